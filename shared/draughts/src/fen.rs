@@ -1,0 +1,105 @@
+//! FEN, the one-line notation for a position: `B:W21,K30:B1,2`.
+
+use std::fmt;
+use std::str::FromStr;
+
+use crate::{Color, Position, Square, SquareSet, Variant};
+
+/// Far above any real FEN.
+const MAX_BYTES: usize = 4096;
+
+/// Why a text is not a position.
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum FenError {
+    /// The text is too long to be a position.
+    #[error("a FEN has at most {MAX_BYTES} bytes")]
+    TooLong,
+    /// The text does not have a side to move and one list of pieces for each side.
+    #[error("a FEN is the side to move and each side's pieces, such as B:W21,K30:B1,2")]
+    Shape,
+    /// An entry of a piece list is neither a square nor a range.
+    #[error("{0:?} is not a square; write 12, K12 or 1-12, with commas between")]
+    NotASquare(String),
+    /// The board has no square of this number.
+    #[error("square {0} is not on the board")]
+    OffBoard(u32),
+    /// The square is listed twice.
+    #[error("square {0} is listed twice")]
+    Occupied(u32),
+    /// A man stands where it would have been crowned.
+    #[error("the man on square {0} stands on its crowning row; write K{0} for a king")]
+    Uncrowned(u32),
+}
+
+impl<V: Variant> FromStr for Position<V> {
+    type Err = FenError;
+
+    /// Takes either letter case, spaces, ranges, either order of the sides, a closing full stop, quotes, and the
+    /// `[FEN "…"]` tag of a PDN file.
+    fn from_str(text: &str) -> Result<Self, FenError> {
+        if text.len() > MAX_BYTES {
+            return Err(FenError::TooLong);
+        }
+        let upper = text.to_ascii_uppercase();
+        let bare = upper.trim_matches(|c: char| c.is_whitespace() || "\u{feff}[]".contains(c));
+        let bare = bare.strip_prefix("FEN").unwrap_or(bare);
+        let bare = bare.trim_matches(|c: char| c.is_whitespace() || "\"'“”‘’.".contains(c));
+        let fields: Vec<&str> = bare.split(':').map(str::trim).collect();
+        let [turn, one, other] = fields[..] else { return Err(FenError::Shape) };
+        let (turn, "") = split_color(turn)? else { return Err(FenError::Shape) };
+        let (black, white) = match (split_color(one)?, split_color(other)?) {
+            ((Color::Black, black), (Color::White, white)) | ((Color::White, white), (Color::Black, black)) => {
+                (black, white)
+            }
+            _ => return Err(FenError::Shape),
+        };
+        let (white, white_kings) = read_pieces::<V>(white, Color::White, 0)?;
+        let (black, black_kings) = read_pieces::<V>(black, Color::Black, white)?;
+        Ok(Self::new(black, white, black_kings | white_kings, turn))
+    }
+}
+
+fn split_color(field: &str) -> Result<(Color, &str), FenError> {
+    match field.split_at_checked(1) {
+        Some(("B", rest)) => Ok((Color::Black, rest)),
+        Some(("W", rest)) => Ok((Color::White, rest)),
+        _ => Err(FenError::Shape),
+    }
+}
+
+/// One side's pieces, and the kings among them.
+fn read_pieces<V: Variant>(list: &str, color: Color, taken: u64) -> Result<(u64, u64), FenError> {
+    let (mut pieces, mut kings) = (0, 0);
+    for entry in list.split(',').map(str::trim).filter(|entry| !entry.is_empty()) {
+        let (king, range) = entry.strip_prefix('K').map_or((false, entry), |rest| (true, rest));
+        let (low, high) = range.split_once(['-', '–']).unwrap_or((range, range));
+        let (low, high) = match (low.trim().parse::<u32>(), high.trim().parse::<u32>()) {
+            (Ok(low), Ok(high)) if low <= high => (low, high),
+            _ => return Err(FenError::NotASquare(entry.into())),
+        };
+        for number in low..=high {
+            let bit = Square::from_number::<V>(number).ok_or(FenError::OffBoard(number))?.bit();
+            if (taken | pieces) & bit != 0 {
+                return Err(FenError::Occupied(number));
+            }
+            if !king && Position::<V>::crowning_row(color) & bit != 0 {
+                return Err(FenError::Uncrowned(number));
+            }
+            pieces |= bit;
+            kings |= if king { bit } else { 0 };
+        }
+    }
+    Ok((pieces, kings))
+}
+
+impl<V: Variant> fmt::Display for Position<V> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let list = |pieces: SquareSet| {
+            let crown = |square| if self.kings().contains(square) { "K" } else { "" };
+            pieces.map(|square| format!("{}{}", crown(square), square.number::<V>())).collect::<Vec<_>>().join(",")
+        };
+        let turn = if self.turn == Color::Black { 'B' } else { 'W' };
+        write!(f, "{turn}:W{}:B{}", list(self.pieces(Color::White)), list(self.pieces(Color::Black)))
+    }
+}

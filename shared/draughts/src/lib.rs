@@ -1,0 +1,28 @@
+//! The rules of draughts: positions, legal moves, FEN, and the record of a game.
+//!
+//! Everything is generic over a [`Variant`], which fixes the board and the rules at compile time.
+//!
+//! ```
+//! use blondie_draughts::{Counting, English, Position};
+//!
+//! let position: Position<English> = "B:W14,32:B1,9".parse()?;
+//! assert_eq!(position.written_moves(Counting::Merged), ["9x18"]);
+//! # Ok::<(), blondie_draughts::FenError>(())
+//! ```
+
+mod english;
+mod fen;
+mod game;
+mod moves;
+mod perft;
+mod position;
+mod square;
+mod variant;
+
+pub use english::English;
+pub use fen::FenError;
+pub use game::{DrawRules, Ending, Game, GameRecord, Outcome, ReplayError};
+pub use moves::{Counting, Move};
+pub use position::{Color, Position};
+pub use square::{Square, SquareSet};
+pub use variant::{UnknownVariant, Variant, VariantName};

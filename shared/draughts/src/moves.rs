@@ -1,0 +1,135 @@
+//! Moves, and the list of the legal ones.
+
+use std::fmt::Write;
+
+use crate::{Position, Square, SquareSet, Variant};
+
+/// One ply. A multiple jump is one move, and paths that share start, end and victims are the same move.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Move(
+    // Six bits each for start and end, then the victims, which never stand on the edge and so fit in the other 52.
+    u64,
+);
+
+impl Move {
+    /// [`Self::route`] is below this.
+    pub const ROUTES: usize = 1 << 12;
+
+    #[inline]
+    pub(crate) fn new(from: Square, to: Square, captured: u64) -> Self {
+        Self(u64::from(from.0) << 58 | u64::from(to.0) << 52 | captured)
+    }
+
+    /// Where the piece starts.
+    #[inline]
+    pub fn from(self) -> Square {
+        Square((self.0 >> 58) as u8)
+    }
+
+    /// Where the piece stops.
+    #[inline]
+    pub fn to(self) -> Square {
+        Square((self.0 >> 52) as u8 & 63)
+    }
+
+    /// The pieces that it takes.
+    #[inline]
+    pub fn captured(self) -> SquareSet {
+        SquareSet(self.0 & ((1 << 52) - 1))
+    }
+
+    /// A number that is unique to the start and end, for indexing tables.
+    #[inline]
+    pub fn route(self) -> usize {
+        (self.0 >> 52) as usize
+    }
+
+    /// The same move in [`Position::turned`].
+    #[must_use]
+    pub fn turned<V: Variant>(self) -> Self {
+        Self::new(self.from().turned::<V>(), self.to().turned::<V>(), self.captured().turned::<V>().0)
+    }
+}
+
+/// How to count captures that share start, end and victims but take different paths.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Counting {
+    /// As one move.
+    Merged,
+    /// As one move a path.
+    AllPaths,
+}
+
+impl<V: Variant> Position<V> {
+    /// Whether the side to move has a capture, which it then has to play.
+    #[inline]
+    pub fn must_capture(&self) -> bool {
+        V::can_capture(self)
+    }
+
+    /// Whether the side to move has a legal move. If not, it has lost.
+    #[inline]
+    pub fn can_move(&self) -> bool {
+        V::can_step(self) || V::can_capture(self)
+    }
+
+    /// Whether a move from any position is legal here and captures nothing.
+    #[inline(always)]
+    pub fn allows_quiet(&self, candidate: Move) -> bool {
+        candidate.captured().is_empty() & V::allows_step(self, candidate) & !V::can_capture(self)
+    }
+
+    /// The legal moves in the fixed order, which stored games and the search's tie-break both depend on: captures by
+    /// start, end and victims; other moves by direction, then by start.
+    pub fn legal_moves(&self) -> Vec<Move> {
+        let mut moves = Vec::new();
+        self.append_legal_moves(&mut moves);
+        moves
+    }
+
+    /// Appends [`Self::legal_moves`] to a list that the caller reuses.
+    #[inline]
+    pub fn append_legal_moves(&self, moves: &mut Vec<Move>) {
+        if V::can_capture(self) {
+            self.append_captures(moves);
+        } else {
+            V::steps(self, |step| moves.push(step));
+        }
+    }
+
+    fn append_captures(&self, moves: &mut Vec<Move>) {
+        if let Some(capture) = V::sole_capture(self) {
+            return moves.push(capture);
+        }
+        let first = moves.len();
+        V::captures(self, |capture, _| {
+            if let Err(place) = moves[first..].binary_search(&capture) {
+                moves.insert(first + place, capture);
+            }
+        });
+    }
+
+    /// The legal moves as people write them, such as `11-15` and `9x18x27`, by ascending squares.
+    pub fn written_moves(&self, counting: Counting) -> Vec<String> {
+        let mut paths: Vec<(Vec<Square>, Move)> = Vec::new();
+        V::captures(self, |capture, landings| paths.push(([&[capture.from()], landings].concat(), capture)));
+        if paths.is_empty() {
+            V::steps(self, |step| paths.push((vec![step.from(), step.to()], step)));
+        }
+        paths.sort();
+        let mut seen = std::collections::BTreeSet::new();
+        paths.retain(|(_, legal)| seen.insert(*legal) || counting == Counting::AllPaths);
+        paths.iter().map(|(path, legal)| write_path::<V>(path, !legal.captured().is_empty())).collect()
+    }
+}
+
+fn write_path<V: Variant>(path: &[Square], captures: bool) -> String {
+    let mut text = String::new();
+    for square in path {
+        if !text.is_empty() {
+            text.push(if captures { 'x' } else { '-' });
+        }
+        let _ = write!(text, "{}", square.number::<V>());
+    }
+    text
+}

@@ -1,0 +1,37 @@
+//! Counts the leaves of the game tree, to check move generation against published figures.
+
+use crate::{Counting, Move, Position, Variant};
+
+impl<V: Variant> Position<V> {
+    /// The number of lines of play that are exactly `depth` plies long.
+    ///
+    /// ```
+    /// use blondie_draughts::{Counting, English, Position};
+    ///
+    /// assert_eq!(Position::<English>::start().perft(3, Counting::Merged), 302);
+    /// ```
+    pub fn perft(&self, depth: u32, counting: Counting) -> u64 {
+        if depth == 0 { 1 } else { leaves(self, depth, counting, &mut Vec::new()) }
+    }
+}
+
+fn leaves<V: Variant>(position: &Position<V>, depth: u32, counting: Counting, stack: &mut Vec<Move>) -> u64 {
+    if depth == 1 && !position.must_capture() {
+        let mut steps = 0;
+        V::steps(position, |_| steps += 1);
+        return steps;
+    }
+    let first = stack.len();
+    if counting == Counting::AllPaths && position.must_capture() {
+        V::captures(position, |capture, _| stack.push(capture));
+    } else {
+        position.append_legal_moves(stack);
+    }
+    let count = if depth == 1 {
+        (stack.len() - first) as u64
+    } else {
+        (first..stack.len()).map(|index| leaves(&position.after(stack[index]), depth - 1, counting, stack)).sum()
+    };
+    stack.truncate(first);
+    count
+}

@@ -1,0 +1,120 @@
+//! A position, and what a move does to it.
+
+use std::fmt;
+use std::marker::PhantomData;
+use std::ops::Not;
+
+use crate::{Move, SquareSet, Variant};
+
+/// A side. Black starts on the low-numbered squares, at the top of a diagram.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Color {
+    /// Moves down the diagram.
+    Black,
+    /// Moves up the diagram.
+    White,
+}
+
+impl Not for Color {
+    type Output = Self;
+
+    #[inline]
+    fn not(self) -> Self {
+        match self {
+            Self::Black => Self::White,
+            Self::White => Self::Black,
+        }
+    }
+}
+
+impl fmt::Display for Color {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Debug::fmt(self, f)
+    }
+}
+
+/// The pieces and the side to move. It parses from FEN and displays as FEN.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Position<V> {
+    pub(crate) mover: u64,
+    pub(crate) waiter: u64,
+    pub(crate) kings: u64,
+    pub(crate) turn: Color,
+    variant: PhantomData<V>,
+}
+
+impl<V: Variant> Position<V> {
+    /// The position that a game starts from.
+    pub fn start() -> Self {
+        Self::new(V::BLACK_START, SquareSet(V::BLACK_START).turned::<V>().0, 0, V::FIRST)
+    }
+
+    #[inline]
+    pub(crate) fn new(black: u64, white: u64, kings: u64, turn: Color) -> Self {
+        let (mover, waiter) = if turn == Color::Black { (black, white) } else { (white, black) };
+        Self { mover, waiter, kings, turn, variant: PhantomData }
+    }
+
+    /// The same pieces with `turn` to move.
+    #[inline]
+    #[must_use]
+    pub fn with_turn(&self, turn: Color) -> Self {
+        Self::new(self.pieces(Color::Black).0, self.pieces(Color::White).0, self.kings, turn)
+    }
+
+    /// The side to move.
+    #[inline]
+    pub fn turn(&self) -> Color {
+        self.turn
+    }
+
+    /// The men and kings of one side.
+    #[inline]
+    pub fn pieces(&self, color: Color) -> SquareSet {
+        SquareSet(if color == self.turn { self.mover } else { self.waiter })
+    }
+
+    /// The kings of both sides.
+    #[inline]
+    pub fn kings(&self) -> SquareSet {
+        SquareSet(self.kings)
+    }
+
+    #[inline]
+    pub(crate) fn empty(&self) -> u64 {
+        V::PLAYABLE & !(self.mover | self.waiter)
+    }
+
+    #[inline]
+    pub(crate) fn crowning_row(color: Color) -> u64 {
+        if color == Color::Black { V::BOTTOM_ROW } else { V::TOP_ROW }
+    }
+
+    /// The position after a move, which must be legal here.
+    #[inline]
+    #[must_use]
+    pub fn after(&self, played: Move) -> Self {
+        let (from, to) = (played.from().bit(), played.to().bit());
+        let king = if self.kings & from != 0 { to } else { to & Self::crowning_row(self.turn) };
+        Self {
+            mover: self.waiter & !played.captured().0,
+            waiter: self.mover & !from | to,
+            kings: self.kings & !(from | played.captured().0) | king,
+            turn: !self.turn,
+            variant: PhantomData,
+        }
+    }
+
+    /// The same game seen from across the table: the board turned half a circle, and the colours swapped.
+    #[must_use]
+    pub fn turned(&self) -> Self {
+        let turn = |bits| SquareSet(bits).turned::<V>().0;
+        Self {
+            mover: turn(self.mover),
+            waiter: turn(self.waiter),
+            kings: turn(self.kings),
+            turn: !self.turn,
+            variant: PhantomData,
+        }
+    }
+}

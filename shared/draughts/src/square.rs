@@ -1,0 +1,132 @@
+//! Squares and sets of squares.
+//!
+//! A board is a 64-bit word with one unused bit after every two rows. With those gaps a diagonal step is the same
+//! shift on every row, and a step off the side lands on an unused bit.
+
+use std::ops::{BitAnd, BitOr, Sub};
+
+use crate::Variant;
+
+/// A playable square.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Square(pub(crate) u8);
+
+impl Square {
+    /// The square with this number in standard notation, if the board has it.
+    pub fn from_number<V: Variant>(number: u32) -> Option<Self> {
+        (1..=V::SQUARES).contains(&number).then(|| Self((number - 1 + (number - 1) / V::SIDE) as u8))
+    }
+
+    /// Every square of the board, by ascending number.
+    pub fn all<V: Variant>() -> SquareSet {
+        SquareSet(V::PLAYABLE)
+    }
+
+    /// The number in standard notation, from 1.
+    pub fn number<V: Variant>(self) -> u32 {
+        let bit = u32::from(self.0);
+        bit - bit / (V::SIDE + 1) + 1
+    }
+
+    /// Row and column on a diagram with Black at the top, each from 0.
+    pub fn coordinates<V: Variant>(self) -> (u32, u32) {
+        let index = self.number::<V>() - 1;
+        let row = index / (V::SIDE / 2);
+        (row, index % (V::SIDE / 2) * 2 + (row + 1) % 2)
+    }
+
+    /// A number below 64 that is unique to the square, for indexing tables.
+    #[inline]
+    pub fn index(self) -> usize {
+        usize::from(self.0 & 63)
+    }
+
+    #[inline]
+    pub(crate) fn bit(self) -> u64 {
+        1 << (self.0 & 63)
+    }
+
+    pub(crate) fn turned<V: Variant>(self) -> Self {
+        Self(V::PLAYABLE.ilog2() as u8 - self.0)
+    }
+}
+
+/// A set of squares. It iterates by ascending number.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct SquareSet(pub(crate) u64);
+
+impl SquareSet {
+    /// Whether the set holds `square`.
+    #[inline]
+    pub fn contains(self, square: Square) -> bool {
+        self.0 & square.bit() != 0
+    }
+
+    /// Whether the set holds no square.
+    #[inline]
+    pub fn is_empty(self) -> bool {
+        self.0 == 0
+    }
+
+    /// How many squares the set holds.
+    #[inline]
+    pub fn size(self) -> u32 {
+        self.0.count_ones()
+    }
+
+    /// The set as a word in which bit [`Square::index`] stands for each square.
+    #[inline]
+    pub fn bits(self) -> u64 {
+        self.0
+    }
+
+    pub(crate) fn turned<V: Variant>(self) -> Self {
+        Self(self.0.reverse_bits() >> V::PLAYABLE.leading_zeros())
+    }
+}
+
+impl Iterator for SquareSet {
+    type Item = Square;
+
+    #[inline]
+    fn next(&mut self) -> Option<Square> {
+        if self.0 == 0 {
+            return None;
+        }
+        let square = Square(self.0.trailing_zeros() as u8);
+        self.0 &= self.0 - 1;
+        Some(square)
+    }
+
+    #[inline]
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        (self.size() as usize, Some(self.size() as usize))
+    }
+}
+
+impl BitAnd for SquareSet {
+    type Output = Self;
+
+    #[inline]
+    fn bitand(self, other: Self) -> Self {
+        Self(self.0 & other.0)
+    }
+}
+
+impl BitOr for SquareSet {
+    type Output = Self;
+
+    #[inline]
+    fn bitor(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+}
+
+impl Sub for SquareSet {
+    type Output = Self;
+
+    #[inline]
+    fn sub(self, other: Self) -> Self {
+        Self(self.0 & !other.0)
+    }
+}

@@ -1,0 +1,92 @@
+//! What a variant of draughts has to define.
+
+use std::fmt::{self, Debug};
+use std::hash::Hash;
+use std::str::FromStr;
+
+use crate::{Color, Move, Position, Square};
+
+/// A board and its rules. The trait is sealed; use its rules through [`Position`].
+pub trait Variant: Rules + Copy + Debug + Eq + Hash + Send + Sync + 'static {
+    /// The variant's name at run time.
+    const NAME: VariantName;
+    /// Squares along one edge of the board.
+    const SIDE: u32;
+    /// Playable squares.
+    const SQUARES: u32 = Self::SIDE * Self::SIDE / 2;
+    /// The side that opens the game.
+    const FIRST: Color;
+}
+
+/// Move generation on bitboards. Not nameable outside this crate, which seals [`Variant`].
+pub trait Rules: Sized {
+    /// The bits that are squares.
+    const PLAYABLE: u64;
+    /// Where Black's men stand at the start.
+    const BLACK_START: u64;
+    /// Where White's men are crowned.
+    const TOP_ROW: u64;
+    /// Where Black's men are crowned.
+    const BOTTOM_ROW: u64;
+
+    fn can_capture(position: &Position<Self>) -> bool;
+    fn can_step(position: &Position<Self>) -> bool;
+    /// Whether the move without a capture would be legal if no capture were pending.
+    fn allows_step(position: &Position<Self>, step: Move) -> bool;
+    /// Visits the moves without a capture, in the variant's fixed order.
+    fn steps(position: &Position<Self>, visit: impl FnMut(Move));
+    /// A short cut for the commonest capture: the only legal move, taking one piece. It may always give `None`.
+    fn sole_capture(position: &Position<Self>) -> Option<Move>;
+    /// Visits each capture once for each of its paths, with the squares it lands on.
+    fn captures(position: &Position<Self>, visit: impl FnMut(Move, &[Square]));
+}
+
+/// Names a [`Variant`] at run time.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum VariantName {
+    /// English checkers, on 8x8.
+    English,
+}
+
+impl fmt::Display for VariantName {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::English => "english",
+        })
+    }
+}
+
+/// A name that is no [`VariantName`].
+#[derive(Debug, thiserror::Error)]
+#[error("unknown variant {0:?}; this release plays `english`")]
+pub struct UnknownVariant(String);
+
+impl FromStr for VariantName {
+    type Err = UnknownVariant;
+
+    fn from_str(name: &str) -> Result<Self, Self::Err> {
+        if name.trim().eq_ignore_ascii_case("english") { Ok(Self::English) } else { Err(UnknownVariant(name.into())) }
+    }
+}
+
+/// Evaluates an expression with a type name bound to the [`Variant`] that a [`VariantName`] names.
+///
+/// ```
+/// use blondie_draughts::{Variant, VariantName, with_variant};
+///
+/// assert_eq!(with_variant!(VariantName::English, V => V::SQUARES), 32);
+/// ```
+#[macro_export]
+macro_rules! with_variant {
+    ($name:expr, $variant:ident => $body:expr) => {
+        match $name {
+            $crate::VariantName::English => {
+                type $variant = $crate::English;
+                $body
+            }
+            #[allow(unreachable_patterns)]
+            _ => unreachable!("this macro lists every variant"),
+        }
+    };
+}

@@ -1,0 +1,64 @@
+//! Endings, and the replay of stored moves.
+
+use blondie_draughts::{DrawRules, Ending, English, Game, GameRecord, Outcome, Position, ReplayError, Variant};
+
+/// A game whose every move depends on the position and `salt` alone, with the positions it went through.
+fn scripted(salt: u64, rules: DrawRules) -> (GameRecord, Vec<Position<English>>) {
+    let mut positions = vec![Position::start()];
+    let record = Game::<English>::new(rules).play_out(|position, legal| {
+        let mixed = (position.pieces(position.turn()).bits() ^ salt).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        let index = (mixed >> 40) as usize % legal.len();
+        positions.push(position.after(legal[index]));
+        index
+    });
+    (record, positions)
+}
+
+#[test]
+fn each_ending_is_what_it_says_and_replays() {
+    let rules = DrawRules::new(45, true);
+    let mut seen = std::collections::HashSet::new();
+    for salt in 0..2000 {
+        let (record, positions) = scripted(salt, rules);
+        let (last, earlier) = positions.split_last().unwrap();
+        assert_eq!(record.plies as usize, earlier.len());
+        assert_eq!(record.ending == Ending::Repetition, earlier.contains(last));
+        assert_eq!(record.ending == Ending::NoPieces, last.pieces(last.turn()).is_empty());
+        assert_eq!(record.outcome == Outcome::Draw, last.can_move());
+        assert_eq!(record.outcome == Outcome::Loss, !last.can_move() && last.turn() == English::FIRST);
+        assert!(record.ending != Ending::MoveLimit || record.plies == 90);
+        seen.insert(record.ending);
+        assert_eq!(Game::<English>::new(rules).replay(&record.moves), Ok(record));
+    }
+    assert_eq!(seen.len(), 4);
+}
+
+#[test]
+fn stopping_at_a_repetition_changes_no_outcome() {
+    for salt in 0..500 {
+        let outcome = |stop| scripted(salt, DrawRules::new(100, stop)).0.outcome;
+        assert_eq!(outcome(true), outcome(false));
+    }
+}
+
+#[test]
+fn replay_refuses_what_is_not_a_whole_game() {
+    let rules = DrawRules::new(100, true);
+    let replay = |moves: &[u8]| Game::<English>::new(rules).replay(moves);
+    let (record, _) = scripted(1, rules);
+    assert_eq!(replay(&[]), Err(ReplayError::Unfinished(0)));
+    assert_eq!(replay(&record.moves[..9]), Err(ReplayError::Unfinished(9)));
+    assert_eq!(replay(&[0, 7]), Err(ReplayError::IllegalMove(2)));
+    assert_eq!(replay(&[0x80, 0]), Err(ReplayError::IllegalMove(1)));
+    assert_eq!(replay(&[&record.moves[..], &[0]].concat()), Err(ReplayError::PlayedOn(record.plies)));
+}
+
+#[test]
+fn the_order_of_moves_is_the_stored_one() {
+    let order = |fen: &str| -> Vec<(u32, u32)> {
+        let moves = fen.parse::<Position<English>>().unwrap().legal_moves();
+        moves.iter().map(|legal| (legal.from().number::<English>(), legal.to().number::<English>())).collect()
+    };
+    assert_eq!(order("B:W32:B5,K14"), [(14, 9), (14, 10), (14, 17), (5, 9), (14, 18)]);
+    assert_eq!(order("W:WK18,24:B14,20,19,22"), [(18, 9), (18, 25), (24, 15)]);
+}

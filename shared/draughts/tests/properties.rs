@@ -1,0 +1,110 @@
+//! The bitboard rules against a plain move generator, and round trips, on arbitrary boards.
+#![allow(clippy::unwrap_used)]
+
+use blondie_draughts::{Color, Counting, English, Position, Square};
+use proptest::prelude::*;
+use proptest::test_runner::{Config, RngSeed};
+
+type Board = Position<English>;
+
+fn boards() -> impl Strategy<Value = Board> {
+    (any::<bool>(), 5..16u8).prop_flat_map(|(black_moves, kinds)| {
+        prop::collection::vec(0..kinds, 32).prop_map(move |cells| {
+            let list = |man: u8, crowned: std::ops::RangeInclusive<usize>| -> String {
+                let entry = |(number, &cell): (usize, &u8)| match cell {
+                    _ if cell == man && !crowned.contains(&number) => format!("{number},"),
+                    _ if cell == man + 1 => format!("K{number},"),
+                    _ => String::new(),
+                };
+                (1..).zip(&cells).map(entry).collect()
+            };
+            format!("{}:W{}:B{}", if black_moves { 'B' } else { 'W' }, list(0, 1..=4), list(2, 29..=32))
+                .parse()
+                .unwrap()
+        })
+    })
+}
+
+fn neighbour(square: Square, (down, right): (i32, i32)) -> Option<Square> {
+    let (row, column) = square.coordinates::<English>();
+    let wanted = (row.checked_add_signed(down)?, column.checked_add_signed(right)?);
+    Square::all::<English>().find(|other| other.coordinates::<English>() == wanted)
+}
+
+/// Every path, found by walking rows and columns.
+fn plain_moves(board: &Board) -> Vec<String> {
+    let (mut steps, mut jumps) = (Vec::new(), Vec::new());
+    let number = |square: Square| square.number::<English>().to_string();
+    let occupied = board.pieces(Color::Black) | board.pieces(Color::White);
+    for from in board.pieces(board.turn()) {
+        let forwards = if board.turn() == Color::Black { 1 } else { -1 };
+        let mut directions = vec![(forwards, -1), (forwards, 1)];
+        if board.kings().contains(from) {
+            directions.extend([(-forwards, -1), (-forwards, 1)]);
+        }
+        let free = |square: &Square| !occupied.contains(*square) || *square == from;
+        for to in directions.iter().filter_map(|&direction| neighbour(from, direction)).filter(free) {
+            steps.push(format!("{}-{}", number(from), number(to)));
+        }
+        let mut open = vec![(from, number(from), Vec::new())];
+        while let Some((at, path, taken)) = open.pop() {
+            let before = open.len();
+            for &direction in &directions {
+                let Some(victim) = neighbour(at, direction) else { continue };
+                let Some(to) = neighbour(victim, direction).filter(free) else { continue };
+                if board.pieces(!board.turn()).contains(victim) && !taken.contains(&victim) {
+                    open.push((to, format!("{path}x{}", number(to)), [&taken[..], &[victim]].concat()));
+                }
+            }
+            if open.len() == before && !taken.is_empty() {
+                jumps.push(path);
+            }
+        }
+    }
+    if jumps.is_empty() { steps } else { jumps }
+}
+
+fn sorted<T: Ord>(mut items: Vec<T>) -> Vec<T> {
+    items.sort();
+    items
+}
+
+proptest! {
+    #![proptest_config(Config { cases: 3000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+
+    #[test]
+    fn bitboards_agree_with_the_plain_generator(board in boards()) {
+        let plain = sorted(plain_moves(&board));
+        prop_assert_eq!(board.can_move(), !plain.is_empty());
+        prop_assert_eq!(board.legal_moves().len(), board.written_moves(Counting::Merged).len());
+        prop_assert_eq!(sorted(board.written_moves(Counting::AllPaths)), plain);
+    }
+
+    #[test]
+    fn a_move_from_elsewhere_is_allowed_only_if_legal_and_quiet(board in boards(), other in boards()) {
+        for candidate in [board.legal_moves(), other.legal_moves()].concat() {
+            let expected = candidate.captured().is_empty() && board.legal_moves().contains(&candidate);
+            prop_assert_eq!(board.allows_quiet(candidate), expected);
+        }
+    }
+
+    #[test]
+    fn turning_the_board_turns_the_moves(board in boards()) {
+        for legal in board.legal_moves() {
+            prop_assert!(board.turned().legal_moves().contains(&legal.turned::<English>()));
+            prop_assert_eq!(board.turned().after(legal.turned::<English>()), board.after(legal).turned());
+        }
+    }
+
+    #[test]
+    fn fen_round_trips(board in boards()) {
+        prop_assert_eq!(board.to_string().parse(), Ok(board));
+    }
+
+    #[test]
+    fn any_text_is_refused_or_round_trips(text in "[BWbé]?:[WB]?[K0-9, é-]{0,8}:[WB]?[K0-9,.-]{0,8}") {
+        if let Ok(board) = text.parse::<Board>() {
+            prop_assert_eq!(board.to_string().parse(), Ok(board));
+        }
+    }
+}

@@ -1,0 +1,39 @@
+//! The rules against published leaf counts and reported cases.
+
+use blondie_draughts::{Counting, English, Position};
+
+fn rows(table: &str) -> Vec<Vec<&str>> {
+    table.lines().skip(1).map(|line| line.split('\t').collect()).collect()
+}
+
+#[test]
+fn perft_matches_to_depth_12_in_both_countings() {
+    let rows = rows(include_str!("data/english-perft.tsv"));
+    assert_eq!(rows.len(), 24);
+    for row in rows {
+        let counting = if row[2] == "merged" { Counting::Merged } else { Counting::AllPaths };
+        assert_eq!(
+            Position::<English>::start().perft(row[0].parse().unwrap(), counting).to_string(),
+            row[1],
+            "{row:?}"
+        );
+    }
+}
+
+#[test]
+fn reported_cases_have_the_expected_moves() {
+    let rows = rows(include_str!("data/english-moves.tsv"));
+    assert_eq!(rows.len(), 13);
+    for row in rows {
+        let mut moves = row[2].parse::<Position<English>>().unwrap().written_moves(Counting::AllPaths);
+        moves.sort();
+        assert_eq!(moves.join(" "), row[3], "{}: {}", row[0], row[4]);
+    }
+}
+
+#[test]
+fn two_paths_round_the_same_victims_are_one_move() {
+    let position: Position<English> = "W:WK10:B14,15,22,23".parse().unwrap();
+    assert_eq!(position.written_moves(Counting::Merged), ["10x17x26x19x10"]);
+    assert_eq!(position.after(position.legal_moves()[0]).to_string(), "B:WK10:B");
+}

@@ -1,0 +1,125 @@
+//! The shape of an evaluation network.
+
+use blondie_draughts::{Square, Variant, VariantName, with_variant};
+
+/// The layers of a network. The squares feed an optional spatial layer, then dense hidden layers, then one output,
+/// which the piece difference also feeds.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Architecture {
+    variant: VariantName,
+    subsquares: Vec<u32>,
+    hidden: Vec<u32>,
+}
+
+/// Why some layers are not an [`Architecture`].
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum ArchitectureError {
+    /// The hidden layers are too few, too many, empty or too wide.
+    #[error("a network has 1 to {} hidden layers of 1 to {} nodes", Architecture::MAX_HIDDEN, Architecture::MAX_WIDTH)]
+    Hidden,
+    /// The sizes of subsquares are out of range or out of order.
+    #[error("the sizes of subsquares must ascend, from 2 to at most {0}")]
+    Subsquares(u32),
+}
+
+impl Architecture {
+    const MAX_HIDDEN: usize = 4;
+    const MAX_WIDTH: u32 = 256;
+
+    /// A spatial node for each N×N subsquare with N in `subsquares` (no spatial layer if there is none), then dense
+    /// layers of the widths in `hidden`.
+    pub fn new(variant: VariantName, subsquares: &[u32], hidden: &[u32]) -> Result<Self, ArchitectureError> {
+        let side = with_variant!(variant, V => V::SIDE);
+        if !subsquares.is_sorted_by(|a, b| a < b) || subsquares.iter().any(|size| !(2..=side).contains(size)) {
+            return Err(ArchitectureError::Subsquares(side));
+        }
+        let widths_fit = hidden.iter().all(|width| (1..=Self::MAX_WIDTH).contains(width));
+        if !(1..=Self::MAX_HIDDEN).contains(&hidden.len()) || !widths_fit {
+            return Err(ArchitectureError::Hidden);
+        }
+        Ok(Self { variant, subsquares: subsquares.into(), hidden: hidden.into() })
+    }
+
+    /// The board that the network reads.
+    pub fn variant(&self) -> VariantName {
+        self.variant
+    }
+
+    pub(crate) fn subsquares(&self) -> &[u32] {
+        &self.subsquares
+    }
+
+    pub(crate) fn hidden(&self) -> &[u32] {
+        &self.hidden
+    }
+
+    /// The squares that feed each node of the first layer. Spatial nodes come by size, then row, then column.
+    pub(crate) fn receptive_fields(&self) -> Vec<Vec<Square>> {
+        with_variant!(self.variant, V => self.fields_on::<V>())
+    }
+
+    fn fields_on<V: Variant>(&self) -> Vec<Vec<Square>> {
+        if self.subsquares.is_empty() {
+            return vec![Square::all::<V>().collect(); self.hidden[0] as usize];
+        }
+        let covered = |window: (u32, u32, u32)| {
+            let (size, top, left) = window;
+            Square::all::<V>().filter(move |square| {
+                let (row, column) = square.coordinates::<V>();
+                (top..top + size).contains(&row) && (left..left + size).contains(&column)
+            })
+        };
+        self.windows(V::SIDE).map(|window| covered(window).collect()).collect()
+    }
+
+    /// Each subsquare as its size, top row and left column.
+    fn windows(&self, side: u32) -> impl Iterator<Item = (u32, u32, u32)> {
+        self.subsquares.iter().flat_map(move |&size| {
+            (0..=side - size).flat_map(move |top| (0..=side - size).map(move |left| (size, top, left)))
+        })
+    }
+
+    /// The number of nodes in each layer, the output included.
+    pub fn widths(&self) -> Vec<usize> {
+        let spatial = self.windows(with_variant!(self.variant, V => V::SIDE)).count();
+        let hidden = self.hidden.iter().map(|&width| width as usize);
+        (spatial > 0).then_some(spatial).into_iter().chain(hidden).chain([1]).collect()
+    }
+
+    /// The number of weights: for each node its inputs and a bias, then one for the piece difference.
+    pub fn weight_count(&self) -> usize {
+        let (side, widths) = (with_variant!(self.variant, V => V::SIDE), self.widths());
+        // Half of a subsquare is playable, and the odd square left over is if the corner is.
+        let playable = |(size, top, left): (u32, u32, u32)| (size * size + (top + left) % 2) as usize / 2;
+        let links = match self.subsquares[..] {
+            [] => widths[0] * (side * side / 2) as usize,
+            _ => self.windows(side).map(playable).sum(),
+        };
+        links + widths[0] + widths.windows(2).map(|pair| (pair[0] + 1) * pair[1]).sum::<usize>() + 1
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_published_networks_have_their_published_sizes() {
+        let dense = Architecture::new(VariantName::English, &[], &[40, 10]).unwrap();
+        assert_eq!((dense.widths(), dense.weight_count()), (vec![40, 10, 1], 1742));
+        let spatial = Architecture::new(VariantName::English, &[3, 4, 5, 6, 7, 8], &[40, 10]).unwrap();
+        assert_eq!((spatial.widths(), spatial.weight_count()), (vec![91, 40, 10, 1], 5047));
+        assert_eq!(spatial.receptive_fields().iter().map(|field| field.len() + 1).sum::<usize>(), 945);
+    }
+
+    #[test]
+    fn the_count_follows_the_fields_for_every_size() {
+        for size in 2..=8 {
+            let architecture = Architecture::new(VariantName::English, &[size], &[1]).unwrap();
+            let fields = architecture.receptive_fields();
+            let first: usize = fields.iter().map(|field| field.len() + 1).sum();
+            assert_eq!(architecture.weight_count(), first + (fields.len() + 1) + 2 + 1);
+        }
+    }
+}

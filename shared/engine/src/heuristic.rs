@@ -1,0 +1,48 @@
+//! The fixed opponent `heuristic`, which judges only the board after its own move.
+
+use std::cmp::Reverse;
+
+use blondie_draughts::{Color, Move, Position, Variant};
+
+/// The index of the first best move. In order of importance: take the most pieces, leave the fewest open to a jump,
+/// crown, and advance a man. `replies` is scratch space.
+pub(crate) fn choose<V: Variant>(position: &Position<V>, moves: &[Move], replies: &mut Vec<Move>) -> usize {
+    let side = position.turn();
+    let mut merit = |candidate: Move| {
+        let board = position.after(candidate);
+        replies.clear();
+        if board.must_capture() {
+            board.append_legal_moves(replies);
+        }
+        let exposed = replies.iter().map(|reply| reply.captured().size()).max().unwrap_or(0);
+        let is_man = !position.kings().contains(candidate.from());
+        let crowns = is_man && board.kings().contains(candidate.to());
+        let row = |square: blondie_draughts::Square| square.coordinates::<V>().0 as i32;
+        let down = row(candidate.to()) - row(candidate.from());
+        let advance = if side == Color::Black { down } else { -down };
+        (candidate.captured().size(), Reverse(exposed), crowns, if is_man { advance } else { 0 })
+    };
+    (0..moves.len()).min_by_key(|&index| Reverse(merit(moves[index]))).unwrap_or(0)
+}
+
+#[cfg(test)]
+mod tests {
+    use blondie_draughts::English;
+
+    use super::*;
+
+    fn pick(fen: &str) -> (u32, u32) {
+        let position: Position<English> = fen.parse().unwrap();
+        let moves = position.legal_moves();
+        let chosen = moves[choose(&position, &moves, &mut Vec::new())];
+        (chosen.from().number::<English>(), chosen.to().number::<English>())
+    }
+
+    #[test]
+    fn it_follows_its_four_rules() {
+        assert_eq!(pick("B:W6,16,24:B1,12"), (12, 28), "the largest jump");
+        assert_eq!(pick("B:W17:B10"), (10, 15), "not next to an opponent");
+        assert_eq!(pick("B:W12:B1,28"), (28, 32), "crowning");
+        assert_eq!(pick("B:W32:B4,K14"), (4, 8), "a man before a king");
+    }
+}

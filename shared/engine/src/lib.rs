@@ -1,0 +1,39 @@
+//! Networks, SIMD kernels, search and players: everything needed to play one game.
+//!
+//! ```
+//! use blondie_draughts::VariantName;
+//! use blondie_engine::{Contestant, Kernel, Pairing, Table};
+//!
+//! let material = Contestant::new("material,depth=4".parse()?, None)?;
+//! let random = Contestant::new("random".parse()?, None)?;
+//! let pairing = Pairing::new(VariantName::English, 100, material, random, 7);
+//! let record = Table::new(Kernel::best()).play(&pairing);
+//! assert_eq!(pairing.replay(&record.moves)?, record);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod architecture;
+mod genome;
+mod heuristic;
+#[allow(unsafe_code)]
+mod kernel;
+mod material;
+mod network;
+mod pairing;
+pub mod plain;
+mod player;
+mod random;
+mod search;
+mod table;
+
+pub use architecture::{Architecture, ArchitectureError};
+pub use genome::{Genome, GenomeError, GenomeHash};
+pub use kernel::{Kernel, KernelError};
+pub use pairing::{Contestant, Pairing};
+pub use player::{Player, PlayerError, SearchSettings};
+pub use random::Random;
+pub use table::Table;
+
+/// Names the evaluation's arithmetic, the search's tie-break and the fixed opponents. Engines of one version play
+/// the same moves; any change that could alter a move needs a new version.
+pub const ENGINE_VERSION: u32 = 1;

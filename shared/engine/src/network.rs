@@ -1,0 +1,94 @@
+//! A genome as the judge of a search: turns moves into changes of the first layer.
+
+use blondie_draughts::{Color, Move, Position, Square, Variant};
+
+use crate::kernel::{BATCH, Change, Layers, ONE};
+use crate::search::{Judge, Score};
+use crate::{Genome, GenomeHash, Kernel};
+
+/// A genome, ready to evaluate.
+pub(crate) struct Network {
+    layers: Layers,
+    hash: GenomeHash,
+    changes: [Change; BATCH],
+}
+
+impl Network {
+    /// Lays out a genome, in the memory of an `old` network if that fits.
+    pub fn new(kernel: Kernel, genome: &Genome, old: Option<Self>) -> Self {
+        let fitting = old.map(|old| old.layers).filter(|layers| layers.architecture() == genome.architecture());
+        let mut layers = fitting.unwrap_or_else(|| Layers::new(kernel, genome.architecture()));
+        layers.load(genome);
+        Self { layers, hash: genome.hash(), changes: [Change::NONE; BATCH] }
+    }
+
+    pub fn hash(&self) -> GenomeHash {
+        self.hash
+    }
+
+    /// What the position is worth to White, before the output's tanh.
+    pub fn value<V: Variant>(&mut self, position: &Position<V>) -> f64 {
+        let mut score = [0];
+        self.start(position);
+        self.layers.evaluate(0, &[Change::NONE], &mut score);
+        f64::from(score[0]) / f64::from(ONE)
+    }
+}
+
+#[inline(always)]
+fn row<V: Variant>(position: &Position<V>, owner: Color, square: Square) -> u8 {
+    4 * square.index() as u8 + side(owner) + u8::from(position.kings().contains(square)) * Change::KING
+}
+
+#[inline(always)]
+fn side(owner: Color) -> u8 {
+    if owner == Color::White { 0 } else { Change::OPPONENT }
+}
+
+/// The rows for a piece's arrival and departure.
+#[inline(always)]
+fn travel<V: Variant>(position: &Position<V>, played: Move) -> [u8; 2] {
+    [row(&position.after(played), position.turn(), played.to()), row(position, !position.turn(), played.from())]
+}
+
+#[inline(always)]
+fn change<V: Variant>(position: &Position<V>, played: Move) -> Change {
+    let (side, kings) = (side(position.turn()), position.kings().bits());
+    let mut victims = played.captured().bits();
+    let mut next_victim = || {
+        let row = Change::victim_row(victims, side, kings);
+        victims &= victims.wrapping_sub(1);
+        row
+    };
+    let [arrival, departure] = travel(position, played);
+    let rows = [arrival, departure, next_victim(), next_victim()];
+    Change { rows, side, further_victims: victims, kings }
+}
+
+impl<V: Variant> Judge<V> for Network {
+    const CACHED: bool = true;
+
+    fn start(&mut self, position: &Position<V>) {
+        let rows = |owner| position.pieces(owner).map(move |square| row(position, owner, square));
+        self.layers.start(rows(Color::White).chain(rows(Color::Black)));
+    }
+
+    #[inline(always)]
+    fn descend(&mut self, ply: usize, position: &Position<V>, played: Move) {
+        self.layers.descend(ply, &change(position, played));
+    }
+
+    #[inline(always)]
+    fn judge(&mut self, ply: usize, position: &Position<V>, moves: &[Move], reply: Option<Move>, scores: &mut [Score]) {
+        for (slot, &played) in self.changes.iter_mut().zip(moves) {
+            *slot = match reply {
+                None => change(position, played),
+                Some(reply) => {
+                    let ([a, b], [c, d]) = (travel(position, played), travel(&position.after(played), reply));
+                    Change { rows: [a, b, c, d], ..Change::NONE }
+                }
+            };
+        }
+        self.layers.evaluate(ply, &self.changes[..moves.len()], scores);
+    }
+}

@@ -1,0 +1,215 @@
+//! The fast network and search against the plain ones, and the kernels against each other.
+#![allow(clippy::unwrap_used)]
+
+use blondie_draughts::{Color, Ending, English, Position, VariantName};
+use blondie_engine::{
+    Architecture, Contestant, Genome, GenomeError, Kernel, Pairing, Player, Random, SearchSettings, Table, plain,
+};
+
+type Board = Position<English>;
+
+const SPATIAL: &[u32] = &[3, 4, 5, 6, 7, 8];
+
+/// The two published shapes, then odd ones that take the kernels' general path.
+fn architectures() -> Vec<Architecture> {
+    let shapes: [(&[u32], &[u32]); 7] = [
+        (&[], &[40, 10]),
+        (SPATIAL, &[40, 10]),
+        (&[], &[1]),
+        (&[], &[16, 15]),
+        (&[2, 8], &[7, 33, 49, 3]),
+        (&[8], &[96]),
+        (&[], &[256, 256]),
+    ];
+    shapes.map(|(subsquares, hidden)| Architecture::new(VariantName::English, subsquares, hidden).unwrap()).into()
+}
+
+fn random_genome(architecture: &Architecture, spread: f64, seed: u64) -> Genome {
+    let mut random = Random::new(seed, 0, "genome", 0);
+    let weights: Vec<f32> =
+        (0..architecture.weight_count()).map(|_| ((2.0 * random.uniform() - 1.0) * spread) as f32).collect();
+    Genome::new(architecture, 1.0 + 2.0 * random.uniform() as f32, &weights).unwrap()
+}
+
+/// Consecutive positions of random games, to their very ends.
+fn positions(count: usize, seed: u64) -> Vec<Board> {
+    let mut random = Random::new(seed, 0, "positions", 0);
+    let next = |position: &Board| {
+        let legal = position.legal_moves();
+        Some(if legal.is_empty() { Board::start() } else { position.after(legal[random.below(legal.len())]) })
+    };
+    std::iter::successors(Some(Board::start()), next).take(count).collect()
+}
+
+fn network(genome: &Genome, depth: u32, captures: bool) -> Contestant {
+    Contestant::network(genome.clone(), SearchSettings::new(depth, captures).unwrap())
+}
+
+fn assert_search_is_minimax(genome: &Genome, settings: SearchSettings, positions: &[Board]) {
+    let (mut table, mut judge) = (Table::new(Kernel::best()), Table::new(Kernel::best()));
+    let contestant = Contestant::network(genome.clone(), settings);
+    for position in positions {
+        let expected = plain::minimax(position, settings, |leaf| judge.value(genome, leaf, position.turn()));
+        let chosen = table.choose(&contestant, position, &mut Random::new(0, 0, "", 0));
+        assert_eq!(chosen, expected, "{position} with {settings:?}");
+    }
+}
+
+#[test]
+fn the_search_picks_the_move_of_plain_minimax() {
+    let architectures = architectures();
+    for (depth, count) in [(1, 500), (2, 500), (3, 500), (4, 1500), (5, 200), (6, 70)] {
+        for (seed, captures, spread) in [(0, false, 0.2), (1, false, 4.0), (2, true, 0.2), (3, true, 4.0)] {
+            let genome = random_genome(&architectures[(seed + depth as usize) % 2], spread, seed as u64);
+            let positions = positions(count, u64::from(depth) * 4 + seed as u64);
+            assert_search_is_minimax(&genome, SearchSettings::new(depth, captures).unwrap(), &positions);
+        }
+    }
+}
+
+#[test]
+fn ties_go_to_the_first_move() {
+    let architecture = &architectures()[0];
+    let mut weights = vec![0.0; architecture.weight_count()];
+    for piece_difference in [0.0, 1.0] {
+        *weights.last_mut().unwrap() = piece_difference;
+        let genome = Genome::new(architecture, 2.0, &weights).unwrap();
+        assert_search_is_minimax(&genome, SearchSettings::new(4, false).unwrap(), &positions(1000, 9));
+    }
+}
+
+#[test]
+fn the_search_copes_with_more_moves_than_a_batch_and_long_jumps() {
+    let boards = [
+        "W:WK21,K22,K23,K24,K29,K30,K31,K32:BK1,K2,K3,K4,K9,K10,K11,K12",
+        "B:WK6,K7,K8,K14,K15,K16,K22,K23,K24:BK1,K2,K29,K32",
+        "W:WK9-12,K17-20,K25-28:BK1-4",
+    ];
+    for depth in 1..=4 {
+        let genome = random_genome(&architectures()[1], 1.0, depth.into());
+        let boards: Vec<Board> = boards
+            .iter()
+            .flat_map(|fen| [Color::Black, Color::White].map(|turn| fen.parse::<Board>().unwrap().with_turn(turn)))
+            .collect();
+        assert!(boards.iter().any(|board| board.legal_moves().len() > 17));
+        assert_search_is_minimax(&genome, SearchSettings::new(depth, depth % 2 == 0).unwrap(), &boards);
+    }
+}
+
+#[test]
+fn material_picks_a_best_move_and_varies_among_them() {
+    let settings = SearchSettings::new(4, true).unwrap();
+    let material = Contestant::new(Player::Material(settings), None).unwrap();
+    let mut table = Table::new(Kernel::best());
+    let mut varied = 0;
+    for position in positions(150, 5) {
+        let count = |leaf: &Board, color| {
+            f64::from(leaf.pieces(color).size()) + 0.5 * f64::from((leaf.pieces(color) & leaf.kings()).size())
+        };
+        let side = position.turn();
+        let first_best = plain::minimax(&position, settings, |leaf| count(leaf, side) - count(leaf, !side));
+        let picks: std::collections::BTreeSet<_> =
+            (0..200).map(|seed| table.choose(&material, &position, &mut Random::new(seed, 0, "", 0))).collect();
+        let legal = position.legal_moves();
+        let earliest = legal.into_iter().find(|&candidate| picks.contains(&Some(candidate)));
+        assert_eq!(earliest, first_best, "{position}");
+        varied += usize::from(picks.len() > 1);
+    }
+    assert!(varied > 30);
+}
+
+fn assert_accurate(genome: &Genome, positions: &[Board], kernel: Kernel) {
+    let (plain, mut table) = (plain::Network::new(genome), Table::new(kernel));
+    for position in positions {
+        let (fast, exact) = (table.value(genome, position, position.turn()), plain.value(position, position.turn()));
+        assert!((fast - exact).abs() < 0.01, "{kernel}: {fast} for {exact} in {position}");
+    }
+}
+
+#[test]
+fn the_network_is_within_a_hundredth_of_the_plain_one() {
+    for (index, architecture) in architectures().iter().enumerate() {
+        for spread in if index < 2 { &[0.2, 1.0, 8.0][..] } else { &[0.2] } {
+            assert_accurate(&random_genome(architecture, *spread, 1), &positions(500, 2), Kernel::best());
+        }
+    }
+}
+
+#[test]
+fn nothing_overflows_at_the_bounds() {
+    let boards = ["W:WK1-32:B", "B:WK1-32:B", "B:WK1-30:BK32", "W:WK1-30:BK32", "W:WK1-16:BK25-32"]
+        .map(|fen| fen.parse().unwrap());
+    for architecture in architectures() {
+        for weight in [Genome::MAX_WEIGHT, -Genome::MAX_WEIGHT] {
+            let genome =
+                Genome::new(&architecture, Genome::MAX_KING_VALUE, &vec![weight; architecture.weight_count()]).unwrap();
+            for kernel in Kernel::available() {
+                assert_accurate(&genome, &boards, kernel);
+            }
+            assert_search_is_minimax(&genome, SearchSettings::new(2, true).unwrap(), &boards);
+        }
+    }
+}
+
+/// A hash of many values and games. It is the same on every kernel and platform.
+fn fingerprint(kernel: Kernel) -> String {
+    let (mut table, mut hasher) = (Table::new(kernel), blake3::Hasher::new());
+    let fixed = |text: &str| Contestant::new(text.parse().unwrap(), None).unwrap();
+    for architecture in architectures() {
+        let genomes = [random_genome(&architecture, 0.2, 1), random_genome(&architecture, 3.0, 2)];
+        for (genome, position) in genomes.iter().cycle().zip(positions(200, 3)) {
+            hasher.update(&table.value(genome, &position, Color::Black).to_le_bytes());
+        }
+        let depth = if architecture.weight_count() < 6000 { 4 } else { 2 };
+        for opponent in [network(&genomes[1], 2, true), fixed("heuristic"), fixed("material"), fixed("random")] {
+            hasher.update(
+                &table
+                    .play(&Pairing::new(VariantName::English, 40, network(&genomes[0], depth, false), opponent, 5))
+                    .moves,
+            );
+        }
+    }
+    hasher.finalize().to_hex()[..16].into()
+}
+
+/// A change that moves the fingerprint needs a new `ENGINE_VERSION`.
+#[test]
+fn every_kernel_gives_the_bits_of_this_engine_version() {
+    let kernels = Kernel::available();
+    assert!(!cfg!(target_arch = "aarch64") || kernels.iter().any(|kernel| kernel.name() == "neon"));
+    for kernel in kernels {
+        println!("checking the {kernel} kernel");
+        assert_eq!((blondie_engine::ENGINE_VERSION, &*fingerprint(kernel)), (1, "f12cddf25b125141"), "{kernel}");
+    }
+}
+
+#[test]
+fn a_game_does_not_depend_on_what_the_table_played_before() {
+    let genomes = [0, 1, 2].map(|seed| random_genome(&architectures()[seed % 2], 0.5, seed as u64));
+    let (mut used, mut random, mut endings) = (Table::new(Kernel::best()), Random::new(4, 0, "", 0), Vec::new());
+    for _ in 0..200 {
+        let mut draw = || network(&genomes[random.below(3)], 3 + random.below(2) as u32, random.below(2) == 0);
+        let pairing = Pairing::new(VariantName::English, 100, draw(), draw(), 0);
+        let record = used.play(&pairing);
+        assert_eq!(record, Table::new(Kernel::best()).play(&pairing));
+        endings.push(record.ending);
+    }
+    assert!(endings.contains(&Ending::Repetition));
+}
+
+#[test]
+fn damaged_genomes_are_refused_with_the_cause() {
+    let architecture = &architectures()[0];
+    let genome = random_genome(architecture, 8.0, 1);
+    let bytes = genome.as_bytes();
+    assert_eq!(Genome::from_bytes(bytes.into()).as_ref(), Ok(&genome));
+    assert_eq!(
+        Genome::new(architecture, genome.king_value(), &genome.weights().collect::<Vec<_>>()).as_ref(),
+        Ok(&genome)
+    );
+    assert!((0..bytes.len()).all(|length| Genome::from_bytes(bytes[..length].into()).is_err()));
+    assert_eq!(Genome::from_bytes(bytes[..100].into()), Err(GenomeError::Length { expected: 3484, found: 88 }));
+    assert_eq!(Genome::from_bytes([&[2], &bytes[1..]].concat()), Err(GenomeError::Format));
+    assert!(matches!(Genome::new(architecture, 2.0, &[f32::NAN; 1742]), Err(GenomeError::Weight(0, _))));
+    assert!(matches!(Genome::new(architecture, f32::NAN, &[0.0; 1742]), Err(GenomeError::KingValue(_))));
+}
