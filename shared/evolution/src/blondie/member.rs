@@ -1,0 +1,83 @@
+//! An individual with its step sizes: how it is founded, mutated and saved.
+//!
+//! Stored runs keep a child as its parent and its number, so this arithmetic is part of the stored format.
+
+use blondie_engine::{Genome, Random};
+
+use super::settings::{KingMutation, Settings};
+use crate::checkpoint::Reader;
+use crate::{CheckpointError, Individual, IndividualId};
+
+pub(super) struct Member {
+    pub individual: Individual,
+    /// σ, for each weight.
+    steps: Vec<f32>,
+}
+
+impl Member {
+    fn new(id: IndividualId, born: u32, parent: Option<IndividualId>, genome: Genome, steps: Vec<f32>) -> Self {
+        let step_size = (steps.iter().map(|&step| f64::from(step)).sum::<f64>() / steps.len() as f64) as f32;
+        Self { individual: Individual { id, born, parent, second_parent: None, genome, step_size }, steps }
+    }
+
+    pub fn founder(settings: &Settings, seed: u64, id: IndividualId) -> Self {
+        let (keys, count) = (&settings.keys, settings.architecture.weight_count());
+        let mut random = Random::new(seed, 1, "founder", id.0);
+        let weights: Vec<f32> =
+            (0..count).map(|_| (2.0 * random.uniform() - 1.0) as f32 * keys.weights.initial).collect();
+        Self::new(id, 1, None, genome(settings, keys.king.initial, &weights), vec![keys.mutation.step; count])
+    }
+
+    /// σ′ = σ·exp(τ·N) and w′ = w + σ′·N for each weight, with τ = 1/√(2√n).
+    pub fn child(&self, settings: &Settings, seed: u64, generation: u32, id: IndividualId) -> Self {
+        let (keys, parent, count) = (&settings.keys, &self.individual, self.steps.len());
+        let tau = keys.mutation.tau_scale / (2.0 * (count as f32).sqrt()).sqrt();
+        let mut random = Random::new(seed, generation.into(), "mutation", id.0);
+        let mut normal_draws = |count| {
+            let mut draws = vec![0.0; count];
+            random.fill_normal(&mut draws);
+            draws
+        };
+
+        let mut steps = normal_draws(count);
+        for (step, old) in steps.iter_mut().zip(&self.steps) {
+            *step = (old * libm::expf(tau * *step)).clamp(keys.mutation.step_min, keys.mutation.step_max);
+        }
+        let mut weights = normal_draws(count);
+        for ((weight, old), step) in weights.iter_mut().zip(parent.genome.weights()).zip(&steps) {
+            *weight = (old + step * *weight).clamp(-keys.weights.limit, keys.weights.limit);
+        }
+        let king_value = match keys.king.mutation {
+            KingMutation::Lognormal => parent.genome.king_value() * libm::expf(tau * normal_draws(1)[0]),
+            KingMutation::Step => parent.genome.king_value() + keys.king.step * (random.below(3) as f32 - 1.0),
+        };
+        let genome = genome(settings, king_value.clamp(keys.king.min, keys.king.max), &weights);
+        Self::new(id, generation, Some(parent.id), genome, steps)
+    }
+
+    pub fn save(&self, bytes: &mut Vec<u8>) {
+        let Individual { id, born, parent, genome, .. } = &self.individual;
+        bytes.extend(id.0.to_le_bytes());
+        bytes.extend(born.to_le_bytes());
+        bytes.extend(parent.map_or(0, |parent| parent.0).to_le_bytes());
+        bytes.extend((genome.as_bytes().len() as u32).to_le_bytes());
+        bytes.extend(genome.as_bytes());
+        bytes.extend(self.steps.iter().flat_map(|step| step.to_le_bytes()));
+    }
+
+    pub fn restore(settings: &Settings, reader: &mut Reader<'_>) -> Result<Self, CheckpointError> {
+        let (id, born, parent, length) = (reader.u64()?, reader.u32()?, reader.u64()?, reader.u32()?);
+        let genome = Genome::from_bytes(reader.bytes(length as usize)?.into()).map_err(|_| CheckpointError::Damaged)?;
+        if *genome.architecture() != settings.architecture {
+            return Err(CheckpointError::Architecture);
+        }
+        let steps =
+            reader.bytes(4 * genome.weights().len())?.as_chunks().0.iter().map(|&step| f32::from_le_bytes(step));
+        Ok(Self::new(IndividualId(id), born, (parent != 0).then_some(IndividualId(parent)), genome, steps.collect()))
+    }
+}
+
+fn genome(settings: &Settings, king_value: f32, weights: &[f32]) -> Genome {
+    Genome::new(&settings.architecture, king_value, weights)
+        .expect("the settings keep weights and K within a genome's bounds")
+}

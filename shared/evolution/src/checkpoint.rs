@@ -1,0 +1,56 @@
+//! The framing of a checkpoint: a format byte, the state, and a BLAKE3 hash of both.
+
+const FORMAT: u8 = 1;
+
+/// Why some bytes are not the state of a run.
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum CheckpointError {
+    /// The bytes were cut short or changed.
+    #[error("the checkpoint is truncated or damaged")]
+    Damaged,
+    /// The format is not one that this release knows.
+    #[error("the checkpoint is in the format of a newer release")]
+    Format,
+    /// The configuration has other layers than the stored population.
+    #[error("the keys `network.*` do not fit the stored population")]
+    Architecture,
+}
+
+pub(crate) fn seal(write: impl FnOnce(&mut Vec<u8>)) -> Vec<u8> {
+    let mut bytes = vec![FORMAT];
+    write(&mut bytes);
+    let hash = blake3::hash(&bytes);
+    bytes.extend(hash.as_bytes());
+    bytes
+}
+
+/// The part of a checkpoint's state that has not been read yet.
+pub(crate) struct Reader<'a>(&'a [u8]);
+
+impl<'a> Reader<'a> {
+    pub fn open(bytes: &'a [u8]) -> Result<Self, CheckpointError> {
+        match bytes.split_last_chunk::<32>() {
+            Some((body, hash)) if blake3::hash(body) != *hash => Err(CheckpointError::Damaged),
+            Some(([FORMAT, state @ ..], _)) => Ok(Self(state)),
+            Some(_) => Err(CheckpointError::Format),
+            None => Err(CheckpointError::Damaged),
+        }
+    }
+
+    pub fn bytes(&mut self, length: usize) -> Result<&'a [u8], CheckpointError> {
+        self.0.split_off(..length).ok_or(CheckpointError::Damaged)
+    }
+
+    pub fn array<const N: usize>(&mut self) -> Result<[u8; N], CheckpointError> {
+        self.bytes(N)?.try_into().map_err(|_| CheckpointError::Damaged)
+    }
+
+    pub fn u32(&mut self) -> Result<u32, CheckpointError> {
+        self.array().map(u32::from_le_bytes)
+    }
+
+    pub fn u64(&mut self) -> Result<u64, CheckpointError> {
+        self.array().map(u64::from_le_bytes)
+    }
+}

@@ -1,0 +1,101 @@
+//! The values that each key may take on its own. Rules that involve several keys belong to the method.
+
+use blondie_engine::{Genome, Player, SearchSettings};
+use serde_json::Value;
+
+use super::{Config, ConfigError};
+
+enum Domain {
+    Whole(u64, u64),
+    Number(f64, f64),
+    Flag,
+    Word(&'static [&'static str]),
+    /// A list of small whole numbers.
+    Sizes,
+    Opponent,
+    Preset,
+}
+
+fn domain(key: &str) -> Option<Domain> {
+    use Domain::*;
+    Some(match key {
+        "preset" => Preset,
+        "variant" => Word(&["english"]),
+        "seed" => Whole(0, u64::MAX),
+        "stop.generations" => Whole(1, 100_000_000),
+        "stop.games" => Whole(0, 1_000_000_000_000),
+        "stop.minutes" => Number(0.0, 1e7),
+        "stop.plateau" => Whole(0, 10_000),
+        "stop.plateau_gain" => Number(0.0, 1000.0),
+        "game.move_limit" => Whole(1, 1000),
+        "search.depth" => Whole(1, SearchSettings::MAX_DEPTH.into()),
+        "search.captures" | "fitness.pay_both" => Flag,
+        "network.subsquares" | "network.hidden" => Sizes,
+        "population.parents" => Whole(1, 100_000),
+        "population.children" => Whole(1, 1000),
+        "weights.initial" | "weights.limit" | "mutation.step" | "mutation.step_min" | "mutation.step_max" => {
+            Number(0.0, Genome::MAX_WEIGHT.into())
+        }
+        "mutation.tau_scale" => Number(0.0, 10.0),
+        "king.initial" | "king.min" | "king.max" | "king.step" => Number(0.0, Genome::MAX_KING_VALUE.into()),
+        "king.mutation" => Word(&["lognormal", "step"]),
+        "fitness.games" => Whole(1, 10_000),
+        "fitness.win" | "fitness.draw" | "fitness.loss" => Number(-1000.0, 1000.0),
+        "curve.opponent" => Opponent,
+        "curve.games" => Whole(0, 10_000),
+        "curve.every" => Whole(1, 1_000_000),
+        _ => return None,
+    })
+}
+
+/// The value in its one stored spelling, if the key may take it.
+pub(super) fn check(key: &str, value: &Value) -> Result<Value, ConfigError> {
+    let domain = domain(key).ok_or_else(|| ConfigError::UnknownKey { key: key.into(), nearest: None })?;
+    let text = match value {
+        Value::String(text) => text.trim().to_ascii_lowercase(),
+        other => other.to_string(),
+    };
+    let (checked, expected) = match domain {
+        Domain::Whole(low, high) => (
+            whole(&text).filter(|number| (low..=high).contains(number)).map(Value::from),
+            format!("a whole number from {low} to {high}"),
+        ),
+        Domain::Number(low, high) => (
+            // Adding zero turns −0 into 0.
+            text.parse::<f64>().ok().filter(|number| (low..=high).contains(number)).map(|number| (number + 0.0).into()),
+            format!("a number from {low} to {high}"),
+        ),
+        Domain::Flag => (flag(&text).map(Value::from), "true or false".into()),
+        Domain::Word(words) => (words.contains(&&*text).then(|| text.into()), words.join(" or ")),
+        Domain::Sizes => (sizes(&text), "a list of whole numbers, such as [40, 10]".into()),
+        Domain::Preset => return Ok(Config::preset(&text)?.preset_name().into()),
+        Domain::Opponent => {
+            return match text.parse() {
+                Ok(Player::Network(_)) => Err(ConfigError::value(key, "must be random, heuristic or material")),
+                Ok(player) => Ok(Player::to_string(&player).into()),
+                Err(error) => Err(ConfigError::value(key, format!("is not a fixed opponent: {error}"))),
+            };
+        }
+    };
+    let shown: String = value.to_string().chars().take(60).collect();
+    checked.ok_or_else(|| ConfigError::value(key, format!("must be {expected}, not {shown}")))
+}
+
+/// Also takes `4.0` and `1e6`, where they are exact.
+fn whole(text: &str) -> Option<u64> {
+    let exact = |number: &f64| number.fract() == 0.0 && (0.0..9e15).contains(number);
+    text.parse().ok().or_else(|| text.parse().ok().filter(exact).map(|number: f64| number as u64))
+}
+
+fn flag(text: &str) -> Option<bool> {
+    match text {
+        "true" | "yes" | "on" | "1" => Some(true),
+        "false" | "no" | "off" | "0" => Some(false),
+        _ => None,
+    }
+}
+
+fn sizes(text: &str) -> Option<Value> {
+    let entries = text.trim_matches(['[', ']']).split(',').map(str::trim).filter(|entry| !entry.is_empty());
+    entries.map(|entry| whole(entry).filter(|&size| size <= u32::MAX.into()).map(Value::from)).collect()
+}

@@ -1,0 +1,189 @@
+//! A run's configuration: a preset, with settings laid over it.
+
+mod keys;
+mod setting;
+
+use blondie_draughts::VariantName;
+use serde::Deserialize;
+use serde_json::{Map, Value};
+
+use crate::{Stop, blondie};
+pub use setting::Setting;
+
+/// Each preset's name, and the files that define it, later ones overriding earlier.
+const PRESETS: [(&str, &[&str]); 2] =
+    [("blondie-1999", &[BLONDIE_1999]), ("blondie-2001", &[BLONDIE_1999, BLONDIE_2001])];
+const BLONDIE_1999: &str = include_str!("../../presets/blondie-1999.toml");
+const BLONDIE_2001: &str = include_str!("../../presets/blondie-2001.toml");
+
+/// Why some settings are not a configuration.
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum ConfigError {
+    /// There is no such preset.
+    #[error("unknown preset {0:?}; the presets are {list}", list = Config::preset_names().collect::<Vec<_>>().join(", "))]
+    Preset(String),
+    /// The text is not TOML, or not `key=value`.
+    #[error("{0}")]
+    Syntax(String),
+    /// The preset has no such key.
+    #[error("unknown key `{key}`{}", .nearest.as_ref().map_or(String::new(), |near| format!("; did you mean `{near}`?")))]
+    UnknownKey {
+        /// The key as given.
+        key: String,
+        /// A known key that is spelt much the same.
+        nearest: Option<String>,
+    },
+    /// A value has the wrong type, is out of range, or conflicts with another.
+    #[error("`{key}` {problem}")]
+    Value {
+        /// The key.
+        key: String,
+        /// What is wrong with its value.
+        problem: String,
+    },
+}
+
+impl ConfigError {
+    pub(crate) fn value(key: &str, problem: impl ToString) -> Self {
+        Self::Value { key: key.into(), problem: problem.to_string() }
+    }
+}
+
+/// The settings of the method that a preset uses.
+#[derive(Clone, Debug)]
+pub(crate) enum MethodSettings {
+    Blondie(blondie::Settings),
+}
+
+/// A complete and valid configuration.
+#[derive(Clone, Debug)]
+pub struct Config {
+    /// By dotted key, in the preset's order.
+    values: Map<String, Value>,
+    common: Common,
+    variant: VariantName,
+    pub(crate) method: MethodSettings,
+}
+
+/// The keys that every preset has.
+#[derive(Clone, Debug, Deserialize)]
+struct Common {
+    preset: String,
+    variant: String,
+    seed: u64,
+    stop: Stop,
+}
+
+impl Config {
+    /// The preset of a run that names none.
+    pub const DEFAULT_PRESET: &str = "blondie-2001";
+
+    /// The names of the presets.
+    pub fn preset_names() -> impl Iterator<Item = &'static str> {
+        PRESETS.iter().map(|(name, _)| *name)
+    }
+
+    /// A preset, unchanged.
+    pub fn preset(name: &str) -> Result<Self, ConfigError> {
+        let wanted = name.trim().to_ascii_lowercase().replace('_', "-");
+        let (_, files) =
+            PRESETS.iter().find(|(name, _)| *name == wanted).ok_or_else(|| ConfigError::Preset(name.into()))?;
+        let mut values = Map::new();
+        for file in *files {
+            values.extend(Setting::from_toml(file)?.into_iter().map(|setting| (setting.key, setting.value)));
+        }
+        Self::from_values(values)
+    }
+
+    /// The preset that the settings name, or else the default one, with the settings applied.
+    pub fn from_settings(settings: &[Setting]) -> Result<Self, ConfigError> {
+        let preset = match settings.iter().rfind(|setting| setting.key == "preset").map(|setting| &setting.value) {
+            None => Self::preset(Self::DEFAULT_PRESET)?,
+            Some(Value::String(name)) => Self::preset(name)?,
+            Some(other) => return Err(ConfigError::Preset(other.to_string())),
+        };
+        preset.with(settings)
+    }
+
+    /// Reads [`Self::to_json`]. A key that was added since it was written takes the preset's value.
+    pub fn from_json(json: &str) -> Result<Self, ConfigError> {
+        Self::from_settings(&Setting::from_json(json)?)
+    }
+
+    /// This configuration with some settings changed. Of two settings of one key, the later counts.
+    pub fn with(&self, settings: &[Setting]) -> Result<Self, ConfigError> {
+        let mut values = self.values.clone();
+        for Setting { key, value } in settings {
+            let Some(slot) = values.get_mut(key) else {
+                return Err(ConfigError::UnknownKey { key: key.clone(), nearest: self.nearest_key(key) });
+            };
+            *slot = keys::check(key, value)?;
+        }
+        Self::from_values(values)
+    }
+
+    fn from_values(values: Map<String, Value>) -> Result<Self, ConfigError> {
+        let tree = nest(&values);
+        let syntax = |error: serde_json::Error| ConfigError::Syntax(error.to_string());
+        let common = Common::deserialize(&tree).map_err(syntax)?;
+        let variant = common.variant.parse().map_err(|error| ConfigError::value("variant", error))?;
+        let method = MethodSettings::Blondie(blondie::Keys::deserialize(&tree).map_err(syntax)?.check(variant)?);
+        Ok(Self { values, common, variant, method })
+    }
+
+    /// The known key that is nearest in spelling, with or without its section.
+    fn nearest_key(&self, key: &str) -> Option<String> {
+        let last = |key: &str| key.rsplit('.').next().unwrap_or_default().to_owned();
+        let likeness = |known: &str| {
+            let whole = strsim::normalized_damerau_levenshtein(key, known);
+            whole.max(0.8 * strsim::normalized_damerau_levenshtein(&last(key), &last(known)) + 0.1 * whole)
+        };
+        let nearest = self.values.keys().max_by(|a, b| likeness(a).total_cmp(&likeness(b)))?;
+        (likeness(nearest) > 0.55).then(|| nearest.clone())
+    }
+
+    /// Every value, as a JSON object with an object for each section.
+    pub fn to_json(&self) -> String {
+        nest(&self.values).to_string()
+    }
+
+    /// Every key with its value, written as in TOML.
+    pub fn entries(&self) -> impl Iterator<Item = (&str, String)> {
+        self.values.iter().map(|(key, value)| (key.as_str(), value.to_string()))
+    }
+
+    /// The keys whose values differ in `other`, each with this value and the other.
+    pub fn differences(&self, other: &Self) -> Vec<(&str, String, String)> {
+        let theirs = |key: &str| other.values.get(key).map_or_else(|| "unset".into(), Value::to_string);
+        self.entries().map(|(key, ours)| (key, ours, theirs(key))).filter(|(_, ours, theirs)| ours != theirs).collect()
+    }
+
+    /// The name of the preset that this started from.
+    pub fn preset_name(&self) -> &str {
+        &self.common.preset
+    }
+
+    /// The board.
+    pub fn variant(&self) -> VariantName {
+        self.variant
+    }
+
+    /// The seed of every random draw.
+    pub fn seed(&self) -> u64 {
+        self.common.seed
+    }
+
+    /// When the run ends. Only these keys, `stop.*`, can change without changing the history.
+    pub fn stop(&self) -> &Stop {
+        &self.common.stop
+    }
+}
+
+fn nest(values: &Map<String, Value>) -> Value {
+    let mut tree = Value::Object(Map::new());
+    for (key, value) in values {
+        *key.split('.').fold(&mut tree, |branch, part| &mut branch[part]) = value.clone();
+    }
+    tree
+}

@@ -1,0 +1,141 @@
+//! Reads settings from TOML, from `key=value` and from stored JSON.
+
+use std::str::FromStr;
+
+use serde_json::Value;
+use toml::de::{DeTable, DeValue};
+
+use super::ConfigError;
+
+/// A key and a value, not yet checked.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Setting {
+    pub(super) key: String,
+    pub(super) value: Value,
+}
+
+impl Setting {
+    /// The longest TOML text, in bytes.
+    pub const MAX_TOML_BYTES: usize = 1 << 20;
+
+    /// A setting from its dotted key, in any letter case, and its value as one would type it.
+    pub fn new(key: &str, value: impl ToString) -> Self {
+        Self { key: normal_key(key), value: value.to_string().into() }
+    }
+
+    /// The dotted key, in lower case.
+    pub fn key(&self) -> &str {
+        &self.key
+    }
+
+    /// The settings in a TOML document, in its order.
+    pub fn from_toml(text: &str) -> Result<Vec<Self>, ConfigError> {
+        if text.len() > Self::MAX_TOML_BYTES {
+            return Err(ConfigError::Syntax(format!("a configuration has at most {} bytes", Self::MAX_TOML_BYTES)));
+        }
+        let text = as_typed(text).lines().map(quote_bare_word).collect::<Vec<_>>().join("\n");
+        let table = DeTable::parse(&text).map_err(|error| {
+            let offset = error.span().map_or(0, |span| span.start);
+            let number = text.bytes().take(offset).filter(|&byte| byte == b'\n').count();
+            let line: String = text.lines().nth(number).unwrap_or_default().trim().chars().take(80).collect();
+            let hint = if line.contains(['=', '[']) { "" } else { "; write `key = value`, or start a comment with #" };
+            ConfigError::Syntax(format!("line {}, {line:?}: {}{hint}", number + 1, error.message()))
+        })?;
+        let mut placed = Vec::new();
+        flatten_toml("", table.get_ref(), &mut placed);
+        placed.sort_by_key(|(offset, _)| *offset);
+        let mut seen = std::collections::HashSet::new();
+        match placed.iter().find(|(_, setting)| !seen.insert(&setting.key)) {
+            Some((_, twice)) => Err(ConfigError::value(&twice.key, "is set twice")),
+            None => Ok(placed.into_iter().map(|(_, setting)| setting).collect()),
+        }
+    }
+
+    pub(super) fn from_json(json: &str) -> Result<Vec<Self>, ConfigError> {
+        let tree = serde_json::from_str(json).map_err(|error| ConfigError::Syntax(error.to_string()))?;
+        let mut settings = Vec::new();
+        flatten_json("", tree, &mut settings);
+        Ok(settings)
+    }
+}
+
+impl FromStr for Setting {
+    type Err = ConfigError;
+
+    /// Reads `key=value`. A text value needs no quotes, and a list no brackets.
+    fn from_str(text: &str) -> Result<Self, ConfigError> {
+        let missing = || ConfigError::Syntax(format!("{text:?} is not key=value, such as search.depth=6"));
+        let (key, typed) = text.split_once('=').ok_or_else(missing)?;
+        let typed = as_typed(typed.trim());
+        let value = DeValue::parse(&typed).map_or_else(|_| typed.as_str().into(), |value| to_json(value.get_ref()));
+        Ok(Self { key: normal_key(key), value })
+    }
+}
+
+/// Undoes what editors and word processors do to plain text: a BOM, other line ends, curly quotes and the like.
+fn as_typed(text: &str) -> String {
+    let plain = |c| match c {
+        '\r' => '\n',
+        '“' | '”' | '„' => '"',
+        '‘' | '’' => '\'',
+        '−' | '–' => '-',
+        '\u{a0}' | '\u{202f}' => ' ',
+        other => other,
+    };
+    text.replace("\r\n", "\n").chars().filter(|c| !"\u{feff}\u{200b}\u{1a}".contains(*c)).map(plain).collect()
+}
+
+/// TOML wants quotes round `blondie-1999` and lower case in `True`. People leave both out, and the meaning is plain.
+fn quote_bare_word(line: &str) -> String {
+    let Some((key, rest)) = line.split_once('=') else { return line.into() };
+    let word = rest.split('#').next().unwrap_or_default().trim();
+    let is_bare = word.starts_with(|c: char| c.is_ascii_alphabetic()) && !word.contains(['"', '\'', '\\', '{', '}']);
+    let is_key = !key.contains(['#', '{', '[']);
+    if is_key && is_bare && word.parse::<bool>().is_err() { format!("{key}= \"{word}\"") } else { line.into() }
+}
+
+fn normal_key(key: &str) -> String {
+    key.trim().to_ascii_lowercase().replace('-', "_")
+}
+
+fn join(section: &str, name: &str) -> String {
+    if section.is_empty() { normal_key(name) } else { format!("{section}.{}", normal_key(name)) }
+}
+
+fn flatten_toml(section: &str, table: &DeTable<'_>, placed: &mut Vec<(usize, Setting)>) {
+    for (name, value) in table {
+        let key = join(section, name.get_ref());
+        match value.get_ref() {
+            DeValue::Table(inner) => flatten_toml(&key, inner, placed),
+            leaf => placed.push((name.span().start, Setting { key, value: to_json(leaf) })),
+        }
+    }
+}
+
+fn flatten_json(key: &str, value: Value, settings: &mut Vec<Setting>) {
+    match value {
+        Value::Object(section) => {
+            section.into_iter().for_each(|(name, inner)| flatten_json(&join(key, &name), inner, settings))
+        }
+        value => settings.push(Setting { key: key.into(), value }),
+    }
+}
+
+/// What JSON cannot hold becomes text, which the key's check then refuses by name.
+fn to_json(value: &DeValue<'_>) -> Value {
+    match value {
+        DeValue::String(text) => text.as_ref().into(),
+        DeValue::Boolean(flag) => (*flag).into(),
+        DeValue::Integer(integer) => u64::from_str_radix(integer.as_str(), integer.radix())
+            .map(Value::from)
+            .or_else(|_| i64::from_str_radix(integer.as_str(), integer.radix()).map(Value::from))
+            .unwrap_or_else(|_| integer.to_string().into()),
+        DeValue::Float(float) => match float.as_str().parse::<f64>() {
+            Ok(number) if number.is_finite() => number.into(),
+            _ => float.as_str().into(),
+        },
+        DeValue::Array(items) => items.iter().map(|item| to_json(item.get_ref())).collect(),
+        DeValue::Datetime(time) => time.to_string().into(),
+        DeValue::Table(_) => "a table".into(),
+    }
+}

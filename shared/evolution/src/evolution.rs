@@ -1,0 +1,159 @@
+//! A method in progress, with what is the same for all: the counting of games, and the chain of digests.
+
+use std::fmt;
+
+use blondie_draughts::{GameRecord, Outcome};
+
+use crate::blondie::Blondie;
+use crate::checkpoint::{self, Reader};
+use crate::config::MethodSettings;
+use crate::method::Method;
+use crate::{CheckpointError, Config, Curve, Individual, PlannedGame, Round, Standing};
+
+/// A hash of a run's history up to a generation. It displays in hex.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Digest([u8; 32]);
+
+impl fmt::Display for Digest {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&blake3::Hash::from_bytes(self.0).to_hex())
+    }
+}
+
+/// A finished generation.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Generation {
+    /// Its number, from 1.
+    pub number: u32,
+    /// Selection games played.
+    pub games: u32,
+    /// How many of them were drawn.
+    pub draws: u32,
+    /// Everyone who played, best first.
+    pub standings: Vec<Standing>,
+    /// The individual that stands for the generation.
+    pub champion: Individual,
+    /// Games still to be played for the performance curve.
+    pub curves: Vec<Curve>,
+    /// A hash of the previous digest, this generation's selection games, and its genomes in order of rank.
+    pub digest: Digest,
+}
+
+/// The state of a run. Call [`Self::plan`] and [`Self::learn`] in turn.
+pub struct Evolution {
+    method: Box<dyn Method>,
+    generations: u32,
+    games: u64,
+    digest: Digest,
+    open: OpenGeneration,
+}
+
+#[derive(Default)]
+struct OpenGeneration {
+    games: u32,
+    draws: u32,
+    hasher: blake3::Hasher,
+}
+
+impl Evolution {
+    /// A run before its first generation.
+    pub fn new(config: &Config) -> Self {
+        let method = match &config.method {
+            MethodSettings::Blondie(settings) => Box::new(Blondie::new(settings, config.seed())),
+        };
+        Self { method, generations: 0, games: 0, digest: Digest::default(), open: OpenGeneration::default() }
+    }
+
+    /// Goes on from a [`Self::checkpoint`]. With other settings than it was made with, this is a fork.
+    pub fn restore(config: &Config, checkpoint: &[u8]) -> Result<Self, CheckpointError> {
+        let mut reader = Reader::open(checkpoint)?;
+        let (generations, games, digest) = (reader.u32()?, reader.u64()?, Digest(reader.array()?));
+        let method = match &config.method {
+            MethodSettings::Blondie(settings) => Box::new(Blondie::restore(settings, config.seed(), &mut reader)?),
+        };
+        Ok(Self { method, generations, games, digest, open: OpenGeneration::default() })
+    }
+
+    /// The whole state. Only valid between two generations: after [`Self::learn`] gave one, and before the next plan.
+    pub fn checkpoint(&self) -> Vec<u8> {
+        checkpoint::seal(|bytes| {
+            bytes.extend(self.generations.to_le_bytes());
+            bytes.extend(self.games.to_le_bytes());
+            bytes.extend(self.digest.0);
+            self.method.save(bytes);
+        })
+    }
+
+    /// Generations finished.
+    pub fn generations(&self) -> u32 {
+        self.generations
+    }
+
+    /// Selection games in the finished generations.
+    pub fn games(&self) -> u64 {
+        self.games
+    }
+
+    /// The next round of selection games.
+    pub fn plan(&mut self) -> Round {
+        let generation = self.generations + 1;
+        Round { generation, first_game: self.open.games + 1, games: self.method.plan(generation) }
+    }
+
+    /// Takes a record for each game of the planned round, in order. Gives the generation if that was its last round.
+    ///
+    /// # Panics
+    /// If the records are not as many as the games.
+    pub fn learn(&mut self, round: &Round, records: &[GameRecord]) -> Option<Generation> {
+        assert_eq!(round.games.len(), records.len(), "a record for each game");
+        let mut bytes = Vec::new();
+        for (game, record) in round.games.iter().zip(records) {
+            bytes.extend(game.individuals.iter().flat_map(|id| id.map_or(0, |id| id.0).to_le_bytes()));
+            bytes.extend(record.outcome.sign().to_le_bytes());
+            bytes.extend((record.moves.len() as u32).to_le_bytes());
+            bytes.extend(&record.moves);
+            // The hash is several times faster on long inputs.
+            if bytes.len() >= 1 << 16 {
+                self.open.hasher.update(&std::mem::take(&mut bytes));
+            }
+            self.open.games += 1;
+            self.open.draws += u32::from(record.outcome == Outcome::Draw);
+        }
+        self.open.hasher.update(&bytes);
+
+        let mut selection = self.method.learn(round.generation, &round.games, records)?;
+        let OpenGeneration { games, draws, mut hasher } = std::mem::take(&mut self.open);
+        for standing in &selection.standings {
+            hasher.update(&standing.individual.genome.hash().0);
+        }
+        self.digest = Digest(hasher.update(&self.digest.0).finalize().into());
+        self.generations += 1;
+        self.games += u64::from(games);
+        let mut next_game = games + 1;
+        for curve in &mut selection.curves {
+            curve.round.first_game = next_game;
+            next_game += curve.round.games.len() as u32;
+        }
+        Some(Generation {
+            number: self.generations,
+            games,
+            draws,
+            standings: selection.standings,
+            champion: selection.champion,
+            curves: selection.curves,
+            digest: self.digest,
+        })
+    }
+
+    /// Plans and learns until a generation is finished, getting each selection game from `play`.
+    pub fn play_generation(&mut self, mut play: impl FnMut(&PlannedGame) -> GameRecord) -> Generation {
+        loop {
+            let round = self.plan();
+            let records: Vec<_> = round.games.iter().map(&mut play).collect();
+            if let Some(generation) = self.learn(&round, &records) {
+                return generation;
+            }
+        }
+    }
+}

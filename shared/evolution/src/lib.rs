@@ -1,0 +1,30 @@
+//! The methods of evolution, their configuration and their presets.
+//!
+//! An [`Evolution`] is a pure state machine. It plans a [`Round`] of games, takes their records, and plans the next.
+//! Who plays the games, and in what order, is not its business.
+//!
+//! ```
+//! use blondie_engine::{Kernel, Table};
+//! use blondie_evolution::{Config, Evolution};
+//!
+//! let config = Config::preset("blondie-1999")?.with(&["search.depth=2".parse()?])?;
+//! let (mut evolution, mut table) = (Evolution::new(&config), Table::new(Kernel::best()));
+//! let generation = evolution.play_generation(|game| table.play(&game.pairing));
+//! assert_eq!((generation.number, generation.games, generation.standings.len()), (1, 150, 30));
+//! # Ok::<(), blondie_evolution::ConfigError>(())
+//! ```
+
+mod blondie;
+mod checkpoint;
+mod config;
+mod curve;
+mod evolution;
+mod method;
+mod stop;
+
+pub use checkpoint::CheckpointError;
+pub use config::{Config, ConfigError, Setting};
+pub use curve::{Curve, CurvePoint};
+pub use evolution::{Digest, Evolution, Generation};
+pub use method::{Individual, IndividualId, PlannedGame, Round, Standing};
+pub use stop::Stop;

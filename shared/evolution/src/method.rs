@@ -1,0 +1,126 @@
+//! What every method of evolution provides, and the terms in which it does.
+
+use std::fmt;
+
+use blondie_draughts::{GameRecord, Outcome};
+use blondie_engine::{Genome, Pairing};
+
+use crate::Curve;
+
+/// A method alternates [`Self::plan`] and [`Self::learn`]. Both depend on nothing but its state and their arguments.
+pub(crate) trait Method: Send {
+    /// The games of the next round of a generation.
+    fn plan(&mut self, generation: u32) -> Vec<PlannedGame>;
+
+    /// Takes a record for each planned game, in order. After a generation's last round, it gives the selection.
+    fn learn(&mut self, generation: u32, games: &[PlannedGame], records: &[GameRecord]) -> Option<Selection>;
+
+    /// Appends the whole state, between two generations.
+    fn save(&self, bytes: &mut Vec<u8>);
+}
+
+/// How a generation ended.
+pub(crate) struct Selection {
+    /// Best first.
+    pub standings: Vec<Standing>,
+    pub champion: Individual,
+    pub curves: Vec<Curve>,
+}
+
+/// Numbers the individuals of a run from 1, in order of birth.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct IndividualId(pub u64);
+
+impl fmt::Display for IndividualId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+/// A member of the population.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Individual {
+    /// Its number, which with the run's seed and `born` keys the draws that made it.
+    pub id: IndividualId,
+    /// The generation that it first played in.
+    pub born: u32,
+    /// Whom it was mutated from. A founder has no parent.
+    pub parent: Option<IndividualId>,
+    /// Whom it was crossed with, in a method that crosses.
+    pub second_parent: Option<IndividualId>,
+    /// Its network.
+    pub genome: Genome,
+    /// The mean of its step sizes.
+    pub step_size: f32,
+}
+
+/// How an individual did in one generation.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Standing {
+    /// Who.
+    pub individual: Individual,
+    /// What it was ranked by.
+    pub fitness: f64,
+    /// Whether it goes on to the next generation.
+    pub survived: bool,
+}
+
+/// A game that a method wants played.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct PlannedGame {
+    /// What a worker needs to play it.
+    pub pairing: Pairing,
+    /// The first and second player, where they are members of the population.
+    pub individuals: [Option<IndividualId>; 2],
+}
+
+/// Games that can be played in any order.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Round {
+    /// The generation that they belong to, from 1.
+    pub generation: u32,
+    /// The number of the first. A generation's games count from 1, through its rounds and then its curves.
+    pub first_game: u32,
+    /// The games. Those that share a player are next to each other, so that a worker needs few genomes.
+    pub games: Vec<PlannedGame>,
+}
+
+/// What a win, a draw and a loss are worth.
+#[derive(Clone, Copy, Debug, PartialEq, serde::Deserialize)]
+pub(crate) struct Payoffs {
+    win: f64,
+    draw: f64,
+    loss: f64,
+}
+
+impl Payoffs {
+    /// The total for some outcomes. It is made from their counts, so equal results tie exactly in any order.
+    pub fn total(self, tally: Tally) -> f64 {
+        f64::from(tally.wins) * self.win
+            + f64::from(tally.draws) * self.draw
+            + f64::from(tally.losses) * self.loss
+            + 0.0
+    }
+}
+
+/// One player's outcomes.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Tally {
+    pub wins: u32,
+    pub draws: u32,
+    pub losses: u32,
+}
+
+impl Tally {
+    pub fn add(&mut self, outcome: Outcome) {
+        match outcome {
+            Outcome::Win => self.wins += 1,
+            Outcome::Draw => self.draws += 1,
+            Outcome::Loss => self.losses += 1,
+        }
+    }
+}

@@ -1,0 +1,63 @@
+//! When a run ends.
+
+use serde::Deserialize;
+
+/// The keys `stop.*`. A run ends with the first generation that reaches any of its limits; zero means no limit.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[non_exhaustive]
+pub struct Stop {
+    /// Generations to evolve.
+    pub generations: u32,
+    /// Selection games to play.
+    pub games: u64,
+    /// Minutes to spend on generations.
+    pub minutes: f64,
+    /// How many points of the curve to average when asking whether it has levelled off.
+    pub plateau: usize,
+    /// The curve has levelled off when that average has risen by no more than this.
+    pub plateau_gain: f64,
+}
+
+impl Stop {
+    /// The plateau rule reads the curve this many generations back, so that it need not wait for the latest games.
+    pub const CURVE_LAG: u32 = 16;
+
+    /// Why a run that has come this far ends, if it does. `curve` is its mean payoffs up to [`Self::CURVE_LAG`]
+    /// generations ago; the latest `2 * plateau` are enough.
+    pub fn reason(&self, generations: u32, games: u64, seconds: f64, curve: &[f64]) -> Option<String> {
+        if generations >= self.generations {
+            Some(format!("reached {} generations", self.generations))
+        } else if self.games > 0 && games >= self.games {
+            Some(format!("reached {} games", self.games))
+        } else if self.minutes > 0.0 && seconds >= 60.0 * self.minutes {
+            Some(format!("reached {} minutes", self.minutes))
+        } else {
+            self.has_levelled_off(curve).then(|| "the curve levelled off".into())
+        }
+    }
+
+    fn has_levelled_off(&self, curve: &[f64]) -> bool {
+        if self.plateau == 0 {
+            return false;
+        }
+        let mut means =
+            curve.rchunks_exact(self.plateau).map(|window| window.iter().sum::<f64>() / self.plateau as f64);
+        matches!((means.next(), means.next()), (Some(latest), Some(earlier)) if latest - earlier <= self.plateau_gain)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_limit_ends_a_run() {
+        let stop = Stop { generations: 10, games: 1000, minutes: 2.0, plateau: 2, plateau_gain: 0.1 };
+        assert_eq!(stop.reason(9, 999, 119.0, &[0.0, 0.0, 0.2, 0.2]), None);
+        assert_eq!(stop.reason(9, 0, 0.0, &[0.0, 0.0, 0.0]), None);
+        assert_eq!(stop.reason(10, 0, 0.0, &[]).unwrap(), "reached 10 generations");
+        assert_eq!(stop.reason(1, 1000, 0.0, &[]).unwrap(), "reached 1000 games");
+        assert_eq!(stop.reason(1, 0, 120.0, &[]).unwrap(), "reached 2 minutes");
+        assert_eq!(stop.reason(1, 0, 0.0, &[-2.0, 0.0, 0.0, 0.1, 0.0]).unwrap(), "the curve levelled off");
+    }
+}

@@ -1,0 +1,79 @@
+//! Settings as people write them.
+#![allow(clippy::unwrap_used)]
+
+use blondie_evolution::{Config, ConfigError, Setting};
+
+fn from_toml(text: &str) -> Result<Config, ConfigError> {
+    Config::from_settings(&Setting::from_toml(text)?)
+}
+
+fn error_of(setting: &str) -> String {
+    setting.parse().and_then(|setting| Config::from_settings(&[setting])).unwrap_err().to_string()
+}
+
+#[test]
+fn spellings_of_one_file_agree() {
+    let clean = "preset = \"blondie-1999\"\nseed = 18446744073709551615\n[search]\ndepth = 6\ncaptures = true\n[fitness]\nloss = -1.0\n";
+    let expected = from_toml(clean).unwrap();
+    assert_eq!(expected.seed(), u64::MAX);
+    let changed: Vec<_> =
+        expected.differences(&Config::preset("blondie-1999").unwrap()).into_iter().map(|(key, ..)| key).collect();
+    assert_eq!(changed, ["seed", "search.depth", "search.captures", "fitness.loss"]);
+    for text in [
+        format!("\u{feff}{}", clean.replace('\n', "\r\n")),
+        clean.replace('\n', "\r"),
+        format!("# My experiment\n\n{}", clean.replace('\n', "  \n\n")),
+        clean.replace("preset", "Preset").replace("blondie", "Blondie").replace("search", "SEARCH"),
+        clean.replace("\"blondie-1999\"", "“blondie-1999”").replace("-1.0", "−1").replace(" = ", "\u{a0}= "),
+        clean.replace("= 6", "= \"6\"").replace("true", "\"Yes\""),
+        clean.replace("= 6", "= 6.0").replace("true", "True").replace("\"blondie-1999\"", "blondie-1999"),
+    ] {
+        assert_eq!(from_toml(&text).unwrap().to_json(), expected.to_json(), "{text:?}");
+    }
+}
+
+#[test]
+fn errors_name_the_key_or_the_line() {
+    assert_eq!(error_of("serch.depth=3"), "unknown key `serch.depth`; did you mean `search.depth`?");
+    assert_eq!(error_of("generations=3"), "unknown key `generations`; did you mean `stop.generations`?");
+    assert_eq!(error_of("search.depth=0"), "`search.depth` must be a whole number from 1 to 20, not 0");
+    assert_eq!(error_of("mutation.step=nan"), "`mutation.step` must be a number from 0 to 8, not \"nan\"");
+    assert_eq!(error_of("king.initial=4"), "`king.initial` is 4, which is above `king.max`, 3");
+    for setting in [
+        "population.parents=1000000000",
+        "population.parents=99999",
+        "seed=-1",
+        "seed=18446744073709551616",
+        "network.hidden=[]",
+        "network.subsquares=9",
+        "curve.opponent=network",
+        "mutation.step=0,1",
+    ] {
+        let key = setting.split('=').next().unwrap();
+        assert!(error_of(setting).starts_with(&format!("`{key}` ")), "{}", error_of(setting));
+    }
+    let error = |text: &str| from_toml(text).unwrap_err().to_string();
+    assert!(error("My experiment\nseed = 1").starts_with("line 1, \"My experiment\": "));
+    assert_eq!(error("seed = 1\nSeed = 2"), "`seed` is set twice");
+    assert!(error(&format!("seed = {}", "[".repeat(100_000))).starts_with("line 1"));
+    assert!(error(&format!("{}b = 1", "a.".repeat(100_000))).starts_with("line 1"));
+}
+
+#[test]
+fn every_preset_round_trips_and_every_key_can_be_set() {
+    for name in Config::preset_names() {
+        let preset = Config::preset(name).unwrap();
+        assert_eq!(Config::from_json(&preset.to_json()).unwrap().to_json(), preset.to_json());
+        for (key, value) in preset.entries() {
+            assert_eq!(preset.with(&[format!("{key}={value}").parse().unwrap()]).unwrap().differences(&preset), []);
+        }
+    }
+}
+
+#[test]
+fn the_manual_lists_every_key() {
+    let manual = include_str!("../../../docs/configuration.md");
+    for (key, _) in Config::preset("blondie-2001").unwrap().entries() {
+        assert!(manual.contains(&format!("`{key}`")), "{key}");
+    }
+}
