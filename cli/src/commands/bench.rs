@@ -1,0 +1,118 @@
+//! `blondie bench`.
+
+use std::time::Duration;
+
+use anyhow::Result;
+use blondie_engine::{Kernel, Pairing, Table};
+use blondie_evolution::{Config, Evolution, Setting};
+use cpu_time::ThreadTime;
+use serde_json::{Map, Value, json};
+
+use crate::output;
+
+/// Networks made between two looks at the clock. Making them is not timed.
+const NETWORKS_A_TURN: usize = 40;
+
+/// Measure the engine's speed on one thread, and print it as JSON
+///
+/// Each game is between two fresh random networks, from the start position. The time is the thread's CPU time, and
+/// only moves that are really played count.
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  blondie bench\n  BLONDIE_KERNEL=scalar blondie bench blondie-1999 --seconds 10")]
+pub struct Arguments {
+    /// The presets to measure [default: all]
+    #[arg(value_name = "PRESET")]
+    presets: Vec<String>,
+
+    /// CPU seconds for each preset
+    #[arg(long, default_value = "3", value_parser = seconds)]
+    seconds: Duration,
+
+    /// Also measure the kernel alone, beside this CPU's limit of multiply-adds
+    #[arg(long)]
+    kernel: bool,
+
+    /// Print nothing but the JSON
+    #[arg(long)]
+    json: bool,
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let number = text.parse().ok().filter(|number| (0.001..=3600.0).contains(number));
+    number.map(Duration::from_secs_f64).ok_or("give a number from 0.001 to 3600")
+}
+
+pub fn execute(mut arguments: Arguments) -> Result<()> {
+    let kernel = Kernel::from_env()?;
+    if arguments.presets.is_empty() {
+        arguments.presets.extend(Config::preset_names().map(String::from));
+    }
+    let mut report = Map::new();
+    for config in arguments.presets.iter().map(|name| Config::preset(name)).collect::<Result<Vec<_>, _>>()? {
+        let mut figures = play(&config, kernel, arguments.seconds)?;
+        if !arguments.json {
+            output::note(format_args!(
+                "{}: {} moves a second on the {kernel} kernel",
+                config.preset_name(),
+                figures["moves_per_second"]
+            ));
+        }
+        if arguments.kernel {
+            figures["kernel_alone"] = kernel_alone(&fresh_pairings(&config, 0)?[0], kernel, arguments.seconds / 4);
+        }
+        report.insert(config.preset_name().into(), figures);
+    }
+    Ok(output::json(&report.into())?)
+}
+
+/// Games between the founders of a run, each of whom plays once.
+fn fresh_pairings(config: &Config, seed: u64) -> Result<Vec<Pairing>> {
+    let settings = [
+        Setting::new("seed", seed),
+        Setting::new("population.parents", NETWORKS_A_TURN),
+        Setting::new("fitness.games", 1),
+    ];
+    let round = Evolution::new(&config.with(&settings)?).plan();
+    let pair = |games: &[blondie_evolution::PlannedGame]| {
+        let (one, other) = (&games[0].pairing, &games[1].pairing);
+        Pairing::new(one.variant, one.move_limit, one.first.clone(), other.first.clone(), 0)
+    };
+    Ok(round.games[..NETWORKS_A_TURN].chunks(2).map(pair).collect())
+}
+
+fn play(config: &Config, kernel: Kernel, budget: Duration) -> Result<Value> {
+    let (mut table, mut spent, mut games, mut moves) = (Table::new(kernel), Duration::ZERO, 0, 0);
+    while spent < budget {
+        let pairings = fresh_pairings(config, games)?;
+        let began = ThreadTime::now();
+        moves += pairings.iter().map(|pairing| u64::from(table.play(pairing).plies)).sum::<u64>();
+        spent += began.elapsed();
+        games += pairings.len() as u64;
+    }
+    let rate = |count: u64| (count as f64 / spent.as_secs_f64()).round() as u64;
+    Ok(json!({
+        "kernel": kernel.name(),
+        "moves_per_second": rate(moves),
+        "games_per_second": rate(games),
+        "evaluations_per_second": rate(table.evaluations()),
+        "games": games,
+        "moves": moves,
+        "cpu_seconds": spent.as_secs_f64(),
+    }))
+}
+
+/// Repeats some work, which says how many multiply-adds it did, and gives them a second.
+fn multiply_adds_per_second(budget: Duration, mut work: impl FnMut() -> u64) -> f64 {
+    let (began, mut count) = (ThreadTime::now(), 0);
+    while began.elapsed() < budget {
+        count += work();
+    }
+    count as f64 / began.elapsed().as_secs_f64()
+}
+
+fn kernel_alone(pairing: &Pairing, kernel: Kernel, budget: Duration) -> Value {
+    let Some(genome) = pairing.first.genome() else { return Value::Null };
+    let reached = multiply_adds_per_second(budget, || kernel.exercise(genome));
+    let limit = multiply_adds_per_second(budget, || kernel.saturate());
+    json!({ "multiply_adds_per_second": reached as u64, "limit_per_second": limit as u64, "share_of_limit": reached / limit })
+}

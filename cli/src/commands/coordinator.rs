@@ -1,0 +1,61 @@
+//! `blondie coordinator`.
+
+use std::net::SocketAddr;
+
+use anyhow::Result;
+use blondie_coordinator::{Coordinator, Location, StoreError};
+use blondie_proto::Backoff;
+
+use crate::recipe::{self, Recipe};
+use crate::{serving, signals};
+
+/// Serve every run in the database to workers, until stopped
+///
+/// Given a preset or a file, it first makes sure that this run exists.
+#[derive(clap::Args)]
+#[group(id = "coordinator")]
+#[command(after_help = "Examples:
+  blondie coordinator --listen 127.0.0.1:7424
+  BLONDIE_TOKEN=… blondie coordinator blondie-2001 --listen 0.0.0.0:7424 --database postgres://host/blondie")]
+pub struct Arguments {
+    #[command(flatten)]
+    recipe: recipe::Arguments,
+
+    /// The address for workers, health checks and /metrics
+    #[arg(long, env = "BLONDIE_LISTEN", value_name = "ADDR", default_value = "127.0.0.1:7424", value_parser = serving::address)]
+    listen: SocketAddr,
+
+    #[command(flatten)]
+    serving: serving::Arguments,
+}
+
+pub async fn execute(arguments: Arguments, location: Location) -> Result<()> {
+    let stop = signals::stop_token()?;
+    let recipe = (!arguments.recipe.is_empty()?).then(|| arguments.recipe.recipe()).transpose()?;
+    let coordinator = Coordinator::bind(arguments.serving.options(location.clone(), arguments.listen)?).await?;
+    tracing::info!(url = coordinator.url(), "listening");
+    if let Some(recipe) = recipe {
+        stop.run_until_cancelled(ensure_run(&recipe, &location)).await.transpose()?;
+    }
+    coordinator.serve(stop).await?;
+    tracing::info!("stopped");
+    Ok(())
+}
+
+/// Waits for a database that is still starting.
+async fn ensure_run(recipe: &Recipe, location: &Location) -> Result<()> {
+    let (mut backoff, mut complaint) = (Backoff::default(), String::new());
+    loop {
+        let applied = async { recipe.apply(&mut recipe.open(location).await?.with_deadlines(), false).await };
+        match applied.await {
+            Err(error) if error.downcast_ref().is_some_and(StoreError::is_passing) && location.file().is_none() => {
+                if complaint != error.to_string() {
+                    complaint = error.to_string();
+                    tracing::error!("{complaint}; trying again");
+                }
+            }
+            other => return other.map(drop),
+        }
+        tokio::time::sleep(backoff.next_wait()).await;
+    }
+}

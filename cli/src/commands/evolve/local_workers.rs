@@ -1,0 +1,91 @@
+//! Worker processes that belong to this command.
+//!
+//! Each holds the read end of a pipe and stops when it closes, so none outlives this process, however that ends.
+
+use std::io;
+use std::path::PathBuf;
+use std::process::Stdio;
+use std::time::Duration;
+
+use blondie_proto::Backoff;
+use tokio::process::Command;
+use tokio::task::JoinSet;
+use tokio_util::sync::CancellationToken;
+
+use crate::logging::Format;
+
+/// How long a worker gets to say goodbye before it is killed.
+const GRACE: Duration = Duration::from_millis(300);
+
+pub struct LocalWorkers {
+    program: PathBuf,
+    count: usize,
+    token: Option<String>,
+    log_format: Format,
+    url: String,
+    dismissal: CancellationToken,
+    keepers: JoinSet<()>,
+}
+
+impl LocalWorkers {
+    /// Starts none yet.
+    pub fn new(count: usize, token: Option<String>, log_format: Format) -> io::Result<Self> {
+        let (url, dismissal, keepers) = Default::default();
+        Ok(Self { program: std::env::current_exe()?, count, token, log_format, url, dismissal, keepers })
+    }
+
+    /// Has the workers play for the coordinator at `url`, in place of any other.
+    pub fn work_for(&mut self, url: &str) {
+        if self.url != url {
+            self.url = url.into();
+            std::mem::take(&mut self.dismissal).cancel();
+            for _ in 0..self.count {
+                self.keepers.spawn(keep(self.command(), self.dismissal.clone()));
+            }
+        }
+    }
+
+    /// Returns once every worker has exited.
+    pub async fn stop(&mut self) {
+        self.dismissal.cancel();
+        while self.keepers.join_next().await.is_some() {}
+    }
+
+    fn command(&self) -> Command {
+        let mut command = Command::new(&self.program);
+        command.args(["worker", "--coordinator", &self.url, "--threads", "1", "--until-input-closes"]);
+        command.args(["--log-format", if self.log_format == Format::Json { "json" } else { "text" }]);
+        for inherited in ["DATABASE_URL", "BLONDIE_TOKEN_FILE", "BLONDIE_TLS_CA", "BLONDIE_WORKER_NAME"] {
+            command.env_remove(inherited);
+        }
+        command.env("BLONDIE_TOKEN", self.token.as_deref().unwrap_or_default()).env("RUST_LOG", "error");
+        // Ctrl-C goes to the terminal's whole process group. Only this process should get it, and stop them in order.
+        #[cfg(unix)]
+        command.process_group(0);
+        command.stdin(Stdio::piped()).stdout(Stdio::null()).kill_on_drop(true);
+        command
+    }
+}
+
+/// Keeps one worker running until it is dismissed, or gives up by itself.
+async fn keep(mut command: Command, dismissal: CancellationToken) {
+    let mut backoff = Backoff::default();
+    while !dismissal.is_cancelled() {
+        let mut child = match command.spawn() {
+            Ok(child) => child,
+            Err(error) => return tracing::error!("cannot start a local worker: {error}"),
+        };
+        let leash = child.stdin.take();
+        match dismissal.run_until_cancelled(child.wait()).await {
+            // It has said why, and another would fare no better.
+            Some(Ok(status)) if matches!(status.code(), Some(1 | 2)) => return,
+            Some(_) => drop(dismissal.run_until_cancelled(tokio::time::sleep(backoff.next_wait())).await),
+            None => {
+                drop(leash);
+                if tokio::time::timeout(GRACE, child.wait()).await.is_err() {
+                    let _ = child.kill().await;
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,10 @@
+//! One module for each command, with its arguments.
+
+pub mod bench;
+pub mod coordinator;
+pub mod evolve;
+pub mod plot;
+pub mod position;
+pub mod run;
+pub mod sql;
+pub mod worker;

@@ -1,0 +1,70 @@
+//! `blondie moves` and `blondie perft`.
+
+use anyhow::{Context, Result};
+use blondie_draughts::{Counting, Position, Variant, VariantName, with_variant};
+
+use crate::{output, text};
+
+/// List the legal moves of a position
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  blondie moves --fen 'B:W14,32:B1,9'")]
+pub struct Moves {
+    #[command(flatten)]
+    board: Board,
+}
+
+/// Count the lines of play of a given length
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  blondie perft 10")]
+pub struct Perft {
+    /// The length, in plies
+    #[arg(value_parser = clap::value_parser!(u32).range(0..=64))]
+    depth: u32,
+
+    #[command(flatten)]
+    board: Board,
+}
+
+#[derive(clap::Args)]
+struct Board {
+    /// The position, or - to read one a line from standard input [default: the start]
+    #[arg(long)]
+    fen: Option<String>,
+
+    /// The board and its rules
+    #[arg(long, default_value_t = VariantName::English)]
+    variant: VariantName,
+
+    /// Count each path of a capture, where several share start, end and victims
+    #[arg(long)]
+    all_paths: bool,
+}
+
+impl Board {
+    /// Prints a line for each position that was asked for.
+    fn answer<V: Variant>(&self, answer: impl Fn(Position<V>, Counting) -> String) -> Result<()> {
+        let counting = if self.all_paths { Counting::AllPaths } else { Counting::Merged };
+        let print = |position| output::line(answer(position, counting));
+        match self.fen.as_deref() {
+            None => print(Position::start())?,
+            Some("-") => {
+                for (number, line) in (1..).zip(text::lines(std::io::stdin())) {
+                    let line = line?;
+                    if !line.trim().is_empty() && !line.trim_start().starts_with('#') {
+                        print(line.parse().with_context(|| format!("line {number}"))?)?;
+                    }
+                }
+            }
+            Some(fen) => print(fen.parse().context("--fen")?)?,
+        }
+        Ok(())
+    }
+}
+
+pub fn moves(Moves { board }: Moves) -> Result<()> {
+    with_variant!(board.variant, V => board.answer::<V>(|position, counting| position.written_moves(counting).join(" ")))
+}
+
+pub fn perft(Perft { depth, board }: Perft) -> Result<()> {
+    with_variant!(board.variant, V => board.answer::<V>(|position, counting| position.perft(depth, counting).to_string()))
+}

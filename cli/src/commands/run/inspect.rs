@@ -1,0 +1,104 @@
+//! The commands that look at runs.
+
+use anyhow::{Context, Result, bail};
+use blondie_coordinator::{Cell, Database, Leader, Run};
+use blondie_engine::Kernel;
+use indicatif::ProgressBar;
+use serde_json::{Value, json};
+
+use crate::exit::Usage;
+use crate::logging::BARS;
+use crate::output::rows::{Format, Rows};
+use crate::output::{self, line};
+
+/// What a run's row says. A configuration that this release cannot read does not hide the run.
+fn overview(run: &Run, leader: Option<&Leader>) -> Value {
+    let config = run.config().ok();
+    json!({
+        "run": run.name().as_str(),
+        "method": run.method(),
+        "variant": config.as_ref().map(|config| config.variant().to_string()),
+        "seed": config.as_ref().map(|config| config.seed()),
+        "state": run.state().name(),
+        "generations": run.generations(),
+        "games": run.games(),
+        "seconds": run.seconds(),
+        "reason": run.reason(),
+        "waiting": run.waiting(leader),
+    })
+}
+
+/// All that `run show --json` prints.
+pub async fn facts(database: &mut Database, run: &Run) -> Result<Value> {
+    let leader = database.leader().await?;
+    let mut facts = overview(run, leader.as_ref());
+    facts["workers"] = leader.map_or(0, |leader| leader.workers).into();
+    facts["digest"] = match run.generations() {
+        0 => Value::Null,
+        latest => database.digest(run, latest).await?.0.into(),
+    };
+    facts["config"] = serde_json::from_str(&run.config()?.to_json())?;
+    Ok(facts)
+}
+
+pub async fn list(database: &mut Database, json: bool) -> Result<()> {
+    let (runs, leader) = (database.runs().await?, database.leader().await?);
+    if json {
+        return Ok(output::json(&runs.iter().map(|run| overview(run, leader.as_ref())).collect())?);
+    }
+    let text = |text: &str| Cell::Text(text.into());
+    let mut rows = Rows::new(Format::Table);
+    rows.push(["run", "method", "seed", "state", "generations", "games", "note"].map(text).into())?;
+    for run in runs {
+        let seed = run.config().map(|config| config.seed().to_string()).unwrap_or_default();
+        let note = run.waiting(leader.as_ref()).map(|reason| format!("waiting: {reason}"));
+        let mut row: Vec<Cell> = [run.name().as_str(), run.method(), &seed, run.state().name()].map(text).into();
+        row.extend([Cell::Integer(run.generations().into()), Cell::Integer(run.games() as i64)]);
+        row.push(text(note.as_deref().or(run.reason()).unwrap_or_default()));
+        rows.push(row)?;
+    }
+    Ok(rows.finish()?)
+}
+
+pub async fn show(run: &Run, database: &mut Database, json: bool) -> Result<()> {
+    let facts = facts(database, run).await?;
+    if json {
+        return Ok(output::json(&facts)?);
+    }
+    for (name, value) in facts.as_object().into_iter().flatten() {
+        match (name.as_str(), value) {
+            (_, Value::Null | Value::Object(_)) => {}
+            ("seconds", _) => line(format_args!("{:<12} {}", "time", output::duration(run.seconds())))?,
+            (_, Value::String(text)) => line(format_args!("{name:<12} {text}"))?,
+            _ => line(format_args!("{name:<12} {value}"))?,
+        }
+    }
+    line("\n# The settings, which can be saved as a TOML file")?;
+    Ok(run.config()?.entries().try_for_each(|(key, value)| line(format_args!("{key} = {value}")))?)
+}
+
+pub async fn verify(run: &Run, database: &mut Database, from: u32, to: Option<u32>, json: bool) -> Result<()> {
+    let (to, finished) = (to.unwrap_or(run.generations()), run.generations());
+    if from == 0 || from > to || to > finished {
+        bail!(Usage(format!(
+            "cannot verify generations {from} to {to}: the run {:?} has finished {finished}",
+            run.name()
+        )));
+    }
+    let bar = BARS.add(ProgressBar::new((to - from + 1).into()));
+    let verified = blondie_coordinator::verify(database, run, from..=to, Kernel::from_env()?, |_| bar.inc(1)).await;
+    bar.finish_and_clear();
+    let verified = verified.with_context(|| format!("the run {:?} does not verify", run.name()))?;
+    let (games, older, digest) = (verified.games, verified.legality_only, verified.digest);
+    if json {
+        let facts = json!({ "from": from, "to": to, "games": games, "replayed": verified.replayed, "legality_only": older, "digest": digest });
+        return Ok(output::json(&facts)?);
+    }
+    line(format_args!("Generations {from} to {to} are in order: {games} games, ending in the digest {digest}."))?;
+    if older > 0 {
+        line(format_args!(
+            "{older} of them are from another engine version: only their moves' legality and their digests were checked."
+        ))?;
+    }
+    Ok(())
+}

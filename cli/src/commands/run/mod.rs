@@ -1,0 +1,134 @@
+//! `blondie run`. Every change goes through the database, so it works with or without a live coordinator.
+
+mod inspect;
+mod manage;
+
+use anyhow::Result;
+use blondie_coordinator::{Database, Location, Run};
+
+use crate::recipe::{self, Changes};
+pub use inspect::facts;
+
+#[derive(clap::Args)]
+pub struct Named {
+    /// The run's name
+    #[arg(value_name = "RUN")]
+    run: String,
+}
+
+impl Named {
+    async fn find(&self, database: &mut Database) -> Result<Run> {
+        Ok(database.run(&self.run.parse()?).await?)
+    }
+}
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Store a new run, for a coordinator to serve
+    #[command(after_help = "Example:\n  blondie run start blondie-1999 --name seed-2 --seed 2")]
+    Start(recipe::Arguments),
+    #[command(flatten)]
+    Stored(Stored),
+}
+
+#[derive(clap::Subcommand)]
+pub enum Stored {
+    /// List the runs
+    List {
+        /// Print JSON
+        #[arg(long)]
+        json: bool,
+    },
+    /// Show a run's state, why it is waiting, and its settings
+    Show {
+        #[command(flatten)]
+        named: Named,
+        /// Print JSON
+        #[arg(long)]
+        json: bool,
+    },
+    /// Stop a run until it is resumed
+    Pause(Named),
+    /// Let a paused or failed run go on
+    Resume(Named),
+    /// Move a run's limits, and let it go on
+    #[command(
+        after_help = "Examples:\n  blondie run extend blondie-2001 --generations 2000\n  blondie run extend blondie-2001 --by 100"
+    )]
+    Extend {
+        #[command(flatten)]
+        named: Named,
+        /// Add this many generations to the limit
+        #[arg(long, value_name = "G", conflicts_with = "generations")]
+        by: Option<u32>,
+        #[command(flatten)]
+        changes: Changes,
+    },
+    /// Start a run that shares another's history up to a generation, and has other settings after it
+    #[command(after_help = "Example:\n  blondie run fork blondie-2001 --at 100 --name deeper --set search.depth=6")]
+    Fork {
+        #[command(flatten)]
+        named: Named,
+        /// The new run's name
+        #[arg(long)]
+        name: String,
+        /// The last generation that they share [default: the latest]
+        #[arg(long, value_name = "G")]
+        at: Option<u32>,
+        #[command(flatten)]
+        changes: Changes,
+    },
+    /// Play a run's games again, and compare the moves and digests
+    #[command(after_help = "Example:\n  blondie run verify blondie-2001 --from 200 --to 210")]
+    Verify {
+        #[command(flatten)]
+        named: Named,
+        /// The first generation to check
+        #[arg(long, value_name = "G", default_value_t = 1)]
+        from: u32,
+        /// The last generation to check [default: the latest]
+        #[arg(long, value_name = "G")]
+        to: Option<u32>,
+        /// Print JSON
+        #[arg(long)]
+        json: bool,
+    },
+    /// Delete a run and its history
+    Delete {
+        #[command(flatten)]
+        named: Named,
+        /// Do not ask. Without a terminal it never does
+        #[arg(short, long)]
+        yes: bool,
+    },
+}
+
+pub async fn execute(command: Command, location: Location) -> Result<()> {
+    let command = match command {
+        Command::Start(arguments) => return manage::start(&arguments.recipe()?, &location).await,
+        Command::Stored(command) => command,
+    };
+    let mut database = Database::open(&location).await?;
+    let done = on_stored(command, &mut database).await;
+    database.close().await;
+    done
+}
+
+async fn on_stored(command: Stored, database: &mut Database) -> Result<()> {
+    match command {
+        Stored::List { json } => inspect::list(database, json).await,
+        Stored::Show { named, json } => inspect::show(&named.find(database).await?, database, json).await,
+        Stored::Verify { named, from, to, json } => {
+            inspect::verify(&named.find(database).await?, database, from, to, json).await
+        }
+        Stored::Pause(named) => manage::pause(&named.find(database).await?, database).await,
+        Stored::Resume(named) => manage::resume(&named.find(database).await?, database).await,
+        Stored::Extend { named, by, changes } => {
+            manage::extend(&named.find(database).await?, database, by, &changes).await
+        }
+        Stored::Fork { named, name, at, changes } => {
+            manage::fork(&named.find(database).await?, database, &name.parse()?, at, &changes).await
+        }
+        Stored::Delete { named, yes } => manage::delete(&named.find(database).await?, database, yes).await,
+    }
+}

@@ -1,0 +1,44 @@
+//! The log, on standard error, and the progress bar that shares it.
+
+use std::io::{IsTerminal, Write};
+use std::sync::LazyLock;
+
+use indicatif::MultiProgress;
+use tracing_subscriber::EnvFilter;
+
+/// Every progress bar is added to this, so that a log line goes above the bar and not through it.
+pub static BARS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum Format {
+    #[default]
+    Text,
+    /// One object a line
+    Json,
+}
+
+struct AboveTheBars;
+
+impl Write for AboveTheBars {
+    fn write(&mut self, bytes: &[u8]) -> std::io::Result<usize> {
+        // A log that nobody reads any more is no reason to stop.
+        let _ = BARS.suspend(|| std::io::stderr().write_all(bytes));
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> std::io::Result<()> {
+        Ok(())
+    }
+}
+
+pub fn start(format: Format, level: &str) {
+    // These libraries would log a URL's odd parameters and a call's raw frames, which can hold secrets.
+    let wanted = std::env::var("RUST_LOG").ok().filter(|wanted| !wanted.is_empty());
+    let filter =
+        EnvFilter::new(format!("{},sqlx=error,sqlx_postgres=error,h2=warn", wanted.as_deref().unwrap_or(level)));
+    let log = tracing_subscriber::fmt().with_env_filter(filter).with_writer(|| AboveTheBars).with_target(false);
+    match format {
+        Format::Text => log.with_ansi(std::io::stderr().is_terminal()).init(),
+        Format::Json => log.json().flatten_event(true).init(),
+    }
+}

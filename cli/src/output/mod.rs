@@ -1,0 +1,52 @@
+//! How results look: tables, charts, and the commands to try next.
+
+pub mod chart;
+pub mod hint;
+pub mod rows;
+pub mod sketch;
+
+use std::fmt::Display;
+use std::io::{self, Write};
+
+/// Prints a line of the result. Unlike `println!`, it does not panic when the reader has gone.
+pub fn line(text: impl Display) -> io::Result<()> {
+    writeln!(io::stdout(), "{text}")
+}
+
+/// Prints a line on standard error, if anyone is there.
+pub fn note(text: impl Display) {
+    let _ = crate::logging::BARS.suspend(|| writeln!(io::stderr(), "{text}"));
+}
+
+/// Prints a result for `--json`.
+pub fn json(value: &serde_json::Value) -> io::Result<()> {
+    line(format_args!("{value:#}"))
+}
+
+/// A duration as `4.2 s`, `3 min 07 s` or `2 h 05 min`.
+pub fn duration(seconds: f64) -> String {
+    match seconds.round() as u64 {
+        ..10 => format!("{seconds:.1} s"),
+        whole @ ..60 => format!("{whole} s"),
+        whole @ ..3600 => format!("{} min {:02} s", whole / 60, whole % 60),
+        whole => format!("{} h {:02} min", whole / 3600, whole / 60 % 60),
+    }
+}
+
+/// Each point as the mean of those around it, over about a twentieth of the curve.
+pub fn smoothed(points: &[(u32, f64)]) -> Vec<(u32, f64)> {
+    let mut sums = vec![0.0];
+    points.iter().for_each(|(_, value)| sums.push(sums[sums.len() - 1] + value));
+    let mean = |(index, &(generation, _)): (usize, &(u32, f64))| {
+        // The window opens gradually, so that the steep start is not averaged away.
+        let reach = (points.len() / 40).min(index / 4);
+        let (first, end) = (index - reach, (index + reach + 1).min(points.len()));
+        (generation, (sums[end] - sums[first]) / (end - first) as f64)
+    };
+    points.iter().enumerate().map(mean).collect()
+}
+
+/// The least and greatest of some numbers.
+fn bounds(numbers: impl Iterator<Item = f64>) -> (f64, f64) {
+    numbers.fold((f64::MAX, f64::MIN), |(low, high), number| (low.min(number), high.max(number)))
+}

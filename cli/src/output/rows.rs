@@ -1,0 +1,139 @@
+//! Writes rows as an aligned table, CSV or JSON, as they arrive.
+
+use std::io::{self, BufWriter, Stdout, Write};
+
+use blondie_coordinator::Cell;
+use unicode_width::UnicodeWidthStr;
+
+/// A table's columns fit this many rows. Later ones are printed as they come, so that memory stays bounded.
+const ROWS_MEASURED: usize = 2000;
+
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+pub enum Format {
+    #[default]
+    Table,
+    /// With a header row
+    Csv,
+    /// An array with an object for each row
+    Json,
+}
+
+/// Takes the columns' names as its first row.
+pub struct Rows {
+    format: Format,
+    out: BufWriter<Stdout>,
+    count: usize,
+    /// A table's first rows, or JSON's keys.
+    held: Vec<Vec<Cell>>,
+    /// For each column of a table, its width and whether it holds numbers.
+    layout: Vec<(usize, bool)>,
+}
+
+fn plain(cell: &Cell) -> String {
+    match cell {
+        Cell::Integer(number) => number.to_string(),
+        Cell::Real(number) => number.to_string(),
+        Cell::Text(text) => text.clone(),
+        _ => String::new(),
+    }
+}
+
+/// Short enough to read, and with nothing that a terminal would obey.
+fn for_terminal(cell: &Cell) -> String {
+    match cell {
+        Cell::Real(number) if number.abs() >= 0.001 => {
+            format!("{number:.4}").trim_end_matches('0').trim_end_matches('.').into()
+        }
+        _ => plain(cell)
+            .chars()
+            .map(|c| if c.is_control() { c.escape_default().to_string() } else { c.into() })
+            .collect(),
+    }
+}
+
+/// Text that a spreadsheet would run as a formula gets an apostrophe in front.
+fn for_spreadsheet(cell: &Cell) -> String {
+    let text = plain(cell);
+    if text.starts_with(['=', '+', '-', '@', '\t', '\r']) && text.parse::<f64>().is_err() {
+        format!("'{text}")
+    } else {
+        text
+    }
+}
+
+fn for_json(cell: Cell) -> serde_json::Value {
+    match cell {
+        Cell::Integer(number) => number.into(),
+        Cell::Real(number) => number.into(),
+        Cell::Text(text) => text.into(),
+        _ => serde_json::Value::Null,
+    }
+}
+
+impl Rows {
+    pub fn new(format: Format) -> Self {
+        Self { format, out: BufWriter::new(io::stdout()), count: 0, held: Vec::new(), layout: Vec::new() }
+    }
+
+    pub fn push(&mut self, row: Vec<Cell>) -> io::Result<()> {
+        self.count += 1;
+        match self.format {
+            Format::Csv => {
+                let mut line = csv::WriterBuilder::new().buffer_capacity(256).from_writer(Vec::new());
+                line.write_record(row.iter().map(for_spreadsheet))?;
+                self.out.write_all(&line.into_inner().map_err(|error| error.into_error())?)
+            }
+            Format::Json if self.count == 1 => {
+                self.held.push(row);
+                self.out.write_all(b"[")
+            }
+            Format::Json => {
+                let mut object = serde_json::Map::new();
+                for (name, cell) in self.held[0].iter().zip(row) {
+                    // Two columns may have one name, and two keys may not.
+                    let mut key = plain(name);
+                    while object.contains_key(&key) {
+                        key.push('_');
+                    }
+                    object.insert(key, for_json(cell));
+                }
+                write!(self.out, "{}\n  {}", if self.count > 2 { "," } else { "" }, serde_json::Value::Object(object))
+            }
+            Format::Table if self.count > ROWS_MEASURED => self.write_aligned(&row),
+            Format::Table => {
+                self.held.push(row);
+                if self.count == ROWS_MEASURED { self.write_held() } else { Ok(()) }
+            }
+        }
+    }
+
+    fn write_held(&mut self) -> io::Result<()> {
+        let held = std::mem::take(&mut self.held);
+        let Some((names, body)) = held.split_first() else { return Ok(()) };
+        let measure = |column: usize| {
+            let width = held.iter().map(|row| for_terminal(&row[column]).width()).fold(0, usize::max);
+            (width, body.iter().any(|row| matches!(row[column], Cell::Integer(_) | Cell::Real(_))))
+        };
+        self.layout = (0..names.len()).map(measure).collect();
+        let rule: Vec<Cell> = self.layout.iter().map(|(width, _)| Cell::Text("-".repeat(*width))).collect();
+        [names, &rule].into_iter().chain(body).try_for_each(|row| self.write_aligned(row))
+    }
+
+    fn write_aligned(&mut self, row: &[Cell]) -> io::Result<()> {
+        let pad = |(cell, &(width, numeric)): (&Cell, &(usize, bool))| {
+            let text = for_terminal(cell);
+            let padding = " ".repeat(width.saturating_sub(text.width()));
+            if numeric { padding + &text } else { text + &padding }
+        };
+        writeln!(self.out, "{}", row.iter().zip(&self.layout).map(pad).collect::<Vec<_>>().join("  ").trim_end())
+    }
+
+    pub fn finish(mut self) -> io::Result<()> {
+        match self.format {
+            Format::Table => self.write_held()?,
+            Format::Json => self.out.write_all(if self.count > 1 { b"\n]\n" } else { b"]\n" })?,
+            Format::Csv => {}
+        }
+        self.out.flush()
+    }
+}

@@ -1,0 +1,173 @@
+//! From a preset or a file and some flags to a run: a new one, or the stored one that they describe.
+
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use blondie_coordinator::{Database, Location, Run, RunName, RunState, StoreError};
+use blondie_evolution::{Config, Setting};
+
+use crate::exit::Usage;
+use crate::text;
+
+/// Stands for no limit on generations.
+pub const ENDLESS: u32 = 100_000_000;
+
+/// Changes to a configuration.
+#[derive(clap::Args)]
+pub struct Changes {
+    /// The seed of every random draw [default: 1]
+    #[arg(long, value_name = "S", allow_hyphen_values = true)]
+    seed: Option<String>,
+
+    /// Stop when the run has this many generations in all
+    #[arg(long, value_name = "G", allow_hyphen_values = true)]
+    generations: Option<String>,
+
+    /// Stop when it has played this many selection games in all
+    #[arg(long, value_name = "N")]
+    games: Option<String>,
+
+    /// Stop when it has run for this many minutes in all
+    #[arg(long, value_name = "M")]
+    minutes: Option<String>,
+
+    /// Stop when the mean of the curve's latest N points is no higher than that of the N before
+    #[arg(long, value_name = "N")]
+    plateau: Option<String>,
+
+    /// Change a setting, such as search.depth=6. May be repeated
+    #[arg(long = "set", value_name = "KEY=VALUE")]
+    settings: Vec<String>,
+}
+
+impl Changes {
+    pub fn settings(&self) -> Result<Vec<Setting>> {
+        let other_limits =
+            [("stop.games", &self.games), ("stop.minutes", &self.minutes), ("stop.plateau", &self.plateau)];
+        // Somebody who asks for an hour does not want the preset's two minutes.
+        let lifted =
+            other_limits.iter().any(|(_, limit)| limit.is_some()).then(|| Setting::new("stop.generations", ENDLESS));
+        let mut settings: Vec<Setting> = lifted.into_iter().collect();
+        for text in &self.settings {
+            settings.push(text.parse()?);
+        }
+        let flags = [("seed", &self.seed), ("stop.generations", &self.generations)].into_iter().chain(other_limits);
+        settings.extend(flags.filter_map(|(key, value)| Some(Setting::new(key, value.as_ref()?))));
+        Ok(settings)
+    }
+}
+
+/// The arguments that describe a run.
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// A preset (blondie-1999, blondie-2001), or a TOML file of settings
+    #[arg(value_name = "PRESET|FILE.toml")]
+    source: Option<String>,
+
+    /// The run's name [default: the preset's, or the file's]
+    #[arg(long)]
+    name: Option<String>,
+
+    #[command(flatten)]
+    changes: Changes,
+}
+
+/// What the user has asked for.
+pub struct Recipe {
+    pub name: RunName,
+    settings: Vec<Setting>,
+    /// A file describes the whole run, so what it leaves out has the preset's value and not the stored one.
+    from_file: bool,
+}
+
+impl Arguments {
+    pub fn is_empty(&self) -> Result<bool> {
+        Ok(self.source.is_none() && self.name.is_none() && self.changes.settings()?.is_empty())
+    }
+
+    /// Reads the file, if there is one. Touches no database.
+    pub fn recipe(&self) -> Result<Recipe> {
+        let is_file = |source: &&str| {
+            Config::preset(source).is_err() && (source.contains(['.', '/', '\\']) || Path::new(source).is_file())
+        };
+        let file = self.source.as_deref().filter(is_file).map(Path::new);
+        let mut settings = match (file, &self.source) {
+            (Some(path), _) => {
+                Setting::from_toml(&text::read_file(path)?).with_context(|| path.display().to_string())?
+            }
+            (None, source) => source.iter().map(|preset| Setting::new("preset", preset)).collect(),
+        };
+        settings.extend(self.changes.settings()?);
+        let presets: Vec<Setting> = settings.iter().filter(|setting| setting.key() == "preset").cloned().collect();
+        let name = match (&self.name, file.and_then(Path::file_stem)) {
+            (Some(name), _) => name.parse()?,
+            (None, Some(stem)) => stem.to_string_lossy().parse()?,
+            (None, None) => Config::from_settings(&presets)?.preset_name().parse()?,
+        };
+        Ok(Recipe { name, settings, from_file: file.is_some() })
+    }
+}
+
+impl Recipe {
+    /// The configuration of a new run.
+    pub fn config(&self) -> Result<Config> {
+        Ok(Config::from_settings(&self.settings)?)
+    }
+
+    /// Opens the database, and makes it only if the settings are those of a valid new run.
+    pub async fn open(&self, location: &Location) -> Result<Database> {
+        match self.config() {
+            Ok(_) => Ok(Database::create(location).await?),
+            // They may still be right for a stored run, whose other settings differ from the preset's.
+            Err(error) => Database::open(location).await.map_err(|_| error),
+        }
+    }
+
+    /// Starts the run, or checks the settings against the stored run of that name and takes on their new limits.
+    /// A paused or failed run stays so unless it is `attended`.
+    pub async fn apply(&self, database: &mut Database, attended: bool) -> Result<Run> {
+        let run = match database.run(&self.name).await {
+            Err(StoreError::NoSuchRun(_)) => match database.start_run(&self.name, &self.config()?, attended).await {
+                // Another process has just started it.
+                Err(StoreError::NameTaken(_)) => database.run(&self.name).await?,
+                started => return Ok(started?),
+            },
+            found => found?,
+        };
+        let stored = run.config()?;
+        let config = stored.with(&self.settings)?;
+        require_same_history(&run, &stored, &config)?;
+        if self.from_file {
+            let seed = Setting::new("seed", config.seed());
+            require_same_history(&run, &stored, &self.config()?.with(&[seed])?)?;
+        }
+        let goes_on = match run.state() {
+            RunState::Done => goes_further(&run, &config)?,
+            state => attended || state == RunState::Running,
+        };
+        if goes_on {
+            database.resume_run(&run, &config, attended).await?;
+        }
+        Ok(database.run(&self.name).await?)
+    }
+}
+
+/// Whether new limits lie beyond where a run is.
+pub fn goes_further(run: &Run, config: &Config) -> Result<bool> {
+    let reached = config.stop().reason(run.generations(), run.games(), run.seconds(), &[]).is_some();
+    Ok(!reached && (run.state() != RunState::Done || config.stop() != run.config()?.stop()))
+}
+
+/// Refuses any change but to the limits.
+pub fn require_same_history(run: &Run, stored: &Config, wanted: &Config) -> Result<()> {
+    let changes = stored.differences(wanted).into_iter().filter(|(key, ..)| !key.starts_with("stop."));
+    let changes: Vec<_> = changes.map(|(key, was, now)| format!("`{key}` is {was}, not {now}")).collect();
+    if changes.is_empty() {
+        return Ok(());
+    }
+    let (name, changes) = (run.name(), changes.join("; "));
+    Err(Usage(format!(
+        "the run {name:?} has other settings: {changes}. Start a new run with another --name, or branch off with `blondie run fork`"
+    ))
+    .into())
+}

@@ -1,0 +1,58 @@
+//! Reads text as people save it: UTF-8, with or without a BOM, or UTF-16 with one.
+
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Read};
+use std::path::Path;
+
+use anyhow::Result;
+use encoding_rs_io::DecodeReaderBytesBuilder;
+
+use crate::exit::Usage;
+
+/// The longest file that is read whole, and the longest line.
+const MAX_BYTES: usize = 1 << 20;
+
+fn decoded(bytes: impl Read) -> impl BufRead {
+    BufReader::new(DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes))
+}
+
+/// A whole small text. A byte that is not UTF-8, as in a Latin-1 comment, becomes U+FFFD.
+pub fn read_all(source: impl Read) -> io::Result<String> {
+    let mut bytes = Vec::new();
+    if decoded(source).take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes)? > MAX_BYTES {
+        return Err(io::Error::other(format!("it is over the limit of {MAX_BYTES} bytes")));
+    }
+    Ok(String::from_utf8_lossy(&bytes).into())
+}
+
+/// A whole small file that the user has named.
+pub fn read_file(path: &Path) -> Result<String> {
+    Ok(File::open(path)
+        .and_then(read_all)
+        .map_err(|error| Usage(format!("cannot read {}: {error}", path.display())))?)
+}
+
+/// The lines of a stream as they arrive, whether they end in LF, CRLF or CR.
+pub fn lines(source: impl Read) -> impl Iterator<Item = io::Result<String>> {
+    let (mut bytes, mut after_return) = (decoded(source).bytes(), false);
+    std::iter::from_fn(move || {
+        let mut line = Vec::new();
+        loop {
+            let byte = match bytes.next() {
+                Some(Ok(byte)) => byte,
+                Some(Err(error)) => return Some(Err(error)),
+                None if line.is_empty() => return None,
+                None => break,
+            };
+            match (byte, std::mem::replace(&mut after_return, byte == b'\r')) {
+                (b'\n', true) => {}
+                (b'\n' | b'\r', _) => break,
+                _ if line.len() == MAX_BYTES => {
+                    return Some(Err(io::Error::other(format!("a line is over {MAX_BYTES} bytes"))));
+                }
+                _ => line.push(byte),
+            }
+        }
+        Some(Ok(String::from_utf8_lossy(&line).into()))
+    })
+}

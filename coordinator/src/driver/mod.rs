@@ -1,0 +1,237 @@
+//! Drives one run: plans a round, waits for its games, and learns from them, until the run ends.
+//!
+//! A driver has a thread of its own, so that a slow method holds up nothing else. Starting and resuming are the same:
+//! it goes back to a checkpoint, takes every game that is stored, and asks for the rest.
+
+mod rounds;
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex, mpsc};
+use std::time::Instant;
+
+use blondie_engine::{ENGINE_VERSION, Kernel, Table};
+use blondie_evolution::{Generation, Stop};
+use tokio_util::sync::CancellationToken;
+
+use crate::metrics::Metrics;
+use crate::replay::{Replay, check_digest, complete};
+use crate::scheduler::{Event, JobId, QueueId, Scheduler};
+use crate::store::{Journal, Progress, RunWrites};
+use crate::{Database, Run, RunState, StoreError, lock};
+use rounds::OpenRound;
+
+/// A checkpoint is due after any of these since the last one. Each takes about a second to replay.
+const CHECKPOINT_GENERATIONS: u32 = 100;
+const CHECKPOINT_GAMES: u64 = 200_000;
+const CHECKPOINT_WEIGHTS: usize = 100_000_000;
+
+/// What the drivers of one term share.
+pub(crate) struct Shared {
+    pub scheduler: Arc<Mutex<Scheduler>>,
+    pub journal: Journal,
+    /// A second connection, for reading while the first commits.
+    pub reader: Mutex<Database>,
+    /// Where a driver reports that the database failed it, which ends the term.
+    pub failures: tokio::sync::mpsc::UnboundedSender<StoreError>,
+    pub runtime: tokio::runtime::Handle,
+    pub kernel: Kernel,
+    pub metrics: Metrics,
+}
+
+/// A running driver. Dropping this stops it, and it writes nothing more.
+pub(crate) struct DriverHandle {
+    pub revision: i64,
+    queue: QueueId,
+    cancel: CancellationToken,
+    shared: Arc<Shared>,
+}
+
+impl Drop for DriverHandle {
+    fn drop(&mut self) {
+        self.cancel.cancel();
+        lock(&self.shared.scheduler).close_queue(self.queue);
+    }
+}
+
+/// Starts driving a run, which must have been read after every write of its earlier drivers was committed.
+pub(crate) fn start(shared: &Arc<Shared>, run: Run) -> std::io::Result<DriverHandle> {
+    let (sender, events) = mpsc::channel();
+    let (queue, cancel) = (lock(&shared.scheduler).open_queue(sender), CancellationToken::new());
+    let handle = DriverHandle { revision: run.revision, queue, cancel: cancel.clone(), shared: Arc::clone(shared) };
+    let driver = Driver {
+        shared: Arc::clone(shared),
+        queue,
+        events,
+        cancel,
+        progress: run.progress,
+        measured: run.progress.settled,
+        run,
+        open: BTreeMap::new(),
+        curve: BTreeMap::new(),
+        referee: None,
+    };
+    std::thread::Builder::new().name("driver".into()).spawn(|| driver.run())?;
+    Ok(handle)
+}
+
+/// Why a driver stops before its run is done.
+enum Halt {
+    Cancelled,
+    Failed(String),
+    Store(StoreError),
+}
+
+impl From<StoreError> for Halt {
+    fn from(error: StoreError) -> Self {
+        if error.is_passing() { Self::Store(error) } else { Self::Failed(error.to_string()) }
+    }
+}
+
+struct Driver {
+    shared: Arc<Shared>,
+    queue: QueueId,
+    events: mpsc::Receiver<Event>,
+    cancel: CancellationToken,
+    /// As it was stored when the driver started.
+    run: Run,
+    progress: Progress,
+    /// The latest generation whose curve games have been asked for.
+    measured: u32,
+    open: BTreeMap<JobId, OpenRound>,
+    /// The latest mean payoffs by generation, for the rule that stops a run when they level off.
+    curve: BTreeMap<u32, f64>,
+    referee: Option<Table>,
+}
+
+impl Driver {
+    fn run(mut self) {
+        tracing::info!(run = %self.run.name(), generation = self.progress.generations + 1, "serving a run");
+        let driven = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| self.drive()));
+        let (state, reason) = match driven
+            .unwrap_or_else(|_| Err(Halt::Failed("the coordinator panicked; its log has the cause".into())))
+        {
+            Ok(reason) => (RunState::Done, reason),
+            Err(Halt::Failed(reason)) => (RunState::Failed, reason),
+            Err(Halt::Store(error)) => return drop(self.shared.failures.send(error)),
+            Err(Halt::Cancelled) => return,
+        };
+        match state {
+            RunState::Done => tracing::info!(run = %self.run.name(), "the run is done: {reason}"),
+            _ => tracing::error!(run = %self.run.name(), "the run has failed: {reason}"),
+        }
+        self.write(|writes| writes.ending = Some((self.run.revision, state, reason)));
+    }
+
+    fn read<T>(&self, read: impl AsyncFnOnce(&mut Database) -> Result<T, StoreError>) -> Result<T, Halt> {
+        let mut database = lock(&self.shared.reader);
+        if self.cancel.is_cancelled() {
+            return Err(Halt::Cancelled);
+        }
+        Ok(self.shared.runtime.block_on(read(&mut database))?)
+    }
+
+    fn write(&self, add: impl FnOnce(&mut RunWrites)) {
+        self.shared.journal.write(&self.cancel, self.run.id, self.progress, add);
+    }
+
+    /// Gives the reason why the run is done.
+    fn drive(&mut self) -> Result<String, Halt> {
+        let stop = self.run.config()?.stop().clone();
+        let stored = self.run.progress;
+        // A generation is played by one engine, so what another left unfinished is played again.
+        if self.run.engine_version != ENGINE_VERSION {
+            self.write(|writes| writes.discard_games_after = Some(stored.generations));
+        }
+        if stop.plateau > 0 {
+            self.curve =
+                self.read(async |database| database.curve(&self.run, 1).await)?.into_values().flatten().collect();
+        }
+        let mut replay = self.read(async |database| Replay::open(database, &self.run, stored.settled).await)?;
+        let mut checkpoint = Checkpoint::after(&replay);
+        while replay.evolution.generations() < stored.generations {
+            self.replay_round(&mut replay)?;
+        }
+
+        let mut began = Instant::now();
+        let reason = loop {
+            if let Some(reason) = self.reason_to_stop(&stop, replay.evolution.generations())? {
+                break reason;
+            }
+            let generation = self.play_generation(&mut replay)?;
+            let seconds = std::mem::replace(&mut began, Instant::now()).elapsed().as_secs_f64();
+            let (generations, games) = (generation.number, replay.evolution.games());
+            self.progress = Progress { generations, games, seconds: self.progress.seconds + seconds, ..self.progress };
+            let state = checkpoint.is_due(&generation, games).then(|| replay.evolution.checkpoint());
+            if state.is_some() {
+                checkpoint = Checkpoint::after(&replay);
+            }
+            self.write(|writes| {
+                writes.generation(&generation, seconds);
+                state.into_iter().for_each(|state| writes.checkpoint(generations, state));
+            });
+            self.shared.metrics.generations.inc();
+            self.open_curves(generation)?;
+        };
+        while !self.open.is_empty() {
+            self.take_event()?;
+        }
+        Ok(reason)
+    }
+
+    /// Goes through one round of a generation that is already stored.
+    fn replay_round(&mut self, replay: &mut Replay) -> Result<(), Halt> {
+        let round = replay.evolution.plan();
+        let records = self.read(async |database| database.records(self.run.id, &round).await)?;
+        let Some(generation) = replay.learn(&round, &complete(&round, records)?)? else { return Ok(()) };
+        check_digest(&generation, &self.read(async |database| database.digest(&self.run, generation.number).await)?.0)?;
+        if generation.number > self.run.progress.settled {
+            self.open_curves(generation)?;
+        }
+        Ok(())
+    }
+
+    fn play_generation(&mut self, replay: &mut Replay) -> Result<Generation, Halt> {
+        loop {
+            self.shared.journal.wait_for_room(&self.cancel);
+            let round = Arc::new(replay.evolution.plan());
+            let records = self.play_round(&round)?;
+            if let Some(generation) = replay.learn(&round, &records)? {
+                return Ok(generation);
+            }
+        }
+    }
+
+    fn reason_to_stop(&mut self, stop: &Stop, generations: u32) -> Result<Option<String>, Halt> {
+        let horizon = generations.saturating_sub(Stop::CURVE_LAG);
+        while stop.plateau > 0 && self.progress.settled < horizon {
+            self.take_event()?;
+        }
+        let mut curve: Vec<f64> =
+            self.curve.range(..=horizon).rev().take(2 * stop.plateau).map(|(_, payoff)| *payoff).collect();
+        curve.reverse();
+        while self.curve.len() > 2 * stop.plateau + 2 * Stop::CURVE_LAG as usize
+            && self.curve.keys().next() < Some(&horizon)
+        {
+            self.curve.pop_first();
+        }
+        Ok(stop.reason(generations, self.progress.games, self.progress.seconds, &curve))
+    }
+}
+
+/// The latest checkpoint.
+struct Checkpoint {
+    generation: u32,
+    games: u64,
+}
+
+impl Checkpoint {
+    fn after(replay: &Replay) -> Self {
+        Self { generation: replay.evolution.generations(), games: replay.evolution.games() }
+    }
+
+    fn is_due(&self, latest: &Generation, games: u64) -> bool {
+        let generations = latest.number - self.generation;
+        let weights = generations as usize * latest.standings.len() * latest.champion.genome.weights().len();
+        generations >= CHECKPOINT_GENERATIONS || games - self.games >= CHECKPOINT_GAMES || weights >= CHECKPOINT_WEIGHTS
+    }
+}

@@ -1,0 +1,119 @@
+//! A driver's open rounds: asking for their games, and taking the results.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use blondie_draughts::GameRecord;
+use blondie_engine::{ENGINE_VERSION, Table};
+use blondie_evolution::{Curve, Generation, Round};
+
+use super::{Driver, Halt};
+use crate::lock;
+use crate::scheduler::{Claim, Event, JobId, Verdict};
+use crate::store::{Purpose, WorkerInfo};
+
+/// A round with games still to come in.
+pub(super) struct OpenRound {
+    round: Arc<Round>,
+    /// The curve that the round measures, if it is not for selection.
+    curve: Option<Curve>,
+    records: Vec<Option<GameRecord>>,
+    missing: usize,
+}
+
+fn purpose(curve: Option<&Curve>) -> Purpose {
+    if curve.is_some() { Purpose::Curve } else { Purpose::Selection }
+}
+
+impl Driver {
+    /// Takes the games of a round that are stored, and asks for the rest.
+    fn open_round(&mut self, round: Arc<Round>, curve: Option<Curve>) -> Result<JobId, Halt> {
+        let last_stored = self.run.progress.generations + u32::from(self.run.engine_version == ENGINE_VERSION);
+        let records = match round.generation <= last_stored {
+            true => self.read(async |database| database.records(self.run.id, &round).await)?,
+            false => vec![None; round.games.len()],
+        };
+        let wanted: Vec<usize> = (0..records.len()).filter(|&index| records[index].is_none()).collect();
+        let job =
+            lock(&self.shared.scheduler).submit(self.queue, &round, purpose(curve.as_ref()), &wanted, Instant::now());
+        self.open.insert(job, OpenRound { round, curve, records, missing: wanted.len() });
+        Ok(job)
+    }
+
+    /// Waits for a record of every game of a round of selection.
+    pub(super) fn play_round(&mut self, round: &Arc<Round>) -> Result<Vec<GameRecord>, Halt> {
+        let job = self.open_round(Arc::clone(round), None)?;
+        while self.open[&job].missing > 0 {
+            self.take_event()?;
+        }
+        Ok(self.open.remove(&job).into_iter().flat_map(|open| open.records).flatten().collect())
+    }
+
+    /// Asks for a finished generation's curve games, without waiting for them.
+    pub(super) fn open_curves(&mut self, generation: Generation) -> Result<(), Halt> {
+        for curve in generation.curves {
+            self.open_round(Arc::new(curve.round.clone()), Some(curve))?;
+        }
+        self.measured = generation.number;
+        self.close_curves();
+        Ok(())
+    }
+
+    /// Writes the point of every curve whose games are all in.
+    fn close_curves(&mut self) {
+        let mut points = Vec::new();
+        for (_, open) in self.open.extract_if(.., |_, open| open.curve.is_some() && open.missing == 0) {
+            let records: Vec<_> = open.records.into_iter().flatten().collect();
+            points.extend(open.curve.map(|curve| (curve.point(&records), curve)));
+        }
+        let unsettled = self.open.values().filter(|open| open.curve.is_some()).map(|open| open.round.generation);
+        self.progress.settled = unsettled.min().map_or(self.measured, |generation| generation - 1);
+        self.curve.extend(points.iter().map(|(point, curve)| (curve.round.generation, point.mean_payoff)));
+        self.write(|writes| points.iter().for_each(|(point, curve)| writes.curve_point(curve, *point)));
+    }
+
+    /// Waits for the scheduler's next word, and acts on it.
+    pub(super) fn take_event(&mut self) -> Result<(), Halt> {
+        let (job, verdicts) = match self.events.recv().map_err(|_| Halt::Cancelled)? {
+            Event::Decided(job, verdicts) => (job, verdicts),
+            Event::Failed(reason) => return Err(Halt::Failed(reason)),
+        };
+        let Some(mut open) = self.open.remove(&job) else { return Ok(()) };
+        let settle = |(index, verdict)| match verdict {
+            Verdict::Accepted(claim) => (index, claim),
+            Verdict::Referred(claims) => (index, self.referee(&open.round, index, claims)),
+        };
+        let claims: Vec<(usize, Claim)> = verdicts.into_iter().map(settle).collect();
+        let purpose = purpose(open.curve.as_ref());
+        self.write(|writes| {
+            claims
+                .iter()
+                .for_each(|(index, claim)| writes.game(&open.round, purpose, *index, &claim.record, &claim.worker))
+        });
+        open.missing -= claims.len();
+        claims.into_iter().for_each(|(index, claim)| open.records[index] = Some(claim.record));
+        let completes_a_curve = purpose == Purpose::Curve && open.missing == 0;
+        self.open.insert(job, open);
+        if completes_a_curve {
+            self.close_curves();
+        }
+        Ok(())
+    }
+
+    /// Plays a game here, and shuts out each worker that claimed another.
+    fn referee(&mut self, round: &Round, index: usize, claims: Vec<Claim>) -> Claim {
+        let kernel = self.shared.kernel;
+        let truth = self.referee.get_or_insert_with(|| Table::new(kernel)).play(&round.games[index].pairing);
+        let (right, wrong): (Vec<_>, Vec<_>) = claims.into_iter().partition(|claim| claim.record == truth);
+        let (run, generation, game) = (self.run.name(), round.generation, round.first_game + index as u32);
+        for Claim { worker, record } in wrong {
+            let reason = format!("it played wrong moves in run {run:?}, generation {generation}, game {game}");
+            tracing::error!(worker = worker.name, "shutting out a worker: {reason}");
+            self.shared.metrics.disputes.inc();
+            lock(&self.shared.scheduler).shut_out(worker.id, &reason, Instant::now());
+            self.write(|writes| writes.dispute((generation, game), &worker, &record, &truth, reason));
+        }
+        let own = || Claim { worker: WorkerInfo::new("coordinator".into(), kernel.name().into(), 1), record: truth };
+        right.into_iter().next().unwrap_or_else(own)
+    }
+}

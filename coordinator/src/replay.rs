@@ -1,0 +1,63 @@
+//! Puts a run's method back into the state that it had at a stored generation.
+
+use std::collections::BTreeMap;
+
+use blondie_draughts::GameRecord;
+use blondie_evolution::{Config, Evolution, Generation, Round};
+
+use crate::{Database, Run, StoreError};
+
+/// An evolution that takes on a fork's new settings at the generation where the fork began.
+pub(crate) struct Replay {
+    pub evolution: Evolution,
+    phases: BTreeMap<u32, Config>,
+}
+
+fn restore(config: &Config, generation: u32, state: &[u8]) -> Result<Evolution, StoreError> {
+    Evolution::restore(config, state).map_err(|error| StoreError::Damaged(format!("generation {generation}: {error}")))
+}
+
+impl Replay {
+    /// Starts from the latest checkpoint at or before a generation, or else from the beginning.
+    pub async fn open(database: &mut Database, run: &Run, generation: u32) -> Result<Self, StoreError> {
+        let phases = database.phases(run.id).await?;
+        let checkpoint = database.checkpoint(run.id, 0..=generation).await?;
+        let from = checkpoint.as_ref().map_or(0, |(from, _)| *from);
+        let missing = || StoreError::Damaged("the run's configuration is missing".into());
+        let (_, config) = phases.range(..=from).next_back().ok_or_else(missing)?;
+        let evolution = match checkpoint {
+            Some((_, state)) => restore(config, from, &state)?,
+            None => Evolution::new(config),
+        };
+        Ok(Self { evolution, phases })
+    }
+
+    /// Whether the settings change after this generation.
+    pub fn forks_after(&self, generation: u32) -> bool {
+        self.phases.contains_key(&generation)
+    }
+
+    /// [`Evolution::learn`], followed by any change of settings.
+    pub fn learn(&mut self, round: &Round, records: &[GameRecord]) -> Result<Option<Generation>, StoreError> {
+        let generation = self.evolution.learn(round, records);
+        if let Some(config) = generation.as_ref().and_then(|generation| self.phases.get(&generation.number)) {
+            self.evolution = restore(config, round.generation, &self.evolution.checkpoint())?;
+        }
+        Ok(generation)
+    }
+}
+
+/// The records of a round of a finished generation, of which none may be missing.
+pub(crate) fn complete(round: &Round, records: Vec<Option<GameRecord>>) -> Result<Vec<GameRecord>, StoreError> {
+    let missing = |game| StoreError::Damaged(format!("generation {}, game {game} is missing", round.generation));
+    (round.first_game..).zip(records).map(|(game, record)| record.ok_or_else(|| missing(game))).collect()
+}
+
+/// Checks a rebuilt generation against the stored digest, which covers the hash of every genome.
+pub(crate) fn check_digest(generation: &Generation, stored: &str) -> Result<(), StoreError> {
+    let Generation { number, digest, .. } = generation;
+    if digest.to_string() == stored {
+        return Ok(());
+    }
+    Err(StoreError::Damaged(format!("generation {number} replays to the digest {digest}, but {stored} is stored")))
+}

@@ -1,0 +1,147 @@
+//! Hands out leases, and notices the overdue ones.
+
+use std::collections::HashSet;
+use std::time::Instant;
+
+use blondie_engine::Genome;
+use blondie_proto::MAX_MESSAGE_BYTES;
+
+use super::job::{Job, Offer};
+use super::{JobId, Lease, LeaseId, LinkId, Order, QueueId, Scheduler, job_of, pace};
+use crate::store::Purpose;
+
+/// Curve games only fill idle threads until they are this many generations old. Then they go first, or a cluster
+/// that is never idle would never play them.
+const CURVE_GRACE: u32 = 4;
+
+impl Scheduler {
+    /// Gives a batch to every idle thread, and then a second to fetch while it plays the first.
+    pub(super) fn dispatch(&mut self, now: Instant) {
+        self.refer_stranded_audits();
+        for batches_a_thread in [1, 2] {
+            if !self.queues.values().flat_map(|queue| queue.jobs.values()).any(|job| job.waiting() > 0) {
+                return;
+            }
+            let has_room = |link: &super::Link| {
+                let blocked = link.leases.iter().any(|lease| lease.overdue || lease.alone);
+                link.leases.len() < batches_a_thread * link.worker.threads as usize && !blocked
+            };
+            let ready: Vec<LinkId> = self.links.iter().filter(|(_, link)| has_room(link)).map(|(id, _)| *id).collect();
+            for id in ready {
+                while has_room(&self.links[&id]) && self.lease_to(id, batches_a_thread == 1, now) {}
+            }
+        }
+    }
+
+    /// The jobs with games waiting, most deserving first.
+    fn candidates(&self, for_idle_thread: bool) -> Vec<(QueueId, JobId)> {
+        let mut ranked = Vec::new();
+        for (&queue_id, queue) in &self.queues {
+            for (&job_id, job) in queue.jobs.iter().filter(|(_, job)| job.waiting() > 0) {
+                let is_filler = job.purpose == Purpose::Curve && job.round.generation + CURVE_GRACE > queue.generation;
+                if for_idle_thread || !is_filler {
+                    ranked.push((is_filler, queue.served, queue_id, job_id));
+                }
+            }
+        }
+        ranked.sort_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
+        ranked.into_iter().map(|(.., queue, job)| (queue, job)).collect()
+    }
+
+    /// Leases one batch, if there is one that this worker may play.
+    fn lease_to(&mut self, link_id: LinkId, for_idle_thread: bool, now: Instant) -> bool {
+        let id = LeaseId(self.next_id());
+        for (queue_id, job_id) in self.candidates(for_idle_thread) {
+            let (Some(link), Some(queue)) = (self.links.get_mut(&link_id), self.queues.get_mut(&queue_id)) else {
+                break;
+            };
+            let Some(job) = queue.jobs.get_mut(&job_id) else { break };
+            let purpose = job.purpose;
+            let usual = queue.paces.get(&purpose).and_then(|pace| pace.0);
+            let own = link.paces.get(&(queue_id, purpose)).and_then(|pace| pace.0);
+            // A worker that has not shown its pace may be a very slow one.
+            let size = pace::batch_size(own, job.waiting(), self.threads).min(games_that_fit(job));
+            let (games, alone) = match job.offer(link.worker.id, size, link.leases.is_empty()) {
+                Offer::Games(games) => (games, false),
+                Offer::Alone(game) => (vec![game], true),
+                Offer::Wait => break,
+                Offer::Nothing => continue,
+            };
+            queue.served += games.len() as f64 * usual.unwrap_or(0.01);
+            let pairings = games.iter().map(|&game| job.round.games[game].pairing.clone()).collect();
+            // If the stream has just ended, `leave` is about to free the lease.
+            let _ = link.orders.send(Order::Play { lease: id, pairings, announce: alone });
+            let (queue, job) = (queue_id, job_id);
+            link.leases.push(Lease {
+                id,
+                queue,
+                job,
+                purpose,
+                games,
+                issued: now,
+                alone,
+                started: false,
+                overdue: false,
+            });
+            self.metrics.batches.inc();
+            return true;
+        }
+        false
+    }
+
+    /// An audit needs a second worker. Without one, the coordinator plays the game.
+    fn refer_stranded_audits(&mut self) {
+        let mut answering = self.links.values().filter(|link| !link.is_stalled()).map(|link| link.worker.id);
+        if answering.next().is_some_and(|first| answering.any(|other| other != first)) {
+            return;
+        }
+        for queue in self.queues.values_mut() {
+            let referred: Vec<_> = queue.jobs.iter_mut().map(|(&id, job)| (id, job.refer_waiting())).collect();
+            referred.into_iter().for_each(|(id, verdicts)| queue.announce(id, verdicts, &self.metrics));
+        }
+    }
+
+    /// Offers the games of overdue leases to other workers. Call it several times a second.
+    pub fn tick(&mut self, now: Instant) {
+        let someone_idles = self.links.values().any(|link| link.leases.is_empty());
+        for link in self.links.values_mut() {
+            // While another worker idles, a slow one is held to the usual pace, and an unknown pace is no excuse.
+            let expected = |lease: &Lease| {
+                let own = link.paces.get(&(lease.queue, lease.purpose)).and_then(|pace| pace.0);
+                let usual = self.queues.get(&lease.queue).and_then(|queue| queue.paces.get(&lease.purpose)?.0);
+                let seconds = if someone_idles { usual.or(Some(0.0)) } else { own.or(usual) };
+                seconds.map(|seconds| seconds * lease.games.len() as f64)
+            };
+            // A lease may have had to wait for the longest of the others.
+            let Some(longest) = link.leases.iter().filter_map(expected).reduce(f64::max) else { continue };
+            let mut blamed = HashSet::new();
+            for lease in link.leases.iter().filter(|lease| !lease.overdue) {
+                let Some(seconds) = expected(lease) else { continue };
+                let job = self.queues.get(&lease.queue).and_then(|queue| queue.jobs.get(&lease.job));
+                let holders = job.map_or(1, |job| job.holders(lease.games[0]));
+                if now - lease.issued > pace::patience(seconds + longest, holders) {
+                    blamed.insert(lease.id);
+                }
+            }
+            for lease in link.leases.iter_mut().filter(|lease| blamed.contains(&lease.id)) {
+                lease.overdue = true;
+                if let Some(job) = job_of(&mut self.queues, lease) {
+                    self.metrics
+                        .reissued_games
+                        .inc_by(lease.games.iter().filter(|&&game| job.queue_again(game)).count() as u64);
+                }
+            }
+        }
+        self.dispatch(now);
+    }
+}
+
+/// How many of a job's games make a batch whose genomes are sure to fit in one message.
+fn games_that_fit(job: &Job) -> usize {
+    let pairing = &job.round.games[0].pairing;
+    let largest = [&pairing.first, &pairing.second]
+        .into_iter()
+        .filter_map(|side| side.genome())
+        .map(|genome: &Genome| genome.as_bytes().len());
+    (MAX_MESSAGE_BYTES / (2 * largest.max().unwrap_or(0) + 64)).max(1)
+}

@@ -1,0 +1,202 @@
+//! One round in the scheduler: which of its games are wanted, who holds them, and when a result counts.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use blondie_draughts::GameRecord;
+use blondie_evolution::Round;
+
+use crate::store::{Purpose, WorkerId, WorkerInfo};
+
+/// After this many of its holders have died, a game is played alone, so that a further death can be laid at its door.
+const DEATHS_TO_SUSPECT: u8 = 2;
+
+/// After this many have died while playing it alone, the game is the cause. Chance kills do not come so often.
+pub(super) const CRASHES_TO_FAIL: u8 = 8;
+
+/// How far a worker looks for a second copy that it may play, which keeps a lease cheap when many are waiting.
+const LOOK_AHEAD: usize = 1024;
+
+/// A worker's word on a game.
+#[derive(Clone, Debug)]
+pub(crate) struct Claim {
+    pub worker: Arc<WorkerInfo>,
+    pub record: GameRecord,
+}
+
+/// What has become of a game.
+#[derive(Debug)]
+pub(crate) enum Verdict {
+    Accepted(Claim),
+    /// Its claims differ, or there is no second worker to ask. The coordinator has to play it.
+    Referred(Vec<Claim>),
+}
+
+#[derive(Default)]
+struct Game {
+    done: bool,
+    audited: bool,
+    /// Whether it is in [`Job::again`].
+    queued: bool,
+    deaths: u8,
+    crashes: u8,
+    holders: Vec<WorkerId>,
+    /// The first result of an audited game.
+    claim: Option<Box<Claim>>,
+}
+
+/// What a job has for a worker.
+pub(super) enum Offer {
+    Games(Vec<usize>),
+    /// A suspect, to be played with nothing else.
+    Alone(usize),
+    /// A suspect is next, so the worker has to finish what it holds first.
+    Wait,
+    Nothing,
+}
+
+pub(super) struct Job {
+    pub round: Arc<Round>,
+    pub purpose: Purpose,
+    games: Vec<Game>,
+    /// Games that nobody has had yet.
+    fresh: VecDeque<usize>,
+    /// Games that want another worker: lost, overdue or audited ones. They go first.
+    again: VecDeque<usize>,
+    undecided: usize,
+}
+
+impl Job {
+    /// `wanted` lists the games to play, each with whether it is audited.
+    pub fn new(round: Arc<Round>, purpose: Purpose, wanted: impl Iterator<Item = (usize, bool)>) -> Self {
+        let mut games: Vec<Game> = round.games.iter().map(|_| Game::default()).collect();
+        let mut fresh = VecDeque::new();
+        for (index, audited) in wanted {
+            games[index].audited = audited;
+            fresh.push_back(index);
+        }
+        Self { round, purpose, games, undecided: fresh.len(), fresh, again: VecDeque::new() }
+    }
+
+    pub fn is_decided(&self) -> bool {
+        self.undecided == 0
+    }
+
+    /// How many games are waiting for a worker.
+    pub fn waiting(&self) -> usize {
+        self.fresh.len() + self.again.len()
+    }
+
+    /// Leases up to `size` games to a worker, which is `idle` if it holds none.
+    pub fn offer(&mut self, worker: WorkerId, size: usize, idle: bool) -> Offer {
+        let (mut taken, mut place) = (Vec::new(), 0);
+        while taken.len() < size && place < self.again.len().min(LOOK_AHEAD) {
+            let index = self.again[place];
+            let game = &mut self.games[index];
+            let has_had_it =
+                game.holders.contains(&worker) || game.claim.as_ref().is_some_and(|claim| claim.worker.id == worker);
+            let suspect = game.deaths >= DEATHS_TO_SUSPECT;
+            if !game.done && (has_had_it || suspect && !taken.is_empty()) {
+                place += 1;
+                continue;
+            }
+            if !game.done && suspect && !idle {
+                return Offer::Wait;
+            }
+            self.again.remove(place);
+            game.queued = false;
+            if !game.done {
+                game.holders.push(worker);
+                if suspect {
+                    return Offer::Alone(index);
+                }
+                taken.push(index);
+            }
+        }
+        while taken.len() < size
+            && let Some(index) = self.fresh.pop_front()
+        {
+            self.games[index].holders.push(worker);
+            if self.games[index].audited {
+                self.queue_again(index);
+            }
+            taken.push(index);
+        }
+        if taken.is_empty() { Offer::Nothing } else { Offer::Games(taken) }
+    }
+
+    /// Offers an undecided game to one more worker, and says whether that is news.
+    pub fn queue_again(&mut self, index: usize) -> bool {
+        let game = &mut self.games[index];
+        let news = !game.done && !game.queued;
+        if news {
+            game.queued = true;
+            self.again.push_back(index);
+        }
+        news
+    }
+
+    /// How many workers hold a game.
+    pub fn holders(&self, index: usize) -> usize {
+        self.games[index].holders.len()
+    }
+
+    fn release(&mut self, index: usize, worker: WorkerId) -> &mut Game {
+        let game = &mut self.games[index];
+        game.holders.retain(|&holder| holder != worker);
+        game
+    }
+
+    /// Takes back a game from a worker that has left, or `died`, or died `playing_it_alone`. Says whether the game
+    /// has now crashed too many.
+    pub fn take_back(&mut self, index: usize, worker: WorkerId, died: bool, playing_it_alone: bool) -> bool {
+        let game = self.release(index, worker);
+        game.deaths = game.deaths.saturating_add(died.into());
+        game.crashes = game.crashes.saturating_add((died && playing_it_alone).into());
+        let fatal = !game.done && game.crashes >= CRASHES_TO_FAIL;
+        self.queue_again(index);
+        fatal
+    }
+
+    /// Takes a result. The first one decides a game, unless it is audited: then it takes two workers.
+    pub fn report(&mut self, index: usize, claim: Claim) -> Option<Verdict> {
+        let game = self.release(index, claim.worker.id);
+        let verdict = match game.claim.take() {
+            _ if game.done => return None,
+            None if !game.audited => Verdict::Accepted(claim),
+            Some(first) if first.worker.id != claim.worker.id => match first.record == claim.record {
+                true => Verdict::Accepted(*first),
+                false => Verdict::Referred(vec![*first, claim]),
+            },
+            _ => {
+                game.claim = Some(Box::new(claim));
+                if game.holders.is_empty() {
+                    self.queue_again(index);
+                }
+                return None;
+            }
+        };
+        game.done = true;
+        self.undecided -= 1;
+        Some(verdict)
+    }
+
+    pub fn is_audited(&self, index: usize) -> bool {
+        self.games[index].audited
+    }
+
+    /// Gives up waiting for a second worker, for every game that has one result.
+    pub fn refer_waiting(&mut self) -> Vec<(usize, Verdict)> {
+        let mut referred = Vec::new();
+        self.again.retain(|&index| {
+            let game = &mut self.games[index];
+            if let Some(claim) = game.claim.take() {
+                game.done = true;
+                referred.push((index, Verdict::Referred(vec![*claim])));
+            }
+            !game.done
+        });
+        self.undecided -= referred.len();
+        referred
+    }
+}

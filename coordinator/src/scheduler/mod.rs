@@ -1,0 +1,302 @@
+//! Decides which worker plays which games. It knows rounds, not methods, and does no I/O: callers bring the time.
+//!
+//! A lease is only a hint. A game gives the same result wherever it is played, so a late one is simply offered to
+//! another worker too.
+
+mod dispatch;
+mod job;
+mod pace;
+#[cfg(test)]
+mod tests;
+
+use std::collections::{BTreeMap, HashMap};
+use std::sync::{Arc, mpsc};
+use std::time::{Duration, Instant};
+
+use blondie_draughts::GameRecord;
+use blondie_engine::{Pairing, Random};
+use blondie_evolution::Round;
+use tokio::sync::mpsc::UnboundedSender;
+
+use crate::metrics::Metrics;
+use crate::store::{Activity, Crew, Purpose, WorkerId, WorkerInfo};
+use job::{CRASHES_TO_FAIL, Job};
+pub(crate) use job::{Claim, Verdict};
+use pace::Pace;
+
+macro_rules! identifiers {
+    ($($(#[$doc:meta])* $name:ident),*) => {$(
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub(crate) struct $name(pub u64);
+    )*};
+}
+
+identifiers! {
+    /// One stream from a worker.
+    LinkId,
+    /// One driver's place in the scheduler.
+    QueueId,
+    JobId,
+    LeaseId
+}
+
+/// What the scheduler tells a worker's stream.
+#[derive(Debug)]
+pub(crate) enum Order {
+    Play { lease: LeaseId, pairings: Vec<Pairing>, announce: bool },
+    Dismiss(String),
+}
+
+/// What the scheduler tells a run's driver.
+#[derive(Debug)]
+pub(crate) enum Event {
+    Decided(JobId, Vec<(usize, Verdict)>),
+    Failed(String),
+}
+
+struct Lease {
+    id: LeaseId,
+    queue: QueueId,
+    job: JobId,
+    purpose: Purpose,
+    games: Vec<usize>,
+    issued: Instant,
+    alone: bool,
+    started: bool,
+    overdue: bool,
+}
+
+struct Link {
+    worker: Arc<WorkerInfo>,
+    orders: UnboundedSender<Order>,
+    leases: Vec<Lease>,
+    paces: HashMap<(QueueId, Purpose), Pace>,
+}
+
+impl Link {
+    fn is_stalled(&self) -> bool {
+        self.leases.iter().any(|lease| lease.overdue)
+    }
+}
+
+/// One run's rounds.
+struct Queue {
+    events: mpsc::Sender<Event>,
+    jobs: BTreeMap<JobId, Job>,
+    paces: HashMap<Purpose, Pace>,
+    /// The generation of its latest round.
+    generation: u32,
+    /// Seconds of play leased so far. The run with the fewest goes next.
+    served: f64,
+}
+
+pub(crate) struct Scheduler {
+    links: BTreeMap<LinkId, Link>,
+    queues: BTreeMap<QueueId, Queue>,
+    threads: usize,
+    shut_out: HashMap<WorkerId, String>,
+    activity: Vec<Activity>,
+    audit_share: f64,
+    audits: Random,
+    latest_id: u64,
+    closed: bool,
+    metrics: Metrics,
+}
+
+impl Scheduler {
+    /// `secret` picks the audited games, so that a worker cannot tell which they are.
+    pub fn new(audit_share: f64, secret: u64, shut_out: Vec<(WorkerId, String)>, metrics: Metrics) -> Self {
+        Self {
+            links: BTreeMap::new(),
+            queues: BTreeMap::new(),
+            threads: 0,
+            shut_out: shut_out.into_iter().collect(),
+            activity: Vec::new(),
+            audit_share,
+            audits: Random::new(secret, 0, "audits", 0),
+            latest_id: 0,
+            closed: false,
+            metrics,
+        }
+    }
+
+    fn next_id(&mut self) -> u64 {
+        self.latest_id += 1;
+        self.latest_id
+    }
+
+    /// Ends every stream and driver, and takes no more.
+    pub fn close(&mut self) {
+        self.closed = true;
+        self.links.clear();
+        self.queues.clear();
+        self.metrics.workers.set(0);
+    }
+
+    pub fn open_queue(&mut self, events: mpsc::Sender<Event>) -> QueueId {
+        let id = QueueId(self.next_id());
+        self.queues
+            .insert(id, Queue { events, jobs: BTreeMap::new(), paces: HashMap::new(), generation: 0, served: 0.0 });
+        id
+    }
+
+    pub fn close_queue(&mut self, id: QueueId) {
+        self.queues.remove(&id);
+        self.links.values_mut().for_each(|link| link.paces.retain(|(queue, _), _| *queue != id));
+    }
+
+    /// Asks for some games of a round.
+    pub fn submit(
+        &mut self,
+        id: QueueId,
+        round: &Arc<Round>,
+        purpose: Purpose,
+        wanted: &[usize],
+        now: Instant,
+    ) -> JobId {
+        let job = JobId(self.next_id());
+        let others = self.queues.iter().filter(|(other, queue)| **other != id && !queue.jobs.is_empty());
+        let least_served = others.map(|(_, queue)| queue.served).reduce(f64::min).unwrap_or(0.0);
+        if let Some(queue) = self.queues.get_mut(&id).filter(|_| !wanted.is_empty()) {
+            let wanted = wanted.iter().map(|&index| (index, self.audits.uniform() < self.audit_share));
+            queue.jobs.insert(job, Job::new(Arc::clone(round), purpose, wanted));
+            queue.generation = queue.generation.max(round.generation);
+            // A new run, or one that had little to do, has no claim to more than a moment's catching up.
+            queue.served = queue.served.max(least_served - 1.0);
+            self.dispatch(now);
+        }
+        job
+    }
+
+    /// Takes on a worker, or says why it is shut out.
+    pub fn join(
+        &mut self,
+        worker: Arc<WorkerInfo>,
+        orders: UnboundedSender<Order>,
+        now: Instant,
+    ) -> Result<LinkId, String> {
+        if let Some(reason) = self.shut_out.get(&worker.id) {
+            return Err(reason.clone());
+        }
+        let id = LinkId(self.next_id());
+        if !self.closed {
+            self.threads += worker.threads as usize;
+            self.links.insert(id, Link { worker, orders, leases: Vec::new(), paces: HashMap::new() });
+            self.metrics.workers.set(self.links.len() as i64);
+            self.dispatch(now);
+        }
+        Ok(id)
+    }
+
+    /// Frees the games of a worker whose stream has ended. It `died` if it said no goodbye.
+    pub fn leave(&mut self, id: LinkId, died: bool, now: Instant) {
+        let Some(link) = self.links.remove(&id) else { return };
+        self.threads -= link.worker.threads as usize;
+        self.metrics.workers.set(self.links.len() as i64);
+        for lease in link.leases {
+            let Some(job) = job_of(&mut self.queues, &lease) else { continue };
+            self.metrics.returned_games.inc_by(lease.games.len() as u64);
+            let alone = lease.alone && lease.started;
+            let fatal = lease.games.iter().filter(|&&game| job.take_back(game, link.worker.id, died, alone)).count();
+            if fatal > 0 {
+                self.fail(&lease, &format!("{CRASHES_TO_FAIL} workers died while each played that game and no other"));
+            }
+        }
+        self.dispatch(now);
+    }
+
+    /// Dismisses a worker, and refuses its name from now on.
+    pub fn shut_out(&mut self, worker: WorkerId, reason: &str, now: Instant) {
+        self.shut_out.insert(worker, reason.into());
+        while let Some((&id, link)) = self.links.iter().find(|(_, link)| link.worker.id == worker) {
+            let _ = link.orders.send(Order::Dismiss(reason.into()));
+            self.leave(id, false, now);
+        }
+    }
+
+    pub fn started(&mut self, link: LinkId, lease: LeaseId) {
+        let leases = self.links.get_mut(&link).into_iter().flat_map(|link| &mut link.leases);
+        leases.filter(|held| held.id == lease).for_each(|held| held.started = true);
+    }
+
+    fn end_lease(&mut self, link: LinkId, lease: LeaseId) -> Option<(Arc<WorkerInfo>, Lease)> {
+        let link = self.links.get_mut(&link)?;
+        let place = link.leases.iter().position(|held| held.id == lease)?;
+        Some((Arc::clone(&link.worker), link.leases.remove(place)))
+    }
+
+    /// Fails the run whose batch made a worker panic.
+    pub fn panicked(&mut self, link: LinkId, lease: LeaseId, reason: &str, now: Instant) {
+        if let Some((worker, lease)) = self.end_lease(link, lease) {
+            self.fail(&lease, &format!("the worker {} panicked: {reason}", worker.name));
+            self.dispatch(now);
+        }
+    }
+
+    fn fail(&mut self, lease: &Lease, cause: &str) {
+        let Some(job) = job_of(&mut self.queues, lease) else { return };
+        let (generation, game) = (job.round.generation, job.round.first_game as usize + lease.games[0]);
+        let place = if lease.games.len() == 1 { "game" } else { "the batch from game" };
+        if let Some(queue) = self.queues.remove(&lease.queue) {
+            let _ = queue.events.send(Event::Failed(format!("generation {generation}, {place} {game}: {cause}")));
+        }
+    }
+
+    /// Takes a checked record for each game of a lease.
+    pub fn report(&mut self, link: LinkId, lease: LeaseId, records: Vec<GameRecord>, elapsed: Duration, now: Instant) {
+        let Some((worker, lease)) = self.end_lease(link, lease) else { return };
+        // No batch can have taken longer than its lease, whatever the worker says.
+        let (games, elapsed) = (records.len(), elapsed.min(now - lease.issued));
+        self.activity.push(Activity {
+            played: games as u64,
+            busy_seconds: elapsed.as_secs_f64(),
+            ..Activity::none(&worker)
+        });
+        if let Some(queue) = self.queues.get_mut(&lease.queue)
+            && let Some(job) = queue.jobs.get_mut(&lease.job)
+        {
+            let decide =
+                |(&game, record)| Some((game, job.report(game, Claim { worker: Arc::clone(&worker), record })?));
+            let verdicts: Vec<_> = lease.games.iter().zip(records).filter_map(decide).collect();
+            // A late batch of one worker says nothing of the others' pace.
+            if !lease.overdue || !queue.paces.contains_key(&lease.purpose) {
+                queue.paces.entry(lease.purpose).or_default().observe(games, elapsed);
+            }
+            queue.announce(lease.job, verdicts, &self.metrics);
+        }
+        if let Some(link) = self.links.get_mut(&link).filter(|_| self.queues.contains_key(&lease.queue)) {
+            link.paces.entry((lease.queue, lease.purpose)).or_default().observe(games, elapsed);
+        }
+        self.dispatch(now);
+    }
+
+    pub fn crew(&self) -> Crew {
+        let stalled = self.links.values().filter(|link| link.is_stalled()).count();
+        Crew { workers: self.links.len() as u32, stalled: stalled as u32 }
+    }
+
+    /// What workers have played since the last call, and an entry for each that is answering.
+    pub fn take_activity(&mut self) -> Vec<Activity> {
+        let present = self.links.values().filter(|link| !link.is_stalled()).map(|link| Activity::none(&link.worker));
+        self.activity.drain(..).chain(present).collect()
+    }
+}
+
+impl Queue {
+    /// Passes verdicts on to the driver, and drops the job once it has no undecided game.
+    fn announce(&mut self, id: JobId, verdicts: Vec<(usize, Verdict)>, metrics: &Metrics) {
+        let Some(job) = self.jobs.get(&id).filter(|_| !verdicts.is_empty()) else { return };
+        metrics.games.inc_by(verdicts.len() as u64);
+        metrics.audited_games.inc_by(verdicts.iter().filter(|(game, _)| job.is_audited(*game)).count() as u64);
+        if job.is_decided() {
+            self.jobs.remove(&id);
+        }
+        // A driver that has gone is about to have its queue closed.
+        let _ = self.events.send(Event::Decided(id, verdicts));
+    }
+}
+
+fn job_of<'a>(queues: &'a mut BTreeMap<QueueId, Queue>, lease: &Lease) -> Option<&'a mut Job> {
+    queues.get_mut(&lease.queue)?.jobs.get_mut(&lease.job)
+}

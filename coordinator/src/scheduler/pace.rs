@@ -1,0 +1,39 @@
+//! How long games take, and what follows from that: the size of a batch, and when it is overdue.
+
+use std::time::Duration;
+
+/// A batch should take at least this long, or its messages would cost more than its games.
+const SHORTEST_BATCH: f64 = 0.002;
+/// A batch should take at most this long, so that little is lost with a worker and runs take turns often.
+const LONGEST_BATCH: f64 = 0.05;
+const MOST_GAMES: usize = 256;
+
+/// A batch is overdue after this many times its expected time, and never sooner than the least patience. Both allow
+/// for workers that share their cores.
+const SLACK: f64 = 4.0;
+const LEAST_PATIENCE: f64 = 0.5;
+
+/// A running mean of the seconds that a game takes, over about the latest twenty.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Pace(pub Option<f64>);
+
+impl Pace {
+    pub fn observe(&mut self, games: usize, elapsed: Duration) {
+        let (sample, weight) = (elapsed.as_secs_f64() / games as f64, games as f64 / (games as f64 + 20.0));
+        self.0 = Some(self.0.map_or(sample, |mean| mean + weight * (sample - mean)).max(1e-6));
+    }
+}
+
+/// Batches shrink as a round runs out, so that all threads finish together. An unknown pace gets one game.
+pub(super) fn batch_size(seconds_a_game: Option<f64>, waiting: usize, threads: usize) -> usize {
+    let Some(seconds) = seconds_a_game else { return 1 };
+    let share = waiting.div_ceil(2 * threads.max(1));
+    let least = ((SHORTEST_BATCH / seconds) as usize).min(2 * share).max(share);
+    least.min((LONGEST_BATCH / seconds) as usize).clamp(1, MOST_GAMES)
+}
+
+/// How long to wait for work that should take `seconds`. Each further holder of the same games doubles it, so that a
+/// game that is simply long does not spread over the whole cluster.
+pub(super) fn patience(seconds: f64, holders: usize) -> Duration {
+    Duration::from_secs_f64((SLACK * seconds).clamp(LEAST_PATIENCE, 1e6)) * (1 << holders.saturating_sub(1).min(10))
+}

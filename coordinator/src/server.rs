@@ -1,0 +1,201 @@
+//! A coordinator's port: the worker protocol, health, reflection and metrics.
+
+use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
+use std::time::Duration;
+
+use blondie_engine::Kernel;
+use blondie_proto::v1::coordinator_server::{CoordinatorServer, SERVICE_NAME};
+use blondie_proto::{KEEPALIVE, MAX_MESSAGE_BYTES, Token};
+use tokio::net::TcpListener;
+use tokio::sync::watch;
+use tokio::task::JoinSet;
+use tokio_util::sync::CancellationToken;
+use tonic::service::Routes;
+use tonic::transport::server::TcpIncoming;
+use tonic::transport::{Identity, Server, ServerTlsConfig};
+use tonic_health::ServingStatus;
+use tonic_health::server::HealthReporter;
+
+use crate::metrics::Metrics;
+use crate::service::{Office, Service};
+use crate::store::Candidate;
+use crate::term::Leadership;
+use crate::{Location, StoreError};
+
+/// How long a stopping coordinator tries to make its last commit. What that holds could also be played again.
+const LAST_COMMIT: Duration = Duration::from_millis(1200);
+
+/// A certificate chain and its private key, in PEM.
+#[derive(Clone)]
+pub struct TlsIdentity {
+    /// The chain, leaf first.
+    pub certificate: Vec<u8>,
+    /// The key.
+    pub key: Vec<u8>,
+}
+
+/// How a coordinator serves.
+#[derive(Clone)]
+#[non_exhaustive]
+pub struct Options {
+    /// The database.
+    pub database: Location,
+    /// The address for workers and metrics. Port 0 takes any free one.
+    pub listen: SocketAddr,
+    /// The token that workers must show.
+    pub token: Option<Token>,
+    /// Lets it listen beyond loopback without a token.
+    pub allow_no_token: bool,
+    /// Serves TLS with this identity.
+    pub tls: Option<TlsIdentity>,
+    /// The share of games that are played twice, from 0 to 1.
+    pub audit_share: f64,
+    /// The kernel for the games that it settles itself.
+    pub kernel: Kernel,
+    /// For a coordinator inside a command that waits for one run. It leaves alone the runs of such commands that have
+    /// stopped, and with TLS it also opens a plain port on loopback for its local workers.
+    pub embedded: bool,
+}
+
+impl Options {
+    /// The default of [`Self::audit_share`].
+    pub const AUDIT_SHARE: f64 = 0.01;
+
+    /// A coordinator without a token or TLS.
+    pub fn new(database: Location, listen: SocketAddr) -> Self {
+        let (audit_share, kernel) = (Self::AUDIT_SHARE, Kernel::best());
+        Self { database, listen, token: None, allow_no_token: false, tls: None, audit_share, kernel, embedded: false }
+    }
+}
+
+/// Why a coordinator cannot serve.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum ServeError {
+    /// The address reaches beyond this machine, and nothing guards it.
+    #[error("{0} can be reached from other hosts; set BLONDIE_TOKEN, or pass --allow-no-token to take any worker")]
+    Unguarded(SocketAddr),
+    /// The address cannot be had.
+    #[error("cannot listen on {0}: {1}")]
+    Listen(SocketAddr, std::io::Error),
+    /// The certificate or its key is not usable.
+    #[error("cannot use the TLS certificate and key: {0}")]
+    Tls(String),
+    /// The database is not usable, and waiting would not help.
+    #[error(transparent)]
+    Store(#[from] StoreError),
+}
+
+/// A coordinator that has its port, and has not yet touched its database.
+pub struct Coordinator {
+    options: Options,
+    ports: Vec<(Server, TcpListener)>,
+    address: SocketAddr,
+    local_url: Option<String>,
+}
+
+async fn listen(address: SocketAddr) -> Result<(TcpListener, SocketAddr), ServeError> {
+    let bound = TcpListener::bind(address).await.and_then(|listener| Ok((listener.local_addr()?, listener)));
+    bound.map(|(address, listener)| (listener, address)).map_err(|error| ServeError::Listen(address, error))
+}
+
+impl Coordinator {
+    /// Checks the options and takes the port.
+    pub async fn bind(options: Options) -> Result<Self, ServeError> {
+        if !options.listen.ip().to_canonical().is_loopback() && options.token.is_none() && !options.allow_no_token {
+            return Err(ServeError::Unguarded(options.listen));
+        }
+        let plain = Server::builder()
+            .accept_http1(true)
+            .http2_keepalive_interval(Some(KEEPALIVE))
+            .http2_keepalive_timeout(Some(KEEPALIVE));
+        let (listener, address) = listen(options.listen).await?;
+        let (mut ports, mut local) = (Vec::new(), None);
+        if let Some(TlsIdentity { certificate, key }) = &options.tls {
+            let tls = ServerTlsConfig::new().identity(Identity::from_pem(certificate, key)).timeout(KEEPALIVE);
+            let cause = |error: tonic::transport::Error| {
+                std::error::Error::source(&error).map_or(error.to_string(), ToString::to_string)
+            };
+            ports.push((plain.clone().tls_config(tls).map_err(|error| ServeError::Tls(cause(error)))?, listener));
+            if options.embedded {
+                let (listener, address) = listen((Ipv4Addr::LOCALHOST, 0).into()).await?;
+                ports.push((plain, listener));
+                local = Some(address);
+            }
+        } else {
+            ports.push((plain, listener));
+            local = Some(match address {
+                SocketAddr::V4(any) if any.ip().is_unspecified() => (Ipv4Addr::LOCALHOST, any.port()).into(),
+                SocketAddr::V6(any) if any.ip().is_unspecified() => (Ipv6Addr::LOCALHOST, any.port()).into(),
+                exact => exact,
+            });
+        }
+        Ok(Self { options, ports, address, local_url: local.map(|address| format!("http://{address}")) })
+    }
+
+    /// The URL that it listens on, with the port that it got.
+    pub fn url(&self) -> String {
+        format!("{}://{}", if self.options.tls.is_some() { "https" } else { "http" }, self.address)
+    }
+
+    /// Serves the database's runs, or stands by for the coordinator that does, until `stop` is cancelled. It waits out
+    /// any failure of the database.
+    pub async fn serve(self, stop: CancellationToken) -> Result<(), ServeError> {
+        let Options { database, token, audit_share, kernel, embedded, .. } = self.options;
+        let (metrics, (office, watcher)) = (Metrics::default(), watch::channel(None));
+        let (reporter, health) = tonic_health::server::health_reporter();
+        let service = Service { office: watcher.clone(), token, metrics: metrics.clone() };
+        let routes = Routes::new(CoordinatorServer::new(service).max_decoding_message_size(MAX_MESSAGE_BYTES))
+            .add_service(health);
+        let routes = with_metrics(with_reflection(routes), metrics.clone());
+
+        // Dropping the set ends its tasks.
+        let mut tasks = JoinSet::new();
+        tasks.spawn(report_health(reporter, watcher));
+        for (mut server, listener) in self.ports {
+            let serving = server
+                .add_routes(routes.clone())
+                .serve_with_incoming(TcpIncoming::from(listener).with_nodelay(Some(true)));
+            tasks.spawn(async {
+                serving.await.unwrap_or_else(|error| tracing::error!("the server has stopped: {error}"))
+            });
+        }
+        let host = gethostname::gethostname().to_string_lossy().into();
+        let candidate = Candidate { host, local_url: self.local_url.unwrap_or_default(), attended_only: embedded };
+        let leadership =
+            Leadership { location: database, candidate, audit_share, kernel, metrics, office, stop: stop.clone() };
+        tokio::select! {
+            led = leadership.run() => Ok(led?),
+            () = async { stop.cancelled().await; tokio::time::sleep(LAST_COMMIT).await } => Ok(()),
+        }
+    }
+}
+
+fn with_reflection(routes: Routes) -> Routes {
+    let builder = || {
+        tonic_reflection::server::Builder::configure()
+            .register_encoded_file_descriptor_set(blondie_proto::DESCRIPTORS)
+            .register_encoded_file_descriptor_set(tonic_health::pb::FILE_DESCRIPTOR_SET)
+    };
+    let built = "the descriptors were made by the build";
+    routes.add_service(builder().build_v1().expect(built)).add_service(builder().build_v1alpha().expect(built))
+}
+
+fn with_metrics(routes: Routes, metrics: Metrics) -> Routes {
+    let kind = [(axum::http::header::CONTENT_TYPE, "application/openmetrics-text; version=1.0.0; charset=utf-8")];
+    let page = axum::routing::get(move || async move { (kind, metrics.render()) });
+    routes.into_axum_router().route("/metrics", page).into()
+}
+
+/// The server as a whole is always healthy, and the worker service only while this coordinator leads.
+async fn report_health(reporter: HealthReporter, mut office: watch::Receiver<Office>) {
+    loop {
+        let leading = office.borrow_and_update().is_some();
+        reporter
+            .set_service_status(SERVICE_NAME, if leading { ServingStatus::Serving } else { ServingStatus::NotServing })
+            .await;
+        if office.changed().await.is_err() {
+            return;
+        }
+    }
+}

@@ -1,0 +1,202 @@
+//! The gRPC service: one task for each worker's stream, which checks everything that the worker says.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+use blondie_engine::{ENGINE_VERSION, Pairing};
+use blondie_proto::v1::{self, coordinator_server, from_worker::Message, to_worker};
+use blondie_proto::{KEEPALIVE, MAX_MESSAGE_BYTES, MAX_THREADS, Token};
+use tokio::sync::{mpsc, watch};
+use tokio_stream::wrappers::UnboundedReceiverStream;
+use tonic::{Code, Request, Response, Status, Streaming};
+
+use crate::lock;
+use crate::metrics::Metrics;
+use crate::scheduler::{LeaseId, LinkId, Order, Scheduler};
+use crate::store::WorkerInfo;
+
+/// The longest name, kernel or panic message that is kept, in characters.
+const MAX_TEXT: usize = 500;
+
+/// The scheduler of the current term, while this coordinator leads.
+pub(crate) type Office = Option<Arc<Mutex<Scheduler>>>;
+
+pub(crate) struct Service {
+    pub office: watch::Receiver<Office>,
+    pub token: Option<Token>,
+    pub metrics: Metrics,
+}
+
+#[tonic::async_trait]
+impl coordinator_server::Coordinator for Service {
+    type WorkStream = UnboundedReceiverStream<Result<v1::ToWorker, Status>>;
+
+    async fn work(&self, request: Request<Streaming<v1::FromWorker>>) -> Result<Response<Self::WorkStream>, Status> {
+        if self.token.as_ref().is_some_and(|token| !token.admits(request.metadata())) {
+            return Err(Status::unauthenticated(
+                "the token is missing or wrong; set BLONDIE_TOKEN to the coordinator's",
+            ));
+        }
+        let mut inbound = request.into_inner();
+        let worker =
+            greet(&mut inbound).await.inspect_err(|status| tracing::warn!("refused a worker: {}", status.message()))?;
+        let scheduler = self.office.borrow().clone().ok_or_else(not_leading)?;
+        let (order_sender, orders) = mpsc::unbounded_channel();
+        let id = lock(&scheduler).join(Arc::clone(&worker), order_sender, Instant::now()).map_err(shut_out)?;
+        tracing::info!(worker = worker.name, kernel = worker.kernel, threads = worker.threads, "worker joined");
+        let (outbound, queued) = mpsc::unbounded_channel();
+        let link = Link { id, worker, scheduler, outbound, leases: HashMap::new(), metrics: self.metrics.clone() };
+        tokio::spawn(link.serve(inbound, orders));
+        Ok(Response::new(UnboundedReceiverStream::new(queued)))
+    }
+}
+
+fn not_leading() -> Status {
+    Status::unavailable("it is not leading: it stands by for another coordinator, or waits for its database")
+}
+
+fn shut_out(reason: String) -> Status {
+    Status::permission_denied(format!("it is shut out: {reason}"))
+}
+
+/// A worker's text, made fit for a log line and a database.
+fn tidy(text: &str) -> String {
+    text.chars().take(MAX_TEXT).map(|c| if c.is_control() { ' ' } else { c }).collect()
+}
+
+async fn greet(inbound: &mut Streaming<v1::FromWorker>) -> Result<Arc<WorkerInfo>, Status> {
+    let first = tokio::time::timeout(KEEPALIVE, inbound.message()).await.unwrap_or(Ok(None))?;
+    let Some(Message::Hello(hello)) = first.and_then(|first| first.message) else {
+        return Err(Status::invalid_argument("a stream must open with Hello"));
+    };
+    let problem = if hello.engine_version != ENGINE_VERSION {
+        let theirs = hello.engine_version;
+        format!("it has engine version {theirs} and the coordinator has {ENGINE_VERSION}; run one release everywhere")
+    } else if hello.name.trim().is_empty() || tidy(&hello.name) != hello.name {
+        format!("a worker's name has 1 to {MAX_TEXT} characters, and no control character")
+    } else if !(1..=MAX_THREADS).contains(&hello.threads) {
+        format!("a worker has 1 to {MAX_THREADS} threads")
+    } else {
+        return Ok(WorkerInfo::new(hello.name, tidy(&hello.kernel), hello.threads));
+    };
+    Err(Status::failed_precondition(problem))
+}
+
+struct Held {
+    pairings: Vec<Pairing>,
+    /// Each genome is sent at most once a lease, which bounds what a worker that never reads can make us queue.
+    genomes_sent: bool,
+}
+
+/// One worker's stream.
+struct Link {
+    id: LinkId,
+    worker: Arc<WorkerInfo>,
+    scheduler: Arc<Mutex<Scheduler>>,
+    outbound: mpsc::UnboundedSender<Result<v1::ToWorker, Status>>,
+    leases: HashMap<u64, Held>,
+    metrics: Metrics,
+}
+
+/// How a stream ends.
+enum Parting {
+    Goodbye,
+    Lost,
+    Dismissed(Status),
+}
+
+impl Link {
+    async fn serve(mut self, mut inbound: Streaming<v1::FromWorker>, mut orders: mpsc::UnboundedReceiver<Order>) {
+        let parting = loop {
+            let step = tokio::select! {
+                order = orders.recv() => self.obey(order),
+                received = inbound.message() => match received {
+                    Ok(Some(received)) => self.hear(received.message),
+                    Err(status) if status.code() == Code::OutOfRange => {
+                        Err(self.refuse(format!("a message has at most {MAX_MESSAGE_BYTES} bytes")))
+                    }
+                    Ok(None) | Err(_) => Err(Parting::Lost),
+                },
+            };
+            if let Err(parting) = step {
+                break parting;
+            }
+        };
+        lock(&self.scheduler).leave(self.id, matches!(parting, Parting::Lost), Instant::now());
+        let (worker, batches) = (&self.worker.name, self.leases.len());
+        match parting {
+            Parting::Goodbye => tracing::info!(worker, batches, "worker left and handed its batches back"),
+            Parting::Lost => tracing::warn!(worker, batches, "lost a worker; its batches go to others"),
+            Parting::Dismissed(status) => {
+                if status.code() != Code::Unavailable {
+                    tracing::warn!(worker, "dismissed a worker: {}", status.message());
+                }
+                let _ = self.outbound.send(Err(status));
+            }
+        }
+    }
+
+    fn send(&self, message: to_worker::Message) -> Result<(), Parting> {
+        self.outbound.send(Ok(message.into())).map_err(|_| Parting::Lost)
+    }
+
+    fn refuse(&self, cause: String) -> Parting {
+        self.metrics.refused_results.inc();
+        Parting::Dismissed(Status::invalid_argument(cause))
+    }
+
+    fn obey(&mut self, order: Option<Order>) -> Result<(), Parting> {
+        match order.ok_or_else(|| Parting::Dismissed(not_leading()))? {
+            Order::Dismiss(reason) => Err(Parting::Dismissed(shut_out(reason))),
+            Order::Play { lease, pairings, announce } => {
+                let batch = v1::Batch::from_pairings(lease.0, &pairings, announce);
+                self.leases.insert(lease.0, Held { pairings, genomes_sent: false });
+                self.send(to_worker::Message::Batch(batch))
+            }
+        }
+    }
+
+    fn hear(&mut self, message: Option<Message>) -> Result<(), Parting> {
+        match message {
+            Some(Message::Results(results)) => return self.take_results(&results),
+            Some(Message::GenomeRequest(request)) => return self.send_genomes(&request),
+            Some(Message::Goodbye(_)) => return Err(Parting::Goodbye),
+            Some(Message::Started(started)) => lock(&self.scheduler).started(self.id, LeaseId(started.batch)),
+            Some(Message::Panic(panic)) => {
+                self.leases.remove(&panic.batch);
+                lock(&self.scheduler).panicked(self.id, LeaseId(panic.batch), &tidy(&panic.reason), Instant::now());
+            }
+            // A message of a later release is not an error.
+            Some(Message::Hello(_)) | None => {}
+        }
+        Ok(())
+    }
+
+    fn take_results(&mut self, results: &v1::Results) -> Result<(), Parting> {
+        let Some(held) = self.leases.remove(&results.batch) else {
+            self.metrics.refused_results.inc();
+            return Ok(());
+        };
+        let records =
+            results.to_records(&held.pairings).map_err(|error| self.refuse(format!("results refused: {error}")))?;
+        let elapsed = Duration::from_micros(results.microseconds);
+        lock(&self.scheduler).report(self.id, LeaseId(results.batch), records, elapsed, Instant::now());
+        Ok(())
+    }
+
+    fn send_genomes(&mut self, request: &v1::GenomeRequest) -> Result<(), Parting> {
+        let invalid = |cause| Parting::Dismissed(Status::invalid_argument(cause));
+        let held = self.leases.get_mut(&request.batch).filter(|held| !held.genomes_sent);
+        let held = held.ok_or_else(|| invalid("genomes are sent once for each batch that the worker holds"))?;
+        held.genomes_sent = true;
+        let sides = held.pairings.iter().flat_map(|pairing| [&pairing.first, &pairing.second]);
+        let mut offered: HashMap<_, _> =
+            sides.filter_map(|side| side.genome()).map(|genome| (genome.hash().0, genome)).collect();
+        let genomes = request.hashes.iter().map(|hash| Some(offered.remove(&hash[..])?.as_bytes().to_vec()));
+        let genomes: Vec<_> =
+            genomes.collect::<Option<_>>().ok_or_else(|| invalid("that genome is not in the batch"))?;
+        self.metrics.genome_bytes.inc_by(genomes.iter().map(Vec::len).sum::<usize>() as u64);
+        self.send(to_worker::Message::Genomes(v1::Genomes { genomes }))
+    }
+}

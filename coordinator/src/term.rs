@@ -1,0 +1,181 @@
+//! Leading a database, one term after another.
+//!
+//! There is one way to recover. Whatever goes wrong with the database or the lease ends the term, with everything
+//! that was in memory, and the next term starts from what is stored, just as after a crash.
+
+use std::collections::BTreeMap;
+use std::hash::{BuildHasher, RandomState};
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+use blondie_engine::Kernel;
+use blondie_proto::Backoff;
+use tokio::sync::{mpsc, watch};
+use tokio::time::sleep;
+use tokio_util::sync::CancellationToken;
+
+use crate::driver::{self, DriverHandle, Shared};
+use crate::metrics::Metrics;
+use crate::scheduler::Scheduler;
+use crate::service::Office;
+use crate::store::{Candidate, Crew, Epoch, Journal, RunId};
+use crate::{Database, Location, StoreError, lock};
+
+/// How often results are committed, and changes to runs are noticed.
+const COMMIT_EVERY: Duration = Duration::from_millis(250);
+/// How often the lease is renewed when there is nothing to commit.
+const BEAT_EVERY: Duration = Duration::from_millis(700);
+/// How often a standby looks at the lease, and the scheduler at its own.
+const LOOK_EVERY: Duration = Duration::from_millis(100);
+
+pub(crate) struct Leadership {
+    pub location: Location,
+    pub candidate: Candidate,
+    pub audit_share: f64,
+    pub kernel: Kernel,
+    pub metrics: Metrics,
+    pub office: watch::Sender<Office>,
+    pub stop: CancellationToken,
+}
+
+impl Leadership {
+    /// Leads whenever it can, until it is told to stop or the database turns out to be unusable for good.
+    pub async fn run(&self) -> Result<(), StoreError> {
+        let (mut former, mut backoff, mut complaint) = (None, Backoff::default(), String::new());
+        while !self.stop.is_cancelled() {
+            let began = Instant::now();
+            let error = match self.serve_term(&mut former).await {
+                Ok(()) => break,
+                Err(error) if error.is_passing() => error,
+                Err(error) => return Err(error),
+            };
+            if began.elapsed() > Duration::from_secs(3) {
+                (backoff, complaint) = Default::default();
+            }
+            self.metrics.database_failures.inc_by(u64::from(!matches!(error, StoreError::Deposed)));
+            if complaint != error.to_string() {
+                complaint = error.to_string();
+                tracing::error!("{complaint}; nothing committed is lost, and the coordinator keeps trying");
+            }
+            self.stop.run_until_cancelled(sleep(backoff.next_wait())).await;
+        }
+        Ok(())
+    }
+
+    async fn serve_term(&self, former: &mut Option<Epoch>) -> Result<(), StoreError> {
+        let Some(elected) = self.stop.run_until_cancelled(self.stand_by(*former)).await else { return Ok(()) };
+        let (mut database, epoch) = elected?;
+        *former = Some(epoch);
+        let reader = Database::open(&self.location).await?.with_deadlines();
+        let secret = RandomState::new().hash_one(());
+        let scheduler =
+            Scheduler::new(self.audit_share, secret, database.shut_out_workers().await?, self.metrics.clone());
+        let (failures, failed) = mpsc::unbounded_channel();
+        let shared = Arc::new(Shared {
+            scheduler: Arc::new(Mutex::new(scheduler)),
+            journal: Journal::default(),
+            reader: Mutex::new(reader),
+            failures,
+            runtime: tokio::runtime::Handle::current(),
+            kernel: self.kernel,
+            metrics: self.metrics.clone(),
+        });
+        tracing::info!(database = %self.location, "leading");
+        self.metrics.leader.set(1);
+        self.office.send_replace(Some(Arc::clone(&shared.scheduler)));
+
+        let mut term = Term { database, epoch, shared: Arc::clone(&shared), drivers: BTreeMap::new(), failed };
+        let ended = tokio::select! {
+            ended = term.run(self) => ended,
+            never = keep_time(&shared.scheduler) => never,
+        };
+        self.office.send_replace(None);
+        self.metrics.leader.set(0);
+        term.drivers.clear();
+        lock(&shared.scheduler).close();
+        ended?;
+        term.commit().await?;
+        term.database.resign(epoch).await?;
+        term.database.close().await;
+        Ok(())
+    }
+
+    /// Waits for the lease.
+    async fn stand_by(&self, former: Option<Epoch>) -> Result<(Database, Epoch), StoreError> {
+        let mut database = Database::create(&self.location).await?.with_deadlines();
+        database.forbid_stalling().await?;
+        let mut told = false;
+        loop {
+            if let Some(epoch) = database.take_lead(&self.candidate, former).await? {
+                return Ok((database, epoch));
+            }
+            if !std::mem::replace(&mut told, true) {
+                tracing::info!("standing by: another coordinator holds the database");
+            }
+            sleep(LOOK_EVERY).await;
+        }
+    }
+}
+
+async fn keep_time<Never>(scheduler: &Mutex<Scheduler>) -> Never {
+    loop {
+        sleep(LOOK_EVERY).await;
+        lock(scheduler).tick(Instant::now());
+    }
+}
+
+struct Term {
+    database: Database,
+    epoch: Epoch,
+    shared: Arc<Shared>,
+    drivers: BTreeMap<RunId, DriverHandle>,
+    failed: mpsc::UnboundedReceiver<StoreError>,
+}
+
+impl Term {
+    async fn run(&mut self, leadership: &Leadership) -> Result<(), StoreError> {
+        let (mut beaten, mut crew) = (Instant::now(), Crew::default());
+        loop {
+            let began = tokio::time::Instant::now();
+            let present = lock(&self.shared.scheduler).crew();
+            if !self.shared.journal.is_empty() || beaten.elapsed() >= BEAT_EVERY || present != crew {
+                self.commit().await?;
+                (beaten, crew) = (Instant::now(), present);
+            }
+            self.follow_runs(leadership.candidate.attended_only).await?;
+            tokio::select! {
+                () = leadership.stop.cancelled() => return Ok(()),
+                Some(error) = self.failed.recv() => return Err(error),
+                () = self.shared.journal.urgent() => {}
+                () = tokio::time::sleep_until(began + COMMIT_EVERY) => {}
+            }
+        }
+    }
+
+    async fn commit(&mut self) -> Result<(), StoreError> {
+        let (crew, activity) = {
+            let mut scheduler = lock(&self.shared.scheduler);
+            (scheduler.crew(), scheduler.take_activity())
+        };
+        self.shared.journal.commit(&mut self.database, self.epoch, crew, activity).await?;
+        self.shared.metrics.commits.inc();
+        Ok(())
+    }
+
+    /// Keeps a driver for each run that should have one. A run that a user has changed loses its driver now, and
+    /// gets a new one next time, when the old one's writes are committed.
+    async fn follow_runs(&mut self, attended_only: bool) -> Result<(), StoreError> {
+        let mut runs = self.database.running_runs().await?;
+        runs.retain(|run| run.is_served(attended_only));
+        let (driven, new): (Vec<_>, Vec<_>) = runs.into_iter().partition(|run| self.drivers.contains_key(&run.id));
+        self.drivers.retain(|&id, driver| driven.iter().any(|run| (run.id, run.revision) == (id, driver.revision)));
+        for run in new {
+            let id = run.id;
+            match driver::start(&self.shared, run) {
+                Ok(driver) => drop(self.drivers.insert(id, driver)),
+                Err(error) => tracing::error!("cannot start a thread for a run: {error}"),
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,92 @@
+//! Plays a stored run again, and compares.
+
+use std::ops::RangeInclusive;
+
+use blondie_draughts::GameRecord;
+use blondie_engine::{ENGINE_VERSION, Kernel, Table};
+use blondie_evolution::Round;
+
+use crate::replay::{Replay, check_digest, complete};
+use crate::{Database, Run, StoreError};
+
+/// What [`verify`] found to be in order.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Verified {
+    /// Generations whose games were played again, move for move.
+    pub replayed: u32,
+    /// Generations of another engine version, where only the moves' legality and the digests could be checked.
+    pub legality_only: u32,
+    /// Games checked.
+    pub games: u64,
+    /// The digest of the last generation.
+    pub digest: String,
+}
+
+/// Checks some finished generations of a run on every core, and reports the first difference as
+/// [`StoreError::Damaged`]. `finished` is called after each generation.
+pub async fn verify(
+    database: &mut Database,
+    run: &Run,
+    generations: RangeInclusive<u32>,
+    kernel: Kernel,
+    mut finished: impl FnMut(u32),
+) -> Result<Verified, StoreError> {
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    let mut tables: Vec<Table> = (0..cores).map(|_| Table::new(kernel)).collect();
+    let mut replay = Replay::open(database, run, generations.start().saturating_sub(1)).await?;
+    let mut verified = Verified::default();
+    while replay.evolution.generations() < *generations.end() {
+        let round = replay.evolution.plan();
+        let number = round.generation;
+        let (digest, engine) = database.digest(run, number).await?;
+        let (wanted, same_engine) = (generations.contains(&number), engine == ENGINE_VERSION);
+        let mut check = |round: &Round, records: &[Option<GameRecord>]| {
+            verified.games += if wanted { records.iter().flatten().count() as u64 } else { 0 };
+            if wanted && same_engine { play_again(&mut tables, round, records) } else { Ok(()) }
+        };
+        let records = database.records(run.id, &round).await?;
+        check(&round, &records)?;
+        let Some(generation) = replay.learn(&round, &complete(&round, records)?)? else { continue };
+        check_digest(&generation, &digest)?;
+        for curve in generation.curves.iter().filter(|_| wanted) {
+            let records = database.records(run.id, &curve.round).await?;
+            check(&curve.round, &records)?;
+            if number <= run.progress.settled {
+                complete(&curve.round, records)?;
+            }
+        }
+        if let Some((_, state)) = database.checkpoint(run.id, number..=number).await?
+            && !replay.forks_after(number)
+            && state != replay.evolution.checkpoint()
+        {
+            return Err(StoreError::Damaged(format!(
+                "generation {number}: the checkpoint is not the state that the games lead to"
+            )));
+        }
+        if wanted {
+            *(if same_engine { &mut verified.replayed } else { &mut verified.legality_only }) += 1;
+            verified.digest = digest;
+            finished(number);
+        }
+    }
+    Ok(verified)
+}
+
+fn play_again(tables: &mut [Table], round: &Round, records: &[Option<GameRecord>]) -> Result<(), StoreError> {
+    let threads = tables.len();
+    let mut wrong = vec![None; threads];
+    std::thread::scope(|scope| {
+        for (first, (table, wrong)) in tables.iter_mut().zip(&mut wrong).enumerate() {
+            let mut differs = |&index: &usize| {
+                records[index].as_ref().is_some_and(|stored| *stored != table.play(&round.games[index].pairing))
+            };
+            scope.spawn(move || *wrong = (first..records.len()).step_by(threads).find(&mut differs));
+        }
+    });
+    let Some(index) = wrong.into_iter().flatten().min() else { return Ok(()) };
+    let (generation, game) = (round.generation, round.first_game as usize + index);
+    Err(StoreError::Damaged(format!(
+        "generation {generation}, game {game}: the stored moves are not the ones that its players make"
+    )))
+}

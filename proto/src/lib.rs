@@ -1,0 +1,43 @@
+//! The gRPC protocol between a coordinator and its workers, and its translation to and from the engine's types.
+
+mod backoff;
+mod batch;
+mod results;
+mod token;
+
+use std::time::Duration;
+
+pub use backoff::Backoff;
+pub use batch::BatchError;
+pub use results::ResultsError;
+pub use token::{Token, TokenError};
+
+/// The code generated from `blondie/v1/coordinator.proto`.
+#[allow(missing_docs, clippy::all)]
+pub mod v1 {
+    tonic::include_proto!("blondie.v1");
+}
+
+/// The encoded `FileDescriptorSet`, for gRPC reflection.
+pub const DESCRIPTORS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/descriptors.bin"));
+
+/// Neither side reads a longer message.
+pub const MAX_MESSAGE_BYTES: usize = 4 << 20;
+
+/// The most threads that one worker may have.
+pub const MAX_THREADS: u32 = 1024;
+
+/// Each side pings a quiet connection this often, and gives it up if the answer takes as long again.
+pub const KEEPALIVE: Duration = Duration::from_secs(4);
+
+impl From<v1::from_worker::Message> for v1::FromWorker {
+    fn from(message: v1::from_worker::Message) -> Self {
+        Self { message: Some(message) }
+    }
+}
+
+impl From<v1::to_worker::Message> for v1::ToWorker {
+    fn from(message: v1::to_worker::Message) -> Self {
+        Self { message: Some(message) }
+    }
+}

@@ -1,0 +1,51 @@
+//! Game records to a results message, and back through a replay.
+
+use std::time::Duration;
+
+use blondie_draughts::{GameRecord, Outcome, ReplayError};
+use blondie_engine::Pairing;
+
+use crate::v1;
+
+/// Why some results are refused. Games count from 1.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum ResultsError {
+    /// The results are not as many as the pairings.
+    #[error("{0} results for a batch of {1} games")]
+    Count(usize, usize),
+    /// The moves are not a whole legal game.
+    #[error("game {0}: {1}")]
+    Moves(usize, ReplayError),
+    /// The outcome is missing, or is not where the moves lead.
+    #[error("game {0}: the outcome is missing, or is not the one that its moves lead to")]
+    Outcome(usize),
+}
+
+fn encode(outcome: Outcome) -> i32 {
+    i32::from(match outcome {
+        Outcome::Win => v1::Outcome::Win,
+        Outcome::Draw => v1::Outcome::Draw,
+        Outcome::Loss => v1::Outcome::Loss,
+    })
+}
+
+impl v1::Results {
+    /// The results of a batch that took `elapsed` to play.
+    pub fn from_records(batch: u64, records: Vec<GameRecord>, elapsed: Duration) -> Self {
+        let game = |record: GameRecord| v1::Game { moves: record.moves, outcome: encode(record.outcome) };
+        Self { batch, games: records.into_iter().map(game).collect(), microseconds: elapsed.as_micros() as u64 }
+    }
+
+    /// Replays each game against its pairing. One bad game refuses them all.
+    pub fn to_records(&self, pairings: &[Pairing]) -> Result<Vec<GameRecord>, ResultsError> {
+        if self.games.len() != pairings.len() {
+            return Err(ResultsError::Count(self.games.len(), pairings.len()));
+        }
+        let replay = |(number, (game, pairing)): (usize, (&v1::Game, &Pairing))| {
+            let record = pairing.replay(&game.moves).map_err(|error| ResultsError::Moves(number, error))?;
+            if encode(record.outcome) == game.outcome { Ok(record) } else { Err(ResultsError::Outcome(number)) }
+        };
+        (1..).zip(self.games.iter().zip(pairings)).map(replay).collect()
+    }
+}

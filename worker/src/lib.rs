@@ -1,0 +1,122 @@
+//! A worker asks a coordinator for games, plays them and reports them. It keeps nothing that matters.
+
+mod genomes;
+mod players;
+mod session;
+
+use std::time::{Duration, Instant};
+
+use blondie_proto::{Backoff, KEEPALIVE, Token};
+use tokio_util::sync::CancellationToken;
+use tonic::transport::{Certificate, ClientTlsConfig, Endpoint};
+use tonic::{Code, Status};
+
+use genomes::GenomeCache;
+pub use players::Play;
+use players::Players;
+
+/// Whom a worker works for, and as whom.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Options {
+    /// The coordinators' URLs, tried in turn. `HOST:PORT` means `http://HOST:PORT`.
+    pub coordinators: Vec<String>,
+    /// The name under which its games are stored.
+    pub name: String,
+    /// The token, where the coordinators have one.
+    pub token: Option<Token>,
+    /// A certificate authority in PEM to trust for `https://`, in place of the public ones.
+    pub authority: Option<Vec<u8>>,
+}
+
+impl Options {
+    /// A worker without a token.
+    pub fn new(coordinators: Vec<String>, name: String) -> Self {
+        Self { coordinators, name, token: None, authority: None }
+    }
+}
+
+/// Why a worker cannot go on.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum WorkerError {
+    /// A coordinator's address, or the certificate for it, is not usable.
+    #[error("cannot use the coordinator {0:?}: {1}")]
+    Address(String, String),
+    /// The coordinator will not have this worker.
+    #[error("the coordinator refused this worker: {0}")]
+    Refused(String),
+    /// The system would not start a thread.
+    #[error("cannot start a thread: {0}")]
+    Thread(std::io::Error),
+}
+
+/// Works with a thread for each of `tables` until `stop` is cancelled, and then hands its batches back. It waits for
+/// a coordinator that is away, for as long as that takes.
+pub async fn work<P: Play>(options: Options, tables: Vec<P>, stop: CancellationToken) -> Result<(), WorkerError> {
+    let endpoints = options.coordinators.iter().map(|url| endpoint(url, &options)).collect::<Result<Vec<_>, _>>()?;
+    if endpoints.is_empty() {
+        return Err(WorkerError::Address(String::new(), "no address was given".into()));
+    }
+    let players = Players::start(tables).map_err(WorkerError::Thread)?;
+    let (mut cache, mut backoff) = (GenomeCache::default(), Backoff::default());
+    let mut complaints = vec![String::new(); endpoints.len()];
+    loop {
+        for (endpoint, complaint) in endpoints.iter().zip(&mut complaints) {
+            let began = Instant::now();
+            let Some(opened) = stop.run_until_cancelled(session::open(endpoint, &options, &players)).await else {
+                return Ok(());
+            };
+            let ended = match opened {
+                Ok(session) => {
+                    tracing::info!(coordinator = %endpoint.uri(), "connected");
+                    complaint.clear();
+                    let Err(status) = session.run(&players, &mut cache, &stop).await else { return Ok(()) };
+                    if began.elapsed() > Duration::from_secs(1) {
+                        backoff = Backoff::default();
+                    }
+                    status
+                }
+                Err(status) => status,
+            };
+            if matches!(ended.code(), Code::Unauthenticated | Code::PermissionDenied | Code::FailedPrecondition) {
+                return Err(WorkerError::Refused(ended.message().into()));
+            }
+            if *complaint != ended.message() {
+                *complaint = ended.message().into();
+                tracing::warn!(coordinator = %endpoint.uri(), "no work from the coordinator, trying again: {complaint}");
+            }
+        }
+        stop.run_until_cancelled(tokio::time::sleep(backoff.next_wait())).await;
+    }
+}
+
+fn endpoint(url: &str, options: &Options) -> Result<Endpoint, WorkerError> {
+    let url = url.trim();
+    if let Some((_, host)) = url.rsplit_once('@') {
+        return Err(WorkerError::Address(host.into(), "an address takes no user or password; use a token".into()));
+    }
+    let unusable = |cause: String| WorkerError::Address(url.into(), cause);
+    let full = if url.contains("://") { url.to_owned() } else { format!("http://{url}") };
+    let endpoint = Endpoint::from_shared(full)
+        .ok()
+        .filter(|endpoint| matches!(endpoint.uri().scheme_str(), Some("http" | "https")))
+        .ok_or_else(|| unusable("write http://HOST:PORT or https://HOST:PORT".into()))?
+        .connect_timeout(KEEPALIVE)
+        .http2_keep_alive_interval(KEEPALIVE)
+        .keep_alive_timeout(KEEPALIVE)
+        .keep_alive_while_idle(true);
+    let tls = match (endpoint.uri().scheme_str() == Some("https"), &options.authority) {
+        (false, None) => return Ok(endpoint),
+        (false, Some(_)) => return Err(unusable("a certificate authority was given, so write https://".into())),
+        (true, None) => ClientTlsConfig::new().with_webpki_roots(),
+        (true, Some(pem)) => ClientTlsConfig::new().ca_certificate(Certificate::from_pem(pem)),
+    };
+    endpoint.tls_config(tls).map_err(|error| unusable(unreachable(&error).message().into()))
+}
+
+/// A transport error as a status that names its root cause.
+fn unreachable(error: &(dyn std::error::Error + 'static)) -> Status {
+    let root = std::iter::successors(Some(error), |error| error.source()).last().unwrap_or(error);
+    Status::unavailable(root.to_string())
+}

@@ -1,0 +1,92 @@
+//! The threads that play batches.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::{Arc, Mutex, mpsc};
+use std::time::{Duration, Instant};
+
+use blondie_draughts::GameRecord;
+use blondie_engine::{Pairing, Table};
+use blondie_proto::v1::{self, from_worker::Message};
+use tokio::sync::mpsc::UnboundedSender;
+
+/// What a worker's thread plays its games on: a [`Table`], or a stand-in for tests and benchmarks.
+pub trait Play: Send + 'static {
+    /// The name of the kernel, for the record.
+    fn kernel_name(&self) -> &'static str;
+
+    /// A record for each pairing, in order.
+    fn play_batch(&mut self, pairings: &[Pairing]) -> Vec<GameRecord>;
+}
+
+impl Play for Table {
+    fn kernel_name(&self) -> &'static str {
+        self.kernel().name()
+    }
+
+    /// Opponents are drawn with replacement, so some pairings come twice. Those are played once.
+    fn play_batch(&mut self, pairings: &[Pairing]) -> Vec<GameRecord> {
+        let mut records: Vec<GameRecord> = Vec::with_capacity(pairings.len());
+        for (index, pairing) in pairings.iter().enumerate() {
+            let twin = pairings[..index].iter().position(|earlier| earlier == pairing);
+            records.push(twin.map_or_else(|| self.play(pairing), |twin| records[twin].clone()));
+        }
+        records
+    }
+}
+
+/// A batch with all its genomes, and the session that wants the results.
+pub(crate) struct Job {
+    pub batch: u64,
+    pub pairings: Vec<Pairing>,
+    pub announce: bool,
+    pub reply: UnboundedSender<v1::FromWorker>,
+}
+
+/// The threads end once this is dropped and their batches are done. Nobody waits for that.
+pub(crate) struct Players {
+    jobs: mpsc::Sender<Job>,
+    pub threads: u32,
+    pub kernel: &'static str,
+}
+
+impl Players {
+    pub fn start<P: Play>(tables: Vec<P>) -> std::io::Result<Self> {
+        let (jobs, queue) = mpsc::channel();
+        let players = Self { jobs, threads: tables.len() as u32, kernel: tables.first().map_or("", P::kernel_name) };
+        let queue = Arc::new(Mutex::new(queue));
+        for mut table in tables {
+            let queue = Arc::clone(&queue);
+            let next_job = move || queue.lock().ok()?.recv().ok();
+            let thread = std::thread::Builder::new().name("player".into());
+            thread.spawn(move || std::iter::from_fn(next_job).for_each(|job| play(&mut table, job)))?;
+        }
+        Ok(players)
+    }
+
+    pub fn hand(&self, job: Job) {
+        // The threads outlive `self`, so the queue is open.
+        let _ = self.jobs.send(job);
+    }
+}
+
+fn play(table: &mut impl Play, Job { batch, pairings, announce, reply }: Job) {
+    if reply.is_closed() {
+        return;
+    }
+    if announce {
+        let _ = reply.send(Message::Started(v1::Started { batch }).into());
+        // The announcement has to be on the wire before the game can kill this process.
+        std::thread::sleep(Duration::from_millis(5));
+    }
+    let began = Instant::now();
+    // A table sets itself up afresh for each game and move, so a panic leaves nothing that could change a later one.
+    let message = match catch_unwind(AssertUnwindSafe(|| table.play_batch(&pairings))) {
+        Ok(records) => Message::Results(v1::Results::from_records(batch, records, began.elapsed())),
+        Err(payload) => {
+            let text = payload.downcast_ref::<String>().map(String::as_str).or(payload.downcast_ref::<&str>().copied());
+            Message::Panic(v1::Panic { batch, reason: text.unwrap_or("no message").into() })
+        }
+    };
+    // If the session has ended, the coordinator has handed the batch on.
+    let _ = reply.send(message.into());
+}

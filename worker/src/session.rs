@@ -1,0 +1,112 @@
+//! One stream to one coordinator.
+
+use std::collections::{HashMap, VecDeque};
+use std::time::Duration;
+
+use blondie_engine::{ENGINE_VERSION, Genome, GenomeHash};
+use blondie_proto::v1::coordinator_client::CoordinatorClient;
+use blondie_proto::v1::{self, from_worker::Message, to_worker};
+use blondie_proto::{KEEPALIVE, MAX_MESSAGE_BYTES};
+use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
+use tokio::time::timeout;
+use tokio_stream::wrappers::UnboundedReceiverStream;
+use tokio_util::sync::CancellationToken;
+use tonic::transport::Endpoint;
+use tonic::{Code, Request, Status, Streaming};
+
+use crate::genomes::GenomeCache;
+use crate::players::{Job, Players};
+use crate::{Options, unreachable};
+
+/// How long a stopping worker waits for its goodbye to be heard.
+const FAREWELL: Duration = Duration::from_millis(500);
+
+pub(crate) struct Session {
+    inbound: Streaming<v1::ToWorker>,
+    outbound: UnboundedSender<v1::FromWorker>,
+    /// Batches that cannot be played yet. Only the first asks for genomes, since the next often needs the same.
+    waiting: VecDeque<v1::Batch>,
+    /// The first waiting batch's genomes, safe from the cache's evictions.
+    gathered: HashMap<GenomeHash, Genome>,
+    /// How many it has asked for and not yet got.
+    awaited: usize,
+}
+
+pub(crate) async fn open(endpoint: &Endpoint, options: &Options, players: &Players) -> Result<Session, Status> {
+    let (outbound, queued) = unbounded_channel();
+    let (name, kernel, threads) = (options.name.clone(), players.kernel.into(), players.threads);
+    let _ = outbound.send(Message::Hello(v1::Hello { name, engine_version: ENGINE_VERSION, kernel, threads }).into());
+    let mut request = Request::new(UnboundedReceiverStream::new(queued));
+    if let Some(token) = &options.token {
+        token.sign(request.metadata_mut());
+    }
+    let call = async {
+        let channel = endpoint.connect().await.map_err(|error| unreachable(&error))?;
+        CoordinatorClient::new(channel).max_decoding_message_size(MAX_MESSAGE_BYTES).work(request).await
+    };
+    let inbound = timeout(KEEPALIVE, call).await.map_err(|_| Status::unavailable("it does not answer"))??.into_inner();
+    Ok(Session { inbound, outbound, waiting: VecDeque::new(), gathered: HashMap::new(), awaited: 0 })
+}
+
+impl Session {
+    /// Works until `stop` is cancelled, or gives the reason why the stream ended.
+    pub async fn run(
+        mut self,
+        players: &Players,
+        cache: &mut GenomeCache,
+        stop: &CancellationToken,
+    ) -> Result<(), Status> {
+        while let Some(received) = stop.run_until_cancelled(self.inbound.message()).await {
+            match received?.ok_or_else(|| Status::unavailable("it closed the stream"))?.message {
+                Some(to_worker::Message::Batch(batch)) => self.waiting.push_back(batch),
+                Some(to_worker::Message::Genomes(v1::Genomes { genomes })) => {
+                    for bytes in genomes {
+                        let genome = Genome::from_bytes(bytes).map_err(|error| unplayable(&error))?;
+                        self.gathered.insert(genome.hash(), genome.clone());
+                        self.awaited = self.awaited.saturating_sub(1);
+                        cache.insert(genome);
+                    }
+                }
+                None => {}
+            }
+            self.start_batches(players, cache)?;
+        }
+        self.send(Message::Goodbye(v1::Goodbye {}));
+        let _ = timeout(FAREWELL, async { while let Ok(Some(_)) = self.inbound.message().await {} }).await;
+        Ok(())
+    }
+
+    fn start_batches(&mut self, players: &Players, cache: &mut GenomeCache) -> Result<(), Status> {
+        while self.awaited == 0
+            && let Some(batch) = self.waiting.front()
+        {
+            let mut hashes = Vec::new();
+            for hash in batch.contestants.iter().filter_map(v1::Contestant::hash) {
+                if let Some(genome) = cache.get(hash) {
+                    self.gathered.insert(hash, genome);
+                } else if !self.gathered.contains_key(&hash) {
+                    hashes.push(hash.0.into());
+                }
+            }
+            if !hashes.is_empty() {
+                self.awaited = hashes.len();
+                self.send(Message::GenomeRequest(v1::GenomeRequest { batch: batch.id, hashes }));
+                break;
+            }
+            let pairings = batch.to_pairings(&self.gathered).map_err(|error| unplayable(&error))?;
+            players.hand(Job { batch: batch.id, pairings, announce: batch.announce, reply: self.outbound.clone() });
+            self.gathered.clear();
+            self.waiting.pop_front();
+        }
+        Ok(())
+    }
+
+    fn send(&self, message: Message) {
+        // A closed stream shows on the inbound side.
+        let _ = self.outbound.send(message.into());
+    }
+}
+
+fn unplayable(error: &dyn std::error::Error) -> Status {
+    Status::new(Code::FailedPrecondition, format!("it sends games that this release cannot play: {error}"))
+}
