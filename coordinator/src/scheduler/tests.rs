@@ -1,1 +1,245 @@
+//! The scheduler against simulated workers, on a simulated clock.
 
+use blondie_engine::{Kernel, Table};
+use blondie_evolution::{Config, Evolution};
+use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
+
+use super::*;
+
+const MILLISECOND: Duration = Duration::from_millis(1);
+
+struct Worker {
+    link: LinkId,
+    orders: UnboundedReceiver<Order>,
+    /// The time that a game takes, or `None` if the worker is frozen.
+    pace: Option<Duration>,
+    playing: Option<(Instant, LeaseId, usize)>,
+}
+
+struct World {
+    scheduler: Scheduler,
+    now: Instant,
+    workers: Vec<Worker>,
+    round: Round,
+    record: GameRecord,
+    jitter: Random,
+}
+
+struct TestRun {
+    queue: QueueId,
+    events: mpsc::Receiver<Event>,
+    generation: u32,
+    decided: HashMap<JobId, Vec<usize>>,
+}
+
+impl World {
+    fn new(audit_share: f64, paces: &[Duration]) -> Self {
+        let round = Evolution::new(&Config::preset("blondie-1999").unwrap()).plan();
+        let record = Table::new(Kernel::best()).play(&round.games[0].pairing);
+        let scheduler = Scheduler::new(audit_share, 1, Vec::new(), Metrics::default());
+        let mut world = Self {
+            scheduler,
+            now: Instant::now(),
+            workers: Vec::new(),
+            round,
+            record,
+            jitter: Random::new(1, 0, "test", 0),
+        };
+        paces.iter().for_each(|&pace| world.join(pace));
+        world
+    }
+
+    fn join(&mut self, pace: Duration) {
+        let (sender, orders) = unbounded_channel();
+        let info = WorkerInfo::new(format!("worker {}", self.scheduler.latest_id), "test".into(), 1);
+        let link = self.scheduler.join(info, sender, self.now).unwrap();
+        self.workers.push(Worker { link, orders, pace: Some(pace), playing: None });
+    }
+
+    fn open_run(&mut self) -> TestRun {
+        let (sender, events) = mpsc::channel();
+        TestRun { queue: self.scheduler.open_queue(sender), events, generation: 0, decided: HashMap::new() }
+    }
+
+    fn submit(&mut self, run: &mut TestRun, purpose: Purpose) -> JobId {
+        run.generation += u32::from(purpose == Purpose::Selection);
+        self.round.generation = run.generation;
+        self.scheduler.submit(run.queue, &Arc::new(self.round.clone()), purpose, &Vec::from_iter(0..150), self.now)
+    }
+
+    /// One millisecond. A batch takes between half and one and a half times its due.
+    fn step(&mut self) {
+        self.now += MILLISECOND;
+        for worker in &mut self.workers {
+            let Some(pace) = worker.pace else { continue };
+            if let Some((_, lease, games)) = worker.playing.take_if(|(done, ..)| *done <= self.now) {
+                self.scheduler.report(
+                    worker.link,
+                    lease,
+                    vec![self.record.clone(); games],
+                    pace * games as u32,
+                    self.now,
+                );
+            }
+            if worker.playing.is_none()
+                && let Ok(Order::Play { lease, pairings, announce }) = worker.orders.try_recv()
+            {
+                if announce {
+                    self.scheduler.started(worker.link, lease);
+                }
+                worker.playing = Some((
+                    self.now + pace.mul_f64(pairings.len() as f64 * (0.5 + self.jitter.uniform())),
+                    lease,
+                    pairings.len(),
+                ));
+            }
+        }
+        if self.jitter.below(100) == 0 {
+            self.scheduler.tick(self.now);
+        }
+    }
+
+    /// Plays until each game of a job is decided exactly once, and gives the time that took.
+    fn finish(&mut self, run: &mut TestRun, job: JobId) -> Duration {
+        let began = self.now;
+        while run.decided(job) < 150 {
+            assert!(self.now - began < Duration::from_secs(2000), "the round never ends");
+            self.step();
+        }
+        run.decided.get_mut(&job).unwrap().sort();
+        assert_eq!(run.decided[&job], Vec::from_iter(0..150));
+        self.now - began
+    }
+
+    fn generation(&mut self, run: &mut TestRun) -> Duration {
+        let job = self.submit(run, Purpose::Selection);
+        self.finish(run, job)
+    }
+}
+
+impl TestRun {
+    fn decided(&mut self, job: JobId) -> usize {
+        for event in self.events.try_iter() {
+            let Event::Decided(job, verdicts) = event else { panic!("{event:?}") };
+            self.decided.entry(job).or_default().extend(verdicts.into_iter().map(|(game, _)| game));
+        }
+        self.decided.get(&job).map_or(0, Vec::len)
+    }
+}
+
+#[test]
+fn a_frozen_worker_delays_one_generation_by_under_two_seconds() {
+    let mut world = World::new(0.01, &[3 * MILLISECOND; 4]);
+    let mut run = world.open_run();
+    let usual = [0, 1].map(|_| world.generation(&mut run))[1];
+    world.workers[0].pace = None;
+    assert!(world.generation(&mut run) < usual + Duration::from_secs(1));
+    assert!(world.generation(&mut run) < 2 * usual);
+    assert_eq!(world.scheduler.crew(), Crew { workers: 4, stalled: 1 });
+    world.workers[0].pace = Some(3 * MILLISECOND);
+    world.generation(&mut run);
+    assert_eq!(world.scheduler.crew().stalled, 0);
+}
+
+#[test]
+fn a_worker_that_turns_a_hundred_times_slower_delays_no_generation_by_two_seconds() {
+    let mut world = World::new(0.01, &[3 * MILLISECOND; 4]);
+    let mut run = world.open_run();
+    let usual = [0, 1].map(|_| world.generation(&mut run))[1];
+    world.workers[0].pace = Some(300 * MILLISECOND);
+    for _ in 0..100 {
+        assert!(world.generation(&mut run) < usual + Duration::from_millis(1500));
+    }
+}
+
+#[test]
+fn games_that_are_merely_long_are_not_reissued() {
+    for pace in [20 * MILLISECOND, Duration::from_secs(5)] {
+        let mut world = World::new(0.0, &[pace; 16]);
+        let mut run = world.open_run();
+        (0..3).for_each(|_| _ = world.generation(&mut run));
+        assert_eq!(world.scheduler.metrics.reissued_games.get(), 0);
+    }
+}
+
+#[test]
+fn a_dead_workers_games_are_leased_again_at_once() {
+    let mut world = World::new(0.0, &[MILLISECOND]);
+    let mut run = world.open_run();
+    let job = world.submit(&mut run, Purpose::Selection);
+    (0..20).for_each(|_| world.step());
+    let dead = world.workers.remove(0);
+    world.scheduler.leave(dead.link, true, world.now);
+    world.join(MILLISECOND);
+    assert!(world.finish(&mut run, job) < 300 * MILLISECOND);
+}
+
+#[test]
+fn random_deaths_never_fail_a_run() {
+    for (audit_share, pace) in [(0.0, 2), (1.0, 2), (0.01, 50)] {
+        let mut world = World::new(audit_share, &[pace * MILLISECOND; 2]);
+        let mut run = world.open_run();
+        let mut job = world.submit(&mut run, Purpose::Selection);
+        for _ in 0..2000 {
+            (0..world.jitter.below(200)).for_each(|_| world.step());
+            let dead = world.workers.remove(world.jitter.below(2));
+            world.scheduler.leave(dead.link, true, world.now);
+            world.join(pace * MILLISECOND);
+            if run.decided(job) == 150 {
+                job = world.submit(&mut run, Purpose::Selection);
+            }
+        }
+        assert!(run.generation > 10);
+    }
+}
+
+#[test]
+fn runs_share_workers_evenly() {
+    let mut world = World::new(0.0, &[2 * MILLISECOND; 3]);
+    let mut early = world.open_run();
+    (0..50).for_each(|_| _ = world.generation(&mut early));
+    early.generation = 0;
+    let mut runs =
+        [early, world.open_run(), world.open_run()].map(|mut run| (world.submit(&mut run, Purpose::Selection), run));
+    for _ in 0..30_000 {
+        world.step();
+        for (job, run) in &mut runs {
+            if run.decided(*job) == 150 {
+                *job = world.submit(run, Purpose::Selection);
+            }
+        }
+    }
+    let generations = runs.map(|(_, run)| run.generation);
+    assert!(generations.iter().all(|count| count.abs_diff(generations[0]) <= 6), "{generations:?}");
+}
+
+#[test]
+fn curve_games_wait_for_selection_but_not_for_ever() {
+    let mut world = World::new(0.0, &[2 * MILLISECOND; 2]);
+    let mut run = world.open_run();
+    world.generation(&mut run);
+    let curve = world.submit(&mut run, Purpose::Curve);
+    world.generation(&mut run);
+    assert!(run.decided(curve) < 20);
+    (0..4).for_each(|_| _ = world.generation(&mut run));
+    assert_eq!(run.decided(curve), 150);
+}
+
+#[test]
+fn an_audit_takes_two_workers_or_else_the_coordinator() {
+    for (workers, played) in [(1, 150), (3, 300)] {
+        let mut world = World::new(1.0, &vec![MILLISECOND; workers]);
+        let mut run = world.open_run();
+        world.submit(&mut run, Purpose::Selection);
+        (0..1000).for_each(|_| world.step());
+        let verdicts = run
+            .events
+            .try_iter()
+            .flat_map(|event| if let Event::Decided(_, verdicts) = event { verdicts } else { Vec::new() });
+        assert_eq!(
+            verdicts.filter(|(_, verdict)| matches!(verdict, Verdict::Referred(_)) == (workers == 1)).count(),
+            150
+        );
+        assert_eq!(world.scheduler.take_activity().iter().map(|activity| activity.played).sum::<u64>(), played);
+    }
+}

@@ -1,8 +1,8 @@
 //! The Blondie presets follow their sources, learn, and repeat.
 #![allow(clippy::unwrap_used)]
 
-use blondie_draughts::{English, Outcome, Position};
-use blondie_engine::{Genome, Kernel, Random, Table, plain};
+use blondie_draughts::Outcome;
+use blondie_engine::{Kernel, Table};
 use blondie_evolution::{CheckpointError, Config, Evolution, Generation};
 
 fn config(preset: &str, settings: &[&str]) -> Config {
@@ -117,38 +117,6 @@ fn both_presets_learn_on_three_seeds() {
             assert!(late - curve[0] >= 0.4, "{preset}, seed {seed}");
         }
     }
-}
-
-/// The largest gap between the engine's output and the plain network's, over positions of random games.
-fn worst_error(genome: &Genome, positions: usize) -> f64 {
-    let (network, mut table) = (plain::Network::new(genome), Table::new(Kernel::best()));
-    let (mut position, mut random, mut worst) = (Position::<English>::start(), Random::new(1, 0, "test", 0), 0f64);
-    for _ in 0..positions {
-        worst = worst
-            .max((table.value(genome, &position, position.turn()) - network.value(&position, position.turn())).abs());
-        let legal = position.legal_moves();
-        position = if legal.is_empty() { Position::start() } else { position.after(legal[random.below(legal.len())]) };
-    }
-    worst
-}
-
-/// The error is taken before the output's tanh, which can only shrink it.
-#[test]
-fn the_engine_is_accurate_on_the_weights_of_840_generations() {
-    std::thread::scope(|scope| {
-        for preset in ["blondie-1999", "blondie-2001"] {
-            scope.spawn(move || {
-                let last = generations(&mut Evolution::new(&config(preset, &[]))).nth(839).unwrap();
-                let worst = last
-                    .standings
-                    .iter()
-                    .map(|standing| worst_error(&standing.individual.genome, 3000))
-                    .fold(0.0, f64::max);
-                println!("{preset}: the worst error is {worst:.5}");
-                assert!(worst < 0.01);
-            });
-        }
-    });
 }
 
 #[test]

@@ -1,0 +1,76 @@
+//! Workers that break the protocol.
+
+use std::time::Duration;
+
+use blondie_engine::{ENGINE_VERSION, Kernel, Table};
+use blondie_proto::v1::{self, from_worker::Message};
+use blondie_worker::Play;
+use tonic::Code;
+
+use crate::support::cluster::Cluster;
+use crate::support::guest::Puppet;
+use crate::support::until;
+
+#[test]
+fn bad_results_are_refused_and_repeated_ones_count_once() {
+    let cluster = Cluster::start("--audit-share 0");
+    let played = |puppet: &mut Puppet| {
+        let (batch, pairings) = puppet.batch();
+        v1::Results::from_records(batch.id, Table::new(Kernel::best()).play_batch(&pairings), Duration::from_millis(1))
+    };
+    let connect = || Puppet::connect(&cluster.coordinator.url(), Puppet::hello("puppet")).unwrap();
+    type Spoil = fn(&mut v1::Results);
+    let spoilers: [(Spoil, &str); 8] = [
+        (|results| results.games.clear(), "0 results for a batch of 1"),
+        (|results| results.games.push(results.games[0].clone()), "2 results for a batch of 1"),
+        (|results| results.games[0].moves.truncate(5), "before the game is over"),
+        (|results| results.games[0].moves.push(0), "go on after the game ended"),
+        (|results| results.games[0].moves[0] = 7, "illegal move at ply 1"),
+        (|results| results.games[0].outcome = 0, "the outcome is missing"),
+        (
+            |results| results.games[0].outcome = results.games[0].outcome % 3 + 1,
+            "is not the one that its moves lead to",
+        ),
+        (|results| results.games[0].moves = vec![0; 5 << 20], "a message has at most 4194304 bytes"),
+    ];
+    for (spoil, cause) in spoilers {
+        let mut puppet = connect();
+        let mut results = played(&mut puppet);
+        spoil(&mut results);
+        puppet.send(Message::Results(results));
+        let status = puppet.dismissal();
+        assert!(status.code() == Code::InvalidArgument && status.message().contains(cause), "{status}");
+    }
+    assert_eq!(cluster.coordinator.metric("games_total"), 0.0);
+
+    let (mut puppet, mut other) = (connect(), connect());
+    let (own, foreign) = (played(&mut puppet), played(&mut other));
+    for results in [own.clone(), own.clone(), foreign, v1::Results { batch: u64::MAX, ..own }] {
+        puppet.send(Message::Results(results));
+    }
+    until("three more are refused", || {
+        cluster.coordinator.metric("refused_results_total") == spoilers.len() as f64 + 3.0
+    });
+    assert_eq!(cluster.coordinator.metric("games_total"), 1.0);
+    drop((puppet, other));
+    let _worker = cluster.worker();
+    cluster.finish();
+}
+
+#[test]
+fn a_wrong_hello_is_refused_with_the_reason() {
+    let cluster = Cluster::start("");
+    let good = Puppet::hello("puppet");
+    for (hello, cause) in [
+        (v1::Hello { engine_version: ENGINE_VERSION + 1, ..good.clone() }, "engine version"),
+        (v1::Hello { name: "nul\0".into(), ..good.clone() }, "no control character"),
+        (v1::Hello { threads: u32::MAX, ..good }, "threads"),
+    ] {
+        let status = Puppet::connect(&cluster.coordinator.url(), hello).err().unwrap();
+        assert!(status.code() == Code::FailedPrecondition && status.message().contains(cause), "{status}");
+    }
+    let _worker =
+        cluster.site.spawn(&format!("worker --name \"O'Brien 🦀\" --coordinator {}", cluster.coordinator.url()));
+    cluster.finish();
+    assert!(cluster.site.number("SELECT games FROM worker_activity WHERE worker = 'O''Brien 🦀'") > 0.0);
+}

@@ -1,0 +1,138 @@
+//! Tokens, TLS, the read-only role, and what a coordinator tells monitors.
+
+use tokio_stream::StreamExt;
+use tonic::transport::Endpoint;
+use tonic_health::pb::health_check_response::ServingStatus;
+use tonic_health::pb::{HealthCheckRequest, health_client::HealthClient};
+use tonic_reflection::pb::v1::server_reflection_client::ServerReflectionClient;
+use tonic_reflection::pb::v1::{ServerReflectionRequest, server_reflection_request::MessageRequest};
+
+use crate::support::cluster::{Cluster, Coordinator, QUICK};
+use crate::support::guest::RUNTIME;
+use crate::support::postgres::PASSWORD;
+use crate::support::process::Process;
+use crate::support::reference::assert_undisturbed;
+use crate::support::site::{Site, finish};
+use crate::support::{free_port, until};
+
+const TOKEN: &str = "swordfish-7";
+
+fn write_certificate(site: &Site, name: &str) {
+    let made = rcgen::generate_simple_self_signed(["127.0.0.1".to_owned()]).unwrap();
+    std::fs::write(site.path(&format!("{name}.pem")), made.cert.pem()).unwrap();
+    std::fs::write(site.path(&format!("{name}.key")), made.signing_key.serialize_pem()).unwrap();
+}
+
+#[test]
+fn only_workers_with_the_token_join_over_tls_and_no_secret_shows() {
+    let (site, port) = (Site::postgres(), free_port());
+    ["ours", "theirs"].iter().for_each(|name| write_certificate(&site, name));
+    std::fs::write(site.path("token"), format!("\u{feff}{TOKEN}\r\n")).unwrap();
+    let command = |line: &str, token: &str| {
+        let mut command = site.command(line);
+        command.env("BLONDIE_TOKEN", token).env("RUST_LOG", "trace");
+        command
+    };
+    let start = |line: &str, token| Process::start(&mut command(line, token), site.folder.path());
+    let serve = format!(
+        "coordinator {QUICK} --name main --generations 2 --listen {port} --tls-cert ours.pem --tls-key ours.key"
+    );
+    let coordinator = start(&serve, TOKEN);
+    coordinator.wait_for_log("leading");
+
+    let worker = format!("worker --coordinator https://127.0.0.1:{port} --tls-ca ours.pem");
+    let mut shown = String::new();
+    for wrong in ["", "swordfish-8"] {
+        shown += &finish(&mut command(&worker, wrong), b"").fails(1, "the token is missing or wrong").err;
+    }
+    let distrustful = start(&worker.replace("ours", "theirs"), TOKEN);
+    distrustful.wait_for_log("invalid peer certificate");
+    let plain = start(&format!("worker --coordinator http://127.0.0.1:{port}"), TOKEN);
+    plain.wait_for_log("trying again");
+    assert_eq!(site.number("SELECT COUNT(*) FROM game_history"), 0.0);
+
+    let welcome = start(&format!("{worker} --token-file token"), "");
+    site.wait_for("main", "state", "done");
+    assert_undisturbed(&site, "main");
+    shown += &finish(&mut command("coordinator --help", TOKEN), b"").succeeds();
+    shown += &site
+        .run(&format!("run list --database {}", site.server().url().replace("blondie:", "nobody:")))
+        .fails(1, "authentication failed")
+        .err;
+    shown.extend([&coordinator, &distrustful, &plain, &welcome].map(Process::log));
+    assert!(!shown.contains("swordfish") && !shown.contains(PASSWORD));
+}
+
+#[test]
+fn local_workers_join_an_evolve_that_has_a_token_and_tls() {
+    let site = Site::sqlite();
+    write_certificate(&site, "ours");
+    site.run(&format!("evolve {QUICK} --generations 1 --token {TOKEN} --tls-cert ours.pem --tls-key ours.key"))
+        .succeeds();
+    site.run("evolve --tls-cert ours.key --tls-key ours.pem").fails(2, "cannot use the TLS certificate");
+}
+
+#[test]
+fn listening_beyond_loopback_needs_a_token_or_a_flag() {
+    let site = Site::sqlite();
+    for command in ["coordinator", "evolve"] {
+        site.run(&format!("{command} --listen 0.0.0.0:0")).fails(2, "--allow-no-token");
+    }
+    assert!(!site.path("blondie.db").exists());
+}
+
+#[test]
+fn an_analyst_reads_everything_and_changes_nothing() {
+    let site = Site::postgres();
+    site.run(&format!("evolve {QUICK} --name main --generations 2")).succeeds();
+    site.server().psql(&format!("CREATE USER ann PASSWORD '{PASSWORD}' IN ROLE blondie_reader"));
+    let url = site.server().url().replace("blondie:", "ann:");
+    let relations =
+        site.server().psql("SELECT table_name FROM information_schema.tables WHERE table_schema = 'public'");
+    for relation in relations.lines() {
+        assert!(site.server().psql_as(&url, &format!("SELECT * FROM {relation}")).status.success(), "{relation}");
+        assert!(!site.server().psql_as(&url, &format!("DELETE FROM {relation}")).status.success(), "{relation}");
+    }
+    for line in ["run list", "run show main", "run verify main", "plot main", "sql 'SELECT * FROM run_summary'"] {
+        site.run(&format!("{line} --database {url}")).succeeds();
+    }
+    site.run(&format!("run delete main --database {url}")).fails(1, "permission denied");
+}
+
+#[test]
+fn health_reflection_metrics_and_json_logs_tell_who_leads() {
+    let cluster = Cluster::start("--log-format json");
+    let standby = Coordinator::start(&cluster.site, "");
+    let channel = |coordinator: &Coordinator| {
+        RUNTIME.block_on(Endpoint::from_shared(coordinator.url()).unwrap().connect()).unwrap()
+    };
+    let health = |coordinator, service: &str| {
+        let request = HealthCheckRequest { service: service.into() };
+        RUNTIME
+            .block_on(HealthClient::new(channel(coordinator)).check(request))
+            .map(|answer| answer.into_inner().status())
+            .ok()
+    };
+    until("the leader is serving", || {
+        health(&cluster.coordinator, "blondie.v1.Coordinator") == Some(ServingStatus::Serving)
+    });
+    until("the standby is not", || health(&standby, "blondie.v1.Coordinator") == Some(ServingStatus::NotServing));
+    assert_eq!(health(&standby, ""), Some(ServingStatus::Serving));
+
+    let request = ServerReflectionRequest {
+        host: String::new(),
+        message_request: Some(MessageRequest::ListServices(String::new())),
+    };
+    let mut client = ServerReflectionClient::new(channel(&standby));
+    let listed = RUNTIME.block_on(async {
+        client.server_reflection_info(tokio_stream::once(request)).await.unwrap().into_inner().next().await
+    });
+    assert!(format!("{listed:?}").contains("blondie.v1.Coordinator"));
+
+    let _worker = cluster.worker();
+    cluster.finish();
+    assert!(cluster.coordinator.metric("games_total") >= cluster.site.number("SELECT COUNT(*) FROM game_history"));
+    let lines: Vec<serde_json::Value> =
+        cluster.coordinator.process.log().lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    assert!(lines.iter().any(|line| line["message"] == "worker joined" && line["threads"] == 1));
+}

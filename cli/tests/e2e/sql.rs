@@ -1,0 +1,118 @@
+//! The views, the manual's queries, and `blondie sql`.
+
+use serde_json::{Value, json};
+
+use crate::support::cluster::QUICK;
+use crate::support::site::Site;
+
+const CONTRACT: [(&str, &str); 6] = [
+    ("run_summary", "run, method, variant, seed, state, generations, games, config"),
+    ("generation_history", "run, generation, games, draws, best_fitness, mean_fitness, champion, seconds, digest"),
+    ("performance_curve", "run, generation, opponent, games, wins, draws, losses, mean_payoff"),
+    ("individual_history", "run, generation, individual, parent, second_parent, fitness, rank, survived, king_value"),
+    ("game_history", "run, generation, game, purpose, first_player, second_player, outcome, plies, ending, worker"),
+    ("worker_activity", "worker, kernel, games, games_per_second, last_seen"),
+];
+
+/// The databases sum in different orders and precisions.
+fn rounded(rows: Vec<Value>) -> Vec<Vec<String>> {
+    let cell = |(name, value): (&String, &Value)| {
+        value.as_f64().map_or(format!("{name} {value}"), |number| format!("{name} {number:.7}"))
+    };
+    rows.iter().map(|row| row.as_object().unwrap().iter().map(cell).collect()).collect()
+}
+
+#[test]
+fn both_databases_answer_the_manuals_queries_alike() {
+    let manual = include_str!("../../../docs/sql.md");
+    let queries: Vec<&str> = manual.split("```sql\n").skip(1).map(|block| block.split("```").next().unwrap()).collect();
+    assert_eq!(queries.len(), 10);
+    let answers = |site: Site| {
+        site.run("evolve --generations 12 --set search.depth=2 --workers 2").succeeds();
+        site.run("evolve --name twin --generations 3 --set search.depth=2 --workers 2").succeeds();
+        let mut answers = Vec::new();
+        for (view, columns) in CONTRACT {
+            assert!(!site.rows(&format!("SELECT {columns} FROM {view} LIMIT 1")).is_empty());
+        }
+        for view in CONTRACT.map(|(view, _)| view).into_iter().chain(["dispute_history"]) {
+            let header = site.run(&format!("sql 'SELECT * FROM {view} LIMIT 0' --format csv")).succeeds();
+            let section = manual.split(&format!("### `{view}`")).nth(1).unwrap().split("\n##").next().unwrap();
+            assert!(
+                header.trim().split(',').all(|column| section.contains(&format!("`{column}`"))),
+                "{view}: {header}"
+            );
+            answers.push(vec![vec![header]]);
+        }
+        for query in queries.iter().chain(&["SELECT * FROM individual_history ORDER BY run, generation, rank"]) {
+            let rows = site.rows(query);
+            assert!(!rows.is_empty(), "{query}");
+            answers.extend((!query.contains("worker_activity")).then(|| rounded(rows)));
+        }
+        assert_views_agree(&site);
+        answers
+    };
+    assert_eq!(answers(Site::sqlite()), answers(Site::postgres()));
+}
+
+/// Each summary follows from the games.
+fn assert_views_agree(site: &Site) {
+    let payoff = |outcome: &str| format!("CASE {outcome} WHEN 1 THEN 1.0 WHEN 0 THEN 0.0 ELSE -2.0 END");
+    let games = "FROM game_history g WHERE g.run = v.run AND g.generation = v.generation";
+    let standings = "FROM individual_history i WHERE i.run = v.run AND i.generation = v.generation";
+    for (view, column, derived) in [
+        (
+            "individual_history",
+            "fitness",
+            format!("SUM({}) {games} AND purpose = 'selection' AND first_individual = v.individual", payoff("outcome")),
+        ),
+        ("generation_history", "draws", format!("COUNT(*) {games} AND purpose = 'selection' AND outcome = 0")),
+        ("generation_history", "mean_fitness", format!("AVG(fitness) {standings}")),
+        ("generation_history", "champion", format!("individual {standings} AND rank = 1 AND fitness = v.best_fitness")),
+        (
+            "performance_curve",
+            "mean_payoff",
+            format!(
+                "AVG({}) {games} AND purpose = 'curve'",
+                payoff("CASE first_player WHEN 'heuristic' THEN -outcome ELSE outcome END")
+            ),
+        ),
+        ("run_summary", "games", "COUNT(*) FROM game_history g WHERE g.run = v.run AND purpose = 'selection'".into()),
+        ("worker_activity", "games", "COUNT(*) FROM game_history g WHERE g.worker = v.worker".into()),
+    ] {
+        let agreeing =
+            site.number(&format!("SELECT COUNT(*) FROM {view} v WHERE ABS({column} - (SELECT {derived})) < 1e-9"));
+        assert_eq!(agreeing, site.number(&format!("SELECT COUNT(*) FROM {view}")), "{view}.{column}");
+    }
+}
+
+#[test]
+fn sql_formats_values_and_never_writes() {
+    for site in Site::both() {
+        site.run(&format!("run start {QUICK} --name main")).succeeds();
+        let query = "SELECT 1 AS n, 0.5 AS x, NULL AS nothing_, 'a,b' AS t, '=1+1' AS formula, -2 AS n, 1 = 1 AS yes";
+        let printed = |format: &str| site.run(&format!("sql \"{query}\" --format {format}")).succeeds();
+        assert_eq!(printed("csv"), "n,x,nothing_,t,formula,n,yes\n1,0.5,,\"a,b\",'=1+1,-2,1\n");
+        assert_eq!(printed("table").lines().nth(2), Some("1  0.5            a,b  =1+1     -2    1"));
+        assert_eq!(
+            site.rows(query),
+            [json!({"n": 1, "x": 0.5, "nothing_": null, "t": "a,b", "formula": "=1+1", "n_": -2, "yes": 1})]
+        );
+        assert_eq!(site.rows("SELECT run FROM run_summary WHERE run = 'none'"), [Value::Null; 0]);
+
+        for write in [
+            "DELETE FROM runs",
+            "DROP VIEW run_summary",
+            "CREATE TABLE x (y INTEGER)",
+            "WITH x AS (SELECT 1) UPDATE runs SET name = 'x'",
+        ] {
+            assert_eq!(site.run(&format!("sql \"{write}\"")).fails(1, "read-only").out, "");
+        }
+        for several in ["", "SELECT 1; DELETE FROM runs", "COMMIT; DELETE FROM runs"] {
+            site.run(&format!("sql '{several}'")).fails(1, "exactly one statement");
+        }
+        site.run("sql \"VACUUM INTO 'copy.db'\"").fails(1, "error");
+        assert!(!site.path("copy.db").exists());
+        site.run("sql 'SELECT nonsense FROM run_summary'").fails(1, "nonsense");
+        assert_eq!(site.rows("SELECT run FROM run_summary"), [json!({"run": "main"})]);
+    }
+}

@@ -1,0 +1,209 @@
+//! Workers that die, freeze, crawl, lie and crash.
+
+use std::time::{Duration, Instant};
+
+use blondie_draughts::{DrawRules, English, Game};
+use blondie_engine::{Kernel, Pairing, Random, Table};
+use blondie_proto::v1::{self, from_worker::Message};
+use blondie_worker::Play;
+
+use crate::support::cluster::{Cluster, QUICK};
+use crate::support::guest::{Guest, Puppet};
+use crate::support::process::Signal;
+use crate::support::until;
+
+#[test]
+fn fifty_random_kills_and_a_time_with_no_workers() {
+    let cluster = Cluster::start("");
+    let (mut workers, mut random) = (cluster.workers(3), Random::new(1, 0, "kills", 0));
+    for _ in 0..50 {
+        std::thread::sleep(Duration::from_millis(random.below(120) as u64));
+        let victim = random.below(workers.len());
+        workers[victim].stop_with(Signal::SIGKILL);
+        workers[victim] = cluster.worker();
+    }
+    assert!(cluster.coordinator.metric("returned_games_total") > 0.0);
+    drop(workers);
+    cluster.site.wait_for("main", "waiting", "no workers are connected");
+    assert!(cluster.site.run("run show main").succeeds().contains("waiting      no workers are connected"));
+    let _workers = cluster.workers(2);
+    cluster.finish();
+}
+
+#[test]
+fn a_dead_workers_batch_is_handed_on_without_waiting_for_a_timeout() {
+    let cluster = Cluster::start("--audit-share 0");
+    let connect = |name| Puppet::connect(&cluster.coordinator.url(), Puppet::hello(name)).unwrap();
+    let mut first = connect("first");
+    let (_, pairings) = first.batch();
+    drop(first);
+    cluster.coordinator.wait_for_workers(0);
+    assert_eq!(connect("second").batch().1, pairings);
+    let _worker = cluster.worker();
+    cluster.finish();
+}
+
+/// The time of the slowest generation from this one on.
+fn slowest_since(cluster: &Cluster, generation: u64) -> f64 {
+    cluster.site.number(&format!("SELECT MAX(seconds) FROM generation_history WHERE generation > {generation}"))
+}
+
+#[test]
+fn a_frozen_worker_holds_up_little_and_its_late_results_are_harmless() {
+    let cluster = Cluster::start("");
+    let workers = cluster.workers(2);
+    cluster.coordinator.wait_for_workers(2);
+    cluster.site.advance("main", 3);
+    let before = cluster.site.generations("main");
+    workers[0].signal(Signal::SIGSTOP);
+    until("its games are reissued", || cluster.coordinator.metric("reissued_games_total") > 0.0);
+    cluster.site.advance("main", 5);
+    assert!(slowest_since(&cluster, before) < 2.0);
+
+    workers[1].signal(Signal::SIGSTOP);
+    cluster.site.wait_for("main", "waiting", "the workers are overdue with their games");
+    workers.iter().for_each(|worker| worker.signal(Signal::SIGCONT));
+    cluster.finish();
+}
+
+#[test]
+fn a_worker_a_hundred_times_slower_holds_up_little() {
+    let cluster = Cluster::start("");
+    let _worker = cluster.worker();
+    cluster.site.advance("main", 3);
+    let (before, mut table) = (cluster.site.generations("main"), Table::new(Kernel::best()));
+    let _snail = Guest::start(&cluster.coordinator.url(), "snail", move |pairings| {
+        // A hundred times the 2.5 ms of a game on an ordinary core.
+        std::thread::sleep(Duration::from_millis(250) * pairings.len() as u32);
+        table.play_batch(pairings)
+    });
+    cluster.site.advance("main", 10);
+    assert!(slowest_since(&cluster, before) < 2.0);
+    assert!(cluster.site.number("SELECT played FROM worker_activity WHERE worker = 'snail'") > 0.0);
+    cluster.finish();
+}
+
+#[test]
+fn sixteen_workers_on_few_cores_cause_no_storm_of_reissues() {
+    let cluster = Cluster::start("");
+    let _workers = cluster.workers(16);
+    cluster.coordinator.wait_for_workers(16);
+    cluster.site.advance("main", 40);
+    assert!(cluster.coordinator.metric("reissued_games_total") < 0.02 * cluster.coordinator.metric("games_total"));
+    cluster.finish();
+}
+
+#[test]
+fn sigterm_stops_a_worker_in_a_long_game_and_hands_it_back() {
+    let cluster = Cluster::start("");
+    cluster.site.run("run pause main").succeeds();
+    cluster.site.run("run start --name deep --set search.depth=20").succeeds();
+    let mut worker = cluster.worker();
+    until("it is playing the deep game", || {
+        cluster.coordinator.process.log().contains("deep") && worker.cpu_seconds() > 1.0
+    });
+    let began = Instant::now();
+    assert!(worker.stop_with(Signal::SIGTERM).success());
+    assert!(began.elapsed() < Duration::from_secs(2));
+    cluster.coordinator.process.wait_for_log("handed its batches back");
+    assert!(cluster.coordinator.metric("returned_games_total") > 0.0);
+
+    cluster.site.run("run delete deep").succeeds();
+    cluster.site.run("run resume main").succeeds();
+    until("the coordinator has noticed", || cluster.coordinator.process.log().matches("run=main").count() >= 2);
+    let _worker = cluster.worker();
+    cluster.finish();
+}
+
+#[test]
+fn a_worker_that_plays_wrong_moves_is_overruled_and_shut_out() {
+    let mut cluster = Cluster::start("--audit-share 1");
+    let url = cluster.coordinator.url();
+    let liar = |name| {
+        let first_move_always = |pairing: &Pairing| {
+            let between_networks = pairing.first.genome().is_some() && pairing.second.genome().is_some();
+            Game::<English>::new(DrawRules::new(pairing.move_limit, between_networks)).play_out(|_, _| 0)
+        };
+        Guest::start(&url, name, move |pairings| pairings.iter().map(first_move_always).collect()).refusal()
+    };
+    assert!(liar("alone").contains("shut out: it played wrong moves"));
+    let _workers = cluster.workers(2);
+    cluster.site.advance("main", 1);
+    assert!(liar("in company").contains("shut out"));
+    cluster.site.advance("main", 3);
+
+    let site = &cluster.site;
+    assert_eq!(site.number("SELECT COUNT(DISTINCT worker) FROM dispute_history"), 2.0);
+    assert_eq!(site.number("SELECT COUNT(*) FROM worker_activity WHERE shut_out IS NOT NULL"), 2.0);
+    assert_eq!(site.number("SELECT COUNT(*) FROM game_history WHERE worker IN ('alone', 'in company')"), 0.0);
+
+    cluster.coordinator.process.stop_with(Signal::SIGTERM);
+    cluster.coordinator = crate::support::cluster::Coordinator::start_on(site, cluster.coordinator.port, "");
+    cluster.site.run(&format!("worker --name alone --coordinator {url}")).fails(1, "shut out");
+    cluster.finish();
+}
+
+/// The run `poisoned` is the only one with this limit.
+fn is_poisoned(pairing: &Pairing) -> bool {
+    pairing.move_limit == 66
+}
+
+#[test]
+fn a_panic_fails_its_run_and_no_other() {
+    let cluster = Cluster::start("");
+    cluster.site.run(&format!("run start {QUICK} --name poisoned --set game.move_limit=66 --generations 2")).succeeds();
+    let mut table = Table::new(Kernel::best());
+    let guest = Guest::start(&cluster.coordinator.url(), "delicate", move |pairings| {
+        assert!(!pairings.iter().any(is_poisoned), "the engine has a bug");
+        table.play_batch(pairings)
+    });
+    cluster.site.wait_for("poisoned", "state", "failed");
+    assert!(
+        cluster.site.show("poisoned")["reason"].as_str().unwrap().contains("delicate panicked: the engine has a bug")
+    );
+    cluster.finish();
+
+    drop(guest);
+    cluster.coordinator.wait_for_workers(0);
+    let _mended = cluster.worker();
+    cluster.site.run("run resume poisoned").succeeds();
+    cluster.site.wait_for("poisoned", "state", "done");
+}
+
+#[test]
+fn a_game_that_kills_every_worker_fails_its_run_and_no_other() {
+    let cluster = Cluster::start("");
+    cluster.site.run(&format!("run start {QUICK} --name poisoned --set game.move_limit=66")).succeeds();
+    let (mut table, mut lives, mut deadly) = (Table::new(Kernel::best()), 0, Vec::new());
+    while cluster.site.show("poisoned")["state"] != "failed" {
+        lives += 1;
+        assert!(lives < 100);
+        let mut puppet = Puppet::connect(&cluster.coordinator.url(), Puppet::hello(&format!("life {lives}"))).unwrap();
+        // Each life ends on the deadly game, or with a goodbye after this many batches.
+        let survived = (0..200).all(|_| {
+            let (batch, pairings) = puppet.batch();
+            deadly.extend(pairings.iter().find(|pairing| deadly.is_empty() && is_poisoned(pairing)).cloned());
+            if batch.announce {
+                puppet.send(Message::Started(v1::Started { batch: batch.id }));
+            }
+            let harmless = !pairings.iter().any(|pairing| deadly.contains(pairing));
+            if harmless {
+                puppet.send(Message::Results(v1::Results::from_records(
+                    batch.id,
+                    table.play_batch(&pairings),
+                    Duration::from_millis(2),
+                )));
+            }
+            harmless
+        });
+        if survived {
+            puppet.send(Message::Goodbye(v1::Goodbye {}));
+        }
+        std::thread::sleep(Duration::from_millis(20));
+    }
+    assert!(
+        cluster.site.show("poisoned")["reason"].as_str().unwrap().contains("workers died while each played that game")
+    );
+    let _worker = cluster.worker();
+    cluster.finish();
+}

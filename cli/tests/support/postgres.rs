@@ -1,0 +1,157 @@
+//! A Postgres server of a test's own, which it may stop, crash and starve.
+
+use std::io::{BufRead, BufReader, Write};
+use std::os::unix::process::CommandExt;
+use std::path::Path;
+use std::process::{Child, Command, Output, Stdio};
+
+use nix::unistd::{Uid, User};
+use tempfile::TempDir;
+
+use super::process::{Process, Signal};
+use super::{free_port, until};
+
+pub const PASSWORD: &str = "open-sesame";
+
+pub struct Postgres {
+    server: Option<Process>,
+    pub port: u16,
+    folder: TempDir,
+}
+
+/// A server program, from the PATH or from where Debian puts them.
+fn program(name: &str) -> Command {
+    let path = std::env::var_os("PATH").unwrap_or_default();
+    let debian =
+        std::fs::read_dir("/usr/lib/postgresql").into_iter().flatten().map(|entry| entry.unwrap().path().join("bin"));
+    let initdb =
+        std::env::split_paths(&path).chain(debian).find_map(|folder| folder.join("initdb").canonicalize().ok());
+    let initdb = initdb.expect("Postgres is not installed; scripts/test.sh installs it");
+    Command::new(initdb.with_file_name(name))
+}
+
+/// Postgres refuses to run as root.
+fn owner() -> Option<User> {
+    Uid::effective().is_root().then(|| User::from_name("nobody").unwrap().unwrap())
+}
+
+impl Postgres {
+    pub fn start() -> Self {
+        Self::start_in(&std::env::temp_dir())
+    }
+
+    pub fn start_in(parent: &Path) -> Self {
+        let mut postgres = Self { server: None, port: free_port(), folder: TempDir::new_in(parent).unwrap() };
+        let folder = postgres.folder.path();
+        std::os::unix::fs::chown(folder, owner().map(|user| user.uid.as_raw()), None).unwrap();
+        std::fs::write(folder.join("password"), PASSWORD).unwrap();
+        let arguments = [
+            "-D",
+            "data",
+            "-U",
+            "blondie",
+            "--pwfile=password",
+            "--auth=scram-sha-256",
+            "-E",
+            "UTF8",
+            "--no-locale",
+            "--no-sync",
+        ];
+        let made = postgres.as_owner("initdb").args(arguments).output().unwrap();
+        assert!(made.status.success(), "initdb: {}", String::from_utf8_lossy(&made.stderr));
+        postgres.resume();
+        postgres
+    }
+
+    fn as_owner(&self, name: &str) -> Command {
+        let mut command = program(name);
+        if let Some(user) = owner() {
+            command.uid(user.uid.as_raw()).gid(user.gid.as_raw());
+        }
+        command.current_dir(self.folder.path());
+        command
+    }
+
+    /// Starts the server, unless it is running, and waits until it answers.
+    pub fn resume(&mut self) {
+        until("Postgres answers", || {
+            if !self.server.as_mut().is_some_and(Process::is_running) {
+                let mut command = self.as_owner("postgres");
+                command.args(["-D", "data", "-h", "127.0.0.1", "-k", "", "-p", &self.port.to_string()]);
+                self.server = Some(Process::start(&mut command, self.folder.path()));
+            }
+            self.psql_as(&self.url(), "SELECT 1").status.success()
+        });
+    }
+
+    /// SIGINT shuts it down cleanly. SIGQUIT ends it on the spot, and the next start has to recover.
+    pub fn stop(&mut self, signal: Signal) {
+        if let Some(mut server) = self.server.take()
+            && server.is_running()
+        {
+            server.stop_with(signal);
+        }
+    }
+
+    pub fn server(&self) -> &Process {
+        self.server.as_ref().unwrap()
+    }
+
+    pub fn url(&self) -> String {
+        Self::url_on(self.port)
+    }
+
+    pub fn url_on(port: u16) -> String {
+        format!("postgres://blondie:{PASSWORD}@127.0.0.1:{port}/postgres")
+    }
+
+    pub fn psql_as(&self, url: &str, sql: &str) -> Output {
+        program("psql").args(["-XAt", "-v", "ON_ERROR_STOP=1", "-d", url, "-c", sql]).output().unwrap()
+    }
+
+    pub fn psql(&self, sql: &str) -> String {
+        let output = self.psql_as(&self.url(), sql);
+        assert!(output.status.success(), "{sql}: {}", String::from_utf8_lossy(&output.stderr));
+        String::from_utf8(output.stdout).unwrap().trim().into()
+    }
+
+    /// Copies the database with `pg_dump` and `pg_restore` into a new one of this name, and gives that one's URL.
+    pub fn back_up_and_restore(&self, name: &str) -> String {
+        let (dump, url) =
+            (self.folder.path().join("dump"), format!("{}{name}", self.url().trim_end_matches("postgres")));
+        assert!(program("pg_dump").args(["-Fc", "-d", &self.url(), "-f"]).arg(&dump).status().unwrap().success());
+        self.psql(&format!("CREATE DATABASE {name}"));
+        assert!(program("pg_restore").args(["-d", &url]).arg(&dump).status().unwrap().success());
+        url
+    }
+
+    /// Stops the coordinator in the middle of its next commit of a generation, after the games and before the
+    /// standings, until the guard is dropped.
+    pub fn block_a_commit(&self) -> Blockade {
+        let mut session = program("psql")
+            .args(["-XAtq", "-d", &self.url()])
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()
+            .unwrap();
+        writeln!(session.stdin.as_mut().unwrap(), "BEGIN; LOCK standings IN SHARE MODE; SELECT 'locked';").unwrap();
+        BufReader::new(session.stdout.as_mut().unwrap()).read_line(&mut String::new()).unwrap();
+        until("a commit is blocked", || self.psql("SELECT count(*) FROM pg_locks WHERE NOT granted") != "0");
+        Blockade(session)
+    }
+}
+
+impl Drop for Postgres {
+    fn drop(&mut self) {
+        self.stop(Signal::SIGQUIT);
+    }
+}
+
+pub struct Blockade(Child);
+
+impl Drop for Blockade {
+    fn drop(&mut self) {
+        // Waiting closes its input, which ends the session.
+        let _ = self.0.wait();
+    }
+}

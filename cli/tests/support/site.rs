@@ -1,0 +1,147 @@
+//! An empty folder and a database, in which the `blondie` binary is used as a user would.
+
+use std::io::Write;
+use std::path::PathBuf;
+use std::process::{Command, Stdio};
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+use super::postgres::Postgres;
+use super::process::Process;
+use super::until;
+
+pub struct Site {
+    pub postgres: Option<Postgres>,
+    pub folder: TempDir,
+}
+
+/// How a command ended.
+#[derive(Debug)]
+pub struct Ending {
+    pub code: Option<i32>,
+    pub out: String,
+    pub err: String,
+}
+
+impl Ending {
+    #[track_caller]
+    pub fn succeeds(self) -> String {
+        assert_eq!(self.code, Some(0), "{self:#?}");
+        self.out
+    }
+
+    #[track_caller]
+    pub fn fails(self, code: i32, cause: &str) -> Self {
+        assert!(self.code == Some(code) && self.err.contains(cause), "expected {code} and {cause:?}: {self:#?}");
+        self
+    }
+}
+
+/// Runs a command to its end, with this on its standard input.
+pub fn finish(command: &mut Command, input: &[u8]) -> Ending {
+    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    // A command that refuses its input may leave before it has read it all.
+    let _ = child.stdin.take().unwrap().write_all(input);
+    let output = child.wait_with_output().unwrap();
+    let text = |bytes| String::from_utf8(bytes).unwrap();
+    Ending { code: output.status.code(), out: text(output.stdout), err: text(output.stderr) }
+}
+
+impl Site {
+    pub fn sqlite() -> Self {
+        Self { postgres: None, folder: TempDir::new().unwrap() }
+    }
+
+    pub fn postgres() -> Self {
+        Self { postgres: Some(Postgres::start()), ..Self::sqlite() }
+    }
+
+    pub fn both() -> impl Iterator<Item = Self> {
+        [Self::sqlite, Self::postgres].into_iter().map(|make| make())
+    }
+
+    pub fn server(&self) -> &Postgres {
+        self.postgres.as_ref().unwrap()
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.folder.path().join(name)
+    }
+
+    /// `blondie` with a line of arguments, split as a shell would.
+    pub fn command(&self, line: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_blondie"));
+        command.args(shlex::split(line).unwrap()).current_dir(self.folder.path()).env_clear();
+        command.envs(self.postgres.as_ref().map(|postgres| ("DATABASE_URL", postgres.url())));
+        command
+    }
+
+    pub fn run(&self, line: &str) -> Ending {
+        finish(&mut self.command(line), b"")
+    }
+
+    pub fn spawn(&self, line: &str) -> Process {
+        Process::start(&mut self.command(line), self.folder.path())
+    }
+
+    #[track_caller]
+    pub fn json(&self, line: &str) -> Value {
+        serde_json::from_str(&self.run(&format!("{line} --json")).succeeds()).unwrap()
+    }
+
+    /// The rows of a query, as objects.
+    #[track_caller]
+    pub fn rows(&self, query: &str) -> Vec<Value> {
+        serde_json::from_str(&finish(&mut self.command("sql --json -"), query.as_bytes()).succeeds()).unwrap()
+    }
+
+    /// The one number that a query gives.
+    #[track_caller]
+    pub fn number(&self, query: &str) -> f64 {
+        self.rows(query)[0].as_object().unwrap().values().next().unwrap().as_f64().unwrap()
+    }
+
+    /// Runs SQL that may write, as somebody with other tools could.
+    pub fn tamper(&self, sql: &'static str) {
+        use sqlx::Connection;
+        match &self.postgres {
+            Some(postgres) => drop(postgres.psql(sql)),
+            None => super::guest::RUNTIME.block_on(async {
+                let options =
+                    sqlx::sqlite::SqliteConnectOptions::new().filename(self.path("blondie.db")).create_if_missing(true);
+                let mut connection = sqlx::SqliteConnection::connect_with(&options).await.unwrap();
+                sqlx::raw_sql(sql).execute(&mut connection).await.unwrap();
+                connection.close().await.unwrap();
+            }),
+        }
+    }
+
+    /// The size of the database. A SQLite file has to be closed first.
+    pub fn megabytes(&self) -> f64 {
+        match self.postgres {
+            Some(_) => self.number("SELECT pg_database_size('postgres')") / 1e6,
+            None => std::fs::metadata(self.path("blondie.db")).unwrap().len() as f64 / 1e6,
+        }
+    }
+
+    /// What `run show` says, or null while there is no such run or no database.
+    pub fn show(&self, run: &str) -> Value {
+        serde_json::from_str(&self.run(&format!("run show {run} --json")).out).unwrap_or_default()
+    }
+
+    pub fn generations(&self, run: &str) -> u64 {
+        self.show(run)["generations"].as_u64().unwrap_or(0)
+    }
+
+    /// Waits until a run has finished some more generations.
+    pub fn advance(&self, run: &str, generations: u64) {
+        let goal = self.generations(run) + generations;
+        until(&format!("{run} reaches generation {goal}"), || self.generations(run) >= goal);
+    }
+
+    pub fn wait_for(&self, run: &str, fact: &str, value: impl Into<Value>) {
+        let value = value.into();
+        until(&format!("the {fact} of {run} is {value}"), || self.show(run)[fact] == value);
+    }
+}
