@@ -14,6 +14,9 @@ use crate::store::Purpose;
 /// that is never idle would never play them.
 const CURVE_GRACE: u32 = 4;
 
+/// In seconds of play.
+const LONGEST_TURN: f64 = 1.0;
+
 impl Scheduler {
     /// Gives a batch to every idle thread, and then a second to fetch while it plays the first.
     pub(super) fn dispatch(&mut self, now: Instant) {
@@ -40,7 +43,7 @@ impl Scheduler {
             for (&job_id, job) in queue.jobs.iter().filter(|(_, job)| job.waiting() > 0) {
                 let is_filler = job.purpose == Purpose::Curve && job.round.generation + CURVE_GRACE > queue.generation;
                 if for_idle_thread || !is_filler {
-                    ranked.push((is_filler, queue.served, queue_id, job_id));
+                    ranked.push((is_filler, queue.turn, queue_id, job_id));
                 }
             }
         }
@@ -51,7 +54,10 @@ impl Scheduler {
     /// Leases one batch, if there is one that this worker may play.
     fn lease_to(&mut self, link_id: LinkId, for_idle_thread: bool, now: Instant) -> bool {
         let id = LeaseId(self.next_id());
-        for (queue_id, job_id) in self.candidates(for_idle_thread) {
+        let candidates = self.candidates(for_idle_thread);
+        let jobs = candidates.iter().map(|(queue, job)| &self.queues[queue].jobs[job]);
+        let selection_waiting: usize = jobs.filter(|job| job.purpose == Purpose::Selection).map(Job::waiting).sum();
+        for (queue_id, job_id) in candidates {
             let (Some(link), Some(queue)) = (self.links.get_mut(&link_id), self.queues.get_mut(&queue_id)) else {
                 break;
             };
@@ -60,7 +66,8 @@ impl Scheduler {
             let usual = queue.paces.get(&purpose).and_then(|pace| pace.0);
             let own = link.paces.get(&(queue_id, purpose)).and_then(|pace| pace.0);
             // A worker that has not shown its pace may be a very slow one.
-            let size = pace::batch_size(own, job.waiting(), self.threads).min(games_that_fit(job));
+            let waiting = selection_waiting.max(job.waiting());
+            let size = pace::batch_size(own, job.round.games.len(), waiting, self.threads).min(games_that_fit(job));
             let (games, alone) = match job.offer(link.worker.id, size, link.leases.is_empty()) {
                 Offer::Games(games) => (games, false),
                 Offer::Alone(game) => (vec![game], true),
@@ -68,6 +75,9 @@ impl Scheduler {
                 Offer::Nothing => continue,
             };
             queue.served += games.len() as f64 * usual.unwrap_or(0.01);
+            if queue.served > queue.turn + LONGEST_TURN {
+                queue.turn = queue.served;
+            }
             let pairings = games.iter().map(|&game| job.round.games[game].pairing.clone()).collect();
             // If the stream has just ended, `leave` is about to free the lease.
             let _ = link.orders.send(Order::Play { lease: id, pairings, announce: alone });

@@ -87,8 +87,11 @@ struct Queue {
     paces: HashMap<Purpose, Pace>,
     /// The generation of its latest round.
     generation: u32,
-    /// Seconds of play leased so far. The run with the fewest goes next.
+    /// Seconds of play leased so far.
     served: f64,
+    /// What `served` was when its turn began. The run with the least goes next. A turn lasts a round, up to a limit:
+    /// runs that took turns batch by batch would all end their rounds together, and leave the workers idle.
+    turn: f64,
 }
 
 pub(crate) struct Scheduler {
@@ -136,8 +139,10 @@ impl Scheduler {
 
     pub fn open_queue(&mut self, events: mpsc::Sender<Event>) -> QueueId {
         let id = QueueId(self.next_id());
-        self.queues
-            .insert(id, Queue { events, jobs: BTreeMap::new(), paces: HashMap::new(), generation: 0, served: 0.0 });
+        self.queues.insert(
+            id,
+            Queue { events, jobs: BTreeMap::new(), paces: HashMap::new(), generation: 0, served: 0.0, turn: 0.0 },
+        );
         id
     }
 
@@ -164,6 +169,7 @@ impl Scheduler {
             queue.generation = queue.generation.max(round.generation);
             // A new run, or one that had little to do, has no claim to more than a moment's catching up.
             queue.served = queue.served.max(least_served - 1.0);
+            queue.turn = queue.served;
             self.dispatch(now);
         }
         job

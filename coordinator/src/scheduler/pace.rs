@@ -4,6 +4,8 @@ use std::time::Duration;
 
 /// A batch should take at least this long, or its messages would cost more than its games.
 const SHORTEST_BATCH: f64 = 0.002;
+/// Over all threads, batches should not come in faster than one in this long.
+const BETWEEN_BATCHES: f64 = 0.000_1;
 /// A batch should take at most this long, so that little is lost with a worker and runs take turns often.
 const LONGEST_BATCH: f64 = 0.05;
 const MOST_GAMES: usize = 256;
@@ -24,12 +26,13 @@ impl Pace {
     }
 }
 
-/// Batches shrink as a round runs out, so that all threads finish together. An unknown pace gets one game.
-pub(super) fn batch_size(seconds_a_game: Option<f64>, waiting: usize, threads: usize) -> usize {
+/// Batches shrink as the `waiting` games of all runs run out, so that all threads finish together, but not so far that
+/// the messages of a large cluster swamp the coordinator. An unknown pace gets one game.
+pub(super) fn batch_size(seconds_a_game: Option<f64>, round: usize, waiting: usize, threads: usize) -> usize {
     let Some(seconds) = seconds_a_game else { return 1 };
-    let share = waiting.div_ceil(2 * threads.max(1));
-    let least = ((SHORTEST_BATCH / seconds) as usize).min(2 * share).max(share);
-    least.min((LONGEST_BATCH / seconds) as usize).clamp(1, MOST_GAMES)
+    let shortest = SHORTEST_BATCH.max(threads as f64 * BETWEEN_BATCHES);
+    let least = ((shortest / seconds) as usize).min(round.div_ceil(threads));
+    waiting.div_ceil(2 * threads).max(least).min((LONGEST_BATCH / seconds) as usize).clamp(1, MOST_GAMES)
 }
 
 /// How long to wait for work that should take `seconds`. Each further holder of the same games doubles it, so that a
