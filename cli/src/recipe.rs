@@ -41,13 +41,14 @@ pub struct Changes {
 }
 
 impl Changes {
-    pub fn settings(&self) -> Result<Vec<Setting>> {
+    /// `base`, followed by these changes.
+    pub fn over(&self, base: Vec<Setting>) -> Result<Vec<Setting>> {
         let other_limits =
             [("stop.games", &self.games), ("stop.minutes", &self.minutes), ("stop.plateau", &self.plateau)];
         // Somebody who asks for an hour does not want the preset's two minutes.
-        let lifted =
-            other_limits.iter().any(|(_, limit)| limit.is_some()).then(|| Setting::new("stop.generations", ENDLESS));
-        let mut settings: Vec<Setting> = lifted.into_iter().collect();
+        let lifts = other_limits.iter().flat_map(|(_, limit)| *limit).any(|limit| limit.trim().parse() != Ok(0.0));
+        let mut settings: Vec<Setting> =
+            lifts.then(|| Setting::new("stop.generations", ENDLESS)).into_iter().chain(base).collect();
         for text in &self.settings {
             settings.push(text.parse()?);
         }
@@ -82,7 +83,7 @@ pub struct Recipe {
 
 impl Arguments {
     pub fn is_empty(&self) -> Result<bool> {
-        Ok(self.source.is_none() && self.name.is_none() && self.changes.settings()?.is_empty())
+        Ok(self.source.is_none() && self.name.is_none() && self.changes.over(Vec::new())?.is_empty())
     }
 
     /// Reads the file, if there is one. Touches no database.
@@ -91,13 +92,16 @@ impl Arguments {
             Config::preset(source).is_err() && (source.contains(['.', '/', '\\']) || Path::new(source).is_file())
         };
         let file = self.source.as_deref().filter(is_file).map(Path::new);
-        let mut settings = match (file, &self.source) {
+        let base = match (file, &self.source) {
             (Some(path), _) => {
                 Setting::from_toml(&text::read_file(path)?).with_context(|| path.display().to_string())?
             }
             (None, source) => source.iter().map(|preset| Setting::new("preset", preset)).collect(),
         };
-        settings.extend(self.changes.settings()?);
+        if let Some(path) = file.filter(|_| base.is_empty()) {
+            return Err(Usage(format!("{} has no settings in it", path.display())).into());
+        }
+        let settings = self.changes.over(base)?;
         let presets: Vec<Setting> = settings.iter().filter(|setting| setting.key() == "preset").cloned().collect();
         let name = match (&self.name, file.and_then(Path::file_stem)) {
             (Some(name), _) => name.parse()?,
@@ -143,7 +147,9 @@ impl Recipe {
         }
         let goes_on = match run.state() {
             RunState::Done => goes_further(&run, &config)?,
-            state => attended || state == RunState::Running,
+            // A coordinator that restarts with its old flags must not undo a `run extend`.
+            RunState::Running => attended || config.stop().generations >= stored.stop().generations,
+            _ => attended,
         };
         if goes_on {
             database.resume_run(&run, &config, attended).await?;

@@ -149,6 +149,7 @@ impl Link {
     fn obey(&mut self, order: Option<Order>) -> Result<(), Parting> {
         match order.ok_or_else(|| Parting::Dismissed(not_leading()))? {
             Order::Dismiss(reason) => Err(Parting::Dismissed(shut_out(reason))),
+            Order::Cancel(lease) => self.send(to_worker::Message::Cancel(v1::Cancel { batch: lease.0 })),
             Order::Play { lease, pairings, announce } => {
                 let batch = v1::Batch::from_pairings(lease.0, &pairings, announce);
                 self.leases.insert(lease.0, Held { pairings, genomes_sent: false });
@@ -163,6 +164,10 @@ impl Link {
             Some(Message::GenomeRequest(request)) => return self.send_genomes(&request),
             Some(Message::Goodbye(_)) => return Err(Parting::Goodbye),
             Some(Message::Started(started)) => lock(&self.scheduler).started(self.id, LeaseId(started.batch)),
+            Some(Message::Abandoned(abandoned)) => {
+                self.leases.remove(&abandoned.batch);
+                lock(&self.scheduler).abandoned(self.id, LeaseId(abandoned.batch), Instant::now());
+            }
             Some(Message::Panic(panic)) => {
                 self.leases.remove(&panic.batch);
                 lock(&self.scheduler).panicked(self.id, LeaseId(panic.batch), &tidy(&panic.reason), Instant::now());

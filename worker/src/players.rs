@@ -1,6 +1,7 @@
 //! The threads that play batches.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex, mpsc};
 use std::time::{Duration, Instant};
 
@@ -14,8 +15,8 @@ pub trait Play: Send + 'static {
     /// The name of the kernel, for the record.
     fn kernel_name(&self) -> &'static str;
 
-    /// A record for each pairing, in order.
-    fn play_batch(&mut self, pairings: &[Pairing]) -> Vec<GameRecord>;
+    /// A record for each pairing, in order. It may give `None` once `abandoned` is set.
+    fn play_batch(&mut self, pairings: &[Pairing], abandoned: &AtomicBool) -> Option<Vec<GameRecord>>;
 }
 
 impl Play for Table {
@@ -24,13 +25,13 @@ impl Play for Table {
     }
 
     /// Opponents are drawn with replacement, so some pairings come twice. Those are played once.
-    fn play_batch(&mut self, pairings: &[Pairing]) -> Vec<GameRecord> {
+    fn play_batch(&mut self, pairings: &[Pairing], abandoned: &AtomicBool) -> Option<Vec<GameRecord>> {
         let mut records: Vec<GameRecord> = Vec::with_capacity(pairings.len());
         for (index, pairing) in pairings.iter().enumerate() {
             let twin = pairings[..index].iter().position(|earlier| earlier == pairing);
-            records.push(twin.map_or_else(|| self.play(pairing), |twin| records[twin].clone()));
+            records.push(twin.map(|twin| records[twin].clone()).or_else(|| self.play_unless(pairing, abandoned))?);
         }
-        records
+        Some(records)
     }
 }
 
@@ -39,6 +40,7 @@ pub(crate) struct Job {
     pub batch: u64,
     pub pairings: Vec<Pairing>,
     pub announce: bool,
+    pub abandoned: Arc<AtomicBool>,
     pub reply: UnboundedSender<v1::FromWorker>,
 }
 
@@ -69,10 +71,7 @@ impl Players {
     }
 }
 
-fn play(table: &mut impl Play, Job { batch, pairings, announce, reply }: Job) {
-    if reply.is_closed() {
-        return;
-    }
+fn play(table: &mut impl Play, Job { batch, pairings, announce, abandoned, reply }: Job) {
     if announce {
         let _ = reply.send(Message::Started(v1::Started { batch }).into());
         // The announcement has to be on the wire before the game can kill this process.
@@ -80,8 +79,9 @@ fn play(table: &mut impl Play, Job { batch, pairings, announce, reply }: Job) {
     }
     let began = Instant::now();
     // A table sets itself up afresh for each game and move, so a panic leaves nothing that could change a later one.
-    let message = match catch_unwind(AssertUnwindSafe(|| table.play_batch(&pairings))) {
-        Ok(records) => Message::Results(v1::Results::from_records(batch, records, began.elapsed())),
+    let message = match catch_unwind(AssertUnwindSafe(|| table.play_batch(&pairings, &abandoned))) {
+        Ok(Some(records)) => Message::Results(v1::Results::from_records(batch, records, began.elapsed())),
+        Ok(None) => Message::Abandoned(v1::Abandoned { batch }),
         Err(payload) => {
             let text = payload.downcast_ref::<String>().map(String::as_str).or(payload.downcast_ref::<&str>().copied());
             Message::Panic(v1::Panic { batch, reason: text.unwrap_or("no message").into() })

@@ -1,6 +1,8 @@
 //! One stream to one coordinator.
 
 use std::collections::{HashMap, VecDeque};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use blondie_engine::{ENGINE_VERSION, Genome, GenomeHash};
@@ -25,7 +27,9 @@ pub(crate) struct Session {
     inbound: Streaming<v1::ToWorker>,
     outbound: UnboundedSender<v1::FromWorker>,
     /// Batches that cannot be played yet. Only the first asks for genomes, since the next often needs the same.
-    waiting: VecDeque<v1::Batch>,
+    waiting: VecDeque<(v1::Batch, Arc<AtomicBool>)>,
+    /// For each unfinished batch, the flag that makes its thread give up.
+    unfinished: HashMap<u64, Weak<AtomicBool>>,
     /// The first waiting batch's genomes, safe from the cache's evictions.
     gathered: HashMap<GenomeHash, Genome>,
     /// How many it has asked for and not yet got.
@@ -45,7 +49,14 @@ pub(crate) async fn open(endpoint: &Endpoint, options: &Options, players: &Playe
         CoordinatorClient::new(channel).max_decoding_message_size(MAX_MESSAGE_BYTES).work(request).await
     };
     let inbound = timeout(KEEPALIVE, call).await.map_err(|_| Status::unavailable("it does not answer"))??.into_inner();
-    Ok(Session { inbound, outbound, waiting: VecDeque::new(), gathered: HashMap::new(), awaited: 0 })
+    Ok(Session {
+        inbound,
+        outbound,
+        waiting: VecDeque::new(),
+        unfinished: HashMap::new(),
+        gathered: HashMap::new(),
+        awaited: 0,
+    })
 }
 
 impl Session {
@@ -58,7 +69,15 @@ impl Session {
     ) -> Result<(), Status> {
         while let Some(received) = stop.run_until_cancelled(self.inbound.message()).await {
             match received?.ok_or_else(|| Status::unavailable("it closed the stream"))?.message {
-                Some(to_worker::Message::Batch(batch)) => self.waiting.push_back(batch),
+                Some(to_worker::Message::Batch(batch)) => {
+                    let abandoned = Arc::default();
+                    self.unfinished.retain(|_, flag| flag.strong_count() > 0);
+                    self.unfinished.insert(batch.id, Arc::downgrade(&abandoned));
+                    self.waiting.push_back((batch, abandoned));
+                }
+                Some(to_worker::Message::Cancel(cancel)) => {
+                    self.unfinished.get(&cancel.batch).into_iter().for_each(abandon)
+                }
                 Some(to_worker::Message::Genomes(v1::Genomes { genomes })) => {
                     for bytes in genomes {
                         let genome = Genome::from_bytes(bytes).map_err(|error| unplayable(&error))?;
@@ -78,7 +97,7 @@ impl Session {
 
     fn start_batches(&mut self, players: &Players, cache: &mut GenomeCache) -> Result<(), Status> {
         while self.awaited == 0
-            && let Some(batch) = self.waiting.front()
+            && let Some((batch, abandoned)) = self.waiting.front()
         {
             let mut hashes = Vec::new();
             for hash in batch.contestants.iter().filter_map(v1::Contestant::hash) {
@@ -94,7 +113,8 @@ impl Session {
                 break;
             }
             let pairings = batch.to_pairings(&self.gathered).map_err(|error| unplayable(&error))?;
-            players.hand(Job { batch: batch.id, pairings, announce: batch.announce, reply: self.outbound.clone() });
+            let (abandoned, reply) = (Arc::clone(abandoned), self.outbound.clone());
+            players.hand(Job { batch: batch.id, pairings, announce: batch.announce, abandoned, reply });
             self.gathered.clear();
             self.waiting.pop_front();
         }
@@ -104,6 +124,19 @@ impl Session {
     fn send(&self, message: Message) {
         // A closed stream shows on the inbound side.
         let _ = self.outbound.send(message.into());
+    }
+}
+
+impl Drop for Session {
+    /// The coordinator has handed these batches on, and the threads are needed for the next session.
+    fn drop(&mut self) {
+        self.unfinished.values().for_each(abandon);
+    }
+}
+
+fn abandon(flag: &Weak<AtomicBool>) {
+    if let Some(flag) = flag.upgrade() {
+        flag.store(true, Ordering::Relaxed);
     }
 }
 

@@ -48,7 +48,7 @@ async fn ensure_run(recipe: &Recipe, location: &Location) -> Result<()> {
     loop {
         let applied = async { recipe.apply(&mut recipe.open(location).await?.with_deadlines(), false).await };
         match applied.await {
-            Err(error) if error.downcast_ref().is_some_and(StoreError::is_passing) && location.file().is_none() => {
+            Err(error) if error.downcast_ref().is_some_and(StoreError::is_passing) => {
                 if complaint != error.to_string() {
                     complaint = error.to_string();
                     tracing::error!("{complaint}; trying again");

@@ -36,12 +36,15 @@ fn senseless_requests_are_refused_and_leave_nothing() {
     site.run("evolve --name 'two\nlines'").fails(2, "no control character");
     site.run("evolve --plot curve.jpg").fails(2, ".svg or .png");
     site.run("evolve --database mysql://ann:secret@db/runs").fails(2, "postgres://");
+    site.run("coordinator --listen 0 --database no/such/folder.db").fails(1, "cannot open no/such/folder.db");
     site.run("worker --coordinator ftp://127.0.0.1").fails(2, "http://HOST:PORT");
     for line in ["run list", "plot main", "sql 'SELECT 1'"] {
         site.run(line).fails(1, "there is no database at blondie.db");
     }
     assert_eq!(std::fs::read_dir(site.folder.path()).unwrap().count(), 0);
 
+    std::fs::write(site.path("empty.toml"), "").unwrap();
+    site.run("evolve empty.toml").fails(2, "has no settings");
     std::fs::write(site.path("nul.toml"), "preset = \"blondie\\u0000\"").unwrap();
     site.run("evolve nul.toml").fails(2, "unknown preset");
     std::fs::write(site.path("huge.toml"), "# comment\n".repeat(200_000)).unwrap();

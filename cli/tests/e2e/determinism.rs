@@ -29,10 +29,10 @@ fn killing_workers_and_the_coordinator_changes_no_digest() {
         let mut coordinator = Coordinator::start(&site, recipe);
         let worker = |coordinator: &Coordinator| site.spawn(&format!("worker --coordinator {}", coordinator.url()));
         let mut workers = [worker(&coordinator), worker(&coordinator)];
-        for victim in 0..2 {
+        for victim in &mut workers {
             site.advance("main", 1);
-            workers[victim].stop_with(Signal::SIGKILL);
-            workers[victim] = worker(&coordinator);
+            victim.stop_with(Signal::SIGKILL);
+            *victim = worker(&coordinator);
             coordinator.process.stop_with(Signal::SIGKILL);
             assert_eq!(site.show("main")["state"], "running");
             coordinator = Coordinator::start_on(&site, coordinator.port, recipe);

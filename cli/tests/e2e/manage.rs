@@ -1,6 +1,6 @@
 //! `blondie run`, against a live coordinator.
 
-use crate::support::cluster::{Cluster, QUICK};
+use crate::support::cluster::{Cluster, Coordinator, QUICK};
 use crate::support::reference::assert_undisturbed;
 use crate::support::site::Site;
 use crate::support::until;
@@ -12,10 +12,10 @@ fn runs_are_started_paused_resumed_extended_and_deleted() {
         let (site, _workers) = (&cluster.site, cluster.workers(2));
         site.advance("main", 2);
         site.run("run pause main").succeeds();
+        let paused_at = site.generations("main");
         site.run(&format!("run start {QUICK} --name side --generations 3")).succeeds();
         site.run("run start --name side").fails(2, "already a run named");
         site.wait_for("side", "state", "done");
-        let paused_at = site.generations("main");
 
         site.run("run resume side").fails(1, "run extend");
         site.run("run extend side --generations 2").fails(2, "reached a limit already");
@@ -34,6 +34,16 @@ fn runs_are_started_paused_resumed_extended_and_deleted() {
         assert_eq!(site.number("SELECT COUNT(DISTINCT run_id) FROM games"), 1.0);
         assert_eq!(cluster.coordinator.metric("database_failures_total"), 0.0);
     }
+}
+
+#[test]
+fn a_coordinator_that_restarts_keeps_an_extension() {
+    let site = Site::sqlite();
+    let recipe = format!("{QUICK} --name main --generations 5");
+    site.run(&format!("run start {recipe}")).succeeds();
+    site.run("run extend main --by 5").succeeds();
+    Coordinator::start(&site, &recipe).wait_for_lead();
+    assert_eq!(site.show("main")["config"]["stop"]["generations"], 10);
 }
 
 #[test]

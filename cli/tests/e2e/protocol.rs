@@ -2,13 +2,12 @@
 
 use std::time::Duration;
 
-use blondie_engine::{ENGINE_VERSION, Kernel, Table};
+use blondie_engine::ENGINE_VERSION;
 use blondie_proto::v1::{self, from_worker::Message};
-use blondie_worker::Play;
 use tonic::Code;
 
 use crate::support::cluster::Cluster;
-use crate::support::guest::Puppet;
+use crate::support::guest::{Puppet, honestly};
 use crate::support::until;
 
 #[test]
@@ -16,7 +15,7 @@ fn bad_results_are_refused_and_repeated_ones_count_once() {
     let cluster = Cluster::start("--audit-share 0");
     let played = |puppet: &mut Puppet| {
         let (batch, pairings) = puppet.batch();
-        v1::Results::from_records(batch.id, Table::new(Kernel::best()).play_batch(&pairings), Duration::from_millis(1))
+        v1::Results::from_records(batch.id, honestly(&pairings), Duration::from_millis(1))
     };
     let connect = || Puppet::connect(&cluster.coordinator.url(), Puppet::hello("puppet")).unwrap();
     type Spoil = fn(&mut v1::Results);

@@ -56,7 +56,7 @@ fn only_workers_with_the_token_join_over_tls_and_no_secret_shows() {
     assert_undisturbed(&site, "main");
     shown += &finish(&mut command("coordinator --help", TOKEN), b"").succeeds();
     shown += &site
-        .run(&format!("run list --database {}", site.server().url().replace("blondie:", "nobody:")))
+        .run(&format!("coordinator --listen 0 --database {}", site.server().url().replace("blondie:", "nobody:")))
         .fails(1, "authentication failed")
         .err;
     shown.extend([&coordinator, &distrustful, &plain, &welcome].map(Process::log));

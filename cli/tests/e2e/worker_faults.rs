@@ -3,12 +3,11 @@
 use std::time::{Duration, Instant};
 
 use blondie_draughts::{DrawRules, English, Game};
-use blondie_engine::{Kernel, Pairing, Random, Table};
+use blondie_engine::{Pairing, Random};
 use blondie_proto::v1::{self, from_worker::Message};
-use blondie_worker::Play;
 
 use crate::support::cluster::{Cluster, QUICK};
-use crate::support::guest::{Guest, Puppet};
+use crate::support::guest::{Guest, Puppet, honestly};
 use crate::support::process::Signal;
 use crate::support::until;
 
@@ -71,11 +70,11 @@ fn a_worker_a_hundred_times_slower_holds_up_little() {
     let cluster = Cluster::start("");
     let _worker = cluster.worker();
     cluster.site.advance("main", 3);
-    let (before, mut table) = (cluster.site.generations("main"), Table::new(Kernel::best()));
+    let before = cluster.site.generations("main");
     let _snail = Guest::start(&cluster.coordinator.url(), "snail", move |pairings| {
         // A hundred times the 2.5 ms of a game on an ordinary core.
         std::thread::sleep(Duration::from_millis(250) * pairings.len() as u32);
-        table.play_batch(pairings)
+        honestly(pairings)
     });
     cluster.site.advance("main", 10);
     assert!(slowest_since(&cluster, before) < 2.0);
@@ -108,10 +107,11 @@ fn sigterm_stops_a_worker_in_a_long_game_and_hands_it_back() {
     cluster.coordinator.process.wait_for_log("handed its batches back");
     assert!(cluster.coordinator.metric("returned_games_total") > 0.0);
 
+    // The next worker gives that game up when its run is deleted, or it would never get to the other run.
+    let worker = cluster.worker();
+    until("it is playing the deep game", || worker.cpu_seconds() > 0.5);
     cluster.site.run("run delete deep").succeeds();
     cluster.site.run("run resume main").succeeds();
-    until("the coordinator has noticed", || cluster.coordinator.process.log().matches("run=main").count() >= 2);
-    let _worker = cluster.worker();
     cluster.finish();
 }
 
@@ -152,10 +152,9 @@ fn is_poisoned(pairing: &Pairing) -> bool {
 fn a_panic_fails_its_run_and_no_other() {
     let cluster = Cluster::start("");
     cluster.site.run(&format!("run start {QUICK} --name poisoned --set game.move_limit=66 --generations 2")).succeeds();
-    let mut table = Table::new(Kernel::best());
     let guest = Guest::start(&cluster.coordinator.url(), "delicate", move |pairings| {
         assert!(!pairings.iter().any(is_poisoned), "the engine has a bug");
-        table.play_batch(pairings)
+        honestly(pairings)
     });
     cluster.site.wait_for("poisoned", "state", "failed");
     assert!(
@@ -174,7 +173,7 @@ fn a_panic_fails_its_run_and_no_other() {
 fn a_game_that_kills_every_worker_fails_its_run_and_no_other() {
     let cluster = Cluster::start("");
     cluster.site.run(&format!("run start {QUICK} --name poisoned --set game.move_limit=66")).succeeds();
-    let (mut table, mut lives, mut deadly) = (Table::new(Kernel::best()), 0, Vec::new());
+    let (mut lives, mut deadly) = (0, Vec::new());
     while cluster.site.show("poisoned")["state"] != "failed" {
         lives += 1;
         assert!(lives < 100);
@@ -190,7 +189,7 @@ fn a_game_that_kills_every_worker_fails_its_run_and_no_other() {
             if harmless {
                 puppet.send(Message::Results(v1::Results::from_records(
                     batch.id,
-                    table.play_batch(&pairings),
+                    honestly(&pairings),
                     Duration::from_millis(2),
                 )));
             }

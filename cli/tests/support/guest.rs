@@ -2,10 +2,11 @@
 
 use std::collections::{HashMap, VecDeque};
 use std::sync::LazyLock;
+use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use blondie_draughts::GameRecord;
-use blondie_engine::{ENGINE_VERSION, Genome, Pairing};
+use blondie_engine::{ENGINE_VERSION, Genome, Kernel, Pairing, Table};
 use blondie_proto::v1::coordinator_client::CoordinatorClient;
 use blondie_proto::v1::{self, from_worker::Message, to_worker};
 use blondie_worker::{Options, Play, WorkerError};
@@ -25,9 +26,14 @@ impl<F: FnMut(&[Pairing]) -> Vec<GameRecord> + Send + 'static> Play for Playing<
         "simulated"
     }
 
-    fn play_batch(&mut self, pairings: &[Pairing]) -> Vec<GameRecord> {
-        self.0(pairings)
+    fn play_batch(&mut self, pairings: &[Pairing], _: &AtomicBool) -> Option<Vec<GameRecord>> {
+        Some(self.0(pairings))
     }
+}
+
+/// Plays as a real worker does.
+pub fn honestly(pairings: &[Pairing]) -> Vec<GameRecord> {
+    Table::new(Kernel::best()).play_batch(pairings, &AtomicBool::new(false)).unwrap()
 }
 
 /// The real worker, with another way of playing a batch. It stops when it is dropped.
@@ -82,6 +88,7 @@ impl Puppet {
         let received = RUNTIME.block_on(async { tokio::time::timeout(patience, self.inbound.message()).await }).ok()?;
         Some(received.map(|message| match message.unwrap().message.unwrap() {
             to_worker::Message::Genomes(genomes) => genomes.genomes,
+            to_worker::Message::Cancel(_) => Vec::new(),
             to_worker::Message::Batch(batch) => {
                 self.batches.push_back(batch);
                 Vec::new()

@@ -6,12 +6,12 @@
 mod rounds;
 
 use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, mpsc};
 use std::time::Instant;
 
 use blondie_engine::{ENGINE_VERSION, Kernel, Table};
 use blondie_evolution::{Generation, Stop};
-use tokio_util::sync::CancellationToken;
 
 use crate::metrics::Metrics;
 use crate::replay::{Replay, check_digest, complete};
@@ -42,13 +42,13 @@ pub(crate) struct Shared {
 pub(crate) struct DriverHandle {
     pub revision: i64,
     queue: QueueId,
-    cancel: CancellationToken,
+    cancel: Arc<AtomicBool>,
     shared: Arc<Shared>,
 }
 
 impl Drop for DriverHandle {
     fn drop(&mut self) {
-        self.cancel.cancel();
+        self.cancel.store(true, Ordering::SeqCst);
         lock(&self.shared.scheduler).close_queue(self.queue);
     }
 }
@@ -56,7 +56,7 @@ impl Drop for DriverHandle {
 /// Starts driving a run, which must have been read after every write of its earlier drivers was committed.
 pub(crate) fn start(shared: &Arc<Shared>, run: Run) -> std::io::Result<DriverHandle> {
     let (sender, events) = mpsc::channel();
-    let (queue, cancel) = (lock(&shared.scheduler).open_queue(sender), CancellationToken::new());
+    let (queue, cancel) = (lock(&shared.scheduler).open_queue(sender), Arc::<AtomicBool>::default());
     let handle = DriverHandle { revision: run.revision, queue, cancel: cancel.clone(), shared: Arc::clone(shared) };
     let driver = Driver {
         shared: Arc::clone(shared),
@@ -91,7 +91,7 @@ struct Driver {
     shared: Arc<Shared>,
     queue: QueueId,
     events: mpsc::Receiver<Event>,
-    cancel: CancellationToken,
+    cancel: Arc<AtomicBool>,
     /// As it was stored when the driver started.
     run: Run,
     progress: Progress,
@@ -119,19 +119,19 @@ impl Driver {
             RunState::Done => tracing::info!(run = %self.run.name(), "the run is done: {reason}"),
             _ => tracing::error!(run = %self.run.name(), "the run has failed: {reason}"),
         }
-        self.write(|writes| writes.ending = Some((self.run.revision, state, reason)));
+        self.write(|writes| writes.ending = Some((state, reason)));
     }
 
     fn read<T>(&self, read: impl AsyncFnOnce(&mut Database) -> Result<T, StoreError>) -> Result<T, Halt> {
         let mut database = lock(&self.shared.reader);
-        if self.cancel.is_cancelled() {
+        if self.cancel.load(Ordering::SeqCst) {
             return Err(Halt::Cancelled);
         }
         Ok(self.shared.runtime.block_on(read(&mut database))?)
     }
 
     fn write(&self, add: impl FnOnce(&mut RunWrites)) {
-        self.shared.journal.write(&self.cancel, self.run.id, self.progress, add);
+        self.shared.journal.write(&self.cancel, &self.run, self.progress, add);
     }
 
     /// Gives the reason why the run is done.

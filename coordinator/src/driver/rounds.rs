@@ -80,10 +80,10 @@ impl Driver {
         };
         let Some(mut open) = self.open.remove(&job) else { return Ok(()) };
         let settle = |(index, verdict)| match verdict {
-            Verdict::Accepted(claim) => (index, claim),
-            Verdict::Referred(claims) => (index, self.referee(&open.round, index, claims)),
+            Verdict::Accepted(claim) => Ok((index, claim)),
+            Verdict::Referred(claims) => Ok((index, self.referee(&open.round, index, claims)?)),
         };
-        let claims: Vec<(usize, Claim)> = verdicts.into_iter().map(settle).collect();
+        let claims: Vec<(usize, Claim)> = verdicts.into_iter().map(settle).collect::<Result<_, Halt>>()?;
         let purpose = purpose(open.curve.as_ref());
         self.write(|writes| {
             claims
@@ -101,9 +101,10 @@ impl Driver {
     }
 
     /// Plays a game here, and shuts out each worker that claimed another.
-    fn referee(&mut self, round: &Round, index: usize, claims: Vec<Claim>) -> Claim {
+    fn referee(&mut self, round: &Round, index: usize, claims: Vec<Claim>) -> Result<Claim, Halt> {
         let kernel = self.shared.kernel;
-        let truth = self.referee.get_or_insert_with(|| Table::new(kernel)).play(&round.games[index].pairing);
+        let table = self.referee.get_or_insert_with(|| Table::new(kernel));
+        let truth = table.play_unless(&round.games[index].pairing, &self.cancel).ok_or(Halt::Cancelled)?;
         let (right, wrong): (Vec<_>, Vec<_>) = claims.into_iter().partition(|claim| claim.record == truth);
         let (run, generation, game) = (self.run.name(), round.generation, round.first_game + index as u32);
         for Claim { worker, record } in wrong {
@@ -114,6 +115,6 @@ impl Driver {
             self.write(|writes| writes.dispute((generation, game), &worker, &record, &truth, reason));
         }
         let own = || Claim { worker: WorkerInfo::new("coordinator".into(), kernel.name().into(), 1), record: truth };
-        right.into_iter().next().unwrap_or_else(own)
+        Ok(right.into_iter().next().unwrap_or_else(own))
     }
 }

@@ -45,6 +45,7 @@ identifiers! {
 #[derive(Debug)]
 pub(crate) enum Order {
     Play { lease: LeaseId, pairings: Vec<Pairing>, announce: bool },
+    Cancel(LeaseId),
     Dismiss(String),
 }
 
@@ -146,9 +147,16 @@ impl Scheduler {
         id
     }
 
+    /// Drops a run's rounds, and calls off the games that are being played for it.
     pub fn close_queue(&mut self, id: QueueId) {
         self.queues.remove(&id);
-        self.links.values_mut().for_each(|link| link.paces.retain(|(queue, _), _| *queue != id));
+        for link in self.links.values_mut() {
+            link.paces.retain(|(queue, _), _| *queue != id);
+            link.leases
+                .iter()
+                .filter(|lease| lease.queue == id)
+                .for_each(|lease| drop(link.orders.send(Order::Cancel(lease.id))));
+        }
     }
 
     /// Asks for some games of a round.
@@ -230,6 +238,16 @@ impl Scheduler {
         let link = self.links.get_mut(&link)?;
         let place = link.leases.iter().position(|held| held.id == lease)?;
         Some((Arc::clone(&link.worker), link.leases.remove(place)))
+    }
+
+    /// Ends a lease that will have no results.
+    pub fn abandoned(&mut self, link: LinkId, lease: LeaseId, now: Instant) {
+        if let Some((worker, lease)) = self.end_lease(link, lease)
+            && let Some(job) = job_of(&mut self.queues, &lease)
+        {
+            lease.games.iter().for_each(|&game| _ = job.take_back(game, worker.id, false, false));
+        }
+        self.dispatch(now);
     }
 
     /// Fails the run whose batch made a worker panic.

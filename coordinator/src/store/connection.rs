@@ -130,7 +130,14 @@ impl Database {
                 options.connect().await.map(Connection::Sqlite)
             }
         };
-        let connection = connection.map_err(|error| failed(describe(&error)))?;
+        let connection = connection.map_err(|error| {
+            // Postgres's codes for a wrong user, password and database, and SQLite's for a path that cannot be opened.
+            let code = error.as_database_error().and_then(|error| error.code());
+            match code.as_deref() {
+                Some("28000" | "28P01" | "3D000" | "14") => StoreError::Refused(location.clone(), describe(&error)),
+                _ => failed(describe(&error)),
+            }
+        })?;
         Ok(Self { connection, location: location.clone(), deadlines: false })
     }
 

@@ -21,6 +21,9 @@ pub enum StoreError {
     /// No connection could be made.
     #[error("cannot open {0}: {1}")]
     Open(Location, String),
+    /// The server refused the user, the password or the database's name, or the file cannot be had.
+    #[error("cannot open {0}: {1}")]
+    Refused(Location, String),
     /// A statement failed.
     #[error("the database failed: {0}")]
     Statement(String),

@@ -3,17 +3,17 @@
 //! Runs do not wait for their rows to be committed. Whatever a crash loses is played again, with the same result.
 
 use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Condvar, Mutex};
 use std::time::Duration;
 
 use blondie_engine::ENGINE_VERSION;
 use tokio::sync::Notify;
-use tokio_util::sync::CancellationToken;
 
 use super::connection::values;
 use super::rows::TABLES;
 use super::{Activity, Crew, Epoch, Progress, RunId, RunWrites, WorkerId};
-use crate::{Database, StoreError, lock};
+use crate::{Database, Run, RunState, StoreError, lock};
 
 /// This much is committed without waiting for the next regular commit.
 const URGENT_BYTES: usize = 2 << 20;
@@ -35,14 +35,14 @@ fn bytes(pending: &Pending) -> usize {
 }
 
 impl Journal {
-    /// Adds to a run's next commit, all of it or none. Once `writer` is cancelled it adds nothing, so the commit after
+    /// Adds to a run's next commit, all of it or none. Once the writer is `stopped` it adds nothing, so the commit after
     /// that holds all that the writer will ever write.
-    pub fn write(&self, writer: &CancellationToken, run: RunId, progress: Progress, add: impl FnOnce(&mut RunWrites)) {
+    pub fn write(&self, stopped: &AtomicBool, run: &Run, progress: Progress, add: impl FnOnce(&mut RunWrites)) {
         let mut pending = lock(&self.pending);
-        if writer.is_cancelled() {
+        if stopped.load(Ordering::SeqCst) {
             return;
         }
-        let writes = pending.entry(run).or_insert_with(|| RunWrites::new(run));
+        let writes = pending.entry(run.id).or_insert_with(|| RunWrites::new(run));
         writes.progress = progress;
         add(writes);
         if writes.ending.is_some() || bytes(&pending) >= URGENT_BYTES {
@@ -51,9 +51,9 @@ impl Journal {
     }
 
     /// Blocks while the database is too far behind.
-    pub fn wait_for_room(&self, writer: &CancellationToken) {
+    pub fn wait_for_room(&self, stopped: &AtomicBool) {
         let mut pending = lock(&self.pending);
-        while bytes(&pending) >= FULL_BYTES && !writer.is_cancelled() {
+        while bytes(&pending) >= FULL_BYTES && !stopped.load(Ordering::SeqCst) {
             let Ok((guard, _)) = self.emptied.wait_timeout(pending, Duration::from_millis(100)) else { return };
             pending = guard;
         }
@@ -95,20 +95,29 @@ impl Database {
     ) -> Result<(), StoreError> {
         let now = self.beat(epoch, crew).await?;
         for (run, writes) in pending {
-            self.write_run(run, &writes).await?;
-            activity.extend(writes.workers.into_values());
+            let written = self.write_run(run, &writes).await?;
+            activity.extend(
+                writes.workers.into_values().map(|part| if written { part } else { Activity { stored: 0, ..part } }),
+            );
         }
         self.write_activity(activity, now).await?;
         // The lease runs from the end of a long transaction, not from its start.
         self.beat(epoch, crew).await.map(drop)
     }
 
-    async fn write_run(&mut self, run: RunId, writes: &RunWrites) -> Result<(), StoreError> {
+    /// Writes nothing for a run that a user has paused, changed or deleted meanwhile, so that such a command takes
+    /// effect at once. Says whether it wrote.
+    async fn write_run(&mut self, run: RunId, writes: &RunWrites) -> Result<bool, StoreError> {
         let Progress { generations, settled, games, seconds } = writes.progress;
-        let sql = "UPDATE runs SET generations = $2, settled = $3, games = $4, seconds = $5, engine_version = $6 WHERE id = $1";
-        // The run may have been deleted. If not, this lock keeps it until the commit.
-        if self.execute(sql, &values![run.0, generations, settled, games, seconds, ENGINE_VERSION]).await? == 0 {
-            return Ok(());
+        let (state, reason) = writes.ending.clone().unzip();
+        let sql = "UPDATE runs SET generations = $3, settled = $4, games = $5, seconds = $6, engine_version = $7,
+                   state = $8, reason = $9 WHERE id = $1 AND revision = $2";
+        let state = state.unwrap_or(RunState::Running).name();
+        let values =
+            values![run.0, writes.revision, generations, settled, games, seconds, ENGINE_VERSION, state, reason];
+        // This also locks the run's row until the commit.
+        if self.execute(sql, &values).await? == 0 {
+            return Ok(false);
         }
         if let Some(finished) = writes.discard_games_after {
             self.execute("DELETE FROM games WHERE run_id = $1 AND generation > $2", &values![run.0, finished]).await?;
@@ -124,11 +133,7 @@ impl Database {
             )
             .await?;
         }
-        if let Some((revision, state, reason)) = &writes.ending {
-            let sql = "UPDATE runs SET state = $3, reason = $4 WHERE id = $1 AND revision = $2";
-            self.execute(sql, &values![run.0, *revision, state.name(), reason.clone()]).await?;
-        }
-        Ok(())
+        Ok(true)
     }
 
     async fn write_activity(&mut self, activity: Vec<Activity>, now: i64) -> Result<(), StoreError> {

@@ -18,16 +18,6 @@ pub(super) enum Place {
     Sqlite(PathBuf),
 }
 
-impl Location {
-    /// The path, if this is a SQLite file.
-    pub fn file(&self) -> Option<&std::path::Path> {
-        match &self.0 {
-            Place::Postgres(_) => None,
-            Place::Sqlite(path) => Some(path),
-        }
-    }
-}
-
 impl FromStr for Location {
     type Err = StoreError;
 

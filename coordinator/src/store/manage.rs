@@ -97,7 +97,7 @@ impl Database {
         let sql = "UPDATE runs SET generations = $3, settled = $4,
                    games = (SELECT SUM(games) FROM generations WHERE run_id = $1),
                    seconds = (SELECT SUM(seconds) FROM generations WHERE run_id = $1)
-                   WHERE id = $1 AND EXISTS (SELECT 1 FROM generations WHERE run_id = $2 AND generation = $3)";
+                   WHERE id = $1 AND EXISTS (SELECT 1 FROM runs WHERE id = $2 AND generations >= $3)";
         match self.execute(sql, &values![id, source.id.0, generation, source.progress.settled.min(generation)]).await? {
             0 => Err(StoreError::Damaged(format!("{:?} has no generation {generation}", source.name()))),
             _ => Ok(()),

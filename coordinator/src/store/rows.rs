@@ -9,7 +9,7 @@ use blondie_evolution::{Curve, CurvePoint, Generation, IndividualId, Round};
 
 use super::Progress;
 use super::connection::{Value, values};
-use crate::RunState;
+use crate::{Run, RunState};
 
 /// The tables of a run's history, each with its columns after `run_id`.
 pub(super) const TABLES: [(&str, &str); 8] = [
@@ -86,14 +86,15 @@ impl Activity {
 #[derive(Debug)]
 pub(crate) struct RunWrites {
     run: Value,
+    pub(super) revision: i64,
     pub(super) rows: [Vec<Value>; TABLES.len()],
     pub(super) bytes: usize,
     pub(super) workers: BTreeMap<WorkerId, Activity>,
     pub progress: Progress,
     /// Drops the stored games of later generations than this first.
     pub discard_games_after: Option<u32>,
-    /// How the run has ended, unless a user has changed it since this revision.
-    pub ending: Option<(i64, RunState, String)>,
+    /// How the run has ended, and why.
+    pub ending: Option<(RunState, String)>,
 }
 
 fn number(id: Option<IndividualId>) -> Option<u64> {
@@ -101,9 +102,18 @@ fn number(id: Option<IndividualId>) -> Option<u64> {
 }
 
 impl RunWrites {
-    pub(super) fn new(run: super::RunId) -> Self {
+    pub(super) fn new(run: &Run) -> Self {
         let (rows, workers, progress) = Default::default();
-        Self { run: run.0.into(), rows, bytes: 0, workers, progress, discard_games_after: None, ending: None }
+        Self {
+            run: run.id.0.into(),
+            revision: run.revision,
+            rows,
+            bytes: 0,
+            workers,
+            progress,
+            discard_games_after: None,
+            ending: None,
+        }
     }
 
     fn push<const N: usize>(&mut self, table: Table, row: [Value; N]) {

@@ -1,5 +1,7 @@
 //! Plays games, one at a time.
 
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use blondie_draughts::{Color, Game, GameRecord, Move, Position, Variant, with_variant};
 
 use crate::material::Material;
@@ -25,10 +27,16 @@ impl Table {
 
     /// Plays one game.
     pub fn play(&mut self, pairing: &Pairing) -> GameRecord {
-        with_variant!(pairing.variant, V => self.play_on::<V>(pairing))
+        with_variant!(pairing.variant, V => self.play_on::<V>(pairing, &AtomicBool::new(false)))
     }
 
-    fn play_on<V: Variant>(&mut self, pairing: &Pairing) -> GameRecord {
+    /// Plays one game, but gives up within moments if another thread sets `abandoned`, which must then stay set.
+    pub fn play_unless(&mut self, pairing: &Pairing, abandoned: &AtomicBool) -> Option<GameRecord> {
+        let record = with_variant!(pairing.variant, V => self.play_on::<V>(pairing, abandoned));
+        (!abandoned.load(Ordering::Relaxed)).then_some(record)
+    }
+
+    fn play_on<V: Variant>(&mut self, pairing: &Pairing, abandoned: &AtomicBool) -> GameRecord {
         if self.seats[1].holds(&pairing.first) || self.seats[0].holds(&pairing.second) {
             self.seats.swap(0, 1);
         }
@@ -39,7 +47,7 @@ impl Table {
         let mut ties = Random::new(pairing.seed, 0, "ties", 0);
         Game::<V>::new(pairing.draw_rules()).play_out(|position, legal| {
             let side = usize::from(position.turn() != V::FIRST);
-            self.seats[side].choose(contestants[side].player(), position, legal, &mut ties)
+            self.seats[side].choose(contestants[side].player(), position, legal, &mut ties, abandoned)
         })
     }
 
@@ -52,7 +60,8 @@ impl Table {
     ) -> Option<Move> {
         let legal = position.legal_moves();
         self.seats[0].take(contestant);
-        (!legal.is_empty()).then(|| legal[self.seats[0].choose(contestant.player(), position, &legal, ties)])
+        (!legal.is_empty())
+            .then(|| legal[self.seats[0].choose(contestant.player(), position, &legal, ties, &AtomicBool::new(false))])
     }
 
     /// What a position is worth to `player` by a genome's network, before the output's tanh.
@@ -110,19 +119,22 @@ impl Seat {
         position: &Position<V>,
         legal: &[Move],
         ties: &mut Random,
+        abandoned: &AtomicBool,
     ) -> usize {
         if legal.len() == 1 {
             return 0;
         }
         if let (Player::Network(settings), Some(network)) = (player, &mut self.network) {
-            return self.search.choose(network, settings, position, legal);
+            return self.search.choose(network, settings, position, legal, abandoned);
         }
         // The first best move in a random order is a uniform choice among the best.
         self.shuffled.clear();
         self.shuffled.extend(legal);
         ties.shuffle(&mut self.shuffled);
         let chosen = self.shuffled[match player {
-            Player::Material(settings) => self.search.choose(&mut Material, settings, position, &self.shuffled),
+            Player::Material(settings) => {
+                self.search.choose(&mut Material, settings, position, &self.shuffled, abandoned)
+            }
             Player::Heuristic => heuristic::choose(position, &self.shuffled, &mut self.replies),
             Player::Random | Player::Network(_) => 0,
         }];

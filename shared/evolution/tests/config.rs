@@ -22,6 +22,7 @@ fn spellings_of_one_file_agree() {
     for text in [
         format!("\u{feff}{}", clean.replace('\n', "\r\n")),
         clean.replace('\n', "\r"),
+        format!("```toml\n{clean}```\n"),
         format!("# My experiment\n\n{}", clean.replace('\n', "  \n\n")),
         clean.replace("preset", "Preset").replace("blondie", "Blondie").replace("search", "SEARCH"),
         clean.replace("\"blondie-1999\"", "“blondie-1999”").replace("-1.0", "−1").replace(" = ", "\u{a0}= "),
@@ -52,6 +53,8 @@ fn errors_name_the_key_or_the_line() {
         let key = setting.split('=').next().unwrap();
         assert!(error_of(setting).starts_with(&format!("`{key}` ")), "{}", error_of(setting));
     }
+    let no_curve = from_toml("stop.plateau = 5\ncurve.games = 0").unwrap_err();
+    assert_eq!(no_curve.to_string(), "`stop.plateau` needs a curve, and `curve.games` is 0");
     let error = |text: &str| from_toml(text).unwrap_err().to_string();
     assert!(error("My experiment\nseed = 1").starts_with("line 1, \"My experiment\": "));
     assert_eq!(error("seed = 1\nSeed = 2"), "`seed` is set twice");

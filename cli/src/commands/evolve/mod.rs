@@ -65,11 +65,17 @@ pub async fn execute(arguments: Arguments, location: Location, log_format: loggi
     let mut options = arguments.serving.options(location.clone(), listen)?;
     options.embedded = true;
     let coordinator = Coordinator::bind(options).await?;
-    let mut database = recipe.open(&location).await?;
-    let mut run = recipe.apply(&mut database, true).await?;
+    let mut signal = std::pin::pin!(signals::first()?);
+    let prepare = async {
+        let mut database = recipe.open(&location).await?;
+        anyhow::Ok((recipe.apply(&mut database, true).await?, database))
+    };
+    let (mut run, mut database) = tokio::select! {
+        prepared = prepare => prepared?,
+        signal = &mut signal => return Err(Interrupted { signal }.into()),
+    };
 
     if run.state() == RunState::Running {
-        let signal = signals::first()?;
         let from =
             if run.generations() == 0 { String::new() } else { format!(" from generation {}", run.generations() + 1) };
         let progress = Progress::new(log_format);

@@ -44,7 +44,7 @@ pub async fn resume(run: &Run, database: &mut Database) -> Result<()> {
 }
 
 pub async fn extend(run: &Run, database: &mut Database, by: Option<u32>, changes: &Changes) -> Result<()> {
-    let (stored, mut settings) = (run.config()?, changes.settings()?);
+    let (stored, mut settings) = (run.config()?, changes.over(Vec::new())?);
     settings.extend(
         by.map(|more| Setting::new("stop.generations", u64::from(stored.stop().generations) + u64::from(more))),
     );
@@ -79,7 +79,7 @@ pub async fn fork(
         )));
     }
     let stored = source.config()?;
-    let config = stored.with(&changes.settings()?)?;
+    let config = stored.with(&changes.over(Vec::new())?)?;
     let shapes_genomes = |key: &str| key.starts_with("network.") || ["preset", "variant"].contains(&key);
     if let Some((key, ..)) = stored.differences(&config).into_iter().find(|(key, ..)| shapes_genomes(key)) {
         bail!(Usage(format!("a fork keeps its source's networks, so `{key}` cannot change")));

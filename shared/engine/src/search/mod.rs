@@ -7,6 +7,8 @@ mod cache;
 mod ordering;
 mod tree;
 
+use std::sync::atomic::AtomicBool;
+
 use blondie_draughts::{Color, Move, Position, Variant};
 
 use crate::SearchSettings;
@@ -55,13 +57,15 @@ impl Search {
         self.cache.forget();
     }
 
-    /// The index of the first best of `moves`, which are the legal ones in any order.
+    /// The index of the first best of `moves`, which are the legal ones in any order. Once `abandoned` is set, it
+    /// soon gives any index.
     pub fn choose<V: Variant, J: Judge<V>>(
         &mut self,
         judge: &mut J,
         settings: SearchSettings,
         position: &Position<V>,
         moves: &[Move],
+        abandoned: &AtomicBool,
     ) -> usize {
         let turn = position.turn() == Color::Black;
         let position = if turn { position.turned() } else { *position };
@@ -73,7 +77,7 @@ impl Search {
         self.ordering.next_move();
         judge.start(&position);
 
-        let mut tree = Tree::new(self, judge, settings);
+        let mut tree = Tree::new(self, judge, settings, abandoned);
         let (mut best_score, mut best_index) = (-WIN, usize::MAX);
         for next in moves.len()..2 * moves.len() {
             let Search { ordering, stack, .. } = &mut *tree.search;

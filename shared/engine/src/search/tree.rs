@@ -4,6 +4,7 @@
 //! its own branches for the CPU to predict.
 
 use std::hint::select_unpredictable;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use blondie_draughts::{Color, Move, Position, Variant};
 
@@ -19,11 +20,12 @@ pub(super) struct Tree<'a, J> {
     judge: &'a mut J,
     depth: usize,
     captures: bool,
+    abandoned: &'a AtomicBool,
 }
 
 impl<'a, J> Tree<'a, J> {
-    pub fn new(search: &'a mut Search, judge: &'a mut J, settings: SearchSettings) -> Self {
-        Self { search, judge, depth: settings.depth() as usize, captures: settings.captures() }
+    pub fn new(search: &'a mut Search, judge: &'a mut J, settings: SearchSettings, abandoned: &'a AtomicBool) -> Self {
+        Self { search, judge, depth: settings.depth() as usize, captures: settings.captures(), abandoned }
     }
 
     /// The exact score of one of White's moves if that is above `alpha`, and otherwise no more than `alpha`.
@@ -91,6 +93,9 @@ impl<'a, J> Tree<'a, J> {
     where
         J: Judge<V>,
     {
+        if LEFT == FAR && self.abandoned.load(Ordering::Relaxed) {
+            return alpha;
+        }
         // This changes nothing, but lets the compiler drop the rules of the other side.
         let position = &position.with_turn(if WHITE { Color::White } else { Color::Black });
         let mut best = None;

@@ -128,6 +128,9 @@ impl Config {
         let syntax = |error: serde_json::Error| ConfigError::Syntax(error.to_string());
         let common = Common::deserialize(&tree).map_err(syntax)?;
         let variant = common.variant.parse().map_err(|error| ConfigError::value("variant", error))?;
+        if common.stop.plateau > 0 && tree["curve"]["games"] == 0 {
+            return Err(ConfigError::value("stop.plateau", "needs a curve, and `curve.games` is 0"));
+        }
         let method = MethodSettings::Blondie(blondie::Keys::deserialize(&tree).map_err(syntax)?.check(variant)?);
         Ok(Self { values, common, variant, method })
     }

@@ -33,7 +33,11 @@ impl Setting {
         if text.len() > Self::MAX_TOML_BYTES {
             return Err(ConfigError::Syntax(format!("a configuration has at most {} bytes", Self::MAX_TOML_BYTES)));
         }
-        let text = as_typed(text).lines().map(quote_bare_word).collect::<Vec<_>>().join("\n");
+        let text = as_typed(text);
+        // A code fence, pasted with the settings, becomes a blank line.
+        let mended =
+            text.lines().map(|line| if line.starts_with("```") { String::new() } else { quote_bare_word(line) });
+        let text = mended.collect::<Vec<_>>().join("\n");
         let table = DeTable::parse(&text).map_err(|error| {
             let offset = error.span().map_or(0, |span| span.start);
             let number = text.bytes().take(offset).filter(|&byte| byte == b'\n').count();
