@@ -1,0 +1,61 @@
+# A stack for Docker Swarm. docs/operations.md says how to deploy it.
+# It publishes no port, since a swarm would publish it on every interface of every node.
+version: "3.8"
+
+services:
+  postgres:
+    image: ${POSTGRES_IMAGE:-postgres:17-alpine}
+    user: postgres
+    environment:
+      POSTGRES_USER: blondie
+      POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?set POSTGRES_PASSWORD}
+      POSTGRES_DB: blondie
+    volumes:
+      - history:/var/lib/postgresql/data
+    networks: [storage]
+    healthcheck:
+      test: [CMD, pg_isready, --host=127.0.0.1, --username=blondie]
+      interval: 2s
+      retries: 60
+    deploy:
+      endpoint_mode: dnsrr
+      # The volume lives on one node, so the server has to stay there.
+      placement:
+        constraints: [node.labels.blondie.history == true]
+
+  coordinator:
+    image: ${BLONDIE_IMAGE:?set BLONDIE_IMAGE}
+    command: coordinator ${BLONDIE_PRESET:-blondie-2001} --listen 0.0.0.0:7424 ${BLONDIE_FLAGS:-}
+    environment:
+      DATABASE_URL: postgres://blondie@postgres/blondie
+      PGPASSWORD: ${POSTGRES_PASSWORD:?set POSTGRES_PASSWORD}
+      BLONDIE_TOKEN_FILE: /run/secrets/token
+    secrets: [token]
+    networks: [storage, games]
+    deploy:
+      endpoint_mode: dnsrr
+
+  worker:
+    image: ${BLONDIE_IMAGE:?set BLONDIE_IMAGE}
+    command: worker --coordinator http://coordinator:7424
+    environment:
+      BLONDIE_TOKEN_FILE: /run/secrets/token
+    secrets: [token]
+    networks: [games]
+    deploy:
+      endpoint_mode: dnsrr
+      replicas: ${BLONDIE_WORKERS:-16}
+
+networks:
+  storage:
+    internal: true
+  games:
+    internal: true
+
+secrets:
+  token:
+    external: true
+    name: ${BLONDIE_TOKEN_SECRET:-blondie_token}
+
+volumes:
+  history:

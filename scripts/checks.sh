@@ -1,0 +1,35 @@
+# shellcheck shell=bash
+# What the scripts that test a deployment share. Source it from the top of the checkout.
+
+say() { printf '\n== %s\n' "$*"; }
+
+fail() {
+    echo "FAILED: $*" >&2
+    exit 1
+}
+
+# wait_until WHAT COMMAND...: retries for up to three minutes.
+wait_until() {
+    local what=$1 deadline=$((SECONDS + 180))
+    shift
+    until "$@" >/dev/null 2>&1; do
+        [ $SECONDS -lt $deadline ] || fail "gave up waiting until $what"
+        sleep 0.5
+    done
+}
+
+# A short run, and the digest that it has on this machine with nothing in its way.
+RECIPE_FLAGS="--seed 3 --set search.depth=3"
+undisturbed_digest() {
+    local folder
+    folder=$(mktemp -d)
+    # shellcheck disable=SC2086 # the flags are several words
+    target/release/blondie evolve blondie-1999 $RECIPE_FLAGS --generations "$1" --database "$folder/runs.db" \
+        --plot "$folder/curve.svg" | awk '$1 == "digest" { print $2 }'
+    rm -r "$folder"
+}
+
+use_stand_ins() {
+    scripts/stand-ins/build.sh
+    export BUILD_IMAGE=blondie-stand-in-rust POSTGRES_IMAGE=blondie-stand-in-postgres
+}

@@ -1,0 +1,21 @@
+#!/usr/bin/env bash
+# Runs the main job outside the checkout: unpacked from a release archive, and installed from the latest commit.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+# shellcheck source=scripts/checks.sh
+source scripts/checks.sh
+
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+tar -xzf "$(scripts/release.sh)" -C "$work"
+# Sharing the target folder spares it building the dependencies again.
+cargo install --quiet --locked --git "file://$PWD" --root "$work/installed" --target-dir target
+
+expected=$(undisturbed_digest 3)
+for binary in "$work"/blondie-*/blondie "$work/installed/bin/blondie"; do
+    folder=$(mktemp -d "$work/empty.XXXXXX")
+    # shellcheck disable=SC2086 # the flags are several words
+    (cd "$folder" && env -i "$binary" evolve blondie-1999 $RECIPE_FLAGS --generations 3) | grep "$expected" ||
+        fail "$binary gives another history"
+    [ -s "$folder/blondie-1999-curve.svg" ] || fail "$binary drew no plot"
+done
