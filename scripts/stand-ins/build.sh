@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Builds stand-ins for the Rust and Postgres base images, for a machine that can pull none. Needs root and mmdebstrap.
-# They hold Debian's packages, this machine's Rust toolchain, and the crates of Cargo.lock.
+# They hold Debian's packages, this machine's Rust toolchain, and the crates of Cargo.lock, already compiled.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 
@@ -20,7 +20,7 @@ mmdebstrap --quiet --variant=essential --include=gcc,libc6-dev,postgresql \
     --dpkgopt='path-exclude=/usr/share/doc/*' --dpkgopt='path-exclude=/usr/share/locale/*' bookworm "$root"
 
 install -m 755 scripts/stand-ins/postgres-entrypoint.sh "$root/usr/local/bin/"
-chroot "$root" install -d -o postgres -g postgres -m 700 /var/lib/postgresql/data
+chroot "$root" install -d -o postgres -g postgres -m 700 /var/lib/postgresql/data /run/postgresql
 path=/usr/local/bin:/usr/lib/postgresql/15/bin:/usr/bin:/bin
 files=$(tar -C "$root" --exclude=./usr/lib/gcc --exclude='libLLVM*' -c . | docker import -)
 docker build --quiet --tag blondie-stand-in-postgres - <<END
@@ -34,8 +34,12 @@ END
 sysroot=$(rustc --print sysroot)
 cp -a "$sysroot/bin/cargo" "$sysroot/bin/rustc" "$root/usr/local/bin/"
 cp -a "$sysroot/lib" "$root/usr/local/"
-mkdir "$root/.cargo"
-cargo vendor --locked --quiet "$root/crates"
-printf '[source.crates-io]\nreplace-with = "vendored"\n[source.vendored]\ndirectory = "/crates"\n' >"$root/.cargo/config.toml"
+
+# Cargo takes a dependency as built if its source is at the same path. Blondie's own crates are left for the Dockerfile.
+cargo build --release --locked --quiet --package blondie-cli
+home=${CARGO_HOME:-$HOME/.cargo}
+mkdir -p "$root$home" "$root/source"
+cp -a "$home/registry" "$root$home/"
+tar --exclude='*blondie*' -c target/release/{.fingerprint,build,deps} | tar -C "$root/source" -x
 tar -C "$root" --exclude=./usr/lib/postgresql --exclude='./usr/lib/*/libLLVM*' -c . |
-    docker import --change "ENV PATH=$path" - blondie-stand-in-rust
+    docker import --change "ENV PATH=$path CARGO_HOME=$home CARGO_NET_OFFLINE=true" - blondie-stand-in-rust
