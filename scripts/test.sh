@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Runs the tests. They start their own Postgres servers, so this installs Postgres if the machine has none.
+# One reads a weight file in Python, for which it makes an environment under target/.
 # Any arguments go to each test binary, such as part of a test's name.
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -21,6 +22,15 @@ if ! has_postgres || ! command -v pgrep >/dev/null; then
         echo "Install Postgres, and put its initdb on the PATH." >&2
         exit 1
     fi
+fi
+
+if ! target/python/bin/python -c 'import numpy, safetensors' 2>/dev/null; then
+    if ! python3 -c 'import ensurepip' 2>/dev/null && command -v apt-get >/dev/null; then
+        as_root apt-get update -qq
+        as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq python3-venv
+    fi
+    python3 -m venv target/python
+    target/python/bin/pip install --quiet --disable-pip-version-check numpy safetensors
 fi
 
 # The arithmetic is tested with overflow checks, and everything else as the release build that users run.

@@ -4,6 +4,7 @@ mod commands;
 mod exit;
 mod logging;
 mod output;
+mod player;
 mod recipe;
 mod serving;
 mod signals;
@@ -13,7 +14,7 @@ use anyhow::Result;
 use blondie_coordinator::Location;
 use clap::{Parser, Subcommand};
 
-use commands::{bench, coordinator, evolve, plot, position, run, sql, worker};
+use commands::{analyse, bench, contest, coordinator, evolve, export, plot, position, run, sql, worker};
 
 const DEFAULT_DATABASE: &str = "blondie.db";
 
@@ -58,9 +59,17 @@ enum Command {
     Run(run::Command),
     Sql(sql::Arguments),
     Plot(plot::Arguments),
+    Match(contest::Match),
+    Tournament(contest::Tournament),
+    Analyse(analyse::Arguments),
+    Export(export::Arguments),
     Moves(position::Moves),
     Perft(position::Perft),
     Bench(bench::Arguments),
+}
+
+fn cores() -> usize {
+    std::thread::available_parallelism().map_or(1, usize::from)
 }
 
 fn main() {
@@ -90,6 +99,10 @@ async fn execute(arguments: Arguments) -> Result<()> {
         Command::Run(command) => run::execute(command, database()?).await,
         Command::Sql(command) => sql::execute(command, database()?).await,
         Command::Plot(command) => plot::execute(command, database()?).await,
+        Command::Match(command) => contest::play_match(command, database()?).await,
+        Command::Tournament(command) => contest::play_tournament(command, database()?).await,
+        Command::Analyse(command) => analyse::execute(command, database()?).await,
+        Command::Export(command) => export::execute(command, database()?).await,
         Command::Moves(command) => position::moves(command),
         Command::Perft(command) => position::perft(command),
         Command::Bench(command) => bench::execute(command),

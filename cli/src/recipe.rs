@@ -4,10 +4,10 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use blondie_coordinator::{Database, Location, Run, RunName, RunState, StoreError};
-use blondie_evolution::{Config, Setting};
+use blondie_evolution::{Config, Evolution, Setting};
 
 use crate::exit::Usage;
-use crate::text;
+use crate::{player, text};
 
 /// Stands for no limit on generations.
 pub const ENDLESS: u32 = 100_000_000;
@@ -61,13 +61,17 @@ impl Changes {
 /// The arguments that describe a run.
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// A preset (blondie-1999, blondie-2001), or a TOML file of settings
+    /// A preset (blondie-1999, blondie-2001, strong), or a TOML file of settings
     #[arg(value_name = "PRESET|FILE.toml")]
     source: Option<String>,
 
     /// The run's name [default: the preset's, or the file's]
     #[arg(long)]
     name: Option<String>,
+
+    /// Start from this network in place of random ones: file:PATH, run:NAME[@GENERATION] or champion
+    #[arg(long, value_name = "PLAYER")]
+    from: Option<String>,
 
     #[command(flatten)]
     changes: Changes,
@@ -83,7 +87,10 @@ pub struct Recipe {
 
 impl Arguments {
     pub fn is_empty(&self) -> Result<bool> {
-        Ok(self.source.is_none() && self.name.is_none() && self.changes.over(Vec::new())?.is_empty())
+        Ok(self.source.is_none()
+            && self.name.is_none()
+            && self.from.is_none()
+            && self.changes.over(Vec::new())?.is_empty())
     }
 
     /// Reads the file, if there is one. Touches no database.
@@ -101,7 +108,8 @@ impl Arguments {
         if let Some(path) = file.filter(|_| base.is_empty()) {
             return Err(Usage(format!("{} has no settings in it", path.display())).into());
         }
-        let settings = self.changes.over(base)?;
+        let mut settings = self.changes.over(base)?;
+        settings.extend(self.from.iter().map(|player| Setting::new("start.from", player)));
         let presets: Vec<Setting> = settings.iter().filter(|setting| setting.key() == "preset").cloned().collect();
         let name = match (&self.name, file.and_then(Path::file_stem)) {
             (Some(name), _) => name.parse()?,
@@ -113,14 +121,23 @@ impl Arguments {
 }
 
 impl Recipe {
-    /// The configuration of a new run.
-    pub fn config(&self) -> Result<Config> {
-        Ok(Config::from_settings(&self.settings)?)
+    /// The preset, then `inherited`, then what the user has set.
+    fn config(&self, inherited: impl IntoIterator<Item = Setting>) -> Result<Config> {
+        Ok(Config::from_settings(&inherited.into_iter().chain(self.settings.clone()).collect::<Vec<_>>())?)
+    }
+
+    /// The configuration of a new run, and its first state if it starts from a given network.
+    pub async fn found(&self, location: &Location) -> Result<(Config, Option<Evolution>)> {
+        let config = self.config([])?;
+        let Some(name) = config.starts_from() else { return Ok((config, None)) };
+        let model = player::network(name, location).await.context("cannot start from that player")?.genome;
+        let config = self.config(config.settings_for(&model))?;
+        Ok((config.clone(), Some(Evolution::starting_from(&config, &model)?)))
     }
 
     /// Opens the database, and makes it only if the settings are those of a valid new run.
     pub async fn open(&self, location: &Location) -> Result<Database> {
-        match self.config() {
+        match self.found(location).await {
             Ok(_) => Ok(Database::create(location).await?),
             // They may still be right for a stored run, whose other settings differ from the preset's.
             Err(error) => Database::open(location).await.map_err(|_| error),
@@ -131,11 +148,14 @@ impl Recipe {
     /// A paused or failed run stays so unless it is `attended`.
     pub async fn apply(&self, database: &mut Database, attended: bool) -> Result<Run> {
         let run = match database.run(&self.name).await {
-            Err(StoreError::NoSuchRun(_)) => match database.start_run(&self.name, &self.config()?, attended).await {
-                // Another process has just started it.
-                Err(StoreError::NameTaken(_)) => database.run(&self.name).await?,
-                started => return Ok(started?),
-            },
+            Err(StoreError::NoSuchRun(_)) => {
+                let (config, start) = self.found(&database.location().clone()).await?;
+                match database.start_run(&self.name, &config, start.as_ref(), attended).await {
+                    // Another process has just started it.
+                    Err(StoreError::NameTaken(_)) => database.run(&self.name).await?,
+                    started => return Ok(started?),
+                }
+            }
             found => found?,
         };
         let stored = run.config()?;
@@ -143,7 +163,12 @@ impl Recipe {
         require_same_history(&run, &stored, &config)?;
         if self.from_file {
             let seed = Setting::new("seed", config.seed());
-            require_same_history(&run, &stored, &self.config()?.with(&[seed])?)?;
+            // The layers of a run that started from a network are that network's, whatever the preset's are.
+            let inherited =
+                stored.entries().filter(|(key, _)| stored.starts_from().is_some() && key.starts_with("network."));
+            let inherited =
+                inherited.map(|(key, value)| format!("{key}={value}").parse()).collect::<Result<Vec<_>, _>>()?;
+            require_same_history(&run, &stored, &self.config(inherited)?.with(&[seed])?)?;
         }
         let goes_on = match run.state() {
             RunState::Done => goes_further(&run, &config)?,

@@ -27,6 +27,9 @@ impl Replay {
         let (_, config) = phases.range(..=from).next_back().ok_or_else(missing)?;
         let evolution = match checkpoint {
             Some((_, state)) => restore(config, from, &state)?,
+            None if config.is_match() || config.starts_from().is_some() => {
+                return Err(StoreError::Damaged("the players that the run starts with are missing".into()));
+            }
             None => Evolution::new(config),
         };
         Ok(Self { evolution, phases })
@@ -44,6 +47,19 @@ impl Replay {
             self.evolution = restore(config, round.generation, &self.evolution.checkpoint())?;
         }
         Ok(generation)
+    }
+}
+
+/// Works a finished generation out again from the stored games, with every genome, and checks it against its digest.
+pub async fn rebuild(database: &mut Database, run: &Run, number: u32) -> Result<Generation, StoreError> {
+    let stored = database.digest(run, number).await?.0;
+    let mut replay = Replay::open(database, run, number - 1).await?;
+    loop {
+        let round = replay.evolution.plan();
+        let records = complete(&round, database.records(run.id, &round).await?)?;
+        if let Some(generation) = replay.learn(&round, &records)?.filter(|generation| generation.number == number) {
+            return check_digest(&generation, &stored).map(|()| generation);
+        }
     }
 }
 

@@ -197,7 +197,7 @@ impl Link {
         held.genomes_sent = true;
         let sides = held.pairings.iter().flat_map(|pairing| [&pairing.first, &pairing.second]);
         let mut offered: HashMap<_, _> =
-            sides.filter_map(|side| side.genome()).map(|genome| (genome.hash().0, genome)).collect();
+            sides.filter_map(|side| side.recipe()).map(|(genome, _)| (genome.hash().0, genome)).collect();
         let genomes = request.hashes.iter().map(|hash| Some(offered.remove(&hash[..])?.as_bytes().to_vec()));
         let genomes: Vec<_> =
             genomes.collect::<Option<_>>().ok_or_else(|| invalid("that genome is not in the batch"))?;

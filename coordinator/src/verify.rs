@@ -74,17 +74,13 @@ pub async fn verify(
 }
 
 fn play_again(tables: &mut [Table], round: &Round, records: &[Option<GameRecord>]) -> Result<(), StoreError> {
-    let threads = tables.len();
-    let mut wrong = vec![None; threads];
-    std::thread::scope(|scope| {
-        for (first, (table, wrong)) in tables.iter_mut().zip(&mut wrong).enumerate() {
-            let mut differs = |&index: &usize| {
-                records[index].as_ref().is_some_and(|stored| *stored != table.play(&round.games[index].pairing))
-            };
-            scope.spawn(move || *wrong = (first..records.len()).step_by(threads).find(&mut differs));
-        }
-    });
-    let Some(index) = wrong.into_iter().flatten().min() else { return Ok(()) };
+    let stored: Vec<_> =
+        records.iter().enumerate().filter_map(|(index, record)| Some((index, record.as_ref()?))).collect();
+    let pairings: Vec<_> = stored.iter().map(|&(index, _)| &round.games[index].pairing).collect();
+    let played = Table::play_all(tables, &pairings, || {});
+    let Some(((index, _), _)) = stored.into_iter().zip(played).find(|((_, stored), played)| *stored != played) else {
+        return Ok(());
+    };
     let (generation, game) = (round.generation, round.first_game as usize + index);
     Err(StoreError::Damaged(format!(
         "generation {generation}, game {game}: the stored moves are not the ones that its players make"

@@ -46,7 +46,7 @@ CREATE TABLE phases (
     PRIMARY KEY (run_id, generation)
 );
 
--- The method's whole state after a generation.
+-- The method's whole state after a generation. One at generation 0 holds a match's players, or the founder of a run.
 CREATE TABLE checkpoints (
     run_id BIGINT NOT NULL,
     generation BIGINT NOT NULL,
@@ -59,9 +59,10 @@ CREATE TABLE generations (
     generation BIGINT NOT NULL,
     games BIGINT NOT NULL,
     draws BIGINT NOT NULL,
-    best_fitness DOUBLE PRECISION NOT NULL,
-    mean_fitness DOUBLE PRECISION NOT NULL,
-    champion BIGINT NOT NULL,
+    -- NULL in a match.
+    best_fitness DOUBLE PRECISION,
+    mean_fitness DOUBLE PRECISION,
+    champion BIGINT,
     seconds DOUBLE PRECISION NOT NULL,
     engine_version BIGINT NOT NULL,
     digest TEXT NOT NULL,
@@ -93,14 +94,15 @@ CREATE TABLE standings (
     run_id BIGINT NOT NULL,
     generation BIGINT NOT NULL,
     individual BIGINT NOT NULL,
-    fitness DOUBLE PRECISION NOT NULL,
-    rank BIGINT NOT NULL,
+    -- NULL for one who played for no place, such as the mean of an evolution strategy.
+    fitness DOUBLE PRECISION,
+    rank BIGINT,
     survived BOOLEAN NOT NULL,
     PRIMARY KEY (run_id, individual, generation)
 );
 CREATE INDEX standings_by_generation ON standings (run_id, generation);
 
--- A player is an individual or, where that is NULL, the fixed opponent in the label.
+-- A player is an individual or, where that is NULL, the fixed opponent or the entrant in the label.
 CREATE TABLE games (
     run_id BIGINT NOT NULL,
     generation BIGINT NOT NULL,
@@ -121,12 +123,45 @@ CREATE TABLE games (
 CREATE TABLE curve_points (
     run_id BIGINT NOT NULL,
     generation BIGINT NOT NULL,
+    subject TEXT NOT NULL,
     opponent TEXT NOT NULL,
     wins BIGINT NOT NULL,
     draws BIGINT NOT NULL,
     losses BIGINT NOT NULL,
     mean_payoff DOUBLE PRECISION NOT NULL,
-    PRIMARY KEY (run_id, generation, opponent)
+    -- The 95% interval of the score, where the subject is the champion.
+    score_low DOUBLE PRECISION,
+    score_high DOUBLE PRECISION,
+    PRIMARY KEY (run_id, generation, subject, opponent)
+);
+
+-- Every two entrants of a finished match or tournament, each way round. Entrants count from 1.
+CREATE TABLE matchups (
+    run_id BIGINT NOT NULL,
+    generation BIGINT NOT NULL,
+    entrant BIGINT NOT NULL,
+    other_entrant BIGINT NOT NULL,
+    player TEXT NOT NULL,
+    opponent TEXT NOT NULL,
+    wins BIGINT NOT NULL,
+    draws BIGINT NOT NULL,
+    losses BIGINT NOT NULL,
+    score DOUBLE PRECISION NOT NULL,
+    elo DOUBLE PRECISION NOT NULL,
+    elo_low DOUBLE PRECISION NOT NULL,
+    elo_high DOUBLE PRECISION NOT NULL,
+    PRIMARY KEY (run_id, entrant, other_entrant)
+);
+
+CREATE TABLE ratings (
+    run_id BIGINT NOT NULL,
+    generation BIGINT NOT NULL,
+    entrant BIGINT NOT NULL,
+    player TEXT NOT NULL,
+    elo DOUBLE PRECISION NOT NULL,
+    elo_low DOUBLE PRECISION NOT NULL,
+    elo_high DOUBLE PRECISION NOT NULL,
+    PRIMARY KEY (run_id, entrant)
 );
 
 -- The id is a hash of the name. `games` counts stored games, and `played` also those played twice.
@@ -170,8 +205,18 @@ FROM generations g JOIN runs r ON r.id = g.run_id;
 
 CREATE VIEW performance_curve AS
 SELECT r.name AS run, c.generation, c.opponent, c.wins + c.draws + c.losses AS games, c.wins, c.draws, c.losses,
-       c.mean_payoff
+       c.mean_payoff, c.subject, (c.wins + CAST(c.draws AS DOUBLE PRECISION) / 2) / (c.wins + c.draws + c.losses) AS score,
+       c.score_low, c.score_high
 FROM curve_points c JOIN runs r ON r.id = c.run_id;
+
+CREATE VIEW match_history AS
+SELECT r.name AS run, m.entrant, m.player, m.opponent, m.wins + m.draws + m.losses AS games, m.wins, m.draws, m.losses,
+       m.score, m.elo, m.elo_low, m.elo_high
+FROM matchups m JOIN runs r ON r.id = m.run_id;
+
+CREATE VIEW tournament_history AS
+SELECT r.name AS run, t.entrant, t.player, t.elo, t.elo_low, t.elo_high
+FROM ratings t JOIN runs r ON r.id = t.run_id;
 
 CREATE VIEW individual_history AS
 SELECT r.name AS run, s.generation, s.individual, i.parent, i.second_parent, s.fitness, s.rank, s.survived,
@@ -210,8 +255,9 @@ BEGIN
     END;
     IF EXISTS (SELECT FROM pg_roles WHERE rolname = 'blondie_reader') THEN
         GRANT SELECT ON _sqlx_migrations, leadership, runs, phases, checkpoints, generations, champions, individuals,
-            standings, games, curve_points, workers, disputes, run_summary, generation_history, performance_curve,
-            individual_history, game_history, worker_activity, dispute_history
+            standings, games, curve_points, matchups, ratings, workers, disputes, run_summary, generation_history,
+            performance_curve, match_history, tournament_history, individual_history, game_history, worker_activity,
+            dispute_history
         TO blondie_reader;
     END IF;
 END

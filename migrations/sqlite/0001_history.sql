@@ -50,9 +50,9 @@ CREATE TABLE generations (
     generation INTEGER NOT NULL,
     games INTEGER NOT NULL,
     draws INTEGER NOT NULL,
-    best_fitness REAL NOT NULL,
-    mean_fitness REAL NOT NULL,
-    champion INTEGER NOT NULL,
+    best_fitness REAL,
+    mean_fitness REAL,
+    champion INTEGER,
     seconds REAL NOT NULL,
     engine_version INTEGER NOT NULL,
     digest TEXT NOT NULL,
@@ -82,8 +82,8 @@ CREATE TABLE standings (
     run_id INTEGER NOT NULL,
     generation INTEGER NOT NULL,
     individual INTEGER NOT NULL,
-    fitness REAL NOT NULL,
-    rank INTEGER NOT NULL,
+    fitness REAL,
+    rank INTEGER,
     survived BOOLEAN NOT NULL,
     PRIMARY KEY (run_id, individual, generation)
 ) WITHOUT ROWID;
@@ -109,13 +109,44 @@ CREATE TABLE games (
 CREATE TABLE curve_points (
     run_id INTEGER NOT NULL,
     generation INTEGER NOT NULL,
+    subject TEXT NOT NULL,
     opponent TEXT NOT NULL,
     wins INTEGER NOT NULL,
     draws INTEGER NOT NULL,
     losses INTEGER NOT NULL,
     mean_payoff REAL NOT NULL,
-    PRIMARY KEY (run_id, generation, opponent)
+    score_low REAL,
+    score_high REAL,
+    PRIMARY KEY (run_id, generation, subject, opponent)
 ) WITHOUT ROWID;
+
+CREATE TABLE matchups (
+    run_id INTEGER NOT NULL,
+    generation INTEGER NOT NULL,
+    entrant INTEGER NOT NULL,
+    other_entrant INTEGER NOT NULL,
+    player TEXT NOT NULL,
+    opponent TEXT NOT NULL,
+    wins INTEGER NOT NULL,
+    draws INTEGER NOT NULL,
+    losses INTEGER NOT NULL,
+    score REAL NOT NULL,
+    elo REAL NOT NULL,
+    elo_low REAL NOT NULL,
+    elo_high REAL NOT NULL,
+    PRIMARY KEY (run_id, entrant, other_entrant)
+);
+
+CREATE TABLE ratings (
+    run_id INTEGER NOT NULL,
+    generation INTEGER NOT NULL,
+    entrant INTEGER NOT NULL,
+    player TEXT NOT NULL,
+    elo REAL NOT NULL,
+    elo_low REAL NOT NULL,
+    elo_high REAL NOT NULL,
+    PRIMARY KEY (run_id, entrant)
+);
 
 CREATE TABLE workers (
     id INTEGER PRIMARY KEY,
@@ -153,8 +184,18 @@ FROM generations g JOIN runs r ON r.id = g.run_id;
 
 CREATE VIEW performance_curve AS
 SELECT r.name AS run, c.generation, c.opponent, c.wins + c.draws + c.losses AS games, c.wins, c.draws, c.losses,
-       c.mean_payoff
+       c.mean_payoff, c.subject, (c.wins + CAST(c.draws AS REAL) / 2) / (c.wins + c.draws + c.losses) AS score,
+       c.score_low, c.score_high
 FROM curve_points c JOIN runs r ON r.id = c.run_id;
+
+CREATE VIEW match_history AS
+SELECT r.name AS run, m.entrant, m.player, m.opponent, m.wins + m.draws + m.losses AS games, m.wins, m.draws, m.losses,
+       m.score, m.elo, m.elo_low, m.elo_high
+FROM matchups m JOIN runs r ON r.id = m.run_id;
+
+CREATE VIEW tournament_history AS
+SELECT r.name AS run, t.entrant, t.player, t.elo, t.elo_low, t.elo_high
+FROM ratings t JOIN runs r ON r.id = t.run_id;
 
 CREATE VIEW individual_history AS
 SELECT r.name AS run, s.generation, s.individual, i.parent, i.second_parent, s.fitness, s.rank, s.survived,

@@ -1,9 +1,9 @@
 //! Pairings to a batch message, and back.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
-use blondie_draughts::UnknownVariant;
-use blondie_engine::{Contestant, Genome, GenomeHash, Pairing, PlayerError};
+use blondie_draughts::{Opening, OpeningError, UnknownVariant};
+use blondie_engine::{Contestant, Genome, GenomeHash, Pairing, Perturbation, PlayerError};
 
 use crate::v1;
 
@@ -17,14 +17,16 @@ pub enum BatchError {
     /// The board is not one that this release has.
     #[error(transparent)]
     Variant(#[from] UnknownVariant),
+    /// A pairing's opening is not legal.
+    #[error(transparent)]
+    Opening(#[from] OpeningError),
     /// A pairing names a contestant that is not listed.
     #[error("the batch has no contestant {0}")]
     Contestant(u32),
 }
 
 impl v1::Contestant {
-    /// The hash of its genome, if it has one.
-    pub fn hash(&self) -> Option<GenomeHash> {
+    fn hash(&self) -> Option<GenomeHash> {
         self.genome_hash[..].try_into().ok().map(GenomeHash)
     }
 }
@@ -36,8 +38,13 @@ impl v1::Batch {
         let mut place = |contestant: &Contestant| {
             let (player, hash) = (contestant.player(), contestant.genome().map(Genome::hash));
             *places.entry((player, hash)).or_insert_with(|| {
-                let genome_hash = hash.map(|hash| hash.0.into()).unwrap_or_default();
-                contestants.push(v1::Contestant { player: player.to_string(), genome_hash });
+                let (base, perturbation) = contestant.recipe().unzip();
+                let encode = |Perturbation { seed, step, mirrored }| v1::Perturbation { seed, step, mirrored };
+                contestants.push(v1::Contestant {
+                    player: player.to_string(),
+                    genome_hash: base.map(|base| base.hash().0.into()).unwrap_or_default(),
+                    perturbation: perturbation.flatten().map(encode),
+                });
                 contestants.len() as u32 - 1
             })
         };
@@ -47,19 +54,35 @@ impl v1::Batch {
             variant: pairing.variant.to_string(),
             move_limit: pairing.move_limit,
             seed: pairing.seed,
+            opening: pairing.opening.indices().into(),
         });
         Self { id, pairings: pairings.collect(), contestants, announce }
+    }
+
+    /// The genomes that a worker needs for it, each once.
+    pub fn hashes(&self) -> BTreeSet<GenomeHash> {
+        self.contestants.iter().filter_map(v1::Contestant::hash).collect()
     }
 
     /// The pairings, with their genomes taken from `genomes`.
     pub fn to_pairings(&self, genomes: &HashMap<GenomeHash, Genome>) -> Result<Vec<Pairing>, BatchError> {
         let read = |listed: &v1::Contestant| {
-            Contestant::new(listed.player.parse()?, listed.hash().and_then(|hash| genomes.get(&hash)).cloned())
+            let base =
+                Contestant::new(listed.player.parse()?, listed.hash().and_then(|hash| genomes.get(&hash)).cloned())?;
+            Ok::<_, PlayerError>(match listed.perturbation {
+                Some(v1::Perturbation { seed, step, mirrored }) => {
+                    base.perturbed(Perturbation { seed, step, mirrored })
+                }
+                None => base,
+            })
         };
         let contestants = self.contestants.iter().map(read).collect::<Result<Vec<_>, _>>()?;
         let at = |index: u32| contestants.get(index as usize).cloned().ok_or(BatchError::Contestant(index));
         let read = |game: &v1::Pairing| {
-            Ok(Pairing::new(game.variant.parse()?, game.move_limit, at(game.first)?, at(game.second)?, game.seed))
+            let pairing =
+                Pairing::new(game.variant.parse()?, game.move_limit, at(game.first)?, at(game.second)?, game.seed);
+            let opening = Opening::new(pairing.variant, &game.opening)?;
+            Ok(pairing.with_opening(opening))
         };
         self.pairings.iter().map(read).collect()
     }

@@ -100,7 +100,7 @@ impl Session {
             && let Some((batch, abandoned)) = self.waiting.front()
         {
             let mut hashes = Vec::new();
-            for hash in batch.contestants.iter().filter_map(v1::Contestant::hash) {
+            for hash in batch.hashes() {
                 if let Some(genome) = cache.get(hash) {
                     self.gathered.insert(hash, genome);
                 } else if !self.gathered.contains_key(&hash) {

@@ -65,13 +65,12 @@ pub fn execute(mut arguments: Arguments) -> Result<()> {
     Ok(output::json(&report.into())?)
 }
 
-/// Games between the founders of a run, each of whom plays once.
+/// Games between the first individuals of a run, each of whom plays once, with the preset's full search.
 fn fresh_pairings(config: &Config, seed: u64) -> Result<Vec<Pairing>> {
-    let settings = [
-        Setting::new("seed", seed),
-        Setting::new("population.parents", NETWORKS_A_TURN),
-        Setting::new("fitness.games", 1),
-    ];
+    let wanted = [("population.parents", NETWORKS_A_TURN), ("fitness.games", 1), ("search.early_generations", 0)];
+    let known = wanted.into_iter().filter(|(key, _)| config.entries().any(|(known, _)| known == *key));
+    let settings: Vec<_> =
+        known.map(|(key, value)| Setting::new(key, value)).chain([Setting::new("seed", seed)]).collect();
     let round = Evolution::new(&config.with(&settings)?).plan();
     let pair = |games: &[blondie_evolution::PlannedGame]| {
         let (one, other) = (&games[0].pairing, &games[1].pairing);

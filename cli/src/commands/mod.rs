@@ -1,8 +1,11 @@
 //! One module for each command, with its arguments.
 
+pub mod analyse;
 pub mod bench;
+pub mod contest;
 pub mod coordinator;
 pub mod evolve;
+pub mod export;
 pub mod plot;
 pub mod position;
 pub mod run;

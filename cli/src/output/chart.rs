@@ -1,5 +1,6 @@
 //! Performance curves as SVG or PNG.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow};
@@ -9,7 +10,7 @@ use plotters::prelude::*;
 use super::{bounds, smoothed};
 use crate::exit::Usage;
 
-const SIZE: (u32, u32) = (1000, 560);
+const WIDTH: u32 = 1000;
 const FONT: &str = "sans-serif";
 const INK: RGBColor = RGBColor(50, 50, 50);
 
@@ -27,11 +28,35 @@ const COLOURS: [RGBColor; 7] = [
 /// More points than this in one line would not show, and would only make the file large.
 const MOST_POINTS: usize = 2000;
 
-/// One run's mean payoff against one opponent, by generation. It has at least one point.
+/// A line, by generation. It has at least one point.
 pub struct Series {
-    pub run: String,
-    pub opponent: String,
+    pub label: String,
     pub points: Vec<(u32, f64)>,
+    /// The lower and upper edge of its band. A line without a band is drawn smoothed, over its faint self.
+    pub band: Vec<(u32, f64, f64)>,
+}
+
+impl Series {
+    /// The mean of several smoothed lines, and their range.
+    pub fn mean(label: String, lines: &[Vec<(u32, f64)>]) -> Self {
+        let mut values: BTreeMap<u32, Vec<f64>> = BTreeMap::new();
+        for (generation, value) in lines.iter().flat_map(|line| smoothed(line)) {
+            values.entry(generation).or_default().push(value);
+        }
+        let sum_up = |(generation, values): (u32, Vec<f64>)| {
+            let (low, high) = bounds(values.iter().copied());
+            ((generation, values.iter().sum::<f64>() / values.len() as f64), (generation, low, high))
+        };
+        let (points, band) = values.into_iter().map(sum_up).unzip();
+        Self { label, points, band }
+    }
+}
+
+/// Lines that share their axes, each with the number of its colour.
+pub struct Panel {
+    pub title: String,
+    pub unit: &'static str,
+    pub series: Vec<(usize, Series)>,
 }
 
 /// Whether a path is for a PNG and not an SVG.
@@ -42,35 +67,43 @@ pub fn is_png(path: &Path) -> Result<bool> {
     }
 }
 
-pub fn save(path: &Path, series: &[Series]) -> Result<()> {
+/// Draws the panels one above the other.
+pub fn save(path: &Path, panels: &[Panel]) -> Result<()> {
     // The font is built in, so that a plot needs nothing from the system.
     plotters::style::register_font(FONT, FontStyle::Normal, dejavu::sans::regular())
         .map_err(|_| anyhow!("the built-in font is damaged"))?;
+    let size = (WIDTH, 160 + 400 * panels.len() as u32);
     let saved = match is_png(path)? {
-        true => draw(&BitMapBackend::new(path, SIZE).into_drawing_area(), series),
+        true => draw_all(&BitMapBackend::new(path, size).into_drawing_area(), panels),
         false => {
             let mut svg = String::new();
-            draw(&SVGBackend::with_string(&mut svg, SIZE).into_drawing_area(), series)?;
+            draw_all(&SVGBackend::with_string(&mut svg, size).into_drawing_area(), panels)?;
             std::fs::write(path, svg).map_err(Into::into)
         }
     };
     saved.with_context(|| format!("cannot write {}", path.display()))
 }
 
-fn draw<B: DrawingBackend<ErrorType: 'static>>(area: &DrawingArea<B, Shift>, series: &[Series]) -> Result<()> {
-    let points = || series.iter().flat_map(|series| &series.points);
-    let last = points().map(|(generation, _)| *generation).fold(2, u32::max);
-    let (low, high) = bounds(points().map(|(_, payoff)| *payoff));
-    let margin = (0.06 * (high - low)).max(0.05);
-    let common = series
-        .first()
-        .map(|first| &first.opponent)
-        .filter(|&first| series.iter().all(|other| other.opponent == *first));
-    let title = format!("Mean payoff against {}", common.map_or("fixed opponents", String::as_str));
-
+fn draw_all<B: DrawingBackend<ErrorType: 'static>>(area: &DrawingArea<B, Shift>, panels: &[Panel]) -> Result<()> {
+    let points = panels.iter().flat_map(|panel| &panel.series).flat_map(|(_, series)| &series.points);
+    let last = points.map(|(generation, _)| *generation).fold(2, u32::max);
     area.fill(&WHITE)?;
+    area.split_evenly((panels.len(), 1)).iter().zip(panels).try_for_each(|(part, panel)| draw(part, panel, last))?;
+    Ok(area.present()?)
+}
+
+fn thinned<T: Copy>(points: &[T]) -> Vec<T> {
+    points.iter().copied().step_by(points.len().div_ceil(MOST_POINTS).max(1)).collect()
+}
+
+fn draw<B: DrawingBackend<ErrorType: 'static>>(area: &DrawingArea<B, Shift>, panel: &Panel, last: u32) -> Result<()> {
+    let all = || panel.series.iter().map(|(colour, series)| (COLOURS[colour % COLOURS.len()], series));
+    let edges = all().flat_map(|(_, series)| &series.band).flat_map(|&(_, low, high)| [low, high]);
+    let (low, high) = bounds(all().flat_map(|(_, series)| &series.points).map(|(_, value)| *value).chain(edges));
+    let (margin, places) = ((0.06 * (high - low)).max(0.05), if high - low > 20.0 { 0 } else { 2 });
+
     let mut chart = ChartBuilder::on(area)
-        .caption(title, (FONT, 24).into_font().color(&INK))
+        .caption(&panel.title, (FONT, 24).into_font().color(&INK))
         .margin(16)
         .margin_right(32)
         .x_label_area_size(48)
@@ -79,32 +112,42 @@ fn draw<B: DrawingBackend<ErrorType: 'static>>(area: &DrawingArea<B, Shift>, ser
     chart
         .configure_mesh()
         .x_desc("generation")
-        .y_desc("payoff a game")
-        .y_label_formatter(&|payoff| format!("{:.2}", (payoff * 100.0).round() / 100.0 + 0.0))
+        .y_desc(panel.unit)
+        .y_label_formatter(&|value| format!("{:.places$}", (value * 100.0).round() / 100.0 + 0.0))
         .label_style((FONT, 16).into_font().color(&INK))
         .bold_line_style(INK.mix(0.12))
         .light_line_style(TRANSPARENT)
         .axis_style(INK.mix(0.6))
         .draw()?;
-    let thinned =
-        |points: &[(u32, f64)]| points.iter().copied().step_by(points.len().div_ceil(MOST_POINTS)).collect::<Vec<_>>();
-    for (series, colour) in series.iter().zip(COLOURS.iter().cycle()) {
-        chart.draw_series(LineSeries::new(thinned(&series.points), colour.mix(0.22)))?;
+    for (colour, Series { points, band, .. }) in all() {
+        match &thinned(band)[..] {
+            [] => chart.draw_series(LineSeries::new(thinned(points), colour.mix(0.22)))?,
+            &[(generation, low, high)] => {
+                chart.draw_series(LineSeries::new([(generation, low), (generation, high)], colour))?
+            }
+            band => {
+                let (lower, upper) =
+                    (band.iter().map(|&(x, low, _)| (x, low)), band.iter().map(|&(x, _, high)| (x, high)));
+                chart.draw_series([Polygon::new(lower.chain(upper.rev()).collect::<Vec<_>>(), colour.mix(0.16))])?
+            }
+        };
     }
-    for (series, &colour) in series.iter().zip(COLOURS.iter().cycle()) {
-        let line = LineSeries::new(thinned(&smoothed(&series.points)), colour.filled().stroke_width(2));
-        let name: String = series.run.chars().take(60).collect();
+    for (colour, Series { label, points, band }) in all() {
+        let line = if band.is_empty() { thinned(&smoothed(points)) } else { thinned(points) };
         chart
-            .draw_series(line.point_size(if series.points.len() < 30 { 3 } else { 0 }))?
-            .label(if common.is_some() { name } else { format!("{name} against {}", series.opponent) })
+            .draw_series(LineSeries::new(line, colour.filled().stroke_width(2)).point_size(if points.len() < 30 {
+                3
+            } else {
+                0
+            }))?
+            .label(label.chars().take(80).collect::<String>())
             .legend(move |(x, y)| PathElement::new([(x, y), (x + 20, y)], colour.stroke_width(3)));
     }
-    chart
+    Ok(chart
         .configure_series_labels()
         .position(SeriesLabelPosition::LowerRight)
         .label_font((FONT, 16).into_font().color(&INK))
         .background_style(WHITE.mix(0.9))
         .border_style(INK.mix(0.3))
-        .draw()?;
-    Ok(area.present()?)
+        .draw()?)
 }

@@ -7,6 +7,7 @@ pub mod sketch;
 
 use std::fmt::Display;
 use std::io::{self, Write};
+use std::path::PathBuf;
 
 /// Prints a line of the result. Unlike `println!`, it does not panic when the reader has gone.
 pub fn line(text: impl Display) -> io::Result<()> {
@@ -21,6 +22,13 @@ pub fn note(text: impl Display) {
 /// Prints a result for `--json`.
 pub fn json(value: &serde_json::Value) -> io::Result<()> {
     line(format_args!("{value:#}"))
+}
+
+/// A file in the current folder, whatever its `stem` holds.
+pub fn file_name(stem: &str, ending: &str) -> PathBuf {
+    let safe = |c: char| if c.is_alphanumeric() || c == '-' { c } else { '_' };
+    let stem: String = stem.chars().take(50).map(safe).collect();
+    format!("{stem}{ending}").trim_start_matches('-').into()
 }
 
 /// A duration as `4.2 s`, `3 min 07 s` or `2 h 05 min`.

@@ -23,7 +23,7 @@ fn it_ends_with_a_summary_a_plot_and_commands_that_work() {
     );
 
     let hints: Vec<_> = summary.split("Try next:\n").nth(1).unwrap().lines().collect();
-    assert_eq!(hints.len(), 4);
+    assert_eq!(hints.len(), 5);
     for hint in hints {
         site.run(hint.trim().split_once(' ').unwrap().1).succeeds();
     }

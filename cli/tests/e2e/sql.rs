@@ -34,7 +34,9 @@ fn both_databases_answer_the_manuals_queries_alike() {
         for (view, columns) in CONTRACT {
             assert!(!site.rows(&format!("SELECT {columns} FROM {view} LIMIT 1")).is_empty());
         }
-        for view in CONTRACT.map(|(view, _)| view).into_iter().chain(["dispute_history"]) {
+        for view in
+            CONTRACT.map(|(view, _)| view).into_iter().chain(["dispute_history", "match_history", "tournament_history"])
+        {
             let header = site.run(&format!("sql 'SELECT * FROM {view} LIMIT 0' --format csv")).succeeds();
             let section = manual.split(&format!("### `{view}`")).nth(1).unwrap().split("\n##").next().unwrap();
             assert!(
@@ -114,5 +116,15 @@ fn sql_formats_values_and_never_writes() {
         assert!(!site.path("copy.db").exists());
         site.run("sql 'SELECT nonsense FROM run_summary'").fails(1, "nonsense");
         assert_eq!(site.rows("SELECT run FROM run_summary"), [json!({"run": "main"})]);
+    }
+}
+
+/// A shallow search gives as many rows in less time.
+#[test]
+fn the_history_of_840_generations_fits_in_100_megabytes() {
+    for site in Site::both() {
+        site.run("evolve blondie-2001 --generations 840 --set search.depth=1").succeeds();
+        assert_eq!(site.number("SELECT COUNT(*) FROM game_history"), 840.0 * 180.0);
+        assert!(site.megabytes() <= 100.0, "{} MB", site.megabytes());
     }
 }

@@ -102,7 +102,7 @@ impl Puppet {
             self.receive(patience)?.unwrap();
         }
         let batch = self.batches.pop_front().unwrap();
-        let hashes = batch.contestants.iter().filter_map(v1::Contestant::hash).map(|hash| hash.0.into()).collect();
+        let hashes = batch.hashes().into_iter().map(|hash| hash.0.into()).collect();
         self.send(Message::GenomeRequest(v1::GenomeRequest { batch: batch.id, hashes }));
         let sent = std::iter::repeat_with(|| self.receive(Duration::from_secs(60)).unwrap().unwrap())
             .find(|sent| !sent.is_empty());

@@ -30,7 +30,7 @@ fn expected(config: &Config, generations: usize) -> Vec<Value> {
         history.rows.push(json!({
             "generation": generation.number,
             "digest": generation.digest.to_string(),
-            "champion": generation.champion.id.0,
+            "champion": generation.champion.as_ref().unwrap().id.0,
             "wins": point.wins,
             "losses": point.losses,
             "games": generation.games as usize + curve.round.games.len(),

@@ -11,7 +11,7 @@ use std::sync::{Arc, Mutex, mpsc};
 use std::time::Instant;
 
 use blondie_engine::{ENGINE_VERSION, Kernel, Table};
-use blondie_evolution::{Generation, Stop};
+use blondie_evolution::{Generation, Stop, Subject};
 
 use crate::metrics::Metrics;
 use crate::replay::{Replay, check_digest, complete};
@@ -68,6 +68,7 @@ pub(crate) fn start(shared: &Arc<Shared>, run: Run) -> std::io::Result<DriverHan
         run,
         open: BTreeMap::new(),
         curve: BTreeMap::new(),
+        watched: None,
         referee: None,
     };
     std::thread::Builder::new().name("driver".into()).spawn(|| driver.run())?;
@@ -100,6 +101,8 @@ struct Driver {
     open: BTreeMap<JobId, OpenRound>,
     /// The latest mean payoffs by generation, for the rule that stops a run when they level off.
     curve: BTreeMap<u32, f64>,
+    /// Whose payoffs those are.
+    watched: Option<Subject>,
     referee: Option<Table>,
 }
 
@@ -136,15 +139,16 @@ impl Driver {
 
     /// Gives the reason why the run is done.
     fn drive(&mut self) -> Result<String, Halt> {
-        let stop = self.run.config()?.stop().clone();
-        let stored = self.run.progress;
+        let config = self.run.config()?;
+        let (stop, stored) = (config.stop(), self.run.progress);
         // A generation is played by one engine, so what another left unfinished is played again.
         if self.run.engine_version != ENGINE_VERSION {
             self.write(|writes| writes.discard_games_after = Some(stored.generations));
         }
-        if stop.plateau > 0 {
-            self.curve =
-                self.read(async |database| database.curve(&self.run, 1).await)?.into_values().flatten().collect();
+        self.watched = config.main_curve().filter(|_| stop.plateau > 0);
+        if let Some(subject) = self.watched {
+            let points = self.read(async |database| database.curve(&self.run, subject, 1).await)?;
+            self.curve = points.into_iter().map(|point| (point.generation, point.mean_payoff)).collect();
         }
         let mut replay = self.read(async |database| Replay::open(database, &self.run, stored.settled).await)?;
         let mut checkpoint = Checkpoint::after(&replay);
@@ -154,7 +158,9 @@ impl Driver {
 
         let mut began = Instant::now();
         let reason = loop {
-            if let Some(reason) = self.reason_to_stop(&stop, replay.evolution.generations())? {
+            if let Some(reason) =
+                replay.evolution.conclusion().or(self.reason_to_stop(stop, replay.evolution.generations())?)
+            {
                 break reason;
             }
             let generation = self.play_generation(&mut replay)?;
@@ -231,7 +237,8 @@ impl Checkpoint {
 
     fn is_due(&self, latest: &Generation, games: u64) -> bool {
         let generations = latest.number - self.generation;
-        let weights = generations as usize * latest.standings.len() * latest.champion.genome.weights().len();
+        let each = latest.champion.as_ref().map_or(0, |champion| champion.genome.weights().len());
+        let weights = generations as usize * latest.standings.len() * each;
         generations >= CHECKPOINT_GENERATIONS || games - self.games >= CHECKPOINT_GAMES || weights >= CHECKPOINT_WEIGHTS
     }
 }

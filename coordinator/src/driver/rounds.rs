@@ -68,7 +68,8 @@ impl Driver {
         }
         let unsettled = self.open.values().filter(|open| open.curve.is_some()).map(|open| open.round.generation);
         self.progress.settled = unsettled.min().map_or(self.measured, |generation| generation - 1);
-        self.curve.extend(points.iter().map(|(point, curve)| (curve.round.generation, point.mean_payoff)));
+        let watched = points.iter().filter(|(_, curve)| Some(curve.subject) == self.watched);
+        self.curve.extend(watched.map(|(point, curve)| (curve.round.generation, point.mean_payoff)));
         self.write(|writes| points.iter().for_each(|(point, curve)| writes.curve_point(curve, *point)));
     }
 

@@ -3,9 +3,6 @@
 use std::collections::HashSet;
 use std::time::Instant;
 
-use blondie_engine::Genome;
-use blondie_proto::MAX_MESSAGE_BYTES;
-
 use super::job::{Job, Offer};
 use super::{JobId, Lease, LeaseId, LinkId, Order, QueueId, Scheduler, job_of, pace};
 use crate::store::Purpose;
@@ -67,7 +64,7 @@ impl Scheduler {
             let own = link.paces.get(&(queue_id, purpose)).and_then(|pace| pace.0);
             // A worker that has not shown its pace may be a very slow one.
             let waiting = selection_waiting.max(job.waiting());
-            let size = pace::batch_size(own, job.round.games.len(), waiting, self.threads).min(games_that_fit(job));
+            let size = pace::batch_size(own, job.round.games.len(), waiting, self.threads).min(job.games_that_fit);
             let (games, alone) = match job.offer(link.worker.id, size, link.leases.is_empty()) {
                 Offer::Games(games) => (games, false),
                 Offer::Alone(game) => (vec![game], true),
@@ -144,14 +141,4 @@ impl Scheduler {
         }
         self.dispatch(now);
     }
-}
-
-/// How many of a job's games make a batch whose genomes are sure to fit in one message.
-fn games_that_fit(job: &Job) -> usize {
-    let pairing = &job.round.games[0].pairing;
-    let largest = [&pairing.first, &pairing.second]
-        .into_iter()
-        .filter_map(|side| side.genome())
-        .map(|genome: &Genome| genome.as_bytes().len());
-    (MAX_MESSAGE_BYTES / (2 * largest.max().unwrap_or(0) + 64)).max(1)
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use blondie_draughts::GameRecord;
 use blondie_evolution::Round;
+use blondie_proto::MAX_MESSAGE_BYTES;
 
 use crate::store::{Purpose, WorkerId, WorkerInfo};
 
@@ -58,6 +59,8 @@ pub(super) enum Offer {
 pub(super) struct Job {
     pub round: Arc<Round>,
     pub purpose: Purpose,
+    /// How many games make a batch whose genomes are sure to fit in one message.
+    pub games_that_fit: usize,
     games: Vec<Game>,
     /// Games that nobody has had yet.
     fresh: VecDeque<usize>,
@@ -75,7 +78,10 @@ impl Job {
             games[index].audited = audited;
             fresh.push_back(index);
         }
-        Self { round, purpose, games, undecided: fresh.len(), fresh, again: VecDeque::new() }
+        let sides = round.games.iter().flat_map(|game| [&game.pairing.first, &game.pairing.second]);
+        let largest = sides.filter_map(|side| Some(side.genome()?.as_bytes().len())).fold(0, usize::max);
+        let games_that_fit = (MAX_MESSAGE_BYTES / (2 * largest + 64)).max(1);
+        Self { round, purpose, games_that_fit, games, undecided: fresh.len(), fresh, again: VecDeque::new() }
     }
 
     pub fn is_decided(&self) -> bool {

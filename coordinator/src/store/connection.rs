@@ -34,7 +34,7 @@ pub(super) enum Connection {
 #[derive(Clone, Debug)]
 pub(super) enum Value {
     Integer(Option<i64>),
-    Real(f64),
+    Real(Option<f64>),
     Flag(bool),
     Text(Option<Cow<'static, str>>),
     Bytes(Vec<u8>),
@@ -55,7 +55,9 @@ value_from! {
     u32: number => Value::Integer(Some(number.into()));
     u64: number => Value::Integer(Some(number as i64));
     Option<u64>: number => Value::Integer(number.map(|number| number as i64));
-    f64: number => Value::Real(number);
+    Option<u32>: number => Value::Integer(number.map(i64::from));
+    f64: number => Value::Real(Some(number));
+    Option<f64>: number => Value::Real(number);
     bool: flag => Value::Flag(flag);
     &'static str: text => Value::Text(Some(text.into()));
     String: text => Value::Text(Some(text.into()));

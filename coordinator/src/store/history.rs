@@ -3,22 +3,70 @@
 use std::collections::BTreeMap;
 
 use blondie_draughts::GameRecord;
-use blondie_evolution::{Config, Round};
+use blondie_engine::Genome;
+use blondie_evolution::{Config, Estimate, IndividualId, Round, Subject};
 
 use super::RunId;
 use super::connection::values;
 use super::runs::read_config;
 use crate::{Database, Run, StoreError};
 
+/// How one generation did against a fixed opponent.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Measurement {
+    /// The generation.
+    pub generation: u32,
+    /// The opponent's kind.
+    pub opponent: String,
+    /// The mean payoff of a game.
+    pub mean_payoff: f64,
+    /// A champion's score, with its interval.
+    pub estimate: Option<Estimate>,
+}
+
 impl Database {
-    /// The mean payoff of a run's population, by opponent and then by generation, from the generation `first` on.
-    pub async fn curve(&mut self, run: &Run, first: u32) -> Result<BTreeMap<String, Vec<(u32, f64)>>, StoreError> {
-        let sql = "SELECT opponent, generation, mean_payoff FROM curve_points WHERE run_id = $1 AND generation >= $2 ORDER BY generation";
-        let mut curves: BTreeMap<String, Vec<_>> = BTreeMap::new();
-        for (opponent, generation, payoff) in self.fetch::<(String, i64, f64)>(sql, &values![run.id.0, first]).await? {
-            curves.entry(opponent).or_default().push((generation as u32, payoff));
-        }
-        Ok(curves)
+    /// The points of one of a run's curves, in order, from the generation `first` on.
+    pub async fn curve(&mut self, run: &Run, subject: Subject, first: u32) -> Result<Vec<Measurement>, StoreError> {
+        let sql = "SELECT generation, opponent, mean_payoff, score, score_low, score_high FROM performance_curve
+                   WHERE run = $1 AND subject = $2 AND generation >= $3 ORDER BY generation";
+        let rows = self.fetch(sql, &values![run.name().to_string(), subject.name(), first]).await?;
+        let read = |(generation, opponent, mean_payoff, score, low, high): (i64, _, _, _, Option<f64>, Option<f64>)| {
+            let estimate = low.zip(high).map(|(low, high)| Estimate { score, low, high });
+            Measurement { generation: generation as u32, opponent, mean_payoff, estimate }
+        };
+        Ok(rows.into_iter().map(read).collect())
+    }
+
+    /// The number and the weights of a finished generation's champion. A match has none.
+    pub async fn champion(&mut self, run: &Run, generation: u32) -> Result<Option<(IndividualId, Genome)>, StoreError> {
+        let sql = "SELECT champion, genome FROM generations JOIN champions USING (run_id, generation)
+                   WHERE run_id = $1 AND generation = $2";
+        let Some((id, bytes)) = self.fetch::<(i64, _)>(sql, &values![run.id.0, generation]).await?.pop() else {
+            return Ok(None);
+        };
+        let damaged = |error| StoreError::Damaged(format!("the champion of generation {generation}: {error}"));
+        Ok(Some((IndividualId(id as u64), Genome::from_bytes(bytes).map_err(damaged)?)))
+    }
+
+    /// The generation that an individual was born in, if the run has one of that number.
+    pub async fn birth(&mut self, run: &Run, individual: IndividualId) -> Result<Option<u32>, StoreError> {
+        let sql = "SELECT generation FROM individuals WHERE run_id = $1 AND individual = $2";
+        Ok(self.fetch::<(i64,)>(sql, &values![run.id.0, individual.0]).await?.pop().map(|(born,)| born as u32))
+    }
+
+    /// The settings that a generation was played with. In a fork those may not be the run's own.
+    pub async fn config_at(&mut self, run: &Run, generation: u32) -> Result<Config, StoreError> {
+        let mut phases = self.phases(run.id).await?;
+        phases.retain(|&after, _| after < generation);
+        phases.pop_last().map_or_else(|| run.config(), |(_, config)| Ok(config))
+    }
+
+    /// How many games of a run are stored, those of an unfinished generation included.
+    pub async fn stored_games(&mut self, run: &Run) -> Result<u64, StoreError> {
+        let sql = "SELECT COUNT(*) FROM games WHERE run_id = $1 AND generation > $2";
+        let rows = self.fetch::<(i64,)>(sql, &values![run.id.0, run.generations()]).await?;
+        Ok(run.games() + rows.first().map_or(0, |&(count,)| count as u64))
     }
 
     /// The digest of a finished generation, and the version of the engine that played it.

@@ -1,19 +1,38 @@
 //! What users do to runs. A coordinator that is serving the database notices within a moment.
 
 use blondie_engine::ENGINE_VERSION;
-use blondie_evolution::Config;
+use blondie_evolution::{Config, Evolution};
 
 use super::connection::values;
 use super::rows::TABLES;
 use crate::{Database, Run, RunName, StoreError};
 
 impl Database {
-    /// Stores a new run. One that is `attended` is served by an `evolve` command only while [`Self::attend`] is called.
-    pub async fn start_run(&mut self, name: &RunName, config: &Config, attended: bool) -> Result<Run, StoreError> {
+    /// Stores a new run. `start` is its state before the first generation, for a match or a run with a given founder.
+    /// One that is `attended` is served by an `evolve` command only while [`Self::attend`] is called.
+    pub async fn start_run(
+        &mut self,
+        name: &RunName,
+        config: &Config,
+        start: Option<&Evolution>,
+        attended: bool,
+    ) -> Result<Run, StoreError> {
+        let state = start.map(Evolution::checkpoint);
         self.begin().await?;
-        let started = self.insert_run(name, config, 0, attended).await;
+        let started = async {
+            let id = self.insert_run(name, config, 0, attended).await?;
+            let Some(state) = state else { return Ok(0) };
+            self.execute("INSERT INTO checkpoints (run_id, generation, state) VALUES ($1, 0, $2)", &values![id, state])
+                .await
+        }
+        .await;
         self.end(started).await?;
         self.run(name).await
+    }
+
+    /// Whether a run was stored with this `start`.
+    pub async fn starts_with(&mut self, run: &Run, start: &Evolution) -> Result<bool, StoreError> {
+        Ok(self.checkpoint(run.id, 0..=0).await?.is_some_and(|(_, state)| state == start.checkpoint()))
     }
 
     /// Inserts a run whose configuration holds after `generation`.

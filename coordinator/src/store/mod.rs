@@ -14,6 +14,7 @@ mod schema;
 
 pub use connection::Database;
 pub use error::StoreError;
+pub use history::Measurement;
 pub(crate) use journal::Journal;
 pub use leadership::Leader;
 pub(crate) use leadership::{Candidate, Crew, Epoch};

@@ -5,14 +5,16 @@ use std::sync::Arc;
 
 use blondie_draughts::GameRecord;
 use blondie_engine::{Contestant, ENGINE_VERSION};
-use blondie_evolution::{Curve, CurvePoint, Generation, IndividualId, Round};
+use blondie_evolution::{
+    Curve, CurvePoint, Estimate, Generation, Individual, IndividualId, Matchup, Pairs, Report, Round, Standing, elo,
+};
 
 use super::Progress;
 use super::connection::{Value, values};
 use crate::{Run, RunState};
 
 /// The tables of a run's history, each with its columns after `run_id`.
-pub(super) const TABLES: [(&str, &str); 8] = [
+pub(super) const TABLES: [(&str, &str); 10] = [
     (
         "games",
         "generation, game, first_individual, second_individual, worker_id, outcome, plies, purpose, first_label, second_label, ending, moves",
@@ -22,7 +24,12 @@ pub(super) const TABLES: [(&str, &str); 8] = [
     ("standings", "generation, individual, fitness, rank, survived"),
     ("champions", "generation, genome"),
     ("checkpoints", "generation, state"),
-    ("curve_points", "generation, opponent, wins, draws, losses, mean_payoff"),
+    ("curve_points", "generation, subject, opponent, wins, draws, losses, mean_payoff, score_low, score_high"),
+    (
+        "matchups",
+        "generation, entrant, other_entrant, player, opponent, wins, draws, losses, score, elo, elo_low, elo_high",
+    ),
+    ("ratings", "generation, entrant, player, elo, elo_low, elo_high"),
     ("disputes", "generation, game, worker_id, ply, claimed_outcome, outcome"),
 ];
 
@@ -35,6 +42,8 @@ enum Table {
     Champions,
     Checkpoints,
     CurvePoints,
+    Matchups,
+    Ratings,
     Disputes,
 }
 
@@ -134,8 +143,14 @@ impl RunWrites {
         worker: &Arc<WorkerInfo>,
     ) {
         let game = &round.games[index];
-        let label = |side: usize, contestant: &Contestant| {
-            game.individuals[side].is_none().then(|| contestant.player().to_string())
+        let label = |side: usize, contestant: &Contestant| match &game.labels {
+            Some(labels) => Some(labels[side].to_string()),
+            None => game.individuals[side].is_none().then(|| contestant.player().to_string()),
+        };
+        let purpose = match purpose {
+            Purpose::Selection if game.labels.is_some() => "match",
+            Purpose::Selection => "selection",
+            Purpose::Curve => "curve",
         };
         let row = values![
             round.generation,
@@ -145,7 +160,7 @@ impl RunWrites {
             worker.id.0,
             i64::from(record.outcome.sign()),
             record.plies,
-            if purpose == Purpose::Selection { "selection" } else { "curve" },
+            purpose,
             label(0, &game.pairing.first),
             label(1, &game.pairing.second),
             record.ending.name(),
@@ -156,27 +171,65 @@ impl RunWrites {
     }
 
     pub fn generation(&mut self, generation: &Generation, seconds: f64) {
-        let Generation { number: this, games, draws, standings, champion, digest, .. } = generation;
+        let Generation { number: this, games, draws, standings, unranked, champion, report, digest, .. } = generation;
         let fitnesses = standings.iter().map(|standing| standing.fitness);
-        let (best, mean) =
-            (fitnesses.clone().fold(f64::MIN, f64::max), fitnesses.sum::<f64>() / standings.len() as f64);
-        let row =
-            values![*this, *games, *draws, best, mean, champion.id.0, seconds, ENGINE_VERSION, digest.to_string()];
+        let best = fitnesses.clone().reduce(f64::max);
+        let mean = best.map(|_| fitnesses.sum::<f64>() / standings.len() as f64);
+        let champion_id = number(champion.as_ref().map(|champion| champion.id));
+        let row = values![*this, *games, *draws, best, mean, champion_id, seconds, ENGINE_VERSION, digest.to_string()];
         self.push(Table::Generations, row);
-        self.push(Table::Champions, values![*this, champion.genome.as_bytes().to_vec()]);
-        for (rank, standing) in (1u32..).zip(standings) {
-            let individual = &standing.individual;
-            self.push(Table::Standings, values![*this, individual.id.0, standing.fitness, rank, standing.survived]);
-            if individual.born == *this {
-                let (parent, second_parent) = (number(individual.parent), number(individual.second_parent));
-                let (king_value, step_size) =
-                    (as_printed(individual.genome.king_value()), as_printed(individual.step_size));
-                let hash = individual.genome.hash().0.to_vec();
-                self.push(
-                    Table::Individuals,
-                    values![individual.id.0, *this, parent, second_parent, king_value, step_size, hash],
-                );
+        if let Some(champion) = champion {
+            self.push(Table::Champions, values![*this, champion.genome.as_bytes().to_vec()]);
+        }
+        for (rank, Standing { individual, fitness, survived, .. }) in (1..).zip(standings) {
+            self.individual(*this, individual, Some((rank, *fitness)), *survived);
+        }
+        for individual in unranked {
+            self.individual(*this, individual, None, Some(individual) == champion.as_ref());
+        }
+        report.iter().for_each(|report| self.report(*this, report));
+    }
+
+    /// `place` is its rank and fitness.
+    fn individual(&mut self, generation: u32, individual: &Individual, place: Option<(u32, f64)>, survived: bool) {
+        let (Individual { id, born, parent, second_parent, genome, step_size, .. }, (rank, fitness)) =
+            (individual, place.unzip());
+        self.push(Table::Standings, values![generation, id.0, fitness, rank, survived]);
+        if *born == generation {
+            let (king_value, step_size, hash) =
+                (as_printed(genome.king_value()), as_printed(*step_size), genome.hash().0.to_vec());
+            let row = values![id.0, generation, number(*parent), number(*second_parent), king_value, step_size, hash];
+            self.push(Table::Individuals, row);
+        }
+    }
+
+    fn report(&mut self, generation: u32, report: &Report) {
+        let entrant = |place: usize| (place as u32 + 1, report.labels[place].to_string());
+        for &Matchup { players: [a, b], pairs, .. } in &report.matchups {
+            for ((one, player), (other, opponent), pairs) in
+                [(entrant(a), entrant(b), pairs), (entrant(b), entrant(a), pairs.reversed())]
+            {
+                let (Pairs { wins, draws, losses, .. }, Estimate { score, low, high }) = (pairs, pairs.estimate());
+                let row = values![
+                    generation,
+                    one,
+                    other,
+                    player,
+                    opponent,
+                    wins,
+                    draws,
+                    losses,
+                    score,
+                    elo(score),
+                    elo(low),
+                    elo(high)
+                ];
+                self.push(Table::Matchups, row);
             }
+        }
+        for (place, rating) in report.ratings.iter().enumerate() {
+            let (entrant, player) = entrant(place);
+            self.push(Table::Ratings, values![generation, entrant, player, rating.elo, rating.low, rating.high]);
         }
     }
 
@@ -185,8 +238,9 @@ impl RunWrites {
     }
 
     pub fn curve_point(&mut self, curve: &Curve, point: CurvePoint) {
-        let row =
-            values![curve.round.generation, curve.opponent, point.wins, point.draws, point.losses, point.mean_payoff];
+        let (CurvePoint { wins, draws, losses, mean_payoff, estimate, .. }, subject) = (point, curve.subject.name());
+        let (low, high) = estimate.map(|estimate| (estimate.low, estimate.high)).unzip();
+        let row = values![curve.round.generation, subject, curve.opponent, wins, draws, losses, mean_payoff, low, high];
         self.push(Table::CurvePoints, row);
     }
 

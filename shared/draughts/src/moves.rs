@@ -111,15 +111,26 @@ impl<V: Variant> Position<V> {
 
     /// The legal moves as people write them, such as `11-15` and `9x18x27`, by ascending squares.
     pub fn written_moves(&self, counting: Counting) -> Vec<String> {
+        let mut seen = std::collections::BTreeSet::new();
+        let paths = self.paths().into_iter().filter(|(_, legal)| seen.insert(*legal) || counting == Counting::AllPaths);
+        paths.map(|(path, legal)| write_path::<V>(&path, !legal.captured().is_empty())).collect()
+    }
+
+    /// One legal move as [`Self::written_moves`] writes it.
+    pub fn written(&self, played: Move) -> String {
+        let path = self.paths().into_iter().find(|(_, legal)| *legal == played).map(|(path, _)| path);
+        write_path::<V>(&path.unwrap_or_else(|| vec![played.from(), played.to()]), !played.captured().is_empty())
+    }
+
+    /// Each path of each legal move, by ascending squares.
+    fn paths(&self) -> Vec<(Vec<Square>, Move)> {
         let mut paths: Vec<(Vec<Square>, Move)> = Vec::new();
         V::captures(self, |capture, landings| paths.push(([&[capture.from()], landings].concat(), capture)));
         if paths.is_empty() {
             V::steps(self, |step| paths.push((vec![step.from(), step.to()], step)));
         }
         paths.sort();
-        let mut seen = std::collections::BTreeSet::new();
-        paths.retain(|(_, legal)| seen.insert(*legal) || counting == Counting::AllPaths);
-        paths.iter().map(|(path, legal)| write_path::<V>(path, !legal.captured().is_empty())).collect()
+        paths
     }
 }
 

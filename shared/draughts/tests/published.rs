@@ -1,6 +1,6 @@
 //! The rules against published leaf counts and reported cases.
 
-use blondie_draughts::{Counting, English, Position};
+use blondie_draughts::{Ballots, Counting, English, Opening, Position, VariantName};
 
 fn rows(table: &str) -> Vec<Vec<&str>> {
     table.lines().skip(1).map(|line| line.split('\t').collect()).collect()
@@ -36,4 +36,21 @@ fn two_paths_round_the_same_victims_are_one_move() {
     let position: Position<English> = "W:WK10:B14,15,22,23".parse().unwrap();
     assert_eq!(position.written_moves(Counting::Merged), ["10x17x26x19x10"]);
     assert_eq!(position.after(position.legal_moves()[0]).to_string(), "B:WK10:B");
+}
+
+#[test]
+fn the_ballots_are_legal_and_written_as_listed() {
+    for (ballots, list, count) in [
+        (Ballots::TwoMove, include_str!("../ballots/two-move.txt"), 43),
+        (Ballots::ThreeMove, include_str!("../ballots/three-move.txt"), 156),
+    ] {
+        let written: Vec<String> = ballots.openings().iter().map(Opening::written::<English>).collect();
+        assert_eq!(written, list.lines().skip(1).collect::<Vec<_>>());
+        assert_eq!(written.len(), count);
+    }
+    let first = Ballots::ThreeMove.openings()[0].position::<English>().to_string();
+    assert_eq!(first, "W:W17,22,23,24,25,26,27,28,29,30,31,32:B1,2,3,4,6,7,8,9,10,11,12,13");
+    assert!(
+        Opening::new(VariantName::English, &[0, 7]).is_err() && Opening::new(VariantName::English, &[0; 41]).is_err()
+    );
 }

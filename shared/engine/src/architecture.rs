@@ -7,8 +7,42 @@ use blondie_draughts::{Square, Variant, VariantName, with_variant};
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Architecture {
     variant: VariantName,
+    inputs: Inputs,
     subsquares: Vec<u32>,
     hidden: Vec<u32>,
+}
+
+/// How the first layer reads a square.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Inputs {
+    /// As one number: 1 for an own man, K for an own king, and the negatives for the opponent's.
+    Signed,
+    /// As four that are 1 or 0: for an own man, an own king, the opponent's man and the opponent's king.
+    Pieces,
+}
+
+impl Inputs {
+    /// `signed` or `pieces`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Signed => "signed",
+            Self::Pieces => "pieces",
+        }
+    }
+
+    /// The inverse of [`Self::name`].
+    pub fn from_name(name: &str) -> Option<Self> {
+        [Self::Signed, Self::Pieces].into_iter().find(|inputs| inputs.name() == name)
+    }
+
+    /// How many inputs a square is.
+    pub fn per_square(self) -> usize {
+        match self {
+            Self::Signed => 1,
+            Self::Pieces => 4,
+        }
+    }
 }
 
 /// Why some layers are not an [`Architecture`].
@@ -38,7 +72,18 @@ impl Architecture {
         if !(1..=Self::MAX_HIDDEN).contains(&hidden.len()) || !widths_fit {
             return Err(ArchitectureError::Hidden);
         }
-        Ok(Self { variant, subsquares: subsquares.into(), hidden: hidden.into() })
+        Ok(Self { variant, inputs: Inputs::Signed, subsquares: subsquares.into(), hidden: hidden.into() })
+    }
+
+    /// The same layers on other inputs than [`Inputs::Signed`].
+    #[must_use]
+    pub fn with_inputs(self, inputs: Inputs) -> Self {
+        Self { inputs, ..self }
+    }
+
+    /// How the first layer reads a square.
+    pub fn inputs(&self) -> Inputs {
+        self.inputs
     }
 
     /// The board that the network reads.
@@ -46,11 +91,13 @@ impl Architecture {
         self.variant
     }
 
-    pub(crate) fn subsquares(&self) -> &[u32] {
+    /// The sizes of the subsquares that have a spatial node.
+    pub fn subsquares(&self) -> &[u32] {
         &self.subsquares
     }
 
-    pub(crate) fn hidden(&self) -> &[u32] {
+    /// The widths of the dense hidden layers.
+    pub fn hidden(&self) -> &[u32] {
         &self.hidden
     }
 
@@ -80,6 +127,11 @@ impl Architecture {
         })
     }
 
+    /// How many numbers describe a board.
+    pub(crate) fn input_count(&self) -> usize {
+        self.inputs.per_square() * with_variant!(self.variant, V => V::SQUARES as usize)
+    }
+
     /// The number of nodes in each layer, the output included.
     pub fn widths(&self) -> Vec<usize> {
         let spatial = self.windows(with_variant!(self.variant, V => V::SIDE)).count();
@@ -96,7 +148,10 @@ impl Architecture {
             [] => widths[0] * (side * side / 2) as usize,
             _ => self.windows(side).map(playable).sum(),
         };
-        links + widths[0] + widths.windows(2).map(|pair| (pair[0] + 1) * pair[1]).sum::<usize>() + 1
+        links * self.inputs.per_square()
+            + widths[0]
+            + widths.windows(2).map(|pair| (pair[0] + 1) * pair[1]).sum::<usize>()
+            + 1
     }
 }
 

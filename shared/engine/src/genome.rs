@@ -5,9 +5,10 @@ use std::sync::Arc;
 
 use blondie_draughts::VariantName;
 
-use crate::{Architecture, ArchitectureError};
+use crate::{Architecture, ArchitectureError, Inputs};
 
-const FORMAT: u8 = 1;
+/// The first byte of a genome, which says how it reads the board.
+const FORMATS: [(u8, Inputs); 2] = [(1, Inputs::Signed), (2, Inputs::Pieces)];
 const ENGLISH: u8 = 0;
 
 /// The BLAKE3 hash of a genome's bytes.
@@ -83,7 +84,8 @@ impl Genome {
         if let Some(index) = weights.iter().position(|weight| weight.is_nan() || weight.abs() > Self::MAX_WEIGHT) {
             return Err(GenomeError::Weight(index, weights[index]));
         }
-        let mut bytes = vec![FORMAT, ENGLISH];
+        let format = FORMATS.iter().filter(|(_, inputs)| *inputs == architecture.inputs()).map(|(format, _)| *format);
+        let mut bytes: Vec<u8> = format.chain([ENGLISH]).collect();
         for sizes in [architecture.subsquares(), architecture.hidden()] {
             bytes.push(sizes.len() as u8);
             bytes.extend(sizes.iter().flat_map(|&size| (size as u16).to_le_bytes()));
@@ -99,10 +101,11 @@ impl Genome {
     /// Reads [`Self::as_bytes`].
     pub fn from_bytes(bytes: Vec<u8>) -> Result<Self, GenomeError> {
         let mut rest = &bytes[..];
-        if take(&mut rest)? != [FORMAT, ENGLISH] {
-            return Err(GenomeError::Format);
-        }
+        let start = take(&mut rest)?;
+        let (_, inputs) =
+            FORMATS.into_iter().find(|(format, _)| start == [*format, ENGLISH]).ok_or(GenomeError::Format)?;
         let architecture = Architecture::new(VariantName::English, &take_sizes(&mut rest)?, &take_sizes(&mut rest)?)?;
+        let architecture = architecture.with_inputs(inputs);
         let king_value = f32::from_le_bytes(take(&mut rest)?);
         if !(0.0..=Self::MAX_KING_VALUE).contains(&king_value) {
             return Err(GenomeError::KingValue(king_value));

@@ -20,19 +20,24 @@ mod kernel;
 mod material;
 mod network;
 mod pairing;
+mod perturbation;
 pub mod plain;
 mod player;
 mod random;
 mod search;
 mod table;
+mod weight_file;
 
-pub use architecture::{Architecture, ArchitectureError};
+pub use architecture::{Architecture, ArchitectureError, Inputs};
 pub use genome::{Genome, GenomeError, GenomeHash};
 pub use kernel::{Kernel, KernelError};
 pub use pairing::{Contestant, Pairing};
+pub use perturbation::Perturbation;
 pub use player::{Player, PlayerError, SearchSettings};
 pub use random::Random;
+pub use search::{Analysis, Worth};
 pub use table::Table;
+pub use weight_file::{WeightFile, WeightFileError};
 
 /// Names the evaluation's arithmetic, the search's tie-break and the fixed opponents. Engines of one version play
 /// the same moves; any change that could alter a move needs a new version.

@@ -9,6 +9,7 @@ pub(crate) struct Material;
 
 impl<V: Variant> Judge<V> for Material {
     const CACHED: bool = false;
+    const UNIT: f64 = 2.0;
 
     fn start(&mut self, _: &Position<V>) {}
 

@@ -45,28 +45,23 @@ fn side(owner: Color) -> u8 {
     if owner == Color::White { 0 } else { Change::OPPONENT }
 }
 
-/// The rows for a piece's arrival and departure.
+/// The rows of a piece where it arrives, and where it was.
 #[inline(always)]
 fn travel<V: Variant>(position: &Position<V>, played: Move) -> [u8; 2] {
-    [row(&position.after(played), position.turn(), played.to()), row(position, !position.turn(), played.from())]
+    [row(&position.after(played), position.turn(), played.to()), row(position, position.turn(), played.from())]
 }
 
 #[inline(always)]
 fn change<V: Variant>(position: &Position<V>, played: Move) -> Change {
-    let (side, kings) = (side(position.turn()), position.kings().bits());
-    let mut victims = played.captured().bits();
-    let mut next_victim = || {
-        let row = Change::victim_row(victims, side, kings);
-        victims &= victims.wrapping_sub(1);
-        row
-    };
+    let (side, kings, victims) = (side(!position.turn()), position.kings().bits(), played.captured().bits());
     let [arrival, departure] = travel(position, played);
-    let rows = [arrival, departure, next_victim(), next_victim()];
-    Change { rows, side, further_victims: victims, kings }
+    let (placed, lifted) = ([arrival, Change::NONE.placed[1]], [departure, Change::victim_row(victims, side, kings)]);
+    Change { placed, lifted, side, further_victims: victims & victims.wrapping_sub(1), kings }
 }
 
 impl<V: Variant> Judge<V> for Network {
     const CACHED: bool = true;
+    const UNIT: f64 = ONE as f64;
 
     fn start(&mut self, position: &Position<V>) {
         let rows = |owner| position.pieces(owner).map(move |square| row(position, owner, square));
@@ -85,7 +80,7 @@ impl<V: Variant> Judge<V> for Network {
                 None => change(position, played),
                 Some(reply) => {
                     let ([a, b], [c, d]) = (travel(position, played), travel(&position.after(played), reply));
-                    Change { rows: [a, b, c, d], ..Change::NONE }
+                    Change { placed: [a, c], lifted: [b, d], ..Change::NONE }
                 }
             };
         }

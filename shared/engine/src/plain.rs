@@ -2,7 +2,7 @@
 
 use blondie_draughts::{Color, Move, Position, Square, Variant};
 
-use crate::{Genome, SearchSettings};
+use crate::{Genome, Inputs, SearchSettings};
 
 /// A network in `f64` with the true tanh.
 #[derive(Debug)]
@@ -30,8 +30,16 @@ impl Network {
         let mut node = |inputs: Vec<f64>| -> f64 {
             inputs.into_iter().chain([1.0]).zip(&mut weights).map(|(input, weight)| input * weight).sum()
         };
-        let mut sums: Vec<f64> =
-            self.fields.iter().map(|field| node(field.iter().copied().map(input).collect())).collect();
+        let read = |&square: &Square| match self.genome.architecture().inputs() {
+            Inputs::Signed => vec![input(square)],
+            Inputs::Pieces => {
+                [(Color::White, false), (Color::White, true), (Color::Black, false), (Color::Black, true)]
+                    .map(|(owner, king)| board.pieces(owner).contains(square) && board.kings().contains(square) == king)
+                    .map(f64::from)
+                    .into()
+            }
+        };
+        let mut sums: Vec<f64> = self.fields.iter().map(|field| node(field.iter().flat_map(read).collect())).collect();
         for &width in &self.genome.architecture().widths()[1..] {
             let activations: Vec<f64> = sums.iter().copied().map(libm::tanh).collect();
             sums = (0..width).map(|_| node(activations.clone())).collect();

@@ -76,6 +76,24 @@ impl Player {
         }
     }
 
+    /// The same player with some options changed, such as `depth=6,captures=true`. `captures` alone turns that on.
+    pub fn with_options(mut self, options: &str) -> Result<Self, PlayerError> {
+        for option in options.to_ascii_lowercase().split(',').map(str::trim).filter(|option| !option.is_empty()) {
+            let unknown = || PlayerError::Option(option.into());
+            let (Self::Material(search) | Self::Network(search)) = &mut self else { return Err(unknown()) };
+            let (key, value) = option.split_once('=').unwrap_or((option, "true"));
+            *search = match (key.trim(), value.trim()) {
+                ("depth", depth) => {
+                    SearchSettings::new(depth.parse().map_err(|_| PlayerError::Depth)?, search.captures)?
+                }
+                ("captures", "true" | "on" | "yes" | "1") => SearchSettings { captures: true, ..*search },
+                ("captures", "false" | "off" | "no" | "0") => SearchSettings { captures: false, ..*search },
+                _ => return Err(unknown()),
+            };
+        }
+        Ok(self)
+    }
+
     /// Whether the player's move depends on the position alone.
     pub(crate) fn is_deterministic(self) -> bool {
         matches!(self, Self::Network(_))
@@ -97,27 +115,15 @@ impl FromStr for Player {
     type Err = PlayerError;
 
     fn from_str(text: &str) -> Result<Self, PlayerError> {
-        let text = text.to_ascii_lowercase();
-        let mut parts = text.split(',').map(str::trim);
-        let mut player = match parts.next().unwrap_or_default() {
+        let (kind, options) = text.split_once(',').unwrap_or((text, ""));
+        let player = match &*kind.trim().to_ascii_lowercase() {
             "random" => Self::Random,
             "heuristic" => Self::Heuristic,
             "material" => Self::Material(SearchSettings { depth: 4, captures: true }),
             "network" => Self::Network(SearchSettings { depth: 4, captures: false }),
             other => return Err(PlayerError::Kind(other.into())),
         };
-        for option in parts.filter(|option| !option.is_empty()) {
-            let unknown = || PlayerError::Option(option.into());
-            let (Self::Material(search) | Self::Network(search)) = &mut player else { return Err(unknown()) };
-            *search = match option.split_once('=').map(|(key, value)| (key.trim(), value.trim())) {
-                Some(("depth", depth)) => {
-                    SearchSettings::new(depth.parse().map_err(|_| PlayerError::Depth)?, search.captures)?
-                }
-                Some(("captures", on)) => SearchSettings::new(search.depth, on.parse().map_err(|_| unknown())?)?,
-                _ => return Err(unknown()),
-            };
-        }
-        Ok(player)
+        player.with_options(options)
     }
 }
 

@@ -1,13 +1,14 @@
 //! Plays games, one at a time.
 
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use blondie_draughts::{Color, Game, GameRecord, Move, Position, Variant, with_variant};
 
 use crate::material::Material;
 use crate::network::Network;
 use crate::search::Search;
-use crate::{Contestant, Genome, Kernel, Pairing, Player, Random, heuristic};
+use crate::{Analysis, Contestant, Genome, Kernel, Pairing, Player, Random, heuristic};
 
 /// Where one thread plays its games. It keeps memory and caches between them, which never changes a move.
 pub struct Table {
@@ -36,6 +37,21 @@ impl Table {
         (!abandoned.load(Ordering::Relaxed)).then_some(record)
     }
 
+    /// Plays some games on several tables at once, and gives their records in order. `played` is called after each.
+    pub fn play_all(tables: &mut [Self], pairings: &[&Pairing], played: impl Fn() + Sync) -> Vec<GameRecord> {
+        let (next, records) = (AtomicUsize::new(0), vec![OnceLock::new(); pairings.len()]);
+        let play_on = |table: &mut Self| {
+            while let index = next.fetch_add(1, Ordering::Relaxed)
+                && let Some(pairing) = pairings.get(index)
+            {
+                records[index].get_or_init(|| table.play(pairing));
+                played();
+            }
+        };
+        std::thread::scope(|scope| tables.iter_mut().for_each(|table| drop(scope.spawn(|| play_on(table)))));
+        records.into_iter().filter_map(OnceLock::into_inner).collect()
+    }
+
     fn play_on<V: Variant>(&mut self, pairing: &Pairing, abandoned: &AtomicBool) -> GameRecord {
         if self.seats[1].holds(&pairing.first) || self.seats[0].holds(&pairing.second) {
             self.seats.swap(0, 1);
@@ -45,7 +61,11 @@ impl Table {
             seat.take(contestant);
         }
         let mut ties = Random::new(pairing.seed, 0, "ties", 0);
+        let mut opening = pairing.opening.indices().iter();
         Game::<V>::new(pairing.draw_rules()).play_out(|position, legal| {
+            if let Some(&index) = opening.next() {
+                return index.into();
+            }
             let side = usize::from(position.turn() != V::FIRST);
             self.seats[side].choose(contestants[side].player(), position, legal, &mut ties, abandoned)
         })
@@ -62,6 +82,17 @@ impl Table {
         self.seats[0].take(contestant);
         (!legal.is_empty())
             .then(|| legal[self.seats[0].choose(contestant.player(), position, &legal, ties, &AtomicBool::new(false))])
+    }
+
+    /// How a contestant scores each move of a position, if it is one that searches.
+    pub fn analyse<V: Variant>(&mut self, contestant: &Contestant, position: &Position<V>) -> Option<Analysis> {
+        let seat = &mut self.seats[0];
+        seat.take(contestant);
+        match (contestant.player(), &mut seat.network) {
+            (Player::Network(settings), Some(network)) => Some(seat.search.analyse(network, settings, position)),
+            (Player::Material(settings), _) => Some(seat.search.analyse(&mut Material, settings, position)),
+            _ => None,
+        }
     }
 
     /// What a position is worth to `player` by a genome's network, before the output's tanh.

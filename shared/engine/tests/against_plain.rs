@@ -1,9 +1,10 @@
 //! The fast network and search against the plain ones, and the kernels against each other.
 #![allow(clippy::unwrap_used)]
 
-use blondie_draughts::{Color, Ending, English, Position, VariantName};
+use blondie_draughts::{Ballots, Color, Ending, English, Position, ReplayError, VariantName};
 use blondie_engine::{
-    Architecture, Contestant, Genome, GenomeError, Kernel, Pairing, Player, Random, SearchSettings, Table, plain,
+    Architecture, Contestant, Genome, GenomeError, Inputs, Kernel, Pairing, Perturbation, Player, Random,
+    SearchSettings, Table, Worth, plain,
 };
 
 type Board = Position<English>;
@@ -22,6 +23,14 @@ fn architectures() -> Vec<Architecture> {
         (&[], &[256, 256]),
     ];
     shapes.map(|(subsquares, hidden)| Architecture::new(VariantName::English, subsquares, hidden).unwrap()).into()
+}
+
+/// Those, and then the same on separate inputs for each kind of piece.
+fn all_architectures() -> Vec<Architecture> {
+    architectures()
+        .into_iter()
+        .chain(architectures().into_iter().map(|layers| layers.with_inputs(Inputs::Pieces)))
+        .collect()
 }
 
 fn random_genome(architecture: &Architecture, spread: f64, seed: u64) -> Genome {
@@ -57,10 +66,10 @@ fn assert_search_is_minimax(genome: &Genome, settings: SearchSettings, positions
 
 #[test]
 fn the_search_picks_the_move_of_plain_minimax() {
-    let architectures = architectures();
+    let architectures = all_architectures();
     for (depth, count) in [(1, 500), (2, 500), (3, 500), (4, 1500), (5, 200), (6, 70)] {
         for (seed, captures, spread) in [(0, false, 0.2), (1, false, 4.0), (2, true, 0.2), (3, true, 4.0)] {
-            let genome = random_genome(&architectures[(seed + depth as usize) % 2], spread, seed as u64);
+            let genome = random_genome(&architectures[[0, 1, 10][(seed + depth as usize) % 3]], spread, seed as u64);
             let positions = positions(count, u64::from(depth) * 4 + seed as u64);
             assert_search_is_minimax(&genome, SearchSettings::new(depth, captures).unwrap(), &positions);
         }
@@ -128,7 +137,7 @@ fn assert_accurate(genome: &Genome, positions: &[Board], kernel: Kernel) {
 
 #[test]
 fn the_network_is_within_a_hundredth_of_the_plain_one() {
-    for (index, architecture) in architectures().iter().enumerate() {
+    for (index, architecture) in all_architectures().iter().enumerate() {
         for spread in if index < 2 { &[0.2, 1.0, 8.0][..] } else { &[0.2] } {
             assert_accurate(&random_genome(architecture, *spread, 1), &positions(500, 2), Kernel::best());
         }
@@ -139,7 +148,7 @@ fn the_network_is_within_a_hundredth_of_the_plain_one() {
 fn nothing_overflows_at_the_bounds() {
     let boards = ["W:WK1-32:B", "B:WK1-32:B", "B:WK1-30:BK32", "W:WK1-30:BK32", "W:WK1-16:BK25-32"]
         .map(|fen| fen.parse().unwrap());
-    for architecture in architectures() {
+    for architecture in all_architectures() {
         for weight in [Genome::MAX_WEIGHT, -Genome::MAX_WEIGHT] {
             let genome =
                 Genome::new(&architecture, Genome::MAX_KING_VALUE, &vec![weight; architecture.weight_count()]).unwrap();
@@ -152,10 +161,10 @@ fn nothing_overflows_at_the_bounds() {
 }
 
 /// A hash of many values and games. It is the same on every kernel and platform.
-fn fingerprint(kernel: Kernel) -> String {
+fn fingerprint(kernel: Kernel, inputs: Inputs) -> String {
     let (mut table, mut hasher) = (Table::new(kernel), blake3::Hasher::new());
     let fixed = |text: &str| Contestant::new(text.parse().unwrap(), None).unwrap();
-    for architecture in architectures() {
+    for architecture in architectures().into_iter().map(|layers| layers.with_inputs(inputs)) {
         let genomes = [random_genome(&architecture, 0.2, 1), random_genome(&architecture, 3.0, 2)];
         for (genome, position) in genomes.iter().cycle().zip(positions(200, 3)) {
             hasher.update(&table.value(genome, &position, Color::Black).to_le_bytes());
@@ -179,7 +188,12 @@ fn every_kernel_gives_the_bits_of_this_engine_version() {
     assert!(!cfg!(target_arch = "aarch64") || kernels.iter().any(|kernel| kernel.name() == "neon"));
     for kernel in kernels {
         println!("checking the {kernel} kernel");
-        assert_eq!((blondie_engine::ENGINE_VERSION, &*fingerprint(kernel)), (1, "f12cddf25b125141"), "{kernel}");
+        let [signed, pieces] = [Inputs::Signed, Inputs::Pieces].map(|inputs| fingerprint(kernel, inputs));
+        assert_eq!(
+            (blondie_engine::ENGINE_VERSION, &*signed, &*pieces),
+            (1, "f12cddf25b125141", "944d6f236da824ab"),
+            "{kernel}"
+        );
     }
 }
 
@@ -198,6 +212,75 @@ fn a_game_does_not_depend_on_what_the_table_played_before() {
 }
 
 #[test]
+fn an_analysis_has_the_move_that_is_played_and_a_line_that_gives_its_score() {
+    let (genome, mut table) = (random_genome(&all_architectures()[10], 0.5, 1), Table::new(Kernel::best()));
+    let (mut forced, plain) = (0, plain::Network::new(&genome));
+    for (index, position) in positions(1200, 7).into_iter().enumerate() {
+        let (contestant, side) = (network(&genome, 1 + index as u32 % 5, index % 2 == 0), position.turn());
+        let analysis = table.analyse(&contestant, &position).unwrap();
+        assert_eq!(analysis.line.first().copied(), table.choose(&contestant, &position, &mut Random::new(0, 0, "", 0)));
+        assert_eq!(analysis.moves.len(), position.legal_moves().len());
+        let leaf = analysis.line.iter().fold(position, |at, &played| {
+            assert!(at.legal_moves().contains(&played));
+            at.after(played)
+        });
+        match analysis.moves.first().map(|(_, worth)| *worth) {
+            Some(Worth::Value(value)) => assert!((value - plain.value(&leaf, side)).abs() < 0.001, "{position}"),
+            Some(worth) => {
+                let plies = analysis.line.len() as u32;
+                assert_eq!(worth, if leaf.turn() == side { Worth::Loss(plies) } else { Worth::Win(plies) });
+                assert!(!leaf.can_move());
+                forced += 1;
+            }
+            None => {}
+        }
+        // At depth 1 every move's worth is simply that of the position after it.
+        for (played, worth) in table.analyse(&network(&genome, 1, false), &position).unwrap().moves {
+            let expected = table.value(&genome, &position.after(played), side);
+            assert_eq!(worth, if position.after(played).can_move() { Worth::Value(expected) } else { Worth::Win(1) });
+        }
+    }
+    assert!(forced > 20);
+}
+
+#[test]
+fn a_mirrored_network_gives_one_player_what_it_takes_from_the_other() {
+    for (inputs, hidden) in [(Inputs::Signed, &[40, 10][..]), (Inputs::Pieces, &[8]), (Inputs::Pieces, &[6, 4, 2])] {
+        let architecture = Architecture::new(VariantName::English, &[], hidden).unwrap().with_inputs(inputs);
+        let blank = Genome::new(&architecture, 1.5, &vec![0.0; architecture.weight_count()]).unwrap();
+        let [tied, free] = [true, false].map(|mirrored| Perturbation { seed: 3, step: 0.5, mirrored }.apply(&blank));
+        assert!(tied.is_mirrored() && !free.is_mirrored() && tied.weights().last() == Some(0.0));
+        let network = plain::Network::new(&tied);
+        let values =
+            positions(200, 1).into_iter().map(|at| [Color::Black, Color::White].map(|side| network.value(&at, side)));
+        let values: Vec<_> = values.collect();
+        assert!(values.iter().all(|[black, white]| (black + white).abs() < 1e-9));
+        assert!(values.iter().any(|[black, _]| black.abs() > 0.05));
+    }
+}
+
+#[test]
+fn a_game_starts_with_its_opening_and_no_other_replays() {
+    let (genome, ballots) = (random_genome(&architectures()[0], 0.2, 1), Ballots::ThreeMove.openings());
+    let pairing = Pairing::new(VariantName::English, 100, network(&genome, 2, false), network(&genome, 1, false), 0);
+    let [one, other] = [0, 1].map(|ballot| pairing.clone().with_opening(ballots[ballot].clone()));
+    let record = Table::new(Kernel::best()).play(&one);
+    assert!(record.moves.starts_with(ballots[0].indices()));
+    assert_eq!(other.replay(&record.moves), Err(ReplayError::IllegalMove(3)));
+    assert_eq!(one.replay(&record.moves), Ok(record));
+}
+
+#[test]
+fn the_network_is_accurate_on_the_champions_of_840_generations() {
+    for bytes in [&include_bytes!("data/blondie-1999.safetensors")[..], include_bytes!("data/blondie-2001.safetensors")]
+    {
+        let file = blondie_engine::WeightFile::from_bytes(bytes).unwrap();
+        assert!(file.origin.contains(r#""generation":840"#));
+        assert_accurate(&file.genome, &positions(5000, 1), Kernel::best());
+    }
+}
+
+#[test]
 fn damaged_genomes_are_refused_with_the_cause() {
     let architecture = &architectures()[0];
     let genome = random_genome(architecture, 8.0, 1);
@@ -209,7 +292,7 @@ fn damaged_genomes_are_refused_with_the_cause() {
     );
     assert!((0..bytes.len()).all(|length| Genome::from_bytes(bytes[..length].into()).is_err()));
     assert_eq!(Genome::from_bytes(bytes[..100].into()), Err(GenomeError::Length { expected: 3484, found: 88 }));
-    assert_eq!(Genome::from_bytes([&[2], &bytes[1..]].concat()), Err(GenomeError::Format));
+    assert_eq!(Genome::from_bytes([&[99], &bytes[1..]].concat()), Err(GenomeError::Format));
     assert!(matches!(Genome::new(architecture, 2.0, &[f32::NAN; 1742]), Err(GenomeError::Weight(0, _))));
     assert!(matches!(Genome::new(architecture, f32::NAN, &[0.0; 1742]), Err(GenomeError::KingValue(_))));
 }

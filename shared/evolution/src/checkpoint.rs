@@ -1,5 +1,9 @@
 //! The framing of a checkpoint: a format byte, the state, and a BLAKE3 hash of both.
 
+use blondie_engine::{Architecture, Genome};
+
+use crate::{Individual, IndividualId};
+
 const FORMAT: u8 = 1;
 
 /// Why some bytes are not the state of a run.
@@ -23,6 +27,24 @@ pub(crate) fn seal(write: impl FnOnce(&mut Vec<u8>)) -> Vec<u8> {
     let hash = blake3::hash(&bytes);
     bytes.extend(hash.as_bytes());
     bytes
+}
+
+/// Writes some bytes after their length.
+pub(crate) fn write_field(bytes: &mut Vec<u8>, field: &[u8]) {
+    bytes.extend((field.len() as u32).to_le_bytes());
+    bytes.extend(field);
+}
+
+pub(crate) fn write_floats(bytes: &mut Vec<u8>, floats: &[f32]) {
+    bytes.extend(floats.iter().flat_map(|float| float.to_le_bytes()));
+}
+
+/// Leaves out the step size and the second parent.
+pub(crate) fn write_individual(bytes: &mut Vec<u8>, Individual { id, born, parent, genome, .. }: &Individual) {
+    bytes.extend(id.0.to_le_bytes());
+    bytes.extend(born.to_le_bytes());
+    bytes.extend(parent.map_or(0, |parent| parent.0).to_le_bytes());
+    write_field(bytes, genome.as_bytes());
 }
 
 /// The part of a checkpoint's state that has not been read yet.
@@ -52,5 +74,23 @@ impl<'a> Reader<'a> {
 
     pub fn u64(&mut self) -> Result<u64, CheckpointError> {
         self.array().map(u64::from_le_bytes)
+    }
+
+    pub fn field(&mut self) -> Result<&'a [u8], CheckpointError> {
+        self.u32().and_then(|length| self.bytes(length as usize))
+    }
+
+    pub fn floats(&mut self, count: usize) -> Result<Vec<f32>, CheckpointError> {
+        Ok(self.bytes(4 * count)?.as_chunks().0.iter().map(|&float| f32::from_le_bytes(float)).collect())
+    }
+
+    pub fn individual(&mut self, architecture: &Architecture) -> Result<Individual, CheckpointError> {
+        let (id, born, parent) = (IndividualId(self.u64()?), self.u32()?, self.u64()?);
+        let genome = Genome::from_bytes(self.field()?.into()).map_err(|_| CheckpointError::Damaged)?;
+        if genome.architecture() != architecture {
+            return Err(CheckpointError::Architecture);
+        }
+        let parent = (parent != 0).then_some(IndividualId(parent));
+        Ok(Individual { id, born, parent, second_parent: None, genome, step_size: 0.0 })
     }
 }

@@ -3,12 +3,16 @@
 use std::fmt;
 
 use blondie_draughts::{GameRecord, Outcome};
+use blondie_engine::Genome;
 
+use crate::arena::Arena;
 use crate::blondie::Blondie;
 use crate::checkpoint::{self, Reader};
 use crate::config::MethodSettings;
+use crate::contest::Contest;
 use crate::method::Method;
-use crate::{CheckpointError, Config, Curve, Individual, PlannedGame, Round, Standing};
+use crate::strategy::Strategy;
+use crate::{CheckpointError, Config, ConfigError, Curve, Entrant, Individual, PlannedGame, Report, Round, Standing};
 
 /// A hash of a run's history up to a generation. It displays in hex.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -32,8 +36,12 @@ pub struct Generation {
     pub draws: u32,
     /// Everyone who played, best first.
     pub standings: Vec<Standing>,
-    /// The individual that stands for the generation.
-    pub champion: Individual,
+    /// Those born in it that played for no place, such as the mean of an evolution strategy.
+    pub unranked: Vec<Individual>,
+    /// The individual that stands for the generation. A match has none.
+    pub champion: Option<Individual>,
+    /// The results of a match, with its last generation.
+    pub report: Option<Report>,
     /// Games still to be played for the performance curve.
     pub curves: Vec<Curve>,
     /// A hash of the previous digest, this generation's selection games, and its genomes in order of rank.
@@ -43,6 +51,8 @@ pub struct Generation {
 /// The state of a run. Call [`Self::plan`] and [`Self::learn`] in turn.
 pub struct Evolution {
     method: Box<dyn Method>,
+    arena: Option<Arena>,
+    seed: u64,
     generations: u32,
     games: u64,
     digest: Digest,
@@ -57,22 +67,56 @@ struct OpenGeneration {
 }
 
 impl Evolution {
-    /// A run before its first generation.
-    pub fn new(config: &Config) -> Self {
-        let method = match &config.method {
-            MethodSettings::Blondie(settings) => Box::new(Blondie::new(settings, config.seed())),
+    fn with_method(config: &Config, method: Box<dyn Method>) -> Self {
+        let (arena, seed, (digest, open)) = (config.arena().cloned(), config.seed(), Default::default());
+        Self { method, arena, seed, generations: 0, games: 0, digest, open }
+    }
+
+    fn founded(config: &Config, model: Option<&Genome>) -> Self {
+        let method: Box<dyn Method> = match &config.method {
+            MethodSettings::Blondie(settings) => Box::new(Blondie::new(settings, config.seed(), model)),
+            MethodSettings::Strategy(settings) => Box::new(Strategy::new(settings, config.seed(), model)),
+            MethodSettings::Contest(settings) => Box::new(Contest::new(settings, config.seed(), Vec::new())),
         };
-        Self { method, generations: 0, games: 0, digest: Digest::default(), open: OpenGeneration::default() }
+        Self::with_method(config, method)
+    }
+
+    /// A run of random networks, before its first generation.
+    pub fn new(config: &Config) -> Self {
+        Self::founded(config, None)
+    }
+
+    /// A run whose founders are copies of `model`. The keys `network.*` must fit it: see [`Config::settings_for`].
+    pub fn starting_from(config: &Config, model: &Genome) -> Result<Self, ConfigError> {
+        let fitted = config.with(&Config::layers_of(model))?;
+        if let Some((key, ours, its)) = config.differences(&fitted).pop() {
+            return Err(ConfigError::value(key, format!("is {ours}, and the network to start from has {its}")));
+        }
+        if let MethodSettings::Strategy(settings) = &config.method {
+            Strategy::check_model(settings, model)?;
+        }
+        Ok(Self::founded(config, Some(model)))
+    }
+
+    /// A match or a tournament, with a configuration from [`Config::for_match`].
+    pub fn contest(config: &Config, entrants: Vec<Entrant>) -> Result<Self, ConfigError> {
+        let MethodSettings::Contest(settings) = &config.method else {
+            return Err(ConfigError::value("preset", "is not that of a match"));
+        };
+        Contest::check_entrants(settings, &entrants)?;
+        Ok(Self::with_method(config, Box::new(Contest::new(settings, config.seed(), entrants))))
     }
 
     /// Goes on from a [`Self::checkpoint`]. With other settings than it was made with, this is a fork.
     pub fn restore(config: &Config, checkpoint: &[u8]) -> Result<Self, CheckpointError> {
         let mut reader = Reader::open(checkpoint)?;
         let (generations, games, digest) = (reader.u32()?, reader.u64()?, Digest(reader.array()?));
-        let method = match &config.method {
+        let method: Box<dyn Method> = match &config.method {
             MethodSettings::Blondie(settings) => Box::new(Blondie::restore(settings, config.seed(), &mut reader)?),
+            MethodSettings::Strategy(settings) => Box::new(Strategy::restore(settings, config.seed(), &mut reader)?),
+            MethodSettings::Contest(settings) => Box::new(Contest::restore(settings, config.seed(), &mut reader)?),
         };
-        Ok(Self { method, generations, games, digest, open: OpenGeneration::default() })
+        Ok(Self { generations, games, digest, ..Self::with_method(config, method) })
     }
 
     /// The whole state. Only valid between two generations: after [`Self::learn`] gave one, and before the next plan.
@@ -93,6 +137,16 @@ impl Evolution {
     /// Selection games in the finished generations.
     pub fn games(&self) -> u64 {
         self.games
+    }
+
+    /// Why a match is over, once it is. An evolution goes on until its [`crate::Stop`] ends it.
+    pub fn conclusion(&self) -> Option<String> {
+        self.method.conclusion()
+    }
+
+    /// The most games that a match still has to play.
+    pub fn games_left(&self) -> Option<u64> {
+        self.method.games_left()
     }
 
     /// The next round of selection games.
@@ -122,16 +176,18 @@ impl Evolution {
         }
         self.open.hasher.update(&bytes);
 
-        let mut selection = self.method.learn(round.generation, &round.games, records)?;
+        let selection = self.method.learn(round.generation, &round.games, records)?;
         let OpenGeneration { games, draws, mut hasher } = std::mem::take(&mut self.open);
-        for standing in &selection.standings {
-            hasher.update(&standing.individual.genome.hash().0);
+        for individual in selection.standings.iter().map(|standing| &standing.individual).chain(&selection.unranked) {
+            hasher.update(&individual.genome.hash().0);
         }
         self.digest = Digest(hasher.update(&self.digest.0).finalize().into());
         self.generations += 1;
         self.games += u64::from(games);
         let mut next_game = games + 1;
-        for curve in &mut selection.curves {
+        let plan = |arena| Curve::plan(arena, self.seed, round.generation, &selection);
+        let mut curves = self.arena.as_ref().map(plan).unwrap_or_default();
+        for curve in &mut curves {
             curve.round.first_game = next_game;
             next_game += curve.round.games.len() as u32;
         }
@@ -141,7 +197,9 @@ impl Evolution {
             draws,
             standings: selection.standings,
             champion: selection.champion,
-            curves: selection.curves,
+            unranked: selection.unranked,
+            report: selection.report,
+            curves,
             digest: self.digest,
         })
     }

@@ -14,17 +14,24 @@
 //! # Ok::<(), blondie_evolution::ConfigError>(())
 //! ```
 
+mod arena;
 mod blondie;
 mod checkpoint;
 mod config;
+mod contest;
 mod curve;
 mod evolution;
 mod method;
+mod openings;
 mod stop;
+mod strategy;
+mod strength;
 
 pub use checkpoint::CheckpointError;
 pub use config::{Config, ConfigError, Setting};
-pub use curve::{Curve, CurvePoint};
+pub use contest::{Entrant, Matchup, Report};
+pub use curve::{Curve, CurvePoint, Subject};
 pub use evolution::{Digest, Evolution, Generation};
 pub use method::{Individual, IndividualId, PlannedGame, Round, Standing};
 pub use stop::Stop;
+pub use strength::{Estimate, MAX_ELO, Pairs, Rating, Sprt, SprtVerdict, elo};

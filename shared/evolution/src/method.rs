@@ -1,11 +1,12 @@
 //! What every method of evolution provides, and the terms in which it does.
 
 use std::fmt;
+use std::sync::Arc;
 
 use blondie_draughts::{GameRecord, Outcome};
 use blondie_engine::{Genome, Pairing};
 
-use crate::Curve;
+use crate::Report;
 
 /// A method alternates [`Self::plan`] and [`Self::learn`]. Both depend on nothing but its state and their arguments.
 pub(crate) trait Method: Send {
@@ -17,14 +18,28 @@ pub(crate) trait Method: Send {
 
     /// Appends the whole state, between two generations.
     fn save(&self, bytes: &mut Vec<u8>);
+
+    /// Why it has no more to play, in a method that comes to an end by itself.
+    fn conclusion(&self) -> Option<String> {
+        None
+    }
+
+    /// The most games that such a method still has to play.
+    fn games_left(&self) -> Option<u64> {
+        None
+    }
 }
 
 /// How a generation ended.
+#[derive(Default)]
 pub(crate) struct Selection {
+    /// Those that the generation began with.
+    pub parents: Vec<Individual>,
     /// Best first.
     pub standings: Vec<Standing>,
-    pub champion: Individual,
-    pub curves: Vec<Curve>,
+    pub unranked: Vec<Individual>,
+    pub champion: Option<Individual>,
+    pub report: Option<Report>,
 }
 
 /// Numbers the individuals of a run from 1, in order of birth.
@@ -75,6 +90,8 @@ pub struct PlannedGame {
     pub pairing: Pairing,
     /// The first and second player, where they are members of the population.
     pub individuals: [Option<IndividualId>; 2],
+    /// In a match, what the first and second player are called.
+    pub labels: Option<[Arc<str>; 2]>,
 }
 
 /// Games that can be played in any order.

@@ -100,22 +100,27 @@ fn a_checkpoint_continues_the_same_history() {
 }
 
 #[test]
-fn both_presets_learn_on_three_seeds() {
-    for preset in ["blondie-1999", "blondie-2001"] {
-        for seed in 1..=3 {
-            let mut table = Table::new(Kernel::best());
-            let payoff = |generation: Generation| {
-                let curve = &generation.curves[0];
-                curve
-                    .point(&curve.round.games.iter().map(|game| table.play(&game.pairing)).collect::<Vec<_>>())
-                    .mean_payoff
-            };
-            let mut evolution = Evolution::new(&config(preset, &[&format!("seed={seed}")]));
-            let curve: Vec<f64> = generations(&mut evolution).take(60).map(payoff).collect();
-            let late = curve[40..].iter().sum::<f64>() / 20.0;
-            println!("{preset}, seed {seed}: {:.2} in generation 1, {late:.2} over 41-60", curve[0]);
-            assert!(late - curve[0] >= 0.4, "{preset}, seed {seed}");
-        }
+fn blondie_1999_learns_on_three_seeds() {
+    assert_learns("blondie-1999");
+}
+
+#[test]
+fn blondie_2001_learns_on_three_seeds() {
+    assert_learns("blondie-2001");
+}
+
+fn assert_learns(preset: &str) {
+    for seed in 1..=3 {
+        let mut table = Table::new(Kernel::best());
+        let payoff = |generation: Generation| {
+            let curve = &generation.curves[0];
+            curve.point(&curve.round.games.iter().map(|game| table.play(&game.pairing)).collect::<Vec<_>>()).mean_payoff
+        };
+        let mut evolution = Evolution::new(&config(preset, &[&format!("seed={seed}")]));
+        let curve: Vec<f64> = generations(&mut evolution).take(60).map(payoff).collect();
+        let late = curve[40..].iter().sum::<f64>() / 20.0;
+        println!("{preset}, seed {seed}: {:.2} in generation 1, {late:.2} over 41-60", curve[0]);
+        assert!(late - curve[0] >= 0.4, "{preset}, seed {seed}");
     }
 }
 
@@ -126,7 +131,7 @@ fn ten_thousand_generations_stay_within_bounds() {
         &["population.parents=2", "fitness.games=1", "search.depth=1", "game.move_limit=30", "mutation.tau_scale=10"],
     );
     for generation in generations(&mut Evolution::new(&settings)).take(10_000) {
-        let champion = generation.champion;
+        let champion = generation.champion.unwrap();
         assert!(champion.genome.weights().all(|weight| weight.abs() <= 8.0));
         assert!((1.0..=3.0).contains(&champion.genome.king_value()) && (0.001..=0.5).contains(&champion.step_size));
     }

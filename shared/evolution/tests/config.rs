@@ -49,12 +49,13 @@ fn errors_name_the_key_or_the_line() {
         "network.subsquares=9",
         "curve.opponent=network",
         "mutation.step=0,1",
+        "rating.games=3",
     ] {
         let key = setting.split('=').next().unwrap();
         assert!(error_of(setting).starts_with(&format!("`{key}` ")), "{}", error_of(setting));
     }
     let no_curve = from_toml("stop.plateau = 5\ncurve.games = 0").unwrap_err();
-    assert_eq!(no_curve.to_string(), "`stop.plateau` needs a curve, and `curve.games` is 0");
+    assert_eq!(no_curve.to_string(), "`stop.plateau` needs a curve, and `curve.games` and `rating.every` are 0");
     let error = |text: &str| from_toml(text).unwrap_err().to_string();
     assert!(error("My experiment\nseed = 1").starts_with("line 1, \"My experiment\": "));
     assert_eq!(error("seed = 1\nSeed = 2"), "`seed` is set twice");
@@ -76,7 +77,7 @@ fn every_preset_round_trips_and_every_key_can_be_set() {
 #[test]
 fn the_manual_lists_every_key() {
     let manual = include_str!("../../../docs/configuration.md");
-    for (key, _) in Config::preset("blondie-2001").unwrap().entries() {
-        assert!(manual.contains(&format!("`{key}`")), "{key}");
+    for preset in Config::preset_names().map(|name| Config::preset(name).unwrap()) {
+        preset.entries().for_each(|(key, _)| assert!(manual.contains(&format!("`{key}`")), "{key}"));
     }
 }

@@ -58,9 +58,7 @@ pub struct Arguments {
 pub async fn execute(arguments: Arguments, location: Location, log_format: logging::Format) -> Result<()> {
     let recipe = arguments.recipe.recipe()?;
     arguments.plot.as_deref().map(chart::is_png).transpose()?;
-    let count = arguments
-        .workers
-        .map_or_else(|| std::thread::available_parallelism().map_or(1, usize::from), |count| count as usize);
+    let count = arguments.workers.map_or_else(crate::cores, |count| count as usize);
     let listen = arguments.listen.unwrap_or(([127, 0, 0, 1], if count == 0 { 7424 } else { 0 }).into());
     let mut options = arguments.serving.options(location.clone(), listen)?;
     options.embedded = true;
@@ -150,9 +148,7 @@ impl Watch {
             match self.look(attend).await {
                 Ok(()) if attend => attended = Instant::now(),
                 Ok(()) => {}
-                Err(error) if error.is_passing() => {
-                    self.progress.show(&self.run, None, Some("the database is unreachable"))
-                }
+                Err(error) if error.is_passing() => self.progress.show(&self.run, Some("the database is unreachable")),
                 Err(StoreError::NoSuchRun(name)) => bail!("the run {name:?} was deleted"),
                 Err(error) => return Err(error.into()),
             }
@@ -173,9 +169,11 @@ impl Watch {
         if let Some(url) = leader.as_ref().and_then(|leader| leader.local_url.as_deref()) {
             self.workers.work_for(url);
         }
-        let curve = database.curve(&self.run, self.run.generations().saturating_sub(12)).await?.pop_first();
-        let payoff = curve.as_ref().map(|(opponent, points)| (opponent.as_str(), summary::mean(points)));
-        self.progress.show(&self.run, payoff, self.run.waiting(leader.as_ref()));
+        if let Some(subject) = self.run.config()?.main_curve() {
+            self.progress
+                .measured(&database.curve(&self.run, subject, self.run.generations().saturating_sub(12)).await?);
+        }
+        self.progress.show(&self.run, self.run.waiting(leader.as_ref()));
         self.database = Some(database);
         Ok(())
     }

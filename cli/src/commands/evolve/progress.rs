@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
-use blondie_coordinator::Run;
+use blondie_coordinator::{Measurement, Run};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::logging::{BARS, Format};
@@ -20,6 +20,8 @@ pub struct Progress {
     /// When the run had how many games, and what share of it was done.
     samples: VecDeque<(Instant, u64, f64)>,
     printed: Instant,
+    /// How the run did lately against its opponent.
+    payoff: Option<String>,
 }
 
 impl Progress {
@@ -27,7 +29,7 @@ impl Progress {
         let bar = if format == Format::Json { ProgressBar::hidden() } else { BARS.add(ProgressBar::new(STEPS)) };
         let style = ProgressStyle::with_template("{wide_bar:.cyan/dim} {percent:>3}%\n{wide_msg}");
         bar.set_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
-        Self { bar, format, samples: VecDeque::new(), printed: Instant::now() }
+        Self { bar, format, samples: VecDeque::new(), printed: Instant::now(), payoff: None }
     }
 
     /// Prints a line that stays.
@@ -38,8 +40,15 @@ impl Progress {
         }
     }
 
-    /// `payoff` is the recent mean against an opponent.
-    pub fn show(&mut self, run: &Run, payoff: Option<(&str, f64)>, waiting: Option<&str>) {
+    /// Takes the latest points of the curve. If there are none, the earlier ones still show.
+    pub fn measured(&mut self, points: &[Measurement]) {
+        if let Some(Measurement { opponent, .. }) = points.last() {
+            let mean = points.iter().map(|point| point.mean_payoff).sum::<f64>() / points.len() as f64;
+            self.payoff = Some(format!("payoff {mean:+.2} vs {opponent}"));
+        }
+    }
+
+    pub fn show(&mut self, run: &Run, waiting: Option<&str>) {
         let Ok(config) = run.config() else { return };
         let (stop, now) = (config.stop(), Instant::now());
         let share_of = |count: f64, limit: f64| if limit > 0.0 { count / limit } else { 0.0 };
@@ -66,7 +75,7 @@ impl Progress {
         let seconds = (now - then).as_secs_f64();
         let moving = waiting.is_none() && run.games() > games_then;
         parts.extend(moving.then(|| format!("{:.0} games/s", (run.games() - games_then) as f64 / seconds)));
-        parts.extend(payoff.map(|(opponent, payoff)| format!("payoff {payoff:+.2} vs {opponent}")));
+        parts.extend(self.payoff.clone());
         let left = (1.0 - done).max(0.0) * seconds / (done - done_then);
         let end_is_known = !endless || done > by_generations;
         parts.extend(

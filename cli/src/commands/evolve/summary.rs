@@ -4,26 +4,20 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use blondie_coordinator::{Database, Run};
+use blondie_evolution::Subject;
 
 use crate::commands::{plot, run};
 use crate::output::{self, chart, hint, line, sketch::sketch};
 
-pub fn mean(points: &[(u32, f64)]) -> f64 {
-    points.iter().map(|(_, payoff)| payoff).sum::<f64>() / points.len() as f64
-}
-
-/// A file in the current folder, whatever the run is called.
-fn plot_path(run: &Run) -> PathBuf {
-    let safe = |c: char| if c.is_alphanumeric() || c == '-' { c } else { '_' };
-    let stem: String = run.name().as_str().chars().take(50).map(safe).collect();
-    format!("{}-curve.svg", stem.trim_start_matches('-')).trim_start_matches('-').into()
-}
-
 pub async fn report(database: &mut Database, run: &Run, path: Option<PathBuf>, json: bool) -> Result<()> {
-    let series = plot::series(database, run).await?;
+    let curves = plot::curves(database, run).await?;
     // The run is safe in the database, so a folder that cannot be written to does not fail it.
-    let save = |path: &PathBuf| chart::save(path, &series).inspect_err(|error| tracing::warn!("{error:#}")).is_ok();
-    let path = (!series.is_empty()).then(|| path.unwrap_or_else(|| plot_path(run))).filter(save);
+    let save = |path: &PathBuf| {
+        chart::save(path, &plot::panels(&curves, false)).inspect_err(|error| tracing::warn!("{error:#}")).is_ok()
+    };
+    let path = (!curves.is_empty())
+        .then(|| path.unwrap_or_else(|| output::file_name(run.name().as_str(), "-curve.svg")))
+        .filter(save);
     let mut facts = run::facts(database, run).await?;
     if json {
         facts["plot"] = path.map(|path| path.display().to_string()).into();
@@ -38,14 +32,23 @@ pub async fn report(database: &mut Database, run: &Run, path: Option<PathBuf>, j
     line(format_args!("  digest       {}", facts["digest"].as_str().unwrap_or_default()))?;
     line(format_args!("  database     {location}"))?;
     path.iter().try_for_each(|path| line(format_args!("  plot         {}", path.display())))?;
-    for chart::Series { opponent, points, .. } in &series {
+    for curve in &curves {
+        let (points, opponent) = (curve.values(), curve.opponent());
         let latest = &points[points.len() - (points.len() / 4).clamp(1, 20)..];
-        line(format_args!(
-            "\nMean payoff against {opponent}: {:+.2} at first, {:+.2} at the end",
-            points[0].1,
-            mean(latest)
-        ))?;
-        sketch(points).iter().try_for_each(line)?;
+        let (first, last) = (points[0].1, latest.iter().map(|(_, value)| value).sum::<f64>() / latest.len() as f64);
+        line(match curve.subject {
+            Subject::Parents => {
+                format!("\nMean payoff against {opponent}: {first:+.2} at first, {last:+.2} at the end")
+            }
+            _ => format!("\nThe champion's Elo against {opponent}: {first:+.0} at first, {last:+.0} at the end"),
+        })?;
+        sketch(&points).iter().try_for_each(line)?;
+    }
+    if run.config()?.is_match() {
+        return Ok(line(format_args!(
+            "\nIts results: {}",
+            hint::command(location, &["sql"], Some("SELECT * FROM match_history"))
+        ))?);
     }
 
     let literal = name.replace('\'', "''");
@@ -55,12 +58,13 @@ pub async fn report(database: &mut Database, run: &Run, path: Option<PathBuf>, j
     let (named, longer) = (format!("--name={name}"), (2 * run.generations()).to_string());
     line("\nTry next:")?;
     for (words, operand) in [
-        (&["run", "show"][..], Some(name)),
+        (&["match", &format!("run:{name}"), "material"][..], None),
+        (&["run", "show"], Some(name)),
         (&["sql"], Some(&query)),
         (&["plot", "-o", "curve.png"], Some(name)),
         (&["evolve", &named, "--generations", &longer], None),
     ] {
-        if words[0] != "plot" || !series.is_empty() {
+        if words[0] != "plot" || !curves.is_empty() {
             line(format_args!("  {}", hint::command(location, words, operand)))?;
         }
     }

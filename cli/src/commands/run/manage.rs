@@ -4,7 +4,7 @@ use std::io::IsTerminal;
 
 use anyhow::{Result, bail, ensure};
 use blondie_coordinator::{Database, Location, Run, RunName, RunState};
-use blondie_evolution::Setting;
+use blondie_evolution::{Config, Setting};
 
 use crate::exit::Usage;
 use crate::output::{self, hint};
@@ -21,9 +21,9 @@ async fn confirm(database: &mut Database, done: &str, name: &RunName) -> Result<
 }
 
 pub async fn start(recipe: &Recipe, location: &Location) -> Result<()> {
-    let config = recipe.config()?;
+    let (config, start) = recipe.found(location).await?;
     let mut database = Database::create(location).await?;
-    database.start_run(&recipe.name, &config, false).await?;
+    database.start_run(&recipe.name, &config, start.as_ref(), false).await?;
     confirm(&mut database, "Started", &recipe.name).await?;
     database.close().await;
     Ok(())
@@ -43,8 +43,15 @@ pub async fn resume(run: &Run, database: &mut Database) -> Result<()> {
     confirm(database, "Resumed", run.name()).await
 }
 
+/// The configuration of a run that is an evolution.
+fn evolution_config(run: &Run) -> Result<Config> {
+    let config = run.config()?;
+    ensure!(!config.is_match(), Usage(format!("{:?} is a match, which cannot be extended or forked", run.name())));
+    Ok(config)
+}
+
 pub async fn extend(run: &Run, database: &mut Database, by: Option<u32>, changes: &Changes) -> Result<()> {
-    let (stored, mut settings) = (run.config()?, changes.over(Vec::new())?);
+    let (stored, mut settings) = (evolution_config(run)?, changes.over(Vec::new())?);
     settings.extend(
         by.map(|more| Setting::new("stop.generations", u64::from(stored.stop().generations) + u64::from(more))),
     );
@@ -78,9 +85,9 @@ pub async fn fork(
             source.name()
         )));
     }
-    let stored = source.config()?;
+    let stored = evolution_config(source)?;
     let config = stored.with(&changes.over(Vec::new())?)?;
-    let shapes_genomes = |key: &str| key.starts_with("network.") || ["preset", "variant"].contains(&key);
+    let shapes_genomes = |key: &str| key.starts_with("network.") || ["preset", "variant", "start.from"].contains(&key);
     if let Some((key, ..)) = stored.differences(&config).into_iter().find(|(key, ..)| shapes_genomes(key)) {
         bail!(Usage(format!("a fork keeps its source's networks, so `{key}` cannot change")));
     }

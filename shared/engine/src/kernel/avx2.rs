@@ -26,6 +26,7 @@ impl Vector for __m256 {
         fn load_integers(from: *const i32) -> __m256i = _mm256_load_si256(from.cast());
         fn store_integers(to: *mut i32, value: __m256i) = _mm256_store_si256(to.cast(), value);
         fn add_integers(a: __m256i, b: __m256i) -> __m256i = _mm256_add_epi32(a, b);
+        fn subtract_integers(a: __m256i, b: __m256i) -> __m256i = _mm256_sub_epi32(a, b);
         fn convert(value: __m256i) -> Self = _mm256_cvtepi32_ps(value);
         fn splat(value: f32) -> Self = _mm256_set1_ps(value);
         fn load(from: *const f32) -> Self = _mm256_load_ps(from);

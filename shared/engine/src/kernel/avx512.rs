@@ -27,6 +27,7 @@ impl Vector for __m512 {
         fn load_integers(from: *const i32) -> __m512i = _mm512_load_epi32(from);
         fn store_integers(to: *mut i32, value: __m512i) = _mm512_store_epi32(to, value);
         fn add_integers(a: __m512i, b: __m512i) -> __m512i = _mm512_add_epi32(a, b);
+        fn subtract_integers(a: __m512i, b: __m512i) -> __m512i = _mm512_sub_epi32(a, b);
         fn convert(value: __m512i) -> Self = _mm512_cvtepi32_ps(value);
         fn splat(value: f32) -> Self = _mm512_set1_ps(value);
         fn load(from: *const f32) -> Self = _mm512_load_ps(from);

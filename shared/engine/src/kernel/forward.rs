@@ -18,6 +18,7 @@ pub(super) trait Vector: Copy {
     unsafe fn load_integers(from: *const i32) -> Self::Integers;
     unsafe fn store_integers(to: *mut i32, value: Self::Integers);
     unsafe fn add_integers(a: Self::Integers, b: Self::Integers) -> Self::Integers;
+    unsafe fn subtract_integers(a: Self::Integers, b: Self::Integers) -> Self::Integers;
     /// Rounds to nearest.
     unsafe fn convert(value: Self::Integers) -> Self;
 
@@ -65,8 +66,9 @@ unsafe fn apply<V: Vector>(rows: *const i32, nodes: usize, before: *const i32, c
         let term = |row: u8, lane: usize| rows.add(usize::from(row) * row_length(nodes) + lane);
         for lane in (0..nodes + 1).step_by(V::LANES) {
             let mut sum = V::load_integers(before.add(lane));
-            for row in change.rows {
-                sum = V::add_integers(sum, V::load_integers(term(row, lane)));
+            for (placed, lifted) in change.placed.into_iter().zip(change.lifted) {
+                sum = V::add_integers(sum, V::load_integers(term(placed, lane)));
+                sum = V::subtract_integers(sum, V::load_integers(term(lifted, lane)));
             }
             V::store_integers(after.add(lane), sum);
         }
@@ -74,7 +76,7 @@ unsafe fn apply<V: Vector>(rows: *const i32, nodes: usize, before: *const i32, c
         while victims != 0 {
             let victim = Change::victim_row(victims, change.side, change.kings);
             for lane in (0..nodes + 1).step_by(V::LANES) {
-                let sum = V::add_integers(V::load_integers(after.add(lane)), V::load_integers(term(victim, lane)));
+                let sum = V::subtract_integers(V::load_integers(after.add(lane)), V::load_integers(term(victim, lane)));
                 V::store_integers(after.add(lane), sum);
             }
             victims &= victims - 1;

@@ -1,7 +1,7 @@
 //! A genome's weights, laid out for one kernel, with the sums along the line being searched.
 
 use super::{Change, Kernel, Routines};
-use crate::{Architecture, Genome};
+use crate::{Architecture, Genome, Inputs};
 
 /// The most leaves that one call evaluates.
 pub(crate) const BATCH: usize = 16;
@@ -62,7 +62,7 @@ pub(super) fn dense_length(inputs: usize, nodes: usize, lanes: usize) -> usize {
 pub(crate) struct Layers {
     routines: Routines,
     architecture: Architecture,
-    /// For each square, which nodes it feeds and through which of the genome's weights.
+    /// For each square, which nodes it feeds, and the first of the genome's weights that it does so through.
     links: Vec<Vec<(usize, usize)>>,
     /// The index of each first-layer bias in the genome.
     bias_indices: Vec<usize>,
@@ -85,7 +85,7 @@ impl Layers {
         for (node, field) in architecture.receptive_fields().into_iter().enumerate() {
             for square in field {
                 links[square.index()].push((node, index));
-                index += 1;
+                index += architecture.inputs().per_square();
             }
             bias_indices.push(index);
             index += 1;
@@ -128,8 +128,13 @@ impl Layers {
         // K in units of 2⁻²⁴ is exact for any K from 1, so a king's term is rounded only once.
         let king = (f64::from(genome.king_value()) * f64::from(1 << 24)) as i64 * i64::from(man);
         let row = self.biases.len();
+        let by_piece = self.architecture.inputs() == Inputs::Pieces;
         for (rows, links) in flat(&mut self.rows).chunks_mut(4 * row).zip(&self.links) {
             for &(node, index) in links {
+                if by_piece && node < self.widths[0] {
+                    (0..4).for_each(|piece| rows[piece * row + node] = i32::from(steps(index + piece)) * man);
+                    continue;
+                }
                 let as_man = i32::from(steps(index)) * man;
                 let as_king = ((i64::from(steps(index)) * king + (1 << 23)) >> 24) as i32;
                 rows[node] = as_man;

@@ -95,7 +95,7 @@ impl Kernel {
         let mut layers = Layers::new(self, genome.architecture());
         layers.load(genome);
         let changes: [Change; BATCH] =
-            std::array::from_fn(|leaf| Change { rows: [leaf as u8, 50, 100, 120], ..Change::NONE });
+            std::array::from_fn(|leaf| Change { placed: [leaf as u8, 50], lifted: [100, 120], ..Change::NONE });
         (0..BATCHES).for_each(|_| layers.evaluate(0, &changes, std::hint::black_box(&mut [0; BATCH])));
         (BATCHES * BATCH * layers.widths.windows(2).map(|pair| pair[0] * pair[1]).sum::<usize>()) as u64
     }
@@ -128,13 +128,14 @@ impl fmt::Display for Kernel {
     }
 }
 
-/// What a move does to the first layer's sums, as rows of [`Layers`] to add. An opponent's piece has the negated row
-/// of an own one, so taking a piece off a square is adding the other side's.
+/// What a move does to the first layer's sums, as rows of [`Layers`]. A blank row is cheaper than a branch.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Change {
-    /// For an arrival and a departure, then two victims or a reply. Adding a blank row is cheaper than a branch.
-    pub rows: [u8; 4],
-    /// The side's part of the rows for further victims.
+    /// To add: the piece where it arrives, and that of a reply.
+    pub placed: [u8; 2],
+    /// To subtract: the piece where it was, and a victim or the piece of a reply.
+    pub lifted: [u8; 2],
+    /// The victims' side's part of their rows.
     pub side: u8,
     pub further_victims: u64,
     pub kings: u64,
@@ -145,9 +146,9 @@ impl Change {
     pub const KING: u8 = 1;
     pub const OPPONENT: u8 = 2;
     /// No board has a square at bit 63, so the last rows are zero.
-    pub const NONE: Self = Self { rows: [u8::MAX; 4], side: 0, further_victims: 0, kings: 0 };
+    pub const NONE: Self = Self { placed: [u8::MAX; 2], lifted: [u8::MAX; 2], side: 0, further_victims: 0, kings: 0 };
 
-    /// The row that takes away the first of `victims`, or a blank one if there is none.
+    /// The row of the first of `victims`, or a blank one if there is none.
     #[inline(always)]
     pub fn victim_row(victims: u64, side: u8, kings: u64) -> u8 {
         let square = (victims | 1 << 63).trailing_zeros() as u8;

@@ -16,6 +16,7 @@ impl Vector for float32x4_t {
         fn load_integers(from: *const i32) -> int32x4_t = vld1q_s32(from);
         fn store_integers(to: *mut i32, value: int32x4_t) = vst1q_s32(to, value);
         fn add_integers(a: int32x4_t, b: int32x4_t) -> int32x4_t = vaddq_s32(a, b);
+        fn subtract_integers(a: int32x4_t, b: int32x4_t) -> int32x4_t = vsubq_s32(a, b);
         fn convert(value: int32x4_t) -> Self = vcvtq_f32_s32(value);
         fn splat(value: f32) -> Self = vdupq_n_f32(value);
         fn load(from: *const f32) -> Self = vld1q_f32(from);

@@ -26,6 +26,7 @@ impl Vector for [f32; 4] {
         fn load_integers(from: *const i32) -> [i32; 4] = *from.cast();
         fn store_integers(to: *mut i32, value: [i32; 4]) = *to.cast() = value;
         fn add_integers(a: [i32; 4], b: [i32; 4]) -> [i32; 4] = from_fn(|lane| a[lane] + b[lane]);
+        fn subtract_integers(a: [i32; 4], b: [i32; 4]) -> [i32; 4] = from_fn(|lane| a[lane] - b[lane]);
         fn convert(value: [i32; 4]) -> Self = from_fn(|lane| value[lane] as f32);
         fn splat(value: f32) -> Self = [value; 4];
         fn load(from: *const f32) -> Self = *from.cast();

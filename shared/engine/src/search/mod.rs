@@ -3,6 +3,7 @@
 //! The board is turned so that the searcher is White. Move ordering, batches and the cache decide only how soon the
 //! answer is found, never what it is. Nothing is allocated once the move stack has its size.
 
+mod analysis;
 mod cache;
 mod ordering;
 mod tree;
@@ -12,6 +13,7 @@ use std::sync::atomic::AtomicBool;
 use blondie_draughts::{Color, Move, Position, Variant};
 
 use crate::SearchSettings;
+pub use analysis::{Analysis, Worth};
 use cache::Cache;
 use ordering::Ordering;
 use tree::Tree;
@@ -25,6 +27,9 @@ const WIN: Score = 2_000_000_000;
 pub(crate) trait Judge<V> {
     /// Whether looking up a score is cheaper than working it out again.
     const CACHED: bool;
+
+    /// The score that stands for a value of 1.
+    const UNIT: f64;
 
     /// Makes `position` the one at ply 0.
     fn start(&mut self, position: &Position<V>);

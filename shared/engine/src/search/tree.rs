@@ -17,7 +17,7 @@ const FAR: u8 = 3;
 
 pub(super) struct Tree<'a, J> {
     pub search: &'a mut Search,
-    judge: &'a mut J,
+    pub judge: &'a mut J,
     depth: usize,
     captures: bool,
     abandoned: &'a AtomicBool,
@@ -37,6 +37,21 @@ impl<'a, J> Tree<'a, J> {
             1 => self.score_move::<V, true, 1>(position, played, 0, alpha, WIN),
             2 => self.score_move::<V, true, 2>(position, played, 0, alpha, WIN),
             _ => self.score_move::<V, true, FAR>(position, played, 0, alpha, WIN),
+        }
+    }
+
+    /// The exact score of any move of the line being searched, for the side that makes it.
+    pub fn score_exactly<V: Variant>(&mut self, position: &Position<V>, played: Move, ply: usize) -> Score
+    where
+        J: Judge<V>,
+    {
+        match (position.turn() == Color::White, self.depth.saturating_sub(ply)) {
+            (true, ..=1) => self.score_move::<V, true, 1>(position, played, ply, -WIN, WIN),
+            (true, 2) => self.score_move::<V, true, 2>(position, played, ply, -WIN, WIN),
+            (true, _) => self.score_move::<V, true, FAR>(position, played, ply, -WIN, WIN),
+            (false, ..=1) => self.score_move::<V, false, 1>(position, played, ply, -WIN, WIN),
+            (false, 2) => self.score_move::<V, false, 2>(position, played, ply, -WIN, WIN),
+            (false, _) => self.score_move::<V, false, FAR>(position, played, ply, -WIN, WIN),
         }
     }
 

@@ -5,7 +5,7 @@
 use blondie_engine::{Genome, Random};
 
 use super::settings::{KingMutation, Settings};
-use crate::checkpoint::Reader;
+use crate::checkpoint::{self, Reader};
 use crate::{CheckpointError, Individual, IndividualId};
 
 pub(super) struct Member {
@@ -20,12 +20,14 @@ impl Member {
         Self { individual: Individual { id, born, parent, second_parent: None, genome, step_size }, steps }
     }
 
-    pub fn founder(settings: &Settings, seed: u64, id: IndividualId) -> Self {
-        let (keys, count) = (&settings.keys, settings.architecture.weight_count());
+    /// A copy of `model`, or else a random network.
+    pub fn founder(settings: &Settings, seed: u64, id: IndividualId, model: Option<&Genome>) -> Self {
+        let (keys, count) = (&settings.keys, settings.arena.architecture.weight_count());
         let mut random = Random::new(seed, 1, "founder", id.0);
         let weights: Vec<f32> =
             (0..count).map(|_| (2.0 * random.uniform() - 1.0) as f32 * keys.weights.initial).collect();
-        Self::new(id, 1, None, genome(settings, keys.king.initial, &weights), vec![keys.mutation.step; count])
+        let genome = model.cloned().unwrap_or_else(|| genome(settings, keys.king.initial, &weights));
+        Self::new(id, 1, None, genome, vec![keys.mutation.step; count])
     }
 
     /// σ′ = σ·exp(τ·N) and w′ = w + σ′·N for each weight, with τ = 1/√(2√n).
@@ -56,28 +58,18 @@ impl Member {
     }
 
     pub fn save(&self, bytes: &mut Vec<u8>) {
-        let Individual { id, born, parent, genome, .. } = &self.individual;
-        bytes.extend(id.0.to_le_bytes());
-        bytes.extend(born.to_le_bytes());
-        bytes.extend(parent.map_or(0, |parent| parent.0).to_le_bytes());
-        bytes.extend((genome.as_bytes().len() as u32).to_le_bytes());
-        bytes.extend(genome.as_bytes());
-        bytes.extend(self.steps.iter().flat_map(|step| step.to_le_bytes()));
+        checkpoint::write_individual(bytes, &self.individual);
+        checkpoint::write_floats(bytes, &self.steps);
     }
 
     pub fn restore(settings: &Settings, reader: &mut Reader<'_>) -> Result<Self, CheckpointError> {
-        let (id, born, parent, length) = (reader.u64()?, reader.u32()?, reader.u64()?, reader.u32()?);
-        let genome = Genome::from_bytes(reader.bytes(length as usize)?.into()).map_err(|_| CheckpointError::Damaged)?;
-        if *genome.architecture() != settings.architecture {
-            return Err(CheckpointError::Architecture);
-        }
-        let steps =
-            reader.bytes(4 * genome.weights().len())?.as_chunks().0.iter().map(|&step| f32::from_le_bytes(step));
-        Ok(Self::new(IndividualId(id), born, (parent != 0).then_some(IndividualId(parent)), genome, steps.collect()))
+        let Individual { id, born, parent, genome, .. } = reader.individual(&settings.arena.architecture)?;
+        let steps = reader.floats(genome.weights().len())?;
+        Ok(Self::new(id, born, parent, genome, steps))
     }
 }
 
 fn genome(settings: &Settings, king_value: f32, weights: &[f32]) -> Genome {
-    Genome::new(&settings.architecture, king_value, weights)
+    Genome::new(&settings.arena.architecture, king_value, weights)
         .expect("the settings keep weights and K within a genome's bounds")
 }

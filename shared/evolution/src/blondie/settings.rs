@@ -1,44 +1,17 @@
 //! The keys of the Blondie presets, and the rules between them.
 
-use blondie_draughts::VariantName;
-use blondie_engine::{Architecture, ArchitectureError, Contestant, SearchSettings};
 use serde::Deserialize;
 
 use crate::ConfigError;
-use crate::method::Payoffs;
-
-/// Each takes six bytes of the coordinator's memory, and the parents' share has to fit in one database value.
-const MAX_WEIGHTS: usize = 200_000_000;
-const MAX_GAMES: usize = 2_000_000;
+use crate::arena::Arena;
 
 #[derive(Clone, Debug, Deserialize)]
 pub(crate) struct Keys {
-    pub(super) game: Game,
-    search: Search,
-    network: Network,
     pub(super) population: Population,
     pub(super) weights: Weights,
     pub(super) mutation: Mutation,
     pub(super) king: King,
     pub(super) fitness: Fitness,
-    pub(super) curve: Curve,
-}
-
-#[derive(Clone, Debug, Deserialize)]
-pub(super) struct Game {
-    pub move_limit: u32,
-}
-
-#[derive(Clone, Debug, Deserialize)]
-struct Search {
-    depth: u32,
-    captures: bool,
-}
-
-#[derive(Clone, Debug, Deserialize)]
-struct Network {
-    subsquares: Vec<u32>,
-    hidden: Vec<u32>,
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -81,29 +54,18 @@ pub(super) enum KingMutation {
 pub(super) struct Fitness {
     pub games: usize,
     pub pay_both: bool,
-    #[serde(flatten)]
-    pub payoffs: Payoffs,
 }
 
-#[derive(Clone, Debug, Deserialize)]
-pub(super) struct Curve {
-    opponent: String,
-    pub games: usize,
-    pub every: u32,
-}
-
-/// Keys that agree with each other, and what they describe.
+/// Keys that agree with each other.
 #[derive(Clone, Debug)]
 pub(crate) struct Settings {
     pub(super) keys: Keys,
-    pub(super) architecture: Architecture,
-    pub(super) search: SearchSettings,
-    pub(super) opponent: Contestant,
+    pub arena: Arena,
 }
 
 impl Keys {
-    pub fn check(self, variant: VariantName) -> Result<Settings, ConfigError> {
-        let Self { weights, mutation, king, population, .. } = &self;
+    pub fn check(self, arena: Arena) -> Result<Settings, ConfigError> {
+        let Self { weights, mutation, king, population, fitness } = &self;
         for ((low_key, low), (high_key, high)) in [
             (("weights.initial", weights.initial), ("weights.limit", weights.limit)),
             (("mutation.step_min", mutation.step_min), ("mutation.step", mutation.step)),
@@ -115,28 +77,8 @@ impl Keys {
                 return Err(ConfigError::value(low_key, format!("is {low}, which is above `{high_key}`, {high}")));
             }
         }
-        let architecture =
-            Architecture::new(variant, &self.network.subsquares, &self.network.hidden).map_err(|error| {
-                let key = if error == ArchitectureError::Hidden { "network.hidden" } else { "network.subsquares" };
-                ConfigError::value(key, format!("is out of range: {error}"))
-            })?;
         let individuals = population.parents * (1 + population.children);
-        for (key, count, each, what, limit) in [
-            ("population.parents", individuals, architecture.weight_count(), "weights", MAX_WEIGHTS),
-            ("fitness.games", individuals, self.fitness.games, "games", MAX_GAMES),
-            ("curve.games", population.parents, self.curve.games, "games", MAX_GAMES),
-        ] {
-            if count.saturating_mul(each) > limit {
-                let problem = format!(
-                    "is too large: {count} individuals with {each} {what} each are over the limit of {limit} {what} a generation"
-                );
-                return Err(ConfigError::value(key, problem));
-            }
-        }
-        let search = SearchSettings::new(self.search.depth, self.search.captures)
-            .map_err(|error| ConfigError::value("search.depth", error))?;
-        let opponent = self.curve.opponent.parse().and_then(|player| Contestant::new(player, None));
-        let opponent = opponent.map_err(|error| ConfigError::value("curve.opponent", error))?;
-        Ok(Settings { keys: self, architecture, search, opponent })
+        arena.check_size(("population.parents", individuals), fitness.games, population.parents)?;
+        Ok(Settings { keys: self, arena })
     }
 }

@@ -1,5 +1,6 @@
 //! The values that each key may take on its own. Rules that involve several keys belong to the method.
 
+use blondie_draughts::Opening;
 use blondie_engine::{Genome, Player, SearchSettings};
 use serde_json::Value;
 
@@ -14,6 +15,8 @@ enum Domain {
     Sizes,
     Opponent,
     Preset,
+    /// One line, in its own letter case.
+    Text,
 }
 
 fn domain(key: &str) -> Option<Domain> {
@@ -28,21 +31,38 @@ fn domain(key: &str) -> Option<Domain> {
         "stop.plateau" => Whole(0, 10_000),
         "stop.plateau_gain" => Number(0.0, 1000.0),
         "game.move_limit" => Whole(1, 1000),
-        "search.depth" => Whole(1, SearchSettings::MAX_DEPTH.into()),
-        "search.captures" | "fitness.pay_both" => Flag,
+        "start.from" => Text,
+        "search.early_generations" => Whole(0, 100_000_000),
+        "search.depth" | "search.early_depth" => Whole(1, SearchSettings::MAX_DEPTH.into()),
+        "search.captures" | "fitness.pay_both" | "network.mirrored" | "openings.paired" | "match.rate"
+        | "match.sprt" => Flag,
+        "network.inputs" => Word(&["signed", "pieces"]),
         "network.subsquares" | "network.hidden" => Sizes,
-        "population.parents" => Whole(1, 100_000),
+        "population.parents" | "population.pairs" => Whole(1, 100_000),
         "population.children" => Whole(1, 1000),
-        "weights.initial" | "weights.limit" | "mutation.step" | "mutation.step_min" | "mutation.step_max" => {
-            Number(0.0, Genome::MAX_WEIGHT.into())
-        }
+        "weights.initial"
+        | "weights.limit"
+        | "weights.piece_difference"
+        | "mutation.step"
+        | "mutation.step_min"
+        | "mutation.step_max" => Number(0.0, Genome::MAX_WEIGHT.into()),
         "mutation.tau_scale" => Number(0.0, 10.0),
         "king.initial" | "king.min" | "king.max" | "king.step" => Number(0.0, Genome::MAX_KING_VALUE.into()),
         "king.mutation" => Word(&["lognormal", "step"]),
         "fitness.games" => Whole(1, 10_000),
         "fitness.win" | "fitness.draw" | "fitness.loss" => Number(-1000.0, 1000.0),
-        "curve.opponent" => Opponent,
-        "curve.games" => Whole(0, 10_000),
+        "fitness.opponents" => Word(&["twin", "round-robin", "past-champions"]),
+        "update.rate" | "update.final_rate" => Number(0.0, 100.0),
+        "update.generations" => Whole(1, 100_000_000),
+        "update.momentum" | "update.decay" => Number(0.0, 1.0),
+        "openings.plies" => Whole(0, Opening::MAX_PLIES as u64),
+        "curve.opponent" | "rating.opponent" => Opponent,
+        "curve.games" | "rating.games" => Whole(0, 10_000),
+        "rating.every" => Whole(0, 1_000_000),
+        "rating.openings" | "match.openings" => Word(&["start", "two-move", "three-move", "random"]),
+        "match.games" => Whole(0, 1_000_000),
+        "match.elo0" | "match.elo1" => Number(-1000.0, 1000.0),
+        "match.alpha" | "match.beta" => Number(1e-6, 0.49),
         "curve.every" => Whole(1, 1_000_000),
         _ => return None,
     })
@@ -66,7 +86,13 @@ pub(super) fn check(key: &str, value: &Value) -> Result<Value, ConfigError> {
             format!("a number from {low} to {high}"),
         ),
         Domain::Flag => (flag(&text).map(Value::from), "true or false".into()),
-        Domain::Word(words) => (words.contains(&&*text).then(|| text.into()), words.join(" or ")),
+        Domain::Word(words) => {
+            (words.iter().find(|word| **word == text.replace('_', "-")).map(|&word| word.into()), words.join(" or "))
+        }
+        Domain::Text => {
+            let fits = |text: &&str| text.len() <= 4096 && !text.contains(char::is_control);
+            (value.as_str().map(str::trim).filter(fits).map(Value::from), "a player, on one line".into())
+        }
         Domain::Sizes => (sizes(&text), "a list of whole numbers, such as [40, 10]".into()),
         Domain::Preset => return Ok(Config::preset(&text)?.preset_name().into()),
         Domain::Opponent => {

@@ -4,17 +4,25 @@ mod keys;
 mod setting;
 
 use blondie_draughts::VariantName;
+use blondie_engine::{Genome, SearchSettings};
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-use crate::{Stop, blondie};
+use crate::arena::{self, Arena};
+use crate::{Stop, Subject, blondie, contest, strategy};
 pub use setting::Setting;
 
 /// Each preset's name, and the files that define it, later ones overriding earlier.
-const PRESETS: [(&str, &[&str]); 2] =
-    [("blondie-1999", &[BLONDIE_1999]), ("blondie-2001", &[BLONDIE_1999, BLONDIE_2001])];
+const PRESETS: [(&str, &[&str]); 3] = [
+    ("blondie-1999", &[BLONDIE_1999]),
+    ("blondie-2001", &[BLONDIE_1999, BLONDIE_2001]),
+    ("strong", &[include_str!("../../presets/strong.toml")]),
+];
 const BLONDIE_1999: &str = include_str!("../../presets/blondie-1999.toml");
 const BLONDIE_2001: &str = include_str!("../../presets/blondie-2001.toml");
+
+/// A match is configured like a run, but is no preset that one could evolve.
+const MATCH: (&str, &str) = ("match", include_str!("../../presets/match.toml"));
 
 /// Why some settings are not a configuration.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
@@ -42,6 +50,9 @@ pub enum ConfigError {
         /// What is wrong with its value.
         problem: String,
     },
+    /// The players are too few, too many, or of different boards.
+    #[error("cannot hold this match: {0}")]
+    Entrants(String),
 }
 
 impl ConfigError {
@@ -54,6 +65,8 @@ impl ConfigError {
 #[derive(Clone, Debug)]
 pub(crate) enum MethodSettings {
     Blondie(blondie::Settings),
+    Strategy(strategy::Settings),
+    Contest(contest::Settings),
 }
 
 /// A complete and valid configuration.
@@ -89,8 +102,17 @@ impl Config {
         let wanted = name.trim().to_ascii_lowercase().replace('_', "-");
         let (_, files) =
             PRESETS.iter().find(|(name, _)| *name == wanted).ok_or_else(|| ConfigError::Preset(name.into()))?;
+        Self::from_files(files)
+    }
+
+    /// The configuration of a match or a tournament: the keys `match.*`, with these settings applied.
+    pub fn for_match(settings: &[Setting]) -> Result<Self, ConfigError> {
+        Self::from_files(&[MATCH.1])?.with(settings)
+    }
+
+    fn from_files(files: &[&str]) -> Result<Self, ConfigError> {
         let mut values = Map::new();
-        for file in *files {
+        for file in files {
             values.extend(Setting::from_toml(file)?.into_iter().map(|setting| (setting.key, setting.value)));
         }
         Self::from_values(values)
@@ -108,7 +130,11 @@ impl Config {
 
     /// Reads [`Self::to_json`]. A key that was added since it was written takes the preset's value.
     pub fn from_json(json: &str) -> Result<Self, ConfigError> {
-        Self::from_settings(&Setting::from_json(json)?)
+        let settings = Setting::from_json(json)?;
+        match settings.iter().position(|setting| *setting == Setting::new("preset", MATCH.0)) {
+            Some(place) => Self::for_match(&[&settings[..place], &settings[place + 1..]].concat()),
+            None => Self::from_settings(&settings),
+        }
     }
 
     /// This configuration with some settings changed. Of two settings of one key, the later counts.
@@ -128,11 +154,20 @@ impl Config {
         let syntax = |error: serde_json::Error| ConfigError::Syntax(error.to_string());
         let common = Common::deserialize(&tree).map_err(syntax)?;
         let variant = common.variant.parse().map_err(|error| ConfigError::value("variant", error))?;
-        if common.stop.plateau > 0 && tree["curve"]["games"] == 0 {
-            return Err(ConfigError::value("stop.plateau", "needs a curve, and `curve.games` is 0"));
+        let arena = || arena::Keys::deserialize(&tree).map_err(syntax)?.check(variant);
+        let method = match &*common.preset {
+            "match" => MethodSettings::Contest(contest::Keys::deserialize(&tree).map_err(syntax)?.check(variant)?),
+            "strong" => MethodSettings::Strategy(strategy::Keys::deserialize(&tree).map_err(syntax)?.check(arena()?)?),
+            _ => MethodSettings::Blondie(blondie::Keys::deserialize(&tree).map_err(syntax)?.check(arena()?)?),
+        };
+        let config = Self { values, common, variant, method };
+        if config.stop().plateau > 0 && config.main_curve().is_none() {
+            return Err(ConfigError::value(
+                "stop.plateau",
+                "needs a curve, and `curve.games` and `rating.every` are 0",
+            ));
         }
-        let method = MethodSettings::Blondie(blondie::Keys::deserialize(&tree).map_err(syntax)?.check(variant)?);
-        Ok(Self { values, common, variant, method })
+        Ok(config)
     }
 
     /// The known key that is nearest in spelling, with or without its section.
@@ -175,6 +210,54 @@ impl Config {
     /// The seed of every random draw.
     pub fn seed(&self) -> u64 {
         self.common.seed
+    }
+
+    pub(crate) fn arena(&self) -> Option<&Arena> {
+        match &self.method {
+            MethodSettings::Blondie(settings) => Some(&settings.arena),
+            MethodSettings::Strategy(settings) => Some(&settings.arena),
+            MethodSettings::Contest(_) => None,
+        }
+    }
+
+    /// Whether this is a match or a tournament, and no evolution.
+    pub fn is_match(&self) -> bool {
+        matches!(self.method, MethodSettings::Contest(_))
+    }
+
+    /// How the run's networks search. A match has none of its own.
+    pub fn search(&self) -> Option<SearchSettings> {
+        self.arena().map(|arena| arena.search)
+    }
+
+    /// The player that `start.from` names. Such a run begins with [`crate::Evolution::starting_from`].
+    pub fn starts_from(&self) -> Option<&str> {
+        self.arena()?.start.as_deref()
+    }
+
+    /// The settings that fit this preset to a genome that a run starts from.
+    pub fn settings_for(&self, genome: &Genome) -> Vec<Setting> {
+        let mut settings = Self::layers_of(genome);
+        if self.values.contains_key("network.mirrored") {
+            settings.push(Setting::new("network.mirrored", genome.is_mirrored()));
+        }
+        settings
+    }
+
+    pub(crate) fn layers_of(genome: &Genome) -> Vec<Setting> {
+        let architecture = genome.architecture();
+        vec![
+            Setting::new("variant", architecture.variant()),
+            Setting::new("network.inputs", architecture.inputs().name()),
+            Setting::new("network.subsquares", format!("{:?}", architecture.subsquares())),
+            Setting::new("network.hidden", format!("{:?}", architecture.hidden())),
+        ]
+    }
+
+    /// The curve that `stop.plateau` watches: that of the parents if there is one, or else that of the champion.
+    pub fn main_curve(&self) -> Option<Subject> {
+        let Arena { curve, rating, .. } = self.arena()?;
+        curve.as_ref().map(|_| Subject::Parents).or(rating.as_ref().map(|_| Subject::Champion))
     }
 
     /// When the run ends. Only these keys, `stop.*`, can change without changing the history.

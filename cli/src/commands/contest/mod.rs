@@ -1,0 +1,155 @@
+//! `blondie match` and `blondie tournament`.
+
+mod results;
+mod venue;
+
+use anyhow::{Result, bail};
+use blondie_coordinator::Location;
+use blondie_draughts::VariantName;
+use blondie_evolution::{Config, Entrant, Report, Setting};
+
+use crate::exit::Usage;
+use crate::{output, player};
+
+/// The player whose rating is zero.
+const ANCHOR: &str = "material,depth=4";
+
+/// Play two players against each other, and say how much stronger the first is
+///
+/// Each opening is played with both colours. The score counts a draw as a half, and the intervals are 95% ones.
+#[derive(clap::Args)]
+#[command(after_help = format!("{}
+
+Examples:
+  blondie match champion material,depth=8
+  blondie match run:strong run:strong@400 --openings random --sprt 0,20
+  blondie match file:mine.safetensors material --cluster --name trial", player::HELP))]
+pub struct Match {
+    /// The player whom the results are for
+    a: String,
+
+    /// Its opponent
+    b: String,
+
+    /// Stop as soon as a sequential test can tell whether A is stronger by ELO1, or only by ELO0, as in 0,20
+    #[arg(long, value_name = "ELO0,ELO1", allow_hyphen_values = true)]
+    sprt: Option<String>,
+
+    /// The test's chance of accepting ELO1 when ELO0 is true [default: 0.05]
+    #[arg(long, requires = "sprt")]
+    alpha: Option<String>,
+
+    /// The test's chance of accepting ELO0 when ELO1 is true [default: 0.05]
+    #[arg(long, requires = "sprt")]
+    beta: Option<String>,
+
+    #[command(flatten)]
+    terms: Terms,
+}
+
+/// Rate players on one scale, on which material,depth=4 is zero
+///
+/// That player joins in, and everyone plays a match against everyone else.
+#[derive(clap::Args)]
+#[command(after_help = format!("{}
+
+Example:
+  blondie tournament champion run:strong run:blondie-2001 material,depth=6 heuristic", player::HELP))]
+pub struct Tournament {
+    /// Who is rated
+    #[arg(required = true, value_name = "PLAYER")]
+    players: Vec<String>,
+
+    #[command(flatten)]
+    terms: Terms,
+}
+
+#[derive(clap::Args)]
+struct Terms {
+    /// Games for every two players, rounded up to an even number [default: two for each ballot, or else 300; with
+    /// --sprt, at most 20000]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
+    games: Option<u32>,
+
+    /// Where the games start [default: three-move]
+    #[arg(long, ignore_case = true, value_parser = ["start", "two-move", "three-move", "random"])]
+    openings: Option<String>,
+
+    /// Seeds the openings, and the players that break ties at random [default: 1]
+    #[arg(long, value_name = "S", allow_hyphen_values = true)]
+    seed: Option<String>,
+
+    /// A game is drawn after this many moves by each player [default: 100]
+    #[arg(long, value_name = "N")]
+    move_limit: Option<String>,
+
+    /// The board and its rules
+    #[arg(long, default_value_t = VariantName::English)]
+    variant: VariantName,
+
+    #[command(flatten)]
+    venue: venue::Venue,
+
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+fn given<const N: usize>(flags: [(&str, Option<&str>); N]) -> Vec<Setting> {
+    flags.into_iter().filter_map(|(key, value)| Some(Setting::new(key, value?))).collect()
+}
+
+impl Terms {
+    async fn hold(
+        &self,
+        mut settings: Vec<Setting>,
+        entrants: Vec<Entrant>,
+        location: &Location,
+    ) -> Result<(Report, Option<String>)> {
+        settings.extend(given([
+            ("match.openings", self.openings.as_deref()),
+            ("seed", self.seed.as_deref()),
+            ("game.move_limit", self.move_limit.as_deref()),
+        ]));
+        settings.extend([Setting::new("match.games", self.games.unwrap_or(0)), Setting::new("variant", self.variant)]);
+        let (report, run) = self.venue.hold(&Config::for_match(&settings)?, entrants, location).await?;
+        if let Some(short) = report.matchups.iter().find(|matchup| matchup.exhausted) {
+            let [a, b] = short.players.map(|place| &report.labels[place]);
+            output::note(format_args!(
+                "{a} and {b} are deterministic, so these openings give only {} different games. For more, use --openings random.",
+                short.pairs.games()
+            ));
+        }
+        Ok((report, run))
+    }
+}
+
+pub async fn play_match(arguments: Match, location: Location) -> Result<()> {
+    let mut settings = given([("match.alpha", arguments.alpha.as_deref()), ("match.beta", arguments.beta.as_deref())]);
+    if let Some(bounds) = &arguments.sprt {
+        let Some((elo0, elo1)) = bounds.trim().trim_matches(['[', ']']).split_once(',') else {
+            bail!(Usage(format!("--sprt takes two differences in Elo, such as 0,20, not {bounds:?}")));
+        };
+        settings.extend(given([("match.sprt", Some("true")), ("match.elo0", Some(elo0)), ("match.elo1", Some(elo1))]));
+    }
+    let entrants =
+        vec![player::entrant(&arguments.a, &location).await?, player::entrant(&arguments.b, &location).await?];
+    let (report, run) = arguments.terms.hold(settings, entrants, &location).await?;
+    results::of_match(&report, run, arguments.terms.json)
+}
+
+pub async fn play_tournament(arguments: Tournament, location: Location) -> Result<()> {
+    let (anchor, mut entrants) = (player::entrant(ANCHOR, &location).await?, Vec::<Entrant>::new());
+    for name in &arguments.players {
+        let entrant = player::entrant(name, &location).await?;
+        // Its games would be counted twice.
+        if let Some(twin) = entrants.iter().find(|earlier| earlier.contestant == entrant.contestant) {
+            bail!(Usage(format!("{} and {} are the same player", twin.label, entrant.label)));
+        }
+        entrants.push(entrant);
+    }
+    entrants.retain(|entrant| entrant.contestant != anchor.contestant);
+    entrants.push(anchor);
+    let (report, run) = arguments.terms.hold(vec![Setting::new("match.rate", true)], entrants, &location).await?;
+    results::of_tournament(&report, run, arguments.terms.json)
+}

@@ -1,0 +1,154 @@
+//! `match`, `tournament` and `analyse`.
+
+use serde_json::{Value, json};
+
+use crate::support::cluster::Coordinator;
+use crate::support::process::Signal;
+use crate::support::site::Site;
+
+fn number(facts: &Value, key: &str) -> f64 {
+    facts[key].as_f64().unwrap()
+}
+
+#[test]
+fn a_match_needs_no_database_and_repeats_on_any_number_of_threads() {
+    let site = Site::sqlite();
+    let facts = site.json("match champion material,depth=2");
+    let [wins, draws, losses, score, elo] = ["wins", "draws", "losses", "score", "elo"].map(|key| number(&facts, key));
+    assert_eq!((wins + draws + losses, score), (312.0, (wins + draws / 2.0) / 312.0));
+    assert!((elo - 400.0 * (score / (1.0 - score)).log10()).abs() < 1e-9);
+    assert!(0.0 < number(&facts, "elo_low") && number(&facts, "elo_low") < elo && elo < number(&facts, "elo_high"));
+    assert_eq!(site.json("match champion material,depth=2 --threads 1"), facts);
+    assert_ne!(site.json("match champion material,depth=2 --seed 2")["pairs"], facts["pairs"]);
+    assert!(site.run("match Champion ' MATERIAL, depth = 2'").succeeds().contains(&format!("{wins} won")));
+
+    let sweep = site.json("match champion random --games 19 --openings random");
+    assert_eq!((&sweep["wins"], &sweep["elo"], &sweep["elo_high"]), (&json!(20), &json!(1200.0), &json!(1200.0)));
+    assert!(number(&sweep, "elo_low") < 400.0);
+    assert_eq!(std::fs::read_dir(site.folder.path()).unwrap().count(), 0);
+}
+
+#[test]
+fn deterministic_players_never_repeat_a_game() {
+    let site = Site::sqlite();
+    for (openings, games) in [("start", 2), ("two-move", 86), ("three-move", 312), ("random", 1000)] {
+        let ending =
+            site.run(&format!("match champion,depth=2 champion,depth=1 --games 1000 --openings {openings} --json"));
+        assert_eq!(ending.err.contains("deterministic"), games < 1000);
+        assert_eq!(serde_json::from_str::<Value>(&ending.succeeds()).unwrap()["games"], games);
+    }
+    assert_eq!(site.json("match champion,depth=1 heuristic --games 1000 --openings start")["games"], 1000);
+    assert_eq!(site.json("match champion,depth=1 champion,depth=1")["score"], 0.5);
+    assert_eq!(
+        site.json("match champion,depth=3 champion,depth=1 --openings start --sprt 0,20")["sprt"]["accepted"],
+        Value::Null
+    );
+}
+
+#[test]
+fn a_sequential_test_stops_early_either_way() {
+    let site = Site::sqlite();
+    for (players, accepted) in
+        [("material,depth=3 material,depth=1", "H1"), ("material,depth=1 material,depth=3", "H0")]
+    {
+        let facts = site.json(&format!("match {players} --sprt -10,30 --alpha 0.01"));
+        assert!(facts["sprt"]["accepted"] == accepted && number(&facts, "games") < 312.0, "{facts}");
+        assert!((number(&facts["sprt"], "upper") - 95f64.ln()).abs() < 1e-9);
+    }
+}
+
+#[test]
+fn a_tournament_rates_players_against_material() {
+    let site = Site::sqlite();
+    let facts = site.json("tournament heuristic champion material random material,depth=2 --games 60");
+    let ratings = facts["ratings"].as_array().unwrap();
+    let order: Vec<_> = ratings.iter().map(|rating| rating["player"].as_str().unwrap()).collect();
+    assert_eq!(order, ["champion", "material,depth=4", "material,depth=2", "heuristic", "random"]);
+    assert!(ratings[1]["elo"] == 0.0 && number(&ratings[0], "elo_low") > 0.0 && number(&ratings[2], "elo_high") < 0.0);
+    assert_eq!(facts["matches"].as_array().unwrap().len(), 10);
+}
+
+#[test]
+fn the_cluster_plays_the_same_games_and_stores_them_through_a_crash() {
+    for site in Site::both() {
+        let mut coordinator = Coordinator::start(&site, "");
+        coordinator.wait_for_lead();
+        let line = "match champion,depth=2 material,depth=2 --games 6000 --openings random";
+        let mut waiting = site.spawn(&format!("{line} --cluster --name trial"));
+        waiting.wait_for_log("no workers are connected");
+        let _workers = [(); 2].map(|()| site.spawn(&format!("worker --coordinator {}", coordinator.url())));
+        crate::support::until("games are stored", || site.number("SELECT COUNT(*) FROM game_history") > 0.0);
+        coordinator.process.stop_with(Signal::SIGKILL);
+        let _coordinator = Coordinator::start_on(&site, coordinator.port, "");
+        assert!(waiting.wait().success());
+
+        let (mut stored, local) = (site.json(&format!("{line} --cluster --name trial")), site.json(line));
+        assert_eq!(stored["run"].take(), "trial");
+        assert_eq!(stored, local);
+        let row = &site.rows("SELECT * FROM match_history WHERE entrant = 1")[0];
+        for key in ["player", "opponent", "games", "wins", "draws", "losses", "score", "elo", "elo_low", "elo_high"] {
+            assert_eq!(row[key], local[key], "{key}");
+        }
+        let wins = "SELECT COUNT(*) FROM game_history WHERE purpose = 'match'
+                    AND outcome = CASE first_player WHEN 'champion,depth=2' THEN 1 ELSE -1 END";
+        assert_eq!(site.number(wins), number(&local, "wins"));
+        site.run("match champion material --cluster --name trial").fails(2, "other players or settings");
+        site.run("run extend trial --by 1").fails(2, "is a match");
+        site.run("match run:trial random").fails(2, "has no champion");
+
+        for line in
+            ["match material,depth=2 material,depth=1 --sprt 0,20", "tournament heuristic champion,depth=1 --games 20"]
+        {
+            let mut stored = site.json(&format!("{line} --cluster"));
+            site.run(&format!("run verify {}", stored["run"].take())).succeeds();
+            assert_eq!(stored, site.json(line));
+        }
+        assert_eq!(site.number("SELECT COUNT(*) FROM tournament_history WHERE run = 'match-3' AND elo < 0"), 2.0);
+    }
+}
+
+#[test]
+fn analyse_gives_a_move_its_scores_and_a_line() {
+    let site = Site::sqlite();
+    // Giving up one man wins the other two.
+    let shot = "--fen W:W18,22,25,26:B10,11";
+    for player in ["champion", "material"] {
+        let facts = site.json(&format!("analyse {player} {shot}"));
+        assert_eq!(
+            facts["moves"].as_array().unwrap().len(),
+            site.run(&format!("moves {shot}")).succeeds().split(' ').count()
+        );
+        assert_eq!((&facts["move"], &facts["score"]), (&facts["line"][0], &facts["moves"][0]["score"]));
+    }
+    let facts = site.json("analyse champion --fen W:W18:B14");
+    assert_eq!(
+        (&facts["line"], &facts["moves"][0]["win_in"], &facts["score"]),
+        (&json!(["18x9"]), &json!(1), &json!(1.0))
+    );
+    assert!(site.run("analyse --fen W:W18:B14").succeeds().contains("wins at ply 1"));
+    assert_eq!(site.json("analyse heuristic --fen B:W17:B10")["move"], "10-15");
+    site.run("analyse --fen W:W:B14").fails(1, "the game is over");
+}
+
+#[test]
+fn senseless_matches_are_refused_by_name() {
+    let site = Site::sqlite();
+    for (line, cause) in [
+        ("match champ random", "unknown player \"champ\""),
+        ("match network random", "unknown player"),
+        ("match champion,dept=6 random", "\"dept=6\" is not an option"),
+        ("match material,depth=99 random", "from 1 to 20"),
+        ("match file:missing.safetensors random", "cannot read missing.safetensors"),
+        ("match random random --sprt 20,0", "`match.elo0`"),
+        ("match random random --sprt 20", "two differences"),
+        ("match random random --games 0", "--games"),
+        ("tournament material,depth=3 material,depth=3,captures", "the same player"),
+        ("tournament material", "2 to 100 players"),
+        ("tournament random heuristic champion material,depth=1 material,depth=2 --games 1000000", "over the limit"),
+        ("evolve match", "unknown preset"),
+    ] {
+        site.run(line).fails(2, cause);
+    }
+    site.run("match run:strong random").fails(1, "there is no database");
+    assert_eq!(std::fs::read_dir(site.folder.path()).unwrap().count(), 0);
+}

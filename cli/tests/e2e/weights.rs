@@ -1,0 +1,104 @@
+//! `export`, `file:PATH`, and runs that start from a network.
+
+use std::process::Command;
+
+use blondie_draughts::{English, Position};
+use blondie_engine::{Kernel, Random, Table, WeightFile};
+
+use crate::support::site::{Site, finish};
+
+fn read(site: &Site, name: &str) -> WeightFile {
+    WeightFile::from_bytes(&std::fs::read(site.path(name)).unwrap()).unwrap()
+}
+
+#[test]
+fn any_individual_is_exported_and_plays_as_it_did() {
+    for site in Site::both() {
+        site.run("evolve --name 'a, b@c' --generations 4 --set search.depth=2").succeeds();
+        let hash = |condition: &str| {
+            site.rows(&format!("SELECT genome FROM individual_history WHERE {condition}"))[0]["genome"].clone()
+        };
+        for (source, condition) in [
+            ("'a, b@c'", "generation = 4 AND rank = 1"),
+            ("'run:a, b@c@2'", "generation = 2 AND rank = 1"),
+            ("'a, b@c' --generation 3", "generation = 3 AND rank = 1"),
+            ("'a, b@c' --individual 70", "individual = 70"),
+        ] {
+            let path = site.run(&format!("export {source}")).succeeds();
+            assert_eq!(read(&site, path.trim()).genome.hash().to_string(), hash(condition));
+        }
+        site.run("export 'run:a, b@c' -o mine.safetensors").succeeds();
+        let file = read(&site, "mine.safetensors");
+        let origin: serde_json::Value = serde_json::from_str(&file.origin).unwrap();
+        assert_eq!((file.search.depth(), &origin["digest"]), (2, &site.show("'a, b@c'")["digest"]));
+        assert_eq!(site.json("analyse file:mine.safetensors,depth=5"), site.json("analyse 'run:a, b@c,depth=5'"));
+
+        site.run("export 'run:a, b@c@5'").fails(2, "generations 1 to 4, not 5");
+        site.run("export 'a, b@c' --individual 999").fails(2, "no individual 999");
+        site.run("export material").fails(2, "has no weights");
+        site.run("export champion -o blondie.db").fails(2, "must end in .safetensors");
+        site.run("analyse mine.safetensors").fails(2, "write file:mine.safetensors");
+    }
+}
+
+#[test]
+fn a_run_starts_from_a_file_and_resumes_without_it() {
+    let site = Site::sqlite();
+    site.run("export champion -o Start.safetensors").succeeds();
+    let founder = read(&site, "Start.safetensors").genome.hash().to_string();
+    site.run("evolve --from file:Start.safetensors --set network.hidden=5")
+        .fails(2, "`network.hidden` is [5], and the network");
+    site.run("evolve --from file:missing.safetensors").fails(2, "cannot read missing.safetensors");
+    assert!(!site.path("blondie.db").exists());
+
+    std::fs::write(site.path("mine.toml"), "search.depth = 2\n[start]\nfrom = \"file:Start.safetensors\"").unwrap();
+    let recipes = ["mine.toml", "strong --from file:Start.safetensors"];
+    for recipe in recipes {
+        site.run(&format!("evolve {recipe} --generations 2")).succeeds();
+    }
+    std::fs::remove_file(site.path("Start.safetensors")).unwrap();
+    for (recipe, run) in recipes.into_iter().zip(["mine", "strong"]) {
+        assert_eq!(site.json(&format!("evolve {recipe} --generations 3"))["generations"], 3);
+        let founders = format!("SELECT DISTINCT genome FROM individual_history WHERE run = '{run}' AND parent IS NULL");
+        assert_eq!(site.rows(&founders), [serde_json::json!({ "genome": founder })]);
+        site.run(&format!("run verify {run}")).succeeds();
+    }
+    site.run("evolve strong --from champion").fails(2, "`start.from`");
+
+    // The strategy takes on a network that is not mirrored by not mirroring its noise.
+    site.run("evolve strong --name onward --from run:mine --set network.mirrored=true").fails(2, "is not mirrored");
+    assert_eq!(
+        site.json("evolve strong --name onward --from run:mine --generations 1")["config"]["network"]["mirrored"],
+        false
+    );
+}
+
+/// The manual's reader, with Python's own safetensors and numpy. `scripts/test.sh` installs them.
+#[test]
+fn python_gets_the_same_evaluation() {
+    let (site, mut random, root) =
+        (Site::sqlite(), Random::new(1, 0, "test", 0), concat!(env!("CARGO_MANIFEST_DIR"), "/.."));
+    let next = |position: &Position<English>| {
+        let legal = position.legal_moves();
+        Some(if legal.is_empty() { Position::start() } else { position.after(legal[random.below(legal.len())]) })
+    };
+    let positions: Vec<_> = std::iter::successors(Some(Position::start()), next).take(500).collect();
+    let fens: String = positions.iter().map(|position| format!("{position}\n")).collect();
+    let python = std::env::var("BLONDIE_TEST_PYTHON").unwrap_or_else(|_| format!("{root}/target/python/bin/python"));
+    assert!(std::path::Path::new(&python).exists(), "{python} is missing; run the tests with scripts/test.sh");
+
+    site.run("evolve --generations 3 --set search.depth=1 --set mutation.step=0.3").succeeds();
+    for source in ["blondie-2001", "champion"] {
+        site.run(&format!("export {source} -o net.safetensors")).succeeds();
+        let mut command = Command::new(&python);
+        command.arg(format!("{root}/docs/examples/evaluate.py")).arg(site.path("net.safetensors"));
+        let (values, genome) =
+            (finish(&mut command, fens.as_bytes()).succeeds(), read(&site, "net.safetensors").genome);
+        assert_eq!(values.lines().count(), positions.len());
+        let mut table = Table::new(Kernel::best());
+        for (value, position) in values.lines().zip(&positions) {
+            let ours = table.value(&genome, position, position.turn());
+            assert!((value.parse::<f64>().unwrap() - ours).abs() < 0.001, "{source}: {value} for {ours} in {position}");
+        }
+    }
+}

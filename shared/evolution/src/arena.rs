@@ -1,0 +1,159 @@
+//! The keys that the methods of evolution share: the network, its search, the games, and how progress is measured.
+
+use blondie_draughts::{Opening, VariantName};
+use blondie_engine::{Architecture, ArchitectureError, Contestant, Genome, Inputs, Pairing, SearchSettings};
+use serde::Deserialize;
+
+use crate::method::Payoffs;
+use crate::openings::Openings;
+use crate::{ConfigError, IndividualId, PlannedGame};
+
+/// Each takes six bytes of the coordinator's memory, and the parents' share has to fit in one database value.
+pub(crate) const MAX_WEIGHTS: usize = 200_000_000;
+pub(crate) const MAX_GAMES: usize = 2_000_000;
+
+#[derive(Deserialize)]
+pub(crate) struct Keys {
+    start: Start,
+    game: Game,
+    search: Search,
+    network: Network,
+    fitness: Payoffs,
+    curve: Measurement,
+    rating: Rating,
+}
+
+#[derive(Deserialize)]
+struct Start {
+    from: String,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+pub(crate) struct Game {
+    pub move_limit: u32,
+}
+
+#[derive(Deserialize)]
+struct Search {
+    depth: u32,
+    captures: bool,
+}
+
+#[derive(Deserialize)]
+struct Network {
+    inputs: String,
+    subsquares: Vec<u32>,
+    hidden: Vec<u32>,
+}
+
+/// The keys of a curve.
+#[derive(Deserialize)]
+struct Measurement {
+    opponent: String,
+    games: usize,
+    every: u32,
+}
+
+#[derive(Deserialize)]
+struct Rating {
+    #[serde(flatten)]
+    measurement: Measurement,
+    openings: Openings,
+}
+
+/// Games against a fixed opponent, now and then.
+#[derive(Clone, Debug)]
+pub(crate) struct Gauge {
+    pub opponent: Contestant,
+    pub games: usize,
+    every: u32,
+}
+
+impl Measurement {
+    /// `None` if it is turned off.
+    fn check(self, key: &str) -> Result<Option<Gauge>, ConfigError> {
+        let opponent = self.opponent.parse().and_then(|player| Contestant::new(player, None));
+        let opponent = opponent.map_err(|error| ConfigError::value(key, error))?;
+        Ok((self.games > 0 && self.every > 0).then_some(Gauge { opponent, games: self.games, every: self.every }))
+    }
+}
+
+impl Gauge {
+    pub fn is_due(&self, generation: u32) -> bool {
+        generation == 1 || generation.is_multiple_of(self.every)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Arena {
+    /// The player that the run starts from, as the user named it.
+    pub start: Option<String>,
+    pub architecture: Architecture,
+    pub search: SearchSettings,
+    pub payoffs: Payoffs,
+    pub curve: Option<Gauge>,
+    pub rating: Option<Gauge>,
+    pub rating_openings: Openings,
+    move_limit: u32,
+}
+
+impl Keys {
+    pub fn check(self, variant: VariantName) -> Result<Arena, ConfigError> {
+        let layers = Architecture::new(variant, &self.network.subsquares, &self.network.hidden).map_err(|error| {
+            let key = if error == ArchitectureError::Hidden { "network.hidden" } else { "network.subsquares" };
+            ConfigError::value(key, format!("is out of range: {error}"))
+        })?;
+        let inputs = Inputs::from_name(&self.network.inputs);
+        if self.rating.measurement.games % 2 == 1 {
+            return Err(ConfigError::value("rating.games", "must be even: each opening is played with both colours"));
+        }
+        Ok(Arena {
+            start: Some(self.start.from).filter(|from| !from.is_empty()),
+            architecture: layers.with_inputs(inputs.ok_or_else(|| ConfigError::value("network.inputs", "is unknown"))?),
+            search: SearchSettings::new(self.search.depth, self.search.captures)
+                .map_err(|error| ConfigError::value("search.depth", error))?,
+            payoffs: self.fitness,
+            curve: self.curve.check("curve.opponent")?,
+            rating: self.rating.measurement.check("rating.opponent")?,
+            rating_openings: self.rating.openings,
+            move_limit: self.game.move_limit,
+        })
+    }
+}
+
+/// One side of a game, with its number if it is a member of the population.
+pub(crate) type Side<'a> = (Option<IndividualId>, &'a Contestant);
+
+impl Arena {
+    pub fn contestant(&self, genome: &Genome) -> Contestant {
+        Contestant::network(genome.clone(), self.search)
+    }
+
+    pub fn game(&self, [first, second]: [Side<'_>; 2], opening: Opening, seed: u64) -> PlannedGame {
+        let pairing =
+            Pairing::new(self.architecture.variant(), self.move_limit, first.1.clone(), second.1.clone(), seed);
+        PlannedGame { pairing: pairing.with_opening(opening), individuals: [first.0, second.0], labels: None }
+    }
+
+    /// Refuses a generation that is too large. Each count comes with the key to blame.
+    pub fn check_size(
+        &self,
+        (population_key, individuals): (&str, usize),
+        games_each: usize,
+        parents: usize,
+    ) -> Result<(), ConfigError> {
+        for (key, count, each, what, limit) in [
+            (population_key, individuals, self.architecture.weight_count(), "weights", MAX_WEIGHTS),
+            ("fitness.games", individuals, games_each, "games", MAX_GAMES),
+            ("curve.games", parents, self.curve.as_ref().map_or(0, |curve| curve.games), "games", MAX_GAMES),
+        ] {
+            if count.saturating_mul(each) > limit {
+                let problem = format!(
+                    "is too large: {count} individuals with {each} {what} each are over the limit of {limit} {what} a generation"
+                );
+                return Err(ConfigError::value(key, problem));
+            }
+        }
+        Ok(())
+    }
+}

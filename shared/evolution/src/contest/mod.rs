@@ -1,0 +1,174 @@
+//! A match or a tournament, as a method in which nobody evolves. So it is played, stored and resumed as any run is.
+//!
+//! Every two entrants play the same openings, each with both colours. A generation is one block of those games.
+
+mod report;
+mod settings;
+
+use std::sync::Arc;
+
+use blondie_draughts::{GameRecord, Opening, Outcome};
+use blondie_engine::{Contestant, Genome, Pairing, Random};
+
+use crate::checkpoint::{self, Reader};
+use crate::method::{Method, Selection};
+use crate::{CheckpointError, ConfigError, Pairs, PlannedGame, SprtVerdict};
+pub use report::{Matchup, Report};
+pub(crate) use settings::{Keys, Settings};
+
+const MAX_ENTRANTS: usize = 100;
+const MAX_GAMES: usize = 10_000_000;
+
+/// The most pairs in a block, over all matchups.
+const BLOCK: usize = 10_000;
+
+/// A sequential test looks at the results after this many pairs, or after a tenth more once that is greater.
+const FIRST_LOOK: usize = 16;
+
+/// A player in a match.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Entrant {
+    /// What it is called in the results.
+    pub label: Arc<str>,
+    /// How it plays.
+    pub contestant: Contestant,
+}
+
+pub(crate) struct Contest {
+    settings: Settings,
+    seed: u64,
+    entrants: Vec<Entrant>,
+    openings: Vec<Opening>,
+    /// Every two entrants, by their places.
+    matchups: Vec<[usize; 2]>,
+    /// For each matchup, the first entrant's outcomes in each pair so far.
+    results: Vec<Vec<[Outcome; 2]>>,
+}
+
+fn sum(results: &[[Outcome; 2]]) -> Pairs {
+    let mut pairs = Pairs::default();
+    results.iter().for_each(|&outcomes| pairs.add(outcomes));
+    pairs
+}
+
+impl Contest {
+    pub fn new(settings: &Settings, seed: u64, entrants: Vec<Entrant>) -> Self {
+        let matchups: Vec<_> = (0..entrants.len()).flat_map(|a| (a + 1..entrants.len()).map(move |b| [a, b])).collect();
+        let openings =
+            settings.openings.draw(settings.variant, settings.pairs, &mut Random::new(seed, 0, "openings", 0));
+        Self {
+            settings: settings.clone(),
+            seed,
+            entrants,
+            openings,
+            results: vec![Vec::new(); matchups.len()],
+            matchups,
+        }
+    }
+
+    pub fn check_entrants(settings: &Settings, entrants: &[Entrant]) -> Result<(), ConfigError> {
+        let (count, most) = (entrants.len(), if settings.sprt.is_some() { 2 } else { MAX_ENTRANTS });
+        if !(2..=most).contains(&count) {
+            return Err(ConfigError::Entrants(format!("it takes 2 to {most} players, not {count}")));
+        }
+        if count * (count - 1) * settings.pairs > MAX_GAMES {
+            return Err(ConfigError::Entrants(format!("it would be over the limit of {MAX_GAMES} games")));
+        }
+        let is_foreign = |genome: &Genome| genome.architecture().variant() != settings.variant;
+        match entrants.iter().find(|entrant| entrant.contestant.genome().is_some_and(is_foreign)) {
+            Some(Entrant { label, .. }) => Err(ConfigError::Entrants(format!("{label} plays on another board"))),
+            None => Ok(()),
+        }
+    }
+
+    pub fn restore(settings: &Settings, seed: u64, reader: &mut Reader<'_>) -> Result<Self, CheckpointError> {
+        let entrant = |[label, player, genome]: [&[u8]; 3]| {
+            let genome = (!genome.is_empty()).then(|| Genome::from_bytes(genome.into())).transpose().ok()?;
+            let contestant = Contestant::new(str::from_utf8(player).ok()?.parse().ok()?, genome).ok()?;
+            Some(Entrant { label: str::from_utf8(label).ok()?.into(), contestant })
+        };
+        let entrants = (0..reader.u32()?)
+            .map(|_| entrant([reader.field()?, reader.field()?, reader.field()?]).ok_or(CheckpointError::Damaged));
+        let mut contest = Self::new(settings, seed, entrants.collect::<Result<_, _>>()?);
+        for results in &mut contest.results {
+            let outcome = |&byte: &u8| Outcome::from_sign((byte as i8).into()).ok_or(CheckpointError::Damaged);
+            let outcomes = reader.field()?.iter().map(outcome).collect::<Result<Vec<_>, _>>()?;
+            *results = outcomes.as_chunks().0.into();
+        }
+        Ok(contest)
+    }
+
+    /// A game of a matchup's `pair`th pair. Its first entrant starts game 0, and its second game 1.
+    fn game(&self, matchup: usize, pair: usize, game: usize) -> PlannedGame {
+        let [first, second] = [game, 1 - game].map(|side| &self.entrants[self.matchups[matchup][side]]);
+        let seed = Random::new(self.seed, matchup as u64, "match", (2 * pair + game) as u64).bits();
+        let Settings { variant, move_limit, .. } = self.settings;
+        let pairing = Pairing::new(variant, move_limit, first.contestant.clone(), second.contestant.clone(), seed);
+        PlannedGame {
+            pairing: pairing.with_opening(self.openings[pair % self.openings.len()].clone()),
+            individuals: [None; 2],
+            labels: Some([first.label.clone(), second.label.clone()]),
+        }
+    }
+
+    /// How many pairs a matchup gets. Deterministic players would only repeat their games from an opening.
+    fn pairs(&self, matchup: usize) -> usize {
+        if self.game(matchup, 0, 0).pairing.is_deterministic() { self.openings.len() } else { self.settings.pairs }
+    }
+
+    /// The matchup and number of each pair in the next block. Matchups take turns, so that the pace is even.
+    fn block(&self) -> Vec<(usize, usize)> {
+        let played = self.results.iter().map(Vec::len).fold(0, usize::max);
+        let size = match self.settings.sprt {
+            Some(_) => (played / 10).clamp(FIRST_LOOK, BLOCK),
+            None => BLOCK.div_ceil(self.matchups.len().max(1)),
+        };
+        let limits: Vec<usize> = (0..self.matchups.len()).map(|matchup| self.pairs(matchup)).collect();
+        let all = (played..played + size).flat_map(|pair| (0..limits.len()).map(move |matchup| (matchup, pair)));
+        all.filter(|&(matchup, pair)| pair < limits[matchup]).collect()
+    }
+
+    fn verdict(&self) -> Option<SprtVerdict> {
+        self.settings.sprt?.verdict(&sum(self.results.first()?))
+    }
+}
+
+impl Method for Contest {
+    fn plan(&mut self, _: u32) -> Vec<PlannedGame> {
+        self.block().into_iter().flat_map(|(matchup, pair)| [0, 1].map(|game| self.game(matchup, pair, game))).collect()
+    }
+
+    fn learn(&mut self, _: u32, _: &[PlannedGame], records: &[GameRecord]) -> Option<Selection> {
+        for ((matchup, _), [one, other]) in self.block().into_iter().zip(records.as_chunks().0) {
+            self.results[matchup].push([one.outcome, other.outcome.reversed()]);
+        }
+        Some(Selection { report: self.conclusion().map(|_| self.report()), ..Selection::default() })
+    }
+
+    fn save(&self, bytes: &mut Vec<u8>) {
+        bytes.extend((self.entrants.len() as u32).to_le_bytes());
+        for Entrant { label, contestant } in &self.entrants {
+            checkpoint::write_field(bytes, label.as_bytes());
+            checkpoint::write_field(bytes, contestant.player().to_string().as_bytes());
+            checkpoint::write_field(bytes, contestant.genome().map_or(&[], Genome::as_bytes));
+        }
+        for results in &self.results {
+            let signs: Vec<u8> = results.as_flattened().iter().map(|outcome| outcome.sign() as u8).collect();
+            checkpoint::write_field(bytes, &signs);
+        }
+    }
+
+    fn conclusion(&self) -> Option<String> {
+        let is_played_out = |(matchup, results): (usize, &Vec<_>)| results.len() >= self.pairs(matchup);
+        match self.verdict() {
+            Some(verdict) => Some(format!("the sequential test accepted {verdict:?}")),
+            None => self.results.iter().enumerate().all(is_played_out).then(|| "all its games are played".into()),
+        }
+    }
+
+    fn games_left(&self) -> Option<u64> {
+        let left =
+            self.results.iter().enumerate().map(|(matchup, results)| self.pairs(matchup).saturating_sub(results.len()));
+        Some(2 * left.sum::<usize>() as u64)
+    }
+}
