@@ -110,13 +110,12 @@ fn the_cluster_plays_the_same_games_and_stores_them_through_a_crash() {
 #[test]
 fn analyse_gives_a_move_its_scores_and_a_line() {
     let site = Site::sqlite();
-    // Giving up one man wins the other two.
-    let shot = "--fen W:W18,22,25,26:B10,11";
+    let fen = "--fen W:W18,22,25,26:B10,11";
     for player in ["champion", "material"] {
-        let facts = site.json(&format!("analyse {player} {shot}"));
+        let facts = site.json(&format!("analyse {player} {fen}"));
         assert_eq!(
             facts["moves"].as_array().unwrap().len(),
-            site.run(&format!("moves {shot}")).succeeds().split(' ').count()
+            site.run(&format!("moves {fen}")).succeeds().split(' ').count()
         );
         assert_eq!((&facts["move"], &facts["score"]), (&facts["line"][0], &facts["moves"][0]["score"]));
     }

@@ -37,6 +37,7 @@ fn spellings_of_one_file_agree() {
 fn errors_name_the_key_or_the_line() {
     assert_eq!(error_of("serch.depth=3"), "unknown key `serch.depth`; did you mean `search.depth`?");
     assert_eq!(error_of("generations=3"), "unknown key `generations`; did you mean `stop.generations`?");
+    assert_eq!(error_of("update.rate=1"), "`update.rate` is a key of the preset strong, not of blondie-2001");
     assert_eq!(error_of("search.depth=0"), "`search.depth` must be a whole number from 1 to 20, not 0");
     assert_eq!(error_of("mutation.step=nan"), "`mutation.step` must be a number from 0 to 8, not \"nan\"");
     assert_eq!(error_of("king.initial=4"), "`king.initial` is 4, which is above `king.max`, 3");

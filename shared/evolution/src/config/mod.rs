@@ -142,7 +142,7 @@ impl Config {
         let mut values = self.values.clone();
         for Setting { key, value } in settings {
             let Some(slot) = values.get_mut(key) else {
-                return Err(ConfigError::UnknownKey { key: key.clone(), nearest: self.nearest_key(key) });
+                return Err(self.lacks(key));
             };
             *slot = keys::check(key, value)?;
         }
@@ -168,6 +168,16 @@ impl Config {
             ));
         }
         Ok(config)
+    }
+
+    fn lacks(&self, key: &str) -> ConfigError {
+        let has_it = |name: &&str| Self::preset(name).is_ok_and(|preset| preset.values.contains_key(key));
+        match Self::preset_names().find(has_it) {
+            Some(other) => {
+                ConfigError::value(key, format!("is a key of the preset {other}, not of {}", self.preset_name()))
+            }
+            None => ConfigError::UnknownKey { key: key.into(), nearest: self.nearest_key(key) },
+        }
     }
 
     /// The known key that is nearest in spelling, with or without its section.
