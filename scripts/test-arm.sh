@@ -7,7 +7,9 @@ cd "$(dirname "$0")/.."
 target=aarch64-unknown-linux-gnu
 if [ ! -d "$(rustc --print sysroot)/lib/rustlib/$target" ]; then
     toolchain=${XDG_CACHE_HOME:-$HOME/.cache}/blondie/rust-arm
-    [ -d "$toolchain/lib/rustlib/$target" ] || micromamba create --yes --quiet --prefix "$toolchain" -c conda-forge "rust-std-$target"
+    # The compiler and its libraries have to be of one release. Its other dependency is a C compiler, which is here.
+    [ -x "$toolchain/bin/rustc" ] || micromamba create --yes --quiet --no-deps --prefix "$toolchain" -c conda-forge \
+        rust=1.94 "rust-std-$target=1.94" rust-std-x86_64-unknown-linux-gnu=1.94
     export RUSTC=$toolchain/bin/rustc CARGO_TARGET_X86_64_UNKNOWN_LINUX_GNU_LINKER=cc
 fi
 export CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER=aarch64-linux-gnu-gcc
