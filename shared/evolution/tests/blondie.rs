@@ -85,6 +85,15 @@ fn one_seed_gives_one_history() {
     assert_ne!(digest("blondie-1999", "seed=2"), digest("blondie-1999", "seed=1"));
 }
 
+/// The same with games so cheap that an emulator can play them.
+#[test]
+fn mutation_gives_the_same_bits_everywhere() {
+    for (preset, expected) in [("blondie-1999", "bf021a0e5e944ef2"), ("blondie-2001", "afa617791831b4a3")] {
+        let digest = generations(&mut Evolution::new(&config(preset, &["search.depth=1"]))).nth(2).unwrap().digest;
+        assert_eq!(&digest.to_string()[..16], expected);
+    }
+}
+
 #[test]
 fn a_checkpoint_continues_the_same_history() {
     let settings = config("blondie-2001", &["search.depth=2"]);

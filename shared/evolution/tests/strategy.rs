@@ -76,7 +76,7 @@ fn selection_has_only_games_between_its_own_networks() {
 
 /// Stored runs are rebuilt with this arithmetic, so this digest may change only with the engine version.
 #[test]
-fn one_seed_gives_one_history() {
+fn the_noise_gives_the_same_bits_everywhere() {
     let digest = generations(&mut Evolution::new(&config(&[]))).nth(4).unwrap().digest.to_string();
     assert_eq!(&digest[..16], "6f20d7e504448926");
 }
