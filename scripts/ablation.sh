@@ -19,8 +19,8 @@ row() {
         material+=("$(score "run:$title $seed" material,depth=6)")
         base+=("$(score "run:$title $seed" "run:As it is $seed")")
     done
-    echo "${material[*]} ${base[*]}" | awk -v title="$title" -v settings="$*" '{
-        printf "| %s | `%s` | %.3f (%.2f, %.2f, %.2f) | %.3f |\n", title, settings, ($1+$2+$3)/3, $1, $2, $3, ($4+$5+$6)/3
+    echo "${material[*]} ${base[*]}" | awk -v title="$title" '{
+        printf "| %s | %.3f (%.2f, %.2f, %.2f) | %.3f |\n", title, ($1+$2+$3)/3, $1, $2, $3, ($4+$5+$6)/3
     }'
 }
 
