@@ -7,7 +7,7 @@ use anyhow::{Context, Result, anyhow};
 use plotters::coord::Shift;
 use plotters::prelude::*;
 
-use super::{bounds, smoothed};
+use super::{bounds, decimals, smoothed};
 use crate::exit::Usage;
 
 const WIDTH: u32 = 1000;
@@ -100,7 +100,7 @@ fn draw<B: DrawingBackend<ErrorType: 'static>>(area: &DrawingArea<B, Shift>, pan
     let all = || panel.series.iter().map(|(colour, series)| (COLOURS[colour % COLOURS.len()], series));
     let edges = all().flat_map(|(_, series)| &series.band).flat_map(|&(_, low, high)| [low, high]);
     let (low, high) = bounds(all().flat_map(|(_, series)| &series.points).map(|(_, value)| *value).chain(edges));
-    let (margin, places) = ((0.06 * (high - low)).max(0.05), if high - low > 20.0 { 0 } else { 2 });
+    let (margin, places) = ((0.06 * (high - low)).max(0.05), decimals(low, high));
 
     let mut chart = ChartBuilder::on(area)
         .caption(&panel.title, (FONT, 24).into_font().color(&INK))

@@ -54,6 +54,11 @@ pub fn smoothed(points: &[(u32, f64)]) -> Vec<(u32, f64)> {
     points.iter().enumerate().map(mean).collect()
 }
 
+/// How many decimals an axis needs: none for ratings, and two for payoffs.
+fn decimals(low: f64, high: f64) -> usize {
+    if high - low > 20.0 { 0 } else { 2 }
+}
+
 /// The least and greatest of some numbers.
 fn bounds(numbers: impl Iterator<Item = f64>) -> (f64, f64) {
     numbers.fold((f64::MAX, f64::MIN), |(low, high), number| (low.min(number), high.max(number)))

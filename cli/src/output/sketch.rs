@@ -1,6 +1,6 @@
 //! A curve drawn with block characters, for the terminal.
 
-use super::{bounds, smoothed};
+use super::{bounds, decimals, smoothed};
 
 const WIDTH: usize = 60;
 const HEIGHT: usize = 8;
@@ -13,7 +13,7 @@ pub fn sketch(points: &[(u32, f64)]) -> Vec<String> {
     let columns: Vec<f64> =
         (0..WIDTH).map(|column| smooth[(column * (smooth.len() - 1) + (WIDTH - 1) / 2) / (WIDTH - 1)].1).collect();
     let (low, high) = bounds(columns.iter().copied());
-    let places = if high - low > 20.0 { 0 } else { 2 };
+    let places = decimals(low, high);
     let eighths = |value: f64| 1 + ((value - low) / (high - low).max(1e-9) * (8 * HEIGHT - 1) as f64).round() as usize;
     let row = |row: usize| {
         let label = match row {

@@ -9,8 +9,8 @@ use crate::openings::Openings;
 use crate::{ConfigError, IndividualId, PlannedGame};
 
 /// Each takes six bytes of the coordinator's memory, and the parents' share has to fit in one database value.
-pub(crate) const MAX_WEIGHTS: usize = 200_000_000;
-pub(crate) const MAX_GAMES: usize = 2_000_000;
+const MAX_WEIGHTS: usize = 200_000_000;
+const MAX_GAMES: usize = 2_000_000;
 
 #[derive(Deserialize)]
 pub(crate) struct Keys {
@@ -125,6 +125,11 @@ impl Keys {
 pub(crate) type Side<'a> = (Option<IndividualId>, &'a Contestant);
 
 impl Arena {
+    pub fn genome(&self, king_value: f32, weights: &[f32]) -> Genome {
+        Genome::new(&self.architecture, king_value, weights)
+            .expect("the settings keep weights and K within a genome's bounds")
+    }
+
     pub fn contestant(&self, genome: &Genome) -> Contestant {
         Contestant::network(genome.clone(), self.search)
     }

@@ -96,11 +96,10 @@ impl Curve {
             None => record.outcome.reversed(),
         };
         let outcomes: Vec<_> = self.round.games.iter().zip(records).map(outcome).collect();
-        let (mut tally, mut pairs) = (Tally::default(), Pairs::default());
+        let mut tally = Tally::default();
         outcomes.iter().for_each(|&outcome| tally.add(outcome));
-        outcomes.as_chunks().0.iter().for_each(|&pair| pairs.add(pair));
         let Tally { wins, draws, losses } = tally;
-        let estimate = (self.subject == Subject::Champion).then(|| pairs.estimate());
+        let estimate = (self.subject == Subject::Champion).then(|| Pairs::of(outcomes.as_chunks().0).estimate());
         CurvePoint { wins, draws, losses, mean_payoff: self.payoffs.total(tally) / records.len() as f64, estimate }
     }
 }

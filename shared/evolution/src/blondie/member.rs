@@ -26,7 +26,7 @@ impl Member {
         let mut random = Random::new(seed, 1, "founder", id.0);
         let weights: Vec<f32> =
             (0..count).map(|_| (2.0 * random.uniform() - 1.0) as f32 * keys.weights.initial).collect();
-        let genome = model.cloned().unwrap_or_else(|| genome(settings, keys.king.initial, &weights));
+        let genome = model.cloned().unwrap_or_else(|| settings.arena.genome(keys.king.initial, &weights));
         Self::new(id, 1, None, genome, vec![keys.mutation.step; count])
     }
 
@@ -53,7 +53,7 @@ impl Member {
             KingMutation::Lognormal => parent.genome.king_value() * libm::expf(tau * normal_draws(1)[0]),
             KingMutation::Step => parent.genome.king_value() + keys.king.step * (random.below(3) as f32 - 1.0),
         };
-        let genome = genome(settings, king_value.clamp(keys.king.min, keys.king.max), &weights);
+        let genome = settings.arena.genome(king_value.clamp(keys.king.min, keys.king.max), &weights);
         Self::new(id, generation, Some(parent.id), genome, steps)
     }
 
@@ -67,9 +67,4 @@ impl Member {
         let steps = reader.floats(genome.weights().len())?;
         Ok(Self::new(id, born, parent, genome, steps))
     }
-}
-
-fn genome(settings: &Settings, king_value: f32, weights: &[f32]) -> Genome {
-    Genome::new(&settings.arena.architecture, king_value, weights)
-        .expect("the settings keep weights and K within a genome's bounds")
 }

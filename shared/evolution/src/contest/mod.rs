@@ -45,12 +45,6 @@ pub(crate) struct Contest {
     results: Vec<Vec<[Outcome; 2]>>,
 }
 
-fn sum(results: &[[Outcome; 2]]) -> Pairs {
-    let mut pairs = Pairs::default();
-    results.iter().for_each(|&outcomes| pairs.add(outcomes));
-    pairs
-}
-
 impl Contest {
     pub fn new(settings: &Settings, seed: u64, entrants: Vec<Entrant>) -> Self {
         let matchups: Vec<_> = (0..entrants.len()).flat_map(|a| (a + 1..entrants.len()).map(move |b| [a, b])).collect();
@@ -129,7 +123,7 @@ impl Contest {
     }
 
     fn verdict(&self) -> Option<SprtVerdict> {
-        self.settings.sprt?.verdict(&sum(self.results.first()?))
+        self.settings.sprt?.verdict(&Pairs::of(self.results.first()?))
     }
 }
 

@@ -2,10 +2,8 @@
 
 use std::sync::Arc;
 
-use blondie_draughts::Outcome;
-
-use super::{Contest, sum};
-use crate::strength::{Evidence, rate};
+use super::Contest;
+use crate::strength::{Evidence, half_points, rate};
 use crate::{Pairs, Rating, Sprt};
 
 /// The results of a match or a tournament.
@@ -38,7 +36,7 @@ impl Contest {
     pub(super) fn report(&self) -> Report {
         let matchup = |(index, (&players, results)): (usize, (_, &Vec<_>))| Matchup {
             players,
-            pairs: sum(results),
+            pairs: Pairs::of(results),
             exhausted: results.len() == self.pairs(index) && results.len() < self.settings.pairs,
         };
         Report {
@@ -50,8 +48,8 @@ impl Contest {
     }
 
     fn ratings(&self) -> Vec<Rating> {
-        let half_points = |[one, other]: &[Outcome; 2]| (2 + one.sign() + other.sign()) as u8;
-        let results: Vec<Vec<u8>> = self.results.iter().map(|pairs| pairs.iter().map(half_points).collect()).collect();
+        let results: Vec<Vec<u8>> =
+            self.results.iter().map(|pairs| pairs.iter().copied().map(half_points).collect()).collect();
         let evidence: Vec<_> = self
             .matchups
             .iter()

@@ -43,7 +43,7 @@ impl Strategy {
         if keys.network.mirrored {
             arena.architecture.mirror(&mut weights);
         }
-        let genome = model.cloned().unwrap_or_else(|| genome(settings, keys.king.initial, &weights));
+        let genome = model.cloned().unwrap_or_else(|| settings.arena.genome(keys.king.initial, &weights));
         let (id, step_size, weights) = (IndividualId(1), keys.mutation.step, genome.weights().collect::<Vec<_>>());
         let mean = Individual { id, born: 1, parent: None, second_parent: None, genome, step_size };
         let (velocity, past) = (vec![0.0; weights.len()], [mean.clone()].into());
@@ -109,10 +109,6 @@ impl Strategy {
     }
 }
 
-fn genome(settings: &Settings, king_value: f32, weights: &[f32]) -> Genome {
-    Genome::new(&settings.arena.architecture, king_value, weights).expect("weights and K are kept within their bounds")
-}
-
 impl Method for Strategy {
     fn plan(&mut self, generation: u32) -> Vec<PlannedGame> {
         let Settings { keys, arena, .. } = &self.settings;
@@ -167,8 +163,11 @@ impl Method for Strategy {
             twins.iter().filter_map(Contestant::genome).zip(&fitnesses).enumerate().map(standing).collect();
         standings.sort_by(|a, b| b.fitness.total_cmp(&a.fitness));
 
-        let mean =
-            self.child(generation, twins.len(), genome(&self.settings, self.mean.genome.king_value(), &self.weights));
+        let mean = self.child(
+            generation,
+            twins.len(),
+            self.settings.arena.genome(self.mean.genome.king_value(), &self.weights),
+        );
         let parent = std::mem::replace(&mut self.mean, mean.clone());
         if generation.is_multiple_of(PAST_EVERY) {
             self.past.push_front(mean.clone());

@@ -6,6 +6,7 @@
 mod pairs;
 mod ratings;
 
+pub(crate) use pairs::half_points;
 pub use pairs::{Estimate, Pairs, Sprt, SprtVerdict};
 pub use ratings::Rating;
 pub(crate) use ratings::{Evidence, rate};

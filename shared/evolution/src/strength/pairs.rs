@@ -42,7 +42,18 @@ fn bisect(mut low: f64, mut high: f64, is_below: impl Fn(f64) -> bool) -> f64 {
     (low + high) / 2.0
 }
 
+/// What a pair's outcomes are worth, from 0 to 4.
+pub(crate) fn half_points([one, other]: [Outcome; 2]) -> u8 {
+    (2 + one.sign() + other.sign()) as u8
+}
+
 impl Pairs {
+    pub(crate) fn of(results: &[[Outcome; 2]]) -> Self {
+        let mut pairs = Self::default();
+        results.iter().for_each(|&outcomes| pairs.add(outcomes));
+        pairs
+    }
+
     /// Counts the player's outcomes with each colour of one opening.
     pub fn add(&mut self, outcomes: [Outcome; 2]) {
         for outcome in outcomes {
@@ -52,7 +63,7 @@ impl Pairs {
                 Outcome::Loss => &mut self.losses,
             } += 1;
         }
-        self.by_points[(2 + outcomes[0].sign() + outcomes[1].sign()) as usize] += 1;
+        self.by_points[usize::from(half_points(outcomes))] += 1;
     }
 
     /// Games played.
@@ -85,7 +96,7 @@ impl Pairs {
             return Estimate { score: 0.5, low: 0.0, high: 1.0 };
         }
         let score = (f64::from(self.wins) + f64::from(self.draws) / 2.0) / f64::from(self.games());
-        // The second factor is a Bartlett correction, without which the intervals of short matches are too narrow.
+        // The second factor widens the intervals of short matches, in the manner of a Bartlett correction.
         let limit = Z_95 * Z_95 / 2.0 * (1.0 + 3.0 / f64::from(self.games()));
         let low = if score > 0.0 { bisect(0.0, score, |mean| self.divergence(mean) > limit) } else { 0.0 };
         let high = if score < 1.0 { bisect(score, 1.0, |mean| self.divergence(mean) < limit) } else { 1.0 };

@@ -57,22 +57,18 @@ pub(crate) fn rate(players: usize, anchor: usize, evidence: &[Evidence<'_>]) -> 
 
     let openings = evidence.iter().map(|games| games.half_points.len()).fold(0, usize::max);
     let mut variances = vec![0.0; players];
-    let mut add_cluster = |surprise: &dyn Fn(&Evidence<'_>, f64) -> f64, weight: f64| {
+    // With few openings their spread is itself uncertain, as in Student's t.
+    let weight = 1.0 + 4.0 / openings as f64;
+    for opening in 0..openings {
         let mut gradient = vec![0.0; players];
-        for games in evidence {
-            let surprise = surprise(games, chance(&strengths, games.players));
-            gradient[games.players[0]] += surprise;
-            gradient[games.players[1]] -= surprise;
+        for &Evidence { players: [a, b], half_points } in evidence {
+            let Some(&halves) = half_points.get(opening) else { continue };
+            let surprise = f64::from(halves) / 2.0 - 2.0 * chance(&strengths, [a, b]);
+            gradient[a] += surprise;
+            gradient[b] -= surprise;
         }
         let shifts = times(&inverse, &gradient);
         variances.iter_mut().zip(shifts).for_each(|(variance, shift)| *variance += weight * shift * shift);
-    };
-    for opening in 0..openings {
-        let surprise = |games: &Evidence<'_>, chance: f64| {
-            games.half_points.get(opening).map_or(0.0, |&halves| f64::from(halves) / 2.0 - 2.0 * chance)
-        };
-        // With few openings their spread is itself uncertain, as in Student's t.
-        add_cluster(&surprise, 1.0 + 4.0 / openings as f64);
     }
     // The imagined games count too, so that unanimous results still leave doubt.
     for player in 0..players {
