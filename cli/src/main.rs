@@ -2,6 +2,7 @@
 
 mod commands;
 mod exit;
+mod host;
 mod logging;
 mod output;
 mod player;
@@ -14,7 +15,7 @@ use anyhow::Result;
 use blondie_coordinator::Location;
 use clap::{Parser, Subcommand};
 
-use commands::{analyse, bench, contest, coordinator, evolve, export, plot, position, run, sql, worker};
+use commands::{analyse, bench, contest, coordinator, evolve, export, plot, position, run, sql, study, worker};
 
 const DEFAULT_DATABASE: &str = "blondie.db";
 
@@ -52,6 +53,7 @@ struct Arguments {
 #[derive(Subcommand)]
 enum Command {
     Evolve(evolve::Arguments),
+    Study(study::Arguments),
     Coordinator(coordinator::Arguments),
     Worker(worker::Arguments),
     /// Start, inspect and manage runs
@@ -79,7 +81,7 @@ fn main() {
     let log_format = arguments.log_format;
     // A worker's games have threads of their own, so only a coordinator has work for more than one here.
     let mut builder = match arguments.command {
-        Command::Evolve(_) | Command::Coordinator(_) => tokio::runtime::Builder::new_multi_thread(),
+        Command::Evolve(_) | Command::Study(_) | Command::Coordinator(_) => tokio::runtime::Builder::new_multi_thread(),
         _ => tokio::runtime::Builder::new_current_thread(),
     };
     match builder.enable_all().build() {
@@ -94,6 +96,7 @@ async fn execute(arguments: Arguments) -> Result<()> {
     let database = || named.as_deref().unwrap_or(DEFAULT_DATABASE).parse::<Location>();
     match arguments.command {
         Command::Evolve(command) => evolve::execute(command, database()?, arguments.log_format).await,
+        Command::Study(command) => study::execute(command, database()?, arguments.log_format).await,
         Command::Coordinator(command) => coordinator::execute(command, database()?).await,
         Command::Worker(command) => worker::execute(command).await,
         Command::Run(command) => run::execute(command, database()?).await,

@@ -61,7 +61,7 @@ impl Changes {
 /// The arguments that describe a run.
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// A preset (blondie-1999, blondie-2001, strong), or a TOML file of settings
+    /// A preset (blondie-1999, blondie-2001, strong, linear, linear-svm), or a TOML file of settings
     #[arg(value_name = "PRESET|FILE.toml")]
     source: Option<String>,
 
@@ -121,6 +121,17 @@ impl Arguments {
 }
 
 impl Recipe {
+    /// A run that a whole configuration describes.
+    pub fn of(name: RunName, config: &Config) -> Result<Self> {
+        let preset = Config::preset(config.preset_name())?;
+        let is_wanted = |(key, value): &(&str, String)| {
+            // The layers of a run that starts from a network default to that network's.
+            !(key.starts_with("network.") && preset.entries().any(|entry| entry == (*key, value.clone())))
+        };
+        let settings = config.entries().filter(is_wanted).map(|(key, value)| format!("{key}={value}").parse());
+        Ok(Self { name, settings: settings.collect::<Result<_, _>>()?, from_file: true })
+    }
+
     /// The preset, then `inherited`, then what the user has set.
     fn config(&self, inherited: impl IntoIterator<Item = Setting>) -> Result<Config> {
         Ok(Config::from_settings(&inherited.into_iter().chain(self.settings.clone()).collect::<Vec<_>>())?)
@@ -144,6 +155,23 @@ impl Recipe {
         }
     }
 
+    /// The stored run's configuration with this recipe's limits, if they agree in all else.
+    pub fn check(&self, run: &Run) -> Result<Config> {
+        let stored = run.config()?;
+        let config = stored.with(&self.settings)?;
+        require_same_history(run, &stored, &config)?;
+        if self.from_file {
+            let seed = Setting::new("seed", config.seed());
+            // The layers of a run that started from a network are that network's, whatever the preset's are.
+            let inherited =
+                stored.entries().filter(|(key, _)| stored.starts_from().is_some() && key.starts_with("network."));
+            let inherited =
+                inherited.map(|(key, value)| format!("{key}={value}").parse()).collect::<Result<Vec<_>, _>>()?;
+            require_same_history(run, &stored, &self.config(inherited)?.with(&[seed])?)?;
+        }
+        Ok(config)
+    }
+
     /// Starts the run, or checks the settings against the stored run of that name and takes on their new limits.
     /// A paused or failed run stays so unless it is `attended`.
     pub async fn apply(&self, database: &mut Database, attended: bool) -> Result<Run> {
@@ -158,18 +186,7 @@ impl Recipe {
             }
             found => found?,
         };
-        let stored = run.config()?;
-        let config = stored.with(&self.settings)?;
-        require_same_history(&run, &stored, &config)?;
-        if self.from_file {
-            let seed = Setting::new("seed", config.seed());
-            // The layers of a run that started from a network are that network's, whatever the preset's are.
-            let inherited =
-                stored.entries().filter(|(key, _)| stored.starts_from().is_some() && key.starts_with("network."));
-            let inherited =
-                inherited.map(|(key, value)| format!("{key}={value}").parse()).collect::<Result<Vec<_>, _>>()?;
-            require_same_history(&run, &stored, &self.config(inherited)?.with(&[seed])?)?;
-        }
+        let (stored, config) = (run.config()?, self.check(&run)?);
         let goes_on = match run.state() {
             RunState::Done => goes_further(&run, &config)?,
             // A coordinator that restarts with its old flags must not undo a `run extend`.

@@ -15,7 +15,9 @@ mod verify;
 
 pub use replay::rebuild;
 pub use server::{Coordinator, Options, ServeError, TlsIdentity};
-pub use store::{Cell, Database, Leader, Location, Measurement, QueryError, Run, RunName, RunState, StoreError};
+pub use store::{
+    Cell, Database, Leader, Location, Measurement, QueryError, Run, RunName, RunState, StoreError, StudyArm,
+};
 pub use verify::{Verified, verify};
 
 /// Locks a mutex even if a thread panicked while it held it. The database is the truth, so nothing in memory is worth

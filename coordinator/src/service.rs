@@ -13,7 +13,7 @@ use tonic::{Code, Request, Response, Status, Streaming};
 
 use crate::lock;
 use crate::metrics::Metrics;
-use crate::scheduler::{LeaseId, LinkId, Order, Scheduler};
+use crate::scheduler::{Elapsed, LeaseId, LinkId, Order, Scheduler};
 use crate::store::WorkerInfo;
 
 /// The longest name, kernel or panic message that is kept, in characters.
@@ -87,6 +87,7 @@ struct Held {
     pairings: Vec<Pairing>,
     /// Each genome is sent at most once a lease, which bounds what a worker that never reads can make us queue.
     genomes_sent: bool,
+    cpu: Option<Duration>,
 }
 
 /// One worker's stream.
@@ -152,7 +153,7 @@ impl Link {
             Order::Cancel(lease) => self.send(to_worker::Message::Cancel(v1::Cancel { batch: lease.0 })),
             Order::Play { lease, pairings, announce } => {
                 let batch = v1::Batch::from_pairings(lease.0, &pairings, announce);
-                self.leases.insert(lease.0, Held { pairings, genomes_sent: false });
+                self.leases.insert(lease.0, Held { pairings, genomes_sent: false, cpu: None });
                 self.send(to_worker::Message::Batch(batch))
             }
         }
@@ -164,6 +165,11 @@ impl Link {
             Some(Message::GenomeRequest(request)) => return self.send_genomes(&request),
             Some(Message::Goodbye(_)) => return Err(Parting::Goodbye),
             Some(Message::Started(started)) => lock(&self.scheduler).started(self.id, LeaseId(started.batch)),
+            Some(Message::Spent(spent)) => {
+                self.leases
+                    .entry(spent.batch)
+                    .and_modify(|held| held.cpu = Some(Duration::from_micros(spent.microseconds)));
+            }
             Some(Message::Abandoned(abandoned)) => {
                 self.leases.remove(&abandoned.batch);
                 lock(&self.scheduler).abandoned(self.id, LeaseId(abandoned.batch), Instant::now());
@@ -185,7 +191,8 @@ impl Link {
         };
         let records =
             results.to_records(&held.pairings).map_err(|error| self.refuse(format!("results refused: {error}")))?;
-        let elapsed = Duration::from_micros(results.microseconds);
+        let wall = Duration::from_micros(results.microseconds);
+        let elapsed = Elapsed { wall, cpu: held.cpu.unwrap_or(wall) };
         lock(&self.scheduler).report(self.id, LeaseId(results.batch), records, elapsed, Instant::now());
         Ok(())
     }

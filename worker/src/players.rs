@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 use blondie_draughts::GameRecord;
 use blondie_engine::{Pairing, Table};
 use blondie_proto::v1::{self, from_worker::Message};
+use cpu_time::ThreadTime;
 use tokio::sync::mpsc::UnboundedSender;
 
 /// What a worker's thread plays its games on: a [`Table`], or a stand-in for tests and benchmarks.
@@ -77,10 +78,14 @@ fn play(table: &mut impl Play, Job { batch, pairings, announce, abandoned, reply
         // The announcement has to be on the wire before the game can kill this process.
         std::thread::sleep(Duration::from_millis(5));
     }
-    let began = Instant::now();
+    let (began, cpu) = (Instant::now(), ThreadTime::now());
     // A table sets itself up afresh for each game and move, so a panic leaves nothing that could change a later one.
     let message = match catch_unwind(AssertUnwindSafe(|| table.play_batch(&pairings, &abandoned))) {
-        Ok(Some(records)) => Message::Results(v1::Results::from_records(batch, records, began.elapsed())),
+        Ok(Some(records)) => {
+            let _ =
+                reply.send(Message::Spent(v1::Spent { batch, microseconds: cpu.elapsed().as_micros() as u64 }).into());
+            Message::Results(v1::Results::from_records(batch, records, began.elapsed()))
+        }
         Ok(None) => Message::Abandoned(v1::Abandoned { batch }),
         Err(payload) => {
             let text = payload.downcast_ref::<String>().map(String::as_str).or(payload.downcast_ref::<&str>().copied());

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use anyhow::Result;
-use blondie_engine::{Kernel, Pairing, Table};
+use blondie_engine::{Kernel, Kind, Pairing, Table};
 use blondie_evolution::{Config, Evolution, Setting};
 use cpu_time::ThreadTime;
 use serde_json::{Map, Value, json};
@@ -110,7 +110,9 @@ fn multiply_adds_per_second(budget: Duration, mut work: impl FnMut() -> u64) -> 
 }
 
 fn kernel_alone(pairing: &Pairing, kernel: Kernel, budget: Duration) -> Value {
-    let Some(genome) = pairing.first.genome() else { return Value::Null };
+    let Some(genome) = pairing.first.genome().filter(|genome| genome.architecture().kind() == Kind::Layered) else {
+        return Value::Null;
+    };
     let reached = multiply_adds_per_second(budget, || kernel.exercise(genome));
     let limit = multiply_adds_per_second(budget, || kernel.saturate());
     json!({ "multiply_adds_per_second": reached as u64, "limit_per_second": limit as u64, "share_of_limit": reached / limit })

@@ -10,4 +10,5 @@ pub mod plot;
 pub mod position;
 pub mod run;
 pub mod sql;
+pub mod study;
 pub mod worker;

@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow};
+use blondie_evolution::Mean;
 use plotters::coord::Shift;
 use plotters::prelude::*;
 
 use super::{bounds, decimals, smoothed};
 use crate::exit::Usage;
 
-const WIDTH: u32 = 1000;
 const FONT: &str = "sans-serif";
 const INK: RGBColor = RGBColor(50, 50, 50);
 
@@ -39,12 +39,24 @@ pub struct Series {
 impl Series {
     /// The mean of several smoothed lines, and their range.
     pub fn mean(label: String, lines: &[Vec<(u32, f64)>]) -> Self {
+        Self::across(label, lines, |values| bounds(values.iter().copied()))
+    }
+
+    /// The mean of several smoothed lines, and its 95% interval.
+    pub fn estimate(label: String, lines: &[Vec<(u32, f64)>]) -> Self {
+        Self::across(label, lines, |values| {
+            let Mean { value, margin, .. } = Mean::of(values.iter().copied());
+            (value - margin.unwrap_or_default(), value + margin.unwrap_or_default())
+        })
+    }
+
+    fn across(label: String, lines: &[Vec<(u32, f64)>], edges: impl Fn(&[f64]) -> (f64, f64)) -> Self {
         let mut values: BTreeMap<u32, Vec<f64>> = BTreeMap::new();
         for (generation, value) in lines.iter().flat_map(|line| smoothed(line)) {
             values.entry(generation).or_default().push(value);
         }
         let sum_up = |(generation, values): (u32, Vec<f64>)| {
-            let (low, high) = bounds(values.iter().copied());
+            let (low, high) = edges(&values);
             ((generation, values.iter().sum::<f64>() / values.len() as f64), (generation, low, high))
         };
         let (points, band) = values.into_iter().map(sum_up).unzip();
@@ -57,6 +69,14 @@ pub struct Panel {
     pub title: String,
     pub unit: &'static str,
     pub series: Vec<(usize, Series)>,
+    /// A value to mark with a dashed line. A panel with one is a study's, and has an axis of generations of its own.
+    pub level: Option<f64>,
+}
+
+impl Panel {
+    fn last_generation(&self) -> u32 {
+        self.series.iter().flat_map(|(_, series)| &series.points).map(|(generation, _)| *generation).fold(2, u32::max)
+    }
 }
 
 /// Whether a path is for a PNG and not an SVG.
@@ -67,12 +87,18 @@ pub fn is_png(path: &Path) -> Result<bool> {
     }
 }
 
-/// Draws the panels one above the other.
+/// Rows and columns.
+fn grid(panels: usize) -> (usize, usize) {
+    if panels > 2 { (panels.div_ceil(2), 2) } else { (panels, 1) }
+}
+
+/// Draws the panels one above the other, or in two columns if they are many.
 pub fn save(path: &Path, panels: &[Panel]) -> Result<()> {
     // The font is built in, so that a plot needs nothing from the system.
     plotters::style::register_font(FONT, FontStyle::Normal, dejavu::sans::regular())
         .map_err(|_| anyhow!("the built-in font is damaged"))?;
-    let size = (WIDTH, 160 + 400 * panels.len() as u32);
+    let (rows, columns) = grid(panels.len());
+    let size = (500 + 500 * columns as u32, 160 + 400 * rows as u32);
     let saved = match is_png(path)? {
         true => draw_all(&BitMapBackend::new(path, size).into_drawing_area(), panels),
         false => {
@@ -85,10 +111,13 @@ pub fn save(path: &Path, panels: &[Panel]) -> Result<()> {
 }
 
 fn draw_all<B: DrawingBackend<ErrorType: 'static>>(area: &DrawingArea<B, Shift>, panels: &[Panel]) -> Result<()> {
-    let points = panels.iter().flat_map(|panel| &panel.series).flat_map(|(_, series)| &series.points);
-    let last = points.map(|(generation, _)| *generation).fold(2, u32::max);
+    let common = panels.iter().map(Panel::last_generation).fold(0, u32::max);
+    let last = |panel: &Panel| if panel.level.is_some() { panel.last_generation() } else { common };
     area.fill(&WHITE)?;
-    area.split_evenly((panels.len(), 1)).iter().zip(panels).try_for_each(|(part, panel)| draw(part, panel, last))?;
+    area.split_evenly(grid(panels.len()))
+        .iter()
+        .zip(panels)
+        .try_for_each(|(part, panel)| draw(part, panel, last(panel)))?;
     Ok(area.present()?)
 }
 
@@ -119,6 +148,9 @@ fn draw<B: DrawingBackend<ErrorType: 'static>>(area: &DrawingArea<B, Shift>, pan
         .light_line_style(TRANSPARENT)
         .axis_style(INK.mix(0.6))
         .draw()?;
+    if let Some(level) = panel.level {
+        chart.draw_series(DashedLineSeries::new([(0, level), (last, level)], 6, 6, INK.mix(0.7).into()))?;
+    }
     for (colour, Series { points, band, .. }) in all() {
         match &thinned(band)[..] {
             [] => chart.draw_series(LineSeries::new(thinned(points), colour.mix(0.22)))?,

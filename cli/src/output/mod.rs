@@ -4,6 +4,7 @@ pub mod chart;
 pub mod hint;
 pub mod rows;
 pub mod sketch;
+pub mod status;
 
 use std::fmt::Display;
 use std::io::{self, Write};

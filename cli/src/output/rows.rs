@@ -1,6 +1,6 @@
 //! Writes rows as an aligned table, CSV or JSON, as they arrive.
 
-use std::io::{self, BufWriter, Stdout, Write};
+use std::io::{self, BufWriter, Write};
 
 use blondie_coordinator::Cell;
 use unicode_width::UnicodeWidthStr;
@@ -21,7 +21,7 @@ pub enum Format {
 /// Takes the columns' names as its first row.
 pub struct Rows {
     format: Format,
-    out: BufWriter<Stdout>,
+    out: BufWriter<Box<dyn Write>>,
     count: usize,
     /// A table's first rows, or JSON's keys.
     held: Vec<Vec<Cell>>,
@@ -72,7 +72,11 @@ fn for_json(cell: Cell) -> serde_json::Value {
 
 impl Rows {
     pub fn new(format: Format) -> Self {
-        Self { format, out: BufWriter::new(io::stdout()), count: 0, held: Vec::new(), layout: Vec::new() }
+        Self::to(format, io::stdout())
+    }
+
+    pub fn to(format: Format, out: impl Write + 'static) -> Self {
+        Self { format, out: BufWriter::new(Box::new(out)), count: 0, held: Vec::new(), layout: Vec::new() }
     }
 
     pub fn push(&mut self, row: Vec<Cell>) -> io::Result<()> {

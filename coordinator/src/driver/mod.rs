@@ -12,6 +12,7 @@ use std::time::Instant;
 
 use blondie_engine::{ENGINE_VERSION, Kernel, Table};
 use blondie_evolution::{Generation, Stop, Subject};
+use cpu_time::ThreadTime;
 
 use crate::metrics::Metrics;
 use crate::replay::{Replay, check_digest, complete};
@@ -22,6 +23,7 @@ use rounds::OpenRound;
 
 /// A checkpoint is due after any of these since the last one. Each takes about a second to replay.
 const CHECKPOINT_GENERATIONS: u32 = 100;
+const CHECKPOINT_FITS: u32 = 20;
 const CHECKPOINT_GAMES: u64 = 200_000;
 const CHECKPOINT_WEIGHTS: usize = 100_000_000;
 
@@ -70,6 +72,7 @@ pub(crate) fn start(shared: &Arc<Shared>, run: Run) -> std::io::Result<DriverHan
         curve: BTreeMap::new(),
         watched: None,
         referee: None,
+        cpu_seconds: 0.0,
     };
     std::thread::Builder::new().name("driver".into()).spawn(|| driver.run())?;
     Ok(handle)
@@ -104,6 +107,8 @@ struct Driver {
     /// Whose payoffs those are.
     watched: Option<Subject>,
     referee: Option<Table>,
+    /// What the open generation's selection games and the method's own work have taken.
+    cpu_seconds: f64,
 }
 
 impl Driver {
@@ -171,8 +176,9 @@ impl Driver {
             if state.is_some() {
                 checkpoint = Checkpoint::after(&replay);
             }
+            let cpu_seconds = std::mem::take(&mut self.cpu_seconds);
             self.write(|writes| {
-                writes.generation(&generation, seconds);
+                writes.generation(&generation, seconds, cpu_seconds);
                 state.into_iter().for_each(|state| writes.checkpoint(generations, state));
             });
             self.shared.metrics.generations.inc();
@@ -199,12 +205,18 @@ impl Driver {
     fn play_generation(&mut self, replay: &mut Replay) -> Result<Generation, Halt> {
         loop {
             self.shared.journal.wait_for_room(&self.cancel);
-            let round = Arc::new(replay.evolution.plan());
+            let round = Arc::new(self.timed(|| replay.evolution.plan()));
             let records = self.play_round(&round)?;
-            if let Some(generation) = replay.learn(&round, &records)? {
+            if let Some(generation) = self.timed(|| replay.learn(&round, &records))? {
                 return Ok(generation);
             }
         }
+    }
+
+    fn timed<T>(&mut self, work: impl FnOnce() -> T) -> T {
+        let (began, result) = (ThreadTime::now(), work());
+        self.cpu_seconds += began.elapsed().as_secs_f64();
+        result
     }
 
     fn reason_to_stop(&mut self, stop: &Stop, generations: u32) -> Result<Option<String>, Halt> {
@@ -239,6 +251,7 @@ impl Checkpoint {
         let generations = latest.number - self.generation;
         let each = latest.champion.as_ref().map_or(0, |champion| champion.genome.weights().len());
         let weights = generations as usize * latest.standings.len() * each;
-        generations >= CHECKPOINT_GENERATIONS || games - self.games >= CHECKPOINT_GAMES || weights >= CHECKPOINT_WEIGHTS
+        let most = if latest.fit.is_some() { CHECKPOINT_FITS } else { CHECKPOINT_GENERATIONS };
+        generations >= most || games - self.games >= CHECKPOINT_GAMES || weights >= CHECKPOINT_WEIGHTS
     }
 }

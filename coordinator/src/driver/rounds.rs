@@ -92,6 +92,9 @@ impl Driver {
                 .for_each(|(index, claim)| writes.game(&open.round, purpose, *index, &claim.record, &claim.worker))
         });
         open.missing -= claims.len();
+        if purpose == Purpose::Selection {
+            self.cpu_seconds += claims.iter().map(|(_, claim)| claim.cpu_seconds).sum::<f64>();
+        }
         claims.into_iter().for_each(|(index, claim)| open.records[index] = Some(claim.record));
         let completes_a_curve = purpose == Purpose::Curve && open.missing == 0;
         self.open.insert(job, open);
@@ -108,14 +111,18 @@ impl Driver {
         let truth = table.play_unless(&round.games[index].pairing, &self.cancel).ok_or(Halt::Cancelled)?;
         let (right, wrong): (Vec<_>, Vec<_>) = claims.into_iter().partition(|claim| claim.record == truth);
         let (run, generation, game) = (self.run.name(), round.generation, round.first_game + index as u32);
-        for Claim { worker, record } in wrong {
+        for Claim { worker, record, .. } in wrong {
             let reason = format!("it played wrong moves in run {run:?}, generation {generation}, game {game}");
             tracing::error!(worker = worker.name, "shutting out a worker: {reason}");
             self.shared.metrics.disputes.inc();
             lock(&self.shared.scheduler).shut_out(worker.id, &reason, Instant::now());
             self.write(|writes| writes.dispute((generation, game), &worker, &record, &truth, reason));
         }
-        let own = || Claim { worker: WorkerInfo::new("coordinator".into(), kernel.name().into(), 1), record: truth };
+        let own = || Claim {
+            worker: WorkerInfo::new("coordinator".into(), kernel.name().into(), 1),
+            record: truth,
+            cpu_seconds: 0.0,
+        };
         Ok(right.into_iter().next().unwrap_or_else(own))
     }
 }

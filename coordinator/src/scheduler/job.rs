@@ -23,6 +23,8 @@ const LOOK_AHEAD: usize = 1024;
 pub(crate) struct Claim {
     pub worker: Arc<WorkerInfo>,
     pub record: GameRecord,
+    /// Its share of its batch's CPU time.
+    pub cpu_seconds: f64,
 }
 
 /// What has become of a game.

@@ -56,6 +56,13 @@ pub(crate) enum Event {
     Failed(String),
 }
 
+/// What a worker says that a batch took.
+#[derive(Clone, Copy)]
+pub(crate) struct Elapsed {
+    pub wall: Duration,
+    pub cpu: Duration,
+}
+
 struct Lease {
     id: LeaseId,
     queue: QueueId,
@@ -268,10 +275,11 @@ impl Scheduler {
     }
 
     /// Takes a checked record for each game of a lease.
-    pub fn report(&mut self, link: LinkId, lease: LeaseId, records: Vec<GameRecord>, elapsed: Duration, now: Instant) {
+    pub fn report(&mut self, link: LinkId, lease: LeaseId, records: Vec<GameRecord>, elapsed: Elapsed, now: Instant) {
         let Some((worker, lease)) = self.end_lease(link, lease) else { return };
         // No batch can have taken longer than its lease, whatever the worker says.
-        let (games, elapsed) = (records.len(), elapsed.min(now - lease.issued));
+        let (games, cpu, elapsed) = (records.len(), elapsed.cpu, elapsed.wall.min(now - lease.issued));
+        let cpu_seconds = cpu.min(elapsed).as_secs_f64() / games as f64;
         self.activity.push(Activity {
             played: games as u64,
             busy_seconds: elapsed.as_secs_f64(),
@@ -280,8 +288,9 @@ impl Scheduler {
         if let Some(queue) = self.queues.get_mut(&lease.queue)
             && let Some(job) = queue.jobs.get_mut(&lease.job)
         {
-            let decide =
-                |(&game, record)| Some((game, job.report(game, Claim { worker: Arc::clone(&worker), record })?));
+            let decide = |(&game, record)| {
+                Some((game, job.report(game, Claim { worker: Arc::clone(&worker), record, cpu_seconds })?))
+            };
             let verdicts: Vec<_> = lease.games.iter().zip(records).filter_map(decide).collect();
             // A late batch of one worker says nothing of the others' pace.
             if !lease.overdue || !queue.paces.contains_key(&lease.purpose) {

@@ -11,6 +11,7 @@ mod query;
 mod rows;
 mod runs;
 mod schema;
+mod studies;
 
 pub use connection::Database;
 pub use error::StoreError;
@@ -23,3 +24,4 @@ pub use query::{Cell, QueryError};
 pub(crate) use rows::{Activity, Purpose, RunWrites, WorkerId, WorkerInfo};
 pub(crate) use runs::{Progress, RunId};
 pub use runs::{Run, RunName, RunState};
+pub use studies::StudyArm;

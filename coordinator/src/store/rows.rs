@@ -6,7 +6,8 @@ use std::sync::Arc;
 use blondie_draughts::GameRecord;
 use blondie_engine::{Contestant, ENGINE_VERSION};
 use blondie_evolution::{
-    Curve, CurvePoint, Estimate, Generation, Individual, IndividualId, Matchup, Pairs, Report, Round, Standing, elo,
+    Curve, CurvePoint, Estimate, Fit, Generation, Individual, IndividualId, Matchup, Pairs, Report, Round, Standing,
+    elo,
 };
 
 use super::Progress;
@@ -14,12 +15,15 @@ use super::connection::{Value, values};
 use crate::{Run, RunState};
 
 /// The tables of a run's history, each with its columns after `run_id`.
-pub(super) const TABLES: [(&str, &str); 10] = [
+pub(super) const TABLES: [(&str, &str); 11] = [
     (
         "games",
         "generation, game, first_individual, second_individual, worker_id, outcome, plies, purpose, first_label, second_label, ending, moves",
     ),
-    ("generations", "generation, games, draws, best_fitness, mean_fitness, champion, seconds, engine_version, digest"),
+    (
+        "generations",
+        "generation, games, draws, best_fitness, mean_fitness, champion, seconds, engine_version, digest, cpu_seconds",
+    ),
     ("individuals", "individual, generation, parent, second_parent, king_value, step_size, genome_hash"),
     ("standings", "generation, individual, fitness, rank, survived"),
     ("champions", "generation, genome"),
@@ -31,6 +35,7 @@ pub(super) const TABLES: [(&str, &str); 10] = [
     ),
     ("ratings", "generation, entrant, player, elo, elo_low, elo_high"),
     ("disputes", "generation, game, worker_id, ply, claimed_outcome, outcome"),
+    ("fits", "generation, c, gamma, max_jump, samples, support_vectors, rank_correlation"),
 ];
 
 /// Indexes [`TABLES`].
@@ -45,6 +50,7 @@ enum Table {
     Matchups,
     Ratings,
     Disputes,
+    Fits,
 }
 
 /// Why a game is played.
@@ -170,13 +176,24 @@ impl RunWrites {
         self.activity(worker).stored += 1;
     }
 
-    pub fn generation(&mut self, generation: &Generation, seconds: f64) {
+    pub fn generation(&mut self, generation: &Generation, seconds: f64, cpu_seconds: f64) {
         let Generation { number: this, games, draws, standings, unranked, champion, report, digest, .. } = generation;
         let fitnesses = standings.iter().map(|standing| standing.fitness);
         let best = fitnesses.clone().reduce(f64::max);
         let mean = best.map(|_| fitnesses.sum::<f64>() / standings.len() as f64);
         let champion_id = number(champion.as_ref().map(|champion| champion.id));
-        let row = values![*this, *games, *draws, best, mean, champion_id, seconds, ENGINE_VERSION, digest.to_string()];
+        let row = values![
+            *this,
+            *games,
+            *draws,
+            best,
+            mean,
+            champion_id,
+            seconds,
+            ENGINE_VERSION,
+            digest.to_string(),
+            cpu_seconds
+        ];
         self.push(Table::Generations, row);
         if let Some(champion) = champion {
             self.push(Table::Champions, values![*this, champion.genome.as_bytes().to_vec()]);
@@ -186,6 +203,9 @@ impl RunWrites {
         }
         for individual in unranked {
             self.individual(*this, individual, None, Some(individual) == champion.as_ref());
+        }
+        if let Some(Fit { c, gamma, max_jump, samples, support_vectors, rank_correlation, .. }) = generation.fit {
+            self.push(Table::Fits, values![*this, c, gamma, max_jump, samples, support_vectors, rank_correlation]);
         }
         report.iter().for_each(|report| self.report(*this, report));
     }

@@ -10,11 +10,18 @@ use super::error::describe;
 use crate::{Database, Location, StoreError};
 
 /// Each migration's name, and its text for Postgres and for SQLite. A released one is never edited.
-const MIGRATIONS: [(&str, &str, &str); 1] = [(
-    "history",
-    include_str!("../../../migrations/postgres/0001_history.sql"),
-    include_str!("../../../migrations/sqlite/0001_history.sql"),
-)];
+const MIGRATIONS: [(&str, &str, &str); 2] = [
+    (
+        "history",
+        include_str!("../../../migrations/postgres/0001_history.sql"),
+        include_str!("../../../migrations/sqlite/0001_history.sql"),
+    ),
+    (
+        "studies",
+        include_str!("../../../migrations/postgres/0002_studies.sql"),
+        include_str!("../../../migrations/sqlite/0002_studies.sql"),
+    ),
+];
 
 impl Database {
     /// Opens a database, and makes the file and the tables if they are missing.

@@ -84,8 +84,9 @@ impl Rules for English {
     }
 
     #[inline(always)]
-    fn can_step(position: &Position<Self>) -> bool {
-        DIRECTIONS.iter().fold(0, |found, &direction| found | steppers(position, direction)) != 0
+    fn neighbouring_targets(position: &Position<Self>, pieces: u64) -> u64 {
+        let reached = |found, &direction| found | shift(able(position, direction) & pieces, direction);
+        DIRECTIONS.iter().fold(0, reached) & position.empty()
     }
 
     #[inline(always)]

@@ -70,7 +70,25 @@ impl<V: Variant> Position<V> {
     /// Whether the side to move has a legal move. If not, it has lost.
     #[inline]
     pub fn can_move(&self) -> bool {
-        V::can_step(self) || V::can_capture(self)
+        !self.neighbouring_targets().is_empty() || V::can_capture(self)
+    }
+
+    /// The squares that the side to move could step to if no capture were pending, going no further than one square.
+    #[inline(always)]
+    pub fn neighbouring_targets(&self) -> SquareSet {
+        SquareSet(V::neighbouring_targets(self, u64::MAX))
+    }
+
+    /// Whether a man could step onto its crowning row if no capture were pending.
+    #[inline(always)]
+    pub fn can_step_to_crown(&self) -> bool {
+        V::neighbouring_targets(self, !self.kings) & Self::crowning_row(self.turn) != 0
+    }
+
+    /// Visits the moves that would be legal if no capture were pending, in the fixed order.
+    #[inline(always)]
+    pub fn for_each_step(&self, visit: impl FnMut(Move)) {
+        V::steps(self, visit);
     }
 
     /// Whether a move from any position is legal here and captures nothing.

@@ -30,7 +30,8 @@ pub trait Rules: Sized {
     const BOTTOM_ROW: u64;
 
     fn can_capture(position: &Position<Self>) -> bool;
-    fn can_step(position: &Position<Self>) -> bool;
+    /// The empty squares that some pieces of the side to move could step to, going no further than one square.
+    fn neighbouring_targets(position: &Position<Self>, pieces: u64) -> u64;
     /// Whether the move without a capture would be legal if no capture were pending.
     fn allows_step(position: &Position<Self>, step: Move) -> bool;
     /// Visits the moves without a capture, in the variant's fixed order.

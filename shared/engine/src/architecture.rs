@@ -2,14 +2,25 @@
 
 use blondie_draughts::{Square, Variant, VariantName, with_variant};
 
-/// The layers of a network. The squares feed an optional spatial layer, then dense hidden layers, then one output,
-/// which the piece difference also feeds.
+/// The layers of a network.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Architecture {
+    kind: Kind,
     variant: VariantName,
     inputs: Inputs,
     subsquares: Vec<u32>,
     hidden: Vec<u32>,
+}
+
+/// What a network does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Kind {
+    /// Judges the leaves of a search. The squares feed an optional spatial layer, then dense hidden layers, then one
+    /// output, which the piece difference also feeds.
+    Layered,
+    /// Judges the leaves of a search. The squares and the piece difference feed the output, which has no bias.
+    Linear,
 }
 
 /// How the first layer reads a square.
@@ -72,7 +83,25 @@ impl Architecture {
         if !(1..=Self::MAX_HIDDEN).contains(&hidden.len()) || !widths_fit {
             return Err(ArchitectureError::Hidden);
         }
-        Ok(Self { variant, inputs: Inputs::Signed, subsquares: subsquares.into(), hidden: hidden.into() })
+        Ok(Self { kind: Kind::Layered, subsquares: subsquares.into(), hidden: hidden.into(), ..Self::linear(variant) })
+    }
+
+    /// A weight for each input, and one for the piece difference.
+    pub fn linear(variant: VariantName) -> Self {
+        Self { kind: Kind::Linear, variant, inputs: Inputs::Signed, subsquares: Vec::new(), hidden: Vec::new() }
+    }
+
+    /// [`Self::linear`] without any layers, and else [`Self::new`].
+    pub fn evaluator(variant: VariantName, subsquares: &[u32], hidden: &[u32]) -> Result<Self, ArchitectureError> {
+        match (subsquares, hidden) {
+            ([], []) => Ok(Self::linear(variant)),
+            _ => Self::new(variant, subsquares, hidden),
+        }
+    }
+
+    /// What the network does.
+    pub fn kind(&self) -> Kind {
+        self.kind
     }
 
     /// The same layers on other inputs than [`Inputs::Signed`].
@@ -108,7 +137,7 @@ impl Architecture {
 
     fn fields_on<V: Variant>(&self) -> Vec<Vec<Square>> {
         if self.subsquares.is_empty() {
-            return vec![Square::all::<V>().collect(); self.hidden[0] as usize];
+            return vec![Square::all::<V>().collect(); self.widths()[0]];
         }
         let covered = |window: (u32, u32, u32)| {
             let (size, top, left) = window;
@@ -139,8 +168,16 @@ impl Architecture {
         (spatial > 0).then_some(spatial).into_iter().chain(hidden).chain([1]).collect()
     }
 
-    /// The number of weights: for each node its inputs and a bias, then one for the piece difference.
+    /// The number of weights, biases included.
     pub fn weight_count(&self) -> usize {
+        match self.kind {
+            Kind::Layered => self.layered_weights(),
+            Kind::Linear => self.input_count() + 1,
+        }
+    }
+
+    /// For each node its inputs and a bias, then one for the piece difference.
+    fn layered_weights(&self) -> usize {
         let (side, widths) = (with_variant!(self.variant, V => V::SIDE), self.widths());
         // Half of a subsquare is playable, and the odd square left over is if the corner is.
         let playable = |(size, top, left): (u32, u32, u32)| (size * size + (top + left) % 2) as usize / 2;
@@ -165,6 +202,7 @@ mod tests {
         assert_eq!((dense.widths(), dense.weight_count()), (vec![40, 10, 1], 1742));
         let spatial = Architecture::new(VariantName::English, &[3, 4, 5, 6, 7, 8], &[40, 10]).unwrap();
         assert_eq!((spatial.widths(), spatial.weight_count()), (vec![91, 40, 10, 1], 5047));
+        assert_eq!(Architecture::linear(VariantName::English).weight_count(), 33);
         assert_eq!(spatial.receptive_fields().iter().map(|field| field.len() + 1).sum::<usize>(), 945);
     }
 

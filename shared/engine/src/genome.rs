@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use blondie_draughts::VariantName;
 
+use crate::kernel::ONE;
 use crate::{Architecture, ArchitectureError, Inputs};
 
 /// The first byte of a genome, which says how it reads the board.
@@ -104,7 +105,8 @@ impl Genome {
         let start = take(&mut rest)?;
         let (_, inputs) =
             FORMATS.into_iter().find(|(format, _)| start == [*format, ENGLISH]).ok_or(GenomeError::Format)?;
-        let architecture = Architecture::new(VariantName::English, &take_sizes(&mut rest)?, &take_sizes(&mut rest)?)?;
+        let architecture =
+            Architecture::evaluator(VariantName::English, &take_sizes(&mut rest)?, &take_sizes(&mut rest)?)?;
         let architecture = architecture.with_inputs(inputs);
         let king_value = f32::from_le_bytes(take(&mut rest)?);
         if !(0.0..=Self::MAX_KING_VALUE).contains(&king_value) {
@@ -141,6 +143,14 @@ impl Genome {
     /// The weights, exactly.
     pub fn weights(&self) -> impl ExactSizeIterator<Item = f32> {
         self.grid().iter().map(|&steps| f32::from(i16::from_le_bytes(steps)) / Self::WEIGHT_SCALE)
+    }
+
+    /// What a man and a king add to a sum, in units of 2⁻¹⁸, through one weight on a signed input.
+    pub(crate) fn signed_terms(&self, index: usize) -> [i32; 2] {
+        let man = i64::from(i16::from_le_bytes(self.grid()[index])) * (ONE / Self::WEIGHT_SCALE) as i64;
+        // K in units of 2⁻²⁴ is exact for any K from 1, so a king's term is rounded only once.
+        let king_value = (f64::from(self.king_value()) * f64::from(1 << 24)) as i64;
+        [man as i32, ((man * king_value + (1 << 23)) >> 24) as i32]
     }
 
     /// The weights as little-endian counts of grid steps.

@@ -17,7 +17,7 @@ mod genome;
 mod heuristic;
 #[allow(unsafe_code)]
 mod kernel;
-mod material;
+mod linear;
 mod network;
 mod pairing;
 mod perturbation;
@@ -25,10 +25,11 @@ pub mod plain;
 mod player;
 mod random;
 mod search;
+mod seat;
 mod table;
 mod weight_file;
 
-pub use architecture::{Architecture, ArchitectureError, Inputs};
+pub use architecture::{Architecture, ArchitectureError, Inputs, Kind};
 pub use genome::{Genome, GenomeError, GenomeHash};
 pub use kernel::{Kernel, KernelError};
 pub use pairing::{Contestant, Pairing};

@@ -2,14 +2,13 @@
 
 use blondie_draughts::{Color, Move, Position, Square, Variant};
 
-use crate::kernel::{BATCH, Change, Layers, ONE};
+use crate::kernel::{BATCH, Change, Layers};
 use crate::search::{Judge, Score};
-use crate::{Genome, GenomeHash, Kernel};
+use crate::{Genome, Kernel};
 
 /// A genome, ready to evaluate.
 pub(crate) struct Network {
     layers: Layers,
-    hash: GenomeHash,
     changes: [Change; BATCH],
 }
 
@@ -19,24 +18,12 @@ impl Network {
         let fitting = old.map(|old| old.layers).filter(|layers| layers.architecture() == genome.architecture());
         let mut layers = fitting.unwrap_or_else(|| Layers::new(kernel, genome.architecture()));
         layers.load(genome);
-        Self { layers, hash: genome.hash(), changes: [Change::NONE; BATCH] }
-    }
-
-    pub fn hash(&self) -> GenomeHash {
-        self.hash
-    }
-
-    /// What the position is worth to White, before the output's tanh.
-    pub fn value<V: Variant>(&mut self, position: &Position<V>) -> f64 {
-        let mut score = [0];
-        self.start(position);
-        self.layers.evaluate(0, &[Change::NONE], &mut score);
-        f64::from(score[0]) / f64::from(ONE)
+        Self { layers, changes: [Change::NONE; BATCH] }
     }
 }
 
 #[inline(always)]
-fn row<V: Variant>(position: &Position<V>, owner: Color, square: Square) -> u8 {
+pub(crate) fn row<V: Variant>(position: &Position<V>, owner: Color, square: Square) -> u8 {
     4 * square.index() as u8 + side(owner) + u8::from(position.kings().contains(square)) * Change::KING
 }
 
@@ -47,7 +34,7 @@ fn side(owner: Color) -> u8 {
 
 /// The rows of a piece where it arrives, and where it was.
 #[inline(always)]
-fn travel<V: Variant>(position: &Position<V>, played: Move) -> [u8; 2] {
+pub(crate) fn travel<V: Variant>(position: &Position<V>, played: Move) -> [u8; 2] {
     [row(&position.after(played), position.turn(), played.to()), row(position, position.turn(), played.from())]
 }
 
@@ -61,11 +48,16 @@ fn change<V: Variant>(position: &Position<V>, played: Move) -> Change {
 
 impl<V: Variant> Judge<V> for Network {
     const CACHED: bool = true;
-    const UNIT: f64 = ONE as f64;
 
     fn start(&mut self, position: &Position<V>) {
         let rows = |owner| position.pieces(owner).map(move |square| row(position, owner, square));
         self.layers.start(rows(Color::White).chain(rows(Color::Black)));
+    }
+
+    fn root_score(&mut self) -> Score {
+        let mut score = [0];
+        self.layers.evaluate(0, &[Change::NONE], &mut score);
+        score[0]
     }
 
     #[inline(always)]

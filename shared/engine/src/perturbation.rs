@@ -2,7 +2,7 @@
 //!
 //! Stored runs are rebuilt with this arithmetic, so it is part of the stored format.
 
-use crate::{Architecture, Genome, Inputs, Random};
+use crate::{Architecture, Genome, Inputs, Kind, Random};
 
 /// Normal noise for every weight but that of the piece difference.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -47,9 +47,9 @@ impl Genome {
 }
 
 impl Architecture {
-    /// Whether [`Self::mirror`] works: there is no spatial layer, and every hidden layer's width is even.
+    /// Whether [`Self::mirror`] works: there are hidden layers, all of even width, and no spatial one.
     pub fn can_mirror(&self) -> bool {
-        self.subsquares().is_empty() && self.hidden().iter().all(|width| width % 2 == 0)
+        self.kind() == Kind::Layered && self.subsquares().is_empty() && self.hidden().iter().all(|width| width % 2 == 0)
     }
 
     /// Ties the weights so that a position is worth to one player exactly what it costs the other. Every second node

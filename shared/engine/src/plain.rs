@@ -2,7 +2,7 @@
 
 use blondie_draughts::{Color, Move, Position, Square, Variant};
 
-use crate::{Genome, Inputs, SearchSettings};
+use crate::{Genome, Inputs, Kind, SearchSettings};
 
 /// A network in `f64` with the true tanh.
 #[derive(Debug)]
@@ -39,12 +39,16 @@ impl Network {
                     .into()
             }
         };
+        let piece_difference: f64 = Square::all::<V>().map(input).sum();
+        if self.genome.architecture().kind() == Kind::Linear {
+            let inputs = self.fields[0].iter().flat_map(read).chain([piece_difference]);
+            return inputs.zip(self.genome.weights()).map(|(input, weight)| input * f64::from(weight)).sum();
+        }
         let mut sums: Vec<f64> = self.fields.iter().map(|field| node(field.iter().flat_map(read).collect())).collect();
         for &width in &self.genome.architecture().widths()[1..] {
             let activations: Vec<f64> = sums.iter().copied().map(libm::tanh).collect();
             sums = (0..width).map(|_| node(activations.clone())).collect();
         }
-        let piece_difference: f64 = Square::all::<V>().map(input).sum();
         sums[0] + piece_difference * weights.sum::<f64>()
     }
 }

@@ -5,10 +5,8 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use blondie_draughts::{Color, Game, GameRecord, Move, Position, Variant, with_variant};
 
-use crate::material::Material;
-use crate::network::Network;
-use crate::search::Search;
-use crate::{Analysis, Contestant, Genome, Kernel, Pairing, Player, Random, heuristic};
+use crate::seat::Seat;
+use crate::{Analysis, Contestant, Genome, Kernel, Pairing, Random};
 
 /// Where one thread plays its games. It keeps memory and caches between them, which never changes a move.
 pub struct Table {
@@ -58,7 +56,7 @@ impl Table {
         }
         let contestants = [&pairing.first, &pairing.second];
         for (seat, contestant) in self.seats.iter_mut().zip(contestants) {
-            seat.take(contestant);
+            seat.take(contestant, V::NAME);
         }
         let mut ties = Random::new(pairing.seed, 0, "ties", 0);
         let mut opening = pairing.opening.indices().iter();
@@ -79,96 +77,25 @@ impl Table {
         ties: &mut Random,
     ) -> Option<Move> {
         let legal = position.legal_moves();
-        self.seats[0].take(contestant);
+        self.seats[0].take(contestant, V::NAME);
         (!legal.is_empty())
             .then(|| legal[self.seats[0].choose(contestant.player(), position, &legal, ties, &AtomicBool::new(false))])
     }
 
     /// How a contestant scores each move of a position, if it is one that searches.
     pub fn analyse<V: Variant>(&mut self, contestant: &Contestant, position: &Position<V>) -> Option<Analysis> {
-        let seat = &mut self.seats[0];
-        seat.take(contestant);
-        match (contestant.player(), &mut seat.network) {
-            (Player::Network(settings), Some(network)) => Some(seat.search.analyse(network, settings, position)),
-            (Player::Material(settings), _) => Some(seat.search.analyse(&mut Material, settings, position)),
-            _ => None,
-        }
+        self.seats[0].take(contestant, V::NAME);
+        self.seats[0].analyse(contestant.player(), position)
     }
 
     /// What a position is worth to `player` by a genome's network, before the output's tanh.
     pub fn value<V: Variant>(&mut self, genome: &Genome, position: &Position<V>, player: Color) -> f64 {
-        self.seats[0].load(genome).value(&if player == Color::White { *position } else { position.turned() })
+        self.seats[0].load(genome);
+        self.seats[0].evaluator.as_mut().map_or(0.0, |evaluator| evaluator.value(position, player))
     }
 
     /// The leaves evaluated at this table so far. Those found in a cache do not count.
     pub fn evaluations(&self) -> u64 {
         self.seats.iter().map(|seat| seat.search.evaluations).sum()
-    }
-}
-
-/// One player's side of the table.
-struct Seat {
-    kernel: Kernel,
-    occupant: Option<Contestant>,
-    network: Option<Network>,
-    search: Search,
-    shuffled: Vec<Move>,
-    replies: Vec<Move>,
-}
-
-impl Seat {
-    fn new(kernel: Kernel) -> Self {
-        Self { kernel, occupant: None, network: None, search: Search::new(), shuffled: Vec::new(), replies: Vec::new() }
-    }
-
-    fn holds(&self, contestant: &Contestant) -> bool {
-        self.occupant.as_ref() == Some(contestant)
-    }
-
-    fn take(&mut self, contestant: &Contestant) {
-        if let Some(genome) = contestant.genome() {
-            self.load(genome);
-        }
-        if !self.holds(contestant) {
-            self.occupant = Some(contestant.clone());
-            self.search.forget();
-        }
-    }
-
-    fn load(&mut self, genome: &Genome) -> &mut Network {
-        let network = match self.network.take() {
-            Some(network) if network.hash() == genome.hash() => network,
-            old => Network::new(self.kernel, genome, old),
-        };
-        self.network.insert(network)
-    }
-
-    /// The index of the move that the occupant, who plays as `player`, picks among the `legal` ones.
-    fn choose<V: Variant>(
-        &mut self,
-        player: Player,
-        position: &Position<V>,
-        legal: &[Move],
-        ties: &mut Random,
-        abandoned: &AtomicBool,
-    ) -> usize {
-        if legal.len() == 1 {
-            return 0;
-        }
-        if let (Player::Network(settings), Some(network)) = (player, &mut self.network) {
-            return self.search.choose(network, settings, position, legal, abandoned);
-        }
-        // The first best move in a random order is a uniform choice among the best.
-        self.shuffled.clear();
-        self.shuffled.extend(legal);
-        ties.shuffle(&mut self.shuffled);
-        let chosen = self.shuffled[match player {
-            Player::Material(settings) => {
-                self.search.choose(&mut Material, settings, position, &self.shuffled, abandoned)
-            }
-            Player::Heuristic => heuristic::choose(position, &self.shuffled, &mut self.replies),
-            Player::Random | Player::Network(_) => 0,
-        }];
-        legal.iter().take_while(|&&candidate| candidate != chosen).count()
     }
 }

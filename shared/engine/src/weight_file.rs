@@ -7,7 +7,7 @@ use blondie_draughts::{VariantName, with_variant};
 use safetensors::tensor::TensorView;
 use safetensors::{Dtype, SafeTensors};
 
-use crate::{Architecture, Genome, GenomeError, Inputs, SearchSettings};
+use crate::{Architecture, Genome, GenomeError, Inputs, Kind, SearchSettings};
 
 const FORMAT: &str = "blondie-network";
 const VERSION: u32 = 1;
@@ -63,14 +63,19 @@ fn tensors(architecture: &Architecture) -> Vec<Tensor> {
         let number = (input / per_square + 1) as u32;
         fields[node].iter().any(|square| with_variant!(variant, V => square.number::<V>()) == number)
     };
+    let has_biases = architecture.kind() != Kind::Linear;
     for (layer, nodes) in architecture.widths().into_iter().enumerate() {
         let (mut weights, mut biases) = (Vec::new(), Vec::new());
         for node in 0..nodes {
             weights.extend((0..inputs).map(|input| (layer > 0 || is_linked(node, input)).then(|| indices.next())?));
-            biases.push(indices.next());
+            biases.extend(has_biases.then(|| indices.next()));
         }
         tensors.push(Tensor { name: format!("layers.{layer}.weight"), shape: vec![nodes, inputs], places: weights });
-        tensors.push(Tensor { name: format!("layers.{layer}.bias"), shape: vec![nodes], places: biases });
+        tensors.extend(has_biases.then(|| Tensor {
+            name: format!("layers.{layer}.bias"),
+            shape: vec![nodes],
+            places: biases,
+        }));
         inputs = nodes;
     }
     tensors.push(Tensor { name: "piece_difference".into(), shape: vec![1], places: vec![indices.next()] });
@@ -189,7 +194,8 @@ impl Metadata<'_> {
 
     fn architecture(&self) -> Result<Architecture, WeightFileError> {
         let sizes = |key| self.read(key, |text| serde_json::from_str::<Vec<u32>>(text).ok());
-        let layers = Architecture::new(self.get::<VariantName>("variant")?, &sizes("subsquares")?, &sizes("hidden")?);
+        let layers =
+            Architecture::evaluator(self.get::<VariantName>("variant")?, &sizes("subsquares")?, &sizes("hidden")?);
         Ok(layers.map_err(GenomeError::from)?.with_inputs(self.read("inputs", Inputs::from_name)?))
     }
 }

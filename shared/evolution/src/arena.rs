@@ -1,7 +1,7 @@
 //! The keys that the methods of evolution share: the network, its search, the games, and how progress is measured.
 
 use blondie_draughts::{Opening, VariantName};
-use blondie_engine::{Architecture, ArchitectureError, Contestant, Genome, Inputs, Pairing, SearchSettings};
+use blondie_engine::{Architecture, ArchitectureError, Contestant, Genome, Inputs, Pairing, Random, SearchSettings};
 use serde::Deserialize;
 
 use crate::method::Payoffs;
@@ -46,6 +46,30 @@ struct Network {
     hidden: Vec<u32>,
 }
 
+#[derive(Clone, Debug, Deserialize)]
+pub(crate) struct Population {
+    pub parents: usize,
+    pub children: usize,
+}
+
+/// The keys of a random founder, in a method whose K stays as it is.
+#[derive(Clone, Debug, Deserialize)]
+pub(crate) struct Founders {
+    weights: Initial,
+    king: Initial,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+struct Initial {
+    initial: f32,
+}
+
+impl Founders {
+    pub fn draw(&self, arena: &Arena, seed: u64, id: IndividualId) -> Genome {
+        arena.genome(self.king.initial, &arena.founder_weights(self.weights.initial, seed, id))
+    }
+}
+
 /// The keys of a curve.
 #[derive(Deserialize)]
 struct Measurement {
@@ -69,11 +93,14 @@ pub(crate) struct Gauge {
     every: u32,
 }
 
+pub(crate) fn fixed_opponent(key: &str, name: &str) -> Result<Contestant, ConfigError> {
+    name.parse().and_then(|player| Contestant::new(player, None)).map_err(|error| ConfigError::value(key, error))
+}
+
 impl Measurement {
     /// `None` if it is turned off.
     fn check(self, key: &str) -> Result<Option<Gauge>, ConfigError> {
-        let opponent = self.opponent.parse().and_then(|player| Contestant::new(player, None));
-        let opponent = opponent.map_err(|error| ConfigError::value(key, error))?;
+        let opponent = fixed_opponent(key, &self.opponent)?;
         Ok((self.games > 0 && self.every > 0).then_some(Gauge { opponent, games: self.games, every: self.every }))
     }
 }
@@ -98,8 +125,13 @@ pub(crate) struct Arena {
 }
 
 impl Keys {
-    pub fn check(self, variant: VariantName) -> Result<Arena, ConfigError> {
-        let layers = Architecture::new(variant, &self.network.subsquares, &self.network.hidden).map_err(|error| {
+    /// `build` makes the method's kind of network from `network.subsquares` and `network.hidden`.
+    pub fn check(
+        self,
+        variant: VariantName,
+        build: impl FnOnce(VariantName, &[u32], &[u32]) -> Result<Architecture, ArchitectureError>,
+    ) -> Result<Arena, ConfigError> {
+        let layers = build(variant, &self.network.subsquares, &self.network.hidden).map_err(|error| {
             let key = if error == ArchitectureError::Hidden { "network.hidden" } else { "network.subsquares" };
             ConfigError::value(key, format!("is out of range: {error}"))
         })?;
@@ -128,6 +160,12 @@ impl Arena {
     pub fn genome(&self, king_value: f32, weights: &[f32]) -> Genome {
         Genome::new(&self.architecture, king_value, weights)
             .expect("the settings keep weights and K within a genome's bounds")
+    }
+
+    /// A founder's weights, uniform within ±`bound`.
+    pub fn founder_weights(&self, bound: f32, seed: u64, id: IndividualId) -> Vec<f32> {
+        let mut random = Random::new(seed, 1, "founder", id.0);
+        (0..self.architecture.weight_count()).map(|_| (2.0 * random.uniform() - 1.0) as f32 * bound).collect()
     }
 
     pub fn contestant(&self, genome: &Genome) -> Contestant {

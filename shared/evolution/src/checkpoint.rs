@@ -76,6 +76,10 @@ impl<'a> Reader<'a> {
         self.array().map(u64::from_le_bytes)
     }
 
+    pub fn f64(&mut self) -> Result<f64, CheckpointError> {
+        self.array().map(f64::from_le_bytes)
+    }
+
     pub fn field(&mut self) -> Result<&'a [u8], CheckpointError> {
         self.u32().and_then(|length| self.bytes(length as usize))
     }

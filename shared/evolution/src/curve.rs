@@ -91,11 +91,8 @@ impl Curve {
 
     /// Sums up a record for each of the games, in order.
     pub fn point(&self, records: &[GameRecord]) -> CurvePoint {
-        let outcome = |(game, record): (&PlannedGame, &GameRecord)| match game.individuals[0] {
-            Some(_) => record.outcome,
-            None => record.outcome.reversed(),
-        };
-        let outcomes: Vec<_> = self.round.games.iter().zip(records).map(outcome).collect();
+        let outcomes: Vec<_> =
+            self.round.games.iter().zip(records).map(|(game, record)| game.outcome_for_individual(record)).collect();
         let mut tally = Tally::default();
         outcomes.iter().for_each(|&outcome| tally.add(outcome));
         let Tally { wins, draws, losses } = tally;

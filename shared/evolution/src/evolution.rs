@@ -10,9 +10,12 @@ use crate::blondie::Blondie;
 use crate::checkpoint::{self, Reader};
 use crate::config::MethodSettings;
 use crate::contest::Contest;
+use crate::gauntlet::Gauntlet;
 use crate::method::Method;
 use crate::strategy::Strategy;
-use crate::{CheckpointError, Config, ConfigError, Curve, Entrant, Individual, PlannedGame, Report, Round, Standing};
+use crate::{
+    CheckpointError, Config, ConfigError, Curve, Entrant, Fit, Individual, PlannedGame, Report, Round, Standing,
+};
 
 /// A hash of a run's history up to a generation. It displays in hex.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -42,6 +45,8 @@ pub struct Generation {
     pub champion: Option<Individual>,
     /// The results of a match, with its last generation.
     pub report: Option<Report>,
+    /// The surrogate model that chose who played, if one did.
+    pub fit: Option<Fit>,
     /// Games still to be played for the performance curve.
     pub curves: Vec<Curve>,
     /// A hash of the previous digest, this generation's selection games, and its genomes in order of rank.
@@ -76,6 +81,7 @@ impl Evolution {
         let method: Box<dyn Method> = match &config.method {
             MethodSettings::Blondie(settings) => Box::new(Blondie::new(settings, config.seed(), model)),
             MethodSettings::Strategy(settings) => Box::new(Strategy::new(settings, config.seed(), model)),
+            MethodSettings::Gauntlet(settings) => Box::new(Gauntlet::new(settings, config.seed(), model)),
             MethodSettings::Contest(settings) => Box::new(Contest::new(settings, config.seed(), Vec::new())),
         };
         Self::with_method(config, method)
@@ -114,6 +120,7 @@ impl Evolution {
         let method: Box<dyn Method> = match &config.method {
             MethodSettings::Blondie(settings) => Box::new(Blondie::restore(settings, config.seed(), &mut reader)?),
             MethodSettings::Strategy(settings) => Box::new(Strategy::restore(settings, config.seed(), &mut reader)?),
+            MethodSettings::Gauntlet(settings) => Box::new(Gauntlet::restore(settings, config.seed(), &mut reader)?),
             MethodSettings::Contest(settings) => Box::new(Contest::restore(settings, config.seed(), &mut reader)?),
         };
         Ok(Self { generations, games, digest, ..Self::with_method(config, method) })
@@ -199,6 +206,7 @@ impl Evolution {
             champion: selection.champion,
             unranked: selection.unranked,
             report: selection.report,
+            fit: selection.fit,
             curves,
             digest: self.digest,
         })

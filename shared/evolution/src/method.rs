@@ -4,9 +4,9 @@ use std::fmt;
 use std::sync::Arc;
 
 use blondie_draughts::{GameRecord, Outcome};
-use blondie_engine::{Genome, Pairing};
+use blondie_engine::{Genome, Pairing, Random};
 
-use crate::Report;
+use crate::{Fit, Report};
 
 /// A method alternates [`Self::plan`] and [`Self::learn`]. Both depend on nothing but its state and their arguments.
 pub(crate) trait Method: Send {
@@ -40,6 +40,30 @@ pub(crate) struct Selection {
     pub unranked: Vec<Individual>,
     pub champion: Option<Individual>,
     pub report: Option<Report>,
+    pub fit: Option<Fit>,
+}
+
+impl Selection {
+    /// Ranks some members by their fitness, and leaves only the `survivors` in the list, best first.
+    pub fn rank<T>(
+        members: &mut Vec<(f64, T)>,
+        survivors: usize,
+        seed: u64,
+        generation: u32,
+        individual: impl Fn(&T) -> &Individual,
+    ) -> Self {
+        // Equal fitness is common. Lots decide it, so that neither parents nor children are favoured.
+        Random::new(seed, generation.into(), "lots", 0).shuffle(members);
+        members.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let standing = |(place, (fitness, member)): (usize, &(f64, T))| Standing {
+            individual: individual(member).clone(),
+            fitness: *fitness,
+            survived: place < survivors,
+        };
+        let standings: Vec<_> = members.iter().enumerate().map(standing).collect();
+        members.truncate(survivors);
+        Self { champion: standings.first().map(|best| best.individual.clone()), standings, ..Self::default() }
+    }
 }
 
 /// Numbers the individuals of a run from 1, in order of birth.
@@ -70,6 +94,12 @@ pub struct Individual {
     pub step_size: f32,
 }
 
+impl Individual {
+    pub(crate) fn founder(id: IndividualId, genome: Genome) -> Self {
+        Self { id, born: 1, parent: None, second_parent: None, genome, step_size: 0.0 }
+    }
+}
+
 /// How an individual did in one generation.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -92,6 +122,13 @@ pub struct PlannedGame {
     pub individuals: [Option<IndividualId>; 2],
     /// In a match, what the first and second player are called.
     pub labels: Option<[Arc<str>; 2]>,
+}
+
+impl PlannedGame {
+    /// How a game against a fixed opponent ended for the individual.
+    pub(crate) fn outcome_for_individual(&self, record: &GameRecord) -> Outcome {
+        if self.individuals[0].is_some() { record.outcome } else { record.outcome.reversed() }
+    }
 }
 
 /// Games that can be played in any order.
@@ -133,6 +170,10 @@ pub(crate) struct Tally {
 }
 
 impl Tally {
+    pub fn games(self) -> u32 {
+        self.wins + self.draws + self.losses
+    }
+
     pub fn add(&mut self, outcome: Outcome) {
         match outcome {
             Outcome::Win => self.wins += 1,

@@ -125,8 +125,6 @@ impl Layers {
         let grid = genome.grid();
         let steps = |index: usize| i16::from_le_bytes(grid[index]);
         let man = (ONE / Genome::WEIGHT_SCALE) as i32;
-        // K in units of 2⁻²⁴ is exact for any K from 1, so a king's term is rounded only once.
-        let king = (f64::from(genome.king_value()) * f64::from(1 << 24)) as i64 * i64::from(man);
         let row = self.biases.len();
         let by_piece = self.architecture.inputs() == Inputs::Pieces;
         for (rows, links) in flat(&mut self.rows).chunks_mut(4 * row).zip(&self.links) {
@@ -135,8 +133,7 @@ impl Layers {
                     (0..4).for_each(|piece| rows[piece * row + node] = i32::from(steps(index + piece)) * man);
                     continue;
                 }
-                let as_man = i32::from(steps(index)) * man;
-                let as_king = ((i64::from(steps(index)) * king + (1 << 23)) >> 24) as i32;
+                let [as_man, as_king] = genome.signed_terms(index);
                 rows[node] = as_man;
                 rows[usize::from(Change::KING) * row + node] = as_king;
                 rows[usize::from(Change::OPPONENT) * row + node] = -as_man;

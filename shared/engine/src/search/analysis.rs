@@ -8,7 +8,7 @@ use blondie_draughts::{Color, Move, Position, Variant};
 use super::tree::Tree;
 use super::{Judge, Score, Search, WIN};
 use crate::SearchSettings;
-use crate::kernel::PLIES;
+use crate::kernel::{ONE, PLIES};
 
 /// What a move leads to with best play, for the side that makes it.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -42,7 +42,7 @@ impl Search {
         let seen = |position: &Position<V>| if turn { position.turned() } else { *position };
         let seen_move = |played: Move| if turn { played.turned::<V>() } else { played };
         let worth = |score: Score| match (WIN - score.abs()) as u32 {
-            plies if plies > PLIES as u32 => Worth::Value(f64::from(score) / J::UNIT),
+            plies if plies > PLIES as u32 => Worth::Value(f64::from(score) / f64::from(ONE)),
             plies if score > 0 => Worth::Win(plies),
             plies => Worth::Loss(plies),
         };

@@ -13,26 +13,28 @@ use std::sync::atomic::AtomicBool;
 use blondie_draughts::{Color, Move, Position, Variant};
 
 use crate::SearchSettings;
+use crate::linear::Linear;
 pub use analysis::{Analysis, Worth};
 use cache::Cache;
 use ordering::Ordering;
 use tree::Tree;
 
+/// In units of [`crate::kernel::ONE`].
 pub(crate) type Score = i32;
 
 /// Beyond any evaluation, even after the plies that lead to the win are taken off.
-const WIN: Score = 2_000_000_000;
+pub(crate) const WIN: Score = 2_000_000_000;
 
 /// An evaluation that follows the search down its line.
 pub(crate) trait Judge<V> {
     /// Whether looking up a score is cheaper than working it out again.
     const CACHED: bool;
 
-    /// The score that stands for a value of 1.
-    const UNIT: f64;
-
     /// Makes `position` the one at ply 0.
     fn start(&mut self, position: &Position<V>);
+
+    /// The score for White of the position at ply 0.
+    fn root_score(&mut self) -> Score;
 
     /// Makes the position after a move from the one at `ply` the one at `ply + 1`.
     fn descend(&mut self, ply: usize, position: &Position<V>, played: Move);
@@ -60,6 +62,23 @@ impl Search {
     /// Drops the cached scores. Required whenever the judge changes.
     pub fn forget(&mut self) {
         self.cache.forget();
+    }
+
+    /// [`Self::choose`], by the quicker search of a sum over the pieces where that applies.
+    pub fn choose_by_sum<V: Variant>(
+        &mut self,
+        sum: &mut Linear,
+        settings: SearchSettings,
+        position: &Position<V>,
+        moves: &[Move],
+        abandoned: &AtomicBool,
+    ) -> usize {
+        if settings.captures() {
+            return self.choose(sum, settings, position, moves, abandoned);
+        }
+        let (index, leaves) = sum.choose(settings.depth(), position, moves, abandoned);
+        self.evaluations += leaves;
+        index
     }
 
     /// The index of the first best of `moves`, which are the legal ones in any order. Once `abandoned` is set, it

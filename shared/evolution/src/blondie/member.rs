@@ -23,10 +23,10 @@ impl Member {
     /// A copy of `model`, or else a random network.
     pub fn founder(settings: &Settings, seed: u64, id: IndividualId, model: Option<&Genome>) -> Self {
         let (keys, count) = (&settings.keys, settings.arena.architecture.weight_count());
-        let mut random = Random::new(seed, 1, "founder", id.0);
-        let weights: Vec<f32> =
-            (0..count).map(|_| (2.0 * random.uniform() - 1.0) as f32 * keys.weights.initial).collect();
-        let genome = model.cloned().unwrap_or_else(|| settings.arena.genome(keys.king.initial, &weights));
+        let draw = || {
+            settings.arena.genome(keys.king.initial, &settings.arena.founder_weights(keys.weights.initial, seed, id))
+        };
+        let genome = model.cloned().unwrap_or_else(draw);
         Self::new(id, 1, None, genome, vec![keys.mutation.step; count])
     }
 

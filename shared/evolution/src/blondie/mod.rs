@@ -10,7 +10,7 @@ use blondie_engine::{Genome, Random};
 
 use crate::checkpoint::Reader;
 use crate::method::{Method, Selection, Tally};
-use crate::{CheckpointError, IndividualId, PlannedGame, Standing};
+use crate::{CheckpointError, IndividualId, PlannedGame};
 use member::Member;
 pub(crate) use settings::{Keys, Settings};
 
@@ -78,18 +78,10 @@ impl Method for Blondie {
         let fitness = |member: &Member| arena.payoffs.total(tallies[&Some(member.individual.id)]);
         let mut ranked: Vec<(f64, Member)> =
             self.parents.drain(..).chain(self.children.drain(..)).map(|member| (fitness(&member), member)).collect();
-        // Equal totals are common. Lots decide them, so that neither parents nor children are favoured.
-        Random::new(self.seed, generation.into(), "lots", 0).shuffle(&mut ranked);
-        ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
-
-        let standing = |(place, (fitness, member)): (usize, &(f64, Member))| Standing {
-            individual: member.individual.clone(),
-            fitness: *fitness,
-            survived: place < keys.population.parents,
-        };
-        let standings: Vec<_> = ranked.iter().enumerate().map(standing).collect();
-        self.parents = ranked.into_iter().take(keys.population.parents).map(|(_, member)| member).collect();
-        Some(Selection { parents, champion: Some(standings[0].individual.clone()), standings, ..Selection::default() })
+        let selection =
+            Selection::rank(&mut ranked, keys.population.parents, self.seed, generation, |member| &member.individual);
+        self.parents = ranked.into_iter().map(|(_, member)| member).collect();
+        Some(Selection { parents, ..selection })
     }
 
     fn save(&self, bytes: &mut Vec<u8>) {

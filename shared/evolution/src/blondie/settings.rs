@@ -3,7 +3,7 @@
 use serde::Deserialize;
 
 use crate::ConfigError;
-use crate::arena::Arena;
+use crate::arena::{Arena, Population};
 
 #[derive(Clone, Debug, Deserialize)]
 pub(crate) struct Keys {
@@ -12,12 +12,6 @@ pub(crate) struct Keys {
     pub(super) mutation: Mutation,
     pub(super) king: King,
     pub(super) fitness: Fitness,
-}
-
-#[derive(Clone, Debug, Deserialize)]
-pub(super) struct Population {
-    pub parents: usize,
-    pub children: usize,
 }
 
 #[derive(Clone, Debug, Deserialize)]

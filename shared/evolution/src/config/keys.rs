@@ -13,6 +13,8 @@ enum Domain {
     Word(&'static [&'static str]),
     /// A list of small whole numbers.
     Sizes,
+    /// A list of values for cross-validation to choose from.
+    Choices,
     Opponent,
     Preset,
     /// One line, in its own letter case.
@@ -56,7 +58,7 @@ fn domain(key: &str) -> Option<Domain> {
         "update.generations" => Whole(1, 100_000_000),
         "update.momentum" | "update.decay" => Number(0.0, 1.0),
         "openings.plies" => Whole(0, Opening::MAX_PLIES as u64),
-        "curve.opponent" | "rating.opponent" => Opponent,
+        "curve.opponent" | "rating.opponent" | "fitness.opponent" => Opponent,
         "curve.games" | "rating.games" => Whole(0, 10_000),
         "rating.every" => Whole(0, 1_000_000),
         "rating.openings" | "match.openings" => Word(&["start", "two-move", "three-move", "random"]),
@@ -64,6 +66,17 @@ fn domain(key: &str) -> Option<Domain> {
         "match.elo0" | "match.elo1" => Number(-1000.0, 1000.0),
         "match.alpha" | "match.beta" => Number(1e-6, 0.49),
         "curve.every" => Whole(1, 1_000_000),
+        "fitness.measure" => Word(&["mean", "elo"]),
+        "elo.rounds" => Whole(1, 1000),
+        "elo.drift" => Number(1.0, 1000.0),
+        "surrogate.tail" => Whole(2, 5000),
+        "surrogate.mutants" => Whole(2, 1_000_000),
+        "surrogate.max_jump" => Number(0.001, 100.0),
+        "surrogate.reach" | "surrogate.epsilon" | "surrogate.adapt" => Number(0.0, 10.0),
+        "surrogate.c" | "surrogate.gamma" => Choices,
+        "surrogate.folds" => Whole(2, 20),
+        "surrogate.validate_every" => Whole(1, 1_000_000),
+        "surrogate.target" => Number(-1.0, 1.0),
         _ => return None,
     })
 }
@@ -94,6 +107,9 @@ pub(super) fn check(key: &str, value: &Value) -> Result<Value, ConfigError> {
             (value.as_str().map(str::trim).filter(fits).map(Value::from), "a player, on one line".into())
         }
         Domain::Sizes => (sizes(&text), "a list of whole numbers, such as [40, 10]".into()),
+        Domain::Choices => {
+            (choices(&text), "a list of 1 to 20 numbers above 0 and up to 1000, such as [0.1, 1]".into())
+        }
         Domain::Preset => return Ok(Config::preset(&text)?.preset_name().into()),
         Domain::Opponent => {
             return match text.parse() {
@@ -121,7 +137,15 @@ fn flag(text: &str) -> Option<bool> {
     }
 }
 
+fn entries(list: &str) -> impl Iterator<Item = &str> {
+    list.trim_matches(['[', ']']).split(',').map(str::trim).filter(|entry| !entry.is_empty())
+}
+
 fn sizes(text: &str) -> Option<Value> {
-    let entries = text.trim_matches(['[', ']']).split(',').map(str::trim).filter(|entry| !entry.is_empty());
-    entries.map(|entry| whole(entry).filter(|&size| size <= u32::MAX.into()).map(Value::from)).collect()
+    entries(text).map(|entry| whole(entry).filter(|&size| size <= u32::MAX.into()).map(Value::from)).collect()
+}
+
+fn choices(text: &str) -> Option<Value> {
+    let choice = |entry: &str| entry.parse().ok().filter(|&number: &f64| number > 0.0 && number <= 1000.0);
+    entries(text).map(choice).collect::<Option<Vec<_>>>().filter(|list| (1..=20).contains(&list.len())).map(Value::from)
 }

@@ -4,20 +4,24 @@ mod keys;
 mod setting;
 
 use blondie_draughts::VariantName;
-use blondie_engine::{Genome, SearchSettings};
+use blondie_engine::{Architecture, Genome, Player, SearchSettings};
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
 use crate::arena::{self, Arena};
-use crate::{Stop, Subject, blondie, contest, strategy};
+use crate::{Stop, Subject, blondie, contest, gauntlet, strategy};
 pub use setting::Setting;
+pub(crate) use setting::flatten_json;
 
 /// Each preset's name, and the files that define it, later ones overriding earlier.
-const PRESETS: [(&str, &[&str]); 3] = [
+const PRESETS: [(&str, &[&str]); 5] = [
     ("blondie-1999", &[BLONDIE_1999]),
     ("blondie-2001", &[BLONDIE_1999, BLONDIE_2001]),
     ("strong", &[include_str!("../../presets/strong.toml")]),
+    ("linear", &[LINEAR]),
+    ("linear-svm", &[LINEAR, include_str!("../../presets/linear-svm.toml")]),
 ];
+const LINEAR: &str = include_str!("../../presets/linear.toml");
 const BLONDIE_1999: &str = include_str!("../../presets/blondie-1999.toml");
 const BLONDIE_2001: &str = include_str!("../../presets/blondie-2001.toml");
 
@@ -66,6 +70,7 @@ impl ConfigError {
 pub(crate) enum MethodSettings {
     Blondie(blondie::Settings),
     Strategy(strategy::Settings),
+    Gauntlet(gauntlet::Settings),
     Contest(contest::Settings),
 }
 
@@ -151,14 +156,17 @@ impl Config {
 
     fn from_values(values: Map<String, Value>) -> Result<Self, ConfigError> {
         let tree = nest(&values);
-        let syntax = |error: serde_json::Error| ConfigError::Syntax(error.to_string());
-        let common = Common::deserialize(&tree).map_err(syntax)?;
+        let common: Common = read(&tree)?;
         let variant = common.variant.parse().map_err(|error| ConfigError::value("variant", error))?;
-        let arena = || arena::Keys::deserialize(&tree).map_err(syntax)?.check(variant);
+        let layered = || read::<arena::Keys>(&tree)?.check(variant, Architecture::new);
         let method = match &*common.preset {
-            "match" => MethodSettings::Contest(contest::Keys::deserialize(&tree).map_err(syntax)?.check(variant)?),
-            "strong" => MethodSettings::Strategy(strategy::Keys::deserialize(&tree).map_err(syntax)?.check(arena()?)?),
-            _ => MethodSettings::Blondie(blondie::Keys::deserialize(&tree).map_err(syntax)?.check(arena()?)?),
+            "match" => MethodSettings::Contest(read::<contest::Keys>(&tree)?.check(variant)?),
+            "strong" => MethodSettings::Strategy(read::<strategy::Keys>(&tree)?.check(layered()?)?),
+            "linear" | "linear-svm" => {
+                let arena = read::<arena::Keys>(&tree)?.check(variant, Architecture::evaluator)?;
+                MethodSettings::Gauntlet(read::<gauntlet::Keys>(&tree)?.check(arena)?)
+            }
+            _ => MethodSettings::Blondie(read::<blondie::Keys>(&tree)?.check(layered()?)?),
         };
         let config = Self { values, common, variant, method };
         if config.stop().plateau > 0 && config.main_curve().is_none() {
@@ -226,6 +234,7 @@ impl Config {
         match &self.method {
             MethodSettings::Blondie(settings) => Some(&settings.arena),
             MethodSettings::Strategy(settings) => Some(&settings.arena),
+            MethodSettings::Gauntlet(settings) => Some(&settings.arena),
             MethodSettings::Contest(_) => None,
         }
     }
@@ -270,10 +279,20 @@ impl Config {
         curve.as_ref().map(|_| Subject::Parents).or(rating.as_ref().map(|_| Subject::Champion))
     }
 
+    /// What a score on that curve depends on, beside the players.
+    pub(crate) fn main_gauge(&self) -> Option<(VariantName, Subject, Player)> {
+        let Arena { curve, rating, .. } = self.arena()?;
+        Some((self.variant, self.main_curve()?, curve.as_ref().or(rating.as_ref())?.opponent.player()))
+    }
+
     /// When the run ends. Only these keys, `stop.*`, can change without changing the history.
     pub fn stop(&self) -> &Stop {
         &self.common.stop
     }
+}
+
+fn read<'a, T: Deserialize<'a>>(tree: &'a Value) -> Result<T, ConfigError> {
+    T::deserialize(tree).map_err(|error| ConfigError::Syntax(error.to_string()))
 }
 
 fn nest(values: &Map<String, Value>) -> Value {

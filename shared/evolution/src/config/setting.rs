@@ -10,8 +10,8 @@ use super::ConfigError;
 /// A key and a value, not yet checked.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Setting {
-    pub(super) key: String,
-    pub(super) value: Value,
+    pub(crate) key: String,
+    pub(crate) value: Value,
 }
 
 impl Setting {
@@ -26,6 +26,11 @@ impl Setting {
     /// The dotted key, in lower case.
     pub fn key(&self) -> &str {
         &self.key
+    }
+
+    /// The value, as one would type it.
+    pub fn text(&self) -> String {
+        self.value.as_str().map_or_else(|| self.value.to_string(), String::from)
     }
 
     /// The settings in a TOML document, in its order.
@@ -48,11 +53,14 @@ impl Setting {
         let mut placed = Vec::new();
         flatten_toml("", table.get_ref(), &mut placed);
         placed.sort_by_key(|(offset, _)| *offset);
+        let settings: Vec<Self> = placed.into_iter().map(|(_, setting)| setting).collect();
+        Self::check_unique(&settings).map(|()| settings)
+    }
+
+    pub(crate) fn check_unique(settings: &[Self]) -> Result<(), ConfigError> {
         let mut seen = std::collections::HashSet::new();
-        match placed.iter().find(|(_, setting)| !seen.insert(&setting.key)) {
-            Some((_, twice)) => Err(ConfigError::value(&twice.key, "is set twice")),
-            None => Ok(placed.into_iter().map(|(_, setting)| setting).collect()),
-        }
+        let twice = settings.iter().find(|setting| !seen.insert(&setting.key));
+        twice.map_or(Ok(()), |twice| Err(ConfigError::value(&twice.key, "is set twice")))
     }
 
     pub(super) fn from_json(json: &str) -> Result<Vec<Self>, ConfigError> {
@@ -116,7 +124,7 @@ fn flatten_toml(section: &str, table: &DeTable<'_>, placed: &mut Vec<(usize, Set
     }
 }
 
-fn flatten_json(key: &str, value: Value, settings: &mut Vec<Setting>) {
+pub(crate) fn flatten_json(key: &str, value: Value, settings: &mut Vec<Setting>) {
     match value {
         Value::Object(section) => {
             section.into_iter().for_each(|(name, inner)| flatten_json(&join(key, &name), inner, settings))
@@ -140,6 +148,10 @@ fn to_json(value: &DeValue<'_>) -> Value {
         },
         DeValue::Array(items) => items.iter().map(|item| to_json(item.get_ref())).collect(),
         DeValue::Datetime(time) => time.to_string().into(),
-        DeValue::Table(_) => "a table".into(),
+        DeValue::Table(table) => {
+            let mut entries: Vec<_> = table.iter().collect();
+            entries.sort_by_key(|(name, _)| name.span().start);
+            entries.into_iter().map(|(name, inner)| (name.get_ref().to_string(), to_json(inner.get_ref()))).collect()
+        }
     }
 }

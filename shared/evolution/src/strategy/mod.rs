@@ -174,7 +174,7 @@ impl Method for Strategy {
             self.past.truncate(PAST_CHAMPIONS);
         }
         let unranked = (generation == 1).then(|| parent.clone()).into_iter().chain([mean.clone()]).collect();
-        Some(Selection { parents: vec![parent], standings, unranked, champion: Some(mean), report: None })
+        Some(Selection { parents: vec![parent], standings, unranked, champion: Some(mean), ..Selection::default() })
     }
 
     fn save(&self, bytes: &mut Vec<u8>) {

@@ -12,10 +12,10 @@ pub use ratings::Rating;
 pub(crate) use ratings::{Evidence, rate};
 
 /// The standard normal deviate that leaves 2.5% on each side.
-const Z_95: f64 = 1.959_963_984_540_054;
+pub(crate) const Z_95: f64 = 1.959_963_984_540_054;
 
 /// Elo points in one natural unit of log odds.
-const ELO_UNIT: f64 = 400.0 / std::f64::consts::LN_10;
+pub(crate) const ELO_UNIT: f64 = 400.0 / std::f64::consts::LN_10;
 
 /// What [`elo`] gives for a score of 1, whose true difference is infinite. It is that of a score of 0.999.
 pub const MAX_ELO: f64 = 1200.0;

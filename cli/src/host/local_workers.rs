@@ -19,7 +19,7 @@ const GRACE: Duration = Duration::from_millis(300);
 
 pub struct LocalWorkers {
     program: PathBuf,
-    count: usize,
+    pub count: usize,
     token: Option<String>,
     log_format: Format,
     url: String,

@@ -1,0 +1,48 @@
+//! Shows how far a long job is: as a bar on a terminal, and as a line now and then anywhere else.
+
+use std::time::{Duration, Instant};
+
+use indicatif::{ProgressBar, ProgressStyle};
+
+use crate::logging::{BARS, Format};
+
+const LINE_EVERY: Duration = Duration::from_secs(5);
+const STEPS: u64 = 1000;
+
+pub struct Status {
+    bar: ProgressBar,
+    format: Format,
+    printed: Instant,
+}
+
+impl Status {
+    pub fn new(format: Format) -> Self {
+        let bar = if format == Format::Json { ProgressBar::hidden() } else { BARS.add(ProgressBar::new(STEPS)) };
+        let style = ProgressStyle::with_template("{bar:12.cyan/dim} {percent:>3}% {wide_msg}");
+        bar.set_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
+        Self { bar, format, printed: Instant::now() }
+    }
+
+    /// Prints a line that stays.
+    pub fn say(&self, text: &str) {
+        match self.format {
+            Format::Text => super::note(text),
+            Format::Json => super::note(serde_json::json!({ "level": "INFO", "message": text })),
+        }
+    }
+
+    /// `done` is a share, from 0 to 1.
+    pub fn show(&mut self, done: f64, line: String) {
+        if !self.bar.is_hidden() {
+            self.bar.set_position((done * STEPS as f64) as u64);
+            self.bar.set_message(line);
+        } else if self.printed.elapsed() >= LINE_EVERY {
+            self.printed = Instant::now();
+            self.say(&line);
+        }
+    }
+
+    pub fn clear(&self) {
+        self.bar.finish_and_clear();
+    }
+}

@@ -1,0 +1,157 @@
+//! What the arms of a group spent to reach their common level.
+
+use statrs::distribution::{ContinuousCDF, StudentsT};
+
+/// What a run had spent at some point.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Cost {
+    /// Generations of selection.
+    pub generations: f64,
+    /// Their games.
+    pub games: f64,
+    /// The CPU time of those games and of the method's own work.
+    pub cpu_seconds: f64,
+}
+
+/// A run's curve: each score, with what it had cost to evolve the players that made it. It has at least one point.
+pub type Trace = Vec<(Cost, f64)>;
+
+/// A mean over seeds.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Mean {
+    /// The mean.
+    pub value: f64,
+    /// Half the width of its 95% interval, by Student's t. One seed gives none.
+    pub margin: Option<f64>,
+}
+
+impl Mean {
+    /// The mean of at least one number.
+    pub fn of(values: impl IntoIterator<Item = f64>) -> Self {
+        let values: Vec<f64> = values.into_iter().collect();
+        let (count, value) = (values.len() as f64, values.iter().sum::<f64>() / values.len() as f64);
+        let squares: f64 = values.iter().map(|other| (other - value).powi(2)).sum();
+        let student = StudentsT::new(0.0, 1.0, count - 1.0).ok();
+        Self { value, margin: student.map(|t| t.inverse_cdf(0.975) * (squares / (count - 1.0) / count).sqrt()) }
+    }
+}
+
+/// How one arm did.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Finding {
+    /// Its runs.
+    pub runs: u32,
+    /// How many reached the level. The others count with all that they spent, so the means are then lower bounds.
+    pub reached: u32,
+    /// The score at the start.
+    pub first_score: f64,
+    /// The score over the last fifth of the curve.
+    pub final_score: Mean,
+    /// The score to reach, which is the same for the whole group.
+    pub level: f64,
+    /// Generations to reach it.
+    pub generations: Mean,
+    /// Selection games to reach it.
+    pub games: Mean,
+    /// CPU seconds to reach it.
+    pub cpu_seconds: Mean,
+    /// The generations, games and CPU seconds of the group's first arm, over this arm's. There is none for an arm that
+    /// spent nothing.
+    pub ratios: [Option<f64>; 3],
+}
+
+fn final_score(trace: &Trace) -> f64 {
+    Mean::of(trace[trace.len() - trace.len().div_ceil(5)..].iter().map(|(_, score)| *score)).value
+}
+
+/// The closest curve that never falls, by pooling adjacent violators. A lucky point so counts for little, as with
+/// smoothing, but a steep rise stays as steep as it is.
+fn rising(trace: &Trace) -> Vec<f64> {
+    let mut pools: Vec<(f64, usize)> = Vec::new();
+    for &(_, score) in trace {
+        let mut pool = (score, 1);
+        while let Some((sum, count)) = pools.pop_if(|(sum, count)| *sum / *count as f64 > pool.0 / pool.1 as f64) {
+            pool = (pool.0 + sum, pool.1 + count);
+        }
+        pools.push(pool);
+    }
+    pools.into_iter().flat_map(|(sum, count)| std::iter::repeat_n(sum / count as f64, count)).collect()
+}
+
+/// The cost at which a run crosses a level, between two of its points.
+fn crossing(trace: &Trace, level: f64) -> Option<Cost> {
+    let scores = rising(trace);
+    let after = scores.iter().position(|&score| score >= level)?;
+    let Some(before) = after.checked_sub(1) else { return Some(trace[0].0) };
+    let share = (level - scores[before]) / (scores[after] - scores[before]);
+    let between =
+        |part: fn(Cost) -> f64| part(trace[before].0) + share * (part(trace[after].0) - part(trace[before].0));
+    Some(Cost {
+        generations: between(|cost| cost.generations),
+        games: between(|cost| cost.games),
+        cpu_seconds: between(|cost| cost.cpu_seconds),
+    })
+}
+
+/// A finding for each arm, from the traces of its runs. The level lies a `share` of the way from the mean first score
+/// of all the runs to their mean final score.
+pub fn compare(arms: &[Vec<Trace>], share: f64) -> Vec<Finding> {
+    let first_score = |traces: &[Trace]| Mean::of(traces.iter().map(|trace| trace[0].1)).value;
+    let all = arms.concat();
+    let level = first_score(&all) + share * (Mean::of(all.iter().map(final_score)).value - first_score(&all));
+    let mut reference = None;
+    let finding = |traces: &Vec<Trace>| {
+        let crossings: Vec<Option<Cost>> = traces.iter().map(|trace| crossing(trace, level)).collect();
+        let costs = || crossings.iter().zip(traces).map(|(cost, trace)| cost.unwrap_or(trace[trace.len() - 1].0));
+        let parts: [fn(Cost) -> f64; 3] = [|cost| cost.generations, |cost| cost.games, |cost| cost.cpu_seconds];
+        let means @ [generations, games, cpu_seconds] = parts.map(|part| Mean::of(costs().map(part)));
+        let reference = *reference.get_or_insert(means);
+        Finding {
+            runs: traces.len() as u32,
+            reached: crossings.iter().flatten().count() as u32,
+            first_score: first_score(traces),
+            final_score: Mean::of(traces.iter().map(final_score)),
+            level,
+            generations,
+            games,
+            cpu_seconds,
+            ratios: [0, 1, 2]
+                .map(|part| Some(reference[part].value / means[part].value).filter(|ratio| ratio.is_finite())),
+        }
+    };
+    arms.iter().map(finding).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn trace(scores: &[f64]) -> Trace {
+        let cost = |generations: f64| Cost { generations, games: 100.0 * generations, cpu_seconds: 2.0 * generations };
+        (0..).map(f64::from).map(cost).zip(scores.iter().copied()).collect()
+    }
+
+    #[test]
+    fn arms_share_a_level_and_cross_it_between_points() {
+        let (slow, fast) = (trace(&[0.0, 0.2, 0.4, 0.6, 0.8]), trace(&[0.0, 1.0, 1.2, 1.2, 1.2]));
+        let findings = compare(&[vec![slow], vec![fast], vec![trace(&[0.0, 0.1, 0.1, 0.1, 0.1])]], 0.5);
+        let close = |a: f64, b: f64| assert!((a - b).abs() < 1e-9, "{a} is not {b}");
+        close(findings[1].level, 0.35);
+        close(findings[0].games.value, 175.0);
+        close(findings[1].ratios[2].unwrap(), 5.0);
+        assert_eq!((findings[2].reached, findings[2].generations.value), (0, 4.0));
+    }
+
+    #[test]
+    fn a_lucky_point_does_not_reach_the_level() {
+        assert!(crossing(&trace(&[0.0, 0.6, 0.1, 0.2, 0.7]), 0.5).unwrap().generations > 3.0);
+    }
+
+    #[test]
+    fn the_margin_is_that_of_students_t() {
+        assert!((Mean::of([1.0, 2.0, 3.0, 4.0, 5.0]).margin.unwrap() - 1.963_243).abs() < 1e-5);
+        assert_eq!(Mean::of([1.0]).margin, None);
+    }
+}
