@@ -37,6 +37,7 @@ services:
     environment:
       DATABASE_URL: postgres://blondie@postgres/blondie
       PGPASSWORD: ${POSTGRES_PASSWORD:-blondie}
+      BLONDIE_PAGE_URL: http://127.0.0.1:${BLONDIE_PORT:-7424}/
       BLONDIE_TOKEN: ${BLONDIE_TOKEN:-}
     ports:
       - 127.0.0.1:${BLONDIE_PORT:-7424}:7424

@@ -2,10 +2,11 @@
 
 use std::io::{ErrorKind, Write};
 
-use blondie_coordinator::{QueryError, ServeError, StoreError};
+use blondie_coordinator::{NetworkError, QueryError, ServeError, StoreError};
 use blondie_draughts::FenError;
 use blondie_engine::KernelError;
 use blondie_evolution::ConfigError;
+use blondie_policy::SettingsError;
 use blondie_proto::TokenError;
 use blondie_worker::WorkerError;
 
@@ -29,6 +30,11 @@ fn is_usage(error: &anyhow::Error) -> bool {
         || error.is::<FenError>()
         || error.is::<KernelError>()
         || error.is::<TokenError>()
+        || error.is::<SettingsError>()
+        || matches!(
+            error.downcast_ref(),
+            Some(NetworkError::Match(_) | NetworkError::Generation(..) | NetworkError::Individual(..))
+        )
         || matches!(error.downcast_ref(), Some(StoreError::Location(_) | StoreError::Name | StoreError::NameTaken(_)))
         || matches!(error.downcast_ref(), Some(ServeError::Unguarded(_) | ServeError::Tls(_)))
         || matches!(error.downcast_ref(), Some(WorkerError::Address(..)))

@@ -3,6 +3,7 @@
 mod commands;
 mod exit;
 mod host;
+mod hub;
 mod logging;
 mod output;
 mod player;
@@ -13,9 +14,12 @@ mod text;
 
 use anyhow::Result;
 use blondie_coordinator::Location;
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
-use commands::{analyse, bench, contest, coordinator, evolve, export, plot, position, run, sql, study, worker};
+use commands::{
+    analyse, bench, contest, coordinator, evolve, export, pdn, play, plot, policy, position, run, sql, study, ui,
+    worker,
+};
 
 const DEFAULT_DATABASE: &str = "blondie.db";
 
@@ -63,11 +67,30 @@ enum Command {
     Plot(plot::Arguments),
     Match(contest::Match),
     Tournament(contest::Tournament),
+    Play(play::Arguments),
+    Ui(ui::Arguments),
     Analyse(analyse::Arguments),
     Export(export::Arguments),
+    /// Read games in Portable Draughts Notation
+    #[command(subcommand, after_help = "Example:\n  blondie pdn check games.pdn")]
+    Pdn(pdn::Command),
+    /// Train, evaluate and reinforce the network that predicts moves
+    #[command(subcommand, after_help = "Example:\n  blondie policy train OCA_2.0.pdn -o mine.safetensors --minutes 5")]
+    Policy(policy::Command),
+    Hub(commands::hub::Arguments),
     Moves(position::Moves),
     Perft(position::Perft),
     Bench(bench::Arguments),
+    /// Print a script that completes commands and flags in a shell
+    #[command(after_help = "Examples:
+  source <(blondie completions bash)
+  blondie completions zsh > ~/.zfunc/_blondie
+  blondie completions fish > ~/.config/fish/completions/blondie.fish")]
+    Completions {
+        /// The shell
+        #[arg(ignore_case = true)]
+        shell: clap_complete::Shell,
+    },
 }
 
 fn cores() -> usize {
@@ -106,6 +129,16 @@ async fn execute(arguments: Arguments) -> Result<()> {
         Command::Tournament(command) => contest::play_tournament(command, database()?).await,
         Command::Analyse(command) => analyse::execute(command, database()?).await,
         Command::Export(command) => export::execute(command, database()?).await,
+        Command::Play(command) => play::execute(command, database()?).await,
+        Command::Ui(command) => ui::execute(command, database()?, named.is_some()).await,
+        Command::Pdn(command) => pdn::execute(command),
+        Command::Policy(command) => policy::execute(command, arguments.log_format).await,
+        Command::Hub(command) => commands::hub::execute(command, database()?).await,
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Arguments::command(), "blondie", &mut script);
+            Ok(output::line(String::from_utf8_lossy(&script).trim_end())?)
+        }
         Command::Moves(command) => position::moves(command),
         Command::Perft(command) => position::perft(command),
         Command::Bench(command) => bench::execute(command),

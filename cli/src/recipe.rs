@@ -61,7 +61,7 @@ impl Changes {
 /// The arguments that describe a run.
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// A preset (blondie-1999, blondie-2001, strong, linear, linear-svm), or a TOML file of settings
+    /// A preset (blondie-1999, blondie-2001, strong, linear, linear-svm, genetic-10x10, strong-10x10), or a TOML file of settings
     #[arg(value_name = "PRESET|FILE.toml")]
     source: Option<String>,
 
@@ -69,9 +69,10 @@ pub struct Arguments {
     #[arg(long)]
     name: Option<String>,
 
-    /// Start from this network in place of random ones: file:PATH, run:NAME[@GENERATION] or champion
+    /// Start from this network in place of random ones: file:PATH, run:NAME[@GENERATION] or champion. With
+    /// genetic-10x10 it may be repeated
     #[arg(long, value_name = "PLAYER")]
-    from: Option<String>,
+    from: Vec<String>,
 
     #[command(flatten)]
     changes: Changes,
@@ -89,7 +90,7 @@ impl Arguments {
     pub fn is_empty(&self) -> Result<bool> {
         Ok(self.source.is_none()
             && self.name.is_none()
-            && self.from.is_none()
+            && self.from.is_empty()
             && self.changes.over(Vec::new())?.is_empty())
     }
 
@@ -109,7 +110,9 @@ impl Arguments {
             return Err(Usage(format!("{} has no settings in it", path.display())).into());
         }
         let mut settings = self.changes.over(base)?;
-        settings.extend(self.from.iter().map(|player| Setting::new("start.from", player)));
+        settings.extend(
+            (!self.from.is_empty()).then(|| Setting::new("start.from", self.from.join(Config::PLAYER_SEPARATOR))),
+        );
         let presets: Vec<Setting> = settings.iter().filter(|setting| setting.key() == "preset").cloned().collect();
         let name = match (&self.name, file.and_then(Path::file_stem)) {
             (Some(name), _) => name.parse()?,
@@ -140,10 +143,18 @@ impl Recipe {
     /// The configuration of a new run, and its first state if it starts from a given network.
     pub async fn found(&self, location: &Location) -> Result<(Config, Option<Evolution>)> {
         let config = self.config([])?;
-        let Some(name) = config.starts_from() else { return Ok((config, None)) };
-        let model = player::network(name, location).await.context("cannot start from that player")?.genome;
-        let config = self.config(config.settings_for(&model))?;
-        Ok((config.clone(), Some(Evolution::starting_from(&config, &model)?)))
+        let Some(names) = config.starts_from() else { return Ok((config, None)) };
+        let mut models = Vec::new();
+        for name in names.split(Config::PLAYER_SEPARATOR) {
+            models.push(
+                player::network(name, config.variant(), location)
+                    .await
+                    .context("cannot start from that player")?
+                    .genome,
+            );
+        }
+        let config = self.config(config.settings_for(&models[0]))?;
+        Ok((config.clone(), Some(Evolution::starting_from_all(&config, &models)?)))
     }
 
     /// Opens the database, and makes it only if the settings are those of a valid new run.

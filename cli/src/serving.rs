@@ -12,7 +12,7 @@ use crate::text;
 
 #[derive(clap::Args)]
 pub struct TokenArguments {
-    /// The token that workers show to the coordinator. Prefer the variable or a file: `ps` shows flags
+    /// The token that workers and browsers show to the coordinator. Prefer the variable or a file: `ps` shows flags
     #[arg(long, env = "BLONDIE_TOKEN", hide_env_values = true, help_heading = "Cluster options")]
     token: Option<String>,
 
@@ -41,7 +41,7 @@ pub struct Arguments {
     #[command(flatten)]
     pub token: TokenArguments,
 
-    /// Listen beyond loopback without a token, so that anyone who can reach the port can play games
+    /// Listen beyond loopback without a token, so that anyone who can reach the port can play games and see the runs
     #[arg(long, help_heading = "Cluster options")]
     allow_no_token: bool,
 

@@ -6,6 +6,7 @@ use std::path::Path;
 
 use anyhow::Result;
 use encoding_rs_io::DecodeReaderBytesBuilder;
+use flate2::bufread::MultiGzDecoder;
 
 use crate::exit::Usage;
 
@@ -14,6 +15,16 @@ const MAX_BYTES: usize = 1 << 20;
 
 fn decoded(bytes: impl Read) -> impl BufRead {
     BufReader::new(DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes))
+}
+
+/// A file of any size that the user has named, or standard input for `-`. It may be compressed with gzip.
+pub fn open(path: &Path) -> Result<impl BufRead + use<>> {
+    let unreadable = |error| Usage(format!("cannot read {}: {error}", path.display()));
+    let source: Box<dyn Read> =
+        if path == "-" { Box::new(io::stdin()) } else { Box::new(File::open(path).map_err(unreadable)?) };
+    let mut source = BufReader::new(source);
+    let is_gzip = source.fill_buf().map_err(unreadable)?.starts_with(&[0x1f, 0x8b]);
+    Ok(decoded(if is_gzip { Box::new(MultiGzDecoder::new(source)) } else { Box::new(source) as Box<dyn Read> }))
 }
 
 /// A whole small text. A byte that is not UTF-8, as in a Latin-1 comment, becomes U+FFFD.

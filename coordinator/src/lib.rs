@@ -5,6 +5,7 @@
 
 mod driver;
 mod metrics;
+mod networks;
 mod replay;
 mod scheduler;
 mod server;
@@ -12,11 +13,14 @@ mod service;
 mod store;
 mod term;
 mod verify;
+mod web;
 
+pub use networks::{NetworkError, Which, stored_network};
 pub use replay::rebuild;
 pub use server::{Coordinator, Options, ServeError, TlsIdentity};
 pub use store::{
-    Cell, Database, Leader, Location, Measurement, QueryError, Run, RunName, RunState, StoreError, StudyArm,
+    Cell, Database, GameFilter, GamePages, Leader, Location, Measurement, QueryError, Run, RunName, RunState,
+    StoreError, StudyArm,
 };
 pub use verify::{Verified, verify};
 

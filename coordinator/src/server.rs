@@ -1,4 +1,4 @@
-//! A coordinator's port: the worker protocol, health, reflection and metrics.
+//! A coordinator's port: the worker protocol, health, reflection, metrics and the web pages.
 
 use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::time::Duration;
@@ -20,7 +20,7 @@ use crate::metrics::Metrics;
 use crate::service::{Office, Service};
 use crate::store::Candidate;
 use crate::term::Leadership;
-use crate::{Location, StoreError};
+use crate::{Location, StoreError, web};
 
 /// How long a stopping coordinator tries to make its last commit. What that holds could also be played again.
 const LAST_COMMIT: Duration = Duration::from_millis(1200);
@@ -42,7 +42,7 @@ pub struct Options {
     pub database: Location,
     /// The address for workers and metrics. Port 0 takes any free one.
     pub listen: SocketAddr,
-    /// The token that workers must show.
+    /// The token that workers and the web pages must show.
     pub token: Option<Token>,
     /// Lets it listen beyond loopback without a token.
     pub allow_no_token: bool,
@@ -138,28 +138,42 @@ impl Coordinator {
         format!("{}://{}", if self.options.tls.is_some() { "https" } else { "http" }, self.address)
     }
 
+    /// Where a browser on this machine finds its pages.
+    pub fn page_url(&self) -> String {
+        self.local_url.clone().unwrap_or_else(|| self.url()) + "/"
+    }
+
+    fn pages(&self) -> axum::Router {
+        let Options { database, token, kernel, listen, .. } = &self.options;
+        web::router(
+            database.clone(),
+            token.clone(),
+            *kernel,
+            listen.ip().to_canonical().is_loopback() && self.options.tls.is_none(),
+        )
+    }
+
+    /// Serves nothing but the web pages, until `stop` is cancelled. It only reads the database.
+    pub async fn serve_pages(self, stop: CancellationToken) {
+        let routes = self.pages().fallback(async || axum::http::StatusCode::NOT_FOUND).into();
+        let _tasks = spawn_servers(self.ports, &routes);
+        stop.cancelled().await;
+    }
+
     /// Serves the database's runs, or stands by for the coordinator that does, until `stop` is cancelled. It waits out
     /// any failure of the database.
     pub async fn serve(self, stop: CancellationToken) -> Result<(), ServeError> {
+        let pages = self.pages();
         let Options { database, token, audit_share, kernel, embedded, .. } = self.options;
         let (metrics, (office, watcher)) = (Metrics::default(), watch::channel(None));
         let (reporter, health) = tonic_health::server::health_reporter();
         let service = Service { office: watcher.clone(), token, metrics: metrics.clone() };
         let routes = Routes::new(CoordinatorServer::new(service).max_decoding_message_size(MAX_MESSAGE_BYTES))
             .add_service(health);
-        let routes = with_metrics(with_reflection(routes), metrics.clone());
+        let routes = with_metrics(with_reflection(routes), metrics.clone()).merge(pages).into();
 
-        // Dropping the set ends its tasks.
-        let mut tasks = JoinSet::new();
+        let mut tasks = spawn_servers(self.ports, &routes);
         tasks.spawn(report_health(reporter, watcher));
-        for (mut server, listener) in self.ports {
-            let serving = server
-                .add_routes(routes.clone())
-                .serve_with_incoming(TcpIncoming::from(listener).with_nodelay(Some(true)));
-            tasks.spawn(async {
-                serving.await.unwrap_or_else(|error| tracing::error!("the server has stopped: {error}"))
-            });
-        }
         let host = gethostname::gethostname().to_string_lossy().into();
         let candidate = Candidate { host, local_url: self.local_url.unwrap_or_default(), attended_only: embedded };
         let leadership =
@@ -169,6 +183,17 @@ impl Coordinator {
             () = async { stop.cancelled().await; tokio::time::sleep(LAST_COMMIT).await } => Ok(()),
         }
     }
+}
+
+/// Dropping the set ends its tasks.
+fn spawn_servers(ports: Vec<(Server, TcpListener)>, routes: &Routes) -> JoinSet<()> {
+    let mut tasks = JoinSet::new();
+    for (mut server, listener) in ports {
+        let serving =
+            server.add_routes(routes.clone()).serve_with_incoming(TcpIncoming::from(listener).with_nodelay(Some(true)));
+        tasks.spawn(async { serving.await.unwrap_or_else(|error| tracing::error!("the server has stopped: {error}")) });
+    }
+    tasks
 }
 
 fn with_reflection(routes: Routes) -> Routes {
@@ -181,10 +206,10 @@ fn with_reflection(routes: Routes) -> Routes {
     routes.add_service(builder().build_v1().expect(built)).add_service(builder().build_v1alpha().expect(built))
 }
 
-fn with_metrics(routes: Routes, metrics: Metrics) -> Routes {
+fn with_metrics(routes: Routes, metrics: Metrics) -> axum::Router {
     let kind = [(axum::http::header::CONTENT_TYPE, "application/openmetrics-text; version=1.0.0; charset=utf-8")];
     let page = axum::routing::get(move || async move { (kind, metrics.render()) });
-    routes.into_axum_router().route("/metrics", page).into()
+    routes.into_axum_router().route("/metrics", page)
 }
 
 /// The server as a whole is always healthy, and the worker service only while this coordinator leads.

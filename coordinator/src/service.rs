@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use blondie_engine::{ENGINE_VERSION, Pairing};
+use blondie_engine::{Contestant, ENGINE_VERSION, Pairing};
 use blondie_proto::v1::{self, coordinator_server, from_worker::Message, to_worker};
 use blondie_proto::{KEEPALIVE, MAX_MESSAGE_BYTES, MAX_THREADS, Token};
 use tokio::sync::{mpsc, watch};
@@ -204,11 +204,18 @@ impl Link {
         held.genomes_sent = true;
         let sides = held.pairings.iter().flat_map(|pairing| [&pairing.first, &pairing.second]);
         let mut offered: HashMap<_, _> =
-            sides.filter_map(|side| side.recipe()).map(|(genome, _)| (genome.hash().0, genome)).collect();
+            sides.flat_map(Contestant::sources).map(|genome| (genome.hash().0, genome)).collect();
         let genomes = request.hashes.iter().map(|hash| Some(offered.remove(&hash[..])?.as_bytes().to_vec()));
         let genomes: Vec<_> =
             genomes.collect::<Option<_>>().ok_or_else(|| invalid("that genome is not in the batch"))?;
-        self.metrics.genome_bytes.inc_by(genomes.iter().map(Vec::len).sum::<usize>() as u64);
-        self.send(to_worker::Message::Genomes(v1::Genomes { genomes }))
+        let bytes = genomes.iter().map(Vec::len).sum::<usize>();
+        self.metrics.genome_bytes.inc_by(bytes as u64);
+        let send = |genomes| self.send(to_worker::Message::Genomes(v1::Genomes { genomes }));
+        // Only a batch of one game can be too much for one message.
+        if bytes + 8 * genomes.len() < MAX_MESSAGE_BYTES {
+            send(genomes)
+        } else {
+            genomes.into_iter().try_for_each(|genome| send(vec![genome]))
+        }
     }
 }

@@ -56,6 +56,17 @@ pub async fn verify(
                 complete(&curve.round, records)?;
             }
         }
+        if let Some(round) = replay.evolution.championship().filter(|_| wanted && !replay.forks_after(number))
+            && let Some(title) = database.title(run, number).await?
+        {
+            let records = database.records(run.id, &round).await?;
+            check(&round, &records)?;
+            let standings = replay.evolution.crown(&complete(&round, records)?);
+            if standings.first().is_none_or(|best| (best.individual.id, &best.individual.genome) != (title.0, &title.1))
+            {
+                return Err(StoreError::Damaged(format!("generation {number}: the championship has another winner")));
+            }
+        }
         if let Some((_, state)) = database.checkpoint(run.id, number..=number).await?
             && !replay.forks_after(number)
             && state != replay.evolution.checkpoint()

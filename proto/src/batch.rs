@@ -26,8 +26,8 @@ pub enum BatchError {
 }
 
 impl v1::Contestant {
-    fn hash(&self) -> Option<GenomeHash> {
-        self.genome_hash[..].try_into().ok().map(GenomeHash)
+    fn hashes(&self) -> impl Iterator<Item = GenomeHash> {
+        self.genome_hash.as_chunks().0.iter().copied().map(GenomeHash)
     }
 }
 
@@ -36,14 +36,14 @@ impl v1::Batch {
     pub fn from_pairings(id: u64, pairings: &[Pairing], announce: bool) -> Self {
         let (mut contestants, mut places) = (Vec::new(), HashMap::new());
         let mut place = |contestant: &Contestant| {
-            let (player, hash) = (contestant.player(), contestant.genome().map(Genome::hash));
+            let (player, hash) = (contestant.player(), contestant.genomes().map(Genome::hash).collect::<Vec<_>>());
             *places.entry((player, hash)).or_insert_with(|| {
-                let (base, perturbation) = contestant.recipe().unzip();
+                let perturbation = contestant.recipe().and_then(|(_, perturbation)| perturbation);
                 let encode = |Perturbation { seed, step, mirrored }| v1::Perturbation { seed, step, mirrored };
                 contestants.push(v1::Contestant {
                     player: player.to_string(),
-                    genome_hash: base.map(|base| base.hash().0.into()).unwrap_or_default(),
-                    perturbation: perturbation.flatten().map(encode),
+                    genome_hash: contestant.sources().flat_map(|source| source.hash().0).collect(),
+                    perturbation: perturbation.map(encode),
                 });
                 contestants.len() as u32 - 1
             })
@@ -61,14 +61,14 @@ impl v1::Batch {
 
     /// The genomes that a worker needs for it, each once.
     pub fn hashes(&self) -> BTreeSet<GenomeHash> {
-        self.contestants.iter().filter_map(v1::Contestant::hash).collect()
+        self.contestants.iter().flat_map(v1::Contestant::hashes).collect()
     }
 
     /// The pairings, with their genomes taken from `genomes`.
     pub fn to_pairings(&self, genomes: &HashMap<GenomeHash, Genome>) -> Result<Vec<Pairing>, BatchError> {
         let read = |listed: &v1::Contestant| {
-            let base =
-                Contestant::new(listed.player.parse()?, listed.hash().and_then(|hash| genomes.get(&hash)).cloned())?;
+            let own: Vec<Genome> = listed.hashes().filter_map(|hash| genomes.get(&hash).cloned()).collect();
+            let base = Contestant::with_genomes(listed.player.parse()?, &own)?;
             Ok::<_, PlayerError>(match listed.perturbation {
                 Some(v1::Perturbation { seed, step, mirrored }) => {
                     base.perturbed(Perturbation { seed, step, mirrored })

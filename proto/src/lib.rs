@@ -24,6 +24,9 @@ pub const DESCRIPTORS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/descrip
 /// Neither side reads a longer message.
 pub const MAX_MESSAGE_BYTES: usize = 4 << 20;
 
+/// The largest genome that a worker can be sent.
+pub const MAX_GENOME_BYTES: usize = MAX_MESSAGE_BYTES - 64;
+
 /// The most threads that one worker may have.
 pub const MAX_THREADS: u32 = 1024;
 

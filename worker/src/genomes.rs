@@ -3,7 +3,12 @@
 use blondie_engine::{Genome, GenomeHash};
 use lru::LruCache;
 
+/// Small genomes get this much room. Large ones get enough for [`LARGE_GENOMES`] of them, up to the most.
 const CAPACITY_BYTES: usize = 16 << 20;
+const MOST_BYTES: usize = 64 << 20;
+
+/// A population of the genetic algorithm with its next children, or its hall of fame.
+const LARGE_GENOMES: usize = 64;
 
 /// What a genome takes beyond its bytes, rounded up.
 const OVERHEAD_BYTES: usize = 400;
@@ -30,9 +35,10 @@ impl GenomeCache {
     }
 
     pub fn insert(&mut self, genome: Genome) {
+        let capacity = (LARGE_GENOMES * size(&genome)).clamp(CAPACITY_BYTES, MOST_BYTES);
         self.bytes += size(&genome);
         self.bytes -= self.genomes.put(genome.hash(), genome).as_ref().map_or(0, size);
-        while self.bytes > CAPACITY_BYTES
+        while self.bytes > capacity
             && let Some((_, oldest)) = self.genomes.pop_lru()
         {
             self.bytes -= size(&oldest);

@@ -3,7 +3,7 @@
 use anyhow::{Context, Result, bail};
 use blondie_coordinator::{Cell, Location};
 use blondie_draughts::{Move, Position, Variant, VariantName, with_variant};
-use blondie_engine::{Contestant, Kernel, Random, Table, Worth};
+use blondie_engine::{Contestant, Kernel, Player, Random, Table, Worth};
 use serde_json::{Value, json};
 
 use crate::output::rows::{Format, Rows};
@@ -12,7 +12,8 @@ use crate::player;
 
 /// Show a player's best move in a position, each move's score, and the line that it expects
 ///
-/// Scores are for the side to move. A network's go from -1 to 1, and those of `material` are a lead in men.
+/// Scores are for the side to move. A network's go from -1 to 1, and those of `material` are a lead in men. Those of
+/// `policy` are chances, and those of `mcts` shares of its visits.
 #[derive(clap::Args)]
 #[command(alias = "analyze", after_help = format!("{}
 
@@ -28,9 +29,9 @@ pub struct Arguments {
     #[arg(long)]
     fen: Option<String>,
 
-    /// The board and its rules
-    #[arg(long, default_value_t = VariantName::English)]
-    variant: VariantName,
+    /// The board and its rules [default: the player's, or english]
+    #[arg(long)]
+    variant: Option<VariantName>,
 
     /// Seeds the move of `random` or `heuristic`
     #[arg(long, value_name = "S", default_value_t = 1)]
@@ -42,8 +43,8 @@ pub struct Arguments {
 }
 
 pub async fn execute(arguments: Arguments, location: Location) -> Result<()> {
-    let contestant = player::entrant(&arguments.player, &location).await?.contestant;
-    let facts = with_variant!(arguments.variant, V => analyse::<V>(&arguments, &contestant))?;
+    let (variant, entrant) = player::own(&arguments.player, arguments.variant, &location).await?;
+    let facts = with_variant!(variant, V => analyse::<V>(&arguments, &entrant.contestant))?;
     if arguments.json { Ok(output::json(&facts)?) } else { print(&facts) }
 }
 
@@ -59,13 +60,12 @@ fn analyse<V: Variant>(arguments: &Arguments, contestant: &Contestant) -> Result
     }
     let scored = |(played, worth): (Move, Worth)| {
         // `material` has no score that stands for a win, so it gets one beyond any lead.
-        let win = if contestant.genome().is_some() { 1.0 } else { 100.0 };
+        let is_network = matches!(contestant.player(), Player::Network(_));
+        let win = if is_network { 1.0 } else { 100.0 };
         let (score, value, plies) = match worth {
             Worth::Win(plies) => (win, None, Some(i64::from(plies))),
             Worth::Loss(plies) => (-win, None, Some(-i64::from(plies))),
-            Worth::Value(value) => {
-                (if contestant.genome().is_some() { value.tanh() } else { value }, Some(value), None)
-            }
+            Worth::Value(value) => (if is_network { value.tanh() } else { value }, Some(value), None),
         };
         json!({ "move": position.written(played), "score": score, "value": value, "win_in": plies })
     };

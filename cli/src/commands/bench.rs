@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use blondie_engine::{Kernel, Kind, Pairing, Table};
-use blondie_evolution::{Config, Evolution, Setting};
+use blondie_evolution::{Config, Evolution, PlannedGame, Setting};
 use cpu_time::ThreadTime;
 use serde_json::{Map, Value, json};
 
@@ -72,11 +72,11 @@ fn fresh_pairings(config: &Config, seed: u64) -> Result<Vec<Pairing>> {
     let settings: Vec<_> =
         known.map(|(key, value)| Setting::new(key, value)).chain([Setting::new("seed", seed)]).collect();
     let round = Evolution::new(&config.with(&settings)?).plan();
-    let pair = |games: &[blondie_evolution::PlannedGame]| {
-        let (one, other) = (&games[0].pairing, &games[1].pairing);
+    let pair = |[one, other]: &[PlannedGame; 2]| {
+        let (one, other) = (&one.pairing, &other.pairing);
         Pairing::new(one.variant, one.move_limit, one.first.clone(), other.first.clone(), 0)
     };
-    Ok(round.games[..NETWORKS_A_TURN].chunks(2).map(pair).collect())
+    Ok(round.games.as_chunks().0.iter().take(NETWORKS_A_TURN / 2).map(pair).collect())
 }
 
 fn play(config: &Config, kernel: Kernel, budget: Duration) -> Result<Value> {

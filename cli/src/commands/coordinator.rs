@@ -21,9 +21,13 @@ pub struct Arguments {
     #[command(flatten)]
     recipe: recipe::Arguments,
 
-    /// The address for workers, health checks and /metrics
+    /// The address for workers, the web page, health checks and /metrics
     #[arg(long, env = "BLONDIE_LISTEN", value_name = "ADDR", default_value = "127.0.0.1:7424", value_parser = serving::address)]
     listen: SocketAddr,
+
+    /// The web page's address as users reach it, for the log, where a container or a proxy changes it
+    #[arg(long, env = "BLONDIE_PAGE_URL", value_name = "URL", help_heading = "Cluster options")]
+    page_url: Option<String>,
 
     #[command(flatten)]
     serving: serving::Arguments,
@@ -34,6 +38,7 @@ pub async fn execute(arguments: Arguments, location: Location) -> Result<()> {
     let recipe = (!arguments.recipe.is_empty()?).then(|| arguments.recipe.recipe()).transpose()?;
     let coordinator = Coordinator::bind(arguments.serving.options(location.clone(), arguments.listen)?).await?;
     tracing::info!(url = coordinator.url(), "listening");
+    tracing::info!("the web page is at {}", arguments.page_url.unwrap_or_else(|| coordinator.page_url()));
     if let Some(recipe) = recipe {
         stop.run_until_cancelled(ensure_run(&recipe, &location)).await.transpose()?;
     }

@@ -1,70 +1,164 @@
 //! `blondie export`.
 
+use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use blondie_coordinator::Location;
-use blondie_draughts::VariantName;
+use blondie_coordinator::{Database, GameFilter, Location, Which};
+use blondie_draughts::{Outcome, VariantName};
 use blondie_evolution::IndividualId;
 
 use crate::exit::Usage;
-use crate::{output, player};
+use crate::output;
+use crate::output::games::GameFile;
+use crate::player::{self, Name};
 
-/// Write a network as a safetensors file
+/// Write a network as a safetensors file, or stored games as PDN
+///
+/// It writes games if the file ends in .pdn, or if a flag picks games.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   blondie export strong
   blondie export run:blondie-2001@120,depth=6 -o early.safetensors
-  blondie export blondie-2001 --individual 4711")]
+  blondie export blondie-2001 --individual 4711
+  blondie export blondie-2001 --generation 100-110 --player 1500 --outcome win -o wins.pdn")]
 pub struct Arguments {
-    /// A run's name for its latest champion, NAME@GENERATION, or any player that is a network
+    /// A run's name for its latest champion, NAME@GENERATION, or any player that is a network. For games, a run's name
+    /// [default for games: all runs]
     #[arg(value_name = "RUN|PLAYER")]
-    source: String,
+    source: Option<String>,
 
-    /// Export this generation's champion
-    #[arg(long, value_name = "G")]
-    generation: Option<u32>,
+    /// The same as giving the run's name first
+    #[arg(long, conflicts_with = "source")]
+    run: Option<String>,
 
-    /// Export the individual with this number in `individual_history`
-    #[arg(long, value_name = "N", conflicts_with = "generation")]
+    /// This generation's champion or its games. For games it may be a range, such as 10-20
+    #[arg(long, value_name = "G", value_parser = generations)]
+    generation: Option<RangeInclusive<u32>>,
+
+    /// The individual with this number in `individual_history`, or its games
+    #[arg(long, value_name = "N", conflicts_with = "player")]
     individual: Option<u64>,
 
-    /// The board of the built-in `champion`
-    #[arg(long, default_value_t = VariantName::English)]
-    variant: VariantName,
+    /// The board of the built-in `champion` [default: english]
+    #[arg(long)]
+    variant: Option<VariantName>,
 
-    /// The file to write [default: one in this folder, named after the source]
-    #[arg(short, long, value_name = "FILE.safetensors")]
+    /// The file to write, or - for games on standard output [default: one in this folder, named after the source]
+    #[arg(short, long, value_name = "FILE.safetensors|pdn")]
     output: Option<PathBuf>,
+
+    /// Write games
+    #[arg(long, visible_alias = "games", help_heading = "Games")]
+    pdn: bool,
+
+    /// Only those of this player: an individual's number, a fixed opponent, or a match's player
+    #[arg(long, help_heading = "Games")]
+    player: Option<String>,
+
+    /// Only those with this result for that player, or else for the one who moved first
+    #[arg(long, value_name = "win|draw|loss", allow_hyphen_values = true, value_parser = outcome, help_heading = "Games")]
+    outcome: Option<Outcome>,
+
+    /// Only those that were played for this
+    #[arg(long, value_parser = ["selection", "curve", "match", "championship"], help_heading = "Games")]
+    purpose: Option<String>,
+
+    /// Only the game with this number in its generation
+    #[arg(long, value_name = "N", help_heading = "Games")]
+    game: Option<u32>,
 }
 
-pub async fn execute(arguments: Arguments, location: Location) -> Result<()> {
-    let Arguments { source, generation, individual, variant, output } = arguments;
-    let is_safetensors =
-        |path: &Path| path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("safetensors"));
-    if let Some(path) = output.as_deref().filter(|path| !is_safetensors(path)) {
-        bail!(Usage(format!("{} must end in .safetensors", path.display())));
+fn generations(text: &str) -> Result<RangeInclusive<u32>, &'static str> {
+    let (first, last) = text.split_once("..").or_else(|| text.split_once('-')).unwrap_or((text, text));
+    let ends = first.trim().parse().ok().zip(last.trim().parse().ok()).filter(|(first, last)| first <= last);
+    ends.map(|(first, last)| first..=last).ok_or("give a number, or a range such as 10-20")
+}
+
+fn outcome(text: &str) -> Result<Outcome, &'static str> {
+    match &*text.trim().to_ascii_lowercase() {
+        "win" | "1" => Ok(Outcome::Win),
+        "draw" | "0" => Ok(Outcome::Draw),
+        "loss" | "-1" => Ok(Outcome::Loss),
+        _ => Err("give win, draw or loss"),
     }
-    let (source, lower) = (source.trim(), source.trim().to_ascii_lowercase());
-    let run = match lower.split([':', ',']).next() {
-        Some("run") if lower.starts_with("run:") => Some(&source[4..]),
-        Some("file" | "champion" | "material" | "heuristic" | "random") => None,
-        _ => Some(source),
-    };
-    let (file, stem) = match (run, generation, individual) {
-        (Some(run), _, Some(id)) => {
-            (player::stored(run, Some(IndividualId(id)), &location).await?, format!("{run}-individual-{id}"))
+}
+
+fn ends_in(path: &Path, ending: &str) -> bool {
+    path.extension().is_some_and(|own| own.eq_ignore_ascii_case(ending))
+}
+
+pub async fn execute(mut arguments: Arguments, location: Location) -> Result<()> {
+    arguments.source = arguments.source.or(arguments.run.take().map(|run| format!("run:{run}")));
+    let Arguments { pdn, player, outcome, purpose, game, output, .. } = &arguments;
+    let picks_games = *pdn || player.is_some() || outcome.is_some() || purpose.is_some() || game.is_some();
+    match output.as_deref() {
+        Some(path) if ends_in(path, "pdn") || path == "-" => games(arguments, &location).await,
+        Some(path) if picks_games => bail!(Usage(format!("{} must end in .pdn", path.display()))),
+        Some(path) if !ends_in(path, "safetensors") => {
+            bail!(Usage(format!("{} must end in .safetensors or .pdn", path.display())))
         }
-        (Some(run), Some(number), _) => {
-            (player::stored(&format!("{run}@{number}"), None, &location).await?, format!("{run}-{number}"))
+        None if picks_games => games(arguments, &location).await,
+        _ => network(arguments, &location).await,
+    }
+}
+
+/// The run that a source names, with or without `run:`.
+fn run_of(source: &str) -> Result<Option<&str>> {
+    let (source, name) = (source.trim(), Name::parse(source)?);
+    Ok(match name.is_known() {
+        true if name.kind == "run" => source.split_once(':').map(|(_, run)| run),
+        true => None,
+        false => Some(source),
+    })
+}
+
+async fn network(arguments: Arguments, location: &Location) -> Result<()> {
+    let Arguments { source, generation, individual, variant, output, .. } = arguments;
+    let source = source
+        .ok_or_else(|| Usage("name a run or a player; or, for the games of all runs, give -o FILE.pdn".into()))?;
+    let board = variant.unwrap_or(VariantName::English);
+    let (file, stem) = match (run_of(&source)?, generation.map(RangeInclusive::into_inner), individual) {
+        (Some(run), None, Some(id)) => (
+            player::stored(run, Which::Individual(IndividualId(id)), location).await?,
+            format!("{run}-individual-{id}"),
+        ),
+        (Some(run), Some((number, last)), None) if number == last => {
+            (player::stored(run, Which::Champion(number), location).await?, format!("{run}-{number}"))
         }
-        (Some(run), None, None) => (player::network(&format!("run:{run}"), &location).await?, run.replace('@', "-")),
-        (None, None, None) => (player::network(source, &location).await?, source.into()),
+        (Some(run), None, None) => {
+            (player::network(&format!("run:{run}"), board, location).await?, run.replace('@', "-"))
+        }
+        (Some(_), ..) => bail!(Usage("a network is that of one generation, or one individual".into())),
+        (None, None, None) => (player::network(&source, board, location).await?, source.clone()),
         (None, ..) => bail!(Usage("--generation and --individual need a run".into())),
     };
     let own = file.genome.architecture().variant();
-    ensure!(run.is_some() || own == variant, Usage(format!("{source} plays {own} draughts")));
+    ensure!(variant.is_none_or(|variant| own == variant), Usage(format!("{source} plays {own} draughts")));
     let path = output.unwrap_or_else(|| output::file_name(&stem, ".safetensors"));
     std::fs::write(&path, file.to_bytes()).with_context(|| format!("cannot write {}", path.display()))?;
     Ok(output::line(path.display())?)
+}
+
+async fn games(arguments: Arguments, location: &Location) -> Result<()> {
+    let mut filter = GameFilter::default();
+    filter.player =
+        arguments.player.map(|player| player.trim().into()).or(arguments.individual.map(|id| id.to_string()));
+    (filter.generations, filter.game) = (arguments.generation, arguments.game);
+    (filter.outcome, filter.purpose) = (arguments.outcome, arguments.purpose);
+    let name = arguments.source.as_deref().map(|source| anyhow::Ok(run_of(source)?.unwrap_or(source))).transpose()?;
+    let mut database = Database::open(location).await?;
+    let runs = match name {
+        Some(name) => vec![database.run(&name.parse()?).await?],
+        None => database.runs().await?,
+    };
+    let path = arguments.output.unwrap_or_else(|| output::file_name(name.unwrap_or("games"), ".pdn"));
+    let mut file = GameFile::create(&path)?;
+    for run in runs {
+        file.write_stored(&mut database, run, filter.clone()).await?;
+    }
+    database.close().await;
+    let count = file.finish()?;
+    output::note(format_args!("Wrote {count} games."));
+    Ok(if path == Path::new("-") { Ok(()) } else { output::line(path.display()) }?)
 }

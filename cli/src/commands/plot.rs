@@ -113,7 +113,7 @@ pub fn panels(curves: &[Curve], mean: bool) -> Vec<Panel> {
             )
         };
         let title = format!("{what} against {}", common.unwrap_or("fixed opponents"));
-        Some(Panel { title, unit, series: groups.iter().map(series).collect(), level: None })
+        Some(Panel { title, axis: "generation", unit, series: groups.iter().map(series).collect(), level: None })
     };
     let kinds =
         [(Subject::Parents, "Mean payoff", "payoff a game"), (Subject::Champion, "The champion's rating", "Elo")];

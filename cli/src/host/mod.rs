@@ -10,6 +10,7 @@ use blondie_coordinator::{Coordinator, Database, Leader, Location, StoreError};
 use tokio_util::sync::CancellationToken;
 
 use crate::exit::Interrupted;
+use crate::output::status::Status;
 use crate::{logging, serving};
 use local_workers::LocalWorkers;
 
@@ -23,7 +24,7 @@ pub struct Arguments {
     #[arg(long, value_name = "W", value_parser = clap::value_parser!(u32).range(0..=1024))]
     workers: Option<u32>,
 
-    /// The address for outside workers [default: 127.0.0.1:7424 with --workers 0, or else any free port on loopback]
+    /// The address for outside workers and the web page [default: 127.0.0.1:7424 with --workers 0, or else any free port on loopback]
     #[arg(long, value_name = "ADDR", value_parser = serving::address)]
     listen: Option<SocketAddr>,
 
@@ -63,9 +64,11 @@ impl Host {
         Ok(Self { coordinator: Coordinator::bind(options).await?, workers, location: location.clone() })
     }
 
-    /// Where the work is done, as the end of a sentence.
-    pub fn whereabouts(&self) -> String {
-        format!("in {}; local workers: {}; listening on {}", self.location, self.workers.count, self.coordinator.url())
+    /// Says what is being done, where, and where to watch it.
+    pub fn announce(&self, status: &Status, what: &str) {
+        let (workers, url) = (self.workers.count, self.coordinator.url());
+        status.say(&format!("{what} in {}; local workers: {workers}; listening on {url}", self.location));
+        status.say(&format!("Watch it at {}", self.coordinator.page_url()));
     }
 
     /// Serves until the watch is over, or fails with [`Interrupted`] when the signal comes. No local worker outlives it.

@@ -67,6 +67,8 @@ impl Series {
 /// Lines that share their axes, each with the number of its colour.
 pub struct Panel {
     pub title: String,
+    /// What it counts from left to right.
+    pub axis: &'static str,
     pub unit: &'static str,
     pub series: Vec<(usize, Series)>,
     /// A value to mark with a dashed line. A panel with one is a study's, and has an axis of generations of its own.
@@ -140,7 +142,7 @@ fn draw<B: DrawingBackend<ErrorType: 'static>>(area: &DrawingArea<B, Shift>, pan
         .build_cartesian_2d(0..last, low - margin..high + margin)?;
     chart
         .configure_mesh()
-        .x_desc("generation")
+        .x_desc(panel.axis)
         .y_desc(panel.unit)
         .y_label_formatter(&|value| format!("{:.places$}", (value * 100.0).round() / 100.0 + 0.0))
         .label_style((FONT, 16).into_font().color(&INK))

@@ -14,13 +14,19 @@ fn quote(word: &str) -> String {
     }
 }
 
-/// A command line that runs this program the way it was run now, on the same database.
-pub fn command(database: &Location, words: &[&str], operand: Option<&str>) -> String {
+/// The words of a command line that runs this program the way it was run now.
+pub fn program(words: &[&str]) -> Vec<String> {
     let program = std::env::args_os().next().unwrap_or_default();
     let through_cargo = std::env::var("CARGO_PKG_NAME").is_ok_and(|package| package == env!("CARGO_PKG_NAME"));
     let mut line =
         vec![if through_cargo { "cargo run --release --".into() } else { quote(&program.to_string_lossy()) }];
     line.extend(words.iter().map(|word| quote(word)));
+    line
+}
+
+/// Such a command line, on the same database.
+pub fn command(database: &Location, words: &[&str], operand: Option<&str>) -> String {
+    let mut line = program(words);
     let inherited = std::env::var("DATABASE_URL").ok().and_then(|url| url.parse::<Location>().ok());
     if inherited.map_or(DEFAULT_DATABASE.into(), |location| location.to_string()) != database.to_string() {
         line.extend(["--database".into(), quote(&database.to_string())]);

@@ -1,6 +1,8 @@
 //! How results look: tables, charts, and the commands to try next.
 
+pub mod board;
 pub mod chart;
+pub mod games;
 pub mod hint;
 pub mod rows;
 pub mod sketch;

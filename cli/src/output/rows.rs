@@ -29,44 +29,17 @@ pub struct Rows {
     layout: Vec<(usize, bool)>,
 }
 
-fn plain(cell: &Cell) -> String {
-    match cell {
-        Cell::Integer(number) => number.to_string(),
-        Cell::Real(number) => number.to_string(),
-        Cell::Text(text) => text.clone(),
-        _ => String::new(),
-    }
-}
-
 /// Short enough to read, and with nothing that a terminal would obey.
 fn for_terminal(cell: &Cell) -> String {
     match cell {
         Cell::Real(number) if number.abs() >= 0.001 => {
             format!("{number:.4}").trim_end_matches('0').trim_end_matches('.').into()
         }
-        _ => plain(cell)
+        _ => cell
+            .to_string()
             .chars()
             .map(|c| if c.is_control() { c.escape_default().to_string() } else { c.into() })
             .collect(),
-    }
-}
-
-/// Text that a spreadsheet would run as a formula gets an apostrophe in front.
-fn for_spreadsheet(cell: &Cell) -> String {
-    let text = plain(cell);
-    if text.starts_with(['=', '+', '-', '@', '\t', '\r']) && text.parse::<f64>().is_err() {
-        format!("'{text}")
-    } else {
-        text
-    }
-}
-
-fn for_json(cell: Cell) -> serde_json::Value {
-    match cell {
-        Cell::Integer(number) => number.into(),
-        Cell::Real(number) => number.into(),
-        Cell::Text(text) => text.into(),
-        _ => serde_json::Value::Null,
     }
 }
 
@@ -82,11 +55,7 @@ impl Rows {
     pub fn push(&mut self, row: Vec<Cell>) -> io::Result<()> {
         self.count += 1;
         match self.format {
-            Format::Csv => {
-                let mut line = csv::WriterBuilder::new().buffer_capacity(256).from_writer(Vec::new());
-                line.write_record(row.iter().map(for_spreadsheet))?;
-                self.out.write_all(&line.into_inner().map_err(|error| error.into_error())?)
-            }
+            Format::Csv => self.out.write_all(&Cell::csv_line(&row)?),
             Format::Json if self.count == 1 => {
                 self.held.push(row);
                 self.out.write_all(b"[")
@@ -95,11 +64,11 @@ impl Rows {
                 let mut object = serde_json::Map::new();
                 for (name, cell) in self.held[0].iter().zip(row) {
                     // Two columns may have one name, and two keys may not.
-                    let mut key = plain(name);
+                    let mut key = name.to_string();
                     while object.contains_key(&key) {
                         key.push('_');
                     }
-                    object.insert(key, for_json(cell));
+                    object.insert(key, cell.into());
                 }
                 write!(self.out, "{}\n  {}", if self.count > 2 { "," } else { "" }, serde_json::Value::Object(object))
             }

@@ -17,7 +17,7 @@ use cpu_time::ThreadTime;
 use crate::metrics::Metrics;
 use crate::replay::{Replay, check_digest, complete};
 use crate::scheduler::{Event, JobId, QueueId, Scheduler};
-use crate::store::{Journal, Progress, RunWrites};
+use crate::store::{Journal, Progress, Purpose, RunWrites};
 use crate::{Database, Run, RunState, StoreError, lock};
 use rounds::OpenRound;
 
@@ -184,6 +184,10 @@ impl Driver {
             self.shared.metrics.generations.inc();
             self.open_curves(generation)?;
         };
+        if let Some(round) = replay.evolution.championship().map(Arc::new) {
+            let standings = replay.evolution.crown(&self.play_round(&round, Purpose::Championship)?);
+            self.write(|writes| writes.championship(round.generation, &standings));
+        }
         while !self.open.is_empty() {
             self.take_event()?;
         }
@@ -206,7 +210,7 @@ impl Driver {
         loop {
             self.shared.journal.wait_for_room(&self.cancel);
             let round = Arc::new(self.timed(|| replay.evolution.plan()));
-            let records = self.play_round(&round)?;
+            let records = self.play_round(&round, Purpose::Selection)?;
             if let Some(generation) = self.timed(|| replay.learn(&round, &records))? {
                 return Ok(generation);
             }

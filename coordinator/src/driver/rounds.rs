@@ -15,34 +15,30 @@ use crate::store::{Purpose, WorkerInfo};
 /// A round with games still to come in.
 pub(super) struct OpenRound {
     round: Arc<Round>,
-    /// The curve that the round measures, if it is not for selection.
+    /// The curve that the round measures, if it does.
     curve: Option<Curve>,
+    purpose: Purpose,
     records: Vec<Option<GameRecord>>,
     missing: usize,
 }
 
-fn purpose(curve: Option<&Curve>) -> Purpose {
-    if curve.is_some() { Purpose::Curve } else { Purpose::Selection }
-}
-
 impl Driver {
     /// Takes the games of a round that are stored, and asks for the rest.
-    fn open_round(&mut self, round: Arc<Round>, curve: Option<Curve>) -> Result<JobId, Halt> {
+    fn open_round(&mut self, round: Arc<Round>, purpose: Purpose, curve: Option<Curve>) -> Result<JobId, Halt> {
         let last_stored = self.run.progress.generations + u32::from(self.run.engine_version == ENGINE_VERSION);
         let records = match round.generation <= last_stored {
             true => self.read(async |database| database.records(self.run.id, &round).await)?,
             false => vec![None; round.games.len()],
         };
         let wanted: Vec<usize> = (0..records.len()).filter(|&index| records[index].is_none()).collect();
-        let job =
-            lock(&self.shared.scheduler).submit(self.queue, &round, purpose(curve.as_ref()), &wanted, Instant::now());
-        self.open.insert(job, OpenRound { round, curve, records, missing: wanted.len() });
+        let job = lock(&self.shared.scheduler).submit(self.queue, &round, purpose, &wanted, Instant::now());
+        self.open.insert(job, OpenRound { round, curve, purpose, records, missing: wanted.len() });
         Ok(job)
     }
 
-    /// Waits for a record of every game of a round of selection.
-    pub(super) fn play_round(&mut self, round: &Arc<Round>) -> Result<Vec<GameRecord>, Halt> {
-        let job = self.open_round(Arc::clone(round), None)?;
+    /// Waits for a record of every game of a round that is not a curve's.
+    pub(super) fn play_round(&mut self, round: &Arc<Round>, purpose: Purpose) -> Result<Vec<GameRecord>, Halt> {
+        let job = self.open_round(Arc::clone(round), purpose, None)?;
         while self.open[&job].missing > 0 {
             self.take_event()?;
         }
@@ -52,7 +48,7 @@ impl Driver {
     /// Asks for a finished generation's curve games, without waiting for them.
     pub(super) fn open_curves(&mut self, generation: Generation) -> Result<(), Halt> {
         for curve in generation.curves {
-            self.open_round(Arc::new(curve.round.clone()), Some(curve))?;
+            self.open_round(Arc::new(curve.round.clone()), Purpose::Curve, Some(curve))?;
         }
         self.measured = generation.number;
         self.close_curves();
@@ -85,7 +81,7 @@ impl Driver {
             Verdict::Referred(claims) => Ok((index, self.referee(&open.round, index, claims)?)),
         };
         let claims: Vec<(usize, Claim)> = verdicts.into_iter().map(settle).collect::<Result<_, Halt>>()?;
-        let purpose = purpose(open.curve.as_ref());
+        let purpose = open.purpose;
         self.write(|writes| {
             claims
                 .iter()

@@ -53,7 +53,7 @@ impl Scheduler {
         let id = LeaseId(self.next_id());
         let candidates = self.candidates(for_idle_thread);
         let jobs = candidates.iter().map(|(queue, job)| &self.queues[queue].jobs[job]);
-        let selection_waiting: usize = jobs.filter(|job| job.purpose == Purpose::Selection).map(Job::waiting).sum();
+        let selection_waiting: usize = jobs.filter(|job| job.purpose != Purpose::Curve).map(Job::waiting).sum();
         for (queue_id, job_id) in candidates {
             let (Some(link), Some(queue)) = (self.links.get_mut(&link_id), self.queues.get_mut(&queue_id)) else {
                 break;

@@ -61,7 +61,7 @@ pub(super) enum Offer {
 pub(super) struct Job {
     pub round: Arc<Round>,
     pub purpose: Purpose,
-    /// How many games make a batch whose genomes are sure to fit in one message.
+    /// How many games make a batch whose genomes are sure to fit in one message, but at least one.
     pub games_that_fit: usize,
     games: Vec<Game>,
     /// Games that nobody has had yet.
@@ -81,7 +81,7 @@ impl Job {
             fresh.push_back(index);
         }
         let sides = round.games.iter().flat_map(|game| [&game.pairing.first, &game.pairing.second]);
-        let largest = sides.filter_map(|side| Some(side.genome()?.as_bytes().len())).fold(0, usize::max);
+        let largest = sides.map(|side| side.genomes().map(|genome| genome.as_bytes().len()).sum()).fold(0, usize::max);
         let games_that_fit = (MAX_MESSAGE_BYTES / (2 * largest + 64)).max(1);
         Self { round, purpose, games_that_fit, games, undecided: fresh.len(), fresh, again: VecDeque::new() }
     }

@@ -77,7 +77,7 @@ impl World {
                     worker.link,
                     lease,
                     vec![self.record.clone(); games],
-                    pace * games as u32,
+                    Elapsed { wall: pace * games as u32, cpu: pace * games as u32 },
                     self.now,
                 );
             }

@@ -42,6 +42,22 @@ impl Database {
     pub async fn champion(&mut self, run: &Run, generation: u32) -> Result<Option<(IndividualId, Genome)>, StoreError> {
         let sql = "SELECT champion, genome FROM generations JOIN champions USING (run_id, generation)
                    WHERE run_id = $1 AND generation = $2";
+        self.network(sql, run, generation).await
+    }
+
+    /// The same of the winner of the championship that was held after a generation, if one was.
+    pub async fn title(&mut self, run: &Run, generation: u32) -> Result<Option<(IndividualId, Genome)>, StoreError> {
+        let sql = "SELECT individual, genome FROM finalists JOIN titles USING (run_id, generation)
+                   WHERE run_id = $1 AND generation = $2 AND rank = 1";
+        self.network(sql, run, generation).await
+    }
+
+    async fn network(
+        &mut self,
+        sql: &str,
+        run: &Run,
+        generation: u32,
+    ) -> Result<Option<(IndividualId, Genome)>, StoreError> {
         let Some((id, bytes)) = self.fetch::<(i64, _)>(sql, &values![run.id.0, generation]).await?.pop() else {
             return Ok(None);
         };

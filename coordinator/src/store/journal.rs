@@ -123,8 +123,12 @@ impl Database {
             self.execute("DELETE FROM games WHERE run_id = $1 AND generation > $2", &values![run.0, finished]).await?;
         }
         for ((table, columns), rows) in TABLES.iter().zip(&writes.rows) {
-            // A resumed run sums up its unsettled curves again, and may meet the same dispute again.
-            let tail = if matches!(*table, "curve_points" | "disputes") { "ON CONFLICT DO NOTHING" } else { "" };
+            // A resumed run sums up its unsettled curves again, and may meet the same dispute or championship again.
+            let tail = if matches!(*table, "curve_points" | "disputes" | "finalists" | "titles") {
+                "ON CONFLICT DO NOTHING"
+            } else {
+                ""
+            };
             self.insert(
                 &format!("INSERT INTO {table} (run_id, {columns})"),
                 tail,

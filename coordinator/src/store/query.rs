@@ -5,21 +5,7 @@ use tokio_stream::StreamExt;
 
 use super::connection::{Access, Connection, on_either};
 use super::error::describe;
-use crate::{Database, StoreError};
-
-/// A value in a query's result. Both databases give the same kinds: a truth value is 1 or 0, and bytes are hex.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub enum Cell {
-    /// No value.
-    Null,
-    /// A whole number.
-    Integer(i64),
-    /// Any other number.
-    Real(f64),
-    /// Anything else, as the database writes it.
-    Text(String),
-}
+use crate::{Cell, Database, Location, StoreError};
 
 /// Why a query gave no result, or only part of one.
 #[derive(Debug, thiserror::Error)]
@@ -59,13 +45,22 @@ impl From<sqlx::Error> for QueryError {
 }
 
 impl Database {
+    /// A connection that can change nothing, to a database whose tables are up to date.
+    pub(crate) async fn reader(location: &Location) -> Result<Self, StoreError> {
+        let mut reader = Self::connect(location, Access::Read).await?.with_deadlines();
+        if reader.is_postgres() {
+            for setting in
+                ["default_transaction_read_only = on", "statement_timeout = 10000", "TIME ZONE 'UTC'", "jit = off"]
+            {
+                reader.execute(&format!("SET {setting}"), &[]).await?;
+            }
+        }
+        Ok(reader)
+    }
+
     /// Runs one read-only statement on a connection of its own. `take` gets the columns' names, and then each row as
     /// it arrives.
-    pub async fn query(
-        &self,
-        sql: &str,
-        mut take: impl FnMut(Vec<Cell>) -> std::io::Result<()>,
-    ) -> Result<(), QueryError> {
+    pub async fn query(&self, sql: &str, take: impl FnMut(Vec<Cell>) -> std::io::Result<()>) -> Result<(), QueryError> {
         let sql = sql.trim_start_matches('\u{feff}');
         let mut reader = Self::connect(&self.location, Access::Read).await?;
         let postgres = reader.is_postgres();
@@ -75,8 +70,29 @@ impl Database {
         // Postgres prepares only a single statement, so nothing can follow one that ends this transaction.
         reader.execute(if postgres { "BEGIN READ ONLY" } else { "PRAGMA query_only = ON" }, &[]).await?;
         reader.execute(if postgres { "SET TIME ZONE 'UTC'" } else { "BEGIN" }, &[]).await?;
+        reader.stream(sql, take).await?;
+        reader.close().await;
+        Ok(())
+    }
+
+    /// An expression for a text, which holds none of its characters.
+    pub(crate) fn literal(&self, text: &str) -> String {
+        let hex: String = text.bytes().filter(|&byte| byte != 0).map(|byte| format!("{byte:02x}")).collect();
+        if self.is_postgres() {
+            format!("convert_from(decode('{hex}', 'hex'), 'UTF8')")
+        } else {
+            format!("CAST(x'{hex}' AS TEXT)")
+        }
+    }
+
+    /// The same as [`Self::query`] for the project's own text, on this connection.
+    pub(crate) async fn stream(
+        &mut self,
+        sql: &str,
+        mut take: impl FnMut(Vec<Cell>) -> std::io::Result<()>,
+    ) -> Result<(), QueryError> {
         let text = || AssertSqlSafe(sql.to_owned());
-        let names: Vec<Cell> = on_either!(reader, connection => {
+        let names: Vec<Cell> = on_either!(self, connection => {
             let statement = connection.prepare(text().into_sql_str()).await?;
             statement.columns().iter().map(|column| Cell::Text(column.name().into())).collect()
         });
@@ -91,11 +107,10 @@ impl Database {
                 }
             }};
         }
-        match &mut reader.connection {
+        match &mut self.connection {
             Connection::Postgres(connection) => stream!(connection, postgres_cell),
             Connection::Sqlite(connection) => stream!(connection, sqlite_cell),
         }
-        reader.close().await;
         Ok(give(None)?)
     }
 }

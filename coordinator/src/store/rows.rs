@@ -15,7 +15,7 @@ use super::connection::{Value, values};
 use crate::{Run, RunState};
 
 /// The tables of a run's history, each with its columns after `run_id`.
-pub(super) const TABLES: [(&str, &str); 11] = [
+pub(super) const TABLES: [(&str, &str); 13] = [
     (
         "games",
         "generation, game, first_individual, second_individual, worker_id, outcome, plies, purpose, first_label, second_label, ending, moves",
@@ -36,6 +36,8 @@ pub(super) const TABLES: [(&str, &str); 11] = [
     ("ratings", "generation, entrant, player, elo, elo_low, elo_high"),
     ("disputes", "generation, game, worker_id, ply, claimed_outcome, outcome"),
     ("fits", "generation, c, gamma, max_jump, samples, support_vectors, rank_correlation"),
+    ("finalists", "generation, individual, score, rank"),
+    ("titles", "generation, genome"),
 ];
 
 /// Indexes [`TABLES`].
@@ -51,6 +53,8 @@ enum Table {
     Ratings,
     Disputes,
     Fits,
+    Finalists,
+    Titles,
 }
 
 /// Why a game is played.
@@ -58,6 +62,7 @@ enum Table {
 pub(crate) enum Purpose {
     Selection,
     Curve,
+    Championship,
 }
 
 /// A hash of a worker's name, so that it is known without asking the database.
@@ -157,6 +162,7 @@ impl RunWrites {
             Purpose::Selection if game.labels.is_some() => "match",
             Purpose::Selection => "selection",
             Purpose::Curve => "curve",
+            Purpose::Championship => "championship",
         };
         let row = values![
             round.generation,
@@ -250,6 +256,16 @@ impl RunWrites {
         for (place, rating) in report.ratings.iter().enumerate() {
             let (entrant, player) = entrant(place);
             self.push(Table::Ratings, values![generation, entrant, player, rating.elo, rating.low, rating.high]);
+        }
+    }
+
+    /// The players of the championship after a generation, best first.
+    pub fn championship(&mut self, generation: u32, standings: &[Standing]) {
+        for (rank, Standing { individual, fitness, .. }) in (1u32..).zip(standings) {
+            self.push(Table::Finalists, values![generation, individual.id.0, *fitness, rank]);
+        }
+        if let Some(winner) = standings.first() {
+            self.push(Table::Titles, values![generation, winner.individual.genome.as_bytes().to_vec()]);
         }
     }
 

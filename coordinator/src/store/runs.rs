@@ -13,7 +13,7 @@ const ATTENDED: &str = "(attended_at IS NULL OR attended_at > {now} - 5000)";
 
 /// A run's key. It is never used again after the run is deleted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct RunId(pub(super) i64);
+pub(crate) struct RunId(pub i64);
 
 /// What users call a run: any text on one line.
 #[derive(Clone, PartialEq, Eq)]

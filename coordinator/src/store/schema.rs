@@ -9,19 +9,19 @@ use super::connection::{Access, on_either};
 use super::error::describe;
 use crate::{Database, Location, StoreError};
 
+macro_rules! migration {
+    ($number:literal, $name:literal) => {
+        (
+            $name,
+            include_str!(concat!("../../../migrations/postgres/", $number, "_", $name, ".sql")),
+            include_str!(concat!("../../../migrations/sqlite/", $number, "_", $name, ".sql")),
+        )
+    };
+}
+
 /// Each migration's name, and its text for Postgres and for SQLite. A released one is never edited.
-const MIGRATIONS: [(&str, &str, &str); 2] = [
-    (
-        "history",
-        include_str!("../../../migrations/postgres/0001_history.sql"),
-        include_str!("../../../migrations/sqlite/0001_history.sql"),
-    ),
-    (
-        "studies",
-        include_str!("../../../migrations/postgres/0002_studies.sql"),
-        include_str!("../../../migrations/sqlite/0002_studies.sql"),
-    ),
-];
+const MIGRATIONS: [(&str, &str, &str); 3] =
+    [migration!("0001", "history"), migration!("0002", "studies"), migration!("0003", "championships")];
 
 impl Database {
     /// Opens a database, and makes the file and the tables if they are missing.

@@ -1,5 +1,6 @@
 //! The rules of English checkers.
 
+use crate::square::shift;
 use crate::variant::Rules;
 use crate::{Color, Move, Position, Square, SquareSet, Variant, VariantName};
 
@@ -18,11 +19,6 @@ const DIRECTIONS: [i8; 4] = [-5, -4, 4, 5];
 
 /// A jump can only take pieces off the edge, and only from one of two interleaved sets of nine squares.
 const LONGEST_JUMP: usize = 9;
-
-#[inline(always)]
-fn shift(bits: u64, direction: i8) -> u64 {
-    if direction < 0 { bits >> -direction } else { bits << direction }
-}
 
 /// The pieces of the side to move that may go in `direction`: its kings, and its men if that is forwards.
 #[inline(always)]
@@ -77,6 +73,8 @@ impl Rules for English {
     const BLACK_START: u64 = 0xff | 0xf << 9;
     const TOP_ROW: u64 = 0xf;
     const BOTTOM_ROW: u64 = 0xf << 31;
+    const LONGEST_CAPTURE: bool = false;
+    const OFFICIAL_DRAWS: bool = false;
 
     #[inline(always)]
     fn can_capture(position: &Position<Self>) -> bool {
@@ -104,6 +102,11 @@ impl Rules for English {
                 visit(Move::new(from, Square(from.0.wrapping_add_signed(direction)), 0));
             }
         }
+    }
+
+    #[inline(always)]
+    fn count_steps(position: &Position<Self>) -> u32 {
+        DIRECTIONS.iter().map(|&direction| steppers(position, direction).count_ones()).sum()
     }
 
     #[inline(always)]

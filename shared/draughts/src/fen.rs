@@ -9,7 +9,7 @@ use crate::{Color, Position, Square, SquareSet, Variant};
 const MAX_BYTES: usize = 4096;
 
 /// Why a text is not a position.
-#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum FenError {
     /// The text is too long to be a position.
@@ -38,6 +38,13 @@ impl<V: Variant> FromStr for Position<V> {
     /// Takes either letter case, spaces, ranges, either order of the sides, a closing full stop, quotes, and the
     /// `[FEN "…"]` tag of a PDN file.
     fn from_str(text: &str) -> Result<Self, FenError> {
+        Self::read_fen(text, false)
+    }
+}
+
+impl<V: Variant> Position<V> {
+    /// With `mend`, a man on its crowning row is a king, and a FEN that lists neither side is an empty board.
+    pub(crate) fn read_fen(text: &str, mend: bool) -> Result<Self, FenError> {
         if text.len() > MAX_BYTES {
             return Err(FenError::TooLong);
         }
@@ -48,14 +55,15 @@ impl<V: Variant> FromStr for Position<V> {
         let fields: Vec<&str> = bare.split(':').map(str::trim).collect();
         let [turn, one, other] = fields[..] else { return Err(FenError::Shape) };
         let (turn, "") = split_color(turn)? else { return Err(FenError::Shape) };
+        let (one, other) = if mend && one.is_empty() && other.is_empty() { ("W", "B") } else { (one, other) };
         let (black, white) = match (split_color(one)?, split_color(other)?) {
             ((Color::Black, black), (Color::White, white)) | ((Color::White, white), (Color::Black, black)) => {
                 (black, white)
             }
             _ => return Err(FenError::Shape),
         };
-        let (white, white_kings) = read_pieces::<V>(white, Color::White, 0)?;
-        let (black, black_kings) = read_pieces::<V>(black, Color::Black, white)?;
+        let (white, white_kings) = read_pieces::<V>(white, Color::White, 0, mend)?;
+        let (black, black_kings) = read_pieces::<V>(black, Color::Black, white, mend)?;
         Ok(Self::new(black, white, black_kings | white_kings, turn))
     }
 }
@@ -69,7 +77,7 @@ fn split_color(field: &str) -> Result<(Color, &str), FenError> {
 }
 
 /// One side's pieces, and the kings among them.
-fn read_pieces<V: Variant>(list: &str, color: Color, taken: u64) -> Result<(u64, u64), FenError> {
+fn read_pieces<V: Variant>(list: &str, color: Color, taken: u64, mend: bool) -> Result<(u64, u64), FenError> {
     let (mut pieces, mut kings) = (0, 0);
     for entry in list.split(',').map(str::trim).filter(|entry| !entry.is_empty()) {
         let (king, range) = entry.strip_prefix('K').map_or((false, entry), |rest| (true, rest));
@@ -83,11 +91,12 @@ fn read_pieces<V: Variant>(list: &str, color: Color, taken: u64) -> Result<(u64,
             if (taken | pieces) & bit != 0 {
                 return Err(FenError::Occupied(number));
             }
-            if !king && Position::<V>::crowning_row(color) & bit != 0 {
+            let crowned = Position::<V>::crowning_row(color) & bit != 0;
+            if crowned && !king && !mend {
                 return Err(FenError::Uncrowned(number));
             }
             pieces |= bit;
-            kings |= if king { bit } else { 0 };
+            kings |= if king || crowned { bit } else { 0 };
         }
     }
     Ok((pieces, kings))

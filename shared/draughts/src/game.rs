@@ -1,6 +1,6 @@
 //! A game in progress, how it ends, and its record.
 
-use crate::{Move, Position, Variant};
+use crate::{Color, Move, Position, Variant};
 
 /// The result of a game, for the player who moved first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -28,6 +28,11 @@ impl Outcome {
         [Self::Win, Self::Draw, Self::Loss].into_iter().find(|outcome| i64::from(outcome.sign()) == sign)
     }
 
+    /// The result of a game that one side has won.
+    pub fn won_by<V: Variant>(winner: Color) -> Self {
+        if winner == V::FIRST { Self::Win } else { Self::Loss }
+    }
+
     /// The result for the other player.
     #[must_use]
     pub fn reversed(self) -> Self {
@@ -49,8 +54,14 @@ pub enum Ending {
     Blocked,
     /// Both sides used up their moves.
     MoveLimit,
-    /// A position came back between players who would repeat it for ever.
+    /// A position came back between players who would repeat it for ever, or it came up a third time.
     Repetition,
+    /// On 10x10, each side made 25 moves with kings and no capture.
+    KingMoves,
+    /// On 10x10, a lone king held out for 16 moves against three pieces with a king, or for 5 against fewer.
+    LoneKing,
+    /// The side to move gave up, or did not move by the rules.
+    Forfeit,
 }
 
 impl Ending {
@@ -61,21 +72,48 @@ impl Ending {
             Self::Blocked => "blocked",
             Self::MoveLimit => "move_limit",
             Self::Repetition => "repetition",
+            Self::KingMoves => "king_moves",
+            Self::LoneKing => "lone_king",
+            Self::Forfeit => "forfeit",
         }
+    }
+
+    /// The reason in words, as the end of a sentence.
+    pub fn words(self) -> &'static str {
+        match self {
+            Self::NoPieces => "all the pieces are taken",
+            Self::Blocked => "no move is left",
+            Self::MoveLimit => "the limit of moves is reached",
+            Self::Repetition => "a position has been repeated",
+            Self::KingMoves => "each side has made 25 moves with kings alone",
+            Self::LoneKing => "the lone king has held out",
+            Self::Forfeit => "the game is forfeited",
+        }
+    }
+
+    /// Whether the game is drawn. If not, the side to move has lost.
+    pub fn is_draw(self) -> bool {
+        !matches!(self, Self::NoPieces | Self::Blocked | Self::Forfeit)
     }
 }
 
-/// When a game is drawn.
+/// When a game is drawn. On 10x10 the FMJD's draws hold too, and a position always has to come up three times.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct DrawRules {
     move_limit: u32,
-    on_repetition: bool,
+    /// How often a position may come back, if that ends a game at all.
+    returns: Option<usize>,
 }
 
 impl DrawRules {
     /// A draw after `move_limit` moves by each player and, if `on_repetition`, the first time a position comes back.
     pub fn new(move_limit: u32, on_repetition: bool) -> Self {
-        Self { move_limit, on_repetition }
+        Self { move_limit, returns: on_repetition.then_some(1) }
+    }
+
+    /// A draw after `move_limit` moves by each player, and when a position comes up a third time.
+    pub fn threefold(move_limit: u32) -> Self {
+        Self { move_limit, returns: Some(2) }
     }
 }
 
@@ -108,25 +146,55 @@ pub enum ReplayError {
     PlayedOn(u32),
 }
 
-/// A game from the start position.
-#[derive(Debug)]
+/// A game, with every position so far.
+#[derive(Clone, Debug)]
 pub struct Game<V> {
     rules: DrawRules,
-    position: Position<V>,
+    /// Never empty.
+    line: Vec<Position<V>>,
     legal: Vec<Move>,
-    /// The positions since the latest capture or move of a man. No earlier one can come back.
-    reversible: Vec<Position<V>>,
+    /// The plies since the latest capture or move of a man. No earlier position can come back.
+    reversible: usize,
+    /// The ply at which a lone king has held out.
+    deadline: u32,
     moves: Vec<u8>,
-    plies: u32,
 }
 
 impl<V: Variant> Game<V> {
     /// A game before its first move.
     pub fn new(rules: DrawRules) -> Self {
-        let position = Position::start();
-        let mut legal = Vec::with_capacity(32);
-        position.append_legal_moves(&mut legal);
-        Self { rules, position, legal, reversible: Vec::new(), moves: Vec::with_capacity(128), plies: 0 }
+        Self::from_position(rules, Position::start())
+    }
+
+    /// A game from a position that was set up.
+    pub fn from_position(mut rules: DrawRules, position: Position<V>) -> Self {
+        if V::OFFICIAL_DRAWS {
+            rules = DrawRules::threefold(rules.move_limit);
+        }
+        let (line, legal, moves) = (Vec::with_capacity(256), Vec::with_capacity(32), Vec::with_capacity(256));
+        let mut game = Self { rules, line, legal, reversible: 0, deadline: u32::MAX, moves };
+        game.arrive(position);
+        game
+    }
+
+    /// Every position so far, the present one last.
+    pub fn line(&self) -> &[Position<V>] {
+        &self.line
+    }
+
+    /// The present position.
+    pub fn position(&self) -> &Position<V> {
+        &self.line[self.line.len() - 1]
+    }
+
+    /// Its [`Position::legal_moves`].
+    pub fn legal(&self) -> &[Move] {
+        &self.legal
+    }
+
+    /// How many plies have been played.
+    pub fn plies(&self) -> u32 {
+        self.line.len() as u32 - 1
     }
 
     /// Plays the game to its end, asking `choose` for the index of each move among the legal ones.
@@ -138,7 +206,7 @@ impl<V: Variant> Game<V> {
             if let Some(ending) = self.ending() {
                 return self.finish(ending);
             }
-            self.play(choose(&self.position, &self.legal));
+            self.play(choose(self.position(), &self.legal));
         }
     }
 
@@ -148,58 +216,103 @@ impl<V: Variant> Game<V> {
         loop {
             match (self.ending(), rest) {
                 (Some(ending), []) => return Ok(self.finish(ending)),
-                (Some(_), _) => return Err(ReplayError::PlayedOn(self.plies)),
-                (None, []) => return Err(ReplayError::Unfinished(self.plies)),
+                (Some(_), _) => return Err(ReplayError::PlayedOn(self.plies())),
+                (None, []) => return Err(ReplayError::Unfinished(self.plies())),
                 (None, _) => {}
             }
-            let (index, tail) = match rest {
-                [low @ ..0x80, tail @ ..] => (usize::from(*low), tail),
-                [low, high @ 1..0x80, tail @ ..] => (usize::from(low & 0x7f) | usize::from(*high) << 7, tail),
-                _ => (usize::MAX, rest),
-            };
-            if index >= self.legal.len() {
-                return Err(ReplayError::IllegalMove(self.plies + 1));
-            }
-            self.play(index);
-            rest = tail;
+            let index = take_index(&mut rest).filter(|&index| index < self.legal.len());
+            self.play(index.ok_or(ReplayError::IllegalMove(self.plies() + 1))?);
         }
     }
 
-    fn play(&mut self, index: usize) {
-        let played = self.legal[index];
-        if self.rules.on_repetition && played.captured().is_empty() && self.position.kings().contains(played.from()) {
-            self.reversible.push(self.position);
-        } else {
-            self.reversible.clear();
-        }
-        self.position = self.position.after(played);
-        self.legal.clear();
-        self.position.append_legal_moves(&mut self.legal);
+    /// Plays the legal move with this index.
+    ///
+    /// # Panics
+    /// If there is none.
+    pub fn play(&mut self, index: usize) {
+        let (position, played) = (*self.position(), self.legal[index]);
+        let is_reversible = played.captured().is_empty() && position.kings().contains(played.from());
+        self.reversible = if is_reversible { self.reversible + 1 } else { 0 };
         if index < 0x80 {
             self.moves.push(index as u8);
         } else {
             self.moves.extend([index as u8 | 0x80, (index >> 7) as u8]);
         }
-        self.plies += 1;
+        self.arrive(position.after(played));
     }
 
-    /// A win on the last allowed move is a win.
-    fn ending(&self) -> Option<Ending> {
-        if self.legal.is_empty() {
-            Some(if self.position.mover == 0 { Ending::NoPieces } else { Ending::Blocked })
-        } else if self.reversible.contains(&self.position) {
-            Some(Ending::Repetition)
-        } else {
-            (self.plies / 2 >= self.rules.move_limit).then_some(Ending::MoveLimit)
+    /// Plays a legal move.
+    ///
+    /// # Panics
+    /// If it is not one.
+    pub fn play_move(&mut self, played: Move) {
+        self.play(self.legal.iter().take_while(|&&legal| legal != played).count());
+    }
+
+    fn arrive(&mut self, position: Position<V>) {
+        self.line.push(position);
+        self.legal.clear();
+        position.append_legal_moves(&mut self.legal);
+        if V::OFFICIAL_DRAWS && position.mover & position.kings != 0 && position.waiter & position.kings != 0 {
+            let counts = [position.mover, position.waiter].map(u64::count_ones);
+            let moves = match (counts[0].min(counts[1]), counts[0].max(counts[1])) {
+                (1, 3) => 16,
+                (1, ..3) => 5,
+                _ => return,
+            };
+            self.deadline = self.deadline.min(self.plies() + 2 * moves);
         }
     }
 
+    /// Why the game is over, if it is. A win on the last allowed move is a win.
+    pub fn ending(&self) -> Option<Ending> {
+        let (position, recent) = (self.position(), &self.line[self.line.len() - 1 - self.reversible..]);
+        let has_come_back =
+            |times| recent.iter().rev().step_by(2).filter(|&earlier| earlier == position).count() > times;
+        if self.legal.is_empty() {
+            Some(if position.mover == 0 { Ending::NoPieces } else { Ending::Blocked })
+        } else if self.rules.returns.is_some_and(has_come_back) {
+            Some(Ending::Repetition)
+        } else if self.plies() >= self.deadline {
+            Some(Ending::LoneKing)
+        } else if V::OFFICIAL_DRAWS && self.reversible >= 50 {
+            Some(Ending::KingMoves)
+        } else {
+            (self.plies() / 2 >= self.rules.move_limit).then_some(Ending::MoveLimit)
+        }
+    }
+
+    /// The record of a game that is over. One that is not is forfeited by the side to move.
+    pub fn record(self) -> GameRecord {
+        let ending = self.ending().unwrap_or(Ending::Forfeit);
+        self.finish(ending)
+    }
+
     fn finish(self, ending: Ending) -> GameRecord {
-        let outcome = match ending {
-            Ending::MoveLimit | Ending::Repetition => Outcome::Draw,
-            Ending::NoPieces | Ending::Blocked if self.position.turn == V::FIRST => Outcome::Loss,
-            Ending::NoPieces | Ending::Blocked => Outcome::Win,
-        };
-        GameRecord { moves: self.moves, plies: self.plies, outcome, ending }
+        let outcome = if ending.is_draw() { Outcome::Draw } else { Outcome::won_by::<V>(!self.position().turn) };
+        GameRecord { plies: self.plies(), moves: self.moves, outcome, ending }
+    }
+}
+
+fn take_index(rest: &mut &[u8]) -> Option<usize> {
+    let (index, tail) = match *rest {
+        [low @ ..0x80, tail @ ..] => (usize::from(*low), tail),
+        [low, high @ 1..0x80, tail @ ..] => (usize::from(low & 0x7f) | usize::from(*high) << 7, tail),
+        _ => return None,
+    };
+    *rest = tail;
+    Some(index)
+}
+
+impl<V: Variant> Position<V> {
+    /// The moves that [`GameRecord::moves`] stand for from this position, whether or not they end the game.
+    pub fn decode(mut self, mut moves: &[u8]) -> Result<Vec<Move>, ReplayError> {
+        let mut line = Vec::new();
+        while !moves.is_empty() {
+            let played = take_index(&mut moves).and_then(|index| self.legal_moves().get(index).copied());
+            line.push(played.ok_or(ReplayError::IllegalMove(line.len() as u32 + 1))?);
+            self = self.after(line[line.len() - 1]);
+        }
+        Ok(line)
     }
 }

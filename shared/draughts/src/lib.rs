@@ -1,4 +1,4 @@
-//! The rules of draughts: positions, legal moves, FEN, and the record of a game.
+//! The rules of draughts: positions, legal moves, FEN, PDN, and the record of a game.
 //!
 //! Everything is generic over a [`Variant`], which fixes the board and the rules at compile time.
 //!
@@ -13,8 +13,11 @@
 mod english;
 mod fen;
 mod game;
+mod international;
 mod moves;
+mod notation;
 mod opening;
+pub mod pdn;
 mod perft;
 mod position;
 mod square;
@@ -23,7 +26,9 @@ mod variant;
 pub use english::English;
 pub use fen::FenError;
 pub use game::{DrawRules, Ending, Game, GameRecord, Outcome, ReplayError};
+pub use international::International;
 pub use moves::{Counting, Move};
+pub use notation::MoveError;
 pub use opening::{Ballots, Opening, OpeningError};
 pub use position::{Color, Position};
 pub use square::{Square, SquareSet};

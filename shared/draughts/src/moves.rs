@@ -98,7 +98,7 @@ impl<V: Variant> Position<V> {
     }
 
     /// The legal moves in the fixed order, which stored games and the search's tie-break both depend on: captures by
-    /// start, end and victims; other moves by direction, then by start.
+    /// start, end and victims; other moves by direction, then by start, then by distance.
     pub fn legal_moves(&self) -> Vec<Move> {
         let mut moves = Vec::new();
         self.append_legal_moves(&mut moves);
@@ -120,9 +120,24 @@ impl<V: Variant> Position<V> {
             return moves.push(capture);
         }
         let first = moves.len();
-        V::captures(self, |capture, _| {
+        self.list_captures(moves, |moves, capture, _| {
             if let Err(place) = moves[first..].binary_search(&capture) {
                 moves.insert(first + place, capture);
+            }
+        });
+    }
+
+    /// Has `add` put each path of each capture on the end of a list, and leaves only the legal ones there.
+    #[inline(always)]
+    pub(crate) fn list_captures<T>(&self, list: &mut Vec<T>, mut add: impl FnMut(&mut Vec<T>, Move, &[Square])) {
+        let (first, mut longest) = (list.len(), 0);
+        V::captures(self, |capture, landings| {
+            if V::LONGEST_CAPTURE && landings.len() > longest {
+                list.truncate(first);
+                longest = landings.len();
+            }
+            if landings.len() >= longest {
+                add(list, capture, landings);
             }
         });
     }
@@ -140,10 +155,13 @@ impl<V: Variant> Position<V> {
         write_path::<V>(&path.unwrap_or_else(|| vec![played.from(), played.to()]), !played.captured().is_empty())
     }
 
-    /// Each path of each legal move, by ascending squares.
-    fn paths(&self) -> Vec<(Vec<Square>, Move)> {
+    /// Each path of each legal move, from its start through every square that it lands on, by ascending squares. A
+    /// king that flies straight on lands right behind its victim.
+    pub fn paths(&self) -> Vec<(Vec<Square>, Move)> {
         let mut paths: Vec<(Vec<Square>, Move)> = Vec::new();
-        V::captures(self, |capture, landings| paths.push(([&[capture.from()], landings].concat(), capture)));
+        self.list_captures(&mut paths, |paths, capture, landings| {
+            paths.push(([&[capture.from()], landings].concat(), capture))
+        });
         if paths.is_empty() {
             V::steps(self, |step| paths.push((vec![step.from(), step.to()], step)));
         }
@@ -152,7 +170,7 @@ impl<V: Variant> Position<V> {
     }
 }
 
-fn write_path<V: Variant>(path: &[Square], captures: bool) -> String {
+pub(crate) fn write_path<V: Variant>(path: &[Square], captures: bool) -> String {
     let mut text = String::new();
     for square in path {
         if !text.is_empty() {

@@ -16,21 +16,21 @@ impl<V: Variant> Position<V> {
 }
 
 fn leaves<V: Variant>(position: &Position<V>, depth: u32, counting: Counting, stack: &mut Vec<Move>) -> u64 {
-    if depth == 1 && !position.must_capture() {
-        let mut steps = 0;
-        V::steps(position, |_| steps += 1);
-        return steps;
-    }
     let first = stack.len();
     if counting == Counting::AllPaths && position.must_capture() {
-        V::captures(position, |capture, _| stack.push(capture));
+        position.list_captures(stack, |stack, capture, _| stack.push(capture));
     } else {
         position.append_legal_moves(stack);
     }
     let count = if depth == 1 {
         (stack.len() - first) as u64
     } else {
-        (first..stack.len()).map(|index| leaves(&position.after(stack[index]), depth - 1, counting, stack)).sum()
+        let listed = first..stack.len();
+        let below = |index: usize| match position.after(stack[index]) {
+            child if depth == 2 && !child.must_capture() => V::count_steps(&child).into(),
+            child => leaves(&child, depth - 1, counting, stack),
+        };
+        listed.map(below).sum()
     };
     stack.truncate(first);
     count

@@ -4,7 +4,7 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::ops::Not;
 
-use crate::{Move, SquareSet, Variant};
+use crate::{Move, Square, SquareSet, Variant};
 
 /// A side. Black starts on the low-numbered squares, at the top of a diagram.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -62,6 +62,14 @@ impl<V: Variant> Position<V> {
         Self::new(self.pieces(Color::Black).0, self.pieces(Color::White).0, self.kings, turn)
     }
 
+    /// The same position with one more piece, unless its square is taken or would crown it.
+    pub fn with_piece(&self, square: Square, owner: Color, is_king: bool) -> Option<Self> {
+        let bit = square.bit() & self.empty() & if is_king { u64::MAX } else { !Self::crowning_row(owner) };
+        let [black, white] =
+            [Color::Black, Color::White].map(|side| self.pieces(side).0 | if side == owner { bit } else { 0 });
+        (bit != 0).then(|| Self::new(black, white, self.kings | if is_king { bit } else { 0 }, self.turn))
+    }
+
     /// The side to move.
     #[inline]
     pub fn turn(&self) -> Color {
@@ -72,6 +80,14 @@ impl<V: Variant> Position<V> {
     #[inline]
     pub fn pieces(&self, color: Color) -> SquareSet {
         SquareSet(if color == self.turn { self.mover } else { self.waiter })
+    }
+
+    /// What stands on a square: `b` or `w` for a man, and the capital for a king.
+    pub fn letter(&self, square: Square) -> Option<char> {
+        let (_, letter) = [(Color::White, 'w'), (Color::Black, 'b')]
+            .into_iter()
+            .find(|(owner, _)| self.pieces(*owner).contains(square))?;
+        Some(if self.kings().contains(square) { letter.to_ascii_uppercase() } else { letter })
     }
 
     /// The kings of both sides.
@@ -103,6 +119,13 @@ impl<V: Variant> Position<V> {
             turn: !self.turn,
             variant: PhantomData,
         }
+    }
+
+    /// The board in the middle of a jump, on a board whose men take from next door and whose victims leave at once:
+    /// the piece has hopped to a square two steps away, and its side is still to move.
+    #[must_use]
+    pub fn after_hop(&self, from: Square, to: Square) -> Self {
+        self.after(Move::new(from, to, Square((from.0 + to.0) / 2).bit() & self.waiter)).with_turn(self.turn)
     }
 
     /// The same game seen from across the table: the board turned half a circle, and the colours swapped.

@@ -7,6 +7,12 @@ use std::ops::{BitAnd, BitOr, Sub};
 
 use crate::Variant;
 
+/// Moves a set of squares by a bit offset.
+#[inline(always)]
+pub(crate) fn shift(bits: u64, offset: i8) -> u64 {
+    if offset < 0 { bits >> -offset } else { bits << offset }
+}
+
 /// A playable square.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Square(pub(crate) u8);
@@ -35,6 +41,12 @@ impl Square {
         (row, index % (V::SIDE / 2) * 2 + (row + 1) % 2)
     }
 
+    /// The inverse of [`Self::coordinates`], if that is a playable square.
+    pub fn at<V: Variant>(row: u32, column: u32) -> Option<Self> {
+        let is_playable = row < V::SIDE && column < V::SIDE && (row + column) % 2 == 1;
+        is_playable.then(|| Self::from_number::<V>(row * V::SIDE / 2 + column / 2 + 1))?
+    }
+
     /// A number below 64 that is unique to the square, for indexing tables.
     #[inline]
     pub fn index(self) -> usize {
@@ -46,7 +58,9 @@ impl Square {
         1 << (self.0 & 63)
     }
 
-    pub(crate) fn turned<V: Variant>(self) -> Self {
+    /// The same square in [`crate::Position::turned`].
+    #[must_use]
+    pub fn turned<V: Variant>(self) -> Self {
         Self(V::PLAYABLE.ilog2() as u8 - self.0)
     }
 }

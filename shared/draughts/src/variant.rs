@@ -28,6 +28,10 @@ pub trait Rules: Sized {
     const TOP_ROW: u64;
     /// Where Black's men are crowned.
     const BOTTOM_ROW: u64;
+    /// Whether only the captures that take the most pieces are legal.
+    const LONGEST_CAPTURE: bool;
+    /// Whether the FMJD's draws hold.
+    const OFFICIAL_DRAWS: bool;
 
     fn can_capture(position: &Position<Self>) -> bool;
     /// The empty squares that some pieces of the side to move could step to, going no further than one square.
@@ -36,9 +40,11 @@ pub trait Rules: Sized {
     fn allows_step(position: &Position<Self>, step: Move) -> bool;
     /// Visits the moves without a capture, in the variant's fixed order.
     fn steps(position: &Position<Self>, visit: impl FnMut(Move));
+    fn count_steps(position: &Position<Self>) -> u32;
     /// A short cut for the commonest capture: the only legal move, taking one piece. It may always give `None`.
     fn sole_capture(position: &Position<Self>) -> Option<Move>;
-    /// Visits each capture once for each of its paths, with the squares it lands on.
+    /// Visits each capture once for each of its paths, with the squares it lands on. Those that
+    /// [`Self::LONGEST_CAPTURE`] rules out are among them.
     fn captures(position: &Position<Self>, visit: impl FnMut(Move, &[Square]));
 }
 
@@ -48,26 +54,33 @@ pub trait Rules: Sized {
 pub enum VariantName {
     /// English checkers, on 8x8.
     English,
+    /// International draughts, on 10x10.
+    International,
 }
 
 impl fmt::Display for VariantName {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::English => "english",
+            Self::International => "international",
         })
     }
 }
 
 /// A name that is no [`VariantName`].
 #[derive(Debug, thiserror::Error)]
-#[error("unknown variant {0:?}; this release plays `english`")]
+#[error("unknown variant {0:?}; this release plays `english` and `international`")]
 pub struct UnknownVariant(String);
 
 impl FromStr for VariantName {
     type Err = UnknownVariant;
 
     fn from_str(name: &str) -> Result<Self, Self::Err> {
-        if name.trim().eq_ignore_ascii_case("english") { Ok(Self::English) } else { Err(UnknownVariant(name.into())) }
+        match &*name.trim().to_ascii_lowercase() {
+            "english" | "8x8" => Ok(Self::English),
+            "international" | "10x10" => Ok(Self::International),
+            _ => Err(UnknownVariant(name.into())),
+        }
     }
 }
 
@@ -84,6 +97,10 @@ macro_rules! with_variant {
         match $name {
             $crate::VariantName::English => {
                 type $variant = $crate::English;
+                $body
+            }
+            $crate::VariantName::International => {
+                type $variant = $crate::International;
                 $body
             }
             #[allow(unreachable_patterns)]

@@ -6,11 +6,13 @@ use std::sync::Arc;
 use blondie_draughts::VariantName;
 
 use crate::kernel::ONE;
-use crate::{Architecture, ArchitectureError, Inputs};
+use crate::{Activation, Architecture, ArchitectureError, Inputs, Kind, PolicyShape};
 
-/// The first byte of a genome, which says how it reads the board.
-const FORMATS: [(u8, Inputs); 2] = [(1, Inputs::Signed), (2, Inputs::Pieces)];
-const ENGLISH: u8 = 0;
+/// A genome's first byte is 1 more than its place here, plus twice its family: evaluator, move scorer or policy.
+const INPUTS: [Inputs; 2] = [Inputs::Signed, Inputs::Pieces];
+
+/// Its second byte is its place here.
+const BOARDS: [VariantName; 2] = [VariantName::English, VariantName::International];
 
 /// The BLAKE3 hash of a genome's bytes.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -57,10 +59,10 @@ pub enum GenomeError {
     KingValue(f32),
 }
 
-/// An evaluation network: its architecture, the value K of a king, and its weights. Cloning shares the data.
+/// A network: its architecture, the value K of a king, and its weights. Cloning shares the data.
 ///
-/// Weights are 16-bit multiples of 1/4096. They come layer by layer and node by node, each node's inputs and then its
-/// bias; the weight of the piece difference is last.
+/// Weights are 16-bit multiples of 1/4096. An evaluator's come layer by layer and node by node, each node's inputs
+/// and then its bias; the weight of the piece difference is last. Others' come as [`Architecture::matrices`].
 #[derive(Clone)]
 pub struct Genome(Arc<Contents>);
 
@@ -85,12 +87,8 @@ impl Genome {
         if let Some(index) = weights.iter().position(|weight| weight.is_nan() || weight.abs() > Self::MAX_WEIGHT) {
             return Err(GenomeError::Weight(index, weights[index]));
         }
-        let format = FORMATS.iter().filter(|(_, inputs)| *inputs == architecture.inputs()).map(|(format, _)| *format);
-        let mut bytes: Vec<u8> = format.chain([ENGLISH]).collect();
-        for sizes in [architecture.subsquares(), architecture.hidden()] {
-            bytes.push(sizes.len() as u8);
-            bytes.extend(sizes.iter().flat_map(|&size| (size as u16).to_le_bytes()));
-        }
+        let mut bytes = header(architecture);
+        bytes.reserve_exact(4 + 2 * weights.len());
         bytes.extend(king_value.to_le_bytes());
         bytes.extend(weights.iter().flat_map(|&weight| {
             let steps = round_to_even((weight * Self::WEIGHT_SCALE).clamp(-32767.0, 32767.0));
@@ -102,12 +100,7 @@ impl Genome {
     /// Reads [`Self::as_bytes`].
     pub fn from_bytes(bytes: Vec<u8>) -> Result<Self, GenomeError> {
         let mut rest = &bytes[..];
-        let start = take(&mut rest)?;
-        let (_, inputs) =
-            FORMATS.into_iter().find(|(format, _)| start == [*format, ENGLISH]).ok_or(GenomeError::Format)?;
-        let architecture =
-            Architecture::evaluator(VariantName::English, &take_sizes(&mut rest)?, &take_sizes(&mut rest)?)?;
-        let architecture = architecture.with_inputs(inputs);
+        let architecture = take_header(&mut rest)?;
         let king_value = f32::from_le_bytes(take(&mut rest)?);
         if !(0.0..=Self::MAX_KING_VALUE).contains(&king_value) {
             return Err(GenomeError::KingValue(king_value));
@@ -177,6 +170,45 @@ impl fmt::Debug for Genome {
 fn round_to_even(value: f32) -> i32 {
     const SHIFT: f32 = 1.5 * (1 << 23) as f32;
     (value + SHIFT).to_bits() as i32 - SHIFT.to_bits() as i32
+}
+
+/// The format, the board, and two lists of sizes.
+fn header(architecture: &Architecture) -> Vec<u8> {
+    fn place<T: PartialEq>(list: &[T], wanted: T) -> u8 {
+        list.iter().take_while(|listed| **listed != wanted).count() as u8
+    }
+    let (family, sizes) = match architecture.kind() {
+        Kind::Layered | Kind::Linear => (0, architecture.subsquares().to_vec()),
+        Kind::Scorer { history, activation } => (1, vec![history, place(&Activation::ALL, activation).into()]),
+        Kind::Policy(PolicyShape { inceptions, kernels, filters, highways }) => {
+            (2, vec![inceptions, kernels, filters, highways])
+        }
+    };
+    let mut bytes =
+        vec![1 + place(&INPUTS, architecture.inputs()) + 2 * family, place(&BOARDS, architecture.variant())];
+    for sizes in [&sizes, architecture.hidden()] {
+        bytes.push(sizes.len() as u8);
+        bytes.extend(sizes.iter().flat_map(|&size| (size as u16).to_le_bytes()));
+    }
+    bytes
+}
+
+fn take_header(rest: &mut &[u8]) -> Result<Architecture, GenomeError> {
+    let [format @ (1..=3 | 5..=6), board @ 0..=1] = take(rest)?.map(usize::from) else {
+        return Err(GenomeError::Format);
+    };
+    let (variant, sizes, hidden) = (BOARDS[board], take_sizes(rest)?, take_sizes(rest)?);
+    let architecture = match ((format - 1) / 2, &sizes[..]) {
+        (0, subsquares) => Architecture::evaluator(variant, subsquares, &hidden)?,
+        (1, &[history, activation @ 0..=1]) => {
+            Architecture::scorer(variant, history, &hidden, Activation::ALL[activation as usize])?
+        }
+        (2, &[inceptions, kernels, filters, highways]) if board == 0 && hidden.is_empty() => {
+            Architecture::policy(PolicyShape { inceptions, kernels, filters, highways })?
+        }
+        _ => return Err(GenomeError::Format),
+    };
+    Ok(architecture.with_inputs(INPUTS[(format - 1) % 2]))
 }
 
 fn take<const N: usize>(rest: &mut &[u8]) -> Result<[u8; N], GenomeError> {

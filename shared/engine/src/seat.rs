@@ -6,9 +6,12 @@ use blondie_draughts::{Color, Move, Position, Variant, VariantName};
 
 use crate::kernel::ONE;
 use crate::linear::Linear;
+use crate::mcts::Tree;
 use crate::network::Network;
+use crate::policy::Policy;
+use crate::scorer::Scorer;
 use crate::search::{Judge, Search};
-use crate::{Analysis, Contestant, Genome, GenomeHash, Kernel, Kind, Player, Random, heuristic};
+use crate::{Analysis, Contestant, Genome, GenomeHash, Kernel, Kind, Player, Random, Worth, first_best, heuristic};
 
 /// What judges a search's leaves.
 pub(crate) enum Evaluator {
@@ -47,9 +50,11 @@ impl Evaluator {
 pub(crate) struct Seat {
     pub kernel: Kernel,
     occupant: Option<Contestant>,
-    /// The genome that the evaluator was made from.
-    loaded: Option<GenomeHash>,
+    /// The genomes that the next three were made from.
+    loaded: [Option<GenomeHash>; 3],
     pub evaluator: Option<Evaluator>,
+    scorer: Option<Scorer>,
+    policy: Option<Policy>,
     material: (VariantName, Linear),
     pub search: Search,
     shuffled: Vec<Move>,
@@ -58,9 +63,9 @@ pub(crate) struct Seat {
 
 impl Seat {
     pub fn new(kernel: Kernel) -> Self {
-        let (occupant, loaded, evaluator, shuffled, replies) = Default::default();
+        let (occupant, loaded, evaluator, scorer, policy, shuffled, replies) = Default::default();
         let material = (VariantName::English, Linear::material(VariantName::English));
-        Self { kernel, occupant, loaded, evaluator, material, search: Search::new(), shuffled, replies }
+        Self { kernel, occupant, loaded, evaluator, scorer, policy, material, search: Search::new(), shuffled, replies }
     }
 
     pub fn holds(&self, contestant: &Contestant) -> bool {
@@ -68,9 +73,7 @@ impl Seat {
     }
 
     pub fn take(&mut self, contestant: &Contestant, variant: VariantName) {
-        if let Some(genome) = contestant.genome() {
-            self.load(genome);
-        }
+        contestant.genomes().for_each(|genome| self.load(genome));
         if self.material.0 != variant {
             self.material = (variant, Linear::material(variant));
         }
@@ -81,59 +84,111 @@ impl Seat {
     }
 
     pub fn load(&mut self, genome: &Genome) {
-        if self.loaded.take() != Some(genome.hash()) {
-            let old = match self.evaluator.take() {
-                Some(Evaluator::Layered(old)) => Some(*old),
-                _ => None,
-            };
-            self.evaluator = Some(match genome.architecture().kind() {
-                Kind::Layered => Evaluator::Layered(Box::new(Network::new(self.kernel, genome, old))),
-                Kind::Linear => Evaluator::Linear(Box::new(Linear::new(genome))),
-            });
+        let kind = genome.architecture().kind();
+        let slot = match kind {
+            Kind::Layered | Kind::Linear => 0,
+            Kind::Scorer { .. } => 1,
+            Kind::Policy(_) => 2,
+        };
+        if self.loaded[slot].take() != Some(genome.hash()) {
+            match kind {
+                Kind::Layered => {
+                    let old = if let Some(Evaluator::Layered(old)) = self.evaluator.take() { Some(*old) } else { None };
+                    self.evaluator = Some(Evaluator::Layered(Box::new(Network::new(self.kernel, genome, old))));
+                }
+                Kind::Linear => self.evaluator = Some(Evaluator::Linear(Box::new(Linear::new(genome)))),
+                Kind::Scorer { history, activation } => {
+                    self.scorer = Some(Scorer::new(self.kernel, genome, history, activation))
+                }
+                Kind::Policy(shape) => self.policy = Some(Policy::new(self.kernel, genome, shape)),
+            }
         }
-        self.loaded = Some(genome.hash());
+        self.loaded[slot] = Some(genome.hash());
     }
 
-    /// The occupant's view of a position, if it searches.
+    /// What a network that uses no minimax makes of each of the `legal` moves, of which there is at least one.
+    fn weigh<V: Variant>(
+        &mut self,
+        player: Player,
+        line: &[Position<V>],
+        legal: &[Move],
+        stop: &AtomicBool,
+    ) -> Option<Vec<f64>> {
+        let weights = match player {
+            Player::Scorer => self.scorer.as_mut()?.scores(line, legal).map(f64::from).collect(),
+            Player::Policy(_) => self.policy.as_mut()?.chances(line.last()?, legal),
+            Player::Mcts(tree) => {
+                Tree::grow(self.policy.as_mut()?, self.evaluator.as_mut()?, tree, line, stop).shares()
+            }
+            _ => return None,
+        };
+        self.search.evaluations +=
+            if let Player::Mcts(tree) = player { tree.simulations().into() } else { legal.len() as u64 };
+        Some(weights)
+    }
+
+    /// The occupant's view of a position, if it is one that scores moves.
     pub fn analyse<V: Variant>(&mut self, player: Player, position: &Position<V>) -> Option<Analysis> {
         match (player, &mut self.evaluator) {
             (Player::Network(settings), Some(evaluator)) => {
-                Some(with_judge!(evaluator, judge => self.search.analyse(judge, settings, position)))
+                return Some(with_judge!(evaluator, judge => self.search.analyse(judge, settings, position)));
             }
-            (Player::Material(settings), _) => Some(self.search.analyse(&mut self.material.1, settings, position)),
-            _ => None,
+            (Player::Material(settings), _) => {
+                return Some(self.search.analyse(&mut self.material.1, settings, position));
+            }
+            _ if !position.can_move() => return None,
+            _ => {}
         }
+        let legal = position.legal_moves();
+        let weights = self.weigh(player, &[*position], &legal, &AtomicBool::new(false))?;
+        let mut moves: Vec<(Move, f64)> = legal.into_iter().zip(weights).collect();
+        moves.sort_by(|a, b| b.1.total_cmp(&a.1));
+        Some(Analysis {
+            line: vec![moves[0].0],
+            moves: moves.into_iter().map(|(played, weight)| (played, Worth::Value(weight))).collect(),
+        })
     }
 
-    /// The index of the move that the occupant, who plays as `player`, picks among the `legal` ones.
+    /// The index of the move that the occupant, who plays as `player`, picks among the `legal` ones at the end of a
+    /// game's `line`.
     pub fn choose<V: Variant>(
         &mut self,
         player: Player,
-        position: &Position<V>,
+        line: &[Position<V>],
         legal: &[Move],
         ties: &mut Random,
         abandoned: &AtomicBool,
     ) -> usize {
-        if legal.len() == 1 {
-            return 0;
+        let (position, index_of) =
+            (&line[line.len() - 1], |chosen| legal.iter().take_while(|&&other| other != chosen).count());
+        match (player, &mut self.evaluator, &mut self.policy) {
+            _ if legal.len() == 1 => return 0,
+            (Player::Network(settings), Some(Evaluator::Layered(network)), _) => {
+                return self.search.choose(&mut **network, settings, position, legal, abandoned);
+            }
+            (Player::Network(settings), Some(Evaluator::Linear(sum)), _) => {
+                return self.search.choose_by_sum(sum, settings, position, legal, abandoned);
+            }
+            (Player::Policy(sampling), _, Some(policy)) => {
+                return index_of(policy.choose(sampling, position, legal, ties));
+            }
+            _ => {}
         }
-        if let (Player::Network(settings), Some(evaluator)) = (player, &mut self.evaluator) {
-            return match evaluator {
-                Evaluator::Layered(network) => self.search.choose(&mut **network, settings, position, legal, abandoned),
-                Evaluator::Linear(sum) => self.search.choose_by_sum(sum, settings, position, legal, abandoned),
-            };
+        if let Some(weights) = self.weigh(player, line, legal, abandoned) {
+            return first_best(weights.into_iter());
         }
         // The first best move in a random order is a uniform choice among the best.
         self.shuffled.clear();
         self.shuffled.extend(legal);
         ties.shuffle(&mut self.shuffled);
-        let chosen = self.shuffled[match player {
-            Player::Material(settings) => {
-                self.search.choose_by_sum(&mut self.material.1, settings, position, &self.shuffled, abandoned)
-            }
-            Player::Heuristic => heuristic::choose(position, &self.shuffled, &mut self.replies),
-            _ => 0,
-        }];
-        legal.iter().take_while(|&&candidate| candidate != chosen).count()
+        index_of(
+            self.shuffled[match player {
+                Player::Material(settings) => {
+                    self.search.choose_by_sum(&mut self.material.1, settings, position, &self.shuffled, abandoned)
+                }
+                Player::Heuristic => heuristic::choose(position, &self.shuffled, &mut self.replies),
+                _ => 0,
+            }],
+        )
     }
 }

@@ -6,7 +6,17 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use blondie_draughts::{Color, Game, GameRecord, Move, Position, Variant, with_variant};
 
 use crate::seat::Seat;
-use crate::{Analysis, Contestant, Genome, Kernel, Pairing, Random};
+use crate::{Analysis, Contestant, Genome, Kernel, Pairing, Player, Random, SearchSettings, Worth};
+
+/// The move that a player would make now.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Thought {
+    /// The move.
+    pub played: Move,
+    /// The depth of the minimax that found it, and what it leads to. A forced move has none.
+    pub search: Option<(u32, Worth)>,
+}
 
 /// Where one thread plays its games. It keeps memory and caches between them, which never changes a move.
 pub struct Table {
@@ -60,13 +70,17 @@ impl Table {
         }
         let mut ties = Random::new(pairing.seed, 0, "ties", 0);
         let mut opening = pairing.opening.indices().iter();
-        Game::<V>::new(pairing.draw_rules()).play_out(|position, legal| {
-            if let Some(&index) = opening.next() {
-                return index.into();
-            }
-            let side = usize::from(position.turn() != V::FIRST);
-            self.seats[side].choose(contestants[side].player(), position, legal, &mut ties, abandoned)
-        })
+        let mut game = Game::<V>::new(pairing.draw_rules());
+        while game.ending().is_none() {
+            let side = game.plies() as usize % 2;
+            let index = match (opening.next(), contestants[side].player()) {
+                (Some(&index), _) => index.into(),
+                (None, Player::Outside(_)) => break,
+                (None, player) => self.seats[side].choose(player, game.line(), game.legal(), &mut ties, abandoned),
+            };
+            game.play(index);
+        }
+        game.record()
     }
 
     /// The move that a contestant plays in a position, if there is a legal one.
@@ -76,22 +90,74 @@ impl Table {
         position: &Position<V>,
         ties: &mut Random,
     ) -> Option<Move> {
-        let legal = position.legal_moves();
-        self.seats[0].take(contestant, V::NAME);
-        (!legal.is_empty())
-            .then(|| legal[self.seats[0].choose(contestant.player(), position, &legal, ties, &AtomicBool::new(false))])
+        self.choose_after(contestant, &[*position], ties)
     }
 
-    /// How a contestant scores each move of a position, if it is one that searches.
+    /// The same at the end of a game's `line` of positions, which some players remember.
+    pub fn choose_after<V: Variant>(
+        &mut self,
+        contestant: &Contestant,
+        line: &[Position<V>],
+        ties: &mut Random,
+    ) -> Option<Move> {
+        let legal = line.last()?.legal_moves();
+        self.seats[0].take(contestant, V::NAME);
+        (!legal.is_empty())
+            .then(|| legal[self.seats[0].choose(contestant.player(), line, &legal, ties, &AtomicBool::new(false))])
+    }
+
+    /// [`Self::choose_after`] against the clock: it gives the best move so far within moments of another thread's
+    /// setting `stop`. A minimax deepens ply by ply up to its depth, and `report` is told of each.
+    pub fn think<V: Variant>(
+        &mut self,
+        contestant: &Contestant,
+        line: &[Position<V>],
+        ties: &mut Random,
+        stop: &AtomicBool,
+        mut report: impl FnMut(Thought),
+    ) -> Option<Thought> {
+        let (seat, legal) = (&mut self.seats[0], Some(line.last()?.legal_moves()).filter(|legal| !legal.is_empty())?);
+        seat.take(contestant, V::NAME);
+        let Some(search) = contestant.player().search().filter(|_| legal.len() > 1) else {
+            return Some(Thought {
+                played: legal[seat.choose(contestant.player(), line, &legal, ties, stop)],
+                search: None,
+            });
+        };
+        let mut thought = None;
+        for depth in 1..=search.depth() {
+            let settings = SearchSettings::new(depth, search.captures()).ok()?;
+            let player =
+                if contestant.genome().is_some() { Player::Network(settings) } else { Player::Material(settings) };
+            let index = seat.choose(player, line, &legal, ties, stop);
+            // A search of one ply never looks at the flag.
+            if depth > 1 && stop.load(Ordering::Relaxed) {
+                break;
+            }
+            let worth = seat.search.worth();
+            report(*thought.insert(Thought { played: legal[index], search: Some((depth, worth)) }));
+            if !matches!(worth, Worth::Value(_)) {
+                break;
+            }
+        }
+        thought
+    }
+
+    /// How a contestant scores each move of a position, if it is one that does.
     pub fn analyse<V: Variant>(&mut self, contestant: &Contestant, position: &Position<V>) -> Option<Analysis> {
         self.seats[0].take(contestant, V::NAME);
         self.seats[0].analyse(contestant.player(), position)
     }
 
-    /// What a position is worth to `player` by a genome's network, before the output's tanh.
+    /// What a position is worth to `player` by a genome's network, before the output's tanh. A network that does not
+    /// search has no such view, and gives 0.
     pub fn value<V: Variant>(&mut self, genome: &Genome, position: &Position<V>, player: Color) -> f64 {
         self.seats[0].load(genome);
-        self.seats[0].evaluator.as_mut().map_or(0.0, |evaluator| evaluator.value(position, player))
+        self.seats[0]
+            .evaluator
+            .as_mut()
+            .filter(|_| genome.architecture().kind().searches())
+            .map_or(0.0, |evaluator| evaluator.value(position, player))
     }
 
     /// The leaves evaluated at this table so far. Those found in a cache do not count.

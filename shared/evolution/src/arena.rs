@@ -1,7 +1,9 @@
 //! The keys that the methods of evolution share: the network, its search, the games, and how progress is measured.
 
 use blondie_draughts::{Opening, VariantName};
-use blondie_engine::{Architecture, ArchitectureError, Contestant, Genome, Inputs, Pairing, Random, SearchSettings};
+use blondie_engine::{
+    Activation, Architecture, ArchitectureError, Contestant, Genome, Inputs, Pairing, Random, SearchSettings,
+};
 use serde::Deserialize;
 
 use crate::method::Payoffs;
@@ -16,8 +18,9 @@ const MAX_GAMES: usize = 2_000_000;
 pub(crate) struct Keys {
     start: Start,
     game: Game,
-    search: Search,
+    search: Option<Search>,
     network: Network,
+    #[serde(default)]
     fitness: Payoffs,
     curve: Measurement,
     rating: Rating,
@@ -40,10 +43,10 @@ struct Search {
 }
 
 #[derive(Deserialize)]
-struct Network {
-    inputs: String,
-    subsquares: Vec<u32>,
-    hidden: Vec<u32>,
+#[serde(untagged)]
+enum Network {
+    Evaluator { inputs: String, subsquares: Vec<u32>, hidden: Vec<u32> },
+    Scorer { history: u32, hidden: Vec<u32>, activation: String },
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -125,24 +128,38 @@ pub(crate) struct Arena {
 }
 
 impl Keys {
-    /// `build` makes the method's kind of network from `network.subsquares` and `network.hidden`.
+    /// `build` makes the method's kind of evaluator from `network.subsquares` and `network.hidden`.
     pub fn check(
         self,
         variant: VariantName,
         build: impl FnOnce(VariantName, &[u32], &[u32]) -> Result<Architecture, ArchitectureError>,
     ) -> Result<Arena, ConfigError> {
-        let layers = build(variant, &self.network.subsquares, &self.network.hidden).map_err(|error| {
-            let key = if error == ArchitectureError::Hidden { "network.hidden" } else { "network.subsquares" };
+        let unknown = |key| ConfigError::value(key, "is unknown");
+        let architecture = match &self.network {
+            Network::Evaluator { inputs, subsquares, hidden } => {
+                let inputs = Inputs::from_name(inputs).ok_or_else(|| unknown("network.inputs"))?;
+                build(variant, subsquares, hidden).map(|layers| layers.with_inputs(inputs))
+            }
+            Network::Scorer { history, hidden, activation } => {
+                let activation = Activation::from_name(activation).ok_or_else(|| unknown("network.activation"))?;
+                Architecture::scorer(variant, *history, hidden, activation)
+            }
+        };
+        let architecture = architecture.map_err(|error| {
+            let key =
+                if matches!(error, ArchitectureError::Subsquares(_)) { "network.subsquares" } else { "network.hidden" };
             ConfigError::value(key, format!("is out of range: {error}"))
         })?;
-        let inputs = Inputs::from_name(&self.network.inputs);
+        // A network that scores moves looks one ply ahead, in a way.
+        let search = self.search.unwrap_or(Search { depth: 1, captures: false });
+        self.rating.openings.check("rating.openings", variant)?;
         if self.rating.measurement.games % 2 == 1 {
             return Err(ConfigError::value("rating.games", "must be even: each opening is played with both colours"));
         }
         Ok(Arena {
             start: Some(self.start.from).filter(|from| !from.is_empty()),
-            architecture: layers.with_inputs(inputs.ok_or_else(|| ConfigError::value("network.inputs", "is unknown"))?),
-            search: SearchSettings::new(self.search.depth, self.search.captures)
+            architecture,
+            search: SearchSettings::new(search.depth, search.captures)
                 .map_err(|error| ConfigError::value("search.depth", error))?,
             payoffs: self.fitness,
             curve: self.curve.check("curve.opponent")?,

@@ -11,11 +11,15 @@ use crate::checkpoint::{self, Reader};
 use crate::config::MethodSettings;
 use crate::contest::Contest;
 use crate::gauntlet::Gauntlet;
+use crate::genetic::Genetic;
 use crate::method::Method;
 use crate::strategy::Strategy;
 use crate::{
     CheckpointError, Config, ConfigError, Curve, Entrant, Fit, Individual, PlannedGame, Report, Round, Standing,
 };
+
+/// Above the number of any other game of a generation.
+const FIRST_CHAMPIONSHIP_GAME: u32 = 10_000_001;
 
 /// A hash of a run's history up to a generation. It displays in hex.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -77,11 +81,13 @@ impl Evolution {
         Self { method, arena, seed, generations: 0, games: 0, digest, open }
     }
 
-    fn founded(config: &Config, model: Option<&Genome>) -> Self {
+    fn founded(config: &Config, models: &[Genome]) -> Self {
+        let model = models.first();
         let method: Box<dyn Method> = match &config.method {
             MethodSettings::Blondie(settings) => Box::new(Blondie::new(settings, config.seed(), model)),
             MethodSettings::Strategy(settings) => Box::new(Strategy::new(settings, config.seed(), model)),
             MethodSettings::Gauntlet(settings) => Box::new(Gauntlet::new(settings, config.seed(), model)),
+            MethodSettings::Genetic(settings) => Box::new(Genetic::new(settings, config.seed(), models)),
             MethodSettings::Contest(settings) => Box::new(Contest::new(settings, config.seed(), Vec::new())),
         };
         Self::with_method(config, method)
@@ -89,19 +95,22 @@ impl Evolution {
 
     /// A run of random networks, before its first generation.
     pub fn new(config: &Config) -> Self {
-        Self::founded(config, None)
+        Self::founded(config, &[])
     }
 
     /// A run whose founders are copies of `model`. The keys `network.*` must fit it: see [`Config::settings_for`].
     pub fn starting_from(config: &Config, model: &Genome) -> Result<Self, ConfigError> {
-        let fitted = config.with(&Config::layers_of(model))?;
-        if let Some((key, ours, its)) = config.differences(&fitted).pop() {
-            return Err(ConfigError::value(key, format!("is {ours}, and the network to start from has {its}")));
-        }
-        if let MethodSettings::Strategy(settings) = &config.method {
+        Self::starting_from_all(config, std::slice::from_ref(model))
+    }
+
+    /// The same from several networks, which only the genetic algorithm takes. It has each as one founder, beside random
+    /// ones.
+    pub fn starting_from_all(config: &Config, models: &[Genome]) -> Result<Self, ConfigError> {
+        config.check_models(models)?;
+        if let (MethodSettings::Strategy(settings), [model]) = (&config.method, models) {
             Strategy::check_model(settings, model)?;
         }
-        Ok(Self::founded(config, Some(model)))
+        Ok(Self::founded(config, models))
     }
 
     /// A match or a tournament, with a configuration from [`Config::for_match`].
@@ -121,6 +130,7 @@ impl Evolution {
             MethodSettings::Blondie(settings) => Box::new(Blondie::restore(settings, config.seed(), &mut reader)?),
             MethodSettings::Strategy(settings) => Box::new(Strategy::restore(settings, config.seed(), &mut reader)?),
             MethodSettings::Gauntlet(settings) => Box::new(Gauntlet::restore(settings, config.seed(), &mut reader)?),
+            MethodSettings::Genetic(settings) => Box::new(Genetic::restore(settings, config.seed(), &mut reader)?),
             MethodSettings::Contest(settings) => Box::new(Contest::restore(settings, config.seed(), &mut reader)?),
         };
         Ok(Self { generations, games, digest, ..Self::with_method(config, method) })
@@ -210,6 +220,18 @@ impl Evolution {
             curves,
             digest: self.digest,
         })
+    }
+
+    /// The games that name a champion if the run ends with its latest generation, in a method that holds such games.
+    /// They change no state and no digest, so the run can go on after them.
+    pub fn championship(&self) -> Option<Round> {
+        let games = Some(self.method.championship()).filter(|games| !games.is_empty() && self.generations > 0)?;
+        Some(Round { generation: self.generations, first_game: FIRST_CHAMPIONSHIP_GAME, games })
+    }
+
+    /// Takes a record for each game of the [`Self::championship`], in order, and gives its players, best first.
+    pub fn crown(&self, records: &[GameRecord]) -> Vec<Standing> {
+        self.method.crown(records)
     }
 
     /// Plans and learns until a generation is finished, getting each selection game from `play`.

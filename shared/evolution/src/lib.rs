@@ -22,6 +22,7 @@ mod contest;
 mod curve;
 mod evolution;
 mod gauntlet;
+mod genetic;
 mod method;
 mod openings;
 mod stop;

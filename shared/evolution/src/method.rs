@@ -19,6 +19,16 @@ pub(crate) trait Method: Send {
     /// Appends the whole state, between two generations.
     fn save(&self, bytes: &mut Vec<u8>);
 
+    /// The games that would name a champion if the run ended now, in a method that holds such games.
+    fn championship(&self) -> Vec<PlannedGame> {
+        Vec::new()
+    }
+
+    /// Takes a record for each of those, and gives their players, best first.
+    fn crown(&self, _: &[GameRecord]) -> Vec<Standing> {
+        Vec::new()
+    }
+
     /// Why it has no more to play, in a method that comes to an end by itself.
     fn conclusion(&self) -> Option<String> {
         None
@@ -149,6 +159,12 @@ pub(crate) struct Payoffs {
     win: f64,
     draw: f64,
     loss: f64,
+}
+
+impl Default for Payoffs {
+    fn default() -> Self {
+        Self { win: 1.0, draw: 0.0, loss: -1.0 }
+    }
 }
 
 impl Payoffs {

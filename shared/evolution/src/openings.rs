@@ -6,6 +6,8 @@ use blondie_draughts::{Ballots, Opening, Variant, VariantName, with_variant};
 use blondie_engine::Random;
 use serde::Deserialize;
 
+use crate::ConfigError;
+
 /// A random opening has at least this many plies.
 const RANDOM_PLIES: usize = 4;
 
@@ -31,6 +33,15 @@ pub(crate) fn random_opening(variant: VariantName, plies: usize, random: &mut Ra
 }
 
 impl Openings {
+    pub fn check(self, key: &str, variant: VariantName) -> Result<(), ConfigError> {
+        match self {
+            Self::TwoMove | Self::ThreeMove if variant != VariantName::English => {
+                Err(ConfigError::value(key, "must be random or start: the ballots are those of English checkers"))
+            }
+            _ => Ok(()),
+        }
+    }
+
     /// Openings that all lead to different positions, in a random order: `count` of them, or as many as there are.
     pub fn draw(self, variant: VariantName, count: usize, random: &mut Random) -> Vec<Opening> {
         let mut openings = match self {

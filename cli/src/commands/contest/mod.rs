@@ -1,5 +1,6 @@
 //! `blondie match` and `blondie tournament`.
 
+mod outside;
 mod results;
 mod venue;
 
@@ -23,7 +24,8 @@ const ANCHOR: &str = "material,depth=4";
 Examples:
   blondie match champion material,depth=8
   blondie match run:strong run:strong@400 --openings random --sprt 0,20
-  blondie match file:mine.safetensors material --cluster --name trial", player::HELP))]
+  blondie match file:mine.safetensors material --cluster --name trial
+  blondie match champion 'hub:./scan hub,move-time=0.1' --games 20 --pdn games.pdn", player::HELP))]
 pub struct Match {
     /// The player whom the results are for
     a: String,
@@ -71,7 +73,7 @@ struct Terms {
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
     games: Option<u32>,
 
-    /// Where the games start [default: three-move]
+    /// Where the games start [default: three-move, or random on 10x10]
     #[arg(long, ignore_case = true, value_parser = ["start", "two-move", "three-move", "random"])]
     openings: Option<String>,
 
@@ -79,13 +81,13 @@ struct Terms {
     #[arg(long, value_name = "S", allow_hyphen_values = true)]
     seed: Option<String>,
 
-    /// A game is drawn after this many moves by each player [default: 100]
+    /// A game is drawn after this many moves by each player [default: 100, or 1000 on 10x10]
     #[arg(long, value_name = "N")]
     move_limit: Option<String>,
 
-    /// The board and its rules
-    #[arg(long, default_value_t = VariantName::English)]
-    variant: VariantName,
+    /// The board and its rules [default: the players', or english]
+    #[arg(long)]
+    variant: Option<VariantName>,
 
     #[command(flatten)]
     venue: venue::Venue,
@@ -103,7 +105,7 @@ impl Terms {
     async fn hold(
         &self,
         mut settings: Vec<Setting>,
-        entrants: Vec<Entrant>,
+        (variant, entrants): (VariantName, Vec<Entrant>),
         location: &Location,
     ) -> Result<(Report, Option<String>)> {
         settings.extend(given([
@@ -111,7 +113,7 @@ impl Terms {
             ("seed", self.seed.as_deref()),
             ("game.move_limit", self.move_limit.as_deref()),
         ]));
-        settings.extend([Setting::new("match.games", self.games.unwrap_or(0)), Setting::new("variant", self.variant)]);
+        settings.extend([Setting::new("match.games", self.games.unwrap_or(0)), Setting::new("variant", variant)]);
         let (report, run) = self.venue.hold(&Config::for_match(&settings)?, entrants, location).await?;
         if let Some(short) = report.matchups.iter().find(|matchup| matchup.exhausted) {
             let [a, b] = short.players.map(|place| &report.labels[place]);
@@ -132,16 +134,16 @@ pub async fn play_match(arguments: Match, location: Location) -> Result<()> {
         };
         settings.extend(given([("match.sprt", Some("true")), ("match.elo0", Some(elo0)), ("match.elo1", Some(elo1))]));
     }
-    let entrants =
-        vec![player::entrant(&arguments.a, &location).await?, player::entrant(&arguments.b, &location).await?];
+    let entrants = player::entrants(&[&arguments.a, &arguments.b], arguments.terms.variant, &location).await?;
     let (report, run) = arguments.terms.hold(settings, entrants, &location).await?;
     results::of_match(&report, run, arguments.terms.json)
 }
 
 pub async fn play_tournament(arguments: Tournament, location: Location) -> Result<()> {
-    let (anchor, mut entrants) = (player::entrant(ANCHOR, &location).await?, Vec::<Entrant>::new());
-    for name in &arguments.players {
-        let entrant = player::entrant(name, &location).await?;
+    let names: Vec<&str> = [ANCHOR].into_iter().chain(arguments.players.iter().map(String::as_str)).collect();
+    let (variant, mut named) = player::entrants(&names, arguments.terms.variant, &location).await?;
+    let (anchor, mut entrants) = (named.remove(0), Vec::<Entrant>::new());
+    for entrant in named {
         // Its games would be counted twice.
         if let Some(twin) = entrants.iter().find(|earlier| earlier.contestant == entrant.contestant) {
             bail!(Usage(format!("{} and {} are the same player", twin.label, entrant.label)));
@@ -150,6 +152,7 @@ pub async fn play_tournament(arguments: Tournament, location: Location) -> Resul
     }
     entrants.retain(|entrant| entrant.contestant != anchor.contestant);
     entrants.push(anchor);
-    let (report, run) = arguments.terms.hold(vec![Setting::new("match.rate", true)], entrants, &location).await?;
+    let (report, run) =
+        arguments.terms.hold(vec![Setting::new("match.rate", true)], (variant, entrants), &location).await?;
     results::of_tournament(&report, run, arguments.terms.json)
 }

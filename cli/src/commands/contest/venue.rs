@@ -1,15 +1,22 @@
 //! Where a match is played: on this machine's cores, or by a coordinator's workers. The games are the same.
 
+use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
-use blondie_coordinator::{Database, Location, Run, RunName, RunState, StoreError};
-use blondie_engine::{Kernel, Table};
-use blondie_evolution::{Config, Entrant, Evolution, Report};
+use blondie_coordinator::{Database, GameFilter, Location, Run, RunName, RunState, StoreError};
+use blondie_draughts::pdn::PdnGame;
+use blondie_draughts::{GameRecord, Position, Variant, with_variant};
+use blondie_engine::{Kernel, Player, Table};
+use blondie_evolution::{Config, Entrant, Evolution, Report, Round};
+use blondie_proto::MAX_GENOME_BYTES;
 use indicatif::{ProgressBar, ProgressStyle};
 
+use super::outside;
 use crate::exit::Usage;
+use crate::hub::client::Program;
 use crate::logging::BARS;
+use crate::output::games::GameFile;
 use crate::output::{self, hint};
 
 const LOOK_EVERY: Duration = Duration::from_millis(200);
@@ -27,6 +34,10 @@ pub struct Venue {
     /// The name that they are stored under. The same command with that name waits for them again [default: match-N]
     #[arg(long, requires = "cluster")]
     name: Option<String>,
+
+    /// Write the games to this file
+    #[arg(long, value_name = "FILE.pdn")]
+    pdn: Option<PathBuf>,
 }
 
 impl Venue {
@@ -37,29 +48,55 @@ impl Venue {
         entrants: Vec<Entrant>,
         location: &Location,
     ) -> Result<(Report, Option<String>)> {
+        let programs = outside::programs(&entrants)?;
+        if self.cluster {
+            entrants.iter().try_for_each(check_for_workers)?;
+        }
         let contest = Evolution::contest(config, entrants)?;
+        let mut file = self.pdn.as_deref().map(GameFile::create).transpose()?;
         let style = ProgressStyle::with_template("{wide_bar:.cyan/dim} {pos}/{len} games, {eta} left")?;
         let bar = BARS.add(ProgressBar::new(contest.games_left().unwrap_or_default()).with_style(style));
         let held = if self.cluster {
             let (mut database, run) = self.store(config, &contest, location).await?;
             let report = wait(&mut database, &run, &bar).await;
+            if let (Some(file), Ok(_)) = (&mut file, &report) {
+                file.write_stored(&mut database, run.clone(), GameFilter::default()).await?;
+            }
             database.close().await;
             report.map(|report| (report, Some(run.name().to_string())))
         } else {
-            self.play_here(contest, &bar).map(|report| (report, None))
+            self.play_here(contest, &programs, file.as_mut(), &bar).map(|report| (report, None))
         };
         bar.finish_and_clear();
+        file.map(GameFile::finish).transpose()?;
         held
     }
 
-    fn play_here(&self, mut contest: Evolution, bar: &ProgressBar) -> Result<Report> {
+    fn play_here(
+        &self,
+        mut contest: Evolution,
+        programs: &[Program],
+        mut file: Option<&mut GameFile>,
+        bar: &ProgressBar,
+    ) -> Result<Report> {
         let (threads, kernel) =
             (self.threads.map_or_else(crate::cores, |threads| threads as usize), Kernel::from_env()?);
         let mut tables: Vec<Table> = (0..threads).map(|_| Table::new(kernel)).collect();
         loop {
             let round = contest.plan();
             let pairings: Vec<_> = round.games.iter().map(|game| &game.pairing).collect();
-            let records = Table::play_all(&mut tables, &pairings, || bar.inc(1));
+            let (records, forfeits) = match programs {
+                [] => (Table::play_all(&mut tables, &pairings, || bar.inc(1)), Vec::new()),
+                _ => outside::play_all(&mut tables, programs, &round, || bar.inc(1))?.into_iter().unzip(),
+            };
+            if let Some(file) = &mut file {
+                for (index, record) in records.iter().enumerate() {
+                    let forfeit = forfeits.get(index).and_then(Option::as_deref);
+                    file.write(
+                        &with_variant!(pairings[index].variant, V => as_pdn::<V>(&round, index, record, forfeit))?,
+                    )?;
+                }
+            }
             if let Some(report) = contest.learn(&round, &records).and_then(|generation| generation.report) {
                 return Ok(report);
             }
@@ -86,6 +123,24 @@ impl Venue {
         output::note(format_args!("Stored as {:?} in {location}. It goes on if this command is stopped.", run.name()));
         Ok((database, run))
     }
+}
+
+fn check_for_workers(Entrant { label, contestant }: &Entrant) -> Result<()> {
+    if matches!(contestant.player(), Player::Outside(_)) {
+        bail!(Usage(format!("{label} is an outside engine, which never runs on workers; leave out --cluster")));
+    } else if contestant.genomes().any(|genome| genome.as_bytes().len() > MAX_GENOME_BYTES) {
+        bail!(Usage(format!(
+            "{label} is over the {MAX_GENOME_BYTES} bytes that a worker can be sent; leave out --cluster"
+        )));
+    }
+    Ok(())
+}
+
+fn as_pdn<V: Variant>(round: &Round, index: usize, record: &GameRecord, forfeit: Option<&str>) -> Result<PdnGame> {
+    let (start, [first, second]) = (Position::<V>::start(), round.games[index].labels.clone().unwrap_or_default());
+    let game = PdnGame::new(start, start.decode(&record.moves)?, Some(record.outcome)).with_tag("Event", "match");
+    let game = game.with_tag("Round", format!("{}.{}", round.generation, index + 1)).with_players(&first, &second);
+    Ok(game.with_tag("Termination", forfeit.map_or(record.ending.name().into(), |reason| format!("forfeit: {reason}"))))
 }
 
 async fn wait(database: &mut Database, run: &Run, bar: &ProgressBar) -> Result<Report> {

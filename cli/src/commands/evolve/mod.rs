@@ -59,7 +59,7 @@ pub async fn execute(arguments: Arguments, location: Location, log_format: loggi
         let from =
             if run.generations() == 0 { String::new() } else { format!(" from generation {}", run.generations() + 1) };
         let mut progress = Progress::new(Status::new(log_format));
-        progress.status.say(&format!("Evolving {:?}{from} {}", run.name(), host.whereabouts()));
+        host.announce(&progress.status, &format!("Evolving {:?}{from}", run.name()));
         let mut watch = OneRun { run, progress: &mut progress };
         database.close().await;
         let served = host.serve(&mut watch, signal).await;

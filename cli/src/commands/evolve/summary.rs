@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use blondie_coordinator::{Database, Run};
+use blondie_coordinator::{Database, Run, Which, stored_network};
 use blondie_evolution::Subject;
 
 use crate::commands::{plot, run};
@@ -19,7 +19,9 @@ pub async fn report(database: &mut Database, run: &Run, path: Option<PathBuf>, j
         .then(|| path.unwrap_or_else(|| output::file_name(run.name().as_str(), "-curve.svg")))
         .filter(save);
     let mut facts = run::facts(database, run).await?;
+    let champion = save_title(database, run).await?;
     if json {
+        facts["champion"] = champion.into();
         facts["plot"] = path.map(|path| path.display().to_string()).into();
         return Ok(output::json(&facts)?);
     }
@@ -32,6 +34,7 @@ pub async fn report(database: &mut Database, run: &Run, path: Option<PathBuf>, j
     line(format_args!("  digest       {}", facts["digest"].as_str().unwrap_or_default()))?;
     line(format_args!("  database     {location}"))?;
     path.iter().try_for_each(|path| line(format_args!("  plot         {}", path.display())))?;
+    champion.iter().try_for_each(|path| line(format_args!("  champion     {path}")))?;
     for curve in &curves {
         let (points, opponent) = (curve.values(), curve.opponent());
         let latest = &points[points.len() - (points.len() / 4).clamp(1, 20)..];
@@ -59,8 +62,9 @@ pub async fn report(database: &mut Database, run: &Run, path: Option<PathBuf>, j
     line("\nTry next:")?;
     for (words, operand) in [
         (&["match", &format!("run:{name}"), "material"][..], None),
-        (&["run", "show"], Some(name)),
-        (&["sql"], Some(&query)),
+        (&["play", &format!("run:{name}")], None),
+        (&["ui"], None),
+        (&["sql"], Some(query.as_str())),
         (&["plot", "-o", "curve.png"], Some(name)),
         (&["evolve", &named, "--generations", &longer], None),
     ] {
@@ -69,4 +73,16 @@ pub async fn report(database: &mut Database, run: &Run, path: Option<PathBuf>, j
         }
     }
     Ok(())
+}
+
+/// Saves the winner of a final championship under its hash, and gives the file's name.
+async fn save_title(database: &mut Database, run: &Run) -> Result<Option<String>> {
+    if database.title(run, run.generations()).await?.is_none() {
+        return Ok(None);
+    }
+    let file = stored_network(database, run, Which::Latest).await?;
+    let path = format!("{}.safetensors", file.genome.hash());
+    let saved =
+        std::fs::write(&path, file.to_bytes()).inspect_err(|error| tracing::warn!("cannot write {path}: {error}"));
+    Ok(saved.ok().map(|()| path))
 }

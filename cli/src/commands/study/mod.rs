@@ -104,7 +104,7 @@ pub async fn execute(arguments: Arguments, location: Location, log_format: loggi
         database.store_study(&name, &arms, &[]).await?;
         let mut watch = Roster { waiting, running: Vec::new(), total, status: Status::new(log_format) };
         let left = watch.waiting.len();
-        watch.status.say(&format!("The study {name:?} has {left} of its {total} runs to go, {}", host.whereabouts()));
+        host.announce(&watch.status, &format!("The study {name:?} has {left} of its {total} runs to go"));
         let served = host.serve(&mut watch, signal).await;
         if served.as_ref().is_err_and(anyhow::Error::is::<Interrupted>) {
             watch.status.say(&format!(

@@ -36,7 +36,7 @@ pub async fn report(
         let found = compare(&traces, study.level);
         let title = if group.name.is_empty() { name.to_string() } else { format!("{name}: {}", group.name) };
         let unit = if subject == Subject::Parents { "the parents' score" } else { "the champion's score" };
-        panels.push(Panel { title, unit, series, level: Some(found[0].level) });
+        panels.push(Panel { title, axis: "generation", unit, series, level: Some(found[0].level) });
         findings.extend(found);
     }
     database.store_study(name, arms, &findings).await?;

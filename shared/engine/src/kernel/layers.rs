@@ -16,15 +16,15 @@ const ROWS: usize = 256;
 pub(crate) const PLIES: usize = 80;
 
 /// A cache line, which is also the widest vector.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 #[repr(C, align(64))]
 pub(super) struct Line<T>([T; 16]);
 
-fn lines<T: Copy + Default>(length: usize) -> Vec<Line<T>> {
+pub(super) fn lines<T: Copy + Default>(length: usize) -> Vec<Line<T>> {
     vec![Line([T::default(); 16]); length.div_ceil(16)]
 }
 
-fn flat<T>(lines: &mut [Line<T>]) -> &mut [T] {
+pub(super) fn flat<T>(lines: &mut [Line<T>]) -> &mut [T] {
     const { assert!(size_of::<Line<T>>() == 16 * size_of::<T>()) };
     // SAFETY: a line is 16 values without padding, as just asserted.
     unsafe { std::slice::from_raw_parts_mut(lines.as_mut_ptr().cast(), 16 * lines.len()) }

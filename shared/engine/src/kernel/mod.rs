@@ -12,6 +12,7 @@
 mod avx2;
 #[cfg(target_arch = "x86_64")]
 mod avx512;
+mod dense;
 mod forward;
 mod layers;
 #[cfg(target_arch = "aarch64")]
@@ -20,6 +21,7 @@ mod portable;
 
 use std::fmt;
 
+pub(crate) use dense::{Dense, Sheet};
 pub(crate) use layers::{BATCH, Layers, ONE, PLIES};
 
 /// An implementation of the network's arithmetic that this CPU can run.
@@ -163,6 +165,7 @@ struct Routines {
     lanes: usize,
     descend: unsafe fn(&mut Layers, usize, &Change),
     evaluate: unsafe fn(&mut Layers, usize, &[Change], &mut [i32]),
+    multiply: unsafe fn(&mut Dense, &mut Sheet, &mut Sheet),
     saturate: unsafe fn() -> u64,
 }
 
@@ -170,7 +173,7 @@ struct Routines {
 macro_rules! routines {
     ($name:literal, $vector:ty $(, $features:literal)?) => {
         pub(in crate::kernel) const ROUTINES: $crate::kernel::Routines = {
-            use $crate::kernel::{Change, Layers, Routines, forward};
+            use $crate::kernel::{Change, Dense, Layers, Routines, Sheet, dense, forward};
 
             $(#[target_feature(enable = $features)])?
             unsafe fn descend(layers: &mut Layers, ply: usize, change: &Change) {
@@ -185,12 +188,18 @@ macro_rules! routines {
             }
 
             $(#[target_feature(enable = $features)])?
+            unsafe fn multiply(matrix: &mut Dense, inputs: &mut Sheet, outputs: &mut Sheet) {
+                // SAFETY: as above.
+                unsafe { dense::multiply::<$vector>(matrix, inputs, outputs) }
+            }
+
+            $(#[target_feature(enable = $features)])?
             unsafe fn saturate() -> u64 {
                 // SAFETY: as above.
                 unsafe { forward::saturate::<$vector>() }
             }
 
-            Routines { name: $name, lanes: <$vector as forward::Vector>::LANES, descend, evaluate, saturate }
+            Routines { name: $name, lanes: <$vector as forward::Vector>::LANES, descend, evaluate, multiply, saturate }
         };
     };
 }

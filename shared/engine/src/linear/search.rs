@@ -55,7 +55,7 @@ fn keeps_a_move<V: Variant>(position: &Position<V>) -> bool {
 }
 
 impl Linear {
-    /// The index of the first best of `moves`, and how many leaves were judged on the way. Once `abandoned` is set, it
+    /// The index of the first best of `moves`, its score, and how many leaves were judged on the way. Once `abandoned` is set, it
     /// soon gives any index.
     pub fn choose<V: Variant>(
         &mut self,
@@ -63,7 +63,7 @@ impl Linear {
         position: &Position<V>,
         moves: &[Move],
         abandoned: &AtomicBool,
-    ) -> (usize, u64) {
+    ) -> (usize, Score, u64) {
         let turn = position.turn() == Color::Black;
         let position = &if turn { position.turned() } else { *position };
         let seen = |index: usize| if turn { moves[index].turned::<V>() } else { moves[index] };
@@ -87,7 +87,7 @@ impl Linear {
                 (best_score, best_index) = (score, index);
             }
         }
-        (best_index, std::mem::take(&mut self.memory.leaves))
+        (best_index, best_score, std::mem::take(&mut self.memory.leaves))
     }
 
     /// What a move gains for the side that makes it.

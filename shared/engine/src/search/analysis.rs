@@ -15,13 +15,24 @@ use crate::kernel::{ONE, PLIES};
 pub enum Worth {
     /// A win, this many plies from now.
     Win(u32),
-    /// A leaf of this value: a network's before the output's tanh, or a lead in men.
+    /// A leaf of this value: a network's before the output's tanh, or a lead in men. For a network that uses no minimax
+    /// it is the move's score, its chance, or its share of a tree search's visits.
     Value(f64),
     /// A loss, this many plies from now.
     Loss(u32),
 }
 
-/// A searching player's view of a position.
+impl Worth {
+    pub(super) fn of(score: Score) -> Self {
+        match (WIN - score.abs()) as u32 {
+            plies if plies > PLIES as u32 => Self::Value(f64::from(score) / f64::from(ONE)),
+            plies if score > 0 => Self::Win(plies),
+            plies => Self::Loss(plies),
+        }
+    }
+}
+
+/// A player's view of a position.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Analysis {
@@ -41,11 +52,6 @@ impl Search {
         let turn = position.turn() == Color::Black;
         let seen = |position: &Position<V>| if turn { position.turned() } else { *position };
         let seen_move = |played: Move| if turn { played.turned::<V>() } else { played };
-        let worth = |score: Score| match (WIN - score.abs()) as u32 {
-            plies if plies > PLIES as u32 => Worth::Value(f64::from(score) / f64::from(ONE)),
-            plies if score > 0 => Worth::Win(plies),
-            plies => Worth::Loss(plies),
-        };
         self.stack.clear();
         judge.start(&seen(position));
         let never = AtomicBool::new(false);
@@ -61,7 +67,7 @@ impl Search {
             scored.sort_by_key(|&(_, score)| Reverse(score));
             let Some(&(best, _)) = scored.first() else { break };
             if ply == 0 {
-                analysis.moves = scored.into_iter().map(|(played, score)| (played, worth(score))).collect();
+                analysis.moves = scored.into_iter().map(|(played, score)| (played, Worth::of(score))).collect();
             }
             tree.judge.descend(ply, &seen(&position), seen_move(best));
             analysis.line.push(best);

@@ -52,11 +52,24 @@ pub(crate) struct Search {
     stack: Vec<Move>,
     /// Leaves handed to a judge so far.
     pub evaluations: u64,
+    /// That of the move that was chosen last.
+    score: Score,
 }
 
 impl Search {
     pub fn new() -> Self {
-        Self { cache: Cache::new(), ordering: Ordering::new(), stack: Vec::with_capacity(4096), evaluations: 0 }
+        Self {
+            cache: Cache::new(),
+            ordering: Ordering::new(),
+            stack: Vec::with_capacity(4096),
+            evaluations: 0,
+            score: 0,
+        }
+    }
+
+    /// What the move that was chosen last leads to.
+    pub fn worth(&self) -> Worth {
+        Worth::of(self.score)
     }
 
     /// Drops the cached scores. Required whenever the judge changes.
@@ -76,8 +89,8 @@ impl Search {
         if settings.captures() {
             return self.choose(sum, settings, position, moves, abandoned);
         }
-        let (index, leaves) = sum.choose(settings.depth(), position, moves, abandoned);
-        self.evaluations += leaves;
+        let (index, score, leaves) = sum.choose(settings.depth(), position, moves, abandoned);
+        (self.score, self.evaluations) = (score, self.evaluations + leaves);
         index
     }
 
@@ -114,6 +127,7 @@ impl Search {
                 (best_score, best_index) = (score, index);
             }
         }
+        self.score = best_score;
         best_index
     }
 }

@@ -25,7 +25,7 @@ fn domain(key: &str) -> Option<Domain> {
     use Domain::*;
     Some(match key {
         "preset" => Preset,
-        "variant" => Word(&["english"]),
+        "variant" => Word(&["english", "international"]),
         "seed" => Whole(0, u64::MAX),
         "stop.generations" => Whole(1, 100_000_000),
         "stop.games" => Whole(0, 1_000_000_000_000),
@@ -77,6 +77,13 @@ fn domain(key: &str) -> Option<Domain> {
         "surrogate.folds" => Whole(2, 20),
         "surrogate.validate_every" => Whole(1, 1_000_000),
         "surrogate.target" => Number(-1.0, 1.0),
+        "network.history" => Whole(1, 16),
+        "network.activation" => Word(&["relu", "sigmoid"]),
+        "population.size" => Whole(4, 10_000),
+        "population.hall" => Whole(2, 1000),
+        "population.survivors" | "crossover.chance" | "mutation.chance" => Number(0.0, 1.0),
+        "swiss.extra_rounds" => Whole(0, 100),
+        "worth.base" | "worth.man" | "worth.king" | "worth.ply" => Number(-1e6, 1e6),
         _ => return None,
     })
 }
@@ -113,8 +120,10 @@ pub(super) fn check(key: &str, value: &Value) -> Result<Value, ConfigError> {
         Domain::Preset => return Ok(Config::preset(&text)?.preset_name().into()),
         Domain::Opponent => {
             return match text.parse() {
-                Ok(Player::Network(_)) => Err(ConfigError::value(key, "must be random, heuristic or material")),
-                Ok(player) => Ok(Player::to_string(&player).into()),
+                Ok(player @ (Player::Random | Player::Heuristic | Player::Material(_))) => {
+                    Ok(player.to_string().into())
+                }
+                Ok(_) => Err(ConfigError::value(key, "must be random, heuristic or material")),
                 Err(error) => Err(ConfigError::value(key, format!("is not a fixed opponent: {error}"))),
             };
         }

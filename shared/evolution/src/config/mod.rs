@@ -1,26 +1,30 @@
 //! A run's configuration: a preset, with settings laid over it.
 
 mod keys;
+mod models;
 mod setting;
 
 use blondie_draughts::VariantName;
-use blondie_engine::{Architecture, Genome, Player, SearchSettings};
+use blondie_engine::{Architecture, Player, SearchSettings};
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
 use crate::arena::{self, Arena};
-use crate::{Stop, Subject, blondie, contest, gauntlet, strategy};
+use crate::{Stop, Subject, blondie, contest, gauntlet, genetic, strategy};
 pub use setting::Setting;
 pub(crate) use setting::flatten_json;
 
 /// Each preset's name, and the files that define it, later ones overriding earlier.
-const PRESETS: [(&str, &[&str]); 5] = [
+const PRESETS: [(&str, &[&str]); 7] = [
     ("blondie-1999", &[BLONDIE_1999]),
     ("blondie-2001", &[BLONDIE_1999, BLONDIE_2001]),
-    ("strong", &[include_str!("../../presets/strong.toml")]),
+    ("strong", &[STRONG]),
     ("linear", &[LINEAR]),
     ("linear-svm", &[LINEAR, include_str!("../../presets/linear-svm.toml")]),
+    ("genetic-10x10", &[include_str!("../../presets/genetic-10x10.toml")]),
+    ("strong-10x10", &[STRONG, include_str!("../../presets/strong-10x10.toml")]),
 ];
+const STRONG: &str = include_str!("../../presets/strong.toml");
 const LINEAR: &str = include_str!("../../presets/linear.toml");
 const BLONDIE_1999: &str = include_str!("../../presets/blondie-1999.toml");
 const BLONDIE_2001: &str = include_str!("../../presets/blondie-2001.toml");
@@ -71,6 +75,7 @@ pub(crate) enum MethodSettings {
     Blondie(blondie::Settings),
     Strategy(strategy::Settings),
     Gauntlet(gauntlet::Settings),
+    Genetic(genetic::Settings),
     Contest(contest::Settings),
 }
 
@@ -112,7 +117,13 @@ impl Config {
 
     /// The configuration of a match or a tournament: the keys `match.*`, with these settings applied.
     pub fn for_match(settings: &[Setting]) -> Result<Self, ConfigError> {
-        Self::from_files(&[MATCH.1])?.with(settings)
+        // 10x10 has no ballots, and rules of its own that end a game.
+        let is_large = |setting: &Setting| {
+            setting.key == "variant" && setting.text().parse().ok() == Some(VariantName::International)
+        };
+        let defaults = [Setting::new("match.openings", "random"), Setting::new("game.move_limit", 1000)];
+        Self::from_files(&[MATCH.1])?
+            .with(&[if settings.iter().any(is_large) { &defaults } else { &defaults[..0] }, settings].concat())
     }
 
     fn from_files(files: &[&str]) -> Result<Self, ConfigError> {
@@ -161,7 +172,8 @@ impl Config {
         let layered = || read::<arena::Keys>(&tree)?.check(variant, Architecture::new);
         let method = match &*common.preset {
             "match" => MethodSettings::Contest(read::<contest::Keys>(&tree)?.check(variant)?),
-            "strong" => MethodSettings::Strategy(read::<strategy::Keys>(&tree)?.check(layered()?)?),
+            "genetic-10x10" => MethodSettings::Genetic(read::<genetic::Keys>(&tree)?.check(layered()?)?),
+            "strong" | "strong-10x10" => MethodSettings::Strategy(read::<strategy::Keys>(&tree)?.check(layered()?)?),
             "linear" | "linear-svm" => {
                 let arena = read::<arena::Keys>(&tree)?.check(variant, Architecture::evaluator)?;
                 MethodSettings::Gauntlet(read::<gauntlet::Keys>(&tree)?.check(arena)?)
@@ -235,6 +247,7 @@ impl Config {
             MethodSettings::Blondie(settings) => Some(&settings.arena),
             MethodSettings::Strategy(settings) => Some(&settings.arena),
             MethodSettings::Gauntlet(settings) => Some(&settings.arena),
+            MethodSettings::Genetic(settings) => Some(&settings.arena),
             MethodSettings::Contest(_) => None,
         }
     }
@@ -247,30 +260,6 @@ impl Config {
     /// How the run's networks search. A match has none of its own.
     pub fn search(&self) -> Option<SearchSettings> {
         self.arena().map(|arena| arena.search)
-    }
-
-    /// The player that `start.from` names. Such a run begins with [`crate::Evolution::starting_from`].
-    pub fn starts_from(&self) -> Option<&str> {
-        self.arena()?.start.as_deref()
-    }
-
-    /// The settings that fit this preset to a genome that a run starts from.
-    pub fn settings_for(&self, genome: &Genome) -> Vec<Setting> {
-        let mut settings = Self::layers_of(genome);
-        if self.values.contains_key("network.mirrored") {
-            settings.push(Setting::new("network.mirrored", genome.is_mirrored()));
-        }
-        settings
-    }
-
-    pub(crate) fn layers_of(genome: &Genome) -> Vec<Setting> {
-        let architecture = genome.architecture();
-        vec![
-            Setting::new("variant", architecture.variant()),
-            Setting::new("network.inputs", architecture.inputs().name()),
-            Setting::new("network.subsquares", format!("{:?}", architecture.subsquares())),
-            Setting::new("network.hidden", format!("{:?}", architecture.hidden())),
-        ]
     }
 
     /// The curve that `stop.plateau` watches: that of the parents if there is one, or else that of the champion.

@@ -8,7 +8,7 @@ mod settings;
 use std::sync::Arc;
 
 use blondie_draughts::{GameRecord, Opening, Outcome};
-use blondie_engine::{Contestant, Genome, Pairing, Random};
+use blondie_engine::{Contestant, Genome, Pairing, Player, Random};
 
 use crate::checkpoint::{self, Reader};
 use crate::method::{Method, Selection};
@@ -68,21 +68,27 @@ impl Contest {
         if count * (count - 1) * settings.pairs > MAX_GAMES {
             return Err(ConfigError::Entrants(format!("it would be over the limit of {MAX_GAMES} games")));
         }
-        let is_foreign = |genome: &Genome| genome.architecture().variant() != settings.variant;
-        match entrants.iter().find(|entrant| entrant.contestant.genome().is_some_and(is_foreign)) {
-            Some(Entrant { label, .. }) => Err(ConfigError::Entrants(format!("{label} plays on another board"))),
+        let board = |entrant: &Entrant| Some((entrant.label.clone(), entrant.contestant.variant()?));
+        match entrants.iter().filter_map(board).find(|(_, variant)| *variant != settings.variant) {
+            Some((label, variant)) => Err(ConfigError::Entrants(format!(
+                "{label} plays on another board: {variant}, not {}",
+                settings.variant
+            ))),
             None => Ok(()),
         }
     }
 
     pub fn restore(settings: &Settings, seed: u64, reader: &mut Reader<'_>) -> Result<Self, CheckpointError> {
-        let entrant = |[label, player, genome]: [&[u8]; 3]| {
-            let genome = (!genome.is_empty()).then(|| Genome::from_bytes(genome.into())).transpose().ok()?;
-            let contestant = Contestant::new(str::from_utf8(player).ok()?.parse().ok()?, genome).ok()?;
-            Some(Entrant { label: str::from_utf8(label).ok()?.into(), contestant })
+        let entrant = |reader: &mut Reader<'_>| {
+            let [label, player] = [(); 2].map(|()| str::from_utf8(reader.field().ok()?).ok());
+            let player: Player = player?.parse().ok()?;
+            let fields = (0..if matches!(player, Player::Mcts(_)) { 2 } else { 1 }).map(|_| reader.field().ok());
+            let fields = fields.filter(|field| field.is_none_or(|bytes| !bytes.is_empty()));
+            let genomes: Vec<Genome> =
+                fields.map(|bytes| Genome::from_bytes(bytes?.into()).ok()).collect::<Option<_>>()?;
+            Some(Entrant { label: label?.into(), contestant: Contestant::with_genomes(player, &genomes).ok()? })
         };
-        let entrants = (0..reader.u32()?)
-            .map(|_| entrant([reader.field()?, reader.field()?, reader.field()?]).ok_or(CheckpointError::Damaged));
+        let entrants = (0..reader.u32()?).map(|_| entrant(reader).ok_or(CheckpointError::Damaged));
         let mut contest = Self::new(settings, seed, entrants.collect::<Result<_, _>>()?);
         for results in &mut contest.results {
             let outcome = |&byte: &u8| Outcome::from_sign((byte as i8).into()).ok_or(CheckpointError::Damaged);
@@ -107,7 +113,9 @@ impl Contest {
 
     /// How many pairs a matchup gets. Deterministic players would only repeat their games from an opening.
     fn pairs(&self, matchup: usize) -> usize {
-        if self.game(matchup, 0, 0).pairing.is_deterministic() { self.openings.len() } else { self.settings.pairs }
+        let is_deterministic =
+            self.matchups[matchup].iter().all(|&place| self.entrants[place].contestant.player().is_deterministic());
+        if is_deterministic { self.openings.len() } else { self.settings.pairs }
     }
 
     /// The matchup and number of each pair in the next block. Matchups take turns, so that the pace is even.
@@ -145,6 +153,7 @@ impl Method for Contest {
             checkpoint::write_field(bytes, label.as_bytes());
             checkpoint::write_field(bytes, contestant.player().to_string().as_bytes());
             checkpoint::write_field(bytes, contestant.genome().map_or(&[], Genome::as_bytes));
+            contestant.genomes().skip(1).for_each(|genome| checkpoint::write_field(bytes, genome.as_bytes()));
         }
         for results in &self.results {
             let signs: Vec<u8> = results.as_flattened().iter().map(|outcome| outcome.sign() as u8).collect();

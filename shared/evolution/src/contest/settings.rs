@@ -40,6 +40,7 @@ pub(crate) struct Settings {
 impl Keys {
     pub fn check(self, variant: VariantName) -> Result<Settings, ConfigError> {
         let Match { openings, games, rate, sprt, elo0, elo1, alpha, beta } = self.r#match;
+        openings.check("match.openings", variant)?;
         if elo0 >= elo1 {
             return Err(ConfigError::value(
                 "match.elo0",

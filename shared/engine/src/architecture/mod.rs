@@ -1,6 +1,10 @@
-//! The shape of an evaluation network.
+//! The shape of a network.
+
+mod matrices;
 
 use blondie_draughts::{Square, Variant, VariantName, with_variant};
+
+pub use matrices::{Activation, Matrix, PolicyShape, Tap};
 
 /// The layers of a network.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -21,6 +25,23 @@ pub enum Kind {
     Layered,
     /// Judges the leaves of a search. The squares and the piece difference feed the output, which has no bias.
     Linear,
+    /// Scores each legal move, without a search. The move and the boards of the player's latest turns feed dense
+    /// hidden layers, and then one linear output.
+    Scorer {
+        /// How many boards.
+        history: u32,
+        /// That of the hidden layers.
+        activation: Activation,
+    },
+    /// Gives each hop of English checkers its chance of being played.
+    Policy(PolicyShape),
+}
+
+impl Kind {
+    /// Whether it judges the leaves of a search.
+    pub fn searches(self) -> bool {
+        matches!(self, Self::Layered | Self::Linear)
+    }
 }
 
 /// How the first layer reads a square.
@@ -66,6 +87,16 @@ pub enum ArchitectureError {
     /// The sizes of subsquares are out of range or out of order.
     #[error("the sizes of subsquares must ascend, from 2 to at most {0}")]
     Subsquares(u32),
+    /// A move-scoring network is out of range.
+    #[error(
+        "a move-scoring network reads 1 to 16 boards, and has 1 to 8 hidden layers of 1 to 2048 nodes and at most 2 million weights"
+    )]
+    Scorer,
+    /// A policy network is out of range.
+    #[error(
+        "a policy network has 1 to 16 inception layers with 1 to 4 kernels of 1 to 64 filters, up to 8 highway layers, and at most 100 million weights"
+    )]
+    Policy,
 }
 
 impl Architecture {
@@ -173,6 +204,7 @@ impl Architecture {
         match self.kind {
             Kind::Layered => self.layered_weights(),
             Kind::Linear => self.input_count() + 1,
+            Kind::Scorer { .. } | Kind::Policy(_) => self.matrices().last().map_or(0, |last| last.bias_range().end),
         }
     }
 

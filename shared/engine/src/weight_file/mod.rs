@@ -1,15 +1,21 @@
 //! A network as a safetensors file, in the format that `docs/weights.md` defines.
 
+mod tensors;
+
 use std::collections::{BTreeMap, HashMap};
 use std::str::FromStr;
+use std::sync::OnceLock;
 
-use blondie_draughts::{VariantName, with_variant};
+use blondie_draughts::VariantName;
+use safetensors::SafeTensors;
 use safetensors::tensor::TensorView;
-use safetensors::{Dtype, SafeTensors};
 
-use crate::{Architecture, Genome, GenomeError, Inputs, Kind, SearchSettings};
+use crate::{Activation, Architecture, Contestant, Genome, GenomeError, Inputs, Kind, PolicyShape, SearchSettings};
+use tensors::{Tensor, tensors};
 
 const FORMAT: &str = "blondie-network";
+const SCORER_FORMAT: &str = "blondie-scorer";
+const POLICY_FORMAT: &str = "blondie-policy";
 const VERSION: u32 = 1;
 
 /// A network, with how it searches and where it comes from.
@@ -18,7 +24,7 @@ const VERSION: u32 = 1;
 pub struct WeightFile {
     /// The network.
     pub genome: Genome,
-    /// The search that it was evolved with.
+    /// The search that it was evolved with, if it is of a kind that searches.
     pub search: SearchSettings,
     /// Any text. Blondie writes a JSON object with the run and the generation.
     pub origin: String,
@@ -48,43 +54,15 @@ pub enum WeightFileError {
     Genome(#[from] GenomeError),
 }
 
-/// A tensor, with the index in the genome of each of its values. A spatial node has none for a square that it misses.
-struct Tensor {
-    name: String,
-    shape: Vec<usize>,
-    places: Vec<Option<usize>>,
-}
-
-fn tensors(architecture: &Architecture) -> Vec<Tensor> {
-    let (variant, per_square) = (architecture.variant(), architecture.inputs().per_square());
-    let (fields, mut indices, mut tensors) = (architecture.receptive_fields(), 0.., Vec::new());
-    let mut inputs = architecture.input_count();
-    let is_linked = |node: usize, input: usize| {
-        let number = (input / per_square + 1) as u32;
-        fields[node].iter().any(|square| with_variant!(variant, V => square.number::<V>()) == number)
-    };
-    let has_biases = architecture.kind() != Kind::Linear;
-    for (layer, nodes) in architecture.widths().into_iter().enumerate() {
-        let (mut weights, mut biases) = (Vec::new(), Vec::new());
-        for node in 0..nodes {
-            weights.extend((0..inputs).map(|input| (layer > 0 || is_linked(node, input)).then(|| indices.next())?));
-            biases.extend(has_biases.then(|| indices.next()));
-        }
-        tensors.push(Tensor { name: format!("layers.{layer}.weight"), shape: vec![nodes, inputs], places: weights });
-        tensors.extend(has_biases.then(|| Tensor {
-            name: format!("layers.{layer}.bias"),
-            shape: vec![nodes],
-            places: biases,
-        }));
-        inputs = nodes;
-    }
-    tensors.push(Tensor { name: "piece_difference".into(), shape: vec![1], places: vec![indices.next()] });
-    tensors
-}
-
 impl WeightFile {
     /// The longest file, in bytes. The largest network takes a quarter of that.
     pub const MAX_BYTES: usize = 16 << 20;
+
+    /// The longest file that starts with these bytes. A policy network may be far larger than the other kinds.
+    pub fn limit(start: &[u8]) -> usize {
+        let is_policy = start.windows(POLICY_FORMAT.len()).any(|bytes| bytes == POLICY_FORMAT.as_bytes());
+        if is_policy { 512 << 20 } else { Self::MAX_BYTES }
+    }
 
     /// A file with this content.
     pub fn new(genome: Genome, search: SearchSettings, origin: String) -> Self {
@@ -93,32 +71,71 @@ impl WeightFile {
 
     /// The built-in player of English checkers. `docs/results.md` has the command that evolves it.
     pub fn champion() -> Self {
-        Self::from_bytes(include_bytes!("../champions/english.safetensors")).expect("a test reads the built-in file")
+        Self::champion_of(VariantName::English)
+    }
+
+    /// The built-in player of a board.
+    pub fn champion_of(variant: VariantName) -> Self {
+        Self::built_in(match variant {
+            VariantName::English => include_bytes!("../../champions/english.safetensors"),
+            _ => include_bytes!("../../champions/international.safetensors"),
+        })
+    }
+
+    /// The built-in policy network, trained on the Open Checker Archive.
+    pub fn policy() -> Self {
+        static POLICY: OnceLock<WeightFile> = OnceLock::new();
+        POLICY.get_or_init(|| Self::built_in(include_bytes!("../../champions/policy.safetensors"))).clone()
+    }
+
+    fn built_in(bytes: &[u8]) -> Self {
+        Self::from_bytes(bytes).expect("a test reads the built-in files")
+    }
+
+    /// The network as a player.
+    pub fn contestant(&self) -> Contestant {
+        Contestant::network(self.genome.clone(), self.search)
     }
 
     /// The file's bytes. Equal content gives equal bytes.
     pub fn to_bytes(&self) -> Vec<u8> {
-        let (architecture, weights) = (self.genome.architecture(), self.genome.weights().collect::<Vec<_>>());
-        let metadata = [
-            ("format", FORMAT.into()),
+        let architecture = self.genome.architecture();
+        let mut metadata = vec![
             ("format_version", VERSION.to_string()),
             ("variant", architecture.variant().to_string()),
             ("inputs", architecture.inputs().name().into()),
-            ("subsquares", format!("{:?}", architecture.subsquares())),
-            ("hidden", format!("{:?}", architecture.hidden())),
             ("king_value", self.genome.king_value().to_string()),
-            ("depth", self.search.depth().to_string()),
-            ("captures", self.search.captures().to_string()),
             ("genome", self.genome.hash().to_string()),
             ("origin", self.origin.clone()),
         ];
-        let value = |place: &Option<usize>| place.map_or(0.0, |index| weights[index]).to_le_bytes();
-        let fill = |tensor: Tensor| (tensor.places.iter().flat_map(value).collect::<Vec<u8>>(), tensor);
-        let filled: Vec<_> = tensors(architecture).into_iter().map(fill).collect();
-        let views = filled.iter().map(|(data, Tensor { name, shape, .. })| {
-            (name, TensorView::new(Dtype::F32, shape.clone(), data).expect("a value for each place"))
+        let hidden = ("hidden", format!("{:?}", architecture.hidden()));
+        match architecture.kind() {
+            Kind::Layered | Kind::Linear => metadata.extend([
+                ("format", FORMAT.into()),
+                ("subsquares", format!("{:?}", architecture.subsquares())),
+                hidden,
+                ("depth", self.search.depth().to_string()),
+                ("captures", self.search.captures().to_string()),
+            ]),
+            Kind::Scorer { history, activation } => metadata.extend([
+                ("format", SCORER_FORMAT.into()),
+                hidden,
+                ("history", history.to_string()),
+                ("activation", activation.name().into()),
+            ]),
+            Kind::Policy(PolicyShape { inceptions, kernels, filters, highways }) => {
+                let sizes =
+                    [("inceptions", inceptions), ("kernels", kernels), ("filters", filters), ("highways", highways)];
+                metadata.extend(sizes.map(|(key, size)| (key, size.to_string())));
+                metadata.push(("format", POLICY_FORMAT.into()));
+            }
+        }
+        let filled: Vec<_> =
+            tensors(architecture).into_iter().map(|tensor| (tensor.write(&self.genome), tensor)).collect();
+        let views = filled.iter().map(|((kind, data), Tensor { name, shape, .. })| {
+            (name, TensorView::new(*kind, shape.clone(), data).expect("a value for each place"))
         });
-        let metadata = metadata.map(|(key, value)| (key.into(), value)).into();
+        let metadata = metadata.into_iter().map(|(key, value)| (key.into(), value)).collect();
         let mut bytes = safetensors::serialize(views, Some(metadata)).expect("the tensors are well formed");
         sort_metadata(&mut bytes).expect("the header was just written");
         bytes
@@ -129,14 +146,17 @@ impl WeightFile {
         let broken = |error: safetensors::SafeTensorError| WeightFileError::Container(error.to_string());
         let (_, header) = SafeTensors::read_metadata(bytes).map_err(broken)?;
         let metadata = Metadata(header.metadata().as_ref().ok_or(WeightFileError::Foreign)?);
-        if metadata.get::<String>("format").ok().as_deref() != Some(FORMAT) {
+        let format = metadata.get::<String>("format").unwrap_or_default();
+        if ![FORMAT, SCORER_FORMAT, POLICY_FORMAT].contains(&&*format) {
             return Err(WeightFileError::Foreign);
         }
         if metadata.get::<u32>("format_version")? > VERSION {
             return Err(WeightFileError::Newer);
         }
-        let architecture = metadata.architecture()?;
-        let search = SearchSettings::new(metadata.get("depth")?, metadata.get("captures")?)
+        let architecture = metadata.architecture(&format)?;
+        let (depth, captures) =
+            if format == FORMAT { (metadata.get("depth")?, metadata.get("captures")?) } else { (1, false) };
+        let search = SearchSettings::new(depth, captures)
             .map_err(|error| WeightFileError::Metadata("depth", format!("is out of range: {error}")))?;
 
         let (file, expected) = (SafeTensors::deserialize(bytes).map_err(broken)?, tensors(&architecture));
@@ -155,29 +175,6 @@ impl WeightFile {
     }
 }
 
-impl Tensor {
-    fn read(&self, file: &SafeTensors<'_>, weights: &mut [f32]) -> Result<(), String> {
-        let view = file.tensor(&self.name).map_err(|_| "is missing")?;
-        if view.shape() != self.shape {
-            return Err(format!("has the shape {:?}, and its layers need {:?}", view.shape(), self.shape));
-        }
-        let values: Vec<f32> = match view.dtype() {
-            Dtype::F32 => view.data().as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes)).collect(),
-            Dtype::F64 => view.data().as_chunks().0.iter().map(|&bytes| f64::from_le_bytes(bytes) as f32).collect(),
-            other => return Err(format!("is {other}; save it as F32 or F64")),
-        };
-        for (place, value) in self.places.iter().zip(values) {
-            match *place {
-                Some(index) if value.abs() <= Genome::MAX_WEIGHT => weights[index] = value,
-                Some(_) => return Err(format!("holds {value}, which is not a number within ±{}", Genome::MAX_WEIGHT)),
-                None if value == 0.0 => {}
-                None => return Err(format!("holds {value} for a square outside its spatial node's subsquare")),
-            }
-        }
-        Ok(())
-    }
-}
-
 struct Metadata<'a>(&'a HashMap<String, String>);
 
 impl Metadata<'_> {
@@ -192,10 +189,25 @@ impl Metadata<'_> {
         self.read(key, |text| text.parse().ok())
     }
 
-    fn architecture(&self) -> Result<Architecture, WeightFileError> {
-        let sizes = |key| self.read(key, |text| serde_json::from_str::<Vec<u32>>(text).ok());
-        let layers =
-            Architecture::evaluator(self.get::<VariantName>("variant")?, &sizes("subsquares")?, &sizes("hidden")?);
+    fn architecture(&self, format: &str) -> Result<Architecture, WeightFileError> {
+        let (variant, sizes) = (self.get::<VariantName>("variant")?, |key| {
+            self.read(key, |text| serde_json::from_str::<Vec<u32>>(text).ok())
+        });
+        let layers = match format {
+            SCORER_FORMAT => Architecture::scorer(
+                variant,
+                self.get("history")?,
+                &sizes("hidden")?,
+                self.read("activation", Activation::from_name)?,
+            ),
+            POLICY_FORMAT => Architecture::policy(PolicyShape {
+                inceptions: self.get("inceptions")?,
+                kernels: self.get("kernels")?,
+                filters: self.get("filters")?,
+                highways: self.get("highways")?,
+            }),
+            _ => Architecture::evaluator(variant, &sizes("subsquares")?, &sizes("hidden")?),
+        };
         Ok(layers.map_err(GenomeError::from)?.with_inputs(self.read("inputs", Inputs::from_name)?))
     }
 }

@@ -1,0 +1,58 @@
+//! `blondie pdn`.
+
+use std::io::{BufWriter, Write};
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+use blondie_draughts::VariantName;
+use blondie_draughts::pdn::Reader;
+
+use crate::{output, text};
+
+/// Notes past this many are only counted.
+const MOST_NOTES: usize = 20;
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Replay every game of a file, and print its final position or what is wrong with it
+    ///
+    /// A line is the game's number, then `ok` and a FEN, or `error` and the line and cause, with tabs between. What had
+    /// to be assumed goes to standard error. The exit code is 1 if any game fails.
+    #[command(after_help = "Examples:
+  blondie pdn check games.pdn
+  blondie pdn check problems.pdn.gz --variant international | grep error")]
+    Check {
+        /// The file, which may be compressed with gzip, or - for standard input
+        file: PathBuf,
+
+        /// The board of games whose tags name none [default: worked out from each game]
+        #[arg(long)]
+        variant: Option<VariantName>,
+    },
+}
+
+pub fn execute(Command::Check { file, variant }: Command) -> Result<()> {
+    let (mut out, mut games, mut failed, mut notes) = (BufWriter::new(std::io::stdout().lock()), 0, 0, 0);
+    for game in Reader::new(text::open(&file)?).with_variant(variant) {
+        games += 1;
+        match game {
+            Ok(game) => {
+                writeln!(out, "{games}\tok\t{}", game.final_fen())?;
+                for (line, note) in game.notes {
+                    notes += 1;
+                    (notes <= MOST_NOTES)
+                        .then(|| output::note(format_args!("note: game {games}, line {line}: {note}")));
+                }
+            }
+            Err(error) => {
+                failed += 1;
+                writeln!(out, "{games}\terror\t{error}")?;
+            }
+        }
+    }
+    out.flush()?;
+    (notes > MOST_NOTES).then(|| output::note(format_args!("note: and {} more notes", notes - MOST_NOTES)));
+    ensure!(games > 0, "{} has no games in it", file.display());
+    ensure!(failed == 0, "{failed} of {games} games failed");
+    Ok(())
+}

@@ -1,0 +1,95 @@
+//! `blondie policy eval`, and the table of accuracies.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, ensure};
+use blondie_coordinator::Cell;
+use blondie_policy::{Accuracy, Evaluation, evaluate};
+use serde_json::{Value, json};
+
+use crate::output;
+use crate::output::rows::{Format, Rows};
+
+/// Say how often a network's best guesses hold the first hop of each move in some games
+///
+/// Given the very games that the network was trained on, it takes only those that were held out.
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  blondie policy eval policy OCA_2.0.pdn
+  blondie policy eval mine.safetensors tournament.pdn --json")]
+pub struct Arguments {
+    /// A network's file, or `policy` for the built-in one
+    model: String,
+
+    /// The games
+    #[arg(value_name = "FILE.pdn")]
+    file: PathBuf,
+
+    /// Take all the games, also those that the network has learnt from
+    #[arg(long)]
+    all: bool,
+
+    /// Take only the games that a training would hold out
+    #[arg(long, conflicts_with = "all")]
+    held_out: bool,
+
+    /// Print JSON, with fractions
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn execute(arguments: &Arguments) -> Result<()> {
+    let (model, mut archive) = (super::model(&arguments.model)?, super::archive(&arguments.file)?);
+    let is_its_own =
+        serde_json::from_str::<Value>(&model.origin).is_ok_and(|origin| origin["games"] == archive.fingerprint());
+    let (games, training) = if arguments.held_out || is_its_own && !arguments.all && archive.games[1] > 0 {
+        ensure!(archive.games[1] > 0, "none of the games is one that is held out");
+        output::note(format_args!(
+            "Taking the {} games that are held out. --all takes the other {} too.",
+            archive.games[1], archive.games[0]
+        ));
+        (archive.games[1], Some(&archive.training[..]).filter(|_| is_its_own))
+    } else {
+        archive.held_out.append(&mut archive.training);
+        (archive.games[0] + archive.games[1], None)
+    };
+    let evaluation = evaluate(&model.genome, &archive.held_out, training).context("it is not a policy network")?;
+    if arguments.json { Ok(output::json(&facts(&evaluation, games))?) } else { print(&evaluation) }
+}
+
+fn rows(evaluation: &Evaluation) -> impl Iterator<Item = (&'static str, &'static str, Accuracy)> {
+    let Evaluation { masked, unmasked, with_choice, unseen, .. } = *evaluation;
+    let always = [
+        ("", "all, legal hops only", masked),
+        ("unmasked", "all, without the mask", unmasked),
+        ("choice", "with a real choice", with_choice),
+    ];
+    always.into_iter().chain(unseen.map(|unseen| ("unseen", "not in the training games", unseen)))
+}
+
+pub(super) fn facts(evaluation: &Evaluation, games: u32) -> Value {
+    let mut facts = json!({ "games": games });
+    for (key, _, accuracy) in rows(evaluation) {
+        let part = if key.is_empty() { &mut facts } else { &mut facts[key] };
+        part["positions"] = accuracy.positions().into();
+        Accuracy::RANKS
+            .iter()
+            .zip(accuracy.shares())
+            .for_each(|(rank, share)| part[format!("top{rank}")] = share.into());
+    }
+    facts
+}
+
+pub(super) fn print(evaluation: &Evaluation) -> Result<()> {
+    let mut table = Rows::new(Format::Table);
+    let names =
+        ["positions".into(), "count".into()].into_iter().chain(Accuracy::RANKS.map(|rank| format!("top-{rank}")));
+    table.push(names.map(Cell::Text).collect())?;
+    for (_, title, accuracy) in rows(evaluation).filter(|(.., accuracy)| accuracy.positions() > 0) {
+        let shares = accuracy.shares().map(|share| Cell::Text(format!("{:5.1}%", 100.0 * share)));
+        table.push(
+            [Cell::Text(title.into()), Cell::Integer(accuracy.positions() as i64)].into_iter().chain(shares).collect(),
+        )?;
+    }
+    Ok(table.finish()?)
+}

@@ -1,0 +1,195 @@
+//! `blondie policy`.
+
+mod eval;
+mod reinforce;
+mod train;
+
+use std::fs::{self, File};
+use std::io::{self, BufWriter};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use blondie_draughts::VariantName;
+use blondie_draughts::pdn::{Cause, PdnError, Reader};
+use blondie_engine::{Genome, Kind, WeightFile};
+use blondie_evolution::Setting;
+use blondie_policy::{Archive, Settings};
+use tokio_util::sync::CancellationToken;
+
+use crate::exit::{Interrupted, Usage};
+use crate::player::{self, Name};
+use crate::{logging, output, signals, text};
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    Train(train::Arguments),
+    Eval(eval::Arguments),
+    Reinforce(reinforce::Arguments),
+}
+
+pub async fn execute(command: Command, log_format: logging::Format) -> Result<()> {
+    match command {
+        Command::Train(arguments) => until_a_signal(move |stop| train::execute(&arguments, stop, log_format)).await,
+        Command::Eval(arguments) => eval::execute(&arguments),
+        Command::Reinforce(arguments) => {
+            until_a_signal(move |stop| reinforce::execute(&arguments, stop, log_format)).await
+        }
+    }
+}
+
+/// Does some work on another thread. A signal asks it to stop, and it gets to save what it has.
+async fn until_a_signal(work: impl FnOnce(&CancellationToken) -> Result<()> + Send + 'static) -> Result<()> {
+    let (signal, stop) = (signals::first()?, CancellationToken::new());
+    let mut working = tokio::task::spawn_blocking({
+        let stop = stop.clone();
+        move || work(&stop)
+    });
+    tokio::select! {
+        done = &mut working => done?,
+        signal = signal => {
+            stop.cancel();
+            working.await?.and(Err(Interrupted { signal }.into()))
+        }
+    }
+}
+
+/// The flags that training and reinforcement share.
+#[derive(clap::Args)]
+struct Course {
+    /// The file to write the network to
+    #[arg(short, long, value_name = "MODEL")]
+    output: PathBuf,
+
+    /// Go on for this long, with the rate falling over that time
+    #[arg(long, value_name = "M", value_parser = minutes)]
+    minutes: Option<f64>,
+
+    /// The settings to start from: default, author, or a TOML file
+    #[arg(long, value_name = "NAME|FILE.toml", default_value = "default")]
+    preset: String,
+
+    /// Change a setting, such as network.filters=8. May be repeated
+    #[arg(long = "set", value_name = "KEY=VALUE")]
+    settings: Vec<String>,
+
+    /// The seed of every random draw [default: 1]
+    #[arg(long, value_name = "S")]
+    seed: Option<u64>,
+
+    /// Threads to work on [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1024))]
+    threads: Option<u32>,
+
+    /// Print the result as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+fn minutes(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|minutes| (0.001..=1e6).contains(minutes)).ok_or("give a number from 0.001 to a million")
+}
+
+impl Course {
+    /// Sets up the threads, and gives the settings. `length` is the key that `--minutes` lifts, unless it is set too.
+    fn begin(&self, length: &str) -> Result<Settings> {
+        let is_file = self.preset.contains(['.', '/', '\\']);
+        let mut changes = match is_file {
+            true => {
+                Setting::from_toml(&text::read_file(Path::new(&self.preset))?).with_context(|| self.preset.clone())?
+            }
+            false => vec![Setting::new("preset", &self.preset)],
+        };
+        for text in &self.settings {
+            changes.push(text.parse()?);
+        }
+        changes.extend(self.seed.map(|seed| Setting::new("seed", seed)));
+        let preset = changes.extract_if(.., |change| change.key() == "preset").last();
+        let mut settings = preset.map_or_else(|| Ok(Settings::default()), |preset| Settings::preset(&preset.text()))?;
+        for change in self.minutes.map(|_| Setting::new(length, 1_000_000_000)).iter().chain(&changes) {
+            settings.set(change.key(), &change.text())?;
+        }
+        settings.architecture()?;
+        // An hour's work should not end at a folder that does not exist.
+        let draft = beside(&self.output, ".part");
+        ensure!(!self.output.is_dir(), Usage(format!("{} is a folder; name a file", self.output.display())));
+        File::create(&draft)
+            .and_then(|_| fs::remove_file(&draft))
+            .with_context(|| format!("cannot write {}", self.output.display()))?;
+        rayon::ThreadPoolBuilder::new()
+            .num_threads(self.threads.map_or_else(crate::cores, |threads| threads as usize))
+            .build_global()?;
+        Ok(settings)
+    }
+
+    /// How far the course is, from 0 to 1.
+    fn progress(&self, by_count: f64, seconds: f64) -> f64 {
+        by_count.max(self.minutes.map_or(0.0, |minutes| seconds / (60.0 * minutes)))
+    }
+
+    fn save(&self, genome: Genome, origin: &serde_json::Value) -> Result<()> {
+        let bytes = WeightFile::new(genome, WeightFile::champion().search, origin.to_string()).to_bytes();
+        replace(&self.output, |file| io::Write::write_all(file, &bytes))
+    }
+}
+
+/// A path with something added to its name.
+fn beside(path: &Path, ending: &str) -> PathBuf {
+    let mut name = path.as_os_str().to_owned();
+    name.push(ending);
+    name.into()
+}
+
+/// Writes a file so that a crash leaves the old one whole.
+fn replace(path: &Path, write: impl FnOnce(&mut BufWriter<File>) -> io::Result<()>) -> Result<()> {
+    let draft = beside(path, ".part");
+    let written = File::create(&draft).map(BufWriter::new).and_then(|mut file| {
+        write(&mut file)?;
+        file.into_inner()?.sync_all()?;
+        fs::rename(&draft, path)
+    });
+    written.with_context(|| format!("cannot write {}", path.display()))
+}
+
+/// `policy` for the built-in network, or a path with or without `policy:`.
+fn model(name: &str) -> Result<WeightFile> {
+    let parts = Name::parse(name)?;
+    let file = match (&*parts.kind, parts.argument) {
+        _ if Path::new(name).is_file() => player::read(name)?,
+        ("policy", "") => WeightFile::policy(),
+        ("policy" | "file", path) => player::read(path)?,
+        _ => player::read(name)?,
+    };
+    ensure!(
+        matches!(file.genome.architecture().kind(), Kind::Policy(_)),
+        Usage(format!("{name} is not a policy network"))
+    );
+    Ok(file)
+}
+
+/// A file's games of English checkers. The others are left out, with a word about them.
+fn archive(path: &Path) -> Result<Archive> {
+    let (mut archive, mut left_out, mut first) = (Archive::default(), 0, None);
+    for (number, game) in (1..).zip(Reader::new(text::open(path)?)) {
+        let cause = match game {
+            Ok(game) if game.variant == VariantName::English => {
+                archive.add(game.start(), &game.moves);
+                let most = Archive::MAX_EXAMPLES;
+                ensure!(
+                    archive.training.len() <= most,
+                    Usage(format!("{} is over the limit of {most} moves", path.display()))
+                );
+                continue;
+            }
+            Ok(_) => "it is on 10x10".into(),
+            Err(error @ PdnError { cause: Cause::Input(_), .. }) => bail!("{}: {error}", path.display()),
+            Err(error) => error.to_string(),
+        };
+        left_out += 1;
+        first.get_or_insert(format!("game {number}: {cause}"));
+    }
+    first
+        .into_iter()
+        .for_each(|first| output::note(format_args!("Left out {left_out} of the games. The first is {first}")));
+    ensure!(archive.games != [0, 0], "{} has no game of English checkers with moves in it", path.display());
+    Ok(archive)
+}

@@ -1,0 +1,73 @@
+//! `blondie policy reinforce`.
+
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result};
+use blondie_engine::Kernel;
+use blondie_policy::Reinforcement;
+use serde_json::{Value, json};
+use tokio_util::sync::CancellationToken;
+
+use super::Course;
+use crate::logging;
+use crate::output::status::Status;
+use crate::output::{self, line};
+
+const SAVE_EVERY: Duration = Duration::from_secs(30);
+
+/// Improve a policy by policy gradient, on games against its earlier selves
+///
+/// It saves the network as it goes. To go on after a stop, give that file as the model.
+#[derive(clap::Args)]
+#[command(after_help = "Example:
+  blondie policy reinforce -o better.safetensors --minutes 5
+  blondie match policy:better.safetensors policy")]
+pub struct Arguments {
+    /// The network to start from: a file, or `policy` for the built-in one
+    #[arg(default_value = "policy")]
+    model: String,
+
+    #[command(flatten)]
+    course: Course,
+}
+
+pub fn execute(arguments: &Arguments, stop: &CancellationToken, log_format: logging::Format) -> Result<()> {
+    let (course, start) = (&arguments.course, super::model(&arguments.model)?);
+    let settings = course.begin("reinforce.rounds")?;
+    let mut learner =
+        Reinforcement::new(&settings, &start.genome, Kernel::from_env()?).context("it is not a policy network")?;
+    let mut origin = serde_json::from_str(&start.origin).ok().filter(Value::is_object).unwrap_or(json!({}));
+    let mut save = |learner: &Reinforcement| {
+        origin["reinforced"] =
+            json!({ "from": start.genome.hash().to_string(), "rounds": learner.rounds(), "settings": settings });
+        course.save(learner.genome(), &origin)
+    };
+    let (began, mut saved, mut status, mut score) = (Instant::now(), Instant::now(), Status::new(log_format), 0.0);
+    while let progress @ ..1.0 = course.progress(learner.progress(), began.elapsed().as_secs_f64())
+        && !stop.is_cancelled()
+    {
+        score += (learner.round(progress) - score) / learner.rounds().min(20) as f64;
+        status.show(progress, format!("round {}, scoring {score:.2} against its earlier selves", learner.rounds()));
+        if saved.elapsed() >= SAVE_EVERY {
+            save(&learner)?;
+            saved = Instant::now();
+        }
+    }
+    status.clear();
+    save(&learner)?;
+    let (rounds, seconds, path) =
+        (learner.rounds(), began.elapsed().as_secs_f64(), course.output.display().to_string());
+    if course.json {
+        return Ok(output::json(&json!({ "rounds": rounds, "seconds": seconds, "model": path }))?);
+    }
+    let start = if arguments.model == "policy" || arguments.model.contains(':') {
+        arguments.model.clone()
+    } else {
+        format!("policy:{}", arguments.model)
+    };
+    line(format_args!("  rounds  {rounds} in {}\n  model   {path}", output::duration(seconds)))?;
+    Ok(line(format_args!(
+        "\nTry next:\n  {}",
+        output::hint::program(&["match", &format!("policy:{path}"), &start]).join(" ")
+    ))?)
+}

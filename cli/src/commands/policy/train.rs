@@ -1,0 +1,151 @@
+//! `blondie policy train`.
+
+use std::fs::File;
+use std::io::BufReader;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, ensure};
+use blondie_policy::{Point, Training, evaluate};
+use serde_json::json;
+use tokio_util::sync::CancellationToken;
+
+use super::{Course, beside, eval, replace};
+use crate::exit::Usage;
+use crate::logging;
+use crate::output::chart::{self, Panel, Series};
+use crate::output::status::Status;
+use crate::output::{self, line};
+
+const CHECKPOINT_EVERY: Duration = Duration::from_secs(30);
+const POINTS: f64 = 50.0;
+
+/// Train a network to predict the moves of some games
+///
+/// It drops duplicate games, holds out a tenth of the rest, and ends with its accuracy on those. It keeps its state in
+/// MODEL.checkpoint, and the same command resumes from there.
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  blondie policy train OCA_2.0.pdn -o mine.safetensors --minutes 5
+  blondie policy train OCA_2.0.pdn -o large.safetensors --preset author")]
+pub struct Arguments {
+    /// The games
+    #[arg(value_name = "FILE.pdn")]
+    file: PathBuf,
+
+    #[command(flatten)]
+    course: Course,
+
+    /// Start afresh, whatever the checkpoint holds
+    #[arg(long)]
+    restart: bool,
+
+    /// Where to draw the loss and the accuracy [default: MODEL-training.svg]
+    #[arg(long, value_name = "FILE.svg|png")]
+    plot: Option<PathBuf>,
+
+    /// Words to keep in the file about where the games are from
+    #[arg(long, value_name = "TEXT")]
+    credit: Option<String>,
+}
+
+pub fn execute(arguments: &Arguments, stop: &CancellationToken, log_format: logging::Format) -> Result<()> {
+    let (course, settings) = (&arguments.course, arguments.course.begin("train.steps")?);
+    let plot = arguments.plot.clone().unwrap_or_else(|| beside(&course.output.with_extension(""), "-training.svg"));
+    chart::is_png(&plot)?;
+    let (archive, checkpoint) = (super::archive(&arguments.file)?, beside(&course.output, ".checkpoint"));
+    let [games, held_out] = archive.games;
+    ensure!(games > 0, "every game of {} is one that is held out; give more", arguments.file.display());
+    let (mut training, mut status) = (Training::new(&settings, &archive)?, Status::new(log_format));
+    status.say(&format!(
+        "Training {} weights on {games} games; {held_out} are held out, and {} duplicates dropped",
+        settings.architecture()?.weight_count(),
+        archive.duplicates
+    ));
+    if let (Ok(file), false) = (File::open(&checkpoint), arguments.restart) {
+        let unusable =
+            |error| Usage(format!("cannot resume from {}: {error}. --restart starts afresh", checkpoint.display()));
+        training = training.resume(BufReader::new(file)).map_err(unusable)?;
+        status.say(&format!("Resuming after step {}, from {}", training.steps(), checkpoint.display()));
+    }
+    let save = |training: &Training<'_>| {
+        replace(&checkpoint, |file| training.save(file))?;
+        let origin = json!({ "credit": arguments.credit, "games": archive.fingerprint(), "steps": training.steps(), "settings": settings });
+        course.save(training.genome(), &origin)
+    };
+
+    let (progress, mut saved) =
+        (|training: &Training<'_>| course.progress(training.progress(), training.seconds), Instant::now());
+    while let before @ ..1.0 = progress(&training)
+        && !stop.is_cancelled()
+    {
+        let began = Instant::now();
+        training.step(before);
+        training.seconds += began.elapsed().as_secs_f64();
+        if (POINTS * progress(&training)).floor() > (POINTS * before).floor() {
+            training.measure();
+        }
+        if saved.elapsed() >= CHECKPOINT_EVERY {
+            save(&training)?;
+            saved = Instant::now();
+        }
+        status.show(before, report(&training, progress(&training)));
+    }
+    status.clear();
+    save(&training)?;
+    if stop.is_cancelled() {
+        status.say(&format!("Stopped after step {}. The same command resumes the training.", training.steps()));
+        return Ok(());
+    }
+
+    draw(&plot, training.curve())?;
+    let (steps, seconds, genome) = (training.steps(), training.seconds, training.genome());
+    drop(training);
+    let evaluation = evaluate(&genome, &archive.held_out, Some(&archive.training)).filter(|_| held_out > 0);
+    if course.json {
+        let mut facts = evaluation.map_or(json!({}), |evaluation| eval::facts(&evaluation, held_out));
+        (facts["steps"], facts["seconds"], facts["training_games"]) = (steps.into(), seconds.into(), games.into());
+        facts["duplicates"] = archive.duplicates.into();
+        return Ok(output::json(&facts)?);
+    }
+    line(format_args!("  steps  {steps} in {}, {:.1} a second", output::duration(seconds), steps as f64 / seconds))?;
+    line(format_args!(
+        "  model  {}\n  plot   {}\n\nOn the {held_out} games that were held out:\n",
+        course.output.display(),
+        plot.display()
+    ))?;
+    evaluation.as_ref().map_or(Ok(()), eval::print)
+}
+
+fn report(training: &Training<'_>, progress: f64) -> String {
+    let figures = training.curve().last().map(|point| point.held_out.unwrap_or(point.training));
+    let figures = figures.map_or(String::new(), |[loss, top]| format!(", loss {loss:.3}, top-1 {:.1}%", 100.0 * top));
+    let left = output::duration(training.seconds * (1.0 - progress).max(0.0) / progress);
+    format!(
+        "step {}, {:.1} a second{figures}, {left} left",
+        training.steps(),
+        training.steps() as f64 / training.seconds
+    )
+}
+
+fn draw(path: &Path, curve: &[Point]) -> Result<()> {
+    let panel = |(part, title, unit): (usize, &str, &'static str)| {
+        let series = |label: &str, figures: fn(&Point) -> Option<[f64; 2]>| {
+            let points: Vec<_> =
+                curve.iter().filter_map(|point| Some((point.step as u32, figures(point)?[part]))).collect();
+            (!points.is_empty()).then(|| Series { label: label.into(), points, band: Vec::new() })
+        };
+        let series = [series("training", |point| Some(point.training)), series("held out", |point| point.held_out)];
+        Panel {
+            title: title.into(),
+            axis: "step",
+            unit,
+            series: series.into_iter().flatten().enumerate().collect(),
+            level: None,
+        }
+    };
+    chart::save(
+        path,
+        &[(0, "Loss", "cross-entropy"), (1, "Top-1 accuracy among the legal hops", "share of hops")].map(panel),
+    )
+}

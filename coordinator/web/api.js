@@ -1,0 +1,85 @@
+// Talks to the server, and says so when that fails.
+
+/** @typedef {Record<string, string | number | null | undefined>} Query */
+
+/** The server wants a token that the page does not have. */
+export class Unauthorised extends Error {}
+
+/** @param {Query} query */
+function encode(query) {
+  const given = Object.entries(query).filter(([, value]) => value !== null && value !== undefined);
+  return new URLSearchParams(given.map(([key, value]) => [key, String(value)])).toString();
+}
+
+/** The address of one of the pages. @param {string} page @param {Query} query */
+export const link = (page, query) => `#${page}?${encode(query)}`;
+
+/** @param {string} path @param {RequestInit} [options] */
+async function ask(path, options = {}) {
+  const token = sessionStorage.getItem("token");
+  const headers = { "content-type": "application/json", ...(token && { authorization: `Bearer ${token}` }) };
+  const response = await fetch(`api/${path}`, { ...options, headers }).catch(() => {
+    throw new Error("the server does not answer. If its run is done, `blondie ui` shows the same pages");
+  });
+  if (response.status === 401) throw new Unauthorised();
+  if (response.ok) return response;
+  throw new Error(await response.json().then((body) => body.error, () => `the server answers ${response.status}`));
+}
+
+/** @param {string} path @param {Query} [query] @returns {Promise<any>} */
+export const get = async (path, query = {}) => (await ask(`${path}?${encode(query)}`)).json();
+
+/** @param {string} path @param {object} body @returns {Promise<any>} */
+export const post = async (path, body) => (await ask(path, { method: "POST", body: JSON.stringify(body) })).json();
+
+/** Hands the user a file. @param {string} name @param {BlobPart} content */
+export function save(name, content) {
+  const href = URL.createObjectURL(new Blob([content], { type: "application/octet-stream" }));
+  Object.assign(document.createElement("a"), { href, download: name.replace(/[^\p{L}\p{N}.-]+/gu, "_") }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
+
+/** @param {string} name @param {string} path @param {Query} query */
+export const download = async (name, path, query) => save(name, await (await ask(`${path}?${encode(query)}`)).blob());
+
+/** Shows a failure at the top of the page, or with nothing takes it away. @param {unknown} [error] */
+export function trouble(error) {
+  if (error instanceof Unauthorised) return void dispatchEvent(new Event("unauthorised"));
+  const banner = /** @type {HTMLElement} */ (document.getElementById("trouble"));
+  const text = error instanceof Error ? error.message : "";
+  banner.hidden = !text;
+  banner.textContent = text && `${text[0].toUpperCase()}${text.slice(1)}.`;
+}
+
+/**
+ * Does some work now, and again a second after each time, until the user leaves the page. A hidden tab rests.
+ * @param {AbortSignal} left
+ * @param {() => Promise<void>} work
+ */
+export async function keepDoing(left, work) {
+  for (let first = true, failed = false; !left.aborted; first = false) {
+    try {
+      if (first || !document.hidden) await work();
+      if (failed && !left.aborted) trouble();
+      failed = false;
+    } catch (error) {
+      failed = true;
+      if (!left.aborted) trouble(error);
+    }
+    await new Promise((resolve) => setTimeout(resolve, 1000));
+  }
+}
+
+/**
+ * Calls `show` only when the facts differ from those of the time before.
+ * @template T
+ * @param {(facts: T) => unknown} show
+ */
+export function whenChanged(show) {
+  let shown = "";
+  return (/** @type {T} */ facts) => {
+    const text = JSON.stringify(facts);
+    if (text !== shown) show(facts);
+    shown = text;
+  };
+}

@@ -1,0 +1,191 @@
+// A board that shows positions, and on which a move is entered by clicks, by dragging or with the keyboard.
+
+import { fill, h, styled } from "./dom.js";
+
+/** @typedef {{ path: number[], captured: number[], written: string }} Move One path of a move. */
+
+/** @type {Record<string, string>} */
+const NAMES = { b: "black man", B: "black king", w: "white man", W: "white king", ".": "empty" };
+
+/** Where a square is drawn, from 0. @param {number} square @param {number} side @param {boolean} flipped */
+export function place(square, side, flipped) {
+  const index = flipped ? (side * side) / 2 - square : square - 1;
+  const row = Math.floor(index / (side / 2));
+  return { row, column: 2 * (index % (side / 2)) + ((row + 1) % 2) };
+}
+
+export class Board {
+  /** A letter for each square. */
+  #pieces = "";
+  #side = 8;
+  #flipped = false;
+  /** @type {Move[]} */
+  #legal = [];
+  /** The squares of the move so far. @type {number[]} */
+  #entered = [];
+  /** @type {{ last?: Move | null, hint?: Move | null }} */
+  #marks = {};
+  /** @type {HTMLButtonElement[]} */
+  #squares = [];
+
+  /**
+   * @param {(move: Move) => void} [played]
+   * @param {(moves: Move[]) => void} [ambiguous] Gets the moves that all end on the square that was picked.
+   */
+  constructor(played, ambiguous) {
+    this.played = played;
+    this.ambiguous = ambiguous;
+    this.element = h("div", { class: "board", role: "group", "aria-label": "Board", keydown: (event) => this.#press(event) });
+  }
+
+  /**
+   * @param {string} pieces
+   * @param {{ flipped: boolean, legal?: Move[], last?: Move | null, hint?: Move | null }} view
+   */
+  show(pieces, { flipped, legal = [], ...marks }) {
+    if (pieces.length !== this.#pieces.length || flipped !== this.#flipped) this.#lay(pieces.length, flipped);
+    [this.#pieces, this.#legal, this.#marks, this.#entered] = [pieces, legal, marks, []];
+    this.#draw();
+  }
+
+  /** Slides the piece that stands at the end of a move along it. @param {Move} move */
+  async slide({ path }) {
+    const piece = this.#squares[path[path.length - 1] - 1].firstElementChild;
+    if (!piece || matchMedia("(prefers-reduced-motion: reduce)").matches) return;
+    const [end, size] = [this.#place(path[path.length - 1]), this.element.clientWidth / this.#side];
+    const frames = path.map((square) => this.#place(square)).map(({ row, column }) => ({
+      translate: `${(column - end.column) * size}px ${(row - end.row) * size}px`,
+      zIndex: 3,
+      easing: "ease-in-out",
+    }));
+    await piece.animate(frames, Math.min(900, 200 * (path.length - 1))).finished.catch(() => {});
+  }
+
+  /** @param {number} square */
+  #place(square) {
+    return place(square, this.#side, this.#flipped);
+  }
+
+  /** @param {number} count @param {boolean} flipped */
+  #lay(count, flipped) {
+    [this.#side, this.#flipped] = [Math.sqrt(2 * count), flipped];
+    this.#squares = Array.from({ length: count }, (_, index) => {
+      const square = h("button", {
+        type: "button",
+        class: "square",
+        "data-square": index + 1,
+        tabindex: -1,
+        disabled: !this.played,
+        pointerdown: (event) => this.#grab(event, index + 1),
+        // A pointer's click has been dealt with when it went down.
+        click: (event) => event.detail === 0 && this.#pick(index + 1),
+      });
+      return styled(square, this.#place(index + 1));
+    });
+    fill(styled(this.element, { side: this.#side }), this.#squares);
+  }
+
+  #open() {
+    return this.#legal.filter(({ path }) => this.#entered.every((square, hop) => path[hop] === square));
+  }
+
+  /** The victims of the hops so far. */
+  #jumped() {
+    const passes = (/** @type {number} */ victim, /** @type {number} */ hop) => {
+      const [from, over, to] = [this.#entered[hop], victim, this.#entered[hop + 1]].map((square) => this.#place(square));
+      const share = (over.row - from.row) / (to.row - from.row);
+      return share > 0 && share < 1 && Math.abs(over.column - from.column - share * (to.column - from.column)) < 0.01;
+    };
+    return (this.#open()[0]?.captured ?? []).filter((victim) => this.#entered.slice(1).some((_, hop) => passes(victim, hop)));
+  }
+
+  #draw() {
+    const [entered, open, jumped] = [this.#entered, this.#open(), this.#jumped()];
+    const held = entered[entered.length - 1];
+    const first = held ?? open[0]?.path[0] ?? 1;
+    this.#squares.forEach((element, index) => {
+      const square = index + 1;
+      const letter = square === held ? this.#pieces[entered[0] - 1] : square === entered[0] ? "." : this.#pieces[index];
+      const states = {
+        movable: entered.length < 2 && this.#legal.some(({ path }) => path[0] === square),
+        held: square === held,
+        target: entered.length > 0 && open.some(({ path }) => path[entered.length] === square),
+        jumped: jumped.includes(square),
+        last: Boolean(this.#marks.last?.path.includes(square)),
+        hint: Boolean(this.#marks.hint?.path.includes(square)),
+      };
+      for (const [state, holds] of Object.entries(states)) element.classList.toggle(state, holds);
+      element.ariaLabel = `${square}, ${NAMES[letter]}${states.target ? ", a legal step" : states.movable ? ", can move" : ""}`;
+      element.tabIndex = square === first ? 0 : -1;
+      if (element.dataset.piece !== letter) fill(element, letter !== "." && h("span", { class: `piece ${NAMES[letter]}` }));
+      element.dataset.piece = letter;
+    });
+  }
+
+  /** Takes a square as the next of the move, as its end, or as a new start. @param {number} square */
+  #pick(square) {
+    const [open, hops] = [this.#open(), this.#entered.length];
+    const ending = hops > 0 ? open.filter(({ path }) => path[path.length - 1] === square && square !== this.#entered[hops - 1]) : [];
+    const distinct = ending.filter((move, index) => ending.findIndex((other) => String(other.captured) === String(move.captured)) === index);
+    if (hops > 0 && open.some(({ path }) => path[hops] === square)) {
+      this.#entered.push(square);
+      const whole = this.#open().find(({ path }) => path.length === hops + 1);
+      if (whole) return this.#finish(whole);
+    } else if (distinct.length === 1) {
+      return this.#finish(distinct[0]);
+    } else if (distinct.length > 1) {
+      this.ambiguous?.(distinct);
+    } else if (square !== this.#entered[hops - 1]) {
+      this.#entered = this.#legal.some(({ path }) => path[0] === square) ? [square] : [];
+    }
+    this.#draw();
+  }
+
+  /** @param {Move} move */
+  #finish(move) {
+    this.#entered = move.path;
+    this.#draw();
+    this.#legal = [];
+    this.played?.(move);
+  }
+
+  /** @param {PointerEvent} down @param {number} square */
+  #grab(down, square) {
+    if (down.button !== 0 || this.#legal.length === 0) return;
+    this.#pick(square);
+    const piece = this.#squares[square - 1].firstElementChild;
+    if (!(piece instanceof HTMLElement) || this.#entered[this.#entered.length - 1] !== square) return;
+    const drag = new AbortController();
+    const { signal } = drag;
+    const release = () => {
+      drag.abort();
+      piece.style.translate = piece.style.zIndex = "";
+    };
+    const follow = (/** @type {PointerEvent} */ event) => {
+      piece.style.translate = `${event.clientX - down.clientX}px ${event.clientY - down.clientY}px`;
+      piece.style.zIndex = "3";
+    };
+    const drop = (/** @type {PointerEvent} */ event) => {
+      release();
+      const target = this.#squares.findIndex((element) => element === document.elementFromPoint(event.clientX, event.clientY)) + 1;
+      if (target > 0 && target !== square && this.#legal.length > 0) this.#pick(target);
+    };
+    addEventListener("pointermove", follow, { signal });
+    addEventListener("pointerup", drop, { signal });
+    addEventListener("pointercancel", release, { signal });
+  }
+
+  /** Arrows move the focus, Enter and Space pick, and Escape starts the move again. @param {KeyboardEvent} event */
+  #press(event) {
+    if (event.key === "Escape" && this.#legal.length > 0) {
+      this.#entered = [];
+      return this.#draw();
+    }
+    const half = this.#side / 2;
+    const step = { ArrowLeft: -1, ArrowRight: 1, ArrowUp: -half, ArrowDown: half }[event.key];
+    const from = this.#squares.findIndex((element) => element === event.target);
+    if (step === undefined || from < 0) return;
+    event.preventDefault();
+    this.#squares[from + (this.#flipped ? -step : step)]?.focus();
+  }
+}

@@ -1,0 +1,88 @@
+// A stored game on a board, with the evaluation along it.
+
+import { get, link, save } from "./api.js";
+import { Board } from "./board.js";
+import { Chart } from "./chart.js";
+import { aside, button, card, fill, h, refill } from "./dom.js";
+import { moveList, reveal } from "./moves.js";
+
+/** @typedef {{ move: import("./board.js").Move | null, board: string, fen: string, value: number | null }} Step */
+/** @typedef {{ variant: string, first: string, tags: Record<string, string>, outcome: number, steps: Step[], pdn: string, judge: string }} Game */
+
+/** @type {import("./main.js").Page} */
+export async function replay(view, query, left) {
+  const [run, generation, number] = ["run", "generation", "game"].map((key) => query.get(key));
+  /** @type {Game} */
+  const game = await get("replay", { run, generation, game: number });
+  document.title = `Game ${number} of ${run} · Blondie`;
+  const { steps, tags } = game;
+  const moves = steps.flatMap((step) => step.move ?? []);
+  const [board, list, fen] = [new Board(), h("div"), h("code", { class: "fen" })];
+  const chart = new Chart(`The evaluation, by ${game.judge}`, { height: 130, range: [-1.05, 1.05], axis: "ply", pick: (wanted) => go(wanted) });
+  const onward = h("a", { class: "button" }, "Play from here");
+  const toggle = button("Play", () => (timer ? pause() : start()), { class: "primary", id: "autoplay" });
+  let [ply, timer] = [0, 0];
+
+  /** @param {number} wanted */
+  function show(wanted) {
+    const before = ply;
+    ply = Math.max(0, Math.min(wanted, moves.length));
+    const step = steps[ply];
+    board.show(step.board, { flipped: game.first === "black", last: step.move });
+    if (step.move && ply === before + 1) board.slide(step.move);
+    refill(list, moveList(moves, { current: ply, pick: go }));
+    reveal(list);
+    chart.rest(ply);
+    fen.textContent = step.fen;
+    onward.href = link("play", { variant: game.variant, fen: step.fen });
+    if (ply === moves.length) pause();
+  }
+
+  function pause() {
+    clearInterval(timer);
+    timer = 0;
+    toggle.textContent = "Play";
+  }
+
+  function start() {
+    timer = setInterval(() => show(ply + 1), 600);
+    toggle.textContent = "Pause";
+    show(ply === moves.length ? 0 : ply + 1);
+  }
+
+  /** @param {number} wanted */
+  function go(wanted) {
+    pause();
+    show(wanted);
+  }
+
+  const named = (/** @type {string} */ colour) => tags[colour].replace(/^(\d+)$/, "#$1");
+  const [first, second] = game.first === "black" ? ["Black", "White"] : ["White", "Black"];
+  const verdict = game.outcome === 0 ? "Drawn" : `${game.outcome > 0 ? first : second} won`;
+  const controls = h(
+    "div",
+    { class: "row centred" },
+    button("«", () => go(0), { "aria-label": "Start", id: "start" }),
+    button("‹", () => go(ply - 1), { "aria-label": "Back", id: "back" }),
+    toggle,
+    button("›", () => go(ply + 1), { "aria-label": "Forward", id: "forward" }),
+    button("»", () => go(moves.length), { "aria-label": "End", id: "end" }),
+  );
+  const origin = h("p", { class: "aside" }, h("a", { href: link("run", { name: run, generation }) }, `${run}, generation ${generation}`), `, game ${number}`);
+  const facts = aside(`${verdict} after ${moves.length} plies: ${tags.Termination.replace("_", " ")}. ${first} is at the bottom.`);
+  const tools = h("div", { class: "row" }, button("PDN", () => save(`${run}-${generation}-${number}.pdn`, game.pdn)), onward);
+  const side = h("div", { class: "stack" }, card(`${named(first)} v ${named(second)}`, [], origin, facts, list, fen, tools), chart.element);
+  fill(view, h("div", { class: "table-side" }, h("div", { class: "stack" }, board.element, controls), side));
+
+  const lead = (/** @type {Step} */ { value }, /** @type {number} */ index) => (value === null ? [] : [[index, first === "White" ? value : -value]]);
+  chart.show([{ label: `for ${first}`, colour: 0, points: steps.flatMap(lead) }]);
+  show(0);
+  left.addEventListener("abort", pause);
+  const press = (/** @type {KeyboardEvent} */ event) => {
+    const wanted = { ArrowLeft: ply - 1, ArrowRight: ply + 1, Home: 0, End: moves.length }[event.key];
+    if (wanted === undefined || event.altKey) return;
+    event.preventDefault();
+    go(wanted);
+  };
+  addEventListener("keydown", press, { signal: left });
+}

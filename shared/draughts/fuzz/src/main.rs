@@ -1,0 +1,21 @@
+//! No input may make a parser panic, and whatever is read must come back the same once it is written.
+#![no_main]
+
+use blondie_draughts::pdn::Reader;
+use blondie_draughts::{English, International, Position, Variant};
+
+fn check_fen<V: Variant>(text: &str) {
+    if let Ok(position) = text.parse::<Position<V>>() {
+        assert_eq!(position.to_string().parse(), Ok(position));
+    }
+}
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    check_fen::<English>(&String::from_utf8_lossy(bytes));
+    check_fen::<International>(&String::from_utf8_lossy(bytes));
+    for game in Reader::new(bytes).flatten() {
+        let again: Vec<_> = Reader::new(game.to_string().as_bytes()).collect();
+        let [Ok(again)] = &again[..] else { panic!("{game} is read back as {again:?}") };
+        assert_eq!((&again.moves, again.final_fen(), again.outcome), (&game.moves, game.final_fen(), game.outcome));
+    }
+});

@@ -1,0 +1,77 @@
+//! From the squares that somebody wrote to the legal move that they meant.
+
+use crate::moves::write_path;
+use crate::{Counting, Move, Position, Square, Variant};
+
+/// Why some squares are not one legal move.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum MoveError {
+    /// No legal move fits. These are the legal ones.
+    #[error("{}", if .0.is_empty() { "the game is over".into() } else { format!("the legal moves are {}", .0.join(" ")) })]
+    Illegal(Vec<String>),
+    /// These all fit.
+    #[error("it could be {}", .0.join(" or "))]
+    Ambiguous(Vec<String>),
+}
+
+/// The squares strictly between two on one diagonal, as bits.
+fn between<V: Variant>(from: Square, to: Square) -> Option<u64> {
+    let ((row, column), (last_row, last_column)) = (from.coordinates::<V>(), to.coordinates::<V>());
+    let towards = |start: u32, end: u32, steps: u32| if end > start { start + steps } else { start - steps };
+    let distance = Some(row.abs_diff(last_row)).filter(|&rows| rows == column.abs_diff(last_column))?;
+    let passed =
+        |steps| Some(Square::at::<V>(towards(row, last_row, steps), towards(column, last_column, steps))?.bit());
+    (1..distance).map(passed).sum()
+}
+
+/// Whether each leg jumps one of a capture's victims, and all are jumped. A king may touch down anywhere behind one.
+fn jumps_its_victims<V: Variant>(squares: &[Square], capture: Move) -> bool {
+    let victim =
+        |leg: &[Square]| Some(between::<V>(leg[0], leg[1])? & capture.captured().0).filter(|bit| bit.is_power_of_two());
+    squares.len() == capture.captured().size() as usize + 1
+        && squares.windows(2).map(victim).try_fold(0, |all, bit| Some(all | bit?)) == Some(capture.captured().0)
+}
+
+impl<V: Variant> Position<V> {
+    /// The legal move from the first of some squares to the last, by way of any between. A whole path is that move,
+    /// even if a longer one has the same ends.
+    pub fn find_move(&self, squares: &[Square]) -> Result<Move, MoveError> {
+        let mut fitting = self.legal_moves();
+        fitting.retain(|legal| matches!(squares, [from, .., to] if (*from, *to) == (legal.from(), legal.to())));
+        if let Some(&whole) = fitting.iter().find(|&&legal| jumps_its_victims::<V>(squares, legal)) {
+            return Ok(whole);
+        }
+        if squares.len() > 2 {
+            let passes = |path: &[Square]| {
+                let mut ahead = path.iter();
+                squares.iter().all(|square| ahead.any(|landing| landing == square))
+            };
+            let paths = self.paths();
+            fitting.retain(|legal| paths.iter().any(|(path, its)| its == legal && passes(path)));
+        }
+        match fitting[..] {
+            [only] => Ok(only),
+            [] => Err(MoveError::Illegal(self.written_moves(Counting::Merged))),
+            _ => Err(MoveError::Ambiguous(fitting.into_iter().map(|legal| self.written(legal)).collect())),
+        }
+    }
+
+    /// The legal move that a person typed, such as `11-15`, `11 15` or `9x27`.
+    pub fn read_move(&self, text: &str) -> Result<Move, MoveError> {
+        let numbers =
+            text.split(|c: char| c.is_whitespace() || "-–—−xX×:,".contains(c)).filter(|part| !part.is_empty());
+        let squares: Option<Vec<Square>> =
+            numbers.map(|number| Square::from_number::<V>(number.parse().ok()?)).collect();
+        self.find_move(&squares.unwrap_or_default())
+    }
+
+    /// A legal move as PDN has it: by its start and end, unless another move has those too.
+    pub fn written_briefly(&self, played: Move) -> String {
+        let is_capture = !played.captured().is_empty();
+        if is_capture && self.legal_moves().iter().any(|other| other.route() == played.route() && *other != played) {
+            return self.written(played);
+        }
+        write_path::<V>(&[played.from(), played.to()], is_capture)
+    }
+}

@@ -1,0 +1,146 @@
+//! Portable Draughts Notation: read as people write it, and written to the standard, version 3.0.
+//!
+//! ```
+//! use blondie_draughts::pdn::Reader;
+//!
+//! let mut games = Reader::new("1. 9-13 22-18 {a comment} 2. 11-15 18x11 *".as_bytes());
+//! let game = games.next().expect("there is a game")?;
+//! assert_eq!(game.moves.len(), 4);
+//! assert!(game.to_string().ends_with("1. 9-13 22-18 2. 11-15 18x11 *\n"));
+//! # Ok::<(), blondie_draughts::pdn::PdnError>(())
+//! ```
+
+mod lines;
+mod replay;
+mod syntax;
+mod tokens;
+mod write;
+
+use std::io::BufRead;
+
+use crate::{FenError, Move, MoveError, Outcome, Position, Variant, VariantName, with_variant};
+
+/// A game whose moves are legal. It displays as PDN.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct PdnGame {
+    /// Names and values. Those of the board, the set-up and the result are written from the other fields.
+    pub tags: Vec<(String, String)>,
+    /// The board.
+    pub variant: VariantName,
+    /// The main line.
+    pub moves: Vec<Move>,
+    /// The result for the side that opens a game on this board, if there is one.
+    pub outcome: Option<Outcome>,
+    /// What the reader had to assume or pass over, each with its line.
+    pub notes: Vec<(u64, String)>,
+    /// The first position as FEN, unless it is the start.
+    setup: Option<String>,
+}
+
+impl PdnGame {
+    /// A game without tags. The moves must be legal.
+    pub fn new<V: Variant>(start: Position<V>, moves: Vec<Move>, outcome: Option<Outcome>) -> Self {
+        let setup = (start != Position::start()).then(|| start.to_string());
+        Self { tags: Vec::new(), variant: V::NAME, moves, outcome, notes: Vec::new(), setup }
+    }
+
+    /// The same game with one more tag.
+    #[must_use]
+    pub fn with_tag(mut self, name: &str, value: impl ToString) -> Self {
+        self.tags.push((name.into(), value.to_string()));
+        self
+    }
+
+    /// The same game with the tags that name the side that opens a game on this board, and the other side.
+    #[must_use]
+    pub fn with_players(self, first: &str, second: &str) -> Self {
+        let opener = with_variant!(self.variant, V => V::FIRST);
+        self.with_tag(&opener.to_string(), first).with_tag(&(!opener).to_string(), second)
+    }
+
+    /// The first position. `V` must be the game's board.
+    pub fn start<V: Variant>(&self) -> Position<V> {
+        self.setup.as_deref().and_then(|fen| fen.parse().ok()).unwrap_or_else(Position::start)
+    }
+
+    /// The last position.
+    pub fn final_fen(&self) -> String {
+        with_variant!(self.variant, V => self.moves.iter().fold(self.start::<V>(), |at, &played| at.after(played)).to_string())
+    }
+}
+
+/// Why one game of a file cannot be had.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("line {line}: {cause}")]
+#[non_exhaustive]
+pub struct PdnError {
+    /// Where, from 1.
+    pub line: u64,
+    /// What.
+    pub cause: Cause,
+}
+
+/// What is wrong with a game.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Cause {
+    /// The text is not PDN, or is over a limit.
+    #[error("{0}")]
+    Syntax(String),
+    /// The set-up position is not one.
+    #[error("bad FEN: {0}")]
+    Fen(FenError),
+    /// The game is of a kind that is not played here.
+    #[error("unsupported variant: {0}; only English checkers (GameType 21) and international draughts (20) are played")]
+    Variant(String),
+    /// A move is illegal or ambiguous.
+    #[error("{} move, ply {ply}: {written} in {fen}; {error}{hint}", if matches!(.error, MoveError::Ambiguous(_)) { "ambiguous" } else { "illegal" })]
+    #[non_exhaustive]
+    Move {
+        /// Its number, from 1.
+        ply: usize,
+        /// The move as it stands in the file.
+        written: String,
+        /// The position before it.
+        fen: String,
+        /// The moves that were possible.
+        error: MoveError,
+        /// What else may be the cause.
+        hint: &'static str,
+    },
+    /// The rest of the file cannot be read.
+    #[error("cannot read on: {0}")]
+    Input(String),
+}
+
+/// The games of a stream, one at a time. A bad game does not keep the next from being read.
+///
+/// Each line is taken as UTF-8, or else as Latin-1.
+pub struct Reader<R> {
+    games: syntax::Games<R>,
+    variant: Option<VariantName>,
+    latest: VariantName,
+}
+
+impl<R: BufRead> Reader<R> {
+    /// Works the board out from each game that does not name it.
+    pub fn new(source: R) -> Self {
+        Self { games: syntax::Games::new(source), variant: None, latest: VariantName::English }
+    }
+
+    /// Takes this board for each game that does not name one.
+    #[must_use]
+    pub fn with_variant(self, variant: Option<VariantName>) -> Self {
+        Self { variant, ..self }
+    }
+}
+
+impl<R: BufRead> Iterator for Reader<R> {
+    type Item = Result<PdnGame, PdnError>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        let game = self.games.next()?.and_then(|text| text.replay(self.variant, self.latest));
+        Some(game.inspect(|game| self.latest = game.variant))
+    }
+}

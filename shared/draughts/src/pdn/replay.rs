@@ -1,0 +1,178 @@
+//! Plays a game's text through on the board that it is for, and works out which that is.
+
+use super::syntax::{GameText, Written, result};
+use super::tokens::Mark;
+use super::{Cause, PdnError, PdnGame};
+use crate::{Color, FenError, Move, MoveError, Position, Square, Variant, VariantName, with_variant};
+
+/// The kinds of draughts that the tag GameType has numbers for, but which are not played here.
+const OTHERS: [(u32, &str); 12] = [
+    (22, "Italian"),
+    (23, "pool"),
+    (24, "Spanish"),
+    (25, "Russian"),
+    (26, "Brazilian"),
+    (27, "Canadian"),
+    (28, "Portuguese"),
+    (29, "Czech"),
+    (30, "Turkish"),
+    (31, "Thai"),
+    (40, "Frisian"),
+    (41, "Spantsiretti"),
+];
+
+/// One way to read a game.
+#[derive(Clone, Copy)]
+struct Reading {
+    variant: VariantName,
+    /// Whether a1 is on Black's side, as where the side that opens is drawn at the bottom.
+    turned: bool,
+    /// The side to move, where the FEN has a `?` for it.
+    turn: Color,
+}
+
+impl Mark {
+    fn square<V: Variant>(self, turned: bool) -> Option<Square> {
+        match self {
+            Self::Number(number) => Square::from_number::<V>(number),
+            Self::Algebraic { file, rank } => {
+                let square = Square::at::<V>(7 - u32::from(rank), file.into()).filter(|_| V::SIDE == 8)?;
+                Some(if turned { square.turned::<V>() } else { square })
+            }
+        }
+    }
+}
+
+impl GameText {
+    /// The board that the tags name, if they do.
+    fn named_variant(&self) -> Result<Option<VariantName>, PdnError> {
+        let foreign = |line, name: String| Err(PdnError { line, cause: Cause::Variant(name) });
+        let brief = |text: &str| format!("{:?}", text.chars().take(40).collect::<String>());
+        if let Some((line, kind)) = self.tag("GameType").filter(|(_, kind)| *kind != "?") {
+            return match kind.split(',').next().unwrap_or_default().trim().parse() {
+                Ok(20) => Ok(Some(VariantName::International)),
+                Ok(21) => Ok(Some(VariantName::English)),
+                number => match OTHERS.iter().find(|(known, _)| Ok(*known) == number) {
+                    Some((number, name)) => foreign(line, format!("{name} draughts (GameType {number})")),
+                    None => foreign(line, format!("GameType {}", brief(kind))),
+                },
+            };
+        }
+        let Some((line, name)) = self.tag("Variant") else { return Ok(None) };
+        match &*name.to_lowercase() {
+            "english" | "american" | "american/english" | "checkers" => Ok(Some(VariantName::English)),
+            "international" => Ok(Some(VariantName::International)),
+            "standard" | "from position" | "?" => Ok(None),
+            _ => foreign(line, brief(name)),
+        }
+    }
+
+    fn fen(&self) -> Option<(u64, &str)> {
+        self.setup.as_ref().map(|(line, fen)| (*line, fen.as_str())).or_else(|| self.tag("FEN"))
+    }
+
+    fn is_algebraic(&self) -> bool {
+        self.moves.first().is_some_and(|first| matches!(first.marks[0], Mark::Algebraic { .. }))
+    }
+
+    /// An error comes with how far the reading got.
+    fn play<V: Variant>(&self, reading: Reading, hint: &'static str) -> Result<PdnGame, (usize, PdnError)> {
+        let mut notes = Vec::new();
+        let start = match self.fen() {
+            None => Position::<V>::start(),
+            Some((line, fen)) => {
+                let fen = fen.replacen("?:", if reading.turn == Color::White { "W:" } else { "B:" }, 1);
+                // Collections of checkers problems leave out a K now and then.
+                let mend = |error: FenError| {
+                    let mended = Position::read_fen(&fen, V::NAME == VariantName::English)?;
+                    notes.push((line, format!("took the FEN for {mended}, though {error}")));
+                    Ok(mended)
+                };
+                fen.parse().or_else(mend).map_err(|error| (0, PdnError { line, cause: Cause::Fen(error) }))?
+            }
+        };
+        let (mut position, mut moves, mut rest) =
+            (start, Vec::<Move>::with_capacity(self.moves.len()), &self.moves[..]);
+        while let [first, ..] = rest {
+            // Each leg of a jump may be written as a move of its own.
+            let goes_on = |legs: &&[Written]| legs[0].marks.last() == legs[1].marks.first() && position.must_capture();
+            let (legs, later) = rest.split_at(1 + rest.windows(2).take_while(goes_on).count());
+            let marks = first.marks[..1].iter().chain(legs.iter().flat_map(|leg| &leg.marks[1..]));
+            let squares: Option<Vec<Square>> = marks.map(|mark| mark.square::<V>(reading.turned)).collect();
+            let played = position.find_move(&squares.unwrap_or_default()).map_err(|error| {
+                let written = legs.iter().take(20).map(Written::text).collect::<Vec<_>>().join(" ");
+                let hint = if matches!(error, MoveError::Illegal(_)) && (moves.is_empty() || self.is_algebraic()) {
+                    hint
+                } else {
+                    ""
+                };
+                let cause = Cause::Move { ply: moves.len() + 1, written, fen: position.to_string(), error, hint };
+                (moves.len() + 1, PdnError { line: first.line, cause })
+            })?;
+            moves.push(played);
+            (position, rest) = (position.after(played), later);
+        }
+        Ok(PdnGame { notes, ..PdnGame::new(start, moves, None) })
+    }
+
+    /// The readings that are possible, likeliest first.
+    fn readings(&self, given: Option<VariantName>, latest: VariantName) -> Vec<Reading> {
+        let (english, international) = (VariantName::English, VariantName::International);
+        let is_large = |(_, fen): (u64, &str)| {
+            fen.split(|c: char| !c.is_ascii_digit()).any(|number| number.parse().is_ok_and(|square: u32| square > 32))
+        };
+        let variants = match given {
+            Some(variant) => vec![variant],
+            None if self.is_algebraic() => vec![english],
+            None if self.fen().is_some_and(is_large) => vec![international],
+            None if self.moves.is_empty() && latest == english => vec![english],
+            None => vec![latest, if latest == english { international } else { english }],
+        };
+        let turnings = &[false, true][..1 + usize::from(self.is_algebraic())];
+        let turns =
+            &[Color::White, Color::Black][..1 + usize::from(self.fen().is_some_and(|(_, fen)| fen.contains("?:")))];
+        let of = |variant| {
+            turnings.iter().flat_map(move |&turned| turns.iter().map(move |&turn| Reading { variant, turned, turn }))
+        };
+        variants.into_iter().flat_map(of).collect()
+    }
+
+    /// `given` is the board of a game that names none. Without it, `latest` is preferred where either fits.
+    pub fn replay(mut self, given: Option<VariantName>, latest: VariantName) -> Result<PdnGame, PdnError> {
+        let given = self.named_variant()?.or(given);
+        let hint = if given.is_none() { ". No tag names its rules, so it may be another kind of draughts" } else { "" };
+        let (mut games, mut furthest) = (Vec::new(), None::<(usize, PdnError)>);
+        for reading in self.readings(given, latest) {
+            match with_variant!(reading.variant, V => self.play::<V>(reading, hint)) {
+                Ok(game) => games.push(game),
+                Err(failure) if furthest.as_ref().is_none_or(|(reach, _)| failure.0 > *reach) => {
+                    furthest = Some(failure)
+                }
+                Err(_) => {}
+            }
+        }
+        let mut games = games.into_iter();
+        let mut game = match (games.next(), furthest) {
+            (Some(game), _) => game,
+            (None, failure) => return Err(failure.expect("there is always a reading").1),
+        };
+        let is_unsure =
+            given.is_none() && (self.is_algebraic() || self.moves.is_empty() && game.variant == VariantName::English);
+        match games.next() {
+            Some(other) if other.variant == game.variant => {
+                self.notes.push((
+                    self.line,
+                    format!("the game can be read in two ways; took it to end in {}", game.final_fen()),
+                ));
+            }
+            other if other.is_some() || is_unsure => {
+                self.notes.push((self.line, format!("no tag names the board; took it for {}", game.variant)));
+            }
+            _ => {}
+        }
+        game.outcome = self.outcome.or_else(|| result(self.tag("Result")?.1)?);
+        game.tags = self.tags.into_iter().map(|(_, name, value)| (name, value)).collect();
+        game.notes.extend(self.notes);
+        Ok(game)
+    }
+}

@@ -1,0 +1,170 @@
+//! The words of PDN, one at a time from the front of a line.
+
+use std::fmt;
+
+const MAX_TAG_BYTES: usize = 16 << 10;
+const MAX_WORD_BYTES: usize = 256;
+const QUOTES: [char; 4] = ['"', '“', '”', '„'];
+
+/// A square as it was written, or a move's number.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Mark {
+    Number(u32),
+    /// Each from 0.
+    Algebraic {
+        file: u8,
+        rank: u8,
+    },
+}
+
+impl fmt::Display for Mark {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Self::Number(number) => number.fmt(f),
+            Self::Algebraic { file, rank } => write!(f, "{}{}", char::from(b'a' + file), rank + 1),
+        }
+    }
+}
+
+pub(super) enum Token<'a> {
+    Mark(Mark),
+    /// `-` or `x`, in any spelling.
+    Separator(char),
+    Dot,
+    Draw,
+    Asterisk,
+    Tag(&'a str, String),
+    /// A set-up in the middle of a game, as FEN.
+    Setup(&'a str),
+    CommentStart,
+    VariationStart,
+    VariationEnd,
+    /// A move's strength, a glyph or the like.
+    Annotation,
+    /// Letters that are no move.
+    Word(&'a str),
+    Wrong(String),
+}
+
+pub(super) fn is_blank(c: char) -> bool {
+    c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}' | '\u{1a}')
+}
+
+fn take_while<'a>(rest: &mut &'a str, wanted: impl Fn(char) -> bool) -> &'a str {
+    let (taken, tail) = rest.split_at(rest.find(|c| !wanted(c)).unwrap_or(rest.len()));
+    *rest = tail;
+    taken
+}
+
+fn algebraic(text: &str) -> Option<Mark> {
+    match *text.as_bytes() {
+        [_, _, b'0'..=b'9', ..] => None,
+        [file @ (b'a'..=b'h' | b'A'..=b'H'), rank @ b'1'..=b'8', ..] => {
+            Some(Mark::Algebraic { file: file.to_ascii_lowercase() - b'a', rank: rank - b'1' })
+        }
+        _ => None,
+    }
+}
+
+/// Whether a line starts with a well-formed tag, and so with a game's header.
+pub(super) fn starts_with_tag(line: &str) -> bool {
+    let Some(mut rest) = line.trim_start_matches(is_blank).strip_prefix('[') else { return false };
+    !take_while(&mut rest, |c| c.is_ascii_alphanumeric()).is_empty() && rest.trim_start().starts_with(QUOTES)
+}
+
+/// A value ends at a quote before a `]`, so that quotes within it need no escape.
+fn tag<'a>(rest: &mut &'a str) -> Token<'a> {
+    take_while(rest, is_blank);
+    let name = take_while(rest, |c| c.is_alphanumeric() || c == '_');
+    take_while(rest, is_blank);
+    let is_closed = |inside: &str| {
+        inside
+            .trim_end()
+            .strip_suffix(QUOTES)
+            .is_some_and(|value| (value.len() - value.trim_end_matches('\\').len()) % 2 == 0)
+    };
+    let ends = || rest.bytes().take(MAX_TAG_BYTES).enumerate().filter(|(_, byte)| *byte == b']').map(|(end, _)| end);
+    let end = ends().find(|&end| !rest.starts_with(QUOTES) || is_closed(&rest[..end])).or_else(|| ends().last());
+    let Some(end) = end.filter(|_| name.len() <= MAX_WORD_BYTES) else {
+        *rest = "";
+        return Token::Wrong(format!("a tag is not closed, or is over {MAX_TAG_BYTES} bytes; write [Name \"value\"]"));
+    };
+    let quoted = rest[..end].trim_end();
+    *rest = &rest[end + 1..];
+    let bare = quoted.strip_prefix(QUOTES).map_or(quoted, |value| value.strip_suffix(QUOTES).unwrap_or(value));
+    let (mut value, mut letters) = (String::with_capacity(bare.len()), bare.chars().peekable());
+    while let Some(letter) = letters.next() {
+        value.push(letters.next_if(|next| letter == '\\' && matches!(next, '"' | '\\')).unwrap_or(letter));
+    }
+    // Such as a clock's `[%clk 0:10]` outside a comment.
+    if name.is_empty() { Token::Annotation } else { Token::Tag(name, value) }
+}
+
+fn word<'a>(rest: &mut &'a str) -> Token<'a> {
+    let word = take_while(rest, |c| c.is_alphanumeric() || c == '\'');
+    match word {
+        _ if word.len() > MAX_WORD_BYTES => Token::Wrong(format!("a word is over {MAX_WORD_BYTES} bytes")),
+        _ if word.contains(|c: char| c.is_numeric()) => Token::Wrong(format!("{word:?} is not a move")),
+        _ => Token::Word(word),
+    }
+}
+
+/// The next token, or `None` at the end of the line. `in_move` says that a square came last.
+pub(super) fn next<'a>(rest: &mut &'a str, in_move: bool) -> Option<Token<'a>> {
+    let is_attached = take_while(rest, is_blank).is_empty() && in_move;
+    let first = rest.chars().next()?;
+    if matches!(first, '1' | '0' | '½')
+        && let Some(tail) = ["1/2", "½", "0.5"].into_iter().find_map(|half| rest.strip_prefix(half))
+    {
+        let other_half = tail.trim_start().strip_prefix(['-', '–', ':']).map(str::trim_start);
+        *rest = other_half.and_then(|other| other.strip_prefix(&rest[..rest.len() - tail.len()])).unwrap_or(tail);
+        return Some(Token::Draw);
+    }
+    if first.is_ascii_digit() {
+        let digits = take_while(rest, |c| c.is_ascii_digit());
+        let number = digits.parse().ok().filter(|_| digits.len() <= 5).map(Mark::Number);
+        return Some(number.map_or_else(|| Token::Wrong("a number has over five digits".into()), Token::Mark));
+    }
+    if let Some(mark) = algebraic(rest) {
+        if is_attached {
+            return Some(Token::Separator('-'));
+        }
+        *rest = &rest[2..];
+        return Some(Token::Mark(mark));
+    }
+    let (whole, tail) = (*rest, &rest[first.len_utf8()..]);
+    *rest = tail;
+    Some(match first {
+        'x' | 'X' if in_move && (algebraic(tail).is_some() || !tail.starts_with(char::is_alphabetic)) => {
+            Token::Separator('x')
+        }
+        '×' | ':' if in_move => Token::Separator('x'),
+        '-' | '–' | '—' | '−' | '‑' => Token::Separator('-'),
+        '.' | '…' => Token::Dot,
+        // Older files mark a forced move so.
+        '*' if is_attached && !tail.trim().is_empty() => Token::Annotation,
+        '*' => Token::Asterisk,
+        '[' => tag(rest),
+        '{' => Token::CommentStart,
+        '}' => Token::Wrong("a } closes no comment; comments cannot be nested".into()),
+        '(' => Token::VariationStart,
+        ')' => Token::VariationEnd,
+        '%' | ';' => return None,
+        '$' => {
+            take_while(rest, |c| c.is_ascii_digit());
+            Token::Annotation
+        }
+        '/' if tail.get(..3).is_some_and(|start| start.eq_ignore_ascii_case("FEN")) => {
+            let (fen, after) = tail.split_once('/').unwrap_or((tail, ""));
+            *rest = after;
+            Token::Setup(fen)
+        }
+        '!' | '?' | '+' | '#' | '=' | ',' | ':' | '`' => Token::Annotation,
+        '\0' => Token::Wrong("the file is not text, or is UTF-16 without a byte order mark".into()),
+        _ if first.is_alphabetic() => {
+            *rest = whole;
+            word(rest)
+        }
+        _ => Token::Wrong(format!("{first:?} has no meaning here")),
+    })
+}

@@ -1,0 +1,112 @@
+//! The rules of 10x10: published leaf counts, reported cases, and the FMJD's draws.
+#![allow(clippy::unwrap_used)]
+
+use blondie_draughts::{Counting, DrawRules, Ending, Game, International, Move, Outcome, Position};
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+type Board = Position<International>;
+
+fn rows(table: &str) -> Vec<Vec<&str>> {
+    table.lines().skip(1).map(|line| line.split('\t').collect()).collect()
+}
+
+fn assert_perft(duplicates: &str, counting: Counting, count: usize) {
+    let mut rows = rows(include_str!("data/international-perft.tsv"));
+    rows.retain(|row| row[2] == duplicates);
+    assert_eq!(rows.len(), count);
+    for row in rows {
+        assert_eq!(row[3].parse::<Board>().unwrap().perft(row[0].parse().unwrap(), counting).to_string(), row[1], "{row:?}");
+    }
+}
+
+#[test]
+fn perft_matches_every_merged_row_below_500_million() {
+    assert_perft("merged", Counting::Merged, 29);
+}
+
+#[test]
+fn perft_matches_every_row_of_all_paths_below_500_million() {
+    assert_perft("kept", Counting::AllPaths, 24);
+}
+
+#[test]
+fn reported_cases_have_the_expected_moves() {
+    let rows = rows(include_str!("data/international-moves.tsv"));
+    assert_eq!(rows.len(), 9);
+    for row in rows {
+        let mut moves = row[2].parse::<Board>().unwrap().written_moves(Counting::AllPaths);
+        moves.sort();
+        assert_eq!(moves.join(" "), row[3], "{}: {}", row[0], row[4]);
+    }
+}
+
+#[test]
+fn hundreds_of_captures_are_listed_played_and_stored() {
+    let position: Board = "W:WK1,K2,K3,K4,K5,K6,K16,K26,K36,K46,K47,K48,K49,K50:B7,8,9,10,17,18,19,20,27,28,29,30,37,38,39,40".parse().unwrap();
+    let (paths, legal) = (position.paths(), position.legal_moves());
+    assert!(paths.len() > 300 && position.perft(1, Counting::AllPaths) == paths.len() as u64, "{}", paths.len());
+    assert!(paths.iter().all(|(path, played)| position.find_move(path) == Ok(*played) && legal.contains(played)));
+    let mut game = Game::from_position(DrawRules::threefold(100), position);
+    game.play(legal.len() - 1);
+    assert_eq!(position.decode(&game.record().moves).unwrap(), legal[legal.len() - 1..]);
+}
+
+/// Plays on with no capture and no repetition, and with kings alone, until the game ends.
+fn drift(fen: &str) -> (u32, Ending) {
+    let mut game = Game::from_position(DrawRules::new(1000, false), fen.parse::<Board>().unwrap());
+    while game.ending().is_none() {
+        let is_calm = |&played: &Move| {
+            let next = game.position().after(played);
+            let threatens = next.with_turn(!next.turn()).must_capture();
+            game.position().kings().contains(played.from()) && !next.must_capture() && !threatens && !game.line().contains(&next)
+        };
+        game.play_move(game.legal().iter().copied().find(is_calm).unwrap());
+    }
+    let record = game.record();
+    assert_eq!(record.outcome, Outcome::Draw);
+    (record.plies, record.ending)
+}
+
+#[test]
+fn the_federations_draws_come_on_their_move() {
+    assert_eq!(drift("W:WK47,K48:BK2,K3"), (50, Ending::KingMoves));
+    assert_eq!(drift("W:WK47,45,50,49:BK4"), (50, Ending::KingMoves));
+    for three in ["W:WK47,K48,K49:BK1", "W:WK47,K48,50:BK2", "B:WK47:BK2,5,15"] {
+        assert_eq!(drift(three), (32, Ending::LoneKing), "{three}");
+    }
+    for fewer in ["W:WK47,K48:BK1", "W:WK47,50:BK2", "W:WK47:BK2"] {
+        assert_eq!(drift(fewer), (10, Ending::LoneKing), "{fewer}");
+    }
+
+    let mut game = Game::from_position(DrawRules::new(1000, true), "W:WK47,45:BK4,6".parse::<Board>().unwrap());
+    for written in ["47-42", "4-9", "42-47", "9-4"].repeat(2) {
+        assert_eq!(game.ending(), None);
+        game.play_move(game.position().read_move(written).unwrap());
+    }
+    assert_eq!(game.ending(), Some(Ending::Repetition));
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 200, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn the_short_cuts_agree_with_the_list_of_moves(picks in prop::collection::vec(any::<u16>(), 200)) {
+        let (mut position, mut earlier) = (Board::start(), vec![Move::default()]);
+        for pick in picks {
+            let legal = position.legal_moves();
+            prop_assert_eq!(position.can_move(), !legal.is_empty());
+            let Some(&played) = legal.get(usize::from(pick) % legal.len().max(1)) else { break };
+            prop_assert_eq!(position.must_capture(), !played.captured().is_empty());
+            let mut by_path: Vec<Move> = position.paths().into_iter().map(|(_, legal)| legal).collect();
+            by_path.retain(|listed| !legal.contains(listed));
+            prop_assert!(by_path.is_empty());
+            for &other in earlier.iter().rev().take(60) {
+                prop_assert_eq!(position.allows_quiet(other), legal.contains(&other) && other.captured().is_empty());
+            }
+            prop_assert_eq!(position.turned().after(played.turned::<International>()), position.after(played).turned());
+            earlier.extend(legal);
+            position = position.after(played);
+        }
+    }
+}

@@ -1,0 +1,69 @@
+//! A run that starts from given networks.
+
+use blondie_engine::{Genome, Kind};
+
+use super::{Config, ConfigError, MethodSettings, Setting};
+
+fn layers_of(genome: &Genome) -> Vec<Setting> {
+    let architecture = genome.architecture();
+    let own = match architecture.kind() {
+        Kind::Scorer { history, activation } => {
+            [Setting::new("network.history", history), Setting::new("network.activation", activation.name())]
+        }
+        _ => [
+            Setting::new("network.inputs", architecture.inputs().name()),
+            Setting::new("network.subsquares", format!("{:?}", architecture.subsquares())),
+        ],
+    };
+    let hidden = Setting::new("network.hidden", format!("{:?}", architecture.hidden()));
+    [Setting::new("variant", architecture.variant())].into_iter().chain(own).chain([hidden]).collect()
+}
+
+impl Config {
+    /// What stands between two players in `start.from`.
+    pub const PLAYER_SEPARATOR: &str = " | ";
+
+    /// What `start.from` names. Such a run begins with [`crate::Evolution::starting_from_all`].
+    pub fn starts_from(&self) -> Option<&str> {
+        self.arena()?.start.as_deref()
+    }
+
+    /// Whether the preset's method evolves networks of this kind.
+    fn evolves(&self, genome: &Genome) -> bool {
+        matches!(
+            (&self.method, genome.architecture().kind()),
+            (MethodSettings::Genetic(_), Kind::Scorer { .. })
+                | (MethodSettings::Gauntlet(_), Kind::Linear | Kind::Layered)
+                | (MethodSettings::Blondie(_) | MethodSettings::Strategy(_), Kind::Layered)
+        )
+    }
+
+    /// The settings that fit this preset to a genome that a run starts from.
+    pub fn settings_for(&self, genome: &Genome) -> Vec<Setting> {
+        let mut settings = if self.evolves(genome) { layers_of(genome) } else { Vec::new() };
+        if self.values.contains_key("network.mirrored") {
+            settings.push(Setting::new("network.mirrored", genome.is_mirrored()));
+        }
+        settings
+    }
+
+    pub(crate) fn check_models(&self, models: &[Genome]) -> Result<(), ConfigError> {
+        let most = self.values.get("population.size").and_then(|size| size.as_u64()).unwrap_or(1);
+        if models.len() as u64 > most {
+            return Err(ConfigError::value(
+                "start.from",
+                format!("names {} networks, and this run takes {most}", models.len()),
+            ));
+        }
+        for model in models {
+            if !self.evolves(model) {
+                let problem = format!("names a kind of network that {} does not evolve", self.preset_name());
+                return Err(ConfigError::value("start.from", problem));
+            }
+            if let Some((key, ours, its)) = self.differences(&self.with(&layers_of(model))?).pop() {
+                return Err(ConfigError::value(key, format!("is {ours}, and the network to start from has {its}")));
+            }
+        }
+        Ok(())
+    }
+}

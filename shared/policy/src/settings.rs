@@ -1,0 +1,140 @@
+//! The network's sizes, and how it is trained.
+
+use blondie_engine::{Architecture, ArchitectureError, Inputs, PolicyShape};
+use serde::{Deserialize, Serialize};
+
+/// Every setting of `policy train` and `policy reinforce`. `docs/policy.md` explains them.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Settings {
+    pub(crate) seed: u64,
+    pub(crate) network: Network,
+    pub(crate) train: Train,
+    pub(crate) reinforce: Reinforce,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Network {
+    inputs: String,
+    inceptions: u32,
+    kernels: u32,
+    filters: u32,
+    highways: u32,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Train {
+    pub steps: u64,
+    pub batch: usize,
+    pub rate: f64,
+    pub final_rate: f64,
+    pub l2: f64,
+    pub keep: f64,
+    pub masked: f64,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Reinforce {
+    pub rounds: u64,
+    pub games: usize,
+    pub batch: usize,
+    pub rate: f64,
+    pub opponents_every: u64,
+}
+
+/// Why some settings cannot be had.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum SettingsError {
+    /// There is no such named setting.
+    #[error("unknown preset {0:?}; the policy's presets are default and author")]
+    Preset(String),
+    /// There is no such key.
+    #[error("unknown key `{0}`; the keys are {keys}", keys = Settings::default().entries().into_iter().map(|(key, _)| key).collect::<Vec<_>>().join(", "))]
+    Key(String),
+    /// A value has the wrong type, or is out of range.
+    #[error("`{0}` must be {1}")]
+    Value(String, String),
+    /// The sizes are out of range.
+    #[error("`network.*` is out of range: {0}")]
+    Network(#[from] ArchitectureError),
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            seed: 1,
+            network: Network { inputs: "pieces".into(), inceptions: 2, kernels: 4, filters: 4, highways: 1 },
+            train: Train { steps: 100_000, batch: 128, rate: 3e-3, final_rate: 0.0, l2: 1e-7, keep: 0.9, masked: 0.9 },
+            reinforce: Reinforce { rounds: 400, games: 64, batch: 512, rate: 1e-4, opponents_every: 50 },
+        }
+    }
+}
+
+impl Settings {
+    /// `default`, or `author` for the sizes and the training of Chris Larson's network.
+    pub fn preset(name: &str) -> Result<Self, SettingsError> {
+        let default = Self::default();
+        match &*name.trim().to_ascii_lowercase() {
+            "default" => Ok(default),
+            "author" => Ok(Self {
+                network: Network { inputs: "signed".into(), inceptions: 4, kernels: 4, filters: 24, highways: 3 },
+                train: Train { steps: 150_000, rate: 1e-3, keep: 0.67, masked: 0.0, ..default.train },
+                ..default
+            }),
+            _ => Err(SettingsError::Preset(name.into())),
+        }
+    }
+
+    fn tree(&self) -> serde_json::Value {
+        serde_json::to_value(self).unwrap_or_default()
+    }
+
+    /// Every dotted key, with its value.
+    pub fn entries(&self) -> Vec<(String, serde_json::Value)> {
+        let mut entries = Vec::new();
+        for (section, value) in self.tree().as_object().into_iter().flatten() {
+            match value.as_object() {
+                Some(keys) => {
+                    entries.extend(keys.iter().map(|(key, value)| (format!("{section}.{key}"), value.clone())))
+                }
+                None => entries.push((section.clone(), value.clone())),
+            }
+        }
+        entries
+    }
+
+    /// Changes one value, given as one would type it. [`Self::architecture`] checks the sizes.
+    pub fn set(&mut self, key: &str, text: &str) -> Result<(), SettingsError> {
+        let (mut tree, text) = (self.tree(), text.trim().to_ascii_lowercase());
+        let slot = tree.pointer_mut(&format!("/{}", key.replace('.', "/"))).filter(|slot| !slot.is_object());
+        let slot = slot.ok_or_else(|| SettingsError::Key(key.into()))?;
+        let within = |low: f64, high: f64| text.parse::<f64>().ok().filter(|number| (low..=high).contains(number));
+        let whole = |low: u32, high: u32| {
+            let number = within(low.into(), high.into()).filter(|number| number.fract() == 0.0);
+            (number.map(|number| (number as u64).into()), format!("a whole number from {low} to {high}"))
+        };
+        let (value, expected) = match key {
+            "seed" => (text.parse::<u64>().ok().map(Into::into), "a whole number".into()),
+            "network.inputs" => {
+                (Inputs::from_name(&text).map(|inputs| inputs.name().into()), "signed or pieces".into())
+            }
+            "train.batch" | "reinforce.batch" => whole(1, 4096),
+            "reinforce.games" => whole(4, 100_000),
+            "train.keep" => (within(0.01, 1.0).map(Into::into), "a number from 0.01 to 1".into()),
+            _ if slot.is_f64() => (within(0.0, 1.0).map(Into::into), "a number from 0 to 1".into()),
+            _ if key.starts_with("network.") => whole(0, 1000),
+            _ => whole(1, 1_000_000_000),
+        };
+        let wrong = || SettingsError::Value(key.into(), expected.clone());
+        *slot = value.ok_or_else(wrong)?;
+        *self = serde_json::from_value(tree).map_err(|_| wrong())?;
+        Ok(())
+    }
+
+    /// The network that the sizes describe.
+    pub fn architecture(&self) -> Result<Architecture, SettingsError> {
+        let Network { ref inputs, inceptions, kernels, filters, highways } = self.network;
+        let layers = Architecture::policy(PolicyShape { inceptions, kernels, filters, highways })?;
+        Ok(layers.with_inputs(Inputs::from_name(inputs).unwrap_or(Inputs::Signed)))
+    }
+}

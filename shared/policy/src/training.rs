@@ -1,0 +1,112 @@
+//! Learning to predict the hops of an archive's games.
+
+use blondie_engine::{Genome, Random};
+use serde::{Deserialize, Serialize};
+
+use crate::accuracy::judge_all;
+use crate::learner::{Learner, Lesson};
+use crate::{Archive, Example, Settings, SettingsError, loss};
+
+/// How many held-out hops a point of the curve is taken from.
+const SAMPLE: usize = 4096;
+
+/// How training stood after some steps. The figures are over all hops, with top-1 among the legal ones.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Point {
+    /// Steps so far.
+    pub step: u64,
+    /// The mean loss and the top-1 accuracy of the batches since the point before.
+    pub training: [f64; 2],
+    /// The same on a sample of the held-out games, if there are any.
+    pub held_out: Option<[f64; 2]>,
+}
+
+/// A network in training, with all that a checkpoint holds.
+pub struct Training<'a> {
+    pub(crate) settings: Settings,
+    pub(crate) archive: &'a Archive,
+    pub(crate) learner: Learner,
+    pub(crate) curve: Vec<Point>,
+    /// The time that the steps so far have taken. Its caller keeps it.
+    pub seconds: f64,
+    /// An epoch, and the order of its examples.
+    order: (u64, Vec<u32>),
+    /// Sums over the steps since the latest point, and their count.
+    recent: ([f64; 2], u32),
+}
+
+impl<'a> Training<'a> {
+    /// A random network. The archive must have games to learn from.
+    pub fn new(settings: &Settings, archive: &'a Archive) -> Result<Self, SettingsError> {
+        let architecture = settings.architecture()?;
+        let mut learner = Learner::new(&architecture, vec![0.0; architecture.weight_count()]).expect("it is a policy");
+        learner.initialise(settings.seed);
+        let (curve, recent) = Default::default();
+        Ok(Self {
+            settings: settings.clone(),
+            archive,
+            learner,
+            curve,
+            seconds: 0.0,
+            order: (u64::MAX, Vec::new()),
+            recent,
+        })
+    }
+
+    /// Steps so far.
+    pub fn steps(&self) -> u64 {
+        self.learner.steps
+    }
+
+    /// Those as a share of `train.steps`.
+    pub fn progress(&self) -> f64 {
+        self.steps() as f64 / self.settings.train.steps as f64
+    }
+
+    /// Each epoch goes through all the examples, in an order of its own.
+    fn example(&mut self, index: u64) -> &'a Example {
+        let (examples, count) = (&self.archive.training, self.archive.training.len() as u64);
+        if self.order.0 != index / count {
+            self.order = (index / count, (0..count as u32).collect());
+            Random::new(self.settings.seed, index / count, "epoch", 0).shuffle(&mut self.order.1);
+        }
+        &examples[self.order.1[(index % count) as usize] as usize]
+    }
+
+    /// Learns from the next batch. The rate falls in a line as `progress` goes from 0 to 1.
+    pub fn step(&mut self, progress: f64) {
+        let (train, seed) = (self.settings.train.clone(), self.settings.seed);
+        let first = self.steps() * train.batch as u64;
+        let batch: Vec<_> = (first..).take(train.batch).map(|index| (self.example(index).decision, 1.0)).collect();
+        let rate = (train.rate + (train.final_rate - train.rate) * progress.min(1.0)) as f32;
+        let lesson = Lesson { rate, l2: train.l2 as f32, keep: train.keep as f32, masked: train.masked as f32, seed };
+        let figures = self.learner.step(&batch, lesson);
+        self.recent = ([0, 1].map(|part| self.recent.0[part] + f64::from(figures[part])), self.recent.1 + 1);
+    }
+
+    /// Adds a point to the curve, if there has been a step since the latest.
+    pub fn measure(&mut self) {
+        let (sums, steps @ 1..) = std::mem::take(&mut self.recent) else { return };
+        let held_out = &self.archive.held_out;
+        let sample: Vec<&Example> = held_out.iter().step_by(held_out.len().div_ceil(SAMPLE).max(1)).collect();
+        let figures =
+            judge_all(&self.learner.layout, &self.learner.weights, &sample, |Example { decision, .. }, logits| {
+                let loss = loss::loss(logits, decision, self.settings.train.masked as f32, 0.0, &mut [0.0; _]);
+                [f64::from(loss), f64::from(loss::rank(logits, decision.legal, decision.hop) == 0)]
+            });
+        let mean = |part: usize| figures.iter().map(|figures| figures[part]).sum::<f64>() / figures.len() as f64;
+        let held_out = (!figures.is_empty()).then(|| [0, 1].map(mean));
+        self.curve.push(Point { step: self.steps(), training: sums.map(|sum| sum / f64::from(steps)), held_out });
+    }
+
+    /// The points so far.
+    pub fn curve(&self) -> &[Point] {
+        &self.curve
+    }
+
+    /// The network as it is now.
+    pub fn genome(&self) -> Genome {
+        self.learner.genome()
+    }
+}

@@ -1,0 +1,92 @@
+//! Training, its checkpoints, and the engine's view of what it made.
+#![allow(clippy::unwrap_used)]
+
+use blondie_draughts::{English, Position, VariantName};
+use blondie_engine::{Contestant, Kernel, Pairing, Player, Random, Table};
+use blondie_policy::{Archive, CheckpointError, Settings, Training, evaluate};
+
+fn fixed(name: &str) -> Contestant {
+    Contestant::built_in(name, VariantName::English).unwrap()
+}
+
+fn games(count: u64) -> Vec<Vec<blondie_draughts::Move>> {
+    let mut table = Table::new(Kernel::best());
+    let play = |seed| table.play(&Pairing::new(VariantName::English, 25, fixed("heuristic"), fixed("heuristic"), seed));
+    (0..count).map(play).map(|record| Position::<English>::start().decode(&record.moves).unwrap()).collect()
+}
+
+fn archive<'a>(games: impl IntoIterator<Item = &'a Vec<blondie_draughts::Move>>) -> Archive {
+    let mut archive = Archive::default();
+    games.into_iter().for_each(|moves| archive.add(Position::start(), moves));
+    archive
+}
+
+fn settings(changes: &[(&str, &str)]) -> Settings {
+    let mut settings = Settings::default();
+    [("network.filters", "1"), ("network.highways", "2")].iter().chain(changes).for_each(|(key, value)| settings.set(key, value).unwrap());
+    settings
+}
+
+#[test]
+fn duplicates_are_dropped_and_the_split_is_by_game_in_any_order() {
+    let games = games(300);
+    let (once, twice) = (archive(&games), archive(games.iter().rev().chain(&games)));
+    assert_eq!((twice.games, twice.duplicates, twice.fingerprint()), (once.games, 300, once.fingerprint()));
+    assert!((15..45).contains(&once.games[1]));
+    let whole = |moves| archive([moves]);
+    assert!(games.iter().map(whole).all(|one| one.training.is_empty() != one.held_out.is_empty()));
+    assert_eq!(games.iter().map(|moves| whole(moves).held_out.len()).sum::<usize>(), once.held_out.len());
+}
+
+#[test]
+fn it_learns_and_the_engine_plays_the_hop_that_the_trainer_ranks_first() {
+    let games = games(600);
+    let archive = archive(&games);
+    for inputs in ["pieces", "signed"] {
+        let mut training = Training::new(&settings(&[("train.steps", "400"), ("network.inputs", inputs)]), &archive).unwrap();
+        let top = |training: &Training<'_>| evaluate(&training.genome(), &archive.held_out, None).unwrap().with_choice.shares()[0];
+        let before = top(&training);
+        while training.progress() < 1.0 {
+            training.step(training.progress());
+        }
+        assert!(top(&training) > before + 0.05, "{} from {before}", top(&training));
+
+        let (mut table, policy) = (Table::new(Kernel::best()), Contestant::new(Player::Policy(Default::default()), Some(training.genome())).unwrap());
+        let (mut own, mut ties) = (Archive::default(), Random::new(1, 0, "test", 0));
+        for moves in &games[..20] {
+            moves.iter().fold(Position::start(), |position, &played| {
+                own.add(position, table.choose(&policy, &position, &mut ties).as_slice());
+                position.after(played)
+            });
+        }
+        let agreement = evaluate(&training.genome(), &own.training, Some(&own.training)).unwrap();
+        assert!(agreement.masked.positions() > 600 && agreement.masked.shares()[0] > 0.997, "{agreement:?}");
+        assert_eq!(agreement.unseen.unwrap().positions(), 0);
+    }
+}
+
+#[test]
+fn a_checkpoint_goes_on_to_the_same_weights_and_refuses_what_is_not_its_own() {
+    let games = games(8);
+    let (own, other) = (archive(&games), archive(&games[1..]));
+    let (mut training, mut bytes) = (Training::new(&settings(&[]), &own).unwrap(), Vec::new());
+    (0..5).for_each(|_| training.step(0.0));
+    training.save(&mut bytes).unwrap();
+    let resume = |changes, archive, bytes: &[u8]| Training::new(&settings(changes), archive).unwrap().resume(bytes);
+    let mut resumed = resume(&[("train.steps", "7")], &own, &bytes).unwrap();
+    (0..5).for_each(|_| [&mut training, &mut resumed].into_iter().for_each(|one| one.step(0.5)));
+    assert_eq!((resumed.steps(), resumed.genome()), (10, training.genome()));
+
+    assert!(matches!(resume(&[], &other, &bytes), Err(CheckpointError::Archive)));
+    assert!(matches!(resume(&[("train.keep", "0.5")], &own, &bytes), Err(CheckpointError::Settings(key, _)) if key == "train.keep"));
+    assert!(matches!(resume(&[], &own, &bytes[..bytes.len() - 1]), Err(CheckpointError::Damaged)));
+    bytes[5000] ^= 1;
+    assert!(matches!(resume(&[], &own, &bytes), Err(CheckpointError::Damaged)));
+}
+
+#[test]
+fn the_authors_sizes_are_57_million_weights_and_the_manual_lists_every_key() {
+    assert_eq!(Settings::preset("author").unwrap().architecture().unwrap().weight_count(), 57_636_560);
+    let manual = include_str!("../../../docs/policy.md");
+    Settings::default().entries().into_iter().for_each(|(key, _)| assert!(manual.contains(&format!("`{key}`")), "{key}"));
+}
