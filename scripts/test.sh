@@ -1,18 +1,19 @@
 #!/usr/bin/env bash
-# Runs the tests. They start their own Postgres servers, so this installs Postgres if the machine has none.
-# One reads a weight file in Python, for which it makes an environment under target/.
+# Runs the tests. They start their own Postgres servers and a Chromium, so this installs those if the machine has none.
+# Some compare with Python libraries, for which it makes an environment under target/.
 # Any arguments go to each test binary, such as part of a test's name.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
 has_postgres() { command -v initdb >/dev/null || compgen -G '/usr/lib/postgresql/*/bin/initdb' >/dev/null; }
 as_root() { if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi; }
+apt_install() { as_root apt-get update -qq && as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq "$@"; }
+pip_install() { target/python/bin/pip install --quiet --disable-pip-version-check "$@"; }
 
 if ! has_postgres || ! command -v pgrep >/dev/null; then
     echo "Installing Postgres for the tests" >&2
     if command -v apt-get >/dev/null; then
-        as_root apt-get update -qq
-        as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq postgresql procps
+        apt_install postgresql procps
     elif command -v dnf >/dev/null; then
         as_root dnf install -y postgresql-server procps-ng
     elif command -v brew >/dev/null; then
@@ -24,16 +25,26 @@ if ! has_postgres || ! command -v pgrep >/dev/null; then
     fi
 fi
 
-if ! target/python/bin/python -c 'import numpy, safetensors' 2>/dev/null; then
+if ! target/python/bin/python -c 'import draughts, numpy, playwright, safetensors' 2>/dev/null; then
     if ! python3 -c 'import ensurepip' 2>/dev/null && command -v apt-get >/dev/null; then
-        as_root apt-get update -qq
-        as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq python3-venv
+        apt_install python3-venv
     fi
     python3 -m venv target/python
-    target/python/bin/pip install --quiet --disable-pip-version-check numpy safetensors
+    pip_install numpy playwright pydraughts==0.6.7 safetensors
+fi
+# Its module has the same name as that of pydraughts.
+[ -d target/py-draughts/draughts ] || pip_install --target target/py-draughts py-draughts==1.10.1
+
+if ! command -v chromium >/dev/null && ! command -v chromium-browser >/dev/null; then
+    echo "Installing Chromium for the tests" >&2
+    if grep -qsx ID=debian /etc/os-release; then
+        apt_install chromium
+    else
+        target/python/bin/playwright install --with-deps --only-shell chromium
+    fi
 fi
 
 # The arithmetic is tested with overflow checks, and everything else as the release build that users run.
-cargo test --locked --package blondie-draughts --package blondie-engine --package blondie-evolution -- "$@"
-cargo test --locked --release --workspace \
-    --exclude blondie-draughts --exclude blondie-engine --exclude blondie-evolution -- "$@"
+libraries=(blondie-draughts blondie-engine blondie-evolution blondie-policy)
+cargo test --locked "${libraries[@]/#/--package=}" -- "$@"
+cargo test --locked --release --workspace "${libraries[@]/#/--exclude=}" -- "$@"

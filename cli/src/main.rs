@@ -61,7 +61,7 @@ enum Command {
     Coordinator(coordinator::Arguments),
     Worker(worker::Arguments),
     /// Start, inspect and manage runs
-    #[command(subcommand)]
+    #[command(subcommand, after_help = "Examples:\n  blondie run list\n  blondie run extend blondie-2001 --by 100")]
     Run(run::Command),
     Sql(sql::Arguments),
     Plot(plot::Arguments),

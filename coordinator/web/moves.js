@@ -8,8 +8,8 @@ import { button, h } from "./dom.js";
  */
 export function moveList(moves, { secondStarts = false, current, pick }) {
   const cell = (/** @type {import("./board.js").Move} */ { written }, /** @type {number} */ index) => {
-    const attributes = { class: "link", "aria-current": index + 1 === current && "step" };
-    return pick ? button(written, () => pick(index + 1), { ...attributes, "data-key": `ply ${index}` }) : h("span", { ...attributes, class: false }, written);
+    const attributes = { class: pick ? "ply link" : "ply", "aria-current": index + 1 === current && "step" };
+    return pick ? button(written, () => pick(index + 1), { ...attributes, "data-key": `ply ${index}` }) : h("span", attributes, written);
   };
   const cells = [...(secondStarts ? [h("span", {}, "…")] : []), ...moves.map(cell)];
   const rows = Array.from({ length: Math.ceil(cells.length / 2) }, (_, row) => h("li", {}, cells.slice(2 * row, 2 * row + 2)));

@@ -12,6 +12,7 @@ use crate::{output, serving, signals};
 /// It plays no run's games and changes no run, so it can be used beside `evolve` or a coordinator.
 #[derive(clap::Args)]
 #[group(id = "ui")]
+#[command(mut_arg("audit_share", |flag| flag.hide(true)))]
 #[command(after_help = "Examples:
   blondie ui
   blondie ui --database old.db --listen 8080")]

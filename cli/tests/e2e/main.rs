@@ -6,16 +6,25 @@
 mod support;
 
 mod bad_input;
+mod browser;
 mod coordinator_faults;
 mod database_faults;
 mod determinism;
 mod evolve;
+mod help;
+mod hub;
+mod international;
 mod manage;
 mod matches;
+mod pdn;
+mod play;
+mod policy;
 mod positions;
 mod protocol;
 mod security;
 mod sql;
 mod strong;
+mod study;
+mod web;
 mod weights;
 mod worker_faults;

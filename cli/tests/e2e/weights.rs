@@ -1,10 +1,9 @@
 //! `export`, `file:PATH`, and runs that start from a network.
 
-use std::process::Command;
-
 use blondie_draughts::{English, Position};
 use blondie_engine::{Kernel, Random, Table, WeightFile};
 
+use crate::support::outside::python;
 use crate::support::site::{Site, finish};
 
 fn read(site: &Site, name: &str) -> WeightFile {
@@ -76,22 +75,20 @@ fn a_run_starts_from_a_file_and_resumes_without_it() {
 /// The manual's reader, with Python's own safetensors and numpy. `scripts/test.sh` installs them.
 #[test]
 fn python_gets_the_same_evaluation() {
-    let (site, mut random, root) =
-        (Site::sqlite(), Random::new(1, 0, "test", 0), concat!(env!("CARGO_MANIFEST_DIR"), "/.."));
+    let (site, mut random) = (Site::sqlite(), Random::new(1, 0, "test", 0));
     let next = |position: &Position<English>| {
         let legal = position.legal_moves();
         Some(if legal.is_empty() { Position::start() } else { position.after(legal[random.below(legal.len())]) })
     };
     let positions: Vec<_> = std::iter::successors(Some(Position::start()), next).take(500).collect();
     let fens: String = positions.iter().map(|position| format!("{position}\n")).collect();
-    let python = std::env::var("BLONDIE_TEST_PYTHON").unwrap_or_else(|_| format!("{root}/target/python/bin/python"));
-    assert!(std::path::Path::new(&python).exists(), "{python} is missing; run the tests with scripts/test.sh");
 
     site.run("evolve --generations 3 --set search.depth=1 --set mutation.step=0.3").succeeds();
-    for source in ["blondie-2001", "champion"] {
+    site.run("evolve linear --generations 1 --set fitness.games=1").succeeds();
+    for source in ["blondie-2001", "champion", "linear"] {
         site.run(&format!("export {source} -o net.safetensors")).succeeds();
-        let mut command = Command::new(&python);
-        command.arg(format!("{root}/docs/examples/evaluate.py")).arg(site.path("net.safetensors"));
+        let mut command = python(&site, "docs/examples/evaluate.py");
+        command.arg("net.safetensors");
         let (values, genome) =
             (finish(&mut command, fens.as_bytes()).succeeds(), read(&site, "net.safetensors").genome);
         assert_eq!(values.lines().count(), positions.len());

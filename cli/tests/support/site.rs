@@ -69,6 +69,14 @@ impl Site {
         self.folder.path().join(name)
     }
 
+    pub fn read(&self, name: &str) -> String {
+        std::fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    pub fn write(&self, name: &str, content: impl AsRef<[u8]>) {
+        std::fs::write(self.path(name), content).unwrap();
+    }
+
     /// `blondie` with a line of arguments, split as a shell would.
     pub fn command(&self, line: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_blondie"));
@@ -79,6 +87,11 @@ impl Site {
 
     pub fn run(&self, line: &str) -> Ending {
         finish(&mut self.command(line), b"")
+    }
+
+    /// Runs a command that reads what is typed.
+    pub fn type_in(&self, line: &str, input: impl AsRef<[u8]>) -> Ending {
+        finish(&mut self.command(line), input.as_ref())
     }
 
     pub fn spawn(&self, line: &str) -> Process {
@@ -94,6 +107,11 @@ impl Site {
     #[track_caller]
     pub fn rows(&self, query: &str) -> Vec<Value> {
         serde_json::from_str(&finish(&mut self.command("sql --json -"), query.as_bytes()).succeeds()).unwrap()
+    }
+
+    /// A run's digests, in order.
+    pub fn digests(&self, run: &str) -> Vec<Value> {
+        self.rows(&format!("SELECT digest FROM generation_history WHERE run = '{run}' ORDER BY generation"))
     }
 
     /// The one number that a query gives.

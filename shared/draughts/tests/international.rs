@@ -16,7 +16,11 @@ fn assert_perft(duplicates: &str, counting: Counting, count: usize) {
     rows.retain(|row| row[2] == duplicates);
     assert_eq!(rows.len(), count);
     for row in rows {
-        assert_eq!(row[3].parse::<Board>().unwrap().perft(row[0].parse().unwrap(), counting).to_string(), row[1], "{row:?}");
+        assert_eq!(
+            row[3].parse::<Board>().unwrap().perft(row[0].parse().unwrap(), counting).to_string(),
+            row[1],
+            "{row:?}"
+        );
     }
 }
 
@@ -43,9 +47,12 @@ fn reported_cases_have_the_expected_moves() {
 
 #[test]
 fn hundreds_of_captures_are_listed_played_and_stored() {
-    let position: Board = "W:WK1,K2,K3,K4,K5,K6,K16,K26,K36,K46,K47,K48,K49,K50:B7,8,9,10,17,18,19,20,27,28,29,30,37,38,39,40".parse().unwrap();
+    let position: Board =
+        "W:WK3,K13,K25:B7,8,9,10,17,20,23,27,30,37,38,39,40,41,45"
+            .parse()
+            .unwrap();
     let (paths, legal) = (position.paths(), position.legal_moves());
-    assert!(paths.len() > 300 && position.perft(1, Counting::AllPaths) == paths.len() as u64, "{}", paths.len());
+    assert!(paths.len() == 848 && position.perft(1, Counting::AllPaths) == paths.len() as u64, "{}", paths.len());
     assert!(paths.iter().all(|(path, played)| position.find_move(path) == Ok(*played) && legal.contains(played)));
     let mut game = Game::from_position(DrawRules::threefold(100), position);
     game.play(legal.len() - 1);
@@ -59,7 +66,10 @@ fn drift(fen: &str) -> (u32, Ending) {
         let is_calm = |&played: &Move| {
             let next = game.position().after(played);
             let threatens = next.with_turn(!next.turn()).must_capture();
-            game.position().kings().contains(played.from()) && !next.must_capture() && !threatens && !game.line().contains(&next)
+            game.position().kings().contains(played.from())
+                && !next.must_capture()
+                && !threatens
+                && !game.line().contains(&next)
         };
         game.play_move(game.legal().iter().copied().find(is_calm).unwrap());
     }

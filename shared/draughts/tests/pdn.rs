@@ -37,7 +37,9 @@ fn spellings_of_one_game_agree() {
         clean.replace('x', "-"),
         clean.replace("11-15", "11x15").replace("9-14", "09 - 14").replace("8x15", "8:\n15"),
         clean.replace('-', "–").replace('x', "×"),
-        clean.replace("2. ", "{a (remark}\n% more\n2. (2. 9-13 {if} (2. 9-14) 18x11) $3 ").replace("22-18", "22-18!? [%clk 0:10]"),
+        clean
+            .replace("2. ", "{a (remark}\n% more\n2. (2. 9-13 {if} (2. 9-14) 18x11) $3 ")
+            .replace("22-18", "22-18!? [%clk 0:10]"),
         clean.replace("25x18", "2... 25x18*").replace("3.", "3"),
         clean.replace(" 1-0\n", " 2-0"),
         clean.replace(" 1-0\n", " *"),
@@ -68,7 +70,10 @@ fn the_board_is_worked_out_and_a_guess_is_noted() {
         assert_eq!((game.variant, !game.notes.is_empty()), (variant, is_noted), "{text}");
     }
     let mut told = Reader::new(&b"[FEN \"W:W22:B1\"] 1. 22-17"[..]).with_variant(Some(VariantName::International));
-    assert_eq!(told.next().unwrap().map(|game| (game.variant, game.notes)), Ok((VariantName::International, Vec::new())));
+    assert_eq!(
+        told.next().unwrap().map(|game| (game.variant, game.notes)),
+        Ok((VariantName::International, Vec::new()))
+    );
     assert_eq!(only("1. 11-15 /FEN \"W:W22:B1\"/ 22-18 1-5").final_fen(), "W:W18:B5");
 }
 
@@ -76,7 +81,10 @@ fn the_board_is_worked_out_and_a_guess_is_noted() {
 fn a_bad_game_names_its_line_and_cause_and_the_next_is_read() {
     for (bad, cause) in [
         ("1. 11-15\n24-21".into(), "line 3: illegal move, ply 2: 24-21 in W:"),
-        ("[FEN \"W:WK4:B13,20,32,37\"]\n1. 4x15".into(), "line 3: ambiguous move, ply 1: 4x15 in W:WK4:B13,20,32,37; it could be 4x27x38x15 or 4x31x42x15"),
+        (
+            "[FEN \"W:WK4:B13,20,32,37\"]\n1. 4x15".into(),
+            "line 3: ambiguous move, ply 1: 4x15 in W:WK4:B13,20,32,37; it could be 4x27x38x15 or 4x31x42x15",
+        ),
         ("[GameType \"25\"]\n1. c3-d4".into(), "line 2: unsupported variant: Russian"),
         ("[Variant \"Frisian\"]\n1. 32-28".into(), "line 2: unsupported variant: \"Frisian\""),
         ("[FEN \"W:W31,55:B4\"]".into(), "line 2: bad FEN: square 55"),

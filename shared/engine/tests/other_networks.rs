@@ -5,13 +5,14 @@ use std::sync::atomic::AtomicBool;
 
 use blondie_draughts::{Color, English, International, Position, Square, Variant, VariantName};
 use blondie_engine::{
-    Activation, Architecture, Contestant, Decision, Genome, Inputs, Kernel, Pairing, Player, PolicyShape, Random, SearchSettings, Table,
-    WeightFile, Worth, plain,
+    Activation, Architecture, Contestant, Decision, Genome, Inputs, Kernel, Pairing, Player, PolicyShape, Random,
+    SearchSettings, Table, WeightFile, Worth, plain,
 };
 
 fn random_genome(architecture: &Architecture, spread: f32, seed: u64) -> Genome {
     let mut random = Random::new(seed, 0, "genome", 0);
-    let weights: Vec<f32> = (0..architecture.weight_count()).map(|_| (2.0 * random.uniform() as f32 - 1.0) * spread).collect();
+    let weights: Vec<f32> =
+        (0..architecture.weight_count()).map(|_| (2.0 * random.uniform() as f32 - 1.0) * spread).collect();
     Genome::new(architecture, 1.7, &weights).unwrap()
 }
 
@@ -30,12 +31,17 @@ fn ties(seed: u64) -> Random {
 }
 
 fn assert_searches_are_minimax<V: Variant>(depths: &[(u32, u64)], king: f64) {
-    let (mut table, mut judge, linear) = (Table::new(Kernel::best()), Table::new(Kernel::best()), Architecture::linear(V::NAME));
+    let (mut table, mut judge, linear) =
+        (Table::new(Kernel::best()), Table::new(Kernel::best()), Architecture::linear(V::NAME));
     let layered = Architecture::new(V::NAME, &[], &[8]).unwrap().with_inputs(Inputs::Pieces);
     let architectures = [linear.clone(), linear.clone(), linear.with_inputs(Inputs::Pieces), layered];
     for (depth, seed) in depths.iter().flat_map(|&(depth, games)| (0..games).map(move |seed| (depth, seed))) {
-        let (settings, genome) = (SearchSettings::new(depth, seed % 3 == 2).unwrap(), random_genome(&architectures[seed as usize % 4], 0.3, seed));
-        let (network, material) = (Contestant::network(genome.clone(), settings), Contestant::new(Player::Material(settings), None).unwrap());
+        let (settings, genome) = (
+            SearchSettings::new(depth, seed % 3 == 2).unwrap(),
+            random_genome(&architectures[seed as usize % 4], 0.3, seed),
+        );
+        let (network, material) =
+            (Contestant::network(genome.clone(), settings), Contestant::new(Player::Material(settings), None).unwrap());
         let exact = plain::Network::new(&genome);
         for position in line::<V>(100 * u64::from(depth) + seed) {
             let side = position.turn();
@@ -44,9 +50,15 @@ fn assert_searches_are_minimax<V: Variant>(depths: &[(u32, u64)], king: f64) {
             assert_eq!(table.choose(&network, &position, &mut ties(0)), expected, "{position} with {settings:?}");
 
             // The analysis is the general search, with exact scores.
-            let count = |leaf: &Position<V>, color| f64::from(leaf.pieces(color).size()) + (king - 1.0) * f64::from((leaf.pieces(color) & leaf.kings()).size());
+            let count = |leaf: &Position<V>, color| {
+                f64::from(leaf.pieces(color).size())
+                    + (king - 1.0) * f64::from((leaf.pieces(color) & leaf.kings()).size())
+            };
             let scored = judge.analyse(&material, &position).unwrap().moves;
-            assert_eq!(scored.first().map(|best| best.0), plain::minimax(&position, settings, |leaf| count(leaf, side) - count(leaf, !side)));
+            assert_eq!(
+                scored.first().map(|best| best.0),
+                plain::minimax(&position, settings, |leaf| count(leaf, side) - count(leaf, !side))
+            );
             for chosen in (0..3).filter_map(|seed| table.choose(&material, &position, &mut ties(seed))) {
                 assert!(scored.contains(&(chosen, scored[0].1)), "{position} with {settings:?}");
             }
@@ -67,8 +79,11 @@ fn every_search_picks_the_move_of_plain_minimax_on_10x10() {
 /// A move's score in `f64`, from the inputs as the source has them.
 fn plain_score(genome: &Genome, activation: Activation, line: &[Position<International>], ends: [Square; 2]) -> f64 {
     let player = line[line.len() - 1].turn();
-    let seen = |number: u32| Square::from_number::<International>(if player == Color::White { number } else { 51 - number }).unwrap();
-    let mut values: Vec<f64> = (1..=50).map(|number| f64::from(seen(number) == ends[1]) - f64::from(seen(number) == ends[0])).collect();
+    let seen = |number: u32| {
+        Square::from_number::<International>(if player == Color::White { number } else { 51 - number }).unwrap()
+    };
+    let mut values: Vec<f64> =
+        (1..=50).map(|number| f64::from(seen(number) == ends[1]) - f64::from(seen(number) == ends[0])).collect();
     for turn in 0..3 {
         let position = line.len().checked_sub(1 + 2 * turn).map(|ply| line[ply]);
         values.extend((1..=50).map(|number| match position.and_then(|position| position.letter(seen(number))) {
@@ -81,10 +96,13 @@ fn plain_score(genome: &Genome, activation: Activation, line: &[Position<Interna
     }
     let weights: Vec<f64> = genome.weights().map(f64::from).collect();
     for (layer, matrix) in genome.architecture().matrices().iter().enumerate() {
-        let activate = |sum: f64| if activation == Activation::Relu { sum.max(0.0) } else { 1.0 / (1.0 + (-sum).exp()) };
+        let activate =
+            |sum: f64| if activation == Activation::Relu { sum.max(0.0) } else { 1.0 / (1.0 + (-sum).exp()) };
         values.iter_mut().filter(|_| layer > 0).for_each(|value| *value = activate(*value));
         let rows = weights[matrix.weight_range()].chunks(matrix.outputs);
-        let sum = |(output, bias): (usize, &f64)| bias + rows.clone().zip(&values).map(|(row, value)| row[output] * value).sum::<f64>();
+        let sum = |(output, bias): (usize, &f64)| {
+            bias + rows.clone().zip(&values).map(|(row, value)| row[output] * value).sum::<f64>()
+        };
         values = weights[matrix.bias_range()].iter().enumerate().map(sum).collect();
     }
     values[0]
@@ -93,33 +111,59 @@ fn plain_score(genome: &Genome, activation: Activation, line: &[Position<Interna
 #[test]
 fn the_scorer_picks_the_move_that_the_plain_network_scores_highest() {
     for (seed, activation) in [(1, Activation::Relu), (2, Activation::Sigmoid)] {
-        let genome = random_genome(&Architecture::scorer(VariantName::International, 3, &[70, 33, 5], activation).unwrap(), 1.0, seed);
-        let (scorer, line) = (Contestant::new(Player::Scorer, Some(genome.clone())).unwrap(), line::<International>(seed));
+        let genome = random_genome(
+            &Architecture::scorer(VariantName::International, 3, &[70, 33, 5], activation).unwrap(),
+            1.0,
+            seed,
+        );
+        let (scorer, line) =
+            (Contestant::new(Player::Scorer, Some(genome.clone())).unwrap(), line::<International>(seed));
         let mut tables: Vec<Table> = Kernel::available().into_iter().map(Table::new).collect();
         for so_far in (1..line.len()).map(|length| &line[..length]) {
-            let score = |played: blondie_draughts::Move| plain_score(&genome, activation, so_far, [played.from(), played.to()]);
+            let score =
+                |played: blondie_draughts::Move| plain_score(&genome, activation, so_far, [played.from(), played.to()]);
             let best = so_far[so_far.len() - 1].legal_moves().into_iter().map(score).fold(f64::MIN, f64::max);
-            assert!(tables.iter_mut().all(|table| best - score(table.choose_after(&scorer, so_far, &mut ties(0)).unwrap()) < 1e-3));
+            assert!(
+                tables
+                    .iter_mut()
+                    .all(|table| best - score(table.choose_after(&scorer, so_far, &mut ties(0)).unwrap()) < 1e-3)
+            );
         }
     }
 }
 
 #[test]
 fn networks_without_a_search_give_the_same_bits_everywhere() {
-    let scorer = random_genome(&Architecture::scorer(VariantName::English, 2, &[100, 17], Activation::Relu).unwrap(), 1.0, 1);
-    let policy = random_genome(&Architecture::policy(PolicyShape { inceptions: 2, kernels: 4, filters: 1, highways: 2 }).unwrap(), 0.2, 2);
+    let scorer =
+        random_genome(&Architecture::scorer(VariantName::English, 2, &[100, 17], Activation::Relu).unwrap(), 1.0, 1);
+    let policy = random_genome(
+        &Architecture::policy(PolicyShape { inceptions: 2, kernels: 4, filters: 1, highways: 2 }).unwrap(),
+        0.2,
+        2,
+    );
     let evaluator = random_genome(&Architecture::linear(VariantName::English), 0.5, 3);
-    let named = |name: &str, genomes: &[&Genome]| Contestant::with_genomes(name.parse().unwrap(), &genomes.iter().copied().cloned().collect::<Vec<_>>()).unwrap();
-    let players = [named("scorer", &[&scorer]), named("policy,epsilon=0.1,temperature=0.7", &[&policy]), named("mcts,simulations=8", &[&policy, &evaluator])];
+    let named = |name: &str, genomes: &[&Genome]| {
+        Contestant::with_genomes(name.parse().unwrap(), &genomes.iter().copied().cloned().collect::<Vec<_>>()).unwrap()
+    };
+    let players = [
+        named("scorer", &[&scorer]),
+        named("policy,epsilon=0.1,temperature=0.7", &[&policy]),
+        named("mcts,simulations=8", &[&policy, &evaluator]),
+    ];
     for kernel in Kernel::available() {
         let (mut table, mut hasher) = (Table::new(kernel), blake3::Hasher::new());
         for (index, player) in players.iter().enumerate() {
-            for analysis in line::<English>(1).iter().step_by(4).filter_map(|position| table.analyse(player, position)) {
+            for analysis in line::<English>(1).iter().step_by(4).filter_map(|position| table.analyse(player, position))
+            {
                 hasher.update(format!("{:?}", analysis.moves).as_bytes());
             }
-            hasher.update(&table.play(&Pairing::new(VariantName::English, 30, player.clone(), players[(index + 1) % 3].clone(), 5)).moves);
+            hasher.update(
+                &table
+                    .play(&Pairing::new(VariantName::English, 30, player.clone(), players[(index + 1) % 3].clone(), 5))
+                    .moves,
+            );
         }
-        assert_eq!(&hasher.finalize().to_hex()[..16], "PIN", "{kernel}");
+        assert_eq!(&hasher.finalize().to_hex()[..16], "2835b40660145df8", "{kernel}");
     }
     for genome in [scorer, policy, evaluator] {
         let file = WeightFile::new(genome.clone(), SearchSettings::new(1, false).unwrap(), "here".into());
@@ -131,12 +175,18 @@ fn networks_without_a_search_give_the_same_bits_everywhere() {
 #[test]
 fn a_multiple_jump_is_chosen_hop_by_hop() {
     let position: Position<English> = "B:W14,22,23,16:B9,12".parse().unwrap();
-    let hops = |written| Decision::of(&position, position.read_move(written).unwrap()).iter().map(|decision| (decision.hop, decision.legal.count_ones())).collect::<Vec<_>>();
+    let hops = |written| {
+        Decision::of(&position, position.read_move(written).unwrap())
+            .iter()
+            .map(|decision| (decision.hop, decision.legal.count_ones()))
+            .collect::<Vec<_>>()
+    };
     // Black sees square 9 as 24, 18 as 15 and 12 as 21.
     assert_eq!(hops("9x25"), [(4 * 23, 2), (4 * 14 + 1, 2)]);
     assert_eq!(hops("12x26"), [(4 * 20 + 1, 2), (4 * 13 + 1, 1)]);
 
-    let (mut table, policy) = (Table::new(Kernel::best()), Contestant::built_in("policy,sample", VariantName::English).unwrap());
+    let (mut table, policy) =
+        (Table::new(Kernel::best()), Contestant::built_in("policy,sample", VariantName::English).unwrap());
     let moves = table.analyse(&policy, &position).unwrap().moves;
     assert_eq!(moves.len(), 3);
     for (played, worth) in moves {
@@ -148,7 +198,8 @@ fn a_multiple_jump_is_chosen_hop_by_hop() {
 
 #[test]
 fn thinking_deepens_to_the_players_move_or_stops_with_one() {
-    let (mut table, champion) = (Table::new(Kernel::best()), Contestant::built_in("champion,depth=5", VariantName::International).unwrap());
+    let (mut table, champion) =
+        (Table::new(Kernel::best()), Contestant::built_in("champion,depth=5", VariantName::International).unwrap());
     let start = [Position::<International>::start()];
     for (stop, depths) in [(false, 5), (true, 1)] {
         let mut reports = 0;

@@ -7,7 +7,10 @@ use blondie_engine::{Kernel, Table};
 use blondie_evolution::{Config, Evolution, Generation};
 
 fn config(preset: &str, settings: &[&str]) -> Config {
-    Config::preset(preset).unwrap().with(&settings.iter().map(|text| text.parse().unwrap()).collect::<Vec<_>>()).unwrap()
+    Config::preset(preset)
+        .unwrap()
+        .with(&settings.iter().map(|text| text.parse().unwrap()).collect::<Vec<_>>())
+        .unwrap()
 }
 
 fn generations(evolution: &mut Evolution) -> impl Iterator<Item = Generation> {
@@ -15,7 +18,8 @@ fn generations(evolution: &mut Evolution) -> impl Iterator<Item = Generation> {
     std::iter::repeat_with(move || evolution.play_generation(|game| table.play(&game.pairing)))
 }
 
-const SMALL: [&str; 5] = ["population.parents=8", "fitness.games=2", "search.depth=2", "fitness.opponent=material,depth=1", "curve.games=0"];
+const SMALL: [&str; 5] =
+    ["population.parents=8", "fitness.games=2", "search.depth=2", "fitness.opponent=material,depth=1", "curve.games=0"];
 const SMALL_MODEL: [&str; 3] = ["surrogate.tail=40", "surrogate.mutants=100", "surrogate.adapt=1"];
 
 #[test]
@@ -26,7 +30,10 @@ fn a_generation_is_the_papers() {
     for (index, game) in round.games.iter().enumerate() {
         let sides = [&game.pairing.first, &game.pairing.second];
         let (agent, opponent) = (sides[index % 2].genome().unwrap(), sides[1 - index % 2].player());
-        assert_eq!((agent.weights().len(), agent.king_value(), &*opponent.to_string()), (33, 1.5, "material,depth=4,captures=false"));
+        assert_eq!(
+            (agent.weights().len(), agent.king_value(), &*opponent.to_string()),
+            (33, 1.5, "material,depth=4,captures=false")
+        );
     }
     let mut table = Table::new(Kernel::best());
     let records: Vec<_> = round.games.iter().map(|game| table.play(&game.pairing)).collect();
@@ -40,7 +47,8 @@ fn a_generation_is_the_papers() {
 
 #[test]
 fn only_the_models_picks_play_and_none_jumps_too_far() {
-    let mut evolution = Evolution::new(&config("linear-svm", &[&SMALL[..], &SMALL_MODEL, &["surrogate.reach=1.1"]].concat()));
+    let mut evolution =
+        Evolution::new(&config("linear-svm", &[&SMALL[..], &SMALL_MODEL, &["surrogate.reach=1.1"]].concat()));
     let (mut known, mut jumps) = (HashMap::<_, Vec<f32>>::new(), Vec::new());
     for generation in generations(&mut evolution).take(8) {
         for individual in generation.standings.iter().map(|standing| &standing.individual) {
@@ -50,7 +58,10 @@ fn only_the_models_picks_play_and_none_jumps_too_far() {
             let length = steps.map(|(a, b)| f64::from(a - b).powi(2)).sum::<f64>().sqrt();
             assert!(individual.born == generation.number && length <= fit.max_jump && length > 0.6 * fit.max_jump);
         }
-        assert_eq!(generation.fit.map(|fit| fit.samples), (generation.number > 1).then(|| (16 * generation.number - 16).min(40)));
+        assert_eq!(
+            generation.fit.map(|fit| fit.samples),
+            (generation.number > 1).then(|| (16 * generation.number - 16).min(40))
+        );
         jumps.extend(generation.fit);
     }
     for [before, after] in jumps.array_windows() {
@@ -62,22 +73,30 @@ fn only_the_models_picks_play_and_none_jumps_too_far() {
 #[test]
 fn every_option_gives_the_same_bits_everywhere_and_after_a_checkpoint() {
     let mut digests = Vec::new();
-    for (preset, more) in [("linear", &[][..]), ("linear-svm", &SMALL_MODEL), ("linear-svm", &["fitness.measure=elo", "network.hidden=4", "surrogate.mutants=30"])] {
+    for (preset, more) in [
+        ("linear", &[][..]),
+        ("linear-svm", &SMALL_MODEL),
+        ("linear-svm", &["fitness.measure=elo", "network.hidden=4", "surrogate.mutants=30"]),
+    ] {
         let config = config(preset, &[&SMALL[..], more].concat());
         let mut evolution = Evolution::new(&config);
         generations(&mut evolution).nth(3);
         let mut restored = Evolution::restore(&config, &evolution.checkpoint()).unwrap();
         let later: Vec<_> = generations(&mut evolution).take(4).collect();
-        assert!(generations(&mut restored).take(4).eq(later.iter().cloned()) && later.iter().all(|generation| generation.games == 32));
+        assert!(
+            generations(&mut restored).take(4).eq(later.iter().cloned())
+                && later.iter().all(|generation| generation.games == 32)
+        );
         digests.push(later[3].digest.to_string()[..16].to_owned());
     }
-    assert_eq!(digests, ["PIN", "PIN", "PIN"]);
+    assert_eq!(digests, ["68aa0ae54ee72dce", "674ddc83e704c769", "40f2c59d482b365c"]);
 }
 
 #[test]
 fn the_surrogate_is_well_ahead_after_six_generations() {
     let payoff = |preset| {
-        let (mut table, mut evolution) = (Table::new(Kernel::best()), Evolution::new(&config(preset, &["fitness.games=4"])));
+        let (mut table, mut evolution) =
+            (Table::new(Kernel::best()), Evolution::new(&config(preset, &["fitness.games=4"])));
         let curve = generations(&mut evolution).nth(6).unwrap().curves.remove(0);
         curve.point(&curve.round.games.iter().map(|game| table.play(&game.pairing)).collect::<Vec<_>>()).mean_payoff
     };

@@ -8,7 +8,10 @@ use blondie_engine::{Kernel, Table};
 use blondie_evolution::{Config, Evolution, Generation, IndividualId};
 
 fn config(settings: &[&str]) -> Config {
-    Config::preset("genetic-10x10").unwrap().with(&settings.iter().map(|text| text.parse().unwrap()).collect::<Vec<_>>()).unwrap()
+    Config::preset("genetic-10x10")
+        .unwrap()
+        .with(&settings.iter().map(|text| text.parse().unwrap()).collect::<Vec<_>>())
+        .unwrap()
 }
 
 fn generations(evolution: &mut Evolution) -> impl Iterator<Item = Generation> {
@@ -33,16 +36,22 @@ fn an_epoch_is_seven_swiss_rounds_scored_as_the_author_does() {
         for (game, record) in round.games.iter().zip(&records) {
             let start = Position::<International>::start();
             let end = start.decode(&record.moves).unwrap().into_iter().fold(start, |at, played| at.after(played));
-            let pieces: f64 = Square::all::<International>().filter_map(|square| end.letter(square)).map(|letter| if letter.is_uppercase() { 7.0 } else { 3.0 }).sum();
+            let pieces: f64 = Square::all::<International>()
+                .filter_map(|square| end.letter(square))
+                .map(|letter| if letter.is_uppercase() { 7.0 } else { 3.0 })
+                .sum();
             let worth = f64::from(record.outcome.sign()) * (250.0 + pieces - f64::from(record.plies)).max(1.0);
-            game.individuals.into_iter().zip([worth, -worth]).for_each(|(id, worth)| *scores.entry(id.unwrap()).or_default() += worth);
+            game.individuals
+                .into_iter()
+                .zip([worth, -worth])
+                .for_each(|(id, worth)| *scores.entry(id.unwrap()).or_default() += worth);
         }
         rounds += 1;
         if let Some(generation) = evolution.learn(&round, &records) {
             break generation;
         }
     };
-    assert_eq!((rounds, generation.champion.unwrap().genome.weights().len()), (7, 291_905));
+    assert_eq!((rounds, generation.champion.unwrap().genome.weights().len()), (7, 291_969));
     for (rank, standing) in generation.standings.iter().enumerate() {
         assert_eq!((standing.fitness, standing.survived), (scores[&standing.individual.id], rank < 8));
     }
@@ -59,23 +68,31 @@ fn children_mix_two_survivors_and_mutate() {
     for child in both[1].standings.iter().map(|standing| &standing.individual).filter(|child| child.born == 2) {
         assert_ne!(child.parent, child.second_parent);
         *first_parents.entry(child.parent).or_default() += 1;
-        for (own, (first, second)) in child.genome.weights().zip(weights(child.parent).zip(weights(child.second_parent))) {
+        for (own, (first, second)) in
+            child.genome.weights().zip(weights(child.parent).zip(weights(child.second_parent)))
+        {
             assert!((own - first).abs().min((own - second).abs()) <= 0.25);
-            counts[if own == first { 0 } else { 1 + usize::from(own != second) }] += 1.0 / (24.0 * child.genome.weights().len() as f64);
+            counts[if own == first { 0 } else { 1 + usize::from(own != second) }] +=
+                1.0 / (24.0 * child.genome.weights().len() as f64);
         }
     }
     assert_eq!(first_parents.into_values().collect::<Vec<_>>(), [3; 8]);
-    assert!(counts.iter().zip([0.5625, 0.1875, 0.25]).all(|(found, expected)| (found - expected).abs() < 0.005), "{counts:?}");
+    assert!(
+        counts.iter().zip([0.5625, 0.1875, 0.25]).all(|(found, expected)| (found - expected).abs() < 0.005),
+        "{counts:?}"
+    );
 }
 
 #[test]
 fn the_hall_keeps_the_longest_lived_and_gives_the_same_bits_everywhere() {
     let config = config(&["network.hidden=8", "population.size=12", "population.hall=4"]);
-    let (mut evolution, mut survived, mut table) = (Evolution::new(&config), HashMap::<_, u32>::new(), Table::new(Kernel::best()));
+    let (mut evolution, mut survived, mut table) =
+        (Evolution::new(&config), HashMap::<_, u32>::new(), Table::new(Kernel::best()));
     for standing in generations(&mut evolution).take(12).flat_map(|generation| generation.standings) {
         *survived.entry(standing.individual.id).or_default() += u32::from(standing.survived);
     }
-    let mut lives: Vec<_> = survived.into_iter().map(|(id, count)| (count, id)).filter(|(count, _)| *count > 1).collect();
+    let mut lives: Vec<_> =
+        survived.into_iter().map(|(id, count)| (count, id)).filter(|(count, _)| *count > 1).collect();
     lives.sort();
     let mut restored = Evolution::restore(&config, &evolution.checkpoint()).unwrap();
     let round = evolution.championship().unwrap();
@@ -87,5 +104,5 @@ fn the_hall_keeps_the_longest_lived_and_gives_the_same_bits_everywhere() {
 
     let next = generations(&mut evolution).next().unwrap();
     assert_eq!(generations(&mut restored).next().unwrap(), next);
-    assert_eq!(&next.digest.to_string()[..16], "PIN");
+    assert_eq!(&next.digest.to_string()[..16], "e677a476d9e57ce2");
 }

@@ -9,9 +9,20 @@ fn groups_arms_the_grid_and_seeds_multiply() {
                 [[arm]]\nname = \"Plain\"\n[[arm]]\npreset = \"linear-svm\"\nfitness = { games = 4 }\n\
                 [[group]]\nstop.generations = 5\n[[group]]\nname = \"Long\"\nstop.generations = 50\nfitness.games = 9";
     let study = Study::from_toml(text, &["curve.games=8".parse().unwrap()]).unwrap();
-    assert_eq!((study.level, study.groups.iter().map(|group| &*group.name).collect::<Vec<_>>()), (0.5, vec!["stop.generations=5", "Long"]));
+    assert_eq!(
+        (study.level, study.groups.iter().map(|group| &*group.name).collect::<Vec<_>>()),
+        (0.5, vec!["stop.generations=5", "Long"])
+    );
     let names: Vec<_> = study.groups[1].arms.iter().map(|arm| &*arm.name).collect();
-    assert_eq!(names, ["Plain search.depth=1", "Plain search.depth=2", "linear-svm fitness.games=4 search.depth=1", "linear-svm fitness.games=4 search.depth=2"]);
+    assert_eq!(
+        names,
+        [
+            "Plain search.depth=1",
+            "Plain search.depth=2",
+            "linear-svm fitness.games=4 search.depth=1",
+            "linear-svm fitness.games=4 search.depth=2"
+        ]
+    );
     let values = |group: usize, arm: usize| {
         let entries = study.groups[group].arms[arm].runs[1].entries();
         let wanted = ["seed", "stop.generations", "search.depth", "fitness.games", "curve.games"];

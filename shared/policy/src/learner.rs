@@ -217,27 +217,26 @@ mod tests {
                             Random::new(3, trial, "test", 0).fill_normal(&mut direction);
                             direction.iter_mut().for_each(|part| *part /= (range.len() as f32).sqrt());
                         }
-                        let [ahead, behind] = [STEP, -STEP].map(|step| {
-                            learner.weights.clone_from(&weights);
-                            learner.weights[range.clone()]
-                                .iter_mut()
-                                .zip(&direction)
-                                .for_each(|(weight, part)| *weight += step * part);
-                            learner.propagate(&batch, lesson)[0]
+                        let found = STEPS.map(|size| {
+                            let [ahead, behind] = [size, -size].map(|step| {
+                                learner.weights.clone_from(&weights);
+                                learner.weights[range.clone()]
+                                    .iter_mut()
+                                    .zip(&direction)
+                                    .for_each(|(weight, part)| *weight += step * part);
+                                learner.propagate(&batch, lesson)[0]
+                            });
+                            (ahead - behind) / (2.0 * size)
                         });
                         let expected: f32 = gradient[range.clone()].iter().zip(&direction).map(|(a, b)| a * b).sum();
-                        let found = (ahead - behind) / (2.0 * STEP);
-                        let allowed = 0.02 * length + 1e-4;
-                        assert!(
-                            length > 0.005 && (found - expected).abs() < allowed,
-                            "{}: {found} is not {expected}",
-                            matrix.name
-                        );
+                        let agrees = found.iter().any(|found| (found - expected).abs() < 0.02 * length + 1e-4);
+                        assert!(length > 0.005 && agrees, "{}: {found:?} is not {expected}", matrix.name);
                     }
                 }
             }
         }
     }
 
-    const STEP: f32 = 0.004;
+    /// A long step may cross a ReLU's corner, and a short one drowns in rounding. A wrong gradient fits none.
+    const STEPS: [f32; 3] = [0.004, 0.001, 0.0003];
 }

@@ -23,7 +23,10 @@ fn archive<'a>(games: impl IntoIterator<Item = &'a Vec<blondie_draughts::Move>>)
 
 fn settings(changes: &[(&str, &str)]) -> Settings {
     let mut settings = Settings::default();
-    [("network.filters", "1"), ("network.highways", "2")].iter().chain(changes).for_each(|(key, value)| settings.set(key, value).unwrap());
+    [("network.filters", "1"), ("network.highways", "2")]
+        .iter()
+        .chain(changes)
+        .for_each(|(key, value)| settings.set(key, value).unwrap());
     settings
 }
 
@@ -43,15 +46,21 @@ fn it_learns_and_the_engine_plays_the_hop_that_the_trainer_ranks_first() {
     let games = games(600);
     let archive = archive(&games);
     for inputs in ["pieces", "signed"] {
-        let mut training = Training::new(&settings(&[("train.steps", "400"), ("network.inputs", inputs)]), &archive).unwrap();
-        let top = |training: &Training<'_>| evaluate(&training.genome(), &archive.held_out, None).unwrap().with_choice.shares()[0];
+        let mut training =
+            Training::new(&settings(&[("train.steps", "400"), ("network.inputs", inputs)]), &archive).unwrap();
+        let top = |training: &Training<'_>| {
+            evaluate(&training.genome(), &archive.held_out, None).unwrap().with_choice.shares()[0]
+        };
         let before = top(&training);
         while training.progress() < 1.0 {
             training.step(training.progress());
         }
         assert!(top(&training) > before + 0.05, "{} from {before}", top(&training));
 
-        let (mut table, policy) = (Table::new(Kernel::best()), Contestant::new(Player::Policy(Default::default()), Some(training.genome())).unwrap());
+        let (mut table, policy) = (
+            Table::new(Kernel::best()),
+            Contestant::new(Player::Policy(Default::default()), Some(training.genome())).unwrap(),
+        );
         let (mut own, mut ties) = (Archive::default(), Random::new(1, 0, "test", 0));
         for moves in &games[..20] {
             moves.iter().fold(Position::start(), |position, &played| {
@@ -78,7 +87,9 @@ fn a_checkpoint_goes_on_to_the_same_weights_and_refuses_what_is_not_its_own() {
     assert_eq!((resumed.steps(), resumed.genome()), (10, training.genome()));
 
     assert!(matches!(resume(&[], &other, &bytes), Err(CheckpointError::Archive)));
-    assert!(matches!(resume(&[("train.keep", "0.5")], &own, &bytes), Err(CheckpointError::Settings(key, _)) if key == "train.keep"));
+    assert!(
+        matches!(resume(&[("train.keep", "0.5")], &own, &bytes), Err(CheckpointError::Settings(key, _)) if key == "train.keep")
+    );
     assert!(matches!(resume(&[], &own, &bytes[..bytes.len() - 1]), Err(CheckpointError::Damaged)));
     bytes[5000] ^= 1;
     assert!(matches!(resume(&[], &own, &bytes), Err(CheckpointError::Damaged)));
@@ -88,5 +99,8 @@ fn a_checkpoint_goes_on_to_the_same_weights_and_refuses_what_is_not_its_own() {
 fn the_authors_sizes_are_57_million_weights_and_the_manual_lists_every_key() {
     assert_eq!(Settings::preset("author").unwrap().architecture().unwrap().weight_count(), 57_636_560);
     let manual = include_str!("../../../docs/policy.md");
-    Settings::default().entries().into_iter().for_each(|(key, _)| assert!(manual.contains(&format!("`{key}`")), "{key}"));
+    Settings::default()
+        .entries()
+        .into_iter()
+        .for_each(|(key, _)| assert!(manual.contains(&format!("`{key}`")), "{key}"));
 }

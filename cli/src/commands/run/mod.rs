@@ -34,12 +34,14 @@ pub enum Command {
 #[derive(clap::Subcommand)]
 pub enum Stored {
     /// List the runs
+    #[command(after_help = "Example:\n  blondie run list")]
     List {
         /// Print JSON
         #[arg(long)]
         json: bool,
     },
     /// Show a run's state, why it is waiting, and its settings
+    #[command(after_help = "Example:\n  blondie run show blondie-2001")]
     Show {
         #[command(flatten)]
         named: Named,
@@ -48,8 +50,10 @@ pub enum Stored {
         json: bool,
     },
     /// Stop a run until it is resumed
+    #[command(after_help = "Example:\n  blondie run pause blondie-2001")]
     Pause(Named),
     /// Let a paused or failed run go on
+    #[command(after_help = "Example:\n  blondie run resume blondie-2001")]
     Resume(Named),
     /// Move a run's limits, and let it go on
     #[command(
@@ -94,6 +98,7 @@ pub enum Stored {
         json: bool,
     },
     /// Delete a run and its history
+    #[command(after_help = "Example:\n  blondie run delete blondie-2001")]
     Delete {
         #[command(flatten)]
         named: Named,

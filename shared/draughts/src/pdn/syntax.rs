@@ -227,7 +227,9 @@ impl<R: BufRead> Games<R> {
                 self.game.outcome = outcome;
                 self.close_game(true);
             }
-            _ if self.game.moves.len() == MAX_PLIES => self.fail(format!("a game has over {MAX_PLIES} plies")),
+            _ if self.game.moves.len() == MAX_PLIES => {
+                self.fail_at(written.line, format!("a game has over {MAX_PLIES} plies"))
+            }
             _ => self.game.moves.push(written),
         }
     }

@@ -79,8 +79,8 @@ fn tag<'a>(rest: &mut &'a str) -> Token<'a> {
     take_while(rest, is_blank);
     let is_closed = |inside: &str| {
         inside
-            .trim_end()
-            .strip_suffix(QUOTES)
+            .strip_prefix(QUOTES)
+            .and_then(|opened| opened.trim_end().strip_suffix(QUOTES))
             .is_some_and(|value| (value.len() - value.trim_end_matches('\\').len()) % 2 == 0)
     };
     let ends = || rest.bytes().take(MAX_TAG_BYTES).enumerate().filter(|(_, byte)| *byte == b']').map(|(end, _)| end);

@@ -1,0 +1,54 @@
+//! The pages in headless Chromium. Each test sets up a server, and `peers/browser.py` has what the user does.
+
+use crate::support::cluster::{Cluster, Coordinator};
+use crate::support::free_port;
+use crate::support::outside::python;
+use crate::support::site::{Site, finish};
+
+fn visit(site: &Site, port: u16, scene: &str) {
+    let mut browser = python(site, "cli/tests/peers/browser.py");
+    assert_eq!(finish(browser.args([scene, &format!("http://127.0.0.1:{port}/")]), b"").succeeds(), "seen\n");
+}
+
+fn visit_ui(site: &Site, scene: &str) {
+    let port = free_port();
+    let server = site.spawn(&format!("ui --listen {port}"));
+    server.wait_for_log("Open that address");
+    visit(site, port, scene);
+}
+
+#[test]
+fn a_live_runs_chart_grows() {
+    let cluster = Cluster::start("");
+    let _worker = cluster.worker();
+    visit(&cluster.site, cluster.coordinator.port, "live");
+    cluster.finish();
+}
+
+#[test]
+fn a_stored_game_replays_and_names_stay_text() {
+    let site = Site::sqlite();
+    site.run("evolve --name '<img src=x onerror=alert(1)>' --generations 5 --set search.depth=2").succeeds();
+    visit_ui(&site, "stored");
+    assert_eq!(site.run("pdn check saved.pdn").succeeds(), format!("1\tok\t{}\n", site.read("final.fen")));
+    site.run("analyse file:saved.safetensors").succeeds();
+}
+
+#[test]
+fn a_whole_game_is_played_by_clicks() {
+    let site = Site::sqlite();
+    visit_ui(&site, "whole_game");
+    assert_eq!(site.run("pdn check saved.pdn").succeeds(), format!("1\tok\t{}\n", site.read("final.fen")));
+}
+
+#[test]
+fn moves_are_dragged_keyed_chosen_and_taken_back() {
+    visit_ui(&Site::sqlite(), "controls");
+}
+
+#[test]
+fn the_page_asks_for_the_token() {
+    let site = Site::sqlite();
+    let coordinator = Coordinator::start(&site, "--token correct-horse-battery");
+    visit(&site, coordinator.port, "token");
+}

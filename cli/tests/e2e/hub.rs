@@ -1,0 +1,49 @@
+//! The Hub protocol, from both ends.
+
+use crate::support::outside::python;
+use crate::support::site::{Site, finish};
+
+#[test]
+fn pydraughts_plays_a_whole_game_through_it() {
+    assert_eq!(finish(&mut python(&Site::sqlite(), "cli/tests/peers/hub_client.py"), b"").succeeds(), "white\n");
+}
+
+#[test]
+fn it_answers_mistakes_and_stops_when_it_is_told_to() {
+    let orders = "hub\r\ninit\nnonsense\npos pos=Wxyz\nlevel depth=2\n";
+    let start = format!("pos pos=W{}{}{}", "b".repeat(20), "e".repeat(10), "w".repeat(20));
+    let search = format!("{start} moves=\"32-28 19-23\"\ngo think\n");
+    let said = Site::sqlite().type_in("hub", format!("{orders}{start} moves=32-1\n{search}")).succeeds();
+    assert!(said.contains("wait\nready\nerror") && said.matches("error message=").count() == 2, "{said}");
+    assert!(said.ends_with("done move=28x19x23\n"), "{said}");
+    let said = Site::sqlite().type_in("hub", format!("{start}\nlevel infinite\ngo analyze\nstop\n")).succeeds();
+    assert!(said.lines().last().unwrap().starts_with("done move=3"), "{said}");
+    Site::sqlite().run("hub policy").fails(2, "another board");
+}
+
+#[test]
+fn an_outside_engine_plays_as_its_player_does_here() {
+    let (site, rest) = (Site::sqlite(), "material,depth=2 --games 6 --variant international");
+    let outside = site.json(&format!("match 'hub:{} hub,depth=3' {rest}", env!("CARGO_BIN_EXE_blondie")));
+    let own = site.json(&format!("match champion,depth=3 {rest}"));
+    assert!(["wins", "draws", "losses"].iter().all(|key| outside[key] == own[key]), "{outside} {own}");
+}
+
+#[test]
+fn an_engine_that_hangs_dies_or_cheats_forfeits() {
+    let site = Site::sqlite();
+    for (on_go, reason) in
+        [(":", "did not say `done` within"), ("exit 3", "it died"), ("echo done move=1-50", "is illegal")]
+    {
+        let script =
+            format!("while read c rest; do case $c in hub) echo wait;; init) echo ready;; go) {on_go};; esac; done");
+        site.write("engine.sh", script);
+        let ending = site.run("match 'hub:/bin/sh engine.sh,timeout=2' random --games 2 --json --pdn lost.pdn");
+        assert_eq!(ending.err.matches(reason).count(), 2, "{ending:?}");
+        assert_eq!(serde_json::from_str::<serde_json::Value>(&ending.succeeds()).unwrap()["losses"], 2);
+        assert_eq!(site.read("lost.pdn").matches(reason).count(), 2);
+    }
+    site.run("match hub:./missing random --games 2").fails(2, "cannot start \"./missing\"");
+    site.run("match hub:./missing policy").fails(2, "another board");
+    site.run("match hub:./missing random --cluster").fails(2, "outside engine");
+}

@@ -1,0 +1,62 @@
+//! Studies, and the surrogate through the real coordinator.
+
+use crate::support::process::Signal;
+use crate::support::site::Site;
+
+const STUDY: &str = "seeds = 2
+stop.generations = 12
+fitness.games = 1
+search.depth = 2
+curve.games = 2
+
+[[arm]]
+name = '=plain <b>'
+preset = 'linear'
+
+[[arm]]
+name = 'svm'
+preset = 'linear-svm'
+surrogate.tail = 150
+";
+
+#[test]
+fn a_study_that_is_killed_resumes_to_the_same_table_on_either_database() {
+    let (calm, site) = (Site::sqlite(), Site::postgres());
+    [&calm, &site].iter().for_each(|site| site.write("s.toml", STUDY));
+    let table = calm.run("study s.toml").succeeds();
+    assert!(table.contains("=plain <b>") && table.contains("s-study.svg"), "{table}");
+    assert!(calm.read("s-study.svg").contains("=plain &lt;b&gt;") && calm.read("s-study.csv").contains("'=plain <b>"));
+
+    let mut first = site.spawn("study s.toml --workers 1");
+    site.advance("s/svm/1", 2);
+    first.stop_with(Signal::SIGKILL);
+    assert!(site.generations("s/svm/1") < 12);
+    assert_eq!(site.json("study s.toml")[1]["arm"], "svm");
+    for query in [
+        "SELECT run, generation, digest FROM generation_history",
+        "SELECT run, generation, c, gamma, samples, rank_correlation FROM surrogate_history",
+        "SELECT arm, runs, reached, level, final_score, generations, games FROM study_summary",
+    ] {
+        let rows = |site: &Site| {
+            let mut rows: Vec<_> = site.rows(query).iter().map(ToString::to_string).collect();
+            rows.sort();
+            rows
+        };
+        assert!(rows(&site).len() >= 2 && rows(&site) == rows(&calm), "{:#?} {:#?}", rows(&site), rows(&calm));
+    }
+    assert!(site.number("SELECT MIN(cpu_seconds) FROM study_summary") > 0.0);
+    assert_eq!(site.number("SELECT MAX(samples) FROM surrogate_history"), 150.0);
+    site.run("run verify s/svm/2").succeeds();
+    site.run("study s.toml --set search.depth=3").fails(2, "search.depth");
+}
+
+#[test]
+fn a_bad_study_starts_no_run() {
+    let site = Site::sqlite();
+    for (text, cause) in [("", "no settings"), ("[grid]\nsearch.dept = [1, 2]", "search.depth"), ("seeds = 0", "seeds")]
+    {
+        site.write("bad.toml", text);
+        site.run("study bad.toml").fails(2, cause);
+    }
+    assert!(!site.path("blondie.db").exists());
+}

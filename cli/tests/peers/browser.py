@@ -1,0 +1,159 @@
+"""What a user does in the pages: `browser.py SCENE URL`. A script's error or a request to another host fails it."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+from playwright.sync_api import expect, sync_playwright
+
+expect.set_options(timeout=60_000)
+
+
+def square(page, number):
+    return page.locator(f'.square[data-square="{number}"]')
+
+
+def settled(page, plies):
+    """Waits until at least so many plies are played, and it is not the engine's turn. Says if the game goes on."""
+    page.wait_for_selector(f".moves .ply >> nth={plies - 1}" if plies else ".board")
+    return page.wait_for_selector('.status[data-state="yours"], .status[data-state="over"]').get_attribute("data-state") == "yours"
+
+
+def save(page, button, name):
+    with page.expect_download() as download:
+        button.click()
+    download.value.save_as(name)
+
+
+def begin(page, fen="", **choices):
+    for field, value in choices.items():
+        page.select_option(f"#{field}", value)
+    page.fill("#fen", fen)
+    with page.expect_response("**/api/play"):
+        page.click("#begin")
+
+
+def live(page, url):
+    page.goto(url)
+    line = page.locator(".chart polyline").first
+    counts = set()
+    while len(counts) < 3:
+        points = line.get_attribute("points")
+        counts.add(len(points.split()))
+        expect(line).not_to_have_attribute("points", points)
+    expect(page.locator(".badge.running")).to_be_visible()
+    page.get_by_role("link", name="Workers").click()
+    expect(page.get_by_text("Workers: 1 connected")).to_be_visible()
+
+
+def stored(page, url):
+    name = "<img src=x onerror=alert(1)>"
+    page.goto(url)
+    page.get_by_role("link", name=name).click()
+    expect(page.locator("h1")).to_have_text(name)
+    expect(page.locator(".heat").first.locator("span")).to_have_count(32)
+    expect(page.locator(".ancestry li").last).to_contain_text("a founder")
+    save(page, page.get_by_role("button", name="Weights"), "saved.safetensors")
+    page.locator(".games td a").first.click()
+    start = page.locator("code.fen").inner_text()
+    expect(page.locator('.square[data-piece="."]')).to_have_count(8)
+    page.click("#autoplay")
+    expect(page.locator("code.fen")).not_to_have_text(start)
+    page.click("#end")
+    Path("final.fen").write_text(page.locator("code.fen").inner_text())
+    assert len(page.locator(".chart polyline").get_attribute("points").split()) > 10
+    save(page, page.get_by_role("button", name="PDN"), "saved.pdn")
+    page.keyboard.press("Home")
+    expect(page.locator("code.fen")).to_have_text(start)
+    assert page.locator("main img").count() == 0
+
+
+def whole_game(page, url):
+    """The champion at depth 6 tells the user what to click, against a player that never leaves a move to chance."""
+    page.goto(url + "#play")
+    begin(page, opponent="champion", strength="depth=1")
+    plies, longest, crowned = 0, 0, False
+    while settled(page, plies):
+        command = [os.environ["BLONDIE"], "analyse", "champion,depth=6", "--json", "--fen", page.locator("code.fen").inner_text()]
+        path = re.split("[-x]", re.search(r'"move": *"(.*?)"', subprocess.check_output(command, text=True))[1])
+        expect(square(page, path[0])).to_have_class(re.compile("movable"))
+        square(page, path[0]).click()
+        for step in path[1:]:
+            expect(square(page, step)).to_have_class(re.compile("target"))
+            square(page, step).click()
+        settled(page, plies + 1)
+        plies, longest = plies + 2, max(longest, len(path) - 1)
+        crowned |= page.locator('.square[data-piece="B"]').count() > 0
+        if page.locator('.status[data-state="over"]').count():
+            break
+        if plies == 10:
+            page.reload()
+    expect(page.locator(".status")).to_contain_text("You win")
+    assert longest > 1 and crowned, (longest, crowned)
+    Path("final.fen").write_text(page.locator("code.fen").inner_text())
+    save(page, page.locator("#save"), "saved.pdn")
+
+
+def controls(page, url):
+    page.goto(url + "#play")
+    begin(page, opponent="policy", strength="greedy")
+    settled(page, 0)
+    square(page, 11).drag_to(square(page, 15))
+    settled(page, 2)
+    expect(page.locator(".guesses li")).to_have_count(5)
+    page.click("#undo")
+    expect(square(page, 11)).to_have_attribute("data-piece", "b")
+    page.click("#hint")
+    expect(page.locator(".square.hint")).to_have_count(2)
+    square(page, 9).focus()
+    for key in ["Enter", "ArrowUp", "Enter"]:
+        page.keyboard.press(key)
+    settled(page, 2)
+    expect(page.locator(".moves .ply").first).to_have_text("9-13")
+    page.click("#resign")
+    expect(page.locator(".status")).to_have_text("You lose: you resigned.")
+
+    begin(page, "B:W6,7,14,15,32:B2", opponent="mcts")
+    expect(page.locator(".status")).to_contain_text("You must capture")
+    square(page, 2).click()
+    square(page, 18).click()
+    page.get_by_role("button", name="2x11x18").click()
+    expect(page.locator(".moves .ply").first).to_have_text("2x11x18")
+
+    begin(page, "W:W99", opponent="random")
+    expect(page.locator("#trouble")).to_be_visible()
+    begin(page, variant="international", opponent="champion")
+    expect(page.locator(".square")).to_have_count(50)
+    page.fill("#typed", "32 28")
+    page.keyboard.press("Enter")
+    settled(page, 2)
+    page.click("#draw")
+    expect(page.locator(".status")).to_contain_text("declined")
+
+
+def token(page, url):
+    page.goto(url + "#play")
+    for typed in ["wrong", "correct-horse-battery"]:
+        expect(page.locator(".square")).to_have_count(0)
+        with page.expect_response("**/api/play"):
+            page.fill("#token", typed)
+            page.keyboard.press("Enter")
+    expect(page.locator(".square")).to_have_count(32)
+
+
+scene, address = sys.argv[1:]
+with sync_playwright() as playwright:
+    # Where the system has no Chromium, this is the one that `playwright install` has fetched.
+    browser = playwright.chromium.launch(executable_path=shutil.which("chromium") or shutil.which("chromium-browser"))
+    tab, faults = browser.new_page(reduced_motion="reduce"), []
+    tab.set_default_timeout(60_000)
+    tab.on("pageerror", faults.append)
+    tab.on("dialog", faults.append)
+    tab.on("request", lambda request: address in request.url or faults.append(request.url))
+    globals()[scene](tab, address)
+    assert not faults, faults
+    browser.close()
+print("seen")

@@ -1,0 +1,32 @@
+//! What the tests need from outside the project: Python's libraries, and the public game files.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use super::site::Site;
+
+pub const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/..");
+
+/// A script of the project in the Python that `scripts/test.sh` sets up. It finds the binary in `$BLONDIE`.
+pub fn python(site: &Site, script: &str) -> Command {
+    let python = std::env::var("BLONDIE_TEST_PYTHON").unwrap_or_else(|_| format!("{ROOT}/target/python/bin/python"));
+    assert!(Path::new(&python).exists(), "{python} is missing; run the tests with scripts/test.sh");
+    let mut command = Command::new(python);
+    command.arg("-B").arg(format!("{ROOT}/{script}")).current_dir(site.folder.path());
+    command.env("BLONDIE", env!("CARGO_BIN_EXE_blondie")).env_remove("DATABASE_URL");
+    command
+}
+
+/// The folder of public game files. CI requires it, and elsewhere a test says that it is skipped.
+pub fn data() -> Option<PathBuf> {
+    let folder = std::env::var_os("BLONDIE_TEST_DATA").map_or(Path::new(ROOT).join("../shared/data"), PathBuf::from);
+    if folder.is_dir() {
+        return Some(folder);
+    }
+    assert!(std::env::var_os("CI").is_none(), "CI needs the game files in {}", folder.display());
+    // The harness would keep `eprintln!` to itself.
+    let test = std::thread::current().name().unwrap_or_default().to_owned();
+    writeln!(std::io::stderr(), "SKIPPED {test}: there are no game files in {}", folder.display()).unwrap();
+    None
+}
