@@ -6,6 +6,8 @@ import { fill, h, number, styled, svg } from "./dom.js";
 /** @typedef {{ height?: number, range?: number[], percent?: boolean, axis?: string, pick?: (x: number) => void }} Options */
 
 const COLOURS = 7;
+/** Once the colours come round again, these tell the lines apart. */
+const STROKES = [{ stroke: "solid", dashes: "none" }, { stroke: "dashed", dashes: "7 4" }, { stroke: "dotted", dashes: "2 4" }];
 const MARGIN = { left: 46, right: 14, top: 10, bottom: 24 };
 
 /** Round values within a range, about so many. @param {number} low @param {number} high @param {number} count */
@@ -76,7 +78,7 @@ export class Chart {
     const rows = ticks(low, high, Math.max(3, height / 42));
     const written = (/** @type {number} */ value, /** @type {number} */ places) =>
       this.options.percent ? `${number(100 * value, Math.max(0, places - 2))}%` : number(value, places);
-    const tint = (/** @type {Line} */ line) => ({ tint: `var(--series-${line.colour % COLOURS})` });
+    const tint = (/** @type {Line} */ line) => ({ tint: `var(--series-${line.colour % COLOURS})`, ...STROKES[Math.floor(line.colour / COLOURS) % STROKES.length] });
 
     const marker = svg("line", { class: "marker", y1: top, y2: bottom, visibility: "hidden" });
     fill(

@@ -56,7 +56,7 @@ export async function replay(view, query, left) {
     show(wanted);
   }
 
-  const named = (/** @type {string} */ colour) => tags[colour].replace(/^(\d+)$/, "#$1");
+  const named = (/** @type {string} */ colour) => tags[colour].replace(/^(\d+)$/, "#$1").replace(/,captures=\w+/, "");
   const [first, second] = game.first === "black" ? ["Black", "White"] : ["White", "Black"];
   const verdict = game.outcome === 0 ? "Drawn" : `${game.outcome > 0 ? first : second} won`;
   const controls = h(

@@ -11,7 +11,7 @@ function row({ group_name, arm, finding }) {
   if (!finding) return [];
   const margin = (/** @type {string} */ key, /** @type {number} */ places) => (finding[key] === null ? "" : ` ± ${number(finding[key], places)}`);
   return [[
-    `${group_name} ${arm}`,
+    group_name ? `${group_name}: ${arm}` : arm,
     number(finding.final_score, 3) + margin("final_margin", 3),
     `${finding.reached} / ${finding.runs}`,
     number(finding.generations, 1) + margin("generations_margin", 1),

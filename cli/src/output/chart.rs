@@ -6,6 +6,7 @@ use std::path::Path;
 use anyhow::{Context, Result, anyhow};
 use blondie_evolution::Mean;
 use plotters::coord::Shift;
+use plotters::element::DashedPathElement;
 use plotters::prelude::*;
 
 use super::{bounds, decimals, smoothed};
@@ -166,16 +167,21 @@ fn draw<B: DrawingBackend<ErrorType: 'static>>(area: &DrawingArea<B, Shift>, pan
             }
         };
     }
-    for (colour, Series { label, points, band }) in all() {
+    for ((colour, Series { label, points, band }), (place, _)) in all().zip(&panel.series) {
         let line = if band.is_empty() { thinned(&smoothed(points)) } else { thinned(points) };
-        chart
-            .draw_series(LineSeries::new(line, colour.filled().stroke_width(2)).point_size(if points.len() < 30 {
-                3
-            } else {
-                0
-            }))?
-            .label(label.chars().take(80).collect::<String>())
-            .legend(move |(x, y)| PathElement::new([(x, y), (x + 20, y)], colour.stroke_width(3)));
+        // Once the colours come round again, ever shorter dashes tell the lines apart.
+        let (style, dash) =
+            (colour.filled().stroke_width(2), 7usize.checked_div(place / COLOURS.len()).map(|dash| dash.max(2) as u32));
+        match dash {
+            None => {
+                chart.draw_series(LineSeries::new(line, style).point_size(if points.len() < 30 { 3 } else { 0 }))?
+            }
+            Some(dash) => chart.draw_series(DashedLineSeries::new(line, dash, 4, style))?,
+        }
+        .label(label.chars().take(80).collect::<String>())
+        .legend(move |(x, y)| {
+            DashedPathElement::new([(x, y), (x + 20, y)], dash.unwrap_or(20), 4, colour.stroke_width(3))
+        });
     }
     Ok(chart
         .configure_series_labels()

@@ -58,7 +58,8 @@ fn the_commands_take_the_board_and_refuse_to_mix_two() {
     ] {
         site.run(line).fails(2, "plays on another board");
     }
-    site.run("evolve strong --from file:large.safetensors").fails(2, "international");
+    site.run("evolve strong --generations 1 --set variant=english --from file:large.safetensors")
+        .fails(2, "international");
 }
 
 #[test]

@@ -19,10 +19,10 @@ fn with_no_arguments_it_plays_the_champion_and_answers_a_mistake() {
 #[test]
 fn a_game_ends_on_the_board_or_by_a_word() {
     let site = Site::sqlite();
-    for typed in ["9x27", "9x18x27", "9 18 27"] {
+    for (games, typed) in (1..).zip(["9x27", "9x18x27", "9 18 27"]) {
         let said = site.type_in("play random --fen B:W14,23:B9 --pdn won.pdn", typed).succeeds();
         assert!(said.contains("You must capture") && said.contains("You win"), "{said}");
-        assert_eq!(site.run("pdn check won.pdn").succeeds(), "1\tok\tW:W:B27\n");
+        assert_eq!(site.run("pdn check won.pdn").succeeds().matches("ok\tW:W:B27\n").count(), games);
     }
     let said = site.type_in("play policy --second", "resign").succeeds();
     assert!(said.contains("its best guesses: 11-15") && said.contains("policy wins: you resigned"), "{said}");

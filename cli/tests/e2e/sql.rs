@@ -34,7 +34,8 @@ fn both_databases_answer_the_manuals_queries_alike() {
         for (view, columns) in CONTRACT {
             assert!(!site.rows(&format!("SELECT {columns} FROM {view} LIMIT 1")).is_empty());
         }
-        let histories = ["dispute_history", "match_history", "tournament_history", "championship_history", "surrogate_history"];
+        let histories =
+            ["dispute_history", "match_history", "tournament_history", "championship_history", "surrogate_history"];
         for view in CONTRACT.map(|(view, _)| view).into_iter().chain(histories).chain(["study_runs", "study_summary"]) {
             let header = site.run(&format!("sql 'SELECT * FROM {view} LIMIT 0' --format csv")).succeeds();
             let section = manual.split(&format!("### `{view}`")).nth(1).unwrap().split("\n##").next().unwrap();

@@ -47,10 +47,7 @@ fn reported_cases_have_the_expected_moves() {
 
 #[test]
 fn hundreds_of_captures_are_listed_played_and_stored() {
-    let position: Board =
-        "W:WK3,K13,K25:B7,8,9,10,17,20,23,27,30,37,38,39,40,41,45"
-            .parse()
-            .unwrap();
+    let position: Board = "W:WK3,K13,K25:B7,8,9,10,17,20,23,27,30,37,38,39,40,41,45".parse().unwrap();
     let (paths, legal) = (position.paths(), position.legal_moves());
     assert!(paths.len() == 848 && position.perft(1, Counting::AllPaths) == paths.len() as u64, "{}", paths.len());
     assert!(paths.iter().all(|(path, played)| position.find_move(path) == Ok(*played) && legal.contains(played)));

@@ -32,6 +32,8 @@ pub(crate) struct Lesson {
     pub keep: f32,
     /// The share of the loss that is over the legal hops alone.
     pub masked: f32,
+    /// Divides the logits, as it does for the player that draws its hops.
+    pub temperature: f32,
     pub seed: u64,
 }
 
@@ -92,9 +94,9 @@ impl Learner {
             let boards = examples.iter().map(|(decision, _)| decision.board);
             let logits = pass.forward(&self.layout, &self.weights, boards, Some((lesson.keep, dropout)));
             for (example, (decision, weight)) in examples.iter().enumerate() {
-                let (own, mut gradient): (Logits, Logits) = (loss::column(logits, example), [0.0; _]);
-                totals[0] +=
-                    weight * loss::loss(&own, decision, lesson.masked, weight / batch.len() as f32, &mut gradient);
+                let own: Logits = loss::column(logits, example).map(|logit| logit / lesson.temperature);
+                let (share, mut gradient) = (weight / batch.len() as f32 / lesson.temperature, [0.0; _]);
+                totals[0] += weight * loss::loss(&own, decision, lesson.masked, share, &mut gradient);
                 totals[1] += f32::from(loss::rank(&own, decision.legal, decision.hop) == 0);
                 logits[example..]
                     .iter_mut()
@@ -201,7 +203,8 @@ mod tests {
             Random::new(2, 0, "test", 0).fill_normal(&mut learner.weights);
             learner.weights.iter_mut().for_each(|weight| *weight *= 0.1);
             learner.initialise(1);
-            let (batch, lesson) = (decisions(40), Lesson { rate: 0.0, l2: 0.0, keep: 0.67, masked: 0.5, seed: 1 });
+            let (batch, lesson) =
+                (decisions(40), Lesson { rate: 0.0, l2: 0.0, keep: 0.67, masked: 0.5, temperature: 0.8, seed: 1 });
             learner.propagate(&batch, lesson);
             learner.for_each_block(|Block { moments: [first, _], .. }, gradient| first.copy_from_slice(gradient));
             let (gradient, weights) = (learner.moments[0].clone(), learner.weights.clone());

@@ -1,9 +1,9 @@
 //! Policy gradient on games against the network's earlier selves.
 //!
-//! The network draws its hops by their chances. It plays several games from each opening against one opponent, and each
-//! hop then becomes likelier by how much better its game ended than the mean of those.
+//! The network draws its hops by their chances, and a hop then becomes likelier by how well things went after it: by the
+//! pieces won and lost in the next few moves, and by how much better its game ended than others from the same opening.
 
-use blondie_draughts::{English, GameRecord, Opening, Position, VariantName};
+use blondie_draughts::{English, GameRecord, Move, Opening, Position, VariantName};
 use blondie_engine::{Contestant, Decision, Genome, Kernel, Pairing, Player, Random, Table};
 
 use crate::Settings;
@@ -13,6 +13,8 @@ use crate::learner::{Learner, Lesson};
 const GROUP: usize = 4;
 const OPENING_PLIES: usize = 4;
 const MOVE_LIMIT: u32 = 100;
+const KING_VALUE: f32 = 1.5;
+const NEGLIGIBLE: f32 = 0.01;
 
 /// The earlier selves are the first, and the latest of the others.
 const MOST_OPPONENTS: usize = 16;
@@ -57,7 +59,7 @@ impl Reinforcement {
     /// The network moves first in the even groups.
     fn pairings(&self, random: &mut Random) -> Vec<Pairing> {
         let (own, opponent) = (
-            contestant(&self.genome(), "sample"),
+            contestant(&self.genome(), &format!("temperature={:.6}", self.settings.reinforce.temperature)),
             contestant(&self.opponents[random.below(self.opponents.len())], "greedy"),
         );
         let mut pairings = Vec::new();
@@ -81,19 +83,19 @@ impl Reinforcement {
 
         let (mut examples, mut total) = (Vec::new(), 0.0);
         for (group, records) in records.chunks(GROUP).enumerate() {
-            let reward = |record: &GameRecord| {
-                f32::from(if group % 2 == 0 { record.outcome } else { record.outcome.reversed() }.sign())
-            };
-            let mean = records.iter().map(reward).sum::<f32>() / GROUP as f32;
+            let episodes: Vec<Episode> = records.iter().map(|record| Episode::of(record, group % 2)).collect();
+            let mean = episodes.iter().map(|episode| episode.reward).sum::<f32>() / GROUP as f32;
             total += f64::from(mean) * GROUP as f64;
-            for record in records.iter().filter(|record| reward(record) != mean) {
-                examples
-                    .extend(choices(record, group % 2).into_iter().map(|decision| (decision, reward(record) - mean)));
+            for episode in episodes {
+                let result = keys.result as f32 * (episode.reward - mean);
+                let credited = episode.choices(keys.discount as f32).into_iter();
+                examples.extend(credited.map(|(decision, gain)| (decision, keys.material as f32 * gain + result)));
             }
         }
+        examples.retain(|(_, credit)| credit.abs() > NEGLIGIBLE);
         random.shuffle(&mut examples);
-        let lesson =
-            Lesson { rate: (keys.rate * (1.0 - progress.min(1.0))) as f32, l2: 0.0, keep: 1.0, masked: 1.0, seed };
+        let (rate, temperature) = ((keys.rate * (1.0 - progress.min(1.0))) as f32, keys.temperature as f32);
+        let lesson = Lesson { rate, l2: 0.0, keep: 1.0, masked: 1.0, temperature, seed };
         let batches = examples.len().div_ceil(keys.batch).max(1);
         examples.chunks(examples.len().div_ceil(batches).max(1)).for_each(|batch| _ = self.learner.step(batch, lesson));
 
@@ -106,15 +108,49 @@ impl Reinforcement {
     }
 }
 
-/// The hops that one side chose after the opening, where it had a choice.
-fn choices(record: &GameRecord, side: usize) -> Vec<Decision> {
-    let (mut position, mut decisions) = (Position::<English>::start(), Vec::new());
-    for (ply, played) in position.decode(&record.moves).unwrap_or_default().into_iter().enumerate() {
-        if ply >= OPENING_PLIES && ply % 2 == side {
-            decisions
-                .extend(Decision::of(&position, played).into_iter().filter(|decision| decision.legal.count_ones() > 1));
+/// The mover's lead, in men.
+fn lead(position: &Position<English>) -> f32 {
+    let worth = |square| if position.kings().contains(square) { KING_VALUE } else { 1.0 };
+    let total = |owner| position.pieces(owner).map(worth).sum::<f32>();
+    total(position.turn()) - total(!position.turn())
+}
+
+/// A game from one side. It ends as a draw at its first repetition, as it would if the network played its best moves.
+struct Episode {
+    /// 0 for the first player.
+    side: usize,
+    line: Vec<Position<English>>,
+    moves: Vec<Move>,
+    reward: f32,
+}
+
+impl Episode {
+    fn of(record: &GameRecord, side: usize) -> Self {
+        let mut line = vec![Position::start()];
+        let mut moves = line[0].decode(&record.moves).unwrap_or_default();
+        let mut reward = f32::from(if side == 0 { record.outcome } else { record.outcome.reversed() }.sign());
+        for (ply, &played) in moves.iter().enumerate() {
+            line.push(line[ply].after(played));
+            if line[..=ply].contains(&line[ply + 1]) {
+                reward = 0.0;
+                break;
+            }
         }
-        position = position.after(played);
+        moves.truncate(line.len() - 1);
+        Self { side, line, moves, reward }
     }
-    decisions
+
+    /// The hops that its side chose after the opening, where it had a choice. Each comes with what that side gained from
+    /// there on, in men, every ply counting `discount` times as much as the one before.
+    fn choices(&self, discount: f32) -> Vec<(Decision, f32)> {
+        let (line, mut gain, mut decisions) = (&self.line, 0.0, Vec::new());
+        for (ply, &played) in self.moves.iter().enumerate().skip(OPENING_PLIES).rev() {
+            gain = -lead(&line[ply + 1]) - lead(&line[ply]) - discount * gain;
+            if ply % 2 == self.side {
+                let hops = Decision::of(&line[ply], played).into_iter().filter(|hop| hop.legal.count_ones() > 1);
+                decisions.extend(hops.map(|decision| (decision, gain)));
+            }
+        }
+        decisions
+    }
 }

@@ -39,6 +39,10 @@ pub(crate) struct Reinforce {
     pub batch: usize,
     pub rate: f64,
     pub opponents_every: u64,
+    pub temperature: f64,
+    pub result: f64,
+    pub material: f64,
+    pub discount: f64,
 }
 
 /// Why some settings cannot be had.
@@ -65,7 +69,17 @@ impl Default for Settings {
             seed: 1,
             network: Network { inputs: "pieces".into(), inceptions: 2, kernels: 4, filters: 4, highways: 1 },
             train: Train { steps: 100_000, batch: 128, rate: 3e-3, final_rate: 0.0, l2: 1e-7, keep: 0.9, masked: 0.9 },
-            reinforce: Reinforce { rounds: 400, games: 64, batch: 512, rate: 1e-4, opponents_every: 50 },
+            reinforce: Reinforce {
+                rounds: 400,
+                games: 64,
+                batch: 512,
+                rate: 1e-4,
+                opponents_every: 50,
+                temperature: 0.5,
+                result: 0.3,
+                material: 1.0,
+                discount: 0.9,
+            },
         }
     }
 }
@@ -120,7 +134,9 @@ impl Settings {
             }
             "train.batch" | "reinforce.batch" => whole(1, 4096),
             "reinforce.games" => whole(4, 100_000),
-            "train.keep" => (within(0.01, 1.0).map(Into::into), "a number from 0.01 to 1".into()),
+            "train.keep" | "reinforce.temperature" => {
+                (within(0.01, 1.0).map(Into::into), "a number from 0.01 to 1".into())
+            }
             _ if slot.is_f64() => (within(0.0, 1.0).map(Into::into), "a number from 0 to 1".into()),
             _ if key.starts_with("network.") => whole(0, 1000),
             _ => whole(1, 1_000_000_000),

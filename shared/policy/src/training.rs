@@ -80,7 +80,14 @@ impl<'a> Training<'a> {
         let first = self.steps() * train.batch as u64;
         let batch: Vec<_> = (first..).take(train.batch).map(|index| (self.example(index).decision, 1.0)).collect();
         let rate = (train.rate + (train.final_rate - train.rate) * progress.min(1.0)) as f32;
-        let lesson = Lesson { rate, l2: train.l2 as f32, keep: train.keep as f32, masked: train.masked as f32, seed };
+        let lesson = Lesson {
+            rate,
+            l2: train.l2 as f32,
+            keep: train.keep as f32,
+            masked: train.masked as f32,
+            temperature: 1.0,
+            seed,
+        };
         let figures = self.learner.step(&batch, lesson);
         self.recent = ([0, 1].map(|part| self.recent.0[part] + f64::from(figures[part])), self.recent.1 + 1);
     }

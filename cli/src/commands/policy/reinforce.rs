@@ -47,7 +47,10 @@ pub fn execute(arguments: &Arguments, stop: &CancellationToken, log_format: logg
         && !stop.is_cancelled()
     {
         score += (learner.round(progress) - score) / learner.rounds().min(20) as f64;
-        status.show(progress, format!("round {}, scoring {score:.2} with drawn moves against its earlier selves' best", learner.rounds()));
+        status.show(
+            progress,
+            format!("round {}, scoring {score:.2} with drawn moves against its earlier selves' best", learner.rounds()),
+        );
         if saved.elapsed() >= SAVE_EVERY {
             save(&learner)?;
             saved = Instant::now();
