@@ -183,9 +183,12 @@ fn draw<B: DrawingBackend<ErrorType: 'static>>(area: &DrawingArea<B, Shift>, pan
             DashedPathElement::new([(x, y), (x + 20, y)], dash.unwrap_or(20), 4, colour.stroke_width(3))
         });
     }
+    // The legend keeps clear of where most of the lines end.
+    let end_high = all().filter(|(_, series)| series.points.last().is_some_and(|(_, value)| 2.0 * value > low + high));
+    let is_room_below = 2 * end_high.count() >= panel.series.len();
     Ok(chart
         .configure_series_labels()
-        .position(SeriesLabelPosition::LowerRight)
+        .position(if is_room_below { SeriesLabelPosition::LowerRight } else { SeriesLabelPosition::UpperRight })
         .label_font((FONT, 16).into_font().color(&INK))
         .background_style(WHITE.mix(0.9))
         .border_style(INK.mix(0.3))

@@ -25,6 +25,7 @@ mod security;
 mod sql;
 mod strong;
 mod study;
+mod upgrade;
 mod web;
 mod weights;
 mod worker_faults;

@@ -60,3 +60,11 @@ fn its_matches_are_the_same_on_a_worker_with_another_kernel() {
     assert_eq!(site.run("pdn check here.pdn").succeeds(), site.run("pdn check there.pdn").succeeds());
     assert_eq!(site.number("SELECT SUM(games) FROM worker_activity WHERE kernel = 'scalar'"), 6.0);
 }
+
+#[test]
+fn reinforcement_beats_the_network_that_it_started_from() {
+    let site = Site::sqlite();
+    site.run("policy reinforce -o better.safetensors --set reinforce.rounds=100").succeeds();
+    let result = site.json("match policy:better.safetensors policy --openings random --games 1000");
+    assert!(result["score_low"].as_f64() > Some(0.5), "{result}");
+}

@@ -27,6 +27,7 @@ pub fn data() -> Option<PathBuf> {
     assert!(std::env::var_os("CI").is_none(), "CI needs the game files in {}", folder.display());
     // The harness would keep `eprintln!` to itself.
     let test = std::thread::current().name().unwrap_or_default().to_owned();
-    writeln!(std::io::stderr(), "SKIPPED {test}: there are no game files in {}", folder.display()).unwrap();
+    let notice = format!("SKIPPED {test}: there are no game files in {}\n", folder.display());
+    std::io::stderr().write_all(notice.as_bytes()).unwrap();
     None
 }

@@ -61,7 +61,8 @@ impl GamePages {
         let Self { run, filter, latest } = self;
         let last = filter.generations.as_ref().map_or(u32::MAX, |generations| *generations.end());
         let values = values![run.id.0, latest.0, latest.1, last, filter.game, filter.purpose.clone(), PAGE];
-        let rows: Vec<(i64, i64, String, String, i64, String, String, Vec<u8>)> = database.fetch(sql, &values).await?;
+        type Row = (i64, i64, String, String, i64, String, String, Vec<u8>);
+        let rows: Vec<Row> = database.fetch(sql, &values).await?;
         let (variant, is_over, mut games) = (run.config()?.variant(), rows.is_empty(), Vec::new());
         for (generation, number, first, second, outcome, purpose, ending, moves) in rows {
             *latest = (generation as u32, number as u32);

@@ -54,5 +54,5 @@ fn a_bad_study_is_refused_by_its_cause() {
 fn every_shipped_study_can_be_read() {
     let files = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../../studies")).unwrap();
     let read = |file: std::fs::DirEntry| Study::from_toml(&std::fs::read_to_string(file.path()).unwrap(), &[]).unwrap();
-    assert_eq!(files.map(Result::unwrap).map(read).count(), 9);
+    assert_eq!(files.map(Result::unwrap).map(read).filter(|study| !study.groups.is_empty()).count(), 10);
 }

@@ -23,6 +23,9 @@ const LEAST_SHARE: usize = 16;
 /// The source's signed input for a king.
 const KING_VALUE: f32 = 3.0;
 
+/// An example, and how much it counts.
+type Weighted = (Decision, f32);
+
 /// How one step learns.
 #[derive(Clone, Copy)]
 pub(crate) struct Lesson {
@@ -86,10 +89,10 @@ impl Learner {
 
     /// Takes a batch forward and back. Each example counts with its weight. Gives the mean loss, and the share of hops
     /// that were the likeliest legal one.
-    fn propagate(&mut self, batch: &[(Decision, f32)], lesson: Lesson) -> [f32; 2] {
+    fn propagate(&mut self, batch: &[Weighted], lesson: Lesson) -> [f32; 2] {
         let share = batch.len().div_ceil(rayon::current_num_threads()).max(LEAST_SHARE);
         self.passes.resize_with(batch.len().div_ceil(share), Pass::default);
-        let propagate = |(thread, (pass, examples)): (usize, (&mut Pass, &[(Decision, f32)]))| {
+        let propagate = |(thread, (pass, examples)): (usize, (&mut Pass, &[Weighted]))| {
             let (dropout, mut totals) = (Random::new(lesson.seed, self.steps, "dropout", thread as u64), [0.0; 2]);
             let boards = examples.iter().map(|(decision, _)| decision.board);
             let logits = pass.forward(&self.layout, &self.weights, boards, Some((lesson.keep, dropout)));
@@ -144,7 +147,7 @@ impl Learner {
     }
 
     /// Learns from a batch that is not empty. Gives its mean loss and its top-1 accuracy, from before the step.
-    pub fn step(&mut self, batch: &[(Decision, f32)], lesson: Lesson) -> [f32; 2] {
+    pub fn step(&mut self, batch: &[Weighted], lesson: Lesson) -> [f32; 2] {
         let figures = self.propagate(batch, lesson);
         self.steps += 1;
         let [first_bias, second_bias] = DECAYS.map(|decay| 1.0 - decay.powf(self.steps as f32));
@@ -179,7 +182,7 @@ mod tests {
 
     use super::*;
 
-    fn decisions(count: usize) -> Vec<(Decision, f32)> {
+    fn decisions(count: usize) -> Vec<Weighted> {
         let (mut position, mut random, mut found) =
             (Position::<English>::start(), Random::new(1, 0, "test", 0), Vec::new());
         while found.len() < count {

@@ -87,7 +87,7 @@ impl Reinforcement {
             let mean = episodes.iter().map(|episode| episode.reward).sum::<f32>() / GROUP as f32;
             total += f64::from(mean) * GROUP as f64;
             for episode in episodes {
-                let result = keys.result as f32 * (episode.reward - mean);
+                let result = episode.reward - mean;
                 let credited = episode.choices(keys.discount as f32).into_iter();
                 examples.extend(credited.map(|(decision, gain)| (decision, keys.material as f32 * gain + result)));
             }
@@ -152,5 +152,25 @@ impl Episode {
             }
         }
         decisions
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_hop_is_credited_with_the_pieces_that_follow_it() {
+        let (mut line, mut moves) = (vec![Position::<English>::start()], Vec::new());
+        for written in "9-13 24-20 5-9 28-24 11-15 22-18 15x22 25x18".split(' ') {
+            moves.push(line[moves.len()].read_move(written).unwrap());
+            line.push(line[moves.len() - 1].after(moves[moves.len() - 1]));
+        }
+        let gains = |side| {
+            let episode = Episode { side, line: line.clone(), moves: moves.clone(), reward: 0.0 };
+            episode.choices(0.5).into_iter().map(|(_, gain)| gain).collect::<Vec<_>>()
+        };
+        // Black's capture is forced, and White can take back in two ways. The latest hop comes first.
+        assert_eq!((gains(0), gains(1)), (vec![0.25 - 0.125], vec![1.0, -0.5 + 0.25]));
     }
 }

@@ -40,7 +40,6 @@ pub(crate) struct Reinforce {
     pub rate: f64,
     pub opponents_every: u64,
     pub temperature: f64,
-    pub result: f64,
     pub material: f64,
     pub discount: f64,
 }
@@ -73,12 +72,12 @@ impl Default for Settings {
                 rounds: 400,
                 games: 64,
                 batch: 512,
-                rate: 1e-4,
+                rate: 2e-4,
                 opponents_every: 50,
-                temperature: 0.5,
-                result: 0.3,
+                temperature: 0.15,
+
                 material: 1.0,
-                discount: 0.9,
+                discount: 0.985,
             },
         }
     }

@@ -84,7 +84,7 @@ fn tag<'a>(rest: &mut &'a str) -> Token<'a> {
             .is_some_and(|value| (value.len() - value.trim_end_matches('\\').len()) % 2 == 0)
     };
     let ends = || rest.bytes().take(MAX_TAG_BYTES).enumerate().filter(|(_, byte)| *byte == b']').map(|(end, _)| end);
-    let end = ends().find(|&end| !rest.starts_with(QUOTES) || is_closed(&rest[..end])).or_else(|| ends().last());
+    let end = ends().find(|&end| !rest.starts_with(QUOTES) || is_closed(&rest[..end])).or_else(|| ends().next_back());
     let Some(end) = end.filter(|_| name.len() <= MAX_WORD_BYTES) else {
         *rest = "";
         return Token::Wrong(format!("a tag is not closed, or is over {MAX_TAG_BYTES} bytes; write [Name \"value\"]"));
