@@ -30,6 +30,8 @@ fn a_training_that_is_stopped_resumes_to_the_same_file() {
     assert!(site.json("match policy:better.safetensors random --games 100")["score"].as_f64() > Some(0.6));
     site.run(&format!("{TRAIN} -o missing/a.safetensors")).fails(1, "cannot write");
     site.run(&format!("{TRAIN} -o a.safetensors --set network.filter=2")).fails(2, "network.filter");
+    site.write("empty.toml", "\n");
+    site.run(&format!("{TRAIN} -o a.safetensors --preset empty.toml")).fails(2, "no settings");
     site.run("export champion -o value.safetensors").succeeds();
     site.run("policy eval value.safetensors games.pdn").fails(2, "not a policy network");
 }

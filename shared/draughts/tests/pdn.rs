@@ -109,6 +109,12 @@ fn a_bad_game_names_its_line_and_cause_and_the_next_is_read() {
     assert!(matches!(&endless.collect::<Vec<_>>()[..], [Err(error)] if error.to_string().contains("cannot read on")));
 }
 
+#[test]
+fn a_tag_that_is_renamed_for_the_standard_takes_no_others_place() {
+    let written = only("[Site \"]\"]\n[Siteå \"b\"]\n[Resuålt \"1-0\"]\n1. 11-15 *").to_string();
+    assert_eq!(written, "[Site \"]\"]\n[Result \"*\"]\n[GameType \"21\"]\n\n1. 11-15 *\n");
+}
+
 fn random_game<V: Variant>(picks: &[u16], skipped: usize) -> PdnGame {
     let (mut line, mut moves) = (vec![Position::<V>::start()], Vec::new());
     for pick in picks {

@@ -99,6 +99,7 @@ impl Course {
             }
             false => vec![Setting::new("preset", &self.preset)],
         };
+        ensure!(!changes.is_empty(), Usage(format!("{} has no settings in it", self.preset)));
         for text in &self.settings {
             changes.push(text.parse()?);
         }

@@ -10,12 +10,17 @@ const WIDTH: usize = 79;
 /// The tags that are written from the game itself.
 const OWN_TAGS: [&str; 4] = ["Result", "GameType", "SetUp", "FEN"];
 
-fn write_tag(f: &mut Formatter<'_>, name: &str, value: &str) -> fmt::Result {
+/// A tag's name in the letters that the standard allows.
+fn standard_name(name: &str) -> String {
     let mut name: String = name.chars().filter(|c| c.is_ascii_alphanumeric() || *c == '_').collect();
     match name.chars().next() {
         Some(first) if first.is_ascii_alphabetic() => name[..1].make_ascii_uppercase(),
         _ => name.insert(0, 'X'),
     }
+    name
+}
+
+fn write_tag(f: &mut Formatter<'_>, name: &str, value: &str) -> fmt::Result {
     let value = value.replace('\\', "\\\\").replace(['"', '“', '”', '„'], "\\\"").replace(char::is_control, " ");
     writeln!(f, "[{name} \"{value}\"]")
 }
@@ -58,10 +63,13 @@ impl Display for PdnGame {
             Some(Outcome::Loss) => loss,
             None => "*",
         };
-        for (name, value) in
-            self.tags.iter().filter(|(name, _)| !OWN_TAGS.iter().any(|own| own.eq_ignore_ascii_case(name)))
-        {
-            write_tag(f, name, value)?;
+        // A name that came twice could be read as the start of another game.
+        let mut taken = OWN_TAGS.map(String::from).to_vec();
+        for (name, value) in self.tags.iter().map(|(name, value)| (standard_name(name), value)) {
+            if !taken.iter().any(|other| other.eq_ignore_ascii_case(&name)) {
+                write_tag(f, &name, value)?;
+                taken.push(name);
+            }
         }
         write_tag(f, "Result", result)?;
         write_tag(f, "GameType", game_type)?;
