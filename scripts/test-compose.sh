@@ -40,6 +40,9 @@ for container in "$coordinator" "${workers[0]}" "$(compose ps -q postgres)"; do
     ! docker top "$container" -o pid,uid | awk '$2 == 0' | grep . || fail "a process runs as root"
     ! docker port "$container" | grep -v -- '-> 127.0.0.1:' || fail "a port is published beyond loopback"
 done
+page=http://127.0.0.1:$BLONDIE_PORT/
+[[ $(docker logs "$coordinator" 2>&1) == *"$page"* ]] || fail "the coordinator does not print $page"
+[[ $(curl -sf "${page}api/runs") == *'"running"'* ]] || fail "the page shows no run"
 bytes=$(docker image inspect --format '{{.Size}}' "$(docker inspect --format '{{.Image}}' "$coordinator")")
 echo "the image has $((bytes / 1000000)) MB"
 [ "$bytes" -lt 30000000 ] || fail "the image is over 30 MB"
