@@ -42,7 +42,7 @@ for container in "$coordinator" "${workers[0]}" "$(compose ps -q postgres)"; do
 done
 page=http://127.0.0.1:$BLONDIE_PORT/
 [[ $(docker logs "$coordinator" 2>&1) == *"$page"* ]] || fail "the coordinator does not print $page"
-[[ $(curl -sf "${page}api/runs") == *'"running"'* ]] || fail "the page shows no run"
+[[ $(curl -sf --oauth2-bearer $BLONDIE_TOKEN "${page}api/runs") == *'"running"'* ]] || fail "the page shows no run"
 bytes=$(docker image inspect --format '{{.Size}}' "$(docker inspect --format '{{.Image}}' "$coordinator")")
 echo "the image has $((bytes / 1000000)) MB"
 [ "$bytes" -lt 30000000 ] || fail "the image is over 30 MB"
