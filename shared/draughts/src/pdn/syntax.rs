@@ -169,7 +169,8 @@ impl<R: BufRead> Games<R> {
             (Token::Separator(separator), Some((written, wants @ false))) => {
                 return (written.separator, *wants) = (*separator, true);
             }
-            (Token::Dot, Some((written, false))) if let [Mark::Number(number)] = written.marks[..] => {
+            (Token::Dot, Some((written, false))) if matches!(written.marks[..], [Mark::Number(_)]) => {
+                let [Mark::Number(number)] = written.marks[..] else { return };
                 return (self.open, self.game.number, self.game.has_body) = (None, number, true);
             }
             _ => self.close_move(),
@@ -223,8 +224,8 @@ impl<R: BufRead> Games<R> {
             }
             [Mark::Number(number)] if number == self.game.number + 1 => self.game.number = number,
             [mark] => self.fail_at(written.line, format!("{mark} is neither a move nor the next move's number")),
-            [Mark::Number(..3), Mark::Number(..3)] if let Some(outcome) = result(&written.text()) => {
-                self.game.outcome = outcome;
+            [Mark::Number(..3), Mark::Number(..3)] if result(&written.text()).is_some() => {
+                self.game.outcome = result(&written.text()).flatten();
                 self.close_game(true);
             }
             _ if self.game.moves.len() == MAX_PLIES => {
