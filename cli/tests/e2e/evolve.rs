@@ -23,9 +23,12 @@ fn it_ends_with_a_summary_a_plot_and_commands_that_work() {
     );
 
     let hints: Vec<_> = summary.split("Try next:\n").nth(1).unwrap().lines().collect();
-    assert_eq!(hints.len(), 5);
+    assert_eq!(hints.len(), 6);
     for hint in hints {
-        site.run(hint.trim().split_once(' ').unwrap().1).succeeds();
+        match hint.trim().split_once(' ').unwrap().1 {
+            "ui" => site.spawn("ui").wait_for_log("Open that address"),
+            line => drop(site.run(line).succeeds()),
+        }
     }
     assert!(std::fs::read(site.path("curve.png")).unwrap().starts_with(b"\x89PNG"));
     assert_eq!(site.generations("blondie-2001"), 6);
