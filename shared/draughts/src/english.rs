@@ -20,23 +20,16 @@ const DIRECTIONS: [i8; 4] = [-5, -4, 4, 5];
 /// A jump can only take pieces off the edge, and only from one of two interleaved sets of nine squares.
 const LONGEST_JUMP: usize = 9;
 
-/// The pieces of the side to move that may go in `direction`: its kings, and its men if that is forwards.
-#[inline(always)]
-fn able(position: &Position<English>, direction: i8) -> u64 {
-    let forwards = (direction > 0) == (position.turn == Color::Black);
-    if forwards { position.mover } else { position.mover & position.kings }
-}
-
 #[inline(always)]
 fn steppers(position: &Position<English>, direction: i8) -> u64 {
-    able(position, direction) & shift(position.empty(), -direction)
+    position.able(direction) & shift(position.empty(), -direction)
 }
 
 #[inline(always)]
 fn jumpers(position: &Position<English>) -> u64 {
     DIRECTIONS.iter().fold(0, |found, &direction| {
         let victims = position.waiter & shift(position.empty(), -direction);
-        found | able(position, direction) & shift(victims, -direction)
+        found | position.able(direction) & shift(victims, -direction)
     })
 }
 
@@ -83,14 +76,14 @@ impl Rules for English {
 
     #[inline(always)]
     fn neighbouring_targets(position: &Position<Self>, pieces: u64) -> u64 {
-        let reached = |found, &direction| found | shift(able(position, direction) & pieces, direction);
+        let reached = |found, &direction| found | shift(position.able(direction) & pieces, direction);
         DIRECTIONS.iter().fold(0, reached) & position.empty()
     }
 
     #[inline(always)]
     fn allows_step(position: &Position<Self>, step: Move) -> bool {
         let direction = step.to().0 as i8 - step.from().0 as i8;
-        (able(position, direction) & step.from().bit() != 0)
+        (position.able(direction) & step.from().bit() != 0)
             & (position.empty() & step.to().bit() != 0)
             & matches!(direction.abs(), 4 | 5)
     }
@@ -114,7 +107,7 @@ impl Rules for English {
         let (mut from, mut to, mut victim, mut routes) = (0, 0, 0, 0);
         for direction in DIRECTIONS {
             let victims =
-                shift(able(position, direction), direction) & position.waiter & shift(position.empty(), -direction);
+                shift(position.able(direction), direction) & position.waiter & shift(position.empty(), -direction);
             (from, to, victim) = (from | shift(victims, -direction), to | shift(victims, direction), victim | victims);
             routes += u32::from(victims != 0);
         }

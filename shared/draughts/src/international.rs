@@ -20,13 +20,6 @@ const DIRECTIONS: [i8; 4] = [-6, -5, 5, 6];
 /// No more squares than this are off the edge, where a piece can be taken.
 const LONGEST_JUMP: usize = 32;
 
-/// The pieces of the side to move that may step in `direction`: its kings, and its men if that is forwards.
-#[inline(always)]
-fn able(position: &Position<International>, direction: i8) -> u64 {
-    let forwards = (direction > 0) == (position.turn == Color::Black);
-    if forwards { position.mover } else { position.mover & position.kings }
-}
-
 /// Some pieces, and the empty squares that they can fly to in one direction.
 #[inline(always)]
 fn flight(pieces: u64, empty: u64, direction: i8) -> u64 {
@@ -122,7 +115,7 @@ impl Rules for International {
 
     #[inline(always)]
     fn neighbouring_targets(position: &Position<Self>, pieces: u64) -> u64 {
-        let reached = |found, &direction| found | shift(able(position, direction) & pieces, direction);
+        let reached = |found, &direction| found | shift(position.able(direction) & pieces, direction);
         DIRECTIONS.iter().fold(0, reached) & position.empty()
     }
 
@@ -132,14 +125,14 @@ impl Rules for International {
         if position.kings & position.mover & from != 0 {
             return DIRECTIONS.iter().any(|&direction| flight(from, position.empty(), direction) & !from & to != 0);
         }
-        (able(position, offset) & from != 0) & (position.empty() & to != 0) & matches!(offset.abs(), 5 | 6)
+        (position.able(offset) & from != 0) & (position.empty() & to != 0) & matches!(offset.abs(), 5 | 6)
     }
 
     #[inline(always)]
     fn steps(position: &Position<Self>, mut visit: impl FnMut(Move)) {
         let empty = position.empty();
         for direction in DIRECTIONS {
-            for from in SquareSet(able(position, direction) & shift(empty, -direction)) {
+            for from in SquareSet(position.able(direction) & shift(empty, -direction)) {
                 let mut to = Square(from.0.wrapping_add_signed(direction));
                 visit(Move::new(from, to, 0));
                 while shift(to.bit(), direction) & empty != 0 && position.kings & from.bit() != 0 {
@@ -154,7 +147,7 @@ impl Rules for International {
     fn count_steps(position: &Position<Self>) -> u32 {
         let (kings, empty) = (position.mover & position.kings, position.empty());
         let count = |direction| {
-            (shift(able(position, direction) | flight(kings, empty, direction), direction) & empty).count_ones()
+            (shift(position.able(direction) | flight(kings, empty, direction), direction) & empty).count_ones()
         };
         match (kings, position.turn) {
             (0, Color::White) => {

@@ -96,6 +96,13 @@ impl<V: Variant> Position<V> {
         SquareSet(self.kings)
     }
 
+    /// The pieces of the side to move that may step in `direction`: its kings, and its men if that is forwards.
+    #[inline(always)]
+    pub(crate) fn able(&self, direction: i8) -> u64 {
+        let forwards = (direction > 0) == (self.turn == Color::Black);
+        if forwards { self.mover } else { self.mover & self.kings }
+    }
+
     #[inline]
     pub(crate) fn empty(&self) -> u64 {
         V::PLAYABLE & !(self.mover | self.waiter)

@@ -1,19 +1,13 @@
 //! The Blondie presets follow their sources, learn, and repeat.
 #![allow(clippy::unwrap_used)]
 
+mod support;
+
 use blondie_draughts::Outcome;
 use blondie_engine::{Kernel, Table};
 use blondie_evolution::{CheckpointError, Config, Evolution, Generation};
 
-fn config(preset: &str, settings: &[&str]) -> Config {
-    let settings: Vec<_> = settings.iter().map(|setting| setting.parse().unwrap()).collect();
-    Config::preset(preset).unwrap().with(&settings).unwrap()
-}
-
-fn generations(evolution: &mut Evolution) -> impl Iterator<Item = Generation> {
-    let mut table = Table::new(Kernel::best());
-    std::iter::repeat_with(move || evolution.play_generation(|game| table.play(&game.pairing)))
-}
+use support::{config, generations};
 
 #[test]
 fn a_generation_follows_the_recipe() {

@@ -1,22 +1,14 @@
 //! The presets `linear` and `linear-svm`.
 #![allow(clippy::unwrap_used)]
 
+mod support;
+
 use std::collections::HashMap;
 
 use blondie_engine::{Kernel, Table};
-use blondie_evolution::{Config, Evolution, Generation};
+use blondie_evolution::Evolution;
 
-fn config(preset: &str, settings: &[&str]) -> Config {
-    Config::preset(preset)
-        .unwrap()
-        .with(&settings.iter().map(|text| text.parse().unwrap()).collect::<Vec<_>>())
-        .unwrap()
-}
-
-fn generations(evolution: &mut Evolution) -> impl Iterator<Item = Generation> {
-    let mut table = Table::new(Kernel::best());
-    std::iter::repeat_with(move || evolution.play_generation(|game| table.play(&game.pairing)))
-}
+use support::{config, generations};
 
 const SMALL: [&str; 5] =
     ["population.parents=8", "fitness.games=2", "search.depth=2", "fitness.opponent=material,depth=1", "curve.games=0"];

@@ -1,22 +1,18 @@
 //! The genetic algorithm.
 #![allow(clippy::unwrap_used)]
 
+mod support;
+
 use std::collections::{HashMap, HashSet};
 
 use blondie_draughts::{International, Position, Square};
 use blondie_engine::{Kernel, Table};
-use blondie_evolution::{Config, Evolution, Generation, IndividualId};
+use blondie_evolution::{Config, Evolution, IndividualId};
+
+use support::generations;
 
 fn config(settings: &[&str]) -> Config {
-    Config::preset("genetic-10x10")
-        .unwrap()
-        .with(&settings.iter().map(|text| text.parse().unwrap()).collect::<Vec<_>>())
-        .unwrap()
-}
-
-fn generations(evolution: &mut Evolution) -> impl Iterator<Item = Generation> {
-    let mut table = Table::new(Kernel::best());
-    std::iter::repeat_with(move || evolution.play_generation(|game| table.play(&game.pairing)))
+    support::config("genetic-10x10", settings)
 }
 
 #[test]
