@@ -2,16 +2,17 @@
 
 mod tensors;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
+use std::io::{self, Write};
 use std::str::FromStr;
 use std::sync::OnceLock;
 
 use blondie_draughts::VariantName;
 use safetensors::SafeTensors;
-use safetensors::tensor::TensorView;
+use safetensors::tensor::TensorInfo;
 
 use crate::{Activation, Architecture, Contestant, Genome, GenomeError, Inputs, Kind, PolicyShape, SearchSettings};
-use tensors::{Tensor, tensors};
+use tensors::tensors;
 
 const FORMAT: &str = "blondie-network";
 const SCORER_FORMAT: &str = "blondie-scorer";
@@ -99,6 +100,34 @@ impl WeightFile {
 
     /// The file's bytes. Equal content gives equal bytes.
     pub fn to_bytes(&self) -> Vec<u8> {
+        let mut bytes = Vec::new();
+        self.write(&mut bytes).expect("the tensors are well formed, and a vector takes any bytes");
+        bytes
+    }
+
+    /// Writes [`Self::to_bytes`], without a copy of a large network in memory.
+    pub fn write(&self, mut file: impl Write) -> io::Result<()> {
+        let (mut tensors, mut entries, mut parts, mut end) =
+            (tensors(self.genome.architecture()), Vec::new(), Vec::new(), 0);
+        tensors.sort_by(|one, other| one.name.cmp(&other.name));
+        for tensor in tensors {
+            let ((dtype, data), start) = (tensor.write(&self.genome), end);
+            end += data.len();
+            entries.push((tensor.name, TensorInfo { dtype, shape: tensor.shape, data_offsets: (start, end) }));
+            parts.push(data);
+        }
+        let header = safetensors::tensor::Metadata::new(Some(self.metadata()), entries).map_err(io::Error::other)?;
+        // The library gives the metadata in a hash map's order.
+        let mut header = serde_json::to_value(header)?;
+        header.sort_all_objects();
+        let mut header = serde_json::to_vec(&header)?;
+        header.resize(header.len().next_multiple_of(8), b' ');
+        file.write_all(&(header.len() as u64).to_le_bytes())?;
+        file.write_all(&header)?;
+        parts.iter().try_for_each(|part| file.write_all(part))
+    }
+
+    fn metadata(&self) -> HashMap<String, String> {
         let architecture = self.genome.architecture();
         let mut metadata = vec![
             ("format_version", VERSION.to_string()),
@@ -130,15 +159,7 @@ impl WeightFile {
                 metadata.push(("format", POLICY_FORMAT.into()));
             }
         }
-        let filled: Vec<_> =
-            tensors(architecture).into_iter().map(|tensor| (tensor.write(&self.genome), tensor)).collect();
-        let views = filled.iter().map(|((kind, data), Tensor { name, shape, .. })| {
-            (name, TensorView::new(*kind, shape.clone(), data).expect("a value for each place"))
-        });
-        let metadata = metadata.into_iter().map(|(key, value)| (key.into(), value)).collect();
-        let mut bytes = safetensors::serialize(views, Some(metadata)).expect("the tensors are well formed");
-        sort_metadata(&mut bytes).expect("the header was just written");
-        bytes
+        metadata.into_iter().map(|(key, value)| (key.into(), value)).collect()
     }
 
     /// Reads a file. Weights are rounded as [`Genome::new`] does.
@@ -210,13 +231,4 @@ impl Metadata<'_> {
         };
         Ok(layers.map_err(GenomeError::from)?.with_inputs(self.read("inputs", Inputs::from_name)?))
     }
-}
-
-/// The library writes the metadata in a hash map's order. Sorting it does not change the header's length.
-fn sort_metadata(bytes: &mut [u8]) -> Option<()> {
-    let (length, rest) = bytes.split_first_chunk_mut()?;
-    let header = rest.get_mut(..u64::from_le_bytes(*length) as usize)?;
-    let mut entries: BTreeMap<String, serde_json::Value> = serde_json::from_slice(header).ok()?;
-    entries.values_mut().for_each(serde_json::Value::sort_all_objects);
-    serde_json::to_writer(header, &entries).ok()
 }
