@@ -101,14 +101,9 @@ impl Arguments {
         };
         let file = self.source.as_deref().filter(is_file).map(Path::new);
         let base = match (file, &self.source) {
-            (Some(path), _) => {
-                Setting::from_toml(&text::read_file(path)?).with_context(|| path.display().to_string())?
-            }
+            (Some(path), _) => text::read_settings(path)?,
             (None, source) => source.iter().map(|preset| Setting::new("preset", preset)).collect(),
         };
-        if let Some(path) = file.filter(|_| base.is_empty()) {
-            return Err(Usage(format!("{} has no settings in it", path.display())).into());
-        }
         let mut settings = self.changes.over(base)?;
         settings.extend(
             (!self.from.is_empty()).then(|| Setting::new("start.from", self.from.join(Config::PLAYER_SEPARATOR))),

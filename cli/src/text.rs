@@ -4,7 +4,8 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Context, Result, ensure};
+use blondie_evolution::Setting;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::bufread::MultiGzDecoder;
 
@@ -41,6 +42,13 @@ pub fn read_file(path: &Path) -> Result<String> {
     Ok(File::open(path)
         .and_then(read_all)
         .map_err(|error| Usage(format!("cannot read {}: {error}", path.display())))?)
+}
+
+/// The settings in a TOML file that the user has named. It must have some.
+pub fn read_settings(path: &Path) -> Result<Vec<Setting>> {
+    let settings = Setting::from_toml(&read_file(path)?).with_context(|| path.display().to_string())?;
+    ensure!(!settings.is_empty(), Usage(format!("{} has no settings in it", path.display())));
+    Ok(settings)
 }
 
 /// The lines of a stream as they arrive, whether they end in LF, CRLF or CR.

@@ -94,12 +94,9 @@ impl Course {
     fn begin(&self, length: &str) -> Result<Settings> {
         let is_file = self.preset.contains(['.', '/', '\\']);
         let mut changes = match is_file {
-            true => {
-                Setting::from_toml(&text::read_file(Path::new(&self.preset))?).with_context(|| self.preset.clone())?
-            }
+            true => text::read_settings(Path::new(&self.preset))?,
             false => vec![Setting::new("preset", &self.preset)],
         };
-        ensure!(!changes.is_empty(), Usage(format!("{} has no settings in it", self.preset)));
         for text in &self.settings {
             changes.push(text.parse()?);
         }
@@ -128,8 +125,8 @@ impl Course {
     }
 
     fn save(&self, genome: Genome, origin: &serde_json::Value) -> Result<()> {
-        let bytes = WeightFile::new(genome, WeightFile::champion().search, origin.to_string()).to_bytes();
-        replace(&self.output, |file| io::Write::write_all(file, &bytes))
+        let model = WeightFile::new(genome, WeightFile::champion().search, origin.to_string());
+        replace(&self.output, |file| model.write(file))
     }
 }
 

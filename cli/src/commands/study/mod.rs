@@ -9,7 +9,7 @@ use anyhow::{Context, Result, bail};
 use blondie_coordinator::{Database, Leader, Location, Run, RunName, RunState, StoreError, StudyArm};
 use blondie_evolution::{Setting, Study};
 
-use crate::exit::{Interrupted, Usage};
+use crate::exit::Interrupted;
 use crate::host::{self, Host, Watch};
 use crate::output::chart;
 use crate::output::status::Status;
@@ -80,11 +80,8 @@ fn lay_out(name: &RunName, study: &Study) -> Result<(Vec<StudyArm>, Vec<Recipe>)
 
 pub async fn execute(arguments: Arguments, location: Location, log_format: logging::Format) -> Result<()> {
     let changes: Vec<Setting> = arguments.settings.iter().map(|text| text.parse()).collect::<Result<_, _>>()?;
-    let (path, text) = (arguments.file.display(), text::read_file(&arguments.file)?);
-    if Setting::from_toml(&text).is_ok_and(|settings| settings.is_empty()) {
-        bail!(Usage(format!("{path} has no settings in it")));
-    }
-    let study = Study::from_toml(&text, &changes).with_context(|| path.to_string())?;
+    let study = Study::new(text::read_settings(&arguments.file)?, &changes)
+        .with_context(|| arguments.file.display().to_string())?;
     let stem = arguments.file.file_stem().unwrap_or_default().to_string_lossy();
     let name: RunName = arguments.name.as_deref().unwrap_or(&stem).parse()?;
     arguments.plot.as_deref().map(chart::is_png).transpose()?;

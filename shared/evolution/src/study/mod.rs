@@ -102,13 +102,11 @@ fn check_names<'a>(key: &str, names: impl Iterator<Item = &'a String>) -> Result
 }
 
 impl Study {
-    /// Reads a study's file. `changes` apply to every run, after all that the file says.
-    pub fn from_toml(text: &str, changes: &[Setting]) -> Result<Self, ConfigError> {
+    /// The study that a `file` describes. `changes` apply to every run, after all that the file says.
+    pub fn new(file: Vec<Setting>, changes: &[Setting]) -> Result<Self, ConfigError> {
         let (mut common, mut axes, mut groups) = (Vec::new(), Vec::new(), vec![Case::default()]);
         let (mut seeds, mut level) = ((1..=5).map(Value::from).collect::<Vec<_>>(), 0.7);
-        for setting in
-            Setting::from_toml(text)?.into_iter().chain(changes.iter().filter(|change| is_own(change)).cloned())
-        {
+        for setting in file.into_iter().chain(changes.iter().filter(|change| is_own(change)).cloned()) {
             match (&*setting.key, setting.key.strip_prefix("grid.")) {
                 ("seeds", _) => {
                     seeds = match setting.text().parse::<usize>() {
