@@ -19,7 +19,7 @@ fn moves_and_perft_answer_for_any_position() {
 #[test]
 fn fens_are_read_a_line_at_a_time_however_they_were_saved() {
     let site = Site::sqlite();
-    let read = |input: &[u8]| finish(&mut site.command("moves --fen -"), input);
+    let read = |input: &[u8]| site.type_in("moves --fen -", input);
     let clean = "B:W14,32:B1,9\nW:W29:B22,25\nW:WK4:B8,18\n";
     let utf16: Vec<u8> = format!("\u{feff}{clean}").encode_utf16().flat_map(u16::to_le_bytes).collect();
     let windows = format!("\u{feff}# Mine\r\n\r\n{}", clean.to_lowercase().replace('\n', " \r\n"));

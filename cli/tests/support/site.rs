@@ -86,7 +86,7 @@ impl Site {
     }
 
     pub fn run(&self, line: &str) -> Ending {
-        finish(&mut self.command(line), b"")
+        self.type_in(line, "")
     }
 
     /// Runs a command that reads what is typed.
@@ -106,7 +106,7 @@ impl Site {
     /// The rows of a query, as objects.
     #[track_caller]
     pub fn rows(&self, query: &str) -> Vec<Value> {
-        serde_json::from_str(&finish(&mut self.command("sql --json -"), query.as_bytes()).succeeds()).unwrap()
+        serde_json::from_str(&self.type_in("sql --json -", query).succeeds()).unwrap()
     }
 
     /// A run's digests, in order.

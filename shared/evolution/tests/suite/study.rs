@@ -1,14 +1,17 @@
 //! A study's file.
-#![allow(clippy::unwrap_used)]
 
-use blondie_evolution::Study;
+use blondie_evolution::{ConfigError, Setting, Study};
+
+fn read(text: &str, changes: &[Setting]) -> Result<Study, ConfigError> {
+    Study::new(Setting::from_toml(text)?, changes)
+}
 
 #[test]
 fn groups_arms_the_grid_and_seeds_multiply() {
     let text = "seeds = [7, 9]\nlevel = 0.5\npreset = linear\nfitness.games = 3\n[grid]\nsearch.depth = [1, 2]\n\
                 [[arm]]\nname = \"Plain\"\n[[arm]]\npreset = \"linear-svm\"\nfitness = { games = 4 }\n\
                 [[group]]\nstop.generations = 5\n[[group]]\nname = \"Long\"\nstop.generations = 50\nfitness.games = 9";
-    let study = Study::from_toml(text, &["curve.games=8".parse().unwrap()]).unwrap();
+    let study = read(text, &["curve.games=8".parse().unwrap()]).unwrap();
     assert_eq!(
         (study.level, study.groups.iter().map(|group| &*group.name).collect::<Vec<_>>()),
         (0.5, vec!["stop.generations=5", "Long"])
@@ -45,7 +48,7 @@ fn a_bad_study_is_refused_by_its_cause() {
         ("curve.games = 0", "has no curve"),
         ("arm = 3", "[[arm]]"),
     ] {
-        let error = Study::from_toml(text, &[]).unwrap_err().to_string();
+        let error = read(text, &[]).unwrap_err().to_string();
         assert!(error.contains(cause), "{text}: {error}");
     }
 }
@@ -53,6 +56,6 @@ fn a_bad_study_is_refused_by_its_cause() {
 #[test]
 fn every_shipped_study_can_be_read() {
     let files = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../../studies")).unwrap();
-    let read = |file: std::fs::DirEntry| Study::from_toml(&std::fs::read_to_string(file.path()).unwrap(), &[]).unwrap();
-    assert_eq!(files.map(Result::unwrap).map(read).filter(|study| !study.groups.is_empty()).count(), 10);
+    let open = |file: std::fs::DirEntry| read(&std::fs::read_to_string(file.path()).unwrap(), &[]).unwrap();
+    assert_eq!(files.map(Result::unwrap).map(open).filter(|study| !study.groups.is_empty()).count(), 10);
 }

@@ -1,7 +1,4 @@
 //! The genetic algorithm.
-#![allow(clippy::unwrap_used)]
-
-mod support;
 
 use std::collections::{HashMap, HashSet};
 
@@ -9,7 +6,7 @@ use blondie_draughts::{International, Position, Square};
 use blondie_engine::{Kernel, Table};
 use blondie_evolution::{Config, Evolution, IndividualId};
 
-use support::generations;
+use crate::support::generations;
 
 fn config(settings: &[&str]) -> Config {
     support::config("genetic-10x10", settings)

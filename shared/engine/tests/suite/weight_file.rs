@@ -1,10 +1,9 @@
 //! Weight files: what is written is read back, and what is damaged is refused with the cause.
-#![allow(clippy::unwrap_used)]
 
 use blondie_draughts::VariantName;
 use blondie_engine::{Architecture, Genome, Inputs, Random, SearchSettings, WeightFile};
 
-const SPATIAL: &[u8] = include_bytes!("data/blondie-2001.safetensors");
+const SPATIAL: &[u8] = include_bytes!("../data/blondie-2001.safetensors");
 
 fn refusal(bytes: &[u8]) -> String {
     WeightFile::from_bytes(bytes).unwrap_err().to_string()
@@ -37,9 +36,16 @@ fn every_shape_round_trips_to_the_same_bytes() {
 }
 
 #[test]
-fn stored_files_open_with_the_genome_that_they_name() {
-    for bytes in [SPATIAL, include_bytes!("../champions/english.safetensors")] {
-        let hash = WeightFile::from_bytes(bytes).unwrap().genome.hash();
+fn stored_files_open_with_the_genome_that_they_name_and_are_written_back_unchanged() {
+    for bytes in [
+        SPATIAL,
+        include_bytes!("../../champions/english.safetensors"),
+        include_bytes!("../../champions/international.safetensors"),
+        include_bytes!("../../champions/policy.safetensors"),
+    ] {
+        let file = WeightFile::from_bytes(bytes).unwrap();
+        let hash = file.genome.hash();
+        assert!(file.to_bytes() == bytes);
         assert!(String::from_utf8_lossy(bytes).contains(&format!(r#""genome":"{hash}""#)));
     }
     assert_eq!(WeightFile::champion().search, SearchSettings::new(4, true).unwrap());

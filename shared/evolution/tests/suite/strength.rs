@@ -1,5 +1,4 @@
 //! By simulation: the intervals cover the truth, and the sequential test keeps its error rates.
-#![allow(clippy::unwrap_used)]
 
 use blondie_draughts::Outcome;
 use blondie_engine::Random;

@@ -1,13 +1,10 @@
 //! The Blondie presets follow their sources, learn, and repeat.
-#![allow(clippy::unwrap_used)]
-
-mod support;
 
 use blondie_draughts::Outcome;
 use blondie_engine::{Kernel, Table};
 use blondie_evolution::{CheckpointError, Config, Evolution, Generation};
 
-use support::{config, generations};
+use crate::support::{config, generations};
 
 #[test]
 fn a_generation_follows_the_recipe() {

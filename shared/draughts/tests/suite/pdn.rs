@@ -1,5 +1,4 @@
 //! PDN as people write it, and as Blondie does.
-#![allow(clippy::unwrap_used)]
 
 use blondie_draughts::pdn::{PdnError, PdnGame, Reader};
 use blondie_draughts::{English, International, Outcome, Position, Variant, VariantName};

@@ -1,12 +1,10 @@
 //! The preset `strong` follows its recipe, repeats, and reaches its strength.
-#![allow(clippy::unwrap_used)]
 
 use blondie_engine::{Contestant, Genome, Kernel, Table, WeightFile};
 use blondie_evolution::{Config, Entrant, Evolution, Generation};
 
 fn config(settings: &[&str]) -> Config {
-    let settings: Vec<_> = settings.iter().map(|setting| setting.parse().unwrap()).collect();
-    Config::preset("strong").unwrap().with(&settings).unwrap()
+    crate::support::config("strong", settings)
 }
 
 /// Every generation of a method that has one round in each, played on two threads.

@@ -1,14 +1,11 @@
 //! The presets `linear` and `linear-svm`.
-#![allow(clippy::unwrap_used)]
-
-mod support;
 
 use std::collections::HashMap;
 
 use blondie_engine::{Kernel, Table};
 use blondie_evolution::Evolution;
 
-use support::{config, generations};
+use crate::support::{config, generations};
 
 const SMALL: [&str; 5] =
     ["population.parents=8", "fitness.games=2", "search.depth=2", "fitness.opponent=material,depth=1", "curve.games=0"];

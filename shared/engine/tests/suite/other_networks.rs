@@ -1,5 +1,4 @@
 //! Linear agents, 10x10, the move scorer, the policy and its tree search, against plain versions and across kernels.
-#![allow(clippy::unwrap_used)]
 
 use std::sync::atomic::AtomicBool;
 

@@ -1,5 +1,4 @@
 //! The rules of 10x10: published leaf counts, reported cases, and the FMJD's draws.
-#![allow(clippy::unwrap_used)]
 
 use blondie_draughts::{Counting, DrawRules, Ending, Game, International, Move, Outcome, Position};
 use proptest::prelude::*;
@@ -12,7 +11,7 @@ fn rows(table: &str) -> Vec<Vec<&str>> {
 }
 
 fn assert_perft(duplicates: &str, counting: Counting, count: usize) {
-    let mut rows = rows(include_str!("data/international-perft.tsv"));
+    let mut rows = rows(include_str!("../data/international-perft.tsv"));
     rows.retain(|row| row[2] == duplicates);
     assert_eq!(rows.len(), count);
     for row in rows {
@@ -36,7 +35,7 @@ fn perft_matches_every_row_of_all_paths_below_500_million() {
 
 #[test]
 fn reported_cases_have_the_expected_moves() {
-    let rows = rows(include_str!("data/international-moves.tsv"));
+    let rows = rows(include_str!("../data/international-moves.tsv"));
     assert_eq!(rows.len(), 9);
     for row in rows {
         let mut moves = row[2].parse::<Board>().unwrap().written_moves(Counting::AllPaths);

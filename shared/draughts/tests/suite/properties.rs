@@ -1,5 +1,4 @@
 //! The bitboard rules against a plain move generator, and round trips, on arbitrary boards.
-#![allow(clippy::unwrap_used)]
 
 use blondie_draughts::{Color, Counting, English, Position, Square};
 use proptest::prelude::*;

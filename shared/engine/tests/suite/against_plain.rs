@@ -1,5 +1,4 @@
 //! The fast network and search against the plain ones, and the kernels against each other.
-#![allow(clippy::unwrap_used)]
 
 use blondie_draughts::{Ballots, Color, Ending, English, Position, ReplayError, VariantName};
 use blondie_engine::{
@@ -272,7 +271,8 @@ fn a_game_starts_with_its_opening_and_no_other_replays() {
 
 #[test]
 fn the_network_is_accurate_on_the_champions_of_840_generations() {
-    for bytes in [&include_bytes!("data/blondie-1999.safetensors")[..], include_bytes!("data/blondie-2001.safetensors")]
+    for bytes in
+        [&include_bytes!("../data/blondie-1999.safetensors")[..], include_bytes!("../data/blondie-2001.safetensors")]
     {
         let file = blondie_engine::WeightFile::from_bytes(bytes).unwrap();
         assert!(file.origin.contains(r#""generation":840"#));

@@ -8,7 +8,7 @@ fn rows(table: &str) -> Vec<Vec<&str>> {
 
 #[test]
 fn perft_matches_to_depth_12_in_both_countings() {
-    let rows = rows(include_str!("data/english-perft.tsv"));
+    let rows = rows(include_str!("../data/english-perft.tsv"));
     assert_eq!(rows.len(), 24);
     for row in rows {
         let counting = if row[2] == "merged" { Counting::Merged } else { Counting::AllPaths };
@@ -22,7 +22,7 @@ fn perft_matches_to_depth_12_in_both_countings() {
 
 #[test]
 fn reported_cases_have_the_expected_moves() {
-    let rows = rows(include_str!("data/english-moves.tsv"));
+    let rows = rows(include_str!("../data/english-moves.tsv"));
     assert_eq!(rows.len(), 13);
     for row in rows {
         let mut moves = row[2].parse::<Position<English>>().unwrap().written_moves(Counting::AllPaths);
@@ -41,8 +41,8 @@ fn two_paths_round_the_same_victims_are_one_move() {
 #[test]
 fn the_ballots_are_legal_and_written_as_listed() {
     for (ballots, list, count) in [
-        (Ballots::TwoMove, include_str!("../ballots/two-move.txt"), 43),
-        (Ballots::ThreeMove, include_str!("../ballots/three-move.txt"), 156),
+        (Ballots::TwoMove, include_str!("../../ballots/two-move.txt"), 43),
+        (Ballots::ThreeMove, include_str!("../../ballots/three-move.txt"), 156),
     ] {
         let written: Vec<String> = ballots.openings().iter().map(Opening::written::<English>).collect();
         assert_eq!(written, list.lines().skip(1).collect::<Vec<_>>());

@@ -1,0 +1,6 @@
+//! The engine, as other crates use it. `allocation.rs` stands apart, since it replaces the allocator.
+#![allow(clippy::unwrap_used)]
+
+mod against_plain;
+mod other_networks;
+mod weight_file;
