@@ -20,7 +20,8 @@ use crate::metrics::Metrics;
 use crate::service::{Office, Service};
 use crate::store::Candidate;
 use crate::term::Leadership;
-use crate::{Location, StoreError, web};
+use crate::web::{self, Guard};
+use crate::{Location, StoreError};
 
 /// How long a stopping coordinator tries to make its last commit. What that holds could also be played again.
 const LAST_COMMIT: Duration = Duration::from_millis(1200);
@@ -46,6 +47,8 @@ pub struct Options {
     pub token: Option<Token>,
     /// Lets it listen beyond loopback without a token.
     pub allow_no_token: bool,
+    /// Where users find the web pages, if a container or a proxy changes that from `listen`.
+    pub page_url: Option<String>,
     /// Serves TLS with this identity.
     pub tls: Option<TlsIdentity>,
     /// The share of games that are played twice, from 0 to 1.
@@ -64,7 +67,17 @@ impl Options {
     /// A coordinator without a token or TLS.
     pub fn new(database: Location, listen: SocketAddr) -> Self {
         let (audit_share, kernel) = (Self::AUDIT_SHARE, Kernel::best());
-        Self { database, listen, token: None, allow_no_token: false, tls: None, audit_share, kernel, embedded: false }
+        Self {
+            database,
+            listen,
+            token: None,
+            allow_no_token: false,
+            page_url: None,
+            tls: None,
+            audit_share,
+            kernel,
+            embedded: false,
+        }
     }
 }
 
@@ -138,19 +151,20 @@ impl Coordinator {
         format!("{}://{}", if self.options.tls.is_some() { "https" } else { "http" }, self.address)
     }
 
-    /// Where a browser on this machine finds its pages.
+    /// Where a browser finds its pages.
     pub fn page_url(&self) -> String {
-        self.local_url.clone().unwrap_or_else(|| self.url()) + "/"
+        self.options.page_url.clone().unwrap_or_else(|| self.local_url.clone().unwrap_or_else(|| self.url()) + "/")
     }
 
     fn pages(&self) -> axum::Router {
-        let Options { database, token, kernel, listen, .. } = &self.options;
-        web::router(
-            database.clone(),
-            token.clone(),
-            *kernel,
-            listen.ip().to_canonical().is_loopback() && self.options.tls.is_none(),
-        )
+        let Options { database, token, kernel, listen, page_url, tls, .. } = &self.options;
+        let knows_its_name = tls.is_none() && (page_url.is_some() || listen.ip().to_canonical().is_loopback());
+        let guard = match token {
+            Some(token) => Guard::Token(token.clone()),
+            None if knows_its_name => Guard::named(&self.page_url()),
+            None => Guard::Open,
+        };
+        web::router(database.clone(), guard, *kernel)
     }
 
     /// Serves nothing but the web pages, until `stop` is cancelled. It only reads the database.

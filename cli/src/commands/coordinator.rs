@@ -25,7 +25,7 @@ pub struct Arguments {
     #[arg(long, env = "BLONDIE_LISTEN", value_name = "ADDR", default_value = "127.0.0.1:7424", value_parser = serving::address)]
     listen: SocketAddr,
 
-    /// The web page's address as users reach it, for the log, where a container or a proxy changes it
+    /// The web page's address as users reach it, where a container or a proxy changes it
     #[arg(long, env = "BLONDIE_PAGE_URL", value_name = "URL", help_heading = "Cluster options")]
     page_url: Option<String>,
 
@@ -36,9 +36,11 @@ pub struct Arguments {
 pub async fn execute(arguments: Arguments, location: Location) -> Result<()> {
     let stop = signals::stop_token()?;
     let recipe = (!arguments.recipe.is_empty()?).then(|| arguments.recipe.recipe()).transpose()?;
-    let coordinator = Coordinator::bind(arguments.serving.options(location.clone(), arguments.listen)?).await?;
+    let mut options = arguments.serving.options(location.clone(), arguments.listen)?;
+    options.page_url = arguments.page_url;
+    let coordinator = Coordinator::bind(options).await?;
     tracing::info!(url = coordinator.url(), "listening");
-    tracing::info!("the web page is at {}", arguments.page_url.unwrap_or_else(|| coordinator.page_url()));
+    tracing::info!("the web page is at {}", coordinator.page_url());
     if let Some(recipe) = recipe {
         stop.run_until_cancelled(ensure_run(&recipe, &location)).await.transpose()?;
     }

@@ -75,7 +75,24 @@ fn a_game_names_no_file_or_command_and_its_search_ends() {
     let (status, answer) =
         play(&[("variant", "international".into()), ("white", false.into()), ("options", "depth=20".into())]);
     assert!(status == 200 && answer.contains("\"turn\":\"black\""), "{answer}");
-    assert_eq!(ask(coordinator.port, "/api/runs", "host: checkers.example\r\n", "").0, 403);
+}
+
+#[test]
+fn without_a_token_the_pages_answer_only_to_the_names_that_they_are_known_by() {
+    let site = Site::sqlite();
+    for (flags, expected) in [
+        ("--listen 127.0.0.1:PORT", [200, 200, 403, 403]),
+        ("--listen 127.0.0.1:PORT --page-url https://club.example/", [200, 200, 200, 403]),
+        // As in Compose, which publishes the port on loopback.
+        ("--listen 0.0.0.0:PORT --allow-no-token --page-url http://127.0.0.1:7424/", [200, 200, 403, 403]),
+        ("--listen 0.0.0.0:PORT --allow-no-token", [200; 4]),
+    ] {
+        let port = free_port();
+        let server = site.spawn(&format!("coordinator {}", flags.replace("PORT", &port.to_string())));
+        server.wait_for_log("listening");
+        let status = |host| ask(port, "/api/play", &format!("host: {host}\r\n"), &game(&[])).0;
+        assert_eq!(["localhost:80", "[::1]", "Club.example", "other.example"].map(status), expected, "{flags}");
+    }
 }
 
 #[test]

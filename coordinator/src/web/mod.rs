@@ -2,28 +2,25 @@
 
 mod desk;
 mod downloads;
+mod guard;
 mod heat;
 mod inside;
 mod overview;
 mod play;
 mod replay;
 
-use std::net::IpAddr;
 use std::sync::Arc;
 
-use axum::Router;
-use axum::extract::{DefaultBodyLimit, Request, State};
+use axum::extract::DefaultBodyLimit;
 use axum::http::header::{self, HeaderValue};
-use axum::http::{StatusCode, uri::Authority};
-use axum::middleware::{self, Next};
-use axum::response::{IntoResponse, Response};
+use axum::response::Response;
 use axum::routing::{get, post};
+use axum::{Router, middleware};
 use blondie_engine::Kernel;
-use blondie_proto::Token;
-use tonic::metadata::MetadataMap;
 
 use crate::Location;
-use desk::{Desk, Refusal};
+use desk::Desk;
+pub(crate) use guard::Guard;
 
 /// A game of a thousand moves fits several times.
 const MAX_BODY_BYTES: usize = 128 << 10;
@@ -35,13 +32,7 @@ macro_rules! files {
     ($($name:literal),*) => { [$((concat!("/", $name), include_str!(concat!("../../web/", $name)))),*] };
 }
 
-struct Guard {
-    token: Option<Token>,
-    is_local: bool,
-}
-
-/// `is_local` says that only this machine can reach the port.
-pub(crate) fn router(location: Location, token: Option<Token>, kernel: Kernel, is_local: bool) -> Router {
+pub(crate) fn router(location: Location, guard: Guard, kernel: Kernel) -> Router {
     let api = Router::new()
         .route("/runs", get(overview::runs))
         .route("/curves", get(overview::curves))
@@ -57,7 +48,7 @@ pub(crate) fn router(location: Location, token: Option<Token>, kernel: Kernel, i
         .route("/csv", get(downloads::csv))
         .route("/play", post(play::play))
         .layer(DefaultBodyLimit::max(MAX_BODY_BYTES))
-        .layer(middleware::from_fn_with_state(Arc::new(Guard { token, is_local }), guard))
+        .layer(middleware::from_fn_with_state(Arc::new(guard), guard::admit))
         .with_state(Arc::new(Desk::new(location, kernel)));
     let files = files!(
         "index.html",
@@ -99,23 +90,4 @@ async fn with_headers(mut response: Response) -> Response {
     ];
     response.headers_mut().extend(headers.map(|(name, value)| (name, HeaderValue::from_static(value))));
     response
-}
-
-/// Asks for the token if there is one. Without one, a port on loopback answers only to its address, or any site could
-/// read it by pointing a name of its own there.
-async fn guard(State(guard): State<Arc<Guard>>, request: Request, next: Next) -> Response {
-    let host = request.headers().get(header::HOST).and_then(|host| host.to_str().ok()?.parse::<Authority>().ok());
-    let is_address = |host: &Authority| {
-        host.host().eq_ignore_ascii_case("localhost") || host.host().trim_matches(['[', ']']).parse::<IpAddr>().is_ok()
-    };
-    match &guard.token {
-        Some(token) if !token.admits(&MetadataMap::from_headers(request.headers().clone())) => {
-            Refusal(StatusCode::UNAUTHORIZED, "the token is missing or wrong".into()).into_response()
-        }
-        None if guard.is_local && !host.as_ref().or(request.uri().authority()).is_none_or(is_address) => {
-            Refusal(StatusCode::FORBIDDEN, "open this page by its address or as localhost, or set a token".into())
-                .into_response()
-        }
-        _ => next.run(request).await,
-    }
 }
