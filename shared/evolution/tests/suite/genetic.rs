@@ -9,7 +9,7 @@ use blondie_evolution::{Config, Evolution, IndividualId};
 use crate::support::generations;
 
 fn config(settings: &[&str]) -> Config {
-    support::config("genetic-10x10", settings)
+    crate::support::config("genetic-10x10", settings)
 }
 
 #[test]
