@@ -4,11 +4,9 @@ use blondie_draughts::{Counting, DrawRules, Ending, Game, International, Move, O
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-type Board = Position<International>;
+use crate::rows;
 
-fn rows(table: &str) -> Vec<Vec<&str>> {
-    table.lines().skip(1).map(|line| line.split('\t').collect()).collect()
-}
+type Board = Position<International>;
 
 fn assert_perft(duplicates: &str, counting: Counting, count: usize) {
     let mut rows = rows(include_str!("../data/international-perft.tsv"));

@@ -7,3 +7,8 @@ mod international;
 mod pdn;
 mod properties;
 mod published;
+
+/// The cells of a tab-separated table, without its heading.
+fn rows(table: &str) -> Vec<Vec<&str>> {
+    table.lines().skip(1).map(|line| line.split('\t').collect()).collect()
+}

@@ -2,9 +2,7 @@
 
 use blondie_draughts::{Ballots, Counting, English, Opening, Position, VariantName};
 
-fn rows(table: &str) -> Vec<Vec<&str>> {
-    table.lines().skip(1).map(|line| line.split('\t').collect()).collect()
-}
+use crate::rows;
 
 #[test]
 fn perft_matches_to_depth_12_in_both_countings() {
