@@ -75,6 +75,7 @@ fn a_game_names_no_file_or_command_and_its_search_ends() {
     let (status, answer) =
         play(&[("variant", "international".into()), ("white", false.into()), ("options", "depth=20".into())]);
     assert!(status == 200 && answer.contains("\"turn\":\"black\""), "{answer}");
+    assert_eq!(ask(coordinator.port, "/api/runs", "host: checkers.example\r\n", "").0, 403);
 }
 
 #[test]
