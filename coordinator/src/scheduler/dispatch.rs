@@ -96,18 +96,6 @@ impl Scheduler {
         false
     }
 
-    /// An audit needs a second worker. Without one, the coordinator plays the game.
-    fn refer_stranded_audits(&mut self) {
-        let mut answering = self.links.values().filter(|link| !link.is_stalled()).map(|link| link.worker.id);
-        if answering.next().is_some_and(|first| answering.any(|other| other != first)) {
-            return;
-        }
-        for queue in self.queues.values_mut() {
-            let referred: Vec<_> = queue.jobs.iter_mut().map(|(&id, job)| (id, job.refer_waiting())).collect();
-            referred.into_iter().for_each(|(id, verdicts)| queue.announce(id, verdicts, &self.metrics));
-        }
-    }
-
     /// Offers the games of overdue leases to other workers. Call it several times a second.
     pub fn tick(&mut self, now: Instant) {
         let someone_idles = self.links.values().any(|link| link.leases.is_empty());
@@ -139,6 +127,7 @@ impl Scheduler {
                 }
             }
         }
+        self.refer_crawling_audits();
         self.dispatch(now);
     }
 }

@@ -3,6 +3,7 @@
 //! A lease is only a hint. A game gives the same result wherever it is played, so a late one is simply offered to
 //! another worker too.
 
+mod audits;
 mod dispatch;
 mod job;
 mod pace;

@@ -12,7 +12,7 @@ const MOST_GAMES: usize = 256;
 
 /// A batch is overdue after this many times its expected time, and never sooner than the least patience. Both allow
 /// for workers that share their cores.
-const SLACK: f64 = 4.0;
+pub(super) const SLACK: f64 = 4.0;
 const LEAST_PATIENCE: f64 = 0.5;
 
 /// A running mean of the seconds that a game takes, over about the latest twenty.

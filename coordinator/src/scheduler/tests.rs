@@ -153,6 +153,18 @@ fn a_worker_that_turns_a_hundred_times_slower_delays_no_generation_by_two_second
 }
 
 #[test]
+fn audits_do_not_wait_for_second_workers_that_crawl() {
+    for (audit_share, snails) in [(0.01, 1), (0.2, 1), (1.0, 1), (1.0, 3)] {
+        let mut world = World::new(audit_share, &[3 * MILLISECOND]);
+        let mut run = world.open_run();
+        let usual = [0, 1].map(|_| world.generation(&mut run))[1];
+        (0..snails).for_each(|_| world.join(300 * MILLISECOND));
+        let slowest = (0..100).map(|_| world.generation(&mut run)).max().unwrap();
+        assert!(slowest < usual + Duration::from_millis(1500), "{slowest:?} with {audit_share} audited");
+    }
+}
+
+#[test]
 fn games_that_are_merely_long_are_not_reissued() {
     for pace in [20 * MILLISECOND, Duration::from_secs(5)] {
         let mut world = World::new(0.0, &[pace; 16]);
@@ -242,4 +254,12 @@ fn an_audit_takes_two_workers_or_else_the_coordinator() {
         );
         assert_eq!(world.scheduler.take_activity().iter().map(|activity| activity.played).sum::<u64>(), played);
     }
+}
+
+#[test]
+fn a_second_worker_that_is_somewhat_slower_still_plays_every_audit() {
+    let mut world = World::new(1.0, &[3 * MILLISECOND, 9 * MILLISECOND]);
+    let mut run = world.open_run();
+    (0..5).for_each(|_| _ = world.generation(&mut run));
+    assert_eq!(world.scheduler.take_activity().iter().map(|activity| activity.played).sum::<u64>(), 5 * 300);
 }
