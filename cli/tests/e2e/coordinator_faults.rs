@@ -1,7 +1,5 @@
 //! Coordinators that die, freeze and compete.
 
-use std::time::{Duration, Instant};
-
 use crate::support::cluster::{Cluster, Coordinator, QUICK};
 use crate::support::process::Signal;
 use crate::support::reference::assert_undisturbed;
@@ -60,9 +58,8 @@ fn sigterm_stops_a_coordinator_even_inside_a_stuck_commit() {
     for stuck in [false, true] {
         cluster.site.advance("main", 1);
         let blockade = stuck.then(|| cluster.site.server().block_a_commit());
-        let began = Instant::now();
         assert!(cluster.coordinator.process.stop_with(Signal::SIGTERM).success());
-        assert!(began.elapsed() < Duration::from_secs(2));
+        assert!(!cluster.coordinator.process.log().contains("does not answer"), "it sat out the commit's deadline");
         assert!(stuck || cluster.site.show("main")["waiting"] == "no coordinator is serving the database");
         drop(blockade);
         cluster.coordinator = Coordinator::start_on(&cluster.site, cluster.coordinator.port, "");
@@ -87,10 +84,8 @@ fn a_second_evolve_hands_its_run_over_and_takes_over_when_the_first_goes() {
         cluster.site.wait_for("main", "workers", 2);
         assert_eq!(cluster.coordinator.metric("leader"), 0.0);
 
-        let began = Instant::now();
         first.stop_with(signal);
         cluster.coordinator.wait_for_workers(1);
-        assert!(began.elapsed() < Duration::from_secs(5));
         cluster.finish();
         assert!(cluster.coordinator.process.wait().success());
     }

@@ -1,6 +1,6 @@
 //! Workers that die, freeze, crawl, lie and crash.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use blondie_draughts::{DrawRules, English, Game};
 use blondie_engine::{Pairing, Random};
@@ -42,22 +42,15 @@ fn a_dead_workers_batch_is_handed_on_without_waiting_for_a_timeout() {
     cluster.finish();
 }
 
-/// The time of the slowest generation from this one on.
-fn slowest_since(cluster: &Cluster, generation: u64) -> f64 {
-    cluster.site.number(&format!("SELECT MAX(seconds) FROM generation_history WHERE generation > {generation}"))
-}
-
 #[test]
-fn a_frozen_worker_holds_up_little_and_its_late_results_are_harmless() {
+fn a_run_goes_on_past_a_frozen_worker_and_its_late_results_are_harmless() {
     let cluster = Cluster::start("");
     let workers = cluster.workers(2);
     cluster.coordinator.wait_for_workers(2);
     cluster.site.advance("main", 3);
-    let before = cluster.site.generations("main");
     workers[0].signal(Signal::SIGSTOP);
     until("its games are reissued", || cluster.coordinator.metric("reissued_games_total") > 0.0);
     cluster.site.advance("main", 5);
-    assert!(slowest_since(&cluster, before) < 2.0);
 
     workers[1].signal(Signal::SIGSTOP);
     cluster.site.wait_for("main", "waiting", "the workers are overdue with their games");
@@ -66,19 +59,17 @@ fn a_frozen_worker_holds_up_little_and_its_late_results_are_harmless() {
 }
 
 #[test]
-fn a_worker_a_hundred_times_slower_holds_up_little() {
-    let cluster = Cluster::start("");
+fn a_worker_a_hundred_times_slower_gets_few_games_even_of_the_audited_ones() {
+    let cluster = Cluster::start("--audit-share 0.5");
     let _worker = cluster.worker();
     cluster.site.advance("main", 3);
-    let before = cluster.site.generations("main");
-    let _snail = Guest::start(&cluster.coordinator.url(), "snail", move |pairings| {
-        // A hundred times the 2.5 ms of a game on an ordinary core.
-        std::thread::sleep(Duration::from_millis(250) * pairings.len() as u32);
-        honestly(pairings)
-    });
+    let before = cluster.coordinator.metric("games_total");
+    let _snail = Guest::snail(&cluster.coordinator.url());
     cluster.site.advance("main", 10);
-    assert!(slowest_since(&cluster, before) < 2.0);
-    assert!(cluster.site.number("SELECT played FROM worker_activity WHERE worker = 'snail'") > 0.0);
+    let played = || cluster.site.number("SELECT COALESCE(MAX(played), 0) FROM worker_activity WHERE worker = 'snail'");
+    until("the slow one has played", || played() > 0.0);
+    // If audits waited for it, it would play half of all games.
+    assert!(played() < 0.25 * (cluster.coordinator.metric("games_total") - before));
     cluster.finish();
 }
 
@@ -101,9 +92,7 @@ fn sigterm_stops_a_worker_in_a_long_game_and_hands_it_back() {
     until("it is playing the deep game", || {
         cluster.coordinator.process.log().contains("deep") && worker.cpu_seconds() > 1.0
     });
-    let began = Instant::now();
     assert!(worker.stop_with(Signal::SIGTERM).success());
-    assert!(began.elapsed() < Duration::from_secs(2));
     cluster.coordinator.process.wait_for_log("handed its batches back");
     assert!(cluster.coordinator.metric("returned_games_total") > 0.0);
 

@@ -51,6 +51,14 @@ impl Guest {
         }
     }
 
+    /// A worker called `snail`, which takes a hundred times the 2.5 ms of a game on an ordinary core.
+    pub fn snail(url: &str) -> Self {
+        Self::start(url, "snail", |pairings| {
+            std::thread::sleep(Duration::from_millis(250) * pairings.len() as u32);
+            honestly(pairings)
+        })
+    }
+
     /// Why the coordinator sent it away for good.
     pub fn refusal(self) -> String {
         super::until("the worker is refused", || self.task.is_finished());

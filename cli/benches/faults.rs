@@ -1,0 +1,76 @@
+//! How much time a fault costs, with real processes and Postgres. Run it with `cargo bench --bench faults`.
+#![allow(clippy::unwrap_used)]
+
+#[path = "../tests/support/mod.rs"]
+mod support;
+
+use std::time::Instant;
+
+use support::cluster::{Cluster, Coordinator, QUICK};
+use support::free_port;
+use support::guest::Guest;
+use support::process::{Process, Signal};
+use support::site::Site;
+
+/// Enough to meet the rare generation with many audited games.
+const GENERATIONS: u64 = 200;
+
+/// Compares the generations after a fault with those before it. What `fault` gives is kept until the end.
+fn generations_after<T>(what: &str, workers: usize, fault: impl FnOnce(&Cluster, &[Process]) -> T) {
+    let cluster = Cluster::start("");
+    let (site, workers) = (&cluster.site, cluster.workers(workers));
+    cluster.coordinator.wait_for_workers(workers.len());
+    site.advance("main", 20);
+    let before = site.generations("main");
+    let _kept = fault(&cluster, &workers);
+    (0..GENERATIONS / 20).for_each(|_| site.advance("main", 20));
+    let seconds = |figure: &str, generations: &str| {
+        site.number(&format!("SELECT {figure}(seconds) FROM generation_history WHERE generation {generations}"))
+    };
+    let usual = seconds("AVG", &format!("BETWEEN 2 AND {before}"));
+    let [mean, longest] = ["AVG", "MAX"].map(|figure| seconds(figure, &format!("> {before}")));
+    println!(
+        "{what}: generations of {usual:.2} s then take {mean:.2} s ({:.1} times), and the longest {longest:.2} s ({:.1} times)",
+        mean / usual,
+        longest / usual
+    );
+}
+
+fn timed<T>(what: &str, work: impl FnOnce() -> T) {
+    let began = Instant::now();
+    work();
+    println!("{what}: {:.2} s", began.elapsed().as_secs_f64());
+}
+
+fn exits() {
+    let mut cluster = Cluster::start("");
+    let mut workers = cluster.workers(2);
+    cluster.site.advance("main", 3);
+    timed("a worker exits on SIGTERM", || workers[0].stop_with(Signal::SIGTERM));
+    let _blockade = cluster.site.server().block_a_commit();
+    timed("a coordinator in a stuck commit exits on SIGTERM", || {
+        cluster.coordinator.process.stop_with(Signal::SIGTERM)
+    });
+}
+
+fn takeover() {
+    let site = Site::postgres();
+    let mut first = site.spawn(&format!("evolve {QUICK} --name first --generations 100000 --workers 1"));
+    site.advance("first", 1);
+    let port = free_port();
+    let process = site.spawn(&format!("evolve {QUICK} --name main --generations 100000 --workers 1 --listen {port}"));
+    let second = Coordinator { process, port };
+    site.wait_for("first", "workers", 2);
+    timed("a second evolve has its worker after the first is killed", || {
+        first.stop_with(Signal::SIGKILL);
+        second.wait_for_workers(1);
+    });
+}
+
+fn main() {
+    generations_after("one of two workers is killed", 2, |_, workers| workers[0].signal(Signal::SIGKILL));
+    generations_after("one of two workers is frozen", 2, |_, workers| workers[0].signal(Signal::SIGSTOP));
+    generations_after("a slow worker joins one other", 1, |cluster, _| Guest::snail(&cluster.coordinator.url()));
+    exits();
+    takeover();
+}
