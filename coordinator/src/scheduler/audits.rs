@@ -16,7 +16,8 @@ impl Scheduler {
     }
 
     /// Refers the waiting audits that would be left to very slow workers. Those are never overdue by their own pace,
-    /// yet a round would wait while they played its audited games one after another.
+    /// yet a round would wait while they played its audited games one after another. This looks at every worker for
+    /// every round, so it runs on the tick and not on each dispatch.
     pub(super) fn refer_crawling_audits(&mut self) {
         for (&id, queue) in &mut self.queues {
             queue.refer_waiting(|purpose| all_but_one_crawl(&self.links, (id, purpose)), &self.metrics);
