@@ -21,6 +21,7 @@ mod play;
 mod policy;
 mod positions;
 mod protocol;
+mod releases;
 mod security;
 mod sql;
 mod strong;

@@ -1,26 +1,11 @@
 //! The routes behind the pages, and their guards.
 
-use std::io::{Read, Write};
-use std::net::TcpStream;
-
 use serde_json::{Value, json};
 
 use crate::support::cluster::Coordinator;
 use crate::support::free_port;
+use crate::support::http::ask;
 use crate::support::site::Site;
-
-/// The status, and all that follows it. A body makes it a POST.
-fn ask(port: u16, path: &str, header: &str, body: &str) -> (u16, String) {
-    let (mut stream, mut answer) = (TcpStream::connect(("127.0.0.1", port)).unwrap(), Vec::new());
-    let (method, length) = (if body.is_empty() { "GET" } else { "POST" }, body.len());
-    let head =
-        format!("{method} {path} HTTP/1.0\r\n{header}content-type: application/json\r\ncontent-length: {length}\r\n");
-    // A refusal may close the connection before the body is all sent.
-    let _ = stream.write_all(format!("{head}\r\n{body}").as_bytes());
-    let _ = stream.read_to_end(&mut answer);
-    let answer = String::from_utf8_lossy(&answer);
-    (answer[9..12].parse().unwrap(), answer[12..].into())
-}
 
 fn get(port: u16, path: &str) -> String {
     let (status, answer) = ask(port, &format!("/api/{path}"), "", "");

@@ -1,8 +1,6 @@
 //! A coordinator process on Postgres, with a run called `main` that goes on until a test ends it.
 
-use std::io::{Read, Write};
-use std::net::TcpStream;
-
+use super::http::ask;
 use super::process::Process;
 use super::reference::assert_undisturbed;
 use super::site::Site;
@@ -33,9 +31,7 @@ impl Coordinator {
 
     /// A figure from `/metrics`, named without `blondie_`.
     pub fn metric(&self, name: &str) -> f64 {
-        let (mut stream, mut page) = (TcpStream::connect(("127.0.0.1", self.port)).unwrap(), String::new());
-        stream.write_all(b"GET /metrics HTTP/1.0\r\n\r\n").unwrap();
-        stream.read_to_string(&mut page).unwrap();
+        let (_, page) = ask(self.port, "/metrics", "", "");
         page.lines().find_map(|line| line.strip_prefix(&format!("blondie_{name} "))).unwrap().parse().unwrap()
     }
 

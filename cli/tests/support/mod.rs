@@ -4,6 +4,7 @@
 
 pub mod cluster;
 pub mod guest;
+pub mod http;
 pub mod outside;
 pub mod postgres;
 pub mod process;

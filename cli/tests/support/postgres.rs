@@ -115,6 +115,12 @@ impl Postgres {
         String::from_utf8(output.stdout).unwrap().trim().into()
     }
 
+    /// Runs a dump that `pg_dump` wrote as SQL.
+    pub fn load(&self, dump: &[u8]) {
+        let mut psql = program("psql");
+        super::site::finish(psql.args(["-Xq", "-v", "ON_ERROR_STOP=1", "-d", &self.url()]), dump).succeeds();
+    }
+
     /// Copies the database with `pg_dump` and `pg_restore` into a new one of this name, and gives that one's URL.
     pub fn back_up_and_restore(&self, name: &str) -> String {
         let (dump, url) =

@@ -1,0 +1,137 @@
+//! What each release stored and answered, as `scripts/release-fixtures` recorded it in `cli/tests/releases`.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use flate2::read::GzDecoder;
+use serde_json::Value;
+
+use crate::support::free_port;
+use crate::support::http::ask;
+use crate::support::outside::ROOT;
+use crate::support::site::Site;
+
+/// Compiling it is the test.
+#[rustfmt::skip]
+#[path = "../releases/b68c996/api.rs"]
+mod b68c996;
+
+/// The folder of each release's fixtures.
+pub fn releases() -> Vec<PathBuf> {
+    let folders = std::fs::read_dir(format!("{ROOT}/cli/tests/releases")).unwrap();
+    let releases: Vec<PathBuf> = folders.map(|entry| entry.unwrap().path()).collect();
+    assert!(!releases.is_empty());
+    releases
+}
+
+fn unpacked(path: &Path) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    GzDecoder::new(File::open(path).unwrap()).read_to_end(&mut bytes).unwrap();
+    bytes
+}
+
+/// The steps of a transcript.
+pub fn steps(release: &Path, name: &str) -> Vec<Value> {
+    serde_json::from_slice(&unpacked(&release.join(format!("{name}.json.gz")))).unwrap()
+}
+
+/// Puts a release's files in the site's folder, and its database in place of the site's.
+pub fn restore(release: &Path, site: &Site) {
+    for file in std::fs::read_dir(release.join("files")).unwrap().map(Result::unwrap) {
+        std::fs::copy(file.path(), site.folder.path().join(file.file_name())).unwrap();
+    }
+    match &site.postgres {
+        Some(postgres) => postgres.load(&unpacked(&release.join("postgres.sql.gz"))),
+        None => site.write("blondie.db", unpacked(&release.join("sqlite.db.gz"))),
+    }
+}
+
+/// Asserts that today's answer has all that the release's had. Objects may have gained keys. Under a `volatile` key,
+/// only the keys have to be there.
+fn assert_kept(place: &str, old: &Value, new: &Value, volatile: &[Value], is_volatile: bool) {
+    match (old, new) {
+        (Value::Object(old), Value::Object(new)) => {
+            for (key, value) in old {
+                let place = format!("{place} .{key}");
+                let kept = new.get(key).unwrap_or_else(|| panic!("{place} is gone"));
+                assert_kept(&place, value, kept, volatile, is_volatile || volatile.contains(&key.as_str().into()));
+            }
+        }
+        (Value::Array(old), Value::Array(new)) => {
+            assert_eq!(old.len(), new.len(), "the length of {place}");
+            for (index, (old, new)) in old.iter().zip(new).enumerate() {
+                assert_kept(&format!("{place}[{index}]"), old, new, volatile, is_volatile);
+            }
+        }
+        _ if is_volatile && !old.is_object() => {}
+        // Statistics use the platform's mathematics, and Postgres sums in any order.
+        (Value::Number(a), Value::Number(b)) if a.is_f64() => {
+            let [a, b] = [a, b].map(|number| number.as_f64().unwrap());
+            assert!((a - b).abs() <= 1e-12 * a.abs().max(1.0), "{place} was {a}, and is {b}");
+        }
+        _ => assert_eq!(old, new, "{place}"),
+    }
+}
+
+fn follow(site: &Site, steps: &[Value]) {
+    assert!(steps.len() > 50);
+    let port = free_port();
+    let pages = site.spawn(&format!("ui --listen {port}"));
+    pages.wait_for_log(&format!("http://127.0.0.1:{port}"));
+    for step in steps {
+        let line = step["command"].as_str().or(step["route"].as_str()).unwrap();
+        if let Some(volatile) = step["volatile"].as_array() {
+            let answer = if step["route"].is_null() {
+                site.json(line)
+            } else {
+                let body = if step["body"].is_null() { String::new() } else { step["body"].to_string() };
+                serde_json::from_str(ask(port, line, "", &body).1.split_once("\r\n\r\n").unwrap().1).unwrap()
+            };
+            assert_kept(line, &step["answer"], &answer, volatile, false);
+            continue;
+        }
+        let printed = site.run(line).succeeds();
+        if let Some(flags) = step["flags"].as_array() {
+            let words: Vec<&str> = printed.split_whitespace().collect();
+            flags.iter().for_each(|flag| assert!(words.contains(&flag.as_str().unwrap()), "{line}: {flag} is gone"));
+        } else if let Some(columns) = step["columns"].as_str() {
+            assert!(format!("{},", printed.trim()).starts_with(&format!("{columns},")), "{line}: {printed}");
+        } else {
+            assert_eq!(printed, step["text"].as_str().unwrap(), "{line}");
+        }
+    }
+}
+
+fn assert_held(site: fn() -> Site, transcript: &str) {
+    for release in releases() {
+        let site = site();
+        restore(&release, &site);
+        follow(&site, &steps(&release, transcript));
+    }
+}
+
+#[test]
+fn a_sqlite_file_opens_whole_and_verifies_and_its_runs_go_on_to_the_same_digests() {
+    assert_held(Site::sqlite, "sqlite");
+}
+
+#[test]
+fn a_postgres_database_opens_whole_and_verifies_and_its_runs_go_on_to_the_same_digests() {
+    assert_held(Site::postgres, "postgres");
+}
+
+#[test]
+fn weight_files_presets_flags_and_json_keys_are_kept() {
+    assert_held(Site::sqlite, "files");
+}
+
+#[test]
+fn weight_files_are_written_again_byte_for_byte() {
+    for release in releases() {
+        for kind in ["network", "spatial", "linear", "scorer", "policy"] {
+            let bytes = std::fs::read(release.join(format!("files/{kind}.safetensors"))).unwrap();
+            assert!(blondie_engine::WeightFile::from_bytes(&bytes).unwrap().to_bytes() == bytes, "{kind}");
+        }
+    }
+}
