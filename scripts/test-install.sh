@@ -8,11 +8,11 @@ source scripts/checks.sh
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 tar -xzf "$(scripts/release.sh)" -C "$work"
-# To save minutes, it shares the built dependencies and leaves the two largest crates unoptimised.
+# To save minutes, it shares the built dependencies and leaves the largest crates unoptimised.
 mkdir "$work/target"
 cp -a target/release "$work/target/"
 cargo install --quiet --locked --git "file://$PWD" --root "$work/installed" --target-dir "$work/target" \
-    --config=profile.release.package.blondie-{cli,coordinator}.opt-level=0
+    --config=profile.release.package.blondie-{cli,coordinator,runs,store,web}.opt-level=0
 
 expected=$(undisturbed_digest 3)
 for binary in "$work"/blondie-*/blondie "$work/installed/bin/blondie"; do

@@ -45,6 +45,6 @@ if ! command -v chromium >/dev/null && ! command -v chromium-browser >/dev/null;
 fi
 
 # The arithmetic is tested with overflow checks, and everything else as the release build that users run.
-libraries=(blondie-draughts blondie-engine blondie-evolution blondie-policy)
+libraries=(blondie-draughts blondie-engine blondie-evolution blondie-policy blondie-input blondie-ratings)
 cargo test --locked "${libraries[@]/#/--package=}" -- "$@"
 cargo test --locked --release --workspace "${libraries[@]/#/--exclude=}" -- "$@"

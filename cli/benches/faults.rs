@@ -8,9 +8,9 @@ use std::time::Instant;
 
 use support::cluster::{Cluster, Coordinator, QUICK};
 use support::free_port;
-use support::guest::Guest;
 use support::process::{Process, Signal};
 use support::site::Site;
+use support::workers::InProcessWorker;
 
 /// Enough to meet the rare generation with many audited games.
 const GENERATIONS: u64 = 200;
@@ -70,7 +70,9 @@ fn takeover() {
 fn main() {
     generations_after("one of two workers is killed", 2, |_, workers| workers[0].signal(Signal::SIGKILL));
     generations_after("one of two workers is frozen", 2, |_, workers| workers[0].signal(Signal::SIGSTOP));
-    generations_after("a slow worker joins one other", 1, |cluster, _| Guest::snail(&cluster.coordinator.url()));
+    generations_after("a slow worker joins one other", 1, |cluster, _| {
+        InProcessWorker::snail(&cluster.coordinator.url())
+    });
     exits();
     takeover();
 }

@@ -10,11 +10,12 @@ use std::thread::sleep;
 use std::time::{Duration, Instant};
 
 use blondie_draughts::GameRecord;
-use blondie_engine::{Kernel, Pairing, Table};
+use blondie_engine::{Engine, Kernel, Pairing};
 use blondie_evolution::{Config, Evolution};
+
 use support::cluster::Coordinator;
-use support::guest::Guest;
 use support::site::Site;
+use support::workers::InProcessWorker;
 
 const GAME: Duration = Duration::from_micros(2500);
 
@@ -23,15 +24,15 @@ struct Recordings([Vec<GameRecord>; 2]);
 
 impl Recordings {
     fn make() -> Arc<Self> {
-        let (mut evolution, mut table) =
-            (Evolution::new(&Config::preset("blondie-1999").unwrap()), Table::new(Kernel::best()));
+        let (mut evolution, mut engine) =
+            (Evolution::new(&Config::preset("blondie-1999").unwrap()), Engine::new(Kernel::best()));
         let mut selection = Vec::new();
         let generations = std::iter::repeat_with(|| {
             selection.clear();
-            evolution.play_generation(|game| selection.push_mut(table.play(&game.pairing)).clone())
+            evolution.play_generation(|game| selection.push_mut(engine.play(&game.pairing)).clone())
         });
         let last = generations.take(10).last().unwrap();
-        let curve = last.curves[0].round.games.iter().map(|game| table.play(&game.pairing)).collect();
+        let curve = last.curves[0].round.games.iter().map(|game| engine.play(&game.pairing)).collect();
         Arc::new(Self([selection, curve]))
     }
 
@@ -44,7 +45,7 @@ impl Recordings {
 }
 
 struct Rig {
-    _workers: Vec<Guest>,
+    _workers: Vec<InProcessWorker>,
     coordinator: Coordinator,
     site: Site,
 }
@@ -70,7 +71,7 @@ impl Rig {
         let coordinator = Coordinator::start(&site, "");
         let worker = |number| {
             let recordings = Arc::clone(recordings);
-            Guest::start(&coordinator.url(), &format!("simulated-{number}"), move |pairings| {
+            InProcessWorker::start(&coordinator.url(), &format!("simulated-{number}"), move |pairings| {
                 sleep(game * pairings.len() as u32);
                 pairings.iter().map(|pairing| recordings.answer(pairing)).collect()
             })

@@ -2,48 +2,52 @@
 
 use std::io::{ErrorKind, Write};
 
-use blondie_coordinator::{NetworkError, QueryError, ServeError, StoreError};
+use blondie_coordinator::ServeError;
 use blondie_draughts::FenError;
 use blondie_engine::KernelError;
 use blondie_evolution::ConfigError;
+use blondie_input::text::Unreadable;
 use blondie_policy::SettingsError;
 use blondie_proto::TokenError;
+use blondie_runs::{NetworkError, RunError};
+use blondie_store::{QueryError, StoreError};
 use blondie_worker::WorkerError;
 
+use crate::error::{Interrupted, Usage, of_store};
 use crate::logging::Format;
 
-/// The command was asked for something that makes no sense.
-#[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-pub struct Usage(pub String);
-
-/// A signal stopped the command before it was done. What to do next has been said.
-#[derive(Debug, thiserror::Error)]
-#[error("interrupted")]
-pub struct Interrupted {
-    pub signal: i32,
+fn is_no_such_network(error: &NetworkError) -> bool {
+    matches!(error, NetworkError::Match(_) | NetworkError::Generation(..) | NetworkError::Individual(..))
 }
 
 fn is_usage(error: &anyhow::Error) -> bool {
+    let is_refused = |error: &RunError| match error.root() {
+        RunError::Network(error) => is_no_such_network(error),
+        RunError::Store(_)
+        | RunError::Output(_)
+        | RunError::NotRunning(..)
+        | RunError::Done(_)
+        | RunError::MatchFailed(_) => false,
+        _ => true,
+    };
     error.is::<Usage>()
+        || error.is::<Unreadable>()
+        || error.downcast_ref().is_some_and(is_refused)
         || error.is::<ConfigError>()
         || error.is::<FenError>()
         || error.is::<KernelError>()
         || error.is::<TokenError>()
         || error.is::<SettingsError>()
-        || matches!(
-            error.downcast_ref(),
-            Some(NetworkError::Match(_) | NetworkError::Generation(..) | NetworkError::Individual(..))
-        )
-        || matches!(error.downcast_ref(), Some(StoreError::Location(_) | StoreError::Name | StoreError::NameTaken(_)))
+        || error.downcast_ref().is_some_and(is_no_such_network)
+        || matches!(of_store(error), Some(StoreError::Location(_) | StoreError::Name | StoreError::NameTaken(_)))
         || matches!(error.downcast_ref(), Some(ServeError::Unguarded(_) | ServeError::Tls(_)))
         || matches!(error.downcast_ref(), Some(WorkerError::Address(..)))
 }
 
 /// Whether whoever was reading the output, such as `head`, has had enough.
 fn reader_left(error: &anyhow::Error) -> bool {
-    let cause = match error.downcast_ref() {
-        Some(QueryError::Output(cause)) => Some(cause),
+    let cause = match (error.downcast_ref(), error.downcast_ref()) {
+        (Some(QueryError::Output(cause)), _) | (_, Some(RunError::Output(cause))) => Some(cause),
         _ => error.downcast_ref::<std::io::Error>(),
     };
     cause.is_some_and(|cause| cause.kind() == ErrorKind::BrokenPipe)

@@ -1,27 +1,24 @@
 //! The `blondie` command.
 
 mod commands;
+mod error;
 mod exit;
+mod help;
 mod host;
-mod hub;
 mod logging;
 mod output;
-mod player;
-mod recipe;
+mod run_arguments;
 mod serving;
 mod signals;
-mod text;
 
 use anyhow::Result;
-use blondie_coordinator::Location;
+use blondie_store::Location;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use commands::{
     analyse, bench, contest, coordinator, evolve, export, pdn, play, plot, policy, position, run, sql, study, ui,
     worker,
 };
-
-const DEFAULT_DATABASE: &str = "blondie.db";
 
 /// Evolves checkers players from the results of their own games.
 #[derive(Parser)]
@@ -93,10 +90,6 @@ enum Command {
     },
 }
 
-fn cores() -> usize {
-    std::thread::available_parallelism().map_or(1, usize::from)
-}
-
 fn main() {
     let arguments = Arguments::parse();
     let is_server = matches!(arguments.command, Command::Coordinator(_) | Command::Worker(_));
@@ -116,7 +109,7 @@ fn main() {
 
 async fn execute(arguments: Arguments) -> Result<()> {
     let named = arguments.database.filter(|text| !text.trim().is_empty());
-    let database = || named.as_deref().unwrap_or(DEFAULT_DATABASE).parse::<Location>();
+    let database = || named.as_deref().unwrap_or(Location::DEFAULT).parse::<Location>();
     match arguments.command {
         Command::Evolve(command) => evolve::execute(command, database()?, arguments.log_format).await,
         Command::Study(command) => study::execute(command, database()?, arguments.log_format).await,

@@ -4,11 +4,11 @@ use std::net::{SocketAddr, ToSocketAddrs};
 use std::path::PathBuf;
 
 use anyhow::Result;
-use blondie_coordinator::{Location, Options, TlsIdentity};
+use blondie_coordinator::{Options, TlsIdentity};
 use blondie_engine::Kernel;
+use blondie_input::text;
 use blondie_proto::Token;
-
-use crate::text;
+use blondie_store::Location;
 
 #[derive(clap::Args)]
 pub struct TokenArguments {

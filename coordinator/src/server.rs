@@ -4,8 +4,10 @@ use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::time::Duration;
 
 use blondie_engine::Kernel;
-use blondie_proto::v1::coordinator_server::{CoordinatorServer, SERVICE_NAME};
+use blondie_proto::wire::coordinator_server::{CoordinatorServer, SERVICE_NAME};
 use blondie_proto::{KEEPALIVE, MAX_MESSAGE_BYTES, Token};
+use blondie_store::{LeaderIdentity, Location, StoreError};
+use blondie_web::Guard;
 use tokio::net::TcpListener;
 use tokio::sync::watch;
 use tokio::task::JoinSet;
@@ -17,11 +19,8 @@ use tonic_health::ServingStatus;
 use tonic_health::server::HealthReporter;
 
 use crate::metrics::Metrics;
-use crate::service::{Office, Service};
-use crate::store::Candidate;
+use crate::service::{CurrentScheduler, Service};
 use crate::term::Leadership;
-use crate::web::{self, Guard};
-use crate::{Location, StoreError};
 
 /// How long a stopping coordinator tries to make its last commit. What that holds could also be played again.
 const LAST_COMMIT: Duration = Duration::from_millis(1200);
@@ -164,7 +163,7 @@ impl Coordinator {
             None if knows_its_name => Guard::named(&self.page_url()),
             None => Guard::Open,
         };
-        web::router(database.clone(), guard, *kernel)
+        blondie_web::router(database.clone(), guard, *kernel)
     }
 
     /// Serves nothing but the web pages, until `stop` is cancelled. It only reads the database.
@@ -179,19 +178,18 @@ impl Coordinator {
     pub async fn serve(self, stop: CancellationToken) -> Result<(), ServeError> {
         let pages = self.pages();
         let Options { database, token, audit_share, kernel, embedded, .. } = self.options;
-        let (metrics, (office, watcher)) = (Metrics::default(), watch::channel(None));
+        let (metrics, (current, watcher)) = (Metrics::default(), watch::channel(None));
         let (reporter, health) = tonic_health::server::health_reporter();
-        let service = Service { office: watcher.clone(), token, metrics: metrics.clone() };
+        let service = Service { current: watcher.clone(), token, metrics: metrics.clone() };
         let routes = Routes::new(CoordinatorServer::new(service).max_decoding_message_size(MAX_MESSAGE_BYTES))
             .add_service(health);
         let routes = with_metrics(with_reflection(routes), metrics.clone()).merge(pages).into();
 
         let mut tasks = spawn_servers(self.ports, &routes);
         tasks.spawn(report_health(reporter, watcher));
-        let host = gethostname::gethostname().to_string_lossy().into();
-        let candidate = Candidate { host, local_url: self.local_url.unwrap_or_default(), attended_only: embedded };
+        let identity = LeaderIdentity::new(self.local_url, embedded);
         let leadership =
-            Leadership { location: database, candidate, audit_share, kernel, metrics, office, stop: stop.clone() };
+            Leadership { location: database, identity, audit_share, kernel, metrics, current, stop: stop.clone() };
         tokio::select! {
             led = leadership.run() => Ok(led?),
             () = async { stop.cancelled().await; tokio::time::sleep(LAST_COMMIT).await } => Ok(()),
@@ -227,13 +225,13 @@ fn with_metrics(routes: Routes, metrics: Metrics) -> axum::Router {
 }
 
 /// The server as a whole is always healthy, and the worker service only while this coordinator leads.
-async fn report_health(reporter: HealthReporter, mut office: watch::Receiver<Office>) {
+async fn report_health(reporter: HealthReporter, mut current: watch::Receiver<CurrentScheduler>) {
     loop {
-        let leading = office.borrow_and_update().is_some();
+        let leading = current.borrow_and_update().is_some();
         reporter
             .set_service_status(SERVICE_NAME, if leading { ServingStatus::Serving } else { ServingStatus::NotServing })
             .await;
-        if office.changed().await.is_err() {
+        if current.changed().await.is_err() {
             return;
         }
     }

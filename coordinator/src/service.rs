@@ -4,46 +4,47 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use blondie_engine::{Contestant, ENGINE_VERSION, Pairing};
-use blondie_proto::v1::{self, coordinator_server, from_worker::Message, to_worker};
+use blondie_engine::{Abilities, Contestant, ENGINE_VERSION, Pairing};
+use blondie_proto::wire::from_worker::Message;
+use blondie_proto::wire::{self, coordinator_server, to_worker};
 use blondie_proto::{KEEPALIVE, MAX_MESSAGE_BYTES, MAX_THREADS, Token};
+use blondie_store::{WorkerInfo, lock};
 use tokio::sync::{mpsc, watch};
 use tokio_stream::wrappers::UnboundedReceiverStream;
 use tonic::{Code, Request, Response, Status, Streaming};
 
-use crate::lock;
 use crate::metrics::Metrics;
 use crate::scheduler::{Elapsed, LeaseId, LinkId, Order, Scheduler};
-use crate::store::WorkerInfo;
 
 /// The longest name, kernel or panic message that is kept, in characters.
 const MAX_TEXT: usize = 500;
 
 /// The scheduler of the current term, while this coordinator leads.
-pub(crate) type Office = Option<Arc<Mutex<Scheduler>>>;
+pub(crate) type CurrentScheduler = Option<Arc<Mutex<Scheduler>>>;
 
 pub(crate) struct Service {
-    pub office: watch::Receiver<Office>,
+    pub current: watch::Receiver<CurrentScheduler>,
     pub token: Option<Token>,
     pub metrics: Metrics,
 }
 
 #[tonic::async_trait]
 impl coordinator_server::Coordinator for Service {
-    type WorkStream = UnboundedReceiverStream<Result<v1::ToWorker, Status>>;
+    type WorkStream = UnboundedReceiverStream<Result<wire::ToWorker, Status>>;
 
-    async fn work(&self, request: Request<Streaming<v1::FromWorker>>) -> Result<Response<Self::WorkStream>, Status> {
+    async fn work(&self, request: Request<Streaming<wire::FromWorker>>) -> Result<Response<Self::WorkStream>, Status> {
         if self.token.as_ref().is_some_and(|token| !token.admits(request.metadata())) {
             return Err(Status::unauthenticated(
                 "the token is missing or wrong; set BLONDIE_TOKEN to the coordinator's",
             ));
         }
         let mut inbound = request.into_inner();
-        let worker =
+        let (worker, abilities) =
             greet(&mut inbound).await.inspect_err(|status| tracing::warn!("refused a worker: {}", status.message()))?;
-        let scheduler = self.office.borrow().clone().ok_or_else(not_leading)?;
+        let scheduler = self.current.borrow().clone().ok_or_else(not_leading)?;
         let (order_sender, orders) = mpsc::unbounded_channel();
-        let id = lock(&scheduler).join(Arc::clone(&worker), order_sender, Instant::now()).map_err(shut_out)?;
+        let id =
+            lock(&scheduler).join(Arc::clone(&worker), abilities, order_sender, Instant::now()).map_err(shut_out)?;
         tracing::info!(worker = worker.name, kernel = worker.kernel, threads = worker.threads, "worker joined");
         let (outbound, queued) = mpsc::unbounded_channel();
         let link = Link { id, worker, scheduler, outbound, leases: HashMap::new(), metrics: self.metrics.clone() };
@@ -65,7 +66,7 @@ fn tidy(text: &str) -> String {
     text.chars().take(MAX_TEXT).map(|c| if c.is_control() { ' ' } else { c }).collect()
 }
 
-async fn greet(inbound: &mut Streaming<v1::FromWorker>) -> Result<Arc<WorkerInfo>, Status> {
+async fn greet(inbound: &mut Streaming<wire::FromWorker>) -> Result<(Arc<WorkerInfo>, Abilities), Status> {
     let first = tokio::time::timeout(KEEPALIVE, inbound.message()).await.unwrap_or(Ok(None))?;
     let Some(Message::Hello(hello)) = first.and_then(|first| first.message) else {
         return Err(Status::invalid_argument("a stream must open with Hello"));
@@ -78,7 +79,9 @@ async fn greet(inbound: &mut Streaming<v1::FromWorker>) -> Result<Arc<WorkerInfo
     } else if !(1..=MAX_THREADS).contains(&hello.threads) {
         format!("a worker has 1 to {MAX_THREADS} threads")
     } else {
-        return Ok(WorkerInfo::new(hello.name, tidy(&hello.kernel), hello.threads));
+        let named = hello.abilities.iter().map(|name| Abilities::named(name)).collect();
+        let abilities = if hello.abilities.is_empty() { Abilities::BASIC } else { named };
+        return Ok((WorkerInfo::new(hello.name, tidy(&hello.kernel), hello.threads), abilities));
     };
     Err(Status::failed_precondition(problem))
 }
@@ -95,21 +98,21 @@ struct Link {
     id: LinkId,
     worker: Arc<WorkerInfo>,
     scheduler: Arc<Mutex<Scheduler>>,
-    outbound: mpsc::UnboundedSender<Result<v1::ToWorker, Status>>,
+    outbound: mpsc::UnboundedSender<Result<wire::ToWorker, Status>>,
     leases: HashMap<u64, Held>,
     metrics: Metrics,
 }
 
 /// How a stream ends.
-enum Parting {
+enum StreamEnd {
     Goodbye,
     Lost,
     Dismissed(Status),
 }
 
 impl Link {
-    async fn serve(mut self, mut inbound: Streaming<v1::FromWorker>, mut orders: mpsc::UnboundedReceiver<Order>) {
-        let parting = loop {
+    async fn serve(mut self, mut inbound: Streaming<wire::FromWorker>, mut orders: mpsc::UnboundedReceiver<Order>) {
+        let end = loop {
             let step = tokio::select! {
                 order = orders.recv() => self.obey(order),
                 received = inbound.message() => match received {
@@ -117,19 +120,19 @@ impl Link {
                     Err(status) if status.code() == Code::OutOfRange => {
                         Err(self.refuse(format!("a message has at most {MAX_MESSAGE_BYTES} bytes")))
                     }
-                    Ok(None) | Err(_) => Err(Parting::Lost),
+                    Ok(None) | Err(_) => Err(StreamEnd::Lost),
                 },
             };
-            if let Err(parting) = step {
-                break parting;
+            if let Err(end) = step {
+                break end;
             }
         };
-        lock(&self.scheduler).leave(self.id, matches!(parting, Parting::Lost), Instant::now());
+        lock(&self.scheduler).leave(self.id, matches!(end, StreamEnd::Lost), Instant::now());
         let (worker, batches) = (&self.worker.name, self.leases.len());
-        match parting {
-            Parting::Goodbye => tracing::info!(worker, batches, "worker left and handed its batches back"),
-            Parting::Lost => tracing::warn!(worker, batches, "lost a worker; its batches go to others"),
-            Parting::Dismissed(status) => {
+        match end {
+            StreamEnd::Goodbye => tracing::info!(worker, batches, "worker left and handed its batches back"),
+            StreamEnd::Lost => tracing::warn!(worker, batches, "lost a worker; its batches go to others"),
+            StreamEnd::Dismissed(status) => {
                 if status.code() != Code::Unavailable {
                     tracing::warn!(worker, "dismissed a worker: {}", status.message());
                 }
@@ -138,32 +141,32 @@ impl Link {
         }
     }
 
-    fn send(&self, message: to_worker::Message) -> Result<(), Parting> {
-        self.outbound.send(Ok(message.into())).map_err(|_| Parting::Lost)
+    fn send(&self, message: to_worker::Message) -> Result<(), StreamEnd> {
+        self.outbound.send(Ok(message.into())).map_err(|_| StreamEnd::Lost)
     }
 
-    fn refuse(&self, cause: String) -> Parting {
+    fn refuse(&self, cause: String) -> StreamEnd {
         self.metrics.refused_results.inc();
-        Parting::Dismissed(Status::invalid_argument(cause))
+        StreamEnd::Dismissed(Status::invalid_argument(cause))
     }
 
-    fn obey(&mut self, order: Option<Order>) -> Result<(), Parting> {
-        match order.ok_or_else(|| Parting::Dismissed(not_leading()))? {
-            Order::Dismiss(reason) => Err(Parting::Dismissed(shut_out(reason))),
-            Order::Cancel(lease) => self.send(to_worker::Message::Cancel(v1::Cancel { batch: lease.0 })),
+    fn obey(&mut self, order: Option<Order>) -> Result<(), StreamEnd> {
+        match order.ok_or_else(|| StreamEnd::Dismissed(not_leading()))? {
+            Order::Dismiss(reason) => Err(StreamEnd::Dismissed(shut_out(reason))),
+            Order::Cancel(lease) => self.send(to_worker::Message::Cancel(wire::Cancel { batch: lease.0 })),
             Order::Play { lease, pairings, announce } => {
-                let batch = v1::Batch::from_pairings(lease.0, &pairings, announce);
+                let batch = wire::Batch::from_pairings(lease.0, &pairings, announce);
                 self.leases.insert(lease.0, Held { pairings, genomes_sent: false, cpu: None });
                 self.send(to_worker::Message::Batch(batch))
             }
         }
     }
 
-    fn hear(&mut self, message: Option<Message>) -> Result<(), Parting> {
+    fn hear(&mut self, message: Option<Message>) -> Result<(), StreamEnd> {
         match message {
             Some(Message::Results(results)) => return self.take_results(&results),
             Some(Message::GenomeRequest(request)) => return self.send_genomes(&request),
-            Some(Message::Goodbye(_)) => return Err(Parting::Goodbye),
+            Some(Message::Goodbye(_)) => return Err(StreamEnd::Goodbye),
             Some(Message::Started(started)) => lock(&self.scheduler).started(self.id, LeaseId(started.batch)),
             Some(Message::Spent(spent)) => {
                 self.leases
@@ -184,7 +187,7 @@ impl Link {
         Ok(())
     }
 
-    fn take_results(&mut self, results: &v1::Results) -> Result<(), Parting> {
+    fn take_results(&mut self, results: &wire::Results) -> Result<(), StreamEnd> {
         let Some(held) = self.leases.remove(&results.batch) else {
             self.metrics.refused_results.inc();
             return Ok(());
@@ -197,8 +200,8 @@ impl Link {
         Ok(())
     }
 
-    fn send_genomes(&mut self, request: &v1::GenomeRequest) -> Result<(), Parting> {
-        let invalid = |cause| Parting::Dismissed(Status::invalid_argument(cause));
+    fn send_genomes(&mut self, request: &wire::GenomeRequest) -> Result<(), StreamEnd> {
+        let invalid = |cause| StreamEnd::Dismissed(Status::invalid_argument(cause));
         let held = self.leases.get_mut(&request.batch).filter(|held| !held.genomes_sent);
         let held = held.ok_or_else(|| invalid("genomes are sent once for each batch that the worker holds"))?;
         held.genomes_sent = true;
@@ -210,7 +213,7 @@ impl Link {
             genomes.collect::<Option<_>>().ok_or_else(|| invalid("that genome is not in the batch"))?;
         let bytes = genomes.iter().map(Vec::len).sum::<usize>();
         self.metrics.genome_bytes.inc_by(bytes as u64);
-        let send = |genomes| self.send(to_worker::Message::Genomes(v1::Genomes { genomes }));
+        let send = |genomes| self.send(to_worker::Message::Genomes(wire::Genomes { genomes }));
         // Only a batch of one game can be too much for one message.
         if bytes + 8 * genomes.len() < MAX_MESSAGE_BYTES {
             send(genomes)

@@ -10,6 +10,7 @@ use std::time::{Duration, Instant};
 
 use blondie_engine::Kernel;
 use blondie_proto::Backoff;
+use blondie_store::{Database, Epoch, Journal, LeaderIdentity, Location, RunId, StoreError, WorkerCounts, lock};
 use tokio::sync::{mpsc, watch};
 use tokio::time::sleep;
 use tokio_util::sync::CancellationToken;
@@ -17,9 +18,7 @@ use tokio_util::sync::CancellationToken;
 use crate::driver::{self, DriverHandle, Shared};
 use crate::metrics::Metrics;
 use crate::scheduler::Scheduler;
-use crate::service::Office;
-use crate::store::{Candidate, Crew, Epoch, Journal, RunId};
-use crate::{Database, Location, StoreError, lock};
+use crate::service::CurrentScheduler;
 
 /// How often results are committed, and changes to runs are noticed.
 const COMMIT_EVERY: Duration = Duration::from_millis(250);
@@ -30,11 +29,11 @@ const LOOK_EVERY: Duration = Duration::from_millis(100);
 
 pub(crate) struct Leadership {
     pub location: Location,
-    pub candidate: Candidate,
+    pub identity: LeaderIdentity,
     pub audit_share: f64,
     pub kernel: Kernel,
     pub metrics: Metrics,
-    pub office: watch::Sender<Office>,
+    pub current: watch::Sender<CurrentScheduler>,
     pub stop: CancellationToken,
 }
 
@@ -82,14 +81,14 @@ impl Leadership {
         });
         tracing::info!(database = %self.location, "leading");
         self.metrics.leader.set(1);
-        self.office.send_replace(Some(Arc::clone(&shared.scheduler)));
+        self.current.send_replace(Some(Arc::clone(&shared.scheduler)));
 
         let mut term = Term { database, epoch, shared: Arc::clone(&shared), drivers: BTreeMap::new(), failed };
         let ended = tokio::select! {
             ended = term.run(self) => ended,
             never = keep_time(&shared.scheduler) => never,
         };
-        self.office.send_replace(None);
+        self.current.send_replace(None);
         self.metrics.leader.set(0);
         term.drivers.clear();
         lock(&shared.scheduler).close();
@@ -106,7 +105,7 @@ impl Leadership {
         database.forbid_stalling().await?;
         let mut told = false;
         loop {
-            if let Some(epoch) = database.take_lead(&self.candidate, former).await? {
+            if let Some(epoch) = database.take_lead(&self.identity, former).await? {
                 return Ok((database, epoch));
             }
             if !std::mem::replace(&mut told, true) {
@@ -134,15 +133,15 @@ struct Term {
 
 impl Term {
     async fn run(&mut self, leadership: &Leadership) -> Result<(), StoreError> {
-        let (mut beaten, mut crew) = (Instant::now(), Crew::default());
+        let (mut beaten, mut worker_counts) = (Instant::now(), WorkerCounts::default());
         loop {
             let began = tokio::time::Instant::now();
-            let present = lock(&self.shared.scheduler).crew();
-            if !self.shared.journal.is_empty() || beaten.elapsed() >= BEAT_EVERY || present != crew {
+            let present = lock(&self.shared.scheduler).worker_counts();
+            if !self.shared.journal.is_empty() || beaten.elapsed() >= BEAT_EVERY || present != worker_counts {
                 self.commit().await?;
-                (beaten, crew) = (Instant::now(), present);
+                (beaten, worker_counts) = (Instant::now(), present);
             }
-            self.follow_runs(leadership.candidate.attended_only).await?;
+            self.follow_runs(&leadership.identity).await?;
             tokio::select! {
                 () = leadership.stop.cancelled() => return Ok(()),
                 Some(error) = self.failed.recv() => return Err(error),
@@ -153,24 +152,23 @@ impl Term {
     }
 
     async fn commit(&mut self) -> Result<(), StoreError> {
-        let (crew, activity) = {
+        let (worker_counts, activity) = {
             let mut scheduler = lock(&self.shared.scheduler);
-            (scheduler.crew(), scheduler.take_activity())
+            (scheduler.worker_counts(), scheduler.take_activity())
         };
-        self.shared.journal.commit(&mut self.database, self.epoch, crew, activity).await?;
+        self.shared.journal.commit(&mut self.database, self.epoch, worker_counts, activity).await?;
         self.shared.metrics.commits.inc();
         Ok(())
     }
 
     /// Keeps a driver for each run that should have one. A run that a user has changed loses its driver now, and
     /// gets a new one next time, when the old one's writes are committed.
-    async fn follow_runs(&mut self, attended_only: bool) -> Result<(), StoreError> {
-        let mut runs = self.database.running_runs().await?;
-        runs.retain(|run| run.is_served(attended_only));
-        let (driven, new): (Vec<_>, Vec<_>) = runs.into_iter().partition(|run| self.drivers.contains_key(&run.id));
-        self.drivers.retain(|&id, driver| driven.iter().any(|run| (run.id, run.revision) == (id, driver.revision)));
+    async fn follow_runs(&mut self, leader: &LeaderIdentity) -> Result<(), StoreError> {
+        let runs = self.database.runs_served_by(leader).await?;
+        let (driven, new): (Vec<_>, Vec<_>) = runs.into_iter().partition(|run| self.drivers.contains_key(&run.id()));
+        self.drivers.retain(|&id, driver| driven.iter().any(|run| (run.id(), run.revision()) == (id, driver.revision)));
         for run in new {
-            let id = run.id;
+            let id = run.id();
             match driver::start(&self.shared, run) {
                 Ok(driver) => drop(self.drivers.insert(id, driver)),
                 Err(error) => tracing::error!("cannot start a thread for a run: {error}"),

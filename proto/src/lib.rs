@@ -2,6 +2,8 @@
 
 mod backoff;
 mod batch;
+mod envelope;
+mod released;
 mod results;
 mod token;
 
@@ -9,12 +11,14 @@ use std::time::Duration;
 
 pub use backoff::Backoff;
 pub use batch::BatchError;
+#[doc(hidden)]
+pub use released::v1;
 pub use results::ResultsError;
 pub use token::{Token, TokenError};
 
 /// The code generated from `blondie/v1/coordinator.proto`.
 #[allow(missing_docs, clippy::all)]
-pub mod v1 {
+pub mod wire {
     tonic::include_proto!("blondie.v1");
 }
 
@@ -32,15 +36,3 @@ pub const MAX_THREADS: u32 = 1024;
 
 /// Each side pings a quiet connection this often, and gives it up if the answer takes as long again.
 pub const KEEPALIVE: Duration = Duration::from_secs(4);
-
-impl From<v1::from_worker::Message> for v1::FromWorker {
-    fn from(message: v1::from_worker::Message) -> Self {
-        Self { message: Some(message) }
-    }
-}
-
-impl From<v1::to_worker::Message> for v1::ToWorker {
-    fn from(message: v1::to_worker::Message) -> Self {
-        Self { message: Some(message) }
-    }
-}

@@ -5,7 +5,7 @@ use std::time::Duration;
 use blondie_draughts::{GameRecord, Outcome, ReplayError};
 use blondie_engine::Pairing;
 
-use crate::v1;
+use crate::wire;
 
 /// Why some results are refused. Games count from 1.
 #[derive(Debug, thiserror::Error)]
@@ -14,7 +14,7 @@ pub enum ResultsError {
     /// The results are not as many as the pairings.
     #[error("{0} results for a batch of {1} games")]
     Count(usize, usize),
-    /// The moves are not a whole legal game.
+    /// The moves are not a whole legal game, or the scores do not fit them.
     #[error("game {0}: {1}")]
     Moves(usize, ReplayError),
     /// The outcome is missing, or is not where the moves lead.
@@ -24,16 +24,20 @@ pub enum ResultsError {
 
 fn encode(outcome: Outcome) -> i32 {
     i32::from(match outcome {
-        Outcome::Win => v1::Outcome::Win,
-        Outcome::Draw => v1::Outcome::Draw,
-        Outcome::Loss => v1::Outcome::Loss,
+        Outcome::Win => wire::Outcome::Win,
+        Outcome::Draw => wire::Outcome::Draw,
+        Outcome::Loss => wire::Outcome::Loss,
     })
 }
 
-impl v1::Results {
+impl wire::Results {
     /// The results of a batch that took `elapsed` to play.
     pub fn from_records(batch: u64, records: Vec<GameRecord>, elapsed: Duration) -> Self {
-        let game = |record: GameRecord| v1::Game { moves: record.moves, outcome: encode(record.outcome) };
+        let game = |record: GameRecord| wire::Game {
+            scores: record.score_bytes(),
+            moves: record.moves,
+            outcome: encode(record.outcome),
+        };
         Self { batch, games: records.into_iter().map(game).collect(), microseconds: elapsed.as_micros() as u64 }
     }
 
@@ -42,8 +46,10 @@ impl v1::Results {
         if self.games.len() != pairings.len() {
             return Err(ResultsError::Count(self.games.len(), pairings.len()));
         }
-        let replay = |(number, (game, pairing)): (usize, (&v1::Game, &Pairing))| {
-            let record = pairing.replay(&game.moves).map_err(|error| ResultsError::Moves(number, error))?;
+        let replay = |(number, (game, pairing)): (usize, (&wire::Game, &Pairing))| {
+            let record = pairing
+                .replay_with_scores(&game.moves, &game.scores)
+                .map_err(|error| ResultsError::Moves(number, error))?;
             if encode(record.outcome) == game.outcome { Ok(record) } else { Err(ResultsError::Outcome(number)) }
         };
         (1..).zip(self.games.iter().zip(pairings)).map(replay).collect()

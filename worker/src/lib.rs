@@ -1,8 +1,8 @@
 //! A worker asks a coordinator for games, plays them and reports them. It keeps nothing that matters.
 
 mod genomes;
-mod players;
 mod session;
+mod threads;
 
 use std::time::{Duration, Instant};
 
@@ -12,8 +12,9 @@ use tonic::transport::{Certificate, ClientTlsConfig, Endpoint};
 use tonic::{Code, Status};
 
 use genomes::GenomeCache;
-pub use players::Play;
-use players::Players;
+use threads::Threads;
+
+pub use threads::Play;
 
 /// Whom a worker works for, and as whom.
 #[derive(Clone, Debug)]
@@ -51,27 +52,27 @@ pub enum WorkerError {
     Thread(std::io::Error),
 }
 
-/// Works with a thread for each of `tables` until `stop` is cancelled, and then hands its batches back. It waits for
+/// Works with a thread for each of `engines` until `stop` is cancelled, and then hands its batches back. It waits for
 /// a coordinator that is away, for as long as that takes.
-pub async fn work<P: Play>(options: Options, tables: Vec<P>, stop: CancellationToken) -> Result<(), WorkerError> {
+pub async fn work<P: Play>(options: Options, engines: Vec<P>, stop: CancellationToken) -> Result<(), WorkerError> {
     let endpoints = options.coordinators.iter().map(|url| endpoint(url, &options)).collect::<Result<Vec<_>, _>>()?;
     if endpoints.is_empty() {
         return Err(WorkerError::Address(String::new(), "no address was given".into()));
     }
-    let players = Players::start(tables).map_err(WorkerError::Thread)?;
+    let threads = Threads::start(engines).map_err(WorkerError::Thread)?;
     let (mut cache, mut backoff) = (GenomeCache::default(), Backoff::default());
     let mut complaints = vec![String::new(); endpoints.len()];
     loop {
         for (endpoint, complaint) in endpoints.iter().zip(&mut complaints) {
             let began = Instant::now();
-            let Some(opened) = stop.run_until_cancelled(session::open(endpoint, &options, &players)).await else {
+            let Some(opened) = stop.run_until_cancelled(session::open(endpoint, &options, &threads)).await else {
                 return Ok(());
             };
             let ended = match opened {
                 Ok(session) => {
                     tracing::info!(coordinator = %endpoint.uri(), "connected");
                     complaint.clear();
-                    let Err(status) = session.run(&players, &mut cache, &stop).await else { return Ok(()) };
+                    let Err(status) = session.run(&threads, &mut cache, &stop).await else { return Ok(()) };
                     if began.elapsed() > Duration::from_secs(1) {
                         backoff = Backoff::default();
                     }

@@ -6,8 +6,9 @@ use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use blondie_engine::{ENGINE_VERSION, Genome, GenomeHash};
-use blondie_proto::v1::coordinator_client::CoordinatorClient;
-use blondie_proto::v1::{self, from_worker::Message, to_worker};
+use blondie_proto::wire::coordinator_client::CoordinatorClient;
+use blondie_proto::wire::from_worker::Message;
+use blondie_proto::wire::{self, to_worker};
 use blondie_proto::{KEEPALIVE, MAX_MESSAGE_BYTES};
 use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
 use tokio::time::timeout;
@@ -17,17 +18,17 @@ use tonic::transport::Endpoint;
 use tonic::{Code, Request, Status, Streaming};
 
 use crate::genomes::GenomeCache;
-use crate::players::{Job, Players};
+use crate::threads::{Job, Threads};
 use crate::{Options, unreachable};
 
 /// How long a stopping worker waits for its goodbye to be heard.
 const FAREWELL: Duration = Duration::from_millis(500);
 
 pub(crate) struct Session {
-    inbound: Streaming<v1::ToWorker>,
-    outbound: UnboundedSender<v1::FromWorker>,
+    inbound: Streaming<wire::ToWorker>,
+    outbound: UnboundedSender<wire::FromWorker>,
     /// Batches that cannot be played yet. Only the first asks for genomes, since the next often needs the same.
-    waiting: VecDeque<(v1::Batch, Arc<AtomicBool>)>,
+    waiting: VecDeque<(wire::Batch, Arc<AtomicBool>)>,
     /// For each unfinished batch, the flag that makes its thread give up.
     unfinished: HashMap<u64, Weak<AtomicBool>>,
     /// The first waiting batch's genomes, safe from the cache's evictions.
@@ -36,10 +37,16 @@ pub(crate) struct Session {
     awaited: usize,
 }
 
-pub(crate) async fn open(endpoint: &Endpoint, options: &Options, players: &Players) -> Result<Session, Status> {
+pub(crate) async fn open(endpoint: &Endpoint, options: &Options, threads: &Threads) -> Result<Session, Status> {
     let (outbound, queued) = unbounded_channel();
-    let (name, kernel, threads) = (options.name.clone(), players.kernel.into(), players.threads);
-    let _ = outbound.send(Message::Hello(v1::Hello { name, engine_version: ENGINE_VERSION, kernel, threads }).into());
+    let hello = wire::Hello {
+        name: options.name.clone(),
+        engine_version: ENGINE_VERSION,
+        kernel: threads.kernel.into(),
+        threads: threads.count,
+        abilities: threads.abilities.names().map(String::from).collect(),
+    };
+    let _ = outbound.send(Message::Hello(hello).into());
     let mut request = Request::new(UnboundedReceiverStream::new(queued));
     if let Some(token) = &options.token {
         token.sign(request.metadata_mut());
@@ -63,7 +70,7 @@ impl Session {
     /// Works until `stop` is cancelled, or gives the reason why the stream ended.
     pub async fn run(
         mut self,
-        players: &Players,
+        threads: &Threads,
         cache: &mut GenomeCache,
         stop: &CancellationToken,
     ) -> Result<(), Status> {
@@ -78,7 +85,7 @@ impl Session {
                 Some(to_worker::Message::Cancel(cancel)) => {
                     self.unfinished.get(&cancel.batch).into_iter().for_each(abandon)
                 }
-                Some(to_worker::Message::Genomes(v1::Genomes { genomes })) => {
+                Some(to_worker::Message::Genomes(wire::Genomes { genomes })) => {
                     for bytes in genomes {
                         let genome = Genome::from_bytes(bytes).map_err(|error| unplayable(&error))?;
                         self.gathered.insert(genome.hash(), genome.clone());
@@ -88,14 +95,14 @@ impl Session {
                 }
                 None => {}
             }
-            self.start_batches(players, cache)?;
+            self.start_batches(threads, cache)?;
         }
-        self.send(Message::Goodbye(v1::Goodbye {}));
+        self.send(Message::Goodbye(wire::Goodbye {}));
         let _ = timeout(FAREWELL, async { while let Ok(Some(_)) = self.inbound.message().await {} }).await;
         Ok(())
     }
 
-    fn start_batches(&mut self, players: &Players, cache: &mut GenomeCache) -> Result<(), Status> {
+    fn start_batches(&mut self, threads: &Threads, cache: &mut GenomeCache) -> Result<(), Status> {
         while self.awaited == 0
             && let Some((batch, abandoned)) = self.waiting.front()
         {
@@ -109,12 +116,12 @@ impl Session {
             }
             if !hashes.is_empty() {
                 self.awaited = hashes.len();
-                self.send(Message::GenomeRequest(v1::GenomeRequest { batch: batch.id, hashes }));
+                self.send(Message::GenomeRequest(wire::GenomeRequest { batch: batch.id, hashes }));
                 break;
             }
             let pairings = batch.to_pairings(&self.gathered).map_err(|error| unplayable(&error))?;
             let (abandoned, reply) = (Arc::clone(abandoned), self.outbound.clone());
-            players.hand(Job { batch: batch.id, pairings, announce: batch.announce, abandoned, reply });
+            threads.hand(Job { batch: batch.id, pairings, announce: batch.announce, abandoned, reply });
             self.gathered.clear();
             self.waiting.pop_front();
         }

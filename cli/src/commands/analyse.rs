@@ -1,14 +1,14 @@
 //! `blondie analyse`.
 
 use anyhow::{Context, Result, bail};
-use blondie_coordinator::{Cell, Location};
 use blondie_draughts::{Move, Position, Variant, VariantName, with_variant};
-use blondie_engine::{Contestant, Kernel, Player, Random, Table, Worth};
+use blondie_engine::{Contestant, Engine, Kernel, MoveValue, Player, Random};
+use blondie_runs::players;
+use blondie_store::{Cell, Location};
 use serde_json::{Value, json};
 
 use crate::output::rows::{Format, Rows};
 use crate::output::{self, line};
-use crate::player;
 
 /// Show a player's best move in a position, each move's score, and the line that it expects
 ///
@@ -19,7 +19,7 @@ use crate::player;
 
 Examples:
   blondie analyse champion,depth=10
-  blondie analyse run:strong --fen 'W:W18,27,32:B9,10,12' --json", player::HELP))]
+  blondie analyse run:strong --fen 'W:W18,27,32:B9,10,12' --json", crate::help::PLAYERS))]
 pub struct Arguments {
     /// Who analyses
     #[arg(default_value = "champion")]
@@ -43,29 +43,29 @@ pub struct Arguments {
 }
 
 pub async fn execute(arguments: Arguments, location: Location) -> Result<()> {
-    let (variant, entrant) = player::own(&arguments.player, arguments.variant, &location).await?;
+    let (variant, entrant) = players::own(&arguments.player, arguments.variant, &location).await?;
     let facts = with_variant!(variant, V => analyse::<V>(&arguments, &entrant.contestant))?;
     if arguments.json { Ok(output::json(&facts)?) } else { print(&facts) }
 }
 
 fn analyse<V: Variant>(arguments: &Arguments, contestant: &Contestant) -> Result<Value> {
     let position = arguments.fen.as_deref().map_or(Ok(Position::<V>::start()), str::parse).context("--fen")?;
-    let (mut table, mut ties) = (Table::new(Kernel::from_env()?), Random::new(arguments.seed, 0, "ties", 0));
-    let (moves, line) = match table.analyse(contestant, &position) {
+    let (mut engine, mut ties) = (Engine::new(Kernel::from_env()?), Random::new(arguments.seed, 0, "ties", 0));
+    let (moves, line) = match engine.analyse(contestant, &position) {
         Some(analysis) => (analysis.moves, analysis.line),
-        None => (Vec::new(), table.choose(contestant, &position, &mut ties).into_iter().collect()),
+        None => (Vec::new(), engine.choose(contestant, &position, &mut ties).into_iter().collect()),
     };
     if line.is_empty() {
         bail!("the game is over: {} has no move, and has lost", position.turn());
     }
-    let scored = |(played, worth): (Move, Worth)| {
+    let scored = |(played, worth): (Move, MoveValue)| {
         // `material` has no score that stands for a win, so it gets one beyond any lead.
         let is_network = matches!(contestant.player(), Player::Network(_));
         let win = if is_network { 1.0 } else { 100.0 };
         let (score, value, plies) = match worth {
-            Worth::Win(plies) => (win, None, Some(i64::from(plies))),
-            Worth::Loss(plies) => (-win, None, Some(-i64::from(plies))),
-            Worth::Value(value) => (if is_network { value.tanh() } else { value }, Some(value), None),
+            MoveValue::Win(plies) => (win, None, Some(i64::from(plies))),
+            MoveValue::Loss(plies) => (-win, None, Some(-i64::from(plies))),
+            MoveValue::Value(value) => (if is_network { value.tanh() } else { value }, Some(value), None),
         };
         json!({ "move": position.written(played), "score": score, "value": value, "win_in": plies })
     };

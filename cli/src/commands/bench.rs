@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use anyhow::Result;
-use blondie_engine::{Kernel, Kind, Pairing, Table};
+use blondie_engine::{Engine, Kernel, Kind, Pairing};
 use blondie_evolution::{Config, Evolution, PlannedGame, Setting};
 use cpu_time::ThreadTime;
 use serde_json::{Map, Value, json};
@@ -80,11 +80,11 @@ fn fresh_pairings(config: &Config, seed: u64) -> Result<Vec<Pairing>> {
 }
 
 fn play(config: &Config, kernel: Kernel, budget: Duration) -> Result<Value> {
-    let (mut table, mut spent, mut games, mut moves) = (Table::new(kernel), Duration::ZERO, 0, 0);
+    let (mut engine, mut spent, mut games, mut moves) = (Engine::new(kernel), Duration::ZERO, 0, 0);
     while spent < budget {
         let pairings = fresh_pairings(config, games)?;
         let began = ThreadTime::now();
-        moves += pairings.iter().map(|pairing| u64::from(table.play(pairing).plies)).sum::<u64>();
+        moves += pairings.iter().map(|pairing| u64::from(engine.play(pairing).plies)).sum::<u64>();
         spent += began.elapsed();
         games += pairings.len() as u64;
     }
@@ -93,7 +93,7 @@ fn play(config: &Config, kernel: Kernel, budget: Duration) -> Result<Value> {
         "kernel": kernel.name(),
         "moves_per_second": rate(moves),
         "games_per_second": rate(games),
-        "evaluations_per_second": rate(table.evaluations()),
+        "evaluations_per_second": rate(engine.evaluations()),
         "games": games,
         "moves": moves,
         "cpu_seconds": spent.as_secs_f64(),

@@ -3,11 +3,13 @@
 use std::net::SocketAddr;
 
 use anyhow::Result;
-use blondie_coordinator::{Coordinator, Location, StoreError};
+use blondie_coordinator::Coordinator;
 use blondie_proto::Backoff;
+use blondie_runs::RunRequest;
+use blondie_store::{Location, StoreError};
 
-use crate::recipe::{self, Recipe};
-use crate::{serving, signals};
+use crate::error::of_store;
+use crate::{run_arguments, serving, signals};
 
 /// Serve every run in the database to workers, until stopped
 ///
@@ -19,7 +21,7 @@ use crate::{serving, signals};
   BLONDIE_TOKEN=… blondie coordinator blondie-2001 --listen 0.0.0.0:7424 --database postgres://host/blondie")]
 pub struct Arguments {
     #[command(flatten)]
-    recipe: recipe::Arguments,
+    run: run_arguments::Arguments,
 
     /// The address for workers, the web page, health checks and /metrics
     #[arg(long, env = "BLONDIE_LISTEN", value_name = "ADDR", default_value = "127.0.0.1:7424", value_parser = serving::address)]
@@ -35,14 +37,14 @@ pub struct Arguments {
 
 pub async fn execute(arguments: Arguments, location: Location) -> Result<()> {
     let stop = signals::stop_token()?;
-    let recipe = (!arguments.recipe.is_empty()?).then(|| arguments.recipe.recipe()).transpose()?;
+    let request = (!arguments.run.is_empty()?).then(|| arguments.run.request()).transpose()?;
     let mut options = arguments.serving.options(location.clone(), arguments.listen)?;
     options.page_url = arguments.page_url;
     let coordinator = Coordinator::bind(options).await?;
     tracing::info!(url = coordinator.url(), "listening");
     tracing::info!("the web page is at {}", coordinator.page_url());
-    if let Some(recipe) = recipe {
-        stop.run_until_cancelled(ensure_run(&recipe, &location)).await.transpose()?;
+    if let Some(request) = request {
+        stop.run_until_cancelled(ensure_run(&request, &location)).await.transpose()?;
     }
     coordinator.serve(stop).await?;
     tracing::info!("stopped");
@@ -50,12 +52,13 @@ pub async fn execute(arguments: Arguments, location: Location) -> Result<()> {
 }
 
 /// Waits for a database that is still starting.
-async fn ensure_run(recipe: &Recipe, location: &Location) -> Result<()> {
+async fn ensure_run(request: &RunRequest, location: &Location) -> Result<()> {
     let (mut backoff, mut complaint) = (Backoff::default(), String::new());
     loop {
-        let applied = async { recipe.apply(&mut recipe.open(location).await?.with_deadlines(), false).await };
+        let applied =
+            async { anyhow::Ok(request.apply(&mut request.open(location).await?.with_deadlines(), false).await?) };
         match applied.await {
-            Err(error) if error.downcast_ref().is_some_and(StoreError::is_passing) => {
+            Err(error) if of_store(&error).is_some_and(StoreError::is_passing) => {
                 if complaint != error.to_string() {
                     complaint = error.to_string();
                     tracing::error!("{complaint}; trying again");

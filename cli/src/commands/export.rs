@@ -4,14 +4,14 @@ use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use blondie_coordinator::{Database, GameFilter, Location, Which};
 use blondie_draughts::{Outcome, VariantName};
 use blondie_evolution::IndividualId;
+use blondie_runs::{Which, players};
+use blondie_store::{Database, GameFilter, Location};
 
-use crate::exit::Usage;
+use crate::error::Usage;
 use crate::output;
 use crate::output::games::GameFile;
-use crate::player::{self, Name};
 
 /// Write a network as a safetensors file, or stored games as PDN
 ///
@@ -103,34 +103,24 @@ pub async fn execute(mut arguments: Arguments, location: Location) -> Result<()>
     }
 }
 
-/// The run that a source names, with or without `run:`.
-fn run_of(source: &str) -> Result<Option<&str>> {
-    let (source, name) = (source.trim(), Name::parse(source)?);
-    Ok(match name.is_known() {
-        true if name.kind == "run" => source.split_once(':').map(|(_, run)| run),
-        true => None,
-        false => Some(source),
-    })
-}
-
 async fn network(arguments: Arguments, location: &Location) -> Result<()> {
     let Arguments { source, generation, individual, variant, output, .. } = arguments;
     let source = source
         .ok_or_else(|| Usage("name a run or a player; or, for the games of all runs, give -o FILE.pdn".into()))?;
     let board = variant.unwrap_or(VariantName::English);
-    let (file, stem) = match (run_of(&source)?, generation.map(RangeInclusive::into_inner), individual) {
+    let (file, stem) = match (players::run_named(&source)?, generation.map(RangeInclusive::into_inner), individual) {
         (Some(run), None, Some(id)) => (
-            player::stored(run, Which::Individual(IndividualId(id)), location).await?,
+            players::stored(run, Which::Individual(IndividualId(id)), location).await?,
             format!("{run}-individual-{id}"),
         ),
         (Some(run), Some((number, last)), None) if number == last => {
-            (player::stored(run, Which::Champion(number), location).await?, format!("{run}-{number}"))
+            (players::stored(run, Which::Champion(number), location).await?, format!("{run}-{number}"))
         }
         (Some(run), None, None) => {
-            (player::network(&format!("run:{run}"), board, location).await?, run.replace('@', "-"))
+            (players::network(&format!("run:{run}"), board, location).await?, run.replace('@', "-"))
         }
         (Some(_), ..) => bail!(Usage("a network is that of one generation, or one individual".into())),
-        (None, None, None) => (player::network(&source, board, location).await?, source.clone()),
+        (None, None, None) => (players::network(&source, board, location).await?, source.clone()),
         (None, ..) => bail!(Usage("--generation and --individual need a run".into())),
     };
     let own = file.genome.architecture().variant();
@@ -146,7 +136,11 @@ async fn games(arguments: Arguments, location: &Location) -> Result<()> {
         arguments.player.map(|player| player.trim().into()).or(arguments.individual.map(|id| id.to_string()));
     (filter.generations, filter.game) = (arguments.generation, arguments.game);
     (filter.outcome, filter.purpose) = (arguments.outcome, arguments.purpose);
-    let name = arguments.source.as_deref().map(|source| anyhow::Ok(run_of(source)?.unwrap_or(source))).transpose()?;
+    let name = arguments
+        .source
+        .as_deref()
+        .map(|source| anyhow::Ok(players::run_named(source)?.unwrap_or(source)))
+        .transpose()?;
     let mut database = Database::open(location).await?;
     let runs = match name {
         Some(name) => vec![database.run(&name.parse()?).await?],

@@ -1,12 +1,11 @@
 //! `blondie hub`.
 
 use anyhow::Result;
-use blondie_coordinator::Location;
 use blondie_draughts::VariantName;
-use blondie_engine::{Kernel, Random, Table};
-
-use crate::hub::server::Server;
-use crate::player::{self, Name};
+use blondie_engine::{Engine, Kernel, PlayerSpec, Random};
+use blondie_outside::HubServer;
+use blondie_runs::players;
+use blondie_store::Location;
 
 /// Be an engine for draughts GUIs and lidraughts bots: speak the Hub protocol, for a 10x10 player
 ///
@@ -30,9 +29,8 @@ pub struct Arguments {
 }
 
 pub async fn execute(arguments: Arguments, location: Location) -> Result<()> {
-    let contestant = player::own(&arguments.player, Some(VariantName::International), &location).await?.1.contestant;
-    let names_a_depth = Name::parse(&arguments.player)?.options.to_ascii_lowercase().contains("depth");
-    let cap = contestant.player().search().filter(|_| names_a_depth).map(|search| search.depth());
-    Ok(Server::new(contestant, cap, Table::new(Kernel::from_env()?), Random::new(arguments.seed, 0, "ties", 0))
+    let contestant = players::own(&arguments.player, Some(VariantName::International), &location).await?.1.contestant;
+    let options = PlayerSpec::parse(&arguments.player)?.options;
+    Ok(HubServer::new(contestant, options, Engine::new(Kernel::from_env()?), Random::new(arguments.seed, 0, "ties", 0))
         .serve()?)
 }

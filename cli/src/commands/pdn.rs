@@ -6,8 +6,9 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use blondie_draughts::VariantName;
 use blondie_draughts::pdn::Reader;
+use blondie_input::text;
 
-use crate::{output, text};
+use crate::output;
 
 /// Notes past this many are only counted.
 const MOST_NOTES: usize = 20;

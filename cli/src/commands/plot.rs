@@ -3,8 +3,9 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use blondie_coordinator::{Database, Location, Measurement, Run};
-use blondie_evolution::{Subject, elo};
+use blondie_evolution::Subject;
+use blondie_ratings::elo;
+use blondie_store::{Database, Location, Measurement, Run};
 
 use crate::output::chart::{self, Panel, Series};
 

@@ -2,15 +2,16 @@
 
 use anyhow::{Context, Result};
 use blondie_draughts::{Counting, Position, Variant, VariantName, with_variant};
+use blondie_input::text;
 
-use crate::{output, text};
+use crate::output;
 
 /// List the legal moves of a position
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  blondie moves --fen 'B:W14,32:B1,9'")]
 pub struct Moves {
     #[command(flatten)]
-    board: Board,
+    board: PositionArguments,
 }
 
 /// Count the lines of play of a given length
@@ -22,11 +23,11 @@ pub struct Perft {
     depth: u32,
 
     #[command(flatten)]
-    board: Board,
+    board: PositionArguments,
 }
 
 #[derive(clap::Args)]
-struct Board {
+struct PositionArguments {
     /// The position, or - to read one a line from standard input [default: the start]
     #[arg(long)]
     fen: Option<String>,
@@ -40,7 +41,7 @@ struct Board {
     all_paths: bool,
 }
 
-impl Board {
+impl PositionArguments {
     /// Prints a line for each position that was asked for.
     fn answer<V: Variant>(&self, answer: impl Fn(Position<V>, Counting) -> String) -> Result<()> {
         let counting = if self.all_paths { Counting::AllPaths } else { Counting::Merged };

@@ -1,16 +1,16 @@
 //! `blondie sql`.
 
 use anyhow::Result;
-use blondie_coordinator::{Database, Location};
+use blondie_input::text;
+use blondie_store::{Database, Location};
 
 use crate::output::rows::{Format, Rows};
-use crate::text;
 
 /// Run a read-only SQL query, also while a run is going on
 #[derive(clap::Args)]
 #[command(after_help = "Views: run_summary, generation_history, performance_curve, individual_history, game_history,
        worker_activity, dispute_history, match_history, tournament_history, surrogate_history,
-       study_summary, study_runs, championship_history
+       study_summary, study_runs, championship_history, metric_history
 
 Examples:
   blondie sql 'SELECT generation, mean_payoff FROM performance_curve' --format csv

@@ -3,7 +3,8 @@
 use std::net::SocketAddr;
 
 use anyhow::Result;
-use blondie_coordinator::{Coordinator, Database, Location, ServeError, StoreError};
+use blondie_coordinator::{Coordinator, ServeError};
+use blondie_store::{Database, Location, StoreError};
 
 use crate::{output, serving, signals};
 

@@ -3,12 +3,13 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use blondie_engine::{Kernel, Table};
+use blondie_engine::{Engine, Kernel};
+use blondie_input::text;
 use blondie_proto::MAX_THREADS;
 use blondie_worker::Options;
 
 use crate::serving::TokenArguments;
-use crate::{signals, text};
+use crate::signals;
 
 /// Play games for a coordinator, until stopped
 #[derive(clap::Args)]
@@ -59,5 +60,5 @@ pub async fn execute(arguments: Arguments) -> Result<()> {
             drop(guard);
         });
     }
-    Ok(blondie_worker::work(options, (0..arguments.threads).map(|_| Table::new(kernel)).collect(), stop).await?)
+    Ok(blondie_worker::work(options, (0..arguments.threads).map(|_| Engine::new(kernel)).collect(), stop).await?)
 }

@@ -6,10 +6,11 @@ use std::net::SocketAddr;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use blondie_coordinator::{Coordinator, Database, Leader, Location, StoreError};
+use blondie_coordinator::Coordinator;
+use blondie_store::{Database, Leader, Location, StoreError};
 use tokio_util::sync::CancellationToken;
 
-use crate::exit::Interrupted;
+use crate::error::{Interrupted, of_store};
 use crate::output::status::Status;
 use crate::{logging, serving};
 use local_workers::LocalWorkers;
@@ -56,7 +57,7 @@ pub struct Host {
 impl Host {
     /// Takes the port, and starts nothing yet.
     pub async fn bind(arguments: &Arguments, location: &Location, log_format: logging::Format) -> Result<Self> {
-        let count = arguments.workers.map_or_else(crate::cores, |count| count as usize);
+        let count = arguments.workers.map_or_else(blondie_runs::cores, |count| count as usize);
         let listen = arguments.listen.unwrap_or(([127, 0, 0, 1], if count == 0 { 7424 } else { 0 }).into());
         let mut options = arguments.serving.options(location.clone(), listen)?;
         options.embedded = true;
@@ -129,7 +130,7 @@ async fn follow(watch: &mut impl Watch, workers: &mut LocalWorkers, location: &L
                 database.close().await;
                 return Ok(());
             }
-            Err(error) => match error.downcast_ref() {
+            Err(error) => match of_store(&error) {
                 Some(StoreError::NoSuchRun(name)) => anyhow::bail!("the run {name:?} was deleted"),
                 Some(cause) if cause.is_passing() => watch.cut_off(),
                 _ => return Err(error),

@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow};
-use blondie_evolution::Mean;
+use blondie_ratings::Mean;
 use plotters::coord::Shift;
 use plotters::element::DashedPathElement;
 use plotters::prelude::*;
 
 use super::{bounds, decimals, smoothed};
-use crate::exit::Usage;
+use crate::error::Usage;
 
 const FONT: &str = "sans-serif";
 const INK: RGBColor = RGBColor(50, 50, 50);

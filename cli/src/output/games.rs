@@ -5,8 +5,8 @@ use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use blondie_coordinator::{Database, GameFilter, GamePages, Run};
 use blondie_draughts::pdn::PdnGame;
+use blondie_store::{Database, GameFilter, GamePages, Run};
 
 pub struct GameFile {
     out: BufWriter<Box<dyn Write>>,

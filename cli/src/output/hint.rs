@@ -1,8 +1,6 @@
 //! Commands that the user can paste.
 
-use blondie_coordinator::Location;
-
-use crate::DEFAULT_DATABASE;
+use blondie_store::Location;
 
 fn quote(word: &str) -> String {
     // Only a NUL cannot be quoted, and neither a name nor an argument can hold one.
@@ -28,7 +26,7 @@ pub fn program(words: &[&str]) -> Vec<String> {
 pub fn command(database: &Location, words: &[&str], operand: Option<&str>) -> String {
     let mut line = program(words);
     let inherited = std::env::var("DATABASE_URL").ok().and_then(|url| url.parse::<Location>().ok());
-    if inherited.map_or(DEFAULT_DATABASE.into(), |location| location.to_string()) != database.to_string() {
+    if inherited.map_or(Location::DEFAULT.into(), |location| location.to_string()) != database.to_string() {
         line.extend(["--database".into(), quote(&database.to_string())]);
     }
     line.extend(operand.filter(|operand| operand.starts_with('-')).map(|_| "--".into()));

@@ -2,7 +2,7 @@
 
 use std::io::{self, BufWriter, Write};
 
-use blondie_coordinator::Cell;
+use blondie_store::Cell;
 use unicode_width::UnicodeWidthStr;
 
 /// A table's columns fit this many rows. Later ones are printed as they come, so that memory stays bounded.

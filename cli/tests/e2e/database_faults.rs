@@ -7,11 +7,11 @@ use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::watch;
 
 use crate::support::cluster::{Cluster, Coordinator, QUICK};
-use crate::support::guest::RUNTIME;
 use crate::support::postgres::{PASSWORD, Postgres};
 use crate::support::process::Signal;
 use crate::support::site::Site;
 use crate::support::until;
+use crate::support::workers::RUNTIME;
 
 #[test]
 fn postgres_restarts_and_crashes_without_a_gap() {

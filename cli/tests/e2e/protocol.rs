@@ -3,21 +3,22 @@
 use std::time::Duration;
 
 use blondie_engine::ENGINE_VERSION;
-use blondie_proto::v1::{self, from_worker::Message};
+use blondie_proto::v1;
+use blondie_proto::v1::from_worker::Message;
 use tonic::Code;
 
 use crate::support::cluster::Cluster;
-use crate::support::guest::{Puppet, honestly};
 use crate::support::until;
+use crate::support::workers::{ScriptedWorker, honestly};
 
 #[test]
 fn bad_results_are_refused_and_repeated_ones_count_once() {
     let cluster = Cluster::start("--audit-share 0");
-    let played = |puppet: &mut Puppet| {
-        let (batch, pairings) = puppet.batch();
+    let played = |scripted: &mut ScriptedWorker| {
+        let (batch, pairings) = scripted.batch();
         v1::Results::from_records(batch.id, honestly(&pairings), Duration::from_millis(1))
     };
-    let connect = || Puppet::connect(&cluster.coordinator.url(), Puppet::hello("puppet")).unwrap();
+    let connect = || ScriptedWorker::connect(&cluster.coordinator.url(), ScriptedWorker::hello("scripted")).unwrap();
     type Spoil = fn(&mut v1::Results);
     let spoilers: [(Spoil, &str); 8] = [
         (|results| results.games.clear(), "0 results for a batch of 1"),
@@ -33,25 +34,25 @@ fn bad_results_are_refused_and_repeated_ones_count_once() {
         (|results| results.games[0].moves = vec![0; 5 << 20], "a message has at most 4194304 bytes"),
     ];
     for (spoil, cause) in spoilers {
-        let mut puppet = connect();
-        let mut results = played(&mut puppet);
+        let mut scripted = connect();
+        let mut results = played(&mut scripted);
         spoil(&mut results);
-        puppet.send(Message::Results(results));
-        let status = puppet.dismissal();
+        scripted.send(Message::Results(results));
+        let status = scripted.dismissal();
         assert!(status.code() == Code::InvalidArgument && status.message().contains(cause), "{status}");
     }
     assert_eq!(cluster.coordinator.metric("games_total"), 0.0);
 
-    let (mut puppet, mut other) = (connect(), connect());
-    let (own, foreign) = (played(&mut puppet), played(&mut other));
+    let (mut scripted, mut other) = (connect(), connect());
+    let (own, foreign) = (played(&mut scripted), played(&mut other));
     for results in [own.clone(), own.clone(), foreign, v1::Results { batch: u64::MAX, ..own }] {
-        puppet.send(Message::Results(results));
+        scripted.send(Message::Results(results));
     }
     until("three more are refused", || {
         cluster.coordinator.metric("refused_results_total") == spoilers.len() as f64 + 3.0
     });
     assert_eq!(cluster.coordinator.metric("games_total"), 1.0);
-    drop((puppet, other));
+    drop((scripted, other));
     let _worker = cluster.worker();
     cluster.finish();
 }
@@ -59,13 +60,13 @@ fn bad_results_are_refused_and_repeated_ones_count_once() {
 #[test]
 fn a_wrong_hello_is_refused_with_the_reason() {
     let cluster = Cluster::start("");
-    let good = Puppet::hello("puppet");
+    let good = ScriptedWorker::hello("scripted");
     for (hello, cause) in [
         (v1::Hello { engine_version: ENGINE_VERSION + 1, ..good.clone() }, "engine version"),
         (v1::Hello { name: "nul\0".into(), ..good.clone() }, "no control character"),
         (v1::Hello { threads: u32::MAX, ..good }, "threads"),
     ] {
-        let status = Puppet::connect(&cluster.coordinator.url(), hello).err().unwrap();
+        let status = ScriptedWorker::connect(&cluster.coordinator.url(), hello).err().unwrap();
         assert!(status.code() == Code::FailedPrecondition && status.message().contains(cause), "{status}");
     }
     let _worker =

@@ -18,7 +18,7 @@ use crate::support::site::Site;
 mod b68c996;
 
 /// The folder of each release's fixtures.
-pub fn releases() -> Vec<PathBuf> {
+fn releases() -> Vec<PathBuf> {
     let folders = std::fs::read_dir(format!("{ROOT}/cli/tests/releases")).unwrap();
     let releases: Vec<PathBuf> = folders.map(|entry| entry.unwrap().path()).collect();
     assert!(!releases.is_empty());
@@ -32,12 +32,12 @@ fn unpacked(path: &Path) -> Vec<u8> {
 }
 
 /// The steps of a transcript.
-pub fn steps(release: &Path, name: &str) -> Vec<Value> {
+fn steps(release: &Path, name: &str) -> Vec<Value> {
     serde_json::from_slice(&unpacked(&release.join(format!("{name}.json.gz")))).unwrap()
 }
 
 /// Puts a release's files in the site's folder, and its database in place of the site's.
-pub fn restore(release: &Path, site: &Site) {
+fn restore(release: &Path, site: &Site) {
     for file in std::fs::read_dir(release.join("files")).unwrap().map(Result::unwrap) {
         std::fs::copy(file.path(), site.folder.path().join(file.file_name())).unwrap();
     }
@@ -124,6 +124,18 @@ fn a_postgres_database_opens_whole_and_verifies_and_its_runs_go_on_to_the_same_d
 #[test]
 fn weight_files_presets_flags_and_json_keys_are_kept() {
     assert_held(Site::sqlite, "files");
+}
+
+#[test]
+fn a_stored_run_has_the_old_behaviour_in_the_keys_that_were_added_later() {
+    let site = Site::sqlite();
+    restore(&Path::new(ROOT).join("cli/tests/releases/b68c996"), &site);
+    assert_eq!(site.number("SELECT COUNT(*) FROM run_summary WHERE config LIKE '%rules%'"), 0.0);
+    for run in ["strong", "genetic-10x10", "match"] {
+        let game = &site.show(run)["config"]["game"];
+        assert_eq!((&game["rules"], &game["scores"]), (&"classic".into(), &false.into()));
+    }
+    site.run("evolve --name strong --set game.rules=tournament").fails(2, "`game.rules` is \"classic\"");
 }
 
 #[test]

@@ -2,17 +2,19 @@
 
 use tokio_stream::StreamExt;
 use tonic::transport::Endpoint;
+use tonic_health::pb::HealthCheckRequest;
 use tonic_health::pb::health_check_response::ServingStatus;
-use tonic_health::pb::{HealthCheckRequest, health_client::HealthClient};
+use tonic_health::pb::health_client::HealthClient;
+use tonic_reflection::pb::v1::ServerReflectionRequest;
 use tonic_reflection::pb::v1::server_reflection_client::ServerReflectionClient;
-use tonic_reflection::pb::v1::{ServerReflectionRequest, server_reflection_request::MessageRequest};
+use tonic_reflection::pb::v1::server_reflection_request::MessageRequest;
 
 use crate::support::cluster::{Cluster, Coordinator, QUICK};
-use crate::support::guest::RUNTIME;
 use crate::support::postgres::PASSWORD;
 use crate::support::process::Process;
 use crate::support::reference::assert_undisturbed;
 use crate::support::site::{Site, finish};
+use crate::support::workers::RUNTIME;
 use crate::support::{free_port, until};
 
 const TOKEN: &str = "swordfish-7";

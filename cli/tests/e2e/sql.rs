@@ -1,5 +1,6 @@
 //! The views, the manual's queries, and `blondie sql`.
 
+use blondie_evolution::{Config, Setting};
 use serde_json::{Value, json};
 
 use crate::support::cluster::QUICK;
@@ -14,28 +15,41 @@ const CONTRACT: [(&str, &str); 6] = [
     ("worker_activity", "worker, kernel, games, games_per_second, last_seen"),
 ];
 
-/// The databases sum in different orders and precisions.
-fn rounded(rows: Vec<Value>) -> Vec<Vec<String>> {
-    let cell = |(name, value): (&String, &Value)| {
-        value.as_f64().map_or(format!("{name} {value}"), |number| format!("{name} {number:.7}"))
-    };
-    rows.iter().map(|row| row.as_object().unwrap().iter().map(cell).collect()).collect()
+/// The databases sum in different orders, and have K and σ as they print.
+fn assert_rows(query: &str, rows: &[Value], expected: &[Value]) {
+    assert!(!rows.is_empty() && rows.len() == expected.len(), "{query}: {rows:?}, not {expected:?}");
+    for (row, expected) in rows.iter().zip(expected) {
+        let agrees = |(found, expected): (&Value, &Value)| {
+            found.as_f64().zip(expected.as_f64()).map_or(found == expected, |(a, b)| (a - b).abs() < 1e-6)
+        };
+        assert!(
+            row.as_object().unwrap().values().zip(expected.as_array().unwrap()).all(agrees),
+            "{query}: {row}, not {expected}"
+        );
+    }
 }
 
 #[test]
-fn both_databases_answer_the_manuals_queries_alike() {
+fn both_databases_give_the_right_answers_to_the_manuals_queries() {
     let manual = include_str!("../../../docs/sql.md");
     let queries: Vec<&str> = manual.split("```sql\n").skip(1).map(|block| block.split("```").next().unwrap()).collect();
     assert_eq!(queries.len(), 10);
-    let answers = |site: Site| {
+    let expected = crate::sql_answers::expected(&Config::from_settings(&[Setting::new("search.depth", 2)]).unwrap());
+    for site in Site::both() {
         site.run("evolve --generations 12 --set search.depth=2 --workers 2").succeeds();
         site.run("evolve --name twin --generations 3 --set search.depth=2 --workers 2").succeeds();
-        let mut answers = Vec::new();
+
         for (view, columns) in CONTRACT {
             assert!(!site.rows(&format!("SELECT {columns} FROM {view} LIMIT 1")).is_empty());
         }
-        let histories =
-            ["dispute_history", "match_history", "tournament_history", "championship_history", "surrogate_history"];
+        let histories = [
+            "dispute_history",
+            "match_history",
+            "tournament_history",
+            "championship_history",
+            "surrogate_history",
+            "metric_history",
+        ];
         for view in CONTRACT.map(|(view, _)| view).into_iter().chain(histories).chain(["study_runs", "study_summary"]) {
             let header = site.run(&format!("sql 'SELECT * FROM {view} LIMIT 0' --format csv")).succeeds();
             let section = manual.split(&format!("### `{view}`")).nth(1).unwrap().split("\n##").next().unwrap();
@@ -43,17 +57,15 @@ fn both_databases_answer_the_manuals_queries_alike() {
                 header.trim().split(',').all(|column| section.contains(&format!("`{column}`"))),
                 "{view}: {header}"
             );
-            answers.push(vec![vec![header]]);
         }
-        for query in queries.iter().chain(&["SELECT * FROM individual_history ORDER BY run, generation, rank"]) {
-            let rows = site.rows(query);
-            assert!(!rows.is_empty(), "{query}");
-            answers.extend((!query.contains("worker_activity")).then(|| rounded(rows)));
+        for (query, expected) in queries.iter().filter(|query| !query.contains("worker_activity")).zip(&expected) {
+            assert_rows(query, &site.rows(query), expected);
         }
+        let workers = site.rows(queries[3]);
+        assert!(workers.is_sorted_by_key(|worker| worker["games_per_second"].as_f64()));
+        assert_eq!(workers.iter().map(|worker| worker["games"].as_u64().unwrap()).sum::<u64>(), 15 * 180);
         assert_views_agree(&site);
-        answers
-    };
-    assert_eq!(answers(Site::sqlite()), answers(Site::postgres()));
+    }
 }
 
 /// Each summary follows from the games.

@@ -1,6 +1,6 @@
 //! The evolution strategy and the champion's rating, on real workers.
 
-use blondie_engine::{Kernel, Table};
+use blondie_engine::{Engine, Kernel};
 use blondie_evolution::{Config, Evolution};
 
 use crate::support::cluster::Coordinator;
@@ -8,9 +8,9 @@ use crate::support::site::Site;
 
 #[test]
 fn workers_rebuild_the_twins_from_the_mean_and_give_the_same_history() {
-    let (mut evolution, mut table) = (Evolution::new(&Config::preset("strong").unwrap()), Table::new(Kernel::best()));
+    let (mut evolution, mut engine) = (Evolution::new(&Config::preset("strong").unwrap()), Engine::new(Kernel::best()));
     let digests: Vec<_> =
-        (0..104).map(|_| evolution.play_generation(|game| table.play(&game.pairing)).digest).collect();
+        (0..104).map(|_| evolution.play_generation(|game| engine.play(&game.pairing)).digest).collect();
     for site in Site::both() {
         let coordinator = Coordinator::start(&site, "strong --generations 102");
         let _workers = [(); 2].map(|()| site.spawn(&format!("worker --coordinator {}", coordinator.url())));

@@ -1,5 +1,11 @@
 //! The routes behind the pages, and their guards.
 
+use std::collections::HashMap;
+
+use blondie_draughts::pdn::Reader;
+use blondie_draughts::{English, GameRecord, Position};
+use blondie_engine::{Engine, Kernel};
+use blondie_evolution::{Config, Evolution};
 use serde_json::{Value, json};
 
 use crate::support::cluster::Coordinator;
@@ -22,8 +28,8 @@ fn game(changes: &[(&str, Value)]) -> String {
 }
 
 #[test]
-fn both_databases_give_the_same_answers_and_no_run_changes() {
-    let answers = |site: Site| {
+fn both_databases_give_the_right_answers_and_no_run_changes() {
+    for site in Site::both() {
         site.run("evolve --name '=a<b>' --generations 6 --set search.depth=2 --set rating.every=3").succeeds();
         let (port, before) = (free_port(), site.rows("SELECT * FROM run_summary"));
         let server = site.spawn(&format!("ui --listen {port}"));
@@ -33,13 +39,55 @@ fn both_databases_give_the_same_answers_and_no_run_changes() {
         assert!(get(port, &format!("csv?name={name}&table=curves")).contains("\n'=a<b>,"));
         assert_eq!(ask(port, "/api/play", "", &game(&[("run", "=a<b>".into()), ("generation", 2.into())])).0, 200);
         assert_eq!(ask(port, "/api/heat?run=other&generation=1", "", "").0, 404);
-        let paths = ["games?", "ancestry?individual=100&", "heat?", "replay?game=5&", "pdn?"];
-        let answers = paths.map(|path| get(port, &format!("{path}run={name}&generation=6")));
+        assert_generation(&site, |path| get(port, &format!("{path}run={name}&generation=6")));
         assert_eq!(site.rows("SELECT * FROM run_summary"), before);
-        assert!(answers.iter().all(|answer| answer.len() > 100), "{answers:?}");
-        answers
+    }
+}
+
+/// Holds the routes of generation 6 against that generation as it is played here, with no database.
+fn assert_generation(site: &Site, get: impl Fn(&str) -> String) {
+    let json = |path: &str| serde_json::from_str::<Value>(&get(path)).unwrap();
+    let mut evolution = Evolution::new(&Config::from_json(&site.show("'=a<b>'")["config"].to_string()).unwrap());
+    let mut engine = Engine::new(Kernel::best());
+    let (mut records, mut parents) = (Vec::new(), HashMap::new());
+    let mut play = || {
+        records.clear();
+        let generation = evolution.play_generation(|game| records.push_mut(engine.play(&game.pairing)).clone());
+        parents
+            .extend(generation.standings.iter().map(|one| (one.individual.id.0, one.individual.parent.map(|id| id.0))));
+        generation
     };
-    assert_eq!(answers(Site::sqlite()), answers(Site::postgres()));
+    let champion = std::iter::repeat_with(&mut play).nth(5).unwrap().champion.unwrap();
+
+    let games = json("games?");
+    for (listed, record) in games["games"].as_array().unwrap().iter().zip(&records) {
+        assert_eq!((&listed["outcome"], &listed["plies"]), (&json!(record.outcome.sign()), &json!(record.plies)));
+    }
+    // With 30 games for the parents' curve and 200 for the champion's, a page is full.
+    assert_eq!((games["games"].as_array().unwrap().len(), &games["more"]), (200, &json!(true)));
+    let ancestors = json("ancestry?individual=100&")["ancestors"].as_array().unwrap().clone();
+    assert!(
+        ancestors
+            .iter()
+            .map(|one| one["individual"].as_u64().unwrap())
+            .eq(std::iter::successors(Some(100), |id| parents[id]))
+    );
+
+    let start = Position::<English>::start();
+    let moves = |record: &GameRecord| start.decode(&record.moves).unwrap();
+    let end = moves(&records[4]).into_iter().fold(start, |position, played| position.after(played));
+    assert_eq!(json("replay?game=5&")["steps"][records[4].plies as usize]["fen"], end.to_string());
+    let written: Vec<_> = Reader::new(get("pdn?").as_bytes()).map(|game| game.unwrap().moves).collect();
+    assert!(written.len() == 380 && written.into_iter().take(150).eq(records.iter().map(moves)));
+
+    // No man of White stands on its crowning row, and elsewhere a man is worth about what this network gives one.
+    let men = json("heat?")["maps"][0]["values"].as_array().unwrap().clone();
+    assert!(men.len() == 32 && men[..4].iter().all(Value::is_null) && men[4..].iter().all(Value::is_f64));
+    let difference = f64::from(champion.genome.weights().last().unwrap());
+    assert!(
+        (men[4..].iter().filter_map(Value::as_f64).sum::<f64>() / 28.0 - difference).abs() < 0.05,
+        "{men:?}, {difference}"
+    );
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! `export`, `file:PATH`, and runs that start from a network.
 
 use blondie_draughts::{English, Position};
-use blondie_engine::{Kernel, Random, Table, WeightFile};
+use blondie_engine::{Engine, Kernel, Random, WeightFile};
 
 use crate::support::outside::python;
 use crate::support::site::{Site, finish};
@@ -92,7 +92,7 @@ fn python_gets_the_same_evaluation() {
         let (values, genome) =
             (finish(&mut command, fens.as_bytes()).succeeds(), read(&site, "net.safetensors").genome);
         assert_eq!(values.lines().count(), positions.len());
-        let mut table = Table::new(Kernel::best());
+        let mut table = Engine::new(Kernel::best());
         for (value, position) in values.lines().zip(&positions) {
             let ours = table.value(&genome, position, position.turn());
             assert!((value.parse::<f64>().unwrap() - ours).abs() < 0.001, "{source}: {value} for {ours} in {position}");

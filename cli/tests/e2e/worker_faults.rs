@@ -4,12 +4,13 @@ use std::time::Duration;
 
 use blondie_draughts::{DrawRules, English, Game};
 use blondie_engine::{Pairing, Random};
-use blondie_proto::v1::{self, from_worker::Message};
+use blondie_proto::v1;
+use blondie_proto::v1::from_worker::Message;
 
 use crate::support::cluster::{Cluster, QUICK};
-use crate::support::guest::{Guest, Puppet, honestly};
 use crate::support::process::Signal;
 use crate::support::until;
+use crate::support::workers::{InProcessWorker, ScriptedWorker, honestly};
 
 #[test]
 fn fifty_random_kills_and_a_time_with_no_workers() {
@@ -32,7 +33,7 @@ fn fifty_random_kills_and_a_time_with_no_workers() {
 #[test]
 fn a_dead_workers_batch_is_handed_on_without_waiting_for_a_timeout() {
     let cluster = Cluster::start("--audit-share 0");
-    let connect = |name| Puppet::connect(&cluster.coordinator.url(), Puppet::hello(name)).unwrap();
+    let connect = |name| ScriptedWorker::connect(&cluster.coordinator.url(), ScriptedWorker::hello(name)).unwrap();
     let mut first = connect("first");
     let (_, pairings) = first.batch();
     drop(first);
@@ -64,7 +65,7 @@ fn a_worker_a_hundred_times_slower_gets_few_games_even_of_the_audited_ones() {
     let _worker = cluster.worker();
     cluster.site.advance("main", 3);
     let before = cluster.coordinator.metric("games_total");
-    let _snail = Guest::snail(&cluster.coordinator.url());
+    let _snail = InProcessWorker::snail(&cluster.coordinator.url());
     cluster.site.advance("main", 10);
     let played = || cluster.site.number("SELECT COALESCE(MAX(played), 0) FROM worker_activity WHERE worker = 'snail'");
     until("the slow one has played", || played() > 0.0);
@@ -113,7 +114,7 @@ fn a_worker_that_plays_wrong_moves_is_overruled_and_shut_out() {
             let between_networks = pairing.first.genome().is_some() && pairing.second.genome().is_some();
             Game::<English>::new(DrawRules::new(pairing.move_limit, between_networks)).play_out(|_, _| 0)
         };
-        Guest::start(&url, name, move |pairings| pairings.iter().map(first_move_always).collect()).refusal()
+        InProcessWorker::start(&url, name, move |pairings| pairings.iter().map(first_move_always).collect()).refusal()
     };
     assert!(liar("alone").contains("shut out: it played wrong moves"));
     let _workers = cluster.workers(2);
@@ -141,7 +142,7 @@ fn is_poisoned(pairing: &Pairing) -> bool {
 fn a_panic_fails_its_run_and_no_other() {
     let cluster = Cluster::start("");
     cluster.site.run(&format!("run start {QUICK} --name poisoned --set game.move_limit=66 --generations 2")).succeeds();
-    let guest = Guest::start(&cluster.coordinator.url(), "delicate", move |pairings| {
+    let guest = InProcessWorker::start(&cluster.coordinator.url(), "delicate", move |pairings| {
         assert!(!pairings.iter().any(is_poisoned), "the engine has a bug");
         honestly(pairings)
     });
@@ -166,17 +167,19 @@ fn a_game_that_kills_every_worker_fails_its_run_and_no_other() {
     while cluster.site.show("poisoned")["state"] != "failed" {
         lives += 1;
         assert!(lives < 100);
-        let mut puppet = Puppet::connect(&cluster.coordinator.url(), Puppet::hello(&format!("life {lives}"))).unwrap();
+        let mut scripted =
+            ScriptedWorker::connect(&cluster.coordinator.url(), ScriptedWorker::hello(&format!("life {lives}")))
+                .unwrap();
         // Each life ends on the deadly game, or with a goodbye after this many batches.
         let survived = (0..200).all(|_| {
-            let (batch, pairings) = puppet.batch();
+            let (batch, pairings) = scripted.batch();
             deadly.extend(pairings.iter().find(|pairing| deadly.is_empty() && is_poisoned(pairing)).cloned());
             if batch.announce {
-                puppet.send(Message::Started(v1::Started { batch: batch.id }));
+                scripted.send(Message::Started(v1::Started { batch: batch.id }));
             }
             let harmless = !pairings.iter().any(|pairing| deadly.contains(pairing));
             if harmless {
-                puppet.send(Message::Results(v1::Results::from_records(
+                scripted.send(Message::Results(v1::Results::from_records(
                     batch.id,
                     honestly(&pairings),
                     Duration::from_millis(2),
@@ -185,7 +188,7 @@ fn a_game_that_kills_every_worker_fails_its_run_and_no_other() {
             harmless
         });
         if survived {
-            puppet.send(Message::Goodbye(v1::Goodbye {}));
+            scripted.send(Message::Goodbye(v1::Goodbye {}));
         }
         std::thread::sleep(Duration::from_millis(20));
     }

@@ -3,13 +3,13 @@
 #![allow(dead_code, clippy::unwrap_used)]
 
 pub mod cluster;
-pub mod guest;
 pub mod http;
 pub mod outside;
 pub mod postgres;
 pub mod process;
 pub mod reference;
 pub mod site;
+pub mod workers;
 
 use std::net::TcpListener;
 use std::sync::atomic::{AtomicU16, Ordering};

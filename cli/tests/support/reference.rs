@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::{Arc, LazyLock, Mutex};
 
-use blondie_engine::{Kernel, Table};
+use blondie_engine::{Engine, Kernel};
 use blondie_evolution::{Config, Evolution};
 use serde_json::{Value, json};
 
@@ -22,11 +22,11 @@ fn expected(config: &Config, generations: usize) -> Vec<Value> {
         config.entries().filter(|(key, _)| !key.starts_with("stop.")).map(|(_, value)| value + ";").collect();
     let fresh = || Arc::new(Mutex::new(History { evolution: Evolution::new(config), rows: Vec::new() }));
     let history = Arc::clone(HISTORIES.lock().unwrap().entry(key).or_insert_with(fresh));
-    let (mut history, mut table) = (history.lock().unwrap(), Table::new(Kernel::best()));
+    let (mut history, mut engine) = (history.lock().unwrap(), Engine::new(Kernel::best()));
     while history.rows.len() < generations {
-        let generation = history.evolution.play_generation(|game| table.play(&game.pairing));
+        let generation = history.evolution.play_generation(|game| engine.play(&game.pairing));
         let curve = &generation.curves[0];
-        let point = curve.point(&curve.round.games.iter().map(|game| table.play(&game.pairing)).collect::<Vec<_>>());
+        let point = curve.point(&curve.round.games.iter().map(|game| engine.play(&game.pairing)).collect::<Vec<_>>());
         history.rows.push(json!({
             "generation": generation.number,
             "digest": generation.digest.to_string(),

@@ -65,6 +65,14 @@ impl Site {
         self.postgres.as_ref().unwrap()
     }
 
+    pub fn location(&self) -> blondie_store::Location {
+        self.postgres
+            .as_ref()
+            .map_or_else(|| self.path("blondie.db").display().to_string(), Postgres::url)
+            .parse()
+            .unwrap()
+    }
+
     pub fn path(&self, name: &str) -> PathBuf {
         self.folder.path().join(name)
     }
@@ -125,7 +133,7 @@ impl Site {
         use sqlx::Connection;
         match &self.postgres {
             Some(postgres) => drop(postgres.psql(sql)),
-            None => super::guest::RUNTIME.block_on(async {
+            None => super::workers::RUNTIME.block_on(async {
                 let options =
                     sqlx::sqlite::SqliteConnectOptions::new().filename(self.path("blondie.db")).create_if_missing(true);
                 let mut connection = sqlx::SqliteConnection::connect_with(&options).await.unwrap();

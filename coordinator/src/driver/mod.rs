@@ -3,29 +3,27 @@
 //! A driver has a thread of its own, so that a slow method holds up nothing else. Starting and resuming are the same:
 //! it goes back to a checkpoint, takes every game that is stored, and asks for the rest.
 
+mod checkpoints;
 mod rounds;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, mpsc};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
-use blondie_engine::{ENGINE_VERSION, Kernel, Table};
+use blondie_engine::{ENGINE_VERSION, Engine, Kernel};
 use blondie_evolution::{Generation, Stop, Subject};
+use blondie_runs::{Replay, check_digest, complete};
+use blondie_store::{Database, Journal, Lack, Progress, Purpose, Run, RunState, RunWrites, StoreError, lock};
 use cpu_time::ThreadTime;
 
 use crate::metrics::Metrics;
-use crate::replay::{Replay, check_digest, complete};
 use crate::scheduler::{Event, JobId, QueueId, Scheduler};
-use crate::store::{Journal, Progress, Purpose, RunWrites};
-use crate::{Database, Run, RunState, StoreError, lock};
+use checkpoints::Checkpoint;
 use rounds::OpenRound;
 
-/// A checkpoint is due after any of these since the last one. Each takes about a second to replay.
-const CHECKPOINT_GENERATIONS: u32 = 100;
-const CHECKPOINT_FITS: u32 = 20;
-const CHECKPOINT_GAMES: u64 = 200_000;
-const CHECKPOINT_WEIGHTS: usize = 100_000_000;
+/// How often a run that waits for input looks for it.
+const INPUT_EVERY: Duration = Duration::from_millis(50);
 
 /// What the drivers of one term share.
 pub(crate) struct Shared {
@@ -59,16 +57,18 @@ impl Drop for DriverHandle {
 pub(crate) fn start(shared: &Arc<Shared>, run: Run) -> std::io::Result<DriverHandle> {
     let (sender, events) = mpsc::channel();
     let (queue, cancel) = (lock(&shared.scheduler).open_queue(sender), Arc::<AtomicBool>::default());
-    let handle = DriverHandle { revision: run.revision, queue, cancel: cancel.clone(), shared: Arc::clone(shared) };
+    let handle = DriverHandle { revision: run.revision(), queue, cancel: cancel.clone(), shared: Arc::clone(shared) };
     let driver = Driver {
         shared: Arc::clone(shared),
         queue,
         events,
         cancel,
-        progress: run.progress,
-        measured: run.progress.settled,
+        progress: run.progress(),
+        measured: run.progress().settled,
         run,
         open: BTreeMap::new(),
+        ahead: VecDeque::new(),
+        latest_played: 0,
         curve: BTreeMap::new(),
         watched: None,
         referee: None,
@@ -102,11 +102,15 @@ struct Driver {
     /// The latest generation whose curve games have been asked for.
     measured: u32,
     open: BTreeMap<JobId, OpenRound>,
+    /// The open rounds of the generations after the one that is being played, in order.
+    ahead: VecDeque<JobId>,
+    /// No later generation had a game stored when the driver started.
+    latest_played: u32,
     /// The latest mean payoffs by generation, for the rule that stops a run when they level off.
     curve: BTreeMap<u32, f64>,
     /// Whose payoffs those are.
     watched: Option<Subject>,
-    referee: Option<Table>,
+    referee: Option<Engine>,
     /// What the open generation's selection games and the method's own work have taken.
     cpu_seconds: f64,
 }
@@ -145,11 +149,15 @@ impl Driver {
     /// Gives the reason why the run is done.
     fn drive(&mut self) -> Result<String, Halt> {
         let config = self.run.config()?;
-        let (stop, stored) = (config.stop(), self.run.progress);
+        let (stop, stored) = (config.stop(), self.run.progress());
         // A generation is played by one engine, so what another left unfinished is played again.
-        if self.run.engine_version != ENGINE_VERSION {
+        if self.run.engine_version() != ENGINE_VERSION {
             self.write(|writes| writes.discard_games_after = Some(stored.generations));
+            self.latest_played = stored.generations;
+        } else {
+            self.latest_played = self.read(async |database| database.latest_played(&self.run).await)?;
         }
+        self.set_lack(None);
         self.watched = config.main_curve().filter(|_| stop.plateau > 0);
         if let Some(subject) = self.watched {
             let points = self.read(async |database| database.curve(&self.run, subject, 1).await)?;
@@ -168,10 +176,13 @@ impl Driver {
             {
                 break reason;
             }
-            let generation = self.play_generation(&mut replay)?;
+            began += self.wait_for_input(&mut replay)?;
+            let generation = self.play_generation(&mut replay, stop)?;
             let seconds = std::mem::replace(&mut began, Instant::now()).elapsed().as_secs_f64();
             let (generations, games) = (generation.number, replay.evolution.games());
-            self.progress = Progress { generations, games, seconds: self.progress.seconds + seconds, ..self.progress };
+            self.progress.generations = generations;
+            self.progress.games = games;
+            self.progress.seconds += seconds;
             let state = checkpoint.is_due(&generation, games).then(|| replay.evolution.checkpoint());
             if state.is_some() {
                 checkpoint = Checkpoint::after(&replay);
@@ -184,9 +195,11 @@ impl Driver {
             self.shared.metrics.generations.inc();
             self.open_curves(generation)?;
         };
-        if let Some(round) = replay.evolution.championship().map(Arc::new) {
-            let standings = replay.evolution.crown(&self.play_round(&round, Purpose::Championship)?);
-            self.write(|writes| writes.championship(round.generation, &standings));
+        self.ahead.drain(..).for_each(|job| _ = self.open.remove(&job));
+        if let Some(round) = replay.evolution.closing_round() {
+            let job = self.open_round(round, Purpose::Closing, None)?;
+            let (round, records) = self.finish_round(job)?;
+            self.write(|writes| writes.closing_round(round.generation, &replay.evolution.close(&records)));
         }
         while !self.open.is_empty() {
             self.take_event()?;
@@ -196,21 +209,59 @@ impl Driver {
 
     /// Goes through one round of a generation that is already stored.
     fn replay_round(&mut self, replay: &mut Replay) -> Result<(), Halt> {
+        self.read(async |database| replay.require_input(database, &self.run).await)?;
         let round = replay.evolution.plan();
-        let records = self.read(async |database| database.records(self.run.id, &round).await)?;
+        let records = self.read(async |database| database.records(&self.run, &round).await)?;
         let Some(generation) = replay.learn(&round, &complete(&round, records)?)? else { return Ok(()) };
         check_digest(&generation, &self.read(async |database| database.digest(&self.run, generation.number).await)?.0)?;
-        if generation.number > self.run.progress.settled {
+        if generation.number > self.run.progress().settled {
             self.open_curves(generation)?;
         }
         Ok(())
     }
 
-    fn play_generation(&mut self, replay: &mut Replay) -> Result<Generation, Halt> {
+    fn set_lack(&mut self, lack: Option<Lack>) {
+        if std::mem::replace(&mut self.progress.lack, lack) != lack {
+            self.write(|_| {});
+        }
+    }
+
+    /// Returns when the method can plan, with the time that it has waited. Curves are still taken in meanwhile.
+    fn wait_for_input(&mut self, replay: &mut Replay) -> Result<Duration, Halt> {
+        let began = Instant::now();
+        while replay.evolution.waits_for_input() {
+            let is_ready = self.read(async |database| replay.feed(database, &self.run).await)?;
+            self.set_lack((!is_ready).then_some(Lack::Input));
+            if !is_ready {
+                self.take_event_within(INPUT_EVERY)?;
+            }
+        }
+        Ok(began.elapsed())
+    }
+
+    /// Asks for the rounds of later generations that the method can tell already.
+    fn plan_ahead(&mut self, replay: &Replay, stop: &Stop) -> Result<(), Halt> {
+        let first = replay.evolution.generations() + 2 + self.ahead.len() as u32;
+        for generation in first..=stop.generations {
+            let Some(round) = self.timed(|| replay.evolution.plan_ahead(generation)) else { break };
+            let job = self.open_round(round, Purpose::Selection, None)?;
+            self.ahead.push_back(job);
+        }
+        Ok(())
+    }
+
+    fn play_generation(&mut self, replay: &mut Replay, stop: &Stop) -> Result<Generation, Halt> {
         loop {
             self.shared.journal.wait_for_room(&self.cancel);
-            let round = Arc::new(self.timed(|| replay.evolution.plan()));
-            let records = self.play_round(&round, Purpose::Selection)?;
+            let job = match self.ahead.pop_front() {
+                Some(job) => job,
+                None => {
+                    let round = self.timed(|| replay.evolution.plan());
+                    self.open_round(round, Purpose::Selection, None)?
+                }
+            };
+            self.plan_ahead(replay, stop)?;
+            let (round, records) = self.finish_round(job)?;
             if let Some(generation) = self.timed(|| replay.learn(&round, &records))? {
                 return Ok(generation);
             }
@@ -237,25 +288,5 @@ impl Driver {
             self.curve.pop_first();
         }
         Ok(stop.reason(generations, self.progress.games, self.progress.seconds, &curve))
-    }
-}
-
-/// The latest checkpoint.
-struct Checkpoint {
-    generation: u32,
-    games: u64,
-}
-
-impl Checkpoint {
-    fn after(replay: &Replay) -> Self {
-        Self { generation: replay.evolution.generations(), games: replay.evolution.games() }
-    }
-
-    fn is_due(&self, latest: &Generation, games: u64) -> bool {
-        let generations = latest.number - self.generation;
-        let each = latest.champion.as_ref().map_or(0, |champion| champion.genome.weights().len());
-        let weights = generations as usize * latest.standings.len() * each;
-        let most = if latest.fit.is_some() { CHECKPOINT_FITS } else { CHECKPOINT_GENERATIONS };
-        generations >= most || games - self.games >= CHECKPOINT_GAMES || weights >= CHECKPOINT_WEIGHTS
     }
 }

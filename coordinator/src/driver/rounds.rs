@@ -1,16 +1,16 @@
 //! A driver's open rounds: asking for their games, and taking the results.
 
 use std::sync::Arc;
-use std::time::Instant;
+use std::sync::mpsc::RecvTimeoutError;
+use std::time::{Duration, Instant};
 
 use blondie_draughts::GameRecord;
-use blondie_engine::{ENGINE_VERSION, Table};
+use blondie_engine::{Abilities, Engine};
 use blondie_evolution::{Curve, Generation, Round};
+use blondie_store::{Lack, Purpose, WorkerInfo, lock};
 
 use super::{Driver, Halt};
-use crate::lock;
 use crate::scheduler::{Claim, Event, JobId, Verdict};
-use crate::store::{Purpose, WorkerInfo};
 
 /// A round with games still to come in.
 pub(super) struct OpenRound {
@@ -20,35 +20,38 @@ pub(super) struct OpenRound {
     purpose: Purpose,
     records: Vec<Option<GameRecord>>,
     missing: usize,
+    /// What its games have taken so far.
+    cpu_seconds: f64,
 }
 
 impl Driver {
     /// Takes the games of a round that are stored, and asks for the rest.
-    fn open_round(&mut self, round: Arc<Round>, purpose: Purpose, curve: Option<Curve>) -> Result<JobId, Halt> {
-        let last_stored = self.run.progress.generations + u32::from(self.run.engine_version == ENGINE_VERSION);
-        let records = match round.generation <= last_stored {
-            true => self.read(async |database| database.records(self.run.id, &round).await)?,
+    pub(super) fn open_round(&mut self, round: Round, purpose: Purpose, curve: Option<Curve>) -> Result<JobId, Halt> {
+        let round = Arc::new(round);
+        let records = match round.generation <= self.latest_played {
+            true => self.read(async |database| database.records(&self.run, &round).await)?,
             false => vec![None; round.games.len()],
         };
         let wanted: Vec<usize> = (0..records.len()).filter(|&index| records[index].is_none()).collect();
         let job = lock(&self.shared.scheduler).submit(self.queue, &round, purpose, &wanted, Instant::now());
-        self.open.insert(job, OpenRound { round, curve, purpose, records, missing: wanted.len() });
+        self.open.insert(job, OpenRound { round, curve, purpose, records, missing: wanted.len(), cpu_seconds: 0.0 });
         Ok(job)
     }
 
     /// Waits for a record of every game of a round that is not a curve's.
-    pub(super) fn play_round(&mut self, round: &Arc<Round>, purpose: Purpose) -> Result<Vec<GameRecord>, Halt> {
-        let job = self.open_round(Arc::clone(round), purpose, None)?;
+    pub(super) fn finish_round(&mut self, job: JobId) -> Result<(Arc<Round>, Vec<GameRecord>), Halt> {
         while self.open[&job].missing > 0 {
             self.take_event()?;
         }
-        Ok(self.open.remove(&job).into_iter().flat_map(|open| open.records).flatten().collect())
+        let open = self.open.remove(&job).ok_or(Halt::Cancelled)?;
+        self.cpu_seconds += open.cpu_seconds;
+        Ok((open.round, open.records.into_iter().flatten().collect()))
     }
 
     /// Asks for a finished generation's curve games, without waiting for them.
     pub(super) fn open_curves(&mut self, generation: Generation) -> Result<(), Halt> {
         for curve in generation.curves {
-            self.open_round(Arc::new(curve.round.clone()), Purpose::Curve, Some(curve))?;
+            self.open_round(curve.round.clone(), Purpose::Curve, Some(curve))?;
         }
         self.measured = generation.number;
         self.close_curves();
@@ -71,10 +74,29 @@ impl Driver {
 
     /// Waits for the scheduler's next word, and acts on it.
     pub(super) fn take_event(&mut self) -> Result<(), Halt> {
-        let (job, verdicts) = match self.events.recv().map_err(|_| Halt::Cancelled)? {
-            Event::Decided(job, verdicts) => (job, verdicts),
-            Event::Failed(reason) => return Err(Halt::Failed(reason)),
-        };
+        self.take_event_within(Duration::MAX)
+    }
+
+    /// The same, unless none comes in time.
+    pub(super) fn take_event_within(&mut self, patience: Duration) -> Result<(), Halt> {
+        match self.events.recv_timeout(patience) {
+            Ok(Event::Decided(job, verdicts)) => return self.take_verdicts(job, verdicts),
+            Ok(Event::Failed(reason)) => return Err(Halt::Failed(reason)),
+            Ok(Event::Unplayable(needs)) => self.note_unplayable(needs),
+            Err(RecvTimeoutError::Disconnected) => return Err(Halt::Cancelled),
+            Err(RecvTimeoutError::Timeout) => {}
+        }
+        Ok(())
+    }
+
+    fn note_unplayable(&mut self, needs: Option<Abilities>) {
+        if let Some(needs) = needs {
+            tracing::warn!(run = %self.run.name(), "no connected worker can play the run's games, which need {needs}");
+        }
+        self.set_lack(needs.map(|_| Lack::AbleWorker));
+    }
+
+    fn take_verdicts(&mut self, job: JobId, verdicts: Vec<(usize, Verdict)>) -> Result<(), Halt> {
         let Some(mut open) = self.open.remove(&job) else { return Ok(()) };
         let settle = |(index, verdict)| match verdict {
             Verdict::Accepted(claim) => Ok((index, claim)),
@@ -88,9 +110,7 @@ impl Driver {
                 .for_each(|(index, claim)| writes.game(&open.round, purpose, *index, &claim.record, &claim.worker))
         });
         open.missing -= claims.len();
-        if purpose == Purpose::Selection {
-            self.cpu_seconds += claims.iter().map(|(_, claim)| claim.cpu_seconds).sum::<f64>();
-        }
+        open.cpu_seconds += claims.iter().map(|(_, claim)| claim.cpu_seconds).sum::<f64>();
         claims.into_iter().for_each(|(index, claim)| open.records[index] = Some(claim.record));
         let completes_a_curve = purpose == Purpose::Curve && open.missing == 0;
         self.open.insert(job, open);
@@ -103,12 +123,13 @@ impl Driver {
     /// Plays a game here, and shuts out each worker that claimed another.
     fn referee(&mut self, round: &Round, index: usize, claims: Vec<Claim>) -> Result<Claim, Halt> {
         let kernel = self.shared.kernel;
-        let table = self.referee.get_or_insert_with(|| Table::new(kernel));
-        let truth = table.play_unless(&round.games[index].pairing, &self.cancel).ok_or(Halt::Cancelled)?;
+        let engine = self.referee.get_or_insert_with(|| Engine::new(kernel));
+        let truth = engine.play_unless(&round.games[index].pairing, &self.cancel).ok_or(Halt::Cancelled)?;
         let (right, wrong): (Vec<_>, Vec<_>) = claims.into_iter().partition(|claim| claim.record == truth);
         let (run, generation, game) = (self.run.name(), round.generation, round.first_game + index as u32);
         for Claim { worker, record, .. } in wrong {
-            let reason = format!("it played wrong moves in run {run:?}, generation {generation}, game {game}");
+            let what = if record.moves == truth.moves { "scores" } else { "moves" };
+            let reason = format!("it played wrong {what} in run {run:?}, generation {generation}, game {game}");
             tracing::error!(worker = worker.name, "shutting out a worker: {reason}");
             self.shared.metrics.disputes.inc();
             lock(&self.shared.scheduler).shut_out(worker.id, &reason, Instant::now());

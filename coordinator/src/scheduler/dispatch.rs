@@ -3,9 +3,11 @@
 use std::collections::HashSet;
 use std::time::Instant;
 
+use blondie_engine::Abilities;
+use blondie_store::Purpose;
+
 use super::job::{Job, Offer};
-use super::{JobId, Lease, LeaseId, LinkId, Order, QueueId, Scheduler, job_of, pace};
-use crate::store::Purpose;
+use super::{Event, JobId, Lease, LeaseId, LinkId, Order, QueueId, Scheduler, able_threads, job_of, pace};
 
 /// Curve games only fill idle threads until they are this many generations old. Then they go first, or a cluster
 /// that is never idle would never play them.
@@ -33,11 +35,11 @@ impl Scheduler {
         }
     }
 
-    /// The jobs with games waiting, most deserving first.
-    fn candidates(&self, for_idle_thread: bool) -> Vec<(QueueId, JobId)> {
+    /// The jobs with games waiting for a worker of these abilities, most deserving first.
+    fn candidates(&self, abilities: Abilities, for_idle_thread: bool) -> Vec<(QueueId, JobId)> {
         let mut ranked = Vec::new();
         for (&queue_id, queue) in &self.queues {
-            for (&job_id, job) in queue.jobs.iter().filter(|(_, job)| job.waiting() > 0) {
+            for (&job_id, job) in queue.jobs.iter().filter(|(_, job)| job.waiting() > 0 && abilities.cover(job.needs)) {
                 let is_filler = job.purpose == Purpose::Curve && job.round.generation + CURVE_GRACE > queue.generation;
                 if for_idle_thread || !is_filler {
                     ranked.push((is_filler, queue.turn, queue_id, job_id));
@@ -51,7 +53,7 @@ impl Scheduler {
     /// Leases one batch, if there is one that this worker may play.
     fn lease_to(&mut self, link_id: LinkId, for_idle_thread: bool, now: Instant) -> bool {
         let id = LeaseId(self.next_id());
-        let candidates = self.candidates(for_idle_thread);
+        let candidates = self.candidates(self.links[&link_id].abilities, for_idle_thread);
         let jobs = candidates.iter().map(|(queue, job)| &self.queues[queue].jobs[job]);
         let selection_waiting: usize = jobs.filter(|job| job.purpose != Purpose::Curve).map(Job::waiting).sum();
         for (queue_id, job_id) in candidates {
@@ -64,7 +66,8 @@ impl Scheduler {
             let own = link.paces.get(&(queue_id, purpose)).and_then(|pace| pace.0);
             // A worker that has not shown its pace may be a very slow one.
             let waiting = selection_waiting.max(job.waiting());
-            let size = pace::batch_size(own, job.round.games.len(), waiting, self.threads).min(job.games_that_fit);
+            let size = pace::batch_size(own, job.round.games.len(), waiting, able_threads(&self.threads, job.needs))
+                .min(job.games_that_fit);
             let (games, alone) = match job.offer(link.worker.id, size, link.leases.is_empty()) {
                 Offer::Games(games) => (games, false),
                 Offer::Alone(game) => (vec![game], true),
@@ -98,12 +101,15 @@ impl Scheduler {
 
     /// Offers the games of overdue leases to other workers. Call it several times a second.
     pub fn tick(&mut self, now: Instant) {
-        let someone_idles = self.links.values().any(|link| link.leases.is_empty());
+        let idle: HashSet<Abilities> =
+            self.links.values().filter(|link| link.leases.is_empty()).map(|link| link.abilities).collect();
         for link in self.links.values_mut() {
-            // While another worker idles, a slow one is held to the usual pace, and an unknown pace is no excuse.
+            // While another worker that could play them idles, a slow one is held to the usual pace, and an unknown pace is no excuse.
             let expected = |lease: &Lease| {
                 let own = link.paces.get(&(lease.queue, lease.purpose)).and_then(|pace| pace.0);
                 let usual = self.queues.get(&lease.queue).and_then(|queue| queue.paces.get(&lease.purpose)?.0);
+                let job = self.queues.get(&lease.queue).and_then(|queue| queue.jobs.get(&lease.job));
+                let someone_idles = idle.iter().any(|abilities| job.is_none_or(|job| abilities.cover(job.needs)));
                 let seconds = if someone_idles { usual.or(Some(0.0)) } else { own.or(usual) };
                 seconds.map(|seconds| seconds * lease.games.len() as f64)
             };
@@ -128,6 +134,17 @@ impl Scheduler {
             }
         }
         self.refer_crawling_audits();
+        self.report_unplayable();
         self.dispatch(now);
+    }
+
+    fn report_unplayable(&mut self) {
+        for queue in self.queues.values_mut() {
+            let mut needs = queue.jobs.values().map(|job| job.needs);
+            let unplayable = needs.find(|&needs| !self.threads.is_empty() && able_threads(&self.threads, needs) == 0);
+            if std::mem::replace(&mut queue.unplayable, unplayable) != unplayable {
+                let _ = queue.events.send(Event::Unplayable(unplayable));
+            }
+        }
     }
 }

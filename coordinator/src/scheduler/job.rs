@@ -4,10 +4,10 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use blondie_draughts::GameRecord;
+use blondie_engine::Abilities;
 use blondie_evolution::Round;
 use blondie_proto::MAX_MESSAGE_BYTES;
-
-use crate::store::{Purpose, WorkerId, WorkerInfo};
+use blondie_store::{Purpose, WorkerId, WorkerInfo};
 
 /// After this many of its holders have died, a game is played alone, so that a further death can be laid at its door.
 const DEATHS_TO_SUSPECT: u8 = 2;
@@ -61,6 +61,8 @@ pub(super) enum Offer {
 pub(super) struct Job {
     pub round: Arc<Round>,
     pub purpose: Purpose,
+    /// What a worker has to know to be given any of its games.
+    pub needs: Abilities,
     /// How many games make a batch whose genomes are sure to fit in one message, but at least one.
     pub games_that_fit: usize,
     games: Vec<Game>,
@@ -83,7 +85,8 @@ impl Job {
         let sides = round.games.iter().flat_map(|game| [&game.pairing.first, &game.pairing.second]);
         let largest = sides.map(|side| side.genomes().map(|genome| genome.as_bytes().len()).sum()).fold(0, usize::max);
         let games_that_fit = (MAX_MESSAGE_BYTES / (2 * largest + 64)).max(1);
-        Self { round, purpose, games_that_fit, games, undecided: fresh.len(), fresh, again: VecDeque::new() }
+        let needs = round.games.iter().map(|game| game.pairing.needs()).collect();
+        Self { round, purpose, needs, games_that_fit, games, undecided: fresh.len(), fresh, again: VecDeque::new() }
     }
 
     pub fn is_decided(&self) -> bool {

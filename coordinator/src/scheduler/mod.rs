@@ -15,15 +15,16 @@ use std::sync::{Arc, mpsc};
 use std::time::{Duration, Instant};
 
 use blondie_draughts::GameRecord;
-use blondie_engine::{Pairing, Random};
+use blondie_engine::{Abilities, Pairing, Random};
 use blondie_evolution::Round;
+use blondie_store::{Activity, Purpose, WorkerCounts, WorkerId, WorkerInfo};
 use tokio::sync::mpsc::UnboundedSender;
 
 use crate::metrics::Metrics;
-use crate::store::{Activity, Crew, Purpose, WorkerId, WorkerInfo};
 use job::{CRASHES_TO_FAIL, Job};
-pub(crate) use job::{Claim, Verdict};
 use pace::Pace;
+
+pub(crate) use job::{Claim, Verdict};
 
 macro_rules! identifiers {
     ($($(#[$doc:meta])* $name:ident),*) => {$(
@@ -54,6 +55,8 @@ pub(crate) enum Order {
 #[derive(Debug)]
 pub(crate) enum Event {
     Decided(JobId, Vec<(usize, Verdict)>),
+    /// From now on there are workers but none for one of its rounds, which has these needs; or else that is not so.
+    Unplayable(Option<Abilities>),
     Failed(String),
 }
 
@@ -78,6 +81,7 @@ struct Lease {
 
 struct Link {
     worker: Arc<WorkerInfo>,
+    abilities: Abilities,
     orders: UnboundedSender<Order>,
     leases: Vec<Lease>,
     paces: HashMap<(QueueId, Purpose), Pace>,
@@ -86,6 +90,11 @@ struct Link {
 impl Link {
     fn is_stalled(&self) -> bool {
         self.leases.iter().any(|lease| lease.overdue)
+    }
+
+    /// Whether it can play such games, and is not overdue with any.
+    fn answers(&self, needs: Abilities) -> bool {
+        self.abilities.cover(needs) && !self.is_stalled()
     }
 }
 
@@ -101,12 +110,15 @@ struct Queue {
     /// What `served` was when its turn began. The run with the least goes next. A turn lasts a round, up to a limit:
     /// runs that took turns batch by batch would all end their rounds together, and leave the workers idle.
     turn: f64,
+    /// What its driver was last told by [`Event::Unplayable`].
+    unplayable: Option<Abilities>,
 }
 
 pub(crate) struct Scheduler {
     links: BTreeMap<LinkId, Link>,
     queues: BTreeMap<QueueId, Queue>,
-    threads: usize,
+    /// How many threads the workers of each set of abilities have.
+    threads: BTreeMap<Abilities, usize>,
     shut_out: HashMap<WorkerId, String>,
     activity: Vec<Activity>,
     audit_share: f64,
@@ -122,7 +134,7 @@ impl Scheduler {
         Self {
             links: BTreeMap::new(),
             queues: BTreeMap::new(),
-            threads: 0,
+            threads: BTreeMap::new(),
             shut_out: shut_out.into_iter().collect(),
             activity: Vec::new(),
             audit_share,
@@ -150,7 +162,15 @@ impl Scheduler {
         let id = QueueId(self.next_id());
         self.queues.insert(
             id,
-            Queue { events, jobs: BTreeMap::new(), paces: HashMap::new(), generation: 0, served: 0.0, turn: 0.0 },
+            Queue {
+                events,
+                jobs: BTreeMap::new(),
+                paces: HashMap::new(),
+                generation: 0,
+                served: 0.0,
+                turn: 0.0,
+                unplayable: None,
+            },
         );
         id
     }
@@ -195,6 +215,7 @@ impl Scheduler {
     pub fn join(
         &mut self,
         worker: Arc<WorkerInfo>,
+        abilities: Abilities,
         orders: UnboundedSender<Order>,
         now: Instant,
     ) -> Result<LinkId, String> {
@@ -203,8 +224,8 @@ impl Scheduler {
         }
         let id = LinkId(self.next_id());
         if !self.closed {
-            self.threads += worker.threads as usize;
-            self.links.insert(id, Link { worker, orders, leases: Vec::new(), paces: HashMap::new() });
+            *self.threads.entry(abilities).or_default() += worker.threads as usize;
+            self.links.insert(id, Link { worker, abilities, orders, leases: Vec::new(), paces: HashMap::new() });
             self.metrics.workers.set(self.links.len() as i64);
             self.dispatch(now);
         }
@@ -214,7 +235,8 @@ impl Scheduler {
     /// Frees the games of a worker whose stream has ended. It `died` if it said no goodbye.
     pub fn leave(&mut self, id: LinkId, died: bool, now: Instant) {
         let Some(link) = self.links.remove(&id) else { return };
-        self.threads -= link.worker.threads as usize;
+        self.threads.entry(link.abilities).and_modify(|threads| *threads -= link.worker.threads as usize);
+        self.threads.retain(|_, threads| *threads > 0);
         self.metrics.workers.set(self.links.len() as i64);
         for lease in link.leases {
             let Some(job) = job_of(&mut self.queues, &lease) else { continue };
@@ -281,11 +303,7 @@ impl Scheduler {
         // No batch can have taken longer than its lease, whatever the worker says.
         let (games, cpu, elapsed) = (records.len(), elapsed.cpu, elapsed.wall.min(now - lease.issued));
         let cpu_seconds = cpu.min(elapsed).as_secs_f64() / games as f64;
-        self.activity.push(Activity {
-            played: games as u64,
-            busy_seconds: elapsed.as_secs_f64(),
-            ..Activity::none(&worker)
-        });
+        self.activity.push(Activity::new(&worker, games as u64, elapsed.as_secs_f64()));
         if let Some(queue) = self.queues.get_mut(&lease.queue)
             && let Some(job) = queue.jobs.get_mut(&lease.job)
         {
@@ -305,14 +323,15 @@ impl Scheduler {
         self.dispatch(now);
     }
 
-    pub fn crew(&self) -> Crew {
+    pub fn worker_counts(&self) -> WorkerCounts {
         let stalled = self.links.values().filter(|link| link.is_stalled()).count();
-        Crew { workers: self.links.len() as u32, stalled: stalled as u32 }
+        WorkerCounts { workers: self.links.len() as u32, stalled: stalled as u32 }
     }
 
     /// What workers have played since the last call, and an entry for each that is answering.
     pub fn take_activity(&mut self) -> Vec<Activity> {
-        let present = self.links.values().filter(|link| !link.is_stalled()).map(|link| Activity::none(&link.worker));
+        let present =
+            self.links.values().filter(|link| !link.is_stalled()).map(|link| Activity::new(&link.worker, 0, 0.0));
         self.activity.drain(..).chain(present).collect()
     }
 }
@@ -329,6 +348,11 @@ impl Queue {
         // A driver that has gone is about to have its queue closed.
         let _ = self.events.send(Event::Decided(id, verdicts));
     }
+}
+
+/// The threads that can play games with these needs.
+fn able_threads(threads: &BTreeMap<Abilities, usize>, needs: Abilities) -> usize {
+    threads.iter().filter(|(abilities, _)| abilities.cover(needs)).map(|(_, threads)| threads).sum()
 }
 
 fn job_of<'a>(queues: &'a mut BTreeMap<QueueId, Queue>, lease: &Lease) -> Option<&'a mut Job> {

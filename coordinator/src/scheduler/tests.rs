@@ -1,6 +1,6 @@
 //! The scheduler against simulated workers, on a simulated clock.
 
-use blondie_engine::{Kernel, Table};
+use blondie_engine::{Engine, Kernel};
 use blondie_evolution::{Config, Evolution};
 use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
 
@@ -35,7 +35,7 @@ struct TestRun {
 impl World {
     fn new(audit_share: f64, paces: &[Duration]) -> Self {
         let round = Evolution::new(&Config::preset("blondie-1999").unwrap()).plan();
-        let record = Table::new(Kernel::best()).play(&round.games[0].pairing);
+        let record = Engine::new(Kernel::best()).play(&round.games[0].pairing);
         let scheduler = Scheduler::new(audit_share, 1, Vec::new(), Metrics::default());
         let mut world = Self {
             scheduler,
@@ -50,9 +50,13 @@ impl World {
     }
 
     fn join(&mut self, pace: Duration) {
+        self.join_with(Abilities::ALL, pace);
+    }
+
+    fn join_with(&mut self, abilities: Abilities, pace: Duration) {
         let (sender, orders) = unbounded_channel();
         let info = WorkerInfo::new(format!("worker {}", self.scheduler.latest_id), "test".into(), 1);
-        let link = self.scheduler.join(info, sender, self.now).unwrap();
+        let link = self.scheduler.join(info, abilities, sender, self.now).unwrap();
         self.workers.push(Worker { link, orders, pace: Some(pace), playing: None });
     }
 
@@ -135,10 +139,10 @@ fn a_frozen_worker_delays_one_generation_by_under_two_seconds() {
     world.workers[0].pace = None;
     assert!(world.generation(&mut run) < usual + Duration::from_secs(1));
     assert!(world.generation(&mut run) < 2 * usual);
-    assert_eq!(world.scheduler.crew(), Crew { workers: 4, stalled: 1 });
+    assert_eq!(world.scheduler.worker_counts(), WorkerCounts { workers: 4, stalled: 1 });
     world.workers[0].pace = Some(3 * MILLISECOND);
     world.generation(&mut run);
-    assert_eq!(world.scheduler.crew().stalled, 0);
+    assert_eq!(world.scheduler.worker_counts().stalled, 0);
 }
 
 #[test]
@@ -262,4 +266,45 @@ fn a_second_worker_that_is_somewhat_slower_still_plays_every_audit() {
     let mut run = world.open_run();
     (0..5).for_each(|_| _ = world.generation(&mut run));
     assert_eq!(world.scheduler.take_activity().iter().map(|activity| activity.played).sum::<u64>(), 5 * 300);
+}
+
+/// A world whose round needs more than a worker of the first release knows.
+fn world_with_scored_games(audit_share: f64) -> World {
+    let mut world = World::new(audit_share, &[]);
+    world.round.games[149].pairing.scored = true;
+    (0..3).for_each(|_| world.join_with(Abilities::BASIC, MILLISECOND));
+    world
+}
+
+#[test]
+fn a_round_that_no_worker_can_play_is_reported_once_and_so_is_the_end_of_that() {
+    let mut world = world_with_scored_games(0.0);
+    let mut run = world.open_run();
+    let job = world.submit(&mut run, Purpose::Selection);
+    (0..1000).for_each(|_| world.step());
+    let needs = world.round.games[149].pairing.needs();
+    assert!(matches!(run.events.try_iter().collect::<Vec<_>>()[..], [Event::Unplayable(Some(told))] if told == needs));
+    assert_eq!(world.scheduler.metrics.batches.get(), 0);
+    world.join(MILLISECOND);
+    world.scheduler.tick(world.now);
+    assert!(matches!(run.events.try_recv(), Ok(Event::Unplayable(None))));
+    world.finish(&mut run, job);
+
+    // With no worker at all, nobody lacks an ability.
+    let mut world = World::new(0.0, &[MILLISECOND]);
+    world.scheduler.leave(world.workers.remove(0).link, false, world.now);
+    let mut run = world.open_run();
+    world.submit(&mut run, Purpose::Selection);
+    world.scheduler.tick(world.now);
+    assert!(run.events.try_recv().is_err());
+}
+
+#[test]
+fn workers_that_cannot_play_a_round_neither_audit_it_nor_hurry_the_one_that_can() {
+    let mut world = world_with_scored_games(1.0);
+    world.join(Duration::from_secs(2));
+    let mut run = world.open_run();
+    world.generation(&mut run);
+    assert_eq!(world.scheduler.metrics.reissued_games.get(), 0);
+    assert_eq!(world.scheduler.take_activity().iter().map(|activity| activity.played).sum::<u64>(), 150);
 }

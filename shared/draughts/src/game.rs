@@ -1,6 +1,6 @@
 //! A game in progress, how it ends, and its record.
 
-use crate::{Color, Move, Position, Variant};
+use crate::{Color, DrawRules, Move, Position, Variant};
 
 /// The result of a game, for the player who moved first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -56,7 +56,7 @@ pub enum Ending {
     MoveLimit,
     /// A position came back between players who would repeat it for ever, or it came up a third time.
     Repetition,
-    /// On 10x10, each side made 25 moves with kings and no capture.
+    /// Each side made as many moves with kings and no capture as the rules allow.
     KingMoves,
     /// On 10x10, a lone king held out for 16 moves against three pieces with a king, or for 5 against fewer.
     LoneKing,
@@ -85,7 +85,7 @@ impl Ending {
             Self::Blocked => "no move is left",
             Self::MoveLimit => "the limit of moves is reached",
             Self::Repetition => "a position has been repeated",
-            Self::KingMoves => "each side has made 25 moves with kings alone",
+            Self::KingMoves => "only kings have moved for as long as the rules allow",
             Self::LoneKing => "the lone king has held out",
             Self::Forfeit => "the game is forfeited",
         }
@@ -94,26 +94,6 @@ impl Ending {
     /// Whether the game is drawn. If not, the side to move has lost.
     pub fn is_draw(self) -> bool {
         !matches!(self, Self::NoPieces | Self::Blocked | Self::Forfeit)
-    }
-}
-
-/// When a game is drawn. On 10x10 the FMJD's draws hold too, and a position always has to come up three times.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct DrawRules {
-    move_limit: u32,
-    /// How often a position may come back, if that ends a game at all.
-    returns: Option<usize>,
-}
-
-impl DrawRules {
-    /// A draw after `move_limit` moves by each player and, if `on_repetition`, the first time a position comes back.
-    pub fn new(move_limit: u32, on_repetition: bool) -> Self {
-        Self { move_limit, returns: on_repetition.then_some(1) }
-    }
-
-    /// A draw after `move_limit` moves by each player, and when a position comes up a third time.
-    pub fn threefold(move_limit: u32) -> Self {
-        Self { move_limit, returns: Some(2) }
     }
 }
 
@@ -129,6 +109,19 @@ pub struct GameRecord {
     pub outcome: Outcome,
     /// Why the game ended.
     pub ending: Ending,
+    /// If the game was asked for with scores, what the search made of each ply, for the side that played it. A lead of
+    /// one is 1,024, a win in N plies is 32,767 − N, and a ply that was not searched has [`Self::NO_SCORE`].
+    pub scores: Vec<i16>,
+}
+
+impl GameRecord {
+    /// Stands in [`Self::scores`] for a ply of the opening, a forced move, and a move of a player that does not search.
+    pub const NO_SCORE: i16 = i16::MIN;
+
+    /// [`Self::scores`] as they are sent, stored and hashed: two bytes each, little-endian.
+    pub fn score_bytes(&self) -> Vec<u8> {
+        self.scores.iter().flat_map(|score| score.to_le_bytes()).collect()
+    }
 }
 
 /// Why some bytes are not a whole legal game.
@@ -144,6 +137,9 @@ pub enum ReplayError {
     /// The game is over before the moves are.
     #[error("the moves go on after the game ended at ply {0}")]
     PlayedOn(u32),
+    /// The scores are not one for each ply, or are there although none were asked for.
+    #[error("the scores are not those that were asked for: one for each ply, or none")]
+    Scores,
 }
 
 /// A game, with every position so far.
@@ -167,10 +163,8 @@ impl<V: Variant> Game<V> {
     }
 
     /// A game from a position that was set up.
-    pub fn from_position(mut rules: DrawRules, position: Position<V>) -> Self {
-        if V::OFFICIAL_DRAWS {
-            rules = DrawRules::threefold(rules.move_limit);
-        }
+    pub fn from_position(rules: DrawRules, position: Position<V>) -> Self {
+        let rules = rules.on::<V>();
         let (line, legal, moves) = (Vec::with_capacity(256), Vec::with_capacity(32), Vec::with_capacity(256));
         let mut game = Self { rules, line, legal, reversible: 0, deadline: u32::MAX, moves };
         game.arrive(position);
@@ -267,18 +261,17 @@ impl<V: Variant> Game<V> {
     /// Why the game is over, if it is. A win on the last allowed move is a win.
     pub fn ending(&self) -> Option<Ending> {
         let (position, recent) = (self.position(), &self.line[self.line.len() - 1 - self.reversible..]);
-        let has_come_back =
-            |times| recent.iter().rev().step_by(2).filter(|&earlier| earlier == position).count() > times;
+        let repetitions = || recent.iter().rev().step_by(2).filter(|&earlier| earlier == position).count() as u32 - 1;
         if self.legal.is_empty() {
             Some(if position.mover == 0 { Ending::NoPieces } else { Ending::Blocked })
-        } else if self.rules.returns.is_some_and(has_come_back) {
+        } else if self.rules.repetitions() > 0 && repetitions() >= self.rules.repetitions() {
             Some(Ending::Repetition)
         } else if self.plies() >= self.deadline {
             Some(Ending::LoneKing)
-        } else if V::OFFICIAL_DRAWS && self.reversible >= 50 {
+        } else if self.rules.king_moves() > 0 && self.reversible as u32 / 2 >= self.rules.king_moves() {
             Some(Ending::KingMoves)
         } else {
-            (self.plies() / 2 >= self.rules.move_limit).then_some(Ending::MoveLimit)
+            (self.plies() / 2 >= self.rules.move_limit()).then_some(Ending::MoveLimit)
         }
     }
 
@@ -290,7 +283,7 @@ impl<V: Variant> Game<V> {
 
     fn finish(self, ending: Ending) -> GameRecord {
         let outcome = if ending.is_draw() { Outcome::Draw } else { Outcome::won_by::<V>(!self.position().turn) };
-        GameRecord { plies: self.plies(), moves: self.moves, outcome, ending }
+        GameRecord { plies: self.plies(), moves: self.moves, outcome, ending, scores: Vec::new() }
     }
 }
 

@@ -10,6 +10,7 @@
 //! # Ok::<(), blondie_draughts::FenError>(())
 //! ```
 
+mod draw_rules;
 mod english;
 mod fen;
 mod game;
@@ -23,9 +24,10 @@ mod position;
 mod square;
 mod variant;
 
+pub use draw_rules::DrawRules;
 pub use english::English;
 pub use fen::FenError;
-pub use game::{DrawRules, Ending, Game, GameRecord, Outcome, ReplayError};
+pub use game::{Ending, Game, GameRecord, Outcome, ReplayError};
 pub use international::International;
 pub use moves::{Counting, Move};
 pub use notation::MoveError;

@@ -2,11 +2,25 @@
 
 use std::sync::Arc;
 
-use crate::{English, Position, Variant, VariantName, with_variant};
+use crate::{Color, English, Position, Variant, VariantName, with_variant};
 
-/// Some legal moves from the start position, after which the game is not over. The default has none.
+/// Where a game begins, and some legal moves from there after which it is not over. The default is the start position
+/// with no moves.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Opening(Arc<[u8]>);
+pub struct Opening {
+    setup: Option<Arc<Setup>>,
+    indices: Arc<[u8]>,
+}
+
+/// A position of any board, other than its start position.
+#[derive(Debug, PartialEq, Eq, Hash)]
+struct Setup {
+    black: u64,
+    white: u64,
+    kings: u64,
+    turn: Color,
+    fen: String,
+}
 
 /// Why some moves are not an [`Opening`].
 #[derive(Debug, thiserror::Error)]
@@ -29,17 +43,42 @@ impl Opening {
 
     /// The opening with these [`Self::indices`].
     pub fn new(variant: VariantName, indices: &[u8]) -> Result<Self, OpeningError> {
+        with_variant!(variant, V => Self::from_position(Position::<V>::start(), indices))
+    }
+
+    /// The same from any position.
+    pub fn from_position<V: Variant>(start: Position<V>, indices: &[u8]) -> Result<Self, OpeningError> {
         let mut given = indices.iter();
-        Self::choose(variant, indices.len(), |_| given.next().map_or(usize::MAX, |&index| index.into()))
+        let pick = |_| given.next().map_or(usize::MAX, |&index| index.into());
+        let indices = Self::choose_from(start, indices.len(), pick).filter(|_| start.can_move()).ok_or(OpeningError)?;
+        let [black, white] = [Color::Black, Color::White].map(|side| start.pieces(side).0);
+        let setup = || Arc::new(Setup { black, white, kings: start.kings, turn: start.turn, fen: start.to_string() });
+        Ok(Self { setup: (start != Position::start()).then(setup), indices })
+    }
+
+    /// The position that its moves are played from, on the board that it was made for.
+    pub fn start<V: Variant>(&self) -> Position<V> {
+        let position = |setup: &Setup| Position::new(setup.black, setup.white, setup.kings, setup.turn);
+        self.setup.as_deref().map_or_else(Position::start, position)
+    }
+
+    /// That position as FEN, unless it is the start position.
+    pub fn fen(&self) -> Option<&str> {
+        self.setup.as_deref().map(|setup| setup.fen.as_str())
     }
 
     /// An opening of `plies` moves. `pick` gives each one's index, given how many are legal.
     pub fn choose(variant: VariantName, plies: usize, pick: impl FnMut(usize) -> usize) -> Result<Self, OpeningError> {
-        with_variant!(variant, V => Self::choose_on::<V>(plies, pick)).ok_or(OpeningError)
+        let indices = with_variant!(variant, V => Self::choose_from(Position::<V>::start(), plies, pick));
+        Ok(Self { setup: None, indices: indices.ok_or(OpeningError)? })
     }
 
-    fn choose_on<V: Variant>(plies: usize, mut pick: impl FnMut(usize) -> usize) -> Option<Self> {
-        let (mut position, mut legal) = (Position::<V>::start(), Vec::with_capacity(32));
+    fn choose_from<V: Variant>(
+        mut position: Position<V>,
+        plies: usize,
+        mut pick: impl FnMut(usize) -> usize,
+    ) -> Option<Arc<[u8]>> {
+        let mut legal = Vec::with_capacity(32);
         let mut play = |_| {
             legal.clear();
             position.append_legal_moves(&mut legal);
@@ -48,17 +87,17 @@ impl Opening {
             position = position.after(*legal.get(usize::from(index))?);
             position.can_move().then_some(index)
         };
-        (plies <= Self::MAX_PLIES).then(|| (0..plies).map(&mut play).collect::<Option<_>>().map(Self))?
+        (plies <= Self::MAX_PLIES).then(|| (0..plies).map(&mut play).collect())?
     }
 
     /// Each ply as its index in [`Position::legal_moves`].
     pub fn indices(&self) -> &[u8] {
-        &self.0
+        &self.indices
     }
 
     /// Each position on the way with the move played from it, on the board that the opening was made for.
     fn plies<V: Variant>(&self) -> impl Iterator<Item = (Position<V>, crate::Move)> {
-        self.0.iter().scan(Position::<V>::start(), |position, &index| {
+        self.indices.iter().scan(self.start::<V>(), |position, &index| {
             let played = position.legal_moves()[usize::from(index)];
             Some((std::mem::replace(position, position.after(played)), played))
         })
@@ -66,7 +105,7 @@ impl Opening {
 
     /// Where the players take over.
     pub fn position<V: Variant>(&self) -> Position<V> {
-        self.plies().last().map_or_else(Position::start, |(position, played)| position.after(played))
+        self.plies().last().map_or_else(|| self.start(), |(position, played)| position.after(played))
     }
 
     /// The moves as people write them, such as `11-15 24-20`.
@@ -89,7 +128,7 @@ impl Ballots {
                 *position = position.after(legal[index]);
                 Some(index as u8)
             });
-            Opening(indices.collect())
+            Opening { setup: None, indices: indices.collect() }
         };
         list.lines().filter(|line| !line.starts_with('#')).map(read).collect()
     }

@@ -2,56 +2,40 @@
 //!
 //! ```
 //! use blondie_draughts::VariantName;
-//! use blondie_engine::{Contestant, Kernel, Pairing, Table};
+//! use blondie_engine::{Contestant, Kernel, Pairing, Engine};
 //!
 //! let material = Contestant::new("material,depth=4".parse()?, None)?;
 //! let random = Contestant::new("random".parse()?, None)?;
 //! let pairing = Pairing::new(VariantName::English, 100, material, random, 7);
-//! let record = Table::new(Kernel::best()).play(&pairing);
+//! let record = Engine::new(Kernel::best()).play(&pairing);
 //! assert_eq!(pairing.replay(&record.moves)?, record);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod architecture;
-mod companion;
-mod genome;
-mod heuristic;
+// Each layer uses only those after it: player, search, evaluation, kernel, network, spec.
+mod evaluation;
 #[allow(unsafe_code)]
 mod kernel;
-mod linear;
-mod mcts;
 mod network;
-mod pairing;
-mod perturbation;
-pub mod plain;
 mod player;
-mod policy;
 mod random;
-mod scorer;
+mod released;
 mod search;
-mod seat;
-mod table;
-mod weight_file;
+mod spec;
 
-pub use architecture::{Activation, Architecture, ArchitectureError, Inputs, Kind, Matrix, PolicyShape, Tap};
-pub use companion::Companion;
-pub use genome::{Genome, GenomeError, GenomeHash};
+pub use evaluation::{Decision, PolicyBoard};
 pub use kernel::{Kernel, KernelError};
-pub use pairing::{Contestant, Pairing};
-pub use perturbation::Perturbation;
-pub use player::{MctsSettings, Player, PlayerError, Sampling, SearchSettings};
-pub use policy::{Board, Decision};
+pub use network::{
+    Activation, Architecture, ArchitectureError, Genome, GenomeError, GenomeHash, Inputs, Kind, Matrix, Perturbation,
+    PolicyShape, Tap, WeightFile, WeightFileError,
+};
+pub use player::{Abilities, Choice, Contestant, Engine, FriendlyGame, InteractiveEngine, Pairing};
 pub use random::Random;
-pub use search::{Analysis, Worth};
-pub use table::{Table, Thought};
-pub use weight_file::{WeightFile, WeightFileError};
+#[doc(hidden)]
+pub use released::*;
+pub use search::{Analysis, MoveValue, plain};
+pub use spec::{MctsSettings, Player, PlayerError, PlayerOption, PlayerSource, PlayerSpec, Sampling, SearchSettings};
 
 /// Names the evaluation's arithmetic, the search's tie-break and the fixed opponents. Engines of one version play
 /// the same moves; any change that could alter a move needs a new version.
 pub const ENGINE_VERSION: u32 = 1;
-
-/// The index of the first of the greatest of some numbers.
-fn first_best(numbers: impl Iterator<Item = f64>) -> usize {
-    let keep_best = |best: (usize, f64), next: (usize, f64)| if next.1 > best.1 { next } else { best };
-    numbers.enumerate().reduce(keep_best).map_or(0, |(index, _)| index)
-}

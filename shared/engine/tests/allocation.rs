@@ -5,7 +5,7 @@ use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 
 use blondie_draughts::{English, Position, VariantName};
-use blondie_engine::{Architecture, Contestant, Genome, Kernel, Random, SearchSettings, Table};
+use blondie_engine::{Architecture, Contestant, Engine, Genome, Kernel, Random, SearchSettings};
 
 thread_local!(static ALLOCATIONS: Cell<u64> = const { Cell::new(0) });
 
@@ -35,13 +35,13 @@ fn a_deep_search_allocates_only_the_list_of_root_moves() {
     let weights: Vec<f32> = (0..1742).map(|_| random.uniform() as f32 - 0.5).collect();
     let genome = Genome::new(&architecture, 2.0, &weights).unwrap();
     let at_depth = |depth| Contestant::network(genome.clone(), SearchSettings::new(depth, true).unwrap());
-    let (mut table, start) = (Table::new(Kernel::best()), Position::<English>::start());
-    table.choose(&at_depth(1), &start, &mut random);
+    let (mut engine, start) = (Engine::new(Kernel::best()), Position::<English>::start());
+    engine.choose(&at_depth(1), &start, &mut random);
 
     let before = ALLOCATIONS.get();
     assert_eq!(start.legal_moves().len(), 7);
     let for_the_list = ALLOCATIONS.get() - before;
-    table.choose(&at_depth(9), &start, &mut random);
-    assert!(table.evaluations() > 5000);
+    engine.choose(&at_depth(9), &start, &mut random);
+    assert!(engine.evaluations() > 5000);
     assert_eq!(ALLOCATIONS.get() - before, 2 * for_the_list);
 }

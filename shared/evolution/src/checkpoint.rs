@@ -2,7 +2,7 @@
 
 use blondie_engine::{Architecture, Genome};
 
-use crate::{Individual, IndividualId};
+use crate::individual::{Individual, IndividualId};
 
 const FORMAT: u8 = 1;
 
@@ -47,6 +47,15 @@ pub(crate) fn write_individual(bytes: &mut Vec<u8>, Individual { id, born, paren
     write_field(bytes, genome.as_bytes());
 }
 
+/// What a fitness scheme remembers of single individuals. It is saved where the optimiser saves each of them.
+pub(crate) trait Notes {
+    fn save_note(&self, _id: IndividualId, _bytes: &mut Vec<u8>) {}
+
+    fn restore_note(&mut self, _id: IndividualId, _reader: &mut Reader<'_>) -> Result<(), CheckpointError> {
+        Ok(())
+    }
+}
+
 /// The part of a checkpoint's state that has not been read yet.
 pub(crate) struct Reader<'a>(&'a [u8]);
 
@@ -58,6 +67,10 @@ impl<'a> Reader<'a> {
             Some(_) => Err(CheckpointError::Format),
             None => Err(CheckpointError::Damaged),
         }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
     }
 
     pub fn bytes(&mut self, length: usize) -> Result<&'a [u8], CheckpointError> {
@@ -88,12 +101,14 @@ impl<'a> Reader<'a> {
         Ok(self.bytes(4 * count)?.as_chunks().0.iter().map(|&float| f32::from_le_bytes(float)).collect())
     }
 
+    pub fn genome(&mut self, architecture: &Architecture) -> Result<Genome, CheckpointError> {
+        let genome = Genome::from_bytes(self.field()?.into()).map_err(|_| CheckpointError::Damaged)?;
+        if genome.architecture() == architecture { Ok(genome) } else { Err(CheckpointError::Architecture) }
+    }
+
     pub fn individual(&mut self, architecture: &Architecture) -> Result<Individual, CheckpointError> {
         let (id, born, parent) = (IndividualId(self.u64()?), self.u32()?, self.u64()?);
-        let genome = Genome::from_bytes(self.field()?.into()).map_err(|_| CheckpointError::Damaged)?;
-        if genome.architecture() != architecture {
-            return Err(CheckpointError::Architecture);
-        }
+        let genome = self.genome(architecture)?;
         let parent = (parent != 0).then_some(IndividualId(parent));
         Ok(Individual { id, born, parent, second_parent: None, genome, step_size: 0.0 })
     }

@@ -1,11 +1,12 @@
 //! The performance curves: games against a fixed opponent, which never affect selection.
 
 use blondie_draughts::{GameRecord, Opening};
-use blondie_engine::Random;
+use blondie_ratings::{Estimate, Pairs};
 
-use crate::arena::{Arena, Gauge};
-use crate::method::{Payoffs, Selection, Tally};
-use crate::{Estimate, Individual, Pairs, PlannedGame, Round};
+use crate::individual::Individual;
+use crate::method::Selection;
+use crate::round::{PlannedGame, Round, Tally};
+use crate::settings::{CurveSettings, Payoffs, RunSettings};
 
 /// Whom a curve measures.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -57,34 +58,35 @@ pub struct CurvePoint {
 
 impl Curve {
     /// The curves that are due in a generation.
-    pub(crate) fn plan(arena: &Arena, seed: u64, generation: u32, selection: &Selection) -> Vec<Self> {
-        let due = |gauge: &&Gauge| gauge.is_due(generation);
-        let curve = |subject, gauge: &Gauge, games: Vec<PlannedGame>| Self {
+    pub(crate) fn plan(run: &RunSettings, generation: u32, selection: &Selection) -> Vec<Self> {
+        let due = |settings: &&CurveSettings| settings.is_due(generation);
+        let curve = |subject, settings: &CurveSettings, games: Vec<PlannedGame>| Self {
             subject,
-            opponent: gauge.opponent.player().kind(),
+            opponent: settings.opponent.player().kind(),
             round: Round { generation, first_game: 0, games },
-            payoffs: arena.payoffs,
+            payoffs: run.payoffs,
         };
         // Colours alternate.
-        let game = |index: usize, individual: &Individual, gauge: &Gauge, opening, seed| {
-            let mut sides = [(Some(individual.id), &arena.contestant(&individual.genome)), (None, &gauge.opponent)];
+        let game = |index: usize, individual: &Individual, settings: &CurveSettings, opening, seed| {
+            let mut sides = [(Some(individual.id), &run.contestant(&individual.genome)), (None, &settings.opponent)];
             sides.rotate_left(index % 2);
-            arena.game(sides, opening, seed)
+            run.game(sides, opening, seed)
         };
         let mut curves = Vec::new();
-        if let Some(gauge) = arena.curve.as_ref().filter(due) {
-            let mut seeds = Random::new(seed, generation.into(), "curve", 0);
-            let players = selection.parents.iter().flat_map(|parent| std::iter::repeat_n(parent, gauge.games));
-            let games =
-                players.enumerate().map(|(index, parent)| game(index, parent, gauge, Opening::default(), seeds.bits()));
-            curves.push(curve(Subject::Parents, gauge, games.collect()));
+        if let Some(settings) = run.curve.as_ref().filter(due).filter(|_| !selection.parents.is_empty()) {
+            let mut seeds = run.random(generation, "curve", 0);
+            let players = selection.parents.iter().flat_map(|parent| std::iter::repeat_n(parent, settings.games));
+            let games = players
+                .enumerate()
+                .map(|(index, parent)| game(index, parent, settings, Opening::default(), seeds.bits()));
+            curves.push(curve(Subject::Parents, settings, games.collect()));
         }
-        if let (Some(gauge), Some(champion)) = (arena.rating.as_ref().filter(due), &selection.champion) {
-            let mut random = Random::new(seed, generation.into(), "rating", 0);
-            let openings = arena.rating_openings.draw(arena.architecture.variant(), gauge.games / 2, &mut random);
+        if let (Some(settings), Some(champion)) = (run.rating.as_ref().filter(due), &selection.champion) {
+            let mut random = run.random(generation, "rating", 0);
+            let openings = settings.openings.draw(run.architecture.variant(), settings.games / 2, &mut random);
             let opening = |index: usize| openings[index / 2 % openings.len()].clone();
-            let games = (0..gauge.games).map(|index| game(index, champion, gauge, opening(index), random.bits()));
-            curves.push(curve(Subject::Champion, gauge, games.collect()));
+            let games = (0..settings.games).map(|index| game(index, champion, settings, opening(index), random.bits()));
+            curves.push(curve(Subject::Champion, settings, games.collect()));
         }
         curves
     }

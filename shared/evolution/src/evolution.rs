@@ -1,25 +1,26 @@
 //! A method in progress, with what is the same for all: the counting of games, and the chain of digests.
 
+use std::any::Any;
 use std::fmt;
+use std::sync::Arc;
 
 use blondie_draughts::{GameRecord, Outcome};
 use blondie_engine::Genome;
 
-use crate::arena::Arena;
-use crate::blondie::Blondie;
-use crate::checkpoint::{self, Reader};
-use crate::config::MethodSettings;
-use crate::contest::Contest;
-use crate::gauntlet::Gauntlet;
-use crate::genetic::Genetic;
-use crate::method::Method;
-use crate::strategy::Strategy;
-use crate::{
-    CheckpointError, Config, ConfigError, Curve, Entrant, Fit, Individual, PlannedGame, Report, Round, Standing,
-};
+use crate::checkpoint::{self, CheckpointError, Reader};
+use crate::config::Config;
+use crate::contest::{self, Contest, Entrant};
+use crate::curve::Curve;
+use crate::error::{ConfigError, InputError};
+use crate::individual::{Individual, Standing};
+use crate::method::{Method, MethodSettings};
+use crate::optimiser::encode_candidates;
+use crate::released::Fit;
+use crate::report::Report;
+use crate::round::{PlannedGame, Round};
 
 /// Above the number of any other game of a generation.
-const FIRST_CHAMPIONSHIP_GAME: u32 = 10_000_001;
+const FIRST_CLOSING_GAME: u32 = 10_000_001;
 
 /// A hash of a run's history up to a generation. It displays in hex.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -49,7 +50,11 @@ pub struct Generation {
     pub champion: Option<Individual>,
     /// The results of a match, with its last generation.
     pub report: Option<Report>,
-    /// The surrogate model that chose who played, if one did.
+    /// The method's own figures, by name.
+    pub metrics: Vec<(&'static str, f64)>,
+    /// How long a replay of it takes, where 1 is an ordinary generation's.
+    pub work: u32,
+    #[doc(hidden)]
     pub fit: Option<Fit>,
     /// Games still to be played for the performance curve.
     pub curves: Vec<Curve>,
@@ -60,8 +65,7 @@ pub struct Generation {
 /// The state of a run. Call [`Self::plan`] and [`Self::learn`] in turn.
 pub struct Evolution {
     method: Box<dyn Method>,
-    arena: Option<Arena>,
-    seed: u64,
+    settings: Arc<dyn MethodSettings>,
     generations: u32,
     games: u64,
     digest: Digest,
@@ -75,27 +79,31 @@ struct OpenGeneration {
     hasher: blake3::Hasher,
 }
 
+/// Appends what a digest covers of a game. Where it has no position, rules or scores of its own, nothing stands for them.
+fn describe(game: &PlannedGame, record: &GameRecord, bytes: &mut Vec<u8>) {
+    bytes.extend(game.individuals.iter().flat_map(|id| id.map_or(0, |id| id.0).to_le_bytes()));
+    bytes.extend(record.outcome.sign().to_le_bytes());
+    checkpoint::write_field(bytes, &record.moves);
+    let mut tagged = |tag: &[u8], field: &[u8]| {
+        bytes.extend(tag);
+        checkpoint::write_field(bytes, field);
+    };
+    game.pairing.opening.fen().into_iter().for_each(|fen| tagged(b"start", fen.as_bytes()));
+    game.pairing.rules.into_iter().for_each(|rules| tagged(b"rules", rules.to_string().as_bytes()));
+    if game.pairing.scored {
+        tagged(b"scores", &record.score_bytes());
+    }
+}
+
 impl Evolution {
     fn with_method(config: &Config, method: Box<dyn Method>) -> Self {
-        let (arena, seed, (digest, open)) = (config.arena().cloned(), config.seed(), Default::default());
-        Self { method, arena, seed, generations: 0, games: 0, digest, open }
-    }
-
-    fn founded(config: &Config, models: &[Genome]) -> Self {
-        let model = models.first();
-        let method: Box<dyn Method> = match &config.method {
-            MethodSettings::Blondie(settings) => Box::new(Blondie::new(settings, config.seed(), model)),
-            MethodSettings::Strategy(settings) => Box::new(Strategy::new(settings, config.seed(), model)),
-            MethodSettings::Gauntlet(settings) => Box::new(Gauntlet::new(settings, config.seed(), model)),
-            MethodSettings::Genetic(settings) => Box::new(Genetic::new(settings, config.seed(), models)),
-            MethodSettings::Contest(settings) => Box::new(Contest::new(settings, config.seed(), Vec::new())),
-        };
-        Self::with_method(config, method)
+        let settings = Arc::clone(&config.method);
+        Self { method, settings, generations: 0, games: 0, digest: Digest::default(), open: OpenGeneration::default() }
     }
 
     /// A run of random networks, before its first generation.
     pub fn new(config: &Config) -> Self {
-        Self::founded(config, &[])
+        Self::starting_from_all(config, &[]).expect("only a network to start from can be unfit")
     }
 
     /// A run whose founders are copies of `model`. The keys `network.*` must fit it: see [`Config::settings_for`].
@@ -107,32 +115,23 @@ impl Evolution {
     /// ones.
     pub fn starting_from_all(config: &Config, models: &[Genome]) -> Result<Self, ConfigError> {
         config.check_models(models)?;
-        if let (MethodSettings::Strategy(settings), [model]) = (&config.method, models) {
-            Strategy::check_model(settings, model)?;
-        }
-        Ok(Self::founded(config, models))
+        Ok(Self::with_method(config, config.method.found(models)?))
     }
 
     /// A match or a tournament, with a configuration from [`Config::for_match`].
     pub fn contest(config: &Config, entrants: Vec<Entrant>) -> Result<Self, ConfigError> {
-        let MethodSettings::Contest(settings) = &config.method else {
+        let Some(settings) = (&*config.method as &dyn Any).downcast_ref::<contest::Settings>() else {
             return Err(ConfigError::value("preset", "is not that of a match"));
         };
         Contest::check_entrants(settings, &entrants)?;
-        Ok(Self::with_method(config, Box::new(Contest::new(settings, config.seed(), entrants))))
+        Ok(Self::with_method(config, Box::new(Contest::new(settings, entrants))))
     }
 
     /// Goes on from a [`Self::checkpoint`]. With other settings than it was made with, this is a fork.
     pub fn restore(config: &Config, checkpoint: &[u8]) -> Result<Self, CheckpointError> {
         let mut reader = Reader::open(checkpoint)?;
         let (generations, games, digest) = (reader.u32()?, reader.u64()?, Digest(reader.array()?));
-        let method: Box<dyn Method> = match &config.method {
-            MethodSettings::Blondie(settings) => Box::new(Blondie::restore(settings, config.seed(), &mut reader)?),
-            MethodSettings::Strategy(settings) => Box::new(Strategy::restore(settings, config.seed(), &mut reader)?),
-            MethodSettings::Gauntlet(settings) => Box::new(Gauntlet::restore(settings, config.seed(), &mut reader)?),
-            MethodSettings::Genetic(settings) => Box::new(Genetic::restore(settings, config.seed(), &mut reader)?),
-            MethodSettings::Contest(settings) => Box::new(Contest::restore(settings, config.seed(), &mut reader)?),
-        };
+        let method = config.method.restore(&mut reader)?;
         Ok(Self { generations, games, digest, ..Self::with_method(config, method) })
     }
 
@@ -166,8 +165,34 @@ impl Evolution {
         self.method.games_left()
     }
 
+    /// Whether the next generation cannot be planned before [`Self::give`].
+    pub fn waits_for_input(&self) -> bool {
+        self.method.waits_for_input()
+    }
+
+    /// The input that makes these genomes a generation's candidates, where `optimiser.kind` is `outside`.
+    pub fn input_of(candidates: &[Genome]) -> Vec<u8> {
+        encode_candidates(candidates)
+    }
+
+    /// Gives the method the input that it waits for. After an error it still waits.
+    pub fn give(&mut self, input: &[u8]) -> Result<(), InputError> {
+        if self.waits_for_input() { self.method.give(input) } else { Err(InputError::Unwanted) }
+    }
+
+    /// The one round of a generation after the next, if the method can tell it already. It is the round that
+    /// [`Self::plan`] would give when that generation comes, so it can be played while earlier ones are learnt from.
+    pub fn plan_ahead(&self, generation: u32) -> Option<Round> {
+        let games = (generation > self.generations + 1).then(|| self.method.plan_ahead(generation))??;
+        Some(Round { generation, first_game: 1, games })
+    }
+
     /// The next round of selection games.
+    ///
+    /// # Panics
+    /// If it [`Self::waits_for_input`].
     pub fn plan(&mut self) -> Round {
+        assert!(!self.waits_for_input(), "the method waits for input");
         let generation = self.generations + 1;
         Round { generation, first_game: self.open.games + 1, games: self.method.plan(generation) }
     }
@@ -180,10 +205,7 @@ impl Evolution {
         assert_eq!(round.games.len(), records.len(), "a record for each game");
         let mut bytes = Vec::new();
         for (game, record) in round.games.iter().zip(records) {
-            bytes.extend(game.individuals.iter().flat_map(|id| id.map_or(0, |id| id.0).to_le_bytes()));
-            bytes.extend(record.outcome.sign().to_le_bytes());
-            bytes.extend((record.moves.len() as u32).to_le_bytes());
-            bytes.extend(&record.moves);
+            describe(game, record, &mut bytes);
             // The hash is several times faster on long inputs.
             if bytes.len() >= 1 << 16 {
                 self.open.hasher.update(&std::mem::take(&mut bytes));
@@ -202,8 +224,8 @@ impl Evolution {
         self.generations += 1;
         self.games += u64::from(games);
         let mut next_game = games + 1;
-        let plan = |arena| Curve::plan(arena, self.seed, round.generation, &selection);
-        let mut curves = self.arena.as_ref().map(plan).unwrap_or_default();
+        let mut curves =
+            self.settings.run().map(|run| Curve::plan(run, round.generation, &selection)).unwrap_or_default();
         for curve in &mut curves {
             curve.round.first_game = next_game;
             next_game += curve.round.games.len() as u32;
@@ -216,22 +238,24 @@ impl Evolution {
             champion: selection.champion,
             unranked: selection.unranked,
             report: selection.report,
-            fit: selection.fit,
+            fit: Fit::from_metrics(&selection.metrics),
+            metrics: selection.metrics,
+            work: 1 + selection.extra_work,
             curves,
             digest: self.digest,
         })
     }
 
-    /// The games that name a champion if the run ends with its latest generation, in a method that holds such games.
+    /// The games that name a winner if the run ends with its latest generation, in a method that holds such games.
     /// They change no state and no digest, so the run can go on after them.
-    pub fn championship(&self) -> Option<Round> {
-        let games = Some(self.method.championship()).filter(|games| !games.is_empty() && self.generations > 0)?;
-        Some(Round { generation: self.generations, first_game: FIRST_CHAMPIONSHIP_GAME, games })
+    pub fn closing_round(&self) -> Option<Round> {
+        let games = Some(self.method.closing_round()).filter(|games| !games.is_empty() && self.generations > 0)?;
+        Some(Round { generation: self.generations, first_game: FIRST_CLOSING_GAME, games })
     }
 
-    /// Takes a record for each game of the [`Self::championship`], in order, and gives its players, best first.
-    pub fn crown(&self, records: &[GameRecord]) -> Vec<Standing> {
-        self.method.crown(records)
+    /// Takes a record for each game of the [`Self::closing_round`], in order, and gives its players, best first.
+    pub fn close(&self, records: &[GameRecord]) -> Vec<Standing> {
+        self.method.close(records)
     }
 
     /// Plans and learns until a generation is finished, getting each selection game from `play`.

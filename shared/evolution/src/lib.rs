@@ -4,39 +4,48 @@
 //! Who plays the games, and in what order, is not its business.
 //!
 //! ```
-//! use blondie_engine::{Kernel, Table};
+//! use blondie_engine::{Engine, Kernel};
 //! use blondie_evolution::{Config, Evolution};
 //!
 //! let config = Config::preset("blondie-1999")?.with(&["search.depth=2".parse()?])?;
-//! let (mut evolution, mut table) = (Evolution::new(&config), Table::new(Kernel::best()));
-//! let generation = evolution.play_generation(|game| table.play(&game.pairing));
+//! let (mut evolution, mut engine) = (Evolution::new(&config), Engine::new(Kernel::best()));
+//! let generation = evolution.play_generation(|game| engine.play(&game.pairing));
 //! assert_eq!((generation.number, generation.games, generation.standings.len()), (1, 150, 30));
 //! # Ok::<(), blondie_evolution::ConfigError>(())
 //! ```
 
-mod arena;
-mod blondie;
 mod checkpoint;
+mod closing;
 mod config;
 mod contest;
 mod curve;
+mod error;
 mod evolution;
-mod gauntlet;
-mod genetic;
+mod fitness;
+mod individual;
 mod method;
 mod openings;
+mod optimiser;
+mod pair;
+mod presets;
+mod registry;
+mod released;
+mod report;
+mod round;
+mod settings;
 mod stop;
-mod strategy;
-mod strength;
 mod study;
 
 pub use checkpoint::CheckpointError;
-pub use config::{Config, ConfigError, Setting};
-pub use contest::{Entrant, Matchup, Report};
+pub use config::{Config, Setting};
+pub use contest::Entrant;
 pub use curve::{Curve, CurvePoint, Subject};
+pub use error::{ConfigError, InputError};
 pub use evolution::{Digest, Evolution, Generation};
-pub use gauntlet::Fit;
-pub use method::{Individual, IndividualId, PlannedGame, Round, Standing};
+pub use individual::{Individual, IndividualId, Standing};
+#[doc(hidden)]
+pub use released::*;
+pub use report::{Matchup, Report};
+pub use round::{PlannedGame, Round};
 pub use stop::Stop;
-pub use strength::{Estimate, MAX_ELO, Pairs, Rating, Sprt, SprtVerdict, elo};
-pub use study::{Arm, Cost, Finding, Group, Mean, Study, Trace, compare};
+pub use study::{Arm, Group, Study};

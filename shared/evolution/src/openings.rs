@@ -4,9 +4,10 @@ use std::collections::HashSet;
 
 use blondie_draughts::{Ballots, Opening, Variant, VariantName, with_variant};
 use blondie_engine::Random;
+use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::ConfigError;
+use crate::error::ConfigError;
 
 /// A random opening has at least this many plies.
 const RANDOM_PLIES: usize = 4;
@@ -14,7 +15,7 @@ const RANDOM_PLIES: usize = 4;
 /// After this many repeats in a row, the positions of one length are as good as used up.
 const PATIENCE: u32 = 50;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub(crate) enum Openings {
     Start,

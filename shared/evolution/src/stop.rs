@@ -1,24 +1,33 @@
 //! When a run ends.
 
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 /// The keys `stop.*`. A run ends with the first generation that reaches any of its limits; zero means no limit.
-#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Stop {
     /// Generations to evolve.
+    #[schemars(range(min = 1, max = Stop::ENDLESS))]
     pub generations: u32,
     /// Selection games to play.
+    #[schemars(range(max = 1_000_000_000_000_u64))]
     pub games: u64,
     /// Minutes to spend on generations.
+    #[schemars(range(min = 0, max = 1e7))]
     pub minutes: f64,
     /// How many points of the curve to average when asking whether it has levelled off.
+    #[schemars(range(max = 10_000))]
     pub plateau: usize,
     /// The curve has levelled off when that average has risen by no more than this.
+    #[schemars(range(min = 0, max = 1000))]
     pub plateau_gain: f64,
 }
 
 impl Stop {
+    /// The highest limit on generations, which stands for none.
+    pub const ENDLESS: u32 = 100_000_000;
+
     /// The plateau rule reads the curve this many generations back, so that it need not wait for the latest games.
     pub const CURVE_LAG: u32 = 16;
 

@@ -3,7 +3,7 @@
 //! Every buffer has a row for each feature and a column for each example. Flattening is then free, and a convolution is
 //! one product followed by additions of whole rows, with no copy of the input for each cell of the kernel.
 
-use blondie_engine::{Architecture, Board, Inputs, Kind, Matrix, PolicyShape, Random, Tap};
+use blondie_engine::{Architecture, Inputs, Kind, Matrix, PolicyBoard, PolicyShape, Random, Tap};
 
 use crate::product::{View, multiply};
 
@@ -91,7 +91,7 @@ impl Pass {
         &mut self,
         layout: &Layout,
         weights: &[f32],
-        boards: impl ExactSizeIterator<Item = Board>,
+        boards: impl ExactSizeIterator<Item = PolicyBoard>,
         dropout: Option<(f32, Random)>,
     ) -> &mut [f32] {
         let (Self { tapes, flow, features, mask, .. }, count) = (self, boards.len());

@@ -4,7 +4,7 @@
 //! pieces won and lost in the next few moves, and by how much better its game ended than others from the same opening.
 
 use blondie_draughts::{English, GameRecord, Move, Opening, Position, VariantName};
-use blondie_engine::{Contestant, Decision, Genome, Kernel, Pairing, Player, Random, Table};
+use blondie_engine::{Contestant, Decision, Engine, Genome, Kernel, Pairing, Player, Random};
 
 use crate::Settings;
 use crate::learner::{Learner, Lesson};
@@ -24,7 +24,7 @@ pub struct Reinforcement {
     settings: Settings,
     learner: Learner,
     opponents: Vec<Genome>,
-    tables: Vec<Table>,
+    engines: Vec<Engine>,
     rounds: u64,
 }
 
@@ -37,8 +37,8 @@ impl Reinforcement {
     /// Starts from a genome, unless that is not a policy network.
     pub fn new(settings: &Settings, start: &Genome, kernel: Kernel) -> Option<Self> {
         let learner = Learner::new(start.architecture(), start.weights().collect())?;
-        let tables = (0..rayon::current_num_threads()).map(|_| Table::new(kernel)).collect();
-        Some(Self { settings: settings.clone(), learner, opponents: vec![start.clone()], tables, rounds: 0 })
+        let engines = (0..rayon::current_num_threads()).map(|_| Engine::new(kernel)).collect();
+        Some(Self { settings: settings.clone(), learner, opponents: vec![start.clone()], engines, rounds: 0 })
     }
 
     /// Rounds so far.
@@ -79,7 +79,7 @@ impl Reinforcement {
         let (keys, seed) = (self.settings.reinforce.clone(), self.settings.seed);
         let mut random = Random::new(seed, self.rounds, "reinforce", 0);
         let pairings = self.pairings(&mut random);
-        let records = Table::play_all(&mut self.tables, &pairings.iter().collect::<Vec<_>>(), || {});
+        let records = Engine::play_all(&mut self.engines, &pairings.iter().collect::<Vec<_>>(), || {});
 
         let (mut examples, mut total) = (Vec::new(), 0.0);
         for (group, records) in records.chunks(GROUP).enumerate() {

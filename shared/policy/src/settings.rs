@@ -1,10 +1,12 @@
 //! The network's sizes, and how it is trained.
 
 use blondie_engine::{Architecture, ArchitectureError, Inputs, PolicyShape};
+use blondie_input::keys_of;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// Every setting of `policy train` and `policy reinforce`. `docs/policy.md` explains them.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Settings {
     pub(crate) seed: u64,
     pub(crate) network: Network,
@@ -12,35 +14,55 @@ pub struct Settings {
     pub(crate) reinforce: Reinforce,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub(crate) struct Network {
+    #[schemars(extend("enum" = ["signed", "pieces"]))]
     inputs: String,
+    #[schemars(range(max = 1000))]
     inceptions: u32,
+    #[schemars(range(max = 1000))]
     kernels: u32,
+    #[schemars(range(max = 1000))]
     filters: u32,
+    #[schemars(range(max = 1000))]
     highways: u32,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub(crate) struct Train {
+    #[schemars(range(min = 1, max = 1_000_000_000))]
     pub steps: u64,
+    #[schemars(range(min = 1, max = 4096))]
     pub batch: usize,
+    #[schemars(range(min = 0, max = 1))]
     pub rate: f64,
+    #[schemars(range(min = 0, max = 1))]
     pub final_rate: f64,
+    #[schemars(range(min = 0, max = 1))]
     pub l2: f64,
+    #[schemars(range(min = 0.01, max = 1))]
     pub keep: f64,
+    #[schemars(range(min = 0, max = 1))]
     pub masked: f64,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub(crate) struct Reinforce {
+    #[schemars(range(min = 1, max = 1_000_000_000))]
     pub rounds: u64,
+    #[schemars(range(min = 4, max = 100_000))]
     pub games: usize,
+    #[schemars(range(min = 1, max = 4096))]
     pub batch: usize,
+    #[schemars(range(min = 0, max = 1))]
     pub rate: f64,
+    #[schemars(range(min = 1, max = 1_000_000_000))]
     pub opponents_every: u64,
+    #[schemars(range(min = 0.01, max = 1))]
     pub temperature: f64,
+    #[schemars(range(min = 0, max = 1))]
     pub material: f64,
+    #[schemars(range(min = 0, max = 1))]
     pub discount: f64,
 }
 
@@ -75,7 +97,6 @@ impl Default for Settings {
                 rate: 2e-4,
                 opponents_every: 50,
                 temperature: 0.15,
-
                 material: 1.0,
                 discount: 0.985,
             },
@@ -118,31 +139,13 @@ impl Settings {
 
     /// Changes one value, given as one would type it. [`Self::architecture`] checks the sizes.
     pub fn set(&mut self, key: &str, text: &str) -> Result<(), SettingsError> {
-        let (mut tree, text) = (self.tree(), text.trim().to_ascii_lowercase());
-        let slot = tree.pointer_mut(&format!("/{}", key.replace('.', "/"))).filter(|slot| !slot.is_object());
-        let slot = slot.ok_or_else(|| SettingsError::Key(key.into()))?;
-        let within = |low: f64, high: f64| text.parse::<f64>().ok().filter(|number| (low..=high).contains(number));
-        let whole = |low: u32, high: u32| {
-            let number = within(low.into(), high.into()).filter(|number| number.fract() == 0.0);
-            (number.map(|number| (number as u64).into()), format!("a whole number from {low} to {high}"))
-        };
-        let (value, expected) = match key {
-            "seed" => (text.parse::<u64>().ok().map(Into::into), "a whole number".into()),
-            "network.inputs" => {
-                (Inputs::from_name(&text).map(|inputs| inputs.name().into()), "signed or pieces".into())
-            }
-            "train.batch" | "reinforce.batch" => whole(1, 4096),
-            "reinforce.games" => whole(4, 100_000),
-            "train.keep" | "reinforce.temperature" => {
-                (within(0.01, 1.0).map(Into::into), "a number from 0.01 to 1".into())
-            }
-            _ if slot.is_f64() => (within(0.0, 1.0).map(Into::into), "a number from 0 to 1".into()),
-            _ if key.starts_with("network.") => whole(0, 1000),
-            _ => whole(1, 1_000_000_000),
-        };
-        let wrong = || SettingsError::Value(key.into(), expected.clone());
-        *slot = value.ok_or_else(wrong)?;
-        *self = serde_json::from_value(tree).map_err(|_| wrong())?;
+        let known = keys_of::<Self>().into_iter().find(|(known, _)| known == key);
+        let (_, definition) = known.ok_or_else(|| SettingsError::Key(key.into()))?;
+        let wrong = |expected| SettingsError::Value(key.into(), expected);
+        let mut tree = self.tree();
+        *key.split('.').fold(&mut tree, |section, name| &mut section[name]) =
+            definition.check(&text.into()).map_err(wrong)?;
+        *self = serde_json::from_value(tree).map_err(|error| wrong(error.to_string()))?;
         Ok(())
     }
 

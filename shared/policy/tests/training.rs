@@ -2,7 +2,7 @@
 #![allow(clippy::unwrap_used)]
 
 use blondie_draughts::{English, Position, VariantName};
-use blondie_engine::{Contestant, Kernel, Pairing, Player, Random, Table};
+use blondie_engine::{Contestant, Engine, Kernel, Pairing, Player, Random};
 use blondie_policy::{Archive, CheckpointError, Settings, Training, evaluate};
 
 fn fixed(name: &str) -> Contestant {
@@ -10,8 +10,9 @@ fn fixed(name: &str) -> Contestant {
 }
 
 fn games(count: u64) -> Vec<Vec<blondie_draughts::Move>> {
-    let mut table = Table::new(Kernel::best());
-    let play = |seed| table.play(&Pairing::new(VariantName::English, 25, fixed("heuristic"), fixed("heuristic"), seed));
+    let mut engine = Engine::new(Kernel::best());
+    let play =
+        |seed| engine.play(&Pairing::new(VariantName::English, 25, fixed("heuristic"), fixed("heuristic"), seed));
     (0..count).map(play).map(|record| Position::<English>::start().decode(&record.moves).unwrap()).collect()
 }
 
@@ -57,14 +58,14 @@ fn it_learns_and_the_engine_plays_the_hop_that_the_trainer_ranks_first() {
         }
         assert!(top(&training) > before + 0.05, "{} from {before}", top(&training));
 
-        let (mut table, policy) = (
-            Table::new(Kernel::best()),
+        let (mut engine, policy) = (
+            Engine::new(Kernel::best()),
             Contestant::new(Player::Policy(Default::default()), Some(training.genome())).unwrap(),
         );
         let (mut own, mut ties) = (Archive::default(), Random::new(1, 0, "test", 0));
         for moves in &games[..20] {
             moves.iter().fold(Position::start(), |position, &played| {
-                own.add(position, table.choose(&policy, &position, &mut ties).as_slice());
+                own.add(position, engine.choose(&policy, &position, &mut ties).as_slice());
                 position.after(played)
             });
         }

@@ -1,19 +1,18 @@
 //! `blondie match` and `blondie tournament`.
 
-mod outside;
+mod playing;
 mod results;
-mod venue;
 
 use anyhow::{Result, bail};
-use blondie_coordinator::Location;
 use blondie_draughts::VariantName;
 use blondie_evolution::{Config, Entrant, Report, Setting};
+use blondie_runs::matches::tournament_entrants;
+use blondie_runs::players;
+use blondie_store::Location;
 
-use crate::exit::Usage;
-use crate::{output, player};
-
-/// The player whose rating is zero.
-const ANCHOR: &str = "material,depth=4";
+use crate::error::Usage;
+use crate::output;
+use crate::run_arguments::given;
 
 /// Play two players against each other, and say how much stronger the first is
 ///
@@ -25,7 +24,7 @@ Examples:
   blondie match champion material,depth=8
   blondie match run:strong run:strong@400 --openings random --sprt 0,20
   blondie match file:mine.safetensors material --cluster --name trial
-  blondie match champion 'hub:./scan hub,move-time=0.1' --games 20 --pdn games.pdn", player::HELP))]
+  blondie match champion 'hub:./scan hub,move-time=0.1' --games 20 --pdn games.pdn", crate::help::PLAYERS))]
 pub struct Match {
     /// The player whom the results are for
     a: String,
@@ -46,7 +45,7 @@ pub struct Match {
     beta: Option<String>,
 
     #[command(flatten)]
-    terms: Terms,
+    shared: SharedArguments,
 }
 
 /// Rate players on one scale, on which material,depth=4 is zero
@@ -56,18 +55,18 @@ pub struct Match {
 #[command(after_help = format!("{}
 
 Example:
-  blondie tournament champion run:strong run:blondie-2001 material,depth=6 heuristic", player::HELP))]
+  blondie tournament champion run:strong run:blondie-2001 material,depth=6 heuristic", crate::help::PLAYERS))]
 pub struct Tournament {
     /// Who is rated
     #[arg(required = true, value_name = "PLAYER")]
     players: Vec<String>,
 
     #[command(flatten)]
-    terms: Terms,
+    shared: SharedArguments,
 }
 
 #[derive(clap::Args)]
-struct Terms {
+struct SharedArguments {
     /// Games for every two players, rounded up to an even number [default: two for each ballot, or else 300; with
     /// --sprt, at most 20000]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
@@ -90,18 +89,14 @@ struct Terms {
     variant: Option<VariantName>,
 
     #[command(flatten)]
-    venue: venue::Venue,
+    playing: playing::Arguments,
 
     /// Print JSON
     #[arg(long)]
     json: bool,
 }
 
-fn given<const N: usize>(flags: [(&str, Option<&str>); N]) -> Vec<Setting> {
-    flags.into_iter().filter_map(|(key, value)| Some(Setting::new(key, value?))).collect()
-}
-
-impl Terms {
+impl SharedArguments {
     async fn hold(
         &self,
         mut settings: Vec<Setting>,
@@ -114,7 +109,7 @@ impl Terms {
             ("game.move_limit", self.move_limit.as_deref()),
         ]));
         settings.extend([Setting::new("match.games", self.games.unwrap_or(0)), Setting::new("variant", variant)]);
-        let (report, run) = self.venue.hold(&Config::for_match(&settings)?, entrants, location).await?;
+        let (report, run) = self.playing.play(&Config::for_match(&settings)?, entrants, location).await?;
         if let Some(short) = report.matchups.iter().find(|matchup| matchup.exhausted) {
             let [a, b] = short.players.map(|place| &report.labels[place]);
             output::note(format_args!(
@@ -134,25 +129,14 @@ pub async fn play_match(arguments: Match, location: Location) -> Result<()> {
         };
         settings.extend(given([("match.sprt", Some("true")), ("match.elo0", Some(elo0)), ("match.elo1", Some(elo1))]));
     }
-    let entrants = player::entrants(&[&arguments.a, &arguments.b], arguments.terms.variant, &location).await?;
-    let (report, run) = arguments.terms.hold(settings, entrants, &location).await?;
-    results::of_match(&report, run, arguments.terms.json)
+    let entrants = players::entrants(&[&arguments.a, &arguments.b], arguments.shared.variant, &location).await?;
+    let (report, run) = arguments.shared.hold(settings, entrants, &location).await?;
+    results::of_match(&report, run, arguments.shared.json)
 }
 
 pub async fn play_tournament(arguments: Tournament, location: Location) -> Result<()> {
-    let names: Vec<&str> = [ANCHOR].into_iter().chain(arguments.players.iter().map(String::as_str)).collect();
-    let (variant, mut named) = player::entrants(&names, arguments.terms.variant, &location).await?;
-    let (anchor, mut entrants) = (named.remove(0), Vec::<Entrant>::new());
-    for entrant in named {
-        // Its games would be counted twice.
-        if let Some(twin) = entrants.iter().find(|earlier| earlier.contestant == entrant.contestant) {
-            bail!(Usage(format!("{} and {} are the same player", twin.label, entrant.label)));
-        }
-        entrants.push(entrant);
-    }
-    entrants.retain(|entrant| entrant.contestant != anchor.contestant);
-    entrants.push(anchor);
-    let (report, run) =
-        arguments.terms.hold(vec![Setting::new("match.rate", true)], (variant, entrants), &location).await?;
-    results::of_tournament(&report, run, arguments.terms.json)
+    let names: Vec<&str> = arguments.players.iter().map(String::as_str).collect();
+    let entrants = tournament_entrants(&names, arguments.shared.variant, &location).await?;
+    let (report, run) = arguments.shared.hold(vec![Setting::new("match.rate", true)], entrants, &location).await?;
+    results::of_tournament(&report, run, arguments.shared.json)
 }

@@ -1,8 +1,9 @@
 //! Prints the results of a match or a tournament.
 
 use anyhow::Result;
-use blondie_coordinator::Cell;
-use blondie_evolution::{Estimate, MAX_ELO, Matchup, Pairs, Report, SprtVerdict, elo};
+use blondie_evolution::{Matchup, Report};
+use blondie_ratings::{Estimate, MAX_ELO, Pairs, SprtVerdict, elo};
+use blondie_store::Cell;
 use serde_json::{Value, json};
 
 use crate::output::rows::{Format, Rows};

@@ -1,19 +1,19 @@
 //! `blondie evolve`: a coordinator and local workers, for as long as one run takes.
 
-mod progress;
+mod progress_line;
 mod summary;
 
 use std::path::PathBuf;
 
 use anyhow::{Result, bail};
-use blondie_coordinator::{Database, Leader, Location, Run, RunState, StoreError};
+use blondie_store::{Database, Leader, Location, Run, RunState, StoreError};
 
-use crate::exit::Interrupted;
+use crate::error::Interrupted;
 use crate::host::{self, Host, Watch};
 use crate::output::status::Status;
 use crate::output::{chart, hint};
-use crate::{logging, recipe, signals};
-use progress::Progress;
+use crate::{logging, run_arguments, signals};
+use progress_line::ProgressLine;
 
 /// Evolve players on this machine, until the run is done
 ///
@@ -27,7 +27,7 @@ use progress::Progress;
   blondie evolve experiment.toml --minutes 30")]
 pub struct Arguments {
     #[command(flatten)]
-    recipe: recipe::Arguments,
+    run: run_arguments::Arguments,
 
     /// Where to draw the curve at the end [default: NAME-curve.svg]
     #[arg(long, value_name = "FILE.svg|png")]
@@ -42,13 +42,13 @@ pub struct Arguments {
 }
 
 pub async fn execute(arguments: Arguments, location: Location, log_format: logging::Format) -> Result<()> {
-    let recipe = arguments.recipe.recipe()?;
+    let request = arguments.run.request()?;
     arguments.plot.as_deref().map(chart::is_png).transpose()?;
     let host = Host::bind(&arguments.host, &location, log_format).await?;
     let mut signal = std::pin::pin!(signals::first()?);
     let prepare = async {
-        let mut database = recipe.open(&location).await?;
-        anyhow::Ok((recipe.apply(&mut database, true).await?, database))
+        let mut database = request.open(&location).await?;
+        anyhow::Ok((request.apply(&mut database, true).await?, database))
     };
     let (mut run, mut database) = tokio::select! {
         prepared = prepare => prepared?,
@@ -58,7 +58,7 @@ pub async fn execute(arguments: Arguments, location: Location, log_format: loggi
     if run.state() == RunState::Running {
         let from =
             if run.generations() == 0 { String::new() } else { format!(" from generation {}", run.generations() + 1) };
-        let mut progress = Progress::new(Status::new(log_format));
+        let mut progress = ProgressLine::new(Status::new(log_format));
         host.announce(&progress.status, &format!("Evolving {:?}{from}", run.name()));
         let mut watch = OneRun { run, progress: &mut progress };
         database.close().await;
@@ -87,7 +87,7 @@ pub async fn execute(arguments: Arguments, location: Location, log_format: loggi
 
 struct OneRun<'a> {
     run: Run,
-    progress: &'a mut Progress,
+    progress: &'a mut ProgressLine,
 }
 
 impl Watch for OneRun<'_> {

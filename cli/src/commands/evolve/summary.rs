@@ -3,11 +3,13 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use blondie_coordinator::{Database, Run, Which, stored_network};
 use blondie_evolution::Subject;
+use blondie_runs::{Which, stored_network};
+use blondie_store::{Database, Run};
 
 use crate::commands::{plot, run};
-use crate::output::{self, chart, hint, line, sketch::sketch};
+use crate::output::sketch::sketch;
+use crate::output::{self, chart, hint, line};
 
 pub async fn report(database: &mut Database, run: &Run, path: Option<PathBuf>, json: bool) -> Result<()> {
     let curves = plot::curves(database, run).await?;
@@ -19,7 +21,7 @@ pub async fn report(database: &mut Database, run: &Run, path: Option<PathBuf>, j
         .then(|| path.unwrap_or_else(|| output::file_name(run.name().as_str(), "-curve.svg")))
         .filter(save);
     let mut facts = run::facts(database, run).await?;
-    let champion = save_title(database, run).await?;
+    let champion = save_winner(database, run).await?;
     if json {
         facts["champion"] = champion.into();
         facts["plot"] = path.map(|path| path.display().to_string()).into();
@@ -75,9 +77,9 @@ pub async fn report(database: &mut Database, run: &Run, path: Option<PathBuf>, j
     Ok(())
 }
 
-/// Saves the winner of a final championship under its hash, and gives the file's name.
-async fn save_title(database: &mut Database, run: &Run) -> Result<Option<String>> {
-    if database.title(run, run.generations()).await?.is_none() {
+/// Saves the winner of a closing round under its hash, and gives the file's name.
+async fn save_winner(database: &mut Database, run: &Run) -> Result<Option<String>> {
+    if database.winner(run, run.generations()).await?.is_none() {
         return Ok(None);
     }
     let file = stored_network(database, run, Which::Latest).await?;

@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
-use blondie_coordinator::Cell;
 use blondie_policy::{Accuracy, Evaluation, evaluate};
+use blondie_store::Cell;
 use serde_json::{Value, json};
 
 use crate::output;
@@ -39,7 +39,7 @@ pub struct Arguments {
 }
 
 pub fn execute(arguments: &Arguments) -> Result<()> {
-    let (model, mut archive) = (super::model(&arguments.model)?, super::archive(&arguments.file)?);
+    let (model, mut archive) = (blondie_runs::players::policy(&arguments.model)?, super::archive(&arguments.file)?);
     let is_its_own =
         serde_json::from_str::<Value>(&model.origin).is_ok_and(|origin| origin["games"] == archive.fingerprint());
     let (games, training) = if arguments.held_out || is_its_own && !arguments.all && archive.games[1] > 0 {

@@ -11,14 +11,14 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 use blondie_draughts::VariantName;
 use blondie_draughts::pdn::{Cause, PdnError, Reader};
-use blondie_engine::{Genome, Kind, WeightFile};
+use blondie_engine::{Genome, WeightFile};
 use blondie_evolution::Setting;
+use blondie_input::text;
 use blondie_policy::{Archive, Settings};
 use tokio_util::sync::CancellationToken;
 
-use crate::exit::{Interrupted, Usage};
-use crate::player::{self, Name};
-use crate::{logging, output, signals, text};
+use crate::error::{Interrupted, Usage};
+use crate::{logging, output, signals};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -55,7 +55,7 @@ async fn until_a_signal(work: impl FnOnce(&CancellationToken) -> Result<()> + Se
 
 /// The flags that training and reinforcement share.
 #[derive(clap::Args)]
-struct Course {
+struct SharedArguments {
     /// The file to write the network to
     #[arg(short, long, value_name = "MODEL")]
     output: PathBuf,
@@ -89,12 +89,12 @@ fn minutes(text: &str) -> Result<f64, &'static str> {
     text.parse().ok().filter(|minutes| (0.001..=1e6).contains(minutes)).ok_or("give a number from 0.001 to a million")
 }
 
-impl Course {
+impl SharedArguments {
     /// Sets up the threads, and gives the settings. `length` is the key that `--minutes` lifts, unless it is set too.
     fn begin(&self, length: &str) -> Result<Settings> {
         let is_file = self.preset.contains(['.', '/', '\\']);
         let mut changes = match is_file {
-            true => text::read_settings(Path::new(&self.preset))?,
+            true => blondie_runs::read_settings(Path::new(&self.preset))?,
             false => vec![Setting::new("preset", &self.preset)],
         };
         for text in &self.settings {
@@ -114,12 +114,12 @@ impl Course {
             .and_then(|_| fs::remove_file(&draft))
             .with_context(|| format!("cannot write {}", self.output.display()))?;
         rayon::ThreadPoolBuilder::new()
-            .num_threads(self.threads.map_or_else(crate::cores, |threads| threads as usize))
+            .num_threads(self.threads.map_or_else(blondie_runs::cores, |threads| threads as usize))
             .build_global()?;
         Ok(settings)
     }
 
-    /// How far the course is, from 0 to 1.
+    /// How far the work is, from 0 to 1.
     fn progress(&self, by_count: f64, seconds: f64) -> f64 {
         by_count.max(self.minutes.map_or(0.0, |minutes| seconds / (60.0 * minutes)))
     }
@@ -146,22 +146,6 @@ fn replace(path: &Path, write: impl FnOnce(&mut BufWriter<File>) -> io::Result<(
         fs::rename(&draft, path)
     });
     written.with_context(|| format!("cannot write {}", path.display()))
-}
-
-/// `policy` for the built-in network, or a path with or without `policy:`.
-fn model(name: &str) -> Result<WeightFile> {
-    let parts = Name::parse(name)?;
-    let file = match (&*parts.kind, parts.argument) {
-        _ if Path::new(name).is_file() => player::read(name)?,
-        ("policy", "") => WeightFile::policy(),
-        ("policy" | "file", path) => player::read(path)?,
-        _ => player::read(name)?,
-    };
-    ensure!(
-        matches!(file.genome.architecture().kind(), Kind::Policy(_)),
-        Usage(format!("{name} is not a policy network"))
-    );
-    Ok(file)
 }
 
 /// A file's games of English checkers. The others are left out, with a word about them.

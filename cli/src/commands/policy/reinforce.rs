@@ -8,7 +8,7 @@ use blondie_policy::Reinforcement;
 use serde_json::{Value, json};
 use tokio_util::sync::CancellationToken;
 
-use super::Course;
+use super::SharedArguments;
 use crate::logging;
 use crate::output::status::Status;
 use crate::output::{self, line};
@@ -28,22 +28,22 @@ pub struct Arguments {
     model: String,
 
     #[command(flatten)]
-    course: Course,
+    shared: SharedArguments,
 }
 
 pub fn execute(arguments: &Arguments, stop: &CancellationToken, log_format: logging::Format) -> Result<()> {
-    let (course, start) = (&arguments.course, super::model(&arguments.model)?);
-    let settings = course.begin("reinforce.rounds")?;
+    let (shared, start) = (&arguments.shared, blondie_runs::players::policy(&arguments.model)?);
+    let settings = shared.begin("reinforce.rounds")?;
     let mut learner =
         Reinforcement::new(&settings, &start.genome, Kernel::from_env()?).context("it is not a policy network")?;
     let mut origin = serde_json::from_str(&start.origin).ok().filter(Value::is_object).unwrap_or(json!({}));
     let mut save = |learner: &Reinforcement| {
         origin["reinforced"] =
             json!({ "from": start.genome.hash().to_string(), "rounds": learner.rounds(), "settings": settings });
-        course.save(learner.genome(), &origin)
+        shared.save(learner.genome(), &origin)
     };
     let (began, mut saved, mut status, mut score) = (Instant::now(), Instant::now(), Status::new(log_format), 0.0);
-    while let progress @ ..1.0 = course.progress(learner.progress(), began.elapsed().as_secs_f64())
+    while let progress @ ..1.0 = shared.progress(learner.progress(), began.elapsed().as_secs_f64())
         && !stop.is_cancelled()
     {
         score += (learner.round(progress) - score) / learner.rounds().min(20) as f64;
@@ -59,8 +59,8 @@ pub fn execute(arguments: &Arguments, stop: &CancellationToken, log_format: logg
     status.clear();
     save(&learner)?;
     let (rounds, seconds, path) =
-        (learner.rounds(), began.elapsed().as_secs_f64(), course.output.display().to_string());
-    if course.json {
+        (learner.rounds(), began.elapsed().as_secs_f64(), shared.output.display().to_string());
+    if shared.json {
         return Ok(output::json(&json!({ "rounds": rounds, "seconds": seconds, "model": path }))?);
     }
     let start = if arguments.model == "policy" || arguments.model.contains(':') {

@@ -10,8 +10,8 @@ use blondie_policy::{Point, Training, evaluate};
 use serde_json::json;
 use tokio_util::sync::CancellationToken;
 
-use super::{Course, beside, eval, replace};
-use crate::exit::Usage;
+use super::{SharedArguments, beside, eval, replace};
+use crate::error::Usage;
 use crate::logging;
 use crate::output::chart::{self, Panel, Series};
 use crate::output::status::Status;
@@ -34,7 +34,7 @@ pub struct Arguments {
     file: PathBuf,
 
     #[command(flatten)]
-    course: Course,
+    shared: SharedArguments,
 
     /// Start afresh, whatever the checkpoint holds
     #[arg(long)]
@@ -50,10 +50,10 @@ pub struct Arguments {
 }
 
 pub fn execute(arguments: &Arguments, stop: &CancellationToken, log_format: logging::Format) -> Result<()> {
-    let (course, settings) = (&arguments.course, arguments.course.begin("train.steps")?);
-    let plot = arguments.plot.clone().unwrap_or_else(|| beside(&course.output.with_extension(""), "-training.svg"));
+    let (shared, settings) = (&arguments.shared, arguments.shared.begin("train.steps")?);
+    let plot = arguments.plot.clone().unwrap_or_else(|| beside(&shared.output.with_extension(""), "-training.svg"));
     chart::is_png(&plot)?;
-    let (archive, checkpoint) = (super::archive(&arguments.file)?, beside(&course.output, ".checkpoint"));
+    let (archive, checkpoint) = (super::archive(&arguments.file)?, beside(&shared.output, ".checkpoint"));
     let [games, held_out] = archive.games;
     ensure!(games > 0, "every game of {} is one that is held out; give more", arguments.file.display());
     let (mut training, mut status) = (Training::new(&settings, &archive)?, Status::new(log_format));
@@ -71,11 +71,11 @@ pub fn execute(arguments: &Arguments, stop: &CancellationToken, log_format: logg
     let save = |training: &Training<'_>| {
         replace(&checkpoint, |file| training.save(file))?;
         let origin = json!({ "credit": arguments.credit, "games": archive.fingerprint(), "steps": training.steps(), "settings": settings });
-        course.save(training.genome(), &origin)
+        shared.save(training.genome(), &origin)
     };
 
     let (progress, mut saved) =
-        (|training: &Training<'_>| course.progress(training.progress(), training.seconds), Instant::now());
+        (|training: &Training<'_>| shared.progress(training.progress(), training.seconds), Instant::now());
     while let before @ ..1.0 = progress(&training)
         && !stop.is_cancelled()
     {
@@ -102,7 +102,7 @@ pub fn execute(arguments: &Arguments, stop: &CancellationToken, log_format: logg
     let (steps, seconds, genome) = (training.steps(), training.seconds, training.genome());
     drop(training);
     let evaluation = evaluate(&genome, &archive.held_out, Some(&archive.training)).filter(|_| held_out > 0);
-    if course.json {
+    if shared.json {
         let mut facts = evaluation.map_or(json!({}), |evaluation| eval::facts(&evaluation, held_out));
         (facts["steps"], facts["seconds"], facts["training_games"]) = (steps.into(), seconds.into(), games.into());
         facts["duplicates"] = archive.duplicates.into();
@@ -111,7 +111,7 @@ pub fn execute(arguments: &Arguments, stop: &CancellationToken, log_format: logg
     line(format_args!("  steps  {steps} in {}, {:.1} a second", output::duration(seconds), steps as f64 / seconds))?;
     line(format_args!(
         "  model  {}\n  plot   {}\n\nOn the {held_out} games that were held out:\n",
-        course.output.display(),
+        shared.output.display(),
         plot.display()
     ))?;
     evaluation.as_ref().map_or(Ok(()), eval::print)

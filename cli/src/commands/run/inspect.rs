@@ -1,12 +1,12 @@
 //! The commands that look at runs.
 
 use anyhow::{Context, Result, bail};
-use blondie_coordinator::{Cell, Database, Leader, Run};
 use blondie_engine::Kernel;
+use blondie_store::{Cell, Database, Leader, Run};
 use indicatif::ProgressBar;
 use serde_json::{Value, json};
 
-use crate::exit::Usage;
+use crate::error::Usage;
 use crate::logging::BARS;
 use crate::output::rows::{Format, Rows};
 use crate::output::{self, line};
@@ -86,7 +86,7 @@ pub async fn verify(run: &Run, database: &mut Database, from: u32, to: Option<u3
         )));
     }
     let bar = BARS.add(ProgressBar::new((to - from + 1).into()));
-    let verified = blondie_coordinator::verify(database, run, from..=to, Kernel::from_env()?, |_| bar.inc(1)).await;
+    let verified = blondie_runs::verify(database, run, from..=to, Kernel::from_env()?, |_| bar.inc(1)).await;
     bar.finish_and_clear();
     let verified = verified.with_context(|| format!("the run {:?} does not verify", run.name()))?;
     let (games, older, digest) = (verified.games, verified.legality_only, verified.digest);

@@ -4,9 +4,11 @@ mod inspect;
 mod manage;
 
 use anyhow::Result;
-use blondie_coordinator::{Database, Location, Run};
+use blondie_store::{Database, Location, Run};
 
-use crate::recipe::{self, Changes};
+use crate::run_arguments;
+use crate::run_arguments::Changes;
+
 pub use inspect::facts;
 
 #[derive(clap::Args)]
@@ -26,7 +28,7 @@ impl Named {
 pub enum Command {
     /// Store a new run, for a coordinator to serve
     #[command(after_help = "Example:\n  blondie run start blondie-1999 --name seed-2 --seed 2")]
-    Start(recipe::Arguments),
+    Start(run_arguments::Arguments),
     #[command(flatten)]
     Stored(Stored),
 }
@@ -110,7 +112,7 @@ pub enum Stored {
 
 pub async fn execute(command: Command, location: Location) -> Result<()> {
     let command = match command {
-        Command::Start(arguments) => return manage::start(&arguments.recipe()?, &location).await,
+        Command::Start(arguments) => return manage::start(&arguments.request()?, &location).await,
         Command::Stored(command) => command,
     };
     let mut database = Database::open(&location).await?;

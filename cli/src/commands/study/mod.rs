@@ -6,15 +6,15 @@ use std::collections::VecDeque;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};
-use blondie_coordinator::{Database, Leader, Location, Run, RunName, RunState, StoreError, StudyArm};
 use blondie_evolution::{Setting, Study};
+use blondie_runs::RunRequest;
+use blondie_store::{Database, Leader, Location, Run, RunName, RunState, StoreError};
 
-use crate::exit::Interrupted;
+use crate::error::Interrupted;
 use crate::host::{self, Host, Watch};
 use crate::output::chart;
 use crate::output::status::Status;
-use crate::recipe::{Recipe, goes_further};
-use crate::{logging, signals, text};
+use crate::{logging, signals};
 
 /// Run a grid of settings on several seeds, and compare how soon each reaches a level
 ///
@@ -61,45 +61,24 @@ pub struct Arguments {
     host: host::Arguments,
 }
 
-/// The arms of all groups in turn, and the recipes of their runs.
-fn lay_out(name: &RunName, study: &Study) -> Result<(Vec<StudyArm>, Vec<Recipe>)> {
-    let (mut arms, mut recipes) = (Vec::new(), Vec::new());
-    for (group, arm) in study.groups.iter().flat_map(|group| group.arms.iter().map(move |arm| (&group.name, arm))) {
-        let mut runs = Vec::new();
-        for config in &arm.runs {
-            let parts = [name.as_str(), group, &arm.name, &config.seed().to_string()];
-            let run = parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("/");
-            let run: RunName = run.parse().with_context(|| format!("the arm {:?} needs a shorter `name`", arm.name))?;
-            recipes.push(Recipe::of(run.clone(), config)?);
-            runs.push(run);
-        }
-        arms.push(StudyArm { group: group.clone(), name: arm.name.clone(), runs });
-    }
-    Ok((arms, recipes))
-}
-
 pub async fn execute(arguments: Arguments, location: Location, log_format: logging::Format) -> Result<()> {
     let changes: Vec<Setting> = arguments.settings.iter().map(|text| text.parse()).collect::<Result<_, _>>()?;
-    let study = Study::new(text::read_settings(&arguments.file)?, &changes)
+    let study = Study::new(blondie_runs::read_settings(&arguments.file)?, &changes)
         .with_context(|| arguments.file.display().to_string())?;
     let stem = arguments.file.file_stem().unwrap_or_default().to_string_lossy();
     let name: RunName = arguments.name.as_deref().unwrap_or(&stem).parse()?;
     arguments.plot.as_deref().map(chart::is_png).transpose()?;
-    let (arms, recipes) = lay_out(&name, &study)?;
+    let (arms, requests) = blondie_runs::study_runs(&name, &study)?;
     let (host, signal) = (Host::bind(&arguments.host, &location, log_format).await?, signals::first()?);
 
-    let (mut database, total, mut waiting) = (Database::create(&location).await?, recipes.len(), VecDeque::new());
-    for recipe in recipes {
-        let is_wanted = match database.run(&recipe.name).await {
-            Err(StoreError::NoSuchRun(_)) => recipe.found(&location).await.map(|_| true)?,
-            Err(error) => return Err(error.into()),
-            Ok(run) => goes_further(&run, &recipe.check(&run)?)? || run.state() != RunState::Done,
-        };
-        waiting.extend(is_wanted.then_some(recipe));
+    let (mut database, total, mut waiting) = (Database::create(&location).await?, requests.len(), VecDeque::new());
+    for request in requests {
+        let is_wanted = request.has_games_left(&mut database).await?;
+        waiting.extend(is_wanted.then_some(request));
     }
     if !waiting.is_empty() {
         database.store_study(&name, &arms, &[]).await?;
-        let mut watch = Roster { waiting, running: Vec::new(), total, status: Status::new(log_format) };
+        let mut watch = StudyRuns { waiting, running: Vec::new(), total, status: Status::new(log_format) };
         let left = watch.waiting.len();
         host.announce(&watch.status, &format!("The study {name:?} has {left} of its {total} runs to go"));
         let served = host.serve(&mut watch, signal).await;
@@ -117,14 +96,14 @@ pub async fn execute(arguments: Arguments, location: Location, log_format: loggi
 }
 
 /// Keeps enough runs going to fill the workers. All at once would each take a thread and memory in the coordinator.
-struct Roster {
-    waiting: VecDeque<Recipe>,
+struct StudyRuns {
+    waiting: VecDeque<RunRequest>,
     running: Vec<Run>,
     total: usize,
     status: Status,
 }
 
-impl Roster {
+impl StudyRuns {
     fn done(&self) -> usize {
         self.total - self.waiting.len() - self.running.len()
     }
@@ -140,7 +119,7 @@ impl Roster {
     }
 }
 
-impl Watch for Roster {
+impl Watch for StudyRuns {
     async fn look(&mut self, database: &mut Database, leader: Option<&Leader>, attend: bool) -> Result<bool> {
         for run in &mut self.running {
             if attend {
@@ -156,9 +135,9 @@ impl Watch for Roster {
         self.running.retain(|run| run.state() == RunState::Running);
         let at_once = leader.map_or(0, |leader| leader.workers as usize).clamp(4, 64);
         while self.running.len() < at_once
-            && let Some(recipe) = self.waiting.front()
+            && let Some(request) = self.waiting.front()
         {
-            self.running.push(recipe.apply(database, true).await?);
+            self.running.push(request.apply(database, true).await?);
             self.waiting.pop_front();
         }
         self.show(self.running.first().and_then(|run| run.waiting(leader)));

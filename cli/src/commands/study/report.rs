@@ -3,8 +3,9 @@
 use std::fs::File;
 
 use anyhow::{Context, Result};
-use blondie_coordinator::{Cell, Database, RunName, StudyArm};
-use blondie_evolution::{Finding, Mean, Study, Subject, compare};
+use blondie_evolution::{Study, Subject};
+use blondie_ratings::{Finding, Mean, compare};
+use blondie_store::{Cell, Database, RunName, StudyArm};
 
 use super::Arguments;
 use crate::output::chart::{self, Panel, Series};

@@ -1,6 +1,6 @@
 //! Endings, and the replay of stored moves.
 
-use blondie_draughts::{DrawRules, Ending, English, Game, GameRecord, Outcome, Position, ReplayError, Variant};
+use blondie_draughts::{DrawRules, Ending, English, Game, GameRecord, Move, Outcome, Position, ReplayError, Variant};
 
 /// A game whose every move depends on the position and `salt` alone, with the positions it went through.
 fn scripted(salt: u64, rules: DrawRules) -> (GameRecord, Vec<Position<English>>) {
@@ -61,4 +61,29 @@ fn the_order_of_moves_is_the_stored_one() {
     };
     assert_eq!(order("B:W32:B5,K14"), [(14, 9), (14, 10), (14, 17), (5, 9), (14, 18)]);
     assert_eq!(order("W:WK18,24:B14,20,19,22"), [(18, 9), (18, 25), (24, 15)]);
+}
+
+#[test]
+fn tournament_rules_draw_a_third_repetition_and_forty_moves_of_kings() {
+    let start: Position<English> = "B:WK29,K30:BK3,K4".parse().unwrap();
+    // Each side keeps to its own two rows, and goes where the game has been least often.
+    let wander = |rules| {
+        let mut game = Game::from_position(rules, start);
+        while game.ending().is_none() {
+            let after = |played: &&Move| game.position().after(**played);
+            let stays = |played: &&Move| !(9..=24).contains(&played.to().number::<English>());
+            let visits = |played: &&Move| game.line().iter().filter(|earlier| **earlier == after(played)).count();
+            game.play_move(*game.legal().iter().filter(stays).min_by_key(visits).unwrap());
+        }
+        (game.ending().unwrap(), game.plies())
+    };
+    assert_eq!(wander(DrawRules::tournament(100)), (Ending::KingMoves, 80));
+    assert_eq!(wander(DrawRules::with_limits(100, 0, 0)), (Ending::MoveLimit, 200));
+
+    let mut game = Game::from_position(DrawRules::tournament(100), start);
+    for written in ["3-7", "29-25", "7-3", "25-29"].repeat(2) {
+        assert_eq!(game.ending(), None);
+        game.play_move(game.position().read_move(written).unwrap());
+    }
+    assert_eq!(game.ending(), Some(Ending::Repetition));
 }

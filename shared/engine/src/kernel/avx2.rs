@@ -3,7 +3,8 @@
 use std::arch::x86_64::*;
 
 use super::forward::{Vector, operations};
-use super::{ONE, routines};
+use super::routines;
+use crate::network::ONE;
 
 routines!("avx2", __m256, "avx2,fma");
 

@@ -8,17 +8,17 @@ use std::ops::Range;
 use super::Kernel;
 use super::forward::Vector;
 use super::layers::{Line, flat, lines};
-use crate::Genome;
+use crate::network::Genome;
 
 /// Rows of numbers, each padded to whole lines.
 #[derive(Default)]
-pub(crate) struct Sheet {
+pub(crate) struct RowBuffer {
     lines: Vec<Line<f32>>,
     rows: usize,
     width: usize,
 }
 
-impl Sheet {
+impl RowBuffer {
     /// Makes it so many rows of zeros.
     pub fn reset(&mut self, rows: usize, width: usize) {
         (self.rows, self.width) = (rows, width);
@@ -49,7 +49,7 @@ pub(crate) struct Dense {
 
 impl Dense {
     /// The part of a genome's matrix that reads these `inputs`.
-    pub fn new(kernel: Kernel, genome: &Genome, matrix: &crate::Matrix, inputs: Range<usize>) -> Self {
+    pub fn new(kernel: Kernel, genome: &Genome, matrix: &crate::network::Matrix, inputs: Range<usize>) -> Self {
         let weight = |&steps: &[u8; 2]| f32::from(i16::from_le_bytes(steps)) / Genome::WEIGHT_SCALE;
         let mut panels = lines(inputs.len() * matrix.outputs.next_multiple_of(16));
         let rows = genome.grid()[matrix.weight_range()].chunks(matrix.outputs).skip(inputs.start).take(inputs.len());
@@ -65,35 +65,35 @@ impl Dense {
     }
 
     /// A whole matrix.
-    pub fn whole(kernel: Kernel, genome: &Genome, matrix: &crate::Matrix) -> Self {
+    pub fn whole(kernel: Kernel, genome: &Genome, matrix: &crate::network::Matrix) -> Self {
         Self::new(kernel, genome, matrix, 0..matrix.inputs)
     }
 
     /// Sets each row of `outputs` to the biases plus the matrix times that row of `inputs`.
-    pub fn apply(&mut self, inputs: &mut Sheet, outputs: &mut Sheet) {
+    pub fn apply(&mut self, inputs: &mut RowBuffer, outputs: &mut RowBuffer) {
         outputs.reset(inputs.rows, self.biases.len());
         outputs.rows().for_each(|row| row.copy_from_slice(&self.biases));
         self.add(inputs, outputs);
     }
 
     /// The same, but added to what `outputs` holds, and without the biases.
-    pub fn add(&mut self, inputs: &mut Sheet, outputs: &mut Sheet) {
+    pub fn add(&mut self, inputs: &mut RowBuffer, outputs: &mut RowBuffer) {
         assert!((inputs.width, outputs.width, inputs.rows) == (self.inputs, self.biases.len(), outputs.rows));
-        // SAFETY: a `Kernel` exists only for instructions that the CPU has, and the sheets fit the matrix.
+        // SAFETY: a `Kernel` exists only for instructions that the CPU has, and the buffers fit the matrix.
         unsafe { (self.kernel.routines().multiply)(self, inputs, outputs) }
     }
 }
 
-/// Needs a CPU with the instructions of `V`, and sheets that fit the matrix.
+/// Needs a CPU with the instructions of `V`, and buffers that fit the matrix.
 #[inline(always)]
-pub(super) unsafe fn multiply<V: Vector>(dense: &mut Dense, inputs: &mut Sheet, outputs: &mut Sheet) {
+pub(super) unsafe fn multiply<V: Vector>(dense: &mut Dense, inputs: &mut RowBuffer, outputs: &mut RowBuffer) {
     let (stride, panels) = (inputs.width.next_multiple_of(16), outputs.width.div_ceil(16));
     let (rows, values, mut count) = (inputs.rows, &*flat(&mut inputs.lines), 0);
     for input in 0..dense.inputs {
         dense.active[count] = input as u32;
         count += usize::from((0..rows).fold(false, |found, row| found | (values[row * stride + input] != 0.0)));
     }
-    let tile = |row: usize, panel: usize, outputs: &mut Sheet| Tile {
+    let tile = |row: usize, panel: usize, outputs: &mut RowBuffer| Tile {
         active: &dense.active[..count],
         inputs: values[row * stride..].as_ptr(),
         stride,

@@ -4,7 +4,8 @@
 //! widths are the ones given. Each is inlined into a kernel's entry point, which enables those instructions.
 
 use super::Change;
-use super::layers::{Layers, ONE, Shape, dense_length, row_length, set_length};
+use super::layers::{Layers, Shape, dense_length, row_length, set_length};
+use crate::network::ONE;
 
 /// A register of `f32` lanes, and its integer twin. Every method needs the instructions behind it, and every pointer
 /// must be aligned and valid for a whole register unless the method says less.

@@ -1,13 +1,10 @@
 //! A genome's weights, laid out for one kernel, with the sums along the line being searched.
 
 use super::{Change, Kernel, Routines};
-use crate::{Architecture, Genome, Inputs};
+use crate::network::{Architecture, Genome, Inputs, ONE};
 
 /// The most leaves that one call evaluates.
 pub(crate) const BATCH: usize = 16;
-
-/// A value of 1 in the first layer's sums and in scores.
-pub(crate) const ONE: f32 = (1 << 18) as f32;
 
 /// Four kinds of piece on each of 64 bits, so that any `u8` is a row.
 const ROWS: usize = 256;

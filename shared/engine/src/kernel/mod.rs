@@ -21,8 +21,8 @@ mod portable;
 
 use std::fmt;
 
-pub(crate) use dense::{Dense, Sheet};
-pub(crate) use layers::{BATCH, Layers, ONE, PLIES};
+pub(crate) use dense::{Dense, RowBuffer};
+pub(crate) use layers::{BATCH, Layers, PLIES};
 
 /// An implementation of the network's arithmetic that this CPU can run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -92,7 +92,7 @@ impl Kernel {
 
     /// For benchmarks: evaluates full batches with no search, and gives the multiply-adds of their dense layers.
     #[doc(hidden)]
-    pub fn exercise(self, genome: &crate::Genome) -> u64 {
+    pub fn exercise(self, genome: &crate::network::Genome) -> u64 {
         const BATCHES: usize = 20_000;
         let mut layers = Layers::new(self, genome.architecture());
         layers.load(genome);
@@ -165,7 +165,7 @@ struct Routines {
     lanes: usize,
     descend: unsafe fn(&mut Layers, usize, &Change),
     evaluate: unsafe fn(&mut Layers, usize, &[Change], &mut [i32]),
-    multiply: unsafe fn(&mut Dense, &mut Sheet, &mut Sheet),
+    multiply: unsafe fn(&mut Dense, &mut RowBuffer, &mut RowBuffer),
     saturate: unsafe fn() -> u64,
 }
 
@@ -173,7 +173,7 @@ struct Routines {
 macro_rules! routines {
     ($name:literal, $vector:ty $(, $features:literal)?) => {
         pub(in crate::kernel) const ROUTINES: $crate::kernel::Routines = {
-            use $crate::kernel::{Change, Dense, Layers, Routines, Sheet, dense, forward};
+            use $crate::kernel::{Change, Dense, Layers, Routines, RowBuffer, dense, forward};
 
             $(#[target_feature(enable = $features)])?
             unsafe fn descend(layers: &mut Layers, ply: usize, change: &Change) {
@@ -188,7 +188,7 @@ macro_rules! routines {
             }
 
             $(#[target_feature(enable = $features)])?
-            unsafe fn multiply(matrix: &mut Dense, inputs: &mut Sheet, outputs: &mut Sheet) {
+            unsafe fn multiply(matrix: &mut Dense, inputs: &mut RowBuffer, outputs: &mut RowBuffer) {
                 // SAFETY: as above.
                 unsafe { dense::multiply::<$vector>(matrix, inputs, outputs) }
             }

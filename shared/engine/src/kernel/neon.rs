@@ -3,7 +3,8 @@
 use std::arch::aarch64::*;
 
 use super::forward::{Vector, operations};
-use super::{ONE, routines};
+use super::routines;
+use crate::network::ONE;
 
 routines!("neon", float32x4_t, "neon");
 

@@ -3,7 +3,8 @@
 use std::array::from_fn;
 
 use super::forward::{Vector, operations};
-use super::{ONE, routines};
+use super::routines;
+use crate::network::ONE;
 
 routines!("scalar", [f32; 4]);
 

@@ -2,11 +2,11 @@
 
 use blondie_draughts::{Ballots, Color, Ending, English, Position, ReplayError, VariantName};
 use blondie_engine::{
-    Architecture, Contestant, Genome, GenomeError, Inputs, Kernel, Pairing, Perturbation, Player, Random,
-    SearchSettings, Table, Worth, plain,
+    Architecture, Contestant, Engine, Genome, GenomeError, Inputs, Kernel, MoveValue, Pairing, Perturbation, Player,
+    Random, SearchSettings, plain,
 };
 
-type Board = Position<English>;
+type PolicyBoard = Position<English>;
 
 const SPATIAL: &[u32] = &[3, 4, 5, 6, 7, 8];
 
@@ -40,25 +40,25 @@ fn random_genome(architecture: &Architecture, spread: f64, seed: u64) -> Genome 
 }
 
 /// Consecutive positions of random games, to their very ends.
-fn positions(count: usize, seed: u64) -> Vec<Board> {
+fn positions(count: usize, seed: u64) -> Vec<PolicyBoard> {
     let mut random = Random::new(seed, 0, "positions", 0);
-    let next = |position: &Board| {
+    let next = |position: &PolicyBoard| {
         let legal = position.legal_moves();
-        Some(if legal.is_empty() { Board::start() } else { position.after(legal[random.below(legal.len())]) })
+        Some(if legal.is_empty() { PolicyBoard::start() } else { position.after(legal[random.below(legal.len())]) })
     };
-    std::iter::successors(Some(Board::start()), next).take(count).collect()
+    std::iter::successors(Some(PolicyBoard::start()), next).take(count).collect()
 }
 
 fn network(genome: &Genome, depth: u32, captures: bool) -> Contestant {
     Contestant::network(genome.clone(), SearchSettings::new(depth, captures).unwrap())
 }
 
-fn assert_search_is_minimax(genome: &Genome, settings: SearchSettings, positions: &[Board]) {
-    let (mut table, mut judge) = (Table::new(Kernel::best()), Table::new(Kernel::best()));
+fn assert_search_is_minimax(genome: &Genome, settings: SearchSettings, positions: &[PolicyBoard]) {
+    let (mut engine, mut judge) = (Engine::new(Kernel::best()), Engine::new(Kernel::best()));
     let contestant = Contestant::network(genome.clone(), settings);
     for position in positions {
         let expected = plain::minimax(position, settings, |leaf| judge.value(genome, leaf, position.turn()));
-        let chosen = table.choose(&contestant, position, &mut Random::new(0, 0, "", 0));
+        let chosen = engine.choose(&contestant, position, &mut Random::new(0, 0, "", 0));
         assert_eq!(chosen, expected, "{position} with {settings:?}");
     }
 }
@@ -95,9 +95,11 @@ fn the_search_copes_with_more_moves_than_a_batch_and_long_jumps() {
     ];
     for depth in 1..=4 {
         let genome = random_genome(&architectures()[1], 1.0, depth.into());
-        let boards: Vec<Board> = boards
+        let boards: Vec<PolicyBoard> = boards
             .iter()
-            .flat_map(|fen| [Color::Black, Color::White].map(|turn| fen.parse::<Board>().unwrap().with_turn(turn)))
+            .flat_map(|fen| {
+                [Color::Black, Color::White].map(|turn| fen.parse::<PolicyBoard>().unwrap().with_turn(turn))
+            })
             .collect();
         assert!(boards.iter().any(|board| board.legal_moves().len() > 17));
         assert_search_is_minimax(&genome, SearchSettings::new(depth, depth % 2 == 0).unwrap(), &boards);
@@ -108,16 +110,16 @@ fn the_search_copes_with_more_moves_than_a_batch_and_long_jumps() {
 fn material_picks_a_best_move_and_varies_among_them() {
     let settings = SearchSettings::new(4, true).unwrap();
     let material = Contestant::new(Player::Material(settings), None).unwrap();
-    let mut table = Table::new(Kernel::best());
+    let mut engine = Engine::new(Kernel::best());
     let mut varied = 0;
     for position in positions(150, 5) {
-        let count = |leaf: &Board, color| {
+        let count = |leaf: &PolicyBoard, color| {
             f64::from(leaf.pieces(color).size()) + 0.5 * f64::from((leaf.pieces(color) & leaf.kings()).size())
         };
         let side = position.turn();
         let first_best = plain::minimax(&position, settings, |leaf| count(leaf, side) - count(leaf, !side));
         let picks: std::collections::BTreeSet<_> =
-            (0..200).map(|seed| table.choose(&material, &position, &mut Random::new(seed, 0, "", 0))).collect();
+            (0..200).map(|seed| engine.choose(&material, &position, &mut Random::new(seed, 0, "", 0))).collect();
         let legal = position.legal_moves();
         let earliest = legal.into_iter().find(|&candidate| picks.contains(&Some(candidate)));
         assert_eq!(earliest, first_best, "{position}");
@@ -126,10 +128,10 @@ fn material_picks_a_best_move_and_varies_among_them() {
     assert!(varied > 30);
 }
 
-fn assert_accurate(genome: &Genome, positions: &[Board], kernel: Kernel) {
-    let (plain, mut table) = (plain::Network::new(genome), Table::new(kernel));
+fn assert_accurate(genome: &Genome, positions: &[PolicyBoard], kernel: Kernel) {
+    let (plain, mut engine) = (plain::Network::new(genome), Engine::new(kernel));
     for position in positions {
-        let (fast, exact) = (table.value(genome, position, position.turn()), plain.value(position, position.turn()));
+        let (fast, exact) = (engine.value(genome, position, position.turn()), plain.value(position, position.turn()));
         assert!((fast - exact).abs() < 0.01, "{kernel}: {fast} for {exact} in {position}");
     }
 }
@@ -161,17 +163,17 @@ fn nothing_overflows_at_the_bounds() {
 
 /// A hash of many values and games. It is the same on every kernel and platform.
 fn fingerprint(kernel: Kernel, inputs: Inputs) -> String {
-    let (mut table, mut hasher) = (Table::new(kernel), blake3::Hasher::new());
+    let (mut engine, mut hasher) = (Engine::new(kernel), blake3::Hasher::new());
     let fixed = |text: &str| Contestant::new(text.parse().unwrap(), None).unwrap();
     for architecture in architectures().into_iter().map(|layers| layers.with_inputs(inputs)) {
         let genomes = [random_genome(&architecture, 0.2, 1), random_genome(&architecture, 3.0, 2)];
         for (genome, position) in genomes.iter().cycle().zip(positions(200, 3)) {
-            hasher.update(&table.value(genome, &position, Color::Black).to_le_bytes());
+            hasher.update(&engine.value(genome, &position, Color::Black).to_le_bytes());
         }
         let depth = if architecture.weight_count() < 6000 { 4 } else { 2 };
         for opponent in [network(&genomes[1], 2, true), fixed("heuristic"), fixed("material"), fixed("random")] {
             hasher.update(
-                &table
+                &engine
                     .play(&Pairing::new(VariantName::English, 40, network(&genomes[0], depth, false), opponent, 5))
                     .moves,
             );
@@ -199,12 +201,12 @@ fn every_kernel_gives_the_bits_of_this_engine_version() {
 #[test]
 fn a_game_does_not_depend_on_what_the_table_played_before() {
     let genomes = [0, 1, 2].map(|seed| random_genome(&architectures()[seed % 2], 0.5, seed as u64));
-    let (mut used, mut random, mut endings) = (Table::new(Kernel::best()), Random::new(4, 0, "", 0), Vec::new());
+    let (mut used, mut random, mut endings) = (Engine::new(Kernel::best()), Random::new(4, 0, "", 0), Vec::new());
     for _ in 0..200 {
         let mut draw = || network(&genomes[random.below(3)], 3 + random.below(2) as u32, random.below(2) == 0);
         let pairing = Pairing::new(VariantName::English, 100, draw(), draw(), 0);
         let record = used.play(&pairing);
-        assert_eq!(record, Table::new(Kernel::best()).play(&pairing));
+        assert_eq!(record, Engine::new(Kernel::best()).play(&pairing));
         endings.push(record.ending);
     }
     assert!(endings.contains(&Ending::Repetition));
@@ -212,31 +214,37 @@ fn a_game_does_not_depend_on_what_the_table_played_before() {
 
 #[test]
 fn an_analysis_has_the_move_that_is_played_and_a_line_that_gives_its_score() {
-    let (genome, mut table) = (random_genome(&all_architectures()[10], 0.5, 1), Table::new(Kernel::best()));
+    let (genome, mut engine) = (random_genome(&all_architectures()[10], 0.5, 1), Engine::new(Kernel::best()));
     let (mut forced, plain) = (0, plain::Network::new(&genome));
     for (index, position) in positions(1200, 7).into_iter().enumerate() {
         let (contestant, side) = (network(&genome, 1 + index as u32 % 5, index % 2 == 0), position.turn());
-        let analysis = table.analyse(&contestant, &position).unwrap();
-        assert_eq!(analysis.line.first().copied(), table.choose(&contestant, &position, &mut Random::new(0, 0, "", 0)));
+        let analysis = engine.analyse(&contestant, &position).unwrap();
+        assert_eq!(
+            analysis.line.first().copied(),
+            engine.choose(&contestant, &position, &mut Random::new(0, 0, "", 0))
+        );
         assert_eq!(analysis.moves.len(), position.legal_moves().len());
         let leaf = analysis.line.iter().fold(position, |at, &played| {
             assert!(at.legal_moves().contains(&played));
             at.after(played)
         });
         match analysis.moves.first().map(|(_, worth)| *worth) {
-            Some(Worth::Value(value)) => assert!((value - plain.value(&leaf, side)).abs() < 0.001, "{position}"),
+            Some(MoveValue::Value(value)) => assert!((value - plain.value(&leaf, side)).abs() < 0.001, "{position}"),
             Some(worth) => {
                 let plies = analysis.line.len() as u32;
-                assert_eq!(worth, if leaf.turn() == side { Worth::Loss(plies) } else { Worth::Win(plies) });
+                assert_eq!(worth, if leaf.turn() == side { MoveValue::Loss(plies) } else { MoveValue::Win(plies) });
                 assert!(!leaf.can_move());
                 forced += 1;
             }
             None => {}
         }
         // At depth 1 every move's worth is simply that of the position after it.
-        for (played, worth) in table.analyse(&network(&genome, 1, false), &position).unwrap().moves {
-            let expected = table.value(&genome, &position.after(played), side);
-            assert_eq!(worth, if position.after(played).can_move() { Worth::Value(expected) } else { Worth::Win(1) });
+        for (played, worth) in engine.analyse(&network(&genome, 1, false), &position).unwrap().moves {
+            let expected = engine.value(&genome, &position.after(played), side);
+            assert_eq!(
+                worth,
+                if position.after(played).can_move() { MoveValue::Value(expected) } else { MoveValue::Win(1) }
+            );
         }
     }
     assert!(forced > 20);
@@ -263,7 +271,7 @@ fn a_game_starts_with_its_opening_and_no_other_replays() {
     let (genome, ballots) = (random_genome(&architectures()[0], 0.2, 1), Ballots::ThreeMove.openings());
     let pairing = Pairing::new(VariantName::English, 100, network(&genome, 2, false), network(&genome, 1, false), 0);
     let [one, other] = [0, 1].map(|ballot| pairing.clone().with_opening(ballots[ballot].clone()));
-    let record = Table::new(Kernel::best()).play(&one);
+    let record = Engine::new(Kernel::best()).play(&one);
     assert!(record.moves.starts_with(ballots[0].indices()));
     assert_eq!(other.replay(&record.moves), Err(ReplayError::IllegalMove(3)));
     assert_eq!(one.replay(&record.moves), Ok(record));

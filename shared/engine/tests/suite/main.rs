@@ -3,4 +3,5 @@
 
 mod against_plain;
 mod other_networks;
+mod pairings;
 mod weight_file;

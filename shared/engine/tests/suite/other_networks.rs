@@ -4,8 +4,8 @@ use std::sync::atomic::AtomicBool;
 
 use blondie_draughts::{Color, English, International, Position, Square, Variant, VariantName};
 use blondie_engine::{
-    Activation, Architecture, Contestant, Decision, Genome, Inputs, Kernel, Pairing, Player, PolicyShape, Random,
-    SearchSettings, Table, WeightFile, Worth, plain,
+    Activation, Architecture, Contestant, Decision, Engine, Genome, Inputs, Kernel, MoveValue, Pairing, Player,
+    PolicyShape, Random, SearchSettings, WeightFile, plain,
 };
 
 fn random_genome(architecture: &Architecture, spread: f32, seed: u64) -> Genome {
@@ -30,8 +30,8 @@ fn ties(seed: u64) -> Random {
 }
 
 fn assert_searches_are_minimax<V: Variant>(depths: &[(u32, u64)], king: f64) {
-    let (mut table, mut judge, linear) =
-        (Table::new(Kernel::best()), Table::new(Kernel::best()), Architecture::linear(V::NAME));
+    let (mut engine, mut judge, linear) =
+        (Engine::new(Kernel::best()), Engine::new(Kernel::best()), Architecture::linear(V::NAME));
     let layered = Architecture::new(V::NAME, &[], &[8]).unwrap().with_inputs(Inputs::Pieces);
     let architectures = [linear.clone(), linear.clone(), linear.with_inputs(Inputs::Pieces), layered];
     for (depth, seed) in depths.iter().flat_map(|&(depth, games)| (0..games).map(move |seed| (depth, seed))) {
@@ -46,7 +46,7 @@ fn assert_searches_are_minimax<V: Variant>(depths: &[(u32, u64)], king: f64) {
             let side = position.turn();
             assert!((judge.value(&genome, &position, side) - exact.value(&position, side)).abs() < 1e-3);
             let expected = plain::minimax(&position, settings, |leaf| judge.value(&genome, leaf, side));
-            assert_eq!(table.choose(&network, &position, &mut ties(0)), expected, "{position} with {settings:?}");
+            assert_eq!(engine.choose(&network, &position, &mut ties(0)), expected, "{position} with {settings:?}");
 
             // The analysis is the general search, with exact scores.
             let count = |leaf: &Position<V>, color| {
@@ -58,7 +58,7 @@ fn assert_searches_are_minimax<V: Variant>(depths: &[(u32, u64)], king: f64) {
                 scored.first().map(|best| best.0),
                 plain::minimax(&position, settings, |leaf| count(leaf, side) - count(leaf, !side))
             );
-            for chosen in (0..3).filter_map(|seed| table.choose(&material, &position, &mut ties(seed))) {
+            for chosen in (0..3).filter_map(|seed| engine.choose(&material, &position, &mut ties(seed))) {
                 assert!(scored.contains(&(chosen, scored[0].1)), "{position} with {settings:?}");
             }
         }
@@ -117,15 +117,15 @@ fn the_scorer_picks_the_move_that_the_plain_network_scores_highest() {
         );
         let (scorer, line) =
             (Contestant::new(Player::Scorer, Some(genome.clone())).unwrap(), line::<International>(seed));
-        let mut tables: Vec<Table> = Kernel::available().into_iter().map(Table::new).collect();
+        let mut engines: Vec<Engine> = Kernel::available().into_iter().map(Engine::new).collect();
         for so_far in (1..line.len()).map(|length| &line[..length]) {
             let score =
                 |played: blondie_draughts::Move| plain_score(&genome, activation, so_far, [played.from(), played.to()]);
             let best = so_far[so_far.len() - 1].legal_moves().into_iter().map(score).fold(f64::MIN, f64::max);
             assert!(
-                tables
+                engines
                     .iter_mut()
-                    .all(|table| best - score(table.choose_after(&scorer, so_far, &mut ties(0)).unwrap()) < 1e-3)
+                    .all(|engine| best - score(engine.choose_after(&scorer, so_far, &mut ties(0)).unwrap()) < 1e-3)
             );
         }
     }
@@ -150,14 +150,14 @@ fn networks_without_a_search_give_the_same_bits_everywhere() {
         named("mcts,simulations=8", &[&policy, &evaluator]),
     ];
     for kernel in Kernel::available() {
-        let (mut table, mut hasher) = (Table::new(kernel), blake3::Hasher::new());
+        let (mut engine, mut hasher) = (Engine::new(kernel), blake3::Hasher::new());
         for (index, player) in players.iter().enumerate() {
-            for analysis in line::<English>(1).iter().step_by(4).filter_map(|position| table.analyse(player, position))
+            for analysis in line::<English>(1).iter().step_by(4).filter_map(|position| engine.analyse(player, position))
             {
                 hasher.update(format!("{:?}", analysis.moves).as_bytes());
             }
             hasher.update(
-                &table
+                &engine
                     .play(&Pairing::new(VariantName::English, 30, player.clone(), players[(index + 1) % 3].clone(), 5))
                     .moves,
             );
@@ -184,26 +184,26 @@ fn a_multiple_jump_is_chosen_hop_by_hop() {
     assert_eq!(hops("9x25"), [(4 * 23, 2), (4 * 14 + 1, 2)]);
     assert_eq!(hops("12x26"), [(4 * 20 + 1, 2), (4 * 13 + 1, 1)]);
 
-    let (mut table, policy) =
-        (Table::new(Kernel::best()), Contestant::built_in("policy,sample", VariantName::English).unwrap());
-    let moves = table.analyse(&policy, &position).unwrap().moves;
+    let (mut engine, policy) =
+        (Engine::new(Kernel::best()), Contestant::built_in("policy,sample", VariantName::English).unwrap());
+    let moves = engine.analyse(&policy, &position).unwrap().moves;
     assert_eq!(moves.len(), 3);
     for (played, worth) in moves {
-        let (Worth::Value(chance), mut random) = (worth, ties(1)) else { panic!() };
-        let drawn = (0..4000).filter(|_| table.choose(&policy, &position, &mut random) == Some(played)).count();
+        let (MoveValue::Value(chance), mut random) = (worth, ties(1)) else { panic!() };
+        let drawn = (0..4000).filter(|_| engine.choose(&policy, &position, &mut random) == Some(played)).count();
         assert!((drawn as f64 / 4000.0 - chance).abs() < 0.03, "{drawn} for {chance}");
     }
 }
 
 #[test]
 fn thinking_deepens_to_the_players_move_or_stops_with_one() {
-    let (mut table, champion) =
-        (Table::new(Kernel::best()), Contestant::built_in("champion,depth=5", VariantName::International).unwrap());
+    let (mut engine, champion) =
+        (Engine::new(Kernel::best()), Contestant::built_in("champion,depth=5", VariantName::International).unwrap());
     let start = [Position::<International>::start()];
     for (stop, depths) in [(false, 5), (true, 1)] {
         let mut reports = 0;
-        let thought = table.think(&champion, &start, &mut ties(0), &AtomicBool::new(stop), |_| reports += 1).unwrap();
+        let choice = engine.think(&champion, &start, &mut ties(0), &AtomicBool::new(stop), |_| reports += 1).unwrap();
         let as_deep = champion.clone().with_options(&format!("depth={depths}")).unwrap();
-        assert_eq!((reports, Some(thought.played)), (depths, table.choose(&as_deep, &start[0], &mut ties(0))));
+        assert_eq!((reports, Some(choice.played)), (depths, engine.choose(&as_deep, &start[0], &mut ties(0))));
     }
 }

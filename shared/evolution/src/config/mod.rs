@@ -2,97 +2,44 @@
 
 mod keys;
 mod models;
+mod parts;
 mod setting;
 
+use std::sync::Arc;
+
 use blondie_draughts::VariantName;
-use blondie_engine::{Architecture, Player, SearchSettings};
+use blondie_engine::{Player, SearchSettings};
+use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-use crate::arena::{self, Arena};
-use crate::{Stop, Subject, blondie, contest, gauntlet, genetic, strategy};
+use crate::curve::Subject;
+use crate::error::ConfigError;
+use crate::method::MethodSettings;
+use crate::presets::{MATCH, PRESETS};
+use crate::registry::{self, Values};
+use crate::settings::RunSettings;
+use crate::stop::Stop;
+
 pub use setting::Setting;
 pub(crate) use setting::flatten_json;
-
-/// Each preset's name, and the files that define it, later ones overriding earlier.
-const PRESETS: [(&str, &[&str]); 7] = [
-    ("blondie-1999", &[BLONDIE_1999]),
-    ("blondie-2001", &[BLONDIE_1999, BLONDIE_2001]),
-    ("strong", &[STRONG]),
-    ("linear", &[LINEAR]),
-    ("linear-svm", &[LINEAR, include_str!("../../presets/linear-svm.toml")]),
-    ("genetic-10x10", &[include_str!("../../presets/genetic-10x10.toml")]),
-    ("strong-10x10", &[STRONG, include_str!("../../presets/strong-10x10.toml")]),
-];
-const STRONG: &str = include_str!("../../presets/strong.toml");
-const LINEAR: &str = include_str!("../../presets/linear.toml");
-const BLONDIE_1999: &str = include_str!("../../presets/blondie-1999.toml");
-const BLONDIE_2001: &str = include_str!("../../presets/blondie-2001.toml");
-
-/// A match is configured like a run, but is no preset that one could evolve.
-const MATCH: (&str, &str) = ("match", include_str!("../../presets/match.toml"));
-
-/// Why some settings are not a configuration.
-#[derive(Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
-pub enum ConfigError {
-    /// There is no such preset.
-    #[error("unknown preset {0:?}; the presets are {list}", list = Config::preset_names().collect::<Vec<_>>().join(", "))]
-    Preset(String),
-    /// The text is not TOML, or not `key=value`.
-    #[error("{0}")]
-    Syntax(String),
-    /// The preset has no such key.
-    #[error("unknown key `{key}`{}", .nearest.as_ref().map_or(String::new(), |near| format!("; did you mean `{near}`?")))]
-    UnknownKey {
-        /// The key as given.
-        key: String,
-        /// A known key that is spelt much the same.
-        nearest: Option<String>,
-    },
-    /// A value has the wrong type, is out of range, or conflicts with another.
-    #[error("`{key}` {problem}")]
-    Value {
-        /// The key.
-        key: String,
-        /// What is wrong with its value.
-        problem: String,
-    },
-    /// The players are too few, too many, or of different boards.
-    #[error("cannot hold this match: {0}")]
-    Entrants(String),
-}
-
-impl ConfigError {
-    pub(crate) fn value(key: &str, problem: impl ToString) -> Self {
-        Self::Value { key: key.into(), problem: problem.to_string() }
-    }
-}
-
-/// The settings of the method that a preset uses.
-#[derive(Clone, Debug)]
-pub(crate) enum MethodSettings {
-    Blondie(blondie::Settings),
-    Strategy(strategy::Settings),
-    Gauntlet(gauntlet::Settings),
-    Genetic(genetic::Settings),
-    Contest(contest::Settings),
-}
 
 /// A complete and valid configuration.
 #[derive(Clone, Debug)]
 pub struct Config {
     /// By dotted key, in the preset's order.
-    values: Map<String, Value>,
-    common: Common,
+    values: Values,
+    common: CommonKeys,
     variant: VariantName,
-    pub(crate) method: MethodSettings,
+    pub(crate) method: Arc<dyn MethodSettings>,
 }
 
 /// The keys that every preset has.
-#[derive(Clone, Debug, Deserialize)]
-struct Common {
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+struct CommonKeys {
+    #[schemars(extend("format" = "preset"))]
     preset: String,
+    #[schemars(extend("enum" = ["english", "international"]))]
     variant: String,
     seed: u64,
     stop: Stop,
@@ -122,7 +69,7 @@ impl Config {
             setting.key == "variant" && setting.text().parse().ok() == Some(VariantName::International)
         };
         let defaults = [Setting::new("match.openings", "random"), Setting::new("game.move_limit", 1000)];
-        Self::from_files(&[MATCH.1])?
+        Self::from_files(&[MATCH])?
             .with(&[if settings.iter().any(is_large) { &defaults } else { &defaults[..0] }, settings].concat())
     }
 
@@ -144,42 +91,47 @@ impl Config {
         preset.with(settings)
     }
 
-    /// Reads [`Self::to_json`]. A key that was added since it was written takes the preset's value.
+    /// Reads [`Self::to_json`], as a stored run has it. A key that was added since then takes the value with which the run
+    /// goes on as it did, whatever the preset has for new runs.
     pub fn from_json(json: &str) -> Result<Self, ConfigError> {
-        let settings = Setting::from_json(json)?;
-        match settings.iter().position(|setting| *setting == Setting::new("preset", MATCH.0)) {
-            Some(place) => Self::for_match(&[&settings[..place], &settings[place + 1..]].concat()),
-            None => Self::from_settings(&settings),
+        let mut settings = Setting::from_json(json)?;
+        let named: Vec<Setting> = settings.extract_if(.., |setting| setting.key == "preset").collect();
+        let is_match = named == [Setting::new("preset", "match")];
+        if is_match { Self::for_match(&settings)? } else { Self::from_settings(&named)? }.as_stored(&settings)
+    }
+
+    /// This preset with a stored run's settings.
+    fn as_stored(&self, stored: &[Setting]) -> Result<Self, ConfigError> {
+        let mut values = self.values_with(stored)?;
+        for (key, value) in &mut values {
+            if let Some(before) = keys::value_before(key).filter(|_| stored.iter().all(|setting| setting.key != *key)) {
+                value.clone_from(before);
+            }
         }
+        Self::from_values(values)
     }
 
     /// This configuration with some settings changed. Of two settings of one key, the later counts.
     pub fn with(&self, settings: &[Setting]) -> Result<Self, ConfigError> {
+        Self::from_values(self.values_with(settings)?)
+    }
+
+    fn values_with(&self, settings: &[Setting]) -> Result<Values, ConfigError> {
         let mut values = self.values.clone();
+        parts::choose(self.preset_name(), &mut values, settings)?;
         for Setting { key, value } in settings {
             let Some(slot) = values.get_mut(key) else {
                 return Err(self.lacks(key));
             };
             *slot = keys::check(key, value)?;
         }
-        Self::from_values(values)
+        Ok(values)
     }
 
-    fn from_values(values: Map<String, Value>) -> Result<Self, ConfigError> {
-        let tree = nest(&values);
-        let common: Common = read(&tree)?;
+    fn from_values(values: Values) -> Result<Self, ConfigError> {
+        let common = CommonKeys::deserialize(nest(&values)).map_err(|error| ConfigError::Syntax(error.to_string()))?;
         let variant = common.variant.parse().map_err(|error| ConfigError::value("variant", error))?;
-        let layered = || read::<arena::Keys>(&tree)?.check(variant, Architecture::new);
-        let method = match &*common.preset {
-            "match" => MethodSettings::Contest(read::<contest::Keys>(&tree)?.check(variant)?),
-            "genetic-10x10" => MethodSettings::Genetic(read::<genetic::Keys>(&tree)?.check(layered()?)?),
-            "strong" | "strong-10x10" => MethodSettings::Strategy(read::<strategy::Keys>(&tree)?.check(layered()?)?),
-            "linear" | "linear-svm" => {
-                let arena = read::<arena::Keys>(&tree)?.check(variant, Architecture::evaluator)?;
-                MethodSettings::Gauntlet(read::<gauntlet::Keys>(&tree)?.check(arena)?)
-            }
-            _ => MethodSettings::Blondie(read::<blondie::Keys>(&tree)?.check(layered()?)?),
-        };
+        let method = (registry::method(&common.preset).read)(&values, variant, common.seed)?;
         let config = Self { values, common, variant, method };
         if config.stop().plateau > 0 && config.main_curve().is_none() {
             return Err(ConfigError::value(
@@ -191,6 +143,9 @@ impl Config {
     }
 
     fn lacks(&self, key: &str) -> ConfigError {
+        if self.values.contains_key(key) {
+            return ConfigError::value(key, "is not a key of the optimiser and the fitness scheme that were chosen");
+        }
         let has_it = |name: &&str| Self::preset(name).is_ok_and(|preset| preset.values.contains_key(key));
         match Self::preset_names().find(has_it) {
             Some(other) => {
@@ -242,35 +197,25 @@ impl Config {
         self.common.seed
     }
 
-    pub(crate) fn arena(&self) -> Option<&Arena> {
-        match &self.method {
-            MethodSettings::Blondie(settings) => Some(&settings.arena),
-            MethodSettings::Strategy(settings) => Some(&settings.arena),
-            MethodSettings::Gauntlet(settings) => Some(&settings.arena),
-            MethodSettings::Genetic(settings) => Some(&settings.arena),
-            MethodSettings::Contest(_) => None,
-        }
-    }
-
     /// Whether this is a match or a tournament, and no evolution.
     pub fn is_match(&self) -> bool {
-        matches!(self.method, MethodSettings::Contest(_))
+        self.method.run().is_none()
     }
 
     /// How the run's networks search. A match has none of its own.
     pub fn search(&self) -> Option<SearchSettings> {
-        self.arena().map(|arena| arena.search)
+        self.method.run().map(|run| run.search)
     }
 
     /// The curve that `stop.plateau` watches: that of the parents if there is one, or else that of the champion.
     pub fn main_curve(&self) -> Option<Subject> {
-        let Arena { curve, rating, .. } = self.arena()?;
+        let RunSettings { curve, rating, .. } = self.method.run()?;
         curve.as_ref().map(|_| Subject::Parents).or(rating.as_ref().map(|_| Subject::Champion))
     }
 
     /// What a score on that curve depends on, beside the players.
-    pub(crate) fn main_gauge(&self) -> Option<(VariantName, Subject, Player)> {
-        let Arena { curve, rating, .. } = self.arena()?;
+    pub(crate) fn main_curve_terms(&self) -> Option<(VariantName, Subject, Player)> {
+        let RunSettings { curve, rating, .. } = self.method.run()?;
         Some((self.variant, self.main_curve()?, curve.as_ref().or(rating.as_ref())?.opponent.player()))
     }
 
@@ -280,14 +225,25 @@ impl Config {
     }
 }
 
-fn read<'a, T: Deserialize<'a>>(tree: &'a Value) -> Result<T, ConfigError> {
-    T::deserialize(tree).map_err(|error| ConfigError::Syntax(error.to_string()))
-}
-
-fn nest(values: &Map<String, Value>) -> Value {
+fn nest(values: &Values) -> Value {
     let mut tree = Value::Object(Map::new());
     for (key, value) in values {
         *key.split('.').fold(&mut tree, |branch, part| &mut branch[part]) = value.clone();
     }
     tree
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_stored_run_does_not_follow_its_preset_in_a_key_that_was_added_later() {
+        let mut stored = Setting::from_json(&Config::preset("strong").unwrap().to_json()).unwrap();
+        stored.retain(|setting| setting.key != "game.rules");
+        let later_preset = Config::preset("strong").unwrap().with(&[Setting::new("game.rules", "tournament")]).unwrap();
+        assert_eq!(later_preset.as_stored(&stored).unwrap().values["game.rules"], "classic");
+        stored.push(Setting::new("game.rules", "tournament"));
+        assert_eq!(later_preset.as_stored(&stored).unwrap().values["game.rules"], "tournament");
+    }
 }

@@ -2,7 +2,8 @@
 
 use blondie_engine::{Genome, Kind};
 
-use super::{Config, ConfigError, MethodSettings, Setting};
+use super::{Config, Setting};
+use crate::error::ConfigError;
 
 fn layers_of(genome: &Genome) -> Vec<Setting> {
     let architecture = genome.architecture();
@@ -25,17 +26,13 @@ impl Config {
 
     /// What `start.from` names. Such a run begins with [`crate::Evolution::starting_from_all`].
     pub fn starts_from(&self) -> Option<&str> {
-        self.arena()?.start.as_deref()
+        self.method.run()?.start.as_deref()
     }
 
-    /// Whether the preset's method evolves networks of this kind.
+    /// Whether the preset's keys `network.*` describe networks of this genome's family.
     fn evolves(&self, genome: &Genome) -> bool {
-        matches!(
-            (&self.method, genome.architecture().kind()),
-            (MethodSettings::Genetic(_), Kind::Scorer { .. })
-                | (MethodSettings::Gauntlet(_), Kind::Linear | Kind::Layered)
-                | (MethodSettings::Blondie(_) | MethodSettings::Strategy(_), Kind::Layered)
-        )
+        let family = |kind: Kind| if kind.searches() { None } else { Some(std::mem::discriminant(&kind)) };
+        self.method.run().is_some_and(|run| family(run.architecture.kind()) == family(genome.architecture().kind()))
     }
 
     /// The settings that fit this preset to a genome that a run starts from.
@@ -48,13 +45,6 @@ impl Config {
     }
 
     pub(crate) fn check_models(&self, models: &[Genome]) -> Result<(), ConfigError> {
-        let most = self.values.get("population.size").and_then(|size| size.as_u64()).unwrap_or(1);
-        if models.len() as u64 > most {
-            return Err(ConfigError::value(
-                "start.from",
-                format!("names {} networks, and this run takes {most}", models.len()),
-            ));
-        }
         for model in models {
             if !self.evolves(model) {
                 let problem = format!("names a kind of network that {} does not evolve", self.preset_name());

@@ -5,7 +5,7 @@ use std::str::FromStr;
 use serde_json::Value;
 use toml::de::{DeTable, DeValue};
 
-use super::ConfigError;
+use crate::error::ConfigError;
 
 /// A key and a value, not yet checked.
 #[derive(Clone, Debug, PartialEq)]

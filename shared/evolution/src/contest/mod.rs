@@ -8,12 +8,15 @@ mod settings;
 use std::sync::Arc;
 
 use blondie_draughts::{GameRecord, Opening, Outcome};
-use blondie_engine::{Contestant, Genome, Pairing, Player, Random};
+use blondie_engine::{Contestant, Genome, Player, Random};
+use blondie_ratings::{Pairs, SprtVerdict};
 
-use crate::checkpoint::{self, Reader};
-use crate::method::{Method, Selection};
-use crate::{CheckpointError, ConfigError, Pairs, PlannedGame, SprtVerdict};
-pub use report::{Matchup, Report};
+use crate::checkpoint::{self, CheckpointError, Reader};
+use crate::error::ConfigError;
+use crate::method::{Method, MethodSettings, Selection};
+use crate::round::PlannedGame;
+use crate::settings::RunSettings;
+
 pub(crate) use settings::{Keys, Settings};
 
 const MAX_ENTRANTS: usize = 100;
@@ -36,7 +39,6 @@ pub struct Entrant {
 
 pub(crate) struct Contest {
     settings: Settings,
-    seed: u64,
     entrants: Vec<Entrant>,
     openings: Vec<Opening>,
     /// Every two entrants, by their places.
@@ -46,18 +48,11 @@ pub(crate) struct Contest {
 }
 
 impl Contest {
-    pub fn new(settings: &Settings, seed: u64, entrants: Vec<Entrant>) -> Self {
+    pub fn new(settings: &Settings, entrants: Vec<Entrant>) -> Self {
         let matchups: Vec<_> = (0..entrants.len()).flat_map(|a| (a + 1..entrants.len()).map(move |b| [a, b])).collect();
         let openings =
-            settings.openings.draw(settings.variant, settings.pairs, &mut Random::new(seed, 0, "openings", 0));
-        Self {
-            settings: settings.clone(),
-            seed,
-            entrants,
-            openings,
-            results: vec![Vec::new(); matchups.len()],
-            matchups,
-        }
+            settings.openings.draw(settings.variant, settings.pairs, &mut Random::new(settings.seed, 0, "openings", 0));
+        Self { settings: settings.clone(), entrants, openings, results: vec![Vec::new(); matchups.len()], matchups }
     }
 
     pub fn check_entrants(settings: &Settings, entrants: &[Entrant]) -> Result<(), ConfigError> {
@@ -78,7 +73,7 @@ impl Contest {
         }
     }
 
-    pub fn restore(settings: &Settings, seed: u64, reader: &mut Reader<'_>) -> Result<Self, CheckpointError> {
+    fn restore(settings: &Settings, reader: &mut Reader<'_>) -> Result<Self, CheckpointError> {
         let entrant = |reader: &mut Reader<'_>| {
             let [label, player] = [(); 2].map(|()| str::from_utf8(reader.field().ok()?).ok());
             let player: Player = player?.parse().ok()?;
@@ -89,7 +84,7 @@ impl Contest {
             Some(Entrant { label: label?.into(), contestant: Contestant::with_genomes(player, &genomes).ok()? })
         };
         let entrants = (0..reader.u32()?).map(|_| entrant(reader).ok_or(CheckpointError::Damaged));
-        let mut contest = Self::new(settings, seed, entrants.collect::<Result<_, _>>()?);
+        let mut contest = Self::new(settings, entrants.collect::<Result<_, _>>()?);
         for results in &mut contest.results {
             let outcome = |&byte: &u8| Outcome::from_sign((byte as i8).into()).ok_or(CheckpointError::Damaged);
             let outcomes = reader.field()?.iter().map(outcome).collect::<Result<Vec<_>, _>>()?;
@@ -101,11 +96,15 @@ impl Contest {
     /// A game of a matchup's `pair`th pair. Its first entrant starts game 0, and its second game 1.
     fn game(&self, matchup: usize, pair: usize, game: usize) -> PlannedGame {
         let [first, second] = [game, 1 - game].map(|side| &self.entrants[self.matchups[matchup][side]]);
-        let seed = Random::new(self.seed, matchup as u64, "match", (2 * pair + game) as u64).bits();
-        let Settings { variant, move_limit, .. } = self.settings;
-        let pairing = Pairing::new(variant, move_limit, first.contestant.clone(), second.contestant.clone(), seed);
+        let seed = Random::new(self.settings.seed, matchup as u64, "match", (2 * pair + game) as u64).bits();
+        let opening = self.openings[pair % self.openings.len()].clone();
         PlannedGame {
-            pairing: pairing.with_opening(self.openings[pair % self.openings.len()].clone()),
+            pairing: self.settings.game.pairing(
+                self.settings.variant,
+                [&first.contestant, &second.contestant],
+                opening,
+                seed,
+            ),
             individuals: [None; 2],
             labels: Some([first.label.clone(), second.label.clone()]),
         }
@@ -118,13 +117,29 @@ impl Contest {
         if is_deterministic { self.openings.len() } else { self.settings.pairs }
     }
 
-    /// The matchup and number of each pair in the next block. Matchups take turns, so that the pace is even.
-    fn block(&self) -> Vec<(usize, usize)> {
-        let played = self.results.iter().map(Vec::len).fold(0, usize::max);
-        let size = match self.settings.sprt {
+    /// The pairs that the longest matchup has had.
+    fn played(&self) -> usize {
+        self.results.iter().map(Vec::len).fold(0, usize::max)
+    }
+
+    /// How many pairs each matchup has in the block that follows so many.
+    fn block_size(&self, played: usize) -> usize {
+        match self.settings.sprt {
             Some(_) => (played / 10).clamp(FIRST_LOOK, BLOCK),
             None => BLOCK.div_ceil(self.matchups.len().max(1)),
-        };
+        }
+    }
+
+    fn games_after(&self, played: usize) -> Vec<PlannedGame> {
+        self.block(played)
+            .into_iter()
+            .flat_map(|(matchup, pair)| [0, 1].map(|game| self.game(matchup, pair, game)))
+            .collect()
+    }
+
+    /// The matchup and number of each pair in that block. Matchups take turns, so that the pace is even.
+    fn block(&self, played: usize) -> Vec<(usize, usize)> {
+        let size = self.block_size(played);
         let limits: Vec<usize> = (0..self.matchups.len()).map(|matchup| self.pairs(matchup)).collect();
         let all = (played..played + size).flat_map(|pair| (0..limits.len()).map(move |matchup| (matchup, pair)));
         all.filter(|&(matchup, pair)| pair < limits[matchup]).collect()
@@ -135,13 +150,35 @@ impl Contest {
     }
 }
 
+impl MethodSettings for Settings {
+    fn run(&self) -> Option<&RunSettings> {
+        None
+    }
+
+    fn found(&self, _: &[Genome]) -> Result<Box<dyn Method>, ConfigError> {
+        Ok(Box::new(Contest::new(self, Vec::new())))
+    }
+
+    fn restore(&self, reader: &mut Reader<'_>) -> Result<Box<dyn Method>, CheckpointError> {
+        Ok(Box::new(Contest::restore(self, reader)?))
+    }
+}
+
 impl Method for Contest {
     fn plan(&mut self, _: u32) -> Vec<PlannedGame> {
-        self.block().into_iter().flat_map(|(matchup, pair)| [0, 1].map(|game| self.game(matchup, pair, game))).collect()
+        self.games_after(self.played())
+    }
+
+    /// Without a sequential test no block depends on another, so workers need not wait for the last games of one.
+    fn plan_ahead(&self, generation: u32) -> Option<Vec<PlannedGame>> {
+        let size = self.block_size(0);
+        let before = (generation as usize - 1) * size;
+        let is_known = self.settings.sprt.is_none() && before <= self.played() + size;
+        is_known.then(|| self.games_after(before)).filter(|games| !games.is_empty())
     }
 
     fn learn(&mut self, _: u32, _: &[PlannedGame], records: &[GameRecord]) -> Option<Selection> {
-        for ((matchup, _), [one, other]) in self.block().into_iter().zip(records.as_chunks().0) {
+        for ((matchup, _), [one, other]) in self.block(self.played()).into_iter().zip(records.as_chunks().0) {
             self.results[matchup].push([one.outcome, other.outcome.reversed()]);
         }
         Some(Selection { report: self.conclusion().map(|_| self.report()), ..Selection::default() })

@@ -1,34 +1,46 @@
 //! The keys of a match or a tournament.
 
 use blondie_draughts::VariantName;
+use blondie_ratings::Sprt;
+use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::arena::Game;
+use crate::error::ConfigError;
 use crate::openings::Openings;
-use crate::{ConfigError, Sprt};
+use crate::settings::GameKeys;
 
-#[derive(Deserialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 pub(crate) struct Keys {
-    game: Game,
-    r#match: Match,
-}
-
-#[derive(Deserialize)]
-struct Match {
+    #[serde(flatten)]
+    game: GameKeys,
+    #[serde(rename = "match.openings")]
     openings: Openings,
+    #[serde(rename = "match.games")]
+    #[schemars(range(max = 1_000_000))]
     games: usize,
+    #[serde(rename = "match.rate")]
     rate: bool,
+    #[serde(rename = "match.sprt")]
     sprt: bool,
+    #[serde(rename = "match.elo0")]
+    #[schemars(range(min = -1000, max = 1000))]
     elo0: f64,
+    #[serde(rename = "match.elo1")]
+    #[schemars(range(min = -1000, max = 1000))]
     elo1: f64,
+    #[serde(rename = "match.alpha")]
+    #[schemars(range(min = 1e-6, max = 0.49))]
     alpha: f64,
+    #[serde(rename = "match.beta")]
+    #[schemars(range(min = 1e-6, max = 0.49))]
     beta: f64,
 }
 
 #[derive(Clone, Debug)]
 pub(crate) struct Settings {
     pub(super) variant: VariantName,
-    pub(super) move_limit: u32,
+    pub(super) seed: u64,
+    pub(super) game: GameKeys,
     pub(super) openings: Openings,
     /// The most pairs of games that two players get.
     pub(super) pairs: usize,
@@ -38,8 +50,8 @@ pub(crate) struct Settings {
 }
 
 impl Keys {
-    pub fn check(self, variant: VariantName) -> Result<Settings, ConfigError> {
-        let Match { openings, games, rate, sprt, elo0, elo1, alpha, beta } = self.r#match;
+    pub fn check(self, variant: VariantName, seed: u64) -> Result<Settings, ConfigError> {
+        let Self { game, openings, games, rate, sprt, elo0, elo1, alpha, beta } = self;
         openings.check("match.openings", variant)?;
         if elo0 >= elo1 {
             return Err(ConfigError::value(
@@ -55,6 +67,6 @@ impl Keys {
             Openings::Start | Openings::Random => 150,
         };
         let sprt = sprt.then(|| Sprt::new(elo0, elo1, alpha, beta));
-        Ok(Settings { variant, move_limit: self.game.move_limit, openings, pairs, rate, sprt })
+        Ok(Settings { variant, seed, game, openings, pairs, rate, sprt })
     }
 }

@@ -1,7 +1,7 @@
 //! The Blondie presets follow their sources, learn, and repeat.
 
 use blondie_draughts::Outcome;
-use blondie_engine::{Kernel, Table};
+use blondie_engine::{Engine, Kernel};
 use blondie_evolution::{CheckpointError, Config, Evolution, Generation};
 
 use crate::support::{config, generations};
@@ -10,8 +10,8 @@ use crate::support::{config, generations};
 fn a_generation_follows_the_recipe() {
     for (preset, weights, pay_both) in [("blondie-1999", 1742, false), ("blondie-2001", 5047, true)] {
         let mut evolution = Evolution::new(&config(preset, &[&format!("fitness.pay_both={pay_both}")]));
-        let (round, mut table) = (evolution.plan(), Table::new(Kernel::best()));
-        let records: Vec<_> = round.games.iter().map(|game| table.play(&game.pairing)).collect();
+        let (round, mut engine) = (evolution.plan(), Engine::new(Kernel::best()));
+        let records: Vec<_> = round.games.iter().map(|game| engine.play(&game.pairing)).collect();
         let generation = evolution.learn(&round, &records).unwrap();
 
         assert!(round.games.iter().all(|game| game.individuals[0] != game.individuals[1]));
@@ -111,10 +111,12 @@ fn blondie_2001_learns_on_three_seeds() {
 
 fn assert_learns(preset: &str) {
     for seed in 1..=3 {
-        let mut table = Table::new(Kernel::best());
+        let mut engine = Engine::new(Kernel::best());
         let payoff = |generation: Generation| {
             let curve = &generation.curves[0];
-            curve.point(&curve.round.games.iter().map(|game| table.play(&game.pairing)).collect::<Vec<_>>()).mean_payoff
+            curve
+                .point(&curve.round.games.iter().map(|game| engine.play(&game.pairing)).collect::<Vec<_>>())
+                .mean_payoff
         };
         let mut evolution = Evolution::new(&config(preset, &[&format!("seed={seed}")]));
         let curve: Vec<f64> = generations(&mut evolution).take(60).map(payoff).collect();
@@ -124,15 +126,23 @@ fn assert_learns(preset: &str) {
     }
 }
 
+/// The bounds are far inside those of a genome's encoding, and the steps wild enough to run into each.
 #[test]
 fn ten_thousand_generations_stay_within_bounds() {
-    let settings = config(
-        "blondie-1999",
-        &["population.parents=2", "fitness.games=1", "search.depth=1", "game.move_limit=30", "mutation.tau_scale=10"],
-    );
+    let small = ["population.parents=2", "fitness.games=1", "search.depth=1", "game.move_limit=30", "network.hidden=2"];
+    let bounds =
+        ["weights.limit=0.5", "king.min=1.5", "king.max=2.5", "mutation.step_min=0.04", "mutation.step_max=0.06"];
+    let settings = config("blondie-1999", &[&small[..], &bounds, &["mutation.tau_scale=10"]].concat());
+    let mut seen = [[f32::MAX, f32::MIN]; 3];
     for generation in generations(&mut Evolution::new(&settings)).take(10_000) {
         let champion = generation.champion.unwrap();
-        assert!(champion.genome.weights().all(|weight| weight.abs() <= 8.0));
-        assert!((1.0..=3.0).contains(&champion.genome.king_value()) && (0.001..=0.5).contains(&champion.step_size));
+        let values =
+            [champion.genome.weights().collect(), vec![champion.genome.king_value()], vec![champion.step_size]];
+        for ([low, high], values) in seen.iter_mut().zip(values) {
+            values.into_iter().for_each(|value| (*low, *high) = (low.min(value), high.max(value)));
+        }
     }
+    let [weights, kings, [least_step, greatest_step]] = seen;
+    assert_eq!((weights, kings), ([-0.5, 0.5], [1.5, 2.5]));
+    assert!(0.04 <= least_step && least_step < 0.049 && 0.051 < greatest_step && greatest_step <= 0.06, "{seen:?}");
 }

@@ -1,6 +1,7 @@
 //! Settings as people write them.
 
 use blondie_evolution::{Config, ConfigError, Setting};
+use serde_json::{Value, json};
 
 fn from_toml(text: &str) -> Result<Config, ConfigError> {
     Config::from_settings(&Setting::from_toml(text)?)
@@ -39,6 +40,15 @@ fn errors_name_the_key_or_the_line() {
     assert_eq!(error_of("update.rate=1"), "`update.rate` is a key of the preset strong, not of blondie-2001");
     assert_eq!(error_of("search.depth=0"), "`search.depth` must be a whole number from 1 to 20, not 0");
     assert_eq!(error_of("mutation.step=nan"), "`mutation.step` must be a number from 0 to 8, not \"nan\"");
+    assert_eq!(
+        error_of("optimiser.kind=best"),
+        "`optimiser.kind` must be plus or strategy or genetic or outside, not \"best\""
+    );
+    assert_eq!(error_of("search.captures=2"), "`search.captures` must be true or false, not 2");
+    assert_eq!(
+        error_of("network.hidden=a"),
+        "`network.hidden` must be a list of whole numbers, such as [40, 10], not \"a\""
+    );
     assert_eq!(error_of("king.initial=4"), "`king.initial` is 4, which is above `king.max`, 3");
     for setting in [
         "population.parents=1000000000",
@@ -63,13 +73,42 @@ fn errors_name_the_key_or_the_line() {
     assert!(error(&format!("{}b = 1", "a.".repeat(100_000))).starts_with("line 1"));
 }
 
+/// Values of a key's own type that are not the one it has. Some will break its range, or a rule between keys.
+fn other_values(value: Value) -> Vec<Value> {
+    let words = "blondie-1999 blondie-2001 linear linear-svm strong strong-10x10 english international tournament signed pieces \
+                 sigmoid step lognormal elo start random heuristic swiss plus genetic";
+    let mut others = match &value {
+        Value::Bool(flag) => vec![json!(!flag)],
+        Value::Number(number) if number.is_f64() => [0.03125, 1.25, 2.5].map(Value::from).into(),
+        Value::Number(number) => [number.as_u64().unwrap() + 2, 2].map(Value::from).into(),
+        Value::Array(list) if list.first().is_some_and(Value::is_f64) => vec![json!([0.5])],
+        Value::Array(_) => vec![json!([4])],
+        _ => words.split_whitespace().map(Value::from).collect(),
+    };
+    others.retain(|other| *other != value);
+    others
+}
+
 #[test]
 fn every_preset_round_trips_and_every_key_can_be_set() {
     for name in Config::preset_names() {
-        let preset = Config::preset(name).unwrap();
-        assert_eq!(Config::from_json(&preset.to_json()).unwrap().to_json(), preset.to_json());
-        for (key, value) in preset.entries() {
-            assert_eq!(preset.with(&[format!("{key}={value}").parse().unwrap()]).unwrap().differences(&preset), []);
+        let mut preset = Config::preset(name).unwrap();
+        if name.starts_with("strong") {
+            // Mirrored weights rule out a spatial layer.
+            preset = preset.with(&[Setting::new("network.mirrored", false)]).unwrap();
+        }
+        for (key, value) in preset.entries().filter(|(key, _)| *key != "preset") {
+            let set = |other: Value| Some((preset.with(&[format!("{key}={other}").parse().unwrap()]).ok()?, other));
+            let (changed, other) =
+                other_values(serde_json::from_str(&value).unwrap()).into_iter().find_map(set).expect(key);
+            let differences = preset.differences(&changed);
+            assert!(differences.contains(&(key, value, other.to_string())), "{name}, {key}: {differences:?}");
+            // Another optimiser or fitness scheme has other keys.
+            assert!(
+                differences.len() == 1 || ["optimiser.kind", "fitness.opponents"].contains(&key),
+                "{differences:?}"
+            );
+            assert_eq!(Config::from_json(&changed.to_json()).unwrap().to_json(), changed.to_json());
         }
     }
 }

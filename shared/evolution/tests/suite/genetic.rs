@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use blondie_draughts::{International, Position, Square};
-use blondie_engine::{Kernel, Table};
+use blondie_engine::{Engine, Kernel};
 use blondie_evolution::{Config, Evolution, IndividualId};
 
 use crate::support::generations;
@@ -14,11 +14,11 @@ fn config(settings: &[&str]) -> Config {
 
 #[test]
 fn an_epoch_is_seven_swiss_rounds_scored_as_the_author_does() {
-    let (mut evolution, mut table) = (Evolution::new(&config(&[])), Table::new(Kernel::best()));
+    let (mut evolution, mut engine) = (Evolution::new(&config(&[])), Engine::new(Kernel::best()));
     let (mut scores, mut met, mut rounds) = (HashMap::<IndividualId, f64>::new(), HashSet::new(), 0);
     let generation = loop {
         let round = evolution.plan();
-        let records: Vec<_> = round.games.iter().map(|game| table.play(&game.pairing)).collect();
+        let records: Vec<_> = round.games.iter().map(|game| engine.play(&game.pairing)).collect();
         let mut sorted: Vec<f64> = scores.values().copied().collect();
         sorted.sort_by(f64::total_cmp);
         for [out, back] in round.games.as_chunks().0 {
@@ -79,8 +79,8 @@ fn children_mix_two_survivors_and_mutate() {
 #[test]
 fn the_hall_keeps_the_longest_lived_and_gives_the_same_bits_everywhere() {
     let config = config(&["network.hidden=8", "population.size=12", "population.hall=4"]);
-    let (mut evolution, mut survived, mut table) =
-        (Evolution::new(&config), HashMap::<_, u32>::new(), Table::new(Kernel::best()));
+    let (mut evolution, mut survived, mut engine) =
+        (Evolution::new(&config), HashMap::<_, u32>::new(), Engine::new(Kernel::best()));
     for standing in generations(&mut evolution).take(12).flat_map(|generation| generation.standings) {
         *survived.entry(standing.individual.id).or_default() += u32::from(standing.survived);
     }
@@ -88,9 +88,9 @@ fn the_hall_keeps_the_longest_lived_and_gives_the_same_bits_everywhere() {
         survived.into_iter().map(|(id, count)| (count, id)).filter(|(count, _)| *count > 1).collect();
     lives.sort();
     let mut restored = Evolution::restore(&config, &evolution.checkpoint()).unwrap();
-    let round = evolution.championship().unwrap();
-    assert!(round.games.len() == 4 * 3 && lives.len() > 4 && restored.championship().unwrap() == round);
-    let standings = evolution.crown(&round.games.iter().map(|game| table.play(&game.pairing)).collect::<Vec<_>>());
+    let round = evolution.closing_round().unwrap();
+    assert!(round.games.len() == 4 * 3 && lives.len() > 4 && restored.closing_round().unwrap() == round);
+    let standings = evolution.close(&round.games.iter().map(|game| engine.play(&game.pairing)).collect::<Vec<_>>());
     let finalists: HashSet<_> = standings.iter().map(|standing| standing.individual.id).collect();
     assert_eq!(finalists, lives.iter().rev().take(4).map(|(_, id)| *id).collect());
     assert!(standings.is_sorted_by(|a, b| a.fitness >= b.fitness) && standings[0].fitness > 0.0);

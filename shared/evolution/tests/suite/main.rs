@@ -3,9 +3,9 @@
 
 mod blondie;
 mod config;
-mod gauntlet;
 mod genetic;
+mod linear;
+mod pairs;
 mod strategy;
-mod strength;
 mod study;
 mod support;

@@ -1,6 +1,6 @@
 //! The preset `strong` follows its recipe, repeats, and reaches its strength.
 
-use blondie_engine::{Contestant, Genome, Kernel, Table, WeightFile};
+use blondie_engine::{Contestant, Engine, Genome, Kernel, WeightFile};
 use blondie_evolution::{Config, Entrant, Evolution, Generation};
 
 fn config(settings: &[&str]) -> Config {
@@ -9,11 +9,11 @@ fn config(settings: &[&str]) -> Config {
 
 /// Every generation of a method that has one round in each, played on two threads.
 fn generations(evolution: &mut Evolution) -> impl Iterator<Item = Generation> {
-    let mut tables = [(); 2].map(|()| Table::new(Kernel::best()));
+    let mut engines = [(); 2].map(|()| Engine::new(Kernel::best()));
     std::iter::repeat_with(move || {
         let round = evolution.plan();
         let records =
-            Table::play_all(&mut tables, &round.games.iter().map(|game| &game.pairing).collect::<Vec<_>>(), || {});
+            Engine::play_all(&mut engines, &round.games.iter().map(|game| &game.pairing).collect::<Vec<_>>(), || {});
         evolution.learn(&round, &records).unwrap()
     })
 }

@@ -1,6 +1,6 @@
 //! What the tests of the methods share.
 
-use blondie_engine::{Kernel, Table};
+use blondie_engine::{Engine, Kernel};
 use blondie_evolution::{Config, Evolution, Generation};
 
 pub fn config(preset: &str, settings: &[&str]) -> Config {
@@ -9,6 +9,6 @@ pub fn config(preset: &str, settings: &[&str]) -> Config {
 }
 
 pub fn generations(evolution: &mut Evolution) -> impl Iterator<Item = Generation> {
-    let mut table = Table::new(Kernel::best());
-    std::iter::repeat_with(move || evolution.play_generation(|game| table.play(&game.pairing)))
+    let mut engine = Engine::new(Kernel::best());
+    std::iter::repeat_with(move || evolution.play_generation(|game| engine.play(&game.pairing)))
 }

@@ -1,0 +1,145 @@
+//! Workers inside this process, which speak the real protocol and may misbehave.
+
+use std::collections::{HashMap, VecDeque};
+use std::sync::LazyLock;
+use std::sync::atomic::AtomicBool;
+use std::time::Duration;
+
+use blondie_draughts::GameRecord;
+use blondie_engine::{Abilities, ENGINE_VERSION, Engine, Genome, Kernel, Pairing};
+use blondie_proto::v1::coordinator_client::CoordinatorClient;
+use blondie_proto::v1::from_worker::Message;
+use blondie_proto::v1::{self, to_worker};
+use blondie_worker::{Options, Play, WorkerError};
+use tokio::runtime::Runtime;
+use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
+use tokio::task::JoinHandle;
+use tokio_stream::wrappers::UnboundedReceiverStream;
+use tokio_util::sync::{CancellationToken, DropGuard};
+use tonic::{Status, Streaming};
+
+pub static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| Runtime::new().unwrap());
+
+struct Playing<F>(F, Abilities);
+
+impl<F: FnMut(&[Pairing]) -> Vec<GameRecord> + Send + 'static> Play for Playing<F> {
+    fn kernel_name(&self) -> &'static str {
+        "simulated"
+    }
+
+    fn abilities(&self) -> Abilities {
+        self.1
+    }
+
+    fn play_batch(&mut self, pairings: &[Pairing], _: &AtomicBool) -> Option<Vec<GameRecord>> {
+        Some(self.0(pairings))
+    }
+}
+
+/// Plays as a real worker does.
+pub fn honestly(pairings: &[Pairing]) -> Vec<GameRecord> {
+    Engine::new(Kernel::best()).play_batch(pairings, &AtomicBool::new(false)).unwrap()
+}
+
+/// The real worker, with another way of playing a batch. It stops when it is dropped.
+pub struct InProcessWorker {
+    task: JoinHandle<Result<(), WorkerError>>,
+    _stop: DropGuard,
+}
+
+impl InProcessWorker {
+    pub fn start(url: &str, name: &str, play: impl FnMut(&[Pairing]) -> Vec<GameRecord> + Send + 'static) -> Self {
+        Self::with_abilities(url, name, Abilities::ALL, play)
+    }
+
+    pub fn with_abilities(
+        url: &str,
+        name: &str,
+        abilities: Abilities,
+        play: impl FnMut(&[Pairing]) -> Vec<GameRecord> + Send + 'static,
+    ) -> Self {
+        let (options, stop) = (Options::new(vec![url.into()], name.into()), CancellationToken::new());
+        Self {
+            task: RUNTIME.spawn(blondie_worker::work(options, vec![Playing(play, abilities)], stop.clone())),
+            _stop: stop.drop_guard(),
+        }
+    }
+
+    /// A worker called `snail`, which takes a hundred times the 2.5 ms of a game on an ordinary core.
+    pub fn snail(url: &str) -> Self {
+        Self::start(url, "snail", |pairings| {
+            std::thread::sleep(Duration::from_millis(250) * pairings.len() as u32);
+            honestly(pairings)
+        })
+    }
+
+    /// Why the coordinator sent it away for good.
+    pub fn refusal(self) -> String {
+        super::until("the worker is refused", || self.task.is_finished());
+        RUNTIME.block_on(self.task).unwrap().unwrap_err().to_string()
+    }
+}
+
+/// A bare stream, on which a test says what it likes in the messages of the first release. Dropping it is a death.
+pub struct ScriptedWorker {
+    outbound: UnboundedSender<v1::FromWorker>,
+    inbound: Streaming<v1::ToWorker>,
+    batches: VecDeque<v1::Batch>,
+}
+
+impl ScriptedWorker {
+    pub fn hello(name: &str) -> v1::Hello {
+        v1::Hello { name: name.into(), engine_version: ENGINE_VERSION, kernel: "scripted".into(), threads: 1 }
+    }
+
+    pub fn connect(url: &str, hello: v1::Hello) -> Result<Self, Status> {
+        let (outbound, queued) = unbounded_channel();
+        outbound.send(Message::Hello(hello).into()).unwrap();
+        let call = async {
+            CoordinatorClient::connect(url.to_owned()).await.unwrap().work(UnboundedReceiverStream::new(queued)).await
+        };
+        Ok(Self { outbound, inbound: RUNTIME.block_on(call)?.into_inner(), batches: VecDeque::new() })
+    }
+
+    pub fn send(&self, message: Message) {
+        self.outbound.send(message.into()).unwrap();
+    }
+
+    /// Keeps a batch for later, and gives any genomes. `None` after `patience`.
+    fn receive(&mut self, patience: Duration) -> Option<Result<Vec<Vec<u8>>, Status>> {
+        let received = RUNTIME.block_on(async { tokio::time::timeout(patience, self.inbound.message()).await }).ok()?;
+        Some(received.map(|message| match message.unwrap().message.unwrap() {
+            to_worker::Message::Genomes(genomes) => genomes.genomes,
+            to_worker::Message::Cancel(_) => Vec::new(),
+            to_worker::Message::Batch(batch) => {
+                self.batches.push_back(batch);
+                Vec::new()
+            }
+        }))
+    }
+
+    /// The next batch with its pairings, unless none comes within `patience`.
+    pub fn batch_within(&mut self, patience: Duration) -> Option<(v1::Batch, Vec<Pairing>)> {
+        while self.batches.is_empty() {
+            self.receive(patience)?.unwrap();
+        }
+        let batch = self.batches.pop_front().unwrap();
+        let hashes = batch.hashes().into_iter().map(|hash| hash.0.into()).collect();
+        self.send(Message::GenomeRequest(v1::GenomeRequest { batch: batch.id, hashes }));
+        let sent = std::iter::repeat_with(|| self.receive(Duration::from_secs(60)).unwrap().unwrap())
+            .find(|sent| !sent.is_empty());
+        let genomes = sent.unwrap().into_iter().map(|bytes| Genome::from_bytes(bytes).unwrap());
+        let pairings =
+            batch.to_pairings(&genomes.map(|genome| (genome.hash(), genome)).collect::<HashMap<_, _>>()).unwrap();
+        Some((batch, pairings))
+    }
+
+    pub fn batch(&mut self) -> (v1::Batch, Vec<Pairing>) {
+        self.batch_within(Duration::from_secs(60)).unwrap()
+    }
+
+    /// The status with which the coordinator ends the stream.
+    pub fn dismissal(mut self) -> Status {
+        std::iter::repeat_with(|| self.receive(Duration::from_secs(60)).unwrap()).find_map(Result::err).unwrap()
+    }
+}

@@ -1,0 +1,125 @@
+//! The changes that can be made to a stored run. Each goes through the database, so it works with or without a live
+//! coordinator.
+
+use blondie_engine::Genome;
+use blondie_evolution::{Config, Evolution, Setting};
+use blondie_store::{Database, Run, RunName, RunState};
+
+use crate::RunError;
+use crate::error::refuse;
+
+/// Whether new limits lie beyond where a run is.
+pub(crate) fn goes_further(run: &Run, config: &Config) -> Result<bool, RunError> {
+    let reached = config.stop().reason(run.generations(), run.games(), run.seconds(), &[]).is_some();
+    Ok(!reached && (run.state() != RunState::Done || config.stop() != run.config()?.stop()))
+}
+
+/// Refuses any change but to the limits.
+pub(crate) fn require_same_history(run: &Run, stored: &Config, wanted: &Config) -> Result<(), RunError> {
+    let changes = stored.differences(wanted).into_iter().filter(|(key, ..)| !key.starts_with("stop."));
+    let changes: Vec<_> = changes.map(|(key, was, now)| format!("`{key}` is {was}, not {now}")).collect();
+    if changes.is_empty() { Ok(()) } else { Err(RunError::OtherSettings(run.name().clone(), changes.join("; "))) }
+}
+
+/// The configuration of a run that is an evolution.
+fn evolution_config(run: &Run) -> Result<Config, RunError> {
+    let config = run.config()?;
+    if config.is_match() {
+        refuse!("{:?} is a match, which cannot be extended or forked", run.name());
+    }
+    Ok(config)
+}
+
+/// Stops a run until it is resumed. One that is paused stays so.
+pub async fn pause(database: &mut Database, run: &Run) -> Result<(), RunError> {
+    if database.pause_run(run).await? {
+        return Ok(());
+    }
+    match database.run(run.name()).await?.state() {
+        RunState::Paused => Ok(()),
+        state => Err(RunError::NotRunning(run.name().clone(), state)),
+    }
+}
+
+/// Lets a paused or failed run go on.
+pub async fn resume(database: &mut Database, run: &Run) -> Result<(), RunError> {
+    if run.state() == RunState::Done {
+        return Err(RunError::Done(run.name().clone()));
+    }
+    Ok(database.resume_run(run, &run.config()?, false).await?)
+}
+
+/// Moves a run's limits, and lets it go on. `by` adds to its limit on generations.
+pub async fn extend(
+    database: &mut Database,
+    run: &Run,
+    by: Option<u32>,
+    mut settings: Vec<Setting>,
+) -> Result<(), RunError> {
+    let stored = evolution_config(run)?;
+    settings.extend(
+        by.map(|more| Setting::new("stop.generations", u64::from(stored.stop().generations) + u64::from(more))),
+    );
+    if settings.is_empty() {
+        refuse!("give a new limit: --generations, --by, --games, --minutes or --plateau");
+    }
+    let config = stored.with(&settings)?;
+    require_same_history(run, &stored, &config)?;
+    if !goes_further(run, &config)? {
+        return Err(RunError::LimitReached {
+            generations: run.generations(),
+            games: run.games(),
+            seconds: run.seconds(),
+        });
+    }
+    Ok(database.resume_run(run, &config, false).await?)
+}
+
+/// Starts a run that shares the history of `source` up to a generation, by default the latest, and has other settings
+/// after it.
+pub async fn fork(
+    database: &mut Database,
+    source: &Run,
+    name: &RunName,
+    at: Option<u32>,
+    settings: &[Setting],
+) -> Result<Run, RunError> {
+    let finished = source.generations();
+    let generation = at.unwrap_or(finished);
+    if !(1..=finished).contains(&generation) {
+        refuse!("cannot fork at generation {generation}: the run {:?} has finished {finished}", source.name());
+    }
+    let stored = evolution_config(source)?;
+    let config = stored.with(settings)?;
+    if let Some(key) = stored.obstacle_to(&config) {
+        refuse!("a fork keeps its source's networks and the state of its method, so `{key}` cannot change");
+    }
+    if config.stop().generations <= generation {
+        refuse!("the fork would be done at once; give --generations above {generation}");
+    }
+    Ok(database.fork_run(source, generation, name, &config).await?)
+}
+
+/// Gives a run whose `optimiser.kind` is `outside` the candidates of its next generation. Giving a generation the
+/// candidates that it has already does no harm, so a program that was stopped can start again from its beginning.
+pub async fn give_candidates(
+    database: &mut Database,
+    run: &Run,
+    generation: u32,
+    candidates: &[Genome],
+) -> Result<(), RunError> {
+    if !(1..=run.generations() + 1).contains(&generation) {
+        refuse!(
+            "the run {:?} has finished {} generations, and has no generation {generation} yet",
+            run.name(),
+            run.generations()
+        );
+    }
+    let input = Evolution::input_of(candidates);
+    // What is stored is never taken back, so a method that is just like the run's tries it first.
+    Evolution::new(&database.config_at(run, generation).await?).give(&input)?;
+    if !database.offer_input(run, generation, &input).await? {
+        refuse!("generation {generation} of the run {:?} has other candidates", run.name());
+    }
+    Ok(())
+}

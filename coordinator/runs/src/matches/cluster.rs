@@ -1,0 +1,81 @@
+//! A match as a stored run, which a coordinator's workers play.
+
+use std::time::Duration;
+
+use blondie_engine::Player;
+use blondie_evolution::{Config, Entrant, Evolution, Report};
+use blondie_proto::MAX_GENOME_BYTES;
+use blondie_store::{Database, Location, Run, RunName, RunState, StoreError};
+
+use crate::error::refuse;
+use crate::{RunError, rebuild};
+
+const LOOK_EVERY: Duration = Duration::from_millis(200);
+
+fn check_for_workers(Entrant { label, contestant }: &Entrant) -> Result<(), RunError> {
+    if matches!(contestant.player(), Player::Outside(_)) {
+        refuse!("{label} is an outside engine, which never runs on workers; leave out --cluster");
+    } else if contestant.genomes().any(|genome| genome.as_bytes().len() > MAX_GENOME_BYTES) {
+        refuse!("{label} is over the {MAX_GENOME_BYTES} bytes that a worker can be sent; leave out --cluster");
+    }
+    Ok(())
+}
+
+/// Stores a match between these `entrants`, or finds the same one under its name. Without a name it is `match-N`.
+pub async fn store(
+    config: &Config,
+    contest: &Evolution,
+    entrants: &[Entrant],
+    named: Option<RunName>,
+    location: &Location,
+) -> Result<(Database, Run), RunError> {
+    entrants.iter().try_for_each(check_for_workers)?;
+    let mut database = Database::open(location).await?;
+    let mut number = database.runs().await?.iter().filter(|run| run.method() == config.preset_name()).count();
+    let run = loop {
+        number += 1;
+        let name = named.clone().map_or_else(|| format!("match-{number}").parse(), Ok)?;
+        match database.start_run(&name, config, Some(contest), false).await {
+            Err(StoreError::NameTaken(_)) if named.is_none() => {}
+            Err(StoreError::NameTaken(_)) => break database.run(&name).await?,
+            started => break started?,
+        }
+    };
+    if !run.config()?.differences(config).is_empty() || !database.starts_with(&run, contest).await? {
+        refuse!("there is already a run named {:?}, with other players or settings", run.name());
+    }
+    Ok((database, run))
+}
+
+/// Waits for a stored match to end, through any failure of the database. `seen` is told several times a second how many
+/// games are stored, if that is known, and why no more are being played, if none are.
+pub async fn wait(
+    database: &mut Database,
+    run: &Run,
+    mut seen: impl FnMut(Option<u64>, Option<&'static str>),
+) -> Result<Report, RunError> {
+    let location = database.location().clone();
+    loop {
+        let look = async {
+            let run = database.run(run.name()).await?;
+            Ok::<_, StoreError>((database.stored_games(&run).await?, database.leader().await?, run))
+        };
+        match look.await {
+            Ok((games, leader, run)) => match run.state() {
+                RunState::Done => {
+                    let last = rebuild(database, &run, run.generations()).await?;
+                    return last.report.ok_or_else(|| RunError::MatchFailed("it was stopped before its end".into()));
+                }
+                RunState::Failed => return Err(RunError::MatchFailed(run.reason().unwrap_or_default().into())),
+                RunState::Running => seen(Some(games), run.waiting(leader.as_ref())),
+                _ => seen(Some(games), Some("it is paused")),
+            },
+            Err(error) if error.is_passing() => {
+                Database::open(&location).await.into_iter().for_each(|opened| *database = opened);
+                seen(None, Some("the database is unreachable"));
+            }
+            Err(error) => return Err(error.into()),
+        }
+        tokio::time::sleep(LOOK_EVERY).await;
+    }
+}

@@ -1,0 +1,200 @@
+//! From the name of a player to its weights: built in, in a file or in a stored run.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use blondie_draughts::VariantName;
+use blondie_engine::{Contestant, Kind, Player, PlayerError, PlayerSource, PlayerSpec, WeightFile};
+use blondie_evolution::Entrant;
+use blondie_input::text::Unreadable;
+use blondie_outside::{Program, ProgramError};
+use blondie_store::{Database, Location, StoreError};
+
+use crate::error::refuse;
+use crate::{RunError, Which, stored_network};
+
+fn unknown(spec: PlayerSpec<'_>) -> RunError {
+    RunError::Refused(match spec.text {
+        path if Path::new(path).is_file() => format!("unknown player {path:?}; for a file, write file:{path}"),
+        name => format!(
+            "unknown player {name:?}; the players are random, heuristic, material, champion, run:NAME[@GENERATION], file:PATH, policy[:PATH], mcts[:PATH] and hub:COMMAND"
+        ),
+    })
+}
+
+fn wrong(spec: PlayerSpec<'_>) -> impl Fn(PlayerError) -> RunError {
+    move |error| RunError::Player(spec.text.into(), error)
+}
+
+fn is_policy(file: &WeightFile) -> bool {
+    matches!(file.genome.architecture().kind(), Kind::Policy(_))
+}
+
+/// The outside program that a name stands for, if it stands for one.
+pub(crate) fn program(spec: PlayerSpec<'_>) -> Result<Option<Program>, ProgramError> {
+    let PlayerSource::Hub(command) = spec.source else { return Ok(None) };
+    Program::new(command, spec.options).map(Some)
+}
+
+/// The one network that a name stands for, before its options.
+async fn weights(spec: PlayerSpec<'_>, variant: VariantName, location: &Location) -> Result<WeightFile, RunError> {
+    match spec.source {
+        PlayerSource::Champion => Ok(WeightFile::champion_of(variant)),
+        PlayerSource::Policy(None) => Ok(WeightFile::policy()),
+        PlayerSource::Policy(Some(path)) => match read(path)? {
+            file if is_policy(&file) => Ok(file),
+            _ => refuse!("{path} is not a policy network; write file:{path}"),
+        },
+        PlayerSource::File(path) => Ok(read(path)?),
+        PlayerSource::Run(run) => stored(run, Which::Latest, location).await,
+        PlayerSource::Mcts { .. } => refuse!("mcts is not one network"),
+        PlayerSource::Hub(_) => refuse!("hub is not one network"),
+        PlayerSource::Fixed(player) => refuse!("{} is a fixed opponent, and has no weights", player.kind()),
+        _ => Err(unknown(spec)),
+    }
+}
+
+async fn contestant(spec: PlayerSpec<'_>, variant: VariantName, location: &Location) -> Result<Contestant, RunError> {
+    let contestant = match (spec.source, program(spec)?) {
+        (_, Some(program)) => Contestant::new(Player::Outside(program.id()), None),
+        (PlayerSource::Fixed(_), _) => Contestant::built_in(spec.text, variant),
+        // The file has either of its networks, and `value` names the evaluator.
+        (PlayerSource::Mcts { file, value }, _) => {
+            let mut genomes = [WeightFile::policy().genome, WeightFile::champion().genome];
+            if let Some(file) = file.map(read).transpose()? {
+                let place = usize::from(file.genome.architecture().kind().searches());
+                genomes[place] = file.genome;
+            }
+            if let Some(value) = value {
+                genomes[1] = network(value, VariantName::English, location).await?.genome;
+            }
+            let player = Player::Mcts(Default::default()).with_options(spec.options).map_err(wrong(spec))?;
+            let Ok(contestant) = Contestant::with_genomes(player, &genomes) else {
+                refuse!("{}: mcts needs a policy, and a network that evaluates English checkers", spec.text)
+            };
+            Ok(contestant)
+        }
+        _ => weights(spec, variant, location).await?.contestant().with_options(spec.options),
+    };
+    contestant.map_err(wrong(spec))
+}
+
+/// The network that a name stands for. `variant` is the board of `champion`.
+pub async fn network(name: &str, variant: VariantName, location: &Location) -> Result<WeightFile, RunError> {
+    let spec = PlayerSpec::parse(name)?;
+    let mut file = weights(spec, variant, location).await?;
+    let player = file.contestant().player().with_options(spec.options).map_err(wrong(spec))?;
+    file.search = player.search().unwrap_or(file.search);
+    Ok(file)
+}
+
+/// A policy network: `policy` for the built-in one, or a path with or without `policy:`.
+pub fn policy(name: &str) -> Result<WeightFile, RunError> {
+    let file = match PlayerSpec::parse(name)?.source {
+        _ if Path::new(name).is_file() => read(name)?,
+        PlayerSource::Policy(None) => WeightFile::policy(),
+        PlayerSource::Policy(Some(path)) | PlayerSource::File(path) => read(path)?,
+        _ => read(name)?,
+    };
+    if !is_policy(&file) {
+        refuse!("{name} is not a policy network");
+    }
+    Ok(file)
+}
+
+/// Players, labelled as the user named them, and their board: the one `given`, or else that of the first who has only
+/// one, or else the English one.
+pub async fn entrants(
+    names: &[&str],
+    given: Option<VariantName>,
+    location: &Location,
+) -> Result<(VariantName, Vec<Entrant>), RunError> {
+    let mut specs = Vec::new();
+    for (place, name) in names.iter().enumerate() {
+        specs.push((place, PlayerSpec::parse(name)?));
+    }
+    // The built-in champion plays on the others' board, so it comes last.
+    specs.sort_by_key(|(_, spec)| spec.source == PlayerSource::Champion);
+    let mut board = given.map(|variant| (variant, format!("the board is {variant}")));
+    let mut entrants = Vec::new();
+    for (place, spec) in specs {
+        let contestant =
+            contestant(spec, board.as_ref().map_or(VariantName::English, |board| board.0), location).await?;
+        let of_hub = matches!(spec.source, PlayerSource::Hub(_)).then_some(VariantName::International);
+        if let Some(own) = contestant.variant().or(of_hub) {
+            let (variant, reason) = board.get_or_insert_with(|| (own, format!("{} plays {own}", spec.text)));
+            if *variant != own {
+                refuse!("{} plays on another board: {own} draughts, and {reason}", spec.text);
+            }
+        }
+        entrants.push((place, Entrant { label: spec.text.into(), contestant }));
+    }
+    entrants.sort_by_key(|(place, _)| *place);
+    Ok((
+        board.map_or(VariantName::English, |board| board.0),
+        entrants.into_iter().map(|(_, entrant)| entrant).collect(),
+    ))
+}
+
+/// One of Blondie's own players, and its board.
+pub async fn own(
+    name: &str,
+    given: Option<VariantName>,
+    location: &Location,
+) -> Result<(VariantName, Entrant), RunError> {
+    if matches!(PlayerSpec::parse(name)?.source, PlayerSource::Hub(_)) {
+        refuse!("an outside engine plays only in a match or a tournament");
+    }
+    let (variant, mut entrants) = entrants(&[name], given, location).await?;
+    Ok((variant, entrants.remove(0)))
+}
+
+/// The run that a text names, with or without `run:`, unless it names another player.
+pub fn run_named(text: &str) -> Result<Option<&str>, RunError> {
+    let spec = PlayerSpec::parse(text)?;
+    Ok(match spec.source {
+        PlayerSource::Run(_) => spec.text.split_once(':').map(|(_, run)| run),
+        PlayerSource::Unknown | PlayerSource::WithoutGenome(_) => Some(spec.text),
+        _ => None,
+    })
+}
+
+/// A shell leaves the `~` of `file:~/…` alone.
+fn at_home(path: &str) -> PathBuf {
+    path.strip_prefix("~/").zip(std::env::home_dir()).map_or_else(|| path.into(), |(rest, home)| home.join(rest))
+}
+
+fn read(path: &str) -> Result<WeightFile, Unreadable> {
+    let path = at_home(path);
+    let mut bytes = Vec::new();
+    let mut file = File::open(&path).map_err(|error| Unreadable::new(&path, error))?;
+    file.by_ref().take(1 << 16).read_to_end(&mut bytes).map_err(|error| Unreadable::new(&path, error))?;
+    let limit = WeightFile::limit(&bytes);
+    file.take(limit as u64).read_to_end(&mut bytes).map_err(|error| Unreadable::new(&path, error))?;
+    if bytes.len() > limit {
+        return Err(Unreadable::new(&path, format!("it is over the limit of {limit} bytes")));
+    }
+    WeightFile::from_bytes(&bytes).map_err(|error| Unreadable::new(&path, error))
+}
+
+/// A network of the run `NAME`. With `NAME@GENERATION`, its latest is that generation's champion.
+pub async fn stored(name: &str, which: Which, location: &Location) -> Result<WeightFile, RunError> {
+    let mut database = Database::open(location).await?;
+    let found = async {
+        let (run, which) = match (database.run(&name.parse()?).await, name.rsplit_once('@')) {
+            (Err(StoreError::NoSuchRun(_)), Some((name, generation))) => {
+                let senseless =
+                    |_| RunError::Refused(format!("{generation:?} is not a generation; write run:NAME@120"));
+                let (run, generation) =
+                    (database.run(&name.parse()?).await?, generation.trim().parse().map_err(senseless)?);
+                (run, if which == Which::Latest { Which::Champion(generation) } else { which })
+            }
+            (run, _) => (run?, which),
+        };
+        Ok(stored_network(&mut database, &run, which).await?)
+    }
+    .await;
+    database.close().await;
+    found
+}

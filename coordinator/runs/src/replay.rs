@@ -1,0 +1,103 @@
+//! Puts a run's method back into the state that it had at a stored generation.
+
+use std::collections::BTreeMap;
+
+use blondie_draughts::GameRecord;
+use blondie_evolution::{Config, Evolution, Generation, Round};
+use blondie_store::{Database, Run, StoreError};
+
+/// An evolution that takes on a fork's new settings at the generation where the fork began.
+pub struct Replay {
+    /// The method.
+    pub evolution: Evolution,
+    phases: BTreeMap<u32, Config>,
+}
+
+fn restore(config: &Config, generation: u32, state: &[u8]) -> Result<Evolution, StoreError> {
+    Evolution::restore(config, state).map_err(|error| StoreError::Damaged(format!("generation {generation}: {error}")))
+}
+
+impl Replay {
+    /// Starts from the latest checkpoint at or before a generation, or else from the beginning.
+    pub async fn open(database: &mut Database, run: &Run, generation: u32) -> Result<Self, StoreError> {
+        let phases = database.phases(run).await?;
+        let checkpoint = database.checkpoint(run, 0..=generation).await?;
+        let from = checkpoint.as_ref().map_or(0, |(from, _)| *from);
+        let missing = || StoreError::Damaged("the run's configuration is missing".into());
+        let (_, config) = phases.range(..=from).next_back().ok_or_else(missing)?;
+        let evolution = match checkpoint {
+            Some((_, state)) => restore(config, from, &state)?,
+            None if config.is_match() || config.starts_from().is_some() => {
+                return Err(StoreError::Damaged("the players that the run starts with are missing".into()));
+            }
+            None => Evolution::new(config),
+        };
+        Ok(Self { evolution, phases })
+    }
+
+    /// Gives the method its stored input if it waits for one, and says whether it can plan.
+    pub async fn feed(&mut self, database: &mut Database, run: &Run) -> Result<bool, StoreError> {
+        let generation = self.evolution.generations() + 1;
+        if self.evolution.waits_for_input()
+            && let Some(input) = database.input(run, generation).await?
+        {
+            let damaged = |error| StoreError::Damaged(format!("the input of generation {generation}: {error}"));
+            self.evolution.give(&input).map_err(damaged)?;
+        }
+        Ok(!self.evolution.waits_for_input())
+    }
+
+    /// [`Self::feed`] for a generation that was finished, whose input cannot be missing.
+    pub async fn require_input(&mut self, database: &mut Database, run: &Run) -> Result<(), StoreError> {
+        match self.feed(database, run).await? {
+            true => Ok(()),
+            false => Err(StoreError::Damaged(format!(
+                "the input of generation {} is missing",
+                self.evolution.generations() + 1
+            ))),
+        }
+    }
+
+    /// Whether the settings change after this generation.
+    pub(crate) fn forks_after(&self, generation: u32) -> bool {
+        self.phases.contains_key(&generation)
+    }
+
+    /// [`Evolution::learn`], followed by any change of settings.
+    pub fn learn(&mut self, round: &Round, records: &[GameRecord]) -> Result<Option<Generation>, StoreError> {
+        let generation = self.evolution.learn(round, records);
+        if let Some(config) = generation.as_ref().and_then(|generation| self.phases.get(&generation.number)) {
+            self.evolution = restore(config, round.generation, &self.evolution.checkpoint())?;
+        }
+        Ok(generation)
+    }
+}
+
+/// Works a finished generation out again from the stored games, with every genome, and checks it against its digest.
+pub async fn rebuild(database: &mut Database, run: &Run, number: u32) -> Result<Generation, StoreError> {
+    let stored = database.digest(run, number).await?.0;
+    let mut replay = Replay::open(database, run, number - 1).await?;
+    loop {
+        replay.require_input(database, run).await?;
+        let round = replay.evolution.plan();
+        let records = complete(&round, database.records(run, &round).await?)?;
+        if let Some(generation) = replay.learn(&round, &records)?.filter(|generation| generation.number == number) {
+            return check_digest(&generation, &stored).map(|()| generation);
+        }
+    }
+}
+
+/// The records of a round of a finished generation, of which none may be missing.
+pub fn complete(round: &Round, records: Vec<Option<GameRecord>>) -> Result<Vec<GameRecord>, StoreError> {
+    let missing = |game| StoreError::Damaged(format!("generation {}, game {game} is missing", round.generation));
+    (round.first_game..).zip(records).map(|(game, record)| record.ok_or_else(|| missing(game))).collect()
+}
+
+/// Checks a rebuilt generation against the stored digest, which covers the hash of every genome.
+pub fn check_digest(generation: &Generation, stored: &str) -> Result<(), StoreError> {
+    let Generation { number, digest, .. } = generation;
+    if digest.to_string() == stored {
+        return Ok(());
+    }
+    Err(StoreError::Damaged(format!("generation {number} replays to the digest {digest}, but {stored} is stored")))
+}

@@ -1,0 +1,175 @@
+//! From a preset or a file and some changes to a run: a new one, or the stored one that they describe.
+
+use std::path::Path;
+
+use blondie_evolution::{Config, ConfigError, Evolution, Setting, Stop};
+use blondie_input::text;
+use blondie_store::{Database, Location, Run, RunName, RunState, StoreError};
+
+use crate::changes::{goes_further, require_same_history};
+use crate::error::refuse;
+use crate::{RunError, players};
+
+/// The settings in a TOML file that the user has named. It must have some.
+pub fn read_settings(path: &Path) -> Result<Vec<Setting>, RunError> {
+    let settings =
+        Setting::from_toml(&text::read_file(path)?).map_err(|error| RunError::Settings(path.into(), error))?;
+    if settings.is_empty() {
+        refuse!("{} has no settings in it", path.display());
+    }
+    Ok(settings)
+}
+
+/// `settings`, followed by the changes that have flags of their own. A limit on games, minutes or the curve among those
+/// lifts the limit on generations unless that is set too: somebody who asks for an hour does not want the preset's two
+/// minutes.
+pub fn with_changes(settings: Vec<Setting>, flags: Vec<Setting>) -> Vec<Setting> {
+    let is_other_limit = |flag: &Setting| {
+        ["stop.games", "stop.minutes", "stop.plateau"].contains(&flag.key()) && flag.text().trim().parse() != Ok(0.0)
+    };
+    let lifted = flags.iter().any(is_other_limit).then(|| Setting::new("stop.generations", Stop::ENDLESS));
+    lifted.into_iter().chain(settings).chain(flags).collect()
+}
+
+fn as_settings<'a>(entries: impl Iterator<Item = (&'a str, String)>) -> Result<Vec<Setting>, ConfigError> {
+    entries.map(|(key, value)| format!("{key}={value}").parse()).collect()
+}
+
+/// The run that a user has asked for.
+#[derive(Clone, Debug)]
+pub struct RunRequest {
+    name: RunName,
+    settings: Vec<Setting>,
+    /// A file describes the whole run, so what it leaves out has the preset's value and not the stored one.
+    from_file: bool,
+}
+
+impl RunRequest {
+    /// `source` is a preset or the path of a file, and gives the run its name if there is no other. The `settings` and
+    /// `flags` are those of [`with_changes`]. This reads the file, and touches no database.
+    pub fn new(
+        source: Option<&str>,
+        name: Option<&str>,
+        settings: Vec<Setting>,
+        flags: Vec<Setting>,
+    ) -> Result<Self, RunError> {
+        let is_file = |source: &&str| {
+            Config::preset(source).is_err() && (source.contains(['.', '/', '\\']) || Path::new(source).is_file())
+        };
+        let file = source.filter(is_file).map(Path::new);
+        let base = match file {
+            Some(path) => read_settings(path)?,
+            None => source.iter().map(|preset| Setting::new("preset", preset)).collect(),
+        };
+        let settings = with_changes([base, settings].concat(), flags);
+        let presets: Vec<Setting> = settings.iter().filter(|setting| setting.key() == "preset").cloned().collect();
+        let name = match (name, file.and_then(Path::file_stem)) {
+            (Some(name), _) => name.parse()?,
+            (None, Some(stem)) => stem.to_string_lossy().parse()?,
+            (None, None) => Config::from_settings(&presets)?.preset_name().parse()?,
+        };
+        Ok(Self { name, settings, from_file: file.is_some() })
+    }
+
+    /// The run's name.
+    pub fn name(&self) -> &RunName {
+        &self.name
+    }
+
+    /// A run that a whole configuration describes.
+    pub(crate) fn of(name: RunName, config: &Config) -> Result<Self, RunError> {
+        let preset = Config::preset(config.preset_name())?;
+        let is_wanted = |(key, value): &(&str, String)| {
+            // The layers of a run that starts from a network default to that network's.
+            !(key.starts_with("network.") && preset.entries().any(|entry| entry == (*key, value.clone())))
+        };
+        Ok(Self { name, settings: as_settings(config.entries().filter(is_wanted))?, from_file: true })
+    }
+
+    /// The preset, then `inherited`, then what the user has set.
+    fn config(&self, inherited: impl IntoIterator<Item = Setting>) -> Result<Config, RunError> {
+        Ok(Config::from_settings(&inherited.into_iter().chain(self.settings.clone()).collect::<Vec<_>>())?)
+    }
+
+    /// The configuration of a new run, and its first state if it starts from a given network.
+    async fn found(&self, location: &Location) -> Result<(Config, Option<Evolution>), RunError> {
+        let config = self.config([])?;
+        let Some(names) = config.starts_from() else { return Ok((config, None)) };
+        let mut models = Vec::new();
+        for name in names.split(Config::PLAYER_SEPARATOR) {
+            let model = players::network(name, config.variant(), location).await;
+            models.push(model.map_err(|error| RunError::Start(error.into()))?.genome);
+        }
+        let config = self.config(config.settings_for(&models[0]))?;
+        Ok((config.clone(), Some(Evolution::starting_from_all(&config, &models)?)))
+    }
+
+    /// Opens the database, and makes it only if the settings are those of a valid new run.
+    pub async fn open(&self, location: &Location) -> Result<Database, RunError> {
+        match self.found(location).await {
+            Ok(_) => Ok(Database::create(location).await?),
+            // They may still be right for a stored run, whose other settings differ from the preset's.
+            Err(error) => Database::open(location).await.map_err(|_| error),
+        }
+    }
+
+    /// The stored run's configuration with this request's limits, if they agree in all else.
+    fn check(&self, run: &Run) -> Result<Config, RunError> {
+        let stored = run.config()?;
+        let config = stored.with(&self.settings)?;
+        require_same_history(run, &stored, &config)?;
+        if self.from_file {
+            let seed = Setting::new("seed", config.seed());
+            // The layers of a run that started from a network are that network's, whatever the preset's are.
+            let inherited =
+                stored.entries().filter(|(key, _)| stored.starts_from().is_some() && key.starts_with("network."));
+
+            require_same_history(run, &stored, &self.config(as_settings(inherited)?)?.with(&[seed])?)?;
+        }
+        Ok(config)
+    }
+
+    /// Stores a new run, for a coordinator to serve. A name that is taken is an error.
+    pub async fn start(&self, location: &Location) -> Result<Database, RunError> {
+        let (config, start) = self.found(location).await?;
+        let mut database = Database::create(location).await?;
+        database.start_run(&self.name, &config, start.as_ref(), false).await?;
+        Ok(database)
+    }
+
+    /// Whether [`Self::apply`] would leave anything to be played. It checks the settings, and changes nothing.
+    pub async fn has_games_left(&self, database: &mut Database) -> Result<bool, RunError> {
+        match database.run(&self.name).await {
+            Err(StoreError::NoSuchRun(_)) => self.found(&database.location().clone()).await.map(|_| true),
+            Err(error) => Err(error.into()),
+            Ok(run) => Ok(goes_further(&run, &self.check(&run)?)? || run.state() != RunState::Done),
+        }
+    }
+
+    /// Starts the run, or checks the settings against the stored run of that name and takes on their new limits.
+    /// A paused or failed run stays so unless it is `attended`.
+    pub async fn apply(&self, database: &mut Database, attended: bool) -> Result<Run, RunError> {
+        let run = match database.run(&self.name).await {
+            Err(StoreError::NoSuchRun(_)) => {
+                let (config, start) = self.found(&database.location().clone()).await?;
+                match database.start_run(&self.name, &config, start.as_ref(), attended).await {
+                    // Another process has just started it.
+                    Err(StoreError::NameTaken(_)) => database.run(&self.name).await?,
+                    started => return Ok(started?),
+                }
+            }
+            found => found?,
+        };
+        let (stored, config) = (run.config()?, self.check(&run)?);
+        let goes_on = match run.state() {
+            RunState::Done => goes_further(&run, &config)?,
+            // A coordinator that restarts with its old flags must not undo a `run extend`.
+            RunState::Running => attended || config.stop().generations >= stored.stop().generations,
+            _ => attended,
+        };
+        if goes_on {
+            database.resume_run(&run, &config, attended).await?;
+        }
+        Ok(database.run(&self.name).await?)
+    }
+}

@@ -1,0 +1,25 @@
+//! The runs of a study, and their names.
+
+use blondie_evolution::Study;
+use blondie_store::{RunName, StudyArm};
+
+use crate::{RunError, RunRequest};
+
+/// The arms of all groups in turn, and the requests for their runs.
+pub fn study_runs(name: &RunName, study: &Study) -> Result<(Vec<StudyArm>, Vec<RunRequest>), RunError> {
+    let (mut arms, mut requests) = (Vec::new(), Vec::new());
+    for (group, arm) in study.groups.iter().flat_map(|group| group.arms.iter().map(move |arm| (&group.name, arm))) {
+        let mut runs = Vec::new();
+        for config in &arm.runs {
+            let parts = [name.as_str(), group, &arm.name, &config.seed().to_string()];
+            let run = parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("/");
+            let run: RunName = run.parse().map_err(|error| {
+                RunError::Refused(format!("the arm {:?} needs a shorter `name`: {error}", arm.name))
+            })?;
+            requests.push(RunRequest::of(run.clone(), config)?);
+            runs.push(run);
+        }
+        arms.push(StudyArm { group: group.clone(), name: arm.name.clone(), runs });
+    }
+    Ok((arms, requests))
+}

@@ -1,0 +1,104 @@
+//! Plays a stored run again, and compares.
+
+use std::ops::RangeInclusive;
+
+use blondie_draughts::GameRecord;
+use blondie_engine::{ENGINE_VERSION, Engine, Kernel};
+use blondie_evolution::Round;
+use blondie_store::{Database, Run, StoreError};
+
+use crate::replay::{Replay, check_digest, complete};
+
+/// What [`verify`] found to be in order.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Verified {
+    /// Generations whose games were played again, move for move.
+    pub replayed: u32,
+    /// Generations of another engine version, where only the moves' legality and the digests could be checked.
+    pub legality_only: u32,
+    /// Games checked.
+    pub games: u64,
+    /// The digest of the last generation.
+    pub digest: String,
+}
+
+/// Checks some finished generations of a run on every core, and reports the first difference as
+/// [`StoreError::Damaged`]. `finished` is called after each generation.
+pub async fn verify(
+    database: &mut Database,
+    run: &Run,
+    generations: RangeInclusive<u32>,
+    kernel: Kernel,
+    mut finished: impl FnMut(u32),
+) -> Result<Verified, StoreError> {
+    let mut engines: Vec<Engine> = (0..crate::cores()).map(|_| Engine::new(kernel)).collect();
+    let mut replay = Replay::open(database, run, generations.start().saturating_sub(1)).await?;
+    let mut verified = Verified::default();
+    while replay.evolution.generations() < *generations.end() {
+        replay.require_input(database, run).await?;
+        let round = replay.evolution.plan();
+        let number = round.generation;
+        let (digest, engine) = database.digest(run, number).await?;
+        let (wanted, same_engine) = (generations.contains(&number), engine == ENGINE_VERSION);
+        let mut check = |round: &Round, records: &[Option<GameRecord>]| {
+            verified.games += if wanted { records.iter().flatten().count() as u64 } else { 0 };
+            if wanted && same_engine { play_again(&mut engines, round, records) } else { Ok(()) }
+        };
+        let records = database.records(run, &round).await?;
+        check(&round, &records)?;
+        let Some(generation) = replay.learn(&round, &complete(&round, records)?)? else { continue };
+        check_digest(&generation, &digest)?;
+        for curve in generation.curves.iter().filter(|_| wanted) {
+            let records = database.records(run, &curve.round).await?;
+            check(&curve.round, &records)?;
+            if number <= run.progress().settled {
+                complete(&curve.round, records)?;
+            }
+        }
+        if let Some(round) = replay.evolution.closing_round().filter(|_| wanted && !replay.forks_after(number))
+            && let Some(winner) = database.winner(run, number).await?
+        {
+            let records = database.records(run, &round).await?;
+            check(&round, &records)?;
+            let standings = replay.evolution.close(&complete(&round, records)?);
+            if standings
+                .first()
+                .is_none_or(|best| (best.individual.id, &best.individual.genome) != (winner.0, &winner.1))
+            {
+                return Err(StoreError::Damaged(format!("generation {number}: the closing round has another winner")));
+            }
+        }
+        if let Some((_, state)) = database.checkpoint(run, number..=number).await?
+            && !replay.forks_after(number)
+            && state != replay.evolution.checkpoint()
+        {
+            return Err(StoreError::Damaged(format!(
+                "generation {number}: the checkpoint is not the state that the games lead to"
+            )));
+        }
+        if wanted {
+            *(if same_engine { &mut verified.replayed } else { &mut verified.legality_only }) += 1;
+            verified.digest = digest;
+            finished(number);
+        }
+    }
+    Ok(verified)
+}
+
+fn play_again(engines: &mut [Engine], round: &Round, records: &[Option<GameRecord>]) -> Result<(), StoreError> {
+    let stored: Vec<_> =
+        records.iter().enumerate().filter_map(|(index, record)| Some((index, record.as_ref()?))).collect();
+    let pairings: Vec<_> = stored.iter().map(|&(index, _)| &round.games[index].pairing).collect();
+    let played = Engine::play_all(engines, &pairings, || {});
+    let Some(((index, stored), played)) =
+        stored.into_iter().zip(played).find(|((_, stored), played)| *stored != played)
+    else {
+        return Ok(());
+    };
+    let (generation, game) = (round.generation, round.first_game as usize + index);
+    let what = if stored.moves == played.moves { "scores" } else { "moves" };
+    Err(StoreError::Damaged(format!(
+        "generation {generation}, game {game}: the stored {what} are not the ones that its players make"
+    )))
+}

@@ -1,0 +1,87 @@
+//! Stored games as PDN.
+
+use std::ops::RangeInclusive;
+
+use blondie_draughts::pdn::PdnGame;
+use blondie_draughts::{Outcome, Position, with_variant};
+
+use crate::connection::values;
+use crate::{Database, Run, StoreError};
+
+/// Games that are read at once.
+const PAGE: u32 = 2000;
+
+/// Which of a run's games are wanted. The default is all.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct GameFilter {
+    /// Their generations.
+    pub generations: Option<RangeInclusive<u32>>,
+    /// Their number within a generation.
+    pub game: Option<u32>,
+    /// One of their players: an individual's number, a label, or the kind that a label starts with.
+    pub player: Option<String>,
+    /// Their result for that player, or else for the one who moved first.
+    pub outcome: Option<Outcome>,
+    /// `selection`, `curve`, `match` or `championship`.
+    pub purpose: Option<String>,
+}
+
+/// Reads games a page at a time, in order.
+pub struct GamePages {
+    run: Run,
+    filter: GameFilter,
+    /// The generation and number of the latest game.
+    latest: (u32, u32),
+}
+
+impl GameFilter {
+    fn admits(&self, players: [&str; 2], outcome: Outcome) -> bool {
+        let is_wanted = |(player, outcome): (&str, Outcome)| {
+            let is_named = |name: &String| player.eq_ignore_ascii_case(name) || player.split(',').next() == Some(name);
+            self.player.as_ref().is_none_or(is_named) && self.outcome.is_none_or(|wanted| wanted == outcome)
+        };
+        is_wanted((players[0], outcome)) || self.player.is_some() && is_wanted((players[1], outcome.reversed()))
+    }
+}
+
+impl GamePages {
+    /// The pages of a run.
+    pub fn new(run: Run, filter: GameFilter) -> Self {
+        let first = filter.generations.as_ref().map_or(0, |generations| *generations.start());
+        Self { run, latest: (first, filter.game.map_or(0, |game| game.saturating_sub(1))), filter }
+    }
+
+    /// The wanted games of the next page, which may be none, or `None` after the last page.
+    pub async fn next(&mut self, database: &mut Database) -> Result<Option<Vec<PdnGame>>, StoreError> {
+        let sql = "SELECT generation, game, COALESCE(first_label, CAST(first_individual AS TEXT)),
+                   COALESCE(second_label, CAST(second_individual AS TEXT)), outcome, purpose, ending, moves, start_fen
+            FROM games LEFT JOIN game_details USING (run_id, generation, game)
+                   WHERE run_id = $1 AND (generation, game) > ($2, $3) AND generation <= $4
+                   AND game = COALESCE($5, game) AND purpose = COALESCE($6, purpose) ORDER BY generation, game LIMIT $7";
+        let Self { run, filter, latest } = self;
+        let last = filter.generations.as_ref().map_or(u32::MAX, |generations| *generations.end());
+        let values = values![run.id.0, latest.0, latest.1, last, filter.game, filter.purpose.clone(), PAGE];
+        type Row = (i64, i64, String, String, i64, String, String, Vec<u8>, Option<String>);
+        let rows: Vec<Row> = database.fetch(sql, &values).await?;
+        let (variant, is_over, mut games) = (run.config()?.variant(), rows.is_empty(), Vec::new());
+        for (generation, number, first, second, outcome, purpose, ending, moves, start) in rows {
+            *latest = (generation as u32, number as u32);
+            let Some(outcome) =
+                Outcome::from_sign(outcome).filter(|&outcome| filter.admits([&first, &second], outcome))
+            else {
+                continue;
+            };
+            let damaged =
+                |error: String| StoreError::Damaged(format!("generation {generation}, game {number}: {error}"));
+            let game = with_variant!(variant, V => {
+                let start = start.filter(|fen| !fen.is_empty()).map_or(Ok(Position::<V>::start()), |fen| fen.parse());
+                let start = start.map_err(|error| damaged(error.to_string()))?;
+                PdnGame::new(start, start.decode(&moves).map_err(|error| damaged(error.to_string()))?, Some(outcome))
+            });
+            let game = game.with_tag("Event", run.name()).with_tag("Round", format!("{generation}.{number}"));
+            games.push(game.with_players(&first, &second).with_tag("Purpose", purpose).with_tag("Termination", ending));
+        }
+        Ok((!is_over).then_some(games))
+    }
+}

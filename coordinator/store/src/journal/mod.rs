@@ -1,0 +1,163 @@
+//! What is waiting to be committed, and the one transaction that commits it.
+//!
+//! Runs do not wait for their rows to be committed. Whatever a crash loses is played again, with the same result.
+
+use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Condvar, Mutex};
+use std::time::Duration;
+
+use blondie_engine::ENGINE_VERSION;
+use tokio::sync::Notify;
+
+use crate::connection::values;
+use crate::rows::TABLES;
+use crate::{Activity, Database, Epoch, Progress, Run, RunId, RunState, RunWrites, StoreError, WorkerCounts, lock};
+
+/// This much is committed without waiting for the next regular commit.
+const URGENT_BYTES: usize = 2 << 20;
+
+/// With this much waiting, runs plan no further rounds.
+const FULL_BYTES: usize = 16 << 20;
+
+type Pending = BTreeMap<RunId, RunWrites>;
+
+/// The rows of all runs that are not committed yet.
+#[derive(Default)]
+pub struct Journal {
+    pending: Mutex<Pending>,
+    emptied: Condvar,
+    urgent: Notify,
+}
+
+fn bytes(pending: &Pending) -> usize {
+    pending.values().map(|writes| writes.bytes).sum()
+}
+
+impl Journal {
+    /// Adds to a run's next commit, all of it or none. Once the writer is `stopped` it adds nothing, so the commit after
+    /// that holds all that the writer will ever write.
+    pub fn write(&self, stopped: &AtomicBool, run: &Run, progress: Progress, add: impl FnOnce(&mut RunWrites)) {
+        let mut pending = lock(&self.pending);
+        if stopped.load(Ordering::SeqCst) {
+            return;
+        }
+        let writes = pending.entry(run.id).or_insert_with(|| RunWrites::new(run));
+        writes.progress = progress;
+        add(writes);
+        if writes.ending.is_some() || bytes(&pending) >= URGENT_BYTES {
+            self.urgent.notify_one();
+        }
+    }
+
+    /// Blocks while the database is too far behind.
+    pub fn wait_for_room(&self, stopped: &AtomicBool) {
+        let mut pending = lock(&self.pending);
+        while bytes(&pending) >= FULL_BYTES && !stopped.load(Ordering::SeqCst) {
+            let Ok((guard, _)) = self.emptied.wait_timeout(pending, Duration::from_millis(100)) else { return };
+            pending = guard;
+        }
+    }
+
+    /// Resolves when there is something that should not wait for the next regular commit.
+    pub async fn urgent(&self) {
+        self.urgent.notified().await;
+    }
+
+    /// Whether nothing waits.
+    pub fn is_empty(&self) -> bool {
+        lock(&self.pending).is_empty()
+    }
+
+    /// Commits what is waiting, with the workers' activity, and renews the lease. After a failure the writes are
+    /// gone, so the runs have to start again from the database.
+    pub async fn commit(
+        &self,
+        database: &mut Database,
+        epoch: Epoch,
+        worker_counts: WorkerCounts,
+        activity: Vec<Activity>,
+    ) -> Result<(), StoreError> {
+        let pending = std::mem::take(&mut *lock(&self.pending));
+        self.emptied.notify_all();
+        database.begin().await?;
+        let written = database.write_all(epoch, worker_counts, pending, activity).await;
+        database.end(written).await
+    }
+}
+
+impl Database {
+    async fn write_all(
+        &mut self,
+        epoch: Epoch,
+        worker_counts: WorkerCounts,
+        pending: Pending,
+        mut activity: Vec<Activity>,
+    ) -> Result<(), StoreError> {
+        let now = self.beat(epoch, worker_counts).await?;
+        for (run, writes) in pending {
+            let written = self.write_run(run, &writes).await?;
+            activity.extend(
+                writes.workers.into_values().map(|part| if written { part } else { Activity { stored: 0, ..part } }),
+            );
+        }
+        self.write_activity(activity, now).await?;
+        // The lease runs from the end of a long transaction, not from its start.
+        self.beat(epoch, worker_counts).await.map(drop)
+    }
+
+    /// Writes nothing for a run that a user has paused, changed or deleted meanwhile, so that such a command takes
+    /// effect at once. Says whether it wrote.
+    async fn write_run(&mut self, run: RunId, writes: &RunWrites) -> Result<bool, StoreError> {
+        let Progress { generations, settled, games, seconds, lack } = writes.progress;
+        let (state, reason) = writes.ending.clone().unzip();
+        let sql = "UPDATE runs SET generations = $3, settled = $4, games = $5, seconds = $6, engine_version = $7,
+                   state = $8, reason = $9, waiting = $10 WHERE id = $1 AND revision = $2";
+        let waiting = lack.map(|lack| lack.name().to_owned());
+        let state = state.unwrap_or(RunState::Running).name();
+        let values = values![
+            run.0,
+            writes.revision,
+            generations,
+            settled,
+            games,
+            seconds,
+            ENGINE_VERSION,
+            state,
+            reason,
+            waiting
+        ];
+        // This also locks the run's row until the commit.
+        if self.execute(sql, &values).await? == 0 {
+            return Ok(false);
+        }
+        if let Some(finished) = writes.discard_games_after {
+            for table in ["games", "game_details"] {
+                self.execute(
+                    &format!("DELETE FROM {table} WHERE run_id = $1 AND generation > $2"),
+                    &values![run.0, finished],
+                )
+                .await?;
+            }
+        }
+        for ((table, columns), rows) in TABLES.iter().zip(&writes.rows) {
+            // A resumed run sums up its unsettled curves again, and may meet the same dispute or closing round again.
+            let tail = if matches!(*table, "curve_points" | "disputes" | "finalists" | "titles") {
+                "ON CONFLICT DO NOTHING"
+            } else {
+                ""
+            };
+            self.insert(
+                &format!("INSERT INTO {table} (run_id, {columns})"),
+                tail,
+                columns.split(',').count() + 1,
+                rows,
+            )
+            .await?;
+        }
+        Ok(true)
+    }
+}
+
+#[cfg(test)]
+mod tests;

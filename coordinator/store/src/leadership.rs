@@ -1,0 +1,106 @@
+//! Which coordinator may write: a lease in one row, and a fence against the one that lost it.
+
+use crate::connection::values;
+use crate::{Database, StoreError};
+
+/// A leader that has not written for this long is taken for dead.
+const LEASE_MILLISECONDS: i64 = 3000;
+
+/// Numbers the terms of leadership. Only the latest may write.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Epoch(i64);
+
+/// What a coordinator says of itself when it takes the lead.
+#[derive(Clone, Debug)]
+pub struct LeaderIdentity {
+    pub(crate) host: String,
+    pub(crate) local_url: String,
+    pub(crate) attended_only: bool,
+}
+
+impl LeaderIdentity {
+    /// A coordinator on this host, which workers here reach at `local_url`. With `attended_only` it serves only the runs
+    /// that somebody waits for, and those that need nobody to.
+    pub fn new(local_url: Option<String>, attended_only: bool) -> Self {
+        let host = gethostname::gethostname().to_string_lossy().into();
+        Self { host, local_url: local_url.unwrap_or_default(), attended_only }
+    }
+}
+
+/// How many workers are connected, and how many of them are overdue with a batch.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct WorkerCounts {
+    /// All that are connected.
+    pub workers: u32,
+    /// Those that are overdue.
+    pub stalled: u32,
+}
+
+/// The coordinator that serves a database.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Leader {
+    /// Where workers on this host can reach it without TLS, if they can.
+    pub local_url: Option<String>,
+    /// How many workers are connected to it.
+    pub workers: u32,
+    pub(crate) stalled_workers: u32,
+    pub(crate) attended_only: bool,
+}
+
+impl Database {
+    /// The coordinator that holds the lease, if one does.
+    pub async fn leader(&mut self) -> Result<Option<Leader>, StoreError> {
+        let sql = "SELECT host, local_url, workers, stalled_workers, attended_only FROM leadership WHERE beat_at >= {now} - $1";
+        let rows: Vec<(String, String, i64, i64, bool)> = self.fetch(sql, &values![LEASE_MILLISECONDS]).await?;
+        Ok(rows.into_iter().next().map(|(host, url, workers, stalled, attended_only)| Leader {
+            local_url: (!url.is_empty() && gethostname::gethostname() == *host).then_some(url),
+            workers: workers as u32,
+            stalled_workers: stalled as u32,
+            attended_only,
+        }))
+    }
+
+    /// Makes Postgres drop this session if it stalls inside a transaction. Otherwise a frozen leader would keep the
+    /// lease's row locked against its successor.
+    pub async fn forbid_stalling(&mut self) -> Result<(), StoreError> {
+        if self.is_postgres() {
+            self.execute("SET idle_in_transaction_session_timeout = 2500", &[]).await?;
+        }
+        Ok(())
+    }
+
+    /// Takes the lease if it has run out, or if it is still this coordinator's `former` one.
+    pub async fn take_lead(
+        &mut self,
+        identity: &LeaderIdentity,
+        former: Option<Epoch>,
+    ) -> Result<Option<Epoch>, StoreError> {
+        const FREE: &str = "beat_at < {now} - $1 OR epoch = $2";
+        let LeaderIdentity { host, local_url, attended_only } = identity.clone();
+        let values = values![LEASE_MILLISECONDS, former.map_or(-1, |epoch| epoch.0), host, local_url, attended_only];
+        // Looking first keeps a standby off SQLite's one write lock.
+        if self.fetch::<(i64,)>(&format!("SELECT epoch FROM leadership WHERE {FREE}"), &values[..2]).await?.is_empty() {
+            return Ok(None);
+        }
+        let sql = format!(
+            "UPDATE leadership SET epoch = epoch + 1, beat_at = {{now}}, host = $3, local_url = $4, attended_only = $5,
+             workers = 0, stalled_workers = 0 WHERE {FREE} RETURNING epoch"
+        );
+        Ok(self.fetch::<(i64,)>(&sql, &values).await?.first().map(|&(epoch,)| Epoch(epoch)))
+    }
+
+    /// Renews the lease, and gives the database's time. Inside a transaction this is the fence: it fails for a deposed
+    /// leader, and its lock on the row keeps any other from taking over before the commit.
+    pub(crate) async fn beat(&mut self, epoch: Epoch, worker_counts: WorkerCounts) -> Result<i64, StoreError> {
+        let sql = "UPDATE leadership SET beat_at = {now}, workers = $2, stalled_workers = $3 WHERE epoch = $1 RETURNING beat_at";
+        let rows: Vec<(i64,)> =
+            self.fetch(sql, &values![epoch.0, worker_counts.workers, worker_counts.stalled]).await?;
+        rows.first().map(|&(now,)| now).ok_or(StoreError::Deposed)
+    }
+
+    /// Lets the next coordinator take over at once.
+    pub async fn resign(&mut self, epoch: Epoch) -> Result<(), StoreError> {
+        self.execute("UPDATE leadership SET beat_at = 0 WHERE epoch = $1", &values![epoch.0]).await.map(drop)
+    }
+}

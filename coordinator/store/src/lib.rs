@@ -1,0 +1,41 @@
+//! The database: Postgres or SQLite, behind one type and mostly one text for each query.
+//!
+//! Anyone may read runs and manage them. Only the coordinator that leads writes history, through its [`Journal`].
+
+mod cell;
+mod connection;
+mod error;
+mod games;
+mod history;
+mod inputs;
+mod journal;
+mod leadership;
+mod location;
+mod manage;
+mod query;
+mod released;
+mod rows;
+mod runs;
+mod schema;
+mod studies;
+mod workers;
+
+pub use cell::Cell;
+pub use connection::Database;
+pub use error::StoreError;
+pub use games::{GameFilter, GamePages};
+pub use history::Measurement;
+pub use journal::Journal;
+pub use leadership::{Epoch, Leader, LeaderIdentity, WorkerCounts};
+pub use location::Location;
+pub use query::QueryError;
+pub use rows::{Purpose, RunWrites};
+pub use runs::{Lack, Progress, Run, RunId, RunName, RunState};
+pub use studies::StudyArm;
+pub use workers::{Activity, WorkerId, WorkerInfo};
+
+/// Locks a mutex even if a thread panicked while it held it. The database is the truth, so nothing in memory is worth
+/// a second panic.
+pub fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+}

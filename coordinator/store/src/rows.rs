@@ -1,0 +1,279 @@
+//! Turns what happens in a run into rows.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use blondie_draughts::GameRecord;
+use blondie_engine::{Contestant, ENGINE_VERSION};
+use blondie_evolution::{Curve, CurvePoint, Generation, Individual, IndividualId, Matchup, Report, Round, Standing};
+use blondie_ratings::{Estimate, Pairs, elo};
+
+use crate::connection::{Value, values};
+use crate::{Activity, Progress, Run, RunState, WorkerId, WorkerInfo};
+
+/// The tables of a run's history, each with its columns after `run_id`.
+pub(crate) const TABLES: [(&str, &str); 15] = [
+    (
+        "games",
+        "generation, game, first_individual, second_individual, worker_id, outcome, plies, purpose, first_label, second_label, ending, moves",
+    ),
+    (
+        "generations",
+        "generation, games, draws, best_fitness, mean_fitness, champion, seconds, engine_version, digest, cpu_seconds",
+    ),
+    ("individuals", "individual, generation, parent, second_parent, king_value, step_size, genome_hash"),
+    ("standings", "generation, individual, fitness, rank, survived"),
+    ("champions", "generation, genome"),
+    ("checkpoints", "generation, state"),
+    ("curve_points", "generation, subject, opponent, wins, draws, losses, mean_payoff, score_low, score_high"),
+    (
+        "matchups",
+        "generation, entrant, other_entrant, player, opponent, wins, draws, losses, score, elo, elo_low, elo_high",
+    ),
+    ("ratings", "generation, entrant, player, elo, elo_low, elo_high"),
+    ("disputes", "generation, game, worker_id, ply, claimed_outcome, outcome"),
+    ("metrics", "generation, name, value"),
+    ("finalists", "generation, individual, score, rank"),
+    ("titles", "generation, genome"),
+    ("game_details", "generation, game, start_fen, scores"),
+    // Other programs write these.
+    ("inputs", "generation, input"),
+];
+
+/// Indexes [`TABLES`].
+enum Destination {
+    Games,
+    Generations,
+    Individuals,
+    Standings,
+    Champions,
+    Checkpoints,
+    CurvePoints,
+    Matchups,
+    Ratings,
+    Disputes,
+    Metrics,
+    Finalists,
+    Titles,
+    GameDetails,
+}
+
+/// Why a game is played.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Purpose {
+    /// The method learns from it.
+    Selection,
+    /// It measures a generation.
+    Curve,
+    /// It is one of the closing round.
+    Closing,
+}
+
+/// One run's part of the next commit.
+#[derive(Debug)]
+pub struct RunWrites {
+    run: Value,
+    pub(crate) revision: i64,
+    pub(crate) rows: [Vec<Value>; TABLES.len()],
+    pub(crate) bytes: usize,
+    pub(crate) workers: BTreeMap<WorkerId, Activity>,
+    pub(crate) progress: Progress,
+    /// Drops the stored games of later generations than this first.
+    pub discard_games_after: Option<u32>,
+    /// How the run has ended, and why.
+    pub ending: Option<(RunState, String)>,
+}
+
+fn number(id: Option<IndividualId>) -> Option<u64> {
+    id.map(|id| id.0)
+}
+
+impl RunWrites {
+    pub(crate) fn new(run: &Run) -> Self {
+        let (rows, workers, progress) = Default::default();
+        Self {
+            run: run.id.0.into(),
+            revision: run.revision,
+            rows,
+            bytes: 0,
+            workers,
+            progress,
+            discard_games_after: None,
+            ending: None,
+        }
+    }
+
+    fn push<const N: usize>(&mut self, table: Destination, row: [Value; N]) {
+        self.bytes += row.iter().map(Value::size).sum::<usize>();
+        self.rows[table as usize].extend(std::iter::once(self.run.clone()).chain(row));
+    }
+
+    fn activity(&mut self, worker: &Arc<WorkerInfo>) -> &mut Activity {
+        self.workers.entry(worker.id).or_insert_with(|| Activity::new(worker, 0, 0.0))
+    }
+
+    /// The `index`th game of a round, as a worker has played it.
+    pub fn game(
+        &mut self,
+        round: &Round,
+        purpose: Purpose,
+        index: usize,
+        record: &GameRecord,
+        worker: &Arc<WorkerInfo>,
+    ) {
+        let game = &round.games[index];
+        let label = |side: usize, contestant: &Contestant| match &game.labels {
+            Some(labels) => Some(labels[side].to_string()),
+            None => game.individuals[side].is_none().then(|| contestant.player().to_string()),
+        };
+        let purpose = match purpose {
+            Purpose::Selection if game.labels.is_some() => "match",
+            Purpose::Selection => "selection",
+            Purpose::Curve => "curve",
+            Purpose::Closing => "championship",
+        };
+        let row = values![
+            round.generation,
+            round.first_game + index as u32,
+            number(game.individuals[0]),
+            number(game.individuals[1]),
+            worker.id.0,
+            i64::from(record.outcome.sign()),
+            record.plies,
+            purpose,
+            label(0, &game.pairing.first),
+            label(1, &game.pairing.second),
+            record.ending.name(),
+            record.moves.clone(),
+        ];
+        self.push(Destination::Games, row);
+        if game.pairing.scored || game.pairing.opening.fen().is_some() {
+            let start = game.pairing.opening.fen().unwrap_or_default().to_owned();
+            let row = values![round.generation, round.first_game + index as u32, start, record.score_bytes()];
+            self.push(Destination::GameDetails, row);
+        }
+        self.activity(worker).stored += 1;
+    }
+
+    /// A finished generation, with its wall time and CPU time.
+    pub fn generation(&mut self, generation: &Generation, seconds: f64, cpu_seconds: f64) {
+        let Generation { number: this, games, draws, standings, unranked, champion, report, digest, .. } = generation;
+        let fitnesses = standings.iter().map(|standing| standing.fitness);
+        let best = fitnesses.clone().reduce(f64::max);
+        let mean = best.map(|_| fitnesses.sum::<f64>() / standings.len() as f64);
+        let champion_id = number(champion.as_ref().map(|champion| champion.id));
+        let row = values![
+            *this,
+            *games,
+            *draws,
+            best,
+            mean,
+            champion_id,
+            seconds,
+            ENGINE_VERSION,
+            digest.to_string(),
+            cpu_seconds
+        ];
+        self.push(Destination::Generations, row);
+        if let Some(champion) = champion {
+            self.push(Destination::Champions, values![*this, champion.genome.as_bytes().to_vec()]);
+        }
+        for (rank, Standing { individual, fitness, survived, .. }) in (1..).zip(standings) {
+            self.individual(*this, individual, Some((rank, *fitness)), *survived);
+        }
+        for individual in unranked {
+            self.individual(*this, individual, None, Some(individual) == champion.as_ref());
+        }
+        for &(name, value) in generation.metrics.iter().filter(|(_, value)| value.is_finite()) {
+            self.push(Destination::Metrics, values![*this, name, value]);
+        }
+        report.iter().for_each(|report| self.report(*this, report));
+    }
+
+    /// `place` is its rank and fitness.
+    fn individual(&mut self, generation: u32, individual: &Individual, place: Option<(u32, f64)>, survived: bool) {
+        let (Individual { id, born, parent, second_parent, genome, step_size, .. }, (rank, fitness)) =
+            (individual, place.unzip());
+        self.push(Destination::Standings, values![generation, id.0, fitness, rank, survived]);
+        if *born == generation {
+            let (king_value, step_size, hash) =
+                (as_printed(genome.king_value()), as_printed(*step_size), genome.hash().0.to_vec());
+            let row = values![id.0, generation, number(*parent), number(*second_parent), king_value, step_size, hash];
+            self.push(Destination::Individuals, row);
+        }
+    }
+
+    fn report(&mut self, generation: u32, report: &Report) {
+        let entrant = |place: usize| (place as u32 + 1, report.labels[place].to_string());
+        for &Matchup { players: [a, b], pairs, .. } in &report.matchups {
+            for ((one, player), (other, opponent), pairs) in
+                [(entrant(a), entrant(b), pairs), (entrant(b), entrant(a), pairs.reversed())]
+            {
+                let (Pairs { wins, draws, losses, .. }, Estimate { score, low, high }) = (pairs, pairs.estimate());
+                let row = values![
+                    generation,
+                    one,
+                    other,
+                    player,
+                    opponent,
+                    wins,
+                    draws,
+                    losses,
+                    score,
+                    elo(score),
+                    elo(low),
+                    elo(high)
+                ];
+                self.push(Destination::Matchups, row);
+            }
+        }
+        for (place, rating) in report.ratings.iter().enumerate() {
+            let (entrant, player) = entrant(place);
+            self.push(Destination::Ratings, values![generation, entrant, player, rating.elo, rating.low, rating.high]);
+        }
+    }
+
+    /// The players of the closing round after a generation, best first.
+    pub fn closing_round(&mut self, generation: u32, standings: &[Standing]) {
+        for (rank, Standing { individual, fitness, .. }) in (1u32..).zip(standings) {
+            self.push(Destination::Finalists, values![generation, individual.id.0, *fitness, rank]);
+        }
+        if let Some(winner) = standings.first() {
+            self.push(Destination::Titles, values![generation, winner.individual.genome.as_bytes().to_vec()]);
+        }
+    }
+
+    /// The method's state after a generation.
+    pub fn checkpoint(&mut self, generation: u32, state: Vec<u8>) {
+        self.push(Destination::Checkpoints, values![generation, state]);
+    }
+
+    /// What a curve's games came to.
+    pub fn curve_point(&mut self, curve: &Curve, point: CurvePoint) {
+        let (CurvePoint { wins, draws, losses, mean_payoff, estimate, .. }, subject) = (point, curve.subject.name());
+        let (low, high) = estimate.map(|estimate| (estimate.low, estimate.high)).unzip();
+        let row = values![curve.round.generation, subject, curve.opponent, wins, draws, losses, mean_payoff, low, high];
+        self.push(Destination::CurvePoints, row);
+    }
+
+    /// Records that a worker's game differs from the true one, and that the worker is shut out for `reason`.
+    pub fn dispute(
+        &mut self,
+        (generation, game): (u32, u32),
+        worker: &Arc<WorkerInfo>,
+        claimed: &GameRecord,
+        truth: &GameRecord,
+        reason: String,
+    ) {
+        let ply = claimed.moves.iter().zip(&truth.moves).take_while(|(a, b)| a == b).count() as u32 + 1;
+        let [claimed, truth] = [claimed, truth].map(|record| i64::from(record.outcome.sign()));
+        self.push(Destination::Disputes, values![generation, game, worker.id.0, ply, claimed, truth]);
+        self.activity(worker).shut_out = Some(reason);
+    }
+}
+
+/// The `f64` that prints as this `f32` does, so that users read 1.9 and not 1.899999976158142.
+fn as_printed(value: f32) -> f64 {
+    value.to_string().parse().unwrap_or(value.into())
+}

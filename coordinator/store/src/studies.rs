@@ -1,0 +1,84 @@
+//! Which runs belong to a study, and what it has found.
+
+use blondie_evolution::Subject;
+use blondie_ratings::{Cost, Finding, Trace};
+
+use crate::connection::{Value, values};
+use crate::{Database, Run, RunName, StoreError};
+
+/// One arm of one group of a study, as it is stored.
+#[derive(Clone, Debug)]
+pub struct StudyArm {
+    /// Its group's name.
+    pub group: String,
+    /// Its own name.
+    pub name: String,
+    /// Its runs, which need not exist yet.
+    pub runs: Vec<RunName>,
+}
+
+impl Database {
+    /// Stores a study in place of any earlier one of that name, with a finding for each arm once it is done.
+    pub async fn store_study(
+        &mut self,
+        study: &RunName,
+        arms: &[StudyArm],
+        findings: &[Finding],
+    ) -> Result<(), StoreError> {
+        let (mut members, mut found) = (Vec::<Value>::new(), Vec::<Value>::new());
+        for (index, StudyArm { group, name, runs }) in arms.iter().enumerate() {
+            let key = values![study.to_string(), index as u32 + 1, group.clone(), name.clone()];
+            members.extend(runs.iter().flat_map(|run| key.clone().into_iter().chain(values![run.to_string()])));
+            if let Some(&Finding {
+                runs,
+                reached,
+                first_score,
+                final_score,
+                level,
+                generations,
+                games,
+                cpu_seconds,
+                ratios,
+                ..
+            }) = findings.get(index)
+            {
+                found.extend(key);
+                found.extend(values![runs, reached, first_score, final_score.value, final_score.margin, level]);
+                found.extend(
+                    [generations, games, cpu_seconds].into_iter().flat_map(|mean| values![mean.value, mean.margin]),
+                );
+                found.extend(ratios.map(Value::from));
+            }
+        }
+        self.begin().await?;
+        let stored = async {
+            for (table, width, rows) in [("study_members", 5, members), ("study_findings", 19, found)] {
+                self.execute(&format!("DELETE FROM {table} WHERE study = $1"), &values![study.to_string()]).await?;
+                self.insert(&format!("INSERT INTO {table}"), "ON CONFLICT DO NOTHING", width, &rows).await?;
+            }
+            Ok(())
+        }
+        .await;
+        self.end(stored).await
+    }
+
+    /// The scores on a run's curve up to a generation, by generation, and the same with what each had cost. The parents
+    /// that begin a generation have cost only the generations before it.
+    pub async fn trace(&mut self, run: &Run, subject: Subject, last: u32) -> Result<(Vec<u32>, Trace), StoreError> {
+        let sql = "SELECT h.generation, h.games, cpu_seconds, score FROM generation_history h
+                   LEFT JOIN performance_curve c ON c.run = h.run AND c.generation = h.generation AND subject = $2
+                   WHERE h.run = $1 AND h.generation <= $3 ORDER BY h.generation";
+        let rows: Vec<(i64, i64, Option<f64>, Option<f64>)> =
+            self.fetch(sql, &values![run.name().to_string(), subject.name(), last]).await?;
+        let (mut spent, mut points) = (Cost::default(), Vec::new());
+        for (generation, games, cpu_seconds, score) in rows {
+            let before = spent;
+            spent.generations += 1.0;
+            spent.games += games as f64;
+            spent.cpu_seconds += cpu_seconds.unwrap_or_default();
+            let cost = if subject == Subject::Parents { before } else { spent };
+            points.extend(score.map(|score| (generation as u32, (cost, score))));
+        }
+        Ok(points.into_iter().unzip())
+    }
+}

@@ -1,0 +1,95 @@
+//! The web pages: static files that are built in, and the JSON that they ask for. Nothing here writes to the database.
+
+mod downloads;
+mod generation;
+mod guard;
+mod heat;
+mod overview;
+mod play;
+mod replay;
+mod resources;
+
+use std::sync::Arc;
+
+use axum::extract::DefaultBodyLimit;
+use axum::http::header::{self, HeaderValue};
+use axum::response::Response;
+use axum::routing::{get, post};
+use axum::{Router, middleware};
+use blondie_engine::Kernel;
+use blondie_store::Location;
+
+use resources::Resources;
+
+pub use guard::Guard;
+
+/// A game of a thousand moves fits several times.
+const MAX_BODY_BYTES: usize = 128 << 10;
+
+/// The pages load nothing from elsewhere, and run no script but their own files.
+const POLICY: &str = "default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
+
+macro_rules! files {
+    ($($name:literal),*) => { [$((concat!("/", $name), include_str!(concat!("../pages/", $name)))),*] };
+}
+
+/// The pages of a database, and their routes under `/api`. Searches use `kernel`.
+pub fn router(location: Location, guard: Guard, kernel: Kernel) -> Router {
+    let api = Router::new()
+        .route("/runs", get(overview::runs))
+        .route("/curves", get(overview::curves))
+        .route("/study", get(overview::study))
+        .route("/workers", get(overview::workers))
+        .route("/generation", get(generation::generation))
+        .route("/games", get(generation::games))
+        .route("/ancestry", get(generation::ancestry))
+        .route("/heat", get(heat::heat))
+        .route("/replay", get(replay::replay))
+        .route("/weights", get(downloads::weights))
+        .route("/pdn", get(downloads::pdn))
+        .route("/csv", get(downloads::csv))
+        .route("/play", post(play::play))
+        .layer(DefaultBodyLimit::max(MAX_BODY_BYTES))
+        .layer(middleware::from_fn_with_state(Arc::new(guard), guard::admit))
+        .with_state(Arc::new(Resources::new(location, kernel)));
+    let files = files!(
+        "index.html",
+        "style.css",
+        "icon.svg",
+        "main.js",
+        "api.js",
+        "dom.js",
+        "chart.js",
+        "curves.js",
+        "board.js",
+        "runs.js",
+        "run.js",
+        "generation.js",
+        "study.js",
+        "replay.js",
+        "workers.js",
+        "play.js",
+        "moves.js",
+        "setup.js"
+    );
+    let serve = |router: Router, (path, text): (&str, &'static str)| {
+        let kind = match path.rsplit('.').next() {
+            Some("css") => "text/css; charset=utf-8",
+            Some("js") => "text/javascript; charset=utf-8",
+            Some("svg") => "image/svg+xml",
+            _ => "text/html; charset=utf-8",
+        };
+        router.route(path.trim_end_matches("index.html"), get(async move || ([(header::CONTENT_TYPE, kind)], text)))
+    };
+    files.into_iter().fold(Router::new().nest("/api", api), serve).layer(middleware::map_response(with_headers))
+}
+
+async fn with_headers(mut response: Response) -> Response {
+    let headers = [
+        (header::CONTENT_SECURITY_POLICY, POLICY),
+        (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
+        (header::CACHE_CONTROL, "no-cache"),
+    ];
+    response.headers_mut().extend(headers.map(|(name, value)| (name, HeaderValue::from_static(value))));
+    response
+}

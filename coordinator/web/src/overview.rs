@@ -1,0 +1,161 @@
+//! The runs with their curves, the studies, and the workers.
+
+use axum::Json;
+use axum::extract::{Query, State};
+use blondie_ratings::{Mean, elo};
+use blondie_store::{RunState, StoreError};
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use crate::resources::{Answer, Shared};
+
+/// A curve has at most about this many points. In a longer run each is the mean of several generations.
+const POINTS: u32 = 400;
+
+/// The pace of a run is that of its latest generations.
+const RECENT: u32 = 20;
+
+#[derive(Deserialize)]
+pub(crate) struct Named {
+    #[serde(alias = "run", alias = "study")]
+    name: String,
+}
+
+fn number(row: &Value, column: &str) -> f64 {
+    row[column].as_f64().unwrap_or_default()
+}
+
+pub(crate) async fn runs(State(resources): Shared) -> Answer {
+    let mut reader = match resources.reader().await {
+        Err(StoreError::Missing(_)) => return Ok(Json(json!({ "runs": [], "studies": [] }))),
+        reader => reader?,
+    };
+    let (runs, leader) = (reader.runs().await?, reader.leader().await?);
+    let recent = |part: &str| {
+        format!(
+            "(SELECT SUM({part}) FROM generations g WHERE g.run_id = r.id AND g.generation > r.generations - {RECENT})"
+        )
+    };
+    let (games, seconds) = (recent("g.games"), recent("g.seconds"));
+    let paces = reader
+        .objects(&format!("SELECT name, {games} / NULLIF({seconds}, 0) AS pace FROM runs r WHERE state = 'running'"))
+        .await?;
+    let sql = "SELECT study, COUNT(*) AS runs, COUNT(CASE WHEN state = 'done' THEN 1 END) AS done FROM study_runs GROUP BY study ORDER BY study";
+    let studies = reader.objects(sql).await?;
+    reader.release();
+
+    let describe = |run: &blondie_store::Run| {
+        let (config, waiting) = (run.config().ok(), run.waiting(leader.as_ref()));
+        let stop = config.as_ref().filter(|config| !config.is_match()).map(|config| config.stop());
+        let share = stop.map(|stop| stop.share_reached(run.generations(), run.games(), run.seconds()));
+        let pace = paces
+            .iter()
+            .find(|row| row["name"] == run.name().as_str() && waiting.is_none())
+            .and_then(|row| row["pace"].as_f64());
+        let left = share.zip(pace).map(|(share, pace)| run.games() as f64 * (1.0 - share) / share / pace);
+        json!({
+            "run": run.name().as_str(),
+            "method": run.method(),
+            "variant": config.as_ref().map(|config| config.variant().to_string()),
+            "state": run.state().name(),
+            "reason": run.reason(),
+            "waiting": waiting,
+            "generations": run.generations(),
+            "limit": stop.map(|stop| stop.generations),
+            "games": run.games(),
+            "seconds": run.seconds(),
+            "share": if run.state() == RunState::Done { Some(1.0) } else { share },
+            "games_per_second": pace,
+            "seconds_left": left,
+        })
+    };
+    Ok(Json(json!({ "runs": runs.iter().rev().map(describe).collect::<Vec<_>>(), "studies": studies })))
+}
+
+/// Each curve as points of a generation and a value, and for a rating the two ends of its band.
+pub(crate) async fn curves(State(resources): Shared, Query(Named { name }): Query<Named>) -> Answer {
+    let (mut reader, run) = resources.open(&name).await?;
+    // A power of two, so that the points of a growing run mostly stay as they are.
+    let (id, size) = (run.id(), run.generations().div_ceil(POINTS).next_power_of_two());
+    let generations = format!(
+        "SELECT MAX(g.generation) AS generation, 1.0 * SUM(draws) / NULLIF(SUM(games), 0) AS draws, AVG(king_value) AS king,
+         AVG(step_size) AS step FROM generations g LEFT JOIN individuals i ON i.run_id = {id} AND i.individual = g.champion
+         WHERE g.run_id = {id} GROUP BY (g.generation - 1) / {size} ORDER BY 1"
+    );
+    let measured = format!(
+        "SELECT MAX(generation) AS generation, subject, MAX(opponent) AS opponent, AVG(mean_payoff) AS payoff,
+         SUM(wins + 0.5 * draws) / SUM(wins + draws + losses) AS score, AVG(score_low) AS low, AVG(score_high) AS high
+         FROM curve_points WHERE run_id = {id} GROUP BY subject, (generation - 1) / {size} ORDER BY 1"
+    );
+    let (generations, measured) = (reader.objects(&generations).await?, reader.objects(&measured).await?);
+    reader.release();
+
+    let line = |rows: &[Value], column: &str| -> Vec<Value> {
+        rows.iter().filter(|row| row[column].is_number()).map(|row| json!([row["generation"], row[column]])).collect()
+    };
+    let (parents, champions): (Vec<Value>, Vec<Value>) =
+        measured.into_iter().partition(|row| row["subject"] == "parents");
+    let rating = |row: &Value| {
+        json!([row["generation"], elo(number(row, "score")), elo(number(row, "low")), elo(number(row, "high"))])
+    };
+    let opponent = |rows: &[Value]| rows.last().map(|row| row["opponent"].clone());
+    Ok(Json(json!({
+        "payoff": { "points": line(&parents, "payoff"), "opponent": opponent(&parents) },
+        "rating": { "points": champions.iter().map(rating).collect::<Vec<_>>(), "opponent": opponent(&champions) },
+        "draws": { "points": line(&generations, "draws") },
+        "king": { "points": line(&generations, "king") },
+        "step": { "points": line(&generations, "step") },
+    })))
+}
+
+/// Each arm's mean score with its 95% band, and what the study has found once it is done.
+pub(crate) async fn study(State(resources): Shared, Query(Named { name }): Query<Named>) -> Answer {
+    let mut reader = resources.reader().await?;
+    let study = reader.literal(&name);
+    let arms = format!(
+        "SELECT place, group_name, arm, COUNT(*) AS runs, MAX(generations) AS generations FROM study_runs
+         WHERE study = {study} GROUP BY place, group_name, arm ORDER BY place"
+    );
+    let mut arms = reader.objects(&arms).await?;
+    let size = (arms.iter().map(|arm| number(arm, "generations") as u32).fold(1, u32::max)).div_ceil(POINTS / 2);
+    let scores = format!(
+        "SELECT place, subject, (generation - 1) / {size} AS bucket, MAX(generation) AS generation, AVG(score) AS score
+         FROM study_members m JOIN performance_curve c ON c.run = m.run WHERE study = {study}
+         GROUP BY place, subject, (generation - 1) / {size}, m.run ORDER BY 1, 2 DESC, 3"
+    );
+    let scores = reader.objects(&scores).await?;
+    let findings = reader.objects(&format!("SELECT * FROM study_summary WHERE study = {study}")).await?;
+    reader.release();
+
+    let point = |runs: &[Value]| {
+        let Mean { value, margin, .. } = Mean::of(runs.iter().map(|row| number(row, "score")));
+        json!([runs[0]["generation"], value, value - margin.unwrap_or_default(), value + margin.unwrap_or_default()])
+    };
+    for arm in &mut arms {
+        // The parents' curve sorts first, and is the study's where there is one.
+        let own = scores
+            .chunk_by(|a, b| (&a["place"], &a["subject"]) == (&b["place"], &b["subject"]))
+            .find(|rows| rows[0]["place"] == arm["place"]);
+        arm["points"] = own.unwrap_or_default().chunk_by(|a, b| a["bucket"] == b["bucket"]).map(point).collect();
+        arm["finding"] = findings.iter().find(|finding| finding["place"] == arm["place"]).cloned().into();
+    }
+    Ok(Json(json!({ "arms": arms })))
+}
+
+/// A connected worker is seen with every commit.
+pub(crate) async fn workers(State(resources): Shared) -> Answer {
+    let mut reader = match resources.reader().await {
+        Err(StoreError::Missing(_)) => return Ok(Json(json!({ "workers": [] }))),
+        reader => reader?,
+    };
+    let is_served = reader.leader().await?.is_some();
+    let sql = format!(
+        "SELECT worker, a.kernel, a.threads, a.games, games_per_second, a.last_seen, a.shut_out,
+         {is_served} AND a.shut_out IS NULL AND w.last_seen >= (SELECT beat_at FROM leadership) - 2000 AS connected
+         FROM worker_activity a JOIN workers w ON w.name = a.worker
+         ORDER BY connected DESC, a.shut_out IS NULL, w.last_seen DESC, worker LIMIT 2000"
+    );
+    let workers = reader.objects(&sql).await?;
+    reader.release();
+    Ok(Json(json!({ "workers": workers })))
+}

@@ -1,0 +1,159 @@
+//! A game against the engine. The browser keeps the game, and sends all of it with each request.
+
+use std::time::Duration;
+
+use axum::Json;
+use axum::extract::State;
+use blondie_draughts::{Color, Move, Position, Variant, VariantName, with_variant};
+use blondie_engine::{Contestant, FriendlyGame, InteractiveEngine};
+use blondie_runs::{Which, stored_network};
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use crate::replay::{board, colour, path, ply};
+use crate::resources::{Answer, Refusal, Resources, Shared};
+
+/// No search for a browser takes longer, whatever depth it asks for.
+const PATIENCE: Duration = Duration::from_secs(2);
+
+#[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Action {
+    /// Only the state of the game.
+    Look,
+    Reply,
+    Hint,
+    /// Whether the engine takes a draw.
+    Draw,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Agreement {
+    Resigned,
+    Drawn,
+}
+
+#[derive(Deserialize)]
+pub(crate) struct Request {
+    wish: Action,
+    variant: String,
+    /// Empty for the start position.
+    fen: String,
+    moves: Vec<String>,
+    /// Whether the person plays White.
+    white: bool,
+    /// A built-in player's kind. It counts only without a `run`, so no text ever names a file or a command.
+    player: String,
+    run: Option<String>,
+    generation: Option<u32>,
+    options: String,
+    seed: u64,
+    agreed: Option<Agreement>,
+}
+
+impl Request {
+    fn label(&self) -> String {
+        let generation = self.generation.map_or(String::new(), |generation| format!("@{generation}"));
+        let name = self.run.as_ref().map_or(self.player.clone(), |run| format!("run:{run}{generation}"));
+        format!("{name},{}", self.options).trim_end_matches(',').into()
+    }
+
+    async fn opponent(&self, resources: &Resources, variant: VariantName) -> Result<Contestant, Refusal> {
+        let contestant = match &self.run {
+            None => Contestant::built_in(&self.player, variant),
+            Some(run) => {
+                let (mut reader, run) = resources.open(run).await?;
+                let file =
+                    stored_network(&mut reader, &run, self.generation.map_or(Which::Latest, Which::Champion)).await?;
+                reader.release();
+                Ok(file.contestant())
+            }
+        };
+        let contestant =
+            contestant.and_then(|contestant| contestant.with_options(&self.options)).map_err(Refusal::wrong)?;
+        match contestant.variant() {
+            Some(own) if own != variant => Err(Refusal::wrong(format!("{} plays {own} draughts", self.label()))),
+            _ => Ok(contestant),
+        }
+    }
+}
+
+pub(crate) async fn play(State(resources): Shared, Json(request): Json<Request>) -> Answer {
+    let variant: VariantName = request.variant.parse().map_err(Refusal::wrong)?;
+    with_variant!(variant, V => answer::<V>(&resources, request).await)
+}
+
+async fn answer<V: Variant>(resources: &Resources, request: Request) -> Answer {
+    let start = if request.fen.trim().is_empty() {
+        Position::<V>::start()
+    } else {
+        request.fen.parse().map_err(Refusal::wrong)?
+    };
+    let mut game = FriendlyGame::new(start, if request.white { Color::White } else { Color::Black });
+    for written in &request.moves {
+        let played = game.game().position().read_move(written).map_err(Refusal::wrong)?;
+        game.result().map_or(Ok(()), |_| Err(Refusal::wrong("the moves go on after the game has ended")))?;
+        game.play(played);
+    }
+    match request.agreed {
+        Some(Agreement::Resigned) => game.resign(),
+        Some(Agreement::Drawn) => game.agree_draw(),
+        None => {}
+    }
+    let opponent = request.opponent(resources, V::NAME).await?;
+    if request.wish == Action::Look || game.result().is_some() {
+        return Ok(Json(state(&game, &request.label())));
+    }
+    let seed = request.seed.wrapping_add(game.moves().len() as u64);
+    let act = move |kernel| {
+        let extra = act(request.wish, &mut game, &opponent, &mut InteractiveEngine::new(kernel, seed, PATIENCE));
+        let mut state = state(&game, &request.label());
+        state["extra"] = extra;
+        state
+    };
+    Ok(Json(resources.compute(act).await?))
+}
+
+/// Does what was asked for, and gives what the page gets beside the state of the game.
+fn act<V: Variant>(
+    action: Action,
+    game: &mut FriendlyGame<V>,
+    opponent: &Contestant,
+    engine: &mut InteractiveEngine,
+) -> Value {
+    let position = *game.game().position();
+    let mut extra = json!({});
+    match action {
+        Action::Reply => {
+            let guess =
+                |(played, chance): (Move, f64)| json!({ "written": position.written(played), "chance": chance });
+            extra["guesses"] = engine.guesses(opponent, &position).into_iter().map(guess).collect();
+            engine.reply(opponent, game.game().line()).into_iter().for_each(|choice| game.play(choice.played));
+        }
+        Action::Hint => extra["hint"] = engine.hint(game.game().line()).map(|hint| ply(&position, hint.played)).into(),
+        Action::Draw if engine.accepts_draw(game.game(), !game.person()) => game.agree_draw(),
+        Action::Draw | Action::Look => {}
+    }
+    extra
+}
+
+fn state<V: Variant>(game: &FriendlyGame<V>, opponent: &str) -> Value {
+    let position = game.game().position();
+    let line = game.game().line();
+    let legal = position
+        .paths()
+        .into_iter()
+        .filter(|_| game.result().is_none())
+        .map(|(squares, played)| path::<V>(&squares, played));
+    json!({
+        "board": board(position),
+        "fen": position.to_string(),
+        "turn": colour(position.turn()),
+        "second_starts": line[0].turn() != V::FIRST,
+        "legal": legal.collect::<Vec<_>>(),
+        "moves": line.iter().zip(game.moves()).map(|(position, &played)| ply(position, played)).collect::<Vec<_>>(),
+        "result": game.result().map(|(winner, reason)| json!({ "winner": winner.map(colour), "reason": reason })),
+        "pdn": game.pdn(opponent).to_string(),
+    })
+}

@@ -1,0 +1,88 @@
+//! A stored game, position by position, with the evaluation along it.
+
+use std::time::{Duration, Instant};
+
+use axum::Json;
+use axum::extract::{Query, State};
+use axum::http::StatusCode;
+use blondie_draughts::pdn::PdnGame;
+use blondie_draughts::{Color, Move, Position, Square, Variant, with_variant};
+use blondie_engine::{Contestant, InteractiveEngine, SearchSettings, WeightFile};
+use blondie_store::{GameFilter, GamePages};
+use serde_json::{Value, json};
+
+use crate::generation::GenerationQuery;
+use crate::resources::{Answer, Refusal, Shared};
+
+const DEPTH: u32 = 4;
+const A_POSITION: Duration = Duration::from_millis(20);
+
+/// Positions that come after this long are left without a value.
+const A_GAME: Duration = Duration::from_secs(3);
+
+/// A letter for each square: `b` and `w` for men, capitals for kings, and `.` for none.
+pub(crate) fn board<V: Variant>(position: &Position<V>) -> String {
+    Square::all::<V>().map(|square| position.letter(square).unwrap_or('.')).collect()
+}
+
+/// One path of a move, as the page draws it.
+pub(crate) fn path<V: Variant>(squares: &[Square], played: Move) -> Value {
+    let numbers: Vec<u32> = squares.iter().map(|square| square.number::<V>()).collect();
+    let written = numbers.iter().map(u32::to_string).collect::<Vec<_>>().join(if played.captured().is_empty() {
+        "-"
+    } else {
+        "x"
+    });
+    json!({ "path": numbers, "written": written, "captured": played.captured().map(Square::number::<V>).collect::<Vec<_>>() })
+}
+
+/// A legal move by the first of its paths.
+pub(crate) fn ply<V: Variant>(position: &Position<V>, played: Move) -> Value {
+    position.paths().into_iter().find(|(_, its)| *its == played).map(|(squares, _)| path::<V>(&squares, played)).into()
+}
+
+pub(crate) fn colour(side: Color) -> &'static str {
+    if side == Color::White { "white" } else { "black" }
+}
+
+pub(crate) async fn replay(
+    State(resources): Shared,
+    Query(GenerationQuery { run, generation, game, .. }): Query<GenerationQuery>,
+) -> Answer {
+    let (mut reader, run) = resources.open(&run).await?;
+    let mut filter = GameFilter::default();
+    filter.generations = Some(generation..=generation);
+    filter.game = Some(game);
+    let found = GamePages::new(run.clone(), filter).next(&mut reader).await?.and_then(|mut games| games.pop());
+    let own = reader
+        .champion(&run, generation)
+        .await?
+        .map(|(_, genome)| genome)
+        .filter(|genome| genome.architecture().kind().searches());
+    reader.release();
+    let game =
+        found.ok_or_else(|| Refusal(StatusCode::NOT_FOUND, format!("generation {generation} has no game {game}")))?;
+    let search = SearchSettings::new(DEPTH, true).map_err(Refusal::wrong)?;
+    let describe = move |kernel| {
+        let name = if own.is_some() { "this generation's champion" } else { "the built-in champion" };
+        let judge = Contestant::network(own.unwrap_or_else(|| WeightFile::champion_of(game.variant).genome), search);
+        let mut facts = with_variant!(game.variant, V => line::<V>(&game, &mut InteractiveEngine::new(kernel, 0, A_POSITION), &judge));
+        facts["judge"] = name.into();
+        facts
+    };
+    Ok(Json(resources.compute(describe).await?))
+}
+
+fn line<V: Variant>(game: &PdnGame, engine: &mut InteractiveEngine, judge: &Contestant) -> Value {
+    let (mut position, began, mut steps) = (game.start::<V>(), Instant::now(), Vec::new());
+    for played in [None].into_iter().chain(game.moves.iter().copied().map(Some)) {
+        let ply = played.map(|played| ply(&position, played));
+        position = played.map_or(position, |played| position.after(played));
+        let value = (began.elapsed() < A_GAME).then(|| engine.outlook_of(judge, &position));
+        steps.push(json!({ "move": ply, "board": board(&position), "fen": position.to_string(), "value": value }));
+    }
+    let tags: serde_json::Map<String, Value> =
+        game.tags.iter().map(|(name, value)| (name.clone(), value.as_str().into())).collect();
+    let outcome = game.outcome.map(|outcome| outcome.sign());
+    json!({ "variant": V::NAME.to_string(), "first": colour(V::FIRST), "tags": tags, "outcome": outcome, "steps": steps, "pdn": game.to_string() })
+}

@@ -1,0 +1,158 @@
+//! What the pages' requests share, within bounds: a few connections that only read, and one thread that computes.
+
+use std::ops::{Deref, DerefMut};
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use axum::Json;
+use axum::extract::State;
+use axum::http::StatusCode;
+use axum::response::{IntoResponse, Response};
+use blondie_engine::Kernel;
+use blondie_runs::NetworkError;
+use blondie_store::{Cell, Database, Location, QueryError, Run, StoreError, lock};
+use serde_json::{Map, Value, json};
+use tokio::sync::{Semaphore, SemaphorePermit};
+
+const CONNECTIONS: usize = 4;
+
+/// Requests that may wait for that thread. Any more are refused at once.
+const WAITING: usize = 8;
+
+/// How long a request waits for a connection.
+const PATIENCE: Duration = Duration::from_secs(10);
+
+pub(crate) type Shared = State<Arc<Resources>>;
+pub(crate) type Answer = Result<Json<Value>, Refusal>;
+
+/// Why a request gets no answer.
+pub(crate) struct Refusal(pub StatusCode, pub String);
+
+impl Refusal {
+    pub fn wrong(problem: impl ToString) -> Self {
+        Self(StatusCode::BAD_REQUEST, problem.to_string())
+    }
+
+    fn busy() -> Self {
+        Self(StatusCode::TOO_MANY_REQUESTS, "the server is busy; try again in a moment".into())
+    }
+}
+
+impl IntoResponse for Refusal {
+    fn into_response(self) -> Response {
+        (self.0, Json(json!({ "error": self.1 }))).into_response()
+    }
+}
+
+impl From<StoreError> for Refusal {
+    fn from(error: StoreError) -> Self {
+        match error {
+            StoreError::NoSuchRun(name) => Self(StatusCode::NOT_FOUND, format!("there is no run named {name:?}")),
+            StoreError::Name => Self::wrong(error),
+            _ => Self(StatusCode::SERVICE_UNAVAILABLE, error.to_string()),
+        }
+    }
+}
+
+impl From<QueryError> for Refusal {
+    fn from(error: QueryError) -> Self {
+        Self(StatusCode::SERVICE_UNAVAILABLE, error.to_string())
+    }
+}
+
+impl From<NetworkError> for Refusal {
+    fn from(error: NetworkError) -> Self {
+        if let NetworkError::Store(error) = error {
+            error.into()
+        } else {
+            Self(StatusCode::NOT_FOUND, error.to_string())
+        }
+    }
+}
+
+pub(crate) struct Resources {
+    location: Location,
+    kernel: Kernel,
+    idle: Mutex<Vec<Database>>,
+    connections: Semaphore,
+    queue: Arc<Semaphore>,
+    cores: Arc<Semaphore>,
+}
+
+/// A connection. It is used again only if it is given back by [`Connection::release`], which a request that failed does not do.
+pub(crate) struct Connection<'a> {
+    database: Database,
+    resources: &'a Resources,
+    _permit: SemaphorePermit<'a>,
+}
+
+impl Resources {
+    pub fn new(location: Location, kernel: Kernel) -> Self {
+        let [queue, cores] = [1 + WAITING, 1].map(|permits| Arc::new(Semaphore::new(permits)));
+        Self { location, kernel, idle: Mutex::default(), connections: Semaphore::new(CONNECTIONS), queue, cores }
+    }
+
+    pub async fn reader(&self) -> Result<Connection<'_>, StoreError> {
+        let permit = tokio::time::timeout(PATIENCE, self.connections.acquire()).await.ok().and_then(Result::ok);
+        let (permit, idle) = (permit.ok_or(StoreError::Silent)?, lock(&self.idle).pop());
+        let database = match idle {
+            Some(database) => database,
+            None => Database::reader(&self.location).await?,
+        };
+        Ok(Connection { database, resources: self, _permit: permit })
+    }
+
+    /// A connection, and the run of this name.
+    pub async fn open(&self, name: &str) -> Result<(Connection<'_>, Run), StoreError> {
+        let mut reader = self.reader().await?;
+        let run = reader.run(&name.parse()?).await?;
+        Ok((reader, run))
+    }
+
+    /// Does some bounded work that keeps a core busy, one piece at a time and off the threads that serve the workers.
+    pub async fn compute<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(Kernel) -> T + Send + 'static,
+    ) -> Result<T, Refusal> {
+        let place = Arc::clone(&self.queue).try_acquire_owned().map_err(|_| Refusal::busy())?;
+        let (turn, kernel) = (Arc::clone(&self.cores).acquire_owned().await, self.kernel);
+        // The work keeps its permits even if the browser has left.
+        let computing = tokio::task::spawn_blocking(move || (work(kernel), place, turn).0);
+        computing.await.map_err(|_| Refusal(StatusCode::INTERNAL_SERVER_ERROR, "the engine has failed".into()))
+    }
+}
+
+impl Connection<'_> {
+    pub fn release(self) {
+        lock(&self.resources.idle).push(self.database);
+    }
+
+    /// The rows of the project's own query, as objects.
+    pub async fn objects(&mut self, sql: &str) -> Result<Vec<Value>, QueryError> {
+        let (mut names, mut rows) = (None::<Vec<String>>, Vec::new());
+        let take = |row: Vec<Cell>| {
+            match &names {
+                None => names = Some(row.iter().map(Cell::to_string).collect()),
+                Some(names) => {
+                    rows.push(names.iter().cloned().zip(row.into_iter().map(Value::from)).collect::<Map<_, _>>().into())
+                }
+            }
+            Ok(())
+        };
+        self.database.stream(sql, take).await.map(|()| rows)
+    }
+}
+
+impl Deref for Connection<'_> {
+    type Target = Database;
+
+    fn deref(&self) -> &Database {
+        &self.database
+    }
+}
+
+impl DerefMut for Connection<'_> {
+    fn deref_mut(&mut self) -> &mut Database {
+        &mut self.database
+    }
+}

@@ -1,0 +1,62 @@
+//! When a game is drawn.
+
+use std::fmt;
+
+use crate::Variant;
+
+/// When a game is drawn. On 10x10 the FMJD's draws always hold, and only the move limit can be chosen.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct DrawRules {
+    move_limit: u32,
+    repetitions: u32,
+    king_moves: u32,
+}
+
+impl DrawRules {
+    /// A draw after `move_limit` moves by each player and, if `on_repetition`, the first time a position comes back.
+    pub fn new(move_limit: u32, on_repetition: bool) -> Self {
+        Self::with_limits(move_limit, on_repetition.into(), 0)
+    }
+
+    /// A draw after `move_limit` moves by each player, and when a position comes up a third time.
+    pub fn threefold(move_limit: u32) -> Self {
+        Self::with_limits(move_limit, 2, 0)
+    }
+
+    /// [`Self::threefold`], and a draw after 40 moves by each player in which no man has moved and nothing is taken.
+    pub fn tournament(move_limit: u32) -> Self {
+        Self::with_limits(move_limit, 2, 40)
+    }
+
+    /// Rules with any [`Self::move_limit`], [`Self::repetitions`] and [`Self::king_moves`].
+    pub fn with_limits(move_limit: u32, repetitions: u32, king_moves: u32) -> Self {
+        Self { move_limit, repetitions, king_moves }
+    }
+
+    /// The moves by each player that draw a game.
+    pub fn move_limit(self) -> u32 {
+        self.move_limit
+    }
+
+    /// A game is drawn when one position has come back this many times. Zero turns the rule off.
+    pub fn repetitions(self) -> u32 {
+        self.repetitions
+    }
+
+    /// A game is drawn after this many moves in a row by each player's kings, with no capture. Zero turns the rule off.
+    pub fn king_moves(self) -> u32 {
+        self.king_moves
+    }
+
+    /// The rules as they hold on a board.
+    pub(crate) fn on<V: Variant>(self) -> Self {
+        if V::OFFICIAL_DRAWS { Self::with_limits(self.move_limit, 2, 25) } else { self }
+    }
+}
+
+/// Digests cover this text.
+impl fmt::Display for DrawRules {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "move_limit={},repetitions={},king_moves={}", self.move_limit, self.repetitions, self.king_moves)
+    }
+}

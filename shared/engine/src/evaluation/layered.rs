@@ -1,0 +1,81 @@
+//! A genome as the judge of a search: turns moves into changes of the first layer.
+
+use blondie_draughts::{Color, Move, Position, Square, Variant};
+
+use crate::evaluation::{Judge, Score};
+use crate::kernel::{BATCH, Change, Kernel, Layers};
+use crate::network::Genome;
+
+/// A genome, ready to evaluate.
+pub(crate) struct Layered {
+    layers: Layers,
+    changes: [Change; BATCH],
+}
+
+impl Layered {
+    /// Lays out a genome, in the memory of an `old` network if that fits.
+    pub fn new(kernel: Kernel, genome: &Genome, old: Option<Self>) -> Self {
+        let fitting = old.map(|old| old.layers).filter(|layers| layers.architecture() == genome.architecture());
+        let mut layers = fitting.unwrap_or_else(|| Layers::new(kernel, genome.architecture()));
+        layers.load(genome);
+        Self { layers, changes: [Change::NONE; BATCH] }
+    }
+}
+
+#[inline(always)]
+pub(crate) fn row<V: Variant>(position: &Position<V>, owner: Color, square: Square) -> u8 {
+    4 * square.index() as u8 + side(owner) + u8::from(position.kings().contains(square)) * Change::KING
+}
+
+#[inline(always)]
+fn side(owner: Color) -> u8 {
+    if owner == Color::White { 0 } else { Change::OPPONENT }
+}
+
+/// The rows of a piece where it arrives, and where it was.
+#[inline(always)]
+pub(crate) fn travel<V: Variant>(position: &Position<V>, played: Move) -> [u8; 2] {
+    [row(&position.after(played), position.turn(), played.to()), row(position, position.turn(), played.from())]
+}
+
+#[inline(always)]
+fn change<V: Variant>(position: &Position<V>, played: Move) -> Change {
+    let (side, kings, victims) = (side(!position.turn()), position.kings().bits(), played.captured().bits());
+    let [arrival, departure] = travel(position, played);
+    let (placed, lifted) = ([arrival, Change::NONE.placed[1]], [departure, Change::victim_row(victims, side, kings)]);
+    Change { placed, lifted, side, further_victims: victims & victims.wrapping_sub(1), kings }
+}
+
+impl<V: Variant> Judge<V> for Layered {
+    const CACHED: bool = true;
+
+    fn start(&mut self, position: &Position<V>) {
+        let rows = |owner| position.pieces(owner).map(move |square| row(position, owner, square));
+        self.layers.start(rows(Color::White).chain(rows(Color::Black)));
+    }
+
+    fn root_score(&mut self) -> Score {
+        let mut score = [0];
+        self.layers.evaluate(0, &[Change::NONE], &mut score);
+        score[0]
+    }
+
+    #[inline(always)]
+    fn descend(&mut self, ply: usize, position: &Position<V>, played: Move) {
+        self.layers.descend(ply, &change(position, played));
+    }
+
+    #[inline(always)]
+    fn judge(&mut self, ply: usize, position: &Position<V>, moves: &[Move], reply: Option<Move>, scores: &mut [Score]) {
+        for (slot, &played) in self.changes.iter_mut().zip(moves) {
+            *slot = match reply {
+                None => change(position, played),
+                Some(reply) => {
+                    let ([a, b], [c, d]) = (travel(position, played), travel(&position.after(played), reply));
+                    Change { placed: [a, c], lifted: [b, d], ..Change::NONE }
+                }
+            };
+        }
+        self.layers.evaluate(ply, &self.changes[..moves.len()], scores);
+    }
+}

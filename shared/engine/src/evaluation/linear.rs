@@ -1,0 +1,86 @@
+//! Evaluations that are a sum over the pieces: a linear genome's, and the piece count of the fixed opponent `material`.
+//!
+//! The sum is an integer that follows the search, so a leaf costs two look-ups and one more for each victim.
+
+use blondie_draughts::{Color, Move, Position, Square, Variant, VariantName, with_variant};
+
+use super::layered::{row, travel};
+use crate::evaluation::{Judge, Score};
+use crate::kernel::PLIES;
+use crate::network::{Genome, Inputs, ONE};
+
+pub(crate) struct Linear {
+    /// What each kind of piece on each square is worth to White, by [`row`].
+    pub terms: [Score; 256],
+    pub sums: [Score; PLIES],
+    /// In a piece count, what crowning gains. No other quiet move gains anything there, and no move loses.
+    pub crowning: Option<Score>,
+}
+
+impl Linear {
+    /// `worth` gives the terms of a square, from 0: for an own man, an own king, and the opponent's man and king.
+    fn with_terms(variant: VariantName, worth: impl Fn(usize) -> [Score; 4]) -> Self {
+        let mut terms = [0; 256];
+        for (number, square) in with_variant!(variant, V => Square::all::<V>()).enumerate() {
+            terms[4 * square.index()..][..4].copy_from_slice(&worth(number));
+        }
+        Self { terms, sums: [0; PLIES], crowning: None }
+    }
+
+    /// A man is 1. A king is 1.5, or 3 where it flies.
+    pub fn material(variant: VariantName) -> Self {
+        let man = ONE as Score;
+        let king = if variant == VariantName::English { 3 * man / 2 } else { 3 * man };
+        Self { crowning: Some(king - man), ..Self::with_terms(variant, |_| [man, king, -man, -king]) }
+    }
+
+    pub fn new(genome: &Genome) -> Self {
+        let signed = |index| {
+            let [man, king] = genome.signed_terms(index);
+            [man, king, -man, -king]
+        };
+        let (architecture, difference) = (genome.architecture(), signed(genome.weights().len() - 1));
+        Self::with_terms(architecture.variant(), |square| {
+            std::array::from_fn(|piece| {
+                difference[piece]
+                    + match architecture.inputs() {
+                        Inputs::Signed => signed(square)[piece],
+                        Inputs::Pieces => genome.signed_terms(4 * square + piece)[0],
+                    }
+            })
+        })
+    }
+
+    #[inline(always)]
+    pub fn gain<V: Variant>(&self, position: &Position<V>, played: Move) -> Score {
+        let [arrival, departure] = travel(position, played).map(|row| self.terms[usize::from(row)]);
+        let victim = |square| self.terms[usize::from(row(position, !position.turn(), square))];
+        played.captured().fold(arrival - departure, |gain, square| gain - victim(square))
+    }
+}
+
+impl<V: Variant> Judge<V> for Linear {
+    const CACHED: bool = false;
+
+    fn start(&mut self, position: &Position<V>) {
+        let rows = |owner| position.pieces(owner).map(move |square| row(position, owner, square));
+        self.sums[0] = rows(Color::White).chain(rows(Color::Black)).map(|row| self.terms[usize::from(row)]).sum();
+    }
+
+    fn root_score(&mut self) -> Score {
+        self.sums[0]
+    }
+
+    #[inline(always)]
+    fn descend(&mut self, ply: usize, position: &Position<V>, played: Move) {
+        self.sums[ply + 1] = self.sums[ply] + self.gain(position, played);
+    }
+
+    #[inline(always)]
+    fn judge(&mut self, ply: usize, position: &Position<V>, moves: &[Move], reply: Option<Move>, scores: &mut [Score]) {
+        for (&played, score) in moves.iter().zip(scores) {
+            let answer = reply.map_or(0, |reply| self.gain(&position.after(played), reply));
+            *score = self.sums[ply] + self.gain(position, played) + answer;
+        }
+    }
+}

@@ -1,0 +1,20 @@
+//! Each kind of network, laid out to judge positions or moves.
+
+mod judge;
+mod layered;
+mod linear;
+mod policy;
+mod scorer;
+
+pub(crate) use judge::{Judge, Score, WIN};
+pub(crate) use layered::{Layered, travel};
+pub(crate) use linear::Linear;
+pub(crate) use policy::Policy;
+pub use policy::{Decision, PolicyBoard};
+pub(crate) use scorer::Scorer;
+
+/// The index of the first of the greatest of some numbers.
+pub(crate) fn first_best(numbers: impl Iterator<Item = f64>) -> usize {
+    let keep_best = |best: (usize, f64), next: (usize, f64)| if next.1 > best.1 { next } else { best };
+    numbers.enumerate().reduce(keep_best).map_or(0, |(index, _)| index)
+}

@@ -1,0 +1,106 @@
+//! A move as a policy network sees it: one hop after another, each a choice among 32 squares × 4 directions.
+
+use blondie_draughts::{Color, Move, Position, Square, Variant};
+
+use crate::network::Inputs;
+
+/// The pieces from the mover's side of an 8x8 board, as a bit for each square: own men, own kings, the opponent's men
+/// and the opponent's kings.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct PolicyBoard([u32; 4]);
+
+impl PolicyBoard {
+    fn of<V: Variant>(position: &Position<V>) -> Self {
+        let mut pieces = [0; 4];
+        for (side, owner) in [position.turn(), !position.turn()].into_iter().enumerate() {
+            for square in position.pieces(owner) {
+                pieces[2 * side + usize::from(position.kings().contains(square))] |=
+                    1 << (seen(position, square).number::<V>() - 1);
+            }
+        }
+        Self(pieces)
+    }
+
+    /// Each input that is not zero, as its channel, its square from 0, and its value. A signed king is 3.
+    pub fn inputs(self, inputs: Inputs) -> impl Iterator<Item = (usize, usize, f32)> {
+        (0..4).flat_map(move |piece| {
+            let (channel, value) =
+                if inputs == Inputs::Pieces { (piece, 1.0) } else { (0, [1.0, 3.0, -1.0, -3.0][piece]) };
+            let rest = |bits: &u32| Some(bits & bits.wrapping_sub(1));
+            let sets = std::iter::successors(Some(self.0[piece]), rest).take_while(|&bits| bits != 0);
+            sets.map(move |bits| (channel, bits.trailing_zeros() as usize, value))
+        })
+    }
+}
+
+/// A hop that was played.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Decision {
+    /// The board before it.
+    pub board: PolicyBoard,
+    /// A bit for each hop that was legal.
+    pub legal: u128,
+    /// Four times its square from 0, plus its direction: up-left, up-right, down-left or down-right.
+    pub hop: u8,
+}
+
+impl Decision {
+    /// The hops of a legal move of English checkers.
+    pub fn of(position: &Position<blondie_draughts::English>, played: Move) -> Vec<Self> {
+        let (paths, mut decisions) = (position.paths(), Vec::new());
+        let mut partial = PartialMove::new(position, &paths);
+        while partial.played().is_none() {
+            let (board, branches) = (partial.board(), partial.branches());
+            let legal = branches.iter().fold(0, |legal, (hop, _)| legal | 1 << hop);
+            let leads_to_it =
+                |(_, branch): &(u8, PartialMove<'_, _>)| branch.paths.iter().any(|(_, its)| *its == played);
+            let Some((hop, branch)) = branches.into_iter().find(leads_to_it) else { break };
+            decisions.push(Self { board, legal, hop });
+            partial = branch;
+        }
+        decisions
+    }
+}
+
+fn seen<V: Variant>(position: &Position<V>, square: Square) -> Square {
+    if position.turn() == Color::White { square } else { square.turned::<V>() }
+}
+
+/// A point on the way through a move, with the paths that are still open from there.
+pub(super) struct PartialMove<'a, V> {
+    position: Position<V>,
+    /// Sorted, so that those that go on alike are next to each other. At least one.
+    paths: &'a [(Vec<Square>, Move)],
+    hops: usize,
+}
+
+impl<'a, V: Variant> PartialMove<'a, V> {
+    pub fn new(position: &Position<V>, paths: &'a [(Vec<Square>, Move)]) -> Self {
+        Self { position: *position, paths, hops: 0 }
+    }
+
+    pub fn board(&self) -> PolicyBoard {
+        PolicyBoard::of(&self.position)
+    }
+
+    /// The move, once its last hop is made.
+    pub fn played(&self) -> Option<Move> {
+        self.paths.first().filter(|(path, _)| path.len() == self.hops + 1).map(|(_, played)| *played)
+    }
+
+    /// Each legal hop, and where it leads.
+    pub fn branches(&self) -> Vec<(u8, Self)> {
+        let leg = |path: &[Square]| [path[self.hops], path[self.hops + 1]];
+        let branch = |paths: &'a [(Vec<Square>, Move)]| {
+            let [from, to] = leg(&paths[0].0);
+            let [start, end] = [from, to].map(|square| seen(&self.position, square));
+            let ((row, column), (next_row, next_column)) = (start.coordinates::<V>(), end.coordinates::<V>());
+            let hop = 4 * (start.number::<V>() - 1) + 2 * u32::from(next_row > row) + u32::from(next_column > column);
+            let goes_on = paths[0].0.len() > self.hops + 2;
+            let position = if goes_on { self.position.after_hop(from, to) } else { self.position };
+            (hop as u8, Self { position, paths, hops: self.hops + 1 })
+        };
+        self.paths.chunk_by(|(one, _), (next, _)| leg(one) == leg(next)).map(branch).collect()
+    }
+}

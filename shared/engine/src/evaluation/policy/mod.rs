@@ -1,0 +1,80 @@
+//! The player `policy`: a network that predicts moves, and the ways to pick one by it.
+
+mod hops;
+mod network;
+
+use blondie_draughts::{Move, Position, Variant};
+
+use crate::random::Random;
+use crate::spec::Sampling;
+use hops::PartialMove;
+
+pub use hops::{Decision, PolicyBoard};
+pub(crate) use network::Policy;
+
+impl Policy {
+    /// Each legal hop from a partial with its chance: the softmax of the logits over the `temperature`.
+    fn weigh<'a, V: Variant>(
+        &mut self,
+        partial: &PartialMove<'a, V>,
+        temperature: f64,
+    ) -> Vec<(f64, PartialMove<'a, V>)> {
+        let branches = partial.branches();
+        let logits = if branches.len() > 1 { self.logits(partial.board()) } else { [0.0; _] };
+        let logit = |hop: u8| f64::from(logits[usize::from(hop)]);
+        let highest = branches.iter().map(|(hop, _)| logit(*hop)).fold(f64::MIN, f64::max);
+        let weigh = |(hop, branch)| (libm::exp((logit(hop) - highest) / temperature), branch);
+        let mut weighed: Vec<_> = branches.into_iter().map(weigh).collect();
+        let total: f64 = weighed.iter().map(|(weight, _)| weight).sum();
+        weighed.iter_mut().for_each(|(weight, _)| *weight /= total);
+        weighed
+    }
+
+    /// The chance of each of the `legal` moves: the product over its hops, summed over its paths.
+    pub fn chances<V: Variant>(&mut self, position: &Position<V>, legal: &[Move]) -> Vec<f64> {
+        let (paths, mut chances) = (position.paths(), vec![0.0; legal.len()]);
+        let mut open = vec![(1.0, PartialMove::new(position, &paths))];
+        while let Some((chance, partial)) = open.pop() {
+            match partial.played() {
+                Some(played) => chances[legal.iter().take_while(|&&other| other != played).count()] += chance,
+                None => {
+                    open.extend(self.weigh(&partial, 1.0).into_iter().map(|(next, branch)| (chance * next, branch)))
+                }
+            }
+        }
+        chances
+    }
+
+    /// One of the `legal` moves, hop by hop.
+    pub fn choose<V: Variant>(
+        &mut self,
+        sampling: Sampling,
+        position: &Position<V>,
+        legal: &[Move],
+        random: &mut Random,
+    ) -> Move {
+        if sampling.epsilon() > 0.0 && random.uniform() < sampling.epsilon() {
+            return legal[random.below(legal.len())];
+        }
+        let (paths, is_greedy) = (position.paths(), sampling.temperature() == 0.0);
+        let mut partial = PartialMove::new(position, &paths);
+        loop {
+            if let Some(played) = partial.played() {
+                return played;
+            }
+            let mut branches = self.weigh(&partial, if is_greedy { 1.0 } else { sampling.temperature() });
+            let chances = branches.iter().map(|(chance, _)| *chance);
+            let index = if is_greedy {
+                crate::evaluation::first_best(chances)
+            } else {
+                let mut left = random.uniform();
+                let is_past = |chance: &f64| {
+                    left -= chance;
+                    left > 0.0
+                };
+                chances.take(branches.len() - 1).take_while(is_past).count()
+            };
+            partial = branches.swap_remove(index).1;
+        }
+    }
+}

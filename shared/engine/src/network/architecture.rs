@@ -1,0 +1,248 @@
+//! The shape of a network.
+
+use blondie_draughts::{Square, Variant, VariantName, with_variant};
+
+use super::{Activation, PolicyShape};
+
+/// The layers of a network.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Architecture {
+    pub(super) kind: Kind,
+    pub(super) variant: VariantName,
+    pub(super) inputs: Inputs,
+    pub(super) subsquares: Vec<u32>,
+    pub(super) hidden: Vec<u32>,
+}
+
+/// What a network does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Kind {
+    /// Judges the leaves of a search. The squares feed an optional spatial layer, then dense hidden layers, then one
+    /// output, which the piece difference also feeds.
+    Layered,
+    /// Judges the leaves of a search. The squares and the piece difference feed the output, which has no bias.
+    Linear,
+    /// Scores each legal move, without a search. The move and the boards of the player's latest turns feed dense
+    /// hidden layers, and then one linear output.
+    Scorer {
+        /// How many boards.
+        history: u32,
+        /// That of the hidden layers.
+        activation: Activation,
+    },
+    /// Gives each hop of English checkers its chance of being played.
+    Policy(PolicyShape),
+}
+
+impl Kind {
+    /// Whether it judges the leaves of a search.
+    pub fn searches(self) -> bool {
+        matches!(self, Self::Layered | Self::Linear)
+    }
+}
+
+/// How the first layer reads a square.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Inputs {
+    /// As one number: 1 for an own man, K for an own king, and the negatives for the opponent's.
+    Signed,
+    /// As four that are 1 or 0: for an own man, an own king, the opponent's man and the opponent's king.
+    Pieces,
+}
+
+impl Inputs {
+    /// `signed` or `pieces`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Signed => "signed",
+            Self::Pieces => "pieces",
+        }
+    }
+
+    /// The inverse of [`Self::name`].
+    pub fn from_name(name: &str) -> Option<Self> {
+        [Self::Signed, Self::Pieces].into_iter().find(|inputs| inputs.name() == name)
+    }
+
+    /// How many inputs a square is.
+    pub fn per_square(self) -> usize {
+        match self {
+            Self::Signed => 1,
+            Self::Pieces => 4,
+        }
+    }
+}
+
+/// Why some layers are not an [`Architecture`].
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum ArchitectureError {
+    /// The hidden layers are too few, too many, empty or too wide.
+    #[error("a network has 1 to {} hidden layers of 1 to {} nodes", Architecture::MAX_HIDDEN, Architecture::MAX_WIDTH)]
+    Hidden,
+    /// The sizes of subsquares are out of range or out of order.
+    #[error("the sizes of subsquares must ascend, from 2 to at most {0}")]
+    Subsquares(u32),
+    /// A move-scoring network is out of range.
+    #[error(
+        "a move-scoring network reads 1 to 16 boards, and has 1 to 8 hidden layers of 1 to 2048 nodes and at most 2 million weights"
+    )]
+    Scorer,
+    /// A policy network is out of range.
+    #[error(
+        "a policy network has 1 to 16 inception layers with 1 to 4 kernels of 1 to 64 filters, up to 8 highway layers, and at most 100 million weights"
+    )]
+    Policy,
+}
+
+impl Architecture {
+    const MAX_HIDDEN: usize = 4;
+    const MAX_WIDTH: u32 = 256;
+
+    /// A spatial node for each N×N subsquare with N in `subsquares` (no spatial layer if there is none), then dense
+    /// layers of the widths in `hidden`.
+    pub fn new(variant: VariantName, subsquares: &[u32], hidden: &[u32]) -> Result<Self, ArchitectureError> {
+        let side = with_variant!(variant, V => V::SIDE);
+        if !subsquares.is_sorted_by(|a, b| a < b) || subsquares.iter().any(|size| !(2..=side).contains(size)) {
+            return Err(ArchitectureError::Subsquares(side));
+        }
+        let widths_fit = hidden.iter().all(|width| (1..=Self::MAX_WIDTH).contains(width));
+        if !(1..=Self::MAX_HIDDEN).contains(&hidden.len()) || !widths_fit {
+            return Err(ArchitectureError::Hidden);
+        }
+        Ok(Self { kind: Kind::Layered, subsquares: subsquares.into(), hidden: hidden.into(), ..Self::linear(variant) })
+    }
+
+    /// A weight for each input, and one for the piece difference.
+    pub fn linear(variant: VariantName) -> Self {
+        Self { kind: Kind::Linear, variant, inputs: Inputs::Signed, subsquares: Vec::new(), hidden: Vec::new() }
+    }
+
+    /// [`Self::linear`] without any layers, and else [`Self::new`].
+    pub fn evaluator(variant: VariantName, subsquares: &[u32], hidden: &[u32]) -> Result<Self, ArchitectureError> {
+        match (subsquares, hidden) {
+            ([], []) => Ok(Self::linear(variant)),
+            _ => Self::new(variant, subsquares, hidden),
+        }
+    }
+
+    /// What the network does.
+    pub fn kind(&self) -> Kind {
+        self.kind
+    }
+
+    /// The same layers on other inputs than [`Inputs::Signed`].
+    #[must_use]
+    pub fn with_inputs(self, inputs: Inputs) -> Self {
+        Self { inputs, ..self }
+    }
+
+    /// How the first layer reads a square.
+    pub fn inputs(&self) -> Inputs {
+        self.inputs
+    }
+
+    /// The board that the network reads.
+    pub fn variant(&self) -> VariantName {
+        self.variant
+    }
+
+    /// The sizes of the subsquares that have a spatial node.
+    pub fn subsquares(&self) -> &[u32] {
+        &self.subsquares
+    }
+
+    /// The widths of the dense hidden layers.
+    pub fn hidden(&self) -> &[u32] {
+        &self.hidden
+    }
+
+    /// The squares that feed each node of the first layer. Spatial nodes come by size, then row, then column.
+    pub(crate) fn receptive_fields(&self) -> Vec<Vec<Square>> {
+        with_variant!(self.variant, V => self.fields_on::<V>())
+    }
+
+    fn fields_on<V: Variant>(&self) -> Vec<Vec<Square>> {
+        if self.subsquares.is_empty() {
+            return vec![Square::all::<V>().collect(); self.widths()[0]];
+        }
+        let covered = |window: (u32, u32, u32)| {
+            let (size, top, left) = window;
+            Square::all::<V>().filter(move |square| {
+                let (row, column) = square.coordinates::<V>();
+                (top..top + size).contains(&row) && (left..left + size).contains(&column)
+            })
+        };
+        self.windows(V::SIDE).map(|window| covered(window).collect()).collect()
+    }
+
+    /// Each subsquare as its size, top row and left column.
+    fn windows(&self, side: u32) -> impl Iterator<Item = (u32, u32, u32)> {
+        self.subsquares.iter().flat_map(move |&size| {
+            (0..=side - size).flat_map(move |top| (0..=side - size).map(move |left| (size, top, left)))
+        })
+    }
+
+    /// How many numbers describe a board.
+    pub(crate) fn input_count(&self) -> usize {
+        self.inputs.per_square() * with_variant!(self.variant, V => V::SQUARES as usize)
+    }
+
+    /// The number of nodes in each layer, the output included.
+    pub fn widths(&self) -> Vec<usize> {
+        let spatial = self.windows(with_variant!(self.variant, V => V::SIDE)).count();
+        let hidden = self.hidden.iter().map(|&width| width as usize);
+        (spatial > 0).then_some(spatial).into_iter().chain(hidden).chain([1]).collect()
+    }
+
+    /// The number of weights, biases included.
+    pub fn weight_count(&self) -> usize {
+        match self.kind {
+            Kind::Layered => self.layered_weights(),
+            Kind::Linear => self.input_count() + 1,
+            Kind::Scorer { .. } | Kind::Policy(_) => self.matrices().last().map_or(0, |last| last.bias_range().end),
+        }
+    }
+
+    /// For each node its inputs and a bias, then one for the piece difference.
+    fn layered_weights(&self) -> usize {
+        let (side, widths) = (with_variant!(self.variant, V => V::SIDE), self.widths());
+        // Half of a subsquare is playable, and the odd square left over is if the corner is.
+        let playable = |(size, top, left): (u32, u32, u32)| (size * size + (top + left) % 2) as usize / 2;
+        let links = match self.subsquares[..] {
+            [] => widths[0] * (side * side / 2) as usize,
+            _ => self.windows(side).map(playable).sum(),
+        };
+        links * self.inputs.per_square()
+            + widths[0]
+            + widths.windows(2).map(|pair| (pair[0] + 1) * pair[1]).sum::<usize>()
+            + 1
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_published_networks_have_their_published_sizes() {
+        let dense = Architecture::new(VariantName::English, &[], &[40, 10]).unwrap();
+        assert_eq!((dense.widths(), dense.weight_count()), (vec![40, 10, 1], 1742));
+        let spatial = Architecture::new(VariantName::English, &[3, 4, 5, 6, 7, 8], &[40, 10]).unwrap();
+        assert_eq!((spatial.widths(), spatial.weight_count()), (vec![91, 40, 10, 1], 5047));
+        assert_eq!(Architecture::linear(VariantName::English).weight_count(), 33);
+        assert_eq!(spatial.receptive_fields().iter().map(|field| field.len() + 1).sum::<usize>(), 945);
+    }
+
+    #[test]
+    fn the_count_follows_the_fields_for_every_size() {
+        for size in 2..=8 {
+            let architecture = Architecture::new(VariantName::English, &[size], &[1]).unwrap();
+            let fields = architecture.receptive_fields();
+            let first: usize = fields.iter().map(|field| field.len() + 1).sum();
+            assert_eq!(architecture.weight_count(), first + (fields.len() + 1) + 2 + 1);
+        }
+    }
+}

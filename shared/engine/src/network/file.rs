@@ -1,0 +1,228 @@
+//! A network as a safetensors file, in the format that `docs/weights.md` defines.
+
+use std::collections::HashMap;
+use std::io::{self, Write};
+use std::str::FromStr;
+use std::sync::OnceLock;
+
+use blondie_draughts::VariantName;
+use safetensors::SafeTensors;
+use safetensors::tensor::TensorInfo;
+
+use super::tensors::tensors;
+use crate::network::{Activation, Architecture, Genome, GenomeError, Inputs, Kind, PolicyShape};
+use crate::spec::SearchSettings;
+
+const FORMAT: &str = "blondie-network";
+const SCORER_FORMAT: &str = "blondie-scorer";
+const POLICY_FORMAT: &str = "blondie-policy";
+const VERSION: u32 = 1;
+
+/// A network, with how it searches and where it comes from.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct WeightFile {
+    /// The network.
+    pub genome: Genome,
+    /// The search that it was evolved with, if it is of a kind that searches.
+    pub search: SearchSettings,
+    /// Any text. Blondie writes a JSON object with the run and the generation.
+    pub origin: String,
+}
+
+/// Why some bytes are not a [`WeightFile`].
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum WeightFileError {
+    /// The bytes are not safetensors.
+    #[error("it is not a safetensors file, or it is truncated: {0}")]
+    Container(String),
+    /// The metadata does not name Blondie's format.
+    #[error("it is not a Blondie network: its metadata lacks \"format\": \"{FORMAT}\"")]
+    Foreign,
+    /// The format's version is above this release's.
+    #[error("it was written by a newer release of Blondie; upgrade to open it")]
+    Newer,
+    /// An entry of the metadata is missing or makes no sense.
+    #[error("its metadata's `{0}` {1}")]
+    Metadata(&'static str, String),
+    /// A tensor is missing or unexpected, or holds what it may not.
+    #[error("its tensor `{0}` {1}")]
+    Tensor(String, String),
+    /// The king value is out of range.
+    #[error(transparent)]
+    Genome(#[from] GenomeError),
+}
+
+impl WeightFile {
+    /// The longest file, in bytes. The largest network takes a quarter of that.
+    pub const MAX_BYTES: usize = 16 << 20;
+
+    /// The longest file that starts with these bytes. A policy network may be far larger than the other kinds.
+    pub fn limit(start: &[u8]) -> usize {
+        let is_policy = start.windows(POLICY_FORMAT.len()).any(|bytes| bytes == POLICY_FORMAT.as_bytes());
+        if is_policy { 512 << 20 } else { Self::MAX_BYTES }
+    }
+
+    /// A file with this content.
+    pub fn new(genome: Genome, search: SearchSettings, origin: String) -> Self {
+        Self { genome, search, origin }
+    }
+
+    /// The built-in player of English checkers. `docs/results.md` has the command that evolves it.
+    pub fn champion() -> Self {
+        Self::champion_of(VariantName::English)
+    }
+
+    /// The built-in player of a board.
+    pub fn champion_of(variant: VariantName) -> Self {
+        Self::built_in(match variant {
+            VariantName::English => include_bytes!("../../champions/english.safetensors"),
+            _ => include_bytes!("../../champions/international.safetensors"),
+        })
+    }
+
+    /// The built-in policy network, trained on the Open Checker Archive.
+    pub fn policy() -> Self {
+        static POLICY: OnceLock<WeightFile> = OnceLock::new();
+        POLICY.get_or_init(|| Self::built_in(include_bytes!("../../champions/policy.safetensors"))).clone()
+    }
+
+    fn built_in(bytes: &[u8]) -> Self {
+        Self::from_bytes(bytes).expect("a test reads the built-in files")
+    }
+
+    /// The file's bytes. Equal content gives equal bytes.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let mut bytes = Vec::new();
+        self.write(&mut bytes).expect("the tensors are well formed, and a vector takes any bytes");
+        bytes
+    }
+
+    /// Writes [`Self::to_bytes`], without a copy of a large network in memory.
+    pub fn write(&self, mut file: impl Write) -> io::Result<()> {
+        let (mut tensors, mut entries, mut parts, mut end) =
+            (tensors(self.genome.architecture()), Vec::new(), Vec::new(), 0);
+        tensors.sort_by(|one, other| one.name.cmp(&other.name));
+        for tensor in tensors {
+            let ((dtype, data), start) = (tensor.write(&self.genome), end);
+            end += data.len();
+            entries.push((tensor.name, TensorInfo { dtype, shape: tensor.shape, data_offsets: (start, end) }));
+            parts.push(data);
+        }
+        let header = safetensors::tensor::Metadata::new(Some(self.metadata()), entries).map_err(io::Error::other)?;
+        // The library gives the metadata in a hash map's order.
+        let mut header = serde_json::to_value(header)?;
+        header.sort_all_objects();
+        let mut header = serde_json::to_vec(&header)?;
+        header.resize(header.len().next_multiple_of(8), b' ');
+        file.write_all(&(header.len() as u64).to_le_bytes())?;
+        file.write_all(&header)?;
+        parts.iter().try_for_each(|part| file.write_all(part))
+    }
+
+    fn metadata(&self) -> HashMap<String, String> {
+        let architecture = self.genome.architecture();
+        let mut metadata = vec![
+            ("format_version", VERSION.to_string()),
+            ("variant", architecture.variant().to_string()),
+            ("inputs", architecture.inputs().name().into()),
+            ("king_value", self.genome.king_value().to_string()),
+            ("genome", self.genome.hash().to_string()),
+            ("origin", self.origin.clone()),
+        ];
+        let hidden = ("hidden", format!("{:?}", architecture.hidden()));
+        match architecture.kind() {
+            Kind::Layered | Kind::Linear => metadata.extend([
+                ("format", FORMAT.into()),
+                ("subsquares", format!("{:?}", architecture.subsquares())),
+                hidden,
+                ("depth", self.search.depth().to_string()),
+                ("captures", self.search.captures().to_string()),
+            ]),
+            Kind::Scorer { history, activation } => metadata.extend([
+                ("format", SCORER_FORMAT.into()),
+                hidden,
+                ("history", history.to_string()),
+                ("activation", activation.name().into()),
+            ]),
+            Kind::Policy(PolicyShape { inceptions, kernels, filters, highways }) => {
+                let sizes =
+                    [("inceptions", inceptions), ("kernels", kernels), ("filters", filters), ("highways", highways)];
+                metadata.extend(sizes.map(|(key, size)| (key, size.to_string())));
+                metadata.push(("format", POLICY_FORMAT.into()));
+            }
+        }
+        metadata.into_iter().map(|(key, value)| (key.into(), value)).collect()
+    }
+
+    /// Reads a file. Weights are rounded as [`Genome::new`] does.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, WeightFileError> {
+        let broken = |error: safetensors::SafeTensorError| WeightFileError::Container(error.to_string());
+        let (_, header) = SafeTensors::read_metadata(bytes).map_err(broken)?;
+        let metadata = Metadata(header.metadata().as_ref().ok_or(WeightFileError::Foreign)?);
+        let format = metadata.get::<String>("format").unwrap_or_default();
+        if ![FORMAT, SCORER_FORMAT, POLICY_FORMAT].contains(&&*format) {
+            return Err(WeightFileError::Foreign);
+        }
+        if metadata.get::<u32>("format_version")? > VERSION {
+            return Err(WeightFileError::Newer);
+        }
+        let architecture = metadata.architecture(&format)?;
+        let (depth, captures) =
+            if format == FORMAT { (metadata.get("depth")?, metadata.get("captures")?) } else { (1, false) };
+        let search = SearchSettings::new(depth, captures)
+            .map_err(|error| WeightFileError::Metadata("depth", format!("is out of range: {error}")))?;
+
+        let (file, expected) = (SafeTensors::deserialize(bytes).map_err(broken)?, tensors(&architecture));
+        let mut weights = vec![0.0; architecture.weight_count()];
+        for tensor in &expected {
+            tensor
+                .read(&file, &mut weights)
+                .map_err(|problem| WeightFileError::Tensor(tensor.name.clone(), problem))?;
+        }
+        let is_stray = |name: &&str| expected.iter().all(|tensor| tensor.name != *name);
+        if let Some(stray) = file.names().into_iter().filter(is_stray).min() {
+            return Err(WeightFileError::Tensor(stray.escape_debug().to_string(), "is not part of its layers".into()));
+        }
+        let genome = Genome::new(&architecture, metadata.get("king_value")?, &weights)?;
+        Ok(Self { genome, search, origin: metadata.0.get("origin").cloned().unwrap_or_default() })
+    }
+}
+
+struct Metadata<'a>(&'a HashMap<String, String>);
+
+impl Metadata<'_> {
+    /// Any letter case will do, since Python writes `True`.
+    fn read<T>(&self, key: &'static str, parse: impl Fn(&str) -> Option<T>) -> Result<T, WeightFileError> {
+        let text = self.0.get(key).ok_or_else(|| WeightFileError::Metadata(key, "is missing".into()))?;
+        let senseless = || format!("cannot be {:?}", text.chars().take(60).collect::<String>());
+        parse(&text.trim().to_ascii_lowercase()).ok_or_else(|| WeightFileError::Metadata(key, senseless()))
+    }
+
+    fn get<T: FromStr>(&self, key: &'static str) -> Result<T, WeightFileError> {
+        self.read(key, |text| text.parse().ok())
+    }
+
+    fn architecture(&self, format: &str) -> Result<Architecture, WeightFileError> {
+        let (variant, sizes) = (self.get::<VariantName>("variant")?, |key| {
+            self.read(key, |text| serde_json::from_str::<Vec<u32>>(text).ok())
+        });
+        let layers = match format {
+            SCORER_FORMAT => Architecture::scorer(
+                variant,
+                self.get("history")?,
+                &sizes("hidden")?,
+                self.read("activation", Activation::from_name)?,
+            ),
+            POLICY_FORMAT => Architecture::policy(PolicyShape {
+                inceptions: self.get("inceptions")?,
+                kernels: self.get("kernels")?,
+                filters: self.get("filters")?,
+                highways: self.get("highways")?,
+            }),
+            _ => Architecture::evaluator(variant, &sizes("subsquares")?, &sizes("hidden")?),
+        };
+        Ok(layers.map_err(GenomeError::from)?.with_inputs(self.read("inputs", Inputs::from_name)?))
+    }
+}

@@ -1,0 +1,15 @@
+//! What a network is: its shape, its weights and its file. Nothing here evaluates a position.
+
+mod architecture;
+mod file;
+mod genome;
+mod matrices;
+mod perturbation;
+mod tensors;
+
+pub use architecture::{Architecture, ArchitectureError, Inputs, Kind};
+pub use file::{WeightFile, WeightFileError};
+pub(crate) use genome::ONE;
+pub use genome::{Genome, GenomeError, GenomeHash};
+pub use matrices::{Activation, Matrix, PolicyShape, Tap};
+pub use perturbation::Perturbation;

@@ -1,0 +1,132 @@
+//! What it takes to play a game, so that a worker is given only games that it knows.
+
+use std::fmt;
+use std::ops::BitOr;
+
+use blondie_draughts::VariantName;
+
+use super::{Contestant, Pairing};
+use crate::network::Kind;
+use crate::spec::Player;
+
+/// Each ability's name in the protocol. A new kind of player, network, board or rule adds one at the end.
+const NAMES: [&str; 16] = [
+    "board:english",
+    "board:international",
+    "player:random",
+    "player:heuristic",
+    "player:material",
+    "player:network",
+    "player:scorer",
+    "player:policy",
+    "player:mcts",
+    "network:layered",
+    "network:linear",
+    "network:scorer",
+    "network:policy",
+    "game:start",
+    "game:rules",
+    "game:scores",
+];
+
+/// A set of boards, players, networks and rules: those that a worker knows, or those that some games need.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Abilities(u64);
+
+impl Abilities {
+    /// All that this release can play.
+    pub const ALL: Self = Self((1 << NAMES.len()) - 1);
+    /// What the first release could play. Its workers name no abilities.
+    pub const BASIC: Self = Self((1 << 13) - 1);
+    /// No worker can play an outside program, so this has no name.
+    const OUTSIDE: Self = Self(1 << 63);
+
+    /// The ability of this name. One of a later release is none that a game of this release could need.
+    pub fn named(name: &str) -> Self {
+        Self(NAMES.iter().position(|known| *known == name).map_or(0, |place| 1 << place))
+    }
+
+    /// The names of those in the set.
+    pub fn names(self) -> impl Iterator<Item = &'static str> {
+        NAMES.into_iter().enumerate().filter(move |(place, _)| self.0 >> place & 1 == 1).map(|(_, name)| name)
+    }
+
+    /// Whether these are enough for games with such `needs`.
+    pub fn cover(self, needs: Self) -> bool {
+        needs.0 & !self.0 == 0
+    }
+}
+
+/// [`Abilities::named`] for the project's own names. It is worked out while compiling, since every game asks.
+macro_rules! ability {
+    ($name:literal) => {
+        const { place_of($name) }
+    };
+}
+
+const fn place_of(name: &str) -> Abilities {
+    let mut place = 0;
+    while !NAMES[place].eq_ignore_ascii_case(name) {
+        place += 1;
+    }
+    Abilities(1 << place)
+}
+
+impl BitOr for Abilities {
+    type Output = Self;
+
+    fn bitor(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+}
+
+impl FromIterator<Self> for Abilities {
+    fn from_iter<I: IntoIterator<Item = Self>>(sets: I) -> Self {
+        sets.into_iter().fold(Self::default(), Self::bitor)
+    }
+}
+
+impl fmt::Display for Abilities {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.names().collect::<Vec<_>>().join(", "))
+    }
+}
+
+impl Contestant {
+    fn needs(&self) -> Abilities {
+        let player = match self.player() {
+            Player::Random => ability!("player:random"),
+            Player::Heuristic => ability!("player:heuristic"),
+            Player::Material(_) => ability!("player:material"),
+            Player::Network(_) => ability!("player:network"),
+            Player::Scorer => ability!("player:scorer"),
+            Player::Policy(_) => ability!("player:policy"),
+            Player::Mcts(_) => ability!("player:mcts"),
+            Player::Outside(_) => Abilities::OUTSIDE,
+        };
+        let networks = self.genomes().map(|genome| match genome.architecture().kind() {
+            Kind::Layered => ability!("network:layered"),
+            Kind::Linear => ability!("network:linear"),
+            Kind::Scorer { .. } => ability!("network:scorer"),
+            Kind::Policy(_) => ability!("network:policy"),
+        });
+        player | networks.collect()
+    }
+}
+
+impl Pairing {
+    /// What a worker has to know to play this game.
+    pub fn needs(&self) -> Abilities {
+        let board = match self.variant {
+            VariantName::English => ability!("board:english"),
+            VariantName::International => ability!("board:international"),
+            _ => unreachable!("each board has an ability"),
+        };
+        let extras = [
+            self.opening.fen().map(|_| ability!("game:start")),
+            self.rules.map(|_| ability!("game:rules")),
+            self.scored.then_some(ability!("game:scores")),
+        ];
+        board | self.first.needs() | self.second.needs() | extras.into_iter().flatten().collect()
+    }
+}

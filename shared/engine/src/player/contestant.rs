@@ -1,0 +1,121 @@
+//! A player with its genomes.
+
+use blondie_draughts::VariantName;
+
+use crate::network::{Genome, Kind, Perturbation, WeightFile};
+use crate::spec::{Player, PlayerError, PlayerSource, PlayerSpec, Sampling, SearchSettings};
+
+/// A player, with its genome if it is a network.
+#[derive(Clone, Debug)]
+pub struct Contestant {
+    player: Player,
+    genome: Option<Genome>,
+    /// The evaluator of a tree search, whose `genome` is its policy.
+    evaluator: Option<Genome>,
+    noise: Option<(Genome, Perturbation)>,
+}
+
+impl PartialEq for Contestant {
+    fn eq(&self, other: &Self) -> bool {
+        self.player == other.player && self.genomes().eq(other.genomes())
+    }
+}
+
+impl Eq for Contestant {}
+
+impl Contestant {
+    /// A network must come with a genome, and any other player without.
+    pub fn new(player: Player, genome: Option<Genome>) -> Result<Self, PlayerError> {
+        Self::with_genomes(player, genome.as_slice())
+    }
+
+    /// A player with the genomes that its kind needs. For a tree search those are a policy and then an evaluator.
+    pub fn with_genomes(player: Player, genomes: &[Genome]) -> Result<Self, PlayerError> {
+        let kinds: Vec<Kind> = genomes.iter().map(|genome| genome.architecture().kind()).collect();
+        let fits = match (player, &kinds[..]) {
+            (Player::Network(_), [kind]) => kind.searches(),
+            (Player::Mcts(_), [Kind::Policy(_), kind]) => {
+                kind.searches() && genomes[1].architecture().variant() == VariantName::English
+            }
+            (Player::Scorer, [Kind::Scorer { .. }]) | (Player::Policy(_), [Kind::Policy(_)]) => true,
+            (Player::Random | Player::Heuristic | Player::Material(_) | Player::Outside(_), []) => true,
+            _ => false,
+        };
+        let [genome, evaluator] = [0, 1].map(|place| genomes.get(place).cloned());
+        if fits { Ok(Self { player, genome, evaluator, noise: None }) } else { Err(PlayerError::Genome) }
+    }
+
+    /// A player that needs no file, by its name and options: a fixed opponent, `champion`, `policy` or `mcts`. The last
+    /// two play English checkers on any `variant`.
+    pub fn built_in(name: &str, variant: VariantName) -> Result<Self, PlayerError> {
+        let spec = PlayerSpec::parse(name)?;
+        match spec.source {
+            PlayerSource::Champion => WeightFile::champion_of(variant).contestant().with_options(spec.options),
+            PlayerSource::Policy(None) => WeightFile::policy().contestant().with_options(spec.options),
+            PlayerSource::Mcts { .. } => {
+                Self::with_genomes(name.parse()?, &[WeightFile::policy().genome, WeightFile::champion().genome])
+            }
+            _ => Self::new(name.parse()?, None),
+        }
+    }
+
+    /// A genome that searches with these settings, if it is of a kind that searches. A policy plays greedily.
+    pub fn network(genome: Genome, search: SearchSettings) -> Self {
+        let player = match genome.architecture().kind() {
+            Kind::Layered | Kind::Linear => Player::Network(search),
+            Kind::Scorer { .. } => Player::Scorer,
+            Kind::Policy(_) => Player::Policy(Sampling::default()),
+        };
+        Self { player, genome: Some(genome), evaluator: None, noise: None }
+    }
+
+    /// A network with noise added to its genome. Any other player stays as it is.
+    #[must_use]
+    pub fn perturbed(self, perturbation: Perturbation) -> Self {
+        let genome = self.genome.as_ref().map(|base| perturbation.apply(base));
+        Self { genome, noise: self.genome.map(|base| (base, perturbation)), ..self }
+    }
+
+    /// The genome that it was made from, and the noise that was added to that, if any.
+    pub fn base_and_noise(&self) -> Option<(&Genome, Option<Perturbation>)> {
+        let perturbed = self.noise.as_ref().map(|(base, perturbation)| (base, Some(*perturbation)));
+        perturbed.or(self.genome.as_ref().map(|genome| (genome, None)))
+    }
+
+    /// How it chooses moves.
+    pub fn player(&self) -> Player {
+        self.player
+    }
+
+    /// Its genome, if it is a network.
+    pub fn genome(&self) -> Option<&Genome> {
+        self.genome.as_ref()
+    }
+
+    /// All its genomes, as [`Self::with_genomes`] takes them.
+    pub fn genomes(&self) -> impl Iterator<Item = &Genome> {
+        self.genome.iter().chain(&self.evaluator)
+    }
+
+    /// The genomes that a worker needs to make it: [`Self::genomes`], but before any noise.
+    pub fn sources(&self) -> impl Iterator<Item = &Genome> {
+        self.base_and_noise().map(|(base, _)| base).into_iter().chain(&self.evaluator)
+    }
+
+    /// The board that it plays on, unless it plays on any.
+    pub fn variant(&self) -> Option<VariantName> {
+        self.genome.as_ref().map(|genome| genome.architecture().variant())
+    }
+
+    /// The same contestant with some options of its player changed: see [`Player::with_options`].
+    pub fn with_options(self, options: &str) -> Result<Self, PlayerError> {
+        Ok(Self { player: self.player.with_options(options)?, ..self })
+    }
+}
+
+impl WeightFile {
+    /// The network as a player.
+    pub fn contestant(&self) -> Contestant {
+        Contestant::network(self.genome.clone(), self.search)
+    }
+}

@@ -1,0 +1,76 @@
+//! A game between a person and the engine, in the terminal or the browser.
+
+use blondie_draughts::pdn::PdnGame;
+use blondie_draughts::{Color, DrawRules, Game, Move, Outcome, Position, Variant};
+
+/// A game that can also end by a word, and in which moves can be taken back. A third repetition is a draw on either
+/// board.
+#[derive(Clone, Debug)]
+pub struct FriendlyGame<V> {
+    game: Game<V>,
+    moves: Vec<Move>,
+    person: Color,
+    /// The winner and the reason, if the game has ended by a word and not on the board.
+    agreed: Option<(Option<Color>, &'static str)>,
+}
+
+impl<V: Variant> FriendlyGame<V> {
+    /// A game in which the person has this colour.
+    pub fn new(start: Position<V>, person: Color) -> Self {
+        Self { game: Game::from_position(DrawRules::threefold(1000), start), moves: Vec::new(), person, agreed: None }
+    }
+
+    /// The game on the board.
+    pub fn game(&self) -> &Game<V> {
+        &self.game
+    }
+
+    /// The moves so far.
+    pub fn moves(&self) -> &[Move] {
+        &self.moves
+    }
+
+    /// The person's colour.
+    pub fn person(&self) -> Color {
+        self.person
+    }
+
+    /// Plays a legal move for the side to move.
+    pub fn play(&mut self, played: Move) {
+        self.game.play_move(played);
+        self.moves.push(played);
+    }
+
+    /// Takes back the latest move of each side, and says whether there were two to take back.
+    pub fn undo(&mut self) -> bool {
+        let Some((kept, [_, _])) = self.moves.split_last_chunk() else { return false };
+        let mut earlier = Self::new(self.game.line()[0], self.person);
+        kept.iter().for_each(|&played| earlier.play(played));
+        *self = earlier;
+        true
+    }
+
+    /// The person gives up.
+    pub fn resign(&mut self) {
+        self.agreed = Some((Some(!self.person), "you resigned"));
+    }
+
+    /// Both sides take a draw.
+    pub fn agree_draw(&mut self) {
+        self.agreed = Some((None, "by agreement"));
+    }
+
+    /// Once the game is over: the winner if there is one, and the reason in words.
+    pub fn result(&self) -> Option<(Option<Color>, &'static str)> {
+        let loser = self.game.position().turn();
+        self.game.ending().map(|ending| ((!ending.is_draw()).then_some(!loser), ending.words())).or(self.agreed)
+    }
+
+    /// The game so far, against an opponent of this name.
+    pub fn pdn(&self, opponent: &str) -> PdnGame {
+        let outcome = self.result().map(|(winner, _)| winner.map_or(Outcome::Draw, Outcome::won_by::<V>));
+        let [first, second] = if self.person == V::FIRST { ["You", opponent] } else { [opponent, "You"] };
+        let game = PdnGame::new(self.game.line()[0], self.moves.clone(), outcome);
+        game.with_tag("Event", "Friendly game").with_players(first, second)
+    }
+}

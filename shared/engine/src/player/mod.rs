@@ -1,0 +1,16 @@
+//! Players with their weights, the games that are asked of them, and the engine that plays those.
+
+mod abilities;
+mod contestant;
+mod engine;
+mod friendly;
+mod interactive;
+mod loaded;
+mod pairing;
+
+pub use abilities::Abilities;
+pub use contestant::Contestant;
+pub use engine::{Choice, Engine};
+pub use friendly::FriendlyGame;
+pub use interactive::InteractiveEngine;
+pub use pairing::Pairing;

@@ -1,0 +1,43 @@
+//! The networks that judge positions, as one type.
+
+use blondie_draughts::{Color, Position, Variant};
+
+use crate::evaluation::{Judge, Layered};
+use crate::network::ONE;
+use crate::search::LinearSearch;
+
+/// What judges a search's leaves.
+pub(crate) enum Evaluator {
+    Layered(Box<Layered>),
+    Linear(Box<LinearSearch>),
+}
+
+/// Evaluates one expression for whichever judge this is, so that the search is compiled for each.
+macro_rules! with_judge {
+    ($evaluator:expr, $judge:ident => $body:expr) => {
+        match $evaluator {
+            Evaluator::Layered(boxed) => {
+                let $judge = &mut **boxed;
+                $body
+            }
+            Evaluator::Linear(boxed) => {
+                let $judge = &mut boxed.sum;
+                $body
+            }
+        }
+    };
+}
+
+pub(crate) use with_judge;
+
+impl Evaluator {
+    /// What the position is worth to `player`, before the output's tanh.
+    pub fn value<V: Variant>(&mut self, position: &Position<V>, player: Color) -> f64 {
+        let seen = if player == Color::White { *position } else { position.turned() };
+        let score = with_judge!(self, judge => {
+            judge.start(&seen);
+            Judge::<V>::root_score(judge)
+        });
+        f64::from(score) / f64::from(ONE)
+    }
+}

@@ -1,0 +1,60 @@
+//! The evaluations that a player remembers, from move to move and from game to game.
+
+use blondie_draughts::{Color, Position, Variant};
+
+use crate::evaluation::Score;
+
+/// 128 KB of entries, which stay in the CPU's second-level cache.
+const ENTRIES: usize = 1 << 12;
+
+/// Holds the whole board, so that a hit is never another position's value.
+#[derive(Clone, Copy, Default)]
+#[repr(align(32))]
+struct Entry {
+    board: [u64; 3],
+    owner: u32,
+    score: Score,
+}
+
+/// A newer evaluation replaces an older one in its slot.
+pub(super) struct Cache {
+    entries: Box<[Entry; ENTRIES]>,
+    /// Entries with another owner belong to an earlier player.
+    owner: u32,
+}
+
+#[inline(always)]
+fn locate<V: Variant>(position: &Position<V>) -> ([u64; 3], usize) {
+    let (white, black) = (position.pieces(Color::White).bits(), position.pieces(Color::Black).bits());
+    let kings = position.kings().bits();
+    let mixed = (white ^ black.rotate_left(21) ^ kings.rotate_left(13)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    ([white, black, kings], (mixed >> (64 - ENTRIES.ilog2())) as usize)
+}
+
+impl Cache {
+    pub fn new() -> Self {
+        Self { entries: Box::new([Entry::default(); ENTRIES]), owner: 1 }
+    }
+
+    pub fn forget(&mut self) {
+        match self.owner.checked_add(1) {
+            Some(owner) => self.owner = owner,
+            None => *self = Self::new(),
+        }
+    }
+
+    /// Whether the position's slot holds that position, and the slot's score. An `Option` would cost a branch.
+    #[inline(always)]
+    pub fn get<V: Variant>(&self, position: &Position<V>) -> (bool, Score) {
+        let (board, slot) = locate(position);
+        let entry = &self.entries[slot];
+        let difference = (0..3).fold(u64::from(entry.owner ^ self.owner), |bits, i| bits | entry.board[i] ^ board[i]);
+        (difference == 0, entry.score)
+    }
+
+    #[inline(always)]
+    pub fn put<V: Variant>(&mut self, position: &Position<V>, score: Score) {
+        let (board, slot) = locate(position);
+        self.entries[slot] = Entry { board, owner: self.owner, score };
+    }
+}

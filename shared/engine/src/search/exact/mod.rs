@@ -1,0 +1,110 @@
+//! Alpha-beta search that picks the move of [`crate::plain::minimax`].
+//!
+//! The board is turned so that the searcher is White. Move ordering, batches and the cache decide only how soon the
+//! answer is found, never what it is. Nothing is allocated once the move stack has its size.
+
+mod analysis;
+mod cache;
+mod ordering;
+mod tree;
+
+use std::sync::atomic::AtomicBool;
+
+use blondie_draughts::{Color, Move, Position, Variant};
+
+use crate::evaluation::{Judge, Score, WIN};
+use crate::search::{LinearSearch, MoveValue};
+use crate::spec::SearchSettings;
+use cache::Cache;
+use ordering::Ordering;
+use tree::Tree;
+
+pub use analysis::Analysis;
+
+/// One player's search, with what it keeps between moves.
+pub(crate) struct ExactSearch {
+    cache: Cache,
+    ordering: Ordering,
+    /// The move lists of the line being searched, one after another.
+    stack: Vec<Move>,
+    /// Leaves handed to a judge so far.
+    pub evaluations: u64,
+    /// That of the move that was chosen last.
+    score: Score,
+}
+
+impl ExactSearch {
+    pub fn new() -> Self {
+        Self {
+            cache: Cache::new(),
+            ordering: Ordering::new(),
+            stack: Vec::with_capacity(4096),
+            evaluations: 0,
+            score: 0,
+        }
+    }
+
+    /// What the move that was chosen last leads to.
+    pub fn value(&self) -> MoveValue {
+        MoveValue::of(self.score)
+    }
+
+    /// Drops the cached scores. Required whenever the judge changes.
+    pub fn forget(&mut self) {
+        self.cache.forget();
+    }
+
+    /// [`Self::choose`], by the quicker search of a sum over the pieces where that applies.
+    pub fn choose_by_sum<V: Variant>(
+        &mut self,
+        linear: &mut LinearSearch,
+        settings: SearchSettings,
+        position: &Position<V>,
+        moves: &[Move],
+        abandoned: &AtomicBool,
+    ) -> usize {
+        if settings.captures() {
+            return self.choose(&mut linear.sum, settings, position, moves, abandoned);
+        }
+        let (index, score, leaves) = linear.choose(settings.depth(), position, moves, abandoned);
+        (self.score, self.evaluations) = (score, self.evaluations + leaves);
+        index
+    }
+
+    /// The index of the first best of `moves`, which are the legal ones in any order. Once `abandoned` is set, it
+    /// soon gives any index.
+    pub fn choose<V: Variant, J: Judge<V>>(
+        &mut self,
+        judge: &mut J,
+        settings: SearchSettings,
+        position: &Position<V>,
+        moves: &[Move],
+        abandoned: &AtomicBool,
+    ) -> usize {
+        let turn = position.turn() == Color::Black;
+        let position = if turn { position.turned() } else { *position };
+        let turned = |&legal: &Move| if turn { legal.turned::<V>() } else { legal };
+        self.stack.clear();
+        self.stack.extend(moves.iter().map(turned));
+        // The first copy keeps the order for the tie-break, and the second is reordered.
+        self.stack.extend_from_within(..);
+        self.ordering.next_move();
+        judge.start(&position);
+
+        let mut tree = Tree::new(self, judge, settings, abandoned);
+        let (mut best_score, mut best_index) = (-WIN, usize::MAX);
+        for next in moves.len()..2 * moves.len() {
+            let ExactSearch { ordering, stack, .. } = &mut *tree.search;
+            let played = ordering.bring_forward(true, 0, &mut stack[next..]);
+            let index = stack.iter().take_while(|&&listed| listed != played).count();
+            // An earlier move only has to equal the best.
+            let alpha = best_score - Score::from(index < best_index);
+            let score = tree.score_root_move(&position, played, alpha);
+            if score > alpha {
+                (best_score, best_index) = (score, index);
+            }
+        }
+        self.score = best_score;
+        best_index
+    }
+}

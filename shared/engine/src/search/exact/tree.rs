@@ -1,0 +1,281 @@
+//! The recursion: fail-hard negamax, with leaves evaluated in batches where no cut-off is expected.
+//!
+//! The side to move and the distance to the leaves are const parameters. Each kind of node so has its own code, and
+//! its own branches for the CPU to predict.
+
+use std::hint::select_unpredictable;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use blondie_draughts::{Color, Move, Position, Variant};
+
+use super::ExactSearch;
+use crate::evaluation::{Judge, Score, WIN};
+use crate::kernel::BATCH;
+use crate::spec::SearchSettings;
+
+/// Stands for any distance to the leaves above two plies.
+const FAR: u8 = 3;
+
+pub(super) struct Tree<'a, J> {
+    pub search: &'a mut ExactSearch,
+    pub judge: &'a mut J,
+    depth: usize,
+    captures: bool,
+    abandoned: &'a AtomicBool,
+}
+
+impl<'a, J> Tree<'a, J> {
+    pub fn new(
+        search: &'a mut ExactSearch,
+        judge: &'a mut J,
+        settings: SearchSettings,
+        abandoned: &'a AtomicBool,
+    ) -> Self {
+        Self { search, judge, depth: settings.depth() as usize, captures: settings.captures(), abandoned }
+    }
+
+    /// The exact score of one of White's moves if that is above `alpha`, and otherwise no more than `alpha`.
+    pub fn score_root_move<V: Variant>(&mut self, position: &Position<V>, played: Move, alpha: Score) -> Score
+    where
+        J: Judge<V>,
+    {
+        match self.depth {
+            1 => self.score_move::<V, true, 1>(position, played, 0, alpha, WIN),
+            2 => self.score_move::<V, true, 2>(position, played, 0, alpha, WIN),
+            _ => self.score_move::<V, true, FAR>(position, played, 0, alpha, WIN),
+        }
+    }
+
+    /// The exact score of any move of the line being searched, for the side that makes it.
+    pub fn score_exactly<V: Variant>(&mut self, position: &Position<V>, played: Move, ply: usize) -> Score
+    where
+        J: Judge<V>,
+    {
+        match (position.turn() == Color::White, self.depth.saturating_sub(ply)) {
+            (true, ..=1) => self.score_move::<V, true, 1>(position, played, ply, -WIN, WIN),
+            (true, 2) => self.score_move::<V, true, 2>(position, played, ply, -WIN, WIN),
+            (true, _) => self.score_move::<V, true, FAR>(position, played, ply, -WIN, WIN),
+            (false, ..=1) => self.score_move::<V, false, 1>(position, played, ply, -WIN, WIN),
+            (false, 2) => self.score_move::<V, false, 2>(position, played, ply, -WIN, WIN),
+            (false, _) => self.score_move::<V, false, FAR>(position, played, ply, -WIN, WIN),
+        }
+    }
+
+    /// Whether the search ends at a position at or past its depth.
+    #[inline(always)]
+    fn stops_at<V: Variant>(&self, position: &Position<V>) -> bool {
+        !(self.captures && position.must_capture())
+    }
+
+    /// The score of a move for the side that makes it, `LEFT` plies from the leaves.
+    #[inline(always)]
+    fn score_move<V: Variant, const WHITE: bool, const LEFT: u8>(
+        &mut self,
+        position: &Position<V>,
+        played: Move,
+        ply: usize,
+        alpha: Score,
+        beta: Score,
+    ) -> Score
+    where
+        J: Judge<V>,
+    {
+        let child = position.after(played);
+        if LEFT == 1 && self.stops_at(&child) {
+            let mut score = [0];
+            self.score_leaves::<V, WHITE, 1>(position, ply, &[played], None, &mut score);
+            return score[0];
+        }
+        self.judge.descend(ply, position, played);
+        let left = match LEFT {
+            FAR if ply + 3 < self.depth => FAR,
+            FAR => 2,
+            _ => 1,
+        };
+        -match (WHITE, left) {
+            (true, 1) => self.node::<V, false, 1>(&child, ply + 1, -beta, -alpha),
+            (true, 2) => self.node::<V, false, 2>(&child, ply + 1, -beta, -alpha),
+            (true, _) => self.node::<V, false, FAR>(&child, ply + 1, -beta, -alpha),
+            (false, 1) => self.node::<V, true, 1>(&child, ply + 1, -beta, -alpha),
+            (false, 2) => self.node::<V, true, 2>(&child, ply + 1, -beta, -alpha),
+            (false, _) => self.node::<V, true, FAR>(&child, ply + 1, -beta, -alpha),
+        }
+    }
+
+    /// The score for the side to move: exact inside the window, and at or beyond the bound that it passes.
+    #[inline(never)]
+    fn node<V: Variant, const WHITE: bool, const LEFT: u8>(
+        &mut self,
+        position: &Position<V>,
+        ply: usize,
+        mut alpha: Score,
+        beta: Score,
+    ) -> Score
+    where
+        J: Judge<V>,
+    {
+        if LEFT == FAR && self.abandoned.load(Ordering::Relaxed) {
+            return alpha;
+        }
+        // This changes nothing, but lets the compiler drop the rules of the other side.
+        let position = &position.with_turn(if WHITE { Color::White } else { Color::Black });
+        let mut best = None;
+
+        // Most nodes are cut off by the killer, before any list of moves is made.
+        let killer = self.search.ordering.killer(ply);
+        let killer_tried = position.allows_quiet(killer);
+        if killer_tried {
+            let score = self.score_move::<V, WHITE, LEFT>(position, killer, ply, alpha, beta);
+            if score >= beta {
+                return score;
+            }
+            alpha = alpha.max(score);
+        }
+
+        let first = self.search.stack.len();
+        position.append_legal_moves(&mut self.search.stack);
+        if self.search.stack.len() == first {
+            return ply as Score - WIN;
+        }
+        let mut next = first;
+        if killer_tried {
+            self.search.ordering.bring_forward(WHITE, ply, &mut self.search.stack[first..]);
+            next += 1;
+        }
+        while next < self.search.stack.len() && alpha < beta {
+            // Where the best guess has not cut the node off, the other moves will probably all be needed.
+            if LEFT < FAR && next == first + 1 {
+                match LEFT {
+                    1 => self.take_leaves::<V, WHITE>(position, ply, next, &mut alpha, &mut best),
+                    _ => self.drop_refuted::<V, WHITE>(position, ply, next, alpha),
+                }
+                if next == self.search.stack.len() || alpha >= beta {
+                    break;
+                }
+            }
+            let played = self.search.ordering.bring_forward(WHITE, ply, &mut self.search.stack[next..]);
+            next += 1;
+            let score = self.score_move::<V, WHITE, LEFT>(position, played, ply, alpha, beta);
+            if score > alpha {
+                (alpha, best) = (score, Some(played));
+            }
+        }
+        self.search.stack.truncate(first);
+        if let Some(best) = best {
+            self.search.ordering.note_best(WHITE, ply, best);
+        }
+        alpha
+    }
+
+    /// Scores in one batch the listed moves that lead to leaves, and takes them off the list.
+    #[inline(always)]
+    fn take_leaves<V: Variant, const WHITE: bool>(
+        &mut self,
+        position: &Position<V>,
+        ply: usize,
+        next: usize,
+        alpha: &mut Score,
+        best: &mut Option<Move>,
+    ) where
+        J: Judge<V>,
+    {
+        let (mut moves, mut scores) = ([Move::default(); BATCH], [0; BATCH]);
+        let count = self.take_from_list(next, &mut moves, |tree, played| tree.stops_at(&position.after(played)));
+        self.score_leaves::<V, WHITE, BATCH>(position, ply, &moves[..count], None, &mut scores);
+        for (&played, score) in moves[..count].iter().zip(scores) {
+            (*alpha, *best) = select_unpredictable(score > *alpha, (score, Some(played)), (*alpha, *best));
+        }
+    }
+
+    /// Two plies from the leaves, one reply usually refutes most quiet moves. This tries it against all of them in
+    /// one batch, and takes those that it holds to `alpha` off the list.
+    #[inline(always)]
+    fn drop_refuted<V: Variant, const WHITE: bool>(
+        &mut self,
+        position: &Position<V>,
+        ply: usize,
+        next: usize,
+        alpha: Score,
+    ) where
+        J: Judge<V>,
+    {
+        if !self.search.stack[next].captured().is_empty() {
+            return;
+        }
+        let reply = self.search.ordering.killer(ply + 1);
+        let (mut moves, mut scores) = ([Move::default(); BATCH], [0; BATCH]);
+        let count = self.take_from_list(next, &mut moves, |tree, played| {
+            let child = position.after(played);
+            child.allows_quiet(reply) & tree.stops_at(&child.after(reply))
+        });
+        self.score_leaves::<V, WHITE, BATCH>(position, ply, &moves[..count], Some(reply), &mut scores);
+        for (&played, score) in moves[..count].iter().zip(scores) {
+            if score > alpha {
+                self.search.stack.push(played);
+            }
+        }
+    }
+
+    /// Moves up to a batch of the wanted moves from the list's tail into `taken`, and returns how many.
+    #[inline(always)]
+    fn take_from_list(
+        &mut self,
+        next: usize,
+        taken: &mut [Move; BATCH],
+        wanted: impl Fn(&Self, Move) -> bool,
+    ) -> usize {
+        let end = self.search.stack.len();
+        let start = next.max(end.saturating_sub(BATCH));
+        let (mut count, mut kept) = (0, start);
+        for index in start..end {
+            // Writing to both places and advancing one avoids a branch that could not be predicted.
+            let candidate = self.search.stack[index];
+            let take = wanted(self, candidate);
+            (taken[count % BATCH], self.search.stack[kept]) = (candidate, candidate);
+            count += usize::from(take);
+            kept += usize::from(!take);
+        }
+        self.search.stack.truncate(kept);
+        count
+    }
+
+    /// The scores, for the side to move, of the leaves after each of at most `N` moves and then the reply.
+    #[inline(always)]
+    fn score_leaves<V: Variant, const WHITE: bool, const N: usize>(
+        &mut self,
+        position: &Position<V>,
+        ply: usize,
+        moves: &[Move],
+        reply: Option<Move>,
+        scores: &mut [Score; N],
+    ) where
+        J: Judge<V>,
+    {
+        let sign = if WHITE { 1 } else { -1 };
+        let leaf = |played| reply.map_or(position.after(played), |reply| position.after(played).after(reply));
+        let stuck = if reply.is_none() { WIN - (ply as Score + 1) } else { (ply as Score + 2) - WIN };
+        let (mut unknown, mut places, mut count) = ([Move::default(); N], [0u8; N], 0);
+        for (place, (&played, score)) in moves.iter().zip(&mut *scores).enumerate() {
+            let leaf = leaf(played);
+            if !leaf.can_move() {
+                *score = stuck;
+                continue;
+            }
+            let (found, cached) = if J::CACHED { self.search.cache.get(&leaf) } else { (false, 0) };
+            (*score, unknown[count % N], places[count % N]) = (sign * cached, played, place as u8);
+            count += usize::from(!found);
+        }
+        if count == 0 {
+            return;
+        }
+        let mut fresh = [0; N];
+        self.judge.judge(ply, position, &unknown[..count], reply, &mut fresh[..count]);
+        self.search.evaluations += count as u64;
+        for index in 0..count {
+            scores[usize::from(places[index]) % N] = sign * fresh[index];
+            if J::CACHED {
+                self.search.cache.put(&leaf(unknown[index]), fresh[index]);
+            }
+        }
+    }
+}

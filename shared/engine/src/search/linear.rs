@@ -1,0 +1,244 @@
+//! The search without `captures`, for a sum over the pieces. It picks the move of [`crate::plain::minimax`].
+//!
+//! Such a leaf costs less than making the move that leads to it. So the last ply makes no quiet move at all, and only
+//! looks for the greatest gain. In a piece count, the last two plies are mostly settled by a bound.
+
+use std::hint::select_unpredictable;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use blondie_draughts::{Color, Move, Position, Variant};
+
+use crate::evaluation::{Judge, Linear, Score, WIN, travel};
+use crate::kernel::PLIES;
+
+/// What one search leaves for the next. It decides only how soon an answer is found.
+struct Memory {
+    /// The latest best quiet move at each ply.
+    killers: [Move; PLIES],
+    stack: Vec<Move>,
+    leaves: u64,
+}
+
+impl Default for Memory {
+    fn default() -> Self {
+        Self { killers: [Move::default(); PLIES], stack: Vec::with_capacity(256), leaves: 0 }
+    }
+}
+
+/// A node's place in the tree. Scores are for its side to move.
+#[derive(Clone, Copy)]
+struct Window {
+    ply: usize,
+    sum: Score,
+    alpha: Score,
+    beta: Score,
+}
+
+impl Window {
+    #[inline(always)]
+    fn after(self, gain: Score) -> Self {
+        Self { ply: self.ply + 1, sum: -self.sum - gain, alpha: -self.beta, beta: -self.alpha }
+    }
+
+    #[inline(always)]
+    fn loss(self) -> Score {
+        self.ply as Score - WIN
+    }
+}
+
+/// Whether the side that waits can still move after any quiet move, which fills only one square.
+#[inline(always)]
+fn keeps_a_move<V: Variant>(position: &Position<V>) -> bool {
+    let targets = position.with_turn(!position.turn()).neighbouring_targets().bits();
+    targets & targets.wrapping_sub(1) != 0
+}
+
+/// A sum over the pieces, with the search that is made for it.
+pub(crate) struct LinearSearch {
+    pub sum: Linear,
+    memory: Memory,
+}
+
+impl LinearSearch {
+    pub fn new(sum: Linear) -> Self {
+        Self { sum, memory: Memory::default() }
+    }
+
+    /// The index of the first best of `moves`, its score, and how many leaves were judged on the way. Once `abandoned` is set, it
+    /// soon gives any index.
+    pub fn choose<V: Variant>(
+        &mut self,
+        depth: u32,
+        position: &Position<V>,
+        moves: &[Move],
+        abandoned: &AtomicBool,
+    ) -> (usize, Score, u64) {
+        let turn = position.turn() == Color::Black;
+        let position = &if turn { position.turned() } else { *position };
+        let seen = |index: usize| if turn { moves[index].turned::<V>() } else { moves[index] };
+        self.sum.start(position);
+        self.memory.stack.clear();
+        self.memory.killers.copy_within(2..6, 0);
+        // Most moves tie in a piece count, so the first is the best guess there.
+        let promise = |&index: &usize| match self.sum.crowning {
+            Some(_) => -(index as Score),
+            None if seen(index) == self.memory.killers[0] => WIN,
+            None => self.sum.gain(position, seen(index)),
+        };
+        let guess = (0..moves.len()).max_by_key(promise).unwrap_or(0);
+        let (mut best_score, mut best_index) = (-WIN, usize::MAX);
+        for index in [guess].into_iter().chain((0..moves.len()).filter(|&index| index != guess)) {
+            // An earlier move only has to equal the best.
+            let window = Window {
+                ply: 0,
+                sum: self.sum.sums[0],
+                alpha: best_score - Score::from(index < best_index),
+                beta: WIN,
+            };
+            let score = self.score::<V, true>(position, seen(index), depth, window, abandoned);
+            if score > window.alpha {
+                (best_score, best_index) = (score, index);
+            }
+        }
+        (best_index, best_score, std::mem::take(&mut self.memory.leaves))
+    }
+
+    /// What a move gains for the side that makes it.
+    #[inline(always)]
+    fn own_gain<V: Variant, const WHITE: bool>(&self, position: &Position<V>, played: Move) -> Score {
+        if WHITE { self.sum.gain(position, played) } else { -self.sum.gain(position, played) }
+    }
+
+    /// The score of a move `left` plies from the leaves: exact inside the window, and at or beyond the bound it passes.
+    #[inline(always)]
+    fn score<V: Variant, const WHITE: bool>(
+        &mut self,
+        position: &Position<V>,
+        played: Move,
+        left: u32,
+        window: Window,
+        abandoned: &AtomicBool,
+    ) -> Score {
+        let (child, window) = (position.after(played), window.after(self.own_gain::<V, WHITE>(position, played)));
+        -match (left, WHITE) {
+            (1, _) if child.can_move() => window.sum,
+            (1, _) => window.loss(),
+            (2, true) => self.last::<V, false>(&child, window),
+            (2, false) => self.last::<V, true>(&child, window),
+            (3, true) => self.node::<V, false, true>(&child, 2, window, abandoned),
+            (3, false) => self.node::<V, true, true>(&child, 2, window, abandoned),
+            (_, true) => self.node::<V, false, false>(&child, left - 1, window, abandoned),
+            (_, false) => self.node::<V, true, false>(&child, left - 1, window, abandoned),
+        }
+    }
+
+    /// A node that is `NEAR`, two plies from the leaves, or further.
+    #[inline(never)]
+    fn node<V: Variant, const WHITE: bool, const NEAR: bool>(
+        &mut self,
+        position: &Position<V>,
+        left: u32,
+        mut window: Window,
+        abandoned: &AtomicBool,
+    ) -> Score {
+        let (position, left) =
+            (&position.with_turn(if WHITE { Color::White } else { Color::Black }), if NEAR { 2 } else { left });
+        let quiet = !position.must_capture();
+        let is_futile = |crowning| {
+            window.sum + crowning * Score::from(position.can_step_to_crown()) <= window.alpha && keeps_a_move(position)
+        };
+        if if NEAR { quiet && self.sum.crowning.is_some_and(is_futile) } else { abandoned.load(Ordering::Relaxed) } {
+            return window.alpha;
+        }
+        let mut tried = self.memory.killers[window.ply];
+        if position.allows_quiet(tried) {
+            window.alpha = window.alpha.max(self.score::<V, WHITE>(position, tried, left, window, abandoned));
+            if window.alpha >= window.beta {
+                return window.alpha;
+            }
+        } else {
+            tried = Move::default();
+        }
+        let first = self.memory.stack.len();
+        position.append_legal_moves(&mut self.memory.stack);
+        let end = self.memory.stack.len();
+        for next in first..end {
+            if !NEAR && self.sum.crowning.is_none() {
+                self.bring_forward::<V, WHITE>(position, next);
+            }
+            let played = self.memory.stack[next];
+            if played == tried {
+                continue;
+            }
+            let score = self.score::<V, WHITE>(position, played, left, window, abandoned);
+            if score > window.alpha {
+                window.alpha = score;
+                if quiet {
+                    self.memory.killers[window.ply] = played;
+                }
+                if score >= window.beta {
+                    break;
+                }
+            }
+        }
+        self.memory.stack.truncate(first);
+        if first == end { window.loss() } else { window.alpha }
+    }
+
+    /// Swaps the move that gains most, of those from `next` on, to that place.
+    #[inline(always)]
+    fn bring_forward<V: Variant, const WHITE: bool>(&mut self, position: &Position<V>, next: usize) {
+        let ranked = (next..).zip(&self.memory.stack[next..]);
+        let best = ranked
+            .map(|(index, &played)| i64::from(self.own_gain::<V, WHITE>(position, played)) << 32 | index as i64)
+            .fold(i64::MIN, i64::max);
+        self.memory.stack.swap(next, best as u32 as usize);
+    }
+
+    /// A node whose moves lead to leaves. A move that leaves the other side stuck is worth more than its gain, so
+    /// that needs no look where the gain is enough.
+    #[inline(always)]
+    fn last<V: Variant, const WHITE: bool>(&mut self, position: &Position<V>, window: Window) -> Score {
+        let position = &position.with_turn(if WHITE { Color::White } else { Color::Black });
+        self.memory.leaves += 1;
+        let killer = self.memory.killers[window.ply];
+        let score = window.sum + self.step_gain::<V, WHITE>(position, killer);
+        if position.allows_quiet(killer) & (score >= window.beta) {
+            score
+        } else {
+            self.best_leaf::<V, WHITE>(position, window)
+        }
+    }
+
+    #[inline(always)]
+    fn step_gain<V: Variant, const WHITE: bool>(&self, position: &Position<V>, step: Move) -> Score {
+        let [arrival, departure] = travel(position, step).map(|row| self.sum.terms[usize::from(row)]);
+        if WHITE { arrival - departure } else { departure - arrival }
+    }
+
+    #[inline(never)]
+    fn best_leaf<V: Variant, const WHITE: bool>(&mut self, position: &Position<V>, window: Window) -> Score {
+        let position = &position.with_turn(if WHITE { Color::White } else { Color::Black });
+        let first = self.memory.stack.len();
+        if position.must_capture() || !keeps_a_move(position) || !position.can_move() {
+            position.append_legal_moves(&mut self.memory.stack);
+            let leaf = |&played: &Move| match position.after(played).can_move() {
+                true => window.sum + self.own_gain::<V, WHITE>(position, played),
+                false => -window.after(0).loss(),
+            };
+            let best = self.memory.stack[first..].iter().map(leaf).fold(window.loss(), Score::max);
+            self.memory.stack.truncate(first);
+            return best;
+        }
+        if let Some(crowning) = self.sum.crowning {
+            return window.sum + crowning * Score::from(position.can_step_to_crown());
+        }
+        let mut best = (Score::MIN, Move::default());
+        position.for_each_step(|step| {
+            let gain = self.step_gain::<V, WHITE>(position, step);
+            best = select_unpredictable(gain > best.0, (gain, step), best);
+        });
+        self.memory.killers[window.ply] = best.1;
+        window.sum + best.0
+    }
+}

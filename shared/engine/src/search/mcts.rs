@@ -1,0 +1,116 @@
+//! The player `mcts`: Monte Carlo tree search by the PUCT rule, with a policy as its prior and an evolved network as its
+//! value. It draws no lots and keeps no tree between moves, so its move depends on the game so far alone.
+
+use std::ops::Range;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use blondie_draughts::{Move, Position, Variant};
+
+use crate::evaluation::{Policy, first_best};
+use crate::search::Evaluator;
+use crate::spec::MctsSettings;
+
+/// A lead of this much is worth tanh 1. At 1 the value would hardly tell two pieces up from three.
+const SCALE: f64 = 2.0;
+
+/// A move that has not been tried is taken to be this much worse than the mean of its position.
+const DOUBT: f64 = 0.1;
+
+#[derive(Clone, Default)]
+struct Node {
+    /// The move that leads here.
+    played: Move,
+    prior: f64,
+    visits: u32,
+    /// For the side that made that move.
+    total: f64,
+    children: Range<usize>,
+}
+
+impl Node {
+    fn mean(&self) -> Option<f64> {
+        (self.visits > 0).then(|| self.total / f64::from(self.visits))
+    }
+}
+
+pub(crate) struct MctsTree<'a> {
+    policy: &'a mut Policy,
+    evaluator: &'a mut Evaluator,
+    nodes: Vec<Node>,
+}
+
+impl<'a> MctsTree<'a> {
+    /// Searches the last position of a game's `line`, which has a legal move. It stops early once `stop` is set.
+    pub fn grow<V: Variant>(
+        policy: &'a mut Policy,
+        evaluator: &'a mut Evaluator,
+        settings: MctsSettings,
+        line: &[Position<V>],
+        stop: &AtomicBool,
+    ) -> Self {
+        let (mut tree, root) = (Self { policy, evaluator, nodes: vec![Node::default()] }, line[line.len() - 1]);
+        let (mut positions, mut path) = (line.to_vec(), Vec::new());
+        tree.expand(0, &root);
+        for _ in (0..settings.simulations()).take_while(|_| !stop.load(Ordering::Relaxed)) {
+            positions.truncate(line.len());
+            path.clear();
+            path.push(0);
+            let mut value = tree.descend(settings.exploration(), &mut positions, &mut path);
+            for &node in path.iter().rev() {
+                value = -value;
+                tree.nodes[node].visits += 1;
+                tree.nodes[node].total += value;
+            }
+        }
+        tree
+    }
+
+    fn expand<V: Variant>(&mut self, node: usize, position: &Position<V>) {
+        let legal = position.legal_moves();
+        let priors = if legal.len() == 1 { vec![1.0] } else { self.policy.chances(position, &legal) };
+        self.nodes[node].children = self.nodes.len()..self.nodes.len() + legal.len();
+        self.nodes.extend(legal.into_iter().zip(priors).map(|(played, prior)| Node {
+            played,
+            prior,
+            ..Node::default()
+        }));
+    }
+
+    /// Goes down to a new position, and gives its value for the side to move there. A position that has come up before
+    /// is a draw, and one with a capture pending is not judged before that is played.
+    fn descend<V: Variant>(
+        &mut self,
+        exploration: f64,
+        positions: &mut Vec<Position<V>>,
+        path: &mut Vec<usize>,
+    ) -> f64 {
+        loop {
+            let parent = &self.nodes[path[path.len() - 1]];
+            let (reach, unknown) =
+                (exploration * f64::from(parent.visits + 1).sqrt(), -parent.mean().unwrap_or(0.0) - DOUBT);
+            let promise =
+                |child: &Node| child.mean().unwrap_or(unknown) + reach * child.prior / f64::from(1 + child.visits);
+            let node = parent.children.start + first_best(self.nodes[parent.children.clone()].iter().map(promise));
+            let Node { played, visits, .. } = self.nodes[node];
+            let position = positions[positions.len() - 1].after(played);
+            path.push(node);
+            if !position.can_move() {
+                return -1.0;
+            } else if position.kings().contains(played.to()) && positions.contains(&position) {
+                return 0.0;
+            } else if visits == 0 && !position.must_capture() {
+                return libm::tanh(self.evaluator.value(&position, position.turn()) / SCALE);
+            } else if self.nodes[node].children.is_empty() {
+                self.expand(node, &position);
+            }
+            positions.push(position);
+        }
+    }
+
+    /// Each legal move's share of the visits, with its prior to decide between equals.
+    pub fn shares(&self) -> Vec<f64> {
+        let root = &self.nodes[0];
+        let share = |child: &Node| (f64::from(child.visits) + child.prior) / f64::from(root.visits + 1);
+        self.nodes[root.children.clone()].iter().map(share).collect()
+    }
+}

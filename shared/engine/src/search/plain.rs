@@ -1,0 +1,91 @@
+//! The network and the search, written to be read. Tests hold the fast versions to these.
+
+use blondie_draughts::{Color, Move, Position, Square, Variant};
+
+use crate::network::{Genome, Inputs, Kind};
+use crate::spec::SearchSettings;
+
+/// A network in `f64` with the true tanh.
+#[derive(Debug)]
+pub struct Network {
+    genome: Genome,
+    fields: Vec<Vec<Square>>,
+}
+
+impl Network {
+    /// The network of a genome.
+    pub fn new(genome: &Genome) -> Self {
+        Self { genome: genome.clone(), fields: genome.architecture().receptive_fields() }
+    }
+
+    /// What the position is worth to `player`, before the output's tanh.
+    pub fn value<V: Variant>(&self, position: &Position<V>, player: Color) -> f64 {
+        // The network always plays up the board, as White does.
+        let board = if player == Color::White { *position } else { position.turned() };
+        let input = |square: Square| {
+            let worth = if board.kings().contains(square) { f64::from(self.genome.king_value()) } else { 1.0 };
+            let owned_by = |color| f64::from(board.pieces(color).contains(square));
+            worth * (owned_by(Color::White) - owned_by(Color::Black))
+        };
+        let mut weights = self.genome.weights().map(f64::from);
+        let mut node = |inputs: Vec<f64>| -> f64 {
+            inputs.into_iter().chain([1.0]).zip(&mut weights).map(|(input, weight)| input * weight).sum()
+        };
+        let read = |&square: &Square| match self.genome.architecture().inputs() {
+            Inputs::Signed => vec![input(square)],
+            Inputs::Pieces => {
+                [(Color::White, false), (Color::White, true), (Color::Black, false), (Color::Black, true)]
+                    .map(|(owner, king)| board.pieces(owner).contains(square) && board.kings().contains(square) == king)
+                    .map(f64::from)
+                    .into()
+            }
+        };
+        let piece_difference: f64 = Square::all::<V>().map(input).sum();
+        if self.genome.architecture().kind() == Kind::Linear {
+            let inputs = self.fields[0].iter().flat_map(read).chain([piece_difference]);
+            return inputs.zip(self.genome.weights()).map(|(input, weight)| input * f64::from(weight)).sum();
+        }
+        let mut sums: Vec<f64> = self.fields.iter().map(|field| node(field.iter().flat_map(read).collect())).collect();
+        for &width in &self.genome.architecture().widths()[1..] {
+            let activations: Vec<f64> = sums.iter().copied().map(libm::tanh).collect();
+            sums = (0..width).map(|_| node(activations.clone())).collect();
+        }
+        sums[0] + piece_difference * weights.sum::<f64>()
+    }
+}
+
+/// The move that minimax picks, or `None` if there is no legal move. `judge` gives what a leaf is worth to the side
+/// that is to move in `position`. A nearer win is better, and ties go to the first legal move.
+pub fn minimax<V: Variant>(
+    position: &Position<V>,
+    settings: SearchSettings,
+    mut judge: impl FnMut(&Position<V>) -> f64,
+) -> Option<Move> {
+    let mut best: Option<(Move, f64)> = None;
+    for candidate in position.legal_moves() {
+        let value = value(&position.after(candidate), 1, settings, &mut judge);
+        if best.is_none_or(|(_, best_value)| value > best_value) {
+            best = Some((candidate, value));
+        }
+    }
+    best.map(|(chosen, _)| chosen)
+}
+
+fn value<V: Variant>(
+    position: &Position<V>,
+    ply: u32,
+    settings: SearchSettings,
+    judge: &mut impl FnMut(&Position<V>) -> f64,
+) -> f64 {
+    const WIN: f64 = 1e12;
+    let our_turn = ply.is_multiple_of(2);
+    let moves = position.legal_moves();
+    if moves.is_empty() {
+        return if our_turn { f64::from(ply) - WIN } else { WIN - f64::from(ply) };
+    }
+    if ply >= settings.depth() && !(settings.captures() && position.must_capture()) {
+        return judge(position);
+    }
+    let values = moves.into_iter().map(|next| value(&position.after(next), ply + 1, settings, judge));
+    if our_turn { values.fold(-WIN, f64::max) } else { values.fold(WIN, f64::min) }
+}

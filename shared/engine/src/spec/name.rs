@@ -1,0 +1,142 @@
+//! Reads the name of a player, `KIND[:ARG][,key=value]…`. Every name goes through here, whether a user has typed it, a
+//! page has sent it or a run has stored it.
+
+use std::str::FromStr;
+
+use super::error::PlayerError;
+use super::player::Player;
+use super::settings::{MctsSettings, Sampling, SearchSettings};
+
+/// The name of a player, in its parts. Reading it opens no file and starts no program.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct PlayerSpec<'a> {
+    /// The whole name.
+    pub text: &'a str,
+    /// What plays.
+    pub source: PlayerSource<'a>,
+    /// Its options, each after a comma.
+    pub options: &'a str,
+}
+
+/// What a name stands for, before its options.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum PlayerSource<'a> {
+    /// `random`, `heuristic` or `material`.
+    Fixed(Player),
+    /// `network` or `scorer`, whose genome comes beside the name, in a message or a checkpoint.
+    WithoutGenome(Player),
+    /// `champion`.
+    Champion,
+    /// `policy`, or `policy:PATH`.
+    Policy(Option<&'a str>),
+    /// `mcts`.
+    Mcts {
+        /// The path of either of its networks.
+        file: Option<&'a str>,
+        /// The player whose network is its evaluator.
+        value: Option<&'a str>,
+    },
+    /// `file:PATH`.
+    File(&'a str),
+    /// `run:NAME` or `run:NAME@GENERATION`.
+    Run(&'a str),
+    /// `hub:COMMAND`.
+    Hub(&'a str),
+    /// Anything else.
+    Unknown,
+}
+
+/// Splits off the options at the end. A path or a run's name may have commas of its own.
+fn split_options(argument: &str) -> (&str, &str) {
+    let is_option = |part: &&str| match part.split_once('=') {
+        None => ["captures", "greedy", "sample"].iter().any(|flag| part.trim().eq_ignore_ascii_case(flag)),
+        Some((key, value)) => {
+            key.trim().chars().all(|c| c.is_ascii_alphabetic() || c == '-')
+                && (!value.contains(['.', '/']) || value.trim().parse::<f64>().is_ok())
+        }
+    };
+    let options: usize =
+        argument.rsplit(',').take(argument.matches(',').count()).take_while(is_option).map(|part| part.len() + 1).sum();
+    argument.split_at(argument.len() - options)
+}
+
+impl<'a> PlayerSpec<'a> {
+    /// Reads a name. An unknown one is no error yet, since some commands take a bare path or a run's name too.
+    pub fn parse(text: &'a str) -> Result<Self, PlayerError> {
+        let text = text.trim();
+        if text.contains(char::is_control) || text.len() > 4096 {
+            return Err(PlayerError::Text);
+        }
+        let (kind, rest) = text.split_at(text.find([':', ',']).unwrap_or(text.len()));
+        let kind = kind.trim().to_ascii_lowercase();
+        // The value of `mcts` is a player with options of its own, so it takes all that follows.
+        let (rest, value) = match rest.split_once(",value=") {
+            Some((own, value)) if kind == "mcts" => (own, Some(value)),
+            _ => (rest, None),
+        };
+        let (argument, options) = rest.strip_prefix(':').map_or(("", rest), split_options);
+        let source = match (&*kind, Some(argument.trim()).filter(|argument| !argument.is_empty())) {
+            ("random", None) => PlayerSource::Fixed(Player::Random),
+            ("heuristic", None) => PlayerSource::Fixed(Player::Heuristic),
+            ("material", None) => PlayerSource::Fixed(Player::Material(SearchSettings::new(4, true)?)),
+            ("network", None) => PlayerSource::WithoutGenome(Player::Network(SearchSettings::new(4, false)?)),
+            ("scorer", None) => PlayerSource::WithoutGenome(Player::Scorer),
+            ("champion", None) => PlayerSource::Champion,
+            ("policy", file) => PlayerSource::Policy(file),
+            ("mcts", file) => PlayerSource::Mcts { file, value },
+            ("file", Some(path)) => PlayerSource::File(path),
+            ("run", Some(run)) => PlayerSource::Run(run),
+            ("hub", Some(command)) => PlayerSource::Hub(command),
+            _ => PlayerSource::Unknown,
+        };
+        Ok(Self { text, source, options })
+    }
+}
+
+/// Reads what [`Player`] displays as: a way of choosing moves, with no word of where its genomes are.
+impl FromStr for Player {
+    type Err = PlayerError;
+
+    fn from_str(text: &str) -> Result<Self, PlayerError> {
+        let PlayerSpec { text, source, options } = PlayerSpec::parse(text)?;
+        let player = match source {
+            PlayerSource::Fixed(player) | PlayerSource::WithoutGenome(player) => player,
+            PlayerSource::Policy(None) => Self::Policy(Sampling::default()),
+            PlayerSource::Mcts { file: None, value: None } => Self::Mcts(MctsSettings::default()),
+            _ => return Err(PlayerError::Kind(text.strip_suffix(options).unwrap_or(text).trim().to_ascii_lowercase())),
+        };
+        player.with_options(options)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn notation_round_trips_and_errors_name_the_cause() {
+        let player: Player = " Material, depth = 6,".parse().unwrap();
+        assert_eq!(player.to_string(), "material,depth=6,captures=true");
+        assert_eq!(player.to_string().parse(), Ok(player));
+        assert_eq!("materal".parse::<Player>(), Err(PlayerError::Kind("materal".into())));
+        assert_eq!("random,depth=2".parse::<Player>(), Err(PlayerError::Option("depth=2".into())));
+        assert_eq!("material,depth=0".parse::<Player>(), Err(PlayerError::Depth));
+    }
+
+    #[test]
+    fn options_come_off_the_end_and_names_keep_their_commas() {
+        for (argument, name) in [
+            ("a.safetensors,depth=6, Captures = true", "a.safetensors"),
+            ("one, two@5,captures", "one, two@5"),
+            ("runs/seed=1,depth=4/a.safetensors", "runs/seed=1,depth=4/a.safetensors"),
+            ("seed=1", "seed=1"),
+            ("mine.safetensors,epsilon=0.1,sample", "mine.safetensors"),
+            ("./scan hub,move-time=0.5", "./scan hub"),
+            ("main,dept=6", "main"),
+        ] {
+            assert_eq!(split_options(argument).0, name);
+        }
+    }
+}

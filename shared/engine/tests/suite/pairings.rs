@@ -1,0 +1,86 @@
+//! Games with a position, rules or scores of their own.
+
+use blondie_draughts::{DrawRules, Ending, English, GameRecord, Opening, Outcome, Position, ReplayError, VariantName};
+use blondie_engine::{Abilities, Contestant, Engine, Kernel, MoveValue, Pairing};
+
+fn pairing(first: &str, second: &str) -> Pairing {
+    let [first, second] = [first, second].map(|name| Contestant::built_in(name, VariantName::English).unwrap());
+    Pairing::new(VariantName::English, 100, first, second, 3)
+}
+
+fn from(fen: &str) -> Opening {
+    Opening::from_position(fen.parse::<Position<English>>().unwrap(), &[]).unwrap()
+}
+
+#[test]
+fn the_first_player_has_black_also_where_white_is_to_move() {
+    let opening = from("W:W27,31,32:B12,16,20");
+    let game = pairing("random", "material,depth=4").with_opening(opening.clone());
+    let record = Engine::new(Kernel::best()).play(&game);
+    let start = opening.start::<English>();
+    let best = Engine::new(Kernel::best()).analyse(&game.second, &start).unwrap().moves;
+    let played = start.decode(&record.moves).unwrap()[0];
+    assert!(best.iter().any(|&(candidate, value)| candidate == played && value == best[0].1));
+    assert_eq!(game.replay(&record.moves).unwrap(), record);
+
+    let record = Engine::new(Kernel::best()).play(&pairing("random", "random").with_opening(from("W:W18:B14")));
+    assert_eq!((record.plies, record.outcome), (1, Outcome::Loss));
+    assert!(Opening::from_position("W:W:B14".parse::<Position<English>>().unwrap(), &[]).is_err());
+    assert_eq!(Opening::from_position(Position::<English>::start(), &[]).unwrap(), Opening::default());
+}
+
+#[test]
+fn a_games_own_rules_hold_whoever_plays() {
+    let game = pairing("champion,depth=2", "champion,depth=2").with_opening(from("B:WK28:BK5"));
+    let mut engine = Engine::new(Kernel::best());
+    let first_return = engine.play(&game);
+    let third_time = engine.play(&game.clone().with_rules(DrawRules::tournament(100)));
+    assert!(
+        [first_return.ending, third_time.ending] == [Ending::Repetition; 2] && third_time.plies > first_return.plies
+    );
+    let limited = engine.play(&game.with_rules(DrawRules::new(30, false)));
+    assert_eq!((limited.ending, limited.plies), (Ending::MoveLimit, 60));
+}
+
+#[test]
+fn scores_are_those_of_the_search_and_change_no_move() {
+    let plain =
+        pairing("champion,depth=3", "heuristic").with_opening(Opening::new(VariantName::English, &[1, 2]).unwrap());
+    let mut scored = plain.clone();
+    scored.scored = true;
+    let mut engine = Engine::new(Kernel::best());
+    let record = engine.play(&scored);
+    assert!(record.moves == engine.play(&plain).moves && record.outcome == Outcome::Win);
+    let mut position = Position::<English>::start();
+    for (ply, (played, &score)) in position.decode(&record.moves).unwrap().into_iter().zip(&record.scores).enumerate() {
+        let values = engine.analyse(&scored.first, &position).unwrap().moves;
+        let expected = match values[0].1 {
+            _ if ply < 2 || ply % 2 == 1 || values.len() == 1 => GameRecord::NO_SCORE,
+            MoveValue::Value(value) => (1024.0 * value) as i16,
+            MoveValue::Win(plies) => 32_767 - plies as i16,
+            MoveValue::Loss(_) => panic!("it wins"),
+        };
+        assert_eq!(score, expected, "ply {ply}");
+        position = position.after(played);
+    }
+    let bytes = record.score_bytes();
+    assert_eq!(scored.replay_with_scores(&record.moves, &bytes), Ok(record.clone()));
+    assert_eq!(scored.replay_with_scores(&record.moves, &bytes[2..]), Err(ReplayError::Scores));
+    assert_eq!(plain.replay_with_scores(&record.moves, &bytes), Err(ReplayError::Scores));
+}
+
+#[test]
+fn only_what_is_new_is_beyond_a_worker_of_the_first_release() {
+    let old = pairing("mcts", "material").with_opening(Opening::new(VariantName::English, &[1]).unwrap());
+    assert_eq!(old.needs().to_string(), "board:english, player:material, player:mcts, network:layered, network:policy");
+    assert!(Abilities::BASIC.cover(old.needs()));
+    let mut scored = old.clone();
+    scored.scored = true;
+    for new in [scored, old.clone().with_rules(DrawRules::tournament(100)), old.with_opening(from("B:WK28:BK5"))] {
+        assert!(!Abilities::BASIC.cover(new.needs()) && Abilities::ALL.cover(new.needs()));
+    }
+    assert_eq!(
+        Abilities::ALL.names().chain(["of a later release"]).map(Abilities::named).collect::<Abilities>(),
+        Abilities::ALL
+    );
+}

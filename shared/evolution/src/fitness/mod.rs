@@ -1,0 +1,133 @@
+//! Fitness schemes: who plays whom in a generation, and what the results are worth.
+//!
+//! Stored runs are rebuilt with their draws and arithmetic, so those are part of the stored format.
+
+mod belief;
+pub(crate) mod fixed;
+pub(crate) mod random;
+pub(crate) mod swiss;
+pub(crate) mod twins;
+
+use std::fmt::Debug;
+use std::panic::RefUnwindSafe;
+use std::sync::Arc;
+
+use blondie_draughts::GameRecord;
+use blondie_engine::Contestant;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::checkpoint::{CheckpointError, Notes, Reader};
+use crate::error::ConfigError;
+use crate::individual::Individual;
+use crate::round::{PlannedGame, Tally};
+use crate::settings::{Payoffs, RunSettings, Side};
+
+/// An individual that plays for its fitness.
+pub(crate) struct Candidate {
+    pub individual: Individual,
+    pub contestant: Contestant,
+}
+
+impl Candidate {
+    pub fn new(run: &RunSettings, generation: u32, individual: &Individual) -> Self {
+        Self { individual: individual.clone(), contestant: run.contestant_in(generation, &individual.genome) }
+    }
+
+    fn side(&self) -> Side<'_> {
+        (Some(self.individual.id), &self.contestant)
+    }
+}
+
+/// How many individuals a generation has.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct PopulationSize {
+    /// Those that play for their fitness.
+    pub candidates: usize,
+    /// Those that go on to the next generation.
+    pub survivors: usize,
+    /// The most that a generation begins with.
+    pub parents: usize,
+}
+
+/// What a generation's games have shown of each candidate, in the candidates' order.
+pub(crate) struct Fitnesses {
+    /// What they are ranked by, on the scheme's own scale.
+    pub ranking: Vec<f64>,
+    /// The same as a total of payoffs, for an optimiser that does arithmetic with them.
+    pub payoffs: Vec<f64>,
+    /// The games that each of those totals stands for.
+    pub games: usize,
+}
+
+/// The keys of a fitness scheme.
+pub(crate) trait FitnessKeys: Debug + Send + Sync + RefUnwindSafe {
+    /// TOML with the values that its keys take in a preset that has another scheme.
+    fn defaults() -> &'static str
+    where
+        Self: Sized;
+
+    /// Refuses a population that the scheme cannot pair.
+    fn check(&self, size: PopulationSize) -> Result<(), ConfigError>;
+
+    /// The scheme before any game.
+    fn start(&self, run: &Arc<RunSettings>, size: PopulationSize) -> Box<dyn Fitness>;
+}
+
+/// Gives candidates their fitness, in one or more rounds.
+pub(crate) trait Fitness: Notes + Send {
+    /// The games of the generation's next round.
+    fn plan(&mut self, generation: u32, candidates: &[Candidate]) -> Vec<PlannedGame>;
+
+    /// Takes a record for each of those. After the last round, it gives the fitnesses.
+    fn learn(&mut self, candidates: &[Candidate], records: &[GameRecord]) -> Option<Fitnesses>;
+
+    /// Hears of each generation's champion, and of the first founder as that of generation 0.
+    fn remember(&mut self, _generation: u32, _champion: &Individual) {}
+
+    /// What a player gains on its opponent by two games, of which it began the first.
+    fn lead(&self, [out, back]: &[GameRecord; 2]) -> f64 {
+        f64::from(out.outcome.sign() - back.outcome.sign())
+    }
+
+    /// Appends what it keeps from one generation to the next, beside its [`Notes`].
+    fn save(&self, _bytes: &mut Vec<u8>) {}
+
+    fn restore(&mut self, _reader: &mut Reader<'_>) -> Result<(), CheckpointError> {
+        Ok(())
+    }
+}
+
+/// The keys of a scheme in which everyone has so many games, each with a payoff.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+struct GamesKeys {
+    #[serde(rename = "fitness.games")]
+    #[schemars(range(min = 1, max = 10_000))]
+    each: usize,
+    #[serde(flatten)]
+    payoffs: Payoffs,
+}
+
+impl GamesKeys {
+    fn check(&self, size: PopulationSize) -> Result<(), ConfigError> {
+        RunSettings::check_games("fitness.games", size.candidates, self.each)
+    }
+
+    /// Each candidate's total payoff as its fitness.
+    fn totals(&self, tallies: &[Tally]) -> Fitnesses {
+        let payoffs: Vec<f64> = tallies.iter().map(|&tally| self.payoffs.total(tally)).collect();
+        Fitnesses { ranking: payoffs.clone(), payoffs, games: self.each }
+    }
+}
+
+/// For each side of a game, the place of the candidate that is paid for it, if one is.
+type Paid = [Option<usize>; 2];
+
+/// Adds the outcomes of a round's games to the tallies of those who are paid for them.
+fn count(tallies: &mut [Tally], paid: &[Paid], records: &[GameRecord]) {
+    for (places, record) in paid.iter().zip(records) {
+        for (place, outcome) in places.iter().zip([record.outcome, record.outcome.reversed()]) {
+            place.iter().for_each(|&place| tallies[place].add(outcome));
+        }
+    }
+}

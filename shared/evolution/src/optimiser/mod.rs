@@ -1,0 +1,121 @@
+//! Optimisers: each is asked for a generation's candidates, and is told their fitness. None knows of games.
+//!
+//! Stored runs keep an individual as its parents and its number, so their arithmetic is part of the stored format.
+
+pub(crate) mod genetic;
+mod mutation;
+pub(crate) mod outside;
+pub(crate) mod plus;
+mod regression;
+pub(crate) mod strategy;
+mod surrogate;
+
+use std::fmt::Debug;
+use std::panic::RefUnwindSafe;
+use std::sync::Arc;
+
+use blondie_engine::Genome;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::checkpoint::{CheckpointError, Notes, Reader};
+use crate::error::{ConfigError, InputError};
+use crate::fitness::{Candidate, Fitnesses, PopulationSize};
+use crate::individual::{Individual, IndividualId};
+use crate::method::Selection;
+use crate::settings::RunSettings;
+
+pub(crate) use outside::encode_candidates;
+
+/// The keys of an optimiser.
+pub(crate) trait OptimiserKeys: Debug + Send + Sync + RefUnwindSafe {
+    /// TOML with the values that its keys take in a preset that has another optimiser.
+    fn defaults() -> &'static str
+    where
+        Self: Sized;
+
+    /// Checks the rules between keys, and gives the size of a generation.
+    fn check(&self, run: &RunSettings) -> Result<PopulationSize, ConfigError>;
+
+    /// How many networks a run may start from.
+    fn most_models(&self) -> usize {
+        1
+    }
+
+    /// The optimiser before its first generation. The `models` have the run's architecture.
+    fn found(&self, run: &Arc<RunSettings>, models: &[Genome]) -> Result<Box<dyn Optimiser>, ConfigError>;
+
+    /// The optimiser as [`Optimiser::save`] left it. In a fork, the keys are not those that it had then.
+    fn restore(
+        &self,
+        run: &Arc<RunSettings>,
+        reader: &mut Reader<'_>,
+        notes: &mut dyn Notes,
+    ) -> Result<Box<dyn Optimiser>, CheckpointError>;
+}
+
+/// A generation is one [`Self::ask`] and one [`Self::tell`].
+pub(crate) trait Optimiser: Send {
+    /// Those that the next generation begins with, best first.
+    fn parents(&self) -> Vec<Individual>;
+
+    /// Those who are to play in a generation: at least two.
+    fn ask(&mut self, generation: u32) -> Vec<Candidate>;
+
+    /// Takes their fitness.
+    fn tell(&mut self, generation: u32, candidates: Vec<Candidate>, fitnesses: Fitnesses) -> Selection;
+
+    /// Appends its state between two generations, with the note of each individual that may play again.
+    fn save(&self, bytes: &mut Vec<u8>, notes: &dyn Notes);
+
+    /// Those who meet in a closing round if the run ends now. Most optimisers have no such round.
+    fn finalists(&self) -> Vec<Individual> {
+        Vec::new()
+    }
+
+    /// Whether it has no candidates before [`Self::give`].
+    fn waits_for_input(&self) -> bool {
+        false
+    }
+
+    /// Takes the input that it waits for.
+    fn give(&mut self, _input: &[u8]) -> Result<(), InputError> {
+        Err(InputError::Unwanted)
+    }
+}
+
+/// The keys of a random founder.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+struct FounderKeys {
+    #[serde(rename = "weights.initial")]
+    #[schemars(range(min = 0, max = Genome::MAX_WEIGHT))]
+    weights: f32,
+    #[serde(rename = "king.initial")]
+    #[schemars(range(min = 0, max = Genome::MAX_KING_VALUE))]
+    king: f32,
+    #[serde(rename = "mutation.step")]
+    #[schemars(range(min = 0, max = Genome::MAX_WEIGHT))]
+    step: f32,
+}
+
+impl FounderKeys {
+    /// Weights that are uniform within ±`weights.initial`.
+    fn draw_weights(&self, run: &RunSettings, id: IndividualId) -> Vec<f32> {
+        let mut random = run.random(1, "founder", id.0);
+        (0..run.architecture.weight_count()).map(|_| (2.0 * random.uniform() - 1.0) as f32 * self.weights).collect()
+    }
+
+    /// A copy of `model`, or else a random network.
+    fn founder(&self, run: &RunSettings, id: IndividualId, model: Option<&Genome>) -> Individual {
+        let genome = model.cloned().unwrap_or_else(|| run.genome(self.king, &self.draw_weights(run, id)));
+        Individual::founder(id, genome, self.step)
+    }
+}
+
+/// The key of a population that is not counted in parents or pairs.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+struct SizeKey {
+    #[serde(rename = "population.size")]
+    #[schemars(range(min = 4, max = 10_000))]
+    size: usize,
+}

@@ -1,0 +1,140 @@
+//! The one list of methods, optimisers and fitness schemes. A new one is a line here.
+
+use std::sync::Arc;
+
+use blondie_draughts::VariantName;
+use blondie_input::{Key, keys_of};
+use schemars::JsonSchema;
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value};
+
+use crate::contest;
+use crate::error::ConfigError;
+use crate::fitness::{FitnessKeys, fixed, random, swiss, twins};
+use crate::method::MethodSettings;
+use crate::optimiser::{OptimiserKeys, genetic, outside, plus, strategy};
+use crate::pair::PairSettings;
+use crate::settings::RunKeys;
+
+/// By the values of `optimiser.kind`.
+static OPTIMISERS: &[Entry<dyn OptimiserKeys>] = &[
+    optimiser::<plus::Keys>(&["plus"]),
+    optimiser::<strategy::Keys>(&["strategy"]),
+    optimiser::<genetic::Keys>(&["genetic"]),
+    optimiser::<outside::Keys>(&["outside"]),
+];
+
+/// By the values of `fitness.opponents`. The schemes of one line keep the same state, so a fork may change among them.
+static FITNESS_SCHEMES: &[Entry<dyn FitnessKeys>] = &[
+    fitness::<random::Keys>(&["random"]),
+    fitness::<twins::Keys>(&["twin", "round-robin", "past-champions"]),
+    fitness::<swiss::Keys>(&["swiss"]),
+    fitness::<fixed::Keys>(&["fixed"]),
+];
+
+/// By preset. A preset that is not named here is a [`PAIR`].
+static METHODS: &[MethodEntry] = &[MethodEntry {
+    presets: &["match"],
+    keys: keys_of::<contest::Keys>,
+    read: |values, variant, seed| Ok(Arc::new(read::<contest::Keys>(values)?.check(variant, seed)?)),
+}];
+
+static PAIR: MethodEntry = MethodEntry {
+    presets: &[],
+    keys: keys_of::<RunKeys>,
+    read: |values, variant, seed| {
+        let run = read::<RunKeys>(values)?.check(variant, seed)?;
+        let optimiser = read_chosen(OPTIMISERS, OPTIMISER, values)?;
+        Ok(Arc::new(PairSettings::new(run, optimiser, read_chosen(FITNESS_SCHEMES, FITNESS, values)?)?))
+    },
+};
+
+const OPTIMISER: &str = "optimiser.kind";
+const FITNESS: &str = "fitness.opponents";
+/// The keys that each choose a [`Part`].
+pub(crate) const CHOICES: [&str; 2] = [OPTIMISER, FITNESS];
+
+/// A configuration's values, by dotted key.
+pub(crate) type Values = Map<String, Value>;
+type Keys = fn() -> Vec<(String, Key)>;
+type ReadMethod = fn(&Values, VariantName, u64) -> Result<Arc<dyn MethodSettings>, ConfigError>;
+
+pub(crate) struct MethodEntry {
+    presets: &'static [&'static str],
+    /// Those that it has whatever its parts are.
+    pub keys: Keys,
+    /// Checks its settings, given the board and the seed.
+    pub read: ReadMethod,
+}
+
+/// An optimiser or a fitness scheme, as a configuration sees it.
+pub(crate) struct Part {
+    pub names: &'static [&'static str],
+    pub keys: Keys,
+    pub defaults: fn() -> &'static str,
+}
+
+struct Entry<T: ?Sized> {
+    part: Part,
+    read: fn(&Values) -> Result<Box<T>, ConfigError>,
+}
+
+const fn optimiser<K: OptimiserKeys + DeserializeOwned + JsonSchema + 'static>(
+    names: &'static [&'static str],
+) -> Entry<dyn OptimiserKeys> {
+    Entry {
+        part: Part { names, keys: keys_of::<K>, defaults: K::defaults },
+        read: |values| Ok(Box::new(read::<K>(values)?)),
+    }
+}
+
+const fn fitness<K: FitnessKeys + DeserializeOwned + JsonSchema + 'static>(
+    names: &'static [&'static str],
+) -> Entry<dyn FitnessKeys> {
+    Entry {
+        part: Part { names, keys: keys_of::<K>, defaults: K::defaults },
+        read: |values| Ok(Box::new(read::<K>(values)?)),
+    }
+}
+
+fn read<T: DeserializeOwned>(values: &Values) -> Result<T, ConfigError> {
+    T::deserialize(values).map_err(|error| ConfigError::Syntax(error.to_string()))
+}
+
+fn read_chosen<T: ?Sized>(entries: &[Entry<T>], choice: &str, values: &Values) -> Result<Box<T>, ConfigError> {
+    let entry = entries.iter().find(|entry| entry.part.is_chosen(choice, values));
+    (entry.ok_or_else(|| ConfigError::value(choice, "is missing"))?.read)(values)
+}
+
+impl Part {
+    fn is_chosen(&self, choice: &str, values: &Values) -> bool {
+        values.get(choice).and_then(Value::as_str).is_some_and(|name| self.names.contains(&name))
+    }
+}
+
+pub(crate) fn method(preset: &str) -> &'static MethodEntry {
+    METHODS.iter().find(|method| method.presets.contains(&preset)).unwrap_or(&PAIR)
+}
+
+/// The parts that one of the [`CHOICES`] chooses from.
+pub(crate) fn parts(choice: &str) -> Vec<&'static Part> {
+    match choice {
+        OPTIMISER => OPTIMISERS.iter().map(|entry| &entry.part).collect(),
+        _ => FITNESS_SCHEMES.iter().map(|entry| &entry.part).collect(),
+    }
+}
+
+/// The part that some values have chosen, if their method has that choice.
+pub(crate) fn chosen(choice: &str, values: &Values) -> Option<&'static Part> {
+    parts(choice).into_iter().find(|part| part.is_chosen(choice, values))
+}
+
+/// Every key of every method and part.
+pub(crate) fn keys() -> impl Iterator<Item = (String, Key)> {
+    let of_methods = METHODS.iter().chain([&PAIR]).flat_map(|method| (method.keys)());
+    let of_choice = |choice: &str| {
+        let names = Key::one_of(parts(choice).into_iter().flat_map(|part| part.names).copied());
+        parts(choice).into_iter().flat_map(|part| (part.keys)()).chain([(choice.to_owned(), names)])
+    };
+    of_methods.chain(CHOICES.into_iter().flat_map(of_choice))
+}

@@ -1,0 +1,149 @@
+//! What an optimiser, a fitness scheme and the curves all need to know of their run.
+
+use blondie_draughts::{Opening, VariantName};
+use blondie_engine::{Architecture, Contestant, Genome, Random, SearchSettings};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::measurement::CurveKeys;
+use super::network::NetworkKeys;
+use super::{CurveSettings, GameKeys, Payoffs};
+use crate::error::ConfigError;
+use crate::individual::IndividualId;
+use crate::round::PlannedGame;
+
+/// Each takes six bytes of the coordinator's memory, and the parents' share has to fit in one database value.
+const MAX_WEIGHTS: usize = 200_000_000;
+const MAX_GAMES: usize = 2_000_000;
+
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+pub(crate) struct RunKeys {
+    #[serde(rename = "start.from")]
+    #[schemars(title = "a player, on one line", length(max = 4096))]
+    from: String,
+    #[serde(flatten)]
+    game: GameKeys,
+    #[serde(flatten)]
+    network: NetworkKeys,
+    #[serde(flatten)]
+    search: Option<SearchKeys>,
+    #[serde(flatten)]
+    early: Option<EarlySearchKeys>,
+    #[serde(flatten)]
+    payoffs: Option<Payoffs>,
+    #[serde(flatten)]
+    curves: CurveKeys,
+}
+
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+struct SearchKeys {
+    #[serde(rename = "search.depth")]
+    #[schemars(range(min = 1, max = SearchSettings::MAX_DEPTH))]
+    depth: u32,
+    #[serde(rename = "search.captures")]
+    captures: bool,
+}
+
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+struct EarlySearchKeys {
+    #[serde(rename = "search.early_depth")]
+    #[schemars(range(min = 1, max = SearchSettings::MAX_DEPTH))]
+    depth: u32,
+    #[serde(rename = "search.early_generations")]
+    #[schemars(range(max = 100_000_000))]
+    generations: u32,
+}
+
+#[derive(Debug)]
+pub(crate) struct RunSettings {
+    pub seed: u64,
+    /// The player that the run starts from, as the user named it.
+    pub start: Option<String>,
+    pub architecture: Architecture,
+    pub search: SearchSettings,
+    pub payoffs: Payoffs,
+    pub curve: Option<CurveSettings>,
+    pub rating: Option<CurveSettings>,
+    /// Up to which generation the games of selection have a shallower search, and that search.
+    early: (u32, SearchSettings),
+    game: GameKeys,
+}
+
+impl RunKeys {
+    pub fn check(self, variant: VariantName, seed: u64) -> Result<RunSettings, ConfigError> {
+        let architecture = self.network.check(variant)?;
+        let [curve, rating] = self.curves.check(variant)?;
+        // A network that scores moves looks one ply ahead, in a way.
+        let SearchKeys { depth, captures } = self.search.unwrap_or(SearchKeys { depth: 1, captures: false });
+        let early = self.early.unwrap_or(EarlySearchKeys { depth, generations: 0 });
+        let search =
+            |depth| SearchSettings::new(depth, captures).map_err(|error| ConfigError::value("search.depth", error));
+        Ok(RunSettings {
+            seed,
+            start: Some(self.from).filter(|from| !from.is_empty()),
+            architecture,
+            search: search(depth)?,
+            payoffs: self.payoffs.unwrap_or_default(),
+            curve,
+            rating,
+            early: (early.generations, search(early.depth.min(depth))?),
+            game: self.game,
+        })
+    }
+}
+
+/// One side of a game, with its number if it is a member of the population.
+pub(crate) type Side<'a> = (Option<IndividualId>, &'a Contestant);
+
+impl RunSettings {
+    /// The draws for the `index`th thing with this purpose in a generation.
+    pub fn random(&self, generation: u32, purpose: &str, index: u64) -> Random {
+        Random::new(self.seed, generation.into(), purpose, index)
+    }
+
+    pub fn genome(&self, king_value: f32, weights: &[f32]) -> Genome {
+        Genome::new(&self.architecture, king_value, weights)
+            .expect("the settings keep weights and K within a genome's bounds")
+    }
+
+    /// A genome with the run's full search.
+    pub fn contestant(&self, genome: &Genome) -> Contestant {
+        Contestant::network(genome.clone(), self.search)
+    }
+
+    /// A genome as it plays for selection in a generation.
+    pub fn contestant_in(&self, generation: u32, genome: &Genome) -> Contestant {
+        let (until, early) = self.early;
+        Contestant::network(genome.clone(), if generation <= until { early } else { self.search })
+    }
+
+    pub fn game(&self, [first, second]: [Side<'_>; 2], opening: Opening, seed: u64) -> PlannedGame {
+        let pairing = self.game.pairing(self.architecture.variant(), [first.1, second.1], opening, seed);
+        PlannedGame { pairing, individuals: [first.0, second.0], labels: None }
+    }
+
+    /// Two games from the start position, one with each colour.
+    pub fn both_colours(&self, [one, other]: [Side<'_>; 2]) -> [PlannedGame; 2] {
+        [[one, other], [other, one]].map(|sides| self.game(sides, Opening::default(), 0))
+    }
+
+    /// Refuses so many networks in a generation as would not fit in memory, and blames `key`.
+    pub fn check_weights(&self, key: &str, individuals: usize) -> Result<(), ConfigError> {
+        check_size(key, individuals, self.architecture.weight_count(), "weights", MAX_WEIGHTS)
+    }
+
+    /// The same for their games.
+    pub fn check_games(key: &str, individuals: usize, each: usize) -> Result<(), ConfigError> {
+        check_size(key, individuals, each, "games", MAX_GAMES)
+    }
+}
+
+fn check_size(key: &str, count: usize, each: usize, what: &str, limit: usize) -> Result<(), ConfigError> {
+    if count.saturating_mul(each) <= limit {
+        return Ok(());
+    }
+    let problem = format!(
+        "is too large: {count} individuals with {each} {what} each are over the limit of {limit} {what} a generation"
+    );
+    Err(ConfigError::value(key, problem))
+}

@@ -1,0 +1,158 @@
+//! Optimisers and fitness schemes in other pairs than the presets', and what every method can do.
+
+use std::collections::{HashMap, HashSet};
+
+use blondie_draughts::{GameRecord, Outcome, VariantName};
+use blondie_engine::{Architecture, Contestant, Engine, Genome, Kernel};
+use blondie_evolution::{Config, Entrant, Evolution, InputError, Setting};
+
+use crate::support::{config, generations};
+
+const SMALL: [&str; 3] = ["search.depth=1", "network.hidden=2", "game.move_limit=40"];
+
+#[test]
+fn the_1999_optimiser_runs_under_swiss_pairing() {
+    let crossed = config("blondie-1999", &["fitness.opponents=swiss", "search.depth=2", "worth.man=0", "worth.king=0"]);
+    let keys: HashMap<&str, String> = crossed.entries().collect();
+    assert!(keys["swiss.extra_rounds"] == "2" && !keys.contains_key("fitness.pay_both"));
+
+    let (mut evolution, mut engine) = (Evolution::new(&crossed), Engine::new(Kernel::best()));
+    let (mut scores, mut met) = (HashMap::new(), HashSet::new());
+    let generation = evolution.play_generation(|game| {
+        let record = engine.play(&game.pairing);
+        let points = f64::from(record.outcome.sign()) * (250.0 - f64::from(record.plies));
+        *scores.entry(game.individuals[0]).or_insert(0.0) += points;
+        *scores.entry(game.individuals[1]).or_insert(0.0) -= points;
+        assert!(met.insert(game.individuals), "nobody meets twice with one colour");
+        record
+    });
+    // Seven rounds of at most 15 pairs.
+    assert!((190..=210).contains(&generation.games), "{}", generation.games);
+
+    // The individuals are those of the preset, and their fitness is the tournament's.
+    let plain = generations(&mut Evolution::new(&config("blondie-1999", &["search.depth=1"]))).next().unwrap();
+    for (place, standing) in generation.standings.iter().enumerate() {
+        assert!(plain.standings.iter().any(|other| other.individual == standing.individual));
+        assert_eq!((standing.fitness, standing.survived), (scores[&Some(standing.individual.id)], place < 15));
+    }
+}
+
+#[test]
+fn every_pair_is_stored_and_goes_on_from_a_checkpoint() {
+    let optimisers =
+        [("plus", "population.parents=3"), ("strategy", "population.pairs=3"), ("genetic", "population.size=6")];
+    let schemes = ["random", "twin", "round-robin", "past-champions", "swiss", "fixed"];
+    let mut digests = HashSet::new();
+    for ((optimiser, size), scheme) in
+        optimisers.into_iter().flat_map(|optimiser| schemes.map(|scheme| (optimiser, scheme)))
+    {
+        let choices = [format!("optimiser.kind={optimiser}"), format!("fitness.opponents={scheme}")];
+        let elo: &[&str] = if scheme == "fixed" { &["fitness.measure=elo", "fitness.opponent=random"] } else { &[] };
+        let crossed = config("blondie-1999", &[&SMALL[..], &[size, &choices[0], &choices[1]], elo].concat());
+        let mut evolution = Evolution::new(&crossed);
+        generations(&mut evolution).nth(26);
+        let stored = Config::from_json(&crossed.to_json()).unwrap();
+        let mut restored = Evolution::restore(&stored, &evolution.checkpoint()).unwrap();
+        let later: Vec<_> = generations(&mut evolution).take(3).collect();
+        assert!(generations(&mut restored).take(3).eq(later.iter().cloned()), "{choices:?}");
+        assert!(restored.checkpoint() == evolution.checkpoint() && digests.insert(later[2].digest.to_string()));
+        assert_eq!(evolution.closing_round().is_some(), optimiser == "genetic");
+    }
+}
+
+#[test]
+fn a_pair_that_makes_no_sense_is_refused_and_so_is_a_fork_to_another_part() {
+    let refusal = |settings: &[&str]| {
+        let settings: Vec<Setting> = settings.iter().map(|setting| setting.parse().unwrap()).collect();
+        Config::from_settings(&settings).unwrap_err().to_string()
+    };
+    assert!(
+        refusal(&["fitness.opponents=twin", "population.children=2"]).ends_with("two by two, and a generation has 45")
+    );
+    assert!(
+        refusal(&["fitness.opponents=swiss", "fitness.pay_both=true"]).contains("`fitness.pay_both` is not a key of")
+    );
+    let strong = config("strong", &[]);
+    let obstacle = |change| strong.obstacle_to(&config("strong", &[change]));
+    assert_eq!(["fitness.opponents=past-champions", "update.rate=1"].map(obstacle), [None; 2]);
+    assert_eq!(obstacle("fitness.opponents=swiss"), Some("fitness.opponents"));
+    assert_eq!(
+        config("linear", &[]).obstacle_to(&config("linear", &["optimiser.kind=genetic"])),
+        Some("optimiser.kind")
+    );
+}
+
+#[test]
+fn an_outside_optimiser_waits_for_each_generations_candidates() {
+    let mut evolution =
+        Evolution::new(&config("linear", &["optimiser.kind=outside", "population.size=4", "search.depth=2"]));
+    let candidate = |piece: f32| {
+        Genome::new(&Architecture::linear(VariantName::English), 1.5, &[&[0.0; 32][..], &[piece]].concat()).unwrap()
+    };
+    let candidates = [-1.0, -0.5, 1.0, -2.0].map(candidate);
+    let refusal = |given: Result<(), InputError>| given.unwrap_err().to_string();
+    assert_eq!(
+        refusal(evolution.give(&Evolution::input_of(&candidates[..3]))),
+        "there are 3 candidates, and `population.size` is 4"
+    );
+    let foreign = [candidate(1.0), blondie_engine::WeightFile::champion().genome];
+    assert_eq!(
+        refusal(evolution.give(&Evolution::input_of(&foreign))),
+        "candidate 2 does not fit the keys `network.*`"
+    );
+    for _ in 0..2 {
+        assert!(evolution.waits_for_input());
+        evolution.give(&Evolution::input_of(&candidates)).unwrap();
+        assert_eq!(evolution.give(&Evolution::input_of(&candidates)), Err(InputError::Unwanted));
+        let generation = generations(&mut evolution).next().unwrap();
+        assert_eq!(generation.champion.unwrap().genome, candidates[2], "only it likes to have pieces");
+    }
+    assert_eq!(Evolution::new(&config("linear", &[])).give(&[]), Err(InputError::Unwanted));
+}
+
+#[test]
+fn a_round_that_is_planned_ahead_is_the_one_that_comes() {
+    let contest = |settings: &[Setting]| {
+        let entrant = |name: &str| Entrant {
+            label: name.into(),
+            contestant: Contestant::built_in(name, VariantName::English).unwrap(),
+        };
+        let settings = [settings, &[Setting::new("match.games", 50_000), Setting::new("game.move_limit", 2)]].concat();
+        Evolution::contest(&Config::for_match(&settings).unwrap(), vec![entrant("random"), entrant("heuristic")])
+            .unwrap()
+    };
+    let mut evolution = contest(&[]);
+    for (generation, games) in [(2, 20_000), (3, 10_000)] {
+        let ahead = evolution.plan_ahead(generation).unwrap();
+        assert!(ahead.games.len() == games && evolution.plan_ahead(generation + 1).is_none());
+        generations(&mut evolution).next();
+        assert!(evolution.plan() == ahead);
+    }
+    assert!(evolution.plan_ahead(4).is_none() && contest(&[Setting::new("match.sprt", true)]).plan_ahead(2).is_none());
+    assert!(Evolution::new(&config("strong", &[])).plan_ahead(2).is_none());
+}
+
+#[test]
+fn a_digest_covers_rules_and_scores_where_a_game_has_them() {
+    let digest = |setting: &str, change: fn(&mut GameRecord)| {
+        let (mut engine, mut games) = (Engine::new(Kernel::best()), Vec::new());
+        // Within four moves no rule can end a game, so all these runs play the same moves.
+        let settings = config("blondie-1999", &["search.depth=1", "game.move_limit=4", setting]);
+        let generation = Evolution::new(&settings).play_generation(|game| {
+            let mut record = engine.play(&game.pairing);
+            assert_eq!(record.outcome, Outcome::Draw);
+            games.push(record.moves.clone());
+            change(&mut record);
+            record
+        });
+        (games, generation.digest.to_string())
+    };
+    let runs = [
+        digest("seed=1", |_| {}),
+        digest("game.rules=tournament", |_| {}),
+        digest("game.scores=true", |_| {}),
+        digest("game.scores=true", |record| record.scores[0] += 1),
+    ];
+    assert!(runs.iter().all(|(games, _)| *games == runs[0].0));
+    assert_eq!(runs.iter().map(|(_, digest)| digest).collect::<HashSet<_>>().len(), 4);
+}

@@ -1,0 +1,120 @@
+//! The values that a key of a configuration may take, derived from the struct that reads it.
+//!
+//! A field's type and its `#[schemars(…)]` attributes are the one definition of a key: `range` bounds a number,
+//! `length` a list or a text, and `title` replaces the words that say what is expected.
+
+use schemars::JsonSchema;
+use schemars::generate::SchemaSettings;
+use serde_json::{Value, json};
+
+/// What one key may be set to: its JSON Schema.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Key(Value);
+
+/// The dotted keys of a struct. A field that is a struct is a section.
+pub fn keys_of<T: JsonSchema>() -> Vec<(String, Key)> {
+    let generator = SchemaSettings::default().with(|settings| settings.inline_subschemas = true).into_generator();
+    let mut keys = Vec::new();
+    collect("", generator.into_root_schema_for::<T>().as_value(), &mut keys);
+    keys
+}
+
+fn collect(name: &str, schema: &Value, keys: &mut Vec<(String, Key)>) {
+    let Some(fields) = schema["properties"].as_object() else { return keys.push((name.into(), Key(schema.clone()))) };
+    for (field, schema) in fields {
+        collect(format!("{name}.{field}").trim_start_matches('.'), schema, keys);
+    }
+}
+
+impl Key {
+    /// A key that takes one of these words.
+    pub fn one_of<'a>(words: impl Iterator<Item = &'a str>) -> Self {
+        Self(json!({ "type": "string", "enum": words.collect::<Vec<_>>() }))
+    }
+
+    /// What the definition says under a name of its own, as with `#[schemars(extend("name" = …))]`.
+    pub fn annotation(&self, name: &str) -> Option<&Value> {
+        self.0.get(name)
+    }
+
+    /// The value in its one stored spelling, however it was typed. The error says what the key must be, such as "a whole
+    /// number from 1 to 20".
+    pub fn check(&self, value: &Value) -> Result<Value, String> {
+        let text = value.as_str().map_or_else(|| value.to_string(), |text| text.trim().into());
+        let is_free_text = self.0["type"] == "string" && self.0["enum"].is_null();
+        let checked = if is_free_text { line(&self.0, value) } else { read(&self.0, &text.to_ascii_lowercase()) };
+        checked.ok_or_else(|| self.0["title"].as_str().map_or_else(|| expected(&self.0), String::from))
+    }
+}
+
+fn words(schema: &Value) -> impl Iterator<Item = &str> {
+    schema["enum"].as_array().into_iter().flatten().filter_map(Value::as_str)
+}
+
+fn whole_bounds(schema: &Value, low: &str, high: &str) -> (u64, u64) {
+    (schema[low].as_u64().unwrap_or(0), schema[high].as_u64().unwrap_or(u64::MAX))
+}
+
+fn bounds(schema: &Value) -> (f64, f64) {
+    (schema["minimum"].as_f64().unwrap_or(f64::MIN), schema["maximum"].as_f64().unwrap_or(f64::MAX))
+}
+
+/// One line, in its own letter case.
+fn line(schema: &Value, value: &Value) -> Option<Value> {
+    let (_, longest) = whole_bounds(schema, "minLength", "maxLength");
+    let fits = |text: &&str| text.len() as u64 <= longest && !text.contains(char::is_control);
+    value.as_str().map(str::trim).filter(fits).map(Value::from)
+}
+
+fn read(schema: &Value, text: &str) -> Option<Value> {
+    match schema["type"].as_str()? {
+        "integer" => {
+            let (low, high) = whole_bounds(schema, "minimum", "maximum");
+            whole(text).filter(|number| (low..=high).contains(number)).map(Value::from)
+        }
+        "number" => {
+            let (low, high) = bounds(schema);
+            // Adding zero turns −0 into 0.
+            text.parse::<f64>().ok().filter(|number| (low..=high).contains(number)).map(|number| (number + 0.0).into())
+        }
+        "boolean" => flag(text).map(Value::from),
+        "array" => {
+            let (fewest, most) = whole_bounds(schema, "minItems", "maxItems");
+            let entries = text.trim_matches(['[', ']']).split(',').map(str::trim).filter(|entry| !entry.is_empty());
+            let list: Vec<Value> = entries.map(|entry| read(&schema["items"], entry)).collect::<Option<_>>()?;
+            (fewest..=most).contains(&(list.len() as u64)).then(|| list.into())
+        }
+        _ => words(schema).find(|word| *word == text.replace('_', "-")).map(Value::from),
+    }
+}
+
+fn expected(schema: &Value) -> String {
+    match schema["type"].as_str().unwrap_or_default() {
+        "integer" => {
+            let (low, high) = whole_bounds(schema, "minimum", "maximum");
+            format!("a whole number from {low} to {high}")
+        }
+        "number" => {
+            let (low, high) = bounds(schema);
+            format!("a number from {low} to {high}")
+        }
+        "boolean" => "true or false".into(),
+        "array" => format!("a list, each entry {}", expected(&schema["items"])),
+        _ if schema["enum"].is_null() => "one line of text".into(),
+        _ => words(schema).collect::<Vec<_>>().join(" or "),
+    }
+}
+
+/// Also takes `4.0` and `1e6`, where they are exact.
+fn whole(text: &str) -> Option<u64> {
+    let exact = |number: &f64| number.fract() == 0.0 && (0.0..9e15).contains(number);
+    text.parse().ok().or_else(|| text.parse().ok().filter(exact).map(|number: f64| number as u64))
+}
+
+fn flag(text: &str) -> Option<bool> {
+    match text {
+        "true" | "yes" | "on" | "1" => Some(true),
+        "false" | "no" | "off" | "0" => Some(false),
+        _ => None,
+    }
+}

@@ -1,0 +1,14 @@
+//! From the results of games to statements about strength, with their uncertainty.
+//!
+//! The unit of evidence is a pair: one opening, played with both colours. Its two games are not independent, since an
+//! opening may favour one side.
+
+mod findings;
+mod pairs;
+mod scale;
+mod tournament;
+
+pub use findings::{Cost, Finding, Mean, Trace, compare};
+pub use pairs::{Estimate, Pairs, Sprt, SprtVerdict, half_points};
+pub use scale::{ELO_UNIT, MAX_ELO, Z_95, elo};
+pub use tournament::{Evidence, Rating, rate};
