@@ -8,5 +8,8 @@ pub const PLAYERS: &str = "Players:
   file:PATH                     A network that `blondie export` wrote
   policy, policy:PATH           Predicts masters' moves; takes epsilon=P and temperature=T
   mcts, mcts:PATH               Tree search on a policy; takes simulations=N, value=PLAYER
-  hub:COMMAND                   In a match, a 10x10 Hub engine; takes move-time=SECONDS
-One that searches takes options, as in material,depth=6 or run:NAME,depth=8,captures=true.";
+  hub:COMMAND, cb:LIBRARY       In a match, a Hub or a CheckerBoard engine; takes move-time,
+                                clock, dir=FOLDER and param.NAME=VALUE
+One that searches takes options. depth=N and captures=true|false set the exact search, as in
+material,depth=6. nodes=N, move-time=SECONDS or clock=BASE+INCREMENT choose the far stronger
+tournament search, which also takes hash=MB and threads=N, as in champion,move-time=0.1.";

@@ -75,6 +75,10 @@ enum Command {
     #[command(subcommand, after_help = "Example:\n  blondie policy train OCA_2.0.pdn -o mine.safetensors --minutes 5")]
     Policy(policy::Command),
     Hub(commands::hub::Arguments),
+    #[command(name = blondie_outside::checkerboard::HOST_COMMAND, hide = true)]
+    CheckerBoardHost {
+        library: std::path::PathBuf,
+    },
     Moves(position::Moves),
     Perft(position::Perft),
     Bench(bench::Arguments),
@@ -127,6 +131,7 @@ async fn execute(arguments: Arguments) -> Result<()> {
         Command::Pdn(command) => pdn::execute(command),
         Command::Policy(command) => policy::execute(command, arguments.log_format).await,
         Command::Hub(command) => commands::hub::execute(command, database()?).await,
+        Command::CheckerBoardHost { library } => commands::hub::host(&library),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Arguments::command(), "blondie", &mut script);

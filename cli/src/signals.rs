@@ -1,28 +1,74 @@
 //! Notices a request to stop. Handlers are explicit, since a container's first process has no default ones.
 
 use std::io;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use tokio_util::sync::CancellationToken;
 
-/// Starts listening now, and gives a future for the number of the first signal.
+#[cfg(unix)]
+fn first_of(numbers: impl Iterator<Item = i32>) -> io::Result<impl Future<Output = i32>> {
+    use std::task::Poll;
+
+    use tokio::signal::unix::signal;
+
+    let mut listeners = numbers.map(|number| Ok((number, signal(number.into())?))).collect::<io::Result<Vec<_>>>()?;
+    Ok(std::future::poll_fn(move |context| {
+        let mut heard = listeners
+            .iter_mut()
+            .filter_map(|(number, listener)| listener.poll_recv(context).is_ready().then_some(*number));
+        heard.next().map_or(Poll::Pending, Poll::Ready)
+    }))
+}
+
+/// Starts listening now, and gives a future for the number of the first signal that asks for a stop.
 #[cfg(unix)]
 pub fn first() -> io::Result<impl Future<Output = i32>> {
-    use tokio::signal::unix::{SignalKind, signal};
-
-    let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
-    Ok(async move {
-        tokio::select! {
-            _ = interrupt.recv() => SignalKind::interrupt().as_raw_value(),
-            _ = terminate.recv() => SignalKind::terminate().as_raw_value(),
-        }
-    })
+    first_of([libc::SIGINT, libc::SIGTERM].into_iter())
 }
+
+/// [`first`], and also the other signals that would end this process, such as that of a closed terminal.
+#[cfg(unix)]
+pub fn first_fatal() -> io::Result<impl Future<Output = i32>> {
+    let others = [libc::SIGHUP, libc::SIGQUIT, libc::SIGUSR1, libc::SIGUSR2, libc::SIGALRM, libc::SIGXCPU];
+    first_of([libc::SIGINT, libc::SIGTERM].into_iter().chain(others.into_iter().filter(|&number| !is_ignored(number))))
+}
+
+/// Whether this process was started to ignore a signal, as by `nohup`.
+#[cfg(unix)]
+#[allow(unsafe_code)]
+fn is_ignored(number: i32) -> bool {
+    // SAFETY: zeros are a valid action, and with no new one the call only reads the present one.
+    unsafe {
+        let mut present: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(number, std::ptr::null(), &raw mut present) == 0 && present.sa_sigaction == libc::SIG_IGN
+    }
+}
+
+#[cfg(windows)]
+pub use first as first_fatal;
 
 /// Starts listening now, and gives a future for the number of the first signal.
 #[cfg(windows)]
 pub fn first() -> io::Result<impl Future<Output = i32>> {
     let mut interrupt = tokio::signal::windows::ctrl_c()?;
     Ok(async move { interrupt.recv().await.map_or(2, |()| 2) })
+}
+
+/// Does some work on a thread of its own, with a flag that a signal sets. Gives that signal's number too, if one came.
+pub async fn stoppable<T: Send + 'static>(
+    work: impl FnOnce(&AtomicBool) -> T + Send + 'static,
+) -> io::Result<(T, Option<i32>)> {
+    let (signal, stop) = (first_fatal()?, Arc::new(AtomicBool::new(false)));
+    let flag = Arc::clone(&stop);
+    let mut working = tokio::task::spawn_blocking(move || work(&flag));
+    tokio::select! {
+        done = &mut working => Ok((done?, None)),
+        number = signal => {
+            stop.store(true, Ordering::Relaxed);
+            Ok((working.await?, Some(number)))
+        }
+    }
 }
 
 /// A token that the first signal cancels.

@@ -2,6 +2,11 @@
 //!
 //! A program starts only from a name that the user has typed. The database and the network never name one.
 
+pub mod checkerboard;
 mod hub;
+mod process;
+mod process_group;
+mod program;
 
-pub use hub::{HubEngine, HubServer, Program, ProgramError};
+pub use hub::{HubEngine, HubServer};
+pub use program::{Program, ProgramError};

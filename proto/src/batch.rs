@@ -77,6 +77,7 @@ impl wire::Batch {
         let read = |listed: &wire::Contestant| {
             let own: Vec<Genome> = listed.hashes().filter_map(|hash| genomes.get(&hash).cloned()).collect();
             let base = Contestant::with_genomes(listed.player.parse()?, &own)?;
+            base.player().check_storable()?;
             Ok::<_, PlayerError>(match listed.perturbation {
                 Some(wire::Perturbation { seed, step, mirrored }) => {
                     base.perturbed(Perturbation { seed, step, mirrored })

@@ -1,24 +1,35 @@
 //! `blondie analyse`.
 
+use std::sync::atomic::AtomicBool;
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
 use anyhow::{Context, Result, bail};
 use blondie_draughts::{Move, Position, Variant, VariantName, with_variant};
-use blondie_engine::{Contestant, Engine, Kernel, MoveValue, Player, Random};
+use blondie_engine::{Choice, Contestant, Engine, Kernel, MoveValue, Player, Random};
 use blondie_runs::players;
 use blondie_store::{Cell, Location};
 use serde_json::{Value, json};
 
+use crate::error::Interrupted;
 use crate::output::rows::{Format, Rows};
 use crate::output::{self, line};
+use crate::signals;
+
+/// The exact search shows how far it is only once it has taken this long.
+const QUIET: Duration = Duration::from_millis(500);
 
 /// Show a player's best move in a position, each move's score, and the line that it expects
 ///
 /// Scores are for the side to move. A network's go from -1 to 1, and those of `material` are a lead in men. Those of
-/// `policy` are chances, and those of `mcts` shares of its visits.
+/// `policy` are chances, and those of `mcts` shares of its visits. The tournament search scores only its best move, and
+/// shows each depth as it comes. Ctrl-C gives the best so far.
 #[derive(clap::Args)]
 #[command(alias = "analyze", after_help = format!("{}
 
 Examples:
   blondie analyse champion,depth=10
+  blondie analyse champion,move-time=60
   blondie analyse run:strong --fen 'W:W18,27,32:B9,10,12' --json", crate::help::PLAYERS))]
 pub struct Arguments {
     /// Who analyses
@@ -44,55 +55,114 @@ pub struct Arguments {
 
 pub async fn execute(arguments: Arguments, location: Location) -> Result<()> {
     let (variant, entrant) = players::own(&arguments.player, arguments.variant, &location).await?;
-    let facts = with_variant!(variant, V => analyse::<V>(&arguments, &entrant.contestant))?;
-    if arguments.json { Ok(output::json(&facts)?) } else { print(&facts) }
+    let (json, latest) = (arguments.json, Arc::new(Mutex::new(None)));
+    let (signal, kept) = (signals::first()?, Arc::clone(&latest));
+    let keep = move |facts| drop(kept.lock().map(|mut latest| latest.replace(facts)));
+    let work = move || with_variant!(variant, V => analyse::<V>(&arguments, &entrant.contestant, keep));
+    let facts = tokio::select! {
+        facts = tokio::task::spawn_blocking(work) => facts??,
+        signal = signal => latest.lock().ok().and_then(|mut latest| latest.take()).ok_or(Interrupted { signal })?,
+    };
+    // The search may still be running, and holding this keeps it from printing.
+    let _latest = latest.lock();
+    if json { Ok(output::json(&facts)?) } else { print(&facts) }
 }
 
-fn analyse<V: Variant>(arguments: &Arguments, contestant: &Contestant) -> Result<Value> {
+/// `keep` gets the facts so far, after each depth.
+fn analyse<V: Variant>(arguments: &Arguments, contestant: &Contestant, keep: impl Fn(Value)) -> Result<Value> {
     let position = arguments.fen.as_deref().map_or(Ok(Position::<V>::start()), str::parse).context("--fen")?;
     let (mut engine, mut ties) = (Engine::new(Kernel::from_env()?), Random::new(arguments.seed, 0, "ties", 0));
-    let (moves, line) = match engine.analyse(contestant, &position) {
-        Some(analysis) => (analysis.moves, analysis.line),
-        None => (Vec::new(), engine.choose(contestant, &position, &mut ties).into_iter().collect()),
+    let (player, began) = (contestant.player(), Instant::now());
+    let is_tournament = player.search().is_some_and(|search| search.is_tournament());
+    let describe = |choice: Choice, expected: &[Move]| {
+        let mut facts =
+            facts(player, &position, &Vec::from_iter(choice.search.map(|(_, value)| (choice.played, value))), expected);
+        facts["depth"] = choice.search.map(|(depth, _)| depth).into();
+        facts["nodes"] = choice.nodes.into();
+        facts["nodes_per_second"] = ((choice.nodes as f64 / began.elapsed().as_secs_f64()) as u64).into();
+        facts
     };
-    if line.is_empty() {
+    let mut expected = Vec::new();
+    let mut report = |choice, line: &[Move]| {
+        let facts = describe(choice, line);
+        let step = step_in_words(&facts);
+        keep(facts);
+        expected = line.into();
+        match (is_tournament && !arguments.json, is_tournament || began.elapsed() > QUIET) {
+            (true, _) => drop(output::line(step)),
+            (false, true) => output::note(step),
+            (false, false) => {}
+        }
+    };
+    if !position.can_move() {
         bail!("the game is over: {} has no move, and has lost", position.turn());
     }
-    let scored = |(played, worth): (Move, MoveValue)| {
+    let choice = player
+        .search()
+        .and_then(|_| engine.think_aloud(contestant, &[position], &mut ties, &AtomicBool::new(false), &mut report));
+    if let Some(choice) = choice.filter(|_| is_tournament) {
+        // The last depth may have found another move without finishing.
+        return Ok(describe(
+            choice,
+            if expected.first() == Some(&choice.played) { &expected } else { std::slice::from_ref(&choice.played) },
+        ));
+    }
+    Ok(match engine.analyse(contestant, &position) {
+        Some(analysis) => facts(player, &position, &analysis.moves, &analysis.line),
+        None => facts(player, &position, &[], engine.choose(contestant, &position, &mut ties).as_slice()),
+    })
+}
+
+fn facts<V: Variant>(player: Player, position: &Position<V>, moves: &[(Move, MoveValue)], line: &[Move]) -> Value {
+    let scored = |&(played, value): &(Move, MoveValue)| {
         // `material` has no score that stands for a win, so it gets one beyond any lead.
-        let is_network = matches!(contestant.player(), Player::Network(_));
+        let is_network = matches!(player, Player::Network(_));
         let win = if is_network { 1.0 } else { 100.0 };
-        let (score, value, plies) = match worth {
+        let (score, value, plies) = match value {
             MoveValue::Win(plies) => (win, None, Some(i64::from(plies))),
             MoveValue::Loss(plies) => (-win, None, Some(-i64::from(plies))),
             MoveValue::Value(value) => (if is_network { value.tanh() } else { value }, Some(value), None),
         };
         json!({ "move": position.written(played), "score": score, "value": value, "win_in": plies })
     };
-    let moves: Vec<Value> = moves.into_iter().map(scored).collect();
-    let play = |at: &mut Position<V>, played: Move| Some(std::mem::replace(at, at.after(played)).written(played));
-    let line: Vec<String> = line.into_iter().scan(position, play).collect();
+    let (moves, line): (Vec<Value>, _) = (moves.iter().map(scored).collect(), position.written_line(line));
     let score = moves.first().map(|best| best["score"].clone());
-    Ok(json!({ "fen": position.to_string(), "move": line[0], "score": score, "line": line, "moves": moves }))
+    json!({ "fen": position.to_string(), "move": line[0], "score": score, "line": line, "moves": moves })
+}
+
+fn text(value: &Value) -> String {
+    value.as_str().unwrap_or_default().into()
+}
+
+fn line_in_words(facts: &Value) -> String {
+    facts["line"].as_array().into_iter().flatten().map(text).collect::<Vec<_>>().join(" ")
+}
+
+fn score_in_words(scored: &Value) -> String {
+    match scored["win_in"].as_i64() {
+        Some(plies) => format!("{} at ply {}", if plies > 0 { "wins" } else { "loses" }, plies.abs()),
+        None => format!("{:+.4}", scored["score"].as_f64().unwrap_or_default()),
+    }
+}
+
+fn step_in_words(facts: &Value) -> String {
+    let [depth, nodes, pace] =
+        ["depth", "nodes", "nodes_per_second"].map(|key| facts[key].as_u64().unwrap_or_default());
+    let score = score_in_words(&facts["moves"][0]);
+    format!("depth {depth:>2}  score {score}  {nodes:>10} nodes  {pace:>8} nodes/s  {}", line_in_words(facts))
 }
 
 fn print(facts: &Value) -> Result<()> {
-    let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
-    let list = |key: &str| facts[key].as_array().into_iter().flatten();
     line(format_args!("position   {}", text(&facts["fen"])))?;
     line(format_args!("best move  {}", text(&facts["move"])))?;
     if facts["score"].is_null() {
         return Ok(line("This player does not search, so it has no scores.")?);
     }
-    line(format_args!("line       {}\n", list("line").map(text).collect::<Vec<_>>().join(" ")))?;
+    line(format_args!("line       {}\n", line_in_words(facts)))?;
     let mut rows = Rows::new(Format::Table);
     rows.push(["move", "score"].map(|name| Cell::Text(name.into())).into())?;
-    for scored in list("moves") {
-        let score = match scored["win_in"].as_i64() {
-            Some(plies) => format!("{} at ply {}", if plies > 0 { "wins" } else { "loses" }, plies.abs()),
-            None => format!("{:+.4}", scored["score"].as_f64().unwrap_or_default()),
-        };
-        rows.push([text(&scored["move"]), score].map(Cell::Text).into())?;
+    for scored in facts["moves"].as_array().into_iter().flatten() {
+        rows.push([text(&scored["move"]), score_in_words(scored)].map(Cell::Text).into())?;
     }
     Ok(rows.finish()?)
 }

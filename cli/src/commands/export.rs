@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, bail, ensure};
 use blondie_draughts::{Outcome, VariantName};
 use blondie_evolution::IndividualId;
 use blondie_runs::{Which, players};
@@ -11,7 +11,6 @@ use blondie_store::{Database, GameFilter, Location};
 
 use crate::error::Usage;
 use crate::output;
-use crate::output::games::GameFile;
 
 /// Write a network as a safetensors file, or stored games as PDN
 ///
@@ -126,7 +125,7 @@ async fn network(arguments: Arguments, location: &Location) -> Result<()> {
     let own = file.genome.architecture().variant();
     ensure!(variant.is_none_or(|variant| own == variant), Usage(format!("{source} plays {own} draughts")));
     let path = output.unwrap_or_else(|| output::file_name(&stem, ".safetensors"));
-    std::fs::write(&path, file.to_bytes()).with_context(|| format!("cannot write {}", path.display()))?;
+    output::file::replace(&path, |out| file.write(out))?;
     Ok(output::line(path.display())?)
 }
 
@@ -147,12 +146,8 @@ async fn games(arguments: Arguments, location: &Location) -> Result<()> {
         None => database.runs().await?,
     };
     let path = arguments.output.unwrap_or_else(|| output::file_name(name.unwrap_or("games"), ".pdn"));
-    let mut file = GameFile::create(&path)?;
-    for run in runs {
-        file.write_stored(&mut database, run, filter.clone()).await?;
-    }
+    let count = output::games::write_stored(&path, &mut database, runs, &filter).await?;
     database.close().await;
-    let count = file.finish()?;
     output::note(format_args!("Wrote {count} games."));
     Ok(if path == Path::new("-") { Ok(()) } else { output::line(path.display()) }?)
 }

@@ -1,19 +1,22 @@
-//! `blondie hub`.
+//! `blondie hub`, and the child process behind `cb:LIBRARY`.
 
-use anyhow::Result;
-use blondie_draughts::VariantName;
-use blondie_engine::{Engine, Kernel, PlayerSpec, Random};
-use blondie_outside::HubServer;
-use blondie_runs::players;
+use std::path::Path;
+
+use anyhow::{Result, ensure};
+use blondie_draughts::{VariantName, with_variant};
+use blondie_engine::{Engine, Kernel, PlayerError, PlayerSource, PlayerSpec, Random, SearchSettings};
+use blondie_outside::{HubServer, checkerboard};
+use blondie_runs::{RunError, players};
 use blondie_store::Location;
 
-/// Be an engine for draughts GUIs and lidraughts bots: speak the Hub protocol, for a 10x10 player
+/// Be an engine for draughts GUIs and lidraughts bots: speak the Hub protocol
 ///
-/// Given time, a player that searches goes as deep as that allows, unless its name has a depth.
+/// Given time or nodes, a player that searches uses the tournament search, unless its name has a depth alone.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   blondie hub
-  blondie hub run:strong-10x10,depth=6")]
+  blondie hub champion,hash=256,threads=4
+  blondie hub run:strong,depth=6 --variant english")]
 pub struct Arguments {
     /// Who plays: champion, run:NAME, file:PATH, material, heuristic or random
     #[arg(default_value = "champion")]
@@ -23,14 +26,31 @@ pub struct Arguments {
     #[arg(long, value_name = "S", default_value_t = 1)]
     seed: u64,
 
-    /// Only international is played
-    #[arg(long, hide = true, value_parser = ["international"])]
-    variant: Option<String>,
+    /// The board and its rules [default: the player's, or international]
+    #[arg(long)]
+    variant: Option<VariantName>,
 }
 
 pub async fn execute(arguments: Arguments, location: Location) -> Result<()> {
-    let contestant = players::own(&arguments.player, Some(VariantName::International), &location).await?.1.contestant;
-    let options = PlayerSpec::parse(&arguments.player)?.options;
-    Ok(HubServer::new(contestant, options, Engine::new(Kernel::from_env()?), Random::new(arguments.seed, 0, "ties", 0))
-        .serve()?)
+    let spec = PlayerSpec::parse(&arguments.player)?;
+    let plays_both = matches!(spec.source, PlayerSource::Champion | PlayerSource::Fixed(_));
+    let board = arguments.variant.or(plays_both.then_some(VariantName::International));
+    let (variant, entrant) = match players::own(spec.text, board, &location).await {
+        // Here the limits come with each move.
+        Err(RunError::Player(_, PlayerError::Unlimited(_))) => {
+            let name = format!("{},move-time={}", spec.text, SearchSettings::MAX_MOVE_TIME.as_secs());
+            players::own(&name, board, &location).await?
+        }
+        found => found?,
+    };
+    let (engine, ties) = (Engine::new(Kernel::from_env()?), Random::new(arguments.seed, 0, "ties", 0));
+    Ok(with_variant!(variant, V => HubServer::<V>::new(entrant.contestant, spec.options, engine, ties).serve())?)
+}
+
+pub fn host(library: &Path) -> Result<()> {
+    ensure!(
+        !cfg!(all(unix, target_feature = "crt-static")),
+        "this is a static build of Blondie, which cannot load a library"
+    );
+    Ok(checkerboard::host(library)?)
 }

@@ -1,6 +1,7 @@
 //! Performance curves as SVG or PNG.
 
 use std::collections::BTreeMap;
+use std::io::Write;
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow};
@@ -8,6 +9,8 @@ use blondie_ratings::Mean;
 use plotters::coord::Shift;
 use plotters::element::DashedPathElement;
 use plotters::prelude::*;
+
+use super::file;
 
 use super::{bounds, decimals, smoothed};
 use crate::error::Usage;
@@ -102,15 +105,22 @@ pub fn save(path: &Path, panels: &[Panel]) -> Result<()> {
         .map_err(|_| anyhow!("the built-in font is damaged"))?;
     let (rows, columns) = grid(panels.len());
     let size = (500 + 500 * columns as u32, 160 + 400 * rows as u32);
-    let saved = match is_png(path)? {
-        true => draw_all(&BitMapBackend::new(path, size).into_drawing_area(), panels),
+    let picture = match is_png(path)? {
+        true => {
+            // The backend writes its file even after an error, so it gets another.
+            let draft = file::beside(path, ".part.png");
+            let drawn = draw_all(&BitMapBackend::new(&draft, size).into_drawing_area(), panels)
+                .and_then(|()| Ok(std::fs::read(&draft)?));
+            let _ = std::fs::remove_file(&draft);
+            drawn.with_context(|| file::cannot_write(path))?
+        }
         false => {
             let mut svg = String::new();
             draw_all(&SVGBackend::with_string(&mut svg, size).into_drawing_area(), panels)?;
-            std::fs::write(path, svg).map_err(Into::into)
+            svg.into_bytes()
         }
     };
-    saved.with_context(|| format!("cannot write {}", path.display()))
+    file::replace(path, |file| file.write_all(&picture))
 }
 
 fn draw_all<B: DrawingBackend<ErrorType: 'static>>(area: &DrawingArea<B, Shift>, panels: &[Panel]) -> Result<()> {

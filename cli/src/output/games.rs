@@ -1,43 +1,35 @@
-//! A PDN file that is being written.
+//! Writes stored games to a PDN file.
 
-use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
-use anyhow::{Context, Result};
-use blondie_draughts::pdn::PdnGame;
+use anyhow::Result;
 use blondie_store::{Database, GameFilter, GamePages, Run};
 
-pub struct GameFile {
-    out: BufWriter<Box<dyn Write>>,
-    count: u64,
+use super::file::Draft;
+
+async fn write_all(out: &mut impl Write, database: &mut Database, runs: Vec<Run>, filter: &GameFilter) -> Result<u64> {
+    let mut count = 0;
+    for run in runs {
+        let mut pages = GamePages::new(run, filter.clone());
+        while let Some(games) = pages.next(database).await? {
+            games.iter().try_for_each(|game| writeln!(out, "{game}"))?;
+            count += games.len() as u64;
+        }
+    }
+    out.flush()?;
+    Ok(count)
 }
 
-impl GameFile {
-    /// `-` is standard output.
-    pub fn create(path: &Path) -> Result<Self> {
-        let out: Box<dyn Write> = match path.to_str() {
-            Some("-") => Box::new(io::stdout()),
-            _ => Box::new(File::create(path).with_context(|| format!("cannot write {}", path.display()))?),
-        };
-        Ok(Self { out: BufWriter::new(out), count: 0 })
+/// Gives how many games there were. With none, an earlier file stays as it is. `-` is standard output.
+pub async fn write_stored(path: &Path, database: &mut Database, runs: Vec<Run>, filter: &GameFilter) -> Result<u64> {
+    if path == "-" {
+        return write_all(&mut BufWriter::new(io::stdout()), database, runs, filter).await;
     }
-
-    pub fn write(&mut self, game: &PdnGame) -> io::Result<()> {
-        self.count += 1;
-        writeln!(self.out, "{game}")
+    let mut draft = Draft::new(path)?;
+    let count = write_all(&mut draft, database, runs, filter).await?;
+    if count > 0 || !path.exists() {
+        draft.finish()?;
     }
-
-    pub async fn write_stored(&mut self, database: &mut Database, run: Run, filter: GameFilter) -> Result<()> {
-        let mut pages = GamePages::new(run, filter);
-        while let Some(games) = pages.next(database).await? {
-            games.iter().try_for_each(|game| self.write(game))?;
-        }
-        Ok(())
-    }
-
-    /// Gives how many games it has.
-    pub fn finish(mut self) -> io::Result<u64> {
-        self.out.flush().map(|()| self.count)
-    }
+    Ok(count)
 }

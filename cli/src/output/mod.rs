@@ -2,6 +2,7 @@
 
 pub mod board;
 pub mod chart;
+pub mod file;
 pub mod games;
 pub mod hint;
 pub mod rows;

@@ -47,3 +47,36 @@ fn an_engine_that_hangs_dies_or_cheats_forfeits() {
     site.run("match hub:./missing policy").fails(2, "another board");
     site.run("match hub:./missing random --cluster").fails(2, "outside engine");
 }
+
+#[test]
+fn on_8x8_it_plays_the_same_within_a_limit_of_nodes_and_takes_a_clock() {
+    let (site, rest) = (Site::sqlite(), "material,depth=3 --games 4 --variant english");
+    let engine = format!("hub:{} hub --variant english", env!("CARGO_BIN_EXE_blondie"));
+    site.run(&format!("match '{engine},nodes=800' {rest} --pdn outside.pdn")).succeeds();
+    site.run(&format!("match champion,nodes=800 {rest} --pdn own.pdn")).succeeds();
+    let first_moves = |file| site.read(file).lines().filter(|line| line.starts_with("1. ")).collect::<String>();
+    assert_eq!(first_moves("outside.pdn"), first_moves("own.pdn"));
+    let facts = site.json(&format!("match '{engine},clock=600+1,depth=3' {rest}"));
+    assert_eq!(facts["forfeits"], serde_json::json!([0, 0]));
+    let said = site
+        .type_in("hub champion,hash=1,threads=2 --variant english", "level time=600 depth=5\ngo think\n")
+        .succeeds();
+    assert!(said.contains("info depth=5 ") && said.contains("done move="), "{said}");
+}
+
+#[test]
+fn an_engine_gets_its_folder_its_settings_and_its_clock() {
+    let site = Site::sqlite();
+    std::fs::create_dir(site.path("home")).unwrap();
+    let answer = "case $line in hub) echo wait;; init) echo ready;; go*) exit;; esac";
+    site.write("home/engine.sh", format!("while read -r line; do echo \"$line\" >>orders; {answer}; done"));
+    let player = "hub:/bin/sh engine.sh,dir=home,param.bookFile=my books/a.bin,param.tt-size=20,clock=60+2";
+    site.run(&format!("match '{player}' random --games 2 --threads 1")).succeeds();
+    let orders = site.read("home/orders");
+    assert!(
+        orders.starts_with(
+            "hub\nset-param name=bookFile value=\"my books/a.bin\"\nset-param name=tt-size value=20\ninit\n"
+        )
+    );
+    assert!(orders.contains("\nlevel time=58.000000 inc=2\ngo think\n"), "{orders}");
+}

@@ -10,6 +10,14 @@ fn number(facts: &Value, key: &str) -> f64 {
     facts[key].as_f64().unwrap()
 }
 
+/// What is the same wherever and whenever the games are played.
+fn results(mut facts: Value) -> Value {
+    facts["run"] = Value::Null;
+    facts["cpu_per_move"] = Value::Null;
+    facts["matches"].as_array_mut().into_iter().flatten().for_each(|facts| facts["cpu_per_move"] = Value::Null);
+    facts
+}
+
 #[test]
 fn a_match_needs_no_database_and_repeats_on_any_number_of_threads() {
     let site = Site::sqlite();
@@ -18,7 +26,7 @@ fn a_match_needs_no_database_and_repeats_on_any_number_of_threads() {
     assert_eq!((wins + draws + losses, score), (312.0, (wins + draws / 2.0) / 312.0));
     assert!((elo - 400.0 * (score / (1.0 - score)).log10()).abs() < 1e-9);
     assert!(0.0 < number(&facts, "elo_low") && number(&facts, "elo_low") < elo && elo < number(&facts, "elo_high"));
-    assert_eq!(site.json("match champion material,depth=2 --threads 1"), facts);
+    assert_eq!(results(site.json("match champion material,depth=2 --threads 1")), results(facts.clone()));
     assert_ne!(site.json("match champion material,depth=2 --seed 2")["pairs"], facts["pairs"]);
     assert!(site.run("match Champion ' MATERIAL, depth = 2'").succeeds().contains(&format!("{wins} won")));
 
@@ -82,9 +90,9 @@ fn the_cluster_plays_the_same_games_and_stores_them_through_a_crash() {
         let _coordinator = Coordinator::start_on(&site, coordinator.port, "");
         assert!(waiting.wait().success());
 
-        let (mut stored, local) = (site.json(&format!("{line} --cluster --name trial")), site.json(line));
-        assert_eq!(stored["run"].take(), "trial");
-        assert_eq!(stored, local);
+        let (stored, local) = (site.json(&format!("{line} --cluster --name trial")), site.json(line));
+        assert_eq!(stored["run"], "trial");
+        assert_eq!(results(stored), results(local.clone()));
         let row = &site.rows("SELECT * FROM match_history WHERE entrant = 1")[0];
         for key in ["player", "opponent", "games", "wins", "draws", "losses", "score", "elo", "elo_low", "elo_high"] {
             assert_eq!(row[key], local[key], "{key}");
@@ -99,9 +107,9 @@ fn the_cluster_plays_the_same_games_and_stores_them_through_a_crash() {
         for line in
             ["match material,depth=2 material,depth=1 --sprt 0,20", "tournament heuristic champion,depth=1 --games 20"]
         {
-            let mut stored = site.json(&format!("{line} --cluster"));
-            site.run(&format!("run verify {}", stored["run"].take())).succeeds();
-            assert_eq!(stored, site.json(line));
+            let stored = site.json(&format!("{line} --cluster"));
+            site.run(&format!("run verify {}", stored["run"])).succeeds();
+            assert_eq!(results(stored), results(site.json(line)));
         }
         assert_eq!(site.number("SELECT COUNT(*) FROM tournament_history WHERE run = 'match-3' AND elo < 0"), 2.0);
     }

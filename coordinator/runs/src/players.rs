@@ -1,14 +1,12 @@
 //! From the name of a player to its weights: built in, in a file or in a stored run.
 
-use std::fs::File;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use blondie_draughts::VariantName;
 use blondie_engine::{Contestant, Kind, Player, PlayerError, PlayerSource, PlayerSpec, WeightFile};
 use blondie_evolution::Entrant;
 use blondie_input::text::Unreadable;
-use blondie_outside::{Program, ProgramError};
+use blondie_outside::Program;
 use blondie_store::{Database, Location, StoreError};
 
 use crate::error::refuse;
@@ -18,7 +16,7 @@ fn unknown(spec: PlayerSpec<'_>) -> RunError {
     RunError::Refused(match spec.text {
         path if Path::new(path).is_file() => format!("unknown player {path:?}; for a file, write file:{path}"),
         name => format!(
-            "unknown player {name:?}; the players are random, heuristic, material, champion, run:NAME[@GENERATION], file:PATH, policy[:PATH], mcts[:PATH] and hub:COMMAND"
+            "unknown player {name:?}; the players are random, heuristic, material, champion, run:NAME[@GENERATION], file:PATH, policy[:PATH], mcts[:PATH], hub:COMMAND and cb:LIBRARY"
         ),
     })
 }
@@ -29,12 +27,6 @@ fn wrong(spec: PlayerSpec<'_>) -> impl Fn(PlayerError) -> RunError {
 
 fn is_policy(file: &WeightFile) -> bool {
     matches!(file.genome.architecture().kind(), Kind::Policy(_))
-}
-
-/// The outside program that a name stands for, if it stands for one.
-pub(crate) fn program(spec: PlayerSpec<'_>) -> Result<Option<Program>, ProgramError> {
-    let PlayerSource::Hub(command) = spec.source else { return Ok(None) };
-    Program::new(command, spec.options).map(Some)
 }
 
 /// The one network that a name stands for, before its options.
@@ -49,14 +41,14 @@ async fn weights(spec: PlayerSpec<'_>, variant: VariantName, location: &Location
         PlayerSource::File(path) => Ok(read(path)?),
         PlayerSource::Run(run) => stored(run, Which::Latest, location).await,
         PlayerSource::Mcts { .. } => refuse!("mcts is not one network"),
-        PlayerSource::Hub(_) => refuse!("hub is not one network"),
+        source if source.is_outside() => refuse!("an outside engine is not one network"),
         PlayerSource::Fixed(player) => refuse!("{} is a fixed opponent, and has no weights", player.kind()),
         _ => Err(unknown(spec)),
     }
 }
 
 async fn contestant(spec: PlayerSpec<'_>, variant: VariantName, location: &Location) -> Result<Contestant, RunError> {
-    let contestant = match (spec.source, program(spec)?) {
+    let contestant = match (spec.source, Program::named(spec)?) {
         (_, Some(program)) => Contestant::new(Player::Outside(program.id()), None),
         (PlayerSource::Fixed(_), _) => Contestant::built_in(spec.text, variant),
         // The file has either of its networks, and `value` names the evaluator.
@@ -104,7 +96,7 @@ pub fn policy(name: &str) -> Result<WeightFile, RunError> {
 }
 
 /// Players, labelled as the user named them, and their board: the one `given`, or else that of the first who has only
-/// one, or else the English one.
+/// one, or else 10x10 with a Hub engine among them, and else the English one.
 pub async fn entrants(
     names: &[&str],
     given: Option<VariantName>,
@@ -114,15 +106,17 @@ pub async fn entrants(
     for (place, name) in names.iter().enumerate() {
         specs.push((place, PlayerSpec::parse(name)?));
     }
-    // The built-in champion plays on the others' board, so it comes last.
-    specs.sort_by_key(|(_, spec)| spec.source == PlayerSource::Champion);
+    // A Hub engine plays on the others' board, and the built-in champion on that too.
+    specs.sort_by_key(|(_, spec)| (spec.source == PlayerSource::Champion, matches!(spec.source, PlayerSource::Hub(_))));
     let mut board = given.map(|variant| (variant, format!("the board is {variant}")));
     let mut entrants = Vec::new();
     for (place, spec) in specs {
         let contestant =
             contestant(spec, board.as_ref().map_or(VariantName::English, |board| board.0), location).await?;
-        let of_hub = matches!(spec.source, PlayerSource::Hub(_)).then_some(VariantName::International);
-        if let Some(own) = contestant.variant().or(of_hub) {
+        let of_library = matches!(spec.source, PlayerSource::CheckerBoard(_)).then_some(VariantName::English);
+        let of_hub =
+            (matches!(spec.source, PlayerSource::Hub(_)) && board.is_none()).then_some(VariantName::International);
+        if let Some(own) = contestant.variant().or(of_library).or(of_hub) {
             let (variant, reason) = board.get_or_insert_with(|| (own, format!("{} plays {own}", spec.text)));
             if *variant != own {
                 refuse!("{} plays on another board: {own} draughts, and {reason}", spec.text);
@@ -143,7 +137,7 @@ pub async fn own(
     given: Option<VariantName>,
     location: &Location,
 ) -> Result<(VariantName, Entrant), RunError> {
-    if matches!(PlayerSpec::parse(name)?.source, PlayerSource::Hub(_)) {
+    if PlayerSpec::parse(name)?.source.is_outside() {
         refuse!("an outside engine plays only in a match or a tournament");
     }
     let (variant, mut entrants) = entrants(&[name], given, location).await?;
@@ -167,15 +161,7 @@ fn at_home(path: &str) -> PathBuf {
 
 fn read(path: &str) -> Result<WeightFile, Unreadable> {
     let path = at_home(path);
-    let mut bytes = Vec::new();
-    let mut file = File::open(&path).map_err(|error| Unreadable::new(&path, error))?;
-    file.by_ref().take(1 << 16).read_to_end(&mut bytes).map_err(|error| Unreadable::new(&path, error))?;
-    let limit = WeightFile::limit(&bytes);
-    file.take(limit as u64).read_to_end(&mut bytes).map_err(|error| Unreadable::new(&path, error))?;
-    if bytes.len() > limit {
-        return Err(Unreadable::new(&path, format!("it is over the limit of {limit} bytes")));
-    }
-    WeightFile::from_bytes(&bytes).map_err(|error| Unreadable::new(&path, error))
+    WeightFile::open(&path).map_err(|error| Unreadable::new(&path, error))
 }
 
 /// A network of the run `NAME`. With `NAME@GENERATION`, its latest is that generation's champion.

@@ -23,7 +23,10 @@ export const PLAYERS = {
   random: "Random moves",
 };
 
-const DEPTHS = [[1, "Beginner"], [2, "Casual"], [4, "Club"], [6, "Strong"], [10, "Strongest"]].map(([depth, name]) => [`depth=${depth}`, `${name}: depth ${depth}`]);
+const DEPTHS = [
+  ...[[1, "Beginner"], [2, "Casual"], [4, "Club"], [6, "Strong"], [10, "Expert"]].map(([depth, name]) => [`depth=${depth}`, `${name}: depth ${depth}`]),
+  ["move-time=1", "Strongest: a second a move"],
+];
 
 /** Each kind's options with their names. @type {Record<string, string[][]>} */
 const STRENGTHS = {

@@ -72,6 +72,7 @@ impl Request {
         };
         let contestant =
             contestant.and_then(|contestant| contestant.with_options(&self.options)).map_err(Refusal::wrong)?;
+        contestant.player().check_resources().map_err(Refusal::wrong)?;
         match contestant.variant() {
             Some(own) if own != variant => Err(Refusal::wrong(format!("{} plays {own} draughts", self.label()))),
             _ => Ok(contestant),

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use blondie_draughts::{Color, International, Move, Position, Square};
+use blondie_draughts::{Color, Move, Position, Square, Variant, VariantName};
 
 /// A line: `command key=value key="a value" flag`.
 pub struct Message {
@@ -31,20 +31,59 @@ impl Message {
     }
 }
 
+/// What the protocol calls a board.
+pub fn variant_name(variant: VariantName) -> &'static str {
+    if variant == VariantName::English { "english" } else { "normal" }
+}
+
+/// An engine's answer to `hub`.
+pub fn introduction(name: &str, variant: VariantName) -> String {
+    let (version, variant) = (env!("CARGO_PKG_VERSION"), variant_name(variant));
+    format!("id name={name} version={version}\nparam name=variant value={variant} type=enum values=\"{variant}\"\nwait")
+}
+
+/// The line that reports a problem.
+pub fn complaint(problem: &str) -> String {
+    format!("error message=\"{}\"", problem.replace(|c: char| c == '"' || c.is_control(), "'"))
+}
+
+/// The order `pos`, for a game with these moves.
+pub fn write_game<V: Variant>(start: &Position<V>, moves: &[Move]) -> String {
+    let moves = moves.iter().copied().map(write_move::<V>).collect::<Vec<_>>().join(" ");
+    let moves = if moves.is_empty() { moves } else { format!(" moves=\"{moves}\"") };
+    format!("pos pos={}{moves}", write_position(start))
+}
+
+/// Each position of the game that a `pos` describes.
+pub fn read_game<V: Variant>(order: &Message) -> Result<Vec<Position<V>>, String> {
+    let mut line = vec![order.get("pos").map_or(Ok(Position::start()), read_position)?];
+    for written in order.get("moves").unwrap_or_default().split_whitespace() {
+        let position = line[line.len() - 1];
+        let played =
+            read_move(&position, written).ok_or_else(|| format!("the move {written} is illegal in {position}"))?;
+        line.push(position.after(played));
+    }
+    Ok(line)
+}
+
 /// The side to move, and a letter for each square.
-pub fn write_position(position: &Position<International>) -> String {
+fn write_position<V: Variant>(position: &Position<V>) -> String {
     let letter = |square| position.letter(square).unwrap_or('e');
     [if position.turn() == Color::White { 'W' } else { 'B' }]
         .into_iter()
-        .chain(Square::all::<International>().map(letter))
+        .chain(Square::all::<V>().map(letter))
         .collect()
 }
 
-pub fn read_position(text: &str) -> Result<Position<International>, String> {
-    let is_shaped =
-        text.len() == 51 && text.starts_with(['W', 'B']) && text.chars().all(|letter| "wbWBe".contains(letter));
+fn read_position<V: Variant>(text: &str) -> Result<Position<V>, String> {
+    let is_shaped = text.len() == 1 + V::SQUARES as usize
+        && text.starts_with(['W', 'B'])
+        && text.chars().all(|letter| "wbWBe".contains(letter));
     if !is_shaped {
-        return Err("a position is W or B, and then one of w, b, W, B and e for each of the 50 squares".into());
+        return Err(format!(
+            "a position is W or B, and then one of w, b, W, B and e for each of the {} squares",
+            V::SQUARES
+        ));
     }
     let list = |side: char| {
         let own = (0..).zip(text.chars()).skip(1).filter(|(_, letter)| letter.eq_ignore_ascii_case(&side));
@@ -56,16 +95,16 @@ pub fn read_position(text: &str) -> Result<Position<International>, String> {
 }
 
 /// A capture is its start, its end, and then its victims.
-pub fn write_move(played: Move) -> String {
-    let [from, to] = [played.from(), played.to()].map(Square::number::<International>);
+pub fn write_move<V: Variant>(played: Move) -> String {
+    let [from, to] = [played.from(), played.to()].map(Square::number::<V>);
     let mut text = format!("{from}{}{to}", if played.captured().is_empty() { '-' } else { 'x' });
-    played.captured().for_each(|victim| _ = write!(text, "x{}", victim.number::<International>()));
+    played.captured().for_each(|victim| _ = write!(text, "x{}", victim.number::<V>()));
     text
 }
 
 /// The victims may come in any order, or not at all where only one capture has those ends.
-pub fn read_move(position: &Position<International>, text: &str) -> Option<Move> {
-    let square = |number: &str| Square::from_number::<International>(number.parse().ok()?);
+pub fn read_move<V: Variant>(position: &Position<V>, text: &str) -> Option<Move> {
+    let square = |number: &str| Square::from_number::<V>(number.parse().ok()?);
     let mut squares: Vec<Square> = text.split(['-', 'x']).map(square).collect::<Option<_>>()?;
     let [from, to, victims @ ..] = &mut squares[..] else { return None };
     victims.sort();

@@ -1,8 +1,12 @@
-//! The Hub protocol, version 2, which Fabien Letouzey's Scan brought to international draughts.
+//! The Hub protocol, version 2, which Fabien Letouzey's Scan brought to international draughts. On 8x8 it is the same,
+//! with 32 squares.
 
 mod client;
+mod level;
 mod message;
 mod server;
 
-pub use client::{HubEngine, Program, ProgramError};
+pub use client::HubEngine;
+pub(crate) use level::Level;
+pub(crate) use message::{Message, complaint, introduction, read_game, write_move};
 pub use server::HubServer;

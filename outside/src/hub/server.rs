@@ -7,56 +7,30 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::{Duration, Instant};
 
-use blondie_draughts::{International, Position};
-use blondie_engine::{Choice, Contestant, Engine, MoveValue, PlayerOption, Random, SearchSettings};
+use blondie_draughts::{DrawRules, Move, Position, Variant};
+use blondie_engine::{Choice, Contestant, Engine, MoveValue, PlayerOption, Random};
 use blondie_input::text;
 
+use super::level::Level;
 use super::message::{self, Message};
 
-/// Seconds kept back from every move, for the way to the clock.
-const MARGIN: f64 = 0.02;
-
-/// A game without a count of moves to the time control is taken to have this many left.
-const HORIZON: f64 = 30.0;
+/// A search says how far it is from this time on. Before, a line would cost more time than it is worth.
+const QUIET: Duration = Duration::from_millis(20);
 
 enum Event {
     Order(Message),
     Found,
 }
 
-/// What the `level` lines before a search have said.
-#[derive(Clone, Copy, Default)]
-struct Level {
-    depth: Option<u32>,
-    time: Option<Duration>,
-    infinite: bool,
-}
-
-impl Level {
-    fn take(&mut self, message: &Message) {
-        let number = |key| message.get(key)?.parse::<f64>().ok().filter(|number| number.is_finite());
-        let by_clock = number("time").map(|time| {
-            let (increment, moves) = (number("inc").unwrap_or(0.0), number("moves").filter(|moves| *moves >= 1.0));
-            (time / moves.unwrap_or(HORIZON).min(HORIZON) + 0.75 * increment).min(0.8 * (time + increment))
-        });
-        let seconds = number("move-time").map(|time| 0.95 * time).or(by_clock);
-        self.time = seconds.map(|seconds| Duration::from_secs_f64((seconds - MARGIN).clamp(0.0, 1e6))).or(self.time);
-        self.depth = number("depth").map(|depth| depth as u32).or(self.depth);
-        self.infinite |= message.get("infinite").is_some();
-    }
-}
-
 /// A player that takes orders on standard input, and answers on standard output.
-pub struct HubServer {
+pub struct HubServer<V> {
     contestant: Contestant,
-    /// The depth that the user has named, which no search goes past.
-    cap: Option<u32>,
+    /// Whether the user has named it with a depth alone.
+    is_exact: bool,
     engine: Engine,
     ties: Random,
-    line: Vec<Position<International>>,
+    line: Vec<Position<V>>,
     level: Level,
-    /// Whether a search has used the level, so that the next `level` line starts a new one.
-    level_is_used: bool,
     events: (Sender<Event>, Receiver<Event>),
     /// Orders that came during a search.
     postponed: VecDeque<Message>,
@@ -66,17 +40,13 @@ fn line(text: impl std::fmt::Display) -> io::Result<()> {
     writeln!(io::stdout(), "{text}")
 }
 
-fn complain(problem: &str) -> io::Result<()> {
-    line(format_args!("error message=\"{}\"", problem.replace(|c: char| c == '"' || c.is_control(), "'")))
-}
-
-impl HubServer {
+impl<V: Variant> HubServer<V> {
     /// `options` are those that the user has named the player with. A depth among them is one that no search goes past.
     pub fn new(contestant: Contestant, options: &str, engine: Engine, ties: Random) -> Self {
         let names_a_depth = PlayerOption::all(options).any(|option| option.key == "depth");
-        let cap = contestant.player().search().filter(|_| names_a_depth).map(|search| search.depth());
-        let (level, postponed, line) = (Level::default(), VecDeque::new(), vec![Position::<International>::start()]);
-        Self { contestant, cap, engine, ties, line, level, level_is_used: false, events: mpsc::channel(), postponed }
+        let is_exact = names_a_depth && contestant.player().search().is_some_and(|search| !search.is_tournament());
+        let (level, postponed, line) = (Level::default(), VecDeque::new(), vec![Position::start()]);
+        Self { contestant, is_exact, engine, ties, line, level, events: mpsc::channel(), postponed }
     }
 
     /// Serves until `quit`, or the end of the input.
@@ -86,26 +56,28 @@ impl HubServer {
             let lines = text::lines(io::stdin()).map_while(Result::ok).chain(["quit".into()]);
             lines.map(|line| Event::Order(Message::parse(&line))).try_for_each(|order| orders.send(order).map_err(drop))
         });
+        let (variant, rules) = (message::variant_name(V::NAME), DrawRules::tournament(u32::MAX));
+        self.engine.new_game(rules);
         while let Some(Event::Order(order)) =
             self.postponed.pop_front().map(Event::Order).or_else(|| self.events.1.recv().ok())
         {
             match &*order.command {
-                "hub" => line(format_args!(
-                    "id name=Blondie version={}\nparam name=variant value=normal type=enum values=\"normal\"\nwait",
-                    env!("CARGO_PKG_VERSION")
-                ))?,
-                "set-param" if order.get("name") == Some("variant") && order.get("value") != Some("normal") => {
-                    complain("the only variant is normal")?;
+                "hub" => line(message::introduction("Blondie", V::NAME))?,
+                "set-param" if order.get("name") == Some("variant") && order.get("value") != Some(variant) => {
+                    line(message::complaint(&format!("the only variant is {variant}")))?;
                 }
                 "init" => line("ready")?,
                 "ping" => line("pong")?,
-                "pos" => self.set_up(&order).or_else(|problem| complain(&problem))?,
-                "level" => {
-                    if std::mem::take(&mut self.level_is_used) {
-                        self.level = Level::default();
+                "new-game" => self.engine.new_game(rules),
+                // A bad position leaves none, so that no move is given for another.
+                "pos" => match message::read_game(&order) {
+                    Ok(positions) => self.line = positions,
+                    Err(problem) => {
+                        self.line.clear();
+                        line(message::complaint(&problem))?;
                     }
-                    self.level.take(&order);
-                }
+                },
+                "level" => self.level.take(&order),
                 "go" => self.search(&order)?,
                 "quit" => break,
                 // The protocol has both sides ignore what they do not know.
@@ -115,33 +87,25 @@ impl HubServer {
         Ok(())
     }
 
-    /// A bad position leaves none, so that no move is given for another.
-    fn set_up(&mut self, order: &Message) -> Result<(), String> {
-        self.line.clear();
-        let mut line = vec![order.get("pos").map_or(Ok(Position::<International>::start()), message::read_position)?];
-        for written in order.get("moves").unwrap_or_default().split_whitespace() {
-            let position = line[line.len() - 1];
-            let played = message::read_move(&position, written)
-                .ok_or_else(|| format!("the move {written} is illegal in {position}"))?;
-            line.push(position.after(played));
-        }
-        self.line = line;
-        Ok(())
-    }
-
     fn search(&mut self, order: &Message) -> io::Result<()> {
-        let Self { contestant, cap, engine, ties, line: positions, level, level_is_used, events, postponed } = self;
-        *level_is_used = true;
-        // Given time, it goes as deep as that allows. With no limit at all it searches as it always does.
-        let depth = level.depth.or((level.time.is_some() || level.infinite).then_some(u32::MAX));
-        let depth = depth.map(|depth| depth.clamp(1, cap.unwrap_or(SearchSettings::MAX_DEPTH)));
-        let deepened = depth.and_then(|depth| contestant.clone().with_options(&format!("depth={depth}")).ok());
-        let (began, stop, found) = (Instant::now(), AtomicBool::new(false), events.0.clone());
-        let mut deadline = level.time.filter(|_| order.get("ponder").is_none()).map(|time| began + time);
+        let Self { contestant, is_exact, engine, ties, line: positions, level, events, postponed } = self;
+        let (began, level, is_pondering) = (Instant::now(), level.for_search(), order.get("ponder").is_some());
+        let limits = if is_pondering { level.untimed() } else { level };
+        let search = contestant.player().search().map(|own| limits.apply(own, *is_exact));
+        let contestant = search.into_iter().fold(contestant.clone(), Contestant::with_search);
+        let is_forced = positions.last().is_some_and(|position| position.legal_moves().len() == 1);
+        let (stop, found) = (AtomicBool::new(false), events.0.clone());
+        let mut deadline = limits.time.map(|time| began + time);
+        let mut unsaid = None;
         let choice = std::thread::scope(|scope| {
             let thinking = scope.spawn(|| {
-                let report = |choice| drop(info(choice, began));
-                let choice = engine.think(deepened.as_ref().unwrap_or(contestant), positions, ties, &stop, report);
+                let mut report = |choice, expected: &[Move]| {
+                    unsaid = Some(info::<V>(choice, expected, began));
+                    unsaid.take_if(|_| began.elapsed() > QUIET).map(line);
+                    // A forced move needs no more thought, unless it is to be analysed.
+                    stop.fetch_or(is_forced && order.get("analyze").is_none(), Ordering::Relaxed);
+                };
+                let choice = engine.think_aloud(&contestant, positions, ties, &stop, &mut report);
                 let _ = found.send(Event::Found);
                 choice
             });
@@ -169,21 +133,24 @@ impl HubServer {
                 }
             }
         });
+        unsaid.map(line).transpose()?;
         match choice {
-            Some(choice) => line(format_args!("done move={}", message::write_move(choice.played))),
-            None => complain("there is no position with a legal move").and_then(|()| line("done")),
+            Some(choice) => line(format_args!("done move={}", message::write_move::<V>(choice.played))),
+            None => line(format_args!("{}\ndone", message::complaint("there is no position with a legal move"))),
         }
     }
 }
 
 /// Scores are in men, and a win is 100 less a hundredth for each ply.
-fn info(choice: Choice, began: Instant) -> io::Result<()> {
-    let Some((depth, worth)) = choice.search else { return Ok(()) };
-    let score = match worth {
+fn info<V: Variant>(choice: Choice, expected: &[Move], began: Instant) -> String {
+    let (depth, value) = choice.search.unwrap_or((0, MoveValue::Value(0.0)));
+    let score = match value {
         MoveValue::Win(plies) => 100.0 - f64::from(plies) / 100.0,
         MoveValue::Value(value) => value.clamp(-80.0, 80.0),
         MoveValue::Loss(plies) => f64::from(plies) / 100.0 - 100.0,
     };
-    let (seconds, played) = (began.elapsed().as_secs_f64(), message::write_move(choice.played));
-    line(format_args!("info depth={depth} score={score:.2} time={seconds:.3} pv=\"{played}\""))
+    let (seconds, nodes) = (began.elapsed().as_secs_f64(), choice.nodes);
+    let expected = expected.iter().copied().map(message::write_move::<V>).collect::<Vec<_>>().join(" ");
+    let millions = nodes as f64 / seconds / 1e6;
+    format!("info depth={depth} score={score:.2} nodes={nodes} time={seconds:.3} nps={millions:.1} pv=\"{expected}\"")
 }

@@ -1,6 +1,6 @@
 //! A game in progress, how it ends, and its record.
 
-use crate::{Color, DrawRules, Move, Position, Variant};
+use crate::{Color, Countdown, DrawRules, Move, Position, Variant};
 
 /// The result of a game, for the player who moved first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -149,10 +149,7 @@ pub struct Game<V> {
     /// Never empty.
     line: Vec<Position<V>>,
     legal: Vec<Move>,
-    /// The plies since the latest capture or move of a man. No earlier position can come back.
-    reversible: usize,
-    /// The ply at which a lone king has held out.
-    deadline: u32,
+    countdown: Countdown,
     moves: Vec<u8>,
 }
 
@@ -166,7 +163,7 @@ impl<V: Variant> Game<V> {
     pub fn from_position(rules: DrawRules, position: Position<V>) -> Self {
         let rules = rules.on::<V>();
         let (line, legal, moves) = (Vec::with_capacity(256), Vec::with_capacity(32), Vec::with_capacity(256));
-        let mut game = Self { rules, line, legal, reversible: 0, deadline: u32::MAX, moves };
+        let mut game = Self { rules, line, legal, countdown: Countdown::new(rules, &position), moves };
         game.arrive(position);
         game
     }
@@ -224,15 +221,14 @@ impl<V: Variant> Game<V> {
     /// # Panics
     /// If there is none.
     pub fn play(&mut self, index: usize) {
-        let (position, played) = (*self.position(), self.legal[index]);
-        let is_reversible = played.captured().is_empty() && position.kings().contains(played.from());
-        self.reversible = if is_reversible { self.reversible + 1 } else { 0 };
+        let next = self.position().after(self.legal[index]);
+        self.countdown = self.countdown.after(self.position(), &next);
         if index < 0x80 {
             self.moves.push(index as u8);
         } else {
             self.moves.extend([index as u8 | 0x80, (index >> 7) as u8]);
         }
-        self.arrive(position.after(played));
+        self.arrive(next);
     }
 
     /// Plays a legal move.
@@ -247,31 +243,18 @@ impl<V: Variant> Game<V> {
         self.line.push(position);
         self.legal.clear();
         position.append_legal_moves(&mut self.legal);
-        if V::OFFICIAL_DRAWS && position.mover & position.kings != 0 && position.waiter & position.kings != 0 {
-            let counts = [position.mover, position.waiter].map(u64::count_ones);
-            let moves = match (counts[0].min(counts[1]), counts[0].max(counts[1])) {
-                (1, 3) => 16,
-                (1, ..3) => 5,
-                _ => return,
-            };
-            self.deadline = self.deadline.min(self.plies() + 2 * moves);
-        }
     }
 
     /// Why the game is over, if it is. A win on the last allowed move is a win.
     pub fn ending(&self) -> Option<Ending> {
-        let (position, recent) = (self.position(), &self.line[self.line.len() - 1 - self.reversible..]);
+        let (position, recent) = (self.position(), &self.line[self.line.len() - 1 - self.countdown.reversible()..]);
         let repetitions = || recent.iter().rev().step_by(2).filter(|&earlier| earlier == position).count() as u32 - 1;
         if self.legal.is_empty() {
             Some(if position.mover == 0 { Ending::NoPieces } else { Ending::Blocked })
         } else if self.rules.repetitions() > 0 && repetitions() >= self.rules.repetitions() {
             Some(Ending::Repetition)
-        } else if self.plies() >= self.deadline {
-            Some(Ending::LoneKing)
-        } else if self.rules.king_moves() > 0 && self.reversible as u32 / 2 >= self.rules.king_moves() {
-            Some(Ending::KingMoves)
         } else {
-            (self.plies() / 2 >= self.rules.move_limit()).then_some(Ending::MoveLimit)
+            self.countdown.ending()
         }
     }
 

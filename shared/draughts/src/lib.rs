@@ -10,6 +10,7 @@
 //! # Ok::<(), blondie_draughts::FenError>(())
 //! ```
 
+mod countdown;
 mod draw_rules;
 mod english;
 mod fen;
@@ -24,6 +25,7 @@ mod position;
 mod square;
 mod variant;
 
+pub use countdown::Countdown;
 pub use draw_rules::DrawRules;
 pub use english::English;
 pub use fen::FenError;

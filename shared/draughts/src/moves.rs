@@ -155,6 +155,16 @@ impl<V: Variant> Position<V> {
         write_path::<V>(&path.unwrap_or_else(|| vec![played.from(), played.to()]), !played.captured().is_empty())
     }
 
+    /// Some moves that are played one after another from here, each as [`Self::written`].
+    pub fn written_line(mut self, line: &[Move]) -> Vec<String> {
+        let mut play = |&played: &Move| {
+            let written = self.written(played);
+            self = self.after(played);
+            written
+        };
+        line.iter().map(&mut play).collect()
+    }
+
     /// Each path of each legal move, from its start through every square that it lands on, by ascending squares. A
     /// king that flies straight on lands right behind its victim.
     pub fn paths(&self) -> Vec<(Vec<Square>, Move)> {

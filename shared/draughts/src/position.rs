@@ -70,6 +70,13 @@ impl<V: Variant> Position<V> {
         (bit != 0).then(|| Self::new(black, white, self.kings | if is_king { bit } else { 0 }, self.turn))
     }
 
+    /// The same position with one square emptied.
+    #[must_use]
+    pub fn without_piece(&self, square: Square) -> Self {
+        let kept = !square.bit();
+        Self { mover: self.mover & kept, waiter: self.waiter & kept, kings: self.kings & kept, ..*self }
+    }
+
     /// The side to move.
     #[inline]
     pub fn turn(&self) -> Color {

@@ -29,12 +29,14 @@ pub use network::{
     Activation, Architecture, ArchitectureError, Genome, GenomeError, GenomeHash, Inputs, Kind, Matrix, Perturbation,
     PolicyShape, Tap, WeightFile, WeightFileError,
 };
-pub use player::{Abilities, Choice, Contestant, Engine, FriendlyGame, InteractiveEngine, Pairing};
+pub use player::{Abilities, Contestant, Engine, FriendlyGame, InteractiveEngine, Pairing};
 pub use random::Random;
 #[doc(hidden)]
 pub use released::*;
-pub use search::{Analysis, MoveValue, plain};
-pub use spec::{MctsSettings, Player, PlayerError, PlayerOption, PlayerSource, PlayerSpec, Sampling, SearchSettings};
+pub use search::{Analysis, Choice, MoveValue, plain};
+pub use spec::{
+    Clock, MctsSettings, Player, PlayerError, PlayerOption, PlayerSource, PlayerSpec, Sampling, SearchSettings,
+};
 
 /// Names the evaluation's arithmetic, the search's tie-break and the fixed opponents. Engines of one version play
 /// the same moves; any change that could alter a move needs a new version.

@@ -6,8 +6,8 @@ use crate::network::{Genome, Perturbation};
 use crate::player::{Contestant, FriendlyGame};
 
 pub use crate::evaluation::PolicyBoard as Board;
-pub use crate::player::{Choice as Thought, Engine as Table, InteractiveEngine as Companion};
-pub use crate::search::MoveValue as Worth;
+pub use crate::player::{Engine as Table, InteractiveEngine as Companion};
+pub use crate::search::{Choice as Thought, MoveValue as Worth};
 
 #[doc(hidden)]
 impl Contestant {

@@ -4,7 +4,7 @@ use std::any::Any;
 use std::fmt;
 use std::sync::Arc;
 
-use blondie_draughts::{GameRecord, Outcome};
+use blondie_draughts::{GameRecord, Opening, Outcome};
 use blondie_engine::Genome;
 
 use crate::checkpoint::{self, CheckpointError, Reader};
@@ -120,11 +120,17 @@ impl Evolution {
 
     /// A match or a tournament, with a configuration from [`Config::for_match`].
     pub fn contest(config: &Config, entrants: Vec<Entrant>) -> Result<Self, ConfigError> {
+        Self::contest_from(config, entrants, Vec::new())
+    }
+
+    /// The same from these openings, in order, if `match.openings` is `listed`.
+    pub fn contest_from(config: &Config, entrants: Vec<Entrant>, listed: Vec<Opening>) -> Result<Self, ConfigError> {
         let Some(settings) = (&*config.method as &dyn Any).downcast_ref::<contest::Settings>() else {
             return Err(ConfigError::value("preset", "is not that of a match"));
         };
-        Contest::check_entrants(settings, &entrants)?;
-        Ok(Self::with_method(config, Box::new(Contest::new(settings, entrants))))
+        let contest = Contest::new(settings, entrants, listed);
+        contest.check()?;
+        Ok(Self::with_method(config, Box::new(contest)))
     }
 
     /// Goes on from a [`Self::checkpoint`]. With other settings than it was made with, this is a fork.
@@ -158,6 +164,12 @@ impl Evolution {
     /// Why a match is over, once it is. An evolution goes on until its [`crate::Stop`] ends it.
     pub fn conclusion(&self) -> Option<String> {
         self.method.conclusion()
+    }
+
+    /// The results of a match that is stopped inside its planned round, with a record for each game that has ended. An
+    /// opening counts once both its games have. There are none before every two players have such a pair.
+    pub fn report_so_far(&self, records: &[Option<GameRecord>]) -> Option<Report> {
+        self.method.report_so_far(records)
     }
 
     /// The most games that a match still has to play.

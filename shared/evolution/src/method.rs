@@ -67,6 +67,11 @@ pub(crate) trait Method: Send {
         None
     }
 
+    /// What such a method has found if it is stopped inside a round, of whose games some have their records.
+    fn report_so_far(&self, _records: &[Option<GameRecord>]) -> Option<Report> {
+        None
+    }
+
     /// The most games that such a method still has to play.
     fn games_left(&self) -> Option<u64> {
         None

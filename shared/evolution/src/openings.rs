@@ -22,6 +22,8 @@ pub(crate) enum Openings {
     TwoMove,
     ThreeMove,
     Random,
+    // Those that a match was given, which it keeps in its checkpoints.
+    Listed,
 }
 
 /// Some plies, each drawn from the legal moves alike.
@@ -46,7 +48,7 @@ impl Openings {
     /// Openings that all lead to different positions, in a random order: `count` of them, or as many as there are.
     pub fn draw(self, variant: VariantName, count: usize, random: &mut Random) -> Vec<Opening> {
         let mut openings = match self {
-            Self::Start => vec![Opening::default()],
+            Self::Start | Self::Listed => vec![Opening::default()],
             Self::TwoMove => Ballots::TwoMove.openings(),
             Self::ThreeMove => Ballots::ThreeMove.openings(),
             Self::Random => with_variant!(variant, V => distinct::<V>(count, random)),

@@ -18,7 +18,8 @@ impl Model {
         let lean = self.lean * (2.0 * random.uniform() - 1.0) * self.score.min(1.0 - self.score);
         [self.score + lean, self.score - lean].map(|score| {
             let (half_draws, roll) = (self.drawish * score.min(1.0 - score), random.uniform());
-            Outcome::from_sign(i64::from(roll < score + half_draws) + i64::from(roll < score - half_draws) - 1).unwrap()
+            let half_points = usize::from(roll < score + half_draws) + usize::from(roll < score - half_draws);
+            [Outcome::Loss, Outcome::Draw, Outcome::Win][half_points]
         })
     }
 }

@@ -1,18 +1,22 @@
 //! `blondie match` and `blondie tournament`.
 
+mod game_log;
 mod playing;
 mod results;
 
 use anyhow::{Result, bail};
 use blondie_draughts::VariantName;
-use blondie_evolution::{Config, Entrant, Report, Setting};
-use blondie_runs::matches::tournament_entrants;
+use blondie_evolution::{Entrant, Evolution, Setting};
+use blondie_runs::matches::{self, Listed, tournament_entrants};
 use blondie_runs::players;
 use blondie_store::Location;
 
-use crate::error::Usage;
+use crate::error::{Interrupted, Usage};
 use crate::output;
 use crate::run_arguments::given;
+use results::Sheet;
+
+const NAMED_OPENINGS: [&str; 4] = ["start", "two-move", "three-move", "random"];
 
 /// Play two players against each other, and say how much stronger the first is
 ///
@@ -24,7 +28,8 @@ Examples:
   blondie match champion material,depth=8
   blondie match run:strong run:strong@400 --openings random --sprt 0,20
   blondie match file:mine.safetensors material --cluster --name trial
-  blondie match champion 'hub:./scan hub,move-time=0.1' --games 20 --pdn games.pdn", crate::help::PLAYERS))]
+  blondie match champion,clock=10+0.1 'hub:./scan hub,clock=10+0.1' --games 20 --pdn games.pdn
+  blondie match champion,move-time=0.01 cb:./cake.so,move-time=0.01 --openings book.pdn", crate::help::PLAYERS))]
 pub struct Match {
     /// The player whom the results are for
     a: String,
@@ -67,20 +72,30 @@ pub struct Tournament {
 
 #[derive(clap::Args)]
 struct SharedArguments {
-    /// Games for every two players, rounded up to an even number [default: two for each ballot, or else 300; with
-    /// --sprt, at most 20000]
+    /// Games for every two players, rounded up to an even number [default: two for each ballot or given opening, or else
+    /// 300; with --sprt, at most 20000]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
     games: Option<u32>,
 
-    /// Where the games start [default: three-move, or random on 10x10]
-    #[arg(long, ignore_case = true, value_parser = ["start", "two-move", "three-move", "random"])]
+    /// Where the games start: start, two-move, three-move, random, or a file of PDN games or of one FEN a line [default:
+    /// three-move, or random on 10x10]
+    #[arg(long, value_name = "KIND|FILE")]
     openings: Option<String>,
+
+    /// Start every game from this position
+    #[arg(long, conflicts_with = "openings")]
+    fen: Option<String>,
+
+    /// When a game is drawn: classic, only by --move-limit; or tournament, also by a third repetition and after 40 moves of
+    /// kings [default: tournament with the tournament search, an outside 8x8 engine or given openings, and else classic]
+    #[arg(long, ignore_case = true, value_parser = ["classic", "tournament"])]
+    rules: Option<String>,
 
     /// Seeds the openings, and the players that break ties at random [default: 1]
     #[arg(long, value_name = "S", allow_hyphen_values = true)]
     seed: Option<String>,
 
-    /// A game is drawn after this many moves by each player [default: 100, or 1000 on 10x10]
+    /// A game is drawn after this many moves by each player [default: 100, or 1000 on 10x10 and with tournament rules]
     #[arg(long, value_name = "N")]
     move_limit: Option<String>,
 
@@ -97,19 +112,54 @@ struct SharedArguments {
 }
 
 impl SharedArguments {
+    fn named_openings(&self) -> Option<&str> {
+        self.openings.as_deref().filter(|given| NAMED_OPENINGS.iter().any(|name| name.eq_ignore_ascii_case(given)))
+    }
+
+    fn listed_openings(&self, variant: VariantName) -> Result<Listed> {
+        let listed = match (&self.fen, self.openings.as_deref().filter(|_| self.named_openings().is_none())) {
+            (Some(fen), _) => matches::from_fen(fen, variant)?,
+            (_, Some(path)) if path == "-" || std::fs::exists(path)? => matches::read_openings(path.as_ref(), variant)?,
+            (_, Some(other)) => bail!(Usage(format!(
+                "--openings takes {} or a file, and there is no file {other:?}",
+                NAMED_OPENINGS.join(", ")
+            ))),
+            (None, None) => Listed::default(),
+        };
+        if listed.repeats > 0 {
+            output::note(format_args!(
+                "Left out {} of the openings, which lead to the position of an earlier one.",
+                listed.repeats
+            ));
+        }
+        Ok(listed)
+    }
+
+    /// Has the games played, and their results printed by `print`.
     async fn hold(
         &self,
         mut settings: Vec<Setting>,
         (variant, entrants): (VariantName, Vec<Entrant>),
         location: &Location,
-    ) -> Result<(Report, Option<String>)> {
+        print: fn(&Sheet<'_>, bool) -> Result<()>,
+    ) -> Result<()> {
         settings.extend(given([
-            ("match.openings", self.openings.as_deref()),
+            ("match.openings", self.named_openings()),
             ("seed", self.seed.as_deref()),
+            ("game.rules", self.rules.as_deref()),
             ("game.move_limit", self.move_limit.as_deref()),
         ]));
-        settings.extend([Setting::new("match.games", self.games.unwrap_or(0)), Setting::new("variant", variant)]);
-        let (report, run) = self.playing.play(&Config::for_match(&settings)?, entrants, location).await?;
+        settings.push(Setting::new("match.games", self.games.unwrap_or(0)));
+        let listed = self.listed_openings(variant)?;
+        let config = matches::configure(&settings, variant, &entrants, &listed)?;
+        let contest = Evolution::contest_from(&config, entrants.clone(), listed.openings)?;
+        let ending = self.playing.play(&config, contest, entrants, location).await?;
+        let Some(report) = &ending.results.report else {
+            output::note(
+                "Stopped before every two players had finished both games of an opening, so there is no score.",
+            );
+            bail!(Interrupted { signal: ending.signal.unwrap_or_default() });
+        };
         if let Some(short) = report.matchups.iter().find(|matchup| matchup.exhausted) {
             let [a, b] = short.players.map(|place| &report.labels[place]);
             output::note(format_args!(
@@ -117,7 +167,11 @@ impl SharedArguments {
                 short.pairs.games()
             ));
         }
-        Ok((report, run))
+        if ending.signal.is_some() {
+            output::note("Stopped early. The score is that of the openings that have had both their games.");
+        }
+        print(&Sheet { report, ending: &ending, config: &config }, self.json)?;
+        ending.signal.map_or(Ok(()), |signal| Err(Interrupted { signal }.into()))
     }
 }
 
@@ -130,13 +184,11 @@ pub async fn play_match(arguments: Match, location: Location) -> Result<()> {
         settings.extend(given([("match.sprt", Some("true")), ("match.elo0", Some(elo0)), ("match.elo1", Some(elo1))]));
     }
     let entrants = players::entrants(&[&arguments.a, &arguments.b], arguments.shared.variant, &location).await?;
-    let (report, run) = arguments.shared.hold(settings, entrants, &location).await?;
-    results::of_match(&report, run, arguments.shared.json)
+    arguments.shared.hold(settings, entrants, &location, results::of_match).await
 }
 
 pub async fn play_tournament(arguments: Tournament, location: Location) -> Result<()> {
     let names: Vec<&str> = arguments.players.iter().map(String::as_str).collect();
     let entrants = tournament_entrants(&names, arguments.shared.variant, &location).await?;
-    let (report, run) = arguments.shared.hold(vec![Setting::new("match.rate", true)], entrants, &location).await?;
-    results::of_tournament(&report, run, arguments.shared.json)
+    arguments.shared.hold(vec![Setting::new("match.rate", true)], entrants, &location, results::of_tournament).await
 }

@@ -1,22 +1,25 @@
 //! Has a match played here or on a cluster, and shows how far it is.
 
+use std::io;
 use std::path::PathBuf;
 
 use anyhow::Result;
+use blondie_draughts::pdn::PdnGame;
 use blondie_engine::Kernel;
-use blondie_evolution::{Config, Entrant, Evolution, Report};
-use blondie_runs::matches::{self, Observer};
+use blondie_evolution::{Config, Entrant, Evolution};
+use blondie_runs::matches::{self, Observer, Results};
 use blondie_store::{GameFilter, Location};
 use indicatif::{ProgressBar, ProgressStyle};
 
+use super::game_log::GameLog;
 use crate::logging::BARS;
-use crate::output::games::GameFile;
 use crate::output::{self, hint};
+use crate::signals;
 
 #[derive(clap::Args)]
 #[group(id = "playing")]
 pub struct Arguments {
-    /// How many games to play at once on this machine [default: one for each core]
+    /// How many games to play at once on this machine [default: one for each core, or fewer for players with threads]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1024), conflicts_with = "cluster")]
     threads: Option<u32>,
 
@@ -33,14 +36,30 @@ pub struct Arguments {
     pdn: Option<PathBuf>,
 }
 
+/// How a match has ended.
+pub struct Ending {
+    pub results: Results,
+    /// The name that it is stored under.
+    pub run: Option<String>,
+    /// The number of the signal that has cut it short.
+    pub signal: Option<i32>,
+}
+
 struct Bar(ProgressBar);
 
-impl Observer for Bar {
-    fn played(&self) {
-        self.0.inc(1);
+/// Shows and writes what happens in a match on this machine.
+struct Follower {
+    bar: Bar,
+    log: Option<GameLog>,
+}
+
+impl Observer for Follower {
+    fn played(&mut self, number: u64, game: impl FnOnce() -> PdnGame) -> io::Result<()> {
+        self.bar.0.inc(1);
+        self.log.as_mut().map_or(Ok(()), |log| log.add(number, &game()))
     }
 
-    fn forfeited(&self, sentence: &str) {
+    fn forfeited(&mut self, sentence: &str) {
         output::note(sentence);
     }
 }
@@ -52,46 +71,69 @@ impl Drop for Bar {
 }
 
 impl Arguments {
-    /// Gives the results, and the name under which they are stored.
     pub async fn play(
         &self,
         config: &Config,
+        contest: Evolution,
         entrants: Vec<Entrant>,
         location: &Location,
-    ) -> Result<(Report, Option<String>)> {
-        let contest = Evolution::contest(config, entrants.clone())?;
-        let mut file = self.pdn.as_deref().map(GameFile::create).transpose()?;
+    ) -> Result<Ending> {
+        self.pdn.as_deref().filter(|path| *path != "-").map(output::file::check_writable).transpose()?;
         let style = ProgressStyle::with_template("{wide_bar:.cyan/dim} {pos}/{len} games, {eta} left")?;
         let bar = Bar(BARS.add(ProgressBar::new(contest.games_left().unwrap_or_default()).with_style(style)));
-        let played = if self.cluster {
-            let name = self.name.as_deref().map(str::parse).transpose()?;
-            let (mut database, run) = matches::store(config, &contest, &entrants, name, location).await?;
-            output::note(format_args!(
-                "Stored as {:?} in {location}. It goes on if this command is stopped.",
-                run.name()
-            ));
-            let mut said = None;
-            let show = |games: Option<u64>, waiting| {
-                games.into_iter().for_each(|games| bar.0.set_position(games));
-                if std::mem::replace(&mut said, waiting) != waiting
-                    && let Some(reason) = waiting
-                {
-                    let evolve = hint::command(location, &["evolve", &format!("--name={}", run.name())], None);
-                    output::note(format_args!("Waiting: {reason}. To lend it this machine: {evolve}"));
-                }
-            };
-            let report = matches::wait(&mut database, &run, show).await?;
-            if let Some(file) = &mut file {
-                file.write_stored(&mut database, run.clone(), GameFilter::default()).await?;
-            }
-            database.close().await;
-            (report, Some(run.name().to_string()))
+        if self.cluster {
+            self.on_cluster(config, &contest, &entrants, location, bar).await
         } else {
-            let threads = self.threads.map_or_else(blondie_runs::cores, |threads| threads as usize);
-            let write = file.as_mut().map(|file| |game: &_| file.write(game));
-            (matches::play(contest, &entrants, (threads, Kernel::from_env()?), &bar, write)?, None)
+            self.here(contest, entrants, bar).await
+        }
+    }
+
+    async fn here(&self, contest: Evolution, entrants: Vec<Entrant>, bar: Bar) -> Result<Ending> {
+        let widest = entrants
+            .iter()
+            .filter_map(|entrant| entrant.contestant.player().search())
+            .map(|search| search.threads())
+            .fold(1, u32::max);
+        let threads = self.threads.unwrap_or((blondie_runs::cores() as u32 / widest).max(1)) as usize;
+        let (kernel, mut follower) =
+            (Kernel::from_env()?, Follower { bar, log: self.pdn.as_deref().map(GameLog::new) });
+        let play = move |stop: &_| {
+            let results = matches::play(contest, &entrants, (threads, kernel), stop, &mut follower);
+            let logged = follower.log.map(GameLog::finish).transpose();
+            let results = results?;
+            logged.map(|_| results)
         };
-        file.map(GameFile::finish).transpose()?;
-        Ok(played)
+        let (results, signal) = signals::stoppable(play).await?;
+        let results = results?;
+        Ok(Ending { signal: signal.filter(|_| results.is_partial), results, run: None })
+    }
+
+    async fn on_cluster(
+        &self,
+        config: &Config,
+        contest: &Evolution,
+        entrants: &[Entrant],
+        location: &Location,
+        bar: Bar,
+    ) -> Result<Ending> {
+        let name = self.name.as_deref().map(str::parse).transpose()?;
+        let (mut database, run) = matches::store(config, contest, entrants, name, location).await?;
+        output::note(format_args!("Stored as {:?} in {location}. It goes on if this command is stopped.", run.name()));
+        let mut said = None;
+        let show = |games: Option<u64>, waiting| {
+            games.into_iter().for_each(|games| bar.0.set_position(games));
+            if std::mem::replace(&mut said, waiting) != waiting
+                && let Some(reason) = waiting
+            {
+                let evolve = hint::command(location, &["evolve", &format!("--name={}", run.name())], None);
+                output::note(format_args!("Waiting: {reason}. To lend it this machine: {evolve}"));
+            }
+        };
+        let report = matches::wait(&mut database, &run, show).await?;
+        if let Some(path) = &self.pdn {
+            output::games::write_stored(path, &mut database, vec![run.clone()], &GameFilter::default()).await?;
+        }
+        database.close().await;
+        Ok(Ending { results: report.into(), run: Some(run.name().to_string()), signal: None })
     }
 }

@@ -1,15 +1,61 @@
 //! Prints the results of a match or a tournament.
 
+use std::time::Duration;
+
 use anyhow::Result;
-use blondie_evolution::{Matchup, Report};
+use blondie_draughts::VariantName;
+use blondie_evolution::{Config, Matchup, Report};
 use blondie_ratings::{Estimate, MAX_ELO, Pairs, SprtVerdict, elo};
 use blondie_store::Cell;
 use serde_json::{Value, json};
 
+use super::playing::Ending;
 use crate::output::rows::{Format, Rows};
 use crate::output::{self, line};
 
-fn facts(report: &Report, Matchup { players, pairs, .. }: &Matchup) -> Value {
+/// All that is known of a match that has ended.
+pub struct Sheet<'a> {
+    pub report: &'a Report,
+    pub ending: &'a Ending,
+    pub config: &'a Config,
+}
+
+impl Sheet<'_> {
+    fn setting(&self, key: &str) -> Value {
+        let text = self.config.entries().find(|(known, _)| *known == key).map(|(_, value)| value);
+        text.and_then(|text| text.parse().ok()).unwrap_or_default()
+    }
+
+    fn rules_in_words(&self) -> String {
+        let (rules, limit) = (self.setting("game.rules"), self.setting("game.move_limit"));
+        match self.config.variant() {
+            VariantName::International => format!("the FMJD's draws, and one after {limit} moves"),
+            _ if rules == "classic" => format!("classic: a draw after {limit} moves"),
+            _ => format!("tournament: a draw at a third repetition, after 40 moves of kings, or after {limit} moves"),
+        }
+    }
+
+    /// What the JSON of a match and that of a tournament both end with.
+    fn complete(&self, mut facts: Value) -> Value {
+        facts["run"] = self.ending.run.clone().into();
+        facts["rules"] = self.setting("game.rules");
+        facts["move_limit"] = self.setting("game.move_limit");
+        facts["interrupted"] = self.ending.signal.is_some().into();
+        facts
+    }
+
+    fn forfeits(&self, [a, b]: [usize; 2]) -> [u32; 2] {
+        [[a, b], [b, a]].map(|places| self.ending.results.conduct.get(&places).map_or(0, |conduct| conduct.forfeits))
+    }
+
+    /// Each player's seconds, over its moves with a choice.
+    fn cpu_per_move(&self, [a, b]: [usize; 2]) -> Option<[f64; 2]> {
+        let [a, b] = [[a, b], [b, a]].map(|places| self.ending.results.conduct.get(&places));
+        Some([a?, b?].map(|conduct| conduct.cpu_time.as_secs_f64() / conduct.choices.max(1) as f64))
+    }
+}
+
+fn facts(sheet @ Sheet { report, .. }: &Sheet<'_>, Matchup { players, pairs, .. }: &Matchup) -> Value {
     let Estimate { score, low, high } = pairs.estimate();
     json!({
         "player": *report.labels[players[0]],
@@ -25,6 +71,8 @@ fn facts(report: &Report, Matchup { players, pairs, .. }: &Matchup) -> Value {
         "elo": elo(score),
         "elo_low": elo(low),
         "elo_high": elo(high),
+        "forfeits": sheet.forfeits(*players),
+        "cpu_per_move": sheet.cpu_per_move(*players),
     })
 }
 
@@ -36,11 +84,11 @@ fn written_elo(score: f64) -> String {
     }
 }
 
-pub fn of_match(report: &Report, run: Option<String>, json: bool) -> Result<()> {
+pub fn of_match(sheet @ Sheet { report, .. }: &Sheet<'_>, json: bool) -> Result<()> {
     let (matchup, [a, b]) = (&report.matchups[0], [0, 1].map(|place| &report.labels[place]));
     let pairs = &matchup.pairs;
     if json {
-        let mut facts = facts(report, matchup);
+        let mut facts = facts(sheet, matchup);
         facts["sprt"] = report.sprt.map_or(Value::Null, |test| {
             let (verdict, [lower, upper]) = (test.verdict(pairs).map(|verdict| format!("{verdict:?}")), test.bounds());
             json!({
@@ -48,8 +96,7 @@ pub fn of_match(report: &Report, run: Option<String>, json: bool) -> Result<()> 
                 "llr": test.log_likelihood_ratio(pairs), "lower": lower, "upper": upper, "accepted": verdict,
             })
         });
-        facts["run"] = run.into();
-        return Ok(output::json(&facts)?);
+        return Ok(output::json(&sheet.complete(facts))?);
     }
     let (Pairs { wins, draws, losses, .. }, Estimate { score, low, high }) = (pairs, pairs.estimate());
     line(format_args!("{a} against {b}\n"))?;
@@ -65,10 +112,17 @@ pub fn of_match(report: &Report, run: Option<String>, json: bool) -> Result<()> 
         let (ratio, [lower, upper]) = (test.log_likelihood_ratio(pairs), test.bounds());
         line(format_args!("  SPRT   {verdict}  (LLR {ratio:.2}, bounds {lower:.2} and {upper:.2})"))?;
     }
-    Ok(())
+    let [a, b] = sheet.forfeits(matchup.players);
+    if a + b > 0 {
+        line(format_args!("  forfeits  {a} and {b}"))?;
+    }
+    if let Some([a, b]) = sheet.cpu_per_move(matchup.players).map(|both| both.map(Duration::from_secs_f64)) {
+        line(format_args!("  CPU    {a:.2?} and {b:.2?} a move"))?;
+    }
+    Ok(line(format_args!("  rules  {}", sheet.rules_in_words()))?)
 }
 
-pub fn of_tournament(report: &Report, run: Option<String>, json: bool) -> Result<()> {
+pub fn of_tournament(sheet @ Sheet { report, .. }: &Sheet<'_>, json: bool) -> Result<()> {
     let mut places: Vec<usize> = (0..report.labels.len()).collect();
     places.sort_by(|&a, &b| report.ratings[b].elo.total_cmp(&report.ratings[a].elo));
     let standing = |place: usize| {
@@ -88,8 +142,8 @@ pub fn of_tournament(report: &Report, run: Option<String>, json: bool) -> Result
     };
     let standings: Vec<Value> = places.into_iter().map(standing).collect();
     if json {
-        let matches: Vec<Value> = report.matchups.iter().map(|matchup| facts(report, matchup)).collect();
-        return Ok(output::json(&json!({ "ratings": standings, "matches": matches, "run": run }))?);
+        let matches: Vec<Value> = report.matchups.iter().map(|matchup| facts(sheet, matchup)).collect();
+        return Ok(output::json(&sheet.complete(json!({ "ratings": standings, "matches": matches })))?);
     }
     let mut rows = Rows::new(Format::Table);
     let columns = ["player", "elo", "elo_low", "elo_high", "wins", "draws", "losses", "score"];
@@ -102,5 +156,6 @@ pub fn of_tournament(report: &Report, run: Option<String>, json: bool) -> Result
         };
         rows.push(columns.map(cell).into())?;
     }
-    Ok(rows.finish()?)
+    rows.finish()?;
+    Ok(line(format_args!("\nRules: {}", sheet.rules_in_words()))?)
 }

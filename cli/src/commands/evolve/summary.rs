@@ -85,6 +85,6 @@ async fn save_winner(database: &mut Database, run: &Run) -> Result<Option<String
     let file = stored_network(database, run, Which::Latest).await?;
     let path = format!("{}.safetensors", file.genome.hash());
     let saved =
-        std::fs::write(&path, file.to_bytes()).inspect_err(|error| tracing::warn!("cannot write {path}: {error}"));
+        output::file::replace(path.as_ref(), |out| file.write(out)).inspect_err(|error| tracing::warn!("{error:#}"));
     Ok(saved.ok().map(|()| path))
 }

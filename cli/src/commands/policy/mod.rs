@@ -4,11 +4,9 @@ mod eval;
 mod reinforce;
 mod train;
 
-use std::fs::{self, File};
-use std::io::{self, BufWriter};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, bail, ensure};
 use blondie_draughts::VariantName;
 use blondie_draughts::pdn::{Cause, PdnError, Reader};
 use blondie_engine::{Genome, WeightFile};
@@ -18,6 +16,7 @@ use blondie_policy::{Archive, Settings};
 use tokio_util::sync::CancellationToken;
 
 use crate::error::{Interrupted, Usage};
+use crate::output::file::{beside, check_writable, replace};
 use crate::{logging, output, signals};
 
 #[derive(clap::Subcommand)]
@@ -108,11 +107,7 @@ impl SharedArguments {
         }
         settings.architecture()?;
         // An hour's work should not end at a folder that does not exist.
-        let draft = beside(&self.output, ".part");
-        ensure!(!self.output.is_dir(), Usage(format!("{} is a folder; name a file", self.output.display())));
-        File::create(&draft)
-            .and_then(|_| fs::remove_file(&draft))
-            .with_context(|| format!("cannot write {}", self.output.display()))?;
+        check_writable(&self.output)?;
         rayon::ThreadPoolBuilder::new()
             .num_threads(self.threads.map_or_else(blondie_runs::cores, |threads| threads as usize))
             .build_global()?;
@@ -128,24 +123,6 @@ impl SharedArguments {
         let model = WeightFile::new(genome, WeightFile::champion().search, origin.to_string());
         replace(&self.output, |file| model.write(file))
     }
-}
-
-/// A path with something added to its name.
-fn beside(path: &Path, ending: &str) -> PathBuf {
-    let mut name = path.as_os_str().to_owned();
-    name.push(ending);
-    name.into()
-}
-
-/// Writes a file so that a crash leaves the old one whole.
-fn replace(path: &Path, write: impl FnOnce(&mut BufWriter<File>) -> io::Result<()>) -> Result<()> {
-    let draft = beside(path, ".part");
-    let written = File::create(&draft).map(BufWriter::new).and_then(|mut file| {
-        write(&mut file)?;
-        file.into_inner()?.sync_all()?;
-        fs::rename(&draft, path)
-    });
-    written.with_context(|| format!("cannot write {}", path.display()))
 }
 
 /// A file's games of English checkers. The others are left out, with a word about them.

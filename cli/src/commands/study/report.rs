@@ -1,6 +1,6 @@
 //! What `study` gives when its runs are done: a table, the same as CSV and in SQL, and a plot.
 
-use std::fs::File;
+use std::io::Write;
 
 use anyhow::{Context, Result};
 use blondie_evolution::{Study, Subject};
@@ -44,18 +44,22 @@ pub async fn report(
 
     let query =
         format!("SELECT * FROM study_summary WHERE study = '{}' ORDER BY place", name.as_str().replace('\'', "''"));
-    let write = async |mut rows: Rows| {
-        database.query(&query, |row| rows.push(row)).await?;
-        anyhow::Ok(rows.finish()?)
-    };
+    let mut table = Vec::new();
+    database
+        .query(&query, |row| {
+            table.push(row);
+            Ok(())
+        })
+        .await?;
     if arguments.json {
-        write(Rows::new(Format::Json)).await?
+        let mut rows = Rows::new(Format::Json);
+        table.iter().try_for_each(|row| rows.push(row.clone()))?;
+        rows.finish()?
     } else {
         print(arms, &findings)?
     }
     let csv = arguments.csv.clone().unwrap_or_else(|| output::file_name(name.as_str(), "-study.csv"));
-    let file = File::create(&csv).with_context(|| format!("cannot write {}", csv.display()))?;
-    write(Rows::to(Format::Csv, file)).await?;
+    output::file::replace(&csv, |out| table.iter().try_for_each(|row| out.write_all(&Cell::csv_line(row)?)))?;
     let plot = arguments.plot.clone().unwrap_or_else(|| output::file_name(name.as_str(), "-study.svg"));
     chart::save(&plot, &panels)?;
     if !arguments.json {

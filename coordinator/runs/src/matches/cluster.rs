@@ -18,7 +18,10 @@ fn check_for_workers(Entrant { label, contestant }: &Entrant) -> Result<(), RunE
     } else if contestant.genomes().any(|genome| genome.as_bytes().len() > MAX_GENOME_BYTES) {
         refuse!("{label} is over the {MAX_GENOME_BYTES} bytes that a worker can be sent; leave out --cluster");
     }
-    Ok(())
+    contestant
+        .player()
+        .check_storable()
+        .map_err(|error| RunError::Refused(format!("{label}: {error}; leave out --cluster")))
 }
 
 /// Stores a match between these `entrants`, or finds the same one under its name. Without a name it is `match-N`.

@@ -1,57 +1,156 @@
 //! A match on this machine's cores, which may have outside engines in it.
 
-use std::sync::Mutex;
+use std::collections::HashMap;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::mpsc;
+use std::time::Duration;
 
 use blondie_draughts::pdn::PdnGame;
-use blondie_draughts::{GameRecord, International, Variant, with_variant};
-use blondie_engine::{Engine, Kernel, Pairing, Player, PlayerSpec, Random};
+use blondie_draughts::{GameRecord, Variant, VariantName, with_variant};
+use blondie_engine::{Kernel, PlayerSpec};
 use blondie_evolution::{Entrant, Evolution, Report, Round};
-use blondie_outside::{HubEngine, Program, ProgramError};
+use blondie_outside::{Program, ProgramError};
 
-use crate::{RunError, players};
-
-/// A game, and why it was forfeited if it was.
-type Played = (GameRecord, Option<String>);
+use super::referee::{Played, Referee};
+use crate::RunError;
 
 /// Whoever follows a match.
-pub trait Observer: Sync {
-    /// A game has ended.
-    fn played(&self);
+pub trait Observer {
+    /// A game has ended, which has this `number` in the planned order, from 0. `game` makes its PDN.
+    fn played(&mut self, number: u64, game: impl FnOnce() -> PdnGame) -> std::io::Result<()>;
 
-    /// An outside engine has forfeited a game, as this sentence says.
-    fn forfeited(&self, sentence: &str);
+    /// A player has forfeited a game, as this sentence says.
+    fn forfeited(&mut self, sentence: &str);
 }
 
-/// Plays a match between these `entrants` on so many threads. `write` gets each game, in order.
+/// How a player has behaved in some games, beside their results.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct Conduct {
+    /// The games that it has forfeited.
+    pub forfeits: u32,
+    /// Its moves that were not forced.
+    pub choices: u64,
+    /// What those took.
+    pub cpu_time: Duration,
+}
+
+/// What a match has shown.
+#[derive(Default)]
+#[non_exhaustive]
+pub struct Results {
+    /// A match that was stopped before its first pairs of games has none.
+    pub report: Option<Report>,
+    /// For the places of a player and its opponent, how the first behaved. Nobody measures that on a cluster.
+    pub conduct: HashMap<[usize; 2], Conduct>,
+    /// Whether it was stopped before its end.
+    pub is_partial: bool,
+}
+
+impl From<Report> for Results {
+    fn from(report: Report) -> Self {
+        Self { report: Some(report), ..Self::default() }
+    }
+}
+
+impl Results {
+    fn count(&mut self, [first, second]: [usize; 2], conduct: [Conduct; 2]) {
+        for (places, more) in [[first, second], [second, first]].into_iter().zip(conduct) {
+            let total = self.conduct.entry(places).or_default();
+            total.forfeits += more.forfeits;
+            total.choices += more.choices;
+            total.cpu_time += more.cpu_time;
+        }
+    }
+}
+
+/// Plays a match between these `entrants` on so many threads, to its end or until `stop` is set. It sets that itself on
+/// an error.
 pub fn play(
     mut contest: Evolution,
     entrants: &[Entrant],
     (threads, kernel): (usize, Kernel),
-    observer: &impl Observer,
-    mut write: Option<impl FnMut(&PdnGame) -> std::io::Result<()>>,
-) -> Result<Report, RunError> {
-    let mut programs = Vec::new();
-    for entrant in entrants {
-        programs.extend(players::program(PlayerSpec::parse(&entrant.label)?)?);
-    }
-    let mut engines: Vec<Engine> = (0..threads).map(|_| Engine::new(kernel)).collect();
+    stop: &AtomicBool,
+    observer: &mut impl Observer,
+) -> Result<Results, RunError> {
+    let program = |entrant: &Entrant| Ok(Program::named(PlayerSpec::parse(&entrant.label)?)?);
+    let programs: Vec<_> = entrants.iter().map(program).collect::<Result<_, RunError>>()?;
+    let mut referees: Vec<Option<Referee<'_>>> = (0..threads).map(|_| None).collect();
+    let (mut results, mut earlier_games) = (Results::default(), 0);
     loop {
         let round = contest.plan();
-        let pairings: Vec<_> = round.games.iter().map(|game| &game.pairing).collect();
-        let (records, forfeits) = match programs[..] {
-            [] => (Engine::play_all(&mut engines, &pairings, || observer.played()), Vec::new()),
-            _ => play_all(&mut engines, &programs, &round, observer)?.into_iter().unzip(),
-        };
-        if let Some(write) = &mut write {
-            for (index, record) in records.iter().enumerate() {
-                let forfeit = forfeits.get(index).and_then(Option::as_deref);
-                write(&with_variant!(pairings[index].variant, V => as_pdn::<V>(&round, index, record, forfeit)))?;
+        let mut records: Vec<Option<GameRecord>> = vec![None; round.games.len()];
+        let take = |index: usize, Played { record, conduct, forfeit }| {
+            let (number, places) = (earlier_games + index as u64, places(&round, index, entrants));
+            if let Some((side, reason)) = &forfeit {
+                let (loser, ply) = (&entrants[places[*side]].label, record.plies + 1);
+                observer.forfeited(&format!("{loser} forfeits game {} at ply {ply}: {reason}", number + 1));
             }
+            results.count(places, conduct);
+            let (record, reason) = (&*records[index].insert(record), forfeit.as_ref().map(|(_, reason)| &**reason));
+            let variant = round.games[index].pairing.variant;
+            observer.played(number, || with_variant!(variant, V => as_pdn::<V>(&round, index, record, reason)))
+        };
+        let start = |variant| Referee::new(&programs, variant, kernel, stop);
+        play_round(&round, entrants, &mut referees, start, stop, take)?;
+        if records.contains(&None) {
+            return Ok(Results { report: contest.report_so_far(&records), is_partial: true, ..results });
         }
-        if let Some(report) = contest.learn(&round, &records).and_then(|generation| generation.report) {
-            return Ok(report);
+        earlier_games += records.len() as u64;
+        let records: Vec<GameRecord> = records.into_iter().flatten().collect();
+        if let report @ Some(_) = contest.learn(&round, &records).and_then(|generation| generation.report) {
+            return Ok(Results { report, ..results });
         }
     }
+}
+
+/// Plays a round with a thread for each referee, and has `take` take each game as it ends.
+fn play_round<'a>(
+    round: &Round,
+    entrants: &[Entrant],
+    referees: &mut [Option<Referee<'a>>],
+    start: impl Fn(VariantName) -> Result<Referee<'a>, ProgramError> + Sync,
+    stop: &AtomicBool,
+    mut take: impl FnMut(usize, Played) -> std::io::Result<()>,
+) -> Result<(), RunError> {
+    let (next, (ended, games)) = (AtomicUsize::new(0), mpsc::channel());
+    let play_next = |referee: &mut Option<Referee<'a>>| -> Result<Option<(usize, Played)>, ProgramError> {
+        let index = next.fetch_add(1, Ordering::Relaxed);
+        let Some(game) = round.games.get(index).filter(|_| !stop.load(Ordering::Relaxed)) else { return Ok(None) };
+        let referee = match referee {
+            Some(referee) => referee,
+            None => referee.insert(start(game.pairing.variant)?),
+        };
+        let played =
+            with_variant!(game.pairing.variant, V => referee.play::<V>(&game.pairing, places(round, index, entrants)));
+        Ok(played?.map(|played| (index, played)))
+    };
+    std::thread::scope(|scope| {
+        for referee in referees {
+            let (ended, play_next) = (ended.clone(), &play_next);
+            scope.spawn(move || {
+                std::iter::from_fn(|| play_next(referee).transpose())
+                    .try_for_each(|game| ended.send(game).map_err(drop))
+            });
+        }
+        drop(ended);
+        let mut outcome = Ok(());
+        for game in games {
+            let taken = game.map_err(RunError::from).and_then(|(index, played)| Ok(take(index, played)?));
+            // An engine that is cut off by the stop has not failed.
+            if taken.is_err() && !stop.swap(true, Ordering::Relaxed) {
+                outcome = taken;
+            }
+        }
+        outcome
+    })
+}
+
+/// Those among the entrants of a game's first and second player. Two of one name take turns to be first.
+fn places(round: &Round, index: usize, entrants: &[Entrant]) -> [usize; 2] {
+    let labels = round.games[index].labels.clone().unwrap_or_default();
+    let [first, second] = labels.map(|label| entrants.iter().take_while(|entrant| entrant.label != label).count());
+    if first == second { [index % 2, 1 - index % 2] } else { [first, second] }
 }
 
 fn as_pdn<V: Variant>(round: &Round, index: usize, record: &GameRecord, forfeit: Option<&str>) -> PdnGame {
@@ -61,58 +160,4 @@ fn as_pdn<V: Variant>(round: &Round, index: usize, record: &GameRecord, forfeit:
         .with_tag("Event", "match");
     let game = game.with_tag("Round", format!("{}.{}", round.generation, index + 1)).with_players(&first, &second);
     game.with_tag("Termination", forfeit.map_or(record.ending.name().into(), |reason| format!("forfeit: {reason}")))
-}
-
-/// Plays a round, with a process of each program for each engine.
-fn play_all(
-    engines: &mut [Engine],
-    programs: &[Program],
-    round: &Round,
-    observer: &impl Observer,
-) -> Result<Vec<Played>, ProgramError> {
-    let queue = Mutex::new(round.games.iter().enumerate());
-    let play_some = |engine: &mut Engine| {
-        let (mut outside, mut games) = (programs.iter().map(HubEngine::new).collect::<Vec<_>>(), Vec::new());
-        while let Some((index, game)) = queue.lock().ok().and_then(|mut queue| queue.next()) {
-            let (record, forfeit) = play_one(engine, &mut outside, &game.pairing)?;
-            if let (Some(reason), Some(labels)) = (&forfeit, &game.labels) {
-                let (loser, ply) = (&labels[record.plies as usize % 2], record.plies + 1);
-                observer.forfeited(&format!("{loser} forfeits game {} at ply {ply}: {reason}", index + 1));
-            }
-            games.push((index, (record, forfeit)));
-            observer.played();
-        }
-        Ok(games)
-    };
-    let shares = std::thread::scope(|scope| {
-        let threads: Vec<_> = engines.iter_mut().map(|engine| scope.spawn(|| play_some(engine))).collect();
-        threads
-            .into_iter()
-            .map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-            .collect::<Result<Vec<_>, ProgramError>>()
-    });
-    let mut games = shares?.concat();
-    games.sort_by_key(|(index, _)| *index);
-    Ok(games.into_iter().map(|(_, game)| game).collect())
-}
-
-fn play_one(engine: &mut Engine, outside: &mut [HubEngine<'_>], pairing: &Pairing) -> Result<Played, ProgramError> {
-    let (mut game, mut ties) = (pairing.game::<International>(), Random::new(pairing.seed, 0, "ties", 0));
-    pairing.opening.indices().iter().for_each(|&index| game.play(index.into()));
-    outside.iter_mut().for_each(HubEngine::new_game);
-    let mut moves = game.line()[0].decode(pairing.opening.indices()).unwrap_or_default();
-    while game.ending().is_none() {
-        let contestant = if game.plies() % 2 == 0 { &pairing.first } else { &pairing.second };
-        let chosen = match outside.iter_mut().find(|engine| contestant.player() == Player::Outside(engine.program.id()))
-        {
-            Some(engine) => match engine.choose(game.position(), &moves)? {
-                Ok(chosen) => chosen,
-                Err(reason) => return Ok((game.record(), Some(reason))),
-            },
-            None => engine.choose_after(contestant, game.line(), &mut ties).unwrap_or_default(),
-        };
-        game.play_move(chosen);
-        moves.push(chosen);
-    }
-    Ok((game.record(), None))
 }

@@ -2,19 +2,51 @@
 
 mod cluster;
 mod local;
+mod openings;
+mod referee;
 
 use blondie_draughts::VariantName;
-use blondie_evolution::Entrant;
+use blondie_engine::{Abilities, Player};
+use blondie_evolution::{Config, ConfigError, Entrant, Setting};
 use blondie_store::Location;
 
 use crate::error::refuse;
 use crate::{RunError, players};
 
 pub use cluster::{store, wait};
-pub use local::{Observer, play};
+pub use local::{Conduct, Observer, Results, play};
+pub use openings::{Listed, from_fen, read_openings};
 
 /// The player whose rating is zero in a tournament.
 const ANCHOR: &str = "material,depth=4";
+
+/// Whether the first release could have had this player in a match.
+fn is_classic(entrant: &Entrant, variant: VariantName) -> bool {
+    match entrant.contestant.player() {
+        Player::Outside(_) => variant == VariantName::International,
+        _ => Abilities::BASIC.cover(entrant.contestant.needs()),
+    }
+}
+
+/// The configuration of a match. Unless the `settings` name its rules, one that the first release could play keeps the
+/// classic rules, and so its games. Any other has tournament rules, which end a game without a low limit of moves.
+pub fn configure(
+    settings: &[Setting],
+    variant: VariantName,
+    entrants: &[Entrant],
+    listed: &Listed,
+) -> Result<Config, ConfigError> {
+    let was_possible = listed.openings.is_empty() && entrants.iter().all(|entrant| is_classic(entrant, variant));
+    let named = settings.iter().rfind(|setting| setting.key() == "game.rules");
+    let mut defaults = vec![Setting::new("variant", variant)];
+    if named.map_or(!was_possible, |rules| rules.text().trim().eq_ignore_ascii_case("tournament")) {
+        defaults.extend([Setting::new("game.rules", "tournament"), Setting::new("game.move_limit", 1000)]);
+    }
+    if !listed.openings.is_empty() {
+        defaults.push(Setting::new("match.openings", "listed"));
+    }
+    Config::for_match(&[&defaults, settings].concat())
+}
 
 /// [`players::entrants`] for a tournament: the anchor of its ratings joins in, and comes last.
 pub async fn tournament_entrants(

@@ -9,7 +9,7 @@ pub(crate) type Score = i32;
 pub(crate) const WIN: Score = 2_000_000_000;
 
 /// An evaluation that follows the search down its line.
-pub(crate) trait Judge<V> {
+pub(crate) trait Judge<V>: Clone + Send {
     /// Whether looking up a score is cheaper than working it out again.
     const CACHED: bool;
 

@@ -7,6 +7,7 @@ use crate::kernel::{BATCH, Change, Kernel, Layers};
 use crate::network::Genome;
 
 /// A genome, ready to evaluate.
+#[derive(Clone)]
 pub(crate) struct Layered {
     layers: Layers,
     changes: [Change; BATCH],

@@ -9,6 +9,7 @@ use crate::evaluation::{Judge, Score};
 use crate::kernel::PLIES;
 use crate::network::{Genome, Inputs, ONE};
 
+#[derive(Clone)]
 pub(crate) struct Linear {
     /// What each kind of piece on each square is worth to White, by [`row`].
     pub terms: [Score; 256],

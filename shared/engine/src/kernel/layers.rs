@@ -56,6 +56,7 @@ pub(super) fn dense_length(inputs: usize, nodes: usize, lanes: usize) -> usize {
 
 /// Room for the genomes of one architecture. [`Layers::new`] sizes every buffer from `widths`, and nothing resizes
 /// them; the kernels' pointer arithmetic relies on that.
+#[derive(Clone)]
 pub(crate) struct Layers {
     routines: Routines,
     architecture: Architecture,

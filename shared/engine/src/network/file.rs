@@ -1,7 +1,9 @@
 //! A network as a safetensors file, in the format that `docs/weights.md` defines.
 
 use std::collections::HashMap;
-use std::io::{self, Write};
+use std::fs::File;
+use std::io::{self, Read, Write};
+use std::path::Path;
 use std::str::FromStr;
 use std::sync::OnceLock;
 
@@ -62,6 +64,18 @@ impl WeightFile {
     pub fn limit(start: &[u8]) -> usize {
         let is_policy = start.windows(POLICY_FORMAT.len()).any(|bytes| bytes == POLICY_FORMAT.as_bytes());
         if is_policy { 512 << 20 } else { Self::MAX_BYTES }
+    }
+
+    /// Reads a file, and no more of it than its [`Self::limit`].
+    pub fn open(path: &Path) -> io::Result<Self> {
+        let (mut file, mut bytes) = (File::open(path)?, Vec::new());
+        Read::by_ref(&mut file).take(1 << 16).read_to_end(&mut bytes)?;
+        let limit = Self::limit(&bytes);
+        file.take(limit as u64).read_to_end(&mut bytes)?;
+        if bytes.len() > limit {
+            return Err(io::Error::other(format!("it is over the limit of {limit} bytes")));
+        }
+        Self::from_bytes(&bytes).map_err(io::Error::other)
     }
 
     /// A file with this content.
@@ -137,7 +151,7 @@ impl WeightFile {
                 ("format", FORMAT.into()),
                 ("subsquares", format!("{:?}", architecture.subsquares())),
                 hidden,
-                ("depth", self.search.depth().to_string()),
+                ("depth", if self.search.is_tournament() { 4 } else { self.search.depth() }.to_string()),
                 ("captures", self.search.captures().to_string()),
             ]),
             Kind::Scorer { history, activation } => metadata.extend([
@@ -153,6 +167,7 @@ impl WeightFile {
                 metadata.push(("format", POLICY_FORMAT.into()));
             }
         }
+        metadata.extend(self.search.is_tournament().then(|| ("tournament", self.search.to_string())));
         metadata.into_iter().map(|(key, value)| (key.into(), value)).collect()
     }
 
@@ -173,6 +188,10 @@ impl WeightFile {
             if format == FORMAT { (metadata.get("depth")?, metadata.get("captures")?) } else { (1, false) };
         let search = SearchSettings::new(depth, captures)
             .map_err(|error| WeightFileError::Metadata("depth", format!("is out of range: {error}")))?;
+        let search = match metadata.0.contains_key("tournament") {
+            true => metadata.read("tournament", |options| search.with_options(options).ok())?,
+            false => search,
+        };
 
         let (file, expected) = (SafeTensors::deserialize(bytes).map_err(broken)?, tensors(&architecture));
         let mut weights = vec![0.0; architecture.weight_count()];

@@ -10,7 +10,7 @@ use crate::network::Kind;
 use crate::spec::Player;
 
 /// Each ability's name in the protocol. A new kind of player, network, board or rule adds one at the end.
-const NAMES: [&str; 16] = [
+const NAMES: [&str; 17] = [
     "board:english",
     "board:international",
     "player:random",
@@ -27,6 +27,7 @@ const NAMES: [&str; 16] = [
     "game:start",
     "game:rules",
     "game:scores",
+    "search:tournament",
 ];
 
 /// A set of boards, players, networks and rules: those that a worker knows, or those that some games need.
@@ -93,7 +94,8 @@ impl fmt::Display for Abilities {
 }
 
 impl Contestant {
-    fn needs(&self) -> Abilities {
+    /// What a worker has to know to play for it.
+    pub fn needs(&self) -> Abilities {
         let player = match self.player() {
             Player::Random => ability!("player:random"),
             Player::Heuristic => ability!("player:heuristic"),
@@ -110,7 +112,8 @@ impl Contestant {
             Kind::Scorer { .. } => ability!("network:scorer"),
             Kind::Policy(_) => ability!("network:policy"),
         });
-        player | networks.collect()
+        let tournament = self.player().search().filter(|search| search.is_tournament());
+        player | networks.chain(tournament.map(|_| ability!("search:tournament"))).collect()
     }
 }
 

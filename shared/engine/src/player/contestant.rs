@@ -111,6 +111,12 @@ impl Contestant {
     pub fn with_options(self, options: &str) -> Result<Self, PlayerError> {
         Ok(Self { player: self.player.with_options(options)?, ..self })
     }
+
+    /// The same contestant with another search, if it is one that searches by minimax.
+    #[must_use]
+    pub fn with_search(self, search: SearchSettings) -> Self {
+        Self { player: self.player.with_search(search), ..self }
+    }
 }
 
 impl WeightFile {

@@ -2,36 +2,29 @@
 
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::time::Duration;
 
-use blondie_draughts::{Color, GameRecord, Move, Position, Variant, with_variant};
+use blondie_draughts::{Color, DrawRules, Game, GameRecord, Move, Position, Variant, with_variant};
 
 use super::loaded::LoadedPlayer;
 use crate::kernel::Kernel;
 use crate::network::Genome;
 use crate::player::{Contestant, Pairing};
 use crate::random::Random;
-use crate::search::{Analysis, MoveValue};
-use crate::spec::{Player, SearchSettings};
-
-/// The move that a player would make now.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Choice {
-    /// The move.
-    pub played: Move,
-    /// The depth of the minimax that found it, and what it leads to. A forced move has none.
-    pub search: Option<(u32, MoveValue)>,
-}
+use crate::search::{Analysis, Choice, MoveValue};
+use crate::spec::Player;
 
 /// Plays games on one thread. It keeps memory and caches between them, which never changes a move.
 pub struct Engine {
     players: [LoadedPlayer; 2],
+    /// Those of the game that was begun last.
+    ties: Random,
 }
 
 impl Engine {
     /// An engine whose networks run on `kernel`.
     pub fn new(kernel: Kernel) -> Self {
-        Self { players: [LoadedPlayer::new(kernel), LoadedPlayer::new(kernel)] }
+        Self { players: [LoadedPlayer::new(kernel), LoadedPlayer::new(kernel)], ties: Random::new(0, 0, "ties", 0) }
     }
 
     /// The kernel that its networks run on.
@@ -65,37 +58,53 @@ impl Engine {
         records.into_iter().filter_map(OnceLock::into_inner).collect()
     }
 
-    fn play_on<V: Variant>(&mut self, pairing: &Pairing, abandoned: &AtomicBool) -> GameRecord {
+    /// Gets ready for a game whose moves the caller asks for one by one, with [`Self::next_move`].
+    pub fn begin(&mut self, pairing: &Pairing) {
         if self.players[1].holds(&pairing.first) || self.players[0].holds(&pairing.second) {
             self.players.swap(0, 1);
         }
-        let contestants = [&pairing.first, &pairing.second];
-        for (loaded, contestant) in self.players.iter_mut().zip(contestants) {
-            loaded.take(contestant, V::NAME);
+        for (loaded, contestant) in self.players.iter_mut().zip([&pairing.first, &pairing.second]) {
+            loaded.take(contestant, pairing.variant);
         }
-        let mut ties = Random::new(pairing.seed, 0, "ties", 0);
+        self.new_game(pairing.draw_rules());
+        self.ties = Random::new(pairing.seed, 0, "ties", 0);
+    }
+
+    /// The index of the next move in the game that was begun, which is not over. `time_left` is what the caller's clock
+    /// shows for that player, if it keeps one. Once `stop` is set, it soon gives any index.
+    pub fn next_move<V: Variant>(&mut self, game: &Game<V>, time_left: Option<Duration>, stop: &AtomicBool) -> usize {
+        let loaded = &mut self.players[usize::from(game.position().turn() != V::FIRST)];
+        loaded.tournament.time_left = time_left.or(loaded.tournament.time_left);
+        let player = loaded.contestant().map_or(Player::Random, Contestant::player);
+        loaded.choose(player, game.line(), game.legal(), &mut self.ties, stop)
+    }
+
+    /// Has the tournament search start afresh, with a full clock, for a game under these rules.
+    pub fn new_game(&mut self, rules: DrawRules) {
+        self.players.iter_mut().for_each(|loaded| loaded.new_game(rules));
+    }
+
+    fn play_on<V: Variant>(&mut self, pairing: &Pairing, abandoned: &AtomicBool) -> GameRecord {
+        self.begin(pairing);
         let mut opening = pairing.opening.indices().iter();
         let mut game = pairing.game::<V>();
         let mut scores = Vec::new();
         while game.ending().is_none() {
             let side = usize::from(game.position().turn() != V::FIRST);
-            let (set, player) = (opening.next(), contestants[side].player());
+            let (set, player) = (opening.next(), [&pairing.first, &pairing.second][side].player());
             let index = match (set, player) {
                 (Some(&index), _) => index.into(),
                 (None, Player::Outside(_)) => break,
-                (None, _) => self.players[side].choose(player, game.line(), game.legal(), &mut ties, abandoned),
+                (None, _) => self.next_move(&game, None, abandoned),
             };
             if pairing.scored {
                 let was_searched = set.is_none() && game.legal().len() > 1 && player.search().is_some();
-                scores.push(if was_searched {
-                    self.players[side].search.value().recorded()
-                } else {
-                    GameRecord::NO_SCORE
-                });
+                scores.push(if was_searched { self.players[side].value.recorded() } else { GameRecord::NO_SCORE });
             }
             game.play(index);
         }
         let mut record = game.record();
+
         record.scores = scores;
         record
     }
@@ -133,41 +142,56 @@ impl Engine {
         stop: &AtomicBool,
         mut report: impl FnMut(Choice),
     ) -> Option<Choice> {
-        let (loaded, legal) =
-            (&mut self.players[0], Some(line.last()?.legal_moves()).filter(|legal| !legal.is_empty())?);
+        let legal = line.last()?.legal_moves();
+        match legal[..] {
+            [only] => Some(Choice::unsearched(only)),
+            _ => self.think_aloud(contestant, line, ties, stop, &mut |choice, _| report(choice)),
+        }
+    }
+
+    /// [`Self::think`] that also tells `report` of the line that it expects. The tournament search then scores a forced
+    /// move too. The exact search gives only the first move of its line.
+    pub fn think_aloud<V: Variant>(
+        &mut self,
+        contestant: &Contestant,
+        line: &[Position<V>],
+        ties: &mut Random,
+        stop: &AtomicBool,
+        report: &mut dyn FnMut(Choice, &[Move]),
+    ) -> Option<Choice> {
+        let legal = Some(line.last()?.legal_moves()).filter(|legal| !legal.is_empty())?;
+        let (loaded, player) = (&mut self.players[0], contestant.player());
         loaded.take(contestant, V::NAME);
-        let Some(search) = contestant.player().search().filter(|_| legal.len() > 1) else {
-            return Some(Choice {
-                played: legal[loaded.choose(contestant.player(), line, &legal, ties, stop)],
-                search: None,
-            });
+        let search = match player.search() {
+            Some(search) if search.is_tournament() => {
+                return Some(loaded.compete(search, line, &legal, ties, stop, Some(report)));
+            }
+            Some(search) if legal.len() > 1 => search,
+            _ => return Some(Choice::unsearched(legal[loaded.choose(player, line, &legal, ties, stop)])),
         };
-        let mut choice = None;
+        let (mut choice, judged_before) = (None, loaded.search.evaluations);
         for depth in 1..=search.depth() {
-            let settings = SearchSettings::new(depth, search.captures()).ok()?;
-            let player =
-                if contestant.genome().is_some() { Player::Network(settings) } else { Player::Material(settings) };
-            let index = loaded.choose(player, line, &legal, ties, stop);
+            let played = legal[loaded.choose(player.with_search(search.within_depth(depth)), line, &legal, ties, stop)];
             // A search of one ply never looks at the flag.
             if depth > 1 && stop.load(Ordering::Relaxed) {
                 break;
             }
-            let value = loaded.search.value();
-            report(*choice.insert(Choice { played: legal[index], search: Some((depth, value)) }));
-            if !matches!(value, MoveValue::Value(_)) {
+            let nodes = loaded.search.evaluations - judged_before;
+            report(*choice.insert(Choice { played, search: Some((depth, loaded.value)), nodes }), &[played]);
+            if !matches!(loaded.value, MoveValue::Value(_)) {
                 break;
             }
         }
         choice
     }
 
-    /// How a contestant scores each move of a position, if it is one that does.
+    /// How a contestant scores each move of a position, if it is one that does. The tournament search scores only its best.
     pub fn analyse<V: Variant>(&mut self, contestant: &Contestant, position: &Position<V>) -> Option<Analysis> {
         self.players[0].take(contestant, V::NAME);
         self.players[0].analyse(contestant.player(), position)
     }
 
-    /// What a position is value to `player` by a genome's network, before the output's tanh. A network that does not
+    /// What a position is worth to `player` by a genome's network, before the output's tanh. A network that does not
     /// search has no such view, and gives 0.
     pub fn value<V: Variant>(&mut self, genome: &Genome, position: &Position<V>, player: Color) -> f64 {
         self.players[0].load(genome);
@@ -180,6 +204,11 @@ impl Engine {
 
     /// The leaves evaluated by this engine so far. Those found in a cache do not count.
     pub fn evaluations(&self) -> u64 {
-        self.players.iter().map(|loaded| loaded.search.evaluations).sum()
+        self.players.iter().map(|loaded| loaded.search.evaluations + loaded.tournament.evaluations).sum()
+    }
+
+    /// The CPU time so far of the threads that players with `threads=N` have had beside the caller's.
+    pub fn helper_time(&self) -> Duration {
+        self.players.iter().map(|loaded| loaded.tournament.helper_time).sum()
     }
 }

@@ -3,6 +3,10 @@
 use blondie_draughts::pdn::PdnGame;
 use blondie_draughts::{Color, DrawRules, Game, Move, Outcome, Position, Variant};
 
+pub(super) fn rules() -> DrawRules {
+    DrawRules::threefold(1000)
+}
+
 /// A game that can also end by a word, and in which moves can be taken back. A third repetition is a draw on either
 /// board.
 #[derive(Clone, Debug)]
@@ -17,7 +21,7 @@ pub struct FriendlyGame<V> {
 impl<V: Variant> FriendlyGame<V> {
     /// A game in which the person has this colour.
     pub fn new(start: Position<V>, person: Color) -> Self {
-        Self { game: Game::from_position(DrawRules::threefold(1000), start), moves: Vec::new(), person, agreed: None }
+        Self { game: Game::from_position(rules(), start), moves: Vec::new(), person, agreed: None }
     }
 
     /// The game on the board.

@@ -6,11 +6,12 @@ use std::time::Duration;
 
 use blondie_draughts::{Color, Game, Move, Position, Variant};
 
+use super::friendly;
 use crate::kernel::Kernel;
 use crate::network::WeightFile;
-use crate::player::{Choice, Contestant, Engine};
+use crate::player::{Contestant, Engine};
 use crate::random::Random;
-use crate::search::MoveValue;
+use crate::search::{Choice, MoveValue};
 use crate::spec::{Player, SearchSettings};
 
 /// How deep the built-in champion looks for a hint or a verdict, if it has the time.
@@ -22,6 +23,7 @@ const EARLIEST_DRAW: u32 = 60;
 /// The engine's side of a friendly game.
 pub struct InteractiveEngine {
     engine: Engine,
+
     ties: Random,
     patience: Duration,
 }
@@ -29,7 +31,9 @@ pub struct InteractiveEngine {
 impl InteractiveEngine {
     /// No answer takes much longer than `patience`.
     pub fn new(kernel: Kernel, seed: u64, patience: Duration) -> Self {
-        Self { engine: Engine::new(kernel), ties: Random::new(seed, 0, "ties", 0), patience }
+        let mut engine = Engine::new(kernel);
+        engine.new_game(friendly::rules());
+        Self { engine, ties: Random::new(seed, 0, "ties", 0), patience }
     }
 
     /// A contestant's move at the end of a `line` of positions, if there is a legal one.

@@ -2,15 +2,18 @@
 
 use std::sync::atomic::AtomicBool;
 
-use blondie_draughts::{Move, Position, Variant, VariantName};
+use blondie_draughts::{DrawRules, Move, Position, Variant, VariantName};
 
 use crate::evaluation::{Layered, Linear, Policy, Scorer, first_best};
 use crate::kernel::Kernel;
 use crate::network::{Genome, GenomeHash, Kind};
 use crate::player::Contestant;
 use crate::random::Random;
-use crate::search::{Analysis, Evaluator, ExactSearch, LinearSearch, MctsTree, MoveValue, heuristic, with_judge};
-use crate::spec::Player;
+use crate::search::{
+    Analysis, Choice, Evaluator, ExactSearch, LinearSearch, Listener, MctsTree, MoveValue, TournamentSearch, heuristic,
+    with_judge,
+};
+use crate::spec::{Player, SearchSettings};
 
 pub(crate) struct LoadedPlayer {
     pub kernel: Kernel,
@@ -22,6 +25,9 @@ pub(crate) struct LoadedPlayer {
     policy: Option<Policy>,
     material: (VariantName, LinearSearch),
     pub search: ExactSearch,
+    pub tournament: TournamentSearch,
+    /// What the latest minimax has made of its move.
+    pub value: MoveValue,
     shuffled: Vec<Move>,
     replies: Vec<Move>,
 }
@@ -39,6 +45,8 @@ impl LoadedPlayer {
             policy,
             material,
             search: ExactSearch::new(),
+            tournament: TournamentSearch::new(),
+            value: MoveValue::Value(0.0),
             shuffled,
             replies,
         }
@@ -52,11 +60,29 @@ impl LoadedPlayer {
         contestant.genomes().for_each(|genome| self.load(genome));
         if self.material.0 != variant {
             self.material = (variant, LinearSearch::new(Linear::material(variant)));
+            self.tournament.forget();
         }
         if !self.holds(contestant) {
+            // A change of its limits alone leaves what the tournament search has found.
+            if !self.contestant.as_ref().is_some_and(|earlier| earlier.genomes().eq(contestant.genomes())) {
+                self.tournament.forget();
+            }
+            if let Some(settings) = contestant.player().search().filter(|search| search.is_tournament()) {
+                self.tournament.prepare(settings);
+            }
             self.contestant = Some(contestant.clone());
             self.search.forget();
         }
+    }
+
+    pub fn contestant(&self) -> Option<&Contestant> {
+        self.contestant.as_ref()
+    }
+
+    pub fn new_game(&mut self, rules: DrawRules) {
+        self.tournament.forget();
+        self.tournament.rules = rules;
+        self.tournament.time_left = None;
     }
 
     pub fn load(&mut self, genome: &Genome) {
@@ -107,6 +133,24 @@ impl LoadedPlayer {
 
     /// The contestant's view of a position, if it is one that scores moves.
     pub fn analyse<V: Variant>(&mut self, player: Player, position: &Position<V>) -> Option<Analysis> {
+        if let Some(settings) = player.search().filter(|search| search.is_tournament()) {
+            let (legal, mut analysis) = (position.legal_moves(), Analysis { moves: Vec::new(), line: Vec::new() });
+            let mut note = |choice: Choice, line: &[Move]| {
+                analysis.moves = choice.search.map(|(_, value)| (choice.played, value)).into_iter().collect();
+                analysis.line = line.into();
+            };
+            if !legal.is_empty() {
+                self.compete(
+                    settings,
+                    &[*position],
+                    &legal,
+                    &mut Random::new(0, 0, "ties", 0),
+                    &AtomicBool::new(false),
+                    Some(&mut note),
+                );
+            }
+            return Some(analysis);
+        }
         match (player, &mut self.evaluator) {
             (Player::Network(settings), Some(evaluator)) => {
                 return Some(with_judge!(evaluator, judge => self.search.analyse(judge, settings, position)));
@@ -127,6 +171,31 @@ impl LoadedPlayer {
         })
     }
 
+    /// The tournament search's move among the `legal` ones at the end of a game's `line`.
+    pub fn compete<V: Variant>(
+        &mut self,
+        settings: SearchSettings,
+        line: &[Position<V>],
+        legal: &[Move],
+        ties: &mut Random,
+        stop: &AtomicBool,
+        listener: Listener<'_>,
+    ) -> Choice {
+        let is_network = self.contestant.as_ref().is_some_and(|contestant| contestant.genome().is_some());
+        if let Some(evaluator) = self.evaluator.as_mut().filter(|_| is_network) {
+            return with_judge!(evaluator, judge => self.tournament.choose(judge, settings, line, legal, stop, listener));
+        }
+        self.shuffle(legal, ties);
+        self.tournament.choose(&mut self.material.1.sum, settings, line, &self.shuffled, stop, listener)
+    }
+
+    /// The first best move in a random order is a uniform choice among the best.
+    fn shuffle(&mut self, legal: &[Move], ties: &mut Random) {
+        self.shuffled.clear();
+        self.shuffled.extend(legal);
+        ties.shuffle(&mut self.shuffled);
+    }
+
     /// The index of the move that the contestant, who plays as `player`, picks among the `legal` ones at the end of a
     /// game's `line`.
     pub fn choose<V: Variant>(
@@ -137,36 +206,41 @@ impl LoadedPlayer {
         ties: &mut Random,
         abandoned: &AtomicBool,
     ) -> usize {
-        let (position, index_of) =
-            (&line[line.len() - 1], |chosen| legal.iter().take_while(|&&other| other != chosen).count());
-        match (player, &mut self.evaluator, &mut self.policy) {
+        let position = &line[line.len() - 1];
+        let index_of = |chosen| legal.iter().take_while(|&&other| other != chosen).count();
+        let index = match (player, &mut self.evaluator, &mut self.policy) {
             _ if legal.len() == 1 => return 0,
+            (Player::Network(settings) | Player::Material(settings), ..) if settings.is_tournament() => {
+                let choice = self.compete(settings, line, legal, ties, abandoned, None);
+                self.value = choice.search.map_or(self.value, |(_, value)| value);
+                return index_of(choice.played);
+            }
             (Player::Network(settings), Some(Evaluator::Layered(network)), _) => {
-                return self.search.choose(&mut **network, settings, position, legal, abandoned);
+                self.search.choose(&mut **network, settings, position, legal, abandoned)
             }
             (Player::Network(settings), Some(Evaluator::Linear(sum)), _) => {
-                return self.search.choose_by_sum(sum, settings, position, legal, abandoned);
+                self.search.choose_by_sum(sum, settings, position, legal, abandoned)
             }
-            (Player::Policy(sampling), _, Some(policy)) => {
-                return index_of(policy.choose(sampling, position, legal, ties));
+            (Player::Material(settings), ..) => {
+                self.shuffle(legal, ties);
+                let index =
+                    self.search.choose_by_sum(&mut self.material.1, settings, position, &self.shuffled, abandoned);
+                index_of(self.shuffled[index])
             }
-            _ => {}
-        }
-        if let Some(weights) = self.weigh(player, line, legal, abandoned) {
-            return first_best(weights.into_iter());
-        }
-        // The first best move in a random order is a uniform choice among the best.
-        self.shuffled.clear();
-        self.shuffled.extend(legal);
-        ties.shuffle(&mut self.shuffled);
-        index_of(
-            self.shuffled[match player {
-                Player::Material(settings) => {
-                    self.search.choose_by_sum(&mut self.material.1, settings, position, &self.shuffled, abandoned)
-                }
-                Player::Heuristic => heuristic::choose(position, &self.shuffled, &mut self.replies),
-                _ => 0,
-            }],
-        )
+            (Player::Policy(sampling), _, Some(policy)) => index_of(policy.choose(sampling, position, legal, ties)),
+            (Player::Scorer | Player::Mcts(_), ..) => {
+                first_best(self.weigh(player, line, legal, abandoned).into_iter().flatten())
+            }
+            (Player::Heuristic, ..) => {
+                self.shuffle(legal, ties);
+                index_of(self.shuffled[heuristic::choose(position, &self.shuffled, &mut self.replies)])
+            }
+            _ => {
+                self.shuffle(legal, ties);
+                index_of(self.shuffled[0])
+            }
+        };
+        self.value = self.search.value();
+        index
     }
 }

@@ -10,7 +10,7 @@ mod pairing;
 
 pub use abilities::Abilities;
 pub use contestant::Contestant;
-pub use engine::{Choice, Engine};
+pub use engine::Engine;
 pub use friendly::FriendlyGame;
 pub use interactive::InteractiveEngine;
 pub use pairing::Pairing;

@@ -6,6 +6,7 @@ pub(crate) mod heuristic;
 mod linear;
 mod mcts;
 pub mod plain;
+mod tournament;
 mod value;
 
 pub(crate) use evaluator::{Evaluator, with_judge};
@@ -13,4 +14,5 @@ pub use exact::Analysis;
 pub(crate) use exact::ExactSearch;
 pub(crate) use linear::LinearSearch;
 pub(crate) use mcts::MctsTree;
-pub use value::MoveValue;
+pub(crate) use tournament::{Listener, TournamentSearch};
+pub use value::{Choice, MoveValue};

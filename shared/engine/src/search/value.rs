@@ -1,8 +1,28 @@
 //! What a search has found a move to be worth.
 
+use blondie_draughts::Move;
+
 use crate::evaluation::{Score, WIN};
 use crate::kernel::PLIES;
 use crate::network::ONE;
+
+/// The move that a player would make now.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Choice {
+    /// The move.
+    pub played: Move,
+    /// The depth of the minimax that found it, and what it leads to. A forced move has none.
+    pub search: Option<(u32, MoveValue)>,
+    /// The positions that the tournament search has visited for it, or that the exact search has judged.
+    pub nodes: u64,
+}
+
+impl Choice {
+    pub(crate) fn unsearched(played: Move) -> Self {
+        Self { played, search: None, nodes: 0 }
+    }
+}
 
 /// What a move leads to with best play, for the side that makes it.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -11,7 +11,7 @@ pub enum PlayerError {
     Kind(String),
     /// The kind has no such option.
     #[error(
-        "{0:?} is not an option of this player; one that searches takes depth=N and captures=true|false, policy takes epsilon=P and temperature=T, and mcts takes simulations=N and exploration=C"
+        "{0:?} is not an option of this player; one that searches takes depth=N and captures=true|false, or nodes=N, move-time=SECONDS, clock=BASE+INCREMENT, hash=MB and threads=N, policy takes epsilon=P and temperature=T, and mcts takes simulations=N and exploration=C"
     )]
     Option(String),
     /// The depth is out of range.
@@ -20,6 +20,29 @@ pub enum PlayerError {
     /// Another option is out of range.
     #[error("{0} must be a number from {1} to {2}")]
     Range(&'static str, u32, u32),
+    /// The time for a move is out of range.
+    #[error("move-time is in seconds, from 0.00001 to 3600")]
+    MoveTime,
+    /// A clock is not two times within their ranges.
+    #[error(
+        "a clock is BASE+INCREMENT in seconds, such as 60+0.5, with a base from 0.001 to 86400 and an increment up to 3600"
+    )]
+    Clock,
+    /// An option of the tournament search comes without a limit.
+    #[error("{0} is an option of the tournament search, which needs a limit: nodes, move-time or clock")]
+    Unlimited(String),
+    /// The tournament search is asked to stop at a pending capture.
+    #[error("the tournament search always plays captures out; leave out captures=false")]
+    Captures,
+    /// The tournament search has no such technique. These are the ones that it has.
+    #[error("the techniques that a search can do without are {0}")]
+    Technique(String),
+    /// A player is not one that can share a machine with other users' searches.
+    #[error("on a worker or for a page, a search has one thread and at most hash={0}")]
+    Resources(u32),
+    /// A player's moves depend on time, and so cannot be stored.
+    #[error("stored games must be repeatable, so they take depth=N or nodes=N, and no time limit")]
+    Timed,
     /// A network has no genome, or another kind has one.
     #[error("a network needs a genome, and no other player takes one")]
     Genome,

@@ -1,13 +1,19 @@
 //! How a player is named and set: plain data, with no weights and no search.
 
+mod clock;
 mod error;
 mod name;
 mod option;
 mod player;
+mod search;
 mod settings;
+mod technique;
 
+pub use clock::Clock;
 pub use error::PlayerError;
 pub use name::{PlayerSource, PlayerSpec};
 pub use option::PlayerOption;
 pub use player::Player;
-pub use settings::{MctsSettings, Sampling, SearchSettings};
+pub use search::SearchSettings;
+pub use settings::{MctsSettings, Sampling};
+pub(crate) use technique::{LeftOut, Technique};

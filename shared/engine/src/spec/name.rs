@@ -5,7 +5,8 @@ use std::str::FromStr;
 
 use super::error::PlayerError;
 use super::player::Player;
-use super::settings::{MctsSettings, Sampling, SearchSettings};
+use super::search::SearchSettings;
+use super::settings::{MctsSettings, Sampling};
 
 /// The name of a player, in its parts. Reading it opens no file and starts no program.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -44,17 +45,29 @@ pub enum PlayerSource<'a> {
     Run(&'a str),
     /// `hub:COMMAND`.
     Hub(&'a str),
+    /// `cb:LIBRARY`.
+    CheckerBoard(&'a str),
     /// Anything else.
     Unknown,
 }
 
-/// Splits off the options at the end. A path or a run's name may have commas of its own.
-fn split_options(argument: &str) -> (&str, &str) {
-    let is_option = |part: &&str| match part.split_once('=') {
+impl PlayerSource<'_> {
+    /// Whether it is another program.
+    pub fn is_outside(self) -> bool {
+        matches!(self, Self::Hub(_) | Self::CheckerBoard(_))
+    }
+}
+
+/// Splits off the options at the end. A path or a run's name may have commas of its own. Only those of an outside
+/// program can have a path as their value.
+fn split_options(argument: &str, is_outside: bool) -> (&str, &str) {
+    let is_option = |part: &&str| match part.to_ascii_lowercase().split_once('=') {
         None => ["captures", "greedy", "sample"].iter().any(|flag| part.trim().eq_ignore_ascii_case(flag)),
+        Some((key, _)) if is_outside && (key.trim() == "dir" || key.trim().starts_with("param.")) => true,
         Some((key, value)) => {
+            let is_numbers = value.split('+').all(|number| number.trim().parse::<f64>().is_ok());
             key.trim().chars().all(|c| c.is_ascii_alphabetic() || c == '-')
-                && (!value.contains(['.', '/']) || value.trim().parse::<f64>().is_ok())
+                && (!value.contains(['.', '/']) || is_numbers)
         }
     };
     let options: usize =
@@ -76,7 +89,8 @@ impl<'a> PlayerSpec<'a> {
             Some((own, value)) if kind == "mcts" => (own, Some(value)),
             _ => (rest, None),
         };
-        let (argument, options) = rest.strip_prefix(':').map_or(("", rest), split_options);
+        let is_outside = matches!(&*kind, "hub" | "cb");
+        let (argument, options) = rest.strip_prefix(':').map_or(("", rest), |rest| split_options(rest, is_outside));
         let source = match (&*kind, Some(argument.trim()).filter(|argument| !argument.is_empty())) {
             ("random", None) => PlayerSource::Fixed(Player::Random),
             ("heuristic", None) => PlayerSource::Fixed(Player::Heuristic),
@@ -89,6 +103,7 @@ impl<'a> PlayerSpec<'a> {
             ("file", Some(path)) => PlayerSource::File(path),
             ("run", Some(run)) => PlayerSource::Run(run),
             ("hub", Some(command)) => PlayerSource::Hub(command),
+            ("cb", Some(library)) => PlayerSource::CheckerBoard(library),
             _ => PlayerSource::Unknown,
         };
         Ok(Self { text, source, options })
@@ -135,8 +150,11 @@ mod tests {
             ("mine.safetensors,epsilon=0.1,sample", "mine.safetensors"),
             ("./scan hub,move-time=0.5", "./scan hub"),
             ("main,dept=6", "main"),
+            ("main,clock=0.5+0.01", "main"),
+            ("a,dir=b/c.safetensors", "a,dir=b/c.safetensors"),
         ] {
-            assert_eq!(split_options(argument).0, name);
+            assert_eq!(split_options(argument, false).0, name);
         }
+        assert_eq!(split_options("./scan hub,dir=a/b,Param.book_file=./x.bin", true).0, "./scan hub");
     }
 }

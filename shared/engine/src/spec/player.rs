@@ -4,7 +4,11 @@ use std::fmt;
 
 use super::error::PlayerError;
 use super::option::PlayerOption;
-use super::settings::{MctsSettings, Millionths, Sampling, SearchSettings};
+use super::search::SearchSettings;
+use super::settings::{MctsSettings, Millionths, Sampling};
+
+/// The largest hash table, in megabytes, that somebody else's machine is asked for.
+const MAX_SHARED_HASH: u32 = 64;
 
 /// A way of choosing moves.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -45,17 +49,12 @@ impl Player {
 
     /// The same player with some options changed, such as `depth=6,captures=true`. `captures` alone turns that on.
     pub fn with_options(mut self, options: &str) -> Result<Self, PlayerError> {
-        for PlayerOption { text, key, value } in PlayerOption::all(&options.to_ascii_lowercase()) {
+        let options = options.to_ascii_lowercase();
+        if let Some(search) = self.search() {
+            return Ok(self.with_search(search.with_options(&options)?));
+        }
+        for PlayerOption { text, key, value } in PlayerOption::all(&options) {
             match (&mut self, &*key, value) {
-                (Self::Material(search) | Self::Network(search), "depth", depth) => {
-                    *search = SearchSettings::new(depth.parse().map_err(|_| PlayerError::Depth)?, search.captures)?;
-                }
-                (Self::Material(search) | Self::Network(search), "captures", "true" | "on" | "yes" | "1") => {
-                    search.captures = true
-                }
-                (Self::Material(search) | Self::Network(search), "captures", "false" | "off" | "no" | "0") => {
-                    search.captures = false
-                }
                 (Self::Policy(sampling), "epsilon", chance) => {
                     sampling.epsilon = Millionths::read(chance, "epsilon", 1)?
                 }
@@ -83,14 +82,43 @@ impl Player {
         if let Self::Material(search) | Self::Network(search) = self { Some(search) } else { None }
     }
 
+    /// The same player with another search, if it is one that searches by minimax.
+    #[must_use]
+    pub fn with_search(self, search: SearchSettings) -> Self {
+        match self {
+            Self::Material(_) => Self::Material(search),
+            Self::Network(_) => Self::Network(search),
+            other => other,
+        }
+    }
+
+    /// Refuses a player that would take more of a shared machine than one game may.
+    pub fn check_resources(self) -> Result<(), PlayerError> {
+        let is_greedy =
+            |search: SearchSettings| search.threads() > 1 || search.hash_megabytes() > Some(MAX_SHARED_HASH);
+        if self.search().is_some_and(is_greedy) { Err(PlayerError::Resources(MAX_SHARED_HASH)) } else { Ok(()) }
+    }
+
+    /// Refuses a player whose games workers may not play, or could not play again.
+    pub fn check_storable(self) -> Result<(), PlayerError> {
+        if self.search().is_some_and(SearchSettings::is_timed) {
+            Err(PlayerError::Timed)
+        } else {
+            self.check_resources()
+        }
+    }
+
     /// Whether its move depends on the position alone.
     pub(crate) fn is_memoryless(self) -> bool {
-        matches!(self, Self::Network(_)) || self == Self::Policy(Sampling::default())
+        matches!(self, Self::Network(search) if !search.is_tournament()) || self == Self::Policy(Sampling::default())
     }
 
     /// Whether its move depends on the game so far alone.
     pub fn is_deterministic(self) -> bool {
-        self.is_memoryless() || matches!(self, Self::Scorer | Self::Mcts(_))
+        match self {
+            Self::Network(search) => !search.is_timed() && search.threads() == 1,
+            _ => self.is_memoryless() || matches!(self, Self::Scorer | Self::Mcts(_)),
+        }
     }
 }
 
@@ -102,9 +130,7 @@ impl fmt::Display for Player {
                 write!(f, "policy,epsilon={},temperature={}", sampling.epsilon(), sampling.temperature())
             }
             Self::Mcts(tree) => write!(f, "mcts,simulations={},exploration={}", tree.simulations, tree.exploration()),
-            Self::Material(search) | Self::Network(search) => {
-                write!(f, "{},depth={},captures={}", self.kind(), search.depth, search.captures)
-            }
+            Self::Material(search) | Self::Network(search) => write!(f, "{},{search}", self.kind()),
         }
     }
 }

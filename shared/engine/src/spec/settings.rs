@@ -1,36 +1,6 @@
-//! The settings of each kind of player.
+//! The settings of the players that use no minimax.
 
-use super::error::{MAX_DEPTH, PlayerError};
-
-/// How far a player searches.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct SearchSettings {
-    pub(super) depth: u32,
-    pub(super) captures: bool,
-}
-
-impl SearchSettings {
-    /// The deepest search, in plies.
-    pub const MAX_DEPTH: u32 = MAX_DEPTH;
-
-    /// Searches `depth` plies and, with `captures`, goes on while a capture is pending.
-    pub fn new(depth: u32, captures: bool) -> Result<Self, PlayerError> {
-        if !(1..=Self::MAX_DEPTH).contains(&depth) {
-            return Err(PlayerError::Depth);
-        }
-        Ok(Self { depth, captures })
-    }
-
-    /// Plies searched. A multiple jump is one ply.
-    pub fn depth(self) -> u32 {
-        self.depth
-    }
-
-    /// Whether the search goes past its depth while a capture is pending.
-    pub fn captures(self) -> bool {
-        self.captures
-    }
-}
+use super::error::PlayerError;
 
 /// A setting that is no whole number, in millionths, so that players can be compared and hashed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]

@@ -4,4 +4,5 @@
 mod against_plain;
 mod other_networks;
 mod pairings;
+mod tournament;
 mod weight_file;

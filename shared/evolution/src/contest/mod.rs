@@ -7,13 +7,15 @@ mod settings;
 
 use std::sync::Arc;
 
-use blondie_draughts::{GameRecord, Opening, Outcome};
+use blondie_draughts::{GameRecord, Opening, Outcome, Position, Variant, with_variant};
 use blondie_engine::{Contestant, Genome, Player, Random};
 use blondie_ratings::{Pairs, SprtVerdict};
 
 use crate::checkpoint::{self, CheckpointError, Reader};
 use crate::error::ConfigError;
 use crate::method::{Method, MethodSettings, Selection};
+use crate::openings::Openings;
+use crate::report::Report;
 use crate::round::PlannedGame;
 use crate::settings::RunSettings;
 
@@ -48,14 +50,29 @@ pub(crate) struct Contest {
 }
 
 impl Contest {
-    pub fn new(settings: &Settings, entrants: Vec<Entrant>) -> Self {
+    /// `listed` are its openings, if the settings say so.
+    pub fn new(settings: &Settings, entrants: Vec<Entrant>, listed: Vec<Opening>) -> Self {
         let matchups: Vec<_> = (0..entrants.len()).flat_map(|a| (a + 1..entrants.len()).map(move |b| [a, b])).collect();
-        let openings =
-            settings.openings.draw(settings.variant, settings.pairs, &mut Random::new(settings.seed, 0, "openings", 0));
-        Self { settings: settings.clone(), entrants, openings, results: vec![Vec::new(); matchups.len()], matchups }
+        let mut settings = settings.clone();
+        if settings.pairs == 0 {
+            settings.pairs = listed.len();
+        }
+        let openings = match listed[..] {
+            [] => settings.openings.draw(
+                settings.variant,
+                settings.pairs,
+                &mut Random::new(settings.seed, 0, "openings", 0),
+            ),
+            _ => listed.into_iter().take(settings.pairs).collect(),
+        };
+        Self { settings, entrants, openings, results: vec![Vec::new(); matchups.len()], matchups }
     }
 
-    pub fn check_entrants(settings: &Settings, entrants: &[Entrant]) -> Result<(), ConfigError> {
+    pub fn check(&self) -> Result<(), ConfigError> {
+        let Self { settings, entrants, .. } = self;
+        if settings.pairs == 0 {
+            return Err(ConfigError::value("match.openings", "is listed, but no opening is given"));
+        }
         let (count, most) = (entrants.len(), if settings.sprt.is_some() { 2 } else { MAX_ENTRANTS });
         if !(2..=most).contains(&count) {
             return Err(ConfigError::Entrants(format!("it takes 2 to {most} players, not {count}")));
@@ -84,7 +101,11 @@ impl Contest {
             Some(Entrant { label: label?.into(), contestant: Contestant::with_genomes(player, &genomes).ok()? })
         };
         let entrants = (0..reader.u32()?).map(|_| entrant(reader).ok_or(CheckpointError::Damaged));
-        let mut contest = Self::new(settings, entrants.collect::<Result<_, _>>()?);
+        let entrants = entrants.collect::<Result<_, _>>()?;
+        let count = if settings.openings == Openings::Listed { reader.u32()? } else { 0 };
+        let listed = (0..count)
+            .map(|_| with_variant!(settings.variant, V => read_opening::<V>(reader)).ok_or(CheckpointError::Damaged));
+        let mut contest = Self::new(settings, entrants, listed.collect::<Result<_, _>>()?);
         for results in &mut contest.results {
             let outcome = |&byte: &u8| Outcome::from_sign((byte as i8).into()).ok_or(CheckpointError::Damaged);
             let outcomes = reader.field()?.iter().map(outcome).collect::<Result<Vec<_>, _>>()?;
@@ -150,13 +171,21 @@ impl Contest {
     }
 }
 
+fn read_opening<V: Variant>(reader: &mut Reader<'_>) -> Option<Opening> {
+    let start = match str::from_utf8(reader.field().ok()?).ok()? {
+        "" => Position::<V>::start(),
+        fen => fen.parse().ok()?,
+    };
+    Opening::from_position(start, reader.field().ok()?).ok()
+}
+
 impl MethodSettings for Settings {
     fn run(&self) -> Option<&RunSettings> {
         None
     }
 
     fn found(&self, _: &[Genome]) -> Result<Box<dyn Method>, ConfigError> {
-        Ok(Box::new(Contest::new(self, Vec::new())))
+        Ok(Box::new(Contest::new(self, Vec::new(), Vec::new())))
     }
 
     fn restore(&self, reader: &mut Reader<'_>) -> Result<Box<dyn Method>, CheckpointError> {
@@ -181,7 +210,7 @@ impl Method for Contest {
         for ((matchup, _), [one, other]) in self.block(self.played()).into_iter().zip(records.as_chunks().0) {
             self.results[matchup].push([one.outcome, other.outcome.reversed()]);
         }
-        Some(Selection { report: self.conclusion().map(|_| self.report()), ..Selection::default() })
+        Some(Selection { report: self.conclusion().map(|_| self.report(&self.results)), ..Selection::default() })
     }
 
     fn save(&self, bytes: &mut Vec<u8>) {
@@ -191,6 +220,13 @@ impl Method for Contest {
             checkpoint::write_field(bytes, contestant.player().to_string().as_bytes());
             checkpoint::write_field(bytes, contestant.genome().map_or(&[], Genome::as_bytes));
             contestant.genomes().skip(1).for_each(|genome| checkpoint::write_field(bytes, genome.as_bytes()));
+        }
+        if self.settings.openings == Openings::Listed {
+            bytes.extend((self.openings.len() as u32).to_le_bytes());
+            for opening in &self.openings {
+                checkpoint::write_field(bytes, opening.fen().unwrap_or_default().as_bytes());
+                checkpoint::write_field(bytes, opening.indices());
+            }
         }
         for results in &self.results {
             let signs: Vec<u8> = results.as_flattened().iter().map(|outcome| outcome.sign() as u8).collect();
@@ -204,6 +240,16 @@ impl Method for Contest {
             Some(verdict) => Some(format!("the sequential test accepted {verdict:?}")),
             None => self.results.iter().enumerate().all(is_played_out).then(|| "all its games are played".into()),
         }
+    }
+
+    fn report_so_far(&self, records: &[Option<GameRecord>]) -> Option<Report> {
+        let mut results = self.results.clone();
+        for ((matchup, _), pair) in self.block(self.played()).into_iter().zip(records.as_chunks().0) {
+            if let [Some(one), Some(other)] = pair {
+                results[matchup].push([one.outcome, other.outcome.reversed()]);
+            }
+        }
+        results.iter().all(|pairs| !pairs.is_empty()).then(|| self.report(&results))
     }
 
     fn games_left(&self) -> Option<u64> {

@@ -42,7 +42,7 @@ pub(crate) struct Settings {
     pub(super) seed: u64,
     pub(super) game: GameKeys,
     pub(super) openings: Openings,
-    /// The most pairs of games that two players get.
+    /// The most pairs of games that two players get. Zero is one for each listed opening.
     pub(super) pairs: usize,
     /// Whether the players are rated, with the last as zero.
     pub(super) rate: bool,
@@ -65,6 +65,7 @@ impl Keys {
             Openings::TwoMove => 43,
             Openings::ThreeMove => 156,
             Openings::Start | Openings::Random => 150,
+            Openings::Listed => 0,
         };
         let sprt = sprt.then(|| Sprt::new(elo0, elo1, alpha, beta));
         Ok(Settings { variant, seed, game, openings, pairs, rate, sprt })

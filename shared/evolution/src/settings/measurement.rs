@@ -1,7 +1,7 @@
 //! The keys of the curves, and what a result is worth on them.
 
 use blondie_draughts::VariantName;
-use blondie_engine::Contestant;
+use blondie_engine::{Contestant, Player};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -49,7 +49,8 @@ impl TryFrom<String> for FixedOpponent {
     type Error = String;
 
     fn try_from(name: String) -> Result<Self, String> {
-        let player = name.parse().map_err(|error| format!("is not a fixed opponent: {error}"))?;
+        let player = name.parse().and_then(|player: Player| player.check_storable().map(|()| player));
+        let player = player.map_err(|error| format!("is not a fixed opponent: {error}"))?;
         Contestant::new(player, None).map(Self).map_err(|_| "must be random, heuristic or material".into())
     }
 }
@@ -100,6 +101,12 @@ impl CurveKeys {
     /// The parents' curve and the champion's.
     pub fn check(self, variant: VariantName) -> Result<[Option<CurveSettings>; 2], ConfigError> {
         self.champion_openings.check("rating.openings", variant)?;
+        if self.champion_openings == Openings::Listed {
+            return Err(ConfigError::value(
+                "rating.openings",
+                "cannot be listed: only a match takes a file of openings",
+            ));
+        }
         if self.champion_games % 2 == 1 {
             return Err(ConfigError::value("rating.games", "must be even: each opening is played with both colours"));
         }

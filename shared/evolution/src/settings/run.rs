@@ -42,6 +42,9 @@ struct SearchKeys {
     depth: u32,
     #[serde(rename = "search.captures")]
     captures: bool,
+    #[serde(rename = "search.nodes")]
+    #[schemars(range(max = SearchSettings::MAX_NODES), extend("before" = 0))]
+    nodes: u32,
 }
 
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
@@ -74,10 +77,13 @@ impl RunKeys {
         let architecture = self.network.check(variant)?;
         let [curve, rating] = self.curves.check(variant)?;
         // A network that scores moves looks one ply ahead, in a way.
-        let SearchKeys { depth, captures } = self.search.unwrap_or(SearchKeys { depth: 1, captures: false });
+        let SearchKeys { depth, captures, nodes } =
+            self.search.unwrap_or(SearchKeys { depth: 1, captures: false, nodes: 0 });
         let early = self.early.unwrap_or(EarlySearchKeys { depth, generations: 0 });
-        let search =
-            |depth| SearchSettings::new(depth, captures).map_err(|error| ConfigError::value("search.depth", error));
+        let search = |depth| match SearchSettings::new(depth, captures) {
+            Ok(exact) => Ok(if nodes == 0 { exact } else { exact.within_nodes(nodes) }),
+            Err(error) => Err(ConfigError::value("search.depth", error)),
+        };
         Ok(RunSettings {
             seed,
             start: Some(self.from).filter(|from| !from.is_empty()),

@@ -144,5 +144,5 @@ fn ten_thousand_generations_stay_within_bounds() {
     }
     let [weights, kings, [least_step, greatest_step]] = seen;
     assert_eq!((weights, kings), ([-0.5, 0.5], [1.5, 2.5]));
-    assert!(0.04 <= least_step && least_step < 0.049 && 0.051 < greatest_step && greatest_step <= 0.06, "{seen:?}");
+    assert!((0.04..0.049).contains(&least_step) && 0.051 < greatest_step && greatest_step <= 0.06, "{seen:?}");
 }

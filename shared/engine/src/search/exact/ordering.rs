@@ -27,7 +27,7 @@ impl Ordering {
         }
     }
 
-    /// A quiet move, not always legal, that is value trying first at this ply.
+    /// A quiet move, not always legal, that is worth trying first at this ply.
     #[inline(always)]
     pub fn killer(&self, ply: usize) -> Move {
         self.killers[ply]

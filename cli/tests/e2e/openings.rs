@@ -1,0 +1,97 @@
+//! Matches from the user's own openings, and their rules.
+
+use serde_json::json;
+
+use crate::support::cluster::Coordinator;
+use crate::support::outside::data;
+use crate::support::site::Site;
+
+const FENS: [&str; 2] = ["B:W18,21,22,K30:B1,2,K9,10", "W:W21,22,23,24:B5,6,7,8"];
+
+fn games(site: &Site, flags: &str) -> String {
+    site.run(&format!("match champion,depth=2 champion,depth=1 --pdn games.pdn {flags}")).succeeds();
+    site.read("games.pdn")
+}
+
+#[test]
+fn a_file_of_openings_is_read_as_people_save_it() {
+    let (site, [one, other]) = (Site::sqlite(), FENS);
+    site.write("clean.txt", format!("{one}\n{other}\n"));
+    let expected = games(&site, "--openings clean.txt");
+    assert!(FENS.iter().all(|fen| expected.matches(fen).count() == 2) && expected.matches("[Event").count() == 4);
+    for text in [
+        format!("\u{feff}My openings: part 1\r\n\r\n{one}\r\n\r\n  {other}.\r\n"),
+        format!("# B:W1:B2\r{}\r{other} ; sharp\r{one}", one.to_lowercase()),
+        format!("fen,\n\"{one}\",\n\"{other}\",\n,\n"),
+        format!("[FEN \"{one}\"] *\n[FEN \"{other}\"] *\n"),
+    ] {
+        site.write("typed", &text);
+        assert_eq!(games(&site, "--openings typed"), expected, "{text:?}");
+    }
+    assert!(expected.starts_with(&games(&site, &format!("--fen {one}"))));
+    site.write("moves.pdn", "1. 11-15 24-20 *\n1. 9-14 *\n");
+    assert_eq!(games(&site, "--openings moves.pdn").matches("1. 11-15 24-20 2.").count(), 2);
+}
+
+#[test]
+fn bad_openings_are_refused_by_their_place() {
+    let site = Site::sqlite();
+    for (text, cause) in [
+        (format!("{}\nB:W18:B99\n", FENS[0]), "line 2"),
+        (format!("{}\nnonsense\n", FENS[0]), "line 2"),
+        ("W:W:B14".into(), "the game is over"),
+        ("W:W33,45:B7,12".into(), "--variant international"),
+        ("1. 11-15 *\n1. 11-20 *".into(), "game 2"),
+        ("[GameType \"20\"]\n1. 32-28 *".into(), "see --variant"),
+        ("\n".into(), "it has no openings"),
+    ] {
+        site.write("bad", text);
+        site.run("match random random --openings bad").fails(2, cause);
+    }
+    site.run("match random random --openings four-move").fails(2, "there is no file \"four-move\"");
+    site.run("match random random --fen W:W99:B1").fails(2, "--fen: ");
+}
+
+#[test]
+fn a_public_file_of_openings_gives_a_pair_of_games_for_each() {
+    let Some(folder) = data() else { return };
+    let line = format!("match random heuristic --openings {}", folder.join("cases/commands/openings.pdn").display());
+    assert_eq!(Site::sqlite().json(&line)["games"], 4);
+}
+
+#[test]
+fn only_matches_that_the_first_release_could_play_have_its_rules() {
+    let site = Site::sqlite();
+    for (line, rules, limit) in [
+        ("champion random", "classic", 100),
+        ("champion random --rules Tournament", "tournament", 1000),
+        ("champion,nodes=50 random", "tournament", 1000),
+        ("champion,nodes=50 random --rules classic", "classic", 100),
+        ("champion random --fen B:WK28:BK5 --move-limit 70", "tournament", 70),
+    ] {
+        let facts = site.json(&format!("match {line} --games 2"));
+        assert_eq!([&facts["rules"], &facts["move_limit"]], [&json!(rules), &json!(limit)], "{line}");
+        assert!(site.run(&format!("match {line} --games 2")).succeeds().contains(&format!("rules  {rules}: ")));
+    }
+}
+
+#[test]
+fn the_cluster_plays_given_openings_and_limits_of_nodes_as_this_machine_does() {
+    let site = Site::postgres();
+    let coordinator = Coordinator::start(&site, "--audit-share 0.5");
+    let _workers = [(); 2].map(|()| site.spawn(&format!("worker --coordinator {}", coordinator.url())));
+    site.write("openings.pdn", format!("[FEN \"{}\"] *\n[FEN \"{}\"] 22-18 *\n1. 11-15 *\n", FENS[0], FENS[1]));
+    let line = "match champion,nodes=500 material,nodes=400 --openings openings.pdn --games 12";
+    let stored = site.json(&format!("{line} --cluster --name given --pdn stored.pdn"));
+    let local = site.json(&format!("{line} --pdn local.pdn"));
+    assert!(stored["cpu_per_move"].is_null() && stored["pairs"] == local["pairs"]);
+    assert_eq!(site.run("pdn check stored.pdn").succeeds(), site.run("pdn check local.pdn").succeeds());
+    site.run("run verify given").succeeds();
+    site.write("openings.pdn", FENS[0]);
+    site.run(&format!("{line} --cluster --name given")).fails(2, "other players or settings");
+    for (player, cause) in
+        [("move-time=1", "no time limit"), ("clock=1", "no time limit"), ("nodes=9,threads=2", "one thread")]
+    {
+        site.run(&format!("match champion,{player} random --cluster")).fails(2, cause);
+    }
+}

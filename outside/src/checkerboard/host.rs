@@ -1,0 +1,81 @@
+//! The child process that holds an engine's library, and speaks Hub for it.
+
+use std::io::{self, Write};
+use std::path::Path;
+
+use blondie_draughts::{English, Position, VariantName};
+use blondie_input::text;
+
+use super::interface::{read_board, write_board, write_history};
+use super::library::Library;
+use crate::hub::{Level, Message, complaint, introduction, read_game, write_move};
+
+/// The subcommand under which the running program has to call [`host`], with the library's path after it.
+pub const HOST_COMMAND: &str = "checkerboard-host";
+
+/// Standard output, for the protocol alone. What the engine prints goes to standard error from now on.
+fn take_output() -> io::Result<Box<dyn Write>> {
+    #[cfg(unix)]
+    {
+        let own = std::os::fd::AsFd::as_fd(&io::stdout()).try_clone_to_owned()?;
+        nix::unistd::dup2_stdout(io::stderr())?;
+        Ok(Box::new(std::fs::File::from(own)))
+    }
+    #[cfg(not(unix))]
+    Ok(Box::new(io::stdout()))
+}
+
+/// Loads a library, and serves as a Hub engine until `quit` or the end of the input.
+pub fn host(path: &Path) -> io::Result<()> {
+    let mut output = take_output()?;
+    let library = Library::open(path).map_err(io::Error::other)?;
+    if let Some(game) = library.command("get gametype").ok().filter(|game| !matches!(game.trim(), "21" | "")) {
+        return Err(io::Error::other(format!("it plays the game type {game}, and English checkers is 21")));
+    }
+    let (mut line, mut level, mut is_new_game) = (vec![Position::start()], Level::default(), true);
+    for order in text::lines(io::stdin()) {
+        let order = Message::parse(&order?);
+        let answer = match &*order.command {
+            "hub" => Some(introduction("CheckerBoard", VariantName::English)),
+            "init" => Some("ready".into()),
+            "set-param" => {
+                let [name, value] = ["name", "value"].map(|key| order.get(key).unwrap_or_default());
+                let refusal = library.command(&format!("set {name} {value}")).err();
+                refusal.map(|reply| complaint(format!("it does not take `set {name} {value}` {reply}").trim_end()))
+            }
+            "go" => {
+                let time = level.for_search().time.unwrap_or_default();
+                Some(ask(&library, &line, time, std::mem::take(&mut is_new_game)))
+            }
+            "quit" => break,
+            other => {
+                match other {
+                    "new-game" => is_new_game = true,
+                    "pos" => line = read_game(&order).map_err(io::Error::other)?,
+                    "level" => level.take(&order),
+                    _ => {}
+                }
+                None
+            }
+        };
+        answer.map(|answer| output.write_all((answer + "\n").as_bytes())).transpose()?;
+    }
+    Ok(())
+}
+
+/// The engine's move at the end of a game's `line`, as Hub's `info` and `done`. It gives that only as the changed board.
+fn ask(library: &Library, line: &[Position<English>], time: std::time::Duration, is_new_game: bool) -> String {
+    let position = line[line.len() - 1];
+    let (mut board, colour) = write_board(&position);
+    // An engine that does not know this command has to do without.
+    let _ = library.command(&write_history(line));
+    let status = library.get_move(&mut board, colour, time, is_new_game);
+    let left = read_board(&board, colour).map(|left| left.with_turn(!position.turn()));
+    let played = position.legal_moves().into_iter().find(|&legal| Some(position.after(legal)) == left);
+    let written = match (played, left) {
+        (Some(played), _) => write_move::<English>(played),
+        (None, Some(left)) => format!("\"to {left}\""),
+        (None, None) => "\"to a board that cannot be\"".into(),
+    };
+    format!("info status=\"{}\"\ndone move={written}", status.replace(|c: char| c == '"' || c.is_control(), " ").trim())
+}

@@ -1,0 +1,74 @@
+//! The limits of a search, as `level` lines give them.
+
+use std::time::Duration;
+
+use blondie_engine::{Clock, SearchSettings};
+
+use super::message::Message;
+
+/// The hash table of a search whose time changes from move to move, and whose table should not.
+const HASH_MEGABYTES: u16 = 16;
+
+/// What the `level` lines before a search have said.
+#[derive(Clone, Copy, Default)]
+pub struct Level {
+    depth: Option<u32>,
+    nodes: Option<u32>,
+    /// For this move.
+    pub time: Option<Duration>,
+    is_on_a_clock: bool,
+    infinite: bool,
+    /// Whether a search has used it, so that the next `level` line starts a new one.
+    is_used: bool,
+}
+
+impl Level {
+    pub fn take(&mut self, message: &Message) {
+        if self.is_used {
+            *self = Self::default();
+        }
+        let number = |key| message.get(key)?.parse::<f64>().ok().filter(|number| number.is_finite());
+        let seconds = |key| number(key).map(|seconds| Duration::from_secs_f64(seconds.clamp(0.0, 1e6)));
+        // The protocol adds the increment before the move.
+        let by_clock = seconds("time").map(|time| {
+            let increment = seconds("inc").unwrap_or_default();
+            let moves = number("moves").map(|moves| moves as u32).filter(|&moves| moves > 0);
+            Clock::share(time + increment, increment, moves)
+        });
+        self.is_on_a_clock |= by_clock.is_some();
+        self.time = [self.time, seconds("move-time"), by_clock].into_iter().flatten().min();
+        self.depth = number("depth").map(|depth| depth as u32).or(self.depth);
+        self.nodes = number("nodes").map(|nodes| nodes as u32).or(self.nodes);
+        self.infinite |= message.get("infinite").is_some();
+    }
+
+    /// The level for a search that starts now.
+    pub fn for_search(&mut self) -> Self {
+        self.is_used = true;
+        *self
+    }
+
+    /// The same level without its time, for a search that is stopped from outside.
+    pub fn untimed(self) -> Self {
+        Self { time: None, infinite: self.infinite || self.time.is_some(), ..self }
+    }
+
+    /// A player's search within this level. One that was named with a depth alone `is_exact`, and stays so. Any other
+    /// uses the tournament search once it has a limit of nodes or time.
+    pub fn apply(self, own: SearchSettings, is_exact: bool) -> SearchSettings {
+        let endless = self.infinite.then_some(SearchSettings::MAX_MOVE_TIME);
+        let mut search = own;
+        if !is_exact {
+            search = self.nodes.map_or(search, |nodes| search.within_nodes(nodes));
+            search = self.time.or(endless).map_or(search, |time| search.within_time(time));
+        }
+        match self.depth {
+            Some(depth) if is_exact || search.is_tournament() => search = search.within_depth(depth),
+            Some(depth) => {
+                search = SearchSettings::new(depth.clamp(1, SearchSettings::MAX_DEPTH), own.captures()).unwrap_or(own);
+            }
+            None => {}
+        }
+        if self.is_on_a_clock && search.nodes().is_none() { search.or_hash(HASH_MEGABYTES) } else { search }
+    }
+}

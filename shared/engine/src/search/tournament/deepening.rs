@@ -1,0 +1,104 @@
+//! The root: searches one ply deeper each time, until the budget is spent.
+
+use blondie_draughts::{Move, Variant};
+
+use super::line::LAST_PLY;
+use super::score::{MAN, MOST_JUDGED, Score, WIN};
+use super::tree::{Tree, Window};
+use crate::evaluation::Judge;
+use crate::spec::Technique;
+
+/// From this depth on, an iteration first looks only this near to the score of the one before.
+const ASPIRATION_DEPTH: i32 = 4;
+const ASPIRATION_MARGIN: Score = MAN / 8;
+
+/// The best move so far.
+#[derive(Clone, Copy)]
+pub(super) struct Best {
+    pub played: Move,
+    pub score: Score,
+    pub depth: i32,
+}
+
+impl<V: Variant, J: Judge<V>> Tree<'_, V, J> {
+    /// The best of the legal `moves`, by a search at each of the `depths`. The first is always finished. `report` is told
+    /// of each that is.
+    pub fn deepen(
+        &mut self,
+        moves: &mut [Move],
+        depths: impl Iterator<Item = i32>,
+        mut report: impl FnMut(&mut Self, Best),
+    ) -> Best {
+        self.judge.start(&self.line.position(0));
+        let mut best = Best { played: moves[0], score: 0, depth: 0 };
+        for depth in depths {
+            self.iterate(moves, depth, &mut best);
+            if self.budget.is_spent {
+                break;
+            }
+            report(self, best);
+            self.budget.enforce();
+            // Reductions can hide a shorter win for some plies.
+            if self.budget.is_spent || 2 * (WIN - best.score.abs()) <= depth {
+                break;
+            }
+        }
+        best
+    }
+
+    /// Widens the window until the score is inside it.
+    fn iterate(&mut self, moves: &mut [Move], depth: i32, best: &mut Best) {
+        let aspires = depth >= ASPIRATION_DEPTH && best.score.abs() <= MOST_JUDGED && self.uses(Technique::Aspiration);
+        let mut margin = if aspires { ASPIRATION_MARGIN } else { 2 * WIN };
+        let mut window = Window { alpha: (best.score - margin).max(-WIN), beta: (best.score + margin).min(WIN) };
+        loop {
+            let score = self.search_root(moves, depth, window, best);
+            margin *= 2;
+            match score {
+                _ if self.budget.is_spent => break,
+                _ if score <= window.alpha => window.alpha = (score - margin).max(-WIN),
+                _ if score >= window.beta => window.beta = (score + margin).min(WIN),
+                _ => break,
+            }
+        }
+    }
+
+    /// A move that beats alpha goes to the front and becomes the `best` at once, so an unfinished search still counts.
+    fn search_root(&mut self, moves: &mut [Move], depth: i32, mut window: Window, best: &mut Best) -> Score {
+        let mut best_score = -WIN;
+        for place in 0..moves.len() {
+            let reduced = i32::from(depth >= 3 && place >= 3 && self.uses(Technique::Reductions));
+            let score = self.score_move(0, moves[place], place, depth - 1, reduced, window);
+            if self.budget.is_spent {
+                break;
+            }
+            best_score = best_score.max(score);
+            if score > window.alpha {
+                moves[..=place].rotate_right(1);
+                *best = Best { played: moves[0], score, depth };
+                window.alpha = score;
+            }
+            if score >= window.beta {
+                break;
+            }
+        }
+        best_score
+    }
+
+    /// A move of the root, and the replies that the table has for it.
+    pub fn expected_line(&mut self, played: Move) -> Vec<Move> {
+        let mut line = vec![played];
+        while let Some(&latest) = line.last().filter(|_| line.len() < LAST_PLY) {
+            let ply = line.len();
+            self.line.play(ply - 1, latest);
+            let route = self.table.get(self.line.key(ply)).map(|known| known.route);
+            let legal = self.line.position(ply).legal_moves();
+            let is_expected = |reply: &&Move| Some(reply.route()) == route || legal.len() == 1;
+            match legal.iter().find(is_expected).filter(|_| !self.line.is_drawn(ply)) {
+                Some(&reply) => line.push(reply),
+                None => break,
+            }
+        }
+        line
+    }
+}

@@ -1,0 +1,89 @@
+//! The line that is being searched, after the game that led to it.
+
+use blondie_draughts::{Color, Countdown, Move, Position, Variant};
+
+use super::table;
+use crate::evaluation::Judge;
+use crate::kernel::PLIES;
+
+/// The search goes no further from its root.
+pub(super) const LAST_PLY: usize = PLIES - 1;
+
+#[derive(Clone, Copy)]
+struct Step<V> {
+    position: Position<V>,
+    countdown: Countdown,
+    /// The move that led here.
+    played: Move,
+}
+
+/// The board is turned so that the searcher is White. The judge follows the line only when it is asked for a score.
+#[derive(Clone)]
+pub(super) struct Line<V> {
+    steps: [Step<V>; PLIES],
+    /// Those of the game's positions that can come back, and then from `root` on those of the line.
+    keys: Vec<u64>,
+    root: usize,
+    /// The last ply that the judge has followed.
+    followed: usize,
+}
+
+impl<V: Variant> Line<V> {
+    /// A line from the last position of a game.
+    pub fn new(game: &[Position<V>], countdown: Countdown) -> Self {
+        let is_turned = game[game.len() - 1].turn() == Color::Black;
+        let seen = |position: &Position<V>| if is_turned { position.turned() } else { *position };
+        let root = countdown.reversible();
+        let mut keys = Vec::with_capacity(root + PLIES);
+        keys.extend(game[game.len() - 1 - root..].iter().map(|position| table::key(&seen(position))));
+        keys.resize(root + PLIES, 0);
+        let step = Step { position: seen(&game[game.len() - 1]), countdown, played: Move::default() };
+        Self { steps: [step; PLIES], keys, root, followed: 0 }
+    }
+
+    #[inline(always)]
+    pub fn position(&self, ply: usize) -> Position<V> {
+        self.steps[ply].position
+    }
+
+    #[inline(always)]
+    pub fn key(&self, ply: usize) -> u64 {
+        self.keys[self.root + ply]
+    }
+
+    /// Makes the position after a move from the one at `ply` the one at `ply + 1`.
+    #[inline(always)]
+    pub fn play(&mut self, ply: usize, played: Move) {
+        let Step { position: before, countdown, .. } = self.steps[ply];
+        let position = before.after(played);
+        self.steps[ply + 1] = Step { position, countdown: countdown.after(&before, &position), played };
+        self.keys[self.root + ply + 1] = table::key(&position);
+        self.followed = self.followed.min(ply);
+    }
+
+    /// The plies from there to a draw, if only kings move.
+    #[inline(always)]
+    pub fn plies_left(&self, ply: usize) -> u32 {
+        self.steps[ply].countdown.plies_left()
+    }
+
+    /// Whether the rules have drawn the game, or the position has been there before: what a side could not better then,
+    /// it cannot better now.
+    #[inline(always)]
+    pub fn is_drawn(&self, ply: usize) -> bool {
+        let (here, reversible) = (self.root + ply, self.steps[ply].countdown.reversible());
+        self.plies_left(ply) == 0 || (2..reversible / 2 + 1).any(|moves| self.keys[here - 2 * moves] == self.keys[here])
+    }
+
+    /// The judge's score for White at a ply after the root.
+    #[inline(always)]
+    pub fn judged(&mut self, judge: &mut impl Judge<V>, ply: usize) -> i32 {
+        while self.followed + 1 < ply {
+            judge.descend(self.followed, &self.steps[self.followed].position, self.steps[self.followed + 1].played);
+            self.followed += 1;
+        }
+        let mut score = [0];
+        judge.judge(ply - 1, &self.steps[ply - 1].position, &[self.steps[ply].played], None, &mut score);
+        score[0]
+    }
+}

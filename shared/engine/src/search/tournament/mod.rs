@@ -1,0 +1,164 @@
+//! The search for strength. It deepens until a limit of nodes or time, and knows the game so far and its draw rules.
+//!
+//! Within a limit of nodes and on one thread, its moves depend on nothing but the judge and the game's searches so far.
+
+mod budget;
+mod deepening;
+mod endings;
+mod history;
+mod line;
+mod score;
+mod table;
+mod tree;
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use blondie_draughts::{Color, Countdown, DrawRules, Move, Position, Variant};
+use cpu_time::ThreadTime;
+
+use crate::evaluation::Judge;
+use crate::search::Choice;
+use crate::spec::{Clock, SearchSettings};
+use budget::Budget;
+use deepening::Best;
+use history::History;
+use line::Line;
+use score::Scale;
+use table::Table;
+use tree::Tree;
+
+/// Is told of each finished depth: the best move, and the line that starts with it.
+pub(crate) type Listener<'a> = Option<&'a mut dyn FnMut(Choice, &[Move])>;
+
+/// One player's search, with what it keeps between the moves of a game.
+pub(crate) struct TournamentSearch {
+    table: Table,
+    history: History,
+    /// That of the judge, once it has been asked.
+    scale: Option<Scale>,
+    /// Whether it has searched since it last forgot.
+    has_searched: bool,
+    pub rules: DrawRules,
+    /// What is left on its clock. At the start of a game that is the clock's base.
+    pub time_left: Option<Duration>,
+    /// Positions handed to a judge so far.
+    pub evaluations: u64,
+    /// The CPU time of its further threads so far.
+    pub helper_time: Duration,
+}
+
+impl TournamentSearch {
+    pub fn new() -> Self {
+        Self {
+            table: Table::default(),
+            history: History::new(),
+            scale: None,
+            has_searched: false,
+            rules: DrawRules::threefold(u32::MAX),
+            time_left: None,
+            evaluations: 0,
+            helper_time: Duration::ZERO,
+        }
+    }
+
+    /// Drops all that it has found. Required whenever the judge changes, and between stored games.
+    pub fn forget(&mut self) {
+        if std::mem::take(&mut self.has_searched) {
+            self.table.forget();
+            self.history.forget();
+            self.scale = None;
+        }
+    }
+
+    /// Gets the memory for these settings, so that no move's time goes into that.
+    pub fn prepare(&mut self, settings: SearchSettings) {
+        self.table.fit(settings);
+    }
+
+    /// The best of `moves`, which are the legal ones at the end of a `game`. It needs [`Self::prepare`] first.
+    pub fn choose<V: Variant, J: Judge<V>>(
+        &mut self,
+        judge: &mut J,
+        settings: SearchSettings,
+        game: &[Position<V>],
+        moves: &[Move],
+        stop: &AtomicBool,
+        mut listener: Listener<'_>,
+    ) -> Choice {
+        let clock =
+            settings.clock().map(|clock| (Instant::now(), self.time_left.unwrap_or(clock.base()), clock.increment()));
+        let share = clock.map(|(_, left, increment)| Clock::share(left, increment, None));
+        let nodes = settings.nodes().map(|nodes| nodes.div_ceil(settings.threads()).into());
+        let budget = Budget::new(nodes, share.into_iter().chain(settings.move_time()).min(), stop);
+
+        let is_turned = game[game.len() - 1].turn() == Color::Black;
+        let seen = |played: &Move| if is_turned { played.turned::<V>() } else { *played };
+        let scale = *self.scale.get_or_insert_with(|| Scale::of(judge));
+        let choice = |best: Best, nodes| Choice {
+            played: seen(&best.played),
+            search: Some((best.depth as u32, scale.value(best.score))),
+            nodes,
+        };
+        self.has_searched = true;
+        self.table.next_search();
+        let mut tree = Tree {
+            judge,
+            scale,
+            table: &self.table,
+            history: &mut self.history,
+            line: Line::new(game, Countdown::along(self.rules, game)),
+            budget,
+            left_out: settings.left_out,
+            stack: Vec::with_capacity(256),
+            evaluations: 0,
+        };
+        let report = |tree: &mut Tree<'_, V, J>, best: Best| {
+            if let Some(listener) = &mut listener {
+                let line: Vec<Move> = tree.expected_line(best.played).iter().map(seen).collect();
+                listener(choice(best, tree.budget.nodes), &line);
+            }
+        };
+        let (best, helpers) = deepen_together(&mut tree, moves.iter().map(seen).collect(), settings, report);
+
+        self.evaluations += tree.evaluations;
+        self.helper_time += helpers.iter().map(|helper| helper.cpu).sum::<Duration>();
+        self.time_left = clock.map(|(began, left, increment)| left.saturating_sub(began.elapsed()) + increment);
+        choice(best, tree.budget.nodes + helpers.iter().map(|helper| helper.nodes).sum::<u64>())
+    }
+}
+
+/// What a further thread has done.
+struct Help {
+    nodes: u64,
+    cpu: Duration,
+}
+
+/// Further threads search the same position, at other depths. They help only by what they leave in the table.
+fn deepen_together<'a, V: Variant, J: Judge<V>>(
+    tree: &mut Tree<'a, V, J>,
+    mut moves: Vec<Move>,
+    settings: SearchSettings,
+    report: impl FnMut(&mut Tree<'a, V, J>, Best),
+) -> (Best, Vec<Help>) {
+    let (last_depth, finished) = (settings.depth() as i32, &AtomicBool::new(false));
+    std::thread::scope(|scope| {
+        let start = |number: u32| {
+            let (mut judge, mut history, mut moves) = (tree.judge.clone(), tree.history.clone(), moves.clone());
+            let line = tree.line.clone();
+            let Tree { scale, table, left_out, .. } = *tree;
+            scope.spawn(move || {
+                let (began, budget) = (ThreadTime::now(), Budget::new(None, None, finished));
+                let (judge, history) = (&mut judge, &mut history);
+                let mut helper =
+                    Tree { judge, scale, table, history, line, budget, left_out, stack: Vec::new(), evaluations: 0 };
+                helper.deepen(&mut moves, (1 + number as i32 % 2..=last_depth).step_by(2), |_, _| {});
+                Help { nodes: helper.budget.nodes, cpu: began.elapsed() }
+            })
+        };
+        let helpers: Vec<_> = (1..settings.threads()).map(start).collect();
+        let best = tree.deepen(&mut moves, 1..=last_depth, report);
+        finished.store(true, Ordering::Relaxed);
+        (best, helpers.into_iter().filter_map(|helper| helper.join().ok()).collect())
+    })
+}

@@ -1,0 +1,237 @@
+//! The recursion: fail-soft negamax, which searches promising lines further than others.
+
+use blondie_draughts::{Color, Move, Variant};
+
+use super::budget::Budget;
+use super::endings;
+use super::history::History;
+use super::line::{LAST_PLY, Line};
+use super::score::{MAN, MOST_JUDGED, Scale, Score, WIN, seen_earlier};
+use super::table::{Entry, Table};
+use crate::evaluation::Judge;
+use crate::spec::{LeftOut, Technique};
+
+/// Up to this depth, a position that is far above beta is not searched.
+const FUTILE_DEPTH: i32 = 4;
+const FUTILITY_MARGIN: Score = MAN / 4;
+/// What that margin grows by when the opponent threatens a capture.
+const THREAT_MARGIN: Score = MAN;
+
+/// Further up, a search that is this much shallower decides the same.
+const PROBCUT_PLIES: i32 = 4;
+const PROBCUT_MARGIN: Score = MAN / 3;
+
+/// The scores that matter at a node: those above `alpha` and below `beta`.
+#[derive(Clone, Copy)]
+pub(super) struct Window {
+    pub alpha: Score,
+    pub beta: Score,
+}
+
+impl Window {
+    /// Only tells whether a score is above this one.
+    fn above(alpha: Score) -> Self {
+        Self { alpha, beta: alpha + 1 }
+    }
+
+    fn for_opponent(self) -> Self {
+        Self { alpha: -self.beta, beta: -self.alpha }
+    }
+
+    fn is_narrow(self) -> bool {
+        self.beta == self.alpha + 1
+    }
+}
+
+/// One thread's search.
+pub(super) struct Tree<'a, V, J> {
+    pub judge: &'a mut J,
+    pub scale: Scale,
+    pub table: &'a Table,
+    pub history: &'a mut History,
+    pub line: Line<V>,
+    pub budget: Budget<'a>,
+    pub left_out: LeftOut,
+    /// The move lists of the line, one after another.
+    pub stack: Vec<Move>,
+    pub evaluations: u64,
+}
+
+/// How many plies less a quiet move gets, by its place in the order.
+#[inline(always)]
+fn reduction(depth: i32, place: usize) -> i32 {
+    if depth < 2 || place < 2 {
+        0
+    } else {
+        1 + i32::from(depth >= 4 && place >= 4) + i32::from(depth >= 8 && place >= 6)
+    }
+}
+
+impl<V: Variant, J: Judge<V>> Tree<'_, V, J> {
+    #[inline(always)]
+    pub fn uses(&self, technique: Technique) -> bool {
+        self.left_out.keeps(technique)
+    }
+
+    /// The score of a move that has this `place` in the order, and leads to a search of `depth`. All but the first are
+    /// expected to fail, so they are first tried `reduced` and with a narrow window.
+    #[inline(always)]
+    pub fn score_move(
+        &mut self,
+        ply: usize,
+        played: Move,
+        place: usize,
+        depth: i32,
+        reduced: i32,
+        window: Window,
+    ) -> Score {
+        self.line.play(ply, played);
+        let trial = if place > 0 && self.uses(Technique::NarrowWindows) { Window::above(window.alpha) } else { window };
+        let mut score = -self.node(ply + 1, depth - reduced, trial.for_opponent());
+        if reduced > 0 && score > window.alpha {
+            score = -self.node(ply + 1, depth, trial.for_opponent());
+        }
+        if (trial.beta..window.beta).contains(&score) {
+            score = -self.node(ply + 1, depth, window.for_opponent());
+        }
+        score
+    }
+
+    /// The score for the side to move: exact inside the window, and a bound outside it. It means nothing once the budget
+    /// is spent. At a `depth` of 0 a threat is still answered, and below that only captures are played out.
+    fn node(&mut self, ply: usize, depth: i32, window: Window) -> Score {
+        self.budget.count_node();
+        let position = &self.line.position(ply);
+        let must_capture = position.must_capture();
+        if !must_capture && position.neighbouring_targets().is_empty() {
+            return ply as Score - WIN;
+        }
+        if self.line.is_drawn(ply) || self.budget.is_spent {
+            return 0;
+        }
+        let mut known = Entry::default();
+        if self.uses(Technique::Table) && (depth > 0 || (J::CACHED && !must_capture)) {
+            known = self.table.get(self.line.key(ply)).unwrap_or_default();
+            if let Some(score) = self.settled(known, ply, depth, window) {
+                return score;
+            }
+        }
+        if ply == LAST_PLY {
+            return self.evaluate(ply, &mut known);
+        }
+        if !must_capture {
+            let is_threatened = position.with_turn(!position.turn()).must_capture();
+            if depth < 0 || (depth == 0 && !(is_threatened && self.uses(Technique::Threats))) {
+                return self.leaf(ply, known);
+            }
+            if let Some(score) = self.prune(ply, depth, window, is_threatened, &mut known) {
+                return score;
+            }
+        }
+        let (score, best) = self.search_moves(ply, depth, window, known.route);
+        if depth > 0 && !self.budget.is_spent {
+            let entry = Entry {
+                score: seen_earlier(score, -(ply as i32)),
+                at_least: score > window.alpha,
+                at_most: score < window.beta,
+                depth,
+                route: best.map_or(known.route, Move::route),
+                ..known
+            };
+            self.table.put(self.line.key(ply), entry);
+        }
+        score
+    }
+
+    /// The table's score, if it decides the node. Near a draw by the rules it may be that of a line that is now too long.
+    #[inline(always)]
+    fn settled(&self, known: Entry, ply: usize, depth: i32, window: Window) -> Option<Score> {
+        let score = seen_earlier(known.score, ply as i32);
+        let decides = (known.at_least & (score >= window.beta)) | (known.at_most & (score <= window.alpha));
+        let length = if known.score.abs() > MOST_JUDGED { WIN - known.score.abs() } else { known.depth + 1 };
+        (decides && known.depth >= depth && self.line.plies_left(ply) >= length as u32).then_some(score)
+    }
+
+    #[inline(always)]
+    fn leaf(&mut self, ply: usize, mut known: Entry) -> Score {
+        let is_new = known.evaluation.is_none();
+        let score = self.evaluate(ply, &mut known);
+        if is_new && J::CACHED {
+            self.table.put(self.line.key(ply), known);
+        }
+        score
+    }
+
+    #[inline(always)]
+    fn evaluate(&mut self, ply: usize, known: &mut Entry) -> Score {
+        *known.evaluation.get_or_insert_with(|| {
+            let position = self.line.position(ply);
+            let ending = if self.uses(Technique::Endings) { endings::score(&position) } else { None };
+            let for_white = ending.unwrap_or_else(|| {
+                self.evaluations += 1;
+                self.scale.score(self.line.judged(self.judge, ply))
+            });
+            if position.turn() == Color::White { for_white } else { -for_white }
+        })
+    }
+
+    /// A score at or above beta, for a quiet position that would almost surely reach it.
+    #[inline(always)]
+    fn prune(
+        &mut self,
+        ply: usize,
+        depth: i32,
+        window: Window,
+        is_threatened: bool,
+        known: &mut Entry,
+    ) -> Option<Score> {
+        if !window.is_narrow() || window.beta.abs() > MOST_JUDGED - MAN || self.line.plies_left(ply) <= depth as u32 + 1
+        {
+            return None;
+        }
+        let evaluation = self.evaluate(ply, known);
+        if depth <= FUTILE_DEPTH {
+            let least = evaluation - depth * FUTILITY_MARGIN - Score::from(is_threatened) * THREAT_MARGIN;
+            return (least >= window.beta && self.uses(Technique::Futility)).then_some(least);
+        }
+        if evaluation < window.beta || !self.uses(Technique::Probcut) {
+            return None;
+        }
+        let raised = window.beta + PROBCUT_MARGIN;
+        let (score, _) = self.search_moves(ply, depth - PROBCUT_PLIES, Window::above(raised - 1), known.route);
+        (score >= raised).then(|| if score > MOST_JUDGED { score } else { score - PROBCUT_MARGIN })
+    }
+
+    /// The best score of the legal moves, and the move if that is above alpha. The one with this `route` goes first.
+    #[inline(always)]
+    fn search_moves(&mut self, ply: usize, depth: i32, mut window: Window, route: usize) -> (Score, Option<Move>) {
+        let (position, first) = (self.line.position(ply), self.stack.len());
+        position.append_legal_moves(&mut self.stack);
+        let (count, are_captures) = (self.stack.len() - first, !self.stack[first].captured().is_empty());
+        let is_free = are_captures && count == 1 && depth > 0 && self.uses(Technique::FreeCaptures);
+        let next_depth = depth - i32::from(!is_free);
+        let (mut best_score, mut best) = (-WIN, None);
+        for place in 0..count {
+            let untried = &mut self.stack[first + place..];
+            match untried.iter().take(if place == 0 { count } else { 0 }).position(|played| played.route() == route) {
+                Some(found) => untried.swap(0, found),
+                None => self.history.bring_forward(position.turn(), untried, are_captures),
+            }
+            let played = untried[0];
+            let reduced = if are_captures || !self.uses(Technique::Reductions) { 0 } else { reduction(depth, place) };
+            let score = self.score_move(ply, played, place, next_depth, reduced, window);
+            best_score = best_score.max(score);
+            if score > window.alpha {
+                (window.alpha, best) = (score, Some(played));
+            }
+            if score >= window.beta || self.budget.is_spent {
+                if !are_captures && !self.budget.is_spent && self.uses(Technique::History) {
+                    self.history.note_cut_off(position.turn(), &self.stack[first..=first + place], depth.max(1));
+                }
+                break;
+            }
+        }
+        self.stack.truncate(first);
+        (best_score, best)
+    }
+}

@@ -1,0 +1,145 @@
+//! The tournament search.
+
+use std::sync::atomic::AtomicBool;
+
+use blondie_draughts::{
+    DrawRules, English, GameRecord, International, Opening, Outcome, Position, Variant, VariantName,
+};
+use blondie_engine::{Abilities, Choice, Contestant, Engine, Kernel, MoveValue, Pairing, Random, WeightFile};
+
+fn player(name: &str, variant: VariantName) -> Contestant {
+    Contestant::built_in(name, variant).unwrap()
+}
+
+fn opening(variant: VariantName, plies: usize, seed: u64) -> Opening {
+    let mut random = Random::new(seed, 0, "test", 0);
+    std::iter::repeat_with(|| Opening::choose(variant, plies, |legal| random.below(legal))).flatten().next().unwrap()
+}
+
+fn pairing(variant: VariantName, [first, second]: [&str; 2], seed: u64) -> Pairing {
+    let mut pairing = Pairing::new(variant, 1000, player(first, variant), player(second, variant), seed);
+    pairing.scored = true;
+    pairing.with_opening(opening(variant, 4, seed)).with_rules(DrawRules::tournament(1000))
+}
+
+fn think<V: Variant>(name: &str, rules: DrawRules, line: &[Position<V>]) -> Choice {
+    let (mut engine, mut ties) = (Engine::new(Kernel::best()), Random::new(1, 0, "ties", 0));
+    engine.new_game(rules);
+    engine.think_aloud(&player(name, V::NAME), line, &mut ties, &AtomicBool::new(false), &mut |_, _| {}).unwrap()
+}
+
+fn line(fen: &str, moves: &str) -> Vec<Position<English>> {
+    let mut line = vec![fen.parse::<Position<English>>().unwrap()];
+    for written in moves.split_whitespace() {
+        let position = line[line.len() - 1];
+        line.push(position.after(position.read_move(written).unwrap()));
+    }
+    line
+}
+
+/// Stored games are played again with this search, so the digest may change only with the engine version.
+#[test]
+fn a_limit_of_nodes_gives_the_same_bits_everywhere_and_after_any_game() {
+    let pairings = [
+        pairing(VariantName::English, ["champion,nodes=600", "material,nodes=300"], 1),
+        pairing(VariantName::English, ["champion,nodes=100", "champion,nodes=600"], 2),
+        pairing(VariantName::International, ["material,nodes=200,hash=1", "champion,nodes=300,depth=3"], 3),
+    ];
+    for kernel in Kernel::available() {
+        let mut engine = Engine::new(kernel);
+        let records: Vec<GameRecord> = pairings.iter().map(|pairing| engine.play(pairing)).collect();
+        assert!(pairings.iter().zip(&records).rev().all(|(pairing, record)| engine.play(pairing) == *record));
+        let bytes: Vec<u8> =
+            records.iter().flat_map(|record| [record.moves.clone(), record.score_bytes()]).flatten().collect();
+        assert_eq!(&blake3::hash(&bytes).to_hex()[..16], "19fe9fae8bb2f753", "{kernel}");
+    }
+    assert!(!Abilities::BASIC.cover(pairings[0].first.needs()));
+}
+
+#[test]
+fn a_table_that_has_run_out_of_stamps_plays_as_a_new_one() {
+    let (game, mut engine) = (pairing(VariantName::English, ["champion,nodes=60"; 2], 5), Engine::new(Kernel::best()));
+    let first = engine.play(&game);
+    assert!((0..10_000 / first.plies * 2).all(|_| engine.play(&game) == first));
+}
+
+fn scores_as_the_exact_search<V: Variant>() {
+    let unpruned = "without=table+free-captures+threats+reductions+futility+probcut+endings";
+    for seed in 0..60 {
+        let position = opening(V::NAME, 6 + seed as usize % 20, seed).position::<V>();
+        let exact = Engine::new(Kernel::best()).analyse(&player("material,depth=4", V::NAME), &position).unwrap();
+        let choice = think(&format!("material,nodes=1e9,depth=4,{unpruned}"), DrawRules::tournament(1000), &[position]);
+        assert_eq!(choice.search.unwrap().1, exact.moves[0].1, "{position}");
+        assert!(exact.moves.contains(&(choice.played, exact.moves[0].1)), "{position}");
+    }
+}
+
+#[test]
+fn without_its_guesses_it_finds_what_the_exact_search_does() {
+    scores_as_the_exact_search::<English>();
+    scores_as_the_exact_search::<International>();
+}
+
+#[test]
+fn it_knows_the_game_so_far_and_its_rules() {
+    let (name, rules) = ("material,nodes=20000", DrawRules::tournament(1000));
+    let value = |rules, line: &[Position<English>]| think(name, rules, line).search.unwrap().1;
+    // Black is a king behind, and takes the repetition that White has allowed.
+    let repeated = line("B:WK31,K32:BK1", "1-5 31-26 5-1 26-31");
+    assert_eq!(value(rules, &repeated), MoveValue::Value(0.0));
+    assert_eq!(repeated[4].written(think(name, rules, &repeated).played), "1-5");
+    assert_ne!(value(rules, &repeated[4..]), MoveValue::Value(0.0));
+
+    let ahead = line("W:WK31,K32:BK1", "");
+    assert_ne!(value(rules, &ahead), MoveValue::Value(0.0));
+    assert_eq!(value(DrawRules::with_limits(1000, 2, 2), &ahead), MoveValue::Value(0.0));
+    assert_eq!(value(DrawRules::tournament(2), &ahead), MoveValue::Value(0.0));
+    // A win on the last allowed move is a win.
+    assert_eq!(value(DrawRules::tournament(1), &line("B:WK10,K11:B2", "")), MoveValue::Loss(2));
+    let lone_king =
+        std::iter::successors(Some("W:WK46,K47:BK15".parse::<Position<International>>().unwrap()), |position| {
+            position.legal_moves().into_iter().map(|played| position.after(played)).rfind(|next| !next.must_capture())
+        });
+    // Six of the ten plies that two kings get against one are gone.
+    let lone_king: Vec<_> = lone_king.take(7).collect();
+    assert_eq!(think(name, rules, &lone_king[6..]).search.unwrap().1, MoveValue::Value(3.0));
+    assert_eq!(think(name, rules, &lone_king).search.unwrap().1, MoveValue::Value(0.0));
+}
+
+#[test]
+fn it_wins_endings_that_the_exact_search_draws() {
+    for fen in ["B:WK28:BK1,K2", "B:WK5,K32:BK13,K15,K21", "B:WK1,K5:BK29,K30,K31"] {
+        let outcome = |name| {
+            let start = Opening::from_position(line(fen, "")[0], &[]).unwrap();
+            Engine::new(Kernel::best()).play(&pairing(VariantName::English, [name; 2], 0).with_opening(start)).outcome
+        };
+        assert_eq!(
+            [outcome("champion,nodes=30000"), outcome("champion,depth=4")],
+            [Outcome::Win, Outcome::Draw],
+            "{fen}"
+        );
+    }
+}
+
+#[test]
+fn it_keeps_to_its_limits() {
+    let (rules, start) = (DrawRules::tournament(1000), [Position::<English>::start()]);
+    assert!((5000..5100).contains(&think("champion,nodes=5000", rules, &start).nodes));
+    assert_eq!(think("champion,nodes=1", rules, &start).search.unwrap().0, 1);
+    assert_eq!(think("champion,move-time=3600,depth=7", rules, &start).search.unwrap().0, 7);
+    assert_eq!(think("champion,clock=3600,depth=9,threads=3", rules, &start).search.unwrap().0, 9);
+    let (mut engine, mut ties) = (Engine::new(Kernel::best()), Random::new(1, 0, "ties", 0));
+    let (endless, stop) = (player("champion,move-time=3600", VariantName::English), AtomicBool::new(false));
+    let mut stop_at_six = |choice: Choice, expected: &[_]| {
+        assert!(expected[0] == choice.played && start[0].written_line(expected).len() == expected.len());
+        stop.store(choice.search.unwrap().0 == 6, std::sync::atomic::Ordering::Relaxed);
+    };
+    assert_eq!(engine.think_aloud(&endless, &start, &mut ties, &stop, &mut stop_at_six).unwrap().search.unwrap().0, 6);
+}
+
+#[test]
+fn a_weight_file_keeps_its_limits() {
+    let mut file = WeightFile::champion();
+    file.search = file.search.within_nodes(1234).within_depth(30);
+    assert_eq!(WeightFile::from_bytes(&file.to_bytes()).unwrap(), file);
+}
