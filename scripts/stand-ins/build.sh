@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Builds stand-ins for the Rust and Postgres base images, for a machine that can pull none. Needs root and mmdebstrap.
-# They hold Debian's packages, this machine's Rust toolchain, and the crates of Cargo.lock, already compiled.
+# They hold Debian's packages, this machine's Rust toolchain, and the project's crates, already compiled.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 
@@ -35,11 +35,12 @@ sysroot=$(rustc --print sysroot)
 cp -a "$sysroot/bin/cargo" "$sysroot/bin/rustc" "$root/usr/local/bin/"
 cp -a "$sysroot/lib" "$root/usr/local/"
 
-# Cargo takes a dependency as built if its source is at the same path. Blondie's own crates are left for the Dockerfile.
+# Cargo takes a dependency as built if its source is at the same path. It builds the binary again, and any of
+# Blondie's own crates whose files have changed or are not where the Dockerfile should have put them.
 cargo build --release --locked --quiet --package blondie-cli
 home=${CARGO_HOME:-$HOME/.cargo}
 mkdir -p "$root$home" "$root/source"
 cp -a "$home/registry" "$root$home/"
-tar --exclude='*blondie*' -c target/release/{.fingerprint,build,deps} | tar -C "$root/source" -x
+tar --exclude='blondie-cli-*' --exclude='deps/blondie-*' --exclude='deps/e2e-*' -c target/release/{.fingerprint,build,deps} | tar -C "$root/source" -x
 tar -C "$root" --exclude=./usr/lib/postgresql --exclude='./usr/lib/*/libLLVM*' -c . |
     docker import --change "ENV PATH=$path CARGO_HOME=$home CARGO_NET_OFFLINE=true" - blondie-stand-in-rust

@@ -47,7 +47,6 @@ fn a_library_that_cannot_play_is_an_error() {
     for (line, cause) in [
         ("match random cb:missing.so", "missing.so: cannot open"),
         ("match random cb:text.so", "did not start"),
-        ("match random cb:engines/first.so,param.Colour=red", "it does not take `set Colour red`"),
         ("match random cb:engines/first.so,depth=3", "not an option of cb"),
         ("match random cb:first.so,dir=nowhere", "no folder"),
         ("match random cb:engines/first.so --variant international", "another board"),
@@ -56,6 +55,8 @@ fn a_library_that_cannot_play_is_an_error() {
     ] {
         site.run(line).fails(2, cause);
     }
+    let warned = site.run("match random cb:engines/first.so,param.Colour=red --games 2");
+    assert!(warned.err.contains("it does not take `set Colour red`") && warned.code == Some(0), "{warned:?}");
 }
 
 #[test]
@@ -74,5 +75,9 @@ fn blondies_own_library_plays_as_its_player_does_here() {
     assert_eq!(games(&outside, "file:mine.safetensors,depth=3"), games("champion,depth=3", ""));
     let facts = site.json(&format!("match 'cb:{},move-time=0.002' random --games 4", library.display()));
     assert_eq!([&facts["wins"], &facts["forfeits"]], [&json!(4), &json!([0, 0])]);
-    site.run(&format!("match '{outside},param.player=nobody' random")).fails(2, "unknown player");
+    assert!(
+        site.run(&format!("match '{outside},move-time=0.001,param.player=nobody' random --games 2"))
+            .err
+            .contains("unknown player")
+    );
 }

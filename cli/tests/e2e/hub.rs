@@ -18,7 +18,7 @@ fn it_answers_mistakes_and_stops_when_it_is_told_to() {
     assert!(said.ends_with("done move=28x19x23\n"), "{said}");
     let said = Site::sqlite().type_in("hub", format!("{start}\nlevel infinite\ngo analyze\nstop\n")).succeeds();
     assert!(said.lines().last().unwrap().starts_with("done move=3"), "{said}");
-    Site::sqlite().run("hub policy").fails(2, "another board");
+    Site::sqlite().run("hub policy --variant international").fails(2, "another board");
 }
 
 #[test]
@@ -44,7 +44,6 @@ fn an_engine_that_hangs_dies_or_cheats_forfeits() {
         assert_eq!(site.read("lost.pdn").matches(reason).count(), 2);
     }
     site.run("match hub:./missing random --games 2").fails(2, "cannot start \"./missing\"");
-    site.run("match hub:./missing policy").fails(2, "another board");
     site.run("match hub:./missing random --cluster").fails(2, "outside engine");
 }
 

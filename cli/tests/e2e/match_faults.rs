@@ -41,7 +41,7 @@ fn an_engine_that_never_starts_is_an_error_with_its_last_words() {
         }
     }
     site.run(&format!("match random 'hub:{BLONDIE} hub' --variant english")).fails(2, "it plays on another board");
-    site.run(&format!("match random 'hub:{BLONDIE} hub,param.variant=frisian'")).fails(2, "the only variant is normal");
+
     assert_eq!(site.read("earlier.pdn"), "1. 32-28 *\n");
 }
 

@@ -79,6 +79,7 @@ fn only_matches_that_the_first_release_could_play_have_its_rules() {
 fn the_cluster_plays_given_openings_and_limits_of_nodes_as_this_machine_does() {
     let site = Site::postgres();
     let coordinator = Coordinator::start(&site, "--audit-share 0.5");
+    coordinator.wait_for_lead();
     let _workers = [(); 2].map(|()| site.spawn(&format!("worker --coordinator {}", coordinator.url())));
     site.write("openings.pdn", format!("[FEN \"{}\"] *\n[FEN \"{}\"] 22-18 *\n1. 11-15 *\n", FENS[0], FENS[1]));
     let line = "match champion,nodes=500 material,nodes=400 --openings openings.pdn --games 12";

@@ -40,7 +40,9 @@ pub fn host(path: &Path) -> io::Result<()> {
             "init" => Some("ready".into()),
             "set-param" => {
                 let [name, value] = ["name", "value"].map(|key| order.get(key).unwrap_or_default());
-                let refusal = library.command(&format!("set {name} {value}")).err();
+                // Some engines take a setting, and report only that they cannot save it.
+                let has_it = || library.command(&format!("get {name}")).is_ok_and(|present| present == value);
+                let refusal = library.command(&format!("set {name} {value}")).err().filter(|_| !has_it());
                 refusal.map(|reply| complaint(format!("it does not take `set {name} {value}` {reply}").trim_end()))
             }
             "go" => {

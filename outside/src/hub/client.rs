@@ -68,11 +68,12 @@ impl<'a> HubEngine<'a> {
         for (name, value) in &settings {
             process.say(format!("set-param name={} value={}", quoted(name), quoted(value)));
         }
-        let mut has_complained = false;
-        self.ask(process, "init".into(), "ready", Some(4 * grace), |message| {
-            has_complained |= message.command == "error"
-        })?;
-        if has_complained && !settings.is_empty() { Err("it refused a setting".into()) } else { Ok(()) }
+        let warn = |message: Message| {
+            if let Some(problem) = message.get("message").filter(|_| message.command == "error") {
+                tracing::warn!("{}: {problem}", self.program.name());
+            }
+        };
+        self.ask(process, "init".into(), "ready", Some(4 * grace), warn).map(drop)
     }
 
     /// Sends an order, and waits for one kind of answer. `other` gets the lines before it.

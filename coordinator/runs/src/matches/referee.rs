@@ -10,6 +10,8 @@ use cpu_time::ThreadTime;
 
 use super::local::Conduct;
 
+const SIGNAL_DELAY: Duration = Duration::from_millis(50);
+
 /// A game that has ended.
 pub(super) struct Played {
     pub record: GameRecord,
@@ -74,6 +76,8 @@ impl<'a> Referee<'a> {
                     moves.push(played);
                 }
                 Err(reason) => {
+                    // A signal that has ended an engine may be on its way to this process too.
+                    std::thread::sleep(SIGNAL_DELAY);
                     conduct[side].forfeits = 1;
                     forfeit = Some((side, reason));
                     break;

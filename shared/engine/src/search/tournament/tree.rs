@@ -164,15 +164,17 @@ impl<V: Variant, J: Judge<V>> Tree<'_, V, J> {
 
     #[inline(always)]
     fn evaluate(&mut self, ply: usize, known: &mut Entry) -> Score {
-        *known.evaluation.get_or_insert_with(|| {
-            let position = self.line.position(ply);
-            let ending = if self.uses(Technique::Endings) { endings::score(&position) } else { None };
-            let for_white = ending.unwrap_or_else(|| {
-                self.evaluations += 1;
-                self.scale.score(self.line.judged(self.judge, ply))
-            });
-            if position.turn() == Color::White { for_white } else { -for_white }
-        })
+        if let Some(evaluation) = known.evaluation {
+            return evaluation;
+        }
+        let position = self.line.position(ply);
+        let ending = if self.uses(Technique::Endings) { endings::score(&position) } else { None };
+        self.evaluations += u64::from(ending.is_none());
+        let for_white = match ending {
+            Some(score) => score,
+            None => self.scale.score(self.line.judged(self.judge, ply)),
+        };
+        *known.evaluation.insert(if position.turn() == Color::White { for_white } else { -for_white })
     }
 
     /// A score at or above beta, for a quiet position that would almost surely reach it.
