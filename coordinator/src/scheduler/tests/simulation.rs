@@ -4,7 +4,7 @@ use blondie_engine::{Engine, Kernel};
 use blondie_evolution::{Config, Evolution};
 use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
 
-use super::*;
+use crate::scheduler::*;
 
 const MILLISECOND: Duration = Duration::from_millis(1);
 
