@@ -9,8 +9,7 @@ pub(crate) enum Technique {
     History,
     NarrowWindows,
     Aspiration,
-    FreeCaptures,
-    Threats,
+
     Reductions,
     Futility,
     Probcut,
@@ -18,18 +17,8 @@ pub(crate) enum Technique {
 }
 
 /// In the order of [`Technique`].
-const NAMES: [&str; 10] = [
-    "table",
-    "history",
-    "narrow-windows",
-    "aspiration",
-    "free-captures",
-    "threats",
-    "reductions",
-    "futility",
-    "probcut",
-    "endings",
-];
+const NAMES: [&str; 8] =
+    ["table", "history", "narrow-windows", "aspiration", "reductions", "futility", "probcut", "endings"];
 
 /// The techniques that a player does without.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]

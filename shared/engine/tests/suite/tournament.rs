@@ -64,7 +64,7 @@ fn a_table_that_has_run_out_of_stamps_plays_as_a_new_one() {
 }
 
 fn scores_as_the_exact_search<V: Variant>() {
-    let unpruned = "without=table+free-captures+threats+reductions+futility+probcut+endings";
+    let unpruned = "without=table+reductions+futility+probcut+endings";
     for seed in 0..60 {
         let position = opening(V::NAME, 6 + seed as usize % 20, seed).position::<V>();
         let exact = Engine::new(Kernel::best()).analyse(&player("material,depth=4", V::NAME), &position).unwrap();

@@ -98,7 +98,7 @@ impl<V: Variant, J: Judge<V>> Tree<'_, V, J> {
     }
 
     /// The score for the side to move: exact inside the window, and a bound outside it. It means nothing once the budget
-    /// is spent. At a `depth` of 0 a threat is still answered, and below that only captures are played out.
+    /// is spent. From a `depth` of 0 down, only captures are played out.
     fn node(&mut self, ply: usize, depth: i32, window: Window) -> Score {
         self.budget.count_node();
         let position = &self.line.position(ply);
@@ -120,11 +120,10 @@ impl<V: Variant, J: Judge<V>> Tree<'_, V, J> {
             return self.evaluate(ply, &mut known);
         }
         if !must_capture {
-            let is_threatened = position.with_turn(!position.turn()).must_capture();
-            if depth < 0 || (depth == 0 && !(is_threatened && self.uses(Technique::Threats))) {
+            if depth <= 0 {
                 return self.leaf(ply, known);
             }
-            if let Some(score) = self.prune(ply, depth, window, is_threatened, &mut known) {
+            if let Some(score) = self.prune(ply, depth, window, &mut known) {
                 return score;
             }
         }
@@ -179,20 +178,15 @@ impl<V: Variant, J: Judge<V>> Tree<'_, V, J> {
 
     /// A score at or above beta, for a quiet position that would almost surely reach it.
     #[inline(always)]
-    fn prune(
-        &mut self,
-        ply: usize,
-        depth: i32,
-        window: Window,
-        is_threatened: bool,
-        known: &mut Entry,
-    ) -> Option<Score> {
+    fn prune(&mut self, ply: usize, depth: i32, window: Window, known: &mut Entry) -> Option<Score> {
         if !window.is_narrow() || window.beta.abs() > MOST_JUDGED - MAN || self.line.plies_left(ply) <= depth as u32 + 1
         {
             return None;
         }
         let evaluation = self.evaluate(ply, known);
         if depth <= FUTILE_DEPTH {
+            let position = self.line.position(ply);
+            let is_threatened = position.with_turn(!position.turn()).must_capture();
             let least = evaluation - depth * FUTILITY_MARGIN - Score::from(is_threatened) * THREAT_MARGIN;
             return (least >= window.beta && self.uses(Technique::Futility)).then_some(least);
         }
@@ -210,8 +204,7 @@ impl<V: Variant, J: Judge<V>> Tree<'_, V, J> {
         let (position, first) = (self.line.position(ply), self.stack.len());
         position.append_legal_moves(&mut self.stack);
         let (count, are_captures) = (self.stack.len() - first, !self.stack[first].captured().is_empty());
-        let is_free = are_captures && count == 1 && depth > 0 && self.uses(Technique::FreeCaptures);
-        let next_depth = depth - i32::from(!is_free);
+
         let (mut best_score, mut best) = (-WIN, None);
         for place in 0..count {
             let untried = &mut self.stack[first + place..];
@@ -221,14 +214,14 @@ impl<V: Variant, J: Judge<V>> Tree<'_, V, J> {
             }
             let played = untried[0];
             let reduced = if are_captures || !self.uses(Technique::Reductions) { 0 } else { reduction(depth, place) };
-            let score = self.score_move(ply, played, place, next_depth, reduced, window);
+            let score = self.score_move(ply, played, place, depth - 1, reduced, window);
             best_score = best_score.max(score);
             if score > window.alpha {
                 (window.alpha, best) = (score, Some(played));
             }
             if score >= window.beta || self.budget.is_spent {
                 if !are_captures && !self.budget.is_spent && self.uses(Technique::History) {
-                    self.history.note_cut_off(position.turn(), &self.stack[first..=first + place], depth.max(1));
+                    self.history.note_cut_off(position.turn(), &self.stack[first..=first + place], depth);
                 }
                 break;
             }
