@@ -60,7 +60,8 @@ pub fn given<const N: usize>(flags: [(&str, Option<&str>); N]) -> Vec<Setting> {
 /// The arguments that describe a run.
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// A preset (blondie-1999, blondie-2001, strong, linear, linear-svm, genetic-10x10, strong-10x10), or a TOML file of settings
+    /// A preset (blondie-1999, blondie-2001, strong, linear, linear-svm, genetic-10x10, strong-10x10, self-play,
+    /// self-play-10x10), or a TOML file of settings
     #[arg(value_name = "PRESET|FILE.toml")]
     source: Option<String>,
 

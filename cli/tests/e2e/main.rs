@@ -29,6 +29,7 @@ mod positions;
 mod protocol;
 mod releases;
 mod security;
+mod self_play;
 mod sql;
 mod sql_answers;
 mod strong;

@@ -262,7 +262,10 @@ impl Driver {
             };
             self.plan_ahead(replay, stop)?;
             let (round, records) = self.finish_round(job)?;
-            if let Some(generation) = self.timed(|| replay.learn(&round, &records))? {
+            let helped = replay.evolution.helper_time();
+            let generation = self.timed(|| replay.learn(&round, &records))?;
+            self.cpu_seconds += replay.evolution.helper_time().saturating_sub(helped).as_secs_f64();
+            if let Some(generation) = generation {
                 return Ok(generation);
             }
         }

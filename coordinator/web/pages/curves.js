@@ -1,4 +1,4 @@
-// The five charts of one run or several.
+// The charts of one run or several.
 
 import { get } from "./api.js";
 import { Chart } from "./chart.js";
@@ -13,6 +13,7 @@ const TITLES = {
   draws: "Games drawn",
   king: "The champion's king value, K",
   step: "The champion's step size",
+  loss: "The loss in training",
 };
 
 export class CurveCharts {

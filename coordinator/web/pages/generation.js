@@ -86,7 +86,7 @@ export async function generation(run, chosen) {
     h("a", { class: "button primary", href: link("play", { run: run.run, generation, variant: run.variant }) }, label),
   ];
   const rows = ranking.map((standing) => [
-    standing.rank ?? "mean",
+    standing.rank ?? "–",
     follow(standing.individual),
     number(standing.fitness, 2),
     [standing.parent, standing.second_parent].flatMap((parent) => (parent ? `#${parent}` : [])).join(" × "),

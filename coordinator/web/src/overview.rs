@@ -87,6 +87,11 @@ pub(crate) async fn curves(State(resources): Shared, Query(Named { name }): Quer
          SUM(wins + 0.5 * draws) / SUM(wins + draws + losses) AS score, AVG(score_low) AS low, AVG(score_high) AS high
          FROM curve_points WHERE run_id = {id} GROUP BY subject, (generation - 1) / {size} ORDER BY 1"
     );
+    let losses = format!(
+        "SELECT MAX(generation) AS generation, AVG(value) AS loss FROM metrics
+         WHERE run_id = {id} AND name = 'loss' GROUP BY (generation - 1) / {size} ORDER BY 1"
+    );
+    let losses = reader.objects(&losses).await?;
     let (generations, measured) = (reader.objects(&generations).await?, reader.objects(&measured).await?);
     reader.release();
 
@@ -105,6 +110,7 @@ pub(crate) async fn curves(State(resources): Shared, Query(Named { name }): Quer
         "draws": { "points": line(&generations, "draws") },
         "king": { "points": line(&generations, "king") },
         "step": { "points": line(&generations, "step") },
+        "loss": { "points": line(&losses, "loss") },
     })))
 }
 

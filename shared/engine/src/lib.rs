@@ -24,10 +24,10 @@ mod search;
 mod spec;
 
 pub use evaluation::{Decision, PolicyBoard};
-pub use kernel::{Kernel, KernelError};
+pub use kernel::{Kernel, KernelError, Vectorised};
 pub use network::{
-    Activation, Architecture, ArchitectureError, Genome, GenomeError, GenomeHash, Inputs, Kind, Matrix, Perturbation,
-    PolicyShape, Tap, WeightFile, WeightFileError,
+    Activation, Architecture, ArchitectureError, Genome, GenomeError, GenomeHash, Incremental, Inputs, Kind, Matrix,
+    Perturbation, PolicyShape, Tap, WeightFile, WeightFileError,
 };
 pub use player::{Abilities, Contestant, Engine, FriendlyGame, InteractiveEngine, Pairing};
 pub use random::Random;

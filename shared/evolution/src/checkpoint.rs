@@ -1,5 +1,6 @@
 //! The framing of a checkpoint: a format byte, the state, and a BLAKE3 hash of both.
 
+use blondie_draughts::{Opening, Position, Variant};
 use blondie_engine::{Architecture, Genome};
 
 use crate::individual::{Individual, IndividualId};
@@ -37,6 +38,19 @@ pub(crate) fn write_field(bytes: &mut Vec<u8>, field: &[u8]) {
 
 pub(crate) fn write_floats(bytes: &mut Vec<u8>, floats: &[f32]) {
     bytes.extend(floats.iter().flat_map(|float| float.to_le_bytes()));
+}
+
+/// Writes a position as FEN, or nothing for the start.
+pub(crate) fn write_position<V: Variant>(bytes: &mut Vec<u8>, position: &Position<V>) {
+    write_field(bytes, if *position == Position::start() { String::new() } else { position.to_string() }.as_bytes());
+}
+
+pub(crate) fn write_openings<V: Variant>(bytes: &mut Vec<u8>, openings: &[Opening]) {
+    bytes.extend((openings.len() as u32).to_le_bytes());
+    for opening in openings {
+        write_position(bytes, &opening.start::<V>());
+        write_field(bytes, opening.indices());
+    }
 }
 
 /// Leaves out the step size and the second parent.
@@ -99,6 +113,20 @@ impl<'a> Reader<'a> {
 
     pub fn floats(&mut self, count: usize) -> Result<Vec<f32>, CheckpointError> {
         Ok(self.bytes(4 * count)?.as_chunks().0.iter().map(|&float| f32::from_le_bytes(float)).collect())
+    }
+
+    pub fn position<V: Variant>(&mut self) -> Result<Position<V>, CheckpointError> {
+        match self.field()? {
+            [] => Ok(Position::start()),
+            fen => str::from_utf8(fen).ok().and_then(|fen| fen.parse().ok()).ok_or(CheckpointError::Damaged),
+        }
+    }
+
+    pub fn openings<V: Variant>(&mut self) -> Result<Vec<Opening>, CheckpointError> {
+        let count = self.u32()?;
+        (0..count)
+            .map(|_| Opening::from_position(self.position::<V>()?, self.field()?).map_err(|_| CheckpointError::Damaged))
+            .collect()
     }
 
     pub fn genome(&mut self, architecture: &Architecture) -> Result<Genome, CheckpointError> {

@@ -62,7 +62,7 @@ impl Curve {
         let due = |settings: &&CurveSettings| settings.is_due(generation);
         let curve = |subject, settings: &CurveSettings, games: Vec<PlannedGame>| Self {
             subject,
-            opponent: settings.opponent.player().kind(),
+            opponent: settings.opponent_kind,
             round: Round { generation, first_game: 0, games },
             payoffs: run.payoffs,
         };

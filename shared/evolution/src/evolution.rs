@@ -3,6 +3,7 @@
 use std::any::Any;
 use std::fmt;
 use std::sync::Arc;
+use std::time::Duration;
 
 use blondie_draughts::{GameRecord, Opening, Outcome};
 use blondie_engine::Genome;
@@ -52,6 +53,8 @@ pub struct Generation {
     pub report: Option<Report>,
     /// The method's own figures, by name.
     pub metrics: Vec<(&'static str, f64)>,
+    /// Counts that become such figures once they are divided by its wall time, which a method does not know.
+    pub per_second: Vec<(&'static str, f64)>,
     /// How long a replay of it takes, where 1 is an ordinary generation's.
     pub work: u32,
     #[doc(hidden)]
@@ -161,6 +164,11 @@ impl Evolution {
         self.games
     }
 
+    /// The CPU time so far of any threads that the method works on beside its caller's.
+    pub fn helper_time(&self) -> Duration {
+        self.method.helper_time()
+    }
+
     /// Why a match is over, once it is. An evolution goes on until its [`crate::Stop`] ends it.
     pub fn conclusion(&self) -> Option<String> {
         self.method.conclusion()
@@ -252,6 +260,7 @@ impl Evolution {
             report: selection.report,
             fit: Fit::from_metrics(&selection.metrics),
             metrics: selection.metrics,
+            per_second: selection.per_second,
             work: 1 + selection.extra_work,
             curves,
             digest: self.digest,

@@ -23,6 +23,7 @@ mod error;
 mod evolution;
 mod fitness;
 mod individual;
+mod learner;
 mod method;
 mod openings;
 mod optimiser;

@@ -1,7 +1,8 @@
-//! What every method provides: a pair of an optimiser and a fitness scheme, or a match.
+//! What every method provides: a pair of an optimiser and a fitness scheme, the learner, or a match.
 
 use std::fmt::Debug;
 use std::panic::RefUnwindSafe;
+use std::time::Duration;
 
 use blondie_draughts::GameRecord;
 use blondie_engine::{Genome, Random};
@@ -62,6 +63,11 @@ pub(crate) trait Method: Send {
         Vec::new()
     }
 
+    /// The CPU time so far of any threads that it works on beside its caller's. It changes nothing that it does.
+    fn helper_time(&self) -> Duration {
+        Duration::ZERO
+    }
+
     /// Why this method has no more games to play, if it is one that comes to an end by itself.
     fn conclusion(&self) -> Option<String> {
         None
@@ -89,6 +95,7 @@ pub(crate) struct Selection {
     pub champion: Option<Individual>,
     pub report: Option<Report>,
     pub metrics: Vec<(&'static str, f64)>,
+    pub per_second: Vec<(&'static str, f64)>,
     /// What the method's own work adds to a replay of this generation, counted in ordinary generations.
     pub extra_work: u32,
 }

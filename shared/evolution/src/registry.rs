@@ -8,13 +8,13 @@ use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
-use crate::contest;
 use crate::error::ConfigError;
 use crate::fitness::{FitnessKeys, fixed, random, swiss, twins};
 use crate::method::MethodSettings;
 use crate::optimiser::{OptimiserKeys, genetic, outside, plus, strategy};
 use crate::pair::PairSettings;
 use crate::settings::RunKeys;
+use crate::{contest, learner};
 
 /// By the values of `optimiser.kind`.
 static OPTIMISERS: &[Entry<dyn OptimiserKeys>] = &[
@@ -33,11 +33,18 @@ static FITNESS_SCHEMES: &[Entry<dyn FitnessKeys>] = &[
 ];
 
 /// By preset. A preset that is not named here is a [`PAIR`].
-static METHODS: &[MethodEntry] = &[MethodEntry {
-    presets: &["match"],
-    keys: keys_of::<contest::Keys>,
-    read: |values, variant, seed| Ok(Arc::new(read::<contest::Keys>(values)?.check(variant, seed)?)),
-}];
+static METHODS: &[MethodEntry] = &[
+    MethodEntry {
+        presets: &["match"],
+        keys: keys_of::<contest::Keys>,
+        read: |values, variant, seed| Ok(Arc::new(read::<contest::Keys>(values)?.check(variant, seed)?)),
+    },
+    MethodEntry {
+        presets: &["self-play", "self-play-10x10"],
+        keys: keys_of::<learner::Keys>,
+        read: |values, variant, seed| Ok(Arc::new(read::<learner::Keys>(values)?.check(variant, seed)?)),
+    },
+];
 
 static PAIR: MethodEntry = MethodEntry {
     presets: &[],

@@ -23,6 +23,7 @@ use progress_line::ProgressLine;
 #[group(id = "evolve")]
 #[command(after_help = "Examples:
   blondie evolve
+  blondie evolve self-play
   blondie evolve blondie-1999 --name deep --seed 7 --generations 100 --set search.depth=6
   blondie evolve experiment.toml --minutes 30")]
 pub struct Arguments {

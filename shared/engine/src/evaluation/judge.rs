@@ -13,6 +13,10 @@ pub(crate) trait Judge<V>: Clone + Send {
     /// Whether looking up a score is cheaper than working it out again.
     const CACHED: bool;
 
+    /// For a network that was trained on the tournament search's scores, what that search takes as a man. It then has to
+    /// tell the network nothing about endings either.
+    const TRAINED_UNIT: Option<Score> = None;
+
     /// Makes `position` the one at ply 0.
     fn start(&mut self, position: &Position<V>);
 

@@ -1,11 +1,13 @@
 //! Each kind of network, laid out to judge positions or moves.
 
+mod incremental;
 mod judge;
 mod layered;
 mod linear;
 mod policy;
 mod scorer;
 
+pub(crate) use incremental::IncrementalJudge;
 pub(crate) use judge::{Judge, Score, WIN};
 pub(crate) use layered::{Layered, travel};
 pub(crate) use linear::Linear;

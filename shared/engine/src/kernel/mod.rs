@@ -1,6 +1,6 @@
 //! The network's arithmetic, on whichever vector instructions the CPU has.
 //!
-//! All kernels compute the same operations in the same order, and so give the same bits:
+//! All kernels compute the same operations in the same order, and so give the same bits. In a layered network:
 //!
 //! - The first layer is a sum of 32-bit integers in units of 2⁻¹⁸, which is exact however it is updated.
 //! - Each later node keeps four `f32` sums. Input `i` goes into sum `i % 4` by a fused multiply-add, the bias starts
@@ -14,15 +14,19 @@ mod avx2;
 mod avx512;
 mod dense;
 mod forward;
+mod integer;
 mod layers;
 #[cfg(target_arch = "aarch64")]
 mod neon;
 mod portable;
+mod vectorised;
 
 use std::fmt;
 
 pub(crate) use dense::{Dense, RowBuffer};
+pub(crate) use integer::{BLANK_ROW, Census, IntegerLayers, RowChange};
 pub(crate) use layers::{BATCH, Layers, PLIES};
+pub use vectorised::Vectorised;
 
 /// An implementation of the network's arithmetic that this CPU can run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -33,12 +33,15 @@ pub enum Kind {
     },
     /// Gives each hop of English checkers its chance of being played.
     Policy(PolicyShape),
+    /// Judges the leaves of a search, for the side to move. The pieces feed a wide layer of integers that follows the
+    /// moves by differences, then a narrow one, and then one output, which the counts of the pieces also feed.
+    Incremental,
 }
 
 impl Kind {
     /// Whether it judges the leaves of a search.
     pub fn searches(self) -> bool {
-        matches!(self, Self::Layered | Self::Linear)
+        matches!(self, Self::Layered | Self::Linear | Self::Incremental)
     }
 }
 
@@ -95,6 +98,9 @@ pub enum ArchitectureError {
         "a policy network has 1 to 16 inception layers with 1 to 4 kernels of 1 to 64 filters, up to 8 highway layers, and at most 100 million weights"
     )]
     Policy,
+    /// An incremental network is out of range.
+    #[error("a self-play network has two hidden layers: a multiple of 64 nodes up to 1024, and then 16")]
+    Incremental,
 }
 
 impl Architecture {
@@ -202,7 +208,9 @@ impl Architecture {
         match self.kind {
             Kind::Layered => self.layered_weights(),
             Kind::Linear => self.input_count() + 1,
-            Kind::Scorer { .. } | Kind::Policy(_) => self.matrices().last().map_or(0, |last| last.bias_range().end),
+            Kind::Scorer { .. } | Kind::Policy(_) | Kind::Incremental => {
+                self.matrices().last().map_or(0, |last| last.bias_range().end)
+            }
         }
     }
 

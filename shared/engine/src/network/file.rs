@@ -18,6 +18,7 @@ use crate::spec::SearchSettings;
 const FORMAT: &str = "blondie-network";
 const SCORER_FORMAT: &str = "blondie-scorer";
 const POLICY_FORMAT: &str = "blondie-policy";
+const INCREMENTAL_FORMAT: &str = "blondie-incremental";
 const VERSION: u32 = 1;
 
 /// A network, with how it searches and where it comes from.
@@ -151,9 +152,8 @@ impl WeightFile {
                 ("format", FORMAT.into()),
                 ("subsquares", format!("{:?}", architecture.subsquares())),
                 hidden,
-                ("depth", if self.search.is_tournament() { 4 } else { self.search.depth() }.to_string()),
-                ("captures", self.search.captures().to_string()),
             ]),
+            Kind::Incremental => metadata.extend([("format", INCREMENTAL_FORMAT.into()), hidden]),
             Kind::Scorer { history, activation } => metadata.extend([
                 ("format", SCORER_FORMAT.into()),
                 hidden,
@@ -167,7 +167,11 @@ impl WeightFile {
                 metadata.push(("format", POLICY_FORMAT.into()));
             }
         }
-        metadata.extend(self.search.is_tournament().then(|| ("tournament", self.search.to_string())));
+        if architecture.kind().searches() {
+            let depth = if self.search.is_tournament() { 4 } else { self.search.depth() };
+            metadata.extend([("depth", depth.to_string()), ("captures", self.search.captures().to_string())]);
+            metadata.extend(self.search.is_tournament().then(|| ("tournament", self.search.to_string())));
+        }
         metadata.into_iter().map(|(key, value)| (key.into(), value)).collect()
     }
 
@@ -177,15 +181,18 @@ impl WeightFile {
         let (_, header) = SafeTensors::read_metadata(bytes).map_err(broken)?;
         let metadata = Metadata(header.metadata().as_ref().ok_or(WeightFileError::Foreign)?);
         let format = metadata.get::<String>("format").unwrap_or_default();
-        if ![FORMAT, SCORER_FORMAT, POLICY_FORMAT].contains(&&*format) {
+        if ![FORMAT, SCORER_FORMAT, POLICY_FORMAT, INCREMENTAL_FORMAT].contains(&&*format) {
             return Err(WeightFileError::Foreign);
         }
         if metadata.get::<u32>("format_version")? > VERSION {
             return Err(WeightFileError::Newer);
         }
         let architecture = metadata.architecture(&format)?;
-        let (depth, captures) =
-            if format == FORMAT { (metadata.get("depth")?, metadata.get("captures")?) } else { (1, false) };
+        let (depth, captures) = if architecture.kind().searches() {
+            (metadata.get("depth")?, metadata.get("captures")?)
+        } else {
+            (1, false)
+        };
         let search = SearchSettings::new(depth, captures)
             .map_err(|error| WeightFileError::Metadata("depth", format!("is out of range: {error}")))?;
         let search = match metadata.0.contains_key("tournament") {
@@ -234,6 +241,9 @@ impl Metadata<'_> {
                 &sizes("hidden")?,
                 self.read("activation", Activation::from_name)?,
             ),
+            INCREMENTAL_FORMAT => {
+                return Ok(Architecture::incremental(variant, &sizes("hidden")?).map_err(GenomeError::from)?);
+            }
             POLICY_FORMAT => Architecture::policy(PolicyShape {
                 inceptions: self.get("inceptions")?,
                 kernels: self.get("kernels")?,

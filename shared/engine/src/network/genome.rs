@@ -9,7 +9,8 @@ use crate::network::{Activation, Architecture, ArchitectureError, Inputs, Kind, 
 
 /// A value of 1 in the first layer's sums and in scores.
 pub(crate) const ONE: f32 = (1 << 18) as f32;
-/// A genome's first byte is 1 more than its place here, plus twice its family: evaluator, move scorer or policy.
+/// A genome's first byte is 1 more than its place here, plus twice its family: layered or linear, move scorer, policy,
+/// or incremental.
 const INPUTS: [Inputs; 2] = [Inputs::Signed, Inputs::Pieces];
 
 /// Its second byte is its place here.
@@ -184,6 +185,7 @@ fn header(architecture: &Architecture) -> Vec<u8> {
         Kind::Policy(PolicyShape { inceptions, kernels, filters, highways }) => {
             (2, vec![inceptions, kernels, filters, highways])
         }
+        Kind::Incremental => (3, Vec::new()),
     };
     let mut bytes =
         vec![1 + place(&INPUTS, architecture.inputs()) + 2 * family, place(&BOARDS, architecture.variant())];
@@ -195,7 +197,7 @@ fn header(architecture: &Architecture) -> Vec<u8> {
 }
 
 fn take_header(rest: &mut &[u8]) -> Result<Architecture, GenomeError> {
-    let [format @ (1..=3 | 5..=6), board @ 0..=1] = take(rest)?.map(usize::from) else {
+    let [format @ (1..=3 | 5..=6 | 8), board @ 0..=1] = take(rest)?.map(usize::from) else {
         return Err(GenomeError::Format);
     };
     let (variant, sizes, hidden) = (BOARDS[board], take_sizes(rest)?, take_sizes(rest)?);
@@ -207,6 +209,7 @@ fn take_header(rest: &mut &[u8]) -> Result<Architecture, GenomeError> {
         (2, &[inceptions, kernels, filters, highways]) if board == 0 && hidden.is_empty() => {
             Architecture::policy(PolicyShape { inceptions, kernels, filters, highways })?
         }
+        (3, []) => Architecture::incremental(variant, &hidden)?,
         _ => return Err(GenomeError::Format),
     };
     Ok(architecture.with_inputs(INPUTS[(format - 1) % 2]))

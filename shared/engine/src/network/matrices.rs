@@ -1,4 +1,4 @@
-//! The networks that choose a move without a search, as lists of matrices: the move scorer and the policy.
+//! The networks that are lists of matrices, and the shapes of two of them: the move scorer and the policy.
 
 use std::ops::Range;
 
@@ -146,7 +146,7 @@ impl Architecture {
         if fits && policy.weight_count() <= 100_000_000 { Ok(policy) } else { Err(ArchitectureError::Policy) }
     }
 
-    /// The layers of a move scorer or a policy, in order. Other kinds have none.
+    /// The layers of a move scorer, a policy or an incremental network, in order. Other kinds have none.
     ///
     /// A highway layer's outputs are those of its ReLU and then those of its gate. A policy's last layer reads the
     /// inception layers' output, and then that of the highway layers.
@@ -158,6 +158,10 @@ impl Architecture {
         };
         match self.kind {
             Kind::Layered | Kind::Linear => {}
+            Kind::Incremental => self
+                .incremental_layers()
+                .into_iter()
+                .for_each(|(name, inputs, outputs)| add(name, inputs, outputs, outputs)),
             Kind::Scorer { history, .. } => {
                 let mut inputs = (1 + history as usize) * with_variant!(self.variant, V => V::SQUARES as usize);
                 for (layer, outputs) in self.widths().into_iter().enumerate() {

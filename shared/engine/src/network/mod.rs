@@ -3,6 +3,7 @@
 mod architecture;
 mod file;
 mod genome;
+mod incremental;
 mod matrices;
 mod perturbation;
 mod tensors;
@@ -11,5 +12,6 @@ pub use architecture::{Architecture, ArchitectureError, Inputs, Kind};
 pub use file::{WeightFile, WeightFileError};
 pub(crate) use genome::ONE;
 pub use genome::{Genome, GenomeError, GenomeHash};
+pub use incremental::Incremental;
 pub use matrices::{Activation, Matrix, PolicyShape, Tap};
 pub use perturbation::Perturbation;

@@ -33,7 +33,7 @@ pub(super) fn tensors(architecture: &Architecture) -> Vec<Tensor> {
             tensor("bias", vec![matrix.biases], matrix.bias_range()),
         ]
     };
-    if architecture.kind().searches() {
+    if matches!(architecture.kind(), Kind::Layered | Kind::Linear) {
         of_evaluator(architecture)
     } else {
         architecture.matrices().into_iter().flat_map(of_matrix).collect()

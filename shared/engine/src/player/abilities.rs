@@ -10,7 +10,7 @@ use crate::network::Kind;
 use crate::spec::Player;
 
 /// Each ability's name in the protocol. A new kind of player, network, board or rule adds one at the end.
-const NAMES: [&str; 17] = [
+const NAMES: [&str; 18] = [
     "board:english",
     "board:international",
     "player:random",
@@ -28,6 +28,7 @@ const NAMES: [&str; 17] = [
     "game:rules",
     "game:scores",
     "search:tournament",
+    "network:incremental",
 ];
 
 /// A set of boards, players, networks and rules: those that a worker knows, or those that some games need.
@@ -108,6 +109,7 @@ impl Contestant {
         };
         let networks = self.genomes().map(|genome| match genome.architecture().kind() {
             Kind::Layered => ability!("network:layered"),
+            Kind::Incremental => ability!("network:incremental"),
             Kind::Linear => ability!("network:linear"),
             Kind::Scorer { .. } => ability!("network:scorer"),
             Kind::Policy(_) => ability!("network:policy"),

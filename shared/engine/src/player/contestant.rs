@@ -62,7 +62,7 @@ impl Contestant {
     /// A genome that searches with these settings, if it is of a kind that searches. A policy plays greedily.
     pub fn network(genome: Genome, search: SearchSettings) -> Self {
         let player = match genome.architecture().kind() {
-            Kind::Layered | Kind::Linear => Player::Network(search),
+            Kind::Layered | Kind::Linear | Kind::Incremental => Player::Network(search),
             Kind::Scorer { .. } => Player::Scorer,
             Kind::Policy(_) => Player::Policy(Sampling::default()),
         };

@@ -4,7 +4,7 @@ use std::sync::atomic::AtomicBool;
 
 use blondie_draughts::{DrawRules, Move, Position, Variant, VariantName};
 
-use crate::evaluation::{Layered, Linear, Policy, Scorer, first_best};
+use crate::evaluation::{IncrementalJudge, Layered, Linear, Policy, Scorer, first_best};
 use crate::kernel::Kernel;
 use crate::network::{Genome, GenomeHash, Kind};
 use crate::player::Contestant;
@@ -88,7 +88,7 @@ impl LoadedPlayer {
     pub fn load(&mut self, genome: &Genome) {
         let kind = genome.architecture().kind();
         let slot = match kind {
-            Kind::Layered | Kind::Linear => 0,
+            Kind::Layered | Kind::Linear | Kind::Incremental => 0,
             Kind::Scorer { .. } => 1,
             Kind::Policy(_) => 2,
         };
@@ -100,6 +100,9 @@ impl LoadedPlayer {
                 }
                 Kind::Linear => {
                     self.evaluator = Some(Evaluator::Linear(Box::new(LinearSearch::new(Linear::new(genome)))))
+                }
+                Kind::Incremental => {
+                    self.evaluator = Some(Evaluator::Incremental(Box::new(IncrementalJudge::new(self.kernel, genome))))
                 }
                 Kind::Scorer { history, activation } => {
                     self.scorer = Some(Scorer::new(self.kernel, genome, history, activation))
@@ -216,6 +219,9 @@ impl LoadedPlayer {
                 return index_of(choice.played);
             }
             (Player::Network(settings), Some(Evaluator::Layered(network)), _) => {
+                self.search.choose(&mut **network, settings, position, legal, abandoned)
+            }
+            (Player::Network(settings), Some(Evaluator::Incremental(network)), _) => {
                 self.search.choose(&mut **network, settings, position, legal, abandoned)
             }
             (Player::Network(settings), Some(Evaluator::Linear(sum)), _) => {

@@ -2,7 +2,7 @@
 
 use blondie_draughts::{Color, Position, Variant};
 
-use crate::evaluation::{Judge, Layered};
+use crate::evaluation::{IncrementalJudge, Judge, Layered};
 use crate::network::ONE;
 use crate::search::LinearSearch;
 
@@ -10,6 +10,7 @@ use crate::search::LinearSearch;
 pub(crate) enum Evaluator {
     Layered(Box<Layered>),
     Linear(Box<LinearSearch>),
+    Incremental(Box<IncrementalJudge>),
 }
 
 /// Evaluates one expression for whichever judge this is, so that the search is compiled for each.
@@ -17,6 +18,10 @@ macro_rules! with_judge {
     ($evaluator:expr, $judge:ident => $body:expr) => {
         match $evaluator {
             Evaluator::Layered(boxed) => {
+                let $judge = &mut **boxed;
+                $body
+            }
+            Evaluator::Incremental(boxed) => {
                 let $judge = &mut **boxed;
                 $body
             }

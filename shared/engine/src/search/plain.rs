@@ -2,7 +2,7 @@
 
 use blondie_draughts::{Color, Move, Position, Square, Variant};
 
-use crate::network::{Genome, Inputs, Kind};
+use crate::network::{Genome, Incremental, Inputs, Kind, Matrix};
 use crate::spec::SearchSettings;
 
 /// A network in `f64` with the true tanh.
@@ -18,10 +18,55 @@ impl Network {
         Self { genome: genome.clone(), fields: genome.architecture().receptive_fields() }
     }
 
+    /// An incremental network's value for White. It is exact, since weights and activations are rounded as in play.
+    fn incremental<V: Variant>(&self, board: &Position<V>) -> f64 {
+        let (weights, matrices): (Vec<f32>, _) =
+            (self.genome.weights().collect(), self.genome.architecture().matrices());
+        let rounded = |value: f64, steps: f32| (value * f64::from(steps) + 0.5).floor() / f64::from(steps);
+        // `round` gets each weight with its input's number, and a bias with the next number.
+        let layer = |matrix: &Matrix, inputs: &[f64], round: &dyn Fn(usize, f64) -> f64| -> Vec<f64> {
+            let weight = |input: usize, node: usize| {
+                round(input, weights[matrix.weight_range().start + input * matrix.outputs + node].into())
+            };
+            (0..matrix.outputs)
+                .map(|node| {
+                    inputs.iter().chain(&[1.0]).enumerate().map(|(input, value)| value * weight(input, node)).sum()
+                })
+                .collect()
+        };
+        let activate = |sums: Vec<f64>, steps: f32, ceiling: f32| -> Vec<f64> {
+            sums.into_iter().map(|sum| rounded(sum, steps).clamp(0.0, ceiling.into())).collect()
+        };
+
+        let inputs: Vec<f64> = Square::all::<V>()
+            .flat_map(|square| ['w', 'W', 'b', 'B'].map(|piece| f64::from(board.letter(square) == Some(piece))))
+            .collect();
+        let counts: Vec<f64> = (0..4).map(|piece| inputs.iter().skip(piece).step_by(4).sum()).collect();
+        let set = Incremental::set::<V>(counts.iter().sum::<f64>() as u32);
+        let first = layer(&matrices[0], &inputs, &|_, weight| rounded(weight, Incremental::FINE_STEPS));
+        let first = activate(first, 128.0, Incremental::CEILINGS[0]);
+        let as_byte = |weight| rounded(weight, Incremental::COARSE_STEPS).clamp(-127.0 / 64.0, 127.0 / 64.0);
+        let second = layer(&matrices[1 + 2 * set], &first, &|input, weight| {
+            if input < first.len() { as_byte(weight) } else { weight }
+        });
+        let second = [activate(second, 256.0, Incremental::CEILINGS[1]), counts].concat();
+        let of_output =
+            |input, weight| if input < Incremental::SECOND { rounded(weight, Incremental::FINE_STEPS) } else { weight };
+        layer(&matrices[2 + 2 * set], &second, &of_output)[0]
+    }
+
     /// What the position is worth to `player`, before the output's tanh.
     pub fn value<V: Variant>(&self, position: &Position<V>, player: Color) -> f64 {
         // The network always plays up the board, as White does.
         let board = if player == Color::White { *position } else { position.turned() };
+        if self.genome.architecture().kind() == Kind::Incremental {
+            // This kind judges for the side to move.
+            return if board.turn() == Color::White {
+                self.incremental(&board)
+            } else {
+                -self.incremental(&board.turned())
+            };
+        }
         let input = |square: Square| {
             let worth = if board.kings().contains(square) { f64::from(self.genome.king_value()) } else { 1.0 };
             let owned_by = |color| f64::from(board.pieces(color).contains(square));

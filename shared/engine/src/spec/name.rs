@@ -52,6 +52,14 @@ pub enum PlayerSource<'a> {
 }
 
 impl PlayerSource<'_> {
+    /// Its name, if it is a built-in network that plays on either board.
+    pub fn built_in_network(self) -> Option<&'static str> {
+        match self {
+            Self::Champion => Some("champion"),
+            _ => None,
+        }
+    }
+
     /// Whether it is another program.
     pub fn is_outside(self) -> bool {
         matches!(self, Self::Hub(_) | Self::CheckerBoard(_))

@@ -2,6 +2,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod against_plain;
+mod incremental;
 mod other_networks;
 mod pairings;
 mod tournament;

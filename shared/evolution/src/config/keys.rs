@@ -21,8 +21,7 @@ pub(super) fn check(name: &str, value: &Value) -> Result<Value, ConfigError> {
     match key.annotation("format").and_then(Value::as_str) {
         Some("preset") => Ok(Config::preset(&text())?.preset_name().into()),
         Some("fixed-opponent") => {
-            let FixedOpponent(opponent) = text().try_into().map_err(|problem| ConfigError::value(name, problem))?;
-            Ok(opponent.player().to_string().into())
+            Ok(FixedOpponent::try_from(text()).map_err(|problem| ConfigError::value(name, problem))?.name().into())
         }
         _ => key.check(value).map_err(|expected| {
             let shown: String = value.to_string().chars().take(60).collect();
@@ -35,6 +34,11 @@ pub(super) fn check(name: &str, value: &Value) -> Result<Value, ConfigError> {
 /// Its definition gives that as `#[schemars(extend("before" = …))]`.
 pub(super) fn value_before(name: &str) -> Option<&'static Value> {
     KEYS.get(name)?.annotation("before")
+}
+
+/// The key that takes this one's value too, unless it is set itself. Its definition names that in `leads`.
+pub(super) fn follower(name: &str) -> Option<&'static str> {
+    KEYS.get(name)?.annotation("leads")?.as_str()
 }
 
 #[cfg(test)]

@@ -8,7 +8,7 @@ mod setting;
 use std::sync::Arc;
 
 use blondie_draughts::VariantName;
-use blondie_engine::{Player, SearchSettings};
+use blondie_engine::{Contestant, SearchSettings};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value};
@@ -124,6 +124,11 @@ impl Config {
                 return Err(self.lacks(key));
             };
             *slot = keys::check(key, value)?;
+            if let Some(follower) =
+                keys::follower(key).filter(|follower| settings.iter().all(|setting| setting.key != *follower))
+            {
+                values[follower] = keys::check(follower, value)?;
+            }
         }
         Ok(values)
     }
@@ -214,9 +219,9 @@ impl Config {
     }
 
     /// What a score on that curve depends on, beside the players.
-    pub(crate) fn main_curve_terms(&self) -> Option<(VariantName, Subject, Player)> {
+    pub(crate) fn main_curve_terms(&self) -> Option<(VariantName, Subject, Contestant)> {
         let RunSettings { curve, rating, .. } = self.method.run()?;
-        Some((self.variant, self.main_curve()?, curve.as_ref().or(rating.as_ref())?.opponent.player()))
+        Some((self.variant, self.main_curve()?, curve.as_ref().or(rating.as_ref())?.opponent.clone()))
     }
 
     /// When the run ends. Only these keys, `stop.*`, can change without changing the history.

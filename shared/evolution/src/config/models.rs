@@ -9,9 +9,10 @@ fn layers_of(genome: &Genome) -> Vec<Setting> {
     let architecture = genome.architecture();
     let own = match architecture.kind() {
         Kind::Scorer { history, activation } => {
-            [Setting::new("network.history", history), Setting::new("network.activation", activation.name())]
+            vec![Setting::new("network.history", history), Setting::new("network.activation", activation.name())]
         }
-        _ => [
+        Kind::Incremental => Vec::new(),
+        _ => vec![
             Setting::new("network.inputs", architecture.inputs().name()),
             Setting::new("network.subsquares", format!("{:?}", architecture.subsquares())),
         ],
@@ -31,7 +32,7 @@ impl Config {
 
     /// Whether the preset's keys `network.*` describe networks of this genome's family.
     fn evolves(&self, genome: &Genome) -> bool {
-        let family = |kind: Kind| if kind.searches() { None } else { Some(std::mem::discriminant(&kind)) };
+        let family = |kind: Kind| std::mem::discriminant(if kind == Kind::Linear { &Kind::Layered } else { &kind });
         self.method.run().is_some_and(|run| family(run.architecture.kind()) == family(genome.architecture().kind()))
     }
 

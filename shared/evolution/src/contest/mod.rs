@@ -7,7 +7,7 @@ mod settings;
 
 use std::sync::Arc;
 
-use blondie_draughts::{GameRecord, Opening, Outcome, Position, Variant, with_variant};
+use blondie_draughts::{GameRecord, Opening, Outcome, with_variant};
 use blondie_engine::{Contestant, Genome, Player, Random};
 use blondie_ratings::{Pairs, SprtVerdict};
 
@@ -102,10 +102,11 @@ impl Contest {
         };
         let entrants = (0..reader.u32()?).map(|_| entrant(reader).ok_or(CheckpointError::Damaged));
         let entrants = entrants.collect::<Result<_, _>>()?;
-        let count = if settings.openings == Openings::Listed { reader.u32()? } else { 0 };
-        let listed = (0..count)
-            .map(|_| with_variant!(settings.variant, V => read_opening::<V>(reader)).ok_or(CheckpointError::Damaged));
-        let mut contest = Self::new(settings, entrants, listed.collect::<Result<_, _>>()?);
+        let listed = match settings.openings {
+            Openings::Listed => with_variant!(settings.variant, V => reader.openings::<V>()?),
+            _ => Vec::new(),
+        };
+        let mut contest = Self::new(settings, entrants, listed);
         for results in &mut contest.results {
             let outcome = |&byte: &u8| Outcome::from_sign((byte as i8).into()).ok_or(CheckpointError::Damaged);
             let outcomes = reader.field()?.iter().map(outcome).collect::<Result<Vec<_>, _>>()?;
@@ -171,14 +172,6 @@ impl Contest {
     }
 }
 
-fn read_opening<V: Variant>(reader: &mut Reader<'_>) -> Option<Opening> {
-    let start = match str::from_utf8(reader.field().ok()?).ok()? {
-        "" => Position::<V>::start(),
-        fen => fen.parse().ok()?,
-    };
-    Opening::from_position(start, reader.field().ok()?).ok()
-}
-
 impl MethodSettings for Settings {
     fn run(&self) -> Option<&RunSettings> {
         None
@@ -222,11 +215,7 @@ impl Method for Contest {
             contestant.genomes().skip(1).for_each(|genome| checkpoint::write_field(bytes, genome.as_bytes()));
         }
         if self.settings.openings == Openings::Listed {
-            bytes.extend((self.openings.len() as u32).to_le_bytes());
-            for opening in &self.openings {
-                checkpoint::write_field(bytes, opening.fen().unwrap_or_default().as_bytes());
-                checkpoint::write_field(bytes, opening.indices());
-            }
+            with_variant!(self.settings.variant, V => checkpoint::write_openings::<V>(bytes, &self.openings));
         }
         for results in &self.results {
             let signs: Vec<u8> = results.as_flattened().iter().map(|outcome| outcome.sign() as u8).collect();

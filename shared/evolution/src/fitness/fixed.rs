@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use blondie_draughts::{GameRecord, Opening};
+use blondie_engine::Contestant;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -51,6 +52,7 @@ impl FitnessKeys for Keys {
     fn start(&self, run: &Arc<RunSettings>, size: PopulationSize) -> Box<dyn Fitness> {
         Box::new(Fixed {
             keys: self.clone(),
+            opponent: self.opponent.contestant(run.architecture.variant()),
             run: Arc::clone(run),
             survivors: size.survivors,
             priors: HashMap::new(),
@@ -63,6 +65,7 @@ impl FitnessKeys for Keys {
 
 struct Fixed {
     keys: Keys,
+    opponent: Contestant,
     run: Arc<RunSettings>,
     survivors: usize,
     /// The ratings with which the latest generation ended.
@@ -134,8 +137,7 @@ impl Fitness for Fixed {
                 // Colours alternate, also from one generation to the next.
                 let mut places = [Some(place), None];
                 places.rotate_left((generation as usize + 1 + self.tallies[place].games() as usize + game) % 2);
-                let sides =
-                    places.map(|place| place.map_or((None, &self.keys.opponent.0), |place| candidates[place].side()));
+                let sides = places.map(|place| place.map_or((None, &self.opponent), |place| candidates[place].side()));
                 games.push(self.run.game(sides, Opening::default(), seeds.bits()));
                 self.paid.push(places);
             }

@@ -1,7 +1,7 @@
 //! The keys of the curves, and what a result is worth on them.
 
 use blondie_draughts::VariantName;
-use blondie_engine::{Contestant, Player};
+use blondie_engine::{Contestant, Player, PlayerSpec};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -39,19 +39,51 @@ impl Payoffs {
     }
 }
 
-/// A player that needs no genome.
+/// A player that needs no file: `random`, `heuristic`, `material`, or a built-in network.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(try_from = "String")]
 #[schemars(with = "String", extend("format" = "fixed-opponent"))]
-pub(crate) struct FixedOpponent(pub Contestant);
+pub(crate) struct FixedOpponent {
+    /// The name of its built-in network, if it has one.
+    #[serde(skip)]
+    network: Option<&'static str>,
+    player: Player,
+}
 
 impl TryFrom<String> for FixedOpponent {
     type Error = String;
 
     fn try_from(name: String) -> Result<Self, String> {
-        let player = name.parse().and_then(|player: Player| player.check_storable().map(|()| player));
-        let player = player.map_err(|error| format!("is not a fixed opponent: {error}"))?;
-        Contestant::new(player, None).map(Self).map_err(|_| "must be random, heuristic or material".into())
+        let read = || {
+            let spec = PlayerSpec::parse(&name)?;
+            let network = spec.source.built_in_network();
+            let player = match network {
+                Some(_) => Contestant::built_in(&name, VariantName::English)?.player(),
+                None => name.parse()?,
+            };
+            player.check_storable().map(|()| Self { network, player })
+        };
+        match read().map_err(|error| format!("is not a fixed opponent: {error}"))? {
+            Self { network: None, player } if Contestant::new(player, None).is_err() => {
+                Err("must be random, heuristic, material, champion or master".into())
+            }
+            opponent => Ok(opponent),
+        }
+    }
+}
+
+impl FixedOpponent {
+    fn kind(&self) -> &'static str {
+        self.network.unwrap_or(self.player.kind())
+    }
+
+    /// Its name in full.
+    pub fn name(&self) -> String {
+        self.player.to_string().replacen(self.player.kind(), self.kind(), 1)
+    }
+
+    pub fn contestant(&self, variant: VariantName) -> Contestant {
+        Contestant::built_in(&self.name(), variant).expect("the name was read before")
     }
 }
 
@@ -81,6 +113,8 @@ pub(super) struct CurveKeys {
 #[derive(Clone, Debug)]
 pub(crate) struct CurveSettings {
     pub opponent: Contestant,
+    /// Such as `heuristic` or `champion`.
+    pub opponent_kind: &'static str,
     pub openings: Openings,
     pub games: usize,
     every: u32,
@@ -88,8 +122,20 @@ pub(crate) struct CurveSettings {
 
 impl CurveSettings {
     /// `None` if the curve is turned off.
-    fn new(FixedOpponent(opponent): FixedOpponent, openings: Openings, games: usize, every: u32) -> Option<Self> {
-        (games > 0 && every > 0).then_some(Self { opponent, openings, games, every })
+    fn new(
+        opponent: &FixedOpponent,
+        variant: VariantName,
+        openings: Openings,
+        games: usize,
+        every: u32,
+    ) -> Option<Self> {
+        (games > 0 && every > 0).then(|| Self {
+            opponent: opponent.contestant(variant),
+            opponent_kind: opponent.kind(),
+            openings,
+            games,
+            every,
+        })
     }
 
     pub fn is_due(&self, generation: u32) -> bool {
@@ -111,9 +157,16 @@ impl CurveKeys {
             return Err(ConfigError::value("rating.games", "must be even: each opening is played with both colours"));
         }
         Ok([
-            CurveSettings::new(self.parents_opponent, Openings::Start, self.parents_games, self.parents_every),
             CurveSettings::new(
-                self.champion_opponent,
+                &self.parents_opponent,
+                variant,
+                Openings::Start,
+                self.parents_games,
+                self.parents_every,
+            ),
+            CurveSettings::new(
+                &self.champion_opponent,
+                variant,
                 self.champion_openings,
                 self.champion_games,
                 self.champion_every,

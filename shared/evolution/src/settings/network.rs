@@ -1,4 +1,4 @@
-//! The keys `network.*`. A preset has those of one family of networks.
+//! The keys `network.*`. A preset has those of one family of networks, and that of self-play has only `hidden`.
 
 use blondie_draughts::VariantName;
 use blondie_engine::{Activation, Architecture, ArchitectureError, Inputs};
@@ -52,7 +52,7 @@ impl NetworkKeys {
                 let activation = Activation::from_name(&activation).ok_or_else(|| unknown("network.activation"))?;
                 Architecture::scorer(variant, history, &self.hidden, activation)
             }
-            (None, None) => return Err(unknown("network.inputs")),
+            (None, None) => Architecture::incremental(variant, &self.hidden),
         };
         architecture.map_err(|error| {
             let key =

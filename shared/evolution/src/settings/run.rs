@@ -27,6 +27,9 @@ pub(crate) struct RunKeys {
     network: NetworkKeys,
     #[serde(flatten)]
     search: Option<SearchKeys>,
+    #[serde(rename = "search.nodes", default)]
+    #[schemars(range(max = SearchSettings::MAX_NODES), extend("before" = 0))]
+    nodes: u32,
     #[serde(flatten)]
     early: Option<EarlySearchKeys>,
     #[serde(flatten)]
@@ -42,9 +45,6 @@ struct SearchKeys {
     depth: u32,
     #[serde(rename = "search.captures")]
     captures: bool,
-    #[serde(rename = "search.nodes")]
-    #[schemars(range(max = SearchSettings::MAX_NODES), extend("before" = 0))]
-    nodes: u32,
 }
 
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
@@ -77,11 +77,10 @@ impl RunKeys {
         let architecture = self.network.check(variant)?;
         let [curve, rating] = self.curves.check(variant)?;
         // A network that scores moves looks one ply ahead, in a way.
-        let SearchKeys { depth, captures, nodes } =
-            self.search.unwrap_or(SearchKeys { depth: 1, captures: false, nodes: 0 });
+        let SearchKeys { depth, captures } = self.search.unwrap_or(SearchKeys { depth: 1, captures: false });
         let early = self.early.unwrap_or(EarlySearchKeys { depth, generations: 0 });
         let search = |depth| match SearchSettings::new(depth, captures) {
-            Ok(exact) => Ok(if nodes == 0 { exact } else { exact.within_nodes(nodes) }),
+            Ok(exact) => Ok(if self.nodes == 0 { exact } else { exact.within_nodes(self.nodes) }),
             Err(error) => Err(ConfigError::value("search.depth", error)),
         };
         Ok(RunSettings {

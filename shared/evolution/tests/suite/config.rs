@@ -79,10 +79,10 @@ fn other_values(value: Value) -> Vec<Value> {
                  sigmoid step lognormal elo start random heuristic swiss plus genetic";
     let mut others = match &value {
         Value::Bool(flag) => vec![json!(!flag)],
-        Value::Number(number) if number.is_f64() => [0.03125, 1.25, 2.5].map(Value::from).into(),
+        Value::Number(number) if number.is_f64() => [0.03125, 1.25, 2.5, 0.75].map(Value::from).into(),
         Value::Number(number) => [number.as_u64().unwrap() + 2, 2].map(Value::from).into(),
         Value::Array(list) if list.first().is_some_and(Value::is_f64) => vec![json!([0.5])],
-        Value::Array(_) => vec![json!([4])],
+        Value::Array(_) => vec![json!([4]), json!([64, 16])],
         _ => words.split_whitespace().map(Value::from).collect(),
     };
     others.retain(|other| *other != value);
@@ -103,9 +103,9 @@ fn every_preset_round_trips_and_every_key_can_be_set() {
                 other_values(serde_json::from_str(&value).unwrap()).into_iter().find_map(set).expect(key);
             let differences = preset.differences(&changed);
             assert!(differences.contains(&(key, value, other.to_string())), "{name}, {key}: {differences:?}");
-            // Another optimiser or fitness scheme has other keys.
+            // Another optimiser or fitness scheme has other keys, and a run's end follows its schedule.
             assert!(
-                differences.len() == 1 || ["optimiser.kind", "fitness.opponents"].contains(&key),
+                differences.len() == 1 || ["optimiser.kind", "fitness.opponents", "learn.generations"].contains(&key),
                 "{differences:?}"
             );
             assert_eq!(Config::from_json(&changed.to_json()).unwrap().to_json(), changed.to_json());

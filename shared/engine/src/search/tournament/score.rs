@@ -24,7 +24,10 @@ pub(super) struct Scale {
 
 impl Scale {
     /// Finds what the judge takes a man to be worth, by lifting each from the start position.
-    pub fn of<V: Variant>(judge: &mut impl Judge<V>) -> Self {
+    pub fn of<V: Variant, J: Judge<V>>(judge: &mut J) -> Self {
+        if let Some(unit) = J::TRAINED_UNIT {
+            return Self::with_man(unit.into());
+        }
         let start = Position::<V>::start();
         let mut total_without = |owner| {
             let score = |square: Square| {
@@ -36,7 +39,11 @@ impl Scale {
         let difference = total_without(Color::Black) - total_without(Color::White);
         let man = difference.abs() / i64::from(2 * start.pieces(Color::White).size());
         // An untrained network hardly sees a man at all.
-        Self { factor: (i64::from(MAN) << 24) / man.max(ONE as i64 / 32) }
+        Self::with_man(man.max(ONE as i64 / 32))
+    }
+
+    fn with_man(man: i64) -> Self {
+        Self { factor: (i64::from(MAN) << 24) / man }
     }
 
     #[inline(always)]

@@ -167,7 +167,8 @@ impl<V: Variant, J: Judge<V>> Tree<'_, V, J> {
             return evaluation;
         }
         let position = self.line.position(ply);
-        let ending = if self.uses(Technique::Endings) { endings::score(&position) } else { None };
+        let needs_help = J::TRAINED_UNIT.is_none() && self.uses(Technique::Endings);
+        let ending = if needs_help { endings::score(&position) } else { None };
         self.evaluations += u64::from(ending.is_none());
         let for_white = match ending {
             Some(score) => score,

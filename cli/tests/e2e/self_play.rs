@@ -1,0 +1,75 @@
+//! Self-play as a run like any other.
+
+use blondie_engine::{Engine, Kernel};
+use blondie_evolution::{Config, Evolution};
+use serde_json::{Value, json};
+
+use crate::support::cluster::Coordinator;
+use crate::support::http::ask;
+use crate::support::process::Signal;
+use crate::support::site::{Site, finish};
+
+const SMALL: &str =
+    "--set search.nodes=60 --set network.hidden=64,16 --set play.games=24 --set learn.samples=2 --set rating.games=4";
+
+/// The digests of a run with this one's settings, worked out with no coordinator, worker or database.
+fn undisturbed(site: &Site, run: &str) -> Vec<Value> {
+    let mut evolution = Evolution::new(&Config::from_json(&site.show(run)["config"].to_string()).unwrap());
+    let mut engine = Engine::new(Kernel::best());
+    let next = |_| json!({ "digest": evolution.play_generation(|game| engine.play(&game.pairing)).digest.to_string() });
+    (0..site.generations(run)).map(next).collect()
+}
+
+#[test]
+fn it_has_one_history_through_kills_on_any_kernel_and_number_of_threads() {
+    let site = Site::postgres();
+    site.run(&format!("run start self-play {SMALL} --generations 100000")).succeeds();
+    let mut coordinator = Coordinator::start(&site, "--audit-share 0.1");
+    let worker = format!("worker --coordinator {}", coordinator.url());
+    let mut workers = [(); 2].map(|()| site.spawn(&worker));
+    site.advance("self-play", 60);
+    workers[0].stop_with(Signal::SIGKILL);
+    coordinator.process.stop_with(Signal::SIGKILL);
+    site.run(&format!("run extend self-play --generations {}", site.generations("self-play") + 10)).succeeds();
+    finish(site.command("evolve self-play").env("BLONDIE_KERNEL", "scalar").env("RAYON_NUM_THREADS", "3"), b"")
+        .succeeds();
+    assert_eq!(site.digests("self-play"), undisturbed(&site, "self-play"));
+    assert_eq!(site.json("run verify self-play")["replayed"], site.generations("self-play"));
+}
+
+#[test]
+fn it_is_queried_forked_exported_and_played() {
+    let site = Site::sqlite();
+    for (preset, other) in [("self-play", "strong"), ("self-play-10x10", "strong-10x10")] {
+        site.run(&format!("evolve {preset} {SMALL} --set learn.generations=8 --generations 4")).succeeds();
+        site.run(&format!("run fork {preset} --name {preset}-again --at 2")).succeeds();
+        for name in [preset.to_owned(), format!("{preset}-again")] {
+            site.run(&format!("evolve --name {name} --generations 6")).succeeds();
+            assert_eq!(site.digests(&name), undisturbed(&site, preset));
+        }
+        for metric in ["loss", "draw_rate", "positions_per_second"] {
+            let count = format!(
+                "SELECT COUNT(*) FROM metric_history WHERE run = '{preset}' AND name = '{metric}' AND value >= 0"
+            );
+            assert_eq!(site.number(&count), 6.0);
+        }
+        assert_eq!(
+            site.rows(&format!("SELECT opponent FROM performance_curve WHERE run = '{preset}'")),
+            [json!({ "opponent": "champion" })]
+        );
+
+        site.run(&format!("export {preset} -o net.safetensors")).succeeds();
+        assert_eq!(site.json(&format!("match file:net.safetensors run:{preset} --games 4"))["score"], 0.5);
+        site.run(&format!(
+            "evolve {preset} --name {preset}-onward {SMALL} --from file:net.safetensors --generations 1"
+        ))
+        .succeeds();
+        site.run(&format!("evolve {other} --from file:net.safetensors")).fails(2, "does not evolve");
+    }
+    site.run("evolve self-play --name other --from champion").fails(2, "does not evolve");
+    site.run("evolve self-play --name other --set network.hidden=100,16").fails(2, "a multiple of 64");
+
+    let coordinator = Coordinator::start(&site, "");
+    let curves: Value = serde_json::from_str(&ask(coordinator.port, "/api/curves?run=self-play", "", "").1).unwrap();
+    assert_eq!(curves["loss"]["points"].as_array().unwrap().len(), 6);
+}

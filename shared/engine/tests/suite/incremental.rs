@@ -1,0 +1,77 @@
+//! The network of self-play, against its plain version.
+
+use blondie_draughts::{Color, English, International, Position, Variant, VariantName};
+use blondie_engine::{Architecture, Contestant, Engine, Genome, Kernel, Random, SearchSettings, WeightFile, plain};
+
+/// The first layer's weights are within ±`first`, and the others within ±`later`.
+fn genome(variant: VariantName, width: u32, [first, later]: [f32; 2]) -> Genome {
+    let architecture = Architecture::incremental(variant, &[width, 16]).unwrap();
+    let (mut random, end) = (Random::new(1, 0, "test", width.into()), architecture.matrices()[0].bias_range().end);
+    let weight = |index| (2.0 * random.uniform() as f32 - 1.0) * if index < end { first } else { later };
+    Genome::new(&architecture, 1.0, &(0..architecture.weight_count()).map(weight).collect::<Vec<_>>()).unwrap()
+}
+
+/// Every seventh position of a random game.
+fn positions<V: Variant>(seed: u64) -> impl Iterator<Item = Position<V>> {
+    let mut random = Random::new(seed, 0, "test", 0);
+    let next = move |position: &Position<V>| {
+        let legal = position.legal_moves();
+        legal.get(random.below(legal.len())).map(|&played| position.after(played))
+    };
+    std::iter::successors(Some(Position::start()), next).take(150).step_by(7)
+}
+
+fn agrees<V: Variant>(width: u32, sizes: [f32; 2]) {
+    let genome = genome(V::NAME, width, sizes);
+    let network = plain::Network::new(&genome);
+    for position in positions::<V>(width.into()) {
+        let expected = network.value(&position, Color::Black);
+        for kernel in Kernel::available() {
+            assert_eq!(Engine::new(kernel).value(&genome, &position, Color::Black), expected, "{kernel} in {position}");
+        }
+    }
+}
+
+#[test]
+fn every_kernel_gives_the_bits_of_the_plain_incremental_network() {
+    agrees::<English>(256, [0.3, 0.2]);
+    agrees::<International>(64, [0.2, 0.5]);
+    // Saturated nodes and the largest weights leave no room in any sum.
+    agrees::<English>(1024, [1.0, 8.0]);
+}
+
+fn searches_as_minimax<V: Variant>() {
+    let (genome, search) = (genome(V::NAME, 64, [0.3, 0.3]), SearchSettings::new(3, true).unwrap());
+    let (contestant, mut judge) = (Contestant::network(genome.clone(), search), Engine::new(Kernel::best()));
+    let mut engines: Vec<Engine> = Kernel::available().into_iter().map(Engine::new).collect();
+    for position in positions::<V>(5).chain(positions(6)) {
+        let judge = std::cell::RefCell::new(&mut judge);
+        let expected =
+            plain::minimax(&position, search, |leaf| judge.borrow_mut().value(&genome, leaf, position.turn()));
+        for engine in &mut engines {
+            assert_eq!(
+                engine.choose(&contestant, &position, &mut Random::new(0, 0, "ties", 0)),
+                expected,
+                "{position}"
+            );
+        }
+    }
+}
+
+#[test]
+fn every_kernel_gives_the_bits_of_a_fresh_board_after_its_updates() {
+    searches_as_minimax::<English>();
+    searches_as_minimax::<International>();
+}
+
+#[test]
+fn its_file_round_trips() {
+    let search = SearchSettings::new(4, true).unwrap().within_nodes(300);
+    let file = WeightFile::new(genome(VariantName::International, 128, [1.0, 1.0]), search, "a test".into());
+    assert_eq!(WeightFile::from_bytes(&file.to_bytes()).unwrap(), file);
+    assert!(
+        [[100, 16], [256, 32], [2048, 16]]
+            .iter()
+            .all(|hidden| Architecture::incremental(VariantName::English, hidden).is_err())
+    );
+}

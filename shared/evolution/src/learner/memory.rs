@@ -1,0 +1,154 @@
+//! The latest games, as positions with the values that the network should give them.
+
+use std::collections::VecDeque;
+
+use blondie_draughts::{Color, GameRecord, Move, Opening, Position, Variant};
+use blondie_engine::Random;
+
+use super::keys::LearnKeys;
+use crate::checkpoint::{self, CheckpointError, Reader};
+
+/// A target of 1 is this. One of [`GameRecord::NO_SCORE`] marks a position that is not learnt from.
+const TARGET_SCALE: f64 = 32_767.0;
+
+/// A position, turned so that White is to move, and what it is worth to White.
+#[derive(Clone, Copy)]
+pub(super) struct Example<V> {
+    pub position: Position<V>,
+    pub target: f32,
+}
+
+/// A game in the short form that checkpoints hold.
+struct Remembered<V> {
+    start: Position<V>,
+    moves: Vec<u8>,
+    /// One for each ply.
+    targets: Vec<i16>,
+}
+
+pub(super) struct Memory<V> {
+    games: VecDeque<Remembered<V>>,
+    /// Those of the games, in order.
+    examples: VecDeque<Example<V>>,
+    /// How many there have ever been.
+    seen: u64,
+}
+
+fn before_each<V: Variant>(start: Position<V>, moves: &[Move]) -> Vec<Position<V>> {
+    let play = |position: &mut Position<V>, &played| Some(std::mem::replace(position, position.after(played)));
+    moves.iter().scan(start, play).collect()
+}
+
+/// Temporal differences on the search's scores. Going backwards from the result, each ply's target is a blend of its own
+/// score and the next ply's target.
+fn targets<V: Variant>(positions: &[Position<V>], record: &GameRecord, keys: &LearnKeys) -> Vec<i16> {
+    // In a game that is not drawn, the side to move at the end has lost.
+    let mut value = if record.ending.is_draw() { 0.0 } else { -1.0 };
+    let mut targets = vec![GameRecord::NO_SCORE; positions.len()];
+    for ((target, position), &score) in targets.iter_mut().zip(positions).zip(&record.scores).rev() {
+        value *= -keys.discount;
+        if score != GameRecord::NO_SCORE {
+            value = keys.lambda * value + (1.0 - keys.lambda) * libm::tanh(f64::from(score) / 1024.0);
+            // The search never asks the network about a position with a capture pending.
+            if !position.must_capture() {
+                *target = (value * TARGET_SCALE) as i16;
+            }
+        }
+    }
+    targets
+}
+
+impl<V: Variant> Memory<V> {
+    pub fn new() -> Self {
+        Self { games: VecDeque::new(), examples: VecDeque::new(), seen: 0 }
+    }
+
+    /// Takes a game that is known to be legal, and gives how many examples it has.
+    pub fn add(&mut self, opening: &Opening, record: &GameRecord, keys: &LearnKeys) -> usize {
+        let start = opening.start::<V>();
+        let positions = before_each(start, &start.decode(&record.moves).unwrap_or_default());
+        let before = self.examples.len();
+        self.push(
+            Remembered { start, moves: record.moves.clone(), targets: targets(&positions, record, keys) },
+            &positions,
+        );
+        self.seen += (self.examples.len() - before) as u64;
+        self.examples.len() - before
+    }
+
+    fn push(&mut self, game: Remembered<V>, positions: &[Position<V>]) {
+        let kept = positions.iter().zip(&game.targets).filter(|(_, target)| **target != GameRecord::NO_SCORE);
+        self.examples.extend(kept.map(|(position, &target)| Example {
+            position: if position.turn() == Color::White { *position } else { position.turned() },
+            target: (f64::from(target) / TARGET_SCALE) as f32,
+        }));
+        self.games.push_back(game);
+    }
+
+    /// Drops the oldest games, to leave the later half of all examples, or `most` if that is less. The `newest` stay.
+    pub fn forget(&mut self, most: usize, newest: usize) {
+        let wanted = most.min((self.seen / 2) as usize).max(newest);
+        while let Some(oldest) = self.games.front() {
+            let count = oldest.targets.iter().filter(|&&target| target != GameRecord::NO_SCORE).count();
+            if self.examples.len() - count < wanted {
+                break;
+            }
+            self.examples.drain(..count);
+            self.games.pop_front();
+        }
+    }
+
+    /// Any one example, if there is one.
+    #[inline(always)]
+    pub fn draw(&self, random: &mut Random) -> Option<Example<V>> {
+        self.examples.get(random.below(self.examples.len())).copied()
+    }
+
+    pub fn save(&self, bytes: &mut Vec<u8>) {
+        bytes.extend(self.seen.to_le_bytes());
+        bytes.extend((self.games.len() as u32).to_le_bytes());
+        for Remembered { start, moves, targets } in &self.games {
+            checkpoint::write_position(bytes, start);
+            checkpoint::write_field(bytes, moves);
+            bytes.extend(targets.iter().flat_map(|target| target.to_le_bytes()));
+        }
+    }
+
+    pub fn restore(reader: &mut Reader<'_>) -> Result<Self, CheckpointError> {
+        let mut memory = Self { seen: reader.u64()?, ..Self::new() };
+        for _ in 0..reader.u32()? {
+            let (start, moves) = (reader.position::<V>()?, reader.field()?);
+            let positions = before_each(start, &start.decode(moves).map_err(|_| CheckpointError::Damaged)?);
+            let targets =
+                reader.bytes(2 * positions.len())?.as_chunks().0.iter().map(|&target| i16::from_le_bytes(target));
+            memory.push(Remembered { start, moves: moves.into(), targets: targets.collect() }, &positions);
+        }
+        Ok(memory)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use blondie_draughts::{DrawRules, English, Game};
+
+    use super::*;
+    use crate::Config;
+    use crate::learner::Settings;
+
+    #[test]
+    fn targets_go_backwards_from_the_result_and_skip_captures() {
+        let start: Position<English> = "B:W23:B9,10".parse().unwrap();
+        let mut game = Game::from_position(DrawRules::threefold(9), start);
+        for written in ["9-14", "23-18", "14x23"] {
+            game.play_move(game.position().read_move(written).unwrap());
+        }
+        let positions = game.line()[..3].to_vec();
+        let mut record = game.record();
+        record.scores = vec![1024, 0, GameRecord::NO_SCORE];
+        let config = Config::preset("self-play").unwrap();
+        let config = config.with(&["learn.lambda=0.5".parse().unwrap(), "learn.discount=1".parse().unwrap()]).unwrap();
+        let keys = &(&*config.method as &dyn std::any::Any).downcast_ref::<Settings>().unwrap().learn;
+        let expected = [(0.25 + 0.5 * 1f64.tanh()) * TARGET_SCALE, -0.5 * TARGET_SCALE].map(|target| target as i16);
+        assert_eq!(targets(&positions, &record, keys), [expected[0], expected[1], GameRecord::NO_SCORE]);
+    }
+}

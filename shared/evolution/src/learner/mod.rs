@@ -1,0 +1,171 @@
+//! Self-play: one network plays itself, and learns from every position of those games.
+//!
+//! A generation is a batch of games and the training on them. Its games are those of a network that is some generations
+//! old, so workers go on playing while the learner trains.
+
+mod keys;
+mod memory;
+mod network;
+mod passes;
+mod starts;
+mod trainer;
+
+use std::collections::VecDeque;
+use std::time::Duration;
+
+use blondie_draughts::{DrawRules, GameRecord, Opening, Outcome, Variant, with_variant};
+use blondie_engine::Genome;
+
+use crate::checkpoint::{self, CheckpointError, Reader};
+use crate::error::ConfigError;
+use crate::individual::{Individual, IndividualId};
+use crate::method::{Method, MethodSettings, Selection};
+use crate::round::PlannedGame;
+use crate::settings::RunSettings;
+use memory::Memory;
+use network::Network;
+use trainer::Trainer;
+
+pub(crate) use keys::{Keys, Settings};
+
+/// A generation that is still to be played, whose games no result can change any more.
+struct Planned {
+    player: Individual,
+    openings: Vec<Opening>,
+}
+
+struct Learner<V> {
+    settings: Settings,
+    trainer: Trainer,
+    memory: Memory<V>,
+    /// Generations finished, and the network after the last of them.
+    finished: u32,
+    latest: Individual,
+    /// The next generation, and those after it.
+    planned: VecDeque<Planned>,
+}
+
+impl MethodSettings for Settings {
+    fn run(&self) -> Option<&RunSettings> {
+        Some(&self.run)
+    }
+
+    fn found(&self, models: &[Genome]) -> Result<Box<dyn Method>, ConfigError> {
+        let network = match models {
+            [] => Network::random(&self.run.architecture, &mut self.run.random(0, "founders", 0)),
+            [model] => Network::from_genome(model),
+            _ => {
+                return Err(ConfigError::value(
+                    "start.from",
+                    format!("names {} networks, and this run takes 1", models.len()),
+                ));
+            }
+        };
+        let latest = Individual::founder(IndividualId(1), self.run.genome(1.0, &network.weights()), 0.0);
+        Ok(with_variant!(self.run.architecture.variant(), V => {
+            let (settings, trainer) = (self.clone(), Trainer::new(network, 0));
+            let mut learner = Learner::<V> { settings, trainer, memory: Memory::new(), finished: 0, latest, planned: VecDeque::new() };
+            learner.plan_more();
+            Box::new(learner)
+        }))
+    }
+
+    fn restore(&self, reader: &mut Reader<'_>) -> Result<Box<dyn Method>, CheckpointError> {
+        Ok(with_variant!(self.run.architecture.variant(), V => Box::new(Learner::<V>::restore(self, reader)?)))
+    }
+}
+
+impl<V: Variant> Learner<V> {
+    fn restore(settings: &Settings, reader: &mut Reader<'_>) -> Result<Self, CheckpointError> {
+        let architecture = &settings.run.architecture;
+        let (finished, latest, steps) = (reader.u32()?, reader.individual(architecture)?, reader.u64()?);
+        let trainer = Trainer::new(Network::restore(architecture, reader)?, steps);
+        let (memory, mut planned) = (Memory::restore(reader)?, VecDeque::new());
+        for _ in 0..reader.u32()? {
+            planned.push_back(Planned { player: reader.individual(architecture)?, openings: reader.openings::<V>()? });
+        }
+        Ok(Self { settings: settings.clone(), trainer, memory, finished, latest, planned })
+    }
+
+    /// Gives the latest network the generations that are now near enough, and have no player yet.
+    fn plan_more(&mut self) {
+        let Settings { run, play, .. } = &self.settings;
+        for generation in self.finished + 1 + self.planned.len() as u32..=self.finished + 1 + play.lag {
+            let mut random = run.random(generation, "openings", 0);
+            let openings =
+                (0..play.games_in(generation)).map(|_| starts::draw(play, &self.memory, &mut random)).collect();
+            self.planned.push_back(Planned { player: self.latest.clone(), openings });
+        }
+    }
+}
+
+impl<V: Variant> Method for Learner<V> {
+    fn plan(&mut self, generation: u32) -> Vec<PlannedGame> {
+        self.plan_ahead(generation).unwrap_or_default()
+    }
+
+    fn plan_ahead(&self, generation: u32) -> Option<Vec<PlannedGame>> {
+        let Planned { player, openings } = self.planned.get((generation - self.finished - 1) as usize)?;
+        let Settings { run, play, .. } = &self.settings;
+        let side = (Some(player.id), &run.contestant(&player.genome));
+        let game = |opening: &Opening| {
+            let mut game = run.game([side; 2], opening.clone(), 0);
+            // Little is left to learn once a position has come back, or kings have only shuffled for a while.
+            game.pairing.rules = Some(DrawRules::with_limits(game.pairing.move_limit, 1, play.king_moves));
+            game.pairing.scored = true;
+            game
+        };
+        Some(openings.iter().map(game).collect())
+    }
+
+    fn learn(&mut self, generation: u32, games: &[PlannedGame], records: &[GameRecord]) -> Option<Selection> {
+        let Settings { run, learn, .. } = &self.settings;
+        let added =
+            games.iter().zip(records).map(|(game, record)| self.memory.add(&game.pairing.opening, record, learn));
+        let positions: usize = added.sum();
+        self.memory.forget(learn.memory, positions);
+        let (steps, rate) = ((positions * learn.samples).div_ceil(learn.batch), learn.rate_in(generation));
+        let loss =
+            self.trainer.train(&self.memory, (steps, learn.batch), rate, &mut run.random(generation, "batches", 0));
+
+        let genome = run.genome(1.0, &self.trainer.network.weights());
+        let child = self.latest.child(IndividualId(u64::from(generation) + 1), generation, genome);
+        let parent = std::mem::replace(&mut self.latest, child.clone());
+        self.finished = generation;
+        self.planned.pop_front();
+        self.plan_more();
+
+        let draws = records.iter().filter(|record| record.outcome == Outcome::Draw).count();
+        Some(Selection {
+            unranked: (generation == 1).then(|| parent.clone()).into_iter().chain([child.clone()]).collect(),
+            parents: vec![parent],
+            champion: Some(child),
+            metrics: vec![
+                ("loss", loss),
+                ("draw_rate", draws as f64 / records.len() as f64),
+                ("positions", positions as f64),
+                ("learning_rate", rate),
+            ],
+            per_second: vec![("positions_per_second", positions as f64)],
+            extra_work: 1,
+            ..Selection::default()
+        })
+    }
+
+    fn save(&self, bytes: &mut Vec<u8>) {
+        bytes.extend(self.finished.to_le_bytes());
+        checkpoint::write_individual(bytes, &self.latest);
+        bytes.extend(self.trainer.steps.to_le_bytes());
+        self.trainer.network.save(bytes);
+        self.memory.save(bytes);
+        bytes.extend((self.planned.len() as u32).to_le_bytes());
+        for Planned { player, openings } in &self.planned {
+            checkpoint::write_individual(bytes, player);
+            checkpoint::write_openings::<V>(bytes, openings);
+        }
+    }
+
+    fn helper_time(&self) -> Duration {
+        self.trainer.cpu_time()
+    }
+}
