@@ -70,6 +70,7 @@ fn it_is_queried_forked_exported_and_played() {
     site.run("evolve self-play --name other --set network.hidden=100,16").fails(2, "a multiple of 64");
 
     let coordinator = Coordinator::start(&site, "");
-    let curves: Value = serde_json::from_str(&ask(coordinator.port, "/api/curves?run=self-play", "", "").1).unwrap();
+    let (_, answer) = ask(coordinator.port, "/api/curves?run=self-play", "", "");
+    let curves: Value = serde_json::from_str(answer.split_once("\r\n\r\n").unwrap().1).unwrap();
     assert_eq!(curves["loss"]["points"].as_array().unwrap().len(), 6);
 }

@@ -37,6 +37,7 @@ struct Scene {
     scheduler: Scheduler,
     now: Instant,
     queue: QueueId,
+    round: Arc<Round>,
     events: mpsc::Receiver<Event>,
     /// Two different games.
     records: [GameRecord; 2],
@@ -44,13 +45,13 @@ struct Scene {
 
 impl Scene {
     fn new(games: usize, audit_share: f64) -> Self {
-        let round = Evolution::new(&Config::preset("blondie-1999").unwrap()).plan();
+        let round = Arc::new(Evolution::new(&Config::preset("blondie-1999").unwrap()).plan());
         let records = [0, 50].map(|game| Engine::new(Kernel::best()).play(&round.games[game].pairing));
         let (mut scheduler, now) = (Scheduler::new(audit_share, 1, Vec::new(), Metrics::default()), Instant::now());
         let (sender, events) = mpsc::channel();
         let queue = scheduler.open_queue(sender);
-        scheduler.submit(queue, &Arc::new(round), Purpose::Selection, &Vec::from_iter(3..3 + games), now);
-        Self { scheduler, now, queue, events, records }
+        scheduler.submit(queue, &round, Purpose::Selection, &Vec::from_iter(3..3 + games), now);
+        Self { scheduler, now, queue, round, events, records }
     }
 
     fn join_with(&mut self, name: &str, threads: u32) -> Result<Worker, String> {
@@ -232,4 +233,76 @@ fn closing_a_run_cancels_its_batches_and_closing_all_ends_every_stream() {
     for mut worker in [worker, scene.join("later")] {
         assert_eq!(worker.orders.try_recv().err(), Some(TryRecvError::Disconnected));
     }
+}
+
+#[test]
+fn a_run_is_charged_the_time_of_its_games_and_a_new_one_gets_a_second_to_catch_up() {
+    let mut scene = Scene::new(100, 0.0);
+    let mut worker = scene.join("worker");
+    let first = worker.batches()[0].0;
+    scene.now += SECOND / 200;
+    scene.report(&worker, first, 0);
+    let [(second, 10, _)] = worker.batches()[..] else { panic!("it has no batch of ten") };
+    // Two games at the guess of 10 ms, and ten at the 5 ms that the first took.
+    assert!((scene.scheduler.queues[&scene.queue].served - 0.07).abs() < 1e-9);
+    scene.now += SECOND;
+    let elapsed = Elapsed { wall: SECOND, cpu: SECOND / 2 };
+    scene.scheduler.report(worker.link, second, vec![scene.records[0].clone(); 10], elapsed, scene.now);
+    assert!(matches!(scene.verdicts().last(), Some(Verdict::Accepted(claim)) if claim.cpu_seconds == 0.05));
+
+    scene.scheduler.queues.get_mut(&scene.queue).unwrap().served = 30.0;
+    let newcomer = scene.scheduler.open_queue(mpsc::channel().0);
+    scene.scheduler.submit(newcomer, &scene.round, Purpose::Selection, &[0], scene.now);
+    assert_eq!(scene.scheduler.queues[&newcomer].served, 29.0);
+}
+
+#[test]
+fn a_late_worker_gets_nothing_more_and_does_not_set_the_usual_pace() {
+    let mut scene = Scene::new(100, 0.0);
+    let [mut late, mut quick] = ["late", "quick"].map(|name| scene.join(name));
+    let usual = |scene: &Scene| scene.scheduler.queues[&scene.queue].paces[&Purpose::Selection].0;
+    let (held, first) = (late.batches(), quick.batches());
+    scene.now += SECOND / 200;
+    scene.report(&quick, first[0].0, 0);
+    scene.now += SECOND / 200;
+    scene.report(&quick, first[1].0, 0);
+    let before = usual(&scene);
+    assert!(before > Some(0.005));
+    scene.wait(SECOND);
+    scene.report(&late, held[0].0, 0);
+    assert_eq!((late.batches(), usual(&scene)), (vec![], before));
+}
+
+#[test]
+fn a_young_curve_gets_only_threads_that_would_idle() {
+    let mut scene = Scene::new(0, 0.0);
+    scene.scheduler.submit(scene.queue, &scene.round, Purpose::Curve, &Vec::from_iter(0..50), scene.now);
+    assert_eq!(scene.join_with("wide", 3).unwrap().batches().len(), 3);
+    let mut later = Round::clone(&scene.round);
+    later.generation += 4;
+    scene.scheduler.submit(scene.queue, &Arc::new(later), Purpose::Selection, &[0], scene.now);
+    assert_eq!(scene.join_with("another", 3).unwrap().batches().len(), 6);
+}
+
+#[test]
+fn a_game_waits_only_once_and_not_after_it_is_decided() {
+    let mut scene = Scene::new(1, 0.0);
+    let mut worker = scene.join("worker");
+    let lease = worker.lease();
+    let job = scene.scheduler.queues.get_mut(&scene.queue).unwrap().jobs.values_mut().next().unwrap();
+    assert_eq!([job.queue_again(3), job.queue_again(3)], [true, false]);
+    assert_eq!(job.waiting(), 1);
+    scene.report(&worker, lease, 0);
+    assert_eq!((worker.batches(), scene.scheduler.metrics.audited_games.get()), (vec![], 0));
+}
+
+#[test]
+fn a_long_round_gives_up_its_turn_after_a_second_of_play() {
+    let mut scene = Scene::new(140, 0.0);
+    let turn = |scene: &Scene| scene.scheduler.queues[&scene.queue].turn;
+    // Each game counts as 10 ms until the pace is known.
+    let _first = scene.join_with("first", 45).unwrap();
+    assert_eq!(turn(&scene), 0.0);
+    let _second = scene.join_with("second", 10).unwrap();
+    assert!((0.99..1.02).contains(&turn(&scene)));
 }

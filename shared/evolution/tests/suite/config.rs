@@ -96,6 +96,9 @@ fn every_preset_round_trips_and_every_key_can_be_set() {
         if name.starts_with("strong") {
             // Mirrored weights rule out a spatial layer.
             preset = preset.with(&[Setting::new("network.mirrored", false)]).unwrap();
+        } else if name.starts_with("linear") {
+            // A spatial layer needs a dense one after it.
+            preset = preset.with(&[Setting::new("network.hidden", "[8]")]).unwrap();
         }
         for (key, value) in preset.entries().filter(|(key, _)| *key != "preset") {
             let set = |other: Value| Some((preset.with(&[format!("{key}={other}").parse().unwrap()]).ok()?, other));

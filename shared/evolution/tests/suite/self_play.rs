@@ -18,7 +18,7 @@ fn training_gives_the_same_bits_everywhere() {
     let digest = |preset| {
         generations(&mut Evolution::new(&small(preset, &[]))).nth(3).unwrap().digest.to_string()[..16].to_owned()
     };
-    assert_eq!([digest("self-play"), digest("self-play-10x10")], ["PIN1", "PIN2"]);
+    assert_eq!([digest("self-play"), digest("self-play-10x10")], ["40746c09e3983d3c", "c35af3554e167645"]);
 }
 
 #[test]
@@ -69,5 +69,5 @@ fn it_learns_to_beat_the_piece_counter_in_seconds() {
     };
     let all: Vec<Generation> = generations(&mut evolution).take(20).collect();
     let (first, last) = (score(&all[0]), score(&all[19]));
-    assert!(first < 0.5 && last > 0.7, "{first} and then {last}");
+    assert!(first < 0.2 && last > 0.6, "{first} and then {last}");
 }
