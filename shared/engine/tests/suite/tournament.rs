@@ -51,7 +51,7 @@ fn a_limit_of_nodes_gives_the_same_bits_everywhere_and_after_any_game() {
         assert!(pairings.iter().zip(&records).rev().all(|(pairing, record)| engine.play(pairing) == *record));
         let bytes: Vec<u8> =
             records.iter().flat_map(|record| [record.moves.clone(), record.score_bytes()]).flatten().collect();
-        assert_eq!(&blake3::hash(&bytes).to_hex()[..16], "f9bf41d2ba38479d", "{kernel}");
+        assert_eq!(&blake3::hash(&bytes).to_hex()[..16], "66a39d8ef9e9276b", "{kernel}");
     }
     assert!(!Abilities::BASIC.cover(pairings[0].first.needs()));
 }

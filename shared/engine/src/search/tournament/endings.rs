@@ -1,4 +1,4 @@
-//! How to win with more kings in English checkers: close in, clear the double corners, and trade.
+//! How to win with more kings in English checkers: hold the centre, close in, clear the double corners, and trade.
 //!
 //! Evolution never teaches that, since its games end before such an ending is won.
 
@@ -24,5 +24,11 @@ pub(super) fn score<V: Variant>(position: &Position<V>) -> Option<Score> {
     let [many, few] = [hunters, hunted].map(|kings| kings.size() as Score);
     let distance: Score = hunters.map(|hunter| hunted.map(|prey| steps(hunter, prey)).sum::<Score>()).sum();
     let sheltered = hunted.filter(|prey| DOUBLE_CORNERS.contains(&prey.number::<V>())).count() as Score;
-    Some(sign * (MAN * (3 + 2 * (many - few)) + 6 * MAN / few - MAN * distance / (16 * few) - MAN * sheltered / 2))
+    let inward = |king: Square| {
+        let (row, column) = king.coordinates::<V>();
+        (row.min(7 - row) + column.min(7 - column)) as Score
+    };
+    let centre = hunters.map(inward).sum::<Score>() - hunted.map(inward).sum::<Score>();
+    let material = MAN * (3 + 2 * (many - few)) + 6 * MAN / few;
+    Some(sign * (material - MAN * distance / (16 * few) - MAN * sheltered / 2 + MAN * centre / 32))
 }
