@@ -102,3 +102,11 @@ impl LearnKeys {
         self.final_rate + left * (self.rate - self.final_rate)
     }
 }
+
+#[cfg(test)]
+impl LearnKeys {
+    /// Keys for a test that needs only targets, with this `lambda` and no discount.
+    pub fn with_lambda(lambda: f64) -> Self {
+        Self { generations: 1, rate: 0.0, final_rate: 0.0, lambda, discount: 1.0, samples: 1, batch: 16, memory: 1000 }
+    }
+}

@@ -132,8 +132,6 @@ mod tests {
     use blondie_draughts::{DrawRules, English, Game};
 
     use super::*;
-    use crate::Config;
-    use crate::learner::Settings;
 
     #[test]
     fn targets_go_backwards_from_the_result_and_skip_captures() {
@@ -145,9 +143,7 @@ mod tests {
         let positions = game.line()[..3].to_vec();
         let mut record = game.record();
         record.scores = vec![1024, 0, GameRecord::NO_SCORE];
-        let config = Config::preset("self-play").unwrap();
-        let config = config.with(&["learn.lambda=0.5".parse().unwrap(), "learn.discount=1".parse().unwrap()]).unwrap();
-        let keys = &(&*config.method as &dyn std::any::Any).downcast_ref::<Settings>().unwrap().learn;
+        let keys = &LearnKeys::with_lambda(0.5);
         let expected = [(0.25 + 0.5 * 1f64.tanh()) * TARGET_SCALE, -0.5 * TARGET_SCALE].map(|target| target as i16);
         assert_eq!(targets(&positions, &record, keys), [expected[0], expected[1], GameRecord::NO_SCORE]);
     }

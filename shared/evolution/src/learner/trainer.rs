@@ -78,12 +78,10 @@ mod tests {
     use blondie_engine::{Architecture, Contestant, Engine, Genome, Pairing};
 
     use super::*;
-    use crate::Config;
-    use crate::learner::Settings;
+    use crate::learner::keys::LearnKeys;
 
     fn memory<V: Variant>() -> Memory<V> {
-        let config = Config::preset("self-play").unwrap();
-        let keys = &(&*config.method as &dyn std::any::Any).downcast_ref::<Settings>().unwrap().learn;
+        let keys = &LearnKeys::with_lambda(0.7);
         let (mut memory, player) = (Memory::new(), Contestant::built_in("material,depth=2", V::NAME).unwrap());
         for seed in 0..12 {
             let mut pairing = Pairing::new(V::NAME, 100, player.clone(), player.clone(), seed);
