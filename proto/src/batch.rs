@@ -59,9 +59,11 @@ impl wire::Batch {
             seed: pairing.seed,
             opening: pairing.opening.indices().into(),
             start: pairing.opening.fen().unwrap_or_default().into(),
-            rules: pairing
-                .rules
-                .map(|rules| wire::DrawRules { repetitions: rules.repetitions(), king_moves: rules.king_moves() }),
+            rules: pairing.rules.map(|rules| wire::DrawRules {
+                repetitions: rules.repetitions(),
+                king_moves: rules.king_moves(),
+                adjourns: rules.adjourns(),
+            }),
             scored: pairing.scored,
         });
         Self { id, pairings: pairings.collect(), contestants, announce }
@@ -96,8 +98,9 @@ impl wire::Batch {
                     with_variant!(pairing.variant, V => Opening::from_position(fen.parse::<Position<V>>()?, &game.opening)?)
                 }
             };
-            pairing.rules =
-                game.rules.map(|rules| DrawRules::with_limits(game.move_limit, rules.repetitions, rules.king_moves));
+            pairing.rules = game.rules.map(|rules| {
+                DrawRules::with_limits(game.move_limit, rules.repetitions, rules.king_moves).adjourning(rules.adjourns)
+            });
             pairing.scored = game.scored;
             Ok(pairing)
         };

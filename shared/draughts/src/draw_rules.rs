@@ -10,6 +10,7 @@ pub struct DrawRules {
     move_limit: u32,
     repetitions: u32,
     king_moves: u32,
+    adjourns: bool,
 }
 
 impl DrawRules {
@@ -30,7 +31,25 @@ impl DrawRules {
 
     /// Rules with any [`Self::move_limit`], [`Self::repetitions`] and [`Self::king_moves`].
     pub fn with_limits(move_limit: u32, repetitions: u32, king_moves: u32) -> Self {
-        Self { move_limit, repetitions, king_moves }
+        Self { move_limit, repetitions, king_moves, adjourns: false }
+    }
+
+    /// The same rules, with this value of [`Self::adjourns`].
+    #[must_use]
+    pub fn adjourning(self, adjourns: bool) -> Self {
+        Self { adjourns, ..self }
+    }
+
+    /// Whether the move limit only breaks the game off. Its record still has a draw, but the players are not told of the
+    /// limit, so their scores are those of a game that goes on.
+    pub fn adjourns(self) -> bool {
+        self.adjourns
+    }
+
+    /// The rules as the players know them.
+    #[must_use]
+    pub fn for_players(self) -> Self {
+        if self.adjourns { Self::with_limits(u32::MAX, self.repetitions, self.king_moves) } else { self }
     }
 
     /// The moves by each player that draw a game.
@@ -50,13 +69,14 @@ impl DrawRules {
 
     /// The rules as they hold on a board.
     pub(crate) fn on<V: Variant>(self) -> Self {
-        if V::OFFICIAL_DRAWS { Self::with_limits(self.move_limit, 2, 25) } else { self }
+        if V::OFFICIAL_DRAWS { Self { repetitions: 2, king_moves: 25, ..self } } else { self }
     }
 }
 
 /// Digests cover this text.
 impl fmt::Display for DrawRules {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "move_limit={},repetitions={},king_moves={}", self.move_limit, self.repetitions, self.king_moves)
+        write!(f, "move_limit={},repetitions={},king_moves={}", self.move_limit, self.repetitions, self.king_moves)?;
+        f.write_str(if self.adjourns { ",adjourns" } else { "" })
     }
 }

@@ -52,7 +52,8 @@ impl IncrementalJudge {
         let view = usize::from(turn == Color::Black);
         let [a, b, c, d] = counts.rotate_left(16 * view as u32).to_le_bytes().map(i32::from);
         let census = Census { set: Incremental::set::<V>((a + b + c + d) as u32), counts: [a, b, c, d] };
-        (1 - 2 * view as Score) * self.layers.evaluate(view, ply, self.seen(view, change), census)
+        let changes = [self.seen(view, change), self.seen(1 - view, change)];
+        (1 - 2 * view as Score) * self.layers.evaluate(view, ply, changes, census)
     }
 
     /// A move's change, which has only its first victim, and the counts after that.

@@ -1,6 +1,6 @@
 //! The shape of the network that self-play trains.
 
-use blondie_draughts::{Variant, VariantName, with_variant};
+use blondie_draughts::{Square, Variant, VariantName, with_variant};
 
 use super::{Architecture, ArchitectureError, Inputs, Kind};
 
@@ -9,7 +9,8 @@ use super::{Architecture, ArchitectureError, Inputs, Kind};
 pub struct Incremental;
 
 impl Incremental {
-    /// The first layer's width is a multiple of this.
+    /// The first layer's width is a multiple of this. Of so many nodes, each of the first half is multiplied by the one
+    /// that has its place in the second half.
     pub const WIDTH_STEP: usize = 64;
     /// The widest first layer.
     pub const MAX_WIDTH: usize = 1024;
@@ -22,7 +23,37 @@ impl Incremental {
     /// Steps in a weight of 1 in the second layer, which has at most 127 of them.
     pub const COARSE_STEPS: f32 = 64.0;
     /// The greatest activation in the first layer, and in the second.
-    pub const CEILINGS: [f32; 2] = [127.0 / 128.0, 16.0];
+    pub const CEILINGS: [f32; 2] = [1020.0 / 1024.0, 16.0];
+    /// The most regions on a board. A region is 4 rows by 4 columns, and so has eight squares.
+    pub const MAX_REGIONS: usize = 16;
+    /// The states of a region: each square is empty, or has a piece of the side to move, or one of its opponent.
+    pub const STATES: usize = 3usize.pow(8);
+    /// The numbers that a state gives the second layer. All regions share one table of them.
+    pub const FEATURES: usize = 16;
+    /// The greatest of those numbers.
+    pub const FEATURE_LIMIT: f32 = 63.0 / 128.0;
+
+    /// The first row and column of each region. There is a multiple of four of them.
+    pub(crate) fn corners(side: u32) -> Vec<(u32, u32)> {
+        let is_taken = |&(row, column): &(u32, u32)| match side {
+            // The four around it cover the middle one.
+            8 => row % 2 == column % 2 && (row, column) != (2, 2),
+            _ => row % 2 == 0 && column % 2 == 0,
+        };
+        (0..=side - 4).flat_map(|row| (0..=side - 4).map(move |column| (row, column))).filter(is_taken).collect()
+    }
+
+    /// What a piece of the side to move on this square adds to each region's state. One of the opponent adds twice that.
+    pub fn state_steps<V: Variant>(square: Square) -> [u16; Self::MAX_REGIONS] {
+        let (row, column) = square.coordinates::<V>();
+        let mut steps = [0; Self::MAX_REGIONS];
+        for (step, (top, left)) in steps.iter_mut().zip(Self::corners(V::SIDE)) {
+            if (top..top + 4).contains(&row) && (left..left + 4).contains(&column) {
+                *step = 3u16.pow(2 * (row - top) + (column - left) / 2);
+            }
+        }
+        steps
+    }
 
     /// The set for a board with so many pieces.
     #[inline(always)]
@@ -49,16 +80,22 @@ impl Architecture {
         }
     }
 
-    /// The name, inputs and outputs of each of its matrices. An output reads its second layer, and then how many pieces
-    /// there are of each kind.
-    pub(super) fn incremental_layers(&self) -> Vec<(String, usize, usize)> {
-        let (squares, width) = (with_variant!(self.variant, V => V::SQUARES as usize), self.hidden[0] as usize);
+    /// The name, inputs, outputs and biases of each of its matrices. A second layer reads the first layer's products, and
+    /// then the regions' features. An output reads its second layer, and then how many pieces there are of each kind.
+    pub(super) fn incremental_layers(&self) -> Vec<(String, usize, usize, usize)> {
+        let (squares, side) = with_variant!(self.variant, V => (V::SQUARES as usize, V::SIDE));
+        let width = self.hidden[0] as usize;
+        let features = Incremental::corners(side).len() * Incremental::FEATURES;
         let of_set = |set| {
             [
-                (format!("second.{set}"), width, Incremental::SECOND),
-                (format!("output.{set}"), Incremental::SECOND + 4, 1),
+                (format!("second.{set}"), width + features, Incremental::SECOND, Incremental::SECOND),
+                (format!("output.{set}"), Incremental::SECOND + 4, 1, 1),
             ]
         };
-        [("first".into(), 4 * squares, width)].into_iter().chain((0..Incremental::SETS).flat_map(of_set)).collect()
+        let of_board = [
+            ("first".into(), 4 * squares, width, width),
+            ("regions".into(), Incremental::STATES, Incremental::FEATURES, 0),
+        ];
+        of_board.into_iter().chain((0..Incremental::SETS).flat_map(of_set)).collect()
     }
 }

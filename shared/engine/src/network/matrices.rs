@@ -161,7 +161,7 @@ impl Architecture {
             Kind::Incremental => self
                 .incremental_layers()
                 .into_iter()
-                .for_each(|(name, inputs, outputs)| add(name, inputs, outputs, outputs)),
+                .for_each(|(name, inputs, outputs, biases)| add(name, inputs, outputs, biases)),
             Kind::Scorer { history, .. } => {
                 let mut inputs = (1 + history as usize) * with_variant!(self.variant, V => V::SQUARES as usize);
                 for (layer, outputs) in self.widths().into_iter().enumerate() {

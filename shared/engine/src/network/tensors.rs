@@ -36,7 +36,7 @@ pub(super) fn tensors(architecture: &Architecture) -> Vec<Tensor> {
     if matches!(architecture.kind(), Kind::Layered | Kind::Linear) {
         of_evaluator(architecture)
     } else {
-        architecture.matrices().into_iter().flat_map(of_matrix).collect()
+        architecture.matrices().into_iter().flat_map(of_matrix).filter(|tensor| tensor.shape != [0]).collect()
     }
 }
 

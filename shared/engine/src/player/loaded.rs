@@ -81,7 +81,7 @@ impl LoadedPlayer {
 
     pub fn new_game(&mut self, rules: DrawRules) {
         self.tournament.forget();
-        self.tournament.rules = rules;
+        self.tournament.rules = rules.for_players();
         self.tournament.time_left = None;
     }
 

@@ -38,21 +38,40 @@ impl Network {
             sums.into_iter().map(|sum| rounded(sum, steps).clamp(0.0, ceiling.into())).collect()
         };
 
-        let inputs: Vec<f64> = Square::all::<V>()
-            .flat_map(|square| ['w', 'W', 'b', 'B'].map(|piece| f64::from(board.letter(square) == Some(piece))))
-            .collect();
-        let counts: Vec<f64> = (0..4).map(|piece| inputs.iter().skip(piece).step_by(4).sum()).collect();
+        let inputs = |board: &Position<V>| -> Vec<f64> {
+            let of_square = |square| ['w', 'W', 'b', 'B'].map(|piece| f64::from(board.letter(square) == Some(piece)));
+            Square::all::<V>().flat_map(of_square).collect()
+        };
+        let counts: Vec<f64> = (0..4).map(|piece| inputs(board).iter().skip(piece).step_by(4).sum()).collect();
         let set = Incremental::set::<V>(counts.iter().sum::<f64>() as u32);
-        let first = layer(&matrices[0], &inputs, &|_, weight| rounded(weight, Incremental::FINE_STEPS));
-        let first = activate(first, 128.0, Incremental::CEILINGS[0]);
+
+        let views = [*board, board.turned()].map(|view| {
+            let sums = layer(&matrices[0], &inputs(&view), &|_, weight| rounded(weight, Incremental::FINE_STEPS));
+            activate(sums, Incremental::FINE_STEPS, Incremental::CEILINGS[0])
+        });
+        let mut first = Vec::new();
+        for block in (0..matrices[0].outputs).step_by(64) {
+            for view in &views {
+                first.extend((block..block + 32).map(|node| rounded(view[node] * view[node + 32], 128.0)));
+            }
+        }
+        for (top, left) in Incremental::corners(V::SIDE) {
+            let squares = (0..16).rev().filter_map(|cell| Square::at::<V>(top + cell / 4, left + cell % 4));
+            let digit = |square| board.letter(square).map_or(0, |piece| if "wW".contains(piece) { 1 } else { 2 });
+            let state = squares.fold(0, |state, square| 3 * state + digit(square));
+            let features = weights[matrices[1].weight_range()].iter().skip(16 * state).take(16);
+            let limit = f64::from(Incremental::FEATURE_LIMIT);
+            first.extend(features.map(|&feature| rounded(feature.into(), 128.0).clamp(-limit, limit)));
+        }
+
         let as_byte = |weight| rounded(weight, Incremental::COARSE_STEPS).clamp(-127.0 / 64.0, 127.0 / 64.0);
-        let second = layer(&matrices[1 + 2 * set], &first, &|input, weight| {
+        let second = layer(&matrices[2 + 2 * set], &first, &|input, weight| {
             if input < first.len() { as_byte(weight) } else { weight }
         });
         let second = [activate(second, 256.0, Incremental::CEILINGS[1]), counts].concat();
         let of_output =
             |input, weight| if input < Incremental::SECOND { rounded(weight, Incremental::FINE_STEPS) } else { weight };
-        layer(&matrices[2 + 2 * set], &second, &of_output)[0]
+        layer(&matrices[3 + 2 * set], &second, &of_output)[0]
     }
 
     /// What the position is worth to `player`, before the output's tanh.

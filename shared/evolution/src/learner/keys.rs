@@ -6,6 +6,7 @@ use blondie_draughts::VariantName;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::trainer::Lesson;
 use crate::error::ConfigError;
 use crate::settings::{RunKeys, RunSettings};
 
@@ -37,6 +38,12 @@ pub(super) struct PlayKeys {
     #[serde(rename = "play.branches")]
     #[schemars(range(min = 0, max = 1))]
     pub branches: f64,
+    #[serde(rename = "play.balance")]
+    #[schemars(range(min = 0, max = 1))]
+    pub balance: f64,
+    #[serde(rename = "play.moves")]
+    #[schemars(range(min = 16, max = 1000))]
+    pub moves: u32,
     #[serde(rename = "play.king_moves")]
     #[schemars(range(min = 1, max = 1000))]
     pub king_moves: u32,
@@ -54,6 +61,9 @@ pub(super) struct LearnKeys {
     #[serde(rename = "learn.final_rate")]
     #[schemars(range(min = 0, max = 0.1))]
     final_rate: f64,
+    #[serde(rename = "learn.decay")]
+    #[schemars(range(min = 0, max = 1))]
+    decay: f64,
     #[serde(rename = "learn.lambda")]
     #[schemars(range(min = 0, max = 1))]
     pub lambda: f64,
@@ -62,10 +72,13 @@ pub(super) struct LearnKeys {
     pub discount: f64,
     #[serde(rename = "learn.samples")]
     #[schemars(range(min = 1, max = 256))]
-    pub samples: usize,
+    samples: usize,
     #[serde(rename = "learn.batch")]
     #[schemars(range(min = 16, max = 16_384))]
-    pub batch: usize,
+    batch: usize,
+    #[serde(rename = "learn.window")]
+    #[schemars(range(min = 0, max = 1))]
+    pub window: f64,
     #[serde(rename = "learn.memory")]
     #[schemars(range(min = 1000, max = 16_000_000))]
     pub memory: usize,
@@ -96,10 +109,15 @@ impl PlayKeys {
 }
 
 impl LearnKeys {
-    /// The learning rate falls in a straight line, and then stays.
-    pub fn rate_in(&self, generation: u32) -> f64 {
+    /// The training of a generation with so many new `positions`. The rate falls in a straight line, and then stays.
+    pub fn lesson(&self, generation: u32, positions: usize) -> Lesson {
         let left = f64::from(self.generations.saturating_sub(generation)) / f64::from(self.generations);
-        self.final_rate + left * (self.rate - self.final_rate)
+        Lesson {
+            steps: (positions * self.samples).div_ceil(self.batch),
+            batch: self.batch,
+            rate: self.final_rate + left * (self.rate - self.final_rate),
+            decay: self.decay,
+        }
     }
 }
 
@@ -107,6 +125,17 @@ impl LearnKeys {
 impl LearnKeys {
     /// Keys for a test that needs only targets, with this `lambda` and no discount.
     pub fn with_lambda(lambda: f64) -> Self {
-        Self { generations: 1, rate: 0.0, final_rate: 0.0, lambda, discount: 1.0, samples: 1, batch: 16, memory: 1000 }
+        Self {
+            generations: 1,
+            rate: 0.0,
+            final_rate: 0.0,
+            decay: 0.0,
+            window: 1.0,
+            lambda,
+            discount: 1.0,
+            samples: 1,
+            batch: 16,
+            memory: 1000,
+        }
     }
 }

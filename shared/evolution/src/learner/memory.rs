@@ -2,8 +2,8 @@
 
 use std::collections::VecDeque;
 
-use blondie_draughts::{Color, GameRecord, Move, Opening, Position, Variant};
-use blondie_engine::Random;
+use blondie_draughts::{Color, Ending, GameRecord, Move, Opening, Position, Variant};
+use blondie_engine::{Incremental, Random};
 
 use super::keys::LearnKeys;
 use crate::checkpoint::{self, CheckpointError, Reader};
@@ -39,16 +39,32 @@ fn before_each<V: Variant>(start: Position<V>, moves: &[Move]) -> Vec<Position<V
     moves.iter().scan(start, play).collect()
 }
 
+/// What a recorded score is worth, from −1 to 1.
+fn worth(score: i16) -> Option<f64> {
+    (score != GameRecord::NO_SCORE).then(|| libm::tanh(f64::from(score) / 1024.0))
+}
+
+/// What a game's last position is worth to the side to move: the result, or the last score of a game that was adjourned.
+pub(super) fn final_value(record: &GameRecord) -> f64 {
+    let for_last_mover = |(&score, sign): (&i16, f64)| Some(sign * worth(score)?);
+    match record.ending {
+        Ending::MoveLimit => {
+            record.scores.iter().rev().zip([-1.0, 1.0].into_iter().cycle()).find_map(for_last_mover).unwrap_or(0.0)
+        }
+        ending if ending.is_draw() => 0.0,
+        _ => -1.0,
+    }
+}
+
 /// Temporal differences on the search's scores. Going backwards from the result, each ply's target is a blend of its own
 /// score and the next ply's target.
 fn targets<V: Variant>(positions: &[Position<V>], record: &GameRecord, keys: &LearnKeys) -> Vec<i16> {
-    // In a game that is not drawn, the side to move at the end has lost.
-    let mut value = if record.ending.is_draw() { 0.0 } else { -1.0 };
+    let mut value = final_value(record);
     let mut targets = vec![GameRecord::NO_SCORE; positions.len()];
     for ((target, position), &score) in targets.iter_mut().zip(positions).zip(&record.scores).rev() {
         value *= -keys.discount;
-        if score != GameRecord::NO_SCORE {
-            value = keys.lambda * value + (1.0 - keys.lambda) * libm::tanh(f64::from(score) / 1024.0);
+        if let Some(own) = worth(score) {
+            value = keys.lambda * value + (1.0 - keys.lambda) * own;
             // The search never asks the network about a position with a capture pending.
             if !position.must_capture() {
                 *target = (value * TARGET_SCALE) as i16;
@@ -85,9 +101,9 @@ impl<V: Variant> Memory<V> {
         self.games.push_back(game);
     }
 
-    /// Drops the oldest games, to leave the later half of all examples, or `most` if that is less. The `newest` stay.
-    pub fn forget(&mut self, most: usize, newest: usize) {
-        let wanted = most.min((self.seen / 2) as usize).max(newest);
+    /// Drops the oldest games, to leave as many examples as the keys allow. The `newest` stay.
+    pub fn forget(&mut self, keys: &LearnKeys, newest: usize) {
+        let wanted = keys.memory.min((self.seen as f64 * keys.window) as usize).max(newest);
         while let Some(oldest) = self.games.front() {
             let count = oldest.targets.iter().filter(|&&target| target != GameRecord::NO_SCORE).count();
             if self.examples.len() - count < wanted {
@@ -102,6 +118,16 @@ impl<V: Variant> Memory<V> {
     #[inline(always)]
     pub fn draw(&self, random: &mut Random) -> Option<Example<V>> {
         self.examples.get(random.below(self.examples.len())).copied()
+    }
+
+    /// Some examples, with those that one set of weights judges next to each other, which keeps these in the cache.
+    pub fn batch(&self, size: usize, random: &mut Random) -> Vec<Example<V>> {
+        let places: Vec<usize> = (0..size).map(|_| random.below(self.examples.len())).collect();
+        let mut batch: Vec<_> = places.into_iter().filter_map(|place| self.examples.get(place).copied()).collect();
+        batch.sort_by_cached_key(|Example { position, .. }| {
+            Incremental::set::<V>((position.pieces(Color::White) | position.pieces(Color::Black)).size())
+        });
+        batch
     }
 
     pub fn save(&self, bytes: &mut Vec<u8>) {
@@ -134,7 +160,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn targets_go_backwards_from_the_result_and_skip_captures() {
+    fn targets_go_backwards_from_the_result_or_the_last_score_and_skip_captures() {
         let start: Position<English> = "B:W23:B9,10".parse().unwrap();
         let mut game = Game::from_position(DrawRules::threefold(9), start);
         for written in ["9-14", "23-18", "14x23"] {
@@ -146,5 +172,10 @@ mod tests {
         let keys = &LearnKeys::with_lambda(0.5);
         let expected = [(0.25 + 0.5 * 1f64.tanh()) * TARGET_SCALE, -0.5 * TARGET_SCALE].map(|target| target as i16);
         assert_eq!(targets(&positions, &record, keys), [expected[0], expected[1], GameRecord::NO_SCORE]);
+
+        record.ending = Ending::MoveLimit;
+        record.scores = vec![0, 1024, GameRecord::NO_SCORE];
+        let expected = [-0.5, 1.0].map(|share| (share * libm::tanh(1.0) * TARGET_SCALE) as i16);
+        assert_eq!(targets(&positions, &record, keys)[..2], expected);
     }
 }

@@ -9,11 +9,12 @@ mod network;
 mod passes;
 mod starts;
 mod trainer;
+mod update;
 
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use blondie_draughts::{DrawRules, GameRecord, Opening, Outcome, Variant, with_variant};
+use blondie_draughts::{DrawRules, GameRecord, Opening, Variant, with_variant};
 use blondie_engine::Genome;
 
 use crate::checkpoint::{self, CheckpointError, Reader};
@@ -22,7 +23,7 @@ use crate::individual::{Individual, IndividualId};
 use crate::method::{Method, MethodSettings, Selection};
 use crate::round::PlannedGame;
 use crate::settings::RunSettings;
-use memory::Memory;
+use memory::{Memory, final_value};
 use network::Network;
 use trainer::Trainer;
 
@@ -111,7 +112,8 @@ impl<V: Variant> Method for Learner<V> {
         let game = |opening: &Opening| {
             let mut game = run.game([side; 2], opening.clone(), 0);
             // Little is left to learn once a position has come back, or kings have only shuffled for a while.
-            game.pairing.rules = Some(DrawRules::with_limits(game.pairing.move_limit, 1, play.king_moves));
+            game.pairing =
+                game.pairing.with_rules(DrawRules::with_limits(play.moves, 1, play.king_moves).adjourning(true));
             game.pairing.scored = true;
             game
         };
@@ -123,10 +125,9 @@ impl<V: Variant> Method for Learner<V> {
         let added =
             games.iter().zip(records).map(|(game, record)| self.memory.add(&game.pairing.opening, record, learn));
         let positions: usize = added.sum();
-        self.memory.forget(learn.memory, positions);
-        let (steps, rate) = ((positions * learn.samples).div_ceil(learn.batch), learn.rate_in(generation));
-        let loss =
-            self.trainer.train(&self.memory, (steps, learn.batch), rate, &mut run.random(generation, "batches", 0));
+        self.memory.forget(learn, positions);
+        let lesson = learn.lesson(generation, positions);
+        let loss = self.trainer.train(&self.memory, lesson, &mut run.random(generation, "batches", 0));
 
         let genome = run.genome(1.0, &self.trainer.network.weights());
         let child = self.latest.child(IndividualId(u64::from(generation) + 1), generation, genome);
@@ -135,7 +136,7 @@ impl<V: Variant> Method for Learner<V> {
         self.planned.pop_front();
         self.plan_more();
 
-        let draws = records.iter().filter(|record| record.outcome == Outcome::Draw).count();
+        let draws = records.iter().filter(|record| final_value(record).abs() < 0.5).count();
         Some(Selection {
             unranked: (generation == 1).then(|| parent.clone()).into_iter().chain([child.clone()]).collect(),
             parents: vec![parent],
@@ -144,7 +145,7 @@ impl<V: Variant> Method for Learner<V> {
                 ("loss", loss),
                 ("draw_rate", draws as f64 / records.len() as f64),
                 ("positions", positions as f64),
-                ("learning_rate", rate),
+                ("learning_rate", lesson.rate),
             ],
             per_second: vec![("positions_per_second", positions as f64)],
             extra_work: 1,

@@ -1,12 +1,20 @@
 //! An incremental network in floating point, cut into parts that can be trained side by side.
 
+use std::ops::Range;
+
+use blondie_draughts::{Square, with_variant};
 use blondie_engine::{Architecture, Genome, Incremental, Random};
 
 use crate::checkpoint::{self, CheckpointError, Reader};
 
-/// The nodes of the first layer in one block.
+/// The nodes of the first layer in one block. That is also how many inputs a block gives the second layer.
 pub(super) const BLOCK: usize = Incremental::WIDTH_STEP;
 pub(super) const SECOND: usize = Incremental::SECOND;
+pub(super) const FEATURES: usize = Incremental::FEATURES;
+/// So many states' features fill a row, and so many regions' features make a block of inputs.
+pub(super) const PER_ROW: usize = BLOCK / FEATURES;
+/// The states in one part of the regions' table.
+pub(super) const STATES_OF_PART: usize = 1 << 10;
 
 /// In a set's row of the head: the second layer's biases, and then the output's weights and its bias.
 pub(super) const OUTPUT: usize = SECOND;
@@ -31,8 +39,10 @@ impl Row {
 pub(super) enum Role {
     /// A block of the first layer: a row for each input, and then the biases.
     First(usize),
-    /// What that block feeds: a row for each node of each set's second layer.
+    /// What a block of inputs feeds: a row for each node of each set's second layer.
     Second(usize),
+    /// One stretch of the regions' table.
+    Regions(usize),
     /// A row for each set, with all the rest.
     Head,
 }
@@ -43,6 +53,8 @@ pub(super) struct Part {
     pub weights: Vec<Row>,
     /// In the second layer, the weights as play rounds them. Training sees these, so that it makes up for the rounding.
     pub rounded: Vec<Row>,
+    /// Of the batch's examples so far. Between batches it is zero.
+    pub gradient: Vec<Row>,
     pub mean: Vec<Row>,
     pub mean_square: Vec<Row>,
 }
@@ -51,15 +63,16 @@ impl Part {
     fn new(role: Role, rows: usize) -> Self {
         let zeros = || vec![Row::ZERO; rows];
         let rounded = if matches!(role, Role::Second(_)) { zeros() } else { Vec::new() };
-        Self { role, weights: zeros(), rounded, mean: zeros(), mean_square: zeros() }
+        Self { role, weights: zeros(), rounded, gradient: zeros(), mean: zeros(), mean_square: zeros() }
     }
 
-    /// The greatest weight: one byte's in the second layer, and in the first one that keeps the sums within 16 bits.
+    /// The greatest weight: one byte's in the second layer and the table, and in the first layer one that keeps the sums within 16 bits.
     #[inline(always)]
     pub fn limit(&self) -> f32 {
         match self.role {
             Role::First(_) => 2.0,
             Role::Second(_) => 127.0 / Incremental::COARSE_STEPS,
+            Role::Regions(_) => Incremental::FEATURE_LIMIT,
             Role::Head => 7.9,
         }
     }
@@ -74,35 +87,75 @@ impl Part {
     }
 }
 
+/// The row and lanes of a state's features, in the part that has them.
+#[inline(always)]
+pub(super) fn place_in_part(state: usize) -> (usize, Range<usize>) {
+    let first = state % PER_ROW * FEATURES;
+    (state % STATES_OF_PART / PER_ROW, first..first + FEATURES)
+}
+
 pub(super) struct Network {
     architecture: Architecture,
-    /// Each block's [`Role::First`], each one's [`Role::Second`], and the head.
+    /// Each [`Role::First`], each [`Role::Second`], each [`Role::Regions`], and the head.
     pub parts: Vec<Part>,
+    /// The blocks of the first layer.
+    pub first_blocks: usize,
+    /// The blocks of the second layer's inputs: those of the first layer, and then the regions'.
     pub blocks: usize,
+    /// [`Incremental::state_steps`] of each square.
+    pub state_steps: Vec<[u16; Incremental::MAX_REGIONS]>,
 }
 
 impl Network {
     fn zeros(architecture: &Architecture) -> Self {
-        let first = &architecture.matrices()[0];
-        let blocks = first.outputs / BLOCK;
-        let firsts = (0..blocks).map(|block| Part::new(Role::First(block), first.inputs + 1));
+        let matrices = architecture.matrices();
+        let first_blocks = matrices[0].outputs / BLOCK;
+        let blocks = matrices[2].inputs / BLOCK;
+        let firsts = (0..first_blocks).map(|block| Part::new(Role::First(block), matrices[0].inputs + 1));
         let seconds = (0..blocks).map(|block| Part::new(Role::Second(block), Incremental::SETS * SECOND));
-        let parts = firsts.chain(seconds).chain([Part::new(Role::Head, Incremental::SETS)]).collect();
-        Self { architecture: architecture.clone(), parts, blocks }
+        let regions = (0..Incremental::STATES).step_by(STATES_OF_PART).map(|first| {
+            let states = STATES_OF_PART.min(Incremental::STATES - first);
+            Part::new(Role::Regions(first / STATES_OF_PART), states.div_ceil(PER_ROW))
+        });
+        let parts = firsts.chain(seconds).chain(regions).chain([Part::new(Role::Head, Incremental::SETS)]).collect();
+        let state_steps =
+            with_variant!(architecture.variant(), V => Square::all::<V>().map(Incremental::state_steps::<V>).collect());
+        Self { architecture: architecture.clone(), parts, first_blocks, blocks, state_steps }
+    }
+
+    /// The rounded weights from one block of inputs to each node of a set's second layer.
+    #[inline(always)]
+    pub fn second(&self, block: usize, set: u8) -> &[Row] {
+        &self.parts[self.first_blocks + block].rounded[usize::from(set) * SECOND..][..SECOND]
+    }
+
+    /// The part, row and lanes of a state's features.
+    #[inline(always)]
+    pub fn place_of_state(&self, state: usize) -> (usize, usize, Range<usize>) {
+        let (row, lanes) = place_in_part(state);
+        (self.first_blocks + self.blocks + state / STATES_OF_PART, row, lanes)
+    }
+
+    #[inline(always)]
+    pub fn head(&self, set: u8) -> &Row {
+        &self.parts[self.parts.len() - 1].weights[usize::from(set)]
     }
 
     /// The part, row and lane of each of a genome's weights, in their order there.
     fn places(&self) -> Vec<(usize, usize, usize)> {
-        let (blocks, head, width) = (self.blocks, 2 * self.blocks, self.blocks * BLOCK);
         let mut places = Vec::with_capacity(self.architecture.weight_count());
         for row in 0..self.parts[0].weights.len() {
-            places.extend((0..width).map(|node| (node / BLOCK, row, node % BLOCK)));
+            places.extend((0..self.first_blocks * BLOCK).map(|node| (node / BLOCK, row, node % BLOCK)));
+        }
+        for (part, row, lanes) in (0..Incremental::STATES).map(|state| self.place_of_state(state)) {
+            places.extend(lanes.map(|lane| (part, row, lane)));
         }
         for set in 0..Incremental::SETS {
-            for input in 0..width {
-                places.extend((0..SECOND).map(|node| (blocks + input / BLOCK, set * SECOND + node, input % BLOCK)));
+            for input in 0..self.blocks * BLOCK {
+                let part = self.first_blocks + input / BLOCK;
+                places.extend((0..SECOND).map(|node| (part, set * SECOND + node, input % BLOCK)));
             }
-            places.extend((0..=OUTPUT_BIAS).map(|lane| (head, set, lane)));
+            places.extend((0..=OUTPUT_BIAS).map(|lane| (self.parts.len() - 1, set, lane)));
         }
         places
     }
@@ -125,6 +178,7 @@ impl Network {
             let (spread, distinct) = match part.role {
                 Role::First(_) => (0.1, part.weights.len()),
                 Role::Second(_) => (spread_of_second, SECOND),
+                Role::Regions(_) => (0.02, part.weights.len()),
                 Role::Head => (0.1, 1),
             };
             for row in 0..part.weights.len() {
@@ -138,6 +192,10 @@ impl Network {
                     part.weights[row].0[..OUTPUT].fill(0.1);
                     part.weights[row].0[COUNTS..].fill(0.0);
                 }
+            }
+            // A product has a gradient only while both of its factors are above 0.
+            if let (Role::First(_), Some(biases)) = (part.role, part.weights.last_mut()) {
+                biases.0.iter_mut().for_each(|bias| *bias += 0.3);
             }
             part.round();
         }

@@ -1,41 +1,41 @@
-//! The arithmetic of one step of training: each example's way through the network and back, and then each part's update.
+//! Each example's way through the network and back.
 //!
-//! Every sum has a fixed order. An example's sums involve no other example, and a weight's gradient is added up by one
-//! thread, example by example. So neither the number of threads nor the kernel changes a bit.
+//! Every sum has a fixed order, and involves no other example. So neither the number of threads nor the kernel changes a bit.
 
 use blondie_draughts::{Color, Variant};
 use blondie_engine::{Incremental, Vectorised};
 
 use super::memory::Example;
-use super::network::{BLOCK, COUNTS, Network, OUTPUT, OUTPUT_BIAS, Part, Role, Row, SECOND};
+use super::network::{BLOCK, COUNTS, FEATURES, Network, OUTPUT, OUTPUT_BIAS, PER_ROW, Row, SECOND};
 
-/// How fast Adam's two running means forget.
-pub(super) const DECAYS: [f32; 2] = [0.9, 0.999];
+const HALF: usize = BLOCK / 2;
 
 /// What one example's two passes leave for the update, beside its rows of activations and gradients.
 #[derive(Clone, Copy)]
 pub(super) struct Trace {
     /// The gradient of its set's row of the head.
-    head: Row,
-    /// The inputs that are 1, and the bias.
-    inputs: [u8; 51],
+    pub head: Row,
+    /// The inputs that are 1, and the bias, as the side to move and as its opponent see the board.
+    inputs: [[u8; 51]; 2],
     count: u8,
-    set: u8,
+    pub states: [u16; Incremental::MAX_REGIONS],
+    pub set: u8,
     /// A bit for each node of the second layer that has a gradient.
     active: u16,
     pub loss: f32,
 }
 
 impl Trace {
-    pub const EMPTY: Self = Self { head: Row::ZERO, inputs: [0; 51], count: 0, set: 0, active: 0, loss: 0.0 };
+    pub const EMPTY: Self =
+        Self { head: Row::ZERO, inputs: [[0; _]; _], count: 0, states: [0; _], set: 0, active: 0, loss: 0.0 };
 
     #[inline(always)]
-    fn inputs(&self) -> impl Iterator<Item = usize> {
-        self.inputs[..self.count.into()].iter().map(|&input| input.into())
+    pub fn inputs(&self, view: usize) -> impl Iterator<Item = usize> {
+        self.inputs[view][..self.count.into()].iter().map(|&input| input.into())
     }
 
     #[inline(always)]
-    fn active_nodes(&self) -> impl Iterator<Item = usize> + use<> {
+    pub fn active_nodes(&self) -> impl Iterator<Item = usize> + use<> {
         let mut bits = self.active;
         std::iter::from_fn(move || {
             let node = (bits != 0).then(|| bits.trailing_zeros() as usize);
@@ -45,16 +45,17 @@ impl Trace {
     }
 }
 
-/// One example in one block of the first layer.
+/// One example in one block of the second layer's inputs.
 #[derive(Clone, Copy)]
 pub(super) struct BlockTrace {
-    activations: Row,
-    /// That of the sums.
-    gradient: Row,
+    pub activations: Row,
+    /// In the first layer, that of each view's sums. Until the way back, it holds the factors of the products. In a block
+    /// of regions, the first row is that of their features.
+    pub gradient: [Row; 2],
 }
 
 impl BlockTrace {
-    pub const EMPTY: Self = Self { activations: Row::ZERO, gradient: Row::ZERO };
+    pub const EMPTY: Self = Self { activations: Row::ZERO, gradient: [Row::ZERO; 2] };
 }
 
 /// The two passes of some examples.
@@ -69,34 +70,36 @@ pub(super) struct Passes<'a, V> {
 impl<V: Variant> Vectorised for Passes<'_, V> {
     #[inline(always)]
     fn run(self) {
-        let traces = self.traces.iter_mut().zip(self.blocks.chunks_exact_mut(self.network.blocks));
+        let network = self.network;
+        let traces = self.traces.iter_mut().zip(self.blocks.chunks_exact_mut(network.blocks));
         for (example, (trace, blocks)) in self.examples.iter().zip(traces) {
-            let counts = read_board(example, trace);
-            let sums = forward(self.network, trace, blocks);
-            judge(
-                &self.network.parts[2 * self.network.blocks].weights[usize::from(trace.set)],
-                sums,
-                counts,
-                example.target,
-                trace,
-            );
-            backward(self.network, trace, blocks);
+            let counts = read_board(network, example, trace);
+            activate(network, trace, blocks);
+            judge(network.head(trace.set), second_sums(network, trace, blocks), counts, example.target, trace);
+            backward(network, trace, blocks);
         }
     }
 }
 
-/// Fills in the inputs and the set, and gives the counts of the pieces.
+/// Fills in the inputs, the regions' states and the set, and gives the counts of the pieces.
 #[inline(always)]
-fn read_board<V: Variant>(Example { position, .. }: &Example<V>, trace: &mut Trace) -> [f32; 4] {
+fn read_board<V: Variant>(network: &Network, Example { position, .. }: &Example<V>, trace: &mut Trace) -> [f32; 4] {
     let (own, other, kings) = (position.pieces(Color::White), position.pieces(Color::Black), position.kings());
     let mut count = 0;
+    let mut states = [0; Incremental::MAX_REGIONS];
     for square in own | other {
+        let place = square.number::<V>() - 1;
         let piece = 2 * u32::from(other.contains(square)) + u32::from(kings.contains(square));
-        trace.inputs[count] = (4 * (square.number::<V>() - 1) + piece) as u8;
+        trace.inputs[0][count] = (4 * place + piece) as u8;
+        trace.inputs[1][count] = (4 * (V::SQUARES - 1 - place) + (piece ^ 2)) as u8;
+        for (state, step) in states.iter_mut().zip(network.state_steps[place as usize]) {
+            *state += step << (piece / 2);
+        }
         count += 1;
     }
-    trace.inputs[count] = 4 * V::SQUARES as u8;
+    trace.inputs.iter_mut().for_each(|inputs| inputs[count] = 4 * V::SQUARES as u8);
     trace.count = count as u8 + 1;
+    trace.states = states;
     trace.set = Incremental::set::<V>(count as u32) as u8;
     [
         (own - kings).size() as f32,
@@ -106,23 +109,42 @@ fn read_board<V: Variant>(Example { position, .. }: &Example<V>, trace: &mut Tra
     ]
 }
 
-/// Fills in the first layer's activations, and gives the second layer's sums without their biases.
+/// Fills in the second layer's inputs.
 #[inline(always)]
-fn forward(network: &Network, trace: &Trace, blocks: &mut [BlockTrace]) -> [f32; SECOND] {
+fn activate(network: &Network, trace: &Trace, blocks: &mut [BlockTrace]) {
+    let (of_first, of_regions) = blocks.split_at_mut(network.first_blocks);
+    for (traced, states) in of_regions.iter_mut().zip(trace.states.as_chunks::<PER_ROW>().0) {
+        for (features, &state) in traced.activations.0.as_chunks_mut::<FEATURES>().0.iter_mut().zip(states) {
+            let (part, row, lanes) = network.place_of_state(state.into());
+            features.copy_from_slice(&network.parts[part].weights[row].0[lanes]);
+        }
+    }
+    for (traced, part) in of_first.iter_mut().zip(&network.parts) {
+        for view in 0..2 {
+            let mut sums = Row::ZERO;
+            for input in trace.inputs(view) {
+                sums.add_scaled(&part.weights[input], 1.0);
+            }
+            for sum in &mut sums.0 {
+                *sum = if *sum > 0.0 { *sum } else { 0.0 };
+                *sum = if *sum < Incremental::CEILINGS[0] { *sum } else { Incremental::CEILINGS[0] };
+            }
+            for node in 0..HALF {
+                traced.activations.0[view * HALF + node] = sums.0[node] * sums.0[HALF + node];
+            }
+            traced.gradient[view] = sums;
+        }
+    }
+}
+
+/// The second layer's sums, without their biases.
+#[inline(always)]
+fn second_sums(network: &Network, trace: &Trace, blocks: &[BlockTrace]) -> [f32; SECOND] {
     let mut lanes = [[0.0; 16]; SECOND];
-    for (block, traced) in blocks.iter_mut().enumerate() {
-        let (first, mut sums) = (&network.parts[block].weights, Row::ZERO);
-        for input in trace.inputs() {
-            sums.add_scaled(&first[input], 1.0);
-        }
-        for sum in &mut sums.0 {
-            *sum = if *sum > 0.0 { *sum } else { 0.0 };
-            *sum = if *sum < Incremental::CEILINGS[0] { *sum } else { Incremental::CEILINGS[0] };
-        }
-        traced.activations = sums;
-        let second = &network.parts[network.blocks + block].rounded[usize::from(trace.set) * SECOND..][..SECOND];
-        for (lanes, weights) in lanes.iter_mut().zip(second) {
-            let term = |lane: usize| sums.0[lane] * weights.0[lane];
+    for (block, traced) in blocks.iter().enumerate() {
+        let inputs = traced.activations;
+        for (lanes, weights) in lanes.iter_mut().zip(network.second(block, trace.set)) {
+            let term = |lane: usize| inputs.0[lane] * weights.0[lane];
             for (lane, sum) in lanes.iter_mut().enumerate() {
                 *sum += (term(lane) + term(lane + 16)) + (term(lane + 32) + term(lane + 48));
             }
@@ -168,67 +190,29 @@ fn judge(head: &Row, sums: [f32; SECOND], counts: [f32; 4], target: f32, trace: 
     trace.head.0[OUTPUT_BIAS] = slope;
 }
 
-/// Fills in the gradient of the first layer's sums.
+/// Fills in the gradients of the first layer's sums, and of the regions' features.
 #[inline(always)]
 fn backward(network: &Network, trace: &Trace, blocks: &mut [BlockTrace]) {
     for (block, traced) in blocks.iter_mut().enumerate() {
-        let second = &network.parts[network.blocks + block].rounded[usize::from(trace.set) * SECOND..][..SECOND];
-        let mut gradient = Row::ZERO;
+        let second = network.second(block, trace.set);
+        let mut slopes = Row::ZERO;
         for node in trace.active_nodes() {
-            gradient.add_scaled(&second[node], trace.head.0[node]);
+            slopes.add_scaled(&second[node], trace.head.0[node]);
         }
-        for (slope, &activation) in gradient.0.iter_mut().zip(&traced.activations.0) {
-            *slope = if (activation > 0.0) & (activation < Incremental::CEILINGS[0]) { *slope } else { 0.0 };
+        if block >= network.first_blocks {
+            traced.gradient[0] = slopes;
+            continue;
         }
-        traced.gradient = gradient;
-    }
-}
-
-/// One part's gradient over a batch, and Adam's step along it.
-pub(super) struct Update<'a> {
-    pub part: &'a mut Part,
-    pub traces: &'a [Trace],
-    pub blocks: &'a [BlockTrace],
-    /// With the correction for the means' start at zero.
-    pub rate: f32,
-}
-
-impl Vectorised for Update<'_> {
-    #[inline(always)]
-    fn run(self) {
-        let Self { part, traces, blocks, rate } = self;
-        let mut gradient = vec![Row::ZERO; part.weights.len()];
-        for (trace, blocks) in traces.iter().zip(blocks.chunks_exact(blocks.len() / traces.len())) {
-            let set = usize::from(trace.set);
-            match part.role {
-                Role::First(block) => {
-                    let slopes = blocks[block].gradient;
-                    for input in trace.inputs() {
-                        gradient[input].add_scaled(&slopes, 1.0);
-                    }
-                }
-                Role::Second(block) => {
-                    let activations = blocks[block].activations;
-                    for node in trace.active_nodes() {
-                        gradient[set * SECOND + node].add_scaled(&activations, trace.head.0[node]);
-                    }
-                }
-                Role::Head => gradient[set].add_scaled(&trace.head, 1.0),
+        for view in 0..2 {
+            let factors = traced.gradient[view].0;
+            let through = |factor: f32, slope: f32| {
+                if (factor > 0.0) & (factor < Incremental::CEILINGS[0]) { slope } else { 0.0 }
+            };
+            for node in 0..HALF {
+                let slope = slopes.0[view * HALF + node];
+                traced.gradient[view].0[node] = through(factors[node], slope * factors[HALF + node]);
+                traced.gradient[view].0[HALF + node] = through(factors[HALF + node], slope * factors[node]);
             }
         }
-        // Adding this keeps the means away from subnormal numbers, which some CPUs are slow with.
-        const TINY: f32 = 1e-12;
-        let limit = part.limit();
-        let rows = part.weights.iter_mut().zip(&mut part.mean).zip(&mut part.mean_square).zip(&gradient);
-        for (((weights, means), squares), slopes) in rows {
-            for lane in 0..BLOCK {
-                let slope = slopes.0[lane];
-                means.0[lane] = (DECAYS[0] * means.0[lane] + (1.0 - DECAYS[0]) * slope + TINY) - TINY;
-                squares.0[lane] = DECAYS[1] * squares.0[lane] + (1.0 - DECAYS[1]) * (slope * slope + TINY);
-                weights.0[lane] =
-                    (weights.0[lane] - rate * means.0[lane] / (squares.0[lane].sqrt() + 1e-5)).clamp(-limit, limit);
-            }
-        }
-        part.round();
     }
 }

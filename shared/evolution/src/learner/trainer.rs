@@ -8,12 +8,25 @@ use cpu_time::ThreadTime;
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
-use super::memory::Memory;
+use super::memory::{Example, Memory};
 use super::network::Network;
-use super::passes::{BlockTrace, DECAYS, Passes, Trace, Update};
+use super::passes::{BlockTrace, Passes, Trace};
+use super::update::{DECAYS, Step, Sum};
 
 /// The examples that a thread takes at once.
 const SHARE: usize = 32;
+/// A batch is worked on in stretches of so many examples for each thread, whose traces fit in the cache.
+const STRETCH: usize = 128;
+
+/// One generation's training.
+#[derive(Clone, Copy)]
+pub(super) struct Lesson {
+    pub steps: usize,
+    /// The examples of a step.
+    pub batch: usize,
+    pub rate: f64,
+    pub decay: f64,
+}
 
 pub(super) struct Trainer {
     pub network: Network,
@@ -34,41 +47,49 @@ impl Trainer {
         self.threads.iter().flat_map(|threads| threads.broadcast(|_| ThreadTime::now().as_duration())).sum()
     }
 
-    /// Takes so many steps with batches of this `size`, and gives the mean loss. The memory must not be empty.
-    pub fn train<V: Variant>(
-        &mut self,
-        memory: &Memory<V>,
-        (steps, size): (usize, usize),
-        rate: f64,
-        random: &mut Random,
-    ) -> f64 {
+    /// Gives the mean loss. The memory must not be empty.
+    pub fn train<V: Variant>(&mut self, memory: &Memory<V>, lesson: Lesson, random: &mut Random) -> f64 {
         let start =
             || ThreadPoolBuilder::new().thread_name(|_| "trainer".into()).build().expect("the system starts threads");
-        let (threads, network, kernel) = (self.threads.get_or_insert_with(start), &mut self.network, self.kernel);
-        let (mut traces, mut blocks) = (vec![Trace::EMPTY; size], vec![BlockTrace::EMPTY; size * network.blocks]);
-        let (mut examples, mut loss) = (Vec::with_capacity(size), 0.0);
+        let threads = self.threads.take().unwrap_or_else(start);
+        let stretch = lesson.batch.min(STRETCH * threads.current_num_threads());
+        let mut traces = vec![Trace::EMPTY; stretch];
+        let mut blocks = vec![BlockTrace::EMPTY; stretch * self.network.blocks];
+        let mut loss = 0.0;
         threads.install(|| {
-            for _ in 0..steps {
-                examples.clear();
-                examples.extend((0..size).filter_map(|_| memory.draw(random)));
-                let shares = examples
-                    .par_chunks(SHARE)
-                    .zip(traces.par_chunks_mut(SHARE))
-                    .zip(blocks.par_chunks_mut(SHARE * network.blocks));
-                shares
-                    .for_each(|((examples, traces), blocks)| kernel.run(Passes { network, examples, traces, blocks }));
-                loss += traces.iter().map(|trace| f64::from(trace.loss)).sum::<f64>();
-
-                self.steps += 1;
-                let [first, second] = DECAYS.map(|decay| 1.0 - libm::pow(decay.into(), self.steps as f64));
-                let rate = (rate * second.sqrt() / first) as f32;
-                network
-                    .parts
-                    .par_iter_mut()
-                    .for_each(|part| kernel.run(Update { part, traces: &traces, blocks: &blocks, rate }));
+            for _ in 0..lesson.steps {
+                for examples in memory.batch(lesson.batch, random).chunks(stretch) {
+                    let traces = &mut traces[..examples.len()];
+                    self.add_gradients(examples, traces, &mut blocks[..examples.len() * self.network.blocks]);
+                    traces.iter().for_each(|trace| loss += f64::from(trace.loss));
+                }
+                self.step(lesson);
             }
         });
-        loss / (steps * size) as f64
+        self.threads = Some(threads);
+        loss / (lesson.steps * lesson.batch) as f64
+    }
+
+    fn add_gradients<V: Variant>(&mut self, examples: &[Example<V>], traces: &mut [Trace], blocks: &mut [BlockTrace]) {
+        let Self { ref network, kernel, .. } = *self;
+        let shares = examples
+            .par_chunks(SHARE)
+            .zip(traces.par_chunks_mut(SHARE))
+            .zip(blocks.par_chunks_mut(SHARE * network.blocks));
+        shares.for_each(|((examples, traces), blocks)| kernel.run(Passes { network, examples, traces, blocks }));
+        let first_of_regions = network.first_blocks;
+        let (traces, blocks) = (&*traces, &*blocks);
+        self.network.parts.par_iter_mut().for_each(|part| kernel.run(Sum { part, traces, blocks, first_of_regions }));
+    }
+
+    fn step(&mut self, lesson: Lesson) {
+        self.steps += 1;
+        let [first, second] = DECAYS.map(|decay| 1.0 - libm::pow(decay.into(), self.steps as f64));
+        let rate = (lesson.rate * second.sqrt() / first) as f32;
+        self.network
+            .parts
+            .par_iter_mut()
+            .for_each(|part| self.kernel.run(Step { part, rate, decay: lesson.decay as f32 }));
     }
 }
 
@@ -91,6 +112,10 @@ mod tests {
         memory
     }
 
+    fn lesson(steps: usize, batch: usize, rate: f64) -> Lesson {
+        Lesson { steps, batch, rate, decay: 0.1 }
+    }
+
     fn trainer(variant: VariantName) -> Trainer {
         let architecture = Architecture::incremental(variant, &[128, 16]).unwrap();
         Trainer::new(Network::random(&architecture, &mut Random::new(1, 0, "test", 0)), 0)
@@ -102,8 +127,10 @@ mod tests {
         let trained = |(threads, kernel): (usize, Kernel)| {
             let threads = ThreadPoolBuilder::new().num_threads(threads).build().ok();
             let mut trainer = Trainer { kernel, threads, ..trainer(VariantName::English) };
-            let mut bytes =
-                trainer.train(&memory, (20, 100), 0.002, &mut Random::new(2, 0, "test", 0)).to_le_bytes().to_vec();
+            let mut bytes = trainer
+                .train(&memory, lesson(20, 300, 0.002), &mut Random::new(2, 0, "test", 0))
+                .to_le_bytes()
+                .to_vec();
             trainer.network.save(&mut bytes);
             bytes
         };
@@ -113,10 +140,10 @@ mod tests {
 
     fn plays_as_it_was_trained<V: Variant>() {
         let (memory, mut trainer, mut random) = (memory::<V>(), trainer(V::NAME), Random::new(2, 0, "test", 0));
-        let early = trainer.train(&memory, (5, 64), 0.002, &mut random);
-        trainer.train(&memory, (400, 64), 0.002, &mut random);
+        let early = trainer.train(&memory, lesson(5, 64, 0.002), &mut random);
+        trainer.train(&memory, lesson(400, 64, 0.002), &mut random);
         // At a rate of zero the weights stay, and the same draws give the same examples.
-        let late = trainer.train(&memory, (1, 1000), 0.0, &mut random.clone());
+        let late = trainer.train(&memory, lesson(1, 1000, 0.0), &mut random.clone());
         let architecture = Architecture::incremental(V::NAME, &[128, 16]).unwrap();
         let genome = Genome::new(&architecture, 1.0, &trainer.network.weights()).unwrap();
         let mut engine = Engine::new(Kernel::best());

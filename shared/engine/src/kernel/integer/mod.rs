@@ -1,9 +1,11 @@
 //! The arithmetic of an incremental network. All of it is in integers, so every kernel gives the same bits in any order.
 //!
-//! - The first layer is 16-bit sums in units of 1/1024, which wrap around. Its activations are bytes in units of 1/128.
+//! - The first layer is 16-bit sums in units of 1/1024, which wrap around. Their products are bytes in units of 1/128.
+//! - The regions' states are sums too, in a line after those. Their features are bytes in units of 1/128, with 64 added.
 //! - The second layer has weights of one byte in units of 1/64, and activations in units of 1/256.
 //! - The output has weights in units of 1/1024, and so comes in units of 2⁻¹⁸.
 
+mod layout;
 #[cfg(target_arch = "aarch64")]
 mod neon;
 mod pass;
@@ -13,7 +15,7 @@ mod x86;
 
 use std::sync::Arc;
 
-use blondie_draughts::{Square, Variant};
+use blondie_draughts::Variant;
 
 use super::{Instructions, Kernel, PLIES};
 use crate::network::{Genome, Incremental};
@@ -48,6 +50,16 @@ struct Line([i16; 32]);
 #[repr(C, align(64))]
 struct ByteLine([i8; 64]);
 
+/// Those of one state of a region.
+#[derive(Clone, Copy)]
+#[repr(C, align(16))]
+struct Features([u8; Incremental::FEATURES]);
+
+/// Products of bytes need one that is not negative.
+const FEATURE_OFFSET: i32 = 64;
+/// A power of two, so that a mask keeps any state inside the table.
+const STATE_SLOTS: usize = Incremental::STATES.next_power_of_two();
+
 /// One set's second layer and output.
 struct LaterLayers {
     /// For each vector of activations, one of weights for each node.
@@ -60,8 +72,13 @@ struct LaterLayers {
 
 /// A genome's weights, laid out for one kernel.
 struct Weights {
-    /// 256 rows of `lines` each.
+    /// The length of a row: the first layer, and one line for the regions' states.
+    lines: usize,
+    /// 256 rows.
     rows: Vec<Line>,
+    regions: usize,
+    /// [`STATE_SLOTS`] of them.
+    features: Vec<Features>,
     sets: [LaterLayers; Incremental::SETS],
 }
 
@@ -69,10 +86,10 @@ struct Weights {
 #[derive(Clone, Copy)]
 struct Routines {
     vector_bytes: usize,
-    /// Takes the lines in a row, the rows, the sums before, and the place of those after.
-    update: unsafe fn(usize, *const Line, *const Line, RowChange, *mut Line),
-    /// Takes the lines in a row, the rows, and the sums before.
-    evaluate: unsafe fn(usize, *const Line, *const Line, RowChange, &LaterLayers, [i32; 4]) -> i32,
+    /// Takes the sums before, and the place of those after.
+    update: unsafe fn(&Weights, *const Line, RowChange, *mut Line),
+    /// Takes the sums before and the change, as the side to move and as its opponent see them.
+    evaluate: unsafe fn(&Weights, &[(*const Line, RowChange); 2], &Census) -> i32,
 }
 
 impl Kernel {
@@ -96,16 +113,8 @@ impl Kernel {
 #[derive(Clone)]
 pub(crate) struct IntegerLayers {
     routines: Routines,
-    /// The length of a row.
-    lines: usize,
     weights: Arc<Weights>,
     sums: Vec<Line>,
-}
-
-/// A genome's count of 1/4096 as the nearest count of larger steps, a half going up.
-fn coarser(fine: i32, steps: f32) -> i32 {
-    let size = (Genome::WEIGHT_SCALE / steps) as i32;
-    (fine + size / 2).div_euclid(size)
 }
 
 impl IntegerLayers {
@@ -113,58 +122,22 @@ impl IntegerLayers {
     const PLIES: usize = PLIES + 2;
 
     pub fn new<V: Variant>(kernel: Kernel, genome: &Genome) -> Self {
-        let (routines, matrices) = (kernel.integer_routines(), genome.architecture().matrices());
-        let (width, grid) = (matrices[0].outputs, genome.grid());
-        let fine = |index: usize| i32::from(i16::from_le_bytes(grid[index]));
-        let lines = width / 32;
-
-        let mut rows = vec![Line([0; 32]); 256 * lines];
-        let of_pieces = Square::all::<V>().flat_map(|square| (0..4).map(move |piece| 4 * square.index() + piece));
-        for (input, row) in of_pieces.chain([BIAS_ROW.into()]).enumerate() {
-            // With half an activation's step in the bias, shifting down rounds to nearest.
-            let half = if row == usize::from(BIAS_ROW) { 4 } else { 0 };
-            for (node, slot) in rows[row * lines..][..lines].iter_mut().flat_map(|line| &mut line.0).enumerate() {
-                *slot = (coarser(fine(input * width + node), Incremental::FINE_STEPS) + half) as i16;
-            }
-        }
-
-        let sets = std::array::from_fn(|set| {
-            let (second, output) = (&matrices[1 + 2 * set], &matrices[2 + 2 * set]);
-            let mut weights = vec![ByteLine([0; 64]); width * SECOND / 64];
-            for (place, slot) in weights.iter_mut().flat_map(|line| &mut line.0).enumerate() {
-                let (vector, byte) = (place / routines.vector_bytes, place % routines.vector_bytes);
-                let input = vector / SECOND * routines.vector_bytes + pass::source_of(byte, routines.vector_bytes);
-                let weight = fine(second.weight_range().start + input * SECOND + vector % SECOND);
-                *slot = coarser(weight, Incremental::COARSE_STEPS).clamp(-127, 127) as i8;
-            }
-            let of_output = |input: usize| fine(output.weight_range().start + input);
-            LaterLayers {
-                weights,
-                biases: std::array::from_fn(|node| 2 * fine(second.bias_range().start + node) + 16),
-                output_weights: std::array::from_fn(|node| coarser(of_output(node), Incremental::FINE_STEPS)),
-                count_weights: std::array::from_fn(|piece| 64 * of_output(SECOND + piece)),
-                output_bias: 64 * fine(output.bias_range().start),
-            }
-        });
-        Self {
-            routines,
-            lines,
-            weights: Arc::new(Weights { rows, sets }),
-            sums: vec![Line([0; 32]); 2 * Self::PLIES * lines],
-        }
+        let routines = kernel.integer_routines();
+        let weights = Weights::new::<V>(genome, routines.vector_bytes);
+        Self { routines, sums: vec![Line([0; 32]); 2 * Self::PLIES * weights.lines], weights: Arc::new(weights) }
     }
 
     /// Where the sums of one `view` at a ply begin.
     #[inline(always)]
     fn sums_at(&mut self, ply: usize, view: usize) -> *mut Line {
         assert!(ply < Self::PLIES && view < 2);
-        self.sums.as_mut_ptr().wrapping_add((2 * ply + view) * self.lines)
+        self.sums.as_mut_ptr().wrapping_add((2 * ply + view) * self.weights.lines)
     }
 
     /// Sets one view's sums at ply 0 to those of a board with the pieces in these rows.
     pub fn start(&mut self, view: usize, pieces: impl Iterator<Item = u8>) {
-        let biases = &self.weights.rows[usize::from(BIAS_ROW) * self.lines..][..self.lines];
-        self.sums[view * self.lines..][..self.lines].copy_from_slice(biases);
+        let Weights { lines, ref rows, .. } = *self.weights;
+        self.sums[view * lines..][..lines].copy_from_slice(&rows[usize::from(BIAS_ROW) * lines..][..lines]);
         pieces.for_each(|added| self.update(view, [0, 0], RowChange { added, removed: [BLANK_ROW; 2] }));
     }
 
@@ -173,23 +146,14 @@ impl IntegerLayers {
     pub fn update(&mut self, view: usize, [from, to]: [usize; 2], change: RowChange) {
         let (before, after) = (self.sums_at(from, view), self.sums_at(to, view));
         // SAFETY: a `Kernel` exists only for instructions that the CPU has, and both plies are in range.
-        unsafe { (self.routines.update)(self.lines, self.weights.rows.as_ptr(), before, change, after) }
+        unsafe { (self.routines.update)(&self.weights, before, change, after) }
     }
 
-    /// The output for one view's sums at a ply after a change.
+    /// The output for the sums at a ply after a change, which is given in the `view` of the side to move, and in the other.
     #[inline(always)]
-    pub fn evaluate(&mut self, view: usize, ply: usize, change: RowChange, census: Census) -> i32 {
-        let (before, weights) = (self.sums_at(ply, view), &*self.weights);
+    pub fn evaluate(&mut self, view: usize, ply: usize, [own, other]: [RowChange; 2], census: Census) -> i32 {
+        let views = [(self.sums_at(ply, view).cast_const(), own), (self.sums_at(ply, 1 - view).cast_const(), other)];
         // SAFETY: as above.
-        unsafe {
-            (self.routines.evaluate)(
-                self.lines,
-                weights.rows.as_ptr(),
-                before,
-                change,
-                &weights.sets[census.set],
-                census.counts,
-            )
-        }
+        unsafe { (self.routines.evaluate)(&self.weights, &views, &census) }
     }
 }

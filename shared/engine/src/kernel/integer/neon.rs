@@ -3,8 +3,8 @@
 use std::arch::aarch64::*;
 use std::mem::transmute;
 
-use super::Routines;
-use super::pass::{Integers, routines};
+use super::pass::{CEILING, Integers, routines};
+use super::{Features, Routines};
 use crate::kernel::forward::operations;
 
 pub(super) const NEON: Routines = routines!(int16x8_t, "neon");
@@ -16,8 +16,12 @@ impl Integers for int16x8_t {
         fn zero() -> Self = vdupq_n_s16(0);
         fn add(self, other: Self) -> Self = vaddq_s16(self, other);
         fn subtract(self, other: Self) -> Self = vsubq_s16(self, other);
-        fn activate(self, next: Self) -> Self =
-            vreinterpretq_s16_s8(vmaxq_s8(vqshrn_high_n_s16::<3>(vqshrn_n_s16::<3>(self), next), vdupq_n_s8(0)));
+        fn multiply(self, other: Self) -> Self = {
+            let ceiling = vdupq_n_s16(CEILING);
+            vqrdmulhq_s16(vshlq_n_s16::<2>(vminq_s16(vmaxq_s16(self, Self::zero()), ceiling)), vminq_s16(other, ceiling))
+        };
+        fn pack(self, next: Self) -> Self = vreinterpretq_s16_u8(vqmovun_high_s16(vqmovun_s16(self), next));
+        fn gather(features: [*const Features; 4]) -> Self = vld1q_s16(features[0].cast());
         // Two products of at most 127 by 127 fit in 16 bits.
         fn add_products(self, activations: Self, weights: Self) -> Self = {
             let (activations, weights) = (vreinterpretq_s8_s16(activations), vreinterpretq_s8_s16(weights));

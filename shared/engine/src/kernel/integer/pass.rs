@@ -1,12 +1,15 @@
 //! The forward pass, written once for any vector of integers.
 //!
-//! Every function here needs a CPU with the instructions of `V`, and pointers to rows of so many `lines`, of which
-//! there are 256 at `rows`. Each is inlined into a kernel's entry point, which enables those instructions.
+//! Every function here needs a CPU with the instructions of `V`, and pointers to sums that are as long as a row of the
+//! weights. Each is inlined into a kernel's entry point, which enables those instructions.
 
 use std::mem::MaybeUninit;
 
-use super::{ByteLine, LaterLayers, Line, RowChange, SECOND};
+use super::{ByteLine, Census, Features, Line, RowChange, SECOND, STATE_SLOTS, Weights};
 use crate::network::Incremental;
+
+/// The greatest activation of the first layer.
+pub(super) const CEILING: i16 = (Incremental::CEILINGS[0] * Incremental::FINE_STEPS) as i16;
 
 /// A register of 16, 32 or 64 bytes. Every method needs the instructions behind it.
 pub(super) trait Integers: Copy {
@@ -17,17 +20,23 @@ pub(super) trait Integers: Copy {
     /// In lanes of 16 bits, which wrap around.
     unsafe fn add(self, other: Self) -> Self;
     unsafe fn subtract(self, other: Self) -> Self;
-    /// An eighth of each 16-bit lane of both, as a byte from 0 to 127, in the order of [`source_of`].
-    unsafe fn activate(self, next: Self) -> Self;
+    /// Holds the lanes of both within 0 and [`CEILING`], and gives their products in units of 8,192, rounded. A negative
+    /// number may stand for 0, which saves holding the second factor above it.
+    unsafe fn multiply(self, other: Self) -> Self;
+    /// The 16-bit lanes of both, which are at most 127, as bytes from 0 up, in the order of [`source_of`].
+    unsafe fn pack(self, next: Self) -> Self;
+    /// As many of these as fit.
+    unsafe fn gather(features: [*const Features; 4]) -> Self;
     /// Adds the products of the bytes to lanes of 32 bits, each to any one of them.
     unsafe fn add_products(self, activations: Self, weights: Self) -> Self;
     /// The sum of each one's lanes of 32 bits.
     unsafe fn totals(vectors: [Self; 4]) -> [i32; 4];
 }
 
-/// Which lane of two vectors becomes this `byte` of their activations: eight of each in turn, as x86 packs them.
-pub(super) fn source_of(byte: usize, vector_bytes: usize) -> usize {
-    byte / 8 % 2 * (vector_bytes / 2) + byte / 16 * 8 + byte % 8
+/// Which of the second layer's inputs is this `byte` of the vector of products that begins with byte `first` of them all.
+/// Eight of each view come in turn, as x86 packs them.
+pub(super) fn source_of(first: usize, byte: usize) -> usize {
+    first / 64 * 64 + byte / 8 % 2 * 32 + first % 64 / 2 + byte / 16 * 8 + byte % 8
 }
 
 /// The rows of a change, and the sums that it is made to.
@@ -39,8 +48,8 @@ struct Terms<V> {
 
 impl<V: Integers> Terms<V> {
     #[inline(always)]
-    fn new(lines: usize, rows: *const Line, before: *const Line, change: RowChange) -> Self {
-        let row = |row: u8| rows.wrapping_add(usize::from(row) * lines).cast();
+    fn new(weights: &Weights, before: *const Line, change: RowChange) -> Self {
+        let row = |row: u8| weights.rows.as_ptr().wrapping_add(usize::from(row) * weights.lines).cast();
         Self { plus: [before.cast(), row(change.added)], minus: [row(change.removed[0]), row(change.removed[1])] }
     }
 
@@ -53,44 +62,61 @@ impl<V: Integers> Terms<V> {
 }
 
 #[inline(always)]
-pub(super) unsafe fn update<V: Integers>(
-    lines: usize,
-    rows: *const Line,
-    before: *const Line,
-    change: RowChange,
-    after: *mut Line,
-) {
-    let terms = Terms::<V>::new(lines, rows, before, change);
-    for vector in 0..lines * size_of::<Line>() / size_of::<V>() {
+pub(super) unsafe fn update<V: Integers>(weights: &Weights, before: *const Line, change: RowChange, after: *mut Line) {
+    let terms = Terms::<V>::new(weights, before, change);
+    for vector in 0..weights.lines * size_of::<Line>() / size_of::<V>() {
         // SAFETY: see the module's contract.
         unsafe { *after.cast::<V>().add(vector) = terms.sum(vector) };
     }
 }
 
+/// Writes the second layer's inputs, and gives how many vectors they fill.
+#[inline(always)]
+unsafe fn read_board<V: Integers>(weights: &Weights, [own, other]: [Terms<V>; 2], inputs: *mut V) -> usize {
+    let per_line = size_of::<Line>() / size_of::<V>();
+    let per_vector = size_of::<V>() / size_of::<Features>();
+    let products = (weights.lines - 1) / 2 * per_line;
+    let mut states = Line([0; 32]);
+    // SAFETY: see the module's contract. The mask keeps a state inside the table, and no board has 29 regions.
+    unsafe {
+        for vector in 0..per_line.div_ceil(2) {
+            *(&raw mut states).cast::<V>().add(vector) = own.sum(2 * products + vector);
+        }
+        for vector in 0..weights.regions / per_vector {
+            let state = |place: usize| *states.0.as_ptr().add(vector * per_vector + place) as usize % STATE_SLOTS;
+            let features = |place| weights.features.as_ptr().add(state(place));
+            *inputs.add(products + vector) = V::gather([features(0), features(1), features(2), features(3)]);
+        }
+        for vector in 0..products {
+            let first = vector + vector / per_line * per_line;
+            let of_own = own.sum(first).multiply(own.sum(first + per_line));
+            *inputs.add(vector) = of_own.pack(other.sum(first).multiply(other.sum(first + per_line)));
+        }
+    }
+    products + weights.regions / per_vector
+}
+
 #[inline(always)]
 pub(super) unsafe fn evaluate<V: Integers>(
-    lines: usize,
-    rows: *const Line,
-    before: *const Line,
-    change: RowChange,
-    later: &LaterLayers,
-    counts: [i32; 4],
+    weights: &Weights,
+    [own, other]: &[(*const Line, RowChange); 2],
+    census: &Census,
 ) -> i32 {
-    let (terms, vectors) = (Terms::<V>::new(lines, rows, before, change), 32 * lines / size_of::<V>());
-    let mut buffer = MaybeUninit::<[ByteLine; Incremental::MAX_WIDTH / 64]>::uninit();
-    let (activations, weights) = (buffer.as_mut_ptr().cast::<V>(), later.weights.as_ptr().cast::<V>());
+    const MOST_INPUTS: usize = Incremental::MAX_WIDTH + Incremental::MAX_REGIONS * Incremental::FEATURES;
+    let later = &weights.sets[census.set];
+    let mut buffer = MaybeUninit::<[ByteLine; MOST_INPUTS / 64]>::uninit();
+    let inputs = buffer.as_mut_ptr().cast::<V>();
     let mut totals = [[0; 4]; SECOND / 4];
-    // SAFETY: see the module's contract. The first nodes write each activation, and only the later ones read it.
+    // SAFETY: see the module's contract. Only the inputs that were written are read.
     unsafe {
+        let views = [Terms::new(weights, own.0, own.1), Terms::new(weights, other.0, other.1)];
+        let vectors = read_board(weights, views, inputs);
         for first in (0..SECOND).step_by(V::NODES) {
             let mut sums = [V::zero(); SECOND];
             for vector in 0..vectors {
-                if first == 0 {
-                    *activations.add(vector) = terms.sum(2 * vector).activate(terms.sum(2 * vector + 1));
-                }
-                let inputs = *activations.add(vector);
+                let factors = later.weights.as_ptr().cast::<V>().add(vector * SECOND + first);
                 for (node, sum) in sums[..V::NODES].iter_mut().enumerate() {
-                    *sum = sum.add_products(inputs, *weights.add(vector * SECOND + first + node));
+                    *sum = sum.add_products(*inputs.add(vector), *factors.add(node));
                 }
             }
             for (group, four) in sums[..V::NODES].as_chunks().0.iter().enumerate() {
@@ -102,42 +128,24 @@ pub(super) unsafe fn evaluate<V: Integers>(
     for (node, total) in totals.as_flattened().iter().enumerate() {
         output += ((total + later.biases[node]) >> 5).clamp(0, 4096) * later.output_weights[node];
     }
-    output + (0..4).map(|piece| counts[piece] * later.count_weights[piece]).sum::<i32>()
+    output + (0..4).map(|piece| census.counts[piece] * later.count_weights[piece]).sum::<i32>()
 }
 
 /// The [`super::Routines`] of one vector type and its CPU features.
 macro_rules! routines {
     ($vector:ty $(, $features:literal)?) => {{
-        use $crate::kernel::integer::{LaterLayers, Line, Routines, RowChange, pass};
+        use $crate::kernel::integer::{Census, Line, Routines, RowChange, Weights, pass};
 
-        // The usual width gets code of its own, with the length of each loop known.
         $(#[target_feature(enable = $features)])?
-        unsafe fn update(lines: usize, rows: *const Line, before: *const Line, change: RowChange, after: *mut Line) {
+        unsafe fn update(weights: &Weights, before: *const Line, change: RowChange, after: *mut Line) {
             // SAFETY: the caller keeps the contract of `pass`.
-            unsafe {
-                match lines {
-                    8 => pass::update::<$vector>(8, rows, before, change, after),
-                    _ => pass::update::<$vector>(lines, rows, before, change, after),
-                }
-            }
+            unsafe { pass::update::<$vector>(weights, before, change, after) }
         }
 
         $(#[target_feature(enable = $features)])?
-        unsafe fn evaluate(
-            lines: usize,
-            rows: *const Line,
-            before: *const Line,
-            change: RowChange,
-            later: &LaterLayers,
-            counts: [i32; 4],
-        ) -> i32 {
+        unsafe fn evaluate(weights: &Weights, views: &[(*const Line, RowChange); 2], census: &Census) -> i32 {
             // SAFETY: as above.
-            unsafe {
-                match lines {
-                    8 => pass::evaluate::<$vector>(8, rows, before, change, later, counts),
-                    _ => pass::evaluate::<$vector>(lines, rows, before, change, later, counts),
-                }
-            }
+            unsafe { pass::evaluate::<$vector>(weights, views, census) }
         }
 
         Routines { vector_bytes: size_of::<$vector>(), update, evaluate }

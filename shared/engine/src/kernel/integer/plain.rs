@@ -2,8 +2,8 @@
 
 use std::array::from_fn;
 
-use super::Routines;
-use super::pass::{Integers, routines};
+use super::pass::{CEILING, Integers, routines};
+use super::{Features, Routines};
 use crate::kernel::forward::operations;
 
 pub(super) const PLAIN: Routines = routines!([i16; 8]);
@@ -27,8 +27,13 @@ impl Integers for [i16; 8] {
         fn zero() -> Self = [0; 8];
         fn add(self, other: Self) -> Self = from_fn(|lane| self[lane].wrapping_add(other[lane]));
         fn subtract(self, other: Self) -> Self = from_fn(|lane| self[lane].wrapping_sub(other[lane]));
-        fn activate(self, next: Self) -> Self = {
-            let byte = |byte: usize| ([self, next][byte / 8][byte % 8] >> 3).clamp(0, 127) as u8;
+        fn multiply(self, other: Self) -> Self = {
+            let held = |sum: i16| i32::from(sum.clamp(0, CEILING));
+            from_fn(|lane| ((held(self[lane]) * held(other[lane]) + 4096) >> 13) as i16)
+        };
+        fn gather(features: [*const Features; 4]) -> Self = *features[0].cast();
+        fn pack(self, next: Self) -> Self = {
+            let byte = |byte: usize| [self, next][byte / 8][byte % 8] as u8;
             from_fn(|lane| i16::from_ne_bytes([byte(2 * lane), byte(2 * lane + 1)]))
         };
         fn add_products(self, activations: Self, weights: Self) -> Self = {

@@ -3,8 +3,8 @@
 use std::arch::x86_64::*;
 use std::mem::transmute;
 
-use super::Routines;
-use super::pass::{Integers, routines};
+use super::pass::{CEILING, Integers, routines};
+use super::{Features, Routines};
 use crate::kernel::forward::operations;
 
 pub(super) const AVX2: Routines = routines!(__m256i, "avx2");
@@ -24,8 +24,13 @@ impl Integers for __m256i {
         fn zero() -> Self = _mm256_setzero_si256();
         fn add(self, other: Self) -> Self = _mm256_add_epi16(self, other);
         fn subtract(self, other: Self) -> Self = _mm256_sub_epi16(self, other);
-        fn activate(self, next: Self) -> Self =
-            _mm256_max_epi8(_mm256_packs_epi16(_mm256_srai_epi16::<3>(self), _mm256_srai_epi16::<3>(next)), Self::zero());
+        fn multiply(self, other: Self) -> Self = {
+            let ceiling = _mm256_set1_epi16(CEILING);
+            let held = _mm256_min_epi16(_mm256_max_epi16(self, Self::zero()), ceiling);
+            _mm256_mulhrs_epi16(_mm256_slli_epi16::<2>(held), _mm256_min_epi16(other, ceiling))
+        };
+        fn pack(self, next: Self) -> Self = _mm256_packus_epi16(self, next);
+        fn gather(features: [*const Features; 4]) -> Self = _mm256_loadu2_m128i(features[1].cast(), features[0].cast());
         // Two products of at most 127 by 127 fit in 16 bits.
         fn add_products(self, activations: Self, weights: Self) -> Self =
             _mm256_add_epi32(self, _mm256_madd_epi16(_mm256_maddubs_epi16(activations, weights), _mm256_set1_epi16(1)));
@@ -41,8 +46,16 @@ impl Integers for __m512i {
         fn zero() -> Self = _mm512_setzero_si512();
         fn add(self, other: Self) -> Self = _mm512_add_epi16(self, other);
         fn subtract(self, other: Self) -> Self = _mm512_sub_epi16(self, other);
-        fn activate(self, next: Self) -> Self =
-            _mm512_max_epi8(_mm512_packs_epi16(_mm512_srai_epi16::<3>(self), _mm512_srai_epi16::<3>(next)), Self::zero());
+        fn multiply(self, other: Self) -> Self = {
+            let ceiling = _mm512_set1_epi16(CEILING);
+            let held = _mm512_min_epi16(_mm512_max_epi16(self, Self::zero()), ceiling);
+            _mm512_mulhrs_epi16(_mm512_slli_epi16::<2>(held), _mm512_min_epi16(other, ceiling))
+        };
+        fn pack(self, next: Self) -> Self = _mm512_packus_epi16(self, next);
+        fn gather(features: [*const Features; 4]) -> Self = _mm512_inserti64x4::<1>(
+            _mm512_castsi256_si512(__m256i::gather(features)),
+            _mm256_loadu2_m128i(features[3].cast(), features[2].cast())
+        );
         fn add_products(self, activations: Self, weights: Self) -> Self = _mm512_dpbusd_epi32(self, activations, weights);
         fn totals(vectors: [Self; 4]) -> [i32; 4] = {
             let [a, b, c, d] = vectors;
