@@ -3,7 +3,8 @@
 /// What the help says of players.
 pub const PLAYERS: &str = "Players:
   random, heuristic, material   The fixed opponents
-  champion                      The built-in network
+  champion                      The built-in network from evolution
+  master                        The far stronger one from self-play
   run:NAME, run:NAME@120        A run's latest champion, or that of a generation
   file:PATH                     A network that `blondie export` wrote
   policy, policy:PATH           Predicts masters' moves; takes epsilon=P and temperature=T
@@ -12,4 +13,4 @@ pub const PLAYERS: &str = "Players:
                                 clock, dir=FOLDER and param.NAME=VALUE
 One that searches takes options. depth=N and captures=true|false set the exact search, as in
 material,depth=6. nodes=N, move-time=SECONDS or clock=BASE+INCREMENT choose the far stronger
-tournament search, which also takes hash=MB and threads=N, as in champion,move-time=0.1.";
+tournament search, which also takes hash=MB and threads=N, as in master,move-time=0.1.";

@@ -69,7 +69,7 @@ pub struct Arguments {
     #[arg(long)]
     name: Option<String>,
 
-    /// Start from this network in place of random ones: file:PATH, run:NAME[@GENERATION] or champion. With
+    /// Start from this network in place of random ones: file:PATH, run:NAME[@GENERATION], champion or master. With
     /// genetic-10x10 it may be repeated
     #[arg(long, value_name = "PLAYER")]
     from: Vec<String>,

@@ -29,7 +29,7 @@ const QUIET: Duration = Duration::from_millis(500);
 
 Examples:
   blondie analyse champion,depth=10
-  blondie analyse champion,move-time=60
+  blondie analyse master,move-time=60
   blondie analyse run:strong --fen 'W:W18,27,32:B9,10,12' --json", crate::help::PLAYERS))]
 pub struct Arguments {
     /// Who analyses

@@ -39,7 +39,7 @@ pub struct Arguments {
     #[arg(long, value_name = "N", conflicts_with = "player")]
     individual: Option<u64>,
 
-    /// The board of the built-in `champion` [default: english]
+    /// The board of the built-in `champion` or `master` [default: english]
     #[arg(long)]
     variant: Option<VariantName>,
 
@@ -107,7 +107,8 @@ async fn network(arguments: Arguments, location: &Location) -> Result<()> {
     let source = source
         .ok_or_else(|| Usage("name a run or a player; or, for the games of all runs, give -o FILE.pdn".into()))?;
     let board = variant.unwrap_or(VariantName::English);
-    let (file, stem) = match (players::run_named(&source)?, generation.map(RangeInclusive::into_inner), individual) {
+    let run = players::stored_run_named(&source, location).await?;
+    let (file, stem) = match (run, generation.map(RangeInclusive::into_inner), individual) {
         (Some(run), None, Some(id)) => (
             players::stored(run, Which::Individual(IndividualId(id)), location).await?,
             format!("{run}-individual-{id}"),

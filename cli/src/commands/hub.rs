@@ -15,10 +15,10 @@ use blondie_store::Location;
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   blondie hub
-  blondie hub champion,hash=256,threads=4
+  blondie hub master,hash=256,threads=4
   blondie hub run:strong,depth=6 --variant english")]
 pub struct Arguments {
-    /// Who plays: champion, run:NAME, file:PATH, material, heuristic or random
+    /// Who plays: champion, master, run:NAME, file:PATH, material, heuristic or random
     #[arg(default_value = "champion")]
     player: String,
 
@@ -33,7 +33,7 @@ pub struct Arguments {
 
 pub async fn execute(arguments: Arguments, location: Location) -> Result<()> {
     let spec = PlayerSpec::parse(&arguments.player)?;
-    let plays_both = matches!(spec.source, PlayerSource::Champion | PlayerSource::Fixed(_));
+    let plays_both = spec.source.built_in_network().is_some() || matches!(spec.source, PlayerSource::Fixed(_));
     let board = arguments.variant.or(plays_both.then_some(VariantName::International));
     let (variant, entrant) = match players::own(spec.text, board, &location).await {
         // Here the limits come with each move.

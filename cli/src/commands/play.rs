@@ -29,7 +29,7 @@ On the board, b and w are men, and B and W are kings.";
 
 Examples:
   blondie play
-  blondie play champion,move-time=1 --second
+  blondie play master,move-time=1 --second
   blondie play material,depth=2 --variant international", crate::help::PLAYERS))]
 pub struct Arguments {
     /// Your opponent

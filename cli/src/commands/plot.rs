@@ -1,5 +1,6 @@
 //! `blondie plot`.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
@@ -13,7 +14,8 @@ use crate::output::chart::{self, Panel, Series};
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   blondie plot blondie-1999 blondie-2001 -o curves.png
-  blondie plot old-1 old-2 old-3 new-1 new-2 new-3 --mean")]
+  blondie plot old-1 old-2 old-3 new-1 new-2 new-3 --mean
+  blondie plot strong self-play --by-cpu")]
 pub struct Arguments {
     /// The runs' names
     #[arg(required = true, value_name = "RUN")]
@@ -22,6 +24,10 @@ pub struct Arguments {
     /// Draw the mean of the runs of each preset, with a band from the lowest run to the highest
     #[arg(long)]
     mean: bool,
+
+    /// Draw them by the CPU time that they had taken, and not by generation
+    #[arg(long, conflicts_with = "mean")]
+    by_cpu: bool,
 
     /// The file to write
     #[arg(short, long, value_name = "FILE.svg|png", default_value = "curves.svg")]
@@ -33,12 +39,22 @@ pub async fn execute(arguments: Arguments, location: Location) -> Result<()> {
     let (mut database, mut all) = (Database::open(&location).await?, Vec::new());
     for name in &arguments.runs {
         let run = database.run(&name.parse()?).await?;
-        let found = curves(&mut database, &run).await?;
+        let mut found = curves(&mut database, &run).await?;
         ensure!(!found.is_empty(), "the run {:?} has no points on its curve yet", run.name());
+        if arguments.by_cpu {
+            let spent = BTreeMap::from_iter(database.cpu_seconds(&run).await?);
+            for point in found.iter_mut().flat_map(|curve| &mut curve.points) {
+                point.generation = spent.get(&point.generation).map_or(0, |seconds| seconds.round() as u32);
+            }
+        }
         all.extend(found);
     }
     database.close().await;
-    chart::save(&arguments.output, &panels(&all, arguments.mean))?;
+    let mut panels = panels(&all, arguments.mean);
+    if arguments.by_cpu {
+        panels.iter_mut().for_each(|panel| panel.axis = "seconds of CPU");
+    }
+    chart::save(&arguments.output, &panels)?;
     Ok(crate::output::line(arguments.output.display())?)
 }
 

@@ -1,6 +1,7 @@
 //! Self-play as a run like any other.
 
-use blondie_engine::{Engine, Kernel};
+use blondie_draughts::VariantName;
+use blondie_engine::{Engine, Kernel, WeightFile};
 use blondie_evolution::{Config, Evolution};
 use serde_json::{Value, json};
 
@@ -38,6 +39,32 @@ fn it_has_one_history_through_kills_on_any_kernel_and_number_of_threads() {
 }
 
 #[test]
+fn master_plays_on_both_boards_and_a_run_of_that_name_comes_first() {
+    let site = Site::sqlite();
+    for variant in ["english", "international"] {
+        let score = site.json(&format!("match master,nodes=500 champion,nodes=500 --variant {variant} --games 40"));
+        assert!(score["score"].as_f64().unwrap() > 0.7, "{score}");
+    }
+    let exported = |name: &str| {
+        site.run(&format!("export {name} -o net.safetensors")).succeeds();
+        WeightFile::open(&site.path("net.safetensors")).unwrap().genome
+    };
+    let built_in = WeightFile::master_of(VariantName::English).genome;
+    assert_eq!(exported("master"), built_in);
+    site.run(&format!("evolve self-play --name master {SMALL} --generations 1")).succeeds();
+    assert!(exported("master") == exported("run:master") && exported("master") != built_in);
+}
+
+#[test]
+fn a_hub_level_takes_the_place_of_the_limit_that_came_with_the_weights() {
+    let site = Site::sqlite();
+    site.run("export master,nodes=10 -o net.safetensors").succeeds();
+    let engine = format!("hub:{} hub file:net.safetensors --variant english,nodes=3000", env!("CARGO_BIN_EXE_blondie"));
+    let result = site.json(&format!("match '{engine}' master,nodes=10 --games 20"));
+    assert!(result["score"].as_f64().unwrap() > 0.75, "{result}");
+}
+
+#[test]
 fn it_is_queried_forked_exported_and_played() {
     let site = Site::sqlite();
     for (preset, other) in [("self-play", "strong"), ("self-play-10x10", "strong-10x10")] {
@@ -66,6 +93,8 @@ fn it_is_queried_forked_exported_and_played() {
         .succeeds();
         site.run(&format!("evolve {other} --from file:net.safetensors")).fails(2, "does not evolve");
     }
+    site.run("plot self-play --by-cpu -o cpu.svg").succeeds();
+    assert!(std::fs::read_to_string(site.path("cpu.svg")).unwrap().contains("seconds of CPU"));
     site.run("evolve self-play --name other --from champion").fails(2, "does not evolve");
     site.run("evolve self-play --name other --set network.hidden=100,16").fails(2, "a multiple of 64");
 
@@ -73,4 +102,5 @@ fn it_is_queried_forked_exported_and_played() {
     let (_, answer) = ask(coordinator.port, "/api/curves?run=self-play", "", "");
     let curves: Value = serde_json::from_str(answer.split_once("\r\n\r\n").unwrap().1).unwrap();
     assert_eq!(curves["loss"]["points"].as_array().unwrap().len(), 6);
+    assert_eq!(curves["king"]["points"], json!([]));
 }

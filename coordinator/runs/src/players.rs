@@ -16,7 +16,7 @@ fn unknown(spec: PlayerSpec<'_>) -> RunError {
     RunError::Refused(match spec.text {
         path if Path::new(path).is_file() => format!("unknown player {path:?}; for a file, write file:{path}"),
         name => format!(
-            "unknown player {name:?}; the players are random, heuristic, material, champion, run:NAME[@GENERATION], file:PATH, policy[:PATH], mcts[:PATH], hub:COMMAND and cb:LIBRARY"
+            "unknown player {name:?}; the players are random, heuristic, material, champion, master, run:NAME[@GENERATION], file:PATH, policy[:PATH], mcts[:PATH], hub:COMMAND and cb:LIBRARY"
         ),
     })
 }
@@ -33,6 +33,7 @@ fn is_policy(file: &WeightFile) -> bool {
 async fn weights(spec: PlayerSpec<'_>, variant: VariantName, location: &Location) -> Result<WeightFile, RunError> {
     match spec.source {
         PlayerSource::Champion => Ok(WeightFile::champion_of(variant)),
+        PlayerSource::Master => Ok(WeightFile::master_of(variant)),
         PlayerSource::Policy(None) => Ok(WeightFile::policy()),
         PlayerSource::Policy(Some(path)) => match read(path)? {
             file if is_policy(&file) => Ok(file),
@@ -72,7 +73,7 @@ async fn contestant(spec: PlayerSpec<'_>, variant: VariantName, location: &Locat
     contestant.map_err(wrong(spec))
 }
 
-/// The network that a name stands for. `variant` is the board of `champion`.
+/// The network that a name stands for. `variant` is the board of `champion` and `master`.
 pub async fn network(name: &str, variant: VariantName, location: &Location) -> Result<WeightFile, RunError> {
     let spec = PlayerSpec::parse(name)?;
     let mut file = weights(spec, variant, location).await?;
@@ -106,8 +107,10 @@ pub async fn entrants(
     for (place, name) in names.iter().enumerate() {
         specs.push((place, PlayerSpec::parse(name)?));
     }
-    // A Hub engine plays on the others' board, and the built-in champion on that too.
-    specs.sort_by_key(|(_, spec)| (spec.source == PlayerSource::Champion, matches!(spec.source, PlayerSource::Hub(_))));
+    // A Hub engine plays on the others' board, and a built-in network on that too.
+    specs.sort_by_key(|(_, spec)| {
+        (spec.source.built_in_network().is_some(), matches!(spec.source, PlayerSource::Hub(_)))
+    });
     let mut board = given.map(|variant| (variant, format!("the board is {variant}")));
     let mut entrants = Vec::new();
     for (place, spec) in specs {
@@ -152,6 +155,26 @@ pub fn run_named(text: &str) -> Result<Option<&str>, RunError> {
         PlayerSource::Unknown | PlayerSource::WithoutGenome(_) => Some(spec.text),
         _ => None,
     })
+}
+
+/// [`run_named`] where a built-in network is wanted too. A run that is called `master` comes before that network.
+pub async fn stored_run_named<'a>(text: &'a str, location: &Location) -> Result<Option<&'a str>, RunError> {
+    let spec = PlayerSpec::parse(text)?;
+    if spec.source != PlayerSource::Master {
+        return run_named(text);
+    }
+    let name = spec.text.strip_suffix(spec.options).unwrap_or(spec.text).parse()?;
+    let found = async {
+        let mut database = Database::open(location).await?;
+        let run = database.run(&name).await;
+        database.close().await;
+        run
+    };
+    match found.await {
+        Ok(_) => Ok(Some(spec.text)),
+        Err(StoreError::NoSuchRun(_) | StoreError::Missing(_)) => Ok(None),
+        Err(error) => Err(error.into()),
+    }
 }
 
 /// A shell leaves the `~` of `file:~/…` alone.

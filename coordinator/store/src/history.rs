@@ -39,6 +39,14 @@ impl Database {
         Ok(rows.into_iter().map(read).collect())
     }
 
+    /// The CPU seconds that a run had taken after each of its generations, in order.
+    pub async fn cpu_seconds(&mut self, run: &Run) -> Result<Vec<(u32, f64)>, StoreError> {
+        let sql = "SELECT generation, SUM(COALESCE(cpu_seconds, 0.0)) OVER (ORDER BY generation) FROM generations
+                   WHERE run_id = $1 ORDER BY generation";
+        let rows: Vec<(i64, f64)> = self.fetch(sql, &values![run.id.0]).await?;
+        Ok(rows.into_iter().map(|(generation, seconds)| (generation as u32, seconds)).collect())
+    }
+
     /// The number and the weights of a finished generation's champion. A match has none.
     pub async fn champion(&mut self, run: &Run, generation: u32) -> Result<Option<(IndividualId, Genome)>, StoreError> {
         let sql = "SELECT champion, genome FROM generations JOIN champions USING (run_id, generation)

@@ -16,6 +16,7 @@ import { fill, h } from "./dom.js";
 /** @type {Record<string, string>} */
 export const PLAYERS = {
   champion: "The built-in champion",
+  master: "The master: the strongest",
   mcts: "Tree search (MCTS)",
   policy: "The policy network",
   material: "The piece counter",
@@ -25,12 +26,13 @@ export const PLAYERS = {
 
 const DEPTHS = [
   ...[[1, "Beginner"], [2, "Casual"], [4, "Club"], [6, "Strong"], [10, "Expert"]].map(([depth, name]) => [`depth=${depth}`, `${name}: depth ${depth}`]),
-  ["move-time=1", "Strongest: a second a move"],
+  ["move-time=1", "Its best: a second a move"],
 ];
 
 /** Each kind's options with their names. @type {Record<string, string[][]>} */
 const STRENGTHS = {
   champion: DEPTHS,
+  master: [["nodes=1000", "1,000 positions a move"], ["nodes=100000", "100,000 positions a move"], ["move-time=1", "Strongest: a second a move"]],
   material: DEPTHS,
   mcts: [25, 100, 400, 1600, 6400].map((count) => [`simulations=${count}`, `${count} simulations`]),
   policy: [["epsilon=0.2", "One move in five at random"], ["temperature=1", "Drawn by its chances"], ["greedy", "Its best guess"]],

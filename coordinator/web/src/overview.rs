@@ -87,11 +87,12 @@ pub(crate) async fn curves(State(resources): Shared, Query(Named { name }): Quer
          SUM(wins + 0.5 * draws) / SUM(wins + draws + losses) AS score, AVG(score_low) AS low, AVG(score_high) AS high
          FROM curve_points WHERE run_id = {id} GROUP BY subject, (generation - 1) / {size} ORDER BY 1"
     );
-    let losses = format!(
-        "SELECT MAX(generation) AS generation, AVG(value) AS loss FROM metrics
-         WHERE run_id = {id} AND name = 'loss' GROUP BY (generation - 1) / {size} ORDER BY 1"
+    let of_learner = format!(
+        "SELECT MAX(generation) AS generation, AVG(CASE name WHEN 'loss' THEN value END) AS loss,
+         AVG(CASE name WHEN 'draw_rate' THEN value END) AS draws FROM metrics
+         WHERE run_id = {id} AND name IN ('loss', 'draw_rate') GROUP BY (generation - 1) / {size} ORDER BY 1"
     );
-    let losses = reader.objects(&losses).await?;
+    let of_learner = reader.objects(&of_learner).await?;
     let (generations, measured) = (reader.objects(&generations).await?, reader.objects(&measured).await?);
     reader.release();
 
@@ -104,13 +105,15 @@ pub(crate) async fn curves(State(resources): Shared, Query(Named { name }): Quer
         json!([row["generation"], elo(number(row, "score")), elo(number(row, "low")), elo(number(row, "high"))])
     };
     let opponent = |rows: &[Value]| rows.last().map(|row| row["opponent"].clone());
+    // A learner has no K and no step size, and its own draw rate counts adjourned games by their scores.
+    let lines = if of_learner.is_empty() { &generations } else { &of_learner };
     Ok(Json(json!({
         "payoff": { "points": line(&parents, "payoff"), "opponent": opponent(&parents) },
         "rating": { "points": champions.iter().map(rating).collect::<Vec<_>>(), "opponent": opponent(&champions) },
-        "draws": { "points": line(&generations, "draws") },
-        "king": { "points": line(&generations, "king") },
-        "step": { "points": line(&generations, "step") },
-        "loss": { "points": line(&losses, "loss") },
+        "draws": { "points": line(lines, "draws") },
+        "king": { "points": line(lines, "king") },
+        "step": { "points": line(lines, "step") },
+        "loss": { "points": line(lines, "loss") },
     })))
 }
 

@@ -45,7 +45,7 @@ fn find(name: &str) -> Result<Contestant, String> {
 
 impl LibraryPlayer {
     pub fn new() -> Self {
-        let name = std::env::var("BLONDIE_PLAYER").unwrap_or_else(|_| "champion".into());
+        let name = std::env::var("BLONDIE_PLAYER").unwrap_or_else(|_| "master".into());
         let mut engine = Engine::new(Kernel::best());
         engine.new_game(DrawRules::tournament(u32::MAX));
         let ties = Random::new(1, 0, "ties", 0);
@@ -90,7 +90,7 @@ impl LibraryPlayer {
         let names_a_depth = PlayerOption::all(options).any(|option| option.key == "depth");
         Ok(match contestant.player().search() {
             Some(search) if search.is_tournament() || !names_a_depth => {
-                contestant.with_search(search.within_time(time).or_hash(self.hash_megabytes))
+                contestant.with_search(search.open_ended(options).within_time(time).or_hash(self.hash_megabytes))
             }
             _ => contestant,
         })

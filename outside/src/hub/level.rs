@@ -55,7 +55,9 @@ impl Level {
 
     /// A player's search within this level. One that was named with a depth alone `is_exact`, and stays so. Any other
     /// uses the tournament search once it has a limit of nodes or time.
-    pub fn apply(self, own: SearchSettings, is_exact: bool) -> SearchSettings {
+    pub fn apply(self, own: SearchSettings, options: &str, is_exact: bool) -> SearchSettings {
+        let is_set = self.time.is_some() || self.nodes.is_some() || self.depth.is_some() || self.infinite;
+        let own = if is_set { own.open_ended(options) } else { own };
         let endless = self.infinite.then_some(SearchSettings::MAX_MOVE_TIME);
         let mut search = own;
         if !is_exact {

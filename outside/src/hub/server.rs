@@ -25,6 +25,8 @@ enum Event {
 /// A player that takes orders on standard input, and answers on standard output.
 pub struct HubServer<V> {
     contestant: Contestant,
+    /// Those in its name.
+    options: String,
     /// Whether the user has named it with a depth alone.
     is_exact: bool,
     engine: Engine,
@@ -46,7 +48,17 @@ impl<V: Variant> HubServer<V> {
         let names_a_depth = PlayerOption::all(options).any(|option| option.key == "depth");
         let is_exact = names_a_depth && contestant.player().search().is_some_and(|search| !search.is_tournament());
         let (level, postponed, line) = (Level::default(), VecDeque::new(), vec![Position::start()]);
-        Self { contestant, is_exact, engine, ties, line, level, events: mpsc::channel(), postponed }
+        Self {
+            contestant,
+            options: options.into(),
+            is_exact,
+            engine,
+            ties,
+            line,
+            level,
+            events: mpsc::channel(),
+            postponed,
+        }
     }
 
     /// Serves until `quit`, or the end of the input.
@@ -88,10 +100,10 @@ impl<V: Variant> HubServer<V> {
     }
 
     fn search(&mut self, order: &Message) -> io::Result<()> {
-        let Self { contestant, is_exact, engine, ties, line: positions, level, events, postponed } = self;
+        let Self { contestant, options, is_exact, engine, ties, line: positions, level, events, postponed } = self;
         let (began, level, is_pondering) = (Instant::now(), level.for_search(), order.get("ponder").is_some());
         let limits = if is_pondering { level.untimed() } else { level };
-        let search = contestant.player().search().map(|own| limits.apply(own, *is_exact));
+        let search = contestant.player().search().map(|own| limits.apply(own, options, *is_exact));
         let contestant = search.into_iter().fold(contestant.clone(), Contestant::with_search);
         let is_forced = positions.last().is_some_and(|position| position.legal_moves().len() == 1);
         let (stop, found) = (AtomicBool::new(false), events.0.clone());

@@ -29,7 +29,7 @@ Examples:
   blondie match run:strong run:strong@400 --openings random --sprt 0,20
   blondie match file:mine.safetensors material --cluster --name trial
   blondie match champion,clock=10+0.1 'hub:./scan hub,clock=10+0.1' --games 20 --pdn games.pdn
-  blondie match champion,move-time=0.01 cb:./cake.so,move-time=0.01 --openings book.pdn", crate::help::PLAYERS))]
+  blondie match master,move-time=0.01 cb:./cake.so,move-time=0.01 --openings book.pdn", crate::help::PLAYERS))]
 pub struct Match {
     /// The player whom the results are for
     a: String,

@@ -97,6 +97,16 @@ impl WeightFile {
         })
     }
 
+    /// The built-in network of self-play for a board. `docs/self-play.md` has the commands that train it.
+    pub fn master_of(variant: VariantName) -> Self {
+        static MASTERS: [OnceLock<WeightFile>; 2] = [const { OnceLock::new() }; 2];
+        let (master, bytes): (_, &[u8]) = match variant {
+            VariantName::English => (&MASTERS[0], include_bytes!("../../champions/master.safetensors")),
+            _ => (&MASTERS[1], include_bytes!("../../champions/master-10x10.safetensors")),
+        };
+        master.get_or_init(|| Self::built_in(bytes)).clone()
+    }
+
     /// The built-in policy network, trained on the Open Checker Archive.
     pub fn policy() -> Self {
         static POLICY: OnceLock<WeightFile> = OnceLock::new();

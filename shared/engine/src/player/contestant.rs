@@ -45,12 +45,13 @@ impl Contestant {
         if fits { Ok(Self { player, genome, evaluator, noise: None }) } else { Err(PlayerError::Genome) }
     }
 
-    /// A player that needs no file, by its name and options: a fixed opponent, `champion`, `policy` or `mcts`. The last
-    /// two play English checkers on any `variant`.
+    /// A player that needs no file, by its name and options: a fixed opponent, `champion`, `master`, `policy` or
+    /// `mcts`. The last two play English checkers on any `variant`.
     pub fn built_in(name: &str, variant: VariantName) -> Result<Self, PlayerError> {
         let spec = PlayerSpec::parse(name)?;
         match spec.source {
             PlayerSource::Champion => WeightFile::champion_of(variant).contestant().with_options(spec.options),
+            PlayerSource::Master => WeightFile::master_of(variant).contestant().with_options(spec.options),
             PlayerSource::Policy(None) => WeightFile::policy().contestant().with_options(spec.options),
             PlayerSource::Mcts { .. } => {
                 Self::with_genomes(name.parse()?, &[WeightFile::policy().genome, WeightFile::champion().genome])

@@ -30,6 +30,8 @@ pub enum PlayerSource<'a> {
     WithoutGenome(Player),
     /// `champion`.
     Champion,
+    /// `master`.
+    Master,
     /// `policy`, or `policy:PATH`.
     Policy(Option<&'a str>),
     /// `mcts`.
@@ -56,6 +58,7 @@ impl PlayerSource<'_> {
     pub fn built_in_network(self) -> Option<&'static str> {
         match self {
             Self::Champion => Some("champion"),
+            Self::Master => Some("master"),
             _ => None,
         }
     }
@@ -106,6 +109,7 @@ impl<'a> PlayerSpec<'a> {
             ("network", None) => PlayerSource::WithoutGenome(Player::Network(SearchSettings::new(4, false)?)),
             ("scorer", None) => PlayerSource::WithoutGenome(Player::Scorer),
             ("champion", None) => PlayerSource::Champion,
+            ("master", None) => PlayerSource::Master,
             ("policy", file) => PlayerSource::Policy(file),
             ("mcts", file) => PlayerSource::Mcts { file, value },
             ("file", Some(path)) => PlayerSource::File(path),

@@ -122,6 +122,16 @@ impl SearchSettings {
         Ok(search)
     }
 
+    /// The search of a player that was named with these `options`, for a caller that sets a limit with each move. The
+    /// limit that came with its weights is lifted, and one in its name stays.
+    #[must_use]
+    pub fn open_ended(self, options: &str) -> Self {
+        if !self.is_tournament() || PlayerOption::all(options).any(|option| is_limit(&option.key)) {
+            return self;
+        }
+        Self { nodes: 0, move_micros: Self::MAX_MOVE_TIME.as_micros() as u32, clock: None, ..self }
+    }
+
     /// Plies searched, or the tournament search's last iteration. A multiple jump is one ply.
     pub fn depth(self) -> u32 {
         self.depth.into()

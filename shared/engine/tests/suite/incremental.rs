@@ -1,7 +1,9 @@
 //! The network of self-play, against its plain version.
 
-use blondie_draughts::{Color, English, International, Position, Variant, VariantName};
-use blondie_engine::{Architecture, Contestant, Engine, Genome, Kernel, Random, SearchSettings, WeightFile, plain};
+use blondie_draughts::{Color, DrawRules, English, International, Position, Variant, VariantName};
+use blondie_engine::{
+    Architecture, Contestant, Engine, Genome, Kernel, Pairing, Random, SearchSettings, WeightFile, plain,
+};
 
 /// The first layer's weights are within ±`first`, and the others within ±`later`.
 fn genome(variant: VariantName, width: u32, [first, later]: [f32; 2]) -> Genome {
@@ -62,6 +64,19 @@ fn searches_as_minimax<V: Variant>() {
 fn every_kernel_gives_the_bits_of_a_fresh_board_after_its_updates() {
     searches_as_minimax::<English>();
     searches_as_minimax::<International>();
+}
+
+#[test]
+fn the_players_do_not_see_the_end_of_a_game_that_is_adjourned() {
+    let player = Contestant::built_in("master,nodes=500", VariantName::English).unwrap();
+    let scores = |rules| {
+        let mut pairing = Pairing::new(VariantName::English, 0, player.clone(), player.clone(), 0).with_rules(rules);
+        pairing.scored = true;
+        Engine::new(Kernel::best()).play(&pairing).scores
+    };
+    let whole = scores(DrawRules::tournament(100));
+    assert_eq!(scores(DrawRules::tournament(5).adjourning(true)), whole[..10]);
+    assert_ne!(scores(DrawRules::tournament(5)), whole[..10]);
 }
 
 #[test]

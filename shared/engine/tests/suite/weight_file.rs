@@ -41,6 +41,8 @@ fn stored_files_open_with_the_genome_that_they_name_and_are_written_back_unchang
         SPATIAL,
         include_bytes!("../../champions/english.safetensors"),
         include_bytes!("../../champions/international.safetensors"),
+        include_bytes!("../../champions/master.safetensors"),
+        include_bytes!("../../champions/master-10x10.safetensors"),
         include_bytes!("../../champions/policy.safetensors"),
     ] {
         let file = WeightFile::from_bytes(bytes).unwrap();

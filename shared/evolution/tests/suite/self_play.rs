@@ -18,7 +18,7 @@ fn training_gives_the_same_bits_everywhere() {
     let digest = |preset| {
         generations(&mut Evolution::new(&small(preset, &[]))).nth(3).unwrap().digest.to_string()[..16].to_owned()
     };
-    assert_eq!([digest("self-play"), digest("self-play-10x10")], ["40746c09e3983d3c", "c35af3554e167645"]);
+    assert_eq!([digest("self-play"), digest("self-play-10x10")], ["8441b851562dc23d", "7f0cc63a2d9fce08"]);
 }
 
 #[test]
@@ -56,8 +56,10 @@ fn one_key_sets_the_length_of_a_run_and_a_stop_changes_no_history() {
 
 #[test]
 fn it_learns_to_beat_the_piece_counter_in_seconds() {
-    let config =
-        config("self-play", &["learn.generations=20", "search.nodes=100", "rating.opponent=material,nodes=100"]);
+    let config = config(
+        "self-play",
+        &["learn.generations=20", "learn.batch=256", "search.nodes=100", "rating.opponent=material,nodes=100"],
+    );
     let (mut evolution, mut engine) = (Evolution::new(&config), Engine::new(Kernel::best()));
     let mut score = |generation: &Generation| {
         let curve = &generation.curves[0];

@@ -16,6 +16,8 @@ const FUTILE_DEPTH: i32 = 4;
 const FUTILITY_MARGIN: Score = MAN / 4;
 /// What that margin grows by when the opponent threatens a capture.
 const THREAT_MARGIN: Score = MAN;
+/// The same for a network that was trained on this search's scores, and so has learnt what a threat costs.
+const TRAINED_THREAT_MARGIN: Score = MAN / 4;
 
 /// Further up, a search that is this much shallower decides the same.
 const PROBCUT_PLIES: i32 = 4;
@@ -188,7 +190,8 @@ impl<V: Variant, J: Judge<V>> Tree<'_, V, J> {
         if depth <= FUTILE_DEPTH {
             let position = self.line.position(ply);
             let is_threatened = position.with_turn(!position.turn()).must_capture();
-            let least = evaluation - depth * FUTILITY_MARGIN - Score::from(is_threatened) * THREAT_MARGIN;
+            let of_threat = if J::TRAINED_UNIT.is_some() { TRAINED_THREAT_MARGIN } else { THREAT_MARGIN };
+            let least = evaluation - depth * FUTILITY_MARGIN - Score::from(is_threatened) * of_threat;
             return (least >= window.beta && self.uses(Technique::Futility)).then_some(least);
         }
         if evaluation < window.beta || !self.uses(Technique::Probcut) {
