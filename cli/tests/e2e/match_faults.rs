@@ -3,10 +3,12 @@
 use std::os::unix::fs::PermissionsExt;
 
 use serde_json::{Value, json};
+use tokio::signal::unix::{self, SignalKind};
 
 use crate::support::process::{Signal, is_alive};
 use crate::support::site::Site;
 use crate::support::until;
+use crate::support::workers::RUNTIME;
 
 const BLONDIE: &str = env!("CARGO_BIN_EXE_blondie");
 
@@ -80,6 +82,9 @@ fn a_file_that_is_replaced_keeps_its_link_and_its_permissions() {
 
 #[test]
 fn a_signal_keeps_the_finished_games_and_gives_their_score() {
+    // Tests that run in the background ignore these, and so would their children. A handler is not handed down.
+    let _handlers =
+        RUNTIME.block_on(async { [SignalKind::hangup(), SignalKind::quit()].map(|kind| unix::signal(kind).unwrap()) });
     let site = Site::sqlite();
     for (signal, code) in
         [("INT", Some(130)), ("TERM", Some(143)), ("HUP", Some(129)), ("QUIT", Some(131)), ("KILL", None)]

@@ -60,7 +60,7 @@ fn a_hub_level_takes_the_place_of_the_limit_that_came_with_the_weights() {
     let site = Site::sqlite();
     site.run("export master,nodes=10 -o net.safetensors").succeeds();
     let engine = format!("hub:{} hub file:net.safetensors --variant english,nodes=3000", env!("CARGO_BIN_EXE_blondie"));
-    let result = site.json(&format!("match '{engine}' master,nodes=10 --games 20"));
+    let result = site.json(&format!("match '{engine}' master,nodes=10 --variant english --games 20"));
     assert!(result["score"].as_f64().unwrap() > 0.75, "{result}");
 }
 
