@@ -1,6 +1,7 @@
 //! FEN, the one-line notation for a position: `B:W21,K30:B1,2`.
 
 use std::fmt;
+use std::ops::RangeInclusive;
 use std::str::FromStr;
 
 use crate::{Color, Position, Square, SquareSet, Variant};
@@ -35,16 +36,24 @@ pub enum FenError {
 impl<V: Variant> FromStr for Position<V> {
     type Err = FenError;
 
-    /// Takes either letter case, spaces, ranges, either order of the sides, a closing full stop, quotes, and the
-    /// `[FEN "…"]` tag of a PDN file.
+    /// Takes either letter case, spaces, ranges, algebraic squares on 8x8, either order of the sides, the move counters
+    /// of lidraughts, a closing full stop, quotes, and the `[FEN "…"]` tag of a PDN file.
     fn from_str(text: &str) -> Result<Self, FenError> {
-        Self::read_fen(text, false)
+        Self::read_fen(text, FenReading::default())
     }
 }
 
+/// What to assume where a FEN can be read in several ways.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct FenReading {
+    /// Whether a man on a numbered square of its crowning row is a king, and a FEN that lists neither side an empty board.
+    pub mend: bool,
+    /// Whether a1 is on Black's side.
+    pub turned: bool,
+}
+
 impl<V: Variant> Position<V> {
-    /// With `mend`, a man on its crowning row is a king, and a FEN that lists neither side is an empty board.
-    pub(crate) fn read_fen(text: &str, mend: bool) -> Result<Self, FenError> {
+    pub(crate) fn read_fen(text: &str, reading: FenReading) -> Result<Self, FenError> {
         if text.len() > MAX_BYTES {
             return Err(FenError::TooLong);
         }
@@ -53,19 +62,27 @@ impl<V: Variant> Position<V> {
         let bare = bare.strip_prefix("FEN").unwrap_or(bare);
         let bare = bare.trim_matches(|c: char| c.is_whitespace() || "\"'“”‘’.".contains(c));
         let fields: Vec<&str> = bare.split(':').map(str::trim).collect();
-        let [turn, one, other] = fields[..] else { return Err(FenError::Shape) };
+        let [turn, one, other, ref counters @ ..] = fields[..] else { return Err(FenError::Shape) };
+        if !counters.iter().copied().all(is_counter) {
+            return Err(FenError::Shape);
+        }
         let (turn, "") = split_color(turn)? else { return Err(FenError::Shape) };
-        let (one, other) = if mend && one.is_empty() && other.is_empty() { ("W", "B") } else { (one, other) };
+        let (one, other) = if reading.mend && one.is_empty() && other.is_empty() { ("W", "B") } else { (one, other) };
         let (black, white) = match (split_color(one)?, split_color(other)?) {
             ((Color::Black, black), (Color::White, white)) | ((Color::White, white), (Color::Black, black)) => {
                 (black, white)
             }
             _ => return Err(FenError::Shape),
         };
-        let (white, white_kings) = read_pieces::<V>(white, Color::White, 0, mend)?;
-        let (black, black_kings) = read_pieces::<V>(black, Color::Black, white, mend)?;
+        let (white, white_kings) = read_pieces::<V>(white, Color::White, 0, reading)?;
+        let (black, black_kings) = read_pieces::<V>(black, Color::Black, white, reading)?;
         Ok(Self::new(black, white, black_kings | white_kings, turn))
     }
+}
+
+/// Lidraughts adds the plies since a man moved or was taken, and the move's number: `:H0:F1`.
+fn is_counter(field: &str) -> bool {
+    field.strip_prefix(['H', 'F']).is_some_and(|count| count.trim().parse::<u32>().is_ok())
 }
 
 fn split_color(field: &str) -> Result<(Color, &str), FenError> {
@@ -77,16 +94,13 @@ fn split_color(field: &str) -> Result<(Color, &str), FenError> {
 }
 
 /// One side's pieces, and the kings among them.
-fn read_pieces<V: Variant>(list: &str, color: Color, taken: u64, mend: bool) -> Result<(u64, u64), FenError> {
+fn read_pieces<V: Variant>(list: &str, color: Color, taken: u64, reading: FenReading) -> Result<(u64, u64), FenError> {
     let (mut pieces, mut kings) = (0, 0);
     for entry in list.split(',').map(str::trim).filter(|entry| !entry.is_empty()) {
         let (king, range) = entry.strip_prefix('K').map_or((false, entry), |rest| (true, rest));
-        let (low, high) = range.split_once(['-', '–']).unwrap_or((range, range));
-        let (low, high) = match (low.trim().parse::<u32>(), high.trim().parse::<u32>()) {
-            (Ok(low), Ok(high)) if low <= high => (low, high),
-            _ => return Err(FenError::NotASquare(entry.into())),
-        };
-        for number in low..=high {
+        let named = algebraic::<V>(range, reading.turned);
+        let mend = reading.mend && named.is_none();
+        for number in named.or_else(|| numbered(range)).ok_or_else(|| FenError::NotASquare(entry.into()))? {
             let bit = Square::from_number::<V>(number).ok_or(FenError::OffBoard(number))?.bit();
             if (taken | pieces) & bit != 0 {
                 return Err(FenError::Occupied(number));
@@ -100,6 +114,19 @@ fn read_pieces<V: Variant>(list: &str, color: Color, taken: u64, mend: bool) -> 
         }
     }
     Ok((pieces, kings))
+}
+
+/// The numbers that `12` or `1-12` stands for.
+fn numbered(range: &str) -> Option<RangeInclusive<u32>> {
+    let (low, high) = range.split_once(['-', '–']).unwrap_or((range, range));
+    Some(low.trim().parse().ok()?..=high.trim().parse().ok()?).filter(|numbers| !numbers.is_empty())
+}
+
+/// The one number that `C3` stands for.
+fn algebraic<V: Variant>(name: &str, turned: bool) -> Option<RangeInclusive<u32>> {
+    let [file @ b'A'..=b'H', rank @ b'1'..=b'8'] = *name.trim().as_bytes() else { return None };
+    let number = Square::algebraic::<V>(file - b'A', rank - b'1', turned)?.number::<V>();
+    Some(number..=number)
 }
 
 impl<V: Variant> fmt::Display for Position<V> {

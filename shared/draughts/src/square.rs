@@ -47,6 +47,12 @@ impl Square {
         is_playable.then(|| Self::from_number::<V>(row * V::SIDE / 2 + column / 2 + 1))?
     }
 
+    /// The square of 8x8 on a file and a rank, each from 0. The square a1 is on White's side, or on Black's if `turned`.
+    pub(crate) fn algebraic<V: Variant>(file: u8, rank: u8, turned: bool) -> Option<Self> {
+        let square = Self::at::<V>(7 - u32::from(rank), file.into()).filter(|_| V::SIDE == 8)?;
+        Some(if turned { square.turned::<V>() } else { square })
+    }
+
     /// A number below 64 that is unique to the square, for indexing tables.
     #[inline]
     pub fn index(self) -> usize {

@@ -1,5 +1,6 @@
 //! The lines of a stream, whatever they end in, within a bound.
 
+use std::collections::VecDeque;
 use std::io::{self, BufRead};
 
 pub(super) const MAX_LINE_BYTES: usize = 1 << 20;
@@ -10,6 +11,8 @@ const HOPELESS_BYTES: usize = 64 << 20;
 pub(super) struct Lines<R> {
     source: R,
     after_return: bool,
+    /// Lines that have been looked at, but not read yet.
+    ahead: VecDeque<io::Result<Line>>,
     /// The latest line's number, from 1.
     pub number: u64,
 }
@@ -22,12 +25,31 @@ pub(super) enum Line {
 
 impl<R: BufRead> Lines<R> {
     pub fn new(source: R) -> Self {
-        Self { source, after_return: false, number: 0 }
+        Self { source, after_return: false, ahead: VecDeque::new(), number: 0 }
     }
 
     pub fn read(&mut self) -> io::Result<Line> {
-        let (mut bytes, mut length) = (Vec::new(), 0);
         self.number += 1;
+        self.ahead.pop_front().unwrap_or_else(|| self.read_source())
+    }
+
+    /// The text of the line after the next `skipped` ones, if it and they are text.
+    pub fn peek(&mut self, skipped: usize) -> Option<&str> {
+        while self.ahead.len() <= skipped && self.ahead.back().is_none_or(|line| matches!(line, Ok(Line::Text(_)))) {
+            let line = self.read_source();
+            self.ahead.push_back(line);
+        }
+        if let Ok(Line::Text(text)) = self.ahead.get(skipped)? { Some(text) } else { None }
+    }
+
+    /// Passes over lines that have been looked at.
+    pub fn skip(&mut self, count: usize) {
+        self.ahead.drain(..count);
+        self.number += count as u64;
+    }
+
+    fn read_source(&mut self) -> io::Result<Line> {
+        let (mut bytes, mut length) = (Vec::new(), 0);
         loop {
             let buffer = self.source.fill_buf()?;
             if std::mem::take(&mut self.after_return) && buffer.first() == Some(&b'\n') {

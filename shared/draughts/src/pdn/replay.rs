@@ -3,6 +3,7 @@
 use super::syntax::{GameText, Written, result};
 use super::tokens::Mark;
 use super::{Cause, PdnError, PdnGame};
+use crate::fen::FenReading;
 use crate::{Color, FenError, Move, MoveError, Position, Square, Variant, VariantName, with_variant};
 
 /// The kinds of draughts that the tag GameType has numbers for, but which are not played here.
@@ -35,10 +36,7 @@ impl Mark {
     fn square<V: Variant>(self, turned: bool) -> Option<Square> {
         match self {
             Self::Number(number) => Square::from_number::<V>(number),
-            Self::Algebraic { file, rank } => {
-                let square = Square::at::<V>(7 - u32::from(rank), file.into()).filter(|_| V::SIDE == 8)?;
-                Some(if turned { square.turned::<V>() } else { square })
-            }
+            Self::Algebraic { file, rank } => Square::algebraic::<V>(file, rank, turned),
         }
     }
 }
@@ -48,7 +46,12 @@ impl GameText {
     fn named_variant(&self) -> Result<Option<VariantName>, PdnError> {
         let foreign = |line, name: String| Err(PdnError { line, cause: Cause::Variant(name) });
         let brief = |text: &str| format!("{:?}", text.chars().take(40).collect::<String>());
-        if let Some((line, kind)) = self.tag("GameType").filter(|(_, kind)| *kind != "?") {
+        // Lidraughts has this type for its usual game, where that starts from a set-up position.
+        let is_set_up =
+            |kind: &str| kind == "99" || kind.starts_with("99,") && kind.replace(' ', "").contains(",10,10");
+        let kind = self.tag("GameType").filter(|(_, kind)| *kind != "?");
+        let implied = kind.filter(|(_, kind)| is_set_up(kind)).map(|_| VariantName::International);
+        if let Some((line, kind)) = kind.filter(|_| implied.is_none()) {
             return match kind.split(',').next().unwrap_or_default().trim().parse() {
                 Ok(20) => Ok(Some(VariantName::International)),
                 Ok(21) => Ok(Some(VariantName::English)),
@@ -58,11 +61,11 @@ impl GameText {
                 },
             };
         }
-        let Some((line, name)) = self.tag("Variant") else { return Ok(None) };
+        let Some((line, name)) = self.tag("Variant") else { return Ok(implied) };
         match &*name.to_lowercase() {
             "english" | "american" | "american/english" | "checkers" => Ok(Some(VariantName::English)),
             "international" => Ok(Some(VariantName::International)),
-            "standard" | "from position" | "?" => Ok(None),
+            "standard" | "from position" | "?" => Ok(implied),
             _ => foreign(line, brief(name)),
         }
     }
@@ -82,13 +85,14 @@ impl GameText {
             None => Position::<V>::start(),
             Some((line, fen)) => {
                 let fen = fen.replacen("?:", if reading.turn == Color::White { "W:" } else { "B:" }, 1);
+                let read = |mend| Position::read_fen(&fen, FenReading { mend, turned: reading.turned });
                 // Collections of checkers problems leave out a K now and then.
                 let mend = |error: FenError| {
-                    let mended = Position::read_fen(&fen, V::NAME == VariantName::English)?;
+                    let mended = read(V::NAME == VariantName::English)?;
                     notes.push((line, format!("took the FEN for {mended}, though {error}")));
                     Ok(mended)
                 };
-                fen.parse().or_else(mend).map_err(|error| (0, PdnError { line, cause: Cause::Fen(error) }))?
+                read(false).or_else(mend).map_err(|error| (0, PdnError { line, cause: Cause::Fen(error) }))?
             }
         };
         let (mut position, mut moves, mut rest) =

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::io::BufRead;
 
 use super::lines::{Line, Lines, MAX_LINE_BYTES};
-use super::tokens::{self, Mark, Token};
+use super::tokens::{self, MAX_TAG_BYTES, Mark, Token};
 use super::{Cause, PdnError};
 use crate::Outcome;
 
@@ -13,6 +13,9 @@ const MAX_PLIES: usize = 20_000;
 const MAX_TAGS: usize = 256;
 const MAX_SQUARES: usize = 40;
 const MAX_NOTES: usize = 8;
+const MAX_BREAKS_IN_TAG: usize = 8;
+
+const MISSING_MOVE: &str = "a move is missing: a - stands in its place";
 
 /// A move as it stands in the file.
 #[derive(Clone)]
@@ -20,6 +23,8 @@ pub(super) struct Written {
     pub line: u64,
     pub marks: Vec<Mark>,
     separator: char,
+    /// Whether its dashes have blanks on both sides.
+    is_spaced: bool,
 }
 
 impl Written {
@@ -44,6 +49,8 @@ pub(super) struct GameText {
     has_body: bool,
     /// The latest move number.
     number: u32,
+    /// The line of a dash in place of a move. The game must end there.
+    gap: Option<u64>,
     error: Option<PdnError>,
 }
 
@@ -92,7 +99,11 @@ impl<R: BufRead> Games<R> {
     pub fn next(&mut self) -> Option<Result<GameText, PdnError>> {
         while self.finished.is_empty() && !self.is_over {
             match self.lines.read() {
-                Ok(Line::Text(text)) => self.take_line(&text),
+                Ok(Line::Text(mut text)) => {
+                    while let Some(joined) = self.take_line(&text) {
+                        text = joined;
+                    }
+                }
                 Ok(Line::TooLong) => self.fail(format!("a line is over {MAX_LINE_BYTES} bytes")),
                 Ok(Line::End) => self.is_over = true,
                 Err(error) => {
@@ -135,28 +146,54 @@ impl<R: BufRead> Games<R> {
         }
         match tokens::next(&mut line, false) {
             Some(Token::Mark(_)) => matches!(tokens::next(&mut line, false), Some(Token::Word(word)) if word.len() > 1),
-            first => matches!(first, Some(Token::Word(_) | Token::Wrong(_) | Token::Annotation | Token::Separator(_))),
+            first => matches!(
+                first,
+                Some(Token::Word(_) | Token::Wrong(_) | Token::Annotation | Token::Separator(_) | Token::Dash)
+            ),
         }
     }
 
-    fn take_line(&mut self, mut rest: &str) {
+    /// Where the line ends inside a tag, this gives that tag joined with the lines that finish it, to be taken next.
+    fn take_line(&mut self, mut rest: &str) -> Option<String> {
         if self.comment.is_some() && tokens::starts_with_tag(rest) && !rest.contains('}') {
             self.close_game(false);
         }
         if self.comment.is_none() && !rest.trim_start_matches(tokens::is_blank).starts_with('[') && self.is_title(rest)
         {
-            return;
+            return None;
         }
         let mut in_move = false;
         loop {
             if self.comment.is_some() {
-                let Some((_, after)) = rest.split_once('}') else { return };
+                let (_, after) = rest.split_once('}')?;
                 (rest, self.comment) = (after, None);
             }
-            let Some(token) = tokens::next(&mut rest, in_move) else { return };
+            let token = tokens::next(&mut rest, in_move)?;
+            if let Token::OpenTag(start) = token
+                && let Some(joined) = self.join_tag(start)
+            {
+                return Some(joined);
+            }
             in_move = matches!(token, Token::Mark(_));
             self.take(token);
         }
+    }
+
+    /// Reads on only if that gives a well-formed tag, so that a tag which lacks its `]` swallows no moves.
+    fn join_tag(&mut self, start: &str) -> Option<String> {
+        let mut joined = start.trim_end().to_owned();
+        for skipped in 0..MAX_BREAKS_IN_TAG {
+            let line = self.lines.peek(skipped)?.trim();
+            if line.starts_with('[') || joined.len() > MAX_TAG_BYTES {
+                return None;
+            }
+            joined = format!("{} {line}", joined.trim_end());
+            if let Some((inside, _)) = joined.split_once(']') {
+                tokens::is_whole_tag(inside).then(|| self.lines.skip(skipped + 1))?;
+                return Some(format!("[{joined}"));
+            }
+        }
+        None
     }
 
     fn take(&mut self, token: Token<'_>) {
@@ -168,6 +205,9 @@ impl<R: BufRead> Games<R> {
             }
             (Token::Separator(separator), Some((written, wants @ false))) => {
                 return (written.separator, *wants) = (*separator, true);
+            }
+            (Token::Dash, Some((written, wants @ false))) if written.marks.len() == 1 || written.is_spaced => {
+                return (written.is_spaced, *wants) = (true, true);
             }
             (Token::Dot, Some((written, false))) if matches!(written.marks[..], [Mark::Number(_)]) => {
                 let [Mark::Number(number)] = written.marks[..] else { return };
@@ -184,8 +224,14 @@ impl<R: BufRead> Games<R> {
             Token::VariationStart => self.variations.push(line),
             Token::VariationEnd if self.variations.pop().is_none() => self.fail("a ) closes no variation"),
             _ if !self.variations.is_empty() => {}
-            Token::Mark(mark) => self.open = Some((Written { line, marks: vec![mark], separator: '-' }, false)),
-            Token::Separator(_) => self.fail("a move is missing: a - stands in its place"),
+            Token::Mark(mark) => {
+                self.open = Some((Written { line, marks: vec![mark], separator: '-', is_spaced: false }, false))
+            }
+            Token::Separator(_) => self.fail(MISSING_MOVE),
+            Token::Dash => self.game.gap = Some(line).filter(|_| self.game.has_body),
+            Token::OpenTag(_) => {
+                self.fail(format!("a tag is not closed, or is over {MAX_TAG_BYTES} bytes; write [Name \"value\"]"));
+            }
             Token::Draw | Token::Asterisk => {
                 self.game.outcome = matches!(token, Token::Draw).then_some(Outcome::Draw);
                 self.close_game(true);
@@ -218,8 +264,11 @@ impl<R: BufRead> Games<R> {
     fn close_move(&mut self) {
         let Some((written, wants_more)) = self.open.take() else { return };
         self.game.has_body = true;
+        let ends_in_gap = wants_more && written.is_spaced && written.marks.len() > 1;
+        let gap = self.game.gap;
+        self.game.gap = gap.or(ends_in_gap.then_some(written.line));
         match written.marks[..] {
-            _ if wants_more => {
+            _ if wants_more && !ends_in_gap => {
                 self.fail_at(written.line, format!("the move that starts {} is cut short, or too long", written.text()))
             }
             [Mark::Number(number)] if number == self.game.number + 1 => self.game.number = number,
@@ -231,7 +280,10 @@ impl<R: BufRead> Games<R> {
             _ if self.game.moves.len() == MAX_PLIES => {
                 self.fail_at(written.line, format!("a game has over {MAX_PLIES} plies"))
             }
-            _ => self.game.moves.push(written),
+            _ => match gap {
+                Some(line) => self.fail_at(line, MISSING_MOVE),
+                None => self.game.moves.push(written),
+            },
         }
     }
 

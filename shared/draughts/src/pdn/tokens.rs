@@ -2,8 +2,9 @@
 
 use std::fmt;
 
-const MAX_TAG_BYTES: usize = 16 << 10;
+pub(super) const MAX_TAG_BYTES: usize = 16 << 10;
 const MAX_WORD_BYTES: usize = 256;
+const DASHES: [char; 5] = ['-', '–', '—', '−', '‑'];
 const QUOTES: [char; 4] = ['"', '“', '”', '„'];
 
 /// A square as it was written, or a move's number.
@@ -30,10 +31,14 @@ pub(super) enum Token<'a> {
     Mark(Mark),
     /// `-` or `x`, in any spelling.
     Separator(char),
+    /// A dash with blanks on both sides: a separator, or what stands for a move that was never made.
+    Dash,
     Dot,
     Draw,
     Asterisk,
     Tag(&'a str, String),
+    /// What follows a `[` that is not closed on its line.
+    OpenTag(&'a str),
     /// A set-up in the middle of a game, as FEN.
     Setup(&'a str),
     CommentStart,
@@ -56,6 +61,16 @@ fn take_while<'a>(rest: &mut &'a str, wanted: impl Fn(char) -> bool) -> &'a str 
     taken
 }
 
+/// Also passes over `\r`, `\n` and `\t` where they are spelt out, as Toernooibase has them. Says whether there were any.
+fn skip_blanks(rest: &mut &str) -> bool {
+    let length = rest.len();
+    take_while(rest, is_blank);
+    while let Some(tail) = rest.strip_prefix('\\').and_then(|tail| tail.strip_prefix(['r', 'n', 't', 'R', 'N', 'T'])) {
+        *rest = tail.trim_start_matches(is_blank);
+    }
+    rest.len() < length
+}
+
 fn algebraic(text: &str) -> Option<Mark> {
     match *text.as_bytes() {
         [_, _, b'0'..=b'9', ..] => None,
@@ -72,22 +87,32 @@ pub(super) fn starts_with_tag(line: &str) -> bool {
     !take_while(&mut rest, |c| c.is_ascii_alphanumeric()).is_empty() && rest.trim_start().starts_with(QUOTES)
 }
 
+fn is_quoted(value: &str) -> bool {
+    let inside = value.strip_prefix(QUOTES).and_then(|opened| opened.trim_end().strip_suffix(QUOTES));
+    inside.is_some_and(|inside| (inside.len() - inside.trim_end_matches('\\').len()) % 2 == 0)
+}
+
+fn tag_name<'a>(rest: &mut &'a str) -> &'a str {
+    skip_blanks(rest);
+    let name = take_while(rest, |c| c.is_alphanumeric() || c == '_');
+    skip_blanks(rest);
+    name
+}
+
+/// Whether what stands between two brackets is a name, alone or with a value in quotes.
+pub(super) fn is_whole_tag(mut inside: &str) -> bool {
+    !tag_name(&mut inside).is_empty() && (inside.is_empty() || is_quoted(inside))
+}
+
 /// A value ends at a quote before a `]`, so that quotes within it need no escape.
 fn tag<'a>(rest: &mut &'a str) -> Token<'a> {
-    take_while(rest, is_blank);
-    let name = take_while(rest, |c| c.is_alphanumeric() || c == '_');
-    take_while(rest, is_blank);
-    let is_closed = |inside: &str| {
-        inside
-            .strip_prefix(QUOTES)
-            .and_then(|opened| opened.trim_end().strip_suffix(QUOTES))
-            .is_some_and(|value| (value.len() - value.trim_end_matches('\\').len()) % 2 == 0)
-    };
+    let whole = *rest;
+    let name = tag_name(rest);
     let ends = || rest.bytes().take(MAX_TAG_BYTES).enumerate().filter(|(_, byte)| *byte == b']').map(|(end, _)| end);
-    let end = ends().find(|&end| !rest.starts_with(QUOTES) || is_closed(&rest[..end])).or_else(|| ends().next_back());
+    let end = ends().find(|&end| !rest.starts_with(QUOTES) || is_quoted(&rest[..end])).or_else(|| ends().next_back());
     let Some(end) = end.filter(|_| name.len() <= MAX_WORD_BYTES) else {
         *rest = "";
-        return Token::Wrong(format!("a tag is not closed, or is over {MAX_TAG_BYTES} bytes; write [Name \"value\"]"));
+        return Token::OpenTag(whole);
     };
     let quoted = rest[..end].trim_end();
     *rest = &rest[end + 1..];
@@ -96,8 +121,12 @@ fn tag<'a>(rest: &mut &'a str) -> Token<'a> {
     while let Some(letter) = letters.next() {
         value.push(letters.next_if(|next| letter == '\\' && matches!(next, '"' | '\\')).unwrap_or(letter));
     }
-    // Such as a clock's `[%clk 0:10]` outside a comment.
-    if name.is_empty() { Token::Annotation } else { Token::Tag(name, value) }
+    // Such as a clock's `[%clk 0:10]` outside a comment, or Toernooibase's `[Empty]` in place of a game that it lacks.
+    if name.is_empty() || value.is_empty() && name.eq_ignore_ascii_case("Empty") {
+        Token::Annotation
+    } else {
+        Token::Tag(name, value)
+    }
 }
 
 fn word<'a>(rest: &mut &'a str) -> Token<'a> {
@@ -111,7 +140,7 @@ fn word<'a>(rest: &mut &'a str) -> Token<'a> {
 
 /// The next token, or `None` at the end of the line. `in_move` says that a square came last.
 pub(super) fn next<'a>(rest: &mut &'a str, in_move: bool) -> Option<Token<'a>> {
-    let is_attached = take_while(rest, is_blank).is_empty() && in_move;
+    let is_attached = !skip_blanks(rest) && in_move;
     let first = rest.chars().next()?;
     if matches!(first, '1' | '0' | '½')
         && let Some(tail) = ["1/2", "½", "0.5"].into_iter().find_map(|half| rest.strip_prefix(half))
@@ -139,7 +168,14 @@ pub(super) fn next<'a>(rest: &mut &'a str, in_move: bool) -> Option<Token<'a>> {
             Token::Separator('x')
         }
         '×' | ':' if in_move => Token::Separator('x'),
-        '-' | '–' | '—' | '−' | '‑' => Token::Separator('-'),
+        _ if DASHES.contains(&first) => {
+            let mut after = tail.trim_start_matches(DASHES);
+            if is_attached || !(after.is_empty() || skip_blanks(&mut after)) {
+                return Some(Token::Separator('-'));
+            }
+            *rest = after;
+            Token::Dash
+        }
         '.' | '…' => Token::Dot,
         // Older files mark a forced move so.
         '*' if is_attached && !tail.trim().is_empty() => Token::Annotation,

@@ -40,6 +40,15 @@ fn spellings_of_one_game_agree() {
             .replace("2. ", "{a (remark}\n% more\n2. (2. 9-13 {if} (2. 9-14) 18x11) $3 ")
             .replace("22-18", "22-18!? [%clk 0:10]"),
         clean.replace("25x18", "2... 25x18*").replace("3.", "3"),
+        clean.replace('\n', "\\r\n"),
+        clean.replace('\n', "\\r\\n"),
+        format!("[Empty]\n[ empty ]\n{clean}\n[Empty \"\"]\n"),
+        clean.replace('[', "[\n"),
+        clean.replace(" \"", "\r\n\r\n\"").replace(']', "\n]").replace("A game", "A\ngame"),
+        clean.replace(" 1-0\n", " -"),
+        clean.replace(" 1-0\n", " 7. – 1-0"),
+        clean.replace(" 1-0\n", "\n-- 2-0"),
+        clean.replace("26x19x10 1-0", "26 - 19 - 10 - *"),
         clean.replace(" 1-0\n", " 2-0"),
         clean.replace(" 1-0\n", " *"),
         clean.replace(" 1-0\n", " White resigns"),
@@ -57,6 +66,7 @@ fn the_board_is_worked_out_and_a_guess_is_noted() {
     for (text, variant, is_noted) in [
         ("1. 32-28 19-23", VariantName::International, false),
         ("[FEN \"W:W31-50:B1-20\"]", VariantName::International, false),
+        ("[GameType \"99\"] [FEN \"W:W22:B1:H0:F1\"] 1. 22-17", VariantName::International, false),
         ("[FEN \"W:W28:B1\"] 1. 28-22", VariantName::International, false),
         ("[FEN \"W:W28:B1\"] 1. 28-24", VariantName::English, false),
         ("[FEN \"W:W26:B1\"] 1. 26-21 *", VariantName::International, false),
@@ -77,6 +87,13 @@ fn the_board_is_worked_out_and_a_guess_is_noted() {
 }
 
 #[test]
+fn an_algebraic_set_up_is_drawn_the_same_way_up_as_its_moves() {
+    for text in ["[FEN \"W:Wc3,a1:Bb6,Kh8\"] 1. c3-d4 b6-a5", "[FEN \"W:Wf6,h8:Bg3,Ka1\"] 1. f6-e5 g3-h4"] {
+        assert_eq!(only(text).final_fen(), "W:W18,29:BK4,13", "{text}");
+    }
+}
+
+#[test]
 fn a_bad_game_names_its_line_and_cause_and_the_next_is_read() {
     for (bad, cause) in [
         ("1. 11-15\n24-21".into(), "line 3: illegal move, ply 2: 24-21 in W:"),
@@ -86,6 +103,12 @@ fn a_bad_game_names_its_line_and_cause_and_the_next_is_read() {
         ),
         ("[GameType \"25\"]\n1. c3-d4".into(), "line 2: unsupported variant: Russian"),
         ("[Variant \"Frisian\"]\n1. 32-28".into(), "line 2: unsupported variant: \"Frisian\""),
+        ("[GameType \"99\"] [Variant \"Frisian\"] *".into(), "line 2: unsupported variant: \"Frisian\""),
+        ("[GameType \"99,W,8,8,A0,0\"] *".into(), "line 2: unsupported variant: GameType"),
+        ("1. 11-15 -\n2. 9-13".into(), "line 2: a move is missing"),
+        ("[\nSite \"a\"]\n1. 11-17".into(), "line 4: illegal move"),
+        ("[Site \"a\"\n1. 11-15 {[%clk 1]}".into(), "line 2: a tag is not closed"),
+        ("[Site \"a\n[Round \"1\"] 1. 11-15".into(), "line 2: a tag is not closed"),
         ("[FEN \"W:W31,55:B4\"]".into(), "line 2: bad FEN: square 55"),
         ("1. 11-15 {open\n24-20".into(), "line 2: a comment is not closed"),
         ("1. 11-15 (9-13".into(), "line 2: a variation is not closed"),
