@@ -7,6 +7,8 @@ use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
 use serde_json::{Value, json};
 
+use crate::text::plain;
+
 /// What one key may be set to: its JSON Schema.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Key(Value);
@@ -40,7 +42,7 @@ impl Key {
     /// The value in its one stored spelling, however it was typed. The error says what the key must be, such as "a whole
     /// number from 1 to 20".
     pub fn check(&self, value: &Value) -> Result<Value, String> {
-        let text = value.as_str().map_or_else(|| value.to_string(), |text| text.trim().into());
+        let text = value.as_str().map_or_else(|| value.to_string(), |text| plain(text).trim().into());
         let is_free_text = self.0["type"] == "string" && self.0["enum"].is_null();
         let checked = if is_free_text { line(&self.0, value) } else { read(&self.0, &text.to_ascii_lowercase()) };
         checked.ok_or_else(|| self.0["title"].as_str().map_or_else(|| expected(&self.0), String::from))

@@ -53,6 +53,17 @@ pub fn read_file(path: &Path) -> Result<String, Unreadable> {
     File::open(path).and_then(read_all).map_err(|error| Unreadable::new(path, error))
 }
 
+/// Undoes what word processors do to a number or a keyword: other dashes and spaces, and characters that do not show.
+pub fn plain(text: &str) -> String {
+    let plain = |c| match c {
+        '−' | '–' => Some('-'),
+        '\u{a0}' | '\u{202f}' => Some(' '),
+        '\u{feff}' | '\u{200b}' | '\u{1a}' => None,
+        other => Some(other),
+    };
+    text.chars().filter_map(plain).collect()
+}
+
 /// The lines of a stream as they arrive, whether they end in LF, CRLF or CR.
 pub fn lines(source: impl Read) -> impl Iterator<Item = io::Result<String>> {
     let (mut bytes, mut after_return) = (decoded(source).bytes(), false);

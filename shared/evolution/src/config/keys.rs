@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
+use blondie_input::text::plain;
 use blondie_input::{Key, keys_of};
 use serde_json::Value;
 
@@ -17,7 +18,7 @@ static KEYS: LazyLock<HashMap<String, Key>> =
 /// The value in its one stored spelling, if the key may take it.
 pub(super) fn check(name: &str, value: &Value) -> Result<Value, ConfigError> {
     let key = KEYS.get(name).ok_or_else(|| ConfigError::UnknownKey { key: name.into(), nearest: None })?;
-    let text = || value.as_str().map_or_else(|| value.to_string(), |text| text.trim().to_ascii_lowercase());
+    let text = || value.as_str().map_or_else(|| value.to_string(), |text| plain(text).trim().to_ascii_lowercase());
     match key.annotation("format").and_then(Value::as_str) {
         Some("preset") => Ok(Config::preset(&text())?.preset_name().into()),
         Some("fixed-opponent") => {

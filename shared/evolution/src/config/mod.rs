@@ -1,6 +1,7 @@
 //! A run's configuration: a preset, with settings laid over it.
 
 mod keys;
+mod mending;
 mod models;
 mod parts;
 mod setting;
@@ -56,7 +57,7 @@ impl Config {
 
     /// A preset, unchanged.
     pub fn preset(name: &str) -> Result<Self, ConfigError> {
-        let wanted = name.trim().to_ascii_lowercase().replace('_', "-");
+        let wanted = blondie_input::text::plain(name).trim().to_ascii_lowercase().replace('_', "-");
         let (_, files) =
             PRESETS.iter().find(|(name, _)| *name == wanted).ok_or_else(|| ConfigError::Preset(name.into()))?;
         Self::from_files(files)

@@ -5,6 +5,7 @@ use std::str::FromStr;
 use serde_json::Value;
 use toml::de::{DeTable, DeValue};
 
+use super::mending;
 use crate::error::ConfigError;
 
 /// A key and a value, not yet checked.
@@ -38,11 +39,7 @@ impl Setting {
         if text.len() > Self::MAX_TOML_BYTES {
             return Err(ConfigError::Syntax(format!("a configuration has at most {} bytes", Self::MAX_TOML_BYTES)));
         }
-        let text = as_typed(text);
-        // A code fence, pasted with the settings, becomes a blank line.
-        let mended =
-            text.lines().map(|line| if line.starts_with("```") { String::new() } else { quote_bare_word(line) });
-        let text = mended.collect::<Vec<_>>().join("\n");
+        let text = mending::document(text);
         let table = DeTable::parse(&text).map_err(|error| {
             let offset = error.span().map_or(0, |span| span.start);
             let number = text.bytes().take(offset).filter(|&byte| byte == b'\n').count();
@@ -78,32 +75,11 @@ impl FromStr for Setting {
     fn from_str(text: &str) -> Result<Self, ConfigError> {
         let missing = || ConfigError::Syntax(format!("{text:?} is not key=value, such as search.depth=6"));
         let (key, typed) = text.split_once('=').ok_or_else(missing)?;
-        let typed = as_typed(typed.trim());
-        let value = DeValue::parse(&typed).map_or_else(|_| typed.as_str().into(), |value| to_json(value.get_ref()));
+        let typed = mending::trimmed(typed);
+        let mended = mending::outside_strings(typed);
+        let value = DeValue::parse(&mended).map_or_else(|_| typed.into(), |value| to_json(value.get_ref()));
         Ok(Self { key: normal_key(key), value })
     }
-}
-
-/// Undoes what editors and word processors do to plain text: a BOM, other line ends, curly quotes and the like.
-fn as_typed(text: &str) -> String {
-    let plain = |c| match c {
-        '\r' => '\n',
-        '“' | '”' | '„' => '"',
-        '‘' | '’' => '\'',
-        '−' | '–' => '-',
-        '\u{a0}' | '\u{202f}' => ' ',
-        other => other,
-    };
-    text.replace("\r\n", "\n").chars().filter(|c| !"\u{feff}\u{200b}\u{1a}".contains(*c)).map(plain).collect()
-}
-
-/// TOML wants quotes round `blondie-1999` and lower case in `True`. People leave both out, and the meaning is plain.
-fn quote_bare_word(line: &str) -> String {
-    let Some((key, rest)) = line.split_once('=') else { return line.into() };
-    let word = rest.split('#').next().unwrap_or_default().trim();
-    let is_bare = word.starts_with(|c: char| c.is_ascii_alphabetic()) && !word.contains(['"', '\'', '\\', '{', '}']);
-    let is_key = !key.contains(['#', '{', '[']);
-    if is_key && is_bare && word.parse::<bool>().is_err() { format!("{key}= \"{word}\"") } else { line.into() }
 }
 
 fn normal_key(key: &str) -> String {

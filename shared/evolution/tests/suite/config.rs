@@ -26,10 +26,23 @@ fn spellings_of_one_file_agree() {
         format!("# My experiment\n\n{}", clean.replace('\n', "  \n\n")),
         clean.replace("preset", "Preset").replace("blondie", "Blondie").replace("search", "SEARCH"),
         clean.replace("\"blondie-1999\"", "“blondie-1999”").replace("-1.0", "−1").replace(" = ", "\u{a0}= "),
+        clean.replace("blondie-1999\"", "blondie–1999” # Ann’s").replace("-1.0", "‘−1’"),
         clean.replace("= 6", "= \"6\"").replace("true", "\"Yes\""),
         clean.replace("= 6", "= 6.0").replace("true", "True").replace("\"blondie-1999\"", "blondie-1999"),
     ] {
         assert_eq!(from_toml(&text).unwrap().to_json(), expected.to_json(), "{text:?}");
+    }
+}
+
+#[test]
+fn text_inside_a_string_stays_as_it_was_typed() {
+    for name in ["file:a–b.safetensors", "file:Ann’s −1\u{a0}net.safetensors", "run:the ‘best’ one"] {
+        for typed in [format!("\"{name}\""), format!("'{name}'"), format!("“{name}”"), format!("‘{name}’"), name.into()]
+        {
+            let in_a_file = from_toml(&format!("[start]\r\nfrom = {typed}  # it’s mine\r\n")).unwrap();
+            let in_a_flag = Config::from_settings(&[format!("start.from={typed}").parse().unwrap()]).unwrap();
+            assert_eq!([in_a_file.starts_from(), in_a_flag.starts_from()], [Some(name); 2], "{typed}");
+        }
     }
 }
 
