@@ -3,7 +3,6 @@
 use std::io::{ErrorKind, Write};
 
 use blondie_coordinator::ServeError;
-use blondie_draughts::FenError;
 use blondie_engine::KernelError;
 use blondie_evolution::ConfigError;
 use blondie_input::text::Unreadable;
@@ -34,12 +33,14 @@ fn is_usage(error: &anyhow::Error) -> bool {
         || error.is::<Unreadable>()
         || error.downcast_ref().is_some_and(is_refused)
         || error.is::<ConfigError>()
-        || error.is::<FenError>()
         || error.is::<KernelError>()
         || error.is::<TokenError>()
         || error.is::<SettingsError>()
         || error.downcast_ref().is_some_and(is_no_such_network)
-        || matches!(of_store(error), Some(StoreError::Location(_) | StoreError::Name | StoreError::NameTaken(_)))
+        || matches!(
+            of_store(error),
+            Some(StoreError::Location(_) | StoreError::UrlOption(_) | StoreError::Name | StoreError::NameTaken(_))
+        )
         || matches!(error.downcast_ref(), Some(ServeError::Unguarded(_) | ServeError::Tls(_)))
         || matches!(error.downcast_ref(), Some(WorkerError::Address(..)))
 }

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, bail};
 use blondie_draughts::{Move, Position, Variant, VariantName, with_variant};
 use blondie_engine::{Choice, Contestant, Engine, Kernel, MoveValue, Player, Random};
-use blondie_runs::players;
+use blondie_runs::{players, read_position};
 use blondie_store::{Cell, Location};
 use serde_json::{Value, json};
 
@@ -70,7 +70,7 @@ pub async fn execute(arguments: Arguments, location: Location) -> Result<()> {
 
 /// `keep` gets the facts so far, after each depth.
 fn analyse<V: Variant>(arguments: &Arguments, contestant: &Contestant, keep: impl Fn(Value)) -> Result<Value> {
-    let position = arguments.fen.as_deref().map_or(Ok(Position::<V>::start()), str::parse).context("--fen")?;
+    let position = arguments.fen.as_deref().map_or(Ok(Position::<V>::start()), read_position).context("--fen")?;
     let (mut engine, mut ties) = (Engine::new(Kernel::from_env()?), Random::new(arguments.seed, 0, "ties", 0));
     let (player, began) = (contestant.player(), Instant::now());
     let is_tournament = player.search().is_some_and(|search| search.is_tournament());

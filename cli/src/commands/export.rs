@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail, ensure};
 use blondie_draughts::{Outcome, VariantName};
 use blondie_evolution::IndividualId;
-use blondie_runs::{Which, players};
+use blondie_runs::{Which, players, whole_run};
 use blondie_store::{Database, GameFilter, Location};
 
 use crate::error::Usage;
@@ -107,7 +107,7 @@ async fn network(arguments: Arguments, location: &Location) -> Result<()> {
     let source = source
         .ok_or_else(|| Usage("name a run or a player; or, for the games of all runs, give -o FILE.pdn".into()))?;
     let board = variant.unwrap_or(VariantName::English);
-    let run = players::stored_run_named(&source, location).await?;
+    let run = players::run_named(&source, location).await?;
     let (file, stem) = match (run, generation.map(RangeInclusive::into_inner), individual) {
         (Some(run), None, Some(id)) => (
             players::stored(run, Which::Individual(IndividualId(id)), location).await?,
@@ -116,9 +116,7 @@ async fn network(arguments: Arguments, location: &Location) -> Result<()> {
         (Some(run), Some((number, last)), None) if number == last => {
             (players::stored(run, Which::Champion(number), location).await?, format!("{run}-{number}"))
         }
-        (Some(run), None, None) => {
-            (players::network(&format!("run:{run}"), board, location).await?, run.replace('@', "-"))
-        }
+        (Some(run), None, None) => (players::stored(run, Which::Latest, location).await?, run.replace('@', "-")),
         (Some(_), ..) => bail!(Usage("a network is that of one generation, or one individual".into())),
         (None, None, None) => (players::network(&source, board, location).await?, source.clone()),
         (None, ..) => bail!(Usage("--generation and --individual need a run".into())),
@@ -136,17 +134,15 @@ async fn games(arguments: Arguments, location: &Location) -> Result<()> {
         arguments.player.map(|player| player.trim().into()).or(arguments.individual.map(|id| id.to_string()));
     (filter.generations, filter.game) = (arguments.generation, arguments.game);
     (filter.outcome, filter.purpose) = (arguments.outcome, arguments.purpose);
-    let name = arguments
-        .source
-        .as_deref()
-        .map(|source| anyhow::Ok(players::run_named(source)?.unwrap_or(source)))
-        .transpose()?;
     let mut database = Database::open(location).await?;
-    let runs = match name {
-        Some(name) => vec![database.run(&name.parse()?).await?],
-        None => database.runs().await?,
+    let (stem, runs) = match &arguments.source {
+        Some(source) => {
+            let run = whole_run(&mut database, source).await?;
+            (run.name().to_string(), vec![run])
+        }
+        None => ("games".into(), database.runs().await?),
     };
-    let path = arguments.output.unwrap_or_else(|| output::file_name(name.unwrap_or("games"), ".pdn"));
+    let path = arguments.output.unwrap_or_else(|| output::file_name(&stem, ".pdn"));
     let count = output::games::write_stored(&path, &mut database, runs, &filter).await?;
     database.close().await;
     output::note(format_args!("Wrote {count} games."));

@@ -9,7 +9,7 @@ use blondie_draughts::{Color, Counting, Move, MoveError, Position, Variant, Vari
 use blondie_engine::{FriendlyGame, InteractiveEngine, Kernel};
 use blondie_evolution::Entrant;
 use blondie_input::text;
-use blondie_runs::players;
+use blondie_runs::{players, read_position};
 use blondie_store::Location;
 
 use crate::output::{board, line};
@@ -78,7 +78,7 @@ struct TerminalGame<V> {
 
 impl<V: Variant> TerminalGame<V> {
     fn new(arguments: &Arguments, opponent: Entrant) -> Result<Self> {
-        let start = arguments.fen.as_deref().map_or(Ok(Position::<V>::start()), str::parse).context("--fen")?;
+        let start = arguments.fen.as_deref().map_or(Ok(Position::<V>::start()), read_position).context("--fen")?;
         let side = match &arguments.colour {
             Some(colour) if colour.eq_ignore_ascii_case("white") => Color::White,
             Some(_) => Color::Black,
@@ -162,7 +162,7 @@ impl<V: Variant> TerminalGame<V> {
             ("moves", _) => line(legal())?,
             ("board", _) => self.show()?,
             ("fen", "") => line(position)?,
-            ("fen", fen) => match fen.parse() {
+            ("fen", fen) => match read_position(fen) {
                 Ok(start) => self.game = FriendlyGame::new(start, self.game.person()),
                 Err(error) => line(format_args!("That is no position: {error}."))?,
             },

@@ -3,6 +3,7 @@
 use anyhow::{Context, Result};
 use blondie_draughts::{Counting, Position, Variant, VariantName, with_variant};
 use blondie_input::text;
+use blondie_runs::read_position;
 
 use crate::output;
 
@@ -52,11 +53,11 @@ impl PositionArguments {
                 for (number, line) in (1..).zip(text::lines(std::io::stdin())) {
                     let line = line?;
                     if !line.trim().is_empty() && !line.trim_start().starts_with('#') {
-                        print(line.parse().with_context(|| format!("line {number}"))?)?;
+                        print(read_position(&line).with_context(|| format!("line {number}"))?)?;
                     }
                 }
             }
-            Some(fen) => print(fen.parse().context("--fen")?)?,
+            Some(fen) => print(read_position(fen).context("--fen")?)?,
         }
         Ok(())
     }

@@ -88,3 +88,18 @@ fn commands_that_start_together_share_a_new_database() {
         assert_eq!(site.number("SELECT COUNT(*) FROM run_summary"), 6.0);
     }
 }
+
+#[test]
+fn the_options_of_a_sqlite_url_are_honoured_or_refused_by_name() {
+    let site = Site::sqlite();
+    site.run("run start --name a --database sqlite://runs.db?mode=rw").fails(1, "there is no database at runs.db");
+    site.run("run start --name a --database sqlite://runs.db?mode=memory").fails(2, "\"mode\" is not supported");
+    site.run("run start --name a --database sqlite:runs.db?mode=rwc&vfs=unix").fails(2, "\"vfs\" is not supported");
+    site.run("run start --name a --database sqlite://runs.db?mode=rwc&cache=shared").succeeds();
+    site.run("run pause a --database runs.db?mode=ro").fails(1, "readonly");
+    site.run("run show a --database SQLITE:runs.db?Mode=RO").succeeds();
+
+    site.run("run start --name b --database other.db").succeeds();
+    std::fs::rename(site.path("other.db"), site.path("runs.db?mode=rwc")).unwrap();
+    site.run("run show b --database sqlite://runs.db?mode=rwc").succeeds();
+}

@@ -9,6 +9,7 @@ use tokio::sync::watch;
 use crate::support::cluster::{Cluster, Coordinator, QUICK};
 use crate::support::postgres::{PASSWORD, Postgres};
 use crate::support::process::Signal;
+use crate::support::reference::assert_undisturbed;
 use crate::support::site::Site;
 use crate::support::until;
 use crate::support::workers::RUNTIME;
@@ -32,6 +33,39 @@ fn postgres_restarts_and_crashes_without_a_gap() {
     cluster.finish();
     let log = cluster.coordinator.process.log();
     assert!(log.contains("cannot open postgres://") && log.contains("keeps trying") && !log.contains(PASSWORD));
+}
+
+#[test]
+fn a_refused_row_fails_its_run_alone_until_the_cause_is_gone() {
+    for site in Site::both() {
+        let cluster = Cluster::start_at(site, "");
+        let (site, _workers) = (&cluster.site, cluster.workers(2));
+        let (refuse, allow) = match site.postgres {
+            Some(_) => (
+                "ALTER TABLE standings ADD CONSTRAINT picky CHECK (run_id <> 2 OR generation <> 3)",
+                "ALTER TABLE standings DROP CONSTRAINT picky",
+            ),
+            None => (
+                "CREATE TRIGGER picky BEFORE INSERT ON standings WHEN NEW.run_id = 2 AND NEW.generation = 3
+                 BEGIN SELECT RAISE(ABORT, 'picky'); END",
+                "DROP TRIGGER picky",
+            ),
+        };
+        site.tamper(refuse);
+        site.run(&format!("run start {QUICK} --name side --generations 5")).succeeds();
+        site.wait_for("side", "state", "failed");
+        let shown = site.run("run show side").succeeds();
+        assert!(shown.contains("the database refused a row") && shown.contains("picky"), "{shown}");
+        assert!(site.generations("side") < 3);
+        site.advance("main", 2);
+
+        site.tamper(allow);
+        site.run("run resume side").succeeds();
+        site.wait_for("side", "state", "done");
+        assert_undisturbed(site, "side");
+        cluster.finish();
+        assert_eq!(cluster.coordinator.metric("database_failures_total"), 0.0);
+    }
 }
 
 /// A small file system in memory, which needs root.

@@ -28,6 +28,8 @@ mod policy;
 mod positions;
 mod protocol;
 mod releases;
+mod reported;
+mod run_names;
 mod security;
 mod self_play;
 mod sql;

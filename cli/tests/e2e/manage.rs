@@ -37,6 +37,27 @@ fn runs_are_started_paused_resumed_extended_and_deleted() {
 }
 
 #[test]
+fn a_run_goes_on_whichever_limit_stopped_it() {
+    for limit in ["--games 300", "--minutes 0.000001", "--plateau 1 --set stop.plateau_gain=100"] {
+        let site = Site::sqlite();
+        let finish = |run: &str, flags: &str| {
+            site.run(&format!("evolve --name {run} {flags}")).succeeds();
+            site.generations(run)
+        };
+        let stopped_at = finish("main", &format!("blondie-1999 --set search.depth=1 {limit}"));
+        let further = format!("--generations {}", stopped_at + 3);
+        site.run("run fork main --name idle").fails(2, "would be done at once");
+        site.run(&format!("run fork main --name forked {further}")).succeeds();
+        assert_eq!(finish("forked", ""), stopped_at + 3, "{limit}");
+        site.run("run extend main --by 2").succeeds();
+        assert_eq!(finish("main", ""), stopped_at + 2, "{limit}");
+
+        finish("again", &format!("blondie-1999 --set search.depth=1 {limit}"));
+        assert_eq!(finish("again", &further), stopped_at + 3, "{limit}");
+    }
+}
+
+#[test]
 fn a_coordinator_that_restarts_keeps_an_extension() {
     let site = Site::sqlite();
     let recipe = format!("{QUICK} --name main --generations 5");

@@ -13,6 +13,9 @@ fn moves_and_perft_answer_for_any_position() {
     assert_eq!(site.run(&format!("moves {circle} --all-paths")).succeeds(), "10x17x26x19x10 10x19x26x17x10\n");
     assert_eq!(site.run(&format!("perft 1 {circle} --all-paths")).succeeds(), "2\n");
     site.run("moves --fen B:W33:B1").fails(2, "square 33 is not on the board");
+    for command in ["moves", "perft 1", "analyse", "play", "match random random"] {
+        site.run(&format!("{command} --fen W:W33,45:B7,12")).fails(2, "add --variant international");
+    }
     assert!(!site.path("blondie.db").exists());
 }
 

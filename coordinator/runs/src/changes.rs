@@ -2,7 +2,7 @@
 //! coordinator.
 
 use blondie_engine::Genome;
-use blondie_evolution::{Config, Evolution, Setting};
+use blondie_evolution::{Config, Evolution, Setting, Stop};
 use blondie_store::{Database, Run, RunName, RunState};
 
 use crate::RunError;
@@ -12,6 +12,28 @@ use crate::error::refuse;
 pub(crate) fn goes_further(run: &Run, config: &Config) -> Result<bool, RunError> {
     let reached = config.stop().reason(run.generations(), run.games(), run.seconds(), &[]).is_some();
     Ok(!reached && (run.state() != RunState::Done || config.stop() != run.config()?.stop()))
+}
+
+/// A run's configuration with some settings changed. New limits replace the one on games, minutes or the curve that has
+/// stopped the run, since it would end the run again at once.
+pub(crate) fn changed(run: &Run, settings: &[Setting]) -> Result<Config, RunError> {
+    let stored = run.config()?;
+    let config = stored.with(settings)?;
+    let limits = stored.stop();
+    if config.stop() == limits {
+        return Ok(config);
+    }
+    let is_within_counts = limits.reason(run.generations(), run.games(), run.seconds(), &[]).is_none();
+    let reached = [
+        ("stop.games", limits.games > 0 && run.games() >= limits.games),
+        ("stop.minutes", limits.minutes > 0.0 && run.seconds() >= 60.0 * limits.minutes),
+        (
+            "stop.plateau",
+            run.state() == RunState::Done && is_within_counts && config.stop().plateau_gain == limits.plateau_gain,
+        ),
+    ];
+    let lifted = reached.into_iter().filter(|(_, is_reached)| *is_reached).map(|(key, _)| Setting::new(key, 0));
+    Ok(stored.with(&lifted.chain(settings.iter().cloned()).collect::<Vec<_>>())?)
 }
 
 /// Refuses any change but to the limits.
@@ -49,7 +71,8 @@ pub async fn resume(database: &mut Database, run: &Run) -> Result<(), RunError> 
     Ok(database.resume_run(run, &run.config()?, false).await?)
 }
 
-/// Moves a run's limits, and lets it go on. `by` adds to its limit on generations.
+/// Moves a run's limits, and lets it go on. `by` adds to its limit on generations, or to the generations that it has
+/// if it is done or has no such limit.
 pub async fn extend(
     database: &mut Database,
     run: &Run,
@@ -57,13 +80,13 @@ pub async fn extend(
     mut settings: Vec<Setting>,
 ) -> Result<(), RunError> {
     let stored = evolution_config(run)?;
-    settings.extend(
-        by.map(|more| Setting::new("stop.generations", u64::from(stored.stop().generations) + u64::from(more))),
-    );
+    let limit = stored.stop().generations;
+    let base = if run.state() == RunState::Done || limit == Stop::ENDLESS { run.generations() } else { limit };
+    settings.extend(by.map(|more| Setting::new("stop.generations", u64::from(base) + u64::from(more))));
     if settings.is_empty() {
         refuse!("give a new limit: --generations, --by, --games, --minutes or --plateau");
     }
-    let config = stored.with(&settings)?;
+    let config = changed(run, &settings)?;
     require_same_history(run, &stored, &config)?;
     if !goes_further(run, &config)? {
         return Err(RunError::LimitReached {
@@ -90,11 +113,12 @@ pub async fn fork(
         refuse!("cannot fork at generation {generation}: the run {:?} has finished {finished}", source.name());
     }
     let stored = evolution_config(source)?;
-    let config = stored.with(settings)?;
+    let config = changed(source, settings)?;
     if let Some(key) = stored.obstacle_to(&config) {
         refuse!("a fork keeps its source's networks and the state of its method, so `{key}` cannot change");
     }
-    if config.stop().generations <= generation {
+    let is_at_the_end = generation == finished && !goes_further(source, &config)?;
+    if is_at_the_end || config.stop().generations <= generation {
         refuse!("the fork would be done at once; give --generations above {generation}");
     }
     Ok(database.fork_run(source, generation, name, &config).await?)

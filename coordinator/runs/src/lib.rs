@@ -6,15 +6,19 @@ mod error;
 pub mod matches;
 mod networks;
 pub mod players;
+mod position;
 mod replay;
 mod request;
+mod run_names;
 mod study;
 mod verify;
 
 pub use error::RunError;
 pub use networks::{NetworkError, Which, stored_network};
+pub use position::read_position;
 pub use replay::{Replay, check_digest, complete, rebuild};
 pub use request::{RunRequest, read_settings, with_changes};
+pub use run_names::{player_of, whole_run};
 pub use study::study_runs;
 pub use verify::{Verified, verify};
 

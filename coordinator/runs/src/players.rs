@@ -10,6 +10,7 @@ use blondie_outside::Program;
 use blondie_store::{Database, Location, StoreError};
 
 use crate::error::refuse;
+use crate::run_names::{Meaning, ambiguous, meanings, resolve};
 use crate::{RunError, Which, stored_network};
 
 fn unknown(spec: PlayerSpec<'_>) -> RunError {
@@ -29,23 +30,28 @@ fn is_policy(file: &WeightFile) -> bool {
     matches!(file.genome.architecture().kind(), Kind::Policy(_))
 }
 
-/// The one network that a name stands for, before its options.
-async fn weights(spec: PlayerSpec<'_>, variant: VariantName, location: &Location) -> Result<WeightFile, RunError> {
-    match spec.source {
-        PlayerSource::Champion => Ok(WeightFile::champion_of(variant)),
-        PlayerSource::Master => Ok(WeightFile::master_of(variant)),
-        PlayerSource::Policy(None) => Ok(WeightFile::policy()),
+/// The one network that a name stands for, and the options that are still to be applied to it.
+async fn weights<'a>(
+    spec: PlayerSpec<'a>,
+    variant: VariantName,
+    location: &Location,
+) -> Result<(WeightFile, &'a str), RunError> {
+    let file = match spec.source {
+        PlayerSource::Champion => WeightFile::champion_of(variant),
+        PlayerSource::Master => WeightFile::master_of(variant),
+        PlayerSource::Policy(None) => WeightFile::policy(),
         PlayerSource::Policy(Some(path)) => match read(path)? {
-            file if is_policy(&file) => Ok(file),
+            file if is_policy(&file) => file,
             _ => refuse!("{path} is not a policy network; write file:{path}"),
         },
-        PlayerSource::File(path) => Ok(read(path)?),
-        PlayerSource::Run(run) => stored(run, Which::Latest, location).await,
+        PlayerSource::File(path) => read(path)?,
+        PlayerSource::Run(_) => return of_run(after_kind(spec), Which::Latest, location).await,
         PlayerSource::Mcts { .. } => refuse!("mcts is not one network"),
         source if source.is_outside() => refuse!("an outside engine is not one network"),
         PlayerSource::Fixed(player) => refuse!("{} is a fixed opponent, and has no weights", player.kind()),
-        _ => Err(unknown(spec)),
-    }
+        _ => return Err(unknown(spec)),
+    };
+    Ok((file, spec.options))
 }
 
 async fn contestant(spec: PlayerSpec<'_>, variant: VariantName, location: &Location) -> Result<Contestant, RunError> {
@@ -68,7 +74,10 @@ async fn contestant(spec: PlayerSpec<'_>, variant: VariantName, location: &Locat
             };
             Ok(contestant)
         }
-        _ => weights(spec, variant, location).await?.contestant().with_options(spec.options),
+        _ => {
+            let (file, options) = weights(spec, variant, location).await?;
+            file.contestant().with_options(options)
+        }
     };
     contestant.map_err(wrong(spec))
 }
@@ -76,10 +85,8 @@ async fn contestant(spec: PlayerSpec<'_>, variant: VariantName, location: &Locat
 /// The network that a name stands for. `variant` is the board of `champion` and `master`.
 pub async fn network(name: &str, variant: VariantName, location: &Location) -> Result<WeightFile, RunError> {
     let spec = PlayerSpec::parse(name)?;
-    let mut file = weights(spec, variant, location).await?;
-    let player = file.contestant().player().with_options(spec.options).map_err(wrong(spec))?;
-    file.search = player.search().unwrap_or(file.search);
-    Ok(file)
+    let (file, options) = weights(spec, variant, location).await?;
+    searching(file, options).map_err(wrong(spec))
 }
 
 /// A policy network: `policy` for the built-in one, or a path with or without `policy:`.
@@ -147,34 +154,53 @@ pub async fn own(
     Ok((variant, entrants.remove(0)))
 }
 
-/// The run that a text names, with or without `run:`, unless it names another player.
-pub fn run_named(text: &str) -> Result<Option<&str>, RunError> {
-    let spec = PlayerSpec::parse(text)?;
-    Ok(match spec.source {
-        PlayerSource::Run(_) => spec.text.split_once(':').map(|(_, run)| run),
-        PlayerSource::Unknown | PlayerSource::WithoutGenome(_) => Some(spec.text),
-        _ => None,
-    })
+/// What follows the `run:` of a name.
+fn after_kind(spec: PlayerSpec<'_>) -> &str {
+    spec.text.split_once(':').map_or(spec.text, |(_, rest)| rest)
 }
 
-/// [`run_named`] where a built-in network is wanted too. A run that is called `master` comes before that network.
-pub async fn stored_run_named<'a>(text: &'a str, location: &Location) -> Result<Option<&'a str>, RunError> {
+/// Where a command takes a player or a run's bare name: the text for [`stored`], unless it names a player of another kind.
+/// A run that is called `master` comes before that network. Any other text that is both is refused.
+pub async fn run_named<'a>(text: &'a str, location: &Location) -> Result<Option<&'a str>, RunError> {
     let spec = PlayerSpec::parse(text)?;
-    if spec.source != PlayerSource::Master {
-        return run_named(text);
-    }
-    let name = spec.text.strip_suffix(spec.options).unwrap_or(spec.text).parse()?;
-    let found = async {
-        let mut database = Database::open(location).await?;
-        let run = database.run(&name).await;
-        database.close().await;
-        run
+    let as_player = match spec.source {
+        PlayerSource::Run(_) => Some(after_kind(spec)),
+        PlayerSource::Unknown | PlayerSource::WithoutGenome(_) => return Ok(Some(spec.text)),
+        _ => None,
     };
-    match found.await {
-        Ok(_) => Ok(Some(spec.text)),
-        Err(StoreError::NoSuchRun(_) | StoreError::Missing(_)) => Ok(None),
-        Err(error) => Err(error.into()),
+    let mut database = match Database::open(location).await {
+        Ok(database) => database,
+        Err(error) if spec.source == PlayerSource::Master && !matches!(error, StoreError::Missing(_)) => {
+            return Err(error.into());
+        }
+        // The other networks need no database, and a run's will report what is wrong with it.
+        Err(_) => return Ok(as_player),
+    };
+    let chosen = async {
+        let bare = meanings(&mut database, spec.text, spec.options).await?;
+        let others = match spec.source {
+            _ if bare.is_empty() => return Ok(as_player),
+            PlayerSource::Run(run) => {
+                let prefixed = meanings(&mut database, after_kind(spec), spec.options).await?;
+                if run.starts_with('"') && !prefixed.is_empty() {
+                    return Ok(as_player);
+                }
+                prefixed.iter().map(Meaning::spelling).collect()
+            }
+            PlayerSource::Champion | PlayerSource::Policy(None) => vec![format!("built-in:{}", spec.text)],
+            PlayerSource::File(path) | PlayerSource::Policy(Some(path)) if at_home(path).exists() => {
+                vec!["the file's path in another way".into()]
+            }
+            _ => Vec::new(),
+        };
+        if others.is_empty() {
+            return Ok(Some(spec.text));
+        }
+        Err(ambiguous(spec.text, bare.iter().map(Meaning::spelling).chain(others)))
     }
+    .await;
+    database.close().await;
+    chosen
 }
 
 /// A shell leaves the `~` of `file:~/…` alone.
@@ -187,23 +213,29 @@ fn read(path: &str) -> Result<WeightFile, Unreadable> {
     WeightFile::open(&path).map_err(|error| Unreadable::new(&path, error))
 }
 
-/// A network of the run `NAME`. With `NAME@GENERATION`, its latest is that generation's champion.
-pub async fn stored(name: &str, which: Which, location: &Location) -> Result<WeightFile, RunError> {
+/// A network of the run `NAME[@GENERATION][,OPTION]…`, and those options. With a generation, its latest is that
+/// generation's champion.
+async fn of_run<'a>(text: &'a str, which: Which, location: &Location) -> Result<(WeightFile, &'a str), RunError> {
+    let as_player = format!("run:{text}");
+    let options = PlayerSpec::parse(&as_player)?.options;
     let mut database = Database::open(location).await?;
     let found = async {
-        let (run, which) = match (database.run(&name.parse()?).await, name.rsplit_once('@')) {
-            (Err(StoreError::NoSuchRun(_)), Some((name, generation))) => {
-                let senseless =
-                    |_| RunError::Refused(format!("{generation:?} is not a generation; write run:NAME@120"));
-                let (run, generation) =
-                    (database.run(&name.parse()?).await?, generation.trim().parse().map_err(senseless)?);
-                (run, if which == Which::Latest { Which::Champion(generation) } else { which })
-            }
-            (run, _) => (run?, which),
-        };
-        Ok(stored_network(&mut database, &run, which).await?)
+        let Meaning { run, generation, options } = resolve(&mut database, text.trim(), options).await?;
+        let which = generation.filter(|_| which == Which::Latest).map_or(which, Which::Champion);
+        Ok((stored_network(&mut database, &run, which).await?, options))
     }
     .await;
     database.close().await;
     found
+}
+
+/// A network of the run `NAME[@GENERATION][,OPTION]…`, which searches as the options say.
+pub async fn stored(text: &str, which: Which, location: &Location) -> Result<WeightFile, RunError> {
+    let (file, options) = of_run(text, which, location).await?;
+    searching(file, options).map_err(|error| RunError::Player(text.into(), error))
+}
+
+fn searching(mut file: WeightFile, options: &str) -> Result<WeightFile, PlayerError> {
+    file.search = file.contestant().player().with_options(options)?.search().unwrap_or(file.search);
+    Ok(file)
 }

@@ -6,9 +6,9 @@ use blondie_evolution::{Config, ConfigError, Evolution, Setting, Stop};
 use blondie_input::text;
 use blondie_store::{Database, Location, Run, RunName, RunState, StoreError};
 
-use crate::changes::{goes_further, require_same_history};
+use crate::changes::{changed, goes_further, require_same_history};
 use crate::error::refuse;
-use crate::{RunError, players};
+use crate::{RunError, players, run_names};
 
 /// The settings in a TOML file that the user has named. It must have some.
 pub fn read_settings(path: &Path) -> Result<Vec<Setting>, RunError> {
@@ -96,8 +96,8 @@ impl RunRequest {
         let config = self.config([])?;
         let Some(names) = config.starts_from() else { return Ok((config, None)) };
         let mut models = Vec::new();
-        for name in names.split(Config::PLAYER_SEPARATOR) {
-            let model = players::network(name, config.variant(), location).await;
+        for name in run_names::listed(names) {
+            let model = players::network(&name, config.variant(), location).await;
             models.push(model.map_err(|error| RunError::Start(error.into()))?.genome);
         }
         let config = self.config(config.settings_for(&models[0]))?;
@@ -116,7 +116,7 @@ impl RunRequest {
     /// The stored run's configuration with this request's limits, if they agree in all else.
     fn check(&self, run: &Run) -> Result<Config, RunError> {
         let stored = run.config()?;
-        let config = stored.with(&self.settings)?;
+        let config = changed(run, &self.settings)?;
         require_same_history(run, &stored, &config)?;
         if self.from_file {
             let seed = Setting::new("seed", config.seed());

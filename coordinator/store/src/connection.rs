@@ -105,8 +105,8 @@ macro_rules! bound {
 pub(crate) trait Record: for<'r> FromRow<'r, PgRow> + for<'r> FromRow<'r, SqliteRow> + Send + Unpin {}
 impl<T: for<'r> FromRow<'r, PgRow> + for<'r> FromRow<'r, SqliteRow> + Send + Unpin> Record for T {}
 
-/// What a connection is for.
-#[derive(Clone, Copy, PartialEq, Eq)]
+/// What a connection is for. Each allows all that those before it do.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Access {
     Read,
     Write,
@@ -122,10 +122,11 @@ impl Database {
                 let connected = tokio::time::timeout(DEADLINE, options.connect()).await;
                 connected.map_err(|_| failed("it does not answer".into()))?.map(Connection::Postgres)
             }
-            Backend::Sqlite(path) if access != Access::Create && !path.exists() => {
-                return Err(StoreError::Missing(location.clone()));
-            }
-            Backend::Sqlite(path) => {
+            Backend::Sqlite(path, most) => {
+                let access = access.min(*most);
+                if access != Access::Create && !path.exists() {
+                    return Err(StoreError::Missing(location.clone()));
+                }
                 let options =
                     SqliteConnectOptions::new().filename(path).busy_timeout(DEADLINE).disable_statement_logging();
                 let options = options.create_if_missing(access == Access::Create).read_only(access == Access::Read);
@@ -230,6 +231,26 @@ impl Database {
     /// Starts a transaction that will write. Pass what it came to to [`Self::end`].
     pub(crate) async fn begin(&mut self) -> Result<(), StoreError> {
         self.execute(if self.is_postgres() { "BEGIN" } else { "BEGIN IMMEDIATE" }, &[]).await.map(drop)
+    }
+
+    /// Starts a part of a transaction that can be taken back alone. Pass what it came to to [`Self::end_part`].
+    pub(crate) async fn begin_part(&mut self) -> Result<(), StoreError> {
+        self.execute("SAVEPOINT part", &[]).await.map(drop)
+    }
+
+    /// Takes the part back if the database refused one of its rows. That refusal is the inner error, after which the
+    /// transaction can go on.
+    pub(crate) async fn end_part<T>(
+        &mut self,
+        result: Result<T, StoreError>,
+    ) -> Result<Result<T, StoreError>, StoreError> {
+        match result {
+            Ok(_) => {}
+            Err(StoreError::Row(_)) => drop(self.execute("ROLLBACK TO part", &[]).await?),
+            Err(error) => return Err(error),
+        }
+        self.execute("RELEASE part", &[]).await?;
+        Ok(result)
     }
 
     /// Commits on success, and rolls back on failure.

@@ -1,5 +1,8 @@
 //! What can go wrong with the database.
 
+use sqlx::error::DatabaseError;
+use sqlx::sqlite::SqliteError;
+
 use crate::{Location, RunName};
 
 /// Why the database did not do what was asked. No message holds a password.
@@ -9,6 +12,9 @@ pub enum StoreError {
     /// The text names no database.
     #[error("the database must be a postgres:// URL or the path of a SQLite file{0}")]
     Location(&'static str),
+    /// A SQLite URL has an option of this name that cannot be honoured.
+    #[error("the option {0:?} is not supported as given; a SQLite URL takes mode=ro, mode=rw, mode=rwc and cache")]
+    UrlOption(String),
     /// The SQLite file does not exist.
     #[error("there is no database at {0}; `blondie evolve` makes one, and --database names another")]
     Missing(Location),
@@ -27,6 +33,9 @@ pub enum StoreError {
     /// A statement failed.
     #[error("the database failed: {0}")]
     Statement(String),
+    /// The database works, but will not take the data, as when it breaks a constraint.
+    #[error("the database refused a row: {0}")]
+    Row(String),
     /// A statement passed its deadline.
     #[error("the database does not answer")]
     Silent,
@@ -50,14 +59,25 @@ pub enum StoreError {
 impl StoreError {
     /// Whether trying again later may help.
     pub fn is_passing(&self) -> bool {
-        matches!(self, Self::Open(..) | Self::Statement(_) | Self::Silent | Self::Deposed)
+        matches!(self, Self::Open(..) | Self::Statement(_) | Self::Row(_) | Self::Silent | Self::Deposed)
     }
 }
 
 impl From<sqlx::Error> for StoreError {
     fn from(error: sqlx::Error) -> Self {
-        Self::Statement(describe(&error))
+        let cause = describe(&error);
+        if error.as_database_error().is_some_and(is_about_a_row) { Self::Row(cause) } else { Self::Statement(cause) }
     }
+}
+
+fn is_about_a_row(error: &dyn DatabaseError) -> bool {
+    let code = error.code().unwrap_or_default();
+    if error.try_downcast_ref::<SqliteError>().is_some() {
+        // SQLITE_TOOBIG, SQLITE_CONSTRAINT and SQLITE_MISMATCH, in the low byte.
+        return code.parse::<u32>().is_ok_and(|code| (18..=20).contains(&(code & 0xff)));
+    }
+    // Bad data, constraints, triggers, row security and limits on size.
+    ["22", "23", "09", "27", "P0", "44", "42501", "54"].iter().any(|class| code.starts_with(class))
 }
 
 /// The cause, without sqlx's preamble.

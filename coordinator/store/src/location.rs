@@ -1,12 +1,13 @@
 //! Where a database is.
 
 use std::fmt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use sqlx::postgres::PgConnectOptions;
 
 use crate::StoreError;
+use crate::connection::Access;
 
 /// A Postgres database or a SQLite file. It displays without its password.
 #[derive(Clone)]
@@ -15,7 +16,8 @@ pub struct Location(pub(crate) Backend);
 #[derive(Clone)]
 pub(crate) enum Backend {
     Postgres(Box<PgConnectOptions>),
-    Sqlite(PathBuf),
+    /// A file, and the most that may be done to it.
+    Sqlite(PathBuf, Access),
 }
 
 impl Location {
@@ -50,14 +52,37 @@ impl FromStr for Location {
         if path.is_empty() || mistyped || path == ":memory:" || path.starts_with("file:") {
             return Err(StoreError::Location(""));
         }
-        Ok(Self(Backend::Sqlite(path.into())))
+        match path.split_once('?') {
+            // A file may have been made with the options in its name, and its runs must stay within reach.
+            Some((file, options)) if options.contains('=') && !Path::new(path).exists() => sqlite_with(file, options),
+            _ => Ok(Self(Backend::Sqlite(path.into(), Access::Create))),
+        }
     }
+}
+
+/// Takes the options of a SQLite URL that can be honoured, and refuses the others by name.
+fn sqlite_with(file: &str, options: &str) -> Result<Location, StoreError> {
+    if file.is_empty() || file == ":memory:" {
+        return Err(StoreError::Location(""));
+    }
+    let mut most = Access::Create;
+    for option in options.split('&').filter(|option| !option.is_empty()) {
+        match &*option.to_ascii_lowercase() {
+            "mode=ro" => most = Access::Read,
+            "mode=rw" => most = Access::Write,
+            "mode=rwc" => most = Access::Create,
+            // Whether connections share a cache changes no result.
+            "cache=shared" | "cache=private" => {}
+            _ => return Err(StoreError::UrlOption(option.split('=').next().unwrap_or_default().into())),
+        }
+    }
+    Ok(Location(Backend::Sqlite(file.into(), most)))
 }
 
 impl fmt::Display for Location {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.0 {
-            Backend::Sqlite(path) => path.display().fmt(f),
+            Backend::Sqlite(path, _) => path.display().fmt(f),
             Backend::Postgres(options) => {
                 let (user, host, port) = (options.get_username(), options.get_host(), options.get_port());
                 write!(f, "postgres://{user}@{host}:{port}/{}", options.get_database().unwrap_or_default())

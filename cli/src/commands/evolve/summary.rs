@@ -63,8 +63,8 @@ pub async fn report(database: &mut Database, run: &Run, path: Option<PathBuf>, j
     let (named, longer) = (format!("--name={name}"), (2 * run.generations()).to_string());
     line("\nTry next:")?;
     for (words, operand) in [
-        (&["match", &format!("run:{name}"), "material"][..], None),
-        (&["play", &format!("run:{name}")], None),
+        (&["match", &blondie_runs::player_of(name), "material"][..], None),
+        (&["play", &blondie_runs::player_of(name)], None),
         (&["ui"], None),
         (&["sql"], Some(query.as_str())),
         (&["plot", "-o", "curve.png"], Some(name)),

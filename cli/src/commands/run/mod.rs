@@ -64,7 +64,7 @@ pub enum Stored {
     Extend {
         #[command(flatten)]
         named: Named,
-        /// Add this many generations to the limit
+        /// Add this many generations to the limit, or to those of a run that is done
         #[arg(long, value_name = "G", conflicts_with = "generations")]
         by: Option<u32>,
         #[command(flatten)]

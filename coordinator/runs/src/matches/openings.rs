@@ -5,10 +5,10 @@ use std::io::Read;
 use std::path::Path;
 
 use blondie_draughts::pdn::{PdnGame, Reader};
-use blondie_draughts::{FenError, International, Opening, Position, Variant, VariantName, with_variant};
+use blondie_draughts::{Opening, Variant, VariantName, with_variant};
 use blondie_input::text::{self, Unreadable};
 
-use crate::RunError;
+use crate::{RunError, read_position};
 
 /// A cluster match keeps its openings in each checkpoint.
 const MAX_OPENINGS: usize = 200_000;
@@ -88,11 +88,7 @@ fn of_lines<V: Variant>(lines: impl Iterator<Item = (u64, String)>) -> impl Iter
 }
 
 fn of_fen<V: Variant>(fen: &str) -> Result<Opening, String> {
-    let position =
-        fen.parse::<Position<V>>().map_err(|error: FenError| match fen.parse::<Position<International>>() {
-            Ok(_) => format!("{error}; for a position of 10x10, add --variant international"),
-            Err(_) => error.to_string(),
-        })?;
+    let position = read_position::<V>(fen).map_err(|error| error.to_string())?;
     Opening::from_position(position, &[]).map_err(|_| format!("the game is over in {position}"))
 }
 

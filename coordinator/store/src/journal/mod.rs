@@ -70,7 +70,7 @@ impl Journal {
     }
 
     /// Commits what is waiting, with the workers' activity, and renews the lease. After a failure the writes are
-    /// gone, so the runs have to start again from the database.
+    /// gone, so the runs have to start again from the database. A run with a row that the database refuses fails alone.
     pub async fn commit(
         &self,
         database: &mut Database,
@@ -95,15 +95,42 @@ impl Database {
         mut activity: Vec<Activity>,
     ) -> Result<(), StoreError> {
         let now = self.beat(epoch, worker_counts).await?;
+        if self.is_postgres() && !pending.is_empty() {
+            // A constraint that waited for the commit could not be traced to one run.
+            self.execute("SET CONSTRAINTS ALL IMMEDIATE", &[]).await?;
+        }
         for (run, writes) in pending {
-            let written = self.write_run(run, &writes).await?;
+            let written = self.write_or_fail(run, &writes).await?;
             activity.extend(
                 writes.workers.into_values().map(|part| if written { part } else { Activity { stored: 0, ..part } }),
             );
         }
-        self.write_activity(activity, now).await?;
+        if !activity.is_empty() {
+            self.begin_part().await?;
+            let written = self.write_activity(activity, now).await;
+            if let Err(refusal) = self.end_part(written).await? {
+                tracing::warn!("some of the workers' activity is not recorded: {refusal}");
+            }
+        }
         // The lease runs from the end of a long transaction, not from its start.
         self.beat(epoch, worker_counts).await.map(drop)
+    }
+
+    /// [`Self::write_run`], which leaves a run as it was last committed, but failed, if one of its rows is refused.
+    async fn write_or_fail(&mut self, run: RunId, writes: &RunWrites) -> Result<bool, StoreError> {
+        self.begin_part().await?;
+        let written = self.write_run(run, writes).await;
+        let refusal = match self.end_part(written).await? {
+            Ok(written) => return Ok(written),
+            Err(refusal) => refusal.to_string(),
+        };
+        // The new revision voids whatever the run's driver writes before it is stopped.
+        let sql = "UPDATE runs SET state = 'failed', reason = $3, revision = revision + 1
+                   WHERE id = $1 AND revision = $2 RETURNING name";
+        for (name,) in self.fetch::<(String,)>(sql, &values![run.0, writes.revision, refusal.clone()]).await? {
+            tracing::error!(run = %name, "the run has failed: {refusal}");
+        }
+        Ok(false)
     }
 
     /// Writes nothing for a run that a user has paused, changed or deleted meanwhile, so that such a command takes

@@ -96,13 +96,30 @@ async fn a_commit_stores_what_waits_with_the_progress_and_the_workers() {
 }
 
 #[tokio::test]
-async fn a_commit_that_fails_stores_nothing_and_keeps_nothing() {
+async fn a_refused_row_takes_back_its_runs_other_rows_and_fails_the_run() {
     let mut led = Led::new().await;
     led.write(|writes| writes.checkpoint(1, vec![1]));
     led.commit().await.unwrap();
     // The game is inserted before the database refuses the second checkpoint of one generation.
     led.write_game(0);
     led.write(|writes| writes.checkpoint(1, vec![2]));
+    led.commit().await.unwrap();
+    // Its driver has not been stopped yet.
+    led.write_game(1);
+    led.commit().await.unwrap();
+    assert!(led.stored_games().await.is_empty());
+    assert_eq!(led.database.run(led.run.name()).await.unwrap().state(), RunState::Failed);
+    assert_eq!(led.activity().await, [(0, 15, 2.25)]);
+}
+
+#[tokio::test]
+async fn a_commit_that_fails_stores_nothing_and_keeps_nothing() {
+    let mut led = Led::new().await;
+    led.commit().await.unwrap();
+    // The game is inserted before the checkpoint.
+    led.write_game(0);
+    led.write(|writes| writes.checkpoint(1, vec![1]));
+    led.database.execute("DROP TABLE checkpoints", &[]).await.unwrap();
     assert!(matches!(led.commit().await, Err(StoreError::Statement(_))));
     assert!(led.journal.is_empty() && led.stored_games().await.is_empty());
     assert_eq!(led.activity().await, [(0, 5, 0.75)]);

@@ -43,7 +43,7 @@ pub enum PlayerSource<'a> {
     },
     /// `file:PATH`.
     File(&'a str),
-    /// `run:NAME` or `run:NAME@GENERATION`.
+    /// `run:NAME` or `run:NAME@GENERATION`. The name may be in double quotes.
     Run(&'a str),
     /// `hub:COMMAND`.
     Hub(&'a str),
@@ -86,6 +86,13 @@ fn split_options(argument: &str, is_outside: bool) -> (&str, &str) {
     argument.split_at(argument.len() - options)
 }
 
+/// Nothing inside the quotes of a run's name is an option.
+fn split_run_options(argument: &str) -> (&str, &str) {
+    let quoted = argument.rfind('"').filter(|_| argument.trim_start().starts_with('"')).unwrap_or(0);
+    let (_, options) = split_options(&argument[quoted..], false);
+    argument.split_at(argument.len() - options.len())
+}
+
 impl<'a> PlayerSpec<'a> {
     /// Reads a name. An unknown one is no error yet, since some commands take a bare path or a run's name too.
     pub fn parse(text: &'a str) -> Result<Self, PlayerError> {
@@ -93,7 +100,12 @@ impl<'a> PlayerSpec<'a> {
         if text.contains(char::is_control) || text.len() > 4096 {
             return Err(PlayerError::Text);
         }
-        let (kind, rest) = text.split_at(text.find([':', ',']).unwrap_or(text.len()));
+        // The prefix tells a built-in player from a run of the same name, where a command takes either.
+        let bare = text
+            .split_once(':')
+            .filter(|(prefix, bare)| prefix.eq_ignore_ascii_case("built-in") && !bare.contains(':'));
+        let bare = bare.map_or(text, |(_, bare)| bare);
+        let (kind, rest) = bare.split_at(bare.find([':', ',']).unwrap_or(bare.len()));
         let kind = kind.trim().to_ascii_lowercase();
         // The value of `mcts` is a player with options of its own, so it takes all that follows.
         let (rest, value) = match rest.split_once(",value=") {
@@ -101,7 +113,11 @@ impl<'a> PlayerSpec<'a> {
             _ => (rest, None),
         };
         let is_outside = matches!(&*kind, "hub" | "cb");
-        let (argument, options) = rest.strip_prefix(':').map_or(("", rest), |rest| split_options(rest, is_outside));
+        let (argument, options) = match rest.strip_prefix(':') {
+            None => ("", rest),
+            Some(rest) if kind == "run" => split_run_options(rest),
+            Some(rest) => split_options(rest, is_outside),
+        };
         let source = match (&*kind, Some(argument.trim()).filter(|argument| !argument.is_empty())) {
             ("random", None) => PlayerSource::Fixed(Player::Random),
             ("heuristic", None) => PlayerSource::Fixed(Player::Heuristic),

@@ -1,0 +1,128 @@
+//! Which run a player's name stands for. A run may be called anything, even what looks like another run with a generation
+//! or options. So each way to read the text is tried against the stored runs, and double quotes allow only one.
+
+use blondie_evolution::Config;
+use blondie_store::{Database, Run, StoreError};
+
+use crate::RunError;
+
+/// One way to read `NAME[@GENERATION][,OPTION]…` under which the run exists.
+pub(crate) struct Meaning<'a> {
+    pub run: Run,
+    pub generation: Option<u32>,
+    pub options: &'a str,
+}
+
+impl Meaning<'_> {
+    /// The player's name that has no other meaning, ready for a shell.
+    pub fn spelling(&self) -> String {
+        let generation = self.generation.map_or(String::new(), |generation| format!("@{generation}"));
+        let player = format!("run:{}{generation}{}", quoted(self.run.name().as_str()), self.options);
+        shlex::try_quote(&player).unwrap_or_default().into()
+    }
+}
+
+fn quoted(name: &str) -> String {
+    format!("\"{}\"", name.replace('"', "\"\""))
+}
+
+fn unquoted(text: &str) -> Option<String> {
+    let inside = text.trim().strip_prefix('"')?.strip_suffix('"')?;
+    (!inside.replace("\"\"", "").contains('"')).then(|| inside.replace("\"\"", "\""))
+}
+
+/// The player that is a run's latest champion.
+pub fn player_of(run: &str) -> String {
+    format!("run:{}", if run.contains([',', '@', '"', '|']) { quoted(run) } else { run.into() })
+}
+
+/// The players that `start.from` lists. A separator inside the quotes of a run's name belongs to the name.
+pub(crate) fn listed(names: &str) -> Vec<String> {
+    let mut players: Vec<String> = Vec::new();
+    for part in names.split(Config::PLAYER_SEPARATOR) {
+        match players.last_mut() {
+            Some(open) if open.contains(":\"") && open.matches('"').count() % 2 == 1 => {
+                *open += &format!("{}{part}", Config::PLAYER_SEPARATOR);
+            }
+            _ => players.push(part.into()),
+        }
+    }
+    players
+}
+
+async fn find(database: &mut Database, name: &str) -> Result<Option<Run>, StoreError> {
+    let Ok(name) = name.parse() else { return Ok(None) };
+    match database.run(&name).await {
+        Err(StoreError::NoSuchRun(_)) => Ok(None),
+        found => found.map(Some),
+    }
+}
+
+/// Every meaning of a text that ends in what may be `options`, or the one that its quotes give it.
+pub(crate) async fn meanings<'a>(
+    database: &mut Database,
+    text: &'a str,
+    options: &str,
+) -> Result<Vec<Meaning<'a>>, StoreError> {
+    let first_option = text.len().saturating_sub(options.len());
+    let ends = text.match_indices(',').map(|(at, _)| at).filter(|&at| at >= first_option).chain([text.len()]);
+    let mut meanings = Vec::new();
+    for (head, options) in ends.map(|end| text.split_at(end)).collect::<Vec<_>>() {
+        let dated = head.rsplit_once('@').and_then(|(name, number)| Some((name, Some(number.trim().parse().ok()?))));
+        for (name, generation) in [(head, None)].into_iter().chain(dated) {
+            if let Some(name) = unquoted(name)
+                && let Some(run) = find(database, &name).await?
+            {
+                return Ok(vec![Meaning { run, generation, options }]);
+            }
+            meanings.extend(find(database, name).await?.map(|run| Meaning { run, generation, options }));
+        }
+    }
+    Ok(meanings)
+}
+
+pub(crate) fn ambiguous(text: &str, spellings: impl Iterator<Item = String>) -> RunError {
+    let spellings: Vec<_> = spellings.collect();
+    RunError::Refused(format!("{text} has more than one meaning here; write {}", spellings.join(" or ")))
+}
+
+/// The only one of a text's [`meanings`].
+pub(crate) async fn resolve<'a>(
+    database: &mut Database,
+    text: &'a str,
+    options: &str,
+) -> Result<Meaning<'a>, RunError> {
+    let mut found = meanings(database, text, options).await?;
+    if found.len() > 1 {
+        return Err(ambiguous(text, found.iter().map(Meaning::spelling)));
+    }
+    if let Some(only) = found.pop() {
+        return Ok(only);
+    }
+    let mut name = text.strip_suffix(options).unwrap_or(text);
+    if let Some((run, generation)) = name.rsplit_once('@').filter(|_| unquoted(name).is_none()) {
+        if generation.trim().parse::<u32>().is_err() {
+            return Err(RunError::Refused(format!("{generation:?} is not a generation; write run:NAME@120")));
+        }
+        name = run;
+    }
+    Err(StoreError::NoSuchRun(unquoted(name).as_deref().unwrap_or(name).parse()?).into())
+}
+
+/// The run that a text names, with or without `run:`, where neither a generation nor options may follow.
+pub async fn whole_run(database: &mut Database, text: &str) -> Result<Run, RunError> {
+    let prefixed = text.trim().split_once(':').filter(|(kind, _)| kind.trim().eq_ignore_ascii_case("run"));
+    let name = prefixed.map_or(text, |(_, name)| name);
+    let mut found = meanings(database, name, "").await?;
+    if prefixed.is_some() && (found.is_empty() || unquoted(name).is_none()) {
+        found.extend(meanings(database, text, "").await?);
+    }
+    found.retain(|meaning| meaning.generation.is_none());
+    if found.len() > 1 {
+        return Err(ambiguous(text, found.iter().map(Meaning::spelling)));
+    }
+    match found.pop() {
+        Some(only) => Ok(only.run),
+        None => Err(StoreError::NoSuchRun(name.parse()?).into()),
+    }
+}
