@@ -168,13 +168,15 @@ pub(super) fn next<'a>(rest: &mut &'a str, in_move: bool) -> Option<Token<'a>> {
             Token::Separator('x')
         }
         '×' | ':' if in_move => Token::Separator('x'),
+        _ if DASHES.contains(&first) && is_attached => Token::Separator('-'),
         _ if DASHES.contains(&first) => {
-            let mut after = tail.trim_start_matches(DASHES);
-            if is_attached || !(after.is_empty() || skip_blanks(&mut after)) {
-                return Some(Token::Separator('-'));
+            let more = take_while(rest, |c| DASHES.contains(&c));
+            if rest.is_empty() || skip_blanks(rest) {
+                return Some(Token::Dash);
             }
-            *rest = after;
-            Token::Dash
+            // A second separator is already one too many, so only the last is left, and a long run is read only once.
+            *rest = &tail[more.char_indices().next_back().map_or(0, |(last, _)| last)..];
+            Token::Separator('-')
         }
         '.' | '…' => Token::Dot,
         // Older files mark a forced move so.

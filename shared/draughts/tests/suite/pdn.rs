@@ -116,6 +116,8 @@ fn a_bad_game_names_its_line_and_cause_and_the_next_is_read() {
         ("1. l1-15".into(), "line 2: \"l1\" is not a move"),
         ("1. 11 15".into(), "line 2: 11 is neither a move"),
         ("1. 11-".into(), "line 2: the move that starts 11 is cut short"),
+        ("1. 11 --15".into(), "line 2: the move that starts 11 is cut short"),
+        (format!("1. {}x", "-".repeat(1_000_000)), "line 2: a move is missing"),
         ("(".repeat(100_000), "line 2: variations are nested over 256 deep"),
         (format!("1. {}", "9".repeat(100_000)), "line 2: a number has over five digits"),
         (format!("1. {}", "a".repeat(100_000)), "line 2: a word is over 256 bytes"),
