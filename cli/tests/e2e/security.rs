@@ -99,6 +99,10 @@ fn an_analyst_reads_everything_and_changes_nothing() {
         site.run(&format!("{line} --database {url}")).succeeds();
     }
     site.run(&format!("run delete main --database {url}")).fails(1, "permission denied");
+
+    site.server().psql(&format!("CREATE USER bob PASSWORD '{PASSWORD}'"));
+    let stranger = site.server().url().replace("blondie:", "bob:");
+    site.run(&format!("run list --database {stranger}")).fails(1, "cannot open").fails(1, "permission denied");
 }
 
 #[test]

@@ -184,7 +184,8 @@ impl Database {
     pub(crate) async fn execute(&mut self, sql: &str, values: &[Value]) -> Result<u64, StoreError> {
         let (sql, deadline) = (self.spell(sql), self.deadline(values.iter().map(Value::size).sum()));
         on_either!(self, connection => {
-            Ok(within(deadline, bound!(sqlx::query(sql), values).execute(connection)).await?.rows_affected())
+            let done = async { bound!(sqlx::query(sql), values).execute(connection).await.map_err(StoreError::of_write) };
+            Ok(within(deadline, done).await?.rows_affected())
         })
     }
 
@@ -265,9 +266,13 @@ impl Database {
     }
 }
 
-async fn within<T>(deadline: Option<Duration>, work: impl Future<Output = sqlx::Result<T>>) -> Result<T, StoreError> {
-    Ok(match deadline {
-        Some(deadline) => tokio::time::timeout(deadline, work).await.map_err(|_| StoreError::Silent)??,
-        None => work.await?,
-    })
+async fn within<T>(
+    deadline: Option<Duration>,
+    work: impl Future<Output = Result<T, impl Into<StoreError>>>,
+) -> Result<T, StoreError> {
+    let done = match deadline {
+        Some(deadline) => tokio::time::timeout(deadline, work).await.map_err(|_| StoreError::Silent)?,
+        None => work.await,
+    };
+    done.map_err(Into::into)
 }

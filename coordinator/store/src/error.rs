@@ -61,12 +61,16 @@ impl StoreError {
     pub fn is_passing(&self) -> bool {
         matches!(self, Self::Open(..) | Self::Statement(_) | Self::Row(_) | Self::Silent | Self::Deposed)
     }
+
+    /// The failure of a statement that changes rows.
+    pub(crate) fn of_write(error: sqlx::Error) -> Self {
+        if error.as_database_error().is_some_and(is_about_a_row) { Self::Row(describe(&error)) } else { error.into() }
+    }
 }
 
 impl From<sqlx::Error> for StoreError {
     fn from(error: sqlx::Error) -> Self {
-        let cause = describe(&error);
-        if error.as_database_error().is_some_and(is_about_a_row) { Self::Row(cause) } else { Self::Statement(cause) }
+        Self::Statement(describe(&error))
     }
 }
 
