@@ -14,10 +14,9 @@ pub(crate) fn goes_further(run: &Run, config: &Config) -> Result<bool, RunError>
     Ok(!reached && (run.state() != RunState::Done || config.stop() != run.config()?.stop()))
 }
 
-/// A run's configuration with some settings changed. New limits replace the one on games, minutes or the curve that has
+/// A run's `stored` configuration with some settings changed. New limits replace the one on games, minutes or the curve that has
 /// stopped the run, since it would end the run again at once.
-pub(crate) fn changed(run: &Run, settings: &[Setting]) -> Result<Config, RunError> {
-    let stored = run.config()?;
+pub(crate) fn changed(run: &Run, stored: &Config, settings: &[Setting]) -> Result<Config, RunError> {
     let config = stored.with(settings)?;
     let limits = stored.stop();
     if config.stop() == limits {
@@ -86,7 +85,7 @@ pub async fn extend(
     if settings.is_empty() {
         refuse!("give a new limit: --generations, --by, --games, --minutes or --plateau");
     }
-    let config = changed(run, &settings)?;
+    let config = changed(run, &stored, &settings)?;
     require_same_history(run, &stored, &config)?;
     if !goes_further(run, &config)? {
         return Err(RunError::LimitReached {
@@ -113,7 +112,7 @@ pub async fn fork(
         refuse!("cannot fork at generation {generation}: the run {:?} has finished {finished}", source.name());
     }
     let stored = evolution_config(source)?;
-    let config = changed(source, settings)?;
+    let config = changed(source, &stored, settings)?;
     if let Some(key) = stored.obstacle_to(&config) {
         refuse!("a fork keeps its source's networks and the state of its method, so `{key}` cannot change");
     }

@@ -10,7 +10,7 @@ use blondie_outside::Program;
 use blondie_store::{Database, Location, StoreError};
 
 use crate::error::refuse;
-use crate::run_names::{Meaning, ambiguous, meanings, resolve};
+use crate::run_names::{Meaning, after_kind, ambiguous, meanings, resolve};
 use crate::{RunError, Which, stored_network};
 
 fn unknown(spec: PlayerSpec<'_>) -> RunError {
@@ -152,11 +152,6 @@ pub async fn own(
     }
     let (variant, mut entrants) = entrants(&[name], given, location).await?;
     Ok((variant, entrants.remove(0)))
-}
-
-/// What follows the `run:` of a name.
-fn after_kind(spec: PlayerSpec<'_>) -> &str {
-    spec.text.split_once(':').map_or(spec.text, |(_, rest)| rest)
 }
 
 /// Where a command takes a player or a run's bare name: the text for [`stored`], unless it names a player of another kind.

@@ -116,7 +116,7 @@ impl RunRequest {
     /// The stored run's configuration with this request's limits, if they agree in all else.
     fn check(&self, run: &Run) -> Result<Config, RunError> {
         let stored = run.config()?;
-        let config = changed(run, &self.settings)?;
+        let config = changed(run, &stored, &self.settings)?;
         require_same_history(run, &stored, &config)?;
         if self.from_file {
             let seed = Setting::new("seed", config.seed());

@@ -1,6 +1,7 @@
 //! Which run a player's name stands for. A run may be called anything, even what looks like another run with a generation
 //! or options. So each way to read the text is tried against the stored runs, and double quotes allow only one.
 
+use blondie_engine::{PlayerSource, PlayerSpec};
 use blondie_evolution::Config;
 use blondie_store::{Database, Run, StoreError};
 
@@ -20,6 +21,11 @@ impl Meaning<'_> {
         let player = format!("run:{}{generation}{}", quoted(self.run.name().as_str()), self.options);
         shlex::try_quote(&player).unwrap_or_default().into()
     }
+}
+
+/// What follows the `run:` of a name.
+pub(crate) fn after_kind(spec: PlayerSpec<'_>) -> &str {
+    spec.text.split_once(':').map_or(spec.text, |(_, rest)| rest)
 }
 
 fn quoted(name: &str) -> String {
@@ -86,17 +92,17 @@ pub(crate) fn ambiguous(text: &str, spellings: impl Iterator<Item = String>) -> 
     RunError::Refused(format!("{text} has more than one meaning here; write {}", spellings.join(" or ")))
 }
 
+fn at_most_one<'a>(text: &str, mut found: Vec<Meaning<'a>>) -> Result<Option<Meaning<'a>>, RunError> {
+    if found.len() > 1 { Err(ambiguous(text, found.iter().map(Meaning::spelling))) } else { Ok(found.pop()) }
+}
+
 /// The only one of a text's [`meanings`].
 pub(crate) async fn resolve<'a>(
     database: &mut Database,
     text: &'a str,
     options: &str,
 ) -> Result<Meaning<'a>, RunError> {
-    let mut found = meanings(database, text, options).await?;
-    if found.len() > 1 {
-        return Err(ambiguous(text, found.iter().map(Meaning::spelling)));
-    }
-    if let Some(only) = found.pop() {
+    if let Some(only) = at_most_one(text, meanings(database, text, options).await?)? {
         return Ok(only);
     }
     let mut name = text.strip_suffix(options).unwrap_or(text);
@@ -111,17 +117,15 @@ pub(crate) async fn resolve<'a>(
 
 /// The run that a text names, with or without `run:`, where neither a generation nor options may follow.
 pub async fn whole_run(database: &mut Database, text: &str) -> Result<Run, RunError> {
-    let prefixed = text.trim().split_once(':').filter(|(kind, _)| kind.trim().eq_ignore_ascii_case("run"));
-    let name = prefixed.map_or(text, |(_, name)| name);
+    let spec = PlayerSpec::parse(text)?;
+    let is_prefixed = matches!(spec.source, PlayerSource::Run(_));
+    let name = if is_prefixed { after_kind(spec) } else { text };
     let mut found = meanings(database, name, "").await?;
-    if prefixed.is_some() && (found.is_empty() || unquoted(name).is_none()) {
+    if is_prefixed && (found.is_empty() || unquoted(name).is_none()) {
         found.extend(meanings(database, text, "").await?);
     }
     found.retain(|meaning| meaning.generation.is_none());
-    if found.len() > 1 {
-        return Err(ambiguous(text, found.iter().map(Meaning::spelling)));
-    }
-    match found.pop() {
+    match at_most_one(text, found)? {
         Some(only) => Ok(only.run),
         None => Err(StoreError::NoSuchRun(name.parse()?).into()),
     }

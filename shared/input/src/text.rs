@@ -53,13 +53,17 @@ pub fn read_file(path: &Path) -> Result<String, Unreadable> {
     File::open(path).and_then(read_all).map_err(|error| Unreadable::new(path, error))
 }
 
+/// Whether a character is one that editors leave in a text, and that does not show.
+pub fn is_invisible(c: char) -> bool {
+    matches!(c, '\u{feff}' | '\u{200b}' | '\u{1a}')
+}
+
 /// Undoes what word processors do to a number or a keyword: other dashes and spaces, and characters that do not show.
 pub fn plain(text: &str) -> String {
     let plain = |c| match c {
         '−' | '–' => Some('-'),
         '\u{a0}' | '\u{202f}' => Some(' '),
-        '\u{feff}' | '\u{200b}' | '\u{1a}' => None,
-        other => Some(other),
+        other => (!is_invisible(other)).then_some(other),
     };
     text.chars().filter_map(plain).collect()
 }

@@ -1,6 +1,6 @@
 //! Turns settings as editors and word processors leave them into TOML. The text inside a string stays as it was typed.
 
-use blondie_input::text::plain;
+use blondie_input::text::{is_invisible, plain};
 
 /// The straight quote of each kind, and then the curly ones that stand for it.
 const QUOTES: [&[char]; 2] = [&['"', '“', '”', '„'], &['\'', '‘', '’']];
@@ -16,7 +16,11 @@ pub(super) fn document(text: &str) -> String {
 
 /// Without the blanks at its ends, including those that do not show.
 pub(super) fn trimmed(text: &str) -> &str {
-    text.trim_matches(|c: char| c.is_whitespace() || "\u{feff}\u{200b}\u{1a}".contains(c))
+    text.trim_matches(is_blank)
+}
+
+fn is_blank(c: char) -> bool {
+    c.is_whitespace() || is_invisible(c)
 }
 
 /// One line, with straight quotes round its strings and plain characters between them.
@@ -46,7 +50,7 @@ fn closing_quote(inside: &str, opener: char, kind: &[char]) -> Option<(usize, ch
         |at: usize| kind[0] == '"' && inside[..at].bytes().rev().take_while(|&b| b == b'\\').count() % 2 == 1;
     let quotes = || inside.char_indices().filter(|&(at, c)| kind.contains(&c) && !is_escaped(at));
     let ends_a_value = |&(at, quote): &(usize, char)| {
-        let next = inside[at + quote.len_utf8()..].chars().find(|c| !trimmed(c.encode_utf8(&mut [0; 4])).is_empty());
+        let next = inside[at + quote.len_utf8()..].chars().find(|&c| !is_blank(c));
         next.is_none_or(|next| ",]}#=.".contains(next))
     };
     let as_in_toml = || quotes().find(|&(_, quote)| quote == opener);
