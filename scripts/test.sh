@@ -1,26 +1,27 @@
 #!/usr/bin/env bash
-# Runs the tests. They start their own Postgres servers and a Chromium, so this installs those if the machine has none.
+# Runs the tests. They start their own Postgres, PgBouncer and Chromium, so this installs those if the machine has none.
 # Some compare with Python libraries, for which it makes an environment under target/.
 # Any arguments go to each test binary, such as part of a test's name.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
 has_postgres() { command -v initdb >/dev/null || compgen -G '/usr/lib/postgresql/*/bin/initdb' >/dev/null; }
+has_pgbouncer() { command -v pgbouncer >/dev/null || [ -x /usr/sbin/pgbouncer ]; }
 as_root() { if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi; }
 apt_install() { as_root apt-get update -qq && as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq "$@"; }
 pip_install() { target/python/bin/pip install --quiet --disable-pip-version-check "$@"; }
 
-if ! has_postgres || ! command -v pgrep >/dev/null; then
-    echo "Installing Postgres for the tests" >&2
+if ! has_postgres || ! has_pgbouncer || ! command -v pgrep >/dev/null; then
+    echo "Installing Postgres and PgBouncer for the tests" >&2
     if command -v apt-get >/dev/null; then
-        apt_install postgresql procps
+        apt_install pgbouncer postgresql procps
     elif command -v dnf >/dev/null; then
-        as_root dnf install -y postgresql-server procps-ng
+        as_root dnf install -y pgbouncer postgresql-server procps-ng
     elif command -v brew >/dev/null; then
-        brew install postgresql@17
+        brew install pgbouncer postgresql@17
         PATH=$(brew --prefix postgresql@17)/bin:$PATH
     else
-        echo "Install Postgres, and put its initdb on the PATH." >&2
+        echo "Install Postgres and PgBouncer, and put initdb and pgbouncer on the PATH." >&2
         exit 1
     fi
 fi

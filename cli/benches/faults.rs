@@ -4,12 +4,14 @@
 #[path = "../tests/support/mod.rs"]
 mod support;
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use support::cluster::{Cluster, Coordinator, QUICK};
 use support::free_port;
+use support::postgres::Postgres;
 use support::process::{Process, Signal};
 use support::site::Site;
+use support::wire::Wire;
 use support::workers::InProcessWorker;
 
 /// Enough to meet the rare generation with many audited games.
@@ -34,6 +36,34 @@ fn generations_after<T>(what: &str, workers: usize, fault: impl FnOnce(&Cluster,
         mean / usual,
         longest / usual
     );
+}
+
+/// The pace of a light run on two workers, beside a run of deep searches that had the workers first.
+fn beside_a_deep_run() {
+    let cluster = Cluster::start("");
+    let (site, _workers) = (&cluster.site, cluster.workers(2));
+    let seconds_for_100 = || {
+        let began = Instant::now();
+        site.advance("main", 100);
+        began.elapsed().as_secs_f64()
+    };
+    site.advance("main", 20);
+    let alone = seconds_for_100();
+    site.run("run pause main").succeeds();
+    site.run("run start blondie-2001 --name deep --set search.depth=13").succeeds();
+    std::thread::sleep(Duration::from_secs(3));
+    site.run("run resume main").succeeds();
+    println!("a light run beside one at depth 13 keeps {:.2} of its pace", alone / seconds_for_100());
+}
+
+/// A run with large checkpoints, over links of several speeds.
+fn slow_links() {
+    for (link, bytes_a_second) in [("loopback", f64::INFINITY), ("2 MB/s", 2e6), ("0.5 MB/s", 5e5)] {
+        let site = Site::postgres();
+        let wire = Wire::limited(site.server().port, bytes_a_second);
+        let line = format!("evolve genetic-10x10 --generations 12 --database {}", Postgres::url_on(wire.port));
+        timed(&format!("12 generations of genetic-10x10 over {link}"), || site.run(&line).succeeds());
+    }
 }
 
 fn timed<T>(what: &str, work: impl FnOnce() -> T) {
@@ -75,4 +105,6 @@ fn main() {
     });
     exits();
     takeover();
+    beside_a_deep_run();
+    slow_links();
 }

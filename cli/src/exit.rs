@@ -39,7 +39,13 @@ fn is_usage(error: &anyhow::Error) -> bool {
         || error.downcast_ref().is_some_and(is_no_such_network)
         || matches!(
             of_store(error),
-            Some(StoreError::Location(_) | StoreError::UrlOption(_) | StoreError::Name | StoreError::NameTaken(_))
+            Some(
+                StoreError::Location(_)
+                    | StoreError::UrlOption(_)
+                    | StoreError::PostgresOption(_)
+                    | StoreError::Name
+                    | StoreError::NameTaken(_)
+            )
         )
         || matches!(error.downcast_ref(), Some(ServeError::Unguarded(_) | ServeError::Tls(_)))
         || matches!(error.downcast_ref(), Some(WorkerError::Address(..)))

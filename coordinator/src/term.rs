@@ -26,6 +26,8 @@ const COMMIT_EVERY: Duration = Duration::from_millis(250);
 const BEAT_EVERY: Duration = Duration::from_millis(700);
 /// How often a standby looks at the lease, and the scheduler at its own.
 const LOOK_EVERY: Duration = Duration::from_millis(100);
+/// The longest silence of the database that a term sits out.
+const MOST_PATIENCE: Duration = Duration::from_secs(640);
 
 pub(crate) struct Leadership {
     pub location: Location,
@@ -41,9 +43,10 @@ impl Leadership {
     /// Leads whenever it can, until it is told to stop or the database turns out to be unusable for good.
     pub async fn run(&self) -> Result<(), StoreError> {
         let (mut former, mut backoff, mut complaint) = (None, Backoff::default(), String::new());
+        let mut patience = Database::PATIENCE;
         while !self.stop.is_cancelled() {
             let began = Instant::now();
-            let error = match self.serve_term(&mut former).await {
+            let error = match self.serve_term(&mut former, patience).await {
                 Ok(()) => break,
                 Err(error) if error.is_passing() => error,
                 Err(error) => return Err(error),
@@ -51,6 +54,7 @@ impl Leadership {
             if began.elapsed() > Duration::from_secs(3) {
                 (backoff, complaint) = Default::default();
             }
+            patience = next_patience(patience, began.elapsed(), &error);
             self.metrics.database_failures.inc_by(u64::from(!matches!(error, StoreError::Deposed)));
             if complaint != error.to_string() {
                 complaint = error.to_string();
@@ -61,11 +65,12 @@ impl Leadership {
         Ok(())
     }
 
-    async fn serve_term(&self, former: &mut Option<Epoch>) -> Result<(), StoreError> {
+    async fn serve_term(&self, former: &mut Option<Epoch>, patience: Duration) -> Result<(), StoreError> {
         let Some(elected) = self.stop.run_until_cancelled(self.stand_by(*former)).await else { return Ok(()) };
-        let (mut database, epoch) = elected?;
+        let (database, epoch) = elected?;
+        let mut database = database.with_patience(patience);
         *former = Some(epoch);
-        let reader = Database::open(&self.location).await?.with_deadlines();
+        let reader = Database::open(&self.location).await?.with_patience(patience);
         let secret = RandomState::new().hash_one(());
         let scheduler =
             Scheduler::new(self.audit_share, secret, database.shut_out_workers().await?, self.metrics.clone());
@@ -102,7 +107,6 @@ impl Leadership {
     /// Waits for the lease.
     async fn stand_by(&self, former: Option<Epoch>) -> Result<(Database, Epoch), StoreError> {
         let mut database = Database::create(&self.location).await?.with_deadlines();
-        database.forbid_stalling().await?;
         let mut told = false;
         loop {
             if let Some(epoch) = database.take_lead(&self.identity, former).await? {
@@ -114,6 +118,13 @@ impl Leadership {
             sleep(LOOK_EVERY).await;
         }
     }
+}
+
+/// How long the next term lets the database be silent. One that is only slow has to be waited for in the end, so the
+/// time doubles with each silence, and starts again after a term that went well for long.
+fn next_patience(patience: Duration, lasted: Duration, error: &StoreError) -> Duration {
+    let patience = if lasted > 100 * patience { Database::PATIENCE } else { patience };
+    if matches!(error, StoreError::Silent) { MOST_PATIENCE.min(2 * patience) } else { patience }
 }
 
 async fn keep_time<Never>(scheduler: &Mutex<Scheduler>) -> Never {

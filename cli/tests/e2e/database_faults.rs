@@ -1,10 +1,7 @@
-//! A Postgres that restarts, crashes and fills up, and connections that go silent.
+//! A Postgres that restarts, crashes and fills up, and connections that are slow or go silent.
 
 use std::io::Write;
 use std::process::Command;
-
-use tokio::net::{TcpListener, TcpStream};
-use tokio::sync::watch;
 
 use crate::support::cluster::{Cluster, Coordinator, QUICK};
 use crate::support::postgres::{PASSWORD, Postgres};
@@ -12,7 +9,7 @@ use crate::support::process::Signal;
 use crate::support::reference::assert_undisturbed;
 use crate::support::site::Site;
 use crate::support::until;
-use crate::support::workers::RUNTIME;
+use crate::support::wire::Wire;
 
 #[test]
 fn postgres_restarts_and_crashes_without_a_gap() {
@@ -106,39 +103,6 @@ fn a_full_disk_stalls_the_run_until_it_is_freed() {
     cluster.finish();
 }
 
-/// Forwards connections to a port on loopback. Those that are open when it is cut stay open, and carry nothing more.
-struct Wire {
-    port: u16,
-    cuts: watch::Sender<()>,
-}
-
-impl Wire {
-    fn to(target: u16) -> Self {
-        let listener = RUNTIME.block_on(TcpListener::bind("127.0.0.1:0")).unwrap();
-        let (port, (cuts, mut watcher)) = (listener.local_addr().unwrap().port(), watch::channel(()));
-        RUNTIME.spawn(async move {
-            while let (Ok((mut near, _)), Ok(_)) = (listener.accept().await, watcher.has_changed()) {
-                watcher.mark_unchanged();
-                let mut cut = watcher.clone();
-                tokio::spawn(async move {
-                    let mut far = TcpStream::connect(("127.0.0.1", target)).await.unwrap();
-                    [&near, &far].iter().for_each(|stream| stream.set_nodelay(true).unwrap());
-                    tokio::select! {
-                        _ = tokio::io::copy_bidirectional(&mut near, &mut far) => return,
-                        _ = cut.changed() => {}
-                    }
-                    while cut.changed().await.is_ok() {}
-                });
-            }
-        });
-        Self { port, cuts }
-    }
-
-    fn cut(&self) {
-        self.cuts.send_replace(());
-    }
-}
-
 #[test]
 fn a_silent_connection_to_postgres_is_given_up() {
     let site = Site::postgres();
@@ -153,6 +117,50 @@ fn a_silent_connection_to_postgres_is_given_up() {
     cluster.coordinator.process.wait_for_log("the database does not answer");
     let _worker = cluster.worker();
     cluster.finish();
+}
+
+/// The checkpoint of generation 11 takes the link longer than a lease lasts.
+#[test]
+fn a_slow_link_only_slows_a_run_and_a_leader_that_freezes_on_it_is_replaced() {
+    let site = Site::postgres();
+    let wire = Wire::limited(site.server().port, 2e6);
+    site.run(
+        "run start genetic-10x10 --name main --generations 12 --set game.move_limit=3 --set population.survivors=0.5",
+    )
+    .succeeds();
+    let flags = format!("--database {}", Postgres::url_on(wire.port));
+    let first = Coordinator::start(&site, &flags);
+    first.wait_for_lead();
+    let second = Coordinator::start(&site, &flags);
+    let _worker = site.spawn(&format!("worker --coordinator {},{}", first.url(), second.url()));
+    let long_commits = "SELECT count(*) FROM pg_stat_activity
+                        WHERE query LIKE 'INSERT INTO uploads%' AND now() - xact_start > '3.5 s'";
+    until("a commit has outlasted the lease", || site.server().psql(long_commits) == "1");
+    assert_eq!((site.show("main")["workers"].as_u64(), second.metric("leader")), (Some(1), 0.0));
+    assert_eq!(first.metric("database_failures_total"), 0.0);
+
+    first.process.signal(Signal::SIGSTOP);
+    second.wait_for_lead();
+    first.process.signal(Signal::SIGCONT);
+    site.wait_for("main", "state", "done");
+    assert_eq!(second.metric("database_failures_total"), 0.0);
+    assert!(site.number("SELECT MAX(length(state)) FROM checkpoints") > 10e6);
+    assert_eq!(site.number("SELECT COUNT(*) FROM uploads"), 0.0);
+    site.run("run verify main").succeeds();
+}
+
+#[test]
+fn a_statement_that_outlasts_the_deadline_is_waited_for_the_next_time() {
+    let cluster = Cluster::start("");
+    cluster.site.tamper(
+        "CREATE FUNCTION dawdle() RETURNS trigger AS 'BEGIN PERFORM pg_sleep(10.5); RETURN NEW; END' LANGUAGE plpgsql;
+         CREATE TRIGGER dawdle BEFORE INSERT ON generations FOR EACH ROW WHEN (NEW.generation = 2) EXECUTE FUNCTION dawdle()",
+    );
+    cluster.site.run("run extend main --generations 3").succeeds();
+    let _worker = cluster.worker();
+    cluster.coordinator.process.wait_for_log("the database does not answer");
+    cluster.site.wait_for("main", "state", "done");
+    assert_undisturbed(&cluster.site, "main");
 }
 
 #[test]

@@ -63,6 +63,18 @@ fn the_commands_take_the_board_and_refuse_to_mix_two() {
 }
 
 #[test]
+fn a_large_hall_plays_a_fixed_number_of_games_for_each_member() {
+    let site = Site::sqlite();
+    let large = "--set population.size=200 --set population.survivors=0.9 --set population.hall=1000";
+    site.run(&format!("evolve genetic-10x10 {large} --set network.hidden=4 --set game.move_limit=5 --generations 2"))
+        .succeeds();
+    let finalists = site.number("SELECT COUNT(*) FROM championship_history");
+    assert!(finalists > 100.0);
+    assert_eq!(site.number("SELECT COUNT(*) FROM game_history WHERE purpose = 'championship'"), 32.0 * finalists);
+    site.run("run verify genetic-10x10").succeeds();
+}
+
+#[test]
 fn the_championship_names_a_champion_from_which_a_run_starts() {
     let site = Site::sqlite();
     site.run(&format!("evolve {SMALL} --name first --generations 6")).succeeds();

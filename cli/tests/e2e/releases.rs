@@ -139,6 +139,21 @@ fn a_stored_run_has_the_old_behaviour_in_the_keys_that_were_added_later() {
 }
 
 #[test]
+fn a_stored_fork_and_a_stored_run_from_a_file_repeat() {
+    let site = Site::sqlite();
+    restore(&Path::new(ROOT).join("cli/tests/releases/b68c996"), &site);
+    assert_eq!(site.show("fork")["origins"], serde_json::json!([{ "run": "strong", "generation": 60, "fork": true }]));
+    for run in ["fork-smaller", "from"] {
+        crate::repeating::assert_repeats(&site, run);
+    }
+    // A file from before `championship.opponents` still describes its run.
+    let file = site.run("run show genetic-10x10 --toml").succeeds();
+    assert!(file.contains("championship.opponents = 0\n"));
+    site.write("genetic-10x10.toml", file.replace("championship.opponents = 0\n", ""));
+    site.run("evolve genetic-10x10.toml").succeeds();
+}
+
+#[test]
 fn weight_files_are_written_again_byte_for_byte() {
     for release in releases() {
         for kind in ["network", "spatial", "linear", "scorer", "policy"] {

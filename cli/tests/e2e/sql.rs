@@ -121,11 +121,35 @@ fn sql_formats_values_and_never_writes() {
         ] {
             assert_eq!(site.run(&format!("sql \"{write}\"")).fails(1, "read-only").out, "");
         }
-        for several in ["", "SELECT 1; DELETE FROM runs", "COMMIT; DELETE FROM runs"] {
-            site.run(&format!("sql '{several}'")).fails(1, "exactly one statement");
+        for several in [
+            "",
+            "-- nothing",
+            "SELECT 1; DELETE FROM runs",
+            "COMMIT; DELETE FROM runs",
+            "COMMIT; PRAGMA query_only = OFF; VACUUM INTO 'copy.db'; '",
+        ] {
+            let is_postgres_syntax = site.postgres.is_some() && several.contains("PRAGMA");
+            site.type_in("sql -", several)
+                .fails(1, if is_postgres_syntax { "syntax" } else { "exactly one statement" });
         }
-        site.run("sql \"VACUUM INTO 'copy.db'\"").fails(1, "error");
-        assert!(!site.path("copy.db").exists());
+        assert_eq!(site.rows("SELECT ';' AS x /* ; */ ; ; -- ;"), [json!({"x": ";"})]);
+        assert!(!site.rows("EXPLAIN SELECT 1").is_empty());
+        let copy = site.postgres.as_ref().map_or(site.path("copy"), |server| server.folder().join("copy"));
+        for escape in [
+            "VACUUM INTO 'FILE'",
+            "ATTACH 'FILE' AS other",
+            "PRAGMA user_version = 7",
+            "COPY runs TO 'FILE'",
+            "DO $$ BEGIN RESET ROLE; COPY runs TO 'FILE'; END $$",
+            "SELECT lo_export(lo_from_bytea(0, 'x'), 'FILE')",
+            "SELECT setval('runs_id_seq', 99)",
+            "WITH gone AS (DELETE FROM runs RETURNING id) SELECT * FROM gone",
+            "DELETE FROM runs RETURNING id",
+            "EXPLAIN ANALYZE DELETE FROM runs",
+        ] {
+            site.type_in("sql -", escape.replace("FILE", copy.to_str().unwrap())).fails(1, "error");
+            assert!(!copy.exists(), "{escape}");
+        }
         site.run("sql 'SELECT nonsense FROM run_summary'").fails(1, "nonsense");
         assert_eq!(site.rows("SELECT run FROM run_summary"), [json!({"run": "main"})]);
     }

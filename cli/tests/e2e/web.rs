@@ -1,6 +1,8 @@
 //! The routes behind the pages, and their guards.
 
 use std::collections::HashMap;
+use std::io::Write;
+use std::net::TcpStream;
 
 use blondie_draughts::pdn::Reader;
 use blondie_draughts::{English, GameRecord, Position};
@@ -9,9 +11,9 @@ use blondie_evolution::{Config, Evolution};
 use serde_json::{Value, json};
 
 use crate::support::cluster::Coordinator;
-use crate::support::free_port;
 use crate::support::http::ask;
 use crate::support::site::Site;
+use crate::support::{free_port, until};
 
 fn get(port: u16, path: &str) -> String {
     let (status, answer) = ask(port, &format!("/api/{path}"), "", "");
@@ -108,7 +110,33 @@ fn a_game_names_no_file_or_command_and_its_search_ends() {
     let (status, answer) =
         play(&[("variant", "international".into()), ("white", false.into()), ("options", "depth=20".into())]);
     assert!(status == 200 && answer.contains("\"turn\":\"black\""), "{answer}");
+    let kings = "W:WK1,K3,K4,K6,K8,K9,K17,K18,K20,K25,K30,K34,K35,K42,K45,K48:BK5,K7,K11,K13,K15,K16,K21,K22,K24,K26,K28,K32,K38,K43,K47,K50";
+    let branching = [("variant", "international".into()), ("white", false.into()), ("fen", kings.into())];
+    assert_eq!(play(&[&branching[..], &[("options", "depth=1,captures=true".into())]].concat()).0, 200);
     assert_eq!(ask(coordinator.port, "/api/runs", "host: checkers.example\r\n", "").0, 403);
+}
+
+#[test]
+fn a_search_stops_when_its_browser_has_left() {
+    let site = Site::sqlite();
+    let server = Coordinator::start(&site, "");
+    let body = game(&[("variant", "international".into()), ("white", false.into()), ("options", "depth=20".into())]);
+    let head = format!(
+        "POST /api/play HTTP/1.1\r\nhost: localhost\r\ncontent-type: application/json\r\ncontent-length: {}",
+        body.len()
+    );
+    let mut browser = TcpStream::connect(("127.0.0.1", server.port)).unwrap();
+    let idle = server.process.cpu_seconds();
+    write!(browser, "{head}\r\n\r\n{body}").unwrap();
+    until("the search is under way", || server.process.cpu_seconds() > idle + 0.15);
+    drop(browser);
+    let left = server.process.cpu_seconds();
+    // Searches take turns, so this one's answer comes after the other has ended.
+    assert_eq!(
+        ask(server.port, "/api/play", "", &game(&[("white", false.into()), ("options", "depth=1".into())])).0,
+        200
+    );
+    assert!(server.process.cpu_seconds() < left + 0.5, "it went on computing");
 }
 
 #[test]

@@ -198,3 +198,18 @@ fn a_game_that_kills_every_worker_fails_its_run_and_no_other() {
     let _worker = cluster.worker();
     cluster.finish();
 }
+
+/// No game at this depth ends while the test lasts.
+#[test]
+fn a_run_of_endless_games_holds_up_no_other() {
+    let cluster = Cluster::start("");
+    let site = &cluster.site;
+    site.run("run pause main").succeeds();
+    site.run("run start blondie-2001 --name deep --set search.depth=20").succeeds();
+    let workers = cluster.workers(2);
+    until("both workers are deep in a game", || workers.iter().all(|worker| worker.cpu_seconds() > 0.5));
+    site.run("run resume main").succeeds();
+    cluster.finish();
+    let deep = site.show("deep");
+    assert_eq!((deep["state"].as_str(), deep["generations"].as_u64()), (Some("running"), Some(0)));
+}

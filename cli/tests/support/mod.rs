@@ -9,6 +9,7 @@ pub mod postgres;
 pub mod process;
 pub mod reference;
 pub mod site;
+pub mod wire;
 pub mod workers;
 
 use std::net::TcpListener;

@@ -1,6 +1,7 @@
 //! A Postgres server of a test's own, which it may stop, crash and starve.
 
 use std::io::{BufRead, BufReader, Write};
+use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::{Child, Command, Output, Stdio};
@@ -20,7 +21,7 @@ pub struct Postgres {
 }
 
 /// A server program, from the PATH or from where Debian puts them.
-fn program(name: &str) -> Command {
+pub fn program(name: &str) -> Command {
     let path = std::env::var_os("PATH").unwrap_or_default();
     let debian =
         std::fs::read_dir("/usr/lib/postgresql").into_iter().flatten().map(|entry| entry.unwrap().path().join("bin"));
@@ -57,14 +58,13 @@ impl Postgres {
             "--no-locale",
             "--no-sync",
         ];
-        let made = postgres.as_owner("initdb").args(arguments).output().unwrap();
+        let made = postgres.as_owner(program("initdb")).args(arguments).output().unwrap();
         assert!(made.status.success(), "initdb: {}", String::from_utf8_lossy(&made.stderr));
         postgres.resume();
         postgres
     }
 
-    fn as_owner(&self, name: &str) -> Command {
-        let mut command = program(name);
+    fn as_owner(&self, mut command: Command) -> Command {
         if let Some(user) = owner() {
             command.uid(user.uid.as_raw()).gid(user.gid.as_raw());
         }
@@ -76,8 +76,8 @@ impl Postgres {
     pub fn resume(&mut self) {
         until("Postgres answers", || {
             if !self.server.as_mut().is_some_and(Process::is_running) {
-                let mut command = self.as_owner("postgres");
-                command.args(["-D", "data", "-h", "127.0.0.1", "-k", "", "-p", &self.port.to_string()]);
+                let mut command = self.as_owner(program("postgres"));
+                command.args(["-D", "data", "-h", "127.0.0.1", "-p", &self.port.to_string(), "-k"]).arg(self.folder());
                 self.server = Some(Process::start(&mut command, self.folder.path()));
             }
             self.psql_as(&self.url(), "SELECT 1").status.success()
@@ -91,6 +91,43 @@ impl Postgres {
         {
             server.stop_with(signal);
         }
+    }
+
+    /// Where its socket is.
+    pub fn folder(&self) -> &Path {
+        self.folder.path()
+    }
+
+    /// Restarts it with some files of its data folder replaced.
+    pub fn restart_with(&mut self, files: &[(&str, &str)]) {
+        self.stop(Signal::SIGINT);
+        for (name, content) in files {
+            let path = self.folder().join("data").join(name);
+            std::fs::write(&path, content).unwrap();
+            std::fs::set_permissions(&path, PermissionsExt::from_mode(0o600)).unwrap();
+            std::os::unix::fs::chown(path, owner().map(|user| user.uid.as_raw()), None).unwrap();
+        }
+        self.resume();
+    }
+
+    /// Starts a PgBouncer in front of it, and gives its port. Successive transactions go to different sessions if they may.
+    pub fn pooler(&self, mode: &str, sessions: u32) -> (Process, u16) {
+        let port = free_port();
+        let settings = format!(
+            "[databases]\n* = host=127.0.0.1 port={}\n[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {port}\n\
+             unix_socket_dir =\nauth_type = scram-sha-256\nauth_file = users\npool_mode = {mode}\n\
+             default_pool_size = {sessions}\nserver_round_robin = 1\n",
+            self.port
+        );
+        std::fs::write(self.folder().join("pgbouncer.ini"), settings).unwrap();
+        std::fs::write(self.folder().join("users"), format!("\"blondie\" \"{PASSWORD}\"\n")).unwrap();
+        let path = std::env::var_os("PATH").unwrap_or_default();
+        let mut places =
+            std::env::split_paths(&path).chain(["/usr/sbin".into()]).map(|folder| folder.join("pgbouncer"));
+        let found = places.find(|file| file.exists()).expect("PgBouncer is not installed; scripts/test.sh installs it");
+        let pooler = Process::start(self.as_owner(Command::new(found)).arg("pgbouncer.ini"), self.folder());
+        until("PgBouncer answers", || self.psql_as(&Self::url_on(port), "SELECT 1").status.success());
+        (pooler, port)
     }
 
     pub fn server(&self) -> &Process {

@@ -130,16 +130,9 @@ impl Site {
 
     /// Runs SQL that may write, as somebody with other tools could.
     pub fn tamper(&self, sql: &'static str) {
-        use sqlx::Connection;
         match &self.postgres {
             Some(postgres) => drop(postgres.psql(sql)),
-            None => super::workers::RUNTIME.block_on(async {
-                let options =
-                    sqlx::sqlite::SqliteConnectOptions::new().filename(self.path("blondie.db")).create_if_missing(true);
-                let mut connection = sqlx::SqliteConnection::connect_with(&options).await.unwrap();
-                sqlx::raw_sql(sql).execute(&mut connection).await.unwrap();
-                connection.close().await.unwrap();
-            }),
+            None => rusqlite::Connection::open(self.path("blondie.db")).unwrap().execute_batch(sql).unwrap(),
         }
     }
 

@@ -3,10 +3,13 @@
 
 pub mod changes;
 mod error;
+mod founders;
 pub mod matches;
 mod networks;
+mod phases;
 pub mod players;
 mod position;
+mod repeat;
 mod replay;
 mod request;
 mod run_names;
@@ -16,6 +19,7 @@ mod verify;
 pub use error::RunError;
 pub use networks::{NetworkError, Which, stored_network};
 pub use position::read_position;
+pub use repeat::repeating_file;
 pub use replay::{Replay, check_digest, complete, rebuild};
 pub use request::{RunRequest, read_settings, with_changes};
 pub use run_names::{player_of, whole_run};

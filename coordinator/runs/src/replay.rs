@@ -58,6 +58,11 @@ impl Replay {
         }
     }
 
+    /// The last generation that has the settings of the next one.
+    pub fn last_of_phase(&self) -> u32 {
+        self.phases.range(self.evolution.generations() + 1..).next().map_or(u32::MAX, |(&generation, _)| generation)
+    }
+
     /// Whether the settings change after this generation.
     pub(crate) fn forks_after(&self, generation: u32) -> bool {
         self.phases.contains_key(&generation)

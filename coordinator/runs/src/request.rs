@@ -2,13 +2,16 @@
 
 use std::path::Path;
 
-use blondie_evolution::{Config, ConfigError, Evolution, Setting, Stop};
+use blondie_evolution::{Config, ConfigError, Setting, Stop};
 use blondie_input::text;
-use blondie_store::{Database, Location, Run, RunName, RunState, StoreError};
+use blondie_store::{Database, Location, NewRun, Run, RunName, RunState, StoreError};
 
+use crate::RunError;
 use crate::changes::{changed, goes_further, require_same_history};
 use crate::error::refuse;
-use crate::{RunError, players, run_names};
+use crate::founders::Founders;
+use crate::phases::{self, LaterSettings};
+use crate::repeat::has_same_start;
 
 /// The settings in a TOML file that the user has named. It must have some.
 pub fn read_settings(path: &Path) -> Result<Vec<Setting>, RunError> {
@@ -40,6 +43,7 @@ fn as_settings<'a>(entries: impl Iterator<Item = (&'a str, String)>) -> Result<V
 pub struct RunRequest {
     name: RunName,
     settings: Vec<Setting>,
+    later: LaterSettings,
     /// A file describes the whole run, so what it leaves out has the preset's value and not the stored one.
     from_file: bool,
 }
@@ -61,14 +65,15 @@ impl RunRequest {
             Some(path) => read_settings(path)?,
             None => source.iter().map(|preset| Setting::new("preset", preset)).collect(),
         };
-        let settings = with_changes([base, settings].concat(), flags);
+        let mut settings = with_changes([base, settings].concat(), flags);
+        let later = LaterSettings::take_from(&mut settings)?;
         let presets: Vec<Setting> = settings.iter().filter(|setting| setting.key() == "preset").cloned().collect();
         let name = match (name, file.and_then(Path::file_stem)) {
             (Some(name), _) => name.parse()?,
             (None, Some(stem)) => stem.to_string_lossy().parse()?,
             (None, None) => Config::from_settings(&presets)?.preset_name().parse()?,
         };
-        Ok(Self { name, settings, from_file: file.is_some() })
+        Ok(Self { name, settings, later, from_file: file.is_some() })
     }
 
     /// The run's name.
@@ -83,25 +88,23 @@ impl RunRequest {
             // The layers of a run that starts from a network default to that network's.
             !(key.starts_with("network.") && preset.entries().any(|entry| entry == (*key, value.clone())))
         };
-        Ok(Self { name, settings: as_settings(config.entries().filter(is_wanted))?, from_file: true })
+        let settings = as_settings(config.entries().filter(is_wanted))?;
+        Ok(Self { name, settings, later: LaterSettings::default(), from_file: true })
     }
 
-    /// The preset, then `inherited`, then what the user has set.
-    fn config(&self, inherited: impl IntoIterator<Item = Setting>) -> Result<Config, RunError> {
-        Ok(Config::from_settings(&inherited.into_iter().chain(self.settings.clone()).collect::<Vec<_>>())?)
-    }
-
-    /// The configuration of a new run, and its first state if it starts from a given network.
-    async fn found(&self, location: &Location) -> Result<(Config, Option<Evolution>), RunError> {
-        let config = self.config([])?;
-        let Some(names) = config.starts_from() else { return Ok((config, None)) };
-        let mut models = Vec::new();
-        for name in run_names::listed(names) {
-            let model = players::network(&name, config.variant(), location).await;
-            models.push(model.map_err(|error| RunError::Start(error.into()))?.genome);
-        }
-        let config = self.config(config.settings_for(&models[0]))?;
-        Ok((config.clone(), Some(Evolution::starting_from_all(&config, &models)?)))
+    /// The run as it would be stored. Its settings are the preset's, then those of its founders, then the user's.
+    async fn found(&self, location: &Location) -> Result<NewRun, RunError> {
+        let plain = Config::from_settings(&self.settings)?;
+        let founders = Founders::of(&plain, location).await?;
+        let inherited = founders.as_ref().map(|founders| founders.settings_for(&plain)).unwrap_or_default();
+        let settings = [inherited, self.settings.clone()].concat();
+        let config = Config::from_settings(&settings)?;
+        Ok(NewRun {
+            later: self.later.configs(&settings)?,
+            start: founders.as_ref().map(|founders| founders.start(&config)).transpose()?,
+            origins: founders.map(|founders| founders.origins).unwrap_or_default(),
+            config,
+        })
     }
 
     /// Opens the database, and makes it only if the settings are those of a valid new run.
@@ -114,26 +117,49 @@ impl RunRequest {
     }
 
     /// The stored run's configuration with this request's limits, if they agree in all else.
-    fn check(&self, run: &Run) -> Result<Config, RunError> {
-        let stored = run.config()?;
-        let config = changed(run, &stored, &self.settings)?;
+    async fn check(&self, database: &mut Database, run: &Run) -> Result<Config, RunError> {
+        let (stored, first) = (run.config()?, database.config_at(run, 1).await?);
+        let mut settings = self.settings.clone();
+        // The same founders may be named in another way.
+        if let (Some(names), Ok(wanted)) = (first.starts_from(), first.with(&settings))
+            && wanted.starts_from() != Some(names)
+            && has_same_start(database, run, &wanted).await?
+        {
+            settings.push(Setting::new("start.from", names));
+        }
+        let last: Vec<Setting> = settings.iter().cloned().chain(self.later.all()).collect();
+        let config = changed(run, &stored, &last)?;
         require_same_history(run, &stored, &config)?;
+        // A file need not give the seed, the layers of a network that the run started from, or keys that are newer than it.
+        let is_inherited = |key: &str| {
+            key == "seed" || stored.starts_from().is_some() && key.starts_with("network.") || stored.is_as_before(key)
+        };
+        let inherited = |config: &Config| as_settings(config.entries().filter(|(key, _)| is_inherited(key)));
         if self.from_file {
-            let seed = Setting::new("seed", config.seed());
-            // The layers of a run that started from a network are that network's, whatever the preset's are.
-            let inherited =
-                stored.entries().filter(|(key, _)| stored.starts_from().is_some() && key.starts_with("network."));
-
-            require_same_history(run, &stored, &self.config(as_settings(inherited)?)?.with(&[seed])?)?;
+            require_same_history(run, &stored, &Config::from_settings(&[inherited(&stored)?, last].concat())?)?;
+        }
+        if !self.later.is_empty() {
+            let settings =
+                [if self.from_file { inherited(&first)? } else { as_settings(first.entries())? }, settings].concat();
+            let beginning = Config::from_settings(&settings)?;
+            require_same_history(run, &first, &beginning)?;
+            if phases::changes(&beginning, &self.later.configs(&settings)?)
+                != phases::changes(&first, &database.phases(run).await?)
+            {
+                return Err(RunError::OtherSettings(
+                    run.name().clone(),
+                    "they change in other ways during the run".into(),
+                ));
+            }
         }
         Ok(config)
     }
 
     /// Stores a new run, for a coordinator to serve. A name that is taken is an error.
     pub async fn start(&self, location: &Location) -> Result<Database, RunError> {
-        let (config, start) = self.found(location).await?;
+        let run = self.found(location).await?;
         let mut database = Database::create(location).await?;
-        database.start_run(&self.name, &config, start.as_ref(), false).await?;
+        database.store_run(&self.name, run, false).await?;
         Ok(database)
     }
 
@@ -142,7 +168,7 @@ impl RunRequest {
         match database.run(&self.name).await {
             Err(StoreError::NoSuchRun(_)) => self.found(&database.location().clone()).await.map(|_| true),
             Err(error) => Err(error.into()),
-            Ok(run) => Ok(goes_further(&run, &self.check(&run)?)? || run.state() != RunState::Done),
+            Ok(run) => Ok(goes_further(&run, &self.check(database, &run).await?)? || run.state() != RunState::Done),
         }
     }
 
@@ -151,8 +177,8 @@ impl RunRequest {
     pub async fn apply(&self, database: &mut Database, attended: bool) -> Result<Run, RunError> {
         let run = match database.run(&self.name).await {
             Err(StoreError::NoSuchRun(_)) => {
-                let (config, start) = self.found(&database.location().clone()).await?;
-                match database.start_run(&self.name, &config, start.as_ref(), attended).await {
+                let run = self.found(&database.location().clone()).await?;
+                match database.store_run(&self.name, run, attended).await {
                     // Another process has just started it.
                     Err(StoreError::NameTaken(_)) => database.run(&self.name).await?,
                     started => return Ok(started?),
@@ -160,7 +186,7 @@ impl RunRequest {
             }
             found => found?,
         };
-        let (stored, config) = (run.config()?, self.check(&run)?);
+        let (stored, config) = (run.config()?, self.check(database, &run).await?);
         let goes_on = match run.state() {
             RunState::Done => goes_further(&run, &config)?,
             // A coordinator that restarts with its old flags must not undo a `run extend`.

@@ -42,6 +42,11 @@ pub fn player_of(run: &str) -> String {
     format!("run:{}", if run.contains([',', '@', '"', '|']) { quoted(run) } else { run.into() })
 }
 
+/// The player that is the champion of one of a run's generations, whatever other runs are called.
+pub(crate) fn player_at(run: &str, generation: u32) -> String {
+    format!("run:{}@{generation}", quoted(run))
+}
+
 /// The players that `start.from` lists. A separator inside the quotes of a run's name belongs to the name.
 pub(crate) fn listed(names: &str) -> Vec<String> {
     let mut players: Vec<String> = Vec::new();

@@ -56,8 +56,10 @@ pub async fn verify(
                 complete(&curve.round, records)?;
             }
         }
-        if let Some(round) = replay.evolution.closing_round().filter(|_| wanted && !replay.forks_after(number))
+        if wanted
+            && !replay.forks_after(number)
             && let Some(winner) = database.winner(run, number).await?
+            && let Some(round) = replay.evolution.closing_round()
         {
             let records = database.records(run, &round).await?;
             check(&round, &records)?;

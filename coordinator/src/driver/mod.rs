@@ -242,7 +242,7 @@ impl Driver {
     /// Asks for the rounds of later generations that the method can tell already.
     fn plan_ahead(&mut self, replay: &Replay, stop: &Stop) -> Result<(), Halt> {
         let first = replay.evolution.generations() + 2 + self.ahead.len() as u32;
-        for generation in first..=stop.generations {
+        for generation in first..=stop.generations.min(replay.last_of_phase()) {
             let Some(round) = self.timed(|| replay.evolution.plan_ahead(generation)) else { break };
             let job = self.open_round(round, Purpose::Selection, None)?;
             self.ahead.push_back(job);
@@ -252,7 +252,7 @@ impl Driver {
 
     fn play_generation(&mut self, replay: &mut Replay, stop: &Stop) -> Result<Generation, Halt> {
         loop {
-            self.shared.journal.wait_for_room(&self.cancel);
+            self.shared.journal.wait_for_room(&self.cancel, self.run.id());
             let job = match self.ahead.pop_front() {
                 Some(job) => job,
                 None => {

@@ -7,7 +7,7 @@ use blondie_engine::Abilities;
 use blondie_store::Purpose;
 
 use super::job::{Job, Offer};
-use super::{Event, JobId, Lease, LeaseId, LinkId, Order, QueueId, Scheduler, able_threads, job_of, pace};
+use super::{Event, JobId, Lease, LeaseId, LinkId, Order, QueueId, Scheduler, able_threads, job_of, pace, shares};
 
 /// Curve games only fill idle threads until they are this many generations old. Then they go first, or a cluster
 /// that is never idle would never play them.
@@ -25,8 +25,9 @@ impl Scheduler {
                 return;
             }
             let has_room = |link: &super::Link| {
-                let blocked = link.leases.iter().any(|lease| lease.overdue || lease.alone);
-                link.leases.len() < batches_a_thread * link.worker.threads as usize && !blocked
+                let blocked = link.is_stalled() || link.leases.iter().any(|lease| lease.alone);
+                let short = link.leases.iter().filter(|lease| lease.limit.is_none()).count();
+                short < batches_a_thread * link.free_threads() && !blocked
             };
             let ready: Vec<LinkId> = self.links.iter().filter(|(_, link)| has_room(link)).map(|(id, _)| *id).collect();
             for id in ready {
@@ -57,6 +58,11 @@ impl Scheduler {
         let jobs = candidates.iter().map(|(queue, job)| &self.queues[queue].jobs[job]);
         let selection_waiting: usize = jobs.filter(|job| job.purpose != Purpose::Curve).map(Job::waiting).sum();
         for (queue_id, job_id) in candidates {
+            let queue = &self.queues[&queue_id];
+            let limit = queue.limits.get(&queue.jobs[&job_id].purpose).copied();
+            if limit.is_some_and(|limit| !shares::is_below(&self.links, limit)) {
+                continue;
+            }
             let (Some(link), Some(queue)) = (self.links.get_mut(&link_id), self.queues.get_mut(&queue_id)) else {
                 break;
             };
@@ -92,6 +98,9 @@ impl Scheduler {
                 alone,
                 started: false,
                 overdue: false,
+                in_play_since: None,
+                limit,
+                called_off: false,
             });
             self.metrics.batches.inc();
             return true;
@@ -101,6 +110,7 @@ impl Scheduler {
 
     /// Offers the games of overdue leases to other workers. Call it several times a second.
     pub fn tick(&mut self, now: Instant) {
+        self.share_threads(now);
         let idle: HashSet<Abilities> =
             self.links.values().filter(|link| link.leases.is_empty()).map(|link| link.abilities).collect();
         for link in self.links.values_mut() {
@@ -110,11 +120,12 @@ impl Scheduler {
                 let usual = self.queues.get(&lease.queue).and_then(|queue| queue.paces.get(&lease.purpose)?.0);
                 let job = self.queues.get(&lease.queue).and_then(|queue| queue.jobs.get(&lease.job));
                 let someone_idles = idle.iter().any(|abilities| job.is_none_or(|job| abilities.cover(job.needs)));
-                let seconds = if someone_idles { usual.or(Some(0.0)) } else { own.or(usual) };
+                let seconds = if someone_idles && lease.limit.is_none() { usual.or(Some(0.0)) } else { own.or(usual) };
                 seconds.map(|seconds| seconds * lease.games.len() as f64)
             };
-            // A lease may have had to wait for the longest of the others.
-            let Some(longest) = link.leases.iter().filter_map(expected).reduce(f64::max) else { continue };
+            // A lease may have had to wait for the longest of the others, but is not left behind a long game.
+            let longest =
+                link.leases.iter().filter(|lease| lease.limit.is_none()).filter_map(expected).fold(0.0, f64::max);
             let mut blamed = HashSet::new();
             for lease in link.leases.iter().filter(|lease| !lease.overdue) {
                 let Some(seconds) = expected(lease) else { continue };

@@ -7,6 +7,7 @@ mod audits;
 mod dispatch;
 mod job;
 mod pace;
+mod shares;
 #[cfg(test)]
 mod tests;
 
@@ -77,6 +78,11 @@ struct Lease {
     alone: bool,
     started: bool,
     overdue: bool,
+    /// When it was first seen among those that its worker has a thread for.
+    in_play_since: Option<Instant>,
+    /// The limit that its run has on threads for such games. Such a lease takes a thread for a long time.
+    limit: Option<usize>,
+    called_off: bool,
 }
 
 struct Link {
@@ -88,13 +94,14 @@ struct Link {
 }
 
 impl Link {
+    /// A long game that is late says nothing of the worker's other threads.
     fn is_stalled(&self) -> bool {
-        self.leases.iter().any(|lease| lease.overdue)
+        self.leases.iter().any(|lease| lease.overdue && lease.limit.is_none())
     }
 
-    /// Whether it can play such games, and is not overdue with any.
+    /// Whether it can play such games soon.
     fn answers(&self, needs: Abilities) -> bool {
-        self.abilities.cover(needs) && !self.is_stalled()
+        self.abilities.cover(needs) && !self.is_stalled() && self.free_threads() > 0
     }
 }
 
@@ -112,6 +119,12 @@ struct Queue {
     turn: f64,
     /// What its driver was last told by [`Event::Unplayable`].
     unplayable: Option<Abilities>,
+    /// When it last had a round.
+    last_at_work: Option<Instant>,
+    /// The most seconds that one of its leases has been in play.
+    longest_in_play: HashMap<Purpose, f64>,
+    /// The threads that its long games may have beside lighter runs.
+    limits: HashMap<Purpose, usize>,
 }
 
 pub(crate) struct Scheduler {
@@ -170,6 +183,9 @@ impl Scheduler {
                 served: 0.0,
                 turn: 0.0,
                 unplayable: None,
+                last_at_work: None,
+                longest_in_play: HashMap::new(),
+                limits: HashMap::new(),
             },
         );
         id
@@ -206,6 +222,7 @@ impl Scheduler {
             // A new run, or one that had little to do, has no claim to more than a moment's catching up.
             queue.served = queue.served.max(least_served - 1.0);
             queue.turn = queue.served;
+            queue.last_at_work = Some(now);
             self.dispatch(now);
         }
         job

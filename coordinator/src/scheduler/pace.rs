@@ -7,7 +7,7 @@ const SHORTEST_BATCH: f64 = 0.002;
 /// Over all threads, batches should not come in faster than one in this long.
 const BETWEEN_BATCHES: f64 = 0.000_1;
 /// A batch should take at most this long, so that little is lost with a worker and runs take turns often.
-const LONGEST_BATCH: f64 = 0.05;
+pub(super) const LONGEST_BATCH: f64 = 0.05;
 const MOST_GAMES: usize = 256;
 
 /// A batch is overdue after this many times its expected time, and never sooner than the least patience. Both allow

@@ -1,8 +1,5 @@
 //! What can go wrong with the database.
 
-use sqlx::error::DatabaseError;
-use sqlx::sqlite::SqliteError;
-
 use crate::{Location, RunName};
 
 /// Why the database did not do what was asked. No message holds a password.
@@ -15,6 +12,9 @@ pub enum StoreError {
     /// A SQLite URL has an option of this name that cannot be honoured.
     #[error("the option {0:?} is not supported as given; a SQLite URL takes mode=ro, mode=rw, mode=rwc and cache")]
     UrlOption(String),
+    /// An option of a Postgres connection, in the string or the environment, cannot be honoured.
+    #[error("in the settings for Postgres, {0}")]
+    PostgresOption(String),
     /// The SQLite file does not exist.
     #[error("there is no database at {0}; `blondie evolve` makes one, and --database names another")]
     Missing(Location),
@@ -60,36 +60,5 @@ impl StoreError {
     /// Whether trying again later may help.
     pub fn is_passing(&self) -> bool {
         matches!(self, Self::Open(..) | Self::Statement(_) | Self::Row(_) | Self::Silent | Self::Deposed)
-    }
-
-    /// The failure of a statement that changes rows.
-    pub(crate) fn of_write(error: sqlx::Error) -> Self {
-        if error.as_database_error().is_some_and(is_about_a_row) { Self::Row(describe(&error)) } else { error.into() }
-    }
-}
-
-impl From<sqlx::Error> for StoreError {
-    fn from(error: sqlx::Error) -> Self {
-        Self::Statement(describe(&error))
-    }
-}
-
-fn is_about_a_row(error: &dyn DatabaseError) -> bool {
-    let code = error.code().unwrap_or_default();
-    if error.try_downcast_ref::<SqliteError>().is_some() {
-        // SQLITE_TOOBIG, SQLITE_CONSTRAINT and SQLITE_MISMATCH, in the low byte.
-        return code.parse::<u32>().is_ok_and(|code| (18..=20).contains(&(code & 0xff)));
-    }
-    // Bad data, constraints, triggers, row security and limits on size.
-    ["22", "23", "09", "27", "P0", "44", "42501", "54"].iter().any(|class| code.starts_with(class))
-}
-
-/// The cause, without sqlx's preamble.
-pub(crate) fn describe(error: &sqlx::Error) -> String {
-    match error {
-        sqlx::Error::Database(error) => error.message().into(),
-        sqlx::Error::Io(error) if error.kind() == std::io::ErrorKind::UnexpectedEof => "the connection closed".into(),
-        sqlx::Error::Io(error) => error.to_string(),
-        other => other.to_string(),
     }
 }

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use blondie_draughts::pdn::PdnGame;
 use blondie_draughts::{Outcome, Position, with_variant};
 
-use crate::connection::values;
+use crate::value::values;
 use crate::{Database, Run, StoreError};
 
 /// Games that are read at once.

@@ -8,8 +8,8 @@ use blondie_engine::Genome;
 use blondie_evolution::{Config, IndividualId, Round, Subject};
 use blondie_ratings::Estimate;
 
-use crate::connection::values;
 use crate::runs::read_config;
+use crate::value::values;
 use crate::{Database, Run, StoreError};
 
 /// How one generation did against a fixed opponent.
@@ -128,15 +128,11 @@ impl Database {
         generations: RangeInclusive<u32>,
     ) -> Result<Option<(u32, Vec<u8>)>, StoreError> {
         let sql = format!(
-            "SELECT generation, CAST(length({column}) AS BIGINT) FROM {table}
-            WHERE run_id = $1 AND generation BETWEEN $2 AND $3 ORDER BY generation DESC LIMIT 1"
+            "SELECT generation, {column} FROM {table}
+             WHERE run_id = $1 AND generation BETWEEN $2 AND $3 ORDER BY generation DESC LIMIT 1"
         );
-        let found =
-            self.fetch::<(i64, i64)>(&sql, &values![run.id.0, *generations.start(), *generations.end()]).await?;
-        let [(generation, bytes)] = found[..] else { return Ok(None) };
-        let sql = format!("SELECT {column} FROM {table} WHERE run_id = $1 AND generation = $2");
-        let mut rows = self.fetch_large::<(Vec<u8>,)>(&sql, &values![run.id.0, generation], bytes as usize).await?;
-        Ok(rows.pop().map(|(bytes,)| (generation as u32, bytes)))
+        let values = values![run.id.0, *generations.start(), *generations.end()];
+        Ok(self.fetch::<(i64, _)>(&sql, &values).await?.pop().map(|(generation, bytes)| (generation as u32, bytes)))
     }
 
     /// The latest generation that has a stored game, or 0.
@@ -151,7 +147,7 @@ impl Database {
             WHERE run_id = $1 AND generation = $2 AND game >= $3 AND game < $4";
         let values = values![run.id.0, round.generation, round.first_game, round.first_game + round.games.len() as u32];
         type Row = (i64, i64, i64, Vec<u8>, Option<String>, Option<Vec<u8>>);
-        let rows: Vec<Row> = self.fetch_large(sql, &values, 400 * round.games.len()).await?;
+        let rows: Vec<Row> = self.fetch(sql, &values).await?;
         let mut records = vec![None; round.games.len()];
         for (game, outcome, plies, moves, start, scores) in rows {
             let damaged = |cause: &dyn std::fmt::Display| {

@@ -1,6 +1,6 @@
 //! What other programs give to methods that wait for input.
 
-use crate::connection::values;
+use crate::value::values;
 use crate::{Database, Run, StoreError};
 
 impl Database {

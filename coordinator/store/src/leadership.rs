@@ -1,6 +1,6 @@
 //! Which coordinator may write: a lease in one row, and a fence against the one that lost it.
 
-use crate::connection::values;
+use crate::value::values;
 use crate::{Database, StoreError};
 
 /// A leader that has not written for this long is taken for dead.
@@ -51,8 +51,11 @@ pub struct Leader {
 impl Database {
     /// The coordinator that holds the lease, if one does.
     pub async fn leader(&mut self) -> Result<Option<Leader>, StoreError> {
-        let sql = "SELECT host, local_url, workers, stalled_workers, attended_only FROM leadership WHERE beat_at >= {now} - $1";
-        let rows: Vec<(String, String, i64, i64, bool)> = self.fetch(sql, &values![LEASE_MILLISECONDS]).await?;
+        let sql = format!(
+            "SELECT host, local_url, workers, stalled_workers, attended_only FROM leadership WHERE {}",
+            self.is_leased()
+        );
+        let rows: Vec<(String, String, i64, i64, bool)> = self.fetch(&sql, &values![LEASE_MILLISECONDS]).await?;
         Ok(rows.into_iter().next().map(|(host, url, workers, stalled, attended_only)| Leader {
             local_url: (!url.is_empty() && gethostname::gethostname() == *host).then_some(url),
             workers: workers as u32,
@@ -61,11 +64,24 @@ impl Database {
         }))
     }
 
-    /// Makes Postgres drop this session if it stalls inside a transaction. Otherwise a frozen leader would keep the
-    /// lease's row locked against its successor.
-    pub async fn forbid_stalling(&mut self) -> Result<(), StoreError> {
+    /// The condition that the lease of length `$1` holds. A commit renews it for others to see only when it ends, so
+    /// it also holds while the transaction that renewed it is open.
+    fn is_leased(&self) -> &'static str {
+        match self.is_postgres() {
+            true => {
+                "(beat_at >= {now} - $1 OR EXISTS (SELECT FROM pg_locks WHERE granted AND transactionid = leadership.xmax))"
+            }
+            false => "(beat_at >= {now} - $1)",
+        }
+    }
+
+    /// Starts a leader's transaction. Postgres drops the session if it stalls inside, since a frozen leader would
+    /// otherwise keep the lease's row locked against its successor.
+    pub(crate) async fn begin_as_leader(&mut self) -> Result<(), StoreError> {
+        self.begin().await?;
         if self.is_postgres() {
-            self.execute("SET idle_in_transaction_session_timeout = 2500", &[]).await?;
+            // A constraint that waited for the commit could not be traced to one run.
+            self.script("SET LOCAL idle_in_transaction_session_timeout = 2500; SET CONSTRAINTS ALL IMMEDIATE").await?;
         }
         Ok(())
     }
@@ -76,18 +92,17 @@ impl Database {
         identity: &LeaderIdentity,
         former: Option<Epoch>,
     ) -> Result<Option<Epoch>, StoreError> {
-        const FREE: &str = "beat_at < {now} - $1 OR epoch = $2";
         let LeaderIdentity { host, local_url, attended_only } = identity.clone();
         let values = values![LEASE_MILLISECONDS, former.map_or(-1, |epoch| epoch.0), host, local_url, attended_only];
-        // Looking first keeps a standby off SQLite's one write lock.
-        if self.fetch::<(i64,)>(&format!("SELECT epoch FROM leadership WHERE {FREE}"), &values[..2]).await?.is_empty() {
+        // Looking first keeps a standby from waiting for the leader's locks.
+        let sql = format!("SELECT epoch FROM leadership WHERE epoch = $2 OR NOT {}", self.is_leased());
+        if self.fetch::<(i64,)>(&sql, &values[..2]).await?.is_empty() {
             return Ok(None);
         }
-        let sql = format!(
-            "UPDATE leadership SET epoch = epoch + 1, beat_at = {{now}}, host = $3, local_url = $4, attended_only = $5,
-             workers = 0, stalled_workers = 0 WHERE {FREE} RETURNING epoch"
-        );
-        Ok(self.fetch::<(i64,)>(&sql, &values).await?.first().map(|&(epoch,)| Epoch(epoch)))
+        let sql =
+            "UPDATE leadership SET epoch = epoch + 1, beat_at = {now}, host = $3, local_url = $4, attended_only = $5,
+                   workers = 0, stalled_workers = 0 WHERE beat_at < {now} - $1 OR epoch = $2 RETURNING epoch";
+        Ok(self.fetch::<(i64,)>(sql, &values).await?.first().map(|&(epoch,)| Epoch(epoch)))
     }
 
     /// Renews the lease, and gives the database's time. Inside a transaction this is the fence: it fails for a deposed

@@ -4,10 +4,9 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
-use sqlx::postgres::PgConnectOptions;
-
 use crate::StoreError;
 use crate::connection::Access;
+use crate::postgres;
 
 /// A Postgres database or a SQLite file. It displays without its password.
 #[derive(Clone)]
@@ -15,7 +14,7 @@ pub struct Location(pub(crate) Backend);
 
 #[derive(Clone)]
 pub(crate) enum Backend {
-    Postgres(Box<PgConnectOptions>),
+    Postgres(Box<postgres::Settings>),
     /// A file, and the most that may be done to it.
     Sqlite(PathBuf, Access),
 }
@@ -32,22 +31,16 @@ impl FromStr for Location {
     fn from_str(text: &str) -> Result<Self, StoreError> {
         let text = text.trim();
         let lower = text.to_ascii_lowercase();
-        if lower.starts_with("postgres://") || lower.starts_with("postgresql://") {
-            let broken =
-                || StoreError::Location("; this URL does not parse (percent-encode any @ : / ? # in its password)");
-            // Such a character would end the password early, and leave the rest of it in the host or the path.
-            let after_scheme = text.split_once("://").map_or(text, |(_, rest)| rest);
-            if let Some((authority, rest)) = after_scheme.split_once(['/', '?', '#'])
-                && !authority.contains('@')
-                && authority.contains(':')
-                && rest.contains('@')
-            {
-                return Err(broken());
-            }
-            return Ok(Self(Backend::Postgres(Box::new(text.parse().map_err(|_| broken())?))));
-        }
         let prefix = ["sqlite://", "sqlite:"].into_iter().find(|prefix| lower.starts_with(prefix));
+        // A file may have been made under a name such as `user=ann.db`, and its runs must stay within reach.
+        if prefix.is_none() && postgres::is_meant_for_postgres(text) && !Path::new(text).is_file() {
+            let settings = postgres::Settings::read(text, |variable| std::env::var(variable).ok())?;
+            return Ok(Self(Backend::Postgres(Box::new(settings))));
+        }
         let path = &text[prefix.map_or(0, str::len)..];
+        if lower.split_once(':').is_some_and(|(scheme, _)| scheme == "jdbc" || scheme.starts_with("postgres")) {
+            return Err(StoreError::Location("; this URL's scheme is not written as postgres:// or postgresql://"));
+        }
         let mistyped = path.contains("://") || lower.contains("password=") || path.contains(':') && path.contains('@');
         if path.is_empty() || mistyped || path == ":memory:" || path.starts_with("file:") {
             return Err(StoreError::Location(""));
@@ -83,10 +76,7 @@ impl fmt::Display for Location {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.0 {
             Backend::Sqlite(path, _) => path.display().fmt(f),
-            Backend::Postgres(options) => {
-                let (user, host, port) = (options.get_username(), options.get_host(), options.get_port());
-                write!(f, "postgres://{user}@{host}:{port}/{}", options.get_database().unwrap_or_default())
-            }
+            Backend::Postgres(settings) => settings.fmt(f),
         }
     }
 }
@@ -112,12 +102,37 @@ mod tests {
             "postgres://ann:sesame@db:port/runs",
             "postgress://ann:sesame@db/runs",
             "postgres:/ann:sesame@db/runs",
+            "postgres://ann:open@12/sesame@db/runs",
+            "postgres://ann:12/open?sesame@db/runs",
+            "postgres://ann:12/open?sesame=x@db/runs",
+            "postgres://ann:sesame/runs",
+            "postgres://db/runs&password=sesame",
+            "postgres://db/runs?password=open&sesame=1",
+            "postgres://db/runs?sslpassword=sesame",
+            "postgres://db/runs?passwd=sesame",
+            "jdbc:postgresql://db/runs?password=sesame",
             "host=db password=sesame",
+            "host=db password=open sesame",
+            "host=db password=open sesame user=ann",
+            "host=db;password=sesame",
+            "dbname=postgres://ann:sesame@db/runs",
         ] {
             let shown =
                 text.parse::<Location>().map_or_else(|error| error.to_string(), |location| location.to_string());
             assert!(!shown.contains("sesame"), "{text} shows as {shown}");
         }
-        assert_eq!("sqlite://my runs.db".parse::<Location>().unwrap().to_string(), "my runs.db");
+    }
+
+    #[test]
+    fn only_the_name_of_a_file_is_taken_for_one() {
+        let is_file = |text: &str| matches!(text.parse(), Ok(Location(Backend::Sqlite(..))));
+        for text in ["my runs.db", "lr=0.1.db", "postgres.db", "sqlite://my runs.db", "sqlite:user=ann.db"] {
+            assert!(is_file(text), "{text}");
+        }
+        for text in
+            ["dbname=runs", "host = db", "service=lab", "odd=1 port=5", "postgres:runs", "postgresql+psycopg://db"]
+        {
+            assert!(!is_file(text), "{text}");
+        }
     }
 }

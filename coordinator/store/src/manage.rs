@@ -1,11 +1,25 @@
 //! What users do to runs. A coordinator that is serving the database notices within a moment.
 
+use std::collections::BTreeMap;
+
 use blondie_engine::ENGINE_VERSION;
 use blondie_evolution::{Config, Evolution};
 
-use crate::connection::values;
 use crate::rows::TABLES;
-use crate::{Database, Run, RunName, StoreError};
+use crate::value::values;
+use crate::{Database, Origin, Run, RunName, StoreError};
+
+/// All that a run is stored with.
+pub struct NewRun {
+    /// The settings that it begins with.
+    pub config: Config,
+    /// The settings that hold after each later generation at which they change.
+    pub later: BTreeMap<u32, Config>,
+    /// The checkpoint before the first generation, for a match or a run with a given founder.
+    pub start: Option<Vec<u8>>,
+    /// The runs that its founders came from.
+    pub origins: Vec<Origin>,
+}
 
 impl Database {
     /// Stores a new run. `start` is its state before the first generation, for a match or a run with a given founder.
@@ -17,13 +31,24 @@ impl Database {
         start: Option<&Evolution>,
         attended: bool,
     ) -> Result<Run, StoreError> {
-        let state = start.map(Evolution::checkpoint);
+        let start = start.map(Evolution::checkpoint);
+        self.store_run(
+            name,
+            NewRun { config: config.clone(), later: BTreeMap::new(), start, origins: Vec::new() },
+            attended,
+        )
+        .await
+    }
+
+    /// [`Self::start_run`] for any run.
+    pub async fn store_run(&mut self, name: &RunName, run: NewRun, attended: bool) -> Result<Run, StoreError> {
+        let phases = BTreeMap::from_iter([(0, run.config)].into_iter().chain(run.later));
         self.begin().await?;
         let started = async {
-            let id = self.insert_run(name, config, 0, attended).await?;
-            let Some(state) = state else { return Ok(0) };
-            self.execute("INSERT INTO checkpoints (run_id, generation, state) VALUES ($1, 0, $2)", &values![id, state])
-                .await
+            let id = self.insert_run(name, &phases, attended).await?;
+            self.write_origins(id, &run.origins).await?;
+            let start = run.start.into_iter().flat_map(|state| values![id, 0u32, state]).collect();
+            self.insert("INSERT INTO checkpoints (run_id, generation, state)", "", 3, start).await
         }
         .await;
         self.end(started).await?;
@@ -35,14 +60,14 @@ impl Database {
         Ok(self.checkpoint(run, 0..=0).await?.is_some_and(|(_, state)| state == start.checkpoint()))
     }
 
-    /// Inserts a run whose configuration holds after `generation`.
+    /// Inserts a run with the settings that hold after some generations. The last are its own.
     async fn insert_run(
         &mut self,
         name: &RunName,
-        config: &Config,
-        generation: u32,
+        phases: &BTreeMap<u32, Config>,
         attended: bool,
     ) -> Result<i64, StoreError> {
+        let (_, config) = phases.last_key_value().expect("a run has settings");
         let sql =
             "INSERT INTO runs (name, method, variant, seed, config, state, engine_version, created_at, attended_at)
                    VALUES ($1, $2, $3, $4, $5, 'running', $6, {now}, CASE WHEN $7 THEN {now} END)
@@ -53,8 +78,8 @@ impl Database {
         let [(id,)] = self.fetch::<(i64,)>(sql, &values).await?[..] else {
             return Err(StoreError::NameTaken(name.clone()));
         };
-        let sql = "INSERT INTO phases (run_id, generation, config) VALUES ($1, $2, $3)";
-        self.execute(sql, &values![id, generation, config.to_json()]).await?;
+        let rows = phases.iter().flat_map(|(&generation, config)| values![id, generation, config.to_json()]);
+        self.insert("INSERT INTO phases (run_id, generation, config)", "", 3, rows.collect()).await?;
         Ok(id)
     }
 
@@ -102,7 +127,11 @@ impl Database {
         name: &RunName,
         config: &Config,
     ) -> Result<(), StoreError> {
-        let id = self.insert_run(name, config, generation, false).await?;
+        let id = self.insert_run(name, &BTreeMap::from([(generation, config.clone())]), false).await?;
+        let mut origins = self.origins(source).await?;
+        origins.retain(|origin| !origin.is_fork);
+        origins.push(Origin { is_fork: true, run: source.name().to_string(), generation });
+        self.write_origins(id, &origins).await?;
         let values = values![id, source.id.0, generation];
         let sql = "INSERT INTO phases SELECT $1, generation, config FROM phases WHERE run_id = $2 AND generation < $3";
         self.execute(sql, &values).await?;
@@ -131,7 +160,7 @@ impl Database {
         let orphans: Vec<(i64,)> =
             self.fetch("SELECT DISTINCT run_id FROM phases WHERE run_id NOT IN (SELECT id FROM runs)", &[]).await?;
         for (id,) in orphans {
-            for table in TABLES.iter().map(|(table, _)| *table).chain(["phases"]) {
+            for table in TABLES.iter().map(|(table, _)| *table).chain(["origins", "phases"]) {
                 self.execute(&format!("DELETE FROM {table} WHERE run_id = $1"), &values![id]).await?;
             }
         }

@@ -8,7 +8,7 @@ use blondie_engine::{Contestant, ENGINE_VERSION};
 use blondie_evolution::{Curve, CurvePoint, Generation, Individual, IndividualId, Matchup, Report, Round, Standing};
 use blondie_ratings::{Estimate, Pairs, elo};
 
-use crate::connection::{Value, values};
+use crate::value::{Value, total_size, values};
 use crate::{Activity, Progress, Run, RunState, WorkerId, WorkerInfo};
 
 /// The tables of a run's history, each with its columns after `run_id`.
@@ -105,7 +105,7 @@ impl RunWrites {
     }
 
     fn push<const N: usize>(&mut self, table: Destination, row: [Value; N]) {
-        self.bytes += row.iter().map(Value::size).sum::<usize>();
+        self.bytes += total_size(&row);
         self.rows[table as usize].extend(std::iter::once(self.run.clone()).chain(row));
     }
 

@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use blondie_evolution::Config;
 
-use crate::connection::{Value, values};
+use crate::value::{Value, values};
 use crate::{Database, Leader, LeaderIdentity, StoreError};
 
 /// Whether a run is one that an `evolve` command should serve: somebody waits for it, or it needs nobody to.

@@ -1,12 +1,11 @@
 //! Opens a database: checks whose it is, and brings its tables up to date.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use sqlx::SqlSafeStr;
-use sqlx::migrate::{MigrateError, Migration, MigrationType, Migrator};
+use sha2::{Digest, Sha384};
 
-use crate::connection::{Access, on_either};
-use crate::error::describe;
+use crate::connection::{Access, Patience};
+use crate::value::values;
 use crate::{Database, Location, StoreError};
 
 macro_rules! migration {
@@ -20,12 +19,16 @@ macro_rules! migration {
 }
 
 /// Each migration's name, and its text for Postgres and for SQLite. A released one is never edited.
-const MIGRATIONS: [(&str, &str, &str); 4] = [
+const MIGRATIONS: [(&str, &str, &str); 5] = [
     migration!("0001", "history"),
     migration!("0002", "studies"),
     migration!("0003", "championships"),
     migration!("0004", "methods"),
+    migration!("0005", "origins"),
 ];
+
+/// The number of Postgres's advisory lock under which tables are changed: "blondie" in ASCII.
+const MIGRATION_LOCK: i64 = 0x0062_6c6f_6e64_6965;
 
 impl Database {
     /// Opens a database, and makes the file and the tables if they are missing.
@@ -39,7 +42,7 @@ impl Database {
     }
 
     async fn open_with(location: &Location, access: Access) -> Result<Self, StoreError> {
-        // SQLite has no lock for migrations, so of two processes that start together one may have to look again.
+        // Of two processes that turn on the log of a new SQLite file together, one may be refused at once.
         let mut tries = 0;
         loop {
             let mut database = Self::connect(location, access).await?;
@@ -58,7 +61,7 @@ impl Database {
 
     /// Looks before it writes, so that a database that is refused stays as it was.
     async fn prepare(&mut self, access: Access) -> Result<(), StoreError> {
-        self.deadlines = true;
+        self.patience = Patience(Some(Self::PATIENCE));
         let tables: Vec<(String,)> = match self.is_postgres() {
             true => self.fetch("SELECT CAST(relname AS TEXT) FROM pg_class WHERE relkind = 'r' AND relname IN ('_sqlx_migrations', 'leadership') AND pg_table_is_visible(oid)", &[]).await?,
             false => self.fetch("SELECT name FROM sqlite_master WHERE type = 'table'", &[]).await?,
@@ -70,40 +73,55 @@ impl Database {
         };
         let is_blank = applied.is_empty() && tables.len() == usize::from(has("_sqlx_migrations"));
         if !(has("leadership") && has("_sqlx_migrations") || is_blank && access == Access::Create) {
-            // The two looks may have straddled another process's first migration.
-            let unsettled = !self.is_postgres() && has("_sqlx_migrations") && tables.len() == 1;
-            return Err(match unsettled && access == Access::Create {
-                true => StoreError::Statement("another process is setting it up".into()),
-                false => StoreError::Foreign(self.location.clone()),
-            });
+            return Err(StoreError::Foreign(self.location.clone()));
         }
         if applied.iter().any(|&(version,)| version > MIGRATIONS.len() as i64) {
             return Err(StoreError::Newer(self.location.clone()));
         }
-        self.deadlines = false;
+        self.patience = Patience(None);
         if applied.len() < MIGRATIONS.len() {
             self.migrate().await?;
         }
         Ok(())
     }
 
+    /// Applies all that is missing in one transaction, which another process that does the same waits for.
     async fn migrate(&mut self) -> Result<(), StoreError> {
-        let postgres = self.is_postgres();
-        if !postgres {
-            self.execute("PRAGMA journal_mode = WAL", &[]).await?;
+        if !self.is_postgres() {
+            self.script("PRAGMA journal_mode = WAL").await?;
         }
-        let migrations = (1..).zip(MIGRATIONS).map(|(version, (name, for_postgres, for_sqlite))| {
-            let sql = if postgres { for_postgres } else { for_sqlite };
-            Migration::new(version, name.into(), MigrationType::Simple, sql.into_sql_str(), false)
-        });
-        let migrator = Migrator::with_migrations(migrations.collect());
-        on_either!(self, connection => migrator.run_direct(None, connection, false).await).map_err(
-            |error| match error {
-                MigrateError::Execute(error) | MigrateError::ExecuteMigration(error, _) => {
-                    StoreError::Statement(describe(&error))
-                }
-                other => StoreError::Statement(other.to_string()),
-            },
-        )
+        self.begin().await?;
+        let migrated = self.apply_migrations().await;
+        self.end(migrated).await
+    }
+
+    /// The table of what is applied is that of the library sqlx, which released databases have.
+    async fn apply_migrations(&mut self) -> Result<(), StoreError> {
+        if self.is_postgres() {
+            self.script(&format!("SELECT pg_advisory_xact_lock({MIGRATION_LOCK})")).await?;
+        }
+        let (time, bytes) = if self.is_postgres() { ("TIMESTAMPTZ", "BYTEA") } else { ("TIMESTAMP", "BLOB") };
+        let sql = format!(
+            "CREATE TABLE IF NOT EXISTS _sqlx_migrations (version BIGINT PRIMARY KEY, description TEXT NOT NULL,
+             installed_on {time} NOT NULL DEFAULT CURRENT_TIMESTAMP, success BOOLEAN NOT NULL,
+             checksum {bytes} NOT NULL, execution_time BIGINT NOT NULL)"
+        );
+        self.script(&sql).await?;
+        let applied: Vec<(i64, Vec<u8>)> = self.fetch("SELECT version, checksum FROM _sqlx_migrations", &[]).await?;
+        for (version, (name, for_postgres, for_sqlite)) in (1..).zip(MIGRATIONS) {
+            let script = if self.is_postgres() { for_postgres } else { for_sqlite };
+            let checksum = Sha384::digest(script).to_vec();
+            match applied.iter().find(|(known, _)| *known == version) {
+                Some((_, stored)) if *stored == checksum => continue,
+                Some(_) => return Err(StoreError::Damaged(format!("the database had another migration {version}"))),
+                None => {}
+            }
+            let began = Instant::now();
+            self.script(script).await?;
+            let sql = "INSERT INTO _sqlx_migrations (version, description, success, checksum, execution_time)
+                       VALUES ($1, $2, TRUE, $3, $4)";
+            self.execute(sql, &values![version, name, checksum, began.elapsed().as_nanos() as u64]).await?;
+        }
+        Ok(())
     }
 }

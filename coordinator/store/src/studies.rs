@@ -3,7 +3,7 @@
 use blondie_evolution::Subject;
 use blondie_ratings::{Cost, Finding, Trace};
 
-use crate::connection::{Value, values};
+use crate::value::{Value, values};
 use crate::{Database, Run, RunName, StoreError};
 
 /// One arm of one group of a study, as it is stored.
@@ -54,7 +54,7 @@ impl Database {
         let stored = async {
             for (table, width, rows) in [("study_members", 5, members), ("study_findings", 19, found)] {
                 self.execute(&format!("DELETE FROM {table} WHERE study = $1"), &values![study.to_string()]).await?;
-                self.insert(&format!("INSERT INTO {table}"), "ON CONFLICT DO NOTHING", width, &rows).await?;
+                self.insert(&format!("INSERT INTO {table}"), "ON CONFLICT DO NOTHING", width, rows).await?;
             }
             Ok(())
         }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use crate::connection::values;
+use crate::value::values;
 use crate::{Database, StoreError};
 
 /// A hash of a worker's name, so that it is known without asking the database.
@@ -81,7 +81,7 @@ impl Database {
                     games = workers.games + excluded.games, played = workers.played + excluded.played,
                     busy_seconds = workers.busy_seconds + excluded.busy_seconds, last_seen = excluded.last_seen,
                     shut_out = COALESCE(workers.shut_out, excluded.shut_out)";
-        self.insert(head, tail, 9, &totals.into_values().flat_map(row).collect::<Vec<_>>()).await
+        self.insert(head, tail, 9, totals.into_values().flat_map(row).collect()).await
     }
 
     /// The workers that are shut out, and why.

@@ -107,13 +107,13 @@ async fn answer<V: Variant>(resources: &Resources, request: Request) -> Answer {
         return Ok(Json(state(&game, &request.label())));
     }
     let seed = request.seed.wrapping_add(game.moves().len() as u64);
-    let act = move |kernel| {
-        let extra = act(request.wish, &mut game, &opponent, &mut InteractiveEngine::new(kernel, seed, PATIENCE));
+    let act = move |engine: &mut InteractiveEngine| {
+        let extra = act(request.wish, &mut game, &opponent, engine);
         let mut state = state(&game, &request.label());
         state["extra"] = extra;
         state
     };
-    Ok(Json(resources.compute(act).await?))
+    Ok(Json(resources.search(seed, PATIENCE, act).await?))
 }
 
 /// Does what was asked for, and gives what the page gets beside the state of the game.

@@ -63,14 +63,14 @@ pub(crate) async fn replay(
     let game =
         found.ok_or_else(|| Refusal(StatusCode::NOT_FOUND, format!("generation {generation} has no game {game}")))?;
     let search = SearchSettings::new(DEPTH, true).map_err(Refusal::wrong)?;
-    let describe = move |kernel| {
+    let describe = move |engine: &mut InteractiveEngine| {
         let name = if own.is_some() { "this generation's champion" } else { "the built-in champion" };
         let judge = Contestant::network(own.unwrap_or_else(|| WeightFile::champion_of(game.variant).genome), search);
-        let mut facts = with_variant!(game.variant, V => line::<V>(&game, &mut InteractiveEngine::new(kernel, 0, A_POSITION), &judge));
+        let mut facts = with_variant!(game.variant, V => line::<V>(&game, engine, &judge));
         facts["judge"] = name.into();
         facts
     };
-    Ok(Json(resources.compute(describe).await?))
+    Ok(Json(resources.search(0, A_POSITION, describe).await?))
 }
 
 fn line<V: Variant>(game: &PdnGame, engine: &mut InteractiveEngine, judge: &Contestant) -> Value {

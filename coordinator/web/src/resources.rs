@@ -1,6 +1,7 @@
 //! What the pages' requests share, within bounds: a few connections that only read, and one thread that computes.
 
 use std::ops::{Deref, DerefMut};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
@@ -8,7 +9,7 @@ use axum::Json;
 use axum::extract::State;
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
-use blondie_engine::Kernel;
+use blondie_engine::{InteractiveEngine, Kernel};
 use blondie_runs::NetworkError;
 use blondie_store::{Cell, Database, Location, QueryError, Run, StoreError, lock};
 use serde_json::{Map, Value, json};
@@ -86,6 +87,15 @@ pub(crate) struct Connection<'a> {
     _permit: SemaphorePermit<'a>,
 }
 
+/// The server drops a request whose connection has closed.
+struct SetOnDrop(Arc<AtomicBool>);
+
+impl Drop for SetOnDrop {
+    fn drop(&mut self) {
+        self.0.store(true, Ordering::Relaxed);
+    }
+}
+
 impl Resources {
     pub fn new(location: Location, kernel: Kernel) -> Self {
         let [queue, cores] = [1 + WAITING, 1].map(|permits| Arc::new(Semaphore::new(permits)));
@@ -107,6 +117,18 @@ impl Resources {
         let mut reader = self.reader().await?;
         let run = reader.run(&name.parse()?).await?;
         Ok((reader, run))
+    }
+
+    /// [`Self::compute`] with an engine, whose searches stop after `patience`, and when the browser has left.
+    pub async fn search<T: Send + 'static>(
+        &self,
+        seed: u64,
+        patience: Duration,
+        work: impl FnOnce(&mut InteractiveEngine) -> T + Send + 'static,
+    ) -> Result<T, Refusal> {
+        let abandoned = Arc::new(AtomicBool::new(false));
+        let _waiting = SetOnDrop(Arc::clone(&abandoned));
+        self.compute(move |kernel| work(&mut InteractiveEngine::new(kernel, seed, patience).unless(abandoned))).await
     }
 
     /// Does some bounded work that keeps a core busy, one piece at a time and off the threads that serve the workers.

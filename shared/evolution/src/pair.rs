@@ -6,7 +6,6 @@ use blondie_draughts::GameRecord;
 use blondie_engine::Genome;
 
 use crate::checkpoint::{CheckpointError, Reader};
-use crate::closing;
 use crate::error::{ConfigError, InputError};
 use crate::fitness::{Candidate, Fitness, FitnessKeys, PopulationSize};
 use crate::individual::{Individual, Standing};
@@ -106,10 +105,10 @@ impl Method for Pair {
     }
 
     fn closing_round(&self) -> Vec<PlannedGame> {
-        closing::games(&self.run, &self.optimiser.finalists())
+        self.optimiser.closing_round().games(&self.run)
     }
 
     fn close(&self, records: &[GameRecord]) -> Vec<Standing> {
-        closing::standings(self.optimiser.finalists(), records, |games| self.fitness.lead(games))
+        self.optimiser.closing_round().standings(records, |games| self.fitness.lead(games))
     }
 }

@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result, bail};
 use blondie_engine::Kernel;
-use blondie_store::{Cell, Database, Leader, Run};
+use blondie_store::{Cell, Database, Leader, Origin, Run};
 use indicatif::ProgressBar;
 use serde_json::{Value, json};
 
@@ -37,6 +37,8 @@ pub async fn facts(database: &mut Database, run: &Run) -> Result<Value> {
         0 => Value::Null,
         latest => database.digest(run, latest).await?.0.into(),
     };
+    let origin = |Origin { is_fork, run, generation }| json!({ "run": run, "generation": generation, "fork": is_fork });
+    facts["origins"] = database.origins(run).await?.into_iter().map(origin).collect();
     facts["config"] = serde_json::from_str(&run.config()?.to_json())?;
     Ok(facts)
 }
@@ -68,13 +70,21 @@ pub async fn show(run: &Run, database: &mut Database, json: bool) -> Result<()> 
     for (name, value) in facts.as_object().into_iter().flatten() {
         match (name.as_str(), value) {
             (_, Value::Null | Value::Object(_)) => {}
+            ("origins", Value::Array(origins)) => origins.iter().try_for_each(|origin| {
+                let label = if origin["fork"] == true { "forked from" } else { "started from" };
+                line(format_args!("{label:<12} {}, generation {}", origin["run"], origin["generation"]))
+            })?,
             ("seconds", _) => line(format_args!("{:<12} {}", "time", output::duration(run.seconds())))?,
             (_, Value::String(text)) => line(format_args!("{name:<12} {text}"))?,
             _ => line(format_args!("{name:<12} {value}"))?,
         }
     }
-    line("\n# The settings, which can be saved as a TOML file")?;
+    line("\n# The latest settings. With --toml, this command prints only a file that repeats the run.")?;
     Ok(run.config()?.entries().try_for_each(|(key, value)| line(format_args!("{key} = {value}")))?)
+}
+
+pub async fn repeating_file(run: &Run, database: &mut Database) -> Result<()> {
+    Ok(blondie_runs::repeating_file(database, run).await?.lines().try_for_each(line)?)
 }
 
 pub async fn verify(run: &Run, database: &mut Database, from: u32, to: Option<u32>, json: bool) -> Result<()> {

@@ -43,13 +43,18 @@ pub enum Stored {
         json: bool,
     },
     /// Show a run's state, why it is waiting, and its settings
-    #[command(after_help = "Example:\n  blondie run show blondie-2001")]
+    #[command(
+        after_help = "Examples:\n  blondie run show blondie-2001\n  blondie run show blondie-2001 --toml > again.toml"
+    )]
     Show {
         #[command(flatten)]
         named: Named,
         /// Print JSON
         #[arg(long)]
         json: bool,
+        /// Print only a file of settings with which `evolve` repeats the run
+        #[arg(long, conflicts_with = "json")]
+        toml: bool,
     },
     /// Stop a run until it is resumed
     #[command(after_help = "Example:\n  blondie run pause blondie-2001")]
@@ -124,7 +129,8 @@ pub async fn execute(command: Command, location: Location) -> Result<()> {
 async fn on_stored(command: Stored, database: &mut Database) -> Result<()> {
     match command {
         Stored::List { json } => inspect::list(database, json).await,
-        Stored::Show { named, json } => inspect::show(&named.find(database).await?, database, json).await,
+        Stored::Show { named, toml: true, .. } => inspect::repeating_file(&named.find(database).await?, database).await,
+        Stored::Show { named, json, .. } => inspect::show(&named.find(database).await?, database, json).await,
         Stored::Verify { named, from, to, json } => {
             inspect::verify(&named.find(database).await?, database, from, to, json).await
         }

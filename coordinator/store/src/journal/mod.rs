@@ -1,4 +1,4 @@
-//! What is waiting to be committed, and the one transaction that commits it.
+//! What is waiting to be committed, and the transactions that commit it.
 //!
 //! Runs do not wait for their rows to be committed. Whatever a crash loses is played again, with the same result.
 
@@ -10,14 +10,14 @@ use std::time::Duration;
 use blondie_engine::ENGINE_VERSION;
 use tokio::sync::Notify;
 
-use crate::connection::values;
 use crate::rows::TABLES;
+use crate::value::values;
 use crate::{Activity, Database, Epoch, Progress, Run, RunId, RunState, RunWrites, StoreError, WorkerCounts, lock};
 
 /// This much is committed without waiting for the next regular commit.
 const URGENT_BYTES: usize = 2 << 20;
 
-/// With this much waiting, runs plan no further rounds.
+/// With this much waiting, the runs that have more than their share of it plan no further rounds.
 const FULL_BYTES: usize = 16 << 20;
 
 type Pending = BTreeMap<RunId, RunWrites>;
@@ -50,10 +50,13 @@ impl Journal {
         }
     }
 
-    /// Blocks while the database is too far behind.
-    pub fn wait_for_room(&self, stopped: &AtomicBool) {
+    /// Blocks while the database is too far behind with a run.
+    pub fn wait_for_room(&self, stopped: &AtomicBool, run: RunId) {
+        let is_full = |pending: &Pending| {
+            bytes(pending) >= FULL_BYTES && pending.get(&run).is_some_and(|own| own.bytes >= FULL_BYTES / pending.len())
+        };
         let mut pending = lock(&self.pending);
-        while bytes(&pending) >= FULL_BYTES && !stopped.load(Ordering::SeqCst) {
+        while is_full(&pending) && !stopped.load(Ordering::SeqCst) {
             let Ok((guard, _)) = self.emptied.wait_timeout(pending, Duration::from_millis(100)) else { return };
             pending = guard;
         }
@@ -76,13 +79,18 @@ impl Journal {
         database: &mut Database,
         epoch: Epoch,
         worker_counts: WorkerCounts,
-        activity: Vec<Activity>,
+        mut activity: Vec<Activity>,
     ) -> Result<(), StoreError> {
         let pending = std::mem::take(&mut *lock(&self.pending));
         self.emptied.notify_all();
-        database.begin().await?;
-        let written = database.write_all(epoch, worker_counts, pending, activity).await;
-        database.end(written).await
+        // A large part has a transaction of its own, so that the other runs' rows are not locked while it is sent.
+        let (large, small): (Pending, Pending) = pending.into_iter().partition(|(_, own)| own.bytes >= URGENT_BYTES);
+        for part in std::iter::once(small).chain(large.into_iter().map(|writes| Pending::from([writes]))) {
+            database.begin_as_leader().await?;
+            let written = database.write_all(epoch, worker_counts, part, std::mem::take(&mut activity)).await;
+            database.end(written).await?;
+        }
+        Ok(())
     }
 }
 
@@ -95,12 +103,8 @@ impl Database {
         mut activity: Vec<Activity>,
     ) -> Result<(), StoreError> {
         let now = self.beat(epoch, worker_counts).await?;
-        if self.is_postgres() && !pending.is_empty() {
-            // A constraint that waited for the commit could not be traced to one run.
-            self.execute("SET CONSTRAINTS ALL IMMEDIATE", &[]).await?;
-        }
-        for (run, writes) in pending {
-            let written = self.write_or_fail(run, &writes).await?;
+        for (run, mut writes) in pending {
+            let written = self.write_or_fail(run, &mut writes).await?;
             activity.extend(
                 writes.workers.into_values().map(|part| if written { part } else { Activity { stored: 0, ..part } }),
             );
@@ -117,7 +121,7 @@ impl Database {
     }
 
     /// [`Self::write_run`], which leaves a run as it was last committed, but failed, if one of its rows is refused.
-    async fn write_or_fail(&mut self, run: RunId, writes: &RunWrites) -> Result<bool, StoreError> {
+    async fn write_or_fail(&mut self, run: RunId, writes: &mut RunWrites) -> Result<bool, StoreError> {
         self.begin_part().await?;
         let written = self.write_run(run, writes).await;
         let refusal = match self.end_part(written).await? {
@@ -135,7 +139,31 @@ impl Database {
 
     /// Writes nothing for a run that a user has paused, changed or deleted meanwhile, so that such a command takes
     /// effect at once. Says whether it wrote.
-    async fn write_run(&mut self, run: RunId, writes: &RunWrites) -> Result<bool, StoreError> {
+    async fn write_run(&mut self, run: RunId, writes: &mut RunWrites) -> Result<bool, StoreError> {
+        if let Some(finished) = writes.discard_games_after {
+            for table in ["games", "game_details"] {
+                self.execute(
+                    &format!("DELETE FROM {table} WHERE run_id = $1 AND generation > $2"),
+                    &values![run.0, finished],
+                )
+                .await?;
+            }
+        }
+        for ((table, columns), rows) in TABLES.iter().zip(std::mem::take(&mut writes.rows)) {
+            // A resumed run sums up its unsettled curves again, and may meet the same dispute or closing round again.
+            let tail = if matches!(*table, "curve_points" | "disputes" | "finalists" | "titles") {
+                "ON CONFLICT DO NOTHING"
+            } else {
+                ""
+            };
+            self.insert(
+                &format!("INSERT INTO {table} (run_id, {columns})"),
+                tail,
+                columns.split(',').count() + 1,
+                rows,
+            )
+            .await?;
+        }
         let Progress { generations, settled, games, seconds, lack } = writes.progress;
         let (state, reason) = writes.ending.clone().unzip();
         let sql = "UPDATE runs SET generations = $3, settled = $4, games = $5, seconds = $6, engine_version = $7,
@@ -154,33 +182,10 @@ impl Database {
             reason,
             waiting
         ];
-        // This also locks the run's row until the commit.
+        // This locks the run's row until the commit. It comes last, so that no command waits for a long upload.
         if self.execute(sql, &values).await? == 0 {
+            self.undo_part().await?;
             return Ok(false);
-        }
-        if let Some(finished) = writes.discard_games_after {
-            for table in ["games", "game_details"] {
-                self.execute(
-                    &format!("DELETE FROM {table} WHERE run_id = $1 AND generation > $2"),
-                    &values![run.0, finished],
-                )
-                .await?;
-            }
-        }
-        for ((table, columns), rows) in TABLES.iter().zip(&writes.rows) {
-            // A resumed run sums up its unsettled curves again, and may meet the same dispute or closing round again.
-            let tail = if matches!(*table, "curve_points" | "disputes" | "finalists" | "titles") {
-                "ON CONFLICT DO NOTHING"
-            } else {
-                ""
-            };
-            self.insert(
-                &format!("INSERT INTO {table} (run_id, {columns})"),
-                tail,
-                columns.split(',').count() + 1,
-                rows,
-            )
-            .await?;
         }
         Ok(true)
     }

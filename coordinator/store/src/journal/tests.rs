@@ -179,17 +179,19 @@ async fn an_ending_or_two_megabytes_do_not_wait_for_the_next_commit() {
 }
 
 #[tokio::test]
-async fn a_full_journal_holds_up_a_run_until_it_is_committed_or_the_run_is_stopped() {
+async fn a_full_journal_holds_up_only_the_run_that_filled_it_until_it_is_committed_or_the_run_is_stopped() {
     let mut led = Led::new().await;
     led.write(|writes| writes.checkpoint(1, vec![0; 16_000_000]));
-    led.journal.wait_for_room(&GOING);
+    let run = led.run.id();
+    led.journal.wait_for_room(&GOING, run);
     led.write(|writes| writes.checkpoint(2, vec![0; 1_000_000]));
-    led.journal.wait_for_room(&AtomicBool::new(true));
+    led.journal.wait_for_room(&AtomicBool::new(true), run);
+    led.journal.wait_for_room(&GOING, RunId(run.0 + 1));
 
     let journal = Arc::new(std::mem::take(&mut led.journal));
     let waiting = Arc::clone(&journal);
     let waiter = std::thread::spawn(move || {
-        waiting.wait_for_room(&GOING);
+        waiting.wait_for_room(&GOING, run);
         waiting.is_empty()
     });
     // This gives a waiter that would not wait the time to show it.

@@ -172,9 +172,9 @@ impl Engine {
         let (mut choice, judged_before) = (None, loaded.search.evaluations);
         for depth in 1..=search.depth() {
             let played = legal[loaded.choose(player.with_search(search.within_depth(depth)), line, &legal, ties, stop)];
-            // A search of one ply never looks at the flag.
-            if depth > 1 && stop.load(Ordering::Relaxed) {
-                break;
+            // A search of one ply is finished although it is stopped, unless it has far too many captures.
+            if stop.load(Ordering::Relaxed) && (depth > 1 || search.captures() && loaded.search.was_cut_short) {
+                return choice.or(Some(Choice::unsearched(played)));
             }
             let nodes = loaded.search.evaluations - judged_before;
             report(*choice.insert(Choice { played, search: Some((depth, loaded.value)), nodes }), &[played]);

@@ -1,8 +1,9 @@
 //! What a person needs for a game against the engine: its moves in good time, hints, and answers to offers of a draw.
 
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::mpsc;
-use std::time::Duration;
+use std::sync::mpsc::RecvTimeoutError::Timeout;
+use std::sync::{Arc, mpsc};
+use std::time::{Duration, Instant};
 
 use blondie_draughts::{Color, Game, Move, Position, Variant};
 
@@ -20,12 +21,16 @@ const ADVICE_DEPTH: u32 = 8;
 /// An even game is not given up as a draw before this ply.
 const EARLIEST_DRAW: u32 = 60;
 
+/// How often a search is asked whether somebody still waits for it.
+const LOOK_EVERY: Duration = Duration::from_millis(10);
+
 /// The engine's side of a friendly game.
 pub struct InteractiveEngine {
     engine: Engine,
 
     ties: Random,
     patience: Duration,
+    abandoned: Arc<AtomicBool>,
 }
 
 impl InteractiveEngine {
@@ -33,15 +38,23 @@ impl InteractiveEngine {
     pub fn new(kernel: Kernel, seed: u64, patience: Duration) -> Self {
         let mut engine = Engine::new(kernel);
         engine.new_game(friendly::rules());
-        Self { engine, ties: Random::new(seed, 0, "ties", 0), patience }
+        Self { engine, ties: Random::new(seed, 0, "ties", 0), patience, abandoned: Arc::default() }
+    }
+
+    /// Once another thread sets `abandoned`, every answer comes at once, and may be a poor one.
+    #[must_use]
+    pub fn unless(self, abandoned: Arc<AtomicBool>) -> Self {
+        Self { abandoned, ..self }
     }
 
     /// A contestant's move at the end of a `line` of positions, if there is a legal one.
     pub fn reply<V: Variant>(&mut self, contestant: &Contestant, line: &[Position<V>]) -> Option<Choice> {
-        let (stop, patience, (working, finished)) = (&AtomicBool::new(false), self.patience, mpsc::channel::<()>());
+        let (stop, (working, finished)) = (&AtomicBool::new(false), mpsc::channel::<()>());
+        let (began, patience, abandoned) = (Instant::now(), self.patience, &self.abandoned);
         std::thread::scope(|scope| {
             scope.spawn(move || {
-                let _ = finished.recv_timeout(patience);
+                let time_left = || patience.checked_sub(began.elapsed()).filter(|_| !abandoned.load(Ordering::Relaxed));
+                while time_left().is_some_and(|left| finished.recv_timeout(left.min(LOOK_EVERY)) == Err(Timeout)) {}
                 stop.store(true, Ordering::Relaxed);
             });
             let _working = working;

@@ -16,3 +16,7 @@ pub(crate) use linear::LinearSearch;
 pub(crate) use mcts::MctsTree;
 pub(crate) use tournament::{Listener, TournamentSearch};
 pub use value::{Choice, MoveValue};
+
+/// A search of one ply goes on for this many positions although it is told to stop. So it has a sound move to give,
+/// unless its captures branch as they do in no game.
+const GRACE: u64 = 10_000;

@@ -143,3 +143,17 @@ fn a_weight_file_keeps_its_limits() {
     file.search = file.search.within_nodes(1234).within_depth(30);
     assert_eq!(WeightFile::from_bytes(&file.to_bytes()).unwrap(), file);
 }
+
+#[test]
+fn a_search_stops_inside_captures_that_branch_into_millions_of_positions() {
+    let kings = "W:WK1,K3,K4,K6,K8,K9,K17,K18,K20,K25,K30,K34,K35,K42,K45,K48:BK5,K7,K11,K13,K15,K16,K21,K22,K24,K26,K28,K32,K38,K43,K47,K50";
+    let line = [kings.parse::<Position<International>>().unwrap()];
+    for name in
+        ["champion,depth=1", "champion,depth=3", "material,captures=true", "champion,nodes=1", "master,move-time=9"]
+    {
+        let (mut engine, mut ties) = (Engine::new(Kernel::best()), Random::new(1, 0, "ties", 0));
+        let choice = engine.think(&player(name, International::NAME), &line, &mut ties, &AtomicBool::new(true), |_| {});
+        assert!(line[0].legal_moves().contains(&choice.unwrap().played));
+        assert!((1000..30_000).contains(&engine.evaluations()), "{name}: {}", engine.evaluations());
+    }
+}

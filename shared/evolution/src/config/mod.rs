@@ -182,6 +182,11 @@ impl Config {
         self.values.iter().map(|(key, value)| (key.as_str(), value.to_string()))
     }
 
+    /// Whether a key has the value that runs have which were stored before there was such a key.
+    pub fn is_as_before(&self, key: &str) -> bool {
+        keys::value_before(key).is_some_and(|before| self.values.get(key) == Some(before))
+    }
+
     /// The keys whose values differ in `other`, each with this value and the other.
     pub fn differences(&self, other: &Self) -> Vec<(&str, String, String)> {
         let theirs = |key: &str| other.values.get(key).map_or_else(|| "unset".into(), Value::to_string);

@@ -29,6 +29,12 @@ impl Setting {
         &self.key
     }
 
+    /// The same value for another key.
+    #[must_use]
+    pub fn for_key(&self, key: &str) -> Self {
+        Self { key: normal_key(key), value: self.value.clone() }
+    }
+
     /// The value, as one would type it.
     pub fn text(&self) -> String {
         self.value.as_str().map_or_else(|| self.value.to_string(), String::from)

@@ -8,6 +8,7 @@ use serde::Deserialize;
 
 use super::{FounderKeys, Optimiser, OptimiserKeys, SizeKey};
 use crate::checkpoint::{CheckpointError, Notes, Reader};
+use crate::closing::ClosingRound;
 use crate::error::ConfigError;
 use crate::fitness::{Candidate, Fitnesses, PopulationSize};
 use crate::individual::{Individual, IndividualId};
@@ -25,6 +26,9 @@ pub(crate) struct Keys {
     #[serde(rename = "population.hall")]
     #[schemars(range(min = 2, max = 1000))]
     hall: usize,
+    #[serde(rename = "championship.opponents")]
+    #[schemars(range(max = 100), extend("before" = 0))]
+    opponents: usize,
     #[serde(flatten)]
     founders: FounderKeys,
     #[serde(rename = "crossover.chance")]
@@ -190,7 +194,8 @@ impl Optimiser for Genetic {
     }
 
     /// The hall, or the survivors while that has no two.
-    fn finalists(&self) -> Vec<Individual> {
-        individuals(if self.hall.len() < 2 { &self.population } else { &self.hall })
+    fn closing_round(&self) -> ClosingRound {
+        let finalists = individuals(if self.hall.len() < 2 { &self.population } else { &self.hall });
+        ClosingRound { finalists, opponents: self.keys.opponents }
     }
 }

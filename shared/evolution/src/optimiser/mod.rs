@@ -19,6 +19,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::checkpoint::{CheckpointError, Notes, Reader};
+use crate::closing::ClosingRound;
 use crate::error::{ConfigError, InputError};
 use crate::fitness::{Candidate, Fitnesses, PopulationSize};
 use crate::individual::{Individual, IndividualId};
@@ -68,9 +69,9 @@ pub(crate) trait Optimiser: Send {
     /// Appends its state between two generations, with the note of each individual that may play again.
     fn save(&self, bytes: &mut Vec<u8>, notes: &dyn Notes);
 
-    /// Those who meet in a closing round if the run ends now. Most optimisers have no such round.
-    fn finalists(&self) -> Vec<Individual> {
-        Vec::new()
+    /// What is played if the run ends now. Most optimisers have no finalists.
+    fn closing_round(&self) -> ClosingRound {
+        ClosingRound::default()
     }
 
     /// Whether it has no candidates before [`Self::give`].

@@ -31,6 +31,8 @@ pub(crate) struct ExactSearch {
     pub evaluations: u64,
     /// That of the move that was chosen last.
     score: Score,
+    /// Whether the latest search was given up among the captures past its depth.
+    pub was_cut_short: bool,
 }
 
 impl ExactSearch {
@@ -41,6 +43,7 @@ impl ExactSearch {
             stack: Vec::with_capacity(4096),
             evaluations: 0,
             score: 0,
+            was_cut_short: false,
         }
     }
 

@@ -11,6 +11,7 @@ use blondie_draughts::{Color, Move, Position, Variant};
 use super::ExactSearch;
 use crate::evaluation::{Judge, Score, WIN};
 use crate::kernel::BATCH;
+use crate::search::GRACE;
 use crate::spec::SearchSettings;
 
 /// Stands for any distance to the leaves above two plies.
@@ -22,6 +23,8 @@ pub(super) struct Tree<'a, J> {
     depth: usize,
     captures: bool,
     abandoned: &'a AtomicBool,
+    /// Positions searched past the depth.
+    extended: u64,
 }
 
 impl<'a, J> Tree<'a, J> {
@@ -31,7 +34,8 @@ impl<'a, J> Tree<'a, J> {
         settings: SearchSettings,
         abandoned: &'a AtomicBool,
     ) -> Self {
-        Self { search, judge, depth: settings.depth() as usize, captures: settings.captures(), abandoned }
+        search.was_cut_short = false;
+        Self { search, judge, depth: settings.depth() as usize, captures: settings.captures(), abandoned, extended: 0 }
     }
 
     /// The exact score of one of White's moves if that is above `alpha`, and otherwise no more than `alpha`.
@@ -67,6 +71,14 @@ impl<'a, J> Tree<'a, J> {
         !(self.captures && position.must_capture())
     }
 
+    /// Counts a position past the depth, and says whether the search is to be given up. Captures can go on without end.
+    #[inline(always)]
+    fn is_cut_short(&mut self) -> bool {
+        self.extended += 1;
+        self.search.was_cut_short |= self.extended > GRACE && self.abandoned.load(Ordering::Relaxed);
+        self.search.was_cut_short
+    }
+
     /// The score of a move for the side that makes it, `LEFT` plies from the leaves.
     #[inline(always)]
     fn score_move<V: Variant, const WHITE: bool, const LEFT: u8>(
@@ -85,6 +97,9 @@ impl<'a, J> Tree<'a, J> {
             let mut score = [0];
             self.score_leaves::<V, WHITE, 1>(position, ply, &[played], None, &mut score);
             return score[0];
+        }
+        if LEFT == 1 && self.is_cut_short() {
+            return beta;
         }
         self.judge.descend(ply, position, played);
         let left = match LEFT {
@@ -114,7 +129,7 @@ impl<'a, J> Tree<'a, J> {
     where
         J: Judge<V>,
     {
-        if LEFT == FAR && self.abandoned.load(Ordering::Relaxed) {
+        if LEFT > 1 && self.abandoned.load(Ordering::Relaxed) {
             return alpha;
         }
         // This changes nothing, but lets the compiler drop the rules of the other side.

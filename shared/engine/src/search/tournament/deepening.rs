@@ -21,8 +21,8 @@ pub(super) struct Best {
 }
 
 impl<V: Variant, J: Judge<V>> Tree<'_, V, J> {
-    /// The best of the legal `moves`, by a search at each of the `depths`. The first is always finished. `report` is told
-    /// of each that is.
+    /// The best of the legal `moves`, by a search at each of the `depths`. `report` is told of each that is
+    /// finished.
     pub fn deepen(
         &mut self,
         moves: &mut [Move],

@@ -1,0 +1,124 @@
+//! Splits libpq's two kinds of connection string into options: a URL, and `keyword=value` pairs.
+
+use percent_encoding::percent_decode_str;
+
+use super::options::{is_keyword, refuse};
+use crate::StoreError;
+
+type Pairs = Vec<(String, String)>;
+
+fn after_scheme(text: &str) -> Option<&str> {
+    let (scheme, rest) = text.split_once("://")?;
+    ["postgres", "postgresql"].iter().any(|known| scheme.eq_ignore_ascii_case(known)).then_some(rest)
+}
+
+/// Whether a text is a Postgres URL, or has a word that sets an option of libpq.
+pub(crate) fn is_meant_for_postgres(text: &str) -> bool {
+    let sets_option = |(index, _)| text[..index].split_whitespace().next_back().is_some_and(is_keyword);
+    after_scheme(text).is_some() || text.match_indices('=').any(sets_option)
+}
+
+pub(super) fn options(text: &str) -> Result<Pairs, StoreError> {
+    after_scheme(text).map_or_else(|| of_keywords(text), of_url)
+}
+
+fn broken_url() -> StoreError {
+    StoreError::Location("; this URL does not parse (percent-encode any @ : / ? # % & in its password)")
+}
+
+fn decode(text: &str) -> Result<String, StoreError> {
+    let decoded = percent_decode_str(text).decode_utf8().map_err(|_| broken_url())?;
+    if decoded.contains('\0') { Err(broken_url()) } else { Ok(decoded.into()) }
+}
+
+/// Reads `[user[:password]@][host[:port],…][/dbname][?keyword=value&…]`.
+fn of_url(url: &str) -> Result<Pairs, StoreError> {
+    let is_known = |parameter: &str| parameter.split_once('=').is_some_and(|(name, _)| is_keyword(name));
+    // A `?` before an `@` is in the password, unless a slash comes first or a keyword follows.
+    let begins_query = |&index: &usize| {
+        let (before, after) = (&url[..index], &url[index + 1..]);
+        before.contains('/') || !after.contains('@') || is_known(after)
+    };
+    let mark = url.match_indices('?').map(|(index, _)| index).find(begins_query);
+    let (address, query) = mark.map_or((url, ""), |index| (&url[..index], &url[index + 1..]));
+    let (authority, database) = address.split_once('/').unwrap_or((address, ""));
+    // A slash in a password would leave the rest of it in the name of the database, or of a parameter.
+    if authority.contains(':') && (database.contains('@') || query.contains('@') && !query.split('&').all(is_known)) {
+        return Err(broken_url());
+    }
+    let (login, servers) = authority.rsplit_once('@').unwrap_or(("", authority));
+    let (user, password) = login.split_once(':').unwrap_or((login, ""));
+    let servers = servers.split(',').map(host_and_port).collect::<Result<Vec<_>, _>>()?;
+    let (hosts, ports): (Vec<_>, Vec<_>) = servers.into_iter().unzip();
+    let (hosts, ports) = (hosts.join(","), ports.join(","));
+    let mut pairs = Vec::new();
+    for (keyword, value) in
+        [("user", user), ("password", password), ("host", &hosts), ("port", &ports), ("dbname", database)]
+    {
+        if !value.is_empty() {
+            pairs.push((keyword.into(), decode(value)?));
+        }
+    }
+    for parameter in query.split('&').filter(|parameter| !parameter.is_empty()) {
+        let (name, value) = parameter.split_once('=').ok_or_else(broken_url)?;
+        add_parameter(&mut pairs, &decode(name)?, value)?;
+    }
+    Ok(pairs)
+}
+
+fn host_and_port(server: &str) -> Result<(&str, &str), StoreError> {
+    let Some(bracketed) = server.strip_prefix('[') else { return Ok(server.split_once(':').unwrap_or((server, ""))) };
+    match bracketed.split_once(']') {
+        Some((host, "")) => Ok((host, "")),
+        Some((host, rest)) if rest.starts_with(':') => Ok((host, &rest[1..])),
+        _ => Err(refuse("host", "must be written as [ADDRESS] or [ADDRESS]:PORT for IPv6")),
+    }
+}
+
+/// Besides the keywords, a URL takes JDBC's `ssl=true`, and the spellings of the Rust library sqlx.
+fn add_parameter(pairs: &mut Pairs, name: &str, value: &str) -> Result<(), StoreError> {
+    let setting = name.strip_prefix("options[").and_then(|rest| rest.strip_suffix(']'));
+    let (keyword, value) = match name {
+        "ssl" if value == "true" => ("sslmode", "require".into()),
+        "ssl-mode" => ("sslmode", decode(value)?),
+        "ssl-root-cert" | "ssl-ca" => ("sslrootcert", decode(value)?),
+        "ssl-cert" => ("sslcert", decode(value)?),
+        "ssl-key" => ("sslkey", decode(value)?),
+        "statement-cache-capacity" => return Ok(()),
+        _ if name == "options" || setting.is_some() => {
+            let value = decode(&value.replace('+', " "))?;
+            let added = setting.map_or(value.clone(), |key| format!("-c {key}={}", value.replace(' ', "\\ ")));
+            let earlier = pairs.iter().position(|(keyword, _)| keyword == "options").map(|index| pairs.remove(index).1);
+            ("options", earlier.map_or(added.clone(), |earlier| format!("{earlier} {added}")))
+        }
+        _ => (name, decode(value)?),
+    };
+    pairs.push((keyword.into(), value));
+    Ok(())
+}
+
+/// Reads `keyword = value …`. A value may stand in single quotes, and a backslash keeps the next character.
+fn of_keywords(text: &str) -> Result<Pairs, StoreError> {
+    let broken = || StoreError::Location("; these keyword=value pairs do not parse (quote a value as 'a b')");
+    let mut pairs = Vec::new();
+    let mut rest = text.trim_start();
+    while !rest.is_empty() {
+        let (name, after) = rest.split_once('=').ok_or_else(broken)?;
+        let after = after.trim_start();
+        let is_quoted = after.starts_with('\'');
+        let mut characters = after[usize::from(is_quoted)..].chars();
+        let mut value = String::new();
+        loop {
+            match characters.next() {
+                Some('\\') => value.extend(characters.next()),
+                Some('\'') if is_quoted => break,
+                Some(character) if is_quoted || !character.is_whitespace() => value.push(character),
+                None if is_quoted => return Err(broken()),
+                _ => break,
+            }
+        }
+        pairs.push((name.trim_end().into(), value));
+        rest = characters.as_str().trim_start();
+    }
+    Ok(pairs)
+}
