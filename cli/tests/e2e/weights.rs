@@ -62,7 +62,7 @@ fn a_run_starts_from_a_file_and_resumes_without_it() {
         assert_eq!(site.rows(&founders), [serde_json::json!({ "genome": founder })]);
         site.run(&format!("run verify {run}")).succeeds();
     }
-    site.run("evolve strong --from champion").fails(2, "`start.from`");
+    site.run("evolve strong --from run:mine").fails(2, "`start.from`");
 
     // The strategy takes on a network that is not mirrored by not mirroring its noise.
     site.run("evolve strong --name onward --from run:mine --set network.mirrored=true").fails(2, "is not mirrored");
