@@ -40,6 +40,10 @@ pub(crate) fn write_floats(bytes: &mut Vec<u8>, floats: &[f32]) {
     bytes.extend(floats.iter().flat_map(|float| float.to_le_bytes()));
 }
 
+pub(crate) fn write_doubles(bytes: &mut Vec<u8>, doubles: &[f64]) {
+    bytes.extend(doubles.iter().flat_map(|double| double.to_le_bytes()));
+}
+
 /// Writes a position as FEN, or nothing for the start.
 pub(crate) fn write_position<V: Variant>(bytes: &mut Vec<u8>, position: &Position<V>) {
     write_field(bytes, if *position == Position::start() { String::new() } else { position.to_string() }.as_bytes());
@@ -59,6 +63,12 @@ pub(crate) fn write_individual(bytes: &mut Vec<u8>, Individual { id, born, paren
     bytes.extend(born.to_le_bytes());
     bytes.extend(parent.map_or(0, |parent| parent.0).to_le_bytes());
     write_field(bytes, genome.as_bytes());
+}
+
+/// Writes some individuals after their count.
+pub(crate) fn write_individuals<'a>(bytes: &mut Vec<u8>, all: impl ExactSizeIterator<Item = &'a Individual>) {
+    bytes.extend((all.len() as u32).to_le_bytes());
+    all.for_each(|individual| write_individual(bytes, individual));
 }
 
 /// What a fitness scheme remembers of single individuals. It is saved where the optimiser saves each of them.
@@ -115,6 +125,10 @@ impl<'a> Reader<'a> {
         Ok(self.bytes(4 * count)?.as_chunks().0.iter().map(|&float| f32::from_le_bytes(float)).collect())
     }
 
+    pub fn doubles(&mut self, count: usize) -> Result<Vec<f64>, CheckpointError> {
+        (0..count).map(|_| self.f64()).collect()
+    }
+
     pub fn position<V: Variant>(&mut self) -> Result<Position<V>, CheckpointError> {
         match self.field()? {
             [] => Ok(Position::start()),
@@ -132,6 +146,10 @@ impl<'a> Reader<'a> {
     pub fn genome(&mut self, architecture: &Architecture) -> Result<Genome, CheckpointError> {
         let genome = Genome::from_bytes(self.field()?.into()).map_err(|_| CheckpointError::Damaged)?;
         if genome.architecture() == architecture { Ok(genome) } else { Err(CheckpointError::Architecture) }
+    }
+
+    pub fn individuals(&mut self, architecture: &Architecture) -> Result<Vec<Individual>, CheckpointError> {
+        (0..self.u32()?).map(|_| self.individual(architecture)).collect()
     }
 
     pub fn individual(&mut self, architecture: &Architecture) -> Result<Individual, CheckpointError> {

@@ -16,6 +16,8 @@ pub enum Subject {
     Parents,
     /// The champion that ended it, from varied openings: the keys `rating.*`.
     Champion,
+    /// That champion against a player of the user's, in games that are no part of the run.
+    Measured,
 }
 
 impl Subject {
@@ -24,6 +26,7 @@ impl Subject {
         match self {
             Self::Parents => "parents",
             Self::Champion => "champion",
+            Self::Measured => "measured",
         }
     }
 }

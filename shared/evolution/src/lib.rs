@@ -36,6 +36,7 @@ mod round;
 mod settings;
 mod stop;
 mod study;
+mod surrogate;
 
 pub use checkpoint::CheckpointError;
 pub use config::{Config, Setting};

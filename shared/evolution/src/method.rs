@@ -84,6 +84,9 @@ pub(crate) trait Method: Send {
     }
 }
 
+/// Named figures, as `metric_history` has them.
+pub(crate) type Metrics = Vec<(&'static str, f64)>;
+
 /// How a generation ended.
 #[derive(Default)]
 pub(crate) struct Selection {
@@ -94,8 +97,8 @@ pub(crate) struct Selection {
     pub unranked: Vec<Individual>,
     pub champion: Option<Individual>,
     pub report: Option<Report>,
-    pub metrics: Vec<(&'static str, f64)>,
-    pub per_second: Vec<(&'static str, f64)>,
+    pub metrics: Metrics,
+    pub per_second: Metrics,
     /// What the method's own work adds to a replay of this generation, counted in ordinary generations.
     pub extra_work: u32,
 }

@@ -3,6 +3,7 @@
 pub(crate) const BLONDIE_1999: &str = include_str!("../presets/blondie-1999.toml");
 pub(crate) const STRONG: &str = include_str!("../presets/strong.toml");
 pub(crate) const LINEAR: &str = include_str!("../presets/linear.toml");
+pub(crate) const LINEAR_SVM: &str = include_str!("../presets/linear-svm.toml");
 pub(crate) const GENETIC: &str = include_str!("../presets/genetic-10x10.toml");
 const SELF_PLAY: &str = include_str!("../presets/self-play.toml");
 /// A match is configured like a run, but is no preset that one could evolve.
@@ -14,7 +15,7 @@ pub(crate) const PRESETS: [(&str, &[&str]); 9] = [
     ("blondie-2001", &[BLONDIE_1999, include_str!("../presets/blondie-2001.toml")]),
     ("strong", &[STRONG]),
     ("linear", &[LINEAR]),
-    ("linear-svm", &[LINEAR, include_str!("../presets/linear-svm.toml")]),
+    ("linear-svm", &[LINEAR, LINEAR_SVM]),
     ("genetic-10x10", &[GENETIC]),
     ("strong-10x10", &[STRONG, include_str!("../presets/strong-10x10.toml")]),
     ("self-play", &[SELF_PLAY]),

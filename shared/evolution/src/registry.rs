@@ -9,27 +9,35 @@ use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
 use crate::error::ConfigError;
-use crate::fitness::{FitnessKeys, fixed, random, swiss, twins};
+use crate::fitness::{FitnessKeys, fixed, hall, random, swiss, twins};
 use crate::method::MethodSettings;
-use crate::optimiser::{OptimiserKeys, genetic, outside, plus, strategy};
+use crate::optimiser::{OptimiserKeys, cma, genetic, outside, plus, strategy};
 use crate::pair::PairSettings;
-use crate::settings::RunKeys;
-use crate::{contest, learner};
+use crate::settings::{EarlySearchKeys, RunKeys};
+use crate::{contest, learner, presets, surrogate};
 
-/// By the values of `optimiser.kind`.
+/// By the values of `optimiser.kind`. The optimisers of one line keep the same state, so a fork may change among them.
 static OPTIMISERS: &[Entry<dyn OptimiserKeys>] = &[
-    optimiser::<plus::Keys>(&["plus"]),
+    optimiser::<plus::Keys>(&["plus", "comma"]),
     optimiser::<strategy::Keys>(&["strategy"]),
+    optimiser::<cma::Keys>(&["cma"]),
     optimiser::<genetic::Keys>(&["genetic"]),
     optimiser::<outside::Keys>(&["outside"]),
 ];
 
-/// By the values of `fitness.opponents`. The schemes of one line keep the same state, so a fork may change among them.
+/// By the values of `fitness.opponents`. The same holds for the schemes of one line.
 static FITNESS_SCHEMES: &[Entry<dyn FitnessKeys>] = &[
     fitness::<random::Keys>(&["random"]),
     fitness::<twins::Keys>(&["twin", "round-robin", "past-champions"]),
     fitness::<swiss::Keys>(&["swiss"]),
+    fitness::<hall::Keys>(&["hall-of-fame"]),
     fitness::<fixed::Keys>(&["fixed"]),
+];
+
+/// What any pair of an optimiser and a scheme can have as well. Setting one of its keys brings them all.
+pub(crate) static EXTRAS: &[Extra] = &[
+    Extra { keys: keys_of::<surrogate::Keys>, defaults: presets::LINEAR_SVM, needs: OPTIMISER, has_state: true },
+    Extra { keys: keys_of::<EarlySearchKeys>, defaults: presets::STRONG, needs: "search.depth", has_state: false },
 ];
 
 /// By preset. A preset that is not named here is a [`PAIR`].
@@ -52,7 +60,9 @@ static PAIR: MethodEntry = MethodEntry {
     read: |values, variant, seed| {
         let run = read::<RunKeys>(values)?.check(variant, seed)?;
         let optimiser = read_chosen(OPTIMISERS, OPTIMISER, values)?;
-        Ok(Arc::new(PairSettings::new(run, optimiser, read_chosen(FITNESS_SCHEMES, FITNESS, values)?)?))
+        let fitness = read_chosen(FITNESS_SCHEMES, FITNESS, values)?;
+        let surrogate = values.contains_key("surrogate.tail").then(|| read(values)).transpose()?;
+        Ok(Arc::new(PairSettings::new(run, optimiser, fitness, surrogate)?))
     },
 };
 
@@ -63,7 +73,7 @@ pub(crate) const CHOICES: [&str; 2] = [OPTIMISER, FITNESS];
 
 /// A configuration's values, by dotted key.
 pub(crate) type Values = Map<String, Value>;
-type Keys = fn() -> Vec<(String, Key)>;
+pub(crate) type Keys = fn() -> Vec<(String, Key)>;
 type ReadMethod = fn(&Values, VariantName, u64) -> Result<Arc<dyn MethodSettings>, ConfigError>;
 
 pub(crate) struct MethodEntry {
@@ -78,7 +88,18 @@ pub(crate) struct MethodEntry {
 pub(crate) struct Part {
     pub names: &'static [&'static str],
     pub keys: Keys,
-    pub defaults: fn() -> &'static str,
+    pub defaults: fn() -> &'static [&'static str],
+}
+
+/// Some keys that a configuration has all or none of.
+pub(crate) struct Extra {
+    pub keys: Keys,
+    /// TOML with their values.
+    pub defaults: &'static str,
+    /// Only a configuration with this key can have them.
+    pub needs: &'static str,
+    /// Whether it adds to a checkpoint, so that a fork cannot gain it.
+    pub has_state: bool,
 }
 
 struct Entry<T: ?Sized> {
@@ -143,5 +164,5 @@ pub(crate) fn keys() -> impl Iterator<Item = (String, Key)> {
         let names = Key::one_of(parts(choice).into_iter().flat_map(|part| part.names).copied());
         parts(choice).into_iter().flat_map(|part| (part.keys)()).chain([(choice.to_owned(), names)])
     };
-    of_methods.chain(CHOICES.into_iter().flat_map(of_choice))
+    of_methods.chain(EXTRAS.iter().flat_map(|extra| (extra.keys)())).chain(CHOICES.into_iter().flat_map(of_choice))
 }

@@ -37,6 +37,8 @@ pub struct Arm {
     pub name: String,
     /// A run for each seed.
     pub runs: Vec<Config>,
+    /// Its settings that have no effect, as [`Config::warnings`] gives them.
+    pub warnings: Vec<String>,
 }
 
 /// Some settings with a name.
@@ -136,9 +138,11 @@ impl Study {
         let changes: Vec<Setting> = changes.iter().filter(|change| !is_own(change)).cloned().collect();
         let group = |group: &Case| {
             let arm = |arm: &Case| {
-                let runs = seeded(&[&common[..], &group.settings, &arm.settings, &changes].concat(), &seeds)?;
+                let settings = [&common[..], &group.settings, &arm.settings, &changes].concat();
+                let runs = seeded(&settings, &seeds)?;
                 Ok(Arm {
                     name: if arm.name.is_empty() { runs[0].preset_name().into() } else { arm.name.clone() },
+                    warnings: runs[0].warnings(&settings),
                     runs,
                 })
             };

@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use super::{CommonKeys, Config};
 use crate::error::ConfigError;
-use crate::registry;
+use crate::registry::{self, Values};
 use crate::settings::FixedOpponent;
 
 static KEYS: LazyLock<HashMap<String, Key>> =
@@ -40,6 +40,32 @@ pub(super) fn value_before(name: &str) -> Option<&'static Value> {
 /// The key that takes this one's value too, unless it is set itself. Its definition names that in `leads`.
 pub(super) fn follower(name: &str) -> Option<&'static str> {
     KEYS.get(name)?.annotation("leads")?.as_str()
+}
+
+/// The key's name, if there is such a key in any configuration.
+pub(super) fn known(name: &str) -> Option<&'static str> {
+    KEYS.get_key_value(name).map(|(name, _)| name.as_str())
+}
+
+/// The least value that a key takes by itself when an optimiser or a scheme is chosen, from its `least_for`.
+pub(super) fn least_for(name: &str, part: &str) -> Option<u64> {
+    KEYS.get(name)?.annotation("least_for")?.get(part)?.as_u64()
+}
+
+/// Whether a checkpoint fits only one value of the key, as its `shapes_state` says.
+pub(super) fn shapes_state(name: &str) -> bool {
+    KEYS.get(name).is_some_and(|key| key.annotation("shapes_state").is_some())
+}
+
+/// The other key whose value leaves this one without effect, if one does. The definition gives a key and a value, in
+/// `ignored_if` or `ignored_unless`.
+pub(super) fn ignored_for(name: &str, values: &Values) -> Option<&'static str> {
+    let holds = |(annotation, when_equal)| {
+        let condition = KEYS.get(name)?.annotation(annotation)?;
+        let other = condition[0].as_str()?;
+        ((*values.get(other)? == condition[1]) == when_equal).then_some(other)
+    };
+    [("ignored_if", true), ("ignored_unless", false)].into_iter().find_map(holds)
 }
 
 #[cfg(test)]

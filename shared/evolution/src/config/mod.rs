@@ -5,11 +5,13 @@ mod mending;
 mod models;
 mod parts;
 mod setting;
+mod unused;
 
 use std::sync::Arc;
 
 use blondie_draughts::VariantName;
 use blondie_engine::{Contestant, SearchSettings};
+use blondie_ratings::Pairs;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value};
@@ -19,6 +21,7 @@ use crate::error::ConfigError;
 use crate::method::MethodSettings;
 use crate::presets::{MATCH, PRESETS};
 use crate::registry::{self, Values};
+use crate::round::Tally;
 use crate::settings::RunSettings;
 use crate::stop::Stop;
 
@@ -120,11 +123,12 @@ impl Config {
     fn values_with(&self, settings: &[Setting]) -> Result<Values, ConfigError> {
         let mut values = self.values.clone();
         parts::choose(self.preset_name(), &mut values, settings)?;
-        for Setting { key, value } in settings {
-            let Some(slot) = values.get_mut(key) else {
-                return Err(self.lacks(key));
-            };
-            *slot = keys::check(key, value)?;
+        for setting @ Setting { key, value } in settings {
+            if !values.contains_key(key) {
+                self.check_spare(setting, settings, &values)?;
+                continue;
+            }
+            values[key] = keys::check(key, value)?;
             if let Some(follower) =
                 keys::follower(key).filter(|follower| settings.iter().all(|setting| setting.key != *follower))
             {
@@ -148,30 +152,6 @@ impl Config {
         Ok(config)
     }
 
-    fn lacks(&self, key: &str) -> ConfigError {
-        if self.values.contains_key(key) {
-            return ConfigError::value(key, "is not a key of the optimiser and the fitness scheme that were chosen");
-        }
-        let has_it = |name: &&str| Self::preset(name).is_ok_and(|preset| preset.values.contains_key(key));
-        match Self::preset_names().find(has_it) {
-            Some(other) => {
-                ConfigError::value(key, format!("is a key of the preset {other}, not of {}", self.preset_name()))
-            }
-            None => ConfigError::UnknownKey { key: key.into(), nearest: self.nearest_key(key) },
-        }
-    }
-
-    /// The known key that is nearest in spelling, with or without its section.
-    fn nearest_key(&self, key: &str) -> Option<String> {
-        let last = |key: &str| key.rsplit('.').next().unwrap_or_default().to_owned();
-        let likeness = |known: &str| {
-            let whole = strsim::normalized_damerau_levenshtein(key, known);
-            whole.max(0.8 * strsim::normalized_damerau_levenshtein(&last(key), &last(known)) + 0.1 * whole)
-        };
-        let nearest = self.values.keys().max_by(|a, b| likeness(a).total_cmp(&likeness(b)))?;
-        (likeness(nearest) > 0.55).then(|| nearest.clone())
-    }
-
     /// Every value, as a JSON object with an object for each section.
     pub fn to_json(&self) -> String {
         nest(&self.values).to_string()
@@ -189,8 +169,11 @@ impl Config {
 
     /// The keys whose values differ in `other`, each with this value and the other.
     pub fn differences(&self, other: &Self) -> Vec<(&str, String, String)> {
-        let theirs = |key: &str| other.values.get(key).map_or_else(|| "unset".into(), Value::to_string);
-        self.entries().map(|(key, ours)| (key, ours, theirs(key))).filter(|(_, ours, theirs)| ours != theirs).collect()
+        let shown = |config: &Self, key: &str| config.values.get(key).map_or_else(|| "unset".into(), Value::to_string);
+        let gained =
+            other.values.keys().filter(|key| !self.values.contains_key(*key)).filter_map(|key| keys::known(key));
+        let all = self.values.keys().map(String::as_str).chain(gained);
+        all.map(|key| (key, shown(self, key), shown(other, key))).filter(|(_, ours, theirs)| ours != theirs).collect()
     }
 
     /// The name of the preset that this started from.
@@ -228,6 +211,18 @@ impl Config {
     pub(crate) fn main_curve_terms(&self) -> Option<(VariantName, Subject, Contestant)> {
         let RunSettings { curve, rating, .. } = self.method.run()?;
         Some((self.variant, self.main_curve()?, curve.as_ref().or(rating.as_ref())?.opponent.clone()))
+    }
+
+    /// The opponents of the run's own curves, each with its name in `performance_curve`.
+    pub fn curve_opponents(&self) -> impl Iterator<Item = (&'static str, &Contestant)> {
+        let curves = self.method.run().into_iter().flat_map(|run| run.curve.iter().chain(&run.rating));
+        curves.map(|curve| (curve.opponent_kind, &curve.opponent))
+    }
+
+    /// What a game among some results is worth on average, by `fitness.win`, `fitness.draw` and `fitness.loss`.
+    pub fn mean_payoff(&self, &Pairs { wins, draws, losses, .. }: &Pairs) -> f64 {
+        let tally = Tally { wins, draws, losses };
+        self.method.run().map(|run| run.payoffs).unwrap_or_default().total(tally) / f64::from(tally.games())
     }
 
     /// When the run ends. Only these keys, `stop.*`, can change without changing the history.

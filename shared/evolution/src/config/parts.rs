@@ -1,13 +1,25 @@
-//! Changes a configuration's optimiser or fitness scheme, and with it the keys that the configuration has.
+//! Changes a configuration's optimiser or fitness scheme, or gives it an extra, and with that the keys that it has.
 
 use std::collections::HashSet;
 
 use super::{Config, Setting, keys};
 use crate::error::ConfigError;
-use crate::registry::{self, CHOICES, Part, Values};
+use crate::registry::{self, CHOICES, EXTRAS, Keys, Values};
 
-fn key_names(part: &Part) -> impl Iterator<Item = String> {
-    (part.keys)().into_iter().map(|(name, _)| name)
+fn names(keys: Keys) -> impl Iterator<Item = String> {
+    keys().into_iter().map(|(name, _)| name)
+}
+
+/// Adds those of some keys that `values` lack, each from the first of the `defaults` that has it.
+fn bring(values: &mut Values, keys: Keys, defaults: &[&str]) -> Result<(), ConfigError> {
+    let own: HashSet<String> = names(keys).collect();
+    for toml in defaults {
+        for Setting { key, value } in Setting::from_toml(toml)?.into_iter().filter(|setting| own.contains(&setting.key))
+        {
+            values.entry(key).or_insert(value);
+        }
+    }
+    Ok(())
 }
 
 /// Makes the choices that `settings` make. A part that is new brings the keys that `values` lack, at its defaults, and
@@ -16,21 +28,39 @@ pub(super) fn choose(preset: &str, values: &mut Values, settings: &[Setting]) ->
     for choice in CHOICES {
         let Some(old) = registry::chosen(choice, values) else { continue };
         let Some(setting) = settings.iter().rfind(|setting| setting.key == choice) else { continue };
-        values[choice] = keys::check(choice, &setting.value)?;
-        let Some(new) = registry::chosen(choice, values).filter(|new| new.names != old.names) else { continue };
-
-        let parts = CHOICES.into_iter().filter_map(|choice| registry::chosen(choice, values));
-        let of_method = (registry::method(preset).keys)().into_iter().map(|(name, _)| name);
-        let used: HashSet<String> = parts.flat_map(key_names).chain(of_method).collect();
-        key_names(old).filter(|name| !used.contains(name)).for_each(|name| _ = values.shift_remove(&name));
-        let own: HashSet<String> = key_names(new).collect();
-        for Setting { key, value } in Setting::from_toml((new.defaults)())? {
-            if own.contains(&key) {
-                values.entry(key).or_insert(value);
+        let name = keys::check(choice, &setting.value)?;
+        values[choice] = name.clone();
+        if let Some(new) = registry::chosen(choice, values).filter(|new| new.names != old.names) {
+            let parts = CHOICES.into_iter().filter_map(|choice| registry::chosen(choice, values));
+            let used: HashSet<_> =
+                parts.map(|part| part.keys).chain([registry::method(preset).keys]).flat_map(names).collect();
+            names(old.keys).filter(|name| !used.contains(name)).for_each(|name| _ = values.shift_remove(&name));
+            bring(values, new.keys, (new.defaults)())?;
+        }
+        for (key, value) in values.iter_mut() {
+            if let Some(least) = keys::least_for(key, name.as_str().unwrap_or_default()) {
+                *value = value.as_u64().max(Some(least)).into();
             }
         }
     }
+    for extra in EXTRAS.iter().filter(|extra| values.contains_key(extra.needs)).collect::<Vec<_>>() {
+        let lacked: Vec<&String> =
+            settings.iter().map(|setting| &setting.key).filter(|key| !values.contains_key(*key)).collect();
+        if !lacked.is_empty() && names(extra.keys).any(|name| lacked.contains(&&name)) {
+            bring(values, extra.keys, &[extra.defaults])?;
+        }
+    }
     Ok(())
+}
+
+/// The one of the [`CHOICES`] for which some other value would give a configuration this key.
+pub(super) fn choice_with(key: &str, values: &Values) -> Option<&'static str> {
+    let offers = |choice: &&str| {
+        let is_another =
+            |part: &&registry::Part| registry::chosen(choice, values).is_some_and(|own| own.names != part.names);
+        registry::parts(choice).into_iter().filter(is_another).any(|part| names(part.keys).any(|name| name == key))
+    };
+    CHOICES.into_iter().find(offers)
 }
 
 impl Config {
@@ -38,11 +68,17 @@ impl Config {
     /// made for this one's networks, optimiser and fitness scheme.
     pub fn obstacle_to(&self, fork: &Self) -> Option<&str> {
         let part = |config: &Self, choice: &str| registry::chosen(choice, &config.values).map(|part| part.names);
+        let adds_state = |key: &str| {
+            !self.values.contains_key(key)
+                && EXTRAS.iter().any(|extra| extra.has_state && names(extra.keys).any(|name| name == key))
+        };
         let shapes_the_state = |key: &&str| match *key {
             "preset" | "variant" | "start.from" => true,
             key if CHOICES.contains(&key) => part(self, key) != part(fork, key),
-            key => key.starts_with("network."),
+            key => key.starts_with("network.") || keys::shapes_state(key) || adds_state(key),
         };
-        self.differences(fork).into_iter().map(|(key, ..)| key).find(shapes_the_state)
+        // A change of part is the cause of the keys that come and go with it.
+        let obstacles = self.differences(fork).into_iter().map(|(key, ..)| key).filter(shapes_the_state);
+        obstacles.min_by_key(|key| !["preset", "variant"].contains(key) && !CHOICES.contains(key))
     }
 }

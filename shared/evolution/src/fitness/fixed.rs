@@ -26,10 +26,10 @@ pub(crate) struct Keys {
     #[serde(flatten)]
     games: GamesKeys,
     #[serde(rename = "elo.rounds")]
-    #[schemars(range(min = 1, max = 1000))]
+    #[schemars(range(min = 1, max = 1000), extend("ignored_unless" = ["fitness.measure", "elo"]))]
     rounds: usize,
     #[serde(rename = "elo.drift")]
-    #[schemars(range(min = 1, max = 1000))]
+    #[schemars(range(min = 1, max = 1000), extend("ignored_unless" = ["fitness.measure", "elo"]))]
     drift: f64,
 }
 
@@ -41,11 +41,11 @@ enum Measure {
 }
 
 impl FitnessKeys for Keys {
-    fn defaults() -> &'static str {
-        presets::LINEAR
+    fn defaults() -> &'static [&'static str] {
+        &[presets::LINEAR]
     }
 
-    fn check(&self, size: PopulationSize) -> Result<(), ConfigError> {
+    fn check(&self, _: &RunSettings, size: PopulationSize) -> Result<(), ConfigError> {
         self.games.check(size)
     }
 

@@ -4,6 +4,7 @@
 
 mod belief;
 pub(crate) mod fixed;
+pub(crate) mod hall;
 pub(crate) mod random;
 pub(crate) mod swiss;
 pub(crate) mod twins;
@@ -12,14 +13,15 @@ use std::fmt::Debug;
 use std::panic::RefUnwindSafe;
 use std::sync::Arc;
 
-use blondie_draughts::GameRecord;
-use blondie_engine::Contestant;
+use blondie_draughts::{GameRecord, Opening};
+use blondie_engine::{Contestant, Random};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::checkpoint::{CheckpointError, Notes, Reader};
 use crate::error::ConfigError;
 use crate::individual::Individual;
+use crate::openings::random_opening;
 use crate::round::{PlannedGame, Tally};
 use crate::settings::{Payoffs, RunSettings, Side};
 
@@ -62,13 +64,13 @@ pub(crate) struct Fitnesses {
 
 /// The keys of a fitness scheme.
 pub(crate) trait FitnessKeys: Debug + Send + Sync + RefUnwindSafe {
-    /// TOML with the values that its keys take in a preset that has another scheme.
-    fn defaults() -> &'static str
+    /// TOML with the values that its keys take in a preset that has another scheme. Of two values, the first counts.
+    fn defaults() -> &'static [&'static str]
     where
         Self: Sized;
 
     /// Refuses a population that the scheme cannot pair.
-    fn check(&self, size: PopulationSize) -> Result<(), ConfigError>;
+    fn check(&self, run: &RunSettings, size: PopulationSize) -> Result<(), ConfigError>;
 
     /// The scheme before any game.
     fn start(&self, run: &Arc<RunSettings>, size: PopulationSize) -> Box<dyn Fitness>;
@@ -113,11 +115,32 @@ impl GamesKeys {
         RunSettings::check_games("fitness.games", size.candidates, self.each)
     }
 
-    /// Each candidate's total payoff as its fitness.
-    fn totals(&self, tallies: &[Tally]) -> Fitnesses {
+    /// Each of so many candidates' total payoff in one round, as its fitness.
+    fn totals(&self, candidates: usize, paid: &[Paid], records: &[GameRecord]) -> Fitnesses {
+        let mut tallies = vec![Tally::default(); candidates];
+        count(&mut tallies, paid, records);
         let payoffs: Vec<f64> = tallies.iter().map(|&tally| self.payoffs.total(tally)).collect();
         Fitnesses { ranking: payoffs.clone(), payoffs, games: self.each }
     }
+}
+
+/// The key of a scheme whose games may start from random openings.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+struct OpeningKey {
+    #[serde(rename = "openings.plies")]
+    #[schemars(range(max = Opening::MAX_PLIES))]
+    plies: usize,
+}
+
+impl OpeningKey {
+    fn draw(&self, run: &RunSettings, random: &mut Random) -> Opening {
+        random_opening(run.architecture.variant(), self.plies, random)
+    }
+}
+
+/// Any place among `count` but `own`.
+fn other_place(own: usize, count: usize, random: &mut Random) -> usize {
+    (own + 1 + random.below(count - 1)) % count
 }
 
 /// For each side of a game, the place of the candidate that is paid for it, if one is.

@@ -6,11 +6,11 @@ use blondie_draughts::{GameRecord, Opening};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Candidate, Fitness, FitnessKeys, Fitnesses, GamesKeys, Paid, PopulationSize, count};
+use super::{Candidate, Fitness, FitnessKeys, Fitnesses, GamesKeys, Paid, PopulationSize, other_place};
 use crate::checkpoint::Notes;
 use crate::error::ConfigError;
 use crate::presets;
-use crate::round::{PlannedGame, Tally};
+use crate::round::PlannedGame;
 use crate::settings::RunSettings;
 
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
@@ -22,11 +22,11 @@ pub(crate) struct Keys {
 }
 
 impl FitnessKeys for Keys {
-    fn defaults() -> &'static str {
-        presets::BLONDIE_1999
+    fn defaults() -> &'static [&'static str] {
+        &[presets::BLONDIE_1999]
     }
 
-    fn check(&self, size: PopulationSize) -> Result<(), ConfigError> {
+    fn check(&self, _: &RunSettings, size: PopulationSize) -> Result<(), ConfigError> {
         self.games.check(size)
     }
 
@@ -50,7 +50,7 @@ impl Fitness for RandomOpponents {
         self.paid.clear();
         for (place, candidate) in candidates.iter().enumerate() {
             for _ in 0..self.keys.games.each {
-                let other = (place + 1 + random.below(candidates.len() - 1)) % candidates.len();
+                let other = other_place(place, candidates.len(), &mut random);
                 games.push(self.run.game([candidate.side(), candidates[other].side()], Opening::default(), 0));
                 self.paid.push([Some(place), self.keys.pay_both.then_some(other)]);
             }
@@ -59,8 +59,6 @@ impl Fitness for RandomOpponents {
     }
 
     fn learn(&mut self, candidates: &[Candidate], records: &[GameRecord]) -> Option<Fitnesses> {
-        let mut tallies = vec![Tally::default(); candidates.len()];
-        count(&mut tallies, &self.paid, records);
-        Some(self.keys.games.totals(&tallies))
+        Some(self.keys.games.totals(candidates.len(), &self.paid, records))
     }
 }

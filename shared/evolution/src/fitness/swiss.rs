@@ -55,11 +55,11 @@ impl Keys {
 }
 
 impl FitnessKeys for Keys {
-    fn defaults() -> &'static str {
-        presets::GENETIC
+    fn defaults() -> &'static [&'static str] {
+        &[presets::GENETIC]
     }
 
-    fn check(&self, size: PopulationSize) -> Result<(), ConfigError> {
+    fn check(&self, _: &RunSettings, size: PopulationSize) -> Result<(), ConfigError> {
         RunSettings::check_games("swiss.extra_rounds", size.candidates, self.rounds(size.candidates) as usize)
     }
 

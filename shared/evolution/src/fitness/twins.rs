@@ -4,17 +4,16 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use blondie_draughts::{GameRecord, Opening};
+use blondie_draughts::GameRecord;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Candidate, Fitness, FitnessKeys, Fitnesses, GamesKeys, Paid, PopulationSize, count};
+use super::{Candidate, Fitness, FitnessKeys, Fitnesses, GamesKeys, OpeningKey, Paid, PopulationSize};
 use crate::checkpoint::{self, CheckpointError, Notes, Reader};
 use crate::error::ConfigError;
 use crate::individual::Individual;
-use crate::openings::random_opening;
 use crate::presets;
-use crate::round::{PlannedGame, Tally};
+use crate::round::PlannedGame;
 use crate::settings::RunSettings;
 
 /// The past champions are the latest few of those from every so many generations.
@@ -29,10 +28,10 @@ pub(crate) struct Keys {
     opponents: Opponents,
     #[serde(flatten)]
     games: GamesKeys,
-    #[serde(rename = "openings.plies")]
-    #[schemars(range(max = Opening::MAX_PLIES))]
-    plies: usize,
+    #[serde(flatten)]
+    openings: OpeningKey,
     #[serde(rename = "openings.paired")]
+    #[schemars(extend("ignored_if" = ["openings.plies", 0]))]
     paired: bool,
 }
 
@@ -45,11 +44,11 @@ enum Opponents {
 }
 
 impl FitnessKeys for Keys {
-    fn defaults() -> &'static str {
-        presets::STRONG
+    fn defaults() -> &'static [&'static str] {
+        &[presets::STRONG]
     }
 
-    fn check(&self, size: PopulationSize) -> Result<(), ConfigError> {
+    fn check(&self, _: &RunSettings, size: PopulationSize) -> Result<(), ConfigError> {
         if size.candidates % 2 == 1 {
             let problem = format!("takes players two by two, and a generation has {}", size.candidates);
             return Err(ConfigError::value("fitness.opponents", problem));
@@ -85,7 +84,7 @@ impl Fitness for Twins {
         paid.clear();
         // A fork that asks for more parents has an odd one over while it grows. That one is twinned with the first.
         for (pair, turn) in (0..size.div_ceil(2)).flat_map(|pair| (0..keys.games.each).map(move |turn| (pair, turn))) {
-            let mut draw = || random_opening(run.architecture.variant(), keys.plies, &mut random);
+            let mut draw = || keys.openings.draw(run, &mut random);
             let first = draw();
             let openings = [first.clone(), if keys.paired { first } else { draw() }];
             let champion = Candidate::new(run, generation, &past[random.below(past.len())]);
@@ -106,9 +105,7 @@ impl Fitness for Twins {
     }
 
     fn learn(&mut self, candidates: &[Candidate], records: &[GameRecord]) -> Option<Fitnesses> {
-        let mut tallies = vec![Tally::default(); candidates.len()];
-        count(&mut tallies, &self.paid, records);
-        Some(self.keys.games.totals(&tallies))
+        Some(self.keys.games.totals(candidates.len(), &self.paid, records))
     }
 
     fn remember(&mut self, generation: u32, champion: &Individual) {
@@ -119,12 +116,11 @@ impl Fitness for Twins {
     }
 
     fn save(&self, bytes: &mut Vec<u8>) {
-        bytes.extend((self.past.len() as u32).to_le_bytes());
-        self.past.iter().for_each(|past| checkpoint::write_individual(bytes, past));
+        checkpoint::write_individuals(bytes, self.past.iter());
     }
 
     fn restore(&mut self, reader: &mut Reader<'_>) -> Result<(), CheckpointError> {
-        self.past = (0..reader.u32()?).map(|_| reader.individual(&self.run.architecture)).collect::<Result<_, _>>()?;
+        self.past = reader.individuals(&self.run.architecture)?.into();
         Ok(())
     }
 }

@@ -14,6 +14,7 @@ use crate::fitness::{Candidate, Fitnesses, PopulationSize};
 use crate::individual::{Individual, IndividualId};
 use crate::method::Selection;
 use crate::settings::RunSettings;
+use crate::surrogate::Screen;
 use crate::{checkpoint, presets};
 
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
@@ -47,8 +48,8 @@ impl Keys {
 }
 
 impl OptimiserKeys for Keys {
-    fn defaults() -> &'static str {
-        presets::GENETIC
+    fn defaults() -> &'static [&'static str] {
+        &[presets::GENETIC]
     }
 
     fn check(&self, run: &RunSettings) -> Result<PopulationSize, ConfigError> {
@@ -122,30 +123,28 @@ struct Genetic {
 }
 
 impl Genetic {
-    /// Fills the population. Each survivor in turn is a child's first parent, and a random other one its second.
-    fn breed(&mut self, generation: u32) {
+    /// A generation's child by the number of its draw. Each survivor in turn is a first parent, and a random other one the
+    /// second.
+    fn child(&self, generation: u32, number: usize) -> Individual {
         let keys = &self.keys;
         let survivors = self.population.len();
         let [crossing, mutating] = [keys.crossing, keys.mutating].map(|chance| (chance * 65536.0) as u64);
-        for first in (0..survivors).cycle().take(keys.population.size - survivors) {
-            self.born_so_far += 1;
-            let mut random = self.run.random(generation, "crossover", self.born_so_far);
-            let second = (first + 1 + random.below(survivors - 1)) % survivors;
-            let [first, second] = [first, second].map(|place| &self.population[place].individual);
-            let inherit = |(own, other): (f32, f32)| {
-                // 16 bits decide the parent, 16 whether it mutates, and the top 24 the step.
-                let bits = random.bits();
-                let step = keys.founders.step * (((bits as i64 >> 40) as f32 + 0.5) / (1 << 23) as f32);
-                let weight = [own, other][usize::from(bits & 0xffff < crossing)]
-                    + [0.0, step][usize::from(bits >> 16 & 0xffff < mutating)];
-                weight.clamp(-Genome::MAX_WEIGHT, Genome::MAX_WEIGHT)
-            };
-            let weights: Vec<f32> = first.genome.weights().zip(second.genome.weights()).map(inherit).collect();
-            let genome = self.run.genome(first.genome.king_value(), &weights);
-            let child = first.child(IndividualId(self.born_so_far), generation, genome);
-            self.population
-                .push(Member { individual: Individual { second_parent: Some(second.id), ..child }, survived: 0 });
-        }
+        let id = IndividualId(self.born_so_far + 1 + number as u64);
+        let mut random = self.run.random(generation, "crossover", id.0);
+        let first = number % survivors;
+        let second = (first + 1 + random.below(survivors - 1)) % survivors;
+        let [first, second] = [first, second].map(|place| &self.population[place].individual);
+        let inherit = |(own, other): (f32, f32)| {
+            // 16 bits decide the parent, 16 whether it mutates, and the top 24 the step.
+            let bits = random.bits();
+            let step = keys.founders.step * (((bits as i64 >> 40) as f32 + 0.5) / (1 << 23) as f32);
+            let weight = [own, other][usize::from(bits & 0xffff < crossing)]
+                + [0.0, step][usize::from(bits >> 16 & 0xffff < mutating)];
+            weight.clamp(-Genome::MAX_WEIGHT, Genome::MAX_WEIGHT)
+        };
+        let weights: Vec<f32> = first.genome.weights().zip(second.genome.weights()).map(inherit).collect();
+        let genome = self.run.genome(first.genome.king_value(), &weights);
+        Individual { second_parent: Some(second.id), ..first.child(id, generation, genome) }
     }
 
     fn admit_survivors(&mut self) {
@@ -166,8 +165,14 @@ impl Optimiser for Genetic {
         individuals(&self.population)
     }
 
-    fn ask(&mut self, generation: u32) -> Vec<Candidate> {
-        self.breed(generation);
+    fn ask(&mut self, generation: u32, screen: &mut Screen) -> Vec<Candidate> {
+        let places = self.keys.population.size - self.population.len();
+        let draw = |number| self.child(generation, number);
+        for child in screen.pick(generation, places, draw, |child| [child.genome.weights().collect()]) {
+            self.born_so_far += 1;
+            let individual = Individual { id: IndividualId(self.born_so_far), ..child };
+            self.population.push(Member { individual, survived: 0 });
+        }
         self.population.iter().map(|member| Candidate::new(&self.run, generation, &member.individual)).collect()
     }
 

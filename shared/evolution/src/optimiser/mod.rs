@@ -2,13 +2,13 @@
 //!
 //! Stored runs keep an individual as its parents and its number, so their arithmetic is part of the stored format.
 
+pub(crate) mod cma;
 pub(crate) mod genetic;
+mod mean;
 mod mutation;
 pub(crate) mod outside;
 pub(crate) mod plus;
-mod regression;
 pub(crate) mod strategy;
-mod surrogate;
 
 use std::fmt::Debug;
 use std::panic::RefUnwindSafe;
@@ -23,15 +23,16 @@ use crate::closing::ClosingRound;
 use crate::error::{ConfigError, InputError};
 use crate::fitness::{Candidate, Fitnesses, PopulationSize};
 use crate::individual::{Individual, IndividualId};
-use crate::method::Selection;
+use crate::method::{Metrics, Selection};
 use crate::settings::RunSettings;
+use crate::surrogate::Screen;
 
 pub(crate) use outside::encode_candidates;
 
 /// The keys of an optimiser.
 pub(crate) trait OptimiserKeys: Debug + Send + Sync + RefUnwindSafe {
-    /// TOML with the values that its keys take in a preset that has another optimiser.
-    fn defaults() -> &'static str
+    /// TOML with the values that its keys take in a preset that has another optimiser. Of two values, the first counts.
+    fn defaults() -> &'static [&'static str]
     where
         Self: Sized;
 
@@ -41,6 +42,11 @@ pub(crate) trait OptimiserKeys: Debug + Send + Sync + RefUnwindSafe {
     /// How many networks a run may start from.
     fn most_models(&self) -> usize {
         1
+    }
+
+    /// Whether its candidates are random draws, of which it could make more than play.
+    fn draws_mutants(&self) -> bool {
+        true
     }
 
     /// The optimiser before its first generation. The `models` have the run's architecture.
@@ -60,8 +66,8 @@ pub(crate) trait Optimiser: Send {
     /// Those that the next generation begins with, best first.
     fn parents(&self) -> Vec<Individual>;
 
-    /// Those who are to play in a generation: at least two.
-    fn ask(&mut self, generation: u32) -> Vec<Candidate>;
+    /// Those who are to play in a generation: at least two. Its mutants come last, as the `screen` picks them.
+    fn ask(&mut self, generation: u32, screen: &mut Screen) -> Vec<Candidate>;
 
     /// Takes their fitness.
     fn tell(&mut self, generation: u32, candidates: Vec<Candidate>, fitnesses: Fitnesses) -> Selection;
@@ -83,6 +89,13 @@ pub(crate) trait Optimiser: Send {
     fn give(&mut self, _input: &[u8]) -> Result<(), InputError> {
         Err(InputError::Unwanted)
     }
+}
+
+/// The least and the greatest of an optimiser's step sizes, where each weight has its own.
+fn step_range(steps: impl IntoIterator<Item = f64>) -> Metrics {
+    let widen = |[least, most]: [f64; 2], step| [least.min(step), most.max(step)];
+    let [least, most] = steps.into_iter().fold([f64::INFINITY, 0.0], widen);
+    vec![("step_size.min", least), ("step_size.max", most)]
 }
 
 /// The keys of a random founder.

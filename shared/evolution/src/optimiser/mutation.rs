@@ -42,7 +42,7 @@ struct Adaptation {
     #[serde(rename = "king.mutation")]
     king_mutation: KingMutation,
     #[serde(rename = "king.step")]
-    #[schemars(range(min = 0, max = Genome::MAX_KING_VALUE))]
+    #[schemars(range(min = 0, max = Genome::MAX_KING_VALUE), extend("ignored_unless" = ["king.mutation", "step"]))]
     king_step: f32,
 }
 
@@ -58,12 +58,15 @@ pub(super) struct Member {
     pub individual: Individual,
     /// σ: one for each weight where they adapt, and else one for all.
     steps: Vec<f32>,
+    /// The least and the greatest of those.
+    pub step_bounds: [f32; 2],
 }
 
 impl Member {
     fn new(individual: Individual, steps: Vec<f32>) -> Self {
         let step_size = (steps.iter().map(|&step| f64::from(step)).sum::<f64>() / steps.len() as f64) as f32;
-        Self { individual: Individual { step_size, ..individual }, steps }
+        let step_bounds = [f32::min, f32::max].map(|pick| steps.iter().copied().fold(steps[0], pick));
+        Self { individual: Individual { step_size, ..individual }, steps, step_bounds }
     }
 
     pub fn save(&self, bytes: &mut Vec<u8>) {

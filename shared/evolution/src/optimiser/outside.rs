@@ -14,6 +14,7 @@ use crate::fitness::{Candidate, Fitnesses, PopulationSize};
 use crate::individual::{Individual, IndividualId};
 use crate::method::Selection;
 use crate::settings::RunSettings;
+use crate::surrogate::Screen;
 
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 pub(crate) struct Keys {
@@ -28,8 +29,8 @@ impl Keys {
 }
 
 impl OptimiserKeys for Keys {
-    fn defaults() -> &'static str {
-        "population.size = 30"
+    fn defaults() -> &'static [&'static str] {
+        &["population.size = 30"]
     }
 
     fn check(&self, run: &RunSettings) -> Result<PopulationSize, ConfigError> {
@@ -40,6 +41,10 @@ impl OptimiserKeys for Keys {
 
     fn most_models(&self) -> usize {
         0
+    }
+
+    fn draws_mutants(&self) -> bool {
+        false
     }
 
     fn found(&self, run: &Arc<RunSettings>, _: &[Genome]) -> Result<Box<dyn Optimiser>, ConfigError> {
@@ -100,7 +105,7 @@ impl Optimiser for Outside {
         Ok(())
     }
 
-    fn ask(&mut self, generation: u32) -> Vec<Candidate> {
+    fn ask(&mut self, generation: u32, _: &mut Screen) -> Vec<Candidate> {
         let candidate = |genome| {
             self.born_so_far += 1;
             let founder = Individual::founder(IndividualId(self.born_so_far), genome, 0.0);

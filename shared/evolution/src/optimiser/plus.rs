@@ -1,5 +1,5 @@
-//! Plus selection: each parent has mutated children, and the best of parents and children live. With a surrogate, a model
-//! of fitness picks who plays from many mutants.
+//! Plus and comma selection: each parent has mutated children, and the best live. Under plus the parents compete with their
+//! children, and under comma they die.
 
 use std::sync::Arc;
 
@@ -8,8 +8,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::mutation::{Member, Mutation};
-use super::surrogate::{self, Surrogate};
-use super::{Optimiser, OptimiserKeys};
+use super::{Optimiser, OptimiserKeys, step_range};
 use crate::checkpoint::{CheckpointError, Notes, Reader};
 use crate::error::ConfigError;
 use crate::fitness::{Candidate, Fitnesses, PopulationSize};
@@ -17,53 +16,62 @@ use crate::individual::{Individual, IndividualId};
 use crate::method::Selection;
 use crate::presets;
 use crate::settings::RunSettings;
+use crate::surrogate::{JumpKeys, Screen};
 
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 pub(crate) struct Keys {
+    /// The registry defines this key.
+    #[serde(rename = "optimiser.kind")]
+    #[schemars(skip)]
+    kind: Kind,
     #[serde(rename = "population.parents")]
     #[schemars(range(min = 1, max = 100_000))]
     parents: usize,
     #[serde(rename = "population.children")]
-    #[schemars(range(min = 1, max = 1000))]
+    #[schemars(range(min = 1, max = 1000), extend("least_for" = {"comma": 2}))]
     children: usize,
     #[serde(flatten)]
     mutation: Mutation,
     #[serde(flatten)]
-    surrogate: Option<surrogate::Keys>,
+    jumps: Option<JumpKeys>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+enum Kind {
+    Plus,
+    Comma,
 }
 
 impl Keys {
     fn candidates(&self) -> usize {
-        self.parents * (1 + self.children)
+        self.parents * (usize::from(self.kind == Kind::Plus) + self.children)
     }
 
-    fn start(
-        &self,
-        run: &Arc<RunSettings>,
-        born_so_far: u64,
-        parents: Vec<Member>,
-        surrogate: Option<Surrogate>,
-    ) -> Box<Plus> {
-        Box::new(Plus { keys: self.clone(), run: Arc::clone(run), born_so_far, members: parents, surrogate })
+    fn start(&self, run: &Arc<RunSettings>, born_so_far: u64, parents: Vec<Member>) -> Box<Plus> {
+        Box::new(Plus { keys: self.clone(), run: Arc::clone(run), born_so_far, members: parents, unranked: Vec::new() })
     }
 }
 
 impl OptimiserKeys for Keys {
-    fn defaults() -> &'static str {
-        presets::BLONDIE_1999
+    fn defaults() -> &'static [&'static str] {
+        &[presets::BLONDIE_1999]
     }
 
     fn check(&self, run: &RunSettings) -> Result<PopulationSize, ConfigError> {
         self.mutation.check()?;
         run.check_weights("population.parents", self.candidates())?;
-        self.surrogate.iter().try_for_each(|keys| keys.check(run, self.candidates()))?;
+        if self.candidates() == self.parents {
+            let problem = "must be at least 2 under comma selection, or every child would survive";
+            return Err(ConfigError::value("population.children", problem));
+        }
         Ok(PopulationSize { candidates: self.candidates(), survivors: self.parents, parents: self.parents })
     }
 
     fn found(&self, run: &Arc<RunSettings>, models: &[Genome]) -> Result<Box<dyn Optimiser>, ConfigError> {
         let count = self.parents as u64;
         let parents = (1..=count).map(|id| self.mutation.founder(run, IndividualId(id), models.first())).collect();
-        Ok(self.start(run, count, parents, self.surrogate.as_ref().map(Surrogate::new)))
+        Ok(self.start(run, count, parents))
     }
 
     fn restore(
@@ -81,8 +89,7 @@ impl OptimiserKeys for Keys {
         }
         // A fork may ask for fewer parents. One that asks for more grows to that number by keeping everyone.
         parents.truncate(self.parents);
-        let restore = |keys| Surrogate::restore(keys, run.architecture.weight_count(), reader);
-        Ok(self.start(run, born_so_far, parents, self.surrogate.as_ref().map(restore).transpose()?))
+        Ok(self.start(run, born_so_far, parents))
     }
 }
 
@@ -92,7 +99,39 @@ struct Plus {
     born_so_far: u64,
     /// Between generations the parents, best first. During one, its candidates.
     members: Vec<Member>,
-    surrogate: Option<Surrogate>,
+    /// Founders who never play.
+    unranked: Vec<Individual>,
+}
+
+impl Plus {
+    /// The children of each parent in turn.
+    fn children(&self, generation: u32, screen: &mut Screen) -> Vec<Member> {
+        let Self { keys, run, members, .. } = self;
+        let draw = |number: usize| {
+            let id = IndividualId(self.born_so_far + 1 + number as u64);
+            keys.mutation.child(run, &members[number / keys.children % members.len()], generation, id)
+        };
+        screen.pick(generation, members.len() * keys.children, draw, |child| {
+            [child.individual.genome.weights().collect()]
+        })
+    }
+
+    /// In the surrogate's paper, mutants within a set distance of their parents take every place, once there is a model.
+    fn jumpers(&self, generation: u32, screen: &mut Screen) -> Option<Vec<Member>> {
+        let Self { keys, run, members, .. } = self;
+        let (jumps, scale) = keys.jumps.as_ref().zip(screen.jump_scale())?;
+        let mut random = run.random(generation, "mutants", 0);
+        let draw = |number: usize| {
+            let parent = &members[number % members.len()].individual;
+            (parent, jumps.jump(&parent.genome, scale, &mut random))
+        };
+        let child = |(parent, (weights, step)): (&Individual, (Vec<f32>, f32))| {
+            let genome = run.genome(parent.genome.king_value(), &weights);
+            keys.mutation.member(run, parent.child(IndividualId(0), generation, genome), step)
+        };
+        let picks = screen.pick(generation, keys.candidates(), draw, |(_, (weights, _))| [weights.clone()]);
+        Some(picks.into_iter().map(child).collect())
+    }
 }
 
 impl Optimiser for Plus {
@@ -100,40 +139,29 @@ impl Optimiser for Plus {
         self.members.iter().map(|member| member.individual.clone()).collect()
     }
 
-    /// The surrogate's picks, or else the parents and their children.
-    fn ask(&mut self, generation: u32) -> Vec<Candidate> {
-        let Self { keys, run, born_so_far, members, surrogate } = self;
-        let mut next_id = || {
-            *born_so_far += 1;
-            IndividualId(*born_so_far)
-        };
-        let genomes: Vec<&Genome> = members.iter().map(|parent| &parent.individual.genome).collect();
-        if let Some(picks) =
-            surrogate.as_mut().and_then(|model| model.pick(&genomes, keys.candidates(), run.seed, generation))
-        {
-            let child = |pick: surrogate::Pick| {
-                let parent = &members[pick.parent].individual;
-                let genome = run.genome(parent.genome.king_value(), &pick.weights);
-                keys.mutation.member(run, parent.child(next_id(), generation, genome), pick.step)
-            };
-            *members = picks.into_iter().map(child).collect();
-        } else {
-            for parent in (0..members.len()).flat_map(|parent| std::iter::repeat_n(parent, keys.children)) {
-                members.push(keys.mutation.child(run, &members[parent], generation, next_id()));
-            }
+    fn ask(&mut self, generation: u32, screen: &mut Screen) -> Vec<Candidate> {
+        let jumpers = self.jumpers(generation, screen);
+        let parents_play = self.keys.kind == Kind::Plus && jumpers.is_none();
+        let children = jumpers.unwrap_or_else(|| self.children(generation, screen));
+        if !parents_play {
+            self.unranked = if generation == 1 { self.parents() } else { Vec::new() };
+            self.members.clear();
         }
-        members.iter().map(|member| Candidate::new(run, generation, &member.individual)).collect()
+        for mut child in children {
+            self.born_so_far += 1;
+            child.individual.id = IndividualId(self.born_so_far);
+            self.members.push(child);
+        }
+        self.members.iter().map(|member| Candidate::new(&self.run, generation, &member.individual)).collect()
     }
 
     fn tell(&mut self, generation: u32, _: Vec<Candidate>, fitnesses: Fitnesses) -> Selection {
-        let genomes = self.members.iter().map(|member| &member.individual.genome);
-        let means: Vec<f64> = fitnesses.payoffs.iter().map(|total| total / fitnesses.games as f64).collect();
-        let metrics = self.surrogate.as_mut().map(|model| model.observe(genomes, &means)).unwrap_or_default();
+        let metrics = step_range(self.members.iter().flat_map(|member| member.step_bounds).map(f64::from));
         let mut ranked: Vec<(f64, Member)> = fitnesses.ranking.into_iter().zip(self.members.drain(..)).collect();
         let selection =
             Selection::rank(&mut ranked, self.keys.parents, self.run.seed, generation, |member| &member.individual);
         self.members = ranked.into_iter().map(|(_, member)| member).collect();
-        Selection { extra_work: if metrics.is_empty() { 0 } else { Surrogate::WORK }, metrics, ..selection }
+        Selection { metrics, unranked: std::mem::take(&mut self.unranked), ..selection }
     }
 
     fn save(&self, bytes: &mut Vec<u8>, notes: &dyn Notes) {
@@ -143,6 +171,5 @@ impl Optimiser for Plus {
             parent.save(bytes);
             notes.save_note(parent.individual.id, bytes);
         }
-        self.surrogate.iter().for_each(|surrogate| surrogate.save(bytes));
     }
 }

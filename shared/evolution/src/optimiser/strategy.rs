@@ -3,17 +3,19 @@
 
 use std::sync::Arc;
 
-use blondie_engine::{Genome, Perturbation};
+use blondie_engine::{Contestant, Genome, Perturbation};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{FounderKeys, Optimiser, OptimiserKeys};
+use super::mean::{self, MeanKeys};
+use super::{Optimiser, OptimiserKeys};
 use crate::checkpoint::{CheckpointError, Notes, Reader};
 use crate::error::ConfigError;
 use crate::fitness::{Candidate, Fitnesses, PopulationSize};
-use crate::individual::{Individual, IndividualId, Standing};
+use crate::individual::{Individual, Standing};
 use crate::method::Selection;
 use crate::settings::RunSettings;
+use crate::surrogate::Screen;
 use crate::{checkpoint, presets};
 
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
@@ -22,12 +24,7 @@ pub(crate) struct Keys {
     #[schemars(range(min = 1, max = 100_000))]
     pairs: usize,
     #[serde(flatten)]
-    founders: FounderKeys,
-    #[serde(rename = "weights.piece_difference")]
-    #[schemars(range(min = 0, max = Genome::MAX_WEIGHT))]
-    piece_difference: f32,
-    #[serde(rename = "network.mirrored")]
-    mirrored: bool,
+    mean: MeanKeys,
     #[serde(rename = "update.rate")]
     #[schemars(range(min = 0, max = 100))]
     rate: f32,
@@ -51,46 +48,28 @@ impl Keys {
         self.rate + (self.final_rate - self.rate) * (generation.min(self.generations) as f32 / self.generations as f32)
     }
 
-    fn random_network(&self, run: &RunSettings) -> Genome {
-        let mut weights = self.founders.draw_weights(run, IndividualId(1));
-        weights.pop();
-        weights.push(self.piece_difference);
-        if self.mirrored {
-            run.architecture.mirror(&mut weights);
-        }
-        run.genome(self.founders.king, &weights)
+    fn start(&self, run: &Arc<RunSettings>, mean: Individual, weights: Vec<f32>, velocity: Vec<f32>) -> Box<Strategy> {
+        Box::new(Strategy { keys: self.clone(), run: Arc::clone(run), mean, weights, velocity, pairs: Vec::new() })
     }
 }
 
 impl OptimiserKeys for Keys {
-    fn defaults() -> &'static str {
-        presets::STRONG
+    fn defaults() -> &'static [&'static str] {
+        &[MeanKeys::DEFAULTS, presets::STRONG]
     }
 
     fn check(&self, run: &RunSettings) -> Result<PopulationSize, ConfigError> {
-        if self.mirrored && !run.architecture.can_mirror() {
-            let problem =
-                "needs even widths in `network.hidden`, and no `network.subsquares`; change those, or turn it off";
-            return Err(ConfigError::value("network.mirrored", problem));
-        }
+        self.mean.check(run)?;
         run.check_weights("population.pairs", 2 * self.pairs)?;
         // No twin goes on, but the better half is what the mean moves towards.
         Ok(PopulationSize { candidates: 2 * self.pairs, survivors: self.pairs, parents: 1 })
     }
 
     fn found(&self, run: &Arc<RunSettings>, models: &[Genome]) -> Result<Box<dyn Optimiser>, ConfigError> {
-        let genome = models.first().cloned().unwrap_or_else(|| self.random_network(run));
-        // Mirrored noise could never undo what is lopsided in a network that a run starts from.
-        if self.mirrored && !models.iter().all(Genome::is_mirrored) {
-            return Err(ConfigError::value(
-                "network.mirrored",
-                "is true, and the network to start from is not mirrored",
-            ));
-        }
-        let weights: Vec<f32> = genome.weights().collect();
-        let mean = Individual::founder(IndividualId(1), genome, self.founders.step);
+        let mean = self.mean.founder(run, models)?;
+        let weights: Vec<f32> = mean.genome.weights().collect();
         let velocity = vec![0.0; weights.len()];
-        Ok(Box::new(Strategy { keys: self.clone(), run: Arc::clone(run), mean, weights, velocity }))
+        Ok(self.start(run, mean, weights, velocity))
     }
 
     fn restore(
@@ -99,39 +78,35 @@ impl OptimiserKeys for Keys {
         reader: &mut Reader<'_>,
         _: &mut dyn Notes,
     ) -> Result<Box<dyn Optimiser>, CheckpointError> {
-        let mean = Individual { step_size: self.founders.step, ..reader.individual(&run.architecture)? };
+        let mean = Individual { step_size: self.mean.founders.step, ..reader.individual(&run.architecture)? };
         let weights = reader.floats(run.architecture.weight_count())?;
         let velocity = reader.floats(weights.len())?;
-        Ok(Box::new(Strategy { keys: self.clone(), run: Arc::clone(run), mean, weights, velocity }))
+        Ok(self.start(run, mean, weights, velocity))
     }
 }
 
 struct Strategy {
     keys: Keys,
     run: Arc<RunSettings>,
-    /// Its number is the highest so far.
     mean: Individual,
     /// The mean's weights before they are rounded, since a late update is smaller than a genome's grid.
     weights: Vec<f32>,
     velocity: Vec<f32>,
+    /// The numbers of the draws that made the open generation's twins.
+    pairs: Vec<usize>,
 }
 
 impl Strategy {
     fn perturbation(&self, generation: u32, pair: usize, sign: f32) -> Perturbation {
         let seed = self.run.random(generation, "noise", pair as u64).bits();
-        Perturbation { seed, step: sign * self.keys.founders.step, mirrored: self.keys.mirrored }
-    }
-
-    /// A twin by its place or, one past the last, the next mean.
-    fn child(&self, generation: u32, place: usize, genome: Genome) -> Individual {
-        self.mean.child(IndividualId(self.mean.id.0 + 1 + place as u64), generation, genome)
+        Perturbation { seed, step: sign * self.keys.mean.founders.step, mirrored: self.keys.mean.mirrored }
     }
 
     /// Moves the weights along the noise, weighted by how much better one twin did than the other.
     fn update(&mut self, generation: u32, Fitnesses { payoffs, games, .. }: &Fitnesses) {
         let mut gradient = vec![0.0; self.weights.len()];
-        for (pair, &[plus, minus]) in
-            payoffs.as_chunks().0.iter().enumerate().filter(|(_, [plus, minus])| plus != minus)
+        for (&pair, &[plus, minus]) in
+            self.pairs.iter().zip(payoffs.as_chunks().0).filter(|(_, [plus, minus])| plus != minus)
         {
             let lead = ((plus - minus) / (payoffs.len() * games) as f64) as f32;
             let noise = self.perturbation(generation, pair, 1.0).noise(&self.run.architecture);
@@ -156,25 +131,32 @@ impl Optimiser for Strategy {
     }
 
     /// Twins are next to each other.
-    fn ask(&mut self, generation: u32) -> Vec<Candidate> {
-        let twin = |place: usize| {
-            let noise = self.perturbation(generation, place / 2, [1.0, -1.0][place % 2]);
-            let contestant = self.run.contestant_in(generation, &self.mean.genome).perturbed(noise);
-            Some(Candidate { individual: self.child(generation, place, contestant.genome()?.clone()), contestant })
+    fn ask(&mut self, generation: u32, screen: &mut Screen) -> Vec<Candidate> {
+        let mean = self.run.contestant_in(generation, &self.mean.genome);
+        let draw =
+            |pair| (pair, [1.0, -1.0].map(|sign| mean.clone().perturbed(self.perturbation(generation, pair, sign))));
+        let genome = |twin: &Contestant| twin.genome().expect("a twin is a network").clone();
+        let picks = screen.pick(generation, self.keys.pairs, draw, |(_, twins)| {
+            twins.each_ref().map(|twin| genome(twin).weights().collect())
+        });
+        self.pairs = picks.iter().map(|(pair, _)| *pair).collect();
+        let twin = |(place, contestant)| Candidate {
+            individual: mean::child(&self.mean, generation, place, genome(&contestant)),
+            contestant,
         };
-        (0..2 * self.keys.pairs).filter_map(twin).collect()
+        picks.into_iter().flat_map(|(_, twins)| twins).enumerate().map(twin).collect()
     }
 
     fn tell(&mut self, generation: u32, twins: Vec<Candidate>, fitnesses: Fitnesses) -> Selection {
         self.update(generation, &fitnesses);
-        let mean = self.child(generation, twins.len(), self.run.genome(self.mean.genome.king_value(), &self.weights));
-        let parent = std::mem::replace(&mut self.mean, mean.clone());
+        let genome = self.run.genome(self.mean.genome.king_value(), &self.weights);
+        let next = mean::child(&self.mean, generation, twins.len(), genome);
         let standing =
             |(twin, fitness): (Candidate, f64)| Standing { individual: twin.individual, fitness, survived: false };
         let mut standings: Vec<_> = twins.into_iter().zip(fitnesses.ranking).map(standing).collect();
         standings.sort_by(|a, b| b.fitness.total_cmp(&a.fitness));
-        let unranked = (generation == 1).then_some(parent).into_iter().chain([mean.clone()]).collect();
-        Selection { standings, unranked, champion: Some(mean), ..Selection::default() }
+        let metrics = vec![("update.rate", self.keys.rate(generation).into())];
+        Selection { metrics, ..mean::succeed(&mut self.mean, next, standings) }
     }
 
     fn save(&self, bytes: &mut Vec<u8>, _: &dyn Notes) {

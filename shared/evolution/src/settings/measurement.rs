@@ -90,18 +90,23 @@ impl FixedOpponent {
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 pub(super) struct CurveKeys {
     #[serde(rename = "curve.opponent")]
+    #[schemars(extend("ignored_if" = ["curve.games", 0]))]
     parents_opponent: FixedOpponent,
     #[serde(rename = "curve.games")]
     #[schemars(range(max = 10_000))]
     parents_games: usize,
     #[serde(rename = "curve.every")]
+    #[schemars(extend("ignored_if" = ["curve.games", 0]))]
     #[schemars(range(min = 1, max = 1_000_000))]
     parents_every: u32,
     #[serde(rename = "rating.opponent")]
+    #[schemars(extend("ignored_if" = ["rating.every", 0]))]
     champion_opponent: FixedOpponent,
     #[serde(rename = "rating.openings")]
+    #[schemars(extend("ignored_if" = ["rating.every", 0]))]
     champion_openings: Openings,
     #[serde(rename = "rating.games")]
+    #[schemars(extend("ignored_if" = ["rating.every", 0]))]
     #[schemars(range(max = 10_000))]
     champion_games: usize,
     #[serde(rename = "rating.every")]

@@ -7,4 +7,4 @@ mod run;
 
 pub(crate) use game::GameKeys;
 pub(crate) use measurement::{CurveSettings, FixedOpponent, Payoffs};
-pub(crate) use run::{RunKeys, RunSettings, Side};
+pub(crate) use run::{EarlySearchKeys, RunKeys, RunSettings, Side};

@@ -41,16 +41,17 @@ pub(crate) struct RunKeys {
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 struct SearchKeys {
     #[serde(rename = "search.depth")]
-    #[schemars(range(min = 1, max = SearchSettings::MAX_DEPTH))]
+    #[schemars(range(min = 1, max = SearchSettings::MAX_DEPTH), extend("ignored_unless" = ["search.nodes", 0]))]
     depth: u32,
     #[serde(rename = "search.captures")]
+    #[schemars(extend("ignored_unless" = ["search.nodes", 0]))]
     captures: bool,
 }
 
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
-struct EarlySearchKeys {
+pub(crate) struct EarlySearchKeys {
     #[serde(rename = "search.early_depth")]
-    #[schemars(range(min = 1, max = SearchSettings::MAX_DEPTH))]
+    #[schemars(range(min = 1, max = SearchSettings::MAX_DEPTH), extend("ignored_if" = ["search.early_generations", 0]))]
     depth: u32,
     #[serde(rename = "search.early_generations")]
     #[schemars(range(max = 100_000_000))]

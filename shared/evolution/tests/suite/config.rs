@@ -55,7 +55,7 @@ fn errors_name_the_key_or_the_line() {
     assert_eq!(error_of("mutation.step=nan"), "`mutation.step` must be a number from 0 to 8, not \"nan\"");
     assert_eq!(
         error_of("optimiser.kind=best"),
-        "`optimiser.kind` must be plus or strategy or genetic or outside, not \"best\""
+        "`optimiser.kind` must be plus or comma or strategy or cma or genetic or outside, not \"best\""
     );
     assert_eq!(error_of("search.captures=2"), "`search.captures` must be true or false, not 2");
     assert_eq!(

@@ -5,6 +5,7 @@ mod blondie;
 mod config;
 mod genetic;
 mod linear;
+mod mixing;
 mod pairs;
 mod self_play;
 mod strategy;

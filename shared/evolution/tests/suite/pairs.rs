@@ -8,8 +8,6 @@ use blondie_evolution::{Config, Entrant, Evolution, InputError, Setting};
 
 use crate::support::{config, generations};
 
-const SMALL: [&str; 3] = ["search.depth=1", "network.hidden=2", "game.move_limit=40"];
-
 #[test]
 fn the_1999_optimiser_runs_under_swiss_pairing() {
     let crossed = config("blondie-1999", &["fitness.opponents=swiss", "search.depth=2", "worth.man=0", "worth.king=0"]);
@@ -35,51 +33,6 @@ fn the_1999_optimiser_runs_under_swiss_pairing() {
         assert!(plain.standings.iter().any(|other| other.individual == standing.individual));
         assert_eq!((standing.fitness, standing.survived), (scores[&Some(standing.individual.id)], place < 15));
     }
-}
-
-#[test]
-fn every_pair_is_stored_and_goes_on_from_a_checkpoint() {
-    let optimisers =
-        [("plus", "population.parents=3"), ("strategy", "population.pairs=3"), ("genetic", "population.size=6")];
-    let schemes = ["random", "twin", "round-robin", "past-champions", "swiss", "fixed"];
-    let mut digests = HashSet::new();
-    for ((optimiser, size), scheme) in
-        optimisers.into_iter().flat_map(|optimiser| schemes.map(|scheme| (optimiser, scheme)))
-    {
-        let choices = [format!("optimiser.kind={optimiser}"), format!("fitness.opponents={scheme}")];
-        let elo: &[&str] = if scheme == "fixed" { &["fitness.measure=elo", "fitness.opponent=random"] } else { &[] };
-        let crossed = config("blondie-1999", &[&SMALL[..], &[size, &choices[0], &choices[1]], elo].concat());
-        let mut evolution = Evolution::new(&crossed);
-        generations(&mut evolution).nth(26);
-        let stored = Config::from_json(&crossed.to_json()).unwrap();
-        let mut restored = Evolution::restore(&stored, &evolution.checkpoint()).unwrap();
-        let later: Vec<_> = generations(&mut evolution).take(3).collect();
-        assert!(generations(&mut restored).take(3).eq(later.iter().cloned()), "{choices:?}");
-        assert!(restored.checkpoint() == evolution.checkpoint() && digests.insert(later[2].digest.to_string()));
-        assert_eq!(evolution.closing_round().is_some(), optimiser == "genetic");
-    }
-}
-
-#[test]
-fn a_pair_that_makes_no_sense_is_refused_and_so_is_a_fork_to_another_part() {
-    let refusal = |settings: &[&str]| {
-        let settings: Vec<Setting> = settings.iter().map(|setting| setting.parse().unwrap()).collect();
-        Config::from_settings(&settings).unwrap_err().to_string()
-    };
-    assert!(
-        refusal(&["fitness.opponents=twin", "population.children=2"]).ends_with("two by two, and a generation has 45")
-    );
-    assert!(
-        refusal(&["fitness.opponents=swiss", "fitness.pay_both=true"]).contains("`fitness.pay_both` is not a key of")
-    );
-    let strong = config("strong", &[]);
-    let obstacle = |change| strong.obstacle_to(&config("strong", &[change]));
-    assert_eq!(["fitness.opponents=past-champions", "update.rate=1"].map(obstacle), [None; 2]);
-    assert_eq!(obstacle("fitness.opponents=swiss"), Some("fitness.opponents"));
-    assert_eq!(
-        config("linear", &[]).obstacle_to(&config("linear", &["optimiser.kind=genetic"])),
-        Some("optimiser.kind")
-    );
 }
 
 #[test]

@@ -1,0 +1,67 @@
+//! Settings that a configuration has no use for: which are refused, and which only get a warning.
+
+use std::collections::HashSet;
+
+use super::{Config, Setting, keys, parts};
+use crate::error::ConfigError;
+use crate::registry::{CHOICES, Values};
+
+impl Config {
+    /// Checks one of some `settings`, whose key their `result` does not have. Among mixed parts, the key of another part
+    /// does no harm, so one command or study can serve them all. Anywhere else it is a mistake.
+    pub(super) fn check_spare(
+        &self,
+        Setting { key, value }: &Setting,
+        settings: &[Setting],
+        result: &Values,
+    ) -> Result<(), ConfigError> {
+        let preset = Self::preset(self.preset_name());
+        let is_chosen = |choice: &str| {
+            settings.iter().any(|setting| setting.key == choice)
+                || preset.as_ref().is_ok_and(|preset| preset.values.get(choice) != self.values.get(choice))
+        };
+        let is_spare = parts::choice_with(key, result).is_some();
+        if is_spare && CHOICES.into_iter().any(is_chosen) {
+            keys::check(key, value).map(drop)
+        } else {
+            Err(self.lacks(key, result))
+        }
+    }
+
+    /// A sentence for each of the `settings` that were used to make this configuration, and have no effect in it. One that
+    /// only repeats the preset's value is no cause for that.
+    pub fn warnings(&self, settings: &[Setting]) -> Vec<String> {
+        let preset = Self::preset(self.preset_name()).map(|preset| preset.values).unwrap_or_default();
+        let warning = |Setting { key, .. }: &Setting| {
+            let cause = match self.values.get(key) {
+                Some(value) => keys::ignored_for(key, &self.values).filter(|_| preset.get(key) != Some(value))?,
+                None => parts::choice_with(key, &self.values)?,
+            };
+            Some(format!("`{key}` is ignored, since `{cause}` is {}", self.values[cause]))
+        };
+        let mut seen = HashSet::new();
+        settings.iter().filter(|setting| seen.insert(&setting.key)).filter_map(warning).collect()
+    }
+
+    fn lacks(&self, key: &str, result: &Values) -> ConfigError {
+        let has_it = |name: &&str| Self::preset(name).is_ok_and(|preset| preset.values.contains_key(key));
+        match (Self::preset_names().find(has_it), parts::choice_with(key, result)) {
+            (Some(other), _) => {
+                ConfigError::value(key, format!("is a key of the preset {other}, not of {}", self.preset_name()))
+            }
+            (_, Some(choice)) => ConfigError::value(key, format!("needs another `{choice}` than {}", result[choice])),
+            _ => ConfigError::UnknownKey { key: key.into(), nearest: nearest_key(key, result) },
+        }
+    }
+}
+
+/// The known key that is nearest in spelling, with or without its section.
+fn nearest_key(key: &str, values: &Values) -> Option<String> {
+    let last = |key: &str| key.rsplit('.').next().unwrap_or_default().to_owned();
+    let likeness = |known: &str| {
+        let whole = strsim::normalized_damerau_levenshtein(key, known);
+        whole.max(0.8 * strsim::normalized_damerau_levenshtein(&last(key), &last(known)) + 0.1 * whole)
+    };
+    let nearest = values.keys().max_by(|a, b| likeness(a).total_cmp(&likeness(b)))?;
+    (likeness(nearest) > 0.55).then(|| nearest.clone())
+}
