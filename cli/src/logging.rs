@@ -41,3 +41,8 @@ pub fn start(format: Format, level: &str) {
         Format::Json => log.json().flatten_event(true).init(),
     }
 }
+
+/// Logs some sentences as warnings.
+pub fn warn(sentences: impl IntoIterator<Item = String>) {
+    sentences.into_iter().for_each(|sentence| tracing::warn!("{sentence}"));
+}

@@ -16,8 +16,8 @@ use blondie_store::Location;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use commands::{
-    analyse, bench, contest, coordinator, evolve, export, pdn, play, plot, policy, position, run, sql, study, ui,
-    worker,
+    analyse, bench, champions, contest, coordinator, evolve, export, pdn, play, plot, policy, position, run, sql,
+    study, ui, worker,
 };
 
 /// Evolves checkers players from the results of their own games.
@@ -62,6 +62,8 @@ enum Command {
     Run(run::Command),
     Sql(sql::Arguments),
     Plot(plot::Arguments),
+    Measure(champions::measure::Arguments),
+    Ciao(champions::ciao::Arguments),
     Match(contest::Match),
     Tournament(contest::Tournament),
     Play(play::Arguments),
@@ -122,6 +124,8 @@ async fn execute(arguments: Arguments) -> Result<()> {
         Command::Run(command) => run::execute(command, database()?).await,
         Command::Sql(command) => sql::execute(command, database()?).await,
         Command::Plot(command) => plot::execute(command, database()?).await,
+        Command::Measure(command) => champions::measure::execute(command, database()?, arguments.log_format).await,
+        Command::Ciao(command) => champions::ciao::execute(command, database()?, arguments.log_format).await,
         Command::Match(command) => contest::play_match(command, database()?).await,
         Command::Tournament(command) => contest::play_tournament(command, database()?).await,
         Command::Analyse(command) => analyse::execute(command, database()?).await,

@@ -71,6 +71,14 @@ pub async fn stoppable<T: Send + 'static>(
     }
 }
 
+/// [`stoppable`] for work that also waits, as for the database.
+pub async fn stoppable_async<T: Send + 'static>(
+    work: impl AsyncFnOnce(&AtomicBool) -> T + Send + 'static,
+) -> io::Result<(T, Option<i32>)> {
+    let runtime = tokio::runtime::Handle::current();
+    stoppable(move |stop| runtime.block_on(work(stop))).await
+}
+
 /// A token that the first signal cancels.
 pub fn stop_token() -> io::Result<CancellationToken> {
     let (signal, token) = (first()?, CancellationToken::new());

@@ -64,7 +64,10 @@ async fn ensure_run(request: &RunRequest, location: &Location) -> Result<()> {
                     tracing::error!("{complaint}; trying again");
                 }
             }
-            other => return other.map(drop),
+            other => {
+                crate::logging::warn(request.warnings(&other?)?);
+                return Ok(());
+            }
         }
         tokio::time::sleep(backoff.next_wait()).await;
     }

@@ -2,6 +2,7 @@
 
 pub mod analyse;
 pub mod bench;
+pub mod champions;
 pub mod contest;
 pub mod coordinator;
 pub mod evolve;

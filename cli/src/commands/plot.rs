@@ -1,27 +1,34 @@
 //! `blondie plot`.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use blondie_evolution::Subject;
 use blondie_ratings::elo;
 use blondie_store::{Database, Location, Measurement, Run};
 
-use crate::output::chart::{self, Panel, Series};
+use crate::error::Usage;
+use crate::output::chart::{Panel, Series};
+use crate::output::picture;
 
-/// Draw the curves of runs: the parents' payoff, and the champion's rating with its 95% band
+/// Draw the curves of runs: the parents' payoff, the champion's rating, and those that `measure` has added
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   blondie plot blondie-1999 blondie-2001 -o curves.png
   blondie plot old-1 old-2 old-3 new-1 new-2 new-3 --mean
-  blondie plot strong self-play --by-cpu")]
+  blondie plot strong self-play --by-cpu
+  blondie plot plus comma --metric diversity --metric step_size")]
 pub struct Arguments {
     /// The runs' names
     #[arg(required = true, value_name = "RUN")]
     runs: Vec<String>,
 
-    /// Draw the mean of the runs of each preset, with a band from the lowest run to the highest
+    /// Draw this figure of the view `metric_history` instead, such as diversity. May be repeated
+    #[arg(long = "metric", value_name = "NAME", value_delimiter = ',')]
+    metrics: Vec<String>,
+
+    /// Draw the mean of the runs of each preset, or of each arm of a study, with a band from the lowest run to the highest
     #[arg(long)]
     mean: bool,
 
@@ -35,104 +42,147 @@ pub struct Arguments {
 }
 
 pub async fn execute(arguments: Arguments, location: Location) -> Result<()> {
-    chart::is_png(&arguments.output)?;
+    picture::is_png(&arguments.output)?;
     let (mut database, mut all) = (Database::open(&location).await?, Vec::new());
+    let mut metrics: Vec<String> = arguments.metrics.iter().map(|name| name.trim().to_lowercase()).collect();
+    metrics.dedup();
+    let mut known = BTreeSet::new();
     for name in &arguments.runs {
         let run = database.run(&name.parse()?).await?;
-        let mut found = curves(&mut database, &run).await?;
-        ensure!(!found.is_empty(), "the run {:?} has no points on its curve yet", run.name());
+        let mut found = Vec::new();
+        if metrics.is_empty() {
+            found = curves(&mut database, &run).await?;
+            ensure!(!found.is_empty(), "the run {:?} has no points on its curve yet", run.name());
+        } else {
+            known.extend(database.metric_names(&run).await?);
+        }
+        for metric in &metrics {
+            let points = database.metric(&run, metric).await?;
+            let curve = Curve::new(&run, Quantity::Metric(metric.clone()), "", points, Vec::new());
+            found.extend((!curve.points.is_empty()).then_some(curve));
+        }
         if arguments.by_cpu {
             let spent = BTreeMap::from_iter(database.cpu_seconds(&run).await?);
-            for point in found.iter_mut().flat_map(|curve| &mut curve.points) {
-                point.generation = spent.get(&point.generation).map_or(0, |seconds| seconds.round() as u32);
-            }
+            found.iter_mut().for_each(|curve| curve.move_to(&spent));
+        }
+        if arguments.mean {
+            let family = database.arm_of(&run).await?.unwrap_or_else(|| run.method().into());
+            found.iter_mut().for_each(|curve| curve.name.clone_from(&family));
         }
         all.extend(found);
     }
     database.close().await;
+    if let Some(unknown) = metrics.iter().find(|metric| !known.contains(*metric)) {
+        let known = if known.is_empty() { "none".into() } else { Vec::from_iter(known).join(", ") };
+        bail!(Usage(format!("no run here has the metric {unknown:?}; they have {known}")));
+    }
     let mut panels = panels(&all, arguments.mean);
     if arguments.by_cpu {
         panels.iter_mut().for_each(|panel| panel.axis = "seconds of CPU");
     }
-    chart::save(&arguments.output, &panels)?;
+    picture::save(&arguments.output, &panels[..])?;
     Ok(crate::output::line(arguments.output.display())?)
 }
 
-/// One run against one opponent. It has at least one point.
+/// What a curve shows. Each has a panel, in this order.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Quantity {
+    /// The parents' payoff, the champion's Elo rating above the opponent, or a measured score.
+    Of(Subject),
+    Metric(String),
+}
+
+/// One run's metric, or its results against one opponent. It has at least one point.
 pub struct Curve {
-    run: Run,
-    pub subject: Subject,
-    pub points: Vec<Measurement>,
+    /// Curves of one name share a colour, and can be averaged.
+    name: String,
+    pub quantity: Quantity,
+    /// Empty for a metric.
+    pub opponent: String,
+    pub points: Vec<(u32, f64)>,
+    band: Vec<(u32, f64, f64)>,
 }
 
 impl Curve {
-    pub fn opponent(&self) -> &str {
-        &self.points[0].opponent
+    fn new(run: &Run, quantity: Quantity, opponent: &str, points: Vec<(u32, f64)>, band: Vec<(u32, f64, f64)>) -> Self {
+        Self { name: run.name().to_string(), quantity, opponent: opponent.into(), points, band }
     }
 
-    /// The parents' payoffs, or the champion's Elo ratings above the opponent.
-    pub fn values(&self) -> Vec<(u32, f64)> {
-        let value = |point: &Measurement| point.estimate.map_or(point.mean_payoff, |estimate| elo(estimate.score));
-        self.points.iter().map(|point| (point.generation, value(point))).collect()
-    }
-
-    fn series(&self, label: String) -> Series {
-        let ends = |point: &Measurement| {
-            point.estimate.map(|estimate| (point.generation, elo(estimate.low), elo(estimate.high)))
+    fn of(run: &Run, subject: Subject, points: &[Measurement]) -> Self {
+        let scale = |score| if subject == Subject::Measured { score } else { elo(score) };
+        let value = |point: &Measurement| {
+            (point.generation, point.estimate.map_or(point.mean_payoff, |estimate| scale(estimate.score)))
         };
-        Series { label, points: self.values(), band: self.points.iter().filter_map(ends).collect() }
+        let ends = |point: &Measurement| {
+            point.estimate.map(|estimate| (point.generation, scale(estimate.low), scale(estimate.high)))
+        };
+        let band = points.iter().filter_map(ends).collect();
+        Self::new(run, Quantity::Of(subject), &points[0].opponent, points.iter().map(value).collect(), band)
+    }
+
+    /// Puts each point at the seconds that were `spent` by its generation.
+    fn move_to(&mut self, spent: &BTreeMap<u32, f64>) {
+        let places =
+            self.points.iter_mut().map(|point| &mut point.0).chain(self.band.iter_mut().map(|ends| &mut ends.0));
+        places.for_each(|place| *place = spent.get(place).map_or(0, |seconds| seconds.round() as u32));
     }
 }
 
-/// A run's curves. A fork that changes its opponent has one for each.
+/// A run's curves against opponents. A fork that changes its opponent has one for each.
 pub async fn curves(database: &mut Database, run: &Run) -> Result<Vec<Curve>> {
     let mut curves = Vec::new();
-    for subject in [Subject::Parents, Subject::Champion] {
-        let points = database.curve(run, subject, 1).await?;
+    for subject in [Subject::Parents, Subject::Champion, Subject::Measured] {
+        let mut points = database.curve(run, subject, 1).await?;
+        if subject == Subject::Measured {
+            points.sort_by(|one, other| one.opponent.cmp(&other.opponent));
+        }
         let stretches = points.chunk_by(|one, next| one.opponent == next.opponent);
-        curves.extend(stretches.map(|points| Curve { run: run.clone(), subject, points: points.into() }));
+        curves.extend(stretches.map(|points| Curve::of(run, subject, points)));
     }
     Ok(curves)
 }
 
-/// A panel for each subject that has curves.
+/// A panel for each quantity that has curves. With `mean`, those of one name and opponent are one line.
 pub fn panels(curves: &[Curve], mean: bool) -> Vec<Panel> {
-    let name = |curve: &Curve| if mean { curve.run.method().to_owned() } else { curve.run.name().to_string() };
-    let mut names: Vec<String> = Vec::new();
-    for name in curves.iter().map(name) {
-        names.extend((!names.contains(&name)).then_some(name));
-    }
-    let panel = |(subject, what, unit): (Subject, &str, &'static str)| {
-        let mut groups: Vec<Vec<&Curve>> = Vec::new();
-        for curve in curves.iter().filter(|curve| curve.subject == subject) {
-            let belongs = |group: &&mut Vec<&Curve>| {
-                mean && (name(group[0]), group[0].opponent()) == (name(curve), curve.opponent())
-            };
-            match groups.iter_mut().find(belongs) {
-                Some(group) => group.push(curve),
-                None => groups.push(vec![curve]),
-            }
+    let mut names: Vec<&str> = Vec::new();
+    let mut lines: BTreeMap<&Quantity, Vec<Vec<&Curve>>> = BTreeMap::new();
+    for curve in curves {
+        names.extend((!names.contains(&&*curve.name)).then_some(&*curve.name));
+        let groups = lines.entry(&curve.quantity).or_default();
+        let belongs =
+            |group: &&mut Vec<&Curve>| mean && (&group[0].name, &group[0].opponent) == (&curve.name, &curve.opponent);
+        match groups.iter_mut().find(belongs) {
+            Some(group) => group.push(curve),
+            None => groups.push(vec![curve]),
         }
-        let first = groups.first()?[0].opponent();
-        let common = groups.iter().all(|group| group[0].opponent() == first).then_some(first);
-        let series = |group: &Vec<&Curve>| {
-            let (name, opponent) = (name(group[0]), group[0].opponent());
-            let colour = names.iter().take_while(|known| **known != name).count();
-            let label = if common.is_some() { name } else { format!("{name} against {opponent}") };
-            let all: Vec<_> = group.iter().map(|curve| curve.values()).collect();
-            (
-                colour,
-                if group.len() == 1 {
-                    group[0].series(label)
-                } else {
-                    Series::mean(format!("{label}, {} runs", all.len()), &all)
-                },
-            )
+    }
+    lines.into_iter().map(|(quantity, groups)| panel(quantity, &groups, &names)).collect()
+}
+
+/// A line has the colour of its name's place among the `names`, or else the next free one.
+fn panel(quantity: &Quantity, groups: &[Vec<&Curve>], names: &[&str]) -> Panel {
+    let common = Some(&*groups[0][0].opponent).filter(|first| groups.iter().all(|group| group[0].opponent == *first));
+    let mut series: Vec<(usize, Series)> = Vec::new();
+    let mut free = names.len()..;
+    for group in groups {
+        let Curve { name, opponent, points, band, .. } = group[0];
+        let label = if common.is_some() { name.clone() } else { format!("{name} against {opponent}") };
+        let own = names.iter().position(|known| known == name).filter(|own| series.iter().all(|(used, _)| used != own));
+        let line = match group.len() {
+            1 => Series { label, points: points.clone(), band: band.clone() },
+            runs => Series::mean(
+                format!("{label}, {runs} runs"),
+                &group.iter().map(|curve| curve.points.clone()).collect::<Vec<_>>(),
+            ),
         };
-        let title = format!("{what} against {}", common.unwrap_or("fixed opponents"));
-        Some(Panel { title, axis: "generation", unit, series: groups.iter().map(series).collect(), level: None })
+        series.push((own.or_else(|| free.next()).unwrap_or_default(), line));
+    }
+    let against = |what: &str| format!("{what} against {}", common.unwrap_or("fixed opponents"));
+    let (title, unit, level) = match quantity {
+        Quantity::Metric(name) => (name.clone(), "", None),
+        Quantity::Of(Subject::Parents) => (against("Mean payoff"), "payoff a game", None),
+        Quantity::Of(Subject::Champion) => (against("The champion's rating"), "Elo", None),
+        Quantity::Of(_) => (against("The champion's score"), "score", Some(0.5)),
     };
-    let kinds =
-        [(Subject::Parents, "Mean payoff", "payoff a game"), (Subject::Champion, "The champion's rating", "Elo")];
-    kinds.into_iter().filter_map(panel).collect()
+    Panel { title, axis: "generation", unit, series, level }
 }

@@ -10,7 +10,7 @@ use crate::output::rows::{Format, Rows};
 #[derive(clap::Args)]
 #[command(after_help = "Views: run_summary, generation_history, performance_curve, individual_history, game_history,
        worker_activity, dispute_history, match_history, tournament_history, surrogate_history,
-       study_summary, study_runs, championship_history, metric_history
+       study_summary, study_differences, study_runs, championship_history, metric_history
 
 Examples:
   blondie sql 'SELECT generation, mean_payoff FROM performance_curve' --format csv

@@ -1,22 +1,15 @@
-//! Performance curves as SVG or PNG.
+//! Curves, as panels of lines with bands.
 
 use std::collections::BTreeMap;
-use std::io::Write;
-use std::path::Path;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::Result;
 use blondie_ratings::Mean;
 use plotters::coord::Shift;
 use plotters::element::DashedPathElement;
 use plotters::prelude::*;
 
-use super::file;
-
+use super::picture::{Drawing, INK, text};
 use super::{bounds, decimals, smoothed};
-use crate::error::Usage;
-
-const FONT: &str = "sans-serif";
-const INK: RGBColor = RGBColor(50, 50, 50);
 
 /// Okabe and Ito's colours, which stay apart for colour-blind readers.
 const COLOURS: [RGBColor; 7] = [
@@ -75,7 +68,7 @@ pub struct Panel {
     pub axis: &'static str,
     pub unit: &'static str,
     pub series: Vec<(usize, Series)>,
-    /// A value to mark with a dashed line. A panel with one is a study's, and has an axis of generations of its own.
+    /// A value to mark with a dashed line. A panel with one has an axis of generations of its own.
     pub level: Option<f64>,
 }
 
@@ -85,53 +78,26 @@ impl Panel {
     }
 }
 
-/// Whether a path is for a PNG and not an SVG.
-pub fn is_png(path: &Path) -> Result<bool> {
-    match path.extension().map(|extension| extension.to_ascii_lowercase()) {
-        Some(extension) if extension == "png" || extension == "svg" => Ok(extension == "png"),
-        _ => Err(Usage(format!("{} must end in .svg or .png", path.display())).into()),
-    }
-}
-
 /// Rows and columns.
 fn grid(panels: usize) -> (usize, usize) {
     if panels > 2 { (panels.div_ceil(2), 2) } else { (panels, 1) }
 }
 
-/// Draws the panels one above the other, or in two columns if they are many.
-pub fn save(path: &Path, panels: &[Panel]) -> Result<()> {
-    // The font is built in, so that a plot needs nothing from the system.
-    plotters::style::register_font(FONT, FontStyle::Normal, dejavu::sans::regular())
-        .map_err(|_| anyhow!("the built-in font is damaged"))?;
-    let (rows, columns) = grid(panels.len());
-    let size = (500 + 500 * columns as u32, 160 + 400 * rows as u32);
-    let picture = match is_png(path)? {
-        true => {
-            // The backend writes its file even after an error, so it gets another.
-            let draft = file::beside(path, ".part.png");
-            let drawn = draw_all(&BitMapBackend::new(&draft, size).into_drawing_area(), panels)
-                .and_then(|()| Ok(std::fs::read(&draft)?));
-            let _ = std::fs::remove_file(&draft);
-            drawn.with_context(|| file::cannot_write(path))?
-        }
-        false => {
-            let mut svg = String::new();
-            draw_all(&SVGBackend::with_string(&mut svg, size).into_drawing_area(), panels)?;
-            svg.into_bytes()
-        }
-    };
-    file::replace(path, |file| file.write_all(&picture))
-}
+/// The panels are one above the other, or in two columns if they are many.
+impl Drawing for [Panel] {
+    fn size(&self) -> (u32, u32) {
+        let (rows, columns) = grid(self.len());
+        (500 + 500 * columns as u32, 160 + 400 * rows as u32)
+    }
 
-fn draw_all<B: DrawingBackend<ErrorType: 'static>>(area: &DrawingArea<B, Shift>, panels: &[Panel]) -> Result<()> {
-    let common = panels.iter().map(Panel::last_generation).fold(0, u32::max);
-    let last = |panel: &Panel| if panel.level.is_some() { panel.last_generation() } else { common };
-    area.fill(&WHITE)?;
-    area.split_evenly(grid(panels.len()))
-        .iter()
-        .zip(panels)
-        .try_for_each(|(part, panel)| draw(part, panel, last(panel)))?;
-    Ok(area.present()?)
+    fn draw<B: DrawingBackend<ErrorType: 'static>>(&self, area: &DrawingArea<B, Shift>) -> Result<()> {
+        let common = self.iter().map(Panel::last_generation).fold(0, u32::max);
+        let last = |panel: &Panel| if panel.level.is_some() { panel.last_generation() } else { common };
+        area.split_evenly(grid(self.len()))
+            .iter()
+            .zip(self)
+            .try_for_each(|(part, panel)| draw(part, panel, last(panel)))
+    }
 }
 
 fn thinned<T: Copy>(points: &[T]) -> Vec<T> {
@@ -141,22 +107,26 @@ fn thinned<T: Copy>(points: &[T]) -> Vec<T> {
 fn draw<B: DrawingBackend<ErrorType: 'static>>(area: &DrawingArea<B, Shift>, panel: &Panel, last: u32) -> Result<()> {
     let all = || panel.series.iter().map(|(colour, series)| (COLOURS[colour % COLOURS.len()], series));
     let edges = all().flat_map(|(_, series)| &series.band).flat_map(|&(_, low, high)| [low, high]);
-    let (low, high) = bounds(all().flat_map(|(_, series)| &series.points).map(|(_, value)| *value).chain(edges));
-    let (margin, places) = ((0.06 * (high - low)).max(0.05), decimals(low, high));
+    let values = all().flat_map(|(_, series)| &series.points).map(|(_, value)| *value);
+    let (low, high) = bounds(values.chain(edges).chain(panel.level));
+    // A flat line gets room by its own size.
+    let margin = [high - low, high.abs(), 1.0].into_iter().find(|span| *span > 1e-9).unwrap_or_default() * 0.06;
+    let places = decimals(low - margin, high + margin);
+    let unit = 10_f64.powi(places as i32);
 
     let mut chart = ChartBuilder::on(area)
-        .caption(&panel.title, (FONT, 24).into_font().color(&INK))
+        .caption(&panel.title, text(24))
         .margin(16)
         .margin_right(32)
         .x_label_area_size(48)
-        .y_label_area_size(64)
+        .y_label_area_size(64 + 10 * places.saturating_sub(2) as u32)
         .build_cartesian_2d(0..last, low - margin..high + margin)?;
     chart
         .configure_mesh()
         .x_desc(panel.axis)
         .y_desc(panel.unit)
-        .y_label_formatter(&|value| format!("{:.places$}", (value * 100.0).round() / 100.0 + 0.0))
-        .label_style((FONT, 16).into_font().color(&INK))
+        .y_label_formatter(&|value| format!("{:.places$}", (value * unit).round() / unit + 0.0))
+        .label_style(text(16))
         .bold_line_style(INK.mix(0.12))
         .light_line_style(TRANSPARENT)
         .axis_style(INK.mix(0.6))
@@ -199,7 +169,7 @@ fn draw<B: DrawingBackend<ErrorType: 'static>>(area: &DrawingArea<B, Shift>, pan
     Ok(chart
         .configure_series_labels()
         .position(if is_room_below { SeriesLabelPosition::LowerRight } else { SeriesLabelPosition::UpperRight })
-        .label_font((FONT, 16).into_font().color(&INK))
+        .label_font(text(16))
         .background_style(WHITE.mix(0.9))
         .border_style(INK.mix(0.3))
         .draw()?)

@@ -4,7 +4,9 @@ pub mod board;
 pub mod chart;
 pub mod file;
 pub mod games;
+pub mod heat_map;
 pub mod hint;
+pub mod picture;
 pub mod rows;
 pub mod sketch;
 pub mod status;
@@ -58,9 +60,13 @@ pub fn smoothed(points: &[(u32, f64)]) -> Vec<(u32, f64)> {
     points.iter().enumerate().map(mean).collect()
 }
 
-/// How many decimals an axis needs: none for ratings, and two for payoffs.
+/// How many decimals an axis needs: none for ratings, two for payoffs, and more for small figures.
 fn decimals(low: f64, high: f64) -> usize {
-    if high - low > 20.0 { 0 } else { 2 }
+    match high - low {
+        20.0.. => 0,
+        span @ 1e-9..0.1 => 1 + (-span.log10()).ceil() as usize,
+        _ => 2,
+    }
 }
 
 /// The least and greatest of some numbers.

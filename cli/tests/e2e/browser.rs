@@ -29,9 +29,18 @@ fn a_live_runs_chart_grows() {
 fn a_stored_game_replays_and_names_stay_text() {
     let site = Site::sqlite();
     site.run("evolve --name '<img src=x onerror=alert(1)>' --generations 5 --set search.depth=2").succeeds();
+    site.run("measure '<img src=x onerror=alert(1)>' --against random --as '<img src=y>' --games 2").succeeds();
     visit_ui(&site, "stored");
     assert_eq!(site.run("pdn check saved.pdn").succeeds(), format!("1\tok\t{}\n", site.read("final.fen")));
     site.run("analyse file:saved.safetensors").succeeds();
+}
+
+#[test]
+fn a_study_shows_its_differences() {
+    let site = Site::sqlite();
+    site.write("s.toml", "seeds = 1\nstop.generations = 3\nsearch.depth = 1\ngrid.optimiser.kind = ['plus', 'comma']");
+    site.run("study s.toml").succeeds();
+    visit_ui(&site, "study");
 }
 
 #[test]

@@ -15,6 +15,7 @@ mod evolve;
 mod help;
 mod hub;
 mod international;
+mod laboratory;
 mod layers;
 mod manage;
 mod match_faults;

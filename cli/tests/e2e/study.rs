@@ -25,17 +25,23 @@ fn a_study_that_is_killed_resumes_to_the_same_table_on_either_database() {
     [&calm, &site].iter().for_each(|site| site.write("s.toml", STUDY));
     let table = calm.run("study s.toml").succeeds();
     assert!(table.contains("=plain <b>") && table.contains("s-study.svg"), "{table}");
+    assert!(
+        table.contains("generations (11)") && table.contains("games (1100)") && table.contains("CPU seconds ("),
+        "{table}"
+    );
     assert!(calm.read("s-study.svg").contains("=plain &lt;b&gt;") && calm.read("s-study.csv").contains("'=plain <b>"));
 
     let mut first = site.spawn("study s.toml --workers 1");
     site.advance("s/svm/1", 2);
     first.stop_with(Signal::SIGKILL);
     assert!(site.generations("s/svm/1") < 12);
-    assert_eq!(site.json("study s.toml")[1]["arm"], "svm");
+    let arms = site.json("study s.toml");
+    assert_eq!([&arms[1]["arm"], &arms[1]["differences"][2]["baseline"]], ["svm", "=plain <b>"]);
     for query in [
         "SELECT run, generation, digest FROM generation_history",
         "SELECT run, generation, c, gamma, samples, rank_correlation FROM surrogate_history",
         "SELECT arm, runs, reached, level, final_score, generations, games FROM study_summary",
+        "SELECT equal, budget, seeds, difference, low, high, verdict FROM study_differences WHERE equal <> 'cpu_seconds'",
     ] {
         let rows = |site: &Site| {
             let mut rows: Vec<_> = site.rows(query).iter().map(ToString::to_string).collect();

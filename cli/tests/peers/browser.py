@@ -54,6 +54,8 @@ def stored(page, url):
     page.goto(url)
     page.get_by_role("link", name=name).click()
     expect(page.locator("h1")).to_have_text(name)
+    expect(page.locator('[data-curve="measured"] h3')).to_have_text("The champion's score against <img src=y>")
+    expect(page.locator('[data-curve="diversity"] polyline')).to_have_count(1)
     expect(page.locator(".heat").first.locator("span")).to_have_count(32)
     expect(page.locator(".ancestry li").last).to_contain_text("a founder")
     save(page, page.get_by_role("button", name="Weights"), "saved.safetensors")
@@ -69,6 +71,12 @@ def stored(page, url):
     page.keyboard.press("Home")
     expect(page.locator("code.fen")).to_have_text(start)
     assert page.locator("main img").count() == 0
+
+
+def study(page, url):
+    page.goto(url + "#study?name=s")
+    expect(page.locator(".chart polyline")).to_have_count(2)
+    expect(page.get_by_text("too few seeds to tell")).to_have_count(3)
 
 
 def whole_game(page, url):

@@ -1,6 +1,7 @@
 //! What can be done with runs and matches: starting, resuming, changing, replaying and verifying them, and finding their
 //! players. The command line and the pages share these rules.
 
+pub mod champions;
 pub mod changes;
 mod error;
 mod founders;

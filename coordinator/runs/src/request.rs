@@ -81,6 +81,11 @@ impl RunRequest {
         &self.name
     }
 
+    /// A sentence for each setting that has no effect in the run that this request has made or found.
+    pub fn warnings(&self, run: &Run) -> Result<Vec<String>, RunError> {
+        Ok(run.config()?.warnings(&self.settings.iter().cloned().chain(self.later.all()).collect::<Vec<_>>()))
+    }
+
     /// A run that a whole configuration describes.
     pub(crate) fn of(name: RunName, config: &Config) -> Result<Self, RunError> {
         let preset = Config::preset(config.preset_name())?;

@@ -18,7 +18,7 @@ use crate::{Database, Run, StoreError};
 pub struct Measurement {
     /// The generation.
     pub generation: u32,
-    /// The opponent's kind.
+    /// The opponent's kind, or the name of a measured curve.
     pub opponent: String,
     /// The mean payoff of a game.
     pub mean_payoff: f64,
@@ -37,6 +37,19 @@ impl Database {
             Measurement { generation: generation as u32, opponent, mean_payoff, estimate }
         };
         Ok(rows.into_iter().map(read).collect())
+    }
+
+    /// One of the figures that a run's method reports, by generation.
+    pub async fn metric(&mut self, run: &Run, name: &str) -> Result<Vec<(u32, f64)>, StoreError> {
+        let sql = "SELECT generation, value FROM metrics WHERE run_id = $1 AND name = $2 ORDER BY generation";
+        let rows: Vec<(i64, f64)> = self.fetch(sql, &values![run.id.0, name.to_owned()]).await?;
+        Ok(rows.into_iter().map(|(generation, value)| (generation as u32, value)).collect())
+    }
+
+    /// The names of all those figures.
+    pub async fn metric_names(&mut self, run: &Run) -> Result<Vec<String>, StoreError> {
+        let sql = "SELECT DISTINCT name FROM metrics WHERE run_id = $1 ORDER BY name";
+        Ok(self.fetch::<(String,)>(sql, &values![run.id.0]).await?.into_iter().map(|(name,)| name).collect())
     }
 
     /// The CPU seconds that a run had taken after each of its generations, in order.

@@ -12,6 +12,7 @@ mod journal;
 mod leadership;
 mod location;
 mod manage;
+mod measured;
 mod origins;
 mod postgres;
 mod query;

@@ -12,7 +12,7 @@ use crate::value::{Value, total_size, values};
 use crate::{Activity, Progress, Run, RunState, WorkerId, WorkerInfo};
 
 /// The tables of a run's history, each with its columns after `run_id`.
-pub(crate) const TABLES: [(&str, &str); 15] = [
+pub(crate) const TABLES: [(&str, &str); 16] = [
     (
         "games",
         "generation, game, first_individual, second_individual, worker_id, outcome, plies, purpose, first_label, second_label, ending, moves",
@@ -38,6 +38,7 @@ pub(crate) const TABLES: [(&str, &str); 15] = [
     ("game_details", "generation, game, start_fen, scores"),
     // Other programs write these.
     ("inputs", "generation, input"),
+    ("measured_players", "generation, opponent, player"),
 ];
 
 /// Indexes [`TABLES`].

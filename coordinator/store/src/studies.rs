@@ -1,7 +1,7 @@
 //! Which runs belong to a study, and what it has found.
 
 use blondie_evolution::Subject;
-use blondie_ratings::{Cost, Finding, Trace};
+use blondie_ratings::{Cost, Difference, Finding, Trace};
 
 use crate::value::{Value, values};
 use crate::{Database, Run, RunName, StoreError};
@@ -24,6 +24,17 @@ impl Database {
         study: &RunName,
         arms: &[StudyArm],
         findings: &[Finding],
+    ) -> Result<(), StoreError> {
+        self.store_study_with(study, arms, findings, &[]).await
+    }
+
+    /// The same with the `differences` between its arms, which count the arms through all groups.
+    pub async fn store_study_with(
+        &mut self,
+        study: &RunName,
+        arms: &[StudyArm],
+        findings: &[Finding],
+        differences: &[Difference],
     ) -> Result<(), StoreError> {
         let (mut members, mut found) = (Vec::<Value>::new(), Vec::<Value>::new());
         for (index, StudyArm { group, name, runs }) in arms.iter().enumerate() {
@@ -50,9 +61,16 @@ impl Database {
                 found.extend(ratios.map(Value::from));
             }
         }
+        let compare = |&Difference { arm, baseline, budget, spent, score, verdict, seeds_needed, .. }: &Difference| {
+            let key = values![study.to_string(), arm as u32 + 1, baseline as u32 + 1, budget.name()];
+            key.into_iter().chain(values![spent, score.value, score.margin, verdict.name(), seeds_needed])
+        };
+        let compared = differences.iter().flat_map(compare).collect();
         self.begin().await?;
         let stored = async {
-            for (table, width, rows) in [("study_members", 5, members), ("study_findings", 19, found)] {
+            for (table, width, rows) in
+                [("study_members", 5, members), ("study_findings", 19, found), ("study_comparisons", 9, compared)]
+            {
                 self.execute(&format!("DELETE FROM {table} WHERE study = $1"), &values![study.to_string()]).await?;
                 self.insert(&format!("INSERT INTO {table}"), "ON CONFLICT DO NOTHING", width, rows).await?;
             }
@@ -60,6 +78,13 @@ impl Database {
         }
         .await;
         self.end(stored).await
+    }
+
+    /// The group and the arm that a run belongs to, as one name, if it is a study's.
+    pub async fn arm_of(&mut self, run: &Run) -> Result<Option<String>, StoreError> {
+        let sql = "SELECT group_name, arm FROM study_members WHERE run = $1 ORDER BY study LIMIT 1";
+        let found = self.fetch::<(String, String)>(sql, &values![run.name().to_string()]).await?.pop();
+        Ok(found.map(|(group, arm)| if group.is_empty() { arm } else { format!("{group}: {arm}") }))
     }
 
     /// The scores on a run's curve up to a generation, by generation, and the same with what each had cost. The parents

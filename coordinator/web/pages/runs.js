@@ -10,6 +10,7 @@ import { aside, card, duration, fill, h, number, refill, styled, table } from ".
  * @property {string} method
  * @property {string | null} variant
  * @property {string} state
+ * @property {number[] | null} measured
  * @property {string | null} reason
  * @property {string | null} waiting
  * @property {number} generations

@@ -4,7 +4,8 @@ import { download, get, keepDoing, whenChanged } from "./api.js";
 import { Chart } from "./chart.js";
 import { aside, button, card, fill, h, number, table } from "./dom.js";
 
-/** @typedef {{ group_name: string, arm: string, runs: number, points: number[][], finding: Record<string, number> | null }} Arm */
+/** @typedef {{ baseline: string, equal: string, difference: number, high: number | null, verdict: string }} Difference */
+/** @typedef {{ group_name: string, arm: string, runs: number, points: number[][], finding: Record<string, number> | null, differences: Difference[] }} Arm */
 
 /** @param {Arm} arm */
 function row({ group_name, arm, finding }) {
@@ -21,11 +22,21 @@ function row({ group_name, arm, finding }) {
   ]];
 }
 
+/** @param {Arm} arm */
+function comparison({ group_name, arm, differences }) {
+  const cell = (/** @type {string} */ budget) => differences.filter(({ equal }) => equal === budget).map(({ difference, high, verdict }) => {
+    const margin = high === null ? "" : ` ± ${number(high - difference, 3)}`;
+    return h("span", {}, `${difference < 0 ? "" : "+"}${number(difference, 3)}${margin}`, h("br"), h("small", {}, verdict));
+  });
+  const name = group_name ? `${group_name}: ${arm}` : arm;
+  return differences.length === 0 ? [] : [[name, differences[0].baseline, ...["generations", "games", "cpu_seconds"].flatMap(cell)]];
+}
+
 /** @type {import("./main.js").Page} */
 export async function study(view, query, left) {
   const name = query.get("name") ?? "";
   document.title = `${name} · Blondie`;
-  const [plots, findings] = [h("div", { class: "charts wrapping" }), h("div")];
+  const [plots, findings] = [h("div", { class: "charts wrapping" }), h("div", { class: "stack" })];
   fill(view, h("header", { class: "title" }, h("h1", {}, name)), plots, findings);
   /** @type {Map<string, Chart>} */
   const charts = new Map();
@@ -42,7 +53,12 @@ export async function study(view, query, left) {
     const sheet = button("CSV", () => download(`${name}-study.csv`, "csv", { name, table: "study" }));
     const rows = arms.flatMap(row);
     const waiting = aside(arms.length > 0 ? "The table comes when all the runs are done." : "There is no such study.");
-    fill(findings, rows.length > 0 ? card("What it took to reach the dashed level", [sheet], table(columns, rows)) : waiting);
+    const compared = arms.flatMap(comparison);
+    fill(
+      findings,
+      rows.length > 0 ? card("What it took to reach the dashed level", [sheet], table(columns, rows)) : waiting,
+      compared.length > 0 && card("Differences in score, with their 95% intervals", [], table(["Arm", "Less", "At equal generations", "At equal games", "At equal CPU"], compared)),
+    );
   });
   let isDone = false;
   await keepDoing(left, async () => {

@@ -2,6 +2,7 @@
 
 use axum::Json;
 use axum::extract::{Query, State};
+use blondie_evolution::Subject;
 use blondie_ratings::{Mean, elo};
 use blondie_store::{RunState, StoreError};
 use serde::Deserialize;
@@ -42,6 +43,9 @@ pub(crate) async fn runs(State(resources): Shared) -> Answer {
         .await?;
     let sql = "SELECT study, COUNT(*) AS runs, COUNT(CASE WHEN state = 'done' THEN 1 END) AS done FROM study_runs GROUP BY study ORDER BY study";
     let studies = reader.objects(sql).await?;
+    let sql = "SELECT name, COUNT(*) AS points, SUM(wins - losses) AS lead FROM runs JOIN curve_points ON run_id = id
+               WHERE id IN (SELECT run_id FROM measured_players) AND subject = 'measured' GROUP BY name";
+    let measured = reader.objects(sql).await?;
     reader.release();
 
     let describe = |run: &blondie_store::Run| {
@@ -67,6 +71,8 @@ pub(crate) async fn runs(State(resources): Shared) -> Answer {
             "share": if run.state() == RunState::Done { Some(1.0) } else { share },
             "games_per_second": pace,
             "seconds_left": left,
+            // It changes when a curve that `measure` has added does.
+            "measured": measured.iter().find(|row| row["name"] == run.name().as_str()).map(|row| [&row["points"], &row["lead"]]),
         })
     };
     Ok(Json(json!({ "runs": runs.iter().rev().map(describe).collect::<Vec<_>>(), "studies": studies })))
@@ -83,33 +89,40 @@ pub(crate) async fn curves(State(resources): Shared, Query(Named { name }): Quer
          WHERE g.run_id = {id} GROUP BY (g.generation - 1) / {size} ORDER BY 1"
     );
     let measured = format!(
-        "SELECT MAX(generation) AS generation, subject, MAX(opponent) AS opponent, AVG(mean_payoff) AS payoff,
+        "SELECT MAX(generation) AS generation, subject, opponent, AVG(mean_payoff) AS payoff,
          SUM(wins + 0.5 * draws) / SUM(wins + draws + losses) AS score, AVG(score_low) AS low, AVG(score_high) AS high
-         FROM curve_points WHERE run_id = {id} GROUP BY subject, (generation - 1) / {size} ORDER BY 1"
+         FROM curve_points WHERE run_id = {id} GROUP BY subject, opponent, (generation - 1) / {size} ORDER BY 1"
     );
-    let of_learner = format!(
+    let metrics = format!(
         "SELECT MAX(generation) AS generation, AVG(CASE name WHEN 'loss' THEN value END) AS loss,
-         AVG(CASE name WHEN 'draw_rate' THEN value END) AS draws FROM metrics
-         WHERE run_id = {id} AND name IN ('loss', 'draw_rate') GROUP BY (generation - 1) / {size} ORDER BY 1"
+         AVG(CASE name WHEN 'draw_rate' THEN value END) AS draws, AVG(CASE name WHEN 'diversity' THEN value END) AS diversity
+         FROM metrics WHERE run_id = {id} AND name IN ('loss', 'draw_rate', 'diversity') GROUP BY (generation - 1) / {size} ORDER BY 1"
     );
-    let of_learner = reader.objects(&of_learner).await?;
+    let metrics = reader.objects(&metrics).await?;
     let (generations, measured) = (reader.objects(&generations).await?, reader.objects(&measured).await?);
     reader.release();
 
     let line = |rows: &[Value], column: &str| -> Vec<Value> {
         rows.iter().filter(|row| row[column].is_number()).map(|row| json!([row["generation"], row[column]])).collect()
     };
-    let (parents, champions): (Vec<Value>, Vec<Value>) =
-        measured.into_iter().partition(|row| row["subject"] == "parents");
+    let of = |subject: Subject| Vec::from_iter(measured.iter().filter(|row| row["subject"] == subject.name()).cloned());
+    let [parents, champions, mut added] = [Subject::Parents, Subject::Champion, Subject::Measured].map(of);
+    added.sort_by_cached_key(|row| row["opponent"].to_string());
+    let scores = |rows: &[Value]| {
+        let point = |row: &Value| json!([row["generation"], row["score"], row["low"], row["high"]]);
+        json!({ "points": rows.iter().map(point).collect::<Vec<_>>(), "opponent": rows[0]["opponent"] })
+    };
     let rating = |row: &Value| {
         json!([row["generation"], elo(number(row, "score")), elo(number(row, "low")), elo(number(row, "high"))])
     };
     let opponent = |rows: &[Value]| rows.last().map(|row| row["opponent"].clone());
     // A learner has no K and no step size, and its own draw rate counts adjourned games by their scores.
-    let lines = if of_learner.is_empty() { &generations } else { &of_learner };
+    let lines = if metrics.iter().any(|row| row["draws"].is_number()) { &metrics } else { &generations };
     Ok(Json(json!({
         "payoff": { "points": line(&parents, "payoff"), "opponent": opponent(&parents) },
         "rating": { "points": champions.iter().map(rating).collect::<Vec<_>>(), "opponent": opponent(&champions) },
+        "measured": added.chunk_by(|a, b| a["opponent"] == b["opponent"]).map(scores).collect::<Vec<_>>(),
+        "diversity": { "points": line(&metrics, "diversity") },
         "draws": { "points": line(lines, "draws") },
         "king": { "points": line(lines, "king") },
         "step": { "points": line(lines, "step") },
@@ -129,11 +142,16 @@ pub(crate) async fn study(State(resources): Shared, Query(Named { name }): Query
     let size = (arms.iter().map(|arm| number(arm, "generations") as u32).fold(1, u32::max)).div_ceil(POINTS / 2);
     let scores = format!(
         "SELECT place, subject, (generation - 1) / {size} AS bucket, MAX(generation) AS generation, AVG(score) AS score
-         FROM study_members m JOIN performance_curve c ON c.run = m.run WHERE study = {study}
+         FROM study_members m JOIN performance_curve c ON c.run = m.run WHERE study = {study} AND subject <> 'measured'
          GROUP BY place, subject, (generation - 1) / {size}, m.run ORDER BY 1, 2 DESC, 3"
     );
     let scores = reader.objects(&scores).await?;
     let findings = reader.objects(&format!("SELECT * FROM study_summary WHERE study = {study}")).await?;
+    let differences = format!(
+        "SELECT * FROM study_differences d WHERE study = {study} AND baseline_place =
+         (SELECT MIN(place) FROM study_findings f WHERE f.study = d.study AND f.group_name = d.group_name) ORDER BY place"
+    );
+    let differences = reader.objects(&differences).await?;
     reader.release();
 
     let point = |runs: &[Value]| {
@@ -147,6 +165,7 @@ pub(crate) async fn study(State(resources): Shared, Query(Named { name }): Query
             .find(|rows| rows[0]["place"] == arm["place"]);
         arm["points"] = own.unwrap_or_default().chunk_by(|a, b| a["bucket"] == b["bucket"]).map(point).collect();
         arm["finding"] = findings.iter().find(|finding| finding["place"] == arm["place"]).cloned().into();
+        arm["differences"] = differences.iter().filter(|row| row["place"] == arm["place"]).cloned().collect();
     }
     Ok(Json(json!({ "arms": arms })))
 }

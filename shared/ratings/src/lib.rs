@@ -3,11 +3,15 @@
 //! The unit of evidence is a pair: one opening, played with both colours. Its two games are not independent, since an
 //! opening may favour one side.
 
+mod cycles;
+mod differences;
 mod findings;
 mod pairs;
 mod scale;
 mod tournament;
 
+pub use cycles::Triples;
+pub use differences::{Budget, Difference, Verdict, differences};
 pub use findings::{Cost, Finding, Mean, Trace, compare};
 pub use pairs::{Estimate, Pairs, Sprt, SprtVerdict, half_points};
 pub use scale::{ELO_UNIT, MAX_ELO, Z_95, elo};

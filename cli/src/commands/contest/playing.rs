@@ -89,12 +89,7 @@ impl Arguments {
     }
 
     async fn here(&self, contest: Evolution, entrants: Vec<Entrant>, bar: Bar) -> Result<Ending> {
-        let widest = entrants
-            .iter()
-            .filter_map(|entrant| entrant.contestant.player().search())
-            .map(|search| search.threads())
-            .fold(1, u32::max);
-        let threads = self.threads.unwrap_or((blondie_runs::cores() as u32 / widest).max(1)) as usize;
+        let threads = self.threads.map_or_else(|| matches::games_at_once(&entrants), |threads| threads as usize);
         let (kernel, mut follower) =
             (Kernel::from_env()?, Follower { bar, log: self.pdn.as_deref().map(GameLog::new) });
         let play = move |stop: &_| {

@@ -11,7 +11,7 @@ use blondie_store::{Database, Leader, Location, Run, RunState, StoreError};
 use crate::error::Interrupted;
 use crate::host::{self, Host, Watch};
 use crate::output::status::Status;
-use crate::output::{chart, hint};
+use crate::output::{hint, picture};
 use crate::{logging, run_arguments, signals};
 use progress_line::ProgressLine;
 
@@ -44,7 +44,7 @@ pub struct Arguments {
 
 pub async fn execute(arguments: Arguments, location: Location, log_format: logging::Format) -> Result<()> {
     let request = arguments.run.request()?;
-    arguments.plot.as_deref().map(chart::is_png).transpose()?;
+    arguments.plot.as_deref().map(picture::is_png).transpose()?;
     let host = Host::bind(&arguments.host, &location, log_format).await?;
     let mut signal = std::pin::pin!(signals::first()?);
     let prepare = async {
@@ -56,6 +56,7 @@ pub async fn execute(arguments: Arguments, location: Location, log_format: loggi
         signal = &mut signal => return Err(Interrupted { signal }.into()),
     };
 
+    logging::warn(request.warnings(&run)?);
     if run.state() == RunState::Running {
         let from =
             if run.generations() == 0 { String::new() } else { format!(" from generation {}", run.generations() + 1) };

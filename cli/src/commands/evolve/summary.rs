@@ -7,15 +7,16 @@ use blondie_evolution::Subject;
 use blondie_runs::{Which, stored_network};
 use blondie_store::{Database, Run};
 
-use crate::commands::{plot, run};
+use crate::commands::plot::{self, Curve, Quantity};
+use crate::commands::run;
 use crate::output::sketch::sketch;
-use crate::output::{self, chart, hint, line};
+use crate::output::{self, hint, line, picture};
 
 pub async fn report(database: &mut Database, run: &Run, path: Option<PathBuf>, json: bool) -> Result<()> {
     let curves = plot::curves(database, run).await?;
     // The run is safe in the database, so a folder that cannot be written to does not fail it.
     let save = |path: &PathBuf| {
-        chart::save(path, &plot::panels(&curves, false)).inspect_err(|error| tracing::warn!("{error:#}")).is_ok()
+        picture::save(path, &plot::panels(&curves, false)[..]).inspect_err(|error| tracing::warn!("{error:#}")).is_ok()
     };
     let path = (!curves.is_empty())
         .then(|| path.unwrap_or_else(|| output::file_name(run.name().as_str(), "-curve.svg")))
@@ -37,17 +38,19 @@ pub async fn report(database: &mut Database, run: &Run, path: Option<PathBuf>, j
     line(format_args!("  database     {location}"))?;
     path.iter().try_for_each(|path| line(format_args!("  plot         {}", path.display())))?;
     champion.iter().try_for_each(|path| line(format_args!("  champion     {path}")))?;
-    for curve in &curves {
-        let (points, opponent) = (curve.values(), curve.opponent());
+    for Curve { quantity, opponent, points, .. } in &curves {
         let latest = &points[points.len() - (points.len() / 4).clamp(1, 20)..];
         let (first, last) = (points[0].1, latest.iter().map(|(_, value)| value).sum::<f64>() / latest.len() as f64);
-        line(match curve.subject {
-            Subject::Parents => {
+        line(match quantity {
+            Quantity::Of(Subject::Parents) => {
                 format!("\nMean payoff against {opponent}: {first:+.2} at first, {last:+.2} at the end")
             }
-            _ => format!("\nThe champion's Elo against {opponent}: {first:+.0} at first, {last:+.0} at the end"),
+            Quantity::Of(Subject::Champion) => {
+                format!("\nThe champion's Elo against {opponent}: {first:+.0} at first, {last:+.0} at the end")
+            }
+            _ => format!("\nThe champion's score against {opponent}: {first:.2} at first, {last:.2} at the end"),
         })?;
-        sketch(&points).iter().try_for_each(line)?;
+        sketch(points).iter().try_for_each(line)?;
     }
     if run.config()?.is_match() {
         return Ok(line(format_args!(

@@ -13,7 +13,8 @@ use tokio_util::sync::CancellationToken;
 use super::{SharedArguments, beside, eval, replace};
 use crate::error::Usage;
 use crate::logging;
-use crate::output::chart::{self, Panel, Series};
+use crate::output::chart::{Panel, Series};
+use crate::output::picture;
 use crate::output::status::Status;
 use crate::output::{self, line};
 
@@ -52,7 +53,7 @@ pub struct Arguments {
 pub fn execute(arguments: &Arguments, stop: &CancellationToken, log_format: logging::Format) -> Result<()> {
     let (shared, settings) = (&arguments.shared, arguments.shared.begin("train.steps")?);
     let plot = arguments.plot.clone().unwrap_or_else(|| beside(&shared.output.with_extension(""), "-training.svg"));
-    chart::is_png(&plot)?;
+    picture::is_png(&plot)?;
     let (archive, checkpoint) = (super::archive(&arguments.file)?, beside(&shared.output, ".checkpoint"));
     let [games, held_out] = archive.games;
     ensure!(games > 0, "every game of {} is one that is held out; give more", arguments.file.display());
@@ -144,8 +145,8 @@ fn draw(path: &Path, curve: &[Point]) -> Result<()> {
             level: None,
         }
     };
-    chart::save(
+    picture::save(
         path,
-        &[(0, "Loss", "cross-entropy"), (1, "Top-1 accuracy among the legal hops", "share of hops")].map(panel),
+        &[(0, "Loss", "cross-entropy"), (1, "Top-1 accuracy among the legal hops", "share of hops")].map(panel)[..],
     )
 }

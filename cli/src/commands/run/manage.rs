@@ -6,6 +6,7 @@ use anyhow::{Result, ensure};
 use blondie_runs::{RunRequest, changes};
 use blondie_store::{Database, Location, Run, RunName};
 
+use crate::logging;
 use crate::output::{self, hint};
 use crate::run_arguments::Changes;
 
@@ -21,6 +22,7 @@ async fn confirm(database: &mut Database, done: &str, name: &RunName) -> Result<
 
 pub async fn start(request: &RunRequest, location: &Location) -> Result<()> {
     let mut database = request.start(location).await?;
+    logging::warn(request.warnings(&database.run(request.name()).await?)?);
     confirm(&mut database, "Started", request.name()).await?;
     database.close().await;
     Ok(())
@@ -38,6 +40,7 @@ pub async fn resume(run: &Run, database: &mut Database) -> Result<()> {
 
 pub async fn extend(run: &Run, database: &mut Database, by: Option<u32>, changes: &Changes) -> Result<()> {
     changes::extend(database, run, by, changes.settings()?).await?;
+    logging::warn(run.config()?.warnings(&changes.settings()?));
     confirm(database, "Extended", run.name()).await
 }
 
@@ -48,8 +51,10 @@ pub async fn fork(
     at: Option<u32>,
     changes: &Changes,
 ) -> Result<()> {
-    let generation = changes::fork(database, source, name, at, &changes.settings()?).await?.generations();
-    confirm(database, &format!("Forked generation {generation} as"), name).await
+    let settings = changes.settings()?;
+    let fork = changes::fork(database, source, name, at, &settings).await?;
+    logging::warn(fork.config()?.warnings(&settings));
+    confirm(database, &format!("Forked generation {} as", fork.generations()), name).await
 }
 
 pub async fn delete(run: &Run, database: &mut Database, yes: bool) -> Result<()> {

@@ -2,7 +2,7 @@
 
 mod report;
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};
@@ -12,14 +12,15 @@ use blondie_store::{Database, Leader, Location, Run, RunName, RunState, StoreErr
 
 use crate::error::Interrupted;
 use crate::host::{self, Host, Watch};
-use crate::output::chart;
+use crate::output::picture;
 use crate::output::status::Status;
 use crate::{logging, signals};
 
-/// Run a grid of settings on several seeds, and compare how soon each reaches a level
+/// Run a grid of settings on several seeds, and compare how far and how fast each gets
 ///
 /// The same command resumes a study that was stopped. At the end it prints a table, and writes it as CSV and to the view
-/// `study_summary`, with a plot of the mean curves.
+/// `study_summary`, with a plot of the mean curves. The differences between the settings, with their 95% intervals, go to
+/// `study_differences`.
 #[derive(clap::Args)]
 #[group(id = "study")]
 #[command(after_help = r#"A study's file:
@@ -67,7 +68,9 @@ pub async fn execute(arguments: Arguments, location: Location, log_format: loggi
         .with_context(|| arguments.file.display().to_string())?;
     let stem = arguments.file.file_stem().unwrap_or_default().to_string_lossy();
     let name: RunName = arguments.name.as_deref().unwrap_or(&stem).parse()?;
-    arguments.plot.as_deref().map(chart::is_png).transpose()?;
+    arguments.plot.as_deref().map(picture::is_png).transpose()?;
+    let warnings = study.groups.iter().flat_map(|group| &group.arms).flat_map(|arm| arm.warnings.clone());
+    logging::warn(warnings.collect::<BTreeSet<_>>());
     let (arms, requests) = blondie_runs::study_runs(&name, &study)?;
     let (host, signal) = (Host::bind(&arguments.host, &location, log_format).await?, signals::first()?);
 

@@ -4,13 +4,14 @@ use std::io::Write;
 
 use anyhow::{Context, Result};
 use blondie_evolution::{Study, Subject};
-use blondie_ratings::{Finding, Mean, compare};
+use blondie_ratings::{Budget, Difference, Finding, Mean, compare, differences};
 use blondie_store::{Cell, Database, RunName, StudyArm};
+use serde_json::Value;
 
 use super::Arguments;
-use crate::output::chart::{self, Panel, Series};
+use crate::output::chart::{Panel, Series};
 use crate::output::rows::{Format, Rows};
-use crate::output::{self, hint, line};
+use crate::output::{self, hint, line, picture};
 
 pub async fn report(
     database: &mut Database,
@@ -20,6 +21,7 @@ pub async fn report(
     arguments: &Arguments,
 ) -> Result<()> {
     let (mut findings, mut panels, mut stored) = (Vec::new(), Vec::new(), arms.iter());
+    let mut compared = Vec::new();
     for group in &study.groups {
         let subject = group.arms[0].runs[0].main_curve().context("a study's runs have a curve")?;
         let (mut traces, mut series) = (Vec::new(), Vec::new());
@@ -38,33 +40,89 @@ pub async fn report(
         let title = if group.name.is_empty() { name.to_string() } else { format!("{name}: {}", group.name) };
         let unit = if subject == Subject::Parents { "the parents' score" } else { "the champion's score" };
         panels.push(Panel { title, axis: "generation", unit, series, level: Some(found[0].level) });
+        for mut difference in differences(&traces) {
+            difference.arm += findings.len();
+            difference.baseline += findings.len();
+            compared.push(difference);
+        }
         findings.extend(found);
     }
-    database.store_study(name, arms, &findings).await?;
+    database.store_study_with(name, arms, &findings, &compared).await?;
 
-    let query =
-        format!("SELECT * FROM study_summary WHERE study = '{}' ORDER BY place", name.as_str().replace('\'', "''"));
-    let mut table = Vec::new();
-    database
-        .query(&query, |row| {
-            table.push(row);
-            Ok(())
-        })
-        .await?;
+    let of_study = format!("WHERE study = '{}'", name.as_str().replace('\'', "''"));
+    let query = format!("SELECT * FROM study_summary {of_study} ORDER BY place");
+    let table = read(database, &query).await?;
     if arguments.json {
-        let mut rows = Rows::new(Format::Json);
-        table.iter().try_for_each(|row| rows.push(row.clone()))?;
-        rows.finish()?
+        let sql = format!("SELECT * FROM study_differences {of_study} ORDER BY place, baseline_place, equal");
+        print_json(&table, &read(database, &sql).await?)?;
     } else {
-        print(arms, &findings)?
+        print(arms, &findings)?;
+        print_differences(arms, &compared)?;
     }
     let csv = arguments.csv.clone().unwrap_or_else(|| output::file_name(name.as_str(), "-study.csv"));
     output::file::replace(&csv, |out| table.iter().try_for_each(|row| out.write_all(&Cell::csv_line(row)?)))?;
     let plot = arguments.plot.clone().unwrap_or_else(|| output::file_name(name.as_str(), "-study.svg"));
-    chart::save(&plot, &panels)?;
+    picture::save(&plot, &panels[..])?;
     if !arguments.json {
         let query = hint::command(database.location(), &["sql"], Some(&query));
         line(format_args!("\n  table  {}\n  plot   {}\n  query  {query}", csv.display(), plot.display()))?;
+    }
+    Ok(())
+}
+
+/// The names of a query's columns, and then its rows.
+async fn read(database: &Database, query: &str) -> Result<Vec<Vec<Cell>>> {
+    let mut table = Vec::new();
+    let take = |row| {
+        table.push(row);
+        Ok(())
+    };
+    database.query(query, take).await?;
+    Ok(table)
+}
+
+/// An object for each arm, with its `differences` from the earlier ones.
+fn print_json(summary: &[Vec<Cell>], differences: &[Vec<Cell>]) -> Result<()> {
+    let objects = |table: &[Vec<Cell>]| -> Vec<Value> {
+        let object = |row: &Vec<Cell>| table[0].iter().map(Cell::to_string).zip(row.iter().cloned()).collect();
+        table[1..].iter().map(object).collect()
+    };
+    let mut differences = objects(differences).into_iter().peekable();
+    let mut arms = objects(summary);
+    for arm in &mut arms {
+        arm["differences"] = std::iter::from_fn(|| differences.next_if(|next| next["place"] == arm["place"])).collect();
+    }
+    Ok(output::json(&arms.into())?)
+}
+
+fn with_margin(Mean { value, margin, .. }: Mean, places: usize) -> String {
+    format!("{value:.places$}{}", margin.map_or(String::new(), |margin| format!(" ± {margin:.places$}")))
+}
+
+/// Each arm against the first of its group.
+fn print_differences(arms: &[StudyArm], differences: &[Difference]) -> Result<()> {
+    let is_shown = |difference: &&Difference| {
+        difference.baseline == 0 || arms[difference.baseline - 1].group != arms[difference.baseline].group
+    };
+    let shown: Vec<&Difference> = differences.iter().filter(is_shown).collect();
+    for group in shown.chunk_by(|a, b| a.baseline == b.baseline) {
+        let StudyArm { group: title, name, .. } = &arms[group[0].baseline];
+        let within = if title.is_empty() { String::new() } else { format!(", in {title:?}") };
+        line(format_args!("\nEach arm's score less that of {name:?}{within}, when both have spent the same:\n"))?;
+        let mut rows = Rows::new(Format::Table);
+        rows.push(["arm", "at equal", "difference", "verdict"].map(|name| Cell::Text(name.into())).into())?;
+        for &&Difference { arm, budget, spent, score, verdict, seeds_needed, .. } in group {
+            let places = if budget == Budget::CpuSeconds { 1 } else { 0 };
+            let needed = seeds_needed.map_or(String::new(), |seeds| format!("; about {seeds} might"));
+            let cells = [
+                if budget == Budget::Generations { arms[arm].name.clone() } else { String::new() },
+                format!("{} ({spent:.places$})", budget.name().replace("cpu_", "CPU ")),
+                format!("{}{}", if score.value.is_sign_negative() { "" } else { "+" }, with_margin(score, 3)),
+                format!("{}{needed}", verdict.name()),
+            ];
+            rows.push(cells.map(Cell::Text).into())?;
+        }
+        rows.finish()?;
     }
     Ok(())
 }
@@ -79,9 +137,6 @@ fn print(arms: &[StudyArm], findings: &[Finding]) -> Result<()> {
     push(names.map(String::from))?;
     for (arm, finding) in arms.iter().zip(findings) {
         let Finding { runs, reached, final_score, level, generations, games, cpu_seconds, ratios, .. } = *finding;
-        let with_margin = |Mean { value, margin, .. }: Mean, places: usize| {
-            format!("{value:.places$}{}", margin.map_or(String::new(), |margin| format!(" ± {margin:.places$}")))
-        };
         let cost = |text: String| if reached < runs { format!("> {text}") } else { text };
         let ratio = |ratio: Option<f64>| ratio.map_or(String::new(), |ratio| format!("{ratio:.2}"));
         push([

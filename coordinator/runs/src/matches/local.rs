@@ -64,6 +64,12 @@ impl Results {
     }
 }
 
+/// How many games between some players this machine has cores for.
+pub fn games_at_once(entrants: &[Entrant]) -> usize {
+    let searches = entrants.iter().filter_map(|entrant| entrant.contestant.player().search());
+    (crate::cores() / searches.map(|search| search.threads()).fold(1, u32::max) as usize).max(1)
+}
+
 /// Plays a match between these `entrants` on so many threads, to its end or until `stop` is set. It sets that itself on
 /// an error.
 pub fn play(

@@ -14,7 +14,7 @@ use crate::error::refuse;
 use crate::{RunError, players};
 
 pub use cluster::{store, wait};
-pub use local::{Conduct, Observer, Results, play};
+pub use local::{Conduct, Observer, Results, games_at_once, play};
 pub use openings::{Listed, from_fen, read_openings};
 
 /// The player whose rating is zero in a tournament.

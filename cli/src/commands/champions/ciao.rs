@@ -1,0 +1,115 @@
+//! `blondie ciao`.
+
+use std::path::PathBuf;
+
+use anyhow::{Result, bail};
+use blondie_draughts::pdn::PdnGame;
+use blondie_ratings::Triples;
+use blondie_runs::champions::{Ancestry, against_ancestors};
+use blondie_runs::matches::Observer;
+use blondie_store::Location;
+use serde_json::json;
+
+use super::SharedArguments;
+use crate::error::Interrupted;
+use crate::output::heat_map::HeatMap;
+use crate::output::status::Status;
+use crate::output::{self, line, picture};
+use crate::{logging, signals};
+
+/// Draw each sampled champion of a run against its ancestors, and count the cycles among them
+///
+/// Every two play the same random openings, with both colours. In a run that makes steady progress each champion beats
+/// all that came before it. In one that goes in circles, A beats B, B beats C, and C beats A.
+#[derive(clap::Args)]
+#[group(id = "ciao")]
+#[command(after_help = "Examples:
+  blondie ciao blondie-1999 -o ciao.png
+  blondie ciao strong --every 40 --games 100 --json")]
+pub struct Arguments {
+    /// The file to write [default: RUN-ciao.svg]
+    #[arg(short, long, value_name = "FILE.svg|png")]
+    output: Option<PathBuf>,
+
+    /// Sample the first generation, each multiple of N, and the latest: at most 100 in all [default: at most 25 in all]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    every: Option<u32>,
+
+    /// Games for every two champions, rounded up to an even number
+    #[arg(long, value_name = "N", default_value_t = 40, value_parser = clap::value_parser!(u32).range(1..=100_000))]
+    games: u32,
+
+    #[command(flatten)]
+    shared: SharedArguments,
+}
+
+struct Progress {
+    status: Status,
+    played: u64,
+    games: u64,
+}
+
+impl Observer for Progress {
+    fn played(&mut self, _: u64, _: impl FnOnce() -> PdnGame) -> std::io::Result<()> {
+        self.played += 1;
+        self.status.show(self.played as f64 / self.games as f64, format!("{} of {} games", self.played, self.games));
+        Ok(())
+    }
+
+    fn forfeited(&mut self, sentence: &str) {
+        self.status.say(sentence);
+    }
+}
+
+impl Drop for Progress {
+    fn drop(&mut self) {
+        self.status.clear();
+    }
+}
+
+pub async fn execute(arguments: Arguments, location: Location, log_format: logging::Format) -> Result<()> {
+    let Arguments { output, every, games, shared } = arguments;
+    let path = output.unwrap_or_else(|| output::file_name(&shared.run, "-ciao.svg"));
+    picture::is_png(&path)?;
+    output::file::check_writable(&path)?;
+    let terms = shared.terms(games)?;
+    let (mut database, run) = shared.open(&location).await?;
+    let name = run.name().to_string();
+    let (played, signal) = signals::stoppable_async(async move |stop| {
+        let progress = |games| Progress { status: Status::new(log_format), played: 0, games };
+        let played = against_ancestors(&mut database, &run, every, terms, stop, progress).await;
+        database.close().await;
+        played
+    })
+    .await?;
+    let Some(Ancestry { generations, results, .. }) = played? else {
+        bail!(Interrupted { signal: signal.unwrap_or_default() });
+    };
+    let triples = Triples::of(&results);
+    let scores: Vec<Vec<f64>> = results.iter().map(|row| row.iter().map(|estimate| estimate.score).collect()).collect();
+    let title = format!("{name}: each champion against its ancestors");
+    picture::save(&path, &HeatMap { title, generations: &generations, scores: &scores })?;
+
+    let games = games.next_multiple_of(2);
+    let Triples { all, decided, cycles, clear_cycles, .. } = triples;
+    if shared.json {
+        return Ok(output::json(&json!({
+            "run": name,
+            "generations": generations,
+            "scores": scores,
+            "games": games,
+            "cycle_share": triples.share_of_cycles(),
+            "triples": all,
+            "decided_triples": decided,
+            "cycles": cycles,
+            "clear_cycles": clear_cycles,
+            "plot": path.display().to_string(),
+        }))?);
+    }
+    let percent = 100.0 * triples.share_of_cycles();
+    line(format_args!("{} champions played {games} games against each other.\n", generations.len()))?;
+    line(format_args!("  cycles        {cycles} of {all} triples, or {percent:.1}%"))?;
+    line(format_args!("  by chance     {:.0}, if all were equally strong", f64::from(decided) / 4.0))?;
+    line(format_args!("  clear cycles  {clear_cycles}, in which each lead is beyond its 95% interval"))?;
+    Ok(line(format_args!("  plot          {}", path.display()))?)
+}

@@ -1,0 +1,144 @@
+//! `blondie measure`.
+
+use anyhow::{Result, bail};
+use blondie_draughts::pdn::PdnGame;
+use blondie_ratings::Estimate;
+use blondie_runs::champions::{MeasuredCurve, Measuring};
+use blondie_runs::matches::Observer;
+use blondie_store::{Location, Run};
+use serde_json::json;
+
+use super::SharedArguments;
+use crate::error::Interrupted;
+use crate::output::sketch::sketch;
+use crate::output::status::Status;
+use crate::output::{self, hint, line};
+use crate::{logging, signals};
+
+/// So many forfeits are explained, and the others only counted.
+const FORFEITS_SHOWN: u32 = 3;
+
+/// Add a curve against any player to a run, without changing its history
+///
+/// Its champions play that player from random openings, with both colours. The points go to the view `performance_curve`,
+/// and `plot` and the pages draw them. The same command goes on where it stopped.
+#[derive(clap::Args)]
+#[group(id = "measure")]
+#[command(after_help = format!("{}
+
+Examples:
+  blondie measure strong --against champion
+  blondie measure blondie-1999 --against 'hub:python3 mine.py' --as mine --every 5 --follow", crate::help::PLAYERS))]
+pub struct Arguments {
+    /// Whom the champions play
+    #[arg(long, value_name = "PLAYER")]
+    against: String,
+
+    /// What the curve is called [default: the player]
+    #[arg(long = "as", value_name = "NAME")]
+    name: Option<String>,
+
+    /// Measure the first generation, each multiple of N, and the last
+    #[arg(long, value_name = "N", default_value_t = 10, value_parser = clap::value_parser!(u32).range(1..))]
+    every: u32,
+
+    /// Games for each point, rounded up to an even number
+    #[arg(long, value_name = "N", default_value_t = 100, value_parser = clap::value_parser!(u32).range(1..=100_000))]
+    games: u32,
+
+    /// Keep up with a run that is running, until it stops
+    #[arg(long)]
+    follow: bool,
+
+    /// Begin the curve of that name again, as after a change to the player
+    #[arg(long)]
+    replace: bool,
+
+    #[command(flatten)]
+    shared: SharedArguments,
+}
+
+struct Progress {
+    status: Status,
+    forfeits: u32,
+}
+
+impl Observer for Progress {
+    fn played(&mut self, _: u64, _: impl FnOnce() -> PdnGame) -> std::io::Result<()> {
+        Ok(())
+    }
+
+    fn forfeited(&mut self, sentence: &str) {
+        self.forfeits += 1;
+        if self.forfeits <= FORFEITS_SHOWN {
+            self.status.say(sentence);
+        }
+    }
+}
+
+impl Measuring for Progress {
+    fn begins(&mut self, generation: u32, done: usize, total: usize) {
+        self.status.show(done as f64 / total as f64, format!("generation {generation}, point {} of {total}", done + 1));
+    }
+}
+
+pub async fn execute(arguments: Arguments, location: Location, log_format: logging::Format) -> Result<()> {
+    let Arguments { against, name, every, games, follow, replace, shared } = arguments;
+    let terms = shared.terms(games)?;
+    let (mut database, run) = shared.open(&location).await?;
+    let mut curve = MeasuredCurve::open(&mut database, run.clone(), &against, name.as_deref(), replace).await?;
+    let name = curve.name().to_owned();
+    let (measured, signal) = signals::stoppable_async(async move |stop| {
+        let mut progress = Progress { status: Status::new(log_format), forfeits: 0 };
+        let completed = curve.complete(&mut database, (every, follow), terms, stop, &mut progress).await;
+        progress.status.clear();
+        completed?;
+        let points = curve.points(&mut database).await?;
+        database.close().await;
+        anyhow::Ok((points, progress))
+    })
+    .await?;
+    let (points, Progress { status, forfeits }) = measured?;
+    if forfeits > 0 {
+        status.say(&format!("{forfeits} games were forfeited, and count as lost. After a repair, add --replace."));
+    }
+    if let Some(signal) = signal {
+        status.say(&format!("Stopped with {} points stored. The same command goes on from there.", points.len()));
+        bail!(Interrupted { signal });
+    }
+    let points: Vec<(u32, Estimate)> =
+        points.iter().filter_map(|point| Some((point.generation, point.estimate?))).collect();
+    if !shared.json {
+        return print(&run, &name, &points, &location);
+    }
+    let point = |&(generation, Estimate { score, low, high }): &(u32, Estimate)| json!({ "generation": generation, "score": score, "score_low": low, "score_high": high });
+    Ok(output::json(&json!({
+        "run": run.name().as_str(),
+        "opponent": name,
+        "points": points.iter().map(point).collect::<Vec<_>>(),
+        "passed_at": passed_at(&points),
+        "forfeits": forfeits,
+    }))?)
+}
+
+/// The first generation whose whole interval is above a half.
+fn passed_at(points: &[(u32, Estimate)]) -> Option<u32> {
+    points.iter().find(|(_, estimate)| estimate.low > 0.5).map(|(generation, _)| *generation)
+}
+
+fn print(run: &Run, name: &str, points: &[(u32, Estimate)], location: &Location) -> Result<()> {
+    let Some((last, Estimate { score, low, high })) = points.last() else {
+        return Ok(line(format_args!("The run {:?} has no champion yet. --follow waits for them.", run.name()))?);
+    };
+    let first = points[0].1.score;
+    line(format_args!(
+        "The champion's score against {name}: {first:.3} at first, and {score:.3} ({low:.3} to {high:.3}) in generation {last}"
+    ))?;
+    let scores: Vec<(u32, f64)> = points.iter().map(|(generation, estimate)| (*generation, estimate.score)).collect();
+    sketch(&scores).iter().try_for_each(line)?;
+    match passed_at(points) {
+        Some(generation) => line(format_args!("\nThe first that is clearly stronger is generation {generation}'s."))?,
+        None => line("\nNone is clearly stronger.")?,
+    }
+    Ok(line(format_args!("To draw it: {}", hint::command(location, &["plot"], Some(run.name().as_str()))))?)
+}

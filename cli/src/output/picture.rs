@@ -1,0 +1,63 @@
+//! Writes a drawing as SVG or PNG.
+
+use std::io::Write;
+use std::path::Path;
+
+use anyhow::{Context, Result, anyhow};
+use plotters::coord::Shift;
+use plotters::prelude::*;
+
+use super::file;
+use crate::error::Usage;
+
+const FONT: &str = "sans-serif";
+pub(super) const INK: RGBColor = RGBColor(50, 50, 50);
+
+pub trait Drawing {
+    /// Its width and height, in pixels.
+    fn size(&self) -> (u32, u32);
+
+    /// Draws it on a white area of that size.
+    fn draw<B: DrawingBackend<ErrorType: 'static>>(&self, area: &DrawingArea<B, Shift>) -> Result<()>;
+}
+
+pub(super) fn text(size: u32) -> TextStyle<'static> {
+    (FONT, size).into_font().color(&INK)
+}
+
+/// Whether a path is for a PNG and not an SVG.
+pub fn is_png(path: &Path) -> Result<bool> {
+    match path.extension().map(|extension| extension.to_ascii_lowercase()) {
+        Some(extension) if extension == "png" || extension == "svg" => Ok(extension == "png"),
+        _ => Err(Usage(format!("{} must end in .svg or .png", path.display())).into()),
+    }
+}
+
+fn render(drawing: &(impl Drawing + ?Sized), backend: impl DrawingBackend<ErrorType: 'static>) -> Result<()> {
+    let area = backend.into_drawing_area();
+    area.fill(&WHITE)?;
+    drawing.draw(&area)?;
+    Ok(area.present()?)
+}
+
+pub fn save(path: &Path, drawing: &(impl Drawing + ?Sized)) -> Result<()> {
+    // The font is built in, so that a plot needs nothing from the system.
+    plotters::style::register_font(FONT, FontStyle::Normal, dejavu::sans::regular())
+        .map_err(|_| anyhow!("the built-in font is damaged"))?;
+    let picture = match is_png(path)? {
+        true => {
+            // The backend writes its file even after an error, so it gets another.
+            let draft = file::beside(path, ".part.png");
+            let drawn =
+                render(drawing, BitMapBackend::new(&draft, drawing.size())).and_then(|()| Ok(std::fs::read(&draft)?));
+            let _ = std::fs::remove_file(&draft);
+            drawn.with_context(|| file::cannot_write(path))?
+        }
+        false => {
+            let mut svg = String::new();
+            render(drawing, SVGBackend::with_string(&mut svg, drawing.size()))?;
+            svg.into_bytes()
+        }
+    };
+    file::replace(path, |file| file.write_all(&picture))
+}

@@ -1,0 +1,152 @@
+//! A curve of a run's champions against any player. Each point is stored once it is played, so it resumes.
+
+use std::collections::HashSet;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use blondie_engine::Player;
+use blondie_evolution::{Entrant, Subject};
+use blondie_ratings::Pairs;
+use blondie_store::{Database, Measurement, Run, RunName, RunState, StoreError};
+
+use super::{Terms, champion, sample};
+use crate::error::refuse;
+use crate::matches::Observer;
+use crate::{NetworkError, RunError, players};
+
+const LOOK_EVERY: Duration = Duration::from_millis(300);
+
+/// Whoever follows the measuring.
+pub trait Measuring: Observer {
+    /// A generation's games begin, after so many points of so many that there are to measure for now.
+    fn begins(&mut self, generation: u32, done: usize, total: usize);
+}
+
+/// A run, and the opponent that a name stands for among its curves.
+pub struct MeasuredCurve {
+    run: Run,
+    name: String,
+    opponent: Entrant,
+    /// Whether the stored curve of that name is to go. It stays until the new opponent has shown that it can play.
+    replaces: bool,
+}
+
+impl MeasuredCurve {
+    /// The curve against `player` that is called `name`, or else as the player is. With `replace`, it begins again.
+    pub async fn open(
+        database: &mut Database,
+        run: Run,
+        player: &str,
+        name: Option<&str>,
+        replace: bool,
+    ) -> Result<Self, RunError> {
+        let config = run.config()?;
+        if config.is_match() {
+            return Err(NetworkError::Match(run.name().clone()).into());
+        }
+        let (_, mut entrants) =
+            players::entrants(&[player], Some(config.variant()), &database.location().clone()).await?;
+        let opponent = entrants.remove(0);
+        let name = name.unwrap_or(&opponent.label).trim().to_owned();
+        if name.parse::<RunName>().is_err() {
+            let most = RunName::MAX_CHARACTERS;
+            refuse!("a curve's name has 1 to {most} characters, and no control character; give one with --as");
+        }
+        for phase in database.phases(&run).await?.values() {
+            let is_another = |(kind, own): &(&str, &_)| *kind == name && **own != opponent.contestant;
+            if let Some((_, own)) = phase.curve_opponents().find(is_another) {
+                let player = own.player().to_string();
+                let options = player.find(',').map_or("", |comma| &player[comma..]);
+                refuse!(
+                    "in the run's own curves, {name:?} is another player: {name}{options}; give another name with --as"
+                );
+            }
+        }
+        let curve = Self { run, name, opponent, replaces: replace };
+        if !replace {
+            curve.check_name(database).await?;
+        }
+        Ok(curve)
+    }
+
+    /// Its name in `performance_curve`.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// What tells its opponent from any other: an outside engine's words, or how one of Blondie's players plays.
+    fn identity(&self) -> String {
+        let Entrant { label, contestant } = &self.opponent;
+        match contestant.player() {
+            Player::Outside(_) => label.to_string(),
+            player => contestant.genomes().fold(player.to_string(), |text, genome| format!("{text} {}", genome.hash())),
+        }
+    }
+
+    async fn check_name(&self, database: &mut Database) -> Result<(), RunError> {
+        if !database.curve_is_for(&self.run, &self.name, &self.identity()).await? {
+            refuse!(
+                "the run's curve {:?} is against another player; give another name with --as, or measure it anew with --replace",
+                self.name
+            );
+        }
+        Ok(())
+    }
+
+    /// Those that are stored, in order.
+    pub async fn points(&self, database: &mut Database) -> Result<Vec<Measurement>, StoreError> {
+        let mut points = database.curve(&self.run, Subject::Measured, 1).await?;
+        points.retain(|point| point.opponent == self.name && !self.replaces);
+        Ok(points)
+    }
+
+    async fn store(
+        &mut self,
+        database: &mut Database,
+        generation: u32,
+        results: &Pairs,
+        payoff: f64,
+    ) -> Result<(), RunError> {
+        if std::mem::take(&mut self.replaces) {
+            database.forget_curve(&self.run, &self.name).await?;
+        }
+        database.add_measured_point(&self.run, (&self.name, &self.identity()), generation, results, payoff).await?;
+        // Another command may have taken the name meanwhile.
+        self.check_name(database).await
+    }
+
+    /// Plays the points that it lacks: for the first generation, each multiple of `every`, and the last of a run that is not
+    /// running. With `follow` it waits for more while the run is running. It ends early once `stop` is set.
+    pub async fn complete(
+        &mut self,
+        database: &mut Database,
+        (every, follow): (u32, bool),
+        terms: Terms,
+        stop: &AtomicBool,
+        observer: &mut impl Measuring,
+    ) -> Result<(), RunError> {
+        let mut known: HashSet<u32> = self.points(database).await?.iter().map(|point| point.generation).collect();
+        while !stop.load(Ordering::Relaxed) {
+            let run = database.run(self.run.name()).await?;
+            if run.id() != self.run.id() {
+                return Err(StoreError::NoSuchRun(run.name().clone()).into());
+            }
+            let is_running = run.state() == RunState::Running;
+            let wanted = sample(&run, every, !is_running);
+            for (done, &generation) in wanted.iter().enumerate().filter(|(_, generation)| known.insert(**generation)) {
+                observer.begins(generation, done, wanted.len());
+                let config = database.config_at(&run, generation).await?;
+                let entrants = [champion(database, &run, generation).await?, self.opponent.clone()];
+                let played = terms.play(config.variant(), &entrants, stop, observer)?;
+                let Some(report) = played.report.filter(|_| !played.is_partial) else { return Ok(()) };
+                let results = &report.matchups[0].pairs;
+                self.store(database, generation, results, config.mean_payoff(results)).await?;
+            }
+            if !(follow && is_running) {
+                break;
+            }
+            tokio::time::sleep(LOOK_EVERY).await;
+        }
+        Ok(())
+    }
+}
