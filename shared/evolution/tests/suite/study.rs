@@ -57,5 +57,5 @@ fn a_bad_study_is_refused_by_its_cause() {
 fn every_shipped_study_can_be_read() {
     let files = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../../studies")).unwrap();
     let open = |file: std::fs::DirEntry| read(&std::fs::read_to_string(file.path()).unwrap(), &[]).unwrap();
-    assert_eq!(files.map(Result::unwrap).map(open).filter(|study| !study.groups.is_empty()).count(), 10);
+    assert_eq!(files.map(Result::unwrap).map(open).filter(|study| !study.groups.is_empty()).count(), 12);
 }
