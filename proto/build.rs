@@ -12,10 +12,11 @@ const ADDED: [(&str, &str); 5] =
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     println!("cargo::rerun-if-changed=blondie");
     let out = PathBuf::from(std::env::var("OUT_DIR")?);
-    let mut descriptors = protox::compile(["blondie/v1/coordinator.proto"], ["."])?;
+    let mut descriptors = protox::compile(["blondie/v1/coordinator.proto", "blondie/v1/outside_runs.proto"], ["."])?;
     std::fs::write(out.join("descriptors.bin"), descriptors.encode_to_vec())?;
     tonic_prost_build::configure().compile_fds(descriptors.clone())?;
 
+    descriptors.file.truncate(1);
     for message in descriptors.file.iter_mut().flat_map(|file| &mut file.message_type) {
         let name = message.name().to_owned();
         message.field.retain(|field| !ADDED.contains(&(&name, field.name())));

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Runs the main job outside the checkout: unpacked from a release archive, and installed from the latest commit.
+# Runs the main job outside the checkout: unpacked from a release archive, and installed from the latest commit. It also
+# installs the Python package from that commit.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 # shellcheck source=scripts/checks.sh
@@ -9,10 +10,10 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 tar -xzf "$(scripts/release.sh)" -C "$work"
 # To save minutes, it shares the built dependencies and leaves the largest crates unoptimised.
+unoptimised=(--config=profile.release.package.blondie-{cli,coordinator,endgame,engine,evolution,policy,python,runs,store,web}.opt-level=0)
 mkdir "$work/target"
 cp -a target/release "$work/target/"
-cargo install --quiet --locked --git "file://$PWD" --root "$work/installed" --target-dir "$work/target" \
-    --config=profile.release.package.blondie-{cli,coordinator,runs,store,web}.opt-level=0
+cargo install --quiet --locked --git "file://$PWD" --root "$work/installed" --target-dir "$work/target" "${unoptimised[@]}"
 
 expected=$(undisturbed_digest 3)
 for binary in "$work"/blondie-*/blondie "$work/installed/bin/blondie"; do
@@ -22,3 +23,8 @@ for binary in "$work"/blondie-*/blondie "$work/installed/bin/blondie"; do
         fail "$binary gives another history"
     [ -s "$folder/blondie-1999-curve.svg" ] || fail "$binary drew no plot"
 done
+
+python3 -m venv "$work/python"
+CARGO_TARGET_DIR=$work/target MATURIN_PEP517_ARGS="${unoptimised[*]}" "$work/python/bin/pip" install --quiet \
+    --disable-pip-version-check --no-compile "git+file://$PWD#subdirectory=python"
+(cd "$work" && env -i python/bin/python -c 'import blondie; assert blondie.match("material", "random", 2)["wins"] == 2')

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Runs the tests. They start their own Postgres, PgBouncer and Chromium, so this installs those if the machine has none.
 # Some compare with Python libraries, for which it makes an environment under target/.
-# Any arguments go to each test binary, such as part of a test's name.
+# Any arguments go to each test binary, such as part of a test's name. They leave out the Python package's tests.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -26,12 +26,12 @@ if ! has_postgres || ! has_pgbouncer || ! command -v pgrep >/dev/null; then
     fi
 fi
 
-if ! target/python/bin/python -c 'import draughts, numpy, playwright, safetensors' 2>/dev/null; then
+if ! target/python/bin/python -c 'import draughts, maturin, numpy, playwright, safetensors' 2>/dev/null; then
     if ! python3 -c 'import ensurepip' 2>/dev/null && command -v apt-get >/dev/null; then
         apt_install python3-venv
     fi
     python3 -m venv target/python
-    pip_install numpy playwright pydraughts==0.6.7 safetensors
+    pip_install --upgrade pip maturin numpy playwright pydraughts==0.6.7 safetensors
 fi
 # Its module has the same name as that of pydraughts.
 [ -d target/py-draughts/draughts ] || pip_install --target target/py-draughts py-draughts==1.10.1
@@ -46,6 +46,7 @@ if ! command -v chromium >/dev/null && ! command -v chromium-browser >/dev/null;
 fi
 
 # The arithmetic is tested with overflow checks, and everything else as the release build that users run.
-libraries=(blondie-draughts blondie-engine blondie-evolution blondie-policy blondie-input blondie-ratings)
+libraries=(blondie-draughts blondie-endgame blondie-engine blondie-evolution blondie-policy blondie-input blondie-ratings)
 cargo test --locked "${libraries[@]/#/--package=}" -- "$@"
-cargo test --locked --release --workspace "${libraries[@]/#/--exclude=}" -- "$@"
+cargo test --locked --release --workspace --exclude=blondie-python "${libraries[@]/#/--exclude=}" -- "$@"
+[ $# -gt 0 ] || scripts/test-python.sh

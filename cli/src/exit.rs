@@ -5,6 +5,7 @@ use std::io::{ErrorKind, Write};
 use blondie_coordinator::ServeError;
 use blondie_engine::KernelError;
 use blondie_evolution::ConfigError;
+use blondie_input::save::Unwritable;
 use blondie_input::text::Unreadable;
 use blondie_policy::SettingsError;
 use blondie_proto::TokenError;
@@ -22,7 +23,9 @@ fn is_no_such_network(error: &NetworkError) -> bool {
 fn is_usage(error: &anyhow::Error) -> bool {
     let is_refused = |error: &RunError| match error.root() {
         RunError::Network(error) => is_no_such_network(error),
+        RunError::Unwritable(error) => matches!(error, Unwritable::Folder(_)),
         RunError::Store(_)
+        | RunError::Ended(_)
         | RunError::Output(_)
         | RunError::NotRunning(..)
         | RunError::Done(_)
@@ -31,6 +34,7 @@ fn is_usage(error: &anyhow::Error) -> bool {
     };
     error.is::<Usage>()
         || error.is::<Unreadable>()
+        || matches!(error.downcast_ref(), Some(Unwritable::Folder(_)))
         || error.downcast_ref().is_some_and(is_refused)
         || error.is::<ConfigError>()
         || error.is::<KernelError>()
@@ -53,8 +57,10 @@ fn is_usage(error: &anyhow::Error) -> bool {
 
 /// Whether whoever was reading the output, such as `head`, has had enough.
 fn reader_left(error: &anyhow::Error) -> bool {
-    let cause = match (error.downcast_ref(), error.downcast_ref()) {
-        (Some(QueryError::Output(cause)), _) | (_, Some(RunError::Output(cause))) => Some(cause),
+    let cause = match (error.downcast_ref(), error.downcast_ref(), error.downcast_ref()) {
+        (Some(QueryError::Output(cause)), ..)
+        | (_, Some(RunError::Output(cause) | RunError::Unwritable(Unwritable::Failed(_, cause))), _)
+        | (.., Some(Unwritable::Failed(_, cause))) => Some(cause),
         _ => error.downcast_ref::<std::io::Error>(),
     };
     cause.is_some_and(|cause| cause.kind() == ErrorKind::BrokenPipe)

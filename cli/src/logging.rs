@@ -32,9 +32,7 @@ impl Write for AboveTheBars {
 }
 
 pub fn start(format: Format, level: &str) {
-    // These libraries would log a statement's parameters and a call's raw frames, which can hold secrets.
-    let wanted = std::env::var("RUST_LOG").ok().filter(|wanted| !wanted.is_empty());
-    let filter = EnvFilter::new(format!("{},tokio_postgres=warn,h2=warn", wanted.as_deref().unwrap_or(level)));
+    let filter = EnvFilter::new(blondie_runs::log_filter(level));
     let log = tracing_subscriber::fmt().with_env_filter(filter).with_writer(|| AboveTheBars).with_target(false);
     match format {
         Format::Text => log.with_ansi(std::io::stderr().is_terminal()).init(),

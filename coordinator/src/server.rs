@@ -1,6 +1,7 @@
-//! A coordinator's port: the worker protocol, health, reflection, metrics and the web pages.
+//! A coordinator's port: the protocols of workers and of outside runs, health, reflection, metrics and the web pages.
 
 use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
+use std::sync::Arc;
 use std::time::Duration;
 
 use blondie_engine::Kernel;
@@ -19,8 +20,9 @@ use tonic_health::ServingStatus;
 use tonic_health::server::HealthReporter;
 
 use crate::metrics::Metrics;
+use crate::outside_runs;
 use crate::service::{CurrentScheduler, Service};
-use crate::term::Leadership;
+use crate::term::{Bells, Leadership};
 
 /// How long a stopping coordinator tries to make its last commit. What that holds could also be played again.
 const LAST_COMMIT: Duration = Duration::from_millis(1200);
@@ -100,7 +102,7 @@ pub enum ServeError {
 
 /// A coordinator that has its port, and has not yet touched its database.
 pub struct Coordinator {
-    options: Options,
+    pub(crate) options: Options,
     ports: Vec<(Server, TcpListener)>,
     address: SocketAddr,
     local_url: Option<String>,
@@ -180,16 +182,27 @@ impl Coordinator {
         let Options { database, token, audit_share, kernel, embedded, .. } = self.options;
         let (metrics, (current, watcher)) = (Metrics::default(), watch::channel(None));
         let (reporter, health) = tonic_health::server::health_reporter();
+        let bells = Arc::<Bells>::default();
+        let outside_runs = outside_runs::service(database.clone(), token.clone(), watcher.clone(), Arc::clone(&bells));
         let service = Service { current: watcher.clone(), token, metrics: metrics.clone() };
         let routes = Routes::new(CoordinatorServer::new(service).max_decoding_message_size(MAX_MESSAGE_BYTES))
+            .add_service(outside_runs)
             .add_service(health);
         let routes = with_metrics(with_reflection(routes), metrics.clone()).merge(pages).into();
 
         let mut tasks = spawn_servers(self.ports, &routes);
         tasks.spawn(report_health(reporter, watcher));
         let identity = LeaderIdentity::new(self.local_url, embedded);
-        let leadership =
-            Leadership { location: database, identity, audit_share, kernel, metrics, current, stop: stop.clone() };
+        let leadership = Leadership {
+            bells,
+            location: database,
+            identity,
+            audit_share,
+            kernel,
+            metrics,
+            current,
+            stop: stop.clone(),
+        };
         tokio::select! {
             led = leadership.run() => Ok(led?),
             () = async { stop.cancelled().await; tokio::time::sleep(LAST_COMMIT).await } => Ok(()),

@@ -11,6 +11,7 @@ use blondie_proto::{KEEPALIVE, MAX_MESSAGE_BYTES, MAX_THREADS, Token};
 use blondie_store::{WorkerInfo, lock};
 use tokio::sync::{mpsc, watch};
 use tokio_stream::wrappers::UnboundedReceiverStream;
+use tonic::metadata::MetadataMap;
 use tonic::{Code, Request, Response, Status, Streaming};
 
 use crate::metrics::Metrics;
@@ -33,11 +34,7 @@ impl coordinator_server::Coordinator for Service {
     type WorkStream = UnboundedReceiverStream<Result<wire::ToWorker, Status>>;
 
     async fn work(&self, request: Request<Streaming<wire::FromWorker>>) -> Result<Response<Self::WorkStream>, Status> {
-        if self.token.as_ref().is_some_and(|token| !token.admits(request.metadata())) {
-            return Err(Status::unauthenticated(
-                "the token is missing or wrong; set BLONDIE_TOKEN to the coordinator's",
-            ));
-        }
+        admit(self.token.as_ref(), request.metadata())?;
         let mut inbound = request.into_inner();
         let (worker, abilities) =
             greet(&mut inbound).await.inspect_err(|status| tracing::warn!("refused a worker: {}", status.message()))?;
@@ -50,6 +47,17 @@ impl coordinator_server::Coordinator for Service {
         let link = Link { id, worker, scheduler, outbound, leases: HashMap::new(), metrics: self.metrics.clone() };
         tokio::spawn(link.serve(inbound, orders));
         Ok(Response::new(UnboundedReceiverStream::new(queued)))
+    }
+}
+
+/// Refuses a call without the token, and any that a web page has made a browser send.
+pub(crate) fn admit(token: Option<&Token>, metadata: &MetadataMap) -> Result<(), Status> {
+    if token.is_some_and(|token| !token.admits(metadata)) {
+        Err(Status::unauthenticated("the token is missing or wrong; set BLONDIE_TOKEN to the coordinator's"))
+    } else if metadata.contains_key("origin") {
+        Err(Status::permission_denied("web pages may not call this service"))
+    } else {
+        Ok(())
     }
 }
 

@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 use blondie_engine::Kernel;
 use blondie_proto::Backoff;
 use blondie_store::{Database, Epoch, Journal, LeaderIdentity, Location, RunId, StoreError, WorkerCounts, lock};
-use tokio::sync::{mpsc, watch};
+use tokio::sync::{Notify, mpsc, watch};
 use tokio::time::sleep;
 use tokio_util::sync::CancellationToken;
 
@@ -29,7 +29,17 @@ const LOOK_EVERY: Duration = Duration::from_millis(100);
 /// The longest silence of the database that a term sits out.
 const MOST_PATIENCE: Duration = Duration::from_secs(640);
 
+/// Spares a program that gives runs their input the wait for the next regular look at the database.
+#[derive(Default)]
+pub(crate) struct Bells {
+    /// Rung after each commit.
+    pub committed: Notify,
+    /// Rung after a run was started or changed.
+    pub changed: Notify,
+}
+
 pub(crate) struct Leadership {
+    pub bells: Arc<Bells>,
     pub location: Location,
     pub identity: LeaderIdentity,
     pub audit_share: f64,
@@ -150,6 +160,7 @@ impl Term {
             let present = lock(&self.shared.scheduler).worker_counts();
             if !self.shared.journal.is_empty() || beaten.elapsed() >= BEAT_EVERY || present != worker_counts {
                 self.commit().await?;
+                leadership.bells.committed.notify_waiters();
                 (beaten, worker_counts) = (Instant::now(), present);
             }
             self.follow_runs(&leadership.identity).await?;
@@ -157,6 +168,7 @@ impl Term {
                 () = leadership.stop.cancelled() => return Ok(()),
                 Some(error) = self.failed.recv() => return Err(error),
                 () = self.shared.journal.urgent() => {}
+                () = leadership.bells.changed.notified() => {}
                 () = tokio::time::sleep_until(began + COMMIT_EVERY) => {}
             }
         }

@@ -3,10 +3,12 @@
 //! A program starts only from a name that the user has typed. The database and the network never name one.
 
 pub mod checkerboard;
+mod function;
 mod hub;
 mod process;
 mod process_group;
 mod program;
 
-pub use hub::{HubEngine, HubServer};
+pub use function::{Function, Turn};
+pub use hub::{HubEngine, HubRelay, HubServer};
 pub use program::{Program, ProgramError};

@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use blondie_engine::{Clock, PlayerOption, PlayerSource, PlayerSpec, SearchSettings};
 
-use crate::checkerboard::HOST_COMMAND;
+use crate::checkerboard::host_command;
 
 /// Why a program cannot play at all.
 #[derive(Debug, thiserror::Error)]
@@ -142,7 +142,10 @@ impl Program {
                     if is_on_the_path { self.name().into() } else { self.file()? },
                     words[1..].iter().map(Into::into).collect(),
                 ),
-                Source::Library(_) => (std::env::current_exe()?.into(), vec![HOST_COMMAND.into(), self.file()?]),
+                Source::Library(_) => {
+                    let mut words = [host_command()?, vec![self.file()?]].concat();
+                    (words.remove(0), words)
+                }
             };
             let mut command = Command::new(program);
             command.args(arguments);

@@ -2,6 +2,7 @@
 
 mod backoff;
 mod batch;
+mod endpoint;
 mod envelope;
 mod released;
 mod results;
@@ -11,12 +12,13 @@ use std::time::Duration;
 
 pub use backoff::Backoff;
 pub use batch::BatchError;
+pub use endpoint::{AddressError, endpoint, unreachable};
 #[doc(hidden)]
 pub use released::v1;
 pub use results::ResultsError;
 pub use token::{Token, TokenError};
 
-/// The code generated from `blondie/v1/coordinator.proto`.
+/// The code generated from the files in `blondie/v1`.
 #[allow(missing_docs, clippy::all)]
 pub mod wire {
     tonic::include_proto!("blondie.v1");
@@ -27,6 +29,9 @@ pub const DESCRIPTORS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/descrip
 
 /// Neither side reads a longer message.
 pub const MAX_MESSAGE_BYTES: usize = 4 << 20;
+
+/// The most that a program may give a run for one generation. A weight takes two bytes.
+pub const MAX_INPUT_BYTES: usize = 64 << 20;
 
 /// The largest genome that a worker can be sent.
 pub const MAX_GENOME_BYTES: usize = MAX_MESSAGE_BYTES - 64;

@@ -6,10 +6,9 @@ mod threads;
 
 use std::time::{Duration, Instant};
 
-use blondie_proto::{Backoff, KEEPALIVE, Token};
+use blondie_proto::{AddressError, Backoff, Token, endpoint};
 use tokio_util::sync::CancellationToken;
-use tonic::transport::{Certificate, ClientTlsConfig, Endpoint};
-use tonic::{Code, Status};
+use tonic::Code;
 
 use genomes::GenomeCache;
 use threads::Threads;
@@ -55,7 +54,9 @@ pub enum WorkerError {
 /// Works with a thread for each of `engines` until `stop` is cancelled, and then hands its batches back. It waits for
 /// a coordinator that is away, for as long as that takes.
 pub async fn work<P: Play>(options: Options, engines: Vec<P>, stop: CancellationToken) -> Result<(), WorkerError> {
-    let endpoints = options.coordinators.iter().map(|url| endpoint(url, &options)).collect::<Result<Vec<_>, _>>()?;
+    let endpoints = options.coordinators.iter().map(|url| endpoint(url, options.authority.as_deref()));
+    let endpoints: Vec<_> =
+        endpoints.collect::<Result<_, _>>().map_err(|AddressError(url, cause)| WorkerError::Address(url, cause))?;
     if endpoints.is_empty() {
         return Err(WorkerError::Address(String::new(), "no address was given".into()));
     }
@@ -90,34 +91,4 @@ pub async fn work<P: Play>(options: Options, engines: Vec<P>, stop: Cancellation
         }
         stop.run_until_cancelled(tokio::time::sleep(backoff.next_wait())).await;
     }
-}
-
-fn endpoint(url: &str, options: &Options) -> Result<Endpoint, WorkerError> {
-    let url = url.trim();
-    if let Some((_, host)) = url.rsplit_once('@') {
-        return Err(WorkerError::Address(host.into(), "an address takes no user or password; use a token".into()));
-    }
-    let unusable = |cause: String| WorkerError::Address(url.into(), cause);
-    let full = if url.contains("://") { url.to_owned() } else { format!("http://{url}") };
-    let endpoint = Endpoint::from_shared(full)
-        .ok()
-        .filter(|endpoint| matches!(endpoint.uri().scheme_str(), Some("http" | "https")))
-        .ok_or_else(|| unusable("write http://HOST:PORT or https://HOST:PORT".into()))?
-        .connect_timeout(KEEPALIVE)
-        .http2_keep_alive_interval(KEEPALIVE)
-        .keep_alive_timeout(KEEPALIVE)
-        .keep_alive_while_idle(true);
-    let tls = match (endpoint.uri().scheme_str() == Some("https"), &options.authority) {
-        (false, None) => return Ok(endpoint),
-        (false, Some(_)) => return Err(unusable("a certificate authority was given, so write https://".into())),
-        (true, None) => ClientTlsConfig::new().with_webpki_roots(),
-        (true, Some(pem)) => ClientTlsConfig::new().ca_certificate(Certificate::from_pem(pem)),
-    };
-    endpoint.tls_config(tls).map_err(|error| unusable(unreachable(&error).message().into()))
-}
-
-/// A transport error as a status that names its root cause.
-fn unreachable(error: &(dyn std::error::Error + 'static)) -> Status {
-    let root = std::iter::successors(Some(error), |error| error.source()).last().unwrap_or(error);
-    Status::unavailable(root.to_string())
 }

@@ -9,7 +9,7 @@ use blondie_engine::{ENGINE_VERSION, Genome, GenomeHash};
 use blondie_proto::wire::coordinator_client::CoordinatorClient;
 use blondie_proto::wire::from_worker::Message;
 use blondie_proto::wire::{self, to_worker};
-use blondie_proto::{KEEPALIVE, MAX_MESSAGE_BYTES};
+use blondie_proto::{KEEPALIVE, MAX_MESSAGE_BYTES, unreachable};
 use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
 use tokio::time::timeout;
 use tokio_stream::wrappers::UnboundedReceiverStream;
@@ -17,9 +17,9 @@ use tokio_util::sync::CancellationToken;
 use tonic::transport::Endpoint;
 use tonic::{Code, Request, Status, Streaming};
 
+use crate::Options;
 use crate::genomes::GenomeCache;
 use crate::threads::{Job, Threads};
-use crate::{Options, unreachable};
 
 /// How long a stopping worker waits for its goodbye to be heard.
 const FAREWELL: Duration = Duration::from_millis(500);

@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use std::process::Stdio;
 use std::time::Duration;
 
+use blondie_coordinator::LocalWorkers;
 use blondie_proto::Backoff;
 use tokio::process::Command;
 use tokio::task::JoinSet;
@@ -17,43 +18,25 @@ use crate::logging::Format;
 /// How long a worker gets to say goodbye before it is killed.
 const GRACE: Duration = Duration::from_millis(300);
 
-pub struct LocalWorkers {
+pub struct WorkerProcesses {
     program: PathBuf,
     pub count: usize,
     token: Option<String>,
     log_format: Format,
-    url: String,
     dismissal: CancellationToken,
     keepers: JoinSet<()>,
 }
 
-impl LocalWorkers {
+impl WorkerProcesses {
     /// Starts none yet.
     pub fn new(count: usize, token: Option<String>, log_format: Format) -> io::Result<Self> {
-        let (url, dismissal, keepers) = Default::default();
-        Ok(Self { program: std::env::current_exe()?, count, token, log_format, url, dismissal, keepers })
+        let (dismissal, keepers) = Default::default();
+        Ok(Self { program: std::env::current_exe()?, count, token, log_format, dismissal, keepers })
     }
 
-    /// Has the workers play for the coordinator at `url`, in place of any other.
-    pub fn work_for(&mut self, url: &str) {
-        if self.url != url {
-            self.url = url.into();
-            std::mem::take(&mut self.dismissal).cancel();
-            for _ in 0..self.count {
-                self.keepers.spawn(keep(self.command(), self.dismissal.clone()));
-            }
-        }
-    }
-
-    /// Returns once every worker has exited.
-    pub async fn stop(&mut self) {
-        self.dismissal.cancel();
-        while self.keepers.join_next().await.is_some() {}
-    }
-
-    fn command(&self) -> Command {
+    fn command(&self, url: &str) -> Command {
         let mut command = Command::new(&self.program);
-        command.args(["worker", "--coordinator", &self.url, "--threads", "1", "--until-input-closes"]);
+        command.args(["worker", "--coordinator", url, "--threads", "1", "--until-input-closes"]);
         command.args(["--log-format", if self.log_format == Format::Json { "json" } else { "text" }]);
         for inherited in ["DATABASE_URL", "BLONDIE_TOKEN_FILE", "BLONDIE_TLS_CA", "BLONDIE_WORKER_NAME"] {
             command.env_remove(inherited);
@@ -64,6 +47,20 @@ impl LocalWorkers {
         command.process_group(0);
         command.stdin(Stdio::piped()).stdout(Stdio::null()).kill_on_drop(true);
         command
+    }
+}
+
+impl LocalWorkers for WorkerProcesses {
+    fn work_for(&mut self, url: &str) {
+        std::mem::take(&mut self.dismissal).cancel();
+        for _ in 0..self.count {
+            self.keepers.spawn(keep(self.command(url), self.dismissal.clone()));
+        }
+    }
+
+    async fn stop(&mut self) {
+        self.dismissal.cancel();
+        while self.keepers.join_next().await.is_some() {}
     }
 }
 

@@ -3,20 +3,15 @@
 mod local_workers;
 
 use std::net::SocketAddr;
-use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use blondie_coordinator::Coordinator;
-use blondie_store::{Database, Leader, Location, StoreError};
-use tokio_util::sync::CancellationToken;
+use blondie_coordinator::{Coordinator, HostError, Watch};
+use blondie_store::Location;
 
-use crate::error::{Interrupted, of_store};
+use crate::error::Interrupted;
 use crate::output::status::Status;
 use crate::{logging, serving};
-use local_workers::LocalWorkers;
-
-const LOOK_EVERY: Duration = Duration::from_millis(200);
-const ATTEND_EVERY: Duration = Duration::from_secs(1);
+use local_workers::WorkerProcesses;
 
 #[derive(clap::Args)]
 #[group(id = "host")]
@@ -33,24 +28,9 @@ pub struct Arguments {
     serving: serving::Arguments,
 }
 
-/// Follows some runs through the database, whichever coordinator serves them.
-pub trait Watch {
-    /// Says whether there is more to wait for. With `attend`, it also renews its attendance of its runs.
-    async fn look(&mut self, database: &mut Database, leader: Option<&Leader>, attend: bool) -> Result<bool>;
-
-    /// Shows that the database cannot be reached for now.
-    fn cut_off(&mut self);
-
-    /// Takes its progress off the screen.
-    fn clear(&self);
-
-    /// Keeps other commands from going on with its runs.
-    async fn leave(&mut self, database: &mut Database) -> Result<(), StoreError>;
-}
-
 pub struct Host {
     coordinator: Coordinator,
-    workers: LocalWorkers,
+    workers: WorkerProcesses,
     location: Location,
 }
 
@@ -61,7 +41,7 @@ impl Host {
         let listen = arguments.listen.unwrap_or(([127, 0, 0, 1], if count == 0 { 7424 } else { 0 }).into());
         let mut options = arguments.serving.options(location.clone(), listen)?;
         options.embedded = true;
-        let workers = LocalWorkers::new(count, arguments.serving.token.secret()?, log_format)?;
+        let workers = WorkerProcesses::new(count, arguments.serving.token.secret()?, log_format)?;
         Ok(Self { coordinator: Coordinator::bind(options).await?, workers, location: location.clone() })
     }
 
@@ -73,68 +53,12 @@ impl Host {
     }
 
     /// Serves until the watch is over, or fails with [`Interrupted`] when the signal comes. No local worker outlives it.
-    pub async fn serve(self, watch: &mut impl Watch, signal: impl Future<Output = i32>) -> Result<()> {
-        let (Self { coordinator, mut workers, location }, stop) = (self, CancellationToken::new());
-        let watching = async {
-            let _stop_serving = stop.drop_guard_ref();
-            let ended = tokio::select! {
-                watched = follow(watch, &mut workers, &location) => watched,
-                signal = signal => Err(Interrupted { signal }.into()),
-                () = stop.cancelled() => Ok(()),
-            };
-            watch.clear();
-            workers.stop().await;
-            ended
-        };
-        let serving = async {
-            let _stop_watching = stop.drop_guard_ref();
-            coordinator.serve(stop.clone()).await
-        };
-        let (ended, served) = tokio::join!(watching, serving);
-        served?;
-        if ended.is_err() {
-            let farewell = async {
-                let mut database = Database::open(&location).await?;
-                watch.leave(&mut database).await?;
-                database.close().await;
-                Ok::<(), StoreError>(())
-            };
-            // The attendance also runs out by itself.
-            let _ = tokio::time::timeout(Duration::from_millis(300), farewell).await;
-        }
-        ended
-    }
-}
-
-async fn follow(watch: &mut impl Watch, workers: &mut LocalWorkers, location: &Location) -> Result<()> {
-    let (mut attended, mut pause, mut open) = (Instant::now(), LOOK_EVERY / 16, None);
-    loop {
-        tokio::time::sleep(pause).await;
-        pause = LOOK_EVERY.min(2 * pause);
-        let attend = attended.elapsed() >= ATTEND_EVERY;
-        let look = async {
-            // After a failure it is opened again.
-            let mut database = match open.take() {
-                Some(database) => database,
-                None => Database::open(location).await?.with_deadlines(),
-            };
-            let leader = database.leader().await?;
-            if let Some(url) = leader.as_ref().and_then(|leader| leader.local_url.as_deref()) {
-                workers.work_for(url);
-            }
-            anyhow::Ok((watch.look(&mut database, leader.as_ref(), attend).await?, database))
-        };
-        match look.await {
-            Ok((true, database)) => (open, attended) = (Some(database), if attend { Instant::now() } else { attended }),
-            Ok((false, database)) => {
-                database.close().await;
-                return Ok(());
-            }
-            Err(error) => match of_store(&error) {
-                Some(StoreError::NoSuchRun(name)) => anyhow::bail!("the run {name:?} was deleted"),
-                Some(cause) if cause.is_passing() => watch.cut_off(),
-                _ => return Err(error),
-            },
+    pub async fn serve(mut self, watch: &mut impl Watch, signal: impl Future<Output = i32>) -> Result<()> {
+        match self.coordinator.serve_while(watch, &mut self.workers, signal).await {
+            Ok(None) => Ok(()),
+            Ok(Some(signal)) => Err(Interrupted { signal }.into()),
+            Err(HostError::Serve(error)) => Err(error.into()),
+            Err(HostError::Run(error)) => Err(error.into()),
         }
     }
 }

@@ -2,7 +2,6 @@
 
 pub mod board;
 pub mod chart;
-pub mod file;
 pub mod games;
 pub mod heat_map;
 pub mod hint;
@@ -14,6 +13,9 @@ pub mod status;
 use std::fmt::Display;
 use std::io::{self, Write};
 use std::path::PathBuf;
+
+pub use blondie_input::save as file;
+pub use blondie_runs::progress::duration;
 
 /// Prints a line of the result. Unlike `println!`, it does not panic when the reader has gone.
 pub fn line(text: impl Display) -> io::Result<()> {
@@ -35,16 +37,6 @@ pub fn file_name(stem: &str, ending: &str) -> PathBuf {
     let safe = |c: char| if c.is_alphanumeric() || c == '-' { c } else { '_' };
     let stem: String = stem.chars().take(50).map(safe).collect();
     format!("{stem}{ending}").trim_start_matches('-').into()
-}
-
-/// A duration as `4.2 s`, `3 min 07 s` or `2 h 05 min`.
-pub fn duration(seconds: f64) -> String {
-    match seconds.round() as u64 {
-        ..10 => format!("{seconds:.1} s"),
-        whole @ ..60 => format!("{whole} s"),
-        whole @ ..3600 => format!("{} min {:02} s", whole / 60, whole % 60),
-        whole => format!("{} h {:02} min", whole / 3600, whole / 60 % 60),
-    }
 }
 
 /// Each point as the mean of those around it, over about a twentieth of the curve.

@@ -51,7 +51,7 @@ pub fn save(path: &Path, drawing: &(impl Drawing + ?Sized)) -> Result<()> {
             let drawn =
                 render(drawing, BitMapBackend::new(&draft, drawing.size())).and_then(|()| Ok(std::fs::read(&draft)?));
             let _ = std::fs::remove_file(&draft);
-            drawn.with_context(|| file::cannot_write(path))?
+            drawn.with_context(|| format!("cannot write {}", path.display()))?
         }
         false => {
             let mut svg = String::new();
@@ -59,5 +59,5 @@ pub fn save(path: &Path, drawing: &(impl Drawing + ?Sized)) -> Result<()> {
             svg.into_bytes()
         }
     };
-    file::replace(path, |file| file.write_all(&picture))
+    Ok(file::replace(path, |file| file.write_all(&picture))?)
 }

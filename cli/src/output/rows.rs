@@ -23,8 +23,10 @@ pub struct Rows {
     format: Format,
     out: BufWriter<Box<dyn Write>>,
     count: usize,
-    /// A table's first rows, or JSON's keys.
+    /// A table's first rows.
     held: Vec<Vec<Cell>>,
+    /// Those of JSON's objects.
+    keys: Vec<String>,
     /// For each column of a table, its width and whether it holds numbers.
     layout: Vec<(usize, bool)>,
 }
@@ -49,7 +51,14 @@ impl Rows {
     }
 
     pub fn to(format: Format, out: impl Write + 'static) -> Self {
-        Self { format, out: BufWriter::new(Box::new(out)), count: 0, held: Vec::new(), layout: Vec::new() }
+        Self {
+            format,
+            out: BufWriter::new(Box::new(out)),
+            count: 0,
+            held: Vec::new(),
+            keys: Vec::new(),
+            layout: Vec::new(),
+        }
     }
 
     pub fn push(&mut self, row: Vec<Cell>) -> io::Result<()> {
@@ -57,20 +66,11 @@ impl Rows {
         match self.format {
             Format::Csv => self.out.write_all(&Cell::csv_line(&row)?),
             Format::Json if self.count == 1 => {
-                self.held.push(row);
+                self.keys = Cell::keys(&row);
                 self.out.write_all(b"[")
             }
             Format::Json => {
-                let mut object = serde_json::Map::new();
-                for (name, cell) in self.held[0].iter().zip(row) {
-                    // Two columns may have one name, and two keys may not.
-                    let mut key = name.to_string();
-                    while object.contains_key(&key) {
-                        key.push('_');
-                    }
-                    object.insert(key, cell.into());
-                }
-                write!(self.out, "{}\n  {}", if self.count > 2 { "," } else { "" }, serde_json::Value::Object(object))
+                write!(self.out, "{}\n  {}", if self.count > 2 { "," } else { "" }, Cell::object(&self.keys, row))
             }
             Format::Table if self.count > ROWS_MEASURED => self.write_aligned(&row),
             Format::Table => {

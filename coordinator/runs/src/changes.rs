@@ -131,18 +131,5 @@ pub async fn give_candidates(
     generation: u32,
     candidates: &[Genome],
 ) -> Result<(), RunError> {
-    if !(1..=run.generations() + 1).contains(&generation) {
-        refuse!(
-            "the run {:?} has finished {} generations, and has no generation {generation} yet",
-            run.name(),
-            run.generations()
-        );
-    }
-    let input = Evolution::input_of(candidates);
-    // What is stored is never taken back, so a method that is just like the run's tries it first.
-    Evolution::new(&database.config_at(run, generation).await?).give(&input)?;
-    if !database.offer_input(run, generation, &input).await? {
-        refuse!("generation {generation} of the run {:?} has other candidates", run.name());
-    }
-    Ok(())
+    crate::outside::give(database, run, generation, &Evolution::input_of(candidates)).await
 }

@@ -4,9 +4,10 @@ use std::path::PathBuf;
 
 use blondie_engine::PlayerError;
 use blondie_evolution::{ConfigError, InputError};
+use blondie_input::save::Unwritable;
 use blondie_input::text::Unreadable;
 use blondie_outside::ProgramError;
-use blondie_store::{RunName, RunState, StoreError};
+use blondie_store::{Run, RunName, RunState, StoreError};
 
 use crate::NetworkError;
 
@@ -26,6 +27,9 @@ pub enum RunError {
     /// A file cannot be read.
     #[error(transparent)]
     File(#[from] Unreadable),
+    /// A file cannot be written.
+    #[error(transparent)]
+    Unwritable(#[from] Unwritable),
     /// An outside program cannot play.
     #[error(transparent)]
     Program(#[from] ProgramError),
@@ -73,6 +77,9 @@ pub enum RunError {
     /// A match has ended without results.
     #[error("the match has failed: {0}")]
     MatchFailed(String),
+    /// A run that was waited for has failed, or was paused or deleted, as the text says.
+    #[error("{0}")]
+    Ended(String),
     /// What was asked for makes no sense, for the reason given.
     #[error("{0}")]
     Refused(String),
@@ -85,6 +92,11 @@ impl From<NetworkError> for RunError {
 }
 
 impl RunError {
+    /// The error for a run that has failed.
+    pub fn failed(run: &Run) -> Self {
+        Self::Ended(format!("the run {:?} has failed: {}", run.name(), run.reason().unwrap_or_default()))
+    }
+
     /// The error itself, or the one that lies behind it.
     pub fn root(&self) -> &Self {
         if let Self::Start(cause) = self { cause.root() } else { self }

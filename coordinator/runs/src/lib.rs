@@ -4,12 +4,15 @@
 pub mod champions;
 pub mod changes;
 mod error;
+mod facts;
 mod founders;
 pub mod matches;
 mod networks;
+pub mod outside;
 mod phases;
 pub mod players;
 mod position;
+pub mod progress;
 mod repeat;
 mod replay;
 mod request;
@@ -18,11 +21,12 @@ mod study;
 mod verify;
 
 pub use error::RunError;
+pub use facts::{facts, overview};
 pub use networks::{NetworkError, Which, stored_network};
 pub use position::read_position;
 pub use repeat::repeating_file;
 pub use replay::{Replay, check_digest, complete, rebuild};
-pub use request::{RunRequest, read_settings, with_changes};
+pub use request::{RunRequest, read_settings, source_settings, with_changes};
 pub use run_names::{player_of, whole_run};
 pub use study::study_runs;
 pub use verify::{Verified, verify};
@@ -30,4 +34,11 @@ pub use verify::{Verified, verify};
 /// How many threads this machine can run at once.
 pub fn cores() -> usize {
     std::thread::available_parallelism().map_or(1, usize::from)
+}
+
+/// What is logged: what RUST_LOG asks for, or else this `level`.
+pub fn log_filter(level: &str) -> String {
+    let wanted = std::env::var("RUST_LOG").ok().filter(|wanted| !wanted.is_empty());
+    // These libraries would log a statement's parameters and a call's raw frames, which can hold secrets.
+    format!("{},tokio_postgres=warn,h2=warn", wanted.as_deref().unwrap_or(level))
 }

@@ -23,6 +23,19 @@ pub fn read_settings(path: &Path) -> Result<Vec<Setting>, RunError> {
     Ok(settings)
 }
 
+/// The settings that a preset's name or a file's path stands for, and that path if it is one.
+pub fn source_settings(source: Option<&str>) -> Result<(Vec<Setting>, Option<&Path>), RunError> {
+    let is_file = |source: &&str| {
+        Config::preset(source).is_err() && (source.contains(['.', '/', '\\']) || Path::new(source).is_file())
+    };
+    let file = source.filter(is_file).map(Path::new);
+    let base = match file {
+        Some(path) => read_settings(path)?,
+        None => source.iter().map(|preset| Setting::new("preset", preset)).collect(),
+    };
+    Ok((base, file))
+}
+
 /// `settings`, followed by the changes that have flags of their own. A limit on games, minutes or the curve among those
 /// lifts the limit on generations unless that is set too: somebody who asks for an hour does not want the preset's two
 /// minutes.
@@ -57,14 +70,7 @@ impl RunRequest {
         settings: Vec<Setting>,
         flags: Vec<Setting>,
     ) -> Result<Self, RunError> {
-        let is_file = |source: &&str| {
-            Config::preset(source).is_err() && (source.contains(['.', '/', '\\']) || Path::new(source).is_file())
-        };
-        let file = source.filter(is_file).map(Path::new);
-        let base = match file {
-            Some(path) => read_settings(path)?,
-            None => source.iter().map(|preset| Setting::new("preset", preset)).collect(),
-        };
+        let (base, file) = source_settings(source)?;
         let mut settings = with_changes([base, settings].concat(), flags);
         let later = LaterSettings::take_from(&mut settings)?;
         let presets: Vec<Setting> = settings.iter().filter(|setting| setting.key() == "preset").cloned().collect();

@@ -22,7 +22,7 @@ use crate::scheduler::{Event, JobId, QueueId, Scheduler};
 use checkpoints::Checkpoint;
 use rounds::OpenRound;
 
-/// How often a run that waits for input looks for it.
+/// How often a run that waits for input looks for it, in case it has come through another coordinator.
 const INPUT_EVERY: Duration = Duration::from_millis(50);
 
 /// What the drivers of one term share.

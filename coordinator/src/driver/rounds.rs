@@ -84,7 +84,7 @@ impl Driver {
             Ok(Event::Failed(reason)) => return Err(Halt::Failed(reason)),
             Ok(Event::Unplayable(needs)) => self.note_unplayable(needs),
             Err(RecvTimeoutError::Disconnected) => return Err(Halt::Cancelled),
-            Err(RecvTimeoutError::Timeout) => {}
+            Ok(Event::Input) | Err(RecvTimeoutError::Timeout) => {}
         }
         Ok(())
     }

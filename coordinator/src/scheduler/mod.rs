@@ -59,6 +59,8 @@ pub(crate) enum Event {
     /// From now on there are workers but none for one of its rounds, which has these needs; or else that is not so.
     Unplayable(Option<Abilities>),
     Failed(String),
+    /// Some run has been given input.
+    Input,
 }
 
 /// What a worker says that a batch took.
@@ -201,6 +203,11 @@ impl Scheduler {
                 .filter(|lease| lease.queue == id)
                 .for_each(|lease| drop(link.orders.send(Order::Cancel(lease.id))));
         }
+    }
+
+    /// Has the drivers that wait for input look for it now.
+    pub fn announce_input(&self) {
+        self.queues.values().filter(|queue| queue.is_waiting()).for_each(|queue| drop(queue.events.send(Event::Input)));
     }
 
     /// Asks for some games of a round.
@@ -354,6 +361,10 @@ impl Scheduler {
 }
 
 impl Queue {
+    fn is_waiting(&self) -> bool {
+        self.jobs.values().all(|job| job.purpose == Purpose::Curve)
+    }
+
     /// Passes verdicts on to the driver, and drops the job once it has no undecided game.
     fn announce(&mut self, id: JobId, verdicts: Vec<(usize, Verdict)>, metrics: &Metrics) {
         let Some(job) = self.jobs.get(&id).filter(|_| !verdicts.is_empty()) else { return };

@@ -39,6 +39,24 @@ impl From<Cell> for serde_json::Value {
 }
 
 impl Cell {
+    /// A query's column names as the keys of objects. Two columns may have one name, and two keys may not.
+    pub fn keys(names: &[Self]) -> Vec<String> {
+        let mut keys: Vec<String> = Vec::new();
+        for name in names {
+            let mut key = name.to_string();
+            while keys.contains(&key) {
+                key.push('_');
+            }
+            keys.push(key);
+        }
+        keys
+    }
+
+    /// A row as an object with those keys.
+    pub fn object(keys: &[String], row: Vec<Self>) -> serde_json::Value {
+        keys.iter().cloned().zip(row).collect()
+    }
+
     /// A row as a line of CSV. Text that a spreadsheet would run as a formula gets an apostrophe in front.
     pub fn csv_line(row: &[Self]) -> std::io::Result<Vec<u8>> {
         let defuse =

@@ -3,13 +3,51 @@
 use crate::value::values;
 use crate::{Database, Run, StoreError};
 
+/// How the candidates that a program has given did in their generation.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Evaluation {
+    /// Each one's fitness, in the order in which they were given. One without games has NaN.
+    pub payoffs: Vec<f64>,
+    /// For each game the places of its first and second player, with −1 for a fixed opponent, and the first one's 1, 0 or −1.
+    pub games: Vec<[i32; 3]>,
+}
+
 impl Database {
     /// Stores a generation's input unless it has one, and says whether its input is now this one.
     pub async fn offer_input(&mut self, run: &Run, generation: u32, input: &[u8]) -> Result<bool, StoreError> {
         let sql = "INSERT INTO inputs (run_id, generation, input) SELECT id, $2, $3 FROM runs WHERE id = $1 ON CONFLICT DO NOTHING";
-        self.execute(sql, &values![run.id.0, generation, input.to_vec()]).await?;
+        if self.execute(sql, &values![run.id.0, generation, input.to_vec()]).await? > 0 {
+            self.execute("UPDATE runs SET waiting = NULL WHERE id = $1 AND waiting = 'input'", &values![run.id.0])
+                .await?;
+            return Ok(true);
+        }
         let stored = self.input(run, generation).await?.ok_or_else(|| StoreError::NoSuchRun(run.name().clone()))?;
         Ok(stored == input)
+    }
+
+    /// The latest generation that has its input, or 0.
+    pub async fn latest_input(&mut self, run: &Run) -> Result<u32, StoreError> {
+        let sql = "SELECT COALESCE(MAX(generation), 0) FROM inputs WHERE run_id = $1";
+        Ok(self.fetch::<(i64,)>(sql, &values![run.id.0]).await?.first().map_or(0, |&(latest,)| latest as u32))
+    }
+
+    /// How the candidates of a finished generation did.
+    pub async fn evaluation(&mut self, run: &Run, generation: u32) -> Result<Evaluation, StoreError> {
+        let values = values![run.id.0, generation];
+        let sql = "SELECT individual, fitness FROM standings WHERE run_id = $1 AND generation = $2 ORDER BY individual";
+        let standings: Vec<(i64, Option<f64>)> = self.fetch(sql, &values).await?;
+        let sql = "SELECT first_individual, second_individual, outcome FROM games
+                   WHERE run_id = $1 AND generation = $2 AND purpose = 'selection' ORDER BY game";
+        let games: Vec<(Option<i64>, Option<i64>, i64)> = self.fetch(sql, &values).await?;
+        let place = |id: Option<i64>| id.zip(standings.first()).map_or(-1, |(id, (first, _))| (id - first) as i32);
+        Ok(Evaluation {
+            payoffs: standings.iter().map(|(_, fitness)| fitness.unwrap_or(f64::NAN)).collect(),
+            games: games
+                .into_iter()
+                .map(|(first, second, outcome)| [place(first), place(second), outcome as i32])
+                .collect(),
+        })
     }
 
     /// A generation's input, once it has been given.

@@ -30,6 +30,7 @@ pub use connection::Database;
 pub use error::StoreError;
 pub use games::{GameFilter, GamePages};
 pub use history::Measurement;
+pub use inputs::Evaluation;
 pub use journal::Journal;
 pub use leadership::{Epoch, Leader, LeaderIdentity, WorkerCounts};
 pub use location::Location;

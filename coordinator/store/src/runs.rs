@@ -199,11 +199,11 @@ impl Run {
     pub fn waiting(&self, leader: Option<&Leader>) -> Option<&'static str> {
         match leader {
             _ if self.state != RunState::Running => None,
+            _ if self.progress.lack == Some(Lack::Input) => Some("its next candidates have not been given"),
             None => Some("no coordinator is serving the database"),
             Some(leader) if !self.is_served(leader.attended_only) => {
                 Some("the `evolve` command that ran it has stopped")
             }
-            Some(_) if self.progress.lack == Some(Lack::Input) => Some("its next candidates have not been given"),
             Some(leader) if leader.workers == 0 => Some("no workers are connected"),
             Some(_) if self.progress.lack == Some(Lack::AbleWorker) => {
                 Some("no connected worker can play its games; start one of the coordinator's release")

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 
 use rusqlite::fallible_iterator::FallibleIterator;
 use rusqlite::types::{ToSqlOutput, ValueRef};
-use rusqlite::{Batch, Connection, Error, ErrorCode, OpenFlags, Statement, ToSql};
+use rusqlite::{Batch, Connection, Error, ErrorCode, InterruptHandle, OpenFlags, Statement, ToSql};
 use tokio::sync::mpsc;
 use tokio::task::{JoinError, spawn_blocking};
 
@@ -116,11 +116,21 @@ impl Sqlite {
     ) -> Result<(), QueryError> {
         let (sender, mut rows) = mpsc::channel(ROWS_AHEAD);
         let (connection, sql) = (Arc::clone(&self.0), sql.to_owned());
+        let _interrupt = Interrupt(lock(&self.0).get_interrupt_handle());
         let reading = spawn_blocking(move || read(&lock(&connection), &sql, &sender));
         while let Some(row) = rows.recv().await {
             take(row)?;
         }
         reading.await.map_err(lost)?
+    }
+}
+
+/// Ends a query that nobody waits for any more.
+struct Interrupt(InterruptHandle);
+
+impl Drop for Interrupt {
+    fn drop(&mut self) {
+        self.0.interrupt();
     }
 }
 

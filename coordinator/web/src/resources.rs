@@ -12,7 +12,7 @@ use axum::response::{IntoResponse, Response};
 use blondie_engine::{InteractiveEngine, Kernel};
 use blondie_runs::NetworkError;
 use blondie_store::{Cell, Database, Location, QueryError, Run, StoreError, lock};
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 use tokio::sync::{Semaphore, SemaphorePermit};
 
 const CONNECTIONS: usize = 4;
@@ -151,13 +151,11 @@ impl Connection<'_> {
 
     /// The rows of the project's own query, as objects.
     pub async fn objects(&mut self, sql: &str) -> Result<Vec<Value>, QueryError> {
-        let (mut names, mut rows) = (None::<Vec<String>>, Vec::new());
+        let (mut keys, mut rows) = (None::<Vec<String>>, Vec::new());
         let take = |row: Vec<Cell>| {
-            match &names {
-                None => names = Some(row.iter().map(Cell::to_string).collect()),
-                Some(names) => {
-                    rows.push(names.iter().cloned().zip(row.into_iter().map(Value::from)).collect::<Map<_, _>>().into())
-                }
+            match &keys {
+                None => keys = Some(Cell::keys(&row)),
+                Some(keys) => rows.push(Cell::object(keys, row)),
             }
             Ok(())
         };

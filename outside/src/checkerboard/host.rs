@@ -1,7 +1,9 @@
 //! The child process that holds an engine's library, and speaks Hub for it.
 
+use std::ffi::OsString;
 use std::io::{self, Write};
 use std::path::Path;
+use std::sync::OnceLock;
 
 use blondie_draughts::{English, Position, VariantName};
 use blondie_input::text;
@@ -12,6 +14,18 @@ use crate::hub::{Level, Message, complaint, introduction, read_game, write_move}
 
 /// The subcommand under which the running program has to call [`host`], with the library's path after it.
 pub const HOST_COMMAND: &str = "checkerboard-host";
+
+static OTHER_HOST: OnceLock<Vec<OsString>> = OnceLock::new();
+
+/// Names the command that calls [`host`], for a running program that has no [`HOST_COMMAND`], such as an interpreter.
+pub fn host_with(command: Vec<OsString>) {
+    OTHER_HOST.get_or_init(|| command);
+}
+
+/// The words that go before a library's path.
+pub(crate) fn host_command() -> io::Result<Vec<OsString>> {
+    OTHER_HOST.get().cloned().map_or_else(|| Ok(vec![std::env::current_exe()?.into(), HOST_COMMAND.into()]), Ok)
+}
 
 /// Standard output, for the protocol alone. What the engine prints goes to standard error from now on.
 fn take_output() -> io::Result<Box<dyn Write>> {
@@ -36,7 +50,7 @@ pub fn host(path: &Path) -> io::Result<()> {
     for order in text::lines(io::stdin()) {
         let order = Message::parse(&order?);
         let answer = match &*order.command {
-            "hub" => Some(introduction("CheckerBoard", VariantName::English)),
+            "hub" => Some(introduction("CheckerBoard", &[VariantName::English])),
             "init" => Some("ready".into()),
             "set-param" => {
                 let [name, value] = ["name", "value"].map(|key| order.get(key).unwrap_or_default());
@@ -73,7 +87,7 @@ fn ask(library: &Library, line: &[Position<English>], time: std::time::Duration,
     let _ = library.command(&write_history(line));
     let status = library.get_move(&mut board, colour, time, is_new_game);
     let left = read_board(&board, colour).map(|left| left.with_turn(!position.turn()));
-    let played = position.legal_moves().into_iter().find(|&legal| Some(position.after(legal)) == left);
+    let played = left.and_then(|left| position.move_to(&left));
     let written = match (played, left) {
         (Some(played), _) => write_move::<English>(played),
         (None, Some(left)) => format!("\"to {left}\""),

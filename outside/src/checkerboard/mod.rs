@@ -5,5 +5,6 @@ mod interface;
 #[allow(unsafe_code)]
 mod library;
 
-pub use host::{HOST_COMMAND, host};
+pub(crate) use host::host_command;
+pub use host::{HOST_COMMAND, host, host_with};
 pub use interface::{Board, Verdict, read_board, read_history, write_board};

@@ -36,10 +36,12 @@ pub fn variant_name(variant: VariantName) -> &'static str {
     if variant == VariantName::English { "english" } else { "normal" }
 }
 
-/// An engine's answer to `hub`.
-pub fn introduction(name: &str, variant: VariantName) -> String {
-    let (version, variant) = (env!("CARGO_PKG_VERSION"), variant_name(variant));
-    format!("id name={name} version={version}\nparam name=variant value={variant} type=enum values=\"{variant}\"\nwait")
+/// An engine's answer to `hub`. It begins on the first of its `variants`.
+pub fn introduction(name: &str, variants: &[VariantName]) -> String {
+    let version = env!("CARGO_PKG_VERSION");
+    let names: Vec<&str> = variants.iter().copied().map(variant_name).collect();
+    let (first, all) = (names[0], names.join(" "));
+    format!("id name={name} version={version}\nparam name=variant value={first} type=enum values=\"{all}\"\nwait")
 }
 
 /// The line that reports a problem.
@@ -56,14 +58,21 @@ pub fn write_game<V: Variant>(start: &Position<V>, moves: &[Move]) -> String {
 
 /// Each position of the game that a `pos` describes.
 pub fn read_game<V: Variant>(order: &Message) -> Result<Vec<Position<V>>, String> {
+    read_moves(order).map(|(line, _)| line)
+}
+
+/// The same, with the moves between them.
+pub fn read_moves<V: Variant>(order: &Message) -> Result<(Vec<Position<V>>, Vec<Move>), String> {
+    let mut moves = Vec::new();
     let mut line = vec![order.get("pos").map_or(Ok(Position::start()), read_position)?];
     for written in order.get("moves").unwrap_or_default().split_whitespace() {
         let position = line[line.len() - 1];
         let played =
             read_move(&position, written).ok_or_else(|| format!("the move {written} is illegal in {position}"))?;
         line.push(position.after(played));
+        moves.push(played);
     }
-    Ok(line)
+    Ok((line, moves))
 }
 
 /// The side to move, and a letter for each square.

@@ -4,9 +4,11 @@
 mod client;
 mod level;
 mod message;
+mod relay;
 mod server;
 
 pub use client::HubEngine;
 pub(crate) use level::Level;
 pub(crate) use message::{Message, complaint, introduction, read_game, write_move};
+pub use relay::HubRelay;
 pub use server::HubServer;

@@ -74,7 +74,7 @@ impl<V: Variant> HubServer<V> {
             self.postponed.pop_front().map(Event::Order).or_else(|| self.events.1.recv().ok())
         {
             match &*order.command {
-                "hub" => line(message::introduction("Blondie", V::NAME))?,
+                "hub" => line(message::introduction("Blondie", &[V::NAME]))?,
                 "set-param" if order.get("name") == Some("variant") && order.get("value") != Some(variant) => {
                     line(message::complaint(&format!("the only variant is {variant}")))?;
                 }

@@ -2,6 +2,8 @@
 
 use crate::{DrawRules, Ending, Position, Variant};
 
+const FEWEST_LONE_KING_PLIES: u32 = 2 * 5;
+
 /// What the draw rules count along a game. A search keeps one for each position of its line.
 #[derive(Clone, Copy, Debug)]
 pub struct Countdown {
@@ -55,6 +57,19 @@ impl Countdown {
         self.most_reversible.saturating_sub(self.reversible).min(self.to_move_limit).min(self.to_lone_king)
     }
 
+    /// The plies to a draw that no capture and no move of a man can put off.
+    #[inline(always)]
+    pub fn most_plies_left(self) -> u32 {
+        self.to_move_limit.min(self.to_lone_king)
+    }
+
+    /// The plies within which no line from here can be drawn by counting.
+    #[inline(always)]
+    pub fn safe_plies<V: Variant>(self) -> u32 {
+        // The next move may leave a lone king.
+        self.plies_left().min(if V::OFFICIAL_DRAWS { 1 + FEWEST_LONE_KING_PLIES } else { u32::MAX })
+    }
+
     /// The count that has run out, if one has.
     #[inline]
     pub(crate) fn ending(self) -> Option<Ending> {
@@ -77,7 +92,7 @@ fn lone_king_plies<V: Variant>(position: &Position<V>) -> u32 {
     let counts = [position.mover, position.waiter].map(u64::count_ones);
     match (counts[0].min(counts[1]), counts[0].max(counts[1])) {
         (1, 3) => 2 * 16,
-        (1, ..3) => 2 * 5,
+        (1, ..3) => FEWEST_LONE_KING_PLIES,
         _ => u32::MAX,
     }
 }

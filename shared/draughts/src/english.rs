@@ -2,7 +2,7 @@
 
 use crate::square::shift;
 use crate::variant::Rules;
-use crate::{Color, Move, Position, Square, SquareSet, Variant, VariantName};
+use crate::{Color, Counting, Move, Position, Square, SquareSet, Variant, VariantName};
 
 /// English checkers: 8x8, men move and capture forwards only, kings step one square, any capture may be chosen.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -95,6 +95,11 @@ impl Rules for English {
                 visit(Move::new(from, Square(from.0.wrapping_add_signed(direction)), 0));
             }
         }
+    }
+
+    #[inline(never)]
+    fn leaves(position: &Position<Self>, depth: u32, counting: Counting) -> u64 {
+        crate::perft::leaves(position, depth, counting, &mut Vec::new())
     }
 
     #[inline(always)]

@@ -2,7 +2,7 @@
 
 use crate::square::shift;
 use crate::variant::Rules;
-use crate::{Color, Move, Position, Square, SquareSet, Variant, VariantName};
+use crate::{Color, Counting, Move, Position, Square, SquareSet, Variant, VariantName};
 
 /// International draughts: 10x10, men capture backwards too, kings fly, and the longest capture is compulsory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -141,6 +141,11 @@ impl Rules for International {
                 }
             }
         }
+    }
+
+    #[inline(never)]
+    fn leaves(position: &Position<Self>, depth: u32, counting: Counting) -> u64 {
+        crate::perft::leaves(position, depth, counting, &mut Vec::new())
     }
 
     #[inline(always)]

@@ -57,6 +57,11 @@ impl<V: Variant> Position<V> {
         }
     }
 
+    /// The legal move that leads to another position, if one does.
+    pub fn move_to(&self, next: &Self) -> Option<Move> {
+        self.legal_moves().into_iter().find(|&legal| self.after(legal) == *next)
+    }
+
     /// The legal move that a person typed, such as `11-15`, `11 15` or `9x27`.
     pub fn read_move(&self, text: &str) -> Result<Move, MoveError> {
         let numbers =

@@ -11,11 +11,11 @@ impl<V: Variant> Position<V> {
     /// assert_eq!(Position::<English>::start().perft(3, Counting::Merged), 302);
     /// ```
     pub fn perft(&self, depth: u32, counting: Counting) -> u64 {
-        if depth == 0 { 1 } else { leaves(self, depth, counting, &mut Vec::new()) }
+        if depth == 0 { 1 } else { V::leaves(self, depth, counting) }
     }
 }
 
-fn leaves<V: Variant>(position: &Position<V>, depth: u32, counting: Counting, stack: &mut Vec<Move>) -> u64 {
+pub(crate) fn leaves<V: Variant>(position: &Position<V>, depth: u32, counting: Counting, stack: &mut Vec<Move>) -> u64 {
     let first = stack.len();
     if counting == Counting::AllPaths && position.must_capture() {
         position.list_captures(stack, |stack, capture, _| stack.push(capture));

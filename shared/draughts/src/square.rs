@@ -100,8 +100,18 @@ impl SquareSet {
         self.0
     }
 
-    pub(crate) fn turned<V: Variant>(self) -> Self {
+    /// The same squares in [`crate::Position::turned`].
+    #[inline]
+    #[must_use]
+    pub fn turned<V: Variant>(self) -> Self {
         Self(self.0.reverse_bits() >> V::PLAYABLE.leading_zeros())
+    }
+}
+
+impl From<Square> for SquareSet {
+    #[inline]
+    fn from(square: Square) -> Self {
+        Self(square.bit())
     }
 }
 

@@ -4,7 +4,7 @@ use std::fmt::{self, Debug};
 use std::hash::Hash;
 use std::str::FromStr;
 
-use crate::{Color, Move, Position, Square};
+use crate::{Color, Counting, Move, Position, Square};
 
 /// A board and its rules. The trait is sealed; use its rules through [`Position`].
 pub trait Variant: Rules + Copy + Debug + Eq + Hash + Send + Sync + 'static {
@@ -46,6 +46,8 @@ pub trait Rules: Sized {
     /// Visits each capture once for each of its paths, with the squares it lands on. Those that
     /// [`Self::LONGEST_CAPTURE`] rules out are among them.
     fn captures(position: &Position<Self>, visit: impl FnMut(Move, &[Square]));
+    /// [`Position::perft`] from depth 1. It is here so that this crate compiles it, and not its caller.
+    fn leaves(position: &Position<Self>, depth: u32, counting: Counting) -> u64;
 }
 
 /// Names a [`Variant`] at run time.

@@ -1,7 +1,7 @@
 //! The framing of a checkpoint: a format byte, the state, and a BLAKE3 hash of both.
 
 use blondie_draughts::{Opening, Position, Variant};
-use blondie_engine::{Architecture, Genome};
+use blondie_engine::{Architecture, Contestant, Genome, Player};
 
 use crate::individual::{Individual, IndividualId};
 
@@ -55,6 +55,13 @@ pub(crate) fn write_openings<V: Variant>(bytes: &mut Vec<u8>, openings: &[Openin
         write_position(bytes, &opening.start::<V>());
         write_field(bytes, opening.indices());
     }
+}
+
+/// Writes a player and its genomes. One that has none gets an empty field.
+pub(crate) fn write_contestant(bytes: &mut Vec<u8>, contestant: &Contestant) {
+    write_field(bytes, contestant.player().to_string().as_bytes());
+    write_field(bytes, contestant.genome().map_or(&[], Genome::as_bytes));
+    contestant.genomes().skip(1).for_each(|genome| write_field(bytes, genome.as_bytes()));
 }
 
 /// Leaves out the step size and the second parent.
@@ -146,6 +153,21 @@ impl<'a> Reader<'a> {
     pub fn genome(&mut self, architecture: &Architecture) -> Result<Genome, CheckpointError> {
         let genome = Genome::from_bytes(self.field()?.into()).map_err(|_| CheckpointError::Damaged)?;
         if genome.architecture() == architecture { Ok(genome) } else { Err(CheckpointError::Architecture) }
+    }
+
+    pub fn text(&mut self) -> Result<&'a str, CheckpointError> {
+        str::from_utf8(self.field()?).or(Err(CheckpointError::Damaged))
+    }
+
+    pub fn contestant(&mut self) -> Result<Contestant, CheckpointError> {
+        let player: Player = self.text()?.parse().or(Err(CheckpointError::Damaged))?;
+        let mut genomes = Vec::new();
+        for _ in 0..if matches!(player, Player::Mcts(_)) { 2 } else { 1 } {
+            if let bytes @ [_, ..] = self.field()? {
+                genomes.push(Genome::from_bytes(bytes.into()).or(Err(CheckpointError::Damaged))?);
+            }
+        }
+        Contestant::with_genomes(player, &genomes).or(Err(CheckpointError::Damaged))
     }
 
     pub fn individuals(&mut self, architecture: &Architecture) -> Result<Vec<Individual>, CheckpointError> {

@@ -14,8 +14,8 @@ use crate::contest::{self, Contest, Entrant};
 use crate::curve::Curve;
 use crate::error::{ConfigError, InputError};
 use crate::individual::{Individual, Standing};
+use crate::input::Input;
 use crate::method::{Method, MethodSettings};
-use crate::optimiser::encode_candidates;
 use crate::released::Fit;
 use crate::report::Report;
 use crate::round::{PlannedGame, Round};
@@ -192,7 +192,7 @@ impl Evolution {
 
     /// The input that makes these genomes a generation's candidates, where `optimiser.kind` is `outside`.
     pub fn input_of(candidates: &[Genome]) -> Vec<u8> {
-        encode_candidates(candidates)
+        Input { candidates: candidates.into(), schedule: None }.to_bytes()
     }
 
     /// Gives the method the input that it waits for. After an error it still waits.

@@ -23,6 +23,7 @@ mod error;
 mod evolution;
 mod fitness;
 mod individual;
+mod input;
 mod learner;
 mod method;
 mod openings;
@@ -45,6 +46,7 @@ pub use curve::{Curve, CurvePoint, Subject};
 pub use error::{ConfigError, InputError};
 pub use evolution::{Digest, Evolution, Generation};
 pub use individual::{Individual, IndividualId, Standing};
+pub use input::{Input, Opponents, Schedule};
 #[doc(hidden)]
 pub use released::*;
 pub use report::{Matchup, Report};

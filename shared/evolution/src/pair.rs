@@ -10,6 +10,7 @@ use crate::checkpoint::{CheckpointError, Reader};
 use crate::error::{ConfigError, InputError};
 use crate::fitness::{Candidate, Fitness, FitnessKeys, PopulationSize};
 use crate::individual::{Individual, Standing};
+use crate::input::Input;
 use crate::method::{Method, MethodSettings, Metrics, Selection};
 use crate::optimiser::{Optimiser, OptimiserKeys};
 use crate::round::PlannedGame;
@@ -45,7 +46,7 @@ impl PairSettings {
     fn join(&self, optimiser: Box<dyn Optimiser>, fitness: Box<dyn Fitness>) -> Box<Pair> {
         let screen = Screen::new(self.surrogate.as_ref(), self.run.seed);
         let run = Arc::clone(&self.run);
-        Box::new(Pair { run, optimiser, screen, fitness, parents: Vec::new(), candidates: Vec::new() })
+        Box::new(Pair { run, size: self.size, optimiser, screen, fitness, parents: Vec::new(), candidates: Vec::new() })
     }
 }
 
@@ -80,6 +81,7 @@ impl MethodSettings for PairSettings {
 
 struct Pair {
     run: Arc<RunSettings>,
+    size: PopulationSize,
     optimiser: Box<dyn Optimiser>,
     screen: Screen,
     fitness: Box<dyn Fitness>,
@@ -145,7 +147,13 @@ impl Method for Pair {
     }
 
     fn give(&mut self, input: &[u8]) -> Result<(), InputError> {
-        self.optimiser.give(input)
+        let Input { candidates, schedule } = Input::from_bytes(input)?;
+        if let Some(place) = candidates.iter().position(|genome| *genome.architecture() != self.run.architecture) {
+            return Err(InputError::Unfit(format!("candidate {} does not fit the keys `network.*`", place + 1)));
+        }
+        self.fitness.give(candidates.len(), schedule, self.size)?;
+        self.optimiser.give(candidates);
+        Ok(())
     }
 
     fn closing_round(&self) -> Vec<PlannedGame> {

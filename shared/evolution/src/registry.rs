@@ -9,7 +9,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
 use crate::error::ConfigError;
-use crate::fitness::{FitnessKeys, fixed, hall, random, swiss, twins};
+use crate::fitness::{FitnessKeys, fixed, given, hall, random, swiss, twins};
 use crate::method::MethodSettings;
 use crate::optimiser::{OptimiserKeys, cma, genetic, outside, plus, strategy};
 use crate::pair::PairSettings;
@@ -32,6 +32,7 @@ static FITNESS_SCHEMES: &[Entry<dyn FitnessKeys>] = &[
     fitness::<swiss::Keys>(&["swiss"]),
     fitness::<hall::Keys>(&["hall-of-fame"]),
     fitness::<fixed::Keys>(&["fixed"]),
+    fitness::<given::Keys>(&["given"]),
 ];
 
 /// What any pair of an optimiser and a scheme can have as well. Setting one of its keys brings them all.

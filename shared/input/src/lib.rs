@@ -1,6 +1,8 @@
 //! Reads what people type and save: text in the forms that editors give it, and the values of settings.
+//! It also saves the files that they name.
 
 mod keys;
+pub mod save;
 pub mod text;
 
 pub use keys::{Key, keys_of};

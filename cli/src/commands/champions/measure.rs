@@ -3,10 +3,9 @@
 use anyhow::{Result, bail};
 use blondie_draughts::pdn::PdnGame;
 use blondie_ratings::Estimate;
-use blondie_runs::champions::{MeasuredCurve, Measuring};
-use blondie_runs::matches::Observer;
-use blondie_store::{Location, Run};
-use serde_json::json;
+use blondie_runs::champions::{MeasuredCurve, Measuring, Scores};
+use blondie_runs::matches::{Observer, Participant};
+use blondie_store::Location;
 
 use super::SharedArguments;
 use crate::error::Interrupted;
@@ -86,49 +85,33 @@ pub async fn execute(arguments: Arguments, location: Location, log_format: loggi
     let Arguments { against, name, every, games, follow, replace, shared } = arguments;
     let terms = shared.terms(games)?;
     let (mut database, run) = shared.open(&location).await?;
-    let mut curve = MeasuredCurve::open(&mut database, run.clone(), &against, name.as_deref(), replace).await?;
-    let name = curve.name().to_owned();
+    let mut curve =
+        MeasuredCurve::open(&mut database, run, Participant::Named(against), name.as_deref(), replace).await?;
     let (measured, signal) = signals::stoppable_async(async move |stop| {
         let mut progress = Progress { status: Status::new(log_format), forfeits: 0 };
         let completed = curve.complete(&mut database, (every, follow), terms, stop, &mut progress).await;
         progress.status.clear();
         completed?;
-        let points = curve.points(&mut database).await?;
+        let scores = curve.scores(&mut database).await?;
         database.close().await;
-        anyhow::Ok((points, progress))
+        anyhow::Ok((scores, progress))
     })
     .await?;
-    let (points, Progress { status, forfeits }) = measured?;
+    let (scores, Progress { status, forfeits }) = measured?;
     if forfeits > 0 {
         status.say(&format!("{forfeits} games were forfeited, and count as lost. After a repair, add --replace."));
     }
     if let Some(signal) = signal {
-        status.say(&format!("Stopped with {} points stored. The same command goes on from there.", points.len()));
+        status
+            .say(&format!("Stopped with {} points stored. The same command goes on from there.", scores.points.len()));
         bail!(Interrupted { signal });
     }
-    let points: Vec<(u32, Estimate)> =
-        points.iter().filter_map(|point| Some((point.generation, point.estimate?))).collect();
-    if !shared.json {
-        return print(&run, &name, &points, &location);
-    }
-    let point = |&(generation, Estimate { score, low, high }): &(u32, Estimate)| json!({ "generation": generation, "score": score, "score_low": low, "score_high": high });
-    Ok(output::json(&json!({
-        "run": run.name().as_str(),
-        "opponent": name,
-        "points": points.iter().map(point).collect::<Vec<_>>(),
-        "passed_at": passed_at(&points),
-        "forfeits": forfeits,
-    }))?)
+    if shared.json { Ok(output::json(&scores.to_json(forfeits))?) } else { print(&scores, &location) }
 }
 
-/// The first generation whose whole interval is above a half.
-fn passed_at(points: &[(u32, Estimate)]) -> Option<u32> {
-    points.iter().find(|(_, estimate)| estimate.low > 0.5).map(|(generation, _)| *generation)
-}
-
-fn print(run: &Run, name: &str, points: &[(u32, Estimate)], location: &Location) -> Result<()> {
+fn print(curve @ Scores { run, name, points, .. }: &Scores, location: &Location) -> Result<()> {
     let Some((last, Estimate { score, low, high })) = points.last() else {
-        return Ok(line(format_args!("The run {:?} has no champion yet. --follow waits for them.", run.name()))?);
+        return Ok(line(format_args!("The run {:?} has no champion yet. --follow waits for them.", run))?);
     };
     let first = points[0].1.score;
     line(format_args!(
@@ -136,9 +119,9 @@ fn print(run: &Run, name: &str, points: &[(u32, Estimate)], location: &Location)
     ))?;
     let scores: Vec<(u32, f64)> = points.iter().map(|(generation, estimate)| (*generation, estimate.score)).collect();
     sketch(&scores).iter().try_for_each(line)?;
-    match passed_at(points) {
+    match curve.passed_at() {
         Some(generation) => line(format_args!("\nThe first that is clearly stronger is generation {generation}'s."))?,
         None => line("\nNone is clearly stronger.")?,
     }
-    Ok(line(format_args!("To draw it: {}", hint::command(location, &["plot"], Some(run.name().as_str()))))?)
+    Ok(line(format_args!("To draw it: {}", hint::command(location, &["plot"], Some(run.as_str()))))?)
 }

@@ -1,22 +1,17 @@
 //! `blondie match` and `blondie tournament`.
 
-mod game_log;
 mod playing;
 mod results;
 
 use anyhow::{Result, bail};
 use blondie_draughts::VariantName;
-use blondie_evolution::{Entrant, Evolution, Setting};
-use blondie_runs::matches::{self, Listed, tournament_entrants};
-use blondie_runs::players;
+use blondie_evolution::Setting;
+use blondie_runs::matches::{Lineup, MatchRequest, Participant, Prepared, Sheet, tournament_entrants};
 use blondie_store::Location;
 
 use crate::error::{Interrupted, Usage};
 use crate::output;
 use crate::run_arguments::given;
-use results::Sheet;
-
-const NAMED_OPENINGS: [&str; 4] = ["start", "two-move", "three-move", "random"];
 
 /// Play two players against each other, and say how much stronger the first is
 ///
@@ -112,65 +107,36 @@ struct SharedArguments {
 }
 
 impl SharedArguments {
-    fn named_openings(&self) -> Option<&str> {
-        self.openings.as_deref().filter(|given| NAMED_OPENINGS.iter().any(|name| name.eq_ignore_ascii_case(given)))
-    }
-
-    fn listed_openings(&self, variant: VariantName) -> Result<Listed> {
-        let listed = match (&self.fen, self.openings.as_deref().filter(|_| self.named_openings().is_none())) {
-            (Some(fen), _) => matches::from_fen(fen, variant)?,
-            (_, Some(path)) if path == "-" || std::fs::exists(path)? => matches::read_openings(path.as_ref(), variant)?,
-            (_, Some(other)) => bail!(Usage(format!(
-                "--openings takes {} or a file, and there is no file {other:?}",
-                NAMED_OPENINGS.join(", ")
-            ))),
-            (None, None) => Listed::default(),
-        };
-        if listed.repeats > 0 {
-            output::note(format_args!(
-                "Left out {} of the openings, which lead to the position of an earlier one.",
-                listed.repeats
-            ));
-        }
-        Ok(listed)
-    }
-
     /// Has the games played, and their results printed by `print`.
     async fn hold(
         &self,
         mut settings: Vec<Setting>,
-        (variant, entrants): (VariantName, Vec<Entrant>),
+        lineup: Lineup,
         location: &Location,
         print: fn(&Sheet<'_>, bool) -> Result<()>,
     ) -> Result<()> {
         settings.extend(given([
-            ("match.openings", self.named_openings()),
             ("seed", self.seed.as_deref()),
             ("game.rules", self.rules.as_deref()),
             ("game.move_limit", self.move_limit.as_deref()),
         ]));
-        settings.push(Setting::new("match.games", self.games.unwrap_or(0)));
-        let listed = self.listed_openings(variant)?;
-        let config = matches::configure(&settings, variant, &entrants, &listed)?;
-        let contest = Evolution::contest_from(&config, entrants.clone(), listed.openings)?;
-        let ending = self.playing.play(&config, contest, entrants, location).await?;
+        let request =
+            MatchRequest { games: self.games, openings: self.openings.clone(), fen: self.fen.clone(), settings };
+        let Prepared { config, contest, note, .. } = request.prepare(&lineup)?;
+        note.into_iter().for_each(output::note);
+        let ending = self.playing.play(&config, contest, lineup, location).await?;
         let Some(report) = &ending.results.report else {
             output::note(
                 "Stopped before every two players had finished both games of an opening, so there is no score.",
             );
             bail!(Interrupted { signal: ending.signal.unwrap_or_default() });
         };
-        if let Some(short) = report.matchups.iter().find(|matchup| matchup.exhausted) {
-            let [a, b] = short.players.map(|place| &report.labels[place]);
-            output::note(format_args!(
-                "{a} and {b} are deterministic, so these openings give only {} different games. For more, use --openings random.",
-                short.pairs.games()
-            ));
-        }
+        let sheet = Sheet { report, results: &ending.results, config: &config, run: ending.run.as_deref() };
+        sheet.shortfall().into_iter().for_each(output::note);
         if ending.signal.is_some() {
             output::note("Stopped early. The score is that of the openings that have had both their games.");
         }
-        print(&Sheet { report, ending: &ending, config: &config }, self.json)?;
+        print(&sheet, self.json)?;
         ending.signal.map_or(Ok(()), |signal| Err(Interrupted { signal }.into()))
     }
 }
@@ -183,7 +149,8 @@ pub async fn play_match(arguments: Match, location: Location) -> Result<()> {
         };
         settings.extend(given([("match.sprt", Some("true")), ("match.elo0", Some(elo0)), ("match.elo1", Some(elo1))]));
     }
-    let entrants = players::entrants(&[&arguments.a, &arguments.b], arguments.shared.variant, &location).await?;
+    let entrants =
+        Lineup::of(&[arguments.a, arguments.b].map(Participant::Named), arguments.shared.variant, &location).await?;
     arguments.shared.hold(settings, entrants, &location, results::of_match).await
 }
 

@@ -7,11 +7,10 @@ use anyhow::Result;
 use blondie_draughts::pdn::PdnGame;
 use blondie_engine::Kernel;
 use blondie_evolution::{Config, Entrant, Evolution};
-use blondie_runs::matches::{self, Observer, Results};
+use blondie_runs::matches::{self, GameLog, Lineup, Observer, Results};
 use blondie_store::{GameFilter, Location};
 use indicatif::{ProgressBar, ProgressStyle};
 
-use super::game_log::GameLog;
 use crate::logging::BARS;
 use crate::output::{self, hint};
 use crate::signals;
@@ -75,25 +74,24 @@ impl Arguments {
         &self,
         config: &Config,
         contest: Evolution,
-        entrants: Vec<Entrant>,
+        lineup: Lineup,
         location: &Location,
     ) -> Result<Ending> {
-        self.pdn.as_deref().filter(|path| *path != "-").map(output::file::check_writable).transpose()?;
+        let log = self.pdn.as_deref().map(GameLog::new).transpose()?;
         let style = ProgressStyle::with_template("{wide_bar:.cyan/dim} {pos}/{len} games, {eta} left")?;
         let bar = Bar(BARS.add(ProgressBar::new(contest.games_left().unwrap_or_default()).with_style(style)));
         if self.cluster {
-            self.on_cluster(config, &contest, &entrants, location, bar).await
+            self.on_cluster(config, &contest, lineup.entrants(), location, bar).await
         } else {
-            self.here(contest, entrants, bar).await
+            self.here(contest, lineup, Follower { bar, log }).await
         }
     }
 
-    async fn here(&self, contest: Evolution, entrants: Vec<Entrant>, bar: Bar) -> Result<Ending> {
-        let threads = self.threads.map_or_else(|| matches::games_at_once(&entrants), |threads| threads as usize);
-        let (kernel, mut follower) =
-            (Kernel::from_env()?, Follower { bar, log: self.pdn.as_deref().map(GameLog::new) });
+    async fn here(&self, contest: Evolution, lineup: Lineup, mut follower: Follower) -> Result<Ending> {
+        let threads = self.threads.map_or_else(|| lineup.games_at_once(), |threads| threads as usize);
+        let kernel = Kernel::from_env()?;
         let play = move |stop: &_| {
-            let results = matches::play(contest, &entrants, (threads, kernel), stop, &mut follower);
+            let results = matches::play(contest, &lineup, (threads, kernel), stop, &mut follower);
             let logged = follower.log.map(GameLog::finish).transpose();
             let results = results?;
             logged.map(|_| results)

@@ -1,19 +1,19 @@
 //! `blondie evolve`: a coordinator and local workers, for as long as one run takes.
 
-mod progress_line;
 mod summary;
 
 use std::path::PathBuf;
 
 use anyhow::{Result, bail};
-use blondie_store::{Database, Leader, Location, Run, RunState, StoreError};
+use blondie_coordinator::OneRun;
+use blondie_runs::RunError;
+use blondie_store::{Database, Location, RunState};
 
 use crate::error::Interrupted;
-use crate::host::{self, Host, Watch};
+use crate::host::{self, Host};
 use crate::output::status::Status;
 use crate::output::{hint, picture};
 use crate::{logging, run_arguments, signals};
-use progress_line::ProgressLine;
 
 /// Evolve players on this machine, until the run is done
 ///
@@ -60,16 +60,15 @@ pub async fn execute(arguments: Arguments, location: Location, log_format: loggi
     if run.state() == RunState::Running {
         let from =
             if run.generations() == 0 { String::new() } else { format!(" from generation {}", run.generations() + 1) };
-        let mut progress = ProgressLine::new(Status::new(log_format));
-        host.announce(&progress.status, &format!("Evolving {:?}{from}", run.name()));
-        let mut watch = OneRun { run, progress: &mut progress };
+        let mut status = Status::new(log_format);
+        host.announce(&status, &format!("Evolving {:?}{from}", run.name()));
+        let mut watch = OneRun::new(run, |done, line| status.show(done, line));
         database.close().await;
         let served = host.serve(&mut watch, signal).await;
         run = watch.run;
+        status.clear();
         if served.as_ref().is_err_and(anyhow::Error::is::<Interrupted>) {
-            progress
-                .status
-                .say(&format!("Stopped after generation {}. The same command resumes the run.", run.generations()));
+            status.say(&format!("Stopped after generation {}. The same command resumes the run.", run.generations()));
         }
         served?;
         database = Database::open(&location).await?;
@@ -77,7 +76,7 @@ pub async fn execute(arguments: Arguments, location: Location, log_format: loggi
     let name = run.name().as_str();
     match run.state() {
         RunState::Done => summary::report(&mut database, &run, arguments.plot, arguments.json).await?,
-        RunState::Failed => bail!("the run {:?} has failed: {}", run.name(), run.reason().unwrap_or_default()),
+        RunState::Failed => bail!(RunError::failed(&run)),
         _ => bail!(
             "the run was paused; this command or `{}` resumes it",
             hint::command(&location, &["run", "resume"], Some(name))
@@ -85,38 +84,4 @@ pub async fn execute(arguments: Arguments, location: Location, log_format: loggi
     }
     database.close().await;
     Ok(())
-}
-
-struct OneRun<'a> {
-    run: Run,
-    progress: &'a mut ProgressLine,
-}
-
-impl Watch for OneRun<'_> {
-    async fn look(&mut self, database: &mut Database, leader: Option<&Leader>, attend: bool) -> Result<bool> {
-        if attend {
-            database.attend(&self.run, true).await?;
-        }
-        self.run = database.run(self.run.name()).await?;
-        if let Some(subject) = self.run.config()?.main_curve() {
-            self.progress
-                .measured(&database.curve(&self.run, subject, self.run.generations().saturating_sub(12)).await?);
-        }
-        self.progress.show(&self.run, self.run.waiting(leader));
-        Ok(self.run.state() == RunState::Running)
-    }
-
-    fn cut_off(&mut self) {
-        self.progress.show(&self.run, Some("the database is unreachable"));
-    }
-
-    fn clear(&self) {
-        self.progress.status.clear();
-    }
-
-    async fn leave(&mut self, database: &mut Database) -> Result<(), StoreError> {
-        database.attend(&self.run, false).await?;
-        self.run = database.run(self.run.name()).await?;
-        Ok(())
-    }
 }

@@ -8,7 +8,6 @@ use blondie_runs::{Which, stored_network};
 use blondie_store::{Database, Run};
 
 use crate::commands::plot::{self, Curve, Quantity};
-use crate::commands::run;
 use crate::output::sketch::sketch;
 use crate::output::{self, hint, line, picture};
 
@@ -21,7 +20,7 @@ pub async fn report(database: &mut Database, run: &Run, path: Option<PathBuf>, j
     let path = (!curves.is_empty())
         .then(|| path.unwrap_or_else(|| output::file_name(run.name().as_str(), "-curve.svg")))
         .filter(save);
-    let mut facts = run::facts(database, run).await?;
+    let mut facts = blondie_runs::facts(database, run).await?;
     let champion = save_winner(database, run).await?;
     if json {
         facts["champion"] = champion.into();

@@ -121,7 +121,7 @@ impl SharedArguments {
 
     fn save(&self, genome: Genome, origin: &serde_json::Value) -> Result<()> {
         let model = WeightFile::new(genome, WeightFile::champion().search, origin.to_string());
-        replace(&self.output, |file| model.write(file))
+        Ok(replace(&self.output, |file| model.write(file))?)
     }
 }
 

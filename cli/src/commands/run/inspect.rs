@@ -2,7 +2,8 @@
 
 use anyhow::{Context, Result, bail};
 use blondie_engine::Kernel;
-use blondie_store::{Cell, Database, Leader, Origin, Run};
+use blondie_runs::{facts, overview};
+use blondie_store::{Cell, Database, Run};
 use indicatif::ProgressBar;
 use serde_json::{Value, json};
 
@@ -10,38 +11,6 @@ use crate::error::Usage;
 use crate::logging::BARS;
 use crate::output::rows::{Format, Rows};
 use crate::output::{self, line};
-
-/// What a run's row says. A configuration that this release cannot read does not hide the run.
-fn overview(run: &Run, leader: Option<&Leader>) -> Value {
-    let config = run.config().ok();
-    json!({
-        "run": run.name().as_str(),
-        "method": run.method(),
-        "variant": config.as_ref().map(|config| config.variant().to_string()),
-        "seed": config.as_ref().map(|config| config.seed()),
-        "state": run.state().name(),
-        "generations": run.generations(),
-        "games": run.games(),
-        "seconds": run.seconds(),
-        "reason": run.reason(),
-        "waiting": run.waiting(leader),
-    })
-}
-
-/// All that `run show --json` prints.
-pub async fn facts(database: &mut Database, run: &Run) -> Result<Value> {
-    let leader = database.leader().await?;
-    let mut facts = overview(run, leader.as_ref());
-    facts["workers"] = leader.map_or(0, |leader| leader.workers).into();
-    facts["digest"] = match run.generations() {
-        0 => Value::Null,
-        latest => database.digest(run, latest).await?.0.into(),
-    };
-    let origin = |Origin { is_fork, run, generation }| json!({ "run": run, "generation": generation, "fork": is_fork });
-    facts["origins"] = database.origins(run).await?.into_iter().map(origin).collect();
-    facts["config"] = serde_json::from_str(&run.config()?.to_json())?;
-    Ok(facts)
-}
 
 pub async fn list(database: &mut Database, json: bool) -> Result<()> {
     let (runs, leader) = (database.runs().await?, database.leader().await?);

@@ -9,8 +9,6 @@ use blondie_store::{Database, Location, Run};
 use crate::run_arguments;
 use crate::run_arguments::Changes;
 
-pub use inspect::facts;
-
 #[derive(clap::Args)]
 pub struct Named {
     /// The run's name

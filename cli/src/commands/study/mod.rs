@@ -5,13 +5,14 @@ mod report;
 use std::collections::{BTreeSet, VecDeque};
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
+use blondie_coordinator::Watch;
 use blondie_evolution::{Setting, Study};
-use blondie_runs::RunRequest;
+use blondie_runs::{RunError, RunRequest};
 use blondie_store::{Database, Leader, Location, Run, RunName, RunState, StoreError};
 
 use crate::error::Interrupted;
-use crate::host::{self, Host, Watch};
+use crate::host::{self, Host};
 use crate::output::picture;
 use crate::output::status::Status;
 use crate::{logging, signals};
@@ -85,6 +86,7 @@ pub async fn execute(arguments: Arguments, location: Location, log_format: loggi
         let left = watch.waiting.len();
         host.announce(&watch.status, &format!("The study {name:?} has {left} of its {total} runs to go"));
         let served = host.serve(&mut watch, signal).await;
+        watch.status.clear();
         if served.as_ref().is_err_and(anyhow::Error::is::<Interrupted>) {
             watch.status.say(&format!(
                 "Stopped with {} of {total} runs done. The same command resumes the study.",
@@ -123,7 +125,7 @@ impl StudyRuns {
 }
 
 impl Watch for StudyRuns {
-    async fn look(&mut self, database: &mut Database, leader: Option<&Leader>, attend: bool) -> Result<bool> {
+    async fn look(&mut self, database: &mut Database, leader: Option<&Leader>, attend: bool) -> Result<bool, RunError> {
         for run in &mut self.running {
             if attend {
                 database.attend(run, true).await?;
@@ -131,8 +133,11 @@ impl Watch for StudyRuns {
             *run = database.run(run.name()).await?;
             match run.state() {
                 RunState::Running | RunState::Done => {}
-                RunState::Failed => bail!("the run {:?} has failed: {}", run.name(), run.reason().unwrap_or_default()),
-                _ => bail!("the run {:?} was paused; this command resumes it with the study", run.name()),
+                RunState::Failed => return Err(RunError::failed(run)),
+                _ => {
+                    let text = format!("the run {:?} was paused; this command resumes it with the study", run.name());
+                    return Err(RunError::Ended(text));
+                }
             }
         }
         self.running.retain(|run| run.state() == RunState::Running);
@@ -149,10 +154,6 @@ impl Watch for StudyRuns {
 
     fn cut_off(&mut self) {
         self.show(Some("the database is unreachable"));
-    }
-
-    fn clear(&self) {
-        self.status.clear();
     }
 
     async fn leave(&mut self, database: &mut Database) -> Result<(), StoreError> {

@@ -84,8 +84,8 @@ async fn read(database: &Database, query: &str) -> Result<Vec<Vec<Cell>>> {
 /// An object for each arm, with its `differences` from the earlier ones.
 fn print_json(summary: &[Vec<Cell>], differences: &[Vec<Cell>]) -> Result<()> {
     let objects = |table: &[Vec<Cell>]| -> Vec<Value> {
-        let object = |row: &Vec<Cell>| table[0].iter().map(Cell::to_string).zip(row.iter().cloned()).collect();
-        table[1..].iter().map(object).collect()
+        let keys = Cell::keys(&table[0]);
+        table[1..].iter().map(|row| Cell::object(&keys, row.clone())).collect()
     };
     let mut differences = objects(differences).into_iter().peekable();
     let mut arms = objects(summary);

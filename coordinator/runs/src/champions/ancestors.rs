@@ -2,16 +2,14 @@
 
 use std::sync::atomic::AtomicBool;
 
+use blondie_evolution::Entrant;
 use blondie_ratings::Estimate;
 use blondie_store::{Database, Run};
 
 use super::{Terms, champion, sample};
 use crate::error::refuse;
-use crate::matches::Observer;
+use crate::matches::{Lineup, Observer};
 use crate::{NetworkError, RunError};
-
-/// As many as a tournament takes.
-const MOST_SAMPLES: usize = 100;
 
 /// Unless the user says otherwise, a run is sampled in at most this many steps.
 const USUAL_STEPS: u32 = 24;
@@ -43,17 +41,18 @@ pub async fn against_ancestors<O: Observer>(
     let count = generations.len();
     if count < 2 {
         refuse!("the run {:?} needs two generations for this, and has {count}", run.name());
-    } else if count > MOST_SAMPLES {
-        let least = run.generations().div_ceil(MOST_SAMPLES as u32 - 1);
-        refuse!("that is {count} champions, and the limit is {MOST_SAMPLES}; give --every {least} or more");
+    } else if count > Entrant::MOST {
+        let least = run.generations().div_ceil(Entrant::MOST as u32 - 1);
+        refuse!("that is {count} champions, and the limit is {}; give --every {least} or more", Entrant::MOST);
     }
     let mut entrants = Vec::new();
     for &generation in &generations {
         entrants.push(champion(database, run, generation).await?);
     }
-    let games = (count * (count - 1)) as u64 * u64::from(terms.games.div_ceil(2));
-    let played = terms.play(config.variant(), &entrants, stop, &mut observer(games))?;
-    let Some(report) = played.report.filter(|_| !played.is_partial) else { return Ok(None) };
+    let lineup = Lineup::new(config.variant(), entrants);
+    let contest = terms.contest(&lineup)?;
+    let mut observer = observer(contest.games_left().unwrap_or_default());
+    let Some(report) = terms.play(contest, &lineup, stop, &mut observer)? else { return Ok(None) };
     let mut results = vec![vec![Estimate { score: 0.5, low: 0.5, high: 0.5 }; count]; count];
     for matchup in report.matchups {
         let [a, b] = matchup.players;

@@ -6,13 +6,14 @@ use std::time::Duration;
 
 use blondie_engine::Player;
 use blondie_evolution::{Entrant, Subject};
-use blondie_ratings::Pairs;
+use blondie_ratings::{Estimate, Pairs};
 use blondie_store::{Database, Measurement, Run, RunName, RunState, StoreError};
+use serde_json::{Value, json};
 
 use super::{Terms, champion, sample};
 use crate::error::refuse;
-use crate::matches::Observer;
-use crate::{NetworkError, RunError, players};
+use crate::matches::{Lineup, Observer, Participant};
+use crate::{NetworkError, RunError};
 
 const LOOK_EVERY: Duration = Duration::from_millis(300);
 
@@ -22,11 +23,42 @@ pub trait Measuring: Observer {
     fn begins(&mut self, generation: u32, done: usize, total: usize);
 }
 
+/// A measured curve as it is stored.
+#[non_exhaustive]
+pub struct Scores {
+    /// Whose champions have played.
+    pub run: RunName,
+    /// Its name in `performance_curve`.
+    pub name: String,
+    /// Their scores, by generation.
+    pub points: Vec<(u32, Estimate)>,
+}
+
+impl Scores {
+    /// The first generation whose whole interval is above a half.
+    pub fn passed_at(&self) -> Option<u32> {
+        self.points.iter().find(|(_, estimate)| estimate.low > 0.5).map(|(generation, _)| *generation)
+    }
+
+    /// What `measure --json` prints, after so many forfeited games.
+    pub fn to_json(&self, forfeits: u32) -> Value {
+        let point = |&(generation, Estimate { score, low, high }): &(u32, Estimate)| json!({ "generation": generation, "score": score, "score_low": low, "score_high": high });
+        json!({
+            "run": self.run.as_str(),
+            "opponent": self.name,
+            "points": self.points.iter().map(point).collect::<Vec<_>>(),
+            "passed_at": self.passed_at(),
+            "forfeits": forfeits,
+        })
+    }
+}
+
 /// A run, and the opponent that a name stands for among its curves.
 pub struct MeasuredCurve {
     run: Run,
     name: String,
-    opponent: Entrant,
+    /// One player.
+    opponent: Lineup,
     /// Whether the stored curve of that name is to go. It stays until the new opponent has shown that it can play.
     replaces: bool,
 }
@@ -36,7 +68,7 @@ impl MeasuredCurve {
     pub async fn open(
         database: &mut Database,
         run: Run,
-        player: &str,
+        player: Participant,
         name: Option<&str>,
         replace: bool,
     ) -> Result<Self, RunError> {
@@ -44,9 +76,8 @@ impl MeasuredCurve {
         if config.is_match() {
             return Err(NetworkError::Match(run.name().clone()).into());
         }
-        let (_, mut entrants) =
-            players::entrants(&[player], Some(config.variant()), &database.location().clone()).await?;
-        let opponent = entrants.remove(0);
+        let lineup = Lineup::of(&[player], Some(config.variant()), &database.location().clone()).await?;
+        let opponent = &lineup.entrants[0];
         let name = name.unwrap_or(&opponent.label).trim().to_owned();
         if name.parse::<RunName>().is_err() {
             let most = RunName::MAX_CHARACTERS;
@@ -62,22 +93,18 @@ impl MeasuredCurve {
                 );
             }
         }
-        let curve = Self { run, name, opponent, replaces: replace };
+        let curve = Self { run, name, opponent: lineup, replaces: replace };
         if !replace {
             curve.check_name(database).await?;
         }
         Ok(curve)
     }
 
-    /// Its name in `performance_curve`.
-    pub fn name(&self) -> &str {
-        &self.name
-    }
-
-    /// What tells its opponent from any other: an outside engine's words, or how one of Blondie's players plays.
+    /// What tells its opponent from any other: an outside engine's words, a function's fingerprint, or how one of Blondie's players plays.
     fn identity(&self) -> String {
-        let Entrant { label, contestant } = &self.opponent;
+        let Entrant { label, contestant } = &self.opponent.entrants[0];
         match contestant.player() {
+            _ if let Some(function) = &self.opponent.functions[0] => format!("function {}", function.fingerprint()),
             Player::Outside(_) => label.to_string(),
             player => contestant.genomes().fold(player.to_string(), |text, genome| format!("{text} {}", genome.hash())),
         }
@@ -94,10 +121,17 @@ impl MeasuredCurve {
     }
 
     /// Those that are stored, in order.
-    pub async fn points(&self, database: &mut Database) -> Result<Vec<Measurement>, StoreError> {
+    async fn points(&self, database: &mut Database) -> Result<Vec<Measurement>, StoreError> {
         let mut points = database.curve(&self.run, Subject::Measured, 1).await?;
         points.retain(|point| point.opponent == self.name && !self.replaces);
         Ok(points)
+    }
+
+    /// The stored points with their intervals.
+    pub async fn scores(&self, database: &mut Database) -> Result<Scores, StoreError> {
+        let points = self.points(database).await?;
+        let points = points.iter().filter_map(|point| Some((point.generation, point.estimate?))).collect();
+        Ok(Scores { run: self.run.name().clone(), name: self.name.clone(), points })
     }
 
     async fn store(
@@ -136,9 +170,8 @@ impl MeasuredCurve {
             for (done, &generation) in wanted.iter().enumerate().filter(|(_, generation)| known.insert(**generation)) {
                 observer.begins(generation, done, wanted.len());
                 let config = database.config_at(&run, generation).await?;
-                let entrants = [champion(database, &run, generation).await?, self.opponent.clone()];
-                let played = terms.play(config.variant(), &entrants, stop, observer)?;
-                let Some(report) = played.report.filter(|_| !played.is_partial) else { return Ok(()) };
+                let lineup = self.opponent.after(champion(database, &run, generation).await?);
+                let Some(report) = terms.play(terms.contest(&lineup)?, &lineup, stop, observer)? else { return Ok(()) };
                 let results = &report.matchups[0].pairs;
                 self.store(database, generation, results, config.mean_payoff(results)).await?;
             }

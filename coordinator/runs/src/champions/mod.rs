@@ -6,17 +6,16 @@ mod measure;
 
 use std::sync::atomic::AtomicBool;
 
-use blondie_draughts::VariantName;
 use blondie_engine::Kernel;
-use blondie_evolution::{Entrant, Evolution, Setting};
+use blondie_evolution::{Entrant, Evolution, Report};
 use blondie_store::{Database, Run};
 
-use crate::matches::{self, Listed, Observer, Results};
+use crate::matches::{self, Lineup, MatchRequest, Observer};
 use crate::run_names::player_at;
 use crate::{RunError, Which, stored_network};
 
 pub use ancestors::{Ancestry, against_ancestors};
-pub use measure::{MeasuredCurve, Measuring};
+pub use measure::{MeasuredCurve, Measuring, Scores};
 
 /// How such matches are played.
 #[derive(Clone, Copy, Debug)]
@@ -31,17 +30,23 @@ pub struct Terms {
 
 impl Terms {
     /// The games of `blondie match --openings random`, so that every generation has the same openings.
+    fn contest(self, lineup: &Lineup) -> Result<Evolution, RunError> {
+        let request =
+            MatchRequest { games: Some(self.games), openings: Some("random".into()), ..MatchRequest::default() };
+        Ok(request.prepare(lineup)?.contest)
+    }
+
+    /// Plays those, and gives their report unless `stop` is set before the end.
     fn play(
         self,
-        variant: VariantName,
-        entrants: &[Entrant],
+        contest: Evolution,
+        lineup: &Lineup,
         stop: &AtomicBool,
         observer: &mut impl Observer,
-    ) -> Result<Results, RunError> {
-        let settings = [Setting::new("match.openings", "random"), Setting::new("match.games", self.games)];
-        let config = matches::configure(&settings, variant, entrants, &Listed::default())?;
-        let threads = self.threads.unwrap_or_else(|| matches::games_at_once(entrants));
-        matches::play(Evolution::contest(&config, entrants.to_vec())?, entrants, (threads, self.kernel), stop, observer)
+    ) -> Result<Option<Report>, RunError> {
+        let threads = self.threads.unwrap_or_else(|| lineup.games_at_once());
+        let played = matches::play(contest, lineup, (threads, self.kernel), stop, observer)?;
+        Ok(played.report.filter(|_| !played.is_partial))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use blondie_engine::Player;
+use blondie_engine::{Contestant, Player};
 use blondie_evolution::{Config, Entrant, Evolution, Report};
 use blondie_proto::MAX_GENOME_BYTES;
 use blondie_store::{Database, Location, Run, RunName, RunState, StoreError};
@@ -12,16 +12,14 @@ use crate::{RunError, rebuild};
 
 const LOOK_EVERY: Duration = Duration::from_millis(200);
 
-fn check_for_workers(Entrant { label, contestant }: &Entrant) -> Result<(), RunError> {
+/// Refuses a player that workers cannot play for, with the reason.
+pub fn check_for_workers(label: &str, contestant: &Contestant) -> Result<(), String> {
     if matches!(contestant.player(), Player::Outside(_)) {
-        refuse!("{label} is an outside engine, which never runs on workers; leave out --cluster");
+        return Err(format!("{label} is an outside engine, which never runs on workers"));
     } else if contestant.genomes().any(|genome| genome.as_bytes().len() > MAX_GENOME_BYTES) {
-        refuse!("{label} is over the {MAX_GENOME_BYTES} bytes that a worker can be sent; leave out --cluster");
+        return Err(format!("{label} is over the {MAX_GENOME_BYTES} bytes that a worker can be sent"));
     }
-    contestant
-        .player()
-        .check_storable()
-        .map_err(|error| RunError::Refused(format!("{label}: {error}; leave out --cluster")))
+    contestant.player().check_storable().map_err(|error| format!("{label}: {error}"))
 }
 
 /// Stores a match between these `entrants`, or finds the same one under its name. Without a name it is `match-N`.
@@ -32,7 +30,8 @@ pub async fn store(
     named: Option<RunName>,
     location: &Location,
 ) -> Result<(Database, Run), RunError> {
-    entrants.iter().try_for_each(check_for_workers)?;
+    let checked = entrants.iter().try_for_each(|entrant| check_for_workers(&entrant.label, &entrant.contestant));
+    checked.map_err(|reason| RunError::Refused(format!("{reason}; leave out --cluster")))?;
     let mut database = Database::open(location).await?;
     let mut number = database.runs().await?.iter().filter(|run| run.method() == config.preset_name()).count();
     let run = loop {

@@ -11,6 +11,7 @@ use blondie_engine::{Kernel, PlayerSpec};
 use blondie_evolution::{Entrant, Evolution, Report, Round};
 use blondie_outside::{Program, ProgramError};
 
+use super::Lineup;
 use super::referee::{Played, Referee};
 use crate::RunError;
 
@@ -64,23 +65,21 @@ impl Results {
     }
 }
 
-/// How many games between some players this machine has cores for.
-pub fn games_at_once(entrants: &[Entrant]) -> usize {
-    let searches = entrants.iter().filter_map(|entrant| entrant.contestant.player().search());
-    (crate::cores() / searches.map(|search| search.threads()).fold(1, u32::max) as usize).max(1)
-}
-
-/// Plays a match between these `entrants` on so many threads, to its end or until `stop` is set. It sets that itself on
+/// Plays a match between these players on so many threads, to its end or until `stop` is set. It sets that itself on
 /// an error.
 pub fn play(
     mut contest: Evolution,
-    entrants: &[Entrant],
+    lineup: &Lineup,
     (threads, kernel): (usize, Kernel),
     stop: &AtomicBool,
     observer: &mut impl Observer,
 ) -> Result<Results, RunError> {
-    let program = |entrant: &Entrant| Ok(Program::named(PlayerSpec::parse(&entrant.label)?)?);
-    let programs: Vec<_> = entrants.iter().map(program).collect::<Result<_, RunError>>()?;
+    let Lineup { entrants, functions, .. } = lineup;
+    let program = |(entrant, function): (&Entrant, &Option<_>)| match function {
+        Some(_) => Ok(None),
+        None => Ok(Program::named(PlayerSpec::parse(&entrant.label)?)?),
+    };
+    let programs: Vec<_> = entrants.iter().zip(functions).map(program).collect::<Result<_, RunError>>()?;
     let mut referees: Vec<Option<Referee<'_>>> = (0..threads).map(|_| None).collect();
     let (mut results, mut earlier_games) = (Results::default(), 0);
     loop {
@@ -97,7 +96,7 @@ pub fn play(
             let variant = round.games[index].pairing.variant;
             observer.played(number, || with_variant!(variant, V => as_pdn::<V>(&round, index, record, reason)))
         };
-        let start = |variant| Referee::new(&programs, variant, kernel, stop);
+        let start = |variant| Referee::new(&programs, functions, variant, kernel, stop);
         play_round(&round, entrants, &mut referees, start, stop, take)?;
         if records.contains(&None) {
             return Ok(Results { report: contest.report_so_far(&records), is_partial: true, ..results });

@@ -1,9 +1,13 @@
 //! Matches and tournaments: on this machine's cores, or by a coordinator's workers. The games are the same.
 
 mod cluster;
+mod game_log;
+mod lineup;
 mod local;
 mod openings;
 mod referee;
+mod request;
+mod sheet;
 
 use blondie_draughts::VariantName;
 use blondie_engine::{Abilities, Player};
@@ -13,9 +17,13 @@ use blondie_store::Location;
 use crate::error::refuse;
 use crate::{RunError, players};
 
-pub use cluster::{store, wait};
-pub use local::{Conduct, Observer, Results, games_at_once, play};
-pub use openings::{Listed, from_fen, read_openings};
+pub use cluster::{check_for_workers, store, wait};
+pub use game_log::GameLog;
+pub use lineup::{Lineup, Participant};
+pub use local::{Conduct, Observer, Results, play};
+use openings::Listed;
+pub use request::{MatchRequest, Prepared};
+pub use sheet::Sheet;
 
 /// The player whose rating is zero in a tournament.
 const ANCHOR: &str = "material,depth=4";
@@ -30,7 +38,7 @@ fn is_classic(entrant: &Entrant, variant: VariantName) -> bool {
 
 /// The configuration of a match. Unless the `settings` name its rules, one that the first release could play keeps the
 /// classic rules, and so its games. Any other has tournament rules, which end a game without a low limit of moves.
-pub fn configure(
+fn configure(
     settings: &[Setting],
     variant: VariantName,
     entrants: &[Entrant],
@@ -53,7 +61,7 @@ pub async fn tournament_entrants(
     names: &[&str],
     given: Option<VariantName>,
     location: &Location,
-) -> Result<(VariantName, Vec<Entrant>), RunError> {
+) -> Result<Lineup, RunError> {
     let (variant, mut entrants) = players::entrants(&[&[ANCHOR], names].concat(), given, location).await?;
     let anchor = entrants.remove(0);
     for (place, entrant) in entrants.iter().enumerate() {
@@ -64,5 +72,5 @@ pub async fn tournament_entrants(
     }
     entrants.retain(|entrant| entrant.contestant != anchor.contestant);
     entrants.push(anchor);
-    Ok((variant, entrants))
+    Ok(Lineup::new(variant, entrants))
 }

@@ -16,8 +16,7 @@ const MAX_BYTES: u64 = 64 << 20;
 
 /// Openings that all lead to different positions.
 #[derive(Default)]
-#[non_exhaustive]
-pub struct Listed {
+pub(super) struct Listed {
     /// In the order of the file.
     pub openings: Vec<Opening>,
     /// How many were left out, since they lead to the position of an earlier one.
@@ -25,14 +24,14 @@ pub struct Listed {
 }
 
 /// The one opening that is a position.
-pub fn from_fen(fen: &str, variant: VariantName) -> Result<Listed, RunError> {
+pub(super) fn from_fen(fen: &str, variant: VariantName) -> Result<Listed, RunError> {
     let opening =
         with_variant!(variant, V => of_fen::<V>(fen)).map_err(|cause| RunError::Refused(format!("--fen: {cause}")))?;
     Ok(Listed { openings: vec![opening], repeats: 0 })
 }
 
 /// The openings in a file: games in PDN, or one FEN a line.
-pub fn read_openings(path: &Path, variant: VariantName) -> Result<Listed, Unreadable> {
+pub(super) fn read_openings(path: &Path, variant: VariantName) -> Result<Listed, Unreadable> {
     let mut bytes = Vec::new();
     text::open(path)?.take(MAX_BYTES + 1).read_to_end(&mut bytes).map_err(|error| Unreadable::new(path, error))?;
     if bytes.len() as u64 > MAX_BYTES {

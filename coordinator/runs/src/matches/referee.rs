@@ -1,11 +1,12 @@
 //! Runs one game at a time: asks each side for its moves, and keeps the clocks.
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use blondie_draughts::{Game, GameRecord, Move, Variant, VariantName};
 use blondie_engine::{Engine, Kernel, Pairing};
-use blondie_outside::{HubEngine, Program, ProgramError};
+use blondie_outside::{Function, HubEngine, Program, ProgramError, Turn};
 use cpu_time::ThreadTime;
 
 use super::local::Conduct;
@@ -26,6 +27,8 @@ pub(super) struct Referee<'a> {
     engine: Engine,
     /// For each entrant that is another program.
     outside: Vec<Option<(&'a Program, HubEngine<'a>)>>,
+    /// For each that is a function.
+    functions: &'a [Option<Arc<dyn Function>>],
     stop: &'a AtomicBool,
 }
 
@@ -33,6 +36,7 @@ impl<'a> Referee<'a> {
     /// Starts each entrant's program, if it has one.
     pub fn new(
         programs: &'a [Option<Program>],
+        functions: &'a [Option<Arc<dyn Function>>],
         variant: VariantName,
         kernel: Kernel,
         stop: &'a AtomicBool,
@@ -40,7 +44,7 @@ impl<'a> Referee<'a> {
         let start = |program| Ok((program, HubEngine::start(program, variant, stop)?));
         let outside =
             programs.iter().map(|program| program.as_ref().map(start).transpose()).collect::<Result<_, _>>()?;
-        Ok(Self { engine: Engine::new(kernel), outside, stop })
+        Ok(Self { engine: Engine::new(kernel), outside, functions, stop })
     }
 
     /// Plays a game between the entrants at these `places`. One during which the match is stopped counts for nothing.
@@ -64,7 +68,7 @@ impl<'a> Referee<'a> {
                 Some(&index) => Ok(game.legal()[usize::from(index)]),
                 None => {
                     let began = Instant::now();
-                    let chosen = self.ask(places[side], &game, &moves, time_left[side], &mut conduct[side]);
+                    let chosen = self.ask(places[side], (pairing, &game, &moves), time_left[side], &mut conduct[side]);
                     let increment = clocks[side].map_or(Duration::ZERO, |clock| clock.increment());
                     time_left[side] = time_left[side].map(|left| left.saturating_sub(began.elapsed()) + increment);
                     chosen
@@ -91,8 +95,7 @@ impl<'a> Referee<'a> {
     fn ask<V: Variant>(
         &mut self,
         place: usize,
-        game: &Game<V>,
-        moves: &[Move],
+        (pairing, game, moves): (&Pairing, &Game<V>, &[Move]),
         time_left: Option<Duration>,
         conduct: &mut Conduct,
     ) -> Result<Move, String> {
@@ -108,6 +111,11 @@ impl<'a> Referee<'a> {
                         .zip(before)
                         .map_or(began.elapsed(), |(after, before)| after.saturating_sub(before)),
                 )
+            }
+            None if let Some(function) = &self.functions[place] => {
+                let played = function.choose(Turn::new(pairing.draw_rules(), &game.line()[0], moves.into()));
+                self.stop.fetch_or(played.is_none(), Ordering::Relaxed);
+                (played.ok_or("it has failed")?, began.elapsed())
             }
             None if game.legal().len() == 1 => return Ok(game.legal()[0]),
             None => {

@@ -12,7 +12,9 @@ use tokio::sync::Notify;
 
 use crate::rows::TABLES;
 use crate::value::values;
-use crate::{Activity, Database, Epoch, Progress, Run, RunId, RunState, RunWrites, StoreError, WorkerCounts, lock};
+use crate::{
+    Activity, Database, Epoch, Lack, Progress, Run, RunId, RunState, RunWrites, StoreError, WorkerCounts, lock,
+};
 
 /// This much is committed without waiting for the next regular commit.
 const URGENT_BYTES: usize = 2 << 20;
@@ -45,7 +47,8 @@ impl Journal {
         let writes = pending.entry(run.id).or_insert_with(|| RunWrites::new(run));
         writes.progress = progress;
         add(writes);
-        if writes.ending.is_some() || bytes(&pending) >= URGENT_BYTES {
+        // A program that is to give the next input waits for the results of its last.
+        if writes.ending.is_some() || progress.lack == Some(Lack::Input) || bytes(&pending) >= URGENT_BYTES {
             self.urgent.notify_one();
         }
     }

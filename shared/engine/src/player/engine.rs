@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use blondie_draughts::{Color, DrawRules, Game, GameRecord, Move, Position, Variant, with_variant};
 
+use super::compiled::compiled;
 use super::loaded::LoadedPlayer;
 use crate::kernel::Kernel;
 use crate::network::Genome;
@@ -76,7 +77,7 @@ impl Engine {
         let loaded = &mut self.players[usize::from(game.position().turn() != V::FIRST)];
         loaded.tournament.time_left = time_left.or(loaded.tournament.time_left);
         let player = loaded.contestant().map_or(Player::Random, Contestant::player);
-        loaded.choose(player, game.line(), game.legal(), &mut self.ties, stop)
+        (compiled().choose)(loaded, player, game.line(), game.legal(), &mut self.ties, stop)
     }
 
     /// Has the tournament search start afresh, with a full clock, for a game under these rules.
@@ -128,8 +129,16 @@ impl Engine {
     ) -> Option<Move> {
         let legal = line.last()?.legal_moves();
         self.players[0].take(contestant, V::NAME);
-        (!legal.is_empty())
-            .then(|| legal[self.players[0].choose(contestant.player(), line, &legal, ties, &AtomicBool::new(false))])
+        (!legal.is_empty()).then(|| {
+            legal[(compiled().choose)(
+                &mut self.players[0],
+                contestant.player(),
+                line,
+                &legal,
+                ties,
+                &AtomicBool::new(false),
+            )]
+        })
     }
 
     /// [`Self::choose_after`] against the clock: it gives the best move so far within moments of another thread's
@@ -164,14 +173,15 @@ impl Engine {
         loaded.take(contestant, V::NAME);
         let search = match player.search() {
             Some(search) if search.is_tournament() => {
-                return Some(loaded.compete(search, line, &legal, ties, stop, Some(report)));
+                return Some((compiled().compete)(loaded, search, line, &legal, ties, stop, Some(report)));
             }
             Some(search) if legal.len() > 1 => search,
-            _ => return Some(Choice::unsearched(legal[loaded.choose(player, line, &legal, ties, stop)])),
+            _ => return Some(Choice::unsearched(legal[(compiled().choose)(loaded, player, line, &legal, ties, stop)])),
         };
         let (mut choice, judged_before) = (None, loaded.search.evaluations);
         for depth in 1..=search.depth() {
-            let played = legal[loaded.choose(player.with_search(search.within_depth(depth)), line, &legal, ties, stop)];
+            let played = legal
+                [(compiled().choose)(loaded, player.with_search(search.within_depth(depth)), line, &legal, ties, stop)];
             // A search of one ply is finished although it is stopped, unless it has far too many captures.
             if stop.load(Ordering::Relaxed) && (depth > 1 || search.captures() && loaded.search.was_cut_short) {
                 return choice.or(Some(Choice::unsearched(played)));
@@ -188,7 +198,7 @@ impl Engine {
     /// How a contestant scores each move of a position, if it is one that does. The tournament search scores only its best.
     pub fn analyse<V: Variant>(&mut self, contestant: &Contestant, position: &Position<V>) -> Option<Analysis> {
         self.players[0].take(contestant, V::NAME);
-        self.players[0].analyse(contestant.player(), position)
+        (compiled().analyse)(&mut self.players[0], contestant.player(), position)
     }
 
     /// What a position is worth to `player` by a genome's network, before the output's tanh. A network that does not
@@ -199,7 +209,7 @@ impl Engine {
             .evaluator
             .as_mut()
             .filter(|_| genome.architecture().kind().searches())
-            .map_or(0.0, |evaluator| evaluator.value(position, player))
+            .map_or(0.0, |evaluator| (compiled().value)(evaluator, position, player))
     }
 
     /// The leaves evaluated by this engine so far. Those found in a cache do not count.

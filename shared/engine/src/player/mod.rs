@@ -1,6 +1,7 @@
 //! Players with their weights, the games that are asked of them, and the engine that plays those.
 
 mod abilities;
+mod compiled;
 mod contestant;
 mod engine;
 mod friendly;

@@ -10,7 +10,7 @@ mod unused;
 use std::sync::Arc;
 
 use blondie_draughts::VariantName;
-use blondie_engine::{Contestant, SearchSettings};
+use blondie_engine::{Architecture, Contestant, SearchSettings};
 use blondie_ratings::Pairs;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -194,6 +194,16 @@ impl Config {
     /// Whether this is a match or a tournament, and no evolution.
     pub fn is_match(&self) -> bool {
         self.method.run().is_none()
+    }
+
+    /// One key's value, if it has that key.
+    pub fn value(&self, key: &str) -> Option<&Value> {
+        self.values.get(key)
+    }
+
+    /// The layers of the run's networks. A match has none of its own.
+    pub fn architecture(&self) -> Option<&Architecture> {
+        self.method.run().map(|run| &run.architecture)
     }
 
     /// How the run's networks search. A match has none of its own.

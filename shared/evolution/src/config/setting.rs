@@ -74,6 +74,13 @@ impl Setting {
     }
 }
 
+/// Writes `key=value`.
+impl std::fmt::Display for Setting {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}={}", self.key, self.value)
+    }
+}
+
 impl FromStr for Setting {
     type Err = ConfigError;
 

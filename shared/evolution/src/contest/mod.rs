@@ -8,7 +8,7 @@ mod settings;
 use std::sync::Arc;
 
 use blondie_draughts::{GameRecord, Opening, Outcome, with_variant};
-use blondie_engine::{Contestant, Genome, Player, Random};
+use blondie_engine::{Contestant, Genome, Random};
 use blondie_ratings::{Pairs, SprtVerdict};
 
 use crate::checkpoint::{self, CheckpointError, Reader};
@@ -21,7 +21,6 @@ use crate::settings::RunSettings;
 
 pub(crate) use settings::{Keys, Settings};
 
-const MAX_ENTRANTS: usize = 100;
 const MAX_GAMES: usize = 10_000_000;
 
 /// The most pairs in a block, over all matchups.
@@ -37,6 +36,11 @@ pub struct Entrant {
     pub label: Arc<str>,
     /// How it plays.
     pub contestant: Contestant,
+}
+
+impl Entrant {
+    /// The most players in a tournament.
+    pub const MOST: usize = 100;
 }
 
 pub(crate) struct Contest {
@@ -73,7 +77,7 @@ impl Contest {
         if settings.pairs == 0 {
             return Err(ConfigError::value("match.openings", "is listed, but no opening is given"));
         }
-        let (count, most) = (entrants.len(), if settings.sprt.is_some() { 2 } else { MAX_ENTRANTS });
+        let (count, most) = (entrants.len(), if settings.sprt.is_some() { 2 } else { Entrant::MOST });
         if !(2..=most).contains(&count) {
             return Err(ConfigError::Entrants(format!("it takes 2 to {most} players, not {count}")));
         }
@@ -91,16 +95,8 @@ impl Contest {
     }
 
     fn restore(settings: &Settings, reader: &mut Reader<'_>) -> Result<Self, CheckpointError> {
-        let entrant = |reader: &mut Reader<'_>| {
-            let [label, player] = [(); 2].map(|()| str::from_utf8(reader.field().ok()?).ok());
-            let player: Player = player?.parse().ok()?;
-            let fields = (0..if matches!(player, Player::Mcts(_)) { 2 } else { 1 }).map(|_| reader.field().ok());
-            let fields = fields.filter(|field| field.is_none_or(|bytes| !bytes.is_empty()));
-            let genomes: Vec<Genome> =
-                fields.map(|bytes| Genome::from_bytes(bytes?.into()).ok()).collect::<Option<_>>()?;
-            Some(Entrant { label: label?.into(), contestant: Contestant::with_genomes(player, &genomes).ok()? })
-        };
-        let entrants = (0..reader.u32()?).map(|_| entrant(reader).ok_or(CheckpointError::Damaged));
+        let entrants =
+            (0..reader.u32()?).map(|_| Ok(Entrant { label: reader.text()?.into(), contestant: reader.contestant()? }));
         let entrants = entrants.collect::<Result<_, _>>()?;
         let listed = match settings.openings {
             Openings::Listed => with_variant!(settings.variant, V => reader.openings::<V>()?),
@@ -210,9 +206,7 @@ impl Method for Contest {
         bytes.extend((self.entrants.len() as u32).to_le_bytes());
         for Entrant { label, contestant } in &self.entrants {
             checkpoint::write_field(bytes, label.as_bytes());
-            checkpoint::write_field(bytes, contestant.player().to_string().as_bytes());
-            checkpoint::write_field(bytes, contestant.genome().map_or(&[], Genome::as_bytes));
-            contestant.genomes().skip(1).for_each(|genome| checkpoint::write_field(bytes, genome.as_bytes()));
+            checkpoint::write_contestant(bytes, contestant);
         }
         if self.settings.openings == Openings::Listed {
             with_variant!(self.settings.variant, V => checkpoint::write_openings::<V>(bytes, &self.openings));

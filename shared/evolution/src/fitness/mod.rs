@@ -4,6 +4,7 @@
 
 mod belief;
 pub(crate) mod fixed;
+pub(crate) mod given;
 pub(crate) mod hall;
 pub(crate) mod random;
 pub(crate) mod swiss;
@@ -19,8 +20,9 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::checkpoint::{CheckpointError, Notes, Reader};
-use crate::error::ConfigError;
+use crate::error::{ConfigError, InputError};
 use crate::individual::Individual;
+use crate::input::Schedule;
 use crate::openings::random_opening;
 use crate::round::{PlannedGame, Tally};
 use crate::settings::{Payoffs, RunSettings, Side};
@@ -50,6 +52,14 @@ pub(crate) struct PopulationSize {
     pub survivors: usize,
     /// The most that a generation begins with.
     pub parents: usize,
+    /// Whether the candidates come from another program.
+    pub is_given: bool,
+}
+
+impl PopulationSize {
+    pub fn new(candidates: usize, survivors: usize, parents: usize) -> Self {
+        Self { candidates, survivors, parents, is_given: false }
+    }
 }
 
 /// What a generation's games have shown of each candidate, in the candidates' order.
@@ -78,6 +88,20 @@ pub(crate) trait FitnessKeys: Debug + Send + Sync + RefUnwindSafe {
 
 /// Gives candidates their fitness, in one or more rounds.
 pub(crate) trait Fitness: Notes + Send {
+    /// Hears how many `candidates` another program has given for the next generation, and takes any games that came with them.
+    fn give(&mut self, candidates: usize, schedule: Option<Schedule>, size: PopulationSize) -> Result<(), InputError> {
+        match schedule {
+            Some(_) => {
+                Err(InputError::Unfit("the run chooses its games itself: `fitness.opponents` is not given".into()))
+            }
+            None if candidates == size.candidates => Ok(()),
+            None => Err(InputError::Unfit(format!(
+                "there are {candidates} candidates, and `population.size` is {}",
+                size.candidates
+            ))),
+        }
+    }
+
     /// The games of the generation's next round.
     fn plan(&mut self, generation: u32, candidates: &[Candidate]) -> Vec<PlannedGame>;
 

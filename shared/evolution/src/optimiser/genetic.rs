@@ -56,7 +56,7 @@ impl OptimiserKeys for Keys {
         let size = self.population.size;
         run.check_weights("population.size", size)?;
         run.check_weights("population.hall", self.hall)?;
-        Ok(PopulationSize { candidates: size, survivors: self.survivors(), parents: size })
+        Ok(PopulationSize::new(size, self.survivors(), size))
     }
 
     fn most_models(&self) -> usize {

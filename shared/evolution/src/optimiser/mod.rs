@@ -20,14 +20,12 @@ use serde::Deserialize;
 
 use crate::checkpoint::{CheckpointError, Notes, Reader};
 use crate::closing::ClosingRound;
-use crate::error::{ConfigError, InputError};
+use crate::error::ConfigError;
 use crate::fitness::{Candidate, Fitnesses, PopulationSize};
 use crate::individual::{Individual, IndividualId};
 use crate::method::{Metrics, Selection};
 use crate::settings::RunSettings;
 use crate::surrogate::Screen;
-
-pub(crate) use outside::encode_candidates;
 
 /// The keys of an optimiser.
 pub(crate) trait OptimiserKeys: Debug + Send + Sync + RefUnwindSafe {
@@ -85,10 +83,8 @@ pub(crate) trait Optimiser: Send {
         false
     }
 
-    /// Takes the input that it waits for.
-    fn give(&mut self, _input: &[u8]) -> Result<(), InputError> {
-        Err(InputError::Unwanted)
-    }
+    /// Takes the candidates that it waits for. They have the run's architecture.
+    fn give(&mut self, _candidates: Vec<Genome>) {}
 }
 
 /// The least and the greatest of an optimiser's step sizes, where each weight has its own.
@@ -130,6 +126,6 @@ impl FounderKeys {
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 struct SizeKey {
     #[serde(rename = "population.size")]
-    #[schemars(range(min = 4, max = 10_000))]
+    #[schemars(range(min = 4, max = 10_000), extend("ignored_if" = ["fitness.opponents", "given"]))]
     size: usize,
 }

@@ -9,7 +9,7 @@ use serde::Deserialize;
 use super::{Optimiser, OptimiserKeys, SizeKey};
 use crate::checkpoint;
 use crate::checkpoint::{CheckpointError, Notes, Reader};
-use crate::error::{ConfigError, InputError};
+use crate::error::ConfigError;
 use crate::fitness::{Candidate, Fitnesses, PopulationSize};
 use crate::individual::{Individual, IndividualId};
 use crate::method::Selection;
@@ -24,7 +24,7 @@ pub(crate) struct Keys {
 
 impl Keys {
     fn start(&self, run: &Arc<RunSettings>, born_so_far: u64, champion: Option<Individual>) -> Box<Outside> {
-        Box::new(Outside { size: self.population.size, run: Arc::clone(run), born_so_far, champion, given: Vec::new() })
+        Box::new(Outside { run: Arc::clone(run), born_so_far, champion, given: Vec::new() })
     }
 }
 
@@ -36,7 +36,7 @@ impl OptimiserKeys for Keys {
     fn check(&self, run: &RunSettings) -> Result<PopulationSize, ConfigError> {
         let size = self.population.size;
         run.check_weights("population.size", size)?;
-        Ok(PopulationSize { candidates: size, survivors: size / 2, parents: 1 })
+        Ok(PopulationSize { is_given: true, ..PopulationSize::new(size, size / 2, 1) })
     }
 
     fn most_models(&self) -> usize {
@@ -63,13 +63,7 @@ impl OptimiserKeys for Keys {
     }
 }
 
-/// A generation's input. It is stored, so it has a checkpoint's format byte and hash.
-pub(crate) fn encode_candidates(genomes: &[Genome]) -> Vec<u8> {
-    checkpoint::seal(|bytes| genomes.iter().for_each(|genome| checkpoint::write_field(bytes, genome.as_bytes())))
-}
-
 struct Outside {
-    size: usize,
     run: Arc<RunSettings>,
     born_so_far: u64,
     /// The latest generation's best, which the parents' curve measures.
@@ -86,23 +80,8 @@ impl Optimiser for Outside {
         self.given.is_empty()
     }
 
-    fn give(&mut self, input: &[u8]) -> Result<(), InputError> {
-        let mut reader = Reader::open(input).map_err(|_| InputError::Unfit("the candidates are damaged".into()))?;
-        let mut genomes = Vec::new();
-        while !reader.is_empty() {
-            let unfit =
-                |_| InputError::Unfit(format!("candidate {} does not fit the keys `network.*`", genomes.len() + 1));
-            genomes.push(reader.genome(&self.run.architecture).map_err(unfit)?);
-        }
-        if genomes.len() != self.size {
-            return Err(InputError::Unfit(format!(
-                "there are {} candidates, and `population.size` is {}",
-                genomes.len(),
-                self.size
-            )));
-        }
-        self.given = genomes;
-        Ok(())
+    fn give(&mut self, candidates: Vec<Genome>) {
+        self.given = candidates;
     }
 
     fn ask(&mut self, generation: u32, _: &mut Screen) -> Vec<Candidate> {
@@ -115,10 +94,12 @@ impl Optimiser for Outside {
     }
 
     fn tell(&mut self, generation: u32, candidates: Vec<Candidate>, fitnesses: Fitnesses) -> Selection {
-        let mut ranked: Vec<(f64, Candidate)> = fitnesses.ranking.into_iter().zip(candidates).collect();
+        // One that had no games has no fitness, and no rank.
+        let (idle, mut ranked): (Vec<_>, Vec<_>) =
+            fitnesses.ranking.into_iter().zip(candidates).partition(|(fitness, _)| fitness.is_nan());
         let selection = Selection::rank(&mut ranked, 0, self.run.seed, generation, |candidate| &candidate.individual);
         self.champion.clone_from(&selection.champion);
-        selection
+        Selection { unranked: idle.into_iter().map(|(_, candidate)| candidate.individual).collect(), ..selection }
     }
 
     fn save(&self, bytes: &mut Vec<u8>, _: &dyn Notes) {

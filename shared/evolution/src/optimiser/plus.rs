@@ -65,7 +65,7 @@ impl OptimiserKeys for Keys {
             let problem = "must be at least 2 under comma selection, or every child would survive";
             return Err(ConfigError::value("population.children", problem));
         }
-        Ok(PopulationSize { candidates: self.candidates(), survivors: self.parents, parents: self.parents })
+        Ok(PopulationSize::new(self.candidates(), self.parents, self.parents))
     }
 
     fn found(&self, run: &Arc<RunSettings>, models: &[Genome]) -> Result<Box<dyn Optimiser>, ConfigError> {

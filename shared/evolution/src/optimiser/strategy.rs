@@ -62,7 +62,7 @@ impl OptimiserKeys for Keys {
         self.mean.check(run)?;
         run.check_weights("population.pairs", 2 * self.pairs)?;
         // No twin goes on, but the better half is what the mean moves towards.
-        Ok(PopulationSize { candidates: 2 * self.pairs, survivors: self.pairs, parents: 1 })
+        Ok(PopulationSize::new(2 * self.pairs, self.pairs, 1))
     }
 
     fn found(&self, run: &Arc<RunSettings>, models: &[Genome]) -> Result<Box<dyn Optimiser>, ConfigError> {

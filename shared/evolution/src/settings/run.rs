@@ -14,7 +14,6 @@ use crate::round::PlannedGame;
 
 /// Each takes six bytes of the coordinator's memory, and the parents' share has to fit in one database value.
 const MAX_WEIGHTS: usize = 200_000_000;
-const MAX_GAMES: usize = 2_000_000;
 
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 pub(crate) struct RunKeys {
@@ -102,6 +101,9 @@ impl RunKeys {
 pub(crate) type Side<'a> = (Option<IndividualId>, &'a Contestant);
 
 impl RunSettings {
+    /// In one generation.
+    pub const MAX_GAMES: usize = 2_000_000;
+
     /// The draws for the `index`th thing with this purpose in a generation.
     pub fn random(&self, generation: u32, purpose: &str, index: u64) -> Random {
         Random::new(self.seed, generation.into(), purpose, index)
@@ -140,7 +142,7 @@ impl RunSettings {
 
     /// The same for their games.
     pub fn check_games(key: &str, individuals: usize, each: usize) -> Result<(), ConfigError> {
-        check_size(key, individuals, each, "games", MAX_GAMES)
+        check_size(key, individuals, each, "games", Self::MAX_GAMES)
     }
 }
 

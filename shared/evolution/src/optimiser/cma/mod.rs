@@ -100,7 +100,7 @@ impl OptimiserKeys for Keys {
                 "must be above 0: CMA-ES learns from how its candidates differ",
             ));
         }
-        Ok(PopulationSize { candidates: size, survivors: size / 2, parents: 1 })
+        Ok(PopulationSize::new(size, size / 2, 1))
     }
 
     fn found(&self, run: &Arc<RunSettings>, models: &[Genome]) -> Result<Box<dyn Optimiser>, ConfigError> {

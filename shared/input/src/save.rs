@@ -4,9 +4,19 @@ use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+/// A file that the user has named cannot be written.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Unwritable {
+    /// The path is that of a folder.
+    #[error("{} is a folder; name a file", .0.display())]
+    Folder(PathBuf),
+    /// The system would not take the file.
+    #[error("cannot write {}: {}", .0.display(), .1)]
+    Failed(PathBuf, io::Error),
+}
 
-use crate::error::Usage;
+type Result<T> = std::result::Result<T, Unwritable>;
 
 /// A path with something added to its name.
 pub fn beside(path: &Path, ending: &str) -> PathBuf {
@@ -15,9 +25,8 @@ pub fn beside(path: &Path, ending: &str) -> PathBuf {
     name.into()
 }
 
-/// The message for a failure to write.
-pub fn cannot_write(path: &Path) -> String {
-    format!("cannot write {}", path.display())
+fn cannot_write(path: &Path) -> impl FnOnce(io::Error) -> Unwritable {
+    |cause| Unwritable::Failed(path.into(), cause)
 }
 
 /// Whether a path is a pipe or a device, which is written to and never replaced.
@@ -27,14 +36,16 @@ pub fn is_stream(path: &Path) -> bool {
 
 /// Finds out before long work, and without touching it, whether a file can be written.
 pub fn check_writable(path: &Path) -> Result<()> {
-    ensure!(!path.is_dir(), Usage(format!("{} is a folder; name a file", path.display())));
+    if path.is_dir() {
+        return Err(Unwritable::Folder(path.into()));
+    }
     if is_stream(path) { Ok(()) } else { Draft::new(path).map(drop) }
 }
 
 /// Writes a whole file.
 pub fn replace(path: &Path, write: impl FnOnce(&mut Draft) -> io::Result<()>) -> Result<()> {
     let mut draft = Draft::new(path)?;
-    write(&mut draft).with_context(|| cannot_write(path))?;
+    write(&mut draft).map_err(cannot_write(path))?;
     draft.finish()
 }
 
@@ -47,6 +58,7 @@ pub struct Draft {
 }
 
 impl Draft {
+    /// An empty draft for this path.
     pub fn new(path: &Path) -> Result<Self> {
         let open = || -> io::Result<Self> {
             if is_stream(path) {
@@ -60,15 +72,16 @@ impl Draft {
             earlier.map(|earlier| file.set_permissions(earlier.permissions()));
             Ok(Self { file: BufWriter::new(file), path, interim: Some(interim) })
         };
-        open().with_context(|| cannot_write(path))
+        open().map_err(cannot_write(path))
     }
 
+    /// Puts it in its place.
     pub fn finish(mut self) -> Result<()> {
         let finished = self.file.flush().and_then(|()| match &self.interim {
             Some(interim) => self.file.get_ref().sync_all().and_then(|()| fs::rename(interim, &self.path)),
             None => Ok(()),
         });
-        finished.with_context(|| cannot_write(&self.path))
+        finished.map_err(cannot_write(&self.path))
     }
 }
 

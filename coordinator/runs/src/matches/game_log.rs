@@ -6,10 +6,10 @@ use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
 use blondie_draughts::pdn::PdnGame;
+use blondie_input::save;
 
-use crate::output::file;
+use crate::RunError;
 
 /// Games end in any order, and the file has the planned one in the end.
 pub struct GameLog {
@@ -24,10 +24,11 @@ pub struct GameLog {
 }
 
 impl GameLog {
-    /// `-` is standard output.
-    pub fn new(path: &Path) -> Self {
-        let waiting = (path == "-" || file::is_stream(path)).then(BTreeMap::new);
-        Self { path: path.into(), out: None, places: Vec::new(), waiting, streamed: 0 }
+    /// `-` is standard output. It finds out now whether a file can be written.
+    pub fn new(path: &Path) -> Result<Self, RunError> {
+        Some(path).filter(|path| *path != "-").map(save::check_writable).transpose()?;
+        let waiting = (path == "-" || save::is_stream(path)).then(BTreeMap::new);
+        Ok(Self { path: path.into(), out: None, places: Vec::new(), waiting, streamed: 0 })
     }
 
     fn write(&mut self, text: &str) -> io::Result<()> {
@@ -39,6 +40,7 @@ impl GameLog {
         out.write_all(text.as_bytes()).and_then(|()| out.flush())
     }
 
+    /// Takes the game that has this `number` in the planned order, from 0.
     pub fn add(&mut self, number: u64, game: &PdnGame) -> io::Result<()> {
         let text = format!("{game}\n");
         let Some(waiting) = &mut self.waiting else {
@@ -54,19 +56,20 @@ impl GameLog {
         Ok(())
     }
 
-    pub fn finish(mut self) -> Result<()> {
+    /// Puts the games in order.
+    pub fn finish(mut self) -> Result<(), RunError> {
         self.waiting.take().into_iter().flatten().try_for_each(|(_, text)| self.write(&text))?;
         if self.places.is_sorted_by_key(|(number, _)| number) {
             return Ok(());
         }
         self.places.sort_by_key(|(number, _)| *number);
-        file::replace(&self.path, |sorted| {
+        Ok(save::replace(&self.path, |sorted| {
             let (mut unsorted, mut game) = (File::open(&self.path)?, Vec::new());
             self.places.iter().try_for_each(|(_, bytes)| {
                 game.resize((bytes.end - bytes.start) as usize, 0);
                 unsorted.seek(SeekFrom::Start(bytes.start))?;
                 unsorted.read_exact(&mut game).and_then(|()| sorted.write_all(&game))
             })
-        })
+        })?)
     }
 }

@@ -5,14 +5,12 @@ use std::time::{Duration, Instant};
 
 use blondie_store::{Measurement, Run};
 
-use crate::output;
-use crate::output::status::Status;
-
 /// Rates are taken over about this long.
 const WINDOW: Duration = Duration::from_secs(10);
 
+/// What has been seen of a run lately.
+#[derive(Default)]
 pub struct ProgressLine {
-    pub status: Status,
     /// When the run had how many games, and what share of it was done.
     samples: VecDeque<(Instant, u64, f64)>,
     /// How the run did lately against its opponent.
@@ -20,10 +18,6 @@ pub struct ProgressLine {
 }
 
 impl ProgressLine {
-    pub fn new(status: Status) -> Self {
-        Self { status, samples: VecDeque::new(), payoff: None }
-    }
-
     /// Takes the latest points of the curve. If there are none, the earlier ones still show.
     pub fn measured(&mut self, points: &[Measurement]) {
         if let Some(Measurement { opponent, .. }) = points.last() {
@@ -32,8 +26,9 @@ impl ProgressLine {
         }
     }
 
-    pub fn show(&mut self, run: &Run, waiting: Option<&str>) {
-        let Ok(config) = run.config() else { return };
+    /// The share of the run that is done, and a line about it.
+    pub fn describe(&mut self, run: &Run, waiting: Option<&str>) -> Option<(f64, String)> {
+        let config = run.config().ok()?;
         let (stop, now) = (config.stop(), Instant::now());
         let done = stop.share_reached(run.generations(), run.games(), run.seconds());
         // Time spent before the first generation comes in says nothing about the rate.
@@ -59,10 +54,19 @@ impl ProgressLine {
         let left = (1.0 - done).max(0.0) * seconds / (done - done_then);
         let end_is_known = !endless || stop.games > 0 || stop.minutes > 0.0;
         parts.extend(
-            (moving && end_is_known && left.is_finite() && left >= 0.0)
-                .then(|| format!("{} left", output::duration(left))),
+            (moving && end_is_known && left.is_finite() && left >= 0.0).then(|| format!("{} left", duration(left))),
         );
         parts.extend(waiting.map(|reason| format!("waiting: {reason}")));
-        self.status.show(done, parts.join(", "));
+        Some((done, parts.join(", ")))
+    }
+}
+
+/// A duration as `4.2 s`, `3 min 07 s` or `2 h 05 min`.
+pub fn duration(seconds: f64) -> String {
+    match seconds.round() as u64 {
+        ..10 => format!("{seconds:.1} s"),
+        whole @ ..60 => format!("{whole} s"),
+        whole @ ..3600 => format!("{} min {:02} s", whole / 60, whole % 60),
+        whole => format!("{} h {:02} min", whole / 3600, whole / 60 % 60),
     }
 }

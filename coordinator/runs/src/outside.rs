@@ -1,0 +1,113 @@
+//! Runs whose candidates and games another program gives, one generation at a time.
+//!
+//! Each step goes through the database and may be repeated, so the program and the coordinator can both start again.
+
+use blondie_evolution::{Config, Evolution, Input, Opponents, Schedule, Setting, Stop};
+use blondie_store::{Database, Evaluation, Run, RunName, RunState, StoreError};
+
+use crate::error::refuse;
+use crate::matches::check_for_workers;
+use crate::{RunError, RunRequest, changes};
+
+const PARTS: [(&str, &str); 2] = [("optimiser.kind", "outside"), ("fitness.opponents", "given")];
+
+/// Whether the program decides what this key would. So no setting from the network names a file or another run.
+fn is_up_to_the_program(setting: &Setting) -> bool {
+    let key = setting.key();
+    let is_another_part = |&(choice, part): &(&str, &str)| key == choice && setting.text() != part;
+    key.starts_with("stop.") || key == "start.from" || PARTS.iter().any(is_another_part)
+}
+
+/// What a new run has in place of its preset's values: no limit, and the full search from the first generation.
+fn defaults(settings: &[Setting]) -> Result<Vec<Setting>, RunError> {
+    let presets: Vec<Setting> = settings.iter().filter(|setting| setting.key() == "preset").cloned().collect();
+    let preset = Config::from_settings(&presets)?;
+    if preset.value(PARTS[0].0).is_none() {
+        refuse!("the preset {} learns by itself, and takes no candidates", preset.preset_name());
+    }
+    let lifted = [("stop.generations", Stop::ENDLESS), ("stop.games", 0), ("search.early_generations", 0)];
+    let known = lifted.into_iter().filter(|(key, _)| preset.value(key).is_some());
+    Ok(known.map(|(key, value)| Setting::new(key, value)).collect())
+}
+
+/// Starts such a run, or finds the stored one that the `settings` agree with, and resumes it if it was paused. It also
+/// gives a sentence for each setting that has no effect.
+pub async fn open(
+    database: &mut Database,
+    name: &RunName,
+    settings: Vec<Setting>,
+) -> Result<(Run, Vec<String>), RunError> {
+    let (ignored, mut settings): (Vec<_>, Vec<_>) = settings.into_iter().partition(is_up_to_the_program);
+    settings.extend(PARTS.map(|(key, part)| Setting::new(key, part)));
+    match database.run(name).await {
+        Err(StoreError::NoSuchRun(_)) => settings = [defaults(&settings)?, settings].concat(),
+        found => drop(found?),
+    }
+    let request = RunRequest::new(None, Some(name.as_str()), settings, Vec::new())?;
+    let run = request.apply(database, false).await?;
+    if matches!(run.state(), RunState::Paused | RunState::Failed) {
+        changes::resume(database, &run).await?;
+    }
+    let mut warnings = request.warnings(&run)?;
+    warnings.extend(
+        ignored.iter().map(|setting| format!("`{}` is ignored, since your program decides that", setting.key())),
+    );
+    Ok((run, warnings))
+}
+
+/// Stores the bytes of a generation's [`Input`]. Giving a generation the input that it has already does no harm.
+pub async fn give(database: &mut Database, run: &Run, generation: u32, input: &[u8]) -> Result<(), RunError> {
+    let given = database.latest_input(run).await?;
+    if !(1..=given + 1).contains(&generation) {
+        refuse!(
+            "the run {:?} has candidates for {given} generations, and has no generation {generation} yet",
+            run.name()
+        );
+    }
+    // What is stored is never taken back, so a method that is just like the run's tries it first.
+    let config = database.config_at(run, generation).await?;
+    if config.value(PARTS[0].0).is_none_or(|kind| kind != PARTS[0].1) {
+        refuse!("the run {:?} takes no candidates from outside", run.name());
+    }
+    Evolution::new(&config).give(input)?;
+    if let Some(Schedule { opponents: Opponents::Fixed(opponent), .. }) = Input::from_bytes(input)?.schedule {
+        check_for_workers("the opponent", &opponent).map_err(RunError::Refused)?;
+    }
+    if !database.offer_input(run, generation, input).await? {
+        refuse!(
+            "generation {generation} of the run {:?} has other candidates or other games. To repeat a run, seed your optimiser \
+             and give the same calls. Or else take another name, or go on after its last generation with append=True",
+            run.name()
+        );
+    }
+    Ok(())
+}
+
+/// The results of a generation that has its input, once they are stored. A run that was closed before it goes on.
+pub async fn results(database: &mut Database, run: &Run, generation: u32) -> Result<Option<Evaluation>, RunError> {
+    match run.state() {
+        _ if generation <= run.generations() => return Ok(Some(database.evaluation(run, generation).await?)),
+        RunState::Failed => return Err(RunError::failed(run)),
+        RunState::Done if database.latest_input(run).await? >= generation => {
+            let config = run.config()?;
+            let lifted = ["stop.games", "stop.minutes", "stop.plateau"].map(|key| Setting::new(key, 0));
+            let endless = config.with(&lifted)?.with(&[Setting::new("stop.generations", Stop::ENDLESS)])?;
+            database.resume_run(run, &endless, false).await?;
+        }
+        _ => {}
+    }
+    Ok(None)
+}
+
+/// Has a run end with its latest generation, unless another has been given. Says whether games of its curves may still be due.
+pub async fn close(database: &mut Database, run: &Run) -> Result<bool, RunError> {
+    let finished = run.generations();
+    if run.state() != RunState::Running || finished == 0 || database.latest_input(run).await? != finished {
+        return Ok(false);
+    }
+    let config = run.config()?;
+    if config.stop().generations != finished {
+        database.resume_run(run, &config.with(&[Setting::new("stop.generations", finished)])?, false).await?;
+    }
+    Ok(true)
+}

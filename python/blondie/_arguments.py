@@ -1,0 +1,36 @@
+"""Python's values in the forms that the compiled part takes."""
+
+import json
+import operator
+import os
+from collections.abc import Mapping
+from typing import Any
+
+PathLike = str | os.PathLike[str]
+Settings = Mapping[str, Any]
+
+
+def path(given: PathLike | None) -> str | None:
+    return None if given is None else os.fspath(given)
+
+
+def count(name: str, value: int | None, most: int, least: int = 1) -> int | None:
+    """A whole number within its range, if one is given."""
+    if value is not None and not least <= operator.index(value) <= most:
+        raise ValueError(f"{name} must be from {least} to {most}, not {value}")
+    return value
+
+
+def settings(given: Settings | None, section: str = "") -> list[str]:
+    """Each setting as `--set` takes it. A section may be a dictionary of its own, and None is no setting."""
+    texts = []
+    for key, value in (given or {}).items():
+        if isinstance(value, Mapping):
+            texts += settings(value, f"{section}{key}.")
+        elif value is not None:
+            texts.append(f"{section}{key}={json.dumps(value, ensure_ascii=False, default=_plain)}")
+    return texts
+
+
+def _plain(value: Any) -> object:
+    return value.tolist() if hasattr(value, "tolist") else str(value)

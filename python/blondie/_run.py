@@ -1,0 +1,169 @@
+"""A stored run whose candidates come from your own optimiser."""
+
+import json
+import os
+import weakref
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import _arguments, _native
+from ._arguments import PathLike, Settings
+from ._progress import Progress
+
+
+class Run:
+    """A stored run, in which each call of `evaluate` is one generation.
+
+    `preset` names the network and its search, or is the path of a TOML file, and `settings` changes any of its keys.
+    `network` takes the layers and the king value from a player, for a start from `blondie.load(network)`.
+
+    The games are played here by `workers` threads, one for each core by default. With `coordinator`, a URL or several, they
+    are played by its workers, and the run lives in its database. `token` and `tls_ca` default to BLONDIE_TOKEN and
+    BLONDIE_TLS_CA.
+
+    A run of that name that is already stored starts again from its first generation, and answers the same calls without
+    playing. With `append=True` the calls come after the stored ones instead.
+
+    Attributes:
+        size: The number of weights in a candidate.
+        king: The king value of a candidate, unless `evaluate` is given one.
+        config: Every setting, by section.
+        url: Where a browser can watch the run.
+        generation: The number of the latest call.
+        games: That call's games, a row each: the places of the first and second player among the candidates, with -1 for a
+            fixed opponent, and then the first one's 1, 0 or -1.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        preset: PathLike | None = None,
+        *,
+        seed: int | None = None,
+        settings: Settings | None = None,
+        network: str | None = None,
+        append: bool = False,
+        workers: int | None = None,
+        coordinator: str | Sequence[str] | None = None,
+        token: str | None = None,
+        tls_ca: PathLike | None = None,
+        database: PathLike | None = None,
+        progress: bool = True,
+    ) -> None:
+        opening = {
+            "name": name,
+            "preset": _arguments.path(preset),
+            "settings": _arguments.settings(settings) + _arguments.settings({"seed": seed}),
+            "network": network,
+            "append": append,
+            "workers": _arguments.count("workers", workers, 1024, least=0),
+            "coordinators": coordinator.split(",") if isinstance(coordinator, str) else list(coordinator or ()),
+            "token": token,
+            "tls_ca": _arguments.path(tls_ca),
+            "database": _arguments.path(database),
+        }
+        with Progress(progress) as shown:
+            self._run = _native.OutsideRun(shown, opening)
+        self._progress = progress
+        self._process = os.getpid()
+        self._release = weakref.finalize(self, _release, self._run, self._process)
+        self.name = name
+        self.size = self._run.size
+        self.king = self._run.king
+        self.config: dict[str, Any] = json.loads(self._run.config)
+        self.url = self._run.url
+        self.generation = self._run.first_generation - 1
+        self.games: NDArray[np.int32] = np.empty((0, 3), np.int32)
+
+    def evaluate(
+        self,
+        candidates: Iterable[ArrayLike],
+        against: str | None = None,
+        games: int = 2,
+        *,
+        pairings: ArrayLike | None = None,
+        king: ArrayLike | None = None,
+    ) -> NDArray[np.float64]:
+        """Plays one generation, and gives each candidate's payoff: the mean of 1, 0 and -1 over its games.
+
+        `candidates` has the shape [n, size], with weights from -8 to 8. `king` is one value for all, or one for each.
+
+        With `against`, each plays that player `games` times. With `pairings` such as [(0, 1), (0, 2)], each of those is
+        played `games` times, and a candidate that is in none gets NaN. With neither, each moves first in `games` games
+        against the others, and second in as many. All get the same random openings, with both colours.
+        """
+        if not self._release.alive:
+            raise ValueError("the run is closed")
+        if os.getpid() != self._process:
+            raise RuntimeError("a Run works only in the process that made it; its games use all cores already")
+        if callable(against):
+            raise TypeError("a function cannot play on workers, so it is a player only in match and measure")
+        weights = _rows(candidates, self.size)
+        kings = np.asarray(self.king if king is None else king, np.float64)
+        if kings.shape not in [(), (len(weights),)]:
+            raise ValueError(f"king has the shape {kings.shape}; give one number, or one for each candidate")
+        asked = {
+            "weights": b"".join(weights),
+            "kings": np.broadcast_to(kings, len(weights)).tolist(),
+            "against": against,
+            "pairings": None if pairings is None else _pairs(pairings),
+            "games": _arguments.count("games", games, 2**32 - 1),
+        }
+        with Progress(self._progress) as shown:
+            self.generation, payoffs, played = self._run.evaluate(shown, asked)
+        self.games = np.array(played, np.int32).reshape(-1, 3)
+        return np.array(payoffs)
+
+    def close(self) -> None:
+        """Marks the run as done, and stops the workers here. A later `Run` of that name can still take it further."""
+        if self._release.alive and os.getpid() == self._process:
+            try:
+                with Progress(self._progress) as shown:
+                    self._run.close(shown)
+            finally:
+                self._release()
+
+    def __enter__(self) -> "Run":  # noqa: PYI034
+        return self
+
+    def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
+        """After an exception, the run is left waiting for its next candidates."""
+        if error is None:
+            self.close()
+        self._release()
+
+    def __repr__(self) -> str:
+        return f"<blondie.Run {self.name!r} at generation {self.generation}, with {self.size} weights a candidate>"
+
+
+def _release(run: _native.OutsideRun, process: int) -> None:
+    # A forked process has none of the threads.
+    if os.getpid() == process:
+        run.release(Progress(False))
+
+
+def _rows(candidates: Iterable[ArrayLike], size: int) -> list[bytes]:
+    """Each candidate as little-endian floats."""
+    rows = []
+    for place, candidate in enumerate(np.asarray(candidates) if hasattr(candidates, "__array__") else candidates):
+        try:
+            row = np.asarray(candidate)
+            if row.shape != (size,):
+                raise ValueError(f"its shape is {row.shape}; give a list or an array of the shape [n, {size}]")
+            with np.errstate(over="ignore"):
+                rows.append(row.astype("<f4", casting="unsafe" if row.dtype == object else "same_kind").tobytes())
+        except (TypeError, ValueError) as error:
+            raise ValueError(f"candidate {place}: {error}") from None
+    return rows
+
+
+def _pairs(pairings: ArrayLike) -> list[list[int]]:
+    pairs = np.asarray(pairings if hasattr(pairings, "__array__") else list(pairings))  # type: ignore[arg-type]
+    if pairs.size and (
+        pairs.shape[1:] != (2,) or pairs.dtype.kind not in "iu" or not 0 <= pairs.min() <= pairs.max() < 2**32
+    ):
+        raise ValueError("pairings are pairs of places among the candidates, from 0, such as [(0, 1), (0, 2)]")
+    return list(pairs.tolist())

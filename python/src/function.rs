@@ -1,0 +1,99 @@
+//! Players from Python: a name, or a function from a board to a move.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use blondie_draughts::Move;
+use blondie_outside::{Function, HubRelay, Turn, checkerboard};
+use blondie_runs::matches::Participant;
+use pyo3::prelude::*;
+
+use crate::board::Board;
+use crate::call::Caller;
+use crate::failure::Failure;
+
+/// A name, or a function with its name and its fingerprint.
+#[derive(FromPyObject)]
+pub enum Given {
+    Named(String),
+    Function(Py<PyAny>, String, String),
+}
+
+impl Given {
+    pub fn participant(self, caller: &Caller) -> Participant {
+        match self {
+            Self::Named(name) => Participant::Named(name),
+            Self::Function(function, name, fingerprint) => {
+                let function = Arc::new(function);
+                Participant::Function(Arc::new(OnCallingThread { function, name, fingerprint, caller: caller.clone() }))
+            }
+        }
+    }
+}
+
+/// A function that runs where the user has called Blondie from. So Ctrl-C, a debugger and thread-local state work in it.
+struct OnCallingThread {
+    function: Arc<Py<PyAny>>,
+    name: String,
+    fingerprint: String,
+    caller: Caller,
+}
+
+impl Function for OnCallingThread {
+    fn name(&self) -> &str {
+        &self.name
+    }
+
+    fn fingerprint(&self) -> &str {
+        &self.fingerprint
+    }
+
+    fn choose(&self, turn: Turn) -> Option<Move> {
+        let (function, name) = (Arc::clone(&self.function), self.name.clone());
+        self.caller.ask(move |py| choose(function.bind(py), &name, &turn))
+    }
+}
+
+fn choose(function: &Bound<'_, PyAny>, name: &str, turn: &Turn) -> PyResult<Move> {
+    let board = Bound::new(function.py(), Board::of(turn))?;
+    let answer = function.call1((&board,))?;
+    let Ok(written) = answer.extract::<String>() else {
+        let (shown, fen) = (answer.repr()?, board.get().fen());
+        return Err(
+            Failure::Value(format!("{name} gave {shown} in {fen}, and a move is a string from board.moves()")).into()
+        );
+    };
+    Ok(board.get().read(&format!("{name}'s move "), &written)?)
+}
+
+/// The engine's side of the Hub protocol.
+#[pyclass]
+pub struct Hub {
+    relay: HubRelay,
+    name: String,
+}
+
+#[pymethods]
+impl Hub {
+    #[new]
+    fn new(name: String, variant: Option<&str>) -> Result<Self, Failure> {
+        Ok(Self { relay: HubRelay::new(&name, variant.map(str::parse).transpose()?), name })
+    }
+
+    fn answer(&mut self, order: &str, function: &Bound<'_, PyAny>) -> PyResult<Option<String>> {
+        self.relay.answer(order, |turn| choose(function, &self.name, &turn))
+    }
+}
+
+/// Names the command that holds the library of a `cb:` player in a child process.
+#[pyfunction]
+pub fn host_libraries_with(command: Vec<OsString>) {
+    checkerboard::host_with(command);
+}
+
+/// What that command does.
+#[pyfunction]
+pub fn host_library(path: PathBuf) -> PyResult<()> {
+    Ok(checkerboard::host(&path)?)
+}

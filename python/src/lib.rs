@@ -1,0 +1,44 @@
+//! The compiled part of the Python package. It turns Python's values into those of Blondie's libraries, and back.
+//!
+//! The files in `python/blondie` give these functions their defaults, their arrays and their documentation.
+
+mod board;
+mod call;
+mod client;
+mod failure;
+mod function;
+mod host;
+mod matches;
+mod picture;
+mod run;
+mod stored;
+
+use pyo3::prelude::*;
+
+#[pymodule(name = "_native")]
+mod native {
+    #[pymodule_export]
+    use super::board::Board;
+    #[pymodule_export]
+    use super::function::{Hub, host_libraries_with, host_library};
+    #[pymodule_export]
+    use super::matches::{measure, play_match};
+    #[pymodule_export]
+    use super::run::OutsideRun;
+    #[pymodule_export]
+    use super::stored::{evolve, load, sql};
+
+    /// Errors that end no call, such as a worker's, go to standard error. RUST_LOG shows more.
+    #[pymodule_init]
+    fn start_log(_module: &pyo3::Bound<'_, pyo3::types::PyModule>) -> pyo3::PyResult<()> {
+        let _ = tracing_subscriber::fmt()
+            .with_env_filter(blondie_runs::log_filter("error"))
+            .with_writer(std::io::stderr)
+            .with_ansi(false)
+            .try_init();
+        Ok(())
+    }
+
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+}

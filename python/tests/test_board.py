@@ -1,0 +1,47 @@
+import copy
+import pickle
+from xml.etree import ElementTree
+
+import pytest
+
+from blondie import Board
+
+
+def leaves(board, depth):
+    return 1 if depth == 0 else sum(leaves(board.after(move), depth - 1) for move in board.moves())
+
+
+def test_the_moves_give_the_published_counts():
+    assert leaves(Board(), 5) == 7361
+    assert leaves(Board(variant="international"), 4) == 4265
+
+
+def test_a_board_never_changes_and_knows_its_result():
+    board = Board("B:W14:BK9")
+    assert (board.moves(), board.turn, board.pieces, board.result) == (["9x18"], "black", {9: "B", 14: "w"}, None)
+    won = board.after("9x18")
+    assert (won.result, won.ending, won.moves(), board.fen) == ("black", "no_pieces", [], "B:W14:BK9")
+
+
+def test_a_third_repetition_is_a_draw_also_in_a_copy():
+    board = Board("B:WK32:BK1", moves=["1-5", "32-28", "5-1", "28-32", "1-5", "32-28", "5-1"])
+    assert board.result is None
+    for same in [board, copy.deepcopy(board), pickle.loads(pickle.dumps(board))]:
+        drawn = same.after("28-32")
+        assert (drawn.result, drawn.ending) == ("draw", "repetition")
+        assert {drawn} == {Board("B:WK32:BK1")}
+
+
+def test_errors_name_the_cause():
+    with pytest.raises(ValueError, match='"9-18" is illegal in B:W21.*the legal moves are 9-13'):
+        Board().after("9-18")
+    with pytest.raises(ValueError, match='variant="international"'):
+        Board("W:W46:B5")
+    with pytest.raises(ValueError, match="unknown variant"):
+        Board(variant="chess")
+
+
+def test_the_picture_has_every_piece():
+    picture = ElementTree.fromstring(Board("W:WK46,31:B5", "international")._repr_svg_())
+    assert [len(picture.findall(f".//{{*}}{shape}")) for shape in ["g", "circle", "path"]] == [50, 3, 1]
+    assert str(Board()).splitlines()[0] == "  b   b   b   b"

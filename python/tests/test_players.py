@@ -1,0 +1,94 @@
+import json
+import subprocess
+import sys
+import threading
+from pathlib import Path
+
+import pytest
+
+import blondie
+
+
+def greedy(board):
+    return max(board.moves(), key=lambda move: move.count("x"))
+
+
+def failing_after(calls):
+    left = [calls]
+
+    def failing(board):
+        left[0] -= 1
+        return greedy(board) if left[0] >= 0 else {}["nothing"]
+
+    return failing
+
+
+def test_a_match_is_the_command_lines(site):
+    own = blondie.match("champion,depth=2", "material,depth=2", games=20, openings="random", seed=5)
+    flags = ["--games=20", "--openings=random", "--seed=5", "--json"]
+    theirs = json.loads(site.run("match", "champion,depth=2", "material,depth=2", *flags))
+    assert {**own, "cpu_per_move": 0} == {**theirs, "cpu_per_move": 0}
+
+
+@pytest.mark.parametrize("variant", ["english", "international"])
+def test_a_function_plays_the_same_games_here_and_as_an_engine(site, variant):
+    threads = set()
+
+    def noting(board):
+        threads.add(threading.get_ident())
+        return greedy(board)
+
+    own = blondie.match(noting, "random", games=10, variant=variant, threads=2, pdn="own.pdn")
+    assert (own["player"], own["games"], threads) == ("noting", 10, {threading.get_ident()})
+    script = "import blondie\nblondie.serve_hub(lambda b: print('done') or max(b.moves(), key=lambda m: m.count('x')))"
+    Path("mine.py").write_text(script)
+    site.run("match", f"hub:{sys.executable} mine.py", "random", "--games=10", f"--variant={variant}", "--pdn=hub.pdn")
+    own_moves, hub_moves = (
+        [line for line in Path(name).read_text().splitlines() if line[:1] != "["] for name in ["own.pdn", "hub.pdn"]
+    )
+    assert own_moves == hub_moves
+
+
+def test_an_exception_comes_with_its_traceback_and_the_finished_games_stay():
+    with pytest.raises(KeyError) as caught:
+        blondie.match(failing_after(200), "random", games=100, pdn="games.pdn")
+    assert caught.traceback[-1].name == "failing"
+    kept = caught.value.blondie_results
+    assert kept["interrupted"] and 2 <= kept["games"] <= Path("games.pdn").read_text().count("[Event") < 100
+    assert kept["forfeits"] == [0, 0]
+
+
+@pytest.mark.parametrize(("move", "cause"), [("1-32", '"1-32" is illegal in B:W14'), (None, "gave None in B:W14")])
+def test_an_illegal_move_names_the_position(move, cause):
+    with pytest.raises(ValueError, match=cause):
+        blondie.match(lambda board: move, "random", fen="B:W14,32:B1,2")
+
+
+def test_a_library_plays(site):
+    subprocess.run(["cc", "-shared", "-fPIC", "-o", "first.so", site.root / "cli/tests/peers/first_move.c"], check=True)
+    assert blondie.match("cb:first.so", greedy, games=2)["forfeits"] == [0, 0]
+
+
+def test_a_curve_keeps_its_points_and_notices_another_function():
+    blondie.evolve("blondie-1999", "old", generations=4, settings={"search": {"depth": 1}})
+    curve = {"name": "mine", "every": 1, "games": 4}
+    with pytest.raises(KeyError):
+        blondie.measure("old", failing_after(300), **curve)
+    stored = "SELECT generation, score FROM performance_curve WHERE opponent = 'mine' ORDER BY generation"
+    assert 1 <= len(blondie.sql(stored)) < 4
+    points = blondie.measure("old", failing_after(10**9), **curve)["points"]
+    assert blondie.sql(stored) == [{"generation": n + 1, "score": points[n]["score"]} for n in range(4)]
+    with pytest.raises(ValueError, match="replace=True"):
+        blondie.measure("old", greedy, **curve)
+    assert blondie.measure("old", greedy, replace=True, **curve)["points"] == points
+
+
+def test_a_change_to_a_helper_or_a_constant_makes_another_function():
+    def fingerprint(change=("", "")):
+        code = "KING = {'B': 2}\ncache = {}\ndef worth(): return KING, cache, 3\ndef mine(board): return worth()"
+        module = {"__name__": "mine"}
+        exec(code.replace(*change), module)  # noqa: S102
+        return blondie._players.given(module["mine"])[2]
+
+    assert fingerprint() == fingerprint(("{}", "{1: 1}"))
+    assert len({fingerprint(), fingerprint(("2", "1.5")), fingerprint(("3", "4"))}) == 3
