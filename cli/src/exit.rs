@@ -3,7 +3,7 @@
 use std::io::{ErrorKind, Write};
 
 use blondie_coordinator::ServeError;
-use blondie_engine::KernelError;
+use blondie_engine::{KernelError, TablesError};
 use blondie_evolution::ConfigError;
 use blondie_input::save::Unwritable;
 use blondie_input::text::Unreadable;
@@ -23,6 +23,7 @@ fn is_no_such_network(error: &NetworkError) -> bool {
 fn is_usage(error: &anyhow::Error) -> bool {
     let is_refused = |error: &RunError| match error.root() {
         RunError::Network(error) => is_no_such_network(error),
+        RunError::Tables(error) => matches!(error, TablesError::Pieces(..)),
         RunError::Unwritable(error) => matches!(error, Unwritable::Folder(_)),
         RunError::Store(_)
         | RunError::Ended(_)
@@ -37,6 +38,7 @@ fn is_usage(error: &anyhow::Error) -> bool {
         || matches!(error.downcast_ref(), Some(Unwritable::Folder(_)))
         || error.downcast_ref().is_some_and(is_refused)
         || error.is::<ConfigError>()
+        || matches!(error.downcast_ref(), Some(TablesError::Pieces(..)))
         || error.is::<KernelError>()
         || error.is::<TokenError>()
         || error.is::<SettingsError>()

@@ -13,4 +13,5 @@ pub const PLAYERS: &str = "Players:
                                 clock, dir=FOLDER and param.NAME=VALUE
 One that searches takes options. depth=N and captures=true|false set the exact search, as in
 material,depth=6. nodes=N, move-time=SECONDS or clock=BASE+INCREMENT choose the far stronger
-tournament search, which also takes hash=MB and threads=N, as in master,move-time=0.1.";
+tournament search, which also takes hash=MB, threads=N and tables=PIECES, as in
+master,move-time=0.1.";

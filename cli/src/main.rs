@@ -17,7 +17,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 use commands::{
     analyse, bench, champions, contest, coordinator, evolve, export, pdn, play, plot, policy, position, run, sql,
-    study, ui, worker,
+    study, tables, ui, worker,
 };
 
 /// Evolves checkers players from the results of their own games.
@@ -69,6 +69,12 @@ enum Command {
     Play(play::Arguments),
     Ui(ui::Arguments),
     Analyse(analyse::Arguments),
+    /// Solve the endings, look positions up, and hold players against them
+    #[command(
+        subcommand,
+        after_help = "The tables are kept in BLONDIE_TABLES, or else in your cache folder.\n\nExample:\n  blondie tables build 4"
+    )]
+    Tables(tables::Command),
     Export(export::Arguments),
     /// Read games in Portable Draughts Notation
     #[command(subcommand, after_help = "Example:\n  blondie pdn check games.pdn")]
@@ -129,6 +135,7 @@ async fn execute(arguments: Arguments) -> Result<()> {
         Command::Match(command) => contest::play_match(command, database()?).await,
         Command::Tournament(command) => contest::play_tournament(command, database()?).await,
         Command::Analyse(command) => analyse::execute(command, database()?).await,
+        Command::Tables(command) => tables::execute(command, database()?, arguments.log_format).await,
         Command::Export(command) => export::execute(command, database()?).await,
         Command::Play(command) => play::execute(command, database()?).await,
         Command::Ui(command) => ui::execute(command, database()?, named.is_some()).await,

@@ -96,9 +96,11 @@ impl From<RunError> for Failure {
                 | StoreError::PostgresOption(_),
             ) => Self::Value(text),
             RunError::Store(_) | RunError::Ended(_) => Self::Runtime(text),
-            RunError::File(_) | RunError::Unwritable(_) | RunError::Output(_) | RunError::Program(_) => {
-                Self::System(text)
-            }
+            RunError::File(_)
+            | RunError::Tables(_)
+            | RunError::Unwritable(_)
+            | RunError::Output(_)
+            | RunError::Program(_) => Self::System(text),
             _ => Self::Value(text),
         }
     }

@@ -5,12 +5,13 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Weak};
 use std::time::Duration;
 
-use blondie_engine::{ENGINE_VERSION, Genome, GenomeHash};
+use blondie_engine::{ENGINE_VERSION, Genome, GenomeHash, Pairing};
 use blondie_proto::wire::coordinator_client::CoordinatorClient;
 use blondie_proto::wire::from_worker::Message;
 use blondie_proto::wire::{self, to_worker};
 use blondie_proto::{KEEPALIVE, MAX_MESSAGE_BYTES, unreachable};
 use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
+use tokio::task::spawn_blocking;
 use tokio::time::timeout;
 use tokio_stream::wrappers::UnboundedReceiverStream;
 use tokio_util::sync::CancellationToken;
@@ -44,7 +45,7 @@ pub(crate) async fn open(endpoint: &Endpoint, options: &Options, threads: &Threa
         engine_version: ENGINE_VERSION,
         kernel: threads.kernel.into(),
         threads: threads.count,
-        abilities: threads.abilities.names().map(String::from).collect(),
+        abilities: threads.abilities.on_this_machine().names().map(String::from).collect(),
     };
     let _ = outbound.send(Message::Hello(hello).into());
     let mut request = Request::new(UnboundedReceiverStream::new(queued));
@@ -95,14 +96,33 @@ impl Session {
                 }
                 None => {}
             }
-            self.start_batches(threads, cache)?;
+            stop.run_until_cancelled(self.start_batches(threads, cache)).await.transpose()?;
         }
-        self.send(Message::Goodbye(wire::Goodbye {}));
-        let _ = timeout(FAREWELL, async { while let Ok(Some(_)) = self.inbound.message().await {} }).await;
+        self.say_goodbye().await;
         Ok(())
     }
 
-    fn start_batches(&mut self, threads: &Threads, cache: &mut GenomeCache) -> Result<(), Status> {
+    async fn say_goodbye(&mut self) {
+        self.send(Message::Goodbye(wire::Goodbye {}));
+        let _ = timeout(FAREWELL, async { while let Ok(Some(_)) = self.inbound.message().await {} }).await;
+    }
+
+    /// Reads the endgame tables of some games, which can take seconds. If they turn out to be unusable it hands its batches
+    /// back, and its next stream does not offer those tables.
+    async fn load_tables(&mut self, pairings: &[Pairing]) -> Result<(), Status> {
+        let wanting: Vec<Pairing> =
+            pairings.iter().filter(|pairing| pairing.table_pieces().is_some()).cloned().collect();
+        if !wanting.is_empty()
+            && let Ok(Err(error)) = spawn_blocking(move || wanting.iter().try_for_each(Pairing::check_tables)).await
+        {
+            tracing::error!("{error}");
+            self.say_goodbye().await;
+            return Err(Status::unavailable("this worker has lost some endgame tables"));
+        }
+        Ok(())
+    }
+
+    async fn start_batches(&mut self, threads: &Threads, cache: &mut GenomeCache) -> Result<(), Status> {
         while self.awaited == 0
             && let Some((batch, abandoned)) = self.waiting.front()
         {
@@ -120,8 +140,15 @@ impl Session {
                 break;
             }
             let pairings = batch.to_pairings(&self.gathered).map_err(|error| unplayable(&error))?;
-            let (abandoned, reply) = (Arc::clone(abandoned), self.outbound.clone());
-            threads.hand(Job { batch: batch.id, pairings, announce: batch.announce, abandoned, reply });
+            let job = Job {
+                batch: batch.id,
+                pairings,
+                announce: batch.announce,
+                abandoned: Arc::clone(abandoned),
+                reply: self.outbound.clone(),
+            };
+            self.load_tables(&job.pairings).await?;
+            threads.hand(job);
             self.gathered.clear();
             self.waiting.pop_front();
         }

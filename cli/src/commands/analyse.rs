@@ -140,7 +140,7 @@ fn line_in_words(facts: &Value) -> String {
 
 fn score_in_words(scored: &Value) -> String {
     match scored["win_in"].as_i64() {
-        Some(plies) => format!("{} at ply {}", if plies > 0 { "wins" } else { "loses" }, plies.abs()),
+        Some(plies) => format!("{} in {}", if plies > 0 { "wins" } else { "loses" }, plies.abs()),
         None => format!("{:+.4}", scored["score"].as_f64().unwrap_or_default()),
     }
 }

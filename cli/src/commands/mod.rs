@@ -16,5 +16,6 @@ pub mod position;
 pub mod run;
 pub mod sql;
 pub mod study;
+pub mod tables;
 pub mod ui;
 pub mod worker;

@@ -46,21 +46,27 @@ impl PositionArguments {
     /// Prints a line for each position that was asked for.
     fn answer<V: Variant>(&self, answer: impl Fn(Position<V>, Counting) -> String) -> Result<()> {
         let counting = if self.all_paths { Counting::AllPaths } else { Counting::Merged };
-        let print = |position| output::line(answer(position, counting));
-        match self.fen.as_deref() {
-            None => print(Position::start())?,
-            Some("-") => {
-                for (number, line) in (1..).zip(text::lines(std::io::stdin())) {
-                    let line = line?;
-                    if !line.trim().is_empty() && !line.trim_start().starts_with('#') {
-                        print(read_position(&line).with_context(|| format!("line {number}"))?)?;
-                    }
+        answer_each(self.fen.as_deref(), |&position| Ok(answer(position, counting)))
+    }
+}
+
+/// Prints a line for the position of `--fen`, for each on standard input if that is `-`, or else for the start.
+pub fn answer_each<V: Variant>(fen: Option<&str>, answer: impl Fn(&Position<V>) -> Result<String>) -> Result<()> {
+    match fen {
+        None => output::line(answer(&Position::start())?)?,
+        Some("-") => {
+            for (number, line) in (1..).zip(text::lines(std::io::stdin())) {
+                let line = line?;
+                if !line.trim().is_empty() && !line.trim_start().starts_with('#') {
+                    let answered =
+                        read_position(&line).map_err(anyhow::Error::from).and_then(|position| answer(&position));
+                    output::line(answered.with_context(|| format!("line {number}"))?)?;
                 }
             }
-            Some(fen) => print(read_position(fen).context("--fen")?)?,
         }
-        Ok(())
+        Some(fen) => output::line(answer(&read_position(fen).context("--fen")?)?)?,
     }
+    Ok(())
 }
 
 pub fn moves(Moves { board }: Moves) -> Result<()> {

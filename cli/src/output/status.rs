@@ -1,7 +1,9 @@
 //! Shows how far a long job is: as a bar on a terminal, and as a line now and then anywhere else.
 
+use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
+use blondie_store::lock;
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::logging::{BARS, Format};
@@ -44,5 +46,33 @@ impl Status {
 
     pub fn clear(&self) {
         self.bar.finish_and_clear();
+    }
+}
+
+/// The status of a job of a known size, which several threads work on. It goes when it is dropped.
+pub struct Tally {
+    /// With how much is done.
+    status: Mutex<(Status, u64)>,
+    total: u64,
+    began: Instant,
+}
+
+impl Tally {
+    pub fn new(format: Format, total: u64) -> Self {
+        Self { status: Mutex::new((Status::new(format), 0)), total, began: Instant::now() }
+    }
+
+    pub fn add(&self, more: u64) {
+        let (status, done) = &mut *lock(&self.status);
+        *done += more;
+        let share = *done as f64 / self.total as f64;
+        let left = super::duration(self.began.elapsed().as_secs_f64() * (1.0 - share) / share);
+        status.show(share, format!("{done} of {}, {left} left", self.total));
+    }
+}
+
+impl Drop for Tally {
+    fn drop(&mut self) {
+        lock(&self.status).0.clear();
     }
 }

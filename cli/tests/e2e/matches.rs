@@ -132,7 +132,7 @@ fn analyse_gives_a_move_its_scores_and_a_line() {
         (&facts["line"], &facts["moves"][0]["win_in"], &facts["score"]),
         (&json!(["18x9"]), &json!(1), &json!(1.0))
     );
-    assert!(site.run("analyse --fen W:W18:B14").succeeds().contains("wins at ply 1"));
+    assert!(site.run("analyse --fen W:W18:B14").succeeds().contains("wins in 1"));
     assert_eq!(site.json("analyse heuristic --fen B:W17:B10")["move"], "10-15");
     site.run("analyse --fen W:W:B14").fails(1, "the game is over");
 }

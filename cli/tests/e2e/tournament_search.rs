@@ -12,7 +12,7 @@ fn analyse_shows_each_depth_and_gives_its_best_when_it_is_stopped() {
     let facts = site.json("analyse champion,nodes=20000");
     assert!(facts["depth"].as_u64() > Some(6) && facts["nodes_per_second"].as_u64() > Some(0), "{facts}");
     assert_eq!((&facts["move"], &facts["score"]), (&facts["line"][0], &facts["moves"][0]["score"]));
-    assert!(site.run("analyse champion,nodes=9999 --fen B:WK10,K11:B2").succeeds().contains("loses at ply 2"));
+    assert!(site.run("analyse champion,nodes=9999 --fen B:WK10,K11:B2").succeeds().contains("loses in 2"));
     for player in ["champion,move-time=3600,threads=2", "champion,depth=20 --variant international"] {
         let mut analysis = site.spawn(&format!("analyse {player}"));
         analysis.wait_for_log("nodes/s");

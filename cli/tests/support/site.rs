@@ -89,6 +89,7 @@ impl Site {
     pub fn command(&self, line: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_blondie"));
         command.args(shlex::split(line).unwrap()).current_dir(self.folder.path()).env_clear();
+        command.env("BLONDIE_TABLES", self.path("tables"));
         command.envs(self.postgres.as_ref().map(|postgres| ("DATABASE_URL", postgres.url())));
         command
     }

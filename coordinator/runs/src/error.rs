@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use blondie_engine::PlayerError;
+use blondie_engine::{PlayerError, TablesError};
 use blondie_evolution::{ConfigError, InputError};
 use blondie_input::save::Unwritable;
 use blondie_input::text::Unreadable;
@@ -27,6 +27,9 @@ pub enum RunError {
     /// A file cannot be read.
     #[error(transparent)]
     File(#[from] Unreadable),
+    /// A player's endgame tables cannot be had.
+    #[error(transparent)]
+    Tables(#[from] TablesError),
     /// A file cannot be written.
     #[error(transparent)]
     Unwritable(#[from] Unwritable),

@@ -3,6 +3,7 @@
 
 pub mod champions;
 pub mod changes;
+pub mod endings;
 mod error;
 mod facts;
 mod founders;

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use blondie_draughts::VariantName;
+use blondie_endgame::{Tables, TablesError};
 use blondie_engine::{Contestant, Kind, Player, PlayerError, PlayerSource, PlayerSpec, WeightFile};
 use blondie_evolution::Entrant;
 use blondie_input::text::Unreadable;
@@ -135,10 +136,12 @@ pub async fn entrants(
         entrants.push((place, Entrant { label: spec.text.into(), contestant }));
     }
     entrants.sort_by_key(|(place, _)| *place);
-    Ok((
-        board.map_or(VariantName::English, |board| board.0),
-        entrants.into_iter().map(|(_, entrant)| entrant).collect(),
-    ))
+    let variant = board.map_or(VariantName::English, |board| board.0);
+    let named_tables = entrants.iter().filter_map(|(_, entrant)| entrant.contestant.player().search()?.tables());
+    if let Some(pieces) = named_tables.max().filter(|&pieces| pieces > Tables::most_pieces(variant)) {
+        return Err(TablesError::Pieces(variant, pieces).into());
+    }
+    Ok((variant, entrants.into_iter().map(|(_, entrant)| entrant).collect()))
 }
 
 /// One of Blondie's own players, and its board.
@@ -151,6 +154,7 @@ pub async fn own(
         refuse!("an outside engine plays only in a match or a tournament");
     }
     let (variant, mut entrants) = entrants(&[name], given, location).await?;
+    entrants[0].contestant.tables(variant)?;
     Ok((variant, entrants.remove(0)))
 }
 

@@ -92,6 +92,7 @@ fn play_again(engines: &mut [Engine], round: &Round, records: &[Option<GameRecor
     let stored: Vec<_> =
         records.iter().enumerate().filter_map(|(index, record)| Some((index, record.as_ref()?))).collect();
     let pairings: Vec<_> = stored.iter().map(|&(index, _)| &round.games[index].pairing).collect();
+    pairings.iter().try_for_each(|pairing| pairing.check_tables())?;
     let played = Engine::play_all(engines, &pairings, || {});
     let Some(((index, stored), played)) =
         stored.into_iter().zip(played).find(|((_, stored), played)| *stored != played)

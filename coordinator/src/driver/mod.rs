@@ -72,6 +72,7 @@ pub(crate) fn start(shared: &Arc<Shared>, run: Run) -> std::io::Result<DriverHan
         curve: BTreeMap::new(),
         watched: None,
         referee: None,
+        has_skipped_audits: false,
         cpu_seconds: 0.0,
     };
     std::thread::Builder::new().name("driver".into()).spawn(|| driver.run())?;
@@ -111,6 +112,7 @@ struct Driver {
     /// Whose payoffs those are.
     watched: Option<Subject>,
     referee: Option<Engine>,
+    has_skipped_audits: bool,
     /// What the open generation's selection games and the method's own work have taken.
     cpu_seconds: f64,
 }

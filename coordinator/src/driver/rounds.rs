@@ -5,7 +5,7 @@ use std::sync::mpsc::RecvTimeoutError;
 use std::time::{Duration, Instant};
 
 use blondie_draughts::GameRecord;
-use blondie_engine::{Abilities, Engine};
+use blondie_engine::{Abilities, Engine, TablesError};
 use blondie_evolution::{Curve, Generation, Round};
 use blondie_store::{Lack, Purpose, WorkerInfo, lock};
 
@@ -93,7 +93,9 @@ impl Driver {
         if let Some(needs) = needs {
             tracing::warn!(run = %self.run.name(), "no connected worker can play the run's games, which need {needs}");
         }
-        self.set_lack(needs.map(|_| Lack::AbleWorker));
+        self.set_lack(
+            needs.map(|needs| if needs.tables() == Abilities::default() { Lack::AbleWorker } else { Lack::Tables }),
+        );
     }
 
     fn take_verdicts(&mut self, job: JobId, verdicts: Vec<(usize, Verdict)>) -> Result<(), Halt> {
@@ -120,8 +122,24 @@ impl Driver {
         Ok(())
     }
 
+    /// Takes a game that cannot be played here on its one worker's word. Where workers differ, the run cannot go on.
+    fn without_audit(&mut self, claims: Vec<Claim>, cause: &TablesError) -> Result<Claim, Halt> {
+        let Ok([claim]) = <[Claim; 1]>::try_from(claims) else {
+            return Err(Halt::Failed(format!(
+                "two workers differ on a game, and the coordinator cannot play it: {cause}"
+            )));
+        };
+        if !std::mem::replace(&mut self.has_skipped_audits, true) {
+            tracing::warn!(run = %self.run.name(), "the coordinator cannot audit games that only one worker can play: {cause}");
+        }
+        Ok(claim)
+    }
+
     /// Plays a game here, and shuts out each worker that claimed another.
     fn referee(&mut self, round: &Round, index: usize, claims: Vec<Claim>) -> Result<Claim, Halt> {
+        if let Err(error) = round.games[index].pairing.check_tables() {
+            return self.without_audit(claims, &error);
+        }
         let kernel = self.shared.kernel;
         let engine = self.referee.get_or_insert_with(|| Engine::new(kernel));
         let truth = engine.play_unless(&round.games[index].pairing, &self.cancel).ok_or(Halt::Cancelled)?;

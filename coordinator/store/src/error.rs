@@ -51,6 +51,9 @@ pub enum StoreError {
     /// The text cannot name a run.
     #[error("a run's name has 1 to {} characters, and no control character", RunName::MAX_CHARACTERS)]
     Name,
+    /// Stored games cannot be played again without their endgame tables.
+    #[error(transparent)]
+    Tables(#[from] blondie_engine::TablesError),
     /// What is stored contradicts itself or the rules.
     #[error("{0}")]
     Damaged(String),

@@ -16,6 +16,13 @@ impl Database {
         Ok(stored.iter().all(|(hash,)| hash[..] == Sha384::digest(player)[..]))
     }
 
+    /// Adds a figure to those of a finished generation, in place of any of that name.
+    pub async fn add_metric(&mut self, run: &Run, generation: u32, name: &str, value: f64) -> Result<(), StoreError> {
+        let sql = "INSERT INTO metrics (run_id, generation, name, value) SELECT id, $2, $3, $4 FROM runs WHERE id = $1
+                   ON CONFLICT (run_id, generation, name) DO UPDATE SET value = excluded.value";
+        self.execute(sql, &values![run.id.0, generation, name.to_owned(), value]).await.map(drop)
+    }
+
     /// Deletes a measured curve, and frees its name.
     pub async fn forget_curve(&mut self, run: &Run, name: &str) -> Result<(), StoreError> {
         let key = values![run.id.0, name.to_owned()];

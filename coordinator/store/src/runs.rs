@@ -92,6 +92,8 @@ pub enum Lack {
     Input,
     /// There are workers, but none that can play its games.
     AbleWorker,
+    /// The same, for games that need endgame tables.
+    Tables,
 }
 
 impl Lack {
@@ -99,6 +101,7 @@ impl Lack {
         match self {
             Self::Input => "input",
             Self::AbleWorker => "able worker",
+            Self::Tables => "tables",
         }
     }
 }
@@ -208,6 +211,9 @@ impl Run {
             Some(_) if self.progress.lack == Some(Lack::AbleWorker) => {
                 Some("no connected worker can play its games; start one of the coordinator's release")
             }
+            Some(_) if self.progress.lack == Some(Lack::Tables) => Some(
+                "no connected worker has the endgame tables for its games; run `blondie tables build` and restart one",
+            ),
             Some(leader) if leader.stalled_workers == leader.workers => {
                 Some("the workers are overdue with their games")
             }
@@ -279,7 +285,7 @@ impl Database {
                     settled: settled as u32,
                     games: games as u64,
                     seconds,
-                    lack: [Lack::Input, Lack::AbleWorker]
+                    lack: [Lack::Input, Lack::AbleWorker, Lack::Tables]
                         .into_iter()
                         .find(|lack| Some(lack.name()) == waiting.as_deref()),
                 },

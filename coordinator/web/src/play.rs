@@ -75,7 +75,12 @@ impl Request {
         contestant.player().check_resources().map_err(Refusal::wrong)?;
         match contestant.variant() {
             Some(own) if own != variant => Err(Refusal::wrong(format!("{} plays {own} draughts", self.label()))),
-            _ => Ok(contestant),
+            _ if contestant.player().search().and_then(|search| search.tables()).is_none() => Ok(contestant),
+            _ => {
+                resources
+                    .compute(move |_| contestant.tables(variant).map(|_| contestant).map_err(Refusal::wrong))
+                    .await?
+            }
         }
     }
 }

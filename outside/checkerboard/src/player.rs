@@ -35,6 +35,7 @@ fn find(name: &str) -> Result<Contestant, String> {
             PlayerSource::File(path) => WeightFile::open(path.as_ref())?.contestant().with_options(spec.options)?,
             _ => Contestant::built_in(name, VariantName::English)?,
         };
+        contestant.tables(VariantName::English)?;
         match contestant.variant() {
             None | Some(VariantName::English) => Ok(contestant),
             Some(other) => Err(format!("it plays {other} draughts").into()),

@@ -23,6 +23,7 @@ mod released;
 mod search;
 mod spec;
 
+pub use blondie_endgame::TablesError;
 pub use evaluation::{Decision, PolicyBoard};
 pub use kernel::{Kernel, KernelError, Vectorised};
 pub use network::{

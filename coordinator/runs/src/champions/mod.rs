@@ -51,14 +51,14 @@ impl Terms {
 }
 
 /// The first generation and each multiple of `every`, up to the latest. That one is among them if it is to be the `last`.
-fn sample(run: &Run, every: u32, with_last: bool) -> Vec<u32> {
+pub(crate) fn sample(run: &Run, every: u32, with_last: bool) -> Vec<u32> {
     let is_wanted = |&generation: &u32| {
         generation == 1 || generation.is_multiple_of(every) || with_last && generation == run.generations()
     };
     (1..=run.generations()).filter(is_wanted).collect()
 }
 
-async fn champion(database: &mut Database, run: &Run, generation: u32) -> Result<Entrant, RunError> {
+pub(crate) async fn champion(database: &mut Database, run: &Run, generation: u32) -> Result<Entrant, RunError> {
     let contestant = stored_network(database, run, Which::Champion(generation)).await?.contestant();
     Ok(Entrant { label: player_at(run.name().as_str(), generation).into(), contestant })
 }

@@ -4,9 +4,9 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 
 use blondie_draughts::VariantName;
-use blondie_engine::{Contestant, Player};
+use blondie_engine::{Contestant, Player, PlayerSpec};
 use blondie_evolution::Entrant;
-use blondie_outside::Function;
+use blondie_outside::{Function, Program};
 use blondie_store::Location;
 
 use crate::{RunError, players};
@@ -56,6 +56,15 @@ impl Lineup {
     /// In their order.
     pub fn entrants(&self) -> &[Entrant] {
         &self.entrants
+    }
+
+    /// Reads the players' endgame tables, and gives the program of each that is one.
+    pub(crate) fn get_ready(&self) -> Result<Vec<Option<Program>>, RunError> {
+        let program = |(entrant, function): (&Entrant, &Option<_>)| {
+            entrant.contestant.tables(self.variant)?;
+            if function.is_some() { Ok(None) } else { Ok(Program::named(PlayerSpec::parse(&entrant.label)?)?) }
+        };
+        self.entrants.iter().zip(&self.functions).map(program).collect()
     }
 
     /// The same players after one more.

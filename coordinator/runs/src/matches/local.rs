@@ -7,9 +7,9 @@ use std::time::Duration;
 
 use blondie_draughts::pdn::PdnGame;
 use blondie_draughts::{GameRecord, Variant, VariantName, with_variant};
-use blondie_engine::{Kernel, PlayerSpec};
+use blondie_engine::Kernel;
 use blondie_evolution::{Entrant, Evolution, Report, Round};
-use blondie_outside::{Program, ProgramError};
+use blondie_outside::ProgramError;
 
 use super::Lineup;
 use super::referee::{Played, Referee};
@@ -75,11 +75,7 @@ pub fn play(
     observer: &mut impl Observer,
 ) -> Result<Results, RunError> {
     let Lineup { entrants, functions, .. } = lineup;
-    let program = |(entrant, function): (&Entrant, &Option<_>)| match function {
-        Some(_) => Ok(None),
-        None => Ok(Program::named(PlayerSpec::parse(&entrant.label)?)?),
-    };
-    let programs: Vec<_> = entrants.iter().zip(functions).map(program).collect::<Result<_, RunError>>()?;
+    let programs = lineup.get_ready()?;
     let mut referees: Vec<Option<Referee<'_>>> = (0..threads).map(|_| None).collect();
     let (mut results, mut earlier_games) = (Results::default(), 0);
     loop {

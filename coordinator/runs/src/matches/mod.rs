@@ -22,6 +22,7 @@ pub use game_log::GameLog;
 pub use lineup::{Lineup, Participant};
 pub use local::{Conduct, Observer, Results, play};
 use openings::Listed;
+pub(crate) use referee::Referee;
 pub use request::{MatchRequest, Prepared};
 pub use sheet::Sheet;
 

@@ -23,7 +23,7 @@ pub(super) struct Played {
 }
 
 /// One thread's players.
-pub(super) struct Referee<'a> {
+pub(crate) struct Referee<'a> {
     engine: Engine,
     /// For each entrant that is another program.
     outside: Vec<Option<(&'a Program, HubEngine<'a>)>>,
@@ -48,7 +48,11 @@ impl<'a> Referee<'a> {
     }
 
     /// Plays a game between the entrants at these `places`. One during which the match is stopped counts for nothing.
-    pub fn play<V: Variant>(&mut self, pairing: &Pairing, places: [usize; 2]) -> Result<Option<Played>, ProgramError> {
+    pub(super) fn play<V: Variant>(
+        &mut self,
+        pairing: &Pairing,
+        places: [usize; 2],
+    ) -> Result<Option<Played>, ProgramError> {
         self.engine.begin(pairing);
         let mut clocks =
             [&pairing.first, &pairing.second].map(|own| own.player().search().and_then(|search| search.clock()));
@@ -89,6 +93,17 @@ impl<'a> Referee<'a> {
             }
         }
         Ok((!self.stop.load(Ordering::Relaxed)).then(|| Played { record: game.record(), conduct, forfeit }))
+    }
+
+    /// The move of the entrant at `place` at the start of a pairing's game, in which it has that side. It has none if it forfeits.
+    pub fn first_move<V: Variant>(&mut self, pairing: &Pairing, place: usize) -> Result<Option<Move>, ProgramError> {
+        self.engine.begin(pairing);
+        let mut clock = None;
+        if let Some((program, engine)) = &mut self.outside[place] {
+            engine.new_game()?;
+            clock = program.clock().map(|clock| clock.base());
+        }
+        Ok(self.ask(place, (pairing, &pairing.game::<V>(), &[]), clock, &mut Conduct::default()).ok())
     }
 
     /// An entrant's move, or why it forfeits.

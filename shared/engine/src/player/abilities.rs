@@ -4,13 +4,14 @@ use std::fmt;
 use std::ops::BitOr;
 
 use blondie_draughts::VariantName;
+use blondie_endgame::{Library, Tables};
 
 use super::{Contestant, Pairing};
 use crate::network::Kind;
 use crate::spec::Player;
 
 /// Each ability's name in the protocol. A new kind of player, network, board or rule adds one at the end.
-const NAMES: [&str; 18] = [
+const NAMES: [&str; 26] = [
     "board:english",
     "board:international",
     "player:random",
@@ -29,6 +30,14 @@ const NAMES: [&str; 18] = [
     "game:scores",
     "search:tournament",
     "network:incremental",
+    "tables:english:2",
+    "tables:english:3",
+    "tables:english:4",
+    "tables:english:5",
+    "tables:english:6",
+    "tables:international:2",
+    "tables:international:3",
+    "tables:international:4",
 ];
 
 /// A set of boards, players, networks and rules: those that a worker knows, or those that some games need.
@@ -51,6 +60,34 @@ impl Abilities {
     /// The names of those in the set.
     pub fn names(self) -> impl Iterator<Item = &'static str> {
         NAMES.into_iter().enumerate().filter(move |(place, _)| self.0 >> place & 1 == 1).map(|(_, name)| name)
+    }
+
+    /// That of having the tables of so many pieces. Nobody has more than there are.
+    fn of_tables(variant: VariantName, pieces: u32) -> Self {
+        if pieces > Tables::most_pieces(variant) {
+            Self::OUTSIDE
+        } else {
+            Self::named(&format!("tables:{variant}:{pieces}"))
+        }
+    }
+
+    /// These without the endgame tables that this machine lacks.
+    #[must_use]
+    pub fn on_this_machine(self) -> Self {
+        let lacked = |variant| {
+            let least = (Library::standard().available(variant) + 1).max(2);
+            (least..=Tables::most_pieces(variant)).map(move |pieces| Self::of_tables(variant, pieces))
+        };
+        Self(
+            self.0
+                & ![VariantName::English, VariantName::International].into_iter().flat_map(lacked).collect::<Self>().0,
+        )
+    }
+
+    /// Those of these that are endgame tables.
+    #[must_use]
+    pub fn tables(self) -> Self {
+        self.names().filter(|name| name.starts_with("tables:")).map(Self::named).collect()
     }
 
     /// Whether these are enough for games with such `needs`.
@@ -131,6 +168,7 @@ impl Pairing {
             self.opening.fen().map(|_| ability!("game:start")),
             self.rules.map(|_| ability!("game:rules")),
             self.scored.then_some(ability!("game:scores")),
+            self.table_pieces().map(|pieces| Abilities::of_tables(self.variant, pieces)),
         ];
         board | self.first.needs() | self.second.needs() | extras.into_iter().flatten().collect()
     }

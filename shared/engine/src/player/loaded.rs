@@ -62,6 +62,9 @@ impl LoadedPlayer {
             self.material = (variant, LinearSearch::new(Linear::material(variant)));
             self.tournament.forget();
         }
+        if contestant.table_pieces().is_some() || self.tournament.has_tables() {
+            self.tournament.use_tables(contestant.tables(variant).unwrap_or_else(|error| panic!("{error}")));
+        }
         if !self.holds(contestant) {
             // A change of its limits alone leaves what the tournament search has found.
             if !self.contestant.as_ref().is_some_and(|earlier| earlier.genomes().eq(contestant.genomes())) {

@@ -8,6 +8,7 @@ mod friendly;
 mod interactive;
 mod loaded;
 mod pairing;
+mod tables;
 
 pub use abilities::Abilities;
 pub use contestant::Contestant;

@@ -11,7 +11,7 @@ pub enum PlayerError {
     Kind(String),
     /// The kind has no such option.
     #[error(
-        "{0:?} is not an option of this player; one that searches takes depth=N and captures=true|false, or nodes=N, move-time=SECONDS, clock=BASE+INCREMENT, hash=MB and threads=N, policy takes epsilon=P and temperature=T, and mcts takes simulations=N and exploration=C"
+        "{0:?} is not an option of this player; one that searches takes depth=N and captures=true|false, or nodes=N, move-time=SECONDS, clock=BASE+INCREMENT, hash=MB, threads=N and tables=PIECES, policy takes epsilon=P and temperature=T, and mcts takes simulations=N and exploration=C"
     )]
     Option(String),
     /// The depth is out of range.

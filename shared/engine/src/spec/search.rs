@@ -11,6 +11,9 @@ use super::technique::LeftOut;
 /// The tournament search's last iteration, unless a player names an earlier one.
 const MAX_ITERATIONS: u8 = 64;
 
+/// The pieces of the largest endgame tables, on any board.
+const MAX_TABLES: u8 = 6;
+
 /// How far a player searches. With a limit of nodes or time it uses the tournament search, and else the exact one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct SearchSettings {
@@ -23,6 +26,8 @@ pub struct SearchSettings {
     /// Zero leaves the size to the limit.
     hash_megabytes: u16,
     threads: u8,
+    /// The pieces of its endgame tables, or zero.
+    tables: u8,
     pub(crate) left_out: LeftOut,
 }
 
@@ -55,7 +60,17 @@ impl SearchSettings {
 
     fn unlimited(depth: u8, captures: bool) -> Self {
         let left_out = LeftOut::default();
-        Self { depth, captures, nodes: 0, move_micros: 0, clock: None, hash_megabytes: 0, threads: 1, left_out }
+        Self {
+            depth,
+            captures,
+            nodes: 0,
+            move_micros: 0,
+            clock: None,
+            hash_megabytes: 0,
+            threads: 1,
+            tables: 0,
+            left_out,
+        }
     }
 
     /// These settings if they are the tournament search's, and else that search with no limit yet.
@@ -112,9 +127,15 @@ impl SearchSettings {
                     _ => return Err(PlayerError::MoveTime),
                 },
                 ("clock", _) => search.clock = Some(value.parse()?),
-                ("hash" | "threads" | "without", _) if !is_tournament => return Err(PlayerError::Unlimited(key)),
+                ("hash" | "threads" | "tables" | "without", _) if !is_tournament => {
+                    return Err(PlayerError::Unlimited(key));
+                }
                 ("hash", _) => search.hash_megabytes = count(value, "hash", 16_384)? as u16,
                 ("threads", _) => search.threads = count(value, "threads", 128)? as u8,
+                ("tables", _) => {
+                    let pieces = value.parse().ok().filter(|pieces| matches!(pieces, 0 | 2..=MAX_TABLES));
+                    search.tables = pieces.ok_or(PlayerError::Range("tables", 2, MAX_TABLES.into()))?;
+                }
                 ("without", _) => search.left_out = search.left_out.and(value)?,
                 _ => return Err(PlayerError::Option(text.into())),
             }
@@ -172,6 +193,11 @@ impl SearchSettings {
         (self.hash_megabytes > 0).then_some(self.hash_megabytes.into())
     }
 
+    /// The most pieces in its endgame tables, if it has any.
+    pub fn tables(self) -> Option<u32> {
+        (self.tables > 0).then_some(self.tables.into())
+    }
+
     /// How many threads search.
     pub fn threads(self) -> u32 {
         self.threads.into()
@@ -191,6 +217,7 @@ impl fmt::Display for SearchSettings {
             (self.depth < MAX_ITERATIONS).then(|| format!("depth={}", self.depth)),
             self.hash_megabytes().map(|megabytes| format!("hash={megabytes}")),
             (self.threads > 1).then(|| format!("threads={}", self.threads)),
+            self.tables().map(|pieces| format!("tables={pieces}")),
         ];
         let left_out = self.left_out.names().map(|name| format!("without={name}"));
         f.write_str(&options.into_iter().flatten().chain(left_out).collect::<Vec<_>>().join(","))
@@ -211,7 +238,8 @@ mod tests {
             (&["nodes=2e3"][..], "nodes=2000"),
             (&["depth=30,hash=8,nodes=1_000"], "nodes=1000,depth=30,hash=8"),
             (&["nodes=5,threads=2", "move-time=0.00025"], "move-time=0.00025,threads=2"),
-            (&["nodes=5", "depth=6"], "depth=6,captures=true"),
+            (&["nodes=5,tables=4", "nodes=9"], "nodes=9,tables=4"),
+            (&["nodes=5,tables=4", "depth=6"], "depth=6,captures=true"),
             (&["clock=60", "without=futility+table"], "clock=60+0,without=table,without=futility"),
         ] {
             assert_eq!(with(lists).unwrap().to_string(), written);
@@ -224,6 +252,8 @@ mod tests {
         for (options, cause) in [
             ("threads=2", "needs a limit"),
             ("depth=8,hash=16", "needs a limit"),
+            ("depth=8,tables=4", "needs a limit"),
+            ("nodes=9,tables=7", "from 2 to 6"),
             ("nodes=0", "from 1 to"),
             ("nodes=10,captures=false", "always plays"),
             ("move-time=nan", "in seconds"),

@@ -91,6 +91,10 @@ impl<V: Variant, J: Judge<V>> Tree<'_, V, J> {
         while let Some(&latest) = line.last().filter(|_| line.len() < LAST_PLY) {
             let ply = line.len();
             self.line.play(ply - 1, latest);
+            if let Some(tables) = self.endgame.filter(|tables| tables.probe(&self.line.position(ply)).is_some()) {
+                line.extend(tables.line(self.line.position(ply)));
+                break;
+            }
             let route = self.table.get(self.line.key(ply)).map(|known| known.route);
             let legal = self.line.position(ply).legal_moves();
             let is_expected = |reply: &&Move| Some(reply.route()) == route || legal.len() == 1;

@@ -61,6 +61,11 @@ impl<V: Variant> Line<V> {
         self.followed = self.followed.min(ply);
     }
 
+    #[inline(always)]
+    pub fn countdown(&self, ply: usize) -> Countdown {
+        self.steps[ply].countdown
+    }
+
     /// The plies from there to a draw, if only kings move.
     #[inline(always)]
     pub fn plies_left(&self, ply: usize) -> u32 {

@@ -8,23 +8,27 @@ mod endings;
 mod history;
 mod line;
 mod score;
+mod solved;
 mod table;
 mod tree;
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use blondie_draughts::{Color, Countdown, DrawRules, Move, Position, Variant};
+use blondie_endgame::Tables;
 use cpu_time::ThreadTime;
 
 use crate::evaluation::Judge;
-use crate::search::Choice;
+use crate::search::{Choice, MoveValue};
 use crate::spec::{Clock, SearchSettings};
 use budget::Budget;
 use deepening::Best;
 use history::History;
 use line::Line;
 use score::Scale;
+use solved::Verdict;
 use table::Table;
 use tree::Tree;
 
@@ -35,6 +39,7 @@ pub(crate) type Listener<'a> = Option<&'a mut dyn FnMut(Choice, &[Move])>;
 pub(crate) struct TournamentSearch {
     table: Table,
     history: History,
+    endgame: Option<Arc<Tables>>,
     /// That of the judge, once it has been asked.
     scale: Option<Scale>,
     /// Whether it has searched since it last forgot.
@@ -53,6 +58,7 @@ impl TournamentSearch {
         Self {
             table: Table::default(),
             history: History::new(),
+            endgame: None,
             scale: None,
             has_searched: false,
             rules: DrawRules::threefold(u32::MAX),
@@ -68,6 +74,18 @@ impl TournamentSearch {
             self.table.forget();
             self.history.forget();
             self.scale = None;
+        }
+    }
+
+    pub fn has_tables(&self) -> bool {
+        self.endgame.is_some()
+    }
+
+    /// Has it search with these endgame tables, and forget what it has found with others.
+    pub fn use_tables(&mut self, tables: Option<Arc<Tables>>) {
+        if tables.as_ref().map(Arc::as_ptr) != self.endgame.as_ref().map(Arc::as_ptr) {
+            self.forget();
+            self.endgame = tables;
         }
     }
 
@@ -92,12 +110,25 @@ impl TournamentSearch {
         let nodes = settings.nodes().map(|nodes| nodes.div_ceil(settings.threads()).into());
         let budget = Budget::new(nodes, share.into_iter().chain(settings.move_time()).min(), stop);
 
-        let is_turned = game[game.len() - 1].turn() == Color::Black;
+        let time_left = || clock.map(|(began, left, increment)| left.saturating_sub(began.elapsed()) + increment);
+        let (position, counts) = (&game[game.len() - 1], Countdown::along(self.rules, game));
+        let drawing = match self.endgame.as_ref().and_then(|tables| solved::verdict(tables, position, counts, moves)) {
+            Some(Verdict::Play(choice, replies)) => {
+                listener.into_iter().for_each(|listener| listener(choice, &[&[choice.played], &replies[..]].concat()));
+                self.time_left = time_left();
+                return choice;
+            }
+            Some(Verdict::Draw(moves)) => Some(moves),
+            None => None,
+        };
+        let (moves, is_drawn) = (drawing.as_deref().unwrap_or(moves), drawing.is_some());
+
+        let is_turned = position.turn() == Color::Black;
         let seen = |played: &Move| if is_turned { played.turned::<V>() } else { *played };
         let scale = *self.scale.get_or_insert_with(|| Scale::of(judge));
         let choice = |best: Best, nodes| Choice {
             played: seen(&best.played),
-            search: Some((best.depth as u32, scale.value(best.score))),
+            search: Some((best.depth as u32, if is_drawn { MoveValue::Value(0.0) } else { scale.value(best.score) })),
             nodes,
         };
         self.has_searched = true;
@@ -106,8 +137,9 @@ impl TournamentSearch {
             judge,
             scale,
             table: &self.table,
+            endgame: self.endgame.as_deref().filter(|_| !is_drawn),
             history: &mut self.history,
-            line: Line::new(game, Countdown::along(self.rules, game)),
+            line: Line::new(game, counts),
             budget,
             left_out: settings.left_out,
             stack: Vec::with_capacity(256),
@@ -123,7 +155,7 @@ impl TournamentSearch {
 
         self.evaluations += tree.evaluations;
         self.helper_time += helpers.iter().map(|helper| helper.cpu).sum::<Duration>();
-        self.time_left = clock.map(|(began, left, increment)| left.saturating_sub(began.elapsed()) + increment);
+        self.time_left = time_left();
         choice(best, tree.budget.nodes + helpers.iter().map(|helper| helper.nodes).sum::<u64>())
     }
 }
@@ -146,12 +178,22 @@ fn deepen_together<'a, V: Variant, J: Judge<V>>(
         let start = |number: u32| {
             let (mut judge, mut history, mut moves) = (tree.judge.clone(), tree.history.clone(), moves.clone());
             let line = tree.line.clone();
-            let Tree { scale, table, left_out, .. } = *tree;
+            let Tree { scale, table, endgame, left_out, .. } = *tree;
             scope.spawn(move || {
                 let (began, budget) = (ThreadTime::now(), Budget::new(None, None, finished));
                 let (judge, history) = (&mut judge, &mut history);
-                let mut helper =
-                    Tree { judge, scale, table, history, line, budget, left_out, stack: Vec::new(), evaluations: 0 };
+                let mut helper = Tree {
+                    judge,
+                    scale,
+                    table,
+                    endgame,
+                    history,
+                    line,
+                    budget,
+                    left_out,
+                    stack: Vec::new(),
+                    evaluations: 0,
+                };
                 helper.deepen(&mut moves, (1 + number as i32 % 2..=last_depth).step_by(2), |_, _| {});
                 Help { nodes: helper.budget.nodes, cpu: began.elapsed() }
             })

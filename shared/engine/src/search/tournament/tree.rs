@@ -1,6 +1,7 @@
 //! The recursion: fail-soft negamax, which searches promising lines further than others.
 
 use blondie_draughts::{Color, Move, Variant};
+use blondie_endgame::{Tables, Value};
 
 use super::budget::Budget;
 use super::endings;
@@ -50,6 +51,7 @@ pub(super) struct Tree<'a, V, J> {
     pub judge: &'a mut J,
     pub scale: Scale,
     pub table: &'a Table,
+    pub endgame: Option<&'a Tables>,
     pub history: &'a mut History,
     pub line: Line<V>,
     pub budget: Budget<'a>,
@@ -111,6 +113,9 @@ impl<V: Variant, J: Judge<V>> Tree<'_, V, J> {
         if self.line.is_drawn(ply) || self.budget.is_spent {
             return 0;
         }
+        if let Some(score) = self.endgame.and_then(|tables| self.solved(tables, ply)) {
+            return score;
+        }
         let mut known = Entry::default();
         if self.uses(Technique::Table) && (depth > 0 || (J::CACHED && !must_capture)) {
             known = self.table.get(self.line.key(ply)).unwrap_or_default();
@@ -142,6 +147,16 @@ impl<V: Variant, J: Judge<V>> Tree<'_, V, J> {
             self.table.put(self.line.key(ply), entry);
         }
         score
+    }
+
+    /// The endgame tables' score, if the position is in them.
+    fn solved(&mut self, tables: &Tables, ply: usize) -> Option<Score> {
+        let (position, counts) = (self.line.position(ply), self.line.countdown(ply));
+        Some(match tables.value_in_game(&position, counts, 0, &mut || self.budget.count_node())? {
+            Value::Win(plies) => WIN - ply as Score - plies as Score,
+            Value::Draw => 0,
+            Value::Loss(plies) => ply as Score + plies as Score - WIN,
+        })
     }
 
     /// The table's score, if it decides the node. Near a draw by the rules it may be that of a line that is now too long.

@@ -1,0 +1,93 @@
+//! `blondie tables build`.
+
+use std::time::Instant;
+
+use anyhow::{Result, ensure};
+use blondie_draughts::VariantName;
+use blondie_endgame::{Library, Plan};
+use cpu_time::ProcessTime;
+use indicatif::DecimalBytes;
+use serde_json::json;
+
+use crate::logging::Format;
+use crate::output::status::{Status, Tally};
+use crate::output::{self, duration, line};
+
+/// Solve every ending with up to so many pieces, on all cores
+///
+/// It first says what that takes, and refuses what will not fit. After a stop, the same command goes on from the last finished
+/// slice. Nothing is downloaded.
+#[derive(clap::Args)]
+#[group(id = "build")]
+#[command(after_help = "Examples:\n  blondie tables build 5\n  blondie tables build 4 --variant international")]
+pub struct Arguments {
+    /// From 2 to 6, or to 4 on 10x10
+    pieces: u32,
+
+    /// The board and its rules
+    #[arg(long, default_value = "english")]
+    variant: VariantName,
+
+    /// Only say what it would take
+    #[arg(long)]
+    dry_run: bool,
+
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+fn free_memory() -> u64 {
+    let mut system = sysinfo::System::new();
+    system.refresh_memory();
+    let of_container = system.cgroup_limits().map(|limits| limits.total_memory.saturating_sub(limits.rss));
+    system.available_memory().min(of_container.unwrap_or(u64::MAX))
+}
+
+fn check_room(plan: &Plan<'_>, library: &Library) -> Result<()> {
+    let (folder, disk, memory) = (library.folder().display(), fs4::available_space(library.folder())?, free_memory());
+    ensure!(
+        plan.disk_bytes() <= disk,
+        "{folder} has only {} free; BLONDIE_TABLES names another folder",
+        DecimalBytes(disk)
+    );
+    ensure!(plan.memory_bytes() <= memory, "this machine has only {} of memory free", DecimalBytes(memory));
+    Ok(())
+}
+
+pub fn execute(&Arguments { pieces, variant, dry_run, json }: &Arguments, log_format: Format) -> Result<()> {
+    let (library, status) = (Library::standard(), Status::new(log_format));
+    let folder = library.folder().display();
+    let plan = library.plan(variant, pieces, || status.say(&format!("Waiting for another build in {folder}")))?;
+    plan.damaged().iter().for_each(|error| tracing::warn!("{error}"));
+    let ((slices, all), disk, memory) = (plan.slice_counts(), plan.disk_bytes(), plan.memory_bytes());
+    let expected = if slices > 0 { plan.time()?.as_secs_f64() } else { 0.0 };
+    if slices > 0 {
+        let (disk, memory, time) = (DecimalBytes(disk), DecimalBytes(memory), duration(expected));
+        status.say(&format!(
+            "{slices} of {all} slices are to be solved, in {folder}. That needs {disk} of disk, up to {memory} of memory, and about {time}."
+        ));
+        check_room(&plan, library)?;
+    }
+    status.clear();
+    let mut facts = json!({
+        "variant": variant.to_string(), "pieces": pieces, "folder": folder.to_string(), "slices": all, "lacking": slices,
+        "disk_bytes": disk, "memory_bytes": memory, "expected_seconds": expected,
+    });
+    if dry_run {
+        return Ok(if json { output::json(&facts) } else { Ok(()) }?);
+    }
+    let (began, cpu, tally) = (Instant::now(), ProcessTime::now(), Tally::new(log_format, plan.places()));
+    plan.build(&|places| tally.add(places))?;
+    drop(tally);
+    let (seconds, cpu) = (began.elapsed().as_secs_f64(), cpu.elapsed().as_secs_f64());
+    if json {
+        (facts["seconds"], facts["cpu_seconds"]) = (seconds.into(), cpu.into());
+        return Ok(output::json(&facts)?);
+    }
+    let cost =
+        if slices > 0 { format!(", after {} and {} of CPU", duration(seconds), duration(cpu)) } else { String::new() };
+    Ok(line(format_args!(
+        "The tables of up to {pieces} pieces are in {folder}{cost}. A player takes them with tables={pieces}."
+    ))?)
+}

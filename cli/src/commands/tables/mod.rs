@@ -1,0 +1,96 @@
+//! `blondie tables`.
+
+mod accuracy;
+mod build;
+
+use anyhow::Result;
+use blondie_draughts::{VariantName, with_variant};
+use blondie_endgame::{Counts, Library};
+use blondie_store::{Cell, Location};
+use serde_json::json;
+
+use crate::commands::position;
+use crate::logging::Format;
+use crate::output::rows::{self, Rows};
+use crate::output::status::Tally;
+use crate::output::{self, line};
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    Build(build::Arguments),
+    /// Print a position's value for the side to move: win PLIES, loss PLIES or draw
+    ///
+    /// The plies are those until the loser has no move, with best play and no draw rule.
+    #[command(
+        after_help = "Examples:\n  blondie tables probe --fen 'B:WK1:BK18,K19'\n  blondie tables probe --fen - < positions.txt"
+    )]
+    Probe {
+        /// The position, or - for one a line on standard input
+        #[arg(long, allow_hyphen_values = true)]
+        fen: String,
+
+        /// The board and its rules
+        #[arg(long, default_value = "english")]
+        variant: VariantName,
+
+        /// Print each line as JSON
+        #[arg(long)]
+        json: bool,
+    },
+    /// Check the files, and that each value follows from those of its moves; and count the values
+    #[command(after_help = "Example:\n  blondie tables verify 4")]
+    Verify {
+        /// Up to how many pieces [default: all that are built]
+        pieces: Option<u32>,
+
+        /// The board and its rules
+        #[arg(long, default_value = "english")]
+        variant: VariantName,
+
+        /// Print JSON
+        #[arg(long)]
+        json: bool,
+    },
+    Accuracy(accuracy::Arguments),
+}
+
+pub async fn execute(command: Command, location: Location, log_format: Format) -> Result<()> {
+    match command {
+        Command::Build(arguments) => build::execute(&arguments, log_format),
+        Command::Probe { fen, variant, json } => probe(&fen, variant, json),
+        Command::Verify { pieces, variant, json } => verify(pieces, variant, json, log_format),
+        Command::Accuracy(arguments) => accuracy::execute(arguments, location, log_format).await,
+    }
+}
+
+fn probe(fen: &str, variant: VariantName, json: bool) -> Result<()> {
+    with_variant!(variant, V => position::answer_each::<V>(Some(fen), |position| {
+        let value = Library::standard().probe(position)?;
+        let result = ["loss", "draw", "win"][(value.sign() + 1) as usize];
+        Ok(if json { json!({ "fen": position.to_string(), "result": result, "plies": value.plies() }).to_string() } else { value.to_string() })
+    }))
+}
+
+fn verify(pieces: Option<u32>, variant: VariantName, json: bool, log_format: Format) -> Result<()> {
+    let library = Library::standard();
+    let tables = library.tables(variant, pieces.unwrap_or_else(|| library.begun(variant).max(2)))?;
+    let tally = Tally::new(log_format, tables.places());
+    let counts = tables.verify(&|places| tally.add(places))?;
+    drop(tally);
+    let names = ["pieces", "positions", "won", "drawn", "lost", "longest"].map(|name| Cell::Text(name.into()));
+    let mut rows = Rows::new(if json { rows::Format::Json } else { rows::Format::Table });
+    rows.push(names.into())?;
+    for (pieces, own @ Counts { won, drawn, lost, longest, .. }) in (2..).zip(counts) {
+        rows.push(
+            [pieces, own.positions(), won, drawn, lost, longest.into()].map(|count| Cell::Integer(count as i64)).into(),
+        )?;
+    }
+    rows.finish()?;
+    let verdict = format!("The tables in {} are in order.", library.folder().display());
+    if json {
+        output::note(verdict)
+    } else {
+        line(format_args!("\n{verdict}"))?
+    }
+    Ok(())
+}

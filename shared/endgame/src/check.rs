@@ -1,0 +1,107 @@
+//! Checks that each value follows from those of its moves, and counts the values.
+
+use blondie_draughts::{Color, Position, Variant, with_variant};
+use rayon::prelude::*;
+
+use crate::file::{Slice, damaged};
+use crate::index::{Group, Material, locate};
+use crate::{Tables, TablesError, Value};
+
+/// The positions with one number of pieces, for one side to move.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Counts {
+    /// Those in which one side has no piece. Published totals have them, and the tables need none of them.
+    pub one_sided: u64,
+    /// Among the others, those that the side to move wins.
+    pub won: u64,
+    /// Those that are drawn.
+    pub drawn: u64,
+    /// Those that it loses.
+    pub lost: u64,
+    /// The plies of the longest win or loss.
+    pub longest: u32,
+}
+
+impl Counts {
+    /// All positions.
+    pub fn positions(&self) -> u64 {
+        self.one_sided + self.won + self.drawn + self.lost
+    }
+
+    fn plus(self, other: Self) -> Self {
+        Self {
+            one_sided: self.one_sided + other.one_sided,
+            won: self.won + other.won,
+            drawn: self.drawn + other.drawn,
+            lost: self.lost + other.lost,
+            longest: self.longest.max(other.longest),
+        }
+    }
+}
+
+impl Tables {
+    /// The places in all their slices.
+    pub fn places(&self) -> u64 {
+        self.materials().map(|material| material.places(self.variant()) as u64).sum()
+    }
+
+    /// Checks every position on all cores, and gives the counts from two pieces up. `advance` is told of each so many
+    /// [`Self::places`] that are done.
+    ///
+    /// A value has to be the best of its moves' values, with one ply more. Only the true values can be so everywhere.
+    pub fn verify(&self, advance: &(dyn Fn(u64) + Sync)) -> Result<Vec<Counts>, TablesError> {
+        let of_pieces = |pieces: u32| {
+            with_variant!(self.variant(), V => {
+                let first = Counts { one_sided: one_sided::<V>(pieces), ..Counts::default() };
+                Material::all(pieces).into_iter().try_fold(first, |counts, material| {
+                    let own = self.verify_slice::<V>(material)?;
+                    advance(material.places(V::NAME) as u64);
+                    Ok(counts.plus(own))
+                })
+            })
+        };
+        (2..=self.pieces()).map(of_pieces).collect()
+    }
+
+    fn verify_slice<V: Variant>(&self, material: Material) -> Result<Counts, TablesError> {
+        let [men, other_men, kings, other_kings] = &Group::all::<V>(material);
+        let verify_row = |moves: &mut Vec<_>, row: usize| {
+            let (both, own_kings) = (row / kings.len(), kings.sets[0][row % kings.len()]);
+            let men = [men.sets[0][both / other_men.len()], other_men.sets[1][both % other_men.len()]];
+            let mut counts = Counts::default();
+            for (place, &others) in (row * other_kings.len()..).zip(&other_kings.sets[1]) {
+                let Some(position) = Position::<V>::from_sets(men, [own_kings, others], Color::Black) else { continue };
+                moves.clear();
+                position.append_legal_moves(moves);
+                let values = moves.iter().map(|&played| locate(&position.after(played)));
+                let values = values.map(|(material, place)| Value::from_byte(self.byte(material, place)).before());
+                let best = values.max_by_key(|value| value.merit()).unwrap_or(Value::Loss(0));
+                let stored = Value::from_byte(self.byte(material, place));
+                if stored != best {
+                    return Err(format!("{position} has the value `{stored}`, and its moves give `{best}`"));
+                }
+                *[&mut counts.lost, &mut counts.drawn, &mut counts.won][(best.sign() + 1) as usize] += 1;
+                counts.longest = counts.longest.max(best.plies().unwrap_or(0));
+            }
+            Ok(counts)
+        };
+        let rows = (0..men.len() * other_men.len() * kings.len()).into_par_iter();
+        rows.map_init(Vec::new, verify_row).try_reduce(Counts::default, |a, b| Ok(a.plus(b))).map_err(|cause| {
+            let path = if let Some(Slice::Mapped(_, path)) = self.slice(material).map(|slice| &**slice) {
+                path.clone()
+            } else {
+                material.to_string().into()
+            };
+            damaged(&path, V::NAME, material, cause)
+        })
+    }
+}
+
+/// The men take their squares, and the kings some of the rest.
+fn one_sided<V: Variant>(pieces: u32) -> u64 {
+    let choose = |n: u32, k: u32| (0..k).fold(1, |ways, taken| ways * u64::from(n - taken) / u64::from(taken + 1));
+    2 * (0..=pieces)
+        .map(|men| choose(V::SQUARES - V::SIDE / 2, men) * choose(V::SQUARES - men, pieces - men))
+        .sum::<u64>()
+}

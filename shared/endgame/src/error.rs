@@ -1,0 +1,45 @@
+//! Why tables cannot be had.
+
+use std::path::PathBuf;
+
+use blondie_draughts::VariantName;
+
+use crate::Tables;
+
+/// Why tables cannot be had.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum TablesError {
+    /// No tables have so many pieces on that board.
+    #[error("the tables of {} draughts have 2 to {} pieces, not {}", .0, Tables::most_pieces(*.0), .1)]
+    Pieces(VariantName, u32),
+    /// Those of so many pieces are not all in this folder.
+    #[error("the tables of {} pieces are missing from {}; `{}` makes them", .1, .2.display(), command(*.0, *.1))]
+    Missing(VariantName, u32, PathBuf),
+    /// A file is not what was written.
+    #[error("the table {} is damaged: {}; `{}` makes it again", path.display(), cause, command(*variant, *pieces))]
+    Damaged {
+        /// The file.
+        path: PathBuf,
+        /// What is wrong with it.
+        cause: String,
+        /// Its board.
+        variant: VariantName,
+        /// Its pieces.
+        pieces: u32,
+    },
+    /// A file has a later version of the format.
+    #[error("the table {} is in the format of a newer release", .0.display())]
+    Newer(PathBuf),
+    /// The system would not read or write a file or a folder.
+    #[error("cannot use {}: {}; BLONDIE_TABLES names another folder for the tables", .0.display(), .1)]
+    System(PathBuf, String),
+    /// The system would not give so many bytes of memory.
+    #[error("there is no memory for {0} bytes of tables")]
+    Memory(usize),
+}
+
+fn command(variant: VariantName, pieces: u32) -> String {
+    let flag = if variant == VariantName::English { String::new() } else { format!(" --variant {variant}") };
+    format!("blondie tables build {pieces}{flag}")
+}

@@ -1,0 +1,132 @@
+//! The tables of one board, up to some number of pieces.
+
+use std::sync::Arc;
+
+use blondie_draughts::{Color, Move, Position, Variant, VariantName};
+
+use crate::file::Slice;
+use crate::index::{Material, locate};
+use crate::{TablesError, Value};
+
+/// The value of every position of one board that has up to so many pieces, and of no other.
+#[derive(Clone)]
+pub struct Tables {
+    variant: VariantName,
+    pieces: u32,
+    /// By [`Material::id`].
+    slices: Vec<Option<Arc<Slice>>>,
+}
+
+/// The value of a position that needs no table, since one side has no piece.
+pub(crate) fn without_table<V: Variant>(position: &Position<V>) -> Option<Value> {
+    let is_bare = [Color::Black, Color::White].into_iter().any(|side| position.pieces(side).is_empty());
+    is_bare.then(|| if position.can_move() { Value::Win(1) } else { Value::Loss(0) })
+}
+
+pub(crate) fn count_pieces<V: Variant>(position: &Position<V>) -> u32 {
+    (position.pieces(Color::Black) | position.pieces(Color::White)).size()
+}
+
+impl Tables {
+    /// The most pieces that tables can have on a board.
+    pub fn most_pieces(variant: VariantName) -> u32 {
+        if variant == VariantName::English { 6 } else { 4 }
+    }
+
+    /// Tables that have none of their slices yet.
+    pub(crate) fn empty(variant: VariantName, pieces: u32) -> Result<Self, TablesError> {
+        if !(2..=Self::most_pieces(variant)).contains(&pieces) {
+            return Err(TablesError::Pieces(variant, pieces));
+        }
+        Ok(Self { variant, pieces, slices: vec![None; Material::IDS] })
+    }
+
+    /// Solves them now, and keeps them nowhere else.
+    pub fn in_memory(variant: VariantName, pieces: u32) -> Result<Self, TablesError> {
+        let mut tables = Self::empty(variant, pieces)?;
+        tables.complete(&|_, values| Ok(Arc::new(Slice::InMemory(values))), &|_| {})?;
+        Ok(tables)
+    }
+
+    /// Their board.
+    pub fn variant(&self) -> VariantName {
+        self.variant
+    }
+
+    /// The most pieces that their positions have.
+    pub fn pieces(&self) -> u32 {
+        self.pieces
+    }
+
+    pub(crate) fn materials(&self) -> impl Iterator<Item = Material> + use<> {
+        (2..=self.pieces).flat_map(Material::all)
+    }
+
+    pub(crate) fn slice(&self, material: Material) -> Option<&Arc<Slice>> {
+        self.slices[material.id()].as_ref()
+    }
+
+    pub(crate) fn has(&self, material: Material) -> bool {
+        self.slice(material).is_some()
+    }
+
+    pub(crate) fn insert(&mut self, material: Material, slice: Arc<Slice>) {
+        self.slices[material.id()] = Some(slice);
+    }
+
+    /// The byte of a position that a move has led to. There is no slice for a side whose last piece was taken.
+    #[inline(always)]
+    pub(crate) fn byte(&self, material: Material, place: usize) -> u8 {
+        match material.0 {
+            [0, _, 0, _] => 1,
+            _ => {
+                self.slices[material.id()].as_ref().expect("the slices that a move leads to come first").values()[place]
+            }
+        }
+    }
+
+    /// A position's value, if it has few enough pieces.
+    #[inline]
+    pub fn probe<V: Variant>(&self, position: &Position<V>) -> Option<Value> {
+        if count_pieces(position) > self.pieces || V::NAME != self.variant {
+            return None;
+        }
+        without_table(position).or_else(|| {
+            let (material, place) = locate(position);
+            Some(Value::from_byte(self.byte(material, place)))
+        })
+    }
+
+    /// The legal moves of such a position with their values, best first. Equal ones are in the fixed order.
+    pub fn moves<V: Variant>(&self, position: &Position<V>) -> Option<Vec<(Move, Value)>> {
+        self.probe(position)?;
+        let valued = |played: Move| Some((played, self.probe(&position.after(played))?.before()));
+        let mut moves: Vec<_> = position.legal_moves().into_iter().map(valued).collect::<Option<_>>()?;
+        moves.sort_by_key(|(_, value)| -value.merit());
+        Some(moves)
+    }
+
+    /// The best moves for both sides to the end of the game. A drawn position has none.
+    pub fn line<V: Variant>(&self, mut position: Position<V>) -> Vec<Move> {
+        let mut line = Vec::new();
+        while let Some(&(played, Value::Win(_) | Value::Loss(_))) = self.moves(&position).unwrap_or_default().first() {
+            line.push(played);
+            position = position.after(played);
+        }
+        line
+    }
+
+    /// Their positions with a piece on each side and Black to move, drawn alike and without end. `below` draws a number under
+    /// its argument.
+    pub fn positions<V: Variant>(&self, mut below: impl FnMut(usize) -> usize) -> impl Iterator<Item = Position<V>> {
+        let (mut starts, mut places) = (Vec::new(), 0);
+        for material in self.materials() {
+            starts.push((places, material));
+            places += material.places(V::NAME);
+        }
+        std::iter::repeat_with(move || below(places)).filter_map(move |place| {
+            let (start, material) = starts[starts.partition_point(|&(start, _)| start <= place) - 1];
+            material.position(place - start)
+        })
+    }
+}

@@ -1,0 +1,158 @@
+//! The tables against the published counts, against a plain solver, and in their files.
+
+#![allow(clippy::unwrap_used)]
+
+use std::collections::HashMap;
+
+use blondie_draughts::{
+    Color, Countdown, DrawRules, English, Game, International, Position, Square, Variant, VariantName,
+};
+use blondie_endgame::{Library, Tables, TablesError, Value};
+
+/// Every position with so many pieces and Black to move, those with a bare side among them.
+fn each_position<V: Variant>(pieces: u32, visit: &mut impl FnMut(Position<V>)) {
+    fn add<V: Variant>(position: Position<V>, from: u32, left: u32, visit: &mut impl FnMut(Position<V>)) {
+        if left == 0 {
+            return visit(position);
+        }
+        for number in from..=V::SQUARES {
+            for (owner, is_king) in
+                [Color::Black, Color::White].into_iter().flat_map(|owner| [(owner, false), (owner, true)])
+            {
+                if let Some(more) = position.with_piece(Square::from_number::<V>(number).unwrap(), owner, is_king) {
+                    add(more, number + 1, left - 1, visit);
+                }
+            }
+        }
+    }
+    let empty = Square::all::<V>().fold(Position::<V>::start(), |position, square| position.without_piece(square));
+    add(empty.with_turn(Color::Black), 1, pieces, visit);
+}
+
+/// Round N finds the positions that end in N plies, by looking forwards from all that are still open.
+fn solve_plainly<V: Variant>(pieces: u32) -> Vec<(Position<V>, Value)> {
+    let mut positions = Vec::new();
+    (1..=pieces).for_each(|count| each_position::<V>(count, &mut |position| positions.push(position)));
+    let numbers: HashMap<_, _> = positions.iter().copied().zip(0..).collect();
+    let after = |position: &Position<V>| -> Vec<usize> {
+        position.legal_moves().into_iter().map(|played| numbers[&position.after(played).turned()]).collect()
+    };
+    let mut open: Vec<(usize, Vec<usize>)> = positions.iter().map(after).enumerate().collect();
+    let mut values = vec![Value::Draw; positions.len()];
+    for plies in 0.. {
+        let ends = |(_, next): &mut (usize, Vec<usize>)| match plies % 2 {
+            0 => next.iter().all(|&next| matches!(values[next], Value::Win(_))),
+            _ => next.iter().any(|&next| matches!(values[next], Value::Loss(_))),
+        };
+        let found: Vec<_> = open.extract_if(.., ends).collect();
+        if found.is_empty() {
+            break;
+        }
+        found.iter().for_each(|&(number, _)| values[number] = [Value::Loss, Value::Win][plies as usize % 2](plies));
+    }
+    positions.into_iter().zip(values).collect()
+}
+
+fn agrees_with_the_plain_solver<V: Variant>() {
+    let tables = Tables::in_memory(V::NAME, 3).unwrap();
+    for (position, value) in solve_plainly::<V>(3) {
+        assert_eq!([tables.probe(&position), tables.probe(&position.turned())], [Some(value); 2], "{position}");
+    }
+    assert_eq!(tables.probe(&Position::<V>::start()), None);
+}
+
+#[test]
+fn every_english_position_of_three_pieces_is_as_the_plain_solver_has_it() {
+    agrees_with_the_plain_solver::<English>();
+}
+
+#[test]
+fn every_international_position_of_three_pieces_is_as_the_plain_solver_has_it() {
+    agrees_with_the_plain_solver::<International>();
+}
+
+#[test]
+fn english_checkers_has_the_published_counts() {
+    let counts = Tables::in_memory(VariantName::English, 4).unwrap().verify(&|_| {}).unwrap();
+    let rows: Vec<_> = counts.iter().map(|own| (own.positions(), own.won, own.drawn, own.lost, own.longest)).collect();
+    let published = [
+        (6_972, 716, 2_370, 402, 13),
+        (261_224, 100_250, 8_477, 87_305, 62),
+        (7_092_774, 2_574_304, 1_717_922, 1_917_090, 109),
+    ];
+    assert_eq!(rows, published);
+}
+
+#[test]
+fn the_international_tables_have_every_position() {
+    let counts = Tables::in_memory(VariantName::International, 4).unwrap().verify(&|_| {}).unwrap();
+    for (pieces, own) in (2..).zip(counts) {
+        let mut positions = 0;
+        each_position::<International>(pieces, &mut |_| positions += 1);
+        assert_eq!(own.positions(), positions);
+    }
+}
+
+/// Plays the tables' line from some positions under some rules, and counts the wins that those cut short.
+fn wins_cut_short<V: Variant>(rules: DrawRules) -> usize {
+    let (tables, mut state, mut cut_short) = (Tables::in_memory(V::NAME, 3).unwrap(), 1_u64, 0);
+    let below = |count: usize| {
+        state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
+        (state >> 32) as usize % count
+    };
+    for position in tables.positions::<V>(below).take(3000) {
+        let (value, line) = (tables.probe(&position).unwrap(), tables.line(position));
+        assert_eq!(line.len() as u32, value.plies().unwrap_or(0));
+        let mut game = Game::from_position(rules, position);
+        line.iter().for_each(|&played| _ = game.ending().is_none().then(|| game.play_move(played)));
+        let is_won = game.ending().is_some_and(|ending| !ending.is_draw());
+        let in_game = tables.value_in_game(&position, Countdown::new(rules, &position), 0, &mut || {});
+        assert_eq!(in_game, Some(if is_won { value } else { Value::Draw }), "{position}");
+        cut_short += usize::from(in_game != Some(value));
+    }
+    cut_short
+}
+
+#[test]
+fn a_win_counts_in_a_game_only_if_the_rules_let_it_be_played_out() {
+    assert_eq!(wins_cut_short::<English>(DrawRules::tournament(1000)), 0);
+    assert!(wins_cut_short::<English>(DrawRules::tournament(12)) > 100);
+    assert!(wins_cut_short::<English>(DrawRules::with_limits(1000, 2, 6)) > 100);
+    assert!(wins_cut_short::<International>(DrawRules::tournament(8)) > 100);
+}
+
+#[test]
+fn a_damaged_file_is_named_and_made_again_and_the_others_stay() {
+    let (folder, english) = (tempfile::tempdir().unwrap(), VariantName::English);
+    let build = || {
+        let library = Library::at(folder.path());
+        let plan = library.plan(english, 3, || panic!("no other build is at work")).unwrap();
+        let found = (plan.slice_counts(), plan.damaged().len());
+        plan.build(&|_| {}).map(|()| found).unwrap()
+    };
+    assert!(matches!(Library::at(folder.path()).tables(english, 3), Err(TablesError::Missing(_, 3, _))));
+    assert_eq!([build(), build()], [((16, 16), 0), ((0, 16), 0)]);
+
+    let path = folder.path().join("english-0m2k-0m1k.table");
+    let sound = std::fs::read(&path).unwrap();
+    let flipped = |place: usize| [&sound[..place], &[sound[place] ^ 2], &sound[place + 1..]].concat();
+    let another = std::fs::read(folder.path().join("english-0m1k-0m2k.table")).unwrap();
+    for bytes in [flipped(0), flipped(10), flipped(20), flipped(5000), sound[..9000].into(), Vec::new(), another] {
+        std::fs::write(&path, bytes).unwrap();
+        let library = Library::at(folder.path());
+        let errors =
+            [library.tables(english, 3).err(), library.probe::<English>(&"B:WK1:BK18,K19".parse().unwrap()).err()];
+        assert!(errors.iter().all(|error| error.as_ref().unwrap().to_string().contains("english-0m2k-0m1k.table")));
+        assert_eq!((library.available(english), build()), (2, ((2, 16), 1)));
+        assert_eq!(std::fs::read(&path).unwrap(), sound);
+    }
+}
+
+#[test]
+fn where_no_folder_can_be_made_small_tables_are_solved_in_memory() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let library = Library::at(file.path().join("tables"));
+    assert_eq!(library.available(VariantName::English), 4);
+    assert_eq!(library.tables(VariantName::English, 3).unwrap().verify(&|_| {}).unwrap()[1].won, 100_250);
+    assert!(matches!(library.tables(VariantName::English, 5), Err(TablesError::Missing(_, 5, _))));
+}

@@ -1,0 +1,31 @@
+//! The endgame tables that players name. They come from this machine's [`Library`].
+
+use std::sync::Arc;
+
+use blondie_draughts::VariantName;
+use blondie_endgame::{Library, Tables, TablesError};
+
+use super::{Contestant, Pairing};
+
+impl Contestant {
+    pub(super) fn table_pieces(&self) -> Option<u32> {
+        self.player().search()?.tables()
+    }
+
+    /// Its tables on a board, if it names any. An [`crate::Engine`] panics on a contestant for which this fails.
+    pub fn tables(&self, variant: VariantName) -> Result<Option<Arc<Tables>>, TablesError> {
+        self.table_pieces().map(|pieces| Library::standard().tables(variant, pieces)).transpose()
+    }
+}
+
+impl Pairing {
+    /// The most pieces in the tables of its players, if they name any.
+    pub fn table_pieces(&self) -> Option<u32> {
+        self.first.table_pieces().max(self.second.table_pieces())
+    }
+
+    /// Makes sure that this machine has those tables. The first time, that reads all their files.
+    pub fn check_tables(&self) -> Result<(), TablesError> {
+        self.table_pieces().map_or(Ok(()), |pieces| Library::standard().tables(self.variant, pieces).map(drop))
+    }
+}
