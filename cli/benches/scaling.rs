@@ -154,7 +154,7 @@ fn self_play(_: &Arc<Recordings>) {
 }
 
 fn throughput(recordings: &Arc<Recordings>) {
-    for (parents, games) in [(750, 5), (1500, 5), (1500, 20)] {
+    for (parents, games) in [(750, 5), (1500, 20)] {
         let settings = format!("--set population.parents={parents} --set fitness.games={games}");
         Rig::start(&[&settings], 256, GAME, recordings)
             .measure(&format!("{parents} parents, {games} games each, 256 workers"));

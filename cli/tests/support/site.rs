@@ -38,6 +38,11 @@ impl Ending {
     }
 }
 
+/// The one that was just built, unless a benchmark is to measure another, such as a release's.
+fn binary() -> PathBuf {
+    std::env::var_os("BLONDIE_TEST_BINARY").map_or(env!("CARGO_BIN_EXE_blondie").into(), PathBuf::from)
+}
+
 /// Runs a command to its end, with this on its standard input.
 pub fn finish(command: &mut Command, input: &[u8]) -> Ending {
     let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
@@ -87,7 +92,7 @@ impl Site {
 
     /// `blondie` with a line of arguments, split as a shell would.
     pub fn command(&self, line: &str) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_blondie"));
+        let mut command = Command::new(binary());
         command.args(shlex::split(line).unwrap()).current_dir(self.folder.path()).env_clear();
         command.env("BLONDIE_TABLES", self.path("tables"));
         command.envs(self.postgres.as_ref().map(|postgres| ("DATABASE_URL", postgres.url())));

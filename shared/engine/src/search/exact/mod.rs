@@ -6,17 +6,20 @@
 mod analysis;
 mod cache;
 mod ordering;
+mod root;
 mod tree;
 
+use std::cmp::Reverse;
 use std::sync::atomic::AtomicBool;
 
 use blondie_draughts::{Color, Move, Position, Variant};
 
-use crate::evaluation::{Judge, Score, WIN};
+use crate::evaluation::{Judge, Score};
 use crate::search::{LinearSearch, MoveValue};
 use crate::spec::SearchSettings;
 use cache::Cache;
 use ordering::Ordering;
+use root::Standing;
 use tree::Tree;
 
 pub use analysis::Analysis;
@@ -27,6 +30,8 @@ pub(crate) struct ExactSearch {
     ordering: Ordering,
     /// The move lists of the line being searched, one after another.
     stack: Vec<Move>,
+    /// Those of the root's moves that have no exact score.
+    bounds: Vec<Standing>,
     /// Leaves handed to a judge so far.
     pub evaluations: u64,
     /// That of the move that was chosen last.
@@ -41,6 +46,7 @@ impl ExactSearch {
             cache: Cache::new(),
             ordering: Ordering::new(),
             stack: Vec::with_capacity(4096),
+            bounds: Vec::with_capacity(256),
             evaluations: 0,
             score: 0,
             was_cut_short: false,
@@ -94,20 +100,8 @@ impl ExactSearch {
         self.ordering.next_move();
         judge.start(&position);
 
-        let mut tree = Tree::new(self, judge, settings, abandoned);
-        let (mut best_score, mut best_index) = (-WIN, usize::MAX);
-        for next in moves.len()..2 * moves.len() {
-            let ExactSearch { ordering, stack, .. } = &mut *tree.search;
-            let played = ordering.bring_forward(true, 0, &mut stack[next..]);
-            let index = stack.iter().take_while(|&&listed| listed != played).count();
-            // An earlier move only has to equal the best.
-            let alpha = best_score - Score::from(index < best_index);
-            let score = tree.score_root_move(&position, played, alpha);
-            if score > alpha {
-                (best_score, best_index) = (score, index);
-            }
-        }
-        self.score = best_score;
-        best_index
+        let (score, Reverse(index)) = Tree::new(self, judge, settings, abandoned).best_move(&position, moves.len());
+        self.score = score;
+        index.min(moves.len() - 1)
     }
 }

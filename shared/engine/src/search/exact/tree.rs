@@ -1,4 +1,4 @@
-//! The recursion: fail-hard negamax, with leaves evaluated in batches where no cut-off is expected.
+//! The recursion: fail-soft negamax, with leaves evaluated in batches where no cut-off is expected.
 //!
 //! The side to move and the distance to the leaves are const parameters. Each kind of node so has its own code, and
 //! its own branches for the CPU to predict.
@@ -20,7 +20,7 @@ const FAR: u8 = 3;
 pub(super) struct Tree<'a, J> {
     pub search: &'a mut ExactSearch,
     pub judge: &'a mut J,
-    depth: usize,
+    pub depth: usize,
     captures: bool,
     abandoned: &'a AtomicBool,
     /// Positions searched past the depth.
@@ -38,15 +38,21 @@ impl<'a, J> Tree<'a, J> {
         Self { search, judge, depth: settings.depth() as usize, captures: settings.captures(), abandoned, extended: 0 }
     }
 
-    /// The exact score of one of White's moves if that is above `alpha`, and otherwise no more than `alpha`.
-    pub fn score_root_move<V: Variant>(&mut self, position: &Position<V>, played: Move, alpha: Score) -> Score
+    /// The score of one of White's moves, which is no more than `beta`: exact if it is above `alpha`, and else a bound above it.
+    pub fn score_root_move<V: Variant>(
+        &mut self,
+        position: &Position<V>,
+        played: Move,
+        alpha: Score,
+        beta: Score,
+    ) -> Score
     where
         J: Judge<V>,
     {
         match self.depth {
-            1 => self.score_move::<V, true, 1>(position, played, 0, alpha, WIN),
-            2 => self.score_move::<V, true, 2>(position, played, 0, alpha, WIN),
-            _ => self.score_move::<V, true, FAR>(position, played, 0, alpha, WIN),
+            1 => self.score_move::<V, true, 1>(position, played, 0, alpha, beta),
+            2 => self.score_move::<V, true, 2>(position, played, 0, alpha, beta),
+            _ => self.score_move::<V, true, FAR>(position, played, 0, alpha, beta),
         }
     }
 
@@ -117,7 +123,7 @@ impl<'a, J> Tree<'a, J> {
         }
     }
 
-    /// The score for the side to move: exact inside the window, and at or beyond the bound that it passes.
+    /// The score for the side to move: exact inside the window, and a bound outside it.
     #[inline(never)]
     fn node<V: Variant, const WHITE: bool, const LEFT: u8>(
         &mut self,
@@ -135,6 +141,7 @@ impl<'a, J> Tree<'a, J> {
         // This changes nothing, but lets the compiler drop the rules of the other side.
         let position = &position.with_turn(if WHITE { Color::White } else { Color::Black });
         let mut best = None;
+        let mut most = -WIN;
 
         // Most nodes are cut off by the killer, before any list of moves is made.
         let killer = self.search.ordering.killer(ply);
@@ -144,6 +151,7 @@ impl<'a, J> Tree<'a, J> {
             if score >= beta {
                 return score;
             }
+            most = score;
             alpha = alpha.max(score);
         }
 
@@ -161,9 +169,10 @@ impl<'a, J> Tree<'a, J> {
             // Where the best guess has not cut the node off, the other moves will probably all be needed.
             if LEFT < FAR && next == first + 1 {
                 match LEFT {
-                    1 => self.take_leaves::<V, WHITE>(position, ply, next, &mut alpha, &mut best),
-                    _ => self.drop_refuted::<V, WHITE>(position, ply, next, alpha),
+                    1 => self.take_leaves::<V, WHITE>(position, ply, next, &mut most, &mut best),
+                    _ => most = most.max(self.drop_refuted::<V, WHITE>(position, ply, next, alpha)),
                 }
+                alpha = alpha.max(most);
                 if next == self.search.stack.len() || alpha >= beta {
                     break;
                 }
@@ -171,6 +180,7 @@ impl<'a, J> Tree<'a, J> {
             let played = self.search.ordering.bring_forward(WHITE, ply, &mut self.search.stack[next..]);
             next += 1;
             let score = self.score_move::<V, WHITE, LEFT>(position, played, ply, alpha, beta);
+            most = most.max(score);
             if score > alpha {
                 (alpha, best) = (score, Some(played));
             }
@@ -179,7 +189,7 @@ impl<'a, J> Tree<'a, J> {
         if let Some(best) = best {
             self.search.ordering.note_best(WHITE, ply, best);
         }
-        alpha
+        most
     }
 
     /// Scores in one batch the listed moves that lead to leaves, and takes them off the list.
@@ -189,7 +199,7 @@ impl<'a, J> Tree<'a, J> {
         position: &Position<V>,
         ply: usize,
         next: usize,
-        alpha: &mut Score,
+        most: &mut Score,
         best: &mut Option<Move>,
     ) where
         J: Judge<V>,
@@ -198,12 +208,12 @@ impl<'a, J> Tree<'a, J> {
         let count = self.take_from_list(next, &mut moves, |tree, played| tree.stops_at(&position.after(played)));
         self.score_leaves::<V, WHITE, BATCH>(position, ply, &moves[..count], None, &mut scores);
         for (&played, score) in moves[..count].iter().zip(scores) {
-            (*alpha, *best) = select_unpredictable(score > *alpha, (score, Some(played)), (*alpha, *best));
+            (*most, *best) = select_unpredictable(score > *most, (score, Some(played)), (*most, *best));
         }
     }
 
     /// Two plies from the leaves, one reply usually refutes most quiet moves. This tries it against all of them in
-    /// one batch, and takes those that it holds to `alpha` off the list.
+    /// one batch, and takes those that it holds to `alpha` off the list. It gives the highest of their bounds.
     #[inline(always)]
     fn drop_refuted<V: Variant, const WHITE: bool>(
         &mut self,
@@ -211,11 +221,12 @@ impl<'a, J> Tree<'a, J> {
         ply: usize,
         next: usize,
         alpha: Score,
-    ) where
+    ) -> Score
+    where
         J: Judge<V>,
     {
         if !self.search.stack[next].captured().is_empty() {
-            return;
+            return -WIN;
         }
         let reply = self.search.ordering.killer(ply + 1);
         let (mut moves, mut scores) = ([Move::default(); BATCH], [0; BATCH]);
@@ -224,11 +235,15 @@ impl<'a, J> Tree<'a, J> {
             child.allows_quiet(reply) & tree.stops_at(&child.after(reply))
         });
         self.score_leaves::<V, WHITE, BATCH>(position, ply, &moves[..count], Some(reply), &mut scores);
+        let mut most = -WIN;
         for (&played, score) in moves[..count].iter().zip(scores) {
             if score > alpha {
                 self.search.stack.push(played);
+            } else {
+                most = most.max(score);
             }
         }
+        most
     }
 
     /// Moves up to a batch of the wanted moves from the list's tail into `taken`, and returns how many.
