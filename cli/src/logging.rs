@@ -4,7 +4,9 @@ use std::io::{IsTerminal, Write};
 use std::sync::LazyLock;
 
 use indicatif::MultiProgress;
-use tracing_subscriber::EnvFilter;
+use tracing::Level;
+use tracing_subscriber::layer::SubscriberExt;
+use tracing_subscriber::util::SubscriberInitExt;
 
 /// Every progress bar is added to this, so that a log line goes above the bar and not through it.
 pub static BARS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
@@ -31,12 +33,12 @@ impl Write for AboveTheBars {
     }
 }
 
-pub fn start(format: Format, level: &str) {
-    let filter = EnvFilter::new(blondie_runs::log_filter(level));
-    let log = tracing_subscriber::fmt().with_env_filter(filter).with_writer(|| AboveTheBars).with_target(false);
+pub fn start(format: Format, level: Level) {
+    let filter = blondie_runs::log_filter(level);
+    let log = tracing_subscriber::fmt().with_max_level(Level::TRACE).with_writer(|| AboveTheBars).with_target(false);
     match format {
-        Format::Text => log.with_ansi(std::io::stderr().is_terminal()).init(),
-        Format::Json => log.json().flatten_event(true).init(),
+        Format::Text => log.with_ansi(std::io::stderr().is_terminal()).finish().with(filter).init(),
+        Format::Json => log.json().flatten_event(true).finish().with(filter).init(),
     }
 }
 

@@ -105,7 +105,7 @@ enum Command {
 fn main() {
     let arguments = Arguments::parse();
     let is_server = matches!(arguments.command, Command::Coordinator(_) | Command::Worker(_));
-    logging::start(arguments.log_format, if is_server { "info" } else { "warn" });
+    logging::start(arguments.log_format, if is_server { tracing::Level::INFO } else { tracing::Level::WARN });
     let log_format = arguments.log_format;
     // A worker's games have threads of their own, so only a coordinator has work for more than one here.
     let mut builder = match arguments.command {

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use blondie_engine::{Abilities, Contestant, ENGINE_VERSION, Pairing};
+use blondie_engine::{Abilities, Contestant, ENGINE_VERSION, Genome, Pairing};
 use blondie_proto::wire::from_worker::Message;
 use blondie_proto::wire::{self, coordinator_server, to_worker};
 use blondie_proto::{KEEPALIVE, MAX_MESSAGE_BYTES, MAX_THREADS, Token};
@@ -44,7 +44,17 @@ impl coordinator_server::Coordinator for Service {
             lock(&scheduler).join(Arc::clone(&worker), abilities, order_sender, Instant::now()).map_err(shut_out)?;
         tracing::info!(worker = worker.name, kernel = worker.kernel, threads = worker.threads, "worker joined");
         let (outbound, queued) = mpsc::unbounded_channel();
-        let link = Link { id, worker, scheduler, outbound, leases: HashMap::new(), metrics: self.metrics.clone() };
+        // A stream keeps a buffer for its longest message. A worker of the first release gets one message where that can be.
+        let genome_message_bytes = if abilities == Abilities::BASIC { MAX_MESSAGE_BYTES - 1 } else { 12 << 10 };
+        let link = Link {
+            genome_message_bytes,
+            id,
+            worker,
+            scheduler,
+            outbound,
+            leases: HashMap::new(),
+            metrics: self.metrics.clone(),
+        };
         tokio::spawn(link.serve(inbound, orders));
         Ok(Response::new(UnboundedReceiverStream::new(queued)))
     }
@@ -108,6 +118,8 @@ struct Link {
     scheduler: Arc<Mutex<Scheduler>>,
     outbound: mpsc::UnboundedSender<Result<wire::ToWorker, Status>>,
     leases: HashMap<u64, Held>,
+    /// Genomes beyond about so many bytes go into further messages.
+    genome_message_bytes: usize,
     metrics: Metrics,
 }
 
@@ -213,20 +225,22 @@ impl Link {
         let held = self.leases.get_mut(&request.batch).filter(|held| !held.genomes_sent);
         let held = held.ok_or_else(|| invalid("genomes are sent once for each batch that the worker holds"))?;
         held.genomes_sent = true;
-        let sides = held.pairings.iter().flat_map(|pairing| [&pairing.first, &pairing.second]);
+        let sides = self.leases[&request.batch].pairings.iter().flat_map(|pairing| [&pairing.first, &pairing.second]);
         let mut offered: HashMap<_, _> =
             sides.flat_map(Contestant::sources).map(|genome| (genome.hash().0, genome)).collect();
-        let genomes = request.hashes.iter().map(|hash| Some(offered.remove(&hash[..])?.as_bytes().to_vec()));
+        let genomes = request.hashes.iter().map(|hash| offered.remove(&hash[..]).map(Genome::as_bytes));
         let genomes: Vec<_> =
             genomes.collect::<Option<_>>().ok_or_else(|| invalid("that genome is not in the batch"))?;
-        let bytes = genomes.iter().map(Vec::len).sum::<usize>();
+        let bytes = genomes.iter().map(|genome| genome.len()).sum::<usize>();
         self.metrics.genome_bytes.inc_by(bytes as u64);
-        let send = |genomes| self.send(to_worker::Message::Genomes(wire::Genomes { genomes }));
-        // Only a batch of one game can be too much for one message.
-        if bytes + 8 * genomes.len() < MAX_MESSAGE_BYTES {
-            send(genomes)
-        } else {
-            genomes.into_iter().try_for_each(|genome| send(vec![genome]))
+        let send = |some: &[&[u8]]| {
+            let genomes = some.iter().map(|genome| genome.to_vec()).collect();
+            self.send(to_worker::Message::Genomes(wire::Genomes { genomes }))
+        };
+        let each = (bytes + 8 * genomes.len()).div_ceil(genomes.len().max(1));
+        match (self.genome_message_bytes / each.max(1)).max(1) {
+            fitting if fitting >= genomes.len() => send(&genomes),
+            fitting => genomes.chunks(fitting).try_for_each(send),
         }
     }
 }

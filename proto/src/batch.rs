@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use blondie_draughts::{DrawRules, FenError, Opening, OpeningError, Position, UnknownVariant, with_variant};
-use blondie_engine::{Contestant, Genome, GenomeHash, Pairing, Perturbation, PlayerError};
+use blondie_engine::{Contestant, Genome, GenomeHash, Pairing, Perturbation, Player, PlayerError};
 
 use crate::wire;
 
@@ -37,15 +37,25 @@ impl wire::Contestant {
 impl wire::Batch {
     /// A batch that lists each contestant once.
     pub fn from_pairings(id: u64, pairings: &[Pairing], announce: bool) -> Self {
-        let (mut contestants, mut places) = (Vec::new(), HashMap::new());
+        let (mut contestants, mut places) = (Vec::new(), HashMap::with_capacity(2 * pairings.len()));
+        let mut names: Vec<(Player, String)> = Vec::new();
         let mut place = |contestant: &Contestant| {
-            let (player, hash) = (contestant.player(), contestant.genomes().map(Genome::hash).collect::<Vec<_>>());
-            *places.entry((player, hash)).or_insert_with(|| {
+            let player = contestant.player();
+            let name = names.iter().position(|(known, _)| *known == player).unwrap_or_else(|| {
+                names.push((player, player.to_string()));
+                names.len() - 1
+            });
+            let mut hashes = contestant.genomes().map(Genome::hash);
+            *places.entry((name, hashes.next(), hashes.next())).or_insert_with(|| {
                 let perturbation = contestant.base_and_noise().and_then(|(_, perturbation)| perturbation);
                 let encode = |Perturbation { seed, step, mirrored }| wire::Perturbation { seed, step, mirrored };
                 contestants.push(wire::Contestant {
-                    player: player.to_string(),
-                    genome_hash: contestant.sources().flat_map(|source| source.hash().0).collect(),
+                    player: names[name].1.clone(),
+                    genome_hash: contestant
+                        .sources()
+                        .map(|source| source.hash().0)
+                        .collect::<Vec<_>>()
+                        .into_flattened(),
                     perturbation: perturbation.map(encode),
                 });
                 contestants.len() as u32 - 1
@@ -76,9 +86,14 @@ impl wire::Batch {
 
     /// The pairings, with their genomes taken from `genomes`.
     pub fn to_pairings(&self, genomes: &HashMap<GenomeHash, Genome>) -> Result<Vec<Pairing>, BatchError> {
-        let read = |listed: &wire::Contestant| {
+        // Most contestants of a batch play in one way.
+        let mut latest: Option<(&str, Player)> = None;
+        let read = |place: usize| {
+            let listed = &self.contestants[place];
+            let known = latest.filter(|(name, _)| *name == listed.player).map(|(_, player)| player);
+            let (_, player) = *latest.insert((&listed.player, known.map_or_else(|| listed.player.parse(), Ok)?));
             let own: Vec<Genome> = listed.hashes().filter_map(|hash| genomes.get(&hash).cloned()).collect();
-            let base = Contestant::with_genomes(listed.player.parse()?, &own)?;
+            let base = Contestant::with_genomes(player, &own)?;
             base.player().check_storable()?;
             Ok::<_, PlayerError>(match listed.perturbation {
                 Some(wire::Perturbation { seed, step, mirrored }) => {
@@ -87,12 +102,13 @@ impl wire::Batch {
                 None => base,
             })
         };
-        let contestants = self.contestants.iter().map(read).collect::<Result<Vec<_>, _>>()?;
+        let contestants = (0..self.contestants.len()).map(read).collect::<Result<Vec<_>, _>>()?;
         let at = |index: u32| contestants.get(index as usize).cloned().ok_or(BatchError::Contestant(index));
         let read = |game: &wire::Pairing| {
             let mut pairing =
                 Pairing::new(game.variant.parse()?, game.move_limit, at(game.first)?, at(game.second)?, game.seed);
             pairing.opening = match &*game.start {
+                "" if game.opening.is_empty() => Opening::default(),
                 "" => Opening::new(pairing.variant, &game.opening)?,
                 fen => {
                     with_variant!(pairing.variant, V => Opening::from_position(fen.parse::<Position<V>>()?, &game.opening)?)

@@ -17,6 +17,8 @@ use pyo3::prelude::*;
 
 #[pymodule(name = "_native")]
 mod native {
+    use tracing_subscriber::prelude::*;
+
     #[pymodule_export]
     use super::board::Board;
     #[pymodule_export]
@@ -31,11 +33,9 @@ mod native {
     /// Errors that end no call, such as a worker's, go to standard error. RUST_LOG shows more.
     #[pymodule_init]
     fn start_log(_module: &pyo3::Bound<'_, pyo3::types::PyModule>) -> pyo3::PyResult<()> {
-        let _ = tracing_subscriber::fmt()
-            .with_env_filter(blondie_runs::log_filter("error"))
-            .with_writer(std::io::stderr)
-            .with_ansi(false)
-            .try_init();
+        let log = tracing_subscriber::fmt::layer().with_writer(std::io::stderr).with_ansi(false);
+        let _ =
+            tracing_subscriber::registry().with(log).with(blondie_runs::log_filter(tracing::Level::ERROR)).try_init();
         Ok(())
     }
 

@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::path::Path;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Result, anyhow};
 use plotters::coord::Shift;
 use plotters::prelude::*;
 
@@ -46,12 +46,14 @@ pub fn save(path: &Path, drawing: &(impl Drawing + ?Sized)) -> Result<()> {
         .map_err(|_| anyhow!("the built-in font is damaged"))?;
     let picture = match is_png(path)? {
         true => {
-            // The backend writes its file even after an error, so it gets another.
-            let draft = file::beside(path, ".part.png");
-            let drawn =
-                render(drawing, BitMapBackend::new(&draft, drawing.size())).and_then(|()| Ok(std::fs::read(&draft)?));
-            let _ = std::fs::remove_file(&draft);
-            drawn.with_context(|| format!("cannot write {}", path.display()))?
+            let (width, height) = drawing.size();
+            let mut pixels = vec![0; 3 * width as usize * height as usize];
+            render(drawing, BitMapBackend::with_buffer(&mut pixels, (width, height)))?;
+            let mut picture = Vec::new();
+            let mut encoder = png::Encoder::new(&mut picture, width, height);
+            encoder.set_color(png::ColorType::Rgb);
+            encoder.write_header()?.write_image_data(&pixels)?;
+            picture
         }
         false => {
             let mut svg = String::new();

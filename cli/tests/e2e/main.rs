@@ -40,6 +40,7 @@ mod sql;
 mod sql_answers;
 mod strong;
 mod study;
+mod tables;
 mod tournament_search;
 mod upgrade;
 mod web;

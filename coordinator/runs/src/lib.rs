@@ -21,6 +21,9 @@ mod run_names;
 mod study;
 mod verify;
 
+use tracing::Level;
+use tracing_subscriber::filter::Targets;
+
 pub use error::RunError;
 pub use facts::{facts, overview};
 pub use networks::{NetworkError, Which, stored_network};
@@ -38,8 +41,11 @@ pub fn cores() -> usize {
 }
 
 /// What is logged: what RUST_LOG asks for, or else this `level`.
-pub fn log_filter(level: &str) -> String {
-    let wanted = std::env::var("RUST_LOG").ok().filter(|wanted| !wanted.is_empty());
+pub fn log_filter(level: Level) -> Targets {
+    let wanted =
+        std::env::var("RUST_LOG").ok().filter(|wanted| !wanted.is_empty()).and_then(|wanted| wanted.parse().ok());
     // These libraries would log a statement's parameters and a call's raw frames, which can hold secrets.
-    format!("{},tokio_postgres=warn,h2=warn", wanted.as_deref().unwrap_or(level))
+    wanted
+        .unwrap_or_else(|| Targets::new().with_default(level))
+        .with_targets([("tokio_postgres", Level::WARN), ("h2", Level::WARN)])
 }

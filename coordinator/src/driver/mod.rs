@@ -255,6 +255,7 @@ impl Driver {
     fn play_generation(&mut self, replay: &mut Replay, stop: &Stop) -> Result<Generation, Halt> {
         loop {
             self.shared.journal.wait_for_room(&self.cancel, self.run.id());
+            let helped = replay.evolution.helper_time();
             let job = match self.ahead.pop_front() {
                 Some(job) => job,
                 None => {
@@ -264,7 +265,6 @@ impl Driver {
             };
             self.plan_ahead(replay, stop)?;
             let (round, records) = self.finish_round(job)?;
-            let helped = replay.evolution.helper_time();
             let generation = self.timed(|| replay.learn(&round, &records))?;
             self.cpu_seconds += replay.evolution.helper_time().saturating_sub(helped).as_secs_f64();
             if let Some(generation) = generation {

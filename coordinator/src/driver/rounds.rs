@@ -45,7 +45,7 @@ impl Driver {
         }
         let open = self.open.remove(&job).ok_or(Halt::Cancelled)?;
         self.cpu_seconds += open.cpu_seconds;
-        Ok((open.round, open.records.into_iter().flatten().collect()))
+        Ok((open.round, open.records.into_iter().map_while(|record| record).collect()))
     }
 
     /// Asks for a finished generation's curve games, without waiting for them.

@@ -6,8 +6,10 @@ use std::time::Instant;
 use blondie_engine::Abilities;
 use blondie_store::Purpose;
 
-use super::job::{Job, Offer};
-use super::{Event, JobId, Lease, LeaseId, LinkId, Order, QueueId, Scheduler, able_threads, job_of, pace, shares};
+use super::job::{Job, Offer, Taker};
+use super::{
+    Event, JobId, Lease, LeaseId, Link, LinkId, Order, QueueId, Scheduler, able_threads, job_of, pace, shares,
+};
 
 /// Curve games only fill idle threads until they are this many generations old. Then they go first, or a cluster
 /// that is never idle would never play them.
@@ -16,24 +18,55 @@ const CURVE_GRACE: u32 = 4;
 /// In seconds of play.
 const LONGEST_TURN: f64 = 1.0;
 
+/// Going through so many workers costs less than a batch's messages.
+const FEW_WORKERS: usize = 16;
+
+impl Link {
+    fn has_room(&self, batches_a_thread: usize) -> bool {
+        let short = self.leases.iter().filter(|lease| lease.limit.is_none()).count();
+        short < batches_a_thread * self.free_threads()
+            && !self.is_stalled()
+            && !self.leases.iter().any(|lease| lease.alone)
+    }
+}
+
 impl Scheduler {
     /// Gives a batch to every idle thread, and then a second to fetch while it plays the first.
     pub(super) fn dispatch(&mut self, now: Instant) {
         self.refer_stranded_audits();
         for batches_a_thread in [1, 2] {
-            if !self.queues.values().flat_map(|queue| queue.jobs.values()).any(|job| job.waiting() > 0) {
+            if !self.has_waiting_games() {
                 return;
             }
-            let has_room = |link: &super::Link| {
-                let blocked = link.is_stalled() || link.leases.iter().any(|lease| lease.alone);
-                let short = link.leases.iter().filter(|lease| lease.limit.is_none()).count();
-                short < batches_a_thread * link.free_threads() && !blocked
-            };
-            let ready: Vec<LinkId> = self.links.iter().filter(|(_, link)| has_room(link)).map(|(id, _)| *id).collect();
+            let ready: Vec<LinkId> =
+                self.links.iter().filter(|(_, link)| link.has_room(batches_a_thread)).map(|(id, _)| *id).collect();
             for id in ready {
-                while has_room(&self.links[&id]) && self.lease_to(id, batches_a_thread == 1, now) {}
+                self.fill(id, batches_a_thread, now);
             }
         }
+    }
+
+    /// [`Self::dispatch`] when one worker has reported. While games wait that nobody has had, all others have all that they can
+    /// take, so a large cluster is not gone through for each batch.
+    pub(super) fn dispatch_after_report(&mut self, link: LinkId, now: Instant) {
+        let mut jobs = self.queues.values().flat_map(|queue| queue.jobs.values());
+        let is_simple = self.links.len() > FEW_WORKERS && self.queues.values().all(|queue| queue.limits.is_empty());
+        if is_simple
+            && self.links.contains_key(&link)
+            && jobs.any(|job| job.purpose != Purpose::Curve && job.has_fresh_games())
+        {
+            [1, 2].into_iter().for_each(|batches_a_thread| self.fill(link, batches_a_thread, now));
+        } else {
+            self.dispatch(now);
+        }
+    }
+
+    fn has_waiting_games(&self) -> bool {
+        self.queues.values().flat_map(|queue| queue.jobs.values()).any(|job| job.waiting() > 0)
+    }
+
+    fn fill(&mut self, id: LinkId, batches_a_thread: usize, now: Instant) {
+        while self.links[&id].has_room(batches_a_thread) && self.lease_to(id, batches_a_thread == 1, now) {}
     }
 
     /// The jobs with games waiting for a worker of these abilities, most deserving first.
@@ -59,6 +92,7 @@ impl Scheduler {
         let selection_waiting: usize = jobs.filter(|job| job.purpose != Purpose::Curve).map(Job::waiting).sum();
         for (queue_id, job_id) in candidates {
             let queue = &self.queues[&queue_id];
+            let hedged = self.links[&link_id].is_in_doubt((queue_id, queue), queue.jobs[&job_id].purpose);
             let limit = queue.limits.get(&queue.jobs[&job_id].purpose).copied();
             if limit.is_some_and(|limit| !shares::is_below(&self.links, limit)) {
                 continue;
@@ -74,7 +108,13 @@ impl Scheduler {
             let waiting = selection_waiting.max(job.waiting());
             let size = pace::batch_size(own, job.round.games.len(), waiting, able_threads(&self.threads, job.needs))
                 .min(job.games_that_fit);
-            let (games, alone) = match job.offer(link.worker.id, size, link.leases.is_empty()) {
+            let taker = Taker {
+                worker: link.worker.id,
+                holds_nothing: link.leases.is_empty(),
+                for_idle_thread,
+                is_in_doubt: hedged,
+            };
+            let (games, alone) = match job.offer(taker, size) {
                 Offer::Games(games) => (games, false),
                 Offer::Alone(game) => (vec![game], true),
                 Offer::Wait => break,
@@ -96,6 +136,7 @@ impl Scheduler {
                 games,
                 issued: now,
                 alone,
+                hedged,
                 started: false,
                 overdue: false,
                 in_play_since: None,
@@ -144,7 +185,7 @@ impl Scheduler {
                 }
             }
         }
-        self.refer_crawling_audits();
+        self.set_trusted_paces();
         self.report_unplayable();
         self.dispatch(now);
     }

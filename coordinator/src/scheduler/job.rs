@@ -48,6 +48,22 @@ struct Game {
     claim: Option<Box<Claim>>,
 }
 
+impl Game {
+    fn has_been_with(&self, worker: WorkerId) -> bool {
+        self.holders.contains(&worker) || self.claim.as_ref().is_some_and(|claim| claim.worker.id == worker)
+    }
+}
+
+/// A worker that could take some games.
+#[derive(Clone, Copy)]
+pub(super) struct Taker {
+    pub worker: WorkerId,
+    pub holds_nothing: bool,
+    pub for_idle_thread: bool,
+    /// Whether it may be too slow to wait for.
+    pub is_in_doubt: bool,
+}
+
 /// What a job has for a worker.
 pub(super) enum Offer {
     Games(Vec<usize>),
@@ -70,6 +86,8 @@ pub(super) struct Job {
     fresh: VecDeque<usize>,
     /// Games that want another worker: lost, overdue or audited ones. They go first.
     again: VecDeque<usize>,
+    /// Games that a worker in doubt has. They go last, and only to threads that would idle.
+    hedged: Vec<usize>,
     undecided: usize,
 }
 
@@ -86,7 +104,17 @@ impl Job {
         let largest = sides.map(|side| side.genomes().map(|genome| genome.as_bytes().len()).sum()).fold(0, usize::max);
         let games_that_fit = (MAX_MESSAGE_BYTES / (2 * largest + 64)).max(1);
         let needs = round.games.iter().map(|game| game.pairing.needs()).collect();
-        Self { round, purpose, needs, games_that_fit, games, undecided: fresh.len(), fresh, again: VecDeque::new() }
+        Self {
+            round,
+            purpose,
+            needs,
+            games_that_fit,
+            games,
+            undecided: fresh.len(),
+            fresh,
+            again: VecDeque::new(),
+            hedged: Vec::new(),
+        }
     }
 
     pub fn is_decided(&self) -> bool {
@@ -95,23 +123,28 @@ impl Job {
 
     /// How many games are waiting for a worker.
     pub fn waiting(&self) -> usize {
-        self.fresh.len() + self.again.len()
+        self.fresh.len() + self.again.len() + self.hedged.len()
     }
 
-    /// Leases up to `size` games to a worker, which is `idle` if it holds none.
-    pub fn offer(&mut self, worker: WorkerId, size: usize, idle: bool) -> Offer {
+    pub fn has_fresh_games(&self) -> bool {
+        !self.fresh.is_empty()
+    }
+
+    /// Leases up to `size` games to a worker.
+    pub fn offer(&mut self, taker: Taker, size: usize) -> Offer {
+        let Taker { worker, holds_nothing, for_idle_thread, is_in_doubt } = taker;
         let (mut taken, mut place) = (Vec::new(), 0);
         while taken.len() < size && place < self.again.len().min(LOOK_AHEAD) {
             let index = self.again[place];
             let game = &mut self.games[index];
-            let has_had_it =
-                game.holders.contains(&worker) || game.claim.as_ref().is_some_and(|claim| claim.worker.id == worker);
+            let passes =
+                game.has_been_with(worker) || is_in_doubt && (game.claim.is_some() || !game.holders.is_empty());
             let suspect = game.deaths >= DEATHS_TO_SUSPECT;
-            if !game.done && (has_had_it || suspect && !taken.is_empty()) {
+            if !game.done && (passes || suspect && !taken.is_empty()) {
                 place += 1;
                 continue;
             }
-            if !game.done && suspect && !idle {
+            if !game.done && suspect && !holds_nothing {
                 return Offer::Wait;
             }
             self.again.remove(place);
@@ -132,6 +165,13 @@ impl Job {
                 self.queue_again(index);
             }
             taken.push(index);
+        }
+        if is_in_doubt {
+            self.hedged.extend(&taken);
+        } else if taken.is_empty() && for_idle_thread {
+            self.hedged.retain(|&index| !self.games[index].done);
+            taken.extend(self.hedged.extract_if(.., |&mut index| !self.games[index].has_been_with(worker)).take(size));
+            taken.iter().for_each(|&index| self.games[index].holders.push(worker));
         }
         if taken.is_empty() { Offer::Nothing } else { Offer::Games(taken) }
     }
@@ -155,6 +195,7 @@ impl Job {
     fn release(&mut self, index: usize, worker: WorkerId) -> &mut Game {
         let game = &mut self.games[index];
         game.holders.retain(|&holder| holder != worker);
+        game.holders.shrink_to_fit();
         game
     }
 
@@ -199,14 +240,16 @@ impl Job {
     /// Gives up waiting for a second worker, for every game that has one result.
     pub fn refer_waiting(&mut self) -> Vec<(usize, Verdict)> {
         let mut referred = Vec::new();
-        self.again.retain(|&index| {
+        let mut still_waits = |&index: &usize| {
             let game = &mut self.games[index];
             if let Some(claim) = game.claim.take() {
                 game.done = true;
                 referred.push((index, Verdict::Referred(vec![*claim])));
             }
             !game.done
-        });
+        };
+        self.again.retain(&mut still_waits);
+        self.hedged.retain(still_waits);
         self.undecided -= referred.len();
         referred
     }

@@ -5,6 +5,7 @@
 
 mod audits;
 mod dispatch;
+mod hedging;
 mod job;
 mod pace;
 mod shares;
@@ -78,6 +79,8 @@ struct Lease {
     games: Vec<usize>,
     issued: Instant,
     alone: bool,
+    /// Whether its worker was in doubt.
+    hedged: bool,
     started: bool,
     overdue: bool,
     /// When it was first seen among those that its worker has a thread for.
@@ -127,6 +130,8 @@ struct Queue {
     longest_in_play: HashMap<Purpose, f64>,
     /// The threads that its long games may have beside lighter runs.
     limits: HashMap<Purpose, usize>,
+    /// A worker whose games take more seconds than these is in doubt.
+    slowest_trusted: HashMap<Purpose, f64>,
 }
 
 pub(crate) struct Scheduler {
@@ -188,6 +193,7 @@ impl Scheduler {
                 last_at_work: None,
                 longest_in_play: HashMap::new(),
                 limits: HashMap::new(),
+                slowest_trusted: HashMap::new(),
             },
         );
         id
@@ -262,6 +268,7 @@ impl Scheduler {
         self.threads.entry(link.abilities).and_modify(|threads| *threads -= link.worker.threads as usize);
         self.threads.retain(|_, threads| *threads > 0);
         self.metrics.workers.set(self.links.len() as i64);
+        self.set_trusted_paces();
         for lease in link.leases {
             let Some(job) = job_of(&mut self.queues, &lease) else { continue };
             self.metrics.returned_games.inc_by(lease.games.len() as u64);
@@ -336,7 +343,7 @@ impl Scheduler {
             };
             let verdicts: Vec<_> = lease.games.iter().zip(records).filter_map(decide).collect();
             // A late batch of one worker says nothing of the others' pace.
-            if !lease.overdue || !queue.paces.contains_key(&lease.purpose) {
+            if !(lease.overdue || lease.hedged) || !queue.paces.contains_key(&lease.purpose) {
                 queue.paces.entry(lease.purpose).or_default().observe(games, elapsed);
             }
             queue.announce(lease.job, verdicts, &self.metrics);
@@ -344,7 +351,7 @@ impl Scheduler {
         if let Some(link) = self.links.get_mut(&link).filter(|_| self.queues.contains_key(&lease.queue)) {
             link.paces.entry((lease.queue, lease.purpose)).or_default().observe(games, elapsed);
         }
-        self.dispatch(now);
+        self.dispatch_after_report(link, now);
     }
 
     pub fn worker_counts(&self) -> WorkerCounts {

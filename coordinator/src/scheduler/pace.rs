@@ -11,7 +11,7 @@ pub(super) const LONGEST_BATCH: f64 = 0.05;
 const MOST_GAMES: usize = 256;
 
 /// A batch is overdue after this many times its expected time, and never sooner than the least patience. Both allow
-/// for workers that share their cores. An audit waits for workers that are up to as many times slower.
+/// for workers that share their cores. A round waits for workers that are up to as many times slower than the mean.
 pub(super) const SLACK: f64 = 4.0;
 const LEAST_PATIENCE: f64 = 0.5;
 

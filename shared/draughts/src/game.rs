@@ -162,7 +162,7 @@ impl<V: Variant> Game<V> {
     /// A game from a position that was set up.
     pub fn from_position(rules: DrawRules, position: Position<V>) -> Self {
         let rules = rules.on::<V>();
-        let (line, legal, moves) = (Vec::with_capacity(256), Vec::with_capacity(32), Vec::with_capacity(256));
+        let (line, legal, moves) = (Vec::with_capacity(24), Vec::with_capacity(32), Vec::new());
         let mut game = Self { rules, line, legal, countdown: Countdown::new(rules, &position), moves };
         game.arrive(position);
         game
@@ -203,16 +203,22 @@ impl<V: Variant> Game<V> {
 
     /// Plays the [`GameRecord::moves`] of a record, which must be legal and end exactly where the game does.
     pub fn replay(mut self, moves: &[u8]) -> Result<GameRecord, ReplayError> {
-        let mut rest = moves;
+        let (mut rest, mut plies) = (moves, self.plies());
+        self.moves.reserve_exact(moves.len());
         loop {
             match (self.ending(), rest) {
-                (Some(ending), []) => return Ok(self.finish(ending)),
-                (Some(_), _) => return Err(ReplayError::PlayedOn(self.plies())),
-                (None, []) => return Err(ReplayError::Unfinished(self.plies())),
-                (None, _) => {}
+                (Some(ending), []) => return Ok(GameRecord { plies, ..self.finish(ending) }),
+                (Some(_), _) => return Err(ReplayError::PlayedOn(plies)),
+                (None, []) => return Err(ReplayError::Unfinished(plies)),
+                (None, _) => plies += 1,
             }
             let index = take_index(&mut rest).filter(|&index| index < self.legal.len());
-            self.play(index.ok_or(ReplayError::IllegalMove(self.plies() + 1))?);
+            self.play(index.ok_or(ReplayError::IllegalMove(plies))?);
+            // No earlier position can come back, and a short line stays in the cache.
+            if self.countdown.reversible() == 0 {
+                self.line[0] = *self.position();
+                self.line.truncate(1);
+            }
         }
     }
 

@@ -29,6 +29,7 @@ mod method;
 mod openings;
 mod optimiser;
 mod pair;
+mod parallel;
 mod presets;
 mod registry;
 mod released;

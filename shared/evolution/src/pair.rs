@@ -2,6 +2,7 @@
 //! then the scheme's.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use blondie_draughts::GameRecord;
 use blondie_engine::Genome;
@@ -140,6 +141,10 @@ impl Method for Pair {
         self.optimiser.save(bytes, &*self.fitness);
         self.screen.save(bytes);
         self.fitness.save(bytes);
+    }
+
+    fn helper_time(&self) -> Duration {
+        self.optimiser.helper_time()
     }
 
     fn waits_for_input(&self) -> bool {

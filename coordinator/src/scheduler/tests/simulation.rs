@@ -157,14 +157,17 @@ fn a_worker_that_turns_a_hundred_times_slower_delays_no_generation_by_two_second
 }
 
 #[test]
-fn audits_do_not_wait_for_second_workers_that_crawl() {
+fn neither_rounds_nor_audits_wait_for_workers_that_crawl() {
     for (audit_share, snails) in [(0.01, 1), (0.2, 1), (1.0, 1), (1.0, 3)] {
-        let mut world = World::new(audit_share, &[3 * MILLISECOND]);
-        let mut run = world.open_run();
-        let usual = [0, 1].map(|_| world.generation(&mut run))[1];
-        (0..snails).for_each(|_| world.join(300 * MILLISECOND));
-        let slowest = (0..100).map(|_| world.generation(&mut run)).max().unwrap();
-        assert!(slowest < usual + Duration::from_millis(1500), "{slowest:?} with {audit_share} audited");
+        for healthy in [1, 4] {
+            let mut world = World::new(audit_share, &vec![3 * MILLISECOND; healthy]);
+            let mut run = world.open_run();
+            let slowest = |world: &mut World, run: &mut TestRun| (0..30).map(|_| world.generation(run)).max().unwrap();
+            let usual = slowest(&mut world, &mut run);
+            (0..snails).for_each(|_| world.join(300 * MILLISECOND));
+            let beside = slowest(&mut world, &mut run);
+            assert!(beside < usual.mul_f64(1.2), "{beside:?} for {usual:?}, with {audit_share} audited");
+        }
     }
 }
 

@@ -13,6 +13,7 @@ pub(crate) mod strategy;
 use std::fmt::Debug;
 use std::panic::RefUnwindSafe;
 use std::sync::Arc;
+use std::time::Duration;
 
 use blondie_engine::Genome;
 use schemars::JsonSchema;
@@ -72,6 +73,11 @@ pub(crate) trait Optimiser: Send {
 
     /// Appends its state between two generations, with the note of each individual that may play again.
     fn save(&self, bytes: &mut Vec<u8>, notes: &dyn Notes);
+
+    /// The CPU time so far of any threads that it works on beside its caller's.
+    fn helper_time(&self) -> Duration {
+        Duration::ZERO
+    }
 
     /// What is played if the run ends now. Most optimisers have no finalists.
     fn closing_round(&self) -> ClosingRound {

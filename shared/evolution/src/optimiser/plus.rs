@@ -2,6 +2,7 @@
 //! children, and under comma they die.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use blondie_engine::Genome;
 use schemars::JsonSchema;
@@ -14,9 +15,9 @@ use crate::error::ConfigError;
 use crate::fitness::{Candidate, Fitnesses, PopulationSize};
 use crate::individual::{Individual, IndividualId};
 use crate::method::Selection;
-use crate::presets;
 use crate::settings::RunSettings;
 use crate::surrogate::{JumpKeys, Screen};
+use crate::{parallel, presets};
 
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 pub(crate) struct Keys {
@@ -49,7 +50,14 @@ impl Keys {
     }
 
     fn start(&self, run: &Arc<RunSettings>, born_so_far: u64, parents: Vec<Member>) -> Box<Plus> {
-        Box::new(Plus { keys: self.clone(), run: Arc::clone(run), born_so_far, members: parents, unranked: Vec::new() })
+        Box::new(Plus {
+            keys: self.clone(),
+            run: Arc::clone(run),
+            born_so_far,
+            members: parents,
+            unranked: Vec::new(),
+            helper_time: Duration::ZERO,
+        })
     }
 }
 
@@ -101,19 +109,23 @@ struct Plus {
     members: Vec<Member>,
     /// Founders who never play.
     unranked: Vec<Individual>,
+    helper_time: Duration,
 }
 
 impl Plus {
     /// The children of each parent in turn.
-    fn children(&self, generation: u32, screen: &mut Screen) -> Vec<Member> {
-        let Self { keys, run, members, .. } = self;
+    fn children(&mut self, generation: u32, screen: &mut Screen) -> Vec<Member> {
+        let Self { keys, run, members, born_so_far, helper_time, .. } = self;
         let draw = |number: usize| {
-            let id = IndividualId(self.born_so_far + 1 + number as u64);
+            let id = IndividualId(*born_so_far + 1 + number as u64);
             keys.mutation.child(run, &members[number / keys.children % members.len()], generation, id)
         };
-        screen.pick(generation, members.len() * keys.children, draw, |child| {
-            [child.individual.genome.weights().collect()]
-        })
+        let count = members.len() * keys.children;
+        if screen.chooses() {
+            screen.pick(generation, count, draw, |child| [child.individual.genome.weights().collect()])
+        } else {
+            parallel::map(count, run.architecture.weight_count(), helper_time, draw)
+        }
     }
 
     /// In the surrogate's paper, mutants within a set distance of their parents take every place, once there is a model.
@@ -162,6 +174,10 @@ impl Optimiser for Plus {
             Selection::rank(&mut ranked, self.keys.parents, self.run.seed, generation, |member| &member.individual);
         self.members = ranked.into_iter().map(|(_, member)| member).collect();
         Selection { metrics, unranked: std::mem::take(&mut self.unranked), ..selection }
+    }
+
+    fn helper_time(&self) -> Duration {
+        self.helper_time
     }
 
     fn save(&self, bytes: &mut Vec<u8>, notes: &dyn Notes) {

@@ -100,6 +100,11 @@ impl Screen {
         self.ready().map(|surrogate| surrogate.scale)
     }
 
+    /// Whether it has a model to choose by. Without one, it takes the first that are drawn.
+    pub fn chooses(&mut self) -> bool {
+        self.ready().is_some()
+    }
+
     /// `count` of the things that `draw` makes from the numbers 0, 1, 2 and so on. Each is `N` networks with these
     /// `weights`. A single network is promising if it should do well, and twins if one should do far better than the other.
     pub fn pick<T, const N: usize>(
