@@ -1,10 +1,41 @@
-//! Help that several commands share.
+//! The list of commands, and help that several of them share.
+
+use std::fmt::Write;
+
+/// The commands by job. Any that is not named here comes under the last.
+const JOBS: [(&str, &[&str]); 6] = [
+    ("Training", &["evolve", "study", "policy", "run"]),
+    ("Measuring", &["match", "tournament", "measure", "ciao", "plot", "sql"]),
+    ("Playing", &["play", "ui", "analyse", "annotate", "tables", "hub"]),
+    ("Cluster", &["coordinator", "worker"]),
+    ("File", &["export", "pdn"]),
+    ("Other", &[]),
+];
+
+/// The same command line, whose help lists its commands by job.
+pub fn grouped(line: clap::Command) -> clap::Command {
+    let (header, literal) = (*line.get_styles().get_header(), *line.get_styles().get_literal());
+    let mut left: Vec<_> = line.get_subcommands().filter(|command| !command.is_hide_set()).collect();
+    let mut template = String::from("{about-with-newline}\n{usage-heading} {usage}\n");
+    for (job, names) in JOBS {
+        let place = |command: &&clap::Command| names.iter().position(|name| *name == command.get_name());
+        let mut own: Vec<_> = left.extract_if(.., |command| names.is_empty() || place(&&**command).is_some()).collect();
+        own.sort_by_key(place);
+        let _ = writeln!(template, "\n{header}{job} Commands:{header:#}");
+        for command in own {
+            let about = command.get_about().map(ToString::to_string).unwrap_or_default();
+            let _ = writeln!(template, "  {literal}{:<12}{literal:#} {about}", command.get_name());
+        }
+    }
+    line.help_template(format!("{template}\n{header}Options:{header:#}\n{{options}}{{after-help}}"))
+}
 
 /// What the help says of players.
 pub const PLAYERS: &str = "Players:
   random, heuristic, material   The fixed opponents
   champion                      The built-in network from evolution
   master                        The far stronger one from self-play
+  level:1 to level:7            Opponents for people, from beginner to master
   run:NAME, run:NAME@120        A run's latest champion, or that of a generation
   file:PATH                     A network that `blondie export` wrote
   policy, policy:PATH           Predicts masters' moves; takes epsilon=P and temperature=T

@@ -13,11 +13,11 @@ mod signals;
 
 use anyhow::Result;
 use blondie_store::Location;
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use commands::{
-    analyse, bench, champions, contest, coordinator, evolve, export, pdn, play, plot, policy, position, run, sql,
-    study, tables, ui, worker,
+    analyse, annotate, bench, champions, contest, coordinator, evolve, export, pdn, play, plot, policy, position, run,
+    sql, study, tables, ui, worker,
 };
 
 /// Evolves checkers players from the results of their own games.
@@ -69,6 +69,7 @@ enum Command {
     Play(play::Arguments),
     Ui(ui::Arguments),
     Analyse(analyse::Arguments),
+    Annotate(annotate::Arguments),
     /// Solve the endings, look positions up, and hold players against them
     #[command(
         subcommand,
@@ -103,7 +104,8 @@ enum Command {
 }
 
 fn main() {
-    let arguments = Arguments::parse();
+    let matches = help::grouped(Arguments::command()).get_matches();
+    let arguments = Arguments::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     let is_server = matches!(arguments.command, Command::Coordinator(_) | Command::Worker(_));
     logging::start(arguments.log_format, if is_server { tracing::Level::INFO } else { tracing::Level::WARN });
     let log_format = arguments.log_format;
@@ -135,6 +137,7 @@ async fn execute(arguments: Arguments) -> Result<()> {
         Command::Match(command) => contest::play_match(command, database()?).await,
         Command::Tournament(command) => contest::play_tournament(command, database()?).await,
         Command::Analyse(command) => analyse::execute(command, database()?).await,
+        Command::Annotate(command) => annotate::execute(command, database()?, arguments.log_format).await,
         Command::Tables(command) => tables::execute(command, database()?, arguments.log_format).await,
         Command::Export(command) => export::execute(command, database()?).await,
         Command::Play(command) => play::execute(command, database()?).await,

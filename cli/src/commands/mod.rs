@@ -1,6 +1,7 @@
 //! One module for each command, with its arguments.
 
 pub mod analyse;
+pub mod annotate;
 pub mod bench;
 pub mod champions;
 pub mod contest;

@@ -56,6 +56,27 @@ fn moves_are_dragged_keyed_chosen_and_taken_back() {
 }
 
 #[test]
+fn a_game_is_reviewed_and_other_moves_are_tried() {
+    let site = Site::sqlite();
+    site.run("tables build 3").succeeds();
+    visit_ui(&site, "review");
+    assert!(site.read("annotated.pdn").contains("?? {Blunder") && site.read("annotated.pdn").contains("{mine}"));
+}
+
+#[test]
+fn a_phone_plays_by_touch_and_waits_for_a_busy_server() {
+    visit_ui(&Site::sqlite(), "phone");
+}
+
+#[test]
+fn a_learners_page_has_its_metrics_and_its_ancestors() {
+    let site = Site::sqlite();
+    site.run("evolve self-play --generations 3 --set play.games=8 --set search.nodes=10 --set rating.every=0")
+        .succeeds();
+    visit_ui(&site, "learner");
+}
+
+#[test]
 fn the_page_asks_for_the_token() {
     let site = Site::sqlite();
     let coordinator = Coordinator::start(&site, "--token correct-horse-battery");

@@ -33,6 +33,7 @@ mod protocol;
 mod releases;
 mod repeating;
 mod reported;
+mod review;
 mod run_names;
 mod security;
 mod self_play;

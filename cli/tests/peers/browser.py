@@ -142,6 +142,73 @@ def controls(page, url):
     expect(page.locator(".status")).to_contain_text("declined")
 
 
+def review(page, url):
+    page.goto(url + "#analysis")
+    expect(page.locator(".lines li")).to_have_count(3)
+    game = '[Black "<img src=x>"]\r\n1. 11-15 {mine} 22-18 2. 15x22 25x18 3. 10-15 24-19 4. 15x22 26x17 5. 9-14 17x10 6. 6x24 *'
+    page.set_input_files("#file", {"name": "a.pdn", "mimeType": "text/plain", "buffer": f"\ufeff{game}\r\n1. 9-18 *".encode()})
+    expect(page.locator("#summary")).to_contain_text("White: ")
+    expect(page.locator("h2").first).to_have_text("<img src=x> v ?")
+    assert len(page.locator(".chart polyline").get_attribute("points").split()) == 12
+    page.locator('.moves [data-mark="??"]').first.click()
+    expect(page.locator("#note")).to_contain_text("Blunder")
+    save(page, page.locator("#download"), "annotated.pdn")
+    page.click("#better")
+    page.click("#return")
+    page.keyboard.press("Home")
+    square(page, 9).click()
+    square(page, 13).click()
+    expect(page.locator(".moves .ply")).to_have_text(["9-13"])
+    fen = page.locator("code.fen").inner_text()
+    page.click("#share")
+    link = page.input_value("#link")
+    page.select_option("#game", index=1)
+    expect(page.locator("#trouble")).to_contain_text("Game 2 cannot be replayed")
+    page.goto(link)
+    expect(page.locator(".moves .ply")).to_have_count(0)
+    expect(page.locator("code.fen")).to_have_text(fen)
+
+    page.click("#set-up")
+    page.click("#clear")
+    for piece, number in [("B", 18), ("B", 19), ("W", 1)]:
+        page.select_option("#piece", piece)
+        square(page, number).click()
+    page.select_option("#turn", "B")
+    page.click("#done")
+    truth = subprocess.check_output([os.environ["BLONDIE"], "tables", "probe", "--fen", "B:WK1:BK18,K19"], text=True)
+    expect(page.locator(".lines b").first).to_have_text(f"Black wins in {truth.split()[1]}")
+    page.fill("#pasted", "W:W31,50:B1,K2")
+    page.click("#open")
+    expect(page.locator(".square")).to_have_count(50)
+
+
+def phone(page, url):
+    page.set_viewport_size({"width": 360, "height": 700})
+    page.goto(url + "#play")
+    settled(page, 0)
+    page.route("**/api/play", lambda route: route.fulfill(status=429), times=2)
+    square(page, 11).tap()
+    square(page, 15).tap()
+    expect(page.locator("#waiting")).to_be_visible()
+    settled(page, 2)
+    expect(page.locator("#waiting")).to_be_hidden()
+    page.tap("#resign")
+    page.tap("#review")
+    expect(page.locator("#summary")).to_contain_text("Black: ")
+    expect(page.locator(".moves .ply")).to_have_count(2)
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
+
+
+def learner(page, url):
+    page.goto(url + "#run?name=self-play")
+    page.select_option("#metric", index=1)
+    expect(page.locator('[data-curve="metric"] polyline')).to_have_count(1)
+    expect(page.get_by_text("What the network thinks")).to_be_visible()
+    expect(page.get_by_text("Ranking")).to_have_count(0)
+    page.click("#ciao")
+    expect(page.locator(".ciao td[title]")).to_have_count(3)
+
+
 def token(page, url):
     page.goto(url + "#play")
     for typed in ["wrong", "correct-horse-battery"]:
@@ -156,7 +223,7 @@ scene, address = sys.argv[1:]
 with sync_playwright() as playwright:
     # Where the system has no Chromium, this is the one that `playwright install` has fetched.
     browser = playwright.chromium.launch(executable_path=shutil.which("chromium") or shutil.which("chromium-browser"))
-    tab, faults = browser.new_page(reduced_motion="reduce"), []
+    tab, faults = browser.new_page(reduced_motion="reduce", has_touch=scene == "phone"), []
     tab.set_default_timeout(60_000)
     tab.on("pageerror", faults.append)
     tab.on("dialog", faults.append)

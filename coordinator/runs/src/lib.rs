@@ -17,6 +17,7 @@ pub mod progress;
 mod repeat;
 mod replay;
 mod request;
+pub mod review;
 mod run_names;
 mod study;
 mod verify;

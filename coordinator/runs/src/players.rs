@@ -18,7 +18,7 @@ fn unknown(spec: PlayerSpec<'_>) -> RunError {
     RunError::Refused(match spec.text {
         path if Path::new(path).is_file() => format!("unknown player {path:?}; for a file, write file:{path}"),
         name => format!(
-            "unknown player {name:?}; the players are random, heuristic, material, champion, master, run:NAME[@GENERATION], file:PATH, policy[:PATH], mcts[:PATH], hub:COMMAND and cb:LIBRARY"
+            "unknown player {name:?}; the players are random, heuristic, material, champion, master, level:N, run:NAME[@GENERATION], file:PATH, policy[:PATH], mcts[:PATH], hub:COMMAND and cb:LIBRARY"
         ),
     })
 }

@@ -14,23 +14,37 @@ function encode(query) {
 /** The address of one of the pages. @param {string} page @param {Query} query */
 export const link = (page, query) => `#${page}?${encode(query)}`;
 
-/** @param {string} path @param {RequestInit} [options] */
+/** How many requests are waiting for a busy server. */
+let waiting = 0;
+
+/** Waits for a second or so. Browsers that were refused together come back one by one. */
+async function rest() {
+  const notice = /** @type {HTMLElement} */ (document.getElementById("waiting"));
+  notice.hidden = ++waiting === 0;
+  await new Promise((resolve) => setTimeout(resolve, 500 + 1000 * Math.random()));
+  notice.hidden = --waiting === 0;
+}
+
+/** @param {string} path @param {RequestInit} [options] @returns {Promise<Response>} */
 async function ask(path, options = {}) {
   const token = sessionStorage.getItem("token");
   const headers = { "content-type": "application/json", ...(token && { authorization: `Bearer ${token}` }) };
   const response = await fetch(`api/${path}`, { ...options, headers }).catch(() => {
+    options.signal?.throwIfAborted();
     throw new Error("the server does not answer. If its run is done, `blondie ui` shows the same pages");
   });
+  if (response.status === 429) return rest().then(() => ask(path, options));
+  if (response.status === 413) throw new Error("that is over 128 KB. `blondie annotate` takes larger files");
   if (response.status === 401) throw new Unauthorised();
   if (response.ok) return response;
   throw new Error(await response.json().then((body) => body.error, () => `the server answers ${response.status}`));
 }
 
-/** @param {string} path @param {Query} [query] @returns {Promise<any>} */
-export const get = async (path, query = {}) => (await ask(`${path}?${encode(query)}`)).json();
+/** @param {string} path @param {Query} [query] @param {AbortSignal} [signal] @returns {Promise<any>} */
+export const get = async (path, query = {}, signal) => (await ask(`${path}?${encode(query)}`, { signal })).json();
 
-/** @param {string} path @param {object} body @returns {Promise<any>} */
-export const post = async (path, body) => (await ask(path, { method: "POST", body: JSON.stringify(body) })).json();
+/** @param {string} path @param {object} body @param {AbortSignal} [signal] @returns {Promise<any>} */
+export const post = async (path, body, signal) => (await ask(path, { method: "POST", body: JSON.stringify(body), signal })).json();
 
 /** Hands the user a file. @param {string} name @param {BlobPart} content */
 export function save(name, content) {
@@ -45,6 +59,7 @@ export const download = async (name, path, query) => save(name, await (await ask
 /** Shows a failure at the top of the page, or with nothing takes it away. @param {unknown} [error] */
 export function trouble(error) {
   if (error instanceof Unauthorised) return void dispatchEvent(new Event("unauthorised"));
+  if (error instanceof DOMException && error.name === "AbortError") return;
   const banner = /** @type {HTMLElement} */ (document.getElementById("trouble"));
   const text = error instanceof Error ? error.message : "";
   banner.hidden = !text;

@@ -25,6 +25,8 @@ export class Board {
   #entered = [];
   /** @type {{ last?: Move | null, hint?: Move | null }} */
   #marks = {};
+  /** While this is set, it gets each square that is picked, and no move is entered. @type {((square: number) => void) | null} */
+  edit = null;
   /** @type {HTMLButtonElement[]} */
   #squares = [];
 
@@ -124,6 +126,7 @@ export class Board {
 
   /** Takes a square as the next of the move, as its end, or as a new start. @param {number} square */
   #pick(square) {
+    if (this.edit) return this.edit(square);
     const [open, hops] = [this.#open(), this.#entered.length];
     const ending = hops > 0 ? open.filter(({ path }) => path[path.length - 1] === square && square !== this.#entered[hops - 1]) : [];
     const distinct = ending.filter((move, index) => ending.findIndex((other) => String(other.captured) === String(move.captured)) === index);
@@ -151,7 +154,7 @@ export class Board {
 
   /** @param {PointerEvent} down @param {number} square */
   #grab(down, square) {
-    if (down.button !== 0 || this.#legal.length === 0) return;
+    if (down.button !== 0 || (this.#legal.length === 0 && !this.edit)) return;
     this.#pick(square);
     const piece = this.#squares[square - 1].firstElementChild;
     if (!(piece instanceof HTMLElement) || this.#entered[this.#entered.length - 1] !== square) return;

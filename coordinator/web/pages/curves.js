@@ -2,7 +2,7 @@
 
 import { get } from "./api.js";
 import { Chart } from "./chart.js";
-import { h } from "./dom.js";
+import { fill, h } from "./dom.js";
 
 /** @typedef {import("./runs.js").Run} Run */
 /** @typedef {{ points: number[][], opponent?: string | null }} Curve */
@@ -23,9 +23,12 @@ const TITLES = {
 const LARGE = 3;
 
 export class CurveCharts {
-  /** By run, with how far it was when they were read. @type {Map<string, { stamp: string, curves: Curves }>} */
+  /** By run, with how far it was when they were read. @type {Map<string, { stamp: string, curves: Curves, metrics: Record<string, Curve> }>} */
   #known = new Map();
   #shown = "";
+  #metric = h("select", { id: "metric", "aria-label": "Metric", change: () => this.#drawMetric() });
+  /** @type {Run[]} */
+  #runs = [];
 
   /** @param {(generation: number) => void} [pick] */
   constructor(pick) {
@@ -37,7 +40,27 @@ export class CurveCharts {
       return { key, title, chart };
     });
     const [upper, lower] = [this.charts.slice(0, LARGE), this.charts.slice(LARGE)].map((row) => h("div", { class: "charts" }, row.map(({ chart }) => chart.element)));
-    this.element = h("div", { class: "stack" }, upper, lower);
+    this.other = new Chart("Any other metric", { pick, height: 170 });
+    this.other.element.dataset.curve = "metric";
+    this.other.title.append(this.#metric);
+    this.other.show([]);
+    this.element = h("div", { class: "stack" }, upper, lower, this.other.element);
+  }
+
+  #drawMetric() {
+    const points = (/** @type {string} */ run) => this.#known.get(run)?.metrics[this.#metric.value]?.points ?? [];
+    this.other.show(this.#runs.map(({ run }, colour) => ({ label: run, colour, points: points(run) })));
+  }
+
+  /** Offers the metrics that any of the runs has. @param {Run[]} runs */
+  #offerMetrics(runs) {
+    const names = [...new Set(runs.flatMap(({ run }) => Object.keys(this.#known.get(run)?.metrics ?? {})))];
+    const chosen = this.#metric.value;
+    if (String(names) !== String([...this.#metric.options].map((option) => option.value))) {
+      fill(this.#metric, names.map((name) => h("option", { value: name, selected: name === chosen }, name)));
+    }
+    this.#runs = runs;
+    this.#drawMetric();
   }
 
   /** Reads only the runs that have moved on. @param {Run[]} runs */
@@ -46,7 +69,8 @@ export class CurveCharts {
     const wanted = JSON.stringify(runs.map((run) => [run.run, stamp(run)]));
     if (wanted === this.#shown) return;
     for (const run of runs.filter((run) => this.#known.get(run.run)?.stamp !== stamp(run))) {
-      this.#known.set(run.run, { stamp: stamp(run), curves: await get("curves", { run: run.run }) });
+      const { metrics, ...curves } = await get("curves", { run: run.run });
+      this.#known.set(run.run, { stamp: stamp(run), curves, metrics });
     }
     for (const { key, title, chart } of this.charts) {
       // A run's first line has the run's colour, and any others take those after all the runs'.
@@ -58,6 +82,7 @@ export class CurveCharts {
       chart.title.textContent = opponents.length === 1 ? `${title} against ${opponents[0]}` : title;
       chart.show(curves.map(({ run, opponent, colour, points }) => ({ label: run + (opponents.length > 1 ? ` against ${opponent}` : ""), colour, points })));
     }
+    this.#offerMetrics(runs);
     this.#shown = wanted;
   }
 }

@@ -70,7 +70,11 @@ export async function generation(run, chosen) {
   const [{ summary, ranking, finalists }] = await Promise.all([get("generation", where), showGames(where, games, null)]);
   if (!summary?.champion) return [games];
 
+  // A learner has one network, and the candidates of a user's optimiser have no known parents.
+  const isPopulation = ranking.length > 1;
+  const hasParents = isPopulation && ranking.some((standing) => standing.parent !== null);
   const trace = (/** @type {number} */ individual) => {
+    if (!hasParents) return;
     const list = h("ol", { class: "ancestry scroll" });
     fill(line, card(`Ancestry of #${individual}`, [], list));
     return showAncestors(where, list, individual);
@@ -85,25 +89,25 @@ export async function generation(run, chosen) {
     button("Weights", () => download(`${run.run}-${generation ?? "champion"}.safetensors`, "weights", { run: run.run, generation })),
     h("a", { class: "button primary", href: link("play", { run: run.run, generation, variant: run.variant }) }, label),
   ];
+  const parents = (/** @type {Standing} */ { parent, second_parent }) => [parent, second_parent].flatMap((own) => (own ? `#${own}` : [])).join(" × ");
   const rows = ranking.map((standing) => [
     standing.rank ?? "–",
     follow(standing.individual),
     number(standing.fitness, 2),
-    [standing.parent, standing.second_parent].flatMap((parent) => (parent ? `#${parent}` : [])).join(" × "),
-    standing.born,
-    standing.survived ? h("span", { class: "badge done" }, "survives") : "",
+    ...(hasParents ? [parents(standing), standing.born, standing.survived ? h("span", { class: "badge done" }, "survives") : ""] : []),
   ]);
+  const columns = ["#Rank", "Individual", "#Fitness", ...(hasParents ? ["Parents", "#Born", ""] : [])];
   const sheet = button("CSV", () => download(`${run.run}-${chosen}-ranking.csv`, "csv", { name: run.run, table: "ranking", generation: chosen }));
   const values = card(
-    `What champion #${summary.champion} thinks a square is worth`,
+    `What ${isPopulation ? `champion #${summary.champion}` : "the network"} thinks a square is worth`,
     championTools("Play it", chosen),
     h("div", { class: "heats" }, heat.maps.map((map) => heatMap(heat.side, map))),
     aside("Its own side is at the bottom. Each value is a mean over 200 positions."),
   );
   const closing = finalists.map((finalist) => [finalist.rank, follow(finalist.individual), number(finalist.score), finalist.survived]);
   return [
-    h("div", { class: "pair wide-left" }, values, line),
-    h("div", { class: "pair" }, card("Ranking", [sheet], table(["#Rank", "Individual", "#Fitness", "Parents", "#Born", ""], rows)), games),
+    hasParents ? h("div", { class: "pair wide-left" }, values, line) : values,
+    isPopulation ? h("div", { class: "pair" }, card("Ranking", [sheet], table(columns, rows)), games) : games,
     closing.length > 0 && card("The closing round", chosen === run.generations ? championTools("Play the winner", null) : [], table(["#Rank", "Individual", "#Score", "#Generations survived"], closing)),
   ];
 }

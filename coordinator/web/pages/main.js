@@ -1,5 +1,6 @@
 // Shows the page that the address names, and asks for the token when the server does.
 
+import { analysis } from "./analysis.js";
 import { trouble } from "./api.js";
 import { aside, card, fill, h } from "./dom.js";
 import { play } from "./play.js";
@@ -12,7 +13,7 @@ import { workers } from "./workers.js";
 /** @typedef {(view: HTMLElement, query: URLSearchParams, left: AbortSignal) => Promise<void>} Page */
 
 /** @type {Map<string, Page>} */
-const pages = new Map(Object.entries({ runs, run, study, replay, workers, play }));
+const pages = new Map(Object.entries({ runs, run, study, replay, workers, play, analysis }));
 const main = /** @type {HTMLElement} */ (document.querySelector("main"));
 let visit = new AbortController();
 
@@ -20,7 +21,7 @@ function show() {
   visit.abort();
   visit = new AbortController();
   const [name, query] = location.hash.slice(1).split("?");
-  const section = name === "workers" || name === "play" ? `#${name}` : "#runs";
+  const section = ["workers", "play", "analysis"].includes(name) ? `#${name}` : "#runs";
   for (const tab of document.querySelectorAll("nav a")) tab.ariaCurrent = tab.getAttribute("href") === section ? "page" : null;
   const view = h("div", { class: "view" });
   fill(main, view);

@@ -4,11 +4,11 @@ import { button, h } from "./dom.js";
 
 /**
  * @param {import("./board.js").Move[]} moves
- * @param {{ secondStarts?: boolean, current: number, pick?: (ply: number) => void }} options Plies count from 1.
+ * @param {{ secondStarts?: boolean, current: number, pick?: (ply: number) => void, marks?: Map<number, string> }} options Plies count from 1.
  */
-export function moveList(moves, { secondStarts = false, current, pick }) {
+export function moveList(moves, { secondStarts = false, current, pick, marks }) {
   const cell = (/** @type {import("./board.js").Move} */ { written }, /** @type {number} */ index) => {
-    const attributes = { class: pick ? "ply link" : "ply", "aria-current": index + 1 === current && "step" };
+    const attributes = { class: pick ? "ply link" : "ply", "aria-current": index + 1 === current && "step", "data-mark": marks?.get(index + 1) };
     return pick ? button(written, () => pick(index + 1), { ...attributes, "data-key": `ply ${index}` }) : h("span", attributes, written);
   };
   const cells = [...(secondStarts ? [h("span", {}, "…")] : []), ...moves.map(cell)];
@@ -20,4 +20,23 @@ export function moveList(moves, { secondStarts = false, current, pick }) {
 export function reveal(holder) {
   const [list, current] = [holder.querySelector(".moves"), holder.querySelector("[aria-current]")];
   if (list && current instanceof HTMLElement) list.scrollTop = current.offsetTop - list.clientHeight / 2;
+}
+
+/**
+ * The buttons and the keys that step through a game. The keys stay out of fields, and off a board that has the focus.
+ * @param {(step: number) => void} go Takes how many plies to go on, or back below 0.
+ * @param {AbortSignal} left
+ * @param {HTMLElement} [middle]
+ */
+export function stepper(go, left, middle) {
+  const press = (/** @type {KeyboardEvent} */ event) => {
+    const step = { ArrowLeft: -1, ArrowRight: 1, Home: -Infinity, End: Infinity }[event.key];
+    const isTyping = event.target instanceof Element && event.target.matches("input, textarea, select");
+    if (step === undefined || event.altKey || event.defaultPrevented || isTyping) return;
+    event.preventDefault();
+    go(step);
+  };
+  addEventListener("keydown", press, { signal: left });
+  const key = (/** @type {string} */ sign, /** @type {string} */ name, /** @type {number} */ step) => button(sign, () => go(step), { "aria-label": name, id: name.toLowerCase() });
+  return h("div", { class: "row centred" }, key("«", "Start", -Infinity), key("‹", "Back", -1), middle, key("›", "Forward", 1), key("»", "End", Infinity));
 }

@@ -5,6 +5,7 @@ import { Board } from "./board.js";
 import { button, card, fill, h, refill, styled } from "./dom.js";
 import { moveList, reveal } from "./moves.js";
 import { PLAYERS, setupForm } from "./setup.js";
+import { reviewLink } from "./sources.js";
 
 /** @typedef {import("./board.js").Move} Move */
 /** @typedef {{ written: string, chance: number }} Guess */
@@ -26,7 +27,7 @@ const STORED = "blondie-game";
 
 /** @param {Partial<import("./setup.js").Setup>} setup @returns {Game} */
 function fresh(setup) {
-  const usual = { variant: "english", player: "champion", run: null, generation: null, options: "depth=4", white: false, fen: "" };
+  const usual = { variant: "english", player: "level:club", run: null, generation: null, options: "", white: false, fen: "" };
   return { ...usual, ...setup, moves: [], seed: Math.floor(Math.random() * 2 ** 32), agreed: null, guesses: [] };
 }
 
@@ -86,7 +87,7 @@ class Sitting {
     const isStale = () => turn !== this.turn || this.left.aborted;
     try {
       /** @type {State} */
-      const state = await post("play", { ...game, wish });
+      const state = await post("play", { ...game, wish }, this.left);
       if (isStale()) return true;
       const agreed = wish === "draw" && state.result ? "drawn" : game.agreed;
       this.game = { ...game, moves: state.moves.map((move) => move.written), agreed, guesses: state.extra?.guesses ?? game.guesses };
@@ -146,7 +147,7 @@ class Sitting {
     const mine = this.isMyTurn();
     this.board.show(state.board, { flipped: !game.white, legal: mine ? state.legal : [], last: state.moves[state.moves.length - 1], hint: state.extra?.hint });
     const stored = `${game.run}${game.generation ? `, generation ${game.generation}` : ""}`;
-    this.title.textContent = `You v ${game.run === null ? PLAYERS[game.player].replace(/^The/, "the") : stored}`;
+    this.title.textContent = `You v ${game.run === null ? PLAYERS[game.player].replace(/^The|^Level/, (word) => word.toLowerCase()) : stored}`;
     this.status.textContent = news || this.verdict(state);
     this.status.dataset.state = state.result ? "over" : mine ? "yours" : "thinking";
     fill(this.choices);
@@ -157,6 +158,7 @@ class Sitting {
       button("Offer a draw", () => this.ask("draw"), { id: "draw", disabled: !mine }),
       button("Resign", () => this.ask("look", { ...game, agreed: "resigned" }), { id: "resign", disabled: Boolean(state.result) }),
       button("Save PDN", () => save("game.pdn", state.pdn), { id: "save" }),
+      state.result && reviewLink(state.pdn, game.white),
     );
     fill(this.record, moveList(state.moves, { secondStarts: state.second_starts, current: state.moves.length }), h("code", { class: "fen" }, state.fen));
     reveal(this.record);

@@ -4,7 +4,8 @@ import { get, link, save } from "./api.js";
 import { Board } from "./board.js";
 import { Chart } from "./chart.js";
 import { aside, button, card, fill, h, refill } from "./dom.js";
-import { moveList, reveal } from "./moves.js";
+import { moveList, reveal, stepper } from "./moves.js";
+import { reviewLink } from "./sources.js";
 
 /** @typedef {{ move: import("./board.js").Move | null, board: string, fen: string, value: number | null }} Step */
 /** @typedef {{ variant: string, first: string, tags: Record<string, string>, outcome: number, steps: Step[], pdn: string, judge: string }} Game */
@@ -59,18 +60,10 @@ export async function replay(view, query, left) {
   const named = (/** @type {string} */ colour) => tags[colour].replace(/^(\d+)$/, "#$1").replace(/,captures=\w+/, "");
   const [first, second] = game.first === "black" ? ["Black", "White"] : ["White", "Black"];
   const verdict = game.outcome === 0 ? "Drawn" : `${game.outcome > 0 ? first : second} won`;
-  const controls = h(
-    "div",
-    { class: "row centred" },
-    button("«", () => go(0), { "aria-label": "Start", id: "start" }),
-    button("‹", () => go(ply - 1), { "aria-label": "Back", id: "back" }),
-    toggle,
-    button("›", () => go(ply + 1), { "aria-label": "Forward", id: "forward" }),
-    button("»", () => go(moves.length), { "aria-label": "End", id: "end" }),
-  );
+  const controls = stepper((step) => go(ply + step), left, toggle);
   const origin = h("p", { class: "aside" }, h("a", { href: link("run", { name: run, generation }) }, `${run}, generation ${generation}`), `, game ${number}`);
   const facts = aside(`${verdict} after ${moves.length} plies: ${tags.Termination.replace("_", " ")}. ${first} is at the bottom.`);
-  const tools = h("div", { class: "row" }, button("PDN", () => save(`${run}-${generation}-${number}.pdn`, game.pdn)), onward);
+  const tools = h("div", { class: "row" }, button("PDN", () => save(`${run}-${generation}-${number}.pdn`, game.pdn)), onward, reviewLink(game.pdn));
   const side = h("div", { class: "stack" }, card(`${named(first)} v ${named(second)}`, [], origin, facts, list, fen, tools), chart.element);
   fill(view, h("div", { class: "table-side" }, h("div", { class: "stack" }, board.element, controls), side));
 
@@ -78,11 +71,4 @@ export async function replay(view, query, left) {
   chart.show([{ label: `for ${first}`, colour: 0, points: steps.flatMap(lead) }]);
   show(0);
   left.addEventListener("abort", pause);
-  const press = (/** @type {KeyboardEvent} */ event) => {
-    const wanted = { ArrowLeft: ply - 1, ArrowRight: ply + 1, Home: 0, End: moves.length }[event.key];
-    if (wanted === undefined || event.altKey) return;
-    event.preventDefault();
-    go(wanted);
-  };
-  addEventListener("keydown", press, { signal: left });
 }

@@ -1,6 +1,7 @@
 // One run: how it stands, its curves, and one of its generations.
 
 import { download, get, keepDoing, link, whenChanged } from "./api.js";
+import { ciaoCard } from "./ciao.js";
 import { CurveCharts } from "./curves.js";
 import { aside, button, duration, fill, h, number } from "./dom.js";
 import { generation } from "./generation.js";
@@ -27,7 +28,9 @@ export async function run(view, query, left) {
   const picker = h("div", { class: "picker", hidden: true }, h("label", { for: "generation" }, "Generation"), field, slider, button("Latest", () => pick(Infinity)));
   const sheet = (/** @type {string} */ label, /** @type {string} */ table) => button(label, () => download(`${name}-${table}.csv`, "csv", { name, table }));
   const tools = h("div", { class: "tools" }, sheet("Generations CSV", "generations"), sheet("Curves CSV", "curves"));
-  fill(view, h("header", { class: "title" }, h("h1", {}, name), state, tools), figures, charts.element, picker, inside);
+  const ciao = ciaoCard(() => current, left);
+  ciao.hidden = true;
+  fill(view, h("header", { class: "title" }, h("h1", {}, name), state, tools), figures, charts.element, picker, inside, ciao);
 
   /** @param {number} wanted */
   async function pick(wanted) {
@@ -51,6 +54,7 @@ export async function run(view, query, left) {
     );
     field.max = slider.max = String(facts.generations);
     picker.hidden = facts.generations === 0;
+    ciao.hidden = facts.generations < 2 || facts.method === "match";
   });
 
   await keepDoing(left, async () => {

@@ -13,10 +13,13 @@ import { fill, h } from "./dom.js";
  * @property {string} fen
  */
 
+const LEVELS = ["beginner", "learner", "casual", "club", "strong", "expert", "master"];
+
 /** @type {Record<string, string>} */
 export const PLAYERS = {
+  ...Object.fromEntries(LEVELS.map((name, index) => [`level:${name}`, `Level ${index + 1}: ${name}`])),
   champion: "The built-in champion",
-  master: "The master: the strongest",
+  master: "The master from self-play",
   mcts: "Tree search (MCTS)",
   policy: "The policy network",
   material: "The piece counter",
@@ -25,7 +28,7 @@ export const PLAYERS = {
 };
 
 const DEPTHS = [
-  ...[[1, "Beginner"], [2, "Casual"], [4, "Club"], [6, "Strong"], [10, "Expert"]].map(([depth, name]) => [`depth=${depth}`, `${name}: depth ${depth}`]),
+  ...[1, 2, 4, 6, 10].map((depth) => [`depth=${depth}`, `Depth ${depth}`]),
   ["move-time=1", "Its best: a second a move"],
 ];
 

@@ -44,7 +44,7 @@ pub(crate) async fn pdn(State(resources): Shared, Query(query): Query<Generation
         let write = move |_| {
             games.iter().fold(text, |mut text, game| writeln!(text, "{game}").map(|()| text).unwrap_or_default())
         };
-        text = Some(resources.compute(write).await?)
+        text = Some(resources.lanes.long.compute(write).await?)
             .filter(|text| text.len() <= MAX_BYTES)
             .ok_or_else(|| Refusal::wrong(too_large()))?;
     }

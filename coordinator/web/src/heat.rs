@@ -19,6 +19,8 @@ pub(crate) async fn heat(State(resources): Shared, Query(query): Query<Generatio
     let variant = file.genome.architecture().variant();
     Ok(Json(
         resources
+            .lanes
+            .long
             .compute(move |kernel| with_variant!(variant, V => maps::<V>(&mut Engine::new(kernel), &file)))
             .await?,
     ))

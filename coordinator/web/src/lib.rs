@@ -1,9 +1,12 @@
 //! The web pages: static files that are built in, and the JSON that they ask for. Nothing here writes to the database.
 
+mod analysis;
+mod ciao;
 mod downloads;
 mod generation;
 mod guard;
 mod heat;
+mod lanes;
 mod overview;
 mod play;
 mod replay;
@@ -49,6 +52,11 @@ pub fn router(location: Location, guard: Guard, kernel: Kernel) -> Router {
         .route("/pdn", get(downloads::pdn))
         .route("/csv", get(downloads::csv))
         .route("/play", post(play::play))
+        .route("/duel", get(ciao::duel))
+        .route("/line", post(analysis::line))
+        .route("/best-lines", post(analysis::best_lines))
+        .route("/read", post(analysis::read))
+        .route("/review", post(analysis::review))
         .layer(DefaultBodyLimit::max(MAX_BODY_BYTES))
         .layer(middleware::from_fn_with_state(Arc::new(guard), guard::admit))
         .with_state(Arc::new(Resources::new(location, kernel)));
@@ -70,7 +78,11 @@ pub fn router(location: Location, guard: Guard, kernel: Kernel) -> Router {
         "workers.js",
         "play.js",
         "moves.js",
-        "setup.js"
+        "setup.js",
+        "analysis.js",
+        "lines.js",
+        "sources.js",
+        "ciao.js"
     );
     let serve = |router: Router, (path, text): (&str, &'static str)| {
         let kind = match path.rsplit('.').next() {

@@ -94,9 +94,8 @@ pub(crate) async fn curves(State(resources): Shared, Query(Named { name }): Quer
          FROM curve_points WHERE run_id = {id} GROUP BY subject, opponent, (generation - 1) / {size} ORDER BY 1"
     );
     let metrics = format!(
-        "SELECT MAX(generation) AS generation, AVG(CASE name WHEN 'loss' THEN value END) AS loss,
-         AVG(CASE name WHEN 'draw_rate' THEN value END) AS draws, AVG(CASE name WHEN 'diversity' THEN value END) AS diversity
-         FROM metrics WHERE run_id = {id} AND name IN ('loss', 'draw_rate', 'diversity') GROUP BY (generation - 1) / {size} ORDER BY 1"
+        "SELECT name, MAX(generation) AS generation, AVG(value) AS value FROM metrics WHERE run_id = {id}
+         GROUP BY name, (generation - 1) / {size} ORDER BY 1, 2"
     );
     let metrics = reader.objects(&metrics).await?;
     let (generations, measured) = (reader.objects(&generations).await?, reader.objects(&measured).await?);
@@ -116,17 +115,29 @@ pub(crate) async fn curves(State(resources): Shared, Query(Named { name }): Quer
         json!([row["generation"], elo(number(row, "score")), elo(number(row, "low")), elo(number(row, "high"))])
     };
     let opponent = |rows: &[Value]| rows.last().map(|row| row["opponent"].clone());
-    // A learner has no K and no step size, and its own draw rate counts adjourned games by their scores.
-    let lines = if metrics.iter().any(|row| row["draws"].is_number()) { &metrics } else { &generations };
+    let mut metrics: serde_json::Map<String, Value> = metrics
+        .chunk_by(|a, b| a["name"] == b["name"])
+        .map(|rows| (rows[0]["name"].as_str().unwrap_or_default().into(), json!({ "points": line(rows, "value") })))
+        .collect();
+    let [diversity, loss, own_draws] = ["diversity", "loss", "draw_rate"].map(|name| metrics.shift_remove(name));
+    // A method that has no K or no step size leaves them as they began.
+    let changing = |column: &str| {
+        let is_constant =
+            generations.iter().all(|row| (number(row, column) - number(&generations[0], column)).abs() < 1e-9);
+        json!({ "points": if is_constant { Vec::new() } else { line(&generations, column) } })
+    };
+    let or_empty = |curve: Option<Value>| curve.unwrap_or_else(|| json!({ "points": [] }));
     Ok(Json(json!({
         "payoff": { "points": line(&parents, "payoff"), "opponent": opponent(&parents) },
         "rating": { "points": champions.iter().map(rating).collect::<Vec<_>>(), "opponent": opponent(&champions) },
         "measured": added.chunk_by(|a, b| a["opponent"] == b["opponent"]).map(scores).collect::<Vec<_>>(),
-        "diversity": { "points": line(&metrics, "diversity") },
-        "draws": { "points": line(lines, "draws") },
-        "king": { "points": line(lines, "king") },
-        "step": { "points": line(lines, "step") },
-        "loss": { "points": line(lines, "loss") },
+        "diversity": or_empty(diversity),
+        // A learner's own draw rate counts adjourned games by their scores.
+        "draws": own_draws.unwrap_or_else(|| json!({ "points": line(&generations, "draws") })),
+        "king": changing("king"),
+        "step": changing("step"),
+        "loss": or_empty(loss),
+        "metrics": metrics,
     })))
 }
 

@@ -10,11 +10,14 @@ use blondie_runs::{Which, stored_network};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::replay::{board, colour, path, ply};
+use crate::replay::{board, colour, legal, ply};
 use crate::resources::{Answer, Refusal, Resources, Shared};
 
 /// No search for a browser takes longer, whatever depth it asks for.
 const PATIENCE: Duration = Duration::from_secs(2);
+
+/// A search that needs more than this starts again among the long ones.
+const QUICK: Duration = Duration::from_millis(60);
 
 #[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -78,6 +81,8 @@ impl Request {
             _ if contestant.player().search().and_then(|search| search.tables()).is_none() => Ok(contestant),
             _ => {
                 resources
+                    .lanes
+                    .long
                     .compute(move |_| contestant.tables(variant).map(|_| contestant).map_err(Refusal::wrong))
                     .await?
             }
@@ -112,13 +117,17 @@ async fn answer<V: Variant>(resources: &Resources, request: Request) -> Answer {
         return Ok(Json(state(&game, &request.label())));
     }
     let seed = request.seed.wrapping_add(game.moves().len() as u64);
-    let act = move |engine: &mut InteractiveEngine| {
-        let extra = act(request.wish, &mut game, &opponent, engine);
-        let mut state = state(&game, &request.label());
+    let (wish, label) = (request.wish, request.label());
+    let act = move |kernel, stop| {
+        let extra = act(wish, &mut game, &opponent, &mut InteractiveEngine::new(kernel, seed, PATIENCE).unless(stop));
+        let mut state = state(&game, &label);
         state["extra"] = extra;
         state
     };
-    Ok(Json(resources.search(seed, PATIENCE, act).await?))
+    Ok(Json(match resources.lanes.quick.within(QUICK, act.clone()).await? {
+        (state, true) => state,
+        (_, false) => resources.lanes.long.within(PATIENCE, act).await?.0,
+    }))
 }
 
 /// Does what was asked for, and gives what the page gets beside the state of the game.
@@ -147,17 +156,12 @@ fn act<V: Variant>(
 fn state<V: Variant>(game: &FriendlyGame<V>, opponent: &str) -> Value {
     let position = game.game().position();
     let line = game.game().line();
-    let legal = position
-        .paths()
-        .into_iter()
-        .filter(|_| game.result().is_none())
-        .map(|(squares, played)| path::<V>(&squares, played));
     json!({
         "board": board(position),
         "fen": position.to_string(),
         "turn": colour(position.turn()),
         "second_starts": line[0].turn() != V::FIRST,
-        "legal": legal.collect::<Vec<_>>(),
+        "legal": if game.result().is_none() { legal(position) } else { Vec::new() },
         "moves": line.iter().zip(game.moves()).map(|(position, &played)| ply(position, played)).collect::<Vec<_>>(),
         "result": game.result().map(|(winner, reason)| json!({ "winner": winner.map(colour), "reason": reason })),
         "pdn": game.pdn(opponent).to_string(),

@@ -26,7 +26,7 @@ pub(crate) fn board<V: Variant>(position: &Position<V>) -> String {
 }
 
 /// One path of a move, as the page draws it.
-pub(crate) fn path<V: Variant>(squares: &[Square], played: Move) -> Value {
+fn path<V: Variant>(squares: &[Square], played: Move) -> Value {
     let numbers: Vec<u32> = squares.iter().map(|square| square.number::<V>()).collect();
     let written = numbers.iter().map(u32::to_string).collect::<Vec<_>>().join(if played.captured().is_empty() {
         "-"
@@ -39,6 +39,11 @@ pub(crate) fn path<V: Variant>(squares: &[Square], played: Move) -> Value {
 /// A legal move by the first of its paths.
 pub(crate) fn ply<V: Variant>(position: &Position<V>, played: Move) -> Value {
     position.paths().into_iter().find(|(_, its)| *its == played).map(|(squares, _)| path::<V>(&squares, played)).into()
+}
+
+/// Every path of every legal move.
+pub(crate) fn legal<V: Variant>(position: &Position<V>) -> Vec<Value> {
+    position.paths().into_iter().map(|(squares, played)| path::<V>(&squares, played)).collect()
 }
 
 pub(crate) fn colour(side: Color) -> &'static str {
@@ -63,14 +68,15 @@ pub(crate) async fn replay(
     let game =
         found.ok_or_else(|| Refusal(StatusCode::NOT_FOUND, format!("generation {generation} has no game {game}")))?;
     let search = SearchSettings::new(DEPTH, true).map_err(Refusal::wrong)?;
-    let describe = move |engine: &mut InteractiveEngine| {
+    let describe = move |kernel, stop| {
+        let engine = &mut InteractiveEngine::new(kernel, 0, A_POSITION).unless(stop);
         let name = if own.is_some() { "this generation's champion" } else { "the built-in champion" };
         let judge = Contestant::network(own.unwrap_or_else(|| WeightFile::champion_of(game.variant).genome), search);
         let mut facts = with_variant!(game.variant, V => line::<V>(&game, engine, &judge));
         facts["judge"] = name.into();
         facts
     };
-    Ok(Json(resources.search(0, A_POSITION, describe).await?))
+    Ok(Json(resources.lanes.long.within(A_GAME, describe).await?.0))
 }
 
 fn line<V: Variant>(game: &PdnGame, engine: &mut InteractiveEngine, judge: &Contestant) -> Value {

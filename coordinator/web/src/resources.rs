@@ -1,7 +1,6 @@
-//! What the pages' requests share, within bounds: a few connections that only read, and one thread that computes.
+//! What the pages' requests share, within bounds: a few connections that only read, and the lanes that compute.
 
 use std::ops::{Deref, DerefMut};
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
@@ -9,16 +8,15 @@ use axum::Json;
 use axum::extract::State;
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
-use blondie_engine::{InteractiveEngine, Kernel};
-use blondie_runs::NetworkError;
+use blondie_engine::Kernel;
+use blondie_runs::{NetworkError, RunError};
 use blondie_store::{Cell, Database, Location, QueryError, Run, StoreError, lock};
 use serde_json::{Value, json};
 use tokio::sync::{Semaphore, SemaphorePermit};
 
-const CONNECTIONS: usize = 4;
+use crate::lanes::Lanes;
 
-/// Requests that may wait for that thread. Any more are refused at once.
-const WAITING: usize = 8;
+const CONNECTIONS: usize = 4;
 
 /// How long a request waits for a connection.
 const PATIENCE: Duration = Duration::from_secs(10);
@@ -32,10 +30,6 @@ pub(crate) struct Refusal(pub StatusCode, pub String);
 impl Refusal {
     pub fn wrong(problem: impl ToString) -> Self {
         Self(StatusCode::BAD_REQUEST, problem.to_string())
-    }
-
-    fn busy() -> Self {
-        Self(StatusCode::TOO_MANY_REQUESTS, "the server is busy; try again in a moment".into())
     }
 }
 
@@ -71,13 +65,21 @@ impl From<NetworkError> for Refusal {
     }
 }
 
+impl From<RunError> for Refusal {
+    fn from(error: RunError) -> Self {
+        match error {
+            RunError::Store(error) => error.into(),
+            RunError::Network(error) => error.into(),
+            error => Self::wrong(error),
+        }
+    }
+}
+
 pub(crate) struct Resources {
+    pub lanes: Lanes,
     location: Location,
-    kernel: Kernel,
     idle: Mutex<Vec<Database>>,
     connections: Semaphore,
-    queue: Arc<Semaphore>,
-    cores: Arc<Semaphore>,
 }
 
 /// A connection. It is used again only if it is given back by [`Connection::release`], which a request that failed does not do.
@@ -87,19 +89,9 @@ pub(crate) struct Connection<'a> {
     _permit: SemaphorePermit<'a>,
 }
 
-/// The server drops a request whose connection has closed.
-struct SetOnDrop(Arc<AtomicBool>);
-
-impl Drop for SetOnDrop {
-    fn drop(&mut self) {
-        self.0.store(true, Ordering::Relaxed);
-    }
-}
-
 impl Resources {
     pub fn new(location: Location, kernel: Kernel) -> Self {
-        let [queue, cores] = [1 + WAITING, 1].map(|permits| Arc::new(Semaphore::new(permits)));
-        Self { location, kernel, idle: Mutex::default(), connections: Semaphore::new(CONNECTIONS), queue, cores }
+        Self { lanes: Lanes::new(kernel), location, idle: Mutex::default(), connections: Semaphore::new(CONNECTIONS) }
     }
 
     pub async fn reader(&self) -> Result<Connection<'_>, StoreError> {
@@ -117,30 +109,6 @@ impl Resources {
         let mut reader = self.reader().await?;
         let run = reader.run(&name.parse()?).await?;
         Ok((reader, run))
-    }
-
-    /// [`Self::compute`] with an engine, whose searches stop after `patience`, and when the browser has left.
-    pub async fn search<T: Send + 'static>(
-        &self,
-        seed: u64,
-        patience: Duration,
-        work: impl FnOnce(&mut InteractiveEngine) -> T + Send + 'static,
-    ) -> Result<T, Refusal> {
-        let abandoned = Arc::new(AtomicBool::new(false));
-        let _waiting = SetOnDrop(Arc::clone(&abandoned));
-        self.compute(move |kernel| work(&mut InteractiveEngine::new(kernel, seed, patience).unless(abandoned))).await
-    }
-
-    /// Does some bounded work that keeps a core busy, one piece at a time and off the threads that serve the workers.
-    pub async fn compute<T: Send + 'static>(
-        &self,
-        work: impl FnOnce(Kernel) -> T + Send + 'static,
-    ) -> Result<T, Refusal> {
-        let place = Arc::clone(&self.queue).try_acquire_owned().map_err(|_| Refusal::busy())?;
-        let (turn, kernel) = (Arc::clone(&self.cores).acquire_owned().await, self.kernel);
-        // The work keeps its permits even if the browser has left.
-        let computing = tokio::task::spawn_blocking(move || (work(kernel), place, turn).0);
-        computing.await.map_err(|_| Refusal(StatusCode::INTERNAL_SERVER_ERROR, "the engine has failed".into()))
     }
 }
 

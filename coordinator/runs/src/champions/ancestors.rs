@@ -23,6 +23,23 @@ pub struct Ancestry {
     pub results: Vec<Vec<Estimate>>,
 }
 
+/// Two champions of a run, for a match of their own: one cell of [`Ancestry::results`].
+pub struct Duel(Lineup);
+
+impl Duel {
+    /// Those of two generations.
+    pub async fn of(database: &mut Database, run: &Run, [a, b]: [u32; 2]) -> Result<Self, RunError> {
+        let entrants = vec![champion(database, run, a).await?, champion(database, run, b).await?];
+        Ok(Self(Lineup::new(run.config()?.variant(), entrants)))
+    }
+
+    /// The first one's score, unless `stop` is set before the end.
+    pub fn play(&self, terms: Terms, stop: &AtomicBool) -> Result<Option<Estimate>, RunError> {
+        let report = terms.play(terms.contest(&self.0)?, &self.0, stop, &mut ())?;
+        Ok(report.and_then(|report| Some(report.matchups.first()?.pairs.estimate())))
+    }
+}
+
 /// Plays every two of the champions of the first generation, each multiple of `every`, and the latest. `observer` is made
 /// from the number of games. Gives nothing if `stop` is set before the end.
 pub async fn against_ancestors<O: Observer>(

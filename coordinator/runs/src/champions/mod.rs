@@ -14,7 +14,7 @@ use crate::matches::{self, Lineup, MatchRequest, Observer};
 use crate::run_names::player_at;
 use crate::{RunError, Which, stored_network};
 
-pub use ancestors::{Ancestry, against_ancestors};
+pub use ancestors::{Ancestry, Duel, against_ancestors};
 pub use measure::{MeasuredCurve, Measuring, Scores};
 
 /// How such matches are played.

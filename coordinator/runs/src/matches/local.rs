@@ -24,6 +24,15 @@ pub trait Observer {
     fn forfeited(&mut self, sentence: &str);
 }
 
+/// Nobody watches.
+impl Observer for () {
+    fn played(&mut self, _: u64, _: impl FnOnce() -> PdnGame) -> std::io::Result<()> {
+        Ok(())
+    }
+
+    fn forfeited(&mut self, _: &str) {}
+}
+
 /// How a player has behaved in some games, beside their results.
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]

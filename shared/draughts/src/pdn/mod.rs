@@ -10,6 +10,7 @@
 //! # Ok::<(), blondie_draughts::pdn::PdnError>(())
 //! ```
 
+mod document;
 mod lines;
 mod replay;
 mod syntax;
@@ -19,6 +20,8 @@ mod write;
 use std::io::BufRead;
 
 use crate::{FenError, Move, MoveError, Outcome, Position, Variant, VariantName, with_variant};
+
+pub use document::{Document, Remark};
 
 /// A game whose moves are legal. It displays as PDN.
 #[derive(Clone, Debug, PartialEq, Eq)]

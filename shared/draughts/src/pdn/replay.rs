@@ -41,6 +41,15 @@ impl Mark {
     }
 }
 
+/// Splits off what stands for the next move. Each leg of a jump may be written as a move of its own.
+pub(super) fn split_legs<'a, V: Variant>(
+    moves: &'a [Written],
+    position: &Position<V>,
+) -> (&'a [Written], &'a [Written]) {
+    let goes_on = |legs: &&[Written]| legs[0].marks.last() == legs[1].marks.first() && position.must_capture();
+    moves.split_at(1 + moves.windows(2).take_while(goes_on).count())
+}
+
 impl GameText {
     /// The board that the tags name, if they do.
     fn named_variant(&self) -> Result<Option<VariantName>, PdnError> {
@@ -98,9 +107,7 @@ impl GameText {
         let (mut position, mut moves, mut rest) =
             (start, Vec::<Move>::with_capacity(self.moves.len()), &self.moves[..]);
         while let [first, ..] = rest {
-            // Each leg of a jump may be written as a move of its own.
-            let goes_on = |legs: &&[Written]| legs[0].marks.last() == legs[1].marks.first() && position.must_capture();
-            let (legs, later) = rest.split_at(1 + rest.windows(2).take_while(goes_on).count());
+            let (legs, later) = split_legs(rest, &position);
             let marks = first.marks[..1].iter().chain(legs.iter().flat_map(|leg| &leg.marks[1..]));
             let squares: Option<Vec<Square>> = marks.map(|mark| mark.square::<V>(reading.turned)).collect();
             let played = position.find_move(&squares.unwrap_or_default()).map_err(|error| {

@@ -17,10 +17,15 @@ const MAX_BREAKS_IN_TAG: usize = 8;
 
 const MISSING_MOVE: &str = "a move is missing: a - stands in its place";
 
+/// A point in the text: its line, and how many bytes of that follow it, without the blanks at its end.
+pub(super) type Place = (u64, usize);
+
 /// A move as it stands in the file.
 #[derive(Clone)]
 pub(super) struct Written {
     pub line: u64,
+    /// Just after its last square.
+    pub end: Place,
     pub marks: Vec<Mark>,
     separator: char,
     /// Whether its dashes have blanks on both sides.
@@ -155,6 +160,7 @@ impl<R: BufRead> Games<R> {
 
     /// Where the line ends inside a tag, this gives that tag joined with the lines that finish it, to be taken next.
     fn take_line(&mut self, mut rest: &str) -> Option<String> {
+        let blanks = rest.len() - rest.trim_end().len();
         if self.comment.is_some() && tokens::starts_with_tag(rest) && !rest.contains('}') {
             self.close_game(false);
         }
@@ -175,7 +181,7 @@ impl<R: BufRead> Games<R> {
                 return Some(joined);
             }
             in_move = matches!(token, Token::Mark(_));
-            self.take(token);
+            self.take(token, (self.lines.number, rest.len().saturating_sub(blanks)));
         }
     }
 
@@ -196,11 +202,10 @@ impl<R: BufRead> Games<R> {
         None
     }
 
-    fn take(&mut self, token: Token<'_>) {
-        let line = self.lines.number;
+    fn take(&mut self, token: Token<'_>, end @ (line, _): Place) {
         match (&token, &mut self.open) {
             (Token::Mark(mark), Some((written, wants @ true))) if written.marks.len() < MAX_SQUARES => {
-                *wants = false;
+                (*wants, written.end) = (false, end);
                 return written.marks.push(*mark);
             }
             (Token::Separator(separator), Some((written, wants @ false))) => {
@@ -225,7 +230,7 @@ impl<R: BufRead> Games<R> {
             Token::VariationEnd if self.variations.pop().is_none() => self.fail("a ) closes no variation"),
             _ if !self.variations.is_empty() => {}
             Token::Mark(mark) => {
-                self.open = Some((Written { line, marks: vec![mark], separator: '-', is_spaced: false }, false))
+                self.open = Some((Written { line, end, marks: vec![mark], separator: '-', is_spaced: false }, false))
             }
             Token::Separator(_) => self.fail(MISSING_MOVE),
             Token::Dash => self.game.gap = Some(line).filter(|_| self.game.has_body),

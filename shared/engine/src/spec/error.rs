@@ -9,6 +9,9 @@ pub enum PlayerError {
     /// There is no such kind.
     #[error("unknown player {0:?}; the fixed opponents are random, heuristic and material")]
     Kind(String),
+    /// There is no such level.
+    #[error("{0:?} is not a level; write level:1 to level:7, or one of the names {names}, with no options", names = super::level::names())]
+    Level(String),
     /// The kind has no such option.
     #[error(
         "{0:?} is not an option of this player; one that searches takes depth=N and captures=true|false, or nodes=N, move-time=SECONDS, clock=BASE+INCREMENT, hash=MB, threads=N and tables=PIECES, policy takes epsilon=P and temperature=T, and mcts takes simulations=N and exploration=C"

@@ -2,6 +2,7 @@
 
 mod clock;
 mod error;
+mod level;
 mod name;
 mod option;
 mod player;

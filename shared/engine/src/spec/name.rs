@@ -107,6 +107,10 @@ impl<'a> PlayerSpec<'a> {
         let bare = bare.map_or(text, |(_, bare)| bare);
         let (kind, rest) = bare.split_at(bare.find([':', ',']).unwrap_or(bare.len()));
         let kind = kind.trim().to_ascii_lowercase();
+        if let ("level", Some(level)) = (&*kind, rest.strip_prefix(':')) {
+            let player = super::level::player(level.trim()).ok_or_else(|| PlayerError::Level(text.into()))?;
+            return Ok(Self { text, ..Self::parse(player)? });
+        }
         // The value of `mcts` is a player with options of its own, so it takes all that follows.
         let (rest, value) = match rest.split_once(",value=") {
             Some((own, value)) if kind == "mcts" => (own, Some(value)),

@@ -1,0 +1,80 @@
+//! `blondie annotate`, and the levels.
+
+use serde_json::json;
+
+use crate::support::outside::data;
+use crate::support::site::Site;
+
+/// White's third move gives a man away.
+const GIFT: &str = "[Event \"Club {night}\"]\n1. 11-15 {mine} 22-18 (1... 23-19) 2. 15x22 25x18 3. 10-15 24-19 4. 15x22 26x17 5. 9-14 17x10 6. 6x24 *\n";
+const QUICK: &str = "--player master,nodes=5000";
+
+#[test]
+fn a_poor_move_is_marked_and_all_else_is_kept() {
+    let site = Site::sqlite();
+    let others =
+        "\n[Event \"Broken\"]\n1. 11-19 *\n\n[GameType \"20\"]\n1. 32-28 19-23 2. 28x19 14x23 3. 33-29 20-24 *\n";
+    site.write("in.pdn", format!("{GIFT}{others}"));
+    let ending = site.run(&format!("annotate in.pdn -o out.pdn {QUICK}"));
+    assert!(ending.err.contains("game 2 is copied as it is: line 5: illegal move"), "{ending:?}");
+    assert_eq!(ending.succeeds().lines().count(), 2);
+    let annotated = site.read("out.pdn");
+    assert!(
+        annotated.contains("?? {Blunder: the expected score falls from 0.") && annotated.contains("White: "),
+        "{annotated}"
+    );
+    let is_ours = |part: &&str| ["Blunder: ", "Mistake: ", "Black: "].iter().any(|start| part.starts_with(start));
+    let ours = annotated.split(['{', '}']).filter(is_ours);
+    let bare = ours.fold(annotated.clone(), |text, comment| text.replace(&format!(" {{{comment}}}"), ""));
+    assert_eq!(bare.replace('?', ""), site.read("in.pdn"));
+    assert_eq!(site.run("pdn check out.pdn").out, site.run("pdn check in.pdn").out);
+
+    site.write("saved.pdn", format!("\u{feff}{}", site.read("in.pdn").replace('\n', "\r\n")));
+    for source in ["saved.pdn", "out.pdn"] {
+        site.run(&format!("annotate {source} -o {source} {QUICK}")).succeeds();
+        assert_eq!(site.read(source), annotated);
+    }
+}
+
+#[test]
+fn the_better_line_is_legal_and_a_wrong_request_is_refused() {
+    let site = Site::sqlite();
+    site.write("gift.pdn", GIFT);
+    let facts = &site.json(&format!("annotate gift.pdn -o out.pdn {QUICK}"))[0];
+    assert_eq!(facts["scores"].as_array().unwrap().len(), 12);
+    let fault = &facts["faults"][0];
+    let played = ["11-15", "22-18", "15x22", "25x18", "10-15", "24-19", "15x22", "26x17", "9-14", "17x10"];
+    let better = fault["better"].as_array().unwrap().iter().map(|own| own.as_str().unwrap());
+    let line: Vec<&str> = played[..fault["ply"].as_u64().unwrap() as usize - 1].iter().copied().chain(better).collect();
+    site.type_in("pdn check - --variant english", line.join(" ")).succeeds();
+    assert!(fault["before"].as_f64().unwrap() - fault["after"].as_f64().unwrap() >= 0.1);
+    site.run("annotate gift.pdn -o out.pdn --player random").fails(2, "scores no positions");
+    site.type_in("annotate - -o out.pdn", "\n").fails(1, "no games");
+}
+
+#[test]
+fn drawn_master_games_get_few_marks() {
+    let Some(data) = data() else { return };
+    let site = Site::sqlite();
+    let games =
+        blondie_draughts::pdn::Reader::new(blondie_input::text::open(&data.join("games/english/OCA_2.0.pdn")).unwrap());
+    let drawn = games.flatten().filter(|game| game.outcome == Some(blondie_draughts::Outcome::Draw));
+    site.write("drawn.pdn", drawn.step_by(50).take(10).map(|game| format!("{game}\n")).collect::<String>());
+    let reviews = site.json("annotate drawn.pdn -o out.pdn --player master,nodes=20000");
+    let marks: usize = reviews.as_array().unwrap().iter().map(|game| game["faults"].as_array().unwrap().len()).sum();
+    assert!(marks < 15, "{marks}");
+}
+
+#[test]
+fn each_lower_level_loses_to_the_next() {
+    let site = Site::sqlite();
+    for (variant, level) in
+        ["english", "international"].into_iter().flat_map(|variant| (1..5).map(move |level| (variant, level)))
+    {
+        let facts = site.json(&format!("match level:{} level:{level} --games 60 --variant {variant}", level + 1));
+        assert!(facts["score"].as_f64() > Some(0.5), "{facts}");
+    }
+    assert_eq!(site.json("analyse Level:Master")["line"], site.json("analyse master")["line"]);
+    assert_eq!(site.json("match level:beginner random --games 2")["games"], json!(2));
+    site.run("play level:8").fails(2, "beginner, learner");
+}

@@ -1,0 +1,169 @@
+// The analysis board: a game with its review, and one other line that the user is trying out.
+
+import { link, post, save, trouble } from "./api.js";
+import { Board } from "./board.js";
+import { Chart } from "./chart.js";
+import { aside, button, card, fill, h, refill } from "./dom.js";
+import { BestLines } from "./lines.js";
+import { moveList, reveal, stepper } from "./moves.js";
+import { editor, linked, pasteForm, players } from "./sources.js";
+
+/** @typedef {import("./board.js").Move} Move */
+/** @typedef {{ move: Move | null, board: string, fen: string, turn: string, legal: Move[] }} Step */
+/** @typedef {{ steps: Step[], second_starts: boolean, pdn: string }} Played */
+/** @typedef {{ ply: number, mark: string, words: string, better: string[] }} Fault */
+/** @typedef {{ scores: number[], faults: Fault[], summary: string[], pdn: string }} Review */
+
+/** @param {Played} played */
+const movesOf = (played) => played.steps.flatMap((step) => step.move ?? []);
+
+/** @param {Played} played */
+const written = (played) => movesOf(played).map((move) => move.written);
+
+class Desk {
+  /** @type {import("./sources.js").Source} */
+  source = { variant: "english", fen: "", moves: [] };
+  /** The game that was opened. @type {Played} */
+  game = { steps: [], second_starts: false, pdn: "" };
+  /** That, or the line that is being tried. */
+  shown = this.game;
+  /** @type {Review | null} */
+  review = null;
+  reviewing = new AbortController();
+  ply = 0;
+  flipped = true;
+  board = new Board((move) => this.play([move.written]), (moves) => fill(this.note, moves.map((move) => button(move.written, () => this.play([move.written])))));
+  lines = new BestLines((moves) => this.play(moves));
+  chart = new Chart("White's expected score", { height: 120, range: [0, 1], axis: "ply", pick: (ply) => this.go(ply, this.game) });
+  title = h("span");
+  note = h("div", { class: "row", id: "note" });
+  record = h("div");
+  summary = h("div", { id: "summary", role: "status" });
+  tools = h("div", { class: "row" });
+  editing = h("div", { class: "row centred" });
+  variant = h("select", { id: "variant", "aria-label": "Board" }, h("option", { value: "english" }, "8×8 checkers"), h("option", { value: "international" }, "10×10 draughts"));
+
+  /** @param {AbortSignal} left */
+  constructor(left) {
+    this.left = left;
+    this.chart.level = 0.5;
+    this.chart.show([]);
+    this.variant.onchange = () => this.open({ variant: this.variant.value, fen: "", moves: [] });
+    left.addEventListener("abort", () => (this.lines.stop(), this.reviewing.abort()));
+  }
+
+  /** @param {import("./sources.js").Source} source @param {{ ply?: number, bottom?: string | null }} [view] */
+  async open(source, { ply = 0, bottom } = {}) {
+    const { variant, fen, moves } = source;
+    this.game = await post("line", { variant, fen, moves }, this.left);
+    [this.source, this.review, this.variant.value] = [source, null, variant];
+    this.flipped = bottom ? bottom === "black" : variant === "english";
+    this.title.textContent = players(source) || "Analysis";
+    this.reviewing.abort();
+    this.chart.show([]);
+    fill(this.summary);
+    trouble();
+    this.go(ply, this.game);
+    if (moves.length > 0) this.judge().catch((error) => (error.name === "AbortError" || fill(this.summary), trouble(error)));
+  }
+
+  async judge() {
+    const { signal } = (this.reviewing = new AbortController());
+    fill(this.summary, aside("Reviewing the game…"));
+    /** @type {Review} */
+    const review = (this.review = await post("review", { text: this.source.text ?? this.game.pdn, game: this.source.game ?? 0 }, signal));
+    fill(this.summary, review.summary.map((sentence) => h("p", {}, sentence)));
+    this.chart.show([{ label: "for White", colour: 0, points: review.scores.map((score, ply) => [ply, score]) }]);
+    this.describe();
+  }
+
+  /** Makes the first of some moves, and keeps the others to step through. @param {string[]} moves @param {number} [ply] */
+  async play(moves, ply = this.ply) {
+    const line = [...written(this.shown).slice(0, ply), ...moves];
+    const known = [this.game, this.shown].find((played) => line.every((move, index) => written(played)[index] === move));
+    try {
+      const { variant, fen } = this.source;
+      this.go(ply + 1, known ?? (await post("line", { variant, fen, moves: line }, this.left)));
+    } catch (error) {
+      this.go(this.ply);
+      trouble(error);
+    }
+  }
+
+  /** @param {number} wanted @param {Played} [played] */
+  go(wanted, played = this.shown) {
+    const [before, { variant, fen }] = [this.ply, this.source];
+    [this.shown, this.ply, this.board.edit] = [played, Math.max(0, Math.min(wanted, played.steps.length - 1)), null];
+    const step = played.steps[this.ply];
+    if (!step) return;
+    this.board.show(step.board, { flipped: this.flipped, legal: step.legal, last: step.move });
+    if (step.move && this.ply === before + 1) this.board.slide(step.move);
+    this.lines.bar.classList.toggle("flipped", this.flipped);
+    this.lines.show({ variant, fen, moves: written(played).slice(0, this.ply) }, step.turn).catch(trouble);
+    history.replaceState(null, "", link("analysis", { variant, fen: fen || null, moves: written(played).join(" ") || null, ply: this.ply || null }));
+    fill(this.editing);
+    this.describe();
+  }
+
+  describe() {
+    const { shown, ply, source } = this;
+    const [step, isGame] = [shown.steps[ply], shown === this.game];
+    const faults = (isGame && this.review?.faults) || [];
+    const fault = faults.find((fault) => fault.ply === ply);
+    const marks = new Map(faults.map(({ ply, mark }) => [ply, mark]));
+    refill(this.record, moveList(movesOf(shown), { secondStarts: shown.second_starts, current: ply, pick: (wanted) => this.go(wanted), marks }), h("code", { class: "fen" }, step.fen));
+    reveal(this.record);
+    const parting = written(shown).findIndex((move, index) => written(this.game)[index] !== move);
+    fill(
+      this.note,
+      fault && [h("p", { class: "status", "data-mark": fault.mark }, fault.words), button("Show the better line", () => this.play(fault.better, ply - 1), { id: "better" })],
+      !isGame && source.moves.length > 0 && [aside("You are trying another line."), button("Back to the game", () => this.go(parting, this.game), { id: "return" })],
+    );
+    if (isGame) this.chart.rest(ply);
+    refill(
+      this.tools,
+      button("Flip", () => ((this.flipped = !this.flipped), this.go(ply))),
+      h("a", { class: "button", id: "share", href: link("analysis", { variant: source.variant, fen: step.fen }), click: (event) => this.share(event) }, "Copy a link"),
+      h("a", { class: "button", href: link("play", { variant: source.variant, fen: step.fen }) }, "Play from here"),
+      isGame
+        ? button("Annotated PDN", () => save("annotated.pdn", this.review?.pdn ?? ""), { id: "download", disabled: !this.review })
+        : button("Review this line", () => this.open({ variant: source.variant, fen: source.fen, moves: written(shown) }, { ply, bottom: this.flipped ? "black" : "white" })),
+    );
+  }
+
+  /** A page without TLS may have no clipboard, so the link is shown too. @param {MouseEvent} event */
+  share(event) {
+    event.preventDefault();
+    const { href } = /** @type {HTMLAnchorElement} */ (event.currentTarget);
+    const field = h("input", { id: "link", readonly: true, value: href, "aria-label": "The link to this position" });
+    fill(this.note, field);
+    field.select();
+    navigator.clipboard?.writeText(href).catch(() => {});
+  }
+
+  setUp() {
+    const bottom = this.flipped ? "black" : "white";
+    const done = (/** @type {string | null} */ fen) => (fen === null ? this.go(this.ply) : this.open({ variant: this.source.variant, fen, moves: [] }, { bottom }));
+    this.lines.stop();
+    fill(this.editing, editor(this.board, this.shown.steps[this.ply], this.flipped, done));
+    scrollTo(0, 0);
+  }
+}
+
+/** @type {import("./main.js").Page} */
+export async function analysis(view, query, left) {
+  document.title = "Analysis · Blondie";
+  const desk = new Desk(left);
+  const { board, lines, chart, title, note, record, summary, tools, editing, variant } = desk;
+  const steps = stepper((step) => board.edit || desk.go(desk.ply + step), left);
+  const open = (/** @type {import("./sources.js").Source} */ source) => desk.open(source).then(() => scrollTo(0, 0));
+  const sources = card("Another game", [variant, button("Set up pieces", () => desk.setUp(), { id: "set-up" })], pasteForm(variant, open));
+  const table = h("div", { class: "stack" }, h("div", { class: "barred" }, lines.bar, board.element), editing, steps);
+  fill(view, h("div", { class: "table-side" }, table, h("div", { class: "stack" }, card(title, [], note, record, summary, tools), lines.element, chart.element, sources)));
+  try {
+    await desk.open(await linked(query), { ply: Number(query.get("ply")) || 0, bottom: query.get("bottom") });
+  } catch (error) {
+    await desk.open({ variant: "english", fen: "", moves: [] });
+    throw error;
+  }
+}
