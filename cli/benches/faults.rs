@@ -1,4 +1,4 @@
-//! How much time a fault costs, with real processes and Postgres. Run it with `cargo bench --bench faults`.
+//! How much time a fault costs, with real processes and Postgres. Run it with `cargo bench --bench faults [-- slow]`.
 #![allow(clippy::unwrap_used)]
 
 #[path = "../tests/support/mod.rs"]
@@ -15,10 +15,10 @@ use support::wire::Wire;
 use support::workers::InProcessWorker;
 
 /// Enough to meet the rare generation with many audited games.
-const GENERATIONS: u64 = 200;
+const GENERATIONS: u64 = 100;
 
-/// Compares the generations after a fault with those before it. What `fault` gives is kept until the end.
-fn generations_after<T>(what: &str, workers: usize, fault: impl FnOnce(&Cluster, &[Process]) -> T) {
+/// The mean and the longest seconds of the generations after a fault. What `fault` gives is kept until the end.
+fn seconds_after<T>(workers: usize, fault: impl FnOnce(&Cluster, &[Process]) -> T) -> [f64; 2] {
     let cluster = Cluster::start("");
     let (site, workers) = (&cluster.site, cluster.workers(workers));
     cluster.coordinator.wait_for_workers(workers.len());
@@ -26,15 +26,17 @@ fn generations_after<T>(what: &str, workers: usize, fault: impl FnOnce(&Cluster,
     let before = site.generations("main");
     let _kept = fault(&cluster, &workers);
     (0..GENERATIONS / 20).for_each(|_| site.advance("main", 20));
-    let seconds = |figure: &str, generations: &str| {
-        site.number(&format!("SELECT {figure}(seconds) FROM generation_history WHERE generation {generations}"))
-    };
-    let usual = seconds("AVG", &format!("BETWEEN 2 AND {before}"));
-    let [mean, longest] = ["AVG", "MAX"].map(|figure| seconds(figure, &format!("> {before}")));
+    let generations = format!("generation BETWEEN {} AND {}", before + 1, before + GENERATIONS);
+    ["AVG", "MAX"]
+        .map(|figure| site.number(&format!("SELECT {figure}(seconds) FROM generation_history WHERE {generations}")))
+}
+
+/// Compares those with the same generations of an undisturbed run, since games grow longer as the players evolve.
+fn generations_after<T>(what: &str, workers: usize, fault: impl FnOnce(&Cluster, &[Process]) -> T) {
+    let ([usual, _], [mean, longest]) = (seconds_after(workers, |_, _| ()), seconds_after(workers, fault));
     println!(
-        "{what}: generations of {usual:.2} s then take {mean:.2} s ({:.1} times), and the longest {longest:.2} s ({:.1} times)",
-        mean / usual,
-        longest / usual
+        "{what}: generations of {usual:.3} s take {:.2} times as long, and the longest {longest:.2} s",
+        mean / usual
     );
 }
 
@@ -98,11 +100,14 @@ fn takeover() {
 }
 
 fn main() {
-    generations_after("one of two workers is killed", 2, |_, workers| workers[0].signal(Signal::SIGKILL));
-    generations_after("one of two workers is frozen", 2, |_, workers| workers[0].signal(Signal::SIGSTOP));
     generations_after("a slow worker joins one other", 1, |cluster, _| {
         InProcessWorker::snail(&cluster.coordinator.url())
     });
+    if std::env::args().any(|argument| argument == "slow") {
+        return;
+    }
+    generations_after("one of two workers is killed", 2, |_, workers| workers[0].signal(Signal::SIGKILL));
+    generations_after("one of two workers is frozen", 2, |_, workers| workers[0].signal(Signal::SIGSTOP));
     exits();
     takeover();
     beside_a_deep_run();

@@ -5,8 +5,8 @@ use serde_json::json;
 use crate::support::outside::data;
 use crate::support::site::Site;
 
-/// White's third move gives a man away.
-const GIFT: &str = "[Event \"Club {night}\"]\n1. 11-15 {mine} 22-18 (1... 23-19) 2. 15x22 25x18 3. 10-15 24-19 4. 15x22 26x17 5. 9-14 17x10 6. 6x24 *\n";
+/// Black's second move gives a man away.
+const GIFT: &str = "[Event \"Club {night}\"]\n1. 11-15 {mine} 23-19 (1... 22-18) 2. 15-18 22x15 3. 9-14 25-22 *\n";
 const QUICK: &str = "--player master,nodes=5000";
 
 #[test]
@@ -41,11 +41,11 @@ fn the_better_line_is_legal_and_a_wrong_request_is_refused() {
     let site = Site::sqlite();
     site.write("gift.pdn", GIFT);
     let facts = &site.json(&format!("annotate gift.pdn -o out.pdn {QUICK}"))[0];
-    assert_eq!(facts["scores"].as_array().unwrap().len(), 12);
+    assert_eq!(facts["scores"].as_array().unwrap().len(), 7);
     let fault = &facts["faults"][0];
-    let played = ["11-15", "22-18", "15x22", "25x18", "10-15", "24-19", "15x22", "26x17", "9-14", "17x10"];
+    assert_eq!((&fault["ply"], &fault["mark"]), (&json!(3), &json!("??")));
     let better = fault["better"].as_array().unwrap().iter().map(|own| own.as_str().unwrap());
-    let line: Vec<&str> = played[..fault["ply"].as_u64().unwrap() as usize - 1].iter().copied().chain(better).collect();
+    let line: Vec<&str> = ["11-15", "23-19"].into_iter().chain(better).collect();
     site.type_in("pdn check - --variant english", line.join(" ")).succeeds();
     assert!(fault["before"].as_f64().unwrap() - fault["after"].as_f64().unwrap() >= 0.1);
     site.run("annotate gift.pdn -o out.pdn --player random").fails(2, "scores no positions");

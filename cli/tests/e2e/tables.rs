@@ -1,5 +1,6 @@
 //! The endgame tables in the commands, and in a cluster where not everybody has them.
 
+use blondie_draughts::pdn::Reader;
 use serde_json::json;
 
 use crate::support::cluster::Coordinator;
@@ -59,7 +60,8 @@ fn a_damaged_table_is_named_and_never_believed() {
     for line in ["tables verify", "match master,nodes=10,tables=3 random --games 2"] {
         site.run(line).fails(1, &format!("the table {} is damaged", path.display()));
     }
-    assert_eq!(site.json("tables build 3")["lacking"], 1);
+    // A slice is solved together with the one that has the sides swapped.
+    assert_eq!(site.json("tables build 3")["lacking"], 2);
     site.run("tables verify").succeeds();
 }
 
@@ -72,7 +74,9 @@ fn the_search_wins_by_the_shortest_way_and_defends_by_the_longest() {
     assert!(said.contains(&format!("wins in {plies}")), "{said}");
     let facts = site.json(&format!("match {player} {player} --fen {TWO_KINGS} --games 2 --pdn games.pdn"));
     assert_eq!((&facts["wins"], &facts["losses"]), (&json!(1), &json!(1)));
-    assert_eq!(site.json("pdn check games.pdn")["plies"], 2 * plies);
+    let games =
+        Vec::from_iter(Reader::new(site.read("games.pdn").as_bytes()).map(|game| game.unwrap().moves.len() as u64));
+    assert_eq!(games, [plies; 2]);
     site.run(&format!("analyse material,depth=4,tables=3 --fen {TWO_KINGS}")).fails(2, "tables");
 }
 

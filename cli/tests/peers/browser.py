@@ -145,11 +145,11 @@ def controls(page, url):
 def review(page, url):
     page.goto(url + "#analysis")
     expect(page.locator(".lines li")).to_have_count(3)
-    game = '[Black "<img src=x>"]\r\n1. 11-15 {mine} 22-18 2. 15x22 25x18 3. 10-15 24-19 4. 15x22 26x17 5. 9-14 17x10 6. 6x24 *'
+    game = '[Black "<img src=x>"]\r\n1. 11-15 {mine} 23-19 2. 15-18 22x15 3. 9-14 25-22 *'
     page.set_input_files("#file", {"name": "a.pdn", "mimeType": "text/plain", "buffer": f"\ufeff{game}\r\n1. 9-18 *".encode()})
     expect(page.locator("#summary")).to_contain_text("White: ")
     expect(page.locator("h2").first).to_have_text("<img src=x> v ?")
-    assert len(page.locator(".chart polyline").get_attribute("points").split()) == 12
+    assert len(page.locator(".chart polyline").get_attribute("points").split()) == 7
     page.locator('.moves [data-mark="??"]').first.click()
     expect(page.locator("#note")).to_contain_text("Blunder")
     save(page, page.locator("#download"), "annotated.pdn")

@@ -106,6 +106,8 @@ impl Driver {
         };
         let claims: Vec<(usize, Claim)> = verdicts.into_iter().map(settle).collect::<Result<_, Halt>>()?;
         let purpose = open.purpose;
+        // A game takes several times the memory as a row that it takes as a record.
+        self.shared.journal.wait_for_room(&self.cancel, self.run.id());
         self.write(|writes| {
             claims
                 .iter()

@@ -41,6 +41,8 @@ pub(crate) const TABLES: [(&str, &str); 16] = [
     ("measured_players", "generation, opponent, player"),
 ];
 
+const BLOCK_ROWS: usize = 1024;
+
 /// Indexes [`TABLES`].
 enum Destination {
     Games,
@@ -76,7 +78,8 @@ pub enum Purpose {
 pub struct RunWrites {
     run: Value,
     pub(crate) revision: i64,
-    pub(crate) rows: [Vec<Value>; TABLES.len()],
+    /// For each table, in blocks of whole rows. So none is copied as it grows, and each is freed once it is sent.
+    pub(crate) rows: [Vec<Vec<Value>>; TABLES.len()],
     pub(crate) bytes: usize,
     pub(crate) workers: BTreeMap<WorkerId, Activity>,
     pub(crate) progress: Progress,
@@ -107,7 +110,11 @@ impl RunWrites {
 
     fn push<const N: usize>(&mut self, table: Destination, row: [Value; N]) {
         self.bytes += total_size(&row);
-        self.rows[table as usize].extend(std::iter::once(self.run.clone()).chain(row));
+        let (blocks, row) = (&mut self.rows[table as usize], std::iter::once(self.run.clone()).chain(row));
+        match blocks.last_mut().filter(|block| block.len() < BLOCK_ROWS * (N + 1)) {
+            Some(block) => block.extend(row),
+            None => blocks.push(row.collect()),
+        }
     }
 
     fn activity(&mut self, worker: &Arc<WorkerInfo>) -> &mut Activity {

@@ -78,6 +78,9 @@ export class CurveCharts {
       const curves = runs.flatMap(({ run }, index) => {
         return [this.#known.get(run)?.curves[key] ?? []].flat().map((curve, place) => ({ ...curve, run, colour: place === 0 ? index : spare++ }));
       });
+      // A method that does not evolve K or the step size leaves it as it began, which is not worth a chart.
+      const isIdle = ["king", "step"].includes(key) && curves.every(({ points }) => points.every((point) => Math.abs(point[1] - points[0][1]) < 1e-9));
+      if (isIdle) curves.length = 0;
       const opponents = [...new Set(curves.flatMap((curve) => curve.opponent ?? []))];
       chart.title.textContent = opponents.length === 1 ? `${title} against ${opponents[0]}` : title;
       chart.show(curves.map(({ run, opponent, colour, points }) => ({ label: run + (opponents.length > 1 ? ` against ${opponent}` : ""), colour, points })));

@@ -120,22 +120,17 @@ pub(crate) async fn curves(State(resources): Shared, Query(Named { name }): Quer
         .map(|rows| (rows[0]["name"].as_str().unwrap_or_default().into(), json!({ "points": line(rows, "value") })))
         .collect();
     let [diversity, loss, own_draws] = ["diversity", "loss", "draw_rate"].map(|name| metrics.shift_remove(name));
-    // A method that has no K or no step size leaves them as they began.
-    let changing = |column: &str| {
-        let is_constant =
-            generations.iter().all(|row| (number(row, column) - number(&generations[0], column)).abs() < 1e-9);
-        json!({ "points": if is_constant { Vec::new() } else { line(&generations, column) } })
-    };
+    // A learner has no K and no step size, and its own draw rate counts adjourned games by their scores.
+    let of_genomes = if own_draws.is_some() { &[][..] } else { &generations };
     let or_empty = |curve: Option<Value>| curve.unwrap_or_else(|| json!({ "points": [] }));
     Ok(Json(json!({
         "payoff": { "points": line(&parents, "payoff"), "opponent": opponent(&parents) },
         "rating": { "points": champions.iter().map(rating).collect::<Vec<_>>(), "opponent": opponent(&champions) },
         "measured": added.chunk_by(|a, b| a["opponent"] == b["opponent"]).map(scores).collect::<Vec<_>>(),
         "diversity": or_empty(diversity),
-        // A learner's own draw rate counts adjourned games by their scores.
         "draws": own_draws.unwrap_or_else(|| json!({ "points": line(&generations, "draws") })),
-        "king": changing("king"),
-        "step": changing("step"),
+        "king": { "points": line(of_genomes, "king") },
+        "step": { "points": line(of_genomes, "step") },
         "loss": or_empty(loss),
         "metrics": metrics,
     })))

@@ -68,7 +68,13 @@ impl World {
     fn submit(&mut self, run: &mut TestRun, purpose: Purpose) -> JobId {
         run.generation += u32::from(purpose == Purpose::Selection);
         self.round.generation = run.generation;
-        self.scheduler.submit(run.queue, &Arc::new(self.round.clone()), purpose, &Vec::from_iter(0..150), self.now)
+        self.scheduler.submit(
+            run.queue,
+            &Arc::new(self.round.clone()),
+            purpose,
+            &Vec::from_iter(0..self.round.games.len()),
+            self.now,
+        )
     }
 
     /// One millisecond. A batch takes between half and one and a half times its due.
@@ -106,12 +112,12 @@ impl World {
     /// Plays until each game of a job is decided exactly once, and gives the time that took.
     fn finish(&mut self, run: &mut TestRun, job: JobId) -> Duration {
         let began = self.now;
-        while run.decided(job) < 150 {
+        while run.decided(job) < self.round.games.len() {
             assert!(self.now - began < Duration::from_secs(2000), "the round never ends");
             self.step();
         }
         run.decided.get_mut(&job).unwrap().sort();
-        assert_eq!(run.decided[&job], Vec::from_iter(0..150));
+        assert_eq!(run.decided[&job], Vec::from_iter(0..self.round.games.len()));
         self.now - began
     }
 
@@ -168,6 +174,27 @@ fn neither_rounds_nor_audits_wait_for_workers_that_crawl() {
             let beside = slowest(&mut world, &mut run);
             assert!(beside < usual.mul_f64(1.2), "{beside:?} for {usual:?}, with {audit_share} audited");
         }
+    }
+}
+
+/// With `--nocapture` it prints the figures of `docs/performance.md`.
+#[test]
+fn thousands_of_workers_are_kept_busy_by_a_round_that_is_large_enough() {
+    const GAME: Duration = Duration::from_millis(10);
+    for workers in [1000, 10_000] {
+        let mut world = World::new(0.01, &vec![GAME; workers]);
+        let (mut run, papers) = (world.open_run(), world.round.games.clone());
+        let busy = [150, 1500, 15_000, 60_000].map(|games| {
+            world.round.games = papers.iter().cycle().take(games).cloned().collect();
+            let began = Instant::now();
+            let share = games as f64 / workers as f64 * GAME.div_duration_f64(world.generation(&mut run));
+            println!(
+                "{workers} workers, {games} games: {share:.3} busy, {:.0?} a game",
+                began.elapsed() / games as u32
+            );
+            share
+        });
+        assert!(busy.is_sorted() && busy[3] > 0.4, "{busy:?}");
     }
 }
 

@@ -19,8 +19,8 @@ use crate::{
 /// This much is committed without waiting for the next regular commit.
 const URGENT_BYTES: usize = 2 << 20;
 
-/// With this much waiting, the runs that have more than their share of it plan no further rounds.
-const FULL_BYTES: usize = 16 << 20;
+/// With this much waiting, the runs that have more than their share of it wait.
+const FULL_BYTES: usize = 8 << 20;
 
 type Pending = BTreeMap<RunId, RunWrites>;
 
@@ -152,20 +152,17 @@ impl Database {
                 .await?;
             }
         }
-        for ((table, columns), rows) in TABLES.iter().zip(std::mem::take(&mut writes.rows)) {
+        for ((table, columns), blocks) in TABLES.iter().zip(std::mem::take(&mut writes.rows)) {
             // A resumed run sums up its unsettled curves again, and may meet the same dispute or closing round again.
             let tail = if matches!(*table, "curve_points" | "disputes" | "finalists" | "titles") {
                 "ON CONFLICT DO NOTHING"
             } else {
                 ""
             };
-            self.insert(
-                &format!("INSERT INTO {table} (run_id, {columns})"),
-                tail,
-                columns.split(',').count() + 1,
-                rows,
-            )
-            .await?;
+            let head = format!("INSERT INTO {table} (run_id, {columns})");
+            for rows in blocks {
+                self.insert(&head, tail, columns.split(',').count() + 1, rows).await?;
+            }
         }
         let Progress { generations, settled, games, seconds, lack } = writes.progress;
         let (state, reason) = writes.ending.clone().unzip();
