@@ -19,6 +19,7 @@ BINARY = os.environ.get("BLONDIE", str(ROOT / "target/release/blondie"))
 
 class Site:
     root = ROOT
+    binary = BINARY
 
     def __init__(self):
         self.processes = []

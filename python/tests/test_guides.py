@@ -7,7 +7,6 @@ import sys
 from pathlib import Path
 
 import pytest
-from conftest import BINARY
 
 SMALLER = {
     r"(generations[ =]+)100": r"\g<1>3",
@@ -41,7 +40,7 @@ def test_a_guide_leads_to_its_result(site, monkeypatch, guide, file, text):
     serve = f"blondie ui --listen {site.free_port()} &>ui.log & until grep -qs http: ui.log; do sleep 0.1; done"
     commands = [serve if line == "blondie ui" else line for line in re.findall(r"^\$ (.*)", page, re.MULTILINE)]
     script = "\n".join(["set -e", "trap 'kill $(jobs -p) 2>/dev/null || true; wait' EXIT", *commands])
-    folders = [Path(BINARY).parent, Path(sys.executable).parent, os.environ["PATH"]]
+    folders = [Path(site.binary).parent, Path(sys.executable).parent, os.environ["PATH"]]
     monkeypatch.setenv("PATH", os.pathsep.join(map(str, folders)))
     monkeypatch.setenv("BLONDIE_TABLES", "tables")
     shell = subprocess.run(["timeout", "300", "bash", "-c", script], capture_output=True, text=True, check=False)

@@ -15,6 +15,7 @@ pub fn python(site: &Site, script: &str) -> Command {
     let mut command = Command::new(python);
     command.arg("-B").arg(format!("{ROOT}/{script}")).current_dir(site.folder.path());
     command.env("BLONDIE", env!("CARGO_BIN_EXE_blondie")).env_remove("DATABASE_URL");
+    command.env("BLONDIE_TABLES", site.path("tables"));
     command
 }
 

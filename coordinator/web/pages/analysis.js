@@ -143,7 +143,7 @@ class Desk {
 
   setUp() {
     const bottom = this.flipped ? "black" : "white";
-    const done = (/** @type {string | null} */ fen) => (fen === null ? this.go(this.ply) : this.open({ variant: this.source.variant, fen, moves: [] }, { bottom }));
+    const done = (/** @type {string | null} */ fen) => (fen === null ? this.go(this.ply) : this.open({ variant: this.source.variant, fen, moves: [] }, { bottom }).catch(trouble));
     this.lines.stop();
     fill(this.editing, editor(this.board, this.shown.steps[this.ply], this.flipped, done));
     scrollTo(0, 0);

@@ -34,7 +34,7 @@ async function ask(path, options = {}) {
     throw new Error("the server does not answer. If its run is done, `blondie ui` shows the same pages");
   });
   if (response.status === 429) return rest().then(() => ask(path, options));
-  if (response.status === 413) throw new Error("that is over 128 KB. `blondie annotate` takes larger files");
+  if (response.status === 413) throw new Error("that is too large for the pages. `blondie annotate` takes larger files");
   if (response.status === 401) throw new Unauthorised();
   if (response.ok) return response;
   throw new Error(await response.json().then((body) => body.error, () => `the server answers ${response.status}`));

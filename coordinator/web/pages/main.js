@@ -47,5 +47,5 @@ function askForToken() {
 
 addEventListener("hashchange", show);
 addEventListener("unauthorised", askForToken);
-addEventListener("unhandledrejection", (event) => trouble(event.reason));
+addEventListener("unhandledrejection", (event) => (event.reason?.name === "AbortError" ? event.preventDefault() : trouble(event.reason)));
 show();

@@ -1,6 +1,6 @@
 // The ways to bring a game or a position to the analysis board: from another page, as text or a file, or piece by piece.
 
-import { post } from "./api.js";
+import { post, trouble } from "./api.js";
 import { button, fill, h } from "./dom.js";
 
 /** @typedef {{ variant: string, fen: string, moves: string[] }} Line */
@@ -43,16 +43,16 @@ export function pasteForm(variant, open) {
     const games = await read(area.value, variant.value);
     fill(choice, games.map((source, index) => h("option", {}, `${index + 1}. ${source.error ? "Cannot be replayed" : players(source) || "A game"}`)));
     choice.hidden = games.length < 2;
-    choice.onchange = () => show(games[choice.selectedIndex]);
+    choice.onchange = () => show(games[choice.selectedIndex]).catch(trouble);
     await show(games[0]);
   };
   const upload = async () => {
     area.value = (await file.files?.[0]?.text()) ?? area.value;
     file.value = "";
-    await take();
+    await take().catch(trouble);
   };
   const file = h("input", { type: "file", id: "file", accept: ".pdn,.fen,.txt", hidden: true, change: upload });
-  return [area, h("div", { class: "row" }, button("Open", take, { id: "open", class: "primary" }), button("Upload a file", () => file.click()), file, choice)];
+  return [area, h("div", { class: "row" }, button("Open", () => take().catch(trouble), { id: "open", class: "primary" }), button("Upload a file", () => file.click()), file, choice)];
 }
 
 /**

@@ -9,20 +9,24 @@ use axum::extract::State;
 use axum::http::StatusCode;
 use blondie_draughts::pdn::{Document, PdnGame};
 use blondie_draughts::{Color, English, International, Position, Variant, VariantName, with_variant};
-use blondie_endgame::Library;
+use blondie_endgame::{Library, Tables};
 use blondie_engine::{Contestant, Kernel};
 use blondie_runs::review::{Fault, Outlook, Reviewer};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use crate::lanes::Lane;
 use crate::replay::{board, colour, legal, ply};
-use crate::resources::{Answer, Refusal, Resources, Shared};
+use crate::resources::{Answer, Refusal, Shared};
 
 const MAX_PLIES: usize = 1000;
 const LINES: usize = 3;
 
 /// What one request may search. The page asks for the best lines again and again, with more each time.
 const MAX_NODES: u32 = 4_000_000;
+
+/// A search of so many nodes, or reading so many bytes, takes a few milliseconds.
+const SMALL: u32 = 20_000;
 
 /// What a review searches for a position, unless the game is too long for that.
 const REVIEW_NODES: u32 = 50_000;
@@ -77,11 +81,11 @@ fn positions<V: Variant>(game: &PdnGame) -> Vec<Position<V>> {
     positions
 }
 
-/// `master`, with the tables of a `position` if this machine has them.
-fn judge<V: Variant>(position: &Position<V>, nodes: u32) -> Result<Contestant, Refusal> {
+/// `master`. It has the tables of a `position` if this machine does, and there `is_time` to read them.
+fn judge<V: Variant>(position: &Position<V>, nodes: u32, is_time: bool) -> Result<Contestant, Refusal> {
     let pieces = [Color::Black, Color::White].into_iter().flat_map(|side| position.pieces(side)).count().max(2) as u32;
     let has_tables =
-        pieces <= blondie_endgame::Tables::most_pieces(V::NAME) && pieces <= Library::standard().available(V::NAME);
+        is_time && pieces <= Tables::most_pieces(V::NAME) && pieces <= Library::standard().available(V::NAME);
     let tables = if has_tables { format!(",tables={pieces}") } else { String::new() };
     let judge =
         Contestant::built_in(&format!("master,nodes={}{tables}", nodes.max(1)), V::NAME).map_err(Refusal::wrong)?;
@@ -90,10 +94,10 @@ fn judge<V: Variant>(position: &Position<V>, nodes: u32) -> Result<Contestant, R
 }
 
 async fn analyse(
-    resources: &Resources,
+    lane: &Lane,
     work: impl FnOnce(Kernel, Arc<AtomicBool>) -> Result<Value, Refusal> + Send + 'static,
 ) -> Answer {
-    match resources.lanes.analysis.within(PATIENCE, work).await? {
+    match lane.within(PATIENCE, work).await? {
         (facts, true) => Ok(Json(facts?)),
         (_, false) => Err(Refusal(StatusCode::SERVICE_UNAVAILABLE, "the analysis took too long".into())),
     }
@@ -124,6 +128,7 @@ pub(crate) async fn read(State(resources): Shared, Json(pasted): Json<Pasted>) -
         let (fen, moves) = with_variant!(game.variant, V => (game.start::<V>().to_string(), game.start::<V>().written_line(&game.moves)));
         json!({ "variant": game.variant.to_string(), "fen": fen, "moves": moves, "black": tag("Black"), "white": tag("White") })
     };
+    let lane = resources.lanes.for_analysis(pasted.text.len() <= SMALL as usize);
     let read = move |_| {
         let text = pasted.text.trim_start_matches('\u{feff}').trim();
         if !text.contains(['[', '{', '\n'])
@@ -148,19 +153,20 @@ pub(crate) async fn read(State(resources): Shared, Json(pasted): Json<Pasted>) -
             .filter(|games| !games.is_empty())
             .ok_or_else(|| Refusal::wrong("that is neither PDN nor a FEN"))
     };
-    Ok(Json(json!({ "games": resources.lanes.quick.compute(read).await?? })))
+    Ok(Json(json!({ "games": lane.compute(read).await?? })))
 }
 
 /// The best lines at the end of a line. Half of the nodes pick them out, and the other half go to them alone.
 pub(crate) async fn best_lines(State(resources): Shared, Json(line): Json<Line>) -> Answer {
     let (game, half) = (line.game()?, line.nodes.min(MAX_NODES) / 2);
-    analyse(&resources, move |kernel, stop| {
+    let is_small = line.nodes <= SMALL;
+    analyse(resources.lanes.for_analysis(is_small), move |kernel, stop| {
         with_variant!(game.variant, V => {
             let positions = positions::<V>(&game);
             let position = positions[positions.len() - 1];
             let (mut moves, mut best) = (position.legal_moves().to_vec(), Vec::new());
             for _ in 0..2 {
-                let judge = judge(&position, half / moves.len().max(1) as u32)?;
+                let judge = judge(&position, half / moves.len().max(1) as u32, !is_small)?;
                 best = Reviewer::new(judge, kernel, &stop)?.rank(&positions, &moves);
                 best.truncate(LINES);
                 moves = best.iter().map(|own| own.line[0]).collect();
@@ -176,13 +182,13 @@ pub(crate) async fn best_lines(State(resources): Shared, Json(line): Json<Line>)
 
 /// A game's review, and the text with that game annotated.
 pub(crate) async fn review(State(resources): Shared, Json(pasted): Json<Pasted>) -> Answer {
-    analyse(&resources, move |kernel, stop| {
+    analyse(&resources.lanes.analysis, move |kernel, stop| {
         let mut document = Document::read(pasted.text.as_bytes(), None).map_err(Refusal::wrong)?;
         let game = document.games().get(pasted.game).ok_or_else(|| Refusal::wrong("there is no such game"))?;
         let game = game.as_ref().map_err(Refusal::wrong)?;
         check_length(game.moves.len())?;
         let nodes = REVIEW_NODES.min(MAX_NODES / (game.moves.len() as u32 + 1));
-        let judge = with_variant!(game.variant, V => judge(&game.start::<V>(), nodes))?;
+        let judge = with_variant!(game.variant, V => judge(&game.start::<V>(), nodes, true))?;
         let review = Reviewer::new(judge, kernel, &stop)?.review(game, false, &|| {});
         document.remark(pasted.game, review.remarks());
         let fault = |fault: &Fault| json!({ "ply": fault.ply, "mark": fault.mark, "words": fault.in_words(), "better": fault.better });

@@ -14,7 +14,7 @@ use crate::resources::Refusal;
 const WAITING: usize = 128;
 
 pub(crate) struct Lanes {
-    /// The first try at each move, which is cut short after a moment.
+    /// What takes only a moment, and the first try at each move, which is cut short after that.
     pub quick: Lane,
     /// The moves that need longer, and what a run's pages compute.
     pub long: Lane,
@@ -46,6 +46,11 @@ impl Lanes {
         };
         let cores = blondie_runs::cores();
         Self { quick: lane(cores), long: lane(cores.div_ceil(2)), analysis: lane(cores.div_ceil(2)) }
+    }
+
+    /// A small piece of analysis does not wait for large ones.
+    pub fn for_analysis(&self, is_small: bool) -> &Lane {
+        if is_small { &self.quick } else { &self.analysis }
     }
 }
 

@@ -29,6 +29,9 @@ pub use guard::Guard;
 /// A game of a thousand moves fits several times.
 const MAX_BODY_BYTES: usize = 128 << 10;
 
+/// For a file of games: some thousands of them.
+const MAX_FILE_BYTES: usize = 2 << 20;
+
 /// The pages load nothing from elsewhere, and run no script but their own files.
 const POLICY: &str = "default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
 
@@ -55,8 +58,8 @@ pub fn router(location: Location, guard: Guard, kernel: Kernel) -> Router {
         .route("/duel", get(ciao::duel))
         .route("/line", post(analysis::line))
         .route("/best-lines", post(analysis::best_lines))
-        .route("/read", post(analysis::read))
-        .route("/review", post(analysis::review))
+        .route("/read", post(analysis::read).layer(DefaultBodyLimit::max(MAX_FILE_BYTES)))
+        .route("/review", post(analysis::review).layer(DefaultBodyLimit::max(MAX_FILE_BYTES)))
         .layer(DefaultBodyLimit::max(MAX_BODY_BYTES))
         .layer(middleware::from_fn_with_state(Arc::new(guard), guard::admit))
         .with_state(Arc::new(Resources::new(location, kernel)));

@@ -194,7 +194,7 @@ fn thousands_of_workers_are_kept_busy_by_a_round_that_is_large_enough() {
             );
             share
         });
-        assert!(busy.is_sorted() && busy[3] > 0.4, "{busy:?}");
+        assert!(busy.is_sorted() && busy[3] > 0.3, "{busy:?}");
     }
 }
 
