@@ -47,6 +47,14 @@ fi
 
 # The arithmetic is tested with overflow checks, and everything else as the release build that users run.
 libraries=(blondie-draughts blondie-endgame blondie-engine blondie-evolution blondie-policy blondie-input blondie-ratings)
-cargo test --locked "${libraries[@]/#/--package=}" -- "$@"
-cargo test --locked --release --workspace --exclude=blondie-python "${libraries[@]/#/--exclude=}" -- "$@"
-[ $# -gt 0 ] || scripts/test-python.sh
+programs=(--locked --release --workspace --exclude=blondie-python "${libraries[@]/#/--exclude=}")
+
+# The programs' tests often wait for a process or a timeout, and the libraries' tests fill that time.
+mkdir -p target
+nice -n 19 cargo test --locked "${libraries[@]/#/--package=}" -- "$@" >target/libraries.log 2>&1 &
+side=$!
+cargo test "${programs[@]}" -- "$@" || failed=$?
+[ $# -gt 0 ] || [ -n "${failed:-}" ] || scripts/test-python.sh || failed=$?
+wait $side || failed=$?
+cat target/libraries.log
+exit "${failed:-0}"

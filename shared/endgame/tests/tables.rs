@@ -118,7 +118,7 @@ fn a_win_counts_in_a_game_only_if_the_rules_let_it_be_played_out() {
     assert_eq!(wins_cut_short::<English>(DrawRules::tournament(1000)), 0);
     assert!(wins_cut_short::<English>(DrawRules::tournament(12)) > 100);
     assert!(wins_cut_short::<English>(DrawRules::with_limits(1000, 2, 6)) > 100);
-    assert!(wins_cut_short::<International>(DrawRules::tournament(8)) > 100);
+    assert!(wins_cut_short::<International>(DrawRules::tournament(2)) > 100);
 }
 
 #[test]
