@@ -181,7 +181,7 @@ async fn an_ending_or_two_megabytes_do_not_wait_for_the_next_commit() {
 #[tokio::test]
 async fn a_full_journal_holds_up_only_the_run_that_filled_it_until_it_is_committed_or_the_run_is_stopped() {
     let mut led = Led::new().await;
-    led.write(|writes| writes.checkpoint(1, vec![0; 16_000_000]));
+    led.write(|writes| writes.checkpoint(1, vec![0; FULL_BYTES - 500_000]));
     let run = led.run.id();
     led.journal.wait_for_room(&GOING, run);
     led.write(|writes| writes.checkpoint(2, vec![0; 1_000_000]));
