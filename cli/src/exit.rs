@@ -24,7 +24,7 @@ fn is_usage(error: &anyhow::Error) -> bool {
     let is_refused = |error: &RunError| match error.root() {
         RunError::Network(error) => is_no_such_network(error),
         RunError::Tables(error) => matches!(error, TablesError::Pieces(..)),
-        RunError::Unwritable(error) => matches!(error, Unwritable::Folder(_)),
+        RunError::Unwritable(error) => matches!(error, Unwritable::Refused(..)),
         RunError::Store(_)
         | RunError::Ended(_)
         | RunError::Output(_)
@@ -35,7 +35,7 @@ fn is_usage(error: &anyhow::Error) -> bool {
     };
     error.is::<Usage>()
         || error.is::<Unreadable>()
-        || matches!(error.downcast_ref(), Some(Unwritable::Folder(_)))
+        || matches!(error.downcast_ref(), Some(Unwritable::Refused(..)))
         || error.downcast_ref().is_some_and(is_refused)
         || error.is::<ConfigError>()
         || matches!(error.downcast_ref(), Some(TablesError::Pieces(..)))

@@ -1,8 +1,9 @@
 //! The log, on standard error, and the progress bar that shares it.
 
-use std::io::{IsTerminal, Write};
+use std::io::Write;
 use std::sync::LazyLock;
 
+use blondie_input::text::printable;
 use indicatif::MultiProgress;
 use tracing::Level;
 use tracing_subscriber::layer::SubscriberExt;
@@ -24,7 +25,7 @@ struct AboveTheBars;
 impl Write for AboveTheBars {
     fn write(&mut self, bytes: &[u8]) -> std::io::Result<usize> {
         // A log that nobody reads any more is no reason to stop.
-        let _ = BARS.suspend(|| std::io::stderr().write_all(bytes));
+        let _ = BARS.suspend(|| std::io::stderr().write_all(printable(&String::from_utf8_lossy(bytes)).as_bytes()));
         Ok(bytes.len())
     }
 
@@ -37,7 +38,7 @@ pub fn start(format: Format, level: Level) {
     let filter = blondie_runs::log_filter(level);
     let log = tracing_subscriber::fmt().with_max_level(Level::TRACE).with_writer(|| AboveTheBars).with_target(false);
     match format {
-        Format::Text => log.with_ansi(std::io::stderr().is_terminal()).finish().with(filter).init(),
+        Format::Text => log.with_ansi(false).finish().with(filter).init(),
         Format::Json => log.json().flatten_event(true).finish().with(filter).init(),
     }
 }

@@ -38,7 +38,6 @@ pub struct TlsIdentity {
 
 /// How a coordinator serves.
 #[derive(Clone)]
-#[non_exhaustive]
 pub struct Options {
     /// The database.
     pub database: Location,
@@ -84,7 +83,6 @@ impl Options {
 
 /// Why a coordinator cannot serve.
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
 pub enum ServeError {
     /// The address reaches beyond this machine, and nothing guards it.
     #[error("{0} can be reached from other hosts; set BLONDIE_TOKEN, or pass --allow-no-token to take any worker")]

@@ -7,9 +7,6 @@ pub trait Function: Send + Sync {
     /// What it is called in results.
     fn name(&self) -> &str;
 
-    /// A text that changes when the function does.
-    fn fingerprint(&self) -> &str;
-
     /// One of the legal moves, of which there is at least one. `None` stops the match.
     fn choose(&self, turn: Turn) -> Option<Move>;
 }

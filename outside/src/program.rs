@@ -13,7 +13,6 @@ use crate::checkerboard::host_command;
 
 /// Why a program cannot play at all.
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
 pub enum ProgramError {
     /// The command cannot be split into words.
     #[error("{0:?} is not a command: a quote is not closed")]
@@ -117,6 +116,22 @@ impl Program {
     /// Its time for a game.
     pub fn clock(&self) -> Option<Clock> {
         self.clock
+    }
+
+    /// Each file that a word of its command or the value of a setting names, here or in its folder.
+    pub fn files(&self) -> Vec<PathBuf> {
+        let words = match &self.source {
+            Source::Command(words) => &words[..],
+            Source::Library(library) => std::slice::from_ref(library),
+        };
+        let words = words.iter().chain(self.settings.iter().map(|(_, value)| value));
+        let places = |word: &String| [word.into(), self.folder.clone().unwrap_or_default().join(word)];
+        words.flat_map(places).filter(|path| path.is_file()).collect()
+    }
+
+    /// Whether it is a library with CheckerBoard's interface.
+    pub(crate) fn is_library(&self) -> bool {
+        matches!(self.source, Source::Library(_))
     }
 
     /// The program or the library.

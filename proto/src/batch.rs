@@ -9,7 +9,6 @@ use crate::wire;
 
 /// Why a batch cannot be played.
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
 pub enum BatchError {
     /// A contestant is not a player that this release has, or lacks its genome.
     #[error(transparent)]

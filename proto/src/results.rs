@@ -9,7 +9,6 @@ use crate::wire;
 
 /// Why some results are refused. Games count from 1.
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
 pub enum ResultsError {
     /// The results are not as many as the pairings.
     #[error("{0} results for a batch of {1} games")]

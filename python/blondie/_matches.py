@@ -66,10 +66,10 @@ def measure(
     """Adds a curve of a run's champions against a player, and gives what `blondie measure --json` prints.
 
     `points` has the champions' scores, and `passed_at` the first generation that is clearly stronger. Each point is stored
-    in `performance_curve` under `name` once it is played, so the same call goes on where an exception has stopped it.
+    in `performance_curve` under `name` once it is played.
 
-    After a change to the function the name is refused, until `replace=True` begins the curve again. A change inside an
-    object, a file or another module goes unnoticed, so pass `replace=True` after that too.
+    Against one of Blondie's own players, the same call plays only the points that are missing. Against a function or an
+    outside engine, each call plays the whole curve again. A name that is another player's is refused, unless `replace`.
     """
     terms = {
         "name": name,

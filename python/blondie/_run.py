@@ -1,9 +1,10 @@
 """A stored run whose candidates come from your own optimiser."""
 
+import itertools
 import json
 import os
 import weakref
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Sized
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,8 @@ from numpy.typing import ArrayLike, NDArray
 from . import _arguments, _native
 from ._arguments import PathLike, Settings
 from ._progress import Progress
+
+_MOST_GAMES = 2_000_000
 
 
 class Run:
@@ -101,7 +104,7 @@ class Run:
             raise RuntimeError("a Run works only in the process that made it; its games use all cores already")
         if callable(against):
             raise TypeError("a function cannot play on workers, so it is a player only in match and measure")
-        weights = _rows(candidates, self.size)
+        weights = _rows(candidates, self.size, self._run.most_candidates)
         kings = np.asarray(self.king if king is None else king, np.float64)
         if kings.shape not in [(), (len(weights),)]:
             raise ValueError(f"king has the shape {kings.shape}; give one number, or one for each candidate")
@@ -145,10 +148,20 @@ def _release(run: _native.OutsideRun, process: int) -> None:
         run.release(Progress(False))
 
 
-def _rows(candidates: Iterable[ArrayLike], size: int) -> list[bytes]:
+def _within(items: Any, most: int, refusal: str) -> Any:
+    """An array or a list of some items, of which none is copied if they are too many."""
+    if not isinstance(items, Sized):
+        items = np.asarray(items) if hasattr(items, "__array__") else list(itertools.islice(items, most + 1))
+    if len(items) > most:
+        raise ValueError(refusal)
+    return np.asarray(items) if hasattr(items, "__array__") else list(items)
+
+
+def _rows(candidates: Iterable[ArrayLike], size: int, most: int) -> list[bytes]:
     """Each candidate as little-endian floats."""
     rows = []
-    for place, candidate in enumerate(np.asarray(candidates) if hasattr(candidates, "__array__") else candidates):
+    refusal = f"a call takes at most {most} candidates of this size; give these in several calls"
+    for place, candidate in enumerate(_within(candidates, most, refusal)):
         try:
             row = np.asarray(candidate)
             if row.shape != (size,):
@@ -161,7 +174,7 @@ def _rows(candidates: Iterable[ArrayLike], size: int) -> list[bytes]:
 
 
 def _pairs(pairings: ArrayLike) -> list[list[int]]:
-    pairs = np.asarray(pairings if hasattr(pairings, "__array__") else list(pairings))  # type: ignore[arg-type]
+    pairs = np.asarray(_within(pairings, _MOST_GAMES, f"a call takes at most {_MOST_GAMES} games"))
     if pairs.size and (
         pairs.shape[1:] != (2,) or pairs.dtype.kind not in "iu" or not 0 <= pairs.min() <= pairs.max() < 2**32
     ):

@@ -82,17 +82,25 @@ fn side(color: Color) -> &'static str {
 ///
 /// `Board()` is the start of English checkers, and `Board(fen, variant="international")` any position on 10x10.
 #[pyclass(frozen, module = "blondie")]
-pub struct Board(Box<dyn AnyGame>);
+pub struct Board {
+    game: Box<dyn AnyGame>,
+    /// How the game was drawn, if that was before its latest move.
+    earlier_draw: Option<Ending>,
+}
 
 impl Board {
     pub fn of(turn: &Turn) -> Self {
-        with_variant!(turn.variant(), V => Self(Box::new(turn.game::<V>())))
+        with_variant!(turn.variant(), V => Self { game: Box::new(turn.game::<V>()), earlier_draw: None })
+    }
+
+    fn why_over(&self) -> Option<Ending> {
+        self.earlier_draw.or_else(|| self.game.ending())
     }
 
     /// The legal move that a text names. `who` has chosen it.
     pub fn read(&self, who: &str, written: &str) -> Result<Move, Failure> {
         let shown: String = written.chars().take(60).collect();
-        self.0
+        self.game
             .read(written)
             .map_err(|cause| Failure::Value(format!("{who}{shown:?} is illegal in {}: {cause}", self.fen())))
     }
@@ -108,63 +116,63 @@ impl Board {
             let position = fen.map(blondie_runs::read_position::<V>).transpose()?;
             Box::new(position.map_or_else(|| Game::new(rules), |position| Game::from_position(rules, position)))
         });
-        moves.iter().try_fold(Self(game), |board, written| board.after(written))
+        moves.iter().try_fold(Self { game, earlier_draw: None }, |board, written| board.after(written))
     }
 
     /// The legal moves, such as "11-15" and "9x18x27". A side without any has lost.
     fn moves(&self) -> Vec<String> {
-        self.0.moves()
+        self.game.moves()
     }
 
-    /// The board after a move. One that is not legal is a `ValueError`.
+    /// The board after a move. One that is not legal is a `ValueError`. A game that is drawn stays drawn.
     #[pyo3(signature = (r#move))]
     fn after(&self, r#move: &str) -> Result<Self, Failure> {
-        Ok(Self(self.0.after(self.read("the move ", r#move)?)))
+        Ok(Self { game: self.game.after(self.read("the move ", r#move)?), earlier_draw: self.why_over() })
     }
 
     /// The position as FEN.
     #[getter]
     pub fn fen(&self) -> String {
-        self.0.fen()
+        self.game.fen()
     }
 
     /// "english" or "international".
     #[getter]
     fn variant(&self) -> String {
-        self.0.variant().to_string()
+        self.game.variant().to_string()
     }
 
     /// The side to move: "black" or "white".
     #[getter]
     fn turn(&self) -> &'static str {
-        side(self.0.turn())
+        side(self.game.turn())
     }
 
     /// The pieces by the number of their square: "b" and "w" are men, and "B" and "W" are kings.
     #[getter]
     fn pieces(&self) -> BTreeMap<u32, char> {
-        self.0.pieces()
+        self.game.pieces()
     }
 
     /// The winner, "black" or "white", or else "draw", or `None` while the game goes on.
     #[getter]
     fn result(&self) -> Option<&'static str> {
-        self.0.ending().map(|ending| if ending.is_draw() { "draw" } else { side(!self.0.turn()) })
+        self.why_over().map(|ending| if ending.is_draw() { "draw" } else { side(!self.game.turn()) })
     }
 
     /// Why the game is over, such as "blocked" or "repetition", or `None` while it goes on.
     #[getter]
     fn ending(&self) -> Option<&'static str> {
-        self.0.ending().map(Ending::name)
+        self.why_over().map(Ending::name)
     }
 
     /// A picture of the position, which a notebook shows by itself.
     fn _repr_svg_(&self) -> String {
-        self.0.svg()
+        self.game.svg()
     }
 
     fn __str__(&self) -> String {
-        self.0.text()
+        self.game.text()
     }
 
     fn __repr__(&self) -> String {
@@ -181,7 +189,7 @@ impl Board {
     }
 
     fn __getnewargs__(&self) -> (String, String, Vec<String>) {
-        let (start, moves) = self.0.history();
+        let (start, moves) = self.game.history();
         (start, self.variant(), moves)
     }
 }

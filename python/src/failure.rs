@@ -4,7 +4,8 @@ use blondie_coordinator::{HostError, ServeError};
 use blondie_draughts::UnknownVariant;
 use blondie_engine::{KernelError, PlayerError};
 use blondie_evolution::ConfigError;
-use blondie_input::text::Unreadable;
+use blondie_input::save::Unwritable;
+use blondie_input::text::{Unreadable, printable};
 use blondie_proto::{AddressError, TokenError};
 use blondie_runs::RunError;
 use blondie_store::{QueryError, StoreError};
@@ -28,7 +29,9 @@ const WORDS: [(&str, &str); 11] = [
 
 /// A message of the libraries, for a Python program's user.
 pub fn reworded(message: impl ToString) -> String {
-    WORDS.iter().fold(message.to_string(), |text, (flag, argument)| text.replace(flag, argument))
+    WORDS
+        .iter()
+        .fold(printable(&message.to_string()).into_owned(), |text, (flag, argument)| text.replace(flag, argument))
 }
 
 /// An exception, as a thread without the interpreter's lock can make one.
@@ -77,7 +80,7 @@ macro_rules! failures {
 
 failures! {
     Value: AddressError, ConfigError, KernelError, PlayerError, TokenError, UnknownVariant;
-    System: ServeError, Unreadable, std::io::Error;
+    System: ServeError, Unreadable, Unwritable, std::io::Error;
 }
 
 impl From<RunError> for Failure {

@@ -13,20 +13,20 @@ use crate::board::Board;
 use crate::call::Caller;
 use crate::failure::Failure;
 
-/// A name, or a function with its name and its fingerprint.
+/// A name, or a function with its name.
 #[derive(FromPyObject)]
 pub enum Given {
     Named(String),
-    Function(Py<PyAny>, String, String),
+    Function(Py<PyAny>, String),
 }
 
 impl Given {
     pub fn participant(self, caller: &Caller) -> Participant {
         match self {
             Self::Named(name) => Participant::Named(name),
-            Self::Function(function, name, fingerprint) => {
+            Self::Function(function, name) => {
                 let function = Arc::new(function);
-                Participant::Function(Arc::new(OnCallingThread { function, name, fingerprint, caller: caller.clone() }))
+                Participant::Function(Arc::new(OnCallingThread { function, name, caller: caller.clone() }))
             }
         }
     }
@@ -36,17 +36,12 @@ impl Given {
 struct OnCallingThread {
     function: Arc<Py<PyAny>>,
     name: String,
-    fingerprint: String,
     caller: Caller,
 }
 
 impl Function for OnCallingThread {
     fn name(&self) -> &str {
         &self.name
-    }
-
-    fn fingerprint(&self) -> &str {
-        &self.fingerprint
     }
 
     fn choose(&self, turn: Turn) -> Option<Move> {

@@ -30,12 +30,12 @@ mod native {
     #[pymodule_export]
     use super::stored::{evolve, load, sql};
 
-    /// Errors that end no call, such as a worker's, go to standard error. RUST_LOG shows more.
+    /// Warnings, and errors that end no call, such as a worker's, go to standard error. RUST_LOG shows more.
     #[pymodule_init]
     fn start_log(_module: &pyo3::Bound<'_, pyo3::types::PyModule>) -> pyo3::PyResult<()> {
         let log = tracing_subscriber::fmt::layer().with_writer(std::io::stderr).with_ansi(false);
         let _ =
-            tracing_subscriber::registry().with(log).with(blondie_runs::log_filter(tracing::Level::ERROR)).try_init();
+            tracing_subscriber::registry().with(log).with(blondie_runs::log_filter(tracing::Level::WARN)).try_init();
         Ok(())
     }
 

@@ -1,10 +1,11 @@
 //! `blondie.match` and `blondie.measure`.
 
-use std::io;
 use std::path::PathBuf;
 
 use blondie_draughts::pdn::PdnGame;
 use blondie_engine::Kernel;
+use blondie_input::save::Output;
+use blondie_runs::RunError;
 use blondie_runs::champions::{MeasuredCurve, Measuring, Terms};
 use blondie_runs::matches::{self, GameLog, Lineup, MatchRequest, Observer, Prepared, Sheet};
 use blondie_store::Database;
@@ -35,7 +36,7 @@ impl Follower {
 }
 
 impl Observer for Follower {
-    fn played(&mut self, number: u64, game: impl FnOnce() -> PdnGame) -> io::Result<()> {
+    fn played(&mut self, number: u64, game: impl FnOnce() -> PdnGame) -> Result<(), RunError> {
         self.played += 1;
         let share = self.played as f64 / self.games as f64;
         match self.point {
@@ -45,14 +46,15 @@ impl Observer for Follower {
             ),
             None => self.caller.show(share, format!("{} of {} games", self.played, self.games)),
         }
-        self.log.as_mut().map_or(Ok(()), |log| log.add(number, &game()))
+        Ok(self.log.as_mut().map_or(Ok(()), |log| log.add(number, &game()))?)
     }
 
-    fn forfeited(&mut self, sentence: &str) {
+    fn forfeited(&mut self, sentence: &str) -> Result<(), RunError> {
         self.forfeits += 1;
         if self.forfeits <= FORFEITS_SHOWN {
             self.caller.warn(sentence);
         }
+        Ok(())
     }
 }
 
@@ -85,9 +87,10 @@ pub fn play_match(progress: &Bound<'_, PyAny>, players: [Given; 2], terms: Match
         let variant = variant.map(|name| name.parse()).transpose()?;
         let lineup = block_on(caller.until_stopped(async { Ok(Lineup::of(&players, variant, &location).await?) }))?;
         let request = MatchRequest { games, openings, fen, settings: settings(&terms.settings)? };
-        let Prepared { config, contest, note, .. } = request.prepare(&lineup)?;
-        note.into_iter().for_each(|note| caller.warn(note));
-        let log = pdn.as_deref().map(GameLog::new).transpose()?;
+        let Prepared { config, contest, notes } = request.prepare(&lineup)?;
+        notes.into_iter().for_each(|note| caller.warn(note));
+        let inputs = Vec::from_iter(lineup.files().into_iter().chain(request.file()).chain(location.file()));
+        let log = pdn.map(|path| Output::named(&path, &inputs).and_then(GameLog::new)).transpose()?;
         let mut follower = Follower::new(&caller, contest.games_left().unwrap_or_default(), log);
         let threads = threads.unwrap_or_else(|| lineup.games_at_once());
         let results = matches::play(contest, &lineup, (threads, Kernel::from_env()?), &caller.stop, &mut follower);
@@ -126,12 +129,12 @@ pub fn measure(progress: &Bound<'_, PyAny>, run: String, against: Given, terms: 
             let mut database = Database::open(&location(database)?).await?;
             let run = database.run(&run.parse()?).await?;
             let opponent = against.participant(&caller);
-            let mut curve = MeasuredCurve::open(&mut database, run, opponent, name.as_deref(), replace).await?;
+            let mut curve = MeasuredCurve::open(&mut database, run, opponent, name.as_deref(), terms, replace).await?;
             let mut follower = Follower::new(&caller, games.next_multiple_of(2).into(), None);
-            curve.complete(&mut database, (every, follow), terms, &caller.stop, &mut follower).await?;
+            curve.complete(&mut database, (every, follow), &caller.stop, &mut follower).await?;
             let scores = curve.scores(&mut database).await?;
             database.close().await;
-            Ok(scores.to_json(follower.forfeits).to_string())
+            Ok(scores.to_json().to_string())
         })
     })
 }

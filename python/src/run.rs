@@ -73,6 +73,9 @@ pub struct OutsideRun {
     config: String,
     #[pyo3(get)]
     size: usize,
+    /// The most candidates in one call.
+    #[pyo3(get)]
+    most_candidates: usize,
     /// The king value of the network that it was modelled on, or else its preset's.
     #[pyo3(get)]
     king: f32,
@@ -96,9 +99,12 @@ impl Opening {
         Ok(([base, layers, own].concat(), Some(model)))
     }
 
-    fn place(&self, location: &Location) -> Result<Place, Failure> {
+    fn place(&self, location: &Location, caller: &Caller) -> Result<Place, Failure> {
         if self.coordinators.is_empty() {
             return Ok(Place::Local(location.clone(), self.workers));
+        }
+        if self.workers.is_some() {
+            caller.warn("workers= is ignored, since the coordinator's workers play the games");
         }
         let path = self
             .tls_ca
@@ -111,7 +117,7 @@ impl Opening {
     fn open(self, caller: &Caller) -> Result<OutsideRun, Failure> {
         let location = location(self.database.clone())?;
         let (settings, model) = self.settings(&location, caller)?;
-        let (place, token) = (self.place(&location)?, host::token(self.token)?);
+        let (place, token) = (self.place(&location, caller)?, host::token(self.token)?);
         let mut client = Client::start(&place, token.clone())?;
         let settings = settings.iter().map(Setting::to_string).collect();
         let request = wire::OpenRun { run: self.name.clone(), settings };
@@ -123,9 +129,11 @@ impl Opening {
         }
         let of_preset = Config::preset(config.preset_name())?.value("king.initial").and_then(|king| king.as_f64());
         let given = if self.append { opened.generations } else { 0 };
+        let size = config.architecture().map_or(1, |layers| layers.weight_count());
         Ok(OutsideRun {
             config: opened.config,
-            size: config.architecture().map_or(0, |layers| layers.weight_count()),
+            size,
+            most_candidates: Input::MAX_CANDIDATES.min(MAX_INPUT_BYTES / (2 * size)),
             king: model.map_or(of_preset.unwrap_or(2.0) as f32, |model| model.king_value()),
             url: client.url().into(),
             first_generation: given + 1,
@@ -154,16 +162,8 @@ impl Session {
     /// The input for a call, and the number of its games.
     fn input(&self, call: Call, caller: &Caller) -> Result<(Vec<u8>, usize), Failure> {
         let layers = self.config.architecture().ok_or_else(|| Failure::value("a match takes no candidates"))?;
-        let (count, size) = (call.kings.len(), layers.weight_count());
-        let too_large = || {
-            let (most, megabytes) = (Input::MAX_CANDIDATES, MAX_INPUT_BYTES >> 20);
-            Failure::Value(format!(
-                "a call takes at most {most} candidates and {megabytes} MiB, at two bytes a weight; give these {count} in several calls"
-            ))
-        };
-        if count > Input::MAX_CANDIDATES || 2 * count * size > MAX_INPUT_BYTES {
-            return Err(too_large());
-        }
+        let count = call.kings.len();
+        let size = layers.weight_count();
         let genome = |(place, (bytes, &king)): (usize, (&[u8], &f32))| {
             let weights: Vec<f32> = bytes.as_chunks().0.iter().map(|&weight| f32::from_le_bytes(weight)).collect();
             Genome::new(layers, king, &weights).map_err(|error| Failure::Value(format!("candidate {place}: {error}")))
@@ -178,7 +178,13 @@ impl Session {
         let schedule = Schedule { opponents, games: call.games };
         let games = schedule.total_games(count);
         let input = Input { candidates, schedule: Some(schedule) }.to_bytes();
-        if input.len() > MAX_INPUT_BYTES { Err(too_large()) } else { Ok((input, games)) }
+        if input.len() > MAX_INPUT_BYTES {
+            return Err(Failure::Value(format!(
+                "a call takes at most {} MiB; give these in several calls",
+                MAX_INPUT_BYTES >> 20
+            )));
+        }
+        Ok((input, games))
     }
 
     fn client(&mut self) -> Result<Client, Failure> {

@@ -30,6 +30,7 @@ def test_a_third_repetition_is_a_draw_also_in_a_copy():
         drawn = same.after("28-32")
         assert (drawn.result, drawn.ending) == ("draw", "repetition")
         assert {drawn} == {Board("B:WK32:BK1")}
+        assert drawn.after("1-6").result == "draw"
 
 
 def test_errors_name_the_cause():

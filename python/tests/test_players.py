@@ -69,26 +69,31 @@ def test_a_library_plays(site):
     assert blondie.match("cb:first.so", greedy, games=2)["forfeits"] == [0, 0]
 
 
-def test_a_curve_keeps_its_points_and_notices_another_function():
+def test_a_function_does_not_change_the_rules_of_a_match():
+    assert blondie.match(greedy, "material", games=2)["rules"] == blondie.match("random", "material", games=2)["rules"]
+
+
+def test_a_curve_keeps_its_points_and_a_function_is_always_played_anew():
     blondie.evolve("blondie-1999", "old", generations=4, settings={"search": {"depth": 1}})
     curve = {"name": "mine", "every": 1, "games": 4}
     with pytest.raises(KeyError):
         blondie.measure("old", failing_after(300), **curve)
     stored = "SELECT generation, score FROM performance_curve WHERE opponent = 'mine' ORDER BY generation"
     assert 1 <= len(blondie.sql(stored)) < 4
-    points = blondie.measure("old", failing_after(10**9), **curve)["points"]
-    assert blondie.sql(stored) == [{"generation": n + 1, "score": points[n]["score"]} for n in range(4)]
-    with pytest.raises(ValueError, match="replace=True"):
-        blondie.measure("old", greedy, **curve)
-    assert blondie.measure("old", greedy, replace=True, **curve)["points"] == points
+
+    def chosen(board):
+        return board.moves()[place]
+
+    curves = []
+    for place in [0, -1]:
+        points = blondie.measure("old", chosen, **curve)["points"]
+        assert blondie.sql(stored) == [{"generation": n + 1, "score": points[n]["score"]} for n in range(4)]
+        curves.append((place, points))
+    assert curves[0][1] != curves[1][1]
 
 
-def test_a_change_to_a_helper_or_a_constant_makes_another_function():
-    def fingerprint(change=("", "")):
-        code = "KING = {'B': 2}\ncache = {}\ndef worth(): return KING, cache, 3\ndef mine(board): return worth()"
-        module = {"__name__": "mine"}
-        exec(code.replace(*change), module)  # noqa: S102
-        return blondie._players.given(module["mine"])[2]
-
-    assert fingerprint() == fingerprint(("{}", "{1: 1}"))
-    assert len({fingerprint(), fingerprint(("2", "1.5")), fingerprint(("3", "4"))}) == 3
+def test_games_are_not_written_over_an_input():
+    Path("book.pdn").write_text("1. 11-15 *")
+    with pytest.raises(ValueError, match="name another file"):
+        blondie.match(greedy, "random", openings="book.pdn", pdn="./book.pdn")
+    assert Path("book.pdn").read_text() == "1. 11-15 *"

@@ -10,7 +10,6 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-import api
 import transcripts
 
 HERE = Path(__file__).resolve().parent
@@ -33,12 +32,7 @@ def make(checkout: Path, fixtures: Path) -> None:
     cargo(checkout, "build", "--release", "--locked")
     transcripts.record(checkout / "target/release/blondie", fixtures)
 
-    # Both programs are built against the release, which proves that they use nothing else.
-    program = api.program(checkout)
-    (fixtures / "api.rs").write_text(program)
-    example(checkout, "api", program + "fn main() {}\n")
     example(checkout, "wire", (HERE / "wire.rs").read_text())
-    cargo(checkout, "run", "--release", "--locked", "--example", "api")
     (fixtures / "wire.txt").write_text(cargo(checkout, "run", "--release", "--locked", "--example", "wire"))
 
 

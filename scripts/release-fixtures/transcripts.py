@@ -72,7 +72,7 @@ def cut_off(site: Site) -> None:
             evolve.send_signal(signal.SIGKILL)
         if site.rows(unfinished):
             return
-        site.run("run delete cut")
+        site.run("run delete cut --yes")
 
 
 def fill(site: Site) -> None:

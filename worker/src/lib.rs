@@ -17,7 +17,6 @@ pub use threads::Play;
 
 /// Whom a worker works for, and as whom.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Options {
     /// The coordinators' URLs, tried in turn. `HOST:PORT` means `http://HOST:PORT`.
     pub coordinators: Vec<String>,
@@ -38,7 +37,6 @@ impl Options {
 
 /// Why a worker cannot go on.
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
 pub enum WorkerError {
     /// A coordinator's address, or the certificate for it, is not usable.
     #[error("cannot use the coordinator {0:?}: {1}")]

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail, ensure};
 use blondie_draughts::{Outcome, VariantName};
 use blondie_evolution::IndividualId;
+use blondie_input::save::Output;
 use blondie_runs::{Which, players, whole_run};
 use blondie_store::{Database, GameFilter, Location};
 
@@ -123,12 +124,14 @@ async fn network(arguments: Arguments, location: &Location) -> Result<()> {
     };
     let own = file.genome.architecture().variant();
     ensure!(variant.is_none_or(|variant| own == variant), Usage(format!("{source} plays {own} draughts")));
-    let path = output.unwrap_or_else(|| output::file_name(&stem, ".safetensors"));
-    output::file::replace(&path, |out| file.write(out))?;
+    let inputs = output::inputs(location, players::files(&source));
+    let output = Output::named_or(output.as_deref(), output::file_name(&stem, ".safetensors"), &inputs)?;
+    let path = output.write(|out| file.write(out))?;
     Ok(output::line(path.display())?)
 }
 
 async fn games(arguments: Arguments, location: &Location) -> Result<()> {
+    ensure!(arguments.variant.is_none(), Usage("--variant picks a built-in network, and no games".into()));
     let mut filter = GameFilter::default();
     filter.player =
         arguments.player.map(|player| player.trim().into()).or(arguments.individual.map(|id| id.to_string()));
@@ -142,9 +145,10 @@ async fn games(arguments: Arguments, location: &Location) -> Result<()> {
         }
         None => ("games".into(), database.runs().await?),
     };
-    let path = arguments.output.unwrap_or_else(|| output::file_name(&stem, ".pdn"));
-    let count = output::games::write_stored(&path, &mut database, runs, &filter).await?;
+    let output =
+        Output::named_or(arguments.output.as_deref(), output::file_name(&stem, ".pdn"), &output::inputs(location, []))?;
+    let (count, path) = output::games::write_stored(&output, &mut database, runs, &filter).await?;
     database.close().await;
     output::note(format_args!("Wrote {count} games."));
-    Ok(if path == Path::new("-") { Ok(()) } else { output::line(path.display()) }?)
+    Ok(if output.is_standard_output() { Ok(()) } else { output::line(path.display()) }?)
 }

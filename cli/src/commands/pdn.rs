@@ -47,7 +47,7 @@ pub fn execute(Command::Check { file, variant }: Command) -> Result<()> {
             }
             Err(error) => {
                 failed += 1;
-                writeln!(out, "{games}\terror\t{error}")?;
+                writeln!(out, "{games}\terror\t{}", text::printable(&error.to_string()))?;
             }
         }
     }

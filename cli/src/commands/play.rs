@@ -8,11 +8,12 @@ use anyhow::{Context, Result};
 use blondie_draughts::{Color, Counting, Move, MoveError, Position, Variant, VariantName, with_variant};
 use blondie_engine::{FriendlyGame, InteractiveEngine, Kernel};
 use blondie_evolution::Entrant;
+use blondie_input::save::Output;
 use blondie_input::text;
 use blondie_runs::{players, read_position};
 use blondie_store::Location;
 
-use crate::output::{board, line};
+use crate::output::{self, board, line};
 
 const COMMANDS: &str = "Type a move, such as 11-15, 11 15 or 9x27, or one of these:
   moves        the legal moves          hint     the built-in champion's move for you
@@ -67,17 +68,21 @@ pub struct Arguments {
 
 pub async fn execute(arguments: Arguments, location: Location) -> Result<()> {
     let (variant, opponent) = players::own(&arguments.player, arguments.variant, &location).await?;
-    with_variant!(variant, V => TerminalGame::<V>::new(&arguments, opponent)?.play(arguments.pdn.as_deref()))
+    let inputs = output::inputs(&location, players::files(&arguments.player));
+    let pdn = arguments.pdn.as_deref().map(|path| Output::named(path, &inputs)).transpose()?;
+    with_variant!(variant, V => TerminalGame::<V>::new(&arguments, opponent, inputs)?.play(pdn.as_ref()))
 }
 
 struct TerminalGame<V> {
     opponent: Entrant,
     engine: InteractiveEngine,
     game: FriendlyGame<V>,
+    /// The files that no game may be added to.
+    inputs: Vec<PathBuf>,
 }
 
 impl<V: Variant> TerminalGame<V> {
-    fn new(arguments: &Arguments, opponent: Entrant) -> Result<Self> {
+    fn new(arguments: &Arguments, opponent: Entrant, inputs: Vec<PathBuf>) -> Result<Self> {
         let start = arguments.fen.as_deref().map_or(Ok(Position::<V>::start()), read_position).context("--fen")?;
         let side = match &arguments.colour {
             Some(colour) if colour.eq_ignore_ascii_case("white") => Color::White,
@@ -91,7 +96,7 @@ impl<V: Variant> TerminalGame<V> {
             arguments.seed.unwrap_or_else(now),
             Duration::from_secs(arguments.seconds),
         );
-        Ok(Self { opponent, engine, game: FriendlyGame::new(start, side) })
+        Ok(Self { opponent, engine, game: FriendlyGame::new(start, side), inputs })
     }
 
     fn show(&self) -> Result<()> {
@@ -101,7 +106,7 @@ impl<V: Variant> TerminalGame<V> {
         ))?)
     }
 
-    fn play(mut self, pdn: Option<&Path>) -> Result<()> {
+    fn play(mut self, pdn: Option<&Output>) -> Result<()> {
         line(format_args!(
             "You are {} against {}. Type a move, such as {}, or `help`.",
             self.game.person(),
@@ -135,7 +140,7 @@ impl<V: Variant> TerminalGame<V> {
         } else {
             line("")?;
         }
-        pdn.map_or(Ok(()), |path| self.save(path))
+        pdn.map_or(Ok(()), |output| self.save(output))
     }
 
     fn reply(&mut self) -> Result<()> {
@@ -175,9 +180,11 @@ impl<V: Variant> TerminalGame<V> {
             ("resign", _) => self.game.resign(),
             ("draw", _) if self.engine.accepts_draw(self.game.game(), !self.game.person()) => self.game.agree_draw(),
             ("draw", _) => line(format_args!("{} declines, and plays on.", self.opponent.label))?,
-            ("save", path) => self
-                .save(Path::new(if path.is_empty() { "game.pdn" } else { path }))
-                .or_else(|error| line(format_args!("{error:#}")))?,
+            ("save", path) => {
+                let output = Output::named_or((!path.is_empty()).then(|| Path::new(path)), "game.pdn", &self.inputs);
+                let saved = output.map_err(Into::into).and_then(|output| self.save(&output));
+                saved.or_else(|error| line(format_args!("{error:#}")))?
+            }
             _ => match position.read_move(typed) {
                 Ok(played) => self.game.play(played),
                 Err(error @ MoveError::Ambiguous(_)) => {
@@ -190,11 +197,8 @@ impl<V: Variant> TerminalGame<V> {
     }
 
     /// Adds the game to a file, so that no earlier one is lost.
-    fn save(&self, path: &Path) -> Result<()> {
-        let game = self.game.pdn(&self.opponent.label);
-        let file = std::fs::File::options().create(true).append(true).open(path);
-        file.and_then(|mut file| writeln!(file, "{game}"))
-            .with_context(|| format!("cannot write {}", path.display()))?;
+    fn save(&self, output: &Output) -> Result<()> {
+        let path = output.append(format!("{}\n", self.game.pdn(&self.opponent.label)).as_bytes())?;
         Ok(line(format_args!("Added the game to {}.", path.display()))?)
     }
 }

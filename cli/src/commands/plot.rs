@@ -10,7 +10,7 @@ use blondie_store::{Database, Location, Measurement, Run};
 
 use crate::error::Usage;
 use crate::output::chart::{Panel, Series};
-use crate::output::picture;
+use crate::output::{self, picture};
 
 /// Draw the curves of runs: the parents' payoff, the champion's rating, and those that `measure` has added
 #[derive(clap::Args)]
@@ -36,13 +36,13 @@ pub struct Arguments {
     #[arg(long, conflicts_with = "mean")]
     by_cpu: bool,
 
-    /// The file to write
-    #[arg(short, long, value_name = "FILE.svg|png", default_value = "curves.svg")]
-    output: PathBuf,
+    /// The file to write [default: curves.svg]
+    #[arg(short, long, value_name = "FILE.svg|png")]
+    output: Option<PathBuf>,
 }
 
 pub async fn execute(arguments: Arguments, location: Location) -> Result<()> {
-    picture::is_png(&arguments.output)?;
+    let picture = picture::output(arguments.output.as_deref(), "curves.svg", &output::inputs(&location, []))?;
     let (mut database, mut all) = (Database::open(&location).await?, Vec::new());
     let mut metrics: Vec<String> = arguments.metrics.iter().map(|name| name.trim().to_lowercase()).collect();
     metrics.dedup();
@@ -80,8 +80,7 @@ pub async fn execute(arguments: Arguments, location: Location) -> Result<()> {
     if arguments.by_cpu {
         panels.iter_mut().for_each(|panel| panel.axis = "seconds of CPU");
     }
-    picture::save(&arguments.output, &panels[..])?;
-    Ok(crate::output::line(arguments.output.display())?)
+    Ok(output::line(picture::save(&picture, &panels[..])?.display())?)
 }
 
 /// What a curve shows. Each has a panel, in this order.

@@ -1,12 +1,11 @@
 //! Writes stored games to a PDN file.
 
-use std::io::{self, BufWriter, Write};
-use std::path::Path;
+use std::io::Write;
+use std::path::PathBuf;
 
 use anyhow::Result;
+use blondie_input::save::Output;
 use blondie_store::{Database, GameFilter, GamePages, Run};
-
-use super::file::Draft;
 
 async fn write_all(out: &mut impl Write, database: &mut Database, runs: Vec<Run>, filter: &GameFilter) -> Result<u64> {
     let mut count = 0;
@@ -21,15 +20,14 @@ async fn write_all(out: &mut impl Write, database: &mut Database, runs: Vec<Run>
     Ok(count)
 }
 
-/// Gives how many games there were. With none, an earlier file stays as it is. `-` is standard output.
-pub async fn write_stored(path: &Path, database: &mut Database, runs: Vec<Run>, filter: &GameFilter) -> Result<u64> {
-    if path == "-" {
-        return write_all(&mut BufWriter::new(io::stdout()), database, runs, filter).await;
-    }
-    let mut draft = Draft::new(path)?;
+/// Gives how many games there were, and the path of their file. With none, an earlier file stays as it is.
+pub async fn write_stored(
+    output: &Output,
+    database: &mut Database,
+    runs: Vec<Run>,
+    filter: &GameFilter,
+) -> Result<(u64, PathBuf)> {
+    let mut draft = output.draft()?;
     let count = write_all(&mut draft, database, runs, filter).await?;
-    if count > 0 || !path.exists() {
-        draft.finish()?;
-    }
-    Ok(count)
+    Ok((count, if count > 0 || !output.path().exists() { draft.finish()? } else { output.path().into() }))
 }

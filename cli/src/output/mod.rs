@@ -14,22 +14,29 @@ use std::fmt::Display;
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-pub use blondie_input::save as file;
+use blondie_input::text::printable;
 pub use blondie_runs::progress::duration;
+use blondie_store::Location;
 
-/// Prints a line of the result. Unlike `println!`, it does not panic when the reader has gone.
+/// Prints a line of the result. Unlike `println!`, it does not panic when the reader has gone, and nothing
+/// in it is obeyed by a terminal.
 pub fn line(text: impl Display) -> io::Result<()> {
-    writeln!(io::stdout(), "{text}")
+    writeln!(io::stdout(), "{}", printable(&text.to_string()))
 }
 
 /// Prints a line on standard error, if anyone is there.
 pub fn note(text: impl Display) {
-    let _ = crate::logging::BARS.suspend(|| writeln!(io::stderr(), "{text}"));
+    let _ = crate::logging::BARS.suspend(|| writeln!(io::stderr(), "{}", printable(&text.to_string())));
 }
 
 /// Prints a result for `--json`.
 pub fn json(value: &serde_json::Value) -> io::Result<()> {
     line(format_args!("{value:#}"))
+}
+
+/// The files that no output may replace: the database's, and a command's `own`.
+pub fn inputs(database: &Location, own: impl IntoIterator<Item = PathBuf>) -> Vec<PathBuf> {
+    database.file().into_iter().chain(own).collect()
 }
 
 /// A file in the current folder, whatever its `stem` holds.

@@ -1,13 +1,14 @@
 //! Writes a drawing as SVG or PNG.
 
 use std::io::Write;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow};
+use blondie_input::save::Output;
+use blondie_input::text::printable;
 use plotters::coord::Shift;
 use plotters::prelude::*;
 
-use super::file;
 use crate::error::Usage;
 
 const FONT: &str = "sans-serif";
@@ -25,8 +26,14 @@ pub(super) fn text(size: u32) -> TextStyle<'static> {
     (FONT, size).into_font().color(&INK)
 }
 
+/// Where a picture is to go, as [`Output::named_or`] says.
+pub fn output(path: Option<&Path>, default: impl Into<PathBuf>, inputs: &[PathBuf]) -> Result<Output> {
+    path.map(is_png).transpose()?;
+    Ok(Output::named_or(path, default, inputs)?)
+}
+
 /// Whether a path is for a PNG and not an SVG.
-pub fn is_png(path: &Path) -> Result<bool> {
+fn is_png(path: &Path) -> Result<bool> {
     match path.extension().map(|extension| extension.to_ascii_lowercase()) {
         Some(extension) if extension == "png" || extension == "svg" => Ok(extension == "png"),
         _ => Err(Usage(format!("{} must end in .svg or .png", path.display())).into()),
@@ -40,11 +47,12 @@ fn render(drawing: &(impl Drawing + ?Sized), backend: impl DrawingBackend<ErrorT
     Ok(area.present()?)
 }
 
-pub fn save(path: &Path, drawing: &(impl Drawing + ?Sized)) -> Result<()> {
+/// Gives the path of the file.
+pub fn save(output: &Output, drawing: &(impl Drawing + ?Sized)) -> Result<PathBuf> {
     // The font is built in, so that a plot needs nothing from the system.
     plotters::style::register_font(FONT, FontStyle::Normal, dejavu::sans::regular())
         .map_err(|_| anyhow!("the built-in font is damaged"))?;
-    let picture = match is_png(path)? {
+    let picture = match is_png(output.path())? {
         true => {
             let (width, height) = drawing.size();
             let mut pixels = vec![0; 3 * width as usize * height as usize];
@@ -58,8 +66,8 @@ pub fn save(path: &Path, drawing: &(impl Drawing + ?Sized)) -> Result<()> {
         false => {
             let mut svg = String::new();
             render(drawing, SVGBackend::with_string(&mut svg, drawing.size()))?;
-            svg.into_bytes()
+            printable(&svg).as_bytes().into()
         }
     };
-    Ok(file::replace(path, |file| file.write_all(&picture))?)
+    Ok(output.write(|file| file.write_all(&picture))?)
 }

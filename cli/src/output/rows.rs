@@ -1,7 +1,8 @@
 //! Writes rows as an aligned table, CSV or JSON, as they arrive.
 
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufWriter, IsTerminal, Stdout, Write};
 
+use blondie_input::text::printable;
 use blondie_store::Cell;
 use unicode_width::UnicodeWidthStr;
 
@@ -21,7 +22,9 @@ pub enum Format {
 /// Takes the columns' names as its first row.
 pub struct Rows {
     format: Format,
-    out: BufWriter<Box<dyn Write>>,
+    out: BufWriter<Stdout>,
+    /// A file gets the exact values.
+    is_terminal: bool,
     count: usize,
     /// A table's first rows.
     held: Vec<Vec<Cell>>,
@@ -47,13 +50,10 @@ fn for_terminal(cell: &Cell) -> String {
 
 impl Rows {
     pub fn new(format: Format) -> Self {
-        Self::to(format, io::stdout())
-    }
-
-    pub fn to(format: Format, out: impl Write + 'static) -> Self {
         Self {
             format,
-            out: BufWriter::new(Box::new(out)),
+            out: BufWriter::new(io::stdout()),
+            is_terminal: io::stdout().is_terminal(),
             count: 0,
             held: Vec::new(),
             keys: Vec::new(),
@@ -64,13 +64,17 @@ impl Rows {
     pub fn push(&mut self, row: Vec<Cell>) -> io::Result<()> {
         self.count += 1;
         match self.format {
+            Format::Csv if self.is_terminal => {
+                write!(self.out, "{}", printable(&String::from_utf8_lossy(&Cell::csv_line(&row)?)))
+            }
             Format::Csv => self.out.write_all(&Cell::csv_line(&row)?),
             Format::Json if self.count == 1 => {
                 self.keys = Cell::keys(&row);
                 self.out.write_all(b"[")
             }
             Format::Json => {
-                write!(self.out, "{}\n  {}", if self.count > 2 { "," } else { "" }, Cell::object(&self.keys, row))
+                let object = Cell::object(&self.keys, row).to_string();
+                write!(self.out, "{}\n  {}", if self.count > 2 { "," } else { "" }, printable(&object))
             }
             Format::Table if self.count > ROWS_MEASURED => self.write_aligned(&row),
             Format::Table => {

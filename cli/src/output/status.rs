@@ -3,6 +3,7 @@
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
+use blondie_input::text::printable;
 use blondie_store::lock;
 use indicatif::{ProgressBar, ProgressStyle};
 
@@ -37,7 +38,7 @@ impl Status {
     pub fn show(&mut self, done: f64, line: String) {
         if !self.bar.is_hidden() {
             self.bar.set_position((done * STEPS as f64) as u64);
-            self.bar.set_message(line);
+            self.bar.set_message(printable(&line).into_owned());
         } else if self.printed.elapsed() >= LINE_EVERY {
             self.printed = Instant::now();
             self.say(&line);

@@ -1,12 +1,17 @@
 //! CheckerBoard's interface, from both ends.
 
 use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
+use std::path::PathBuf;
 use std::process::Command;
 
 use serde_json::json;
 
-use crate::support::outside::ROOT;
+use crate::support::outside::{ROOT, python};
 use crate::support::site::{Site, finish};
+
+fn own_library() -> PathBuf {
+    std::env::current_exe().unwrap().with_file_name(format!("{DLL_PREFIX}blondie_checkerboard{DLL_SUFFIX}"))
+}
 
 /// A site with the test's own engine in `engines/first.so`.
 fn site_with_engine() -> Site {
@@ -55,15 +60,21 @@ fn a_library_that_cannot_play_is_an_error() {
     ] {
         site.run(line).fails(2, cause);
     }
-    let warned = site.run("match random cb:engines/first.so,param.Colour=red --games 2");
-    assert!(warned.err.contains("it does not take `set Colour red`") && warned.code == Some(0), "{warned:?}");
+    site.run("match random cb:engines/first.so,param.Colour=red --games 2")
+        .fails(2, "it does not take `set Colour red`");
+}
+
+#[test]
+fn the_time_in_which_a_library_loads_is_no_part_of_a_game() {
+    let site = site_with_engine();
+    let facts = site.json("match random cb:engines/first.so,param.fault=load,clock=2 --games 2 --threads 1");
+    assert_eq!(facts["forfeits"], json!([0, 0]));
 }
 
 #[test]
 fn blondies_own_library_plays_as_its_player_does_here() {
     let site = Site::sqlite();
-    let library =
-        std::env::current_exe().unwrap().with_file_name(format!("{DLL_PREFIX}blondie_checkerboard{DLL_SUFFIX}"));
+    let library = own_library();
     site.run("export champion,depth=3 -o mine.safetensors").succeeds();
     let games = |player: &str, own: &str| {
         let mut command =
@@ -75,9 +86,13 @@ fn blondies_own_library_plays_as_its_player_does_here() {
     assert_eq!(games(&outside, "file:mine.safetensors,depth=3"), games("champion,depth=3", ""));
     let facts = site.json(&format!("match 'cb:{},move-time=0.002' random --games 4", library.display()));
     assert_eq!([&facts["wins"], &facts["forfeits"]], [&json!(4), &json!([0, 0])]);
-    assert!(
-        site.run(&format!("match '{outside},move-time=0.001,param.player=nobody' random --games 2"))
-            .err
-            .contains("unknown player")
-    );
+    site.run(&format!("match '{outside},move-time=0.001,param.player=nobody' random --games 2"))
+        .fails(2, "unknown player");
+}
+
+#[test]
+fn blondies_own_library_answers_commands_during_a_search() {
+    let site = Site::sqlite();
+    let mut host = python(&site, "cli/tests/peers/checkerboard_host.py");
+    assert_eq!(finish(host.arg(own_library()), b"").succeeds(), "21\n");
 }

@@ -1,6 +1,9 @@
 //! The Hub protocol, from both ends.
 
-use crate::support::outside::python;
+use std::path::Path;
+use std::process::Command;
+
+use crate::support::outside::{ROOT, python};
 use crate::support::site::{Site, finish};
 
 #[test]
@@ -15,7 +18,7 @@ fn it_answers_mistakes_and_stops_when_it_is_told_to() {
     let search = format!("{start} moves=\"32-28 19-23\"\ngo think\n");
     let said = Site::sqlite().type_in("hub", format!("{orders}{start} moves=32-1\n{search}")).succeeds();
     assert!(said.contains("wait\nready\nerror") && said.matches("error message=").count() == 2, "{said}");
-    assert!(said.ends_with("done move=28x19x23\n"), "{said}");
+    assert!(said.lines().last().unwrap().starts_with("done move=28x19x23 ponder=1"), "{said}");
     let said = Site::sqlite().type_in("hub", format!("{start}\nlevel infinite\ngo analyze\nstop\n")).succeeds();
     assert!(said.lines().last().unwrap().starts_with("done move=3"), "{said}");
     Site::sqlite().run("hub policy --variant international").fails(2, "another board");
@@ -78,4 +81,29 @@ fn an_engine_gets_its_folder_its_settings_and_its_clock() {
         )
     );
     assert!(orders.contains("\nlevel time=58.000000 inc=2\ngo think\n"), "{orders}");
+}
+
+#[test]
+fn it_gives_no_move_for_a_variant_that_it_does_not_play() {
+    let site = Site::sqlite();
+    let said =
+        |variant| site.type_in("hub", format!("set-param name=variant value={variant}\nlevel depth=1\ngo think\n"));
+    assert!(said("killer").succeeds().ends_with("the only variant is normal\"\ndone\n"));
+    assert!(said("normal").succeeds().contains("done move="));
+    let greeting = "echo 'param name=variant value=frisian type=enum values=frisian'; echo wait";
+    site.write(
+        "engine.sh",
+        format!("while read c rest; do case $c in hub) {greeting};; init) echo ready;; esac; done"),
+    );
+    site.run("match 'hub:/bin/sh engine.sh' random --variant international").fails(2, "frisian");
+}
+
+#[test]
+fn the_manuals_example_for_pydraughts_runs_as_it_is_typed() {
+    let site = Site::sqlite();
+    let page = std::fs::read_to_string(format!("{ROOT}/docs/engines.md")).unwrap();
+    let example = page.split("```python\n").nth(1).unwrap().split("```").next().unwrap();
+    let mut interpreter = Command::new(python(&site, "").get_program());
+    interpreter.env("PATH", Path::new(env!("CARGO_BIN_EXE_blondie")).parent().unwrap());
+    assert!(finish(&mut interpreter, example.as_bytes()).succeeds().contains('-'));
 }

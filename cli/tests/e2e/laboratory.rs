@@ -75,12 +75,14 @@ fn a_measured_curve_is_that_of_matches_and_changes_nothing_else() {
         );
 
         // It plays only what is missing, however the same player is spelt.
-        site.run(&format!("measure {run} --games 2 --against Material,depth=1 --every 2 --as '<mine>'")).succeeds();
-        assert_eq!(column(&measured(&site, run), "games"), json!([10, 2, 10, 2, 10, 10]));
+        measure("Material,depth=1 --every 2 --as '<mine>'").succeeds();
+        assert_eq!(column(&measured(&site, run), "generation"), json!([1, 2, 3, 4, 6, 7]));
+        site.run(&format!("measure {run} --games 2 --against material,depth=1 --every 2 --as '<mine>'")).succeeds();
+        assert_eq!(column(&measured(&site, run), "games"), json!([2, 2, 2, 2, 2]));
         measure("random --as '<mine>'").fails(2, "is against another player");
         measure("random --as heuristic").fails(2, "in the run's own curves");
         measure("hub:./no-such-engine --as '<mine>' --replace").fails(2, "cannot start");
-        assert_eq!(measured(&site, run).len(), 6, "a player that never plays replaces nothing");
+        assert_eq!(measured(&site, run).len(), 5, "a player that never plays replaces nothing");
         measure("random").succeeds();
         measure("heuristic").succeeds();
         measure("random --as '<mine>' --replace").succeeds();
@@ -92,7 +94,7 @@ fn a_measured_curve_is_that_of_matches_and_changes_nothing_else() {
         assert!(site.read("curves.svg").contains("against &lt;mine&gt;"));
         site.run(&format!("run fork {run} --name fork --at 3 --generations 4")).succeeds();
         site.run("measure fork --against heuristic --as '<mine>'").fails(2, "is against another player");
-        site.run(&format!("run delete {run}")).succeeds();
+        site.run(&format!("run delete {run} --yes")).succeeds();
         assert_eq!(site.number("SELECT COUNT(*) FROM measured_players"), 3.0);
     }
 }
@@ -119,6 +121,26 @@ fn a_students_program_follows_a_run_through_a_kill() {
     let wanted = (1..=last).filter(|generation| [1, last].contains(generation) || generation % 100 == 0);
     assert!(wanted.into_iter().all(|generation| points.as_array().unwrap().contains(&generation.into())), "{points}");
     assert!(!std::fs::read(site.path("blondie.db")).unwrap().windows(12).any(|bytes| bytes == b"heuristic.py"));
+}
+
+#[test]
+fn a_program_is_measured_anew_and_its_forfeits_are_no_wins() {
+    let site = Site::sqlite();
+    site.run(&format!("evolve blondie-1999 --name mine --generations 2 {SMALL}")).succeeds();
+    let measure = |script: &str| {
+        site.write("engine.sh", script);
+        site.run("measure mine --against 'hub:/bin/sh engine.sh' --as script --games 10 --every 1")
+    };
+    let scores = |player: &str| {
+        measure(&format!("exec {} hub {player} --variant english", env!("CARGO_BIN_EXE_blondie"))).succeeds();
+        column(&measured(&site, "mine"), "score")
+    };
+    let against_random = scores("random");
+    let against_master = scores("master,nodes=300");
+    assert!(against_random[1].as_f64() > against_master[1].as_f64(), "{against_random} {against_master}");
+    measure("while read c rest; do case $c in hub) echo wait;; init) echo ready;; go) exit;; esac; done")
+        .fails(1, "it died");
+    assert_eq!(column(&measured(&site, "mine"), "score"), against_master);
 }
 
 #[test]

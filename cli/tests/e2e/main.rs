@@ -23,6 +23,7 @@ mod matches;
 mod methods;
 mod mixed_workers;
 mod openings;
+mod outputs;
 mod pdn;
 mod play;
 mod policy;

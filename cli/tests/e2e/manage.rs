@@ -28,7 +28,7 @@ fn runs_are_started_paused_resumed_extended_and_deleted() {
         site.run("run resume main").succeeds();
         site.run("run extend side --generations 100000").succeeds();
         site.advance("side", 1);
-        site.run("run delete side").succeeds();
+        site.run("run delete side --yes").succeeds();
         site.run("run show side").fails(1, "no run named");
         cluster.finish();
         assert_eq!(site.number("SELECT COUNT(DISTINCT run_id) FROM games"), 1.0);
@@ -80,7 +80,7 @@ fn a_fork_shares_a_history_and_then_follows_its_own_settings() {
         // The latest generation of a live run still has curve games to come.
         site.run("run fork main --name latest --set fitness.games=1").succeeds();
         site.advance("latest", 2);
-        site.run("run delete main").succeeds();
+        site.run("run delete main --yes").succeeds();
         site.run("run pause latest").succeeds();
         ["same", "small"].iter().for_each(|run| site.wait_for(run, "state", "done"));
         assert_undisturbed(site, "same");

@@ -60,7 +60,7 @@ fn a_public_file_of_openings_gives_a_pair_of_games_for_each() {
 }
 
 #[test]
-fn only_matches_that_the_first_release_could_play_have_its_rules() {
+fn the_players_and_openings_choose_the_default_rules() {
     let site = Site::sqlite();
     for (line, rules, limit) in [
         ("champion random", "classic", 100),
@@ -94,5 +94,17 @@ fn the_cluster_plays_given_openings_and_limits_of_nodes_as_this_machine_does() {
         [("move-time=1", "no time limit"), ("clock=1", "no time limit"), ("nodes=9,threads=2", "one thread")]
     {
         site.run(&format!("match champion,{player} random --cluster")).fails(2, cause);
+    }
+}
+
+#[test]
+fn an_opening_that_is_already_drawn_is_not_played_on() {
+    let site = Site::sqlite();
+    for rounds in [2, 15] {
+        let drawn = format!("[FEN \"B:WK32:BK1,K2,K3\"]\n{}*\n", "1-5 32-28 5-1 28-32 ".repeat(rounds));
+        site.write("drawn.pdn", &drawn);
+        site.run("match random random --openings drawn.pdn").fails(2, "it is drawn at ply 8");
+        site.write("mixed.pdn", format!("{drawn}\n1. 11-15 *\n"));
+        assert_eq!(site.json("match random random --openings mixed.pdn")["games"], 2);
     }
 }

@@ -34,7 +34,7 @@ fn works_through(mode: &str, sessions: u32) {
     pooled("run fork main --at 2 --name side --generations 3").succeeds();
     site.wait_for("side", "state", "done");
     pooled("run verify side").succeeds();
-    pooled("run delete side").succeeds();
+    pooled("run delete side --yes").succeeds();
     let wrong = site.run(&format!("coordinator --listen 0 --database {}", url.replace(PASSWORD, "guess")));
     wrong.fails(1, "authentication failed");
 

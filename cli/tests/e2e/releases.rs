@@ -12,11 +12,6 @@ use crate::support::http::ask;
 use crate::support::outside::ROOT;
 use crate::support::site::Site;
 
-/// Compiling it is the test.
-#[rustfmt::skip]
-#[path = "../releases/b68c996/api.rs"]
-mod b68c996;
-
 /// The folder of each release's fixtures.
 fn releases() -> Vec<PathBuf> {
     let folders = std::fs::read_dir(format!("{ROOT}/cli/tests/releases")).unwrap();

@@ -18,7 +18,7 @@ pub fn assert_repeats(site: &Site, run: &str) -> String {
     // The file also describes both runs as they are.
     site.run("evolve again.toml").succeeds();
     site.run(&format!("evolve again.toml --name {run}")).succeeds();
-    site.run("run delete again").succeeds();
+    site.run("run delete again --yes").succeeds();
     file
 }
 
@@ -32,7 +32,7 @@ fn a_fork_of_a_fork_repeats_without_its_sources() {
             .succeeds();
         site.run("evolve --name c").succeeds();
         assert!(site.run("run show c").succeeds().contains("forked from  \"b\", generation 4\n"));
-        site.run("run delete a").succeeds();
+        site.run("run delete a --yes").succeeds();
         assert_eq!(site.show("b")["origins"], json!([{ "run": "a", "generation": 2, "fork": true }]));
         let file = assert_repeats(&site, "c");
         assert!(file.contains("[after.2]\nseed = 9\nsearch.depth = 2\n"), "{file}");
@@ -58,7 +58,7 @@ fn a_run_repeats_after_what_it_started_from_has_changed() {
     assert!(site.run("run show b").succeeds().contains("started from \"a\", generation 2\n"));
     assert!(assert_repeats(&site, "b").contains(r#"start.from = "run:\"a\"@2""#));
 
-    site.run("run delete a").succeeds();
+    site.run("run delete a --yes").succeeds();
     site.run("export champion -o a.safetensors").succeeds();
     for run in ["b", "c"] {
         assert!(assert_repeats(&site, run).contains(&format!(r#"start.from = "run:\"{run}\"@0""#)));

@@ -29,11 +29,52 @@ fn a_poor_move_is_marked_and_all_else_is_kept() {
     assert_eq!(bare.replace('?', ""), site.read("in.pdn"));
     assert_eq!(site.run("pdn check out.pdn").out, site.run("pdn check in.pdn").out);
 
-    site.write("saved.pdn", format!("\u{feff}{}", site.read("in.pdn").replace('\n', "\r\n")));
-    for source in ["saved.pdn", "out.pdn"] {
-        site.run(&format!("annotate {source} -o {source} {QUICK}")).succeeds();
-        assert_eq!(site.read(source), annotated);
+    site.run(&format!("annotate out.pdn -o out.pdn {QUICK}")).succeeds();
+    assert_eq!(site.read("out.pdn"), annotated);
+}
+
+#[test]
+fn every_encoding_and_line_end_is_kept_byte_for_byte() {
+    let site = Site::sqlite();
+    site.write("clean.pdn", GIFT);
+    site.run(&format!("annotate clean.pdn -o clean.pdn {QUICK}")).succeeds();
+    let code_page =
+        |text: &str| Vec::from_iter(text.replace("mine", "\u{cf}\u{e0}\u{81}\u{98}").chars().map(|c| c as u8));
+    let forms: [&dyn Fn(&str) -> Vec<u8>; 4] = [
+        &|text| format!("\u{feff}{}", text.replace('\n', "\r\n")).into(),
+        &|text| format!("A title\r\r{}", text.replace('\n', "\r")).into(),
+        &|text| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        &code_page,
+    ];
+    for saved in forms {
+        site.write("saved.pdn", saved(GIFT));
+        site.run(&format!("annotate saved.pdn -o saved.pdn {QUICK}")).succeeds();
+        assert_eq!(std::fs::read(site.path("saved.pdn")).unwrap(), saved(&site.read("clean.pdn")));
     }
+}
+
+#[test]
+fn another_judge_replaces_the_remarks_and_the_users_marks_stay() {
+    let site = Site::sqlite();
+    for game in [GIFT.to_owned(), GIFT.replace("15-18", "15-18!?").replace("9-14", "9-14?")] {
+        site.write("once.pdn", &game);
+        site.write("twice.pdn", &game);
+        site.run(&format!("annotate twice.pdn -o twice.pdn {QUICK}")).succeeds();
+        for file in ["once.pdn", "twice.pdn"] {
+            site.run(&format!("annotate {file} -o {file} --player material,depth=4")).succeeds();
+        }
+        assert_eq!(site.read("twice.pdn"), site.read("once.pdn"));
+    }
+    assert!(site.read("twice.pdn").contains("15-18!? {") && site.read("twice.pdn").contains("9-14?"));
+}
+
+#[test]
+fn only_the_third_occurrence_of_a_position_is_a_draw() {
+    let site = Site::sqlite();
+    let there_and_back = "1-5 32-28 5-1 28-32 ";
+    site.write("kings.pdn", format!("[FEN \"B:WK32:BK1,K2,K3,K4\"]\n{} *", there_and_back.repeat(2)));
+    let scores = &site.json(&format!("annotate kings.pdn -o out.pdn {QUICK}"))[0]["scores"];
+    assert!(scores[4].as_f64() < Some(0.1) && scores[8] == 0.5, "{scores}");
 }
 
 #[test]

@@ -98,7 +98,7 @@ fn an_analyst_reads_everything_and_changes_nothing() {
     for line in ["run list", "run show main", "run verify main", "plot main", "sql 'SELECT * FROM run_summary'"] {
         site.run(&format!("{line} --database {url}")).succeeds();
     }
-    site.run(&format!("run delete main --database {url}")).fails(1, "permission denied");
+    site.run(&format!("run delete main --yes --database {url}")).fails(1, "permission denied");
 
     site.server().psql(&format!("CREATE USER bob PASSWORD '{PASSWORD}'"));
     let stranger = site.server().url().replace("blondie:", "bob:");

@@ -104,3 +104,19 @@ fn it_is_queried_forked_exported_and_played() {
     assert_eq!(curves["loss"]["points"].as_array().unwrap().len(), 6);
     assert_eq!(curves["king"]["points"], json!([]));
 }
+
+#[test]
+fn an_adjourned_game_is_no_draw() {
+    for site in Site::both() {
+        site.run(&format!("evolve self-play {SMALL} --set play.moves=16 --generations 2")).succeeds();
+        let count = |condition: &str| {
+            site.number(&format!("SELECT COUNT(*) FROM game_history WHERE purpose = 'selection' AND {condition}"))
+        };
+        let adjourned = count("ending = 'adjourned' AND outcome IS NULL");
+        assert!(adjourned > 24.0 && adjourned + count("outcome IS NOT NULL") == 48.0);
+        assert_eq!(site.number("SELECT SUM(adjourned) FROM generation_history"), adjourned);
+        assert_eq!(site.number("SELECT SUM(draws) FROM generation_history"), count("outcome = 0"));
+        let games = site.run("export self-play -o -").succeeds();
+        assert_eq!(games.matches("[Result \"*\"]").count() as f64, adjourned);
+    }
+}

@@ -99,3 +99,25 @@ fn python_gets_the_same_evaluation() {
         }
     }
 }
+
+#[test]
+fn a_founders_file_that_has_changed_is_refused() {
+    let site = Site::sqlite();
+    let evolve = "evolve strong --from file:start.safetensors --generations 1";
+    site.run("export champion -o start.safetensors").succeeds();
+    site.run(evolve).succeeds();
+    site.run("export strong -o start.safetensors").succeeds();
+    site.run(evolve).fails(2, "has changed since the run");
+    site.run("evolve --name strong --generations 2").succeeds();
+}
+
+#[test]
+fn metadata_that_the_engine_does_not_honour_is_refused() {
+    let site = Site::sqlite();
+    site.run("export champion -o net.safetensors").succeeds();
+    let mut bytes = std::fs::read(site.path("net.safetensors")).unwrap();
+    let start = bytes.windows(6).position(|word| word == b"\"tanh\"").unwrap();
+    bytes[start..start + 6].copy_from_slice(b"\"relu\"");
+    site.write("net.safetensors", bytes);
+    site.run("analyse file:net.safetensors").fails(2, "activation");
+}

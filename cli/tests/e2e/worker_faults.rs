@@ -100,7 +100,7 @@ fn sigterm_stops_a_worker_in_a_long_game_and_hands_it_back() {
     // The next worker gives that game up when its run is deleted, or it would never get to the other run.
     let worker = cluster.worker();
     until("it is playing the deep game", || worker.cpu_seconds() > 0.5);
-    cluster.site.run("run delete deep").succeeds();
+    cluster.site.run("run delete deep --yes").succeeds();
     cluster.site.run("run resume main").succeeds();
     cluster.finish();
 }

@@ -1,9 +1,10 @@
 /* An engine with CheckerBoard's interface that plays the first legal move that it finds. It shares no code with Blondie.
- * `set fault crash` and `set fault cheat` make it go wrong. */
+ * `set fault crash` and `set fault cheat` make it go wrong, and `set fault load` makes its first search slow. */
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { WHITE = 1, BLACK = 2, MAN = 4, KING = 8, UNKNOWN = 3 };
 
@@ -35,6 +36,7 @@ int getmove(int board[8][8], int colour, double seconds, char status[1024], int 
     puts("done move=1-5 is what a careless engine prints");
     fflush(stdout);
     if (!strcmp(fault, "crash")) abort();
+    if (!strcmp(fault, "load")) fault[0] = 0, sleep(3);
     if (!strcmp(fault, "cheat")) board[0][0] = 0;
     for (int reach = 2; reach > 0; reach--)
         for (int square = 0; square < 64; square++)

@@ -35,7 +35,6 @@ pub struct Endings {
 
 /// How a player has done in the won endings, or in the drawn ones.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-#[non_exhaustive]
 pub struct Share {
     /// How many it was asked about.
     pub positions: u32,
@@ -72,7 +71,7 @@ impl Endings {
         self.all.len()
     }
 
-    /// How the first player of a lineup does in the won and in the drawn ones. A forfeit keeps nothing. `asked` is called after
+    /// How the first player of a lineup does in the won and in the drawn ones. A forfeit is an error. `asked` is called after
     /// each. Gives nothing if `stop` is set before the end.
     pub fn ask(
         &self,
@@ -92,8 +91,14 @@ impl Endings {
                     Pairing::new(self.variant, 1, player.clone(), player.clone(), self.seed.wrapping_add(index as u64));
                 let pairing = pairing.with_opening(ending.start.clone()).with_rules(DrawRules::tournament(1000));
                 let played = with_variant!(self.variant, V => referee.first_move::<V>(&pairing, 0))?;
-                kept[usize::from(!ending.is_won)] +=
-                    u32::from(played.is_some_and(|played| ending.keeping.contains(&played)));
+                let played = match played {
+                    Ok(played) => played,
+                    Err(_) if stop.swap(true, Ordering::Relaxed) => break,
+                    Err(reason) => {
+                        return Err(RunError::Ended(format!("{} gave no move: {reason}", lineup.entrants[0].label)));
+                    }
+                };
+                kept[usize::from(!ending.is_won)] += u32::from(ending.keeping.contains(&played));
                 asked();
             }
             Ok(kept)

@@ -13,7 +13,6 @@ use crate::NetworkError;
 
 /// Why something cannot be done with a run, a match or a player.
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
 pub enum RunError {
     /// The database failed, or has no such run.
     #[error(transparent)]

@@ -9,7 +9,6 @@ use crate::rebuild;
 
 /// One of a run's networks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Which {
     /// The winner of the closing round that ended the run or, without one, the latest generation's champion.
     Latest,
@@ -21,7 +20,6 @@ pub enum Which {
 
 /// Why a run has no such network.
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
 pub enum NetworkError {
     /// It is a match.
     #[error("{0:?} is a match, and has no champion")]

@@ -38,6 +38,7 @@ pub async fn open(
     settings: Vec<Setting>,
 ) -> Result<(Run, Vec<String>), RunError> {
     let (ignored, mut settings): (Vec<_>, Vec<_>) = settings.into_iter().partition(is_up_to_the_program);
+    ignored.iter().try_for_each(Setting::check)?;
     settings.extend(PARTS.map(|(key, part)| Setting::new(key, part)));
     match database.run(name).await {
         Err(StoreError::NoSuchRun(_)) => settings = [defaults(&settings)?, settings].concat(),

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use blondie_draughts::VariantName;
-use blondie_endgame::{Tables, TablesError};
+use blondie_endgame::{Library, Tables, TablesError};
 use blondie_engine::{Contestant, Kind, Player, PlayerError, PlayerSource, PlayerSpec, WeightFile};
 use blondie_evolution::Entrant;
 use blondie_input::text::Unreadable;
@@ -209,7 +209,27 @@ fn at_home(path: &str) -> PathBuf {
 
 fn read(path: &str) -> Result<WeightFile, Unreadable> {
     let path = at_home(path);
-    WeightFile::open(&path).map_err(|error| Unreadable::new(&path, error))
+    let file = WeightFile::open(&path).map_err(|error| Unreadable::new(&path, error))?;
+    for key in &file.ignored {
+        tracing::warn!("{}: its metadata's {key:?} means nothing for this network, and is ignored", path.display());
+    }
+    Ok(file)
+}
+
+/// The files that a player's name may stand for: weights, tables, a program, or any word of its command.
+pub fn files(name: &str) -> Vec<PathBuf> {
+    let Ok(spec) = PlayerSpec::parse(name) else { return Vec::new() };
+    let mut files = match spec.source {
+        PlayerSource::File(path) | PlayerSource::Policy(Some(path)) => vec![at_home(path)],
+        PlayerSource::Mcts { file, value } => {
+            file.map(at_home).into_iter().chain(value.into_iter().flat_map(files)).collect()
+        }
+        _ => Program::named(spec).ok().flatten().map(|program| program.files()).unwrap_or_default(),
+    };
+    if spec.options.to_ascii_lowercase().contains("tables") {
+        files.extend(Library::standard().folder().read_dir().into_iter().flatten().flatten().map(|entry| entry.path()));
+    }
+    files
 }
 
 /// A network of the run `NAME[@GENERATION][,OPTION]…`, and those options. With a generation, its latest is that

@@ -1,17 +1,19 @@
 //! From a preset or a file and some changes to a run: a new one, or the stored one that they describe.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
+use blondie_engine::PlayerSpec;
 use blondie_evolution::{Config, ConfigError, Setting, Stop};
 use blondie_input::text;
 use blondie_store::{Database, Location, NewRun, Run, RunName, RunState, StoreError};
 
-use crate::RunError;
 use crate::changes::{changed, goes_further, require_same_history};
 use crate::error::refuse;
 use crate::founders::Founders;
 use crate::phases::{self, LaterSettings};
 use crate::repeat::has_same_start;
+use crate::run_names::listed;
+use crate::{RunError, players};
 
 /// The settings in a TOML file that the user has named. It must have some.
 pub fn read_settings(path: &Path) -> Result<Vec<Setting>, RunError> {
@@ -59,6 +61,8 @@ pub struct RunRequest {
     later: LaterSettings,
     /// A file describes the whole run, so what it leaves out has the preset's value and not the stored one.
     from_file: bool,
+    /// That file, unless it is a study's.
+    file: Option<PathBuf>,
 }
 
 impl RunRequest {
@@ -79,7 +83,7 @@ impl RunRequest {
             (None, Some(stem)) => stem.to_string_lossy().parse()?,
             (None, None) => Config::from_settings(&presets)?.preset_name().parse()?,
         };
-        Ok(Self { name, settings, later, from_file: file.is_some() })
+        Ok(Self { name, settings, later, from_file: file.is_some(), file: file.map(Path::to_owned) })
     }
 
     /// The run's name.
@@ -89,7 +93,49 @@ impl RunRequest {
 
     /// A sentence for each setting that has no effect in the run that this request has made or found.
     pub fn warnings(&self, run: &Run) -> Result<Vec<String>, RunError> {
-        Ok(run.config()?.warnings(&self.settings.iter().cloned().chain(self.later.all()).collect::<Vec<_>>()))
+        let config = run.config()?;
+        let later = config.later_warnings(&Vec::from_iter(self.later.all()));
+        let has_options = |name: &String| PlayerSpec::parse(name).is_ok_and(|spec| !spec.options.is_empty());
+        let of_founders =
+            self.founder_names().into_iter().filter(has_options).map(|name| {
+                format!("the options of {name} are ignored, since a run searches as its keys `search.*` say")
+            });
+        Ok(config.warnings(&self.settings).into_iter().chain(later).chain(of_founders).collect())
+    }
+
+    /// The players that it is to start from.
+    fn founder_names(&self) -> Vec<String> {
+        let named = self.settings.iter().rfind(|setting| setting.key() == "start.from");
+        named.map(|names| listed(&names.text())).unwrap_or_default()
+    }
+
+    /// The files that it comes from: that of its settings, and those of its founders.
+    pub fn files(&self) -> Vec<PathBuf> {
+        self.file.iter().cloned().chain(self.founder_names().iter().flat_map(|name| players::files(name))).collect()
+    }
+
+    /// A stored run goes on from the founders that it has kept. Files that now hold others are refused. A run or a built-in
+    /// network is expected to move on, so that only gets a warning.
+    async fn check_founders(&self, database: &mut Database, run: &Run, first: &Config) -> Result<(), RunError> {
+        let names = self.founder_names();
+        if first.starts_from().is_none() || names.is_empty() || has_same_start(database, run, first).await? {
+            return Ok(());
+        }
+        let files: Vec<PathBuf> = names.iter().flat_map(|name| players::files(name)).collect();
+        let names_text = names.join(Config::PLAYER_SEPARATOR);
+        if files.len() < names.len() {
+            tracing::warn!(
+                "{names_text} has changed; the run {:?} goes on from the network that it began with",
+                run.name()
+            );
+        } else if files.iter().all(|file| file.exists()) {
+            refuse!(
+                "{names_text} has changed since the run {:?} started from it. Give another --name to start from what it holds \
+                 now, or give only the run's name to go on",
+                run.name()
+            );
+        }
+        Ok(())
     }
 
     /// A run that a whole configuration describes.
@@ -100,7 +146,7 @@ impl RunRequest {
             !(key.starts_with("network.") && preset.entries().any(|entry| entry == (*key, value.clone())))
         };
         let settings = as_settings(config.entries().filter(is_wanted))?;
-        Ok(Self { name, settings, later: LaterSettings::default(), from_file: true })
+        Ok(Self { name, settings, later: LaterSettings::default(), from_file: true, file: None })
     }
 
     /// The run as it would be stored. Its settings are the preset's, then those of its founders, then the user's.
@@ -137,6 +183,8 @@ impl RunRequest {
             && has_same_start(database, run, &wanted).await?
         {
             settings.push(Setting::new("start.from", names));
+        } else if first.with(&settings).is_ok_and(|wanted| wanted.starts_from() == first.starts_from()) {
+            self.check_founders(database, run, &first).await?;
         }
         let last: Vec<Setting> = settings.iter().cloned().chain(self.later.all()).collect();
         let config = changed(run, &stored, &last)?;

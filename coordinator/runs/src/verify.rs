@@ -11,7 +11,6 @@ use crate::replay::{Replay, check_digest, complete};
 
 /// What [`verify`] found to be in order.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Verified {
     /// Generations whose games were played again, move for move.
     pub replayed: u32,

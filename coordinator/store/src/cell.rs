@@ -4,7 +4,6 @@ use std::fmt;
 
 /// A value in a query's result. Both databases give the same kinds: a truth value is 1 or 0, and bytes are hex.
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub enum Cell {
     /// No value.
     Null,

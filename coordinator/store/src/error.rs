@@ -4,7 +4,6 @@ use crate::{Location, RunName};
 
 /// Why the database did not do what was asked. No message holds a password.
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
 pub enum StoreError {
     /// The text names no database.
     #[error("the database must be a postgres:// URL or the path of a SQLite file{0}")]

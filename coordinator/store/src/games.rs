@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use blondie_draughts::pdn::PdnGame;
-use blondie_draughts::{Outcome, Position, with_variant};
+use blondie_draughts::{Ending, Outcome, Position, with_variant};
 
 use crate::value::values;
 use crate::{Database, Run, StoreError};
@@ -13,7 +13,6 @@ const PAGE: u32 = 2000;
 
 /// Which of a run's games are wanted. The default is all.
 #[derive(Clone, Debug, Default)]
-#[non_exhaustive]
 pub struct GameFilter {
     /// Their generations.
     pub generations: Option<RangeInclusive<u32>>,
@@ -36,12 +35,13 @@ pub struct GamePages {
 }
 
 impl GameFilter {
-    fn admits(&self, players: [&str; 2], outcome: Outcome) -> bool {
-        let is_wanted = |(player, outcome): (&str, Outcome)| {
+    fn admits(&self, players: [&str; 2], outcome: Option<Outcome>) -> bool {
+        let is_wanted = |(player, outcome): (&str, Option<Outcome>)| {
             let is_named = |name: &String| player.eq_ignore_ascii_case(name) || player.split(',').next() == Some(name);
-            self.player.as_ref().is_none_or(is_named) && self.outcome.is_none_or(|wanted| wanted == outcome)
+            self.player.as_ref().is_none_or(is_named) && self.outcome.is_none_or(|wanted| Some(wanted) == outcome)
         };
-        is_wanted((players[0], outcome)) || self.player.is_some() && is_wanted((players[1], outcome.reversed()))
+        is_wanted((players[0], outcome))
+            || self.player.is_some() && is_wanted((players[1], outcome.map(Outcome::reversed)))
     }
 }
 
@@ -67,17 +67,16 @@ impl GamePages {
         let (variant, is_over, mut games) = (run.config()?.variant(), rows.is_empty(), Vec::new());
         for (generation, number, first, second, outcome, purpose, ending, moves, start) in rows {
             *latest = (generation as u32, number as u32);
-            let Some(outcome) =
-                Outcome::from_sign(outcome).filter(|&outcome| filter.admits([&first, &second], outcome))
-            else {
+            let outcome = Outcome::from_sign(outcome).filter(|_| ending != Ending::Adjourned.name());
+            if !filter.admits([&first, &second], outcome) {
                 continue;
-            };
+            }
             let damaged =
                 |error: String| StoreError::Damaged(format!("generation {generation}, game {number}: {error}"));
             let game = with_variant!(variant, V => {
                 let start = start.filter(|fen| !fen.is_empty()).map_or(Ok(Position::<V>::start()), |fen| fen.parse());
                 let start = start.map_err(|error| damaged(error.to_string()))?;
-                PdnGame::new(start, start.decode(&moves).map_err(|error| damaged(error.to_string()))?, Some(outcome))
+                PdnGame::new(start, start.decode(&moves).map_err(|error| damaged(error.to_string()))?, outcome)
             });
             let game = game.with_tag("Event", run.name()).with_tag("Round", format!("{generation}.{number}"));
             games.push(game.with_players(&first, &second).with_tag("Purpose", purpose).with_tag("Termination", ending));

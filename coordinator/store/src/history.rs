@@ -14,12 +14,13 @@ use crate::{Database, Run, StoreError};
 
 /// How one generation did against a fixed opponent.
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct Measurement {
     /// The generation.
     pub generation: u32,
     /// The opponent's kind, or the name of a measured curve.
     pub opponent: String,
+    /// How many games were played.
+    pub games: u32,
     /// The mean payoff of a game.
     pub mean_payoff: f64,
     /// A champion's score, with its interval.
@@ -29,12 +30,13 @@ pub struct Measurement {
 impl Database {
     /// The points of one of a run's curves, in order, from the generation `first` on.
     pub async fn curve(&mut self, run: &Run, subject: Subject, first: u32) -> Result<Vec<Measurement>, StoreError> {
-        let sql = "SELECT generation, opponent, mean_payoff, score, score_low, score_high FROM performance_curve
+        let sql = "SELECT generation, opponent, games, mean_payoff, score, score_low, score_high FROM performance_curve
                    WHERE run = $1 AND subject = $2 AND generation >= $3 ORDER BY generation";
         let rows = self.fetch(sql, &values![run.name().to_string(), subject.name(), first]).await?;
-        let read = |(generation, opponent, mean_payoff, score, low, high): (i64, _, _, _, Option<f64>, Option<f64>)| {
+        type Row = (i64, String, i64, f64, f64, Option<f64>, Option<f64>);
+        let read = |(generation, opponent, games, mean_payoff, score, low, high): Row| {
             let estimate = low.zip(high).map(|(low, high)| Estimate { score, low, high });
-            Measurement { generation: generation as u32, opponent, mean_payoff, estimate }
+            Measurement { generation: generation as u32, opponent, games: games as u32, mean_payoff, estimate }
         };
         Ok(rows.into_iter().map(read).collect())
     }

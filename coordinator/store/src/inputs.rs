@@ -5,7 +5,6 @@ use crate::{Database, Run, StoreError};
 
 /// How the candidates that a program has given did in their generation.
 #[derive(Clone, Debug, Default, PartialEq)]
-#[non_exhaustive]
 pub struct Evaluation {
     /// Each one's fitness, in the order in which they were given. One without games has NaN.
     pub payoffs: Vec<f64>,

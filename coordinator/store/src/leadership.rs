@@ -38,7 +38,6 @@ pub struct WorkerCounts {
 
 /// The coordinator that serves a database.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Leader {
     /// Where workers on this host can reach it without TLS, if they can.
     pub local_url: Option<String>,

@@ -22,6 +22,11 @@ pub(crate) enum Backend {
 impl Location {
     /// The SQLite file that is used where no database is named.
     pub const DEFAULT: &str = "blondie.db";
+
+    /// Its file, if it is one.
+    pub fn file(&self) -> Option<PathBuf> {
+        if let Backend::Sqlite(path, _) = &self.0 { Some(path.clone()) } else { None }
+    }
 }
 
 impl FromStr for Location {

@@ -7,13 +7,37 @@ use sha2::{Digest, Sha384};
 use crate::value::values;
 use crate::{Database, Run, StoreError};
 
+/// One measuring of a curve. Points of two are never mixed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct MeasurementId(i64);
+
+/// What is known of the curve that has some name.
+#[derive(Clone, Copy, Debug)]
+pub struct StoredCurve {
+    /// The measuring that its points are from.
+    pub measurement: MeasurementId,
+    /// Whether it is against the player that was asked about.
+    pub is_same_player: bool,
+    /// Whether it may be against a function. Schema 6 knew those by a fingerprint, which nothing matches now.
+    pub may_be_function: bool,
+}
+
 impl Database {
-    /// Whether a curve's `name` is free, or stands for this player. That is any text that tells players apart, and only its
-    /// hash is ever stored.
-    pub async fn curve_is_for(&mut self, run: &Run, name: &str, player: &str) -> Result<bool, StoreError> {
-        let sql = "SELECT player FROM measured_players WHERE run_id = $1 AND opponent = $2";
-        let stored = self.fetch::<(Vec<u8>,)>(sql, &values![run.id.0, name.to_owned()]).await?;
-        Ok(stored.iter().all(|(hash,)| hash[..] == Sha384::digest(player)[..]))
+    /// The curve of this name, if the run has one. `player` is any text that tells players apart, and only its hash is
+    /// ever stored.
+    pub async fn measured_curve(
+        &mut self,
+        run: &Run,
+        name: &str,
+        player: &str,
+    ) -> Result<Option<StoredCurve>, StoreError> {
+        let sql = "SELECT player, measurement FROM measured_players WHERE run_id = $1 AND opponent = $2";
+        let stored = self.fetch::<(Vec<u8>, i64)>(sql, &values![run.id.0, name.to_owned()]).await?.pop();
+        Ok(stored.map(|(hash, measurement)| StoredCurve {
+            measurement: MeasurementId(measurement),
+            is_same_player: hash[..] == Sha384::digest(player)[..],
+            may_be_function: measurement == 0,
+        }))
     }
 
     /// Adds a figure to those of a finished generation, in place of any of that name.
@@ -23,36 +47,37 @@ impl Database {
         self.execute(sql, &values![run.id.0, generation, name.to_owned(), value]).await.map(drop)
     }
 
-    /// Deletes a measured curve, and frees its name.
-    pub async fn forget_curve(&mut self, run: &Run, name: &str) -> Result<(), StoreError> {
-        let key = values![run.id.0, name.to_owned()];
+    /// Begins a curve against a player, in place of any of that name.
+    pub async fn begin_curve(&mut self, run: &Run, name: &str, player: &str) -> Result<MeasurementId, StoreError> {
+        let measurement = rand::random_range(1..i64::MAX);
+        let row = values![run.id.0, name.to_owned(), Sha384::digest(player).to_vec(), measurement];
         self.begin().await?;
-        let forgotten = async {
-            self.execute("DELETE FROM measured_players WHERE run_id = $1 AND opponent = $2", &key).await?;
-            self.execute("DELETE FROM curve_points WHERE run_id = $1 AND opponent = $2 AND subject = 'measured'", &key)
-                .await
+        let begun = async {
+            let sql = "INSERT INTO measured_players (run_id, generation, opponent, player, measurement)
+                       SELECT id, 0, $2, $3, $4 FROM runs WHERE id = $1 ON CONFLICT (run_id, opponent)
+                       DO UPDATE SET player = excluded.player, measurement = excluded.measurement";
+            self.execute(sql, &row).await?;
+            let sql = "DELETE FROM curve_points WHERE run_id = $1 AND opponent = $2 AND subject = 'measured'";
+            self.execute(sql, &row[..2]).await
         }
         .await;
-        self.end(forgotten).await.map(drop)
+        self.end(begun).await.map(|_| MeasurementId(measurement))
     }
 
-    /// Adds a point to a curve, unless it has that generation's already or its name stands for another player.
+    /// Adds a point to a curve, unless it has that generation's already or has been begun again since.
     pub async fn add_measured_point(
         &mut self,
         run: &Run,
-        (name, player): (&str, &str),
+        (name, measurement): (&str, MeasurementId),
         generation: u32,
         results: &Pairs,
         mean_payoff: f64,
     ) -> Result<(), StoreError> {
-        let key = values![run.id.0, name.to_owned(), Sha384::digest(player).to_vec()];
-        let sql = "INSERT INTO measured_players (run_id, generation, opponent, player)
-                   SELECT id, 0, $2, $3 FROM runs WHERE id = $1 ON CONFLICT DO NOTHING";
-        self.execute(sql, &key).await?;
+        let key = values![run.id.0, name.to_owned(), measurement.0];
         let sql = "INSERT INTO curve_points
                    (run_id, opponent, generation, subject, wins, draws, losses, mean_payoff, score_low, score_high)
                    SELECT run_id, opponent, $4, $5, $6, $7, $8, $9, $10, $11 FROM measured_players JOIN runs ON id = run_id
-                   WHERE run_id = $1 AND opponent = $2 AND player = $3 ON CONFLICT DO NOTHING";
+                   WHERE run_id = $1 AND opponent = $2 AND measurement = $3 ON CONFLICT DO NOTHING";
         let estimate = results.estimate();
         let point = values![
             generation,

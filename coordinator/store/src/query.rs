@@ -5,7 +5,6 @@ use crate::{Cell, Database, Location, StoreError};
 
 /// Why a query gave no result, or only part of one.
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
 pub enum QueryError {
     /// The statement would change something, or gives no rows to read.
     #[error("the statement would write or is no query, and `blondie sql` is read-only")]

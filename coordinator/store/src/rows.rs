@@ -19,7 +19,7 @@ pub(crate) const TABLES: [(&str, &str); 16] = [
     ),
     (
         "generations",
-        "generation, games, draws, best_fitness, mean_fitness, champion, seconds, engine_version, digest, cpu_seconds",
+        "generation, games, draws, best_fitness, mean_fitness, champion, seconds, engine_version, digest, cpu_seconds, adjourned",
     ),
     ("individuals", "individual, generation, parent, second_parent, king_value, step_size, genome_hash"),
     ("standings", "generation, individual, fitness, rank, survived"),
@@ -38,7 +38,7 @@ pub(crate) const TABLES: [(&str, &str); 16] = [
     ("game_details", "generation, game, start_fen, scores"),
     // Other programs write these.
     ("inputs", "generation, input"),
-    ("measured_players", "generation, opponent, player"),
+    ("measured_players", "generation, opponent, player, measurement"),
 ];
 
 const BLOCK_ROWS: usize = 1024;
@@ -63,7 +63,6 @@ enum Destination {
 
 /// Why a game is played.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
 pub enum Purpose {
     /// The method learns from it.
     Selection,
@@ -181,7 +180,8 @@ impl RunWrites {
             seconds,
             ENGINE_VERSION,
             digest.to_string(),
-            cpu_seconds
+            cpu_seconds,
+            generation.adjourned
         ];
         self.push(Destination::Generations, row);
         if let Some(champion) = champion {

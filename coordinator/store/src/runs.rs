@@ -60,7 +60,6 @@ impl fmt::Debug for RunName {
 
 /// What is to happen to a run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum RunState {
     /// It goes on whenever it has a coordinator and workers.
     Running,
@@ -86,7 +85,6 @@ impl RunState {
 
 /// What a run's driver has found that it cannot go on without.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Lack {
     /// Its method waits for input from outside.
     Input,
@@ -108,7 +106,6 @@ impl Lack {
 
 /// How far a run has come.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-#[non_exhaustive]
 pub struct Progress {
     /// Generations finished.
     pub generations: u32,

@@ -19,13 +19,14 @@ macro_rules! migration {
 }
 
 /// Each migration's name, and its text for Postgres and for SQLite. A released one is never edited.
-const MIGRATIONS: [(&str, &str, &str); 6] = [
+const MIGRATIONS: [(&str, &str, &str); 7] = [
     migration!("0001", "history"),
     migration!("0002", "studies"),
     migration!("0003", "championships"),
     migration!("0004", "methods"),
     migration!("0005", "origins"),
     migration!("0006", "laboratory"),
+    migration!("0007", "adjournments"),
 ];
 
 /// The number of Postgres's advisory lock under which tables are changed: "blondie" in ASCII.

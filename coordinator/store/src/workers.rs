@@ -12,7 +12,6 @@ pub struct WorkerId(pub(crate) i64);
 
 /// What a worker says of itself.
 #[derive(Debug)]
-#[non_exhaustive]
 pub struct WorkerInfo {
     /// Streams with one name have one id.
     pub id: WorkerId,

@@ -12,7 +12,7 @@ import { editor, linked, pasteForm, players } from "./sources.js";
 /** @typedef {{ move: Move | null, board: string, fen: string, turn: string, legal: Move[] }} Step */
 /** @typedef {{ steps: Step[], second_starts: boolean, pdn: string }} Played */
 /** @typedef {{ ply: number, mark: string, words: string, better: string[] }} Fault */
-/** @typedef {{ scores: number[], faults: Fault[], summary: string[], pdn: string }} Review */
+/** @typedef {{ scores: number[], faults: Fault[], summary: string[], file: string }} Review */
 
 /** @param {Played} played */
 const movesOf = (played) => played.steps.flatMap((step) => step.move ?? []);
@@ -71,7 +71,7 @@ class Desk {
     const { signal } = (this.reviewing = new AbortController());
     fill(this.summary, aside("Reviewing the game…"));
     /** @type {Review} */
-    const review = (this.review = await post("review", { text: this.source.text ?? this.game.pdn, game: this.source.game ?? 0 }, signal));
+    const review = (this.review = await post("review", this.source.upload ?? { text: this.game.pdn }, signal));
     fill(this.summary, review.summary.map((sentence) => h("p", {}, sentence)));
     this.chart.show([{ label: "for White", colour: 0, points: review.scores.map((score, ply) => [ply, score]) }]);
     this.describe();
@@ -126,7 +126,7 @@ class Desk {
       h("a", { class: "button", id: "share", href: link("analysis", { variant: source.variant, fen: step.fen }), click: (event) => this.share(event) }, "Copy a link"),
       h("a", { class: "button", href: link("play", { variant: source.variant, fen: step.fen }) }, "Play from here"),
       isGame
-        ? button("Annotated PDN", () => save("annotated.pdn", this.review?.pdn ?? ""), { id: "download", disabled: !this.review })
+        ? button("Annotated PDN", () => save("annotated.pdn", Uint8Array.from(atob(this.review?.file ?? ""), (byte) => byte.charCodeAt(0))), { id: "download", disabled: !this.review })
         : button("Review this line", () => this.open({ variant: source.variant, fen: source.fen, moves: written(shown) }, { ply, bottom: this.flipped ? "black" : "white" })),
     );
   }

@@ -13,6 +13,7 @@ const TITLES = {
   rating: "The champion's Elo rating",
   measured: "The champion's score",
   draws: "Games drawn",
+  adjourned: "Games adjourned",
   king: "The champion's king value, K",
   step: "The champion's step size",
   diversity: "The population's diversity",
@@ -33,7 +34,7 @@ export class CurveCharts {
   /** @param {(generation: number) => void} [pick] */
   constructor(pick) {
     this.charts = Object.entries(TITLES).map(([key, title], place) => {
-      const chart = new Chart(title, { percent: key === "draws", pick, height: place < LARGE ? 250 : 170 });
+      const chart = new Chart(title, { percent: key === "draws" || key === "adjourned", pick, height: place < LARGE ? 250 : 170 });
       chart.element.dataset.curve = key;
       chart.level = key === "measured" ? 0.5 : null;
       chart.show([]);

@@ -5,7 +5,7 @@ import { place } from "./board.js";
 import { aside, button, card, fill, h, number, styled, table } from "./dom.js";
 
 /** @typedef {{ rank: number | null, individual: number, fitness: number | null, survived: number, born: number, parent: number | null, second_parent: number | null }} Standing */
-/** @typedef {{ game: number, purpose: string, first_player: string, second_player: string, outcome: number, plies: number, ending: string }} Game */
+/** @typedef {{ game: number, purpose: string, first_player: string, second_player: string, outcome: number | null, plies: number, ending: string }} Game */
 /** @typedef {{ individual: number, parent: number | null, second_parent: number | null, born: number, lived: number }} Ancestor */
 /** @typedef {{ run: string, generation: number }} Where */
 
@@ -48,7 +48,7 @@ async function showGames(where, holder, individual, after = 0) {
   const player = (/** @type {string} */ name) => (/^\d+$/.test(name) ? `#${name}` : name.replace(/,captures=\w+/, ""));
   const row = (/** @type {Game} */ game) => [
     h("a", { href: link("replay", { ...where, game: game.game }) }, `${player(game.first_player)} v ${player(game.second_player)}`),
-    ["0–1", "½–½", "1–0"][game.outcome + 1],
+    game.outcome === null ? "*" : ["0–1", "½–½", "1–0"][game.outcome + 1],
     game.plies,
     game.ending.replace("_", " "),
     game.purpose,

@@ -8,7 +8,7 @@ import { moveList, reveal, stepper } from "./moves.js";
 import { reviewLink } from "./sources.js";
 
 /** @typedef {{ move: import("./board.js").Move | null, board: string, fen: string, value: number | null }} Step */
-/** @typedef {{ variant: string, first: string, tags: Record<string, string>, outcome: number, steps: Step[], pdn: string, judge: string }} Game */
+/** @typedef {{ variant: string, first: string, tags: Record<string, string>, outcome: number | null, steps: Step[], pdn: string, judge: string }} Game */
 
 /** @type {import("./main.js").Page} */
 export async function replay(view, query, left) {
@@ -59,7 +59,7 @@ export async function replay(view, query, left) {
 
   const named = (/** @type {string} */ colour) => tags[colour].replace(/^(\d+)$/, "#$1").replace(/,captures=\w+/, "");
   const [first, second] = game.first === "black" ? ["Black", "White"] : ["White", "Black"];
-  const verdict = game.outcome === 0 ? "Drawn" : `${game.outcome > 0 ? first : second} won`;
+  const verdict = game.outcome === null ? "Unfinished" : game.outcome === 0 ? "Drawn" : `${game.outcome > 0 ? first : second} won`;
   const controls = stepper((step) => go(ply + step), left, toggle);
   const origin = h("p", { class: "aside" }, h("a", { href: link("run", { name: run, generation }) }, `${run}, generation ${generation}`), `, game ${number}`);
   const facts = aside(`${verdict} after ${moves.length} plies: ${tags.Termination.replace("_", " ")}. ${first} is at the bottom.`);

@@ -4,7 +4,8 @@ import { post, trouble } from "./api.js";
 import { button, fill, h } from "./dom.js";
 
 /** @typedef {{ variant: string, fen: string, moves: string[] }} Line */
-/** @typedef {Line & { black?: string | null, white?: string | null, error?: string, text?: string, game?: number }} Source A line, with the text that it is from. */
+/** @typedef {{ text?: string, file?: string, game?: number }} Upload What was pasted, or a file in base 64, and one of its games. */
+/** @typedef {Line & { black?: string | null, white?: string | null, error?: string, upload?: Upload }} Source A line, with what it is from. */
 
 const HANDED = "blondie-review";
 
@@ -14,21 +15,33 @@ export function reviewLink(text, white) {
   return h("a", { class: "button primary", id: "review", href: `#analysis?review${white === undefined ? "" : `&bottom=${white ? "white" : "black"}`}`, click }, "Review");
 }
 
-/** The games of a text. @param {string} text @param {string} variant @returns {Promise<Source[]>} */
-async function read(text, variant) {
-  /** @type {{ games: Source[] }} */
-  const { games } = await post("read", { text, variant });
-  return games.map((source, game) => ({ ...source, text, game }));
+/**
+ * One game of an upload, and the players of all its games. One that cannot be replayed has none.
+ * @param {Upload} upload @param {string} variant @returns {Promise<{ games: ((string | null)[] | null)[], game: Source }>}
+ */
+async function read(upload, variant) {
+  const { games, game } = await post("read", { ...upload, variant });
+  return { games, game: { ...game, upload } };
+}
+
+/** A file's bytes in base 64, so that its code page survives. @param {File} file @returns {Promise<string>} */
+function encoded(file) {
+  return new Promise((resolve, reject) => {
+    const reader = new FileReader();
+    reader.onload = () => resolve(String(reader.result).split("base64,")[1] ?? "");
+    reader.onerror = () => reject(reader.error);
+    reader.readAsDataURL(file);
+  });
 }
 
 /** What an address asks for. @param {URLSearchParams} query @returns {Promise<Source>} */
 export async function linked(query) {
   const handed = query.has("review") && sessionStorage.getItem(HANDED);
-  if (handed) return (await read(handed, ""))[0];
+  if (handed) return (await read({ text: handed }, "")).game;
   return { variant: query.get("variant") ?? "english", fen: query.get("fen") ?? "", moves: query.get("moves")?.split(" ").filter(Boolean) ?? [] };
 }
 
-/** @param {Source} source */
+/** @param {Pick<Source, "variant" | "black" | "white">} source */
 export const players = ({ variant, black, white }) => (black || white ? (variant === "english" ? [black, white] : [white, black]).map((name) => name || "?").join(" v ") : "");
 
 /** A form for PDN or FEN. @param {HTMLSelectElement} variant @param {(source: Source) => Promise<void>} open */
@@ -36,23 +49,26 @@ export function pasteForm(variant, open) {
   const area = h("textarea", { id: "pasted", rows: 3, placeholder: "Paste PDN or FEN", "aria-label": "PDN or FEN", spellcheck: "false" });
   const choice = h("select", { id: "game", "aria-label": "Game", hidden: true });
   const show = async (/** @type {Source} */ source) => {
-    if (source.error) throw new Error(`game ${(source.game ?? 0) + 1} cannot be replayed: ${source.error}`);
+    if (source.error) throw new Error(`game ${(source.upload?.game ?? 0) + 1} cannot be replayed: ${source.error}`);
     await open(source);
   };
-  const take = async () => {
-    const games = await read(area.value, variant.value);
-    fill(choice, games.map((source, index) => h("option", {}, `${index + 1}. ${source.error ? "Cannot be replayed" : players(source) || "A game"}`)));
+  const take = async (/** @type {Upload} */ upload) => {
+    const { games, game } = await read(upload, variant.value);
+    const label = (/** @type {(string | null)[] | null} */ names) =>
+      names ? players({ variant: game.variant ?? "english", black: names[0], white: names[1] }) || "A game" : "Cannot be replayed";
+    choice.replaceChildren();
+    games.forEach((names, index) => choice.add(new Option(`${index + 1}. ${label(names)}`)));
     choice.hidden = games.length < 2;
-    choice.onchange = () => show(games[choice.selectedIndex]).catch(trouble);
-    await show(games[0]);
+    choice.onchange = () => read({ ...upload, game: choice.selectedIndex }, variant.value).then(({ game }) => show(game)).catch(trouble);
+    await show(game);
   };
   const upload = async () => {
-    area.value = (await file.files?.[0]?.text()) ?? area.value;
+    const [chosen] = file.files ?? [];
+    if (chosen) await encoded(chosen).then((file) => take({ file })).catch(trouble);
     file.value = "";
-    await take().catch(trouble);
   };
   const file = h("input", { type: "file", id: "file", accept: ".pdn,.fen,.txt", hidden: true, change: upload });
-  return [area, h("div", { class: "row" }, button("Open", () => take().catch(trouble), { id: "open", class: "primary" }), button("Upload a file", () => file.click()), file, choice)];
+  return [area, h("div", { class: "row" }, button("Open", () => take({ text: area.value }).catch(trouble), { id: "open", class: "primary" }), button("Upload a file", () => file.click()), file, choice)];
 }
 
 /**

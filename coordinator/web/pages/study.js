@@ -24,12 +24,15 @@ function row({ group_name, arm, finding }) {
 
 /** @param {Arm} arm */
 function comparison({ group_name, arm, differences }) {
-  const cell = (/** @type {string} */ budget) => differences.filter(({ equal }) => equal === budget).map(({ difference, high, verdict }) => {
+  const cell = (/** @type {string} */ budget) => {
+    const found = differences.find(({ equal }) => equal === budget);
+    if (!found) return h("small", {}, "not measured");
+    const { difference, high, verdict } = found;
     const margin = high === null ? "" : ` ± ${number(high - difference, 3)}`;
     return h("span", {}, `${difference < 0 ? "" : "+"}${number(difference, 3)}${margin}`, h("br"), h("small", {}, verdict));
-  });
+  };
   const name = group_name ? `${group_name}: ${arm}` : arm;
-  return differences.length === 0 ? [] : [[name, differences[0].baseline, ...["generations", "games", "cpu_seconds"].flatMap(cell)]];
+  return differences.length === 0 ? [] : [[name, differences[0].baseline, ...["generations", "games", "cpu_seconds"].map(cell)]];
 }
 
 /** @type {import("./main.js").Page} */

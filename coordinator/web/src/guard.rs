@@ -14,7 +14,6 @@ use tonic::metadata::MetadataMap;
 use crate::resources::Refusal;
 
 /// Who may use the routes under `/api`.
-#[non_exhaustive]
 pub enum Guard {
     /// Whoever shows the token.
     Token(Token),

@@ -11,6 +11,7 @@ mod overview;
 mod play;
 mod replay;
 mod resources;
+mod upload;
 
 use std::sync::Arc;
 
@@ -29,8 +30,8 @@ pub use guard::Guard;
 /// A game of a thousand moves fits several times.
 const MAX_BODY_BYTES: usize = 128 << 10;
 
-/// For a file of games: some thousands of them.
-const MAX_FILE_BYTES: usize = 2 << 20;
+/// For a file of games, in base 64: one of 2 MB has some thousands of them.
+const MAX_FILE_BYTES: usize = 3 << 20;
 
 /// The pages load nothing from elsewhere, and run no script but their own files.
 const POLICY: &str = "default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
@@ -58,7 +59,7 @@ pub fn router(location: Location, guard: Guard, kernel: Kernel) -> Router {
         .route("/duel", get(ciao::duel))
         .route("/line", post(analysis::line))
         .route("/best-lines", post(analysis::best_lines))
-        .route("/read", post(analysis::read).layer(DefaultBodyLimit::max(MAX_FILE_BYTES)))
+        .route("/read", post(upload::read).layer(DefaultBodyLimit::max(MAX_FILE_BYTES)))
         .route("/review", post(analysis::review).layer(DefaultBodyLimit::max(MAX_FILE_BYTES)))
         .layer(DefaultBodyLimit::max(MAX_BODY_BYTES))
         .layer(middleware::from_fn_with_state(Arc::new(guard), guard::admit))

@@ -84,7 +84,8 @@ pub(crate) async fn curves(State(resources): Shared, Query(Named { name }): Quer
     // A power of two, so that the points of a growing run mostly stay as they are.
     let (id, size) = (run.id(), run.generations().div_ceil(POINTS).next_power_of_two());
     let generations = format!(
-        "SELECT MAX(g.generation) AS generation, 1.0 * SUM(draws) / NULLIF(SUM(games), 0) AS draws, AVG(king_value) AS king,
+        "SELECT MAX(g.generation) AS generation, 1.0 * SUM(draws) / NULLIF(SUM(games), 0) AS draws,
+         1.0 * SUM(adjourned) / NULLIF(SUM(games), 0) AS adjourned, AVG(king_value) AS king,
          AVG(step_size) AS step FROM generations g LEFT JOIN individuals i ON i.run_id = {id} AND i.individual = g.champion
          WHERE g.run_id = {id} GROUP BY (g.generation - 1) / {size} ORDER BY 1"
     );
@@ -119,16 +120,18 @@ pub(crate) async fn curves(State(resources): Shared, Query(Named { name }): Quer
         .chunk_by(|a, b| a["name"] == b["name"])
         .map(|rows| (rows[0]["name"].as_str().unwrap_or_default().into(), json!({ "points": line(rows, "value") })))
         .collect();
-    let [diversity, loss, own_draws] = ["diversity", "loss", "draw_rate"].map(|name| metrics.shift_remove(name));
-    // A learner has no K and no step size, and its own draw rate counts adjourned games by their scores.
-    let of_genomes = if own_draws.is_some() { &[][..] } else { &generations };
+    let [diversity, loss] = ["diversity", "loss"].map(|name| metrics.shift_remove(name));
+    // A learner has no K and no step size.
+    let of_genomes = if loss.is_some() { &[][..] } else { &generations };
+    let has_adjourned = generations.iter().any(|row| number(row, "adjourned") > 0.0);
     let or_empty = |curve: Option<Value>| curve.unwrap_or_else(|| json!({ "points": [] }));
     Ok(Json(json!({
         "payoff": { "points": line(&parents, "payoff"), "opponent": opponent(&parents) },
         "rating": { "points": champions.iter().map(rating).collect::<Vec<_>>(), "opponent": opponent(&champions) },
         "measured": added.chunk_by(|a, b| a["opponent"] == b["opponent"]).map(scores).collect::<Vec<_>>(),
         "diversity": or_empty(diversity),
-        "draws": own_draws.unwrap_or_else(|| json!({ "points": line(&generations, "draws") })),
+        "draws": { "points": line(&generations, "draws") },
+        "adjourned": { "points": line(if has_adjourned { &generations } else { &[] }, "adjourned") },
         "king": { "points": line(of_genomes, "king") },
         "step": { "points": line(of_genomes, "step") },
         "loss": or_empty(loss),

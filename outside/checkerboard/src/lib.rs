@@ -3,6 +3,7 @@
 #![allow(unsafe_code)]
 
 mod player;
+mod settings;
 
 use std::ffi::{CStr, c_char, c_int, c_void};
 use std::sync::atomic::{AtomicI32, Ordering};
@@ -11,13 +12,18 @@ use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 use blondie_outside::checkerboard::Board;
 
 use player::LibraryPlayer;
+use settings::Settings;
 
 /// The room that the interface promises for a text, with the zero at its end.
 const ROOM: usize = 1024;
 
-fn player() -> MutexGuard<'static, LibraryPlayer> {
-    static PLAYER: LazyLock<Mutex<LibraryPlayer>> = LazyLock::new(|| Mutex::new(LibraryPlayer::new()));
-    PLAYER.lock().unwrap_or_else(PoisonError::into_inner)
+static SETTINGS: LazyLock<Mutex<Settings>> = LazyLock::new(|| Mutex::new(Settings::new()));
+
+/// Only `getmove` takes this, so commands are answered during a search.
+static PLAYER: LazyLock<Mutex<LibraryPlayer>> = LazyLock::new(|| Mutex::new(LibraryPlayer::new()));
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// Needs [`ROOM`] bytes at `buffer`.
@@ -50,7 +56,8 @@ pub unsafe extern "system" fn getmove(
         let play_now = AtomicI32::from_ptr(play_now);
         let is_hurried = || play_now.load(Ordering::Relaxed) != 0;
         let show = |text: &str| write_text(status, text);
-        player().play(&mut *board, colour, seconds, info & 1 != 0, is_hurried, show) as c_int
+        let terms = lock(&SETTINGS).terms(seconds, info & 1 != 0);
+        lock(&PLAYER).play(&mut *board, colour, terms, is_hurried, show) as c_int
     }
 }
 
@@ -62,7 +69,7 @@ pub unsafe extern "system" fn getmove(
 pub unsafe extern "system" fn enginecommand(command: *const c_char, reply: *mut c_char) -> c_int {
     // SAFETY: as the caller promises.
     unsafe {
-        let answer = player().obey(&CStr::from_ptr(command).to_string_lossy());
+        let answer = lock(&SETTINGS).obey(&CStr::from_ptr(command).to_string_lossy());
         let (Ok(text) | Err(text)) = &answer;
         write_text(reply, text);
         answer.is_ok().into()

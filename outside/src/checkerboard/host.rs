@@ -68,7 +68,7 @@ pub fn host(path: &Path) -> io::Result<()> {
                 match other {
                     "new-game" => is_new_game = true,
                     "pos" => line = read_game(&order).map_err(io::Error::other)?,
-                    "level" => level.take(&order),
+                    "level" => level.take(&order).map_err(io::Error::other)?,
                     _ => {}
                 }
                 None

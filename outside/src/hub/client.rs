@@ -20,6 +20,8 @@ pub struct HubEngine<'a> {
     stop: &'a AtomicBool,
     process: Option<Process>,
     has_played: bool,
+    /// Whether it is still worth having it search once before its first game.
+    warms_up: bool,
 }
 
 impl<'a> HubEngine<'a> {
@@ -28,7 +30,8 @@ impl<'a> HubEngine<'a> {
 
     /// Starts the program, and waits until it is ready to play on a board.
     pub fn start(program: &'a Program, variant: VariantName, stop: &'a AtomicBool) -> Result<Self, ProgramError> {
-        let mut engine = Self { program, variant, stop, process: None, has_played: false };
+        let mut engine =
+            Self { program, variant, stop, process: None, has_played: false, warms_up: program.is_library() };
         engine.restart()?;
         Ok(engine)
     }
@@ -38,12 +41,26 @@ impl<'a> HubEngine<'a> {
         let mut process =
             Process::start(self.program.command()?).map_err(|error| ProgramError::Start(name(), error))?;
         self.greet(&mut process).map_err(|reason| ProgramError::Unready(name(), process.with_last_words(reason)))?;
-        (self.process, self.has_played) = (Some(process), false);
+        // What goes wrong here will go wrong in a game too, and is counted there.
+        if self.warms_up && self.warm_up(&mut process).is_err() {
+            self.warms_up = false;
+            return self.restart();
+        }
+        self.process = Some(process);
+        self.has_played = false;
+        Ok(())
+    }
+
+    /// CheckerBoard's engines load their books and tables in their first search, which is no part of a game's time.
+    fn warm_up(&self, process: &mut Process) -> Result<(), String> {
+        let order = "pos\nlevel move-time=0.001\ngo think".into();
+        self.ask(process, order, "done", Some(4 * self.program.timeout.unwrap_or(GRACE).max(GRACE)), drop)?;
+        process.say("new-game".into());
         Ok(())
     }
 
     fn greet(&self, process: &mut Process) -> Result<(), String> {
-        let (grace, wanted) = (self.program.timeout.unwrap_or(GRACE), message::variant_name(self.variant));
+        let grace = self.program.timeout.unwrap_or(GRACE);
         let mut offer = None;
         self.ask(process, "hub".into(), "wait", Some(grace), |message| {
             if message.command == "param" && message.get("name") == Some("variant") {
@@ -51,29 +68,36 @@ impl<'a> HubEngine<'a> {
             }
         })?;
         let mut settings = self.program.settings.clone();
-        if let Some(offer) = offer.filter(|_| settings.iter().all(|(name, _)| name != "variant"))
-            && let Some(own) = offer.get("value")
-            && (own == "english") != (self.variant == VariantName::English)
-        {
-            if !offer.get("values").unwrap_or_default().split(' ').any(|offered| offered == wanted) {
+        let is_wanted = |name: &str| message::variant_named(name) == Some(self.variant);
+        let given = settings.iter().rfind(|(name, _)| name == "variant").map(|(_, value)| value.as_str());
+        if let Some(own) = given.or(offer.as_ref().and_then(|offer| offer.get("value"))).filter(|own| !is_wanted(own)) {
+            let offered = offer.iter().filter(|_| given.is_none()).flat_map(|offer| offer.get("values"));
+            let Some(name) = offered.flat_map(|names| names.split(' ')).find(|name| is_wanted(name)) else {
                 return Err(format!(
                     "it plays on another board: its variant is {own}, and the match is {}",
                     self.variant
                 ));
-            }
-            settings.push(("variant".into(), wanted.into()));
+            };
+            settings.push(("variant".into(), name.into()));
         }
         let quoted =
             |text: &str| if text.is_empty() || text.contains([' ', '=']) { format!("\"{text}\"") } else { text.into() };
         for (name, value) in &settings {
             process.say(format!("set-param name={} value={}", quoted(name), quoted(value)));
         }
-        let warn = |message: Message| {
-            if let Some(problem) = message.get("message").filter(|_| message.command == "error") {
-                tracing::warn!("{}: {problem}", self.program.name());
+        let mut problem = None;
+        self.ask(process, "init".into(), "ready", Some(4 * grace), |message| {
+            if message.command == "error" {
+                problem.get_or_insert(message.get("message").unwrap_or_default().to_owned());
             }
-        };
-        self.ask(process, "init".into(), "ready", Some(4 * grace), warn).map(drop)
+        })?;
+        match problem {
+            // It would play as another engine than the one that was asked for.
+            Some(_) if !settings.is_empty() => return Err("it refuses a setting".into()),
+            Some(problem) => tracing::warn!("{}: {problem}", self.program.name()),
+            None => {}
+        }
+        Ok(())
     }
 
     /// Sends an order, and waits for one kind of answer. `other` gets the lines before it.

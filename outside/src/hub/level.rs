@@ -23,23 +23,30 @@ pub struct Level {
 }
 
 impl Level {
-    pub fn take(&mut self, message: &Message) {
+    /// Takes a `level` line. A limit that is no number is an error, and changes nothing.
+    pub fn take(&mut self, message: &Message) -> Result<(), String> {
+        let number = |key| message.get(key)?.parse::<f64>().ok().filter(|number| number.is_finite());
+        let limits = ["depth", "nodes", "move-time", "time", "inc", "moves"];
+        if let Some(key) = limits.into_iter().find(|key| message.get(key).is_some() && number(key).is_none()) {
+            return Err(format!("the level's {key} is no number"));
+        }
         if self.is_used {
             *self = Self::default();
         }
-        let number = |key| message.get(key)?.parse::<f64>().ok().filter(|number| number.is_finite());
-        let seconds = |key| number(key).map(|seconds| Duration::from_secs_f64(seconds.clamp(0.0, 1e6)));
-        // The protocol adds the increment before the move.
-        let by_clock = seconds("time").map(|time| {
+        let duration = |seconds: f64| Duration::from_secs_f64(seconds.clamp(0.0, 1e6));
+        let seconds = |key| number(key).map(duration);
+        // The protocol adds the increment before the move, so a clock that is below the increment has a negative time.
+        let by_clock = number("time").map(|time| {
             let increment = seconds("inc").unwrap_or_default();
             let moves = number("moves").map(|moves| moves as u32).filter(|&moves| moves > 0);
-            Clock::share(time + increment, increment, moves)
+            Clock::share(duration(time + increment.as_secs_f64()), increment, moves)
         });
         self.is_on_a_clock |= by_clock.is_some();
         self.time = [self.time, seconds("move-time"), by_clock].into_iter().flatten().min();
         self.depth = number("depth").map(|depth| depth as u32).or(self.depth);
         self.nodes = number("nodes").map(|nodes| nodes as u32).or(self.nodes);
         self.infinite |= message.get("infinite").is_some();
+        Ok(())
     }
 
     /// The level for a search that starts now.
@@ -72,5 +79,20 @@ impl Level {
             None => {}
         }
         if self.is_on_a_clock && search.nodes().is_none() { search.or_hash(HASH_MEGABYTES) } else { search }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_move_takes_at_most_half_of_a_clock_that_is_below_the_increment() {
+        for (line, seconds) in [("level time=-13 inc=15", 1), ("level time=-20 inc=15", 0)] {
+            let mut level = Level::default();
+            level.take(&Message::parse(line)).unwrap();
+            assert_eq!(level.time, Some(Duration::from_secs(seconds)), "{line}");
+        }
+        assert!(Level::default().take(&Message::parse("level move-time=0,5")).is_err());
     }
 }

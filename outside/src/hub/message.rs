@@ -36,6 +36,12 @@ pub fn variant_name(variant: VariantName) -> &'static str {
     if variant == VariantName::English { "english" } else { "normal" }
 }
 
+/// The board that an engine or a GUI means by a name, if Blondie has it.
+pub fn variant_named(name: &str) -> Option<VariantName> {
+    let is_usual = ["normal", "standard"].iter().any(|usual| name.eq_ignore_ascii_case(usual));
+    if is_usual { Some(VariantName::International) } else { name.parse().ok() }
+}
+
 /// An engine's answer to `hub`. It begins on the first of its `variants`.
 pub fn introduction(name: &str, variants: &[VariantName]) -> String {
     let version = env!("CARGO_PKG_VERSION");

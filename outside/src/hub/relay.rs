@@ -5,11 +5,15 @@ use blondie_draughts::{DrawRules, Move, Variant, VariantName, with_variant};
 use super::message::{self, Message};
 use crate::Turn;
 
+const OTHER_VARIANT: &str = "it does not play that variant";
+
 /// Answers orders one by one, and passes the positions on to a function.
 pub struct HubRelay {
     name: String,
     /// The boards that it plays on, the present one first.
     variants: Vec<VariantName>,
+    /// Whether the GUI has asked for a variant that it does not play.
+    has_other_variant: bool,
     turn: Option<Turn>,
 }
 
@@ -17,7 +21,7 @@ impl HubRelay {
     /// An engine of this name, for one board or for both.
     pub fn new(name: &str, variant: Option<VariantName>) -> Self {
         let variants = variant.map_or(vec![VariantName::International, VariantName::English], |variant| vec![variant]);
-        Self { name: name.replace(|c: char| !c.is_alphanumeric(), "_"), variants, turn: None }
+        Self { name: name.replace(|c: char| !c.is_alphanumeric(), "_"), variants, has_other_variant: false, turn: None }
     }
 
     /// The lines that answer an order, which may be none. After `quit` there is no answer.
@@ -32,11 +36,11 @@ impl HubRelay {
             "init" => "ready".into(),
             "ping" => "pong".into(),
             "set-param" if order.get("name") == Some("variant") => {
-                match self.prefer(|variant| order.get("value") == Some(message::variant_name(variant))) {
-                    true => String::new(),
-                    false => message::complaint("it does not play that variant"),
-                }
+                self.has_other_variant =
+                    !self.prefer(|variant| order.get("value").and_then(message::variant_named) == Some(variant));
+                if self.has_other_variant { message::complaint(OTHER_VARIANT) } else { String::new() }
             }
+            "go" if self.has_other_variant => format!("{}\ndone", message::complaint(OTHER_VARIANT)),
             "pos" => {
                 let squares = order.get("pos").map(|position| position.len().saturating_sub(1) as u32);
                 self.prefer(|variant| squares == Some(with_variant!(variant, V => V::SQUARES)));

@@ -8,7 +8,7 @@ use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::{Duration, Instant};
 
 use blondie_draughts::{DrawRules, Move, Position, Variant};
-use blondie_engine::{Choice, Contestant, Engine, MoveValue, PlayerOption, Random};
+use blondie_engine::{Choice, Contestant, Engine, MoveValue, Player, PlayerOption, Random, SearchSettings};
 use blondie_input::text;
 
 use super::level::Level;
@@ -30,7 +30,11 @@ pub struct HubServer<V> {
     /// Whether the user has named it with a depth alone.
     is_exact: bool,
     engine: Engine,
+    /// Guesses a reply where a search names none, and so leaves the player's own tables alone.
+    guesser: Engine,
     ties: Random,
+    /// Whether the GUI has asked for a variant that it does not play.
+    has_other_variant: bool,
     line: Vec<Position<V>>,
     level: Level,
     events: (Sender<Event>, Receiver<Event>),
@@ -52,8 +56,10 @@ impl<V: Variant> HubServer<V> {
             contestant,
             options: options.into(),
             is_exact,
+            guesser: Engine::new(engine.kernel()),
             engine,
             ties,
+            has_other_variant: false,
             line,
             level,
             events: mpsc::channel(),
@@ -75,9 +81,16 @@ impl<V: Variant> HubServer<V> {
         {
             match &*order.command {
                 "hub" => line(message::introduction("Blondie", &[V::NAME]))?,
-                "set-param" if order.get("name") == Some("variant") && order.get("value") != Some(variant) => {
-                    line(message::complaint(&format!("the only variant is {variant}")))?;
+                "set-param" if order.get("name") == Some("variant") => {
+                    self.has_other_variant = order.get("value").and_then(message::variant_named) != Some(V::NAME);
+                    if self.has_other_variant {
+                        line(message::complaint(&format!("the only variant is {variant}")))?;
+                    }
                 }
+                "set-param" => tracing::warn!(
+                    "the parameter {:?} is ignored; options follow the player's name, as in master,threads=4",
+                    order.get("name").unwrap_or_default()
+                ),
                 "init" => line("ready")?,
                 "ping" => line("pong")?,
                 "new-game" => self.engine.new_game(rules),
@@ -89,7 +102,10 @@ impl<V: Variant> HubServer<V> {
                         line(message::complaint(&problem))?;
                     }
                 },
-                "level" => self.level.take(&order),
+                "level" => self.level.take(&order).or_else(|problem| line(message::complaint(&problem)))?,
+                "go" if self.has_other_variant => {
+                    line(format_args!("{}\ndone", message::complaint(&format!("the only variant is {variant}"))))?;
+                }
                 "go" => self.search(&order)?,
                 "quit" => break,
                 // The protocol has both sides ignore what they do not know.
@@ -100,7 +116,7 @@ impl<V: Variant> HubServer<V> {
     }
 
     fn search(&mut self, order: &Message) -> io::Result<()> {
-        let Self { contestant, options, is_exact, engine, ties, line: positions, level, events, postponed } = self;
+        let Self { contestant, options, is_exact, engine, ties, line: positions, level, events, postponed, .. } = self;
         let (began, level, is_pondering) = (Instant::now(), level.for_search(), order.get("ponder").is_some());
         let limits = if is_pondering { level.untimed() } else { level };
         let search = contestant.player().search().map(|own| limits.apply(own, options, *is_exact));
@@ -109,10 +125,12 @@ impl<V: Variant> HubServer<V> {
         let (stop, found) = (AtomicBool::new(false), events.0.clone());
         let mut deadline = limits.time.map(|time| began + time);
         let mut unsaid = None;
+        let mut expected_line = Vec::new();
         let choice = std::thread::scope(|scope| {
             let thinking = scope.spawn(|| {
                 let mut report = |choice, expected: &[Move]| {
                     unsaid = Some(info::<V>(choice, expected, began));
+                    expected_line = expected.into();
                     unsaid.take_if(|_| began.elapsed() > QUIET).map(line);
                     // A forced move needs no more thought, unless it is to be analysed.
                     stop.fetch_or(is_forced && order.get("analyze").is_none(), Ordering::Relaxed);
@@ -146,10 +164,25 @@ impl<V: Variant> HubServer<V> {
             }
         });
         unsaid.map(line).transpose()?;
-        match choice {
-            Some(choice) => line(format_args!("done move={}", message::write_move::<V>(choice.played))),
-            None => line(format_args!("{}\ndone", message::complaint("there is no position with a legal move"))),
-        }
+        let Some(Choice { played, .. }) = choice else {
+            return line(format_args!("{}\ndone", message::complaint("there is no position with a legal move")));
+        };
+        let reply = match expected_line[..] {
+            [first, reply, ..] if first == played => Some(reply),
+            _ => self.guess_reply(played),
+        };
+        let ponder = reply.map_or(String::new(), |reply| format!(" ponder={}", message::write_move::<V>(reply)));
+        line(format_args!("done move={}{ponder}", message::write_move::<V>(played)))
+    }
+
+    /// The opponent's likely answer to a move, if there is any, by a search that takes no time worth counting.
+    fn guess_reply(&mut self, played: Move) -> Option<Move> {
+        let quick = SearchSettings::new(2, true).ok()?;
+        let guesser = match self.contestant.player().search() {
+            Some(_) => self.contestant.clone().with_search(quick),
+            None => Contestant::new(Player::Material(quick), None).ok()?,
+        };
+        self.guesser.choose(&guesser, &self.line.last()?.after(played), &mut Random::new(0, 0, "ties", 0))
     }
 }
 

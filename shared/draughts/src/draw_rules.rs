@@ -40,8 +40,8 @@ impl DrawRules {
         Self { adjourns, ..self }
     }
 
-    /// Whether the move limit only breaks the game off. Its record still has a draw, but the players are not told of the
-    /// limit, so their scores are those of a game that goes on.
+    /// Whether the move limit only breaks the game off. The players are not told of the limit, so their
+    /// scores are those of a game that goes on.
     pub fn adjourns(self) -> bool {
         self.adjourns
     }
@@ -68,7 +68,8 @@ impl DrawRules {
     }
 
     /// The rules as they hold on a board.
-    pub(crate) fn on<V: Variant>(self) -> Self {
+    #[must_use]
+    pub fn on<V: Variant>(self) -> Self {
         if V::OFFICIAL_DRAWS { Self { repetitions: 2, king_moves: 25, ..self } } else { self }
     }
 }

@@ -11,7 +11,6 @@ const MAX_BYTES: usize = 4096;
 
 /// Why a text is not a position.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
 pub enum FenError {
     /// The text is too long to be a position.
     #[error("a FEN has at most {MAX_BYTES} bytes")]

@@ -46,7 +46,6 @@ impl Outcome {
 
 /// Why a game ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
 pub enum Ending {
     /// The side to move had no piece left.
     NoPieces,
@@ -54,6 +53,8 @@ pub enum Ending {
     Blocked,
     /// Both sides used up their moves.
     MoveLimit,
+    /// The game was broken off unfinished, by rules that [adjourn](DrawRules::adjourns).
+    Adjourned,
     /// A position came back between players who would repeat it for ever, or it came up a third time.
     Repetition,
     /// Each side made as many moves with kings and no capture as the rules allow.
@@ -71,6 +72,7 @@ impl Ending {
             Self::NoPieces => "no_pieces",
             Self::Blocked => "blocked",
             Self::MoveLimit => "move_limit",
+            Self::Adjourned => "adjourned",
             Self::Repetition => "repetition",
             Self::KingMoves => "king_moves",
             Self::LoneKing => "lone_king",
@@ -84,6 +86,7 @@ impl Ending {
             Self::NoPieces => "all the pieces are taken",
             Self::Blocked => "no move is left",
             Self::MoveLimit => "the limit of moves is reached",
+            Self::Adjourned => "the game is adjourned",
             Self::Repetition => "a position has been repeated",
             Self::KingMoves => "only kings have moved for as long as the rules allow",
             Self::LoneKing => "the lone king has held out",
@@ -91,21 +94,25 @@ impl Ending {
         }
     }
 
-    /// Whether the game is drawn. If not, the side to move has lost.
+    /// Whether the side to move has lost.
+    pub fn is_loss(self) -> bool {
+        matches!(self, Self::NoPieces | Self::Blocked | Self::Forfeit)
+    }
+
+    /// Whether the game is drawn.
     pub fn is_draw(self) -> bool {
-        !matches!(self, Self::NoPieces | Self::Blocked | Self::Forfeit)
+        !self.is_loss() && self != Self::Adjourned
     }
 }
 
 /// A finished game whose moves are known to be legal and to lead to its outcome.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct GameRecord {
     /// Each ply as its index in [`Position::legal_moves`], in LEB128: one byte below 128.
     pub moves: Vec<u8>,
     /// How many plies were played.
     pub plies: u32,
-    /// The result for the first player.
+    /// The result for the first player. An adjourned game has no winner either, so only its `ending` tells it from a draw.
     pub outcome: Outcome,
     /// Why the game ended.
     pub ending: Ending,
@@ -126,7 +133,6 @@ impl GameRecord {
 
 /// Why some bytes are not a whole legal game.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
 pub enum ReplayError {
     /// The position has no such move.
     #[error("illegal move at ply {0}")]
@@ -260,7 +266,8 @@ impl<V: Variant> Game<V> {
         } else if self.rules.repetitions() > 0 && repetitions() >= self.rules.repetitions() {
             Some(Ending::Repetition)
         } else {
-            self.countdown.ending()
+            let is_adjourned = |ending| ending == Ending::MoveLimit && self.rules.adjourns();
+            self.countdown.ending().map(|ending| if is_adjourned(ending) { Ending::Adjourned } else { ending })
         }
     }
 
@@ -271,7 +278,7 @@ impl<V: Variant> Game<V> {
     }
 
     fn finish(self, ending: Ending) -> GameRecord {
-        let outcome = if ending.is_draw() { Outcome::Draw } else { Outcome::won_by::<V>(!self.position().turn) };
+        let outcome = if ending.is_loss() { Outcome::won_by::<V>(!self.position().turn) } else { Outcome::Draw };
         GameRecord { plies: self.plies(), moves: self.moves, outcome, ending, scores: Vec::new() }
     }
 }

@@ -5,7 +5,6 @@ use crate::{Counting, Move, Position, Square, Variant};
 
 /// Why some squares are not one legal move.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
 pub enum MoveError {
     /// No legal move fits. These are the legal ones.
     #[error("{}", if .0.is_empty() { "the game is over".into() } else { format!("the legal moves are {}", .0.join(" ")) })]

@@ -52,12 +52,16 @@ pub trait Rules: Sized {
 
 /// Names a [`Variant`] at run time.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
 pub enum VariantName {
     /// English checkers, on 8x8.
     English,
     /// International draughts, on 10x10.
     International,
+}
+
+impl VariantName {
+    /// Every variant.
+    pub const ALL: [Self; 2] = [Self::English, Self::International];
 }
 
 impl fmt::Display for VariantName {

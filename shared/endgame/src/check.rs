@@ -9,7 +9,6 @@ use crate::{Tables, TablesError, Value};
 
 /// The positions with one number of pieces, for one side to move.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Counts {
     /// Those in which one side has no piece. Published totals have them, and the tables need none of them.
     pub one_sided: u64,

@@ -8,7 +8,6 @@ use crate::Tables;
 
 /// Why tables cannot be had.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
 pub enum TablesError {
     /// No tables have so many pieces on that board.
     #[error("the tables of {} draughts have 2 to {} pieces, not {}", .0, Tables::most_pieces(*.0), .1)]

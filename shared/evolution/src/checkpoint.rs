@@ -9,7 +9,6 @@ const FORMAT: u8 = 1;
 
 /// Why some bytes are not the state of a run.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
 pub enum CheckpointError {
     /// The bytes were cut short or changed.
     #[error("the checkpoint is truncated or damaged")]

@@ -10,7 +10,6 @@ use crate::settings::{CurveSettings, Payoffs, RunSettings};
 
 /// Whom a curve measures.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-#[non_exhaustive]
 pub enum Subject {
     /// The parents that began the generation, from the start position: the keys `curve.*`.
     Parents,
@@ -45,7 +44,6 @@ pub struct Curve {
 
 /// The result of a [`Curve`], for its subject.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct CurvePoint {
     /// Games won.
     pub wins: u32,

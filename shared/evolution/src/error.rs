@@ -4,7 +4,6 @@ use crate::presets::PRESETS;
 
 /// Why some settings are not a configuration.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
 pub enum ConfigError {
     /// There is no such preset.
     #[error("unknown preset {0:?}; the presets are {list}", list = PRESETS.map(|(name, _)| name).join(", "))]
@@ -41,7 +40,6 @@ impl ConfigError {
 
 /// Why a method does not take some input.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
 pub enum InputError {
     /// The method takes none, or has had this generation's.
     #[error("the run is not waiting for input")]

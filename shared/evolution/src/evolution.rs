@@ -5,7 +5,7 @@ use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
-use blondie_draughts::{GameRecord, Opening, Outcome};
+use blondie_draughts::{Ending, GameRecord, Opening};
 use blondie_engine::Genome;
 
 use crate::checkpoint::{self, CheckpointError, Reader};
@@ -35,7 +35,6 @@ impl fmt::Display for Digest {
 
 /// A finished generation.
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct Generation {
     /// Its number, from 1.
     pub number: u32,
@@ -43,6 +42,8 @@ pub struct Generation {
     pub games: u32,
     /// How many of them were drawn.
     pub draws: u32,
+    /// How many were broken off unfinished.
+    pub adjourned: u32,
     /// Everyone who played, best first.
     pub standings: Vec<Standing>,
     /// Those born in it that played for no place, such as the mean of an evolution strategy.
@@ -79,6 +80,7 @@ pub struct Evolution {
 struct OpenGeneration {
     games: u32,
     draws: u32,
+    adjourned: u32,
     hasher: blake3::Hasher,
 }
 
@@ -231,12 +233,13 @@ impl Evolution {
                 self.open.hasher.update(&std::mem::take(&mut bytes));
             }
             self.open.games += 1;
-            self.open.draws += u32::from(record.outcome == Outcome::Draw);
+            self.open.draws += u32::from(record.ending.is_draw());
+            self.open.adjourned += u32::from(record.ending == Ending::Adjourned);
         }
         self.open.hasher.update(&bytes);
 
         let selection = self.method.learn(round.generation, &round.games, records)?;
-        let OpenGeneration { games, draws, mut hasher } = std::mem::take(&mut self.open);
+        let OpenGeneration { games, draws, adjourned, mut hasher } = std::mem::take(&mut self.open);
         for individual in selection.standings.iter().map(|standing| &standing.individual).chain(&selection.unranked) {
             hasher.update(&individual.genome.hash().0);
         }
@@ -254,6 +257,7 @@ impl Evolution {
             number: self.generations,
             games,
             draws,
+            adjourned,
             standings: selection.standings,
             champion: selection.champion,
             unranked: selection.unranked,

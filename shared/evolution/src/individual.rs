@@ -16,7 +16,6 @@ impl fmt::Display for IndividualId {
 
 /// A member of the population.
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct Individual {
     /// Its number, which with the run's seed and `born` keys the draws that made it.
     pub id: IndividualId,
@@ -45,7 +44,6 @@ impl Individual {
 
 /// How an individual did in one generation.
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct Standing {
     /// Who.
     pub individual: Individual,

@@ -27,7 +27,6 @@ pub struct Schedule {
 
 /// Whom the candidates of a [`Schedule`] meet.
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub enum Opponents {
     /// Each other. Each moves first in its games, and second in as many more.
     EachOther,

@@ -10,7 +10,6 @@ pub use blondie_ratings::{
 
 /// The model that chose a generation's agents.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct Fit {
     /// The regression's cost of an error.
     pub c: f64,

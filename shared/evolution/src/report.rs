@@ -6,7 +6,6 @@ use blondie_ratings::{Pairs, Rating, Sprt};
 
 /// The results of a match or a tournament.
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct Report {
     /// What the entrants are called.
     pub labels: Vec<Arc<str>>,
@@ -20,7 +19,6 @@ pub struct Report {
 
 /// The games between two entrants.
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct Matchup {
     /// Their places among the labels.
     pub players: [usize; 2],

@@ -9,7 +9,6 @@ use crate::individual::IndividualId;
 
 /// A game that a method wants played.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct PlannedGame {
     /// What a worker needs to play it.
     pub pairing: Pairing,
@@ -28,7 +27,6 @@ impl PlannedGame {
 
 /// Games that can be played in any order.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Round {
     /// The generation that they belong to, from 1.
     pub generation: u32,

@@ -5,7 +5,6 @@ use serde::Deserialize;
 
 /// The keys `stop.*`. A run ends with the first generation that reaches any of its limits; zero means no limit.
 #[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
-#[non_exhaustive]
 pub struct Stop {
     /// Generations to evolve.
     #[schemars(range(min = 1, max = Stop::ENDLESS))]
@@ -20,7 +19,7 @@ pub struct Stop {
     #[schemars(range(max = 10_000))]
     pub plateau: usize,
     /// The curve has levelled off when that average has risen by no more than this.
-    #[schemars(range(min = 0, max = 1000))]
+    #[schemars(range(min = 0, max = 1000), extend("ignored_when" = ["stop.plateau = 0"]))]
     pub plateau_gain: f64,
 }
 

@@ -11,7 +11,6 @@ const MAX_RUNS: usize = 10_000;
 
 /// The runs of a study.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Study {
     /// The level to reach, as a share of the way from the first score to the final one.
     pub level: f64,
@@ -21,7 +20,6 @@ pub struct Study {
 
 /// Arms that share a level.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Group {
     /// Empty in a study that has no other group.
     pub name: String,
@@ -31,7 +29,6 @@ pub struct Group {
 
 /// One choice of settings.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Arm {
     /// As given, or else made from its settings.
     pub name: String,
@@ -136,13 +133,19 @@ impl Study {
         check_names("arm", arms.iter().map(|arm| &arm.name))?;
 
         let changes: Vec<Setting> = changes.iter().filter(|change| !is_own(change)).cloned().collect();
+        let varied = || arms.iter().chain(&groups).flat_map(|case| &case.settings);
+        let is_varied = |change: &&Setting| varied().any(|setting| setting.key == change.key);
+        let overridden = changes.iter().filter(is_varied).map(|change| {
+            format!("the file's values of `{}` are ignored, since --set gives all arms the same", change.key)
+        });
+        let overridden: Vec<String> = overridden.collect();
         let group = |group: &Case| {
             let arm = |arm: &Case| {
                 let settings = [&common[..], &group.settings, &arm.settings, &changes].concat();
                 let runs = seeded(&settings, &seeds)?;
                 Ok(Arm {
                     name: if arm.name.is_empty() { runs[0].preset_name().into() } else { arm.name.clone() },
-                    warnings: runs[0].warnings(&settings),
+                    warnings: [runs[0].warnings(&settings), overridden.clone()].concat(),
                     runs,
                 })
             };

@@ -82,8 +82,11 @@ fn read(schema: &Value, text: &str) -> Option<Value> {
         "boolean" => flag(text).map(Value::from),
         "array" => {
             let (fewest, most) = whole_bounds(schema, "minItems", "maxItems");
-            let entries = text.trim_matches(['[', ']']).split(',').map(str::trim).filter(|entry| !entry.is_empty());
-            let list: Vec<Value> = entries.map(|entry| read(&schema["items"], entry)).collect::<Option<_>>()?;
+            let inside = text.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')).unwrap_or(text).trim();
+            let list: Vec<Value> = inside
+                .split_terminator(',')
+                .map(|entry| read(&schema["items"], entry.trim()))
+                .collect::<Option<_>>()?;
             (fewest..=most).contains(&(list.len() as u64)).then(|| list.into())
         }
         _ => words(schema).find(|word| *word == text.replace('_', "-")).map(Value::from),
@@ -118,5 +121,22 @@ fn flag(text: &str) -> Option<bool> {
         "true" | "yes" | "on" | "1" => Some(true),
         "false" | "no" | "off" | "0" => Some(false),
         _ => None,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_list_is_read_with_or_without_its_brackets_and_a_slip_is_refused() {
+        let key = Key(json!({ "type": "array", "items": { "type": "integer" } }));
+        for text in ["[40, 10]", "40,10", " [ 40 , 10 , ] "] {
+            assert_eq!(key.check(&text.into()), Ok(json!([40, 10])), "{text}");
+        }
+        assert_eq!(key.check(&"[ ]".into()), Ok(json!([])));
+        for text in ["[[[", "]", "[40", "40]", "[[40]]", "40,,10", ",", "[,]"] {
+            assert!(key.check(&text.into()).is_err(), "{text}");
+        }
     }
 }

@@ -1,9 +1,11 @@
 //! Reads text as people save it: UTF-8, with or without a BOM, or UTF-16 with one.
 
+use std::borrow::Cow;
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
 
+use encoding_rs::{Encoding, UTF_8, UTF_16BE};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::bufread::MultiGzDecoder;
 
@@ -31,12 +33,59 @@ fn decoded(bytes: impl Read) -> impl BufRead {
 
 /// A file of any size that the user has named, or standard input for `-`. It may be compressed with gzip.
 pub fn open(path: &Path) -> Result<impl BufRead + use<>, Unreadable> {
-    let unreadable = |error| Unreadable::new(path, error);
-    let source: Box<dyn Read> =
-        if path == "-" { Box::new(io::stdin()) } else { Box::new(File::open(path).map_err(unreadable)?) };
-    let mut source = BufReader::new(source);
-    let is_gzip = source.fill_buf().map_err(unreadable)?.starts_with(&[0x1f, 0x8b]);
-    Ok(decoded(if is_gzip { Box::new(MultiGzDecoder::new(source)) } else { Box::new(source) as Box<dyn Read> }))
+    open_with_form(path).map(|(text, _)| text)
+}
+
+/// [`open`], for a file that is to be written again in the form that it has.
+pub fn open_with_form(path: &Path) -> Result<(impl BufRead + use<>, Form), Unreadable> {
+    let open = || {
+        let source: Box<dyn Read + Send> =
+            if path == "-" { Box::new(io::stdin()) } else { Box::new(File::open(path)?) };
+        let mut source = BufReader::new(source);
+        let is_gzip = source.fill_buf()?.starts_with(&[0x1f, 0x8b]);
+        with_form(if is_gzip {
+            Box::new(MultiGzDecoder::new(source))
+        } else {
+            Box::new(source) as Box<dyn Read + Send>
+        })
+    };
+    open().map_err(|error| Unreadable::new(path, error))
+}
+
+/// A stream's text without its BOM, and its form. Only UTF-16 is converted, to UTF-8. Any other bytes stay as they are.
+pub fn with_form<R: Read>(mut source: R) -> io::Result<(impl BufRead + use<R>, Form)> {
+    let mut start = Vec::new();
+    source.by_ref().take(3).read_to_end(&mut start)?;
+    let form = Form(Encoding::for_bom(&start).map(|(encoding, _)| encoding));
+    Ok((decoded(io::Cursor::new(start).chain(source)), form))
+}
+
+/// The encoding that a file's BOM names, if it has one.
+#[derive(Clone, Copy, Debug)]
+pub struct Form(Option<&'static Encoding>);
+
+impl Form {
+    /// Writes what a file of this form starts with.
+    pub fn begin(self, out: &mut impl Write) -> io::Result<()> {
+        self.write(out, if self.0.is_some() { "\u{feff}".as_bytes() } else { &[] })
+    }
+
+    /// Writes some of the text that was read from such a file, as the file had it.
+    pub fn write(self, out: &mut impl Write, text: &[u8]) -> io::Result<()> {
+        let Some(utf16) = self.0.filter(|&encoding| encoding != UTF_8) else { return out.write_all(text) };
+        let order = if utf16 == UTF_16BE { u16::to_be_bytes } else { u16::to_le_bytes };
+        out.write_all(&Vec::from_iter(String::from_utf8_lossy(text).encode_utf16().flat_map(order)))
+    }
+}
+
+/// A text that is safe to show in a terminal or a picture. A character that a terminal would obey, or that XML forbids,
+/// is spelt as in JSON. Line feeds and tabs stay.
+pub fn printable(text: &str) -> Cow<'_, str> {
+    let is_unsafe = |c: char| c.is_control() && !matches!(c, '\n' | '\t') || matches!(c, '\u{fffe}' | '\u{ffff}');
+    if !text.contains(is_unsafe) {
+        return text.into();
+    }
+    text.chars().map(|c| if is_unsafe(c) { format!("\\u{:04x}", u32::from(c)) } else { c.into() }).collect()
 }
 
 /// A whole small text. A byte that is not UTF-8, as in a Latin-1 comment, becomes U+FFFD.

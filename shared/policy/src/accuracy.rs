@@ -43,7 +43,6 @@ impl Accuracy {
 
 /// A network's accuracy on the first hop of every move of some games.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Evaluation {
     /// Among the legal hops.
     pub masked: Accuracy,

@@ -10,7 +10,6 @@ const HELD_OUT: u8 = 10;
 
 /// A hop of a game.
 #[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
 pub struct Example {
     /// What was played where.
     pub decision: Decision,
@@ -23,7 +22,6 @@ pub struct Example {
 /// The games of a file. A hash of a game's moves decides whether it is held out, so the split is the same in any file,
 /// in any order and with any seed.
 #[derive(Default)]
-#[non_exhaustive]
 pub struct Archive {
     /// The hops of the games to learn from.
     pub training: Vec<Example>,

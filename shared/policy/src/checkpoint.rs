@@ -13,7 +13,6 @@ const CHUNK: usize = 1 << 14;
 
 /// Why a training cannot go on from a checkpoint.
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
 pub enum CheckpointError {
     /// The bytes were cut short or changed, or are something else.
     #[error("it is truncated or damaged, or is not a checkpoint of this release")]

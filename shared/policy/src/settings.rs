@@ -68,7 +68,6 @@ pub(crate) struct Reinforce {
 
 /// Why some settings cannot be had.
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
 pub enum SettingsError {
     /// There is no such named setting.
     #[error("unknown preset {0:?}; the policy's presets are default and author")]

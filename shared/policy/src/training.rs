@@ -12,7 +12,6 @@ const SAMPLE: usize = 4096;
 
 /// How training stood after some steps. The figures are over all hops, with top-1 among the legal ones.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Point {
     /// Steps so far.
     pub step: u64,

@@ -4,7 +4,6 @@ use crate::Estimate;
 
 /// A count of every three among some players.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Triples {
     /// How many there are.
     pub all: u32,

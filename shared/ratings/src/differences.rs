@@ -1,16 +1,13 @@
 //! How far apart two arms of a study are once both have spent the same, and whether that is more than the luck of seeds.
 
+use crate::findings::score_at;
 use crate::{Cost, Mean, Trace};
 
 /// In a larger group, an arm is compared with only so many of the first.
 const MOST_BASELINES: usize = 32;
 
-/// A score is the mean of a curve over this last share of the budget.
-const WINDOW: f64 = 0.2;
-
 /// What two arms are given the same amount of.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Budget {
     /// Generations of selection.
     Generations,
@@ -41,7 +38,6 @@ impl Budget {
 
 /// What a [`Difference`] allows one to say.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Verdict {
     /// The whole interval is above zero.
     Higher,
@@ -67,7 +63,6 @@ impl Verdict {
 
 /// One arm's score less an earlier arm's.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct Difference {
     /// The arm's place.
     pub arm: usize,
@@ -85,26 +80,13 @@ pub struct Difference {
     pub seeds_needed: Option<u32>,
 }
 
-/// The mean of a curve, drawn straight between its points, over the last part of a budget.
-fn score_at(trace: &Trace, budget: Budget, spent: f64) -> f64 {
-    let begin = (1.0 - WINDOW) * spent;
-    let points = || trace.iter().map(|&(cost, score)| (budget.of(cost), score));
-    let (mut area, mut width) = (0.0, 0.0);
-    for ((left, before), (right, after)) in points().zip(points().skip(1)) {
-        let (from, to) = (left.max(begin), right.min(spent));
-        if from < to {
-            area += (to - from) * (before + (after - before) * ((from + to) / 2.0 - left) / (right - left));
-            width += to - from;
-        }
-    }
-    if width > 0.0 { area / width } else { trace[0].1 }
-}
-
-fn difference(arms: &[Vec<Trace>], [arm, baseline]: [usize; 2], budget: Budget) -> Difference {
+/// There is none where nothing has been measured: with a budget of nothing, or one that ends before a run's first point.
+fn difference(arms: &[Vec<Trace>], [arm, baseline]: [usize; 2], budget: Budget) -> Option<Difference> {
     let totals = arms[arm].iter().chain(&arms[baseline]).map(|trace| budget.of(trace[trace.len() - 1].0));
-    let spent = totals.fold(f64::INFINITY, f64::min);
-    let lead = |(own, other)| score_at(own, budget, spent) - score_at(other, budget, spent);
-    let leads: Vec<f64> = arms[arm].iter().zip(&arms[baseline]).map(lead).collect();
+    let spent = Some(totals.fold(f64::INFINITY, f64::min)).filter(|&spent| spent > 0.0)?;
+    let score = |trace| score_at(trace, |cost| budget.of(cost), spent);
+    let lead = |(own, other)| Some(score(own)? - score(other)?);
+    let leads: Vec<f64> = arms[arm].iter().zip(&arms[baseline]).map(lead).collect::<Option<_>>()?;
     let mut score = Mean::of(leads.iter().copied());
     let is_same = leads.len() > 1 && leads.iter().all(|&lead| lead == 0.0);
     // Coarse scores can differ by the same amount on a few seeds, which says nothing of how much they vary.
@@ -121,14 +103,14 @@ fn difference(arms: &[Vec<Trace>], [arm, baseline]: [usize; 2], budget: Budget) 
     let needed = (7.85 * variance / score.value.powi(2) + 1.92).ceil();
     let can_estimate = verdict == Verdict::TooFewSeeds && score.margin.is_some() && needed < 1e6;
     let seeds_needed = can_estimate.then(|| needed.max(seeds + 1.0) as u32);
-    Difference { arm, baseline, budget, spent, score, verdict, seeds_needed }
+    Some(Difference { arm, baseline, budget, spent, score, verdict, seeds_needed })
 }
 
 /// Each arm against each earlier one, at each budget. Every arm has a trace for each seed, in the same order.
 pub fn differences(arms: &[Vec<Trace>]) -> Vec<Difference> {
     let pairs = (0..arms.len()).flat_map(|arm| (0..arm.min(MOST_BASELINES)).map(move |baseline| [arm, baseline]));
     let budgets = [Budget::Generations, Budget::Games, Budget::CpuSeconds];
-    pairs.flat_map(|pair| budgets.map(|budget| difference(arms, pair, budget))).collect()
+    pairs.flat_map(|pair| budgets.map(|budget| difference(arms, pair, budget))).flatten().collect()
 }
 
 #[cfg(test)]
@@ -148,13 +130,35 @@ mod tests {
         let arm = |games| [1e-4, 1.1e-4].map(|pace| trace(games, |cost| pace * cost.games)).to_vec();
         let found = differences(&[arm(100.0), arm(200.0)]);
         let figures = found.iter().map(|found| (found.budget, found.spent, (found.score.value * 1e6).round()));
+        // At equal games the second arm has half as many points, whose last fifth lies half a point later.
         let expected = [
-            (Budget::Generations, 20.0, 189_000.0),
-            (Budget::Games, 2000.0, 0.0),
-            (Budget::CpuSeconds, 20.0, 189_000.0),
+            (Budget::Generations, 20.0, 194_250.0),
+            (Budget::Games, 2000.0, 5250.0),
+            (Budget::CpuSeconds, 20.0, 194_250.0),
         ];
         assert_eq!(figures.collect::<Vec<_>>(), expected);
         assert_eq!(found[0].verdict, Verdict::Higher);
+    }
+
+    #[test]
+    fn at_equal_generations_the_difference_is_that_of_the_final_scores() {
+        let mut random = Random::new(1, 0, "study", 0);
+        for points in 1..=20 {
+            let mut arm = || Vec::from_iter((0..3).map(|_| trace(1.0, |_| random.uniform())[..points].to_vec()));
+            let arms = [arm(), arm()];
+            let findings = crate::compare(&arms, 0.7);
+            let lead = findings[1].final_score.value - findings[0].final_score.value;
+            assert!((differences(&arms)[0].score.value - lead).abs() < 1e-12);
+        }
+    }
+
+    #[test]
+    fn where_nothing_was_measured_there_is_no_difference() {
+        let founders = vec![vec![(Cost::default(), 0.5)]; 2];
+        assert_eq!(differences(&[founders.clone(), founders]), []);
+        let arm = |games| vec![trace(games, |_| 0.5); 2];
+        let budgets = Vec::from_iter(differences(&[arm(1.0), arm(100.0)]).iter().map(|found| found.budget));
+        assert_eq!(budgets, [Budget::Generations, Budget::CpuSeconds]);
     }
 
     #[test]

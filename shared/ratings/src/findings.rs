@@ -18,7 +18,6 @@ pub type Trace = Vec<(Cost, f64)>;
 
 /// A mean over seeds.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct Mean {
     /// The mean.
     pub value: f64,
@@ -39,7 +38,6 @@ impl Mean {
 
 /// How one arm did.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct Finding {
     /// Its runs.
     pub runs: u32,
@@ -57,13 +55,24 @@ pub struct Finding {
     pub games: Mean,
     /// CPU seconds to reach it.
     pub cpu_seconds: Mean,
-    /// The generations, games and CPU seconds of the group's first arm, over this arm's. There is none for an arm that
-    /// spent nothing.
+    /// The generations, games and CPU seconds of the group's first arm, over this arm's. There are none unless the
+    /// group's curves have risen and every run of both arms has reached the level, or for an arm that spent nothing.
     pub ratios: [Option<f64>; 3],
 }
 
+/// A run's score once it has `spent` so much of some `part` of its cost: the mean of the last fifth of its curve up to
+/// there. Between two points the curve is drawn straight. A run whose first point cost more has none.
+pub(crate) fn score_at(trace: &Trace, part: impl Fn(Cost) -> f64, spent: f64) -> Option<f64> {
+    let last = trace.iter().rposition(|&(cost, _)| part(cost) <= spent)?;
+    let share = |&(next, _): &(Cost, f64)| (spent - part(trace[last].0)) / (part(next) - part(trace[last].0));
+    let beyond = trace.get(last + 1).map_or(0.0, share);
+    let score =
+        |point: usize| trace[point].1 + trace.get(point + 1).map_or(0.0, |next| beyond * (next.1 - trace[point].1));
+    Some(Mean::of((last + 1 - (last + 1).div_ceil(5)..=last).map(score)).value)
+}
+
 fn final_score(trace: &Trace) -> f64 {
-    Mean::of(trace[trace.len() - trace.len().div_ceil(5)..].iter().map(|(_, score)| *score)).value
+    score_at(trace, |cost| cost.generations, f64::INFINITY).expect("a trace has a point")
 }
 
 /// The closest curve that never falls, by pooling adjacent violators. A lucky point so counts for little, as with
@@ -107,7 +116,10 @@ pub fn compare(arms: &[Vec<Trace>], share: f64) -> Vec<Finding> {
         let costs = || crossings.iter().zip(traces).map(|(cost, trace)| cost.unwrap_or(trace[trace.len() - 1].0));
         let parts: [fn(Cost) -> f64; 3] = [|cost| cost.generations, |cost| cost.games, |cost| cost.cpu_seconds];
         let means @ [generations, games, cpu_seconds] = parts.map(|part| Mean::of(costs().map(part)));
-        let reference = *reference.get_or_insert(means);
+        // What a run has spent in vain is no cost of reaching the level.
+        let costs = (level > first_score(&all) && crossings.iter().all(Option::is_some)).then_some(means);
+        let ratio = |part: usize, reference: Option<[Mean; 3]>| Some(reference?[part].value / costs?[part].value);
+        let reference = *reference.get_or_insert(costs);
         Finding {
             runs: traces.len() as u32,
             reached: crossings.iter().flatten().count() as u32,
@@ -117,8 +129,7 @@ pub fn compare(arms: &[Vec<Trace>], share: f64) -> Vec<Finding> {
             generations,
             games,
             cpu_seconds,
-            ratios: [0, 1, 2]
-                .map(|part| Some(reference[part].value / means[part].value).filter(|ratio| ratio.is_finite())),
+            ratios: [0, 1, 2].map(|part| ratio(part, reference).filter(|ratio| ratio.is_finite())),
         }
     };
     arms.iter().map(finding).collect()
@@ -142,6 +153,16 @@ mod tests {
         close(findings[0].games.value, 175.0);
         close(findings[1].ratios[2].unwrap(), 5.0);
         assert_eq!((findings[2].reached, findings[2].generations.value), (0, 4.0));
+    }
+
+    #[test]
+    fn an_arm_that_never_gets_there_and_a_group_that_falls_have_no_ratios() {
+        let long = vec![trace(&[0.0, 0.2, 0.4, 0.6, 0.8])];
+        let short = vec![trace(&[0.0, 0.1])];
+        assert_eq!(compare(&[long.clone(), short.clone()], 0.7)[1].ratios, [None; 3]);
+        assert_eq!(compare(&[short, long], 0.7)[1].ratios, [None; 3]);
+        let falling = [trace(&[0.1, 0.5, 0.5]), trace(&[0.9, 0.2, 0.1])].map(|mut trace| vec![trace.split_off(1)]);
+        assert!(compare(&falling, 0.7).iter().all(|finding| finding.ratios == [None; 3]));
     }
 
     #[test]

@@ -10,7 +10,6 @@ use crate::scale::{Z_95, expected_score};
 
 /// The results of some openings, each played with both colours.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Pairs {
     /// Games won.
     pub wins: u32,
@@ -107,7 +106,6 @@ impl Pairs {
 
 /// A sequential probability ratio test between two differences in Elo.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct Sprt {
     /// The difference under H0.
     pub elo0: f64,

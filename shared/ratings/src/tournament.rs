@@ -4,7 +4,6 @@ use crate::scale::{ELO_UNIT, Z_95};
 
 /// A player's Elo rating above the anchor's, with its 95% interval.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct Rating {
     /// The rating that fits the results best.
     pub elo: f64,

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Result, bail};
 use blondie_draughts::pdn::PdnGame;
 use blondie_ratings::Triples;
+use blondie_runs::RunError;
 use blondie_runs::champions::{Ancestry, against_ancestors};
 use blondie_runs::matches::Observer;
 use blondie_store::Location;
@@ -50,14 +51,10 @@ struct Progress {
 }
 
 impl Observer for Progress {
-    fn played(&mut self, _: u64, _: impl FnOnce() -> PdnGame) -> std::io::Result<()> {
+    fn played(&mut self, _: u64, _: impl FnOnce() -> PdnGame) -> Result<(), RunError> {
         self.played += 1;
         self.status.show(self.played as f64 / self.games as f64, format!("{} of {} games", self.played, self.games));
         Ok(())
-    }
-
-    fn forfeited(&mut self, sentence: &str) {
-        self.status.say(sentence);
     }
 }
 
@@ -69,9 +66,11 @@ impl Drop for Progress {
 
 pub async fn execute(arguments: Arguments, location: Location, log_format: logging::Format) -> Result<()> {
     let Arguments { output, every, games, shared } = arguments;
-    let path = output.unwrap_or_else(|| output::file_name(&shared.run, "-ciao.svg"));
-    picture::is_png(&path)?;
-    output::file::check_writable(&path)?;
+    let picture = picture::output(
+        output.as_deref(),
+        output::file_name(&shared.run, "-ciao.svg"),
+        &output::inputs(&location, []),
+    )?;
     let terms = shared.terms(games)?;
     let (mut database, run) = shared.open(&location).await?;
     let name = run.name().to_string();
@@ -88,7 +87,7 @@ pub async fn execute(arguments: Arguments, location: Location, log_format: loggi
     let triples = Triples::of(&results);
     let scores: Vec<Vec<f64>> = results.iter().map(|row| row.iter().map(|estimate| estimate.score).collect()).collect();
     let title = format!("{name}: each champion against its ancestors");
-    picture::save(&path, &HeatMap { title, generations: &generations, scores: &scores })?;
+    let path = picture::save(&picture, &HeatMap { title, generations: &generations, scores: &scores })?;
 
     let games = games.next_multiple_of(2);
     let Triples { all, decided, cycles, clear_cycles, .. } = triples;

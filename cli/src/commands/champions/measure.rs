@@ -3,6 +3,7 @@
 use anyhow::{Result, bail};
 use blondie_draughts::pdn::PdnGame;
 use blondie_ratings::Estimate;
+use blondie_runs::RunError;
 use blondie_runs::champions::{MeasuredCurve, Measuring, Scores};
 use blondie_runs::matches::{Observer, Participant};
 use blondie_store::Location;
@@ -14,13 +15,11 @@ use crate::output::status::Status;
 use crate::output::{self, hint, line};
 use crate::{logging, signals};
 
-/// So many forfeits are explained, and the others only counted.
-const FORFEITS_SHOWN: u32 = 3;
-
 /// Add a curve against any player to a run, without changing its history
 ///
 /// Its champions play that player from random openings, with both colours. The points go to the view `performance_curve`,
-/// and `plot` and the pages draw them. The same command goes on where it stopped.
+/// and `plot` and the pages draw them. The same command goes on where it stopped. Against an outside engine, or with
+/// other --games, it plays the whole curve again.
 #[derive(clap::Args)]
 #[group(id = "measure")]
 #[command(after_help = format!("{}
@@ -49,7 +48,7 @@ pub struct Arguments {
     #[arg(long)]
     follow: bool,
 
-    /// Begin the curve of that name again, as after a change to the player
+    /// Begin the curve of that name again, even if it is against another player
     #[arg(long)]
     replace: bool,
 
@@ -59,19 +58,11 @@ pub struct Arguments {
 
 struct Progress {
     status: Status,
-    forfeits: u32,
 }
 
 impl Observer for Progress {
-    fn played(&mut self, _: u64, _: impl FnOnce() -> PdnGame) -> std::io::Result<()> {
+    fn played(&mut self, _: u64, _: impl FnOnce() -> PdnGame) -> Result<(), RunError> {
         Ok(())
-    }
-
-    fn forfeited(&mut self, sentence: &str) {
-        self.forfeits += 1;
-        if self.forfeits <= FORFEITS_SHOWN {
-            self.status.say(sentence);
-        }
     }
 }
 
@@ -86,10 +77,10 @@ pub async fn execute(arguments: Arguments, location: Location, log_format: loggi
     let terms = shared.terms(games)?;
     let (mut database, run) = shared.open(&location).await?;
     let mut curve =
-        MeasuredCurve::open(&mut database, run, Participant::Named(against), name.as_deref(), replace).await?;
+        MeasuredCurve::open(&mut database, run, Participant::Named(against), name.as_deref(), terms, replace).await?;
     let (measured, signal) = signals::stoppable_async(async move |stop| {
-        let mut progress = Progress { status: Status::new(log_format), forfeits: 0 };
-        let completed = curve.complete(&mut database, (every, follow), terms, stop, &mut progress).await;
+        let mut progress = Progress { status: Status::new(log_format) };
+        let completed = curve.complete(&mut database, (every, follow), stop, &mut progress).await;
         progress.status.clear();
         completed?;
         let scores = curve.scores(&mut database).await?;
@@ -97,16 +88,12 @@ pub async fn execute(arguments: Arguments, location: Location, log_format: loggi
         anyhow::Ok((scores, progress))
     })
     .await?;
-    let (scores, Progress { status, forfeits }) = measured?;
-    if forfeits > 0 {
-        status.say(&format!("{forfeits} games were forfeited, and count as lost. After a repair, add --replace."));
-    }
+    let (scores, Progress { status }) = measured?;
     if let Some(signal) = signal {
-        status
-            .say(&format!("Stopped with {} points stored. The same command goes on from there.", scores.points.len()));
+        status.say(&format!("Stopped with {} points stored.", scores.points.len()));
         bail!(Interrupted { signal });
     }
-    if shared.json { Ok(output::json(&scores.to_json(forfeits))?) } else { print(&scores, &location) }
+    if shared.json { Ok(output::json(&scores.to_json())?) } else { print(&scores, &location) }
 }
 
 fn print(curve @ Scores { run, name, points, .. }: &Scores, location: &Location) -> Result<()> {

@@ -122,9 +122,10 @@ impl SharedArguments {
         ]));
         let request =
             MatchRequest { games: self.games, openings: self.openings.clone(), fen: self.fen.clone(), settings };
-        let Prepared { config, contest, note, .. } = request.prepare(&lineup)?;
-        note.into_iter().for_each(output::note);
-        let ending = self.playing.play(&config, contest, lineup, location).await?;
+        let Prepared { config, contest, notes } = request.prepare(&lineup)?;
+        notes.into_iter().for_each(output::note);
+        let inputs = output::inputs(location, lineup.files().into_iter().chain(request.file()));
+        let ending = self.playing.play(&config, contest, lineup, location, &inputs).await?;
         let Some(report) = &ending.results.report else {
             output::note(
                 "Stopped before every two players had finished both games of an opening, so there is no score.",

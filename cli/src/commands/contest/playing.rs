@@ -1,12 +1,13 @@
 //! Has a match played here or on a cluster, and shows how far it is.
 
-use std::io;
 use std::path::PathBuf;
 
 use anyhow::Result;
 use blondie_draughts::pdn::PdnGame;
 use blondie_engine::Kernel;
 use blondie_evolution::{Config, Entrant, Evolution};
+use blondie_input::save::Output;
+use blondie_runs::RunError;
 use blondie_runs::matches::{self, GameLog, Lineup, Observer, Results};
 use blondie_store::{GameFilter, Location};
 use indicatif::{ProgressBar, ProgressStyle};
@@ -53,13 +54,14 @@ struct Follower {
 }
 
 impl Observer for Follower {
-    fn played(&mut self, number: u64, game: impl FnOnce() -> PdnGame) -> io::Result<()> {
+    fn played(&mut self, number: u64, game: impl FnOnce() -> PdnGame) -> Result<(), RunError> {
         self.bar.0.inc(1);
-        self.log.as_mut().map_or(Ok(()), |log| log.add(number, &game()))
+        Ok(self.log.as_mut().map_or(Ok(()), |log| log.add(number, &game()))?)
     }
 
-    fn forfeited(&mut self, sentence: &str) {
+    fn forfeited(&mut self, sentence: &str) -> Result<(), RunError> {
         output::note(sentence);
+        Ok(())
     }
 }
 
@@ -76,14 +78,15 @@ impl Arguments {
         contest: Evolution,
         lineup: Lineup,
         location: &Location,
+        inputs: &[PathBuf],
     ) -> Result<Ending> {
-        let log = self.pdn.as_deref().map(GameLog::new).transpose()?;
+        let pdn = self.pdn.as_deref().map(|path| Output::named(path, inputs)).transpose()?;
         let style = ProgressStyle::with_template("{wide_bar:.cyan/dim} {pos}/{len} games, {eta} left")?;
         let bar = Bar(BARS.add(ProgressBar::new(contest.games_left().unwrap_or_default()).with_style(style)));
         if self.cluster {
-            self.on_cluster(config, &contest, lineup.entrants(), location, bar).await
+            self.on_cluster(config, &contest, lineup.entrants(), location, bar, pdn).await
         } else {
-            self.here(contest, lineup, Follower { bar, log }).await
+            self.here(contest, lineup, Follower { bar, log: pdn.map(GameLog::new).transpose()? }).await
         }
     }
 
@@ -94,7 +97,7 @@ impl Arguments {
             let results = matches::play(contest, &lineup, (threads, kernel), stop, &mut follower);
             let logged = follower.log.map(GameLog::finish).transpose();
             let results = results?;
-            logged.map(|_| results)
+            Ok::<_, RunError>(logged.map(|_| results)?)
         };
         let (results, signal) = signals::stoppable(play).await?;
         let results = results?;
@@ -108,6 +111,7 @@ impl Arguments {
         entrants: &[Entrant],
         location: &Location,
         bar: Bar,
+        pdn: Option<Output>,
     ) -> Result<Ending> {
         let name = self.name.as_deref().map(str::parse).transpose()?;
         let (mut database, run) = matches::store(config, contest, entrants, name, location).await?;
@@ -123,8 +127,8 @@ impl Arguments {
             }
         };
         let report = matches::wait(&mut database, &run, show).await?;
-        if let Some(path) = &self.pdn {
-            output::games::write_stored(path, &mut database, vec![run.clone()], &GameFilter::default()).await?;
+        if let Some(pdn) = &pdn {
+            output::games::write_stored(pdn, &mut database, vec![run.clone()], &GameFilter::default()).await?;
         }
         database.close().await;
         Ok(Ending { results: report.into(), run: Some(run.name().to_string()), signal: None })

@@ -12,7 +12,7 @@ use blondie_store::{Database, Location, RunState};
 use crate::error::Interrupted;
 use crate::host::{self, Host};
 use crate::output::status::Status;
-use crate::output::{hint, picture};
+use crate::output::{self, hint, picture};
 use crate::{logging, run_arguments, signals};
 
 /// Evolve players on this machine, until the run is done
@@ -44,7 +44,9 @@ pub struct Arguments {
 
 pub async fn execute(arguments: Arguments, location: Location, log_format: logging::Format) -> Result<()> {
     let request = arguments.run.request()?;
-    arguments.plot.as_deref().map(picture::is_png).transpose()?;
+    let inputs = output::inputs(&location, request.files());
+    let plot =
+        picture::output(arguments.plot.as_deref(), output::file_name(request.name().as_str(), "-curve.svg"), &inputs)?;
     let host = Host::bind(&arguments.host, &location, log_format).await?;
     let mut signal = std::pin::pin!(signals::first()?);
     let prepare = async {
@@ -75,7 +77,7 @@ pub async fn execute(arguments: Arguments, location: Location, log_format: loggi
     }
     let name = run.name().as_str();
     match run.state() {
-        RunState::Done => summary::report(&mut database, &run, arguments.plot, arguments.json).await?,
+        RunState::Done => summary::report(&mut database, &run, &plot, arguments.json).await?,
         RunState::Failed => bail!(RunError::failed(&run)),
         _ => bail!(
             "the run was paused; this command or `{}` resumes it",

@@ -1,9 +1,8 @@
 //! What `evolve` prints when its run is done.
 
-use std::path::PathBuf;
-
 use anyhow::Result;
 use blondie_evolution::Subject;
+use blondie_input::save::Output;
 use blondie_runs::{Which, stored_network};
 use blondie_store::{Database, Run};
 
@@ -11,15 +10,12 @@ use crate::commands::plot::{self, Curve, Quantity};
 use crate::output::sketch::sketch;
 use crate::output::{self, hint, line, picture};
 
-pub async fn report(database: &mut Database, run: &Run, path: Option<PathBuf>, json: bool) -> Result<()> {
+pub async fn report(database: &mut Database, run: &Run, plot: &Output, json: bool) -> Result<()> {
     let curves = plot::curves(database, run).await?;
     // The run is safe in the database, so a folder that cannot be written to does not fail it.
-    let save = |path: &PathBuf| {
-        picture::save(path, &plot::panels(&curves, false)[..]).inspect_err(|error| tracing::warn!("{error:#}")).is_ok()
-    };
-    let path = (!curves.is_empty())
-        .then(|| path.unwrap_or_else(|| output::file_name(run.name().as_str(), "-curve.svg")))
-        .filter(save);
+    let save =
+        || picture::save(plot, &plot::panels(&curves, false)[..]).inspect_err(|error| tracing::warn!("{error:#}"));
+    let path = (!curves.is_empty()).then(save).and_then(Result::ok);
     let mut facts = blondie_runs::facts(database, run).await?;
     let champion = save_winner(database, run).await?;
     if json {
@@ -85,8 +81,6 @@ async fn save_winner(database: &mut Database, run: &Run) -> Result<Option<String
         return Ok(None);
     }
     let file = stored_network(database, run, Which::Latest).await?;
-    let path = format!("{}.safetensors", file.genome.hash());
-    let saved =
-        output::file::replace(path.as_ref(), |out| file.write(out)).inspect_err(|error| tracing::warn!("{error:#}"));
-    Ok(saved.ok().map(|()| path))
+    let saved = Output::unnamed(format!("{}.safetensors", file.genome.hash())).write(|out| file.write(out));
+    Ok(saved.inspect_err(|error| tracing::warn!("{error:#}")).ok().map(|path| path.display().to_string()))
 }

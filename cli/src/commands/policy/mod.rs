@@ -11,12 +11,12 @@ use blondie_draughts::VariantName;
 use blondie_draughts::pdn::{Cause, PdnError, Reader};
 use blondie_engine::{Genome, WeightFile};
 use blondie_evolution::Setting;
+use blondie_input::save::Output;
 use blondie_input::text;
 use blondie_policy::{Archive, Settings};
 use tokio_util::sync::CancellationToken;
 
 use crate::error::{Interrupted, Usage};
-use crate::output::file::{beside, check_writable, replace};
 use crate::{logging, output, signals};
 
 #[derive(clap::Subcommand)]
@@ -89,12 +89,17 @@ fn minutes(text: &str) -> Result<f64, &'static str> {
 }
 
 impl SharedArguments {
-    /// Sets up the threads, and gives the settings. `length` is the key that `--minutes` lifts, unless it is set too.
-    fn begin(&self, length: &str) -> Result<Settings> {
-        let is_file = self.preset.contains(['.', '/', '\\']);
-        let mut changes = match is_file {
-            true => blondie_runs::read_settings(Path::new(&self.preset))?,
-            false => vec![Setting::new("preset", &self.preset)],
+    /// The file of settings, if one is named.
+    fn file(&self) -> Option<PathBuf> {
+        self.preset.contains(['.', '/', '\\']).then(|| self.preset.clone().into())
+    }
+
+    /// Sets up the threads, and gives the settings. `length` is the key that `--minutes` lifts, unless it is set too. Of
+    /// the sections of keys, only those that are `used` count.
+    fn begin(&self, length: &str, used: &[&str]) -> Result<Settings> {
+        let mut changes = match self.file() {
+            Some(file) => blondie_runs::read_settings(&file)?,
+            None => vec![Setting::new("preset", &self.preset)],
         };
         for text in &self.settings {
             changes.push(text.parse()?);
@@ -106,8 +111,11 @@ impl SharedArguments {
             settings.set(change.key(), &change.text())?;
         }
         settings.architecture()?;
-        // An hour's work should not end at a folder that does not exist.
-        check_writable(&self.output)?;
+        for change in &changes {
+            if change.key().split_once('.').is_some_and(|(section, _)| !used.contains(&section)) {
+                tracing::warn!("`{}` is ignored, since this command has no use for it", change.key());
+            }
+        }
         rayon::ThreadPoolBuilder::new()
             .num_threads(self.threads.map_or_else(blondie_runs::cores, |threads| threads as usize))
             .build_global()?;
@@ -118,11 +126,11 @@ impl SharedArguments {
     fn progress(&self, by_count: f64, seconds: f64) -> f64 {
         by_count.max(self.minutes.map_or(0.0, |minutes| seconds / (60.0 * minutes)))
     }
+}
 
-    fn save(&self, genome: Genome, origin: &serde_json::Value) -> Result<()> {
-        let model = WeightFile::new(genome, WeightFile::champion().search, origin.to_string());
-        Ok(replace(&self.output, |file| model.write(file))?)
-    }
+fn save(output: &Output, genome: Genome, origin: &serde_json::Value) -> Result<()> {
+    let model = WeightFile::new(genome, WeightFile::champion().search, origin.to_string());
+    Ok(output.write(|file| model.write(file)).map(drop)?)
 }
 
 /// A file's games of English checkers. The others are left out, with a word about them.

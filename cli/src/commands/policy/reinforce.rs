@@ -4,6 +4,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use blondie_engine::Kernel;
+use blondie_input::save::Output;
 use blondie_policy::Reinforcement;
 use serde_json::{Value, json};
 use tokio_util::sync::CancellationToken;
@@ -17,7 +18,7 @@ const SAVE_EVERY: Duration = Duration::from_secs(30);
 
 /// Improve a policy by policy gradient, on games against its earlier selves
 ///
-/// It saves the network as it goes. To go on after a stop, give that file as the model.
+/// It saves the network as it goes. To go on after a stop, give that file as the model, and another to write.
 #[derive(clap::Args)]
 #[command(after_help = "Example:
   blondie policy reinforce -o better.safetensors --minutes 5
@@ -33,14 +34,16 @@ pub struct Arguments {
 
 pub fn execute(arguments: &Arguments, stop: &CancellationToken, log_format: logging::Format) -> Result<()> {
     let (shared, start) = (&arguments.shared, blondie_runs::players::policy(&arguments.model)?);
-    let settings = shared.begin("reinforce.rounds")?;
+    let files = blondie_runs::players::files(&arguments.model).into_iter().chain([arguments.model.clone().into()]);
+    let model = Output::named(&shared.output, &Vec::from_iter(files.chain(shared.file())))?;
+    let settings = shared.begin("reinforce.rounds", &["reinforce"])?;
     let mut learner =
         Reinforcement::new(&settings, &start.genome, Kernel::from_env()?).context("it is not a policy network")?;
     let mut origin = serde_json::from_str(&start.origin).ok().filter(Value::is_object).unwrap_or(json!({}));
     let mut save = |learner: &Reinforcement| {
         origin["reinforced"] =
             json!({ "from": start.genome.hash().to_string(), "rounds": learner.rounds(), "settings": settings });
-        shared.save(learner.genome(), &origin)
+        super::save(&model, learner.genome(), &origin)
     };
     let (began, mut saved, mut status, mut score) = (Instant::now(), Instant::now(), Status::new(log_format), 0.0);
     while let progress @ ..1.0 = shared.progress(learner.progress(), began.elapsed().as_secs_f64())

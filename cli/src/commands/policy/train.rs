@@ -2,15 +2,16 @@
 
 use std::fs::File;
 use std::io::BufReader;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
+use blondie_input::save::{Output, beside};
 use blondie_policy::{Point, Training, evaluate};
 use serde_json::json;
 use tokio_util::sync::CancellationToken;
 
-use super::{SharedArguments, beside, eval, replace};
+use super::{SharedArguments, eval};
 use crate::error::Usage;
 use crate::logging;
 use crate::output::chart::{Panel, Series};
@@ -51,10 +52,16 @@ pub struct Arguments {
 }
 
 pub fn execute(arguments: &Arguments, stop: &CancellationToken, log_format: logging::Format) -> Result<()> {
-    let (shared, settings) = (&arguments.shared, arguments.shared.begin("train.steps")?);
-    let plot = arguments.plot.clone().unwrap_or_else(|| beside(&shared.output.with_extension(""), "-training.svg"));
-    picture::is_png(&plot)?;
-    let (archive, checkpoint) = (super::archive(&arguments.file)?, beside(&shared.output, ".checkpoint"));
+    let shared = &arguments.shared;
+    let settings = shared.begin("train.steps", &["network", "train"])?;
+    let checkpoint = beside(&shared.output, ".checkpoint");
+    let mut taken = Vec::from_iter([arguments.file.clone()].into_iter().chain(shared.file()));
+    let model = Output::named(&shared.output, &taken)?;
+    let state = Output::named(&checkpoint, &taken)?;
+    taken.push(shared.output.clone());
+    let plot =
+        picture::output(arguments.plot.as_deref(), beside(&shared.output.with_extension(""), "-training.svg"), &taken)?;
+    let archive = super::archive(&arguments.file)?;
     let [games, held_out] = archive.games;
     ensure!(games > 0, "every game of {} is one that is held out; give more", arguments.file.display());
     let (mut training, mut status) = (Training::new(&settings, &archive)?, Status::new(log_format));
@@ -70,9 +77,9 @@ pub fn execute(arguments: &Arguments, stop: &CancellationToken, log_format: logg
         status.say(&format!("Resuming after step {}, from {}", training.steps(), checkpoint.display()));
     }
     let save = |training: &Training<'_>| {
-        replace(&checkpoint, |file| training.save(file))?;
+        state.write(|file| training.save(file))?;
         let origin = json!({ "credit": arguments.credit, "games": archive.fingerprint(), "steps": training.steps(), "settings": settings });
-        shared.save(training.genome(), &origin)
+        super::save(&model, training.genome(), &origin)
     };
 
     let (progress, mut saved) =
@@ -99,7 +106,7 @@ pub fn execute(arguments: &Arguments, stop: &CancellationToken, log_format: logg
         return Ok(());
     }
 
-    draw(&plot, training.curve())?;
+    let plot = draw(&plot, training.curve())?;
     let (steps, seconds, genome) = (training.steps(), training.seconds, training.genome());
     drop(training);
     let evaluation = evaluate(&genome, &archive.held_out, Some(&archive.training)).filter(|_| held_out > 0);
@@ -129,7 +136,7 @@ fn report(training: &Training<'_>, progress: f64) -> String {
     )
 }
 
-fn draw(path: &Path, curve: &[Point]) -> Result<()> {
+fn draw(output: &Output, curve: &[Point]) -> Result<PathBuf> {
     let panel = |(part, title, unit): (usize, &str, &'static str)| {
         let series = |label: &str, figures: fn(&Point) -> Option<[f64; 2]>| {
             let points: Vec<_> =
@@ -146,7 +153,7 @@ fn draw(path: &Path, curve: &[Point]) -> Result<()> {
         }
     };
     picture::save(
-        path,
+        output,
         &[(0, "Loss", "cross-entropy"), (1, "Top-1 accuracy among the legal hops", "share of hops")].map(panel)[..],
     )
 }

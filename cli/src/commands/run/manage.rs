@@ -6,6 +6,7 @@ use anyhow::{Result, ensure};
 use blondie_runs::{RunRequest, changes};
 use blondie_store::{Database, Location, Run, RunName};
 
+use crate::error::Usage;
 use crate::logging;
 use crate::output::{self, hint};
 use crate::run_arguments::Changes;
@@ -53,12 +54,16 @@ pub async fn fork(
 ) -> Result<()> {
     let settings = changes.settings()?;
     let fork = changes::fork(database, source, name, at, &settings).await?;
-    logging::warn(fork.config()?.warnings(&settings));
+    logging::warn(fork.config()?.later_warnings(&settings));
     confirm(database, &format!("Forked generation {} as", fork.generations()), name).await
 }
 
 pub async fn delete(run: &Run, database: &mut Database, yes: bool) -> Result<()> {
-    if !yes && std::io::stdin().is_terminal() {
+    if !yes {
+        ensure!(
+            std::io::stdin().is_terminal(),
+            Usage("without a terminal to ask on, deleting a run needs --yes".into())
+        );
         output::note(format_args!("Delete {:?} and its {} generations? [y/N]", run.name(), run.generations()));
         let mut answer = String::new();
         std::io::stdin().read_line(&mut answer)?;

@@ -107,7 +107,7 @@ pub enum Stored {
     Delete {
         #[command(flatten)]
         named: Named,
-        /// Do not ask. Without a terminal it never does
+        /// Do not ask. Without a terminal, this is required
         #[arg(short, long)]
         yes: bool,
     },

@@ -8,13 +8,14 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use blondie_coordinator::Watch;
 use blondie_evolution::{Setting, Study};
+use blondie_input::save::Output;
 use blondie_runs::{RunError, RunRequest};
 use blondie_store::{Database, Leader, Location, Run, RunName, RunState, StoreError};
 
 use crate::error::Interrupted;
 use crate::host::{self, Host};
-use crate::output::picture;
 use crate::output::status::Status;
+use crate::output::{self, picture};
 use crate::{logging, signals};
 
 /// Run a grid of settings on several seeds, and compare how far and how fast each gets
@@ -69,10 +70,14 @@ pub async fn execute(arguments: Arguments, location: Location, log_format: loggi
         .with_context(|| arguments.file.display().to_string())?;
     let stem = arguments.file.file_stem().unwrap_or_default().to_string_lossy();
     let name: RunName = arguments.name.as_deref().unwrap_or(&stem).parse()?;
-    arguments.plot.as_deref().map(picture::is_png).transpose()?;
     let warnings = study.groups.iter().flat_map(|group| &group.arms).flat_map(|arm| arm.warnings.clone());
     logging::warn(warnings.collect::<BTreeSet<_>>());
     let (arms, requests) = blondie_runs::study_runs(&name, &study)?;
+    let mut taken =
+        output::inputs(&location, requests.iter().flat_map(RunRequest::files).chain([arguments.file.clone()]));
+    let csv = Output::named_or(arguments.csv.as_deref(), output::file_name(name.as_str(), "-study.csv"), &taken)?;
+    taken.extend(arguments.csv.clone());
+    let plot = picture::output(arguments.plot.as_deref(), output::file_name(name.as_str(), "-study.svg"), &taken)?;
     let (host, signal) = (Host::bind(&arguments.host, &location, log_format).await?, signals::first()?);
 
     let (mut database, total, mut waiting) = (Database::create(&location).await?, requests.len(), VecDeque::new());
@@ -95,7 +100,7 @@ pub async fn execute(arguments: Arguments, location: Location, log_format: loggi
         }
         served?;
     }
-    report::report(&mut database, &name, &study, &arms, &arguments).await?;
+    report::report(&mut database, &name, &study, &arms, [csv, plot], arguments.json).await?;
     database.close().await;
     Ok(())
 }

@@ -4,11 +4,11 @@ use std::io::Write;
 
 use anyhow::{Context, Result};
 use blondie_evolution::{Study, Subject};
+use blondie_input::save::Output;
 use blondie_ratings::{Budget, Difference, Finding, Mean, compare, differences};
 use blondie_store::{Cell, Database, RunName, StudyArm};
 use serde_json::Value;
 
-use super::Arguments;
 use crate::output::chart::{Panel, Series};
 use crate::output::rows::{Format, Rows};
 use crate::output::{self, hint, line, picture};
@@ -18,7 +18,8 @@ pub async fn report(
     name: &RunName,
     study: &Study,
     arms: &[StudyArm],
-    arguments: &Arguments,
+    [csv, plot]: [Output; 2],
+    json: bool,
 ) -> Result<()> {
     let (mut findings, mut panels, mut stored) = (Vec::new(), Vec::new(), arms.iter());
     let mut compared = Vec::new();
@@ -52,18 +53,16 @@ pub async fn report(
     let of_study = format!("WHERE study = '{}'", name.as_str().replace('\'', "''"));
     let query = format!("SELECT * FROM study_summary {of_study} ORDER BY place");
     let table = read(database, &query).await?;
-    if arguments.json {
+    if json {
         let sql = format!("SELECT * FROM study_differences {of_study} ORDER BY place, baseline_place, equal");
         print_json(&table, &read(database, &sql).await?)?;
     } else {
         print(arms, &findings)?;
         print_differences(arms, &compared)?;
     }
-    let csv = arguments.csv.clone().unwrap_or_else(|| output::file_name(name.as_str(), "-study.csv"));
-    output::file::replace(&csv, |out| table.iter().try_for_each(|row| out.write_all(&Cell::csv_line(row)?)))?;
-    let plot = arguments.plot.clone().unwrap_or_else(|| output::file_name(name.as_str(), "-study.svg"));
-    picture::save(&plot, &panels[..])?;
-    if !arguments.json {
+    let csv = csv.write(|out| table.iter().try_for_each(|row| out.write_all(&Cell::csv_line(row)?)))?;
+    let plot = picture::save(&plot, &panels[..])?;
+    if !json {
         let query = hint::command(database.location(), &["sql"], Some(&query));
         line(format_args!("\n  table  {}\n  plot   {}\n  query  {query}", csv.display(), plot.display()))?;
     }
@@ -96,6 +95,8 @@ fn print_json(summary: &[Vec<Cell>], differences: &[Vec<Cell>]) -> Result<()> {
 }
 
 fn with_margin(Mean { value, margin, .. }: Mean, places: usize) -> String {
+    // Seeds that happen to agree say nothing of how much they vary.
+    let margin = margin.filter(|&margin| margin > 1e-12);
     format!("{value:.places$}{}", margin.map_or(String::new(), |margin| format!(" ± {margin:.places$}")))
 }
 
@@ -105,17 +106,21 @@ fn print_differences(arms: &[StudyArm], differences: &[Difference]) -> Result<()
         difference.baseline == 0 || arms[difference.baseline - 1].group != arms[difference.baseline].group
     };
     let shown: Vec<&Difference> = differences.iter().filter(is_shown).collect();
+    if shown.is_empty() && arms.windows(2).any(|pair| pair[0].group == pair[1].group) {
+        line("\nThe arms cannot be compared: their curves have no point after any selection.")?;
+    }
     for group in shown.chunk_by(|a, b| a.baseline == b.baseline) {
         let StudyArm { group: title, name, .. } = &arms[group[0].baseline];
         let within = if title.is_empty() { String::new() } else { format!(", in {title:?}") };
         line(format_args!("\nEach arm's score less that of {name:?}{within}, when both have spent the same:\n"))?;
         let mut rows = Rows::new(Format::Table);
         rows.push(["arm", "at equal", "difference", "verdict"].map(|name| Cell::Text(name.into())).into())?;
+        let mut named = None;
         for &&Difference { arm, budget, spent, score, verdict, seeds_needed, .. } in group {
             let places = if budget == Budget::CpuSeconds { 1 } else { 0 };
             let needed = seeds_needed.map_or(String::new(), |seeds| format!("; about {seeds} might"));
             let cells = [
-                if budget == Budget::Generations { arms[arm].name.clone() } else { String::new() },
+                if named.replace(arm) == Some(arm) { String::new() } else { arms[arm].name.clone() },
                 format!("{} ({spent:.places$})", budget.name().replace("cpu_", "CPU ")),
                 format!("{}{}", if score.value.is_sign_negative() { "" } else { "+" }, with_margin(score, 3)),
                 format!("{}{needed}", verdict.name()),
@@ -154,6 +159,6 @@ fn print(arms: &[StudyArm], findings: &[Finding]) -> Result<()> {
     }
     rows.finish()?;
     Ok(line(
-        "\nCosts are means to reach the level, and ± is a 95% interval. A ratio is the first arm's cost over this one's.",
+        "\nCosts are means to reach the level, and ± is a 95% interval. A ratio is the first arm's cost over this one's,\nwhere all runs of both have reached it.",
     )?)
 }

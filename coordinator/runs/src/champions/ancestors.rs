@@ -15,7 +15,6 @@ use crate::{NetworkError, RunError};
 const USUAL_STEPS: u32 = 24;
 
 /// How a run's champions do against each other.
-#[non_exhaustive]
 pub struct Ancestry {
     /// The sampled ones, in order.
     pub generations: Vec<u32>,

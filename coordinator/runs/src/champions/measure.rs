@@ -1,4 +1,7 @@
-//! A curve of a run's champions against any player. Each point is stored once it is played, so it resumes.
+//! A curve of a run's champions against any player. Each point is stored once it is played.
+//!
+//! A point is used again only if its opponent is known by content and it has the games that are wanted. Nobody can tell
+//! whether a program or a function has changed, so their curves are always played anew.
 
 use std::collections::HashSet;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -7,7 +10,7 @@ use std::time::Duration;
 use blondie_engine::Player;
 use blondie_evolution::{Entrant, Subject};
 use blondie_ratings::{Estimate, Pairs};
-use blondie_store::{Database, Measurement, Run, RunName, RunState, StoreError};
+use blondie_store::{Database, Measurement, MeasurementId, Run, RunName, RunState, StoreError};
 use serde_json::{Value, json};
 
 use super::{Terms, champion, sample};
@@ -24,7 +27,6 @@ pub trait Measuring: Observer {
 }
 
 /// A measured curve as it is stored.
-#[non_exhaustive]
 pub struct Scores {
     /// Whose champions have played.
     pub run: RunName,
@@ -40,15 +42,16 @@ impl Scores {
         self.points.iter().find(|(_, estimate)| estimate.low > 0.5).map(|(generation, _)| *generation)
     }
 
-    /// What `measure --json` prints, after so many forfeited games.
-    pub fn to_json(&self, forfeits: u32) -> Value {
+    /// What `measure --json` prints.
+    pub fn to_json(&self) -> Value {
         let point = |&(generation, Estimate { score, low, high }): &(u32, Estimate)| json!({ "generation": generation, "score": score, "score_low": low, "score_high": high });
         json!({
             "run": self.run.as_str(),
             "opponent": self.name,
             "points": self.points.iter().map(point).collect::<Vec<_>>(),
             "passed_at": self.passed_at(),
-            "forfeits": forfeits,
+            // A forfeit ends the measuring with an error.
+        "forfeits": 0,
         })
     }
 }
@@ -59,8 +62,9 @@ pub struct MeasuredCurve {
     name: String,
     /// One player.
     opponent: Lineup,
-    /// Whether the stored curve of that name is to go. It stays until the new opponent has shown that it can play.
-    replaces: bool,
+    terms: Terms,
+    /// The stored measuring that this one goes on with. Without one, a curve of that name stays until a new point is played.
+    measurement: Option<MeasurementId>,
 }
 
 impl MeasuredCurve {
@@ -70,6 +74,7 @@ impl MeasuredCurve {
         run: Run,
         player: Participant,
         name: Option<&str>,
+        terms: Terms,
         replace: bool,
     ) -> Result<Self, RunError> {
         let config = run.config()?;
@@ -93,38 +98,50 @@ impl MeasuredCurve {
                 );
             }
         }
-        let curve = Self { run, name, opponent: lineup, replaces: replace };
+        let mut curve = Self { run, name, opponent: lineup, terms, measurement: None };
         if !replace {
-            curve.check_name(database).await?;
+            curve.measurement = curve.usable_measurement(database).await?;
         }
         Ok(curve)
     }
 
-    /// What tells its opponent from any other: an outside engine's words, a function's fingerprint, or how one of Blondie's players plays.
+    /// What tells its opponent from any other: how one of Blondie's players plays, or an outside engine's words.
     fn identity(&self) -> String {
         let Entrant { label, contestant } = &self.opponent.entrants[0];
         match contestant.player() {
-            _ if let Some(function) = &self.opponent.functions[0] => format!("function {}", function.fingerprint()),
+            _ if self.opponent.has_function() => "function".into(),
             Player::Outside(_) => label.to_string(),
             player => contestant.genomes().fold(player.to_string(), |text, genome| format!("{text} {}", genome.hash())),
         }
     }
 
-    async fn check_name(&self, database: &mut Database) -> Result<(), RunError> {
-        if !database.curve_is_for(&self.run, &self.name, &self.identity()).await? {
+    /// The stored measuring, if its points are those that this one would play. Refuses a name that is another player's.
+    async fn usable_measurement(&self, database: &mut Database) -> Result<Option<MeasurementId>, RunError> {
+        let Some(stored) = database.measured_curve(&self.run, &self.name, &self.identity()).await? else {
+            return Ok(None);
+        };
+        if !(stored.is_same_player || stored.may_be_function && self.opponent.has_function()) {
             refuse!(
                 "the run's curve {:?} is against another player; give another name with --as, or measure it anew with --replace",
                 self.name
             );
         }
-        Ok(())
+        let is_known_by_content = !matches!(self.opponent.entrants[0].contestant.player(), Player::Outside(_));
+        let games = self.terms.games.next_multiple_of(2);
+        let has_same_games = self.stored_points(database).await?.iter().all(|point| point.games == games);
+        Ok((is_known_by_content && has_same_games).then_some(stored.measurement))
     }
 
-    /// Those that are stored, in order.
-    async fn points(&self, database: &mut Database) -> Result<Vec<Measurement>, StoreError> {
+    /// Those under its name, in order.
+    async fn stored_points(&self, database: &mut Database) -> Result<Vec<Measurement>, StoreError> {
         let mut points = database.curve(&self.run, Subject::Measured, 1).await?;
-        points.retain(|point| point.opponent == self.name && !self.replaces);
+        points.retain(|point| point.opponent == self.name);
         Ok(points)
+    }
+
+    /// Those of this measuring.
+    async fn points(&self, database: &mut Database) -> Result<Vec<Measurement>, StoreError> {
+        if self.measurement.is_some() { self.stored_points(database).await } else { Ok(Vec::new()) }
     }
 
     /// The stored points with their intervals.
@@ -141,12 +158,16 @@ impl MeasuredCurve {
         results: &Pairs,
         payoff: f64,
     ) -> Result<(), RunError> {
-        if std::mem::take(&mut self.replaces) {
-            database.forget_curve(&self.run, &self.name).await?;
+        let measurement = match self.measurement {
+            Some(measurement) => measurement,
+            None => *self.measurement.insert(database.begin_curve(&self.run, &self.name, &self.identity()).await?),
+        };
+        database.add_measured_point(&self.run, (&self.name, measurement), generation, results, payoff).await?;
+        match database.measured_curve(&self.run, &self.name, "").await? {
+            Some(stored) if stored.measurement == measurement => Ok(()),
+            Some(_) => Err(RunError::Ended(format!("another command has begun the curve {:?} again", self.name))),
+            None => Err(StoreError::NoSuchRun(self.run.name().clone()).into()),
         }
-        database.add_measured_point(&self.run, (&self.name, &self.identity()), generation, results, payoff).await?;
-        // Another command may have taken the name meanwhile.
-        self.check_name(database).await
     }
 
     /// Plays the points that it lacks: for the first generation, each multiple of `every`, and the last of a run that is not
@@ -155,7 +176,6 @@ impl MeasuredCurve {
         &mut self,
         database: &mut Database,
         (every, follow): (u32, bool),
-        terms: Terms,
         stop: &AtomicBool,
         observer: &mut impl Measuring,
     ) -> Result<(), RunError> {
@@ -171,7 +191,8 @@ impl MeasuredCurve {
                 observer.begins(generation, done, wanted.len());
                 let config = database.config_at(&run, generation).await?;
                 let lineup = self.opponent.after(champion(database, &run, generation).await?);
-                let Some(report) = terms.play(terms.contest(&lineup)?, &lineup, stop, observer)? else { return Ok(()) };
+                let contest = self.terms.contest(&lineup)?;
+                let Some(report) = self.terms.play(contest, &lineup, stop, observer)? else { return Ok(()) };
                 let results = &report.matchups[0].pairs;
                 self.store(database, generation, results, config.mean_payoff(results)).await?;
             }

@@ -6,6 +6,7 @@ mod measure;
 
 use std::sync::atomic::AtomicBool;
 
+use blondie_draughts::pdn::PdnGame;
 use blondie_engine::Kernel;
 use blondie_evolution::{Entrant, Evolution, Report};
 use blondie_store::{Database, Run};
@@ -36,7 +37,8 @@ impl Terms {
         Ok(request.prepare(lineup)?.contest)
     }
 
-    /// Plays those, and gives their report unless `stop` is set before the end.
+    /// Plays those, and gives their report unless `stop` is set before the end. A forfeit says nothing of strength, so it
+    /// is an error.
     fn play(
         self,
         contest: Evolution,
@@ -45,8 +47,20 @@ impl Terms {
         observer: &mut impl Observer,
     ) -> Result<Option<Report>, RunError> {
         let threads = self.threads.unwrap_or_else(|| lineup.games_at_once());
-        let played = matches::play(contest, lineup, (threads, self.kernel), stop, observer)?;
+        let played = matches::play(contest, lineup, (threads, self.kernel), stop, &mut WithoutForfeits(observer))?;
         Ok(played.report.filter(|_| !played.is_partial))
+    }
+}
+
+struct WithoutForfeits<'a, O>(&'a mut O);
+
+impl<O: Observer> Observer for WithoutForfeits<'_, O> {
+    fn played(&mut self, number: u64, game: impl FnOnce() -> PdnGame) -> Result<(), RunError> {
+        self.0.played(number, game)
+    }
+
+    fn forfeited(&mut self, sentence: &str) -> Result<(), RunError> {
+        Err(RunError::Ended(format!("{sentence}. A forfeit is no measure of strength, so that point is not stored")))
     }
 }
 

@@ -2,74 +2,82 @@
 
 use std::collections::BTreeMap;
 use std::fs::File;
-use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::io::{Read, Seek, SeekFrom, Write};
 use std::ops::Range;
-use std::path::{Path, PathBuf};
 
 use blondie_draughts::pdn::PdnGame;
-use blondie_input::save;
-
-use crate::RunError;
+use blondie_input::save::{Draft, Output, Unwritable};
 
 /// Games end in any order, and the file has the planned one in the end.
 pub struct GameLog {
-    path: PathBuf,
-    /// It is opened with the first game, so that an earlier file lasts until then.
-    out: Option<Box<dyn Write + Send>>,
-    /// The number of each game in a file, and its bytes there.
-    places: Vec<(u64, Range<u64>)>,
+    output: Output,
+    destination: Destination,
+}
+
+enum Destination {
+    File {
+        /// It takes its name with the first game, so that an earlier file lasts until then.
+        file: Option<File>,
+        /// The number of each game in it, and its bytes there.
+        places: Vec<(u64, Range<u64>)>,
+    },
     /// A stream cannot be sorted afterwards, so there a game waits for those before it.
-    waiting: Option<BTreeMap<u64, String>>,
-    streamed: u64,
+    Stream { draft: Draft, waiting: BTreeMap<u64, String>, next: u64 },
 }
 
 impl GameLog {
-    /// `-` is standard output. It finds out now whether a file can be written.
-    pub fn new(path: &Path) -> Result<Self, RunError> {
-        Some(path).filter(|path| *path != "-").map(save::check_writable).transpose()?;
-        let waiting = (path == "-" || save::is_stream(path)).then(BTreeMap::new);
-        Ok(Self { path: path.into(), out: None, places: Vec::new(), waiting, streamed: 0 })
-    }
-
-    fn write(&mut self, text: &str) -> io::Result<()> {
-        let out = match &mut self.out {
-            Some(out) => out,
-            None if self.path == Path::new("-") => self.out.insert(Box::new(io::stdout())),
-            None => self.out.insert(Box::new(File::create(&self.path)?)),
+    /// A log without games.
+    pub fn new(output: Output) -> Result<Self, Unwritable> {
+        let destination = match output.is_stream() {
+            true => Destination::Stream { draft: output.draft()?, waiting: BTreeMap::new(), next: 0 },
+            false => Destination::File { file: None, places: Vec::new() },
         };
-        out.write_all(text.as_bytes()).and_then(|()| out.flush())
+        Ok(Self { output, destination })
     }
 
     /// Takes the game that has this `number` in the planned order, from 0.
-    pub fn add(&mut self, number: u64, game: &PdnGame) -> io::Result<()> {
+    pub fn add(&mut self, number: u64, game: &PdnGame) -> Result<(), Unwritable> {
         let text = format!("{game}\n");
-        let Some(waiting) = &mut self.waiting else {
-            let start = self.places.last().map_or(0, |(_, bytes)| bytes.end);
-            self.places.push((number, start..start + text.len() as u64));
-            return self.write(&text);
-        };
-        waiting.insert(number, text);
-        while let Some(next) = self.waiting.as_mut().and_then(|waiting| waiting.remove(&self.streamed)) {
-            self.streamed += 1;
-            self.write(&next)?;
+        let failure = |cause| self.output.failure(cause);
+        match &mut self.destination {
+            Destination::File { file, places } => {
+                let start = places.last().map_or(0, |(_, bytes)| bytes.end);
+                places.push((number, start..start + text.len() as u64));
+                if file.is_none() {
+                    (_, *file) = self.output.draft()?.publish()?;
+                }
+                file.iter_mut().try_for_each(|file| file.write_all(text.as_bytes())).map_err(failure)
+            }
+            Destination::Stream { draft, waiting, next } => {
+                waiting.insert(number, text);
+                while let Some(text) = waiting.remove(next) {
+                    *next += 1;
+                    draft.write_all(text.as_bytes()).map_err(failure)?;
+                }
+                draft.flush().map_err(failure)
+            }
         }
-        Ok(())
     }
 
     /// Puts the games in order.
-    pub fn finish(mut self) -> Result<(), RunError> {
-        self.waiting.take().into_iter().flatten().try_for_each(|(_, text)| self.write(&text))?;
-        if self.places.is_sorted_by_key(|(number, _)| number) {
-            return Ok(());
+    pub fn finish(self) -> Result<(), Unwritable> {
+        match self.destination {
+            Destination::File { file: None, .. } => Ok(()),
+            Destination::File { file: Some(mut unsorted), mut places } => {
+                places.sort_by_key(|(number, _)| *number);
+                let copy = |sorted: &mut Draft| {
+                    places.iter().try_for_each(|(_, bytes)| {
+                        unsorted.seek(SeekFrom::Start(bytes.start))?;
+                        std::io::copy(&mut (&unsorted).take(bytes.end - bytes.start), sorted).map(drop)
+                    })
+                };
+                self.output.write(copy).map(drop)
+            }
+            Destination::Stream { mut draft, waiting, .. } => {
+                let rest = waiting.values().try_for_each(|text| draft.write_all(text.as_bytes()));
+                rest.map_err(|cause| self.output.failure(cause))?;
+                draft.finish().map(drop)
+            }
         }
-        self.places.sort_by_key(|(number, _)| *number);
-        Ok(save::replace(&self.path, |sorted| {
-            let (mut unsorted, mut game) = (File::open(&self.path)?, Vec::new());
-            self.places.iter().try_for_each(|(_, bytes)| {
-                game.resize((bytes.end - bytes.start) as usize, 0);
-                unsorted.seek(SeekFrom::Start(bytes.start))?;
-                unsorted.read_exact(&mut game).and_then(|()| sorted.write_all(&game))
-            })
-        })?)
     }
 }

@@ -1,6 +1,6 @@
 //! The players of a match on this machine, of whom some may be functions.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use blondie_draughts::VariantName;
@@ -43,9 +43,7 @@ impl Lineup {
         let mut lineup = Self::new(variant, named);
         for (place, participant) in all.iter().enumerate() {
             if let Participant::Function(function) = participant {
-                let mut hasher = DefaultHasher::new();
-                function.fingerprint().hash(&mut hasher);
-                let contestant = Contestant::new(Player::Outside(hasher.finish()), None)?;
+                let contestant = Contestant::new(Player::Outside(place as u64), None)?;
                 lineup.entrants.insert(place, Entrant { label: function.name().into(), contestant });
                 lineup.functions.insert(place, Some(Arc::clone(function)));
             }
@@ -56,6 +54,15 @@ impl Lineup {
     /// In their order.
     pub fn entrants(&self) -> &[Entrant] {
         &self.entrants
+    }
+
+    pub(crate) fn has_function(&self) -> bool {
+        self.functions.iter().any(Option::is_some)
+    }
+
+    /// The files that its players come from.
+    pub fn files(&self) -> Vec<PathBuf> {
+        self.entrants.iter().flat_map(|entrant| players::files(&entrant.label)).collect()
     }
 
     /// Reads the players' endgame tables, and gives the program of each that is one.
@@ -77,7 +84,7 @@ impl Lineup {
 
     /// How many games between them this machine has cores for. A function gets its moves in one order, so one game.
     pub fn games_at_once(&self) -> usize {
-        if self.functions.iter().any(Option::is_some) {
+        if self.has_function() {
             return 1;
         }
         let searches = self.entrants.iter().filter_map(|entrant| entrant.contestant.player().search());

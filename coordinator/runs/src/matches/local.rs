@@ -18,24 +18,23 @@ use crate::RunError;
 /// Whoever follows a match.
 pub trait Observer {
     /// A game has ended, which has this `number` in the planned order, from 0. `game` makes its PDN.
-    fn played(&mut self, number: u64, game: impl FnOnce() -> PdnGame) -> std::io::Result<()>;
+    fn played(&mut self, number: u64, game: impl FnOnce() -> PdnGame) -> Result<(), RunError>;
 
-    /// A player has forfeited a game, as this sentence says.
-    fn forfeited(&mut self, sentence: &str);
+    /// A player has forfeited a game, as this sentence says. An error ends the match.
+    fn forfeited(&mut self, _sentence: &str) -> Result<(), RunError> {
+        Ok(())
+    }
 }
 
 /// Nobody watches.
 impl Observer for () {
-    fn played(&mut self, _: u64, _: impl FnOnce() -> PdnGame) -> std::io::Result<()> {
+    fn played(&mut self, _: u64, _: impl FnOnce() -> PdnGame) -> Result<(), RunError> {
         Ok(())
     }
-
-    fn forfeited(&mut self, _: &str) {}
 }
 
 /// How a player has behaved in some games, beside their results.
 #[derive(Clone, Copy, Debug, Default)]
-#[non_exhaustive]
 pub struct Conduct {
     /// The games that it has forfeited.
     pub forfeits: u32,
@@ -47,7 +46,6 @@ pub struct Conduct {
 
 /// What a match has shown.
 #[derive(Default)]
-#[non_exhaustive]
 pub struct Results {
     /// A match that was stopped before its first pairs of games has none.
     pub report: Option<Report>,
@@ -94,7 +92,7 @@ pub fn play(
             let (number, places) = (earlier_games + index as u64, places(&round, index, entrants));
             if let Some((side, reason)) = &forfeit {
                 let (loser, ply) = (&entrants[places[*side]].label, record.plies + 1);
-                observer.forfeited(&format!("{loser} forfeits game {} at ply {ply}: {reason}", number + 1));
+                observer.forfeited(&format!("{loser} forfeits game {} at ply {ply}: {reason}", number + 1))?;
             }
             results.count(places, conduct);
             let (record, reason) = (&*records[index].insert(record), forfeit.as_ref().map(|(_, reason)| &**reason));
@@ -121,7 +119,7 @@ fn play_round<'a>(
     referees: &mut [Option<Referee<'a>>],
     start: impl Fn(VariantName) -> Result<Referee<'a>, ProgramError> + Sync,
     stop: &AtomicBool,
-    mut take: impl FnMut(usize, Played) -> std::io::Result<()>,
+    mut take: impl FnMut(usize, Played) -> Result<(), RunError>,
 ) -> Result<(), RunError> {
     let (next, (ended, games)) = (AtomicUsize::new(0), mpsc::channel());
     let play_next = |referee: &mut Option<Referee<'a>>| -> Result<Option<(usize, Played)>, ProgramError> {
@@ -146,7 +144,7 @@ fn play_round<'a>(
         drop(ended);
         let mut outcome = Ok(());
         for game in games {
-            let taken = game.map_err(RunError::from).and_then(|(index, played)| Ok(take(index, played)?));
+            let taken = game.map_err(RunError::from).and_then(|(index, played)| take(index, played));
             // An engine that is cut off by the stop has not failed.
             if taken.is_err() && !stop.swap(true, Ordering::Relaxed) {
                 outcome = taken;

@@ -10,7 +10,7 @@ mod request;
 mod sheet;
 
 use blondie_draughts::VariantName;
-use blondie_engine::{Abilities, Player};
+use blondie_engine::{Genome, Kind, Player};
 use blondie_evolution::{Config, ConfigError, Entrant, Setting};
 use blondie_store::Location;
 
@@ -21,7 +21,6 @@ pub use cluster::{check_for_workers, store, wait};
 pub use game_log::GameLog;
 pub use lineup::{Lineup, Participant};
 pub use local::{Conduct, Observer, Results, play};
-use openings::Listed;
 pub(crate) use referee::Referee;
 pub use request::{MatchRequest, Prepared};
 pub use sheet::Sheet;
@@ -29,29 +28,33 @@ pub use sheet::Sheet;
 /// The player whose rating is zero in a tournament.
 const ANCHOR: &str = "material,depth=4";
 
-/// Whether the first release could have had this player in a match.
-fn is_classic(entrant: &Entrant, variant: VariantName) -> bool {
+/// Whether a match has tournament rules for the sake of this player: one that plays with those rules in mind.
+fn expects_tournament_rules(entrant: &Entrant, variant: VariantName) -> bool {
+    let is_from_self_play = |genome: &Genome| genome.architecture().kind() == Kind::Incremental;
     match entrant.contestant.player() {
-        Player::Outside(_) => variant == VariantName::International,
-        _ => Abilities::BASIC.cover(entrant.contestant.needs()),
+        Player::Outside(_) => variant == VariantName::English,
+        player => {
+            player.search().is_some_and(|search| search.is_tournament())
+                || entrant.contestant.genomes().any(is_from_self_play)
+        }
     }
 }
 
-/// The configuration of a match. Unless the `settings` name its rules, one that the first release could play keeps the
-/// classic rules, and so its games. Any other has tournament rules, which end a game without a low limit of moves.
-fn configure(
-    settings: &[Setting],
-    variant: VariantName,
-    entrants: &[Entrant],
-    listed: &Listed,
-) -> Result<Config, ConfigError> {
-    let was_possible = listed.openings.is_empty() && entrants.iter().all(|entrant| is_classic(entrant, variant));
-    let named = settings.iter().rfind(|setting| setting.key() == "game.rules");
-    let mut defaults = vec![Setting::new("variant", variant)];
-    if named.map_or(!was_possible, |rules| rules.text().trim().eq_ignore_ascii_case("tournament")) {
+/// The configuration of a match. Unless the `settings` name its rules, it has the classic ones, or tournament rules for
+/// given openings and for a player that expects them. A function expects nothing, so it plays by its opponent's.
+fn configure(settings: &[Setting], lineup: &Lineup, has_given_openings: bool) -> Result<Config, ConfigError> {
+    let mut named_players = lineup.entrants.iter().zip(&lineup.functions).filter(|(_, function)| function.is_none());
+    let is_tournament = match settings.iter().rfind(|setting| setting.key() == "game.rules") {
+        Some(rules) => rules.text().trim().eq_ignore_ascii_case("tournament"),
+        None => {
+            has_given_openings || named_players.any(|(entrant, _)| expects_tournament_rules(entrant, lineup.variant))
+        }
+    };
+    let mut defaults = vec![Setting::new("variant", lineup.variant)];
+    if is_tournament {
         defaults.extend([Setting::new("game.rules", "tournament"), Setting::new("game.move_limit", 1000)]);
     }
-    if !listed.openings.is_empty() {
+    if has_given_openings {
         defaults.push(Setting::new("match.openings", "listed"));
     }
     Config::for_match(&[&defaults, settings].concat())

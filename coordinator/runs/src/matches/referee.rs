@@ -95,15 +95,19 @@ impl<'a> Referee<'a> {
         Ok((!self.stop.load(Ordering::Relaxed)).then(|| Played { record: game.record(), conduct, forfeit }))
     }
 
-    /// The move of the entrant at `place` at the start of a pairing's game, in which it has that side. It has none if it forfeits.
-    pub fn first_move<V: Variant>(&mut self, pairing: &Pairing, place: usize) -> Result<Option<Move>, ProgramError> {
+    /// The move of the entrant at `place` at the start of a pairing's game, in which it has that side, or why it has none.
+    pub fn first_move<V: Variant>(
+        &mut self,
+        pairing: &Pairing,
+        place: usize,
+    ) -> Result<Result<Move, String>, ProgramError> {
         self.engine.begin(pairing);
         let mut clock = None;
         if let Some((program, engine)) = &mut self.outside[place] {
             engine.new_game()?;
             clock = program.clock().map(|clock| clock.base());
         }
-        Ok(self.ask(place, (pairing, &pairing.game::<V>(), &[]), clock, &mut Conduct::default()).ok())
+        Ok(self.ask(place, (pairing, &pairing.game::<V>(), &[]), clock, &mut Conduct::default()))
     }
 
     /// An entrant's move, or why it forfeits.

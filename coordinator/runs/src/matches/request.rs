@@ -1,6 +1,7 @@
 //! From what a user asks of a match to its configuration and its games.
 
-use blondie_draughts::VariantName;
+use std::path::PathBuf;
+
 use blondie_evolution::{Config, Evolution, Setting};
 
 use super::openings::{Listed, from_fen, read_openings};
@@ -24,14 +25,13 @@ pub struct MatchRequest {
 }
 
 /// A match before its first game.
-#[non_exhaustive]
 pub struct Prepared {
     /// Its configuration.
     pub config: Config,
     /// Its games.
     pub contest: Evolution,
-    /// What the user should know of its openings.
-    pub note: Option<String>,
+    /// What the user should know of its openings and settings.
+    pub notes: Vec<String>,
 }
 
 impl MatchRequest {
@@ -39,12 +39,16 @@ impl MatchRequest {
         self.openings.as_deref().filter(|given| NAMED_OPENINGS.iter().any(|name| name.eq_ignore_ascii_case(given)))
     }
 
-    fn listed_openings(&self, variant: VariantName) -> Result<Listed, RunError> {
-        Ok(match (&self.fen, self.openings.as_deref()) {
-            (Some(_), Some(_)) => refuse!("give --fen or --openings, and not both"),
-            (Some(fen), None) => from_fen(fen, variant)?,
-            (_, Some(_)) if self.named_openings().is_some() => Listed::default(),
-            (_, Some(path)) if path == "-" || std::fs::exists(path)? => read_openings(path.as_ref(), variant)?,
+    /// The file that its openings come from, if they do.
+    pub fn file(&self) -> Option<PathBuf> {
+        self.openings.as_ref().filter(|_| self.named_openings().is_none()).map(PathBuf::from)
+    }
+
+    fn listed_openings(&self, config: &Config) -> Result<Listed, RunError> {
+        Ok(match (&self.fen, self.file()) {
+            (Some(_), _) if self.openings.is_some() => refuse!("give --fen or --openings, and not both"),
+            (Some(fen), _) => from_fen(fen, config.variant())?,
+            (_, Some(path)) if path == *"-" || std::fs::exists(&path)? => read_openings(&path, config)?,
             (_, Some(other)) => {
                 refuse!("--openings takes {} or a file, and there is no file {other:?}", NAMED_OPENINGS.join(", "))
             }
@@ -57,12 +61,10 @@ impl MatchRequest {
         let mut settings = self.settings.clone();
         settings.extend(self.named_openings().map(|kind| Setting::new("match.openings", kind)));
         settings.push(Setting::new("match.games", self.games.unwrap_or(0)));
-        let listed = self.listed_openings(lineup.variant)?;
-        let config = configure(&settings, lineup.variant, &lineup.entrants, &listed)?;
-        let note = (listed.repeats > 0).then(|| {
-            format!("Left out {} of the openings, which lead to the position of an earlier one.", listed.repeats)
-        });
+        let config = configure(&settings, lineup, self.fen.is_some() || self.file().is_some())?;
+        let listed = self.listed_openings(&config)?;
+        let notes = [config.warnings(&self.settings), listed.notes()].concat();
         let contest = Evolution::contest_from(&config, lineup.entrants.clone(), listed.openings)?;
-        Ok(Prepared { config, contest, note })
+        Ok(Prepared { config, contest, notes })
     }
 }

@@ -1,10 +1,11 @@
 //! Where a game went wrong, and what is best in a position.
 
 mod game;
+mod remarks;
 
 use std::sync::atomic::AtomicBool;
 
-use blondie_draughts::{DrawRules, Move, Position, Variant};
+use blondie_draughts::{Countdown, DrawRules, Move, Position, Variant};
 use blondie_engine::{Contestant, Engine, Kernel, MoveValue, Random};
 
 use crate::RunError;
@@ -17,7 +18,6 @@ const MOST_FORCED: usize = 40;
 
 /// What a position holds for the side to move.
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct Outlook {
     /// Its expected score, from 0 to 1.
     pub score: f64,
@@ -36,6 +36,18 @@ impl Outlook {
         let win_in = self.win_in.map(|plies| if plies > 0 { -plies - 1 } else { 1 - plies });
         Self { score: 1.0 - self.score, win_in, depth: self.depth + 1, ..self }
     }
+}
+
+/// The 40 moves of English checkers have to be claimed, so a record does not show that they held.
+fn rules() -> DrawRules {
+    DrawRules::threefold(u32::MAX)
+}
+
+/// Whether the rules draw the game in the last of its positions.
+fn is_drawn<V: Variant>(game: &[Position<V>]) -> bool {
+    let last = game[game.len() - 1];
+    let occurrences = game.iter().filter(|&&position| position == last).count() as u32;
+    last.can_move() && (occurrences > rules().repetitions() || Countdown::along(rules(), game).plies_left() == 0)
 }
 
 /// A player that judges positions. Each search starts afresh, so within a limit of nodes or depth its results repeat.
@@ -59,6 +71,7 @@ impl<'a> Reviewer<'a> {
         let (mut game, mut forced) = (game.to_vec(), Vec::new());
         while let [only] = game[game.len() - 1].legal_moves()[..]
             && forced.len() < MOST_FORCED
+            && !is_drawn(&game)
         {
             game.push(game[game.len() - 1].after(only));
             forced.push(only);
@@ -72,7 +85,10 @@ impl<'a> Reviewer<'a> {
     }
 
     fn search<V: Variant>(&self, engine: &mut Engine, game: &[Position<V>]) -> Outlook {
-        engine.new_game(DrawRules::threefold(u32::MAX));
+        if is_drawn(game) {
+            return Outlook { score: 0.5, win_in: None, line: Vec::new(), depth: 0 };
+        }
+        engine.new_review(rules());
         let (mut line, mut ties) = (Vec::new(), Random::new(1, 0, "ties", 0));
         let choice = engine.think_aloud(&self.judge, game, &mut ties, self.stop, &mut |_, own| line = own.into());
         let Some(choice) = choice else { return Outlook { score: 0.0, win_in: Some(0), line, depth: 0 } };

@@ -1,143 +1,231 @@
-//! A file of games that is written out again as it was, but for remarks on its moves.
+//! A file of games that is written out again byte for byte, but for the remarks on its moves.
 
-use std::collections::BTreeMap;
-use std::fmt::{self, Display, Formatter};
 use std::io::{self, BufRead};
+use std::ops::Range;
 
-use super::lines::{Line, Lines, MAX_LINE_BYTES};
 use super::replay::split_legs;
-use super::syntax::{Games, Place, Written};
-use super::{PdnError, PdnGame};
+use super::syntax::Written;
+use super::{Cause, PdnError, PdnGame, Reader};
 use crate::{Variant, VariantName, with_variant};
 
-const MAX_BYTES: usize = 64 << 20;
+/// The games of a stream, one at a time, each with its bytes.
+pub struct Document<R>(Reader<R>);
 
-/// What is to be written after a move.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Remark {
-    /// Such as `?`. A move that has a mark keeps its own.
-    pub mark: &'static str,
-    /// The comments, without their braces. One that is there already is not written again.
-    pub comments: Vec<String>,
+/// One game as it stands in its file, with whatever comes between it and the game before.
+pub struct Passage {
+    /// The game, or why it cannot be had.
+    pub game: Result<PdnGame, PdnError>,
+    /// Its bytes.
+    pub bytes: Vec<u8>,
+    /// Where each of its moves ends among those.
+    move_ends: Vec<usize>,
 }
 
-/// The text of a file, with its games. It displays as that text with the remarks, in UTF-8 and with LF.
-pub struct Document {
-    text: String,
-    games: Vec<Result<PdnGame, PdnError>>,
-    /// Where each game's moves end.
-    ends: Vec<Vec<Place>>,
-    remarks: BTreeMap<Place, Remark>,
+/// Somebody who remarks on moves, and knows their own remarks when they meet them again.
+pub trait Annotator {
+    /// For a comment of theirs, without its braces, the mark that they wrote with it. That is empty if they wrote none.
+    fn own_mark(&self, comment: &str) -> Option<&'static str>;
+
+    /// The mark and the comments for a ply, from 0. The mark is empty for a move that `is_marked` by somebody else.
+    fn remark(&self, ply: usize, is_marked: bool) -> (&'static str, Vec<String>);
 }
 
-impl Document {
-    /// Reads up to 64 MiB. `variant` is the board of games that name none.
-    pub fn read(source: impl BufRead, variant: Option<VariantName>) -> io::Result<Self> {
-        let (mut lines, mut text) = (Lines::new(source), String::new());
-        loop {
-            match lines.read()? {
-                Line::Text(_) if text.len() > MAX_BYTES => return Err(io::Error::other("it is over 64 MiB; split it")),
-                Line::Text(line) => text.extend([&line, "\n"]),
-                Line::TooLong => {
-                    return Err(io::Error::other(format!("line {} is over {MAX_LINE_BYTES} bytes", lines.number)));
-                }
-                Line::End => break,
-            }
-        }
-        let (mut texts, mut latest) = (Games::new(text.as_bytes()), VariantName::English);
-        let (mut games, mut ends) = (Vec::new(), Vec::new());
-        while let Some(own) = texts.next() {
-            let written = own.as_ref().map(|own| own.moves.clone()).unwrap_or_default();
-            let game = own.and_then(|own| own.replay(variant, latest)).inspect(|game| latest = game.variant);
-            ends.push(
-                game.as_ref().map_or(Vec::new(), |game| with_variant!(latest, V => ends_of::<V>(game, &written))),
-            );
-            games.push(game);
-        }
-        Ok(Self { text, games, ends, remarks: BTreeMap::new() })
+impl<R: BufRead> Document<R> {
+    /// `variant` is the board of games that name none.
+    pub fn new(source: R, variant: Option<VariantName>) -> Self {
+        let mut reader = Reader::new(source).with_variant(variant);
+        reader.games.lines.kept = Some(Default::default());
+        Self(reader)
     }
 
-    /// Its games, in order.
-    pub fn games(&self) -> &[Result<PdnGame, PdnError>] {
-        &self.games
-    }
-
-    /// Gives a game's moves their remarks, from its first on. Games count from 0.
-    pub fn remark(&mut self, game: usize, remarks: impl IntoIterator<Item = Remark>) {
-        let placed = self.ends.get(game).into_iter().flatten().copied().zip(remarks);
-        self.remarks.extend(placed.filter(|(_, remark)| *remark != Remark::default()));
+    /// What follows the last game, once that has been read.
+    pub fn rest(mut self) -> Vec<u8> {
+        self.0.games.lines.take_kept(u64::MAX).1
     }
 }
 
-fn ends_of<V: Variant>(game: &PdnGame, mut written: &[Written]) -> Vec<Place> {
+impl<R: BufRead> Iterator for Document<R> {
+    /// An error here is one of the stream, after which the file cannot be copied whole.
+    type Item = io::Result<Passage>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        let (text, end) = self.0.games.next()?;
+        let written = text.as_ref().map(|text| text.moves.clone()).unwrap_or_default();
+        let game = self.0.replay(text);
+        let (start, bytes) = self.0.games.lines.take_kept(end);
+        let move_ends = match &game {
+            Ok(game) => with_variant!(game.variant, V => ends_of::<V>(game, &written, start)),
+            Err(error @ PdnError { cause: Cause::Input(_), .. }) => return Some(Err(io::Error::other(error.clone()))),
+            Err(_) => Vec::new(),
+        };
+        Some(Ok(Passage { game, bytes, move_ends }))
+    }
+}
+
+fn ends_of<V: Variant>(game: &PdnGame, mut written: &[Written], start: u64) -> Vec<usize> {
     let mut position = game.start::<V>();
     let end = |&played| {
         let legs;
         (legs, written) = split_legs(written, &position);
         position = position.after(played);
-        legs[legs.len() - 1].end
+        (legs[legs.len() - 1].end - start) as usize
     };
     game.moves.iter().map(end).collect()
 }
 
-impl Remark {
-    /// Writes it after the marks at the start of `rest`, and gives what follows those.
-    fn write<'a>(&self, f: &mut Formatter<'_>, rest: &'a str) -> Result<&'a str, fmt::Error> {
-        // A star that does not end the line marks a forced move, and does not end the game.
-        let after = rest.strip_prefix('*').filter(|after| !after.trim().is_empty()).unwrap_or(rest);
-        let (marks, after) = rest.split_at(rest.len() - after.trim_start_matches(['!', '?']).len());
-        let is_marked =
-            !marks.is_empty() || ["$", "!", "?", "(!", "(?"].iter().any(|mark| after.trim_start().starts_with(mark));
-        f.write_str(if is_marked { marks } else { self.mark })?;
-        let comments: String =
-            self.comments.iter().map(|comment| format!(" {{{}}}", comment.replace(['{', '}'], ""))).collect();
-        if !after.starts_with(&comments) {
-            f.write_str(&comments)?;
+/// The length of the mark at the start of some bytes, such as `?!`, `$2` or `(?)`.
+fn mark_length(bytes: &[u8]) -> Option<usize> {
+    let run =
+        |from: usize, wanted: fn(&u8) -> bool| from + bytes[from..].iter().take_while(|byte| wanted(byte)).count();
+    let is_strength: fn(&u8) -> bool = |byte| matches!(byte, b'!' | b'?');
+    match bytes {
+        [b'!' | b'?', ..] => Some(run(0, is_strength)),
+        [b'$', ..] => Some(run(1, u8::is_ascii_digit)),
+        [b'(', b'!' | b'?', ..] => {
+            Some(run(1, is_strength)).filter(|&end| bytes.get(end) == Some(&b')')).map(|end| end + 1)
         }
-        Ok(after)
+        _ => None,
     }
 }
 
-impl Display for Document {
-    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        for (number, line) in (1..).zip(self.text.split_terminator('\n')) {
-            let (mut done, length) = (0, line.trim_end().len());
-            for (&(_, following), remark) in self.remarks.range((number, 0)..(number + 1, 0)).rev() {
-                f.write_str(&line[done..length - following])?;
-                done = line.len() - remark.write(f, &line[length - following..])?.len();
-            }
-            writeln!(f, "{}", &line[done..])?;
+/// The marks and comments that follow a move.
+#[derive(Default)]
+struct Remarks {
+    marks: Vec<Range<usize>>,
+    /// With their braces.
+    comments: Vec<Range<usize>>,
+}
+
+impl Remarks {
+    /// Those at the start of the bytes after a move.
+    fn read(bytes: &[u8]) -> Self {
+        let mut remarks = Self::default();
+        let mut at = 0;
+        // A star that does not end the line marks a forced move, and does not end the game.
+        if let [b'*', after @ ..] = bytes
+            && after.iter().take_while(|byte| !matches!(byte, b'\r' | b'\n')).any(|byte| !byte.is_ascii_whitespace())
+        {
+            remarks.marks.push(0..1);
+            at = 1;
         }
-        Ok(())
+        loop {
+            // The two bytes beyond ASCII are those of a no-break space.
+            at += bytes[at..]
+                .iter()
+                .take_while(|byte| byte.is_ascii_whitespace() || b"+#=,\xc2\xa0".contains(byte))
+                .count();
+            let comment = || bytes[at..].strip_prefix(b"{")?.iter().position(|&byte| byte == b'}');
+            let (list, length) = match (mark_length(&bytes[at..]), comment()) {
+                (Some(length), _) => (&mut remarks.marks, length),
+                (_, Some(inside)) => (&mut remarks.comments, inside + 2),
+                _ => return remarks,
+            };
+            list.push(at..at + length);
+            at += length;
+        }
     }
+}
+
+impl Passage {
+    /// Its bytes, with an annotator's remarks in place of those that they wrote before. All others stay with their moves.
+    pub fn annotated(&self, annotator: &impl Annotator) -> Vec<u8> {
+        let starts = self.move_ends.iter().copied();
+        let ends = starts.clone().skip(1).chain([self.bytes.len()]);
+        let mut out = self.bytes[..starts.clone().next().unwrap_or(self.bytes.len())].to_vec();
+        for (ply, (start, end)) in starts.zip(ends).enumerate() {
+            let after = without_own(&self.bytes[start..end], annotator);
+            let marks_end = Remarks::read(&after).marks.last().map_or(0, |mark| mark.end);
+            let (mark, comments) = annotator.remark(ply, marks_end > 0);
+            out.extend(&after[..marks_end]);
+            out.extend(mark.as_bytes());
+            comments.iter().for_each(|comment| out.extend(format!(" {{{comment}}}").as_bytes()));
+            out.extend(&after[marks_end..]);
+        }
+        out
+    }
+}
+
+/// The bytes after a move, as they were before an annotator had their say.
+fn without_own(bytes: &[u8], annotator: &impl Annotator) -> Vec<u8> {
+    let Remarks { marks, comments } = Remarks::read(bytes);
+    let mut dropped = Vec::new();
+    let mut first_mark = marks.first();
+    for comment in comments {
+        let Some(own) = annotator.own_mark(&String::from_utf8_lossy(&bytes[comment.start + 1..comment.end - 1])) else {
+            continue;
+        };
+        dropped.extend(first_mark.take_if(|mark| mark.start == 0 && bytes[..mark.end] == *own.as_bytes()).cloned());
+        dropped.push(comment.start - usize::from(bytes[..comment.start].ends_with(b" "))..comment.end);
+    }
+    dropped.sort_by_key(|range| range.start);
+    let mut kept = Vec::new();
+    let mut at = 0;
+    for range in dropped {
+        kept.extend(&bytes[at..range.start]);
+        at = range.end;
+    }
+    kept.extend(&bytes[at..]);
+    kept
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    fn remarked(text: &str) -> String {
-        let mut document = Document::read(text.as_bytes(), None).unwrap();
-        let remark = Remark { mark: "?", comments: vec!["no}".into()] };
-        (0..document.games().len()).for_each(|game| document.remark(game, vec![remark.clone(); 9]));
-        let moves = |document: &Document| {
-            Vec::from_iter(document.games().iter().map(|game| game.clone().ok().map(|game| game.moves)))
-        };
-        let written = document.to_string();
-        assert_eq!(moves(&Document::read(written.as_bytes(), None).unwrap()), moves(&document), "{written}");
-        written
+    /// Finds fault with every move, or with none.
+    struct Critic(bool);
+
+    impl Annotator for Critic {
+        fn own_mark(&self, comment: &str) -> Option<&'static str> {
+            [("no", "?"), ("so", "")].into_iter().find(|(own, _)| *own == comment).map(|(_, mark)| mark)
+        }
+
+        fn remark(&self, _: usize, is_marked: bool) -> (&'static str, Vec<String>) {
+            match (self.0, is_marked) {
+                (false, _) => ("", Vec::new()),
+                (true, false) => ("?", vec!["no".into()]),
+                (true, true) => ("", vec!["so".into()]),
+            }
+        }
+    }
+
+    fn annotated(text: &[u8], critic: &Critic) -> Vec<u8> {
+        // A small buffer splits line ends and characters.
+        let mut document = Document::new(io::BufReader::with_capacity(3, text), None);
+        let games: Vec<u8> = document.by_ref().flat_map(|passage| passage.unwrap().annotated(critic)).collect();
+        [games, document.rest()].concat()
     }
 
     #[test]
-    fn remarks_follow_their_moves_and_all_else_stays() {
-        for (text, expected) in [
-            ("1. 11-15 {é} (1. 9-13) 22-18!  \r\n*", "1. 11-15? {no} {é} (1. 9-13) 22-18! {no}  \n*\n"),
-            ("Title\n1. 11-15* 22 - 18 $2 1-0", "Title\n1. 11-15* {no} 22 - 18 {no} $2 1-0\n"),
-            ("[FEN \"B:W6,15,32:\nB1\"] 1x10 10x19* ", "[FEN \"B:W6,15,32:\nB1\"] 1x10 10x19? {no}* \n"),
-            ("1. 11-19 * 1. 9-13 *", "1. 11-19 * 1. 9-13? {no} *\n"),
-        ] {
-            assert_eq!(remarked(text), expected);
+    fn remarks_follow_their_moves_come_off_again_and_all_else_stays() {
+        let cases: [(&[u8], &[u8]); 10] = [
+            (b"1. 11-15 {\xc3\xa9} (1. 9-13) 22-18!  \r\n*", b"1. 11-15? {no} {\xc3\xa9} (1. 9-13) 22-18! {so}  \r\n*"),
+            (b"Title\r1. 11-15* 22 - 18 $2 1-0\r\rend", b"Title\r1. 11-15* {so} 22 - 18 $2 {so} 1-0\r\rend"),
+            (b"[FEN \"B:W6,15,32:\nB1\"] 1x10 10x19* ", b"[FEN \"B:W6,15,32:\nB1\"] 1x10 10x19? {no}* "),
+            (b"1. 11-19 * 1. 9-13 *", b"1. 11-19 * 1. 9-13? {no} *"),
+            (
+                b"{\xcf\xe5} 1. 11\x9615 {\x80\x9c} 22-18 {\xff}\xa0",
+                b"{\xcf\xe5} 1. 11\x9615? {no} {\x80\x9c} 22-18? {no} {\xff}\xa0",
+            ),
+            (
+                b"1. 11-15 ? 22-18\r\n(?!) 2. 15x22 {mine} !",
+                b"1. 11-15 ? {so} 22-18\r\n(?!) {so} 2. 15x22 {mine} ! {so}",
+            ),
+            (b"1. 11-15?", b"1. 11-15? {so}"),
+            (b"[A \"\"] 1. 9-13 {a\nb}\n[A \"\"] 1. 9-14", b"[A \"\"] 1. 9-13? {no} {a\nb}\n[A \"\"] 1. 9-14? {no}"),
+            (b"1. 9-13 {open\n[A \"\"]\n1. 9-14 *", b"1. 9-13 {open\n[A \"\"]\n1. 9-14? {no} *"),
+            (b"1. 9-13 1-0 1. 9-14 0-1", b"1. 9-13? {no} 1-0 1. 9-14? {no} 0-1"),
+        ];
+        for (text, expected) in cases {
+            let once = annotated(text, &Critic(true));
+            assert_eq!(once.escape_ascii().to_string(), expected.escape_ascii().to_string());
+            assert_eq!(annotated(&once, &Critic(true)), once);
+            assert_eq!(annotated(&once, &Critic(false)), text);
         }
-        assert_eq!(remarked("1. 9-13? {no} *"), "1. 9-13? {no} *\n");
+    }
+
+    #[test]
+    fn a_mark_that_the_user_has_changed_is_the_users() {
+        assert_eq!(annotated(b"1. 9-13?! {no} 22-18? {no} $4 *", &Critic(false)), b"1. 9-13?! 22-18 $4 *");
     }
 }

@@ -3,9 +3,11 @@
 use std::collections::VecDeque;
 use std::io::{self, BufRead};
 
+use encoding_rs::WINDOWS_1252;
+
 pub(super) const MAX_LINE_BYTES: usize = 1 << 20;
 
-/// A line that is too long fails its game. One that is this long is taken never to end.
+/// A line that is too long fails its game. One that is this long is taken never to end, and so is such a game.
 const HOPELESS_BYTES: usize = 64 << 20;
 
 pub(super) struct Lines<R> {
@@ -13,19 +15,49 @@ pub(super) struct Lines<R> {
     after_return: bool,
     /// Lines that have been looked at, but not read yet.
     ahead: VecDeque<io::Result<Line>>,
+    /// How many bytes the source has given.
+    consumed: u64,
+    /// The latest of those bytes, for a reader that writes them out again.
+    pub kept: Option<VecDeque<u8>>,
     /// The latest line's number, from 1.
     pub number: u64,
 }
 
 pub(super) enum Line {
-    Text(String),
+    Text(Text),
     TooLong,
     End,
 }
 
+/// A line without the blanks at its end.
+pub(super) struct Text {
+    pub text: String,
+    /// Where that ends in the stream.
+    pub end: u64,
+    /// Otherwise each character was one byte.
+    pub is_utf8: bool,
+}
+
+impl Text {
+    fn new(bytes: Vec<u8>, start: u64) -> Self {
+        let read = String::from_utf8(bytes);
+        let is_utf8 = read.is_ok();
+        let mut text = read.unwrap_or_else(|other| WINDOWS_1252.decode_without_bom_handling(other.as_bytes()).0.into());
+        text.truncate(text.trim_end().len());
+        let mut line = Self { text, end: start, is_utf8 };
+        line.end += line.bytes_of(&line.text);
+        line
+    }
+
+    /// How many bytes a part of it has in the stream.
+    pub fn bytes_of(&self, part: &str) -> u64 {
+        (if self.is_utf8 { part.len() } else { part.chars().count() }) as u64
+    }
+}
+
 impl<R: BufRead> Lines<R> {
     pub fn new(source: R) -> Self {
-        Self { source, after_return: false, ahead: VecDeque::new(), number: 0 }
+        Self { source, after_return: false, ahead: VecDeque::new(), consumed: 0, kept: None, number: 0 }
     }
 
     pub fn read(&mut self) -> io::Result<Line> {
@@ -33,8 +65,8 @@ impl<R: BufRead> Lines<R> {
         self.ahead.pop_front().unwrap_or_else(|| self.read_source())
     }
 
-    /// The text of the line after the next `skipped` ones, if it and they are text.
-    pub fn peek(&mut self, skipped: usize) -> Option<&str> {
+    /// The line after the next `skipped` ones, if it and they are text.
+    pub fn peek(&mut self, skipped: usize) -> Option<&Text> {
         while self.ahead.len() <= skipped && self.ahead.back().is_none_or(|line| matches!(line, Ok(Line::Text(_)))) {
             let line = self.read_source();
             self.ahead.push_back(line);
@@ -48,16 +80,22 @@ impl<R: BufRead> Lines<R> {
         self.number += count as u64;
     }
 
+    /// Takes the kept bytes up to a place in the stream, and gives where they begin.
+    pub fn take_kept(&mut self, end: u64) -> (u64, Vec<u8>) {
+        let kept = self.kept.get_or_insert_default();
+        let start = self.consumed - kept.len() as u64;
+        (start, kept.drain(..(end.clamp(start, self.consumed) - start) as usize).collect())
+    }
+
     fn read_source(&mut self) -> io::Result<Line> {
-        let (mut bytes, mut length) = (Vec::new(), 0);
+        let mut bytes = Vec::new();
+        let mut length = 0;
         loop {
             let buffer = self.source.fill_buf()?;
-            if std::mem::take(&mut self.after_return) && buffer.first() == Some(&b'\n') {
-                self.source.consume(1);
-                continue;
-            }
-            let end = buffer.iter().position(|byte| matches!(byte, b'\n' | b'\r'));
-            let (part, is_over) = (&buffer[..end.unwrap_or(buffer.len())], buffer.is_empty());
+            let is_over = buffer.is_empty();
+            let skipped = usize::from(self.after_return && buffer.first() == Some(&b'\n'));
+            let end = buffer[skipped..].iter().position(|byte| matches!(byte, b'\n' | b'\r')).map(|end| skipped + end);
+            let part = &buffer[skipped..end.unwrap_or(buffer.len())];
             length += part.len();
             match length {
                 0 if is_over => return Ok(Line::End),
@@ -65,26 +103,20 @@ impl<R: BufRead> Lines<R> {
                 HOPELESS_BYTES.. => return Err(io::Error::other(format!("a line is over {MAX_LINE_BYTES} bytes"))),
                 _ => {}
             }
+            let start = self.consumed + (skipped + part.len()) as u64 - length as u64;
+            let used = end.map_or(buffer.len(), |end| end + 1);
+            if let Some(kept) = &mut self.kept {
+                if kept.len() > HOPELESS_BYTES {
+                    return Err(io::Error::other(format!("a game is over {HOPELESS_BYTES} bytes")));
+                }
+                kept.extend(&buffer[..used]);
+            }
             self.after_return = end.is_some_and(|end| buffer[end] == b'\r');
-            let used = part.len() + usize::from(end.is_some());
             self.source.consume(used);
+            self.consumed += used as u64;
             if end.is_some() || is_over {
-                let text =
-                    String::from_utf8(bytes).unwrap_or_else(|error| error.as_bytes().iter().map(latin_1).collect());
-                return Ok(if length > MAX_LINE_BYTES { Line::TooLong } else { Line::Text(text) });
+                return Ok(if length > MAX_LINE_BYTES { Line::TooLong } else { Line::Text(Text::new(bytes, start)) });
             }
         }
-    }
-}
-
-/// Windows puts curly quotes, dashes and an ellipsis where Latin-1 has control characters.
-fn latin_1(&byte: &u8) -> char {
-    match byte {
-        0x85 => '…',
-        0x91 | 0x92 => '\'',
-        0x93 => '“',
-        0x94 => '”',
-        0x96 | 0x97 => '–',
-        _ => byte.into(),
     }
 }

@@ -21,11 +21,10 @@ use std::io::BufRead;
 
 use crate::{FenError, Move, MoveError, Outcome, Position, Variant, VariantName, with_variant};
 
-pub use document::{Document, Remark};
+pub use document::{Annotator, Document, Passage};
 
 /// A game whose moves are legal. It displays as PDN.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct PdnGame {
     /// Names and values. Those of the board, the set-up and the result are written from the other fields.
     pub tags: Vec<(String, String)>,
@@ -67,6 +66,13 @@ impl PdnGame {
         self.setup.as_deref().and_then(|fen| fen.parse().ok()).unwrap_or_else(Position::start)
     }
 
+    /// Every position, from the first. `V` must be the game's board.
+    pub fn positions<V: Variant>(&self) -> Vec<Position<V>> {
+        let mut positions = vec![self.start()];
+        self.moves.iter().for_each(|&played| positions.push(positions[positions.len() - 1].after(played)));
+        positions
+    }
+
     /// The last position.
     pub fn final_fen(&self) -> String {
         with_variant!(self.variant, V => self.moves.iter().fold(self.start::<V>(), |at, &played| at.after(played)).to_string())
@@ -76,7 +82,6 @@ impl PdnGame {
 /// Why one game of a file cannot be had.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("line {line}: {cause}")]
-#[non_exhaustive]
 pub struct PdnError {
     /// Where, from 1.
     pub line: u64,
@@ -86,7 +91,6 @@ pub struct PdnError {
 
 /// What is wrong with a game.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
 pub enum Cause {
     /// The text is not PDN, or is over a limit.
     #[error("{0}")]
@@ -99,7 +103,6 @@ pub enum Cause {
     Variant(String),
     /// A move is illegal or ambiguous.
     #[error("{} move, ply {ply}: {written} in {fen}; {error}{hint}", if matches!(.error, MoveError::Ambiguous(_)) { "ambiguous" } else { "illegal" })]
-    #[non_exhaustive]
     Move {
         /// Its number, from 1.
         ply: usize,
@@ -119,7 +122,7 @@ pub enum Cause {
 
 /// The games of a stream, one at a time. A bad game does not keep the next from being read.
 ///
-/// Each line is taken as UTF-8, or else as Latin-1.
+/// Each line is taken as UTF-8, or else as Windows-1252, which includes Latin-1.
 pub struct Reader<R> {
     games: syntax::Games<R>,
     variant: Option<VariantName>,
@@ -137,13 +140,17 @@ impl<R: BufRead> Reader<R> {
     pub fn with_variant(self, variant: Option<VariantName>) -> Self {
         Self { variant, ..self }
     }
+
+    fn replay(&mut self, text: Result<syntax::GameText, PdnError>) -> Result<PdnGame, PdnError> {
+        text?.replay(self.variant, self.latest).inspect(|game| self.latest = game.variant)
+    }
 }
 
 impl<R: BufRead> Iterator for Reader<R> {
     type Item = Result<PdnGame, PdnError>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        let game = self.games.next()?.and_then(|text| text.replay(self.variant, self.latest));
-        Some(game.inspect(|game| self.latest = game.variant))
+        let (text, _) = self.games.next()?;
+        Some(self.replay(text))
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::io::BufRead;
 
-use super::lines::{Line, Lines, MAX_LINE_BYTES};
+use super::lines::{Line, Lines, MAX_LINE_BYTES, Text};
 use super::tokens::{self, MAX_TAG_BYTES, Mark, Token};
 use super::{Cause, PdnError};
 use crate::Outcome;
@@ -17,15 +17,12 @@ const MAX_BREAKS_IN_TAG: usize = 8;
 
 const MISSING_MOVE: &str = "a move is missing: a - stands in its place";
 
-/// A point in the text: its line, and how many bytes of that follow it, without the blanks at its end.
-pub(super) type Place = (u64, usize);
-
 /// A move as it stands in the file.
 #[derive(Clone)]
 pub(super) struct Written {
     pub line: u64,
-    /// Just after its last square.
-    pub end: Place,
+    /// The place in the stream just after its last square.
+    pub end: u64,
     pub marks: Vec<Mark>,
     separator: char,
     /// Whether its dashes have blanks on both sides.
@@ -83,9 +80,12 @@ pub(super) fn result(text: &str) -> Option<Option<Outcome>> {
 }
 
 pub(super) struct Games<R> {
-    lines: Lines<R>,
+    pub lines: Lines<R>,
     is_over: bool,
-    finished: VecDeque<Result<GameText, PdnError>>,
+    /// Each with the place in the stream where it ends.
+    finished: VecDeque<(Result<GameText, PdnError>, u64)>,
+    /// The place after the latest token that was taken.
+    place: u64,
     game: GameText,
     /// The move being read, and whether a separator came last.
     open: Option<(Written, bool)>,
@@ -97,11 +97,20 @@ pub(super) struct Games<R> {
 
 impl<R: BufRead> Games<R> {
     pub fn new(source: R) -> Self {
-        let (finished, game, variations) = Default::default();
-        Self { lines: Lines::new(source), is_over: false, finished, game, open: None, comment: None, variations }
+        Self {
+            lines: Lines::new(source),
+            is_over: false,
+            finished: VecDeque::new(),
+            place: 0,
+            game: GameText::default(),
+            open: None,
+            comment: None,
+            variations: Vec::new(),
+        }
     }
 
-    pub fn next(&mut self) -> Option<Result<GameText, PdnError>> {
+    /// The next game, and the place in the stream where it ends.
+    pub fn next(&mut self) -> Option<(Result<GameText, PdnError>, u64)> {
         while self.finished.is_empty() && !self.is_over {
             match self.lines.read() {
                 Ok(Line::Text(mut text)) => {
@@ -159,8 +168,8 @@ impl<R: BufRead> Games<R> {
     }
 
     /// Where the line ends inside a tag, this gives that tag joined with the lines that finish it, to be taken next.
-    fn take_line(&mut self, mut rest: &str) -> Option<String> {
-        let blanks = rest.len() - rest.trim_end().len();
+    fn take_line(&mut self, line: &Text) -> Option<Text> {
+        let mut rest = &line.text[..];
         if self.comment.is_some() && tokens::starts_with_tag(rest) && !rest.contains('}') {
             self.close_game(false);
         }
@@ -169,10 +178,13 @@ impl<R: BufRead> Games<R> {
             return None;
         }
         let mut in_move = false;
+        let mut bytes_left = line.bytes_of(rest);
         loop {
+            let before = rest;
             if self.comment.is_some() {
-                let (_, after) = rest.split_once('}')?;
-                (rest, self.comment) = (after, None);
+                (_, rest) = rest.split_once('}')?;
+                self.comment = None;
+                self.place = line.end.saturating_sub(bytes_left - line.bytes_of(&before[..before.len() - rest.len()]));
             }
             let token = tokens::next(&mut rest, in_move)?;
             if let Token::OpenTag(start) = token
@@ -181,28 +193,33 @@ impl<R: BufRead> Games<R> {
                 return Some(joined);
             }
             in_move = matches!(token, Token::Mark(_));
-            self.take(token, (self.lines.number, rest.len().saturating_sub(blanks)));
+            bytes_left -= line.bytes_of(&before[..before.len() - rest.len()]);
+            let end = line.end.saturating_sub(bytes_left);
+            self.take(token, end);
+            self.place = end;
         }
     }
 
     /// Reads on only if that gives a well-formed tag, so that a tag which lacks its `]` swallows no moves.
-    fn join_tag(&mut self, start: &str) -> Option<String> {
-        let mut joined = start.trim_end().to_owned();
+    fn join_tag(&mut self, start: &str) -> Option<Text> {
+        let mut joined = start.to_owned();
         for skipped in 0..MAX_BREAKS_IN_TAG {
-            let line = self.lines.peek(skipped)?.trim();
-            if line.starts_with('[') || joined.len() > MAX_TAG_BYTES {
+            let &Text { ref text, end, is_utf8 } = self.lines.peek(skipped)?;
+            if text.trim_start().starts_with('[') || joined.len() > MAX_TAG_BYTES {
                 return None;
             }
-            joined = format!("{} {line}", joined.trim_end());
+            joined = format!("{} {}", joined.trim_end(), text.trim_start());
             if let Some((inside, _)) = joined.split_once(']') {
                 tokens::is_whole_tag(inside).then(|| self.lines.skip(skipped + 1))?;
-                return Some(format!("[{joined}"));
+                return Some(Text { text: format!("[{joined}"), end, is_utf8 });
             }
         }
         None
     }
 
-    fn take(&mut self, token: Token<'_>, end @ (line, _): Place) {
+    /// Takes a token that ends at this place in the stream.
+    fn take(&mut self, token: Token<'_>, end: u64) {
+        let line = self.lines.number;
         match (&token, &mut self.open) {
             (Token::Mark(mark), Some((written, wants @ true))) if written.marks.len() < MAX_SQUARES => {
                 (*wants, written.end) = (false, end);
@@ -310,7 +327,7 @@ impl<R: BufRead> Games<R> {
                 .map(|tag| tag.0)
                 .or(game.moves.first().map(|first| first.line))
                 .unwrap_or(self.lines.number);
-            self.finished.push_back(game.error.take().map_or(Ok(game), Err));
+            self.finished.push_back((game.error.take().map_or(Ok(game), Err), self.place));
         }
     }
 }

@@ -16,7 +16,6 @@ pub struct Architecture {
 
 /// What a network does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Kind {
     /// Judges the leaves of a search. The squares feed an optional spatial layer, then dense hidden layers, then one
     /// output, which the piece difference also feeds.
@@ -47,7 +46,6 @@ impl Kind {
 
 /// How the first layer reads a square.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Inputs {
     /// As one number: 1 for an own man, K for an own king, and the negatives for the opponent's.
     Signed,
@@ -80,7 +78,6 @@ impl Inputs {
 
 /// Why some layers are not an [`Architecture`].
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
 pub enum ArchitectureError {
     /// The hidden layers are too few, too many, empty or too wide.
     #[error("a network has 1 to {} hidden layers of 1 to {} nodes", Architecture::MAX_HIDDEN, Architecture::MAX_WIDTH)]

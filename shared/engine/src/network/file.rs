@@ -23,7 +23,6 @@ const VERSION: u32 = 1;
 
 /// A network, with how it searches and where it comes from.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct WeightFile {
     /// The network.
     pub genome: Genome,
@@ -31,11 +30,12 @@ pub struct WeightFile {
     pub search: SearchSettings,
     /// Any text. Blondie writes a JSON object with the run and the generation.
     pub origin: String,
+    /// The keys of the metadata that it was read from which mean nothing for such a network.
+    pub ignored: Vec<String>,
 }
 
 /// Why some bytes are not a [`WeightFile`].
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
 pub enum WeightFileError {
     /// The bytes are not safetensors.
     #[error("it is not a safetensors file, or it is truncated: {0}")]
@@ -81,7 +81,7 @@ impl WeightFile {
 
     /// A file with this content.
     pub fn new(genome: Genome, search: SearchSettings, origin: String) -> Self {
-        Self { genome, search, origin }
+        Self { genome, search, origin, ignored: Vec::new() }
     }
 
     /// The built-in player of English checkers. `docs/results.md` has the command that evolves it.
@@ -222,7 +222,9 @@ impl WeightFile {
             return Err(WeightFileError::Tensor(stray.escape_debug().to_string(), "is not part of its layers".into()));
         }
         let genome = Genome::new(&architecture, metadata.get("king_value")?, &weights)?;
-        Ok(Self { genome, search, origin: metadata.0.get("origin").cloned().unwrap_or_default() })
+        let mut file = Self::new(genome, search, metadata.0.get("origin").cloned().unwrap_or_default());
+        file.ignored = metadata.unhonoured(&file)?;
+        Ok(file)
     }
 }
 
@@ -238,6 +240,32 @@ impl Metadata<'_> {
 
     fn get<T: FromStr>(&self, key: &'static str) -> Result<T, WeightFileError> {
         self.read(key, |text| text.parse().ok())
+    }
+
+    /// The keys that a file which was read from this does not play by. One that describes another network is an error.
+    fn unhonoured(&self, file: &WeightFile) -> Result<Vec<String>, WeightFileError> {
+        let architecture = file.genome.architecture();
+        let mut honoured = file.metadata();
+        if matches!(architecture.kind(), Kind::Layered | Kind::Linear) {
+            honoured.insert("activation".into(), "tanh".into());
+        }
+        let mut ignored = Vec::new();
+        for (key, value) in self.0 {
+            let name = key.trim().to_ascii_lowercase();
+            let value = value.trim().to_ascii_lowercase();
+            let value = value.parse::<VariantName>().map_or(value, |variant| variant.to_string());
+            match ["activation", "inputs", "variant"].into_iter().find(|fixed| *fixed == name) {
+                Some(fixed) if honoured.get(fixed) != Some(&value) => {
+                    let own = honoured.get(fixed).map_or("no choice of that", String::as_str);
+                    let shown: String = value.chars().take(60).collect();
+                    return Err(WeightFileError::Metadata(fixed, format!("is {shown:?}, but this format has {own}")));
+                }
+                Some(_) => {}
+                None => ignored.extend((!honoured.contains_key(key)).then(|| key.chars().take(60).collect())),
+            }
+        }
+        ignored.sort();
+        Ok(ignored)
     }
 
     fn architecture(&self, format: &str) -> Result<Architecture, WeightFileError> {

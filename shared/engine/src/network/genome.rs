@@ -34,7 +34,6 @@ impl fmt::Debug for GenomeHash {
 
 /// Why some numbers or bytes are not a [`Genome`].
 #[derive(Debug, PartialEq, thiserror::Error)]
-#[non_exhaustive]
 pub enum GenomeError {
     /// The bytes stop inside the header.
     #[error("the genome is truncated")]

@@ -8,7 +8,6 @@ use super::{Architecture, ArchitectureError, Kind};
 
 /// What a move scorer's hidden nodes do with their sums.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Activation {
     /// The sum, or 0 if that is negative.
     Relu,
@@ -49,7 +48,6 @@ pub struct PolicyShape {
 
 /// One cell of one kernel of an inception layer.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Tap {
     /// The first channel that it adds to.
     pub channel: usize,
@@ -94,7 +92,6 @@ impl PolicyShape {
 
 /// One layer's weights in a genome: a row of `outputs` for each input, and then the biases of its first outputs.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Matrix {
     /// Its name in a weight file.
     pub name: String,

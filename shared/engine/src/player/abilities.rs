@@ -162,7 +162,6 @@ impl Pairing {
         let board = match self.variant {
             VariantName::English => ability!("board:english"),
             VariantName::International => ability!("board:international"),
-            _ => unreachable!("each board has an ability"),
         };
         let extras = [
             self.opening.fen().map(|_| ability!("game:start")),

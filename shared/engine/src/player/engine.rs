@@ -85,6 +85,12 @@ impl Engine {
         self.players.iter_mut().for_each(|loaded| loaded.new_game(rules));
     }
 
+    /// [`Self::new_game`] for judging a game that others have played, in which only a third occurrence is a draw.
+    pub fn new_review(&mut self, rules: DrawRules) {
+        self.new_game(rules);
+        self.players.iter_mut().for_each(|loaded| loaded.tournament.is_reviewing = true);
+    }
+
     fn play_on<V: Variant>(&mut self, pairing: &Pairing, abandoned: &AtomicBool) -> GameRecord {
         self.begin(pairing);
         let mut opening = pairing.opening.indices().iter();

@@ -85,6 +85,7 @@ impl LoadedPlayer {
     pub fn new_game(&mut self, rules: DrawRules) {
         self.tournament.forget();
         self.tournament.rules = rules.for_players();
+        self.tournament.is_reviewing = false;
         self.tournament.time_left = None;
     }
 

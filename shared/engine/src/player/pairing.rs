@@ -6,7 +6,6 @@ use super::Contestant;
 
 /// A game to be played. Equal pairings give equal games.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Pairing {
     /// The board and its rules.
     pub variant: VariantName,

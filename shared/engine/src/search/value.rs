@@ -8,7 +8,6 @@ use crate::network::ONE;
 
 /// The move that a player would make now.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct Choice {
     /// The move.
     pub played: Move,

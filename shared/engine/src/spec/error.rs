@@ -4,7 +4,6 @@ pub(super) const MAX_DEPTH: u32 = 20;
 
 /// Why a text or some settings are not a player.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
 pub enum PlayerError {
     /// There is no such kind.
     #[error("unknown player {0:?}; the fixed opponents are random, heuristic and material")]

@@ -10,7 +10,6 @@ use super::settings::{MctsSettings, Sampling};
 
 /// The name of a player, in its parts. Reading it opens no file and starts no program.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct PlayerSpec<'a> {
     /// The whole name.
     pub text: &'a str,
@@ -22,7 +21,6 @@ pub struct PlayerSpec<'a> {
 
 /// What a name stands for, before its options.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum PlayerSource<'a> {
     /// `random`, `heuristic` or `material`.
     Fixed(Player),

@@ -2,7 +2,6 @@
 
 /// One `key=value`.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct PlayerOption<'a> {
     /// All of it, as it was written.
     pub text: &'a str,

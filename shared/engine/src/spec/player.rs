@@ -12,7 +12,6 @@ const MAX_SHARED_HASH: u32 = 64;
 
 /// A way of choosing moves.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
 pub enum Player {
     /// Any legal move.
     Random,

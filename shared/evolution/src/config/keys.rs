@@ -7,6 +7,7 @@ use blondie_input::text::plain;
 use blondie_input::{Key, keys_of};
 use serde_json::Value;
 
+use super::condition::Condition;
 use super::{CommonKeys, Config};
 use crate::error::ConfigError;
 use crate::registry::{self, Values};
@@ -57,15 +58,10 @@ pub(super) fn shapes_state(name: &str) -> bool {
     KEYS.get(name).is_some_and(|key| key.annotation("shapes_state").is_some())
 }
 
-/// The other key whose value leaves this one without effect, if one does. The definition gives a key and a value, in
-/// `ignored_if` or `ignored_unless`.
-pub(super) fn ignored_for(name: &str, values: &Values) -> Option<&'static str> {
-    let holds = |(annotation, when_equal)| {
-        let condition = KEYS.get(name)?.annotation(annotation)?;
-        let other = condition[0].as_str()?;
-        ((*values.get(other)? == condition[1]) == when_equal).then_some(other)
-    };
-    [("ignored_if", true), ("ignored_unless", false)].into_iter().find_map(holds)
+/// The first that holds of the conditions that a key's definition lists under a name, such as `ignored_when`.
+pub(super) fn condition_met(name: &str, annotation: &str, values: &Values) -> Option<Condition<'static>> {
+    let listed = KEYS.get(name)?.annotation(annotation)?.as_array()?;
+    listed.iter().filter_map(Value::as_str).map(Condition).find(|condition| condition.holds(values))
 }
 
 #[cfg(test)]
@@ -89,6 +85,15 @@ mod tests {
             // A released preset's optimiser and scheme are its own for good, as its digests are.
             let is_as_old = |key: &&String| value_before(key).is_none() && !registry::CHOICES.contains(&key.as_str());
             assert_eq!(config.values.keys().filter(is_as_old).count(), count, "{}", config.preset_name());
+        }
+    }
+
+    #[test]
+    fn conditions_name_only_keys_that_exist() {
+        let annotations = ["ignored_when", "only_for_curves_when", "only_for_founders_when"];
+        let lists = KEYS.values().flat_map(|key| annotations.map(|name| key.annotation(name))).flatten();
+        for condition in lists.flat_map(|list| list.as_array().unwrap()).map(|text| Condition(text.as_str().unwrap())) {
+            assert!(condition.keys().all(|key| KEYS.contains_key(key)), "{}", condition.0);
         }
     }
 

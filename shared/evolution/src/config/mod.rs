@@ -1,5 +1,6 @@
 //! A run's configuration: a preset, with settings laid over it.
 
+mod condition;
 mod keys;
 mod mending;
 mod models;
@@ -7,15 +8,17 @@ mod parts;
 mod setting;
 mod unused;
 
+use std::any::Any;
 use std::sync::Arc;
 
-use blondie_draughts::VariantName;
+use blondie_draughts::{DrawRules, VariantName};
 use blondie_engine::{Architecture, Contestant, SearchSettings};
 use blondie_ratings::Pairs;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
+use crate::contest;
 use crate::curve::Subject;
 use crate::error::ConfigError;
 use crate::method::MethodSettings;
@@ -194,6 +197,11 @@ impl Config {
     /// Whether this is a match or a tournament, and no evolution.
     pub fn is_match(&self) -> bool {
         self.method.run().is_none()
+    }
+
+    /// When a match's games are drawn. An evolution has none.
+    pub fn match_rules(&self) -> Option<DrawRules> {
+        (&*self.method as &dyn Any).downcast_ref::<contest::Settings>().map(|settings| settings.game.draw_rules())
     }
 
     /// One key's value, if it has that key.

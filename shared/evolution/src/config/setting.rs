@@ -35,6 +35,11 @@ impl Setting {
         Self { key: normal_key(key), value: self.value.clone() }
     }
 
+    /// Refuses a key that no configuration has, and a value that the key cannot take.
+    pub fn check(&self) -> Result<(), ConfigError> {
+        super::keys::check(&self.key, &self.value).map(drop)
+    }
+
     /// The value, as one would type it.
     pub fn text(&self) -> String {
         self.value.as_str().map_or_else(|| self.value.to_string(), String::from)

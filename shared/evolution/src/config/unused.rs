@@ -33,14 +33,30 @@ impl Config {
     pub fn warnings(&self, settings: &[Setting]) -> Vec<String> {
         let preset = Self::preset(self.preset_name()).map(|preset| preset.values).unwrap_or_default();
         let warning = |Setting { key, .. }: &Setting| {
-            let cause = match self.values.get(key) {
-                Some(value) => keys::ignored_for(key, &self.values).filter(|_| preset.get(key) != Some(value))?,
-                None => parts::choice_with(key, &self.values)?,
+            let Some(value) = self.values.get(key) else {
+                let choice = parts::choice_with(key, &self.values)?;
+                return Some(format!("`{key}` is ignored, since `{choice}` is {}", self.values[choice]));
             };
-            Some(format!("`{key}` is ignored, since `{cause}` is {}", self.values[cause]))
+            let explain = |(annotation, effect): (&str, &str)| {
+                let condition = keys::condition_met(key, annotation, &self.values)?;
+                Some(format!("`{key}` {effect}, since {}", condition.in_words(&self.values)))
+            };
+            let kinds = [("ignored_when", "is ignored"), ("only_for_curves_when", "counts only for the curves")];
+            kinds.into_iter().find_map(explain).filter(|_| preset.get(key) != Some(value))
         };
         let mut seen = HashSet::new();
         settings.iter().filter(|setting| seen.insert(&setting.key)).filter_map(warning).collect()
+    }
+
+    /// [`Self::warnings`] for settings that hold only after some generation, as a fork's do.
+    pub fn later_warnings(&self, settings: &[Setting]) -> Vec<String> {
+        let is_too_late =
+            |setting: &&Setting| keys::condition_met(&setting.key, "only_for_founders_when", &self.values).is_some();
+        let (late, others): (Vec<&Setting>, Vec<&Setting>) = settings.iter().partition(is_too_late);
+        let late = late
+            .iter()
+            .map(|setting| format!("`{}` is ignored, since it counts only for a run's founders", setting.key));
+        late.chain(self.warnings(&Vec::from_iter(others.into_iter().cloned()))).collect()
     }
 
     fn lacks(&self, key: &str, result: &Values) -> ConfigError {

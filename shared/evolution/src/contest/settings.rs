@@ -23,15 +23,19 @@ pub(crate) struct Keys {
     #[serde(rename = "match.sprt")]
     sprt: bool,
     #[serde(rename = "match.elo0")]
+    #[schemars(extend("ignored_when" = ["match.sprt = false"]))]
     #[schemars(range(min = -1000, max = 1000))]
     elo0: f64,
     #[serde(rename = "match.elo1")]
+    #[schemars(extend("ignored_when" = ["match.sprt = false"]))]
     #[schemars(range(min = -1000, max = 1000))]
     elo1: f64,
     #[serde(rename = "match.alpha")]
+    #[schemars(extend("ignored_when" = ["match.sprt = false"]))]
     #[schemars(range(min = 1e-6, max = 0.49))]
     alpha: f64,
     #[serde(rename = "match.beta")]
+    #[schemars(extend("ignored_when" = ["match.sprt = false"]))]
     #[schemars(range(min = 1e-6, max = 0.49))]
     beta: f64,
 }
@@ -40,7 +44,7 @@ pub(crate) struct Keys {
 pub(crate) struct Settings {
     pub(super) variant: VariantName,
     pub(super) seed: u64,
-    pub(super) game: GameKeys,
+    pub game: GameKeys,
     pub(super) openings: Openings,
     /// The most pairs of games that two players get. Zero is one for each listed opening.
     pub(super) pairs: usize,

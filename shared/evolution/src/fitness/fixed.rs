@@ -26,10 +26,10 @@ pub(crate) struct Keys {
     #[serde(flatten)]
     games: GamesKeys,
     #[serde(rename = "elo.rounds")]
-    #[schemars(range(min = 1, max = 1000), extend("ignored_unless" = ["fitness.measure", "elo"]))]
+    #[schemars(range(min = 1, max = 1000), extend("ignored_when" = ["fitness.measure != elo"]))]
     rounds: usize,
     #[serde(rename = "elo.drift")]
-    #[schemars(range(min = 1, max = 1000), extend("ignored_unless" = ["fitness.measure", "elo"]))]
+    #[schemars(range(min = 1, max = 1000), extend("ignored_when" = ["fitness.measure != elo"]))]
     drift: f64,
 }
 

@@ -23,7 +23,7 @@ pub(crate) struct Keys {
     #[schemars(range(min = 0, max = 1))]
     share: f64,
     #[serde(rename = "hall.size")]
-    #[schemars(range(min = 2, max = 10_000), extend("ignored_if" = ["hall.share", 0.0]))]
+    #[schemars(range(min = 2, max = 10_000), extend("ignored_when" = ["hall.share = 0.0"]))]
     size: usize,
     #[serde(flatten)]
     openings: OpeningKey,

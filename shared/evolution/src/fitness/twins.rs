@@ -31,7 +31,7 @@ pub(crate) struct Keys {
     #[serde(flatten)]
     openings: OpeningKey,
     #[serde(rename = "openings.paired")]
-    #[schemars(extend("ignored_if" = ["openings.plies", 0]))]
+    #[schemars(extend("ignored_when" = ["openings.plies = 0"]))]
     paired: bool,
 }
 

@@ -39,12 +39,14 @@ pub(super) struct PlayKeys {
     #[schemars(range(min = 0, max = 1))]
     pub branches: f64,
     #[serde(rename = "play.balance")]
+    #[schemars(extend("ignored_when" = ["play.branches = 0"]))]
     #[schemars(range(min = 0, max = 1))]
     pub balance: f64,
     #[serde(rename = "play.moves")]
     #[schemars(range(min = 16, max = 1000))]
     pub moves: u32,
     #[serde(rename = "play.king_moves")]
+    #[schemars(extend("ignored_when" = ["variant = international"]))]
     #[schemars(range(min = 1, max = 1000))]
     pub king_moves: u32,
 }
@@ -80,6 +82,7 @@ pub(super) struct LearnKeys {
     #[schemars(range(min = 0, max = 1))]
     pub window: f64,
     #[serde(rename = "learn.memory")]
+    #[schemars(extend("ignored_when" = ["learn.window = 0"]))]
     #[schemars(range(min = 1000, max = 16_000_000))]
     pub memory: usize,
 }

@@ -48,7 +48,7 @@ fn worth(score: i16) -> Option<f64> {
 pub(super) fn final_value(record: &GameRecord) -> f64 {
     let for_last_mover = |(&score, sign): (&i16, f64)| Some(sign * worth(score)?);
     match record.ending {
-        Ending::MoveLimit => {
+        Ending::Adjourned => {
             record.scores.iter().rev().zip([-1.0, 1.0].into_iter().cycle()).find_map(for_last_mover).unwrap_or(0.0)
         }
         ending if ending.is_draw() => 0.0,
@@ -173,7 +173,7 @@ mod tests {
         let expected = [(0.25 + 0.5 * 1f64.tanh()) * TARGET_SCALE, -0.5 * TARGET_SCALE].map(|target| target as i16);
         assert_eq!(targets(&positions, &record, keys), [expected[0], expected[1], GameRecord::NO_SCORE]);
 
-        record.ending = Ending::MoveLimit;
+        record.ending = Ending::Adjourned;
         record.scores = vec![0, 1024, GameRecord::NO_SCORE];
         let expected = [-0.5, 1.0].map(|share| (share * libm::tanh(1.0) * TARGET_SCALE) as i16);
         assert_eq!(targets(&positions, &record, keys)[..2], expected);

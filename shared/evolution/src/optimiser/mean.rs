@@ -15,7 +15,8 @@ pub(super) struct MeanKeys {
     #[serde(flatten)]
     pub founders: FounderKeys,
     #[serde(rename = "weights.piece_difference")]
-    #[schemars(range(min = 0, max = Genome::MAX_WEIGHT), extend("ignored_unless" = ["start.from", ""]))]
+    #[schemars(extend("only_for_founders_when" = [""]))]
+    #[schemars(range(min = 0, max = Genome::MAX_WEIGHT), extend("ignored_when" = ["start.from != ''"]))]
     piece_difference: f32,
     #[serde(rename = "network.mirrored")]
     pub mirrored: bool,

@@ -100,16 +100,22 @@ fn step_range(steps: impl IntoIterator<Item = f64>) -> Metrics {
     vec![("step_size.min", least), ("step_size.max", most)]
 }
 
+const WITHOUT_RANDOM_FOUNDERS: &str = "start.from != '' and optimiser.kind != genetic";
+
 /// The keys of a random founder.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 struct FounderKeys {
     #[serde(rename = "weights.initial")]
+    #[schemars(extend("ignored_when" = [WITHOUT_RANDOM_FOUNDERS], "only_for_founders_when" = [""]))]
     #[schemars(range(min = 0, max = Genome::MAX_WEIGHT))]
     weights: f32,
     #[serde(rename = "king.initial")]
+    #[schemars(extend("ignored_when" = [WITHOUT_RANDOM_FOUNDERS], "only_for_founders_when" = [""]))]
     #[schemars(range(min = 0, max = Genome::MAX_KING_VALUE))]
     king: f32,
     #[serde(rename = "mutation.step")]
+    #[schemars(extend("ignored_when" = ["mutation.chance = 0"]))]
+    #[schemars(extend("only_for_founders_when" = ["optimiser.kind = cma", "mutation.tau_scale >= 0"]))]
     #[schemars(range(min = 0, max = Genome::MAX_WEIGHT))]
     step: f32,
 }
@@ -132,6 +138,6 @@ impl FounderKeys {
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 struct SizeKey {
     #[serde(rename = "population.size")]
-    #[schemars(range(min = 4, max = 10_000), extend("ignored_if" = ["fitness.opponents", "given"]))]
+    #[schemars(range(min = 4, max = 10_000), extend("ignored_when" = ["fitness.opponents = given"]))]
     size: usize,
 }

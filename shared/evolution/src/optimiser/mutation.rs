@@ -25,9 +25,11 @@ struct Adaptation {
     #[schemars(range(min = 0, max = Genome::MAX_WEIGHT))]
     limit: f32,
     #[serde(rename = "mutation.step_min")]
+    #[schemars(extend("ignored_when" = ["mutation.tau_scale = 0"]))]
     #[schemars(range(min = 0, max = Genome::MAX_WEIGHT))]
     step_min: f32,
     #[serde(rename = "mutation.step_max")]
+    #[schemars(extend("ignored_when" = ["mutation.tau_scale = 0"]))]
     #[schemars(range(min = 0, max = Genome::MAX_WEIGHT))]
     step_max: f32,
     #[serde(rename = "mutation.tau_scale")]
@@ -40,9 +42,10 @@ struct Adaptation {
     #[schemars(range(min = 0, max = Genome::MAX_KING_VALUE))]
     king_max: f32,
     #[serde(rename = "king.mutation")]
+    #[schemars(extend("ignored_when" = ["king.min >= king.max"]))]
     king_mutation: KingMutation,
     #[serde(rename = "king.step")]
-    #[schemars(range(min = 0, max = Genome::MAX_KING_VALUE), extend("ignored_unless" = ["king.mutation", "step"]))]
+    #[schemars(range(min = 0, max = Genome::MAX_KING_VALUE), extend("ignored_when" = ["king.mutation != step", "king.min >= king.max"]))]
     king_step: f32,
 }
 

@@ -32,6 +32,7 @@ pub(crate) struct Keys {
     #[schemars(range(min = 0, max = 100))]
     final_rate: f32,
     #[serde(rename = "update.generations")]
+    #[schemars(extend("ignored_when" = ["update.rate = update.final_rate"]))]
     #[schemars(range(min = 1, max = 100_000_000))]
     generations: u32,
     #[serde(rename = "update.momentum")]

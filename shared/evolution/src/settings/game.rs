@@ -5,15 +5,21 @@ use blondie_engine::{Contestant, Pairing};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+/// The games that self-play learns from have keys of their own.
+const SELF_PLAY: [&str; 2] = ["preset = self-play", "preset = self-play-10x10"];
+
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 pub(crate) struct GameKeys {
     #[serde(rename = "game.move_limit")]
+    #[schemars(extend("only_for_curves_when" = SELF_PLAY))]
     #[schemars(range(min = 1, max = 1000))]
     move_limit: u32,
     #[serde(rename = "game.rules")]
+    #[schemars(extend("ignored_when" = ["variant = international"], "only_for_curves_when" = SELF_PLAY))]
     #[schemars(extend("before" = "classic"))]
     rules: Rules,
     #[serde(rename = "game.scores")]
+    #[schemars(extend("only_for_curves_when" = SELF_PLAY))]
     #[schemars(extend("before" = false))]
     scores: bool,
 }
@@ -26,6 +32,14 @@ enum Rules {
 }
 
 impl GameKeys {
+    /// The rules by which any two players' game is drawn.
+    pub fn draw_rules(&self) -> DrawRules {
+        match self.rules {
+            Rules::Classic => DrawRules::new(self.move_limit, false),
+            Rules::Tournament => DrawRules::tournament(self.move_limit),
+        }
+    }
+
     pub fn pairing(
         &self,
         variant: VariantName,
@@ -38,7 +52,7 @@ impl GameKeys {
         pairing.scored = self.scores;
         match self.rules {
             Rules::Classic => pairing,
-            Rules::Tournament => pairing.with_rules(DrawRules::tournament(self.move_limit)),
+            Rules::Tournament => pairing.with_rules(self.draw_rules()),
         }
     }
 }

@@ -1,7 +1,7 @@
 //! The keys of the curves, and what a result is worth on them.
 
 use blondie_draughts::VariantName;
-use blondie_engine::{Contestant, Player, PlayerSpec};
+use blondie_engine::{Contestant, Player, PlayerSource, PlayerSpec};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -9,16 +9,22 @@ use crate::error::ConfigError;
 use crate::openings::Openings;
 use crate::round::Tally;
 
+/// The schemes that select by something else.
+const WITHOUT_PAYOFFS: [&str; 3] = ["fitness.opponents = swiss", "fitness.opponents = given", "fitness.measure = elo"];
+
 /// What a win, a draw and a loss are worth.
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]
 pub(crate) struct Payoffs {
     #[serde(rename = "fitness.win")]
+    #[schemars(extend("only_for_curves_when" = WITHOUT_PAYOFFS))]
     #[schemars(range(min = -1000, max = 1000))]
     win: f64,
     #[serde(rename = "fitness.draw")]
+    #[schemars(extend("only_for_curves_when" = WITHOUT_PAYOFFS))]
     #[schemars(range(min = -1000, max = 1000))]
     draw: f64,
     #[serde(rename = "fitness.loss")]
+    #[schemars(extend("only_for_curves_when" = WITHOUT_PAYOFFS))]
     #[schemars(range(min = -1000, max = 1000))]
     loss: f64,
 }
@@ -54,21 +60,16 @@ impl TryFrom<String> for FixedOpponent {
     type Error = String;
 
     fn try_from(name: String) -> Result<Self, String> {
-        let read = || {
-            let spec = PlayerSpec::parse(&name)?;
-            let network = spec.source.built_in_network();
-            let player = match network {
-                Some(_) => Contestant::built_in(&name, VariantName::English)?.player(),
-                None => name.parse()?,
-            };
-            player.check_storable().map(|()| Self { network, player })
-        };
-        match read().map_err(|error| format!("is not a fixed opponent: {error}"))? {
-            Self { network: None, player } if Contestant::new(player, None).is_err() => {
-                Err("must be random, heuristic, material, champion or master".into())
-            }
-            opponent => Ok(opponent),
+        let spec = PlayerSpec::parse(&name).map_err(|error| format!("is not a fixed opponent: {error}"))?;
+        let network = spec.source.built_in_network();
+        if network.is_none() && !matches!(spec.source, PlayerSource::Fixed(_)) {
+            return Err("must be random, heuristic, material, champion, master or a level, which a run can store by \
+                        name; `blondie measure` adds a curve against any other player"
+                .into());
         }
+        let player = Contestant::built_in(&name, VariantName::English).map(|built_in| built_in.player());
+        let checked = player.and_then(|player| player.check_storable().map(|()| Self { network, player }));
+        checked.map_err(|error| format!("is not a fixed opponent: {error}"))
     }
 }
 
@@ -90,26 +91,27 @@ impl FixedOpponent {
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 pub(super) struct CurveKeys {
     #[serde(rename = "curve.opponent")]
-    #[schemars(extend("ignored_if" = ["curve.games", 0]))]
+    #[schemars(extend("ignored_when" = ["curve.games = 0"]))]
     parents_opponent: FixedOpponent,
     #[serde(rename = "curve.games")]
     #[schemars(range(max = 10_000))]
     parents_games: usize,
     #[serde(rename = "curve.every")]
-    #[schemars(extend("ignored_if" = ["curve.games", 0]))]
+    #[schemars(extend("ignored_when" = ["curve.games = 0"]))]
     #[schemars(range(min = 1, max = 1_000_000))]
     parents_every: u32,
     #[serde(rename = "rating.opponent")]
-    #[schemars(extend("ignored_if" = ["rating.every", 0]))]
+    #[schemars(extend("ignored_when" = ["rating.every = 0", "rating.games = 0"]))]
     champion_opponent: FixedOpponent,
     #[serde(rename = "rating.openings")]
-    #[schemars(extend("ignored_if" = ["rating.every", 0]))]
+    #[schemars(extend("ignored_when" = ["rating.every = 0", "rating.games = 0"]))]
     champion_openings: Openings,
     #[serde(rename = "rating.games")]
-    #[schemars(extend("ignored_if" = ["rating.every", 0]))]
+    #[schemars(extend("ignored_when" = ["rating.every = 0"]))]
     #[schemars(range(max = 10_000))]
     champion_games: usize,
     #[serde(rename = "rating.every")]
+    #[schemars(extend("ignored_when" = ["rating.games = 0 and rating.every != 0"]))]
     #[schemars(range(max = 1_000_000))]
     champion_every: u32,
 }

@@ -40,19 +40,20 @@ pub(crate) struct RunKeys {
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 struct SearchKeys {
     #[serde(rename = "search.depth")]
-    #[schemars(range(min = 1, max = SearchSettings::MAX_DEPTH), extend("ignored_unless" = ["search.nodes", 0]))]
+    #[schemars(range(min = 1, max = SearchSettings::MAX_DEPTH), extend("ignored_when" = ["search.nodes != 0"]))]
     depth: u32,
     #[serde(rename = "search.captures")]
-    #[schemars(extend("ignored_unless" = ["search.nodes", 0]))]
+    #[schemars(extend("ignored_when" = ["search.nodes != 0"]))]
     captures: bool,
 }
 
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 pub(crate) struct EarlySearchKeys {
     #[serde(rename = "search.early_depth")]
-    #[schemars(range(min = 1, max = SearchSettings::MAX_DEPTH), extend("ignored_if" = ["search.early_generations", 0]))]
+    #[schemars(range(min = 1, max = SearchSettings::MAX_DEPTH), extend("ignored_when" = ["search.early_generations = 0", "search.nodes != 0"]))]
     depth: u32,
     #[serde(rename = "search.early_generations")]
+    #[schemars(extend("ignored_when" = ["search.nodes != 0", "search.early_depth >= search.depth"]))]
     #[schemars(range(max = 100_000_000))]
     generations: u32,
 }

@@ -22,7 +22,7 @@ pub(crate) struct JumpKeys {
     #[schemars(range(min = 0, max = 10))]
     adapt: f64,
     #[serde(rename = "surrogate.target")]
-    #[schemars(range(min = -1, max = 1), extend("ignored_if" = ["surrogate.adapt", 0.0]))]
+    #[schemars(range(min = -1, max = 1), extend("ignored_when" = ["surrogate.adapt = 0.0"]))]
     target: f64,
 }
 

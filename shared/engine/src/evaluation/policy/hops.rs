@@ -35,7 +35,6 @@ impl PolicyBoard {
 
 /// A hop that was played.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Decision {
     /// The board before it.
     pub board: PolicyBoard,

@@ -13,7 +13,6 @@ use crate::spec::SearchSettings;
 
 /// A player's view of a position.
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct Analysis {
     /// Every legal move, best first. Equal ones are in the fixed order.
     pub moves: Vec<(Move, MoveValue)>,

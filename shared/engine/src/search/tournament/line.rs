@@ -41,6 +41,13 @@ impl<V: Variant> Line<V> {
         Self { steps: [step; PLIES], keys, root, followed: 0 }
     }
 
+    /// Drops the game's positions that have come up only once, so that coming back to one of them is no draw.
+    pub fn forget_single_occurrences(&mut self) {
+        let game = self.keys[..=self.root].to_vec();
+        let is_single = |key: &&mut u64| game.iter().filter(|&other| other == *key).count() == 1;
+        self.keys[..self.root].iter_mut().filter(is_single).for_each(|key| *key = 0);
+    }
+
     #[inline(always)]
     pub fn position(&self, ply: usize) -> Position<V> {
         self.steps[ply].position

@@ -45,6 +45,9 @@ pub(crate) struct TournamentSearch {
     /// Whether it has searched since it last forgot.
     has_searched: bool,
     pub rules: DrawRules,
+    /// A player takes any return to one of the game's positions for a draw, since it could do no better the first time. A
+    /// reviewer knows that the game's players could.
+    pub is_reviewing: bool,
     /// What is left on its clock. At the start of a game that is the clock's base.
     pub time_left: Option<Duration>,
     /// Positions handed to a judge so far.
@@ -62,6 +65,7 @@ impl TournamentSearch {
             scale: None,
             has_searched: false,
             rules: DrawRules::threefold(u32::MAX),
+            is_reviewing: false,
             time_left: None,
             evaluations: 0,
             helper_time: Duration::ZERO,
@@ -133,13 +137,17 @@ impl TournamentSearch {
         };
         self.has_searched = true;
         self.table.next_search();
+        let mut line = Line::new(game, counts);
+        if self.is_reviewing {
+            line.forget_single_occurrences();
+        }
         let mut tree = Tree {
             judge,
             scale,
             table: &self.table,
             endgame: self.endgame.as_deref().filter(|_| !is_drawn),
             history: &mut self.history,
-            line: Line::new(game, counts),
+            line,
             budget,
             left_out: settings.left_out,
             stack: Vec::with_capacity(256),
