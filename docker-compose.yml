@@ -30,6 +30,20 @@ services:
       timeout: 5s
       retries: 60
 
+  no-superuser:
+    image: ${POSTGRES_IMAGE:-postgres:17-alpine}
+    user: postgres
+    entrypoint: [sh, /no-superuser.sh]
+    environment:
+      PGHOST: postgres
+      PGUSER: blondie
+      PGPASSWORD: ${POSTGRES_PASSWORD:-blondie}
+    volumes:
+      - ./deploy/no-superuser.sh:/no-superuser.sh:ro
+    depends_on:
+      postgres:
+        condition: service_healthy
+
   coordinator:
     <<: *blondie
     # Only this project's network and the host's loopback reach the port, so a token is optional.
@@ -42,8 +56,8 @@ services:
     ports:
       - 127.0.0.1:${BLONDIE_PORT:-7424}:7424
     depends_on:
-      postgres:
-        condition: service_healthy
+      no-superuser:
+        condition: service_completed_successfully
 
   worker:
     <<: *blondie

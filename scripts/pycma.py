@@ -1,6 +1,6 @@
 """Prints pycma.tsv: the median evaluations that pycma needs on the functions that test Blondie's CMA-ES.
 
-pip install cma==4.6.0 && python scripts/pycma.py > shared/evolution/src/optimiser/cma/pycma.tsv
+pip install cma==4.6.0 && python scripts/pycma.py > shared/methods/src/optimiser/cma/pycma.tsv
 """
 
 import statistics

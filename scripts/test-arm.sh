@@ -17,5 +17,5 @@ export CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_RUNNER="qemu-aarch64 -L /usr/aarch
 
 # conda-forge's compiler may be a release behind, which these crates do not mind.
 cargo test --locked --release --ignore-rust-version --target $target --target-dir target/arm \
-    --package blondie-engine --package blondie-evolution --test suite \
+    --package blondie-engine --package blondie-methods --test suite \
     -- --nocapture every_kernel_gives_the_bits nothing_overflows the_same_bits_everywhere

@@ -40,6 +40,7 @@ for container in "$coordinator" "${workers[0]}" "$(compose ps -q postgres)"; do
     ! docker top "$container" -o pid,uid | awk '$2 == 0' | grep . || fail "a process runs as root"
     ! docker port "$container" | grep -v -- '-> 127.0.0.1:' || fail "a port is published beyond loopback"
 done
+[ "$(query 'SHOW is_superuser')" = off ] || fail "the database's user is a superuser"
 page=http://127.0.0.1:$BLONDIE_PORT/
 [[ $(docker logs "$coordinator" 2>&1) == *"$page"* ]] || fail "the coordinator does not print $page"
 [[ $(curl -sf --oauth2-bearer $BLONDIE_TOKEN "${page}api/runs") == *'"running"'* ]] || fail "the page shows no run"

@@ -10,7 +10,7 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 tar -xzf "$(scripts/release.sh)" -C "$work"
 # To save minutes, it shares the built dependencies and leaves the largest crates unoptimised.
-unoptimised=(--config=profile.release.package.blondie-{cli,coordinator,endgame,engine,evolution,policy,python,runs,store,web}.opt-level=0)
+unoptimised=(--config=profile.release.package.blondie-{cli,coordinator,endgame,engine,methods,policy,python,runs,store,web}.opt-level=0)
 mkdir "$work/target"
 cp -a target/release "$work/target/"
 cargo install --quiet --locked --git "file://$PWD" --root "$work/installed" --target-dir "$work/target" "${unoptimised[@]}"

@@ -46,7 +46,7 @@ if ! command -v chromium >/dev/null && ! command -v chromium-browser >/dev/null;
 fi
 
 # The arithmetic is tested with overflow checks, and everything else as the release build that users run.
-libraries=(blondie-draughts blondie-endgame blondie-engine blondie-evolution blondie-policy blondie-input blondie-ratings)
+libraries=(blondie-draughts blondie-endgame blondie-engine blondie-methods blondie-policy blondie-input blondie-ratings)
 programs=(--locked --release --workspace --exclude=blondie-python "${libraries[@]/#/--exclude=}")
 
 # The programs' tests often wait for a process or a timeout, and the libraries' tests fill that time.

@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 
 use blondie_draughts::GameRecord;
 use blondie_engine::{Engine, Kernel, Pairing};
-use blondie_evolution::{Config, Evolution};
+use blondie_methods::{Config, Evolution};
 
 use support::cluster::Coordinator;
 use support::site::Site;

@@ -4,9 +4,9 @@ use std::io::{ErrorKind, Write};
 
 use blondie_coordinator::ServeError;
 use blondie_engine::{KernelError, TablesError};
-use blondie_evolution::ConfigError;
 use blondie_input::save::Unwritable;
 use blondie_input::text::Unreadable;
+use blondie_methods::ConfigError;
 use blondie_policy::SettingsError;
 use blondie_proto::TokenError;
 use blondie_runs::{NetworkError, RunError};

@@ -1,7 +1,7 @@
 //! The arguments that describe a run, or changes to one.
 
 use anyhow::Result;
-use blondie_evolution::{Config, Setting};
+use blondie_methods::{Config, Setting};
 use blondie_runs::{RunRequest, with_changes};
 
 /// Changes to a configuration.

@@ -7,13 +7,10 @@ mod driver;
 mod host;
 mod metrics;
 mod outside_runs;
-mod released;
 mod scheduler;
 mod server;
 mod service;
 mod term;
 
 pub use host::{HostError, LocalWorkers, OneRun, Watch};
-#[doc(hidden)]
-pub use released::*;
 pub use server::{Coordinator, Options, ServeError, TlsIdentity};

@@ -4,7 +4,7 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use blondie_evolution::Setting;
+use blondie_methods::Setting;
 use blondie_proto::wire::outside_runs_server::{self, OutsideRunsServer};
 use blondie_proto::{MAX_INPUT_BYTES, Token, wire};
 use blondie_runs::{RunError, outside};

@@ -15,10 +15,13 @@ use tonic::metadata::MetadataMap;
 use tonic::{Code, Request, Response, Status, Streaming};
 
 use crate::metrics::Metrics;
-use crate::scheduler::{Elapsed, LeaseId, LinkId, Order, Scheduler};
+use crate::scheduler::{Elapsed, LeaseId, Order, Scheduler, StreamId};
 
 /// The longest name, kernel or panic message that is kept, in characters.
 const MAX_TEXT: usize = 500;
+
+/// Genomes beyond about so many bytes go into further messages, since a stream keeps a buffer for its longest one.
+const GENOME_MESSAGE_BYTES: usize = 12 << 10;
 
 /// The scheduler of the current term, while this coordinator leads.
 pub(crate) type CurrentScheduler = Option<Arc<Mutex<Scheduler>>>;
@@ -44,18 +47,8 @@ impl coordinator_server::Coordinator for Service {
             lock(&scheduler).join(Arc::clone(&worker), abilities, order_sender, Instant::now()).map_err(shut_out)?;
         tracing::info!(worker = worker.name, kernel = worker.kernel, threads = worker.threads, "worker joined");
         let (outbound, queued) = mpsc::unbounded_channel();
-        // A stream keeps a buffer for its longest message. A worker of the first release gets one message where that can be.
-        let genome_message_bytes = if abilities == Abilities::BASIC { MAX_MESSAGE_BYTES - 1 } else { 12 << 10 };
-        let link = Link {
-            genome_message_bytes,
-            id,
-            worker,
-            scheduler,
-            outbound,
-            leases: HashMap::new(),
-            metrics: self.metrics.clone(),
-        };
-        tokio::spawn(link.serve(inbound, orders));
+        let stream = Stream { id, worker, scheduler, outbound, leases: HashMap::new(), metrics: self.metrics.clone() };
+        tokio::spawn(stream.serve(inbound, orders));
         Ok(Response::new(UnboundedReceiverStream::new(queued)))
     }
 }
@@ -96,9 +89,10 @@ async fn greet(inbound: &mut Streaming<wire::FromWorker>) -> Result<(Arc<WorkerI
         format!("a worker's name has 1 to {MAX_TEXT} characters, and no control character")
     } else if !(1..=MAX_THREADS).contains(&hello.threads) {
         format!("a worker has 1 to {MAX_THREADS} threads")
+    } else if hello.abilities.is_empty() {
+        "it names no abilities, so it is too old for this coordinator; run one release everywhere".into()
     } else {
-        let named = hello.abilities.iter().map(|name| Abilities::named(name)).collect();
-        let abilities = if hello.abilities.is_empty() { Abilities::BASIC } else { named };
+        let abilities = hello.abilities.iter().map(|name| Abilities::named(name)).collect();
         return Ok((WorkerInfo::new(hello.name, tidy(&hello.kernel), hello.threads), abilities));
     };
     Err(Status::failed_precondition(problem))
@@ -112,14 +106,12 @@ struct Held {
 }
 
 /// One worker's stream.
-struct Link {
-    id: LinkId,
+struct Stream {
+    id: StreamId,
     worker: Arc<WorkerInfo>,
     scheduler: Arc<Mutex<Scheduler>>,
     outbound: mpsc::UnboundedSender<Result<wire::ToWorker, Status>>,
     leases: HashMap<u64, Held>,
-    /// Genomes beyond about so many bytes go into further messages.
-    genome_message_bytes: usize,
     metrics: Metrics,
 }
 
@@ -130,7 +122,7 @@ enum StreamEnd {
     Dismissed(Status),
 }
 
-impl Link {
+impl Stream {
     async fn serve(mut self, mut inbound: Streaming<wire::FromWorker>, mut orders: mpsc::UnboundedReceiver<Order>) {
         let end = loop {
             let step = tokio::select! {
@@ -238,7 +230,7 @@ impl Link {
             self.send(to_worker::Message::Genomes(wire::Genomes { genomes }))
         };
         let each = (bytes + 8 * genomes.len()).div_ceil(genomes.len().max(1));
-        match (self.genome_message_bytes / each.max(1)).max(1) {
+        match (GENOME_MESSAGE_BYTES / each.max(1)).max(1) {
             fitting if fitting >= genomes.len() => send(&genomes),
             fitting => genomes.chunks(fitting).try_for_each(send),
         }

@@ -4,7 +4,6 @@
 //! that was in memory, and the next term starts from what is stored, just as after a crash.
 
 use std::collections::BTreeMap;
-use std::hash::{BuildHasher, RandomState};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
@@ -81,7 +80,7 @@ impl Leadership {
         let mut database = database.with_patience(patience);
         *former = Some(epoch);
         let reader = Database::open(&self.location).await?.with_patience(patience);
-        let secret = RandomState::new().hash_one(());
+        let secret = rand::random();
         let scheduler =
             Scheduler::new(self.audit_share, secret, database.shut_out_workers().await?, self.metrics.clone());
         let (failures, failed) = mpsc::unbounded_channel();
@@ -109,9 +108,7 @@ impl Leadership {
         lock(&shared.scheduler).close();
         ended?;
         term.commit().await?;
-        term.database.resign(epoch).await?;
-        term.database.close().await;
-        Ok(())
+        term.database.resign(epoch).await
     }
 
     /// Waits for the lease.

@@ -1,6 +1,5 @@
 //! How long to wait before connecting again.
 
-use std::hash::{BuildHasher, RandomState};
 use std::time::Duration;
 
 const SHORTEST: Duration = Duration::from_millis(50);
@@ -16,8 +15,7 @@ impl Backoff {
     /// The wait after another failure.
     pub fn next_wait(&mut self) -> Duration {
         self.latest = (2 * self.latest).clamp(SHORTEST, LONGEST);
-        let jitter = RandomState::new().hash_one(()) as f64 / u64::MAX as f64;
-        self.latest.mul_f64(1.0 - jitter / 2.0)
+        self.latest.mul_f64(rand::random_range(0.5..=1.0))
     }
 }
 

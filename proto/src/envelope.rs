@@ -1,18 +1,15 @@
 //! Each direction has one envelope for all its messages.
 
-use crate::wire;
+use crate::wire::{FromWorker, ToWorker, from_worker, to_worker};
 
-/// Lets a message be put in its envelope with `into`.
-macro_rules! envelopes {
-    ($($envelope:ty: $message:ty),*) => {$(
-        impl From<$message> for $envelope {
-            fn from(message: $message) -> Self {
-                Self { message: Some(message) }
-            }
-        }
-    )*};
+impl From<from_worker::Message> for FromWorker {
+    fn from(message: from_worker::Message) -> Self {
+        Self { message: Some(message) }
+    }
 }
 
-pub(crate) use envelopes;
-
-envelopes!(wire::FromWorker: wire::from_worker::Message, wire::ToWorker: wire::to_worker::Message);
+impl From<to_worker::Message> for ToWorker {
+    fn from(message: to_worker::Message) -> Self {
+        Self { message: Some(message) }
+    }
+}

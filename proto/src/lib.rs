@@ -4,7 +4,6 @@ mod backoff;
 mod batch;
 mod endpoint;
 mod envelope;
-mod released;
 mod results;
 mod token;
 
@@ -13,8 +12,6 @@ use std::time::Duration;
 pub use backoff::Backoff;
 pub use batch::BatchError;
 pub use endpoint::{AddressError, endpoint, unreachable};
-#[doc(hidden)]
-pub use released::v1;
 pub use results::ResultsError;
 pub use token::{Token, TokenError};
 

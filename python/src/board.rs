@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use blondie_draughts::{Color, Counting, DrawRules, Ending, Game, Move, Square, Variant, VariantName, with_variant};
-use blondie_outside::Turn;
+use blondie_engines::Turn;
 use pyo3::prelude::*;
 
 use crate::failure::Failure;

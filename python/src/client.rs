@@ -62,7 +62,7 @@ impl Client {
             Place::Remote(urls, authority) => (urls, authority, None),
             Place::Local(location, workers) => {
                 let (coordinator, mut workers) = runtime.block_on(async {
-                    Database::create(&location).await?.close().await;
+                    Database::create(&location).await?;
                     host::bind(location, workers, token.clone()).await
                 })?;
                 let (url, stop, handle) = (coordinator.url(), CancellationToken::new(), runtime.handle().clone());

@@ -3,9 +3,9 @@
 use blondie_coordinator::{HostError, ServeError};
 use blondie_draughts::UnknownVariant;
 use blondie_engine::{KernelError, PlayerError};
-use blondie_evolution::ConfigError;
 use blondie_input::save::Unwritable;
 use blondie_input::text::{Unreadable, printable};
+use blondie_methods::ConfigError;
 use blondie_proto::{AddressError, TokenError};
 use blondie_runs::RunError;
 use blondie_store::{QueryError, StoreError};

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use blondie_draughts::Move;
-use blondie_outside::{Function, HubRelay, Turn, checkerboard};
-use blondie_runs::matches::Participant;
+use blondie_engines::{Function, HubRelay, Turn, checkerboard};
+use blondie_matches::Participant;
 use pyo3::prelude::*;
 
 use crate::board::Board;

@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use blondie_draughts::pdn::PdnGame;
 use blondie_engine::Kernel;
 use blondie_input::save::Output;
+use blondie_matches::champions::{MeasuredCurve, Measuring, Terms};
+use blondie_matches::{self as matches, GameLog, Lineup, MatchRequest, Observer, Prepared, Sheet};
 use blondie_runs::RunError;
-use blondie_runs::champions::{MeasuredCurve, Measuring, Terms};
-use blondie_runs::matches::{self, GameLog, Lineup, MatchRequest, Observer, Prepared, Sheet};
 use blondie_store::Database;
 use pyo3::prelude::*;
 
@@ -133,7 +133,6 @@ pub fn measure(progress: &Bound<'_, PyAny>, run: String, against: Given, terms: 
             let mut follower = Follower::new(&caller, games.next_multiple_of(2).into(), None);
             curve.complete(&mut database, (every, follow), &caller.stop, &mut follower).await?;
             let scores = curve.scores(&mut database).await?;
-            database.close().await;
             Ok(scores.to_json().to_string())
         })
     })

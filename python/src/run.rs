@@ -6,10 +6,11 @@ use std::time::Duration;
 
 use blondie_draughts::VariantName;
 use blondie_engine::Genome;
-use blondie_evolution::{Config, Input, Opponents, Schedule, Setting};
+use blondie_matches::players;
+use blondie_methods::{Config, Input, Opponents, Schedule, Setting};
 use blondie_proto::{MAX_INPUT_BYTES, Token, wire};
-use blondie_runs::matches::check_for_workers;
-use blondie_runs::players;
+use blondie_runs::check_for_workers;
+use blondie_runs::weights;
 use blondie_store::{Location, lock};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
@@ -92,7 +93,7 @@ impl Opening {
         let Some(network) = &self.network else { return Ok(([base, own].concat(), None)) };
         let is_basic = |setting: &&Setting| ["preset", "variant"].contains(&setting.key());
         let preset = Config::from_settings(&base.iter().chain(&own).filter(is_basic).cloned().collect::<Vec<_>>())?;
-        let found = async { Ok(players::network(network, preset.variant(), location).await?) };
+        let found = async { Ok(weights::network(network, preset.variant(), location).await?) };
         let model = block_on(caller.until_stopped(found))?.genome;
         let mut layers = preset.settings_for(&model);
         layers.retain(|setting| setting.key() != "network.mirrored");

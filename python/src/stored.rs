@@ -2,8 +2,8 @@
 
 use blondie_coordinator::OneRun;
 use blondie_draughts::VariantName;
-use blondie_evolution::Setting;
-use blondie_runs::{RunError, RunRequest, players};
+use blondie_methods::Setting;
+use blondie_runs::{RunError, RunRequest, weights};
 use blondie_store::{Cell, Database, Location, RunState};
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyList};
@@ -51,7 +51,7 @@ pub fn evolve(progress: &Bound<'_, PyAny>, asked: Evolving) -> PyResult<String> 
             let (mut run, mut database) = caller.until_stopped(prepare).await?;
             request.warnings(&run)?.into_iter().for_each(|warning| caller.warn(warning));
             if run.state() == RunState::Running {
-                database.close().await;
+                drop(database);
                 let (coordinator, mut workers) = host::bind(location.clone(), workers, host::token(None)?).await?;
                 let mut watch = OneRun::new(run, |done, line| caller.show(done, line));
                 if coordinator.serve_while(&mut watch, &mut workers, caller.stopping.cancelled()).await?.is_some() {
@@ -61,7 +61,6 @@ pub fn evolve(progress: &Bound<'_, PyAny>, asked: Evolving) -> PyResult<String> 
                 database = Database::open(&location).await?;
             }
             let facts = blondie_runs::facts(&mut database, &run).await;
-            database.close().await;
             match run.state() {
                 RunState::Done => Ok(facts?.to_string()),
                 RunState::Failed => Err(RunError::failed(&run).into()),
@@ -81,7 +80,7 @@ pub fn load(
 ) -> PyResult<(Vec<u8>, f32)> {
     call(progress, move |caller| {
         let (variant, location) = (variant.parse::<VariantName>()?, location(database)?);
-        let file = block_on(caller.until_stopped(async { Ok(players::network(&player, variant, &location).await?) }))?;
+        let file = block_on(caller.until_stopped(async { Ok(weights::network(&player, variant, &location).await?) }))?;
         Ok((file.genome.weights().flat_map(f32::to_le_bytes).collect(), file.genome.king_value()))
     })
 }
@@ -96,9 +95,7 @@ pub fn sql<'py>(progress: &Bound<'py, PyAny>, query: String, database: Option<St
                 table.push(row);
                 Ok(())
             };
-            let queried = database.query(&query, take).await;
-            database.close().await;
-            queried?;
+            database.query(&query, take).await?;
             Ok(table)
         }))
     })?;

@@ -19,7 +19,7 @@ pub trait Play: Send + 'static {
 
     /// What it can play. The coordinator gives it no other games.
     fn abilities(&self) -> Abilities {
-        Abilities::BASIC
+        Abilities::all()
     }
 
     /// A record for each pairing, in order. It may give `None` once `abandoned` is set.
@@ -29,10 +29,6 @@ pub trait Play: Send + 'static {
 impl Play for Engine {
     fn kernel_name(&self) -> &'static str {
         self.kernel().name()
-    }
-
-    fn abilities(&self) -> Abilities {
-        Abilities::ALL
     }
 
     /// Opponents are drawn with replacement, so some pairings come twice. Those are played once.

@@ -7,7 +7,8 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, bail};
 use blondie_draughts::{Move, Position, Variant, VariantName, with_variant};
 use blondie_engine::{Choice, Contestant, Engine, Kernel, MoveValue, Player, Random};
-use blondie_runs::{players, read_position};
+use blondie_matches::players;
+use blondie_runs::read_position;
 use blondie_store::{Cell, Location};
 use serde_json::{Value, json};
 

@@ -6,13 +6,14 @@ use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::{Result, bail, ensure};
+use blondie_analysis::{Review, Reviewer};
 use blondie_draughts::VariantName;
 use blondie_draughts::pdn::{Document, Passage};
 use blondie_engine::Kernel;
 use blondie_input::save::{Draft, Output};
 use blondie_input::text::{self, Form, Unreadable};
-use blondie_runs::review::{Review, Reviewer};
-use blondie_runs::{RunError, players};
+use blondie_matches::players;
+use blondie_runs::{RunError, weights};
 use blondie_store::Location;
 use flate2::Compression;
 use flate2::write::GzEncoder;
@@ -175,7 +176,7 @@ async fn annotate(
 
 pub async fn execute(arguments: Arguments, location: Location, log_format: Format) -> Result<()> {
     // The games may be annotated in place, since the new file has all that they had.
-    let output = Output::named(&arguments.output, &output::inputs(&location, players::files(&arguments.player)))?;
+    let output = Output::named(&arguments.output, &output::inputs(&location, weights::files(&arguments.player)))?;
     let write = async move |stop: &AtomicBool| {
         let Arguments { file, player, json, .. } = &arguments;
         let version = || file.metadata().and_then(|file| Ok((file.len(), file.modified()?))).ok();

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use blondie_engine::{Engine, Kernel, Kind, Pairing};
-use blondie_evolution::{Config, Evolution, PlannedGame, Setting};
+use blondie_methods::{Config, Evolution, PlannedGame, Setting};
 use cpu_time::ThreadTime;
 use serde_json::{Map, Value, json};
 

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
 use blondie_draughts::{Outcome, VariantName};
-use blondie_evolution::IndividualId;
 use blondie_input::save::Output;
-use blondie_runs::{Which, players, whole_run};
+use blondie_methods::IndividualId;
+use blondie_runs::{Which, weights, whole_run};
 use blondie_store::{Database, GameFilter, Location};
 
 use crate::error::Usage;
@@ -108,23 +108,23 @@ async fn network(arguments: Arguments, location: &Location) -> Result<()> {
     let source = source
         .ok_or_else(|| Usage("name a run or a player; or, for the games of all runs, give -o FILE.pdn".into()))?;
     let board = variant.unwrap_or(VariantName::English);
-    let run = players::run_named(&source, location).await?;
+    let run = weights::run_named(&source, location).await?;
     let (file, stem) = match (run, generation.map(RangeInclusive::into_inner), individual) {
         (Some(run), None, Some(id)) => (
-            players::stored(run, Which::Individual(IndividualId(id)), location).await?,
+            weights::stored(run, Which::Individual(IndividualId(id)), location).await?,
             format!("{run}-individual-{id}"),
         ),
         (Some(run), Some((number, last)), None) if number == last => {
-            (players::stored(run, Which::Champion(number), location).await?, format!("{run}-{number}"))
+            (weights::stored(run, Which::Champion(number), location).await?, format!("{run}-{number}"))
         }
-        (Some(run), None, None) => (players::stored(run, Which::Latest, location).await?, run.replace('@', "-")),
+        (Some(run), None, None) => (weights::stored(run, Which::Latest, location).await?, run.replace('@', "-")),
         (Some(_), ..) => bail!(Usage("a network is that of one generation, or one individual".into())),
-        (None, None, None) => (players::network(&source, board, location).await?, source.clone()),
+        (None, None, None) => (weights::network(&source, board, location).await?, source.clone()),
         (None, ..) => bail!(Usage("--generation and --individual need a run".into())),
     };
     let own = file.genome.architecture().variant();
     ensure!(variant.is_none_or(|variant| own == variant), Usage(format!("{source} plays {own} draughts")));
-    let inputs = output::inputs(location, players::files(&source));
+    let inputs = output::inputs(location, weights::files(&source));
     let output = Output::named_or(output.as_deref(), output::file_name(&stem, ".safetensors"), &inputs)?;
     let path = output.write(|out| file.write(out))?;
     Ok(output::line(path.display())?)
@@ -148,7 +148,6 @@ async fn games(arguments: Arguments, location: &Location) -> Result<()> {
     let output =
         Output::named_or(arguments.output.as_deref(), output::file_name(&stem, ".pdn"), &output::inputs(location, []))?;
     let (count, path) = output::games::write_stored(&output, &mut database, runs, &filter).await?;
-    database.close().await;
     output::note(format_args!("Wrote {count} games."));
     Ok(if output.is_standard_output() { Ok(()) } else { output::line(path.display()) }?)
 }

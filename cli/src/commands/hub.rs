@@ -5,8 +5,9 @@ use std::path::Path;
 use anyhow::{Result, ensure};
 use blondie_draughts::{VariantName, with_variant};
 use blondie_engine::{Engine, Kernel, PlayerError, PlayerSource, PlayerSpec, Random, SearchSettings};
-use blondie_outside::{HubServer, checkerboard};
-use blondie_runs::{RunError, players};
+use blondie_engines::{HubServer, checkerboard};
+use blondie_matches::players;
+use blondie_runs::RunError;
 use blondie_store::Location;
 
 /// Be an engine for draughts GUIs and lidraughts bots: speak the Hub protocol

@@ -7,10 +7,11 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 use anyhow::{Context, Result};
 use blondie_draughts::{Color, Counting, Move, MoveError, Position, Variant, VariantName, with_variant};
 use blondie_engine::{FriendlyGame, InteractiveEngine, Kernel};
-use blondie_evolution::Entrant;
 use blondie_input::save::Output;
 use blondie_input::text;
-use blondie_runs::{players, read_position};
+use blondie_matches::players;
+use blondie_methods::Entrant;
+use blondie_runs::{read_position, weights};
 use blondie_store::Location;
 
 use crate::output::{self, board, line};
@@ -68,7 +69,7 @@ pub struct Arguments {
 
 pub async fn execute(arguments: Arguments, location: Location) -> Result<()> {
     let (variant, opponent) = players::own(&arguments.player, arguments.variant, &location).await?;
-    let inputs = output::inputs(&location, players::files(&arguments.player));
+    let inputs = output::inputs(&location, weights::files(&arguments.player));
     let pdn = arguments.pdn.as_deref().map(|path| Output::named(path, &inputs)).transpose()?;
     with_variant!(variant, V => TerminalGame::<V>::new(&arguments, opponent, inputs)?.play(pdn.as_ref()))
 }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use anyhow::{Result, bail, ensure};
-use blondie_evolution::Subject;
+use blondie_methods::Subject;
 use blondie_ratings::elo;
 use blondie_store::{Database, Location, Measurement, Run};
 
@@ -71,7 +71,6 @@ pub async fn execute(arguments: Arguments, location: Location) -> Result<()> {
         }
         all.extend(found);
     }
-    database.close().await;
     if let Some(unknown) = metrics.iter().find(|metric| !known.contains(*metric)) {
         let known = if known.is_empty() { "none".into() } else { Vec::from_iter(known).join(", ") };
         bail!(Usage(format!("no run here has the metric {unknown:?}; they have {known}")));

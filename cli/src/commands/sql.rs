@@ -34,9 +34,6 @@ pub async fn execute(arguments: Arguments, location: Location) -> Result<()> {
     let read = || text::read_all(std::io::stdin()).map(|query| query.replace("\r\n", "\n").replace('\r', "\n"));
     let query = if arguments.query == "-" { read()? } else { arguments.query };
     let mut rows = Rows::new(if arguments.json { Format::Json } else { arguments.format });
-    let database = Database::open(&location).await?;
-    let queried = database.query(&query, |row| rows.push(row)).await;
-    database.close().await;
-    queried?;
+    Database::open(&location).await?.query(&query, |row| rows.push(row)).await?;
     Ok(rows.finish()?)
 }

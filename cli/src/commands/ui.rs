@@ -29,7 +29,7 @@ pub struct Arguments {
 pub async fn execute(arguments: Arguments, location: Location, is_named: bool) -> Result<()> {
     let stop = signals::stop_token()?;
     match Database::open(&location).await {
-        Ok(database) => database.close().await,
+        Ok(_) => {}
         Err(StoreError::Missing(_)) if !is_named => {
             output::note(format_args!(
                 "There is no {location} here yet, so there are no runs. The built-in players are ready."

@@ -2,7 +2,7 @@
 
 use crate::support::cluster::{Cluster, Coordinator};
 use crate::support::free_port;
-use crate::support::outside::python;
+use crate::support::peers::python;
 use crate::support::site::{Site, finish};
 
 fn visit(site: &Site, port: u16, scene: &str) {

@@ -6,7 +6,7 @@ use std::process::Command;
 
 use serde_json::json;
 
-use crate::support::outside::{ROOT, python};
+use crate::support::peers::{ROOT, python};
 use crate::support::site::{Site, finish};
 
 fn own_library() -> PathBuf {

@@ -192,3 +192,15 @@ fn a_backup_taken_during_a_run_resumes_it() {
         from_backup
     );
 }
+
+#[test]
+fn commands_outlast_a_server_that_ends_idle_sessions() {
+    let site = Site::postgres();
+    let evolve = "evolve blondie-1999 --generations 1 --set population.parents=1 --set curve.games=0";
+    site.run(&format!("{evolve} --name deep --set fitness.games=1 --set search.depth=9")).succeeds();
+    site.write("slow.sh", format!("sleep 1\nexec {} hub random --variant english\n", env!("CARGO_BIN_EXE_blondie")));
+    site.tamper("ALTER DATABASE postgres SET idle_session_timeout = '50ms'");
+    site.run("run verify deep").succeeds();
+    site.run("measure deep --against 'hub:sh slow.sh' --games 2").succeeds();
+    assert!(site.run("export deep -o -").succeeds().contains("[Result"));
+}

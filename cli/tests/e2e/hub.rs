@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::process::Command;
 
-use crate::support::outside::{ROOT, python};
+use crate::support::peers::{ROOT, python};
 use crate::support::site::{Site, finish};
 
 #[test]

@@ -4,7 +4,7 @@ use blondie_draughts::{International, Move, Position};
 use blondie_engine::Random;
 
 use crate::support::cluster::Coordinator;
-use crate::support::outside::{ROOT, python};
+use crate::support::peers::{ROOT, python};
 use crate::support::process::Signal;
 use crate::support::site::{Site, finish};
 use crate::support::until;

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::outside::ROOT;
+use crate::support::peers::ROOT;
 use crate::support::process::Signal;
 use crate::support::site::Site;
 use crate::support::until;
@@ -90,7 +90,7 @@ fn a_measured_curve_is_that_of_matches_and_changes_nothing_else() {
 
         assert_eq!((site.show(run), site.json("study s.toml")), (before, study));
         site.run(&format!("run verify {run}")).succeeds();
-        site.run(&format!("plot {run}")).succeeds();
+        site.run(&format!("plot {run} -o curves.svg")).succeeds();
         assert!(site.read("curves.svg").contains("against &lt;mine&gt;"));
         site.run(&format!("run fork {run} --name fork --at 3 --generations 4")).succeeds();
         site.run("measure fork --against heuristic --as '<mine>'").fails(2, "is against another player");

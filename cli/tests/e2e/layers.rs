@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use crate::support::outside::ROOT;
+use crate::support::peers::ROOT;
 
 /// The code of a file, or of all that are in a folder.
 fn code(path: &Path) -> String {
@@ -28,16 +28,14 @@ fn imports(code: &str) -> BTreeSet<String> {
 
 #[test]
 fn no_module_imports_one_that_imports_it() {
-    for source in ["shared/engine/src", "shared/evolution/src", "cli/src"] {
+    for source in ["shared/engine/src", "shared/methods/src", "cli/src"] {
         let paths = std::fs::read_dir(format!("{ROOT}/{source}")).unwrap().map(|entry| entry.unwrap().path());
         let mut modules: BTreeMap<String, _> =
             paths.map(|path| (path.file_stem().unwrap().to_str().unwrap().into(), imports(&code(&path)))).collect();
-        modules.retain(|name, _| !["lib", "main", "released"].contains(&name.as_str()));
+        modules.retain(|name, _| !["lib", "main"].contains(&name.as_str()));
         assert!(modules.len() > 5);
         // A name that is no module comes through the crate's root, which would hide a circle. So it never goes.
-        while let Some(lowest) =
-            modules.iter().find(|(name, used)| used.iter().all(|used| used == *name || used == "released"))
-        {
+        while let Some(lowest) = modules.iter().find(|(name, used)| used.iter().all(|used| used == *name)) {
             let lowest = lowest.0.clone();
             modules.remove(&lowest);
             modules.values_mut().for_each(|used| _ = used.remove(&lowest));

@@ -6,8 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use blondie_draughts::VariantName;
 use blondie_engine::{Architecture, Contestant, Genome, Pairing};
-use blondie_evolution::{Config, Entrant, Evolution, Setting};
-use blondie_runs::changes::give_candidates;
+use blondie_methods::{Config, Entrant, Evolution, Setting};
 use blondie_store::Database;
 use serde_json::json;
 
@@ -70,7 +69,7 @@ fn the_next_round_is_in_play_while_a_game_of_this_one_is_held_up() {
         contestant: Contestant::built_in(name, VariantName::English).unwrap(),
     };
     let config = Config::for_match(&[Setting::new("match.games", 20_100), Setting::new("game.move_limit", 3)]).unwrap();
-    let mut contest = Evolution::contest(&config, vec![entrant("random"), entrant("heuristic")]).unwrap();
+    let mut contest = Evolution::contest(&config, vec![entrant("random"), entrant("heuristic")], Vec::new()).unwrap();
     let later: Arc<HashSet<u64>> =
         Arc::new(contest.plan_ahead(2).unwrap().games.iter().map(|game| game.pairing.seed).collect());
     let held = contest.plan().games[0].pairing.seed;
@@ -109,7 +108,10 @@ fn a_run_waits_for_candidates_from_outside_and_holds_up_no_other() {
             RUNTIME.block_on(async {
                 let mut database = Database::open(&site.location()).await.unwrap();
                 let run = database.run(&"fed".parse().unwrap()).await.unwrap();
-                give_candidates(&mut database, &run, generation, candidates).await.map_err(|error| error.to_string())
+                let input = blondie_methods::Input { candidates: candidates.to_vec(), schedule: None }.to_bytes();
+                blondie_runs::outside::give(&mut database, &run, generation, &input)
+                    .await
+                    .map_err(|error| error.to_string())
             })
         };
         site.wait_for("fed", "waiting", "its next candidates have not been given");

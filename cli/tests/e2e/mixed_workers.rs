@@ -2,19 +2,19 @@
 
 use std::time::Duration;
 
-use blondie_engine::{Abilities, Pairing};
+use blondie_engine::Pairing;
 
 use crate::support::cluster::{Cluster, Coordinator};
 use crate::support::reference::assert_undisturbed;
 use crate::support::site::Site;
 use crate::support::until;
-use crate::support::workers::{InProcessWorker, ScriptedWorker, honestly};
+use crate::support::workers::{InProcessWorker, ScriptedWorker, honestly, plain_games};
 
 const NEW: &str =
     "blondie-1999 --name new --generations 4 --set search.depth=2 --set game.rules=tournament --set game.scores=true";
 
 #[test]
-fn a_worker_of_the_first_release_is_given_no_game_that_it_would_misread() {
+fn a_worker_is_given_no_game_beyond_its_abilities() {
     let site = Site::sqlite();
     let coordinator = Coordinator::start(&site, NEW);
     coordinator.wait_for_lead();
@@ -39,7 +39,7 @@ fn audits_do_not_wait_for_workers_that_cannot_play_the_game() {
         honestly(pairings)
     };
     let _old = ["old-1", "old-2"]
-        .map(|name| InProcessWorker::with_abilities(&cluster.coordinator.url(), name, Abilities::BASIC, only_released));
+        .map(|name| InProcessWorker::with_abilities(&cluster.coordinator.url(), name, plain_games(), only_released));
     let _worker = cluster.worker();
     cluster.site.run(&format!("run start {NEW}")).succeeds();
     cluster.site.wait_for("new", "state", "done");

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use crate::support::cluster::Coordinator;
-use crate::support::outside::data;
+use crate::support::peers::data;
 use crate::support::site::Site;
 
 const FENS: [&str; 2] = ["B:W18,21,22,K30:B1,2,K9,10", "W:W21,22,23,24:B5,6,7,8"];

@@ -3,10 +3,10 @@
 use std::io::Write;
 use std::path::Path;
 
-use crate::support::outside::{data, python};
-use crate::support::site::{Ending, Site, finish};
+use crate::support::peers::{data, python};
+use crate::support::site::{Exit, Site, finish};
 
-fn check(site: &Site, file: &Path) -> Ending {
+fn check(site: &Site, file: &Path) -> Exit {
     finish(site.command("pdn check").arg(file), b"")
 }
 

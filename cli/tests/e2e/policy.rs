@@ -1,7 +1,7 @@
 //! `policy`, and the players `policy` and `mcts`.
 
 use crate::support::cluster::Coordinator;
-use crate::support::outside::data;
+use crate::support::peers::data;
 use crate::support::process::Signal;
 use crate::support::site::{Site, finish};
 

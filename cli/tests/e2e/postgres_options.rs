@@ -7,7 +7,7 @@ use rcgen::{BasicConstraints, CertificateParams, CertifiedIssuer, DnType, IsCa, 
 
 use crate::support::free_port;
 use crate::support::postgres::{PASSWORD, program};
-use crate::support::site::{Ending, Site, finish};
+use crate::support::site::{Exit, Site, finish};
 
 /// What becomes of a connection. Blondie's refusal must have these words.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -30,13 +30,13 @@ fn served() -> Site {
     site
 }
 
-fn in_home(site: &Site, command: &mut Command, variables: &[(&str, &str)]) -> Ending {
+fn in_home(site: &Site, command: &mut Command, variables: &[(&str, &str)]) -> Exit {
     let home = site.folder.path();
     finish(command.env_clear().current_dir(home).env("HOME", home).envs(variables.iter().copied()), b"")
 }
 
 #[track_caller]
-fn assert_own(site: &Site, text: &str, variables: &[(&str, &str)], fate: Fate) -> Ending {
+fn assert_own(site: &Site, text: &str, variables: &[(&str, &str)], fate: Fate) -> Exit {
     let own = in_home(site, site.command("sql --format csv").args([IS_ENCRYPTED, "--database", text]), variables);
     let is_so = match fate {
         Encrypted => own.out.ends_with("encrypted\n"),
@@ -48,7 +48,7 @@ fn assert_own(site: &Site, text: &str, variables: &[(&str, &str)], fate: Fate) -
 }
 
 #[track_caller]
-fn assert_as_psql(site: &Site, text: &str, variables: &[(&str, &str)], fate: Fate) -> Ending {
+fn assert_as_psql(site: &Site, text: &str, variables: &[(&str, &str)], fate: Fate) -> Exit {
     let psql = in_home(site, program("psql").args(["-XAtw", "-d", text, "-c", IS_ENCRYPTED]), variables);
     let expected = match fate {
         Encrypted => "encrypted\n",
@@ -103,7 +103,7 @@ fn every_form_of_connection_string_reaches_the_server() {
         format!("postgresql://{login}@{}:{port}/postgres", folder.replace('/', "%2F")),
         format!("postgresql://?host=127.0.0.1&port={port}&user=blondie&password={PASSWORD}&dbname=postgres"),
         format!("host=127.0.0.1 port = {port} user=blondie password='{PASSWORD}' dbname=postgres connect_timeout=5"),
-        url(&site, "elsewhere.test", "keepalives_idle=30&tcp_user_timeout=9000&options=-c%20jit%3Doff"),
+        url(&site, "elsewhere.test", "options=-c%20jit%3Doff"),
     ] {
         assert_as_psql(&site, &text, &[], Plain);
     }
@@ -114,6 +114,9 @@ fn every_form_of_connection_string_reaches_the_server() {
         Refused("target_session_attrs"),
     );
     assert_as_psql(&site, &url(&site, "localhost", "sslmod=require"), &[], Refused("sslmod"));
+    for option in ["keepalives_idle", "tcp_user_timeout", "passfile"] {
+        assert_own(&site, &url(&site, "localhost", &format!("{option}=30")), &[], Refused(option));
+    }
 
     let port = port.to_string();
     let variables = [("PGHOST", "127.0.0.1"), ("PGPORT", &port), ("PGUSER", "blondie"), ("PGDATABASE", "postgres")];
@@ -157,11 +160,9 @@ fn certificates_and_host_names_are_checked_as_psql_checks_them() {
     serve_with(&mut site, &issue(&ours, &named("common.test", &["db.test"])));
     for (host, options, fate) in [
         ("db.test", "sslmode=disable", Plain),
-        ("db.test", "sslmode=allow", Plain),
         ("db.test", "sslmode=prefer", Encrypted),
-        ("db.test", "sslmode=require&channel_binding=require", Encrypted),
+        ("db.test", "sslmode=require&channel_binding=require&sslrootcert=ours.pem", Encrypted),
         ("db.test", "sslmode=disable&channel_binding=require", Refused("channel_binding")),
-        ("db.test", "sslmode=require&ssl_max_protocol_version=TLSv1.2", Encrypted),
         ("db.test", "sslmode=require&sslrootcert=theirs.pem", Refused("UnknownIssuer")),
         ("db.test", "sslmode=verify-ca&sslrootcert=theirs.pem", Refused("UnknownIssuer")),
         ("db.test", "sslmode=verify-full&sslrootcert=theirs.pem", Refused("UnknownIssuer")),
@@ -177,12 +178,20 @@ fn certificates_and_host_names_are_checked_as_psql_checks_them() {
         assert_as_psql(&site, &url(&site, host, options), &[], fate);
     }
     let plain = site.server().url();
-    let fallen = assert_as_psql(&site, &plain, &[("PGSSLROOTCERT", "theirs.pem")], Plain);
-    assert!(fallen.err.contains("is not encrypted"), "{fallen:?}");
-    assert_own(&site, &url(&site, "db.test", "sslmode=require&sslrootcert=missing.pem"), &[], Refused("missing.pem"));
-    let system = url(&site, "db.test", "sslrootcert=system");
-    assert_own(&site, &system, &[("SSL_CERT_FILE", "ours.pem")], Encrypted);
-    assert_own(&site, &system, &[("SSL_CERT_FILE", "theirs.pem")], Refused("UnknownIssuer"));
+    for (options, roots, fate) in [
+        ("sslmode=allow", "", Encrypted),
+        ("sslmode=require&ssl_max_protocol_version=TLSv1.2", "", Refused("ssl_max_protocol_version")),
+        ("sslmode=require&sslrootcert=missing.pem", "", Refused("missing.pem")),
+        ("sslrootcert=system", "ours.pem", Encrypted),
+        ("sslrootcert=system", "theirs.pem", Refused("UnknownIssuer")),
+        // What hosted services print, whose certificates come from a public authority.
+        ("sslmode=require&channel_binding=require", "ours.pem", Encrypted),
+        ("sslmode=require&channel_binding=require", "theirs.pem", Refused("UnknownIssuer")),
+        // The system's authorities are not trusted beside the one that is named.
+        ("sslmode=verify-full&sslrootcert=theirs.pem", "ours.pem", Refused("UnknownIssuer")),
+    ] {
+        assert_own(&site, &url(&site, "db.test", options), &[("SSL_CERT_FILE", roots)], fate);
+    }
 
     let verified = |site: &Site, host| url(site, host, "sslmode=verify-full&sslrootcert=ours.pem");
     let mut expired = named("db.test", &["db.test"]);
@@ -190,13 +199,12 @@ fn certificates_and_host_names_are_checked_as_psql_checks_them() {
     serve_with(&mut site, &issue(&ours, &expired));
     assert_as_psql(&site, &verified(&site, "db.test"), &[], Refused("expired"));
 
-    // As the manual of Postgres makes one: its own authority, with the host as its common name.
+    // A certificate that is its own authority is not a server's.
     let own = authority("db.test");
     serve_with(&mut site, &[own.pem(), own.key().serialize_pem()]);
     assert_as_psql(&site, &verified(&site, "db.test"), &[], Refused("invalid peer certificate"));
     site.write("ours.pem", own.pem());
-    assert_as_psql(&site, &verified(&site, "db.test"), &[], Encrypted);
-    assert_as_psql(&site, &verified(&site, "other.test"), &[], Refused("not valid for name"));
+    assert_own(&site, &verified(&site, "db.test"), &[], Refused("CaUsedAsEndEntity"));
 
     std::fs::create_dir(site.path(".postgresql")).unwrap();
     site.write(".postgresql/root.crt", site.read("theirs.pem"));

@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use blondie_engine::ENGINE_VERSION;
-use blondie_proto::v1;
-use blondie_proto::v1::from_worker::Message;
+use blondie_proto::wire;
+use blondie_proto::wire::from_worker::Message;
 use tonic::Code;
 
 use crate::support::cluster::Cluster;
@@ -16,10 +16,10 @@ fn bad_results_are_refused_and_repeated_ones_count_once() {
     let cluster = Cluster::start("--audit-share 0");
     let played = |scripted: &mut ScriptedWorker| {
         let (batch, pairings) = scripted.batch();
-        v1::Results::from_records(batch.id, honestly(&pairings), Duration::from_millis(1))
+        wire::Results::from_records(batch.id, honestly(&pairings), Duration::from_millis(1))
     };
     let connect = || ScriptedWorker::connect(&cluster.coordinator.url(), ScriptedWorker::hello("scripted")).unwrap();
-    type Spoil = fn(&mut v1::Results);
+    type Spoil = fn(&mut wire::Results);
     let spoilers: [(Spoil, &str); 8] = [
         (|results| results.games.clear(), "0 results for a batch of 1"),
         (|results| results.games.push(results.games[0].clone()), "2 results for a batch of 1"),
@@ -45,7 +45,7 @@ fn bad_results_are_refused_and_repeated_ones_count_once() {
 
     let (mut scripted, mut other) = (connect(), connect());
     let (own, foreign) = (played(&mut scripted), played(&mut other));
-    for results in [own.clone(), own.clone(), foreign, v1::Results { batch: u64::MAX, ..own }] {
+    for results in [own.clone(), own.clone(), foreign, wire::Results { batch: u64::MAX, ..own }] {
         scripted.send(Message::Results(results));
     }
     until("three more are refused", || {
@@ -62,9 +62,10 @@ fn a_wrong_hello_is_refused_with_the_reason() {
     let cluster = Cluster::start("");
     let good = ScriptedWorker::hello("scripted");
     for (hello, cause) in [
-        (v1::Hello { engine_version: ENGINE_VERSION + 1, ..good.clone() }, "engine version"),
-        (v1::Hello { name: "nul\0".into(), ..good.clone() }, "no control character"),
-        (v1::Hello { threads: u32::MAX, ..good }, "threads"),
+        (wire::Hello { engine_version: ENGINE_VERSION + 1, ..good.clone() }, "engine version"),
+        (wire::Hello { name: "nul\0".into(), ..good.clone() }, "no control character"),
+        (wire::Hello { abilities: Vec::new(), ..good.clone() }, "names no abilities"),
+        (wire::Hello { threads: u32::MAX, ..good }, "threads"),
     ] {
         let status = ScriptedWorker::connect(&cluster.coordinator.url(), hello).err().unwrap();
         assert!(status.code() == Code::FailedPrecondition && status.message().contains(cause), "{status}");

@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use crate::support::free_port;
 use crate::support::http::ask;
-use crate::support::outside::ROOT;
+use crate::support::peers::ROOT;
 use crate::support::site::Site;
 
 /// The folder of each release's fixtures.

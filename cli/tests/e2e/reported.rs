@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::process::Command;
 
-use crate::support::outside::data;
+use crate::support::peers::data;
 use crate::support::site::{Site, finish};
 
 #[test]

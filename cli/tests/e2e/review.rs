@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::outside::data;
+use crate::support::peers::data;
 use crate::support::site::Site;
 
 /// Black's second move gives a man away.

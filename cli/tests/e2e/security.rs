@@ -142,3 +142,47 @@ fn health_reflection_metrics_and_json_logs_tell_who_leads() {
         cluster.coordinator.process.log().lines().map(|line| serde_json::from_str(line).unwrap()).collect();
     assert!(lines.iter().any(|line| line["message"] == "worker joined" && line["threads"] == 1));
 }
+
+#[test]
+fn a_reader_can_read_tables_in_a_schema_of_their_own() {
+    let site = Site::postgres();
+    site.tamper("CREATE SCHEMA lab; ALTER DATABASE postgres SET search_path = lab");
+    site.run("run start linear --name mine").succeeds();
+    site.server().psql(&format!("CREATE USER ann PASSWORD '{PASSWORD}' IN ROLE blondie_reader"));
+    let url = site.server().url().replace("blondie:", "ann:");
+    assert_eq!(site.server().psql_as(&url, "SELECT run FROM lab.run_summary").stdout, b"mine\n");
+}
+
+#[test]
+fn a_superusers_query_cannot_take_its_rights_back() {
+    let site = Site::postgres();
+    site.run("run start linear").succeeds();
+    let note = site.server().psql("SELECT lo_from_bytea(0, 'a note')");
+    let file = site.server().folder().join("note.txt");
+    let write = format!("SELECT lo_export({note}, ''{}'')", file.display());
+    let query = format!("SELECT set_config('role', 'none', true), query_to_xml('{write}', true, true, '')");
+    let refused = crate::support::site::finish(site.command("sql").arg(query), b"");
+    assert!(refused.err.contains("cannot set parameter") && !file.exists(), "{refused:?}");
+}
+
+#[test]
+fn the_first_user_of_a_used_volume_gives_up_being_a_superuser() {
+    let site = Site::postgres();
+    let server = site.server();
+    server.psql("CREATE DATABASE blondie");
+    let url = format!("{}blondie", server.url().trim_end_matches("postgres"));
+    site.run(&format!("evolve {QUICK} --name main --generations 2 --database {url}")).succeeds();
+    for _ in 0..2 {
+        let mut script = std::process::Command::new(format!("{}/deploy/no-superuser.sh", crate::support::peers::ROOT));
+        let login = [("PGHOST", "127.0.0.1"), ("PGUSER", "blondie"), ("PGPASSWORD", PASSWORD)];
+        crate::support::site::finish(script.envs(login).env("PGPORT", server.port.to_string()), b"").succeeds();
+        assert_eq!(server.psql("SHOW is_superuser"), "off");
+    }
+    for line in [&format!("evolve {QUICK} --name main --generations 3"), "run verify main", "run delete main --yes"] {
+        site.run(&format!("{line} --database {url}")).succeeds();
+    }
+    assert!(
+        server.psql_as(&url, "ALTER TABLE runs ADD COLUMN later INT; DROP VIEW run_summary CASCADE").status.success()
+    );
+    assert!(!server.psql_as(&url.replace("blondie:", "blondie_admin:"), "SELECT 1").status.success());
+}

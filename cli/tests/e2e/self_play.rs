@@ -2,7 +2,7 @@
 
 use blondie_draughts::VariantName;
 use blondie_engine::{Engine, Kernel, WeightFile};
-use blondie_evolution::{Config, Evolution};
+use blondie_methods::{Config, Evolution};
 use serde_json::{Value, json};
 
 use crate::support::cluster::Coordinator;

@@ -1,6 +1,6 @@
 //! The views, the manual's queries, and `blondie sql`.
 
-use blondie_evolution::{Config, Setting};
+use blondie_methods::{Config, Setting};
 use serde_json::{Value, json};
 
 use crate::support::cluster::QUICK;

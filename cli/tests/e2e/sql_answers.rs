@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use blondie_draughts::GameRecord;
 use blondie_engine::{Engine, Kernel};
-use blondie_evolution::{Config, Evolution, Generation, PlannedGame, Standing};
+use blondie_methods::{Config, Evolution, Generation, PlannedGame, Standing};
 use serde_json::{Value, json};
 
 struct Played {

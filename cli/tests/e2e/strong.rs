@@ -1,7 +1,7 @@
 //! The evolution strategy and the champion's rating, on real workers.
 
 use blondie_engine::{Engine, Kernel};
-use blondie_evolution::{Config, Evolution};
+use blondie_methods::{Config, Evolution};
 
 use crate::support::cluster::Coordinator;
 use crate::support::site::Site;
@@ -45,7 +45,7 @@ fn any_run_can_rate_its_champion_without_changing_its_history() {
 
     site.run("evolve strong --generations 21").succeeds();
     for (flag, bands) in [("", 2), ("--mean", 3)] {
-        site.run(&format!("plot rated plain strong {flag}")).succeeds();
+        site.run(&format!("plot rated plain strong -o curves.svg {flag}")).succeeds();
         let svg = std::fs::read_to_string(site.path("curves.svg")).unwrap();
         assert!(svg.contains("rating against material") && svg.contains("Mean payoff against material"));
         assert_eq!(svg.matches("<polygon").count(), bands);

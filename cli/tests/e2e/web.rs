@@ -7,7 +7,7 @@ use std::net::TcpStream;
 use blondie_draughts::pdn::Reader;
 use blondie_draughts::{English, GameRecord, Position};
 use blondie_engine::{Engine, Kernel};
-use blondie_evolution::{Config, Evolution};
+use blondie_methods::{Config, Evolution};
 use serde_json::{Value, json};
 
 use crate::support::cluster::Coordinator;

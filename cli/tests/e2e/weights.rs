@@ -3,7 +3,7 @@
 use blondie_draughts::{English, Position};
 use blondie_engine::{Engine, Kernel, Random, WeightFile};
 
-use crate::support::outside::python;
+use crate::support::peers::python;
 use crate::support::site::{Site, finish};
 
 fn read(site: &Site, name: &str) -> WeightFile {

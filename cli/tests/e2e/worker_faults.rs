@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use blondie_draughts::{DrawRules, English, Game};
 use blondie_engine::{Pairing, Random};
-use blondie_proto::v1;
-use blondie_proto::v1::from_worker::Message;
+use blondie_proto::wire;
+use blondie_proto::wire::from_worker::Message;
 
 use crate::support::cluster::{Cluster, QUICK};
 use crate::support::process::Signal;
@@ -175,11 +175,11 @@ fn a_game_that_kills_every_worker_fails_its_run_and_no_other() {
             let (batch, pairings) = scripted.batch();
             deadly.extend(pairings.iter().find(|pairing| deadly.is_empty() && is_poisoned(pairing)).cloned());
             if batch.announce {
-                scripted.send(Message::Started(v1::Started { batch: batch.id }));
+                scripted.send(Message::Started(wire::Started { batch: batch.id }));
             }
             let harmless = !pairings.iter().any(|pairing| deadly.contains(pairing));
             if harmless {
-                scripted.send(Message::Results(v1::Results::from_records(
+                scripted.send(Message::Results(wire::Results::from_records(
                     batch.id,
                     honestly(&pairings),
                     Duration::from_millis(2),
@@ -188,7 +188,7 @@ fn a_game_that_kills_every_worker_fails_its_run_and_no_other() {
             harmless
         });
         if survived {
-            scripted.send(Message::Goodbye(v1::Goodbye {}));
+            scripted.send(Message::Goodbye(wire::Goodbye {}));
         }
         std::thread::sleep(Duration::from_millis(20));
     }

@@ -4,7 +4,7 @@
 
 pub mod cluster;
 pub mod http;
-pub mod outside;
+pub mod peers;
 pub mod postgres;
 pub mod process;
 pub mod reference;

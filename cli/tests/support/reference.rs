@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, LazyLock, Mutex};
 
 use blondie_engine::{Engine, Kernel};
-use blondie_evolution::{Config, Evolution};
+use blondie_methods::{Config, Evolution};
 use serde_json::{Value, json};
 
 use super::site::Site;

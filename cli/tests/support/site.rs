@@ -5,11 +5,14 @@ use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
 use serde_json::Value;
+use sqlx::sqlite::SqliteConnectOptions;
+use sqlx::{ConnectOptions, Connection, Executor};
 use tempfile::TempDir;
 
 use super::postgres::Postgres;
 use super::process::Process;
 use super::until;
+use super::workers::RUNTIME;
 
 pub struct Site {
     pub postgres: Option<Postgres>,
@@ -18,13 +21,13 @@ pub struct Site {
 
 /// How a command ended.
 #[derive(Debug)]
-pub struct Ending {
+pub struct Exit {
     pub code: Option<i32>,
     pub out: String,
     pub err: String,
 }
 
-impl Ending {
+impl Exit {
     #[track_caller]
     pub fn succeeds(self) -> String {
         assert_eq!(self.code, Some(0), "{self:#?}");
@@ -44,13 +47,13 @@ fn binary() -> PathBuf {
 }
 
 /// Runs a command to its end, with this on its standard input.
-pub fn finish(command: &mut Command, input: &[u8]) -> Ending {
+pub fn finish(command: &mut Command, input: &[u8]) -> Exit {
     let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     // A command that refuses its input may leave before it has read it all.
     let _ = child.stdin.take().unwrap().write_all(input);
     let output = child.wait_with_output().unwrap();
     let text = |bytes| String::from_utf8(bytes).unwrap();
-    Ending { code: output.status.code(), out: text(output.stdout), err: text(output.stderr) }
+    Exit { code: output.status.code(), out: text(output.stdout), err: text(output.stderr) }
 }
 
 impl Site {
@@ -99,12 +102,12 @@ impl Site {
         command
     }
 
-    pub fn run(&self, line: &str) -> Ending {
+    pub fn run(&self, line: &str) -> Exit {
         self.type_in(line, "")
     }
 
     /// Runs a command that reads what is typed.
-    pub fn type_in(&self, line: &str, input: impl AsRef<[u8]>) -> Ending {
+    pub fn type_in(&self, line: &str, input: impl AsRef<[u8]>) -> Exit {
         finish(&mut self.command(line), input.as_ref())
     }
 
@@ -138,7 +141,12 @@ impl Site {
     pub fn tamper(&self, sql: &'static str) {
         match &self.postgres {
             Some(postgres) => drop(postgres.psql(sql)),
-            None => rusqlite::Connection::open(self.path("blondie.db")).unwrap().execute_batch(sql).unwrap(),
+            None => RUNTIME.block_on(async {
+                let options = SqliteConnectOptions::new().filename(self.path("blondie.db")).create_if_missing(true);
+                let mut session = options.connect().await.unwrap();
+                session.execute(sql).await.unwrap();
+                session.close().await.unwrap();
+            }),
         }
     }
 

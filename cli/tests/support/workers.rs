@@ -7,9 +7,9 @@ use std::time::Duration;
 
 use blondie_draughts::GameRecord;
 use blondie_engine::{Abilities, ENGINE_VERSION, Engine, Genome, Kernel, Pairing};
-use blondie_proto::v1::coordinator_client::CoordinatorClient;
-use blondie_proto::v1::from_worker::Message;
-use blondie_proto::v1::{self, to_worker};
+use blondie_proto::wire::coordinator_client::CoordinatorClient;
+use blondie_proto::wire::from_worker::Message;
+use blondie_proto::wire::{self, to_worker};
 use blondie_worker::{Options, Play, WorkerError};
 use tokio::runtime::Runtime;
 use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
@@ -36,6 +36,11 @@ impl<F: FnMut(&[Pairing]) -> Vec<GameRecord> + Send + 'static> Play for Playing<
     }
 }
 
+/// All but games with a start, rules or scores of their own.
+pub fn plain_games() -> Abilities {
+    Abilities::all().names().filter(|name| !name.starts_with("game:")).map(Abilities::named).collect()
+}
+
 /// Plays as a real worker does.
 pub fn honestly(pairings: &[Pairing]) -> Vec<GameRecord> {
     Engine::new(Kernel::best()).play_batch(pairings, &AtomicBool::new(false)).unwrap()
@@ -49,7 +54,7 @@ pub struct InProcessWorker {
 
 impl InProcessWorker {
     pub fn start(url: &str, name: &str, play: impl FnMut(&[Pairing]) -> Vec<GameRecord> + Send + 'static) -> Self {
-        Self::with_abilities(url, name, Abilities::ALL, play)
+        Self::with_abilities(url, name, Abilities::all(), play)
     }
 
     pub fn with_abilities(
@@ -80,19 +85,26 @@ impl InProcessWorker {
     }
 }
 
-/// A bare stream, on which a test says what it likes in the messages of the first release. Dropping it is a death.
+/// A bare stream, on which a test says what it likes. Dropping it is a death.
 pub struct ScriptedWorker {
-    outbound: UnboundedSender<v1::FromWorker>,
-    inbound: Streaming<v1::ToWorker>,
-    batches: VecDeque<v1::Batch>,
+    outbound: UnboundedSender<wire::FromWorker>,
+    inbound: Streaming<wire::ToWorker>,
+    batches: VecDeque<wire::Batch>,
 }
 
 impl ScriptedWorker {
-    pub fn hello(name: &str) -> v1::Hello {
-        v1::Hello { name: name.into(), engine_version: ENGINE_VERSION, kernel: "scripted".into(), threads: 1 }
+    pub fn hello(name: &str) -> wire::Hello {
+        let abilities = plain_games().names().map(String::from).collect();
+        wire::Hello {
+            name: name.into(),
+            engine_version: ENGINE_VERSION,
+            kernel: "scripted".into(),
+            threads: 1,
+            abilities,
+        }
     }
 
-    pub fn connect(url: &str, hello: v1::Hello) -> Result<Self, Status> {
+    pub fn connect(url: &str, hello: wire::Hello) -> Result<Self, Status> {
         let (outbound, queued) = unbounded_channel();
         outbound.send(Message::Hello(hello).into()).unwrap();
         let call = async {
@@ -119,22 +131,24 @@ impl ScriptedWorker {
     }
 
     /// The next batch with its pairings, unless none comes within `patience`.
-    pub fn batch_within(&mut self, patience: Duration) -> Option<(v1::Batch, Vec<Pairing>)> {
+    pub fn batch_within(&mut self, patience: Duration) -> Option<(wire::Batch, Vec<Pairing>)> {
         while self.batches.is_empty() {
             self.receive(patience)?.unwrap();
         }
         let batch = self.batches.pop_front().unwrap();
         let hashes = batch.hashes().into_iter().map(|hash| hash.0.into()).collect();
-        self.send(Message::GenomeRequest(v1::GenomeRequest { batch: batch.id, hashes }));
-        let sent = std::iter::repeat_with(|| self.receive(Duration::from_secs(60)).unwrap().unwrap())
-            .find(|sent| !sent.is_empty());
-        let genomes = sent.unwrap().into_iter().map(|bytes| Genome::from_bytes(bytes).unwrap());
+        self.send(Message::GenomeRequest(wire::GenomeRequest { batch: batch.id, hashes }));
+        let mut sent = Vec::new();
+        while sent.len() < batch.hashes().len() {
+            sent.extend(self.receive(Duration::from_secs(60)).unwrap().unwrap());
+        }
+        let genomes = sent.into_iter().map(|bytes| Genome::from_bytes(bytes).unwrap());
         let pairings =
             batch.to_pairings(&genomes.map(|genome| (genome.hash(), genome)).collect::<HashMap<_, _>>()).unwrap();
         Some((batch, pairings))
     }
 
-    pub fn batch(&mut self) -> (v1::Batch, Vec<Pairing>) {
+    pub fn batch(&mut self) -> (wire::Batch, Vec<Pairing>) {
         self.batch_within(Duration::from_secs(60)).unwrap()
     }
 

@@ -1,12 +1,11 @@
 //! The changes that can be made to a stored run. Each goes through the database, so it works with or without a live
 //! coordinator.
 
-use blondie_engine::Genome;
-use blondie_evolution::{Config, Evolution, Setting, Stop};
+use blondie_methods::{Config, Setting, Stop};
 use blondie_store::{Database, Run, RunName, RunState};
 
 use crate::RunError;
-use crate::error::refuse;
+use crate::refuse;
 
 /// Whether new limits lie beyond where a run is.
 pub(crate) fn goes_further(run: &Run, config: &Config) -> Result<bool, RunError> {
@@ -121,15 +120,4 @@ pub async fn fork(
         refuse!("the fork would be done at once; give --generations above {generation}");
     }
     Ok(database.fork_run(source, generation, name, &config).await?)
-}
-
-/// Gives a run whose `optimiser.kind` is `outside` the candidates of its next generation. Giving a generation the
-/// candidates that it has already does no harm, so a program that was stopped can start again from its beginning.
-pub async fn give_candidates(
-    database: &mut Database,
-    run: &Run,
-    generation: u32,
-    candidates: &[Genome],
-) -> Result<(), RunError> {
-    crate::outside::give(database, run, generation, &Evolution::input_of(candidates)).await
 }

@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 
 use blondie_engine::{PlayerError, TablesError};
-use blondie_evolution::{ConfigError, InputError};
+use blondie_engines::ProgramError;
 use blondie_input::save::Unwritable;
 use blondie_input::text::Unreadable;
-use blondie_outside::ProgramError;
+use blondie_methods::{ConfigError, InputError};
 use blondie_store::{Run, RunName, RunState, StoreError};
 
 use crate::NetworkError;
@@ -32,7 +32,7 @@ pub enum RunError {
     /// A file cannot be written.
     #[error(transparent)]
     Unwritable(#[from] Unwritable),
-    /// An outside program cannot play.
+    /// An external program cannot play.
     #[error(transparent)]
     Program(#[from] ProgramError),
     /// The method does not take that input.
@@ -106,9 +106,9 @@ impl RunError {
 }
 
 /// Returns [`RunError::Refused`] with a formatted reason.
+#[macro_export]
 macro_rules! refuse {
     ($($reason:tt)*) => {
         return Err($crate::RunError::Refused(format!($($reason)*)))
     };
 }
-pub(crate) use refuse;

@@ -1,12 +1,12 @@
 //! What a run starts from, by its key `start.from`: some networks, or the founders of another run.
 
 use blondie_engine::{PlayerSource, PlayerSpec, WeightFile};
-use blondie_evolution::{Config, Evolution, Setting};
+use blondie_methods::{Config, Evolution, Setting};
 use blondie_store::{Database, Location, Origin};
 
-use crate::error::refuse;
+use crate::refuse;
 use crate::run_names::{Meaning, after_kind, listed, resolve};
-use crate::{RunError, players};
+use crate::{RunError, weights};
 
 pub(crate) struct Founders {
     given: Given,
@@ -44,7 +44,7 @@ impl Founders {
             }
             let (mut files, mut origins) = (Vec::new(), Vec::new());
             for name in &names {
-                let file = players::network(name, config.variant(), location).await?;
+                let file = weights::network(name, config.variant(), location).await?;
                 origins.extend(origin_of(&file).filter(|_| is_of_a_run(name)));
                 files.push(file);
             }
@@ -59,22 +59,18 @@ impl Founders {
             return Ok(None);
         }
         let mut database = Database::open(location).await?;
-        let found = async {
-            let text = after_kind(PlayerSpec::parse(name)?).trim();
-            let Meaning { run, generation: Some(0), .. } = resolve(&mut database, text, "").await? else {
-                return Ok(None);
-            };
-            let config = database.config_at(&run, 1).await?;
-            let Some((_, state)) = database.checkpoint(&run, 0..=0).await?.filter(|_| !config.is_match()) else {
-                refuse!("the run {:?} did not start from a network, so it has no generation 0", run.name());
-            };
-            let mut origins = database.origins(&run).await?;
-            origins.retain(|origin| !origin.is_fork);
-            Ok(Some(Self { given: Given::State(state, config), origins }))
-        }
-        .await;
-        database.close().await;
-        found
+
+        let text = after_kind(PlayerSpec::parse(name)?).trim();
+        let Meaning { run, generation: Some(0), .. } = resolve(&mut database, text, "").await? else {
+            return Ok(None);
+        };
+        let config = database.config_at(&run, 1).await?;
+        let Some((_, state)) = database.checkpoint(&run, 0..=0).await?.filter(|_| !config.is_match()) else {
+            refuse!("the run {:?} did not start from a network, so it has no generation 0", run.name());
+        };
+        let mut origins = database.origins(&run).await?;
+        origins.retain(|origin| !origin.is_fork);
+        Ok(Some(Self { given: Given::State(state, config), origins }))
     }
 
     /// The settings that fit a preset to these founders.
@@ -94,7 +90,7 @@ impl Founders {
         match &self.given {
             Given::Networks(files) => {
                 let models: Vec<_> = files.iter().map(|file| file.genome.clone()).collect();
-                Ok(Evolution::starting_from_all(config, &models)?.checkpoint())
+                Ok(Evolution::starting_from(config, &models)?.checkpoint())
             }
             Given::State(state, source) => {
                 let source = source.with(&[Setting::new("start.from", config.starts_from().unwrap_or_default())])?;

@@ -1,26 +1,23 @@
-//! What can be done with runs and matches: starting, resuming, changing, replaying and verifying them, and finding their
-//! players. The command line and the pages share these rules.
+//! What can be done with runs: starting, resuming, changing, replaying and verifying them, and finding their
+//! networks. The command line and the pages share these rules.
 
-pub mod champions;
 pub mod changes;
-pub mod endings;
 mod error;
 mod facts;
 mod founders;
-pub mod matches;
 mod networks;
 pub mod outside;
 mod phases;
-pub mod players;
 mod position;
 pub mod progress;
 mod repeat;
 mod replay;
 mod request;
-pub mod review;
 mod run_names;
+mod storable;
 mod study;
 mod verify;
+pub mod weights;
 
 use tracing::Level;
 use tracing_subscriber::filter::Targets;
@@ -32,7 +29,8 @@ pub use position::read_position;
 pub use repeat::repeating_file;
 pub use replay::{Replay, check_digest, complete, rebuild};
 pub use request::{RunRequest, read_settings, source_settings, with_changes};
-pub use run_names::{player_of, whole_run};
+pub use run_names::{player_at, player_of, whole_run};
+pub use storable::check_for_workers;
 pub use study::study_runs;
 pub use verify::{Verified, verify};
 
@@ -45,8 +43,8 @@ pub fn cores() -> usize {
 pub fn log_filter(level: Level) -> Targets {
     let wanted =
         std::env::var("RUST_LOG").ok().filter(|wanted| !wanted.is_empty()).and_then(|wanted| wanted.parse().ok());
-    // These libraries would log a statement's parameters and a call's raw frames, which can hold secrets.
+    // These libraries would log the lines of a password file and a call's raw frames, which can hold secrets.
     wanted
         .unwrap_or_else(|| Targets::new().with_default(level))
-        .with_targets([("tokio_postgres", Level::WARN), ("h2", Level::WARN)])
+        .with_targets([("sqlx", Level::ERROR), ("h2", Level::WARN)])
 }

@@ -1,7 +1,7 @@
 //! A run's networks as weight files.
 
 use blondie_engine::WeightFile;
-use blondie_evolution::IndividualId;
+use blondie_methods::IndividualId;
 use blondie_store::{Database, Run, RunName, StoreError};
 use serde_json::{Value, json};
 

@@ -2,11 +2,11 @@
 //!
 //! Each step goes through the database and may be repeated, so the program and the coordinator can both start again.
 
-use blondie_evolution::{Config, Evolution, Input, Opponents, Schedule, Setting, Stop};
+use blondie_methods::{Config, Evolution, Input, Opponents, Schedule, Setting, Stop};
 use blondie_store::{Database, Evaluation, Run, RunName, RunState, StoreError};
 
-use crate::error::refuse;
-use crate::matches::check_for_workers;
+use crate::check_for_workers;
+use crate::refuse;
 use crate::{RunError, RunRequest, changes};
 
 const PARTS: [(&str, &str); 2] = [("optimiser.kind", "outside"), ("fitness.opponents", "given")];

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use blondie_evolution::{Config, Setting, Stop};
+use blondie_methods::{Config, Setting, Stop};
 
 use crate::RunError;
-use crate::error::refuse;
+use crate::refuse;
 
 pub(crate) const SECTION: &str = "after";
 

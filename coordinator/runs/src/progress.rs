@@ -40,7 +40,7 @@ impl ProgressLine {
             self.samples.pop_front();
         }
 
-        let endless = stop.generations >= blondie_evolution::Stop::ENDLESS;
+        let endless = stop.generations >= blondie_methods::Stop::ENDLESS;
         let mut parts = vec![format!(
             "generation {}{}",
             run.generations(),

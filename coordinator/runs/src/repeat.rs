@@ -1,10 +1,10 @@
 //! Writes the file of settings that repeats a stored run.
 
-use blondie_evolution::{Config, Setting};
+use blondie_methods::{Config, Setting};
 use blondie_store::{Database, Run, RunState};
 
-use crate::error::refuse;
 use crate::founders::{Founders, is_of_a_run};
+use crate::refuse;
 use crate::run_names::{listed, player_at};
 use crate::{RunError, phases};
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use blondie_draughts::GameRecord;
-use blondie_evolution::{Config, Evolution, Generation, Round};
+use blondie_methods::{Config, Evolution, Generation, Round};
 use blondie_store::{Database, Run, StoreError};
 
 /// An evolution that takes on a fork's new settings at the generation where the fork began.

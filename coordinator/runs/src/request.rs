@@ -3,17 +3,17 @@
 use std::path::{Path, PathBuf};
 
 use blondie_engine::PlayerSpec;
-use blondie_evolution::{Config, ConfigError, Setting, Stop};
 use blondie_input::text;
+use blondie_methods::{Config, ConfigError, Setting, Stop};
 use blondie_store::{Database, Location, NewRun, Run, RunName, RunState, StoreError};
 
 use crate::changes::{changed, goes_further, require_same_history};
-use crate::error::refuse;
 use crate::founders::Founders;
 use crate::phases::{self, LaterSettings};
+use crate::refuse;
 use crate::repeat::has_same_start;
 use crate::run_names::listed;
-use crate::{RunError, players};
+use crate::{RunError, weights};
 
 /// The settings in a TOML file that the user has named. It must have some.
 pub fn read_settings(path: &Path) -> Result<Vec<Setting>, RunError> {
@@ -111,7 +111,7 @@ impl RunRequest {
 
     /// The files that it comes from: that of its settings, and those of its founders.
     pub fn files(&self) -> Vec<PathBuf> {
-        self.file.iter().cloned().chain(self.founder_names().iter().flat_map(|name| players::files(name))).collect()
+        self.file.iter().cloned().chain(self.founder_names().iter().flat_map(|name| weights::files(name))).collect()
     }
 
     /// A stored run goes on from the founders that it has kept. Files that now hold others are refused. A run or a built-in
@@ -121,7 +121,7 @@ impl RunRequest {
         if first.starts_from().is_none() || names.is_empty() || has_same_start(database, run, first).await? {
             return Ok(());
         }
-        let files: Vec<PathBuf> = names.iter().flat_map(|name| players::files(name)).collect();
+        let files: Vec<PathBuf> = names.iter().flat_map(|name| weights::files(name)).collect();
         let names_text = names.join(Config::PLAYER_SEPARATOR);
         if files.len() < names.len() {
             tracing::warn!(

@@ -2,7 +2,7 @@
 //! or options. So each way to read the text is tried against the stored runs, and double quotes allow only one.
 
 use blondie_engine::{PlayerSource, PlayerSpec};
-use blondie_evolution::Config;
+use blondie_methods::Config;
 use blondie_store::{Database, Run, StoreError};
 
 use crate::RunError;
@@ -43,7 +43,7 @@ pub fn player_of(run: &str) -> String {
 }
 
 /// The player that is the champion of one of a run's generations, whatever other runs are called.
-pub(crate) fn player_at(run: &str, generation: u32) -> String {
+pub fn player_at(run: &str, generation: u32) -> String {
     format!("run:{}@{generation}", quoted(run))
 }
 

@@ -1,6 +1,6 @@
 //! The runs of a study, and their names.
 
-use blondie_evolution::Study;
+use blondie_methods::Study;
 use blondie_store::{RunName, StudyArm};
 
 use crate::{RunError, RunRequest};

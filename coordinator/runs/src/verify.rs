@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use blondie_draughts::GameRecord;
 use blondie_engine::{ENGINE_VERSION, Engine, Kernel};
-use blondie_evolution::Round;
+use blondie_methods::Round;
 use blondie_store::{Database, Run, StoreError};
 
 use crate::replay::{Replay, check_digest, complete};

@@ -1,6 +1,6 @@
 //! When a run's whole state is stored.
 
-use blondie_evolution::Generation;
+use blondie_methods::Generation;
 use blondie_runs::Replay;
 
 /// A checkpoint is due after any of these since the last one. Each takes about a second to replay.

@@ -12,7 +12,7 @@ use std::sync::{Arc, Mutex, mpsc};
 use std::time::{Duration, Instant};
 
 use blondie_engine::{ENGINE_VERSION, Engine, Kernel};
-use blondie_evolution::{Generation, Stop, Subject};
+use blondie_methods::{Generation, Stop, Subject};
 use blondie_runs::{Replay, check_digest, complete};
 use blondie_store::{Database, Journal, Lack, Progress, Purpose, Run, RunState, RunWrites, StoreError, lock};
 use cpu_time::ThreadTime;

@@ -6,11 +6,11 @@ use std::time::{Duration, Instant};
 
 use blondie_draughts::GameRecord;
 use blondie_engine::{Abilities, Engine, TablesError};
-use blondie_evolution::{Curve, Generation, Round};
+use blondie_methods::{Curve, Generation, Round};
 use blondie_store::{Lack, Purpose, WorkerInfo, lock};
 
 use super::{Driver, Halt};
-use crate::scheduler::{Claim, Event, JobId, Verdict};
+use crate::scheduler::{Claim, Comparison, Event, JobId};
 
 /// A round with games still to come in.
 pub(super) struct OpenRound {
@@ -98,11 +98,11 @@ impl Driver {
         );
     }
 
-    fn take_verdicts(&mut self, job: JobId, verdicts: Vec<(usize, Verdict)>) -> Result<(), Halt> {
+    fn take_verdicts(&mut self, job: JobId, verdicts: Vec<(usize, Comparison)>) -> Result<(), Halt> {
         let Some(mut open) = self.open.remove(&job) else { return Ok(()) };
         let settle = |(index, verdict)| match verdict {
-            Verdict::Accepted(claim) => Ok((index, claim)),
-            Verdict::Referred(claims) => Ok((index, self.referee(&open.round, index, claims)?)),
+            Comparison::Accepted(claim) => Ok((index, claim)),
+            Comparison::Referred(claims) => Ok((index, self.referee(&open.round, index, claims)?)),
         };
         let claims: Vec<(usize, Claim)> = verdicts.into_iter().map(settle).collect::<Result<_, Halt>>()?;
         let purpose = open.purpose;

@@ -76,12 +76,7 @@ impl Coordinator {
         let (ended, served) = tokio::join!(watching, serving);
         served?;
         if !matches!(ended, Ok(None)) {
-            let farewell = async {
-                let mut database = Database::open(&location).await?;
-                watch.leave(&mut database).await?;
-                database.close().await;
-                Ok::<(), StoreError>(())
-            };
+            let farewell = async { watch.leave(&mut Database::open(&location).await?).await };
             // The attendance also runs out by itself.
             let _ = tokio::time::timeout(Duration::from_millis(300), farewell).await;
         }
@@ -113,10 +108,7 @@ async fn follow(watch: &mut impl Watch, workers: &mut impl LocalWorkers, locatio
         };
         match look.await {
             Ok((true, database)) => (open, attended) = (Some(database), if attend { Instant::now() } else { attended }),
-            Ok((false, database)) => {
-                database.close().await;
-                return Ok(());
-            }
+            Ok((false, _)) => return Ok(()),
             Err(RunError::Store(StoreError::NoSuchRun(name))) => {
                 return Err(RunError::Ended(format!("the run {name:?} was deleted")));
             }

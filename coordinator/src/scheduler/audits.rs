@@ -9,10 +9,10 @@ impl Scheduler {
         for (&id, queue) in &mut self.queues {
             let is_stranded = |job: &Job| {
                 let trusted = self
-                    .links
+                    .streams
                     .values()
-                    .filter(|link| link.answers(job.needs) && !link.is_in_doubt((id, queue), job.purpose));
-                let mut workers = trusted.map(|link| link.worker.id);
+                    .filter(|stream| stream.answers(job.needs) && !stream.is_in_doubt((id, queue), job.purpose));
+                let mut workers = trusted.map(|stream| stream.worker.id);
                 !workers.next().is_some_and(|first| workers.any(|other| other != first))
             };
             let stranded: Vec<_> =

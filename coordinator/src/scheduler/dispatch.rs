@@ -8,7 +8,7 @@ use blondie_store::Purpose;
 
 use super::job::{Job, Offer, Taker};
 use super::{
-    Event, JobId, Lease, LeaseId, Link, LinkId, Order, QueueId, Scheduler, able_threads, job_of, pace, shares,
+    Connected, Event, JobId, Lease, LeaseId, Order, QueueId, Scheduler, StreamId, able_threads, job_of, pace, shares,
 };
 
 /// Curve games only fill idle threads until they are this many generations old. Then they go first, or a cluster
@@ -21,7 +21,7 @@ const LONGEST_TURN: f64 = 1.0;
 /// Going through so many workers costs less than a batch's messages.
 const FEW_WORKERS: usize = 16;
 
-impl Link {
+impl Connected {
     fn has_room(&self, batches_a_thread: usize) -> bool {
         let short = self.leases.iter().filter(|lease| lease.limit.is_none()).count();
         short < batches_a_thread * self.free_threads()
@@ -38,8 +38,12 @@ impl Scheduler {
             if !self.has_waiting_games() {
                 return;
             }
-            let ready: Vec<LinkId> =
-                self.links.iter().filter(|(_, link)| link.has_room(batches_a_thread)).map(|(id, _)| *id).collect();
+            let ready: Vec<StreamId> = self
+                .streams
+                .iter()
+                .filter(|(_, stream)| stream.has_room(batches_a_thread))
+                .map(|(id, _)| *id)
+                .collect();
             for id in ready {
                 self.fill(id, batches_a_thread, now);
             }
@@ -48,14 +52,14 @@ impl Scheduler {
 
     /// [`Self::dispatch`] when one worker has reported. While games wait that nobody has had, all others have all that they can
     /// take, so a large cluster is not gone through for each batch.
-    pub(super) fn dispatch_after_report(&mut self, link: LinkId, now: Instant) {
+    pub(super) fn dispatch_after_report(&mut self, stream: StreamId, now: Instant) {
         let mut jobs = self.queues.values().flat_map(|queue| queue.jobs.values());
-        let is_simple = self.links.len() > FEW_WORKERS && self.queues.values().all(|queue| queue.limits.is_empty());
+        let is_simple = self.streams.len() > FEW_WORKERS && self.queues.values().all(|queue| queue.limits.is_empty());
         if is_simple
-            && self.links.contains_key(&link)
+            && self.streams.contains_key(&stream)
             && jobs.any(|job| job.purpose != Purpose::Curve && job.has_fresh_games())
         {
-            [1, 2].into_iter().for_each(|batches_a_thread| self.fill(link, batches_a_thread, now));
+            [1, 2].into_iter().for_each(|batches_a_thread| self.fill(stream, batches_a_thread, now));
         } else {
             self.dispatch(now);
         }
@@ -65,8 +69,8 @@ impl Scheduler {
         self.queues.values().flat_map(|queue| queue.jobs.values()).any(|job| job.waiting() > 0)
     }
 
-    fn fill(&mut self, id: LinkId, batches_a_thread: usize, now: Instant) {
-        while self.links[&id].has_room(batches_a_thread) && self.lease_to(id, batches_a_thread == 1, now) {}
+    fn fill(&mut self, id: StreamId, batches_a_thread: usize, now: Instant) {
+        while self.streams[&id].has_room(batches_a_thread) && self.lease_to(id, batches_a_thread == 1, now) {}
     }
 
     /// The jobs with games waiting for a worker of these abilities, most deserving first.
@@ -85,32 +89,32 @@ impl Scheduler {
     }
 
     /// Leases one batch, if there is one that this worker may play.
-    fn lease_to(&mut self, link_id: LinkId, for_idle_thread: bool, now: Instant) -> bool {
+    fn lease_to(&mut self, link_id: StreamId, for_idle_thread: bool, now: Instant) -> bool {
         let id = LeaseId(self.next_id());
-        let candidates = self.candidates(self.links[&link_id].abilities, for_idle_thread);
+        let candidates = self.candidates(self.streams[&link_id].abilities, for_idle_thread);
         let jobs = candidates.iter().map(|(queue, job)| &self.queues[queue].jobs[job]);
         let selection_waiting: usize = jobs.filter(|job| job.purpose != Purpose::Curve).map(Job::waiting).sum();
         for (queue_id, job_id) in candidates {
             let queue = &self.queues[&queue_id];
-            let hedged = self.links[&link_id].is_in_doubt((queue_id, queue), queue.jobs[&job_id].purpose);
+            let hedged = self.streams[&link_id].is_in_doubt((queue_id, queue), queue.jobs[&job_id].purpose);
             let limit = queue.limits.get(&queue.jobs[&job_id].purpose).copied();
-            if limit.is_some_and(|limit| !shares::is_below(&self.links, limit)) {
+            if limit.is_some_and(|limit| !shares::is_below(&self.streams, limit)) {
                 continue;
             }
-            let (Some(link), Some(queue)) = (self.links.get_mut(&link_id), self.queues.get_mut(&queue_id)) else {
+            let (Some(stream), Some(queue)) = (self.streams.get_mut(&link_id), self.queues.get_mut(&queue_id)) else {
                 break;
             };
             let Some(job) = queue.jobs.get_mut(&job_id) else { break };
             let purpose = job.purpose;
             let usual = queue.paces.get(&purpose).and_then(|pace| pace.0);
-            let own = link.paces.get(&(queue_id, purpose)).and_then(|pace| pace.0);
+            let own = stream.paces.get(&(queue_id, purpose)).and_then(|pace| pace.0);
             // A worker that has not shown its pace may be a very slow one.
             let waiting = selection_waiting.max(job.waiting());
             let size = pace::batch_size(own, job.round.games.len(), waiting, able_threads(&self.threads, job.needs))
                 .min(job.games_that_fit);
             let taker = Taker {
-                worker: link.worker.id,
-                holds_nothing: link.leases.is_empty(),
+                worker: stream.worker.id,
+                holds_nothing: stream.leases.is_empty(),
                 for_idle_thread,
                 is_in_doubt: hedged,
             };
@@ -126,9 +130,9 @@ impl Scheduler {
             }
             let pairings = games.iter().map(|&game| job.round.games[game].pairing.clone()).collect();
             // If the stream has just ended, `leave` is about to free the lease.
-            let _ = link.orders.send(Order::Play { lease: id, pairings, announce: alone });
+            let _ = stream.orders.send(Order::Play { lease: id, pairings, announce: alone });
             let (queue, job) = (queue_id, job_id);
-            link.leases.push(Lease {
+            stream.leases.push(Lease {
                 id,
                 queue,
                 job,
@@ -153,11 +157,11 @@ impl Scheduler {
     pub fn tick(&mut self, now: Instant) {
         self.share_threads(now);
         let idle: HashSet<Abilities> =
-            self.links.values().filter(|link| link.leases.is_empty()).map(|link| link.abilities).collect();
-        for link in self.links.values_mut() {
+            self.streams.values().filter(|stream| stream.leases.is_empty()).map(|stream| stream.abilities).collect();
+        for stream in self.streams.values_mut() {
             // While another worker that could play them idles, a slow one is held to the usual pace, and an unknown pace is no excuse.
             let expected = |lease: &Lease| {
-                let own = link.paces.get(&(lease.queue, lease.purpose)).and_then(|pace| pace.0);
+                let own = stream.paces.get(&(lease.queue, lease.purpose)).and_then(|pace| pace.0);
                 let usual = self.queues.get(&lease.queue).and_then(|queue| queue.paces.get(&lease.purpose)?.0);
                 let job = self.queues.get(&lease.queue).and_then(|queue| queue.jobs.get(&lease.job));
                 let someone_idles = idle.iter().any(|abilities| job.is_none_or(|job| abilities.cover(job.needs)));
@@ -166,9 +170,9 @@ impl Scheduler {
             };
             // A lease may have had to wait for the longest of the others, but is not left behind a long game.
             let longest =
-                link.leases.iter().filter(|lease| lease.limit.is_none()).filter_map(expected).fold(0.0, f64::max);
+                stream.leases.iter().filter(|lease| lease.limit.is_none()).filter_map(expected).fold(0.0, f64::max);
             let mut blamed = HashSet::new();
-            for lease in link.leases.iter().filter(|lease| !lease.overdue) {
+            for lease in stream.leases.iter().filter(|lease| !lease.overdue) {
                 let Some(seconds) = expected(lease) else { continue };
                 let job = self.queues.get(&lease.queue).and_then(|queue| queue.jobs.get(&lease.job));
                 let holders = job.map_or(1, |job| job.holders(lease.games[0]));
@@ -176,7 +180,7 @@ impl Scheduler {
                     blamed.insert(lease.id);
                 }
             }
-            for lease in link.leases.iter_mut().filter(|lease| blamed.contains(&lease.id)) {
+            for lease in stream.leases.iter_mut().filter(|lease| blamed.contains(&lease.id)) {
                 lease.overdue = true;
                 if let Some(job) = job_of(&mut self.queues, lease) {
                     self.metrics

@@ -8,9 +8,9 @@ use std::collections::HashMap;
 use blondie_store::Purpose;
 
 use super::pace::SLACK;
-use super::{Link, Queue, QueueId, Scheduler};
+use super::{Connected, Queue, QueueId, Scheduler};
 
-impl Link {
+impl Connected {
     pub(super) fn is_in_doubt(&self, (id, queue): (QueueId, &Queue), purpose: Purpose) -> bool {
         queue.slowest_trusted.get(&purpose).is_some_and(|&slowest| {
             self.paces.get(&(id, purpose)).and_then(|pace| pace.0).is_none_or(|own| own > slowest)
@@ -23,11 +23,11 @@ impl Scheduler {
     /// least one of them is trusted.
     pub(super) fn set_trusted_paces(&mut self) {
         let mut totals: HashMap<(QueueId, Purpose), [f64; 2]> = HashMap::new();
-        for link in self.links.values().filter(|link| !link.is_stalled()) {
-            for (&kind, seconds) in link.paces.iter().filter_map(|(kind, pace)| Some((kind, pace.0?))) {
+        for stream in self.streams.values().filter(|stream| !stream.is_stalled()) {
+            for (&kind, seconds) in stream.paces.iter().filter_map(|(kind, pace)| Some((kind, pace.0?))) {
                 let [threads, games_a_second] = totals.entry(kind).or_default();
-                *threads += f64::from(link.worker.threads);
-                *games_a_second += f64::from(link.worker.threads) / seconds;
+                *threads += f64::from(stream.worker.threads);
+                *games_a_second += f64::from(stream.worker.threads) / seconds;
             }
         }
         self.queues.values_mut().for_each(|queue| queue.slowest_trusted.clear());

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use blondie_draughts::GameRecord;
 use blondie_engine::Abilities;
-use blondie_evolution::Round;
+use blondie_methods::Round;
 use blondie_proto::MAX_MESSAGE_BYTES;
 use blondie_store::{Purpose, WorkerId, WorkerInfo};
 
@@ -29,7 +29,7 @@ pub(crate) struct Claim {
 
 /// What has become of a game.
 #[derive(Debug)]
-pub(crate) enum Verdict {
+pub(crate) enum Comparison {
     Accepted(Claim),
     /// Its claims differ, or there is no second worker to ask. The coordinator has to play it.
     Referred(Vec<Claim>),
@@ -211,14 +211,14 @@ impl Job {
     }
 
     /// Takes a result. The first one decides a game, unless it is audited: then it takes two workers.
-    pub fn report(&mut self, index: usize, claim: Claim) -> Option<Verdict> {
+    pub fn report(&mut self, index: usize, claim: Claim) -> Option<Comparison> {
         let game = self.release(index, claim.worker.id);
         let verdict = match game.claim.take() {
             _ if game.done => return None,
-            None if !game.audited => Verdict::Accepted(claim),
+            None if !game.audited => Comparison::Accepted(claim),
             Some(first) if first.worker.id != claim.worker.id => match first.record == claim.record {
-                true => Verdict::Accepted(*first),
-                false => Verdict::Referred(vec![*first, claim]),
+                true => Comparison::Accepted(*first),
+                false => Comparison::Referred(vec![*first, claim]),
             },
             _ => {
                 game.claim = Some(Box::new(claim));
@@ -238,13 +238,13 @@ impl Job {
     }
 
     /// Gives up waiting for a second worker, for every game that has one result.
-    pub fn refer_waiting(&mut self) -> Vec<(usize, Verdict)> {
+    pub fn refer_waiting(&mut self) -> Vec<(usize, Comparison)> {
         let mut referred = Vec::new();
         let mut still_waits = |&index: &usize| {
             let game = &mut self.games[index];
             if let Some(claim) = game.claim.take() {
                 game.done = true;
-                referred.push((index, Verdict::Referred(vec![*claim])));
+                referred.push((index, Comparison::Referred(vec![*claim])));
             }
             !game.done
         };

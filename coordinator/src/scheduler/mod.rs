@@ -18,7 +18,7 @@ use std::time::{Duration, Instant};
 
 use blondie_draughts::GameRecord;
 use blondie_engine::{Abilities, Pairing, Random};
-use blondie_evolution::Round;
+use blondie_methods::Round;
 use blondie_store::{Activity, Purpose, WorkerCounts, WorkerId, WorkerInfo};
 use tokio::sync::mpsc::UnboundedSender;
 
@@ -26,7 +26,7 @@ use crate::metrics::Metrics;
 use job::{CRASHES_TO_FAIL, Job};
 use pace::Pace;
 
-pub(crate) use job::{Claim, Verdict};
+pub(crate) use job::{Claim, Comparison};
 
 macro_rules! identifiers {
     ($($(#[$doc:meta])* $name:ident),*) => {$(
@@ -38,7 +38,7 @@ macro_rules! identifiers {
 
 identifiers! {
     /// One stream from a worker.
-    LinkId,
+    StreamId,
     /// One driver's place in the scheduler.
     QueueId,
     JobId,
@@ -56,7 +56,7 @@ pub(crate) enum Order {
 /// What the scheduler tells a run's driver.
 #[derive(Debug)]
 pub(crate) enum Event {
-    Decided(JobId, Vec<(usize, Verdict)>),
+    Decided(JobId, Vec<(usize, Comparison)>),
     /// From now on there are workers but none for one of its rounds, which has these needs; or else that is not so.
     Unplayable(Option<Abilities>),
     Failed(String),
@@ -90,7 +90,7 @@ struct Lease {
     called_off: bool,
 }
 
-struct Link {
+struct Connected {
     worker: Arc<WorkerInfo>,
     abilities: Abilities,
     orders: UnboundedSender<Order>,
@@ -98,7 +98,7 @@ struct Link {
     paces: HashMap<(QueueId, Purpose), Pace>,
 }
 
-impl Link {
+impl Connected {
     /// A long game that is late says nothing of the worker's other threads.
     fn is_stalled(&self) -> bool {
         self.leases.iter().any(|lease| lease.overdue && lease.limit.is_none())
@@ -135,7 +135,7 @@ struct Queue {
 }
 
 pub(crate) struct Scheduler {
-    links: BTreeMap<LinkId, Link>,
+    streams: BTreeMap<StreamId, Connected>,
     queues: BTreeMap<QueueId, Queue>,
     /// How many threads the workers of each set of abilities have.
     threads: BTreeMap<Abilities, usize>,
@@ -152,7 +152,7 @@ impl Scheduler {
     /// `secret` picks the audited games, so that a worker cannot tell which they are.
     pub fn new(audit_share: f64, secret: u64, shut_out: Vec<(WorkerId, String)>, metrics: Metrics) -> Self {
         Self {
-            links: BTreeMap::new(),
+            streams: BTreeMap::new(),
             queues: BTreeMap::new(),
             threads: BTreeMap::new(),
             shut_out: shut_out.into_iter().collect(),
@@ -173,7 +173,7 @@ impl Scheduler {
     /// Ends every stream and driver, and takes no more.
     pub fn close(&mut self) {
         self.closed = true;
-        self.links.clear();
+        self.streams.clear();
         self.queues.clear();
         self.metrics.workers.set(0);
     }
@@ -202,12 +202,13 @@ impl Scheduler {
     /// Drops a run's rounds, and calls off the games that are being played for it.
     pub fn close_queue(&mut self, id: QueueId) {
         self.queues.remove(&id);
-        for link in self.links.values_mut() {
-            link.paces.retain(|(queue, _), _| *queue != id);
-            link.leases
+        for stream in self.streams.values_mut() {
+            stream.paces.retain(|(queue, _), _| *queue != id);
+            stream
+                .leases
                 .iter()
                 .filter(|lease| lease.queue == id)
-                .for_each(|lease| drop(link.orders.send(Order::Cancel(lease.id))));
+                .for_each(|lease| drop(stream.orders.send(Order::Cancel(lease.id))));
         }
     }
 
@@ -248,32 +249,32 @@ impl Scheduler {
         abilities: Abilities,
         orders: UnboundedSender<Order>,
         now: Instant,
-    ) -> Result<LinkId, String> {
+    ) -> Result<StreamId, String> {
         if let Some(reason) = self.shut_out.get(&worker.id) {
             return Err(reason.clone());
         }
-        let id = LinkId(self.next_id());
+        let id = StreamId(self.next_id());
         if !self.closed {
             *self.threads.entry(abilities).or_default() += worker.threads as usize;
-            self.links.insert(id, Link { worker, abilities, orders, leases: Vec::new(), paces: HashMap::new() });
-            self.metrics.workers.set(self.links.len() as i64);
+            self.streams.insert(id, Connected { worker, abilities, orders, leases: Vec::new(), paces: HashMap::new() });
+            self.metrics.workers.set(self.streams.len() as i64);
             self.dispatch(now);
         }
         Ok(id)
     }
 
     /// Frees the games of a worker whose stream has ended. It `died` if it said no goodbye.
-    pub fn leave(&mut self, id: LinkId, died: bool, now: Instant) {
-        let Some(link) = self.links.remove(&id) else { return };
-        self.threads.entry(link.abilities).and_modify(|threads| *threads -= link.worker.threads as usize);
+    pub fn leave(&mut self, id: StreamId, died: bool, now: Instant) {
+        let Some(stream) = self.streams.remove(&id) else { return };
+        self.threads.entry(stream.abilities).and_modify(|threads| *threads -= stream.worker.threads as usize);
         self.threads.retain(|_, threads| *threads > 0);
-        self.metrics.workers.set(self.links.len() as i64);
+        self.metrics.workers.set(self.streams.len() as i64);
         self.set_trusted_paces();
-        for lease in link.leases {
+        for lease in stream.leases {
             let Some(job) = job_of(&mut self.queues, &lease) else { continue };
             self.metrics.returned_games.inc_by(lease.games.len() as u64);
             let alone = lease.alone && lease.started;
-            let fatal = lease.games.iter().filter(|&&game| job.take_back(game, link.worker.id, died, alone)).count();
+            let fatal = lease.games.iter().filter(|&&game| job.take_back(game, stream.worker.id, died, alone)).count();
             if fatal > 0 {
                 self.fail(&lease, &format!("{CRASHES_TO_FAIL} workers died while each played that game and no other"));
             }
@@ -284,26 +285,26 @@ impl Scheduler {
     /// Dismisses a worker, and refuses its name from now on.
     pub fn shut_out(&mut self, worker: WorkerId, reason: &str, now: Instant) {
         self.shut_out.insert(worker, reason.into());
-        while let Some((&id, link)) = self.links.iter().find(|(_, link)| link.worker.id == worker) {
-            let _ = link.orders.send(Order::Dismiss(reason.into()));
+        while let Some((&id, stream)) = self.streams.iter().find(|(_, stream)| stream.worker.id == worker) {
+            let _ = stream.orders.send(Order::Dismiss(reason.into()));
             self.leave(id, false, now);
         }
     }
 
-    pub fn started(&mut self, link: LinkId, lease: LeaseId) {
-        let leases = self.links.get_mut(&link).into_iter().flat_map(|link| &mut link.leases);
+    pub fn started(&mut self, stream: StreamId, lease: LeaseId) {
+        let leases = self.streams.get_mut(&stream).into_iter().flat_map(|stream| &mut stream.leases);
         leases.filter(|held| held.id == lease).for_each(|held| held.started = true);
     }
 
-    fn end_lease(&mut self, link: LinkId, lease: LeaseId) -> Option<(Arc<WorkerInfo>, Lease)> {
-        let link = self.links.get_mut(&link)?;
-        let place = link.leases.iter().position(|held| held.id == lease)?;
-        Some((Arc::clone(&link.worker), link.leases.remove(place)))
+    fn end_lease(&mut self, stream: StreamId, lease: LeaseId) -> Option<(Arc<WorkerInfo>, Lease)> {
+        let stream = self.streams.get_mut(&stream)?;
+        let place = stream.leases.iter().position(|held| held.id == lease)?;
+        Some((Arc::clone(&stream.worker), stream.leases.remove(place)))
     }
 
     /// Ends a lease that will have no results.
-    pub fn abandoned(&mut self, link: LinkId, lease: LeaseId, now: Instant) {
-        if let Some((worker, lease)) = self.end_lease(link, lease)
+    pub fn abandoned(&mut self, stream: StreamId, lease: LeaseId, now: Instant) {
+        if let Some((worker, lease)) = self.end_lease(stream, lease)
             && let Some(job) = job_of(&mut self.queues, &lease)
         {
             lease.games.iter().for_each(|&game| _ = job.take_back(game, worker.id, false, false));
@@ -312,8 +313,8 @@ impl Scheduler {
     }
 
     /// Fails the run whose batch made a worker panic.
-    pub fn panicked(&mut self, link: LinkId, lease: LeaseId, reason: &str, now: Instant) {
-        if let Some((worker, lease)) = self.end_lease(link, lease) {
+    pub fn panicked(&mut self, stream: StreamId, lease: LeaseId, reason: &str, now: Instant) {
+        if let Some((worker, lease)) = self.end_lease(stream, lease) {
             self.fail(&lease, &format!("the worker {} panicked: {reason}", worker.name));
             self.dispatch(now);
         }
@@ -329,8 +330,15 @@ impl Scheduler {
     }
 
     /// Takes a checked record for each game of a lease.
-    pub fn report(&mut self, link: LinkId, lease: LeaseId, records: Vec<GameRecord>, elapsed: Elapsed, now: Instant) {
-        let Some((worker, lease)) = self.end_lease(link, lease) else { return };
+    pub fn report(
+        &mut self,
+        stream: StreamId,
+        lease: LeaseId,
+        records: Vec<GameRecord>,
+        elapsed: Elapsed,
+        now: Instant,
+    ) {
+        let Some((worker, lease)) = self.end_lease(stream, lease) else { return };
         // No batch can have taken longer than its lease, whatever the worker says.
         let (games, cpu, elapsed) = (records.len(), elapsed.cpu, elapsed.wall.min(now - lease.issued));
         let cpu_seconds = cpu.min(elapsed).as_secs_f64() / games as f64;
@@ -348,21 +356,24 @@ impl Scheduler {
             }
             queue.announce(lease.job, verdicts, &self.metrics);
         }
-        if let Some(link) = self.links.get_mut(&link).filter(|_| self.queues.contains_key(&lease.queue)) {
-            link.paces.entry((lease.queue, lease.purpose)).or_default().observe(games, elapsed);
+        if let Some(stream) = self.streams.get_mut(&stream).filter(|_| self.queues.contains_key(&lease.queue)) {
+            stream.paces.entry((lease.queue, lease.purpose)).or_default().observe(games, elapsed);
         }
-        self.dispatch_after_report(link, now);
+        self.dispatch_after_report(stream, now);
     }
 
     pub fn worker_counts(&self) -> WorkerCounts {
-        let stalled = self.links.values().filter(|link| link.is_stalled()).count();
-        WorkerCounts { workers: self.links.len() as u32, stalled: stalled as u32 }
+        let stalled = self.streams.values().filter(|stream| stream.is_stalled()).count();
+        WorkerCounts { workers: self.streams.len() as u32, stalled: stalled as u32 }
     }
 
     /// What workers have played since the last call, and an entry for each that is answering.
     pub fn take_activity(&mut self) -> Vec<Activity> {
-        let present =
-            self.links.values().filter(|link| !link.is_stalled()).map(|link| Activity::new(&link.worker, 0, 0.0));
+        let present = self
+            .streams
+            .values()
+            .filter(|stream| !stream.is_stalled())
+            .map(|stream| Activity::new(&stream.worker, 0, 0.0));
         self.activity.drain(..).chain(present).collect()
     }
 }
@@ -373,7 +384,7 @@ impl Queue {
     }
 
     /// Passes verdicts on to the driver, and drops the job once it has no undecided game.
-    fn announce(&mut self, id: JobId, verdicts: Vec<(usize, Verdict)>, metrics: &Metrics) {
+    fn announce(&mut self, id: JobId, verdicts: Vec<(usize, Comparison)>, metrics: &Metrics) {
         let Some(job) = self.jobs.get(&id).filter(|_| !verdicts.is_empty()) else { return };
         metrics.games.inc_by(verdicts.len() as u64);
         metrics.audited_games.inc_by(verdicts.iter().filter(|(game, _)| job.is_audited(*game)).count() as u64);

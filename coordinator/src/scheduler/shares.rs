@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use blondie_store::Purpose;
 
 use super::pace::LONGEST_BATCH;
-use super::{Lease, Link, LinkId, Order, QueueId, Scheduler};
+use super::{Connected, Lease, Order, QueueId, Scheduler, StreamId};
 
 /// A run is far lighter if its games are this many times shorter.
 const LIGHTER: f64 = 8.0;
@@ -20,7 +20,7 @@ const LONGEST_PAUSE: Duration = Duration::from_secs(1);
 /// A game of fewer seconds is waited for, and not called off.
 const WORTH_CALLING_OFF: f64 = 0.5;
 
-impl Link {
+impl Connected {
     /// Its threads that no limited lease has.
     pub(super) fn free_threads(&self) -> usize {
         (self.worker.threads as usize).saturating_sub(self.leases.iter().filter(|lease| lease.limit.is_some()).count())
@@ -28,8 +28,8 @@ impl Link {
 }
 
 /// Whether one more lease fits under a limit. It counts the leases of all runs whose limit is no higher.
-pub(super) fn is_below(links: &BTreeMap<LinkId, Link>, limit: usize) -> bool {
-    let leases = links.values().flat_map(|link| &link.leases);
+pub(super) fn is_below(streams: &BTreeMap<StreamId, Connected>, limit: usize) -> bool {
+    let leases = streams.values().flat_map(|stream| &stream.leases);
     leases.filter(|lease| lease.limit.is_some_and(|own| own <= limit)).count() < limit
 }
 
@@ -42,8 +42,8 @@ impl Scheduler {
 
     /// The seconds that each kind of game takes. Until one has ended, that is how long one has been in play.
     fn game_lengths(&mut self, now: Instant) -> HashMap<(QueueId, Purpose), f64> {
-        for link in self.links.values_mut() {
-            for lease in link.leases.iter_mut().take(link.worker.threads as usize) {
+        for stream in self.streams.values_mut() {
+            for lease in stream.leases.iter_mut().take(stream.worker.threads as usize) {
                 let seconds = (now - *lease.in_play_since.get_or_insert(now)).as_secs_f64();
                 if let Some(queue) = self.queues.get_mut(&lease.queue) {
                     let longest = queue.longest_in_play.entry(lease.purpose).or_default();
@@ -78,7 +78,7 @@ impl Scheduler {
                 queue.limits.insert(purpose, threads - (threads * lighter / at_work.len()).clamp(1, threads - 1));
             }
         }
-        for lease in self.links.values_mut().flat_map(|link| &mut link.leases) {
+        for lease in self.streams.values_mut().flat_map(|stream| &mut stream.leases) {
             lease.limit = self.queues.get(&lease.queue).and_then(|queue| queue.limits.get(&lease.purpose).copied());
         }
     }
@@ -86,7 +86,7 @@ impl Scheduler {
     /// The oldest leases stay, so that a run of long games always gets on.
     fn call_off_surplus(&mut self, lengths: &HashMap<(QueueId, Purpose), f64>) {
         let mut limited: Vec<(usize, bool, &mut Lease, &_)> = Vec::new();
-        for Link { leases, worker, orders, .. } in self.links.values_mut() {
+        for Connected { leases, worker, orders, .. } in self.streams.values_mut() {
             let own =
                 leases.iter_mut().filter(|lease| !lease.called_off).filter_map(|lease| Some((lease.limit?, lease)));
             for (place, (limit, lease)) in own.enumerate() {

@@ -2,16 +2,22 @@
 
 use std::time::Duration;
 
+use sqlx::FromRow;
+use sqlx::postgres::PgRow;
+use sqlx::sqlite::SqliteRow;
+
 use crate::location::Backend;
+use crate::patience::Patience;
 use crate::postgres::Postgres;
 use crate::sqlite::Sqlite;
-use crate::value::{Record, Value};
+use crate::value::{Value, total_size};
 use crate::{Location, StoreError};
 
-/// The server may work in silence for another second for each this many bytes that a statement writes.
-const SLOWEST_BYTES_A_SECOND: f64 = 2e6;
+/// A tuple that a row of either database can be read as.
+pub(crate) trait Record: for<'r> FromRow<'r, PgRow> + for<'r> FromRow<'r, SqliteRow> {}
+impl<T: for<'r> FromRow<'r, PgRow> + for<'r> FromRow<'r, SqliteRow>> Record for T {}
 
-/// An open database.
+/// An open database. Dropping it closes it.
 pub struct Database {
     pub(crate) connection: Connection,
     pub(crate) location: Location,
@@ -19,19 +25,8 @@ pub struct Database {
 }
 
 pub(crate) enum Connection {
-    Postgres(Postgres),
+    Postgres(Box<Postgres>),
     Sqlite(Sqlite),
-}
-
-/// How long a database may be silent. There is no limit for commands that a user is watching.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Patience(pub Option<Duration>);
-
-impl Patience {
-    /// The same for a statement that writes so many bytes.
-    pub fn for_writing(self, bytes: usize) -> Self {
-        Self(self.0.map(|limit| limit + Duration::from_secs_f64(bytes as f64 / SLOWEST_BYTES_A_SECOND)))
-    }
 }
 
 /// Evaluates one expression for whichever kind of connection this is.
@@ -59,8 +54,8 @@ impl Database {
 
     pub(crate) async fn connect(location: &Location, access: Access) -> Result<Self, StoreError> {
         let connection = match &location.0 {
-            Backend::Postgres(settings) => Connection::Postgres(Postgres::connect(location, settings, access).await?),
-            Backend::Sqlite(path, most) => Connection::Sqlite(Sqlite::open(location, path, access.min(*most))?),
+            Backend::Postgres(settings) => Connection::Postgres(Postgres::connect(settings, access).await?.into()),
+            Backend::Sqlite(path, most) => Connection::Sqlite(Sqlite::open(location, path, access.min(*most)).await?),
         };
         Ok(Self { connection, location: location.clone(), patience: Patience::default() })
     }
@@ -82,14 +77,6 @@ impl Database {
         &self.location
     }
 
-    /// Closes the connection. The last one to close a SQLite file folds its log into it.
-    pub async fn close(self) {
-        match self.connection {
-            Connection::Postgres(connection) => connection.close().await,
-            Connection::Sqlite(connection) => connection.close().await,
-        }
-    }
-
     pub(crate) fn is_postgres(&self) -> bool {
         matches!(self.connection, Connection::Postgres(_))
     }
@@ -101,7 +88,7 @@ impl Database {
         sql.replace("{now}", &format!("CAST(1000 * {now} AS BIGINT)"))
     }
 
-    /// Runs statements that have no parameters.
+    /// Runs statements that have no parameters, inside a transaction.
     pub(crate) async fn script(&mut self, sql: &str) -> Result<(), StoreError> {
         on_either!(self, connection => connection.script(sql, self.patience).await)
     }
@@ -109,37 +96,32 @@ impl Database {
     /// Runs a statement, and gives the number of rows that it changed.
     pub(crate) async fn execute(&mut self, sql: &str, values: &[Value]) -> Result<u64, StoreError> {
         let sql = self.spell(sql);
-        on_either!(self, connection => connection.execute(&sql, values, self.patience).await)
+        let patience = self.patience.for_writing(total_size(values));
+        on_either!(self, connection => Ok(connection.run(&sql, values, patience).await?.rows_changed))
     }
 
     pub(crate) async fn fetch<T: Record>(&mut self, sql: &str, values: &[Value]) -> Result<Vec<T>, StoreError> {
-        let rows = self.fetch_values(sql, values).await?;
-        let damaged = || StoreError::Damaged("the database holds a value of the wrong type".into());
-        rows.into_iter().map(|row| T::read(row).ok_or_else(damaged)).collect()
-    }
-
-    async fn fetch_values(&mut self, sql: &str, values: &[Value]) -> Result<Vec<Vec<Value>>, StoreError> {
         let sql = self.spell(sql);
-        on_either!(self, connection => connection.fetch(&sql, values, self.patience).await)
+        on_either!(self, connection => {
+            let rows = connection.run(&sql, values, self.patience).await.map_err(StoreError::of_no_row)?.rows;
+            rows.into_iter().map(|row| Ok(T::from_row(&row)?)).collect()
+        })
     }
 
-    /// Inserts rows of `width` values each, inside a transaction: `head`, then the rows, then `tail`.
+    /// Inserts rows of `width` values each, inside a transaction: `head`, then the rows, then `tail`. Gives how many it took.
     pub(crate) async fn insert(
         &mut self,
         head: &str,
         tail: &str,
         width: usize,
         values: Vec<Value>,
-    ) -> Result<(), StoreError> {
-        if values.is_empty() {
-            return Ok(());
-        }
+    ) -> Result<u64, StoreError> {
         on_either!(self, connection => connection.insert(head, tail, width, values, self.patience).await)
     }
 
     /// Starts a transaction that will write. Pass what it came to to [`Self::end`].
     pub(crate) async fn begin(&mut self) -> Result<(), StoreError> {
-        self.script(if self.is_postgres() { "BEGIN ISOLATION LEVEL READ COMMITTED" } else { "BEGIN IMMEDIATE" }).await
+        on_either!(self, connection => connection.begin(self.patience).await)
     }
 
     /// Starts a part of a transaction that can be taken back alone. Pass what it came to to [`Self::end_part`].
@@ -169,12 +151,12 @@ impl Database {
 
     /// Commits on success, and rolls back on failure.
     pub(crate) async fn end<T>(&mut self, result: Result<T, StoreError>) -> Result<T, StoreError> {
-        match &result {
-            Ok(_) => self.script("COMMIT").await?,
-            Err(StoreError::Silent) => {}
-            // The first error is the one to report, and a broken connection rolls back by itself.
-            Err(_) => drop(self.script("ROLLBACK").await),
+        if matches!(result, Err(StoreError::Silent)) {
+            return result;
         }
-        result
+        let sql = if result.is_ok() { "COMMIT" } else { "ROLLBACK" };
+        let ended = on_either!(self, connection => connection.end(sql, self.patience).await);
+        // The first error is the one to report, and a broken connection rolls back by itself.
+        result.and_then(|value| ended.map(|()| value).map_err(StoreError::of_no_row))
     }
 }

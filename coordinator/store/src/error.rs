@@ -1,5 +1,9 @@
 //! What can go wrong with the database.
 
+use libsqlite3_sys::{SQLITE_CONSTRAINT, SQLITE_MISMATCH, SQLITE_TOOBIG};
+use sqlx::postgres::PgDatabaseError;
+use sqlx::sqlite::SqliteError;
+
 use crate::{Location, RunName};
 
 /// Why the database did not do what was asked. No message holds a password.
@@ -32,6 +36,9 @@ pub enum StoreError {
     /// A statement failed.
     #[error("the database failed: {0}")]
     Statement(String),
+    /// The connection broke.
+    #[error("the connection to the database was lost: {0}")]
+    Lost(String),
     /// The database works, but will not take the data, as when it breaks a constraint.
     #[error("the database refused a row: {0}")]
     Row(String),
@@ -61,6 +68,55 @@ pub enum StoreError {
 impl StoreError {
     /// Whether trying again later may help.
     pub fn is_passing(&self) -> bool {
-        matches!(self, Self::Open(..) | Self::Statement(_) | Self::Row(_) | Self::Silent | Self::Deposed)
+        matches!(
+            self,
+            Self::Open(..) | Self::Statement(_) | Self::Lost(_) | Self::Row(_) | Self::Silent | Self::Deposed
+        )
+    }
+
+    /// The same error for a statement that gave the database no rows to refuse.
+    pub(crate) fn of_no_row(self) -> Self {
+        if let Self::Row(cause) = self { Self::Statement(cause) } else { self }
+    }
+}
+
+/// The codes of Postgres for bad data, constraints, triggers, row security and limits on size.
+const ABOUT_A_ROW: [&str; 8] = ["22", "23", "09", "27", "P0", "44", "42501", "54"];
+
+/// Its codes for a session that has ended.
+const ABOUT_THE_SESSION: [&str; 3] = ["08", "57P", "25P03"];
+
+/// The cause, without the library's preamble.
+pub(crate) fn describe(error: &sqlx::Error) -> String {
+    match error {
+        sqlx::Error::Database(error) => error.message().into(),
+        sqlx::Error::Io(error) if error.kind() == std::io::ErrorKind::UnexpectedEof => "the server closed it".into(),
+        other => std::error::Error::source(other).unwrap_or(other).to_string(),
+    }
+}
+
+/// The code of an error of Postgres, or an empty text.
+pub(crate) fn postgres_code(error: &sqlx::Error) -> &str {
+    error.as_database_error().and_then(|error| error.try_downcast_ref()).map_or("", PgDatabaseError::code)
+}
+
+/// The primary code of an error of SQLite, or 0.
+pub(crate) fn sqlite_code(error: &sqlx::Error) -> i32 {
+    let own = error.as_database_error().filter(|error| error.try_downcast_ref::<SqliteError>().is_some());
+    own.and_then(|error| error.code()?.parse::<i32>().ok()).map_or(0, |extended| extended & 0xff)
+}
+
+impl From<sqlx::Error> for StoreError {
+    fn from(error: sqlx::Error) -> Self {
+        let cause = describe(&error);
+        let is_among = |classes: &[&str]| classes.iter().any(|class| postgres_code(&error).starts_with(class));
+        let is_about_a_row = [SQLITE_TOOBIG, SQLITE_CONSTRAINT, SQLITE_MISMATCH].contains(&sqlite_code(&error));
+        match error {
+            sqlx::Error::ColumnDecode { .. } => Self::Damaged("the database holds a value of the wrong type".into()),
+            sqlx::Error::Io(_) | sqlx::Error::Protocol(_) | sqlx::Error::Tls(_) => Self::Lost(cause),
+            _ if is_among(&ABOUT_THE_SESSION) => Self::Lost(cause),
+            _ if is_among(&ABOUT_A_ROW) || is_about_a_row => Self::Row(cause),
+            _ => Self::Statement(cause),
+        }
     }
 }

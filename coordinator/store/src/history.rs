@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 
 use blondie_draughts::GameRecord;
 use blondie_engine::Genome;
-use blondie_evolution::{Config, IndividualId, Round, Subject};
+use blondie_methods::{Config, IndividualId, Round, Subject};
 use blondie_ratings::Estimate;
 
 use crate::runs::read_config;
@@ -142,12 +142,27 @@ impl Database {
         run: &Run,
         generations: RangeInclusive<u32>,
     ) -> Result<Option<(u32, Vec<u8>)>, StoreError> {
-        let sql = format!(
-            "SELECT generation, {column} FROM {table}
-             WHERE run_id = $1 AND generation BETWEEN $2 AND $3 ORDER BY generation DESC LIMIT 1"
-        );
+        let latest = |bytes: &str| {
+            format!(
+                "SELECT generation, {bytes} FROM {table}
+                 WHERE run_id = $1 AND generation BETWEEN $2 AND $3 ORDER BY generation DESC LIMIT 1"
+            )
+        };
+        // Postgres unpacks the value once, for `||`, and sends it in rows that each cross a slow link in time.
+        let sql = match self.is_postgres() {
+            true => format!(
+                "SELECT generation, substr(whole, start, 65536) FROM ({}) latest,
+                 generate_series(1, length(whole), 65536) start",
+                latest(&format!("{column} || '' AS whole"))
+            ),
+            false => latest(column),
+        };
         let values = values![run.id.0, *generations.start(), *generations.end()];
-        Ok(self.fetch::<(i64, _)>(&sql, &values).await?.pop().map(|(generation, bytes)| (generation as u32, bytes)))
+        let pieces = self.fetch::<(i64, Vec<u8>)>(&sql, &values).await?.into_iter();
+        Ok(pieces.map(|(generation, piece)| (generation as u32, piece)).reduce(|mut whole, (_, piece)| {
+            whole.1.extend(piece);
+            whole
+        }))
     }
 
     /// The latest generation that has a stored game, or 0.

@@ -15,10 +15,21 @@ pub struct Evaluation {
 impl Database {
     /// Stores a generation's input unless it has one, and says whether its input is now this one.
     pub async fn offer_input(&mut self, run: &Run, generation: u32, input: &[u8]) -> Result<bool, StoreError> {
-        let sql = "INSERT INTO inputs (run_id, generation, input) SELECT id, $2, $3 FROM runs WHERE id = $1 ON CONFLICT DO NOTHING";
-        if self.execute(sql, &values![run.id.0, generation, input.to_vec()]).await? > 0 {
-            self.execute("UPDATE runs SET waiting = NULL WHERE id = $1 AND waiting = 'input'", &values![run.id.0])
-                .await?;
+        self.begin().await?;
+        let offered = async {
+            let row = values![run.id.0, generation, input.to_vec()].into();
+            let is_new =
+                self.insert("INSERT INTO inputs (run_id, generation, input)", "ON CONFLICT DO NOTHING", 3, row).await?
+                    > 0;
+            let sql =
+                "UPDATE runs SET waiting = CASE WHEN $2 THEN NULLIF(waiting, 'input') ELSE waiting END WHERE id = $1";
+            match self.execute(sql, &values![run.id.0, is_new]).await? {
+                0 => Err(StoreError::NoSuchRun(run.name().clone())),
+                _ => Ok(is_new),
+            }
+        }
+        .await;
+        if self.end(offered).await? {
             return Ok(true);
         }
         let stored = self.input(run, generation).await?.ok_or_else(|| StoreError::NoSuchRun(run.name().clone()))?;

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use blondie_engine::ENGINE_VERSION;
-use blondie_evolution::{Config, Evolution};
+use blondie_methods::{Config, Evolution};
 
 use crate::rows::TABLES;
 use crate::value::values;
@@ -21,26 +21,20 @@ pub struct NewRun {
     pub origins: Vec<Origin>,
 }
 
-impl Database {
-    /// Stores a new run. `start` is its state before the first generation, for a match or a run with a given founder.
-    /// One that is `attended` is served by an `evolve` command only while [`Self::attend`] is called.
-    pub async fn start_run(
-        &mut self,
-        name: &RunName,
-        config: &Config,
-        start: Option<&Evolution>,
-        attended: bool,
-    ) -> Result<Run, StoreError> {
-        let start = start.map(Evolution::checkpoint);
-        self.store_run(
-            name,
-            NewRun { config: config.clone(), later: BTreeMap::new(), start, origins: Vec::new() },
-            attended,
-        )
-        .await
+impl NewRun {
+    /// A run whose settings never change, and whose founders come from no other run.
+    pub fn new(config: &Config, start: Option<&Evolution>) -> Self {
+        Self {
+            config: config.clone(),
+            later: BTreeMap::new(),
+            start: start.map(Evolution::checkpoint),
+            origins: Vec::new(),
+        }
     }
+}
 
-    /// [`Self::start_run`] for any run.
+impl Database {
+    /// Stores a new run. One that is `attended` is served by an `evolve` command only while [`Self::attend`] is called.
     pub async fn store_run(&mut self, name: &RunName, run: NewRun, attended: bool) -> Result<Run, StoreError> {
         let phases = BTreeMap::from_iter([(0, run.config)].into_iter().chain(run.later));
         self.begin().await?;

@@ -1,6 +1,6 @@
 //! The curves that users add to a run, against players of their own. They are no part of its history.
 
-use blondie_evolution::Subject;
+use blondie_methods::Subject;
 use blondie_ratings::Pairs;
 use sha2::{Digest, Sha384};
 

@@ -29,6 +29,6 @@ impl Database {
         let row = |(place, origin): (u32, &Origin)| {
             values![run_id, place, origin.is_fork, origin.run.clone(), origin.generation]
         };
-        self.insert("INSERT INTO origins", "", 5, (0..).zip(origins).flat_map(row).collect()).await
+        self.insert("INSERT INTO origins", "", 5, (0..).zip(origins).flat_map(row).collect()).await.map(drop)
     }
 }

@@ -33,10 +33,7 @@ impl Database {
     /// it arrives.
     pub async fn query(&self, sql: &str, take: impl FnMut(Vec<Cell>) -> std::io::Result<()>) -> Result<(), QueryError> {
         let sql = sql.trim_start_matches('\u{feff}');
-        let mut reader = Self::connect(&self.location, Access::Read).await?;
-        let result = reader.stream(sql, take).await;
-        reader.close().await;
-        result
+        Self::connect(&self.location, Access::Read).await?.stream_as(sql, true, take).await
     }
 
     /// An expression for a text, which holds none of its characters.
@@ -53,6 +50,15 @@ impl Database {
     pub async fn stream(
         &mut self,
         sql: &str,
+        take: impl FnMut(Vec<Cell>) -> std::io::Result<()>,
+    ) -> Result<(), QueryError> {
+        self.stream_as(sql, false, take).await
+    }
+
+    async fn stream_as(
+        &mut self,
+        sql: &str,
+        is_the_users: bool,
         mut take: impl FnMut(Vec<Cell>) -> std::io::Result<()>,
     ) -> Result<(), QueryError> {
         // The names wait for the first row, so that a query that fails at once prints nothing.
@@ -65,7 +71,7 @@ impl Database {
             }
             false => names.take().into_iter().chain([cells]).try_for_each(&mut take),
         };
-        on_either!(self, connection => connection.stream(sql, self.patience, give).await)?;
+        on_either!(self, connection => connection.stream(sql, is_the_users, self.patience, give).await)?;
         Ok(names.into_iter().try_for_each(take)?)
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use blondie_draughts::GameRecord;
 use blondie_engine::{Contestant, ENGINE_VERSION};
-use blondie_evolution::{Curve, CurvePoint, Generation, Individual, IndividualId, Matchup, Report, Round, Standing};
+use blondie_methods::{Curve, CurvePoint, Generation, Individual, IndividualId, Matchup, Report, Round, Standing};
 use blondie_ratings::{Estimate, Pairs, elo};
 
 use crate::value::{Value, total_size, values};

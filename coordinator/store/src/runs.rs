@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use blondie_evolution::Config;
+use blondie_methods::Config;
 
 use crate::value::{Value, values};
 use crate::{Database, Leader, LeaderIdentity, StoreError};

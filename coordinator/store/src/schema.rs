@@ -1,36 +1,36 @@
 //! Opens a database: checks whose it is, and brings its tables up to date.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use sha2::{Digest, Sha384};
+use sqlx::migrate::{MigrateError, Migration, MigrationType, Migrator};
+use sqlx::{Connection as _, SqlStr};
 
-use crate::connection::{Access, Patience};
-use crate::value::values;
+use crate::connection::{Access, Connection};
+use crate::patience::Patience;
 use crate::{Database, Location, StoreError};
 
-macro_rules! migration {
-    ($number:literal, $name:literal) => {
-        (
-            $name,
-            include_str!(concat!("../../../migrations/postgres/", $number, "_", $name, ".sql")),
-            include_str!(concat!("../../../migrations/sqlite/", $number, "_", $name, ".sql")),
-        )
+/// Each file's name and text. sqlx's own macro for this would compile the library a second time.
+macro_rules! migrations {
+    ($folder:literal: $($file:literal)*) => {
+        &[$(($file, include_str!(concat!("../../../migrations/", $folder, "/", $file, ".sql")))),*]
     };
 }
 
-/// Each migration's name, and its text for Postgres and for SQLite. A released one is never edited.
-const MIGRATIONS: [(&str, &str, &str); 7] = [
-    migration!("0001", "history"),
-    migration!("0002", "studies"),
-    migration!("0003", "championships"),
-    migration!("0004", "methods"),
-    migration!("0005", "origins"),
-    migration!("0006", "laboratory"),
-    migration!("0007", "adjournments"),
-];
+/// A released migration is never edited.
+const OF_POSTGRES: &[(&str, &str)] = migrations!("postgres":
+    "0001_history" "0002_studies" "0003_championships" "0004_methods" "0005_origins" "0006_laboratory" "0007_adjournments"
+    "0008_readers");
+const OF_SQLITE: &[(&str, &str)] = migrations!("sqlite":
+    "0001_history" "0002_studies" "0003_championships" "0004_methods" "0005_origins" "0006_laboratory" "0007_adjournments");
 
-/// The number of Postgres's advisory lock under which tables are changed: "blondie" in ASCII.
-const MIGRATION_LOCK: i64 = 0x0062_6c6f_6e64_6965;
+fn migration(&(file, sql): &(&'static str, &'static str)) -> Migration {
+    let version = file[..4].parse().expect("a migration's name starts with its number");
+    Migration::new(version, file[5..].into(), MigrationType::Simple, SqlStr::from_static(sql), false)
+}
+
+/// The lock's number is "blondie" in ASCII.
+const LOCK_FOR_MIGRATION: &str =
+    "BEGIN ISOLATION LEVEL READ COMMITTED; SELECT pg_advisory_xact_lock(CAST(x'626c6f6e646965' AS BIGINT))";
 
 impl Database {
     /// Opens a database, and makes the file and the tables if they are missing.
@@ -54,7 +54,9 @@ impl Database {
                     return Err(StoreError::Foreign(location.clone()));
                 }
                 Err(StoreError::Statement(_)) if tries < 5 && !database.is_postgres() => tries += 1,
-                Err(StoreError::Statement(cause)) => return Err(StoreError::Open(location.clone(), cause)),
+                Err(StoreError::Statement(cause) | StoreError::Lost(cause)) => {
+                    return Err(StoreError::Open(location.clone(), cause));
+                }
                 Err(error) => return Err(error),
             }
             tokio::time::sleep(Duration::from_millis(50)).await;
@@ -77,53 +79,39 @@ impl Database {
         if !(has("leadership") && has("_sqlx_migrations") || is_blank && access == Access::Create) {
             return Err(StoreError::Foreign(self.location.clone()));
         }
-        if applied.iter().any(|&(version,)| version > MIGRATIONS.len() as i64) {
+        let known = if self.is_postgres() { OF_POSTGRES } else { OF_SQLITE };
+        if applied.len() > known.len() {
             return Err(StoreError::Newer(self.location.clone()));
         }
         self.patience = Patience(None);
-        if applied.len() < MIGRATIONS.len() {
-            self.migrate().await?;
+        if applied.len() < known.len() {
+            self.migrate(Migrator::with_migrations(known.iter().map(migration).collect())).await?;
         }
         Ok(())
     }
 
-    /// Applies all that is missing in one transaction, which another process that does the same waits for.
-    async fn migrate(&mut self) -> Result<(), StoreError> {
-        if !self.is_postgres() {
-            self.script("PRAGMA journal_mode = WAL").await?;
-        }
-        self.begin().await?;
-        let migrated = self.apply_migrations().await;
-        self.end(migrated).await
-    }
-
-    /// The table of what is applied is that of the library sqlx, which released databases have.
-    async fn apply_migrations(&mut self) -> Result<(), StoreError> {
-        if self.is_postgres() {
-            self.script(&format!("SELECT pg_advisory_xact_lock({MIGRATION_LOCK})")).await?;
-        }
-        let (time, bytes) = if self.is_postgres() { ("TIMESTAMPTZ", "BYTEA") } else { ("TIMESTAMP", "BLOB") };
-        let sql = format!(
-            "CREATE TABLE IF NOT EXISTS _sqlx_migrations (version BIGINT PRIMARY KEY, description TEXT NOT NULL,
-             installed_on {time} NOT NULL DEFAULT CURRENT_TIMESTAMP, success BOOLEAN NOT NULL,
-             checksum {bytes} NOT NULL, execution_time BIGINT NOT NULL)"
-        );
-        self.script(&sql).await?;
-        let applied: Vec<(i64, Vec<u8>)> = self.fetch("SELECT version, checksum FROM _sqlx_migrations", &[]).await?;
-        for (version, (name, for_postgres, for_sqlite)) in (1..).zip(MIGRATIONS) {
-            let script = if self.is_postgres() { for_postgres } else { for_sqlite };
-            let checksum = Sha384::digest(script).to_vec();
-            match applied.iter().find(|(known, _)| *known == version) {
-                Some((_, stored)) if *stored == checksum => continue,
-                Some(_) => return Err(StoreError::Damaged(format!("the database had another migration {version}"))),
-                None => {}
+    /// Applies all that is missing in one transaction, which another process that does the same waits for. The migrator's
+    /// own lock belongs to a session, which a pooler does not keep.
+    async fn migrate(&mut self, mut migrator: Migrator) -> Result<(), StoreError> {
+        migrator.set_locking(false);
+        let failed = |error| match error {
+            MigrateError::Execute(cause) | MigrateError::ExecuteMigration(cause, _) => {
+                StoreError::from(cause).of_no_row()
             }
-            let began = Instant::now();
-            self.script(script).await?;
-            let sql = "INSERT INTO _sqlx_migrations (version, description, success, checksum, execution_time)
-                       VALUES ($1, $2, TRUE, $3, $4)";
-            self.execute(sql, &values![version, name, checksum, began.elapsed().as_nanos() as u64]).await?;
+            other => StoreError::Damaged(other.to_string()),
+        };
+        match &mut self.connection {
+            Connection::Postgres(postgres) => {
+                let mut transaction = postgres.idle_session().await?.begin_with(LOCK_FOR_MIGRATION).await?;
+                migrator.run_direct(None, &mut *transaction, false).await.map_err(failed)?;
+                Ok(transaction.commit().await?)
+            }
+            Connection::Sqlite(sqlite) => {
+                sqlite.script("PRAGMA journal_mode = WAL", self.patience).await?;
+                let mut transaction = sqlite.session().begin_with("BEGIN IMMEDIATE").await?;
+                migrator.run_direct(None, &mut *transaction, false).await.map_err(failed)?;
+                Ok(transaction.commit().await?)
+            }
         }
-        Ok(())
     }
 }

@@ -1,90 +1,84 @@
-//! Statements on a SQLite file. They block, so each runs off the runtime's own threads.
+//! Statements on a SQLite file.
 
+use std::ffi::CString;
 use std::path::Path;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
-use rusqlite::fallible_iterator::FallibleIterator;
-use rusqlite::types::{ToSqlOutput, ValueRef};
-use rusqlite::{Batch, Connection, Error, ErrorCode, InterruptHandle, OpenFlags, Statement, ToSql};
-use tokio::sync::mpsc;
-use tokio::task::{JoinError, spawn_blocking};
+use futures_util::StreamExt;
+use libsqlite3_sys::{SQLITE_OK, sqlite3_finalize, sqlite3_prepare_v2, sqlite3_stmt_readonly};
+use sqlx::sqlite::{SqliteArguments, SqliteConnectOptions, SqliteQueryResult, SqliteRow};
+use sqlx::{AssertSqlSafe, Column, ConnectOptions, Connection, Executor, Row, SqlSafeStr, SqliteConnection};
+use sqlx::{Statement, TypeInfo, ValueRef};
 
-use crate::connection::{Access, Patience};
-use crate::value::{Value, total_size};
-use crate::{Cell, Database, Location, QueryError, StoreError, lock};
+use crate::connection::Access;
+use crate::error::describe;
+use crate::patience::{Answer, Patience};
+use crate::value::{Value, arguments, total_size};
+use crate::{Cell, Database, Location, QueryError, StoreError};
 
-/// Rows of a query that may wait for their reader.
-const ROWS_AHEAD: usize = 64;
+/// How many rows one statement inserts. With few sizes, all such statements stay prepared.
+const INSERT_SIZES: [usize; 4] = [128, 16, 4, 1];
 
-pub(crate) struct Sqlite(Arc<Mutex<Connection>>);
+pub(crate) struct Sqlite {
+    /// It is there until the drop.
+    session: Option<SqliteConnection>,
+    /// Whether a statement may still be running, since its caller has left.
+    is_busy: bool,
+    /// Such a statement stops once this is dropped.
+    _alive: Arc<()>,
+}
 
 impl Sqlite {
-    pub fn open(location: &Location, path: &Path, access: Access) -> Result<Self, StoreError> {
-        let flags = match access {
-            Access::Create => OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_CREATE,
-            _ if !path.exists() => return Err(StoreError::Missing(location.clone())),
-            Access::Write => OpenFlags::SQLITE_OPEN_READ_WRITE,
-            Access::Read => OpenFlags::SQLITE_OPEN_READ_ONLY,
-        };
-        let refused = |error: Error| {
-            let cause = error.sqlite_extended_error_code().map(rusqlite::ffi::code_to_str);
-            StoreError::Refused(location.clone(), cause.map_or_else(|| error.to_string(), Into::into))
-        };
-        let connection = Connection::open_with_flags(path, flags | OpenFlags::SQLITE_OPEN_NO_MUTEX).map_err(refused)?;
-        connection.busy_timeout(Database::PATIENCE).map_err(refused)?;
-        connection.set_prepared_statement_cache_capacity(100);
-        Ok(Self(Arc::new(Mutex::new(connection))))
-    }
-
-    pub async fn close(self) {
-        // Everything was committed, so a failure here loses nothing.
-        let _ = spawn_blocking(move || drop(self)).await;
-    }
-
-    async fn work<T: Send + 'static>(
-        &mut self,
-        patience: Patience,
-        work: impl FnOnce(&Connection) -> Result<T, StoreError> + Send + 'static,
-    ) -> Result<T, StoreError> {
-        let connection = Arc::clone(&self.0);
-        let working = spawn_blocking(move || work(&lock(&connection)));
-        match patience.0 {
-            Some(limit) => tokio::time::timeout(limit, working).await.map_err(|_| StoreError::Silent)?,
-            None => working.await,
+    pub async fn open(location: &Location, path: &Path, access: Access) -> Result<Self, StoreError> {
+        if access != Access::Create && !path.exists() {
+            return Err(StoreError::Missing(location.clone()));
         }
-        .map_err(lost)?
+        let options = SqliteConnectOptions::new().filename(path).busy_timeout(Database::PATIENCE).row_buffer_size(256);
+        let options = options.create_if_missing(access == Access::Create).read_only(access == Access::Read);
+        let refused = |error| StoreError::Refused(location.clone(), describe(&error));
+        let mut session = options.disable_statement_logging().connect().await.map_err(refused)?;
+        let alive = Arc::new(());
+        let watcher = Arc::downgrade(&alive);
+        session.lock_handle().await?.set_progress_handler(10_000, move || watcher.strong_count() > 0);
+        Ok(Self { session: Some(session), is_busy: false, _alive: alive })
+    }
+
+    pub fn session(&mut self) -> &mut SqliteConnection {
+        self.session.as_mut().expect("it is not dropped yet")
+    }
+
+    async fn send(
+        &mut self,
+        sql: &str,
+        arguments: Option<SqliteArguments>,
+        patience: Patience,
+    ) -> Result<Answer<SqliteRow>, StoreError> {
+        self.is_busy = true;
+        let parts = self.session().fetch_many((AssertSqlSafe(sql), arguments));
+        let answer = patience.collect(parts, SqliteQueryResult::rows_affected).await;
+        self.is_busy = matches!(answer, Err(StoreError::Silent));
+        answer
+    }
+
+    pub async fn begin(&mut self, patience: Patience) -> Result<(), StoreError> {
+        self.script("BEGIN IMMEDIATE", patience).await
+    }
+
+    pub async fn end(&mut self, sql: &str, patience: Patience) -> Result<(), StoreError> {
+        self.script(sql, patience).await
     }
 
     pub async fn script(&mut self, sql: &str, patience: Patience) -> Result<(), StoreError> {
-        let sql = sql.to_owned();
-        self.work(patience, move |connection| connection.execute_batch(&sql).map_err(failure)).await
+        self.send(sql, None, patience).await.map(drop)
     }
 
-    pub async fn execute(&mut self, sql: &str, values: &[Value], patience: Patience) -> Result<u64, StoreError> {
-        let (sql, values) = (numbered(sql), values.to_vec());
-        self.work(patience.for_writing(total_size(&values)), move |connection| {
-            let mut statement = connection.prepare_cached(&sql).map_err(failure)?;
-            bind(&mut statement, &values).map_err(failure)?;
-            Ok(statement.raw_execute().map_err(failure_to_write)? as u64)
-        })
-        .await
-    }
-
-    pub async fn fetch(
+    pub async fn run(
         &mut self,
         sql: &str,
         values: &[Value],
         patience: Patience,
-    ) -> Result<Vec<Vec<Value>>, StoreError> {
-        let (sql, values) = (numbered(sql), values.to_vec());
-        self.work(patience, move |connection| {
-            let mut statement = connection.prepare_cached(&sql).map_err(failure)?;
-            bind(&mut statement, &values).map_err(failure)?;
-            let width = statement.column_count();
-            let rows = statement.raw_query().map(|row| (0..width).map(|index| row.get_ref(index).map(value)).collect());
-            rows.collect().map_err(failure)
-        })
-        .await
+    ) -> Result<Answer<SqliteRow>, StoreError> {
+        self.send(sql, Some(arguments::<sqlx::Sqlite>(values.iter().cloned())?), patience).await
     }
 
     pub async fn insert(
@@ -94,135 +88,89 @@ impl Sqlite {
         width: usize,
         values: Vec<Value>,
         patience: Patience,
-    ) -> Result<(), StoreError> {
-        let sql = format!("{head} VALUES ({}) {tail}", vec!["?"; width].join(","));
-        self.work(patience.for_writing(total_size(&values)), move |connection| {
-            let mut statement = connection.prepare_cached(&sql).map_err(failure)?;
-            for row in values.chunks(width) {
-                bind(&mut statement, row).map_err(failure_to_write)?;
-                statement.raw_execute().map_err(failure_to_write)?;
-            }
-            Ok(())
-        })
-        .await
+    ) -> Result<u64, StoreError> {
+        let patience = patience.for_writing(total_size(&values));
+        let row = format!("({})", vec!["?"; width].join(","));
+        let mut rest = values.into_iter();
+        let mut inserted = 0;
+        while let Some(count) = INSERT_SIZES.into_iter().find(|count| count * width <= rest.len()) {
+            let sql = format!("{head} VALUES {} {tail}", vec![&*row; count].join(","));
+            let arguments = arguments::<sqlx::Sqlite>(rest.by_ref().take(count * width))?;
+            inserted += self.send(&sql, Some(arguments), patience).await?.rows_changed;
+        }
+        Ok(inserted)
     }
 
     /// Gives `take` the names of a query's columns, and then its rows.
     pub async fn stream(
         &mut self,
         sql: &str,
+        _is_the_users: bool,
         _: Patience,
         mut take: impl FnMut(Vec<Cell>) -> std::io::Result<()>,
     ) -> Result<(), QueryError> {
-        let (sender, mut rows) = mpsc::channel(ROWS_AHEAD);
-        let (connection, sql) = (Arc::clone(&self.0), sql.to_owned());
-        let _interrupt = Interrupt(lock(&self.0).get_interrupt_handle());
-        let reading = spawn_blocking(move || read(&lock(&connection), &sql, &sender));
-        while let Some(row) = rows.recv().await {
-            take(row)?;
+        let refused = |error| match describe(&error) {
+            cause if cause.ends_with("because it is a view") => QueryError::Writes,
+            cause => QueryError::Refused(cause),
+        };
+        self.check_one_query(sql).await?;
+        let statement = self.session().prepare(AssertSqlSafe(sql).into_sql_str()).await.map_err(refused)?;
+        if statement.columns().is_empty() {
+            return Err(QueryError::Writes);
         }
-        reading.await.map_err(lost)?
+        take(statement.columns().iter().map(|column| Cell::Text(column.name().into())).collect())?;
+        self.is_busy = true;
+        let mut rows = self.session().fetch(AssertSqlSafe(sql));
+        while let Some(row) = rows.next().await {
+            take(row.and_then(|row| (0..row.len()).map(|index| cell(&row, index)).collect()).map_err(refused)?)?;
+        }
+        drop(rows);
+        self.is_busy = false;
+        Ok(())
+    }
+
+    /// sqlx would run every statement of a text. SQLite's own parser says where the first ends, and whether it would write
+    /// to any file. An error in that one is left for sqlx to report.
+    #[allow(unsafe_code)]
+    async fn check_one_query(&mut self, sql: &str) -> Result<(), QueryError> {
+        let text = CString::new(sql).map_err(|_| QueryError::Refused("the statement has a NUL character".into()))?;
+        let mut handle = self.session().lock_handle().await.map_err(StoreError::from)?;
+        let mut rest = text.as_ptr();
+        // SAFETY: the handle is locked, `rest` stays within `text`, and a statement is not used after it is finalised.
+        let mut next_reads_only = || unsafe {
+            let mut statement = std::ptr::null_mut();
+            let code = sqlite3_prepare_v2(handle.as_raw_handle().as_ptr(), rest, -1, &mut statement, &mut rest);
+            let reads_only = (!statement.is_null()).then(|| sqlite3_stmt_readonly(statement) != 0);
+            sqlite3_finalize(statement);
+            (code == SQLITE_OK).then_some(reads_only)
+        };
+        match next_reads_only() {
+            None => Ok(()),
+            Some(Some(reads_only)) if next_reads_only() == Some(None) => {
+                reads_only.then_some(()).ok_or(QueryError::Writes)
+            }
+            Some(_) => Err(QueryError::NotOneStatement),
+        }
     }
 }
 
-/// Ends a query that nobody waits for any more.
-struct Interrupt(InterruptHandle);
-
-impl Drop for Interrupt {
+/// The last connection to close a file folds its log into it, which has to be done before the process exits.
+impl Drop for Sqlite {
     fn drop(&mut self) {
-        self.0.interrupt();
-    }
-}
-
-/// SQLite's own parser says where a statement ends, and whether it would write to any file.
-fn read(connection: &Connection, sql: &str, sender: &mpsc::Sender<Vec<Cell>>) -> Result<(), QueryError> {
-    let refused = |error: Error| match describe(&error) {
-        cause if cause.ends_with("because it is a view") => QueryError::Writes,
-        cause => QueryError::Refused(cause),
-    };
-    let mut statements = Batch::new(connection, sql);
-    let mut statement = statements.next().map_err(refused)?.ok_or(QueryError::NotOneStatement)?;
-    if !matches!(statements.next(), Ok(None)) {
-        return Err(QueryError::NotOneStatement);
-    }
-    let width = statement.column_count();
-    if !statement.readonly() || width == 0 {
-        return Err(QueryError::Writes);
-    }
-    let mut cells = statement.column_names().map(|name| Cell::Text(name.into())).collect();
-    let mut rows = statement.raw_query();
-    while sender.blocking_send(cells).is_ok()
-        && let Some(row) = rows.next().map_err(refused)?
-    {
-        cells = (0..width).map(|index| row.get_ref(index).map(cell)).collect::<Result<_, _>>().map_err(refused)?;
-    }
-    Ok(())
-}
-
-/// To SQLite `$2` is a name, and `?2` is the second parameter.
-fn numbered(sql: &str) -> String {
-    sql.replace('$', "?")
-}
-
-fn bind(statement: &mut Statement, values: &[Value]) -> Result<(), Error> {
-    (1..=statement.parameter_count())
-        .zip(values)
-        .try_for_each(|(index, value)| statement.raw_bind_parameter(index, value))
-}
-
-impl ToSql for Value {
-    fn to_sql(&self) -> Result<ToSqlOutput<'_>, Error> {
-        Ok(ToSqlOutput::Borrowed(match self {
-            Self::Integer(number) => number.map_or(ValueRef::Null, ValueRef::Integer),
-            Self::Real(number) => number.map_or(ValueRef::Null, ValueRef::Real),
-            Self::Flag(flag) => ValueRef::Integer((*flag).into()),
-            Self::Text(text) => text.as_deref().into(),
-            Self::Bytes(bytes) => ValueRef::Blob(bytes),
-        }))
-    }
-}
-
-fn value(field: ValueRef) -> Value {
-    match field {
-        ValueRef::Null => Value::NULL,
-        ValueRef::Integer(number) => number.into(),
-        ValueRef::Real(number) => number.into(),
-        ValueRef::Text(text) => String::from_utf8_lossy(text).into_owned().into(),
-        ValueRef::Blob(bytes) => bytes.to_vec().into(),
-    }
-}
-
-fn cell(field: ValueRef) -> Cell {
-    match field {
-        ValueRef::Null => Cell::Null,
-        ValueRef::Integer(number) => Cell::Integer(number),
-        ValueRef::Real(number) => Cell::Real(number),
-        ValueRef::Text(text) => Cell::Text(String::from_utf8_lossy(text).into()),
-        ValueRef::Blob(bytes) => Cell::Text(bytes.iter().map(|byte| format!("{byte:02x}")).collect()),
-    }
-}
-
-/// The cause, without the statement's text.
-fn describe(error: &Error) -> String {
-    match error {
-        Error::SqlInputError { msg, .. } => msg.clone(),
-        other => other.to_string(),
-    }
-}
-
-fn failure(error: Error) -> StoreError {
-    StoreError::Statement(describe(&error))
-}
-
-fn failure_to_write(error: Error) -> StoreError {
-    match error.sqlite_error_code() {
-        Some(ErrorCode::TooBig | ErrorCode::ConstraintViolation | ErrorCode::TypeMismatch) => {
-            StoreError::Row(describe(&error))
+        if let Some(session) = self.session.take().filter(|_| !self.is_busy) {
+            let _ = futures_executor::block_on(session.close());
         }
-        _ => failure(error),
     }
 }
 
-fn lost(error: JoinError) -> StoreError {
-    StoreError::Statement(error.to_string())
+fn cell(row: &SqliteRow, index: usize) -> sqlx::Result<Cell> {
+    let value = row.try_get_raw(index)?;
+    let bytes = || row.try_get_unchecked::<&[u8], _>(index);
+    Ok(match value.type_info().name() {
+        _ if value.is_null() => Cell::Null,
+        "INTEGER" => Cell::Integer(row.try_get_unchecked(index)?),
+        "REAL" => Cell::Real(row.try_get_unchecked(index)?),
+        "BLOB" => Cell::Text(bytes()?.iter().map(|byte| format!("{byte:02x}")).collect()),
+        _ => Cell::Text(String::from_utf8_lossy(bytes()?).into()),
+    })
 }

@@ -1,6 +1,6 @@
 //! Which runs belong to a study, and what it has found.
 
-use blondie_evolution::Subject;
+use blondie_methods::Subject;
 use blondie_ratings::{Cost, Difference, Finding, Trace};
 
 use crate::value::{Value, values};
@@ -18,18 +18,9 @@ pub struct StudyArm {
 }
 
 impl Database {
-    /// Stores a study in place of any earlier one of that name, with a finding for each arm once it is done.
+    /// Stores a study in place of any earlier one of that name. Once it is done it has a finding for each arm, and the
+    /// `differences` between its arms, which count the arms through all groups.
     pub async fn store_study(
-        &mut self,
-        study: &RunName,
-        arms: &[StudyArm],
-        findings: &[Finding],
-    ) -> Result<(), StoreError> {
-        self.store_study_with(study, arms, findings, &[]).await
-    }
-
-    /// The same with the `differences` between its arms, which count the arms through all groups.
-    pub async fn store_study_with(
         &mut self,
         study: &RunName,
         arms: &[StudyArm],

@@ -1,8 +1,10 @@
-//! The values that go to either kind of database, and the rows that come back.
+//! The values that go to either kind of database.
 
 use std::borrow::Cow;
 
-/// A statement's parameter, or a field of a row.
+use sqlx::{Arguments, Encode, Type};
+
+/// A statement's parameter.
 #[derive(Clone, Debug)]
 pub(crate) enum Value {
     Integer(Option<i64>),
@@ -47,9 +49,6 @@ impl Value {
                 _ => 0,
             }
     }
-
-    /// What a null is read as, whatever its column.
-    pub const NULL: Self = Self::Integer(None);
 }
 
 /// An array of [`Value`]s from expressions of mixed types.
@@ -63,54 +62,23 @@ pub(crate) fn total_size(values: &[Value]) -> usize {
     values.iter().map(Value::size).sum()
 }
 
-/// What a column can be read as.
-pub(crate) trait Field: Sized {
-    fn read(value: Value) -> Option<Self>;
-}
-
-macro_rules! field {
-    ($($type:ty { $($pattern:pat => $field:expr),* })*) => {$(
-        impl Field for $type {
-            fn read(value: Value) -> Option<Self> {
-                match value {
-                    $($pattern => Some($field),)*
-                    _ => None,
-                }
-            }
-        }
-    )*};
-}
-
-field! {
-    i64 { Value::Integer(Some(number)) => number }
-    f64 { Value::Real(Some(number)) => number, Value::Integer(Some(number)) => number as f64 }
-    bool { Value::Flag(flag) => flag, Value::Integer(Some(number)) => number != 0 }
-    String { Value::Text(Some(text)) => text.into_owned() }
-    Vec<u8> { Value::Bytes(bytes) => bytes, Value::Text(Some(text)) => text.into_owned().into_bytes() }
-}
-
-impl<T: Field> Field for Option<T> {
-    fn read(value: Value) -> Option<Self> {
-        if matches!(value, Value::Integer(None)) { Some(None) } else { T::read(value).map(Some) }
-    }
-}
-
-/// A tuple that a row can be read as.
-pub(crate) trait Record: Sized {
-    fn read(row: Vec<Value>) -> Option<Self>;
-}
-
-macro_rules! records {
-    () => {};
-    ($first:ident $($field:ident)*) => {
-        impl<$first: Field, $($field: Field),*> Record for ($first, $($field),*) {
-            fn read(row: Vec<Value>) -> Option<Self> {
-                let mut row = row.into_iter();
-                Some(($first::read(row.next()?)?, $($field::read(row.next()?)?),*))
-            }
-        }
-        records!($($field)*);
+/// Some values as the arguments of a statement.
+pub(crate) fn arguments<DB: sqlx::Database>(values: impl IntoIterator<Item = Value>) -> sqlx::Result<DB::Arguments>
+where
+    for<'q> Option<i64>: Encode<'q, DB> + Type<DB>,
+    for<'q> Option<f64>: Encode<'q, DB> + Type<DB>,
+    for<'q> bool: Encode<'q, DB> + Type<DB>,
+    for<'q> Option<String>: Encode<'q, DB> + Type<DB>,
+    for<'q> Vec<u8>: Encode<'q, DB> + Type<DB>,
+{
+    let mut arguments = DB::Arguments::default();
+    let add = |value| match value {
+        Value::Integer(number) => arguments.add(number),
+        Value::Real(number) => arguments.add(number),
+        Value::Flag(flag) => arguments.add(flag),
+        Value::Text(text) => arguments.add(text.map(Cow::into_owned)),
+        Value::Bytes(bytes) => arguments.add(bytes),
     };
+    values.into_iter().try_for_each(add).map_err(sqlx::Error::Encode)?;
+    Ok(arguments)
 }
-
-records!(A B C D E F G H I J K L M N);

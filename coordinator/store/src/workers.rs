@@ -80,7 +80,7 @@ impl Database {
                     games = workers.games + excluded.games, played = workers.played + excluded.played,
                     busy_seconds = workers.busy_seconds + excluded.busy_seconds, last_seen = excluded.last_seen,
                     shut_out = COALESCE(workers.shut_out, excluded.shut_out)";
-        self.insert(head, tail, 9, totals.into_values().flat_map(row).collect()).await
+        self.insert(head, tail, 9, totals.into_values().flat_map(row).collect()).await.map(drop)
     }
 
     /// The workers that are shut out, and why.

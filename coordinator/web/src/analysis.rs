@@ -7,11 +7,11 @@ use std::time::Duration;
 use axum::Json;
 use axum::extract::State;
 use axum::http::StatusCode;
+use blondie_analysis::{Fault, Outlook, Reviewer};
 use blondie_draughts::pdn::PdnGame;
 use blondie_draughts::{Color, Position, Variant, with_variant};
 use blondie_endgame::{Library, Tables};
 use blondie_engine::{Contestant, Kernel};
-use blondie_runs::review::{Fault, Outlook, Reviewer};
 use serde::Deserialize;
 use serde_json::{Value, json};
 

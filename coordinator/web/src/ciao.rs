@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use axum::Json;
 use axum::extract::{Query, State};
-use blondie_runs::champions::{Duel, Terms};
+use blondie_matches::champions::{Duel, Terms};
 use serde::Deserialize;
 use serde_json::json;
 

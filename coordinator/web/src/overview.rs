@@ -2,7 +2,7 @@
 
 use axum::Json;
 use axum::extract::{Query, State};
-use blondie_evolution::Subject;
+use blondie_methods::Subject;
 use blondie_ratings::{Mean, elo};
 use blondie_store::{RunState, StoreError};
 use serde::Deserialize;

@@ -5,10 +5,10 @@ use axum::extract::State;
 use axum::http::header;
 use axum::response::IntoResponse;
 use base64::prelude::*;
+use blondie_analysis::Review;
 use blondie_draughts::pdn::{Document, PdnGame, Reader};
 use blondie_draughts::{Position, VariantName, with_variant};
 use blondie_input::text;
-use blondie_runs::review::Review;
 use serde::Deserialize;
 use serde_json::{Value, json};
 

@@ -10,12 +10,14 @@
 //! # Ok::<(), blondie_draughts::FenError>(())
 //! ```
 
+// First, since the others use its macro.
+#[macro_use]
+mod variants;
+
 mod countdown;
 mod draw_rules;
-mod english;
 mod fen;
 mod game;
-mod international;
 mod moves;
 mod notation;
 mod opening;
@@ -27,13 +29,12 @@ mod variant;
 
 pub use countdown::Countdown;
 pub use draw_rules::DrawRules;
-pub use english::English;
 pub use fen::FenError;
 pub use game::{Ending, Game, GameRecord, Outcome, ReplayError};
-pub use international::International;
 pub use moves::{Counting, Move};
 pub use notation::MoveError;
 pub use opening::{Ballots, Opening, OpeningError};
 pub use position::{Color, Position};
 pub use square::{Square, SquareSet};
-pub use variant::{UnknownVariant, Variant, VariantName};
+pub use variant::{Facts, Variant};
+pub use variants::*;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::{Color, English, Position, Variant, VariantName, with_variant};
+use crate::{Color, English, Position, Variant, VariantName};
 
 /// Where a game begins, and some legal moves from there after which it is not over. The default is the start position
 /// with no moves.

@@ -1,15 +1,16 @@
 //! What a variant of draughts has to define.
 
-use std::fmt::{self, Debug};
+use std::fmt::Debug;
 use std::hash::Hash;
-use std::str::FromStr;
 
-use crate::{Color, Counting, Move, Position, Square};
+use crate::{Color, Counting, Move, Position, Square, VariantName};
 
 /// A board and its rules. The trait is sealed; use its rules through [`Position`].
 pub trait Variant: Rules + Copy + Debug + Eq + Hash + Send + Sync + 'static {
     /// The variant's name at run time.
     const NAME: VariantName;
+    /// What files, protocols and players need to know of it.
+    const FACTS: Facts;
     /// Squares along one edge of the board.
     const SIDE: u32;
     /// Playable squares.
@@ -50,67 +51,25 @@ pub trait Rules: Sized {
     fn leaves(position: &Position<Self>, depth: u32, counting: Counting) -> u64;
 }
 
-/// Names a [`Variant`] at run time.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum VariantName {
-    /// English checkers, on 8x8.
-    English,
-    /// International draughts, on 10x10.
-    International,
-}
-
-impl VariantName {
-    /// Every variant.
-    pub const ALL: [Self; 2] = [Self::English, Self::International];
-}
-
-impl fmt::Display for VariantName {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::English => "english",
-            Self::International => "international",
-        })
-    }
-}
-
-/// A name that is no [`VariantName`].
-#[derive(Debug, thiserror::Error)]
-#[error("unknown variant {0:?}; this release plays `english` and `international`")]
-pub struct UnknownVariant(String);
-
-impl FromStr for VariantName {
-    type Err = UnknownVariant;
-
-    fn from_str(name: &str) -> Result<Self, Self::Err> {
-        match &*name.trim().to_ascii_lowercase() {
-            "english" | "8x8" => Ok(Self::English),
-            "international" | "10x10" => Ok(Self::International),
-            _ => Err(UnknownVariant(name.into())),
-        }
-    }
-}
-
-/// Evaluates an expression with a type name bound to the [`Variant`] that a [`VariantName`] names.
-///
-/// ```
-/// use blondie_draughts::{Variant, VariantName, with_variant};
-///
-/// assert_eq!(with_variant!(VariantName::English, V => V::SQUARES), 32);
-/// ```
-#[macro_export]
-macro_rules! with_variant {
-    ($name:expr, $variant:ident => $body:expr) => {
-        match $name {
-            $crate::VariantName::English => {
-                type $variant = $crate::English;
-                $body
-            }
-            $crate::VariantName::International => {
-                type $variant = $crate::International;
-                $body
-            }
-            #[allow(unreachable_patterns)]
-            _ => unreachable!("this macro lists every variant"),
-        }
-    };
+/// All that sets a variant apart beside its board and its moves. [`VariantName::facts`] gives it at run time.
+#[derive(Clone, Copy, Debug)]
+pub struct Facts {
+    /// What users type: its own name first.
+    pub names: &'static [&'static str],
+    /// Its byte in a stored genome, which never changes.
+    pub code: u8,
+    /// Its number in PDN's tag GameType.
+    pub game_type: u32,
+    /// What PDN's tag Variant may call it, in lower case.
+    pub pdn_names: &'static [&'static str],
+    /// How PDN writes a win, a draw and a loss of the side that opens.
+    pub results: [&'static str; 3],
+    /// What the Hub protocol calls it.
+    pub hub_name: &'static str,
+    /// What a king is worth to a player that counts pieces, in halves of a man.
+    pub king_halves: i32,
+    /// The most pieces that its endgame tables can have.
+    pub most_table_pieces: u32,
+    /// Whether the ballots of opening moves are for it.
+    pub has_ballots: bool,
 }

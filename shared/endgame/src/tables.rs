@@ -30,7 +30,7 @@ pub(crate) fn count_pieces<V: Variant>(position: &Position<V>) -> u32 {
 impl Tables {
     /// The most pieces that tables can have on a board.
     pub fn most_pieces(variant: VariantName) -> u32 {
-        if variant == VariantName::English { 6 } else { 4 }
+        variant.facts().most_table_pieces
     }
 
     /// Tables that have none of their slices yet.

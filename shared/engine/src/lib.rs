@@ -19,7 +19,6 @@ mod kernel;
 mod network;
 mod player;
 mod random;
-mod released;
 mod search;
 mod spec;
 
@@ -32,8 +31,6 @@ pub use network::{
 };
 pub use player::{Abilities, Contestant, Engine, FriendlyGame, InteractiveEngine, Pairing};
 pub use random::Random;
-#[doc(hidden)]
-pub use released::*;
 pub use search::{Analysis, Choice, MoveValue, plain};
 pub use spec::{
     Clock, MctsSettings, Player, PlayerError, PlayerOption, PlayerSource, PlayerSpec, Sampling, SearchSettings,

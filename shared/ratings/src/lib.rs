@@ -13,6 +13,6 @@ mod tournament;
 pub use cycles::Triples;
 pub use differences::{Budget, Difference, Verdict, differences};
 pub use findings::{Cost, Finding, Mean, Trace, compare};
-pub use pairs::{Estimate, Pairs, Sprt, SprtVerdict, half_points};
+pub use pairs::{Estimate, Pairs, Sprt, SprtDecision, half_points};
 pub use scale::{ELO_UNIT, MAX_ELO, Z_95, elo};
 pub use tournament::{Evidence, Rating, rate};

@@ -119,7 +119,7 @@ pub struct Sprt {
 
 /// The hypothesis that an [`Sprt`] has accepted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum SprtVerdict {
+pub enum SprtDecision {
     /// The difference is nearer `elo0` or below.
     H0,
     /// The difference is nearer `elo1` or above.
@@ -143,8 +143,8 @@ impl Sprt {
     }
 
     /// The verdict, once the results allow one.
-    pub fn verdict(&self, pairs: &Pairs) -> Option<SprtVerdict> {
+    pub fn verdict(&self, pairs: &Pairs) -> Option<SprtDecision> {
         let (ratio, [low, high]) = (self.log_likelihood_ratio(pairs), self.bounds());
-        (ratio <= low).then_some(SprtVerdict::H0).or((ratio >= high).then_some(SprtVerdict::H1))
+        (ratio <= low).then_some(SprtDecision::H0).or((ratio >= high).then_some(SprtDecision::H1))
     }
 }

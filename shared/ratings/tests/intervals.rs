@@ -2,7 +2,7 @@
 
 use blondie_draughts::Outcome;
 use blondie_engine::Random;
-use blondie_ratings::{MAX_ELO, Pairs, Sprt, SprtVerdict, elo};
+use blondie_ratings::{MAX_ELO, Pairs, Sprt, SprtDecision, elo};
 
 /// A player with a true mean `score`. `drawish` is the share that it draws of the games that it could, and `lean` how
 /// much an opening favours one side.
@@ -53,7 +53,7 @@ fn the_sequential_test_keeps_its_error_rates() {
         [(Sprt::new(0.0, 20.0, 0.05, 0.05), 0.7, 0.5), (Sprt::new(100.0, 200.0, 0.02, 0.1), 0.2, 0.9)]
     {
         for (truth, wrong, allowed) in
-            [(test.elo0, SprtVerdict::H1, test.alpha), (test.elo1, SprtVerdict::H0, test.beta)]
+            [(test.elo0, SprtDecision::H1, test.alpha), (test.elo1, SprtDecision::H0, test.beta)]
         {
             let model = Model { score: 1.0 / (1.0 + 10f64.powf(-truth / 400.0)), drawish, lean };
             // Looking after every second pair is harder on the test than a match's rarer looks.

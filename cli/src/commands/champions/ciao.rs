@@ -4,10 +4,10 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 use blondie_draughts::pdn::PdnGame;
+use blondie_matches::Observer;
+use blondie_matches::champions::{Ancestry, against_ancestors};
 use blondie_ratings::Triples;
 use blondie_runs::RunError;
-use blondie_runs::champions::{Ancestry, against_ancestors};
-use blondie_runs::matches::Observer;
 use blondie_store::Location;
 use serde_json::json;
 
@@ -44,13 +44,13 @@ pub struct Arguments {
     shared: SharedArguments,
 }
 
-struct Progress {
+struct CiaoReporter {
     status: Status,
     played: u64,
     games: u64,
 }
 
-impl Observer for Progress {
+impl Observer for CiaoReporter {
     fn played(&mut self, _: u64, _: impl FnOnce() -> PdnGame) -> Result<(), RunError> {
         self.played += 1;
         self.status.show(self.played as f64 / self.games as f64, format!("{} of {} games", self.played, self.games));
@@ -58,7 +58,7 @@ impl Observer for Progress {
     }
 }
 
-impl Drop for Progress {
+impl Drop for CiaoReporter {
     fn drop(&mut self) {
         self.status.clear();
     }
@@ -75,10 +75,8 @@ pub async fn execute(arguments: Arguments, location: Location, log_format: loggi
     let (mut database, run) = shared.open(&location).await?;
     let name = run.name().to_string();
     let (played, signal) = signals::stoppable_async(async move |stop| {
-        let progress = |games| Progress { status: Status::new(log_format), played: 0, games };
-        let played = against_ancestors(&mut database, &run, every, terms, stop, progress).await;
-        database.close().await;
-        played
+        let progress = |games| CiaoReporter { status: Status::new(log_format), played: 0, games };
+        against_ancestors(&mut database, &run, every, terms, stop, progress).await
     })
     .await?;
     let Some(Ancestry { generations, results, .. }) = played? else {

@@ -2,10 +2,10 @@
 
 use anyhow::{Result, bail};
 use blondie_draughts::pdn::PdnGame;
+use blondie_matches::champions::{MeasuredCurve, Measuring, Scores};
+use blondie_matches::{Observer, Participant};
 use blondie_ratings::Estimate;
 use blondie_runs::RunError;
-use blondie_runs::champions::{MeasuredCurve, Measuring, Scores};
-use blondie_runs::matches::{Observer, Participant};
 use blondie_store::Location;
 
 use super::SharedArguments;
@@ -18,7 +18,7 @@ use crate::{logging, signals};
 /// Add a curve against any player to a run, without changing its history
 ///
 /// Its champions play that player from random openings, with both colours. The points go to the view `performance_curve`,
-/// and `plot` and the pages draw them. The same command goes on where it stopped. Against an outside engine, or with
+/// and `plot` and the pages draw them. The same command goes on where it stopped. Against an external engine, or with
 /// other --games, it plays the whole curve again.
 #[derive(clap::Args)]
 #[group(id = "measure")]
@@ -56,17 +56,17 @@ pub struct Arguments {
     shared: SharedArguments,
 }
 
-struct Progress {
+struct CurveReporter {
     status: Status,
 }
 
-impl Observer for Progress {
+impl Observer for CurveReporter {
     fn played(&mut self, _: u64, _: impl FnOnce() -> PdnGame) -> Result<(), RunError> {
         Ok(())
     }
 }
 
-impl Measuring for Progress {
+impl Measuring for CurveReporter {
     fn begins(&mut self, generation: u32, done: usize, total: usize) {
         self.status.show(done as f64 / total as f64, format!("generation {generation}, point {} of {total}", done + 1));
     }
@@ -79,16 +79,15 @@ pub async fn execute(arguments: Arguments, location: Location, log_format: loggi
     let mut curve =
         MeasuredCurve::open(&mut database, run, Participant::Named(against), name.as_deref(), terms, replace).await?;
     let (measured, signal) = signals::stoppable_async(async move |stop| {
-        let mut progress = Progress { status: Status::new(log_format) };
+        let mut progress = CurveReporter { status: Status::new(log_format) };
         let completed = curve.complete(&mut database, (every, follow), stop, &mut progress).await;
         progress.status.clear();
         completed?;
         let scores = curve.scores(&mut database).await?;
-        database.close().await;
         anyhow::Ok((scores, progress))
     })
     .await?;
-    let (scores, Progress { status }) = measured?;
+    let (scores, CurveReporter { status }) = measured?;
     if let Some(signal) = signal {
         status.say(&format!("Stopped with {} points stored.", scores.points.len()));
         bail!(Interrupted { signal });

@@ -5,7 +5,7 @@ pub mod measure;
 
 use anyhow::Result;
 use blondie_engine::Kernel;
-use blondie_runs::champions::Terms;
+use blondie_matches::champions::Terms;
 use blondie_store::{Database, Location, Run};
 
 #[derive(clap::Args)]

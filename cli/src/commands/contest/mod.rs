@@ -5,8 +5,8 @@ mod results;
 
 use anyhow::{Result, bail};
 use blondie_draughts::VariantName;
-use blondie_evolution::Setting;
-use blondie_runs::matches::{Lineup, MatchRequest, Participant, Prepared, Sheet, tournament_entrants};
+use blondie_matches::{Lineup, MatchRequest, Participant, Prepared, Sheet, tournament_entrants};
+use blondie_methods::Setting;
 use blondie_store::Location;
 
 use crate::error::{Interrupted, Usage};

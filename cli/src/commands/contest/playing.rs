@@ -5,10 +5,10 @@ use std::path::PathBuf;
 use anyhow::Result;
 use blondie_draughts::pdn::PdnGame;
 use blondie_engine::Kernel;
-use blondie_evolution::{Config, Entrant, Evolution};
 use blondie_input::save::Output;
+use blondie_matches::{self as matches, GameLog, Lineup, Observer, Results};
+use blondie_methods::{Config, Entrant, Evolution};
 use blondie_runs::RunError;
-use blondie_runs::matches::{self, GameLog, Lineup, Observer, Results};
 use blondie_store::{GameFilter, Location};
 use indicatif::{ProgressBar, ProgressStyle};
 
@@ -37,7 +37,7 @@ pub struct Arguments {
 }
 
 /// How a match has ended.
-pub struct Ending {
+pub struct Finished {
     pub results: Results,
     /// The name that it is stored under.
     pub run: Option<String>,
@@ -79,7 +79,7 @@ impl Arguments {
         lineup: Lineup,
         location: &Location,
         inputs: &[PathBuf],
-    ) -> Result<Ending> {
+    ) -> Result<Finished> {
         let pdn = self.pdn.as_deref().map(|path| Output::named(path, inputs)).transpose()?;
         let style = ProgressStyle::with_template("{wide_bar:.cyan/dim} {pos}/{len} games, {eta} left")?;
         let bar = Bar(BARS.add(ProgressBar::new(contest.games_left().unwrap_or_default()).with_style(style)));
@@ -90,7 +90,7 @@ impl Arguments {
         }
     }
 
-    async fn here(&self, contest: Evolution, lineup: Lineup, mut follower: Follower) -> Result<Ending> {
+    async fn here(&self, contest: Evolution, lineup: Lineup, mut follower: Follower) -> Result<Finished> {
         let threads = self.threads.map_or_else(|| lineup.games_at_once(), |threads| threads as usize);
         let kernel = Kernel::from_env()?;
         let play = move |stop: &_| {
@@ -101,7 +101,7 @@ impl Arguments {
         };
         let (results, signal) = signals::stoppable(play).await?;
         let results = results?;
-        Ok(Ending { signal: signal.filter(|_| results.is_partial), results, run: None })
+        Ok(Finished { signal: signal.filter(|_| results.is_partial), results, run: None })
     }
 
     async fn on_cluster(
@@ -112,7 +112,7 @@ impl Arguments {
         location: &Location,
         bar: Bar,
         pdn: Option<Output>,
-    ) -> Result<Ending> {
+    ) -> Result<Finished> {
         let name = self.name.as_deref().map(str::parse).transpose()?;
         let (mut database, run) = matches::store(config, contest, entrants, name, location).await?;
         output::note(format_args!("Stored as {:?} in {location}. It goes on if this command is stopped.", run.name()));
@@ -130,7 +130,6 @@ impl Arguments {
         if let Some(pdn) = &pdn {
             output::games::write_stored(pdn, &mut database, vec![run.clone()], &GameFilter::default()).await?;
         }
-        database.close().await;
-        Ok(Ending { results: report.into(), run: Some(run.name().to_string()), signal: None })
+        Ok(Finished { results: report.into(), run: Some(run.name().to_string()), signal: None })
     }
 }

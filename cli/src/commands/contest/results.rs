@@ -4,9 +4,9 @@ use std::time::Duration;
 
 use anyhow::Result;
 use blondie_draughts::VariantName;
-use blondie_evolution::Config;
-use blondie_ratings::{Estimate, MAX_ELO, Pairs, SprtVerdict, elo};
-use blondie_runs::matches::Sheet;
+use blondie_matches::Sheet;
+use blondie_methods::Config;
+use blondie_ratings::{Estimate, MAX_ELO, Pairs, SprtDecision, elo};
 use blondie_store::Cell;
 
 use crate::output::rows::{Format, Rows};
@@ -16,8 +16,10 @@ fn rules_in_words(config: &Config) -> String {
     let [rules, limit] = ["game.rules", "game.move_limit"].map(|key| config.value(key).cloned().unwrap_or_default());
     match config.variant() {
         VariantName::International => format!("the FMJD's draws, and one after {limit} moves"),
-        _ if rules == "classic" => format!("classic: a draw after {limit} moves"),
-        _ => format!("tournament: a draw at a third repetition, after 40 moves of kings, or after {limit} moves"),
+        VariantName::English if rules == "classic" => format!("classic: a draw after {limit} moves"),
+        VariantName::English => {
+            format!("tournament: a draw at a third repetition, after 40 moves of kings, or after {limit} moves")
+        }
     }
 }
 
@@ -42,8 +44,8 @@ pub fn of_match(sheet @ Sheet { report, .. }: &Sheet<'_>, json: bool) -> Result<
     line(format_args!("  Elo    {}  (95%: {} to {})", written_elo(score), written_elo(low), written_elo(high)))?;
     if let Some(test) = report.sprt {
         let verdict = match test.verdict(pairs) {
-            Some(SprtVerdict::H1) => format!("accepted H1, {:+} Elo, over {:+}", test.elo1, test.elo0),
-            Some(SprtVerdict::H0) => format!("accepted H0, {:+} Elo, over {:+}", test.elo0, test.elo1),
+            Some(SprtDecision::H1) => format!("accepted H1, {:+} Elo, over {:+}", test.elo1, test.elo0),
+            Some(SprtDecision::H0) => format!("accepted H0, {:+} Elo, over {:+}", test.elo0, test.elo1),
             None => "undecided when the games ran out".into(),
         };
         let (ratio, [lower, upper]) = (test.log_likelihood_ratio(pairs), test.bounds());

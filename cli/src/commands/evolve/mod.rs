@@ -65,7 +65,7 @@ pub async fn execute(arguments: Arguments, location: Location, log_format: loggi
         let mut status = Status::new(log_format);
         host.announce(&status, &format!("Evolving {:?}{from}", run.name()));
         let mut watch = OneRun::new(run, |done, line| status.show(done, line));
-        database.close().await;
+        drop(database);
         let served = host.serve(&mut watch, signal).await;
         run = watch.run;
         status.clear();
@@ -84,6 +84,5 @@ pub async fn execute(arguments: Arguments, location: Location, log_format: loggi
             hint::command(&location, &["run", "resume"], Some(name))
         ),
     }
-    database.close().await;
     Ok(())
 }

@@ -1,8 +1,8 @@
 //! What `evolve` prints when its run is done.
 
 use anyhow::Result;
-use blondie_evolution::Subject;
 use blondie_input::save::Output;
+use blondie_methods::Subject;
 use blondie_runs::{Which, stored_network};
 use blondie_store::{Database, Run};
 

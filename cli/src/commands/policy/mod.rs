@@ -10,9 +10,9 @@ use anyhow::{Result, bail, ensure};
 use blondie_draughts::VariantName;
 use blondie_draughts::pdn::{Cause, PdnError, Reader};
 use blondie_engine::{Genome, WeightFile};
-use blondie_evolution::Setting;
 use blondie_input::save::Output;
 use blondie_input::text;
+use blondie_methods::Setting;
 use blondie_policy::{Archive, Settings};
 use tokio_util::sync::CancellationToken;
 

@@ -33,8 +33,8 @@ pub struct Arguments {
 }
 
 pub fn execute(arguments: &Arguments, stop: &CancellationToken, log_format: logging::Format) -> Result<()> {
-    let (shared, start) = (&arguments.shared, blondie_runs::players::policy(&arguments.model)?);
-    let files = blondie_runs::players::files(&arguments.model).into_iter().chain([arguments.model.clone().into()]);
+    let (shared, start) = (&arguments.shared, blondie_runs::weights::policy(&arguments.model)?);
+    let files = blondie_runs::weights::files(&arguments.model).into_iter().chain([arguments.model.clone().into()]);
     let model = Output::named(&shared.output, &Vec::from_iter(files.chain(shared.file())))?;
     let settings = shared.begin("reinforce.rounds", &["reinforce"])?;
     let mut learner =

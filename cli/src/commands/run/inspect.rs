@@ -3,7 +3,7 @@
 use anyhow::{Context, Result, bail};
 use blondie_engine::Kernel;
 use blondie_runs::{facts, overview};
-use blondie_store::{Cell, Database, Run};
+use blondie_store::{Cell, Database, Run, StoreError};
 use indicatif::ProgressBar;
 use serde_json::{Value, json};
 
@@ -67,7 +67,10 @@ pub async fn verify(run: &Run, database: &mut Database, from: u32, to: Option<u3
     let bar = BARS.add(ProgressBar::new((to - from + 1).into()));
     let verified = blondie_runs::verify(database, run, from..=to, Kernel::from_env()?, |_| bar.inc(1)).await;
     bar.finish_and_clear();
-    let verified = verified.with_context(|| format!("the run {:?} does not verify", run.name()))?;
+    let verified = match verified {
+        Err(StoreError::Damaged(finding)) => bail!("the run {:?} does not verify: {finding}", run.name()),
+        other => other.with_context(|| format!("cannot verify the run {:?}", run.name()))?,
+    };
     let (games, older, digest) = (verified.games, verified.legality_only, verified.digest);
     if json {
         let facts = json!({ "from": from, "to": to, "games": games, "replayed": verified.replayed, "legality_only": older, "digest": digest });

@@ -24,9 +24,7 @@ async fn confirm(database: &mut Database, done: &str, name: &RunName) -> Result<
 pub async fn start(request: &RunRequest, location: &Location) -> Result<()> {
     let mut database = request.start(location).await?;
     logging::warn(request.warnings(&database.run(request.name()).await?)?);
-    confirm(&mut database, "Started", request.name()).await?;
-    database.close().await;
-    Ok(())
+    confirm(&mut database, "Started", request.name()).await
 }
 
 pub async fn pause(run: &Run, database: &mut Database) -> Result<()> {

@@ -118,10 +118,7 @@ pub async fn execute(command: Command, location: Location) -> Result<()> {
         Command::Start(arguments) => return manage::start(&arguments.request()?, &location).await,
         Command::Stored(command) => command,
     };
-    let mut database = Database::open(&location).await?;
-    let done = on_stored(command, &mut database).await;
-    database.close().await;
-    done
+    on_stored(command, &mut Database::open(&location).await?).await
 }
 
 async fn on_stored(command: Stored, database: &mut Database) -> Result<()> {

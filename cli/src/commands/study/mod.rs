@@ -7,8 +7,8 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use blondie_coordinator::Watch;
-use blondie_evolution::{Setting, Study};
 use blondie_input::save::Output;
+use blondie_methods::{Setting, Study};
 use blondie_runs::{RunError, RunRequest};
 use blondie_store::{Database, Leader, Location, Run, RunName, RunState, StoreError};
 
@@ -86,7 +86,7 @@ pub async fn execute(arguments: Arguments, location: Location, log_format: loggi
         waiting.extend(is_wanted.then_some(request));
     }
     if !waiting.is_empty() {
-        database.store_study(&name, &arms, &[]).await?;
+        database.store_study(&name, &arms, &[], &[]).await?;
         let mut watch = StudyRuns { waiting, running: Vec::new(), total, status: Status::new(log_format) };
         let left = watch.waiting.len();
         host.announce(&watch.status, &format!("The study {name:?} has {left} of its {total} runs to go"));
@@ -101,7 +101,6 @@ pub async fn execute(arguments: Arguments, location: Location, log_format: loggi
         served?;
     }
     report::report(&mut database, &name, &study, &arms, [csv, plot], arguments.json).await?;
-    database.close().await;
     Ok(())
 }
 

@@ -3,8 +3,8 @@
 use std::io::Write;
 
 use anyhow::{Context, Result};
-use blondie_evolution::{Study, Subject};
 use blondie_input::save::Output;
+use blondie_methods::{Study, Subject};
 use blondie_ratings::{Budget, Difference, Finding, Mean, compare, differences};
 use blondie_store::{Cell, Database, RunName, StudyArm};
 use serde_json::Value;
@@ -48,7 +48,7 @@ pub async fn report(
         }
         findings.extend(found);
     }
-    database.store_study_with(name, arms, &findings, &compared).await?;
+    database.store_study(name, arms, &findings, &compared).await?;
 
     let of_study = format!("WHERE study = '{}'", name.as_str().replace('\'', "''"));
     let query = format!("SELECT * FROM study_summary {of_study} ORDER BY place");

@@ -3,8 +3,8 @@
 use anyhow::{Result, bail};
 use blondie_draughts::VariantName;
 use blondie_engine::Kernel;
-use blondie_runs::endings::{Endings, Share};
-use blondie_runs::matches::{Lineup, Participant};
+use blondie_matches::endings::{Endings, Share};
+use blondie_matches::{Lineup, Participant};
 use blondie_store::{Cell, Database, Location};
 use serde_json::{Value, json};
 
@@ -95,7 +95,6 @@ pub async fn execute(arguments: Arguments, location: Location, log_format: Forma
         };
         let points = endings.ask_champions((&mut database, &run), every, machine, stop, show).await;
         status.clear();
-        database.close().await;
         points
     })
     .await?;

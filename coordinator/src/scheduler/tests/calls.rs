@@ -1,7 +1,7 @@
 //! What each call of the scheduler leads to, with workers whose every answer is written out.
 
 use blondie_engine::{Engine, Kernel};
-use blondie_evolution::{Config, Evolution};
+use blondie_methods::{Config, Evolution};
 use tokio::sync::mpsc::error::TryRecvError;
 use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
 
@@ -10,7 +10,7 @@ use crate::scheduler::*;
 const SECOND: Duration = Duration::from_secs(1);
 
 struct Worker {
-    link: LinkId,
+    stream: StreamId,
     id: WorkerId,
     orders: UnboundedReceiver<Order>,
 }
@@ -56,7 +56,7 @@ impl Scene {
 
     fn join_with(&mut self, name: &str, threads: u32) -> Result<Worker, String> {
         let ((sender, orders), info) = (unbounded_channel(), WorkerInfo::new(name.into(), "test".into(), threads));
-        Ok(Worker { id: info.id, link: self.scheduler.join(info, Abilities::ALL, sender, self.now)?, orders })
+        Ok(Worker { id: info.id, stream: self.scheduler.join(info, Abilities::all(), sender, self.now)?, orders })
     }
 
     fn join(&mut self, name: &str) -> Worker {
@@ -66,7 +66,7 @@ impl Scene {
     /// Reports one of the two records for a batch of one game, which it says took 40 ms.
     fn report(&mut self, worker: &Worker, lease: LeaseId, record: usize) {
         let elapsed = Elapsed { wall: SECOND / 25, cpu: SECOND / 50 };
-        self.scheduler.report(worker.link, lease, vec![self.records[record].clone()], elapsed, self.now);
+        self.scheduler.report(worker.stream, lease, vec![self.records[record].clone()], elapsed, self.now);
     }
 
     fn wait(&mut self, time: Duration) {
@@ -74,7 +74,7 @@ impl Scene {
         self.scheduler.tick(self.now);
     }
 
-    fn verdicts(&self) -> Vec<Verdict> {
+    fn verdicts(&self) -> Vec<Comparison> {
         let of_event = |event| if let Event::Decided(_, verdicts) = event { verdicts } else { panic!("{event:?}") };
         self.events.try_iter().flat_map(of_event).map(|(_, verdict)| verdict).collect()
     }
@@ -94,7 +94,7 @@ fn a_worker_holds_two_batches_a_thread_of_one_game_each_until_its_pace_is_known(
     scene.now += SECOND / 200;
     scene.report(&worker, batches[0].0, 0);
     assert!(matches!(worker.batches()[..], [(_, 10, false)]));
-    assert!(matches!(&scene.verdicts()[..], [Verdict::Accepted(claim)] if claim.cpu_seconds == 0.005));
+    assert!(matches!(&scene.verdicts()[..], [Comparison::Accepted(claim)] if claim.cpu_seconds == 0.005));
 }
 
 #[test]
@@ -118,9 +118,9 @@ fn a_game_that_kills_its_workers_is_played_alone_and_then_fails_its_run() {
         let mut worker = scene.join("doomed");
         let [(lease, 1, announce)] = worker.batches()[..] else { panic!("it has no batch") };
         if started {
-            scene.scheduler.started(worker.link, lease);
+            scene.scheduler.started(worker.stream, lease);
         }
-        scene.scheduler.leave(worker.link, died, scene.now);
+        scene.scheduler.leave(worker.stream, died, scene.now);
         announce
     };
     assert_eq!([die(true, false), die(true, true), die(true, true)], [false; 3]);
@@ -137,7 +137,7 @@ fn a_suspect_waits_for_a_worker_with_nothing_else() {
     let held = busy.batches();
     for _ in 0..2 {
         let doomed = scene.join("doomed");
-        scene.scheduler.leave(doomed.link, true, scene.now);
+        scene.scheduler.leave(doomed.stream, true, scene.now);
     }
     scene.report(&busy, held[0].0, 0);
     assert_eq!(busy.batches(), []);
@@ -160,7 +160,7 @@ fn an_overdue_game_goes_to_one_more_worker_and_only_its_first_result_counts() {
     assert_eq!(scene.scheduler.take_activity().len(), 2);
     scene.report(&other, second, 0);
     scene.report(&late, first, 1);
-    assert!(matches!(&scene.verdicts()[..], [Verdict::Accepted(claim)] if claim.record == scene.records[0]));
+    assert!(matches!(&scene.verdicts()[..], [Comparison::Accepted(claim)] if claim.record == scene.records[0]));
     assert!(scene.scheduler.queues[&scene.queue].jobs.is_empty());
 }
 
@@ -174,8 +174,8 @@ fn an_audit_accepts_two_equal_results_and_refers_two_different_ones() {
         assert!(scene.verdicts().is_empty() && one.batches().is_empty());
         scene.report(&other, leases[1], second_record);
         match &scene.verdicts()[..] {
-            [Verdict::Accepted(claim)] => assert!(second_record == 0 && claim.worker.id == one.id),
-            [Verdict::Referred(claims)] => assert!(second_record == 1 && claims.len() == 2),
+            [Comparison::Accepted(claim)] => assert!(second_record == 0 && claim.worker.id == one.id),
+            [Comparison::Referred(claims)] => assert!(second_record == 1 && claims.len() == 2),
             verdicts => panic!("{verdicts:?}"),
         }
         assert_eq!(scene.scheduler.metrics.audited_games.get(), 1);
@@ -189,7 +189,8 @@ fn two_streams_of_one_name_do_not_audit_each_other() {
     let lease = one.lease();
     scene.report(&one, lease, 0);
     assert!(
-        twin.batches().is_empty() && matches!(&scene.verdicts()[..], [Verdict::Referred(claims)] if claims.len() == 1)
+        twin.batches().is_empty()
+            && matches!(&scene.verdicts()[..], [Comparison::Referred(claims)] if claims.len() == 1)
     );
     assert!(scene.scheduler.queues[&scene.queue].jobs.is_empty());
 }
@@ -211,11 +212,11 @@ fn an_abandoned_batch_is_leased_again_and_a_panic_fails_its_run() {
     let mut scene = Scene::new(1, 0.0);
     let mut worker = scene.join("worker");
     let first = worker.lease();
-    scene.scheduler.abandoned(worker.link, first, scene.now);
+    scene.scheduler.abandoned(worker.stream, first, scene.now);
     let second = worker.lease();
-    scene.scheduler.panicked(worker.link, first, "too late", scene.now);
+    scene.scheduler.panicked(worker.stream, first, "too late", scene.now);
     assert_eq!(scene.failure(), None);
-    scene.scheduler.panicked(worker.link, second, "overflow", scene.now);
+    scene.scheduler.panicked(worker.stream, second, "overflow", scene.now);
     assert_eq!(scene.failure().unwrap(), "generation 1, game 4: the worker worker panicked: overflow");
 }
 
@@ -247,8 +248,8 @@ fn a_run_is_charged_the_time_of_its_games_and_a_new_one_gets_a_second_to_catch_u
     assert!((scene.scheduler.queues[&scene.queue].served - 0.07).abs() < 1e-9);
     scene.now += SECOND;
     let elapsed = Elapsed { wall: SECOND, cpu: SECOND / 2 };
-    scene.scheduler.report(worker.link, second, vec![scene.records[0].clone(); 10], elapsed, scene.now);
-    assert!(matches!(scene.verdicts().last(), Some(Verdict::Accepted(claim)) if claim.cpu_seconds == 0.05));
+    scene.scheduler.report(worker.stream, second, vec![scene.records[0].clone(); 10], elapsed, scene.now);
+    assert!(matches!(scene.verdicts().last(), Some(Comparison::Accepted(claim)) if claim.cpu_seconds == 0.05));
 
     scene.scheduler.queues.get_mut(&scene.queue).unwrap().served = 30.0;
     let newcomer = scene.scheduler.open_queue(mpsc::channel().0);

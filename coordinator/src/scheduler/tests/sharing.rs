@@ -3,13 +3,13 @@
 use std::collections::VecDeque;
 
 use blondie_engine::{Engine, Kernel};
-use blondie_evolution::{Config, Evolution};
+use blondie_methods::{Config, Evolution};
 use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
 
 use crate::scheduler::*;
 
 struct Worker {
-    link: LinkId,
+    stream: StreamId,
     threads: usize,
     orders: UnboundedReceiver<Order>,
     /// Each lease with its games, and the milliseconds that it takes and has had.
@@ -34,8 +34,8 @@ fn games_of(workers: &[u32], runs: &[(u64, u64)]) -> Vec<usize> {
     let join = |(number, &threads): (usize, &u32)| {
         let (sender, orders) = unbounded_channel();
         let info = WorkerInfo::new(number.to_string(), "test".into(), threads);
-        let link = scheduler.join(info, Abilities::ALL, sender, start).unwrap();
-        Worker { link, threads: threads as usize, orders, batches: VecDeque::new() }
+        let stream = scheduler.join(info, Abilities::all(), sender, start).unwrap();
+        Worker { stream, threads: threads as usize, orders, batches: VecDeque::new() }
     };
     let mut workers: Vec<Worker> = workers.iter().enumerate().map(join).collect();
     let open = |&(second, length): &(u64, u64)| {
@@ -73,7 +73,7 @@ impl Worker {
         while let Some(place) = self.batches.iter().position(|batch| batch.3 >= batch.2) {
             let (lease, games, milliseconds, _) = self.batches.remove(place).unwrap();
             let wall = Duration::from_millis(milliseconds);
-            scheduler.report(self.link, lease, vec![record.clone(); games], Elapsed { wall, cpu: wall }, now);
+            scheduler.report(self.stream, lease, vec![record.clone(); games], Elapsed { wall, cpu: wall }, now);
         }
         while let Ok(order) = self.orders.try_recv() {
             match order {
@@ -87,7 +87,7 @@ impl Worker {
                 }
                 Order::Cancel(lease) => {
                     self.batches.retain(|batch| batch.0 != lease);
-                    scheduler.abandoned(self.link, lease, now);
+                    scheduler.abandoned(self.stream, lease, now);
                 }
                 Order::Dismiss(reason) => panic!("{reason}"),
             }

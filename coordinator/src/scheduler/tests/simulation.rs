@@ -1,7 +1,7 @@
 //! The scheduler against simulated workers, on a simulated clock.
 
 use blondie_engine::{Engine, Kernel};
-use blondie_evolution::{Config, Evolution};
+use blondie_methods::{Config, Evolution};
 use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
 
 use crate::scheduler::*;
@@ -9,7 +9,7 @@ use crate::scheduler::*;
 const MILLISECOND: Duration = Duration::from_millis(1);
 
 struct Worker {
-    link: LinkId,
+    stream: StreamId,
     orders: UnboundedReceiver<Order>,
     /// The time that a game takes, or `None` if the worker is frozen.
     pace: Option<Duration>,
@@ -50,14 +50,14 @@ impl World {
     }
 
     fn join(&mut self, pace: Duration) {
-        self.join_with(Abilities::ALL, pace);
+        self.join_with(Abilities::all(), pace);
     }
 
     fn join_with(&mut self, abilities: Abilities, pace: Duration) {
         let (sender, orders) = unbounded_channel();
         let info = WorkerInfo::new(format!("worker {}", self.scheduler.latest_id), "test".into(), 1);
-        let link = self.scheduler.join(info, abilities, sender, self.now).unwrap();
-        self.workers.push(Worker { link, orders, pace: Some(pace), playing: None });
+        let stream = self.scheduler.join(info, abilities, sender, self.now).unwrap();
+        self.workers.push(Worker { stream, orders, pace: Some(pace), playing: None });
     }
 
     fn open_run(&mut self) -> TestRun {
@@ -84,7 +84,7 @@ impl World {
             let Some(pace) = worker.pace else { continue };
             if let Some((_, lease, games)) = worker.playing.take_if(|(done, ..)| *done <= self.now) {
                 self.scheduler.report(
-                    worker.link,
+                    worker.stream,
                     lease,
                     vec![self.record.clone(); games],
                     Elapsed { wall: pace * games as u32, cpu: pace * games as u32 },
@@ -95,7 +95,7 @@ impl World {
                 && let Ok(Order::Play { lease, pairings, announce }) = worker.orders.try_recv()
             {
                 if announce {
-                    self.scheduler.started(worker.link, lease);
+                    self.scheduler.started(worker.stream, lease);
                 }
                 worker.playing = Some((
                     self.now + pace.mul_f64(pairings.len() as f64 * (0.5 + self.jitter.uniform())),
@@ -215,7 +215,7 @@ fn a_dead_workers_games_are_leased_again_at_once() {
     let job = world.submit(&mut run, Purpose::Selection);
     (0..20).for_each(|_| world.step());
     let dead = world.workers.remove(0);
-    world.scheduler.leave(dead.link, true, world.now);
+    world.scheduler.leave(dead.stream, true, world.now);
     world.join(MILLISECOND);
     assert!(world.finish(&mut run, job) < 300 * MILLISECOND);
 }
@@ -229,7 +229,7 @@ fn random_deaths_never_fail_a_run() {
         for _ in 0..2000 {
             (0..world.jitter.below(200)).for_each(|_| world.step());
             let dead = world.workers.remove(world.jitter.below(2));
-            world.scheduler.leave(dead.link, true, world.now);
+            world.scheduler.leave(dead.stream, true, world.now);
             world.join(pace * MILLISECOND);
             if run.decided(job) == 150 {
                 job = world.submit(&mut run, Purpose::Selection);
@@ -283,7 +283,7 @@ fn an_audit_takes_two_workers_or_else_the_coordinator() {
             .try_iter()
             .flat_map(|event| if let Event::Decided(_, verdicts) = event { verdicts } else { Vec::new() });
         assert_eq!(
-            verdicts.filter(|(_, verdict)| matches!(verdict, Verdict::Referred(_)) == (workers == 1)).count(),
+            verdicts.filter(|(_, verdict)| matches!(verdict, Comparison::Referred(_)) == (workers == 1)).count(),
             150
         );
         assert_eq!(world.scheduler.take_activity().iter().map(|activity| activity.played).sum::<u64>(), played);
@@ -298,11 +298,12 @@ fn a_second_worker_that_is_somewhat_slower_still_plays_every_audit() {
     assert_eq!(world.scheduler.take_activity().iter().map(|activity| activity.played).sum::<u64>(), 5 * 300);
 }
 
-/// A world whose round needs more than a worker of the first release knows.
+/// A world whose round needs more than its three workers know.
 fn world_with_scored_games(audit_share: f64) -> World {
     let mut world = World::new(audit_share, &[]);
     world.round.games[149].pairing.scored = true;
-    (0..3).for_each(|_| world.join_with(Abilities::BASIC, MILLISECOND));
+    let plain = Abilities::all().names().filter(|name| *name != "game:scores").map(Abilities::named).collect();
+    (0..3).for_each(|_| world.join_with(plain, MILLISECOND));
     world
 }
 
@@ -322,7 +323,7 @@ fn a_round_that_no_worker_can_play_is_reported_once_and_so_is_the_end_of_that() 
 
     // With no worker at all, nobody lacks an ability.
     let mut world = World::new(0.0, &[MILLISECOND]);
-    world.scheduler.leave(world.workers.remove(0).link, false, world.now);
+    world.scheduler.leave(world.workers.remove(0).stream, false, world.now);
     let mut run = world.open_run();
     world.submit(&mut run, Purpose::Selection);
     world.scheduler.tick(world.now);

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use blondie_engine::{Engine, Kernel};
-use blondie_evolution::{Config, Evolution, Round};
+use blondie_methods::{Config, Evolution, Round};
 use tempfile::TempDir;
 
 use super::*;
@@ -29,7 +29,7 @@ impl Led {
             Database::create(&folder.path().join("runs.db").to_str().unwrap().parse().unwrap()).await.unwrap();
         let settings = ["search.depth=1", "game.scores=true"].map(|setting| setting.parse().unwrap());
         let config = Config::preset("blondie-1999").unwrap().with(&settings).unwrap();
-        let run = database.start_run(&"main".parse().unwrap(), &config, None, false).await.unwrap();
+        let run = database.store_run(&"main".parse().unwrap(), crate::NewRun::new(&config, None), false).await.unwrap();
         let epoch = database.take_lead(&LeaderIdentity::new(None, false), None).await.unwrap().unwrap();
         let worker = WorkerInfo::new("one".into(), "test".into(), 1);
         Self {

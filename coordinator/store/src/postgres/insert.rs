@@ -5,10 +5,13 @@
 
 use std::time::{Duration, Instant};
 
-use super::{Parameter, Postgres, parameters, types};
+use sqlx::Arguments;
+use sqlx::postgres::PgArguments;
+
+use super::{Postgres, send};
 use crate::StoreError;
-use crate::connection::Patience;
-use crate::value::{Value, total_size, values};
+use crate::patience::Patience;
+use crate::value::{Value, arguments, total_size, values};
 
 /// How many bytes go into one statement. It follows the speed of the link.
 #[derive(Clone, Copy)]
@@ -41,8 +44,9 @@ impl Postgres {
         width: usize,
         mut values: Vec<Value>,
         patience: Patience,
-    ) -> Result<(), StoreError> {
+    ) -> Result<u64, StoreError> {
         let mut rest = &mut values[..];
+        let mut inserted = 0;
         while !rest.is_empty() {
             let mut bytes = 0;
             let fitting = rest.chunks(width).take_while(|row| {
@@ -51,13 +55,13 @@ impl Postgres {
             });
             let count = fitting.count();
             let (rows, later) = rest.split_at_mut(width * count.max(1));
-            match count {
+            inserted += match count {
                 0 => self.insert_large_row(head, tail, rows, patience).await?,
                 _ => self.insert_rows(head, tail, width, rows, patience).await?,
-            }
+            };
             rest = later;
         }
-        Ok(())
+        Ok(inserted)
     }
 
     /// Each column goes as one array, so the statement is short for any number of rows.
@@ -68,12 +72,11 @@ impl Postgres {
         width: usize,
         rows: &[Value],
         patience: Patience,
-    ) -> Result<(), StoreError> {
-        let columns: Vec<Vec<&Value>> =
-            (0..width).map(|column| rows[column..].iter().step_by(width).collect()).collect();
-        let arrays: Vec<Parameter> = columns.iter().map(|column| (column as _, types(column[0]).1)).collect();
+    ) -> Result<u64, StoreError> {
+        let mut arrays = PgArguments::default();
+        (0..width).try_for_each(|column| add_array(&mut arrays, &rows[column..], width))?;
         let sql = format!("{head} SELECT * FROM unnest({}) {tail}", marks(width).join(","));
-        self.send_piece(&sql, &arrays, total_size(rows), patience).await
+        self.send_piece(&sql, arrays, total_size(rows), patience).await
     }
 
     /// The row's longest bytes go ahead into the table `uploads`, where no other transaction ever sees them.
@@ -83,7 +86,7 @@ impl Postgres {
         tail: &str,
         row: &mut [Value],
         patience: Patience,
-    ) -> Result<(), StoreError> {
+    ) -> Result<u64, StoreError> {
         let longest = (0..row.len()).max_by_key(|&column| row[column].size()).unwrap_or_default();
         let Value::Bytes(bytes) = &mut row[longest] else {
             return self.insert_rows(head, tail, row.len(), row, patience).await;
@@ -93,27 +96,52 @@ impl Postgres {
         while sent < bytes.len() {
             let length = self.piece.0.min(bytes.len() - sent);
             let piece = values![sent as u64, bytes[sent..sent + length].to_vec()];
-            self.send_piece("INSERT INTO uploads VALUES ($1, $2)", &parameters(&piece), length, patience).await?;
+            self.send_piece(
+                "INSERT INTO uploads VALUES ($1, $2)",
+                arguments::<sqlx::Postgres>(piece)?,
+                length,
+                patience,
+            )
+            .await?;
             sent += length;
         }
         let mut fields = marks(row.len());
         fields[longest] = "(SELECT string_agg(bytes, '' ORDER BY start) FROM pieces)".into();
         let sql = format!("WITH pieces AS (DELETE FROM uploads RETURNING *) {head} SELECT {} {tail}", fields.join(","));
-        self.write(&sql, &parameters(row), patience.for_writing(bytes.len())).await.map(drop)
+        Ok(self.run(&sql, row, patience.for_writing(bytes.len())).await?.rows_changed)
     }
 
     async fn send_piece(
         &mut self,
         sql: &str,
-        parameters: &[Parameter<'_>],
+        arguments: PgArguments,
         bytes: usize,
         patience: Patience,
-    ) -> Result<(), StoreError> {
+    ) -> Result<u64, StoreError> {
         let began = Instant::now();
-        self.write(sql, parameters, patience).await?;
+        let answer = send(self.session(), sql, Some(arguments), patience).await?;
         self.piece.learn(bytes, began.elapsed());
-        Ok(())
+        Ok(answer.rows_changed)
     }
+}
+
+/// Adds the first value of each row as one argument. They are all of one kind.
+fn add_array(arrays: &mut PgArguments, rows: &[Value], width: usize) -> sqlx::Result<()> {
+    macro_rules! add {
+        ($kind:pat => $item:expr) => {
+            arrays.add(Vec::from_iter(
+                rows.iter().step_by(width).map(|value| if let $kind = value { $item } else { None }),
+            ))
+        };
+    }
+    match rows[0] {
+        Value::Integer(_) => add!(Value::Integer(number) => *number),
+        Value::Real(_) => add!(Value::Real(number) => *number),
+        Value::Flag(_) => add!(Value::Flag(flag) => Some(*flag)),
+        Value::Text(_) => add!(Value::Text(text) => text.as_deref()),
+        Value::Bytes(_) => add!(Value::Bytes(bytes) => Some(&bytes[..])),
+    }
+    .map_err(sqlx::Error::Encode)
 }
 
 fn marks(count: usize) -> Vec<String> {

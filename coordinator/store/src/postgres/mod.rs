@@ -1,157 +1,156 @@
 //! Statements on a Postgres server.
 //!
-//! Nothing outlives a transaction: no setting, lock or prepared statement. So a pooler may give each transaction to
-//! another session.
+//! Every statement runs inside a transaction, and nothing outlives one: no setting, lock or prepared statement. So a
+//! pooler may give each transaction to another session, and a lost session is replaced between any two.
 
 mod connect;
 mod insert;
-mod link;
-mod options;
-mod password;
 mod query;
 mod settings;
 mod syntax;
 mod tls;
 
-use std::error::Error as _;
+use std::time::{Duration, Instant};
 
-use tokio_postgres::types::private::BytesMut;
-use tokio_postgres::types::{IsNull, ToSql, Type, to_sql_checked};
-use tokio_postgres::{Error, Row};
+use futures_util::FutureExt;
+use sqlx::postgres::{PgArguments, PgQueryResult, PgRow};
+use sqlx::{AssertSqlSafe, Connection, Executor, PgConnection};
 
 use self::insert::PieceSize;
-use self::link::Link;
 pub(crate) use self::settings::Settings;
 pub(crate) use self::syntax::is_meant_for_postgres;
-use crate::connection::{Access, Patience};
-use crate::value::{Value, total_size};
-use crate::{Location, StoreError};
+use crate::connection::Access;
+use crate::patience::{Answer, Patience};
+use crate::value::{Value, arguments};
+use crate::{Database, StoreError};
 
-type Parameter<'a> = (&'a (dyn ToSql + Sync), Type);
+/// How long a command waits for a server that has gone away.
+const LONGEST_RESTART: Duration = Duration::from_secs(300);
+
+/// Begins a transaction that cannot write, and that writes values as text in one way on every server.
+const BEGIN_READING: &str = "BEGIN READ ONLY; SET LOCAL extra_float_digits = 2; SET LOCAL bytea_output = hex";
 
 pub(crate) struct Postgres {
-    link: Link,
+    settings: Settings,
     access: Access,
+    /// The session between two transactions. One whose caller leaves in the middle is never put back.
+    idle: Option<PgConnection>,
+    /// The session from [`Self::begin`] to [`Self::end`].
+    transaction: Option<PgConnection>,
     piece: PieceSize,
 }
 
+/// Without arguments the text may hold several statements.
+async fn send(
+    session: &mut PgConnection,
+    sql: &str,
+    arguments: Option<PgArguments>,
+    patience: Patience,
+) -> Result<Answer<PgRow>, StoreError> {
+    patience.collect(session.fetch_many((AssertSqlSafe(sql), arguments)), PgQueryResult::rows_affected).await
+}
+
 impl Postgres {
-    pub async fn connect(location: &Location, settings: &Settings, access: Access) -> Result<Self, StoreError> {
-        Ok(Self { link: connect::to_any_server(location, settings).await?, access, piece: PieceSize::default() })
+    pub async fn connect(settings: &Settings, access: Access) -> Result<Self, StoreError> {
+        let idle = Some(connect::to_any_server(settings).await?);
+        Ok(Self { settings: settings.clone(), access, idle, transaction: None, piece: PieceSize::default() })
     }
 
-    pub async fn close(self) {
-        self.link.close().await;
+    /// A session in a new transaction. Whoever sets deadlines hears at once of a server that is away, and any other
+    /// caller waits for it.
+    async fn session_after(&mut self, begin: &str, patience: Patience) -> Result<PgConnection, StoreError> {
+        if let Some(mut session) = self.idle.take() {
+            match send(&mut session, begin, None, Patience(patience.0.or(Some(Database::PATIENCE)))).await {
+                Err(StoreError::Lost(_)) => {}
+                Err(StoreError::Silent) if patience.0.is_none() => {}
+                begun => return begun.map(|_| session),
+            }
+        }
+        let deadline = Instant::now() + LONGEST_RESTART;
+        let mut has_warned = false;
+        loop {
+            let attempt = async {
+                let mut session = connect::to_any_server(&self.settings).await?;
+                send(&mut session, begin, None, patience).await.map(|_| session)
+            };
+            match attempt.await {
+                Err(error) if error.is_passing() && patience.0.is_none() && Instant::now() < deadline => {
+                    if !std::mem::replace(&mut has_warned, true) {
+                        tracing::warn!("{error}; trying again");
+                    }
+                    tokio::time::sleep(Duration::from_millis(200)).await;
+                }
+                result => return result,
+            }
+        }
     }
 
-    pub async fn script(&self, sql: &str, patience: Patience) -> Result<(), StoreError> {
-        let done = self.link.wait(patience, self.link.client.batch_execute(sql)).await?;
-        done.map_err(|error| self.failure(&error))
-    }
-
-    pub async fn execute(&self, sql: &str, values: &[Value], patience: Patience) -> Result<u64, StoreError> {
-        self.write(sql, &parameters(values), patience.for_writing(total_size(values))).await
-    }
-
-    async fn write(&self, sql: &str, parameters: &[Parameter<'_>], patience: Patience) -> Result<u64, StoreError> {
-        let writing = async {
-            let done = self.link.wait(patience, self.link.client.execute_typed(sql, parameters)).await?;
-            done.map_err(|error| match is_about_a_row(&error) {
-                true => StoreError::Row(describe(&error)),
-                false => self.failure(&error),
-            })
+    /// The same, in a transaction that may do what this connection is for.
+    async fn new_transaction(&mut self, patience: Patience) -> Result<PgConnection, StoreError> {
+        let begin = match (self.access, patience.0) {
+            (Access::Read, None) => BEGIN_READING.into(),
+            (Access::Read, Some(limit)) => {
+                format!("{BEGIN_READING}; SET LOCAL statement_timeout = {}; SET LOCAL jit = off", limit.as_millis())
+            }
+            (Access::Write | Access::Create, _) => "BEGIN ISOLATION LEVEL READ COMMITTED".into(),
         };
-        self.as_allowed(patience, writing).await
+        self.session_after(&begin, patience).await
     }
 
-    pub async fn fetch(&self, sql: &str, values: &[Value], patience: Patience) -> Result<Vec<Vec<Value>>, StoreError> {
-        let fetching = async {
-            let rows = self.link.wait(patience, self.link.client.query_typed(sql, &parameters(values))).await?;
-            let read = |row: Row| (0..row.len()).map(|index| value(&row, index)).collect();
-            rows.and_then(|rows| rows.into_iter().map(read).collect()).map_err(|error| self.failure(&error))
-        };
-        self.as_allowed(patience, fetching).await
+    /// Ends a session's transaction, and keeps the session if that works.
+    async fn put_back(&mut self, mut session: PgConnection, end: &str, patience: Patience) -> Result<(), StoreError> {
+        send(&mut session, end, None, patience).await?;
+        self.idle = Some(session);
+        Ok(())
     }
 
-    /// Runs a statement, in a read-only transaction if that is all that this connection is for.
-    async fn as_allowed<T>(
-        &self,
-        patience: Patience,
-        statement: impl Future<Output = Result<T, StoreError>>,
-    ) -> Result<T, StoreError> {
-        if self.access != Access::Read {
-            return statement.await;
+    pub async fn begin(&mut self, patience: Patience) -> Result<(), StoreError> {
+        self.transaction = Some(self.new_transaction(patience).await?);
+        Ok(())
+    }
+
+    pub async fn end(&mut self, sql: &str, patience: Patience) -> Result<(), StoreError> {
+        let session = self.transaction.take().expect("a transaction has begun");
+        self.put_back(session, sql, patience).await
+    }
+
+    /// A session outside any transaction.
+    pub async fn idle_session(&mut self) -> Result<&mut PgConnection, StoreError> {
+        let session = self.session_after("", Patience(None)).await?;
+        Ok(self.idle.insert(session))
+    }
+
+    /// That of the open transaction.
+    fn session(&mut self) -> &mut PgConnection {
+        self.transaction.as_mut().expect("a transaction has begun")
+    }
+
+    pub async fn script(&mut self, sql: &str, patience: Patience) -> Result<(), StoreError> {
+        send(self.session(), sql, None, patience).await.map(drop)
+    }
+
+    /// Outside a transaction the statement gets one of its own. If its session is lost before the commit, it has done
+    /// nothing, and is tried once more.
+    pub async fn run(&mut self, sql: &str, values: &[Value], patience: Patience) -> Result<Answer<PgRow>, StoreError> {
+        let arguments = || arguments::<sqlx::Postgres>(values.iter().cloned()).map(Some);
+        if let Some(session) = &mut self.transaction {
+            return send(session, sql, arguments()?, patience).await;
         }
-        self.begin_reading(patience).await?;
-        let result = statement.await;
-        if !matches!(result, Err(StoreError::Silent)) {
-            self.script("ROLLBACK", patience).await?;
+        let mut session = self.new_transaction(patience).await?;
+        let mut answer = send(&mut session, sql, arguments()?, patience).await;
+        if matches!(answer, Err(StoreError::Lost(_))) {
+            session = self.new_transaction(patience).await?;
+            answer = send(&mut session, sql, arguments()?, patience).await;
         }
-        result
-    }
-
-    fn failure(&self, error: &Error) -> StoreError {
-        StoreError::Statement(self.link.explain(error))
+        let answer = answer?;
+        let committed = self.put_back(session, "COMMIT", patience).await;
+        if sql.starts_with("SELECT") { Ok(answer) } else { committed.map(|()| answer) }
     }
 }
 
-fn parameters(values: &[Value]) -> Vec<Parameter<'_>> {
-    values.iter().map(|value| (value as _, types(value).0)).collect()
-}
-
-/// The type of a value, and that of an array of such.
-fn types(value: &Value) -> (Type, Type) {
-    match value {
-        Value::Integer(_) => (Type::INT8, Type::INT8_ARRAY),
-        Value::Real(_) => (Type::FLOAT8, Type::FLOAT8_ARRAY),
-        Value::Flag(_) => (Type::BOOL, Type::BOOL_ARRAY),
-        Value::Text(_) => (Type::TEXT, Type::TEXT_ARRAY),
-        Value::Bytes(_) => (Type::BYTEA, Type::BYTEA_ARRAY),
-    }
-}
-
-impl ToSql for Value {
-    fn to_sql(&self, kind: &Type, out: &mut BytesMut) -> Result<IsNull, Box<dyn std::error::Error + Sync + Send>> {
-        match self {
-            Self::Integer(number) => number.to_sql_checked(kind, out),
-            Self::Real(number) => number.to_sql_checked(kind, out),
-            Self::Flag(flag) => flag.to_sql_checked(kind, out),
-            Self::Text(text) => text.to_sql_checked(kind, out),
-            Self::Bytes(bytes) => bytes.to_sql_checked(kind, out),
-        }
-    }
-
-    fn accepts(_: &Type) -> bool {
-        true
-    }
-
-    to_sql_checked!();
-}
-
-fn value(row: &Row, index: usize) -> Result<Value, Error> {
-    let value = match *row.columns()[index].type_() {
-        Type::INT8 => row.try_get::<_, Option<i64>>(index)?.map(Value::from),
-        Type::FLOAT8 => row.try_get::<_, Option<f64>>(index)?.map(Value::from),
-        Type::BOOL => row.try_get::<_, Option<bool>>(index)?.map(Value::from),
-        Type::BYTEA => row.try_get::<_, Option<Vec<u8>>>(index)?.map(Value::from),
-        _ => row.try_get::<_, Option<String>>(index)?.map(Value::from),
-    };
-    Ok(value.unwrap_or(Value::NULL))
-}
-
-/// Bad data, constraints, triggers, row security and limits on size.
-fn is_about_a_row(error: &Error) -> bool {
-    let code = error.code().map_or("", |state| state.code());
-    ["22", "23", "09", "27", "P0", "44", "42501", "54"].iter().any(|class| code.starts_with(class))
-}
-
-/// The cause, without the driver's preamble.
-fn describe(error: &Error) -> String {
-    let is_cut_short = |cause: &std::io::Error| cause.kind() == std::io::ErrorKind::UnexpectedEof;
-    match (error.as_db_error(), error.source()) {
-        (Some(error), _) => error.message().into(),
-        (_, Some(cause)) if !cause.downcast_ref().is_some_and(is_cut_short) => cause.to_string(),
-        (_, None) if !error.is_closed() => error.to_string(),
-        _ => "the connection closed".into(),
+/// Says goodbye, if that can be done at once.
+impl Drop for Postgres {
+    fn drop(&mut self) {
+        self.idle.take().and_then(|session| session.close().now_or_never());
     }
 }

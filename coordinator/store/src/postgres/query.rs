@@ -1,111 +1,116 @@
 //! Runs a query whose columns may be of any type, in a transaction that cannot write.
 
-use std::pin::pin;
+use futures_util::StreamExt;
+use sqlx::postgres::{PgColumn, PgDatabaseError, PgRow};
+use sqlx::{AssertSqlSafe, Column, Executor, PgConnection, Row, SqlSafeStr, Statement, TypeInfo};
 
-use tokio_postgres::error::SqlState;
-use tokio_postgres::types::Type;
-use tokio_postgres::{Error, SimpleQueryMessage};
-use tokio_stream::StreamExt;
+use super::{BEGIN_READING, Postgres, send};
+use crate::error::{describe, postgres_code};
+use crate::patience::Patience;
+use crate::{Cell, QueryError};
 
-use super::Postgres;
-use crate::connection::Patience;
-use crate::{Cell, QueryError, StoreError};
+/// Gives a row if the user is or can become a superuser, and then makes them one.
+const STEP_UP: &str = "SELECT set_config('role', rolname, true) FROM
+    (SELECT rolname FROM pg_roles WHERE rolsuper AND pg_has_role(session_user, oid, 'MEMBER') LIMIT 1) found";
 
-/// A read-only transaction still lets a superuser write files and run programs, so a superuser steps down to the role
-/// that reads everything.
-const STEP_DOWN: &str = "SELECT set_config('role', rolname, true) FROM pg_roles
-                         WHERE rolname = 'pg_read_all_data' AND current_setting('is_superuser') = 'on'";
+/// A read-only transaction still lets a superuser write files and run programs, and a query can take back a role that was
+/// given up. Inside a security-definer function it cannot. This one has only the right to read, and goes with the transaction.
+const CONFINE: &str = "
+    CREATE FUNCTION pg_temp.confined(statement text) RETURNS SETOF text SECURITY DEFINER LANGUAGE plpgsql AS
+    'DECLARE one record; BEGIN FOR one IN EXECUTE statement LOOP RETURN NEXT one::text; END LOOP; END';
+    ALTER FUNCTION pg_temp.confined OWNER TO pg_read_all_data;
+    SET TRANSACTION READ ONLY";
 
 impl Postgres {
-    /// Begins a transaction that cannot write, and that writes values as text in one way on every server.
-    pub(super) async fn begin_reading(&self, patience: Patience) -> Result<(), StoreError> {
-        let mut sql = "BEGIN READ ONLY; SET LOCAL TIME ZONE 'UTC'; SET LOCAL DateStyle = ISO;
-                       SET LOCAL extra_float_digits = 2; SET LOCAL bytea_output = hex"
-            .to_owned();
-        if let Patience(Some(limit)) = patience {
-            sql += &format!("; SET LOCAL statement_timeout = {}; SET LOCAL jit = off", limit.as_millis());
-        }
-        self.script(&sql, patience).await
-    }
-
     /// Gives `take` the names of a query's columns, and then its rows. The transaction is never committed.
     pub async fn stream(
-        &self,
+        &mut self,
         sql: &str,
-        patience: Patience,
-        take: impl FnMut(Vec<Cell>) -> std::io::Result<()>,
-    ) -> Result<(), QueryError> {
-        self.begin_reading(patience).await?;
-        self.script(STEP_DOWN, patience).await?;
-        let result = self.read(sql, patience, take).await;
-        // After those two, a rollback would wait for the rest of the query. The connection is of no more use.
-        if matches!(result, Err(QueryError::Output(_) | QueryError::Store(StoreError::Silent))) {
-            return result;
-        }
-        let ended = self.script("ROLLBACK", patience).await;
-        result.and(ended.map_err(Into::into))
-    }
-
-    async fn read(
-        &self,
-        sql: &str,
+        is_the_users: bool,
         patience: Patience,
         mut take: impl FnMut(Vec<Cell>) -> std::io::Result<()>,
     ) -> Result<(), QueryError> {
-        let (names, types): (Vec<_>, Vec<_>) = self.columns(sql, patience).await?.into_iter().unzip();
-        if names.is_empty() {
+        let mut session = self.new_transaction(patience).await?;
+        let is_confined = is_the_users && !send(&mut session, STEP_UP, None, patience).await?.rows.is_empty();
+        if is_confined {
+            let begin = format!("ROLLBACK; {}; {STEP_UP}; {CONFINE}", BEGIN_READING.replace(" READ ONLY", ""));
+            send(&mut session, &begin, None, patience).await.map_err(|error| {
+                QueryError::Refused(format!(
+                    "a superuser's query cannot be kept from writing here, so log in as a reader: {error}"
+                ))
+            })?;
+        }
+        let columns = patience.wait(columns_of(&mut session, sql)).await??;
+        if columns.is_empty() {
             // Only a text without a statement leaves room for another one.
-            let is_empty = self.columns(&format!("SELECT 1;{sql}"), patience).await.is_ok();
+            let is_empty = columns_of(&mut session, &format!("SELECT 1;{sql}")).await.is_ok();
             return Err(if is_empty { QueryError::NotOneStatement } else { QueryError::Writes });
         }
-        take(names)?;
+        take(columns.iter().map(|column| Cell::Text(column.name().into())).collect())?;
         // An unprepared statement gives every type as text, so no type is unreadable.
-        let mut messages = pin!(self.link.client.simple_query_raw(sql).await.map_err(|error| self.refusal(&error))?);
-        while let Some(message) = self.link.wait(patience, messages.next()).await? {
-            if let SimpleQueryMessage::Row(row) = message.map_err(|error| self.refusal(&error))? {
-                let cells = types.iter().enumerate().map(|(index, kind)| Ok(cell(kind, row.try_get(index)?)));
-                take(cells.collect::<Result<_, Error>>().map_err(|error| self.refusal(&error))?)?;
-            }
+        let mut rows = match is_confined {
+            true => session.fetch(sqlx::query("SELECT pg_temp.confined($1)").bind(sql)),
+            false => session.fetch(AssertSqlSafe(sql)),
+        };
+        while let Some(row) = patience.wait(rows.next()).await? {
+            let texts = row.and_then(|row| if is_confined { row.try_get(0).map(fields) } else { texts(&row) });
+            take(columns.iter().zip(texts.map_err(refusal)?).map(|(column, text)| cell(column, text)).collect())?;
         }
-        Ok(())
-    }
-
-    /// The name and type of each column, without running anything. Postgres prepares no more than one statement.
-    async fn columns(&self, sql: &str, patience: Patience) -> Result<Vec<(Cell, Type)>, QueryError> {
-        let prepared = self.link.wait(patience, self.link.client.prepare(sql)).await?;
-        let statement = prepared.map_err(|error| self.refusal(&error))?;
-        let columns: Vec<_> = statement
-            .columns()
-            .iter()
-            .map(|column| (Cell::Text(column.name().into()), column.type_().clone()))
-            .collect();
-        drop(statement);
-        // The driver looks up a type that is not built in with statements that it leaves prepared.
-        if columns.iter().any(|(_, kind)| Type::from_oid(kind.oid()).is_none()) {
-            self.script("DEALLOCATE ALL", patience).await?;
-        }
-        Ok(columns)
-    }
-
-    fn refusal(&self, error: &Error) -> QueryError {
-        match error.as_db_error().map(|error| (error.code(), error.routine())) {
-            Some((&SqlState::READ_ONLY_SQL_TRANSACTION, _)) => QueryError::Writes,
-            Some((&SqlState::SYNTAX_ERROR, Some("exec_parse_message"))) => QueryError::NotOneStatement,
-            _ => QueryError::Refused(self.link.explain(error)),
-        }
+        drop(rows);
+        Ok(self.put_back(session, "ROLLBACK", patience).await?)
     }
 }
 
-fn cell(kind: &Type, text: Option<&str>) -> Cell {
-    let Some(text) = text else { return Cell::Null };
-    let as_text = || Cell::Text(text.into());
-    match *kind {
-        Type::BOOL => Cell::Integer((text == "t").into()),
-        Type::FLOAT4 | Type::FLOAT8 => text.parse().map_or_else(|_| as_text(), Cell::Real),
-        Type::NUMERIC if text.contains('.') => text.parse().map_or_else(|_| as_text(), Cell::Real),
-        Type::INT2 | Type::INT4 | Type::INT8 | Type::NUMERIC => text.parse().map_or_else(|_| as_text(), Cell::Integer),
-        Type::BYTEA => Cell::Text(text.trim_start_matches("\\x").into()),
-        Type::TIMESTAMPTZ => Cell::Text(text.trim_end_matches("+00").into()),
-        _ => as_text(),
+/// This runs nothing, and Postgres prepares no more than one statement.
+async fn columns_of(session: &mut PgConnection, sql: &str) -> Result<Vec<PgColumn>, QueryError> {
+    Ok(session.prepare(AssertSqlSafe(sql).into_sql_str()).await.map_err(refusal)?.columns().into())
+}
+
+fn refusal(error: sqlx::Error) -> QueryError {
+    let routine = error.as_database_error().and_then(|error| error.try_downcast_ref::<PgDatabaseError>()?.routine());
+    match (postgres_code(&error), routine) {
+        ("25006", _) => QueryError::Writes,
+        ("42601", Some("exec_parse_message")) => QueryError::NotOneStatement,
+        _ => QueryError::Refused(describe(&error)),
     }
+}
+
+fn texts(row: &PgRow) -> sqlx::Result<Vec<Option<String>>> {
+    (0..row.len()).map(|index| row.try_get_unchecked(index)).collect()
+}
+
+/// The fields of a record as Postgres writes it, such as `(1,,"a ""b""")`. A null is written as nothing.
+fn fields(record: &str) -> Vec<Option<String>> {
+    let mut fields = Vec::new();
+    let mut field: Option<String> = None;
+    let mut is_quoted = false;
+    let mut characters = record.chars().skip(1).peekable();
+    while let Some(character) = characters.next() {
+        match character {
+            ',' | ')' if !is_quoted => fields.push(field.take()),
+            '"' | '\\' if is_quoted && characters.next_if_eq(&character).is_some() => {
+                field.get_or_insert_default().push(character)
+            }
+            '"' => {
+                is_quoted = !is_quoted;
+                field.get_or_insert_default();
+            }
+            _ => field.get_or_insert_default().push(character),
+        }
+    }
+    fields
+}
+
+fn cell(column: &PgColumn, text: Option<String>) -> Cell {
+    let Some(text) = text else { return Cell::Null };
+    let number = match column.type_info().name() {
+        "BOOL" => Some(Cell::Integer((text == "t").into())),
+        "FLOAT4" | "FLOAT8" => text.parse().ok().map(Cell::Real),
+        "NUMERIC" if text.contains('.') => text.parse().ok().map(Cell::Real),
+        "INT2" | "INT4" | "INT8" | "NUMERIC" => text.parse().ok().map(Cell::Integer),
+        "BYTEA" => return Cell::Text(text.trim_start_matches("\\x").into()),
+        "TIMESTAMPTZ" => return Cell::Text(text.trim_end_matches("+00").into()),
+        _ => None,
+    };
+    number.unwrap_or(Cell::Text(text))
 }

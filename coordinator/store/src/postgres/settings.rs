@@ -1,185 +1,192 @@
-//! What a connection string means. Each option of libpq does what it does there, or is refused by name.
+//! What a connection string means. Each option of libpq is honoured, or is refused by name.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::net::IpAddr;
 use std::num::NonZeroU16;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
+use std::str::FromStr;
 use std::time::Duration;
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
-use socket2::TcpKeepalive;
-use tokio_postgres::config::ChannelBinding;
 
-use super::options::{Options, refuse};
-use super::{syntax, tls};
+use super::syntax::{self, refuse, variable_for};
 use crate::{Database, StoreError};
 
-const DEFAULT_PORT: u16 = 5432;
+/// The options that may have any value.
+const FREE: &str = "host hostaddr port dbname user password connect_timeout options application_name \
+                    fallback_application_name sslcert sslkey sslrootcert";
 
-/// Where builds of Postgres keep their socket.
-const SOCKET_FOLDERS: [&str; 3] = ["/var/run/postgresql", "/private/tmp", "/tmp"];
-
-/// The values that ask for nothing beyond what Blondie does anyway.
-const HARMLESS: [(&str, &[&str]); 9] = [
-    ("client_encoding", &["UTF8", "UTF-8", "auto"]),
-    ("gssencmode", &["disable", "prefer"]),
-    ("gssdelegation", &["0"]),
-    ("load_balance_hosts", &["disable"]),
-    ("max_protocol_version", &["3.0", "3.2", "latest"]),
-    ("min_protocol_version", &["3.0"]),
-    ("replication", &["0", "false", "off", "no"]),
-    ("sslcompression", &["0"]),
-    ("sslnegotiation", &["postgres"]),
+/// Those that may have only some values. Any other option is refused.
+const LIMITED: [(&str, &str); 18] = [
+    ("sslmode", "disable allow prefer require verify-ca verify-full"),
+    ("channel_binding", "disable prefer require"),
+    ("requiressl", "0 1"),
+    ("target_session_attrs", "any read-write read-only primary standby"),
+    // These values ask for nothing beyond what sqlx does anyway.
+    ("client_encoding", "utf8 utf-8 auto"),
+    ("gssencmode", "disable prefer"),
+    ("gssdelegation", "0"),
+    ("keepalives", "0"),
+    ("load_balance_hosts", "disable"),
+    ("max_protocol_version", "3.0 3.2 latest"),
+    ("min_protocol_version", "3.0"),
+    ("replication", "0 false off no"),
+    ("sslcertmode", "allow"),
+    ("sslcompression", "0"),
+    ("sslnegotiation", "postgres"),
+    ("sslsni", "1"),
+    ("ssl_min_protocol_version", "tlsv1 tlsv1.1 tlsv1.2"),
+    ("ssl_max_protocol_version", "tlsv1.3"),
 ];
 
 #[derive(Clone)]
 pub(crate) struct Settings {
     pub(super) servers: Vec<Server>,
-    pub(super) wanted: Wanted,
-    pub(super) user: String,
-    pub(super) database: String,
-    pub(super) password: Option<String>,
-    pub(super) password_file: PathBuf,
-    pub(super) channel_binding: ChannelBinding,
-    pub(super) tls: tls::Settings,
-    pub(super) application_name: String,
-    pub(super) server_options: Option<String>,
     pub(super) connect_timeout: Duration,
-    pub(super) keepalive: Option<TcpKeepalive>,
-    pub(super) tcp_user_timeout: Option<Duration>,
+    /// The user's `.postgresql` folder.
+    pub(super) certificates: PathBuf,
+    /// Each option that has a value, with the name that it was given under.
+    options: BTreeMap<&'static str, (String, String)>,
     /// The options of the string that are shown after the `?`, so that what is shown is as strict as what was given.
-    shown: Vec<(String, String)>,
+    shown: Vec<(&'static str, String)>,
 }
 
 #[derive(Clone)]
 pub(super) struct Server {
     /// A name, an address, or the folder of a socket.
-    pub host: String,
+    host: String,
     /// Where to connect, if not to the host.
-    pub address: Option<IpAddr>,
-    pub port: u16,
-}
-
-/// Which of several servers will do.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Wanted {
-    Any,
-    ReadOnly(bool),
-    Standby(bool),
+    address: Option<IpAddr>,
+    port: u16,
 }
 
 impl Server {
-    pub fn socket(&self) -> Option<PathBuf> {
-        (self.host.starts_with('/') && self.address.is_none()).then(|| socket_in(&self.host, self.port))
+    pub fn is_socket(&self) -> bool {
+        self.host.starts_with('/')
     }
-
-    /// Whether a line of the password file means this server by `host`.
-    pub fn is_called(&self, host: &str) -> bool {
-        host == self.host || host == "localhost" && SOCKET_FOLDERS.contains(&&*self.host)
-    }
-}
-
-fn socket_in(folder: &str, port: u16) -> PathBuf {
-    Path::new(folder).join(format!(".s.PGSQL.{port}"))
-}
-
-fn servers(options: &mut Options) -> Result<Vec<Server>, StoreError> {
-    let hosts = options.list::<String>("host", "a name")?;
-    let addresses = options.list::<IpAddr>("hostaddr", "an IP address")?;
-    let ports = options.list::<NonZeroU16>("port", "a number from 1 to 65535")?;
-    let count = hosts.len().max(addresses.len()).max(1);
-    if !hosts.is_empty() && !addresses.is_empty() && hosts.len() != addresses.len() {
-        return Err(refuse("hostaddr", "must have one address for each host"));
-    }
-    if ports.len() > 1 && ports.len() != count {
-        return Err(refuse("port", "must be one number, or one for each host"));
-    }
-    if hosts.iter().flatten().any(|host| host.starts_with('@')) {
-        return Err(refuse("host", "names a socket in the abstract namespace, which is not supported"));
-    }
-    let server = |index: usize| {
-        let port = ports.get(index).or(ports.first()).copied().flatten().map_or(DEFAULT_PORT, u16::from);
-        let address = addresses.get(index).copied().flatten();
-        let named = hosts.get(index).cloned().flatten().or(address.map(|address| address.to_string()));
-        let local = || SOCKET_FOLDERS.into_iter().find(|folder| socket_in(folder, port).exists());
-        Server { host: named.unwrap_or_else(|| local().unwrap_or("localhost").into()), address, port }
-    };
-    Ok((0..count).map(server).collect())
-}
-
-/// A positive number, since libpq takes any other for the system's default.
-fn positive(options: &mut Options, keyword: &str) -> Result<Option<u32>, StoreError> {
-    Ok(options.number::<i32>(keyword)?.filter(|&number| number > 0).map(i32::unsigned_abs))
-}
-
-fn keepalive(options: &mut Options) -> Result<Option<TcpKeepalive>, StoreError> {
-    let mut keepalive = TcpKeepalive::new();
-    if let Some(seconds) = positive(options, "keepalives_idle")? {
-        keepalive = keepalive.with_time(Duration::from_secs(seconds.into()));
-    }
-    if let Some(seconds) = positive(options, "keepalives_interval")? {
-        keepalive = keepalive.with_interval(Duration::from_secs(seconds.into()));
-    }
-    if let Some(count) = positive(options, "keepalives_count")? {
-        keepalive = keepalive.with_retries(count);
-    }
-    Ok((options.number::<i32>("keepalives")? != Some(0)).then_some(keepalive))
 }
 
 impl Settings {
+    /// A later option replaces an earlier one, and the environment supplies those that are not given at all.
     pub(crate) fn read(text: &str, environment: impl Fn(&str) -> Option<String>) -> Result<Self, StoreError> {
         let mut given = syntax::options(text)?;
-        let mut options = Options::new(&given, &environment)?;
-        let home = environment("HOME").map(PathBuf::from).or_else(std::env::home_dir).unwrap_or_default();
-        for (keyword, values) in HARMLESS {
-            options.choice(keyword, &values.iter().map(|&value| (value, ())).collect::<Vec<_>>())?;
+        let from_variable =
+            |keyword| variable_for(keyword).and_then(|name| Some((keyword, (name.clone(), environment(&name)?))));
+        let mut options: BTreeMap<_, _> = syntax::keywords().filter_map(from_variable).collect();
+        options.extend(given.iter().map(|(keyword, value)| (*keyword, (keyword.to_string(), value.clone()))));
+        // An empty mode would otherwise mean the default, which is weaker than what a script forgot to fill in.
+        options.retain(|&keyword, (_, value)| !value.is_empty() || matches!(keyword, "sslmode" | "channel_binding"));
+        for (keyword, (name, value)) in
+            options.iter_mut().filter(|(keyword, _)| !FREE.split(' ').any(|free| free == **keyword))
+        {
+            value.make_ascii_lowercase();
+            let (_, allowed) =
+                LIMITED.iter().find(|(known, _)| known == keyword).ok_or_else(|| refuse(name, "is not supported"))?;
+            if !allowed.split(' ').any(|choice| choice == value) {
+                return Err(refuse(name, &format!("is supported only as {}", allowed.replace(' ', ", "))));
+            }
         }
-        let user = options.text("user").or_else(|| whoami::username().ok());
+        given.retain(|(keyword, _)| !["host", "port", "user", "password", "dbname"].contains(keyword));
+        let home = environment("HOME").map(PathBuf::from).or_else(std::env::home_dir).unwrap_or_default();
+        let certificates = home.join(".postgresql");
+        Self { servers: Vec::new(), connect_timeout: Database::PATIENCE, certificates, options, shown: given }
+            .completed()
+    }
+
+    /// Works out what follows from the options.
+    fn completed(mut self) -> Result<Self, StoreError> {
+        self.servers = self.listed_servers()?;
+        match self.list::<i32>("connect_timeout", "a whole number")?[..] {
+            [Some(..=0)] => self.connect_timeout = Duration::MAX,
+            [Some(seconds)] => self.connect_timeout = Duration::from_secs(seconds.unsigned_abs().into()),
+            _ => {}
+        }
+        let user = self.option("user").map(String::from).or_else(|| whoami::username().ok());
         let user = user.ok_or_else(|| refuse("user", "must be given, since this process's user has no name"))?;
-        let wanted = [
-            ("any", Wanted::Any),
-            ("read-write", Wanted::ReadOnly(false)),
-            ("read-only", Wanted::ReadOnly(true)),
-            ("primary", Wanted::Standby(false)),
-            ("standby", Wanted::Standby(true)),
-        ];
-        let bindings = [
-            ("disable", ChannelBinding::Disable),
-            ("prefer", ChannelBinding::Prefer),
-            ("require", ChannelBinding::Require),
-        ];
-        let names = [options.text("application_name"), options.text("fallback_application_name")];
-        let in_address = ["host", "port", "user", "password", "dbname"];
-        given.retain(|(name, _)| !in_address.iter().any(|keyword| keyword.eq_ignore_ascii_case(name)));
-        let settings = Self {
-            servers: servers(&mut options)?,
-            wanted: options.choice("target_session_attrs", &wanted)?.unwrap_or(Wanted::Any),
-            database: options.text("dbname").unwrap_or_else(|| user.clone()),
-            user,
-            password: options.text("password"),
-            password_file: options.text("passfile").map_or_else(|| home.join(".pgpass"), PathBuf::from),
-            channel_binding: options.choice("channel_binding", &bindings)?.unwrap_or(ChannelBinding::Prefer),
-            tls: tls::Settings::read(&mut options, &home.join(".postgresql"))?,
-            application_name: names.into_iter().flatten().next().unwrap_or_else(|| "blondie".into()),
-            server_options: options.text("options"),
-            connect_timeout: match options.number::<i32>("connect_timeout")? {
-                None => Database::PATIENCE,
-                Some(..=0) => Duration::MAX,
-                Some(seconds) => Duration::from_secs(seconds.unsigned_abs().into()),
-            },
-            keepalive: keepalive(&mut options)?,
-            tcp_user_timeout: positive(&mut options, "tcp_user_timeout")?
-                .map(|time| Duration::from_millis(time.into())),
-            shown: given,
+        let application = self.option("fallback_application_name").unwrap_or("blondie").to_owned();
+        let is_system = self.option("sslrootcert") == Some("system");
+        let requires_tls = self.option("requiressl") == Some("1");
+        let mode = if is_system {
+            "verify-full"
+        } else if requires_tls {
+            "require"
+        } else {
+            "prefer"
         };
-        options.finish()?;
-        Ok(settings)
+        for (keyword, default) in
+            [("user", &*user), ("dbname", &user), ("application_name", &application), ("sslmode", mode)]
+        {
+            self.options.entry(keyword).or_insert((keyword.into(), default.into()));
+        }
+        match self.option("sslmode") {
+            mode if is_system && mode != Some("verify-full") => {
+                Err(refuse("sslrootcert=system", "needs sslmode=verify-full"))
+            }
+            Some("disable" | "allow" | "prefer") if requires_tls => Err(refuse("requiressl", "contradicts sslmode")),
+            _ => Ok(self),
+        }
+    }
+
+    pub(super) fn option(&self, keyword: &str) -> Option<&str> {
+        self.options.get(keyword).map(|(_, value)| &**value)
+    }
+
+    /// The items between an option's commas, each of which may be empty. Any other must be `what`.
+    fn list<T: FromStr>(&self, keyword: &str, what: &str) -> Result<Vec<Option<T>>, StoreError> {
+        let Some((name, value)) = self.options.get(keyword) else { return Ok(Vec::new()) };
+        let read = |item: &str| (!item.is_empty()).then(|| item.parse()).transpose();
+        value.split(',').map(|item| read(item.trim()).map_err(|_| refuse(name, &format!("must be {what}")))).collect()
+    }
+
+    fn listed_servers(&self) -> Result<Vec<Server>, StoreError> {
+        let hosts = self.list::<String>("host", "a name")?;
+        let addresses = self.list::<IpAddr>("hostaddr", "an IP address")?;
+        let ports = self.list::<NonZeroU16>("port", "a number from 1 to 65535")?;
+        let count = hosts.len().max(addresses.len()).max(1);
+        if !hosts.is_empty() && !addresses.is_empty() && hosts.len() != addresses.len() {
+            return Err(refuse("hostaddr", "must have one address for each host"));
+        } else if ports.len() > 1 && ports.len() != count {
+            return Err(refuse("port", "must be one number, or one for each host"));
+        } else if hosts.iter().flatten().any(|host| host.starts_with('@')) {
+            return Err(refuse("host", "names a socket in the abstract namespace, which is not supported"));
+        }
+        let server = |index: usize| {
+            let port = ports.get(index).or(ports.first()).copied().flatten().map_or(5432, u16::from);
+            let address = addresses.get(index).copied().flatten();
+            let named = hosts.get(index).cloned().flatten().filter(|host| address.is_none() || !host.starts_with('/'));
+            let has_socket = |folder: &&str| std::path::Path::new(&format!("{folder}/.s.PGSQL.{port}")).exists();
+            let local = || SOCKET_FOLDERS.into_iter().find(has_socket).unwrap_or("localhost").into();
+            Server { host: named.or(address.map(|address| address.to_string())).unwrap_or_else(local), address, port }
+        };
+        Ok((0..count).map(server).collect())
+    }
+
+    /// A URL for sqlx, which knows only one server at a time. It adds `options` to those of `PGOPTIONS` itself.
+    pub(super) fn url_for(&self, server: &Server) -> String {
+        let mut pairs = vec![("host", server.host.clone()), ("port", server.port.to_string())];
+        pairs.extend(server.address.map(|address| ("hostaddr", address.to_string())));
+        pairs.extend(self.shown.iter().rfind(|(keyword, _)| *keyword == "options").cloned());
+        let login = ["user", "password", "dbname", "application_name"].into_iter();
+        pairs.extend(login.filter_map(|keyword| Some((keyword, self.option(keyword)?.into()))));
+        format!("postgres://{}", query(&pairs))
     }
 }
+
+/// Where builds of Postgres keep their socket.
+const SOCKET_FOLDERS: [&str; 3] = ["/var/run/postgresql", "/private/tmp", "/tmp"];
 
 /// What a part of a URL may hold as it is.
 const PLAIN: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
 const PLAIN_IN_QUERY: &AsciiSet = &PLAIN.remove(b'/').remove(b',').remove(b':');
+
+fn query(pairs: &[(&str, String)]) -> String {
+    let marks = std::iter::once('?').chain(std::iter::repeat('&'));
+    marks
+        .zip(pairs)
+        .map(|(mark, (name, value))| format!("{mark}{name}={}", utf8_percent_encode(value, PLAIN_IN_QUERY)))
+        .collect()
+}
 
 impl fmt::Display for Server {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -194,12 +201,9 @@ impl fmt::Display for Server {
 impl fmt::Display for Settings {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let servers: Vec<String> = self.servers.iter().map(Server::to_string).collect();
-        let [user, database] = [&self.user, &self.database].map(|name| utf8_percent_encode(name, PLAIN));
-        write!(f, "postgres://{user}@{}/{database}", servers.join(","))?;
-        for (index, (name, value)) in self.shown.iter().enumerate() {
-            write!(f, "{}{name}={}", if index == 0 { '?' } else { '&' }, utf8_percent_encode(value, PLAIN_IN_QUERY))?;
-        }
-        Ok(())
+        let [user, database] =
+            ["user", "dbname"].map(|keyword| utf8_percent_encode(self.option(keyword).unwrap_or_default(), PLAIN));
+        write!(f, "postgres://{user}@{}/{database}{}", servers.join(","), query(&self.shown))
     }
 }
 

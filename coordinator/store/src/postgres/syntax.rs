@@ -2,10 +2,43 @@
 
 use percent_encoding::percent_decode_str;
 
-use super::options::{is_keyword, refuse};
 use crate::StoreError;
 
+/// The keywords of libpq that a variable can stand in for.
+const WITH_VARIABLE: &str = "host hostaddr port dbname user password require_auth channel_binding connect_timeout options \
+    application_name gssencmode sslmode requiressl sslnegotiation sslcompression sslcert sslkey sslcertmode sslrootcert sslcrl \
+    sslcrldir sslsni requirepeer ssl_min_protocol_version ssl_max_protocol_version min_protocol_version max_protocol_version \
+    krbsrvname gsslib gssdelegation service target_session_attrs load_balance_hosts";
+
+/// The others. sqlx reads `PGPASSFILE` itself, and `PGCLIENTENCODING` is for terminals.
+const WITHOUT_VARIABLE: &str = "passfile client_encoding fallback_application_name keepalives keepalives_idle keepalives_interval \
+    keepalives_count tcp_user_timeout replication sslkeylogfile sslpassword scram_client_key scram_server_key oauth_issuer \
+    oauth_client_id oauth_client_secret";
+
 type Pairs = Vec<(String, String)>;
+
+pub(super) fn keywords() -> impl Iterator<Item = &'static str> {
+    WITH_VARIABLE.split(' ').chain(WITHOUT_VARIABLE.split(' '))
+}
+
+fn is_keyword(name: &str) -> bool {
+    keywords().any(|keyword| keyword.eq_ignore_ascii_case(name))
+}
+
+pub(super) fn variable_for(keyword: &str) -> Option<String> {
+    let name = match keyword {
+        "dbname" => "DATABASE".into(),
+        "application_name" => "APPNAME".into(),
+        "connect_timeout" => keyword.to_ascii_uppercase(),
+        _ => keyword.replace('_', "").to_ascii_uppercase(),
+    };
+    WITH_VARIABLE.split(' ').any(|known| known == keyword).then(|| format!("PG{name}"))
+}
+
+/// Says what is wrong with an option. It never repeats a value, which may be a password in the wrong place.
+pub(super) fn refuse(name: &str, problem: &str) -> StoreError {
+    StoreError::PostgresOption(format!("{name} {problem}"))
+}
 
 fn after_scheme(text: &str) -> Option<&str> {
     let (scheme, rest) = text.split_once("://")?;
@@ -18,8 +51,25 @@ pub(crate) fn is_meant_for_postgres(text: &str) -> bool {
     after_scheme(text).is_some() || text.match_indices('=').any(sets_option)
 }
 
-pub(super) fn options(text: &str) -> Result<Pairs, StoreError> {
-    after_scheme(text).map_or_else(|| of_keywords(text), of_url)
+/// Each option by its keyword, in order.
+pub(super) fn options(text: &str) -> Result<Vec<(&'static str, String)>, StoreError> {
+    let mut options: Vec<(&str, String)> = Vec::new();
+    for (name, value) in after_scheme(text).map_or_else(|| of_keywords(text), of_url)? {
+        let is_a_word = name.chars().all(|c| c.is_ascii_alphanumeric() || "_-.".contains(c));
+        let runs_on = value.contains("://") || value.to_ascii_lowercase().contains("password=");
+        match keywords().find(|keyword| keyword.eq_ignore_ascii_case(&name)) {
+            Some(keyword) if runs_on && !keyword.ends_with("password") => {
+                return Err(refuse(keyword, "runs on into a URL or a password; a separator is missing"));
+            }
+            Some(keyword) => options.push((keyword, value)),
+            None if options.last().is_some_and(|(keyword, _)| keyword.ends_with("password")) => {
+                return Err(refuse("what follows the password", "is no option; is the password quoted or encoded?"));
+            }
+            None if is_a_word => return Err(refuse(&format!("{name:?}"), "is not an option that libpq knows")),
+            None => return Err(refuse("an option", "has a name that libpq does not know")),
+        }
+    }
+    Ok(options)
 }
 
 fn broken_url() -> StoreError {
@@ -75,7 +125,7 @@ fn host_and_port(server: &str) -> Result<(&str, &str), StoreError> {
     }
 }
 
-/// Besides the keywords, a URL takes JDBC's `ssl=true`, and the spellings of the Rust library sqlx.
+/// Besides the keywords, a URL takes JDBC's `ssl=true`, and the spellings of sqlx.
 fn add_parameter(pairs: &mut Pairs, name: &str, value: &str) -> Result<(), StoreError> {
     let setting = name.strip_prefix("options[").and_then(|rest| rest.strip_suffix(']'));
     let (keyword, value) = match name {

@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::replay::split_legs;
 use super::syntax::Written;
 use super::{Cause, PdnError, PdnGame, Reader};
-use crate::{Variant, VariantName, with_variant};
+use crate::{Variant, VariantName};
 
 /// The games of a stream, one at a time, each with its bytes.
 pub struct Document<R>(Reader<R>);

@@ -19,7 +19,7 @@ mod write;
 
 use std::io::BufRead;
 
-use crate::{FenError, Move, MoveError, Outcome, Position, Variant, VariantName, with_variant};
+use crate::{FenError, Move, MoveError, Outcome, Position, Variant, VariantName};
 
 pub use document::{Annotator, Document, Passage};
 

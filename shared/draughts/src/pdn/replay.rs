@@ -4,7 +4,7 @@ use super::syntax::{GameText, Written, result};
 use super::tokens::Mark;
 use super::{Cause, PdnError, PdnGame};
 use crate::fen::FenReading;
-use crate::{Color, FenError, Move, MoveError, Position, Square, Variant, VariantName, with_variant};
+use crate::{Color, FenError, Move, MoveError, Position, Square, Variant, VariantName};
 
 /// The kinds of draughts that the tag GameType has numbers for, but which are not played here.
 const OTHERS: [(u32, &str); 12] = [
@@ -61,19 +61,19 @@ impl GameText {
         let kind = self.tag("GameType").filter(|(_, kind)| *kind != "?");
         let implied = kind.filter(|(_, kind)| is_set_up(kind)).map(|_| VariantName::International);
         if let Some((line, kind)) = kind.filter(|_| implied.is_none()) {
-            return match kind.split(',').next().unwrap_or_default().trim().parse() {
-                Ok(20) => Ok(Some(VariantName::International)),
-                Ok(21) => Ok(Some(VariantName::English)),
-                number => match OTHERS.iter().find(|(known, _)| Ok(*known) == number) {
-                    Some((number, name)) => foreign(line, format!("{name} draughts (GameType {number})")),
-                    None => foreign(line, format!("GameType {}", brief(kind))),
-                },
+            let number = kind.split(',').next().unwrap_or_default().trim().parse().ok();
+            let own = VariantName::ALL.into_iter().find(|variant| Some(variant.facts().game_type) == number);
+            return match OTHERS.iter().find(|(known, _)| Some(*known) == number) {
+                _ if own.is_some() => Ok(own),
+                Some((number, name)) => foreign(line, format!("{name} draughts (GameType {number})")),
+                None => foreign(line, format!("GameType {}", brief(kind))),
             };
         }
         let Some((line, name)) = self.tag("Variant") else { return Ok(implied) };
-        match &*name.to_lowercase() {
-            "english" | "american" | "american/english" | "checkers" => Ok(Some(VariantName::English)),
-            "international" => Ok(Some(VariantName::International)),
+        let lower = name.to_lowercase();
+        let own = VariantName::ALL.into_iter().find(|variant| variant.facts().pdn_names.contains(&&*lower));
+        match &*lower {
+            _ if own.is_some() => Ok(own),
             "standard" | "from position" | "?" => Ok(implied),
             _ => foreign(line, brief(name)),
         }

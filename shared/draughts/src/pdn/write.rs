@@ -3,7 +3,7 @@
 use std::fmt::{self, Display, Formatter};
 
 use super::PdnGame;
-use crate::{Outcome, Variant, VariantName, with_variant};
+use crate::{Facts, Outcome, Variant};
 
 const WIDTH: usize = 79;
 
@@ -53,10 +53,7 @@ impl PdnGame {
 
 impl Display for PdnGame {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let (game_type, [win, draw, loss]) = match self.variant {
-            VariantName::English => ("21", ["1-0", "1/2-1/2", "0-1"]),
-            VariantName::International => ("20", ["2-0", "1-1", "0-2"]),
-        };
+        let Facts { game_type, results: [win, draw, loss], .. } = self.variant.facts();
         let result = match self.outcome {
             Some(Outcome::Win) => win,
             Some(Outcome::Draw) => draw,
@@ -72,7 +69,7 @@ impl Display for PdnGame {
             }
         }
         write_tag(f, "Result", result)?;
-        write_tag(f, "GameType", game_type)?;
+        write_tag(f, "GameType", &game_type.to_string())?;
         self.setup.iter().try_for_each(|fen| write_tag(f, "FEN", fen))?;
         writeln!(f)?;
         with_variant!(self.variant, V => self.write_moves::<V>(f))

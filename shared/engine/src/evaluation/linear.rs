@@ -31,7 +31,7 @@ impl Linear {
     /// A man is 1. A king is 1.5, or 3 where it flies.
     pub fn material(variant: VariantName) -> Self {
         let man = ONE as Score;
-        let king = if variant == VariantName::English { 3 * man / 2 } else { 3 * man };
+        let king = variant.facts().king_halves as Score * man / 2;
         Self { crowning: Some(king - man), ..Self::with_terms(variant, |_| [man, king, -man, -king]) }
     }
 

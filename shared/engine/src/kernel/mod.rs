@@ -95,7 +95,6 @@ impl Kernel {
     }
 
     /// For benchmarks: evaluates full batches with no search, and gives the multiply-adds of their dense layers.
-    #[doc(hidden)]
     pub fn exercise(self, genome: &crate::network::Genome) -> u64 {
         const BATCHES: usize = 20_000;
         let mut layers = Layers::new(self, genome.architecture());
@@ -107,7 +106,6 @@ impl Kernel {
     }
 
     /// For benchmarks: does nothing but independent multiply-adds, and gives how many.
-    #[doc(hidden)]
     pub fn saturate(self) -> u64 {
         // SAFETY: a `Kernel` exists only for instructions that the CPU has.
         unsafe { (self.routines().saturate)() }

@@ -93,7 +93,7 @@ impl WeightFile {
     pub fn champion_of(variant: VariantName) -> Self {
         Self::built_in(match variant {
             VariantName::English => include_bytes!("../../champions/english.safetensors"),
-            _ => include_bytes!("../../champions/international.safetensors"),
+            VariantName::International => include_bytes!("../../champions/international.safetensors"),
         })
     }
 
@@ -102,7 +102,7 @@ impl WeightFile {
         static MASTERS: [OnceLock<WeightFile>; 2] = [const { OnceLock::new() }; 2];
         let (master, bytes): (_, &[u8]) = match variant {
             VariantName::English => (&MASTERS[0], include_bytes!("../../champions/master.safetensors")),
-            _ => (&MASTERS[1], include_bytes!("../../champions/master-10x10.safetensors")),
+            VariantName::International => (&MASTERS[1], include_bytes!("../../champions/master-10x10.safetensors")),
         };
         master.get_or_init(|| Self::built_in(bytes)).clone()
     }

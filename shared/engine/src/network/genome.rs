@@ -14,7 +14,6 @@ pub(crate) const ONE: f32 = (1 << 18) as f32;
 const INPUTS: [Inputs; 2] = [Inputs::Signed, Inputs::Pieces];
 
 /// Its second byte is its place here.
-const BOARDS: [VariantName; 2] = [VariantName::English, VariantName::International];
 
 /// The BLAKE3 hash of a genome's bytes.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -186,8 +185,7 @@ fn header(architecture: &Architecture) -> Vec<u8> {
         }
         Kind::Incremental => (3, Vec::new()),
     };
-    let mut bytes =
-        vec![1 + place(&INPUTS, architecture.inputs()) + 2 * family, place(&BOARDS, architecture.variant())];
+    let mut bytes = vec![1 + place(&INPUTS, architecture.inputs()) + 2 * family, architecture.variant().facts().code];
     for sizes in [&sizes, architecture.hidden()] {
         bytes.push(sizes.len() as u8);
         bytes.extend(sizes.iter().flat_map(|&size| (size as u16).to_le_bytes()));
@@ -196,10 +194,13 @@ fn header(architecture: &Architecture) -> Vec<u8> {
 }
 
 fn take_header(rest: &mut &[u8]) -> Result<Architecture, GenomeError> {
-    let [format @ (1..=3 | 5..=6 | 8), board @ 0..=1] = take(rest)?.map(usize::from) else {
+    let [format @ (1..=3 | 5..=6 | 8), board] = take(rest)?.map(usize::from) else {
         return Err(GenomeError::Format);
     };
-    let (variant, sizes, hidden) = (BOARDS[board], take_sizes(rest)?, take_sizes(rest)?);
+    let variant = VariantName::ALL.into_iter().find(|variant| usize::from(variant.facts().code) == board);
+    let variant = variant.ok_or(GenomeError::Format)?;
+    let sizes = take_sizes(rest)?;
+    let hidden = take_sizes(rest)?;
     let architecture = match ((format - 1) / 2, &sizes[..]) {
         (0, subsquares) => Architecture::evaluator(variant, subsquares, &hidden)?,
         (1, &[history, activation @ 0..=1]) => {

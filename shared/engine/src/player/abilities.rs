@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::ops::BitOr;
+use std::sync::LazyLock;
 
 use blondie_draughts::VariantName;
 use blondie_endgame::{Library, Tables};
@@ -10,10 +11,8 @@ use super::{Contestant, Pairing};
 use crate::network::Kind;
 use crate::spec::Player;
 
-/// Each ability's name in the protocol. A new kind of player, network, board or rule adds one at the end.
-const NAMES: [&str; 26] = [
-    "board:english",
-    "board:international",
+/// The abilities that are the same on every board, as the protocol names them. A new player, network or rule adds one.
+const NAMES: &[&str] = &[
     "player:random",
     "player:heuristic",
     "player:material",
@@ -30,44 +29,56 @@ const NAMES: [&str; 26] = [
     "game:scores",
     "search:tournament",
     "network:incremental",
-    "tables:english:2",
-    "tables:english:3",
-    "tables:english:4",
-    "tables:english:5",
-    "tables:english:6",
-    "tables:international:2",
-    "tables:international:3",
-    "tables:international:4",
 ];
+
+/// Each variant has so many bits, before those of [`NAMES`]: one for its board, and one for each size of its tables.
+const PER_VARIANT: usize = 8;
+const FIRST_NAMED: usize = PER_VARIANT * VariantName::ALL.len();
+
+/// Each ability with its name in the protocol.
+static EACH: LazyLock<Vec<(Abilities, String)>> = LazyLock::new(|| {
+    let boards = VariantName::ALL.map(|variant| (Abilities::of_board(variant), format!("board:{variant}")));
+    let named = NAMES.iter().map(|&name| (place_of(name), name.into()));
+    let tables = VariantName::ALL.into_iter().flat_map(|variant| {
+        (2..=Tables::most_pieces(variant))
+            .map(move |pieces| (Abilities::of_tables(variant, pieces), format!("tables:{variant}:{pieces}")))
+    });
+    boards.into_iter().chain(named).chain(tables).collect()
+});
 
 /// A set of boards, players, networks and rules: those that a worker knows, or those that some games need.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Abilities(u64);
+pub struct Abilities(u128);
 
 impl Abilities {
+    /// No worker can play an external engine, so this has no name.
+    const EXTERNAL: Self = Self(1 << 127);
+
     /// All that this release can play.
-    pub const ALL: Self = Self((1 << NAMES.len()) - 1);
-    /// What the first release could play. Its workers name no abilities.
-    pub const BASIC: Self = Self((1 << 13) - 1);
-    /// No worker can play an outside program, so this has no name.
-    const OUTSIDE: Self = Self(1 << 63);
+    pub fn all() -> Self {
+        EACH.iter().map(|(ability, _)| *ability).collect()
+    }
 
     /// The ability of this name. One of a later release is none that a game of this release could need.
     pub fn named(name: &str) -> Self {
-        Self(NAMES.iter().position(|known| *known == name).map_or(0, |place| 1 << place))
+        EACH.iter().filter(|(_, known)| known == name).map(|(ability, _)| *ability).collect()
     }
 
     /// The names of those in the set.
     pub fn names(self) -> impl Iterator<Item = &'static str> {
-        NAMES.into_iter().enumerate().filter(move |(place, _)| self.0 >> place & 1 == 1).map(|(_, name)| name)
+        EACH.iter().filter(move |(ability, _)| self.cover(*ability)).map(|(_, name)| &**name)
+    }
+
+    fn of_board(variant: VariantName) -> Self {
+        Self(1 << (PER_VARIANT * variant as usize))
     }
 
     /// That of having the tables of so many pieces. Nobody has more than there are.
     fn of_tables(variant: VariantName, pieces: u32) -> Self {
-        if pieces > Tables::most_pieces(variant) {
-            Self::OUTSIDE
-        } else {
-            Self::named(&format!("tables:{variant}:{pieces}"))
+        match pieces {
+            ..2 => Self::default(),
+            _ if pieces > Tables::most_pieces(variant) => Self::EXTERNAL,
+            _ => Self(Self::of_board(variant).0 << (pieces - 1)),
         }
     }
 
@@ -78,10 +89,7 @@ impl Abilities {
             let least = (Library::standard().available(variant) + 1).max(2);
             (least..=Tables::most_pieces(variant)).map(move |pieces| Self::of_tables(variant, pieces))
         };
-        Self(
-            self.0
-                & ![VariantName::English, VariantName::International].into_iter().flat_map(lacked).collect::<Self>().0,
-        )
+        Self(self.0 & !VariantName::ALL.into_iter().flat_map(lacked).collect::<Self>().0)
     }
 
     /// Those of these that are endgame tables.
@@ -108,7 +116,7 @@ const fn place_of(name: &str) -> Abilities {
     while !NAMES[place].eq_ignore_ascii_case(name) {
         place += 1;
     }
-    Abilities(1 << place)
+    Abilities(1 << (FIRST_NAMED + place))
 }
 
 impl BitOr for Abilities {
@@ -142,7 +150,7 @@ impl Contestant {
             Player::Scorer => ability!("player:scorer"),
             Player::Policy(_) => ability!("player:policy"),
             Player::Mcts(_) => ability!("player:mcts"),
-            Player::Outside(_) => Abilities::OUTSIDE,
+            Player::External(_) => Abilities::EXTERNAL,
         };
         let networks = self.genomes().map(|genome| match genome.architecture().kind() {
             Kind::Layered => ability!("network:layered"),
@@ -159,10 +167,7 @@ impl Contestant {
 impl Pairing {
     /// What a worker has to know to play this game.
     pub fn needs(&self) -> Abilities {
-        let board = match self.variant {
-            VariantName::English => ability!("board:english"),
-            VariantName::International => ability!("board:international"),
-        };
+        let board = Abilities::of_board(self.variant);
         let extras = [
             self.opening.fen().map(|_| ability!("game:start")),
             self.rules.map(|_| ability!("game:rules")),

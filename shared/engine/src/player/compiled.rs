@@ -6,7 +6,7 @@
 use std::any::Any;
 use std::sync::atomic::AtomicBool;
 
-use blondie_draughts::{Color, English, International, Move, Position, Variant};
+use blondie_draughts::{Color, Move, Position, Variant, VariantName, with_variant};
 
 use super::loaded::LoadedPlayer;
 use crate::random::Random;
@@ -24,9 +24,6 @@ pub(super) struct Compiled<V> {
     pub value: fn(&mut Evaluator, &Position<V>, Color) -> f64,
 }
 
-static ENGLISH: Compiled<English> = Compiled::ALL;
-static INTERNATIONAL: Compiled<International> = Compiled::ALL;
-
 impl<V: Variant> Compiled<V> {
     const ALL: Self = Self {
         choose: LoadedPlayer::choose,
@@ -36,8 +33,14 @@ impl<V: Variant> Compiled<V> {
     };
 }
 
+fn compiled_for(variant: VariantName) -> &'static dyn Any {
+    with_variant!(variant, V => {
+        static COMPILED: Compiled<V> = Compiled::ALL;
+        &COMPILED
+    })
+}
+
 #[inline]
 pub(super) fn compiled<V: Variant>() -> &'static Compiled<V> {
-    let boards: [&dyn Any; 2] = [&ENGLISH, &INTERNATIONAL];
-    boards.into_iter().find_map(|board| board.downcast_ref()).expect("each board is listed")
+    compiled_for(V::NAME).downcast_ref().expect("a variant's name leads to its type")
 }

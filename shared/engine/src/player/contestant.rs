@@ -32,14 +32,15 @@ impl Contestant {
     /// A player with the genomes that its kind needs. For a tree search those are a policy and then an evaluator.
     pub fn with_genomes(player: Player, genomes: &[Genome]) -> Result<Self, PlayerError> {
         let kinds: Vec<Kind> = genomes.iter().map(|genome| genome.architecture().kind()).collect();
-        let fits = match (player, &kinds[..]) {
-            (Player::Network(_), [kind]) => kind.searches(),
-            (Player::Mcts(_), [Kind::Policy(_), kind]) => {
-                kind.searches() && genomes[1].architecture().variant() == VariantName::English
+        let fits = match player {
+            Player::Network(_) => matches!(kinds[..], [kind] if kind.searches()),
+            Player::Mcts(_) => {
+                matches!(kinds[..], [Kind::Policy(_), kind] if kind.searches())
+                    && genomes[1].architecture().variant() == VariantName::English
             }
-            (Player::Scorer, [Kind::Scorer { .. }]) | (Player::Policy(_), [Kind::Policy(_)]) => true,
-            (Player::Random | Player::Heuristic | Player::Material(_) | Player::Outside(_), []) => true,
-            _ => false,
+            Player::Scorer => matches!(kinds[..], [Kind::Scorer { .. }]),
+            Player::Policy(_) => matches!(kinds[..], [Kind::Policy(_)]),
+            Player::Random | Player::Heuristic | Player::Material(_) | Player::External(_) => kinds.is_empty(),
         };
         let [genome, evaluator] = [0, 1].map(|place| genomes.get(place).cloned());
         if fits { Ok(Self { player, genome, evaluator, noise: None }) } else { Err(PlayerError::Genome) }

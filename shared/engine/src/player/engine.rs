@@ -101,7 +101,7 @@ impl Engine {
             let (set, player) = (opening.next(), [&pairing.first, &pairing.second][side].player());
             let index = match (set, player) {
                 (Some(&index), _) => index.into(),
-                (None, Player::Outside(_)) => break,
+                (None, Player::External(_)) => break,
                 (None, _) => self.next_move(&game, None, abandoned),
             };
             if pairing.scored {

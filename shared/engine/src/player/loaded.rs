@@ -131,7 +131,9 @@ impl LoadedPlayer {
             Player::Mcts(tree) => {
                 MctsTree::grow(self.policy.as_mut()?, self.evaluator.as_mut()?, tree, line, stop).shares()
             }
-            _ => return None,
+            Player::Random | Player::Heuristic | Player::Material(_) | Player::Network(_) | Player::External(_) => {
+                return None;
+            }
         };
         self.search.evaluations +=
             if let Player::Mcts(tree) = player { tree.simulations().into() } else { legal.len() as u64 };
@@ -245,9 +247,12 @@ impl LoadedPlayer {
                 self.shuffle(legal, ties);
                 index_of(self.shuffled[heuristic::choose(position, &self.shuffled, &mut self.replies)])
             }
-            _ => {
+            (Player::Random | Player::External(_), ..) => {
                 self.shuffle(legal, ties);
                 index_of(self.shuffled[0])
+            }
+            (Player::Network(_), None, _) | (Player::Policy(_), _, None) => {
+                unreachable!("a contestant comes with its genomes")
             }
         };
         self.value = self.search.value();

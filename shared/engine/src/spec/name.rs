@@ -62,17 +62,17 @@ impl PlayerSource<'_> {
     }
 
     /// Whether it is another program.
-    pub fn is_outside(self) -> bool {
+    pub fn is_external(self) -> bool {
         matches!(self, Self::Hub(_) | Self::CheckerBoard(_))
     }
 }
 
 /// Splits off the options at the end. A path or a run's name may have commas of its own. Only those of an outside
 /// program can have a path as their value.
-fn split_options(argument: &str, is_outside: bool) -> (&str, &str) {
+fn split_options(argument: &str, is_external: bool) -> (&str, &str) {
     let is_option = |part: &&str| match part.to_ascii_lowercase().split_once('=') {
         None => ["captures", "greedy", "sample"].iter().any(|flag| part.trim().eq_ignore_ascii_case(flag)),
-        Some((key, _)) if is_outside && (key.trim() == "dir" || key.trim().starts_with("param.")) => true,
+        Some((key, _)) if is_external && (key.trim() == "dir" || key.trim().starts_with("param.")) => true,
         Some((key, value)) => {
             let is_numbers = value.split('+').all(|number| number.trim().parse::<f64>().is_ok());
             key.trim().chars().all(|c| c.is_ascii_alphabetic() || c == '-')
@@ -114,11 +114,11 @@ impl<'a> PlayerSpec<'a> {
             Some((own, value)) if kind == "mcts" => (own, Some(value)),
             _ => (rest, None),
         };
-        let is_outside = matches!(&*kind, "hub" | "cb");
+        let is_external = matches!(&*kind, "hub" | "cb");
         let (argument, options) = match rest.strip_prefix(':') {
             None => ("", rest),
             Some(rest) if kind == "run" => split_run_options(rest),
-            Some(rest) => split_options(rest, is_outside),
+            Some(rest) => split_options(rest, is_external),
         };
         let source = match (&*kind, Some(argument.trim()).filter(|argument| !argument.is_empty())) {
             ("random", None) => PlayerSource::Fixed(Player::Random),

@@ -28,7 +28,7 @@ pub enum Player {
     /// Monte Carlo tree search, with a policy network and an evaluator.
     Mcts(MctsSettings),
     /// Another program, with any number that tells it from others. An [`crate::Engine`] cannot ask it, and has it forfeit.
-    Outside(u64),
+    External(u64),
 }
 
 impl Player {
@@ -42,7 +42,7 @@ impl Player {
             Self::Scorer => "scorer",
             Self::Policy(_) => "policy",
             Self::Mcts(_) => "mcts",
-            Self::Outside(_) => "outside",
+            Self::External(_) => "external",
         }
     }
 
@@ -87,7 +87,7 @@ impl Player {
         match self {
             Self::Material(_) => Self::Material(search),
             Self::Network(_) => Self::Network(search),
-            other => other,
+            Self::Random | Self::Heuristic | Self::Scorer | Self::Policy(_) | Self::Mcts(_) | Self::External(_) => self,
         }
     }
 
@@ -116,7 +116,9 @@ impl Player {
     pub fn is_deterministic(self) -> bool {
         match self {
             Self::Network(search) => !search.is_timed() && search.threads() == 1,
-            _ => self.is_memoryless() || matches!(self, Self::Scorer | Self::Mcts(_)),
+            Self::Policy(_) => self.is_memoryless(),
+            Self::Scorer | Self::Mcts(_) => true,
+            Self::Random | Self::Heuristic | Self::Material(_) | Self::External(_) => false,
         }
     }
 }
@@ -124,7 +126,7 @@ impl Player {
 impl fmt::Display for Player {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Random | Self::Heuristic | Self::Scorer | Self::Outside(_) => f.write_str(self.kind()),
+            Self::Random | Self::Heuristic | Self::Scorer | Self::External(_) => f.write_str(self.kind()),
             Self::Policy(sampling) => {
                 write!(f, "policy,epsilon={},temperature={}", sampling.epsilon(), sampling.temperature())
             }

@@ -6,4 +6,5 @@ mod incremental;
 mod other_networks;
 mod pairings;
 mod tournament;
+mod variants;
 mod weight_file;

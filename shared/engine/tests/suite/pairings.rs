@@ -70,17 +70,17 @@ fn scores_are_those_of_the_search_and_change_no_move() {
 }
 
 #[test]
-fn only_what_is_new_is_beyond_a_worker_of_the_first_release() {
+fn a_start_rules_and_scores_each_need_an_ability() {
     let old = pairing("mcts", "material").with_opening(Opening::new(VariantName::English, &[1]).unwrap());
     assert_eq!(old.needs().to_string(), "board:english, player:material, player:mcts, network:layered, network:policy");
-    assert!(Abilities::BASIC.cover(old.needs()));
+    let plain = old.needs();
     let mut scored = old.clone();
     scored.scored = true;
     for new in [scored, old.clone().with_rules(DrawRules::tournament(100)), old.with_opening(from("B:WK28:BK5"))] {
-        assert!(!Abilities::BASIC.cover(new.needs()) && Abilities::ALL.cover(new.needs()));
+        assert!(!plain.cover(new.needs()) && Abilities::all().cover(new.needs()));
     }
     assert_eq!(
-        Abilities::ALL.names().chain(["of a later release"]).map(Abilities::named).collect::<Abilities>(),
-        Abilities::ALL
+        Abilities::all().names().chain(["of a later release"]).map(Abilities::named).collect::<Abilities>(),
+        Abilities::all()
     );
 }

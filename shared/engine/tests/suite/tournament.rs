@@ -53,7 +53,7 @@ fn a_limit_of_nodes_gives_the_same_bits_everywhere_and_after_any_game() {
             records.iter().flat_map(|record| [record.moves.clone(), record.score_bytes()]).flatten().collect();
         assert_eq!(&blake3::hash(&bytes).to_hex()[..16], "66a39d8ef9e9276b", "{kernel}");
     }
-    assert!(!Abilities::BASIC.cover(pairings[0].first.needs()));
+    assert!(pairings[0].first.needs().cover(Abilities::named("search:tournament")));
 }
 
 #[test]

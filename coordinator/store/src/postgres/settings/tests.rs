@@ -50,7 +50,7 @@ fn a_password_arrives_as_it_was_meant() {
         ("postgres://ann:@db/runs", "from the environment"),
     ] {
         let settings = read(text, &[("PGPASSWORD", "from the environment")]).unwrap();
-        assert_eq!(settings.password.as_deref(), Some(password), "{text}");
+        assert_eq!(settings.option("password"), Some(password), "{text}");
     }
 }
 
@@ -65,6 +65,9 @@ fn what_cannot_be_honoured_is_refused_by_name() {
         "sslcertmode=require",
         "sslnegotiation=direct",
         "ssl_max_protocol_version=TLSv1.1",
+        "ssl_min_protocol_version=TLSv1.3",
+        "keepalives_idle=30",
+        "passfile=mine",
         "gssencmode=require",
         "require_auth=scram-sha-256",
         "requirepeer=postgres",

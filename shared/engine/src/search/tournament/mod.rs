@@ -28,7 +28,7 @@ use deepening::Best;
 use history::History;
 use line::Line;
 use score::Scale;
-use solved::Verdict;
+use solved::RootValue;
 use table::Table;
 use tree::Tree;
 
@@ -117,12 +117,12 @@ impl TournamentSearch {
         let time_left = || clock.map(|(began, left, increment)| left.saturating_sub(began.elapsed()) + increment);
         let (position, counts) = (&game[game.len() - 1], Countdown::along(self.rules, game));
         let drawing = match self.endgame.as_ref().and_then(|tables| solved::verdict(tables, position, counts, moves)) {
-            Some(Verdict::Play(choice, replies)) => {
+            Some(RootValue::Play(choice, replies)) => {
                 listener.into_iter().for_each(|listener| listener(choice, &[&[choice.played], &replies[..]].concat()));
                 self.time_left = time_left();
                 return choice;
             }
-            Some(Verdict::Draw(moves)) => Some(moves),
+            Some(RootValue::Draw(moves)) => Some(moves),
             None => None,
         };
         let (moves, is_drawn) = (drawing.as_deref().unwrap_or(moves), drawing.is_some());

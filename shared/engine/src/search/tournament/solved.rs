@@ -9,7 +9,7 @@ use crate::search::{Choice, MoveValue};
 const SPARE: u32 = 500;
 
 /// What the tables say of the root.
-pub(super) enum Verdict {
+pub(super) enum RootValue {
     /// The move to play, and the line that it begins.
     Play(Choice, Vec<Move>),
     /// The moves that keep a draw. The judge picks among them, so that the opponent has the most chance to go wrong.
@@ -22,7 +22,7 @@ pub(super) fn verdict<V: Variant>(
     position: &Position<V>,
     counts: Countdown,
     moves: &[Move],
-) -> Option<Verdict> {
+) -> Option<RootValue> {
     tables.probe(position)?;
     let mut valued: Vec<(Move, Value)> = moves
         .iter()
@@ -32,7 +32,7 @@ pub(super) fn verdict<V: Variant>(
     let (best, sign) = (valued[0], valued[0].1.sign());
     valued.retain(|(_, value)| value.sign() == sign);
     if sign == 0 {
-        return Some(Verdict::Draw(valued.into_iter().map(|(played, _)| played).collect()));
+        return Some(RootValue::Draw(valued.into_iter().map(|(played, _)| played).collect()));
     }
     let mut nodes = moves.len() as u64;
     let mut holds = |played: Move| {
@@ -48,5 +48,5 @@ pub(super) fn verdict<V: Variant>(
         Value::Loss(plies) if found.is_none() => MoveValue::Loss(plies),
         _ => MoveValue::Value(0.0),
     };
-    Some(Verdict::Play(Choice { played, search: Some((1, value)), nodes }, tables.line(position.after(played))))
+    Some(RootValue::Play(Choice { played, search: Some((1, value)), nodes }, tables.line(position.after(played))))
 }

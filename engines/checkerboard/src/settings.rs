@@ -1,0 +1,102 @@
+//! What CheckerBoard's commands ask and set. A change holds from the next move on.
+
+use std::time::Duration;
+
+use blondie_draughts::{English, Position, VariantName};
+use blondie_engine::{Contestant, PlayerOption, PlayerSource, PlayerSpec, WeightFile};
+use blondie_engines::checkerboard::read_history;
+
+const HASH_MEGABYTES: u16 = 16;
+
+const HELP: &str = "The variable BLONDIE_PLAYER or the command `set player NAME` chooses who plays, such as file:PATH.";
+
+pub struct Settings {
+    name: String,
+    /// Or why the name stands for none.
+    contestant: Result<Contestant, String>,
+    hash_megabytes: u16,
+    history: Option<Vec<Position<English>>>,
+}
+
+/// What one search goes by.
+pub struct Terms {
+    /// With its time, or why there is none.
+    pub contestant: Result<Contestant, String>,
+    /// The game so far, if CheckerBoard has told it since the last move.
+    pub history: Option<Vec<Position<English>>>,
+    pub is_new_game: bool,
+}
+
+/// A built-in player, or one in a file.
+fn find(name: &str) -> Result<Contestant, String> {
+    let found = || -> Result<Contestant, Box<dyn std::error::Error>> {
+        let spec = PlayerSpec::parse(name)?;
+        let contestant = match spec.source {
+            PlayerSource::File(path) => WeightFile::open(path.as_ref())?.contestant().with_options(spec.options)?,
+            _ => Contestant::built_in(name, VariantName::English)?,
+        };
+        contestant.tables(VariantName::English)?;
+        match contestant.variant() {
+            None | Some(VariantName::English) => Ok(contestant),
+            Some(other) => Err(format!("it plays {other} draughts").into()),
+        }
+    };
+    found().map_err(|error| format!("{name}: {error}"))
+}
+
+impl Settings {
+    pub fn new() -> Self {
+        let name = std::env::var("BLONDIE_PLAYER").unwrap_or_else(|_| "master".into());
+        Self { contestant: find(&name), name, hash_megabytes: HASH_MEGABYTES, history: None }
+    }
+
+    /// Those of the next move.
+    pub fn terms(&mut self, seconds: f64, is_new_game: bool) -> Terms {
+        let contestant = self.contestant_within(Duration::try_from_secs_f64(seconds).unwrap_or_default());
+        Terms { contestant, history: self.history.take(), is_new_game }
+    }
+
+    /// The reply to a command: `Ok` if it is understood.
+    pub fn obey(&mut self, command: &str) -> Result<String, String> {
+        let mut words = command.trim().splitn(3, ' ');
+        let [verb, key, value] = [(); 3].map(|()| words.next().unwrap_or_default().trim());
+        Ok(match (&*verb.to_ascii_lowercase(), &*key.to_ascii_lowercase()) {
+            ("name", _) => format!("Blondie {} ({})", env!("CARGO_PKG_VERSION"), self.name),
+            ("about" | "help", _) => format!("Blondie learns checkers from its own games. {HELP}"),
+            ("get", "protocolversion") => "2".into(),
+            ("get", "gametype") => "21".into(),
+            ("get", "book") => "0".into(),
+            ("get", "player") => self.name.clone(),
+            ("get", "hashsize") => self.hash_megabytes.to_string(),
+            ("set", "book") if value == "0" => "there is no book".into(),
+            ("set", "hashsize") => {
+                let megabytes = value.parse().ok().filter(|megabytes| (1..=16_384).contains(megabytes));
+                self.hash_megabytes = megabytes.ok_or("the size is from 1 to 16384 MB")?;
+                format!("the hash table has {value} MB")
+            }
+            ("set", "player") => {
+                self.contestant = Ok(find(value)?);
+                self.name = value.into();
+                format!("{value} plays")
+            }
+            ("set", "gamehist") => {
+                self.history = Some(read_history(value).ok_or("that is no game")?);
+                String::new()
+            }
+            _ => return Err("?".into()),
+        })
+    }
+
+    /// The player, with this time for a move. One that was named with a depth alone keeps the exact search.
+    fn contestant_within(&self, time: Duration) -> Result<Contestant, String> {
+        let contestant = self.contestant.clone()?;
+        let options = PlayerSpec::parse(&self.name).map_or("", |spec| spec.options);
+        let names_a_depth = PlayerOption::all(options).any(|option| option.key == "depth");
+        Ok(match contestant.player().search() {
+            Some(search) if search.is_tournament() || !names_a_depth => {
+                contestant.with_search(search.open_ended(options).within_time(time).or_hash(self.hash_megabytes))
+            }
+            _ => contestant,
+        })
+    }
+}

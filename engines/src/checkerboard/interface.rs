@@ -1,0 +1,107 @@
+//! How CheckerBoard writes down boards and games.
+
+use std::ffi::c_int;
+
+use blondie_draughts::{Color, Countdown, DrawRules, English, Position, Square};
+
+const WHITE: c_int = 1;
+const BLACK: c_int = 2;
+const MAN: c_int = 4;
+const KING: c_int = 8;
+
+/// The longest command, without the zero at its end.
+pub(super) const MAX_COMMAND: usize = 255;
+
+/// By column and then row, as Black sees them.
+pub type Board = [[c_int; 8]; 8];
+
+/// What `getmove` returns.
+#[repr(i32)]
+pub enum ResultCode {
+    /// The side that has moved wins.
+    Win = 1,
+    /// It loses.
+    Loss = 2,
+    /// The game is open.
+    Unknown = 3,
+}
+
+fn place(square: Square) -> (usize, usize) {
+    let (row, column) = square.coordinates::<English>();
+    (7 - column as usize, row as usize)
+}
+
+fn code(side: Color) -> c_int {
+    if side == Color::White { WHITE } else { BLACK }
+}
+
+/// The board, and the colour that is to move.
+pub fn write_board(position: &Position<English>) -> (Board, c_int) {
+    let mut board = Board::default();
+    for side in [Color::Black, Color::White] {
+        for square in position.pieces(side) {
+            let (x, y) = place(square);
+            board[x][y] = code(side) | if position.kings().contains(square) { KING } else { MAN };
+        }
+    }
+    (board, code(position.turn()))
+}
+
+/// The inverse of [`write_board`], if those make a position.
+pub fn read_board(board: &Board, colour: c_int) -> Option<Position<English>> {
+    let side =
+        |bits: c_int| [Color::Black, Color::White].into_iter().find(|&side| code(side) == bits & (WHITE | BLACK));
+    let empty = Square::all::<English>().fold(Position::start(), |position, square| position.without_piece(square));
+    Square::all::<English>().try_fold(empty.with_turn(side(colour)?), |position, square| {
+        let (x, y) = place(square);
+        side(board[x][y]).map_or(Some(position), |owner| position.with_piece(square, owner, board[x][y] & KING != 0))
+    })
+}
+
+/// The command that tells an engine of the positions that could come back, or of as many as fit.
+pub(super) fn write_history(line: &[Position<English>]) -> String {
+    let from = |first: usize| {
+        let step = |pair: &[Position<English>]| {
+            let played = pair[0].legal_moves().into_iter().find(|&legal| pair[0].after(legal) == pair[1])?;
+            Some(format!(" {}", pair[0].written(played)))
+        };
+        format!("set gamehist {}{}", line[first], line[first..].windows(2).filter_map(step).collect::<String>())
+    };
+    // A move takes at least four bytes.
+    let most = Countdown::along(DrawRules::threefold(u32::MAX), line).reversible().min(MAX_COMMAND / 4);
+    (line.len() - 1 - most..line.len()).map(from).find(|command| command.len() <= MAX_COMMAND).unwrap_or_default()
+}
+
+/// Each position of the game that follows `set gamehist`: a FEN, and then moves.
+pub fn read_history(text: &str) -> Option<Vec<Position<English>>> {
+    let mut words = text.split_whitespace();
+    let mut line = vec![words.next()?.parse::<Position<English>>().ok()?];
+    for written in words {
+        let position = line[line.len() - 1];
+        line.push(position.after(position.read_move(written).ok()?));
+    }
+    Some(line)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn squares_are_where_checkerboard_has_them() {
+        let position: Position<English> = "W:W29,K32:BK1,4".parse().unwrap();
+        let (board, colour) = write_board(&position);
+        assert_eq!([board[0][0], board[6][0], board[7][7], board[1][7], colour], [6, 10, 5, 9, 1]);
+        assert_eq!(read_board(&board, colour), Some(position));
+    }
+
+    #[test]
+    fn a_long_history_is_cut_at_its_start() {
+        let shuffle = " 10-14 23-27 14-10 27-23".repeat(20);
+        let line = read_history(&format!("B:WK23,30:B1,K10 1-5 30-26{shuffle}")).unwrap();
+        assert_eq!(write_history(&line[..5]), "set gamehist B:WK23,26:B5,K10 10-14 23-27");
+        let command = write_history(&line);
+        assert!((MAX_COMMAND - 6..=MAX_COMMAND).contains(&command.len()));
+        assert!(line.ends_with(&read_history(&command["set gamehist".len()..]).unwrap()));
+    }
+}

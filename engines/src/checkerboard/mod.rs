@@ -1,0 +1,10 @@
+//! The interface of engines for Martin Fierz's CheckerBoard: a shared library with `getmove` and `enginecommand`.
+
+mod host;
+mod interface;
+#[allow(unsafe_code)]
+mod library;
+
+pub(crate) use host::host_command;
+pub use host::{HOST_COMMAND, host, host_with};
+pub use interface::{Board, ResultCode, read_board, read_history, write_board};

@@ -1,0 +1,133 @@
+//! The protocol's lines, positions and moves.
+
+use std::fmt::Write;
+
+use blondie_draughts::{Color, Move, Position, Square, Variant, VariantName};
+
+/// A line: `command key=value key="a value" flag`.
+pub struct Message {
+    pub command: String,
+    arguments: Vec<(String, String)>,
+}
+
+impl Message {
+    pub fn parse(line: &str) -> Self {
+        let mut quoted = false;
+        let is_gap = |c: char| {
+            quoted ^= c == '"';
+            c.is_whitespace() && !quoted
+        };
+        let mut words = line.split(is_gap).filter(|word| !word.is_empty());
+        let command = words.next().unwrap_or_default().to_ascii_lowercase();
+        let argument = |word: &str| {
+            let (key, value) = word.split_once('=').unwrap_or((word, ""));
+            (key.to_ascii_lowercase(), value.trim_matches('"').into())
+        };
+        Self { command, arguments: words.map(argument).collect() }
+    }
+
+    pub fn get(&self, key: &str) -> Option<&str> {
+        self.arguments.iter().find(|(known, _)| known == key).map(|(_, value)| value.as_str())
+    }
+}
+
+/// What the protocol calls a board.
+pub fn variant_name(variant: VariantName) -> &'static str {
+    variant.facts().hub_name
+}
+
+/// The board that an engine or a GUI means by a name, if Blondie has it.
+pub fn variant_named(name: &str) -> Option<VariantName> {
+    let is_usual = ["normal", "standard"].iter().any(|usual| name.eq_ignore_ascii_case(usual));
+    if is_usual { Some(VariantName::International) } else { name.parse().ok() }
+}
+
+/// An engine's answer to `hub`. It begins on the first of its `variants`.
+pub fn introduction(name: &str, variants: &[VariantName]) -> String {
+    let version = env!("CARGO_PKG_VERSION");
+    let names: Vec<&str> = variants.iter().copied().map(variant_name).collect();
+    let (first, all) = (names[0], names.join(" "));
+    format!("id name={name} version={version}\nparam name=variant value={first} type=enum values=\"{all}\"\nwait")
+}
+
+/// The line that reports a problem.
+pub fn complaint(problem: &str) -> String {
+    format!("error message=\"{}\"", problem.replace(|c: char| c == '"' || c.is_control(), "'"))
+}
+
+/// The order `pos`, for a game with these moves.
+pub fn write_game<V: Variant>(start: &Position<V>, moves: &[Move]) -> String {
+    let moves = moves.iter().copied().map(write_move::<V>).collect::<Vec<_>>().join(" ");
+    let moves = if moves.is_empty() { moves } else { format!(" moves=\"{moves}\"") };
+    format!("pos pos={}{moves}", write_position(start))
+}
+
+/// Each position of the game that a `pos` describes.
+pub fn read_game<V: Variant>(order: &Message) -> Result<Vec<Position<V>>, String> {
+    read_moves(order).map(|(line, _)| line)
+}
+
+/// The same, with the moves between them.
+pub fn read_moves<V: Variant>(order: &Message) -> Result<(Vec<Position<V>>, Vec<Move>), String> {
+    let mut moves = Vec::new();
+    let mut line = vec![order.get("pos").map_or(Ok(Position::start()), read_position)?];
+    for written in order.get("moves").unwrap_or_default().split_whitespace() {
+        let position = line[line.len() - 1];
+        let played =
+            read_move(&position, written).ok_or_else(|| format!("the move {written} is illegal in {position}"))?;
+        line.push(position.after(played));
+        moves.push(played);
+    }
+    Ok((line, moves))
+}
+
+/// The side to move, and a letter for each square.
+fn write_position<V: Variant>(position: &Position<V>) -> String {
+    let letter = |square| position.letter(square).unwrap_or('e');
+    [if position.turn() == Color::White { 'W' } else { 'B' }]
+        .into_iter()
+        .chain(Square::all::<V>().map(letter))
+        .collect()
+}
+
+fn read_position<V: Variant>(text: &str) -> Result<Position<V>, String> {
+    let is_shaped = text.len() == 1 + V::SQUARES as usize
+        && text.starts_with(['W', 'B'])
+        && text.chars().all(|letter| "wbWBe".contains(letter));
+    if !is_shaped {
+        return Err(format!(
+            "a position is W or B, and then one of w, b, W, B and e for each of the {} squares",
+            V::SQUARES
+        ));
+    }
+    let list = |side: char| {
+        let own = (0..).zip(text.chars()).skip(1).filter(|(_, letter)| letter.eq_ignore_ascii_case(&side));
+        own.map(|(number, letter)| format!("{}{number}", if letter == side { "K" } else { "" }))
+            .collect::<Vec<_>>()
+            .join(",")
+    };
+    format!("{}:W{}:B{}", &text[..1], list('W'), list('B')).parse().map_err(|error| format!("{error}"))
+}
+
+/// A capture is its start, its end, and then its victims.
+pub fn write_move<V: Variant>(played: Move) -> String {
+    let [from, to] = [played.from(), played.to()].map(Square::number::<V>);
+    let mut text = format!("{from}{}{to}", if played.captured().is_empty() { '-' } else { 'x' });
+    played.captured().for_each(|victim| _ = write!(text, "x{}", victim.number::<V>()));
+    text
+}
+
+/// The victims may come in any order, or not at all where only one capture has those ends.
+pub fn read_move<V: Variant>(position: &Position<V>, text: &str) -> Option<Move> {
+    let square = |number: &str| Square::from_number::<V>(number.parse().ok()?);
+    let mut squares: Vec<Square> = text.split(['-', 'x']).map(square).collect::<Option<_>>()?;
+    let [from, to, victims @ ..] = &mut squares[..] else { return None };
+    victims.sort();
+    let fits =
+        |legal: &Move| (legal.from(), legal.to()) == (*from, *to) && legal.captured().eq(victims.iter().copied());
+    position
+        .legal_moves()
+        .into_iter()
+        .find(fits)
+        .or_else(|| position.find_move(&squares).ok().filter(|_| squares.len() == 2))
+}

@@ -1,0 +1,76 @@
+//! The engine's side of the protocol for a player that is only a function: it takes no limits, and plays on any board.
+
+use blondie_draughts::{DrawRules, Move, Variant, VariantName, with_variant};
+
+use super::message::{self, Message};
+use crate::Turn;
+
+const OTHER_VARIANT: &str = "it does not play that variant";
+
+/// Answers orders one by one, and passes the positions on to a function.
+pub struct HubRelay {
+    name: String,
+    /// The boards that it plays on, the present one first.
+    variants: Vec<VariantName>,
+    /// Whether the GUI has asked for a variant that it does not play.
+    has_other_variant: bool,
+    turn: Option<Turn>,
+}
+
+impl HubRelay {
+    /// An engine of this name, for one board or for both.
+    pub fn new(name: &str, variant: Option<VariantName>) -> Self {
+        let mut variants = variant.map_or(VariantName::ALL.into(), |variant| vec![variant]);
+        // A GUI expects an engine to begin on 10x10.
+        variants.sort_by_key(|&variant| variant != VariantName::International);
+        Self { name: name.replace(|c: char| !c.is_alphanumeric(), "_"), variants, has_other_variant: false, turn: None }
+    }
+
+    /// The lines that answer an order, which may be none. After `quit` there is no answer.
+    pub fn answer<E>(
+        &mut self,
+        order: &str,
+        choose: impl FnOnce(Turn) -> Result<Move, E>,
+    ) -> Result<Option<String>, E> {
+        let order = Message::parse(order.trim_start_matches('\u{feff}'));
+        let answer = match &*order.command {
+            "hub" => message::introduction(&self.name, &self.variants),
+            "init" => "ready".into(),
+            "ping" => "pong".into(),
+            "set-param" if order.get("name") == Some("variant") => {
+                self.has_other_variant =
+                    !self.prefer(|variant| order.get("value").and_then(message::variant_named) == Some(variant));
+                if self.has_other_variant { message::complaint(OTHER_VARIANT) } else { String::new() }
+            }
+            "go" if self.has_other_variant => format!("{}\ndone", message::complaint(OTHER_VARIANT)),
+            "pos" => {
+                let squares = order.get("pos").map(|position| position.len().saturating_sub(1) as u32);
+                self.prefer(|variant| squares == Some(with_variant!(variant, V => V::SQUARES)));
+                let read = with_variant!(self.variants[0], V => read_turn::<V>(&order));
+                self.turn = read.clone().ok().flatten();
+                read.err().map(|problem| message::complaint(&problem)).unwrap_or_default()
+            }
+            "go" => match self.turn.clone() {
+                Some(turn) => {
+                    format!("done move={}", with_variant!(turn.variant(), V => message::write_move::<V>(choose(turn)?)))
+                }
+                None => format!("{}\ndone", message::complaint("there is no position with a legal move")),
+            },
+            "quit" => return Ok(None),
+            _ => String::new(),
+        };
+        Ok(Some(answer))
+    }
+
+    /// Turns to the board that is wanted, and says whether it has one.
+    fn prefer(&mut self, is_wanted: impl Fn(VariantName) -> bool) -> bool {
+        let place = self.variants.iter().position(|&variant| is_wanted(variant));
+        place.inspect(|&place| self.variants.swap(0, place)).is_some()
+    }
+}
+
+/// The game of a `pos`, if it has a legal move.
+fn read_turn<V: Variant>(order: &Message) -> Result<Option<Turn>, String> {
+    let (line, moves) = message::read_moves::<V>(order)?;
+    Ok(line[moves.len()].can_move().then(|| Turn::new(DrawRules::tournament(u32::MAX), &line[0], moves)))
+}

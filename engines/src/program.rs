@@ -1,0 +1,177 @@
+//! An external engine as the user names it: what to start, and the terms on which it plays.
+
+use std::ffi::OsString;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::io;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Duration;
+
+use blondie_engine::{Clock, PlayerOption, PlayerSource, PlayerSpec, SearchSettings};
+
+use crate::checkerboard::host_command;
+
+/// Why a program cannot play at all.
+#[derive(Debug, thiserror::Error)]
+pub enum ProgramError {
+    /// The command cannot be split into words.
+    #[error("{0:?} is not a command: a quote is not closed")]
+    Command(String),
+    /// An option of `hub` is unknown or out of range.
+    #[error(
+        "{0:?} is not an option of hub; it takes move-time=SECONDS, depth=N and timeout=SECONDS, each up to 3600, and nodes=N, clock=BASE+INCREMENT, dir=FOLDER and param.NAME=VALUE"
+    )]
+    Option(String),
+    /// An option of `cb` is unknown or out of range.
+    #[error(
+        "{0:?} is not an option of cb; it takes move-time=SECONDS and timeout=SECONDS, each up to 3600, and clock=BASE+INCREMENT, dir=FOLDER and param.NAME=VALUE"
+    )]
+    LibraryOption(String),
+    /// `dir` names no folder.
+    #[error("there is no folder {0:?}")]
+    Folder(PathBuf),
+    /// The system would not start it.
+    #[error("cannot start {0:?}: {1}")]
+    Start(String, io::Error),
+    /// It started, but did not get ready to play, for this reason.
+    #[error("the engine {0:?} did not start: {1}")]
+    Unready(String, String),
+}
+
+#[derive(Hash)]
+enum Source {
+    /// A program and its arguments.
+    Command(Vec<String>),
+    Library(String),
+}
+
+/// An engine, and the terms on which it plays.
+#[derive(Hash)]
+pub struct Program {
+    source: Source,
+    folder: Option<PathBuf>,
+    /// The engine's own settings, by name.
+    pub(crate) settings: Vec<(String, String)>,
+    pub(crate) depth: Option<u32>,
+    pub(crate) nodes: Option<u32>,
+    pub(crate) move_time: Option<Duration>,
+    clock: Option<Clock>,
+    /// How long it may take to start, and over its time for a move, if the user has said so.
+    pub(crate) timeout: Option<Duration>,
+}
+
+impl Program {
+    /// The engine that a name stands for, if that is `hub:COMMAND` or `cb:LIBRARY`. A command is split as a shell would,
+    /// but no shell runs it.
+    pub fn named(spec: PlayerSpec<'_>) -> Result<Option<Self>, ProgramError> {
+        let source = match spec.source {
+            PlayerSource::Hub(command) => {
+                let words = shlex::split(command).filter(|words| !words.is_empty());
+                Source::Command(words.ok_or_else(|| ProgramError::Command(command.into()))?)
+            }
+            PlayerSource::CheckerBoard(library) => Source::Library(library.into()),
+            _ => return Ok(None),
+        };
+        let (folder, settings, depth, nodes, move_time, clock, timeout) = Default::default();
+        let mut program = Self { source, folder, settings, depth, nodes, move_time, clock, timeout };
+        for option in PlayerOption::all(spec.options) {
+            program.take(&option).ok_or_else(|| match program.source {
+                Source::Command(_) => ProgramError::Option(option.text.into()),
+                Source::Library(_) => ProgramError::LibraryOption(option.text.into()),
+            })?;
+        }
+        if program.depth.or(program.nodes).is_none() && program.clock.is_none() {
+            program.move_time.get_or_insert(Duration::from_millis(100));
+        }
+        Ok(Some(program))
+    }
+
+    fn take(&mut self, PlayerOption { text, key, value, .. }: &PlayerOption<'_>) -> Option<()> {
+        let within = |least: f64, most: f64| value.parse().ok().filter(|number| (least..=most).contains(number));
+        let is_hub = matches!(self.source, Source::Command(_));
+        match &**key {
+            "move-time" | "movetime" | "time" => self.move_time = Some(Duration::from_secs_f64(within(1e-5, 3600.0)?)),
+            "timeout" => self.timeout = Some(Duration::from_secs_f64(within(0.001, 3600.0)?)),
+            "depth" if is_hub => self.depth = Some(within(1.0, 3600.0)? as u32),
+            "nodes" if is_hub => self.nodes = Some(within(1.0, SearchSettings::MAX_NODES.into())? as u32),
+            "clock" => self.clock = Some(value.parse().ok()?),
+            "dir" => self.folder = Some(value.into()),
+            // The name keeps its letter case. The protocol has no way to write a quote.
+            _ if key.starts_with("param.") && !text.contains('"') => {
+                let name = text["param.".len()..].split_once('=')?.0.trim();
+                self.settings.push((name.into(), (*value).into()));
+            }
+            _ => return None,
+        }
+        Some(())
+    }
+
+    /// The same for equal programs.
+    pub fn id(&self) -> u64 {
+        let mut hasher = DefaultHasher::new();
+        self.hash(&mut hasher);
+        hasher.finish()
+    }
+
+    /// Its time for a game.
+    pub fn clock(&self) -> Option<Clock> {
+        self.clock
+    }
+
+    /// Each file that a word of its command or the value of a setting names, here or in its folder.
+    pub fn files(&self) -> Vec<PathBuf> {
+        let words = match &self.source {
+            Source::Command(words) => &words[..],
+            Source::Library(library) => std::slice::from_ref(library),
+        };
+        let words = words.iter().chain(self.settings.iter().map(|(_, value)| value));
+        let places = |word: &String| [word.into(), self.folder.clone().unwrap_or_default().join(word)];
+        words.flat_map(places).filter(|path| path.is_file()).collect()
+    }
+
+    /// Whether it is a library with CheckerBoard's interface.
+    pub(crate) fn is_library(&self) -> bool {
+        matches!(self.source, Source::Library(_))
+    }
+
+    /// The program or the library.
+    pub(crate) fn name(&self) -> &str {
+        match &self.source {
+            Source::Command(words) => &words[0],
+            Source::Library(library) => library,
+        }
+    }
+
+    /// The file of that name in the engine's folder, or else in the current one.
+    fn file(&self) -> io::Result<OsString> {
+        let inside = self.folder.as_ref().map(|folder| folder.join(self.name())).filter(|path| path.is_file());
+        Ok(std::path::absolute(inside.unwrap_or_else(|| self.name().into()))?.into())
+    }
+
+    /// What starts a process that speaks Hub.
+    pub(crate) fn command(&self) -> Result<Command, ProgramError> {
+        let command = || -> io::Result<Command> {
+            let is_on_the_path = Path::new(self.name()).file_name() == Some(self.name().as_ref());
+            let (program, arguments): (OsString, Vec<OsString>) = match &self.source {
+                Source::Command(words) => (
+                    if is_on_the_path { self.name().into() } else { self.file()? },
+                    words[1..].iter().map(Into::into).collect(),
+                ),
+                Source::Library(_) => {
+                    let mut words = [host_command()?, vec![self.file()?]].concat();
+                    (words.remove(0), words)
+                }
+            };
+            let mut command = Command::new(program);
+            command.args(arguments);
+            Ok(command)
+        };
+        let mut command = command().map_err(|error| ProgramError::Start(self.name().into(), error))?;
+        match &self.folder {
+            Some(folder) if !folder.is_dir() => return Err(ProgramError::Folder(folder.clone())),
+            Some(folder) => _ = command.current_dir(folder),
+            None => {}
+        }
+        Ok(command)
+    }
+}

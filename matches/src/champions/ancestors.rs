@@ -1,0 +1,79 @@
+//! Each sampled champion against the earlier ones: Cliff and Miller's "current individual against ancestral opponents".
+
+use std::sync::atomic::AtomicBool;
+
+use blondie_methods::Entrant;
+use blondie_ratings::Estimate;
+use blondie_store::{Database, Run};
+
+use super::{Terms, champion, sample};
+use crate::{Lineup, Observer};
+use blondie_runs::refuse;
+use blondie_runs::{NetworkError, RunError};
+
+/// Unless the user says otherwise, a run is sampled in at most this many steps.
+const USUAL_STEPS: u32 = 24;
+
+/// How a run's champions do against each other.
+pub struct Ancestry {
+    /// The sampled ones, in order.
+    pub generations: Vec<u32>,
+    /// `results[a][b]` is the score of the champion of `generations[a]` against that of `generations[b]`.
+    pub results: Vec<Vec<Estimate>>,
+}
+
+/// Two champions of a run, for a match of their own: one cell of [`Ancestry::results`].
+pub struct Duel(Lineup);
+
+impl Duel {
+    /// Those of two generations.
+    pub async fn of(database: &mut Database, run: &Run, [a, b]: [u32; 2]) -> Result<Self, RunError> {
+        let entrants = vec![champion(database, run, a).await?, champion(database, run, b).await?];
+        Ok(Self(Lineup::new(run.config()?.variant(), entrants)))
+    }
+
+    /// The first one's score, unless `stop` is set before the end.
+    pub fn play(&self, terms: Terms, stop: &AtomicBool) -> Result<Option<Estimate>, RunError> {
+        let report = terms.play(terms.contest(&self.0)?, &self.0, stop, &mut ())?;
+        Ok(report.and_then(|report| Some(report.matchups.first()?.pairs.estimate())))
+    }
+}
+
+/// Plays every two of the champions of the first generation, each multiple of `every`, and the latest. `observer` is made
+/// from the number of games. Gives nothing if `stop` is set before the end.
+pub async fn against_ancestors<O: Observer>(
+    database: &mut Database,
+    run: &Run,
+    every: Option<u32>,
+    terms: Terms,
+    stop: &AtomicBool,
+    observer: impl FnOnce(u64) -> O,
+) -> Result<Option<Ancestry>, RunError> {
+    let config = run.config()?;
+    if config.is_match() {
+        return Err(NetworkError::Match(run.name().clone()).into());
+    }
+    let generations = sample(run, every.unwrap_or(run.generations().div_ceil(USUAL_STEPS)), true);
+    let count = generations.len();
+    if count < 2 {
+        refuse!("the run {:?} needs two generations for this, and has {count}", run.name());
+    } else if count > Entrant::MOST {
+        let least = run.generations().div_ceil(Entrant::MOST as u32 - 1);
+        refuse!("that is {count} champions, and the limit is {}; give --every {least} or more", Entrant::MOST);
+    }
+    let mut entrants = Vec::new();
+    for &generation in &generations {
+        entrants.push(champion(database, run, generation).await?);
+    }
+    let lineup = Lineup::new(config.variant(), entrants);
+    let contest = terms.contest(&lineup)?;
+    let mut observer = observer(contest.games_left().unwrap_or_default());
+    let Some(report) = terms.play(contest, &lineup, stop, &mut observer)? else { return Ok(None) };
+    let mut results = vec![vec![Estimate { score: 0.5, low: 0.5, high: 0.5 }; count]; count];
+    for matchup in report.matchups {
+        let [a, b] = matchup.players;
+        results[a][b] = matchup.pairs.estimate();
+        results[b][a] = matchup.pairs.reversed().estimate();
+    }
+    Ok(Some(Ancestry { generations, results }))
+}

@@ -1,0 +1,71 @@
+//! A match as a stored run, which a coordinator's workers play.
+
+use std::time::Duration;
+
+use blondie_methods::{Config, Entrant, Evolution, Report};
+use blondie_store::{Database, Location, NewRun, Run, RunName, RunState, StoreError};
+
+use blondie_runs::refuse;
+use blondie_runs::{RunError, check_for_workers, rebuild};
+
+const LOOK_EVERY: Duration = Duration::from_millis(200);
+
+/// Stores a match between these `entrants`, or finds the same one under its name. Without a name it is `match-N`.
+pub async fn store(
+    config: &Config,
+    contest: &Evolution,
+    entrants: &[Entrant],
+    named: Option<RunName>,
+    location: &Location,
+) -> Result<(Database, Run), RunError> {
+    let checked = entrants.iter().try_for_each(|entrant| check_for_workers(&entrant.label, &entrant.contestant));
+    checked.map_err(|reason| RunError::Refused(format!("{reason}; leave out --cluster")))?;
+    let mut database = Database::open(location).await?;
+    let mut number = database.runs().await?.iter().filter(|run| run.method() == config.preset_name()).count();
+    let run = loop {
+        number += 1;
+        let name = named.clone().map_or_else(|| format!("match-{number}").parse(), Ok)?;
+        match database.store_run(&name, NewRun::new(config, Some(contest)), false).await {
+            Err(StoreError::NameTaken(_)) if named.is_none() => {}
+            Err(StoreError::NameTaken(_)) => break database.run(&name).await?,
+            started => break started?,
+        }
+    };
+    if !run.config()?.differences(config).is_empty() || !database.starts_with(&run, contest).await? {
+        refuse!("there is already a run named {:?}, with other players or settings", run.name());
+    }
+    Ok((database, run))
+}
+
+/// Waits for a stored match to end, through any failure of the database. `seen` is told several times a second how many
+/// games are stored, if that is known, and why no more are being played, if none are.
+pub async fn wait(
+    database: &mut Database,
+    run: &Run,
+    mut seen: impl FnMut(Option<u64>, Option<&'static str>),
+) -> Result<Report, RunError> {
+    let location = database.location().clone();
+    loop {
+        let look = async {
+            let run = database.run(run.name()).await?;
+            Ok::<_, StoreError>((database.stored_games(&run).await?, database.leader().await?, run))
+        };
+        match look.await {
+            Ok((games, leader, run)) => match run.state() {
+                RunState::Done => {
+                    let last = rebuild(database, &run, run.generations()).await?;
+                    return last.report.ok_or_else(|| RunError::MatchFailed("it was stopped before its end".into()));
+                }
+                RunState::Failed => return Err(RunError::MatchFailed(run.reason().unwrap_or_default().into())),
+                RunState::Running => seen(Some(games), run.waiting(leader.as_ref())),
+                _ => seen(Some(games), Some("it is paused")),
+            },
+            Err(error) if error.is_passing() => {
+                Database::open(&location).await.into_iter().for_each(|opened| *database = opened);
+                seen(None, Some("the database is unreachable"));
+            }
+            Err(error) => return Err(error.into()),
+        }
+        tokio::time::sleep(LOOK_EVERY).await;
+    }
+}

@@ -1,0 +1,181 @@
+//! Holds a player against the truth: how often its move keeps the value of a won or a drawn ending.
+
+use std::collections::HashSet;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+
+use blondie_draughts::{DrawRules, Move, Opening, Variant, VariantName, with_variant};
+use blondie_endgame::{Library, Tables};
+use blondie_engine::{Kernel, Pairing, Random};
+use blondie_store::{Database, Run};
+
+use crate::champions::{champion, sample};
+use crate::{Lineup, Referee};
+use blondie_runs::refuse;
+use blondie_runs::{NetworkError, RunError};
+
+/// After so many draws in a row without a new position, the tables are taken to have no more.
+const PATIENCE: u32 = 20_000;
+
+/// A position in which some moves keep the value, and some do not.
+struct Problem {
+    start: Opening,
+    keeping: Vec<Move>,
+    is_won: bool,
+    /// The share of its moves that keep it.
+    chance: f64,
+}
+
+/// The positions that players are asked about.
+pub struct Endings {
+    variant: VariantName,
+    pieces: u32,
+    seed: u64,
+    all: Vec<Problem>,
+}
+
+/// How a player has done in the won endings, or in the drawn ones.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Share {
+    /// How many it was asked about.
+    pub positions: u32,
+    /// In how many its move kept the value.
+    pub kept: u32,
+    /// The share that random moves would keep.
+    pub by_chance: f64,
+}
+
+impl Share {
+    /// From 0 to 1.
+    pub fn share(self) -> f64 {
+        f64::from(self.kept) / f64::from(self.positions)
+    }
+
+    /// Wilson's 95% interval.
+    pub fn interval(self) -> [f64; 2] {
+        let (share, spread) = (self.share(), 1.96 * 1.96 / f64::from(self.positions));
+        let margin = (spread * share * (1.0 - share) + spread * spread / 4.0).sqrt();
+        [-margin, margin].map(|margin| ((share + spread / 2.0 + margin) / (1.0 + spread)).clamp(0.0, 1.0))
+    }
+}
+
+impl Endings {
+    /// So many won and so many drawn ones of up to so many pieces, drawn alike from those in which a move can spoil the value.
+    pub fn draw(variant: VariantName, pieces: u32, each: u32, seed: u64) -> Result<Self, RunError> {
+        let tables = Library::standard().tables(variant, pieces)?;
+        let mut random = Random::new(seed, 0, "endings", 0);
+        Ok(Self { variant, pieces, seed, all: with_variant!(variant, V => draw::<V>(&tables, each, &mut random)) })
+    }
+
+    /// How many there are in all.
+    pub fn count(&self) -> usize {
+        self.all.len()
+    }
+
+    /// How the first player of a lineup does in the won and in the drawn ones. A forfeit is an error. `asked` is called after
+    /// each. Gives nothing if `stop` is set before the end.
+    pub fn ask(
+        &self,
+        lineup: &Lineup,
+        (threads, kernel): (Option<usize>, Kernel),
+        stop: &AtomicBool,
+        asked: &(dyn Fn() + Sync),
+    ) -> Result<Option<[Share; 2]>, RunError> {
+        let (programs, next, player) = (lineup.get_ready()?, AtomicUsize::new(0), &lineup.entrants[0].contestant);
+        let ask_some = || -> Result<[u32; 2], RunError> {
+            let (mut referee, mut kept) =
+                (Referee::new(&programs, &lineup.functions, self.variant, kernel, stop)?, [0; 2]);
+            while let index = next.fetch_add(1, Ordering::Relaxed)
+                && let Some(ending) = self.all.get(index).filter(|_| !stop.load(Ordering::Relaxed))
+            {
+                let pairing =
+                    Pairing::new(self.variant, 1, player.clone(), player.clone(), self.seed.wrapping_add(index as u64));
+                let pairing = pairing.with_opening(ending.start.clone()).with_rules(DrawRules::tournament(1000));
+                let played = with_variant!(self.variant, V => referee.first_move::<V>(&pairing, 0))?;
+                let played = match played {
+                    Ok(played) => played,
+                    Err(_) if stop.swap(true, Ordering::Relaxed) => break,
+                    Err(reason) => {
+                        return Err(RunError::Ended(format!("{} gave no move: {reason}", lineup.entrants[0].label)));
+                    }
+                };
+                kept[usize::from(!ending.is_won)] += u32::from(ending.keeping.contains(&played));
+                asked();
+            }
+            Ok(kept)
+        };
+        let parts: Vec<[u32; 2]> = std::thread::scope(|scope| {
+            let threads: Vec<_> =
+                (0..threads.unwrap_or_else(|| lineup.games_at_once())).map(|_| scope.spawn(ask_some)).collect();
+            let parts = threads
+                .into_iter()
+                .map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+            parts.collect::<Result<_, _>>()
+        })?;
+        let share = |kind: usize| {
+            let chances: Vec<f64> =
+                self.all.iter().filter(|own| own.is_won == (kind == 0)).map(|own| own.chance).collect();
+            let by_chance = chances.iter().sum::<f64>() / chances.len() as f64;
+            Share { positions: chances.len() as u32, kept: parts.iter().map(|kept| kept[kind]).sum(), by_chance }
+        };
+        Ok((!stop.load(Ordering::Relaxed)).then(|| [0, 1].map(share)))
+    }
+
+    /// The names of the two figures in `metric_history`.
+    pub fn metric_names(&self) -> [String; 2] {
+        ["won", "drawn"].map(|kind| format!("endings.{}.{kind}", self.pieces))
+    }
+
+    /// Asks the champions of a run's first generation, each multiple of `every` and the latest, and stores their shares as
+    /// metrics. `begins` is told before each how many of how many are done. It ends early once `stop` is set.
+    pub async fn ask_champions(
+        &self,
+        (database, run): (&mut Database, &Run),
+        every: u32,
+        machine: (Option<usize>, Kernel),
+        stop: &AtomicBool,
+        mut begins: impl FnMut(usize, usize),
+    ) -> Result<Vec<(u32, [Share; 2])>, RunError> {
+        if run.config()?.is_match() {
+            return Err(NetworkError::Match(run.name().clone()).into());
+        } else if run.generations() == 0 {
+            refuse!("the run {:?} has no champion yet", run.name());
+        }
+        let (generations, mut points) = (sample(run, every, true), Vec::new());
+        for &generation in &generations {
+            begins(points.len(), generations.len());
+            let lineup = Lineup::new(self.variant, vec![champion(database, run, generation).await?]);
+            let Some(shares) = self.ask(&lineup, machine, stop, &|| {})? else { break };
+            for (name, share) in self.metric_names().iter().zip(shares).filter(|(_, share)| share.positions > 0) {
+                database.add_metric(run, generation, name, share.share()).await?;
+            }
+            points.push((generation, shares));
+        }
+        Ok(points)
+    }
+}
+
+fn draw<V: Variant>(tables: &Tables, each: u32, random: &mut Random) -> Vec<Problem> {
+    let (mut endings, mut seen, mut wanted, mut in_vain) = (Vec::new(), HashSet::new(), [each; 2], 0);
+    let mut positions = tables.positions::<V>(|count| random.below(count));
+    while wanted != [0; 2]
+        && in_vain < PATIENCE
+        && let Some(position) = positions.next()
+    {
+        in_vain += 1;
+        // Both colours get their turn.
+        let own = if endings.len() % 2 == 0 { position } else { position.turned() };
+        let moves = tables.moves(&own).unwrap_or_default();
+        let [(_, best), .., (_, worst)] = moves[..] else { continue };
+        let kind = usize::from(best.sign() == 0);
+        if best.sign() > worst.sign() && wanted[kind] > 0 && seen.insert(position) {
+            let keeping: Vec<Move> =
+                moves.iter().filter(|(_, its)| its.sign() == best.sign()).map(|(played, _)| *played).collect();
+            let chance = keeping.len() as f64 / moves.len() as f64;
+            let start = Opening::from_position(own, &[]).expect("a position with moves is not the end of a game");
+            endings.push(Problem { start, keeping, is_won: kind == 0, chance });
+            wanted[kind] -= 1;
+            in_vain = 0;
+        }
+    }
+    endings
+}

@@ -1,0 +1,171 @@
+//! A match on this machine's cores, which may have external engines in it.
+
+use std::collections::HashMap;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::mpsc;
+use std::time::Duration;
+
+use blondie_draughts::pdn::PdnGame;
+use blondie_draughts::{GameRecord, Variant, VariantName, with_variant};
+use blondie_engine::Kernel;
+use blondie_engines::ProgramError;
+use blondie_methods::{Entrant, Evolution, Report, Round};
+
+use super::Lineup;
+use super::referee::{Played, Referee};
+use blondie_runs::RunError;
+
+/// Whoever follows a match.
+pub trait Observer {
+    /// A game has ended, which has this `number` in the planned order, from 0. `game` makes its PDN.
+    fn played(&mut self, number: u64, game: impl FnOnce() -> PdnGame) -> Result<(), RunError>;
+
+    /// A player has forfeited a game, as this sentence says. An error ends the match.
+    fn forfeited(&mut self, _sentence: &str) -> Result<(), RunError> {
+        Ok(())
+    }
+}
+
+/// Nobody watches.
+impl Observer for () {
+    fn played(&mut self, _: u64, _: impl FnOnce() -> PdnGame) -> Result<(), RunError> {
+        Ok(())
+    }
+}
+
+/// How a player has behaved in some games, beside their results.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Conduct {
+    /// The games that it has forfeited.
+    pub forfeits: u32,
+    /// Its moves that were not forced.
+    pub choices: u64,
+    /// What those took.
+    pub cpu_time: Duration,
+}
+
+/// What a match has shown.
+#[derive(Default)]
+pub struct Results {
+    /// A match that was stopped before its first pairs of games has none.
+    pub report: Option<Report>,
+    /// For the places of a player and its opponent, how the first behaved. Nobody measures that on a cluster.
+    pub conduct: HashMap<[usize; 2], Conduct>,
+    /// Whether it was stopped before its end.
+    pub is_partial: bool,
+}
+
+impl From<Report> for Results {
+    fn from(report: Report) -> Self {
+        Self { report: Some(report), ..Self::default() }
+    }
+}
+
+impl Results {
+    fn count(&mut self, [first, second]: [usize; 2], conduct: [Conduct; 2]) {
+        for (places, more) in [[first, second], [second, first]].into_iter().zip(conduct) {
+            let total = self.conduct.entry(places).or_default();
+            total.forfeits += more.forfeits;
+            total.choices += more.choices;
+            total.cpu_time += more.cpu_time;
+        }
+    }
+}
+
+/// Plays a match between these players on so many threads, to its end or until `stop` is set. It sets that itself on
+/// an error.
+pub fn play(
+    mut contest: Evolution,
+    lineup: &Lineup,
+    (threads, kernel): (usize, Kernel),
+    stop: &AtomicBool,
+    observer: &mut impl Observer,
+) -> Result<Results, RunError> {
+    let Lineup { entrants, functions, .. } = lineup;
+    let programs = lineup.get_ready()?;
+    let mut referees: Vec<Option<Referee<'_>>> = (0..threads).map(|_| None).collect();
+    let (mut results, mut earlier_games) = (Results::default(), 0);
+    loop {
+        let round = contest.plan();
+        let mut records: Vec<Option<GameRecord>> = vec![None; round.games.len()];
+        let take = |index: usize, Played { record, conduct, forfeit }| {
+            let (number, places) = (earlier_games + index as u64, places(&round, index, entrants));
+            if let Some((side, reason)) = &forfeit {
+                let (loser, ply) = (&entrants[places[*side]].label, record.plies + 1);
+                observer.forfeited(&format!("{loser} forfeits game {} at ply {ply}: {reason}", number + 1))?;
+            }
+            results.count(places, conduct);
+            let (record, reason) = (&*records[index].insert(record), forfeit.as_ref().map(|(_, reason)| &**reason));
+            let variant = round.games[index].pairing.variant;
+            observer.played(number, || with_variant!(variant, V => as_pdn::<V>(&round, index, record, reason)))
+        };
+        let start = |variant| Referee::new(&programs, functions, variant, kernel, stop);
+        play_round(&round, entrants, &mut referees, start, stop, take)?;
+        if records.contains(&None) {
+            return Ok(Results { report: contest.report_so_far(&records), is_partial: true, ..results });
+        }
+        earlier_games += records.len() as u64;
+        let records: Vec<GameRecord> = records.into_iter().flatten().collect();
+        if let report @ Some(_) = contest.learn(&round, &records).and_then(|generation| generation.report) {
+            return Ok(Results { report, ..results });
+        }
+    }
+}
+
+/// Plays a round with a thread for each referee, and has `take` take each game as it ends.
+fn play_round<'a>(
+    round: &Round,
+    entrants: &[Entrant],
+    referees: &mut [Option<Referee<'a>>],
+    start: impl Fn(VariantName) -> Result<Referee<'a>, ProgramError> + Sync,
+    stop: &AtomicBool,
+    mut take: impl FnMut(usize, Played) -> Result<(), RunError>,
+) -> Result<(), RunError> {
+    let (next, (ended, games)) = (AtomicUsize::new(0), mpsc::channel());
+    let play_next = |referee: &mut Option<Referee<'a>>| -> Result<Option<(usize, Played)>, ProgramError> {
+        let index = next.fetch_add(1, Ordering::Relaxed);
+        let Some(game) = round.games.get(index).filter(|_| !stop.load(Ordering::Relaxed)) else { return Ok(None) };
+        let referee = match referee {
+            Some(referee) => referee,
+            None => referee.insert(start(game.pairing.variant)?),
+        };
+        let played =
+            with_variant!(game.pairing.variant, V => referee.play::<V>(&game.pairing, places(round, index, entrants)));
+        Ok(played?.map(|played| (index, played)))
+    };
+    std::thread::scope(|scope| {
+        for referee in referees {
+            let (ended, play_next) = (ended.clone(), &play_next);
+            scope.spawn(move || {
+                std::iter::from_fn(|| play_next(referee).transpose())
+                    .try_for_each(|game| ended.send(game).map_err(drop))
+            });
+        }
+        drop(ended);
+        let mut outcome = Ok(());
+        for game in games {
+            let taken = game.map_err(RunError::from).and_then(|(index, played)| take(index, played));
+            // An engine that is cut off by the stop has not failed.
+            if taken.is_err() && !stop.swap(true, Ordering::Relaxed) {
+                outcome = taken;
+            }
+        }
+        outcome
+    })
+}
+
+/// Those among the entrants of a game's first and second player. Two of one name take turns to be first.
+fn places(round: &Round, index: usize, entrants: &[Entrant]) -> [usize; 2] {
+    let labels = round.games[index].labels.clone().unwrap_or_default();
+    let [first, second] = labels.map(|label| entrants.iter().take_while(|entrant| entrant.label != label).count());
+    if first == second { [index % 2, 1 - index % 2] } else { [first, second] }
+}
+
+fn as_pdn<V: Variant>(round: &Round, index: usize, record: &GameRecord, forfeit: Option<&str>) -> PdnGame {
+    let start = round.games[index].pairing.opening.start::<V>();
+    let [first, second] = round.games[index].labels.clone().unwrap_or_default();
+    let game = PdnGame::new(start, start.decode(&record.moves).unwrap_or_default(), Some(record.outcome))
+        .with_tag("Event", "match");
+    let game = game.with_tag("Round", format!("{}.{}", round.generation, index + 1)).with_players(&first, &second);
+    game.with_tag("Termination", forfeit.map_or(record.ending.name().into(), |reason| format!("forfeit: {reason}")))
+}

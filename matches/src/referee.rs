@@ -1,0 +1,155 @@
+//! Runs one game at a time: asks each side for its moves, and keeps the clocks.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use blondie_draughts::{Game, GameRecord, Move, Variant, VariantName};
+use blondie_engine::{Engine, Kernel, Pairing};
+use blondie_engines::{Function, HubEngine, Program, ProgramError, Turn};
+use cpu_time::ThreadTime;
+
+use super::local::Conduct;
+
+const SIGNAL_DELAY: Duration = Duration::from_millis(50);
+
+/// A game that has ended.
+pub(super) struct Played {
+    pub record: GameRecord,
+    /// That of the first player, and of the second.
+    pub conduct: [Conduct; 2],
+    /// The side that has forfeited, and why.
+    pub forfeit: Option<(usize, String)>,
+}
+
+/// One thread's players.
+pub(crate) struct Referee<'a> {
+    engine: Engine,
+    /// For each entrant that is another program.
+    outside: Vec<Option<(&'a Program, HubEngine<'a>)>>,
+    /// For each that is a function.
+    functions: &'a [Option<Arc<dyn Function>>],
+    stop: &'a AtomicBool,
+}
+
+impl<'a> Referee<'a> {
+    /// Starts each entrant's program, if it has one.
+    pub fn new(
+        programs: &'a [Option<Program>],
+        functions: &'a [Option<Arc<dyn Function>>],
+        variant: VariantName,
+        kernel: Kernel,
+        stop: &'a AtomicBool,
+    ) -> Result<Self, ProgramError> {
+        let start = |program| Ok((program, HubEngine::start(program, variant, stop)?));
+        let outside =
+            programs.iter().map(|program| program.as_ref().map(start).transpose()).collect::<Result<_, _>>()?;
+        Ok(Self { engine: Engine::new(kernel), outside, functions, stop })
+    }
+
+    /// Plays a game between the entrants at these `places`. One during which the match is stopped counts for nothing.
+    pub(super) fn play<V: Variant>(
+        &mut self,
+        pairing: &Pairing,
+        places: [usize; 2],
+    ) -> Result<Option<Played>, ProgramError> {
+        self.engine.begin(pairing);
+        let mut clocks =
+            [&pairing.first, &pairing.second].map(|own| own.player().search().and_then(|search| search.clock()));
+        for (clock, place) in clocks.iter_mut().zip(places) {
+            if let Some((program, engine)) = &mut self.outside[place] {
+                engine.new_game()?;
+                *clock = program.clock();
+            }
+        }
+        let mut time_left = clocks.map(|clock| clock.map(|clock| clock.base()));
+        let (mut game, mut moves) = (pairing.game::<V>(), Vec::new());
+        let mut opening = pairing.opening.indices().iter();
+        let (mut conduct, mut forfeit) = ([Conduct::default(); 2], None);
+        while game.ending().is_none() && !self.stop.load(Ordering::Relaxed) {
+            let side = usize::from(game.position().turn() != V::FIRST);
+            let chosen = match opening.next() {
+                Some(&index) => Ok(game.legal()[usize::from(index)]),
+                None => {
+                    let began = Instant::now();
+                    let chosen = self.ask(places[side], (pairing, &game, &moves), time_left[side], &mut conduct[side]);
+                    let increment = clocks[side].map_or(Duration::ZERO, |clock| clock.increment());
+                    time_left[side] = time_left[side].map(|left| left.saturating_sub(began.elapsed()) + increment);
+                    chosen
+                }
+            };
+            match chosen {
+                Ok(played) => {
+                    game.play_move(played);
+                    moves.push(played);
+                }
+                Err(reason) => {
+                    // A signal that has ended an engine may be on its way to this process too.
+                    std::thread::sleep(SIGNAL_DELAY);
+                    conduct[side].forfeits = 1;
+                    forfeit = Some((side, reason));
+                    break;
+                }
+            }
+        }
+        Ok((!self.stop.load(Ordering::Relaxed)).then(|| Played { record: game.record(), conduct, forfeit }))
+    }
+
+    /// The move of the entrant at `place` at the start of a pairing's game, in which it has that side, or why it has none.
+    pub fn first_move<V: Variant>(
+        &mut self,
+        pairing: &Pairing,
+        place: usize,
+    ) -> Result<Result<Move, String>, ProgramError> {
+        self.engine.begin(pairing);
+        let mut clock = None;
+        if let Some((program, engine)) = &mut self.outside[place] {
+            engine.new_game()?;
+            clock = program.clock().map(|clock| clock.base());
+        }
+        Ok(self.ask(place, (pairing, &pairing.game::<V>(), &[]), clock, &mut Conduct::default()))
+    }
+
+    /// An entrant's move, or why it forfeits.
+    fn ask<V: Variant>(
+        &mut self,
+        place: usize,
+        (pairing, game, moves): (&Pairing, &Game<V>, &[Move]),
+        time_left: Option<Duration>,
+        conduct: &mut Conduct,
+    ) -> Result<Move, String> {
+        let began = Instant::now();
+        let (played, cpu_time) = match &mut self.outside[place] {
+            Some((_, engine)) => {
+                let before = engine.cpu_time();
+                let played = engine.choose(game, moves, time_left)?;
+                (
+                    played,
+                    engine
+                        .cpu_time()
+                        .zip(before)
+                        .map_or(began.elapsed(), |(after, before)| after.saturating_sub(before)),
+                )
+            }
+            None if let Some(function) = &self.functions[place] => {
+                let played = function.choose(Turn::new(pairing.draw_rules(), &game.line()[0], moves.into()));
+                self.stop.fetch_or(played.is_none(), Ordering::Relaxed);
+                (played.ok_or("it has failed")?, began.elapsed())
+            }
+            None if game.legal().len() == 1 => return Ok(game.legal()[0]),
+            None => {
+                let (own, helpers) = (ThreadTime::now(), self.engine.helper_time());
+                let played = game.legal()[self.engine.next_move(game, time_left, self.stop)];
+                if time_left.is_some_and(|left| began.elapsed() > left) {
+                    return Err("it ran out of time".into());
+                }
+                (played, own.elapsed() + (self.engine.helper_time() - helpers))
+            }
+        };
+        if game.legal().len() > 1 {
+            conduct.choices += 1;
+            conduct.cpu_time += cpu_time;
+        }
+        Ok(played)
+    }
+}

@@ -1,0 +1,66 @@
+//! What must hold in every variant. A new one is tested here without a line of its own.
+
+use std::collections::HashSet;
+
+use blondie_draughts::pdn::{PdnGame, Reader};
+use blondie_draughts::{Counting, DrawRules, Game, Position, Variant, VariantName, with_variant};
+use blondie_engine::{Abilities, Contestant, Engine, Genome, Kernel, Pairing, Random};
+
+fn check_position<V: Variant>(position: Position<V>) {
+    let legal = position.legal_moves();
+    assert_eq!(position.to_string().parse::<Position<V>>().unwrap(), position);
+    assert_eq!(position.perft(1, Counting::Merged), legal.len() as u64, "{position}");
+    assert_eq!(position.turned().legal_moves().len(), legal.len(), "{position}");
+    assert_eq!(position.can_move(), !legal.is_empty(), "{position}");
+    for played in legal {
+        assert_eq!(position.read_move(&position.written_briefly(played)).unwrap(), played, "{position}");
+    }
+}
+
+fn check_random_game<V: Variant>(seed: u64) {
+    let mut random = Random::new(seed, 0, "test", 0);
+    let rules = DrawRules::tournament(200);
+    let mut game = Game::<V>::new(rules);
+    let mut moves = Vec::new();
+    while game.ending().is_none() {
+        check_position(*game.position());
+        let index = random.below(game.legal().len());
+        moves.push(game.legal()[index]);
+        game.play(index);
+    }
+    let record = game.record();
+    assert_eq!(Game::<V>::new(rules).replay(&record.moves).unwrap(), record);
+    let text = PdnGame::new(Position::<V>::start(), moves.clone(), Some(record.outcome)).to_string();
+    let read = Reader::new(text.as_bytes()).next().unwrap().unwrap();
+    assert_eq!((read.variant, read.moves, read.outcome), (V::NAME, moves, Some(record.outcome)));
+}
+
+#[test]
+fn random_games_replay_and_survive_fen_and_pdn() {
+    for variant in VariantName::ALL {
+        (0..30).for_each(|seed| with_variant!(variant, V => check_random_game::<V>(seed)));
+    }
+}
+
+#[test]
+fn each_built_in_player_beats_random_moves() {
+    let mut engine = Engine::new(Kernel::best());
+    for variant in VariantName::ALL {
+        for name in ["material,depth=4", "champion,depth=3", "master,nodes=200"] {
+            let [own, random] = [name, "random"].map(|name| Contestant::built_in(name, variant).unwrap());
+            assert!(own.genomes().all(|genome| Genome::from_bytes(genome.as_bytes().into()).unwrap() == *genome));
+            let pairings = (0..6).map(|seed| Pairing::new(variant, 200, own.clone(), random.clone(), seed));
+            assert!(pairings.clone().all(|pairing| Abilities::all().cover(pairing.needs())));
+            let lead: i8 = pairings.map(|pairing| engine.play(&pairing).outcome.sign()).sum();
+            assert!(lead >= 4, "{name} in {variant}: {lead}");
+        }
+    }
+}
+
+#[test]
+fn names_and_numbers_tell_the_variants_apart() {
+    let all = VariantName::ALL;
+    assert!(all.iter().all(|variant| variant.facts().names.iter().all(|name| name.parse().ok() == Some(*variant))));
+    assert_eq!(HashSet::from(all.map(|variant| variant.facts().code)).len(), all.len());
+    assert_eq!(HashSet::from(all.map(|variant| variant.facts().game_type)).len(), all.len());
+}

@@ -1,0 +1,274 @@
+//! A run's configuration: a preset, with settings laid over it.
+
+mod condition;
+mod keys;
+mod mending;
+mod models;
+mod parts;
+mod setting;
+mod unused;
+
+use std::any::Any;
+use std::sync::Arc;
+
+use blondie_draughts::{DrawRules, VariantName};
+use blondie_engine::{Architecture, Contestant, SearchSettings};
+use blondie_ratings::Pairs;
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::{Map, Value};
+
+use crate::contest;
+use crate::curve::Subject;
+use crate::error::ConfigError;
+use crate::method::MethodSettings;
+use crate::presets::{MATCH, PRESETS};
+use crate::registry::{self, Values};
+use crate::round::Tally;
+use crate::settings::RunSettings;
+use crate::stop::Stop;
+
+pub use setting::Setting;
+pub(crate) use setting::flatten_json;
+
+/// A complete and valid configuration.
+#[derive(Clone, Debug)]
+pub struct Config {
+    /// By dotted key, in the preset's order.
+    values: Values,
+    common: CommonKeys,
+    variant: VariantName,
+    pub(crate) method: Arc<dyn MethodSettings>,
+}
+
+/// The keys that every preset has.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+struct CommonKeys {
+    #[schemars(extend("format" = "preset"))]
+    preset: String,
+    #[schemars(extend("enum" = VariantName::ALL.map(|variant| variant.to_string())))]
+    variant: String,
+    seed: u64,
+    stop: Stop,
+}
+
+impl Config {
+    /// The preset of a run that names none.
+    pub const DEFAULT_PRESET: &str = "blondie-2001";
+
+    /// The names of the presets.
+    pub fn preset_names() -> impl Iterator<Item = &'static str> {
+        PRESETS.iter().map(|(name, _)| *name)
+    }
+
+    /// A preset, unchanged.
+    pub fn preset(name: &str) -> Result<Self, ConfigError> {
+        let wanted = blondie_input::text::plain(name).trim().to_ascii_lowercase().replace('_', "-");
+        let (_, files) =
+            PRESETS.iter().find(|(name, _)| *name == wanted).ok_or_else(|| ConfigError::Preset(name.into()))?;
+        Self::from_files(files)
+    }
+
+    /// The configuration of a match or a tournament: the keys `match.*`, with these settings applied.
+    pub fn for_match(settings: &[Setting]) -> Result<Self, ConfigError> {
+        // 10x10 has no ballots, and rules of its own that end a game.
+        let has_no_ballots = |setting: &Setting| {
+            setting.key == "variant"
+                && setting.text().parse().is_ok_and(|variant: VariantName| !variant.facts().has_ballots)
+        };
+        let defaults = [Setting::new("match.openings", "random"), Setting::new("game.move_limit", 1000)];
+        Self::from_files(&[MATCH])?
+            .with(&[if settings.iter().any(has_no_ballots) { &defaults } else { &defaults[..0] }, settings].concat())
+    }
+
+    fn from_files(files: &[&str]) -> Result<Self, ConfigError> {
+        let mut values = Map::new();
+        for file in files {
+            values.extend(Setting::from_toml(file)?.into_iter().map(|setting| (setting.key, setting.value)));
+        }
+        Self::from_values(values)
+    }
+
+    /// The preset that the settings name, or else the default one, with the settings applied.
+    pub fn from_settings(settings: &[Setting]) -> Result<Self, ConfigError> {
+        let preset = match settings.iter().rfind(|setting| setting.key == "preset").map(|setting| &setting.value) {
+            None => Self::preset(Self::DEFAULT_PRESET)?,
+            Some(Value::String(name)) => Self::preset(name)?,
+            Some(other) => return Err(ConfigError::Preset(other.to_string())),
+        };
+        preset.with(settings)
+    }
+
+    /// Reads [`Self::to_json`], as a stored run has it. A key that was added since then takes the value with which the run
+    /// goes on as it did, whatever the preset has for new runs.
+    pub fn from_json(json: &str) -> Result<Self, ConfigError> {
+        let mut settings = Setting::from_json(json)?;
+        let named: Vec<Setting> = settings.extract_if(.., |setting| setting.key == "preset").collect();
+        let is_match = named == [Setting::new("preset", "match")];
+        if is_match { Self::for_match(&settings)? } else { Self::from_settings(&named)? }.as_stored(&settings)
+    }
+
+    /// This preset with a stored run's settings.
+    fn as_stored(&self, stored: &[Setting]) -> Result<Self, ConfigError> {
+        let mut values = self.values_with(stored)?;
+        for (key, value) in &mut values {
+            if let Some(before) = keys::value_before(key).filter(|_| stored.iter().all(|setting| setting.key != *key)) {
+                value.clone_from(before);
+            }
+        }
+        Self::from_values(values)
+    }
+
+    /// This configuration with some settings changed. Of two settings of one key, the later counts.
+    pub fn with(&self, settings: &[Setting]) -> Result<Self, ConfigError> {
+        Self::from_values(self.values_with(settings)?)
+    }
+
+    fn values_with(&self, settings: &[Setting]) -> Result<Values, ConfigError> {
+        let mut values = self.values.clone();
+        parts::choose(self.preset_name(), &mut values, settings)?;
+        for setting @ Setting { key, value } in settings {
+            if !values.contains_key(key) {
+                self.check_spare(setting, settings, &values)?;
+                continue;
+            }
+            values[key] = keys::check(key, value)?;
+            if let Some(follower) =
+                keys::follower(key).filter(|follower| settings.iter().all(|setting| setting.key != *follower))
+            {
+                values[follower] = keys::check(follower, value)?;
+            }
+        }
+        Ok(values)
+    }
+
+    fn from_values(values: Values) -> Result<Self, ConfigError> {
+        let common = CommonKeys::deserialize(nest(&values)).map_err(|error| ConfigError::Syntax(error.to_string()))?;
+        let variant = common.variant.parse().map_err(|error| ConfigError::value("variant", error))?;
+        let method = (registry::method(&common.preset).read)(&values, variant, common.seed)?;
+        let config = Self { values, common, variant, method };
+        if config.stop().plateau > 0 && config.main_curve().is_none() {
+            return Err(ConfigError::value(
+                "stop.plateau",
+                "needs a curve, and `curve.games` and `rating.every` are 0",
+            ));
+        }
+        Ok(config)
+    }
+
+    /// Every value, as a JSON object with an object for each section.
+    pub fn to_json(&self) -> String {
+        nest(&self.values).to_string()
+    }
+
+    /// Every key with its value, written as in TOML.
+    pub fn entries(&self) -> impl Iterator<Item = (&str, String)> {
+        self.values.iter().map(|(key, value)| (key.as_str(), value.to_string()))
+    }
+
+    /// Whether a key has the value that runs have which were stored before there was such a key.
+    pub fn is_as_before(&self, key: &str) -> bool {
+        keys::value_before(key).is_some_and(|before| self.values.get(key) == Some(before))
+    }
+
+    /// The keys whose values differ in `other`, each with this value and the other.
+    pub fn differences(&self, other: &Self) -> Vec<(&str, String, String)> {
+        let shown = |config: &Self, key: &str| config.values.get(key).map_or_else(|| "unset".into(), Value::to_string);
+        let gained =
+            other.values.keys().filter(|key| !self.values.contains_key(*key)).filter_map(|key| keys::known(key));
+        let all = self.values.keys().map(String::as_str).chain(gained);
+        all.map(|key| (key, shown(self, key), shown(other, key))).filter(|(_, ours, theirs)| ours != theirs).collect()
+    }
+
+    /// The name of the preset that this started from.
+    pub fn preset_name(&self) -> &str {
+        &self.common.preset
+    }
+
+    /// The board.
+    pub fn variant(&self) -> VariantName {
+        self.variant
+    }
+
+    /// The seed of every random draw.
+    pub fn seed(&self) -> u64 {
+        self.common.seed
+    }
+
+    /// Whether this is a match or a tournament, and no evolution.
+    pub fn is_match(&self) -> bool {
+        self.method.run().is_none()
+    }
+
+    /// When a match's games are drawn. An evolution has none.
+    pub fn match_rules(&self) -> Option<DrawRules> {
+        (&*self.method as &dyn Any).downcast_ref::<contest::Settings>().map(|settings| settings.game.draw_rules())
+    }
+
+    /// One key's value, if it has that key.
+    pub fn value(&self, key: &str) -> Option<&Value> {
+        self.values.get(key)
+    }
+
+    /// The layers of the run's networks. A match has none of its own.
+    pub fn architecture(&self) -> Option<&Architecture> {
+        self.method.run().map(|run| &run.architecture)
+    }
+
+    /// How the run's networks search. A match has none of its own.
+    pub fn search(&self) -> Option<SearchSettings> {
+        self.method.run().map(|run| run.search)
+    }
+
+    /// The curve that `stop.plateau` watches: that of the parents if there is one, or else that of the champion.
+    pub fn main_curve(&self) -> Option<Subject> {
+        let RunSettings { curve, rating, .. } = self.method.run()?;
+        curve.as_ref().map(|_| Subject::Parents).or(rating.as_ref().map(|_| Subject::Champion))
+    }
+
+    /// What a score on that curve depends on, beside the players.
+    pub(crate) fn main_curve_terms(&self) -> Option<(VariantName, Subject, Contestant)> {
+        let RunSettings { curve, rating, .. } = self.method.run()?;
+        Some((self.variant, self.main_curve()?, curve.as_ref().or(rating.as_ref())?.opponent.clone()))
+    }
+
+    /// The opponents of the run's own curves, each with its name in `performance_curve`.
+    pub fn curve_opponents(&self) -> impl Iterator<Item = (&'static str, &Contestant)> {
+        let curves = self.method.run().into_iter().flat_map(|run| run.curve.iter().chain(&run.rating));
+        curves.map(|curve| (curve.opponent_kind, &curve.opponent))
+    }
+
+    /// What a game among some results is worth on average, by `fitness.win`, `fitness.draw` and `fitness.loss`.
+    pub fn mean_payoff(&self, &Pairs { wins, draws, losses, .. }: &Pairs) -> f64 {
+        let tally = Tally { wins, draws, losses };
+        self.method.run().map(|run| run.payoffs).unwrap_or_default().total(tally) / f64::from(tally.games())
+    }
+
+    /// When the run ends. Only these keys, `stop.*`, can change without changing the history.
+    pub fn stop(&self) -> &Stop {
+        &self.common.stop
+    }
+}
+
+fn nest(values: &Values) -> Value {
+    let mut tree = Value::Object(Map::new());
+    for (key, value) in values {
+        *key.split('.').fold(&mut tree, |branch, part| &mut branch[part]) = value.clone();
+    }
+    tree
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_stored_run_does_not_follow_its_preset_in_a_key_that_was_added_later() {
+        let mut stored = Setting::from_json(&Config::preset("strong").unwrap().to_json()).unwrap();
+        stored.retain(|setting| setting.key != "game.rules");
+        let later_preset = Config::preset("strong").unwrap().with(&[Setting::new("game.rules", "tournament")]).unwrap();
+        assert_eq!(later_preset.as_stored(&stored).unwrap().values["game.rules"], "classic");
+        stored.push(Setting::new("game.rules", "tournament"));
+        assert_eq!(later_preset.as_stored(&stored).unwrap().values["game.rules"], "tournament");
+    }
+}

@@ -1,0 +1,60 @@
+//! A run that starts from given networks.
+
+use blondie_engine::{Genome, Kind};
+
+use super::{Config, Setting};
+use crate::error::ConfigError;
+
+fn layers_of(genome: &Genome) -> Vec<Setting> {
+    let architecture = genome.architecture();
+    let own = match architecture.kind() {
+        Kind::Scorer { history, activation } => {
+            vec![Setting::new("network.history", history), Setting::new("network.activation", activation.name())]
+        }
+        Kind::Incremental => Vec::new(),
+        _ => vec![
+            Setting::new("network.inputs", architecture.inputs().name()),
+            Setting::new("network.subsquares", format!("{:?}", architecture.subsquares())),
+        ],
+    };
+    let hidden = Setting::new("network.hidden", format!("{:?}", architecture.hidden()));
+    [Setting::new("variant", architecture.variant())].into_iter().chain(own).chain([hidden]).collect()
+}
+
+impl Config {
+    /// What stands between two players in `start.from`.
+    pub const PLAYER_SEPARATOR: &str = " | ";
+
+    /// What `start.from` names. Such a run begins with [`crate::Evolution::starting_from`].
+    pub fn starts_from(&self) -> Option<&str> {
+        self.method.run()?.start.as_deref()
+    }
+
+    /// Whether the preset's keys `network.*` describe networks of this genome's family.
+    fn evolves(&self, genome: &Genome) -> bool {
+        let family = |kind: Kind| std::mem::discriminant(if kind == Kind::Linear { &Kind::Layered } else { &kind });
+        self.method.run().is_some_and(|run| family(run.architecture.kind()) == family(genome.architecture().kind()))
+    }
+
+    /// The settings that fit this preset to a genome that a run starts from.
+    pub fn settings_for(&self, genome: &Genome) -> Vec<Setting> {
+        let mut settings = if self.evolves(genome) { layers_of(genome) } else { Vec::new() };
+        if self.values.contains_key("network.mirrored") {
+            settings.push(Setting::new("network.mirrored", genome.is_mirrored()));
+        }
+        settings
+    }
+
+    pub(crate) fn check_models(&self, models: &[Genome]) -> Result<(), ConfigError> {
+        for model in models {
+            if !self.evolves(model) {
+                let problem = format!("names a kind of network that {} does not evolve", self.preset_name());
+                return Err(ConfigError::value("start.from", problem));
+            }
+            if let Some((key, ours, its)) = self.differences(&self.with(&layers_of(model))?).pop() {
+                return Err(ConfigError::value(key, format!("is {ours}, and the network to start from has {its}")));
+            }
+        }
+        Ok(())
+    }
+}

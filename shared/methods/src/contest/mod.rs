@@ -1,0 +1,243 @@
+//! A match or a tournament, as a method in which nobody evolves. So it is played, stored and resumed as any run is.
+//!
+//! Every two entrants play the same openings, each with both colours. A generation is one block of those games.
+
+mod report;
+mod settings;
+
+use std::sync::Arc;
+
+use blondie_draughts::{GameRecord, Opening, Outcome, with_variant};
+use blondie_engine::{Contestant, Genome, Random};
+use blondie_ratings::{Pairs, SprtDecision};
+
+use crate::checkpoint::{self, CheckpointError, Reader};
+use crate::error::ConfigError;
+use crate::method::{Method, MethodSettings, Selection};
+use crate::openings::Openings;
+use crate::report::Report;
+use crate::round::PlannedGame;
+use crate::settings::RunSettings;
+
+pub(crate) use settings::{Keys, Settings};
+
+const MAX_GAMES: usize = 10_000_000;
+
+/// The most pairs in a block, over all matchups.
+const BLOCK: usize = 10_000;
+
+/// A sequential test looks at the results after this many pairs, or after a tenth more once that is greater.
+const FIRST_LOOK: usize = 16;
+
+/// A player in a match.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Entrant {
+    /// What it is called in the results.
+    pub label: Arc<str>,
+    /// How it plays.
+    pub contestant: Contestant,
+}
+
+impl Entrant {
+    /// The most players in a tournament.
+    pub const MOST: usize = 100;
+}
+
+pub(crate) struct Contest {
+    settings: Settings,
+    entrants: Vec<Entrant>,
+    openings: Vec<Opening>,
+    /// Every two entrants, by their places.
+    matchups: Vec<[usize; 2]>,
+    /// For each matchup, the first entrant's outcomes in each pair so far.
+    results: Vec<Vec<[Outcome; 2]>>,
+}
+
+impl Contest {
+    /// `listed` are its openings, if the settings say so.
+    pub fn new(settings: &Settings, entrants: Vec<Entrant>, listed: Vec<Opening>) -> Self {
+        let matchups: Vec<_> = (0..entrants.len()).flat_map(|a| (a + 1..entrants.len()).map(move |b| [a, b])).collect();
+        let mut settings = settings.clone();
+        if settings.pairs == 0 {
+            settings.pairs = listed.len();
+        }
+        let openings = match listed[..] {
+            [] => settings.openings.draw(
+                settings.variant,
+                settings.pairs,
+                &mut Random::new(settings.seed, 0, "openings", 0),
+            ),
+            _ => listed.into_iter().take(settings.pairs).collect(),
+        };
+        Self { settings, entrants, openings, results: vec![Vec::new(); matchups.len()], matchups }
+    }
+
+    pub fn check(&self) -> Result<(), ConfigError> {
+        let Self { settings, entrants, .. } = self;
+        if settings.pairs == 0 {
+            return Err(ConfigError::value("match.openings", "is listed, but no opening is given"));
+        }
+        let (count, most) = (entrants.len(), if settings.sprt.is_some() { 2 } else { Entrant::MOST });
+        if !(2..=most).contains(&count) {
+            return Err(ConfigError::Entrants(format!("it takes 2 to {most} players, not {count}")));
+        }
+        if count * (count - 1) * settings.pairs > MAX_GAMES {
+            return Err(ConfigError::Entrants(format!("it would be over the limit of {MAX_GAMES} games")));
+        }
+        let board = |entrant: &Entrant| Some((entrant.label.clone(), entrant.contestant.variant()?));
+        match entrants.iter().filter_map(board).find(|(_, variant)| *variant != settings.variant) {
+            Some((label, variant)) => Err(ConfigError::Entrants(format!(
+                "{label} plays on another board: {variant}, not {}",
+                settings.variant
+            ))),
+            None => Ok(()),
+        }
+    }
+
+    fn restore(settings: &Settings, reader: &mut Reader<'_>) -> Result<Self, CheckpointError> {
+        let entrants =
+            (0..reader.u32()?).map(|_| Ok(Entrant { label: reader.text()?.into(), contestant: reader.contestant()? }));
+        let entrants = entrants.collect::<Result<_, _>>()?;
+        let listed = match settings.openings {
+            Openings::Listed => with_variant!(settings.variant, V => reader.openings::<V>()?),
+            _ => Vec::new(),
+        };
+        let mut contest = Self::new(settings, entrants, listed);
+        for results in &mut contest.results {
+            let outcome = |&byte: &u8| Outcome::from_sign((byte as i8).into()).ok_or(CheckpointError::Damaged);
+            let outcomes = reader.field()?.iter().map(outcome).collect::<Result<Vec<_>, _>>()?;
+            *results = outcomes.as_chunks().0.into();
+        }
+        Ok(contest)
+    }
+
+    /// A game of a matchup's `pair`th pair. Its first entrant starts game 0, and its second game 1.
+    fn game(&self, matchup: usize, pair: usize, game: usize) -> PlannedGame {
+        let [first, second] = [game, 1 - game].map(|side| &self.entrants[self.matchups[matchup][side]]);
+        let seed = Random::new(self.settings.seed, matchup as u64, "match", (2 * pair + game) as u64).bits();
+        let opening = self.openings[pair % self.openings.len()].clone();
+        PlannedGame {
+            pairing: self.settings.game.pairing(
+                self.settings.variant,
+                [&first.contestant, &second.contestant],
+                opening,
+                seed,
+            ),
+            individuals: [None; 2],
+            labels: Some([first.label.clone(), second.label.clone()]),
+        }
+    }
+
+    /// How many pairs a matchup gets. Deterministic players would only repeat their games from an opening.
+    fn pairs(&self, matchup: usize) -> usize {
+        let is_deterministic =
+            self.matchups[matchup].iter().all(|&place| self.entrants[place].contestant.player().is_deterministic());
+        if is_deterministic { self.openings.len() } else { self.settings.pairs }
+    }
+
+    /// The pairs that the longest matchup has had.
+    fn played(&self) -> usize {
+        self.results.iter().map(Vec::len).fold(0, usize::max)
+    }
+
+    /// How many pairs each matchup has in the block that follows so many.
+    fn block_size(&self, played: usize) -> usize {
+        match self.settings.sprt {
+            Some(_) => (played / 10).clamp(FIRST_LOOK, BLOCK),
+            None => BLOCK.div_ceil(self.matchups.len().max(1)),
+        }
+    }
+
+    fn games_after(&self, played: usize) -> Vec<PlannedGame> {
+        self.block(played)
+            .into_iter()
+            .flat_map(|(matchup, pair)| [0, 1].map(|game| self.game(matchup, pair, game)))
+            .collect()
+    }
+
+    /// The matchup and number of each pair in that block. Matchups take turns, so that the pace is even.
+    fn block(&self, played: usize) -> Vec<(usize, usize)> {
+        let size = self.block_size(played);
+        let limits: Vec<usize> = (0..self.matchups.len()).map(|matchup| self.pairs(matchup)).collect();
+        let all = (played..played + size).flat_map(|pair| (0..limits.len()).map(move |matchup| (matchup, pair)));
+        all.filter(|&(matchup, pair)| pair < limits[matchup]).collect()
+    }
+
+    fn verdict(&self) -> Option<SprtDecision> {
+        self.settings.sprt?.verdict(&Pairs::of(self.results.first()?))
+    }
+}
+
+impl MethodSettings for Settings {
+    fn run(&self) -> Option<&RunSettings> {
+        None
+    }
+
+    fn found(&self, _: &[Genome]) -> Result<Box<dyn Method>, ConfigError> {
+        Ok(Box::new(Contest::new(self, Vec::new(), Vec::new())))
+    }
+
+    fn restore(&self, reader: &mut Reader<'_>) -> Result<Box<dyn Method>, CheckpointError> {
+        Ok(Box::new(Contest::restore(self, reader)?))
+    }
+}
+
+impl Method for Contest {
+    fn plan(&mut self, _: u32) -> Vec<PlannedGame> {
+        self.games_after(self.played())
+    }
+
+    /// Without a sequential test no block depends on another, so workers need not wait for the last games of one.
+    fn plan_ahead(&self, generation: u32) -> Option<Vec<PlannedGame>> {
+        let size = self.block_size(0);
+        let before = (generation as usize - 1) * size;
+        let is_known = self.settings.sprt.is_none() && before <= self.played() + size;
+        is_known.then(|| self.games_after(before)).filter(|games| !games.is_empty())
+    }
+
+    fn learn(&mut self, _: u32, _: &[PlannedGame], records: &[GameRecord]) -> Option<Selection> {
+        for ((matchup, _), [one, other]) in self.block(self.played()).into_iter().zip(records.as_chunks().0) {
+            self.results[matchup].push([one.outcome, other.outcome.reversed()]);
+        }
+        Some(Selection { report: self.conclusion().map(|_| self.report(&self.results)), ..Selection::default() })
+    }
+
+    fn save(&self, bytes: &mut Vec<u8>) {
+        bytes.extend((self.entrants.len() as u32).to_le_bytes());
+        for Entrant { label, contestant } in &self.entrants {
+            checkpoint::write_field(bytes, label.as_bytes());
+            checkpoint::write_contestant(bytes, contestant);
+        }
+        if self.settings.openings == Openings::Listed {
+            with_variant!(self.settings.variant, V => checkpoint::write_openings::<V>(bytes, &self.openings));
+        }
+        for results in &self.results {
+            let signs: Vec<u8> = results.as_flattened().iter().map(|outcome| outcome.sign() as u8).collect();
+            checkpoint::write_field(bytes, &signs);
+        }
+    }
+
+    fn conclusion(&self) -> Option<String> {
+        let is_played_out = |(matchup, results): (usize, &Vec<_>)| results.len() >= self.pairs(matchup);
+        match self.verdict() {
+            Some(verdict) => Some(format!("the sequential test accepted {verdict:?}")),
+            None => self.results.iter().enumerate().all(is_played_out).then(|| "all its games are played".into()),
+        }
+    }
+
+    fn report_so_far(&self, records: &[Option<GameRecord>]) -> Option<Report> {
+        let mut results = self.results.clone();
+        for ((matchup, _), pair) in self.block(self.played()).into_iter().zip(records.as_chunks().0) {
+            if let [Some(one), Some(other)] = pair {
+                results[matchup].push([one.outcome, other.outcome.reversed()]);
+            }
+        }
+        results.iter().all(|pairs| !pairs.is_empty()).then(|| self.report(&results))
+    }
+
+    fn games_left(&self) -> Option<u64> {
+        let left =
+            self.results.iter().enumerate().map(|(matchup, results)| self.pairs(matchup).saturating_sub(results.len()));
+        Some(2 * left.sum::<usize>() as u64)
+    }
+}

@@ -1,0 +1,144 @@
+//! The keys of self-play.
+
+use std::sync::Arc;
+
+use blondie_draughts::VariantName;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::trainer::StepSettings;
+use crate::error::ConfigError;
+use crate::settings::{RunKeys, RunSettings};
+
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+pub(crate) struct Keys {
+    #[serde(flatten)]
+    run: RunKeys,
+    #[serde(flatten)]
+    play: PlayKeys,
+    #[serde(flatten)]
+    learn: LearnKeys,
+}
+
+/// The games of a generation.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+pub(super) struct PlayKeys {
+    #[serde(rename = "play.games")]
+    #[schemars(range(min = 1, max = 100_000))]
+    games: usize,
+    #[serde(rename = "play.growth")]
+    #[schemars(range(min = 1, max = 100_000))]
+    growth: usize,
+    #[serde(rename = "play.lag")]
+    #[schemars(range(max = 16))]
+    pub lag: u32,
+    #[serde(rename = "play.random_plies")]
+    #[schemars(range(min = 2, max = 30))]
+    pub random_plies: usize,
+    #[serde(rename = "play.branches")]
+    #[schemars(range(min = 0, max = 1))]
+    pub branches: f64,
+    #[serde(rename = "play.balance")]
+    #[schemars(extend("ignored_when" = ["play.branches = 0"]))]
+    #[schemars(range(min = 0, max = 1))]
+    pub balance: f64,
+    #[serde(rename = "play.moves")]
+    #[schemars(range(min = 16, max = 1000))]
+    pub moves: u32,
+    #[serde(rename = "play.king_moves")]
+    #[schemars(extend("ignored_when" = ["variant = international"]))]
+    #[schemars(range(min = 1, max = 1000))]
+    pub king_moves: u32,
+}
+
+/// The training on them.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+pub(super) struct LearnKeys {
+    #[serde(rename = "learn.generations")]
+    #[schemars(range(min = 1, max = 100_000_000), extend("leads" = "stop.generations"))]
+    generations: u32,
+    #[serde(rename = "learn.rate")]
+    #[schemars(range(min = 0, max = 0.1))]
+    rate: f64,
+    #[serde(rename = "learn.final_rate")]
+    #[schemars(range(min = 0, max = 0.1))]
+    final_rate: f64,
+    #[serde(rename = "learn.decay")]
+    #[schemars(range(min = 0, max = 1))]
+    decay: f64,
+    #[serde(rename = "learn.lambda")]
+    #[schemars(range(min = 0, max = 1))]
+    pub lambda: f64,
+    #[serde(rename = "learn.discount")]
+    #[schemars(range(min = 0.5, max = 1))]
+    pub discount: f64,
+    #[serde(rename = "learn.samples")]
+    #[schemars(range(min = 1, max = 256))]
+    samples: usize,
+    #[serde(rename = "learn.batch")]
+    #[schemars(range(min = 16, max = 16_384))]
+    batch: usize,
+    #[serde(rename = "learn.window")]
+    #[schemars(range(min = 0, max = 1))]
+    pub window: f64,
+    #[serde(rename = "learn.memory")]
+    #[schemars(extend("ignored_when" = ["learn.window = 0"]))]
+    #[schemars(range(min = 1000, max = 16_000_000))]
+    pub memory: usize,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Settings {
+    pub(super) run: Arc<RunSettings>,
+    pub(super) play: PlayKeys,
+    pub(super) learn: LearnKeys,
+}
+
+impl Keys {
+    pub fn check(self, variant: VariantName, seed: u64) -> Result<Settings, ConfigError> {
+        let run = self.run.check(variant, seed)?;
+        if !run.search.is_tournament() {
+            return Err(ConfigError::value("search.nodes", "must be above 0: self-play uses the tournament search"));
+        }
+        Ok(Settings { run: Arc::new(run), play: self.play, learn: self.learn })
+    }
+}
+
+impl PlayKeys {
+    /// Early networks change fast, and so get few games each.
+    pub fn games_in(&self, generation: u32) -> usize {
+        self.games.min(self.growth.saturating_mul(generation as usize + 3))
+    }
+}
+
+impl LearnKeys {
+    /// The training of a generation with so many new `positions`. The rate falls in a straight line, and then stays.
+    pub fn lesson(&self, generation: u32, positions: usize) -> StepSettings {
+        let left = f64::from(self.generations.saturating_sub(generation)) / f64::from(self.generations);
+        StepSettings {
+            steps: (positions * self.samples).div_ceil(self.batch),
+            batch: self.batch,
+            rate: self.final_rate + left * (self.rate - self.final_rate),
+            decay: self.decay,
+        }
+    }
+}
+
+#[cfg(test)]
+impl LearnKeys {
+    /// Keys for a test that needs only targets, with this `lambda` and no discount.
+    pub fn with_lambda(lambda: f64) -> Self {
+        Self {
+            generations: 1,
+            rate: 0.0,
+            final_rate: 0.0,
+            decay: 0.0,
+            window: 1.0,
+            lambda,
+            discount: 1.0,
+            samples: 1,
+            batch: 16,
+            memory: 1000,
+        }
+    }
+}

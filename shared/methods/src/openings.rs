@@ -1,0 +1,96 @@
+//! Which openings a series of games starts from.
+
+use std::collections::HashSet;
+
+use blondie_draughts::{Ballots, Opening, Variant, VariantName, with_variant};
+use blondie_engine::Random;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::error::ConfigError;
+
+/// A random opening has at least this many plies.
+const RANDOM_PLIES: usize = 4;
+
+/// After this many repeats in a row, the positions of one length are as good as used up.
+const PATIENCE: u32 = 50;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Openings {
+    Start,
+    TwoMove,
+    ThreeMove,
+    Random,
+    // Those that a match was given, which it keeps in its checkpoints.
+    Listed,
+}
+
+/// Some plies, each drawn from the legal moves alike.
+pub(crate) fn random_opening(variant: VariantName, plies: usize, random: &mut Random) -> Opening {
+    loop {
+        if let Ok(opening) = Opening::choose(variant, plies, |legal| random.below(legal)) {
+            return opening;
+        }
+    }
+}
+
+impl Openings {
+    pub fn check(self, key: &str, variant: VariantName) -> Result<(), ConfigError> {
+        match self {
+            Self::TwoMove | Self::ThreeMove if !variant.facts().has_ballots => {
+                Err(ConfigError::value(key, "must be random or start: the ballots are those of English checkers"))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Openings that all lead to different positions, in a random order: `count` of them, or as many as there are.
+    pub fn draw(self, variant: VariantName, count: usize, random: &mut Random) -> Vec<Opening> {
+        let mut openings = match self {
+            Self::Start | Self::Listed => vec![Opening::default()],
+            Self::TwoMove => Ballots::TwoMove.openings(),
+            Self::ThreeMove => Ballots::ThreeMove.openings(),
+            Self::Random => with_variant!(variant, V => distinct::<V>(count, random)),
+        };
+        // Random openings are in no order but that of their lengths, so fewer of them are the first of more.
+        if self != Self::Random {
+            random.shuffle(&mut openings);
+        }
+        openings.truncate(count);
+        openings
+    }
+}
+
+/// Two orders of moves often lead to one position, and so to the same game. Only the first is taken.
+fn distinct<V: Variant>(count: usize, random: &mut Random) -> Vec<Opening> {
+    let (mut openings, mut seen, mut plies, mut repeats) = (Vec::new(), HashSet::new(), RANDOM_PLIES, 0);
+    while openings.len() < count {
+        let opening = random_opening(V::NAME, plies, random);
+        repeats += 1;
+        if seen.insert(opening.position::<V>()) {
+            openings.push(opening);
+            repeats = 0;
+        } else if repeats == PATIENCE {
+            (plies, repeats) = (plies + 1, 0);
+        }
+    }
+    openings
+}
+
+#[cfg(test)]
+mod tests {
+    use blondie_draughts::English;
+
+    use super::*;
+
+    #[test]
+    fn no_two_openings_lead_to_one_position() {
+        use Openings::*;
+        for (openings, count) in [(Start, 1), (TwoMove, 43), (ThreeMove, 156), (Random, 20_000)] {
+            let drawn = openings.draw(VariantName::English, 20_000, &mut blondie_engine::Random::new(1, 0, "test", 0));
+            let positions: HashSet<_> = drawn.iter().map(Opening::position::<English>).collect();
+            assert_eq!((drawn.len(), positions.len()), (count, count));
+        }
+    }
+}
