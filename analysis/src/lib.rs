@@ -68,7 +68,8 @@ impl<'a> Reviewer<'a> {
 
     /// The outlook at the end of a `game`'s positions.
     fn outlook<V: Variant>(&self, engine: &mut Engine, game: &[Position<V>]) -> Outlook {
-        let (mut game, mut forced) = (game.to_vec(), Vec::new());
+        let mut game = game.to_vec();
+        let mut forced = Vec::new();
         while let [only] = game[game.len() - 1].legal_moves()[..]
             && forced.len() < MOST_FORCED
             && !is_drawn(&game)
@@ -89,7 +90,8 @@ impl<'a> Reviewer<'a> {
             return Outlook { score: 0.5, win_in: None, line: Vec::new(), depth: 0 };
         }
         engine.new_review(rules());
-        let (mut line, mut ties) = (Vec::new(), Random::new(1, 0, "ties", 0));
+        let mut line = Vec::new();
+        let mut ties = Random::new(1, 0, "ties", 0);
         let choice = engine.think_aloud(&self.judge, game, &mut ties, self.stop, &mut |_, own| line = own.into());
         let Some(choice) = choice else { return Outlook { score: 0.0, win_in: Some(0), line, depth: 0 } };
         if line.first() != Some(&choice.played) {

@@ -17,7 +17,8 @@ const ROUNDS: usize = 10;
 
 /// Has all pupils ask for a move at once, again and again, and gives each answer's seconds. A refusal has none.
 fn lesson(port: u16) -> Vec<Option<f64>> {
-    let (mut games, mut seconds) = (vec![Vec::<Value>::new(); PUPILS], Vec::new());
+    let mut games = vec![Vec::<Value>::new(); PUPILS];
+    let mut seconds = Vec::new();
     for _ in 0..ROUNDS {
         let make_a_move = |(pupil, moves): (usize, &mut Vec<Value>)| {
             let request = json!({
@@ -81,7 +82,8 @@ fn main() {
                 (lesson(server.port).into_iter().flatten().collect(), pace() / alone);
             is_over.store(true, Ordering::Relaxed);
             seconds.sort_by(f64::total_cmp);
-            let (refused, slow) = (PUPILS * ROUNDS - seconds.len(), seconds[seconds.len() * 95 / 100]);
+            let refused = PUPILS * ROUNDS - seconds.len();
+            let slow = seconds[seconds.len() * 95 / 100];
             println!(
                 "beside {who}: {refused} refused, 95% within {slow:.2} s, and the run keeps {share:.2} of its pace"
             );

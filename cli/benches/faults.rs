@@ -20,7 +20,8 @@ const GENERATIONS: u64 = 100;
 /// The mean and the longest seconds of the generations after a fault. What `fault` gives is kept until the end.
 fn seconds_after<T>(workers: usize, fault: impl FnOnce(&Cluster, &[Process]) -> T) -> [f64; 2] {
     let cluster = Cluster::start("");
-    let (site, workers) = (&cluster.site, cluster.workers(workers));
+    let site = &cluster.site;
+    let workers = cluster.workers(workers);
     cluster.coordinator.wait_for_workers(workers.len());
     site.advance("main", 20);
     let before = site.generations("main");
@@ -33,7 +34,8 @@ fn seconds_after<T>(workers: usize, fault: impl FnOnce(&Cluster, &[Process]) -> 
 
 /// Compares those with the same generations of an undisturbed run, since games grow longer as the players evolve.
 fn generations_after<T>(what: &str, workers: usize, fault: impl FnOnce(&Cluster, &[Process]) -> T) {
-    let ([usual, _], [mean, longest]) = (seconds_after(workers, |_, _| ()), seconds_after(workers, fault));
+    let [usual, _] = seconds_after(workers, |_, _| ());
+    let [mean, longest] = seconds_after(workers, fault);
     println!(
         "{what}: generations of {usual:.3} s take {:.2} times as long, and the longest {longest:.2} s",
         mean / usual
@@ -43,7 +45,8 @@ fn generations_after<T>(what: &str, workers: usize, fault: impl FnOnce(&Cluster,
 /// The pace of a light run on two workers, beside a run of deep searches that had the workers first.
 fn beside_a_deep_run() {
     let cluster = Cluster::start("");
-    let (site, _workers) = (&cluster.site, cluster.workers(2));
+    let site = &cluster.site;
+    let _workers = cluster.workers(2);
     let seconds_for_100 = || {
         let began = Instant::now();
         site.advance("main", 100);

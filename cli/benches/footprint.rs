@@ -26,7 +26,8 @@ fn measure(site: &Site, recipe: &str) {
 
     let in_games: f64 = workers.iter().map(|worker| worker.thread_seconds("player")).sum();
     let in_workers = workers.iter().map(Process::cpu_seconds).sum::<f64>() - in_games;
-    let (in_coordinator, in_postgres) = (coordinator.process.cpu_seconds(), database_cpu() - setting_up);
+    let in_coordinator = coordinator.process.cpu_seconds();
+    let in_postgres = database_cpu() - setting_up;
     let outside = in_workers + in_coordinator + in_postgres;
     let facts = site.show("main");
     println!(

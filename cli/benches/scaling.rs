@@ -24,8 +24,8 @@ struct Recordings([Vec<GameRecord>; 2]);
 
 impl Recordings {
     fn make() -> Arc<Self> {
-        let (mut evolution, mut engine) =
-            (Evolution::new(&Config::preset("blondie-1999").unwrap()), Engine::new(Kernel::best()));
+        let mut evolution = Evolution::new(&Config::preset("blondie-1999").unwrap());
+        let mut engine = Engine::new(Kernel::best());
         let mut selection = Vec::new();
         let generations = std::iter::repeat_with(|| {
             selection.clear();
@@ -84,9 +84,10 @@ impl Rig {
     /// Games are counted from the database, so only those that were validated and committed count.
     fn read(&self) -> Reading {
         let games = self.site.number("SELECT COALESCE(SUM(games), 0) FROM worker_activity");
-        let (at, genome_bytes) = (Instant::now(), self.coordinator.metric("genome_bytes_total"));
-        let (coordinator_cpu, postgres_cpu) =
-            (self.coordinator.process.cpu_seconds(), self.site.server().server().cpu_seconds());
+        let at = Instant::now();
+        let genome_bytes = self.coordinator.metric("genome_bytes_total");
+        let coordinator_cpu = self.coordinator.process.cpu_seconds();
+        let postgres_cpu = self.site.server().server().cpu_seconds();
         Reading { at, games, coordinator_cpu, postgres_cpu, genome_bytes }
     }
 
@@ -176,10 +177,8 @@ fn history(recordings: &Arc<Recordings>) {
     }
     sleep(Duration::from_secs(2));
     let postgres = rig.site.server();
-    let (games, size) = (
-        postgres.psql("SELECT COUNT(*) FROM game_history"),
-        postgres.psql("SELECT pg_size_pretty(pg_database_size('postgres'))"),
-    );
+    let games = postgres.psql("SELECT COUNT(*) FROM game_history");
+    let size = postgres.psql("SELECT pg_size_pretty(pg_database_size('postgres'))");
     let plan =
         postgres.psql("EXPLAIN ANALYZE SELECT * FROM generation_history WHERE run = 'run0' AND generation = 7777");
     let times: Vec<_> = plan.lines().filter(|line| line.contains(" Time: ")).collect();

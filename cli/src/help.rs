@@ -14,7 +14,8 @@ const JOBS: [(&str, &[&str]); 6] = [
 
 /// The same command line, whose help lists its commands by job.
 pub fn grouped(line: clap::Command) -> clap::Command {
-    let (header, literal) = (*line.get_styles().get_header(), *line.get_styles().get_literal());
+    let header = *line.get_styles().get_header();
+    let literal = *line.get_styles().get_literal();
     let mut left: Vec<_> = line.get_subcommands().filter(|command| !command.is_hide_set()).collect();
     let mut template = String::from("{about-with-newline}\n{usage-heading} {usage}\n");
     for (job, names) in JOBS {

@@ -59,7 +59,8 @@ pub fn first() -> io::Result<impl Future<Output = i32>> {
 pub async fn stoppable<T: Send + 'static>(
     work: impl FnOnce(&AtomicBool) -> T + Send + 'static,
 ) -> io::Result<(T, Option<i32>)> {
-    let (signal, stop) = (first_fatal()?, Arc::new(AtomicBool::new(false)));
+    let signal = first_fatal()?;
+    let stop = Arc::new(AtomicBool::new(false));
     let flag = Arc::clone(&stop);
     let mut working = tokio::task::spawn_blocking(move || work(&flag));
     tokio::select! {
@@ -81,7 +82,8 @@ pub async fn stoppable_async<T: Send + 'static>(
 
 /// A token that the first signal cancels.
 pub fn stop_token() -> io::Result<CancellationToken> {
-    let (signal, token) = (first()?, CancellationToken::new());
+    let signal = first()?;
+    let token = CancellationToken::new();
     let guard = token.clone().drop_guard();
     tokio::spawn(async move {
         signal.await;

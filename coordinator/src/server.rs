@@ -66,7 +66,8 @@ impl Options {
 
     /// A coordinator without a token or TLS.
     pub fn new(database: Location, listen: SocketAddr) -> Self {
-        let (audit_share, kernel) = (Self::AUDIT_SHARE, Kernel::best());
+        let audit_share = Self::AUDIT_SHARE;
+        let kernel = Kernel::best();
         Self {
             database,
             listen,
@@ -122,7 +123,8 @@ impl Coordinator {
             .http2_keepalive_interval(Some(KEEPALIVE))
             .http2_keepalive_timeout(Some(KEEPALIVE));
         let (listener, address) = listen(options.listen).await?;
-        let (mut ports, mut local) = (Vec::new(), None);
+        let mut ports = Vec::new();
+        let mut local = None;
         if let Some(TlsIdentity { certificate, key }) = &options.tls {
             let tls = ServerTlsConfig::new().identity(Identity::from_pem(certificate, key)).timeout(KEEPALIVE);
             let cause = |error: tonic::transport::Error| {
@@ -178,7 +180,8 @@ impl Coordinator {
     pub async fn serve(self, stop: CancellationToken) -> Result<(), ServeError> {
         let pages = self.pages();
         let Options { database, token, audit_share, kernel, embedded, .. } = self.options;
-        let (metrics, (current, watcher)) = (Metrics::default(), watch::channel(None));
+        let metrics = Metrics::default();
+        let (current, watcher) = watch::channel(None);
         let (reporter, health) = tonic_health::server::health_reporter();
         let bells = Arc::<Bells>::default();
         let outside_runs = outside_runs::service(database.clone(), token.clone(), watcher.clone(), Arc::clone(&bells));

@@ -140,7 +140,8 @@ impl Stream {
             }
         };
         lock(&self.scheduler).leave(self.id, matches!(end, StreamEnd::Lost), Instant::now());
-        let (worker, batches) = (&self.worker.name, self.leases.len());
+        let worker = &self.worker.name;
+        let batches = self.leases.len();
         match end {
             StreamEnd::Goodbye => tracing::info!(worker, batches, "worker left and handed its batches back"),
             StreamEnd::Lost => tracing::warn!(worker, batches, "lost a worker; its batches go to others"),

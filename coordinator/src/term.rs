@@ -51,7 +51,9 @@ pub(crate) struct Leadership {
 impl Leadership {
     /// Leads whenever it can, until it is told to stop or the database turns out to be unusable for good.
     pub async fn run(&self) -> Result<(), StoreError> {
-        let (mut former, mut backoff, mut complaint) = (None, Backoff::default(), String::new());
+        let mut former = None;
+        let mut backoff = Backoff::default();
+        let mut complaint = String::new();
         let mut patience = Database::PATIENCE;
         while !self.stop.is_cancelled() {
             let began = Instant::now();
@@ -151,7 +153,8 @@ struct Term {
 
 impl Term {
     async fn run(&mut self, leadership: &Leadership) -> Result<(), StoreError> {
-        let (mut beaten, mut worker_counts) = (Instant::now(), WorkerCounts::default());
+        let mut beaten = Instant::now();
+        let mut worker_counts = WorkerCounts::default();
         loop {
             let began = tokio::time::Instant::now();
             let present = lock(&self.shared.scheduler).worker_counts();

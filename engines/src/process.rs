@@ -56,7 +56,8 @@ impl Process {
         let mut group = ProcessGroup::start(command)?;
         let (orders, queued) = mpsc::channel::<String>();
         let (heard, answers) = mpsc::sync_channel(64);
-        let (last_words, id) = (LastWords::default(), group.leader.id());
+        let last_words = LastWords::default();
+        let id = group.leader.id();
         if let (Some(mut input), Some(output)) = (group.leader.stdin.take(), group.leader.stdout.take()) {
             std::thread::spawn(move || {
                 queued.into_iter().try_for_each(|order| input.write_all((order + "\n").as_bytes()))

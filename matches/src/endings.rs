@@ -52,7 +52,8 @@ impl Share {
 
     /// Wilson's 95% interval.
     pub fn interval(self) -> [f64; 2] {
-        let (share, spread) = (self.share(), 1.96 * 1.96 / f64::from(self.positions));
+        let share = self.share();
+        let spread = 1.96 * 1.96 / f64::from(self.positions);
         let margin = (spread * share * (1.0 - share) + spread * spread / 4.0).sqrt();
         [-margin, margin].map(|margin| ((share + spread / 2.0 + margin) / (1.0 + spread)).clamp(0.0, 1.0))
     }
@@ -80,10 +81,12 @@ impl Endings {
         stop: &AtomicBool,
         asked: &(dyn Fn() + Sync),
     ) -> Result<Option<[Share; 2]>, RunError> {
-        let (programs, next, player) = (lineup.get_ready()?, AtomicUsize::new(0), &lineup.entrants[0].contestant);
+        let programs = lineup.get_ready()?;
+        let next = AtomicUsize::new(0);
+        let player = &lineup.entrants[0].contestant;
         let ask_some = || -> Result<[u32; 2], RunError> {
-            let (mut referee, mut kept) =
-                (Referee::new(&programs, &lineup.functions, self.variant, kernel, stop)?, [0; 2]);
+            let mut referee = Referee::new(&programs, &lineup.functions, self.variant, kernel, stop)?;
+            let mut kept = [0; 2];
             while let index = next.fetch_add(1, Ordering::Relaxed)
                 && let Some(ending) = self.all.get(index).filter(|_| !stop.load(Ordering::Relaxed))
             {
@@ -140,7 +143,8 @@ impl Endings {
         } else if run.generations() == 0 {
             refuse!("the run {:?} has no champion yet", run.name());
         }
-        let (generations, mut points) = (sample(run, every, true), Vec::new());
+        let generations = sample(run, every, true);
+        let mut points = Vec::new();
         for &generation in &generations {
             begins(points.len(), generations.len());
             let lineup = Lineup::new(self.variant, vec![champion(database, run, generation).await?]);
@@ -155,7 +159,10 @@ impl Endings {
 }
 
 fn draw<V: Variant>(tables: &Tables, each: u32, random: &mut Random) -> Vec<Problem> {
-    let (mut endings, mut seen, mut wanted, mut in_vain) = (Vec::new(), HashSet::new(), [each; 2], 0);
+    let mut endings = Vec::new();
+    let mut seen = HashSet::new();
+    let mut wanted = [each; 2];
+    let mut in_vain = 0;
     let mut positions = tables.positions::<V>(|count| random.below(count));
     while wanted != [0; 2]
         && in_vain < PATIENCE

@@ -84,18 +84,22 @@ pub fn play(
     let Lineup { entrants, functions, .. } = lineup;
     let programs = lineup.get_ready()?;
     let mut referees: Vec<Option<Referee<'_>>> = (0..threads).map(|_| None).collect();
-    let (mut results, mut earlier_games) = (Results::default(), 0);
+    let mut results = Results::default();
+    let mut earlier_games = 0;
     loop {
         let round = contest.plan();
         let mut records: Vec<Option<GameRecord>> = vec![None; round.games.len()];
         let take = |index: usize, Played { record, conduct, forfeit }| {
-            let (number, places) = (earlier_games + index as u64, places(&round, index, entrants));
+            let number = earlier_games + index as u64;
+            let places = places(&round, index, entrants);
             if let Some((side, reason)) = &forfeit {
-                let (loser, ply) = (&entrants[places[*side]].label, record.plies + 1);
+                let loser = &entrants[places[*side]].label;
+                let ply = record.plies + 1;
                 observer.forfeited(&format!("{loser} forfeits game {} at ply {ply}: {reason}", number + 1))?;
             }
             results.count(places, conduct);
-            let (record, reason) = (&*records[index].insert(record), forfeit.as_ref().map(|(_, reason)| &**reason));
+            let record = &*records[index].insert(record);
+            let reason = forfeit.as_ref().map(|(_, reason)| &**reason);
             let variant = round.games[index].pairing.variant;
             observer.played(number, || with_variant!(variant, V => as_pdn::<V>(&round, index, record, reason)))
         };
@@ -121,7 +125,8 @@ fn play_round<'a>(
     stop: &AtomicBool,
     mut take: impl FnMut(usize, Played) -> Result<(), RunError>,
 ) -> Result<(), RunError> {
-    let (next, (ended, games)) = (AtomicUsize::new(0), mpsc::channel());
+    let next = AtomicUsize::new(0);
+    let (ended, games) = mpsc::channel();
     let play_next = |referee: &mut Option<Referee<'a>>| -> Result<Option<(usize, Played)>, ProgramError> {
         let index = next.fetch_add(1, Ordering::Relaxed);
         let Some(game) = round.games.get(index).filter(|_| !stop.load(Ordering::Relaxed)) else { return Ok(None) };
@@ -135,7 +140,8 @@ fn play_round<'a>(
     };
     std::thread::scope(|scope| {
         for referee in referees {
-            let (ended, play_next) = (ended.clone(), &play_next);
+            let ended = ended.clone();
+            let play_next = &play_next;
             scope.spawn(move || {
                 std::iter::from_fn(|| play_next(referee).transpose())
                     .try_for_each(|game| ended.send(game).map_err(drop))

@@ -63,9 +63,11 @@ impl<'a> Referee<'a> {
             }
         }
         let mut time_left = clocks.map(|clock| clock.map(|clock| clock.base()));
-        let (mut game, mut moves) = (pairing.game::<V>(), Vec::new());
+        let mut game = pairing.game::<V>();
+        let mut moves = Vec::new();
         let mut opening = pairing.opening.indices().iter();
-        let (mut conduct, mut forfeit) = ([Conduct::default(); 2], None);
+        let mut conduct = [Conduct::default(); 2];
+        let mut forfeit = None;
         while game.ending().is_none() && !self.stop.load(Ordering::Relaxed) {
             let side = usize::from(game.position().turn() != V::FIRST);
             let chosen = match opening.next() {
@@ -138,7 +140,8 @@ impl<'a> Referee<'a> {
             }
             None if game.legal().len() == 1 => return Ok(game.legal()[0]),
             None => {
-                let (own, helpers) = (ThreadTime::now(), self.engine.helper_time());
+                let own = ThreadTime::now();
+                let helpers = self.engine.helper_time();
                 let played = game.legal()[self.engine.next_move(game, time_left, self.stop)];
                 if time_left.is_some_and(|left| began.elapsed() > left) {
                     return Err("it ran out of time".into());

@@ -21,11 +21,13 @@ pub struct Sheet<'a> {
 impl Sheet<'_> {
     /// What `match --json` prints.
     pub fn of_match(&self) -> Value {
-        let (report, matchup) = (self.report, &self.report.matchups[0]);
+        let report = self.report;
+        let matchup = &self.report.matchups[0];
         let pairs = &matchup.pairs;
         let mut facts = facts(self, matchup);
         facts["sprt"] = report.sprt.map_or(Value::Null, |test| {
-            let (verdict, [lower, upper]) = (test.verdict(pairs).map(|verdict| format!("{verdict:?}")), test.bounds());
+            let verdict = test.verdict(pairs).map(|verdict| format!("{verdict:?}"));
+            let [lower, upper] = test.bounds();
             json!({
                 "elo0": test.elo0, "elo1": test.elo1, "alpha": test.alpha, "beta": test.beta,
                 "llr": test.log_likelihood_ratio(pairs), "lower": lower, "upper": upper, "accepted": verdict,
@@ -51,10 +53,11 @@ impl Sheet<'_> {
                 [_, second] => (second == place).then(|| matchup.pairs.reversed()),
             };
             let total = |count: fn(Pairs) -> u32| report.matchups.iter().filter_map(own).map(count).sum::<u32>();
-            let (wins, draws, losses) =
-                (total(|pairs| pairs.wins), total(|pairs| pairs.draws), total(|pairs| pairs.losses));
-            let (rating, score) =
-                (report.ratings[place], f64::from(2 * wins + draws) / f64::from(2 * (wins + draws + losses)));
+            let wins = total(|pairs| pairs.wins);
+            let draws = total(|pairs| pairs.draws);
+            let losses = total(|pairs| pairs.losses);
+            let rating = report.ratings[place];
+            let score = f64::from(2 * wins + draws) / f64::from(2 * (wins + draws + losses));
             json!({
                 "player": *report.labels[place], "elo": rating.elo, "elo_low": rating.low, "elo_high": rating.high,
                 "wins": wins, "draws": draws, "losses": losses, "score": score,

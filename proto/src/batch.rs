@@ -36,7 +36,8 @@ impl wire::Contestant {
 impl wire::Batch {
     /// A batch that lists each contestant once.
     pub fn from_pairings(id: u64, pairings: &[Pairing], announce: bool) -> Self {
-        let (mut contestants, mut places) = (Vec::new(), HashMap::with_capacity(2 * pairings.len()));
+        let mut contestants = Vec::new();
+        let mut places = HashMap::with_capacity(2 * pairings.len());
         let mut names: Vec<(Player, String)> = Vec::new();
         let mut place = |contestant: &Contestant| {
             let player = contestant.player();

@@ -65,7 +65,9 @@ impl Client {
                     Database::create(&location).await?;
                     host::bind(location, workers, token.clone()).await
                 })?;
-                let (url, stop, handle) = (coordinator.url(), CancellationToken::new(), runtime.handle().clone());
+                let url = coordinator.url();
+                let stop = CancellationToken::new();
+                let handle = runtime.handle().clone();
                 let stopping = stop.clone().cancelled_owned();
                 // Whatever ends it for good also fails the calls, which use the same database.
                 let serve =
@@ -94,7 +96,8 @@ impl Client {
         message: &In,
         method: impl AsyncFn(&mut Stub, Request<In>) -> Result<Response<Out>, Status>,
     ) -> Result<Out, Failure> {
-        let (began, mut backoff) = (Instant::now(), Backoff::default());
+        let began = Instant::now();
+        let mut backoff = Backoff::default();
         self.runtime.block_on(caller.until_stopped(async {
             loop {
                 let mut request = Request::new(message.clone());

@@ -45,7 +45,8 @@ impl Function for OnCallingThread {
     }
 
     fn choose(&self, turn: Turn) -> Option<Move> {
-        let (function, name) = (Arc::clone(&self.function), self.name.clone());
+        let function = Arc::clone(&self.function);
+        let name = self.name.clone();
         self.caller.ask(move |py| choose(function.bind(py), &name, &turn))
     }
 }
@@ -54,7 +55,8 @@ fn choose(function: &Bound<'_, PyAny>, name: &str, turn: &Turn) -> PyResult<Move
     let board = Bound::new(function.py(), Board::of(turn))?;
     let answer = function.call1((&board,))?;
     let Ok(written) = answer.extract::<String>() else {
-        let (shown, fen) = (answer.repr()?, board.get().fen());
+        let shown = answer.repr()?;
+        let fen = board.get().fen();
         return Err(
             Failure::Value(format!("{name} gave {shown} in {fen}, and a move is a string from board.moves()")).into()
         );

@@ -83,7 +83,8 @@ pub struct MatchTerms {
 pub fn play_match(progress: &Bound<'_, PyAny>, players: [Given; 2], terms: MatchTerms) -> PyResult<String> {
     let play = move |caller: Caller| {
         let MatchTerms { games, openings, fen, variant, threads, pdn, .. } = terms;
-        let (players, location) = (players.map(|player| player.participant(&caller)), location(terms.database)?);
+        let players = players.map(|player| player.participant(&caller));
+        let location = location(terms.database)?;
         let variant = variant.map(|name| name.parse()).transpose()?;
         let lineup = block_on(caller.until_stopped(async { Ok(Lineup::of(&players, variant, &location).await?) }))?;
         let request = MatchRequest { games, openings, fen, settings: settings(&terms.settings)? };

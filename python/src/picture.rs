@@ -16,14 +16,18 @@ pub fn text<V: Variant>(position: &Position<V>) -> String {
 }
 
 pub fn svg<V: Variant>(position: &Position<V>) -> String {
-    let (side, turn) = (SIZE * V::SIDE, position.turn());
-    let (height, baseline) = (side + 24, side + 17);
+    let side = SIZE * V::SIDE;
+    let turn = position.turn();
+    let height = side + 24;
+    let baseline = side + 17;
     let mut svg = format!(
         r##"<svg xmlns="http://www.w3.org/2000/svg" width="{side}" height="{height}" viewBox="0 0 {side} {height}" font-family="sans-serif" role="img"><title>{position}</title><rect width="{side}" height="{height}" fill="#eee4cf"/><text x="4" y="{baseline}" font-size="13">{turn} to move</text>"##
     );
     for square in Square::all::<V>() {
-        let ((row, column), number) = (square.coordinates::<V>(), square.number::<V>());
-        let (x, y) = (SIZE * column, SIZE * row);
+        let (row, column) = square.coordinates::<V>();
+        let number = square.number::<V>();
+        let x = SIZE * column;
+        let y = SIZE * row;
         let _ = write!(
             svg,
             r##"<g transform="translate({x} {y})"><rect width="{SIZE}" height="{SIZE}" fill="#7a5c41"/><text x="1" y="9" font-size="9" fill="#fff">{number}</text>"##

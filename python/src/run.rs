@@ -89,7 +89,8 @@ pub struct OutsideRun {
 impl Opening {
     /// Those of the preset, then those of the model, then the user's; and that model.
     fn settings(&self, location: &Location, caller: &Caller) -> Result<(Vec<Setting>, Option<Genome>), Failure> {
-        let (base, own) = (blondie_runs::source_settings(self.preset.as_deref())?.0, settings(&self.settings)?);
+        let base = blondie_runs::source_settings(self.preset.as_deref())?.0;
+        let own = settings(&self.settings)?;
         let Some(network) = &self.network else { return Ok(([base, own].concat(), None)) };
         let is_basic = |setting: &&Setting| ["preset", "variant"].contains(&setting.key());
         let preset = Config::from_settings(&base.iter().chain(&own).filter(is_basic).cloned().collect::<Vec<_>>())?;
@@ -118,7 +119,8 @@ impl Opening {
     fn open(self, caller: &Caller) -> Result<OutsideRun, Failure> {
         let location = location(self.database.clone())?;
         let (settings, model) = self.settings(&location, caller)?;
-        let (place, token) = (self.place(&location, caller)?, host::token(self.token)?);
+        let place = self.place(&location, caller)?;
+        let token = host::token(self.token)?;
         let mut client = Client::start(&place, token.clone())?;
         let settings = settings.iter().map(Setting::to_string).collect();
         let request = wire::OpenRun { run: self.name.clone(), settings };
@@ -228,7 +230,8 @@ impl Session {
     }
 
     fn close(&mut self, caller: &Caller) -> Result<(), Failure> {
-        let (mut client, request) = (self.client()?, wire::CloseRun { run: self.name.clone() });
+        let mut client = self.client()?;
+        let request = wire::CloseRun { run: self.name.clone() };
         loop {
             let closed =
                 client.call((caller, Duration::MAX), &request, async |stub, request| stub.close(request).await)?;

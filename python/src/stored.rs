@@ -79,7 +79,8 @@ pub fn load(
     database: Option<String>,
 ) -> PyResult<(Vec<u8>, f32)> {
     call(progress, move |caller| {
-        let (variant, location) = (variant.parse::<VariantName>()?, location(database)?);
+        let variant = variant.parse::<VariantName>()?;
+        let location = location(database)?;
         let file = block_on(caller.until_stopped(async { Ok(weights::network(&player, variant, &location).await?) }))?;
         Ok((file.genome.weights().flat_map(f32::to_le_bytes).collect(), file.genome.king_value()))
     })
@@ -90,7 +91,8 @@ pub fn load(
 pub fn sql<'py>(progress: &Bound<'py, PyAny>, query: String, database: Option<String>) -> PyResult<Bound<'py, PyList>> {
     let table = call(progress, move |caller| {
         block_on(caller.until_stopped(async {
-            let (database, mut table) = (Database::open(&location(database)?).await?, Vec::new());
+            let database = Database::open(&location(database)?).await?;
+            let mut table = Vec::new();
             let take = |row| {
                 table.push(row);
                 Ok(())
@@ -99,9 +101,11 @@ pub fn sql<'py>(progress: &Bound<'py, PyAny>, query: String, database: Option<St
             Ok(table)
         }))
     })?;
-    let (py, mut table) = (progress.py(), table.into_iter());
+    let py = progress.py();
+    let mut table = table.into_iter();
     let keys = Cell::keys(&table.next().unwrap_or_default()).into_iter().map(|key| key.into_pyobject(py));
-    let (keys, rows) = (keys.collect::<Result<Vec<_>, _>>()?, PyList::empty(py));
+    let keys = keys.collect::<Result<Vec<_>, _>>()?;
+    let rows = PyList::empty(py);
     for cells in table {
         let row = PyDict::new(py);
         for (key, cell) in keys.iter().zip(cells) {

@@ -59,7 +59,8 @@ pub async fn work<P: Play>(options: Options, engines: Vec<P>, stop: Cancellation
         return Err(WorkerError::Address(String::new(), "no address was given".into()));
     }
     let threads = Threads::start(engines).map_err(WorkerError::Thread)?;
-    let (mut cache, mut backoff) = (GenomeCache::default(), Backoff::default());
+    let mut cache = GenomeCache::default();
+    let mut backoff = Backoff::default();
     let mut complaints = vec![String::new(); endpoints.len()];
     loop {
         for (endpoint, complaint) in endpoints.iter().zip(&mut complaints) {

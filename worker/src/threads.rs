@@ -90,7 +90,8 @@ fn play(engine: &mut impl Play, Job { batch, pairings, announce, abandoned, repl
         // The announcement has to be on the wire before the game can kill this process.
         std::thread::sleep(Duration::from_millis(5));
     }
-    let (began, cpu) = (Instant::now(), ThreadTime::now());
+    let began = Instant::now();
+    let cpu = ThreadTime::now();
     // An engine sets itself up afresh for each game and move, so a panic leaves nothing that could change a later one.
     let message = match catch_unwind(AssertUnwindSafe(|| engine.play_batch(&pairings, &abandoned))) {
         Ok(Some(records)) => {

@@ -56,8 +56,10 @@ pub struct Arguments {
 
 pub async fn execute(arguments: Arguments, location: Location) -> Result<()> {
     let (variant, entrant) = players::own(&arguments.player, arguments.variant, &location).await?;
-    let (json, latest) = (arguments.json, Arc::new(Mutex::new(None)));
-    let (signal, kept) = (signals::first()?, Arc::clone(&latest));
+    let json = arguments.json;
+    let latest = Arc::new(Mutex::new(None));
+    let signal = signals::first()?;
+    let kept = Arc::clone(&latest);
     let keep = move |facts| drop(kept.lock().map(|mut latest| latest.replace(facts)));
     let work = move || with_variant!(variant, V => analyse::<V>(&arguments, &entrant.contestant, keep));
     let facts = tokio::select! {
@@ -72,8 +74,10 @@ pub async fn execute(arguments: Arguments, location: Location) -> Result<()> {
 /// `keep` gets the facts so far, after each depth.
 fn analyse<V: Variant>(arguments: &Arguments, contestant: &Contestant, keep: impl Fn(Value)) -> Result<Value> {
     let position = arguments.fen.as_deref().map_or(Ok(Position::<V>::start()), read_position).context("--fen")?;
-    let (mut engine, mut ties) = (Engine::new(Kernel::from_env()?), Random::new(arguments.seed, 0, "ties", 0));
-    let (player, began) = (contestant.player(), Instant::now());
+    let mut engine = Engine::new(Kernel::from_env()?);
+    let mut ties = Random::new(arguments.seed, 0, "ties", 0);
+    let player = contestant.player();
+    let began = Instant::now();
     let is_tournament = player.search().is_some_and(|search| search.is_tournament());
     let describe = |choice: Choice, expected: &[Move]| {
         let mut facts =

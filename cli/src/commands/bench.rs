@@ -73,14 +73,18 @@ fn fresh_pairings(config: &Config, seed: u64) -> Result<Vec<Pairing>> {
         known.map(|(key, value)| Setting::new(key, value)).chain([Setting::new("seed", seed)]).collect();
     let round = Evolution::new(&config.with(&settings)?).plan();
     let pair = |[one, other]: &[PlannedGame; 2]| {
-        let (one, other) = (&one.pairing, &other.pairing);
+        let one = &one.pairing;
+        let other = &other.pairing;
         Pairing::new(one.variant, one.move_limit, one.first.clone(), other.first.clone(), 0)
     };
     Ok(round.games.as_chunks().0.iter().take(NETWORKS_A_TURN / 2).map(pair).collect())
 }
 
 fn play(config: &Config, kernel: Kernel, budget: Duration) -> Result<Value> {
-    let (mut engine, mut spent, mut games, mut moves) = (Engine::new(kernel), Duration::ZERO, 0, 0);
+    let mut engine = Engine::new(kernel);
+    let mut spent = Duration::ZERO;
+    let mut games = 0;
+    let mut moves = 0;
     while spent < budget {
         let pairings = fresh_pairings(config, games)?;
         let began = ThreadTime::now();
@@ -102,7 +106,8 @@ fn play(config: &Config, kernel: Kernel, budget: Duration) -> Result<Value> {
 
 /// Repeats some work, which says how many multiply-adds it did, and gives them a second.
 fn multiply_adds_per_second(budget: Duration, mut work: impl FnMut() -> u64) -> f64 {
-    let (began, mut count) = (ThreadTime::now(), 0);
+    let began = ThreadTime::now();
+    let mut count = 0;
     while began.elapsed() < budget {
         count += work();
     }

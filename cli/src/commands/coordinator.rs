@@ -53,7 +53,8 @@ pub async fn execute(arguments: Arguments, location: Location) -> Result<()> {
 
 /// Waits for a database that is still starting.
 async fn ensure_run(request: &RunRequest, location: &Location) -> Result<()> {
-    let (mut backoff, mut complaint) = (Backoff::default(), String::new());
+    let mut backoff = Backoff::default();
+    let mut complaint = String::new();
     loop {
         let applied =
             async { anyhow::Ok(request.apply(&mut request.open(location).await?.with_deadlines(), false).await?) };

@@ -44,7 +44,8 @@ pub async fn execute(arguments: Arguments, location: Location) -> Result<()> {
         }
         found => found?,
     };
-    let (engine, ties) = (Engine::new(Kernel::from_env()?), Random::new(arguments.seed, 0, "ties", 0));
+    let engine = Engine::new(Kernel::from_env()?);
+    let ties = Random::new(arguments.seed, 0, "ties", 0);
     Ok(with_variant!(variant, V => HubServer::<V>::new(entrant.contestant, spec.options, engine, ties).serve())?)
 }
 

@@ -33,7 +33,10 @@ pub enum Command {
 }
 
 pub fn execute(Command::Check { file, variant }: Command) -> Result<()> {
-    let (mut out, mut games, mut failed, mut notes) = (BufWriter::new(std::io::stdout().lock()), 0, 0, 0);
+    let mut out = BufWriter::new(std::io::stdout().lock());
+    let mut games = 0;
+    let mut failed = 0;
+    let mut notes = 0;
     for game in Reader::new(text::open(&file)?).with_variant(variant) {
         games += 1;
         match game {

@@ -114,7 +114,8 @@ impl<V: Variant> TerminalGame<V> {
             self.opponent.label,
             if V::SIDE == 8 { "11-15" } else { "32-28" }
         ))?;
-        let (mut lines, mut shown) = (text::lines(std::io::stdin()), None);
+        let mut lines = text::lines(std::io::stdin());
+        let mut shown = None;
         while self.game.result().is_none() {
             let position = *self.game.game().position();
             if position.turn() != self.game.person() {
@@ -145,7 +146,8 @@ impl<V: Variant> TerminalGame<V> {
     }
 
     fn reply(&mut self) -> Result<()> {
-        let (position, Entrant { label, contestant }) = (*self.game.game().position(), &self.opponent);
+        let position = *self.game.game().position();
+        let Entrant { label, contestant } = &self.opponent;
         let played = self.engine.reply(contestant, self.game.game().line()).context("the game is not over")?.played;
         line(format_args!("{label} plays {}", position.written(played)))?;
         let guess = |(guess, chance): (Move, f64)| format!("{} {:.0}%", position.written(guess), 100.0 * chance);
@@ -159,7 +161,8 @@ impl<V: Variant> TerminalGame<V> {
 
     /// Acts on a line, and says whether to go on.
     fn obey(&mut self, typed: &str) -> Result<bool> {
-        let (position, (word, rest)) = (*self.game.game().position(), typed.split_once(' ').unwrap_or((typed, "")));
+        let position = *self.game.game().position();
+        let (word, rest) = typed.split_once(' ').unwrap_or((typed, ""));
         let legal = || position.written_moves(Counting::Merged).join(" ");
         match (&*word.to_ascii_lowercase(), rest.trim()) {
             ("", _) => {}

@@ -43,7 +43,8 @@ pub struct Arguments {
 
 pub async fn execute(arguments: Arguments, location: Location) -> Result<()> {
     let picture = picture::output(arguments.output.as_deref(), "curves.svg", &output::inputs(&location, []))?;
-    let (mut database, mut all) = (Database::open(&location).await?, Vec::new());
+    let mut database = Database::open(&location).await?;
+    let mut all = Vec::new();
     let mut metrics: Vec<String> = arguments.metrics.iter().map(|name| name.trim().to_lowercase()).collect();
     metrics.dedup();
     let mut known = BTreeSet::new();

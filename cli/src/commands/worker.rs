@@ -48,7 +48,8 @@ pub struct Arguments {
 }
 
 pub async fn execute(arguments: Arguments) -> Result<()> {
-    let (stop, kernel) = (signals::stop_token()?, Kernel::from_env()?);
+    let stop = signals::stop_token()?;
+    let kernel = Kernel::from_env()?;
     let default_name = || format!("{}-{}", gethostname::gethostname().to_string_lossy(), std::process::id());
     let mut options = Options::new(arguments.coordinator, arguments.name.unwrap_or_else(default_name));
     options.token = arguments.token.token()?;

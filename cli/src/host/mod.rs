@@ -47,7 +47,8 @@ impl Host {
 
     /// Says what is being done, where, and where to watch it.
     pub fn announce(&self, status: &Status, what: &str) {
-        let (workers, url) = (self.workers.count, self.coordinator.url());
+        let workers = self.workers.count;
+        let url = self.coordinator.url();
         status.say(&format!("{what} in {}; local workers: {workers}; listening on {url}", self.location));
         status.say(&format!("Watch it at {}", self.coordinator.page_url()));
     }

@@ -141,8 +141,8 @@ fn draw<B: DrawingBackend<ErrorType: 'static>>(area: &DrawingArea<B, Shift>, pan
                 chart.draw_series(LineSeries::new([(generation, low), (generation, high)], colour))?
             }
             band => {
-                let (lower, upper) =
-                    (band.iter().map(|&(x, low, _)| (x, low)), band.iter().map(|&(x, _, high)| (x, high)));
+                let lower = band.iter().map(|&(x, low, _)| (x, low));
+                let upper = band.iter().map(|&(x, _, high)| (x, high));
                 chart.draw_series([Polygon::new(lower.chain(upper.rev()).collect::<Vec<_>>(), colour.mix(0.16))])?
             }
         };
@@ -150,8 +150,8 @@ fn draw<B: DrawingBackend<ErrorType: 'static>>(area: &DrawingArea<B, Shift>, pan
     for ((colour, Series { label, points, band }), (place, _)) in all().zip(&panel.series) {
         let line = if band.is_empty() { thinned(&smoothed(points)) } else { thinned(points) };
         // Once the colours come round again, ever shorter dashes tell the lines apart.
-        let (style, dash) =
-            (colour.filled().stroke_width(2), 7usize.checked_div(place / COLOURS.len()).map(|dash| dash.max(2) as u32));
+        let style = colour.filled().stroke_width(2);
+        let dash = 7usize.checked_div(place / COLOURS.len()).map(|dash| dash.max(2) as u32);
         match dash {
             None => {
                 chart.draw_series(LineSeries::new(line, style).point_size(if points.len() < 30 { 3 } else { 0 }))?

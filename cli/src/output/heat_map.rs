@@ -19,7 +19,8 @@ pub struct HeatMap<'a> {
 }
 
 fn colour(score: f64) -> RGBColor {
-    let (end, share) = (if score > 0.5 { WON } else { LOST }, (2.0 * score - 1.0).abs());
+    let end = if score > 0.5 { WON } else { LOST };
+    let share = (2.0 * score - 1.0).abs();
     let [red, green, blue] = [0, 1, 2].map(|part| (EVEN[part] + share * (end[part] - EVEN[part])) as u8);
     RGBColor(red, green, blue)
 }

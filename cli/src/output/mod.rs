@@ -53,7 +53,8 @@ pub fn smoothed(points: &[(u32, f64)]) -> Vec<(u32, f64)> {
     let mean = |(index, &(generation, _)): (usize, &(u32, f64))| {
         // The window opens gradually, so that the steep start is not averaged away.
         let reach = (points.len() / 40).min(index / 4);
-        let (first, end) = (index - reach, (index + reach + 1).min(points.len()));
+        let first = index - reach;
+        let end = (index + reach + 1).min(points.len());
         (generation, (sums[end] - sums[first]) / (end - first) as f64)
     };
     points.iter().enumerate().map(mean).collect()

@@ -8,7 +8,8 @@ use crate::support::{free_port, until};
 
 #[test]
 fn workers_wait_for_a_coordinator_that_is_killed_inside_a_commit() {
-    let (site, port) = (Site::postgres(), free_port());
+    let site = Site::postgres();
+    let port = free_port();
     let workers = [0, 1].map(|_| site.spawn(&format!("worker --coordinator 127.0.0.1:{port}")));
     workers.iter().for_each(|worker| worker.wait_for_log("trying again"));
     let coordinator = Coordinator::start_on(&site, port, &format!("{QUICK} --name main --generations 100000"));

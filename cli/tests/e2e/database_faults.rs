@@ -17,8 +17,8 @@ fn postgres_restarts_and_crashes_without_a_gap() {
     let _workers = cluster.workers(2);
     for signal in [Signal::SIGINT, Signal::SIGQUIT] {
         cluster.site.advance("main", 2);
-        let (committed, failures) =
-            (cluster.site.generations("main"), cluster.coordinator.metric("database_failures_total"));
+        let committed = cluster.site.generations("main");
+        let failures = cluster.coordinator.metric("database_failures_total");
         let postgres = cluster.site.postgres.as_mut().unwrap();
         postgres.stop(signal);
         until("the coordinator has tried again", || {
@@ -36,7 +36,8 @@ fn postgres_restarts_and_crashes_without_a_gap() {
 fn a_refused_row_fails_its_run_alone_until_the_cause_is_gone() {
     for site in Site::both() {
         let cluster = Cluster::start_at(site, "");
-        let (site, _workers) = (&cluster.site, cluster.workers(2));
+        let site = &cluster.site;
+        let _workers = cluster.workers(2);
         let (refuse, allow) = match site.postgres {
             Some(_) => (
                 "ALTER TABLE standings ADD CONSTRAINT picky CHECK (run_id <> 2 OR generation <> 3)",

@@ -74,7 +74,8 @@ fn a_run_that_was_interrupted_is_left_alone_by_the_next() {
 
 #[test]
 fn without_local_workers_it_waits_for_outside_ones() {
-    let (site, port) = (Site::sqlite(), free_port());
+    let site = Site::sqlite();
+    let port = free_port();
     let mut evolve =
         site.spawn(&format!("evolve {QUICK} --name main --generations 3 --workers 0 --listen 127.0.0.1:{port}"));
     site.wait_for("main", "waiting", "no workers are connected");

@@ -14,7 +14,8 @@ fn commands(help: &str) -> Vec<&str> {
 #[test]
 fn every_command_has_an_example_and_is_completed() {
     let site = Site::sqlite();
-    let (top, script) = (site.run("--help").succeeds(), site.run("completions bash").succeeds());
+    let top = site.run("--help").succeeds();
+    let script = site.run("completions bash").succeeds();
     let mut waiting: Vec<String> = commands(&top).into_iter().map(String::from).collect();
     assert!(waiting.len() > 15);
     while let Some(command) = waiting.pop() {

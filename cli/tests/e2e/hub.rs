@@ -26,7 +26,8 @@ fn it_answers_mistakes_and_stops_when_it_is_told_to() {
 
 #[test]
 fn an_outside_engine_plays_as_its_player_does_here() {
-    let (site, rest) = (Site::sqlite(), "material,depth=2 --games 6 --variant international");
+    let site = Site::sqlite();
+    let rest = "material,depth=2 --games 6 --variant international";
     let outside = site.json(&format!("match 'hub:{} hub,depth=3' {rest}", env!("CARGO_BIN_EXE_blondie")));
     let own = site.json(&format!("match champion,depth=3 {rest}"));
     assert!(["wins", "draws", "losses"].iter().all(|key| outside[key] == own[key]), "{outside} {own}");
@@ -52,7 +53,8 @@ fn an_engine_that_hangs_dies_or_cheats_forfeits() {
 
 #[test]
 fn on_8x8_it_plays_the_same_within_a_limit_of_nodes_and_takes_a_clock() {
-    let (site, rest) = (Site::sqlite(), "material,depth=3 --games 4 --variant english");
+    let site = Site::sqlite();
+    let rest = "material,depth=3 --games 4 --variant english";
     let engine = format!("hub:{} hub --variant english", env!("CARGO_BIN_EXE_blondie"));
     site.run(&format!("match '{engine},nodes=800' {rest} --pdn outside.pdn")).succeeds();
     site.run(&format!("match champion,nodes=800 {rest} --pdn own.pdn")).succeeds();

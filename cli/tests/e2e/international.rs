@@ -13,8 +13,10 @@ const SMALL: &str = "genetic-10x10 --set network.hidden=64,16";
 
 #[test]
 fn py_draughts_finds_the_same_moves_along_random_games() {
-    let (mut random, mut position) = (Random::new(1, 0, "test", 0), Position::<International>::start());
-    let (mut fens, mut expected) = (String::new(), Vec::new());
+    let mut random = Random::new(1, 0, "test", 0);
+    let mut position = Position::<International>::start();
+    let mut fens = String::new();
+    let mut expected = Vec::new();
     while expected.len() < 20_000 {
         let legal = position.legal_moves();
         if legal.is_empty() {
@@ -98,7 +100,9 @@ fn the_championship_names_a_champion_from_which_a_run_starts() {
 
 #[test]
 fn deaths_between_swiss_rounds_change_no_digest_and_a_worker_stays_small() {
-    let (calm, site, recipe) = (Site::sqlite(), Site::postgres(), "genetic-10x10 --name main --generations 8");
+    let calm = Site::sqlite();
+    let site = Site::postgres();
+    let recipe = "genetic-10x10 --name main --generations 8";
     calm.run(&format!("evolve {recipe}")).succeeds();
     let mut coordinator = Coordinator::start(&site, recipe);
     let worker = |coordinator: &Coordinator| site.spawn(&format!("worker --coordinator {}", coordinator.url()));
@@ -107,7 +111,8 @@ fn deaths_between_swiss_rounds_change_no_digest_and_a_worker_stays_small() {
         AND generation > (SELECT COALESCE(MAX(generation), 0) FROM generation_history)";
     for _ in 0..2 {
         until("a tournament is stored in part", || {
-            let (mut worker, before) = (worker(&coordinator), coordinator.metric("games_total"));
+            let mut worker = worker(&coordinator);
+            let before = coordinator.metric("games_total");
             until("it has played two rounds", || coordinator.metric("games_total") >= before + 64.0);
             worker.stop_with(Signal::SIGKILL);
             std::thread::sleep(std::time::Duration::from_millis(1500));

@@ -22,7 +22,8 @@ fn column(rows: &[Value], name: &str) -> Value {
 
 #[test]
 fn mixed_runs_resume_verify_and_repeat_on_either_database() {
-    let (calm, site) = (Site::sqlite(), Site::postgres());
+    let calm = Site::sqlite();
+    let site = Site::postgres();
     for (name, mix) in [
         ("comma", "optimiser.kind=comma --set fitness.opponents=hall-of-fame"),
         ("cma", "optimiser.kind=cma --set fitness.opponents=twin --set surrogate.mutants=60 --set surrogate.tail=60"),
@@ -61,7 +62,8 @@ fn a_measured_curve_is_that_of_matches_and_changes_nothing_else() {
             "s.toml",
             "preset = 'blondie-1999'\nseeds = 1\nstop.generations = 7\nsearch.depth = 2\nnetwork.hidden = 4",
         );
-        let (study, run) = (site.json("study s.toml"), "s/blondie-1999/1");
+        let study = site.json("study s.toml");
+        let run = "s/blondie-1999/1";
         let before = site.show(run);
         let measure = |more: &str| site.run(&format!("measure {run} --games 10 --against {more}"));
         measure("material,depth=1 --every 3 --as '<mine>'").succeeds();

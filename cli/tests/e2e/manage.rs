@@ -9,7 +9,8 @@ use crate::support::until;
 fn runs_are_started_paused_resumed_extended_and_deleted() {
     for site in Site::both() {
         let cluster = Cluster::start_at(site, "");
-        let (site, _workers) = (&cluster.site, cluster.workers(2));
+        let site = &cluster.site;
+        let _workers = cluster.workers(2);
         site.advance("main", 2);
         site.run("run pause main").succeeds();
         let paused_at = site.generations("main");
@@ -71,7 +72,8 @@ fn a_coordinator_that_restarts_keeps_an_extension() {
 fn a_fork_shares_a_history_and_then_follows_its_own_settings() {
     for site in Site::both() {
         let cluster = Cluster::start_at(site, "");
-        let (site, _workers) = (&cluster.site, cluster.workers(2));
+        let site = &cluster.site;
+        let _workers = cluster.workers(2);
         site.advance("main", 6);
         site.run("run fork main --name wider --set network.hidden=8").fails(2, "`network.hidden` cannot change");
         site.run("run fork main --name early --at 99999").fails(2, "cannot fork at generation 99999");
@@ -136,7 +138,8 @@ fn a_run_of_an_older_engine_resumes_and_is_verified_for_legality_only() {
 #[test]
 fn a_damaged_run_fails_with_the_cause_and_others_go_on() {
     let cluster = Cluster::start("");
-    let (site, _worker) = (&cluster.site, cluster.worker());
+    let site = &cluster.site;
+    let _worker = cluster.worker();
     site.run("run start blondie-1999 --name old --generations 101 --set search.depth=1 --set population.parents=2")
         .succeeds();
     site.wait_for("old", "state", "done");

@@ -90,7 +90,8 @@ fn the_cluster_plays_the_same_games_and_stores_them_through_a_crash() {
         let _coordinator = Coordinator::start_on(&site, coordinator.port, "");
         assert!(waiting.wait().success());
 
-        let (stored, local) = (site.json(&format!("{line} --cluster --name trial")), site.json(line));
+        let stored = site.json(&format!("{line} --cluster --name trial"));
+        let local = site.json(line);
         assert_eq!(stored["run"], "trial");
         assert_eq!(results(stored), results(local.clone()));
         let row = &site.rows("SELECT * FROM match_history WHERE entrant = 1")[0];

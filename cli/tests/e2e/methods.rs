@@ -77,7 +77,8 @@ fn the_next_round_is_in_play_while_a_game_of_this_one_is_held_up() {
     // Whoever gets the first game keeps it until another worker has been given a game of the second round.
     let seen = Arc::new(AtomicBool::new(false));
     let worker = |number: u32| {
-        let (seen, later) = (Arc::clone(&seen), Arc::clone(&later));
+        let seen = Arc::clone(&seen);
+        let later = Arc::clone(&later);
         InProcessWorker::start(&coordinator.url(), &format!("worker-{number}"), move |pairings: &[Pairing]| {
             seen.fetch_or(pairings.iter().any(|pairing| later.contains(&pairing.seed)), Ordering::SeqCst);
             if pairings.iter().any(|pairing| pairing.seed == held) {

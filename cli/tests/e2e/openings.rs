@@ -15,7 +15,8 @@ fn games(site: &Site, flags: &str) -> String {
 
 #[test]
 fn a_file_of_openings_is_read_as_people_save_it() {
-    let (site, [one, other]) = (Site::sqlite(), FENS);
+    let site = Site::sqlite();
+    let [one, other] = FENS;
     site.write("clean.txt", format!("{one}\n{other}\n"));
     let expected = games(&site, "--openings clean.txt");
     assert!(FENS.iter().all(|fen| expected.matches(fen).count() == 2) && expected.matches("[Event").count() == 4);

@@ -22,11 +22,12 @@ fn table(file: &Path) -> Vec<Vec<String>> {
 #[test]
 fn the_public_files_replay_as_their_inventory_says() {
     let (site, Some(data)) = (Site::sqlite(), data()) else { return };
-    let (inventory, problems) =
-        (table(&data.join("games/inventory.tsv")), table(&data.join("games/replay-problems.tsv")));
+    let inventory = table(&data.join("games/inventory.tsv"));
+    let problems = table(&data.join("games/replay-problems.tsv"));
     assert!(inventory.len() > 40);
     for row in inventory {
-        let (file, ending) = (&row[0], check(&site, &data.join("games").join(&row[0])));
+        let file = &row[0];
+        let ending = check(&site, &data.join("games").join(&row[0]));
         let games = cells(&ending.out);
         let failed: Vec<_> = games.iter().filter(|game| game[1] == "error").collect();
         assert_eq!(
@@ -81,7 +82,8 @@ fn the_standards_bad_files_are_read_or_refused_by_line() {
 
 #[test]
 fn encodings_and_gzip_change_nothing() {
-    let (site, text) = (Site::sqlite(), "[Event \"Café\"]\r\n1. 11-15 22-18 2. 15x22 25x18 1/2-1/2\r\n".repeat(3));
+    let site = Site::sqlite();
+    let text = "[Event \"Café\"]\r\n1. 11-15 22-18 2. 15x22 25x18 1/2-1/2\r\n".repeat(3);
     let expected = site.type_in("pdn check -", &text).succeeds();
     assert!(expected.ends_with("3\tok\tB:W18,21,23,24,26,27,28,29,30,31,32:B1,2,3,4,5,6,7,8,9,10,12\n"), "{expected}");
     let wide = |order: fn(u16) -> [u8; 2]| format!("\u{feff}{text}").encode_utf16().flat_map(order).collect::<Vec<_>>();
@@ -90,7 +92,8 @@ fn encodings_and_gzip_change_nothing() {
         encoder.write_all(bytes).unwrap();
         encoder.finish().unwrap()
     };
-    let (latin, packed) = (text.chars().map(|letter| letter as u8).collect(), zipped(text.as_bytes()));
+    let latin = text.chars().map(|letter| letter as u8).collect();
+    let packed = zipped(text.as_bytes());
     for bytes in
         [latin, wide(u16::to_le_bytes), wide(u16::to_be_bytes), zipped(&wide(u16::to_le_bytes)), packed.clone()]
     {

@@ -95,7 +95,9 @@ fn url(site: &Site, host: &str, options: &str) -> String {
 #[test]
 fn every_form_of_connection_string_reaches_the_server() {
     let site = served();
-    let (port, closed, folder) = (site.server().port, free_port(), site.server().folder().to_str().unwrap());
+    let port = site.server().port;
+    let closed = free_port();
+    let folder = site.server().folder().to_str().unwrap();
     let login = format!("blondie:{PASSWORD}");
     for text in [
         format!("postgresql://{login}@127.0.0.1:{closed},127.0.0.1:{port}/postgres?target_session_attrs=read-write"),
@@ -154,7 +156,8 @@ fn a_server_without_tls_is_refused_by_whatever_asks_for_it() {
 
 #[test]
 fn certificates_and_host_names_are_checked_as_psql_checks_them() {
-    let (mut site, ours) = (served(), authority("ours"));
+    let mut site = served();
+    let ours = authority("ours");
     site.write("ours.pem", ours.pem());
     site.write("theirs.pem", authority("theirs").pem());
     serve_with(&mut site, &issue(&ours, &named("common.test", &["db.test"])));
@@ -213,7 +216,8 @@ fn certificates_and_host_names_are_checked_as_psql_checks_them() {
 
 #[test]
 fn a_client_proves_itself_by_a_certificate_where_the_server_wants_that() {
-    let (mut site, ours) = (served(), authority("ours"));
+    let mut site = served();
+    let ours = authority("ours");
     site.tamper("CREATE USER ann IN ROLE blondie_reader");
     let [certificate, key] = issue(&ours, &named("ann", &[]));
     site.write("ann.pem", certificate);

@@ -43,8 +43,10 @@ fn bad_results_are_refused_and_repeated_ones_count_once() {
     }
     assert_eq!(cluster.coordinator.metric("games_total"), 0.0);
 
-    let (mut scripted, mut other) = (connect(), connect());
-    let (own, foreign) = (played(&mut scripted), played(&mut other));
+    let mut scripted = connect();
+    let mut other = connect();
+    let own = played(&mut scripted);
+    let foreign = played(&mut other);
     for results in [own.clone(), own.clone(), foreign, wire::Results { batch: u64::MAX, ..own }] {
         scripted.send(Message::Results(results));
     }

@@ -68,7 +68,8 @@ fn a_run_repeats_after_what_it_started_from_has_changed() {
 
 #[test]
 fn a_run_from_a_championships_winner_repeats_after_another_championship() {
-    let (site, small) = (Site::sqlite(), "genetic-10x10 --set network.hidden=4 --set game.move_limit=20");
+    let site = Site::sqlite();
+    let small = "genetic-10x10 --set network.hidden=4 --set game.move_limit=20";
     site.run(&format!("evolve {small} --name a --generations 4")).succeeds();
     site.run(&format!("evolve {small} --name b --generations 2 --from run:a --from run:a@1")).succeeds();
     site.run("evolve --name a --generations 6").succeeds();

@@ -27,7 +27,8 @@ fn write_certificate(site: &Site, name: &str) {
 
 #[test]
 fn only_workers_with_the_token_join_over_tls_and_no_secret_shows() {
-    let (site, port) = (Site::postgres(), free_port());
+    let site = Site::postgres();
+    let port = free_port();
     ["ours", "theirs"].iter().for_each(|name| write_certificate(&site, name));
     std::fs::write(site.path("token"), format!("\u{feff}{TOKEN}\r\n")).unwrap();
     let command = |line: &str, token: &str| {

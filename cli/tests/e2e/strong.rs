@@ -8,7 +8,8 @@ use crate::support::site::Site;
 
 #[test]
 fn workers_rebuild_the_twins_from_the_mean_and_give_the_same_history() {
-    let (mut evolution, mut engine) = (Evolution::new(&Config::preset("strong").unwrap()), Engine::new(Kernel::best()));
+    let mut evolution = Evolution::new(&Config::preset("strong").unwrap());
+    let mut engine = Engine::new(Kernel::best());
     let digests: Vec<_> =
         (0..104).map(|_| evolution.play_generation(|game| engine.play(&game.pairing)).digest).collect();
     for site in Site::both() {

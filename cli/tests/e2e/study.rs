@@ -21,7 +21,8 @@ surrogate.tail = 150
 
 #[test]
 fn a_study_that_is_killed_resumes_to_the_same_table_on_either_database() {
-    let (calm, site) = (Site::sqlite(), Site::postgres());
+    let calm = Site::sqlite();
+    let site = Site::postgres();
     [&calm, &site].iter().for_each(|site| site.write("s.toml", STUDY));
     let table = calm.run("study s.toml").succeeds();
     assert!(table.contains("=plain <b>") && table.contains("s-study.svg"), "{table}");

@@ -67,7 +67,8 @@ fn a_damaged_table_is_named_and_never_believed() {
 
 #[test]
 fn the_search_wins_by_the_shortest_way_and_defends_by_the_longest() {
-    let (site, player) = (with_tables(3), "material,nodes=1,tables=3");
+    let site = with_tables(3);
+    let player = "material,nodes=1,tables=3";
     let plies = site.json(&format!("tables probe --fen {TWO_KINGS}"))["plies"].as_u64().unwrap();
     assert!(plies > 10);
     let said = site.run(&format!("analyse {player} --fen {TWO_KINGS}")).succeeds();
@@ -84,7 +85,8 @@ fn the_search_wins_by_the_shortest_way_and_defends_by_the_longest() {
 fn a_player_is_held_against_the_truth_and_so_is_a_run() {
     let site = with_tables(3);
     let accuracy = |player: &str| site.json(&format!("tables accuracy {player} --pieces 3 --positions 300"));
-    let (perfect, random) = (accuracy("material,nodes=1,tables=3"), accuracy("random"));
+    let perfect = accuracy("material,nodes=1,tables=3");
+    let random = accuracy("random");
     for kind in ["won", "drawn"] {
         let [share, by_chance] = ["share", "by_chance"].map(|key| random[kind][key].as_f64().unwrap());
         assert!(perfect[kind]["share"] == 1.0 && (share - by_chance).abs() < 0.1, "{perfect} {random}");
@@ -97,7 +99,8 @@ fn a_player_is_held_against_the_truth_and_so_is_a_run() {
 
 #[test]
 fn only_a_worker_with_the_tables_gets_their_games_and_verify_needs_them_too() {
-    let (site, elsewhere) = (with_tables(3), Site::sqlite());
+    let site = with_tables(3);
+    let elsewhere = Site::sqlite();
     let coordinator = Coordinator::start(&site, "--audit-share 1");
     coordinator.wait_for_lead();
     let _lacking = elsewhere.spawn(&format!("worker --name lacking --coordinator {}", coordinator.url()));

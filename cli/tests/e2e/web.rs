@@ -33,7 +33,8 @@ fn game(changes: &[(&str, Value)]) -> String {
 fn both_databases_give_the_right_answers_and_no_run_changes() {
     for site in Site::both() {
         site.run("evolve --name '=a<b>' --generations 6 --set search.depth=2 --set rating.every=3").succeeds();
-        let (port, before) = (free_port(), site.rows("SELECT * FROM run_summary"));
+        let port = free_port();
+        let before = site.rows("SELECT * FROM run_summary");
         let server = site.spawn(&format!("ui --listen {port}"));
         server.wait_for_log(&format!("http://127.0.0.1:{port}"));
         let name = "%3Da%3Cb%3E";
@@ -51,7 +52,8 @@ fn assert_generation(site: &Site, get: impl Fn(&str) -> String) {
     let json = |path: &str| serde_json::from_str::<Value>(&get(path)).unwrap();
     let mut evolution = Evolution::new(&Config::from_json(&site.show("'=a<b>'")["config"].to_string()).unwrap());
     let mut engine = Engine::new(Kernel::best());
-    let (mut records, mut parents) = (Vec::new(), HashMap::new());
+    let mut records = Vec::new();
+    let mut parents = HashMap::new();
     let mut play = || {
         records.clear();
         let generation = evolution.play_generation(|game| records.push_mut(engine.play(&game.pairing)).clone());

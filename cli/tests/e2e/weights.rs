@@ -75,7 +75,8 @@ fn a_run_starts_from_a_file_and_resumes_without_it() {
 /// The manual's reader, with Python's own safetensors and numpy. `scripts/test.sh` installs them.
 #[test]
 fn python_gets_the_same_evaluation() {
-    let (site, mut random) = (Site::sqlite(), Random::new(1, 0, "test", 0));
+    let site = Site::sqlite();
+    let mut random = Random::new(1, 0, "test", 0);
     let next = |position: &Position<English>| {
         let legal = position.legal_moves();
         Some(if legal.is_empty() { Position::start() } else { position.after(legal[random.below(legal.len())]) })
@@ -89,8 +90,8 @@ fn python_gets_the_same_evaluation() {
         site.run(&format!("export {source} -o net.safetensors")).succeeds();
         let mut command = python(&site, "docs/examples/evaluate.py");
         command.arg("net.safetensors");
-        let (values, genome) =
-            (finish(&mut command, fens.as_bytes()).succeeds(), read(&site, "net.safetensors").genome);
+        let values = finish(&mut command, fens.as_bytes()).succeeds();
+        let genome = read(&site, "net.safetensors").genome;
         assert_eq!(values.lines().count(), positions.len());
         let mut table = Engine::new(Kernel::best());
         for (value, position) in values.lines().zip(&positions) {

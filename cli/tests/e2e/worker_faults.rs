@@ -15,7 +15,8 @@ use crate::support::workers::{InProcessWorker, ScriptedWorker, honestly};
 #[test]
 fn fifty_random_kills_and_a_time_with_no_workers() {
     let cluster = Cluster::start("");
-    let (mut workers, mut random) = (cluster.workers(3), Random::new(1, 0, "kills", 0));
+    let mut workers = cluster.workers(3);
+    let mut random = Random::new(1, 0, "kills", 0);
     for _ in 0..50 {
         std::thread::sleep(Duration::from_millis(random.below(120) as u64));
         let victim = random.below(workers.len());
@@ -163,7 +164,8 @@ fn a_panic_fails_its_run_and_no_other() {
 fn a_game_that_kills_every_worker_fails_its_run_and_no_other() {
     let cluster = Cluster::start("");
     cluster.site.run(&format!("run start {QUICK} --name poisoned --set game.move_limit=66")).succeeds();
-    let (mut lives, mut deadly) = (0, Vec::new());
+    let mut lives = 0;
+    let mut deadly = Vec::new();
     while cluster.site.show("poisoned")["state"] != "failed" {
         lives += 1;
         assert!(lives < 100);

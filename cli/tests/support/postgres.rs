@@ -160,8 +160,8 @@ impl Postgres {
 
     /// Copies the database with `pg_dump` and `pg_restore` into a new one of this name, and gives that one's URL.
     pub fn back_up_and_restore(&self, name: &str) -> String {
-        let (dump, url) =
-            (self.folder.path().join("dump"), format!("{}{name}", self.url().trim_end_matches("postgres")));
+        let dump = self.folder.path().join("dump");
+        let url = format!("{}{name}", self.url().trim_end_matches("postgres"));
         assert!(program("pg_dump").args(["-Fc", "-d", &self.url(), "-f"]).arg(&dump).status().unwrap().success());
         self.psql(&format!("CREATE DATABASE {name}"));
         assert!(program("pg_restore").args(["-d", &url]).arg(&dump).status().unwrap().success());

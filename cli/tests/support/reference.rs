@@ -22,7 +22,8 @@ fn expected(config: &Config, generations: usize) -> Vec<Value> {
         config.entries().filter(|(key, _)| !key.starts_with("stop.")).map(|(_, value)| value + ";").collect();
     let fresh = || Arc::new(Mutex::new(History { evolution: Evolution::new(config), rows: Vec::new() }));
     let history = Arc::clone(HISTORIES.lock().unwrap().entry(key).or_insert_with(fresh));
-    let (mut history, mut engine) = (history.lock().unwrap(), Engine::new(Kernel::best()));
+    let mut history = history.lock().unwrap();
+    let mut engine = Engine::new(Kernel::best());
     while history.rows.len() < generations {
         let generation = history.evolution.play_generation(|game| engine.play(&game.pairing));
         let curve = &generation.curves[0];

@@ -45,16 +45,19 @@ impl Wire {
 
     pub fn limited(target: u16, bytes_a_second: f64) -> Self {
         let listener = RUNTIME.block_on(TcpListener::bind("127.0.0.1:0")).unwrap();
-        let (port, (cuts, mut watcher)) = (listener.local_addr().unwrap().port(), watch::channel(()));
+        let port = listener.local_addr().unwrap().port();
+        let (cuts, mut watcher) = watch::channel(());
         let lanes = Arc::new([(); 2].map(|()| Lane { bytes_a_second, free_at: Mutex::new(Instant::now()) }));
         RUNTIME.spawn(async move {
             while let (Ok((mut near, _)), Ok(_)) = (listener.accept().await, watcher.has_changed()) {
                 watcher.mark_unchanged();
-                let (mut cut, lanes) = (watcher.clone(), Arc::clone(&lanes));
+                let mut cut = watcher.clone();
+                let lanes = Arc::clone(&lanes);
                 tokio::spawn(async move {
                     let mut far = TcpStream::connect(("127.0.0.1", target)).await.unwrap();
                     [&near, &far].iter().for_each(|stream| stream.set_nodelay(true).unwrap());
-                    let ((from_near, to_near), (from_far, to_far)) = (near.split(), far.split());
+                    let (from_near, to_near) = near.split();
+                    let (from_far, to_far) = far.split();
                     let both = async {
                         tokio::try_join!(lanes[0].carry(from_near, to_far), lanes[1].carry(from_far, to_near))
                     };

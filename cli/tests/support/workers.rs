@@ -63,7 +63,8 @@ impl InProcessWorker {
         abilities: Abilities,
         play: impl FnMut(&[Pairing]) -> Vec<GameRecord> + Send + 'static,
     ) -> Self {
-        let (options, stop) = (Options::new(vec![url.into()], name.into()), CancellationToken::new());
+        let options = Options::new(vec![url.into()], name.into());
+        let stop = CancellationToken::new();
         Self {
             task: RUNTIME.spawn(blondie_worker::work(options, vec![Playing(play, abilities)], stop.clone())),
             _stop: stop.drop_guard(),

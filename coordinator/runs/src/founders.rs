@@ -42,7 +42,8 @@ impl Founders {
             {
                 return Ok(founders);
             }
-            let (mut files, mut origins) = (Vec::new(), Vec::new());
+            let mut files = Vec::new();
+            let mut origins = Vec::new();
             for name in &names {
                 let file = weights::network(name, config.variant(), location).await?;
                 origins.extend(origin_of(&file).filter(|_| is_of_a_run(name)));

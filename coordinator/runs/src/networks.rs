@@ -40,7 +40,8 @@ pub enum NetworkError {
 
 /// The network, with how it searches and where it comes from.
 pub async fn stored_network(database: &mut Database, run: &Run, which: Which) -> Result<WeightFile, NetworkError> {
-    let (name, finished) = (run.name().clone(), run.generations());
+    let name = run.name().clone();
+    let finished = run.generations();
     if run.config()?.is_match() {
         return Err(NetworkError::Match(name));
     }
@@ -61,8 +62,8 @@ pub async fn stored_network(database: &mut Database, run: &Run, which: Which) ->
         None if finished == 0 => return Err(NetworkError::NotYet(name)),
         None => return Err(NetworkError::Generation(name, finished, generation)),
     };
-    let (config, (digest, engine)) =
-        (database.config_at(run, generation).await?, database.digest(run, generation).await?);
+    let config = database.config_at(run, generation).await?;
+    let (digest, engine) = database.digest(run, generation).await?;
     let mut settings: Value = serde_json::from_str(&config.to_json()).unwrap_or_default();
     // How far the run went on afterwards says nothing about this network.
     settings.as_object_mut().map(|settings| settings.shift_remove("stop"));

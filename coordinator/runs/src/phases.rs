@@ -49,7 +49,9 @@ impl LaterSettings {
 
     /// The configuration after each of those generations, for a run that begins with the `first` settings.
     pub fn configs(&self, first: &[Setting]) -> Result<BTreeMap<u32, Config>, RunError> {
-        let (beginning, mut settings, mut configs) = (Config::from_settings(first)?, first.to_vec(), BTreeMap::new());
+        let beginning = Config::from_settings(first)?;
+        let mut settings = first.to_vec();
+        let mut configs = BTreeMap::new();
         for (&generation, added) in &self.0 {
             settings.retain(|earlier| added.iter().all(|setting| setting.key() != earlier.key()));
             settings.extend(added.iter().cloned());
@@ -65,7 +67,8 @@ impl LaterSettings {
 
 /// Each key, other than the limits, that changes after a generation, with its new value as TOML.
 pub(crate) fn changes(first: &Config, later: &BTreeMap<u32, Config>) -> Vec<(u32, String, String)> {
-    let (mut before, mut changes) = (first, Vec::new());
+    let mut before = first;
+    let mut changes = Vec::new();
     for (&generation, config) in later.range(1..) {
         let changed = config.differences(before).into_iter().filter(|(key, ..)| !key.starts_with("stop."));
         changes.extend(changed.map(|(key, value, _)| (generation, key.into(), value)));

@@ -29,7 +29,8 @@ impl ProgressLine {
     /// The share of the run that is done, and a line about it.
     pub fn describe(&mut self, run: &Run, waiting: Option<&str>) -> Option<(f64, String)> {
         let config = run.config().ok()?;
-        let (stop, now) = (config.stop(), Instant::now());
+        let stop = config.stop();
+        let now = Instant::now();
         let done = stop.share_reached(run.generations(), run.games(), run.seconds());
         // Time spent before the first generation comes in says nothing about the rate.
         if self.samples.len() == 1 && self.samples[0].1 == run.games() {

@@ -11,7 +11,8 @@ use crate::{RunError, phases};
 /// TOML with which `evolve` plays the same games again, to the same digests. One that starts from stored networks needs
 /// the same database.
 pub async fn repeating_file(database: &mut Database, run: &Run) -> Result<String, RunError> {
-    let (own, first) = (run.config()?, database.config_at(run, 1).await?);
+    let own = run.config()?;
+    let first = database.config_at(run, 1).await?;
     if own.is_match() {
         refuse!("{:?} is a match, which no file describes; `blondie run verify` plays it again", run.name());
     }

@@ -175,7 +175,8 @@ impl RunRequest {
 
     /// The stored run's configuration with this request's limits, if they agree in all else.
     async fn check(&self, database: &mut Database, run: &Run) -> Result<Config, RunError> {
-        let (stored, first) = (run.config()?, database.config_at(run, 1).await?);
+        let stored = run.config()?;
+        let first = database.config_at(run, 1).await?;
         let mut settings = self.settings.clone();
         // The same founders may be named in another way.
         if let (Some(names), Ok(wanted)) = (first.starts_from(), first.with(&settings))
@@ -245,7 +246,8 @@ impl RunRequest {
             }
             found => found?,
         };
-        let (stored, config) = (run.config()?, self.check(database, &run).await?);
+        let stored = run.config()?;
+        let config = self.check(database, &run).await?;
         let goes_on = match run.state() {
             RunState::Done => goes_further(&run, &config)?,
             // A coordinator that restarts with its old flags must not undo a `run extend`.

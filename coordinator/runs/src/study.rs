@@ -7,7 +7,8 @@ use crate::{RunError, RunRequest};
 
 /// The arms of all groups in turn, and the requests for their runs.
 pub fn study_runs(name: &RunName, study: &Study) -> Result<(Vec<StudyArm>, Vec<RunRequest>), RunError> {
-    let (mut arms, mut requests) = (Vec::new(), Vec::new());
+    let mut arms = Vec::new();
+    let mut requests = Vec::new();
     for (group, arm) in study.groups.iter().flat_map(|group| group.arms.iter().map(move |arm| (&group.name, arm))) {
         let mut runs = Vec::new();
         for config in &arm.runs {

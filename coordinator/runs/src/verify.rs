@@ -39,7 +39,8 @@ pub async fn verify(
         let round = replay.evolution.plan();
         let number = round.generation;
         let (digest, engine) = database.digest(run, number).await?;
-        let (wanted, same_engine) = (generations.contains(&number), engine == ENGINE_VERSION);
+        let wanted = generations.contains(&number);
+        let same_engine = engine == ENGINE_VERSION;
         let mut check = |round: &Round, records: &[Option<GameRecord>]| {
             verified.games += if wanted { records.iter().flatten().count() as u64 } else { 0 };
             if wanted && same_engine { play_again(&mut engines, round, records) } else { Ok(()) }
@@ -98,7 +99,8 @@ fn play_again(engines: &mut [Engine], round: &Round, records: &[Option<GameRecor
     else {
         return Ok(());
     };
-    let (generation, game) = (round.generation, round.first_game as usize + index);
+    let generation = round.generation;
+    let game = round.first_game as usize + index;
     let what = if stored.moves == played.moves { "scores" } else { "moves" };
     Err(StoreError::Damaged(format!(
         "generation {generation}, game {game}: the stored {what} are not the ones that its players make"

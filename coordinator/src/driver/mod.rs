@@ -56,7 +56,8 @@ impl Drop for DriverHandle {
 /// Starts driving a run, which must have been read after every write of its earlier drivers was committed.
 pub(crate) fn start(shared: &Arc<Shared>, run: Run) -> std::io::Result<DriverHandle> {
     let (sender, events) = mpsc::channel();
-    let (queue, cancel) = (lock(&shared.scheduler).open_queue(sender), Arc::<AtomicBool>::default());
+    let queue = lock(&shared.scheduler).open_queue(sender);
+    let cancel = Arc::<AtomicBool>::default();
     let handle = DriverHandle { revision: run.revision(), queue, cancel: cancel.clone(), shared: Arc::clone(shared) };
     let driver = Driver {
         shared: Arc::clone(shared),
@@ -151,7 +152,8 @@ impl Driver {
     /// Gives the reason why the run is done.
     fn drive(&mut self) -> Result<String, Halt> {
         let config = self.run.config()?;
-        let (stop, stored) = (config.stop(), self.run.progress());
+        let stop = config.stop();
+        let stored = self.run.progress();
         // A generation is played by one engine, so what another left unfinished is played again.
         if self.run.engine_version() != ENGINE_VERSION {
             self.write(|writes| writes.discard_games_after = Some(stored.generations));
@@ -181,7 +183,8 @@ impl Driver {
             began += self.wait_for_input(&mut replay)?;
             let generation = self.play_generation(&mut replay, stop)?;
             let seconds = std::mem::replace(&mut began, Instant::now()).elapsed().as_secs_f64();
-            let (generations, games) = (generation.number, replay.evolution.games());
+            let generations = generation.number;
+            let games = replay.evolution.games();
             self.progress.generations = generations;
             self.progress.games = games;
             self.progress.seconds += seconds;
@@ -274,7 +277,8 @@ impl Driver {
     }
 
     fn timed<T>(&mut self, work: impl FnOnce() -> T) -> T {
-        let (began, result) = (ThreadTime::now(), work());
+        let began = ThreadTime::now();
+        let result = work();
         self.cpu_seconds += began.elapsed().as_secs_f64();
         result
     }

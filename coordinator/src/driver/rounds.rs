@@ -146,7 +146,9 @@ impl Driver {
         let engine = self.referee.get_or_insert_with(|| Engine::new(kernel));
         let truth = engine.play_unless(&round.games[index].pairing, &self.cancel).ok_or(Halt::Cancelled)?;
         let (right, wrong): (Vec<_>, Vec<_>) = claims.into_iter().partition(|claim| claim.record == truth);
-        let (run, generation, game) = (self.run.name(), round.generation, round.first_game + index as u32);
+        let run = self.run.name();
+        let generation = round.generation;
+        let game = round.first_game + index as u32;
         for Claim { worker, record, .. } in wrong {
             let what = if record.moves == truth.moves { "scores" } else { "moves" };
             let reason = format!("it played wrong {what} in run {run:?}, generation {generation}, game {game}");

@@ -58,7 +58,8 @@ impl Coordinator {
         workers: &mut impl LocalWorkers,
         interruption: impl Future<Output = T>,
     ) -> Result<Option<T>, HostError> {
-        let (location, stop) = (self.options.database.clone(), CancellationToken::new());
+        let location = self.options.database.clone();
+        let stop = CancellationToken::new();
         let watching = async {
             let _stop_serving = stop.drop_guard_ref();
             let ended = tokio::select! {
@@ -85,7 +86,9 @@ impl Coordinator {
 }
 
 async fn follow(watch: &mut impl Watch, workers: &mut impl LocalWorkers, location: &Location) -> Result<(), RunError> {
-    let (mut attended, mut pause, mut open) = (Instant::now(), LOOK_EVERY / 16, None);
+    let mut attended = Instant::now();
+    let mut pause = LOOK_EVERY / 16;
+    let mut open = None;
     let mut served = String::new();
     loop {
         tokio::time::sleep(pause).await;

@@ -131,7 +131,8 @@ impl Scheduler {
             let pairings = games.iter().map(|&game| job.round.games[game].pairing.clone()).collect();
             // If the stream has just ended, `leave` is about to free the lease.
             let _ = stream.orders.send(Order::Play { lease: id, pairings, announce: alone });
-            let (queue, job) = (queue_id, job_id);
+            let queue = queue_id;
+            let job = job_id;
             stream.leases.push(Lease {
                 id,
                 queue,

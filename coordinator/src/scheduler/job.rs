@@ -133,7 +133,8 @@ impl Job {
     /// Leases up to `size` games to a worker.
     pub fn offer(&mut self, taker: Taker, size: usize) -> Offer {
         let Taker { worker, holds_nothing, for_idle_thread, is_in_doubt } = taker;
-        let (mut taken, mut place) = (Vec::new(), 0);
+        let mut taken = Vec::new();
+        let mut place = 0;
         while taken.len() < size && place < self.again.len().min(LOOK_AHEAD) {
             let index = self.again[place];
             let game = &mut self.games[index];

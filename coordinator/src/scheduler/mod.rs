@@ -322,7 +322,8 @@ impl Scheduler {
 
     fn fail(&mut self, lease: &Lease, cause: &str) {
         let Some(job) = job_of(&mut self.queues, lease) else { return };
-        let (generation, game) = (job.round.generation, job.round.first_game as usize + lease.games[0]);
+        let generation = job.round.generation;
+        let game = job.round.first_game as usize + lease.games[0];
         let place = if lease.games.len() == 1 { "game" } else { "the batch from game" };
         if let Some(queue) = self.queues.remove(&lease.queue) {
             let _ = queue.events.send(Event::Failed(format!("generation {generation}, {place} {game}: {cause}")));
@@ -340,7 +341,9 @@ impl Scheduler {
     ) {
         let Some((worker, lease)) = self.end_lease(stream, lease) else { return };
         // No batch can have taken longer than its lease, whatever the worker says.
-        let (games, cpu, elapsed) = (records.len(), elapsed.cpu, elapsed.wall.min(now - lease.issued));
+        let games = records.len();
+        let cpu = elapsed.cpu;
+        let elapsed = elapsed.wall.min(now - lease.issued);
         let cpu_seconds = cpu.min(elapsed).as_secs_f64() / games as f64;
         self.activity.push(Activity::new(&worker, games as u64, elapsed.as_secs_f64()));
         if let Some(queue) = self.queues.get_mut(&lease.queue)

@@ -21,7 +21,8 @@ pub(super) struct Pace(pub Option<f64>);
 
 impl Pace {
     pub fn observe(&mut self, games: usize, elapsed: Duration) {
-        let (sample, weight) = (elapsed.as_secs_f64() / games as f64, games as f64 / (games as f64 + 20.0));
+        let sample = elapsed.as_secs_f64() / games as f64;
+        let weight = games as f64 / (games as f64 + 20.0);
         self.0 = Some(self.0.map_or(sample, |mean| mean + weight * (sample - mean)).max(1e-6));
     }
 }

@@ -64,7 +64,9 @@ impl GamePages {
         let values = values![run.id.0, latest.0, latest.1, last, filter.game, filter.purpose.clone(), PAGE];
         type Row = (i64, i64, String, String, i64, String, String, Vec<u8>, Option<String>);
         let rows: Vec<Row> = database.fetch(sql, &values).await?;
-        let (variant, is_over, mut games) = (run.config()?.variant(), rows.is_empty(), Vec::new());
+        let variant = run.config()?.variant();
+        let is_over = rows.is_empty();
+        let mut games = Vec::new();
         for (generation, number, first, second, outcome, purpose, ending, moves, start) in rows {
             *latest = (generation as u32, number as u32);
             let outcome = Outcome::from_sign(outcome).filter(|_| ending != Ending::Adjourned.name());

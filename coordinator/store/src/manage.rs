@@ -66,8 +66,9 @@ impl Database {
             "INSERT INTO runs (name, method, variant, seed, config, state, engine_version, created_at, attended_at)
                    VALUES ($1, $2, $3, $4, $5, 'running', $6, {now}, CASE WHEN $7 THEN {now} END)
                    ON CONFLICT (name) DO NOTHING RETURNING id";
-        let (method, variant, seed) =
-            (config.preset_name().to_owned(), config.variant().to_string(), config.seed().to_string());
+        let method = config.preset_name().to_owned();
+        let variant = config.variant().to_string();
+        let seed = config.seed().to_string();
         let values = values![name.0.clone(), method, variant, seed, config.to_json(), ENGINE_VERSION, attended];
         let [(id,)] = self.fetch::<(i64,)>(sql, &values).await?[..] else {
             return Err(StoreError::NameTaken(name.clone()));

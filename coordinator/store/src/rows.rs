@@ -109,7 +109,8 @@ impl RunWrites {
 
     fn push<const N: usize>(&mut self, table: Destination, row: [Value; N]) {
         self.bytes += total_size(&row);
-        let (blocks, row) = (&mut self.rows[table as usize], std::iter::once(self.run.clone()).chain(row));
+        let blocks = &mut self.rows[table as usize];
+        let row = std::iter::once(self.run.clone()).chain(row);
         match blocks.last_mut().filter(|block| block.len() < BLOCK_ROWS * (N + 1)) {
             Some(block) => block.extend(row),
             None => blocks.push(row.collect()),
@@ -202,12 +203,13 @@ impl RunWrites {
 
     /// `place` is its rank and fitness.
     fn individual(&mut self, generation: u32, individual: &Individual, place: Option<(u32, f64)>, survived: bool) {
-        let (Individual { id, born, parent, second_parent, genome, step_size, .. }, (rank, fitness)) =
-            (individual, place.unzip());
+        let Individual { id, born, parent, second_parent, genome, step_size, .. } = individual;
+        let (rank, fitness) = place.unzip();
         self.push(Destination::Standings, values![generation, id.0, fitness, rank, survived]);
         if *born == generation {
-            let (king_value, step_size, hash) =
-                (as_printed(genome.king_value()), as_printed(*step_size), genome.hash().0.to_vec());
+            let king_value = as_printed(genome.king_value());
+            let step_size = as_printed(*step_size);
+            let hash = genome.hash().0.to_vec();
             let row = values![id.0, generation, number(*parent), number(*second_parent), king_value, step_size, hash];
             self.push(Destination::Individuals, row);
         }
@@ -219,7 +221,8 @@ impl RunWrites {
             for ((one, player), (other, opponent), pairs) in
                 [(entrant(a), entrant(b), pairs), (entrant(b), entrant(a), pairs.reversed())]
             {
-                let (Pairs { wins, draws, losses, .. }, Estimate { score, low, high }) = (pairs, pairs.estimate());
+                let Pairs { wins, draws, losses, .. } = pairs;
+                let Estimate { score, low, high } = pairs.estimate();
                 let row = values![
                     generation,
                     one,
@@ -260,7 +263,8 @@ impl RunWrites {
 
     /// What a curve's games came to.
     pub fn curve_point(&mut self, curve: &Curve, point: CurvePoint) {
-        let (CurvePoint { wins, draws, losses, mean_payoff, estimate, .. }, subject) = (point, curve.subject.name());
+        let CurvePoint { wins, draws, losses, mean_payoff, estimate, .. } = point;
+        let subject = curve.subject.name();
         let (low, high) = estimate.map(|estimate| (estimate.low, estimate.high)).unzip();
         let row = values![curve.round.generation, subject, curve.opponent, wins, draws, losses, mean_payoff, low, high];
         self.push(Destination::CurvePoints, row);

@@ -27,7 +27,8 @@ impl Database {
         findings: &[Finding],
         differences: &[Difference],
     ) -> Result<(), StoreError> {
-        let (mut members, mut found) = (Vec::<Value>::new(), Vec::<Value>::new());
+        let mut members = Vec::<Value>::new();
+        let mut found = Vec::<Value>::new();
         for (index, StudyArm { group, name, runs }) in arms.iter().enumerate() {
             let key = values![study.to_string(), index as u32 + 1, group.clone(), name.clone()];
             members.extend(runs.iter().flat_map(|run| key.clone().into_iter().chain(values![run.to_string()])));
@@ -86,7 +87,8 @@ impl Database {
                    WHERE h.run = $1 AND h.generation <= $3 ORDER BY h.generation";
         let rows: Vec<(i64, i64, Option<f64>, Option<f64>)> =
             self.fetch(sql, &values![run.name().to_string(), subject.name(), last]).await?;
-        let (mut spent, mut points) = (Cost::default(), Vec::new());
+        let mut spent = Cost::default();
+        let mut points = Vec::new();
         for (generation, games, cpu_seconds, score) in rows {
             let before = spent;
             spent.generations += 1.0;

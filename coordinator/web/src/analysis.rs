@@ -105,13 +105,15 @@ pub(crate) async fn line(Json(line): Json<Line>) -> Answer {
 
 /// The best lines at the end of a line. Half of the nodes pick them out, and the other half go to them alone.
 pub(crate) async fn best_lines(State(resources): Shared, Json(line): Json<Line>) -> Answer {
-    let (game, half) = (line.game()?, line.nodes.min(MAX_NODES) / 2);
+    let game = line.game()?;
+    let half = line.nodes.min(MAX_NODES) / 2;
     let is_small = line.nodes <= SMALL;
     analyse(resources.lanes.for_analysis(is_small), move |kernel, stop| {
         with_variant!(game.variant, V => {
             let positions = game.positions::<V>();
             let position = positions[positions.len() - 1];
-            let (mut moves, mut best) = (position.legal_moves().to_vec(), Vec::new());
+            let mut moves = position.legal_moves().to_vec();
+            let mut best = Vec::new();
             for _ in 0..2 {
                 let judge = judge(&position, half / moves.len().max(1) as u32, !is_small)?;
                 best = Reviewer::new(judge, kernel, &stop)?.rank(&positions, &moves);

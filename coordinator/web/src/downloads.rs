@@ -74,7 +74,8 @@ pub(crate) async fn csv(
     State(resources): Shared,
     Query(CsvQuery { table, name, generation }): Query<CsvQuery>,
 ) -> Result<Vec<u8>, Refusal> {
-    let (mut reader, mut bytes) = (resources.reader().await?, Vec::new());
+    let mut reader = resources.reader().await?;
+    let mut bytes = Vec::new();
     let name = reader.literal(&name);
     let rows = match table {
         CsvKind::Generations => format!("generation_history WHERE run = {name} ORDER BY generation"),

@@ -35,7 +35,8 @@ pub(crate) async fn generation(
     let finalists = format!(
         "SELECT rank, individual, score, survived FROM championship_history WHERE {here} ORDER BY rank LIMIT {ROWS}"
     );
-    let (ranking, finalists) = (reader.objects(&ranking).await?, reader.objects(&finalists).await?);
+    let ranking = reader.objects(&ranking).await?;
+    let finalists = reader.objects(&finalists).await?;
     reader.release();
     Ok(Json(json!({ "summary": summary.pop(), "ranking": ranking, "finalists": finalists })))
 }
@@ -62,7 +63,8 @@ pub(crate) async fn ancestry(
     Query(GenerationQuery { run, individual, .. }): Query<GenerationQuery>,
 ) -> Answer {
     let (mut reader, run) = resources.open(&run).await?;
-    let (id, individual) = (run.id(), individual.unwrap_or_default());
+    let id = run.id();
+    let individual = individual.unwrap_or_default();
     let sql = format!(
         "WITH RECURSIVE line (individual, parent, second_parent, born, depth) AS (
              SELECT individual, parent, second_parent, generation, 1 FROM individuals WHERE run_id = {id} AND individual = {individual}

@@ -64,7 +64,9 @@ impl Lane {
     ) -> Result<(T, bool), Refusal> {
         let busy = |_| Refusal(StatusCode::TOO_MANY_REQUESTS, "the server is busy; try again in a moment".into());
         let place = Arc::clone(&self.places).try_acquire_owned().map_err(busy)?;
-        let (turn, kernel, stop) = (Arc::clone(&self.threads).acquire_owned().await, self.kernel, Arc::default());
+        let turn = Arc::clone(&self.threads).acquire_owned().await;
+        let kernel = self.kernel;
+        let stop = Arc::default();
         let waiting = SetOnDrop(Arc::clone(&stop));
         // The work keeps its permits even if the browser has left.
         let mut computing = tokio::task::spawn_blocking(move || (work(kernel, stop), place, turn).0);

@@ -31,13 +31,15 @@ pub(crate) async fn runs(State(resources): Shared) -> Answer {
         Err(StoreError::Missing(_)) => return Ok(Json(json!({ "runs": [], "studies": [] }))),
         reader => reader?,
     };
-    let (runs, leader) = (reader.runs().await?, reader.leader().await?);
+    let runs = reader.runs().await?;
+    let leader = reader.leader().await?;
     let recent = |part: &str| {
         format!(
             "(SELECT SUM({part}) FROM generations g WHERE g.run_id = r.id AND g.generation > r.generations - {RECENT})"
         )
     };
-    let (games, seconds) = (recent("g.games"), recent("g.seconds"));
+    let games = recent("g.games");
+    let seconds = recent("g.seconds");
     let paces = reader
         .objects(&format!("SELECT name, {games} / NULLIF({seconds}, 0) AS pace FROM runs r WHERE state = 'running'"))
         .await?;
@@ -49,7 +51,8 @@ pub(crate) async fn runs(State(resources): Shared) -> Answer {
     reader.release();
 
     let describe = |run: &blondie_store::Run| {
-        let (config, waiting) = (run.config().ok(), run.waiting(leader.as_ref()));
+        let config = run.config().ok();
+        let waiting = run.waiting(leader.as_ref());
         let stop = config.as_ref().filter(|config| !config.is_match()).map(|config| config.stop());
         let share = stop.map(|stop| stop.share_reached(run.generations(), run.games(), run.seconds()));
         let pace = paces
@@ -82,7 +85,8 @@ pub(crate) async fn runs(State(resources): Shared) -> Answer {
 pub(crate) async fn curves(State(resources): Shared, Query(Named { name }): Query<Named>) -> Answer {
     let (mut reader, run) = resources.open(&name).await?;
     // A power of two, so that the points of a growing run mostly stay as they are.
-    let (id, size) = (run.id(), run.generations().div_ceil(POINTS).next_power_of_two());
+    let id = run.id();
+    let size = run.generations().div_ceil(POINTS).next_power_of_two();
     let generations = format!(
         "SELECT MAX(g.generation) AS generation, 1.0 * SUM(draws) / NULLIF(SUM(games), 0) AS draws,
          1.0 * SUM(adjourned) / NULLIF(SUM(games), 0) AS adjourned, AVG(king_value) AS king,
@@ -99,7 +103,8 @@ pub(crate) async fn curves(State(resources): Shared, Query(Named { name }): Quer
          GROUP BY name, (generation - 1) / {size} ORDER BY 1, 2"
     );
     let metrics = reader.objects(&metrics).await?;
-    let (generations, measured) = (reader.objects(&generations).await?, reader.objects(&measured).await?);
+    let generations = reader.objects(&generations).await?;
+    let measured = reader.objects(&measured).await?;
     reader.release();
 
     let line = |rows: &[Value], column: &str| -> Vec<Value> {

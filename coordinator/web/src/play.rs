@@ -117,7 +117,8 @@ async fn answer<V: Variant>(resources: &Resources, request: Request) -> Answer {
         return Ok(Json(state(&game, &request.label())));
     }
     let seed = request.seed.wrapping_add(game.moves().len() as u64);
-    let (wish, label) = (request.wish, request.label());
+    let wish = request.wish;
+    let label = request.label();
     let act = move |kernel, stop| {
         let extra = act(wish, &mut game, &opponent, &mut InteractiveEngine::new(kernel, seed, PATIENCE).unless(stop));
         let mut state = state(&game, &label);

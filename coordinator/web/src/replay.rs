@@ -80,7 +80,9 @@ pub(crate) async fn replay(
 }
 
 fn line<V: Variant>(game: &PdnGame, engine: &mut InteractiveEngine, judge: &Contestant) -> Value {
-    let (mut position, began, mut steps) = (game.start::<V>(), Instant::now(), Vec::new());
+    let mut position = game.start::<V>();
+    let began = Instant::now();
+    let mut steps = Vec::new();
     for played in [None].into_iter().chain(game.moves.iter().copied().map(Some)) {
         let ply = played.map(|played| ply(&position, played));
         position = played.map_or(position, |played| position.after(played));

@@ -96,7 +96,8 @@ impl Resources {
 
     pub async fn reader(&self) -> Result<Connection<'_>, StoreError> {
         let permit = tokio::time::timeout(PATIENCE, self.connections.acquire()).await.ok().and_then(Result::ok);
-        let (permit, idle) = (permit.ok_or(StoreError::Silent)?, lock(&self.idle).pop());
+        let permit = permit.ok_or(StoreError::Silent)?;
+        let idle = lock(&self.idle).pop();
         let database = match idle {
             Some(database) => database,
             None => Database::reader(&self.location).await?,
@@ -119,7 +120,8 @@ impl Connection<'_> {
 
     /// The rows of the project's own query, as objects.
     pub async fn objects(&mut self, sql: &str) -> Result<Vec<Value>, QueryError> {
-        let (mut keys, mut rows) = (None::<Vec<String>>, Vec::new());
+        let mut keys = None::<Vec<String>>;
+        let mut rows = Vec::new();
         let take = |row: Vec<Cell>| {
             match &keys {
                 None => keys = Some(Cell::keys(&row)),

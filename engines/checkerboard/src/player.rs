@@ -52,7 +52,8 @@ impl LibraryPlayer {
         }
         self.arrive_at(position);
         let is_forced = position.legal_moves().len() == 1;
-        let (stop, (thinking, finished)) = (&AtomicBool::new(false), mpsc::channel::<()>());
+        let stop = &AtomicBool::new(false);
+        let (thinking, finished) = mpsc::channel::<()>();
         let choice = std::thread::scope(|scope| {
             let is_hurried = &is_hurried;
             scope.spawn(move || {

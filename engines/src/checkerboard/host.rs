@@ -46,7 +46,9 @@ pub fn host(path: &Path) -> io::Result<()> {
     if let Some(game) = library.command("get gametype").ok().filter(|game| !matches!(game.trim(), "21" | "")) {
         return Err(io::Error::other(format!("it plays the game type {game}, and English checkers is 21")));
     }
-    let (mut line, mut level, mut is_new_game) = (vec![Position::start()], Level::default(), true);
+    let mut line = vec![Position::start()];
+    let mut level = Level::default();
+    let mut is_new_game = true;
     for order in text::lines(io::stdin()) {
         let order = Message::parse(&order?);
         let answer = match &*order.command {

@@ -45,7 +45,8 @@ impl Library {
         let Some(engine_command) = self.engine_command.filter(|_| command.len() <= MAX_COMMAND) else {
             return Err(String::new());
         };
-        let (mut text, mut reply) = ([0; ROOM], [0; ROOM]);
+        let mut text = [0; ROOM];
+        let mut reply = [0; ROOM];
         text[..command.len()].copy_from_slice(command.as_bytes());
         // SAFETY: the command ends with a zero, and both buffers are as long as the interface says.
         let understood = unsafe { engine_command(text.as_mut_ptr(), reply.as_mut_ptr()) } != 0;
@@ -54,9 +55,12 @@ impl Library {
 
     /// Has the engine play its move on the board, and gives what it says of its search.
     pub fn get_move(&self, board: &mut Board, colour: c_int, time: Duration, is_new_game: bool) -> String {
-        let (mut status, mut play_now, mut described) = ([0; ROOM], 0, [0 as c_int; 256]);
+        let mut status = [0; ROOM];
+        let mut play_now = 0;
+        let mut described = [0 as c_int; 256];
         let info = EXACT_TIME | if is_new_game { NEW_GAME } else { 0 };
-        let (text, description) = (status.as_mut_ptr(), described.as_mut_ptr().cast());
+        let text = status.as_mut_ptr();
+        let description = described.as_mut_ptr().cast();
         // SAFETY: each pointer is to as much memory as the interface says. A move's description takes 67 integers.
         unsafe { (self.get_move)(board, colour, time.as_secs_f64(), text, &raw mut play_now, info, 0, description) };
         text_of(&status)

@@ -46,7 +46,8 @@ pub fn variant_named(name: &str) -> Option<VariantName> {
 pub fn introduction(name: &str, variants: &[VariantName]) -> String {
     let version = env!("CARGO_PKG_VERSION");
     let names: Vec<&str> = variants.iter().copied().map(variant_name).collect();
-    let (first, all) = (names[0], names.join(" "));
+    let first = names[0];
+    let all = names.join(" ");
     format!("id name={name} version={version}\nparam name=variant value={first} type=enum values=\"{all}\"\nwait")
 }
 

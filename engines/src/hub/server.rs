@@ -51,7 +51,9 @@ impl<V: Variant> HubServer<V> {
     pub fn new(contestant: Contestant, options: &str, engine: Engine, ties: Random) -> Self {
         let names_a_depth = PlayerOption::all(options).any(|option| option.key == "depth");
         let is_exact = names_a_depth && contestant.player().search().is_some_and(|search| !search.is_tournament());
-        let (level, postponed, line) = (Level::default(), VecDeque::new(), vec![Position::start()]);
+        let level = Level::default();
+        let postponed = VecDeque::new();
+        let line = vec![Position::start()];
         Self {
             contestant,
             options: options.into(),
@@ -74,7 +76,8 @@ impl<V: Variant> HubServer<V> {
             let lines = text::lines(io::stdin()).map_while(Result::ok).chain(["quit".into()]);
             lines.map(|line| Event::Order(Message::parse(&line))).try_for_each(|order| orders.send(order).map_err(drop))
         });
-        let (variant, rules) = (message::variant_name(V::NAME), DrawRules::tournament(u32::MAX));
+        let variant = message::variant_name(V::NAME);
+        let rules = DrawRules::tournament(u32::MAX);
         self.engine.new_game(rules);
         while let Some(Event::Order(order)) =
             self.postponed.pop_front().map(Event::Order).or_else(|| self.events.1.recv().ok())
@@ -117,12 +120,15 @@ impl<V: Variant> HubServer<V> {
 
     fn search(&mut self, order: &Message) -> io::Result<()> {
         let Self { contestant, options, is_exact, engine, ties, line: positions, level, events, postponed, .. } = self;
-        let (began, level, is_pondering) = (Instant::now(), level.for_search(), order.get("ponder").is_some());
+        let began = Instant::now();
+        let level = level.for_search();
+        let is_pondering = order.get("ponder").is_some();
         let limits = if is_pondering { level.untimed() } else { level };
         let search = contestant.player().search().map(|own| limits.apply(own, options, *is_exact));
         let contestant = search.into_iter().fold(contestant.clone(), Contestant::with_search);
         let is_forced = positions.last().is_some_and(|position| position.legal_moves().len() == 1);
-        let (stop, found) = (AtomicBool::new(false), events.0.clone());
+        let stop = AtomicBool::new(false);
+        let found = events.0.clone();
         let mut deadline = limits.time.map(|time| began + time);
         let mut unsaid = None;
         let mut expected_line = Vec::new();
@@ -194,7 +200,8 @@ fn info<V: Variant>(choice: Choice, expected: &[Move], began: Instant) -> String
         MoveValue::Value(value) => value.clamp(-80.0, 80.0),
         MoveValue::Loss(plies) => f64::from(plies) / 100.0 - 100.0,
     };
-    let (seconds, nodes) = (began.elapsed().as_secs_f64(), choice.nodes);
+    let seconds = began.elapsed().as_secs_f64();
+    let nodes = choice.nodes;
     let expected = expected.iter().copied().map(message::write_move::<V>).collect::<Vec<_>>().join(" ");
     let millions = nodes as f64 / seconds / 1e6;
     format!("info depth={depth} score={score:.2} nodes={nodes} time={seconds:.3} nps={millions:.1} pv=\"{expected}\"")

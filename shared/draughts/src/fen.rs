@@ -94,7 +94,8 @@ fn split_color(field: &str) -> Result<(Color, &str), FenError> {
 
 /// One side's pieces, and the kings among them.
 fn read_pieces<V: Variant>(list: &str, color: Color, taken: u64, reading: FenReading) -> Result<(u64, u64), FenError> {
-    let (mut pieces, mut kings) = (0, 0);
+    let mut pieces = 0;
+    let mut kings = 0;
     for entry in list.split(',').map(str::trim).filter(|entry| !entry.is_empty()) {
         let (king, range) = entry.strip_prefix('K').map_or((false, entry), |rest| (true, rest));
         let named = algebraic::<V>(range, reading.turned);

@@ -168,7 +168,9 @@ impl<V: Variant> Game<V> {
     /// A game from a position that was set up.
     pub fn from_position(rules: DrawRules, position: Position<V>) -> Self {
         let rules = rules.on::<V>();
-        let (line, legal, moves) = (Vec::with_capacity(24), Vec::with_capacity(32), Vec::new());
+        let line = Vec::with_capacity(24);
+        let legal = Vec::with_capacity(32);
+        let moves = Vec::new();
         let mut game = Self { rules, line, legal, countdown: Countdown::new(rules, &position), moves };
         game.arrive(position);
         game
@@ -209,7 +211,8 @@ impl<V: Variant> Game<V> {
 
     /// Plays the [`GameRecord::moves`] of a record, which must be legal and end exactly where the game does.
     pub fn replay(mut self, moves: &[u8]) -> Result<GameRecord, ReplayError> {
-        let (mut rest, mut plies) = (moves, self.plies());
+        let mut rest = moves;
+        let mut plies = self.plies();
         self.moves.reserve_exact(moves.len());
         loop {
             match (self.ending(), rest) {
@@ -259,7 +262,8 @@ impl<V: Variant> Game<V> {
 
     /// Why the game is over, if it is. A win on the last allowed move is a win.
     pub fn ending(&self) -> Option<Ending> {
-        let (position, recent) = (self.position(), &self.line[self.line.len() - 1 - self.countdown.reversible()..]);
+        let position = self.position();
+        let recent = &self.line[self.line.len() - 1 - self.countdown.reversible()..];
         let repetitions = || recent.iter().rev().step_by(2).filter(|&earlier| earlier == position).count() as u32 - 1;
         if self.legal.is_empty() {
             Some(if position.mover == 0 { Ending::NoPieces } else { Ending::Blocked })

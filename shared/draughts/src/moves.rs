@@ -130,7 +130,8 @@ impl<V: Variant> Position<V> {
     /// Has `add` put each path of each capture on the end of a list, and leaves only the legal ones there.
     #[inline(always)]
     pub(crate) fn list_captures<T>(&self, list: &mut Vec<T>, mut add: impl FnMut(&mut Vec<T>, Move, &[Square])) {
-        let (first, mut longest) = (list.len(), 0);
+        let first = list.len();
+        let mut longest = 0;
         V::captures(self, |capture, landings| {
             if V::LONGEST_CAPTURE && landings.len() > longest {
                 list.truncate(first);

@@ -16,7 +16,8 @@ pub enum MoveError {
 
 /// The squares strictly between two on one diagonal, as bits.
 fn between<V: Variant>(from: Square, to: Square) -> Option<u64> {
-    let ((row, column), (last_row, last_column)) = (from.coordinates::<V>(), to.coordinates::<V>());
+    let (row, column) = from.coordinates::<V>();
+    let (last_row, last_column) = to.coordinates::<V>();
     let towards = |start: u32, end: u32, steps: u32| if end > start { start + steps } else { start - steps };
     let distance = Some(row.abs_diff(last_row)).filter(|&rows| rows == column.abs_diff(last_column))?;
     let passed =

@@ -58,7 +58,8 @@ impl<V: Variant> Position<V> {
     /// The position with these men and kings, Black's first, unless two share a square or a man would be crowned on its own.
     #[inline]
     pub fn from_sets(men: [SquareSet; 2], kings: [SquareSet; 2], turn: Color) -> Option<Self> {
-        let ([black, white], crowned) = ([0, 1].map(|side| men[side].0 | kings[side].0), kings[0].0 | kings[1].0);
+        let [black, white] = [0, 1].map(|side| men[side].0 | kings[side].0);
+        let crowned = kings[0].0 | kings[1].0;
         let clashes = black & white | (men[0].0 | men[1].0) & crowned | (black | white) & !V::PLAYABLE;
         let misplaced = men[0].0 & V::BOTTOM_ROW | men[1].0 & V::TOP_ROW;
         (clashes | misplaced == 0).then(|| Self::new(black, white, crowned, turn))
@@ -133,7 +134,8 @@ impl<V: Variant> Position<V> {
     #[inline]
     #[must_use]
     pub fn after(&self, played: Move) -> Self {
-        let (from, to) = (played.from().bit(), played.to().bit());
+        let from = played.from().bit();
+        let to = played.to().bit();
         let king = if self.kings & from != 0 { to } else { to & Self::crowning_row(self.turn) };
         Self {
             mover: self.waiter & !played.captured().0,

@@ -68,12 +68,15 @@ impl Block {
         let mut value = 1;
         while value <= last {
             while let Some(entry) = self.due.get_mut(usize::from(value)).and_then(Vec::pop) {
-                let (side, place, others) = (entry as usize & 1, entry as usize >> 1, kings[!entry as usize & 1].len());
+                let side = entry as usize & 1;
+                let place = entry as usize >> 1;
+                let others = kings[!entry as usize & 1].len();
                 // It has been found to win more quickly since.
                 if self.cells[side][place].value != value {
                     continue;
                 }
-                let (own, other) = ((place as u32 / others as u32) as usize, (place as u32 % others as u32) as usize);
+                let own = (place as u32 / others as u32) as usize;
+                let other = (place as u32 % others as u32) as usize;
                 // A king's step can be taken back by a step.
                 let Some(before) = position(1 - side, other, own) else { continue };
                 let movers = before.pieces(before.turn()) & before.kings();
@@ -92,7 +95,10 @@ impl Block {
     /// What a position's moves out of the block say of it.
     #[inline(always)]
     fn first_look<V: Variant>(&mut self, position: &Position<V>, known: &impl Fn(&Position<V>) -> u8) -> Cell {
-        let (mut quickest_win, mut slowest, mut can_draw, mut open) = (u8::MAX, 1, false, 0);
+        let mut quickest_win = u8::MAX;
+        let mut slowest = 1;
+        let mut can_draw = false;
+        let mut open = 0;
         let mut leave = |played: Move| match known(&position.after(played)) {
             0 => can_draw = true,
             lost if lost % 2 == 1 => quickest_win = quickest_win.min(lost + 1),

@@ -38,7 +38,8 @@ impl Library {
             }
             lock.lock().map(|()| lock)
         };
-        let (lock, mut damaged) = (lock().map_err(system(self.folder()))?, Vec::new());
+        let lock = lock().map_err(system(self.folder()))?;
+        let mut damaged = Vec::new();
         for (material, path) in tables.materials().map(|material| (material, self.path(variant, material))) {
             match path.exists().then(|| Slice::open(&path, variant, material)) {
                 Some(Ok(slice)) => tables.insert(material, Arc::new(slice)),
@@ -82,7 +83,8 @@ impl Plan<'_> {
 
     /// The most memory that solving takes. The files are mapped beside that, and the system can drop their pages.
     pub fn memory_bytes(&self) -> u64 {
-        let (variant, threads) = (self.tables.variant(), rayon::current_num_threads());
+        let variant = self.tables.variant();
+        let threads = rayon::current_num_threads();
         let of_material = |&material: &Material| {
             let [black_men, white_men, black_kings, white_kings] = with_variant!(variant, V => material.sets::<V>());
             let working = threads.min(black_men * white_men) * 2 * black_kings * white_kings * Block::BYTES_A_CELL;
@@ -93,7 +95,8 @@ impl Plan<'_> {
 
     /// About how long it takes on this machine, going by a moment's work on one core.
     pub fn time(&self) -> Result<Duration, TablesError> {
-        let (variant, began) = (self.tables.variant(), Instant::now());
+        let variant = self.tables.variant();
+        let began = Instant::now();
         let solve = || Tables::in_memory(variant, 3);
         let sample = rayon::ThreadPoolBuilder::new()
             .num_threads(1)
@@ -108,7 +111,8 @@ impl Plan<'_> {
 
     /// Solves and stores them on all cores. `advance` is told of each so many [`Self::places`] that are done.
     pub fn build(mut self, advance: &(dyn Fn(u64) + Sync)) -> Result<(), TablesError> {
-        let (library, variant) = (self.library, self.tables.variant());
+        let library = self.library;
+        let variant = self.tables.variant();
         let keep = |material, values: Vec<u8>| {
             let path = library.path(variant, material);
             Slice::save(&path, variant, material, &values)?;

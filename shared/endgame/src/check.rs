@@ -66,7 +66,8 @@ impl Tables {
     fn verify_slice<V: Variant>(&self, material: Material) -> Result<Counts, TablesError> {
         let [men, other_men, kings, other_kings] = &Group::all::<V>(material);
         let verify_row = |moves: &mut Vec<_>, row: usize| {
-            let (both, own_kings) = (row / kings.len(), kings.sets[0][row % kings.len()]);
+            let both = row / kings.len();
+            let own_kings = kings.sets[0][row % kings.len()];
             let men = [men.sets[0][both / other_men.len()], other_men.sets[1][both % other_men.len()]];
             let mut counts = Counts::default();
             for (place, &others) in (row * other_kings.len()..).zip(&other_kings.sets[1]) {

@@ -53,7 +53,8 @@ impl Slice {
         // SAFETY: Blondie never changes a table in place. It renames a new file over it, which leaves a mapping as it is.
         #[allow(unsafe_code)]
         let bytes = unsafe { Mmap::map(&file) }.map_err(system(path))?;
-        let (title, length) = (title(variant, material), HEADER_BYTES + material.places(variant));
+        let title = title(variant, material);
+        let length = HEADER_BYTES + material.places(variant);
         let cause = match bytes.strip_prefix(MAGIC) {
             Some([version, ..]) if *version > VERSION => return Err(TablesError::Newer(path.into())),
             _ if bytes.len() != length => format!("it has {} bytes, and should have {length}", bytes.len()),
@@ -68,7 +69,8 @@ impl Slice {
 
     /// Writes a file, which gets its name only once it is whole. The caller holds the folder's lock.
     pub fn save(path: &Path, variant: VariantName, material: Material, values: &[u8]) -> Result<(), TablesError> {
-        let (title, draft) = (title(variant, material), path.with_extension("part"));
+        let title = title(variant, material);
+        let draft = path.with_extension("part");
         let write = || {
             let mut file = File::create(&draft)?;
             [&title[..], &checksum(&title, values), values].into_iter().try_for_each(|bytes| file.write_all(bytes))?;

@@ -115,7 +115,9 @@ pub(crate) fn set_of<V: Variant>(size: u8, mut number: usize) -> SquareSet {
 /// A position's slice, and its place there. It has at most six pieces.
 #[inline(always)]
 pub(crate) fn locate<V: Variant>(position: &Position<V>) -> (Material, usize) {
-    let (black, white, kings) = (position.pieces(Color::Black), position.pieces(Color::White), position.kings());
+    let black = position.pieces(Color::Black);
+    let white = position.pieces(Color::White);
+    let kings = position.kings();
     let of_black = [number_of::<V>(black - kings), number_of::<V>(black & kings)];
     let of_white = [number_of::<V>((white - kings).turned::<V>()), number_of::<V>((white & kings).turned::<V>())];
     let [own, other] = if position.turn() == Color::Black { [of_black, of_white] } else { [of_white, of_black] };

@@ -90,7 +90,8 @@ impl Library {
         if let Some(slice) = known.slices.get(&(variant, material)) {
             return Ok(Arc::clone(slice));
         }
-        let (path, pieces) = (self.path(variant, material), material.pieces());
+        let path = self.path(variant, material);
+        let pieces = material.pieces();
         if path.exists() {
             known.unusable.remove(&path);
             let slice =

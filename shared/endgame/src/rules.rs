@@ -40,7 +40,8 @@ impl Tables {
             if place > 0 && (*spare == 0 || is_winning && its != value) {
                 break;
             }
-            let (next, left) = (position.after(played), its.plies().map_or(0, |plies| plies - 1));
+            let next = position.after(played);
+            let left = its.plies().map_or(0, |plies| plies - 1);
             *spare = spare.saturating_sub(1);
             let next_value = if is_winning { Value::Loss(left) } else { Value::Win(left) };
             // One way is enough for the winner, and one defence for the loser.

@@ -74,7 +74,8 @@ fn solve<V: Variant>(
     let [black_men, white_men, black_kings, white_kings] = &Group::all::<V>(material);
     let sides = both_sides(material);
     let slices = sides.iter().map(|own| zeros(own.places(V::NAME))).collect::<Result<Vec<_>, _>>()?;
-    let (by_side, other) = ([&slices[0], &slices[slices.len() - 1]], material.swapped());
+    let by_side = [&slices[0], &slices[slices.len() - 1]];
+    let other = material.swapped();
     let value = |position: &Position<V>| match locate(position) {
         (own, place) if own == material => by_side[0][place].load(Ordering::Relaxed),
         (own, place) if own == other => by_side[1][place].load(Ordering::Relaxed),
@@ -93,7 +94,8 @@ fn solve<V: Variant>(
             }
         }
     };
-    let (blacks, whites) = (by_rows::<V>(black_men), by_rows::<V>(white_men));
+    let blacks = by_rows::<V>(black_men);
+    let whites = by_rows::<V>(white_men);
     for rows in (0..blacks.len() + whites.len() - 1).rev() {
         let mut blocks = Vec::new();
         for (own, others) in

@@ -119,7 +119,8 @@ impl Tables {
     /// Their positions with a piece on each side and Black to move, drawn alike and without end. `below` draws a number under
     /// its argument.
     pub fn positions<V: Variant>(&self, mut below: impl FnMut(usize) -> usize) -> impl Iterator<Item = Position<V>> {
-        let (mut starts, mut places) = (Vec::new(), 0);
+        let mut starts = Vec::new();
+        let mut places = 0;
         for material in self.materials() {
             starts.push((places, material));
             places += material.places(V::NAME);

@@ -95,13 +95,16 @@ fn the_international_tables_have_every_position() {
 
 /// Plays the tables' line from some positions under some rules, and counts the wins that those cut short.
 fn wins_cut_short<V: Variant>(rules: DrawRules) -> usize {
-    let (tables, mut state, mut cut_short) = (Tables::in_memory(V::NAME, 3).unwrap(), 1_u64, 0);
+    let tables = Tables::in_memory(V::NAME, 3).unwrap();
+    let mut state = 1_u64;
+    let mut cut_short = 0;
     let below = |count: usize| {
         state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
         (state >> 32) as usize % count
     };
     for position in tables.positions::<V>(below).take(3000) {
-        let (value, line) = (tables.probe(&position).unwrap(), tables.line(position));
+        let value = tables.probe(&position).unwrap();
+        let line = tables.line(position);
         assert_eq!(line.len() as u32, value.plies().unwrap_or(0));
         let mut game = Game::from_position(rules, position);
         line.iter().for_each(|&played| _ = game.ending().is_none().then(|| game.play_move(played)));
@@ -123,7 +126,8 @@ fn a_win_counts_in_a_game_only_if_the_rules_let_it_be_played_out() {
 
 #[test]
 fn a_damaged_file_is_named_and_made_again_and_the_others_stay() {
-    let (folder, english) = (tempfile::tempdir().unwrap(), VariantName::English);
+    let folder = tempfile::tempdir().unwrap();
+    let english = VariantName::English;
     let build = || {
         let library = Library::at(folder.path());
         let plan = library.plan(english, 3, || panic!("no other build is at work")).unwrap();

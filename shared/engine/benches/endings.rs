@@ -25,7 +25,8 @@ fn positions(black: u32, white: u32) -> Vec<Position<English>> {
 fn won_positions() -> HashSet<Position<English>> {
     let mut won = HashSet::new();
     for (black, white) in [(1, 1), (1, 2), (2, 1), (2, 2), (3, 1), (3, 2)] {
-        let (mut open, mut count) = (positions(black, white), 0);
+        let mut open = positions(black, white);
+        let mut count = 0;
         while std::mem::replace(&mut count, open.len()) != open.len() {
             open.retain(|position| {
                 let is_lost = |next: Position<English>| {
@@ -45,12 +46,14 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let count: usize = arguments.next().map_or(Ok(50), |count| count.parse())?;
     let seed = arguments.next().map_or(Ok(1), |seed| seed.parse())?;
     let contestant = Contestant::built_in(&player, VariantName::English)?;
-    let (won, mut engine) = (won_positions(), Engine::new(Kernel::best()));
+    let won = won_positions();
+    let mut engine = Engine::new(Kernel::best());
     for (black, white) in [(2, 1), (3, 2)] {
         let mut starts = positions(black, white);
         starts.retain(|start| won.contains(start) && !start.must_capture());
         Random::new(seed, 0, "endings", 0).shuffle(&mut starts);
-        let (mut wins, mut longest) = (0, 0);
+        let mut wins = 0;
+        let mut longest = 0;
         for start in starts.into_iter().take(count) {
             let pairing = Pairing::new(VariantName::English, 1000, contestant.clone(), contestant.clone(), seed);
             let pairing = pairing.with_opening(Opening::from_position(start, &[])?);

@@ -67,7 +67,8 @@ impl Random {
     #[cold]
     fn at_the_edge(&mut self, ziggurat: &Ziggurat, strip: usize, x: f32) -> Option<f32> {
         if strip > 0 {
-            let (low, high) = (ziggurat.heights[strip], ziggurat.heights[strip + 1]);
+            let low = ziggurat.heights[strip];
+            let high = ziggurat.heights[strip + 1];
             return (low + self.uniform() * (high - low) < bell(x.into())).then_some(x);
         }
         loop {

@@ -35,7 +35,8 @@ fn a_deep_search_allocates_only_the_list_of_root_moves() {
     let weights: Vec<f32> = (0..1742).map(|_| random.uniform() as f32 - 0.5).collect();
     let genome = Genome::new(&architecture, 2.0, &weights).unwrap();
     let at_depth = |depth| Contestant::network(genome.clone(), SearchSettings::new(depth, true).unwrap());
-    let (mut engine, start) = (Engine::new(Kernel::best()), Position::<English>::start());
+    let mut engine = Engine::new(Kernel::best());
+    let start = Position::<English>::start();
     engine.choose(&at_depth(1), &start, &mut random);
 
     let before = ALLOCATIONS.get();

@@ -119,7 +119,8 @@ pub fn plain(text: &str) -> String {
 
 /// The lines of a stream as they arrive, whether they end in LF, CRLF or CR.
 pub fn lines(source: impl Read) -> impl Iterator<Item = io::Result<String>> {
-    let (mut bytes, mut after_return) = (decoded(source).bytes(), false);
+    let mut bytes = decoded(source).bytes();
+    let mut after_return = false;
     std::iter::from_fn(move || {
         let mut line = Vec::new();
         loop {

@@ -174,7 +174,9 @@ impl<'a> Reader<'a> {
     }
 
     pub fn individual(&mut self, architecture: &Architecture) -> Result<Individual, CheckpointError> {
-        let (id, born, parent) = (IndividualId(self.u64()?), self.u32()?, self.u64()?);
+        let id = IndividualId(self.u64()?);
+        let born = self.u32()?;
+        let parent = self.u64()?;
         let genome = self.genome(architecture)?;
         let parent = (parent != 0).then_some(IndividualId(parent));
         Ok(Individual { id, born, parent, second_parent: None, genome, step_size: 0.0 })

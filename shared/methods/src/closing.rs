@@ -19,7 +19,8 @@ fn pairs(finalists: usize, opponents: usize) -> Vec<[usize; 2]> {
     if opponents == 0 || finalists <= opponents + 1 {
         return (0..finalists).flat_map(|one| (one + 1..finalists).map(move |other| [one, other])).collect();
     }
-    let (steps, farthest) = ((opponents / 2).max(1), (finalists - 1) / 2);
+    let steps = (opponents / 2).max(1);
+    let farthest = (finalists - 1) / 2;
     let distances = (0..steps).map(|step| 1 + step * farthest / steps);
     (0..finalists).flat_map(|one| distances.clone().map(move |distance| [one, (one + distance) % finalists])).collect()
 }
@@ -54,7 +55,8 @@ mod tests {
     #[test]
     fn all_finalists_meet_as_many_others_and_none_twice() {
         for (finalists, opponents) in (2..70).chain([1000]).flat_map(|count| [0, 2, 5, 32].map(|most| (count, most))) {
-            let (pairs, mut met) = (pairs(finalists, opponents), vec![BTreeSet::new(); finalists]);
+            let pairs = pairs(finalists, opponents);
+            let mut met = vec![BTreeSet::new(); finalists];
             for &[one, other] in &pairs {
                 assert!(met[one].insert(other) && met[other].insert(one));
             }

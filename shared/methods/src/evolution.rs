@@ -128,7 +128,9 @@ impl Evolution {
     /// Goes on from a [`Self::checkpoint`]. With other settings than it was made with, this is a fork.
     pub fn restore(config: &Config, checkpoint: &[u8]) -> Result<Self, CheckpointError> {
         let mut reader = Reader::open(checkpoint)?;
-        let (generations, games, digest) = (reader.u32()?, reader.u64()?, Digest(reader.array()?));
+        let generations = reader.u32()?;
+        let games = reader.u64()?;
+        let digest = Digest(reader.array()?);
         let method = config.method.restore(&mut reader)?;
         Ok(Self { generations, games, digest, ..Self::with_method(config, method) })
     }

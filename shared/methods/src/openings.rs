@@ -64,7 +64,10 @@ impl Openings {
 
 /// Two orders of moves often lead to one position, and so to the same game. Only the first is taken.
 fn distinct<V: Variant>(count: usize, random: &mut Random) -> Vec<Opening> {
-    let (mut openings, mut seen, mut plies, mut repeats) = (Vec::new(), HashSet::new(), RANDOM_PLIES, 0);
+    let mut openings = Vec::new();
+    let mut seen = HashSet::new();
+    let mut plies = RANDOM_PLIES;
+    let mut repeats = 0;
     while openings.len() < count {
         let opening = random_opening(V::NAME, plies, random);
         repeats += 1;

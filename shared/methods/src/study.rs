@@ -100,8 +100,11 @@ fn check_names<'a>(key: &str, names: impl Iterator<Item = &'a String>) -> Result
 impl Study {
     /// The study that a `file` describes. `changes` apply to every run, after all that the file says.
     pub fn new(file: Vec<Setting>, changes: &[Setting]) -> Result<Self, ConfigError> {
-        let (mut common, mut axes, mut groups) = (Vec::new(), Vec::new(), vec![Case::default()]);
-        let (mut seeds, mut level) = ((1..=5).map(Value::from).collect::<Vec<_>>(), 0.7);
+        let mut common = Vec::new();
+        let mut axes = Vec::new();
+        let mut groups = vec![Case::default()];
+        let mut seeds = (1..=5).map(Value::from).collect::<Vec<_>>();
+        let mut level = 0.7;
         for setting in file.into_iter().chain(changes.iter().filter(|change| is_own(change)).cloned()) {
             match (&*setting.key, setting.key.strip_prefix("grid.")) {
                 ("seeds", _) => {

@@ -74,7 +74,8 @@ pub(crate) fn judge_all<T: Send>(
 
 /// Evaluates a genome, unless it is not a policy network.
 pub fn evaluate(genome: &Genome, examples: &[Example], training: Option<&[Example]>) -> Option<Evaluation> {
-    let (layout, weights) = (Layout::of(genome.architecture())?, genome.weights().collect::<Vec<_>>());
+    let layout = Layout::of(genome.architecture())?;
+    let weights = genome.weights().collect::<Vec<_>>();
     let firsts: Vec<&Example> = examples.iter().filter(|example| example.is_first).collect();
     let ranks = judge_all(&layout, &weights, &firsts, |Example { decision, .. }, logits| {
         [decision.legal, u128::MAX].map(|hops| loss::rank(logits, hops, decision.hop) as u8)

@@ -38,10 +38,13 @@ struct Header {
 impl Training<'_> {
     /// Writes a checkpoint.
     pub fn save(&self, mut file: impl Write) -> io::Result<()> {
-        let (settings, archive, curve) = (self.settings.clone(), self.archive.fingerprint(), self.curve.clone());
+        let settings = self.settings.clone();
+        let archive = self.archive.fingerprint();
+        let curve = self.curve.clone();
         let header =
             Header { format: FORMAT.into(), settings, archive, steps: self.steps(), seconds: self.seconds, curve };
-        let (line, mut hasher) = (serde_json::to_string(&header)? + "\n", blake3::Hasher::new());
+        let line = serde_json::to_string(&header)? + "\n";
+        let mut hasher = blake3::Hasher::new();
         let numbers =
             [&self.learner.weights].into_iter().chain(&self.learner.moments).flat_map(|numbers| numbers.chunks(CHUNK));
         let parts = numbers.map(|chunk| chunk.iter().flat_map(|number| number.to_le_bytes()).collect());
@@ -55,7 +58,8 @@ impl Training<'_> {
 
     /// Goes on from a checkpoint of the same games and settings. Only `train.steps` may differ.
     pub fn resume(mut self, mut file: impl BufRead) -> Result<Self, CheckpointError> {
-        let (mut line, mut hasher) = (Vec::new(), blake3::Hasher::new());
+        let mut line = Vec::new();
+        let mut hasher = blake3::Hasher::new();
         file.by_ref().take(MAX_HEADER_BYTES).read_until(b'\n', &mut line).map_err(|_| CheckpointError::Damaged)?;
         hasher.update(&line);
         let header = serde_json::from_slice::<Header>(&line).ok().filter(|header| header.format == FORMAT);

@@ -61,7 +61,8 @@ struct Block<'a> {
 impl Learner {
     /// `None` if the architecture is not a policy's.
     pub fn new(architecture: &Architecture, weights: Vec<f32>) -> Option<Self> {
-        let (layout, moments) = (Layout::of(architecture)?, [(); 2].map(|()| vec![0.0; weights.len()]));
+        let layout = Layout::of(architecture)?;
+        let moments = [(); 2].map(|()| vec![0.0; weights.len()]);
         Some(Self { architecture: architecture.clone(), layout, weights, moments, steps: 0, passes: Vec::new() })
     }
 
@@ -69,7 +70,8 @@ impl Learner {
     pub fn initialise(&mut self, seed: u64) {
         let shape = self.layout.shape;
         for (layer, matrix) in self.layout.matrices.iter().enumerate() {
-            let (weights, mut gain) = (&mut self.weights[matrix.weight_range()], 1.0);
+            let weights = &mut self.weights[matrix.weight_range()];
+            let mut gain = 1.0;
             Random::new(seed, 0, "initial", layer as u64).fill_normal(weights);
             if layer < shape.inceptions as usize {
                 gain = 2.0 * matrix.biases as f32 / matrix.outputs as f32;
@@ -93,12 +95,14 @@ impl Learner {
         let share = batch.len().div_ceil(rayon::current_num_threads()).max(LEAST_SHARE);
         self.passes.resize_with(batch.len().div_ceil(share), Pass::default);
         let propagate = |(thread, (pass, examples)): (usize, (&mut Pass, &[Weighted]))| {
-            let (dropout, mut totals) = (Random::new(lesson.seed, self.steps, "dropout", thread as u64), [0.0; 2]);
+            let dropout = Random::new(lesson.seed, self.steps, "dropout", thread as u64);
+            let mut totals = [0.0; 2];
             let boards = examples.iter().map(|(decision, _)| decision.board);
             let logits = pass.forward(&self.layout, &self.weights, boards, Some((lesson.keep, dropout)));
             for (example, (decision, weight)) in examples.iter().enumerate() {
                 let own: Logits = loss::column(logits, example).map(|logit| logit / lesson.temperature);
-                let (share, mut gradient) = (weight / batch.len() as f32 / lesson.temperature, [0.0; _]);
+                let share = weight / batch.len() as f32 / lesson.temperature;
+                let mut gradient = [0.0; _];
                 totals[0] += weight * loss::loss(&own, decision, lesson.masked, share, &mut gradient);
                 totals[1] += f32::from(loss::rank(&own, decision.legal, decision.hop) == 0);
                 logits[example..]
@@ -118,7 +122,8 @@ impl Learner {
     /// Gives each block of weights to `update`, with its gradient for the batch that was last propagated.
     fn for_each_block(&mut self, update: impl Fn(Block<'_>, &[f32]) + Sync) {
         let [first, second] = &mut self.moments;
-        let (mut rest, mut blocks) = ([&mut self.weights[..], first, second], Vec::new());
+        let mut rest = [&mut self.weights[..], first, second];
+        let mut blocks = Vec::new();
         for (layer, &Matrix { inputs, outputs, biases, .. }) in self.layout.matrices.iter().enumerate() {
             let height = (BLOCK / outputs).max(LEAST_SHARE * 4);
             for rows in (0..inputs).step_by(height).map(|top| Some(top..inputs.min(top + height))).chain([None]) {
@@ -183,8 +188,9 @@ mod tests {
     use super::*;
 
     fn decisions(count: usize) -> Vec<Weighted> {
-        let (mut position, mut random, mut found) =
-            (Position::<English>::start(), Random::new(1, 0, "test", 0), Vec::new());
+        let mut position = Position::<English>::start();
+        let mut random = Random::new(1, 0, "test", 0);
+        let mut found = Vec::new();
         while found.len() < count {
             let legal = position.legal_moves();
             let played = legal[random.below(legal.len())];
@@ -206,11 +212,12 @@ mod tests {
             Random::new(2, 0, "test", 0).fill_normal(&mut learner.weights);
             learner.weights.iter_mut().for_each(|weight| *weight *= 0.1);
             learner.initialise(1);
-            let (batch, lesson) =
-                (decisions(40), Lesson { rate: 0.0, l2: 0.0, keep: 0.67, masked: 0.5, temperature: 0.8, seed: 1 });
+            let batch = decisions(40);
+            let lesson = Lesson { rate: 0.0, l2: 0.0, keep: 0.67, masked: 0.5, temperature: 0.8, seed: 1 };
             learner.propagate(&batch, lesson);
             learner.for_each_block(|Block { moments: [first, _], .. }, gradient| first.copy_from_slice(gradient));
-            let (gradient, weights) = (learner.moments[0].clone(), learner.weights.clone());
+            let gradient = learner.moments[0].clone();
+            let weights = learner.weights.clone();
 
             for matrix in architecture.matrices() {
                 for range in [matrix.weight_range(), matrix.bias_range()] {

@@ -16,7 +16,8 @@ fn among(hops: u128) -> impl Iterator<Item = usize> + Clone {
 
 /// The cross-entropy of the played hop under a softmax over some `hops`. Adds `weight` times its gradient.
 pub(crate) fn cross_entropy(logits: &Logits, hops: u128, played: u8, weight: f32, gradient: &mut Logits) -> f32 {
-    let (highest, mut shares) = (among(hops).map(|hop| logits[hop]).fold(f32::MIN, f32::max), [0.0; PolicyShape::HOPS]);
+    let highest = among(hops).map(|hop| logits[hop]).fold(f32::MIN, f32::max);
+    let mut shares = [0.0; PolicyShape::HOPS];
     // The floor keeps the gradient clear of subnormal numbers, which are slow.
     among(hops).for_each(|hop| shares[hop] = (logits[hop] - highest).max(-30.0).exp());
     let total: f32 = among(hops).map(|hop| shares[hop]).sum();

@@ -29,7 +29,8 @@ impl Layout {
         let filters = self.shape.filters as usize;
         self.taps.iter().enumerate().flat_map(move |(index, tap)| {
             let rows = move |filter: usize| {
-                let (cell, channel) = (SQUARES * (index * filters + filter), SQUARES * (tap.channel + filter));
+                let cell = SQUARES * (index * filters + filter);
+                let channel = SQUARES * (tap.channel + filter);
                 tap.links.iter().map(move |&(square, read)| (cell + read, channel + square))
             };
             (0..filters).flat_map(rows)
@@ -94,8 +95,10 @@ impl Pass {
         boards: impl ExactSizeIterator<Item = PolicyBoard>,
         dropout: Option<(f32, Random)>,
     ) -> &mut [f32] {
-        let (Self { tapes, flow, features, mask, .. }, count) = (self, boards.len());
-        let (inceptions, last) = (layout.shape.inceptions as usize, layout.matrices.len() - 1);
+        let Self { tapes, flow, features, mask, .. } = self;
+        let count = boards.len();
+        let inceptions = layout.shape.inceptions as usize;
+        let last = layout.matrices.len() - 1;
         tapes.resize_with(last + 1, Tape::default);
         flow.clear();
         flow.resize(layout.inputs.per_square() * SQUARES * count, 0.0);
@@ -143,8 +146,9 @@ impl Pass {
     /// Once the logits have been replaced by the loss's gradient for them, does the same for every tape's output.
     pub fn backward(&mut self, layout: &Layout, weights: &[f32]) {
         let Self { tapes, flow, features, mask, joined_gradient } = self;
-        let (inceptions, last, count) =
-            (layout.shape.inceptions as usize, tapes.len() - 1, features.len() / layout.shape.width());
+        let inceptions = layout.shape.inceptions as usize;
+        let last = tapes.len() - 1;
+        let count = features.len() / layout.shape.width();
         tapes[last].backward(&layout.matrices[last], weights, 0.0, joined_gradient);
         joined_gradient.iter_mut().zip(&*mask).for_each(|(gradient, factor)| *gradient *= factor);
         let (direct, through_highways) = joined_gradient.split_at(features.len());
@@ -153,7 +157,8 @@ impl Pass {
         for (tape, matrix) in tapes[inceptions..last].iter_mut().zip(&layout.matrices[inceptions..last]).rev() {
             let (changes, gates) = tape.output.split_at_mut(flow.len());
             for (((gradient, value), change), gate) in flow.iter_mut().zip(&tape.input).zip(changes).zip(gates) {
-                let (gated, lead) = (*gradient * *gate, *change - value);
+                let gated = *gradient * *gate;
+                let lead = *change - value;
                 *gradient -= gated;
                 (*change, *gate) = (if *change > 0.0 { gated } else { 0.0 }, gated * lead * (1.0 - *gate));
             }

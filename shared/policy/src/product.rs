@@ -23,10 +23,11 @@ impl<'a> View<'a> {
 
 /// Sets `result`, row by row, to `a` × `b` plus `keep` times what it held.
 pub(crate) fn multiply(a: View<'_>, b: View<'_>, keep: f32, result: &mut [f32]) {
-    let ([rows, inner], columns) = (a.shape, b.shape[1]);
+    let [rows, inner] = a.shape;
+    let columns = b.shape[1];
     assert!(b.shape[0] == inner && result.len() == rows * columns);
-    let ((left, [a_row, a_column]), (right, [b_row, b_column])) =
-        ((a.values.as_ptr(), a.strides), (b.values.as_ptr(), b.strides));
+    let (left, [a_row, a_column]) = (a.values.as_ptr(), a.strides);
+    let (right, [b_row, b_column]) = (b.values.as_ptr(), b.strides);
     // SAFETY: a view's shape and strides stay within its slice, and the result's size was just checked.
     unsafe {
         matrixmultiply::sgemm(

@@ -58,10 +58,8 @@ impl Reinforcement {
 
     /// The network moves first in the even groups.
     fn pairings(&self, random: &mut Random) -> Vec<Pairing> {
-        let (own, opponent) = (
-            contestant(&self.genome(), &format!("temperature={:.6}", self.settings.reinforce.temperature)),
-            contestant(&self.opponents[random.below(self.opponents.len())], "greedy"),
-        );
+        let own = contestant(&self.genome(), &format!("temperature={:.6}", self.settings.reinforce.temperature));
+        let opponent = contestant(&self.opponents[random.below(self.opponents.len())], "greedy");
         let mut pairings = Vec::new();
         for group in 0..self.settings.reinforce.games / GROUP {
             let opening =
@@ -76,12 +74,14 @@ impl Reinforcement {
     /// Plays a round of games and learns from them. The rate falls in a line as `progress` goes from 0 to 1. Gives the
     /// network's score in them.
     pub fn round(&mut self, progress: f64) -> f64 {
-        let (keys, seed) = (self.settings.reinforce.clone(), self.settings.seed);
+        let keys = self.settings.reinforce.clone();
+        let seed = self.settings.seed;
         let mut random = Random::new(seed, self.rounds, "reinforce", 0);
         let pairings = self.pairings(&mut random);
         let records = Engine::play_all(&mut self.engines, &pairings.iter().collect::<Vec<_>>(), || {});
 
-        let (mut examples, mut total) = (Vec::new(), 0.0);
+        let mut examples = Vec::new();
+        let mut total = 0.0;
         for (group, records) in records.chunks(GROUP).enumerate() {
             let episodes: Vec<Episode> = records.iter().map(|record| Episode::of(record, group % 2)).collect();
             let mean = episodes.iter().map(|episode| episode.reward).sum::<f32>() / GROUP as f32;
@@ -94,7 +94,8 @@ impl Reinforcement {
         }
         examples.retain(|(_, credit)| credit.abs() > NEGLIGIBLE);
         random.shuffle(&mut examples);
-        let (rate, temperature) = ((keys.rate * (1.0 - progress.min(1.0))) as f32, keys.temperature as f32);
+        let rate = (keys.rate * (1.0 - progress.min(1.0))) as f32;
+        let temperature = keys.temperature as f32;
         let lesson = Lesson { rate, l2: 0.0, keep: 1.0, masked: 1.0, temperature, seed };
         let batches = examples.len().div_ceil(keys.batch).max(1);
         examples.chunks(examples.len().div_ceil(batches).max(1)).for_each(|batch| _ = self.learner.step(batch, lesson));
@@ -143,7 +144,9 @@ impl Episode {
     /// The hops that its side chose after the opening, where it had a choice. Each comes with what that side gained from
     /// there on, in men, every ply counting `discount` times as much as the one before.
     fn choices(&self, discount: f32) -> Vec<(Decision, f32)> {
-        let (line, mut gain, mut decisions) = (&self.line, 0.0, Vec::new());
+        let line = &self.line;
+        let mut gain = 0.0;
+        let mut decisions = Vec::new();
         for (ply, &played) in self.moves.iter().enumerate().skip(OPENING_PLIES).rev() {
             gain = -lead(&line[ply + 1]) - lead(&line[ply]) - discount * gain;
             if ply % 2 == self.side {
@@ -161,7 +164,8 @@ mod tests {
 
     #[test]
     fn a_hop_is_credited_with_the_pieces_that_follow_it() {
-        let (mut line, mut moves) = (vec![Position::<English>::start()], Vec::new());
+        let mut line = vec![Position::<English>::start()];
+        let mut moves = Vec::new();
         for written in "9-13 24-20 5-9 28-24 11-15 22-18 15x22 25x18".split(' ') {
             moves.push(line[moves.len()].read_move(written).unwrap());
             line.push(line[moves.len() - 1].after(moves[moves.len() - 1]));

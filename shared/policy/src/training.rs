@@ -65,7 +65,8 @@ impl<'a> Training<'a> {
 
     /// Each epoch goes through all the examples, in an order of its own.
     fn example(&mut self, index: u64) -> &'a Example {
-        let (examples, count) = (&self.archive.training, self.archive.training.len() as u64);
+        let examples = &self.archive.training;
+        let count = self.archive.training.len() as u64;
         if self.order.0 != index / count {
             self.order = (index / count, (0..count as u32).collect());
             Random::new(self.settings.seed, index / count, "epoch", 0).shuffle(&mut self.order.1);
@@ -75,7 +76,8 @@ impl<'a> Training<'a> {
 
     /// Learns from the next batch. The rate falls in a line as `progress` goes from 0 to 1.
     pub fn step(&mut self, progress: f64) {
-        let (train, seed) = (self.settings.train.clone(), self.settings.seed);
+        let train = self.settings.train.clone();
+        let seed = self.settings.seed;
         let first = self.steps() * train.batch as u64;
         let batch: Vec<_> = (first..).take(train.batch).map(|index| (self.example(index).decision, 1.0)).collect();
         let rate = (train.rate + (train.final_rate - train.rate) * progress.min(1.0)) as f32;

@@ -34,7 +34,8 @@ fn settings(changes: &[(&str, &str)]) -> Settings {
 #[test]
 fn duplicates_are_dropped_and_the_split_is_by_game_in_any_order() {
     let games = games(300);
-    let (once, twice) = (archive(&games), archive(games.iter().rev().chain(&games)));
+    let once = archive(&games);
+    let twice = archive(games.iter().rev().chain(&games));
     assert_eq!((twice.games, twice.duplicates, twice.fingerprint()), (once.games, 300, once.fingerprint()));
     assert!((15..45).contains(&once.games[1]));
     let whole = |moves| archive([moves]);
@@ -58,11 +59,10 @@ fn it_learns_and_the_engine_plays_the_hop_that_the_trainer_ranks_first() {
         }
         assert!(top(&training) > before + 0.05, "{} from {before}", top(&training));
 
-        let (mut engine, policy) = (
-            Engine::new(Kernel::best()),
-            Contestant::new(Player::Policy(Default::default()), Some(training.genome())).unwrap(),
-        );
-        let (mut own, mut ties) = (Archive::default(), Random::new(1, 0, "test", 0));
+        let mut engine = Engine::new(Kernel::best());
+        let policy = Contestant::new(Player::Policy(Default::default()), Some(training.genome())).unwrap();
+        let mut own = Archive::default();
+        let mut ties = Random::new(1, 0, "test", 0);
         for moves in &games[..20] {
             moves.iter().fold(Position::start(), |position, &played| {
                 own.add(position, engine.choose(&policy, &position, &mut ties).as_slice());
@@ -78,8 +78,10 @@ fn it_learns_and_the_engine_plays_the_hop_that_the_trainer_ranks_first() {
 #[test]
 fn a_checkpoint_goes_on_to_the_same_weights_and_refuses_what_is_not_its_own() {
     let games = games(8);
-    let (own, other) = (archive(&games), archive(&games[1..]));
-    let (mut training, mut bytes) = (Training::new(&settings(&[]), &own).unwrap(), Vec::new());
+    let own = archive(&games);
+    let other = archive(&games[1..]);
+    let mut training = Training::new(&settings(&[]), &own).unwrap();
+    let mut bytes = Vec::new();
     (0..5).for_each(|_| training.step(0.0));
     training.save(&mut bytes).unwrap();
     let resume = |changes, archive, bytes: &[u8]| Training::new(&settings(changes), archive).unwrap().resume(bytes);

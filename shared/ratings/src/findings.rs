@@ -29,7 +29,8 @@ impl Mean {
     /// The mean of at least one number.
     pub fn of(values: impl IntoIterator<Item = f64>) -> Self {
         let values: Vec<f64> = values.into_iter().collect();
-        let (count, value) = (values.len() as f64, values.iter().sum::<f64>() / values.len() as f64);
+        let count = values.len() as f64;
+        let value = values.iter().sum::<f64>() / values.len() as f64;
         let squares: f64 = values.iter().map(|other| (other - value).powi(2)).sum();
         let student = StudentsT::new(0.0, 1.0, count - 1.0).ok();
         Self { value, margin: student.map(|t| t.inverse_cdf(0.975) * (squares / (count - 1.0) / count).sqrt()) }
@@ -146,7 +147,8 @@ mod tests {
 
     #[test]
     fn arms_share_a_level_and_cross_it_between_points() {
-        let (slow, fast) = (trace(&[0.0, 0.2, 0.4, 0.6, 0.8]), trace(&[0.0, 1.0, 1.2, 1.2, 1.2]));
+        let slow = trace(&[0.0, 0.2, 0.4, 0.6, 0.8]);
+        let fast = trace(&[0.0, 1.0, 1.2, 1.2, 1.2]);
         let findings = compare(&[vec![slow], vec![fast], vec![trace(&[0.0, 0.1, 0.1, 0.1, 0.1])]], 0.5);
         let close = |a: f64, b: f64| assert!((a - b).abs() < 1e-9, "{a} is not {b}");
         close(findings[1].level, 0.35);

@@ -144,7 +144,8 @@ impl Sprt {
 
     /// The verdict, once the results allow one.
     pub fn verdict(&self, pairs: &Pairs) -> Option<SprtDecision> {
-        let (ratio, [low, high]) = (self.log_likelihood_ratio(pairs), self.bounds());
+        let ratio = self.log_likelihood_ratio(pairs);
+        let [low, high] = self.bounds();
         (ratio <= low).then_some(SprtDecision::H0).or((ratio >= high).then_some(SprtDecision::H1))
     }
 }

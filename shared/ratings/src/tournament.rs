@@ -35,9 +35,11 @@ pub fn rate(players: usize, anchor: usize, evidence: &[Evidence<'_>]) -> Vec<Rat
         .collect();
     let chance = |strengths: &[f64], [a, b]: [usize; 2]| 1.0 / (1.0 + libm::exp(strengths[b] - strengths[a]));
 
-    let (mut strengths, mut inverse) = (vec![0.0; players], Vec::new());
+    let mut strengths = vec![0.0; players];
+    let mut inverse = Vec::new();
     for _ in 0..200 {
-        let (mut gradient, mut curvature) = (vec![0.0; players], vec![vec![0.0; players]; players]);
+        let mut gradient = vec![0.0; players];
+        let mut curvature = vec![vec![0.0; players]; players];
         for (&Evidence { players: [a, b], .. }, (points, games)) in evidence.iter().zip(&totals) {
             let chance = chance(&strengths, [a, b]);
             for (one, other, sign) in [(a, b, 1.0), (b, a, -1.0)] {
@@ -76,7 +78,8 @@ pub fn rate(players: usize, anchor: usize, evidence: &[Evidence<'_>]) -> Vec<Rat
         variances[player] += (inverse[player][player] / 2.0).powi(2) * 2.0;
     }
     let rating = |(strength, variance): (&f64, f64)| {
-        let (elo, margin) = (ELO_UNIT * strength, ELO_UNIT * Z_95 * variance.sqrt());
+        let elo = ELO_UNIT * strength;
+        let margin = ELO_UNIT * Z_95 * variance.sqrt();
         Rating { elo, low: elo - margin, high: elo + margin }
     };
     strengths.iter().zip(variances).map(rating).collect()
@@ -115,14 +118,16 @@ mod tests {
         let truth = [120.0, 0.0, -250.0, 40.0, 300.0];
         let matchups: Vec<[usize; 2]> = (0..5).flat_map(|a| (a + 1..5).map(move |b| [a, b])).collect();
         for openings in [20, 156] {
-            let (mut random, mut covered) = (Random::new(1, openings, "test", 0), 0);
+            let mut random = Random::new(1, openings, "test", 0);
+            let mut covered = 0;
             for _ in 0..1500 {
                 let leans: Vec<f64> = (0..openings).map(|_| random.uniform() - 0.5).collect();
                 let mut results = |&[a, b]: &[usize; 2]| -> Vec<u8> {
                     let mean = expected_score(truth[a] - truth[b]);
                     let mut game = |lean: f64| {
                         let score = mean + lean * mean.min(1.0 - mean);
-                        let (half_draws, roll) = (0.7 * score.min(1.0 - score), random.uniform());
+                        let half_draws = 0.7 * score.min(1.0 - score);
+                        let roll = random.uniform();
                         u8::from(roll < score + half_draws) + u8::from(roll < score - half_draws)
                     };
                     leans.iter().map(|lean| game(*lean) + game(-lean)).collect()
@@ -147,7 +152,8 @@ mod tests {
     #[test]
     fn unanimous_results_give_finite_ratings_and_leave_doubt() {
         let rating = |half_points: &[u8]| rate(2, 1, &[Evidence { players: [0, 1], half_points }])[0];
-        let (wins, draws) = (rating(&[4; 100]), rating(&[2; 100]));
+        let wins = rating(&[4; 100]);
+        let draws = rating(&[2; 100]);
         assert!((wins.elo - 400.0 * 401f64.log10()).abs() < 1e-6 && wins.high - wins.low > 500.0, "{wins:?}");
         assert!(draws.elo == 0.0 && draws.high > 1.0, "{draws:?}");
     }

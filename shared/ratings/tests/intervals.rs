@@ -17,7 +17,8 @@ impl Model {
     fn pair(self, random: &mut Random) -> [Outcome; 2] {
         let lean = self.lean * (2.0 * random.uniform() - 1.0) * self.score.min(1.0 - self.score);
         [self.score + lean, self.score - lean].map(|score| {
-            let (half_draws, roll) = (self.drawish * score.min(1.0 - score), random.uniform());
+            let half_draws = self.drawish * score.min(1.0 - score);
+            let roll = random.uniform();
             let half_points = usize::from(roll < score + half_draws) + usize::from(roll < score - half_draws);
             [Outcome::Loss, Outcome::Draw, Outcome::Win][half_points]
         })
@@ -79,7 +80,8 @@ fn unanimous_results_leave_doubt() {
         (0..50).for_each(|_| pairs.add(outcomes));
         pairs.estimate()
     };
-    let (wins, draws) = (estimate([Outcome::Win; 2]), estimate([Outcome::Draw; 2]));
+    let wins = estimate([Outcome::Win; 2]);
+    let draws = estimate([Outcome::Draw; 2]);
     // With 50 wins in 50, the chance of anything else could still be the p for which (1 − p)⁵⁰ is at the limit.
     assert!((wins.low - (-1.920_73 * 1.03 / 50f64).exp()).abs() < 1e-6 && wins.high == 1.0, "{wins:?}");
     assert!(draws.low < 0.485 && (draws.low + draws.high - 1.0).abs() < 1e-9, "{draws:?}");

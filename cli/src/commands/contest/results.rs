@@ -32,12 +32,14 @@ fn written_elo(score: f64) -> String {
 }
 
 pub fn of_match(sheet @ Sheet { report, .. }: &Sheet<'_>, json: bool) -> Result<()> {
-    let (matchup, [a, b]) = (&report.matchups[0], [0, 1].map(|place| &report.labels[place]));
+    let matchup = &report.matchups[0];
+    let [a, b] = [0, 1].map(|place| &report.labels[place]);
     let pairs = &matchup.pairs;
     if json {
         return Ok(output::json(&sheet.of_match())?);
     }
-    let (Pairs { wins, draws, losses, .. }, Estimate { score, low, high }) = (pairs, pairs.estimate());
+    let Pairs { wins, draws, losses, .. } = pairs;
+    let Estimate { score, low, high } = pairs.estimate();
     line(format_args!("{a} against {b}\n"))?;
     line(format_args!("  games  {}: {wins} won, {draws} drawn, {losses} lost", pairs.games()))?;
     line(format_args!("  score  {score:.3}  (95%: {low:.3} to {high:.3})"))?;
@@ -48,7 +50,8 @@ pub fn of_match(sheet @ Sheet { report, .. }: &Sheet<'_>, json: bool) -> Result<
             Some(SprtDecision::H0) => format!("accepted H0, {:+} Elo, over {:+}", test.elo0, test.elo1),
             None => "undecided when the games ran out".into(),
         };
-        let (ratio, [lower, upper]) = (test.log_likelihood_ratio(pairs), test.bounds());
+        let ratio = test.log_likelihood_ratio(pairs);
+        let [lower, upper] = test.bounds();
         line(format_args!("  SPRT   {verdict}  (LLR {ratio:.2}, bounds {lower:.2} and {upper:.2})"))?;
     }
     let [a, b] = sheet.forfeits(matchup.players);

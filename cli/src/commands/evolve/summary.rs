@@ -25,7 +25,8 @@ pub async fn report(database: &mut Database, run: &Run, plot: &Output, json: boo
     }
 
     let location = database.location();
-    let (name, time) = (run.name().as_str(), output::duration(run.seconds()));
+    let name = run.name().as_str();
+    let time = output::duration(run.seconds());
     line(format_args!("The run {:?} is done: {}.\n", run.name(), run.reason().unwrap_or_default()))?;
     line(format_args!("  generations  {}", run.generations()))?;
     line(format_args!("  games        {} in {time}, {:.0} a second", run.games(), run.games() as f64 / run.seconds()))?;
@@ -35,7 +36,8 @@ pub async fn report(database: &mut Database, run: &Run, plot: &Output, json: boo
     champion.iter().try_for_each(|path| line(format_args!("  champion     {path}")))?;
     for Curve { quantity, opponent, points, .. } in &curves {
         let latest = &points[points.len() - (points.len() / 4).clamp(1, 20)..];
-        let (first, last) = (points[0].1, latest.iter().map(|(_, value)| value).sum::<f64>() / latest.len() as f64);
+        let first = points[0].1;
+        let last = latest.iter().map(|(_, value)| value).sum::<f64>() / latest.len() as f64;
         line(match quantity {
             Quantity::Of(Subject::Parents) => {
                 format!("\nMean payoff against {opponent}: {first:+.2} at first, {last:+.2} at the end")
@@ -58,7 +60,8 @@ pub async fn report(database: &mut Database, run: &Run, plot: &Output, json: boo
     let query = format!(
         "SELECT generation, draws, best_fitness FROM generation_history WHERE run = '{literal}' ORDER BY 1 DESC LIMIT 5"
     );
-    let (named, longer) = (format!("--name={name}"), (2 * run.generations()).to_string());
+    let named = format!("--name={name}");
+    let longer = (2 * run.generations()).to_string();
     line("\nTry next:")?;
     for (words, operand) in [
         (&["match", &blondie_runs::player_of(name), "material"][..], None),

@@ -39,7 +39,8 @@ pub struct Arguments {
 }
 
 pub fn execute(arguments: &Arguments) -> Result<()> {
-    let (model, mut archive) = (blondie_runs::weights::policy(&arguments.model)?, super::archive(&arguments.file)?);
+    let model = blondie_runs::weights::policy(&arguments.model)?;
+    let mut archive = super::archive(&arguments.file)?;
     let is_its_own =
         serde_json::from_str::<Value>(&model.origin).is_ok_and(|origin| origin["games"] == archive.fingerprint());
     let (games, training) = if arguments.held_out || is_its_own && !arguments.all && archive.games[1] > 0 {

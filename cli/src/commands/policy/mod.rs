@@ -38,7 +38,8 @@ pub async fn execute(command: Command, log_format: logging::Format) -> Result<()
 
 /// Does some work on another thread. A signal asks it to stop, and it gets to save what it has.
 async fn until_a_signal(work: impl FnOnce(&CancellationToken) -> Result<()> + Send + 'static) -> Result<()> {
-    let (signal, stop) = (signals::first()?, CancellationToken::new());
+    let signal = signals::first()?;
+    let stop = CancellationToken::new();
     let mut working = tokio::task::spawn_blocking({
         let stop = stop.clone();
         move || work(&stop)
@@ -135,7 +136,9 @@ fn save(output: &Output, genome: Genome, origin: &serde_json::Value) -> Result<(
 
 /// A file's games of English checkers. The others are left out, with a word about them.
 fn archive(path: &Path) -> Result<Archive> {
-    let (mut archive, mut left_out, mut first) = (Archive::default(), 0, None);
+    let mut archive = Archive::default();
+    let mut left_out = 0;
+    let mut first = None;
     for (number, game) in (1..).zip(Reader::new(text::open(path)?)) {
         let cause = match game {
             Ok(game) if game.variant == VariantName::English => {

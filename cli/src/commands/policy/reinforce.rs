@@ -33,7 +33,8 @@ pub struct Arguments {
 }
 
 pub fn execute(arguments: &Arguments, stop: &CancellationToken, log_format: logging::Format) -> Result<()> {
-    let (shared, start) = (&arguments.shared, blondie_runs::weights::policy(&arguments.model)?);
+    let shared = &arguments.shared;
+    let start = blondie_runs::weights::policy(&arguments.model)?;
     let files = blondie_runs::weights::files(&arguments.model).into_iter().chain([arguments.model.clone().into()]);
     let model = Output::named(&shared.output, &Vec::from_iter(files.chain(shared.file())))?;
     let settings = shared.begin("reinforce.rounds", &["reinforce"])?;
@@ -45,7 +46,10 @@ pub fn execute(arguments: &Arguments, stop: &CancellationToken, log_format: logg
             json!({ "from": start.genome.hash().to_string(), "rounds": learner.rounds(), "settings": settings });
         super::save(&model, learner.genome(), &origin)
     };
-    let (began, mut saved, mut status, mut score) = (Instant::now(), Instant::now(), Status::new(log_format), 0.0);
+    let began = Instant::now();
+    let mut saved = Instant::now();
+    let mut status = Status::new(log_format);
+    let mut score = 0.0;
     while let progress @ ..1.0 = shared.progress(learner.progress(), began.elapsed().as_secs_f64())
         && !stop.is_cancelled()
     {
@@ -61,8 +65,9 @@ pub fn execute(arguments: &Arguments, stop: &CancellationToken, log_format: logg
     }
     status.clear();
     save(&learner)?;
-    let (rounds, seconds, path) =
-        (learner.rounds(), began.elapsed().as_secs_f64(), shared.output.display().to_string());
+    let rounds = learner.rounds();
+    let seconds = began.elapsed().as_secs_f64();
+    let path = shared.output.display().to_string();
     if shared.json {
         return Ok(output::json(&json!({ "rounds": rounds, "seconds": seconds, "model": path }))?);
     }

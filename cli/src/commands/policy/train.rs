@@ -64,7 +64,8 @@ pub fn execute(arguments: &Arguments, stop: &CancellationToken, log_format: logg
     let archive = super::archive(&arguments.file)?;
     let [games, held_out] = archive.games;
     ensure!(games > 0, "every game of {} is one that is held out; give more", arguments.file.display());
-    let (mut training, mut status) = (Training::new(&settings, &archive)?, Status::new(log_format));
+    let mut training = Training::new(&settings, &archive)?;
+    let mut status = Status::new(log_format);
     status.say(&format!(
         "Training {} weights on {games} games; {held_out} are held out, and {} duplicates dropped",
         settings.architecture()?.weight_count(),
@@ -82,8 +83,8 @@ pub fn execute(arguments: &Arguments, stop: &CancellationToken, log_format: logg
         super::save(&model, training.genome(), &origin)
     };
 
-    let (progress, mut saved) =
-        (|training: &Training<'_>| shared.progress(training.progress(), training.seconds), Instant::now());
+    let progress = |training: &Training<'_>| shared.progress(training.progress(), training.seconds);
+    let mut saved = Instant::now();
     while let before @ ..1.0 = progress(&training)
         && !stop.is_cancelled()
     {
@@ -107,7 +108,9 @@ pub fn execute(arguments: &Arguments, stop: &CancellationToken, log_format: logg
     }
 
     let plot = draw(&plot, training.curve())?;
-    let (steps, seconds, genome) = (training.steps(), training.seconds, training.genome());
+    let steps = training.steps();
+    let seconds = training.seconds;
+    let genome = training.genome();
     drop(training);
     let evaluation = evaluate(&genome, &archive.held_out, Some(&archive.training)).filter(|_| held_out > 0);
     if shared.json {

@@ -13,7 +13,8 @@ use crate::output::rows::{Format, Rows};
 use crate::output::{self, line};
 
 pub async fn list(database: &mut Database, json: bool) -> Result<()> {
-    let (runs, leader) = (database.runs().await?, database.leader().await?);
+    let runs = database.runs().await?;
+    let leader = database.leader().await?;
     if json {
         return Ok(output::json(&runs.iter().map(|run| overview(run, leader.as_ref())).collect())?);
     }
@@ -57,7 +58,8 @@ pub async fn repeating_file(run: &Run, database: &mut Database) -> Result<()> {
 }
 
 pub async fn verify(run: &Run, database: &mut Database, from: u32, to: Option<u32>, json: bool) -> Result<()> {
-    let (to, finished) = (to.unwrap_or(run.generations()), run.generations());
+    let to = to.unwrap_or(run.generations());
+    let finished = run.generations();
     if from == 0 || from > to || to > finished {
         bail!(Usage(format!(
             "cannot verify generations {from} to {to}: the run {:?} has finished {finished}",
@@ -71,7 +73,9 @@ pub async fn verify(run: &Run, database: &mut Database, from: u32, to: Option<u3
         Err(StoreError::Damaged(finding)) => bail!("the run {:?} does not verify: {finding}", run.name()),
         other => other.with_context(|| format!("cannot verify the run {:?}", run.name()))?,
     };
-    let (games, older, digest) = (verified.games, verified.legality_only, verified.digest);
+    let games = verified.games;
+    let older = verified.legality_only;
+    let digest = verified.digest;
     if json {
         let facts = json!({ "from": from, "to": to, "games": games, "replayed": verified.replayed, "legality_only": older, "digest": digest });
         return Ok(output::json(&facts)?);

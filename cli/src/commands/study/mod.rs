@@ -78,9 +78,12 @@ pub async fn execute(arguments: Arguments, location: Location, log_format: loggi
     let csv = Output::named_or(arguments.csv.as_deref(), output::file_name(name.as_str(), "-study.csv"), &taken)?;
     taken.extend(arguments.csv.clone());
     let plot = picture::output(arguments.plot.as_deref(), output::file_name(name.as_str(), "-study.svg"), &taken)?;
-    let (host, signal) = (Host::bind(&arguments.host, &location, log_format).await?, signals::first()?);
+    let host = Host::bind(&arguments.host, &location, log_format).await?;
+    let signal = signals::first()?;
 
-    let (mut database, total, mut waiting) = (Database::create(&location).await?, requests.len(), VecDeque::new());
+    let mut database = Database::create(&location).await?;
+    let total = requests.len();
+    let mut waiting = VecDeque::new();
     for request in requests {
         let is_wanted = request.has_games_left(&mut database).await?;
         waiting.extend(is_wanted.then_some(request));

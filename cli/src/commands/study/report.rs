@@ -21,13 +21,17 @@ pub async fn report(
     [csv, plot]: [Output; 2],
     json: bool,
 ) -> Result<()> {
-    let (mut findings, mut panels, mut stored) = (Vec::new(), Vec::new(), arms.iter());
+    let mut findings = Vec::new();
+    let mut panels = Vec::new();
+    let mut stored = arms.iter();
     let mut compared = Vec::new();
     for group in &study.groups {
         let subject = group.arms[0].runs[0].main_curve().context("a study's runs have a curve")?;
-        let (mut traces, mut series) = (Vec::new(), Vec::new());
+        let mut traces = Vec::new();
+        let mut series = Vec::new();
         for (arm, StudyArm { runs, .. }) in group.arms.iter().zip(&mut stored) {
-            let (mut own, mut lines) = (Vec::new(), Vec::new());
+            let mut own = Vec::new();
+            let mut lines = Vec::new();
             for (run, config) in runs.iter().zip(&arm.runs) {
                 let run = database.run(run).await?;
                 let (generations, trace) = database.trace(&run, subject, config.stop().generations).await?;

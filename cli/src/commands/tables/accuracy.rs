@@ -110,7 +110,8 @@ pub async fn execute(arguments: Arguments, location: Location, log_format: Forma
 
 fn print(shares: [Share; 2]) -> Result<()> {
     for (kind, own) in ["won  ", "drawn"].into_iter().zip(shares).filter(|(_, own)| own.positions > 0) {
-        let ([low, high], Share { positions, by_chance, .. }) = (own.interval(), own);
+        let [low, high] = own.interval();
+        let Share { positions, by_chance, .. } = own;
         line(format_args!(
             "{kind}  keeps {:.3} of {positions}  (95%: {low:.3} to {high:.3}; a random move keeps {by_chance:.3})",
             own.share()

@@ -45,7 +45,9 @@ fn free_memory() -> u64 {
 }
 
 fn check_room(plan: &Plan<'_>, library: &Library) -> Result<()> {
-    let (folder, disk, memory) = (library.folder().display(), fs4::available_space(library.folder())?, free_memory());
+    let folder = library.folder().display();
+    let disk = fs4::available_space(library.folder())?;
+    let memory = free_memory();
     ensure!(
         plan.disk_bytes() <= disk,
         "{folder} has only {} free; BLONDIE_TABLES names another folder",
@@ -56,14 +58,19 @@ fn check_room(plan: &Plan<'_>, library: &Library) -> Result<()> {
 }
 
 pub fn execute(&Arguments { pieces, variant, dry_run, json }: &Arguments, log_format: Format) -> Result<()> {
-    let (library, status) = (Library::standard(), Status::new(log_format));
+    let library = Library::standard();
+    let status = Status::new(log_format);
     let folder = library.folder().display();
     let plan = library.plan(variant, pieces, || status.say(&format!("Waiting for another build in {folder}")))?;
     plan.damaged().iter().for_each(|error| tracing::warn!("{error}"));
-    let ((slices, all), disk, memory) = (plan.slice_counts(), plan.disk_bytes(), plan.memory_bytes());
+    let (slices, all) = plan.slice_counts();
+    let disk = plan.disk_bytes();
+    let memory = plan.memory_bytes();
     let expected = if slices > 0 { plan.time()?.as_secs_f64() } else { 0.0 };
     if slices > 0 {
-        let (disk, memory, time) = (DecimalBytes(disk), DecimalBytes(memory), duration(expected));
+        let disk = DecimalBytes(disk);
+        let memory = DecimalBytes(memory);
+        let time = duration(expected);
         status.say(&format!(
             "{slices} of {all} slices are to be solved, in {folder}. That needs {disk} of disk, up to {memory} of memory, and about {time}."
         ));
@@ -77,10 +84,13 @@ pub fn execute(&Arguments { pieces, variant, dry_run, json }: &Arguments, log_fo
     if dry_run {
         return Ok(if json { output::json(&facts) } else { Ok(()) }?);
     }
-    let (began, cpu, tally) = (Instant::now(), ProcessTime::now(), Tally::new(log_format, plan.places()));
+    let began = Instant::now();
+    let cpu = ProcessTime::now();
+    let tally = Tally::new(log_format, plan.places());
     plan.build(&|places| tally.add(places))?;
     drop(tally);
-    let (seconds, cpu) = (began.elapsed().as_secs_f64(), cpu.elapsed().as_secs_f64());
+    let seconds = began.elapsed().as_secs_f64();
+    let cpu = cpu.elapsed().as_secs_f64();
     if json {
         (facts["seconds"], facts["cpu_seconds"]) = (seconds.into(), cpu.into());
         return Ok(output::json(&facts)?);

@@ -47,7 +47,8 @@ impl Scene {
     fn new(games: usize, audit_share: f64) -> Self {
         let round = Arc::new(Evolution::new(&Config::preset("blondie-1999").unwrap()).plan());
         let records = [0, 50].map(|game| Engine::new(Kernel::best()).play(&round.games[game].pairing));
-        let (mut scheduler, now) = (Scheduler::new(audit_share, 1, Vec::new(), Metrics::default()), Instant::now());
+        let mut scheduler = Scheduler::new(audit_share, 1, Vec::new(), Metrics::default());
+        let now = Instant::now();
         let (sender, events) = mpsc::channel();
         let queue = scheduler.open_queue(sender);
         scheduler.submit(queue, &round, Purpose::Selection, &Vec::from_iter(3..3 + games), now);
@@ -55,7 +56,8 @@ impl Scene {
     }
 
     fn join_with(&mut self, name: &str, threads: u32) -> Result<Worker, String> {
-        let ((sender, orders), info) = (unbounded_channel(), WorkerInfo::new(name.into(), "test".into(), threads));
+        let (sender, orders) = unbounded_channel();
+        let info = WorkerInfo::new(name.into(), "test".into(), threads);
         Ok(Worker { id: info.id, stream: self.scheduler.join(info, Abilities::all(), sender, self.now)?, orders })
     }
 
@@ -262,7 +264,8 @@ fn a_late_worker_gets_nothing_more_and_does_not_set_the_usual_pace() {
     let mut scene = Scene::new(100, 0.0);
     let [mut late, mut quick] = ["late", "quick"].map(|name| scene.join(name));
     let usual = |scene: &Scene| scene.scheduler.queues[&scene.queue].paces[&Purpose::Selection].0;
-    let (held, first) = (late.batches(), quick.batches());
+    let held = late.batches();
+    let first = quick.batches();
     scene.now += SECOND / 200;
     scene.report(&quick, first[0].0, 0);
     scene.now += SECOND / 200;

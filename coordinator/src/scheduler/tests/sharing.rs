@@ -28,7 +28,8 @@ struct Run {
 
 /// The games that each run finishes in two minutes. A run is the second at which it starts, and the milliseconds of a game.
 fn games_of(workers: &[u32], runs: &[(u64, u64)]) -> Vec<usize> {
-    let (start, mut scheduler) = (Instant::now(), Scheduler::new(0.01, 1, Vec::new(), Metrics::default()));
+    let start = Instant::now();
+    let mut scheduler = Scheduler::new(0.01, 1, Vec::new(), Metrics::default());
     let round = Evolution::new(&Config::preset("blondie-1999").unwrap()).plan();
     let record = Engine::new(Kernel::best()).play(&round.games[0].pairing);
     let join = |(number, &threads): (usize, &u32)| {
@@ -39,7 +40,8 @@ fn games_of(workers: &[u32], runs: &[(u64, u64)]) -> Vec<usize> {
     };
     let mut workers: Vec<Worker> = workers.iter().enumerate().map(join).collect();
     let open = |&(second, length): &(u64, u64)| {
-        let (mut round, (sender, events)) = (round.clone(), mpsc::channel());
+        let mut round = round.clone();
+        let (sender, events) = mpsc::channel();
         round.games.iter_mut().for_each(|game| game.pairing.seed = length);
         let queue = scheduler.open_queue(sender);
         Run { queue, events, round: Arc::new(round), next: 1000 * second, undecided: 0, games: 0 }

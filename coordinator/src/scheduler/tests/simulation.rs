@@ -183,7 +183,8 @@ fn thousands_of_workers_are_kept_busy_by_a_round_that_is_large_enough() {
     const GAME: Duration = Duration::from_millis(10);
     for workers in [1000, 10_000] {
         let mut world = World::new(0.01, &vec![GAME; workers]);
-        let (mut run, papers) = (world.open_run(), world.round.games.clone());
+        let mut run = world.open_run();
+        let papers = world.round.games.clone();
         let busy = [150, 1500, 15_000, 60_000].map(|games| {
             world.round.games = papers.iter().cycle().take(games).cloned().collect();
             let began = Instant::now();

@@ -86,7 +86,8 @@ fn of_url(url: &str) -> Result<Pairs, StoreError> {
     let is_known = |parameter: &str| parameter.split_once('=').is_some_and(|(name, _)| is_keyword(name));
     // A `?` before an `@` is in the password, unless a slash comes first or a keyword follows.
     let begins_query = |&index: &usize| {
-        let (before, after) = (&url[..index], &url[index + 1..]);
+        let before = &url[..index];
+        let after = &url[index + 1..];
         before.contains('/') || !after.contains('@') || is_known(after)
     };
     let mark = url.match_indices('?').map(|(index, _)| index).find(begins_query);
@@ -100,7 +101,8 @@ fn of_url(url: &str) -> Result<Pairs, StoreError> {
     let (user, password) = login.split_once(':').unwrap_or((login, ""));
     let servers = servers.split(',').map(host_and_port).collect::<Result<Vec<_>, _>>()?;
     let (hosts, ports): (Vec<_>, Vec<_>) = servers.into_iter().unzip();
-    let (hosts, ports) = (hosts.join(","), ports.join(","));
+    let hosts = hosts.join(",");
+    let ports = ports.join(",");
     let mut pairs = Vec::new();
     for (keyword, value) in
         [("user", user), ("password", password), ("host", &hosts), ("port", &ports), ("dbname", database)]

@@ -104,8 +104,9 @@ impl GameText {
                 read(false).or_else(mend).map_err(|error| (0, PdnError { line, cause: Cause::Fen(error) }))?
             }
         };
-        let (mut position, mut moves, mut rest) =
-            (start, Vec::<Move>::with_capacity(self.moves.len()), &self.moves[..]);
+        let mut position = start;
+        let mut moves = Vec::<Move>::with_capacity(self.moves.len());
+        let mut rest = &self.moves[..];
         while let [first, ..] = rest {
             let (legs, later) = split_legs(rest, &position);
             let marks = first.marks[..1].iter().chain(legs.iter().flat_map(|leg| &leg.marks[1..]));
@@ -128,7 +129,8 @@ impl GameText {
 
     /// The readings that are possible, likeliest first.
     fn readings(&self, given: Option<VariantName>, latest: VariantName) -> Vec<Reading> {
-        let (english, international) = (VariantName::English, VariantName::International);
+        let english = VariantName::English;
+        let international = VariantName::International;
         let is_large = |(_, fen): (u64, &str)| {
             fen.split(|c: char| !c.is_ascii_digit()).any(|number| number.parse().is_ok_and(|square: u32| square > 32))
         };
@@ -152,7 +154,8 @@ impl GameText {
     pub fn replay(mut self, given: Option<VariantName>, latest: VariantName) -> Result<PdnGame, PdnError> {
         let given = self.named_variant()?.or(given);
         let hint = if given.is_none() { ". No tag names its rules, so it may be another kind of draughts" } else { "" };
-        let (mut games, mut furthest) = (Vec::new(), None::<(usize, PdnError)>);
+        let mut games = Vec::new();
+        let mut furthest = None::<(usize, PdnError)>;
         for reading in self.readings(given, latest) {
             match with_variant!(reading.variant, V => self.play::<V>(reading, hint)) {
                 Ok(game) => games.push(game),

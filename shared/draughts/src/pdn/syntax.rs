@@ -145,7 +145,8 @@ impl<R: BufRead> Games<R> {
     }
 
     fn note(&mut self, text: String) {
-        let (notes, line) = (&mut self.game.notes, self.lines.number);
+        let notes = &mut self.game.notes;
+        let line = self.lines.number;
         if notes.len() < MAX_NOTES && notes.last().is_none_or(|(latest, _)| *latest != line) {
             notes.push((line, text));
         }

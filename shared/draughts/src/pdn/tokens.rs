@@ -117,7 +117,8 @@ fn tag<'a>(rest: &mut &'a str) -> Token<'a> {
     let quoted = rest[..end].trim_end();
     *rest = &rest[end + 1..];
     let bare = quoted.strip_prefix(QUOTES).map_or(quoted, |value| value.strip_suffix(QUOTES).unwrap_or(value));
-    let (mut value, mut letters) = (String::with_capacity(bare.len()), bare.chars().peekable());
+    let mut value = String::with_capacity(bare.len());
+    let mut letters = bare.chars().peekable();
     while let Some(letter) = letters.next() {
         value.push(letters.next_if(|next| letter == '\\' && matches!(next, '"' | '\\')).unwrap_or(letter));
     }
@@ -161,7 +162,8 @@ pub(super) fn next<'a>(rest: &mut &'a str, in_move: bool) -> Option<Token<'a>> {
         *rest = &rest[2..];
         return Some(Token::Mark(mark));
     }
-    let (whole, tail) = (*rest, &rest[first.len_utf8()..]);
+    let whole = *rest;
+    let tail = &rest[first.len_utf8()..];
     *rest = tail;
     Some(match first {
         'x' | 'X' if in_move && (algebraic(tail).is_some() || !tail.starts_with(char::is_alphabetic)) => {

@@ -27,7 +27,8 @@ fn write_tag(f: &mut Formatter<'_>, name: &str, value: &str) -> fmt::Result {
 
 impl PdnGame {
     fn write_moves<V: Variant>(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let (mut position, mut column) = (self.start::<V>(), 0);
+        let mut position = self.start::<V>();
+        let mut column = 0;
         let first = usize::from(position.turn() != V::FIRST);
         let word = |(ply, &played): (usize, _)| {
             let written = position.written_briefly(played);

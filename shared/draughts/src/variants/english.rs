@@ -120,7 +120,10 @@ impl Rules for English {
 
     #[inline(always)]
     fn sole_capture(position: &Position<Self>) -> Option<Move> {
-        let (mut from, mut to, mut victim, mut routes) = (0, 0, 0, 0);
+        let mut from = 0;
+        let mut to = 0;
+        let mut victim = 0;
+        let mut routes = 0;
         for direction in DIRECTIONS {
             let victims =
                 shift(position.able(direction), direction) & position.waiter & shift(position.empty(), -direction);

@@ -34,7 +34,8 @@ const LONGEST_JUMP: usize = 32;
 /// Some pieces, and the empty squares that they can fly to in one direction.
 #[inline(always)]
 fn flight(pieces: u64, empty: u64, direction: i8) -> u64 {
-    let (mut reached, mut open) = (pieces, empty);
+    let mut reached = pieces;
+    let mut open = empty;
     for distance in [1, 2, 4, 8] {
         reached |= shift(reached, distance * direction) & open;
         open &= shift(open, distance * direction);
@@ -91,7 +92,9 @@ impl<F: FnMut(Move, &[Square])> Jump<'_, F> {
         if behind == 0 {
             return false;
         }
-        let (captured, hops, landings) = (captured | victim, hops + 1, flight(behind, self.empty, direction));
+        let captured = captured | victim;
+        let hops = hops + 1;
+        let landings = flight(behind, self.empty, direction);
         // Going straight on is one path, wherever the king is said to touch down.
         self.path[hops - 1] = square_of(behind);
         let mut goes_on = self.as_king(behind, direction, captured, hops);
@@ -132,7 +135,9 @@ impl Rules for International {
 
     #[inline(always)]
     fn allows_step(position: &Position<Self>, step: Move) -> bool {
-        let (from, to, offset) = (step.from().bit(), step.to().bit(), step.to().0 as i8 - step.from().0 as i8);
+        let from = step.from().bit();
+        let to = step.to().bit();
+        let offset = step.to().0 as i8 - step.from().0 as i8;
         if position.kings & position.mover & from != 0 {
             return DIRECTIONS.iter().any(|&direction| flight(from, position.empty(), direction) & !from & to != 0);
         }
@@ -161,7 +166,8 @@ impl Rules for International {
 
     #[inline(always)]
     fn count_steps(position: &Position<Self>) -> u32 {
-        let (kings, empty) = (position.mover & position.kings, position.empty());
+        let kings = position.mover & position.kings;
+        let empty = position.empty();
         let count = |direction| {
             (shift(position.able(direction) | flight(kings, empty, direction), direction) & empty).count_ones()
         };
@@ -178,7 +184,10 @@ impl Rules for International {
 
     #[inline(always)]
     fn sole_capture(position: &Position<Self>) -> Option<Move> {
-        let (mut from, mut to, mut victim, mut routes) = (0, 0, 0, 0);
+        let mut from = 0;
+        let mut to = 0;
+        let mut victim = 0;
+        let mut routes = 0;
         for direction in DIRECTIONS {
             let taken = victims(position, position.mover, direction);
             (from, to, victim) = (from | shift(taken, -direction), to | shift(taken, direction), victim | taken);

@@ -45,7 +45,8 @@ fn reported_cases_have_the_expected_moves() {
 #[test]
 fn hundreds_of_captures_are_listed_played_and_stored() {
     let position: Board = "W:WK3,K13,K25:B7,8,9,10,17,20,23,27,30,37,38,39,40,41,45".parse().unwrap();
-    let (paths, legal) = (position.paths(), position.legal_moves());
+    let paths = position.paths();
+    let legal = position.legal_moves();
     assert!(paths.len() == 848 && position.perft(1, Counting::AllPaths) == paths.len() as u64, "{}", paths.len());
     assert!(paths.iter().all(|(path, played)| position.find_move(path) == Ok(*played) && legal.contains(played)));
     let mut game = Game::from_position(DrawRules::threefold(100), position);
@@ -96,7 +97,8 @@ proptest! {
 
     #[test]
     fn the_short_cuts_agree_with_the_list_of_moves(picks in prop::collection::vec(any::<u16>(), 200)) {
-        let (mut position, mut earlier) = (Board::start(), vec![Move::default()]);
+        let mut position = Board::start();
+        let mut earlier = vec![Move::default()];
         for pick in picks {
             let legal = position.legal_moves();
             prop_assert_eq!(position.can_move(), !legal.is_empty());

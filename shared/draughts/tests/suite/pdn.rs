@@ -140,7 +140,8 @@ fn a_tag_that_is_renamed_for_the_standard_takes_no_others_place() {
 }
 
 fn random_game<V: Variant>(picks: &[u16], skipped: usize) -> PdnGame {
-    let (mut line, mut moves) = (vec![Position::<V>::start()], Vec::new());
+    let mut line = vec![Position::<V>::start()];
+    let mut moves = Vec::new();
     for pick in picks {
         let legal = line[moves.len()].legal_moves();
         let Some(&played) = legal.get(usize::from(*pick) % legal.len().max(1)) else { break };

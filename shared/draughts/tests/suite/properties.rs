@@ -32,7 +32,8 @@ fn neighbour(square: Square, (down, right): (i32, i32)) -> Option<Square> {
 
 /// Every path, found by walking rows and columns.
 fn plain_moves(board: &Board) -> Vec<String> {
-    let (mut steps, mut jumps) = (Vec::new(), Vec::new());
+    let mut steps = Vec::new();
+    let mut jumps = Vec::new();
     let number = |square: Square| square.number::<English>().to_string();
     let occupied = board.pieces(Color::Black) | board.pieces(Color::White);
     for from in board.pieces(board.turn()) {

@@ -41,9 +41,12 @@ pub(crate) fn travel<V: Variant>(position: &Position<V>, played: Move) -> [u8; 2
 
 #[inline(always)]
 fn change<V: Variant>(position: &Position<V>, played: Move) -> Change {
-    let (side, kings, victims) = (side(!position.turn()), position.kings().bits(), played.captured().bits());
+    let side = side(!position.turn());
+    let kings = position.kings().bits();
+    let victims = played.captured().bits();
     let [arrival, departure] = travel(position, played);
-    let (placed, lifted) = ([arrival, Change::NONE.placed[1]], [departure, Change::victim_row(victims, side, kings)]);
+    let placed = [arrival, Change::NONE.placed[1]];
+    let lifted = [departure, Change::victim_row(victims, side, kings)];
     Change { placed, lifted, side, further_victims: victims & victims.wrapping_sub(1), kings }
 }
 
@@ -72,7 +75,8 @@ impl<V: Variant> Judge<V> for Layered {
             *slot = match reply {
                 None => change(position, played),
                 Some(reply) => {
-                    let ([a, b], [c, d]) = (travel(position, played), travel(&position.after(played), reply));
+                    let [a, b] = travel(position, played);
+                    let [c, d] = travel(&position.after(played), reply);
                     Change { placed: [a, c], lifted: [b, d], ..Change::NONE }
                 }
             };

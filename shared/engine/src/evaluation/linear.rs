@@ -40,7 +40,8 @@ impl Linear {
             let [man, king] = genome.signed_terms(index);
             [man, king, -man, -king]
         };
-        let (architecture, difference) = (genome.architecture(), signed(genome.weights().len() - 1));
+        let architecture = genome.architecture();
+        let difference = signed(genome.weights().len() - 1);
         Self::with_terms(architecture.variant(), |square| {
             std::array::from_fn(|piece| {
                 difference[piece]

@@ -32,7 +32,8 @@ pub(crate) struct Scorer {
 impl Scorer {
     pub fn new(kernel: Kernel, genome: &Genome, history: u32, activation: Activation) -> Self {
         let matrices = genome.architecture().matrices();
-        let (first, squares) = (&matrices[0], matrices[0].inputs / (1 + history as usize));
+        let first = &matrices[0];
+        let squares = matrices[0].inputs / (1 + history as usize);
         Self {
             history: history as usize,
             activation,
@@ -46,7 +47,8 @@ impl Scorer {
 
     /// A score for each of some moves from the last position of a game's `line`.
     pub fn scores<V: Variant>(&mut self, line: &[Position<V>], moves: &[Move]) -> impl Iterator<Item = f32> {
-        let ([inputs, shared, sums], squares) = (&mut self.buffers, V::SQUARES as usize);
+        let [inputs, shared, sums] = &mut self.buffers;
+        let squares = V::SQUARES as usize;
         let player = line[line.len() - 1].turn();
         let place = |square: Square| {
             if player == Color::White { square } else { square.turned::<V>() }.number::<V>() as usize - 1

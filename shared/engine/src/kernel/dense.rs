@@ -87,8 +87,11 @@ impl Dense {
 /// Needs a CPU with the instructions of `V`, and buffers that fit the matrix.
 #[inline(always)]
 pub(super) unsafe fn multiply<V: Vector>(dense: &mut Dense, inputs: &mut RowBuffer, outputs: &mut RowBuffer) {
-    let (stride, panels) = (inputs.width.next_multiple_of(16), outputs.width.div_ceil(16));
-    let (rows, values, mut count) = (inputs.rows, &*flat(&mut inputs.lines), 0);
+    let stride = inputs.width.next_multiple_of(16);
+    let panels = outputs.width.div_ceil(16);
+    let rows = inputs.rows;
+    let values = &*flat(&mut inputs.lines);
+    let mut count = 0;
     for input in 0..dense.inputs {
         dense.active[count] = input as u32;
         count += usize::from((0..rows).fold(false, |found, row| found | (values[row * stride + input] != 0.0)));
@@ -112,7 +115,8 @@ pub(super) unsafe fn multiply<V: Vector>(dense: &mut Dense, inputs: &mut RowBuff
         for panel in wide..panels {
             let mut row = 0;
             for tiles_left in (1..=rows.div_ceil(6)).rev() {
-                let (height, tile) = ((rows - row).div_ceil(tiles_left), tile(row, panel, outputs));
+                let height = (rows - row).div_ceil(tiles_left);
+                let tile = tile(row, panel, outputs);
                 match height {
                     1 => tile.add::<V, 1, 1>(),
                     2 => tile.add::<V, 2, 1>(),
@@ -162,7 +166,8 @@ impl Tile<'_> {
             let mut sums = [[[V::splat(0.0); 4]; PANELS]; ROWS];
             for_each_sum!(|row, panel, part| sums[row][panel][part] = V::load(place(row, panel, part)));
             for &input in self.active {
-                let (values, weights) = (self.inputs.add(input as usize), self.weights.add(16 * input as usize));
+                let values = self.inputs.add(input as usize);
+                let weights = self.weights.add(16 * input as usize);
                 for_each_sum!(|row, panel, part| {
                     let weight = V::load(weights.add(panel * self.panel_length + part * V::LANES));
                     sums[row][panel][part] =

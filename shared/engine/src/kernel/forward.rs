@@ -50,7 +50,8 @@ unsafe fn tanh<V: Vector>(x: V) -> V {
     unsafe {
         let x = x.clamp(V::splat(-SATURATION), V::splat(SATURATION));
         let square = x.multiply(x);
-        let (mut numerator, mut denominator) = (V::splat(NUMERATOR[0]), V::splat(1.0));
+        let mut numerator = V::splat(NUMERATOR[0]);
+        let mut denominator = V::splat(1.0);
         for power in 0..3 {
             numerator = numerator.multiply_add(square, V::splat(NUMERATOR[power + 1]));
             denominator = denominator.multiply_add(square, V::splat(DENOMINATOR[power]));

@@ -78,8 +78,11 @@ pub(crate) struct Layers {
 
 impl Layers {
     pub fn new(kernel: Kernel, architecture: &Architecture) -> Self {
-        let (routines, widths) = (kernel.routines(), architecture.widths());
-        let (mut links, mut bias_indices, mut index) = (vec![Vec::new(); ROWS / 4], Vec::new(), 0);
+        let routines = kernel.routines();
+        let widths = architecture.widths();
+        let mut links = vec![Vec::new(); ROWS / 4];
+        let mut bias_indices = Vec::new();
+        let mut index = 0;
         for (node, field) in architecture.receptive_fields().into_iter().enumerate() {
             for square in field {
                 links[square.index()].push((node, index));
@@ -144,7 +147,8 @@ impl Layers {
         let mut index = self.bias_indices.last().map_or(0, |last| last + 1);
         let mut packed = flat(&mut self.dense);
         for pair in self.widths.windows(2) {
-            let (inputs, nodes) = (pair[0], pair[1]);
+            let inputs = pair[0];
+            let nodes = pair[1];
             let set = set_length(nodes, self.routines.lanes);
             for node in 0..nodes {
                 for input in 0..=inputs {

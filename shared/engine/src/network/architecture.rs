@@ -213,7 +213,8 @@ impl Architecture {
 
     /// For each node its inputs and a bias, then one for the piece difference.
     fn layered_weights(&self) -> usize {
-        let (side, widths) = (with_variant!(self.variant, V => V::SIDE), self.widths());
+        let side = with_variant!(self.variant, V => V::SIDE);
+        let widths = self.widths();
         // Half of a subsquare is playable, and the odd square left over is if the corner is.
         let playable = |(size, top, left): (u32, u32, u32)| (size * size + (top + left) % 2) as usize / 2;
         let links = match self.subsquares[..] {

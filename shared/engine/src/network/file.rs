@@ -69,7 +69,8 @@ impl WeightFile {
 
     /// Reads a file, and no more of it than its [`Self::limit`].
     pub fn open(path: &Path) -> io::Result<Self> {
-        let (mut file, mut bytes) = (File::open(path)?, Vec::new());
+        let mut file = File::open(path)?;
+        let mut bytes = Vec::new();
         Read::by_ref(&mut file).take(1 << 16).read_to_end(&mut bytes)?;
         let limit = Self::limit(&bytes);
         file.take(limit as u64).read_to_end(&mut bytes)?;
@@ -126,11 +127,14 @@ impl WeightFile {
 
     /// Writes [`Self::to_bytes`], without a copy of a large network in memory.
     pub fn write(&self, mut file: impl Write) -> io::Result<()> {
-        let (mut tensors, mut entries, mut parts, mut end) =
-            (tensors(self.genome.architecture()), Vec::new(), Vec::new(), 0);
+        let mut tensors = tensors(self.genome.architecture());
+        let mut entries = Vec::new();
+        let mut parts = Vec::new();
+        let mut end = 0;
         tensors.sort_by(|one, other| one.name.cmp(&other.name));
         for tensor in tensors {
-            let ((dtype, data), start) = (tensor.write(&self.genome), end);
+            let (dtype, data) = tensor.write(&self.genome);
+            let start = end;
             end += data.len();
             entries.push((tensor.name, TensorInfo { dtype, shape: tensor.shape, data_offsets: (start, end) }));
             parts.push(data);
@@ -210,7 +214,8 @@ impl WeightFile {
             false => search,
         };
 
-        let (file, expected) = (SafeTensors::deserialize(bytes).map_err(broken)?, tensors(&architecture));
+        let file = SafeTensors::deserialize(bytes).map_err(broken)?;
+        let expected = tensors(&architecture);
         let mut weights = vec![0.0; architecture.weight_count()];
         for tensor in &expected {
             tensor
@@ -269,9 +274,8 @@ impl Metadata<'_> {
     }
 
     fn architecture(&self, format: &str) -> Result<Architecture, WeightFileError> {
-        let (variant, sizes) = (self.get::<VariantName>("variant")?, |key| {
-            self.read(key, |text| serde_json::from_str::<Vec<u32>>(text).ok())
-        });
+        let variant = self.get::<VariantName>("variant")?;
+        let sizes = |key| self.read(key, |text| serde_json::from_str::<Vec<u32>>(text).ok());
         let layers = match format {
             SCORER_FORMAT => Architecture::scorer(
                 variant,

@@ -105,11 +105,13 @@ impl Genome {
         if !(0.0..=Self::MAX_KING_VALUE).contains(&king_value) {
             return Err(GenomeError::KingValue(king_value));
         }
-        let (expected, found) = (2 * architecture.weight_count(), rest.len());
+        let expected = 2 * architecture.weight_count();
+        let found = rest.len();
         if found != expected {
             return Err(GenomeError::Length { expected, found });
         }
-        let (header_length, hash) = (bytes.len() - found, GenomeHash(blake3::hash(&bytes).into()));
+        let header_length = bytes.len() - found;
+        let hash = GenomeHash(blake3::hash(&bytes).into());
         Ok(Self(Arc::new(Contents { architecture, king_value, bytes: bytes.into(), header_length, hash })))
     }
 

@@ -60,7 +60,8 @@ impl Architecture {
         if !self.can_mirror() || weights.len() != self.weight_count() {
             return;
         }
-        let (mut inputs, mut rest) = (self.input_count(), weights);
+        let mut inputs = self.input_count();
+        let mut rest = weights;
         for (layer, &nodes) in self.hidden().iter().enumerate() {
             let (pairs, later) = rest.split_at_mut(nodes as usize * (inputs + 1));
             for pair in pairs.chunks_exact_mut(2 * (inputs + 1)) {

@@ -41,8 +41,11 @@ pub(super) fn tensors(architecture: &Architecture) -> Vec<Tensor> {
 }
 
 fn of_evaluator(architecture: &Architecture) -> Vec<Tensor> {
-    let (variant, per_square) = (architecture.variant(), architecture.inputs().per_square());
-    let (fields, mut indices, mut tensors) = (architecture.receptive_fields(), 0.., Vec::new());
+    let variant = architecture.variant();
+    let per_square = architecture.inputs().per_square();
+    let fields = architecture.receptive_fields();
+    let mut indices = 0..;
+    let mut tensors = Vec::new();
     let mut inputs = architecture.input_count();
     let is_linked = |node: usize, input: usize| {
         let number = (input / per_square + 1) as u32;
@@ -50,7 +53,8 @@ fn of_evaluator(architecture: &Architecture) -> Vec<Tensor> {
     };
     let has_biases = architecture.kind() != Kind::Linear;
     for (layer, nodes) in architecture.widths().into_iter().enumerate() {
-        let (mut weights, mut biases) = (Vec::new(), Vec::new());
+        let mut weights = Vec::new();
+        let mut biases = Vec::new();
         for node in 0..nodes {
             weights.extend((0..inputs).map(|input| (layer > 0 || is_linked(node, input)).then(|| indices.next())?));
             biases.extend(has_biases.then(|| indices.next()));

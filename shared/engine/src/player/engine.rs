@@ -46,7 +46,8 @@ impl Engine {
 
     /// Plays some games on several engines at once, and gives their records in order. `played` is called after each.
     pub fn play_all(engines: &mut [Self], pairings: &[&Pairing], played: impl Fn() + Sync) -> Vec<GameRecord> {
-        let (next, records) = (AtomicUsize::new(0), vec![OnceLock::new(); pairings.len()]);
+        let next = AtomicUsize::new(0);
+        let records = vec![OnceLock::new(); pairings.len()];
         let play_on = |engine: &mut Self| {
             while let index = next.fetch_add(1, Ordering::Relaxed)
                 && let Some(pairing) = pairings.get(index)
@@ -98,7 +99,8 @@ impl Engine {
         let mut scores = Vec::new();
         while game.ending().is_none() {
             let side = usize::from(game.position().turn() != V::FIRST);
-            let (set, player) = (opening.next(), [&pairing.first, &pairing.second][side].player());
+            let set = opening.next();
+            let player = [&pairing.first, &pairing.second][side].player();
             let index = match (set, player) {
                 (Some(&index), _) => index.into(),
                 (None, Player::External(_)) => break,
@@ -175,7 +177,8 @@ impl Engine {
         report: &mut dyn FnMut(Choice, &[Move]),
     ) -> Option<Choice> {
         let legal = Some(line.last()?.legal_moves()).filter(|legal| !legal.is_empty())?;
-        let (loaded, player) = (&mut self.players[0], contestant.player());
+        let loaded = &mut self.players[0];
+        let player = contestant.player();
         loaded.take(contestant, V::NAME);
         let search = match player.search() {
             Some(search) if search.is_tournament() => {
@@ -184,7 +187,8 @@ impl Engine {
             Some(search) if legal.len() > 1 => search,
             _ => return Some(Choice::unsearched(legal[(compiled().choose)(loaded, player, line, &legal, ties, stop)])),
         };
-        let (mut choice, judged_before) = (None, loaded.search.evaluations);
+        let mut choice = None;
+        let judged_before = loaded.search.evaluations;
         for depth in 1..=search.depth() {
             let played = legal
                 [(compiled().choose)(loaded, player.with_search(search.within_depth(depth)), line, &legal, ties, stop)];

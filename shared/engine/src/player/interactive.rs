@@ -49,8 +49,11 @@ impl InteractiveEngine {
 
     /// A contestant's move at the end of a `line` of positions, if there is a legal one.
     pub fn reply<V: Variant>(&mut self, contestant: &Contestant, line: &[Position<V>]) -> Option<Choice> {
-        let (stop, (working, finished)) = (&AtomicBool::new(false), mpsc::channel::<()>());
-        let (began, patience, abandoned) = (Instant::now(), self.patience, &self.abandoned);
+        let stop = &AtomicBool::new(false);
+        let (working, finished) = mpsc::channel::<()>();
+        let began = Instant::now();
+        let patience = self.patience;
+        let abandoned = &self.abandoned;
         std::thread::scope(|scope| {
             scope.spawn(move || {
                 let time_left = || patience.checked_sub(began.elapsed()).filter(|_| !abandoned.load(Ordering::Relaxed));

@@ -143,7 +143,8 @@ impl LoadedPlayer {
     /// The contestant's view of a position, if it is one that scores moves.
     pub fn analyse<V: Variant>(&mut self, player: Player, position: &Position<V>) -> Option<Analysis> {
         if let Some(settings) = player.search().filter(|search| search.is_tournament()) {
-            let (legal, mut analysis) = (position.legal_moves(), Analysis { moves: Vec::new(), line: Vec::new() });
+            let legal = position.legal_moves();
+            let mut analysis = Analysis { moves: Vec::new(), line: Vec::new() };
             let mut note = |choice: Choice, line: &[Move]| {
                 analysis.moves = choice.search.map(|(_, value)| (choice.played, value)).into_iter().collect();
                 analysis.line = line.into();

@@ -86,7 +86,8 @@ impl LinearSearch {
             None => self.sum.gain(position, seen(index)),
         };
         let guess = (0..moves.len()).max_by_key(promise).unwrap_or(0);
-        let (mut best_score, mut best_index) = (-WIN, usize::MAX);
+        let mut best_score = -WIN;
+        let mut best_index = usize::MAX;
         for index in [guess].into_iter().chain((0..moves.len()).filter(|&index| index != guess)) {
             // An earlier move only has to equal the best.
             let window = Window {
@@ -119,7 +120,8 @@ impl LinearSearch {
         window: Window,
         abandoned: &AtomicBool,
     ) -> Score {
-        let (child, window) = (position.after(played), window.after(self.own_gain::<V, WHITE>(position, played)));
+        let child = position.after(played);
+        let window = window.after(self.own_gain::<V, WHITE>(position, played));
         -match (left, WHITE) {
             (1, _) if child.can_move() => window.sum,
             (1, _) => window.loss(),
@@ -141,8 +143,8 @@ impl LinearSearch {
         mut window: Window,
         abandoned: &AtomicBool,
     ) -> Score {
-        let (position, left) =
-            (&position.with_turn(if WHITE { Color::White } else { Color::Black }), if NEAR { 2 } else { left });
+        let position = &position.with_turn(if WHITE { Color::White } else { Color::Black });
+        let left = if NEAR { 2 } else { left };
         let quiet = !position.must_capture();
         let is_futile = |crowning| {
             window.sum + crowning * Score::from(position.can_step_to_crown()) <= window.alpha && keeps_a_move(position)

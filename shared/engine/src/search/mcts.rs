@@ -48,8 +48,10 @@ impl<'a> MctsTree<'a> {
         line: &[Position<V>],
         stop: &AtomicBool,
     ) -> Self {
-        let (mut tree, root) = (Self { policy, evaluator, nodes: vec![Node::default()] }, line[line.len() - 1]);
-        let (mut positions, mut path) = (line.to_vec(), Vec::new());
+        let mut tree = Self { policy, evaluator, nodes: vec![Node::default()] };
+        let root = line[line.len() - 1];
+        let mut positions = line.to_vec();
+        let mut path = Vec::new();
         tree.expand(0, &root);
         for _ in (0..settings.simulations()).take_while(|_| !stop.load(Ordering::Relaxed)) {
             positions.truncate(line.len());
@@ -86,8 +88,8 @@ impl<'a> MctsTree<'a> {
     ) -> f64 {
         loop {
             let parent = &self.nodes[path[path.len() - 1]];
-            let (reach, unknown) =
-                (exploration * f64::from(parent.visits + 1).sqrt(), -parent.mean().unwrap_or(0.0) - DOUBT);
+            let reach = exploration * f64::from(parent.visits + 1).sqrt();
+            let unknown = -parent.mean().unwrap_or(0.0) - DOUBT;
             let promise =
                 |child: &Node| child.mean().unwrap_or(unknown) + reach * child.prior / f64::from(1 + child.visits);
             let node = parent.children.start + first_best(self.nodes[parent.children.clone()].iter().map(promise));

@@ -54,7 +54,8 @@ fn network(genome: &Genome, depth: u32, captures: bool) -> Contestant {
 }
 
 fn assert_search_is_minimax(genome: &Genome, settings: SearchSettings, positions: &[PolicyBoard]) {
-    let (mut engine, mut judge) = (Engine::new(Kernel::best()), Engine::new(Kernel::best()));
+    let mut engine = Engine::new(Kernel::best());
+    let mut judge = Engine::new(Kernel::best());
     let contestant = Contestant::network(genome.clone(), settings);
     for position in positions {
         let expected = plain::minimax(position, settings, |leaf| judge.value(genome, leaf, position.turn()));
@@ -129,9 +130,11 @@ fn material_picks_a_best_move_and_varies_among_them() {
 }
 
 fn assert_accurate(genome: &Genome, positions: &[PolicyBoard], kernel: Kernel) {
-    let (plain, mut engine) = (plain::Network::new(genome), Engine::new(kernel));
+    let plain = plain::Network::new(genome);
+    let mut engine = Engine::new(kernel);
     for position in positions {
-        let (fast, exact) = (engine.value(genome, position, position.turn()), plain.value(position, position.turn()));
+        let fast = engine.value(genome, position, position.turn());
+        let exact = plain.value(position, position.turn());
         assert!((fast - exact).abs() < 0.01, "{kernel}: {fast} for {exact} in {position}");
     }
 }
@@ -163,7 +166,8 @@ fn nothing_overflows_at_the_bounds() {
 
 /// A hash of many values and games. It is the same on every kernel and platform.
 fn fingerprint(kernel: Kernel, inputs: Inputs) -> String {
-    let (mut engine, mut hasher) = (Engine::new(kernel), blake3::Hasher::new());
+    let mut engine = Engine::new(kernel);
+    let mut hasher = blake3::Hasher::new();
     let fixed = |text: &str| Contestant::new(text.parse().unwrap(), None).unwrap();
     for architecture in architectures().into_iter().map(|layers| layers.with_inputs(inputs)) {
         let genomes = [random_genome(&architecture, 0.2, 1), random_genome(&architecture, 3.0, 2)];
@@ -201,7 +205,9 @@ fn every_kernel_gives_the_bits_of_this_engine_version() {
 #[test]
 fn a_game_does_not_depend_on_what_the_table_played_before() {
     let genomes = [0, 1, 2].map(|seed| random_genome(&architectures()[seed % 2], 0.5, seed as u64));
-    let (mut used, mut random, mut endings) = (Engine::new(Kernel::best()), Random::new(4, 0, "", 0), Vec::new());
+    let mut used = Engine::new(Kernel::best());
+    let mut random = Random::new(4, 0, "", 0);
+    let mut endings = Vec::new();
     for _ in 0..200 {
         let mut draw = || network(&genomes[random.below(3)], 3 + random.below(2) as u32, random.below(2) == 0);
         let pairing = Pairing::new(VariantName::English, 100, draw(), draw(), 0);
@@ -214,10 +220,13 @@ fn a_game_does_not_depend_on_what_the_table_played_before() {
 
 #[test]
 fn an_analysis_has_the_move_that_is_played_and_a_line_that_gives_its_score() {
-    let (genome, mut engine) = (random_genome(&all_architectures()[10], 0.5, 1), Engine::new(Kernel::best()));
-    let (mut forced, plain) = (0, plain::Network::new(&genome));
+    let genome = random_genome(&all_architectures()[10], 0.5, 1);
+    let mut engine = Engine::new(Kernel::best());
+    let mut forced = 0;
+    let plain = plain::Network::new(&genome);
     for (index, position) in positions(1200, 7).into_iter().enumerate() {
-        let (contestant, side) = (network(&genome, 1 + index as u32 % 5, index % 2 == 0), position.turn());
+        let contestant = network(&genome, 1 + index as u32 % 5, index % 2 == 0);
+        let side = position.turn();
         let analysis = engine.analyse(&contestant, &position).unwrap();
         assert_eq!(
             analysis.line.first().copied(),
@@ -268,7 +277,8 @@ fn a_mirrored_network_gives_one_player_what_it_takes_from_the_other() {
 
 #[test]
 fn a_game_starts_with_its_opening_and_no_other_replays() {
-    let (genome, ballots) = (random_genome(&architectures()[0], 0.2, 1), Ballots::ThreeMove.openings());
+    let genome = random_genome(&architectures()[0], 0.2, 1);
+    let ballots = Ballots::ThreeMove.openings();
     let pairing = Pairing::new(VariantName::English, 100, network(&genome, 2, false), network(&genome, 1, false), 0);
     let [one, other] = [0, 1].map(|ballot| pairing.clone().with_opening(ballots[ballot].clone()));
     let record = Engine::new(Kernel::best()).play(&one);

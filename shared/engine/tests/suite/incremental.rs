@@ -8,7 +8,8 @@ use blondie_engine::{
 /// The first layer's weights are within ±`first`, and the others within ±`later`.
 fn genome(variant: VariantName, width: u32, [first, later]: [f32; 2]) -> Genome {
     let architecture = Architecture::incremental(variant, &[width, 16]).unwrap();
-    let (mut random, end) = (Random::new(1, 0, "test", width.into()), architecture.matrices()[0].bias_range().end);
+    let mut random = Random::new(1, 0, "test", width.into());
+    let end = architecture.matrices()[0].bias_range().end;
     let weight = |index| (2.0 * random.uniform() as f32 - 1.0) * if index < end { first } else { later };
     Genome::new(&architecture, 1.0, &(0..architecture.weight_count()).map(weight).collect::<Vec<_>>()).unwrap()
 }
@@ -43,8 +44,10 @@ fn every_kernel_gives_the_bits_of_the_plain_incremental_network() {
 }
 
 fn searches_as_minimax<V: Variant>() {
-    let (genome, search) = (genome(V::NAME, 64, [0.3, 0.3]), SearchSettings::new(3, true).unwrap());
-    let (contestant, mut judge) = (Contestant::network(genome.clone(), search), Engine::new(Kernel::best()));
+    let genome = genome(V::NAME, 64, [0.3, 0.3]);
+    let search = SearchSettings::new(3, true).unwrap();
+    let contestant = Contestant::network(genome.clone(), search);
+    let mut judge = Engine::new(Kernel::best());
     let mut engines: Vec<Engine> = Kernel::available().into_iter().map(Engine::new).collect();
     for position in positions::<V>(5).chain(positions(6)) {
         let judge = std::cell::RefCell::new(&mut judge);

@@ -30,17 +30,16 @@ fn ties(seed: u64) -> Random {
 }
 
 fn assert_searches_are_minimax<V: Variant>(depths: &[(u32, u64)], king: f64) {
-    let (mut engine, mut judge, linear) =
-        (Engine::new(Kernel::best()), Engine::new(Kernel::best()), Architecture::linear(V::NAME));
+    let mut engine = Engine::new(Kernel::best());
+    let mut judge = Engine::new(Kernel::best());
+    let linear = Architecture::linear(V::NAME);
     let layered = Architecture::new(V::NAME, &[], &[8]).unwrap().with_inputs(Inputs::Pieces);
     let architectures = [linear.clone(), linear.clone(), linear.with_inputs(Inputs::Pieces), layered];
     for (depth, seed) in depths.iter().flat_map(|&(depth, games)| (0..games).map(move |seed| (depth, seed))) {
-        let (settings, genome) = (
-            SearchSettings::new(depth, seed % 3 == 2).unwrap(),
-            random_genome(&architectures[seed as usize % 4], 0.3, seed),
-        );
-        let (network, material) =
-            (Contestant::network(genome.clone(), settings), Contestant::new(Player::Material(settings), None).unwrap());
+        let settings = SearchSettings::new(depth, seed % 3 == 2).unwrap();
+        let genome = random_genome(&architectures[seed as usize % 4], 0.3, seed);
+        let network = Contestant::network(genome.clone(), settings);
+        let material = Contestant::new(Player::Material(settings), None).unwrap();
         let exact = plain::Network::new(&genome);
         for position in line::<V>(100 * u64::from(depth) + seed) {
             let side = position.turn();
@@ -115,8 +114,8 @@ fn the_scorer_picks_the_move_that_the_plain_network_scores_highest() {
             1.0,
             seed,
         );
-        let (scorer, line) =
-            (Contestant::new(Player::Scorer, Some(genome.clone())).unwrap(), line::<International>(seed));
+        let scorer = Contestant::new(Player::Scorer, Some(genome.clone())).unwrap();
+        let line = line::<International>(seed);
         let mut engines: Vec<Engine> = Kernel::available().into_iter().map(Engine::new).collect();
         for so_far in (1..line.len()).map(|length| &line[..length]) {
             let score =
@@ -150,7 +149,8 @@ fn networks_without_a_search_give_the_same_bits_everywhere() {
         named("mcts,simulations=8", &[&policy, &evaluator]),
     ];
     for kernel in Kernel::available() {
-        let (mut engine, mut hasher) = (Engine::new(kernel), blake3::Hasher::new());
+        let mut engine = Engine::new(kernel);
+        let mut hasher = blake3::Hasher::new();
         for (index, player) in players.iter().enumerate() {
             for analysis in line::<English>(1).iter().step_by(4).filter_map(|position| engine.analyse(player, position))
             {
@@ -184,8 +184,8 @@ fn a_multiple_jump_is_chosen_hop_by_hop() {
     assert_eq!(hops("9x25"), [(4 * 23, 2), (4 * 14 + 1, 2)]);
     assert_eq!(hops("12x26"), [(4 * 20 + 1, 2), (4 * 13 + 1, 1)]);
 
-    let (mut engine, policy) =
-        (Engine::new(Kernel::best()), Contestant::built_in("policy,sample", VariantName::English).unwrap());
+    let mut engine = Engine::new(Kernel::best());
+    let policy = Contestant::built_in("policy,sample", VariantName::English).unwrap();
     let moves = engine.analyse(&policy, &position).unwrap().moves;
     assert_eq!(moves.len(), 3);
     for (played, worth) in moves {
@@ -197,8 +197,8 @@ fn a_multiple_jump_is_chosen_hop_by_hop() {
 
 #[test]
 fn thinking_deepens_to_the_players_move_or_stops_with_one() {
-    let (mut engine, champion) =
-        (Engine::new(Kernel::best()), Contestant::built_in("champion,depth=5", VariantName::International).unwrap());
+    let mut engine = Engine::new(Kernel::best());
+    let champion = Contestant::built_in("champion,depth=5", VariantName::International).unwrap();
     let start = [Position::<International>::start()];
     for (stop, depths) in [(false, 5), (true, 1)] {
         let mut reports = 0;

@@ -23,7 +23,8 @@ fn pairing(variant: VariantName, [first, second]: [&str; 2], seed: u64) -> Pairi
 }
 
 fn think<V: Variant>(name: &str, rules: DrawRules, line: &[Position<V>]) -> Choice {
-    let (mut engine, mut ties) = (Engine::new(Kernel::best()), Random::new(1, 0, "ties", 0));
+    let mut engine = Engine::new(Kernel::best());
+    let mut ties = Random::new(1, 0, "ties", 0);
     engine.new_game(rules);
     engine.think_aloud(&player(name, V::NAME), line, &mut ties, &AtomicBool::new(false), &mut |_, _| {}).unwrap()
 }
@@ -58,7 +59,8 @@ fn a_limit_of_nodes_gives_the_same_bits_everywhere_and_after_any_game() {
 
 #[test]
 fn a_table_that_has_run_out_of_stamps_plays_as_a_new_one() {
-    let (game, mut engine) = (pairing(VariantName::English, ["champion,nodes=60"; 2], 5), Engine::new(Kernel::best()));
+    let game = pairing(VariantName::English, ["champion,nodes=60"; 2], 5);
+    let mut engine = Engine::new(Kernel::best());
     let first = engine.play(&game);
     assert!((0..10_000 / first.plies * 2).all(|_| engine.play(&game) == first));
 }
@@ -82,7 +84,8 @@ fn without_its_guesses_it_finds_what_the_exact_search_does() {
 
 #[test]
 fn it_knows_the_game_so_far_and_its_rules() {
-    let (name, rules) = ("material,nodes=20000", DrawRules::tournament(1000));
+    let name = "material,nodes=20000";
+    let rules = DrawRules::tournament(1000);
     let value = |rules, line: &[Position<English>]| think(name, rules, line).search.unwrap().1;
     // Black is a king behind, and takes the repetition that White has allowed.
     let repeated = line("B:WK31,K32:BK1", "1-5 31-26 5-1 26-31");
@@ -123,13 +126,16 @@ fn it_wins_endings_that_the_exact_search_draws() {
 
 #[test]
 fn it_keeps_to_its_limits() {
-    let (rules, start) = (DrawRules::tournament(1000), [Position::<English>::start()]);
+    let rules = DrawRules::tournament(1000);
+    let start = [Position::<English>::start()];
     assert!((5000..5100).contains(&think("champion,nodes=5000", rules, &start).nodes));
     assert_eq!(think("champion,nodes=1", rules, &start).search.unwrap().0, 1);
     assert_eq!(think("champion,move-time=3600,depth=7", rules, &start).search.unwrap().0, 7);
     assert_eq!(think("champion,clock=3600,depth=9,threads=3", rules, &start).search.unwrap().0, 9);
-    let (mut engine, mut ties) = (Engine::new(Kernel::best()), Random::new(1, 0, "ties", 0));
-    let (endless, stop) = (player("champion,move-time=3600", VariantName::English), AtomicBool::new(false));
+    let mut engine = Engine::new(Kernel::best());
+    let mut ties = Random::new(1, 0, "ties", 0);
+    let endless = player("champion,move-time=3600", VariantName::English);
+    let stop = AtomicBool::new(false);
     let mut stop_at_six = |choice: Choice, expected: &[_]| {
         assert!(expected[0] == choice.played && start[0].written_line(expected).len() == expected.len());
         stop.store(choice.search.unwrap().0 == 6, std::sync::atomic::Ordering::Relaxed);
@@ -151,7 +157,8 @@ fn a_search_stops_inside_captures_that_branch_into_millions_of_positions() {
     for name in
         ["champion,depth=1", "champion,depth=3", "material,captures=true", "champion,nodes=1", "master,move-time=9"]
     {
-        let (mut engine, mut ties) = (Engine::new(Kernel::best()), Random::new(1, 0, "ties", 0));
+        let mut engine = Engine::new(Kernel::best());
+        let mut ties = Random::new(1, 0, "ties", 0);
         let choice = engine.think(&player(name, International::NAME), &line, &mut ties, &AtomicBool::new(true), |_| {});
         assert!(line[0].legal_moves().contains(&choice.unwrap().played));
         assert!((1000..30_000).contains(&engine.evaluations()), "{name}: {}", engine.evaluations());

@@ -81,7 +81,8 @@ fn damage_is_refused_with_the_cause() {
 
 #[test]
 fn no_change_to_the_header_panics() {
-    let (mut random, mut refused) = (Random::new(2, 0, "test", 0), 0);
+    let mut random = Random::new(2, 0, "test", 0);
+    let mut refused = 0;
     for _ in 0..2000 {
         let mut bytes = SPATIAL.to_vec();
         bytes[random.below(2000)] = b"0189-\"[],\xff"[random.below(10)];

@@ -25,7 +25,8 @@ fn is_blank(c: char) -> bool {
 
 /// One line, with straight quotes round its strings and plain characters between them.
 pub(super) fn outside_strings(line: &str) -> String {
-    let (mut mended, mut rest) = (String::new(), line);
+    let mut mended = String::new();
+    let mut rest = line;
     while let Some((start, opener)) =
         rest.char_indices().find(|&(_, c)| matches!(c, '#' | '\\') || kind_of(c).is_some())
     {

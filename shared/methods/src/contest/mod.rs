@@ -77,7 +77,8 @@ impl Contest {
         if settings.pairs == 0 {
             return Err(ConfigError::value("match.openings", "is listed, but no opening is given"));
         }
-        let (count, most) = (entrants.len(), if settings.sprt.is_some() { 2 } else { Entrant::MOST });
+        let count = entrants.len();
+        let most = if settings.sprt.is_some() { 2 } else { Entrant::MOST };
         if !(2..=most).contains(&count) {
             return Err(ConfigError::Entrants(format!("it takes 2 to {most} players, not {count}")));
         }

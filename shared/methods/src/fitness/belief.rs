@@ -36,7 +36,8 @@ impl Belief {
 
     /// The belief after some games: the posterior's peak, by Newton's method with short steps, and its width there.
     pub fn after(self, tally: Tally) -> Self {
-        let (games, points) = (f64::from(tally.games()), f64::from(tally.wins) + f64::from(tally.draws) / 2.0);
+        let games = f64::from(tally.games());
+        let points = f64::from(tally.wins) + f64::from(tally.draws) / 2.0;
         (0..20).fold(self, |guess, _| {
             let score = guess.expected_score();
             let variance = self.variance_after(games, score);

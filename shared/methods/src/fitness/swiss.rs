@@ -146,7 +146,8 @@ mod tests {
 
     #[test]
     fn the_halves_meet_until_nobody_has_a_new_opponent() {
-        let (mut swiss, mut lots) = (Tournament::new(5), Random::new(1, 0, "test", 0));
+        let mut swiss = Tournament::new(5);
+        let mut lots = Random::new(1, 0, "test", 0);
         swiss.scores = vec![1.0, 5.0, 3.0, 4.0, 2.0];
         let rounds: Vec<_> = (0..5).map(|_| swiss.pair(&mut lots)).collect();
         assert_eq!(rounds, [vec![[1, 2], [3, 4]], vec![[1, 4], [3, 2]], vec![[1, 0]], vec![[3, 0]], vec![]]);

@@ -143,7 +143,8 @@ impl<V: Variant> Memory<V> {
     pub fn restore(reader: &mut Reader<'_>) -> Result<Self, CheckpointError> {
         let mut memory = Self { seen: reader.u64()?, ..Self::new() };
         for _ in 0..reader.u32()? {
-            let (start, moves) = (reader.position::<V>()?, reader.field()?);
+            let start = reader.position::<V>()?;
+            let moves = reader.field()?;
             let positions = before_each(start, &start.decode(moves).map_err(|_| CheckpointError::Damaged)?);
             let targets =
                 reader.bytes(2 * positions.len())?.as_chunks().0.iter().map(|&target| i16::from_le_bytes(target));

@@ -64,7 +64,8 @@ impl MethodSettings for Settings {
         };
         let latest = Individual::founder(IndividualId(1), self.run.genome(1.0, &network.weights()), 0.0);
         Ok(with_variant!(self.run.architecture.variant(), V => {
-            let (settings, trainer) = (self.clone(), Trainer::new(network, 0));
+            let settings = self.clone();
+            let trainer = Trainer::new(network, 0);
             let mut learner = Learner::<V> { settings, trainer, memory: Memory::new(), finished: 0, latest, planned: VecDeque::new() };
             learner.plan_more();
             Box::new(learner)
@@ -79,9 +80,12 @@ impl MethodSettings for Settings {
 impl<V: Variant> Learner<V> {
     fn restore(settings: &Settings, reader: &mut Reader<'_>) -> Result<Self, CheckpointError> {
         let architecture = &settings.run.architecture;
-        let (finished, latest, steps) = (reader.u32()?, reader.individual(architecture)?, reader.u64()?);
+        let finished = reader.u32()?;
+        let latest = reader.individual(architecture)?;
+        let steps = reader.u64()?;
         let trainer = Trainer::new(Network::restore(architecture, reader)?, steps);
-        let (memory, mut planned) = (Memory::restore(reader)?, VecDeque::new());
+        let memory = Memory::restore(reader)?;
+        let mut planned = VecDeque::new();
         for _ in 0..reader.u32()? {
             planned.push_back(Planned { player: reader.individual(architecture)?, openings: reader.openings::<V>()? });
         }

@@ -84,7 +84,9 @@ impl<V: Variant> Vectorised for Passes<'_, V> {
 /// Fills in the inputs, the regions' states and the set, and gives the counts of the pieces.
 #[inline(always)]
 fn read_board<V: Variant>(network: &Network, Example { position, .. }: &Example<V>, trace: &mut Trace) -> [f32; 4] {
-    let (own, other, kings) = (position.pieces(Color::White), position.pieces(Color::Black), position.kings());
+    let own = position.pieces(Color::White);
+    let other = position.pieces(Color::Black);
+    let kings = position.kings();
     let mut count = 0;
     let mut states = [0; Incremental::MAX_REGIONS];
     for square in own | other {
@@ -170,7 +172,8 @@ fn total(lanes: &[f32; 16]) -> f32 {
 /// Fills in the loss, which is the squared error after tanh, and the head's gradient.
 #[inline(always)]
 fn judge(head: &Row, sums: [f32; SECOND], counts: [f32; 4], target: f32, trace: &mut Trace) {
-    let (mut activations, mut terms) = ([0.0; SECOND], [0.0; SECOND]);
+    let mut activations = [0.0; SECOND];
+    let mut terms = [0.0; SECOND];
     for node in 0..SECOND {
         activations[node] = (sums[node] + head.0[node]).clamp(0.0, Incremental::CEILINGS[1]);
         terms[node] = activations[node] * head.0[OUTPUT + node];

@@ -78,7 +78,8 @@ impl Trainer {
             .zip(blocks.par_chunks_mut(SHARE * network.blocks));
         shares.for_each(|((examples, traces), blocks)| kernel.run(Passes { network, examples, traces, blocks }));
         let first_of_regions = network.first_blocks;
-        let (traces, blocks) = (&*traces, &*blocks);
+        let traces = &*traces;
+        let blocks = &*blocks;
         self.network.parts.par_iter_mut().for_each(|part| kernel.run(Sum { part, traces, blocks, first_of_regions }));
     }
 
@@ -103,7 +104,8 @@ mod tests {
 
     fn memory<V: Variant>() -> Memory<V> {
         let keys = &LearnKeys::with_lambda(0.7);
-        let (mut memory, player) = (Memory::new(), Contestant::built_in("material,depth=2", V::NAME).unwrap());
+        let mut memory = Memory::new();
+        let player = Contestant::built_in("material,depth=2", V::NAME).unwrap();
         for seed in 0..12 {
             let mut pairing = Pairing::new(V::NAME, 100, player.clone(), player.clone(), seed);
             pairing.scored = true;
@@ -139,7 +141,9 @@ mod tests {
     }
 
     fn plays_as_it_was_trained<V: Variant>() {
-        let (memory, mut trainer, mut random) = (memory::<V>(), trainer(V::NAME), Random::new(2, 0, "test", 0));
+        let memory = memory::<V>();
+        let mut trainer = trainer(V::NAME);
+        let mut random = Random::new(2, 0, "test", 0);
         let early = trainer.train(&memory, lesson(5, 64, 0.002), &mut random);
         trainer.train(&memory, lesson(400, 64, 0.002), &mut random);
         // At a rate of zero the weights stay, and the same draws give the same examples.

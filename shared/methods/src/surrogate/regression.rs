@@ -8,7 +8,8 @@ use libsvm_rs::{KernelType, SvmNode, SvmParameter, SvmProblem, SvmType};
 
 /// The squared Euclidean distance. The eight sums are a fixed order of additions that vectorises.
 fn squared_distance(a: &[f32], b: &[f32]) -> f64 {
-    let ((a_eights, a_rest), (b_eights, b_rest)) = (a.as_chunks::<8>(), b.as_chunks::<8>());
+    let (a_eights, a_rest) = a.as_chunks::<8>();
+    let (b_eights, b_rest) = b.as_chunks::<8>();
     let mut sums = [0.0f32; 8];
     for (a, b) in a_eights.iter().zip(b_eights) {
         (0..8).for_each(|lane| sums[lane] += (a[lane] - b[lane]) * (a[lane] - b[lane]));
@@ -79,7 +80,8 @@ impl<'a> Samples<'a> {
         let problem = SvmProblem { labels, instances: (1..).zip(chosen).map(instance).collect() };
         libsvm_rs::set_quiet(true);
         let solve = |&c: &f64| {
-            let (svm_type, kernel_type) = (SvmType::EpsilonSvr, KernelType::Precomputed);
+            let svm_type = SvmType::EpsilonSvr;
+            let kernel_type = KernelType::Precomputed;
             let parameters = SvmParameter { svm_type, kernel_type, c, p: self.epsilon, ..SvmParameter::default() };
             let model = libsvm_rs::train::svm_train(&problem, &parameters);
             let places = model.sv_indices.iter().map(|&number| chosen[number - 1]);
@@ -95,7 +97,8 @@ impl<'a> Samples<'a> {
 
     /// For each C, the mean squared error on samples that were held out. `folds` gives each sample's fold.
     fn errors(&self, folds: &[usize], costs: &[f64], gamma: f64) -> Vec<f64> {
-        let (kernel, mut errors) = (self.kernel(gamma), vec![0.0; costs.len()]);
+        let kernel = self.kernel(gamma);
+        let mut errors = vec![0.0; costs.len()];
         for fold in 0..=folds.iter().copied().fold(0, usize::max) {
             let (held_out, chosen): (Vec<usize>, Vec<usize>) =
                 (0..folds.len()).partition(|&index| folds[index] == fold);
@@ -129,7 +132,8 @@ pub(super) fn rank_correlation(a: &[f64], b: &[f64]) -> Option<f64> {
         values.iter().map(|value| rank(value) as f64 - values.len() as f64).collect::<Vec<_>>()
     };
     let dot = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>();
-    let (a, b) = (centred_ranks(a), centred_ranks(b));
+    let a = centred_ranks(a);
+    let b = centred_ranks(b);
     Some(dot(&a, &b) / (dot(&a, &a) * dot(&b, &b)).sqrt()).filter(|correlation| correlation.is_finite())
 }
 

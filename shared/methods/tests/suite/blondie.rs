@@ -10,7 +10,8 @@ use crate::support::{config, generations};
 fn a_generation_follows_the_recipe() {
     for (preset, weights, pay_both) in [("blondie-1999", 1742, false), ("blondie-2001", 5047, true)] {
         let mut evolution = Evolution::new(&config(preset, &[&format!("fitness.pay_both={pay_both}")]));
-        let (round, mut engine) = (evolution.plan(), Engine::new(Kernel::best()));
+        let round = evolution.plan();
+        let mut engine = Engine::new(Kernel::best());
         let records: Vec<_> = round.games.iter().map(|game| engine.play(&game.pairing)).collect();
         let generation = evolution.learn(&round, &records).unwrap();
 

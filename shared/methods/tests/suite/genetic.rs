@@ -14,8 +14,11 @@ fn config(settings: &[&str]) -> Config {
 
 #[test]
 fn an_epoch_is_seven_swiss_rounds_scored_as_the_author_does() {
-    let (mut evolution, mut engine) = (Evolution::new(&config(&[])), Engine::new(Kernel::best()));
-    let (mut scores, mut met, mut rounds) = (HashMap::<IndividualId, f64>::new(), HashSet::new(), 0);
+    let mut evolution = Evolution::new(&config(&[]));
+    let mut engine = Engine::new(Kernel::best());
+    let mut scores = HashMap::<IndividualId, f64>::new();
+    let mut met = HashSet::new();
+    let mut rounds = 0;
     let generation = loop {
         let round = evolution.plan();
         let records: Vec<_> = round.games.iter().map(|game| engine.play(&game.pairing)).collect();
@@ -57,7 +60,8 @@ fn children_mix_two_survivors_and_mutate() {
         let parent = both[0].standings.iter().find(|standing| Some(standing.individual.id) == id && standing.survived);
         parent.unwrap().individual.genome.weights()
     };
-    let (mut counts, mut first_parents) = ([0.0; 3], HashMap::<_, u32>::new());
+    let mut counts = [0.0; 3];
+    let mut first_parents = HashMap::<_, u32>::new();
     for child in both[1].standings.iter().map(|standing| &standing.individual).filter(|child| child.born == 2) {
         assert_ne!(child.parent, child.second_parent);
         *first_parents.entry(child.parent).or_default() += 1;
@@ -79,8 +83,9 @@ fn children_mix_two_survivors_and_mutate() {
 #[test]
 fn the_hall_keeps_the_longest_lived_and_gives_the_same_bits_everywhere() {
     let config = config(&["network.hidden=8", "population.size=12", "population.hall=4"]);
-    let (mut evolution, mut survived, mut engine) =
-        (Evolution::new(&config), HashMap::<_, u32>::new(), Engine::new(Kernel::best()));
+    let mut evolution = Evolution::new(&config);
+    let mut survived = HashMap::<_, u32>::new();
+    let mut engine = Engine::new(Kernel::best());
     for standing in generations(&mut evolution).take(12).flat_map(|generation| generation.standings) {
         *survived.entry(standing.individual.id).or_default() += u32::from(standing.survived);
     }

@@ -18,7 +18,8 @@ fn a_generation_is_the_papers() {
     assert_eq!(round.games.len(), 1000);
     for (index, game) in round.games.iter().enumerate() {
         let sides = [&game.pairing.first, &game.pairing.second];
-        let (agent, opponent) = (sides[index % 2].genome().unwrap(), sides[1 - index % 2].player());
+        let agent = sides[index % 2].genome().unwrap();
+        let opponent = sides[1 - index % 2].player();
         assert_eq!(
             (agent.weights().len(), agent.king_value(), &*opponent.to_string()),
             (33, 1.5, "material,depth=4,captures=false")
@@ -38,7 +39,8 @@ fn a_generation_is_the_papers() {
 fn only_the_models_picks_play_and_none_jumps_too_far() {
     let mut evolution =
         Evolution::new(&config("linear-svm", &[&SMALL[..], &SMALL_MODEL, &["surrogate.reach=1.1"]].concat()));
-    let (mut known, mut jumps) = (HashMap::<_, Vec<f32>>::new(), Vec::new());
+    let mut known = HashMap::<_, Vec<f32>>::new();
+    let mut jumps = Vec::new();
     for generation in generations(&mut evolution).take(8) {
         let figure = |wanted| generation.metrics.iter().find(|(name, _)| *name == wanted).map(|(_, value)| *value);
         let max_jump = figure("surrogate.max_jump");
@@ -84,11 +86,12 @@ fn every_option_gives_the_same_bits_everywhere_and_after_a_checkpoint() {
 #[test]
 fn the_surrogate_is_well_ahead_after_six_generations() {
     let payoff = |preset| {
-        let (mut engine, mut evolution) =
-            (Engine::new(Kernel::best()), Evolution::new(&config(preset, &["fitness.games=4"])));
+        let mut engine = Engine::new(Kernel::best());
+        let mut evolution = Evolution::new(&config(preset, &["fitness.games=4"]));
         let curve = generations(&mut evolution).nth(6).unwrap().curves.remove(0);
         curve.point(&curve.round.games.iter().map(|game| engine.play(&game.pairing)).collect::<Vec<_>>()).mean_payoff
     };
-    let (plain, filtered) = (payoff("linear"), payoff("linear-svm"));
+    let plain = payoff("linear");
+    let filtered = payoff("linear-svm");
     assert!(filtered > -0.25 && filtered > plain + 0.25, "{filtered} and {plain}");
 }

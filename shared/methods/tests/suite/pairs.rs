@@ -14,8 +14,10 @@ fn the_1999_optimiser_runs_under_swiss_pairing() {
     let keys: HashMap<&str, String> = crossed.entries().collect();
     assert!(keys["swiss.extra_rounds"] == "2" && !keys.contains_key("fitness.pay_both"));
 
-    let (mut evolution, mut engine) = (Evolution::new(&crossed), Engine::new(Kernel::best()));
-    let (mut scores, mut met) = (HashMap::new(), HashSet::new());
+    let mut evolution = Evolution::new(&crossed);
+    let mut engine = Engine::new(Kernel::best());
+    let mut scores = HashMap::new();
+    let mut met = HashSet::new();
     let generation = evolution.play_generation(|game| {
         let record = engine.play(&game.pairing);
         let points = f64::from(record.outcome.sign()) * (250.0 - f64::from(record.plies));
@@ -89,7 +91,8 @@ fn a_round_that_is_planned_ahead_is_the_one_that_comes() {
 #[test]
 fn a_digest_covers_rules_and_scores_where_a_game_has_them() {
     let digest = |setting: &str, change: fn(&mut GameRecord)| {
-        let (mut engine, mut games) = (Engine::new(Kernel::best()), Vec::new());
+        let mut engine = Engine::new(Kernel::best());
+        let mut games = Vec::new();
         // Within four moves no rule can end a game, so all these runs play the same moves.
         let settings = config("blondie-1999", &["search.depth=1", "game.move_limit=4", setting]);
         let generation = Evolution::new(&settings).play_generation(|game| {

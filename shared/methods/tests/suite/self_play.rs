@@ -60,7 +60,8 @@ fn it_learns_to_beat_the_piece_counter_in_seconds() {
         "self-play",
         &["learn.generations=20", "learn.batch=256", "search.nodes=100", "rating.opponent=material,nodes=100"],
     );
-    let (mut evolution, mut engine) = (Evolution::new(&config), Engine::new(Kernel::best()));
+    let mut evolution = Evolution::new(&config);
+    let mut engine = Engine::new(Kernel::best());
     let mut score = |generation: &Generation| {
         let curve = &generation.curves[0];
         curve
@@ -70,6 +71,7 @@ fn it_learns_to_beat_the_piece_counter_in_seconds() {
             .score
     };
     let all: Vec<Generation> = generations(&mut evolution).take(20).collect();
-    let (first, last) = (score(&all[0]), score(&all[19]));
+    let first = score(&all[0]);
+    let last = score(&all[19]);
     assert!(first < 0.2 && last > 0.6, "{first} and then {last}");
 }

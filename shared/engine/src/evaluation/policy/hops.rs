@@ -47,10 +47,12 @@ pub struct Decision {
 impl Decision {
     /// The hops of a legal move of English checkers.
     pub fn of(position: &Position<blondie_draughts::English>, played: Move) -> Vec<Self> {
-        let (paths, mut decisions) = (position.paths(), Vec::new());
+        let paths = position.paths();
+        let mut decisions = Vec::new();
         let mut partial = PartialMove::new(position, &paths);
         while partial.played().is_none() {
-            let (board, branches) = (partial.board(), partial.branches());
+            let board = partial.board();
+            let branches = partial.branches();
             let legal = branches.iter().fold(0, |legal, (hop, _)| legal | 1 << hop);
             let leads_to_it =
                 |(_, branch): &(u8, PartialMove<'_, _>)| branch.paths.iter().any(|(_, its)| *its == played);
@@ -94,7 +96,8 @@ impl<'a, V: Variant> PartialMove<'a, V> {
         let branch = |paths: &'a [(Vec<Square>, Move)]| {
             let [from, to] = leg(&paths[0].0);
             let [start, end] = [from, to].map(|square| seen(&self.position, square));
-            let ((row, column), (next_row, next_column)) = (start.coordinates::<V>(), end.coordinates::<V>());
+            let (row, column) = start.coordinates::<V>();
+            let (next_row, next_column) = end.coordinates::<V>();
             let hop = 4 * (start.number::<V>() - 1) + 2 * u32::from(next_row > row) + u32::from(next_column > column);
             let goes_on = paths[0].0.len() > self.hops + 2;
             let position = if goes_on { self.position.after_hop(from, to) } else { self.position };

@@ -32,7 +32,8 @@ impl Policy {
 
     /// The chance of each of the `legal` moves: the product over its hops, summed over its paths.
     pub fn chances<V: Variant>(&mut self, position: &Position<V>, legal: &[Move]) -> Vec<f64> {
-        let (paths, mut chances) = (position.paths(), vec![0.0; legal.len()]);
+        let paths = position.paths();
+        let mut chances = vec![0.0; legal.len()];
         let mut open = vec![(1.0, PartialMove::new(position, &paths))];
         while let Some((chance, partial)) = open.pop() {
             match partial.played() {
@@ -56,7 +57,8 @@ impl Policy {
         if sampling.epsilon() > 0.0 && random.uniform() < sampling.epsilon() {
             return legal[random.below(legal.len())];
         }
-        let (paths, is_greedy) = (position.paths(), sampling.temperature() == 0.0);
+        let paths = position.paths();
+        let is_greedy = sampling.temperature() == 0.0;
         let mut partial = PartialMove::new(position, &paths);
         loop {
             if let Some(played) = partial.played() {

@@ -24,7 +24,8 @@ pub(crate) struct Policy {
 
 impl Policy {
     pub fn new(kernel: Kernel, genome: &Genome, shape: PolicyShape) -> Self {
-        let (architecture, (buffers, known)) = (genome.architecture(), Default::default());
+        let architecture = genome.architecture();
+        let (buffers, known) = Default::default();
         let layers = architecture.matrices().iter().map(|matrix| Dense::whole(kernel, genome, matrix)).collect();
         Self { shape, inputs: architecture.inputs(), taps: shape.taps(), layers, buffers, known }
     }
@@ -42,8 +43,10 @@ impl Policy {
     }
 
     fn forward(&mut self, board: PolicyBoard) -> Logits {
-        let ([values, sums, joined], shape) = (&mut self.buffers, self.shape);
-        let (filters, width) = (shape.filters as usize, shape.width());
+        let [values, sums, joined] = &mut self.buffers;
+        let shape = self.shape;
+        let filters = shape.filters as usize;
+        let width = shape.width();
         let (inceptions, rest) = self.layers.split_at_mut(shape.inceptions as usize);
         let (highways, output) = rest.split_at_mut(shape.highways as usize);
 

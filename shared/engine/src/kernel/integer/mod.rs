@@ -144,7 +144,8 @@ impl IntegerLayers {
     /// Sets one view's sums at the second ply to those at the first after a change. The two may be the same.
     #[inline(always)]
     pub fn update(&mut self, view: usize, [from, to]: [usize; 2], change: RowChange) {
-        let (before, after) = (self.sums_at(from, view), self.sums_at(to, view));
+        let before = self.sums_at(from, view);
+        let after = self.sums_at(to, view);
         // SAFETY: a `Kernel` exists only for instructions that the CPU has, and both plies are in range.
         unsafe { (self.routines.update)(&self.weights, before, change, after) }
     }

@@ -24,7 +24,8 @@ impl Integers for int16x8_t {
         fn gather(features: [*const Features; 4]) -> Self = vld1q_s16(features[0].cast());
         // Two products of at most 127 by 127 fit in 16 bits.
         fn add_products(self, activations: Self, weights: Self) -> Self = {
-            let (activations, weights) = (vreinterpretq_s8_s16(activations), vreinterpretq_s8_s16(weights));
+            let activations = vreinterpretq_s8_s16(activations);
+            let weights = vreinterpretq_s8_s16(weights);
             let pairs = vmlal_high_s8(vmull_s8(vget_low_s8(activations), vget_low_s8(weights)), activations, weights);
             vreinterpretq_s16_s32(vpadalq_s16(vreinterpretq_s32_s16(self), pairs))
         };

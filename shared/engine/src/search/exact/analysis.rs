@@ -35,7 +35,8 @@ impl ExactSearch {
         let never = AtomicBool::new(false);
         let mut tree = Tree::new(self, judge, settings, &never);
 
-        let (mut position, mut analysis) = (*position, Analysis { moves: Vec::new(), line: Vec::new() });
+        let mut position = *position;
+        let mut analysis = Analysis { moves: Vec::new(), line: Vec::new() };
         for ply in 0.. {
             if ply >= settings.depth() as usize && !(settings.captures() && position.must_capture()) {
                 break;

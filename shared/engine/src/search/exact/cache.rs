@@ -25,7 +25,8 @@ pub(super) struct Cache {
 
 #[inline(always)]
 fn locate<V: Variant>(position: &Position<V>) -> ([u64; 3], usize) {
-    let (white, black) = (position.pieces(Color::White).bits(), position.pieces(Color::Black).bits());
+    let white = position.pieces(Color::White).bits();
+    let black = position.pieces(Color::Black).bits();
     let kings = position.kings().bits();
     let mixed = (white ^ black.rotate_left(21) ^ kings.rotate_left(13)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
     ([white, black, kings], (mixed >> (64 - ENTRIES.ilog2())) as usize)

@@ -45,7 +45,8 @@ impl Ordering {
     /// Swaps the most promising of some moves to the front, and returns it. The killer comes before any other.
     #[inline(always)]
     pub fn bring_forward(&self, white: bool, ply: usize, moves: &mut [Move]) -> Move {
-        let (killer, last_best) = (self.killers[ply], &self.last_best[usize::from(white)]);
+        let killer = self.killers[ply];
+        let last_best = &self.last_best[usize::from(white)];
         let ranked = moves.iter().enumerate().map(|(index, &candidate)| {
             let promise =
                 select_unpredictable(candidate == killer, u64::from(u32::MAX) + 1, last_best[candidate.route()].into());

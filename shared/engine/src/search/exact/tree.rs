@@ -204,7 +204,8 @@ impl<'a, J> Tree<'a, J> {
     ) where
         J: Judge<V>,
     {
-        let (mut moves, mut scores) = ([Move::default(); BATCH], [0; BATCH]);
+        let mut moves = [Move::default(); BATCH];
+        let mut scores = [0; BATCH];
         let count = self.take_from_list(next, &mut moves, |tree, played| tree.stops_at(&position.after(played)));
         self.score_leaves::<V, WHITE, BATCH>(position, ply, &moves[..count], None, &mut scores);
         for (&played, score) in moves[..count].iter().zip(scores) {
@@ -229,7 +230,8 @@ impl<'a, J> Tree<'a, J> {
             return -WIN;
         }
         let reply = self.search.ordering.killer(ply + 1);
-        let (mut moves, mut scores) = ([Move::default(); BATCH], [0; BATCH]);
+        let mut moves = [Move::default(); BATCH];
+        let mut scores = [0; BATCH];
         let count = self.take_from_list(next, &mut moves, |tree, played| {
             let child = position.after(played);
             child.allows_quiet(reply) & tree.stops_at(&child.after(reply))
@@ -256,7 +258,8 @@ impl<'a, J> Tree<'a, J> {
     ) -> usize {
         let end = self.search.stack.len();
         let start = next.max(end.saturating_sub(BATCH));
-        let (mut count, mut kept) = (0, start);
+        let mut count = 0;
+        let mut kept = start;
         for index in start..end {
             // Writing to both places and advancing one avoids a branch that could not be predicted.
             let candidate = self.search.stack[index];
@@ -284,7 +287,9 @@ impl<'a, J> Tree<'a, J> {
         let sign = if WHITE { 1 } else { -1 };
         let leaf = |played| reply.map_or(position.after(played), |reply| position.after(played).after(reply));
         let stuck = if reply.is_none() { WIN - (ply as Score + 1) } else { (ply as Score + 2) - WIN };
-        let (mut unknown, mut places, mut count) = ([Move::default(); N], [0u8; N], 0);
+        let mut unknown = [Move::default(); N];
+        let mut places = [0u8; N];
+        let mut count = 0;
         for (place, (&played, score)) in moves.iter().zip(&mut *scores).enumerate() {
             let leaf = leaf(played);
             if !leaf.can_move() {

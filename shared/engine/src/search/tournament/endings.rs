@@ -20,7 +20,8 @@ pub(super) fn score<V: Variant>(position: &Position<V>) -> Option<Score> {
     }
     let (sign, hunters, hunted) = if white.size() > black.size() { (1, white, black) } else { (-1, black, white) };
     let steps = |from: Square, to: Square| {
-        let ((row, column), (other_row, other_column)) = (from.coordinates::<V>(), to.coordinates::<V>());
+        let (row, column) = from.coordinates::<V>();
+        let (other_row, other_column) = to.coordinates::<V>();
         row.abs_diff(other_row).max(column.abs_diff(other_column)) as Score
     };
     let [many, few] = [hunters, hunted].map(|kings| kings.size() as Score);

@@ -83,7 +83,8 @@ impl<V: Variant> Line<V> {
     /// it cannot better now.
     #[inline(always)]
     pub fn is_drawn(&self, ply: usize) -> bool {
-        let (here, reversible) = (self.root + ply, self.steps[ply].countdown.reversible());
+        let here = self.root + ply;
+        let reversible = self.steps[ply].countdown.reversible();
         self.plies_left(ply) == 0 || (2..reversible / 2 + 1).any(|moves| self.keys[here - 2 * moves] == self.keys[here])
     }
 

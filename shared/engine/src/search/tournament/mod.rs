@@ -115,7 +115,8 @@ impl TournamentSearch {
         let budget = Budget::new(nodes, share.into_iter().chain(settings.move_time()).min(), stop);
 
         let time_left = || clock.map(|(began, left, increment)| left.saturating_sub(began.elapsed()) + increment);
-        let (position, counts) = (&game[game.len() - 1], Countdown::along(self.rules, game));
+        let position = &game[game.len() - 1];
+        let counts = Countdown::along(self.rules, game);
         let drawing = match self.endgame.as_ref().and_then(|tables| solved::verdict(tables, position, counts, moves)) {
             Some(RootValue::Play(choice, replies)) => {
                 listener.into_iter().for_each(|listener| listener(choice, &[&[choice.played], &replies[..]].concat()));
@@ -125,7 +126,8 @@ impl TournamentSearch {
             Some(RootValue::Draw(moves)) => Some(moves),
             None => None,
         };
-        let (moves, is_drawn) = (drawing.as_deref().unwrap_or(moves), drawing.is_some());
+        let moves = drawing.as_deref().unwrap_or(moves);
+        let is_drawn = drawing.is_some();
 
         let is_turned = position.turn() == Color::Black;
         let seen = |played: &Move| if is_turned { played.turned::<V>() } else { *played };
@@ -181,15 +183,20 @@ fn deepen_together<'a, V: Variant, J: Judge<V>>(
     settings: SearchSettings,
     report: impl FnMut(&mut Tree<'a, V, J>, Best),
 ) -> (Best, Vec<Help>) {
-    let (last_depth, finished) = (settings.depth() as i32, &AtomicBool::new(false));
+    let last_depth = settings.depth() as i32;
+    let finished = &AtomicBool::new(false);
     std::thread::scope(|scope| {
         let start = |number: u32| {
-            let (mut judge, mut history, mut moves) = (tree.judge.clone(), tree.history.clone(), moves.clone());
+            let mut judge = tree.judge.clone();
+            let mut history = tree.history.clone();
+            let mut moves = moves.clone();
             let line = tree.line.clone();
             let Tree { scale, table, endgame, left_out, .. } = *tree;
             scope.spawn(move || {
-                let (began, budget) = (ThreadTime::now(), Budget::new(None, None, finished));
-                let (judge, history) = (&mut judge, &mut history);
+                let began = ThreadTime::now();
+                let budget = Budget::new(None, None, finished);
+                let judge = &mut judge;
+                let history = &mut history;
                 let mut helper = Tree {
                     judge,
                     scale,

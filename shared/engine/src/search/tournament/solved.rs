@@ -29,7 +29,8 @@ pub(super) fn verdict<V: Variant>(
         .map(|&played| Some((played, tables.probe(&position.after(played))?.before())))
         .collect::<Option<_>>()?;
     valued.sort_by_key(|(_, value)| -value.merit());
-    let (best, sign) = (valued[0], valued[0].1.sign());
+    let best = valued[0];
+    let sign = valued[0].1.sign();
     valued.retain(|(_, value)| value.sign() == sign);
     if sign == 0 {
         return Some(RootValue::Draw(valued.into_iter().map(|(played, _)| played).collect()));

@@ -151,7 +151,8 @@ impl<V: Variant, J: Judge<V>> Tree<'_, V, J> {
 
     /// The endgame tables' score, if the position is in them.
     fn solved(&mut self, tables: &Tables, ply: usize) -> Option<Score> {
-        let (position, counts) = (self.line.position(ply), self.line.countdown(ply));
+        let position = self.line.position(ply);
+        let counts = self.line.countdown(ply);
         Some(match tables.value_in_game(&position, counts, 0, &mut || self.budget.count_node())? {
             Value::Win(plies) => WIN - ply as Score - plies as Score,
             Value::Draw => 0,
@@ -220,11 +221,14 @@ impl<V: Variant, J: Judge<V>> Tree<'_, V, J> {
     /// The best score of the legal moves, and the move if that is above alpha. The one with this `route` goes first.
     #[inline(always)]
     fn search_moves(&mut self, ply: usize, depth: i32, mut window: Window, route: usize) -> (Score, Option<Move>) {
-        let (position, first) = (self.line.position(ply), self.stack.len());
+        let position = self.line.position(ply);
+        let first = self.stack.len();
         position.append_legal_moves(&mut self.stack);
-        let (count, are_captures) = (self.stack.len() - first, !self.stack[first].captured().is_empty());
+        let count = self.stack.len() - first;
+        let are_captures = !self.stack[first].captured().is_empty();
 
-        let (mut best_score, mut best) = (-WIN, None);
+        let mut best_score = -WIN;
+        let mut best = None;
         for place in 0..count {
             let untried = &mut self.stack[first + place..];
             match untried.iter().take(if place == 0 { count } else { 0 }).position(|played| played.route() == route) {
