@@ -10,9 +10,10 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 tar -xzf "$(scripts/release.sh)" -C "$work"
 # To save minutes, it shares the built dependencies and leaves the largest crates unoptimised.
-unoptimised=(--config=profile.release.package.blondie-{cli,coordinator,endgame,engine,methods,policy,python,runs,store,web}.opt-level=0)
-mkdir "$work/target"
-cp -a target/release "$work/target/"
+unoptimised=(--config=profile.release.package.blondie-{analysis,cli,coordinator,endgame,engine,engines,matches,methods,policy,proto,python,runs,store,web,worker}.opt-level=0)
+mkdir -p "$work/target/release"
+# Cargo's own lock keeps another build from changing the folder meanwhile.
+flock target/release/.cargo-lock cp -a target/release/{.fingerprint,build,deps} "$work/target/release/"
 cargo install --quiet --locked --git "file://$PWD" --root "$work/installed" --target-dir "$work/target" "${unoptimised[@]}"
 
 expected=$(undisturbed_digest 3)

@@ -45,15 +45,15 @@ if ! command -v chromium >/dev/null && ! command -v chromium-browser >/dev/null;
     fi
 fi
 
-# The arithmetic is tested with overflow checks, and everything else as the release build that users run.
-libraries=(blondie-draughts blondie-endgame blondie-engine blondie-methods blondie-policy blondie-input blondie-ratings)
-programs=(--locked --release --workspace --exclude=blondie-python "${libraries[@]/#/--exclude=}")
+# One build serves all the tests: the one that users run, but with overflow checks.
+export CARGO_PROFILE_RELEASE_OVERFLOW_CHECKS=true
+all=(--locked --release --workspace --exclude=blondie-python)
+cargo test "${all[@]}" --no-run
 
-# The programs' tests often wait for a process or a timeout, and the libraries' tests fill that time.
-mkdir -p target
-nice -n 19 cargo test --locked "${libraries[@]/#/--package=}" -- "$@" >target/libraries.log 2>&1 &
+# The tests of the binary often wait for a process or a timeout, and the others fill that time.
+nice -n 19 cargo test "${all[@]}" --exclude=blondie-cli --no-fail-fast -- "$@" >target/libraries.log 2>&1 &
 side=$!
-cargo test "${programs[@]}" -- "$@" || failed=$?
+cargo test --locked --release --package=blondie-cli --package=blondie-checkerboard -- "$@" || failed=$?
 [ $# -gt 0 ] || [ -n "${failed:-}" ] || scripts/test-python.sh || failed=$?
 wait $side || failed=$?
 cat target/libraries.log

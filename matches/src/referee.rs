@@ -26,7 +26,7 @@ pub(super) struct Played {
 pub(crate) struct Referee<'a> {
     engine: Engine,
     /// For each entrant that is another program.
-    outside: Vec<Option<(&'a Program, HubEngine<'a>)>>,
+    external: Vec<Option<(&'a Program, HubEngine<'a>)>>,
     /// For each that is a function.
     functions: &'a [Option<Arc<dyn Function>>],
     stop: &'a AtomicBool,
@@ -42,9 +42,9 @@ impl<'a> Referee<'a> {
         stop: &'a AtomicBool,
     ) -> Result<Self, ProgramError> {
         let start = |program| Ok((program, HubEngine::start(program, variant, stop)?));
-        let outside =
+        let external =
             programs.iter().map(|program| program.as_ref().map(start).transpose()).collect::<Result<_, _>>()?;
-        Ok(Self { engine: Engine::new(kernel), outside, functions, stop })
+        Ok(Self { engine: Engine::new(kernel), external, functions, stop })
     }
 
     /// Plays a game between the entrants at these `places`. One during which the match is stopped counts for nothing.
@@ -57,7 +57,7 @@ impl<'a> Referee<'a> {
         let mut clocks =
             [&pairing.first, &pairing.second].map(|own| own.player().search().and_then(|search| search.clock()));
         for (clock, place) in clocks.iter_mut().zip(places) {
-            if let Some((program, engine)) = &mut self.outside[place] {
+            if let Some((program, engine)) = &mut self.external[place] {
                 engine.new_game()?;
                 *clock = program.clock();
             }
@@ -105,7 +105,7 @@ impl<'a> Referee<'a> {
     ) -> Result<Result<Move, String>, ProgramError> {
         self.engine.begin(pairing);
         let mut clock = None;
-        if let Some((program, engine)) = &mut self.outside[place] {
+        if let Some((program, engine)) = &mut self.external[place] {
             engine.new_game()?;
             clock = program.clock().map(|clock| clock.base());
         }
@@ -121,7 +121,7 @@ impl<'a> Referee<'a> {
         conduct: &mut Conduct,
     ) -> Result<Move, String> {
         let began = Instant::now();
-        let (played, cpu_time) = match &mut self.outside[place] {
+        let (played, cpu_time) = match &mut self.external[place] {
             Some((_, engine)) => {
                 let before = engine.cpu_time();
                 let played = engine.choose(game, moves, time_left)?;

@@ -26,7 +26,8 @@ fn messages<T: Message + Default>(lines: &str, direction: &str) -> Vec<T> {
 fn a_releases_messages_mean_the_same_and_are_sent_as_the_same_bytes() {
     let releases = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../cli/tests/releases")).unwrap();
     for release in releases {
-        let lines = std::fs::read_to_string(release.unwrap().path().join("wire.txt")).unwrap();
+        let release = release.unwrap().path();
+        let lines = std::fs::read_to_string(release.join("wire.txt")).unwrap();
         let to: Vec<_> =
             messages::<wire::ToWorker>(&lines, "to ").into_iter().filter_map(|sent| sent.message).collect();
         let from: Vec<_> =
@@ -49,7 +50,7 @@ fn a_releases_messages_mean_the_same_and_are_sent_as_the_same_bytes() {
             engine_version: 1,
             kernel: "avx2".into(),
             threads: 2,
-            abilities: Vec::new(),
+            abilities: if release.ends_with("b68c996") { Vec::new() } else { vec!["board:english".into()] },
         };
         let expected = [
             from_worker::Message::Hello(hello),

@@ -69,7 +69,7 @@ def measure(
     in `performance_curve` under `name` once it is played.
 
     Against one of Blondie's own players, the same call plays only the points that are missing. Against a function or an
-    outside engine, each call plays the whole curve again. A name that is another player's is refused, unless `replace`.
+    external engine, each call plays the whole curve again. A name that is another player's is refused, unless `replace`.
     """
     terms = {
         "name": name,

@@ -1,12 +1,14 @@
 """Makes the fixtures that hold a release: python3 scripts/release-fixtures/make.py COMMIT
 
 It builds that commit in a temporary folder, and writes cli/tests/releases/COMMIT/. It needs Postgres's programs.
+It is written for the latest release, so a new one may need changes here and in wire.rs.
 With --checkout it uses a clone of that commit that is there already, and the builds in it.
 """
 
 import argparse
 import shutil
 import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
@@ -30,7 +32,10 @@ def make(checkout: Path, fixtures: Path) -> None:
     shutil.rmtree(fixtures, ignore_errors=True)
     fixtures.mkdir(parents=True)
     cargo(checkout, "build", "--release", "--locked")
-    transcripts.record(checkout / "target/release/blondie", fixtures)
+    python = checkout / "target/fixtures/bin/python"
+    subprocess.run([sys.executable, "-m", "venv", python.parent.parent], check=True)
+    subprocess.run([python, "-m", "pip", "install", "--quiet", checkout / "python"], check=True)
+    transcripts.record(checkout / "target/release/blondie", python, fixtures)
 
     example(checkout, "wire", (HERE / "wire.rs").read_text())
     (fixtures / "wire.txt").write_text(cargo(checkout, "run", "--release", "--locked", "--example", "wire"))

@@ -40,7 +40,7 @@ class Site:
         self.binary = binary
         self.folder = folder
         self.url = url
-        self.environment = {"DATABASE_URL": url} if url else {}
+        self.environment = {"BLONDIE_TABLES": str(folder / "tables")} | ({"DATABASE_URL": url} if url else {})
 
     def run(self, line: str) -> str:
         words = [str(self.binary), *shlex.split(line)]

@@ -4,6 +4,7 @@ A transcript is a list of steps. Each has a `command` or a `route`, the `answer`
 cli/tests/e2e/releases.rs takes the same steps with today's build.
 """
 
+import contextlib
 import gzip
 import json
 import re
@@ -11,6 +12,8 @@ import shlex
 import shutil
 import signal
 import socket
+import sqlite3
+import subprocess
 import urllib.request
 from pathlib import Path
 from typing import Any
@@ -29,6 +32,8 @@ STRONG = "population.pairs=1 search.depth=2 search.early_depth=1 search.early_ge
 LINEAR = "population.parents=2 fitness.games=1 search.depth=1 fitness.opponent=material,depth=1 curve.every=50"
 SURROGATE = f"{LINEAR} surrogate.tail=12 surrogate.mutants=10 surrogate.adapt=1"
 GENETIC = "population.size=4 population.hall=3 swiss.extra_rounds=0 network.history=1 network.hidden=2 curve.every=50"
+MIXED = "network.hidden=2 search.depth=1 curve.every=50"
+SELF_PLAY = "search.nodes=20 network.hidden=64,16 play.games=3 learn.samples=2 learn.batch=64 rating.games=2"
 FROM = f"strong --from file:network.safetensors {sets('population.pairs=2 fitness.opponents=round-robin rating.games=2')}"
 
 # Each run's name, arguments and generations. A preset's run goes past its first checkpoint.
@@ -41,6 +46,10 @@ RUNS = [
     ("linear-svm", f"linear-svm {sets(SURROGATE)}", 23),
     ("linear-elo", f"linear-svm {sets(SURROGATE + ' fitness.measure=elo fitness.games=2')}", 23),
     ("genetic-10x10", f"genetic-10x10 {sets(GENETIC)}", 102),
+    ("cma-hall", f"blondie-1999 {sets(MIXED + ' optimiser.kind=cma population.size=4 fitness.opponents=hall-of-fame fitness.games=2')}", 102),
+    ("plus-swiss", f"blondie-1999 {sets(MIXED + ' population.parents=2 fitness.opponents=swiss game.rules=tournament game.scores=true')}", 4),
+    ("rated", f"linear {sets(LINEAR + ' rating.opponent=master,nodes=30,tables=3 rating.games=2 rating.every=2')}", 4),
+    ("self-play-10x10", f"self-play-10x10 {sets(SELF_PLAY)}", 1),
 ]
 FORKS = [
     ("fork", f"strong --at 60 {sets('fitness.opponents=past-champions')}", 102),
@@ -56,8 +65,17 @@ preset = "linear"
 stop.generations = 3
 {LINEAR.replace("curve.every=50", "grid.mutation.step=[0.05,0.1]").replace(" ", chr(10))}
 """
-WEIGHTS = {"network": "strong", "spatial": "blondie-2001", "linear": "linear", "scorer": "genetic-10x10"}
+WEIGHTS = {"network": "strong", "spatial": "blondie-2001", "linear": "linear", "scorer": "genetic-10x10", "incremental": "self-play"}
 POLICY = sets("network.inceptions=1 network.kernels=1 network.filters=1 network.highways=1 train.steps=60")
+FROM_PYTHON = """
+import blondie, numpy
+with blondie.Run("python", settings={"search.depth": 1, "network.hidden": [2]}) as run:
+    candidates = numpy.random.default_rng(1).normal(0, 0.1, (3, run.size))
+    run.evaluate(candidates)
+    run.evaluate(candidates, against="master,nodes=20")
+    run.evaluate(candidates, pairings=[(0, 1), (2, 0)])
+"""
+MEASURE = "measure plus-swiss --against master,nodes=30 --games 2 --every 2"
 TIMES = ["seconds", "workers", "waiting"]
 
 
@@ -75,12 +93,25 @@ def cut_off(site: Site) -> None:
         site.run("run delete cut --yes")
 
 
-def fill(site: Site) -> None:
+def self_play(site: Site) -> None:
+    """Its networks are large. So only the run on SQLite reaches a checkpoint, and that keeps only its last champion."""
+    site.run(f"evolve self-play {sets(SELF_PLAY)} --generations {2 if site.url else 51}")
+    if not site.url:
+        with contextlib.closing(sqlite3.connect(site.folder / "blondie.db", isolation_level=None)) as database:
+            database.execute("DELETE FROM champions WHERE generation < 51 AND run_id = (SELECT id FROM runs WHERE name = 'self-play')")
+            database.execute("VACUUM")
+
+
+def fill(site: Site, python: Path) -> None:
+    site.run("tables build 3")
+    self_play(site)
+    subprocess.run([python, "-c", FROM_PYTHON], cwd=site.folder, env=site.environment, check=True)
     for name, arguments, generations in RUNS:
         site.run(f"evolve {arguments} --name {name} --generations {generations}")
     for name, arguments, generations in FORKS:
         site.run(f"run fork {arguments} --name {name} --generations {generations}")
         site.run(f"evolve --name {name}")
+    site.run(MEASURE)
     for kind, run in WEIGHTS.items():
         site.run(f"export {run} -o {kind}.safetensors")
     site.run("export strong --generation 1-20 -o games.pdn")
@@ -165,14 +196,16 @@ def on_the_database(site: Site) -> list[Step]:
     steps.append(text(site, "export fork --generation 61 -o -"))
     steps.append(command(site, "analyse run:linear-svm@7"))
     for run in runs:
-        if run["method"] != "match" and "/" not in run["run"]:
+        if run["method"] != "match" and run["run"] != "python" and "/" not in run["run"]:
             steps.append(command(site, f"evolve --name {run['run']} --generations {run['generations'] + 2}", TIMES))
     steps += [text(site, f"run start {FROM} --name again"), text(site, "run pause again")]
     steps.append(text(site, f"run fork linear --at 101 --name late {sets('population.parents=3')} --generations 104"))
     steps.append(command(site, "evolve --name late", TIMES))
     steps.append(query(site, "SELECT run, generation, digest FROM generation_history ORDER BY 1, 2"))
     steps.append(query(site, "SELECT run, generation, individual, score FROM championship_history ORDER BY 1, 2, rank"))
-    steps.append(query(site, "SELECT name, generation, c.state FROM checkpoints c JOIN runs ON id = run_id ORDER BY 1, 2"))
+    # A checkpoint ends with its hash.
+    ending = "substr(c.state, length(c.state) - 31) AS hash"
+    steps.append(query(site, f"SELECT name, generation, {ending} FROM checkpoints c JOIN runs ON id = run_id ORDER BY 1, 2"))
     return steps
 
 
@@ -190,7 +223,8 @@ def flags(site: Site, path: str = "") -> list[Step]:
 def on_the_files(site: Site) -> list[Step]:
     """The commands that need no stored run."""
     steps = flags(site)
-    steps += [command(site, f"analyse file:{kind}.safetensors") for kind in [*WEIGHTS, "policy"]]
+    steps += [command(site, f"analyse file:{kind}.safetensors", ["nodes_per_second"]) for kind in [*WEIGHTS, "policy"]]
+    steps.append(command(site, "tables probe --fen W:WK14,K15:BK20"))
     rates = ["kernel", "moves_per_second", "games_per_second", "evaluations_per_second", "games", "moves"]
     steps.append(command(site, "bench --seconds 0.01 --kernel", [*rates, "cpu_seconds", "kernel_alone"]))
     steps.append(command(site, "match champion,depth=2 policy,sample --games 20 --sprt 0,20"))
@@ -213,16 +247,17 @@ def save(path: Path, steps: list[Step]) -> None:
     path.write_bytes(gzip.compress(json.dumps(steps).encode(), mtime=0))
 
 
-def record(binary: Path, fixtures: Path) -> None:
+def record(binary: Path, python: Path, fixtures: Path) -> None:
     with on_postgres(binary) as site:
-        fill(site)
+        fill(site, python)
         (fixtures / "postgres.sql.gz").write_bytes(site.snapshot())
         save(fixtures / "postgres.json.gz", on_the_database(site))
     with on_sqlite(binary) as site:
-        fill(site)
+        fill(site, python)
         (fixtures / "sqlite.db.gz").write_bytes(site.snapshot())
         (fixtures / "files").mkdir()
         for name in [*(f"{kind}.safetensors" for kind in [*WEIGHTS, "policy"]), "games.pdn", "study.toml"]:
             shutil.copy(site.folder / name, fixtures / "files")
+        shutil.copytree(site.folder / "tables", fixtures / "files/tables")
         save(fixtures / "sqlite.json.gz", on_the_database(site))
         save(fixtures / "files.json.gz", on_the_files(site))

@@ -38,9 +38,10 @@ cp -a "$sysroot/lib" "$root/usr/local/"
 # Cargo takes a dependency as built if its source is at the same path. It builds the binary again, and any of
 # Blondie's own crates whose files have changed or are not where the Dockerfile should have put them.
 cargo build --release --locked --quiet --package blondie-cli
+profile=CARGO_PROFILE_RELEASE_OVERFLOW_CHECKS=${CARGO_PROFILE_RELEASE_OVERFLOW_CHECKS:-false}
 home=${CARGO_HOME:-$HOME/.cargo}
 mkdir -p "$root$home" "$root/source"
 cp -a "$home/registry" "$root$home/"
 tar --exclude='blondie-cli-*' --exclude='deps/blondie-*' --exclude='deps/e2e-*' -c target/release/{.fingerprint,build,deps} | tar -C "$root/source" -x
 tar -C "$root" --exclude=./usr/lib/postgresql --exclude='./usr/lib/*/libLLVM*' -c . |
-    docker import --change "ENV PATH=$path CARGO_HOME=$home CARGO_NET_OFFLINE=true" - blondie-stand-in-rust
+    docker import --change "ENV PATH=$path CARGO_HOME=$home CARGO_NET_OFFLINE=true $profile" - blondie-stand-in-rust

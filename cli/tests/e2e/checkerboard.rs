@@ -55,7 +55,7 @@ fn a_library_that_cannot_play_is_an_error() {
         ("match random cb:engines/first.so,depth=3", "not an option of cb"),
         ("match random cb:first.so,dir=nowhere", "no folder"),
         ("match random cb:engines/first.so --variant international", "another board"),
-        ("match random cb:engines/first.so --cluster", "outside engine"),
+        ("match random cb:engines/first.so --cluster", "external engine"),
         ("play cb:engines/first.so", "only in a match"),
     ] {
         site.run(line).fails(2, cause);

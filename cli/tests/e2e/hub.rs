@@ -25,7 +25,7 @@ fn it_answers_mistakes_and_stops_when_it_is_told_to() {
 }
 
 #[test]
-fn an_outside_engine_plays_as_its_player_does_here() {
+fn an_external_engine_plays_as_its_player_does_here() {
     let site = Site::sqlite();
     let rest = "material,depth=2 --games 6 --variant international";
     let outside = site.json(&format!("match 'hub:{} hub,depth=3' {rest}", env!("CARGO_BIN_EXE_blondie")));
@@ -48,7 +48,7 @@ fn an_engine_that_hangs_dies_or_cheats_forfeits() {
         assert_eq!(site.read("lost.pdn").matches(reason).count(), 2);
     }
     site.run("match hub:./missing random --games 2").fails(2, "cannot start \"./missing\"");
-    site.run("match hub:./missing random --cluster").fails(2, "outside engine");
+    site.run("match hub:./missing random --cluster").fails(2, "external engine");
 }
 
 #[test]

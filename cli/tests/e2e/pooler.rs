@@ -38,10 +38,13 @@ fn works_through(mode: &str, sessions: u32) {
     let wrong = site.run(&format!("coordinator --listen 0 --database {}", url.replace(PASSWORD, "guess")));
     wrong.fails(1, "authentication failed");
 
-    // No session keeps anything for its next client.
-    let traces = "SELECT (SELECT count(*) FROM pg_prepared_statements) + (SELECT count(*) FROM pg_locks WHERE locktype = 'advisory')
-                  + (SELECT count(*) FROM pg_settings WHERE source = 'session' AND name <> 'application_name')";
-    (0..2 * sessions).for_each(|_| assert_eq!(site.server().psql_as(&url, traces).stdout, b"0\n"));
+    // No session keeps anything for its next client, beside the settings that PgBouncer itself sets for each.
+    let traces =
+        "SELECT statement FROM pg_prepared_statements UNION ALL SELECT mode FROM pg_locks WHERE locktype = 'advisory'
+                  UNION ALL SELECT name FROM pg_settings WHERE source = 'session'
+                  AND name NOT IN ('application_name', 'client_encoding', 'DateStyle', 'TimeZone')";
+    (0..2 * sessions)
+        .for_each(|_| assert_eq!(String::from_utf8_lossy(&site.server().psql_as(&url, traces).stdout), ""));
     assert_eq!(standby.metric("database_failures_total"), 0.0);
     Cluster { coordinator: standby, site }.finish();
 }

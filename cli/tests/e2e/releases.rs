@@ -33,9 +33,8 @@ fn steps(release: &Path, name: &str) -> Vec<Value> {
 
 /// Puts a release's files in the site's folder, and its database in place of the site's.
 fn restore(release: &Path, site: &Site) {
-    for file in std::fs::read_dir(release.join("files")).unwrap().map(Result::unwrap) {
-        std::fs::copy(file.path(), site.folder.path().join(file.file_name())).unwrap();
-    }
+    let copy = std::process::Command::new("cp").arg("-R").arg(release.join("files/.")).arg(site.folder.path()).status();
+    assert!(copy.unwrap().success());
     match &site.postgres {
         Some(postgres) => postgres.load(&unpacked(&release.join("postgres.sql.gz"))),
         None => site.write("blondie.db", unpacked(&release.join("sqlite.db.gz"))),
@@ -69,6 +68,21 @@ fn assert_kept(place: &str, old: &Value, new: &Value, volatile: &[Value], is_vol
     }
 }
 
+/// Undoes what the changelog says has been put right, so that all the rest is compared.
+fn as_released(answer: &mut Value) {
+    if let Some(rows) = answer.as_array_mut() {
+        rows.iter_mut().for_each(as_released);
+    } else if answer["ending"] == "adjourned" && answer["outcome"].is_null() {
+        answer["ending"] = "move_limit".into();
+        answer["outcome"] = 0.into();
+    } else if let (Some(draws), Some(adjourned)) = (answer["draws"].as_u64(), answer["adjourned"].as_u64()) {
+        answer["draws"] = (draws + adjourned).into();
+    }
+}
+
+/// The presets' defaults that the changelog says have changed.
+const NEW_DEFAULTS: [&str; 1] = ["samples"];
+
 fn follow(site: &Site, steps: &[Value]) {
     assert!(steps.len() > 50);
     let port = free_port();
@@ -77,13 +91,16 @@ fn follow(site: &Site, steps: &[Value]) {
     for step in steps {
         let line = step["command"].as_str().or(step["route"].as_str()).unwrap();
         if let Some(volatile) = step["volatile"].as_array() {
-            let answer = if step["route"].is_null() {
+            let mut answer = if step["route"].is_null() {
                 site.json(line)
             } else {
                 let body = if step["body"].is_null() { String::new() } else { step["body"].to_string() };
                 serde_json::from_str(ask(port, line, "", &body).1.split_once("\r\n\r\n").unwrap().1).unwrap()
             };
-            assert_kept(line, &step["answer"], &answer, volatile, false);
+            as_released(&mut answer);
+            let mut volatile = volatile.clone();
+            volatile.extend(NEW_DEFAULTS.into_iter().filter(|_| line.contains("presets.db")).map(Value::from));
+            assert_kept(line, &step["answer"], &answer, &volatile, false);
             continue;
         }
         let printed = site.run(line).succeeds();
@@ -151,9 +168,13 @@ fn a_stored_fork_and_a_stored_run_from_a_file_repeat() {
 #[test]
 fn weight_files_are_written_again_byte_for_byte() {
     for release in releases() {
-        for kind in ["network", "spatial", "linear", "scorer", "policy"] {
-            let bytes = std::fs::read(release.join(format!("files/{kind}.safetensors"))).unwrap();
-            assert!(blondie_engine::WeightFile::from_bytes(&bytes).unwrap().to_bytes() == bytes, "{kind}");
+        let files = std::fs::read_dir(release.join("files")).unwrap().map(|entry| entry.unwrap().path());
+        let files: Vec<_> =
+            files.filter(|path| path.extension().is_some_and(|ending| ending == "safetensors")).collect();
+        assert!(files.len() >= 5);
+        for path in files {
+            let bytes = std::fs::read(&path).unwrap();
+            assert!(blondie_engine::WeightFile::from_bytes(&bytes).unwrap().to_bytes() == bytes, "{path:?}");
         }
     }
 }

@@ -117,8 +117,11 @@ fn metadata_that_the_engine_does_not_honour_is_refused() {
     let site = Site::sqlite();
     site.run("export champion -o net.safetensors").succeeds();
     let mut bytes = std::fs::read(site.path("net.safetensors")).unwrap();
-    let start = bytes.windows(6).position(|word| word == b"\"tanh\"").unwrap();
-    bytes[start..start + 6].copy_from_slice(b"\"relu\"");
+    let start = bytes.windows(17).position(|word| word == br#""captures":"true""#).unwrap();
+    let length = u64::from_le_bytes(bytes[..8].try_into().unwrap());
+    let added = br#""activation":"relu",    "#;
+    bytes.splice(start..start, *added);
+    bytes[..8].copy_from_slice(&(length + added.len() as u64).to_le_bytes());
     site.write("net.safetensors", bytes);
     site.run("analyse file:net.safetensors").fails(2, "activation");
 }

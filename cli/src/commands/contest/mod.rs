@@ -82,7 +82,7 @@ struct SharedArguments {
     fen: Option<String>,
 
     /// When a game is drawn: classic, only by --move-limit; or tournament, also by a third repetition and after 40 moves of
-    /// kings [default: tournament with the tournament search, an outside 8x8 engine or given openings, and else classic]
+    /// kings [default: tournament with the tournament search, an external 8x8 engine or given openings, and else classic]
     #[arg(long, ignore_case = true, value_parser = ["classic", "tournament"])]
     rules: Option<String>,
 

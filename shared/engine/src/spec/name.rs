@@ -67,7 +67,7 @@ impl PlayerSource<'_> {
     }
 }
 
-/// Splits off the options at the end. A path or a run's name may have commas of its own. Only those of an outside
+/// Splits off the options at the end. A path or a run's name may have commas of its own. Only those of an external
 /// program can have a path as their value.
 fn split_options(argument: &str, is_external: bool) -> (&str, &str) {
     let is_option = |part: &&str| match part.to_ascii_lowercase().split_once('=') {
