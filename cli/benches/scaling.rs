@@ -1,5 +1,5 @@
 //! How far one coordinator scales. Simulated workers, which are the real worker with a sleep in place of the engine,
-//! speak to a real coordinator on a real Postgres. Run it with `cargo bench --bench scaling [-- busy|throughput|history|self-play]`.
+//! speak to a real coordinator on a real Postgres. Run it with `cargo bench --bench scaling [-- busy|throughput|history]`.
 #![allow(clippy::unwrap_used)]
 
 #[path = "../tests/support/mod.rs"]
@@ -129,31 +129,6 @@ fn busy(recordings: &Arc<Recordings>) {
     }
 }
 
-/// The games are real ones, of a search that is too small to cost anything, and the sleep stands for a larger one.
-fn self_play(_: &Arc<Recordings>) {
-    for (nodes, game) in [(200, Duration::from_micros(1200)), (2000, Duration::from_millis(12))] {
-        let site = Site::postgres();
-        site.run(
-            "run start self-play --set search.nodes=1 --set play.growth=1000 --set rating.games=0 --generations 100000",
-        )
-        .succeeds();
-        let coordinator = Coordinator::start(&site, "");
-        let worker = |number| {
-            let mut engine = Engine::new(Kernel::best());
-            InProcessWorker::start(&coordinator.url(), &format!("simulated-{number}"), move |pairings| {
-                let end = Instant::now() + game * pairings.len() as u32;
-                let records = pairings.iter().map(|pairing| engine.play(pairing)).collect();
-                sleep(end.saturating_duration_since(Instant::now()));
-                records
-            })
-        };
-        let _workers = (0..16).map(worker).collect();
-        coordinator.wait_for_workers(16);
-        let rate = Rig { _workers, coordinator, site }.measure(&format!("self-play as at {nodes} nodes, 16 workers"));
-        println!("  the workers are {:.1}% busy with games that get stored", 100.0 * rate * game.as_secs_f64() / 16.0);
-    }
-}
-
 fn throughput(recordings: &Arc<Recordings>) {
     for (parents, games) in [(750, 5), (1500, 20)] {
         let settings = format!("--set population.parents={parents} --set fitness.games={games}");
@@ -188,9 +163,7 @@ fn history(recordings: &Arc<Recordings>) {
 fn main() {
     let wanted: Vec<String> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
     let recordings = Recordings::make();
-    for (name, scenario) in
-        [("busy", busy as fn(&_)), ("throughput", throughput), ("history", history), ("self-play", self_play)]
-    {
+    for (name, scenario) in [("busy", busy as fn(&_)), ("throughput", throughput), ("history", history)] {
         if wanted.is_empty() || wanted.iter().any(|word| word == name) {
             scenario(&recordings);
         }

@@ -18,6 +18,9 @@ pub(crate) struct Metrics {
     pub audited_games: Counter,
     pub disputes: Counter,
     pub genome_bytes: Counter,
+    pub pieces: Counter,
+    pub audited_pieces: Counter,
+    pub piece_bytes: Counter,
     pub commits: Counter,
     pub database_failures: Counter,
 }
@@ -36,8 +39,11 @@ impl Metrics {
             ("returned_games", "Games freed by a worker that left or died", &self.returned_games),
             ("refused_results", "Results that were invalid, repeated or for no lease", &self.refused_results),
             ("audited_games", "Games whose result was checked by playing them again", &self.audited_games),
-            ("disputes", "Audited games that a worker had wrong", &self.disputes),
+            ("disputes", "Audited games and pieces that a worker had wrong", &self.disputes),
             ("genome_bytes", "Bytes of genomes sent", &self.genome_bytes),
+            ("pieces", "Pieces of training accepted", &self.pieces),
+            ("audited_pieces", "Pieces whose result was checked by doing them again", &self.audited_pieces),
+            ("piece_bytes", "Bytes of pieces sent, and of their results received", &self.piece_bytes),
             ("commits", "Transactions committed", &self.commits),
             ("database_failures", "Times that the database failed or was unreachable", &self.database_failures),
         ] {

@@ -2,6 +2,7 @@
 
 mod backoff;
 mod batch;
+mod chunks;
 mod endpoint;
 mod envelope;
 mod results;
@@ -29,6 +30,9 @@ pub const MAX_MESSAGE_BYTES: usize = 4 << 20;
 
 /// The most that a program may give a run for one generation. A weight takes two bytes.
 pub const MAX_INPUT_BYTES: usize = 64 << 20;
+
+/// The most that a piece of training may have: the largest network with Adam's state, and the examples of a whole round.
+pub const MAX_PIECE_BYTES: usize = 128 << 20;
 
 /// The largest genome that a worker can be sent.
 pub const MAX_GENOME_BYTES: usize = MAX_MESSAGE_BYTES - 64;

@@ -1,6 +1,7 @@
-//! A worker asks a coordinator for games, plays them and reports them. It keeps nothing that matters.
+//! A worker asks a coordinator for games and pieces of training, does them and reports them. It keeps nothing that matters.
 
 mod genomes;
+mod pieces;
 mod session;
 mod threads;
 

@@ -20,7 +20,8 @@ use tonic::{Code, Request, Status, Streaming};
 
 use crate::Options;
 use crate::genomes::GenomeCache;
-use crate::threads::{Job, Threads};
+use crate::pieces::Arriving;
+use crate::threads::{Job, Task, Threads};
 
 /// How long a stopping worker waits for its goodbye to be heard.
 const FAREWELL: Duration = Duration::from_millis(500);
@@ -36,6 +37,7 @@ pub(crate) struct Session {
     gathered: HashMap<GenomeHash, Genome>,
     /// How many it has asked for and not yet got.
     awaited: usize,
+    arriving: Arriving,
 }
 
 pub(crate) async fn open(endpoint: &Endpoint, options: &Options, threads: &Threads) -> Result<Session, Status> {
@@ -64,6 +66,7 @@ pub(crate) async fn open(endpoint: &Endpoint, options: &Options, threads: &Threa
         unfinished: HashMap::new(),
         gathered: HashMap::new(),
         awaited: 0,
+        arriving: Arriving::default(),
     })
 }
 
@@ -78,11 +81,17 @@ impl Session {
         while let Some(received) = stop.run_until_cancelled(self.inbound.message()).await {
             match received?.ok_or_else(|| Status::unavailable("it closed the stream"))?.message {
                 Some(to_worker::Message::Batch(batch)) => {
-                    let abandoned = Arc::default();
-                    self.unfinished.retain(|_, flag| flag.strong_count() > 0);
-                    self.unfinished.insert(batch.id, Arc::downgrade(&abandoned));
+                    let abandoned = self.take_on(batch.id);
                     self.waiting.push_back((batch, abandoned));
                 }
+                Some(to_worker::Message::Chunk(chunk)) => self.arriving.add(&chunk)?,
+                Some(to_worker::Message::Piece(piece)) => threads.hand(Job {
+                    batch: piece.batch,
+                    task: Task::Train(self.arriving.finish(piece)),
+                    announce: piece.announce,
+                    abandoned: self.take_on(piece.batch),
+                    reply: self.outbound.clone(),
+                }),
                 Some(to_worker::Message::Cancel(cancel)) => {
                     self.unfinished.get(&cancel.batch).into_iter().for_each(abandon)
                 }
@@ -100,6 +109,14 @@ impl Session {
         }
         self.say_goodbye().await;
         Ok(())
+    }
+
+    /// The flag that tells a new batch's thread to give up.
+    fn take_on(&mut self, batch: u64) -> Arc<AtomicBool> {
+        let abandoned = Arc::default();
+        self.unfinished.retain(|_, flag| flag.strong_count() > 0);
+        self.unfinished.insert(batch, Arc::downgrade(&abandoned));
+        abandoned
     }
 
     async fn say_goodbye(&mut self) {
@@ -140,15 +157,10 @@ impl Session {
                 break;
             }
             let pairings = batch.to_pairings(&self.gathered).map_err(|error| unplayable(&error))?;
-            let job = Job {
-                batch: batch.id,
-                pairings,
-                announce: batch.announce,
-                abandoned: Arc::clone(abandoned),
-                reply: self.outbound.clone(),
-            };
-            self.load_tables(&job.pairings).await?;
-            threads.hand(job);
+            let wire::Batch { id: batch, announce, .. } = *batch;
+            let abandoned = Arc::clone(abandoned);
+            self.load_tables(&pairings).await?;
+            threads.hand(Job { batch, task: Task::Play(pairings), announce, abandoned, reply: self.outbound.clone() });
             self.gathered.clear();
             self.waiting.pop_front();
         }

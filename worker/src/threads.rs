@@ -1,5 +1,6 @@
-//! The threads that play batches.
+//! The threads that play batches of games, and do pieces of training.
 
+use std::collections::VecDeque;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex, mpsc};
@@ -7,8 +8,10 @@ use std::time::{Duration, Instant};
 
 use blondie_draughts::GameRecord;
 use blondie_engine::{Abilities, Engine, Pairing};
+use blondie_methods::{CheckpointError, Piece};
 use blondie_proto::wire;
 use blondie_proto::wire::from_worker::Message;
+use bytes::Bytes;
 use cpu_time::ThreadTime;
 use tokio::sync::mpsc::UnboundedSender;
 
@@ -24,6 +27,9 @@ pub trait Play: Send + 'static {
 
     /// A record for each pairing, in order. It may give `None` once `abandoned` is set.
     fn play_batch(&mut self, pairings: &[Pairing], abandoned: &AtomicBool) -> Option<Vec<GameRecord>>;
+
+    /// See [`Piece::train`].
+    fn train(&mut self, piece: &Piece, abandoned: &AtomicBool) -> Result<Option<Bytes>, CheckpointError>;
 }
 
 impl Play for Engine {
@@ -40,12 +46,21 @@ impl Play for Engine {
         }
         Some(records)
     }
+
+    fn train(&mut self, piece: &Piece, abandoned: &AtomicBool) -> Result<Option<Bytes>, CheckpointError> {
+        piece.train(self.kernel(), abandoned)
+    }
 }
 
-/// A batch with all its genomes, and the session that wants the results.
+pub(crate) enum Task {
+    Play(Vec<Pairing>),
+    Train(Piece),
+}
+
+/// A batch with all that it needs, and the session that wants the results.
 pub(crate) struct Job {
     pub batch: u64,
-    pub pairings: Vec<Pairing>,
+    pub task: Task,
     pub announce: bool,
     pub abandoned: Arc<AtomicBool>,
     pub reply: UnboundedSender<wire::FromWorker>,
@@ -53,7 +68,9 @@ pub(crate) struct Job {
 
 /// The threads end once this is dropped and their batches are done. Nobody waits for that.
 pub(crate) struct Threads {
-    jobs: mpsc::Sender<Job>,
+    waiting: Arc<Mutex<VecDeque<Job>>>,
+    /// Wakes one thread for each job.
+    bell: mpsc::Sender<()>,
     pub count: u32,
     pub abilities: Abilities,
     pub kernel: &'static str,
@@ -61,50 +78,78 @@ pub(crate) struct Threads {
 
 impl Threads {
     pub fn start<P: Play>(engines: Vec<P>) -> std::io::Result<Self> {
-        let (jobs, queue) = mpsc::channel();
+        let (bell, rings) = mpsc::channel();
         let threads = Self {
-            jobs,
+            waiting: Arc::default(),
+            bell,
             count: engines.len() as u32,
             abilities: engines.first().map(P::abilities).unwrap_or_default(),
             kernel: engines.first().map_or("", P::kernel_name),
         };
-        let queue = Arc::new(Mutex::new(queue));
+        let rings = Arc::new(Mutex::new(rings));
         for mut engine in engines {
-            let queue = Arc::clone(&queue);
-            let next_job = move || queue.lock().ok()?.recv().ok();
+            let rings = Arc::clone(&rings);
+            let waiting = Arc::clone(&threads.waiting);
+            let next_job = move || {
+                rings.lock().ok()?.recv().ok()?;
+                waiting.lock().ok()?.pop_front()
+            };
             let thread = std::thread::Builder::new().name("player".into());
             thread.spawn(move || std::iter::from_fn(next_job).for_each(|job| play(&mut engine, job)))?;
         }
         Ok(threads)
     }
 
+    /// Training goes before games, since its run cannot go on without it.
     pub fn hand(&self, job: Job) {
-        // The threads outlive `self`, so the queue is open.
-        let _ = self.jobs.send(job);
+        let Ok(mut waiting) = self.waiting.lock() else { return };
+        let is_training = |job: &Job| matches!(job.task, Task::Train(_));
+        let place = if is_training(&job) { waiting.partition_point(is_training) } else { waiting.len() };
+        waiting.insert(place, job);
+        // The threads outlive `self`, so they hear it.
+        let _ = self.bell.send(());
     }
 }
 
-fn play(engine: &mut impl Play, Job { batch, pairings, announce, abandoned, reply }: Job) {
+/// The messages with a task's results, unless it is abandoned.
+fn results(engine: &mut impl Play, batch: u64, task: &Task, abandoned: &AtomicBool) -> Option<Vec<Message>> {
+    let began = Instant::now();
+    Some(match task {
+        Task::Play(pairings) => {
+            let records = engine.play_batch(pairings, abandoned)?;
+            vec![Message::Results(wire::Results::from_records(batch, records, began.elapsed()))]
+        }
+        Task::Train(piece) => match engine.train(piece, abandoned).transpose()? {
+            Ok(result) => {
+                let trained = wire::Trained { batch, microseconds: began.elapsed().as_micros() as u64 };
+                wire::Chunk::cut(batch, &result).map(Message::Chunk).chain([Message::Trained(trained)]).collect()
+            }
+            Err(_) => {
+                vec![Message::Panic(wire::Panic { batch, reason: "it cannot read that piece of training".into() })]
+            }
+        },
+    })
+}
+
+fn play(engine: &mut impl Play, Job { batch, task, announce, abandoned, reply }: Job) {
     if announce {
         let _ = reply.send(Message::Started(wire::Started { batch }).into());
         // The announcement has to be on the wire before the game can kill this process.
         std::thread::sleep(Duration::from_millis(5));
     }
-    let began = Instant::now();
     let cpu = ThreadTime::now();
     // An engine sets itself up afresh for each game and move, so a panic leaves nothing that could change a later one.
-    let message = match catch_unwind(AssertUnwindSafe(|| engine.play_batch(&pairings, &abandoned))) {
-        Ok(Some(records)) => {
-            let _ = reply
-                .send(Message::Spent(wire::Spent { batch, microseconds: cpu.elapsed().as_micros() as u64 }).into());
-            Message::Results(wire::Results::from_records(batch, records, began.elapsed()))
+    let messages = match catch_unwind(AssertUnwindSafe(|| results(engine, batch, &task, &abandoned))) {
+        Ok(Some(results)) => {
+            let spent = wire::Spent { batch, microseconds: cpu.elapsed().as_micros() as u64 };
+            std::iter::once(Message::Spent(spent)).chain(results).collect()
         }
-        Ok(None) => Message::Abandoned(wire::Abandoned { batch }),
+        Ok(None) => vec![Message::Abandoned(wire::Abandoned { batch })],
         Err(payload) => {
             let text = payload.downcast_ref::<String>().map(String::as_str).or(payload.downcast_ref::<&str>().copied());
-            Message::Panic(wire::Panic { batch, reason: text.unwrap_or("no message").into() })
+            vec![Message::Panic(wire::Panic { batch, reason: text.unwrap_or("no message").into() })]
         }
     };
     // If the session has ended, the coordinator has handed the batch on.
-    let _ = reply.send(message.into());
+    messages.into_iter().for_each(|message| _ = reply.send(message.into()));
 }

@@ -9,6 +9,7 @@ use crate::support::cluster::Coordinator;
 use crate::support::http::ask;
 use crate::support::process::Signal;
 use crate::support::site::{Site, finish};
+use crate::support::workers::{InProcessWorker, honestly, trained_honestly};
 
 const SMALL: &str =
     "--set search.nodes=60 --set network.hidden=64,16 --set play.games=24 --set learn.samples=2 --set rating.games=4";
@@ -22,7 +23,7 @@ fn undisturbed(site: &Site, run: &str) -> Vec<Value> {
 }
 
 #[test]
-fn it_has_one_history_through_kills_on_any_kernel_and_number_of_threads() {
+fn it_has_one_history_through_kills_on_any_kernel_and_number_of_workers() {
     let site = Site::postgres();
     site.run(&format!("run start self-play {SMALL} --generations 100000")).succeeds();
     let mut coordinator = Coordinator::start(&site, "--audit-share 0.1");
@@ -32,10 +33,54 @@ fn it_has_one_history_through_kills_on_any_kernel_and_number_of_threads() {
     workers[0].stop_with(Signal::SIGKILL);
     coordinator.process.stop_with(Signal::SIGKILL);
     site.run(&format!("run extend self-play --generations {}", site.generations("self-play") + 10)).succeeds();
-    finish(site.command("evolve self-play").env("BLONDIE_KERNEL", "scalar").env("RAYON_NUM_THREADS", "3"), b"")
-        .succeeds();
+    finish(site.command("evolve self-play").env("BLONDIE_KERNEL", "scalar"), b"").succeeds();
     assert_eq!(site.digests("self-play"), undisturbed(&site, "self-play"));
     assert_eq!(site.json("run verify self-play")["replayed"], site.generations("self-play"));
+}
+
+#[test]
+fn a_piece_is_reissued_and_audited_as_a_game_is() {
+    let site = Site::sqlite();
+    site.run(&format!("run start self-play {SMALL} --generations 6")).succeeds();
+    let coordinator = Coordinator::start(&site, "--audit-share 1");
+    coordinator.wait_for_lead();
+    let url = coordinator.url();
+    let liar = InProcessWorker::training(&url, "liar", honestly, |piece| {
+        let mut result = trained_honestly(piece).to_vec();
+        result[100] ^= 1;
+        result.into()
+    });
+    assert!(liar.refusal().contains("it gave wrong weights in run \"self-play\", generation 1, piece"));
+
+    let broken = InProcessWorker::training(&url, "broken", honestly, |piece| vec![0xff; piece.result_bytes()].into());
+    crate::support::until("its result is refused", || coordinator.metric("refused_results_total") > 0.0);
+    drop(broken);
+
+    let (thaw, frozen) = std::sync::mpsc::channel::<()>();
+    let (has_frozen, freezing) = std::sync::mpsc::channel();
+    let _frozen = InProcessWorker::training(&url, "frozen", honestly, move |piece| {
+        let _ = (has_frozen.send(()), frozen.recv());
+        trained_honestly(piece)
+    });
+    freezing.recv_timeout(std::time::Duration::from_secs(60)).unwrap();
+    let _workers = ["one", "two"].map(|name| InProcessWorker::start(&url, name, honestly));
+    site.wait_for("self-play", "state", "done");
+    drop(thaw);
+    assert_eq!(site.digests("self-play"), undisturbed(&site, "self-play"));
+    assert!(coordinator.metric("audited_pieces_total") >= 6.0 * 10.0);
+}
+
+#[test]
+fn a_fork_may_change_the_number_of_pieces() {
+    let site = Site::sqlite();
+    site.run(&format!("evolve self-play --name whole {SMALL} --set learn.pieces=1 --generations 3")).succeeds();
+    for (name, source, pieces, at) in [("three", "whole", 3, 2), ("one", "three", 1, 4)] {
+        site.run(&format!("run fork {source} --name {name} --at {at} --set learn.pieces={pieces}")).succeeds();
+        site.run(&format!("evolve --name {name} --generations {}", at + 3)).succeeds();
+        assert_eq!(site.json(&format!("run verify {name}"))["replayed"], at + 3);
+        assert_eq!(site.digests(name)[..at], site.digests(source)[..at]);
+        assert_ne!(site.digests(name)[at], site.digests(source)[at]);
+    }
 }
 
 #[test]

@@ -7,10 +7,12 @@ use std::time::Duration;
 
 use blondie_draughts::GameRecord;
 use blondie_engine::{Abilities, ENGINE_VERSION, Engine, Genome, Kernel, Pairing};
+use blondie_methods::{CheckpointError, Piece};
 use blondie_proto::wire::coordinator_client::CoordinatorClient;
 use blondie_proto::wire::from_worker::Message;
 use blondie_proto::wire::{self, to_worker};
 use blondie_worker::{Options, Play, WorkerError};
+use bytes::Bytes;
 use tokio::runtime::Runtime;
 use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
 use tokio::task::JoinHandle;
@@ -20,7 +22,9 @@ use tonic::{Status, Streaming};
 
 pub static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| Runtime::new().unwrap());
 
-struct Playing<F>(F, Abilities);
+type Train = Box<dyn FnMut(&Piece) -> Bytes + Send>;
+
+struct Playing<F>(F, Abilities, Train);
 
 impl<F: FnMut(&[Pairing]) -> Vec<GameRecord> + Send + 'static> Play for Playing<F> {
     fn kernel_name(&self) -> &'static str {
@@ -34,6 +38,10 @@ impl<F: FnMut(&[Pairing]) -> Vec<GameRecord> + Send + 'static> Play for Playing<
     fn play_batch(&mut self, pairings: &[Pairing], _: &AtomicBool) -> Option<Vec<GameRecord>> {
         Some(self.0(pairings))
     }
+
+    fn train(&mut self, piece: &Piece, _: &AtomicBool) -> Result<Option<Bytes>, CheckpointError> {
+        Ok(Some(self.2(piece)))
+    }
 }
 
 /// All but games with a start, rules or scores of their own.
@@ -44,6 +52,11 @@ pub fn plain_games() -> Abilities {
 /// Plays as a real worker does.
 pub fn honestly(pairings: &[Pairing]) -> Vec<GameRecord> {
     Engine::new(Kernel::best()).play_batch(pairings, &AtomicBool::new(false)).unwrap()
+}
+
+/// Trains as a real worker does.
+pub fn trained_honestly(piece: &Piece) -> Bytes {
+    piece.train(Kernel::best(), &AtomicBool::new(false)).unwrap().unwrap()
 }
 
 /// The real worker, with another way of playing a batch. It stops when it is dropped.
@@ -63,10 +76,24 @@ impl InProcessWorker {
         abilities: Abilities,
         play: impl FnMut(&[Pairing]) -> Vec<GameRecord> + Send + 'static,
     ) -> Self {
+        Self::spawn(url, name, Playing(play, abilities, Box::new(trained_honestly)))
+    }
+
+    /// One that also has another way of training.
+    pub fn training(
+        url: &str,
+        name: &str,
+        play: impl FnMut(&[Pairing]) -> Vec<GameRecord> + Send + 'static,
+        train: impl FnMut(&Piece) -> Bytes + Send + 'static,
+    ) -> Self {
+        Self::spawn(url, name, Playing(play, Abilities::all(), Box::new(train)))
+    }
+
+    fn spawn(url: &str, name: &str, engine: impl Play) -> Self {
         let options = Options::new(vec![url.into()], name.into());
         let stop = CancellationToken::new();
         Self {
-            task: RUNTIME.spawn(blondie_worker::work(options, vec![Playing(play, abilities)], stop.clone())),
+            task: RUNTIME.spawn(blondie_worker::work(options, vec![engine], stop.clone())),
             _stop: stop.drop_guard(),
         }
     }
@@ -123,7 +150,7 @@ impl ScriptedWorker {
         let received = RUNTIME.block_on(async { tokio::time::timeout(patience, self.inbound.message()).await }).ok()?;
         Some(received.map(|message| match message.unwrap().message.unwrap() {
             to_worker::Message::Genomes(genomes) => genomes.genomes,
-            to_worker::Message::Cancel(_) => Vec::new(),
+            to_worker::Message::Cancel(_) | to_worker::Message::Chunk(_) | to_worker::Message::Piece(_) => Vec::new(),
             to_worker::Message::Batch(batch) => {
                 self.batches.push_back(batch);
                 Vec::new()

@@ -71,8 +71,13 @@ impl Replay {
     /// [`Evolution::learn`], followed by any change of settings.
     pub fn learn(&mut self, round: &Round, records: &[GameRecord]) -> Result<Option<Generation>, StoreError> {
         let generation = self.evolution.learn(round, records);
+        self.follow(generation)
+    }
+
+    /// Takes on any change of settings after a generation that has just been finished.
+    pub fn follow(&mut self, generation: Option<Generation>) -> Result<Option<Generation>, StoreError> {
         if let Some(config) = generation.as_ref().and_then(|generation| self.phases.get(&generation.number)) {
-            self.evolution = restore(config, round.generation, &self.evolution.checkpoint())?;
+            self.evolution = restore(config, self.evolution.generations(), &self.evolution.checkpoint())?;
         }
         Ok(generation)
     }

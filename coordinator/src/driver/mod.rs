@@ -4,7 +4,9 @@
 //! it goes back to a checkpoint, takes every game that is stored, and asks for the rest.
 
 mod checkpoints;
+mod referee;
 mod rounds;
+mod training;
 
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -21,6 +23,7 @@ use crate::metrics::Metrics;
 use crate::scheduler::{Event, JobId, QueueId, Scheduler};
 use checkpoints::Checkpoint;
 use rounds::OpenRound;
+use training::OpenTraining;
 
 /// How often a run that waits for input looks for it, in case it has come through another coordinator.
 const INPUT_EVERY: Duration = Duration::from_millis(50);
@@ -69,6 +72,7 @@ pub(crate) fn start(shared: &Arc<Shared>, run: Run) -> std::io::Result<DriverHan
         run,
         open: BTreeMap::new(),
         ahead: VecDeque::new(),
+        training: None,
         latest_played: 0,
         curve: BTreeMap::new(),
         watched: None,
@@ -106,6 +110,7 @@ struct Driver {
     open: BTreeMap<JobId, OpenRound>,
     /// The open rounds of the generations after the one that is being played, in order.
     ahead: VecDeque<JobId>,
+    training: Option<OpenTraining>,
     /// No later generation had a game stored when the driver started.
     latest_played: u32,
     /// The latest mean payoffs by generation, for the rule that stops a run when they level off.
@@ -173,6 +178,7 @@ impl Driver {
             self.replay_round(&mut replay)?;
         }
 
+        self.cpu_seconds = 0.0;
         let mut began = Instant::now();
         let reason = loop {
             if let Some(reason) =
@@ -217,7 +223,7 @@ impl Driver {
         self.read(async |database| replay.require_input(database, &self.run).await)?;
         let round = replay.evolution.plan();
         let records = self.read(async |database| database.records(&self.run, &round).await)?;
-        let Some(generation) = replay.learn(&round, &complete(&round, records)?)? else { return Ok(()) };
+        let Some(generation) = self.learn(replay, &round, &complete(&round, records)?)? else { return Ok(()) };
         check_digest(&generation, &self.read(async |database| database.digest(&self.run, generation.number).await)?.0)?;
         if generation.number > self.run.progress().settled {
             self.open_curves(generation)?;
@@ -268,7 +274,7 @@ impl Driver {
             };
             self.plan_ahead(replay, stop)?;
             let (round, records) = self.finish_round(job)?;
-            let generation = self.timed(|| replay.learn(&round, &records))?;
+            let generation = self.learn(replay, &round, &records)?;
             self.cpu_seconds += replay.evolution.helper_time().saturating_sub(helped).as_secs_f64();
             if let Some(generation) = generation {
                 return Ok(generation);

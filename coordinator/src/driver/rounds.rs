@@ -5,12 +5,12 @@ use std::sync::mpsc::RecvTimeoutError;
 use std::time::{Duration, Instant};
 
 use blondie_draughts::GameRecord;
-use blondie_engine::{Abilities, Engine, TablesError};
+use blondie_engine::Abilities;
 use blondie_methods::{Curve, Generation, Round};
-use blondie_store::{Lack, Purpose, WorkerInfo, lock};
+use blondie_store::{Lack, Purpose, lock};
 
 use super::{Driver, Halt};
-use crate::scheduler::{Claim, Comparison, Event, JobId};
+use crate::scheduler::{Comparison, Event, JobId, Product, Work};
 
 /// A round with games still to come in.
 pub(super) struct OpenRound {
@@ -33,7 +33,8 @@ impl Driver {
             false => vec![None; round.games.len()],
         };
         let wanted: Vec<usize> = (0..records.len()).filter(|&index| records[index].is_none()).collect();
-        let job = lock(&self.shared.scheduler).submit(self.queue, &round, purpose, &wanted, Instant::now());
+        let work = Work::Games(Arc::clone(&round));
+        let job = lock(&self.shared.scheduler).submit(self.queue, work, purpose, &wanted, Instant::now());
         self.open.insert(job, OpenRound { round, curve, purpose, records, missing: wanted.len(), cpu_seconds: 0.0 });
         Ok(job)
     }
@@ -99,69 +100,32 @@ impl Driver {
     }
 
     fn take_verdicts(&mut self, job: JobId, verdicts: Vec<(usize, Comparison)>) -> Result<(), Halt> {
+        if let Some(open) = self.training.take_if(|open| open.job == job) {
+            return self.take_pieces(open, verdicts);
+        }
         let Some(mut open) = self.open.remove(&job) else { return Ok(()) };
-        let settle = |(index, verdict)| match verdict {
-            Comparison::Accepted(claim) => Ok((index, claim)),
-            Comparison::Referred(claims) => Ok((index, self.referee(&open.round, index, claims)?)),
-        };
-        let claims: Vec<(usize, Claim)> = verdicts.into_iter().map(settle).collect::<Result<_, Halt>>()?;
+        let work = Work::Games(Arc::clone(&open.round));
+        let mut games = Vec::with_capacity(verdicts.len());
+        for (index, comparison) in verdicts {
+            let claim = self.settle(&work, index, comparison)?;
+            open.cpu_seconds += claim.cpu_seconds;
+            if let Product::Game(record) = claim.product {
+                games.push((index, record, claim.worker));
+            }
+        }
         let purpose = open.purpose;
         // A game takes several times the memory as a row that it takes as a record.
         self.shared.journal.wait_for_room(&self.cancel, self.run.id());
         self.write(|writes| {
-            claims
-                .iter()
-                .for_each(|(index, claim)| writes.game(&open.round, purpose, *index, &claim.record, &claim.worker))
+            games.iter().for_each(|(index, record, worker)| writes.game(&open.round, purpose, *index, record, worker))
         });
-        open.missing -= claims.len();
-        open.cpu_seconds += claims.iter().map(|(_, claim)| claim.cpu_seconds).sum::<f64>();
-        claims.into_iter().for_each(|(index, claim)| open.records[index] = Some(claim.record));
+        open.missing -= games.len();
+        games.into_iter().for_each(|(index, record, _)| open.records[index] = Some(record));
         let completes_a_curve = purpose == Purpose::Curve && open.missing == 0;
         self.open.insert(job, open);
         if completes_a_curve {
             self.close_curves();
         }
         Ok(())
-    }
-
-    /// Takes a game that cannot be played here on its one worker's word. Where workers differ, the run cannot go on.
-    fn without_audit(&mut self, claims: Vec<Claim>, cause: &TablesError) -> Result<Claim, Halt> {
-        let Ok([claim]) = <[Claim; 1]>::try_from(claims) else {
-            return Err(Halt::Failed(format!(
-                "two workers differ on a game, and the coordinator cannot play it: {cause}"
-            )));
-        };
-        if !std::mem::replace(&mut self.has_skipped_audits, true) {
-            tracing::warn!(run = %self.run.name(), "the coordinator cannot audit games that only one worker can play: {cause}");
-        }
-        Ok(claim)
-    }
-
-    /// Plays a game here, and shuts out each worker that claimed another.
-    fn referee(&mut self, round: &Round, index: usize, claims: Vec<Claim>) -> Result<Claim, Halt> {
-        if let Err(error) = round.games[index].pairing.check_tables() {
-            return self.without_audit(claims, &error);
-        }
-        let kernel = self.shared.kernel;
-        let engine = self.referee.get_or_insert_with(|| Engine::new(kernel));
-        let truth = engine.play_unless(&round.games[index].pairing, &self.cancel).ok_or(Halt::Cancelled)?;
-        let (right, wrong): (Vec<_>, Vec<_>) = claims.into_iter().partition(|claim| claim.record == truth);
-        let run = self.run.name();
-        let generation = round.generation;
-        let game = round.first_game + index as u32;
-        for Claim { worker, record, .. } in wrong {
-            let what = if record.moves == truth.moves { "scores" } else { "moves" };
-            let reason = format!("it played wrong {what} in run {run:?}, generation {generation}, game {game}");
-            tracing::error!(worker = worker.name, "shutting out a worker: {reason}");
-            self.shared.metrics.disputes.inc();
-            lock(&self.shared.scheduler).shut_out(worker.id, &reason, Instant::now());
-            self.write(|writes| writes.dispute((generation, game), &worker, &record, &truth, reason));
-        }
-        let own = || Claim {
-            worker: WorkerInfo::new("coordinator".into(), kernel.name().into(), 1),
-            record: truth,
-            cpu_seconds: 0.0,
-        };
-        Ok(right.into_iter().next().unwrap_or_else(own))
     }
 }

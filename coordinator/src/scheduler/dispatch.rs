@@ -8,7 +8,7 @@ use blondie_store::Purpose;
 
 use super::job::{Job, Offer, Taker};
 use super::{
-    Connected, Event, JobId, Lease, LeaseId, Order, QueueId, Scheduler, StreamId, able_threads, job_of, pace, shares,
+    Connected, Event, JobId, Lease, LeaseId, Queue, QueueId, Scheduler, StreamId, able_threads, job_of, pace, shares,
 };
 
 /// Curve games only fill idle threads until they are this many generations old. Then they go first, or a cluster
@@ -22,11 +22,21 @@ const LONGEST_TURN: f64 = 1.0;
 const FEW_WORKERS: usize = 16;
 
 impl Connected {
+    fn pieces(&self) -> usize {
+        self.leases.iter().filter(|lease| lease.purpose == Purpose::Training && lease.limit.is_none()).count()
+    }
+
+    fn has_room_for_a_piece(&self) -> bool {
+        self.pieces() < 2 * self.free_threads() && self.takes_more()
+    }
+
+    fn takes_more(&self) -> bool {
+        !self.is_stalled() && !self.leases.iter().any(|lease| lease.alone)
+    }
+
     fn has_room(&self, batches_a_thread: usize) -> bool {
         let short = self.leases.iter().filter(|lease| lease.limit.is_none()).count();
-        short < batches_a_thread * self.free_threads()
-            && !self.is_stalled()
-            && !self.leases.iter().any(|lease| lease.alone)
+        short < batches_a_thread * self.free_threads() && self.takes_more()
     }
 }
 
@@ -34,6 +44,7 @@ impl Scheduler {
     /// Gives a batch to every idle thread, and then a second to fetch while it plays the first.
     pub(super) fn dispatch(&mut self, now: Instant) {
         self.refer_stranded_audits();
+        self.deal_pieces(now);
         for batches_a_thread in [1, 2] {
             if !self.has_waiting_games() {
                 return;
@@ -53,15 +64,36 @@ impl Scheduler {
     /// [`Self::dispatch`] when one worker has reported. While games wait that nobody has had, all others have all that they can
     /// take, so a large cluster is not gone through for each batch.
     pub(super) fn dispatch_after_report(&mut self, stream: StreamId, now: Instant) {
+        self.deal_pieces(now);
         let mut jobs = self.queues.values().flat_map(|queue| queue.jobs.values());
         let is_simple = self.streams.len() > FEW_WORKERS && self.queues.values().all(|queue| queue.limits.is_empty());
         if is_simple
             && self.streams.contains_key(&stream)
-            && jobs.any(|job| job.purpose != Purpose::Curve && job.has_fresh_games())
+            && jobs
+                .any(|job| job.purpose != Purpose::Curve && job.purpose != Purpose::Training && job.has_fresh_games())
         {
             [1, 2].into_iter().for_each(|batches_a_thread| self.fill(stream, batches_a_thread, now));
         } else {
             self.dispatch(now);
+        }
+    }
+
+    /// A run cannot go on without its pieces, so they wait for no room: each thread takes up to two, and does them next. They
+    /// go to the workers that have the fewest, and of those to the quickest.
+    fn deal_pieces(&mut self, now: Instant) {
+        let has_pieces =
+            |queue: &Queue| queue.jobs.values().any(|job| job.purpose == Purpose::Training && job.waiting() > 0);
+        while let Some(queue) = self.queues.iter().find_map(|(&id, queue)| has_pieces(queue).then_some(id)) {
+            let load = |stream: &Connected| {
+                let pace = stream.paces.get(&(queue, Purpose::Training)).and_then(|pace| pace.0);
+                (stream.pieces() as f64 / f64::from(stream.worker.threads), pace.unwrap_or(f64::MAX))
+            };
+            let ready = self.streams.iter().filter(|(_, stream)| stream.has_room_for_a_piece());
+            let mut ready: Vec<_> = ready.map(|(&id, stream)| (load(stream), stream.has_room(1), id)).collect();
+            ready.sort_by(|(a, ..), (b, ..)| a.0.total_cmp(&b.0).then(a.1.total_cmp(&b.1)));
+            if !ready.into_iter().any(|(_, is_idle, id)| self.lease_to(id, true, is_idle, now)) {
+                break;
+            }
         }
     }
 
@@ -70,16 +102,16 @@ impl Scheduler {
     }
 
     fn fill(&mut self, id: StreamId, batches_a_thread: usize, now: Instant) {
-        while self.streams[&id].has_room(batches_a_thread) && self.lease_to(id, batches_a_thread == 1, now) {}
+        while self.streams[&id].has_room(batches_a_thread) && self.lease_to(id, false, batches_a_thread == 1, now) {}
     }
 
     /// The jobs with games waiting for a worker of these abilities, most deserving first.
-    fn candidates(&self, abilities: Abilities, for_idle_thread: bool) -> Vec<(QueueId, JobId)> {
+    fn candidates(&self, abilities: Abilities, trains: bool, for_idle_thread: bool) -> Vec<(QueueId, JobId)> {
         let mut ranked = Vec::new();
         for (&queue_id, queue) in &self.queues {
             for (&job_id, job) in queue.jobs.iter().filter(|(_, job)| job.waiting() > 0 && abilities.cover(job.needs)) {
-                let is_filler = job.purpose == Purpose::Curve && job.round.generation + CURVE_GRACE > queue.generation;
-                if for_idle_thread || !is_filler {
+                let is_filler = job.purpose == Purpose::Curve && job.work.generation() + CURVE_GRACE > queue.generation;
+                if (for_idle_thread || !is_filler) && (job.purpose == Purpose::Training) == trains {
                     ranked.push((is_filler, queue.turn, queue_id, job_id));
                 }
             }
@@ -88,20 +120,20 @@ impl Scheduler {
         ranked.into_iter().map(|(.., queue, job)| (queue, job)).collect()
     }
 
-    /// Leases one batch, if there is one that this worker may play.
-    fn lease_to(&mut self, link_id: StreamId, for_idle_thread: bool, now: Instant) -> bool {
+    /// Leases one batch of games, or one piece if it `trains`, if there is one that this worker may have.
+    fn lease_to(&mut self, stream_id: StreamId, trains: bool, for_idle_thread: bool, now: Instant) -> bool {
         let id = LeaseId(self.next_id());
-        let candidates = self.candidates(self.streams[&link_id].abilities, for_idle_thread);
+        let candidates = self.candidates(self.streams[&stream_id].abilities, trains, for_idle_thread);
         let jobs = candidates.iter().map(|(queue, job)| &self.queues[queue].jobs[job]);
         let selection_waiting: usize = jobs.filter(|job| job.purpose != Purpose::Curve).map(Job::waiting).sum();
         for (queue_id, job_id) in candidates {
             let queue = &self.queues[&queue_id];
-            let hedged = self.streams[&link_id].is_in_doubt((queue_id, queue), queue.jobs[&job_id].purpose);
+            let hedged = self.streams[&stream_id].is_in_doubt((queue_id, queue), queue.jobs[&job_id].purpose);
             let limit = queue.limits.get(&queue.jobs[&job_id].purpose).copied();
             if limit.is_some_and(|limit| !shares::is_below(&self.streams, limit)) {
                 continue;
             }
-            let (Some(stream), Some(queue)) = (self.streams.get_mut(&link_id), self.queues.get_mut(&queue_id)) else {
+            let (Some(stream), Some(queue)) = (self.streams.get_mut(&stream_id), self.queues.get_mut(&queue_id)) else {
                 break;
             };
             let Some(job) = queue.jobs.get_mut(&job_id) else { break };
@@ -110,8 +142,9 @@ impl Scheduler {
             let own = stream.paces.get(&(queue_id, purpose)).and_then(|pace| pace.0);
             // A worker that has not shown its pace may be a very slow one.
             let waiting = selection_waiting.max(job.waiting());
-            let size = pace::batch_size(own, job.round.games.len(), waiting, able_threads(&self.threads, job.needs))
-                .min(job.games_that_fit);
+            let threads = able_threads(&self.threads, job.needs);
+            let longest = pace::longest_batch(queue.paces.contains_key(&Purpose::Training), threads);
+            let size = pace::batch_size(own, longest, job.work.len(), waiting, threads).min(job.largest_batch);
             let taker = Taker {
                 worker: stream.worker.id,
                 holds_nothing: stream.leases.is_empty(),
@@ -128,9 +161,8 @@ impl Scheduler {
             if queue.served > queue.turn + LONGEST_TURN {
                 queue.turn = queue.served;
             }
-            let pairings = games.iter().map(|&game| job.round.games[game].pairing.clone()).collect();
             // If the stream has just ended, `leave` is about to free the lease.
-            let _ = stream.orders.send(Order::Play { lease: id, pairings, announce: alone });
+            let _ = stream.orders.send(job.work.order(id, &games, alone));
             let queue = queue_id;
             let job = job_id;
             stream.leases.push(Lease {
@@ -186,7 +218,7 @@ impl Scheduler {
                 if let Some(job) = job_of(&mut self.queues, lease) {
                     self.metrics
                         .reissued_games
-                        .inc_by(lease.games.iter().filter(|&&game| job.queue_again(game)).count() as u64);
+                        .inc_by(lease.games.iter().filter(|&&game| job.stop_waiting_for(game)).count() as u64);
                 }
             }
         }

@@ -3,11 +3,10 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use blondie_draughts::GameRecord;
 use blondie_engine::Abilities;
-use blondie_methods::Round;
-use blondie_proto::MAX_MESSAGE_BYTES;
 use blondie_store::{Purpose, WorkerId, WorkerInfo};
+
+use super::{Product, Work};
 
 /// After this many of its holders have died, a game is played alone, so that a further death can be laid at its door.
 const DEATHS_TO_SUSPECT: u8 = 2;
@@ -22,7 +21,7 @@ const LOOK_AHEAD: usize = 1024;
 #[derive(Clone, Debug)]
 pub(crate) struct Claim {
     pub worker: Arc<WorkerInfo>,
-    pub record: GameRecord,
+    pub product: Product,
     /// Its share of its batch's CPU time.
     pub cpu_seconds: f64,
 }
@@ -41,6 +40,8 @@ struct Game {
     audited: bool,
     /// Whether it is in [`Job::again`].
     queued: bool,
+    /// Whether any of its holders has been late with it.
+    was_late: bool,
     deaths: u8,
     crashes: u8,
     holders: Vec<WorkerId>,
@@ -75,12 +76,11 @@ pub(super) enum Offer {
 }
 
 pub(super) struct Job {
-    pub round: Arc<Round>,
+    pub work: Work,
     pub purpose: Purpose,
     /// What a worker has to know to be given any of its games.
     pub needs: Abilities,
-    /// How many games make a batch whose genomes are sure to fit in one message, but at least one.
-    pub games_that_fit: usize,
+    pub largest_batch: usize,
     games: Vec<Game>,
     /// Games that nobody has had yet.
     fresh: VecDeque<usize>,
@@ -93,22 +93,18 @@ pub(super) struct Job {
 
 impl Job {
     /// `wanted` lists the games to play, each with whether it is audited.
-    pub fn new(round: Arc<Round>, purpose: Purpose, wanted: impl Iterator<Item = (usize, bool)>) -> Self {
-        let mut games: Vec<Game> = round.games.iter().map(|_| Game::default()).collect();
+    pub fn new(work: Work, purpose: Purpose, wanted: impl Iterator<Item = (usize, bool)>) -> Self {
+        let mut games: Vec<Game> = (0..work.len()).map(|_| Game::default()).collect();
         let mut fresh = VecDeque::new();
         for (index, audited) in wanted {
             games[index].audited = audited;
             fresh.push_back(index);
         }
-        let sides = round.games.iter().flat_map(|game| [&game.pairing.first, &game.pairing.second]);
-        let largest = sides.map(|side| side.genomes().map(|genome| genome.as_bytes().len()).sum()).fold(0, usize::max);
-        let games_that_fit = (MAX_MESSAGE_BYTES / (2 * largest + 64)).max(1);
-        let needs = round.games.iter().map(|game| game.pairing.needs()).collect();
         Self {
-            round,
+            needs: work.needs(),
+            largest_batch: work.largest_batch(),
+            work,
             purpose,
-            needs,
-            games_that_fit,
             games,
             undecided: fresh.len(),
             fresh,
@@ -188,6 +184,12 @@ impl Job {
         news
     }
 
+    /// [`Self::queue_again`] for a game whose holder is late, and is not waited for from now on.
+    pub fn stop_waiting_for(&mut self, index: usize) -> bool {
+        self.games[index].was_late = true;
+        self.queue_again(index)
+    }
+
     /// How many workers hold a game.
     pub fn holders(&self, index: usize) -> usize {
         self.games[index].holders.len()
@@ -217,13 +219,13 @@ impl Job {
         let verdict = match game.claim.take() {
             _ if game.done => return None,
             None if !game.audited => Comparison::Accepted(claim),
-            Some(first) if first.worker.id != claim.worker.id => match first.record == claim.record {
+            Some(first) if first.worker.id != claim.worker.id => match first.product == claim.product {
                 true => Comparison::Accepted(*first),
                 false => Comparison::Referred(vec![*first, claim]),
             },
             _ => {
                 game.claim = Some(Box::new(claim));
-                if game.holders.is_empty() {
+                if game.holders.is_empty() || game.was_late {
                     self.queue_again(index);
                 }
                 return None;

@@ -11,14 +11,14 @@ mod pace;
 mod shares;
 #[cfg(test)]
 mod tests;
+mod work;
 
 use std::collections::{BTreeMap, HashMap};
 use std::sync::{Arc, mpsc};
 use std::time::{Duration, Instant};
 
-use blondie_draughts::GameRecord;
 use blondie_engine::{Abilities, Pairing, Random};
-use blondie_methods::Round;
+use blondie_methods::Piece;
 use blondie_store::{Activity, Purpose, WorkerCounts, WorkerId, WorkerInfo};
 use tokio::sync::mpsc::UnboundedSender;
 
@@ -27,6 +27,7 @@ use job::{CRASHES_TO_FAIL, Job};
 use pace::Pace;
 
 pub(crate) use job::{Claim, Comparison};
+pub(crate) use work::{Product, Work};
 
 macro_rules! identifiers {
     ($($(#[$doc:meta])* $name:ident),*) => {$(
@@ -49,6 +50,7 @@ identifiers! {
 #[derive(Debug)]
 pub(crate) enum Order {
     Play { lease: LeaseId, pairings: Vec<Pairing>, announce: bool },
+    Train { lease: LeaseId, piece: Piece, announce: bool },
     Cancel(LeaseId),
     Dismiss(String),
 }
@@ -218,21 +220,14 @@ impl Scheduler {
     }
 
     /// Asks for some games of a round.
-    pub fn submit(
-        &mut self,
-        id: QueueId,
-        round: &Arc<Round>,
-        purpose: Purpose,
-        wanted: &[usize],
-        now: Instant,
-    ) -> JobId {
+    pub fn submit(&mut self, id: QueueId, work: Work, purpose: Purpose, wanted: &[usize], now: Instant) -> JobId {
         let job = JobId(self.next_id());
         let others = self.queues.iter().filter(|(other, queue)| **other != id && !queue.jobs.is_empty());
         let least_served = others.map(|(_, queue)| queue.served).reduce(f64::min).unwrap_or(0.0);
         if let Some(queue) = self.queues.get_mut(&id).filter(|_| !wanted.is_empty()) {
             let wanted = wanted.iter().map(|&index| (index, self.audits.uniform() < self.audit_share));
-            queue.jobs.insert(job, Job::new(Arc::clone(round), purpose, wanted));
-            queue.generation = queue.generation.max(round.generation);
+            queue.generation = queue.generation.max(work.generation());
+            queue.jobs.insert(job, Job::new(work, purpose, wanted));
             // A new run, or one that had little to do, has no claim to more than a moment's catching up.
             queue.served = queue.served.max(least_served - 1.0);
             queue.turn = queue.served;
@@ -322,37 +317,31 @@ impl Scheduler {
 
     fn fail(&mut self, lease: &Lease, cause: &str) {
         let Some(job) = job_of(&mut self.queues, lease) else { return };
-        let generation = job.round.generation;
-        let game = job.round.first_game as usize + lease.games[0];
-        let place = if lease.games.len() == 1 { "game" } else { "the batch from game" };
+        let generation = job.work.generation();
+        let first = job.work.name_of(lease.games[0]);
+        let place = if lease.games.len() == 1 { first } else { format!("the batch from {first}") };
         if let Some(queue) = self.queues.remove(&lease.queue) {
-            let _ = queue.events.send(Event::Failed(format!("generation {generation}, {place} {game}: {cause}")));
+            let _ = queue.events.send(Event::Failed(format!("generation {generation}, {place}: {cause}")));
         }
     }
 
-    /// Takes a checked record for each game of a lease.
-    pub fn report(
-        &mut self,
-        stream: StreamId,
-        lease: LeaseId,
-        records: Vec<GameRecord>,
-        elapsed: Elapsed,
-        now: Instant,
-    ) {
+    /// Takes a checked product for each game of a lease.
+    pub fn report(&mut self, stream: StreamId, lease: LeaseId, products: Vec<Product>, elapsed: Elapsed, now: Instant) {
         let Some((worker, lease)) = self.end_lease(stream, lease) else { return };
         // No batch can have taken longer than its lease, whatever the worker says.
-        let games = records.len();
+        let games = products.len();
         let cpu = elapsed.cpu;
         let elapsed = elapsed.wall.min(now - lease.issued);
         let cpu_seconds = cpu.min(elapsed).as_secs_f64() / games as f64;
-        self.activity.push(Activity::new(&worker, games as u64, elapsed.as_secs_f64()));
+        let played = if lease.purpose == Purpose::Training { 0 } else { games as u64 };
+        self.activity.push(Activity::new(&worker, played, elapsed.as_secs_f64()));
         if let Some(queue) = self.queues.get_mut(&lease.queue)
             && let Some(job) = queue.jobs.get_mut(&lease.job)
         {
-            let decide = |(&game, record)| {
-                Some((game, job.report(game, Claim { worker: Arc::clone(&worker), record, cpu_seconds })?))
+            let decide = |(&game, product)| {
+                Some((game, job.report(game, Claim { worker: Arc::clone(&worker), product, cpu_seconds })?))
             };
-            let verdicts: Vec<_> = lease.games.iter().zip(records).filter_map(decide).collect();
+            let verdicts: Vec<_> = lease.games.iter().zip(products).filter_map(decide).collect();
             // A late batch of one worker says nothing of the others' pace.
             if !(lease.overdue || lease.hedged) || !queue.paces.contains_key(&lease.purpose) {
                 queue.paces.entry(lease.purpose).or_default().observe(games, elapsed);
@@ -389,8 +378,12 @@ impl Queue {
     /// Passes verdicts on to the driver, and drops the job once it has no undecided game.
     fn announce(&mut self, id: JobId, verdicts: Vec<(usize, Comparison)>, metrics: &Metrics) {
         let Some(job) = self.jobs.get(&id).filter(|_| !verdicts.is_empty()) else { return };
-        metrics.games.inc_by(verdicts.len() as u64);
-        metrics.audited_games.inc_by(verdicts.iter().filter(|(game, _)| job.is_audited(*game)).count() as u64);
+        let [accepted, audited] = match job.work {
+            Work::Games(_) => [&metrics.games, &metrics.audited_games],
+            Work::Training { .. } => [&metrics.pieces, &metrics.audited_pieces],
+        };
+        accepted.inc_by(verdicts.len() as u64);
+        audited.inc_by(verdicts.iter().filter(|(game, _)| job.is_audited(*game)).count() as u64);
         if job.is_decided() {
             self.jobs.remove(&id);
         }

@@ -27,13 +27,29 @@ impl Pace {
     }
 }
 
+/// A piece of training waits for the batch that its thread is playing. On many threads that wait is a large share of a
+/// generation, so a run that `trains` has shorter batches there.
+pub(super) fn longest_batch(trains: bool, threads: usize) -> f64 {
+    if trains {
+        (4.0 * LONGEST_BATCH / threads as f64).clamp(LONGEST_BATCH / 4.0, LONGEST_BATCH)
+    } else {
+        LONGEST_BATCH
+    }
+}
+
 /// Batches shrink as the `waiting` games of all runs run out, so that all threads finish together, but not so far that
 /// the messages of a large cluster swamp the coordinator. An unknown pace gets one game.
-pub(super) fn batch_size(seconds_a_game: Option<f64>, round: usize, waiting: usize, threads: usize) -> usize {
+pub(super) fn batch_size(
+    seconds_a_game: Option<f64>,
+    longest: f64,
+    round: usize,
+    waiting: usize,
+    threads: usize,
+) -> usize {
     let Some(seconds) = seconds_a_game else { return 1 };
     let shortest = SHORTEST_BATCH.max(threads as f64 * BETWEEN_BATCHES);
     let least = ((shortest / seconds) as usize).min(round.div_ceil(threads));
-    waiting.div_ceil(2 * threads).max(least).min((LONGEST_BATCH / seconds) as usize).clamp(1, MOST_GAMES)
+    waiting.div_ceil(2 * threads).max(least).min((longest / seconds) as usize).clamp(1, MOST_GAMES)
 }
 
 /// How long to wait for work that should take `seconds`. Each further holder of the same games doubles it, so that a

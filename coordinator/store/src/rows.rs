@@ -61,7 +61,7 @@ enum Destination {
     GameDetails,
 }
 
-/// Why a game is played.
+/// Why a worker is given something to do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Purpose {
     /// The method learns from it.
@@ -70,6 +70,8 @@ pub enum Purpose {
     Curve,
     /// It is one of the closing round.
     Closing,
+    /// It is a piece of training, which is not stored.
+    Training,
 }
 
 /// One run's part of the next commit.
@@ -137,7 +139,7 @@ impl RunWrites {
         };
         let purpose = match purpose {
             Purpose::Selection if game.labels.is_some() => "match",
-            Purpose::Selection => "selection",
+            Purpose::Selection | Purpose::Training => "selection",
             Purpose::Curve => "curve",
             Purpose::Closing => "championship",
         };
@@ -282,6 +284,11 @@ impl RunWrites {
         let ply = claimed.moves.iter().zip(&truth.moves).take_while(|(a, b)| a == b).count() as u32 + 1;
         let [claimed, truth] = [claimed, truth].map(|record| i64::from(record.outcome.sign()));
         self.push(Destination::Disputes, values![generation, game, worker.id.0, ply, claimed, truth]);
+        self.shut_out(worker, reason);
+    }
+
+    /// Records that a worker is shut out.
+    pub fn shut_out(&mut self, worker: &Arc<WorkerInfo>, reason: String) {
         self.activity(worker).shut_out = Some(reason);
     }
 }

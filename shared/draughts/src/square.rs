@@ -100,6 +100,12 @@ impl SquareSet {
         self.0
     }
 
+    /// The reverse of [`Self::bits`]. It drops the bits that are no squares.
+    #[inline]
+    pub fn from_bits<V: Variant>(bits: u64) -> Self {
+        Self(bits & V::PLAYABLE)
+    }
+
     /// The same squares in [`crate::Position::turned`].
     #[inline]
     #[must_use]

@@ -87,7 +87,7 @@ pub(crate) trait Notes {
 }
 
 /// The part of a checkpoint's state that has not been read yet.
-pub(crate) struct Reader<'a>(&'a [u8]);
+pub(crate) struct Reader<'a>(pub &'a [u8]);
 
 impl<'a> Reader<'a> {
     pub fn open(bytes: &'a [u8]) -> Result<Self, CheckpointError> {

@@ -3,10 +3,13 @@
 use std::any::Any;
 use std::fmt;
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use blondie_draughts::{Ending, GameRecord, Opening};
-use blondie_engine::Genome;
+use blondie_engine::{Genome, Kernel};
+use bytes::Bytes;
+use rayon::prelude::*;
 
 use crate::checkpoint::{self, CheckpointError, Reader};
 use crate::config::Config;
@@ -14,9 +17,10 @@ use crate::contest::{self, Contest, Entrant};
 use crate::curve::Curve;
 use crate::error::{ConfigError, InputError};
 use crate::individual::{Individual, Standing};
-use crate::method::{Method, MethodSettings};
+use crate::method::{Method, MethodSettings, Selection};
 use crate::report::Report;
 use crate::round::{PlannedGame, Round};
+use crate::training::Piece;
 
 /// Above the number of any other game of a generation.
 const FIRST_CLOSING_GAME: u32 = 10_000_001;
@@ -203,11 +207,36 @@ impl Evolution {
         Round { generation, first_game: self.open.games + 1, games: self.method.plan(generation) }
     }
 
+    /// [`Self::take_games`], and then any training that follows from them, on this machine's cores.
+    pub fn learn(&mut self, round: &Round, records: &[GameRecord]) -> Option<Generation> {
+        let mut finished = self.take_games(round, records);
+        while let Some(pieces) = self.plan_training() {
+            let kernel = Kernel::from_env().unwrap_or_else(|_| Kernel::best());
+            let train = |piece: &Piece| piece.train(kernel, &AtomicBool::new(false)).ok().flatten();
+            let results: Option<Vec<Bytes>> = pieces.par_iter().map(train).collect();
+            finished = self.take_training(&results.expect("a method's own pieces are sound"));
+        }
+        finished
+    }
+
+    /// The next round of training, if the generation waits for that and not for games. Call [`Self::take_training`] next.
+    pub fn plan_training(&mut self) -> Option<Vec<Piece>> {
+        self.method.plan_training()
+    }
+
+    /// Takes the result of each planned piece, in order. Gives the generation if that was its last round.
+    ///
+    /// # Panics
+    /// Unless each piece [`Piece::admits`] its result.
+    pub fn take_training(&mut self, results: &[Bytes]) -> Option<Generation> {
+        self.method.take_training(results).map(|selection| self.finish(selection))
+    }
+
     /// Takes a record for each game of the planned round, in order. Gives the generation if that was its last round.
     ///
     /// # Panics
     /// If the records are not as many as the games.
-    pub fn learn(&mut self, round: &Round, records: &[GameRecord]) -> Option<Generation> {
+    pub fn take_games(&mut self, round: &Round, records: &[GameRecord]) -> Option<Generation> {
         assert_eq!(round.games.len(), records.len(), "a record for each game");
         let mut bytes = Vec::new();
         for (game, record) in round.games.iter().zip(records) {
@@ -221,8 +250,10 @@ impl Evolution {
             self.open.adjourned += u32::from(record.ending == Ending::Adjourned);
         }
         self.open.hasher.update(&bytes);
+        self.method.learn(round.generation, &round.games, records).map(|selection| self.finish(selection))
+    }
 
-        let selection = self.method.learn(round.generation, &round.games, records)?;
+    fn finish(&mut self, selection: Selection) -> Generation {
         let OpenGeneration { games, draws, adjourned, mut hasher } = std::mem::take(&mut self.open);
         for individual in selection.standings.iter().map(|standing| &standing.individual).chain(&selection.unranked) {
             hasher.update(&individual.genome.hash().0);
@@ -232,12 +263,12 @@ impl Evolution {
         self.games += u64::from(games);
         let mut next_game = games + 1;
         let mut curves =
-            self.settings.run().map(|run| Curve::plan(run, round.generation, &selection)).unwrap_or_default();
+            self.settings.run().map(|run| Curve::plan(run, self.generations, &selection)).unwrap_or_default();
         for curve in &mut curves {
             curve.round.first_game = next_game;
             next_game += curve.round.games.len() as u32;
         }
-        Some(Generation {
+        Generation {
             number: self.generations,
             games,
             draws,
@@ -251,7 +282,7 @@ impl Evolution {
             work: 1 + selection.extra_work,
             curves,
             digest: self.digest,
-        })
+        }
     }
 
     /// The games that name a winner if the run ends with its latest generation, in a method that holds such games.

@@ -37,6 +37,7 @@ mod settings;
 mod stop;
 mod study;
 mod surrogate;
+mod training;
 
 pub use checkpoint::CheckpointError;
 pub use config::{Config, Setting};
@@ -50,3 +51,4 @@ pub use report::{Matchup, Report};
 pub use round::{PlannedGame, Round};
 pub use stop::Stop;
 pub use study::{Arm, Group, Study};
+pub use training::Piece;

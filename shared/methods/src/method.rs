@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use blondie_draughts::GameRecord;
 use blondie_engine::{Genome, Random};
+use bytes::Bytes;
 
 use crate::checkpoint::{CheckpointError, Reader};
 use crate::error::{ConfigError, InputError};
@@ -13,6 +14,7 @@ use crate::individual::{Individual, Standing};
 use crate::report::Report;
 use crate::round::PlannedGame;
 use crate::settings::RunSettings;
+use crate::training::Piece;
 
 /// A method's checked settings, which can start it.
 pub(crate) trait MethodSettings: Debug + Send + Sync + RefUnwindSafe + std::any::Any {
@@ -33,6 +35,16 @@ pub(crate) trait Method: Send {
 
     /// Takes a record for each planned game, in order. After a generation's last round, it gives the selection.
     fn learn(&mut self, generation: u32, games: &[PlannedGame], records: &[GameRecord]) -> Option<Selection>;
+
+    /// The pieces of the next round of training, if the generation waits for that and not for games.
+    fn plan_training(&mut self) -> Option<Vec<Piece>> {
+        None
+    }
+
+    /// Takes the result of each of those pieces, in order. After a generation's last round, it gives the selection.
+    fn take_training(&mut self, _results: &[Bytes]) -> Option<Selection> {
+        None
+    }
 
     /// Appends the whole state, between two generations.
     fn save(&self, bytes: &mut Vec<u8>);

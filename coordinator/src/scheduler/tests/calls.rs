@@ -1,6 +1,8 @@
 //! What each call of the scheduler leads to, with workers whose every answer is written out.
 
+use blondie_draughts::GameRecord;
 use blondie_engine::{Engine, Kernel};
+use blondie_methods::Round;
 use blondie_methods::{Config, Evolution};
 use tokio::sync::mpsc::error::TryRecvError;
 use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
@@ -51,7 +53,7 @@ impl Scene {
         let now = Instant::now();
         let (sender, events) = mpsc::channel();
         let queue = scheduler.open_queue(sender);
-        scheduler.submit(queue, &round, Purpose::Selection, &Vec::from_iter(3..3 + games), now);
+        scheduler.submit(queue, Work::Games(round.clone()), Purpose::Selection, &Vec::from_iter(3..3 + games), now);
         Self { scheduler, now, queue, round, events, records }
     }
 
@@ -68,7 +70,13 @@ impl Scene {
     /// Reports one of the two records for a batch of one game, which it says took 40 ms.
     fn report(&mut self, worker: &Worker, lease: LeaseId, record: usize) {
         let elapsed = Elapsed { wall: SECOND / 25, cpu: SECOND / 50 };
-        self.scheduler.report(worker.stream, lease, vec![self.records[record].clone()], elapsed, self.now);
+        self.scheduler.report(
+            worker.stream,
+            lease,
+            vec![Product::Game(self.records[record].clone())],
+            elapsed,
+            self.now,
+        );
     }
 
     fn wait(&mut self, time: Duration) {
@@ -101,9 +109,13 @@ fn a_worker_holds_two_batches_a_thread_of_one_game_each_until_its_pace_is_known(
 
 #[test]
 fn batches_and_patience_follow_the_pace() {
-    let size = |seconds, waiting, threads| pace::batch_size(Some(seconds), 10_000, waiting, threads);
+    let size =
+        |seconds, waiting, threads| pace::batch_size(Some(seconds), pace::LONGEST_BATCH, 10_000, waiting, threads);
     assert_eq!([size(1e-3, 9000, 4), size(1e-3, 80, 4), size(1e-3, 1, 4), size(1e-3, 1, 100)], [50, 10, 2, 10]);
-    assert_eq!([size(1e-6, 9000, 4), size(9.0, 9000, 4), pace::batch_size(Some(1e-5), 12, 1, 4)], [256, 1, 3]);
+    assert_eq!(
+        [size(1e-6, 9000, 4), size(9.0, 9000, 4), pace::batch_size(Some(1e-5), pace::LONGEST_BATCH, 12, 1, 4)],
+        [256, 1, 3]
+    );
     let patience = [(0.01, 1), (2.0, 1), (2.0, 3)].map(|(seconds, holders)| pace::patience(seconds, holders));
     assert_eq!(patience, [SECOND / 2, 8 * SECOND, 32 * SECOND]);
     let mut pace = Pace::default();
@@ -162,7 +174,9 @@ fn an_overdue_game_goes_to_one_more_worker_and_only_its_first_result_counts() {
     assert_eq!(scene.scheduler.take_activity().len(), 2);
     scene.report(&other, second, 0);
     scene.report(&late, first, 1);
-    assert!(matches!(&scene.verdicts()[..], [Comparison::Accepted(claim)] if claim.record == scene.records[0]));
+    assert!(
+        matches!(&scene.verdicts()[..], [Comparison::Accepted(claim)] if claim.product == Product::Game(scene.records[0].clone()))
+    );
     assert!(scene.scheduler.queues[&scene.queue].jobs.is_empty());
 }
 
@@ -250,12 +264,18 @@ fn a_run_is_charged_the_time_of_its_games_and_a_new_one_gets_a_second_to_catch_u
     assert!((scene.scheduler.queues[&scene.queue].served - 0.07).abs() < 1e-9);
     scene.now += SECOND;
     let elapsed = Elapsed { wall: SECOND, cpu: SECOND / 2 };
-    scene.scheduler.report(worker.stream, second, vec![scene.records[0].clone(); 10], elapsed, scene.now);
+    scene.scheduler.report(
+        worker.stream,
+        second,
+        vec![Product::Game(scene.records[0].clone()); 10],
+        elapsed,
+        scene.now,
+    );
     assert!(matches!(scene.verdicts().last(), Some(Comparison::Accepted(claim)) if claim.cpu_seconds == 0.05));
 
     scene.scheduler.queues.get_mut(&scene.queue).unwrap().served = 30.0;
     let newcomer = scene.scheduler.open_queue(mpsc::channel().0);
-    scene.scheduler.submit(newcomer, &scene.round, Purpose::Selection, &[0], scene.now);
+    scene.scheduler.submit(newcomer, Work::Games(scene.round.clone()), Purpose::Selection, &[0], scene.now);
     assert_eq!(scene.scheduler.queues[&newcomer].served, 29.0);
 }
 
@@ -280,11 +300,17 @@ fn a_late_worker_gets_nothing_more_and_does_not_set_the_usual_pace() {
 #[test]
 fn a_young_curve_gets_only_threads_that_would_idle() {
     let mut scene = Scene::new(0, 0.0);
-    scene.scheduler.submit(scene.queue, &scene.round, Purpose::Curve, &Vec::from_iter(0..50), scene.now);
+    scene.scheduler.submit(
+        scene.queue,
+        Work::Games(scene.round.clone()),
+        Purpose::Curve,
+        &Vec::from_iter(0..50),
+        scene.now,
+    );
     assert_eq!(scene.join_with("wide", 3).unwrap().batches().len(), 3);
     let mut later = Round::clone(&scene.round);
     later.generation += 4;
-    scene.scheduler.submit(scene.queue, &Arc::new(later), Purpose::Selection, &[0], scene.now);
+    scene.scheduler.submit(scene.queue, Work::Games(Arc::new(later)), Purpose::Selection, &[0], scene.now);
     assert_eq!(scene.join_with("another", 3).unwrap().batches().len(), 6);
 }
 
@@ -309,4 +335,19 @@ fn a_long_round_gives_up_its_turn_after_a_second_of_play() {
     assert_eq!(turn(&scene), 0.0);
     let _second = scene.join_with("second", 10).unwrap();
     assert!((0.99..1.02).contains(&turn(&scene)));
+}
+
+#[test]
+fn an_audit_does_not_wait_for_a_late_worker_that_has_taken_it_over() {
+    let mut scene = Scene::new(1, 1.0);
+    let gone = scene.join("gone");
+    scene.scheduler.leave(gone.stream, false, scene.now);
+    let _frozen = scene.join("frozen");
+    let [mut one, mut other] = ["one", "other"].map(|name| scene.join(name));
+    scene.wait(SECOND);
+    for worker in [&mut one, &mut other] {
+        let lease = worker.lease();
+        scene.report(worker, lease, 0);
+    }
+    assert!(matches!(&scene.verdicts()[..], [Comparison::Accepted(_)]));
 }

@@ -2,7 +2,9 @@
 
 use std::collections::VecDeque;
 
+use blondie_draughts::GameRecord;
 use blondie_engine::{Engine, Kernel};
+use blondie_methods::Round;
 use blondie_methods::{Config, Evolution};
 use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
 
@@ -58,7 +60,13 @@ fn games_of(workers: &[u32], runs: &[(u64, u64)]) -> Vec<usize> {
             }
             if run.undecided == 0 && millisecond >= run.next {
                 run.undecided = 150;
-                scheduler.submit(run.queue, &run.round, Purpose::Selection, &Vec::from_iter(0..150), now);
+                scheduler.submit(
+                    run.queue,
+                    Work::Games(run.round.clone()),
+                    Purpose::Selection,
+                    &Vec::from_iter(0..150),
+                    now,
+                );
             }
         }
         workers.iter_mut().for_each(|worker| worker.step(&mut scheduler, &record, now));
@@ -75,7 +83,13 @@ impl Worker {
         while let Some(place) = self.batches.iter().position(|batch| batch.3 >= batch.2) {
             let (lease, games, milliseconds, _) = self.batches.remove(place).unwrap();
             let wall = Duration::from_millis(milliseconds);
-            scheduler.report(self.stream, lease, vec![record.clone(); games], Elapsed { wall, cpu: wall }, now);
+            scheduler.report(
+                self.stream,
+                lease,
+                vec![Product::Game(record.clone()); games],
+                Elapsed { wall, cpu: wall },
+                now,
+            );
         }
         while let Ok(order) = self.orders.try_recv() {
             match order {
@@ -91,7 +105,7 @@ impl Worker {
                     self.batches.retain(|batch| batch.0 != lease);
                     scheduler.abandoned(self.stream, lease, now);
                 }
-                Order::Dismiss(reason) => panic!("{reason}"),
+                order @ (Order::Dismiss(_) | Order::Train { .. }) => panic!("{order:?}"),
             }
         }
     }

@@ -1,6 +1,8 @@
 //! The scheduler against simulated workers, on a simulated clock.
 
+use blondie_draughts::GameRecord;
 use blondie_engine::{Engine, Kernel};
+use blondie_methods::Round;
 use blondie_methods::{Config, Evolution};
 use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
 
@@ -70,7 +72,7 @@ impl World {
         self.round.generation = run.generation;
         self.scheduler.submit(
             run.queue,
-            &Arc::new(self.round.clone()),
+            Work::Games(Arc::new(self.round.clone())),
             purpose,
             &Vec::from_iter(0..self.round.games.len()),
             self.now,
@@ -86,7 +88,7 @@ impl World {
                 self.scheduler.report(
                     worker.stream,
                     lease,
-                    vec![self.record.clone(); games],
+                    vec![Product::Game(self.record.clone()); games],
                     Elapsed { wall: pace * games as u32, cpu: pace * games as u32 },
                     self.now,
                 );

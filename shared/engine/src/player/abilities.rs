@@ -29,6 +29,7 @@ const NAMES: &[&str] = &[
     "game:scores",
     "search:tournament",
     "network:incremental",
+    "job:training",
 ];
 
 /// Each variant has so many bits, before those of [`NAMES`]: one for its board, and one for each size of its tables.
@@ -53,6 +54,9 @@ pub struct Abilities(u128);
 impl Abilities {
     /// No worker can play an external engine, so this has no name.
     const EXTERNAL: Self = Self(1 << 127);
+
+    /// That of doing a piece of training.
+    pub const TRAINING: Self = place_of("job:training");
 
     /// All that this release can play.
     pub fn all() -> Self {

@@ -6,7 +6,6 @@ use blondie_draughts::VariantName;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::trainer::StepSettings;
 use crate::error::ConfigError;
 use crate::settings::{RunKeys, RunSettings};
 
@@ -65,7 +64,7 @@ pub(super) struct LearnKeys {
     final_rate: f64,
     #[serde(rename = "learn.decay")]
     #[schemars(range(min = 0, max = 1))]
-    decay: f64,
+    pub decay: f64,
     #[serde(rename = "learn.lambda")]
     #[schemars(range(min = 0, max = 1))]
     pub lambda: f64,
@@ -74,10 +73,10 @@ pub(super) struct LearnKeys {
     pub discount: f64,
     #[serde(rename = "learn.samples")]
     #[schemars(range(min = 1, max = 256))]
-    samples: usize,
+    pub samples: usize,
     #[serde(rename = "learn.batch")]
     #[schemars(range(min = 16, max = 16_384))]
-    batch: usize,
+    pub batch: usize,
     #[serde(rename = "learn.window")]
     #[schemars(range(min = 0, max = 1))]
     pub window: f64,
@@ -85,6 +84,15 @@ pub(super) struct LearnKeys {
     #[schemars(extend("ignored_when" = ["learn.window = 0"]))]
     #[schemars(range(min = 1000, max = 16_000_000))]
     pub memory: usize,
+    #[serde(rename = "learn.pieces")]
+    #[schemars(range(min = 1, max = 64), extend("before" = 1))]
+    pub pieces: usize,
+    #[serde(rename = "learn.outer_rate")]
+    #[schemars(range(min = 0, max = 2), extend("before" = 1.0, "ignored_when" = ["learn.pieces = 1"]))]
+    pub outer_rate: f64,
+    #[serde(rename = "learn.outer_momentum")]
+    #[schemars(range(min = 0, max = 0.95), extend("before" = 0.0, "ignored_when" = ["learn.pieces = 1"]))]
+    pub outer_momentum: f64,
 }
 
 #[derive(Clone, Debug)]
@@ -100,6 +108,9 @@ impl Keys {
         if !run.search.is_tournament() {
             return Err(ConfigError::value("search.nodes", "must be above 0: self-play uses the tournament search"));
         }
+        if self.learn.pieces > self.learn.batch {
+            return Err(ConfigError::value("learn.pieces", "cannot be above learn.batch, which the pieces share"));
+        }
         Ok(Settings { run: Arc::new(run), play: self.play, learn: self.learn })
     }
 }
@@ -112,33 +123,28 @@ impl PlayKeys {
 }
 
 impl LearnKeys {
-    /// The training of a generation with so many new `positions`. The rate falls in a straight line, and then stays.
-    pub fn lesson(&self, generation: u32, positions: usize) -> StepSettings {
+    /// Adam's rate falls in a straight line, and then stays.
+    pub fn rate_in(&self, generation: u32) -> f64 {
         let left = f64::from(self.generations.saturating_sub(generation)) / f64::from(self.generations);
-        StepSettings {
-            steps: (positions * self.samples).div_ceil(self.batch),
-            batch: self.batch,
-            rate: self.final_rate + left * (self.rate - self.final_rate),
-            decay: self.decay,
-        }
+        self.final_rate + left * (self.rate - self.final_rate)
     }
-}
 
-#[cfg(test)]
-impl LearnKeys {
-    /// Keys for a test that needs only targets, with this `lambda` and no discount.
-    pub fn with_lambda(lambda: f64) -> Self {
+    #[cfg(test)]
+    pub fn for_test(pieces: usize) -> Self {
         Self {
             generations: 1,
             rate: 0.0,
             final_rate: 0.0,
-            decay: 0.0,
+            decay: 0.1,
             window: 1.0,
-            lambda,
+            lambda: 0.5,
             discount: 1.0,
             samples: 1,
-            batch: 16,
+            batch: 64,
             memory: 1000,
+            pieces,
+            outer_rate: 1.0,
+            outer_momentum: 0.3,
         }
     }
 }

@@ -2,34 +2,25 @@
 
 use std::collections::VecDeque;
 
-use blondie_draughts::{Color, Ending, GameRecord, Move, Opening, Position, Variant};
-use blondie_engine::{Incremental, Random};
+use blondie_draughts::{Ending, GameRecord, Move, Opening, Position, Variant};
+use blondie_engine::Random;
 
 use super::keys::LearnKeys;
 use crate::checkpoint::{self, CheckpointError, Reader};
-
-/// A target of 1 is this. One of [`GameRecord::NO_SCORE`] marks a position that is not learnt from.
-const TARGET_SCALE: f64 = 32_767.0;
-
-/// A position, turned so that White is to move, and what it is worth to White.
-#[derive(Clone, Copy)]
-pub(super) struct Example<V> {
-    pub position: Position<V>,
-    pub target: f32,
-}
+use crate::training::{Example, TARGET_SCALE};
 
 /// A game in the short form that checkpoints hold.
 struct Remembered<V> {
     start: Position<V>,
     moves: Vec<u8>,
-    /// One for each ply.
+    /// One for each ply. [`GameRecord::NO_SCORE`] marks a position that is not learnt from.
     targets: Vec<i16>,
 }
 
 pub(super) struct Memory<V> {
     games: VecDeque<Remembered<V>>,
     /// Those of the games, in order.
-    examples: VecDeque<Example<V>>,
+    examples: VecDeque<Example>,
     /// How many there have ever been.
     seen: u64,
 }
@@ -94,10 +85,7 @@ impl<V: Variant> Memory<V> {
 
     fn push(&mut self, game: Remembered<V>, positions: &[Position<V>]) {
         let kept = positions.iter().zip(&game.targets).filter(|(_, target)| **target != GameRecord::NO_SCORE);
-        self.examples.extend(kept.map(|(position, &target)| Example {
-            position: if position.turn() == Color::White { *position } else { position.turned() },
-            target: (f64::from(target) / TARGET_SCALE) as f32,
-        }));
+        self.examples.extend(kept.map(|(position, &target)| Example::new(position, target)));
         self.games.push_back(game);
     }
 
@@ -116,18 +104,15 @@ impl<V: Variant> Memory<V> {
 
     /// Any one example, if there is one.
     #[inline(always)]
-    pub fn draw(&self, random: &mut Random) -> Option<Example<V>> {
+    pub fn draw(&self, random: &mut Random) -> Option<Example> {
         self.examples.get(random.below(self.examples.len())).copied()
     }
 
-    /// Some examples, with those that one set of weights judges next to each other, which keeps these in the cache.
-    pub fn batch(&self, size: usize, random: &mut Random) -> Vec<Example<V>> {
-        let places: Vec<usize> = (0..size).map(|_| random.below(self.examples.len())).collect();
-        let mut batch: Vec<_> = places.into_iter().filter_map(|place| self.examples.get(place).copied()).collect();
-        batch.sort_by_cached_key(|Example { position, .. }| {
-            Incremental::set::<V>((position.pieces(Color::White) | position.pieces(Color::Black)).size())
-        });
-        batch
+    /// Appends so many examples, drawn at random.
+    pub fn sample(&self, count: usize, random: &mut Random, bytes: &mut Vec<u8>) {
+        // With the places known beforehand, the CPU waits for many examples at once.
+        let places: Vec<usize> = (0..count).map(|_| random.below(self.examples.len())).collect();
+        places.into_iter().for_each(|place| bytes.extend_from_slice(&self.examples[place].0));
     }
 
     pub fn save(&self, bytes: &mut Vec<u8>) {
@@ -170,7 +155,7 @@ mod tests {
         let positions = game.line()[..3].to_vec();
         let mut record = game.record();
         record.scores = vec![1024, 0, GameRecord::NO_SCORE];
-        let keys = &LearnKeys::with_lambda(0.5);
+        let keys = &LearnKeys::for_test(1);
         let expected = [(0.25 + 0.5 * 1f64.tanh()) * TARGET_SCALE, -0.5 * TARGET_SCALE].map(|target| target as i16);
         assert_eq!(targets(&positions, &record, keys), [expected[0], expected[1], GameRecord::NO_SCORE]);
 

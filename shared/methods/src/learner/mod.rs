@@ -1,21 +1,18 @@
 //! Self-play: one network plays itself, and learns from every position of those games.
 //!
 //! A generation is a batch of games and the training on them. Its games are those of a network that is some generations
-//! old, so workers go on playing while the learner trains.
+//! old, so some workers go on playing while others train.
 
 mod keys;
 mod memory;
-mod network;
-mod passes;
+mod rounds;
 mod starts;
-mod trainer;
-mod update;
 
 use std::collections::VecDeque;
-use std::time::Duration;
 
 use blondie_draughts::{DrawRules, GameRecord, Opening, Variant, with_variant};
 use blondie_engine::Genome;
+use bytes::Bytes;
 
 use crate::checkpoint::{self, CheckpointError, Reader};
 use crate::error::ConfigError;
@@ -23,9 +20,9 @@ use crate::individual::{Individual, IndividualId};
 use crate::method::{Method, MethodSettings, Selection};
 use crate::round::PlannedGame;
 use crate::settings::RunSettings;
+use crate::training::{Network, Piece, Row};
 use memory::{Memory, final_value};
-use network::Network;
-use trainer::Trainer;
+use rounds::{Course, Student};
 
 pub(crate) use keys::{Keys, Settings};
 
@@ -35,9 +32,17 @@ struct Planned {
     openings: Vec<Opening>,
 }
 
+/// A generation whose games are in, and whose training is not over.
+struct Unfinished {
+    positions: usize,
+    draw_rate: f64,
+    course: Course,
+}
+
 struct Learner<V> {
     settings: Settings,
-    trainer: Trainer,
+    student: Student,
+    unfinished: Option<Unfinished>,
     memory: Memory<V>,
     /// Generations finished, and the network after the last of them.
     finished: u32,
@@ -64,9 +69,16 @@ impl MethodSettings for Settings {
         };
         let latest = Individual::founder(IndividualId(1), self.run.genome(1.0, &network.weights()), 0.0);
         Ok(with_variant!(self.run.architecture.variant(), V => {
-            let settings = self.clone();
-            let trainer = Trainer::new(network, 0);
-            let mut learner = Learner::<V> { settings, trainer, memory: Memory::new(), finished: 0, latest, planned: VecDeque::new() };
+            let student = Student { network, steps: 0, velocity: Vec::new() };
+            let mut learner = Learner::<V> {
+                settings: self.clone(),
+                student,
+                unfinished: None,
+                memory: Memory::new(),
+                finished: 0,
+                latest,
+                planned: VecDeque::new(),
+            };
             learner.plan_more();
             Box::new(learner)
         }))
@@ -83,13 +95,41 @@ impl<V: Variant> Learner<V> {
         let finished = reader.u32()?;
         let latest = reader.individual(architecture)?;
         let steps = reader.u64()?;
-        let trainer = Trainer::new(Network::restore(architecture, reader)?, steps);
+        let network = Network::restore(architecture, reader)?;
         let memory = Memory::restore(reader)?;
         let mut planned = VecDeque::new();
         for _ in 0..reader.u32()? {
             planned.push_back(Planned { player: reader.individual(architecture)?, openings: reader.openings::<V>()? });
         }
-        Ok(Self { settings: settings.clone(), trainer, memory, finished, latest, planned })
+        let moving_rows = if reader.is_empty() { 0 } else { network.rows() };
+        let velocity = (0..moving_rows).map(|_| Row::read(reader)).collect::<Result<_, _>>()?;
+        let student = Student { network, steps, velocity };
+        Ok(Self { settings: settings.clone(), student, unfinished: None, memory, finished, latest, planned })
+    }
+
+    /// Ends the generation, if its training is over.
+    fn finish(&mut self) -> Option<Selection> {
+        let Unfinished { positions, draw_rate, course } = self.unfinished.take_if(|open| open.course.is_over())?;
+        self.finished += 1;
+        let genome = self.settings.run.genome(1.0, &self.student.network.weights());
+        let child = self.latest.child(IndividualId(u64::from(self.finished) + 1), self.finished, genome);
+        let parent = std::mem::replace(&mut self.latest, child.clone());
+        self.planned.pop_front();
+        self.plan_more();
+        Some(Selection {
+            unranked: (self.finished == 1).then(|| parent.clone()).into_iter().chain([child.clone()]).collect(),
+            parents: vec![parent],
+            champion: Some(child),
+            metrics: vec![
+                ("loss", course.mean_loss()),
+                ("draw_rate", draw_rate),
+                ("positions", positions as f64),
+                ("learning_rate", course.rate),
+            ],
+            per_second: vec![("positions_per_second", positions as f64)],
+            extra_work: 1,
+            ..Selection::default()
+        })
     }
 
     /// Gives the latest network the generations that are now near enough, and have no player yet.
@@ -130,47 +170,33 @@ impl<V: Variant> Method for Learner<V> {
             games.iter().zip(records).map(|(game, record)| self.memory.add(&game.pairing.opening, record, learn));
         let positions: usize = added.sum();
         self.memory.forget(learn, positions);
-        let lesson = learn.lesson(generation, positions);
-        let loss = self.trainer.train(&self.memory, lesson, &mut run.random(generation, "batches", 0));
-
-        let genome = run.genome(1.0, &self.trainer.network.weights());
-        let child = self.latest.child(IndividualId(u64::from(generation) + 1), generation, genome);
-        let parent = std::mem::replace(&mut self.latest, child.clone());
-        self.finished = generation;
-        self.planned.pop_front();
-        self.plan_more();
-
         let draws = records.iter().filter(|record| final_value(record).abs() < 0.5).count();
-        Some(Selection {
-            unranked: (generation == 1).then(|| parent.clone()).into_iter().chain([child.clone()]).collect(),
-            parents: vec![parent],
-            champion: Some(child),
-            metrics: vec![
-                ("loss", loss),
-                ("draw_rate", draws as f64 / records.len() as f64),
-                ("positions", positions as f64),
-                ("learning_rate", lesson.rate),
-            ],
-            per_second: vec![("positions_per_second", positions as f64)],
-            extra_work: 1,
-            ..Selection::default()
-        })
+        let course = Course::new(learn, generation, positions, run.random(generation, "batches", 0));
+        self.unfinished = Some(Unfinished { positions, draw_rate: draws as f64 / records.len() as f64, course });
+        self.finish()
+    }
+
+    fn plan_training(&mut self) -> Option<Vec<Piece>> {
+        Some(self.unfinished.as_mut()?.course.deal(&self.settings.learn, &self.student, &self.memory))
+    }
+
+    fn take_training(&mut self, results: &[Bytes]) -> Option<Selection> {
+        let merged = self.unfinished.as_mut()?.course.merge(&self.settings.learn, &mut self.student, results);
+        merged.expect("each piece has admitted its result");
+        self.finish()
     }
 
     fn save(&self, bytes: &mut Vec<u8>) {
         bytes.extend(self.finished.to_le_bytes());
         checkpoint::write_individual(bytes, &self.latest);
-        bytes.extend(self.trainer.steps.to_le_bytes());
-        self.trainer.network.save(bytes);
+        bytes.extend(self.student.steps.to_le_bytes());
+        self.student.network.save(bytes);
         self.memory.save(bytes);
         bytes.extend((self.planned.len() as u32).to_le_bytes());
         for Planned { player, openings } in &self.planned {
             checkpoint::write_individual(bytes, player);
             checkpoint::write_openings::<V>(bytes, openings);
         }
-    }
-
-    fn helper_time(&self) -> Duration {
-        self.trainer.cpu_time()
+        self.student.velocity.iter().for_each(|row| row.write(bytes));
     }
 }

@@ -4,8 +4,9 @@ use blondie_draughts::{Color, Opening, Position, Variant};
 use blondie_engine::Random;
 
 use super::keys::PlayKeys;
-use super::memory::{Example, Memory};
+use super::memory::Memory;
 use crate::openings::random_opening;
+use crate::training::Example;
 
 /// How many examples are looked at, to find one that a game can branch off.
 const TRIES: usize = 100;
@@ -13,18 +14,18 @@ const TRIES: usize = 100;
 /// Some random plies from the start, or a position of an earlier game with one random ply.
 pub(super) fn draw<V: Variant>(keys: &PlayKeys, memory: &Memory<V>, random: &mut Random) -> Opening {
     let tries = if random.uniform() < keys.branches { TRIES } else { 0 };
-    let branch = (0..tries).find_map(|_| branch(memory.draw(random)?, keys.balance, random));
+    let branch = (0..tries).find_map(|_| branch::<V>(memory.draw(random)?, keys.balance, random));
     branch.unwrap_or_else(|| random_opening(V::NAME, 2 + random.below(keys.random_plies - 1), random))
 }
 
 /// Takes only a position whose target is within `balance` of a draw. Those with more pieces are taken more often, since
 /// games get to those with fewer anyway.
-fn branch<V: Variant>(Example { position, target }: Example<V>, balance: f64, random: &mut Random) -> Option<Opening> {
-    let pieces =
-        |position: Position<V>| (position.pieces(Color::White) | position.pieces(Color::Black)).size() as usize;
-    if f64::from(target.abs()) > balance || random.below(pieces(Position::start())) >= pieces(position) {
+fn branch<V: Variant>(example: Example, balance: f64, random: &mut Random) -> Option<Opening> {
+    let at_the_start = 2 * Position::<V>::start().pieces(Color::White).size() as usize;
+    if f64::from(example.target().abs()) > balance || random.below(at_the_start) >= example.pieces::<V>() as usize {
         return None;
     }
+    let position = example.position::<V>()?;
     let index = u8::try_from(random.below(position.legal_moves().len())).ok()?;
     Opening::from_position(position, &[index]).ok()
 }

@@ -1,6 +1,6 @@
 //! Adds up one part's gradient, and takes Adam's step along it.
 //!
-//! One thread adds up a weight's gradient, example by example. So neither the number of threads nor the kernel changes a bit.
+//! A weight's gradient is added up example by example, so no kernel changes a bit.
 
 use blondie_engine::Vectorised;
 
@@ -8,10 +8,10 @@ use super::network::{BLOCK, FEATURES, PER_ROW, Part, Role, Row, SECOND, STATES_O
 use super::passes::{BlockTrace, Trace};
 
 /// How fast Adam's two running means forget.
-pub(super) const DECAYS: [f32; 2] = [0.9, 0.999];
+pub(crate) const DECAYS: [f32; 2] = [0.9, 0.999];
 
 /// Adds some examples to one part's gradient.
-pub(super) struct Sum<'a> {
+pub(crate) struct Sum<'a> {
     pub part: &'a mut Part,
     pub traces: &'a [Trace],
     /// Those of each example in turn.
@@ -67,7 +67,7 @@ fn add_features(gradient: &mut [Row], stretch: usize, trace: &Trace, blocks: &[B
 }
 
 /// Adam's step for one part, which uses up its gradient.
-pub(super) struct Step<'a> {
+pub(crate) struct Step<'a> {
     pub part: &'a mut Part,
     /// With the correction for the means' start at zero.
     pub rate: f32,

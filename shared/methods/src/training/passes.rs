@@ -1,18 +1,20 @@
 //! Each example's way through the network and back.
 //!
-//! Every sum has a fixed order, and involves no other example. So neither the number of threads nor the kernel changes a bit.
+//! Every sum has a fixed order, and involves no other example. So no kernel changes a bit.
 
-use blondie_draughts::{Color, Variant};
+use std::marker::PhantomData;
+
+use blondie_draughts::Variant;
 use blondie_engine::{Incremental, Vectorised};
 
-use super::memory::Example;
+use super::example::Example;
 use super::network::{BLOCK, COUNTS, FEATURES, Network, OUTPUT, OUTPUT_BIAS, PER_ROW, Row, SECOND};
 
 const HALF: usize = BLOCK / 2;
 
 /// What one example's two passes leave for the update, beside its rows of activations and gradients.
 #[derive(Clone, Copy)]
-pub(super) struct Trace {
+pub(crate) struct Trace {
     /// The gradient of its set's row of the head.
     pub head: Row,
     /// The inputs that are 1, and the bias, as the side to move and as its opponent see the board.
@@ -47,7 +49,7 @@ impl Trace {
 
 /// One example in one block of the second layer's inputs.
 #[derive(Clone, Copy)]
-pub(super) struct BlockTrace {
+pub(crate) struct BlockTrace {
     pub activations: Row,
     /// In the first layer, that of each view's sums. Until the way back, it holds the factors of the products. In a block
     /// of regions, the first row is that of their features.
@@ -59,9 +61,10 @@ impl BlockTrace {
 }
 
 /// The two passes of some examples.
-pub(super) struct Passes<'a, V> {
+pub(crate) struct Passes<'a, V> {
     pub network: &'a Network,
-    pub examples: &'a [Example<V>],
+    pub variant: PhantomData<V>,
+    pub examples: &'a [Example],
     pub traces: &'a mut [Trace],
     /// Those of each example in turn.
     pub blocks: &'a mut [BlockTrace],
@@ -73,9 +76,9 @@ impl<V: Variant> Vectorised for Passes<'_, V> {
         let network = self.network;
         let traces = self.traces.iter_mut().zip(self.blocks.chunks_exact_mut(network.blocks));
         for (example, (trace, blocks)) in self.examples.iter().zip(traces) {
-            let counts = read_board(network, example, trace);
+            let counts = read_board::<V>(network, example, trace);
             activate(network, trace, blocks);
-            judge(network.head(trace.set), second_sums(network, trace, blocks), counts, example.target, trace);
+            judge(network.head(trace.set), second_sums(network, trace, blocks), counts, example.target(), trace);
             backward(network, trace, blocks);
         }
     }
@@ -83,10 +86,8 @@ impl<V: Variant> Vectorised for Passes<'_, V> {
 
 /// Fills in the inputs, the regions' states and the set, and gives the counts of the pieces.
 #[inline(always)]
-fn read_board<V: Variant>(network: &Network, Example { position, .. }: &Example<V>, trace: &mut Trace) -> [f32; 4] {
-    let own = position.pieces(Color::White);
-    let other = position.pieces(Color::Black);
-    let kings = position.kings();
+fn read_board<V: Variant>(network: &Network, example: &Example, trace: &mut Trace) -> [f32; 4] {
+    let [own, other, kings] = example.sets::<V>();
     let mut count = 0;
     let mut states = [0; Incremental::MAX_REGIONS];
     for square in own | other {

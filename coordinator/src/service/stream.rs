@@ -1,117 +1,53 @@
-//! The gRPC service: one task for each worker's stream, which checks everything that the worker says.
+//! One worker's stream: passes the scheduler's orders on, and checks everything that the worker says.
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use blondie_engine::{Abilities, Contestant, ENGINE_VERSION, Genome, Pairing};
+use blondie_engine::{Contestant, Genome, Pairing};
+use blondie_methods::Piece;
+use blondie_proto::MAX_MESSAGE_BYTES;
 use blondie_proto::wire::from_worker::Message;
-use blondie_proto::wire::{self, coordinator_server, to_worker};
-use blondie_proto::{KEEPALIVE, MAX_MESSAGE_BYTES, MAX_THREADS, Token};
+use blondie_proto::wire::{self, to_worker};
 use blondie_store::{WorkerInfo, lock};
-use tokio::sync::{mpsc, watch};
-use tokio_stream::wrappers::UnboundedReceiverStream;
-use tonic::metadata::MetadataMap;
-use tonic::{Code, Request, Response, Status, Streaming};
+use bytes::Bytes;
+use tokio::sync::mpsc;
+use tonic::{Code, Status, Streaming};
 
+use super::{not_leading, shut_out, tidy};
 use crate::metrics::Metrics;
-use crate::scheduler::{Elapsed, LeaseId, Order, Scheduler, StreamId};
-
-/// The longest name, kernel or panic message that is kept, in characters.
-const MAX_TEXT: usize = 500;
+use crate::scheduler::{Elapsed, LeaseId, Order, Product, Scheduler, StreamId};
 
 /// Genomes beyond about so many bytes go into further messages, since a stream keeps a buffer for its longest one.
 const GENOME_MESSAGE_BYTES: usize = 12 << 10;
 
-/// The scheduler of the current term, while this coordinator leads.
-pub(crate) type CurrentScheduler = Option<Arc<Mutex<Scheduler>>>;
-
-pub(crate) struct Service {
-    pub current: watch::Receiver<CurrentScheduler>,
-    pub token: Option<Token>,
-    pub metrics: Metrics,
-}
-
-#[tonic::async_trait]
-impl coordinator_server::Coordinator for Service {
-    type WorkStream = UnboundedReceiverStream<Result<wire::ToWorker, Status>>;
-
-    async fn work(&self, request: Request<Streaming<wire::FromWorker>>) -> Result<Response<Self::WorkStream>, Status> {
-        admit(self.token.as_ref(), request.metadata())?;
-        let mut inbound = request.into_inner();
-        let (worker, abilities) =
-            greet(&mut inbound).await.inspect_err(|status| tracing::warn!("refused a worker: {}", status.message()))?;
-        let scheduler = self.current.borrow().clone().ok_or_else(not_leading)?;
-        let (order_sender, orders) = mpsc::unbounded_channel();
-        let id =
-            lock(&scheduler).join(Arc::clone(&worker), abilities, order_sender, Instant::now()).map_err(shut_out)?;
-        tracing::info!(worker = worker.name, kernel = worker.kernel, threads = worker.threads, "worker joined");
-        let (outbound, queued) = mpsc::unbounded_channel();
-        let stream = Stream { id, worker, scheduler, outbound, leases: HashMap::new(), metrics: self.metrics.clone() };
-        tokio::spawn(stream.serve(inbound, orders));
-        Ok(Response::new(UnboundedReceiverStream::new(queued)))
-    }
-}
-
-/// Refuses a call without the token, and any that a web page has made a browser send.
-pub(crate) fn admit(token: Option<&Token>, metadata: &MetadataMap) -> Result<(), Status> {
-    if token.is_some_and(|token| !token.admits(metadata)) {
-        Err(Status::unauthenticated("the token is missing or wrong; set BLONDIE_TOKEN to the coordinator's"))
-    } else if metadata.contains_key("origin") {
-        Err(Status::permission_denied("web pages may not call this service"))
-    } else {
-        Ok(())
-    }
-}
-
-fn not_leading() -> Status {
-    Status::unavailable("it is not leading: it stands by for another coordinator, or waits for its database")
-}
-
-fn shut_out(reason: String) -> Status {
-    Status::permission_denied(format!("it is shut out: {reason}"))
-}
-
-/// A worker's text, made fit for a log line and a database.
-fn tidy(text: &str) -> String {
-    text.chars().take(MAX_TEXT).map(|c| if c.is_control() { ' ' } else { c }).collect()
-}
-
-async fn greet(inbound: &mut Streaming<wire::FromWorker>) -> Result<(Arc<WorkerInfo>, Abilities), Status> {
-    let first = tokio::time::timeout(KEEPALIVE, inbound.message()).await.unwrap_or(Ok(None))?;
-    let Some(Message::Hello(hello)) = first.and_then(|first| first.message) else {
-        return Err(Status::invalid_argument("a stream must open with Hello"));
-    };
-    let problem = if hello.engine_version != ENGINE_VERSION {
-        let theirs = hello.engine_version;
-        format!("it has engine version {theirs} and the coordinator has {ENGINE_VERSION}; run one release everywhere")
-    } else if hello.name.trim().is_empty() || tidy(&hello.name) != hello.name {
-        format!("a worker's name has 1 to {MAX_TEXT} characters, and no control character")
-    } else if !(1..=MAX_THREADS).contains(&hello.threads) {
-        format!("a worker has 1 to {MAX_THREADS} threads")
-    } else if hello.abilities.is_empty() {
-        "it names no abilities, so it is too old for this coordinator; run one release everywhere".into()
-    } else {
-        let abilities = hello.abilities.iter().map(|name| Abilities::named(name)).collect();
-        return Ok((WorkerInfo::new(hello.name, tidy(&hello.kernel), hello.threads), abilities));
-    };
-    Err(Status::failed_precondition(problem))
-}
-
+/// A lease, as its stream knows it.
 struct Held {
-    pairings: Vec<Pairing>,
-    /// Each genome is sent at most once a lease, which bounds what a worker that never reads can make us queue.
-    genomes_sent: bool,
+    awaited: Awaited,
     cpu: Option<Duration>,
 }
 
+enum Awaited {
+    Games {
+        pairings: Vec<Pairing>,
+        /// Each genome is sent at most once a lease, which bounds what a worker that never reads can make us queue.
+        genomes_sent: bool,
+    },
+    Training {
+        piece: Piece,
+        result: Vec<u8>,
+    },
+}
+
 /// One worker's stream.
-struct Stream {
+pub(super) struct Stream {
     id: StreamId,
     worker: Arc<WorkerInfo>,
     scheduler: Arc<Mutex<Scheduler>>,
     outbound: mpsc::UnboundedSender<Result<wire::ToWorker, Status>>,
     leases: HashMap<u64, Held>,
+    /// That of the latest piece, which the worker keeps.
+    start: Bytes,
     metrics: Metrics,
 }
 
@@ -123,7 +59,17 @@ enum StreamEnd {
 }
 
 impl Stream {
-    async fn serve(mut self, mut inbound: Streaming<wire::FromWorker>, mut orders: mpsc::UnboundedReceiver<Order>) {
+    pub fn new(
+        id: StreamId,
+        worker: Arc<WorkerInfo>,
+        scheduler: Arc<Mutex<Scheduler>>,
+        outbound: mpsc::UnboundedSender<Result<wire::ToWorker, Status>>,
+        metrics: Metrics,
+    ) -> Self {
+        Self { id, worker, scheduler, outbound, leases: HashMap::new(), start: Bytes::new(), metrics }
+    }
+
+    pub async fn serve(mut self, mut inbound: Streaming<wire::FromWorker>, mut orders: mpsc::UnboundedReceiver<Order>) {
         let end = loop {
             let step = tokio::select! {
                 order = orders.recv() => self.obey(order),
@@ -169,15 +115,30 @@ impl Stream {
             Order::Cancel(lease) => self.send(to_worker::Message::Cancel(wire::Cancel { batch: lease.0 })),
             Order::Play { lease, pairings, announce } => {
                 let batch = wire::Batch::from_pairings(lease.0, &pairings, announce);
-                self.leases.insert(lease.0, Held { pairings, genomes_sent: false, cpu: None });
+                self.leases
+                    .insert(lease.0, Held { awaited: Awaited::Games { pairings, genomes_sent: false }, cpu: None });
                 self.send(to_worker::Message::Batch(batch))
             }
+            Order::Train { lease, piece, announce } => self.send_piece(lease.0, piece, announce),
         }
+    }
+
+    fn send_piece(&mut self, batch: u64, piece: Piece, announce: bool) -> Result<(), StreamEnd> {
+        let previous = std::mem::replace(&mut self.start, piece.start.clone());
+        let start = if std::ptr::eq(&*previous, &*piece.start) { Bytes::new() } else { piece.start.clone() };
+        self.metrics.piece_bytes.inc_by((start.len() + piece.examples.len()) as u64);
+        for chunk in wire::Chunk::cut(batch, &start).chain(wire::Chunk::cut(batch, &piece.examples)) {
+            self.send(to_worker::Message::Chunk(chunk))?;
+        }
+        self.leases.insert(batch, Held { awaited: Awaited::Training { piece, result: Vec::new() }, cpu: None });
+        self.send(to_worker::Message::Piece(wire::Piece { batch, start_bytes: start.len() as u64, announce }))
     }
 
     fn hear(&mut self, message: Option<Message>) -> Result<(), StreamEnd> {
         match message {
             Some(Message::Results(results)) => return self.take_results(&results),
+            Some(Message::Chunk(chunk)) => return self.take_chunk(&chunk),
+            Some(Message::Trained(trained)) => return self.take_trained(trained),
             Some(Message::GenomeRequest(request)) => return self.send_genomes(&request),
             Some(Message::Goodbye(_)) => return Err(StreamEnd::Goodbye),
             Some(Message::Started(started)) => lock(&self.scheduler).started(self.id, LeaseId(started.batch)),
@@ -201,24 +162,62 @@ impl Stream {
     }
 
     fn take_results(&mut self, results: &wire::Results) -> Result<(), StreamEnd> {
-        let Some(held) = self.leases.remove(&results.batch) else {
+        self.end_lease(results.batch, results.microseconds, |awaited| match awaited {
+            Awaited::Games { pairings, .. } => {
+                let records = results.to_records(&pairings).map_err(|error| error.to_string())?;
+                Ok(records.into_iter().map(Product::Game).collect())
+            }
+            Awaited::Training { .. } => Err("that batch is a piece of training".into()),
+        })
+    }
+
+    fn take_chunk(&mut self, chunk: &wire::Chunk) -> Result<(), StreamEnd> {
+        let Some(Held { awaited: Awaited::Training { piece, result }, .. }) = self.leases.get_mut(&chunk.batch) else {
+            return Ok(());
+        };
+        let room = piece.result_bytes() - result.len();
+        if chunk.data.len() > room {
+            return Err(self.refuse("results refused: they are longer than that piece's".into()));
+        }
+        result.reserve_exact(room);
+        result.extend_from_slice(&chunk.data);
+        self.metrics.piece_bytes.inc_by(chunk.data.len() as u64);
+        Ok(())
+    }
+
+    fn take_trained(&mut self, trained: wire::Trained) -> Result<(), StreamEnd> {
+        self.end_lease(trained.batch, trained.microseconds, |awaited| match awaited {
+            Awaited::Training { piece, result } if piece.admits(&result) => Ok(vec![Product::Trained(result.into())]),
+            Awaited::Training { .. } | Awaited::Games { .. } => Err("no training of that batch gives them".into()),
+        })
+    }
+
+    /// Reports what `check` makes of a batch's results, or dismisses the worker for the cause that it gives.
+    fn end_lease(
+        &mut self,
+        batch: u64,
+        microseconds: u64,
+        check: impl FnOnce(Awaited) -> Result<Vec<Product>, String>,
+    ) -> Result<(), StreamEnd> {
+        let Some(held) = self.leases.remove(&batch) else {
             self.metrics.refused_results.inc();
             return Ok(());
         };
-        let records =
-            results.to_records(&held.pairings).map_err(|error| self.refuse(format!("results refused: {error}")))?;
-        let wall = Duration::from_micros(results.microseconds);
+        let products = check(held.awaited).map_err(|cause| self.refuse(format!("results refused: {cause}")))?;
+        let wall = Duration::from_micros(microseconds);
         let elapsed = Elapsed { wall, cpu: held.cpu.unwrap_or(wall) };
-        lock(&self.scheduler).report(self.id, LeaseId(results.batch), records, elapsed, Instant::now());
+        lock(&self.scheduler).report(self.id, LeaseId(batch), products, elapsed, Instant::now());
         Ok(())
     }
 
     fn send_genomes(&mut self, request: &wire::GenomeRequest) -> Result<(), StreamEnd> {
         let invalid = |cause| StreamEnd::Dismissed(Status::invalid_argument(cause));
-        let held = self.leases.get_mut(&request.batch).filter(|held| !held.genomes_sent);
-        let held = held.ok_or_else(|| invalid("genomes are sent once for each batch that the worker holds"))?;
-        held.genomes_sent = true;
-        let sides = self.leases[&request.batch].pairings.iter().flat_map(|pairing| [&pairing.first, &pairing.second]);
+        let awaited = self.leases.get_mut(&request.batch).map(|held| &mut held.awaited);
+        let Some(Awaited::Games { pairings, genomes_sent: genomes_sent @ false }) = awaited else {
+            return Err(invalid("genomes are sent once for each batch that the worker holds"));
+        };
+        *genomes_sent = true;
+        let sides = pairings.iter().flat_map(|pairing| [&pairing.first, &pairing.second]);
         let mut offered: HashMap<_, _> =
             sides.flat_map(Contestant::sources).map(|genome| (genome.hash().0, genome)).collect();
         let genomes = request.hashes.iter().map(|hash| offered.remove(&hash[..]).map(Genome::as_bytes));
@@ -228,7 +227,9 @@ impl Stream {
         self.metrics.genome_bytes.inc_by(bytes as u64);
         let send = |some: &[&[u8]]| {
             let genomes = some.iter().map(|genome| genome.to_vec()).collect();
-            self.send(to_worker::Message::Genomes(wire::Genomes { genomes }))
+            self.outbound
+                .send(Ok(to_worker::Message::Genomes(wire::Genomes { genomes }).into()))
+                .map_err(|_| StreamEnd::Lost)
         };
         let each = (bytes + 8 * genomes.len()).div_ceil(genomes.len().max(1));
         match (GENOME_MESSAGE_BYTES / each.max(1)).max(1) {

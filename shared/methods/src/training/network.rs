@@ -1,33 +1,53 @@
-//! An incremental network in floating point, cut into parts that can be trained side by side.
+//! An incremental network in floating point, cut into parts that fit in the cache.
 
 use std::ops::Range;
 
 use blondie_draughts::{Square, with_variant};
 use blondie_engine::{Architecture, Genome, Incremental, Random};
 
-use crate::checkpoint::{self, CheckpointError, Reader};
+use crate::checkpoint::{CheckpointError, Reader};
 
 /// The nodes of the first layer in one block. That is also how many inputs a block gives the second layer.
-pub(super) const BLOCK: usize = Incremental::WIDTH_STEP;
-pub(super) const SECOND: usize = Incremental::SECOND;
-pub(super) const FEATURES: usize = Incremental::FEATURES;
+pub(crate) const BLOCK: usize = Incremental::WIDTH_STEP;
+pub(crate) const SECOND: usize = Incremental::SECOND;
+pub(crate) const FEATURES: usize = Incremental::FEATURES;
 /// So many states' features fill a row, and so many regions' features make a block of inputs.
-pub(super) const PER_ROW: usize = BLOCK / FEATURES;
+pub(crate) const PER_ROW: usize = BLOCK / FEATURES;
 /// The states in one part of the regions' table.
-pub(super) const STATES_OF_PART: usize = 1 << 10;
+pub(crate) const STATES_OF_PART: usize = 1 << 10;
 
 /// In a set's row of the head: the second layer's biases, and then the output's weights and its bias.
-pub(super) const OUTPUT: usize = SECOND;
-pub(super) const COUNTS: usize = OUTPUT + SECOND;
-pub(super) const OUTPUT_BIAS: usize = COUNTS + 4;
+pub(crate) const OUTPUT: usize = SECOND;
+pub(crate) const COUNTS: usize = OUTPUT + SECOND;
+pub(crate) const OUTPUT_BIAS: usize = COUNTS + 4;
 
 /// One number for each node of a block.
 #[derive(Clone, Copy)]
 #[repr(C, align(64))]
-pub(super) struct Row(pub [f32; BLOCK]);
+pub(crate) struct Row(pub [f32; BLOCK]);
 
 impl Row {
     pub const ZERO: Self = Self([0.0; BLOCK]);
+
+    pub fn write(&self, bytes: &mut Vec<u8>) {
+        bytes.extend_from_slice(self.0.map(f32::to_le_bytes).as_flattened());
+    }
+
+    pub fn read(reader: &mut Reader<'_>) -> Result<Self, CheckpointError> {
+        let numbers = reader.bytes(4 * BLOCK)?.as_chunks().0;
+        Ok(Self(std::array::from_fn(|lane| f32::from_le_bytes(numbers[lane]))))
+    }
+
+    /// Writes each number rounded to its upper 16 bits, which is bfloat16.
+    pub fn write_short(&self, bytes: &mut Vec<u8>) {
+        let shorten = |number: f32| ((number.to_bits().wrapping_add(0x8000) >> 16) as u16).to_le_bytes();
+        bytes.extend_from_slice(self.0.map(shorten).as_flattened());
+    }
+
+    pub fn read_short(reader: &mut Reader<'_>) -> Result<Self, CheckpointError> {
+        let numbers = reader.bytes(2 * BLOCK)?.as_chunks().0;
+        Ok(Self(std::array::from_fn(|lane| f32::from_bits(u32::from(u16::from_le_bytes(numbers[lane])) << 16))))
+    }
 
     #[inline(always)]
     pub fn add_scaled(&mut self, other: &Self, factor: f32) {
@@ -36,7 +56,7 @@ impl Row {
 }
 
 #[derive(Clone, Copy)]
-pub(super) enum Role {
+pub(crate) enum Role {
     /// A block of the first layer: a row for each input, and then the biases.
     First(usize),
     /// What a block of inputs feeds: a row for each node of each set's second layer.
@@ -48,7 +68,7 @@ pub(super) enum Role {
 }
 
 /// Some weights, with Adam's running means of their gradients and of the squares of those.
-pub(super) struct Part {
+pub(crate) struct Part {
     pub role: Role,
     pub weights: Vec<Row>,
     /// In the second layer, the weights as play rounds them. Training sees these, so that it makes up for the rounding.
@@ -89,13 +109,13 @@ impl Part {
 
 /// The row and lanes of a state's features, in the part that has them.
 #[inline(always)]
-pub(super) fn place_in_part(state: usize) -> (usize, Range<usize>) {
+pub(crate) fn place_in_part(state: usize) -> (usize, Range<usize>) {
     let first = state % PER_ROW * FEATURES;
     (state % STATES_OF_PART / PER_ROW, first..first + FEATURES)
 }
 
-pub(super) struct Network {
-    architecture: Architecture,
+pub(crate) struct Network {
+    pub architecture: Architecture,
     /// Each [`Role::First`], each [`Role::Second`], each [`Role::Regions`], and the head.
     pub parts: Vec<Part>,
     /// The blocks of the first layer.
@@ -107,7 +127,7 @@ pub(super) struct Network {
 }
 
 impl Network {
-    fn zeros(architecture: &Architecture) -> Self {
+    pub fn zeros(architecture: &Architecture) -> Self {
         let matrices = architecture.matrices();
         let first_blocks = matrices[0].outputs / BLOCK;
         let blocks = matrices[2].inputs / BLOCK;
@@ -141,31 +161,35 @@ impl Network {
         &self.parts[self.parts.len() - 1].weights[usize::from(set)]
     }
 
-    /// The part, row and lane of each of a genome's weights, in their order there.
-    fn places(&self) -> Vec<(usize, usize, usize)> {
-        let mut places = Vec::with_capacity(self.architecture.weight_count());
+    /// Visits the part, row and lanes of each stretch of a genome's weights, in their order there.
+    fn visit_places(&self, mut visit: impl FnMut(usize, usize, Range<usize>)) {
         for row in 0..self.parts[0].weights.len() {
-            places.extend((0..self.first_blocks * BLOCK).map(|node| (node / BLOCK, row, node % BLOCK)));
+            (0..self.first_blocks).for_each(|block| visit(block, row, 0..BLOCK));
         }
         for (part, row, lanes) in (0..Incremental::STATES).map(|state| self.place_of_state(state)) {
-            places.extend(lanes.map(|lane| (part, row, lane)));
+            visit(part, row, lanes);
         }
         for set in 0..Incremental::SETS {
             for input in 0..self.blocks * BLOCK {
-                let part = self.first_blocks + input / BLOCK;
-                places.extend((0..SECOND).map(|node| (part, set * SECOND + node, input % BLOCK)));
+                let lane = input % BLOCK;
+                (0..SECOND)
+                    .for_each(|node| visit(self.first_blocks + input / BLOCK, set * SECOND + node, lane..lane + 1));
             }
-            places.extend((0..=OUTPUT_BIAS).map(|lane| (self.parts.len() - 1, set, lane)));
+            visit(self.parts.len() - 1, set, 0..OUTPUT_BIAS + 1);
         }
-        places
     }
 
     pub fn from_genome(genome: &Genome) -> Self {
         let mut network = Self::zeros(genome.architecture());
-        for ((part, row, lane), weight) in network.places().into_iter().zip(genome.weights()) {
+        let mut weights = genome.weights();
+        Self::zeros(genome.architecture()).visit_places(|part, row, lanes| {
             let part = &mut network.parts[part];
-            part.weights[row].0[lane] = weight.clamp(-part.limit(), part.limit());
-        }
+            let limit = part.limit();
+            part.weights[row].0[lanes]
+                .iter_mut()
+                .zip(&mut weights)
+                .for_each(|(own, weight)| *own = weight.clamp(-limit, limit));
+        });
         network.parts.iter_mut().for_each(Part::round);
         network
     }
@@ -204,23 +228,29 @@ impl Network {
 
     /// The weights that play uses, in a genome's order.
     pub fn weights(&self) -> Vec<f32> {
-        let weight = |(part, row, lane): (usize, usize, usize)| {
+        let mut weights = Vec::with_capacity(self.architecture.weight_count());
+        self.visit_places(|part, row, lanes| {
             let part = &self.parts[part];
-            part.rounded.get(row).unwrap_or(&part.weights[row]).0[lane]
-        };
-        self.places().into_iter().map(weight).collect()
+            weights.extend_from_slice(&part.rounded.get(row).unwrap_or(&part.weights[row]).0[lanes]);
+        });
+        weights
+    }
+
+    /// How many rows all its parts have.
+    pub fn rows(&self) -> usize {
+        self.parts.iter().map(|part| part.weights.len()).sum()
     }
 
     pub fn save(&self, bytes: &mut Vec<u8>) {
         let rows = self.parts.iter().flat_map(|part| [&part.weights, &part.mean, &part.mean_square]).flatten();
-        rows.for_each(|row| checkpoint::write_floats(bytes, &row.0));
+        rows.for_each(|row| row.write(bytes));
     }
 
     pub fn restore(architecture: &Architecture, reader: &mut Reader<'_>) -> Result<Self, CheckpointError> {
         let mut network = Self::zeros(architecture);
         for part in &mut network.parts {
             for row in [&mut part.weights, &mut part.mean, &mut part.mean_square].into_iter().flatten() {
-                row.0.copy_from_slice(&reader.floats(BLOCK)?);
+                *row = Row::read(reader)?;
             }
             part.round();
         }

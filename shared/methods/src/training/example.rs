@@ -1,0 +1,45 @@
+//! A position with the value that the network should give it, in the form in which it is kept and sent.
+
+use blondie_draughts::{Color, Position, SquareSet, Variant};
+
+/// A target of 1 is this.
+pub(crate) const TARGET_SCALE: f64 = 32_767.0;
+
+/// The pieces of the side to move, its opponent's and all kings, seen with that side as White. Then the target for that
+/// side. All four are little-endian.
+#[derive(Clone, Copy)]
+pub(crate) struct Example(pub [u8; Self::BYTES]);
+
+impl Example {
+    pub const BYTES: usize = 3 * 8 + 2;
+
+    pub fn new<V: Variant>(position: &Position<V>, target: i16) -> Self {
+        let position = if position.turn() == Color::White { *position } else { position.turned() };
+        let sets = [position.pieces(Color::White), position.pieces(Color::Black), position.kings()];
+        let mut bytes = [0; Self::BYTES];
+        bytes[..24].copy_from_slice(sets.map(|set| set.bits().to_le_bytes()).as_flattened());
+        bytes[24..].copy_from_slice(&target.to_le_bytes());
+        Self(bytes)
+    }
+
+    #[inline(always)]
+    pub fn sets<V: Variant>(&self) -> [SquareSet; 3] {
+        std::array::from_fn(|place| SquareSet::from_bits::<V>(u64::from_le_bytes(self.0.as_chunks().0[place])))
+    }
+
+    pub fn pieces<V: Variant>(&self) -> u32 {
+        let [own, other, _] = self.sets::<V>();
+        (own | other).size()
+    }
+
+    pub fn position<V: Variant>(&self) -> Option<Position<V>> {
+        let [own, other, kings] = self.sets::<V>();
+        Position::from_sets([other - kings, own - kings], [other & kings, own & kings], Color::White)
+    }
+
+    /// From −1 to 1.
+    #[inline(always)]
+    pub fn target(&self) -> f32 {
+        (f64::from(i16::from_le_bytes([self.0[24], self.0[25]])) / TARGET_SCALE) as f32
+    }
+}

@@ -1,0 +1,160 @@
+//! A piece of training: a job that any worker can do, and whose result is the same bits wherever it is done.
+//!
+//! `docs/protocol.md` has the formats.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use blondie_draughts::{VariantName, with_variant};
+use blondie_engine::{Architecture, Kernel};
+use bytes::Bytes;
+
+use super::example::Example;
+use super::network::{BLOCK, Network, Row};
+use super::trainer::Trainer;
+use crate::checkpoint::{CheckpointError, Reader};
+
+/// No honest number of a result comes near this, and no sum of such numbers overflows.
+const LARGEST: f32 = 1e18;
+
+/// What all the pieces of a round of training have in common, beside the network.
+#[derive(Clone, Copy)]
+pub(crate) struct Plan {
+    /// Whether there is only one piece. That one carries Adam's whole state on, and rounds nothing. One of several starts
+    /// with no momentum, and gives its change of the weights in half the bits.
+    pub is_whole: bool,
+    pub steps: u32,
+    /// The steps of all earlier rounds.
+    pub steps_before: u64,
+    pub rate: f64,
+    pub decay: f64,
+}
+
+impl Plan {
+    /// The bytes of [`Piece::start`].
+    pub fn write(self, network: &Network) -> Bytes {
+        let mut bytes = Vec::with_capacity(64 + 12 * BLOCK * network.rows());
+        bytes.extend([u8::from(self.is_whole), network.architecture.variant().facts().code]);
+        network.architecture.hidden().iter().for_each(|width| bytes.extend(width.to_le_bytes()));
+        bytes.extend(self.steps.to_le_bytes());
+        bytes.extend(
+            [self.steps_before.to_le_bytes(), self.rate.to_le_bytes(), self.decay.to_le_bytes()].as_flattened(),
+        );
+        if self.is_whole {
+            network.save(&mut bytes);
+        } else {
+            for (weights, squares) in network.parts.iter().flat_map(|part| part.weights.iter().zip(&part.mean_square)) {
+                weights.write(&mut bytes);
+                squares.write_short(&mut bytes);
+            }
+        }
+        bytes.into()
+    }
+
+    fn read(reader: &mut Reader<'_>) -> Result<(Self, Architecture), CheckpointError> {
+        let [is_whole @ 0..=1, code] = reader.array()? else { return Err(CheckpointError::Format) };
+        let variant = VariantName::ALL.into_iter().find(|variant| variant.facts().code == code);
+        let architecture =
+            Architecture::incremental(variant.ok_or(CheckpointError::Format)?, &[reader.u32()?, reader.u32()?]);
+        let plan = Self {
+            is_whole: is_whole == 1,
+            steps: reader.u32()?,
+            steps_before: reader.u64()?,
+            rate: reader.f64()?,
+            decay: reader.f64()?,
+        };
+        Ok((plan, architecture.or(Err(CheckpointError::Architecture))?))
+    }
+
+    fn read_network(self, architecture: &Architecture, reader: &mut Reader<'_>) -> Result<Network, CheckpointError> {
+        if self.is_whole {
+            return Network::restore(architecture, reader);
+        }
+        let mut network = Network::zeros(architecture);
+        for part in &mut network.parts {
+            for (weights, squares) in part.weights.iter_mut().zip(&mut part.mean_square) {
+                *weights = Row::read(reader)?;
+                *squares = Row::read_short(reader)?;
+            }
+            part.round();
+        }
+        Ok(network)
+    }
+}
+
+/// Some steps of Adam from a given network, on given examples.
+#[derive(Clone, Debug)]
+pub struct Piece {
+    /// The network and the settings, which all pieces of a round share.
+    pub start: Bytes,
+    /// The examples of each step in turn.
+    pub examples: Bytes,
+}
+
+impl Piece {
+    /// How many examples it trains on.
+    pub fn size(&self) -> usize {
+        self.examples.len() / Example::BYTES
+    }
+
+    /// Its result, unless `abandoned` is set first. Only a piece that no coordinator of this release has made is an error.
+    pub fn train(&self, kernel: Kernel, abandoned: &AtomicBool) -> Result<Option<Bytes>, CheckpointError> {
+        let mut reader = Reader(&self.start);
+        let (plan, architecture) = Plan::read(&mut reader)?;
+        let mut first_rows = Reader(reader.0);
+        let mut trainer = Trainer::new(plan.read_network(&architecture, &mut reader)?, kernel);
+        let batch_size = self.size().checked_div(plan.steps as usize).filter(|&size| size > 0);
+        let batches = self.examples.as_chunks().0.chunks_exact(batch_size.ok_or(CheckpointError::Damaged)?);
+        for (step, batch) in (1..).zip(batches) {
+            if abandoned.load(Ordering::Relaxed) {
+                return Ok(None);
+            }
+            let mut batch: Vec<Example> = batch.iter().copied().map(Example).collect();
+            with_variant!(architecture.variant(), V => trainer.add_gradients::<V>(&mut batch));
+            let age = plan.steps_before + step;
+            trainer.step(plan.rate, plan.decay, [if plan.is_whole { age } else { step }, age]);
+        }
+
+        let mut result = Vec::with_capacity(self.start.len());
+        result.extend(trainer.loss.to_le_bytes());
+        if plan.is_whole {
+            trainer.network.save(&mut result);
+            return Ok(Some(result.into()));
+        }
+        for (weights, squares) in
+            trainer.network.parts.iter().flat_map(|part| part.weights.iter().zip(&part.mean_square))
+        {
+            let mut change = *weights;
+            change.add_scaled(&Row::read(&mut first_rows)?, -1.0);
+            first_rows.bytes(2 * BLOCK)?;
+            change.write_short(&mut result);
+            squares.write_short(&mut result);
+        }
+        Ok(Some(result.into()))
+    }
+
+    /// Whether it is a whole round, and how long its result is.
+    fn shape(&self) -> (bool, usize) {
+        let mut reader = Reader(&self.start);
+        let is_whole = Plan::read(&mut reader).is_ok_and(|(plan, _)| plan.is_whole);
+        (is_whole, 8 + if is_whole { reader.0.len() } else { reader.0.len() / 6 * 4 })
+    }
+
+    /// How long its result is.
+    pub fn result_bytes(&self) -> usize {
+        self.shape().1
+    }
+
+    /// Whether some bytes could be its result. Only doing it again tells whether they are.
+    pub fn admits(&self, result: &[u8]) -> bool {
+        let (is_whole, length) = self.shape();
+        let Some((loss, numbers)) = result.split_first_chunk().filter(|_| result.len() == length) else { return false };
+        // The upper half of a number has its size, and the larger of two sizes has the larger bits.
+        let size = |half: &[u8; 2]| u16::from_le_bytes(*half) & 0x7fff;
+        let largest = match is_whole {
+            true => numbers.as_chunks().0.iter().skip(1).step_by(2).map(size).fold(0, u16::max),
+            false => numbers.as_chunks().0.iter().map(size).fold(0, u16::max),
+        };
+        u32::from(largest) < LARGEST.to_bits() >> 16
+            && (0.0..=4.0 * self.size() as f64).contains(&f64::from_le_bytes(*loss))
+    }
+}
