@@ -18,15 +18,19 @@ wait_until() {
     done
 }
 
-# A short run, and the digest that it has on this machine with nothing in its way.
-RECIPE_FLAGS="--seed 3 --set search.depth=3"
+# A short run of blondie-1999.
+export RECIPE_FLAGS="--seed 3 --set search.depth=3"
+
+# undisturbed_digest GENERATIONS [PRESET FLAG...]: that of a run on this machine with nothing in its way, or of the short one.
 undisturbed_digest() {
-    local folder
-    folder=$(mktemp -d)
+    local folder generations=$1
+    shift
     # shellcheck disable=SC2086 # the flags are several words
-    target/release/blondie evolve blondie-1999 $RECIPE_FLAGS --generations "$1" --database "$folder/runs.db" \
+    [ $# -gt 0 ] || set -- blondie-1999 $RECIPE_FLAGS
+    folder=$(mktemp -d)
+    target/release/blondie evolve "$@" --generations "$generations" --database "$folder/runs.db" \
         --plot "$folder/curve.svg" | awk '$1 == "digest" { print $2 }'
-    rm -r "$folder"
+rm -r "$folder"
 }
 
 use_stand_ins() {

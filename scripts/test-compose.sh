@@ -15,10 +15,13 @@ compose() {
 }
 query() { PGPASSWORD=$POSTGRES_PASSWORD psql -XAt -h 127.0.0.1 -p $POSTGRES_PORT -U blondie -c "$1"; }
 blondie() { compose exec -T coordinator blondie "$@"; }
-generations() { query 'SELECT generations FROM run_summary'; }
+generations() { query "SELECT generations FROM run_summary WHERE run = '${1:-blondie-1999}'"; }
 has_reached() { [ "$(generations)" -ge "$1" ]; }
 has_workers() { curl -sf "http://127.0.0.1:$BLONDIE_PORT/metrics" | grep -qx "blondie_workers $1"; }
-is_done() { [ "$(query 'SELECT state FROM run_summary')" = 'done' ]; }
+is_done() { [ "$(query 'SELECT DISTINCT state FROM run_summary')" = 'done' ]; }
+has_learnt() { [ "$(generations self-play)" -gt "$1" ]; }
+digest() { query "SELECT digest FROM generation_history WHERE run = '$1' AND generation = $2"; }
+SMALL=(--set play.games=16 --set search.nodes=30 --set rating.games=0)
 goes_on_with() {
     wait_until "$1 workers are connected" has_workers "$1"
     wait_until "Postgres answers" generations
@@ -48,7 +51,9 @@ bytes=$(docker image inspect --format '{{.Size}}' "$(docker inspect --format '{{
 echo "the image has $((bytes / 1000000)) MB"
 [ "$bytes" -lt 30000000 ] || fail "the image is over 30 MB"
 
-say "workers killed, and one stopped as process 1"
+say "workers killed during self-play too, and one stopped as process 1"
+blondie run start self-play "${SMALL[@]}" --generations 100000
+wait_until "self-play goes on" has_learnt 1
 docker kill "${workers[@]:0:5}" >/dev/null
 docker stop --time 2 "${workers[5]}" >/dev/null
 [ "$(docker inspect --format '{{.State.ExitCode}}' "${workers[5]}")" = 0 ] || fail "the worker did not stop on SIGTERM"
@@ -59,6 +64,10 @@ for count in 4 16; do
     compose up --detach --no-recreate --scale worker=$count 2>/dev/null
     goes_on_with $count
 done
+
+wait_until "self-play goes on" has_learnt "$(generations self-play)"
+blondie run pause self-play
+blondie run extend self-play --generations $(($(generations self-play) + 2))
 
 say "a worker cut off the network"
 mapfile -t workers < <(compose ps -q worker)
@@ -88,7 +97,10 @@ blondie run pause blondie-1999
 blondie run extend blondie-1999 --generations $(($(generations) + 20))
 wait_until "the run is done" is_done
 last=$(generations)
-[ "$(query 'SELECT COUNT(*) FROM game_history')" = $((180 * last)) ] || fail "games are missing or repeated"
-[ "$(query "SELECT digest FROM generation_history WHERE generation = $last")" = "$(undisturbed_digest "$last")" ] ||
+[ "$(query "SELECT COUNT(*) FROM game_history WHERE run = 'blondie-1999'")" = $((180 * last)) ] || fail "games are missing or repeated"
+[ "$(digest blondie-1999 "$last")" = "$(undisturbed_digest "$last")" ] ||
     fail "the digest is not that of an undisturbed run"
-echo "$last generations match an undisturbed run"
+learnt=$(generations self-play)
+[ "$(digest self-play "$learnt")" = "$(undisturbed_digest "$learnt" self-play "${SMALL[@]}")" ] ||
+    fail "the digest of self-play is not that of an undisturbed run"
+echo "$last generations of evolution and $learnt of self-play match undisturbed runs"

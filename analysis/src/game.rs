@@ -25,6 +25,9 @@ pub struct Fault {
     pub before: f64,
     /// The same after this one.
     pub after: f64,
+    /// Those two as a reader is told them: a score, or a result that is known.
+    #[serde(skip)]
+    pub(crate) told: [String; 2],
     /// The line of the better move.
     pub better: Vec<String>,
 }
@@ -73,7 +76,11 @@ impl Reviewer<'_> {
         let bests = each(moves.len(), &|engine, ply| match outlooks[ply].line.first() {
             Some(&best) if best != moves[ply] && outlooks[ply].score - after(ply) >= MISTAKE => {
                 let again = self.outlook_of(engine, &game[..=ply], best);
-                Outlook { score: again.score.min(outlooks[ply].score), ..again }
+                if again.score <= outlooks[ply].score {
+                    again
+                } else {
+                    Outlook { line: again.line, ..outlooks[ply].clone() }
+                }
             }
             _ => outlooks[ply].clone(),
         });
@@ -93,7 +100,8 @@ impl Reviewer<'_> {
                     if loss >= BLUNDER { ("??", &mut side.blunders) } else { ("?", &mut side.mistakes) };
                 *count += 1;
                 let better = game[ply].written_line(&best.line[..best.line.len().min(SHOWN)]);
-                review.faults.push(Fault { ply: ply + 1, mark, before: best.score, after: after(ply), better });
+                let told = [best.clone(), outlooks[ply + 1].clone().before(moves[ply])].map(|outlook| outlook.told());
+                review.faults.push(Fault { ply: ply + 1, mark, before: best.score, after: after(ply), told, better });
             }
         }
         review

@@ -1,20 +1,26 @@
-//! Where a game went wrong, and what is best in a position.
+//! The one judge behind hints, the analysis board, `analyse` and `annotate`: what is best in a position, and where a game
+//! went wrong.
 
 mod game;
 mod remarks;
+mod tables;
 
 use std::sync::atomic::AtomicBool;
 
-use blondie_draughts::{Countdown, DrawRules, Move, Position, Variant};
-use blondie_engine::{Contestant, Engine, Kernel, MoveValue, Random};
+use blondie_draughts::{Color, Countdown, DrawRules, Game, Move, Position, Variant, VariantName};
+use blondie_engine::{Choice, Contestant, Engine, Kernel, MoveValue, Random, WeightFile};
 
 use blondie_runs::RunError;
 use blondie_runs::refuse;
 
 pub use game::{Fault, Review, Side};
+pub use tables::{is_master, is_near_tables, with_tables};
 
 /// A line of forced moves is followed this far before it is searched.
 const MOST_FORCED: usize = 40;
+
+/// An even game is not given up as a draw before this ply.
+const EARLIEST_DRAW: u32 = 60;
 
 /// What a position holds for the side to move.
 #[derive(Clone, Debug, PartialEq)]
@@ -23,13 +29,41 @@ pub struct Outlook {
     pub score: f64,
     /// The plies until it wins or, below 0, until it loses, if the search has seen the end.
     pub win_in: Option<i32>,
+    /// Whether the rules or the tables say that it is a draw.
+    pub is_draw: bool,
     /// The moves that the search expects.
     pub line: Vec<Move>,
     /// How many plies it has looked ahead.
     pub depth: u32,
+    /// The positions that it has visited.
+    pub nodes: u64,
 }
 
 impl Outlook {
+    const DRAW: Self = Self { score: 0.5, win_in: None, is_draw: true, line: Vec::new(), depth: 0, nodes: 0 };
+
+    /// What a `judge`'s choice in a position comes to, with the `line` that it expects.
+    pub fn of<V: Variant>(judge: &Contestant, position: &Position<V>, choice: Choice, line: &[Move]) -> Self {
+        let (depth, value) = choice.search.unwrap_or((0, MoveValue::Value(0.0)));
+        let (score, win_in) = match value {
+            MoveValue::Win(plies) => (1.0, Some(plies as i32)),
+            MoveValue::Loss(plies) => (0.0, Some(-(plies as i32))),
+            MoveValue::Value(value) => ((1.0 + value.tanh()) / 2.0, None),
+        };
+        let is_solved = judge.player().search().and_then(|search| search.tables()) >= Some(tables::pieces(position));
+        let line = if line.first() == Some(&choice.played) { line.into() } else { vec![choice.played] };
+        Self { score, win_in, is_draw: is_solved && win_in.is_none(), line, depth, nodes: choice.nodes }
+    }
+
+    /// `wins in 13`, `loses in 12` or `draw` where that is known, and else the expected score.
+    pub fn in_words(&self) -> String {
+        match self.win_in {
+            Some(plies) => format!("{} in {}", if plies > 0 { "wins" } else { "loses" }, plies.abs()),
+            None if self.is_draw => "draw".into(),
+            None => format!("{:.2}", self.score),
+        }
+    }
+
     /// That of the other side one ply earlier, if it plays this move.
     fn before(mut self, played: Move) -> Self {
         self.line.insert(0, played);
@@ -66,6 +100,23 @@ impl<'a> Reviewer<'a> {
         Ok(Self { judge, kernel, stop })
     }
 
+    /// The judge for anyone who names no other: the built-in `master`, with the tables.
+    pub fn usual(variant: VariantName, kernel: Kernel, stop: &'a AtomicBool) -> Self {
+        Self { judge: WeightFile::master_of(variant).contestant(), kernel, stop }
+    }
+
+    /// The best move at the end of a `game`'s positions is the first of this outlook's line. There is none once the game is over.
+    pub fn best<V: Variant>(&self, game: &[Position<V>]) -> Outlook {
+        self.outlook(&mut Engine::new(self.kernel), game)
+    }
+
+    /// Whether a `side` should take a draw: when it is clearly behind, cannot win, or is not ahead in a long game.
+    pub fn advises_draw<V: Variant>(&self, game: &Game<V>, side: Color) -> bool {
+        let Outlook { score, is_draw, .. } = self.best(game.line());
+        let own = if game.position().turn() == side { score } else { 1.0 - score };
+        is_draw || own < if game.plies() < EARLIEST_DRAW { 0.3 } else { 0.6 }
+    }
+
     /// The outlook at the end of a `game`'s positions.
     fn outlook<V: Variant>(&self, engine: &mut Engine, game: &[Position<V>]) -> Outlook {
         let mut game = game.to_vec();
@@ -87,23 +138,17 @@ impl<'a> Reviewer<'a> {
 
     fn search<V: Variant>(&self, engine: &mut Engine, game: &[Position<V>]) -> Outlook {
         if is_drawn(game) {
-            return Outlook { score: 0.5, win_in: None, line: Vec::new(), depth: 0 };
+            return Outlook::DRAW;
         }
         engine.new_review(rules());
         let mut line = Vec::new();
         let mut ties = Random::new(1, 0, "ties", 0);
-        let choice = engine.think_aloud(&self.judge, game, &mut ties, self.stop, &mut |_, own| line = own.into());
-        let Some(choice) = choice else { return Outlook { score: 0.0, win_in: Some(0), line, depth: 0 } };
-        if line.first() != Some(&choice.played) {
-            line = vec![choice.played];
+        let position = &game[game.len() - 1];
+        let judge = with_tables(&self.judge, position);
+        match engine.think_aloud(&judge, game, &mut ties, self.stop, &mut |_, own| line = own.into()) {
+            Some(choice) => Outlook::of(&judge, position, choice, &line),
+            None => Outlook { score: 0.0, win_in: Some(0), is_draw: false, ..Outlook::DRAW },
         }
-        let (depth, value) = choice.search.unwrap_or((0, MoveValue::Value(0.0)));
-        let (score, win_in) = match value {
-            MoveValue::Win(plies) => (1.0, Some(plies as i32)),
-            MoveValue::Loss(plies) => (0.0, Some(-(plies as i32))),
-            MoveValue::Value(value) => ((1.0 + value.tanh()) / 2.0, None),
-        };
-        Outlook { score, win_in, line, depth }
     }
 
     /// The outlooks of some moves at the end of a `game`'s positions, best first. Each gets a search of its own.

@@ -2,7 +2,7 @@
 
 use blondie_draughts::pdn::Annotator;
 
-use super::{Fault, Review, Side};
+use super::{Fault, Outlook, Review, Side};
 
 /// Ends the comment on a move whose mark is the user's, so that a later review leaves that mark alone.
 const KEPT_MARK: &str = " Its mark was there before.";
@@ -16,12 +16,20 @@ impl Side {
     }
 }
 
+impl Outlook {
+    /// Such as `0.62`, or `0.50 (draw)`.
+    pub(crate) fn told(&self) -> String {
+        let is_known = self.is_draw || self.win_in.is_some();
+        if is_known { format!("{:.2} ({})", self.score, self.in_words()) } else { self.in_words() }
+    }
+}
+
 impl Fault {
     /// What a reader is told of it.
     pub fn in_words(&self) -> String {
-        let Self { mark, before, after, better, .. } = self;
+        let Self { mark, told: [before, after], better, .. } = self;
         let kind = if *mark == "?" { "Mistake" } else { "Blunder" };
-        format!("{kind}: the expected score falls from {before:.2} to {after:.2}. Better is {}.", better.join(" "))
+        format!("{kind}: the expected score falls from {before} to {after}. Better is {}.", better.join(" "))
     }
 }
 
@@ -32,11 +40,12 @@ impl Review {
     }
 }
 
-/// A comment without its numbers, moves and plurals, however it is broken into lines.
+/// A comment without its numbers, moves, known results and plurals, however it is broken into lines.
 fn wording(comment: &str) -> String {
     let is_figure =
-        |word: &&str| word.contains(|c: char| c.is_ascii_digit()) && word.chars().all(|c| "0123456789.-x".contains(c));
-    let words: Vec<&str> = comment.split_whitespace().filter(|word| !is_figure(word)).collect();
+        |word: &&str| word.contains(|c: char| c.is_ascii_digit()) && word.chars().all(|c| "0123456789.-x)".contains(c));
+    let is_result = |word: &&str| ["(draw)", "(wins", "(loses", "in"].contains(&word.trim_end_matches('.'));
+    let words: Vec<&str> = comment.split_whitespace().filter(|word| !is_figure(word) && !is_result(word)).collect();
     words.join(" ").replace("s,", ",")
 }
 
@@ -44,8 +53,19 @@ impl Annotator for Review {
     fn own_mark(&self, comment: &str) -> Option<&'static str> {
         let found = wording(comment);
         let (found, is_kept) = found.strip_suffix(KEPT_MARK).map_or((&*found, false), |start| (start, true));
-        let of_fault =
-            |mark| wording(&Fault { ply: 0, mark, before: 0.0, after: 0.0, better: vec!["1-5".into()] }.in_words());
+        let of_fault = |mark| {
+            wording(
+                &Fault {
+                    ply: 0,
+                    mark,
+                    before: 0.0,
+                    after: 0.0,
+                    told: ["0".into(), "0".into()],
+                    better: vec!["1-5".into()],
+                }
+                .in_words(),
+            )
+        };
         let mark = ["?", "??"].into_iter().find(|mark| of_fault(mark) == found);
         let is_summary = found == wording(&self.summary().join(" "));
         if is_summary || is_kept { (is_summary || mark.is_some()).then_some("") } else { mark }
@@ -68,6 +88,7 @@ mod tests {
         let blunder = "Blunder: the expected score falls from 0.52 to\r\n0.11. Better is 9-13 22x15x8.";
         for (comment, mark) in [
             (blunder, Some("??")),
+            ("Blunder: the expected score falls from 1.00 (wins in 13) to 0.50 (draw). Better is 9-13.", Some("??")),
             (&format!("{blunder}{KEPT_MARK}"), Some("")),
             ("Black: 1 mistake, 2 blunders, mean loss 0.026. White: 0 mistakes, 1 blunder, mean loss 0.005.", Some("")),
             (&format!("{blunder} I saw that too late."), None),

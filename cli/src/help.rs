@@ -34,12 +34,12 @@ pub fn grouped(line: clap::Command) -> clap::Command {
 /// What the help says of players.
 pub const PLAYERS: &str = "Players:
   random, heuristic, material   The fixed opponents
-  champion                      The built-in network from evolution
-  master                        The far stronger one from self-play
-  level:1 to level:7            Opponents for people, from beginner to master
+  champion                      The built-in network from evolution, not a run's champion
+  master                        The built-in network from self-play, which is far stronger
+  level:1 to level:7            Opponents for people, named beginner to master
   run:NAME, run:NAME@120        A run's latest champion, or that of a generation
   file:PATH                     A network that `blondie export` wrote
-  policy, policy:PATH           Predicts masters' moves; takes epsilon=P and temperature=T
+  policy, policy:PATH           Predicts human masters' moves; takes epsilon=P and temperature=T
   mcts, mcts:PATH               Tree search on a policy; takes simulations=N, value=PLAYER
   hub:COMMAND, cb:LIBRARY       In a match, a Hub or a CheckerBoard engine; takes move-time,
                                 clock, dir=FOLDER and param.NAME=VALUE

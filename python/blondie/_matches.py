@@ -1,7 +1,7 @@
 """Matches, and curves of a run's champions against any player."""
 
 import json
-from typing import Any
+from typing import Any, Literal
 
 from . import _arguments, _native
 from ._arguments import PathLike
@@ -55,6 +55,7 @@ def measure(
     against: Player,
     name: str | None = None,
     *,
+    subject: Literal["champion", "parents"] = "champion",
     every: int = 10,
     games: int = 100,
     follow: bool = False,
@@ -65,14 +66,16 @@ def measure(
 ) -> dict[str, Any]:
     """Adds a curve of a run's champions against a player, and gives what `blondie measure --json` prints.
 
-    `points` has the champions' scores, and `passed_at` the first generation that is clearly stronger. Each point is stored
-    in `performance_curve` under `name` once it is played.
+    With `subject="parents"`, all of a generation's parents share its games. `points` has each generation's `score` and
+    mean `payoff`, and `passed_at` the first generation that is clearly stronger. Each point is stored in
+    `performance_curve` under `name` once it is played.
 
     Against one of Blondie's own players, the same call plays only the points that are missing. Against a function or an
     external engine, each call plays the whole curve again. A name that is another player's is refused, unless `replace`.
     """
     terms = {
         "name": name,
+        "subject": subject,
         "every": _arguments.count("every", every, 2**32 - 1),
         "games": _arguments.count("games", games, 100_000),
         "follow": follow,

@@ -30,6 +30,6 @@ def mine(board: blondie.Board) -> str:
 
 generations = int(sys.argv[1]) if len(sys.argv) > 1 else 50
 blondie.evolve("blondie-1999", "class", generations=generations)
-curve = blondie.measure("class", against=mine, name="mine", every=5, games=40, replace=True)
+curve = blondie.measure("class", against=mine, name="mine", subject="parents", every=5, games=60, replace=True)
 print(pd.DataFrame(curve["points"]).set_index("generation").round(2))
-print("The first champion that is clearly stronger:", curve["passed_at"])
+print("The first generation that is clearly stronger:", curve["passed_at"])

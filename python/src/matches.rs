@@ -7,6 +7,7 @@ use blondie_engine::Kernel;
 use blondie_input::save::Output;
 use blondie_matches::champions::{MeasuredCurve, Measuring, Terms};
 use blondie_matches::{self as matches, GameLog, Lineup, MatchRequest, Observer, Prepared, Sheet};
+use blondie_methods::Subject;
 use blondie_runs::RunError;
 use blondie_store::Database;
 use pyo3::prelude::*;
@@ -41,7 +42,7 @@ impl Observer for Follower {
         let share = self.played as f64 / self.games as f64;
         match self.point {
             Some((generation, done, total)) => self.caller.show(
-                (done as f64 + share) / total as f64,
+                (done as f64 + share.min(1.0)) / total as f64,
                 format!("generation {generation}, point {} of {total}", done + 1),
             ),
             None => self.caller.show(share, format!("{} of {} games", self.played, self.games)),
@@ -112,6 +113,7 @@ pub fn play_match(progress: &Bound<'_, PyAny>, players: [Given; 2], terms: Match
 #[pyo3(from_item_all)]
 pub struct CurveTerms {
     name: Option<String>,
+    subject: String,
     every: u32,
     games: u32,
     follow: bool,
@@ -124,13 +126,21 @@ pub struct CurveTerms {
 #[pyfunction]
 pub fn measure(progress: &Bound<'_, PyAny>, run: String, against: Given, terms: CurveTerms) -> PyResult<String> {
     call(progress, move |caller| {
-        let CurveTerms { name, every, games, follow, replace, threads, database } = terms;
+        let CurveTerms { name, subject, every, games, follow, replace, threads, database } = terms;
         let terms = Terms { games, threads, kernel: Kernel::from_env()? };
         block_on(async {
             let mut database = Database::open(&location(database)?).await?;
             let run = database.run(&run.parse()?).await?;
             let opponent = against.participant(&caller);
-            let mut curve = MeasuredCurve::open(&mut database, run, opponent, name.as_deref(), terms, replace).await?;
+            let mut curve = MeasuredCurve::open(
+                &mut database,
+                run,
+                opponent,
+                (name.as_deref(), Subject::to_measure(&subject).map_err(RunError::Refused)?),
+                terms,
+                replace,
+            )
+            .await?;
             let mut follower = Follower::new(&caller, games.next_multiple_of(2).into(), None);
             curve.complete(&mut database, (every, follow), &caller.stop, &mut follower).await?;
             let scores = curve.scores(&mut database).await?;

@@ -1,4 +1,7 @@
-"""Follows each guide as a reader would, at a small size. scripts/test-install.sh covers their first step."""
+"""Follows each guide as a reader would, the student's as it stands and the others at a small size.
+
+scripts/test-install.sh covers their first step.
+"""
 
 import os
 import re
@@ -20,7 +23,7 @@ SMALLER = {
 @pytest.mark.parametrize(
     ("guide", "file", "text"),
     [
-        ("student", "class.png", "line       10-15 19x10 6x15x22"),
+        ("student", "both.png", "line       10-15 19x10 6x15x22"),
         ("researcher", "trial-study.svg", "too few seeds to tell"),
         ("hobbyist", "reviewed.pdn", "wins in "),
     ],
@@ -31,7 +34,7 @@ def test_a_guide_leads_to_its_result(site, monkeypatch, guide, file, text):
     for link in re.findall(r"]\((?!https)([^)#]+)", page):
         assert (path.parent / link).exists(), link
     page = page[page.index("\n## 2.") :].replace("7424", str(site.free_port()))
-    for pattern, smaller in SMALLER.items():
+    for pattern, smaller in SMALLER.items() if guide != "student" else []:
         page = re.sub(pattern, smaller, page)
     for content, name in re.findall(r"```(?:python|toml)\n(# (\S+)\n.*?)```", page, re.DOTALL):
         Path(name).write_text(content)
@@ -43,6 +46,9 @@ def test_a_guide_leads_to_its_result(site, monkeypatch, guide, file, text):
     folders = [Path(site.binary).parent, Path(sys.executable).parent, os.environ["PATH"]]
     monkeypatch.setenv("PATH", os.pathsep.join(map(str, folders)))
     monkeypatch.setenv("BLONDIE_TABLES", "tables")
-    shell = subprocess.run(["timeout", "300", "bash", "-c", script], capture_output=True, text=True, check=False)
+    shell = subprocess.run(["timeout", "600", "bash", "-c", script], capture_output=True, text=True, check=False)
     assert shell.returncode == 0, shell.stderr
     assert text in shell.stdout and Path(file).stat().st_size > 0
+    rises = re.findall(r"(\w+): the parents' mean payoff goes from (\S+) to (\S+)", shell.stdout)
+    rising = [run for run, first, last in rises if float(last) - float(first) > 0.5]
+    assert rising == (["class", "larger"] if guide == "student" else []), rises

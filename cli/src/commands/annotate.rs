@@ -39,7 +39,7 @@ const BATCH_BYTES: usize = 16 << 10;
 
 Examples:
   blondie annotate games.pdn -o reviewed.pdn
-  blondie annotate games.pdn -o reviewed.pdn --player master,nodes=1000000,tables=4", crate::help::PLAYERS))]
+  blondie annotate games.pdn -o reviewed.pdn --player master,nodes=1000000", crate::help::PLAYERS))]
 pub struct Arguments {
     /// The games, in PDN. The file may be compressed with gzip, or be - for standard input
     file: PathBuf,
@@ -48,7 +48,7 @@ pub struct Arguments {
     #[arg(short, long, value_name = "OUT.pdn")]
     output: PathBuf,
 
-    /// Who judges the moves
+    /// Who judges the moves. The built-in master has the endgame tables
     #[arg(long, default_value = "master")]
     player: String,
 

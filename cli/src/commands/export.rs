@@ -132,11 +132,13 @@ async fn network(arguments: Arguments, location: &Location) -> Result<()> {
 
 async fn games(arguments: Arguments, location: &Location) -> Result<()> {
     ensure!(arguments.variant.is_none(), Usage("--variant picks a built-in network, and no games".into()));
-    let mut filter = GameFilter::default();
-    filter.player =
-        arguments.player.map(|player| player.trim().into()).or(arguments.individual.map(|id| id.to_string()));
-    (filter.generations, filter.game) = (arguments.generation, arguments.game);
-    (filter.outcome, filter.purpose) = (arguments.outcome, arguments.purpose);
+    let filter = GameFilter {
+        generations: arguments.generation,
+        game: arguments.game,
+        player: arguments.player.map(|player| player.trim().into()).or(arguments.individual.map(|id| id.to_string())),
+        outcome: arguments.outcome,
+        purpose: arguments.purpose,
+    };
     let mut database = Database::open(location).await?;
     let (stem, runs) = match &arguments.source {
         Some(source) => {

@@ -2,9 +2,11 @@
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, SystemTime, UNIX_EPOCH};
+use std::sync::atomic::AtomicBool;
+use std::time::Duration;
 
 use anyhow::{Context, Result};
+use blondie_analysis::Reviewer;
 use blondie_draughts::{Color, Counting, Move, MoveError, Position, Variant, VariantName, with_variant};
 use blondie_engine::{FriendlyGame, InteractiveEngine, Kernel};
 use blondie_input::save::Output;
@@ -17,11 +19,13 @@ use blondie_store::Location;
 use crate::output::{self, board, line};
 
 const COMMANDS: &str = "Type a move, such as 11-15, 11 15 or 9x27, or one of these:
-  moves        the legal moves          hint     the built-in champion's move for you
+  moves        the legal moves          hint     the best move for you
   undo         take back your move      draw     offer a draw
   fen [FEN]    show or set a position   resign   give up
   save [FILE]  write the game as PDN    quit     leave, as the end of the input does
 On the board, b and w are men, and B and W are kings.";
+
+static NEVER_STOPPED: AtomicBool = AtomicBool::new(false);
 
 /// Play a game in the terminal
 #[derive(clap::Args)]
@@ -62,7 +66,7 @@ pub struct Arguments {
     #[arg(long, value_name = "S", default_value_t = 10, value_parser = clap::value_parser!(u64).range(1..=3600))]
     seconds: u64,
 
-    /// Seeds the players that break ties at random [default: the time]
+    /// Varies your opponent's play. A game's PDN has it in the tag Seed [default: a random one]
     #[arg(long, value_name = "S")]
     seed: Option<u64>,
 }
@@ -77,6 +81,8 @@ pub async fn execute(arguments: Arguments, location: Location) -> Result<()> {
 struct TerminalGame<V> {
     opponent: Entrant,
     engine: InteractiveEngine,
+    judge: Reviewer<'static>,
+    seed: u64,
     game: FriendlyGame<V>,
     /// The files that no game may be added to.
     inputs: Vec<PathBuf>,
@@ -91,13 +97,11 @@ impl<V: Variant> TerminalGame<V> {
             None if arguments.second => !start.turn(),
             None => start.turn(),
         };
-        let now = || SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_nanos() as u64;
-        let engine = InteractiveEngine::new(
-            Kernel::from_env()?,
-            arguments.seed.unwrap_or_else(now),
-            Duration::from_secs(arguments.seconds),
-        );
-        Ok(Self { opponent, engine, game: FriendlyGame::new(start, side), inputs })
+        let seed = arguments.seed.unwrap_or_else(|| rand::random::<u32>().into());
+        let kernel = Kernel::from_env()?;
+        let engine = InteractiveEngine::new(kernel, seed, Duration::from_secs(arguments.seconds));
+        let judge = Reviewer::usual(V::NAME, kernel, &NEVER_STOPPED);
+        Ok(Self { opponent, engine, judge, seed, game: FriendlyGame::new(start, side), inputs })
     }
 
     fn show(&self) -> Result<()> {
@@ -148,7 +152,7 @@ impl<V: Variant> TerminalGame<V> {
     fn reply(&mut self) -> Result<()> {
         let position = *self.game.game().position();
         let Entrant { label, contestant } = &self.opponent;
-        let played = self.engine.reply(contestant, self.game.game().line()).context("the game is not over")?.played;
+        let played = self.engine.reply(contestant, self.game.game().line()).context("the game is not over")?;
         line(format_args!("{label} plays {}", position.written(played)))?;
         let guess = |(guess, chance): (Move, f64)| format!("{} {:.0}%", position.written(guess), 100.0 * chance);
         let guesses: Vec<String> = self.engine.guesses(contestant, &position).into_iter().map(guess).collect();
@@ -176,13 +180,17 @@ impl<V: Variant> TerminalGame<V> {
                 Err(error) => line(format_args!("That is no position: {error}."))?,
             },
             ("hint", _) => {
-                let hint = self.engine.hint(self.game.game().line()).context("the game is not over")?;
-                line(format_args!("Try {}.", position.written(hint.played)))?;
+                let outlook = self.judge.best(self.game.game().line());
+                let hint = position.written(*outlook.line.first().context("the game is not over")?);
+                line(format_args!(
+                    "Try {hint}. By the built-in master, your outlook is then: {}.",
+                    outlook.in_words()
+                ))?;
             }
             ("undo", _) if self.game.undo() => {}
             ("undo", _) => line("There is no move of yours to take back.")?,
             ("resign", _) => self.game.resign(),
-            ("draw", _) if self.engine.accepts_draw(self.game.game(), !self.game.person()) => self.game.agree_draw(),
+            ("draw", _) if self.judge.advises_draw(self.game.game(), !self.game.person()) => self.game.agree_draw(),
             ("draw", _) => line(format_args!("{} declines, and plays on.", self.opponent.label))?,
             ("save", path) => {
                 let output = Output::named_or((!path.is_empty()).then(|| Path::new(path)), "game.pdn", &self.inputs);
@@ -202,7 +210,7 @@ impl<V: Variant> TerminalGame<V> {
 
     /// Adds the game to a file, so that no earlier one is lost.
     fn save(&self, output: &Output) -> Result<()> {
-        let path = output.append(format!("{}\n", self.game.pdn(&self.opponent.label)).as_bytes())?;
+        let path = output.append(format!("{}\n", self.game.pdn(&self.opponent.label, self.seed)).as_bytes())?;
         Ok(line(format_args!("Added the game to {}.", path.display()))?)
     }
 }

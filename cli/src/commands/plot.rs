@@ -86,7 +86,7 @@ pub async fn execute(arguments: Arguments, location: Location) -> Result<()> {
 /// What a curve shows. Each has a panel, in this order.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Quantity {
-    /// The parents' payoff, the champion's Elo rating above the opponent, or a measured score.
+    /// The parents' payoff, the champion's Elo rating above the opponent, or its measured score.
     Of(Subject),
     Metric(String),
 }
@@ -109,11 +109,12 @@ impl Curve {
 
     fn of(run: &Run, subject: Subject, points: &[Measurement]) -> Self {
         let scale = |score| if subject == Subject::Measured { score } else { elo(score) };
+        let estimate = |point: &Measurement| point.estimate.filter(|_| subject != Subject::MeasuredParents);
         let value = |point: &Measurement| {
-            (point.generation, point.estimate.map_or(point.mean_payoff, |estimate| scale(estimate.score)))
+            (point.generation, estimate(point).map_or(point.mean_payoff, |estimate| scale(estimate.score)))
         };
         let ends = |point: &Measurement| {
-            point.estimate.map(|estimate| (point.generation, scale(estimate.low), scale(estimate.high)))
+            estimate(point).map(|estimate| (point.generation, scale(estimate.low), scale(estimate.high)))
         };
         let band = points.iter().filter_map(ends).collect();
         Self::new(run, Quantity::Of(subject), &points[0].opponent, points.iter().map(value).collect(), band)
@@ -130,9 +131,9 @@ impl Curve {
 /// A run's curves against opponents. A fork that changes its opponent has one for each.
 pub async fn curves(database: &mut Database, run: &Run) -> Result<Vec<Curve>> {
     let mut curves = Vec::new();
-    for subject in [Subject::Parents, Subject::Champion, Subject::Measured] {
+    for subject in [Subject::Parents, Subject::Champion, Subject::Measured, Subject::MeasuredParents] {
         let mut points = database.curve(run, subject, 1).await?;
-        if subject == Subject::Measured {
+        if matches!(subject, Subject::Measured | Subject::MeasuredParents) {
             points.sort_by(|one, other| one.opponent.cmp(&other.opponent));
         }
         let stretches = points.chunk_by(|one, next| one.opponent == next.opponent);
@@ -165,7 +166,7 @@ fn panel(quantity: &Quantity, groups: &[Vec<&Curve>], names: &[&str]) -> Panel {
     let mut free = names.len()..;
     for group in groups {
         let Curve { name, opponent, points, band, .. } = group[0];
-        let label = if common.is_some() { name.clone() } else { format!("{name} against {opponent}") };
+        let label = if common.is_some() { name.clone() } else { format!("{name} against {}", spelt_out(opponent)) };
         let own = names.iter().position(|known| known == name).filter(|own| series.iter().all(|(used, _)| used != own));
         let line = match group.len() {
             1 => Series { label, points: points.clone(), band: band.clone() },
@@ -176,12 +177,19 @@ fn panel(quantity: &Quantity, groups: &[Vec<&Curve>], names: &[&str]) -> Panel {
         };
         series.push((own.or_else(|| free.next()).unwrap_or_default(), line));
     }
-    let against = |what: &str| format!("{what} against {}", common.unwrap_or("fixed opponents"));
+    let against = |what: &str| format!("{what} against {}", common.map_or("fixed opponents".into(), spelt_out));
     let (title, unit, level) = match quantity {
         Quantity::Metric(name) => (name.clone(), "", None),
         Quantity::Of(Subject::Parents) => (against("Mean payoff"), "payoff a game", None),
         Quantity::Of(Subject::Champion) => (against("The champion's rating"), "Elo", None),
-        Quantity::Of(_) => (against("The champion's score"), "score", Some(0.5)),
+        Quantity::Of(Subject::Measured) => (against("The champion's score"), "score", Some(0.5)),
+        Quantity::Of(Subject::MeasuredParents) => (against("The parents' mean payoff"), "payoff a game", None),
     };
     Panel { title, axis: "generation", unit, series, level }
+}
+
+/// A run has champions too, and may be called `master`.
+fn spelt_out(opponent: &str) -> String {
+    let is_built_in = matches!(opponent.split(',').next(), Some("champion" | "master"));
+    if is_built_in { format!("the built-in {opponent}") } else { opponent.into() }
 }

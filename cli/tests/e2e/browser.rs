@@ -41,6 +41,8 @@ fn a_study_shows_its_differences() {
     site.write("s.toml", "seeds = 1\nstop.generations = 3\nsearch.depth = 1\ngrid.optimiser.kind = ['plus', 'comma']");
     site.run("study s.toml").succeeds();
     visit_ui(&site, "study");
+    site.run("study s.toml --set seeds=7").succeeds();
+    visit_ui(&site, "narrow");
 }
 
 #[test]
@@ -64,6 +66,11 @@ fn a_game_is_reviewed_and_other_moves_are_tried() {
 }
 
 #[test]
+fn a_file_of_20_000_games_is_searched() {
+    visit_ui(&Site::sqlite(), "collection");
+}
+
+#[test]
 fn a_phone_plays_by_touch_and_waits_for_a_busy_server() {
     visit_ui(&Site::sqlite(), "phone");
 }
@@ -71,7 +78,7 @@ fn a_phone_plays_by_touch_and_waits_for_a_busy_server() {
 #[test]
 fn a_learners_page_has_its_metrics_and_its_ancestors() {
     let site = Site::sqlite();
-    site.run("evolve self-play --generations 3 --set play.games=8 --set search.nodes=10 --set rating.every=0")
+    site.run("evolve self-play --generations 3 --set play.games=8 --set search.nodes=10 --set rating.games=2")
         .succeeds();
     visit_ui(&site, "learner");
 }

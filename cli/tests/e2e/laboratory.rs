@@ -169,3 +169,30 @@ fn ciao_has_the_scores_of_matches_between_champions() {
     site.run("evolve strong --generations 1").succeeds();
     site.run("ciao strong").fails(2, "needs two generations");
 }
+
+#[test]
+fn the_parents_share_a_points_games_and_have_a_curve_of_their_own() {
+    for site in Site::both() {
+        site.run("evolve blondie-1999 --name class --generations 6 --set search.depth=2 --set population.parents=3")
+            .succeeds();
+        let measure =
+            |flags: &str| site.json(&format!("measure class --against material,depth=1 --as mine --every 3 {flags}"));
+        let champions = measure("--games 10");
+        let parents = measure("--games 10 --subject Parents");
+        let rows = site.rows(
+            "SELECT games, mean_payoff, wins - 2 * losses AS total FROM performance_curve
+             WHERE subject = 'measured_parents' ORDER BY generation",
+        );
+        assert_eq!(rows.len(), 3);
+        for (row, point) in rows.iter().zip(parents["points"].as_array().unwrap()) {
+            assert_eq!(
+                (&row["games"], point["payoff"].as_f64()),
+                (&12.into(), Some(row["total"].as_f64().unwrap() / 12.0))
+            );
+        }
+        assert_eq!((measure("--games 10"), measure("--games 11 --subject parents")), (champions, parents));
+        site.run("plot class -o class.svg").succeeds();
+        assert!(site.read("class.svg").contains("mean payoff against mine"));
+        site.run("measure class --against random --subject children").fails(2, "champion or parents");
+    }
+}

@@ -15,6 +15,7 @@ mod evolve;
 mod help;
 mod hub;
 mod international;
+mod judge;
 mod laboratory;
 mod layers;
 mod manage;

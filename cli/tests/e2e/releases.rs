@@ -80,8 +80,13 @@ fn as_released(answer: &mut Value) {
     }
 }
 
-/// The presets' defaults that the changelog says have changed.
-const NEW_DEFAULTS: [&str; 1] = ["samples"];
+/// Keys whose values may differ in the steps that have some words: times, and what the changelog says has changed.
+const CHANGED: [(&str, &str); 4] = [
+    ("match", "cpu_per_move"),
+    ("tournament", "cpu_per_move"),
+    ("presets.db", "samples"),
+    ("study study.toml", "differences"),
+];
 
 fn follow(site: &Site, steps: &[Value]) {
     assert!(steps.len() > 50);
@@ -97,9 +102,14 @@ fn follow(site: &Site, steps: &[Value]) {
                 let body = if step["body"].is_null() { String::new() } else { step["body"].to_string() };
                 serde_json::from_str(ask(port, line, "", &body).1.split_once("\r\n\r\n").unwrap().1).unwrap()
             };
+            // An opponent's moves vary from release to release, and the stored ones must only go on playing.
+            if line == "/api/play" {
+                assert_eq!(answer["moves"].as_array().map(Vec::len), Some(2), "{answer}");
+                continue;
+            }
             as_released(&mut answer);
             let mut volatile = volatile.clone();
-            volatile.extend(NEW_DEFAULTS.into_iter().filter(|_| line.contains("presets.db")).map(Value::from));
+            volatile.extend(CHANGED.into_iter().filter(|(words, _)| line.contains(words)).map(|(_, key)| key.into()));
             assert_kept(line, &step["answer"], &answer, &volatile, false);
             continue;
         }

@@ -40,11 +40,12 @@ fn every_encoding_and_line_end_is_kept_byte_for_byte() {
     site.run(&format!("annotate clean.pdn -o clean.pdn {QUICK}")).succeeds();
     let code_page =
         |text: &str| Vec::from_iter(text.replace("mine", "\u{cf}\u{e0}\u{81}\u{98}").chars().map(|c| c as u8));
-    let forms: [&dyn Fn(&str) -> Vec<u8>; 4] = [
-        &|text| format!("\u{feff}{}", text.replace('\n', "\r\n")).into(),
-        &|text| format!("A title\r\r{}", text.replace('\n', "\r")).into(),
-        &|text| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
-        &code_page,
+    type Form = fn(&str) -> Vec<u8>;
+    let forms: [Form; 4] = [
+        |text| format!("\u{feff}{}", text.replace('\n', "\r\n")).into(),
+        |text| format!("A title\r\r{}", text.replace('\n', "\r")).into(),
+        |text| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        code_page,
     ];
     for saved in forms {
         site.write("saved.pdn", saved(GIFT));

@@ -1,4 +1,7 @@
-"""What a user does in the pages: `browser.py SCENE URL`. A script's error or a request to another host fails it."""
+"""What a user does in the pages: `browser.py SCENE URL`.
+
+Each scene is played twice in one tab. An error in the console or a request to another host fails it.
+"""
 
 import os
 import re
@@ -80,7 +83,8 @@ def study(page, url):
 
 
 def whole_game(page, url):
-    """The champion at depth 6 tells the user what to click, against a player that never leaves a move to chance."""
+    """The champion at depth 6 tells the user what to click, against a player with a fixed seed."""
+    page.add_init_script("Math.random = () => 0.5")
     page.goto(url + "#play")
     begin(page, opponent="champion", strength="depth=1")
     plies, longest, crowned = 0, 0, False
@@ -107,7 +111,7 @@ def whole_game(page, url):
 
 def controls(page, url):
     page.goto(url + "#play")
-    begin(page, opponent="policy", strength="greedy")
+    begin(page, variant="english", opponent="policy", strength="greedy")
     settled(page, 0)
     square(page, 11).drag_to(square(page, 15))
     settled(page, 2)
@@ -116,6 +120,7 @@ def controls(page, url):
     expect(square(page, 11)).to_have_attribute("data-piece", "b")
     page.click("#hint")
     expect(page.locator(".square.hint")).to_have_count(2)
+    expect(page.locator(".arrows .best")).to_have_count(1)
     square(page, 9).focus()
     for key in ["Enter", "ArrowUp", "Enter"]:
         page.keyboard.press(key)
@@ -144,14 +149,22 @@ def controls(page, url):
 
 def review(page, url):
     page.goto(url + "#analysis")
+    expect(page.locator(".arrows .best")).to_have_count(1)
     expect(page.locator(".lines li")).to_have_count(3)
-    game = '[Black "<img src=x>"]\r\n1. 11-15 {mine} 23-19 2. 15-18 22x15 3. 9-14 25-22 *'
+    game = '[Black "<img src=x>"]\r\n1. 11-15 {mine} 23-19 (1... 22-18 2. 15x22) 2. 15-18 22x15 3. 9-14 25-22 *'
     page.set_input_files("#file", {"name": "a.pdn", "mimeType": "text/plain", "buffer": f"\ufeff{game}\r\n1. 9-18 *".encode()})
     expect(page.locator("#summary")).to_contain_text("White: ")
     expect(page.locator("h2").first).to_have_text("<img src=x> v ?")
     assert len(page.locator(".chart polyline").get_attribute("points").split()) == 7
     page.locator('.moves [data-mark="??"]').first.click()
     expect(page.locator("#note")).to_contain_text("Blunder")
+    expect(page.locator(".arrows .better")).to_have_count(1)
+    expect(page.locator('.chart .dot[data-mark="??"]').first).to_be_in_viewport(ratio=1)
+    expect(page.locator(".moves .comment")).to_have_text("mine")
+    page.click(".moves .variation")
+    expect(page.locator(".moves .ply")).to_have_text(["11-15", "22-18", "15x22"])
+    page.click("#return")
+    page.locator('.moves [data-mark="??"]').first.click()
     save(page, page.locator("#download"), "annotated.pdn")
     page.click("#better")
     page.click("#return")
@@ -182,9 +195,44 @@ def review(page, url):
     expect(page.locator(".square")).to_have_count(50)
 
 
+def collection(page, url):
+    def game(number):
+        moves = "1. 11-15 23-19" if number % 2 else "1. 9-13 22-18 2. 10-14"
+        tags = f'[Event "Cup {number % 7}"]\n[Date "{1900 + number % 100}.??.??"]\n[Black "Pérez{number}"]\n[White "Ann"]'
+        return f"{tags}\n{moves} {{{'A long remark. ' * 10}}} *\n\n"
+
+    page.goto(url + "#analysis")
+    page.set_input_files("#file", {"name": "a.pdn", "mimeType": "text/plain", "buffer": "".join(map(game, range(20_000))).encode()})
+    expect(page.locator("#found")).to_contain_text("20,000 of 20,000 games")
+    for words, number, plies in [("perez19999", 19_999, 2), ("1942 PEREZ4242 cup", 4242, 3)]:
+        expect(page.locator("#summary")).to_contain_text("White: ")
+        page.fill("#find", words)
+        expect(page.locator("#game option")).to_have_count(1)
+        page.select_option("#game", index=0)
+        expect(page.locator("h2").first).to_have_text(f"Pérez{number} v Ann")
+        expect(page.locator(".moves .ply")).to_have_count(plies)
+        expect(page.locator("#tags summary")).to_contain_text(f"Cup {number % 7}")
+
+
+def narrow(page, url):
+    """Nothing on a phone has to be scrolled sideways."""
+    page.set_viewport_size({"width": 390, "height": 800})
+    page.goto(url + "#runs")
+    run = page.locator(".named a").first.get_attribute("href")
+    for address, awaited in [("#runs", "#more"), (run, ".games td"), ("#study?name=s", "td"), ("#workers", "td")]:
+        page.goto(url + address)
+        page.wait_for_selector(awaited)
+        wide = "[...document.querySelectorAll('html, .scroll')].filter((own) => own.scrollWidth > own.clientWidth).length"
+        assert page.evaluate(wide) == 0, address
+    page.goto(url + "#runs")
+    page.click("#more")
+    expect(page.locator(".named")).to_have_count(14)
+
+
 def phone(page, url):
     page.set_viewport_size({"width": 360, "height": 700})
     page.goto(url + "#play")
+    begin(page)
     settled(page, 0)
     page.route("**/api/play", lambda route: route.fulfill(status=429), times=2)
     square(page, 11).tap()
@@ -201,6 +249,11 @@ def phone(page, url):
 
 def learner(page, url):
     page.goto(url + "#run?name=self-play")
+    for curve in ["rating", "loss", "positions"]:
+        expect(page.locator(f'[data-curve="{curve}"] polyline')).to_have_count(1)
+    expect(page.locator('[data-curve="rating"] h3')).to_contain_text("against the built-in champion")
+    page.click("#settings summary")
+    expect(page.locator("#settings")).to_contain_text("play.games8")
     page.select_option("#metric", index=1)
     expect(page.locator('[data-curve="metric"] polyline')).to_have_count(1)
     expect(page.get_by_text("What the network thinks")).to_be_visible()
@@ -210,6 +263,9 @@ def learner(page, url):
 
 
 def token(page, url):
+    page.goto(url)
+    page.evaluate("sessionStorage.clear()")
+    page.goto("about:blank")
     page.goto(url + "#play")
     for typed in ["wrong", "correct-horse-battery"]:
         expect(page.locator(".square")).to_have_count(0)
@@ -228,7 +284,12 @@ with sync_playwright() as playwright:
     tab.on("pageerror", faults.append)
     tab.on("dialog", faults.append)
     tab.on("request", lambda request: address in request.url or faults.append(request.url))
-    globals()[scene](tab, address)
+    # The browser itself logs each refusal, which some scenes ask for.
+    is_refusal = re.compile(r"Failed to load resource.* status of 4(00|01|29)").search
+    tab.on("console", lambda line: line.type != "error" or is_refusal(line.text) or faults.append(line.text))
+    for _ in range(2):
+        globals()[scene](tab, address)
+        tab.goto(address + "#workers")
     assert not faults, faults
     browser.close()
 print("seen")

@@ -85,14 +85,38 @@ impl Replay {
 
 /// Works a finished generation out again from the stored games, with every genome, and checks it against its digest.
 pub async fn rebuild(database: &mut Database, run: &Run, number: u32) -> Result<Generation, StoreError> {
-    let stored = database.digest(run, number).await?.0;
-    let mut replay = Replay::open(database, run, number - 1).await?;
-    loop {
-        replay.require_input(database, run).await?;
-        let round = replay.evolution.plan();
-        let records = complete(&round, database.records(run, &round).await?)?;
-        if let Some(generation) = replay.learn(&round, &records)?.filter(|generation| generation.number == number) {
-            return check_digest(&generation, &stored).map(|()| generation);
+    Rebuilder::default().generation(database, run, number).await
+}
+
+/// Does [`rebuild`] for one run's generations in turn, without going back to a checkpoint for each.
+#[derive(Default)]
+pub struct Rebuilder(Option<Replay>);
+
+impl Rebuilder {
+    /// There is a checkpoint at least this often.
+    const FURTHEST_STEP: u32 = 100;
+
+    /// See [`rebuild`].
+    pub async fn generation(
+        &mut self,
+        database: &mut Database,
+        run: &Run,
+        number: u32,
+    ) -> Result<Generation, StoreError> {
+        let stored = database.digest(run, number).await?.0;
+        let near = number.saturating_sub(Self::FURTHEST_STEP)..number;
+        let mut replay = match self.0.take().filter(|replay| near.contains(&replay.evolution.generations())) {
+            Some(replay) => replay,
+            None => Replay::open(database, run, number - 1).await?,
+        };
+        loop {
+            replay.require_input(database, run).await?;
+            let round = replay.evolution.plan();
+            let records = complete(&round, database.records(run, &round).await?)?;
+            if let Some(generation) = replay.learn(&round, &records)?.filter(|generation| generation.number == number) {
+                self.0 = Some(replay);
+                return check_digest(&generation, &stored).map(|()| generation);
+            }
         }
     }
 }

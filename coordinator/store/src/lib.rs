@@ -35,7 +35,7 @@ pub use journal::Journal;
 pub use leadership::{Epoch, Leader, LeaderIdentity, WorkerCounts};
 pub use location::Location;
 pub use manage::NewRun;
-pub use measured::{MeasurementId, StoredCurve};
+pub use measured::{CurveName, MeasurementId, StoredCurve};
 pub use origins::Origin;
 pub use query::QueryError;
 pub use rows::{Purpose, RunWrites};

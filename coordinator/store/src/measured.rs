@@ -4,8 +4,24 @@ use blondie_methods::Subject;
 use blondie_ratings::Pairs;
 use sha2::{Digest, Sha384};
 
-use crate::value::values;
+use crate::value::{Value, values};
 use crate::{Database, Run, StoreError};
+
+/// What tells a run's measured curves apart.
+#[derive(Clone, Debug)]
+pub struct CurveName {
+    /// What the opponent is called.
+    pub opponent: String,
+    /// Who plays it.
+    pub subject: Subject,
+}
+
+impl CurveName {
+    /// The first three arguments of each statement.
+    fn and(&self, run: &Run, more: impl IntoIterator<Item = Value>) -> Vec<Value> {
+        values![run.id.0, self.opponent.clone(), self.subject.name()].into_iter().chain(more).collect()
+    }
+}
 
 /// One measuring of a curve. Points of two are never mixed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,11 +44,12 @@ impl Database {
     pub async fn measured_curve(
         &mut self,
         run: &Run,
-        name: &str,
+        name: &CurveName,
         player: &str,
     ) -> Result<Option<StoredCurve>, StoreError> {
-        let sql = "SELECT player, measurement FROM measured_players WHERE run_id = $1 AND opponent = $2";
-        let stored = self.fetch::<(Vec<u8>, i64)>(sql, &values![run.id.0, name.to_owned()]).await?.pop();
+        let sql =
+            "SELECT player, measurement FROM measured_players WHERE run_id = $1 AND opponent = $2 AND subject = $3";
+        let stored = self.fetch::<(Vec<u8>, i64)>(sql, &name.and(run, [])).await?.pop();
         Ok(stored.map(|(hash, measurement)| StoredCurve {
             measurement: MeasurementId(measurement),
             is_same_player: hash[..] == Sha384::digest(player)[..],
@@ -48,17 +65,22 @@ impl Database {
     }
 
     /// Begins a curve against a player, in place of any of that name.
-    pub async fn begin_curve(&mut self, run: &Run, name: &str, player: &str) -> Result<MeasurementId, StoreError> {
+    pub async fn begin_curve(
+        &mut self,
+        run: &Run,
+        name: &CurveName,
+        player: &str,
+    ) -> Result<MeasurementId, StoreError> {
         let measurement = rand::random_range(1..i64::MAX);
-        let row = values![run.id.0, name.to_owned(), Sha384::digest(player).to_vec(), measurement];
+        let row = name.and(run, values![Sha384::digest(player).to_vec(), measurement]);
         self.begin().await?;
         let begun = async {
-            let sql = "INSERT INTO measured_players (run_id, generation, opponent, player, measurement)
-                       SELECT id, 0, $2, $3, $4 FROM runs WHERE id = $1 ON CONFLICT (run_id, opponent)
+            let sql = "INSERT INTO measured_players (run_id, generation, opponent, subject, player, measurement)
+                       SELECT id, 0, $2, $3, $4, $5 FROM runs WHERE id = $1 ON CONFLICT (run_id, opponent, subject)
                        DO UPDATE SET player = excluded.player, measurement = excluded.measurement";
             self.execute(sql, &row).await?;
-            let sql = "DELETE FROM curve_points WHERE run_id = $1 AND opponent = $2 AND subject = 'measured'";
-            self.execute(sql, &row[..2]).await
+            let sql = "DELETE FROM curve_points WHERE run_id = $1 AND opponent = $2 AND subject = $3";
+            self.execute(sql, &row[..3]).await
         }
         .await;
         self.end(begun).await.map(|_| MeasurementId(measurement))
@@ -68,20 +90,19 @@ impl Database {
     pub async fn add_measured_point(
         &mut self,
         run: &Run,
-        (name, measurement): (&str, MeasurementId),
+        (name, measurement): (&CurveName, MeasurementId),
         generation: u32,
         results: &Pairs,
         mean_payoff: f64,
     ) -> Result<(), StoreError> {
-        let key = values![run.id.0, name.to_owned(), measurement.0];
         let sql = "INSERT INTO curve_points
-                   (run_id, opponent, generation, subject, wins, draws, losses, mean_payoff, score_low, score_high)
-                   SELECT run_id, opponent, $4, $5, $6, $7, $8, $9, $10, $11 FROM measured_players JOIN runs ON id = run_id
-                   WHERE run_id = $1 AND opponent = $2 AND measurement = $3 ON CONFLICT DO NOTHING";
+                   (run_id, opponent, subject, generation, wins, draws, losses, mean_payoff, score_low, score_high)
+                   SELECT run_id, opponent, subject, $5, $6, $7, $8, $9, $10, $11 FROM measured_players JOIN runs ON id = run_id
+                   WHERE run_id = $1 AND opponent = $2 AND subject = $3 AND measurement = $4 ON CONFLICT DO NOTHING";
         let estimate = results.estimate();
         let point = values![
+            measurement.0,
             generation,
-            Subject::Measured.name(),
             results.wins,
             results.draws,
             results.losses,
@@ -89,6 +110,6 @@ impl Database {
             estimate.low,
             estimate.high,
         ];
-        self.execute(sql, &Vec::from_iter(key.into_iter().chain(point))).await.map(drop)
+        self.execute(sql, &name.and(run, point)).await.map(drop)
     }
 }

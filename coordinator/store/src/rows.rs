@@ -38,7 +38,7 @@ pub(crate) const TABLES: [(&str, &str); 16] = [
     ("game_details", "generation, game, start_fen, scores"),
     // Other programs write these.
     ("inputs", "generation, input"),
-    ("measured_players", "generation, opponent, player, measurement"),
+    ("measured_players", "generation, opponent, player, measurement, subject"),
 ];
 
 const BLOCK_ROWS: usize = 1024;

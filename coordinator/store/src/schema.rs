@@ -19,9 +19,10 @@ macro_rules! migrations {
 /// A released migration is never edited.
 const OF_POSTGRES: &[(&str, &str)] = migrations!("postgres":
     "0001_history" "0002_studies" "0003_championships" "0004_methods" "0005_origins" "0006_laboratory" "0007_adjournments"
-    "0008_readers");
+    "0008_readers" "0009_subjects");
 const OF_SQLITE: &[(&str, &str)] = migrations!("sqlite":
-    "0001_history" "0002_studies" "0003_championships" "0004_methods" "0005_origins" "0006_laboratory" "0007_adjournments");
+    "0001_history" "0002_studies" "0003_championships" "0004_methods" "0005_origins" "0006_laboratory" "0007_adjournments"
+    "0008_subjects");
 
 fn migration(&(file, sql): &(&'static str, &'static str)) -> Migration {
     let version = file[..4].parse().expect("a migration's name starts with its number");

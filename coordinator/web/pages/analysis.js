@@ -4,9 +4,10 @@ import { link, post, save, trouble } from "./api.js";
 import { Board } from "./board.js";
 import { Chart } from "./chart.js";
 import { aside, button, card, fill, h, refill } from "./dom.js";
+import { players } from "./finder.js";
 import { BestLines } from "./lines.js";
 import { moveList, reveal, stepper } from "./moves.js";
-import { editor, linked, pasteForm, players } from "./sources.js";
+import { editor, linked, pasteForm } from "./sources.js";
 
 /** @typedef {import("./board.js").Move} Move */
 /** @typedef {{ move: Move | null, board: string, fen: string, turn: string, legal: Move[] }} Step */
@@ -19,6 +20,16 @@ const movesOf = (played) => played.steps.flatMap((step) => step.move ?? []);
 
 /** @param {Played} played */
 const written = (played) => movesOf(played).map((move) => move.written);
+
+/** @param {string} move */
+const squares = (move) => move.split(/[-x]/).map(Number);
+
+/** The moves of a variation as PDN has it, without its comments and its own variations. @param {string} text */
+function mainLine(text) {
+  let bare = text.replace(/\{[^}]*\}/g, " ");
+  while (/\([^()]*\)/.test(bare)) bare = bare.replace(/\([^()]*\)/g, " ");
+  return [...(bare.match(/[a-h]?\d+(?: ?[-x:] ?[a-h]?\d+)+/gi) ?? [])];
+}
 
 class Desk {
   /** @type {import("./sources.js").Source} */
@@ -33,11 +44,15 @@ class Desk {
   ply = 0;
   flipped = true;
   board = new Board((move) => this.play([move.written]), (moves) => fill(this.note, moves.map((move) => button(move.written, () => this.play([move.written])))));
-  lines = new BestLines((moves) => this.play(moves));
-  chart = new Chart("White's expected score", { height: 120, range: [0, 1], axis: "ply", pick: (ply) => this.go(ply, this.game) });
+  lines = new BestLines((moves) => this.play(moves), (move) => this.point(move));
+  /** Counts the games that were asked for, so that a slow answer does not replace a later one. */
+  opened = 0;
+  chart = new Chart("White's expected score", { height: 100, range: [0, 1], axis: "ply", pick: (ply) => this.go(ply, this.game) });
   title = h("span");
+  tags = h("div");
   note = h("div", { class: "row", id: "note" });
   record = h("div");
+  fen = h("code", { class: "fen" });
   summary = h("div", { id: "summary", role: "status" });
   tools = h("div", { class: "row" });
   editing = h("div", { class: "row centred" });
@@ -55,10 +70,14 @@ class Desk {
   /** @param {import("./sources.js").Source} source @param {{ ply?: number, bottom?: string | null }} [view] */
   async open(source, { ply = 0, bottom } = {}) {
     const { variant, fen, moves } = source;
-    this.game = await post("line", { variant, fen, moves }, this.left);
+    const turn = ++this.opened;
+    const game = await post("line", { variant, fen, moves }, this.left);
+    if (turn !== this.opened) return;
+    this.game = game;
     [this.source, this.review, this.variant.value] = [source, null, variant];
     this.flipped = bottom ? bottom === "black" : variant === "english";
     this.title.textContent = players(source) || "Analysis";
+    this.showTags();
     this.reviewing.abort();
     this.chart.show([]);
     fill(this.summary);
@@ -67,12 +86,50 @@ class Desk {
     if (moves.length > 0) this.judge().catch((error) => (error.name === "AbortError" || fill(this.summary), trouble(error)));
   }
 
+  showTags() {
+    const { tags = [], result } = this.source;
+    const known = tags.filter(([, value]) => /[^?. ]/.test(value));
+    const brief = [...known.filter(([name]) => /^(event|site|date)$/i.test(name)).map(([, value]) => value), result].filter(Boolean).join(" · ");
+    const all = h("dl", { class: "listed" }, known.flatMap(([name, value]) => [h("dt", {}, name), h("dd", {}, value)]));
+    fill(this.tags, known.length > 0 && h("details", { id: "tags" }, h("summary", {}, brief || "Tags"), all));
+  }
+
+  /** The file's own comments and variations after a ply of the game. @param {number} ply */
+  remarks(ply) {
+    const { comments = [], variations = [] } = this.source.commentary?.[ply] ?? {};
+    const variation = (/** @type {string} */ text) =>
+      button(`(${text})`, () => ((this.shown = this.game), this.play(mainLine(text), Math.max(0, ply - 1))), { class: "link variation" });
+    return [...comments.map((text) => h("span", { class: "comment" }, text)), ...variations.map(variation)];
+  }
+
+  /** The mistake that has led to the position, if one has. */
+  fault() {
+    return this.shown === this.game ? this.review?.faults.find((fault) => fault.ply === this.ply) : undefined;
+  }
+
+  /** After a mistake the arrow shows what was better, and otherwise the best move. @param {string} [best] */
+  point(best) {
+    const better = this.fault()?.better[0];
+    if (better) this.board.point([{ path: squares(better), kind: "better" }]);
+    else if (best) this.board.point([{ path: squares(best), kind: "best" }]);
+  }
+
+  /** The whole file, with this game annotated. */
+  async download() {
+    const { whole } = this.source;
+    const { file } = whole ? await post("review", whole, this.left) : this.review ?? { file: "" };
+    const text = atob(file);
+    const bytes = new Uint8Array(text.length).map((_, index) => text.charCodeAt(index));
+    save("annotated.pdn", bytes);
+  }
+
   async judge() {
     const { signal } = (this.reviewing = new AbortController());
     fill(this.summary, aside("Reviewing the game…"));
     /** @type {Review} */
-    const review = (this.review = await post("review", this.source.upload ?? { text: this.game.pdn }, signal));
+    const review = (this.review = await post("review", this.source.own ?? { text: this.game.pdn }, signal));
     fill(this.summary, review.summary.map((sentence) => h("p", {}, sentence)));
+    this.chart.dots = review.faults.map(({ ply, mark }) => ({ point: [ply, review.scores[ply]], mark }));
     this.chart.show([{ label: "for White", colour: 0, points: review.scores.map((score, ply) => [ply, score]) }]);
     this.describe();
   }
@@ -109,10 +166,14 @@ class Desk {
     const { shown, ply, source } = this;
     const [step, isGame] = [shown.steps[ply], shown === this.game];
     const faults = (isGame && this.review?.faults) || [];
-    const fault = faults.find((fault) => fault.ply === ply);
-    const marks = new Map(faults.map(({ ply, mark }) => [ply, mark]));
-    refill(this.record, moveList(movesOf(shown), { secondStarts: shown.second_starts, current: ply, pick: (wanted) => this.go(wanted), marks }), h("code", { class: "fen" }, step.fen));
-    reveal(this.record);
+        const fault = this.fault();
+    const own = isGame ? (source.commentary ?? []).flatMap(({ mark }, ply) => (mark ? { ply, mark } : [])) : [];
+    const marks = new Map([...faults, ...own].map(({ ply, mark }) => [ply, mark]));
+    const remarks = (/** @type {number} */ ply) => (isGame ? this.remarks(ply) : []);
+    this.point();
+    refill(this.record, moveList(movesOf(shown), { secondStarts: shown.second_starts, current: ply, pick: (wanted) => this.go(wanted), marks, remarks }));
+    this.fen.textContent = step.fen;
+reveal(this.record);
     const parting = written(shown).findIndex((move, index) => written(this.game)[index] !== move);
     fill(
       this.note,
@@ -126,7 +187,7 @@ class Desk {
       h("a", { class: "button", id: "share", href: link("analysis", { variant: source.variant, fen: step.fen }), click: (event) => this.share(event) }, "Copy a link"),
       h("a", { class: "button", href: link("play", { variant: source.variant, fen: step.fen }) }, "Play from here"),
       isGame
-        ? button("Annotated PDN", () => save("annotated.pdn", Uint8Array.from(atob(this.review?.file ?? ""), (byte) => byte.charCodeAt(0))), { id: "download", disabled: !this.review })
+        ? button("Annotated PDN", () => this.download().catch(trouble), { id: "download", disabled: !this.review })
         : button("Review this line", () => this.open({ variant: source.variant, fen: source.fen, moves: written(shown) }, { ply, bottom: this.flipped ? "black" : "white" })),
     );
   }
@@ -154,12 +215,13 @@ class Desk {
 export async function analysis(view, query, left) {
   document.title = "Analysis · Blondie";
   const desk = new Desk(left);
-  const { board, lines, chart, title, note, record, summary, tools, editing, variant } = desk;
+  const { board, lines, chart, title, tags, note, record, fen, summary, tools, editing, variant } = desk;
   const steps = stepper((step) => board.edit || desk.go(desk.ply + step), left);
   const open = (/** @type {import("./sources.js").Source} */ source) => desk.open(source).then(() => scrollTo(0, 0));
   const sources = card("Another game", [variant, button("Set up pieces", () => desk.setUp(), { id: "set-up" })], pasteForm(variant, open));
   const table = h("div", { class: "stack" }, h("div", { class: "barred" }, lines.bar, board.element), editing, steps);
-  fill(view, h("div", { class: "table-side" }, table, h("div", { class: "stack" }, card(title, [], note, record, summary, tools), lines.element, chart.element, sources)));
+  const side = h("div", { class: "stack" }, card(title, [], tags, record), chart.element, note, lines.element, h("div", { class: "card" }, summary, fen, tools), sources);
+  fill(view, h("div", { class: "table-side" }, table, side));
   try {
     await desk.open(await linked(query), { ply: Number(query.get("ply")) || 0, bottom: query.get("bottom") });
   } catch (error) {

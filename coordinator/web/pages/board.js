@@ -1,6 +1,6 @@
 // A board that shows positions, and on which a move is entered by clicks, by dragging or with the keyboard.
 
-import { fill, h, styled } from "./dom.js";
+import { fill, h, styled, svg } from "./dom.js";
 
 /** @typedef {{ path: number[], captured: number[], written: string }} Move One path of a move. */
 
@@ -29,6 +29,7 @@ export class Board {
   edit = null;
   /** @type {HTMLButtonElement[]} */
   #squares = [];
+  #arrows = svg("svg", { class: "arrows", "aria-hidden": "true" });
 
   /**
    * @param {(move: Move) => void} [played]
@@ -48,6 +49,22 @@ export class Board {
     if (pieces.length !== this.#pieces.length || flipped !== this.#flipped) this.#lay(pieces.length, flipped);
     [this.#pieces, this.#legal, this.#marks, this.#entered] = [pieces, legal, marks, []];
     this.#draw();
+    this.point(marks.hint ? [{ path: marks.hint.path, kind: "best" }] : []);
+  }
+
+  /** Draws an arrow along each path, in place of any others. @param {{ path: number[], kind: "best" | "better" }[]} arrows */
+  point(arrows) {
+    const HEAD = 0.42;
+    const draw = (/** @type {{ path: number[], kind: string }} */ { path, kind }) => {
+      const points = path.map((square) => this.#place(square)).map(({ row, column }) => [column + 0.5, row + 0.5]);
+      const [[fromX, fromY], [x, y]] = points.slice(-2);
+      const angle = Math.atan2(y - fromY, x - fromX);
+      const shaft = [...points.slice(0, -1), [x - HEAD * Math.cos(angle), y - HEAD * Math.sin(angle)]];
+      const head = svg("polygon", { points: `0,0 ${-HEAD},0.26 ${-HEAD},-0.26`, transform: `translate(${x} ${y}) rotate(${(180 * angle) / Math.PI})` });
+      return svg("g", { class: kind, "data-path": path.join(" ") }, svg("polyline", { points: shaft.join(" ") }), head);
+    };
+    this.#arrows.setAttribute("viewBox", `0 0 ${this.#side} ${this.#side}`);
+    fill(this.#arrows, arrows.map(draw));
   }
 
   /** Slides the piece that stands at the end of a move along it. @param {Move} move */
@@ -84,7 +101,7 @@ export class Board {
       });
       return styled(square, this.#place(index + 1));
     });
-    fill(styled(this.element, { side: this.#side }), this.#squares);
+    fill(styled(this.element, { side: this.#side }), this.#squares, this.#arrows);
   }
 
   #open() {

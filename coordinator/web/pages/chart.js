@@ -30,6 +30,8 @@ export class Chart {
   level = null;
   /** Where the marker rests while the pointer is elsewhere. @type {number | null} */
   mark = null;
+  /** Points that stand out, each with its mark, such as a game's mistakes. @type {{ point: number[], mark: string }[]} */
+  dots = [];
   /** @type {(x: number | null) => void} */
   #point = () => {};
 
@@ -67,6 +69,7 @@ export class Chart {
 
   draw() {
     const { width, height } = this.plot.getBoundingClientRect();
+    this.#point = () => {};
     if (width === 0 || this.lines.length === 0) return;
     const [low, high] = this.#range();
     const last = Math.max(2, ...this.lines.map((line) => line.points[line.points.length - 1][0]));
@@ -98,6 +101,7 @@ export class Chart {
         return styled(svg("g", {}, band, svg("polyline", { points: trace(points, 1) }), tip), tint(line));
       }),
       marker,
+      this.dots.map(({ point, mark }) => svg("circle", { class: "dot", "data-mark": mark, cx: x(point[0]), cy: y(point[1]), r: 5 })),
     );
 
     this.#point = (at) => {

@@ -3,6 +3,7 @@
 import { get } from "./api.js";
 import { Chart } from "./chart.js";
 import { fill, h } from "./dom.js";
+import { spelt } from "./names.js";
 
 /** @typedef {import("./runs.js").Run} Run */
 /** @typedef {{ points: number[][], opponent?: string | null }} Curve */
@@ -12,16 +13,18 @@ const TITLES = {
   payoff: "The parents' mean payoff",
   rating: "The champion's Elo rating",
   measured: "The champion's score",
+  measured_parents: "The parents' mean payoff",
+  loss: "The loss in training",
+  positions: "New positions to learn from",
   draws: "Games drawn",
   adjourned: "Games adjourned",
   king: "The champion's king value, K",
   step: "The champion's step size",
   diversity: "The population's diversity",
-  loss: "The loss in training",
 };
 
 /** So many of those have the upper row. */
-const LARGE = 3;
+const LARGE = 6;
 
 export class CurveCharts {
   /** By run, with how far it was when they were read. @type {Map<string, { stamp: string, curves: Curves, metrics: Record<string, Curve> }>} */
@@ -83,8 +86,8 @@ export class CurveCharts {
       const isIdle = ["king", "step"].includes(key) && curves.every(({ points }) => points.every((point) => Math.abs(point[1] - points[0][1]) < 1e-9));
       if (isIdle) curves.length = 0;
       const opponents = [...new Set(curves.flatMap((curve) => curve.opponent ?? []))];
-      chart.title.textContent = opponents.length === 1 ? `${title} against ${opponents[0]}` : title;
-      chart.show(curves.map(({ run, opponent, colour, points }) => ({ label: run + (opponents.length > 1 ? ` against ${opponent}` : ""), colour, points })));
+      chart.title.textContent = opponents.length === 1 ? `${title} against ${spelt(opponents[0])}` : title;
+      chart.show(curves.map(({ run, opponent, colour, points }) => ({ label: run + (opponents.length > 1 ? ` against ${spelt(opponent ?? "")}` : ""), colour, points })));
     }
     this.#offerMetrics(runs);
     this.#shown = wanted;

@@ -83,8 +83,8 @@ export const card = (title, tools, ...children) =>
 export function table(columns, rows) {
   const kind = (/** @type {number} */ index) => ({ class: columns[index].startsWith("#") && "number" });
   const head = h("tr", {}, columns.map((name, index) => h("th", { ...kind(index), scope: "col" }, name.replace(/^#/, ""))));
-  const body = rows.map((row) => h("tr", {}, row.map((cell, index) => h("td", kind(index), cell))));
-  return h("div", { class: "scroll" }, h("table", {}, h("thead", {}, head), h("tbody", {}, body)));
+  const body = rows.map((row) => h("tr", {}, row.map((cell, index) => h("td", { ...kind(index), "data-label": index > 0 && columns[index].replace(/^#/, "") }, cell))));
+  return h("div", { class: "scroll" }, h("table", { class: "records" }, h("thead", {}, head), h("tbody", {}, body)));
 }
 
 /**

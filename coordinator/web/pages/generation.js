@@ -3,6 +3,7 @@
 import { download, get, link } from "./api.js";
 import { place } from "./board.js";
 import { aside, button, card, fill, h, number, styled, table } from "./dom.js";
+import { spelt } from "./names.js";
 
 /** @typedef {{ rank: number | null, individual: number, fitness: number | null, survived: number, born: number, parent: number | null, second_parent: number | null }} Standing */
 /** @typedef {{ game: number, purpose: string, first_player: string, second_player: string, outcome: number | null, plies: number, ending: string }} Game */
@@ -45,9 +46,8 @@ async function showAncestors(where, list, individual) {
 async function showGames(where, holder, individual, after = 0) {
   /** @type {{ games: Game[], more: boolean }} */
   const { games, more } = await get("games", { ...where, individual, game: after });
-  const player = (/** @type {string} */ name) => (/^\d+$/.test(name) ? `#${name}` : name.replace(/,captures=\w+/, ""));
   const row = (/** @type {Game} */ game) => [
-    h("a", { href: link("replay", { ...where, game: game.game }) }, `${player(game.first_player)} v ${player(game.second_player)}`),
+    h("a", { href: link("replay", { ...where, game: game.game }) }, `${spelt(game.first_player)} v ${spelt(game.second_player)}`),
     game.outcome === null ? "*" : ["0–1", "½–½", "1–0"][game.outcome + 1],
     game.plies,
     game.ending.replace("_", " "),

@@ -3,17 +3,34 @@
 import { button, h } from "./dom.js";
 
 /**
- * @param {import("./board.js").Move[]} moves
- * @param {{ secondStarts?: boolean, current: number, pick?: (ply: number) => void, marks?: Map<number, string> }} options Plies count from 1.
+ * @typedef {object} Options Plies count from 1.
+ * @property {boolean} [secondStarts]
+ * @property {number} current
+ * @property {(ply: number) => void} [pick]
+ * @property {Map<number, string>} [marks]
+ * @property {(ply: number) => HTMLElement[]} [remarks] What stands after a ply, or with 0 before the first.
  */
-export function moveList(moves, { secondStarts = false, current, pick, marks }) {
+
+/** @param {import("./board.js").Move[]} moves @param {Options} options */
+export function moveList(moves, { secondStarts = false, current, pick, marks, remarks = () => [] }) {
   const cell = (/** @type {import("./board.js").Move} */ { written }, /** @type {number} */ index) => {
     const attributes = { class: pick ? "ply link" : "ply", "aria-current": index + 1 === current && "step", "data-mark": marks?.get(index + 1) };
     return pick ? button(written, () => pick(index + 1), { ...attributes, "data-key": `ply ${index}` }) : h("span", attributes, written);
   };
-  const cells = [...(secondStarts ? [h("span", {}, "…")] : []), ...moves.map(cell)];
-  const rows = Array.from({ length: Math.ceil(cells.length / 2) }, (_, row) => h("li", {}, cells.slice(2 * row, 2 * row + 2)));
-  return h("ol", { class: "moves" }, moves.length > 0 && rows);
+  const gap = () => h("span", {}, "…");
+  const told = (/** @type {number} */ ply) => remarks(ply).map((remark) => h("li", { class: "remark" }, remark));
+  const rows = told(0);
+  /** The row that still has room for the second side's move. @type {HTMLLIElement | null} */
+  let open = null;
+  moves.forEach((move, index) => {
+    const half = index + Number(secondStarts);
+    const row = open ?? h("li", { "data-number": Math.floor(half / 2) + 1 }, half % 2 === 1 && gap());
+    row.append(cell(move, index));
+    const after = told(index + 1);
+    rows.push(...(open ? [] : [row]), ...after);
+    open = half % 2 === 0 && after.length === 0 ? row : null;
+  });
+  return h("ol", { class: "moves" }, rows);
 }
 
 /** Scrolls a list, and not the page, to its current move. @param {Element} holder */

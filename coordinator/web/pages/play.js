@@ -20,7 +20,7 @@ import { reviewLink } from "./sources.js";
  * @property {Move[]} moves
  * @property {{ winner: string | null, reason: string } | null} result
  * @property {string} pdn
- * @property {{ guesses?: Guess[], hint?: Move }} [extra]
+ * @property {{ guesses?: Guess[], hint?: Move, outlook?: string }} [extra]
  */
 
 const STORED = "blondie-game";
@@ -136,7 +136,7 @@ class Sitting {
       return `${head}: ${result.reason}.`;
     }
     if (!this.isMyTurn()) return "Thinking…";
-    if (extra?.hint) return `The champion would play ${extra.hint.written}.`;
+    if (extra?.hint) return `The built-in master would play ${extra.hint.written}. Your outlook: ${extra.outlook}.`;
     return legal[0].captured.length > 0 ? "Your move. You must capture." : "Your move.";
   }
 
@@ -146,7 +146,7 @@ class Sitting {
     if (!state) return;
     const mine = this.isMyTurn();
     this.board.show(state.board, { flipped: !game.white, legal: mine ? state.legal : [], last: state.moves[state.moves.length - 1], hint: state.extra?.hint });
-    const stored = `${game.run}${game.generation ? `, generation ${game.generation}` : ""}`;
+    const stored = `the champion of the run ${game.run}${game.generation ? `, generation ${game.generation}` : ""}`;
     this.title.textContent = `You v ${game.run === null ? PLAYERS[game.player].replace(/^The|^Level/, (word) => word.toLowerCase()) : stored}`;
     this.status.textContent = news || this.verdict(state);
     this.status.dataset.state = state.result ? "over" : mine ? "yours" : "thinking";

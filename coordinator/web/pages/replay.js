@@ -5,6 +5,7 @@ import { Board } from "./board.js";
 import { Chart } from "./chart.js";
 import { aside, button, card, fill, h, refill } from "./dom.js";
 import { moveList, reveal, stepper } from "./moves.js";
+import { spelt } from "./names.js";
 import { reviewLink } from "./sources.js";
 
 /** @typedef {{ move: import("./board.js").Move | null, board: string, fen: string, value: number | null }} Step */
@@ -57,7 +58,7 @@ export async function replay(view, query, left) {
     show(wanted);
   }
 
-  const named = (/** @type {string} */ colour) => tags[colour].replace(/^(\d+)$/, "#$1").replace(/,captures=\w+/, "");
+  const named = (/** @type {string} */ colour) => spelt(tags[colour]);
   const [first, second] = game.first === "black" ? ["Black", "White"] : ["White", "Black"];
   const verdict = game.outcome === null ? "Unfinished" : game.outcome === 0 ? "Drawn" : `${game.outcome > 0 ? first : second} won`;
   const controls = stepper((step) => go(ply + step), left, toggle);

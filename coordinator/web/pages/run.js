@@ -12,6 +12,20 @@ import { badge, generations, meter } from "./runs.js";
 /** @param {string} label @param {import("./dom.js").Child[]} value */
 const figure = (label, ...value) => h("div", {}, h("dt", {}, label), h("dd", {}, value));
 
+/** Each key of some settings in full, with its value. @param {object} settings @param {string} [prefix] @returns {string[][]} */
+function keys(settings, prefix = "") {
+  const isTable = (/** @type {unknown} */ value) => typeof value === "object" && value !== null && !Array.isArray(value);
+  return Object.entries(settings).flatMap(([key, value]) => (isTable(value) ? keys(value, `${prefix}${key}.`) : [[prefix + key, JSON.stringify(value)]]));
+}
+
+/** They are read whenever the user opens them, since a run's limits can change. @param {string} run */
+function settingsCard(run) {
+  const list = h("div", { class: "settings" });
+  const entry = (/** @type {string[]} */ [key, value]) => h("div", {}, h("span", {}, key), h("b", {}, value));
+  const toggle = async () => fill(list, keys(await get("settings", { run })).map(entry));
+  return h("details", { class: "card", id: "settings", toggle }, h("summary", {}, "Settings"), list);
+}
+
 /** @type {import("./main.js").Page} */
 export async function run(view, query, left) {
   const name = query.get("name") ?? "";
@@ -30,7 +44,7 @@ export async function run(view, query, left) {
   const tools = h("div", { class: "tools" }, sheet("Generations CSV", "generations"), sheet("Curves CSV", "curves"));
   const ciao = ciaoCard(() => current, left);
   ciao.hidden = true;
-  fill(view, h("header", { class: "title" }, h("h1", {}, name), state, tools), figures, charts.element, picker, inside, ciao);
+  fill(view, h("header", { class: "title" }, h("h1", {}, name), state, tools), figures, settingsCard(name), charts.element, picker, inside, ciao);
 
   /** @param {number} wanted */
   async function pick(wanted) {
@@ -50,7 +64,7 @@ export async function run(view, query, left) {
       figure("Games", number(facts.games)),
       figure("Games a second", number(facts.games_per_second ?? (facts.seconds > 0 ? facts.games / facts.seconds : 0))),
       facts.seconds_left === null ? figure("Time", duration(facts.seconds)) : figure("Time left", duration(facts.seconds_left)),
-      figure("Method", facts.method),
+      figure("Preset", facts.method),
     );
     field.max = slider.max = String(facts.generations);
     picker.hidden = facts.generations === 0;

@@ -2,7 +2,7 @@
 
 import { get, keepDoing, link, whenChanged } from "./api.js";
 import { CurveCharts } from "./curves.js";
-import { aside, card, duration, fill, h, number, refill, styled, table } from "./dom.js";
+import { aside, button, card, duration, fill, h, number, refill, styled, table } from "./dom.js";
 
 /**
  * @typedef {object} Run
@@ -23,7 +23,9 @@ import { aside, card, duration, fill, h, number, refill, styled, table } from ".
  */
 /** @typedef {{ runs: Run[], studies: { study: string, runs: number, done: number }[] }} Overview */
 
-const MOST_ROWS = 100;
+/** So many runs are listed at first, and so many more with each click. */
+const FIRST_ROWS = 12;
+const MORE_ROWS = 100;
 const MOST_LINES = 7;
 /** A limit on generations from here on stands for none. */
 const ENDLESS = 1e8;
@@ -43,12 +45,13 @@ export const meter = (share) => share !== null && styled(h("span", { class: "met
 /** @type {import("./main.js").Page} */
 export async function runs(view, query, left) {
   document.title = "Runs · Blondie";
+  let listed = FIRST_ROWS;
   let ticked = query.getAll("run");
   /** @type {Overview} */
   let overview = { runs: [], studies: [] };
   const [list, studies, charts] = [h("div"), h("div"), new CurveCharts()];
   const search = h("input", { type: "search", placeholder: "Find a run", "aria-label": "Find a run", input: () => update() });
-  fill(view, h("div", { class: "runs" }, card("Runs", [search], list)), charts.element, studies);
+  fill(view, h("div", { class: "whole" }, card("Runs", [search], list)), charts.element, studies);
 
   /** Until the user ticks one, it is the newest that is running, or else the newest. */
   function chosen() {
@@ -89,16 +92,18 @@ export async function runs(view, query, left) {
     ]);
     fill(studies, all.length > 0 && card("Studies", [], table(["Study", "Runs done"], rows)));
   });
-  const showRuns = whenChanged((/** @type {{ found: Run[], ticked: string[] }} */ { found }) => {
+  const showRuns = whenChanged((/** @type {{ found: Run[], ticked: string[], listed: number }} */ { found }) => {
     const scrolled = [list.firstElementChild?.scrollLeft ?? 0, list.firstElementChild?.scrollTop ?? 0];
-    const columns = ["Run", "State", "Generation", "#Games/s", "#Time left", "#Games", "Method"];
+    const columns = ["Run", "State", "Generation", "#Games/s", "#Time left", "#Games", "Preset"];
     const empty = overview.runs.length > 0 ? "No run has that in its name." : "There are no runs yet. `blondie evolve` starts one, and you can play the built-in champion meanwhile.";
-    refill(list, found.length > 0 ? table(columns, found.slice(0, MOST_ROWS).map(row)) : aside(empty), found.length > MOST_ROWS && aside(`And ${found.length - MOST_ROWS} more.`));
-    list.firstElementChild?.scrollTo(scrolled[0], scrolled[1]);
+        const hidden = found.length - listed;
+    const more = hidden > 0 && button(`Show ${hidden > MORE_ROWS ? `${MORE_ROWS} of ` : ""}the other ${number(hidden)}`, () => ((listed += MORE_ROWS), update()), { id: "more" });
+    refill(list, found.length > 0 ? table(columns, found.slice(0, listed).map(row)) : aside(empty), more);
+list.firstElementChild?.scrollTo(scrolled[0], scrolled[1]);
   });
 
   async function update() {
-    showRuns({ found: overview.runs.filter((run) => run.run.toLowerCase().includes(search.value.toLowerCase())), ticked });
+    showRuns({ found: overview.runs.filter((run) => run.run.toLowerCase().includes(search.value.toLowerCase())), ticked, listed });
     showStudies(overview.studies);
     await charts.show(chosen());
   }

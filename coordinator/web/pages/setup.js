@@ -17,9 +17,9 @@ const LEVELS = ["beginner", "learner", "casual", "club", "strong", "expert", "ma
 
 /** @type {Record<string, string>} */
 export const PLAYERS = {
-  ...Object.fromEntries(LEVELS.map((name, index) => [`level:${name}`, `Level ${index + 1}: ${name}`])),
-  champion: "The built-in champion",
-  master: "The master from self-play",
+  ...Object.fromEntries(LEVELS.map((name, index) => [`level:${name}`, `Level ${index + 1} of ${LEVELS.length}: ${name}`])),
+  champion: "The built-in champion, from evolution",
+  master: "The built-in master, from self-play",
   mcts: "Tree search (MCTS)",
   policy: "The policy network",
   material: "The piece counter",
@@ -71,7 +71,7 @@ export function setupForm(runs, setup, begin) {
     const isEnglish = variant.value === "english";
     const builtIn = Object.entries(PLAYERS).filter(([kind]) => isEnglish || (kind !== "policy" && kind !== "mcts"));
     const stored = runs.filter((run) => run.variant === variant.value && run.method !== "match" && run.generations > 0);
-    offer(opponent, [...builtIn, ...stored.map(({ run }) => [`run:${run}`, `Run: ${run}`])], wanted);
+    offer(opponent, [...builtIn, ...stored.map(({ run }) => [`run:${run}`, `The champion of the run ${run}`])], wanted);
     const [first, second] = isEnglish ? ["Black", "White"] : ["White", "Black"];
     offer(colour, [[first, `${first}, who opens`], [second, second]], white ? "White" : "Black");
     offerStrengths(strength.value || setup.options);

@@ -2,10 +2,25 @@
 
 import { post, trouble } from "./api.js";
 import { button, fill, h } from "./dom.js";
+import { Finder } from "./finder.js";
 
 /** @typedef {{ variant: string, fen: string, moves: string[] }} Line */
-/** @typedef {{ text?: string, file?: string, game?: number }} Upload What was pasted, or a file in base 64, and one of its games. */
-/** @typedef {Line & { black?: string | null, white?: string | null, error?: string, upload?: Upload }} Source A line, with what it is from. */
+/** @typedef {{ text?: string, file?: string, game?: number, board?: string }} Upload What was pasted, or a file in base 64, and one of its games. */
+/** @typedef {{ mark: string, comments: string[], variations: string[] }} Commentary */
+/**
+ * @typedef {object} Origin What a line is from.
+ * @property {string | null} [black]
+ * @property {string | null} [white]
+ * @property {string[][]} [tags]
+ * @property {string | null} [result]
+ * @property {Commentary[]} [commentary] That before the first move, and then that after each.
+ * @property {string} [error]
+ * @property {Upload} [own] The game by itself.
+ * @property {Upload} [whole] The file that has it.
+ */
+/** @typedef {Line & Origin} Source */
+
+const MOST_MEGABYTES = 32;
 
 const HANDED = "blondie-review";
 
@@ -16,12 +31,12 @@ export function reviewLink(text, white) {
 }
 
 /**
- * One game of an upload, and the players of all its games. One that cannot be replayed has none.
- * @param {Upload} upload @param {string} variant @returns {Promise<{ games: ((string | null)[] | null)[], game: Source }>}
+ * The first game of an upload, and the list of all its games.
+ * @param {Upload} upload @param {string} variant @returns {Promise<{ games: import("./finder.js").Entry[], game: Source }>}
  */
 async function read(upload, variant) {
   const { games, game } = await post("read", { ...upload, variant });
-  return { games, game: { ...game, upload } };
+  return { games, game: { ...game, own: games[0]?.text ? { text: games[0].text, board: game.variant } : undefined, whole: upload } };
 }
 
 /** A file's bytes in base 64, so that its code page survives. @param {File} file @returns {Promise<string>} */
@@ -41,34 +56,41 @@ export async function linked(query) {
   return { variant: query.get("variant") ?? "english", fen: query.get("fen") ?? "", moves: query.get("moves")?.split(" ").filter(Boolean) ?? [] };
 }
 
-/** @param {Pick<Source, "variant" | "black" | "white">} source */
-export const players = ({ variant, black, white }) => (black || white ? (variant === "english" ? [black, white] : [white, black]).map((name) => name || "?").join(" v ") : "");
-
 /** A form for PDN or FEN. @param {HTMLSelectElement} variant @param {(source: Source) => Promise<void>} open */
 export function pasteForm(variant, open) {
   const area = h("textarea", { id: "pasted", rows: 3, placeholder: "Paste PDN or FEN", "aria-label": "PDN or FEN", spellcheck: "false" });
-  const choice = h("select", { id: "game", "aria-label": "Game", hidden: true });
-  const show = async (/** @type {Source} */ source) => {
-    if (source.error) throw new Error(`game ${(source.upload?.game ?? 0) + 1} cannot be replayed: ${source.error}`);
+    const finder = new Finder();
+  const busy = h("small", { role: "status" });
+  /** Counts what the user has asked for, so that a slow answer does not replace a later one. */
+  let wishes = 0;
+  const show = async (/** @type {Source} */ source, /** @type {number} */ index) => {
+    if (source.error) throw new Error(`game ${index + 1} cannot be replayed: ${source.error}`);
     await open(source);
   };
   const take = async (/** @type {Upload} */ upload) => {
+    const wish = ++wishes;
     const { games, game } = await read(upload, variant.value);
-    const label = (/** @type {(string | null)[] | null} */ names) =>
-      names ? players({ variant: game.variant ?? "english", black: names[0], white: names[1] }) || "A game" : "Cannot be replayed";
-    choice.replaceChildren();
-    games.forEach((names, index) => choice.add(new Option(`${index + 1}. ${label(names)}`)));
-    choice.hidden = games.length < 2;
-    choice.onchange = () => read({ ...upload, game: choice.selectedIndex }, variant.value).then(({ game }) => show(game)).catch(trouble);
-    await show(game);
+    if (wish !== wishes) return;
+    const choose = async (/** @type {number} */ index) => {
+      const { text, variant: board, error } = games[index];
+      const wish = ++wishes;
+      const chosen = error ? { ...game, error } : (await read({ text, board }, "")).game;
+      if (wish === wishes) await show({ ...chosen, whole: { ...upload, game: index } }, index);
+    };
+    finder.show(games, (index) => choose(index).catch(trouble));
+    await show(game, 0);
   };
   const upload = async () => {
     const [chosen] = file.files ?? [];
-    if (chosen) await encoded(chosen).then((file) => take({ file })).catch(trouble);
     file.value = "";
+    if (!chosen) return;
+    if (chosen.size > MOST_MEGABYTES * 2 ** 20) return trouble(new Error(`the page takes files of up to ${MOST_MEGABYTES} MB. \`blondie annotate\` takes larger ones`));
+    fill(busy, `Reading ${chosen.name}…`);
+    await encoded(chosen).then((file) => take({ file })).catch(trouble);
+    fill(busy);
   };
-  const file = h("input", { type: "file", id: "file", accept: ".pdn,.fen,.txt", hidden: true, change: upload });
-  return [area, h("div", { class: "row" }, button("Open", () => take({ text: area.value }).catch(trouble), { id: "open", class: "primary" }), button("Upload a file", () => file.click()), file, choice)];
+const file = h("input", { type: "file", id: "file", accept: ".pdn,.fen,.txt,.gz", hidden: true, change: upload });
+  return [area, h("div", { class: "row" }, button("Open", () => take({ text: area.value }).catch(trouble), { id: "open", class: "primary" }), button("Upload a file", () => file.click()), file, busy), finder.element];
 }
 
 /**

@@ -7,10 +7,9 @@ use std::time::Duration;
 use axum::Json;
 use axum::extract::State;
 use axum::http::StatusCode;
-use blondie_analysis::{Fault, Outlook, Reviewer};
+use blondie_analysis::{Fault, Outlook, Reviewer, is_near_tables};
 use blondie_draughts::pdn::PdnGame;
-use blondie_draughts::{Color, Position, Variant, with_variant};
-use blondie_endgame::{Library, Tables};
+use blondie_draughts::{Position, Variant, VariantName, with_variant};
 use blondie_engine::{Contestant, Kernel};
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -29,11 +28,12 @@ const MAX_NODES: u32 = 4_000_000;
 /// A search of so many nodes takes a few milliseconds.
 const SMALL: u32 = 20_000;
 
-/// What a review searches for a position, unless the game is too long for that.
-const REVIEW_NODES: u32 = 50_000;
+/// What a review searches for a position, as `annotate` does, and for a whole game.
+const REVIEW_NODES: u32 = 100_000;
+const MAX_REVIEW_NODES: u32 = 16_000_000;
 
-/// Those searches take a few seconds at most, unless the machine is very busy.
-const PATIENCE: Duration = Duration::from_secs(30);
+/// Those searches take a few seconds, and solving an ending on 10x10 some more.
+const PATIENCE: Duration = Duration::from_secs(90);
 
 /// A first position and some moves. The browser keeps them, and sends all with each request.
 #[derive(Deserialize)]
@@ -64,16 +64,10 @@ fn check_length(plies: usize) -> Result<(), Refusal> {
     (plies <= MAX_PLIES).then_some(()).ok_or_else(too_long)
 }
 
-/// `master`. It has the tables of a `position` if this machine does, and there `is_time` to read them.
-fn judge<V: Variant>(position: &Position<V>, nodes: u32, is_time: bool) -> Result<Contestant, Refusal> {
-    let pieces = [Color::Black, Color::White].into_iter().flat_map(|side| position.pieces(side)).count().max(2) as u32;
-    let has_tables =
-        is_time && pieces <= Tables::most_pieces(V::NAME) && pieces <= Library::standard().available(V::NAME);
-    let tables = if has_tables { format!(",tables={pieces}") } else { String::new() };
-    let judge =
-        Contestant::built_in(&format!("master,nodes={}{tables}", nodes.max(1)), V::NAME).map_err(Refusal::wrong)?;
-    judge.tables(V::NAME).map_err(Refusal::wrong)?;
-    Ok(judge)
+/// The usual judge, with so many nodes for a search.
+fn judge(variant: VariantName, nodes: u32, kernel: Kernel, stop: &AtomicBool) -> Result<Reviewer<'_>, Refusal> {
+    let master = Contestant::built_in(&format!("master,nodes={}", nodes.max(1)), variant).map_err(Refusal::wrong)?;
+    Ok(Reviewer::new(master, kernel, stop)?)
 }
 
 async fn analyse(
@@ -107,7 +101,9 @@ pub(crate) async fn line(Json(line): Json<Line>) -> Answer {
 pub(crate) async fn best_lines(State(resources): Shared, Json(line): Json<Line>) -> Answer {
     let game = line.game()?;
     let half = line.nodes.min(MAX_NODES) / 2;
-    let is_small = line.nodes <= SMALL;
+    // Tables can take seconds to read or solve.
+    let is_small =
+        line.nodes <= SMALL && !with_variant!(game.variant, V => game.positions::<V>().iter().any(is_near_tables));
     analyse(resources.lanes.for_analysis(is_small), move |kernel, stop| {
         with_variant!(game.variant, V => {
             let positions = game.positions::<V>();
@@ -115,13 +111,13 @@ pub(crate) async fn best_lines(State(resources): Shared, Json(line): Json<Line>)
             let mut moves = position.legal_moves().to_vec();
             let mut best = Vec::new();
             for _ in 0..2 {
-                let judge = judge(&position, half / moves.len().max(1) as u32, !is_small)?;
-                best = Reviewer::new(judge, kernel, &stop)?.rank(&positions, &moves);
+                best = judge(V::NAME, half / moves.len().max(1) as u32, kernel, &stop)?.rank(&positions, &moves);
                 best.truncate(LINES);
                 moves = best.iter().map(|own| own.line[0]).collect();
             }
             let describe = |own: &Outlook| json!({
-                "score": own.score, "win_in": own.win_in, "depth": own.depth, "line": position.written_line(&own.line),
+                "score": own.score, "win_in": own.win_in, "is_draw": own.is_draw, "depth": own.depth,
+                "line": position.written_line(&own.line),
             });
             Ok(json!({ "lines": best.iter().map(describe).collect::<Vec<_>>() }))
         })
@@ -134,10 +130,9 @@ pub(crate) async fn review(State(resources): Shared, Json(upload): Json<Upload>)
     analyse(&resources.lanes.analysis, move |kernel, stop| {
         let (reviewed, pdn) = upload.annotated(|game| {
             check_length(game.moves.len())?;
-            let nodes = REVIEW_NODES.min(MAX_NODES / (game.moves.len() as u32 + 1));
-            let judge = with_variant!(game.variant, V => judge(&game.start::<V>(), nodes, true))?;
-            Ok(Reviewer::new(judge, kernel, &stop)?.review(game, false))
-        })?;
+            let nodes = REVIEW_NODES.min(MAX_REVIEW_NODES / (game.moves.len() as u32 + 1));
+            Ok(judge(game.variant, nodes, kernel, &stop)?.review(game, false))
+})?;
         let fault = |fault: &Fault| json!({ "ply": fault.ply, "mark": fault.mark, "words": fault.in_words(), "better": fault.better });
         let faults: Vec<Value> = reviewed.faults.iter().map(fault).collect();
         Ok(json!({ "scores": reviewed.scores, "faults": faults, "summary": reviewed.summary(), "file": pdn }))

@@ -35,9 +35,11 @@ pub(crate) async fn weights(
 
 pub(crate) async fn pdn(State(resources): Shared, Query(query): Query<GenerationQuery>) -> Result<String, Refusal> {
     let (mut reader, run) = resources.open(&query.run).await?;
-    let mut filter = GameFilter::default();
-    filter.generations = Some(query.generation..=query.generation);
-    filter.player = query.individual.map(|id| id.to_string());
+    let filter = GameFilter {
+        generations: Some(query.generation..=query.generation),
+        player: query.individual.map(|id| id.to_string()),
+        ..GameFilter::default()
+    };
     let mut pages = GamePages::new(run, filter);
     let mut text = String::new();
     while let Some(games) = pages.next(&mut reader).await? {

@@ -62,8 +62,7 @@ impl Lane {
         patience: Duration,
         work: impl FnOnce(Kernel, Arc<AtomicBool>) -> T + Send + 'static,
     ) -> Result<(T, bool), Refusal> {
-        let busy = |_| Refusal(StatusCode::TOO_MANY_REQUESTS, "the server is busy; try again in a moment".into());
-        let place = Arc::clone(&self.places).try_acquire_owned().map_err(busy)?;
+        let place = Arc::clone(&self.places).try_acquire_owned().map_err(|_| Refusal::busy())?;
         let turn = Arc::clone(&self.threads).acquire_owned().await;
         let kernel = self.kernel;
         let stop = Arc::default();

@@ -15,23 +15,28 @@ mod upload;
 
 use std::sync::Arc;
 
-use axum::extract::DefaultBodyLimit;
+use axum::extract::{DefaultBodyLimit, Request};
 use axum::http::header::{self, HeaderValue};
+use axum::middleware::Next;
 use axum::response::Response;
 use axum::routing::{get, post};
 use axum::{Router, middleware};
 use blondie_engine::Kernel;
 use blondie_store::Location;
+use tokio::sync::Semaphore;
 
-use resources::Resources;
+use resources::{Refusal, Resources};
 
 pub use guard::Guard;
 
 /// A game of a thousand moves fits several times.
 const MAX_BODY_BYTES: usize = 128 << 10;
 
-/// For a file of games, in base 64: one of 2 MB has some thousands of them.
-const MAX_FILE_BYTES: usize = 3 << 20;
+/// For a file of games, in base 64: one of 32 MB has some tens of thousands of them.
+const MAX_FILE_BYTES: usize = 43 << 20;
+
+/// Only two requests beyond [`MAX_BODY_BYTES`] are held in memory at once. The pages of any others try again.
+static LARGE_REQUESTS: Semaphore = Semaphore::const_new(2);
 
 /// The pages load nothing from elsewhere, and run no script but their own files.
 const POLICY: &str = "default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
@@ -42,9 +47,15 @@ macro_rules! files {
 
 /// The pages of a database, and their routes under `/api`. Searches use `kernel`.
 pub fn router(location: Location, guard: Guard, kernel: Kernel) -> Router {
+    let with_files = Router::new()
+        .route("/read", post(upload::read))
+        .route("/review", post(analysis::review))
+        .layer(DefaultBodyLimit::max(MAX_FILE_BYTES))
+        .layer(middleware::from_fn(few_large_at_once));
     let api = Router::new()
         .route("/runs", get(overview::runs))
         .route("/curves", get(overview::curves))
+        .route("/settings", get(overview::settings))
         .route("/study", get(overview::study))
         .route("/workers", get(overview::workers))
         .route("/generation", get(generation::generation))
@@ -59,8 +70,7 @@ pub fn router(location: Location, guard: Guard, kernel: Kernel) -> Router {
         .route("/duel", get(ciao::duel))
         .route("/line", post(analysis::line))
         .route("/best-lines", post(analysis::best_lines))
-        .route("/read", post(upload::read).layer(DefaultBodyLimit::max(MAX_FILE_BYTES)))
-        .route("/review", post(analysis::review).layer(DefaultBodyLimit::max(MAX_FILE_BYTES)))
+        .merge(with_files)
         .layer(DefaultBodyLimit::max(MAX_BODY_BYTES))
         .layer(middleware::from_fn_with_state(Arc::new(guard), guard::admit))
         .with_state(Arc::new(Resources::new(location, kernel)));
@@ -86,6 +96,8 @@ pub fn router(location: Location, guard: Guard, kernel: Kernel) -> Router {
         "analysis.js",
         "lines.js",
         "sources.js",
+        "finder.js",
+        "names.js",
         "ciao.js"
     );
     let serve = |router: Router, (path, text): (&str, &'static str)| {
@@ -98,6 +110,14 @@ pub fn router(location: Location, guard: Guard, kernel: Kernel) -> Router {
         router.route(path.trim_end_matches("index.html"), get(async move || ([(header::CONTENT_TYPE, kind)], text)))
     };
     files.into_iter().fold(Router::new().nest("/api", api), serve).layer(middleware::map_response(with_headers))
+}
+
+async fn few_large_at_once(request: Request, next: Next) -> Result<Response, Refusal> {
+    let length =
+        request.headers().get(header::CONTENT_LENGTH).and_then(|length| length.to_str().ok()?.parse::<usize>().ok());
+    let is_large = length.is_none_or(|length| length > MAX_BODY_BYTES);
+    let _permit = is_large.then(|| LARGE_REQUESTS.try_acquire()).transpose().map_err(|_| Refusal::busy())?;
+    Ok(next.run(request).await)
 }
 
 async fn with_headers(mut response: Response) -> Response {

@@ -46,7 +46,7 @@ pub(crate) async fn runs(State(resources): Shared) -> Answer {
     let sql = "SELECT study, COUNT(*) AS runs, COUNT(CASE WHEN state = 'done' THEN 1 END) AS done FROM study_runs GROUP BY study ORDER BY study";
     let studies = reader.objects(sql).await?;
     let sql = "SELECT name, COUNT(*) AS points, SUM(wins - losses) AS lead FROM runs JOIN curve_points ON run_id = id
-               WHERE id IN (SELECT run_id FROM measured_players) AND subject = 'measured' GROUP BY name";
+               WHERE id IN (SELECT run_id FROM measured_players) AND subject LIKE 'measured%' GROUP BY name";
     let measured = reader.objects(sql).await?;
     reader.release();
 
@@ -111,8 +111,13 @@ pub(crate) async fn curves(State(resources): Shared, Query(Named { name }): Quer
         rows.iter().filter(|row| row[column].is_number()).map(|row| json!([row["generation"], row[column]])).collect()
     };
     let of = |subject: Subject| Vec::from_iter(measured.iter().filter(|row| row["subject"] == subject.name()).cloned());
-    let [parents, champions, mut added] = [Subject::Parents, Subject::Champion, Subject::Measured].map(of);
-    added.sort_by_cached_key(|row| row["opponent"].to_string());
+    let [parents, champions] = [Subject::Parents, Subject::Champion].map(of);
+    let [added, added_for_parents] = [Subject::Measured, Subject::MeasuredParents].map(|subject| {
+        let mut rows = of(subject);
+        rows.sort_by_cached_key(|row| row["opponent"].to_string());
+        rows
+    });
+    let payoffs = |rows: &[Value]| json!({ "points": line(rows, "payoff"), "opponent": rows[0]["opponent"] });
     let scores = |rows: &[Value]| {
         let point = |row: &Value| json!([row["generation"], row["score"], row["low"], row["high"]]);
         json!({ "points": rows.iter().map(point).collect::<Vec<_>>(), "opponent": rows[0]["opponent"] })
@@ -125,7 +130,7 @@ pub(crate) async fn curves(State(resources): Shared, Query(Named { name }): Quer
         .chunk_by(|a, b| a["name"] == b["name"])
         .map(|rows| (rows[0]["name"].as_str().unwrap_or_default().into(), json!({ "points": line(rows, "value") })))
         .collect();
-    let [diversity, loss] = ["diversity", "loss"].map(|name| metrics.shift_remove(name));
+    let [diversity, loss, positions] = ["diversity", "loss", "positions"].map(|name| metrics.shift_remove(name));
     // A learner has no K and no step size.
     let of_genomes = if loss.is_some() { &[][..] } else { &generations };
     let has_adjourned = generations.iter().any(|row| number(row, "adjourned") > 0.0);
@@ -134,6 +139,8 @@ pub(crate) async fn curves(State(resources): Shared, Query(Named { name }): Quer
         "payoff": { "points": line(&parents, "payoff"), "opponent": opponent(&parents) },
         "rating": { "points": champions.iter().map(rating).collect::<Vec<_>>(), "opponent": opponent(&champions) },
         "measured": added.chunk_by(|a, b| a["opponent"] == b["opponent"]).map(scores).collect::<Vec<_>>(),
+        "measured_parents": added_for_parents.chunk_by(|a, b| a["opponent"] == b["opponent"]).map(payoffs).collect::<Vec<_>>(),
+        "positions": or_empty(positions),
         "diversity": or_empty(diversity),
         "draws": { "points": line(&generations, "draws") },
         "adjourned": { "points": line(if has_adjourned { &generations } else { &[] }, "adjourned") },
@@ -142,6 +149,13 @@ pub(crate) async fn curves(State(resources): Shared, Query(Named { name }): Quer
         "loss": or_empty(loss),
         "metrics": metrics,
     })))
+}
+
+/// A run's settings as they are now.
+pub(crate) async fn settings(State(resources): Shared, Query(Named { name }): Query<Named>) -> Answer {
+    let (reader, run) = resources.open(&name).await?;
+    reader.release();
+    Ok(Json(serde_json::from_str(&run.config()?.to_json()).unwrap_or_default()))
 }
 
 /// Each arm's mean score with its 95% band, and what the study has found once it is done.
@@ -156,7 +170,7 @@ pub(crate) async fn study(State(resources): Shared, Query(Named { name }): Query
     let size = (arms.iter().map(|arm| number(arm, "generations") as u32).fold(1, u32::max)).div_ceil(POINTS / 2);
     let scores = format!(
         "SELECT place, subject, (generation - 1) / {size} AS bucket, MAX(generation) AS generation, AVG(score) AS score
-         FROM study_members m JOIN performance_curve c ON c.run = m.run WHERE study = {study} AND subject <> 'measured'
+         FROM study_members m JOIN performance_curve c ON c.run = m.run WHERE study = {study} AND subject NOT LIKE 'measured%'
          GROUP BY place, subject, (generation - 1) / {size}, m.run ORDER BY 1, 2 DESC, 3"
     );
     let scores = reader.objects(&scores).await?;

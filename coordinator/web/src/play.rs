@@ -1,9 +1,12 @@
 //! A game against the engine. The browser keeps the game, and sends all of it with each request.
 
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use axum::Json;
 use axum::extract::State;
+use blondie_analysis::Reviewer;
 use blondie_draughts::{Color, Move, Position, Variant, VariantName, with_variant};
 use blondie_engine::{Contestant, FriendlyGame, InteractiveEngine};
 use blondie_runs::{Which, stored_network};
@@ -114,17 +117,22 @@ async fn answer<V: Variant>(resources: &Resources, request: Request) -> Answer {
     }
     let opponent = request.opponent(resources, V::NAME).await?;
     if request.wish == Action::Look || game.result().is_some() {
-        return Ok(Json(state(&game, &request.label())));
+        return Ok(Json(state(&game, &request.label(), request.seed)));
     }
-    let seed = request.seed.wrapping_add(game.moves().len() as u64);
+    let seed = request.seed;
     let wish = request.wish;
     let label = request.label();
-    let act = move |kernel, stop| {
-        let extra = act(wish, &mut game, &opponent, &mut InteractiveEngine::new(kernel, seed, PATIENCE).unless(stop));
-        let mut state = state(&game, &label);
+    let act = move |kernel, stop: Arc<AtomicBool>| {
+        let engine = &mut InteractiveEngine::new(kernel, seed, PATIENCE).unless(Arc::clone(&stop));
+        let extra = act(wish, &mut game, &opponent, engine, &Reviewer::usual(V::NAME, kernel, &stop));
+        let mut state = state(&game, &label, seed);
         state["extra"] = extra;
         state
     };
+    // The judge may have to solve an ending first.
+    if wish != Action::Reply {
+        return Ok(Json(resources.lanes.long.within(PATIENCE, act).await?.0));
+    }
     Ok(Json(match resources.lanes.quick.within(QUICK, act.clone()).await? {
         (state, true) => state,
         (_, false) => resources.lanes.long.within(PATIENCE, act).await?.0,
@@ -137,6 +145,7 @@ fn act<V: Variant>(
     game: &mut FriendlyGame<V>,
     opponent: &Contestant,
     engine: &mut InteractiveEngine,
+    judge: &Reviewer<'_>,
 ) -> Value {
     let position = *game.game().position();
     let mut extra = json!({});
@@ -145,16 +154,20 @@ fn act<V: Variant>(
             let guess =
                 |(played, chance): (Move, f64)| json!({ "written": position.written(played), "chance": chance });
             extra["guesses"] = engine.guesses(opponent, &position).into_iter().map(guess).collect();
-            engine.reply(opponent, game.game().line()).into_iter().for_each(|choice| game.play(choice.played));
+            engine.reply(opponent, game.game().line()).into_iter().for_each(|played| game.play(played));
         }
-        Action::Hint => extra["hint"] = engine.hint(game.game().line()).map(|hint| ply(&position, hint.played)).into(),
-        Action::Draw if engine.accepts_draw(game.game(), !game.person()) => game.agree_draw(),
+        Action::Hint => {
+            let outlook = judge.best(game.game().line());
+            extra["hint"] = outlook.line.first().map(|&hint| ply(&position, hint)).into();
+            extra["outlook"] = outlook.in_words().into();
+        }
+        Action::Draw if judge.advises_draw(game.game(), !game.person()) => game.agree_draw(),
         Action::Draw | Action::Look => {}
     }
     extra
 }
 
-fn state<V: Variant>(game: &FriendlyGame<V>, opponent: &str) -> Value {
+fn state<V: Variant>(game: &FriendlyGame<V>, opponent: &str, seed: u64) -> Value {
     let position = game.game().position();
     let line = game.game().line();
     json!({
@@ -165,6 +178,6 @@ fn state<V: Variant>(game: &FriendlyGame<V>, opponent: &str) -> Value {
         "legal": if game.result().is_none() { legal(position) } else { Vec::new() },
         "moves": line.iter().zip(game.moves()).map(|(position, &played)| ply(position, played)).collect::<Vec<_>>(),
         "result": game.result().map(|(winner, reason)| json!({ "winner": winner.map(colour), "reason": reason })),
-        "pdn": game.pdn(opponent).to_string(),
+        "pdn": game.pdn(opponent, seed).to_string(),
     })
 }

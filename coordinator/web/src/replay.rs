@@ -55,9 +55,7 @@ pub(crate) async fn replay(
     Query(GenerationQuery { run, generation, game, .. }): Query<GenerationQuery>,
 ) -> Answer {
     let (mut reader, run) = resources.open(&run).await?;
-    let mut filter = GameFilter::default();
-    filter.generations = Some(generation..=generation);
-    filter.game = Some(game);
+    let filter = GameFilter { generations: Some(generation..=generation), game: Some(game), ..GameFilter::default() };
     let found = GamePages::new(run.clone(), filter).next(&mut reader).await?.and_then(|mut games| games.pop());
     let own = reader
         .champion(&run, generation)

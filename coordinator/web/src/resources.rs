@@ -28,6 +28,10 @@ pub(crate) type Answer = Result<Json<Value>, Refusal>;
 pub(crate) struct Refusal(pub StatusCode, pub String);
 
 impl Refusal {
+    pub fn busy() -> Self {
+        Self(StatusCode::TOO_MANY_REQUESTS, "the server is busy; try again in a moment".into())
+    }
+
     pub fn wrong(problem: impl ToString) -> Self {
         Self(StatusCode::BAD_REQUEST, problem.to_string())
     }

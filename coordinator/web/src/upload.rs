@@ -1,4 +1,7 @@
-//! Games or a position that the user has pasted or uploaded. They are read one at a time, and sent again with each request.
+//! Games or a position that the user has pasted or uploaded. The server keeps none: the page gets each game's text, and sends
+//! back the one that it shows.
+
+use std::io::BufRead;
 
 use axum::Json;
 use axum::extract::State;
@@ -6,7 +9,7 @@ use axum::http::header;
 use axum::response::IntoResponse;
 use base64::prelude::*;
 use blondie_analysis::Review;
-use blondie_draughts::pdn::{Document, PdnGame, Reader};
+use blondie_draughts::pdn::{Commentary, Document, Passage, PdnGame};
 use blondie_draughts::{Position, VariantName, with_variant};
 use blondie_input::text;
 use serde::Deserialize;
@@ -16,6 +19,9 @@ use crate::resources::{Refusal, Shared};
 
 /// Reading so many bytes takes a few milliseconds.
 const SMALL_BYTES: usize = 20_000;
+
+/// Twice the largest file, which is more than the list of any real one takes.
+const MAX_LIST_BYTES: usize = 64 << 20;
 
 /// PDN, or one FEN.
 #[derive(Deserialize)]
@@ -28,22 +34,44 @@ pub(crate) struct Upload {
     /// The board of a FEN that fits several.
     #[serde(default)]
     variant: String,
+    /// The board of games that name none, if that is known.
+    board: Option<String>,
     /// One of its games, from 0.
     #[serde(default)]
     game: usize,
 }
 
-fn players(game: &PdnGame) -> [Option<&String>; 2] {
-    let tag = |name: &str| game.tags.iter().find(|(known, _)| known.eq_ignore_ascii_case(name)).map(|(_, value)| value);
-    ["Black", "White"].map(tag)
+fn tag<'a>(game: &'a PdnGame, name: &str) -> Option<&'a String> {
+    game.tags.iter().find(|(known, _)| known.eq_ignore_ascii_case(name)).map(|(_, value)| value)
 }
 
-fn describe(game: &PdnGame) -> Value {
+/// What the list of a file's games has of one.
+fn entry(passage: &Passage) -> Value {
+    match &passage.game {
+        Ok(game) => {
+            let [black, white, event, date] = ["Black", "White", "Event", "Date"].map(|name| tag(game, name));
+            json!({ "black": black, "white": white, "event": event, "date": date, "variant": game.variant.to_string(), "text": passage.text() })
+        }
+        Err(error) => json!({ "error": error.to_string() }),
+    }
+}
+
+fn describe(game: &PdnGame, commentary: &[Commentary]) -> Value {
     let (fen, moves) = with_variant!(game.variant, V => {
         (game.start::<V>().to_string(), game.start::<V>().written_line(&game.moves))
     });
-    let [black, white] = players(game);
-    json!({ "variant": game.variant.to_string(), "fen": fen, "moves": moves, "black": black, "white": white })
+    let told = |own: &Commentary| json!({ "mark": own.mark, "comments": own.comments, "variations": own.variations });
+    let results = game.variant.facts().results;
+    json!({
+        "variant": game.variant.to_string(),
+        "fen": fen,
+        "moves": moves,
+        "black": tag(game, "Black"),
+        "white": tag(game, "White"),
+        "tags": game.tags,
+        "result": game.outcome.map(|outcome| results[(1 - outcome.sign()) as usize]),
+        "commentary": commentary.iter().map(told).collect::<Vec<_>>(),
+    })
 }
 
 impl Upload {
@@ -70,19 +98,32 @@ impl Upload {
         first_that_fits.transpose().map_err(Refusal::wrong)
     }
 
-    /// JSON with the wanted `game`, and the list of all `games`: the two players of each, or null for one that cannot be
-    /// replayed. The list is written as it is read, since it may be long.
+    fn document<R: BufRead>(&self, source: R) -> Document<R> {
+        Document::new(source, self.board.as_ref().and_then(|board| board.parse().ok()))
+    }
+
+    /// JSON with the wanted `game`, and the list of all `games`. The list is written as it is read, since it may be long.
     fn contents(&self) -> Result<String, Refusal> {
         let bytes = self.bytes()?;
         if let Some(position) = self.position(&bytes)? {
-            return Ok(json!({ "games": [[null, null]], "game": describe(&position) }).to_string());
+            return Ok(json!({ "games": [], "game": describe(&position, &[]) }).to_string());
         }
         let mut list = String::new();
         let mut wanted = None;
-        for (number, game) in Reader::new(text::with_form(&bytes[..]).map_err(Refusal::wrong)?.0).enumerate() {
-            list.extend([if number == 0 { "" } else { "," }, &json!(game.as_ref().ok().map(players)).to_string()]);
-            if number == self.game {
-                wanted = Some(game.map_or_else(|error| json!({ "error": error.to_string() }), |game| describe(&game)));
+        for (number, passage) in self.document(text::with_form(&bytes[..]).map_err(Refusal::wrong)?.0).enumerate() {
+            let passage = passage.map_err(Refusal::wrong)?;
+            list.extend([if number == 0 { "" } else { "," }, &entry(&passage).to_string()]);
+            if list.len() > MAX_LIST_BYTES {
+                return Err(Refusal::wrong(
+                    "that has too many games for the page. `blondie annotate` takes larger files",
+                ));
+            } else if number == self.game {
+                wanted = Some(
+                    passage
+                        .game
+                        .as_ref()
+                        .map_or_else(|_| entry(&passage), |game| describe(game, &passage.commentary())),
+                );
             }
         }
         let wanted = wanted.ok_or_else(|| Refusal::wrong("that is neither PDN nor a FEN"))?;
@@ -96,7 +137,7 @@ impl Upload {
     ) -> Result<(Review, String), Refusal> {
         let bytes = self.bytes()?;
         let (source, form) = text::with_form(&bytes[..]).map_err(Refusal::wrong)?;
-        let mut document = Document::new(source, None);
+        let mut document = self.document(source);
         let mut text = Vec::new();
         for earlier in document.by_ref().take(self.game) {
             text.extend(earlier.map_err(Refusal::wrong)?.bytes);

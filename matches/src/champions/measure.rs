@@ -1,4 +1,4 @@
-//! A curve of a run's champions against any player. Each point is stored once it is played.
+//! A curve of a run's champions, or of its parents, against any player. Each point is stored once it is played.
 //!
 //! A point is used again only if its opponent is known by content and it has the games that are wanted. Nobody can tell
 //! whether a program or a function has changed, so their curves are always played anew.
@@ -7,16 +7,16 @@ use std::collections::HashSet;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use blondie_engine::Player;
-use blondie_methods::{Entrant, Subject};
+use blondie_engine::{Contestant, Player};
+use blondie_methods::{Entrant, Individual, Setting, Subject};
 use blondie_ratings::{Estimate, Pairs};
-use blondie_store::{Database, Measurement, MeasurementId, Run, RunName, RunState, StoreError};
+use blondie_store::{CurveName, Database, Measurement, MeasurementId, Run, RunName, RunState, StoreError};
 use serde_json::{Value, json};
 
 use super::{Terms, champion, sample};
 use crate::{Lineup, Observer, Participant};
 use blondie_runs::refuse;
-use blondie_runs::{NetworkError, RunError};
+use blondie_runs::{NetworkError, Rebuilder, RunError, player_at};
 
 const LOOK_EVERY: Duration = Duration::from_millis(300);
 
@@ -26,32 +26,44 @@ pub trait Measuring: Observer {
     fn begins(&mut self, generation: u32, done: usize, total: usize);
 }
 
+/// What one generation has scored.
+#[derive(Clone, Copy, Debug)]
+pub struct Point {
+    /// Its number.
+    pub generation: u32,
+    /// The score, where a draw counts a half.
+    pub estimate: Estimate,
+    /// The mean payoff of a game, by the run's own payoffs.
+    pub payoff: f64,
+}
+
 /// A measured curve as it is stored.
 pub struct Scores {
-    /// Whose champions have played.
+    /// Whose networks have played.
     pub run: RunName,
-    /// Its name in `performance_curve`.
-    pub name: String,
-    /// Their scores, by generation.
-    pub points: Vec<(u32, Estimate)>,
+    /// Its opponent and subject in `performance_curve`.
+    pub name: CurveName,
+    /// In order.
+    pub points: Vec<Point>,
 }
 
 impl Scores {
     /// The first generation whose whole interval is above a half.
     pub fn passed_at(&self) -> Option<u32> {
-        self.points.iter().find(|(_, estimate)| estimate.low > 0.5).map(|(generation, _)| *generation)
+        self.points.iter().find(|point| point.estimate.low > 0.5).map(|point| point.generation)
     }
 
     /// What `measure --json` prints.
     pub fn to_json(&self) -> Value {
-        let point = |&(generation, Estimate { score, low, high }): &(u32, Estimate)| json!({ "generation": generation, "score": score, "score_low": low, "score_high": high });
+        let point = |&Point { generation, estimate: Estimate { score, low, high }, payoff }: &Point| json!({ "generation": generation, "score": score, "score_low": low, "score_high": high, "payoff": payoff });
         json!({
             "run": self.run.as_str(),
-            "opponent": self.name,
+            "opponent": self.name.opponent,
+            "subject": if self.name.subject == Subject::MeasuredParents { "parents" } else { "champion" },
             "points": self.points.iter().map(point).collect::<Vec<_>>(),
             "passed_at": self.passed_at(),
             // A forfeit ends the measuring with an error.
-        "forfeits": 0,
+            "forfeits": 0,
         })
     }
 }
@@ -59,7 +71,8 @@ impl Scores {
 /// A run, and the opponent that a name stands for among its curves.
 pub struct MeasuredCurve {
     run: Run,
-    name: String,
+    name: CurveName,
+    rebuilder: Rebuilder,
     /// One player.
     opponent: Lineup,
     terms: Terms,
@@ -73,7 +86,7 @@ impl MeasuredCurve {
         database: &mut Database,
         run: Run,
         player: Participant,
-        name: Option<&str>,
+        (name, subject): (Option<&str>, Subject),
         terms: Terms,
         replace: bool,
     ) -> Result<Self, RunError> {
@@ -98,7 +111,8 @@ impl MeasuredCurve {
                 );
             }
         }
-        let mut curve = Self { run, name, opponent: lineup, terms, measurement: None };
+        let name = CurveName { opponent: name, subject };
+        let mut curve = Self { run, name, rebuilder: Rebuilder::default(), opponent: lineup, terms, measurement: None };
         if !replace {
             curve.measurement = curve.usable_measurement(database).await?;
         }
@@ -116,26 +130,73 @@ impl MeasuredCurve {
     }
 
     /// The stored measuring, if its points are those that this one would play. Refuses a name that is another player's.
-    async fn usable_measurement(&self, database: &mut Database) -> Result<Option<MeasurementId>, RunError> {
+    async fn usable_measurement(&mut self, database: &mut Database) -> Result<Option<MeasurementId>, RunError> {
         let Some(stored) = database.measured_curve(&self.run, &self.name, &self.identity()).await? else {
             return Ok(None);
         };
         if !(stored.is_same_player || stored.may_be_function && self.opponent.has_function()) {
             refuse!(
                 "the run's curve {:?} is against another player; give another name with --as, or measure it anew with --replace",
-                self.name
+                self.name.opponent
             );
         }
         let is_known_by_content = !matches!(self.opponent.entrants[0].contestant.player(), Player::External(_));
-        let games = self.terms.games.next_multiple_of(2);
-        let has_same_games = self.stored_points(database).await?.iter().all(|point| point.games == games);
+        let has_same_games = match self.stored_points(database).await?.first() {
+            Some(first) => {
+                let players = self.players(database, first.generation).await?.len() as u32;
+                first.games == players * self.terms_among(players).games
+            }
+            None => true,
+        };
         Ok((is_known_by_content && has_same_games).then_some(stored.measurement))
+    }
+
+    /// Those who play for a generation.
+    async fn players(&mut self, database: &mut Database, generation: u32) -> Result<Vec<Entrant>, RunError> {
+        if self.name.subject != Subject::MeasuredParents {
+            return Ok(vec![champion(database, &self.run, generation).await?]);
+        }
+        let parents = self.rebuilder.generation(database, &self.run, generation).await?.parents;
+        let search = database.config_at(&self.run, generation).await?.search().filter(|_| !parents.is_empty());
+        let Some(search) = search else {
+            refuse!("the run {:?} has no parents; measure its champion", self.run.name())
+        };
+        let entrant = |parent: Individual| Entrant {
+            label: format!("parent {} of {}", parent.id, player_at(self.run.name().as_str(), generation)).into(),
+            contestant: Contestant::network(parent.genome, search),
+        };
+        Ok(parents.into_iter().map(entrant).collect())
+    }
+
+    /// The terms of each of so many players, who share a point's games equally.
+    fn terms_among(&self, players: u32) -> Terms {
+        Terms { games: self.terms.games.div_ceil(players).next_multiple_of(2), ..self.terms }
+    }
+
+    /// The results of a generation's players together, unless `stop` is set before the end.
+    async fn play(
+        &mut self,
+        database: &mut Database,
+        generation: u32,
+        stop: &AtomicBool,
+        observer: &mut impl Measuring,
+    ) -> Result<Option<Pairs>, RunError> {
+        let players = self.players(database, generation).await?;
+        let terms = self.terms_among(players.len() as u32);
+        let mut results = Pairs::default();
+        for (seed, player) in (1..).zip(players) {
+            let lineup = self.opponent.after(player);
+            let contest = terms.contest_with(&lineup, vec![Setting::new("seed", seed)])?;
+            let Some(report) = terms.play(contest, &lineup, stop, observer)? else { return Ok(None) };
+            results += report.matchups[0].pairs;
+        }
+        Ok(Some(results))
     }
 
     /// Those under its name, in order.
     async fn stored_points(&self, database: &mut Database) -> Result<Vec<Measurement>, StoreError> {
-        let mut points = database.curve(&self.run, Subject::Measured, 1).await?;
-        points.retain(|point| point.opponent == self.name);
+        let mut points = database.curve(&self.run, self.name.subject, 1).await?;
+        points.retain(|point| point.opponent == self.name.opponent);
         Ok(points)
     }
 
@@ -147,7 +208,10 @@ impl MeasuredCurve {
     /// The stored points with their intervals.
     pub async fn scores(&self, database: &mut Database) -> Result<Scores, StoreError> {
         let points = self.points(database).await?;
-        let points = points.iter().filter_map(|point| Some((point.generation, point.estimate?))).collect();
+        let point = |stored: &Measurement| {
+            Some(Point { generation: stored.generation, estimate: stored.estimate?, payoff: stored.mean_payoff })
+        };
+        let points = points.iter().filter_map(point).collect();
         Ok(Scores { run: self.run.name().clone(), name: self.name.clone(), points })
     }
 
@@ -165,7 +229,9 @@ impl MeasuredCurve {
         database.add_measured_point(&self.run, (&self.name, measurement), generation, results, payoff).await?;
         match database.measured_curve(&self.run, &self.name, "").await? {
             Some(stored) if stored.measurement == measurement => Ok(()),
-            Some(_) => Err(RunError::Ended(format!("another command has begun the curve {:?} again", self.name))),
+            Some(_) => {
+                Err(RunError::Ended(format!("another command has begun the curve {:?} again", self.name.opponent)))
+            }
             None => Err(StoreError::NoSuchRun(self.run.name().clone()).into()),
         }
     }
@@ -190,11 +256,8 @@ impl MeasuredCurve {
             for (done, &generation) in wanted.iter().enumerate().filter(|(_, generation)| known.insert(**generation)) {
                 observer.begins(generation, done, wanted.len());
                 let config = database.config_at(&run, generation).await?;
-                let lineup = self.opponent.after(champion(database, &run, generation).await?);
-                let contest = self.terms.contest(&lineup)?;
-                let Some(report) = self.terms.play(contest, &lineup, stop, observer)? else { return Ok(()) };
-                let results = &report.matchups[0].pairs;
-                self.store(database, generation, results, config.mean_payoff(results)).await?;
+                let Some(results) = self.play(database, generation, stop, observer).await? else { return Ok(()) };
+                self.store(database, generation, &results, config.mean_payoff(&results)).await?;
             }
             if !(follow && is_running) {
                 break;

@@ -1,4 +1,4 @@
-//! Matches for the champions of a run's generations: against another player, and against each other. They are played on
+//! Matches for the champions or parents of a run's generations: against another player, and against each other. They are played on
 //! this machine, and change nothing of the run's history.
 
 mod ancestors;
@@ -8,7 +8,7 @@ use std::sync::atomic::AtomicBool;
 
 use blondie_draughts::pdn::PdnGame;
 use blondie_engine::Kernel;
-use blondie_methods::{Entrant, Evolution, Report};
+use blondie_methods::{Entrant, Evolution, Report, Setting};
 use blondie_store::{Database, Run};
 
 use crate::{Lineup, MatchRequest, Observer};
@@ -16,7 +16,7 @@ use blondie_runs::player_at;
 use blondie_runs::{RunError, Which, stored_network};
 
 pub use ancestors::{Ancestry, Duel, against_ancestors};
-pub use measure::{MeasuredCurve, Measuring, Scores};
+pub use measure::{MeasuredCurve, Measuring, Point, Scores};
 
 /// How such matches are played.
 #[derive(Clone, Copy, Debug)]
@@ -32,8 +32,11 @@ pub struct Terms {
 impl Terms {
     /// The games of `blondie match --openings random`, so that every generation has the same openings.
     fn contest(self, lineup: &Lineup) -> Result<Evolution, RunError> {
-        let request =
-            MatchRequest { games: Some(self.games), openings: Some("random".into()), ..MatchRequest::default() };
+        self.contest_with(lineup, Vec::new())
+    }
+
+    fn contest_with(self, lineup: &Lineup, settings: Vec<Setting>) -> Result<Evolution, RunError> {
+        let request = MatchRequest { games: Some(self.games), openings: Some("random".into()), settings, fen: None };
         Ok(request.prepare(lineup)?.contest)
     }
 

@@ -11,9 +11,6 @@ use crate::index::{Material, locate};
 use crate::tables::{count_pieces, without_table};
 use crate::{Tables, TablesError, Value};
 
-/// Where the folder cannot be written, tables of up to so many pieces are solved in memory.
-const MOST_IN_MEMORY: u32 = 4;
-
 /// A folder of tables.
 pub struct Library {
     folder: PathBuf,
@@ -28,7 +25,18 @@ struct Known {
     unusable: HashSet<PathBuf>,
 }
 
+impl Known {
+    fn add_solved(&mut self, variant: VariantName, pieces: u32) -> Result<(), TablesError> {
+        let solved = Tables::in_memory(variant, pieces)?;
+        self.slices.extend(solved.materials().filter_map(|own| Some(((variant, own), Arc::clone(solved.slice(own)?)))));
+        Ok(())
+    }
+}
+
 impl Library {
+    /// Tables of up to so many pieces are solved in memory where the folder cannot be written, or [`Self::solve`] asks.
+    pub const MOST_IN_MEMORY: u32 = 4;
+
     /// The tables in this folder, which need not exist yet.
     pub fn at(folder: impl Into<PathBuf>) -> Self {
         Self { folder: folder.into(), known: Mutex::default() }
@@ -64,7 +72,7 @@ impl Library {
     }
 
     fn solves_in_memory(&self, pieces: u32) -> bool {
-        pieces <= MOST_IN_MEMORY && tempfile::tempfile_in(self.nearest_folder()).is_err()
+        pieces <= Self::MOST_IN_MEMORY && tempfile::tempfile_in(self.nearest_folder()).is_err()
     }
 
     /// The most pieces for which [`Self::tables`] is expected to work, or 0. It reads no file.
@@ -98,10 +106,7 @@ impl Library {
                 Slice::open(&path, variant, material).inspect_err(|_| _ = known.unusable.insert(path.clone()))?;
             known.slices.insert((variant, material), Arc::new(slice));
         } else if self.solves_in_memory(pieces) {
-            let solved = Tables::in_memory(variant, pieces)?;
-            known
-                .slices
-                .extend(solved.materials().filter_map(|own| Some(((variant, own), Arc::clone(solved.slice(own)?)))));
+            known.add_solved(variant, pieces)?;
         } else {
             return Err(TablesError::Missing(variant, pieces, self.folder.clone()));
         }
@@ -120,6 +125,24 @@ impl Library {
             tables.insert(material, self.slice(known, variant, material)?);
         }
         Ok(Arc::clone(known.tables.entry((variant, pieces)).or_insert(Arc::new(tables))))
+    }
+
+    /// [`Self::tables`] that solves small ones in memory if their files are missing or damaged. They then last as long as the
+    /// process.
+    pub fn solve(&self, variant: VariantName, pieces: u32) -> Result<Arc<Tables>, TablesError> {
+        match self.tables(variant, pieces) {
+            Err(_) if pieces <= Self::MOST_IN_MEMORY => {
+                let mut known = self.known();
+                // Another thread may have solved them meanwhile.
+                if (2..=pieces).flat_map(Material::all).any(|material| !known.slices.contains_key(&(variant, material)))
+                {
+                    known.add_solved(variant, pieces)?;
+                }
+                drop(known);
+                self.tables(variant, pieces)
+            }
+            found => found,
+        }
     }
 
     /// One position's value. It checks only the file that holds it.

@@ -17,6 +17,8 @@ pub enum Subject {
     Champion,
     /// That champion against a player of the user's, in games that are no part of the run.
     Measured,
+    /// Those parents against a player of the user's, in such games.
+    MeasuredParents,
 }
 
 impl Subject {
@@ -26,6 +28,16 @@ impl Subject {
             Self::Parents => "parents",
             Self::Champion => "champion",
             Self::Measured => "measured",
+            Self::MeasuredParents => "measured_parents",
+        }
+    }
+
+    /// Whom `measure` has play: `champion` or `parents`.
+    pub fn to_measure(name: &str) -> Result<Self, String> {
+        match &*name.trim().to_ascii_lowercase() {
+            "champion" => Ok(Self::Measured),
+            "parents" => Ok(Self::MeasuredParents),
+            _ => Err("the subject must be champion or parents".into()),
         }
     }
 }

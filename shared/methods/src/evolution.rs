@@ -46,6 +46,8 @@ pub struct Generation {
     pub draws: u32,
     /// How many were broken off unfinished.
     pub adjourned: u32,
+    /// Those that it began with.
+    pub parents: Vec<Individual>,
     /// Everyone who played, best first.
     pub standings: Vec<Standing>,
     /// Those born in it that played for no place, such as the mean of an evolution strategy.
@@ -273,6 +275,7 @@ impl Evolution {
             games,
             draws,
             adjourned,
+            parents: selection.parents,
             standings: selection.standings,
             champion: selection.champion,
             unranked: selection.unranked,

@@ -21,6 +21,15 @@ pub struct Pairs {
     pub by_points: [u32; 5],
 }
 
+impl std::ops::AddAssign for Pairs {
+    fn add_assign(&mut self, other: Self) {
+        self.wins += other.wins;
+        self.draws += other.draws;
+        self.losses += other.losses;
+        self.by_points = std::array::from_fn(|points| self.by_points[points] + other.by_points[points]);
+    }
+}
+
 /// A score, where a draw counts a half, with its 95% interval.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Estimate {

@@ -2,8 +2,9 @@
 
 use anyhow::{Result, bail};
 use blondie_draughts::pdn::PdnGame;
-use blondie_matches::champions::{MeasuredCurve, Measuring, Scores};
+use blondie_matches::champions::{MeasuredCurve, Measuring, Point, Scores};
 use blondie_matches::{Observer, Participant};
+use blondie_methods::Subject;
 use blondie_ratings::Estimate;
 use blondie_runs::RunError;
 use blondie_store::Location;
@@ -17,7 +18,7 @@ use crate::{logging, signals};
 
 /// Add a curve against any player to a run, without changing its history
 ///
-/// Its champions play that player from random openings, with both colours. The points go to the view `performance_curve`,
+/// Its champions, or all its parents, play that player from random openings, with both colours. The points go to the view `performance_curve`,
 /// and `plot` and the pages draw them. The same command goes on where it stopped. Against an external engine, or with
 /// other --games, it plays the whole curve again.
 #[derive(clap::Args)]
@@ -26,11 +27,15 @@ use crate::{logging, signals};
 
 Examples:
   blondie measure strong --against champion
-  blondie measure blondie-1999 --against 'hub:python3 mine.py' --as mine --every 5 --follow", crate::help::PLAYERS))]
+  blondie measure blondie-1999 --against 'hub:python3 mine.py' --as mine --subject parents --follow", crate::help::PLAYERS))]
 pub struct Arguments {
-    /// Whom the champions play
+    /// Whom they play
     #[arg(long, value_name = "PLAYER")]
     against: String,
+
+    /// Who plays for a generation: its champion, or all its parents, whose mean payoff is the curve of the papers
+    #[arg(long, value_name = "champion|parents", default_value = "champion", value_parser = Subject::to_measure)]
+    subject: Subject,
 
     /// What the curve is called [default: the player]
     #[arg(long = "as", value_name = "NAME")]
@@ -40,7 +45,7 @@ pub struct Arguments {
     #[arg(long, value_name = "N", default_value_t = 10, value_parser = clap::value_parser!(u32).range(1..))]
     every: u32,
 
-    /// Games for each point, rounded up to an even number
+    /// Games for each point, rounded up to an even number for each player
     #[arg(long, value_name = "N", default_value_t = 100, value_parser = clap::value_parser!(u32).range(1..=100_000))]
     games: u32,
 
@@ -73,11 +78,18 @@ impl Measuring for CurveReporter {
 }
 
 pub async fn execute(arguments: Arguments, location: Location, log_format: logging::Format) -> Result<()> {
-    let Arguments { against, name, every, games, follow, replace, shared } = arguments;
+    let Arguments { against, subject, name, every, games, follow, replace, shared } = arguments;
     let terms = shared.terms(games)?;
     let (mut database, run) = shared.open(&location).await?;
-    let mut curve =
-        MeasuredCurve::open(&mut database, run, Participant::Named(against), name.as_deref(), terms, replace).await?;
+    let mut curve = MeasuredCurve::open(
+        &mut database,
+        run,
+        Participant::Named(against),
+        (name.as_deref(), subject),
+        terms,
+        replace,
+    )
+    .await?;
     let (measured, signal) = signals::stoppable_async(async move |stop| {
         let mut progress = CurveReporter { status: Status::new(log_format) };
         let completed = curve.complete(&mut database, (every, follow), stop, &mut progress).await;
@@ -96,16 +108,29 @@ pub async fn execute(arguments: Arguments, location: Location, log_format: loggi
 }
 
 fn print(curve @ Scores { run, name, points, .. }: &Scores, location: &Location) -> Result<()> {
-    let Some((last, Estimate { score, low, high })) = points.last() else {
+    let (Some(first), Some(last)) = (points.first(), points.last()) else {
         return Ok(line(format_args!("The run {:?} has no champion yet. --follow waits for them.", run))?);
     };
-    let first = points[0].1.score;
+    let Point { generation, estimate: Estimate { score, low, high }, payoff } = last;
+    let opponent = &name.opponent;
+    let of_parents = name.subject == Subject::MeasuredParents;
+    if of_parents {
+        let first = first.payoff;
+        line(format_args!(
+            "The parents' mean payoff against {opponent}: {first:.3} at first, and {payoff:.3} in generation {generation}"
+        ))?;
+    }
+    let whose = if of_parents { "Their score".into() } else { format!("The champion's score against {opponent}") };
+    let first = first.estimate.score;
     line(format_args!(
-        "The champion's score against {name}: {first:.3} at first, and {score:.3} ({low:.3} to {high:.3}) in generation {last}"
+        "{whose}: {first:.3} at first, and {score:.3} ({low:.3} to {high:.3}) in generation {generation}"
     ))?;
-    let scores: Vec<(u32, f64)> = points.iter().map(|(generation, estimate)| (*generation, estimate.score)).collect();
-    sketch(&scores).iter().try_for_each(line)?;
+    let drawn = |point: &Point| (point.generation, if of_parents { point.payoff } else { point.estimate.score });
+    sketch(&points.iter().map(drawn).collect::<Vec<_>>()).iter().try_for_each(line)?;
     match curve.passed_at() {
+        Some(generation) if of_parents => {
+            line(format_args!("\nThe first that are clearly stronger are generation {generation}'s."))?
+        }
         Some(generation) => line(format_args!("\nThe first that is clearly stronger is generation {generation}'s."))?,
         None => line("\nNone is clearly stronger.")?,
     }

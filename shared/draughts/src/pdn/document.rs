@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::replay::split_legs;
 use super::syntax::Written;
-use super::{Cause, PdnError, PdnGame, Reader};
+use super::{Cause, Commentary, PdnError, PdnGame, Reader};
 use crate::{Variant, VariantName};
 
 /// The games of a stream, one at a time, each with its bytes.
@@ -127,6 +127,17 @@ impl Remarks {
 }
 
 impl Passage {
+    /// Its bytes as text.
+    pub fn text(&self) -> String {
+        super::lines::decode(&self.bytes)
+    }
+
+    /// What stands before its first move, and then after each.
+    pub fn commentary(&self) -> Vec<Commentary> {
+        let bounds = Vec::from_iter([0].into_iter().chain(self.move_ends.iter().copied()).chain([self.bytes.len()]));
+        bounds.array_windows().map(|&[start, end]| Commentary::read(&self.bytes[start..end])).collect()
+    }
+
     /// Its bytes, with an annotator's remarks in place of those that they wrote before. All others stay with their moves.
     pub fn annotated(&self, annotator: &impl Annotator) -> Vec<u8> {
         let starts = self.move_ends.iter().copied();

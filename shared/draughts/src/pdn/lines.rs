@@ -38,11 +38,15 @@ pub(super) struct Text {
     pub is_utf8: bool,
 }
 
+/// UTF-8, or else Windows-1252.
+pub(super) fn decode(bytes: &[u8]) -> String {
+    str::from_utf8(bytes).map_or_else(|_| WINDOWS_1252.decode_without_bom_handling(bytes).0.into(), String::from)
+}
+
 impl Text {
     fn new(bytes: Vec<u8>, start: u64) -> Self {
-        let read = String::from_utf8(bytes);
-        let is_utf8 = read.is_ok();
-        let mut text = read.unwrap_or_else(|other| WINDOWS_1252.decode_without_bom_handling(other.as_bytes()).0.into());
+        let is_utf8 = str::from_utf8(&bytes).is_ok();
+        let mut text = decode(&bytes);
         text.truncate(text.trim_end().len());
         let mut line = Self { text, end: start, is_utf8 };
         line.end += line.bytes_of(&line.text);

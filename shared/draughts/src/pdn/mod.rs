@@ -10,6 +10,7 @@
 //! # Ok::<(), blondie_draughts::pdn::PdnError>(())
 //! ```
 
+mod commentary;
 mod document;
 mod lines;
 mod replay;
@@ -21,6 +22,7 @@ use std::io::BufRead;
 
 use crate::{FenError, Move, MoveError, Outcome, Position, Variant, VariantName};
 
+pub use commentary::Commentary;
 pub use document::{Annotator, Document, Passage};
 
 /// A game whose moves are legal. It displays as PDN.

@@ -13,8 +13,6 @@ pub(crate) const ONE: f32 = (1 << 18) as f32;
 /// or incremental.
 const INPUTS: [Inputs; 2] = [Inputs::Signed, Inputs::Pieces];
 
-/// Its second byte is its place here.
-
 /// The BLAKE3 hash of a genome's bytes.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct GenomeHash(pub [u8; 32]);

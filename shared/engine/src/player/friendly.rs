@@ -70,11 +70,11 @@ impl<V: Variant> FriendlyGame<V> {
         self.game.ending().map(|ending| ((!ending.is_draw()).then_some(!loser), ending.words())).or(self.agreed)
     }
 
-    /// The game so far, against an opponent of this name.
-    pub fn pdn(&self, opponent: &str) -> PdnGame {
+    /// The game so far, against an opponent of this name whose play this seed has varied.
+    pub fn pdn(&self, opponent: &str, seed: u64) -> PdnGame {
         let outcome = self.result().map(|(winner, _)| winner.map_or(Outcome::Draw, Outcome::won_by::<V>));
         let [first, second] = if self.person == V::FIRST { ["You", opponent] } else { [opponent, "You"] };
         let game = PdnGame::new(self.game.line()[0], self.moves.clone(), outcome);
-        game.with_tag("Event", "Friendly game").with_players(first, second)
+        game.with_tag("Event", "Friendly game").with_players(first, second).with_tag("Seed", seed)
     }
 }

@@ -1,25 +1,28 @@
-//! What a person needs for a game against the engine: its moves in good time, hints, and answers to offers of a draw.
+//! What a person needs for a game against the engine: its moves in good time, and not the same ones in every game.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::RecvTimeoutError::Timeout;
 use std::sync::{Arc, mpsc};
 use std::time::{Duration, Instant};
 
-use blondie_draughts::{Color, Game, Move, Position, Variant};
+use blondie_draughts::{Color, Move, Position, Variant};
 
 use super::friendly;
 use crate::kernel::Kernel;
-use crate::network::WeightFile;
 use crate::player::{Contestant, Engine};
 use crate::random::Random;
 use crate::search::{Choice, MoveValue};
 use crate::spec::{Player, SearchSettings};
 
-/// How deep the built-in champion looks for a hint or a verdict, if it has the time.
-const ADVICE_DEPTH: u32 = 8;
+/// A move is nearly as good as the best if its value is within this, which is about 0.02 of the expected score.
+const NEARLY_EQUAL: f64 = 0.04;
 
-/// An even game is not given up as a draw before this ply.
-const EARLIEST_DRAW: u32 = 60;
+/// In so many plies at the start, a network's preferences say little about the result, and the margin is four times as wide.
+const OPENING_PLIES: usize = 6;
+
+/// The tournament search scores only its best move. So many others get a search of their own, each with this share of its nodes.
+const RIVALS: usize = 3;
+const RIVALS_SHARE: u64 = 8;
 
 /// How often a search is asked whether somebody still waits for it.
 const LOOK_EVERY: Duration = Duration::from_millis(10);
@@ -27,8 +30,7 @@ const LOOK_EVERY: Duration = Duration::from_millis(10);
 /// The engine's side of a friendly game.
 pub struct InteractiveEngine {
     engine: Engine,
-
-    ties: Random,
+    seed: u64,
     patience: Duration,
     abandoned: Arc<AtomicBool>,
 }
@@ -38,7 +40,7 @@ impl InteractiveEngine {
     pub fn new(kernel: Kernel, seed: u64, patience: Duration) -> Self {
         let mut engine = Engine::new(kernel);
         engine.new_game(friendly::rules());
-        Self { engine, ties: Random::new(seed, 0, "ties", 0), patience, abandoned: Arc::default() }
+        Self { engine, seed, patience, abandoned: Arc::default() }
     }
 
     /// Once another thread sets `abandoned`, every answer comes at once, and may be a poor one.
@@ -47,8 +49,61 @@ impl InteractiveEngine {
         Self { abandoned, ..self }
     }
 
-    /// A contestant's move at the end of a `line` of positions, if there is a legal one.
-    pub fn reply<V: Variant>(&mut self, contestant: &Contestant, line: &[Position<V>]) -> Option<Choice> {
+    /// A contestant's move at the end of a `line` of positions, if there is a legal one. Among moves of nearly equal value,
+    /// the seed and the line's length decide.
+    pub fn reply<V: Variant>(&mut self, contestant: &Contestant, line: &[Position<V>]) -> Option<Move> {
+        // A page has a new engine for each move, and must get the moves that a terminal gets.
+        self.engine.new_game(friendly::rules());
+        let began = Instant::now();
+        let choice = self.think(contestant, line)?;
+        let position = line.last()?;
+        let mut rivals = position.legal_moves();
+        let is_decided =
+            matches!(choice.search, Some((_, value)) if !matches!(value, MoveValue::Value(value) if value.abs() < 1.0));
+        // The exact search takes several times as long to score every move, and cannot be stopped then.
+        let is_tournament = contestant.player().search().is_some_and(SearchSettings::is_tournament);
+        let has_time = began.elapsed().mul_f64(if is_tournament { 1.5 } else { 8.0 }) < self.patience;
+        let varies_by_itself = !contestant.player().is_deterministic() && contestant.player().search().is_none();
+        if rivals.len() == 1 || is_decided || !has_time || varies_by_itself || self.abandoned.load(Ordering::Relaxed) {
+            return Some(choice.played);
+        }
+        Random::new(self.seed, line.len() as u64, "variety", 0).shuffle(&mut rivals);
+        let mut value_of: Box<dyn FnMut(Move) -> Option<MoveValue>> = match contestant.player().search() {
+            Some(search) if search.is_tournament() => {
+                rivals.truncate(RIVALS);
+                let nodes = (choice.nodes / RIVALS_SHARE).clamp(1, SearchSettings::MAX_NODES.into());
+                let quick = contestant.clone().with_search(search.within_nodes(nodes as u32));
+                Box::new(move |played| self.value_after(&quick, line, played))
+            }
+            _ => {
+                let moves =
+                    self.engine.analyse(contestant, position).map(|analysis| analysis.moves).unwrap_or_default();
+                Box::new(move |played| moves.iter().find(|(own, _)| *own == played).map(|(_, value)| *value))
+            }
+        };
+        let Some(MoveValue::Value(best)) = value_of(choice.played) else { return Some(choice.played) };
+        let is_opening = line.len() <= OPENING_PLIES && line[0] == Position::start();
+        let margin = if is_opening { 4.0 * NEARLY_EQUAL } else { NEARLY_EQUAL };
+        let will_do = |&rival: &Move| {
+            rival == choice.played || matches!(value_of(rival), Some(MoveValue::Value(own)) if own >= best - margin)
+        };
+        rivals.into_iter().find(will_do).or(Some(choice.played))
+    }
+
+    /// What a move is worth by a search of the replies to it, unless that sees the end.
+    fn value_after<V: Variant>(
+        &mut self,
+        contestant: &Contestant,
+        line: &[Position<V>],
+        played: Move,
+    ) -> Option<MoveValue> {
+        let line = [line, &[line.last()?.after(played)]].concat();
+        let ties = &mut Random::new(self.seed, 0, "ties", 0);
+        let (_, value) = self.engine.think_aloud(contestant, &line, ties, &self.abandoned, &mut |_, _| {})?.search?;
+        if let MoveValue::Value(value) = value { Some(MoveValue::Value(-value)) } else { None }
+    }
+
+    fn think<V: Variant>(&mut self, contestant: &Contestant, line: &[Position<V>]) -> Option<Choice> {
         let stop = &AtomicBool::new(false);
         let (working, finished) = mpsc::channel::<()>();
         let began = Instant::now();
@@ -61,41 +116,24 @@ impl InteractiveEngine {
                 stop.store(true, Ordering::Relaxed);
             });
             let _working = working;
-            self.engine.think(contestant, line, &mut self.ties, stop, |_| {})
+            self.engine.think(contestant, line, &mut Random::new(self.seed, line.len() as u64, "ties", 0), stop, |_| {})
         })
     }
 
-    /// The built-in champion's move for the side to move.
-    pub fn hint<V: Variant>(&mut self, line: &[Position<V>]) -> Option<Choice> {
-        let search = SearchSettings::new(ADVICE_DEPTH, true).ok()?;
-        self.reply(&Contestant::network(WeightFile::champion_of(V::NAME).genome, search), line)
-    }
-
-    /// What the built-in champion makes of a position for White, from −1 to 1, by a shallow search.
-    pub fn outlook<V: Variant>(&mut self, position: &Position<V>) -> f64 {
-        self.outlook_of(&WeightFile::champion_of(V::NAME).contestant(), position)
-    }
-
-    /// The same by another contestant that searches. Forced moves are played out first.
+    /// What a contestant that searches makes of a position for White, from −1 to 1. Forced moves are played out first.
     pub fn outlook_of<V: Variant>(&mut self, contestant: &Contestant, position: &Position<V>) -> f64 {
         let mut position = *position;
         for _ in 0..40 {
             let [only] = position.legal_moves()[..] else { break };
             position = position.after(only);
         }
-        let for_mover = match self.reply(contestant, &[position]).map(|choice| choice.search) {
+        let for_mover = match self.think(contestant, &[position]).map(|choice| choice.search) {
             Some(Some((_, MoveValue::Win(_)))) => 1.0,
             Some(Some((_, MoveValue::Value(value)))) => libm::tanh(value / 2.0),
             Some(None) => 0.0,
             _ => -1.0,
         };
         if position.turn() == Color::White { for_mover } else { -for_mover }
-    }
-
-    /// Whether the engine, playing `side`, takes a draw: when it is clearly behind, or not ahead in a long game.
-    pub fn accepts_draw<V: Variant>(&mut self, game: &Game<V>, side: Color) -> bool {
-        let lead = self.outlook(game.position()) * if side == Color::White { 1.0 } else { -1.0 };
-        lead < if game.plies() < EARLIEST_DRAW { -0.35 } else { 0.2 }
     }
 
     /// A policy's five likeliest moves with their chances, or a tree search's prior for them. Other players have none.
