@@ -80,7 +80,7 @@ macro_rules! failures {
 
 failures! {
     Value: AddressError, ConfigError, KernelError, PlayerError, TokenError, UnknownVariant;
-    System: ServeError, Unreadable, Unwritable, std::io::Error;
+    System: ServeError, Unreadable, std::io::Error;
 }
 
 impl From<RunError> for Failure {
@@ -99,6 +99,7 @@ impl From<RunError> for Failure {
                 | StoreError::PostgresOption(_),
             ) => Self::Value(text),
             RunError::Store(_) | RunError::Ended(_) => Self::Runtime(text),
+            RunError::Unwritable(Unwritable::Refused(..)) => Self::Value(text),
             RunError::File(_)
             | RunError::Tables(_)
             | RunError::Unwritable(_)
@@ -106,6 +107,12 @@ impl From<RunError> for Failure {
             | RunError::Program(_) => Self::System(text),
             _ => Self::Value(text),
         }
+    }
+}
+
+impl From<Unwritable> for Failure {
+    fn from(error: Unwritable) -> Self {
+        RunError::from(error).into()
     }
 }
 

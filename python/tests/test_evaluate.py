@@ -104,7 +104,7 @@ def test_a_wrong_call_names_its_cause_and_stores_nothing(site):
             (good, {"pairings": [(0, -1)]}, "pairs of places"),
             (good, {"against": "hub:true"}, "never runs on workers"),
             (good, {"against": "material,move-time=1"}, "repeatable"),
-            (np.zeros((10_001, 33)), {}, "at most 10000 candidates and 64 MiB"),
+            (np.zeros((10_001, 33)), {}, "at most 10000 candidates"),
         ]:
             with pytest.raises(ValueError, match=cause):
                 run.evaluate(candidates, **options)

@@ -8,7 +8,8 @@ import pytest
 import blondie
 
 SLOW = """
-import blondie, numpy
+import blondie, numpy, signal
+signal.signal(signal.SIGINT, signal.default_int_handler)  # A shell ignores it for what runs in the background.
 candidates = numpy.random.default_rng(1).normal(0, 0.2, (4, 1742))
 print("ready")
 """

@@ -176,6 +176,16 @@ fn a_stored_fork_and_a_stored_run_from_a_file_repeat() {
 }
 
 #[test]
+fn a_file_resumes_its_run_after_its_presets_defaults_have_changed() {
+    let site = Site::sqlite();
+    site.write("mine.toml", "preset = 'self-play'\nplay.games = 2\nsearch.nodes = 5\nrating.games = 0");
+    let earlier = "--set learn.samples=5 --set learn.pieces=1 --set learn.outer_momentum=0";
+    site.run(&format!("evolve mine.toml --generations 1 {earlier}")).succeeds();
+    site.run("evolve mine.toml --generations 2").succeeds();
+    assert_eq!(site.show("mine")["config"]["learn"]["samples"], 5);
+}
+
+#[test]
 fn weight_files_are_written_again_byte_for_byte() {
     for release in releases() {
         let files = std::fs::read_dir(release.join("files")).unwrap().map(|entry| entry.unwrap().path());

@@ -79,8 +79,8 @@ mod tests {
             ("linear-svm", 46),
             ("genetic-10x10", 33),
             ("strong-10x10", 41),
-            ("self-play", 36),
-            ("self-play-10x10", 36),
+            ("self-play", 35),
+            ("self-play-10x10", 35),
         ];
         let presets = released.map(|(name, count)| (Config::preset(name).unwrap(), count));
         for (config, count) in presets.into_iter().chain([(Config::for_match(&[]).unwrap(), 17)]) {

@@ -72,7 +72,7 @@ pub(super) struct LearnKeys {
     #[schemars(range(min = 0.5, max = 1))]
     pub discount: f64,
     #[serde(rename = "learn.samples")]
-    #[schemars(range(min = 1, max = 256))]
+    #[schemars(range(min = 1, max = 256), extend("before" = 5))]
     pub samples: usize,
     #[serde(rename = "learn.batch")]
     #[schemars(range(min = 16, max = 16_384))]

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use blondie_engine::Genome;
 use cpu_time::ThreadTime;
+use rayon::ThreadPoolBuilder;
 use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -114,8 +115,8 @@ struct Plus {
     helper_time: Duration,
 }
 
-/// Fewer weights than these are not worth a thread.
-const WEIGHTS_A_THREAD: usize = 200_000;
+/// A generation's children are drawn on all cores from so many weights on.
+const WEIGHTS_WORTH_THREADS: usize = 400_000;
 
 impl Plus {
     /// The children of each parent in turn.
@@ -129,14 +130,13 @@ impl Plus {
         if screen.chooses() {
             screen.pick(generation, count, draw, |child| [child.individual.genome.weights().collect()])
         } else {
-            let timed = |number| {
-                let began = ThreadTime::now();
-                (draw(number), rayon::current_thread_index().map_or(Duration::ZERO, |_| began.elapsed()))
+            // The pool lasts only for this, so that a program can still be forked between its calls.
+            let is_much = count * run.architecture.weight_count() >= WEIGHTS_WORTH_THREADS;
+            let Some(pool) = is_much.then(|| ThreadPoolBuilder::new().build().ok()).flatten() else {
+                return (0..count).map(draw).collect();
             };
-            let worth_a_thread = WEIGHTS_A_THREAD.div_ceil(run.architecture.weight_count());
-            let (children, times): (_, Vec<_>) =
-                (0..count).into_par_iter().with_min_len(worth_a_thread).map(timed).unzip();
-            *helper_time += times.into_iter().sum();
+            let children = pool.install(|| (0..count).into_par_iter().map(draw).collect());
+            *helper_time += pool.broadcast(|_| ThreadTime::now().as_duration()).into_iter().sum();
             children
         }
     }

@@ -15,10 +15,13 @@ fn small(preset: &str, more: &[&str]) -> Config {
 /// Stored runs are rebuilt with this arithmetic, so these digests may change only with the engine version.
 #[test]
 fn training_gives_the_same_bits_everywhere() {
-    let digest = |preset| {
-        generations(&mut Evolution::new(&small(preset, &[]))).nth(3).unwrap().digest.to_string()[..16].to_owned()
+    let digests = |more: &[&str]| {
+        let digest = |preset| generations(&mut Evolution::new(&small(preset, more))).nth(3).unwrap().digest.to_string();
+        ["self-play", "self-play-10x10"].map(|preset| digest(preset)[..16].to_owned())
     };
-    assert_eq!([digest("self-play"), digest("self-play-10x10")], ["8441b851562dc23d", "7f0cc63a2d9fce08"]);
+    assert_eq!(digests(&["learn.pieces=1"]), ["8441b851562dc23d", "7f0cc63a2d9fce08"]);
+    let in_pieces = ["learn.pieces=10", "learn.outer_rate=1", "learn.outer_momentum=0.75"];
+    assert_eq!(digests(&in_pieces), ["607d9b4811c1f625", "0bb39a966be7720c"]);
 }
 
 #[test]
