@@ -8,7 +8,7 @@ use blondie_endgame::{Tables, Value};
 use blondie_engine::Random;
 use serde_json::json;
 
-use crate::support::site::Site;
+use crate::support::site::{Site, finish};
 
 /// Games of one random move, from positions of every result, in a site that has no tables.
 fn marks_exactly_the_moves_that_change_the_result<V: Variant>(pieces: u32) {
@@ -27,7 +27,10 @@ fn marks_exactly_the_moves_that_change_the_result<V: Variant>(pieces: u32) {
     let games: Vec<_> = positions.enumerate().filter_map(judged).take(200).collect();
     let site = Site::sqlite();
     site.write("endings.pdn", games.iter().map(|(game, _)| format!("{game}\n")).collect::<String>());
-    let reviews = site.json("annotate endings.pdn -o out.pdn --player master,nodes=500");
+    // Many threads want the tables while one solves them.
+    let mut annotate = site.command("annotate endings.pdn -o out.pdn --player master,nodes=500 --json");
+    let reviews: serde_json::Value =
+        serde_json::from_str(&finish(annotate.env("RAYON_NUM_THREADS", "16"), b"").succeeds()).unwrap();
     for (place, (game, is_mistake)) in games.iter().enumerate() {
         assert_eq!(reviews[place]["faults"][0].is_object(), *is_mistake, "{game}");
     }

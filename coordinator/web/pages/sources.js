@@ -89,7 +89,7 @@ export function pasteForm(variant, open) {
     await encoded(chosen).then((file) => take({ file })).catch(trouble);
     fill(busy);
   };
-const file = h("input", { type: "file", id: "file", accept: ".pdn,.fen,.txt,.gz", hidden: true, change: upload });
+const file = h("input", { type: "file", id: "file", accept: ".pdn,.fen,.txt", hidden: true, change: upload });
   return [area, h("div", { class: "row" }, button("Open", () => take({ text: area.value }).catch(trouble), { id: "open", class: "primary" }), button("Upload a file", () => file.click()), file, busy), finder.element];
 }
 

@@ -27,7 +27,12 @@ struct Known {
 
 impl Known {
     fn add_solved(&mut self, variant: VariantName, pieces: u32) -> Result<(), TablesError> {
-        let solved = Tables::in_memory(variant, pieces)?;
+        // The caller holds the library's lock, for which the threads of its own pool may be waiting. And a thread of a pool
+        // that waits takes on other jobs, which may want that lock too.
+        let solve = || Tables::in_memory(variant, pieces);
+        let apart = || rayon::ThreadPoolBuilder::new().build().map_or_else(|_| solve(), |pool| pool.install(solve));
+        let solved = std::thread::scope(|scope| scope.spawn(apart).join());
+        let solved = solved.unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
         self.slices.extend(solved.materials().filter_map(|own| Some(((variant, own), Arc::clone(solved.slice(own)?)))));
         Ok(())
     }
