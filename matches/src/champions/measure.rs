@@ -141,10 +141,14 @@ impl MeasuredCurve {
             );
         }
         let is_known_by_content = !matches!(self.opponent.entrants[0].contestant.player(), Player::External(_));
-        let has_same_games = match self.stored_points(database).await?.first() {
+        let points = self.stored_points(database).await?;
+        let has_same_games = match points.first() {
             Some(first) => {
                 let players = self.players(database, first.generation).await?.len() as u32;
-                first.games == players * self.terms_among(players).games
+                let games = players * self.terms_among(players).games;
+                // Only a champion's curve can have been stored with points of several sizes.
+                let checked = if self.name.subject == Subject::MeasuredParents { &points[..1] } else { &points[..] };
+                checked.iter().all(|point| point.games == games)
             }
             None => true,
         };
