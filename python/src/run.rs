@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use blondie_draughts::VariantName;
-use blondie_engine::Genome;
+use blondie_engine::{Genome, PlayerSpec};
 use blondie_matches::players;
 use blondie_methods::{Config, Input, Opponents, Schedule, Setting};
 use blondie_proto::{MAX_INPUT_BYTES, Token, wire};
@@ -156,7 +156,8 @@ impl Opening {
 
 impl Session {
     fn opponent(&self, name: &str, variant: VariantName, caller: &Caller) -> Result<Opponents, Failure> {
-        let found = async { Ok(players::entrants(&[name], Some(variant), &self.location).await?) };
+        let of_edition = PlayerSpec::parse(name)?.with_edition(self.config.edition());
+        let found = async { Ok(players::entrants(&[&of_edition], Some(variant), &self.location).await?) };
         let opponent = block_on(caller.until_stopped(found))?.1.remove(0).contestant;
         check_for_workers(name, &opponent).map_err(Failure::Value)?;
         Ok(Opponents::Fixed(opponent))

@@ -45,7 +45,8 @@ impl Founders {
             let mut files = Vec::new();
             let mut origins = Vec::new();
             for name in &names {
-                let file = weights::network(name, config.variant(), location).await?;
+                let of_edition = PlayerSpec::parse(name)?.with_edition(config.edition());
+                let file = weights::network(&of_edition, config.variant(), location).await?;
                 origins.extend(origin_of(&file).filter(|_| is_of_a_run(name)));
                 files.push(file);
             }

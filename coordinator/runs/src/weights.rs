@@ -17,7 +17,7 @@ fn unknown(spec: PlayerSpec<'_>) -> RunError {
     RunError::Refused(match spec.text {
         path if Path::new(path).is_file() => format!("unknown player {path:?}; for a file, write file:{path}"),
         name => format!(
-            "unknown player {name:?}; the players are random, heuristic, material, champion, master, level:N, run:NAME[@GENERATION], file:PATH, policy[:PATH], mcts[:PATH], hub:COMMAND and cb:LIBRARY"
+            "unknown player {name:?}; the players are random, heuristic, material, champion, master[:EDITION], level:N, run:NAME[@GENERATION], file:PATH, policy[:PATH], mcts[:PATH], hub:COMMAND and cb:LIBRARY"
         ),
     })
 }
@@ -39,7 +39,7 @@ pub async fn weights<'a>(
 ) -> Result<(WeightFile, &'a str), RunError> {
     let file = match spec.source {
         PlayerSource::Champion => WeightFile::champion_of(variant),
-        PlayerSource::Master => WeightFile::master_of(variant),
+        PlayerSource::Master(edition) => WeightFile::master(variant, edition),
         PlayerSource::Policy(None) => WeightFile::policy(),
         PlayerSource::Policy(Some(path)) => match read(path)? {
             file if is_policy(&file) => file,
@@ -87,7 +87,7 @@ pub async fn run_named<'a>(text: &'a str, location: &Location) -> Result<Option<
     };
     let mut database = match Database::open(location).await {
         Ok(database) => database,
-        Err(error) if spec.source == PlayerSource::Master && !matches!(error, StoreError::Missing(_)) => {
+        Err(error) if spec.source == PlayerSource::Master(None) && !matches!(error, StoreError::Missing(_)) => {
             return Err(error.into());
         }
         // The other networks need no database, and a run's will report what is wrong with it.

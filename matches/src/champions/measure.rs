@@ -7,7 +7,7 @@ use std::collections::HashSet;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use blondie_engine::{Contestant, Player};
+use blondie_engine::{Contestant, Edition, Player, PlayerSpec};
 use blondie_methods::{Entrant, Individual, Setting, Subject};
 use blondie_ratings::{Estimate, Pairs};
 use blondie_store::{CurveName, Database, Measurement, MeasurementId, Run, RunName, RunState, StoreError};
@@ -80,6 +80,32 @@ pub struct MeasuredCurve {
     measurement: Option<MeasurementId>,
 }
 
+fn identity(contestant: &Contestant) -> String {
+    contestant.genomes().fold(contestant.player().to_string(), |text, genome| format!("{text} {}", genome.hash()))
+}
+
+/// Makes `master` the edition that the run already has under a curve's name: in its own curves, or in a measured one
+/// that is not to be replaced. Any other opponent stays as it is.
+async fn keep_edition(
+    database: &mut Database,
+    (run, curve): (&Run, &CurveName),
+    replace: bool,
+    opponent: &mut Entrant,
+) -> Result<(), RunError> {
+    let spec = PlayerSpec::parse(&opponent.label)?;
+    let config = run.config()?;
+    for name in Edition::ALL.map(|edition| spec.with_edition(edition)).iter().filter(|name| **name != spec.text) {
+        let master = Contestant::built_in(name, config.variant())?;
+        let stored = database.measured_curve(run, curve, &identity(&master)).await?;
+        if config.curve_opponents().any(|own| own == (&*curve.opponent, &master))
+            || !replace && stored.is_some_and(|stored| stored.is_same_player)
+        {
+            opponent.contestant = master;
+        }
+    }
+    Ok(())
+}
+
 impl MeasuredCurve {
     /// The curve against `player` that is called `name`, or else as the player is. With `replace`, it begins again.
     pub async fn open(
@@ -94,13 +120,17 @@ impl MeasuredCurve {
         if config.is_match() {
             return Err(NetworkError::Match(run.name().clone()).into());
         }
-        let lineup = Lineup::of(&[player], Some(config.variant()), &database.location().clone()).await?;
-        let opponent = &lineup.entrants[0];
-        let name = name.unwrap_or(&opponent.label).trim().to_owned();
+        let mut lineup = Lineup::of(&[player], Some(config.variant()), &database.location().clone()).await?;
+        let name = name.unwrap_or(&lineup.entrants[0].label).trim().to_owned();
         if name.parse::<RunName>().is_err() {
             let most = RunName::MAX_CHARACTERS;
             refuse!("a curve's name has 1 to {most} characters, and no control character; give one with --as");
         }
+        let curve = CurveName { opponent: name.clone(), subject };
+        if !lineup.has_function() {
+            keep_edition(database, (&run, &curve), replace, &mut lineup.entrants[0]).await?;
+        }
+        let opponent = &lineup.entrants[0];
         for phase in database.phases(&run).await?.values() {
             let is_another = |(kind, own): &(&str, &_)| *kind == name && **own != opponent.contestant;
             if let Some((_, own)) = phase.curve_opponents().find(is_another) {
@@ -111,8 +141,8 @@ impl MeasuredCurve {
                 );
             }
         }
-        let name = CurveName { opponent: name, subject };
-        let mut curve = Self { run, name, rebuilder: Rebuilder::default(), opponent: lineup, terms, measurement: None };
+        let mut curve =
+            Self { run, name: curve, rebuilder: Rebuilder::default(), opponent: lineup, terms, measurement: None };
         if !replace {
             curve.measurement = curve.usable_measurement(database).await?;
         }
@@ -125,7 +155,7 @@ impl MeasuredCurve {
         match contestant.player() {
             _ if self.opponent.has_function() => "function".into(),
             Player::External(_) => label.to_string(),
-            player => contestant.genomes().fold(player.to_string(), |text, genome| format!("{text} {}", genome.hash())),
+            _ => identity(contestant),
         }
     }
 

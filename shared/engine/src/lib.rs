@@ -33,7 +33,7 @@ pub use player::{Abilities, Contestant, Engine, FriendlyGame, InteractiveEngine,
 pub use random::Random;
 pub use search::{Analysis, Choice, MoveValue, plain};
 pub use spec::{
-    Clock, MctsSettings, Player, PlayerError, PlayerOption, PlayerSource, PlayerSpec, Sampling, SearchSettings,
+    Clock, Edition, MctsSettings, Player, PlayerError, PlayerOption, PlayerSource, PlayerSpec, Sampling, SearchSettings,
 };
 
 /// Names the evaluation's arithmetic, the search's tie-break and the fixed opponents. Engines of one version play

@@ -5,7 +5,6 @@ use std::fs::File;
 use std::io::{self, Read, Write};
 use std::path::Path;
 use std::str::FromStr;
-use std::sync::OnceLock;
 
 use blondie_draughts::VariantName;
 use safetensors::SafeTensors;
@@ -83,39 +82,6 @@ impl WeightFile {
     /// A file with this content.
     pub fn new(genome: Genome, search: SearchSettings, origin: String) -> Self {
         Self { genome, search, origin, ignored: Vec::new() }
-    }
-
-    /// The built-in player of English checkers. `docs/results.md` has the command that evolves it.
-    pub fn champion() -> Self {
-        Self::champion_of(VariantName::English)
-    }
-
-    /// The built-in player of a board.
-    pub fn champion_of(variant: VariantName) -> Self {
-        Self::built_in(match variant {
-            VariantName::English => include_bytes!("../../champions/english.safetensors"),
-            VariantName::International => include_bytes!("../../champions/international.safetensors"),
-        })
-    }
-
-    /// The built-in network of self-play for a board. `docs/self-play.md` has the commands that train it.
-    pub fn master_of(variant: VariantName) -> Self {
-        static MASTERS: [OnceLock<WeightFile>; 2] = [const { OnceLock::new() }; 2];
-        let (master, bytes): (_, &[u8]) = match variant {
-            VariantName::English => (&MASTERS[0], include_bytes!("../../champions/master.safetensors")),
-            VariantName::International => (&MASTERS[1], include_bytes!("../../champions/master-10x10.safetensors")),
-        };
-        master.get_or_init(|| Self::built_in(bytes)).clone()
-    }
-
-    /// The built-in policy network, trained on the Open Checker Archive.
-    pub fn policy() -> Self {
-        static POLICY: OnceLock<WeightFile> = OnceLock::new();
-        POLICY.get_or_init(|| Self::built_in(include_bytes!("../../champions/policy.safetensors"))).clone()
-    }
-
-    fn built_in(bytes: &[u8]) -> Self {
-        Self::from_bytes(bytes).expect("a test reads the built-in files")
     }
 
     /// The file's bytes. Equal content gives equal bytes.

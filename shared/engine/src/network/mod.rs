@@ -1,6 +1,7 @@
 //! What a network is: its shape, its weights and its file. Nothing here evaluates a position.
 
 mod architecture;
+mod built_in;
 mod file;
 mod genome;
 mod incremental;

@@ -52,7 +52,9 @@ impl Contestant {
         let spec = PlayerSpec::parse(name)?;
         match spec.source {
             PlayerSource::Champion => WeightFile::champion_of(variant).contestant().with_options(spec.options),
-            PlayerSource::Master => WeightFile::master_of(variant).contestant().with_options(spec.options),
+            PlayerSource::Master(edition) => {
+                WeightFile::master(variant, edition).contestant().with_options(spec.options)
+            }
             PlayerSource::Policy(None) => WeightFile::policy().contestant().with_options(spec.options),
             PlayerSource::Mcts { .. } => {
                 Self::with_genomes(name.parse()?, &[WeightFile::policy().genome, WeightFile::champion().genome])

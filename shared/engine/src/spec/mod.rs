@@ -1,6 +1,7 @@
 //! How a player is named and set: plain data, with no weights and no search.
 
 mod clock;
+mod edition;
 mod error;
 mod level;
 mod name;
@@ -11,6 +12,7 @@ mod settings;
 mod technique;
 
 pub use clock::Clock;
+pub use edition::Edition;
 pub use error::PlayerError;
 pub use name::{PlayerSource, PlayerSpec};
 pub use option::PlayerOption;

@@ -3,6 +3,7 @@
 
 use std::str::FromStr;
 
+use super::edition::Edition;
 use super::error::PlayerError;
 use super::player::Player;
 use super::search::SearchSettings;
@@ -28,8 +29,8 @@ pub enum PlayerSource<'a> {
     WithoutGenome(Player),
     /// `champion`.
     Champion,
-    /// `master`.
-    Master,
+    /// `master`, or `master:N` with its edition.
+    Master(Option<Edition>),
     /// `policy`, or `policy:PATH`.
     Policy(Option<&'a str>),
     /// `mcts`.
@@ -56,7 +57,7 @@ impl PlayerSource<'_> {
     pub fn built_in_network(self) -> Option<&'static str> {
         match self {
             Self::Champion => Some("champion"),
-            Self::Master => Some("master"),
+            Self::Master(edition) => Some(edition.map_or("master", Edition::player)),
             _ => None,
         }
     }
@@ -127,7 +128,11 @@ impl<'a> PlayerSpec<'a> {
             ("network", None) => PlayerSource::WithoutGenome(Player::Network(SearchSettings::new(4, false)?)),
             ("scorer", None) => PlayerSource::WithoutGenome(Player::Scorer),
             ("champion", None) => PlayerSource::Champion,
-            ("master", None) => PlayerSource::Master,
+            ("master", None) => PlayerSource::Master(None),
+            ("master", Some(number)) => {
+                let edition = number.parse().ok().and_then(Edition::numbered);
+                edition.map_or(PlayerSource::Unknown, |edition| PlayerSource::Master(Some(edition)))
+            }
             ("policy", file) => PlayerSource::Policy(file),
             ("mcts", file) => PlayerSource::Mcts { file, value },
             ("file", Some(path)) => PlayerSource::File(path),
@@ -137,6 +142,14 @@ impl<'a> PlayerSpec<'a> {
             _ => PlayerSource::Unknown,
         };
         Ok(Self { text, source, options })
+    }
+
+    /// The name, in which `master` without an edition has got this one.
+    pub fn with_edition(self, edition: Edition) -> String {
+        match self.source {
+            PlayerSource::Master(None) => [edition.player(), self.options].concat(),
+            _ => self.text.into(),
+        }
     }
 }
 

@@ -12,7 +12,7 @@ use std::any::Any;
 use std::sync::Arc;
 
 use blondie_draughts::{DrawRules, VariantName};
-use blondie_engine::{Architecture, Contestant, SearchSettings};
+use blondie_engine::{Architecture, Contestant, Edition, SearchSettings};
 use blondie_ratings::Pairs;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -218,6 +218,11 @@ impl Config {
     /// How the run's networks search. A match has none of its own.
     pub fn search(&self) -> Option<SearchSettings> {
         self.method.run().map(|run| run.search)
+    }
+
+    /// What `master` stands for among the run's opponents and founders.
+    pub fn edition(&self) -> Edition {
+        self.method.run().map_or(Edition::LATEST, |run| run.edition)
     }
 
     /// The curve that `stop.plateau` watches: that of the parents if there is one, or else that of the champion.

@@ -52,7 +52,7 @@ impl FitnessKeys for Keys {
     fn start(&self, run: &Arc<RunSettings>, size: PopulationSize) -> Box<dyn Fitness> {
         Box::new(Fixed {
             keys: self.clone(),
-            opponent: self.opponent.contestant(run.architecture.variant()),
+            opponent: self.opponent.contestant(run.architecture.variant(), run.edition),
             run: Arc::clone(run),
             survivors: size.survivors,
             priors: HashMap::new(),

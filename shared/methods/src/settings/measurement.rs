@@ -1,7 +1,7 @@
 //! The keys of the curves, and what a result is worth on them.
 
 use blondie_draughts::VariantName;
-use blondie_engine::{Contestant, Player, PlayerSource, PlayerSpec};
+use blondie_engine::{Contestant, Edition, Player, PlayerSource, PlayerSpec};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -67,7 +67,9 @@ impl TryFrom<String> for FixedOpponent {
                         name; `blondie measure` adds a curve against any other player"
                 .into());
         }
-        let player = Contestant::built_in(&name, VariantName::English).map(|built_in| built_in.player());
+        // The options that are stored add to those of whichever edition plays, and the first has the fewest.
+        let player = Contestant::built_in(&spec.with_edition(Edition::First), VariantName::English);
+        let player = player.map(|built_in| built_in.player());
         let checked = player.and_then(|player| player.check_storable().map(|()| Self { network, player }));
         checked.map_err(|error| format!("is not a fixed opponent: {error}"))
     }
@@ -83,8 +85,10 @@ impl FixedOpponent {
         self.player.to_string().replacen(self.player.kind(), self.kind(), 1)
     }
 
-    pub fn contestant(&self, variant: VariantName) -> Contestant {
-        Contestant::built_in(&self.name(), variant).expect("the name was read before")
+    /// `master` plays in this `edition`, unless its name has one.
+    pub fn contestant(&self, variant: VariantName, edition: Edition) -> Contestant {
+        let name = PlayerSpec::parse(&self.name()).map(|spec| spec.with_edition(edition));
+        name.and_then(|name| Contestant::built_in(&name, variant)).expect("the name was read before")
     }
 }
 
@@ -131,13 +135,13 @@ impl CurveSettings {
     /// `None` if the curve is turned off.
     fn new(
         opponent: &FixedOpponent,
-        variant: VariantName,
+        (variant, edition): (VariantName, Edition),
         openings: Openings,
         games: usize,
         every: u32,
     ) -> Option<Self> {
         (games > 0 && every > 0).then(|| Self {
-            opponent: opponent.contestant(variant),
+            opponent: opponent.contestant(variant, edition),
             opponent_kind: opponent.kind(),
             openings,
             games,
@@ -152,7 +156,7 @@ impl CurveSettings {
 
 impl CurveKeys {
     /// The parents' curve and the champion's.
-    pub fn check(self, variant: VariantName) -> Result<[Option<CurveSettings>; 2], ConfigError> {
+    pub fn check(self, variant: VariantName, edition: Edition) -> Result<[Option<CurveSettings>; 2], ConfigError> {
         self.champion_openings.check("rating.openings", variant)?;
         if self.champion_openings == Openings::Listed {
             return Err(ConfigError::value(
@@ -166,14 +170,14 @@ impl CurveKeys {
         Ok([
             CurveSettings::new(
                 &self.parents_opponent,
-                variant,
+                (variant, edition),
                 Openings::Start,
                 self.parents_games,
                 self.parents_every,
             ),
             CurveSettings::new(
                 &self.champion_opponent,
-                variant,
+                (variant, edition),
                 self.champion_openings,
                 self.champion_games,
                 self.champion_every,

@@ -1,7 +1,7 @@
 //! What an optimiser, a fitness scheme and the curves all need to know of their run.
 
 use blondie_draughts::{Opening, VariantName};
-use blondie_engine::{Architecture, Contestant, Genome, Random, SearchSettings};
+use blondie_engine::{Architecture, Contestant, Edition, Genome, Random, SearchSettings};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -35,6 +35,9 @@ pub(crate) struct RunKeys {
     payoffs: Option<Payoffs>,
     #[serde(flatten)]
     curves: CurveKeys,
+    #[serde(rename = "master.edition")]
+    #[schemars(range(min = 1, max = Edition::LATEST as u64), extend("before" = 1))]
+    edition: u64,
 }
 
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
@@ -65,6 +68,8 @@ pub(crate) struct RunSettings {
     pub start: Option<String>,
     pub architecture: Architecture,
     pub search: SearchSettings,
+    /// What `master` stands for in this run.
+    pub edition: Edition,
     pub payoffs: Payoffs,
     pub curve: Option<CurveSettings>,
     pub rating: Option<CurveSettings>,
@@ -76,7 +81,8 @@ pub(crate) struct RunSettings {
 impl RunKeys {
     pub fn check(self, variant: VariantName, seed: u64) -> Result<RunSettings, ConfigError> {
         let architecture = self.network.check(variant)?;
-        let [curve, rating] = self.curves.check(variant)?;
+        let edition = Edition::numbered(self.edition).unwrap_or(Edition::LATEST);
+        let [curve, rating] = self.curves.check(variant, edition)?;
         // A network that scores moves looks one ply ahead, in a way.
         let SearchKeys { depth, captures } = self.search.unwrap_or(SearchKeys { depth: 1, captures: false });
         let early = self.early.unwrap_or(EarlySearchKeys { depth, generations: 0 });
@@ -90,6 +96,7 @@ impl RunKeys {
             architecture,
             search: search(depth)?,
             payoffs: self.payoffs.unwrap_or_default(),
+            edition,
             curve,
             rating,
             early: (early.generations, search(early.depth.min(depth))?),

@@ -1,0 +1,38 @@
+//! The editions of `master`. A stored run goes on against the one that it began with, so none is ever dropped.
+
+use std::fmt;
+
+/// Which of the built-in networks from self-play a name stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Edition {
+    /// `master:1`.
+    First = 1,
+    /// `master:2`.
+    Second = 2,
+}
+
+impl Edition {
+    /// The oldest first.
+    pub const ALL: [Self; 2] = [Self::First, Self::Second];
+    /// What `master` alone stands for, outside a stored run.
+    pub const LATEST: Self = Self::ALL[Self::ALL.len() - 1];
+
+    /// The edition with this number.
+    pub fn numbered(number: u64) -> Option<Self> {
+        Self::ALL.into_iter().find(|&edition| edition as u64 == number)
+    }
+
+    /// Its name as a player.
+    pub fn player(self) -> &'static str {
+        match self {
+            Self::First => "master:1",
+            Self::Second => "master:2",
+        }
+    }
+}
+
+impl fmt::Display for Edition {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        (*self as u8).fmt(f)
+    }
+}
