@@ -142,7 +142,7 @@ impl<'a> Referee<'a> {
             None => {
                 let own = ThreadTime::now();
                 let helpers = self.engine.helper_time();
-                let played = game.legal()[self.engine.next_move(game, time_left, self.stop)];
+                let played = game.legal()[self.engine.next_move(game, time_left, None, self.stop)];
                 if time_left.is_some_and(|left| began.elapsed() > left) {
                     return Err("it ran out of time".into());
                 }

@@ -16,6 +16,7 @@ mod variants;
 
 mod countdown;
 mod draw_rules;
+mod encoding;
 mod fen;
 mod game;
 mod moves;

@@ -23,7 +23,7 @@ mod search;
 mod spec;
 
 pub use blondie_endgame::TablesError;
-pub use evaluation::{Decision, PolicyBoard};
+pub use evaluation::{Decision, Lane, Model, ModelFailed, PolicyBoard};
 pub use kernel::{Kernel, KernelError, Vectorised};
 pub use network::{
     Activation, Architecture, ArchitectureError, Genome, GenomeError, GenomeHash, Incremental, Inputs, Kind, Matrix,

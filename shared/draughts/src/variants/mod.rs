@@ -50,6 +50,13 @@ macro_rules! variants {
     };
 }
 
+impl VariantName {
+    /// The variant with this [`Facts::code`].
+    pub fn with_code(code: u8) -> Option<Self> {
+        Self::ALL.into_iter().find(|variant| variant.facts().code == code)
+    }
+}
+
 impl fmt::Display for VariantName {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(self.facts().names[0])

@@ -3,7 +3,7 @@
 use blondie_draughts::{Color, Move, Position, Square, Variant, with_variant};
 
 use super::layered::{row, travel};
-use crate::evaluation::{Judge, Score};
+use crate::evaluation::{Judge, OwnJudge, Score};
 use crate::kernel::{BLANK_ROW, Census, Change, IntegerLayers, Kernel, RowChange};
 use crate::network::{Genome, Incremental, ONE};
 
@@ -69,6 +69,12 @@ impl IncrementalJudge {
 
 const NO_CHANGE: RowChange = RowChange { added: BLANK_ROW, removed: [BLANK_ROW; 2] };
 
+impl<V: Variant> OwnJudge<V> for IncrementalJudge {
+    fn root_score(&mut self) -> Score {
+        self.score::<V>(0, NO_CHANGE, self.counts[0], self.root_turn)
+    }
+}
+
 impl<V: Variant> Judge<V> for IncrementalJudge {
     const CACHED: bool = false;
     const TRAINED_UNIT: Option<Score> = Some(ONE as Score);
@@ -81,10 +87,6 @@ impl<V: Variant> Judge<V> for IncrementalJudge {
         }
         self.counts[0] = rows().map(one_of).sum();
         self.root_turn = position.turn();
-    }
-
-    fn root_score(&mut self) -> Score {
-        self.score::<V>(0, NO_CHANGE, self.counts[0], self.root_turn)
     }
 
     #[inline(always)]

@@ -9,7 +9,7 @@ pub(crate) type Score = i32;
 pub(crate) const WIN: Score = 2_000_000_000;
 
 /// An evaluation that follows the search down its line.
-pub(crate) trait Judge<V>: Clone + Send {
+pub(crate) trait Judge<V> {
     /// Whether looking up a score is cheaper than working it out again.
     const CACHED: bool;
 
@@ -20,13 +20,16 @@ pub(crate) trait Judge<V>: Clone + Send {
     /// Makes `position` the one at ply 0.
     fn start(&mut self, position: &Position<V>);
 
-    /// The score for White of the position at ply 0.
-    fn root_score(&mut self) -> Score;
-
     /// Makes the position after a move from the one at `ply` the one at `ply + 1`.
     fn descend(&mut self, ply: usize, position: &Position<V>, played: Move);
 
     /// Scores for White the positions after each of a batch of moves from the one at `ply`, and then after `reply`.
     /// With a reply, no move captures.
     fn judge(&mut self, ply: usize, position: &Position<V>, moves: &[Move], reply: Option<Move>, scores: &mut [Score]);
+}
+
+/// A judge whose arithmetic is the engine's own, so that it answers at once and on any thread.
+pub(crate) trait OwnJudge<V>: Judge<V> + Clone + Send {
+    /// The score for White of the position at ply 0.
+    fn root_score(&mut self) -> Score;
 }

@@ -2,7 +2,7 @@
 
 use blondie_draughts::{Color, Move, Position, Square, Variant};
 
-use crate::evaluation::{Judge, Score};
+use crate::evaluation::{Judge, OwnJudge, Score};
 use crate::kernel::{BATCH, Change, Kernel, Layers};
 use crate::network::Genome;
 
@@ -50,18 +50,20 @@ fn change<V: Variant>(position: &Position<V>, played: Move) -> Change {
     Change { placed, lifted, side, further_victims: victims & victims.wrapping_sub(1), kings }
 }
 
+impl<V: Variant> OwnJudge<V> for Layered {
+    fn root_score(&mut self) -> Score {
+        let mut score = [0];
+        self.layers.evaluate(0, &[Change::NONE], &mut score);
+        score[0]
+    }
+}
+
 impl<V: Variant> Judge<V> for Layered {
     const CACHED: bool = true;
 
     fn start(&mut self, position: &Position<V>) {
         let rows = |owner| position.pieces(owner).map(move |square| row(position, owner, square));
         self.layers.start(rows(Color::White).chain(rows(Color::Black)));
-    }
-
-    fn root_score(&mut self) -> Score {
-        let mut score = [0];
-        self.layers.evaluate(0, &[Change::NONE], &mut score);
-        score[0]
     }
 
     #[inline(always)]

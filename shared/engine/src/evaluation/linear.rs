@@ -5,7 +5,7 @@
 use blondie_draughts::{Color, Move, Position, Square, Variant, VariantName, with_variant};
 
 use super::layered::{row, travel};
-use crate::evaluation::{Judge, Score};
+use crate::evaluation::{Judge, OwnJudge, Score};
 use crate::kernel::PLIES;
 use crate::network::{Genome, Inputs, ONE};
 
@@ -61,16 +61,18 @@ impl Linear {
     }
 }
 
+impl<V: Variant> OwnJudge<V> for Linear {
+    fn root_score(&mut self) -> Score {
+        self.sums[0]
+    }
+}
+
 impl<V: Variant> Judge<V> for Linear {
     const CACHED: bool = false;
 
     fn start(&mut self, position: &Position<V>) {
         let rows = |owner| position.pieces(owner).map(move |square| row(position, owner, square));
         self.sums[0] = rows(Color::White).chain(rows(Color::Black)).map(|row| self.terms[usize::from(row)]).sum();
-    }
-
-    fn root_score(&mut self) -> Score {
-        self.sums[0]
     }
 
     #[inline(always)]

@@ -2,13 +2,15 @@
 
 mod incremental;
 mod judge;
+mod lanes;
 mod layered;
 mod linear;
 mod policy;
 mod scorer;
 
 pub(crate) use incremental::IncrementalJudge;
-pub(crate) use judge::{Judge, Score, WIN};
+pub(crate) use judge::{Judge, OwnJudge, Score, WIN};
+pub use lanes::{Lane, Model, ModelFailed};
 pub(crate) use layered::{Layered, travel};
 pub(crate) use linear::Linear;
 pub(crate) use policy::Policy;

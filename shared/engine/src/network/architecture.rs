@@ -12,6 +12,8 @@ pub struct Architecture {
     pub(super) inputs: Inputs,
     pub(super) subsquares: Vec<u32>,
     pub(super) hidden: Vec<u32>,
+    /// The name of a [`Kind::Model`]. Any other kind has none.
+    pub(super) model: Option<Box<str>>,
 }
 
 /// What a network does.
@@ -35,12 +37,17 @@ pub enum Kind {
     /// Judges the leaves of a search, for the side to move. The pieces feed a wide layer of integers that follows the
     /// moves by differences, then a narrow one, and then one output, which the counts of the pieces also feed.
     Incremental,
+    /// Judges the leaves of a search, for the side to move, by a [`crate::Model`] of the user's own.
+    Model {
+        /// How many weights it takes.
+        size: u32,
+    },
 }
 
 impl Kind {
     /// Whether it judges the leaves of a search.
     pub fn searches(self) -> bool {
-        matches!(self, Self::Layered | Self::Linear | Self::Incremental)
+        matches!(self, Self::Layered | Self::Linear | Self::Incremental | Self::Model { .. })
     }
 }
 
@@ -98,9 +105,18 @@ pub enum ArchitectureError {
     /// An incremental network is out of range.
     #[error("a self-play network has two hidden layers: a multiple of 64 nodes up to 1024, and then 16")]
     Incremental,
+    /// A user's model is out of range.
+    #[error(
+        "a model has at most {} weights, and a name of 1 to 64 bytes with no control character",
+        Architecture::MAX_MODEL_SIZE
+    )]
+    Model,
 }
 
 impl Architecture {
+    /// The most weights of a user's model. They fit in one message between a coordinator and a worker.
+    pub const MAX_MODEL_SIZE: u32 = 2_000_000;
+
     const MAX_HIDDEN: usize = 4;
     const MAX_WIDTH: u32 = 256;
 
@@ -120,7 +136,27 @@ impl Architecture {
 
     /// A weight for each input, and one for the piece difference.
     pub fn linear(variant: VariantName) -> Self {
-        Self { kind: Kind::Linear, variant, inputs: Inputs::Signed, subsquares: Vec::new(), hidden: Vec::new() }
+        Self {
+            kind: Kind::Linear,
+            variant,
+            inputs: Inputs::Signed,
+            subsquares: Vec::new(),
+            hidden: Vec::new(),
+            model: None,
+        }
+    }
+
+    /// A model of the user's own, which is known only by its `name`.
+    pub fn of_model(variant: VariantName, name: &str, size: u32) -> Result<Self, ArchitectureError> {
+        if size > Self::MAX_MODEL_SIZE || !(1..=64).contains(&name.len()) || name.contains(char::is_control) {
+            return Err(ArchitectureError::Model);
+        }
+        Ok(Self { kind: Kind::Model { size }, model: Some(name.into()), ..Self::linear(variant) })
+    }
+
+    /// The name of its model, if it is one of the user's own.
+    pub fn model(&self) -> Option<&str> {
+        self.model.as_deref()
     }
 
     /// [`Self::linear`] without any layers, and else [`Self::new`].
@@ -205,7 +241,7 @@ impl Architecture {
         match self.kind {
             Kind::Layered => self.layered_weights(),
             Kind::Linear => self.input_count() + 1,
-            Kind::Scorer { .. } | Kind::Policy(_) | Kind::Incremental => {
+            Kind::Scorer { .. } | Kind::Policy(_) | Kind::Incremental | Kind::Model { .. } => {
                 self.matrices().last().map_or(0, |last| last.bias_range().end)
             }
         }

@@ -18,6 +18,7 @@ const FORMAT: &str = "blondie-network";
 const SCORER_FORMAT: &str = "blondie-scorer";
 const POLICY_FORMAT: &str = "blondie-policy";
 const INCREMENTAL_FORMAT: &str = "blondie-incremental";
+const MODEL_FORMAT: &str = "blondie-model";
 const VERSION: u32 = 1;
 
 /// A network, with how it searches and where it comes from.
@@ -134,6 +135,11 @@ impl WeightFile {
                 hidden,
             ]),
             Kind::Incremental => metadata.extend([("format", INCREMENTAL_FORMAT.into()), hidden]),
+            Kind::Model { size } => metadata.extend([
+                ("format", MODEL_FORMAT.into()),
+                ("model", architecture.model().unwrap_or_default().into()),
+                ("size", size.to_string()),
+            ]),
             Kind::Scorer { history, activation } => metadata.extend([
                 ("format", SCORER_FORMAT.into()),
                 hidden,
@@ -161,7 +167,7 @@ impl WeightFile {
         let (_, header) = SafeTensors::read_metadata(bytes).map_err(broken)?;
         let metadata = Metadata(header.metadata().as_ref().ok_or(WeightFileError::Foreign)?);
         let format = metadata.get::<String>("format").unwrap_or_default();
-        if ![FORMAT, SCORER_FORMAT, POLICY_FORMAT, INCREMENTAL_FORMAT].contains(&&*format) {
+        if ![FORMAT, SCORER_FORMAT, POLICY_FORMAT, INCREMENTAL_FORMAT, MODEL_FORMAT].contains(&&*format) {
             return Err(WeightFileError::Foreign);
         }
         if metadata.get::<u32>("format_version")? > VERSION {
@@ -251,6 +257,10 @@ impl Metadata<'_> {
             ),
             INCREMENTAL_FORMAT => {
                 return Ok(Architecture::incremental(variant, &sizes("hidden")?).map_err(GenomeError::from)?);
+            }
+            MODEL_FORMAT => {
+                let name = self.0.get("model").map_or("", String::as_str);
+                return Ok(Architecture::of_model(variant, name, self.get("size")?).map_err(GenomeError::from)?);
             }
             POLICY_FORMAT => Architecture::policy(PolicyShape {
                 inceptions: self.get("inceptions")?,

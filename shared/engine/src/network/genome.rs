@@ -10,7 +10,7 @@ use crate::network::{Activation, Architecture, ArchitectureError, Inputs, Kind, 
 /// A value of 1 in the first layer's sums and in scores.
 pub(crate) const ONE: f32 = (1 << 18) as f32;
 /// A genome's first byte is 1 more than its place here, plus twice its family: layered or linear, move scorer, policy,
-/// or incremental.
+/// incremental, or a user's model.
 const INPUTS: [Inputs; 2] = [Inputs::Signed, Inputs::Pieces];
 
 /// The BLAKE3 hash of a genome's bytes.
@@ -172,7 +172,7 @@ fn round_to_even(value: f32) -> i32 {
     (value + SHIFT).to_bits() as i32 - SHIFT.to_bits() as i32
 }
 
-/// The format, the board, and two lists of sizes.
+/// The format, the board, two lists of sizes, and the name of a user's model.
 fn header(architecture: &Architecture) -> Vec<u8> {
     fn place<T: PartialEq>(list: &[T], wanted: T) -> u8 {
         list.iter().take_while(|listed| **listed != wanted).count() as u8
@@ -184,21 +184,25 @@ fn header(architecture: &Architecture) -> Vec<u8> {
             (2, vec![inceptions, kernels, filters, highways])
         }
         Kind::Incremental => (3, Vec::new()),
+        Kind::Model { size } => (4, vec![size & 0xffff, size >> 16]),
     };
     let mut bytes = vec![1 + place(&INPUTS, architecture.inputs()) + 2 * family, architecture.variant().facts().code];
     for sizes in [&sizes, architecture.hidden()] {
         bytes.push(sizes.len() as u8);
         bytes.extend(sizes.iter().flat_map(|&size| (size as u16).to_le_bytes()));
     }
+    if let Some(name) = architecture.model() {
+        bytes.push(name.len() as u8);
+        bytes.extend(name.bytes());
+    }
     bytes
 }
 
 fn take_header(rest: &mut &[u8]) -> Result<Architecture, GenomeError> {
-    let [format @ (1..=3 | 5..=6 | 8), board] = take(rest)?.map(usize::from) else {
+    let [format @ (1..=3 | 5..=6 | 8..=9), board] = take(rest)?.map(usize::from) else {
         return Err(GenomeError::Format);
     };
-    let variant = VariantName::ALL.into_iter().find(|variant| usize::from(variant.facts().code) == board);
-    let variant = variant.ok_or(GenomeError::Format)?;
+    let variant = VariantName::with_code(board as u8).ok_or(GenomeError::Format)?;
     let sizes = take_sizes(rest)?;
     let hidden = take_sizes(rest)?;
     let architecture = match ((format - 1) / 2, &sizes[..]) {
@@ -210,6 +214,11 @@ fn take_header(rest: &mut &[u8]) -> Result<Architecture, GenomeError> {
             Architecture::policy(PolicyShape { inceptions, kernels, filters, highways })?
         }
         (3, []) => Architecture::incremental(variant, &hidden)?,
+        (4, &[low, high]) if hidden.is_empty() => {
+            let [length] = take(rest)?;
+            let name = rest.split_off(..length.into()).ok_or(GenomeError::Truncated)?;
+            Architecture::of_model(variant, str::from_utf8(name).or(Err(GenomeError::Format))?, high << 16 | low)?
+        }
         _ => return Err(GenomeError::Format),
     };
     Ok(architecture.with_inputs(INPUTS[(format - 1) % 2]))

@@ -143,7 +143,7 @@ impl Architecture {
         if fits && policy.weight_count() <= 100_000_000 { Ok(policy) } else { Err(ArchitectureError::Policy) }
     }
 
-    /// The layers of a move scorer, a policy or an incremental network, in order. Other kinds have none.
+    /// The layers of a move scorer, a policy or an incremental network, in order. A user's model is one row.
     ///
     /// A highway layer's outputs are those of its ReLU and then those of its gate. A policy's last layer reads the
     /// inception layers' output, and then that of the highway layers.
@@ -155,6 +155,7 @@ impl Architecture {
         };
         match self.kind {
             Kind::Layered | Kind::Linear => {}
+            Kind::Model { size } => add("model".into(), 1, size as usize, 0),
             Kind::Incremental => self
                 .incremental_layers()
                 .into_iter()

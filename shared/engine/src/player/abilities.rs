@@ -30,6 +30,7 @@ const NAMES: &[&str] = &[
     "search:tournament",
     "network:incremental",
     "job:training",
+    "network:model",
 ];
 
 /// Each variant has so many bits, before those of [`NAMES`]: one for its board, and one for each size of its tables.
@@ -159,6 +160,7 @@ impl Contestant {
         let networks = self.genomes().map(|genome| match genome.architecture().kind() {
             Kind::Layered => ability!("network:layered"),
             Kind::Incremental => ability!("network:incremental"),
+            Kind::Model { .. } => ability!("network:model"),
             Kind::Linear => ability!("network:linear"),
             Kind::Scorer { .. } => ability!("network:scorer"),
             Kind::Policy(_) => ability!("network:policy"),

@@ -9,6 +9,7 @@ use std::sync::atomic::AtomicBool;
 use blondie_draughts::{Color, Move, Position, Variant, VariantName, with_variant};
 
 use super::loaded::LoadedPlayer;
+use crate::evaluation::Lane;
 use crate::random::Random;
 use crate::search::{Analysis, Choice, Evaluator, Listener};
 use crate::spec::{Player, SearchSettings};
@@ -17,8 +18,12 @@ type Choose<V> = fn(&mut LoadedPlayer, Player, &[Position<V>], &[Move], &mut Ran
 type Compete<V> =
     fn(&mut LoadedPlayer, SearchSettings, &[Position<V>], &[Move], &mut Random, &AtomicBool, Listener<'_>) -> Choice;
 
+type ChooseIn<V> = fn(&mut LoadedPlayer, &Lane<'_>, &Position<V>, &[Move], &AtomicBool) -> Option<usize>;
+
 pub(super) struct Compiled<V> {
     pub choose: Choose<V>,
+    pub choose_in: ChooseIn<V>,
+    pub analyse_in: fn(&mut LoadedPlayer, &Lane<'_>, &Position<V>) -> Option<Analysis>,
     pub compete: Compete<V>,
     pub analyse: fn(&mut LoadedPlayer, Player, &Position<V>) -> Option<Analysis>,
     pub value: fn(&mut Evaluator, &Position<V>, Color) -> f64,
@@ -27,6 +32,8 @@ pub(super) struct Compiled<V> {
 impl<V: Variant> Compiled<V> {
     const ALL: Self = Self {
         choose: LoadedPlayer::choose,
+        choose_in: LoadedPlayer::choose_in,
+        analyse_in: LoadedPlayer::analyse_in,
         compete: LoadedPlayer::compete,
         analyse: LoadedPlayer::analyse,
         value: Evaluator::value,

@@ -66,7 +66,7 @@ impl Contestant {
     /// A genome that searches with these settings, if it is of a kind that searches. A policy plays greedily.
     pub fn network(genome: Genome, search: SearchSettings) -> Self {
         let player = match genome.architecture().kind() {
-            Kind::Layered | Kind::Linear | Kind::Incremental => Player::Network(search),
+            Kind::Layered | Kind::Linear | Kind::Incremental | Kind::Model { .. } => Player::Network(search),
             Kind::Scorer { .. } => Player::Scorer,
             Kind::Policy(_) => Player::Policy(Sampling::default()),
         };
@@ -104,6 +104,11 @@ impl Contestant {
     /// The genomes that a worker needs to make it: [`Self::genomes`], but before any noise.
     pub fn sources(&self) -> impl Iterator<Item = &Genome> {
         self.base_and_noise().map(|(base, _)| base).into_iter().chain(&self.evaluator)
+    }
+
+    /// The name of the user's model that judges for it, if one does. It then plays only in a [`crate::Lane`].
+    pub fn model(&self) -> Option<&str> {
+        self.genomes().find_map(|genome| genome.architecture().model())
     }
 
     /// The board that it plays on, unless it plays on any.

@@ -1,5 +1,6 @@
 //! Plays games, one at a time.
 
+use std::cell::{Cell, RefCell};
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::time::Duration;
@@ -8,6 +9,7 @@ use blondie_draughts::{Color, DrawRules, Game, GameRecord, Move, Position, Varia
 
 use super::compiled::compiled;
 use super::loaded::LoadedPlayer;
+use crate::evaluation::{Lane, Model, ModelFailed};
 use crate::kernel::Kernel;
 use crate::network::Genome;
 use crate::player::{Contestant, Pairing};
@@ -35,12 +37,12 @@ impl Engine {
 
     /// Plays one game.
     pub fn play(&mut self, pairing: &Pairing) -> GameRecord {
-        with_variant!(pairing.variant, V => self.play_on::<V>(pairing, &AtomicBool::new(false)))
+        with_variant!(pairing.variant, V => self.play_on::<V>(pairing, None, &AtomicBool::new(false)))
     }
 
     /// Plays one game, but gives up within moments if another thread sets `abandoned`, which must then stay set.
     pub fn play_unless(&mut self, pairing: &Pairing, abandoned: &AtomicBool) -> Option<GameRecord> {
-        let record = with_variant!(pairing.variant, V => self.play_on::<V>(pairing, abandoned));
+        let record = with_variant!(pairing.variant, V => self.play_on::<V>(pairing, None, abandoned));
         (!abandoned.load(Ordering::Relaxed)).then_some(record)
     }
 
@@ -60,6 +62,31 @@ impl Engine {
         records.into_iter().filter_map(OnceLock::into_inner).collect()
     }
 
+    /// Plays some games on this thread, as many at once as there are engines, with a `model` that judges for their
+    /// players of [`crate::Kind::Model`]. It gives their records in order, or `None` as [`Self::play_unless`] does.
+    pub fn play_together(
+        engines: &mut [Self],
+        pairings: &[Pairing],
+        model: &mut dyn Model,
+        abandoned: &AtomicBool,
+    ) -> Result<Option<Vec<GameRecord>>, ModelFailed> {
+        let next = &Cell::new(0);
+        let records = &RefCell::new(vec![None; pairings.len()]);
+        let tasks = engines.iter_mut().take(pairings.len()).map(|engine| {
+            move |lane: &Lane<'_>| {
+                while let index = next.replace(next.get() + 1)
+                    && let Some(pairing) = pairings.get(index).filter(|_| !abandoned.load(Ordering::Relaxed))
+                {
+                    let record =
+                        with_variant!(pairing.variant, V => engine.play_on::<V>(pairing, Some(lane), abandoned));
+                    records.borrow_mut()[index] = Some(record);
+                }
+            }
+        });
+        Lane::run_all(tasks, model)?;
+        Ok(records.take().into_iter().collect::<Option<_>>().filter(|_| !abandoned.load(Ordering::Relaxed)))
+    }
+
     /// Gets ready for a game whose moves the caller asks for one by one, with [`Self::next_move`].
     pub fn begin(&mut self, pairing: &Pairing) {
         if self.players[1].holds(&pairing.first) || self.players[0].holds(&pairing.second) {
@@ -73,9 +100,20 @@ impl Engine {
     }
 
     /// The index of the next move in the game that was begun, which is not over. `time_left` is what the caller's clock
-    /// shows for that player, if it keeps one. Once `stop` is set, it soon gives any index.
-    pub fn next_move<V: Variant>(&mut self, game: &Game<V>, time_left: Option<Duration>, stop: &AtomicBool) -> usize {
+    /// shows for that player, if it keeps one. Once `stop` is set, it soon gives any index. A user's model needs a `lane`.
+    pub fn next_move<V: Variant>(
+        &mut self,
+        game: &Game<V>,
+        time_left: Option<Duration>,
+        lane: Option<&Lane<'_>>,
+        stop: &AtomicBool,
+    ) -> usize {
         let loaded = &mut self.players[usize::from(game.position().turn() != V::FIRST)];
+        if let Some(index) =
+            lane.and_then(|lane| (compiled().choose_in)(loaded, lane, game.position(), game.legal(), stop))
+        {
+            return index;
+        }
         loaded.tournament.time_left = time_left.or(loaded.tournament.time_left);
         let player = loaded.contestant().map_or(Player::Random, Contestant::player);
         (compiled().choose)(loaded, player, game.line(), game.legal(), &mut self.ties, stop)
@@ -92,7 +130,12 @@ impl Engine {
         self.players.iter_mut().for_each(|loaded| loaded.tournament.is_reviewing = true);
     }
 
-    fn play_on<V: Variant>(&mut self, pairing: &Pairing, abandoned: &AtomicBool) -> GameRecord {
+    fn play_on<V: Variant>(
+        &mut self,
+        pairing: &Pairing,
+        lane: Option<&Lane<'_>>,
+        abandoned: &AtomicBool,
+    ) -> GameRecord {
         self.begin(pairing);
         let mut opening = pairing.opening.indices().iter();
         let mut game = pairing.game::<V>();
@@ -104,7 +147,7 @@ impl Engine {
             let index = match (set, player) {
                 (Some(&index), _) => index.into(),
                 (None, Player::External(_)) => break,
-                (None, _) => self.next_move(&game, None, abandoned),
+                (None, _) => self.next_move(&game, None, lane, abandoned),
             };
             if pairing.scored {
                 let was_searched = set.is_none() && game.legal().len() > 1 && player.search().is_some();
@@ -209,6 +252,20 @@ impl Engine {
     pub fn analyse<V: Variant>(&mut self, contestant: &Contestant, position: &Position<V>) -> Option<Analysis> {
         self.players[0].take(contestant, V::NAME);
         (compiled().analyse)(&mut self.players[0], contestant.player(), position)
+    }
+
+    /// [`Self::analyse`] for a contestant whose judge is a user's `model`.
+    pub fn analyse_by<V: Variant>(
+        &mut self,
+        model: &mut dyn Model,
+        contestant: &Contestant,
+        position: &Position<V>,
+    ) -> Result<Option<Analysis>, ModelFailed> {
+        let loaded = &mut self.players[0];
+        let mut analysis = None;
+        loaded.take(contestant, V::NAME);
+        Lane::run_all([|lane: &Lane<'_>| analysis = (compiled().analyse_in)(loaded, lane, position)], model)?;
+        Ok(analysis)
     }
 
     /// What a position is worth to `player` by a genome's network, before the output's tanh. A network that does not

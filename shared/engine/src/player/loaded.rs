@@ -4,7 +4,7 @@ use std::sync::atomic::AtomicBool;
 
 use blondie_draughts::{DrawRules, Move, Position, Variant, VariantName};
 
-use crate::evaluation::{IncrementalJudge, Layered, Linear, Policy, Scorer, first_best};
+use crate::evaluation::{IncrementalJudge, Lane, Layered, Linear, Policy, Scorer, first_best};
 use crate::kernel::Kernel;
 use crate::network::{Genome, GenomeHash, Kind};
 use crate::player::Contestant;
@@ -92,7 +92,7 @@ impl LoadedPlayer {
     pub fn load(&mut self, genome: &Genome) {
         let kind = genome.architecture().kind();
         let slot = match kind {
-            Kind::Layered | Kind::Linear | Kind::Incremental => 0,
+            Kind::Layered | Kind::Linear | Kind::Incremental | Kind::Model { .. } => 0,
             Kind::Scorer { .. } => 1,
             Kind::Policy(_) => 2,
         };
@@ -108,6 +108,7 @@ impl LoadedPlayer {
                 Kind::Incremental => {
                     self.evaluator = Some(Evaluator::Incremental(Box::new(IncrementalJudge::new(self.kernel, genome))))
                 }
+                Kind::Model { .. } => self.evaluator = None,
                 Kind::Scorer { history, activation } => {
                     self.scorer = Some(Scorer::new(self.kernel, genome, history, activation))
                 }
@@ -179,6 +180,32 @@ impl LoadedPlayer {
             line: vec![moves[0].0],
             moves: moves.into_iter().map(|(played, weight)| (played, MoveValue::Value(weight))).collect(),
         })
+    }
+
+    /// Its genome and its search, if a user's model judges for it.
+    fn of_model(&self) -> Option<(Genome, SearchSettings)> {
+        let contestant = self.contestant.as_ref().filter(|contestant| contestant.model().is_some())?;
+        Some((contestant.genome()?.clone(), contestant.player().search()?))
+    }
+
+    /// [`Self::choose`], if a user's model judges for it.
+    pub fn choose_in<V: Variant>(
+        &mut self,
+        lane: &Lane<'_>,
+        position: &Position<V>,
+        legal: &[Move],
+        abandoned: &AtomicBool,
+    ) -> Option<usize> {
+        let (genome, settings) = self.of_model().filter(|_| legal.len() > 1)?;
+        let index = self.search.choose(&mut lane.judge_by(&genome), settings, position, legal, abandoned);
+        self.value = self.search.value();
+        Some(index)
+    }
+
+    /// [`Self::analyse`], if a user's model judges for it.
+    pub fn analyse_in<V: Variant>(&mut self, lane: &Lane<'_>, position: &Position<V>) -> Option<Analysis> {
+        let (genome, settings) = self.of_model()?;
+        Some(self.search.analyse(&mut lane.judge_by(&genome), settings, position))
     }
 
     /// The tournament search's move among the `legal` ones at the end of a game's `line`.
@@ -253,7 +280,7 @@ impl LoadedPlayer {
                 index_of(self.shuffled[0])
             }
             (Player::Network(_), None, _) | (Player::Policy(_), _, None) => {
-                unreachable!("a contestant comes with its genomes")
+                panic!("a user's model plays only in the program that has it")
             }
         };
         self.value = self.search.value();

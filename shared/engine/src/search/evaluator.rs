@@ -2,7 +2,7 @@
 
 use blondie_draughts::{Color, Position, Variant};
 
-use crate::evaluation::{IncrementalJudge, Judge, Layered};
+use crate::evaluation::{IncrementalJudge, Judge, Layered, OwnJudge};
 use crate::network::ONE;
 use crate::search::LinearSearch;
 
@@ -41,7 +41,7 @@ impl Evaluator {
         let seen = if player == Color::White { *position } else { position.turned() };
         let score = with_judge!(self, judge => {
             judge.start(&seen);
-            Judge::<V>::root_score(judge)
+            OwnJudge::<V>::root_score(judge)
         });
         f64::from(score) / f64::from(ONE)
     }

@@ -3,6 +3,7 @@
 
 mod against_plain;
 mod incremental;
+mod lanes;
 mod other_networks;
 mod pairings;
 mod tournament;

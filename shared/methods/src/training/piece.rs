@@ -52,7 +52,7 @@ impl Plan {
 
     fn read(reader: &mut Reader<'_>) -> Result<(Self, Architecture), CheckpointError> {
         let [is_whole @ 0..=1, code] = reader.array()? else { return Err(CheckpointError::Format) };
-        let variant = VariantName::ALL.into_iter().find(|variant| variant.facts().code == code);
+        let variant = VariantName::with_code(code);
         let architecture =
             Architecture::incremental(variant.ok_or(CheckpointError::Format)?, &[reader.u32()?, reader.u32()?]);
         let plan = Self {

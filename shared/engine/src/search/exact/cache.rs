@@ -7,7 +7,7 @@ use crate::evaluation::Score;
 /// 128 KB of entries, which stay in the CPU's second-level cache.
 const ENTRIES: usize = 1 << 12;
 
-/// Holds the whole board, so that a hit is never another position's value.
+/// Holds the whole position, so that a hit is never another position's value.
 #[derive(Clone, Copy, Default)]
 #[repr(align(32))]
 struct Entry {
@@ -27,7 +27,8 @@ pub(super) struct Cache {
 fn locate<V: Variant>(position: &Position<V>) -> ([u64; 3], usize) {
     let white = position.pieces(Color::White).bits();
     let black = position.pieces(Color::Black).bits();
-    let kings = position.kings().bits();
+    // No square has the highest bit.
+    let kings = position.kings().bits() | u64::from(position.turn() == Color::White) << 63;
     let mixed = (white ^ black.rotate_left(21) ^ kings.rotate_left(13)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
     ([white, black, kings], (mixed >> (64 - ENTRIES.ilog2())) as usize)
 }

@@ -20,7 +20,7 @@ use blondie_draughts::{Color, Countdown, DrawRules, Move, Position, Variant};
 use blondie_endgame::Tables;
 use cpu_time::ThreadTime;
 
-use crate::evaluation::Judge;
+use crate::evaluation::OwnJudge;
 use crate::search::{Choice, MoveValue};
 use crate::spec::{Clock, SearchSettings};
 use budget::Budget;
@@ -99,7 +99,7 @@ impl TournamentSearch {
     }
 
     /// The best of `moves`, which are the legal ones at the end of a `game`. It needs [`Self::prepare`] first.
-    pub fn choose<V: Variant, J: Judge<V>>(
+    pub fn choose<V: Variant, J: OwnJudge<V>>(
         &mut self,
         judge: &mut J,
         settings: SearchSettings,
@@ -177,7 +177,7 @@ struct Help {
 }
 
 /// Further threads search the same position, at other depths. They help only by what they leave in the table.
-fn deepen_together<'a, V: Variant, J: Judge<V>>(
+fn deepen_together<'a, V: Variant, J: OwnJudge<V>>(
     tree: &mut Tree<'a, V, J>,
     mut moves: Vec<Move>,
     settings: SearchSettings,

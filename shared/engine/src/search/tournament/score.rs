@@ -2,7 +2,7 @@
 
 use blondie_draughts::{Color, Position, Square, Variant};
 
-use crate::evaluation::Judge;
+use crate::evaluation::OwnJudge;
 use crate::network::ONE;
 use crate::search::MoveValue;
 
@@ -24,7 +24,7 @@ pub(super) struct Scale {
 
 impl Scale {
     /// Finds what the judge takes a man to be worth, by lifting each from the start position.
-    pub fn of<V: Variant, J: Judge<V>>(judge: &mut J) -> Self {
+    pub fn of<V: Variant, J: OwnJudge<V>>(judge: &mut J) -> Self {
         if let Some(unit) = J::TRAINED_UNIT {
             return Self::with_man(unit.into());
         }

@@ -1,0 +1,73 @@
+//! Searches that take turns on one thread, with a model that judges for all of them.
+
+use std::sync::atomic::AtomicBool;
+
+use blondie_draughts::{Ballots, English, GameRecord, Position, VariantName};
+use blondie_engine::{Architecture, Contestant, Engine, Genome, Kernel, Model, ModelFailed, Pairing, WeightFile};
+
+/// The pieces times the weights of their squares. It fails once it has had so many calls.
+struct Sum {
+    calls_left: usize,
+    boards: usize,
+}
+
+impl Model for Sum {
+    fn judge(&mut self, genome: &Genome, boards: &[i8], values: &mut [f32]) -> Result<(), ModelFailed> {
+        self.calls_left = self.calls_left.checked_sub(1).ok_or(ModelFailed)?;
+        self.boards += values.len();
+        for (board, value) in boards.chunks(32).zip(values) {
+            *value = board.iter().zip(genome.weights()).map(|(&cell, weight)| f32::from(cell) * weight).sum();
+        }
+        Ok(())
+    }
+}
+
+/// The same judge as a model and as a linear network. Its weights are the same from both sides of the board, so it does
+/// not matter whose view a leaf is judged from.
+fn twins(seed: usize, options: &str) -> [Contestant; 2] {
+    let weights: Vec<f32> =
+        (0..32).map(|place: usize| 1.0 + (place.min(31 - place) * seed % 7) as f32 / 16.0).collect();
+    let model = Genome::new(&Architecture::of_model(VariantName::English, "sum", 32).unwrap(), 2.0, &weights);
+    let linear = Genome::new(&Architecture::linear(VariantName::English), 2.0, &[&weights[..], &[0.0]].concat());
+    [model, linear].map(|genome| Contestant::new(format!("network,{options}").parse().unwrap(), genome.ok()).unwrap())
+}
+
+fn pairings(kind: usize, options: &str) -> Vec<Pairing> {
+    let tournament = Contestant::built_in("material,nodes=50", VariantName::English).unwrap();
+    let pairing = |(number, opening): (usize, &_)| {
+        let second = if number % 3 == 0 { tournament.clone() } else { twins(2, options)[kind].clone() };
+        Pairing::new(VariantName::English, 40, twins(1, options)[kind].clone(), second, 7)
+            .with_opening(Clone::clone(opening))
+    };
+    Ballots::TwoMove.openings().iter().enumerate().map(pairing).collect()
+}
+
+fn together(engines: &mut [Engine], options: &str, model: &mut Sum) -> Result<Option<Vec<GameRecord>>, ModelFailed> {
+    Engine::play_together(engines, &pairings(0, options), model, &AtomicBool::new(false))
+}
+
+#[test]
+fn games_in_lanes_are_those_of_the_engines_own_network_and_share_the_calls() {
+    let mut engines = [(); 16].map(|()| Engine::new(Kernel::best()));
+    for options in ["depth=1", "depth=3,captures", "depth=4"] {
+        assert_eq!(together(&mut engines, options, &mut Sum { calls_left: 50, boards: 0 }), Err(ModelFailed));
+        let mut model = Sum { calls_left: usize::MAX, boards: 0 };
+        let records = together(&mut engines, options, &mut model).unwrap().unwrap();
+        assert_eq!(records, Vec::from_iter(pairings(1, options).iter().map(|pairing| engines[0].play(pairing))));
+        assert!(model.boards > 4 * (usize::MAX - model.calls_left), "{options}");
+    }
+}
+
+#[test]
+fn a_model_analyses_as_the_network_does_and_is_stored_by_its_name() {
+    let [model, linear] = twins(3, "depth=5,captures");
+    let position: Position<English> = "B:W18,22,25,K26:B10,11,K4".parse().unwrap();
+    let mut engine = Engine::new(Kernel::best());
+    let analysis = engine.analyse_by(&mut Sum { calls_left: usize::MAX, boards: 0 }, &model, &position);
+    assert_eq!(analysis, Ok(engine.analyse(&linear, &position)));
+
+    let file = WeightFile::new(model.genome().unwrap().clone(), model.player().search().unwrap(), String::new());
+    let read = WeightFile::from_bytes(&file.to_bytes()).unwrap();
+    assert_eq!((read.contestant().model(), &read), (Some("sum"), &file));
+    assert_eq!(Genome::from_bytes(file.genome.as_bytes().into()), Ok(file.genome));
+}
