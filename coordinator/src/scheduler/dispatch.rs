@@ -64,7 +64,6 @@ impl Scheduler {
     /// [`Self::dispatch`] when one worker has reported. While games wait that nobody has had, all others have all that they can
     /// take, so a large cluster is not gone through for each batch.
     pub(super) fn dispatch_after_report(&mut self, stream: StreamId, now: Instant) {
-        self.deal_pieces(now);
         let mut jobs = self.queues.values().flat_map(|queue| queue.jobs.values());
         let is_simple = self.streams.len() > FEW_WORKERS && self.queues.values().all(|queue| queue.limits.is_empty());
         if is_simple
@@ -72,6 +71,7 @@ impl Scheduler {
             && jobs
                 .any(|job| job.purpose != Purpose::Curve && job.purpose != Purpose::Training && job.has_fresh_games())
         {
+            self.deal_pieces(now);
             [1, 2].into_iter().for_each(|batches_a_thread| self.fill(stream, batches_a_thread, now));
         } else {
             self.dispatch(now);
@@ -151,7 +151,7 @@ impl Scheduler {
                 for_idle_thread,
                 is_in_doubt: hedged,
             };
-            let (games, alone) = match job.offer(taker, size) {
+            let (games, alone) = match job.offer(taker, (job_id, stream.hands.entry(queue_id).or_default()), size) {
                 Offer::Games(games) => (games, false),
                 Offer::Alone(game) => (vec![game], true),
                 Offer::Wait => break,

@@ -6,7 +6,8 @@ use std::sync::Arc;
 use blondie_engine::Abilities;
 use blondie_store::{Purpose, WorkerId, WorkerInfo};
 
-use super::{Product, Work};
+use super::deck::{Deck, Hand};
+use super::{JobId, Product, Work};
 
 /// After this many of its holders have died, a game is played alone, so that a further death can be laid at its door.
 const DEATHS_TO_SUSPECT: u8 = 2;
@@ -83,7 +84,7 @@ pub(super) struct Job {
     pub largest_batch: usize,
     games: Vec<Game>,
     /// Games that nobody has had yet.
-    fresh: VecDeque<usize>,
+    fresh: Deck,
     /// Games that want another worker: lost, overdue or audited ones. They go first.
     again: VecDeque<usize>,
     /// Games that a worker in doubt has. They go last, and only to threads that would idle.
@@ -95,11 +96,12 @@ impl Job {
     /// `wanted` lists the games to play, each with whether it is audited.
     pub fn new(work: Work, purpose: Purpose, wanted: impl Iterator<Item = (usize, bool)>) -> Self {
         let mut games: Vec<Game> = (0..work.len()).map(|_| Game::default()).collect();
-        let mut fresh = VecDeque::new();
+        let mut is_fresh = vec![false; work.len()];
         for (index, audited) in wanted {
             games[index].audited = audited;
-            fresh.push_back(index);
+            is_fresh[index] = true;
         }
+        let fresh = Deck::new(is_fresh, work.players());
         Self {
             needs: work.needs(),
             largest_batch: work.largest_batch(),
@@ -123,11 +125,11 @@ impl Job {
     }
 
     pub fn has_fresh_games(&self) -> bool {
-        !self.fresh.is_empty()
+        self.fresh.len() > 0
     }
 
-    /// Leases up to `size` games to a worker.
-    pub fn offer(&mut self, taker: Taker, size: usize) -> Offer {
+    /// Leases up to `size` games to a worker. It takes its own `id`, and the worker's `hand` for its run.
+    pub fn offer(&mut self, taker: Taker, (id, hand): (JobId, &mut Hand), size: usize) -> Offer {
         let Taker { worker, holds_nothing, for_idle_thread, is_in_doubt } = taker;
         let mut taken = Vec::new();
         let mut place = 0;
@@ -155,7 +157,7 @@ impl Job {
             }
         }
         while taken.len() < size
-            && let Some(index) = self.fresh.pop_front()
+            && let Some(index) = self.fresh.deal(id, hand)
         {
             self.games[index].holders.push(worker);
             if self.games[index].audited {
@@ -163,6 +165,8 @@ impl Job {
             }
             taken.push(index);
         }
+        // In the planned order, games that share a player are next to each other.
+        taken.sort_unstable();
         if is_in_doubt {
             self.hedged.extend(&taken);
         } else if taken.is_empty() && for_idle_thread {

@@ -4,6 +4,7 @@
 //! another worker too.
 
 mod audits;
+mod deck;
 mod dispatch;
 mod hedging;
 mod job;
@@ -23,6 +24,7 @@ use blondie_store::{Activity, Purpose, WorkerCounts, WorkerId, WorkerInfo};
 use tokio::sync::mpsc::UnboundedSender;
 
 use crate::metrics::Metrics;
+use deck::Hand;
 use job::{CRASHES_TO_FAIL, Job};
 use pace::Pace;
 
@@ -98,6 +100,7 @@ struct Connected {
     orders: UnboundedSender<Order>,
     leases: Vec<Lease>,
     paces: HashMap<(QueueId, Purpose), Pace>,
+    hands: HashMap<QueueId, Hand>,
 }
 
 impl Connected {
@@ -205,6 +208,7 @@ impl Scheduler {
     pub fn close_queue(&mut self, id: QueueId) {
         self.queues.remove(&id);
         for stream in self.streams.values_mut() {
+            stream.hands.remove(&id);
             stream.paces.retain(|(queue, _), _| *queue != id);
             stream
                 .leases
@@ -251,7 +255,17 @@ impl Scheduler {
         let id = StreamId(self.next_id());
         if !self.closed {
             *self.threads.entry(abilities).or_default() += worker.threads as usize;
-            self.streams.insert(id, Connected { worker, abilities, orders, leases: Vec::new(), paces: HashMap::new() });
+            self.streams.insert(
+                id,
+                Connected {
+                    worker,
+                    abilities,
+                    orders,
+                    leases: Vec::new(),
+                    paces: HashMap::new(),
+                    hands: HashMap::new(),
+                },
+            );
             self.metrics.workers.set(self.streams.len() as i64);
             self.dispatch(now);
         }

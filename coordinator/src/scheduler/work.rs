@@ -4,11 +4,12 @@
 use std::sync::Arc;
 
 use blondie_draughts::GameRecord;
-use blondie_engine::Abilities;
+use blondie_engine::{Abilities, Contestant, Pairing};
 use blondie_methods::{Piece, Round};
 use blondie_proto::MAX_MESSAGE_BYTES;
 use bytes::Bytes;
 
+use super::deck::GenomeKey;
 use super::{LeaseId, Order};
 
 #[derive(Clone)]
@@ -47,23 +48,36 @@ impl Work {
         }
     }
 
+    fn pairings(&self) -> impl Iterator<Item = &Pairing> {
+        let games = if let Self::Games(round) = self { &round.games[..] } else { &[] };
+        games.iter().map(|game| &game.pairing)
+    }
+
+    /// For each game, the genomes that a worker needs for its two players, if both have one.
+    pub(super) fn players(&self) -> impl Iterator<Item = Option<[GenomeKey; 2]>> {
+        let key = |side: &Contestant| Some(GenomeKey::from_le_bytes(*side.sources().next()?.hash().0.first_chunk()?));
+        self.pairings().map(move |pairing| Some([key(&pairing.first)?, key(&pairing.second)?]))
+    }
+
     /// What a worker has to know to be given any of it.
     pub(super) fn needs(&self) -> Abilities {
         match self {
-            Self::Games(round) => round.games.iter().map(|game| game.pairing.needs()).collect(),
+            Self::Games(_) => self.pairings().map(Pairing::needs).collect(),
             Self::Training { .. } => Abilities::TRAINING,
         }
     }
 
     /// For games, as many as have genomes that are sure to fit in one message, but at least one.
     pub(super) fn largest_batch(&self) -> usize {
-        let Self::Games(round) = self else { return 1 };
-        let sides = round.games.iter().flat_map(|game| [&game.pairing.first, &game.pairing.second]);
-        let largest = sides.map(|side| side.genomes().map(|genome| genome.as_bytes().len()).sum()).fold(0, usize::max);
-        let first = round.games.first().map(|game| &game.pairing.first);
-        let is_one_player =
-            round.games.iter().all(|game| [Some(&game.pairing.first), Some(&game.pairing.second)] == [first; 2]);
-        if is_one_player { usize::MAX } else { (MAX_MESSAGE_BYTES / (2 * largest + 64)).max(1) }
+        if matches!(self, Self::Training { .. }) {
+            return 1;
+        }
+        let sides = || self.pairings().flat_map(|pairing| [&pairing.first, &pairing.second]);
+        let bytes = |side: &Contestant| side.sources().map(|genome| genome.as_bytes().len()).sum::<usize>();
+        // A batch has each genome once, so the round's first player takes no more room with each game.
+        let first = sides().next();
+        let largest = sides().filter(|&side| Some(side) != first).map(bytes).fold(0, usize::max);
+        (MAX_MESSAGE_BYTES.saturating_sub(first.map_or(0, bytes)) / (2 * largest + 64)).max(1)
     }
 
     pub(super) fn order(&self, lease: LeaseId, indices: &[usize], announce: bool) -> Order {

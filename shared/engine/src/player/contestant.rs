@@ -1,13 +1,18 @@
 //! A player with its genomes.
 
+use std::sync::Arc;
+
 use blondie_draughts::VariantName;
 
 use crate::network::{Genome, Kind, Perturbation, WeightFile};
 use crate::spec::{Player, PlayerError, PlayerSource, PlayerSpec, Sampling, SearchSettings};
 
-/// A player, with its genome if it is a network.
+/// A player, with its genome if it is a network. Cloning shares the data, since a round has one in each of many games.
 #[derive(Clone, Debug)]
-pub struct Contestant {
+pub struct Contestant(Arc<Parts>);
+
+#[derive(Clone, Debug)]
+struct Parts {
     player: Player,
     genome: Option<Genome>,
     /// The evaluator of a tree search, whose `genome` is its policy.
@@ -17,7 +22,7 @@ pub struct Contestant {
 
 impl PartialEq for Contestant {
     fn eq(&self, other: &Self) -> bool {
-        self.player == other.player && self.genomes().eq(other.genomes())
+        self.0.player == other.0.player && self.genomes().eq(other.genomes())
     }
 }
 
@@ -43,7 +48,11 @@ impl Contestant {
             Player::Random | Player::Heuristic | Player::Material(_) | Player::External(_) => kinds.is_empty(),
         };
         let [genome, evaluator] = [0, 1].map(|place| genomes.get(place).cloned());
-        if fits { Ok(Self { player, genome, evaluator, noise: None }) } else { Err(PlayerError::Genome) }
+        if fits {
+            Ok(Self(Arc::new(Parts { player, genome, evaluator, noise: None })))
+        } else {
+            Err(PlayerError::Genome)
+        }
     }
 
     /// A player that needs no file, by its name and options: a fixed opponent, `champion`, `master`, `policy` or
@@ -70,40 +79,41 @@ impl Contestant {
             Kind::Scorer { .. } => Player::Scorer,
             Kind::Policy(_) => Player::Policy(Sampling::default()),
         };
-        Self { player, genome: Some(genome), evaluator: None, noise: None }
+        Self(Arc::new(Parts { player, genome: Some(genome), evaluator: None, noise: None }))
     }
 
     /// A network with noise added to its genome. Any other player stays as it is.
     #[must_use]
     pub fn perturbed(self, perturbation: Perturbation) -> Self {
-        let genome = self.genome.as_ref().map(|base| perturbation.apply(base));
-        Self { genome, noise: self.genome.map(|base| (base, perturbation)), ..self }
+        let genome = self.0.genome.as_ref().map(|base| perturbation.apply(base));
+        let noise = self.0.genome.clone().map(|base| (base, perturbation));
+        Self(Arc::new(Parts { genome, noise, ..Arc::unwrap_or_clone(self.0) }))
     }
 
     /// The genome that it was made from, and the noise that was added to that, if any.
     pub fn base_and_noise(&self) -> Option<(&Genome, Option<Perturbation>)> {
-        let perturbed = self.noise.as_ref().map(|(base, perturbation)| (base, Some(*perturbation)));
-        perturbed.or(self.genome.as_ref().map(|genome| (genome, None)))
+        let perturbed = self.0.noise.as_ref().map(|(base, perturbation)| (base, Some(*perturbation)));
+        perturbed.or(self.0.genome.as_ref().map(|genome| (genome, None)))
     }
 
     /// How it chooses moves.
     pub fn player(&self) -> Player {
-        self.player
+        self.0.player
     }
 
     /// Its genome, if it is a network.
     pub fn genome(&self) -> Option<&Genome> {
-        self.genome.as_ref()
+        self.0.genome.as_ref()
     }
 
     /// All its genomes, as [`Self::with_genomes`] takes them.
     pub fn genomes(&self) -> impl Iterator<Item = &Genome> {
-        self.genome.iter().chain(&self.evaluator)
+        self.0.genome.iter().chain(&self.0.evaluator)
     }
 
     /// The genomes that a worker needs to make it: [`Self::genomes`], but before any noise.
     pub fn sources(&self) -> impl Iterator<Item = &Genome> {
-        self.base_and_noise().map(|(base, _)| base).into_iter().chain(&self.evaluator)
+        self.base_and_noise().map(|(base, _)| base).into_iter().chain(&self.0.evaluator)
     }
 
     /// The name of the user's model that judges for it, if one does. It then plays only in a [`crate::Lane`].
@@ -113,18 +123,22 @@ impl Contestant {
 
     /// The board that it plays on, unless it plays on any.
     pub fn variant(&self) -> Option<VariantName> {
-        self.genome.as_ref().map(|genome| genome.architecture().variant())
+        self.0.genome.as_ref().map(|genome| genome.architecture().variant())
     }
 
     /// The same contestant with some options of its player changed: see [`Player::with_options`].
     pub fn with_options(self, options: &str) -> Result<Self, PlayerError> {
-        Ok(Self { player: self.player.with_options(options)?, ..self })
+        Ok(self.playing_as(self.0.player.with_options(options)?))
     }
 
     /// The same contestant with another search, if it is one that searches by minimax.
     #[must_use]
     pub fn with_search(self, search: SearchSettings) -> Self {
-        Self { player: self.player.with_search(search), ..self }
+        self.playing_as(self.0.player.with_search(search))
+    }
+
+    fn playing_as(&self, player: Player) -> Self {
+        Self(Arc::new(Parts { player, ..Parts::clone(&self.0) }))
     }
 }
 
