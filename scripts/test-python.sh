@@ -11,7 +11,7 @@ target/python/bin/maturin build --quiet --release --manifest-path python/Cargo.t
 cd "$work"
 python3 -m venv --without-pip fresh
 "$root/target/python/bin/pip" --python fresh/bin/python install --quiet --disable-pip-version-check --no-compile \
-    "$(echo blondie-*-abi3-*.whl)[examples]" mypy pandas-stubs pytest safetensors
+    "$(echo blondie-*-abi3-*.whl)[examples,pettingzoo]" mypy pandas-stubs pytest safetensors
 fresh/bin/python -m mypy.stubtest blondie._native
 fresh/bin/mypy --strict --ignore-missing-imports --package blondie
 fresh/bin/mypy --strict --ignore-missing-imports "$root"/python/{benches,examples}

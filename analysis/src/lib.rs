@@ -2,6 +2,7 @@
 //! went wrong.
 
 mod game;
+mod inquiry;
 mod remarks;
 mod tables;
 
@@ -14,6 +15,7 @@ use blondie_runs::RunError;
 use blondie_runs::refuse;
 
 pub use game::{Fault, Review, Side};
+pub use inquiry::Inquiry;
 pub use tables::{is_master, is_near_tables, with_tables};
 
 /// A line of forced moves is followed this far before it is searched.
@@ -39,6 +41,11 @@ pub struct Outlook {
     pub nodes: u64,
 }
 
+/// Such as `wins in 13`, or for a number below 0 `loses in 12`.
+pub fn win_in_words(plies: i32) -> String {
+    format!("{} in {}", if plies > 0 { "wins" } else { "loses" }, plies.abs())
+}
+
 impl Outlook {
     const DRAW: Self = Self { score: 0.5, win_in: None, is_draw: true, line: Vec::new(), depth: 0, nodes: 0 };
 
@@ -58,7 +65,7 @@ impl Outlook {
     /// `wins in 13`, `loses in 12` or `draw` where that is known, and else the expected score.
     pub fn in_words(&self) -> String {
         match self.win_in {
-            Some(plies) => format!("{} in {}", if plies > 0 { "wins" } else { "loses" }, plies.abs()),
+            Some(plies) => win_in_words(plies),
             None if self.is_draw => "draw".into(),
             None => format!("{:.2}", self.score),
         }

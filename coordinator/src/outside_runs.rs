@@ -120,7 +120,12 @@ impl outside_runs_server::OutsideRuns for OutsideRuns {
                 let run = database.run(&run.parse()?).await?;
                 let mut state = wire::GenerationState::default();
                 match outside::results(database, &run, generation).await? {
-                    Some(results) => (state.payoffs, state.games) = (results.payoffs, results.games.into_flattened()),
+                    Some(results) => {
+                        state.payoffs = results.payoffs;
+                        state.games = results.games.into_flattened();
+                        state.figures = results.figures.into_flattened();
+                        state.first_individual = results.first_individual;
+                    }
                     None if began.elapsed() < PATIENCE => return Ok(None),
                     None => {
                         state.stored_games = database.stored_games(&run).await? - run.games();

@@ -4,13 +4,13 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use blondie_draughts::VariantName;
-use blondie_engine::{Contestant, Player, PlayerSpec};
+use blondie_engine::{Architecture, Contestant, Genome, Model, ModelFailed, Player, PlayerSpec, SearchSettings};
 use blondie_engines::{Function, Program};
 use blondie_methods::Entrant;
 use blondie_store::Location;
 
 use crate::players;
-use blondie_runs::{RunError, weights};
+use blondie_runs::{RunError, refuse, weights};
 
 /// A player as the user gives it.
 #[derive(Clone)]
@@ -19,7 +19,14 @@ pub enum Participant {
     Named(String),
     /// A function of the user's own program.
     Function(Arc<dyn Function>),
+    /// A network that the user's program has made, with its label.
+    Network(Entrant),
+    /// The exact search with a judge of the user's own, and its label.
+    Searcher(Arc<dyn Model>, SearchSettings, String),
 }
+
+/// So many games share the calls of a searcher's judge.
+const LANES: usize = 256;
 
 /// Players that are ready for a match, and their board.
 #[derive(Clone)]
@@ -29,27 +36,63 @@ pub struct Lineup {
     pub(crate) entrants: Vec<Entrant>,
     /// For each entrant that is one.
     pub(crate) functions: Vec<Option<Arc<dyn Function>>>,
+    /// The judges of its searchers. The name of each searcher's model is its judge's place here.
+    judges: Vec<Arc<dyn Model>>,
 }
 
 impl Lineup {
     /// Some players that are no functions.
     pub fn new(variant: VariantName, entrants: Vec<Entrant>) -> Self {
-        Self { variant, functions: vec![None; entrants.len()], entrants }
+        Self { variant, functions: vec![None; entrants.len()], entrants, judges: Vec::new() }
     }
 
-    /// Finds the named players as [`players::entrants`] does. A function plays on their board.
+    /// Finds the named players as [`players::entrants`] does. A function or a searcher plays on their board.
     pub async fn of(all: &[Participant], given: Option<VariantName>, location: &Location) -> Result<Self, RunError> {
         let names: Vec<&str> = all.iter().filter_map(Participant::name).collect();
-        let (variant, named) = players::entrants(&names, given, location).await?;
+        let of_network =
+            |own: &Participant| if let Participant::Network(own) = own { own.contestant.variant() } else { None };
+        let (variant, named) = players::entrants(&names, given.or(all.iter().find_map(of_network)), location).await?;
         let mut lineup = Self::new(variant, named);
         for (place, participant) in all.iter().enumerate() {
-            if let Participant::Function(function) = participant {
-                let contestant = Contestant::new(Player::External(place as u64), None)?;
-                lineup.entrants.insert(place, Entrant { label: function.name().into(), contestant });
-                lineup.functions.insert(place, Some(Arc::clone(function)));
-            }
+            let (entrant, function) = match participant.clone() {
+                Participant::Named(_) => continue,
+                Participant::Function(function) => {
+                    let contestant = Contestant::new(Player::External(place as u64), None)?;
+                    (Entrant { label: function.name().into(), contestant }, Some(function))
+                }
+                Participant::Network(entrant) if entrant.contestant.variant() == Some(variant) => (entrant, None),
+                Participant::Network(entrant) => {
+                    refuse!("{} plays on another board than {variant} draughts", entrant.label)
+                }
+                Participant::Searcher(judge, search, label) => {
+                    let contestant = Contestant::network(Self::weightless(variant, lineup.judges.len()), search);
+                    lineup.judges.push(judge);
+                    (Entrant { label: label.into(), contestant }, None)
+                }
+            };
+            lineup.entrants.insert(place, entrant);
+            lineup.functions.insert(place, function);
         }
         Ok(lineup)
+    }
+
+    fn weightless(variant: VariantName, judge: usize) -> Genome {
+        let architecture = Architecture::of_model(variant, &judge.to_string(), 0).expect("a number is a name");
+        Genome::new(&architecture, 0.0, &[]).expect("it has no weights to be wrong")
+    }
+
+    /// What judges for its searchers, if it has any.
+    pub fn model(&self) -> Option<&dyn Model> {
+        (!self.judges.is_empty()).then_some(self)
+    }
+
+    /// Its first player, who has to be one that the engine plays for, ready to be asked.
+    pub fn own_player(&self) -> Result<&Contestant, RunError> {
+        self.get_ready()?;
+        if matches!(self.entrants[0].contestant.player(), Player::External(_)) {
+            refuse!("an external engine plays only in a match or a tournament");
+        }
+        Ok(&self.entrants[0].contestant)
     }
 
     /// In their order.
@@ -57,8 +100,9 @@ impl Lineup {
         &self.entrants
     }
 
+    /// Whether any of the user's own code plays in it.
     pub(crate) fn has_function(&self) -> bool {
-        self.functions.iter().any(Option::is_some)
+        self.functions.iter().any(Option::is_some) || self.model().is_some()
     }
 
     /// The files that its players come from.
@@ -70,7 +114,12 @@ impl Lineup {
     pub(crate) fn get_ready(&self) -> Result<Vec<Option<Program>>, RunError> {
         let program = |(entrant, function): (&Entrant, &Option<_>)| {
             entrant.contestant.tables(self.variant)?;
-            if function.is_some() { Ok(None) } else { Ok(Program::named(PlayerSpec::parse(&entrant.label)?)?) }
+            if entrant.contestant.genome().is_some_and(|genome| genome.weights().len() > 0) {
+                let label = entrant.label.to_string();
+                entrant.contestant.clone().without_model().map_err(|error| RunError::Player(label, error))?;
+            }
+            let is_program = function.is_none() && matches!(entrant.contestant.player(), Player::External(_));
+            if is_program { Ok(Program::named(PlayerSpec::parse(&entrant.label)?)?) } else { Ok(None) }
         };
         self.entrants.iter().zip(&self.functions).map(program).collect()
     }
@@ -84,12 +133,28 @@ impl Lineup {
     }
 
     /// How many games between them this machine has cores for. A function gets its moves in one order, so one game.
+    /// The games of a searcher take turns on one thread, unless its opponent is a program or has a long search.
     pub fn games_at_once(&self) -> usize {
         if self.has_function() {
-            return 1;
+            let players = || self.entrants.iter().map(|entrant| entrant.contestant.player());
+            // Each game has hash tables of its own.
+            let is_heavy = |player: Player| {
+                matches!(player, Player::External(_))
+                    || player
+                        .search()
+                        .is_some_and(|search| search.is_tournament() && search.nodes().is_none_or(|nodes| nodes > 4096))
+            };
+            return if players().any(is_heavy) { 1 } else { LANES };
         }
         let searches = self.entrants.iter().filter_map(|entrant| entrant.contestant.player().search());
         (blondie_runs::cores() / searches.map(|search| search.threads()).fold(1, u32::max) as usize).max(1)
+    }
+}
+
+impl Model for Lineup {
+    fn judge(&self, genome: &Genome, boards: &[i8], values: &mut [f32]) -> Result<(), ModelFailed> {
+        let judge = genome.architecture().model().and_then(|place| self.judges.get(place.parse::<usize>().ok()?));
+        judge.ok_or(ModelFailed)?.judge(genome, boards, values)
     }
 }
 

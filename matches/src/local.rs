@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use blondie_draughts::pdn::PdnGame;
 use blondie_draughts::{GameRecord, Variant, VariantName, with_variant};
-use blondie_engine::Kernel;
+use blondie_engine::{Kernel, Lane};
 use blondie_engines::ProgramError;
 use blondie_methods::{Entrant, Evolution, Report, Round};
 
@@ -104,7 +104,7 @@ pub fn play(
             observer.played(number, || with_variant!(variant, V => as_pdn::<V>(&round, index, record, reason)))
         };
         let start = |variant| Referee::new(&programs, functions, variant, kernel, stop);
-        play_round(&round, entrants, &mut referees, start, stop, take)?;
+        play_round(&round, lineup, &mut referees, start, stop, take)?;
         if records.contains(&None) {
             return Ok(Results { report: contest.report_so_far(&records), is_partial: true, ..results });
         }
@@ -116,10 +116,10 @@ pub fn play(
     }
 }
 
-/// Plays a round with a thread for each referee, and has `take` take each game as it ends.
+/// Plays a round with a thread for each referee, or with a lane if there are searchers, and has `take` take each game as it ends.
 fn play_round<'a>(
     round: &Round,
-    entrants: &[Entrant],
+    lineup: &Lineup,
     referees: &mut [Option<Referee<'a>>],
     start: impl Fn(VariantName) -> Result<Referee<'a>, ProgramError> + Sync,
     stop: &AtomicBool,
@@ -127,27 +127,34 @@ fn play_round<'a>(
 ) -> Result<(), RunError> {
     let next = AtomicUsize::new(0);
     let (ended, games) = mpsc::channel();
-    let play_next = |referee: &mut Option<Referee<'a>>| -> Result<Option<(usize, Played)>, ProgramError> {
-        let index = next.fetch_add(1, Ordering::Relaxed);
-        let Some(game) = round.games.get(index).filter(|_| !stop.load(Ordering::Relaxed)) else { return Ok(None) };
-        let referee = match referee {
-            Some(referee) => referee,
-            None => referee.insert(start(game.pairing.variant)?),
+    let play_next =
+        |referee: &mut Option<Referee<'a>>, lane: Option<&Lane<'_>>| -> Result<Option<(usize, Played)>, ProgramError> {
+            let index = next.fetch_add(1, Ordering::Relaxed);
+            let Some(game) = round.games.get(index).filter(|_| !stop.load(Ordering::Relaxed)) else { return Ok(None) };
+            let referee = match referee {
+                Some(referee) => referee,
+                None => referee.insert(start(game.pairing.variant)?),
+            };
+            let places = places(round, index, &lineup.entrants);
+            let played = with_variant!(game.pairing.variant, V => referee.play::<V>(&game.pairing, places, lane));
+            Ok(played?.map(|played| (index, played)))
         };
-        let played =
-            with_variant!(game.pairing.variant, V => referee.play::<V>(&game.pairing, places(round, index, entrants)));
-        Ok(played?.map(|played| (index, played)))
-    };
     std::thread::scope(|scope| {
-        for referee in referees {
+        let play_next = &play_next;
+        let tasks = referees.iter_mut().take(round.games.len()).map(move |referee| {
             let ended = ended.clone();
-            let play_next = &play_next;
-            scope.spawn(move || {
-                std::iter::from_fn(|| play_next(referee).transpose())
-                    .try_for_each(|game| ended.send(game).map_err(drop))
-            });
+            move |lane: Option<&Lane<'_>>| {
+                _ = std::iter::from_fn(|| play_next(referee, lane).transpose())
+                    .try_for_each(|game| ended.send(game).map_err(drop));
+            }
+        });
+        match lineup.model() {
+            None => tasks.for_each(|mut task| drop(scope.spawn(move || task(None)))),
+            Some(model) => drop(scope.spawn(move || {
+                let tasks = tasks.map(|mut task| move |lane: &Lane<'_>| task(Some(lane)));
+                stop.fetch_or(Lane::run_all(tasks, model).is_err(), Ordering::Relaxed);
+            })),
         }
-        drop(ended);
         let mut outcome = Ok(());
         for game in games {
             let taken = game.map_err(RunError::from).and_then(|(index, played)| take(index, played));

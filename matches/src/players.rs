@@ -9,6 +9,8 @@ use blondie_runs::weights::{network, read, weights, wrong};
 use blondie_runs::{RunError, refuse};
 use blondie_store::Location;
 
+use crate::Lineup;
+
 async fn contestant(spec: PlayerSpec<'_>, variant: VariantName, location: &Location) -> Result<Contestant, RunError> {
     let contestant = match (spec.source, Program::named(spec)?) {
         (_, Some(program)) => Contestant::new(Player::External(program.id()), None),
@@ -34,7 +36,7 @@ async fn contestant(spec: PlayerSpec<'_>, variant: VariantName, location: &Locat
             file.contestant().with_options(options)
         }
     };
-    contestant.map_err(wrong(spec))
+    contestant.and_then(Contestant::without_model).map_err(wrong(spec))
 }
 
 /// Players, labelled as the user named them, and their board: the one `given`, or else that of the first who has only
@@ -83,10 +85,8 @@ pub async fn own(
     given: Option<VariantName>,
     location: &Location,
 ) -> Result<(VariantName, Entrant), RunError> {
-    if PlayerSpec::parse(name)?.source.is_external() {
-        refuse!("an external engine plays only in a match or a tournament");
-    }
-    let (variant, mut entrants) = entrants(&[name], given, location).await?;
-    entrants[0].contestant.tables(variant)?;
-    Ok((variant, entrants.remove(0)))
+    let (variant, entrants) = entrants(&[name], given, location).await?;
+    let mut lineup = Lineup::new(variant, entrants);
+    lineup.own_player()?;
+    Ok((variant, lineup.entrants.remove(0)))
 }

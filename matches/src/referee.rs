@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use blondie_draughts::{Game, GameRecord, Move, Variant, VariantName};
-use blondie_engine::{Engine, Kernel, Pairing};
+use blondie_engine::{Engine, Kernel, Lane, Pairing};
 use blondie_engines::{Function, HubEngine, Program, ProgramError, Turn};
 use cpu_time::ThreadTime;
 
@@ -52,6 +52,7 @@ impl<'a> Referee<'a> {
         &mut self,
         pairing: &Pairing,
         places: [usize; 2],
+        lane: Option<&Lane<'_>>,
     ) -> Result<Option<Played>, ProgramError> {
         self.engine.begin(pairing);
         let mut clocks =
@@ -74,7 +75,8 @@ impl<'a> Referee<'a> {
                 Some(&index) => Ok(game.legal()[usize::from(index)]),
                 None => {
                     let began = Instant::now();
-                    let chosen = self.ask(places[side], (pairing, &game, &moves), time_left[side], &mut conduct[side]);
+                    let chosen =
+                        self.ask(places[side], (pairing, &game, &moves), time_left[side], lane, &mut conduct[side]);
                     let increment = clocks[side].map_or(Duration::ZERO, |clock| clock.increment());
                     time_left[side] = time_left[side].map(|left| left.saturating_sub(began.elapsed()) + increment);
                     chosen
@@ -109,7 +111,7 @@ impl<'a> Referee<'a> {
             engine.new_game()?;
             clock = program.clock().map(|clock| clock.base());
         }
-        Ok(self.ask(place, (pairing, &pairing.game::<V>(), &[]), clock, &mut Conduct::default()))
+        Ok(self.ask(place, (pairing, &pairing.game::<V>(), &[]), clock, None, &mut Conduct::default()))
     }
 
     /// An entrant's move, or why it forfeits.
@@ -118,6 +120,7 @@ impl<'a> Referee<'a> {
         place: usize,
         (pairing, game, moves): (&Pairing, &Game<V>, &[Move]),
         time_left: Option<Duration>,
+        lane: Option<&Lane<'_>>,
         conduct: &mut Conduct,
     ) -> Result<Move, String> {
         let began = Instant::now();
@@ -140,13 +143,15 @@ impl<'a> Referee<'a> {
             }
             None if game.legal().len() == 1 => return Ok(game.legal()[0]),
             None => {
-                let own = ThreadTime::now();
+                // The thread's time would include that of the other lanes.
+                let clock = || lane.map_or_else(|| ThreadTime::now().as_duration(), Lane::time);
+                let before = clock();
                 let helpers = self.engine.helper_time();
-                let played = game.legal()[self.engine.next_move(game, time_left, None, self.stop)];
+                let played = game.legal()[self.engine.next_move(game, time_left, lane, self.stop)];
                 if time_left.is_some_and(|left| began.elapsed() > left) {
                     return Err("it ran out of time".into());
                 }
-                (played, own.elapsed() + (self.engine.helper_time() - helpers))
+                (played, clock() - before + (self.engine.helper_time() - helpers))
             }
         };
         if game.legal().len() > 1 {

@@ -6,17 +6,57 @@
 The database is the command line's: DATABASE_URL, or else blondie.db. The manual's page is docs/python.md.
 """
 
+import importlib
 import sys
 from pathlib import Path
+from types import ModuleType
+from typing import TYPE_CHECKING
 
 from . import _native
+from ._games import Games
 from ._matches import match, measure
+from ._models import Model, Searcher, work
 from ._native import Board
-from ._players import Player, serve_hub
+from ._network import Network
+from ._players import Player, analyse, move, serve_hub
+from ._positions import positions, positions_in_pieces
 from ._run import Run
 from ._stored import evolve, king_value, load, sql
+from ._study import study_runs
 
-__all__ = ["Board", "Player", "Run", "evolve", "king_value", "load", "match", "measure", "serve_hub", "sql"]
+if TYPE_CHECKING:
+    from . import pettingzoo as pettingzoo
+else:
+
+    def __getattr__(name: str) -> ModuleType:
+        """PettingZoo is an extra, so it is imported only for those who ask."""
+        if name != "pettingzoo":
+            raise AttributeError(f"module 'blondie' has no attribute {name!r}")
+        return importlib.import_module(".pettingzoo", __name__)
+
+
+__all__ = [
+    "Board",
+    "Games",
+    "Model",
+    "Network",
+    "Player",
+    "Run",
+    "Searcher",
+    "analyse",
+    "evolve",
+    "king_value",
+    "load",
+    "match",
+    "measure",
+    "move",
+    "positions",
+    "positions_in_pieces",
+    "serve_hub",
+    "sql",
+    "study_runs",
+    "work",
+]
 __version__ = _native.VERSION
 
 _native.host_libraries_with([sys.executable, "-I", str(Path(__file__).with_name("_library_host.py")), _native.__file__])

@@ -1,9 +1,10 @@
 """Python's values in the forms that the compiled part takes."""
 
+import functools
 import json
 import operator
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 PathLike = str | os.PathLike[str]
@@ -12,6 +13,22 @@ Settings = Mapping[str, Any]
 
 def path(given: PathLike | None) -> str | None:
     return None if given is None else os.fspath(given)
+
+
+def name_of(function: object) -> str:
+    named = function.func if isinstance(function, functools.partial) else function
+    return str(getattr(named, "__name__", type(named).__name__))
+
+
+def addresses(given: str | Sequence[str] | None) -> list[str]:
+    return given.split(",") if isinstance(given, str) else list(given or ())
+
+
+def layout(
+    preset: PathLike | None, texts: list[str], network: str | None, database: PathLike | None
+) -> dict[str, object]:
+    """What gives a vector of weights its layers and its search."""
+    return {"preset": path(preset), "settings": texts, "network": network, "database": path(database)}
 
 
 def count(name: str, value: int | None, most: int, least: int = 1) -> int | None:

@@ -29,8 +29,8 @@ def match(
     """Plays two players against each other, and gives what `blondie match --json` prints, such as `score` for `a`.
 
     The arguments are that command's flags. A function runs on the calling thread, in one game at a time unless `threads`
-    says otherwise. Its exception stops the match and is raised here, as is a ValueError for an illegal move. The games
-    that were finished are then in the file `pdn`, and their results in the exception's `blondie_results`.
+    says otherwise. A `Searcher` plays that many games at once too, 256 by default. An exception in either stops the match
+    and is raised here, as is a ValueError for an illegal move. The games that were finished are then in the file `pdn`, and their results in the exception's `blondie_results`.
     """
     settings: dict[str, object] = {"seed": seed, "game.rules": rules, "game.move_limit": move_limit}
     if sprt is not None:

@@ -1,30 +1,59 @@
-"""Functions as players."""
+"""What can play, and what a player makes of one board."""
 
 import contextlib
-import functools
+import json
 import sys
 from collections.abc import Callable
+from typing import Any
 
+from . import _arguments, _native
+from ._arguments import PathLike
+from ._models import Judge, Searcher
 from ._native import Board, Hub
+from ._network import Network
+from ._progress import Progress
 
-Player = str | Callable[[Board], str]
-"""A name such as "material,depth=6", or a function from a board to one of its moves."""
+Player = str | Network | Searcher | Callable[[Board], str]
+"""A name such as "material,depth=6", a `Network`, a `Searcher`, or a function from a board to one of its moves."""
 
-Given = str | tuple[Callable[[Board], str], str]
+Given = str | tuple[bytes, str] | tuple[Callable[[Board], str], str] | tuple[Judge, str, int, bool]
 
 
 def given(player: Player) -> Given:
-    """A name as it is, or a function with its name."""
+    """A name as it is, and any other player with its name."""
     if isinstance(player, str):
         return player
+    if isinstance(player, Network):
+        return bytes(player), player.name
+    if isinstance(player, Searcher):
+        judge = Judge(lambda _, boards: player.judge(boards), player.name)
+        return judge, player.name, int(player.depth), bool(player.captures)
     if not callable(player):
-        raise TypeError(f"a player is a name or a function from a board to a move, not {type(player).__name__}")
-    return player, _name(player)
+        kinds = "a name, a Network, a Searcher or a function from a board to a move"
+        raise TypeError(f"a player is {kinds}, not {type(player).__name__}")
+    return player, _arguments.name_of(player)
 
 
-def _name(function: object) -> str:
-    named = function.func if isinstance(function, functools.partial) else function
-    return str(getattr(named, "__name__", type(named).__name__))
+def analyse(board: Board, player: Player = "master", *, database: PathLike | None = None) -> list[dict[str, Any]]:
+    """The `moves` of `blondie analyse --json`: a row for each legal move, best first, with its `move`, `score` and `line`.
+
+    A side that has lost has no rows. With a limit of nodes or time, only the best move has one.
+    """
+    if callable(player):
+        raise TypeError("a function gives only a move; to score moves with a judge of your own, use Searcher")
+    facts = json.loads(_native.analyse(Progress(False), board, given(player), _arguments.path(database)))
+    if facts and not facts["moves"]:
+        raise ValueError(f"{player} scores no moves; blondie.move gives the one that it plays")
+    return list(facts["moves"]) if facts else []
+
+
+def move(board: Board, player: Player = "master", *, seed: int = 1, database: PathLike | None = None) -> str:
+    """The move that a player makes, who knows the board's game. The `seed` is for a player that has chance in it."""
+    if not board.moves():
+        raise ValueError(f"there is no move in {board.fen}")
+    if callable(player):
+        return player(board)
+    return str(_native.choose(Progress(False), board, given(player), seed, _arguments.path(database)))
 
 
 def serve_hub(function: Callable[[Board], str], variant: str | None = None) -> None:
@@ -35,7 +64,7 @@ def serve_hub(function: Callable[[Board], str], variant: str | None = None) -> N
     It plays on both boards, unless `variant` names one. What the function prints goes to standard error. An exception
     ends the script, which forfeits that game.
     """
-    hub, output = Hub(_name(function), variant), sys.stdout
+    hub, output = Hub(_arguments.name_of(function), variant), sys.stdout
     with contextlib.redirect_stdout(sys.stderr):
         for order in sys.stdin:
             answer = hub.answer(order, function)

@@ -1,10 +1,11 @@
 """A stored run whose candidates come from your own optimiser."""
 
+import functools
 import itertools
 import json
 import os
 import weakref
-from collections.abc import Iterable, Sequence, Sized
+from collections.abc import Iterable, Mapping, Sequence, Sized
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _arguments, _native
 from ._arguments import PathLike, Settings
+from ._models import Model, Searcher, named
+from ._network import Network
+from ._players import given
 from ._progress import Progress
 
 _MOST_GAMES = 2_000_000
@@ -22,6 +26,9 @@ class Run:
 
     `preset` names the network and its search, or is the path of a TOML file, and `settings` changes any of its keys.
     `network` takes the layers and the king value from a player, for a start from `blondie.load(network)`.
+
+    With a `model`, the candidates are vectors of `size` weights for that function, which judges boards for the exact search.
+    The run stores only the function's name. On a coordinator, its games are played by scripts that call `blondie.work`.
 
     The games are played here by `workers` threads, one for each core by default. With `coordinator`, a URL or several, they
     are played by its workers, and the run lives in its database. `token` and `tls_ca` default to BLONDIE_TOKEN and
@@ -38,6 +45,9 @@ class Run:
         generation: The number of the latest call.
         games: That call's games, a row each: the places of the first and second player among the candidates, with -1 for a
             fixed opponent, and then the first one's 1, 0 or -1.
+        figures: More about those games: the `plies` of each, and for its first and second player the pieces that they took,
+            in `captures`, and the `kings` that they got.
+        individuals: The numbers of that call's candidates in `individual_history`, by which a later call names its `parents`.
     """
 
     def __init__(
@@ -48,6 +58,8 @@ class Run:
         seed: int | None = None,
         settings: Settings | None = None,
         network: str | None = None,
+        model: Model | None = None,
+        size: int | None = None,
         append: bool = False,
         workers: int | None = None,
         coordinator: str | Sequence[str] | None = None,
@@ -56,20 +68,24 @@ class Run:
         database: PathLike | None = None,
         progress: bool = True,
     ) -> None:
+        if (model is None) != (size is None):
+            raise ValueError("give model= and size= together")
+        models = named([model] if model is not None else [])
+        own = {"seed": seed, "network.model": models[0][0] if models else None, "network.size": size}
+        texts = _arguments.settings(settings) + _arguments.settings(own)
         opening = {
             "name": name,
-            "preset": _arguments.path(preset),
-            "settings": _arguments.settings(settings) + _arguments.settings({"seed": seed}),
-            "network": network,
+            "layout": _arguments.layout(preset, texts, network, database),
+            "models": models,
             "append": append,
             "workers": _arguments.count("workers", workers, 1024, least=0),
-            "coordinators": coordinator.split(",") if isinstance(coordinator, str) else list(coordinator or ()),
+            "coordinators": _arguments.addresses(coordinator),
             "token": token,
             "tls_ca": _arguments.path(tls_ca),
-            "database": _arguments.path(database),
         }
         with Progress(progress) as shown:
             self._run = _native.OutsideRun(shown, opening)
+        self._model = model
         self._progress = progress
         self._process = os.getpid()
         self._release = weakref.finalize(self, _release, self._run, self._process)
@@ -80,15 +96,19 @@ class Run:
         self.url = self._run.url
         self.generation = self._run.first_generation - 1
         self.games: NDArray[np.int32] = np.empty((0, 3), np.int32)
+        self.figures = _figures([])
+        self.individuals: NDArray[np.int64] = np.empty(0, np.int64)
 
     def evaluate(
         self,
         candidates: Iterable[ArrayLike],
-        against: str | None = None,
+        against: str | Network | None = None,
         games: int = 2,
         *,
         pairings: ArrayLike | None = None,
         king: ArrayLike | None = None,
+        parents: ArrayLike | None = None,
+        metrics: Mapping[str, float] | None = None,
     ) -> NDArray[np.float64]:
         """Plays one generation, and gives each candidate's payoff: the mean of 1, 0 and -1 over its games.
 
@@ -97,12 +117,15 @@ class Run:
         With `against`, each plays that player `games` times. With `pairings` such as [(0, 1), (0, 2)], each of those is
         played `games` times, and a candidate that is in none gets NaN. With neither, each moves first in `games` games
         against the others, and second in as many. All get the same random openings, with both colours.
+
+        `parents` has one or two of the earlier `individuals` for each candidate, with 0 for none. `metrics` are figures of
+        your own for `metric_history`. Both are stored with the generation, and change no game.
         """
         if not self._release.alive:
             raise ValueError("the run is closed")
         if os.getpid() != self._process:
             raise RuntimeError("a Run works only in the process that made it; its games use all cores already")
-        if callable(against):
+        if callable(against) or isinstance(against, Searcher):
             raise TypeError("a function cannot play on workers, so it is a player only in match and measure")
         weights = _rows(candidates, self.size, self._run.most_candidates)
         kings = np.asarray(self.king if king is None else king, np.float64)
@@ -111,14 +134,31 @@ class Run:
         asked = {
             "weights": b"".join(weights),
             "kings": np.broadcast_to(kings, len(weights)).tolist(),
-            "against": against,
+            "against": None if against is None else given(against),
             "pairings": None if pairings is None else _pairs(pairings),
             "games": _arguments.count("games", games, 2**32 - 1),
+            "parents": [] if parents is None else _parents(parents, len(weights)),
+            "metrics": [(name, float(value)) for name, value in (metrics or {}).items()],
         }
         with Progress(self._progress) as shown:
-            self.generation, payoffs, played = self._run.evaluate(shown, asked)
-        self.games = np.array(played, np.int32).reshape(-1, 3)
-        return np.array(payoffs)
+            done = self._run.evaluate(shown, asked)
+        self.generation = done["generation"]
+        self.games = np.array(done["games"], np.int32).reshape(-1, 3)
+        self.figures = _figures(done["figures"])
+        self.individuals = done["first_individual"] + np.arange(len(weights), dtype=np.int64)
+        return np.array(done["payoffs"])
+
+    def player(self, weights: ArrayLike, *, king: float | None = None) -> Network | Searcher:
+        """A candidate as a player for `match` and `analyse`, with the run's layers and search."""
+        if self._model is None:
+            layers = {
+                section: self.config[section] for section in ["variant", "network", "search"] if section in self.config
+            }
+            return Network(weights, self.config["preset"], settings=layers, king=self.king if king is None else king)
+        vector = np.frombuffer(_rows([weights], self.size, 1)[0], "<f4")
+        # The run has rounded its candidates in this way.
+        judge = functools.partial(self._model, np.round(vector * 4096) / 4096)
+        return Searcher(judge, self.config["search"]["depth"], captures=self.config["search"]["captures"])
 
     def close(self) -> None:
         """Marks the run as done, and stops the workers here. A later `Run` of that name can still take it further."""
@@ -180,3 +220,17 @@ def _pairs(pairings: ArrayLike) -> list[list[int]]:
     ):
         raise ValueError("pairings are pairs of places among the candidates, from 0, such as [(0, 1), (0, 2)]")
     return list(pairs.tolist())
+
+
+def _parents(parents: ArrayLike, count: int) -> list[list[int]]:
+    numbers = np.asarray(parents)
+    if numbers.shape not in [(count,), (count, 1), (count, 2)] or numbers.dtype.kind not in "iu" or (numbers < 0).any():
+        raise ValueError(
+            "parents has one or two numbers from an earlier run.individuals for each candidate, or 0 for none"
+        )
+    return [[*own, 0][:2] for own in numbers.reshape(count, -1).tolist()]
+
+
+def _figures(numbers: list[int]) -> dict[str, NDArray[np.int32]]:
+    table = np.array(numbers, np.int32).reshape(-1, 5)
+    return {"plies": table[:, 0], "captures": table[:, 1:3], "kings": table[:, 3:5]}

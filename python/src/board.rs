@@ -21,6 +21,9 @@ trait AnyGame: Send + Sync {
     fn after(&self, played: Move) -> Box<dyn AnyGame>;
     /// Its first position, and the moves since.
     fn history(&self) -> (String, Vec<String>);
+    fn as_turn(&self) -> Turn;
+    fn cells(&self) -> Vec<i8>;
+    fn actions(&self) -> BTreeMap<u16, String>;
     fn text(&self) -> String;
     fn svg(&self) -> String;
 }
@@ -65,6 +68,23 @@ impl<V: Variant> AnyGame for Game<V> {
         (self.line()[0].to_string(), moves.collect())
     }
 
+    fn as_turn(&self) -> Turn {
+        let moves = self.line().windows(2).filter_map(|step| step[0].move_to(&step[1]));
+        Turn::new(Board::rules(), &self.line()[0], moves.collect())
+    }
+
+    fn cells(&self) -> Vec<i8> {
+        let mut cells = Vec::new();
+        self.position().append_cells(&mut cells);
+        cells
+    }
+
+    fn actions(&self) -> BTreeMap<u16, String> {
+        let mut actions = Vec::new();
+        self.position().actions(self.legal(), &mut actions);
+        actions.into_iter().zip(self.legal().iter().map(|&legal| self.position().written(legal))).collect()
+    }
+
     fn text(&self) -> String {
         picture::text(self.position())
     }
@@ -93,6 +113,14 @@ impl Board {
         with_variant!(turn.variant(), V => Self { game: Box::new(turn.game::<V>()), earlier_draw: None })
     }
 
+    pub fn rules() -> DrawRules {
+        DrawRules::tournament(u32::MAX)
+    }
+
+    pub fn as_turn(&self) -> Turn {
+        self.game.as_turn()
+    }
+
     fn why_over(&self) -> Option<Ending> {
         self.earlier_draw.or_else(|| self.game.ending())
     }
@@ -112,7 +140,7 @@ impl Board {
     #[pyo3(signature = (fen = None, variant = "english", moves = Vec::new()))]
     fn new(fen: Option<&str>, variant: &str, moves: Vec<String>) -> Result<Self, Failure> {
         let game: Box<dyn AnyGame> = with_variant!(variant.parse::<VariantName>()?, V => {
-            let rules = DrawRules::tournament(u32::MAX);
+            let rules = Self::rules();
             let position = fen.map(blondie_runs::read_position::<V>).transpose()?;
             Box::new(position.map_or_else(|| Game::new(rules), |position| Game::from_position(rules, position)))
         });
@@ -128,6 +156,16 @@ impl Board {
     #[pyo3(signature = (r#move))]
     fn after(&self, r#move: &str) -> Result<Self, Failure> {
         Ok(Self { game: self.game.after(self.read("the move ", r#move)?), earlier_draw: self.why_over() })
+    }
+
+    /// A row of `positions()["boards"]`: an int8 for each square, as the side to move sees it.
+    fn cells<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
+        py.import("numpy")?.call_method1("array", (self.game.cells(), "int8"))
+    }
+
+    /// The legal moves by their actions, as `Games` and `positions()["move"]` have those.
+    fn actions(&self) -> BTreeMap<u16, String> {
+        self.game.actions()
     }
 
     /// The position as FEN.

@@ -1,5 +1,6 @@
 //! The way to a coordinator: one that the user has named, or one that is started here.
 
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use blondie_coordinator::Watch;
@@ -15,14 +16,15 @@ use tonic::{Code, Request, Response, Status};
 use crate::call::{self, Caller};
 use crate::failure::Failure;
 use crate::host;
+use crate::model::Judges;
 
 pub type Stub = OutsideRunsClient<Channel>;
 
 /// Where a run's games are played.
 #[derive(Clone)]
 pub enum Place {
-    /// By so many workers here.
-    Local(Location, Option<usize>),
+    /// By so many workers here, who have these models.
+    Local(Location, Option<usize>, Arc<Judges>),
     /// By the workers of one of these coordinators, whose certificates this authority has signed.
     Remote(Vec<String>, Option<Vec<u8>>),
 }
@@ -60,10 +62,10 @@ impl Client {
         let runtime = call::runtime()?;
         let (urls, authority, hosting) = match place.clone() {
             Place::Remote(urls, authority) => (urls, authority, None),
-            Place::Local(location, workers) => {
+            Place::Local(location, workers, judges) => {
                 let (coordinator, mut workers) = runtime.block_on(async {
                     Database::create(&location).await?;
-                    host::bind(location, workers, token.clone()).await
+                    host::bind(location, workers, judges, token.clone()).await
                 })?;
                 let url = coordinator.url();
                 let stop = CancellationToken::new();

@@ -9,6 +9,7 @@ use blondie_methods::ConfigError;
 use blondie_proto::{AddressError, TokenError};
 use blondie_runs::RunError;
 use blondie_store::{QueryError, StoreError};
+use blondie_worker::WorkerError;
 use pyo3::PyErr;
 use pyo3::exceptions::{PyConnectionError, PyOSError, PyPermissionError, PyRuntimeError, PyValueError};
 
@@ -106,6 +107,16 @@ impl From<RunError> for Failure {
             | RunError::Output(_)
             | RunError::Program(_) => Self::System(text),
             _ => Self::Value(text),
+        }
+    }
+}
+
+impl From<WorkerError> for Failure {
+    fn from(error: WorkerError) -> Self {
+        match error {
+            WorkerError::Address(..) => Self::value(error),
+            WorkerError::Refused(_) => Self::Permission(error.to_string()),
+            WorkerError::Thread(_) => Self::System(error.to_string()),
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Players from Python: a name, or a function from a board to a move.
+//! A player that is a function from a board to a move.
 
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -6,37 +6,23 @@ use std::sync::Arc;
 
 use blondie_draughts::Move;
 use blondie_engines::{Function, HubRelay, Turn, checkerboard};
-use blondie_matches::Participant;
 use pyo3::prelude::*;
 
 use crate::board::Board;
 use crate::call::Caller;
 use crate::failure::Failure;
 
-/// A name, or a function with its name.
-#[derive(FromPyObject)]
-pub enum Given {
-    Named(String),
-    Function(Py<PyAny>, String),
-}
-
-impl Given {
-    pub fn participant(self, caller: &Caller) -> Participant {
-        match self {
-            Self::Named(name) => Participant::Named(name),
-            Self::Function(function, name) => {
-                let function = Arc::new(function);
-                Participant::Function(Arc::new(OnCallingThread { function, name, caller: caller.clone() }))
-            }
-        }
-    }
-}
-
 /// A function that runs where the user has called Blondie from. So Ctrl-C, a debugger and thread-local state work in it.
-struct OnCallingThread {
+pub struct OnCallingThread {
     function: Arc<Py<PyAny>>,
     name: String,
     caller: Caller,
+}
+
+impl OnCallingThread {
+    pub fn new(function: Py<PyAny>, name: String, caller: &Caller) -> Arc<Self> {
+        Arc::new(Self { function: Arc::new(function), name, caller: caller.clone() })
+    }
 }
 
 impl Function for OnCallingThread {

@@ -1,15 +1,21 @@
 //! A coordinator and workers inside the interpreter's process.
 
 use std::net::Ipv4Addr;
+use std::path::PathBuf;
+use std::sync::Arc;
 
 use blondie_coordinator::{Coordinator, LocalWorkers, Options};
-use blondie_engine::{Engine, Kernel};
+use blondie_engine::Kernel;
 use blondie_proto::Token;
 use blondie_store::Location;
+use blondie_worker::{WithModels, WorkerError};
+use pyo3::prelude::*;
 use tokio::task::JoinSet;
 use tokio_util::sync::CancellationToken;
 
+use crate::call::{block_on, call};
 use crate::failure::Failure;
+use crate::model::Judges;
 
 /// The token that the user has given, or else that of the environment, as the command line takes it.
 pub fn token(given: Option<String>) -> Result<Option<Token>, Failure> {
@@ -21,9 +27,57 @@ pub fn token(given: Option<String>) -> Result<Option<Token>, Failure> {
     Ok(secret.map(|secret| secret.parse()).transpose()?)
 }
 
+/// The certificate authority that the user has given, or else that of the environment.
+pub fn authority(given: Option<PathBuf>) -> Result<Option<Vec<u8>>, Failure> {
+    let path = given.or_else(|| std::env::var_os("BLONDIE_TLS_CA").filter(|path| !path.is_empty()).map(PathBuf::from));
+    Ok(path.map(|path| blondie_input::text::read_file(&path)).transpose()?.map(String::into_bytes))
+}
+
+fn worker_name() -> String {
+    format!("{}-{}", gethostname::gethostname().to_string_lossy(), std::process::id())
+}
+
+/// A worker, which also ends when one of the `judges` fails.
+async fn worker(
+    options: blondie_worker::Options,
+    (threads, kernel): (usize, Kernel),
+    judges: Arc<Judges>,
+    stop: CancellationToken,
+) -> Result<(), WorkerError> {
+    let engine = |_| WithModels::new(kernel, judges.names(), judges.clone(), stop.clone());
+    blondie_worker::work(options, (0..threads).map(engine).collect(), stop).await
+}
+
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+pub struct Employment {
+    coordinators: Vec<String>,
+    models: Vec<(String, Py<PyAny>)>,
+    threads: usize,
+    name: Option<String>,
+    token: Option<String>,
+    tls_ca: Option<PathBuf>,
+}
+
+/// Works for a coordinator elsewhere, until an exception ends that.
+#[pyfunction]
+pub fn work(progress: &Bound<'_, PyAny>, terms: Employment) -> PyResult<()> {
+    call(progress, move |caller| {
+        let mut options = blondie_worker::Options::new(terms.coordinators, terms.name.unwrap_or_else(worker_name));
+        options.token = token(terms.token)?;
+        options.authority = authority(terms.tls_ca)?;
+        let judges = Judges::new(terms.models);
+        let threads = (terms.threads, Kernel::from_env()?);
+        let working = worker(options, threads, Arc::clone(&judges), caller.stopping.child_token());
+        block_on(async { Ok(working.await?) })?;
+        judges.raise(&caller)
+    })
+}
+
 /// Workers of one thread each.
 pub struct WorkerThreads {
     count: usize,
+    judges: Arc<Judges>,
     token: Option<Token>,
     kernel: Kernel,
     dismissal: CancellationToken,
@@ -34,6 +88,7 @@ pub struct WorkerThreads {
 pub async fn bind(
     location: Location,
     workers: Option<usize>,
+    judges: Arc<Judges>,
     token: Option<Token>,
 ) -> Result<(Coordinator, WorkerThreads), Failure> {
     let mut options = Options::new(location, (Ipv4Addr::LOCALHOST, 0).into());
@@ -41,7 +96,9 @@ pub async fn bind(
     options.kernel = Kernel::from_env()?;
     options.token.clone_from(&token);
     let workers = WorkerThreads {
-        count: workers.unwrap_or_else(blondie_runs::cores),
+        // Threads would only wait for each other's turn with the interpreter.
+        count: workers.unwrap_or_else(|| if judges.names().is_empty() { blondie_runs::cores() } else { 1 }),
+        judges,
         token,
         kernel: options.kernel,
         dismissal: CancellationToken::new(),
@@ -53,12 +110,11 @@ pub async fn bind(
 impl LocalWorkers for WorkerThreads {
     fn work_for(&mut self, url: &str) {
         std::mem::take(&mut self.dismissal).cancel();
-        let host = gethostname::gethostname();
         for number in 1..=self.count {
-            let name = format!("{}-{}-{number}", host.to_string_lossy(), std::process::id());
+            let name = format!("{}-{number}", worker_name());
             let mut options = blondie_worker::Options::new(vec![url.into()], name);
             options.token.clone_from(&self.token);
-            let working = blondie_worker::work(options, vec![Engine::new(self.kernel)], self.dismissal.clone());
+            let working = worker(options, (1, self.kernel), Arc::clone(&self.judges), self.dismissal.child_token());
             self.working.spawn(async { working.await.unwrap_or_else(|error| tracing::error!("{error}")) });
         }
     }

@@ -7,9 +7,14 @@ mod call;
 mod client;
 mod failure;
 mod function;
+mod games;
 mod host;
+mod layout;
 mod matches;
+mod model;
 mod picture;
+mod player;
+mod positions;
 mod run;
 mod stored;
 
@@ -24,7 +29,17 @@ mod native {
     #[pymodule_export]
     use super::function::{Hub, host_libraries_with, host_library};
     #[pymodule_export]
+    use super::games::ManyGames;
+    #[pymodule_export]
+    use super::host::work;
+    #[pymodule_export]
+    use super::layout::{save, weight_file};
+    #[pymodule_export]
     use super::matches::{measure, play_match};
+    #[pymodule_export]
+    use super::player::{analyse, choose};
+    #[pymodule_export]
+    use super::positions::PositionReader;
     #[pymodule_export]
     use super::run::OutsideRun;
     #[pymodule_export]

@@ -14,7 +14,7 @@ use pyo3::prelude::*;
 
 use crate::call::{Caller, block_on, call, call_keeping};
 use crate::failure::Failure;
-use crate::function::Given;
+use crate::player::{Given, Players};
 use crate::stored::{location, settings};
 
 /// So many forfeits are explained, and the others only counted.
@@ -84,10 +84,10 @@ pub struct MatchTerms {
 pub fn play_match(progress: &Bound<'_, PyAny>, players: [Given; 2], terms: MatchTerms) -> PyResult<String> {
     let play = move |caller: Caller| {
         let MatchTerms { games, openings, fen, variant, threads, pdn, .. } = terms;
-        let players = players.map(|player| player.participant(&caller));
+        let players = Players::new(players, &caller)?;
         let location = location(terms.database)?;
         let variant = variant.map(|name| name.parse()).transpose()?;
-        let lineup = block_on(caller.until_stopped(async { Ok(Lineup::of(&players, variant, &location).await?) }))?;
+        let lineup = block_on(caller.until_stopped(async { Ok(Lineup::of(&players.all, variant, &location).await?) }))?;
         let request = MatchRequest { games, openings, fen, settings: settings(&terms.settings)? };
         let Prepared { config, contest, notes } = request.prepare(&lineup)?;
         notes.into_iter().for_each(|note| caller.warn(note));
@@ -97,6 +97,8 @@ pub fn play_match(progress: &Bound<'_, PyAny>, players: [Given; 2], terms: Match
         let threads = threads.unwrap_or_else(|| lineup.games_at_once());
         let results = matches::play(contest, &lineup, (threads, Kernel::from_env()?), &caller.stop, &mut follower);
         follower.log.map(GameLog::finish).transpose()?;
+        // The results so far still go to the exception.
+        let _ = players.raise(&caller);
         let results = results?;
         let report = results.report.as_ref().ok_or_else(Failure::stopped)?;
         let sheet = Sheet { report, results: &results, config: &config, run: None };
@@ -131,11 +133,11 @@ pub fn measure(progress: &Bound<'_, PyAny>, run: String, against: Given, terms: 
         block_on(async {
             let mut database = Database::open(&location(database)?).await?;
             let run = database.run(&run.parse()?).await?;
-            let opponent = against.participant(&caller);
+            let players = Players::new([against], &caller)?;
             let mut curve = MeasuredCurve::open(
                 &mut database,
                 run,
-                opponent,
+                players.all[0].clone(),
                 (name.as_deref(), Subject::to_measure(&subject).map_err(RunError::Refused)?),
                 terms,
                 replace,
@@ -143,6 +145,7 @@ pub fn measure(progress: &Bound<'_, PyAny>, run: String, against: Given, terms: 
             .await?;
             let mut follower = Follower::new(&caller, games.next_multiple_of(2).into(), None);
             curve.complete(&mut database, (every, follow), &caller.stop, &mut follower).await?;
+            players.raise(&caller)?;
             let scores = curve.scores(&mut database).await?;
             Ok(scores.to_json().to_string())
         })

@@ -5,12 +5,11 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use blondie_draughts::VariantName;
-use blondie_engine::{Genome, PlayerSpec};
-use blondie_matches::players;
-use blondie_methods::{Config, Input, Opponents, Schedule, Setting};
+use blondie_engine::PlayerSpec;
+use blondie_matches::Lineup;
+use blondie_methods::{Config, Entrant, Input, Opponents, Schedule, Setting};
 use blondie_proto::{MAX_INPUT_BYTES, Token, wire};
 use blondie_runs::check_for_workers;
-use blondie_runs::weights;
 use blondie_store::{Location, lock};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
@@ -19,7 +18,10 @@ use crate::call::{Caller, block_on, call};
 use crate::client::{Client, Place};
 use crate::failure::Failure;
 use crate::host;
-use crate::stored::{location, settings};
+use crate::layout::{Layout, genome, usual_king};
+use crate::model::Judges;
+use crate::player::{Given, Players};
+use crate::stored::location;
 
 /// How long a coordinator may take to answer for the first time. Later, it is waited for as long as it takes.
 const FIRST_ANSWER: Duration = Duration::from_secs(5);
@@ -28,15 +30,14 @@ const FIRST_ANSWER: Duration = Duration::from_secs(5);
 #[pyo3(from_item_all)]
 pub struct Opening {
     name: String,
-    preset: Option<String>,
-    settings: Vec<String>,
-    network: Option<String>,
+    layout: Layout,
+    /// The run's model with its name, if it has one.
+    models: Vec<(String, Py<PyAny>)>,
     append: bool,
     workers: Option<usize>,
     coordinators: Vec<String>,
     token: Option<String>,
     tls_ca: Option<PathBuf>,
-    database: Option<String>,
 }
 
 #[derive(FromPyObject)]
@@ -45,9 +46,21 @@ pub struct Call {
     /// Each candidate's, as little-endian floats.
     weights: PyBackedBytes,
     kings: Vec<f32>,
-    against: Option<String>,
+    against: Option<Given>,
     pairings: Option<Vec<[u32; 2]>>,
     games: u32,
+    parents: Vec<[u64; 2]>,
+    metrics: Vec<(String, f64)>,
+}
+
+/// What a generation has come to. [`wire::GenerationState`] has the meanings.
+#[derive(IntoPyObject)]
+pub struct Evaluated {
+    generation: u32,
+    payoffs: Vec<f64>,
+    games: Vec<i32>,
+    figures: Vec<u32>,
+    first_individual: u64,
 }
 
 struct Session {
@@ -56,6 +69,7 @@ struct Session {
     /// Where the names of other runs are looked up.
     location: Location,
     place: Place,
+    judges: Arc<Judges>,
     token: Option<Token>,
     /// An interrupted call drops it, so that no game is played here until the next.
     client: Option<Client>,
@@ -87,39 +101,21 @@ pub struct OutsideRun {
 }
 
 impl Opening {
-    /// Those of the preset, then those of the model, then the user's; and that model.
-    fn settings(&self, location: &Location, caller: &Caller) -> Result<(Vec<Setting>, Option<Genome>), Failure> {
-        let base = blondie_runs::source_settings(self.preset.as_deref())?.0;
-        let own = settings(&self.settings)?;
-        let Some(network) = &self.network else { return Ok(([base, own].concat(), None)) };
-        let is_basic = |setting: &&Setting| ["preset", "variant"].contains(&setting.key());
-        let preset = Config::from_settings(&base.iter().chain(&own).filter(is_basic).cloned().collect::<Vec<_>>())?;
-        let found = async { Ok(weights::network(network, preset.variant(), location).await?) };
-        let model = block_on(caller.until_stopped(found))?.genome;
-        let mut layers = preset.settings_for(&model);
-        layers.retain(|setting| setting.key() != "network.mirrored");
-        Ok(([base, layers, own].concat(), Some(model)))
-    }
-
-    fn place(&self, location: &Location, caller: &Caller) -> Result<Place, Failure> {
+    fn place(&self, location: &Location, judges: &Arc<Judges>, caller: &Caller) -> Result<Place, Failure> {
         if self.coordinators.is_empty() {
-            return Ok(Place::Local(location.clone(), self.workers));
+            return Ok(Place::Local(location.clone(), self.workers, Arc::clone(judges)));
         }
         if self.workers.is_some() {
             caller.warn("workers= is ignored, since the coordinator's workers play the games");
         }
-        let path = self
-            .tls_ca
-            .clone()
-            .or_else(|| std::env::var_os("BLONDIE_TLS_CA").filter(|path| !path.is_empty()).map(PathBuf::from));
-        let authority = path.map(|path| blondie_input::text::read_file(&path)).transpose()?;
-        Ok(Place::Remote(self.coordinators.clone(), authority.map(String::into_bytes)))
+        Ok(Place::Remote(self.coordinators.clone(), host::authority(self.tls_ca.clone())?))
     }
 
-    fn open(self, caller: &Caller) -> Result<OutsideRun, Failure> {
-        let location = location(self.database.clone())?;
-        let (settings, model) = self.settings(&location, caller)?;
-        let place = self.place(&location, caller)?;
+    fn open(mut self, caller: &Caller) -> Result<OutsideRun, Failure> {
+        let location = location(self.layout.database.clone())?;
+        let (settings, pattern) = self.layout.settings(&location, caller)?;
+        let judges = Judges::new(std::mem::take(&mut self.models));
+        let place = self.place(&location, &judges, caller)?;
         let token = host::token(self.token)?;
         let mut client = Client::start(&place, token.clone())?;
         let settings = settings.iter().map(Setting::to_string).collect();
@@ -127,17 +123,13 @@ impl Opening {
         let opened = client.call((caller, FIRST_ANSWER), &request, async |stub, request| stub.open(request).await)?;
         opened.warnings.iter().for_each(|warning| caller.warn(warning));
         let config = Config::from_json(&opened.config)?;
-        if model.as_ref().is_some_and(|model| Some(model.architecture()) != config.architecture()) {
-            return Err(Failure::Value(format!("the preset {} does not take such a network", config.preset_name())));
-        }
-        let of_preset = Config::preset(config.preset_name())?.value("king.initial").and_then(|king| king.as_f64());
         let given = if self.append { opened.generations } else { 0 };
         let size = config.architecture().map_or(1, |layers| layers.weight_count());
         Ok(OutsideRun {
             config: opened.config,
             size,
             most_candidates: Input::MAX_CANDIDATES.min(MAX_INPUT_BYTES / (2 * size)),
-            king: model.map_or(of_preset.unwrap_or(2.0) as f32, |model| model.king_value()),
+            king: usual_king(&config, pattern.as_ref())?,
             url: client.url().into(),
             first_generation: given + 1,
             session: Arc::new(Mutex::new(Session {
@@ -145,6 +137,7 @@ impl Opening {
                 config,
                 location,
                 place,
+                judges,
                 token,
                 client: Some(client),
                 given,
@@ -155,12 +148,16 @@ impl Opening {
 }
 
 impl Session {
-    fn opponent(&self, name: &str, variant: VariantName, caller: &Caller) -> Result<Opponents, Failure> {
-        let of_edition = PlayerSpec::parse(name)?.with_edition(self.config.edition());
-        let found = async { Ok(players::entrants(&[&of_edition], Some(variant), &self.location).await?) };
-        let opponent = block_on(caller.until_stopped(found))?.1.remove(0).contestant;
-        check_for_workers(name, &opponent).map_err(Failure::Value)?;
-        Ok(Opponents::Fixed(opponent))
+    fn opponent(&self, given: Given, variant: VariantName, caller: &Caller) -> Result<Opponents, Failure> {
+        let given = match given {
+            Given::Named(name) => Given::Named(PlayerSpec::parse(&name)?.with_edition(self.config.edition())),
+            given => given,
+        };
+        let players = Players::new([given], caller)?;
+        let found = async { Ok(Lineup::of(&players.all, Some(variant), &self.location).await?) };
+        let Entrant { label, contestant } = block_on(caller.until_stopped(found))?.entrants()[0].clone();
+        check_for_workers(&label, &contestant).map_err(Failure::Value)?;
+        Ok(Opponents::Fixed(contestant))
     }
 
     /// The input for a call, and the number of its games.
@@ -169,19 +166,19 @@ impl Session {
         let count = call.kings.len();
         let size = layers.weight_count();
         let genome = |(place, (bytes, &king)): (usize, (&[u8], &f32))| {
-            let weights: Vec<f32> = bytes.as_chunks().0.iter().map(|&weight| f32::from_le_bytes(weight)).collect();
-            Genome::new(layers, king, &weights).map_err(|error| Failure::Value(format!("candidate {place}: {error}")))
+            genome(layers, king, bytes).map_err(|error| Failure::Value(format!("candidate {place}: {error}")))
         };
         let candidates =
             call.weights.chunks(4 * size).zip(&call.kings).enumerate().map(genome).collect::<Result<_, _>>()?;
         let opponents = match (call.against, call.pairings) {
             (Some(_), Some(_)) => return Err(Failure::value("give against= or pairings=, and not both")),
-            (Some(name), None) => self.opponent(&name, layers.variant(), caller)?,
+            (Some(given), None) => self.opponent(given, layers.variant(), caller)?,
             (None, pairings) => pairings.map_or(Opponents::EachOther, Opponents::Listed),
         };
         let schedule = Schedule { opponents, games: call.games };
         let games = schedule.total_games(count);
-        let input = Input { candidates, schedule: Some(schedule) }.to_bytes();
+        let input =
+            Input { candidates, schedule: Some(schedule), parents: call.parents, metrics: call.metrics }.to_bytes();
         if input.len() > MAX_INPUT_BYTES {
             return Err(Failure::Value(format!(
                 "a call takes at most {} MiB; give these in several calls",
@@ -199,7 +196,9 @@ impl Session {
         let (input, games) = self.input(call, caller)?;
         let mut client = self.client()?;
         let evaluated = self.give_and_wait(&mut client, input, games, caller);
-        self.client = Some(client).filter(|_| !caller.stopping.is_cancelled());
+        // A worker whose model has failed has stopped, so the next call starts them all again.
+        let has_stopped = caller.stopping.is_cancelled() || evaluated.is_err() && self.unfinished.is_some();
+        self.client = Some(client).filter(|_| !has_stopped);
         evaluated
     }
 
@@ -212,7 +211,8 @@ impl Session {
     ) -> Result<(u32, wire::GenerationState), Failure> {
         let endless = (caller, Duration::MAX);
         // The same call again goes on with the generation that was interrupted. Any other comes after it.
-        let generation = self.given + u32::from(self.unfinished.as_ref() != Some(&input));
+        let generation =
+            self.given + u32::from(!self.unfinished.as_ref().is_some_and(|own| Input::is_same_generation(own, &input)));
         let given = wire::GivenInput { run: self.name.clone(), generation, input };
         client.call(endless, &given, async |stub, request| stub.give(request).await)?;
         self.given = generation;
@@ -224,6 +224,7 @@ impl Session {
                 self.unfinished = None;
                 return Ok((generation, state));
             }
+            self.judges.raise(caller)?;
             let played = games.min(state.stored_games as usize);
             let line = format!("generation {generation}, {played} of {games} games");
             caller.show(played as f64 / games as f64, with_reason(line, &state.waiting));
@@ -240,6 +241,7 @@ impl Session {
             if !closed.is_playing || matches!(self.place, Place::Remote(..)) {
                 return Ok(());
             }
+            self.judges.raise(caller)?;
             caller.show(1.0, with_reason("finishing the curves".into(), &closed.waiting));
             std::thread::sleep(Duration::from_millis(20));
         }
@@ -257,11 +259,11 @@ impl OutsideRun {
         call(progress, move |caller| opening.open(&caller))
     }
 
-    /// The generation's number, its payoffs, and three numbers for each game.
-    fn evaluate(&self, progress: &Bound<'_, PyAny>, asked: Call) -> PyResult<(u32, Vec<f64>, Vec<i32>)> {
+    fn evaluate(&self, progress: &Bound<'_, PyAny>, asked: Call) -> PyResult<Evaluated> {
         let session = Arc::clone(&self.session);
         let (generation, state) = call(progress, move |caller| lock(&session).evaluate(asked, &caller))?;
-        Ok((generation, state.payoffs, state.games))
+        let wire::GenerationState { payoffs, games, figures, first_individual, .. } = state;
+        Ok(Evaluated { generation, payoffs, games, figures, first_individual })
     }
 
     /// Has the run end with its latest generation.

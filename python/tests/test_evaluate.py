@@ -1,4 +1,7 @@
 import json
+import re
+import runpy
+import subprocess
 import threading
 from pathlib import Path
 
@@ -133,3 +136,55 @@ def test_other_threads_run_during_a_call(site):
         site.spawn("worker", "--coordinator", waiting.url)
         call.join()
         assert waiting.generation == 1
+
+
+def test_parents_metrics_and_the_figures_of_games_are_stored(site):
+    def go(seconds):
+        with blondie.Run("mine", "linear", settings={"curve.games": 0}) as run:
+            run.evaluate(site.candidates(2, run.size), metrics={"seconds": seconds})
+            founders = run.individuals
+            for wrong, text in [
+                ({"parents": [1, 3]}, "3 is none"),
+                ({"parents": [1]}, "for each candidate"),
+                ({"metrics": {"diversity": 1}}, "already"),
+                ({"metrics": {"cover": float("nan")}}, "finite"),
+            ]:
+                with pytest.raises(ValueError, match=text):
+                    run.evaluate(site.candidates(2, run.size, 2), **wrong)
+            run.evaluate(site.candidates(2, run.size, 2), "random", 6, parents=[founders, [2, 0]], metrics={"it's": 2})
+            return run
+
+    run = go(0.5)
+    assert run.individuals.tolist() == go(0.7).individuals.tolist() == [3, 4]
+    rows = blondie.sql("SELECT parent, second_parent FROM individual_history WHERE generation = 2 ORDER BY individual")
+    assert [list(row.values()) for row in rows] == [[1, 2], [2, None]]
+    rows = blondie.sql("SELECT name, value FROM metric_history WHERE name <> 'diversity' ORDER BY generation")
+    assert [list(row.values()) for row in rows] == [["seconds", 0.5], ["it's", 2]]
+
+    data = blondie.positions("run:mine@2")
+    assert np.bincount(data["game"])[1:].tolist() == run.figures["plies"].tolist()
+    for game, (captures, kings) in enumerate(zip(run.figures["captures"], run.figures["kings"], strict=True)):
+        board = blondie.Board()
+        crowned = {"black": 0, "white": 0}
+        for action in data["move"][data["game"] == game + 1]:
+            side, board = board, board.after(board.actions()[action])
+            crowned[side.turn] += int((board.cells() == -2).sum() - (side.cells() == 2).sum())
+        assert kings.tolist() == list(crowned.values())
+        assert captures.tolist() == [12 - sum(own in side for own in board.pieces.values()) for side in ["wW", "bB"]]
+    site.run("run", "verify", "mine")
+
+
+def test_an_optimiser_is_an_arm_of_a_study(site):
+    page = (site.root / "docs/studies.md").read_text()
+    for content, name in re.findall(r"```(?:python|toml)\n(# (mine\.\w+)\n.*?)```", page, re.DOTALL):
+        Path(name).write_text(content.replace("generations = 30", "generations = 3"))
+    study = site.start(site.binary, "study", "mine.toml", "--json", stdout=subprocess.PIPE, stderr=subprocess.PIPE)
+    study.stderr.readline()
+    runpy.run_path("mine.py")
+    study.communicate(timeout=120)
+    rows = blondie.sql("SELECT arm, state, generations FROM study_runs ORDER BY arm")
+    assert study.returncode == 0 and [list(row.values()) for row in rows[::3]] == [
+        ["mine", "done", 3],
+        ["plus", "done", 3],
+    ]
+    assert len(blondie.sql("SELECT * FROM study_summary")) == 2

@@ -39,7 +39,9 @@ def test_a_function_plays_the_same_games_here_and_as_an_engine(site, variant):
         return greedy(board)
 
     rules = "tournament" if variant == "english" else None
-    own = blondie.match(noting, "random", games=10, variant=variant, rules=rules, move_limit=1000, threads=2, pdn="own.pdn")
+    own = blondie.match(
+        noting, "random", games=10, variant=variant, rules=rules, move_limit=1000, threads=2, pdn="own.pdn"
+    )
     assert (own["player"], own["games"], threads) == ("noting", 10, {threading.get_ident()})
     script = "import blondie\nblondie.serve_hub(lambda b: print('done') or max(b.moves(), key=lambda m: m.count('x')))"
     Path("mine.py").write_text(script)

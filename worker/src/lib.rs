@@ -1,6 +1,7 @@
 //! A worker asks a coordinator for games and pieces of training, does them and reports them. It keeps nothing that matters.
 
 mod genomes;
+mod models;
 mod pieces;
 mod session;
 mod threads;
@@ -14,6 +15,7 @@ use tonic::Code;
 use genomes::GenomeCache;
 use threads::Threads;
 
+pub use models::WithModels;
 pub use threads::Play;
 
 /// Whom a worker works for, and as whom.

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Weak};
 use std::time::Duration;
 
-use blondie_engine::{ENGINE_VERSION, Genome, GenomeHash, Pairing};
+use blondie_engine::{Abilities, ENGINE_VERSION, Genome, GenomeHash, Pairing};
 use blondie_proto::wire::coordinator_client::CoordinatorClient;
 use blondie_proto::wire::from_worker::Message;
 use blondie_proto::wire::{self, to_worker};
@@ -42,12 +42,13 @@ pub(crate) struct Session {
 
 pub(crate) async fn open(endpoint: &Endpoint, options: &Options, threads: &Threads) -> Result<Session, Status> {
     let (outbound, queued) = unbounded_channel();
+    let models = threads.models.iter().map(|name| [Abilities::MODEL, name].concat());
     let hello = wire::Hello {
         name: options.name.clone(),
         engine_version: ENGINE_VERSION,
         kernel: threads.kernel.into(),
         threads: threads.count,
-        abilities: threads.abilities.on_this_machine().names().map(String::from).collect(),
+        abilities: threads.abilities.on_this_machine().names().map(String::from).chain(models).collect(),
     };
     let _ = outbound.send(Message::Hello(hello).into());
     let mut request = Request::new(UnboundedReceiverStream::new(queued));

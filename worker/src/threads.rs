@@ -25,6 +25,11 @@ pub trait Play: Send + 'static {
         Abilities::all()
     }
 
+    /// The names of the users' models that it has.
+    fn models(&self) -> &[String] {
+        &[]
+    }
+
     /// A record for each pairing, in order. It may give `None` once `abandoned` is set.
     fn play_batch(&mut self, pairings: &[Pairing], abandoned: &AtomicBool) -> Option<Vec<GameRecord>>;
 
@@ -73,6 +78,7 @@ pub(crate) struct Threads {
     bell: mpsc::Sender<()>,
     pub count: u32,
     pub abilities: Abilities,
+    pub models: Vec<String>,
     pub kernel: &'static str,
 }
 
@@ -84,6 +90,7 @@ impl Threads {
             bell,
             count: engines.len() as u32,
             abilities: engines.first().map(P::abilities).unwrap_or_default(),
+            models: engines.first().map(P::models).unwrap_or_default().into(),
             kernel: engines.first().map_or("", P::kernel_name),
         };
         let rings = Arc::new(Mutex::new(rings));

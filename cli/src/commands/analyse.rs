@@ -4,14 +4,13 @@ use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, bail};
-use blondie_analysis::{Outlook, Reviewer, is_master, with_tables};
-use blondie_draughts::{Move, Position, Variant, VariantName, with_variant};
-use blondie_engine::{Choice, Contestant, Engine, Kernel, MoveValue, Player, Random, WeightFile};
+use anyhow::{Context, Result};
+use blondie_analysis::{Inquiry, win_in_words};
+use blondie_draughts::VariantName;
+use blondie_engine::{Contestant, Kernel};
 use blondie_matches::players;
-use blondie_runs::read_position;
 use blondie_store::{Cell, Location};
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use crate::error::Interrupted;
 use crate::output::rows::{Format, Rows};
@@ -64,7 +63,7 @@ pub async fn execute(arguments: Arguments, location: Location) -> Result<()> {
     let signal = signals::first()?;
     let kept = Arc::clone(&latest);
     let keep = move |facts| drop(kept.lock().map(|mut latest| latest.replace(facts)));
-    let work = move || with_variant!(variant, V => analyse::<V>(&arguments, &entrant.contestant, keep));
+    let work = move || analyse(&arguments, variant, &entrant.contestant, keep);
     let facts = tokio::select! {
         facts = tokio::task::spawn_blocking(work) => facts??,
         signal = signal => latest.lock().ok().and_then(|mut latest| latest.take()).ok_or(Interrupted { signal })?,
@@ -75,111 +74,29 @@ pub async fn execute(arguments: Arguments, location: Location) -> Result<()> {
 }
 
 /// `keep` gets the facts so far, after each depth.
-fn analyse<V: Variant>(arguments: &Arguments, contestant: &Contestant, keep: impl Fn(Value)) -> Result<Value> {
-    let position = arguments.fen.as_deref().map_or(Ok(Position::<V>::start()), read_position).context("--fen")?;
-    if !position.can_move() {
-        bail!("the game is over: {} has no move, and has lost", position.turn());
-    }
-    let kernel = Kernel::from_env()?;
+fn analyse(
+    arguments: &Arguments,
+    variant: VariantName,
+    contestant: &Contestant,
+    keep: impl Fn(Value),
+) -> Result<Value> {
     let began = Instant::now();
-    if *contestant == WeightFile::master_of(V::NAME).contestant() {
-        let ranked =
-            Reviewer::usual(V::NAME, kernel, &AtomicBool::new(false)).rank(&[position], &position.legal_moves());
-        return Ok(with_effort(
-            judged(&position, &ranked),
-            ranked[0].depth,
-            ranked.iter().map(|own| own.nodes).sum(),
-            began,
-        ));
-    }
-    let contestant = &with_tables(contestant, &position);
-    let mut engine = Engine::new(kernel);
-    let mut ties = Random::new(arguments.seed, 0, "ties", 0);
-    let player = contestant.player();
-    let is_tournament = player.search().is_some_and(|search| search.is_tournament());
-    let describe = |choice: Choice, expected: &[Move]| {
-        let facts = match is_tournament && is_master(contestant) {
-            true => judged(&position, &[Outlook::of(contestant, &position, choice, expected)]),
-            false => facts(
-                player,
-                &position,
-                &Vec::from_iter(choice.search.map(|(_, value)| (choice.played, value))),
-                expected,
-            ),
-        };
-        with_effort(facts, choice.search.map_or(0, |(depth, _)| depth), choice.nodes, began)
-    };
-    let mut expected = Vec::new();
-    let mut report = |choice, line: &[Move]| {
-        let facts = describe(choice, line);
+    let is_tournament = contestant.player().search().is_some_and(|search| search.is_tournament());
+    let mut report = |facts: Value| {
         let step = step_in_words(&facts);
         keep(facts);
-        expected = line.into();
         match (is_tournament && !arguments.json, is_tournament || began.elapsed() > QUIET) {
             (true, _) => drop(output::line(step)),
             (false, true) => output::note(step),
             (false, false) => {}
         }
     };
-    let choice = player
-        .search()
-        .and_then(|_| engine.think_aloud(contestant, &[position], &mut ties, &AtomicBool::new(false), &mut report));
-    if let Some(choice) = choice.filter(|_| is_tournament) {
-        // The last depth may have found another move without finishing.
-        return Ok(describe(
-            choice,
-            if expected.first() == Some(&choice.played) { &expected } else { std::slice::from_ref(&choice.played) },
-        ));
-    }
-    Ok(match engine.analyse(contestant, &position) {
-        Some(analysis) => facts(player, &position, &analysis.moves, &analysis.line),
-        None => facts(player, &position, &[], engine.choose(contestant, &position, &mut ties).as_slice()),
-    })
-}
-
-fn with_effort(mut facts: Value, depth: u32, nodes: u64, began: Instant) -> Value {
-    facts["depth"] = depth.into();
-    facts["nodes"] = nodes.into();
-    facts["nodes_per_second"] = ((nodes as f64 / began.elapsed().as_secs_f64()) as u64).into();
-    facts
-}
-
-/// The facts of the judge's outlooks, best first. They have the keys of any other network's, and the judge's own scale.
-fn judged<V: Variant>(position: &Position<V>, ranked: &[Outlook]) -> Value {
-    let scored = |outlook: &Outlook| {
-        let score = 2.0 * outlook.score - 1.0;
-        json!({
-            "move": position.written(outlook.line[0]),
-            "score": score,
-            "value": outlook.win_in.is_none().then(|| score.atanh()),
-            "win_in": outlook.win_in,
-            "expected_score": outlook.score,
-            "is_draw": outlook.is_draw,
-            "verdict": outlook.in_words(),
-        })
-    };
-    summed_up(position, ranked.iter().map(scored).collect(), &ranked[0].line)
-}
-
-fn facts<V: Variant>(player: Player, position: &Position<V>, moves: &[(Move, MoveValue)], line: &[Move]) -> Value {
-    let scored = |&(played, value): &(Move, MoveValue)| {
-        // `material` has no score that stands for a win, so it gets one beyond any lead.
-        let is_network = matches!(player, Player::Network(_));
-        let win = if is_network { 1.0 } else { 100.0 };
-        let (score, value, plies) = match value {
-            MoveValue::Win(plies) => (win, None, Some(i64::from(plies))),
-            MoveValue::Loss(plies) => (-win, None, Some(-i64::from(plies))),
-            MoveValue::Value(value) => (if is_network { value.tanh() } else { value }, Some(value), None),
-        };
-        json!({ "move": position.written(played), "score": score, "value": value, "win_in": plies })
-    };
-    summed_up(position, moves.iter().map(scored).collect(), line)
-}
-
-fn summed_up<V: Variant>(position: &Position<V>, moves: Vec<Value>, line: &[Move]) -> Value {
-    let line = position.written_line(line);
-    let score = moves.first().map(|best| best["score"].clone());
-    json!({ "fen": position.to_string(), "move": line[0], "score": score, "line": line, "moves": moves })
+    let stop = &AtomicBool::new(false);
+    let inquiry = Inquiry { contestant, model: None, kernel: Kernel::from_env()?, seed: arguments.seed, stop };
+    inquiry
+        .about(variant, arguments.fen.as_deref(), &mut report)
+        .context("--fen")?
+        .context("the game is over: the side to move has no move, and has lost")
 }
 
 fn text(value: &Value) -> String {
@@ -193,7 +110,7 @@ fn line_in_words(facts: &Value) -> String {
 fn score_in_words(scored: &Value) -> String {
     match scored["win_in"].as_i64() {
         _ if scored["verdict"].is_string() => text(&scored["verdict"]),
-        Some(plies) => format!("{} in {}", if plies > 0 { "wins" } else { "loses" }, plies.abs()),
+        Some(plies) => win_in_words(plies as i32),
         None => format!("{:+.4}", scored["score"].as_f64().unwrap_or_default()),
     }
 }

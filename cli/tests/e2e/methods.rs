@@ -109,7 +109,7 @@ fn a_run_waits_for_candidates_from_outside_and_holds_up_no_other() {
             RUNTIME.block_on(async {
                 let mut database = Database::open(&site.location()).await.unwrap();
                 let run = database.run(&"fed".parse().unwrap()).await.unwrap();
-                let input = blondie_methods::Input { candidates: candidates.to_vec(), schedule: None }.to_bytes();
+                let input = blondie_methods::Input { candidates: candidates.to_vec(), ..Default::default() }.to_bytes();
                 blondie_runs::outside::give(&mut database, &run, generation, &input)
                     .await
                     .map_err(|error| error.to_string())

@@ -2,7 +2,7 @@
 //!
 //! Each step goes through the database and may be repeated, so the program and the coordinator can both start again.
 
-use blondie_methods::{Config, Evolution, Input, Opponents, Schedule, Setting, Stop};
+use blondie_methods::{Config, Evolution, IndividualId, Input, Opponents, Schedule, Setting, Stop};
 use blondie_store::{Database, Evaluation, Run, RunName, RunState, StoreError};
 
 use crate::check_for_workers;
@@ -71,7 +71,13 @@ pub async fn give(database: &mut Database, run: &Run, generation: u32, input: &[
         refuse!("the run {:?} takes no candidates from outside", run.name());
     }
     Evolution::new(&config).give(input)?;
-    if let Some(Schedule { opponents: Opponents::Fixed(opponent), .. }) = Input::from_bytes(input)?.schedule {
+    let Input { schedule, parents, .. } = Input::from_bytes(input)?;
+    if let Some(&youngest) = parents.as_flattened().iter().max().filter(|&&number| number > 0)
+        && database.birth(run, IndividualId(youngest)).await?.is_none_or(|born| born >= generation)
+    {
+        refuse!("a parent is an individual of an earlier generation, and {youngest} is none");
+    }
+    if let Some(Schedule { opponents: Opponents::Fixed(opponent), .. }) = schedule {
         check_for_workers("the opponent", &opponent).map_err(RunError::Refused)?;
     }
     if !database.offer_input(run, generation, input).await? {

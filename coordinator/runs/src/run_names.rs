@@ -135,3 +135,9 @@ pub async fn whole_run(database: &mut Database, text: &str) -> Result<Run, RunEr
         None => Err(StoreError::NoSuchRun(name.parse()?).into()),
     }
 }
+
+/// The run that `NAME` or `NAME@GENERATION` stands for, and that generation.
+pub async fn run_and_generation(database: &mut Database, text: &str) -> Result<(Run, Option<u32>), RunError> {
+    let Meaning { run, generation, .. } = resolve(database, text.trim(), "").await?;
+    Ok((run, generation))
+}

@@ -14,7 +14,7 @@ use crate::replay::{Replay, check_digest, complete};
 pub struct Verified {
     /// Generations whose games were played again, move for move.
     pub replayed: u32,
-    /// Generations of another engine version, where only the moves' legality and the digests could be checked.
+    /// Generations of another engine version or of a user's model, where only the moves' legality and the digests could be checked.
     pub legality_only: u32,
     /// Games checked.
     pub games: u64,
@@ -40,10 +40,11 @@ pub async fn verify(
         let number = round.generation;
         let (digest, engine) = database.digest(run, number).await?;
         let wanted = generations.contains(&number);
-        let same_engine = engine == ENGINE_VERSION;
+        let has_model = round.games.iter().any(|game| game.pairing.needs().has_model());
+        let is_repeatable = engine == ENGINE_VERSION && !has_model;
         let mut check = |round: &Round, records: &[Option<GameRecord>]| {
             verified.games += if wanted { records.iter().flatten().count() as u64 } else { 0 };
-            if wanted && same_engine { play_again(&mut engines, round, records) } else { Ok(()) }
+            if wanted && is_repeatable { play_again(&mut engines, round, records) } else { Ok(()) }
         };
         let records = database.records(run, &round).await?;
         check(&round, &records)?;
@@ -80,7 +81,7 @@ pub async fn verify(
             )));
         }
         if wanted {
-            *(if same_engine { &mut verified.replayed } else { &mut verified.legality_only }) += 1;
+            *(if is_repeatable { &mut verified.replayed } else { &mut verified.legality_only }) += 1;
             verified.digest = digest;
             finished(number);
         }

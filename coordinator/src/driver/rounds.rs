@@ -94,9 +94,11 @@ impl Driver {
         if let Some(needs) = needs {
             tracing::warn!(run = %self.run.name(), "no connected worker can play the run's games, which need {needs}");
         }
-        self.set_lack(
-            needs.map(|needs| if needs.tables() == Abilities::default() { Lack::AbleWorker } else { Lack::Tables }),
-        );
+        self.set_lack(needs.map(|needs| match needs {
+            _ if needs.has_model() => Lack::Model,
+            _ if needs.tables() == Abilities::default() => Lack::AbleWorker,
+            _ => Lack::Tables,
+        }));
     }
 
     fn take_verdicts(&mut self, job: JobId, verdicts: Vec<(usize, Comparison)>) -> Result<(), Halt> {

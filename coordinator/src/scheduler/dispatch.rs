@@ -143,7 +143,7 @@ impl Scheduler {
             // A worker that has not shown its pace may be a very slow one.
             let waiting = selection_waiting.max(job.waiting());
             let threads = able_threads(&self.threads, job.needs);
-            let longest = pace::longest_batch(queue.paces.contains_key(&Purpose::Training), threads);
+            let longest = pace::longest_batch(job.needs, queue.paces.contains_key(&Purpose::Training), threads);
             let size = pace::batch_size(own, longest, job.work.len(), waiting, threads).min(job.largest_batch);
             let taker = Taker {
                 worker: stream.worker.id,

@@ -96,14 +96,15 @@ impl Job {
     /// `wanted` lists the games to play, each with whether it is audited.
     pub fn new(work: Work, purpose: Purpose, wanted: impl Iterator<Item = (usize, bool)>) -> Self {
         let mut games: Vec<Game> = (0..work.len()).map(|_| Game::default()).collect();
+        let needs = work.needs();
         let mut is_fresh = vec![false; work.len()];
         for (index, audited) in wanted {
-            games[index].audited = audited;
+            games[index].audited = audited && !needs.has_model();
             is_fresh[index] = true;
         }
         let fresh = Deck::new(is_fresh, work.players());
         Self {
-            needs: work.needs(),
+            needs,
             largest_batch: work.largest_batch(),
             work,
             purpose,

@@ -2,12 +2,16 @@
 
 use std::time::Duration;
 
+use blondie_engine::Abilities;
+
 /// A batch should take at least this long, or its messages would cost more than its games.
 const SHORTEST_BATCH: f64 = 0.002;
 /// Over all threads, batches should not come in faster than one in this long.
 const BETWEEN_BATCHES: f64 = 0.000_1;
 /// A batch should take at most this long, so that little is lost with a worker and runs take turns often.
 pub(super) const LONGEST_BATCH: f64 = 0.05;
+/// A user's model is called once for the leaves of all of a batch's games, so it is only quick on many.
+const LONGEST_BATCH_OF_MODEL: f64 = 2.0;
 const MOST_GAMES: usize = 256;
 
 /// A batch is overdue after this many times its expected time, and never sooner than the least patience. Both allow
@@ -29,8 +33,10 @@ impl Pace {
 
 /// A piece of training waits for the batch that its thread is playing. On many threads that wait is a large share of a
 /// generation, so a run that `trains` has shorter batches there.
-pub(super) fn longest_batch(trains: bool, threads: usize) -> f64 {
-    if trains {
+pub(super) fn longest_batch(needs: Abilities, trains: bool, threads: usize) -> f64 {
+    if needs.has_model() {
+        LONGEST_BATCH_OF_MODEL
+    } else if trains {
         (4.0 * LONGEST_BATCH / threads as f64).clamp(LONGEST_BATCH / 4.0, LONGEST_BATCH)
     } else {
         LONGEST_BATCH

@@ -55,19 +55,20 @@ impl GamePages {
     /// The wanted games of the next page, which may be none, or `None` after the last page.
     pub async fn next(&mut self, database: &mut Database) -> Result<Option<Vec<PdnGame>>, StoreError> {
         let sql = "SELECT generation, game, COALESCE(first_label, CAST(first_individual AS TEXT)),
-                   COALESCE(second_label, CAST(second_individual AS TEXT)), outcome, purpose, ending, moves, start_fen
+                   COALESCE(second_label, CAST(second_individual AS TEXT)), outcome, purpose, ending, moves, start_fen,
+                   COALESCE(scores, $8)
             FROM games LEFT JOIN game_details USING (run_id, generation, game)
                    WHERE run_id = $1 AND (generation, game) > ($2, $3) AND generation <= $4
                    AND game = COALESCE($5, game) AND purpose = COALESCE($6, purpose) ORDER BY generation, game LIMIT $7";
         let Self { run, filter, latest } = self;
         let last = filter.generations.as_ref().map_or(u32::MAX, |generations| *generations.end());
-        let values = values![run.id.0, latest.0, latest.1, last, filter.game, filter.purpose.clone(), PAGE];
-        type Row = (i64, i64, String, String, i64, String, String, Vec<u8>, Option<String>);
+        let values = values![run.id.0, latest.0, latest.1, last, filter.game, filter.purpose.clone(), PAGE, Vec::new()];
+        type Row = (i64, i64, String, String, i64, String, String, Vec<u8>, Option<String>, Vec<u8>);
         let rows: Vec<Row> = database.fetch(sql, &values).await?;
         let variant = run.config()?.variant();
         let is_over = rows.is_empty();
         let mut games = Vec::new();
-        for (generation, number, first, second, outcome, purpose, ending, moves, start) in rows {
+        for (generation, number, first, second, outcome, purpose, ending, moves, start, scores) in rows {
             *latest = (generation as u32, number as u32);
             let outcome = Outcome::from_sign(outcome).filter(|_| ending != Ending::Adjourned.name());
             if !filter.admits([&first, &second], outcome) {
@@ -75,11 +76,12 @@ impl GamePages {
             }
             let damaged =
                 |error: String| StoreError::Damaged(format!("generation {generation}, game {number}: {error}"));
-            let game = with_variant!(variant, V => {
+            let mut game = with_variant!(variant, V => {
                 let start = start.filter(|fen| !fen.is_empty()).map_or(Ok(Position::<V>::start()), |fen| fen.parse());
                 let start = start.map_err(|error| damaged(error.to_string()))?;
                 PdnGame::new(start, start.decode(&moves).map_err(|error| damaged(error.to_string()))?, outcome)
             });
+            game.scores = scores.as_chunks().0.iter().map(|&score| i16::from_le_bytes(score)).collect();
             let game = game.with_tag("Event", run.name()).with_tag("Round", format!("{generation}.{number}"));
             games.push(game.with_players(&first, &second).with_tag("Purpose", purpose).with_tag("Termination", ending));
         }

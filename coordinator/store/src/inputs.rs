@@ -1,5 +1,8 @@
 //! What other programs give to methods that wait for input.
 
+use blondie_draughts::{Position, ReplayError, Variant, with_variant};
+use blondie_methods::Input;
+
 use crate::value::values;
 use crate::{Database, Run, StoreError};
 
@@ -10,6 +13,27 @@ pub struct Evaluation {
     pub payoffs: Vec<f64>,
     /// For each game the places of its first and second player, with −1 for a fixed opponent, and the first one's 1, 0 or −1.
     pub games: Vec<[i32; 3]>,
+    /// For each game its plies, the pieces that its first and its second player took, and the kings that each got.
+    pub figures: Vec<[u32; 5]>,
+    /// The number of the first candidate among the run's individuals. The others follow it.
+    pub first_individual: u64,
+}
+
+/// Games that are read at once.
+const PAGE: u32 = 20_000;
+
+/// [`Evaluation::figures`] of a game from the start position.
+fn figures<V: Variant>(moves: &[u8]) -> Result<[u32; 5], ReplayError> {
+    let mut position = Position::<V>::start();
+    let mut figures = [0; 5];
+    for (ply, played) in position.decode(moves)?.into_iter().enumerate() {
+        let was_king = position.kings().contains(played.from());
+        position = position.after(played);
+        figures[0] += 1;
+        figures[1 + ply % 2] += played.captured().size();
+        figures[3 + ply % 2] += u32::from(!was_king && position.kings().contains(played.to()));
+    }
+    Ok(figures)
 }
 
 impl Database {
@@ -33,7 +57,7 @@ impl Database {
             return Ok(true);
         }
         let stored = self.input(run, generation).await?.ok_or_else(|| StoreError::NoSuchRun(run.name().clone()))?;
-        Ok(stored == input)
+        Ok(Input::is_same_generation(&stored, input))
     }
 
     /// The latest generation that has its input, or 0.
@@ -47,17 +71,27 @@ impl Database {
         let values = values![run.id.0, generation];
         let sql = "SELECT individual, fitness FROM standings WHERE run_id = $1 AND generation = $2 ORDER BY individual";
         let standings: Vec<(i64, Option<f64>)> = self.fetch(sql, &values).await?;
-        let sql = "SELECT first_individual, second_individual, outcome FROM games
-                   WHERE run_id = $1 AND generation = $2 AND purpose = 'selection' ORDER BY game";
-        let games: Vec<(Option<i64>, Option<i64>, i64)> = self.fetch(sql, &values).await?;
-        let place = |id: Option<i64>| id.zip(standings.first()).map_or(-1, |(id, (first, _))| (id - first) as i32);
-        Ok(Evaluation {
+        let first_individual = standings.first().map_or(0, |(first, _)| *first);
+        let mut evaluation = Evaluation {
             payoffs: standings.iter().map(|(_, fitness)| fitness.unwrap_or(f64::NAN)).collect(),
-            games: games
-                .into_iter()
-                .map(|(first, second, outcome)| [place(first), place(second), outcome as i32])
-                .collect(),
-        })
+            first_individual: first_individual as u64,
+            ..Evaluation::default()
+        };
+        let place = |id: Option<i64>| id.map_or(-1, |id| (id - first_individual) as i32);
+        let figures = with_variant!(run.config()?.variant(), V => figures::<V>);
+        let sql = "SELECT first_individual, second_individual, outcome, moves FROM games
+                   WHERE run_id = $1 AND generation = $2 AND purpose = 'selection' AND game > $3 ORDER BY game LIMIT $4";
+        loop {
+            let values = values![run.id.0, generation, evaluation.games.len() as u64, PAGE];
+            let page = self.fetch::<(Option<i64>, Option<i64>, i64, Vec<u8>)>(sql, &values).await?;
+            for (first, second, outcome, moves) in &page {
+                evaluation.games.push([place(*first), place(*second), *outcome as i32]);
+                evaluation.figures.push(figures(moves).map_err(|error| StoreError::Damaged(error.to_string()))?);
+            }
+            if page.len() < PAGE as usize {
+                return Ok(evaluation);
+            }
+        }
     }
 
     /// A generation's input, once it has been given.

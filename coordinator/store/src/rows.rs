@@ -196,8 +196,8 @@ impl RunWrites {
         for individual in unranked {
             self.individual(*this, individual, None, Some(individual) == champion.as_ref());
         }
-        let rates = generation.per_second.iter().map(|&(name, count)| (name, count / seconds));
-        for (name, value) in generation.metrics.iter().copied().chain(rates).filter(|(_, value)| value.is_finite()) {
+        let rates = generation.per_second.iter().map(|&(name, count)| (name.into(), count / seconds));
+        for (name, value) in generation.metrics.iter().cloned().chain(rates).filter(|(_, value)| value.is_finite()) {
             self.push(Destination::Metrics, values![*this, name, value]);
         }
         report.iter().for_each(|report| self.report(*this, report));

@@ -92,6 +92,8 @@ pub enum Lack {
     AbleWorker,
     /// The same, for games that need endgame tables.
     Tables,
+    /// The same, for games that need a user's model.
+    Model,
 }
 
 impl Lack {
@@ -100,6 +102,7 @@ impl Lack {
             Self::Input => "input",
             Self::AbleWorker => "able worker",
             Self::Tables => "tables",
+            Self::Model => "model",
         }
     }
 }
@@ -211,6 +214,9 @@ impl Run {
             Some(_) if self.progress.lack == Some(Lack::Tables) => Some(
                 "no connected worker has the endgame tables for its games; run `blondie tables build` and restart one",
             ),
+            Some(_) if self.progress.lack == Some(Lack::Model) => {
+                Some("no connected worker has its model; give that to `blondie.work` in Python, under the same name")
+            }
             Some(leader) if leader.stalled_workers == leader.workers => {
                 Some("the workers are overdue with their games")
             }
@@ -282,7 +288,7 @@ impl Database {
                     settled: settled as u32,
                     games: games as u64,
                     seconds,
-                    lack: [Lack::Input, Lack::AbleWorker, Lack::Tables]
+                    lack: [Lack::Input, Lack::AbleWorker, Lack::Tables, Lack::Model]
                         .into_iter()
                         .find(|lack| Some(lack.name()) == waiting.as_deref()),
                 },

@@ -98,7 +98,7 @@ export async function generation(run, chosen) {
   ]);
   const columns = ["#Rank", "Individual", "#Fitness", ...(hasParents ? ["Parents", "#Born", ""] : [])];
   const sheet = button("CSV", () => download(`${run.run}-${chosen}-ranking.csv`, "csv", { name: run.run, table: "ranking", generation: chosen }));
-  const values = card(
+  const values = heat.maps.length === 0 ? card(`Champion #${summary.champion}`, championTools("", chosen).slice(0, 1), aside("It is judged by a model of your own, which only your Python program has.")) : card(
     `What ${isPopulation ? `champion #${summary.champion}` : "the network"} thinks a square is worth`,
     championTools("Play it", chosen),
     h("div", { class: "heats" }, heat.maps.map((map) => heatMap(heat.side, map))),

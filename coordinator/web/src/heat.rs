@@ -48,7 +48,9 @@ fn means<V: Variant>(values: impl IntoIterator<Item = (Square, f64)>) -> Vec<Opt
 }
 
 fn maps<V: Variant>(engine: &mut Engine, file: &WeightFile) -> Value {
-    if !file.genome.architecture().kind().searches() {
+    if file.genome.architecture().model().is_some() {
+        return json!({ "side": V::SIDE, "maps": [] });
+    } else if !file.genome.architecture().kind().searches() {
         let mut leads = Vec::new();
         for analysis in positions::<V>().filter_map(|position| engine.analyse(&file.contestant(), &position)) {
             let score = |worth: &MoveValue| if let MoveValue::Value(score) = worth { *score } else { 0.0 };

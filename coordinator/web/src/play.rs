@@ -73,7 +73,7 @@ impl Request {
                 let file =
                     stored_network(&mut reader, &run, self.generation.map_or(Which::Latest, Which::Champion)).await?;
                 reader.release();
-                Ok(file.contestant())
+                file.contestant().without_model()
             }
         };
         let contestant =

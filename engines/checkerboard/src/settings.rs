@@ -37,7 +37,7 @@ fn find(name: &str) -> Result<Contestant, String> {
         };
         contestant.tables(VariantName::English)?;
         match contestant.variant() {
-            None | Some(VariantName::English) => Ok(contestant),
+            None | Some(VariantName::English) => Ok(contestant.without_model()?),
             Some(other) => Err(format!("it plays {other} draughts").into()),
         }
     };

@@ -170,7 +170,8 @@ impl MeasuredCurve {
                 self.name.opponent
             );
         }
-        let is_known_by_content = !matches!(self.opponent.entrants[0].contestant.player(), Player::External(_));
+        let is_known_by_content = !self.opponent.has_function()
+            && !matches!(self.opponent.entrants[0].contestant.player(), Player::External(_));
         let points = self.stored_points(database).await?;
         let has_same_games = match points.first() {
             Some(first) => {

@@ -57,7 +57,7 @@ pub struct Generation {
     /// The results of a match, with its last generation.
     pub report: Option<Report>,
     /// The method's own figures, by name.
-    pub metrics: Vec<(&'static str, f64)>,
+    pub metrics: Vec<(String, f64)>,
     /// Counts that become such figures once they are divided by its wall time, which a method does not know.
     pub per_second: Vec<(&'static str, f64)>,
     /// How long a replay of it takes, where 1 is an ordinary generation's.
@@ -270,6 +270,7 @@ impl Evolution {
             curve.round.first_game = next_game;
             next_game += curve.round.games.len() as u32;
         }
+        let own_metrics = selection.metrics.into_iter().map(|(name, value)| (name.into(), value));
         Generation {
             number: self.generations,
             games,
@@ -280,7 +281,7 @@ impl Evolution {
             champion: selection.champion,
             unranked: selection.unranked,
             report: selection.report,
-            metrics: selection.metrics,
+            metrics: own_metrics.chain(selection.given_metrics).collect(),
             per_second: selection.per_second,
             work: 1 + selection.extra_work,
             curves,

@@ -1,6 +1,7 @@
 //! What another program gives a run for one generation.
 //!
-//! It is stored, so it has a checkpoint's format byte and hash. An empty field stands between the candidates and a schedule.
+//! It is stored, so it has a checkpoint's format byte and hash. Each candidate is a field. A field of one byte announces
+//! the parents or a metric, and an empty one the schedule, which comes last.
 
 use blondie_engine::{Contestant, Genome};
 
@@ -8,13 +9,20 @@ use crate::checkpoint::{self, CheckpointError, Reader};
 use crate::error::InputError;
 
 /// The input of a run whose `optimiser.kind` is `outside`.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Input {
     /// The generation's networks.
     pub candidates: Vec<Genome>,
     /// Their games, where `fitness.opponents` is `given`.
     pub schedule: Option<Schedule>,
+    /// The numbers of each candidate's two parents among the run's individuals, with 0 for none. It may be empty.
+    pub parents: Vec<[u64; 2]>,
+    /// The program's own figures for the generation, by name.
+    pub metrics: Vec<(String, f64)>,
 }
+
+const PARENTS: u8 = 1;
+const METRIC: u8 = 2;
 
 /// Who plays whom in one generation.
 #[derive(Clone, Debug, PartialEq)]
@@ -40,10 +48,54 @@ impl Input {
     /// The most candidates in a generation.
     pub const MAX_CANDIDATES: usize = 10_000;
 
+    /// The most metrics for a generation, and the most bytes in the name of one.
+    pub const MAX_METRICS: usize = 64;
+
+    /// Whether two inputs lead to the same history. Metrics do not count, since one such as a time differs in each try.
+    pub fn is_same_generation(one: &[u8], other: &[u8]) -> bool {
+        let read = |bytes| Self::from_bytes(bytes).ok().map(|input| Self { metrics: Vec::new(), ..input });
+        one == other || read(one).is_some_and(|one| Some(one) == read(other))
+    }
+
+    /// Refuses metrics and parents that could not be stored. `taken` are the names of the run's own metrics.
+    pub(crate) fn check(&self, taken: &[&str]) -> Result<(), InputError> {
+        let unfit = |problem| Err(InputError::Unfit(problem));
+        let most = Self::MAX_METRICS;
+        if ![0, self.candidates.len()].contains(&self.parents.len()) {
+            return unfit(format!(
+                "there are {} candidates, and parents for {}",
+                self.candidates.len(),
+                self.parents.len()
+            ));
+        } else if self.metrics.len() > most {
+            return unfit(format!("a generation has at most {most} metrics"));
+        }
+        for (place, (name, value)) in self.metrics.iter().enumerate() {
+            if !(1..=most).contains(&name.len()) || name.contains(char::is_control) {
+                return unfit(format!("the name of a metric has 1 to {most} bytes, and no control character"));
+            } else if taken.contains(&&**name) || self.metrics[..place].iter().any(|(earlier, _)| earlier == name) {
+                return unfit(format!("the run has a metric {name:?} already; give yours another name"));
+            } else if !value.is_finite() {
+                return unfit(format!("the metric {name:?} is {value}, and not a finite number"));
+            }
+        }
+        Ok(())
+    }
+
     /// What [`crate::Evolution::give`] takes.
     pub fn to_bytes(&self) -> Vec<u8> {
         checkpoint::seal(|bytes| {
             self.candidates.iter().for_each(|genome| checkpoint::write_field(bytes, genome.as_bytes()));
+            if !self.parents.is_empty() {
+                let numbers: Vec<u8> = self.parents.as_flattened().iter().flat_map(|id| id.to_le_bytes()).collect();
+                checkpoint::write_field(bytes, &[PARENTS]);
+                checkpoint::write_field(bytes, &numbers);
+            }
+            for (name, value) in &self.metrics {
+                checkpoint::write_field(bytes, &[METRIC]);
+                checkpoint::write_field(bytes, name.as_bytes());
+                bytes.extend(value.to_le_bytes());
+            }
             let Some(Schedule { opponents, games }) = &self.schedule else { return };
             checkpoint::write_field(bytes, &[]);
             bytes.extend(games.to_le_bytes());
@@ -73,10 +125,15 @@ impl Input {
 
     fn read(bytes: &[u8]) -> Result<Self, CheckpointError> {
         let mut reader = Reader::open(bytes)?;
-        let mut input = Self { candidates: Vec::new(), schedule: None };
+        let mut input = Self::default();
         while !reader.is_empty() && input.candidates.len() <= Self::MAX_CANDIDATES {
             match reader.field()? {
                 [] => input.schedule = Some(Schedule::read(&mut reader)?),
+                [PARENTS] => {
+                    let pairs = reader.field()?.as_chunks().0.as_chunks().0;
+                    input.parents = pairs.iter().map(|pair| pair.map(u64::from_le_bytes)).collect();
+                }
+                [METRIC] => input.metrics.push((reader.text()?.into(), reader.f64()?)),
                 genome => input.candidates.push(Genome::from_bytes(genome.into()).or(Err(CheckpointError::Damaged))?),
             }
         }

@@ -110,6 +110,8 @@ pub(crate) struct Selection {
     pub champion: Option<Individual>,
     pub report: Option<Report>,
     pub metrics: Metrics,
+    /// Those that another program has given, by names of its own.
+    pub given_metrics: Vec<(String, f64)>,
     pub per_second: Metrics,
     /// What the method's own work adds to a replay of this generation, counted in ordinary generations.
     pub extra_work: u32,

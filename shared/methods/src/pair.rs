@@ -91,6 +91,8 @@ struct Pair {
     candidates: Vec<Candidate>,
 }
 
+const DIVERSITY: &str = "diversity";
+
 /// The standard deviation of a weight among some candidates, as a root mean square over all weights.
 fn diversity(candidates: &[Candidate]) -> f64 {
     let first: Vec<f32> = candidates[0].individual.genome.weights().collect();
@@ -114,7 +116,7 @@ fn diversity(candidates: &[Candidate]) -> f64 {
 fn describe(candidates: &[Candidate]) -> Metrics {
     let steps: f64 = candidates.iter().map(|candidate| f64::from(candidate.individual.step_size)).sum();
     let step_size = (steps > 0.0).then(|| ("step_size", steps / candidates.len() as f64));
-    [("diversity", diversity(candidates))].into_iter().chain(step_size).collect()
+    [(DIVERSITY, diversity(candidates))].into_iter().chain(step_size).collect()
 }
 
 impl Method for Pair {
@@ -152,12 +154,14 @@ impl Method for Pair {
     }
 
     fn give(&mut self, input: &[u8]) -> Result<(), InputError> {
-        let Input { candidates, schedule } = Input::from_bytes(input)?;
-        if let Some(place) = candidates.iter().position(|genome| *genome.architecture() != self.run.architecture) {
+        let mut input = Input::from_bytes(input)?;
+        input.check(&[DIVERSITY])?;
+        if let Some(place) = input.candidates.iter().position(|genome| *genome.architecture() != self.run.architecture)
+        {
             return Err(InputError::Unfit(format!("candidate {} does not fit the keys `network.*`", place + 1)));
         }
-        self.fitness.give(candidates.len(), schedule, self.size)?;
-        self.optimiser.give(candidates);
+        self.fitness.give(input.candidates.len(), input.schedule.take(), self.size)?;
+        self.optimiser.give(input);
         Ok(())
     }
 

@@ -13,7 +13,7 @@ use crate::fitness::{FitnessKeys, fixed, given, hall, random, swiss, twins};
 use crate::method::MethodSettings;
 use crate::optimiser::{OptimiserKeys, cma, genetic, outside, plus, strategy};
 use crate::pair::PairSettings;
-use crate::settings::{EarlySearchKeys, RunKeys};
+use crate::settings::{EarlySearchKeys, ModelKeys, RunKeys};
 use crate::{contest, learner, presets, surrogate};
 
 /// By the values of `optimiser.kind`. The optimisers of one line keep the same state, so a fork may change among them.
@@ -39,6 +39,12 @@ static FITNESS_SCHEMES: &[Entry<dyn FitnessKeys>] = &[
 pub(crate) static EXTRAS: &[Extra] = &[
     Extra { keys: keys_of::<surrogate::Keys>, defaults: presets::LINEAR_SVM, needs: OPTIMISER, has_state: true },
     Extra { keys: keys_of::<EarlySearchKeys>, defaults: presets::STRONG, needs: "search.depth", has_state: false },
+    Extra {
+        keys: keys_of::<ModelKeys>,
+        defaults: "network.model = ''\nnetwork.size = 1",
+        needs: "search.depth",
+        has_state: true,
+    },
 ];
 
 /// By preset. A preset that is not named here is a [`PAIR`].

@@ -83,7 +83,7 @@ pub async fn verify(run: &Run, database: &mut Database, from: u32, to: Option<u3
     line(format_args!("Generations {from} to {to} are in order: {games} games, ending in the digest {digest}."))?;
     if older > 0 {
         line(format_args!(
-            "{older} of them are from another engine version: only their moves' legality and their digests were checked."
+            "{older} of them are from another engine version or a model of your own, so they were not played again: only their moves' legality, their results and their digests were checked."
         ))?;
     }
     Ok(())

@@ -38,6 +38,8 @@ pub struct PdnGame {
     pub outcome: Option<Outcome>,
     /// What the reader had to assume or pass over, each with its line.
     pub notes: Vec<(u64, String)>,
+    /// Those of a stored game, as [`crate::GameRecord::scores`], if it has any. PDN has no place for them.
+    pub scores: Vec<i16>,
     /// The first position as FEN, unless it is the start.
     setup: Option<String>,
 }
@@ -46,7 +48,7 @@ impl PdnGame {
     /// A game without tags. The moves must be legal.
     pub fn new<V: Variant>(start: Position<V>, moves: Vec<Move>, outcome: Option<Outcome>) -> Self {
         let setup = (start != Position::start()).then(|| start.to_string());
-        Self { tags: Vec::new(), variant: V::NAME, moves, outcome, notes: Vec::new(), setup }
+        Self { tags: Vec::new(), variant: V::NAME, moves, outcome, notes: Vec::new(), scores: Vec::new(), setup }
     }
 
     /// The same game with one more tag.

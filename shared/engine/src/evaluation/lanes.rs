@@ -17,11 +17,11 @@ use crate::network::{Genome, ONE};
 const STACK_BYTES: usize = 1 << 20;
 
 /// Judges positions by arithmetic that is not the engine's, such as a function in the user's program.
-pub trait Model {
+pub trait Model: Send + Sync {
     /// Fills in what each of some boards is worth to its side to move, by the weights of a `genome` of the kind
     /// [`crate::Kind::Model`]. The boards are [`Position::append_cells`] of each in turn, and no value may be beyond
     /// [`Lane::MAX_VALUE`]. It keeps the cause of a failure for its owner.
-    fn judge(&mut self, genome: &Genome, boards: &[i8], values: &mut [f32]) -> Result<(), ModelFailed>;
+    fn judge(&self, genome: &Genome, boards: &[i8], values: &mut [f32]) -> Result<(), ModelFailed>;
 }
 
 /// A [`Model`] could not judge some boards, which has ended all its lanes.
@@ -54,7 +54,7 @@ impl Lane<'_> {
     /// ended are dropped where they have paused.
     pub fn run_all<F: FnOnce(&Lane<'_>)>(
         tasks: impl IntoIterator<Item = F>,
-        model: &mut dyn Model,
+        model: &dyn Model,
     ) -> Result<(), ModelFailed> {
         let tasks = Vec::from_iter(tasks);
         let all_leaves: Vec<RefCell<Leaves>> = tasks.iter().map(|_| RefCell::default()).collect();
@@ -104,7 +104,7 @@ impl Leaves {
     fn judge<'a>(
         &mut self,
         group: impl Iterator<Item = &'a RefCell<Self>> + Clone,
-        model: &mut dyn Model,
+        model: &dyn Model,
     ) -> Result<(), ModelFailed> {
         self.boards.clear();
         self.values.clear();

@@ -30,7 +30,6 @@ const NAMES: &[&str] = &[
     "search:tournament",
     "network:incremental",
     "job:training",
-    "network:model",
 ];
 
 /// Each variant has so many bits, before those of [`NAMES`]: one for its board, and one for each size of its tables.
@@ -50,11 +49,20 @@ static EACH: LazyLock<Vec<(Abilities, String)>> = LazyLock::new(|| {
 
 /// A set of boards, players, networks and rules: those that a worker knows, or those that some games need.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Abilities(u128);
+pub struct Abilities {
+    bits: u128,
+    /// The hashes of the names of users' models, and then zeros.
+    models: [u64; Self::MAX_MODELS],
+}
 
 impl Abilities {
+    /// The most models of users in one set.
+    pub const MAX_MODELS: usize = 8;
+    /// The protocol's name for having a user's model is this, and then the model's name.
+    pub const MODEL: &str = "model:";
+
     /// No worker can play an external engine, so this has no name.
-    const EXTERNAL: Self = Self(1 << 127);
+    const EXTERNAL: Self = Self::of_bits(1 << 127);
 
     /// That of doing a piece of training.
     pub const TRAINING: Self = place_of("job:training");
@@ -66,16 +74,37 @@ impl Abilities {
 
     /// The ability of this name. One of a later release is none that a game of this release could need.
     pub fn named(name: &str) -> Self {
-        EACH.iter().filter(|(_, known)| known == name).map(|(ability, _)| *ability).collect()
+        let listed = || EACH.iter().filter(|(_, known)| known == name).map(|(ability, _)| *ability).collect();
+        name.strip_prefix(Self::MODEL).map_or_else(listed, Self::of_model)
     }
 
-    /// The names of those in the set.
+    /// The names of those in the set, other than users' models.
     pub fn names(self) -> impl Iterator<Item = &'static str> {
         EACH.iter().filter(move |(ability, _)| self.cover(*ability)).map(|(_, name)| &**name)
     }
 
+    const fn of_bits(bits: u128) -> Self {
+        Self { bits, models: [0; _] }
+    }
+
+    fn of_model(name: &str) -> Self {
+        let mut model = Self::default();
+        model.models[0] = u64::from_le_bytes(blake3::hash(name.as_bytes()).as_bytes().as_chunks().0[0]) | 1;
+        model
+    }
+
+    fn models(&self) -> impl Iterator<Item = u64> {
+        self.models.iter().copied().take_while(|&model| model != 0)
+    }
+
+    /// Whether a user's model is among them. Its arithmetic may differ between machines, so no game with it can be
+    /// checked by playing it again.
+    pub fn has_model(self) -> bool {
+        self.models[0] != 0
+    }
+
     fn of_board(variant: VariantName) -> Self {
-        Self(1 << (PER_VARIANT * variant as usize))
+        Self::of_bits(1 << (PER_VARIANT * variant as usize))
     }
 
     /// That of having the tables of so many pieces. Nobody has more than there are.
@@ -83,7 +112,7 @@ impl Abilities {
         match pieces {
             ..2 => Self::default(),
             _ if pieces > Tables::most_pieces(variant) => Self::EXTERNAL,
-            _ => Self(Self::of_board(variant).0 << (pieces - 1)),
+            _ => Self::of_bits(Self::of_board(variant).bits << (pieces - 1)),
         }
     }
 
@@ -94,7 +123,7 @@ impl Abilities {
             let least = (Library::standard().available(variant) + 1).max(2);
             (least..=Tables::most_pieces(variant)).map(move |pieces| Self::of_tables(variant, pieces))
         };
-        Self(self.0 & !VariantName::ALL.into_iter().flat_map(lacked).collect::<Self>().0)
+        Self { bits: self.bits & !VariantName::ALL.into_iter().flat_map(lacked).collect::<Self>().bits, ..self }
     }
 
     /// Those of these that are endgame tables.
@@ -105,7 +134,7 @@ impl Abilities {
 
     /// Whether these are enough for games with such `needs`.
     pub fn cover(self, needs: Self) -> bool {
-        needs.0 & !self.0 == 0
+        needs.bits & !self.bits == 0 && needs.models().all(|model| self.models.contains(&model))
     }
 }
 
@@ -121,14 +150,17 @@ const fn place_of(name: &str) -> Abilities {
     while !NAMES[place].eq_ignore_ascii_case(name) {
         place += 1;
     }
-    Abilities(1 << (FIRST_NAMED + place))
+    Abilities::of_bits(1 << (FIRST_NAMED + place))
 }
 
 impl BitOr for Abilities {
     type Output = Self;
 
-    fn bitor(self, other: Self) -> Self {
-        Self(self.0 | other.0)
+    fn bitor(mut self, other: Self) -> Self {
+        for model in other.models() {
+            self.models.iter_mut().find(|own| [0, model].contains(own)).into_iter().for_each(|own| *own = model);
+        }
+        Self { bits: self.bits | other.bits, ..self }
     }
 }
 
@@ -140,7 +172,7 @@ impl FromIterator<Self> for Abilities {
 
 impl fmt::Display for Abilities {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.names().collect::<Vec<_>>().join(", "))
+        f.write_str(&self.names().chain(self.has_model().then_some("its model")).collect::<Vec<_>>().join(", "))
     }
 }
 
@@ -160,7 +192,7 @@ impl Contestant {
         let networks = self.genomes().map(|genome| match genome.architecture().kind() {
             Kind::Layered => ability!("network:layered"),
             Kind::Incremental => ability!("network:incremental"),
-            Kind::Model { .. } => ability!("network:model"),
+            Kind::Model { .. } => Abilities::of_model(genome.architecture().model().unwrap_or_default()),
             Kind::Linear => ability!("network:linear"),
             Kind::Scorer { .. } => ability!("network:scorer"),
             Kind::Policy(_) => ability!("network:policy"),

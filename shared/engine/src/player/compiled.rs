@@ -23,9 +23,9 @@ type ChooseIn<V> = fn(&mut LoadedPlayer, &Lane<'_>, &Position<V>, &[Move], &Atom
 pub(super) struct Compiled<V> {
     pub choose: Choose<V>,
     pub choose_in: ChooseIn<V>,
-    pub analyse_in: fn(&mut LoadedPlayer, &Lane<'_>, &Position<V>) -> Option<Analysis>,
+    pub analyse_in: fn(&mut LoadedPlayer, &Lane<'_>, &Position<V>, &AtomicBool) -> Option<Analysis>,
     pub compete: Compete<V>,
-    pub analyse: fn(&mut LoadedPlayer, Player, &Position<V>) -> Option<Analysis>,
+    pub analyse: fn(&mut LoadedPlayer, Player, &Position<V>, &AtomicBool) -> Option<Analysis>,
     pub value: fn(&mut Evaluator, &Position<V>, Color) -> f64,
 }
 

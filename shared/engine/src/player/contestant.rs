@@ -121,6 +121,11 @@ impl Contestant {
         self.genomes().find_map(|genome| genome.architecture().model())
     }
 
+    /// Refuses a player that the engine cannot play for by itself.
+    pub fn without_model(self) -> Result<Self, PlayerError> {
+        if let Some(name) = self.model() { Err(PlayerError::Model(name.into())) } else { Ok(self) }
+    }
+
     /// The board that it plays on, unless it plays on any.
     pub fn variant(&self) -> Option<VariantName> {
         self.0.genome.as_ref().map(|genome| genome.architecture().variant())

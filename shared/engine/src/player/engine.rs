@@ -67,7 +67,7 @@ impl Engine {
     pub fn play_together(
         engines: &mut [Self],
         pairings: &[Pairing],
-        model: &mut dyn Model,
+        model: &dyn Model,
         abandoned: &AtomicBool,
     ) -> Result<Option<Vec<GameRecord>>, ModelFailed> {
         let next = &Cell::new(0);
@@ -250,21 +250,27 @@ impl Engine {
 
     /// How a contestant scores each move of a position, if it is one that does. The tournament search scores only its best.
     pub fn analyse<V: Variant>(&mut self, contestant: &Contestant, position: &Position<V>) -> Option<Analysis> {
-        self.players[0].take(contestant, V::NAME);
-        (compiled().analyse)(&mut self.players[0], contestant.player(), position)
+        self.analyse_by(None, contestant, position, &AtomicBool::new(false)).ok()?
     }
 
-    /// [`Self::analyse`] for a contestant whose judge is a user's `model`.
+    /// [`Self::analyse`] for a contestant whose judge may be a user's `model`. Once `stop` is set, it soon gives anything.
     pub fn analyse_by<V: Variant>(
         &mut self,
-        model: &mut dyn Model,
+        model: Option<&dyn Model>,
         contestant: &Contestant,
         position: &Position<V>,
+        stop: &AtomicBool,
     ) -> Result<Option<Analysis>, ModelFailed> {
         let loaded = &mut self.players[0];
         let mut analysis = None;
         loaded.take(contestant, V::NAME);
-        Lane::run_all([|lane: &Lane<'_>| analysis = (compiled().analyse_in)(loaded, lane, position)], model)?;
+        match model {
+            Some(model) => Lane::run_all(
+                [|lane: &Lane<'_>| analysis = (compiled().analyse_in)(loaded, lane, position, stop)],
+                model,
+            )?,
+            None => analysis = (compiled().analyse)(loaded, contestant.player(), position, stop),
+        }
         Ok(analysis)
     }
 

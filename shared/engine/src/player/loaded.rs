@@ -142,42 +142,40 @@ impl LoadedPlayer {
     }
 
     /// The contestant's view of a position, if it is one that scores moves.
-    pub fn analyse<V: Variant>(&mut self, player: Player, position: &Position<V>) -> Option<Analysis> {
+    pub fn analyse<V: Variant>(
+        &mut self,
+        player: Player,
+        position: &Position<V>,
+        stop: &AtomicBool,
+    ) -> Option<Analysis> {
         if let Some(settings) = player.search().filter(|search| search.is_tournament()) {
             let legal = position.legal_moves();
-            let mut analysis = Analysis { moves: Vec::new(), line: Vec::new() };
+            let mut analysis = Analysis { moves: Vec::new(), lines: Vec::new() };
             let mut note = |choice: Choice, line: &[Move]| {
                 analysis.moves = choice.search.map(|(_, value)| (choice.played, value)).into_iter().collect();
-                analysis.line = line.into();
+                analysis.lines = vec![line.into()];
             };
             if !legal.is_empty() {
-                self.compete(
-                    settings,
-                    &[*position],
-                    &legal,
-                    &mut Random::new(0, 0, "ties", 0),
-                    &AtomicBool::new(false),
-                    Some(&mut note),
-                );
+                self.compete(settings, &[*position], &legal, &mut Random::new(0, 0, "ties", 0), stop, Some(&mut note));
             }
             return Some(analysis);
         }
         match (player, &mut self.evaluator) {
             (Player::Network(settings), Some(evaluator)) => {
-                return Some(with_judge!(evaluator, judge => self.search.analyse(judge, settings, position)));
+                return Some(with_judge!(evaluator, judge => self.search.analyse(judge, settings, position, stop)));
             }
             (Player::Material(settings), _) => {
-                return Some(self.search.analyse(&mut self.material.1.sum, settings, position));
+                return Some(self.search.analyse(&mut self.material.1.sum, settings, position, stop));
             }
             _ if !position.can_move() => return None,
             _ => {}
         }
         let legal = position.legal_moves();
-        let weights = self.weigh(player, &[*position], &legal, &AtomicBool::new(false))?;
+        let weights = self.weigh(player, &[*position], &legal, stop)?;
         let mut moves: Vec<(Move, f64)> = legal.into_iter().zip(weights).collect();
         moves.sort_by(|a, b| b.1.total_cmp(&a.1));
         Some(Analysis {
-            line: vec![moves[0].0],
+            lines: moves.iter().map(|&(played, _)| vec![played]).collect(),
             moves: moves.into_iter().map(|(played, weight)| (played, MoveValue::Value(weight))).collect(),
         })
     }
@@ -203,9 +201,14 @@ impl LoadedPlayer {
     }
 
     /// [`Self::analyse`], if a user's model judges for it.
-    pub fn analyse_in<V: Variant>(&mut self, lane: &Lane<'_>, position: &Position<V>) -> Option<Analysis> {
+    pub fn analyse_in<V: Variant>(
+        &mut self,
+        lane: &Lane<'_>,
+        position: &Position<V>,
+        stop: &AtomicBool,
+    ) -> Option<Analysis> {
         let (genome, settings) = self.of_model()?;
-        Some(self.search.analyse(&mut lane.judge_by(&genome), settings, position))
+        Some(self.search.analyse(&mut lane.judge_by(&genome), settings, position, stop))
     }
 
     /// The tournament search's move among the `legal` ones at the end of a game's `line`.

@@ -48,6 +48,9 @@ pub enum PlayerError {
     /// A network has no genome, or another kind has one.
     #[error("a network needs a genome, and no other player takes one")]
     Genome,
+    /// A player needs the user's model of this name, and that is not at hand.
+    #[error("it is judged by the model {0:?}, so it plays only in a Python program that has that model")]
+    Model(String),
     /// The text is too long, or has a control character.
     #[error("a player's name is one line of at most 4096 bytes")]
     Text,

@@ -229,23 +229,24 @@ fn an_analysis_has_the_move_that_is_played_and_a_line_that_gives_its_score() {
         let side = position.turn();
         let analysis = engine.analyse(&contestant, &position).unwrap();
         assert_eq!(
-            analysis.line.first().copied(),
+            analysis.lines.first().map(|line| line[0]),
             engine.choose(&contestant, &position, &mut Random::new(0, 0, "", 0))
         );
         assert_eq!(analysis.moves.len(), position.legal_moves().len());
-        let leaf = analysis.line.iter().fold(position, |at, &played| {
-            assert!(at.legal_moves().contains(&played));
-            at.after(played)
-        });
-        match analysis.moves.first().map(|(_, worth)| *worth) {
-            Some(MoveValue::Value(value)) => assert!((value - plain.value(&leaf, side)).abs() < 0.001, "{position}"),
-            Some(worth) => {
-                let plies = analysis.line.len() as u32;
+        for (&(first, worth), line) in analysis.moves.iter().zip(&analysis.lines) {
+            assert_eq!(line[0], first);
+            let leaf = line.iter().fold(position, |at, &played| {
+                assert!(at.legal_moves().contains(&played));
+                at.after(played)
+            });
+            if let MoveValue::Value(value) = worth {
+                assert!((value - plain.value(&leaf, side)).abs() < 0.001, "{position}");
+            } else {
+                let plies = line.len() as u32;
                 assert_eq!(worth, if leaf.turn() == side { MoveValue::Loss(plies) } else { MoveValue::Win(plies) });
                 assert!(!leaf.can_move());
                 forced += 1;
             }
-            None => {}
         }
         // At depth 1 every move's worth is simply that of the position after it.
         for (played, worth) in engine.analyse(&network(&genome, 1, false), &position).unwrap().moves {

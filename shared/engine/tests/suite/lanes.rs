@@ -1,20 +1,28 @@
 //! Searches that take turns on one thread, with a model that judges for all of them.
 
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicUsize};
 
 use blondie_draughts::{Ballots, English, GameRecord, Position, VariantName};
 use blondie_engine::{Architecture, Contestant, Engine, Genome, Kernel, Model, ModelFailed, Pairing, WeightFile};
 
 /// The pieces times the weights of their squares. It fails once it has had so many calls.
 struct Sum {
-    calls_left: usize,
-    boards: usize,
+    most_calls: usize,
+    calls: AtomicUsize,
+    boards: AtomicUsize,
+}
+
+fn sum(most_calls: usize) -> Sum {
+    Sum { most_calls, calls: 0.into(), boards: 0.into() }
 }
 
 impl Model for Sum {
-    fn judge(&mut self, genome: &Genome, boards: &[i8], values: &mut [f32]) -> Result<(), ModelFailed> {
-        self.calls_left = self.calls_left.checked_sub(1).ok_or(ModelFailed)?;
-        self.boards += values.len();
+    fn judge(&self, genome: &Genome, boards: &[i8], values: &mut [f32]) -> Result<(), ModelFailed> {
+        if self.calls.fetch_add(1, Relaxed) == self.most_calls {
+            return Err(ModelFailed);
+        }
+        self.boards.fetch_add(values.len(), Relaxed);
         for (board, value) in boards.chunks(32).zip(values) {
             *value = board.iter().zip(genome.weights()).map(|(&cell, weight)| f32::from(cell) * weight).sum();
         }
@@ -42,7 +50,7 @@ fn pairings(kind: usize, options: &str) -> Vec<Pairing> {
     Ballots::TwoMove.openings().iter().enumerate().map(pairing).collect()
 }
 
-fn together(engines: &mut [Engine], options: &str, model: &mut Sum) -> Result<Option<Vec<GameRecord>>, ModelFailed> {
+fn together(engines: &mut [Engine], options: &str, model: &Sum) -> Result<Option<Vec<GameRecord>>, ModelFailed> {
     Engine::play_together(engines, &pairings(0, options), model, &AtomicBool::new(false))
 }
 
@@ -50,11 +58,11 @@ fn together(engines: &mut [Engine], options: &str, model: &mut Sum) -> Result<Op
 fn games_in_lanes_are_those_of_the_engines_own_network_and_share_the_calls() {
     let mut engines = [(); 16].map(|()| Engine::new(Kernel::best()));
     for options in ["depth=1", "depth=3,captures", "depth=4"] {
-        assert_eq!(together(&mut engines, options, &mut Sum { calls_left: 50, boards: 0 }), Err(ModelFailed));
-        let mut model = Sum { calls_left: usize::MAX, boards: 0 };
-        let records = together(&mut engines, options, &mut model).unwrap().unwrap();
+        assert_eq!(together(&mut engines, options, &sum(50)), Err(ModelFailed));
+        let model = sum(usize::MAX);
+        let records = together(&mut engines, options, &model).unwrap().unwrap();
         assert_eq!(records, Vec::from_iter(pairings(1, options).iter().map(|pairing| engines[0].play(pairing))));
-        assert!(model.boards > 4 * (usize::MAX - model.calls_left), "{options}");
+        assert!(model.boards.into_inner() > 4 * model.calls.into_inner(), "{options}");
     }
 }
 
@@ -63,7 +71,7 @@ fn a_model_analyses_as_the_network_does_and_is_stored_by_its_name() {
     let [model, linear] = twins(3, "depth=5,captures");
     let position: Position<English> = "B:W18,22,25,K26:B10,11,K4".parse().unwrap();
     let mut engine = Engine::new(Kernel::best());
-    let analysis = engine.analyse_by(&mut Sum { calls_left: usize::MAX, boards: 0 }, &model, &position);
+    let analysis = engine.analyse_by(Some(&sum(usize::MAX)), &model, &position, &AtomicBool::new(false));
     assert_eq!(analysis, Ok(engine.analyse(&linear, &position)));
 
     let file = WeightFile::new(model.genome().unwrap().clone(), model.player().search().unwrap(), String::new());

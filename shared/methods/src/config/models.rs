@@ -12,6 +12,10 @@ fn layers_of(genome: &Genome) -> Vec<Setting> {
             vec![Setting::new("network.history", history), Setting::new("network.activation", activation.name())]
         }
         Kind::Incremental => Vec::new(),
+        Kind::Model { size } => {
+            let name = Setting::new("network.model", serde_json::Value::from(architecture.model()));
+            return vec![Setting::new("variant", architecture.variant()), name, Setting::new("network.size", size)];
+        }
         _ => vec![
             Setting::new("network.inputs", architecture.inputs().name()),
             Setting::new("network.subsquares", format!("{:?}", architecture.subsquares())),
@@ -33,7 +37,10 @@ impl Config {
     /// Whether the preset's keys `network.*` describe networks of this genome's family.
     fn evolves(&self, genome: &Genome) -> bool {
         let family = |kind: Kind| std::mem::discriminant(if kind == Kind::Linear { &Kind::Layered } else { &kind });
-        self.method.run().is_some_and(|run| family(run.architecture.kind()) == family(genome.architecture().kind()))
+        self.method.run().is_some_and(|run| match (run.architecture.kind(), genome.architecture().kind()) {
+            (Kind::Layered | Kind::Linear, Kind::Model { .. }) => true,
+            (own, other) => family(own) == family(other),
+        })
     }
 
     /// The settings that fit this preset to a genome that a run starts from.

@@ -66,6 +66,11 @@ impl Given {
             {
                 Err("the opponent plays on another board".into())
             }
+            Opponents::Fixed(opponent)
+                if opponent.model().is_some_and(|own| Some(own) != self.run.architecture.model()) =>
+            {
+                Err("the opponent has a model that is not the run's".into())
+            }
             Opponents::Fixed(opponent) => opponent.player().check_storable().map_err(|error| error.to_string()),
             Opponents::Listed(pairings) if pairings.is_empty() => Err("there are no pairings".into()),
             Opponents::Listed(pairings) => {

@@ -24,6 +24,7 @@ use crate::closing::ClosingRound;
 use crate::error::ConfigError;
 use crate::fitness::{Candidate, Fitnesses, PopulationSize};
 use crate::individual::{Individual, IndividualId};
+use crate::input::Input;
 use crate::method::{Metrics, Selection};
 use crate::settings::RunSettings;
 use crate::surrogate::Screen;
@@ -90,7 +91,7 @@ pub(crate) trait Optimiser: Send {
     }
 
     /// Takes the candidates that it waits for. They have the run's architecture.
-    fn give(&mut self, _candidates: Vec<Genome>) {}
+    fn give(&mut self, _input: Input) {}
 }
 
 /// The least and the greatest of an optimiser's step sizes, where each weight has its own.

@@ -12,6 +12,7 @@ use crate::checkpoint::{CheckpointError, Notes, Reader};
 use crate::error::ConfigError;
 use crate::fitness::{Candidate, Fitnesses, PopulationSize};
 use crate::individual::{Individual, IndividualId};
+use crate::input::Input;
 use crate::method::Selection;
 use crate::settings::RunSettings;
 use crate::surrogate::Screen;
@@ -24,7 +25,7 @@ pub(crate) struct Keys {
 
 impl Keys {
     fn start(&self, run: &Arc<RunSettings>, born_so_far: u64, champion: Option<Individual>) -> Box<Outside> {
-        Box::new(Outside { run: Arc::clone(run), born_so_far, champion, given: Vec::new() })
+        Box::new(Outside { run: Arc::clone(run), born_so_far, champion, given: Input::default() })
     }
 }
 
@@ -68,7 +69,7 @@ struct Outside {
     born_so_far: u64,
     /// The latest generation's best, which the parents' curve measures.
     champion: Option<Individual>,
-    given: Vec<Genome>,
+    given: Input,
 }
 
 impl Optimiser for Outside {
@@ -77,20 +78,23 @@ impl Optimiser for Outside {
     }
 
     fn waits_for_input(&self) -> bool {
-        self.given.is_empty()
+        self.given.candidates.is_empty()
     }
 
-    fn give(&mut self, candidates: Vec<Genome>) {
-        self.given = candidates;
+    fn give(&mut self, input: Input) {
+        self.given = input;
     }
 
     fn ask(&mut self, generation: u32, _: &mut Screen) -> Vec<Candidate> {
+        let mut parents = self.given.parents.iter();
         let candidate = |genome| {
+            let numbers = parents.next().copied().unwrap_or_default();
+            let [parent, second_parent] = numbers.map(|number| (number > 0).then_some(IndividualId(number)));
             self.born_so_far += 1;
             let founder = Individual::founder(IndividualId(self.born_so_far), genome, 0.0);
-            Candidate::new(&self.run, generation, &Individual { born: generation, ..founder })
+            Candidate::new(&self.run, generation, &Individual { born: generation, parent, second_parent, ..founder })
         };
-        self.given.drain(..).map(candidate).collect()
+        self.given.candidates.drain(..).map(candidate).collect()
     }
 
     fn tell(&mut self, generation: u32, candidates: Vec<Candidate>, fitnesses: Fitnesses) -> Selection {
@@ -99,7 +103,11 @@ impl Optimiser for Outside {
             fitnesses.ranking.into_iter().zip(candidates).partition(|(fitness, _)| fitness.is_nan());
         let selection = Selection::rank(&mut ranked, 0, self.run.seed, generation, |candidate| &candidate.individual);
         self.champion.clone_from(&selection.champion);
-        Selection { unranked: idle.into_iter().map(|(_, candidate)| candidate.individual).collect(), ..selection }
+        Selection {
+            unranked: idle.into_iter().map(|(_, candidate)| candidate.individual).collect(),
+            given_metrics: std::mem::take(&mut self.given.metrics),
+            ..selection
+        }
     }
 
     fn save(&self, bytes: &mut Vec<u8>, _: &dyn Notes) {

@@ -11,21 +11,39 @@ use crate::error::ConfigError;
 pub(super) struct NetworkKeys {
     #[serde(rename = "network.hidden")]
     #[schemars(title = "a list of whole numbers, such as [40, 10]", inner(range(max = u32::MAX)))]
+    #[schemars(extend("ignored_when" = WITH_MODEL))]
     hidden: Vec<u32>,
     #[serde(flatten)]
     evaluator: Option<EvaluatorKeys>,
     #[serde(flatten)]
     scorer: Option<ScorerKeys>,
+    #[serde(flatten)]
+    model: Option<ModelKeys>,
 }
+
+/// Those of a model of the user's own, which takes the place of the preset's layers.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+pub(crate) struct ModelKeys {
+    #[serde(rename = "network.model")]
+    #[schemars(title = "a name, on one line", length(max = 64))]
+    name: String,
+    #[serde(rename = "network.size")]
+    #[schemars(range(min = 1, max = Architecture::MAX_MODEL_SIZE))]
+    size: u32,
+}
+
+const WITH_MODEL: [&str; 1] = ["network.size >= 1"];
 
 /// Those of a network that judges positions.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 struct EvaluatorKeys {
     #[serde(rename = "network.inputs")]
     #[schemars(extend("enum" = ["signed", "pieces"]))]
+    #[schemars(extend("ignored_when" = WITH_MODEL))]
     inputs: String,
     #[serde(rename = "network.subsquares")]
     #[schemars(title = "a list of whole numbers, such as [40, 10]", inner(range(max = u32::MAX)))]
+    #[schemars(extend("ignored_when" = WITH_MODEL))]
     subsquares: Vec<u32>,
 }
 
@@ -42,6 +60,10 @@ struct ScorerKeys {
 
 impl NetworkKeys {
     pub fn check(self, variant: VariantName) -> Result<Architecture, ConfigError> {
+        if let Some(ModelKeys { name, size }) = self.model {
+            let model = Architecture::of_model(variant, &name, size);
+            return model.map_err(|error| ConfigError::value("network.model", format!("is out of range: {error}")));
+        }
         let unknown = |key| ConfigError::value(key, "is unknown");
         let architecture = match (self.evaluator, self.scorer) {
             (Some(EvaluatorKeys { inputs, subsquares }), _) => {

@@ -81,6 +81,9 @@ pub(crate) struct RunSettings {
 impl RunKeys {
     pub fn check(self, variant: VariantName, seed: u64) -> Result<RunSettings, ConfigError> {
         let architecture = self.network.check(variant)?;
+        if architecture.model().is_some() && self.nodes > 0 {
+            return Err(ConfigError::value("search.nodes", "must be 0: a model of your own has the exact search"));
+        }
         let edition = Edition::numbered(self.edition).unwrap_or(Edition::LATEST);
         let [curve, rating] = self.curves.check(variant, edition)?;
         // A network that scores moves looks one ply ahead, in a way.

@@ -115,5 +115,5 @@ fn a_digest_covers_rules_and_scores_where_a_game_has_them() {
 }
 
 fn input_of(candidates: &[blondie_engine::Genome]) -> Vec<u8> {
-    blondie_methods::Input { candidates: candidates.into(), schedule: None }.to_bytes()
+    blondie_methods::Input { candidates: candidates.into(), ..Default::default() }.to_bytes()
 }

@@ -7,7 +7,7 @@ use blondie_draughts::{Color, Move, Position, Variant};
 
 use super::ExactSearch;
 use super::tree::Tree;
-use crate::evaluation::{Judge, Score};
+use crate::evaluation::{Judge, Score, WIN};
 use crate::search::MoveValue;
 use crate::spec::SearchSettings;
 
@@ -16,42 +16,49 @@ use crate::spec::SearchSettings;
 pub struct Analysis {
     /// Every legal move, best first. Equal ones are in the fixed order.
     pub moves: Vec<(Move, MoveValue)>,
-    /// The best move and the best replies, up to the leaf that gives it its value.
-    pub line: Vec<Move>,
+    /// For each of those, the move and the best replies, up to the leaf that gives it its value.
+    pub lines: Vec<Vec<Move>>,
 }
 
 impl ExactSearch {
+    /// Once `stop` is set, it soon gives anything.
     pub fn analyse<V: Variant, J: Judge<V>>(
         &mut self,
         judge: &mut J,
         settings: SearchSettings,
         position: &Position<V>,
+        stop: &AtomicBool,
     ) -> Analysis {
         let turn = position.turn() == Color::Black;
         let seen = |position: &Position<V>| if turn { position.turned() } else { *position };
         let seen_move = |played: Move| if turn { played.turned::<V>() } else { played };
         self.stack.clear();
         judge.start(&seen(position));
-        let never = AtomicBool::new(false);
-        let mut tree = Tree::new(self, judge, settings, &never);
+        let mut tree = Tree::new(self, judge, settings, stop);
+        let score = |played| (played, tree.score_within(&seen(position), seen_move(played), 0, [-WIN, WIN]));
+        let mut scored: Vec<(Move, Score)> = position.legal_moves().into_iter().map(score).collect();
+        scored.sort_by_key(|&(_, score)| Reverse(score));
 
-        let mut position = *position;
-        let mut analysis = Analysis { moves: Vec::new(), line: Vec::new() };
-        for ply in 0.. {
-            if ply >= settings.depth() as usize && !(settings.captures() && position.must_capture()) {
-                break;
+        // Each reply is the first that reaches the score that is known already.
+        let follow = |&(mut played, mut score): &(Move, Score)| {
+            let mut position = *position;
+            let mut line = Vec::new();
+            loop {
+                tree.judge.descend(line.len(), &seen(&position), seen_move(played));
+                line.push(played);
+                position = position.after(played);
+                score = -score;
+                let goes_on = line.len() < settings.depth() as usize || settings.captures() && position.must_capture();
+                let is_best = |&reply: &Move| {
+                    goes_on
+                        && tree.score_within(&seen(&position), seen_move(reply), line.len(), [score - 1, score])
+                            >= score
+                };
+                let Some(reply) = position.legal_moves().into_iter().find(is_best) else { return line };
+                played = reply;
             }
-            let score = |played| (played, tree.score_exactly(&seen(&position), seen_move(played), ply));
-            let mut scored: Vec<(Move, Score)> = position.legal_moves().into_iter().map(score).collect();
-            scored.sort_by_key(|&(_, score)| Reverse(score));
-            let Some(&(best, _)) = scored.first() else { break };
-            if ply == 0 {
-                analysis.moves = scored.into_iter().map(|(played, score)| (played, MoveValue::of(score))).collect();
-            }
-            tree.judge.descend(ply, &seen(&position), seen_move(best));
-            analysis.line.push(best);
-            position = position.after(best);
-        }
-        analysis
+        };
+        let lines = scored.iter().map(follow).collect();
+        Analysis { moves: scored.into_iter().map(|(played, score)| (played, MoveValue::of(score))).collect(), lines }
     }
 }

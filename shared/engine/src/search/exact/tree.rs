@@ -56,18 +56,24 @@ impl<'a, J> Tree<'a, J> {
         }
     }
 
-    /// The exact score of any move of the line being searched, for the side that makes it.
-    pub fn score_exactly<V: Variant>(&mut self, position: &Position<V>, played: Move, ply: usize) -> Score
+    /// The score of any move of the line being searched, for the side that makes it: exact inside the window, and a bound outside it.
+    pub fn score_within<V: Variant>(
+        &mut self,
+        position: &Position<V>,
+        played: Move,
+        ply: usize,
+        [alpha, beta]: [Score; 2],
+    ) -> Score
     where
         J: Judge<V>,
     {
         match (position.turn() == Color::White, self.depth.saturating_sub(ply)) {
-            (true, ..=1) => self.score_move::<V, true, 1>(position, played, ply, -WIN, WIN),
-            (true, 2) => self.score_move::<V, true, 2>(position, played, ply, -WIN, WIN),
-            (true, _) => self.score_move::<V, true, FAR>(position, played, ply, -WIN, WIN),
-            (false, ..=1) => self.score_move::<V, false, 1>(position, played, ply, -WIN, WIN),
-            (false, 2) => self.score_move::<V, false, 2>(position, played, ply, -WIN, WIN),
-            (false, _) => self.score_move::<V, false, FAR>(position, played, ply, -WIN, WIN),
+            (true, ..=1) => self.score_move::<V, true, 1>(position, played, ply, alpha, beta),
+            (true, 2) => self.score_move::<V, true, 2>(position, played, ply, alpha, beta),
+            (true, _) => self.score_move::<V, true, FAR>(position, played, ply, alpha, beta),
+            (false, ..=1) => self.score_move::<V, false, 1>(position, played, ply, alpha, beta),
+            (false, 2) => self.score_move::<V, false, 2>(position, played, ply, alpha, beta),
+            (false, _) => self.score_move::<V, false, FAR>(position, played, ply, alpha, beta),
         }
     }
 

@@ -1,0 +1,58 @@
+"""Many games at once, as an environment for reinforcement learning."""
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import _arguments, _native
+from ._native import Board
+
+
+class Games:
+    """`count` games that go on at once, a ply at a time. One that ends starts again, and no call holds the GIL for long.
+
+    Boards and actions are seen from the side to move. Games are drawn by tournament rules. Each begins with `random_plies`
+    plies that the `seed` draws, and the seed also drives `sample`.
+
+    Attributes:
+        squares: The length of a board.
+        actions: How many actions there are. `board(i).actions()` tells which move each legal one is.
+    """
+
+    def __init__(self, count: int, variant: str = "english", seed: int = 1, *, random_plies: int = 0) -> None:
+        _arguments.count("count", count, 1_000_000)
+        _arguments.count("seed", seed, 2**64 - 1, least=0)
+        _arguments.count("random_plies", random_plies, 40, least=0)
+        self._games = _native.ManyGames(count, variant, seed, random_plies)
+        self.variant = variant
+        self.count, self.squares, self.actions = self._games.shape
+
+    def __len__(self) -> int:
+        return self.count
+
+    def observe(self) -> tuple[NDArray[np.int8], NDArray[np.bool_]]:
+        """The boards, of the shape [count, squares], and which actions are legal, of the shape [count, actions]."""
+        boards, legal = self._games.observe()
+        return np.frombuffer(boards, np.int8).reshape(self.count, -1), np.frombuffer(legal, bool).reshape(
+            self.count, -1
+        )
+
+    def step(self, actions: ArrayLike) -> tuple[NDArray[np.float32], NDArray[np.bool_]]:
+        """Plays an action in each game. It gives each mover's reward, which is 1 for a win, and whether the game has ended.
+
+        An illegal action is a ValueError, and no game has moved then.
+        """
+        chosen = np.asarray(actions)
+        if chosen.shape != (self.count,) or chosen.dtype.kind not in "iu":
+            raise ValueError(
+                f"the actions are {chosen.dtype} of the shape {chosen.shape}; give {self.count} whole numbers"
+            )
+        rewards, done = self._games.step(chosen.astype("<i8", copy=False).tobytes())
+        return np.frombuffer(rewards, "<f4"), np.frombuffer(done, bool)
+
+    def sample(self) -> NDArray[np.int64]:
+        """A legal action for each game, drawn at random."""
+        return np.frombuffer(self._games.sample(), "<i8")
+
+    def board(self, game: int) -> Board:
+        """The position of one game."""
+        return Board(self._games.fen(range(self.count)[game]), self.variant)

@@ -1,0 +1,108 @@
+"""Your own judges of boards: as players, and on workers."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _arguments, _native
+from ._arguments import PathLike
+from ._progress import Progress
+
+Model = Callable[[NDArray[np.float32], NDArray[np.int8]], Any]
+"""A function from one candidate's weights and boards of the shape [n, squares] to n values, each for the side to move."""
+
+_MOST_MODELS = 8
+
+
+class Judge:
+    """A model as the compiled part calls it: with the bytes of some boards, for the bytes of their values."""
+
+    def __init__(self, model: Model, name: str) -> None:
+        self.model = model
+        self.name = name
+
+    @staticmethod
+    def weights(raw: bytes) -> NDArray[np.float32]:
+        return np.frombuffer(raw, "<f4")
+
+    def __call__(self, weights: NDArray[np.float32], cells: bytearray, squares: int) -> bytes:
+        boards = np.frombuffer(cells, np.int8).reshape(-1, squares)
+        answer = self.model(weights, boards)
+        # A tensor of PyTorch may carry a gradient, or live on a GPU.
+        values = np.asarray(answer.detach().cpu() if hasattr(answer, "detach") else answer)
+        if values.shape not in [(len(boards),), (len(boards), 1)] or values.dtype.kind not in "biuf":
+            raise ValueError(
+                f"{self.name} gave {values.dtype} of the shape {values.shape} for boards of the shape {boards.shape}; "
+                "give one number for each board"
+            )
+        return values.astype("<f4", copy=False).tobytes()
+
+
+class Searcher:
+    """A player that runs the exact search, with your `judge` at the leaves.
+
+    `judge` takes int8 boards of the shape [n, squares], as `positions()` has them, and gives what each is worth to its side
+    to move: n numbers within ±7000. It has to give a board the same value each time. In a match it gets the leaves of many
+    games at once, on a thread of Blondie's. With `captures`, the search goes on past its `depth` while a capture is pending.
+    """
+
+    def __init__(
+        self,
+        judge: Callable[[NDArray[np.int8]], Any],
+        depth: int = 4,
+        *,
+        captures: bool = False,
+        name: str | None = None,
+    ) -> None:
+        if not callable(judge):
+            raise TypeError(f"a judge is a function from boards to their values, not {type(judge).__name__}")
+        _arguments.count("depth", depth, 20)
+        self.judge = judge
+        self.depth = depth
+        self.captures = captures
+        self.name = name or _arguments.name_of(judge)
+
+    def __repr__(self) -> str:
+        return f"Searcher({self.name}, depth={self.depth}, captures={self.captures})"
+
+
+def named(models: Iterable[Model]) -> list[tuple[str, Judge]]:
+    """Each model under the name that a run stores for it."""
+    judges: dict[str, Judge] = {}
+    for model in models:
+        if not callable(model):
+            raise TypeError(f"a model is a function from weights and boards to values, not {type(model).__name__}")
+        name = _arguments.name_of(model)
+        if name in judges:
+            raise ValueError(f"two models are called {name}, and a run knows its model only by its name")
+        judges[name] = Judge(model, name)
+    if len(judges) > _MOST_MODELS:
+        raise ValueError(f"a worker has at most {_MOST_MODELS} models")
+    return list(judges.items())
+
+
+def work(
+    coordinator: str | Sequence[str],
+    models: Iterable[Model] = (),
+    *,
+    threads: int = 1,
+    name: str | None = None,
+    token: str | None = None,
+    tls_ca: PathLike | None = None,
+) -> None:
+    """Makes this script a worker, which also plays the runs of these `models`. Each is known by its function's name.
+
+    It works until Ctrl-C, or until a model raises an exception. Either way its games go to other workers, as they do if it
+    is killed. It waits for a coordinator that is away. `token` and `tls_ca` default to BLONDIE_TOKEN and BLONDIE_TLS_CA.
+    """
+    terms = {
+        "coordinators": _arguments.addresses(coordinator),
+        "models": named(models),
+        "threads": _arguments.count("threads", threads, 1024),
+        "name": name,
+        "token": token,
+        "tls_ca": _arguments.path(tls_ca),
+    }
+    _native.work(Progress(False), terms)

@@ -1,0 +1,110 @@
+//! Many games that go on at once, a ply at a time. One that ends starts again.
+
+use blondie_draughts::{DrawRules, Game, Position, Variant, VariantName, with_variant};
+use blondie_engine::Random;
+
+/// An action that is not legal in its game.
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+#[error("the action {action} is illegal in game {game}, at {fen}; the legal ones are {legal:?}")]
+pub struct IllegalAction {
+    game: usize,
+    action: i64,
+    fen: String,
+    legal: Vec<u16>,
+}
+
+/// Games of any variant. Each slice has the entries of each game in turn.
+pub trait Environment: Send + Sync {
+    /// How many games, squares and actions there are.
+    fn shape(&self) -> [usize; 3];
+
+    /// Fills in the boards, and sets `legal`, which comes as zeros, to 1 for each legal action.
+    fn observe(&self, boards: &mut [u8], legal: &mut [u8]);
+
+    /// Plays an action in each game, or none at all if one is illegal. It gives the rewards of the sides that have moved,
+    /// and 1 for each game that has ended.
+    fn step(&mut self, actions: &[i64]) -> Result<(Vec<f32>, Vec<u8>), IllegalAction>;
+
+    /// A legal action for each game, drawn at random.
+    fn sample(&mut self) -> Vec<i64>;
+
+    /// The position of a game, if there is one at that place.
+    fn fen(&self, game: usize) -> Option<String>;
+}
+
+/// So many games under tournament rules. Each begins with `random_plies` that the `seed` draws.
+pub fn environment(variant: VariantName, count: usize, seed: u64, random_plies: u32) -> Box<dyn Environment> {
+    with_variant!(variant, V => {
+        let mut random = Random::new(seed, 0, "environment", 0);
+        let tables = (0..count).map(|_| Table::<V>::new(random_plies, &mut random)).collect();
+        Box::new(Games { tables, random, random_plies })
+    })
+}
+
+/// A game that is not over, with the actions of its legal moves.
+struct Table<V> {
+    game: Game<V>,
+    actions: Vec<u16>,
+}
+
+impl<V: Variant> Table<V> {
+    fn new(random_plies: u32, random: &mut Random) -> Self {
+        let mut table = Self { game: Game::new(DrawRules::tournament(1000)), actions: Vec::new() };
+        while table.game.plies() < random_plies && table.game.ending().is_none() {
+            table.game.play(random.below(table.game.legal().len()));
+        }
+        if table.game.ending().is_some() {
+            return Self::new(random_plies, random);
+        }
+        table.game.position().actions(table.game.legal(), &mut table.actions);
+        table
+    }
+}
+
+struct Games<V> {
+    tables: Vec<Table<V>>,
+    random: Random,
+    random_plies: u32,
+}
+
+impl<V: Variant> Environment for Games<V> {
+    fn shape(&self) -> [usize; 3] {
+        [self.tables.len(), V::SQUARES as usize, Position::<V>::ACTIONS]
+    }
+
+    fn observe(&self, boards: &mut [u8], legal: &mut [u8]) {
+        let mut cells = Vec::with_capacity(boards.len());
+        for (table, legal) in self.tables.iter().zip(legal.chunks_mut(Position::<V>::ACTIONS)) {
+            table.game.position().append_cells(&mut cells);
+            table.actions.iter().for_each(|&action| legal[usize::from(action)] = 1);
+        }
+        boards.iter_mut().zip(cells).for_each(|(byte, cell)| *byte = cell as u8);
+    }
+
+    fn step(&mut self, actions: &[i64]) -> Result<(Vec<f32>, Vec<u8>), IllegalAction> {
+        let find = |(game, (table, &action)): (usize, (&Table<V>, &i64))| {
+            let illegal =
+                || IllegalAction { game, action, fen: table.game.position().to_string(), legal: table.actions.clone() };
+            table.actions.iter().position(|&legal| i64::from(legal) == action).ok_or_else(illegal)
+        };
+        let indices: Vec<usize> = self.tables.iter().zip(actions).enumerate().map(find).collect::<Result<_, _>>()?;
+        let play = |(table, index): (&mut Table<V>, usize)| {
+            table.game.play(index);
+            let ending = table.game.ending();
+            match ending {
+                Some(_) => *table = Table::new(self.random_plies, &mut self.random),
+                None => table.game.position().actions(table.game.legal(), &mut table.actions),
+            }
+            (f32::from(ending.is_some_and(|ending| ending.is_loss())), u8::from(ending.is_some()))
+        };
+        Ok(self.tables.iter_mut().zip(indices).map(play).unzip())
+    }
+
+    fn sample(&mut self) -> Vec<i64> {
+        self.tables.iter().map(|table| table.actions[self.random.below(table.actions.len())].into()).collect()
+    }
+
+    fn fen(&self, game: usize) -> Option<String> {
+        Some(self.tables.get(game)?.game.position().to_string())
+    }
+}
