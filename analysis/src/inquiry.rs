@@ -25,16 +25,17 @@ pub struct Inquiry<'a> {
 }
 
 impl Inquiry<'_> {
-    /// The facts of a position, or of the start. There are none if the side to move has lost, or if the model fails.
+    /// The facts after some legal `moves` from a position, or from the start. There are none if the side to move has lost, or if the model fails.
     /// `report` gets the facts so far after each depth.
     pub fn about(
         &self,
         variant: VariantName,
-        fen: Option<&str>,
+        (fen, moves): (Option<&str>, &[Move]),
         report: &mut dyn FnMut(Value),
     ) -> Result<Option<Value>, RunError> {
         with_variant!(variant, V => {
-            let position = fen.map_or(Ok(Position::<V>::start()), read_position)?;
+            let start = fen.map_or(Ok(Position::<V>::start()), read_position)?;
+            let position = moves.iter().fold(start, |position, &played| position.after(played));
             Ok(position.can_move().then(|| self.facts(&position, report)).flatten())
         })
     }

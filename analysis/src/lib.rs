@@ -57,7 +57,7 @@ impl Outlook {
             MoveValue::Loss(plies) => (0.0, Some(-(plies as i32))),
             MoveValue::Value(value) => ((1.0 + value.tanh()) / 2.0, None),
         };
-        let is_solved = judge.player().search().and_then(|search| search.tables()) >= Some(tables::pieces(position));
+        let is_solved = judge.player().search().and_then(|search| search.tables()) >= Some(position.piece_count());
         let line = if line.first() == Some(&choice.played) { line.into() } else { vec![choice.played] };
         Self { score, win_in, is_draw: is_solved && win_in.is_none(), line, depth, nodes: choice.nodes }
     }
@@ -88,7 +88,8 @@ fn rules() -> DrawRules {
 fn is_drawn<V: Variant>(game: &[Position<V>]) -> bool {
     let last = game[game.len() - 1];
     let occurrences = game.iter().filter(|&&position| position == last).count() as u32;
-    last.can_move() && (occurrences > rules().repetitions() || Countdown::along(rules(), game).plies_left() == 0)
+    let is_repeated = (1..occurrences).contains(&rules().on::<V>().repetitions());
+    last.can_move() && (is_repeated || Countdown::along(rules(), game).plies_left() == 0)
 }
 
 /// A player that judges positions. Each search starts afresh, so within a limit of nodes or depth its results repeat.

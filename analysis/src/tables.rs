@@ -1,19 +1,15 @@
 //! Gives the built-in `master` the endgame tables that a position can use.
 
-use blondie_draughts::{Color, Position, Variant};
+use blondie_draughts::{Position, Variant};
 use blondie_endgame::Library;
 use blondie_engine::{Contestant, WeightFile};
 
 /// A search seldom takes more pieces than these, so larger tables are not worth reading yet.
 const REACH: u32 = 4;
 
-pub(crate) fn pieces<V: Variant>(position: &Position<V>) -> u32 {
-    (position.pieces(Color::Black) | position.pieces(Color::White)).size()
-}
-
 /// Whether a position has so few pieces that the judge may want tables for it.
 pub fn is_near_tables<V: Variant>(position: &Position<V>) -> bool {
-    pieces(position) <= V::FACTS.most_table_pieces + REACH
+    position.piece_count() <= V::FACTS.most_table_pieces + REACH
 }
 
 /// Whether a player is the built-in `master`, with any search.
@@ -25,20 +21,20 @@ pub fn is_master(player: &Contestant) -> bool {
 /// the spot. Any other player, and one that names its tables, stays as it is.
 pub fn with_tables<V: Variant>(player: &Contestant, position: &Position<V>) -> Contestant {
     let takes_them = player.player().search().is_some_and(|search| search.is_tournament() && search.tables().is_none());
-    let pieces = pieces(position).max(2);
+    let pieces = position.piece_count().max(2);
     let library = Library::standard();
     if !takes_them || !is_near_tables(position) || !is_master(player) {
         return player.clone();
     }
     let built = Some(library.available(V::NAME).min(pieces)).filter(|&built| built >= 2 && pieces <= built + REACH);
-    let small = (pieces <= Library::MOST_IN_MEMORY + 1).then_some(pieces.min(Library::MOST_IN_MEMORY));
+    let small = (pieces <= V::FACTS.quick_table_pieces + 1).then_some(pieces.min(V::FACTS.quick_table_pieces));
     let Some(wanted) = built.max(small) else { return player.clone() };
     match library.solve(V::NAME, wanted) {
         Ok(_) => player.clone().with_options(&format!("tables={wanted}")).unwrap_or_else(|_| player.clone()),
         Err(error) => {
             // The library does not offer a damaged table again.
             tracing::warn!("judging without the tables of {wanted} pieces: {error}");
-            if wanted > Library::MOST_IN_MEMORY && library.available(V::NAME) < wanted {
+            if wanted > V::FACTS.quick_table_pieces && library.available(V::NAME) < wanted {
                 with_tables(player, position)
             } else {
                 player.clone()

@@ -11,7 +11,7 @@ pub trait Function: Send + Sync {
     fn choose(&self, turn: Turn) -> Option<Move>;
 }
 
-/// A game on either board, in which a move is wanted.
+/// A game on any board, in which a move is wanted.
 #[derive(Clone, Debug)]
 pub struct Turn {
     variant: VariantName,
@@ -29,6 +29,11 @@ impl Turn {
     /// Its board.
     pub fn variant(&self) -> VariantName {
         self.variant
+    }
+
+    /// Its first position as FEN, and the moves since.
+    pub fn history(&self) -> (&str, &[Move]) {
+        (&self.start, &self.moves)
     }
 
     /// The game.

@@ -50,19 +50,25 @@ pub async fn entrants(
     for (place, name) in names.iter().enumerate() {
         specs.push((place, PlayerSpec::parse(name)?));
     }
-    // A Hub engine plays on the others' board, and a built-in network on that too.
+    // A program plays on the others' board, and a built-in network on that too.
     specs.sort_by_key(|(_, spec)| {
-        (spec.source.built_in_network().is_some(), matches!(spec.source, PlayerSource::Hub(_)))
+        (
+            spec.source.built_in_network().is_some(),
+            spec.source.is_external(),
+            matches!(spec.source, PlayerSource::Hub(_)),
+        )
     });
     let mut board = given.map(|variant| (variant, format!("the board is {variant}")));
     let mut entrants = Vec::new();
     for (place, spec) in specs {
         let contestant =
             contestant(spec, board.as_ref().map_or(VariantName::English, |board| board.0), location).await?;
-        let of_library = matches!(spec.source, PlayerSource::CheckerBoard(_)).then_some(VariantName::English);
-        let of_hub =
-            (matches!(spec.source, PlayerSource::Hub(_)) && board.is_none()).then_some(VariantName::International);
-        if let Some(own) = contestant.variant().or(of_library).or(of_hub) {
+        let of_program = match spec.source {
+            PlayerSource::CheckerBoard(_) if board.is_none() => Some(VariantName::English),
+            PlayerSource::Hub(_) if board.is_none() => Some(VariantName::International),
+            _ => None,
+        };
+        if let Some(own) = contestant.variant().or(of_program) {
             let (variant, reason) = board.get_or_insert_with(|| (own, format!("{} plays {own}", spec.text)));
             if *variant != own {
                 refuse!("{} plays on another board: {own} draughts, and {reason}", spec.text);

@@ -54,5 +54,5 @@ class Games:
         return np.frombuffer(self._games.sample(), "<i8")
 
     def board(self, game: int) -> Board:
-        """The position of one game."""
-        return Board(self._games.fen(range(self.count)[game]), self.variant)
+        """One game as a `Board`."""
+        return Board(None, self.variant, self._games.moves(range(self.count)[game]))

@@ -1,4 +1,4 @@
-//! `blondie.Board`: a game on either board, as a value that never changes.
+//! `blondie.Board`: a game of any variant, as a value that never changes.
 
 use std::collections::BTreeMap;
 
@@ -174,7 +174,7 @@ impl Board {
         self.game.fen()
     }
 
-    /// "english" or "international".
+    /// Such as "english" or "russian".
     #[getter]
     fn variant(&self) -> String {
         self.game.variant().to_string()
@@ -219,7 +219,7 @@ impl Board {
 
     /// Two boards are equal if their positions are, however they came about.
     fn __eq__(&self, other: &Self) -> bool {
-        self.__repr__() == other.__repr__()
+        self.__repr__() == other.__repr__() && self.moves() == other.moves()
     }
 
     fn __hash__(&self, py: Python<'_>) -> PyResult<isize> {

@@ -61,7 +61,7 @@ impl ManyGames {
         array(py, &py.detach(|| lock(&self.games).sample()), i64::to_le_bytes)
     }
 
-    fn fen(&self, py: Python<'_>, game: usize) -> Option<String> {
-        py.detach(|| lock(&self.games).fen(game))
+    fn moves(&self, py: Python<'_>, game: usize) -> Vec<String> {
+        py.detach(|| lock(&self.games).moves(game)).unwrap_or_default()
     }
 }

@@ -25,12 +25,12 @@ pub fn svg<V: Variant>(position: &Position<V>) -> String {
     );
     for square in Square::all::<V>() {
         let (row, column) = square.coordinates::<V>();
-        let number = square.number::<V>();
+        let name = square.name::<V>();
         let x = SIZE * column;
         let y = SIZE * row;
         let _ = write!(
             svg,
-            r##"<g transform="translate({x} {y})"><rect width="{SIZE}" height="{SIZE}" fill="#7a5c41"/><text x="1" y="9" font-size="9" fill="#fff">{number}</text>"##
+            r##"<g transform="translate({x} {y})"><rect width="{SIZE}" height="{SIZE}" fill="#7a5c41"/><text x="1" y="9" font-size="9" fill="#fff">{name}</text>"##
         );
         if let Some(letter) = position.letter(square) {
             let (fill, line) =

@@ -89,9 +89,9 @@ pub fn analyse(
     player: Given,
     database: Option<String>,
 ) -> PyResult<String> {
-    let fen = board.fen();
     inquire(progress, (board, player, 1, database), move |inquiry, turn| {
-        Ok(inquiry.about(turn.variant(), Some(&fen), &mut drop)?.unwrap_or_default().to_string())
+        let (start, moves) = turn.history();
+        Ok(inquiry.about(turn.variant(), (Some(start), moves), &mut drop)?.unwrap_or_default().to_string())
     })
 }
 

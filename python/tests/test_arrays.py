@@ -7,7 +7,7 @@ from pettingzoo.test import api_test, seed_test
 
 import blondie
 
-VARIANTS = ["english", "international"]
+VARIANTS = ["english", "international", "russian", "brazilian", "italian", "frisian"]
 
 
 def test_the_positions_of_a_file_are_seen_by_the_side_to_move():

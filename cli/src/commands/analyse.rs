@@ -94,7 +94,7 @@ fn analyse(
     let stop = &AtomicBool::new(false);
     let inquiry = Inquiry { contestant, model: None, kernel: Kernel::from_env()?, seed: arguments.seed, stop };
     inquiry
-        .about(variant, arguments.fen.as_deref(), &mut report)
+        .about(variant, (arguments.fen.as_deref(), &[]), &mut report)
         .context("--fen")?
         .context("the game is over: the side to move has no move, and has lost")
 }

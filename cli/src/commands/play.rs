@@ -116,7 +116,7 @@ impl<V: Variant> TerminalGame<V> {
             "You are {} against {}. Type a move, such as {}, or `help`.",
             self.game.person(),
             self.opponent.label,
-            if V::SIDE == 8 { "11-15" } else { "32-28" }
+            self.game.game().position().written_moves(Counting::Merged).first().map_or("11-15", String::as_str)
         ))?;
         let mut lines = text::lines(std::io::stdin());
         let mut shown = None;

@@ -1,4 +1,4 @@
-//! A position for the terminal: the pieces, and beside them the squares' numbers.
+//! A position for the terminal: the pieces, and beside them the squares' names.
 
 use blondie_draughts::{Color, Move, Position, Square, Variant};
 
@@ -9,7 +9,7 @@ pub fn draw<V: Variant>(position: &Position<V>, bottom: Color, latest: Option<Mo
         let has_moved = latest.is_some_and(|played| [played.from(), played.to()].contains(&square));
         if has_moved { format!("[{letter}]") } else { format!(" {letter} ") }
     };
-    let number = |square: Square| format!("{:>2} ", square.number::<V>());
+    let number = |square: Square| format!("{:>2} ", square.name::<V>());
     let row = |row: u32, cell: &dyn Fn(Square) -> String| -> String {
         let seen = |square: Square| if bottom == Color::White { square } else { square.turned::<V>() };
         (0..V::SIDE)

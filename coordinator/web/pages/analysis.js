@@ -8,6 +8,7 @@ import { players } from "./finder.js";
 import { BestLines } from "./lines.js";
 import { moveList, reveal, stepper } from "./moves.js";
 import { editor, linked, pasteForm } from "./sources.js";
+import { blackOpens, TITLES } from "./variants.js";
 
 /** @typedef {import("./board.js").Move} Move */
 /** @typedef {{ move: Move | null, board: string, fen: string, turn: string, legal: Move[] }} Step */
@@ -56,7 +57,7 @@ class Desk {
   summary = h("div", { id: "summary", role: "status" });
   tools = h("div", { class: "row" });
   editing = h("div", { class: "row centred" });
-  variant = h("select", { id: "variant", "aria-label": "Board" }, h("option", { value: "english" }, "8×8 checkers"), h("option", { value: "international" }, "10×10 draughts"));
+  variant = h("select", { id: "variant", "aria-label": "Board" }, TITLES.map(([value, title]) => h("option", { value }, title)));
 
   /** @param {AbortSignal} left */
   constructor(left) {
@@ -75,7 +76,7 @@ class Desk {
     if (turn !== this.opened) return;
     this.game = game;
     [this.source, this.review, this.variant.value] = [source, null, variant];
-    this.flipped = bottom ? bottom === "black" : variant === "english";
+    this.flipped = bottom ? bottom === "black" : blackOpens(variant);
     this.title.textContent = players(source) || "Analysis";
     this.showTags();
     this.reviewing.abort();
@@ -153,7 +154,7 @@ class Desk {
     [this.shown, this.ply, this.board.edit] = [played, Math.max(0, Math.min(wanted, played.steps.length - 1)), null];
     const step = played.steps[this.ply];
     if (!step) return;
-    this.board.show(step.board, { flipped: this.flipped, legal: step.legal, last: step.move });
+    this.board.show(step.board, { variant, flipped: this.flipped, legal: step.legal, last: step.move });
     if (step.move && this.ply === before + 1) this.board.slide(step.move);
     this.lines.bar.classList.toggle("flipped", this.flipped);
     this.lines.show({ variant, fen, moves: written(played).slice(0, this.ply) }, step.turn).catch(trouble);

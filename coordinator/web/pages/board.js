@@ -1,23 +1,17 @@
 // A board that shows positions, and on which a move is entered by clicks, by dragging or with the keyboard.
 
 import { fill, h, styled, svg } from "./dom.js";
+import { place, VARIANTS } from "./variants.js";
 
 /** @typedef {{ path: number[], captured: number[], written: string }} Move One path of a move. */
 
 /** @type {Record<string, string>} */
 const NAMES = { b: "black man", B: "black king", w: "white man", W: "white king", ".": "empty" };
 
-/** Where a square is drawn, from 0. @param {number} square @param {number} side @param {boolean} flipped */
-export function place(square, side, flipped) {
-  const index = flipped ? (side * side) / 2 - square : square - 1;
-  const row = Math.floor(index / (side / 2));
-  return { row, column: 2 * (index % (side / 2)) + ((row + 1) % 2) };
-}
-
 export class Board {
   /** A letter for each square. */
   #pieces = "";
-  #side = 8;
+  #variant = VARIANTS.english;
   #flipped = false;
   /** @type {Move[]} */
   #legal = [];
@@ -43,10 +37,11 @@ export class Board {
 
   /**
    * @param {string} pieces
-   * @param {{ flipped: boolean, legal?: Move[], last?: Move | null, hint?: Move | null }} view
+   * @param {{ variant?: string, flipped: boolean, legal?: Move[], last?: Move | null, hint?: Move | null }} view
    */
-  show(pieces, { flipped, legal = [], ...marks }) {
-    if (pieces.length !== this.#pieces.length || flipped !== this.#flipped) this.#lay(pieces.length, flipped);
+  show(pieces, { variant, flipped, legal = [], ...marks }) {
+    const wanted = VARIANTS[variant ?? ""] ?? this.#variant;
+    if (this.#squares.length === 0 || wanted !== this.#variant || flipped !== this.#flipped) this.#lay(wanted, flipped);
     [this.#pieces, this.#legal, this.#marks, this.#entered] = [pieces, legal, marks, []];
     this.#draw();
     this.point(marks.hint ? [{ path: marks.hint.path, kind: "best" }] : []);
@@ -82,17 +77,23 @@ export class Board {
 
   /** @param {number} square */
   #place(square) {
-    return place(square, this.#side, this.#flipped);
+    return place(square, this.#variant, this.#flipped);
   }
 
-  /** @param {number} count @param {boolean} flipped */
-  #lay(count, flipped) {
-    [this.#side, this.#flipped] = [Math.sqrt(2 * count), flipped];
-    this.#squares = Array.from({ length: count }, (_, index) => {
+  get #side() {
+    return this.#variant.side;
+  }
+
+  /** @param {import("./variants.js").Variant} variant @param {boolean} flipped */
+  #lay(variant, flipped) {
+    this.#variant = variant;
+    this.#flipped = flipped;
+    this.#squares = variant.squares.map(({ name }, index) => {
       const square = h("button", {
         type: "button",
         class: "square",
         "data-square": index + 1,
+        "data-name": name,
         tabindex: -1,
         disabled: !this.played,
         pointerdown: (event) => this.#grab(event, index + 1),
@@ -112,8 +113,8 @@ export class Board {
   #jumped() {
     const passes = (/** @type {number} */ victim, /** @type {number} */ hop) => {
       const [from, over, to] = [this.#entered[hop], victim, this.#entered[hop + 1]].map((square) => this.#place(square));
-      const share = (over.row - from.row) / (to.row - from.row);
-      return share > 0 && share < 1 && Math.abs(over.column - from.column - share * (to.column - from.column)) < 0.01;
+      const distance = (/** @type {typeof from} */ a, /** @type {typeof from} */ b) => Math.hypot(a.row - b.row, a.column - b.column);
+      return distance(from, over) + distance(over, to) - distance(from, to) < 1e-6;
     };
     return (this.#open()[0]?.captured ?? []).filter((victim) => this.#entered.slice(1).some((_, hop) => passes(victim, hop)));
   }
@@ -134,7 +135,7 @@ export class Board {
         hint: Boolean(this.#marks.hint?.path.includes(square)),
       };
       for (const [state, holds] of Object.entries(states)) element.classList.toggle(state, holds);
-      element.ariaLabel = `${square}, ${NAMES[letter]}${states.target ? ", a legal step" : states.movable ? ", can move" : ""}`;
+      element.ariaLabel = `${element.dataset.name}, ${NAMES[letter]}${states.target ? ", a legal step" : states.movable ? ", can move" : ""}`;
       element.tabIndex = square === first ? 0 : -1;
       if (element.dataset.piece !== letter) fill(element, letter !== "." && h("span", { class: `piece ${NAMES[letter]}` }));
       element.dataset.piece = letter;

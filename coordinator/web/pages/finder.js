@@ -1,6 +1,7 @@
 // Finds one game among the many of a file, by player, event or year.
 
 import { fill, h, number } from "./dom.js";
+import { blackOpens } from "./variants.js";
 
 /** @typedef {{ black?: string | null, white?: string | null, event?: string | null, date?: string | null, variant?: string, text?: string, error?: string }} Entry */
 
@@ -11,7 +12,7 @@ const MOST_SHOWN = 200;
 const plain = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
 
 /** The side that opens comes first. @param {Pick<Entry, "variant" | "black" | "white">} game */
-export const players = ({ variant, black, white }) => (black || white ? (variant === "english" ? [black, white] : [white, black]).map((name) => name || "?").join(" v ") : "");
+export const players = ({ variant, black, white }) => (black || white ? (blackOpens(variant) ? [black, white] : [white, black]).map((name) => name || "?").join(" v ") : "");
 
 /** @param {Entry} entry */
 function label(entry) {

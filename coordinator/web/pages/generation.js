@@ -1,17 +1,17 @@
 // The cards of one generation: what its champion values, its ranking, an ancestry, and its games.
 
 import { download, get, link } from "./api.js";
-import { place } from "./board.js";
 import { aside, button, card, fill, h, number, styled, table } from "./dom.js";
 import { spelt } from "./names.js";
+import { place, VARIANTS } from "./variants.js";
 
 /** @typedef {{ rank: number | null, individual: number, fitness: number | null, survived: number, born: number, parent: number | null, second_parent: number | null }} Standing */
 /** @typedef {{ game: number, purpose: string, first_player: string, second_player: string, outcome: number | null, plies: number, ending: string }} Game */
 /** @typedef {{ individual: number, parent: number | null, second_parent: number | null, born: number, lived: number }} Ancestor */
 /** @typedef {{ run: string, generation: number }} Where */
 
-/** @param {number} side @param {{ name: string, values: (number | null)[] }} map */
-function heatMap(side, { name, values }) {
+/** @param {import("./variants.js").Variant} variant @param {{ name: string, values: (number | null)[] }} map */
+function heatMap(variant, { name, values }) {
   const known = values.flatMap((value) => value ?? []);
   const [low, high] = [Math.min(...known), Math.max(...known)];
   const largest = Math.max(-low, high);
@@ -19,10 +19,10 @@ function heatMap(side, { name, values }) {
     largest < 10 ? value.toFixed(largest < 0.1 ? 3 : 2).replace(/^(-?)0/, "$1") : value.toLocaleString("en", { notation: "compact", maximumSignificantDigits: 2 });
   const cell = (/** @type {number | null} */ value, /** @type {number} */ index) => {
     const heat = value === null ? 0 : (value - low) / (high - low || 1);
-    const attributes = { class: value === null ? "none" : heat > 0.55 && "hot", title: `Square ${index + 1}` };
-    return styled(h("span", attributes, value !== null && written(value)), { ...place(index + 1, side, false), heat });
+    const attributes = { class: value === null ? "none" : heat > 0.55 && "hot", title: `Square ${variant.squares[index].name}` };
+    return styled(h("span", attributes, value !== null && written(value)), { ...place(index + 1, variant, false), heat });
   };
-  return h("figure", {}, styled(h("div", { class: "heat" }, values.map(cell)), { side }), h("figcaption", {}, name));
+  return h("figure", {}, styled(h("div", { class: "heat" }, values.map(cell)), { side: variant.side }), h("figcaption", {}, name));
 }
 
 /** @param {Where} where @param {HTMLElement} list @param {number} individual */
@@ -101,7 +101,7 @@ export async function generation(run, chosen) {
   const values = heat.maps.length === 0 ? card(`Champion #${summary.champion}`, championTools("", chosen).slice(0, 1), aside("It is judged by a model of your own, which only your Python program has.")) : card(
     `What ${isPopulation ? `champion #${summary.champion}` : "the network"} thinks a square is worth`,
     championTools("Play it", chosen),
-    h("div", { class: "heats" }, heat.maps.map((map) => heatMap(heat.side, map))),
+    h("div", { class: "heats" }, heat.maps.map((map) => heatMap(VARIANTS[run.variant ?? "english"], map))),
     aside("Its own side is at the bottom. Each value is a mean over 200 positions."),
   );
   const closing = finalists.map((finalist) => [finalist.rank, follow(finalist.individual), number(finalist.score), finalist.survived]);

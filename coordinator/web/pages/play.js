@@ -6,6 +6,7 @@ import { button, card, fill, h, refill, styled } from "./dom.js";
 import { moveList, reveal } from "./moves.js";
 import { PLAYERS, setupForm } from "./setup.js";
 import { reviewLink } from "./sources.js";
+import { blackOpens } from "./variants.js";
 
 /** @typedef {import("./board.js").Move} Move */
 /** @typedef {{ written: string, chance: number }} Guess */
@@ -36,7 +37,7 @@ function first(query) {
   const [run, fen, variant] = [query.get("run"), query.get("fen") ?? "", query.get("variant") ?? "english"];
   history.replaceState(null, "", "#play");
   if (run !== null || fen) {
-    const white = fen ? fen.startsWith("W") : variant !== "english";
+    const white = fen ? fen.startsWith("W") : !blackOpens(variant);
     return fresh({ variant, run, fen, white, generation: Number(query.get("generation")) || null, ...(run !== null && { options: "" }) });
   }
   try {
@@ -145,7 +146,7 @@ class Sitting {
     const { state, game } = this;
     if (!state) return;
     const mine = this.isMyTurn();
-    this.board.show(state.board, { flipped: !game.white, legal: mine ? state.legal : [], last: state.moves[state.moves.length - 1], hint: state.extra?.hint });
+    this.board.show(state.board, { variant: game.variant, flipped: !game.white, legal: mine ? state.legal : [], last: state.moves[state.moves.length - 1], hint: state.extra?.hint });
     const stored = `the champion of the run ${game.run}${game.generation ? `, generation ${game.generation}` : ""}`;
     this.title.textContent = `You v ${game.run === null ? PLAYERS[game.player].replace(/^The|^Level/, (word) => word.toLowerCase()) : stored}`;
     this.status.textContent = news || this.verdict(state);

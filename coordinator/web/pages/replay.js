@@ -30,7 +30,7 @@ export async function replay(view, query, left) {
     const before = ply;
     ply = Math.max(0, Math.min(wanted, moves.length));
     const step = steps[ply];
-    board.show(step.board, { flipped: game.first === "black", last: step.move });
+    board.show(step.board, { variant: game.variant, flipped: game.first === "black", last: step.move });
     if (step.move && ply === before + 1) board.slide(step.move);
     refill(list, moveList(moves, { current: ply, pick: go }));
     reveal(list);

@@ -1,6 +1,7 @@
 // The form that starts a game: the board, the opponent, its strength, the colour and the position.
 
 import { fill, h } from "./dom.js";
+import { blackOpens, TITLES } from "./variants.js";
 
 /**
  * @typedef {object} Setup
@@ -72,17 +73,17 @@ export function setupForm(runs, setup, begin) {
     const builtIn = Object.entries(PLAYERS).filter(([kind]) => isEnglish || (kind !== "policy" && kind !== "mcts"));
     const stored = runs.filter((run) => run.variant === variant.value && run.method !== "match" && run.generations > 0);
     offer(opponent, [...builtIn, ...stored.map(({ run }) => [`run:${run}`, `The champion of the run ${run}`])], wanted);
-    const [first, second] = isEnglish ? ["Black", "White"] : ["White", "Black"];
+    const [first, second] = blackOpens(variant.value) ? ["Black", "White"] : ["White", "Black"];
     offer(colour, [[first, `${first}, who opens`], [second, second]], white ? "White" : "Black");
     offerStrengths(strength.value || setup.options);
   }
 
-  offer(variant, [["english", "8×8 checkers"], ["international", "10×10 draughts"]], setup.variant);
+  offer(variant, TITLES, setup.variant);
   offerOpponents(setup.run === null ? setup.player : `run:${setup.run}`, setup.white);
   opponent.onchange = () => offerStrengths(strength.value);
   variant.onchange = () => {
     fen.value = "";
-    offerOpponents(opponent.value, variant.value !== "english");
+    offerOpponents(opponent.value, !blackOpens(variant.value));
   };
   const submit = (/** @type {Event} */ event) => {
     event.preventDefault();

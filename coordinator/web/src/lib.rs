@@ -12,6 +12,7 @@ mod play;
 mod replay;
 mod resources;
 mod upload;
+mod variants;
 
 use std::sync::Arc;
 
@@ -98,6 +99,7 @@ pub fn router(location: Location, guard: Guard, kernel: Kernel) -> Router {
         "sources.js",
         "finder.js",
         "names.js",
+        "variants.js",
         "ciao.js"
     );
     let serve = |router: Router, (path, text): (&str, &'static str)| {
@@ -109,7 +111,8 @@ pub fn router(location: Location, guard: Guard, kernel: Kernel) -> Router {
         };
         router.route(path.trim_end_matches("index.html"), get(async move || ([(header::CONTENT_TYPE, kind)], text)))
     };
-    files.into_iter().fold(Router::new().nest("/api", api), serve).layer(middleware::map_response(with_headers))
+    let routes = Router::new().nest("/api", api).route("/variants.json", get(async || axum::Json(variants::all())));
+    files.into_iter().fold(routes, serve).layer(middleware::map_response(with_headers))
 }
 
 async fn few_large_at_once(request: Request, next: Next) -> Result<Response, Refusal> {

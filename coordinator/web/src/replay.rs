@@ -28,11 +28,7 @@ pub(crate) fn board<V: Variant>(position: &Position<V>) -> String {
 /// One path of a move, as the page draws it.
 fn path<V: Variant>(squares: &[Square], played: Move) -> Value {
     let numbers: Vec<u32> = squares.iter().map(|square| square.number::<V>()).collect();
-    let written = numbers.iter().map(u32::to_string).collect::<Vec<_>>().join(if played.captured().is_empty() {
-        "-"
-    } else {
-        "x"
-    });
+    let written = Position::<V>::write_path(squares, !played.captured().is_empty());
     json!({ "path": numbers, "written": written, "captured": played.captured().map(Square::number::<V>).collect::<Vec<_>>() })
 }
 

@@ -94,7 +94,7 @@ impl Upload {
         }
         let on = |variant| with_variant!(variant, V => fen.parse::<Position<V>>().map(|at| PdnGame::new(at, Vec::new(), None)));
         let mut readings = self.variant.parse().into_iter().chain(VariantName::ALL).map(on);
-        let first_that_fits = readings.clone().find(Result::is_ok).or(readings.next_back());
+        let first_that_fits = readings.clone().find(Result::is_ok).or_else(|| readings.next_back());
         first_that_fits.transpose().map_err(Refusal::wrong)
     }
 

@@ -1,13 +1,14 @@
 //! What the library does when CheckerBoard asks for a move.
 
+use std::any::Any;
 use std::ffi::c_int;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
-use blondie_draughts::{DrawRules, English, Move, Position};
+use blondie_draughts::{DrawRules, Move, Position, Variant, with_variant};
 use blondie_engine::{Choice, Engine, Kernel, MoveValue, Random};
-use blondie_engines::checkerboard::{Board, ResultCode, read_board, write_board};
+use blondie_engines::checkerboard::{Board, ResultCode, read_board, read_history, write_board};
 
 use crate::settings::Terms;
 
@@ -16,15 +17,15 @@ const LOOK_EVERY: Duration = Duration::from_millis(10);
 pub struct LibraryPlayer {
     engine: Engine,
     ties: Random,
-    /// The game so far, as far as it is known.
-    line: Vec<Position<English>>,
+    /// The game so far, as far as it is known: the positions of the latest move's variant.
+    line: Box<dyn Any + Send>,
 }
 
 impl LibraryPlayer {
     pub fn new() -> Self {
         let mut engine = Engine::new(Kernel::best());
         engine.new_game(DrawRules::tournament(u32::MAX));
-        Self { engine, ties: Random::new(1, 0, "ties", 0), line: Vec::new() }
+        Self { engine, ties: Random::new(1, 0, "ties", 0), line: Box::new(()) }
     }
 
     /// Plays a move on the board. `show` gets what there is to say, and the board stays as it is if there is no move.
@@ -32,13 +33,23 @@ impl LibraryPlayer {
         &mut self,
         board: &mut Board,
         colour: c_int,
-        Terms { contestant, history, is_new_game }: Terms,
+        terms: Terms,
         is_hurried: impl Fn() -> bool + Sync,
         show: impl Fn(&str),
     ) -> ResultCode {
-        if let Some(history) = history {
-            self.line = history;
-        }
+        with_variant!(terms.variant, V => self.play_on::<V>(board, colour, terms, &is_hurried, &show))
+    }
+
+    fn play_on<V: Variant>(
+        &mut self,
+        board: &mut Board,
+        colour: c_int,
+        Terms { contestant, history, is_new_game, .. }: Terms,
+        is_hurried: &(dyn Fn() -> bool + Sync),
+        show: &dyn Fn(&str),
+    ) -> ResultCode {
+        let known = || self.line.downcast_ref().cloned();
+        let mut line: Vec<Position<V>> = history.as_deref().and_then(read_history).or_else(known).unwrap_or_default();
         let position = read_board(board, colour).ok_or_else(|| "the board is no position".to_owned());
         let (position, contestant) = match position.and_then(|position| Ok((position, contestant?))) {
             Ok(both) => both,
@@ -50,25 +61,25 @@ impl LibraryPlayer {
         if is_new_game {
             self.engine.new_game(DrawRules::tournament(u32::MAX));
         }
-        self.arrive_at(position);
+        arrive_at(&mut line, position);
         let is_forced = position.legal_moves().len() == 1;
         let stop = &AtomicBool::new(false);
         let (thinking, finished) = mpsc::channel::<()>();
         let choice = std::thread::scope(|scope| {
-            let is_hurried = &is_hurried;
             scope.spawn(move || {
                 while finished.recv_timeout(LOOK_EVERY) == Err(RecvTimeoutError::Timeout) {
                     stop.fetch_or(is_hurried(), Ordering::Relaxed);
                 }
             });
             let _thinking = thinking;
-            self.engine.think_aloud(&contestant, &self.line, &mut self.ties, stop, &mut |choice, expected| {
+            self.engine.think_aloud(&contestant, &line, &mut self.ties, stop, &mut |choice, expected| {
                 show(&status(position, choice, expected));
                 stop.fetch_or(is_forced, Ordering::Relaxed);
             })
         });
         let Some(choice) = choice else { return ResultCode::Loss };
-        self.line.push(position.after(choice.played));
+        line.push(position.after(choice.played));
+        self.line = Box::new(line);
         *board = write_board(&position.after(choice.played)).0;
         match choice.search {
             Some((_, MoveValue::Win(_))) => ResultCode::Win,
@@ -76,20 +87,18 @@ impl LibraryPlayer {
             _ => ResultCode::Unknown,
         }
     }
+}
 
-    /// Keeps the game so far if the position is its last, or one move on.
-    fn arrive_at(&mut self, position: Position<English>) {
-        match self.line.last() {
-            Some(&last) if last == position => {}
-            Some(last) if last.legal_moves().into_iter().any(|played| last.after(played) == position) => {
-                self.line.push(position)
-            }
-            _ => self.line = vec![position],
-        }
+/// Keeps the game so far if the position is its last, or one move on.
+fn arrive_at<V: Variant>(line: &mut Vec<Position<V>>, position: Position<V>) {
+    match line.last() {
+        Some(&last) if last == position => {}
+        Some(last) if last.move_to(&position).is_some() => line.push(position),
+        _ => *line = vec![position],
     }
 }
 
-fn status(position: Position<English>, choice: Choice, expected: &[Move]) -> String {
+fn status<V: Variant>(position: Position<V>, choice: Choice, expected: &[Move]) -> String {
     let (depth, value) = choice.search.unwrap_or((0, MoveValue::Value(0.0)));
     let value = match value {
         MoveValue::Win(plies) => format!("wins in {plies}"),

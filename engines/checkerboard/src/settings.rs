@@ -2,20 +2,22 @@
 
 use std::time::Duration;
 
-use blondie_draughts::{English, Position, VariantName};
+use blondie_draughts::{VariantName, with_variant};
 use blondie_engine::{Contestant, PlayerOption, PlayerSource, PlayerSpec, WeightFile};
-use blondie_engines::checkerboard::read_history;
+use blondie_engines::checkerboard::{read_history, variant_of};
 
 const HASH_MEGABYTES: u16 = 16;
 
-const HELP: &str = "The variable BLONDIE_PLAYER or the command `set player NAME` chooses who plays, such as file:PATH.";
+const HELP: &str = "The variable BLONDIE_PLAYER or the command `set player NAME` chooses who plays, such as file:PATH. \
+    BLONDIE_VARIANT or `set variant NAME` chooses the game: english, italian, russian or brazilian.";
 
 pub struct Settings {
     name: String,
+    variant: VariantName,
     /// Or why the name stands for none.
     contestant: Result<Contestant, String>,
     hash_megabytes: u16,
-    history: Option<Vec<Position<English>>>,
+    history: Option<String>,
 }
 
 /// What one search goes by.
@@ -23,37 +25,51 @@ pub struct Terms {
     /// With its time, or why there is none.
     pub contestant: Result<Contestant, String>,
     /// The game so far, if CheckerBoard has told it since the last move.
-    pub history: Option<Vec<Position<English>>>,
+    pub history: Option<String>,
+    pub variant: VariantName,
     pub is_new_game: bool,
 }
 
 /// A built-in player, or one in a file.
-fn find(name: &str) -> Result<Contestant, String> {
+fn find(name: &str, variant: VariantName) -> Result<Contestant, String> {
     let found = || -> Result<Contestant, Box<dyn std::error::Error>> {
         let spec = PlayerSpec::parse(name)?;
         let contestant = match spec.source {
             PlayerSource::File(path) => WeightFile::open(path.as_ref())?.contestant().with_options(spec.options)?,
-            _ => Contestant::built_in(name, VariantName::English)?,
+            _ => Contestant::built_in(name, variant)?,
         };
-        contestant.tables(VariantName::English)?;
+        contestant.tables(variant)?;
         match contestant.variant() {
-            None | Some(VariantName::English) => Ok(contestant.without_model()?),
-            Some(other) => Err(format!("it plays {other} draughts").into()),
+            Some(other) if other != variant => Err(format!("it plays {other} draughts").into()),
+            _ => Ok(contestant.without_model()?),
         }
     };
     found().map_err(|error| format!("{name}: {error}"))
 }
 
+fn variant_named(name: &str) -> Result<VariantName, String> {
+    let variant = name.parse::<VariantName>().map_err(|error| error.to_string())?;
+    variant_of(variant.facts().game_type).ok_or_else(|| format!("CheckerBoard has no {variant} draughts"))
+}
+
 impl Settings {
     pub fn new() -> Self {
         let name = std::env::var("BLONDIE_PLAYER").unwrap_or_else(|_| "master".into());
-        Self { contestant: find(&name), name, hash_megabytes: HASH_MEGABYTES, history: None }
+        let named = std::env::var("BLONDIE_VARIANT").map_or(Ok(VariantName::English), |name| variant_named(&name));
+        let contestant = named.clone().and_then(|variant| find(&name, variant));
+        Self {
+            contestant,
+            name,
+            variant: named.unwrap_or(VariantName::English),
+            hash_megabytes: HASH_MEGABYTES,
+            history: None,
+        }
     }
 
     /// Those of the next move.
     pub fn terms(&mut self, seconds: f64, is_new_game: bool) -> Terms {
         let contestant = self.contestant_within(Duration::try_from_secs_f64(seconds).unwrap_or_default());
-        Terms { contestant, history: self.history.take(), is_new_game }
+        Terms { contestant, history: self.history.take(), variant: self.variant, is_new_game }
     }
 
     /// The reply to a command: `Ok` if it is understood.
@@ -64,7 +80,7 @@ impl Settings {
             ("name", _) => format!("Blondie {} ({})", env!("CARGO_PKG_VERSION"), self.name),
             ("about" | "help", _) => format!("Blondie learns checkers from its own games. {HELP}"),
             ("get", "protocolversion") => "2".into(),
-            ("get", "gametype") => "21".into(),
+            ("get", "gametype") => self.variant.facts().game_type.to_string(),
             ("get", "book") => "0".into(),
             ("get", "player") => self.name.clone(),
             ("get", "hashsize") => self.hash_megabytes.to_string(),
@@ -75,12 +91,18 @@ impl Settings {
                 format!("the hash table has {value} MB")
             }
             ("set", "player") => {
-                self.contestant = Ok(find(value)?);
+                self.contestant = Ok(find(value, self.variant)?);
                 self.name = value.into();
                 format!("{value} plays")
             }
+            ("set", "variant") => {
+                self.variant = variant_named(value)?;
+                self.contestant = find(&self.name, self.variant);
+                format!("the game is {}", self.variant)
+            }
             ("set", "gamehist") => {
-                self.history = Some(read_history(value).ok_or("that is no game")?);
+                with_variant!(self.variant, V => read_history::<V>(value).map(drop)).ok_or("that is no game")?;
+                self.history = Some(value.into());
                 String::new()
             }
             _ => return Err("?".into()),

@@ -5,10 +5,10 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::sync::OnceLock;
 
-use blondie_draughts::{English, Position, VariantName};
+use blondie_draughts::{Position, Variant, VariantName, with_variant};
 use blondie_input::text;
 
-use super::interface::{read_board, write_board, write_history};
+use super::interface::{read_board, variant_of, write_board, write_history};
 use super::library::Library;
 use crate::hub::{Level, Message, complaint, introduction, read_game, write_move};
 
@@ -43,16 +43,20 @@ fn take_output() -> io::Result<Box<dyn Write>> {
 pub fn host(path: &Path) -> io::Result<()> {
     let mut output = take_output()?;
     let library = Library::open(path).map_err(io::Error::other)?;
-    if let Some(game) = library.command("get gametype").ok().filter(|game| !matches!(game.trim(), "21" | "")) {
-        return Err(io::Error::other(format!("it plays the game type {game}, and English checkers is 21")));
-    }
-    let mut line = vec![Position::start()];
+    let game = library.command("get gametype").ok().filter(|game| !game.trim().is_empty());
+    let variant = game.as_ref().map_or(Some(VariantName::English), |game| variant_of(game.trim().parse().ok()?));
+    let unknown = || format!("it plays the game type {}, which Blondie does not", game.unwrap_or_default());
+    with_variant!(variant.ok_or_else(unknown).map_err(io::Error::other)?, V => serve::<V>(&library, &mut output))
+}
+
+fn serve<V: Variant>(library: &Library, output: &mut dyn Write) -> io::Result<()> {
+    let mut line = vec![Position::<V>::start()];
     let mut level = Level::default();
     let mut is_new_game = true;
     for order in text::lines(io::stdin()) {
         let order = Message::parse(&order?);
         let answer = match &*order.command {
-            "hub" => Some(introduction("CheckerBoard", &[VariantName::English])),
+            "hub" => Some(introduction("CheckerBoard", &[V::NAME])),
             "init" => Some("ready".into()),
             "set-param" => {
                 let [name, value] = ["name", "value"].map(|key| order.get(key).unwrap_or_default());
@@ -63,7 +67,7 @@ pub fn host(path: &Path) -> io::Result<()> {
             }
             "go" => {
                 let time = level.for_search().time.unwrap_or_default();
-                Some(ask(&library, &line, time, std::mem::take(&mut is_new_game)))
+                Some(ask(library, &line, time, std::mem::take(&mut is_new_game)))
             }
             "quit" => break,
             other => {
@@ -82,7 +86,7 @@ pub fn host(path: &Path) -> io::Result<()> {
 }
 
 /// The engine's move at the end of a game's `line`, as Hub's `info` and `done`. It gives that only as the changed board.
-fn ask(library: &Library, line: &[Position<English>], time: std::time::Duration, is_new_game: bool) -> String {
+fn ask<V: Variant>(library: &Library, line: &[Position<V>], time: std::time::Duration, is_new_game: bool) -> String {
     let position = line[line.len() - 1];
     let (mut board, colour) = write_board(&position);
     // An engine that does not know this command has to do without.
@@ -91,7 +95,7 @@ fn ask(library: &Library, line: &[Position<English>], time: std::time::Duration,
     let left = read_board(&board, colour).map(|left| left.with_turn(!position.turn()));
     let played = left.and_then(|left| position.move_to(&left));
     let written = match (played, left) {
-        (Some(played), _) => write_move::<English>(played),
+        (Some(played), _) => write_move::<V>(played),
         (None, Some(left)) => format!("\"to {left}\""),
         (None, None) => "\"to a board that cannot be\"".into(),
     };

@@ -2,7 +2,7 @@
 
 use std::ffi::c_int;
 
-use blondie_draughts::{Color, Countdown, DrawRules, English, Position, Square};
+use blondie_draughts::{Color, Countdown, DrawRules, Position, Square, Variant, VariantName, with_variant};
 
 const WHITE: c_int = 1;
 const BLACK: c_int = 2;
@@ -12,7 +12,7 @@ const KING: c_int = 8;
 /// The longest command, without the zero at its end.
 pub(super) const MAX_COMMAND: usize = 255;
 
-/// By column and then row, as Black sees them.
+/// By column and then row, with Black at row 0 and a dark square at 0, 0.
 pub type Board = [[c_int; 8]; 8];
 
 /// What `getmove` returns.
@@ -26,9 +26,15 @@ pub enum ResultCode {
     Unknown = 3,
 }
 
-fn place(square: Square) -> (usize, usize) {
-    let (row, column) = square.coordinates::<English>();
-    (7 - column as usize, row as usize)
+/// The variant that CheckerBoard means by a game type, if Blondie has it. Its numbers are PDN's, and its board is 8x8.
+pub fn variant_of(game_type: u32) -> Option<VariantName> {
+    let is_it = |own: &VariantName| own.facts().game_type == game_type && with_variant!(*own, V => V::SIDE) == 8;
+    VariantName::ALL.into_iter().find(is_it)
+}
+
+fn place<V: Variant>(square: Square) -> (usize, usize) {
+    let (row, column) = square.coordinates::<V>();
+    (if V::IS_MIRRORED { column } else { 7 - column } as usize, row as usize)
 }
 
 fn code(side: Color) -> c_int {
@@ -36,11 +42,11 @@ fn code(side: Color) -> c_int {
 }
 
 /// The board, and the colour that is to move.
-pub fn write_board(position: &Position<English>) -> (Board, c_int) {
+pub fn write_board<V: Variant>(position: &Position<V>) -> (Board, c_int) {
     let mut board = Board::default();
     for side in [Color::Black, Color::White] {
         for square in position.pieces(side) {
-            let (x, y) = place(square);
+            let (x, y) = place::<V>(square);
             board[x][y] = code(side) | if position.kings().contains(square) { KING } else { MAN };
         }
     }
@@ -48,20 +54,20 @@ pub fn write_board(position: &Position<English>) -> (Board, c_int) {
 }
 
 /// The inverse of [`write_board`], if those make a position.
-pub fn read_board(board: &Board, colour: c_int) -> Option<Position<English>> {
+pub fn read_board<V: Variant>(board: &Board, colour: c_int) -> Option<Position<V>> {
     let side =
         |bits: c_int| [Color::Black, Color::White].into_iter().find(|&side| code(side) == bits & (WHITE | BLACK));
-    let empty = Square::all::<English>().fold(Position::start(), |position, square| position.without_piece(square));
-    Square::all::<English>().try_fold(empty.with_turn(side(colour)?), |position, square| {
-        let (x, y) = place(square);
+    let empty = Square::all::<V>().fold(Position::start(), |position, square| position.without_piece(square));
+    Square::all::<V>().try_fold(empty.with_turn(side(colour)?), |position, square| {
+        let (x, y) = place::<V>(square);
         side(board[x][y]).map_or(Some(position), |owner| position.with_piece(square, owner, board[x][y] & KING != 0))
     })
 }
 
 /// The command that tells an engine of the positions that could come back, or of as many as fit.
-pub(super) fn write_history(line: &[Position<English>]) -> String {
+pub(super) fn write_history<V: Variant>(line: &[Position<V>]) -> String {
     let from = |first: usize| {
-        let step = |pair: &[Position<English>]| {
+        let step = |pair: &[Position<V>]| {
             let played = pair[0].legal_moves().into_iter().find(|&legal| pair[0].after(legal) == pair[1])?;
             Some(format!(" {}", pair[0].written(played)))
         };
@@ -73,9 +79,9 @@ pub(super) fn write_history(line: &[Position<English>]) -> String {
 }
 
 /// Each position of the game that follows `set gamehist`: a FEN, and then moves.
-pub fn read_history(text: &str) -> Option<Vec<Position<English>>> {
+pub fn read_history<V: Variant>(text: &str) -> Option<Vec<Position<V>>> {
     let mut words = text.split_whitespace();
-    let mut line = vec![words.next()?.parse::<Position<English>>().ok()?];
+    let mut line = vec![words.next()?.parse::<Position<V>>().ok()?];
     for written in words {
         let position = line[line.len() - 1];
         line.push(position.after(position.read_move(written).ok()?));
@@ -85,6 +91,8 @@ pub fn read_history(text: &str) -> Option<Vec<Position<English>>> {
 
 #[cfg(test)]
 mod tests {
+    use blondie_draughts::{English, Italian, Russian};
+
     use super::*;
 
     #[test]
@@ -93,12 +101,16 @@ mod tests {
         let (board, colour) = write_board(&position);
         assert_eq!([board[0][0], board[6][0], board[7][7], board[1][7], colour], [6, 10, 5, 9, 1]);
         assert_eq!(read_board(&board, colour), Some(position));
+        let (board, _) = write_board(&"W:Wa1:BKh8,b8".parse::<Position<Russian>>().unwrap());
+        assert_eq!([board[7][7], board[0][0], board[6][0]], [5, 10, 6]);
+        let (board, _) = write_board(&"W:W32,5:BK1".parse::<Position<Italian>>().unwrap());
+        assert_eq!([board[7][7], board[1][1], board[0][0]], [5, 5, 10]);
     }
 
     #[test]
     fn a_long_history_is_cut_at_its_start() {
         let shuffle = " 10-14 23-27 14-10 27-23".repeat(20);
-        let line = read_history(&format!("B:WK23,30:B1,K10 1-5 30-26{shuffle}")).unwrap();
+        let line = read_history::<English>(&format!("B:WK23,30:B1,K10 1-5 30-26{shuffle}")).unwrap();
         assert_eq!(write_history(&line[..5]), "set gamehist B:WK23,26:B5,K10 10-14 23-27");
         let command = write_history(&line);
         assert!((MAX_COMMAND - 6..=MAX_COMMAND).contains(&command.len()));

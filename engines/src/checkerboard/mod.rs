@@ -7,4 +7,4 @@ mod library;
 
 pub(crate) use host::host_command;
 pub use host::{HOST_COMMAND, host, host_with};
-pub use interface::{Board, ResultCode, read_board, read_history, write_board};
+pub use interface::{Board, ResultCode, read_board, read_history, variant_of, write_board};

@@ -28,8 +28,8 @@ pub trait Environment: Send + Sync {
     /// A legal action for each game, drawn at random.
     fn sample(&mut self) -> Vec<i64>;
 
-    /// The position of a game, if there is one at that place.
-    fn fen(&self, game: usize) -> Option<String>;
+    /// The moves of a game so far, as people write them, if there is one at that place.
+    fn moves(&self, game: usize) -> Option<Vec<String>>;
 }
 
 /// So many games under tournament rules. Each begins with `random_plies` that the `seed` draws.
@@ -104,7 +104,13 @@ impl<V: Variant> Environment for Games<V> {
         self.tables.iter().map(|table| table.actions[self.random.below(table.actions.len())].into()).collect()
     }
 
-    fn fen(&self, game: usize) -> Option<String> {
-        Some(self.tables.get(game)?.game.position().to_string())
+    fn moves(&self, game: usize) -> Option<Vec<String>> {
+        self.tables
+            .get(game)?
+            .game
+            .line()
+            .windows(2)
+            .map(|step| Some(step[0].written(step[0].move_to(&step[1])?)))
+            .collect()
     }
 }

@@ -2,8 +2,6 @@
 
 use crate::{DrawRules, Ending, Position, Variant};
 
-const FEWEST_LONE_KING_PLIES: u32 = 2 * 5;
-
 /// What the draw rules count along a game. A search keeps one for each position of its line.
 #[derive(Clone, Copy, Debug)]
 pub struct Countdown {
@@ -12,6 +10,9 @@ pub struct Countdown {
     most_reversible: u32,
     to_move_limit: u32,
     to_lone_king: u32,
+    /// Each is `u16::MAX` while its rule does not hold.
+    to_long_diagonal: u16,
+    to_no_progress: u16,
 }
 
 impl Countdown {
@@ -22,7 +23,9 @@ impl Countdown {
             reversible: 0,
             most_reversible: if rules.king_moves() == 0 { u32::MAX } else { rules.king_moves().saturating_mul(2) },
             to_move_limit: rules.move_limit().saturating_mul(2),
-            to_lone_king: lone_king_plies(start),
+            to_lone_king: V::lone_king_plies(start).unwrap_or(u32::MAX),
+            to_long_diagonal: V::long_diagonal_plies(start).unwrap_or(u16::MAX),
+            to_no_progress: V::plies_for_progress(start).unwrap_or(u16::MAX),
         }
     }
 
@@ -37,10 +40,16 @@ impl Countdown {
     pub fn after<V: Variant>(self, before: &Position<V>, after: &Position<V>) -> Self {
         let is_reversible =
             (after.mover == before.waiter) & (after.waiter & !after.kings == before.mover & !before.kings);
+        let has_progressed = || after.mover != before.waiter || after.kings.count_ones() != before.kings.count_ones();
+        let count = |left: u16, limit: u16| left.saturating_sub(1).min(limit);
+        let to_no_progress = |limit| if has_progressed() { limit } else { count(self.to_no_progress, limit) };
         Self {
             reversible: if is_reversible { self.reversible + 1 } else { 0 },
             to_move_limit: self.to_move_limit.saturating_sub(1),
-            to_lone_king: self.to_lone_king.saturating_sub(1).min(lone_king_plies(after)),
+            to_lone_king: self.to_lone_king.saturating_sub(1).min(V::lone_king_plies(after).unwrap_or(u32::MAX)),
+            to_long_diagonal: V::long_diagonal_plies(after)
+                .map_or(u16::MAX, |limit| count(self.to_long_diagonal, limit)),
+            to_no_progress: V::plies_for_progress(after).map_or(u16::MAX, to_no_progress),
             ..self
         }
     }
@@ -54,7 +63,8 @@ impl Countdown {
     /// The plies to a draw, if only kings move and nothing is taken.
     #[inline(always)]
     pub fn plies_left(self) -> u32 {
-        self.most_reversible.saturating_sub(self.reversible).min(self.to_move_limit).min(self.to_lone_king)
+        let to_king_moves = self.most_reversible.saturating_sub(self.reversible);
+        to_king_moves.min(self.most_plies_left()).min(self.to_long_diagonal.min(self.to_no_progress).into())
     }
 
     /// The plies to a draw that no capture and no move of a man can put off.
@@ -67,32 +77,20 @@ impl Countdown {
     #[inline(always)]
     pub fn safe_plies<V: Variant>(self) -> u32 {
         // The next move may leave a lone king.
-        self.plies_left().min(if V::OFFICIAL_DRAWS { 1 + FEWEST_LONE_KING_PLIES } else { u32::MAX })
+        self.plies_left().min(V::FEWEST_LONE_KING_PLIES.saturating_add(1))
     }
 
     /// The count that has run out, if one has.
     #[inline]
     pub(crate) fn ending(self) -> Option<Ending> {
-        if self.to_lone_king == 0 {
+        if self.to_lone_king == 0 || self.to_long_diagonal == 0 {
             Some(Ending::LoneKing)
         } else if self.reversible >= self.most_reversible {
             Some(Ending::KingMoves)
+        } else if self.to_no_progress == 0 {
+            Some(Ending::NoProgress)
         } else {
             (self.to_move_limit == 0).then_some(Ending::MoveLimit)
         }
-    }
-}
-
-/// How long the FMJD's rules give a side to beat a lone king.
-#[inline(always)]
-fn lone_king_plies<V: Variant>(position: &Position<V>) -> u32 {
-    if !V::OFFICIAL_DRAWS || position.mover & position.kings == 0 || position.waiter & position.kings == 0 {
-        return u32::MAX;
-    }
-    let counts = [position.mover, position.waiter].map(u64::count_ones);
-    match (counts[0].min(counts[1]), counts[0].max(counts[1])) {
-        (1, 3) => 2 * 16,
-        (1, ..3) => FEWEST_LONE_KING_PLIES,
-        _ => u32::MAX,
     }
 }

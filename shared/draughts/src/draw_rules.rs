@@ -2,9 +2,9 @@
 
 use std::fmt;
 
-use crate::Variant;
+use crate::{OfficialDraws, Variant};
 
-/// When a game is drawn. On 10x10 the FMJD's draws always hold, and only the move limit can be chosen.
+/// When a game is drawn. A variant's [official draws](crate::OfficialDraws) always hold, and then only the move limit can be chosen.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct DrawRules {
     move_limit: u32,
@@ -70,7 +70,11 @@ impl DrawRules {
     /// The rules as they hold on a board.
     #[must_use]
     pub fn on<V: Variant>(self) -> Self {
-        if V::OFFICIAL_DRAWS { Self { repetitions: 2, king_moves: 25, ..self } } else { self }
+        V::FACTS.draws.map_or(self, |OfficialDraws { repetitions, king_moves, .. }| Self {
+            repetitions,
+            king_moves,
+            ..self
+        })
     }
 }
 

@@ -26,10 +26,10 @@ pub enum FenError {
     OffBoard(u32),
     /// The square is listed twice.
     #[error("square {0} is listed twice")]
-    Occupied(u32),
+    Occupied(String),
     /// A man stands where it would have been crowned.
     #[error("the man on square {0} stands on its crowning row; write K{0} for a king")]
-    Uncrowned(u32),
+    Uncrowned(String),
 }
 
 impl<V: Variant> FromStr for Position<V> {
@@ -101,13 +101,14 @@ fn read_pieces<V: Variant>(list: &str, color: Color, taken: u64, reading: FenRea
         let named = algebraic::<V>(range, reading.turned);
         let mend = reading.mend && named.is_none();
         for number in named.or_else(|| numbered(range)).ok_or_else(|| FenError::NotASquare(entry.into()))? {
-            let bit = Square::from_number::<V>(number).ok_or(FenError::OffBoard(number))?.bit();
+            let square = Square::from_number::<V>(number).ok_or(FenError::OffBoard(number))?;
+            let bit = square.bit();
             if (taken | pieces) & bit != 0 {
-                return Err(FenError::Occupied(number));
+                return Err(FenError::Occupied(square.name::<V>()));
             }
             let crowned = Position::<V>::crowning_row(color) & bit != 0;
             if crowned && !king && !mend {
-                return Err(FenError::Uncrowned(number));
+                return Err(FenError::Uncrowned(square.name::<V>()));
             }
             pieces |= bit;
             kings |= if king || crowned { bit } else { 0 };
@@ -133,7 +134,15 @@ impl<V: Variant> fmt::Display for Position<V> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let list = |pieces: SquareSet| {
             let crown = |square| if self.kings().contains(square) { "K" } else { "" };
-            pieces.map(|square| format!("{}{}", crown(square), square.number::<V>())).collect::<Vec<_>>().join(",")
+            let mut squares = Vec::from_iter(pieces);
+            if V::FACTS.is_algebraic {
+                squares.sort_by_cached_key(|square| square.name::<V>());
+            }
+            squares
+                .into_iter()
+                .map(|square| format!("{}{}", crown(square), square.name::<V>()))
+                .collect::<Vec<_>>()
+                .join(",")
         };
         let turn = if self.turn == Color::Black { 'B' } else { 'W' };
         write!(f, "{turn}:W{}:B{}", list(self.pieces(Color::White)), list(self.pieces(Color::Black)))

@@ -59,8 +59,10 @@ pub enum Ending {
     Repetition,
     /// Each side made as many moves with kings and no capture as the rules allow.
     KingMoves,
-    /// On 10x10, a lone king held out for 16 moves against three pieces with a king, or for 5 against fewer.
+    /// A lone king held out for as long as the variant asks.
     LoneKing,
+    /// In an ending with kings on both sides, nothing was taken or crowned for as long as the variant allows.
+    NoProgress,
     /// The side to move gave up, or did not move by the rules.
     Forfeit,
 }
@@ -76,6 +78,7 @@ impl Ending {
             Self::Repetition => "repetition",
             Self::KingMoves => "king_moves",
             Self::LoneKing => "lone_king",
+            Self::NoProgress => "no_progress",
             Self::Forfeit => "forfeit",
         }
     }
@@ -90,6 +93,7 @@ impl Ending {
             Self::Repetition => "a position has been repeated",
             Self::KingMoves => "only kings have moved for as long as the rules allow",
             Self::LoneKing => "the lone king has held out",
+            Self::NoProgress => "nothing has been taken or crowned for as long as the rules allow",
             Self::Forfeit => "the game is forfeited",
         }
     }

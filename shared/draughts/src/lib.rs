@@ -14,11 +14,13 @@
 #[macro_use]
 mod variants;
 
+mod board;
 mod countdown;
 mod draw_rules;
 mod encoding;
 mod fen;
 mod game;
+mod generator;
 mod moves;
 mod notation;
 mod opening;
@@ -26,6 +28,7 @@ pub mod pdn;
 mod perft;
 mod position;
 mod square;
+mod streaks;
 mod variant;
 
 pub use countdown::Countdown;
@@ -37,5 +40,5 @@ pub use notation::MoveError;
 pub use opening::{Ballots, Opening, OpeningError};
 pub use position::{Color, Position};
 pub use square::{Square, SquareSet};
-pub use variant::{Facts, Variant};
+pub use variant::{Facts, OfficialDraws, Variant};
 pub use variants::*;

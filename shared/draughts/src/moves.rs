@@ -1,13 +1,11 @@
 //! Moves, and the list of the legal ones.
 
-use std::fmt::Write;
-
-use crate::{Position, Square, SquareSet, Variant};
+use crate::{Position, Square, SquareSet, Variant, generator};
 
 /// One ply. A multiple jump is one move, and paths that share start, end and victims are the same move.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Move(
-    // Six bits each for start and end, then the victims, which never stand on the edge and so fit in the other 52.
+    // Six bits each for start and end, then the victims. Those are never on the first or the last square, so 52 bits hold them.
     u64,
 );
 
@@ -17,7 +15,7 @@ impl Move {
 
     #[inline]
     pub(crate) fn new(from: Square, to: Square, captured: u64) -> Self {
-        Self(u64::from(from.0) << 58 | u64::from(to.0) << 52 | captured)
+        Self(u64::from(from.0) << 58 | u64::from(to.0) << 52 | captured >> 1)
     }
 
     /// Where the piece starts.
@@ -35,13 +33,20 @@ impl Move {
     /// The pieces that it takes.
     #[inline]
     pub fn captured(self) -> SquareSet {
-        SquareSet(self.0 & ((1 << 52) - 1))
+        SquareSet((self.0 & ((1 << 52) - 1)) << 1)
     }
 
     /// A number that is unique to the start and end, for indexing tables.
     #[inline]
     pub fn route(self) -> usize {
         (self.0 >> 52) as usize
+    }
+
+    /// The step that takes this one back.
+    #[inline]
+    #[must_use]
+    pub fn reversed(self) -> Self {
+        Self::new(self.to(), self.from(), 0)
     }
 
     /// The same move in [`Position::turned`].
@@ -64,37 +69,43 @@ impl<V: Variant> Position<V> {
     /// Whether the side to move has a capture, which it then has to play.
     #[inline]
     pub fn must_capture(&self) -> bool {
-        V::can_capture(self)
+        generator::can_capture(self)
+    }
+
+    /// Whether the other side would have a capture if it were to move.
+    #[inline(always)]
+    pub fn is_threatened(&self) -> bool {
+        self.with_turn(!self.turn).must_capture()
     }
 
     /// Whether the side to move has a legal move. If not, it has lost.
     #[inline]
     pub fn can_move(&self) -> bool {
-        !self.neighbouring_targets().is_empty() || V::can_capture(self)
+        !self.neighbouring_targets().is_empty() || generator::can_capture(self)
     }
 
     /// The squares that the side to move could step to if no capture were pending, going no further than one square.
     #[inline(always)]
     pub fn neighbouring_targets(&self) -> SquareSet {
-        SquareSet(V::neighbouring_targets(self, u64::MAX))
+        SquareSet(generator::neighbouring_targets(self, u64::MAX))
     }
 
     /// Whether a man could step onto its crowning row if no capture were pending.
     #[inline(always)]
     pub fn can_step_to_crown(&self) -> bool {
-        V::neighbouring_targets(self, !self.kings) & Self::crowning_row(self.turn) != 0
+        generator::neighbouring_targets(self, !self.kings) & Self::crowning_row(self.turn) != 0
     }
 
     /// Visits the moves that would be legal if no capture were pending, in the fixed order.
     #[inline(always)]
     pub fn for_each_step(&self, visit: impl FnMut(Move)) {
-        V::steps(self, visit);
+        generator::steps(self, visit);
     }
 
     /// Whether a move from any position is legal here and captures nothing.
     #[inline(always)]
     pub fn allows_quiet(&self, candidate: Move) -> bool {
-        candidate.captured().is_empty() & V::allows_step(self, candidate) & !V::can_capture(self)
+        candidate.captured().is_empty() & generator::allows_step(self, candidate) & !generator::can_capture(self)
     }
 
     /// The legal moves in the fixed order, which stored games and the search's tie-break both depend on: captures by
@@ -108,15 +119,15 @@ impl<V: Variant> Position<V> {
     /// Appends [`Self::legal_moves`] to a list that the caller reuses.
     #[inline]
     pub fn append_legal_moves(&self, moves: &mut Vec<Move>) {
-        if V::can_capture(self) {
+        if generator::can_capture(self) {
             self.append_captures(moves);
         } else {
-            V::steps(self, |step| moves.push(step));
+            generator::steps(self, |step| moves.push(step));
         }
     }
 
     fn append_captures(&self, moves: &mut Vec<Move>) {
-        if let Some(capture) = V::sole_capture(self) {
+        if let Some(capture) = generator::sole_capture(self) {
             return moves.push(capture);
         }
         let first = moves.len();
@@ -131,29 +142,30 @@ impl<V: Variant> Position<V> {
     #[inline(always)]
     pub(crate) fn list_captures<T>(&self, list: &mut Vec<T>, mut add: impl FnMut(&mut Vec<T>, Move, &[Square])) {
         let first = list.len();
-        let mut longest = 0;
-        V::captures(self, |capture, landings| {
-            if V::LONGEST_CAPTURE && landings.len() > longest {
+        let mut highest = 0;
+        generator::captures(self, |capture, landings| {
+            let rank = V::rank(self, capture, landings);
+            if rank > highest {
                 list.truncate(first);
-                longest = landings.len();
+                highest = rank;
             }
-            if landings.len() >= longest {
+            if rank == highest {
                 add(list, capture, landings);
             }
         });
     }
 
-    /// The legal moves as people write them, such as `11-15` and `9x18x27`, by ascending squares.
+    /// The legal moves as people write them, such as `11-15`, `9x18x27` and `c3:e5`, by ascending squares.
     pub fn written_moves(&self, counting: Counting) -> Vec<String> {
         let mut seen = std::collections::BTreeSet::new();
         let paths = self.paths().into_iter().filter(|(_, legal)| seen.insert(*legal) || counting == Counting::AllPaths);
-        paths.map(|(path, legal)| write_path::<V>(&path, !legal.captured().is_empty())).collect()
+        paths.map(|(path, legal)| Self::write_path(&path, !legal.captured().is_empty())).collect()
     }
 
     /// One legal move as [`Self::written_moves`] writes it.
     pub fn written(&self, played: Move) -> String {
         let path = self.paths().into_iter().find(|(_, legal)| *legal == played).map(|(path, _)| path);
-        write_path::<V>(&path.unwrap_or_else(|| vec![played.from(), played.to()]), !played.captured().is_empty())
+        Self::write_path(&path.unwrap_or_else(|| vec![played.from(), played.to()]), !played.captured().is_empty())
     }
 
     /// Some moves that are played one after another from here, each as [`Self::written`].
@@ -174,20 +186,15 @@ impl<V: Variant> Position<V> {
             paths.push(([&[capture.from()], landings].concat(), capture))
         });
         if paths.is_empty() {
-            V::steps(self, |step| paths.push((vec![step.from(), step.to()], step)));
+            generator::steps(self, |step| paths.push((vec![step.from(), step.to()], step)));
         }
         paths.sort();
         paths
     }
-}
 
-pub(crate) fn write_path<V: Variant>(path: &[Square], captures: bool) -> String {
-    let mut text = String::new();
-    for square in path {
-        if !text.is_empty() {
-            text.push(if captures { 'x' } else { '-' });
-        }
-        let _ = write!(text, "{}", square.number::<V>());
+    /// Some squares as a move in the variant's notation.
+    pub fn write_path(path: &[Square], captures: bool) -> String {
+        let sign = if captures { V::FACTS.capture_sign } else { '-' };
+        path.iter().map(|square| square.name::<V>()).collect::<Vec<_>>().join(&sign.to_string())
     }
-    text
 }

@@ -1,6 +1,5 @@
 //! From the squares that somebody wrote to the legal move that they meant.
 
-use crate::moves::write_path;
 use crate::{Counting, Move, Position, Square, Variant};
 
 /// Why some squares are not one legal move.
@@ -14,15 +13,15 @@ pub enum MoveError {
     Ambiguous(Vec<String>),
 }
 
-/// The squares strictly between two on one diagonal, as bits.
+/// The squares strictly between two on a line along which pieces capture, as bits.
 fn between<V: Variant>(from: Square, to: Square) -> Option<u64> {
     let (row, column) = from.coordinates::<V>();
     let (last_row, last_column) = to.coordinates::<V>();
-    let towards = |start: u32, end: u32, steps: u32| if end > start { start + steps } else { start - steps };
-    let distance = Some(row.abs_diff(last_row)).filter(|&rows| rows == column.abs_diff(last_column))?;
-    let passed =
-        |steps| Some(Square::at::<V>(towards(row, last_row, steps), towards(column, last_column, steps))?.bit());
-    (1..distance).map(passed).sum()
+    let [rows, columns] = [row.abs_diff(last_row), column.abs_diff(last_column)];
+    let towards = |start: u32, end: u32, steps: u32| start.wrapping_add_signed(end.cmp(&start) as i32 * steps as i32);
+    let passed = |steps| Square::at::<V>(towards(row, last_row, steps), towards(column, last_column, steps));
+    let is_line = rows == columns || V::STRAIGHT_CAPTURES && rows.min(columns) == 0;
+    is_line.then(|| (1..rows.max(columns)).filter_map(passed).map(Square::bit).sum())
 }
 
 /// Whether each leg jumps one of a capture's victims, and all are jumped. A king may touch down anywhere behind one.
@@ -62,12 +61,10 @@ impl<V: Variant> Position<V> {
         self.legal_moves().into_iter().find(|&legal| self.after(legal) == *next)
     }
 
-    /// The legal move that a person typed, such as `11-15`, `11 15` or `9x27`.
+    /// The legal move that a person typed, such as `11-15`, `11 15`, `9x27` or `c3-d4`.
     pub fn read_move(&self, text: &str) -> Result<Move, MoveError> {
-        let numbers =
-            text.split(|c: char| c.is_whitespace() || "-–—−xX×:,".contains(c)).filter(|part| !part.is_empty());
-        let squares: Option<Vec<Square>> =
-            numbers.map(|number| Square::from_number::<V>(number.parse().ok()?)).collect();
+        let names = text.split(|c: char| c.is_whitespace() || "-–—−xX×:,".contains(c)).filter(|part| !part.is_empty());
+        let squares: Option<Vec<Square>> = names.map(Square::named::<V>).collect();
         self.find_move(&squares.unwrap_or_default())
     }
 
@@ -77,6 +74,6 @@ impl<V: Variant> Position<V> {
         if is_capture && self.legal_moves().iter().any(|other| other.route() == played.route() && *other != played) {
             return self.written(played);
         }
-        write_path::<V>(&[played.from(), played.to()], is_capture)
+        Self::write_path(&[played.from(), played.to()], is_capture)
     }
 }

@@ -48,6 +48,8 @@ impl Opening {
 
     /// The same from any position.
     pub fn from_position<V: Variant>(start: Position<V>, indices: &[u8]) -> Result<Self, OpeningError> {
+        // It is kept as FEN.
+        let start = start.with_streak_numbers([0; 2]);
         let mut given = indices.iter();
         let pick = |_| given.next().map_or(usize::MAX, |&index| index.into());
         let indices = Self::choose_from(start, indices.len(), pick).filter(|_| start.can_move()).ok_or(OpeningError)?;

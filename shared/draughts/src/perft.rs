@@ -1,6 +1,6 @@
 //! Counts the leaves of the game tree, to check move generation against published figures.
 
-use crate::{Counting, Move, Position, Variant};
+use crate::{Counting, Move, Position, Variant, generator};
 
 impl<V: Variant> Position<V> {
     /// The number of lines of play that are exactly `depth` plies long.
@@ -27,7 +27,7 @@ pub(crate) fn leaves<V: Variant>(position: &Position<V>, depth: u32, counting: C
     } else {
         let listed = first..stack.len();
         let below = |index: usize| match position.after(stack[index]) {
-            child if depth == 2 && !child.must_capture() => V::count_steps(&child).into(),
+            child if depth == 2 && !child.must_capture() => generator::count_steps(&child).into(),
             child => leaves(&child, depth - 1, counting, stack),
         };
         listed.map(below).sum()

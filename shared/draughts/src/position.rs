@@ -1,7 +1,6 @@
 //! A position, and what a move does to it.
 
 use std::fmt;
-use std::marker::PhantomData;
 use std::ops::Not;
 
 use crate::{Move, Square, SquareSet, Variant};
@@ -40,19 +39,20 @@ pub struct Position<V> {
     pub(crate) waiter: u64,
     pub(crate) kings: u64,
     pub(crate) turn: Color,
-    variant: PhantomData<V>,
+    /// What the rules have to remember of the moves before. FEN does not have it.
+    pub(crate) memory: V,
 }
 
 impl<V: Variant> Position<V> {
     /// The position that a game starts from.
     pub fn start() -> Self {
-        Self::new(V::BLACK_START, SquareSet(V::BLACK_START).turned::<V>().0, 0, V::FIRST)
+        Self::new(V::BOARD.black_start, SquareSet(V::BOARD.black_start).turned::<V>().0, 0, V::FIRST)
     }
 
     #[inline]
     pub(crate) fn new(black: u64, white: u64, kings: u64, turn: Color) -> Self {
         let (mover, waiter) = if turn == Color::Black { (black, white) } else { (white, black) };
-        Self { mover, waiter, kings, turn, variant: PhantomData }
+        Self { mover, waiter, kings, turn, memory: V::default() }
     }
 
     /// The position with these men and kings, Black's first, unless two share a square or a man would be crowned on its own.
@@ -60,8 +60,8 @@ impl<V: Variant> Position<V> {
     pub fn from_sets(men: [SquareSet; 2], kings: [SquareSet; 2], turn: Color) -> Option<Self> {
         let [black, white] = [0, 1].map(|side| men[side].0 | kings[side].0);
         let crowned = kings[0].0 | kings[1].0;
-        let clashes = black & white | (men[0].0 | men[1].0) & crowned | (black | white) & !V::PLAYABLE;
-        let misplaced = men[0].0 & V::BOTTOM_ROW | men[1].0 & V::TOP_ROW;
+        let clashes = black & white | (men[0].0 | men[1].0) & crowned | (black | white) & !V::BOARD.playable;
+        let misplaced = men[0].0 & V::BOARD.bottom_row | men[1].0 & V::BOARD.top_row;
         (clashes | misplaced == 0).then(|| Self::new(black, white, crowned, turn))
     }
 
@@ -69,7 +69,7 @@ impl<V: Variant> Position<V> {
     #[inline]
     #[must_use]
     pub fn with_turn(&self, turn: Color) -> Self {
-        Self::new(self.pieces(Color::Black).0, self.pieces(Color::White).0, self.kings, turn)
+        Self { mover: self.pieces(turn).0, waiter: self.pieces(!turn).0, turn, ..*self }
     }
 
     /// The same position with one more piece, unless its square is taken or would crown it.
@@ -117,17 +117,45 @@ impl<V: Variant> Position<V> {
     #[inline(always)]
     pub(crate) fn able(&self, direction: i8) -> u64 {
         let forwards = (direction > 0) == (self.turn == Color::Black);
-        if forwards { self.mover } else { self.mover & self.kings }
+        (if forwards { self.mover } else { self.mover & self.kings }) & !self.resting_king()
     }
 
     #[inline]
     pub(crate) fn empty(&self) -> u64 {
-        V::PLAYABLE & !(self.mover | self.waiter)
+        V::BOARD.playable & !(self.mover | self.waiter)
     }
 
     #[inline]
     pub(crate) fn crowning_row(color: Color) -> u64 {
-        if color == Color::Black { V::BOTTOM_ROW } else { V::TOP_ROW }
+        if color == Color::Black { V::BOARD.bottom_row } else { V::BOARD.top_row }
+    }
+
+    #[inline]
+    fn row_before_crowning(color: Color) -> u64 {
+        let half = V::SIDE / 2;
+        if color == Color::Black { V::BOARD.bottom_row >> half } else { V::BOARD.top_row << half }
+    }
+
+    /// How many pieces both sides have.
+    #[inline]
+    pub fn piece_count(&self) -> u32 {
+        (self.mover | self.waiter).count_ones()
+    }
+
+    #[inline(always)]
+    pub(crate) fn both_have_kings(&self) -> bool {
+        self.mover & self.kings != 0 && self.waiter & self.kings != 0
+    }
+
+    /// If one side has only a king, and the other a king too: all that other side's pieces.
+    #[inline(always)]
+    pub(crate) fn against_lone_king(&self) -> Option<u64> {
+        match (self.mover.is_power_of_two(), self.waiter.is_power_of_two()) {
+            _ if !self.both_have_kings() => None,
+            (true, _) => Some(self.waiter),
+            (_, true) => Some(self.mover),
+            _ => None,
+        }
     }
 
     /// The position after a move, which must be legal here.
@@ -136,13 +164,15 @@ impl<V: Variant> Position<V> {
     pub fn after(&self, played: Move) -> Self {
         let from = played.from().bit();
         let to = played.to().bit();
-        let king = if self.kings & from != 0 { to } else { to & Self::crowning_row(self.turn) };
+        // Only a capture that touches the far row can take a piece from the row before it.
+        let has_passed = V::CROWNS_IN_PASSING && played.captured().0 & Self::row_before_crowning(self.turn) != 0;
+        let king = if self.kings & from != 0 || has_passed { to } else { to & Self::crowning_row(self.turn) };
         Self {
             mover: self.waiter & !played.captured().0,
             waiter: self.mover & !from | to,
             kings: self.kings & !(from | played.captured().0) | king,
             turn: !self.turn,
-            variant: PhantomData,
+            memory: V::with_streaks(self.streaks_after(played)),
         }
     }
 
@@ -162,7 +192,7 @@ impl<V: Variant> Position<V> {
             waiter: turn(self.waiter),
             kings: turn(self.kings),
             turn: !self.turn,
-            variant: PhantomData,
+            memory: V::with_streaks(self.memory.streaks().turned::<V>()),
         }
     }
 }

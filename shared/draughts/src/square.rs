@@ -1,7 +1,7 @@
 //! Squares and sets of squares.
 //!
-//! A board is a 64-bit word with one unused bit after every two rows. With those gaps a diagonal step is the same
-//! shift on every row, and a step off the side lands on an unused bit.
+//! A board is a 64-bit word with one unused bit after every two rows, or on a mirrored board after the first row and
+//! then every two. With those gaps a diagonal step is the same shift on every row, and a step off the side lands on an unused bit.
 
 use std::ops::{BitAnd, BitOr, Sub};
 
@@ -20,30 +20,49 @@ pub struct Square(pub(crate) u8);
 impl Square {
     /// The square with this number in standard notation, if the board has it.
     pub fn from_number<V: Variant>(number: u32) -> Option<Self> {
-        (1..=V::SQUARES).contains(&number).then(|| Self((number - 1 + (number - 1) / V::SIDE) as u8))
+        (1..=V::SQUARES).contains(&number).then(|| Self((number - 1 + (number - 1 + V::BOARD.lead()) / V::SIDE) as u8))
     }
 
     /// Every square of the board, by ascending number.
     pub fn all<V: Variant>() -> SquareSet {
-        SquareSet(V::PLAYABLE)
+        SquareSet(V::BOARD.playable)
     }
 
     /// The number in standard notation, from 1.
     pub fn number<V: Variant>(self) -> u32 {
         let bit = u32::from(self.0);
-        bit - bit / (V::SIDE + 1) + 1
+        bit - (bit + V::BOARD.lead()) / (V::SIDE + 1) + 1
+    }
+
+    /// Its name in the variant's notation, such as `22` or `c3`.
+    pub fn name<V: Variant>(self) -> String {
+        let (row, column) = self.coordinates::<V>();
+        match V::FACTS.is_algebraic {
+            true => format!("{}{}", char::from(b'a' + column as u8), V::SIDE - row),
+            false => self.number::<V>().to_string(),
+        }
+    }
+
+    /// The square with this number or, where the variant writes them so, with this name in either letter case.
+    pub fn named<V: Variant>(name: &str) -> Option<Self> {
+        match *name.to_ascii_lowercase().as_bytes() {
+            [file @ b'a'..=b'h', rank @ b'1'..=b'8'] if V::FACTS.is_algebraic => {
+                Self::algebraic::<V>(file - b'a', rank - b'1', false)
+            }
+            _ => Self::from_number::<V>(name.parse().ok()?),
+        }
     }
 
     /// Row and column on a diagram with Black at the top, each from 0.
     pub fn coordinates<V: Variant>(self) -> (u32, u32) {
         let index = self.number::<V>() - 1;
         let row = index / (V::SIDE / 2);
-        (row, index % (V::SIDE / 2) * 2 + (row + 1) % 2)
+        (row, index % (V::SIDE / 2) * 2 + (row + u32::from(!V::IS_MIRRORED)) % 2)
     }
 
     /// The inverse of [`Self::coordinates`], if that is a playable square.
     pub fn at<V: Variant>(row: u32, column: u32) -> Option<Self> {
-        let is_playable = row < V::SIDE && column < V::SIDE && (row + column) % 2 == 1;
+        let is_playable = row < V::SIDE && column < V::SIDE && (row + column) % 2 == u32::from(!V::IS_MIRRORED);
         is_playable.then(|| Self::from_number::<V>(row * V::SIDE / 2 + column / 2 + 1))?
     }
 
@@ -67,7 +86,7 @@ impl Square {
     /// The same square in [`crate::Position::turned`].
     #[must_use]
     pub fn turned<V: Variant>(self) -> Self {
-        Self(V::PLAYABLE.ilog2() as u8 - self.0)
+        Self(V::BOARD.playable.ilog2() as u8 - self.0)
     }
 }
 
@@ -103,14 +122,14 @@ impl SquareSet {
     /// The reverse of [`Self::bits`]. It drops the bits that are no squares.
     #[inline]
     pub fn from_bits<V: Variant>(bits: u64) -> Self {
-        Self(bits & V::PLAYABLE)
+        Self(bits & V::BOARD.playable)
     }
 
     /// The same squares in [`crate::Position::turned`].
     #[inline]
     #[must_use]
     pub fn turned<V: Variant>(self) -> Self {
-        Self(self.0.reverse_bits() >> V::PLAYABLE.leading_zeros())
+        Self(self.0.reverse_bits() >> V::BOARD.playable.leading_zeros())
     }
 }
 

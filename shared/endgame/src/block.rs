@@ -48,7 +48,7 @@ impl Block {
         // The numbers of both sets of kings, that of the side to move first.
         let position = |side: usize, own: usize, other: usize| {
             let numbers = if side == 0 { [own, other] } else { [other, own] };
-            Position::from_sets(men, [0, 1].map(|side| kings[side].sets[side][numbers[side]]), SIDES[side])
+            Group::position::<V>(men, kings, numbers, SIDES[side])
         };
         let mut last = 0;
         for side in 0..2 {
@@ -80,11 +80,20 @@ impl Block {
                 // A king's step can be taken back by a step.
                 let Some(before) = position(1 - side, other, own) else { continue };
                 let movers = before.pieces(before.turn()) & before.kings();
-                before.for_each_step(|step| {
+                let streaks = kings[1 - side].streaks;
+                before.with_streak_numbers([0; 2]).for_each_step(|step| {
                     if movers.contains(step.from()) {
                         let set = (movers - step.from().into()) | step.to().into();
                         let (_, number) = number_of::<V>(if side == 1 { set } else { set.turned::<V>() });
-                        last = last.max(self.pass_back(1 - side, number * kings[side].len() + own, value));
+                        let leads_here = |earlier: Position<V>| {
+                            earlier.allows_quiet(step.reversed())
+                                && earlier.after(step.reversed()).streak_number(before.turn()) == other % streaks
+                        };
+                        for number in number * streaks..(number + 1) * streaks {
+                            if streaks == 1 || position(1 - side, number, own).is_some_and(leads_here) {
+                                last = last.max(self.pass_back(1 - side, number * kings[side].len() + own, value));
+                            }
+                        }
                     }
                 });
             }

@@ -1,6 +1,6 @@
 //! Checks that each value follows from those of its moves, and counts the values.
 
-use blondie_draughts::{Color, Position, Variant, with_variant};
+use blondie_draughts::{Color, Variant, with_variant};
 use rayon::prelude::*;
 
 use crate::file::{Slice, damaged};
@@ -67,11 +67,13 @@ impl Tables {
         let [men, other_men, kings, other_kings] = &Group::all::<V>(material);
         let verify_row = |moves: &mut Vec<_>, row: usize| {
             let both = row / kings.len();
-            let own_kings = kings.sets[0][row % kings.len()];
             let men = [men.sets[0][both / other_men.len()], other_men.sets[1][both % other_men.len()]];
             let mut counts = Counts::default();
-            for (place, &others) in (row * other_kings.len()..).zip(&other_kings.sets[1]) {
-                let Some(position) = Position::<V>::from_sets(men, [own_kings, others], Color::Black) else { continue };
+            for (place, others) in (row * other_kings.len()..).zip(0..other_kings.len()) {
+                let numbers = [row % kings.len(), others];
+                let Some(position) = Group::position::<V>(men, [kings, other_kings], numbers, Color::Black) else {
+                    continue;
+                };
                 moves.clear();
                 position.append_legal_moves(moves);
                 let values = moves.iter().map(|&played| locate(&position.after(played)));

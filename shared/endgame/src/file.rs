@@ -23,7 +23,9 @@ pub(crate) enum Slice {
 }
 
 fn title(variant: VariantName, Material(counts): Material) -> Vec<u8> {
-    [&MAGIC[..], &[VERSION, with_variant!(variant, V => V::SIDE as u8)], &counts].concat()
+    // The side alone tells the first two variants apart.
+    let board = with_variant!(variant, V => V::SIDE as u8) + 16 * variant.facts().code.saturating_sub(1);
+    [&MAGIC[..], &[VERSION, board], &counts].concat()
 }
 
 fn checksum(title: &[u8], values: &[u8]) -> [u8; blake3::OUT_LEN] {

@@ -2,7 +2,8 @@
 //!
 //! Each side's men and each side's kings are a group, numbered among all such sets of squares as that side sees the board.
 //! The groups are numbered apart, so that a move changes one number. The places in which two pieces would share a square are
-//! left empty. Files depend on this order.
+//! left empty. Where a king may make only so many moves in a row, each set of kings has a number for each of its streaks.
+//! Files depend on this order.
 
 use std::fmt;
 
@@ -65,7 +66,14 @@ impl Material {
     #[inline(always)]
     pub fn sets<V: Variant>(self) -> [usize; 4] {
         let squares = |group: usize| if group < 2 { V::SQUARES - V::SIDE / 2 } else { V::SQUARES };
-        std::array::from_fn(|group| CHOOSE[usize::from(self.0[group] & 7)][squares(group) as usize] as usize)
+        let sets = |group: usize| CHOOSE[usize::from(self.0[group] & 7)][squares(group) as usize] as usize;
+        std::array::from_fn(|group| sets(group) * self.streaks::<V>(group))
+    }
+
+    /// How many numbers each set of a group has.
+    #[inline(always)]
+    fn streaks<V: Variant>(self, group: usize) -> usize {
+        if group < 2 { 1 } else { Position::<V>::streak_count(self.0[group - 2], self.0[group]) }
     }
 
     /// The places in its slice, a byte each.
@@ -76,12 +84,15 @@ impl Material {
     /// The position at a place, with Black to move, unless that place is empty.
     pub fn position<V: Variant>(self, mut place: usize) -> Option<Position<V>> {
         let mut groups = [SquareSet::default(); 4];
+        let mut streaks = [0; 4];
         for (group, sets) in self.sets::<V>().into_iter().enumerate().rev() {
-            groups[group] = set_of::<V>(self.0[group], place % sets);
+            groups[group] = set_of::<V>(self.0[group], place % sets / self.streaks::<V>(group));
+            streaks[group] = place % self.streaks::<V>(group);
             place /= sets;
         }
         let [a, b, c, d] = groups;
-        Position::from_sets([a, b.turned::<V>()], [c, d.turned::<V>()], Color::Black)
+        let position = Position::from_sets([a, b.turned::<V>()], [c, d.turned::<V>()], Color::Black)?;
+        Some(position.with_streak_numbers([streaks[2], streaks[3]]))
     }
 }
 
@@ -121,7 +132,10 @@ pub(crate) fn locate<V: Variant>(position: &Position<V>) -> (Material, usize) {
     let of_black = [number_of::<V>(black - kings), number_of::<V>(black & kings)];
     let of_white = [number_of::<V>((white - kings).turned::<V>()), number_of::<V>((white & kings).turned::<V>())];
     let [own, other] = if position.turn() == Color::Black { [of_black, of_white] } else { [of_white, of_black] };
-    let groups = [own[0], other[0], own[1], other[1]];
+    let kings = |[(men, _), (kings, number)]: [(u8, usize); 2], side| {
+        (kings, number * Position::<V>::streak_count(men, kings) + position.streak_number(side))
+    };
+    let groups = [own[0], other[0], kings(own, position.turn()), kings(other, !position.turn())];
     let material = Material(groups.map(|(count, _)| count));
     (material, groups.into_iter().zip(material.sets::<V>()).fold(0, |place, ((_, number), sets)| place * sets + number))
 }
@@ -130,16 +144,32 @@ pub(crate) fn locate<V: Variant>(position: &Position<V>) -> (Material, usize) {
 pub(crate) struct Group {
     /// As Black's, and turned round as White's.
     pub sets: [Vec<SquareSet>; 2],
+    /// So many numbers in a row have the same set.
+    pub streaks: usize,
 }
 
 impl Group {
     pub fn all<V: Variant>(material: Material) -> [Self; 4] {
         std::array::from_fn(|group| {
-            let own: Vec<_> =
-                (0..material.sets::<V>()[group]).map(|number| set_of::<V>(material.0[group], number)).collect();
+            let streaks = material.streaks::<V>(group);
+            let own: Vec<_> = (0..material.sets::<V>()[group])
+                .map(|number| set_of::<V>(material.0[group], number / streaks))
+                .collect();
             let turned = own.iter().map(|set| set.turned::<V>()).collect();
-            Self { sets: [own, turned] }
+            Self { sets: [own, turned], streaks }
         })
+    }
+
+    /// The position with these men, and the kings that have these numbers in Black's and White's group, if there is one.
+    #[inline(always)]
+    pub fn position<V: Variant>(
+        men: [SquareSet; 2],
+        kings: [&Self; 2],
+        numbers: [usize; 2],
+        turn: Color,
+    ) -> Option<Position<V>> {
+        let position = Position::from_sets(men, [0, 1].map(|side| kings[side].sets[side][numbers[side]]), turn)?;
+        Some(position.with_streak_numbers([0, 1].map(|side| numbers[side] % kings[side].streaks)))
     }
 
     pub fn len(&self) -> usize {

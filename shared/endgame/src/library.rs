@@ -8,7 +8,7 @@ use blondie_draughts::{Position, Variant, VariantName};
 
 use crate::file::Slice;
 use crate::index::{Material, locate};
-use crate::tables::{count_pieces, without_table};
+use crate::tables::without_table;
 use crate::{Tables, TablesError, Value};
 
 /// A folder of tables.
@@ -154,8 +154,8 @@ impl Library {
     pub fn probe<V: Variant>(&self, position: &Position<V>) -> Result<Value, TablesError> {
         if let Some(value) = without_table(position) {
             return Ok(value);
-        } else if count_pieces(position) > Tables::most_pieces(V::NAME) {
-            return Err(TablesError::Pieces(V::NAME, count_pieces(position)));
+        } else if position.piece_count() > Tables::most_pieces(V::NAME) {
+            return Err(TablesError::Pieces(V::NAME, position.piece_count()));
         }
         let (material, place) = locate(position);
         Ok(Value::from_byte(self.slice(&mut self.known(), V::NAME, material)?.values()[place]))

@@ -23,10 +23,6 @@ pub(crate) fn without_table<V: Variant>(position: &Position<V>) -> Option<Value>
     is_bare.then(|| if position.can_move() { Value::Win(1) } else { Value::Loss(0) })
 }
 
-pub(crate) fn count_pieces<V: Variant>(position: &Position<V>) -> u32 {
-    (position.pieces(Color::Black) | position.pieces(Color::White)).size()
-}
-
 impl Tables {
     /// The most pieces that tables can have on a board.
     pub fn most_pieces(variant: VariantName) -> u32 {
@@ -88,7 +84,7 @@ impl Tables {
     /// A position's value, if it has few enough pieces.
     #[inline]
     pub fn probe<V: Variant>(&self, position: &Position<V>) -> Option<Value> {
-        if count_pieces(position) > self.pieces || V::NAME != self.variant {
+        if position.piece_count() > self.pieces || V::NAME != self.variant {
             return None;
         }
         without_table(position).or_else(|| {

@@ -73,7 +73,7 @@ struct SharedArguments {
     games: Option<u32>,
 
     /// Where the games start: start, two-move, three-move, random, or a file of PDN games or of one FEN a line [default:
-    /// three-move, or random on 10x10]
+    /// three-move in English checkers, and else random]
     #[arg(long, value_name = "KIND|FILE")]
     openings: Option<String>,
 
@@ -90,7 +90,7 @@ struct SharedArguments {
     #[arg(long, value_name = "S", allow_hyphen_values = true)]
     seed: Option<String>,
 
-    /// A game is drawn after this many moves by each player [default: 100, or 1000 on 10x10 and with tournament rules]
+    /// A game is drawn after this many moves by each player [default: 100 in English checkers with classic rules, and else 1000]
     #[arg(long, value_name = "N")]
     move_limit: Option<String>,
 

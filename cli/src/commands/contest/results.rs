@@ -3,7 +3,6 @@
 use std::time::Duration;
 
 use anyhow::Result;
-use blondie_draughts::VariantName;
 use blondie_matches::Sheet;
 use blondie_methods::Config;
 use blondie_ratings::{Estimate, MAX_ELO, Pairs, SprtDecision, elo};
@@ -14,12 +13,10 @@ use crate::output::{self, line};
 
 fn rules_in_words(config: &Config) -> String {
     let [rules, limit] = ["game.rules", "game.move_limit"].map(|key| config.value(key).cloned().unwrap_or_default());
-    match config.variant() {
-        VariantName::International => format!("the FMJD's draws, and one after {limit} moves"),
-        VariantName::English if rules == "classic" => format!("classic: a draw after {limit} moves"),
-        VariantName::English => {
-            format!("tournament: a draw at a third repetition, after 40 moves of kings, or after {limit} moves")
-        }
+    match config.variant().facts().draws {
+        Some(draws) => format!("{} draws, and one after {limit} moves", draws.owner),
+        None if rules == "classic" => format!("classic: a draw after {limit} moves"),
+        None => format!("tournament: a draw at a third repetition, after 40 moves of kings, or after {limit} moves"),
     }
 }
 

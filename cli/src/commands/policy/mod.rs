@@ -150,7 +150,7 @@ fn archive(path: &Path) -> Result<Archive> {
                 );
                 continue;
             }
-            Ok(_) => "it is on 10x10".into(),
+            Ok(game) => format!("it is {} draughts", game.variant),
             Err(error @ PdnError { cause: Cause::Input(_), .. }) => bail!("{}: {error}", path.display()),
             Err(error) => error.to_string(),
         };

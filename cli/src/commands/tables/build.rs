@@ -21,7 +21,7 @@ use crate::output::{self, duration, line};
 #[group(id = "build")]
 #[command(after_help = "Examples:\n  blondie tables build 5\n  blondie tables build 4 --variant international")]
 pub struct Arguments {
-    /// From 2 to 6, or to 4 on 10x10
+    /// From 2 to 4, or to 6 in English checkers
     pieces: u32,
 
     /// The board and its rules

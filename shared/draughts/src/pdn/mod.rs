@@ -103,7 +103,7 @@ pub enum Cause {
     #[error("bad FEN: {0}")]
     Fen(FenError),
     /// The game is of a kind that is not played here.
-    #[error("unsupported variant: {0}; only English checkers (GameType 21) and international draughts (20) are played")]
+    #[error("unsupported variant: {0}; the GameTypes that are played are {known}", known = VariantName::ALL.map(|own| format!("{} ({own})", own.facts().game_type)).join(", "))]
     Variant(String),
     /// A move is illegal or ambiguous.
     #[error("{} move, ply {ply}: {written} in {fen}; {error}{hint}", if matches!(.error, MoveError::Ambiguous(_)) { "ambiguous" } else { "illegal" })]

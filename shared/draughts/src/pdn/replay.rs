@@ -7,20 +7,22 @@ use crate::fen::FenReading;
 use crate::{Color, FenError, Move, MoveError, Position, Square, Variant, VariantName};
 
 /// The kinds of draughts that the tag GameType has numbers for, but which are not played here.
-const OTHERS: [(u32, &str); 12] = [
-    (22, "Italian"),
+const OTHERS: [(u32, &str); 8] = [
     (23, "pool"),
     (24, "Spanish"),
-    (25, "Russian"),
-    (26, "Brazilian"),
     (27, "Canadian"),
     (28, "Portuguese"),
     (29, "Czech"),
     (30, "Turkish"),
     (31, "Thai"),
-    (40, "Frisian"),
     (41, "Spantsiretti"),
 ];
+
+/// A game that names no variant is most often of one of these.
+const USUAL: [VariantName; 2] = [VariantName::English, VariantName::International];
+
+/// A shorter game that fits another variant is more likely a usual one with a mistake.
+const PLIES_TO_TELL: usize = 12;
 
 /// One way to read a game.
 #[derive(Clone, Copy)]
@@ -129,34 +131,51 @@ impl GameText {
 
     /// The readings that are possible, likeliest first.
     fn readings(&self, given: Option<VariantName>, latest: VariantName) -> Vec<Reading> {
-        let english = VariantName::English;
-        let international = VariantName::International;
-        let is_large = |(_, fen): (u64, &str)| {
+        let is_large = self.fen().is_some_and(|(_, fen)| {
             fen.split(|c: char| !c.is_ascii_digit()).any(|number| number.parse().is_ok_and(|square: u32| square > 32))
+        });
+        let could_be = |variant: &VariantName| {
+            let has_notation = match self.is_algebraic() {
+                true => variant.facts().is_algebraic || *variant == VariantName::English,
+                false => {
+                    (!variant.facts().is_algebraic || self.moves.is_empty())
+                        && (!is_large || with_variant!(*variant, V => V::SIDE) > 8)
+                }
+            };
+            has_notation && (*variant == latest || USUAL.contains(variant) || self.moves.len() >= PLIES_TO_TELL)
         };
-        let variants = match given {
-            Some(variant) => vec![variant],
-            None if self.is_algebraic() => vec![english],
-            None if self.fen().is_some_and(is_large) => vec![international],
-            None if self.moves.is_empty() && latest == english => vec![english],
-            None => vec![latest, if latest == english { international } else { english }],
+        let others = VariantName::ALL.into_iter().filter(|&variant| variant != latest);
+        let mut variants =
+            given.map_or_else(|| [latest].into_iter().chain(others).filter(could_be).collect(), |given| vec![given]);
+        if self.moves.is_empty() && variants[0] == VariantName::English {
+            variants.truncate(1);
+        }
+        let turnings = |variant: VariantName| {
+            &[false, true][..1 + usize::from(self.is_algebraic() && !variant.facts().is_algebraic)]
         };
-        let turnings = &[false, true][..1 + usize::from(self.is_algebraic())];
         let turns =
             &[Color::White, Color::Black][..1 + usize::from(self.fen().is_some_and(|(_, fen)| fen.contains("?:")))];
         let of = |variant| {
-            turnings.iter().flat_map(move |&turned| turns.iter().map(move |&turn| Reading { variant, turned, turn }))
+            turnings(variant)
+                .iter()
+                .flat_map(move |&turned| turns.iter().map(move |&turn| Reading { variant, turned, turn }))
         };
         variants.into_iter().flat_map(of).collect()
     }
 
-    /// `given` is the board of a game that names none. Without it, `latest` is preferred where either fits.
+    /// `given` is the board of a game that names none. Without it, `latest` is preferred where several fit.
     pub fn replay(mut self, given: Option<VariantName>, latest: VariantName) -> Result<PdnGame, PdnError> {
         let given = self.named_variant()?.or(given);
         let hint = if given.is_none() { ". No tag names its rules, so it may be another kind of draughts" } else { "" };
         let mut games = Vec::new();
         let mut furthest = None::<(usize, PdnError)>;
         for reading in self.readings(given, latest) {
+            if games
+                .first()
+                .is_some_and(|first: &PdnGame| first.variant != reading.variant && !USUAL.contains(&reading.variant))
+            {
+                break;
+            }
             match with_variant!(reading.variant, V => self.play::<V>(reading, hint)) {
                 Ok(game) => games.push(game),
                 Err(failure) if furthest.as_ref().is_none_or(|(reach, _)| failure.0 > *reach) => {
@@ -170,8 +189,10 @@ impl GameText {
             (Some(game), _) => game,
             (None, failure) => return Err(failure.expect("there is always a reading").1),
         };
-        let is_unsure =
-            given.is_none() && (self.is_algebraic() || self.moves.is_empty() && game.variant == VariantName::English);
+        let is_unsure = given.is_none()
+            && (self.is_algebraic()
+                || !USUAL.contains(&game.variant)
+                || self.moves.is_empty() && game.variant == VariantName::English);
         match games.next() {
             Some(other) if other.variant == game.variant => {
                 self.notes.push((

@@ -1,15 +1,23 @@
-//! The list of variants. Each has one file here, and one line at the end of this one.
+//! The list of variants. Each has one file here, and its lines at the end of this one.
 
 use std::fmt;
 use std::str::FromStr;
 
-use crate::{Facts, Variant};
+use crate::variant::Counted;
+use crate::{Counting, Facts, Position, Variant};
 
 /// Makes the enum, its list and the macro that goes from a name to a type. Its first argument is a dollar sign, which
 /// the inner macro needs.
 macro_rules! variants {
     ($d:tt $($(#[$doc:meta])* $file:ident::$variant:ident,)*) => {
         $(pub use $file::$variant;)*
+
+        $(impl Counted for $variant {
+            #[inline(never)]
+            fn leaves(position: &Position<Self>, depth: u32, counting: Counting) -> u64 {
+                crate::perft::leaves(position, depth, counting, &mut Vec::new())
+            }
+        })*
 
         /// Names a [`Variant`] at run time.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -65,7 +73,7 @@ impl fmt::Display for VariantName {
 
 /// A name that is no [`VariantName`].
 #[derive(Debug, thiserror::Error)]
-#[error("unknown variant {0:?}; this release plays {known}", known = VariantName::ALL.map(|known| format!("`{known}`")).join(" and "))]
+#[error("unknown variant {0:?}; this release plays {known}", known = VariantName::ALL.map(|known| format!("`{known}`")).join(", "))]
 pub struct UnknownVariant(String);
 
 impl FromStr for VariantName {
@@ -77,12 +85,24 @@ impl FromStr for VariantName {
     }
 }
 
+mod brazilian;
 mod english;
+mod frisian;
 mod international;
+mod italian;
+mod russian;
 
 variants! { $
     /// English checkers, on 8x8.
     english::English,
     /// International draughts, on 10x10.
     international::International,
+    /// Russian draughts, on 8x8.
+    russian::Russian,
+    /// Brazilian draughts, on 8x8.
+    brazilian::Brazilian,
+    /// Italian draughts, on 8x8.
+    italian::Italian,
+    /// Frisian draughts, on 10x10.
+    frisian::Frisian,
 }

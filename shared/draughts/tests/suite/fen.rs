@@ -31,8 +31,8 @@ fn errors_name_the_cause() {
         ("B:W21:B9-3", FenError::NotASquare("9-3".into())),
         ("B:W21-4000000000:B1", FenError::OffBoard(33)),
         ("B:W21:B0", FenError::OffBoard(0)),
-        ("B:W21:B21", FenError::Occupied(21)),
-        ("B:W3:B9", FenError::Uncrowned(3)),
+        ("B:W21:B21", FenError::Occupied("21".into())),
+        ("B:W3:B9", FenError::Uncrowned("3".into())),
         (&"1,".repeat(5000), FenError::TooLong),
     ] {
         assert_eq!(text.parse::<Position<English>>(), Err(error), "{text:?}");

@@ -7,6 +7,7 @@ mod international;
 mod pdn;
 mod properties;
 mod published;
+mod variants;
 
 /// The cells of a tab-separated table, without its heading.
 fn rows(table: &str) -> Vec<Vec<&str>> {

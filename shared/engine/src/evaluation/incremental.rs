@@ -36,7 +36,7 @@ impl IncrementalJudge {
                 rows[0][usize::from(row)] = row;
                 rows[1][usize::from(row)] = 4 * square.turned::<V>().index() as u8 + (piece ^ Change::OPPONENT);
             }
-            Self { layers: IntegerLayers::new::<V>(kernel, genome), rows, counts: [0; 128], root_turn: Color::White }
+            Self { layers: IntegerLayers::new::<<V as Variant>::Geometry>(kernel, genome), rows, counts: [0; 128], root_turn: Color::White }
         })
     }
 

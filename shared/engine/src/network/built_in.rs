@@ -30,6 +30,10 @@ impl WeightFile {
         match variant {
             VariantName::English => built_in!("english"),
             VariantName::International => built_in!("international"),
+            VariantName::Russian => built_in!("russian"),
+            VariantName::Brazilian => built_in!("brazilian"),
+            VariantName::Italian => built_in!("italian"),
+            VariantName::Frisian => built_in!("frisian"),
         }
     }
 
@@ -38,13 +42,17 @@ impl WeightFile {
         Self::master(variant, None)
     }
 
-    /// One edition of that network, or else the latest.
+    /// One edition of that network, or else the latest. A variant that is younger than an edition has its own first one for it.
     pub fn master(variant: VariantName, edition: Option<Edition>) -> Self {
         match (variant, edition.unwrap_or(Edition::LATEST)) {
             (VariantName::English, Edition::First) => built_in!("master-1"),
             (VariantName::English, Edition::Second) => built_in!("master"),
             (VariantName::International, Edition::First) => built_in!("master-1-10x10"),
             (VariantName::International, Edition::Second) => built_in!("master-10x10"),
+            (VariantName::Russian, _) => built_in!("master-russian"),
+            (VariantName::Brazilian, _) => built_in!("master-brazilian"),
+            (VariantName::Italian, _) => built_in!("master-italian"),
+            (VariantName::Frisian, _) => built_in!("master-frisian"),
         }
     }
 

@@ -30,6 +30,7 @@ const NAMES: &[&str] = &[
     "search:tournament",
     "network:incremental",
     "job:training",
+    "search:selective",
 ];
 
 /// Each variant has so many bits, before those of [`NAMES`]: one for its board, and one for each size of its tables.
@@ -198,7 +199,8 @@ impl Contestant {
             Kind::Policy(_) => ability!("network:policy"),
         });
         let tournament = self.player().search().filter(|search| search.is_tournament());
-        player | networks.chain(tournament.map(|_| ability!("search:tournament"))).collect()
+        let selective = tournament.filter(|search| search.is_selective()).map(|_| ability!("search:selective"));
+        player | networks.chain(tournament.map(|_| ability!("search:tournament"))).chain(selective).collect()
     }
 }
 

@@ -72,7 +72,7 @@ impl PlayerSource<'_> {
 /// program can have a path as their value.
 fn split_options(argument: &str, is_external: bool) -> (&str, &str) {
     let is_option = |part: &&str| match part.to_ascii_lowercase().split_once('=') {
-        None => ["captures", "greedy", "sample"].iter().any(|flag| part.trim().eq_ignore_ascii_case(flag)),
+        None => ["captures", "greedy", "sample", "selective"].iter().any(|flag| part.trim().eq_ignore_ascii_case(flag)),
         Some((key, _)) if is_external && (key.trim() == "dir" || key.trim().starts_with("param.")) => true,
         Some((key, value)) => {
             let is_numbers = value.split('+').all(|number| number.trim().parse::<f64>().is_ok());

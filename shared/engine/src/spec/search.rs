@@ -28,6 +28,8 @@ pub struct SearchSettings {
     threads: u8,
     /// The pieces of its endgame tables, or zero.
     tables: u8,
+    /// Unless it is named, the search is not selective.
+    selective: Option<bool>,
     pub(crate) left_out: LeftOut,
 }
 
@@ -69,6 +71,7 @@ impl SearchSettings {
             hash_megabytes: 0,
             threads: 1,
             tables: 0,
+            selective: None,
             left_out,
         }
     }
@@ -127,7 +130,7 @@ impl SearchSettings {
                     _ => return Err(PlayerError::MoveTime),
                 },
                 ("clock", _) => search.clock = Some(value.parse()?),
-                ("hash" | "threads" | "tables" | "without", _) if !is_tournament => {
+                ("hash" | "threads" | "tables" | "without" | "selective", _) if !is_tournament => {
                     return Err(PlayerError::Unlimited(key));
                 }
                 ("hash", _) => search.hash_megabytes = count(value, "hash", 16_384)? as u16,
@@ -136,6 +139,8 @@ impl SearchSettings {
                     let pieces = value.parse().ok().filter(|pieces| matches!(pieces, 0 | 2..=MAX_TABLES));
                     search.tables = pieces.ok_or(PlayerError::Range("tables", 2, MAX_TABLES.into()))?;
                 }
+                ("selective", "true" | "on" | "yes" | "1") => search.selective = Some(true),
+                ("selective", "false" | "off" | "no" | "0") => search.selective = Some(false),
                 ("without", _) => search.left_out = search.left_out.and(value)?,
                 _ => return Err(PlayerError::Option(text.into())),
             }
@@ -198,6 +203,17 @@ impl SearchSettings {
         (self.tables > 0).then_some(self.tables.into())
     }
 
+    /// Whether it is the selective kind of the tournament search.
+    pub fn is_selective(self) -> bool {
+        self.selective == Some(true)
+    }
+
+    /// The selective kind of these settings of the tournament search.
+    #[must_use]
+    pub fn selectively(self) -> Self {
+        Self { selective: Some(true), ..self }
+    }
+
     /// How many threads search.
     pub fn threads(self) -> u32 {
         self.threads.into()
@@ -218,6 +234,7 @@ impl fmt::Display for SearchSettings {
             self.hash_megabytes().map(|megabytes| format!("hash={megabytes}")),
             (self.threads > 1).then(|| format!("threads={}", self.threads)),
             self.tables().map(|pieces| format!("tables={pieces}")),
+            self.selective.map(|is_on| format!("selective={is_on}")),
         ];
         let left_out = self.left_out.names().map(|name| format!("without={name}"));
         f.write_str(&options.into_iter().flatten().chain(left_out).collect::<Vec<_>>().join(","))
@@ -240,6 +257,8 @@ mod tests {
             (&["nodes=5,threads=2", "move-time=0.00025"], "move-time=0.00025,threads=2"),
             (&["nodes=5,tables=4", "nodes=9"], "nodes=9,tables=4"),
             (&["nodes=5,tables=4", "depth=6"], "depth=6,captures=true"),
+            (&["nodes=5,selective", "move-time=1"], "move-time=1,selective=true"),
+            (&["nodes=5,selective", "depth=3"], "depth=3,captures=true"),
             (&["clock=60", "without=futility+table"], "clock=60+0,without=table,without=futility"),
         ] {
             assert_eq!(with(lists).unwrap().to_string(), written);

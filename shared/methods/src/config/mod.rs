@@ -71,7 +71,7 @@ impl Config {
 
     /// The configuration of a match or a tournament: the keys `match.*`, with these settings applied.
     pub fn for_match(settings: &[Setting]) -> Result<Self, ConfigError> {
-        // 10x10 has no ballots, and rules of its own that end a game.
+        // A variant without ballots has rules of its own that end a game.
         let has_no_ballots = |setting: &Setting| {
             setting.key == "variant"
                 && setting.text().parse().is_ok_and(|variant: VariantName| !variant.facts().has_ballots)

@@ -29,6 +29,9 @@ pub(crate) struct RunKeys {
     #[serde(rename = "search.nodes", default)]
     #[schemars(range(max = SearchSettings::MAX_NODES), extend("before" = 0))]
     nodes: u32,
+    #[serde(rename = "search.selective", default)]
+    #[schemars(extend("before" = false))]
+    selective: bool,
     #[serde(flatten)]
     early: Option<EarlySearchKeys>,
     #[serde(flatten)]
@@ -90,7 +93,9 @@ impl RunKeys {
         let SearchKeys { depth, captures } = self.search.unwrap_or(SearchKeys { depth: 1, captures: false });
         let early = self.early.unwrap_or(EarlySearchKeys { depth, generations: 0 });
         let search = |depth| match SearchSettings::new(depth, captures) {
-            Ok(exact) => Ok(if self.nodes == 0 { exact } else { exact.within_nodes(self.nodes) }),
+            Ok(exact) if self.nodes == 0 => Ok(exact),
+            Ok(exact) if self.selective => Ok(exact.within_nodes(self.nodes).selectively()),
+            Ok(exact) => Ok(exact.within_nodes(self.nodes)),
             Err(error) => Err(ConfigError::value("search.depth", error)),
         };
         Ok(RunSettings {

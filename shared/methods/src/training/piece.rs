@@ -4,7 +4,7 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use blondie_draughts::{VariantName, with_variant};
+use blondie_draughts::{Variant, VariantName, with_variant};
 use blondie_engine::{Architecture, Kernel};
 use bytes::Bytes;
 
@@ -109,7 +109,7 @@ impl Piece {
                 return Ok(None);
             }
             let mut batch: Vec<Example> = batch.iter().copied().map(Example).collect();
-            with_variant!(architecture.variant(), V => trainer.add_gradients::<V>(&mut batch));
+            with_variant!(architecture.variant(), V => trainer.add_gradients::<<V as Variant>::Geometry>(&mut batch));
             let age = plan.steps_before + step;
             trainer.step(plan.rate, plan.decay, [if plan.is_whole { age } else { step }, age]);
         }

@@ -2,19 +2,43 @@
 
 use blondie_draughts::{Color, Move};
 
+use crate::kernel::PLIES;
+
 const MOST: i32 = 1 << 13;
 
-/// How well each route has done, for Black and for White.
+/// What being one of the favourites adds to a route's merit.
+const FAVOUR: i64 = 4000;
+
 #[derive(Clone)]
-pub(super) struct History(Box<[[i16; Move::ROUTES]; 2]>);
+pub(super) struct History {
+    /// How well each route has done, for Black and for White.
+    merits: Box<[[i16; Move::ROUTES]; 2]>,
+    /// The route that has last cut the search off at each ply, and in answer to each route.
+    killers: [u16; PLIES],
+    answers: Box<[u16; Move::ROUTES]>,
+}
 
 impl History {
     pub fn new() -> Self {
-        Self(Box::new([[0; Move::ROUTES]; 2]))
+        Self { merits: Box::new([[0; Move::ROUTES]; 2]), killers: [0; PLIES], answers: Box::new([0; Move::ROUTES]) }
     }
 
     pub fn forget(&mut self) {
-        self.0.as_flattened_mut().fill(0);
+        self.merits.as_flattened_mut().fill(0);
+        self.killers.fill(0);
+        self.answers.fill(0);
+    }
+
+    /// The routes that the selective search prefers at a ply, after the `previous` move.
+    #[inline(always)]
+    pub fn favourites(&self, ply: usize, previous: Move) -> [u16; 2] {
+        [self.killers[ply], self.answers[previous.route()]]
+    }
+
+    #[inline(always)]
+    pub fn note_favourite(&mut self, ply: usize, previous: Move, played: Move) {
+        self.killers[ply] = played.route() as u16;
+        self.answers[previous.route()] = played.route() as u16;
     }
 
     /// The last of the `tried` moves has cut off a search of this depth, and the others have not.
@@ -22,7 +46,7 @@ impl History {
     pub fn note_cut_off(&mut self, side: Color, tried: &[Move], depth: i32) {
         let change = (64 * depth * depth).min(MOST / 4);
         for (place, played) in tried.iter().enumerate() {
-            let merit = &mut self.0[side as usize][played.route()];
+            let merit = &mut self.merits[side as usize][played.route()];
             let signed = if place + 1 == tried.len() { change } else { -change };
             *merit += (signed - i32::from(*merit) * change / MOST) as i16;
         }
@@ -30,11 +54,14 @@ impl History {
 
     /// Swaps the most promising of some moves to the front. Among captures, that takes the most.
     #[inline(always)]
-    pub fn bring_forward(&self, side: Color, moves: &mut [Move], are_captures: bool) {
-        let merits = &self.0[side as usize];
+    pub fn bring_forward(&self, side: Color, moves: &mut [Move], are_captures: bool, favourites: Option<[u16; 2]>) {
+        // No move has this route.
+        let [killer, answer] = favourites.unwrap_or([u16::MAX; 2]).map(usize::from);
+        let merits = &self.merits[side as usize];
         let ranked = moves.iter().zip(0..).map(|(played, index)| {
             let victims = if are_captures { played.captured().size() as i64 } else { 0 };
-            ((victims << 16) + i64::from(merits[played.route()])) << 16 | index
+            let favour = FAVOUR * (i64::from(played.route() == killer) + i64::from(played.route() == answer));
+            ((victims << 16) + i64::from(merits[played.route()]) + favour) << 16 | index
         });
         moves.swap(0, usize::from(ranked.fold(i64::MIN, i64::max) as u16));
     }

@@ -58,6 +58,12 @@ impl<V: Variant> Line<V> {
         self.keys[self.root + ply]
     }
 
+    /// The move that has led to the position at a ply after the root.
+    #[inline(always)]
+    pub fn played(&self, ply: usize) -> Move {
+        self.steps[ply].played
+    }
+
     /// Makes the position after a move from the one at `ply` the one at `ply + 1`.
     #[inline(always)]
     pub fn play(&mut self, ply: usize, played: Move) {

@@ -8,6 +8,7 @@ mod endings;
 mod history;
 mod line;
 mod score;
+mod selective;
 mod solved;
 mod table;
 mod tree;
@@ -152,6 +153,7 @@ impl TournamentSearch {
             line,
             budget,
             left_out: settings.left_out,
+            is_selective: settings.is_selective(),
             stack: Vec::with_capacity(256),
             evaluations: 0,
         };
@@ -191,7 +193,7 @@ fn deepen_together<'a, V: Variant, J: OwnJudge<V>>(
             let mut history = tree.history.clone();
             let mut moves = moves.clone();
             let line = tree.line.clone();
-            let Tree { scale, table, endgame, left_out, .. } = *tree;
+            let Tree { scale, table, endgame, left_out, is_selective, .. } = *tree;
             scope.spawn(move || {
                 let began = ThreadTime::now();
                 let budget = Budget::new(None, None, finished);
@@ -206,6 +208,7 @@ fn deepen_together<'a, V: Variant, J: OwnJudge<V>>(
                     line,
                     budget,
                     left_out,
+                    is_selective,
                     stack: Vec::new(),
                     evaluations: 0,
                 };

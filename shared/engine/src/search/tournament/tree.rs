@@ -8,6 +8,7 @@ use super::endings;
 use super::history::History;
 use super::line::{LAST_PLY, Line};
 use super::score::{MAN, MOST_JUDGED, Scale, Score, WIN, seen_earlier};
+use super::selective::Prospects;
 use super::table::{Entry, Table};
 use crate::evaluation::Judge;
 use crate::spec::{LeftOut, Technique};
@@ -33,7 +34,7 @@ pub(super) struct Window {
 
 impl Window {
     /// Only tells whether a score is above this one.
-    fn above(alpha: Score) -> Self {
+    pub fn above(alpha: Score) -> Self {
         Self { alpha, beta: alpha + 1 }
     }
 
@@ -41,9 +42,20 @@ impl Window {
         Self { alpha: -self.beta, beta: -self.alpha }
     }
 
-    fn is_narrow(self) -> bool {
+    pub fn is_narrow(self) -> bool {
         self.beta == self.alpha + 1
     }
+}
+
+/// What can stand for the search of a quiet position.
+pub(super) enum Pruning {
+    None,
+    Score(Score),
+    /// A search of this depth, if its score is so far above beta.
+    Probcut {
+        depth: i32,
+        margin: Score,
+    },
 }
 
 /// One thread's search.
@@ -56,6 +68,7 @@ pub(super) struct Tree<'a, V, J> {
     pub line: Line<V>,
     pub budget: Budget<'a>,
     pub left_out: LeftOut,
+    pub is_selective: bool,
     /// The move lists of the line, one after another.
     pub stack: Vec<Move>,
     pub evaluations: u64,
@@ -134,7 +147,7 @@ impl<V: Variant, J: Judge<V>> Tree<'_, V, J> {
                 return score;
             }
         }
-        let (score, best) = self.search_moves(ply, depth, window, known.route);
+        let (score, best) = self.search_moves(ply, depth, window, &known);
         if depth > 0 && !self.budget.is_spent {
             let entry = Entry {
                 score: seen_earlier(score, -(ply as i32)),
@@ -195,7 +208,7 @@ impl<V: Variant, J: Judge<V>> Tree<'_, V, J> {
         *known.evaluation.insert(if position.turn() == Color::White { for_white } else { -for_white })
     }
 
-    /// A score at or above beta, for a quiet position that would almost surely reach it.
+    /// A score beyond the window, for a quiet position that would almost surely get there.
     #[inline(always)]
     fn prune(&mut self, ply: usize, depth: i32, window: Window, known: &mut Entry) -> Option<Score> {
         if !window.is_narrow() || window.beta.abs() > MOST_JUDGED - MAN || self.line.plies_left(ply) <= depth as u32 + 1
@@ -203,47 +216,81 @@ impl<V: Variant, J: Judge<V>> Tree<'_, V, J> {
             return None;
         }
         let evaluation = self.evaluate(ply, known);
-        if depth <= FUTILE_DEPTH {
-            let position = self.line.position(ply);
-            let is_threatened = position.with_turn(!position.turn()).must_capture();
-            let of_threat = if J::TRAINED_UNIT.is_some() { TRAINED_THREAT_MARGIN } else { THREAT_MARGIN };
-            let least = evaluation - depth * FUTILITY_MARGIN - Score::from(is_threatened) * of_threat;
-            return (least >= window.beta && self.uses(Technique::Futility)).then_some(least);
+        let pruning = match self.is_selective {
+            true => self.prune_selectively(ply, depth, window, evaluation),
+            false => self.prune_safely(ply, depth, window, evaluation),
+        };
+        match pruning {
+            Pruning::Score(score) => Some(score),
+            Pruning::Probcut { depth, margin } if self.uses(Technique::Probcut) => {
+                let raised = window.beta + margin;
+                let (score, _) = self.search_moves(ply, depth, Window::above(raised - 1), known);
+                (score >= raised).then(|| if score > MOST_JUDGED { score } else { score - margin })
+            }
+            Pruning::Probcut { .. } | Pruning::None => None,
         }
-        if evaluation < window.beta || !self.uses(Technique::Probcut) {
-            return None;
-        }
-        let raised = window.beta + PROBCUT_MARGIN;
-        let (score, _) = self.search_moves(ply, depth - PROBCUT_PLIES, Window::above(raised - 1), known.route);
-        (score >= raised).then(|| if score > MOST_JUDGED { score } else { score - PROBCUT_MARGIN })
     }
 
-    /// The best score of the legal moves, and the move if that is above alpha. The one with this `route` goes first.
     #[inline(always)]
-    fn search_moves(&mut self, ply: usize, depth: i32, mut window: Window, route: usize) -> (Score, Option<Move>) {
+    fn prune_safely(&self, ply: usize, depth: i32, window: Window, evaluation: Score) -> Pruning {
+        if depth <= FUTILE_DEPTH {
+            let of_threat = if J::TRAINED_UNIT.is_some() { TRAINED_THREAT_MARGIN } else { THREAT_MARGIN };
+            let least =
+                evaluation - depth * FUTILITY_MARGIN - Score::from(self.line.position(ply).is_threatened()) * of_threat;
+            if least >= window.beta && self.uses(Technique::Futility) { Pruning::Score(least) } else { Pruning::None }
+        } else if evaluation >= window.beta {
+            Pruning::Probcut { depth: depth - PROBCUT_PLIES, margin: PROBCUT_MARGIN }
+        } else {
+            Pruning::None
+        }
+    }
+
+    /// The best score of the legal moves, and the move if that is above alpha. The one that is `known` goes first.
+    #[inline(always)]
+    fn search_moves(&mut self, ply: usize, depth: i32, mut window: Window, known: &Entry) -> (Score, Option<Move>) {
         let position = self.line.position(ply);
         let first = self.stack.len();
         position.append_legal_moves(&mut self.stack);
         let count = self.stack.len() - first;
         let are_captures = !self.stack[first].captured().is_empty();
+        let reduces = !are_captures && self.uses(Technique::Reductions);
+        let prospects = (self.is_selective && reduces).then(|| Prospects::new(&position, window, known.evaluation));
+        let favourites = self.is_selective.then(|| self.history.favourites(ply, self.line.played(ply)));
+        // In the selective search, a forced move costs no depth.
+        let deeper = depth - i32::from(!self.is_selective || count > 1 || depth <= 0);
 
         let mut best_score = -WIN;
         let mut best = None;
         for place in 0..count {
             let untried = &mut self.stack[first + place..];
-            match untried.iter().take(if place == 0 { count } else { 0 }).position(|played| played.route() == route) {
+            match untried
+                .iter()
+                .take(if place == 0 { count } else { 0 })
+                .position(|played| played.route() == known.route)
+            {
                 Some(found) => untried.swap(0, found),
-                None => self.history.bring_forward(position.turn(), untried, are_captures),
+                None => self.history.bring_forward(position.turn(), untried, are_captures, favourites),
             }
             let played = untried[0];
-            let reduced = if are_captures || !self.uses(Technique::Reductions) { 0 } else { reduction(depth, place) };
-            let score = self.score_move(ply, played, place, depth - 1, reduced, window);
+            let reduced = match prospects {
+                _ if !reduces || place == 0 => 0,
+                None => reduction(depth, place),
+                Some(prospects) => {
+                    let offers = position.after(played).must_capture();
+                    if !offers && best_score > -MOST_JUDGED && prospects.drops(depth, place) {
+                        continue;
+                    }
+                    prospects.reduction(depth, place, offers)
+                }
+            };
+            let score = self.score_move(ply, played, place, deeper, reduced, window);
             best_score = best_score.max(score);
             if score > window.alpha {
                 (window.alpha, best) = (score, Some(played));
             }
             if score >= window.beta || self.budget.is_spent {
                 if !are_captures && !self.budget.is_spent && self.uses(Technique::History) {
+                    self.history.note_favourite(ply, self.line.played(ply), played);
                     self.history.note_cut_off(position.turn(), &self.stack[first..=first + place], depth);
                 }
                 break;

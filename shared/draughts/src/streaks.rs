@@ -1,0 +1,83 @@
+//! The rule that one king may make only so many moves in a row, unless it captures or its side has no man.
+
+use crate::{Color, Move, Position, Square, Variant};
+
+/// A side's latest moves, if they were all by one king and are limited.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+struct Streak {
+    king: Square,
+    moves: u8,
+}
+
+/// Black's and White's.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Streaks([Streak; 2]);
+
+impl Streaks {
+    #[inline(always)]
+    pub(crate) fn turned<V: Variant>(self) -> Self {
+        let turn = |own: Streak| if own.moves == 0 { own } else { Streak { king: own.king.turned::<V>(), ..own } };
+        Self([turn(self.0[1]), turn(self.0[0])])
+    }
+}
+
+impl<V: Variant> Position<V> {
+    /// The king of the side to move that may only capture now, as a bit, or else 0.
+    #[inline(always)]
+    pub(crate) fn resting_king(&self) -> u64 {
+        let Streak { king, moves } = self.memory.streaks().0[self.turn as usize];
+        if V::MOST_KING_STEPS > 0 && moves == V::MOST_KING_STEPS { king.bit() } else { 0 }
+    }
+
+    #[inline(always)]
+    pub(crate) fn streaks_after(&self, played: Move) -> Streaks {
+        let mut streaks = self.memory.streaks();
+        let victims = played.captured().0;
+        let own = &mut streaks.0[self.turn as usize];
+        let counts = victims == 0 && self.kings & played.from().bit() != 0 && self.mover & !self.kings != 0;
+        let before = if own.king == played.from() { own.moves } else { 0 };
+        *own = if counts { Streak { king: played.to(), moves: before + 1 } } else { Streak::default() };
+        let other = &mut streaks.0[!self.turn as usize];
+        if victims & other.king.bit() != 0 || self.waiter & !self.kings & !victims == 0 {
+            *other = Streak::default();
+        }
+        streaks
+    }
+
+    /// How many different streaks a side with so many men and kings can have, with that of no move.
+    #[inline(always)]
+    pub fn streak_count(men: u8, kings: u8) -> usize {
+        1 + if men > 0 { usize::from(V::MOST_KING_STEPS * kings) } else { 0 }
+    }
+
+    /// A side's kings, the one that is nearest to its own back row first.
+    fn kings_in_order(&self, side: Color) -> impl Iterator<Item = Square> {
+        let kings = self.pieces(side) & self.kings();
+        let is_turned = side == Color::White;
+        (if is_turned { kings.turned::<V>() } else { kings })
+            .map(move |king| if is_turned { king.turned::<V>() } else { king })
+    }
+
+    /// Which of those streaks a side has. It is 0 without one, and so in every position of most variants.
+    #[inline(always)]
+    pub fn streak_number(&self, side: Color) -> usize {
+        let Streak { king, moves } = self.memory.streaks().0[side as usize];
+        let earlier_kings = || self.kings_in_order(side).take_while(|&other| other != king).count();
+        if moves == 0 { 0 } else { earlier_kings() * usize::from(V::MOST_KING_STEPS) + usize::from(moves) }
+    }
+
+    /// The same pieces with these [`Self::streak_number`]s, Black's first. With zeros it is the position of its FEN.
+    #[inline(always)]
+    #[must_use]
+    pub fn with_streak_numbers(mut self, numbers: [usize; 2]) -> Self {
+        let most = usize::from(V::MOST_KING_STEPS);
+        let streak = |side: Color| {
+            let number = numbers[side as usize].checked_sub(1)?;
+            let king = self.kings_in_order(side).nth(number.checked_div(most)?)?;
+            Some(Streak { king, moves: (number % most + 1) as u8 })
+        };
+        self.memory =
+            V::with_streaks(Streaks([Color::Black, Color::White].map(|side| streak(side).unwrap_or_default())));
+        self
+    }
+}

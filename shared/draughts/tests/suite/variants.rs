@@ -1,0 +1,131 @@
+//! Russian, Brazilian, Italian and Frisian draughts: published counts, labelled positions, and each rule of its own.
+
+use blondie_draughts::{
+    Brazilian, Counting, DrawRules, Ending, Frisian, Game, Italian, Move, Position, Russian, Variant, VariantName,
+    with_variant,
+};
+
+use crate::rows;
+
+#[test]
+fn perft_matches_the_published_counts() {
+    let mut checked = 0;
+    for row in rows(include_str!("../data/variants-perft.tsv")) {
+        let variant: VariantName = row[0].parse().unwrap();
+        let nodes: u64 = row[3].parse().unwrap();
+        // With flying kings, the source's other way to count is neither of Blondie's.
+        let counting = if row[4] == "merged" { Counting::Merged } else { Counting::AllPaths };
+        if nodes < 30_000_000 && (counting == Counting::Merged || variant == VariantName::Italian) {
+            let count = with_variant!(variant, V => row[1].parse::<Position<V>>().unwrap().perft(row[2].parse().unwrap(), counting));
+            assert_eq!(count, nodes, "{row:?}");
+            checked += 1;
+        }
+    }
+    assert!(checked > 70, "{checked}");
+    assert_eq!(Position::<Russian>::start().perft(10, Counting::AllPaths), 22_450_647);
+    assert_eq!(Position::<Brazilian>::start().perft(10, Counting::AllPaths), 21_566_622);
+}
+
+fn listed<V: Variant>(fen: &str) -> String {
+    let position: Position<V> = fen.parse().unwrap();
+    let brief = |legal: Move| {
+        assert_eq!(position.read_move(&position.written(legal)), Ok(legal), "{fen}");
+        assert!(position.turned().legal_moves().contains(&legal.turned::<V>()), "{fen}");
+        format!("{}/{}/{}", legal.from().name::<V>(), legal.to().name::<V>(), legal.captured().size())
+    };
+    let mut moves: Vec<String> = position.legal_moves().into_iter().map(brief).collect();
+    moves.sort();
+    moves.join(" ")
+}
+
+#[test]
+fn every_labelled_position_has_its_moves() {
+    let rows = rows(include_str!("../data/variants-positions.tsv"));
+    assert_eq!(rows.len(), 600);
+    for row in rows {
+        let moves = with_variant!(row[0].parse::<VariantName>().unwrap(), V => listed::<V>(row[1]));
+        assert_eq!(moves, row.get(2).copied().unwrap_or_default(), "{row:?}");
+    }
+    assert_eq!(listed::<Italian>("B:WK10,K11,K16,18,K19,K20,K27:BK6,K26"), "6/6/4");
+    assert!(listed::<Frisian>("B:WK1,K3,K5,K8,K9,11,12,15,26,32,K40,42:B13,44,K48").starts_with("13/13/"));
+}
+
+fn after<V: Variant>(fen: &str, moves: &str) -> Game<V> {
+    let mut game = Game::from_position(DrawRules::new(1000, false), fen.parse().unwrap());
+    for written in moves.split_whitespace() {
+        assert_eq!(game.ending(), None, "before {written}");
+        game.play_move(game.position().read_move(written).unwrap());
+    }
+    game
+}
+
+#[test]
+fn only_a_russian_man_is_crowned_in_passing() {
+    assert_eq!(after::<Russian>("W:Wb6:Bc7,f6,h8", "b6:d8:h4").position().to_string(), "B:WKh4:Bh8");
+    assert_eq!(after::<Russian>("B:Wf2,c3,a1:Bg3", "G3xA5").position().to_string(), "W:Wa1:BKa5");
+    assert_eq!(after::<Brazilian>("W:Wb6:Bc7,f6,h8", "b6xd8").position().to_string(), "B:WKd8:Bf6,h8");
+    assert_eq!(after::<Brazilian>("W:Wb6:Bc7,e7,h8", "b6xf6").position().to_string(), "B:Wf6:Bh8");
+    assert_eq!("W:Wb6:Bc7".parse::<Position<Russian>>().unwrap().written_moves(Counting::Merged), ["b6:d8"]);
+}
+
+#[test]
+fn a_frisian_king_rests_after_three_moves_while_its_side_has_a_man() {
+    let kings_moves = |fen, moves| {
+        let game = after::<Frisian>(fen, moves);
+        game.legal().iter().filter(|legal| game.position().kings().contains(legal.from())).count()
+    };
+    let three = "47-42 5-10 42-47 10-14 47-42 14-19";
+    assert_eq!(kings_moves("W:WK47,50:B5", three), 0);
+    assert!(kings_moves("W:WK47:B5", three) > 0);
+    assert!(kings_moves("W:WK47,50:B5", &format!("{three} 50-45 19-23")) > 0);
+    assert_eq!(
+        after::<Frisian>("W:WK47,50:B5,17", "47-42 5-10 42-47 10-14 47-42 17-22").legal()[0].captured().size(),
+        1
+    );
+}
+
+/// The plies for which kings can move about without a capture or a repetition, and why the game then ends. A man moves
+/// only when it has to, to keep the game going.
+fn dawdle<V: Variant>(fen: &str, keeps: impl Fn(&Position<V>) -> bool) -> (u32, Ending) {
+    fn go<V: Variant>(game: &Game<V>, keeps: &dyn Fn(&Position<V>) -> bool) -> Option<(u32, Ending)> {
+        if let Some(ending) = game.ending() {
+            return Some((game.plies(), ending));
+        }
+        let has_men = game.position().kings().size() < game.position().piece_count();
+        game.legal().iter().find_map(|&played| {
+            let next = game.position().after(played);
+            let is_mans_turn = has_men && game.plies() % 26 == 24;
+            let is_idle = game.position().kings().contains(played.from()) != is_mans_turn;
+            (is_idle && !next.must_capture() && !game.line().contains(&next) && keeps(&next)).then_some(())?;
+            let mut game = game.clone();
+            game.play_move(played);
+            go(&game, keeps)
+        })
+    }
+    go(&after::<V>(fen, ""), &keeps).unwrap()
+}
+
+#[test]
+fn draws_follow_each_federation() {
+    let is_on_diagonal = |position: &Position<Russian>| {
+        ["a1", "b2", "c3", "d4", "e5", "f6", "g7", "h8"]
+            .map(|name| position.to_string().ends_with(name))
+            .contains(&true)
+    };
+    let holds_it_alone = |position: &Position<Russian>| {
+        let on_it =
+            position.kings().filter(|king| king.coordinates::<Russian>().0 + king.coordinates::<Russian>().1 == 7);
+        is_on_diagonal(position) && on_it.count() == 1
+    };
+    assert_eq!(dawdle::<Russian>("W:WKc1,Ke1:BKb8", |_| true), (10, Ending::LoneKing));
+    assert_eq!(dawdle::<Russian>("W:WKc1,Ke1,Kg1:BKb8", |at| !is_on_diagonal(at)), (30, Ending::LoneKing));
+    assert_eq!(dawdle::<Russian>("W:WKc1,Ke1,Kg1:BKh8", holds_it_alone), (10, Ending::LoneKing));
+    assert_eq!(dawdle::<Brazilian>("W:WKc1,Ke1:BKb8,Kd8", |_| true), (30, Ending::KingMoves));
+    assert_eq!(dawdle::<Brazilian>("W:WKc1,e1:BKb8,Kd8", |_| true), (60, Ending::NoProgress));
+    assert_eq!(dawdle::<Italian>("W:WK29,K32:BK1,K4", |_| true), (80, Ending::KingMoves));
+    assert_eq!(after::<Italian>("W:WK32:BK1", &"32-28 1-5 28-32 5-1 ".repeat(3)).ending(), Some(Ending::Repetition));
+    assert_eq!(dawdle::<Frisian>("W:WK47,K50:BK3", |_| true).0, 14);
+    assert_eq!(after::<Frisian>("W:WK47:BK3", "").ending(), Some(Ending::LoneKing));
+    assert_eq!(after::<Frisian>("W:WK47:BK42", "47x38").ending(), Some(Ending::NoPieces));
+    assert_eq!(DrawRules::tournament(9).on::<Frisian>(), DrawRules::with_limits(9, 0, 0));
+}
