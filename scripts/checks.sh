@@ -30,10 +30,30 @@ undisturbed_digest() {
     folder=$(mktemp -d)
     target/release/blondie evolve "$@" --generations "$generations" --database "$folder/runs.db" \
         --plot "$folder/curve.svg" | awk '$1 == "digest" { print $2 }'
-rm -r "$folder"
+    rm -r "$folder"
 }
 
 use_stand_ins() {
     scripts/stand-ins/build.sh
     export BUILD_IMAGE=blondie-stand-in-rust POSTGRES_IMAGE=blondie-stand-in-postgres
+}
+
+# free_ports COUNT: so many ports that nothing listens on, on one line.
+free_ports() {
+    python3 -c 'import socket, sys
+print(*[each.getsockname()[1] for each in [socket.create_server(("127.0.0.1", 0)) for _ in range(int(sys.argv[1]))]])' "$1"
+}
+
+# conda_tools FOLDER PACKAGE...: installs programs from conda-forge there, once, and puts them on the PATH.
+conda_tools() {
+    [ -d "$1/conda-meta" ] || micromamba create --yes --quiet --prefix "$1" -c conda-forge "${@:2}"
+    PATH=$1/bin:$PATH
+}
+
+# A compiler from conda-forge, which has the standard library for other systems. Its parts have to be of one release.
+use_cross_compiler() {
+    local toolchain=${XDG_CACHE_HOME:-$HOME/.cache}/blondie/rust-cross
+    [ -x "$toolchain/bin/rustc" ] || micromamba create --yes --quiet --no-deps --prefix "$toolchain" -c conda-forge \
+        rust{,-src,-std-{x86_64-unknown-linux-gnu,x86_64-pc-windows-msvc,aarch64-apple-darwin}}=1.96
+    export RUSTC=$toolchain/bin/rustc CARGO_TARGET_X86_64_UNKNOWN_LINUX_GNU_LINKER=cc
 }

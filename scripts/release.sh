@@ -1,16 +1,23 @@
 #!/usr/bin/env bash
-# Builds dist/blondie-VERSION-TARGET.tar.gz for this machine, with its checksum, and prints its path.
+# Builds dist/blondie-VERSION-TARGET.tar.gz for this machine, with its checksum, and prints its path. On Windows it is a
+# .zip. It holds the command, the library for CheckerBoard and the manual.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-cargo build --release --locked --package blondie-cli
-binary=${CARGO_TARGET_DIR:-target}/release/blondie
-name=blondie-$("$binary" --version | cut -d' ' -f2)-$(rustc --print host-tuple)
-rm -rf "dist/$name"
+cargo build --release --locked --package blondie-cli --package blondie-checkerboard
+built=${CARGO_TARGET_DIR:-target}/release
+target=$(rustc --print host-tuple)
+name=blondie-$("$built/blondie" --version | cut -d' ' -f2)-$target
+case $target in
+*windows*) files=(blondie.exe blondie_checkerboard.dll) archive=$name.zip pack=(7z a -bso0 -bsp0) ;;
+*darwin*) files=(blondie libblondie_checkerboard.dylib) archive=$name.tar.gz pack=(tar -czf) ;;
+*) files=(blondie libblondie_checkerboard.so) archive=$name.tar.gz pack=(tar -czf) ;;
+esac
+rm -rf "dist/$name" "dist/$archive"
 mkdir -p "dist/$name"
-cp -R "$binary" README.md LICENSE docs "dist/$name/"
+cp -R "${files[@]/#/$built/}" README.md LICENSE CITATION.cff deploy docs "dist/$name/"
 cd dist
-tar -czf "$name.tar.gz" "$name"
+"${pack[@]}" "$archive" "$name"
 rm -r "$name"
-if command -v sha256sum >/dev/null; then sha256sum "$name.tar.gz"; else shasum -a 256 "$name.tar.gz"; fi >"$name.tar.gz.sha256"
-echo "dist/$name.tar.gz"
+if command -v sha256sum >/dev/null; then sha256sum "$archive"; else shasum -a 256 "$archive"; fi >"$archive.sha256"
+echo "dist/$archive"

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Runs the main job outside the checkout: unpacked from a release archive, and installed from the latest commit. It also
-# installs the Python package from that commit.
+# makes the source distribution, and installs the Python package and its command from that alone.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 # shellcheck source=scripts/checks.sh
@@ -16,16 +16,18 @@ mkdir -p "$work/target/release"
 flock target/release/.cargo-lock cp -a target/release/{.fingerprint,build,deps} "$work/target/release/"
 cargo install --quiet --locked --git "file://$PWD" --root "$work/installed" --target-dir "$work/target" "${unoptimised[@]}"
 
+python3 -m venv "$work/python"
+"$work/python/bin/pip" install --quiet --disable-pip-version-check maturin
+"$work/python/bin/maturin" sdist --manifest-path python/Cargo.toml --out "$work" 2>/dev/null
+CARGO_TARGET_DIR=$work/target MATURIN_PEP517_ARGS="${unoptimised[*]}" "$work/python/bin/pip" install --quiet \
+    --disable-pip-version-check --no-compile "$work"/blondie-*.tar.gz
+(cd "$work" && env -i python/bin/python -c 'import blondie; assert blondie.match("material", "random", 2)["wins"] == 2')
+
 expected=$(undisturbed_digest 3)
-for binary in "$work"/blondie-*/blondie "$work/installed/bin/blondie"; do
+for binary in "$work"/blondie-*/blondie "$work"/{installed,python}/bin/blondie; do
     folder=$(mktemp -d "$work/empty.XXXXXX")
     # shellcheck disable=SC2086 # the flags are several words
     (cd "$folder" && env -i "$binary" evolve blondie-1999 $RECIPE_FLAGS --generations 3) | grep "$expected" ||
         fail "$binary gives another history"
     [ -s "$folder/blondie-1999-curve.svg" ] || fail "$binary drew no plot"
 done
-
-python3 -m venv "$work/python"
-CARGO_TARGET_DIR=$work/target MATURIN_PEP517_ARGS="${unoptimised[*]}" "$work/python/bin/pip" install --quiet \
-    --disable-pip-version-check --no-compile "git+file://$PWD#subdirectory=python"
-(cd "$work" && env -i python/bin/python -c 'import blondie; assert blondie.match("material", "random", 2)["wins"] == 2')

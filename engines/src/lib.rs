@@ -11,4 +11,6 @@ mod program;
 
 pub use function::{Function, Turn};
 pub use hub::{HubEngine, HubRelay, HubServer};
+#[cfg(windows)]
+pub use process_group::NEW_PROCESS_GROUP;
 pub use program::{Program, ProgramError};

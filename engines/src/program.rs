@@ -8,8 +8,9 @@ use std::process::Command;
 use std::time::Duration;
 
 use blondie_engine::{Clock, PlayerOption, PlayerSource, PlayerSpec, SearchSettings};
+use blondie_input::shell::{Shell, own_command};
 
-use crate::checkerboard::host_command;
+use crate::checkerboard::HOST_COMMAND;
 
 /// Why a program cannot play at all.
 #[derive(Debug, thiserror::Error)]
@@ -66,7 +67,7 @@ impl Program {
     pub fn named(spec: PlayerSpec<'_>) -> Result<Option<Self>, ProgramError> {
         let source = match spec.source {
             PlayerSource::Hub(command) => {
-                let words = shlex::split(command).filter(|words| !words.is_empty());
+                let words = Shell::HERE.split(command).filter(|words| !words.is_empty());
                 Source::Command(words.ok_or_else(|| ProgramError::Command(command.into()))?)
             }
             PlayerSource::CheckerBoard(library) => Source::Library(library.into()),
@@ -152,17 +153,13 @@ impl Program {
     pub(crate) fn command(&self) -> Result<Command, ProgramError> {
         let command = || -> io::Result<Command> {
             let is_on_the_path = Path::new(self.name()).file_name() == Some(self.name().as_ref());
-            let (program, arguments): (OsString, Vec<OsString>) = match &self.source {
+            let (mut command, arguments): (_, Vec<OsString>) = match &self.source {
                 Source::Command(words) => (
-                    if is_on_the_path { self.name().into() } else { self.file()? },
+                    Command::new(if is_on_the_path { self.name().into() } else { self.file()? }),
                     words[1..].iter().map(Into::into).collect(),
                 ),
-                Source::Library(_) => {
-                    let mut words = [host_command()?, vec![self.file()?]].concat();
-                    (words.remove(0), words)
-                }
+                Source::Library(_) => (own_command()?, vec![HOST_COMMAND.into(), self.file()?]),
             };
-            let mut command = Command::new(program);
             command.args(arguments);
             Ok(command)
         };

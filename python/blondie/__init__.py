@@ -7,10 +7,10 @@ The database is the command line's: DATABASE_URL, or else blondie.db. The manual
 """
 
 import importlib
-import sys
-from pathlib import Path
 from types import ModuleType
 from typing import TYPE_CHECKING
+
+import blondie_command
 
 from . import _native
 from ._games import Games
@@ -59,4 +59,4 @@ __all__ = [
 ]
 __version__ = _native.VERSION
 
-_native.host_libraries_with([sys.executable, "-I", str(Path(__file__).with_name("_library_host.py")), _native.__file__])
+_native.start_library(blondie_command.COMMAND)

@@ -17,14 +17,14 @@ __all__ = [
     "PositionReader",
     "analyse",
     "choose",
+    "command",
     "evolve",
-    "host_libraries_with",
-    "host_library",
     "load",
     "measure",
     "play_match",
     "save",
     "sql",
+    "start_library",
     "weight_file",
     "work",
 ]
@@ -104,5 +104,5 @@ def measure(progress: Progress, run: str, against: Given, terms: Mapping[str, ob
 def evolve(progress: Progress, asked: Mapping[str, object]) -> str: ...
 def load(progress: Progress, player: str, variant: str, database: str | None) -> tuple[bytes, float]: ...
 def sql(progress: Progress, query: str, database: str | None) -> list[dict[str, Any]]: ...
-def host_libraries_with(command: Sequence[str]) -> None: ...
-def host_library(path: str) -> None: ...
+def command(own: Sequence[str], typed: Sequence[str], arguments: Sequence[str]) -> None: ...
+def start_library(own: Sequence[str]) -> None: ...

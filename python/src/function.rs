@@ -1,11 +1,9 @@
 //! A player that is a function from a board to a move.
 
-use std::ffi::OsString;
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use blondie_draughts::Move;
-use blondie_engines::{Function, HubRelay, Turn, checkerboard};
+use blondie_engines::{Function, HubRelay, Turn};
 use pyo3::prelude::*;
 
 use crate::board::Board;
@@ -67,16 +65,4 @@ impl Hub {
     fn answer(&mut self, order: &str, function: &Bound<'_, PyAny>) -> PyResult<Option<String>> {
         self.relay.answer(order, |turn| choose(function, &self.name, &turn))
     }
-}
-
-/// Names the command that holds the library of a `cb:` player in a child process.
-#[pyfunction]
-pub fn host_libraries_with(command: Vec<OsString>) {
-    checkerboard::host_with(command);
-}
-
-/// What that command does.
-#[pyfunction]
-pub fn host_library(path: PathBuf) -> PyResult<()> {
-    Ok(checkerboard::host(&path)?)
 }

@@ -5,6 +5,7 @@
 mod board;
 mod call;
 mod client;
+mod command;
 mod failure;
 mod function;
 mod games;
@@ -22,12 +23,12 @@ use pyo3::prelude::*;
 
 #[pymodule(name = "_native")]
 mod native {
-    use tracing_subscriber::prelude::*;
-
     #[pymodule_export]
     use super::board::Board;
     #[pymodule_export]
-    use super::function::{Hub, host_libraries_with, host_library};
+    use super::command::{command, start_library};
+    #[pymodule_export]
+    use super::function::Hub;
     #[pymodule_export]
     use super::games::ManyGames;
     #[pymodule_export]
@@ -44,15 +45,6 @@ mod native {
     use super::run::OutsideRun;
     #[pymodule_export]
     use super::stored::{evolve, load, sql};
-
-    /// Warnings, and errors that end no call, such as a worker's, go to standard error. RUST_LOG shows more.
-    #[pymodule_init]
-    fn start_log(_module: &pyo3::Bound<'_, pyo3::types::PyModule>) -> pyo3::PyResult<()> {
-        let log = tracing_subscriber::fmt::layer().with_writer(std::io::stderr).with_ansi(false);
-        let _ =
-            tracing_subscriber::registry().with(log).with(blondie_runs::log_filter(tracing::Level::WARN)).try_init();
-        Ok(())
-    }
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

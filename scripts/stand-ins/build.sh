@@ -41,10 +41,7 @@ cargo build --release --locked --quiet --package blondie-cli
 profile=CARGO_PROFILE_RELEASE_OVERFLOW_CHECKS=${CARGO_PROFILE_RELEASE_OVERFLOW_CHECKS:-false}
 home=${CARGO_HOME:-$HOME/.cargo}
 mkdir -p "$root$home" "$root/source"
-# Cargo knows the migrations by their path on this machine, since they lie outside their crate.
-mkdir -p "$root$PWD/coordinator/store/src"
-ln -s /source/migrations "$root$PWD/migrations"
 cp -a "$home/registry" "$root$home/"
-tar --exclude='blondie-cli-*' --exclude='deps/blondie-*' --exclude='deps/e2e-*' -c target/release/{.fingerprint,build,deps} | tar -C "$root/source" -x
+tar --exclude='deps/blondie-*' --exclude='deps/e2e-*' -c target/release/{.fingerprint,build,deps} | tar -C "$root/source" -x
 tar -C "$root" --exclude=./usr/lib/postgresql --exclude='./usr/lib/*/libLLVM*' -c . |
     docker import --change "ENV PATH=$path CARGO_HOME=$home CARGO_NET_OFFLINE=true $profile" - blondie-stand-in-rust

@@ -29,12 +29,14 @@ pub struct Options {
     pub token: Option<Token>,
     /// A certificate authority in PEM to trust for `https://`, in place of the public ones.
     pub authority: Option<Vec<u8>>,
+    /// It stops once it has had nothing to do for so long, with or without a coordinator.
+    pub idle_limit: Option<Duration>,
 }
 
 impl Options {
     /// A worker without a token.
     pub fn new(coordinators: Vec<String>, name: String) -> Self {
-        Self { coordinators, name, token: None, authority: None }
+        Self { coordinators, name, token: None, authority: None, idle_limit: None }
     }
 }
 
@@ -53,7 +55,7 @@ pub enum WorkerError {
 }
 
 /// Works with a thread for each of `engines` until `stop` is cancelled, and then hands its batches back. It waits for
-/// a coordinator that is away, for as long as that takes.
+/// a coordinator that is away, for as long as its options allow.
 pub async fn work<P: Play>(options: Options, engines: Vec<P>, stop: CancellationToken) -> Result<(), WorkerError> {
     let endpoints = options.coordinators.iter().map(|url| endpoint(url, options.authority.as_deref()));
     let endpoints: Vec<_> =
@@ -62,6 +64,17 @@ pub async fn work<P: Play>(options: Options, engines: Vec<P>, stop: Cancellation
         return Err(WorkerError::Address(String::new(), "no address was given".into()));
     }
     let threads = Threads::start(engines).map_err(WorkerError::Thread)?;
+    let stop = stop.child_token();
+    let mut watch = tokio::task::JoinSet::new();
+    if let Some(limit) = options.idle_limit {
+        let idle = threads.idle_for(limit);
+        let stop = stop.clone();
+        watch.spawn(async move {
+            idle.await;
+            tracing::info!("stopping after {} s with nothing to do", limit.as_secs_f64());
+            stop.cancel();
+        });
+    }
     let mut cache = GenomeCache::default();
     let mut backoff = Backoff::default();
     let mut complaints = vec![String::new(); endpoints.len()];

@@ -14,6 +14,7 @@ use blondie_proto::wire::from_worker::Message;
 use bytes::Bytes;
 use cpu_time::ThreadTime;
 use tokio::sync::mpsc::UnboundedSender;
+use tokio::sync::watch;
 
 /// What a worker's thread plays its games on: an [`Engine`], or a stand-in for tests and benchmarks.
 pub trait Play: Send + 'static {
@@ -76,6 +77,8 @@ pub(crate) struct Threads {
     waiting: Arc<Mutex<VecDeque<Job>>>,
     /// Wakes one thread for each job.
     bell: mpsc::Sender<()>,
+    /// How many jobs are waiting or being done.
+    unfinished: watch::Sender<usize>,
     pub count: u32,
     pub abilities: Abilities,
     pub models: Vec<String>,
@@ -88,6 +91,7 @@ impl Threads {
         let threads = Self {
             waiting: Arc::default(),
             bell,
+            unfinished: watch::Sender::new(0),
             count: engines.len() as u32,
             abilities: engines.first().map(P::abilities).unwrap_or_default(),
             models: engines.first().map(P::models).unwrap_or_default().into(),
@@ -102,9 +106,25 @@ impl Threads {
                 waiting.lock().ok()?.pop_front()
             };
             let thread = std::thread::Builder::new().name("player".into());
-            thread.spawn(move || std::iter::from_fn(next_job).for_each(|job| play(&mut engine, job)))?;
+            let unfinished = threads.unfinished.clone();
+            thread.spawn(move || {
+                while let Some(job) = next_job() {
+                    play(&mut engine, job);
+                    unfinished.send_modify(|count| *count -= 1);
+                }
+            })?;
         }
         Ok(threads)
+    }
+
+    /// Ends once they have had nothing to do for so long.
+    pub fn idle_for(&self, limit: Duration) -> impl Future<Output = ()> + use<> {
+        let mut unfinished = self.unfinished.subscribe();
+        async move {
+            while unfinished.wait_for(|&count| count == 0).await.is_ok()
+                && let Ok(Ok(())) = tokio::time::timeout(limit, unfinished.changed()).await
+            {}
+        }
     }
 
     /// Training goes before games, since its run cannot go on without it.
@@ -113,6 +133,7 @@ impl Threads {
         let is_training = |job: &Job| matches!(job.task, Task::Train(_));
         let place = if is_training(&job) { waiting.partition_point(is_training) } else { waiting.len() };
         waiting.insert(place, job);
+        self.unfinished.send_modify(|count| *count += 1);
         // The threads outlive `self`, so they hear it.
         let _ = self.bell.send(());
     }

@@ -1,6 +1,7 @@
 //! `blondie worker`.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use anyhow::Result;
 use blondie_engine::{Engine, Kernel};
@@ -35,6 +36,10 @@ pub struct Arguments {
     #[arg(long, env = "BLONDIE_WORKER_NAME")]
     name: Option<String>,
 
+    /// Exit with 0 after this long with nothing to do, also if the coordinator is gone
+    #[arg(long, env = "BLONDIE_EXIT_WHEN_IDLE", value_name = "SECONDS", value_parser = idle_limit)]
+    exit_when_idle: Option<Duration>,
+
     #[command(flatten)]
     token: TokenArguments,
 
@@ -47,11 +52,17 @@ pub struct Arguments {
     until_input_closes: bool,
 }
 
+fn idle_limit(text: &str) -> Result<Duration, &'static str> {
+    let seconds = text.trim().parse().ok().filter(|seconds| (0.001..=1e7).contains(seconds));
+    seconds.map(Duration::from_secs_f64).ok_or("give a number of seconds from 0.001 to 10000000")
+}
+
 pub async fn execute(arguments: Arguments) -> Result<()> {
     let stop = signals::stop_token()?;
     let kernel = Kernel::from_env()?;
     let default_name = || format!("{}-{}", gethostname::gethostname().to_string_lossy(), std::process::id());
     let mut options = Options::new(arguments.coordinator, arguments.name.unwrap_or_else(default_name));
+    options.idle_limit = arguments.exit_when_idle;
     options.token = arguments.token.token()?;
     options.authority = arguments.tls_ca.map(|path| text::read_file(&path)).transpose()?.map(String::into_bytes);
     if arguments.until_input_closes {

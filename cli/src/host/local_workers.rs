@@ -3,11 +3,11 @@
 //! Each holds the read end of a pipe and stops when it closes, so none outlives this process, however that ends.
 
 use std::io;
-use std::path::PathBuf;
 use std::process::Stdio;
 use std::time::Duration;
 
 use blondie_coordinator::LocalWorkers;
+use blondie_input::shell::own_command;
 use blondie_proto::Backoff;
 use tokio::process::Command;
 use tokio::task::JoinSet;
@@ -19,7 +19,6 @@ use crate::logging::Format;
 const GRACE: Duration = Duration::from_millis(300);
 
 pub struct WorkerProcesses {
-    program: PathBuf,
     pub count: usize,
     token: Option<String>,
     log_format: Format,
@@ -29,13 +28,13 @@ pub struct WorkerProcesses {
 
 impl WorkerProcesses {
     /// Starts none yet.
-    pub fn new(count: usize, token: Option<String>, log_format: Format) -> io::Result<Self> {
+    pub fn new(count: usize, token: Option<String>, log_format: Format) -> Self {
         let (dismissal, keepers) = Default::default();
-        Ok(Self { program: std::env::current_exe()?, count, token, log_format, dismissal, keepers })
+        Self { count, token, log_format, dismissal, keepers }
     }
 
-    fn command(&self, url: &str) -> Command {
-        let mut command = Command::new(&self.program);
+    fn command(&self, url: &str) -> io::Result<Command> {
+        let mut command = Command::from(own_command()?);
         command.args(["worker", "--coordinator", url, "--threads", "1", "--until-input-closes"]);
         command.args(["--log-format", if self.log_format == Format::Json { "json" } else { "text" }]);
         for inherited in ["DATABASE_URL", "BLONDIE_TOKEN_FILE", "BLONDIE_TLS_CA", "BLONDIE_WORKER_NAME"] {
@@ -45,8 +44,10 @@ impl WorkerProcesses {
         // Ctrl-C goes to the terminal's whole process group. Only this process should get it, and stop them in order.
         #[cfg(unix)]
         command.process_group(0);
+        #[cfg(windows)]
+        command.creation_flags(blondie_engines::NEW_PROCESS_GROUP);
         command.stdin(Stdio::piped()).stdout(Stdio::null()).kill_on_drop(true);
-        command
+        Ok(command)
     }
 }
 
@@ -54,7 +55,13 @@ impl LocalWorkers for WorkerProcesses {
     fn work_for(&mut self, url: &str) {
         std::mem::take(&mut self.dismissal).cancel();
         for _ in 0..self.count {
-            self.keepers.spawn(keep(self.command(url), self.dismissal.clone()));
+            let command = self.command(url);
+            let dismissal = self.dismissal.clone();
+            self.keepers.spawn(async {
+                keep(command, dismissal)
+                    .await
+                    .unwrap_or_else(|error| tracing::error!("cannot start a local worker: {error}"));
+            });
         }
     }
 
@@ -65,17 +72,15 @@ impl LocalWorkers for WorkerProcesses {
 }
 
 /// Keeps one worker running until it is dismissed, or gives up by itself.
-async fn keep(mut command: Command, dismissal: CancellationToken) {
+async fn keep(command: io::Result<Command>, dismissal: CancellationToken) -> io::Result<()> {
+    let mut command = command?;
     let mut backoff = Backoff::default();
     while !dismissal.is_cancelled() {
-        let mut child = match command.spawn() {
-            Ok(child) => child,
-            Err(error) => return tracing::error!("cannot start a local worker: {error}"),
-        };
+        let mut child = command.spawn()?;
         let leash = child.stdin.take();
         match dismissal.run_until_cancelled(child.wait()).await {
             // It has said why, and another would fare no better.
-            Some(Ok(status)) if matches!(status.code(), Some(1 | 2)) => return,
+            Some(Ok(status)) if matches!(status.code(), Some(1 | 2)) => break,
             Some(_) => drop(dismissal.run_until_cancelled(tokio::time::sleep(backoff.next_wait())).await),
             None => {
                 drop(leash);
@@ -85,4 +90,5 @@ async fn keep(mut command: Command, dismissal: CancellationToken) {
             }
         }
     }
+    Ok(())
 }

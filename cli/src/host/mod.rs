@@ -41,7 +41,7 @@ impl Host {
         let listen = arguments.listen.unwrap_or(([127, 0, 0, 1], if count == 0 { 7424 } else { 0 }).into());
         let mut options = arguments.serving.options(location.clone(), listen)?;
         options.embedded = true;
-        let workers = WorkerProcesses::new(count, arguments.serving.token.secret()?, log_format)?;
+        let workers = WorkerProcesses::new(count, arguments.serving.token.secret()?, log_format);
         Ok(Self { coordinator: Coordinator::bind(options).await?, workers, location: location.clone() })
     }
 

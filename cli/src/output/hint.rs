@@ -1,23 +1,24 @@
 //! Commands that the user can paste.
 
+use std::ffi::OsString;
+use std::sync::OnceLock;
+
+use blondie_input::shell::Shell;
 use blondie_store::Location;
 
+/// What the user has typed to start this program.
+pub static TYPED: OnceLock<Vec<OsString>> = OnceLock::new();
+
 fn quote(word: &str) -> String {
-    // Only a NUL cannot be quoted, and neither a name nor an argument can hold one.
-    let is_plain = !word.is_empty() && word.chars().all(|c| c.is_ascii_alphanumeric() || "-_./:@=".contains(c));
-    match word {
-        _ if is_plain => word.into(),
-        _ if word.contains('\'') && !word.contains(['"', '$', '`', '\\', '!']) => format!("\"{word}\""),
-        _ => shlex::try_quote(word).unwrap_or_default().into(),
-    }
+    Shell::HERE.quote(word)
 }
 
 /// The words of a command line that runs this program the way it was run now.
 pub fn program(words: &[&str]) -> Vec<String> {
-    let program = std::env::args_os().next().unwrap_or_default();
-    let through_cargo = std::env::var("CARGO_PKG_NAME").is_ok_and(|package| package == env!("CARGO_PKG_NAME"));
-    let mut line =
-        vec![if through_cargo { "cargo run --release --".into() } else { quote(&program.to_string_lossy()) }];
+    let mut line: Vec<_> = TYPED.get().into_iter().flatten().map(|word| quote(&word.to_string_lossy())).collect();
+    if std::env::var("CARGO_PKG_NAME").is_ok_and(|package| package == env!("CARGO_PKG_NAME")) {
+        line = vec!["cargo run --release --".into()];
+    }
     line.extend(words.iter().map(|word| quote(word)));
     line
 }

@@ -89,3 +89,8 @@ fn the_page_asks_for_the_token() {
     let coordinator = Coordinator::start(&site, "--token correct-horse-battery");
     visit(&site, coordinator.port, "token");
 }
+
+#[test]
+fn each_variant_has_its_own_board_and_notation() {
+    visit_ui(&Site::sqlite(), "variants");
+}

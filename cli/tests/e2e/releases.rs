@@ -179,7 +179,8 @@ fn a_stored_fork_and_a_stored_run_from_a_file_repeat() {
 fn a_file_resumes_its_run_after_its_presets_defaults_have_changed() {
     let site = Site::sqlite();
     site.write("mine.toml", "preset = 'self-play'\nplay.games = 2\nsearch.nodes = 5\nrating.games = 0");
-    let earlier = "--set learn.samples=5 --set learn.pieces=1 --set learn.outer_momentum=0";
+    let earlier =
+        "--set learn.samples=5 --set learn.pieces=1 --set learn.outer_momentum=0 --set search.selective=false";
     site.run(&format!("evolve mine.toml --generations 1 {earlier}")).succeeds();
     site.run("evolve mine.toml --generations 2").succeeds();
     assert_eq!(site.show("mine")["config"]["learn"]["samples"], 5);
@@ -197,4 +198,23 @@ fn weight_files_are_written_again_byte_for_byte() {
             assert!(blondie_engine::WeightFile::from_bytes(&bytes).unwrap().to_bytes() == bytes, "{path:?}");
         }
     }
+}
+
+#[test]
+fn a_stored_run_keeps_the_master_that_it_has_played() {
+    let site = Site::sqlite();
+    let evolve = |name: &str, flags: &str| {
+        let recipe = "strong --set population.pairs=2 --set rating.every=1 --set rating.games=2";
+        site.run(&format!("evolve {recipe} --name {name} --set rating.opponent={flags}")).succeeds();
+    };
+    evolve("old", "master,nodes=200 --set master.edition=1 --generations 1");
+    site.tamper("UPDATE runs SET config = json_remove(config, '$.master'); UPDATE phases SET config = json_remove(config, '$.master')");
+    site.run("run verify old").succeeds();
+    site.run("evolve --name old --generations 2").succeeds();
+    evolve("first", "master:1,nodes=200 --generations 2");
+    evolve("latest", "master,nodes=200 --generations 2");
+    let games = |run| {
+        site.rows(&format!("SELECT moves FROM games JOIN runs ON id = run_id WHERE name = '{run}' AND purpose = 'curve' ORDER BY generation, game"))
+    };
+    assert!(games("old").len() == 4 && games("old") == games("first") && games("old") != games("latest"));
 }

@@ -215,3 +215,20 @@ fn a_run_of_endless_games_holds_up_no_other() {
     let deep = site.show("deep");
     assert_eq!((deep["state"].as_str(), deep["generations"].as_u64()), (Some("running"), Some(0)));
 }
+
+#[test]
+fn a_worker_exits_when_idle_but_not_while_it_has_work() {
+    let cluster = Cluster::start("");
+    let line = format!("worker --coordinator {} --exit-when-idle 3", cluster.coordinator.url());
+    let mut worker = cluster.site.spawn(&line);
+    let began = std::time::Instant::now();
+    until("it has worked for longer than its limit", || began.elapsed().as_secs() > 4);
+    assert!(worker.is_running());
+    cluster.finish();
+    assert_eq!(worker.wait().code(), Some(0));
+
+    let Cluster { coordinator, site } = cluster;
+    drop(coordinator);
+    site.run(&line.replace("idle 3", "idle 0.2")).succeeds();
+    site.run("worker --exit-when-idle 0").fails(2, "a number of seconds");
+}

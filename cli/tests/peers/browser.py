@@ -109,6 +109,26 @@ def whole_game(page, url):
     save(page, page.locator("#save"), "saved.pdn")
 
 
+def variants(page, url):
+    page.goto(url + "#play")
+    for variant, corner, start, end, squares in [
+        ("russian", "a1", "c3", "d4", 32),
+        ("brazilian", "a1", "g3", "h4", 32),
+        ("italian", "32", "21", "17", 32),
+        ("frisian", "46", "34", "30", 50),
+    ]:
+        begin(page, variant=variant, opponent="master")
+        expect(page.locator(".square")).to_have_count(squares)
+        expect(page.locator(f'.square[data-name="{start}"]')).to_have_class(re.compile("movable"))
+        board, box = page.locator(".board").bounding_box(), page.locator(f'[data-name="{corner}"]').bounding_box()
+        is_left, is_low = box["x"] - board["x"] < box["width"] / 2, box["y"] - board["y"] > 0.8 * board["height"]
+        assert is_low and is_left == (variant != "italian"), variant
+        page.click(f'.square[data-name="{start}"]')
+        page.click(f'.square[data-name="{end}"]')
+        settled(page, 2)
+        expect(page.locator(".moves .ply").first).to_contain_text(f"{start}-{end}")
+
+
 def controls(page, url):
     page.goto(url + "#play")
     begin(page, variant="english", opponent="policy", strength="greedy")

@@ -2,6 +2,7 @@
 //! or options. So each way to read the text is tried against the stored runs, and double quotes allow only one.
 
 use blondie_engine::{PlayerSource, PlayerSpec};
+use blondie_input::shell::Shell;
 use blondie_methods::Config;
 use blondie_store::{Database, Run, StoreError};
 
@@ -19,7 +20,7 @@ impl Meaning<'_> {
     pub fn spelling(&self) -> String {
         let generation = self.generation.map_or(String::new(), |generation| format!("@{generation}"));
         let player = format!("run:{}{generation}{}", quoted(self.run.name().as_str()), self.options);
-        shlex::try_quote(&player).unwrap_or_default().into()
+        Shell::HERE.quote(&player)
     }
 }
 

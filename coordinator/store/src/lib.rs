@@ -22,6 +22,7 @@ mod runs;
 mod schema;
 mod sqlite;
 mod studies;
+mod transfer;
 mod value;
 mod workers;
 
@@ -41,6 +42,7 @@ pub use query::QueryError;
 pub use rows::{Purpose, RunWrites};
 pub use runs::{Lack, Progress, Run, RunId, RunName, RunState};
 pub use studies::StudyArm;
+pub use transfer::{RunFile, RunFileError, TransferError};
 pub use workers::{Activity, WorkerId, WorkerInfo};
 
 /// Locks a mutex even if a thread panicked while it held it. The database is the truth, so nothing in memory is worth

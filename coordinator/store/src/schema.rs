@@ -2,27 +2,13 @@
 
 use std::time::Duration;
 
+use blondie_migrations::{OF_POSTGRES, OF_SQLITE};
 use sqlx::migrate::{MigrateError, Migration, MigrationType, Migrator};
 use sqlx::{Connection as _, SqlStr};
 
 use crate::connection::{Access, Connection};
 use crate::patience::Patience;
 use crate::{Database, Location, StoreError};
-
-/// Each file's name and text. sqlx's own macro for this would compile the library a second time.
-macro_rules! migrations {
-    ($folder:literal: $($file:literal)*) => {
-        &[$(($file, include_str!(concat!("../../../migrations/", $folder, "/", $file, ".sql")))),*]
-    };
-}
-
-/// A released migration is never edited.
-const OF_POSTGRES: &[(&str, &str)] = migrations!("postgres":
-    "0001_history" "0002_studies" "0003_championships" "0004_methods" "0005_origins" "0006_laboratory" "0007_adjournments"
-    "0008_readers" "0009_subjects");
-const OF_SQLITE: &[(&str, &str)] = migrations!("sqlite":
-    "0001_history" "0002_studies" "0003_championships" "0004_methods" "0005_origins" "0006_laboratory" "0007_adjournments"
-    "0008_subjects");
 
 fn migration(&(file, sql): &(&'static str, &'static str)) -> Migration {
     let version = file[..4].parse().expect("a migration's name starts with its number");

@@ -64,6 +64,11 @@ impl Sqlite {
         self.script("BEGIN IMMEDIATE", patience).await
     }
 
+    /// Begins a transaction that reads the database as it is at one moment, and holds no writer up.
+    pub async fn begin_snapshot(&mut self, patience: Patience) -> Result<(), StoreError> {
+        self.script("BEGIN DEFERRED", patience).await
+    }
+
     pub async fn end(&mut self, sql: &str, patience: Patience) -> Result<(), StoreError> {
         self.script(sql, patience).await
     }

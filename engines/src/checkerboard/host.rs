@@ -1,9 +1,7 @@
 //! The child process that holds an engine's library, and speaks Hub for it.
 
-use std::ffi::OsString;
 use std::io::{self, Write};
 use std::path::Path;
-use std::sync::OnceLock;
 
 use blondie_draughts::{Position, Variant, VariantName, with_variant};
 use blondie_input::text;
@@ -15,18 +13,6 @@ use crate::hub::{Level, Message, complaint, introduction, read_game, write_move}
 /// The subcommand under which the running program has to call [`host`], with the library's path after it.
 pub const HOST_COMMAND: &str = "checkerboard-host";
 
-static OTHER_HOST: OnceLock<Vec<OsString>> = OnceLock::new();
-
-/// Names the command that calls [`host`], for a running program that has no [`HOST_COMMAND`], such as an interpreter.
-pub fn host_with(command: Vec<OsString>) {
-    OTHER_HOST.get_or_init(|| command);
-}
-
-/// The words that go before a library's path.
-pub(crate) fn host_command() -> io::Result<Vec<OsString>> {
-    OTHER_HOST.get().cloned().map_or_else(|| Ok(vec![std::env::current_exe()?.into(), HOST_COMMAND.into()]), Ok)
-}
-
 /// Standard output, for the protocol alone. What the engine prints goes to standard error from now on.
 fn take_output() -> io::Result<Box<dyn Write>> {
     #[cfg(unix)]
@@ -35,8 +21,14 @@ fn take_output() -> io::Result<Box<dyn Write>> {
         nix::unistd::dup2_stdout(io::stderr())?;
         Ok(Box::new(std::fs::File::from(own)))
     }
-    #[cfg(not(unix))]
-    Ok(Box::new(io::stdout()))
+    #[cfg(windows)]
+    #[allow(unsafe_code)]
+    {
+        let own = std::os::windows::io::AsHandle::as_handle(&io::stdout()).try_clone_to_owned()?;
+        // SAFETY: it takes two numbers, and nothing in this process holds the handle that it closes.
+        unsafe { libc::dup2(2, 1) };
+        Ok(Box::new(std::fs::File::from(own)))
+    }
 }
 
 /// Loads a library, and serves as a Hub engine until `quit` or the end of the input.

@@ -5,6 +5,5 @@ mod interface;
 #[allow(unsafe_code)]
 mod library;
 
-pub(crate) use host::host_command;
-pub use host::{HOST_COMMAND, host, host_with};
+pub use host::{HOST_COMMAND, host};
 pub use interface::{Board, ResultCode, read_board, read_history, variant_of, write_board};

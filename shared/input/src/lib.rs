@@ -1,8 +1,9 @@
-//! Reads what people type and save: text in the forms that editors give it, and the values of settings.
+//! Reads what people type and save: text in the forms that editors give it, and the values of settings and commands.
 //! It also saves the files that they name.
 
 mod keys;
 pub mod save;
+pub mod shell;
 pub mod text;
 
 pub use keys::{Key, keys_of};

@@ -2,6 +2,9 @@
 
 mod inspect;
 mod manage;
+mod transfer;
+
+use std::path::PathBuf;
 
 use anyhow::Result;
 use blondie_store::{Database, Location, Run};
@@ -27,6 +30,15 @@ pub enum Command {
     /// Store a new run, for a coordinator to serve
     #[command(after_help = "Example:\n  blondie run start blondie-1999 --name seed-2 --seed 2")]
     Start(run_arguments::Arguments),
+    /// Store a run that `run export` has written
+    #[command(after_help = "Example:\n  blondie run import blondie-2001.blondie --name from-the-cluster")]
+    Import {
+        /// The file
+        file: PathBuf,
+        /// The run's name here [default: the one that it had]
+        #[arg(long)]
+        name: Option<String>,
+    },
     #[command(flatten)]
     Stored(Stored),
 }
@@ -102,6 +114,15 @@ pub enum Stored {
         #[arg(long)]
         json: bool,
     },
+    /// Write a whole run to a file, which `run import` reads into any database
+    #[command(after_help = "Example:\n  blondie run export blondie-2001 -o blondie-2001.blondie")]
+    Export {
+        #[command(flatten)]
+        named: Named,
+        /// The file, or - for standard output [default: RUN.blondie]
+        #[arg(short, long, value_name = "FILE")]
+        output: Option<PathBuf>,
+    },
     /// Delete a run and its history
     #[command(after_help = "Example:\n  blondie run delete blondie-2001")]
     Delete {
@@ -116,6 +137,9 @@ pub enum Stored {
 pub async fn execute(command: Command, location: Location) -> Result<()> {
     let command = match command {
         Command::Start(arguments) => return manage::start(&arguments.request()?, &location).await,
+        Command::Import { file, name } => {
+            return transfer::import(&file, name.as_deref().map(str::parse).transpose()?, &location).await;
+        }
         Command::Stored(command) => command,
     };
     on_stored(command, &mut Database::open(&location).await?).await
@@ -136,6 +160,9 @@ async fn on_stored(command: Stored, database: &mut Database) -> Result<()> {
         }
         Stored::Fork { named, name, at, changes } => {
             manage::fork(&named.find(database).await?, database, &name.parse()?, at, &changes).await
+        }
+        Stored::Export { named, output } => {
+            transfer::export(&named.find(database).await?, database, output.as_deref()).await
         }
         Stored::Delete { named, yes } => manage::delete(&named.find(database).await?, database, yes).await,
     }

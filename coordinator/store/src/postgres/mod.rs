@@ -109,6 +109,12 @@ impl Postgres {
         Ok(())
     }
 
+    /// Begins a transaction that reads the database as it is at one moment.
+    pub async fn begin_snapshot(&mut self, patience: Patience) -> Result<(), StoreError> {
+        self.transaction = Some(self.session_after("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY", patience).await?);
+        Ok(())
+    }
+
     pub async fn end(&mut self, sql: &str, patience: Patience) -> Result<(), StoreError> {
         let session = self.transaction.take().expect("a transaction has begun");
         self.put_back(session, sql, patience).await
@@ -121,7 +127,7 @@ impl Postgres {
     }
 
     /// That of the open transaction.
-    fn session(&mut self) -> &mut PgConnection {
+    pub fn session(&mut self) -> &mut PgConnection {
         self.transaction.as_mut().expect("a transaction has begun")
     }
 

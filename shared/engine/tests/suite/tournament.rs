@@ -164,3 +164,17 @@ fn a_search_stops_inside_captures_that_branch_into_millions_of_positions() {
         assert!((1000..30_000).contains(&engine.evaluations()), "{name}: {}", engine.evaluations());
     }
 }
+
+/// Runs of self-play store its games too.
+#[test]
+fn the_selective_search_gives_the_same_bits_everywhere_and_needs_a_worker_that_has_it() {
+    let names = ["champion,nodes=2000,selective=true", "material,nodes=2000,selective=true"];
+    let pairings = [VariantName::English, VariantName::International].map(|variant| pairing(variant, names, 1));
+    for kernel in Kernel::available() {
+        let records = pairings.each_ref().map(|pairing| Engine::new(kernel).play(pairing));
+        let bytes: Vec<u8> = records.iter().flat_map(GameRecord::score_bytes).collect();
+        assert_eq!(&blake3::hash(&bytes).to_hex()[..16], "SELECTIVE", "{kernel}");
+    }
+    let needs_it = |name| player(name, VariantName::English).needs().cover(Abilities::named("search:selective"));
+    assert_eq!(["master", "master:1", "champion,nodes=9"].map(needs_it), [true, false, false]);
+}

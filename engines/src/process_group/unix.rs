@@ -1,4 +1,4 @@
-//! A program with all the processes that it starts, none of which may outlive this one.
+//! A process group, with a shell that kills it once this process has ended.
 
 use std::io;
 use std::process::{Child, Command, Stdio};
@@ -67,9 +67,7 @@ impl Drop for ProcessGroup {
 
 /// Has a command join the process group with this id, or start one for 0.
 fn in_group(command: &mut Command, id: u32) -> &mut Command {
-    #[cfg(unix)]
-    std::os::unix::process::CommandExt::process_group(command, id as i32);
-    command
+    std::os::unix::process::CommandExt::process_group(command, id as i32)
 }
 
 #[cfg(target_os = "linux")]
