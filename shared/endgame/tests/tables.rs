@@ -160,3 +160,10 @@ fn where_no_folder_can_be_made_small_tables_are_solved_in_memory() {
     assert_eq!(library.tables(VariantName::English, 3).unwrap().verify(&|_| {}).unwrap()[1].won, 100_250);
     assert!(matches!(library.tables(VariantName::English, 5), Err(TablesError::Missing(_, 5, _))));
 }
+
+#[test]
+fn every_russian_brazilian_and_italian_position_of_three_pieces_is_as_the_plain_solver_has_it() {
+    agrees_with_the_plain_solver::<blondie_draughts::Russian>();
+    agrees_with_the_plain_solver::<blondie_draughts::Brazilian>();
+    agrees_with_the_plain_solver::<blondie_draughts::Italian>();
+}
