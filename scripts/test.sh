@@ -51,9 +51,13 @@ all=(--locked --release --workspace --exclude=blondie-python)
 cargo test "${all[@]}" --no-run
 
 # The tests of the binary often wait for a process or a timeout, and the others fill that time.
-nice -n 19 cargo test "${all[@]}" --exclude=blondie-cli --no-fail-fast -- "$@" >target/libraries.log 2>&1 &
+# Each line picks targets and not packages, since another set of packages would have other features, and be built again.
+{
+    nice -n 19 cargo test "${all[@]}" --no-fail-fast --lib --test '[!e]*' -- "$@" &&
+        nice -n 19 cargo test "${all[@]}" --doc -- "$@"
+} >target/libraries.log 2>&1 &
 side=$!
-cargo test --locked --release --package=blondie-cli --package=blondie-checkerboard -- "$@" || failed=$?
+cargo test "${all[@]}" --test e2e -- "$@" || failed=$?
 [ $# -gt 0 ] || [ -n "${failed:-}" ] || scripts/test-python.sh || failed=$?
 wait $side || failed=$?
 cat target/libraries.log

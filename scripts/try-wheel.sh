@@ -12,5 +12,5 @@ scripts=$work/fresh/bin
 "$scripts/python" -m pip install --quiet --disable-pip-version-check dist/blondie-*.whl
 cd "$work"
 "$scripts/blondie" evolve blondie-1999 --generations 3 >summary
-grep KNOWNDIGEST summary
+grep 9bc209ff5ce63dedff83534f81a5f435451075c4e7991cfd9b6feda57d719b98 summary
 "$scripts/python" -c 'import blondie; assert blondie.match("material", "random", 2)["wins"] == 2'

@@ -39,10 +39,11 @@ fn a_deep_search_allocates_only_the_list_of_root_moves() {
     let start = Position::<English>::start();
     engine.choose(&at_depth(1), &start, &mut random);
 
+    let deep = at_depth(9);
     let before = ALLOCATIONS.get();
     assert_eq!(start.legal_moves().len(), 7);
     let for_the_list = ALLOCATIONS.get() - before;
-    engine.choose(&at_depth(9), &start, &mut random);
+    engine.choose(&deep, &start, &mut random);
     assert!(engine.evaluations() > 5000);
     assert_eq!(ALLOCATIONS.get() - before, 2 * for_the_list);
 }

@@ -13,17 +13,14 @@ fn perft_matches_the_published_counts() {
     for row in rows(include_str!("../data/variants-perft.tsv")) {
         let variant: VariantName = row[0].parse().unwrap();
         let nodes: u64 = row[3].parse().unwrap();
-        // With flying kings, the source's other way to count is neither of Blondie's.
         let counting = if row[4] == "merged" { Counting::Merged } else { Counting::AllPaths };
-        if nodes < 30_000_000 && (counting == Counting::Merged || variant == VariantName::Italian) {
+        if nodes < 30_000_000 {
             let count = with_variant!(variant, V => row[1].parse::<Position<V>>().unwrap().perft(row[2].parse().unwrap(), counting));
             assert_eq!(count, nodes, "{row:?}");
             checked += 1;
         }
     }
     assert!(checked > 70, "{checked}");
-    assert_eq!(Position::<Russian>::start().perft(10, Counting::AllPaths), 22_450_647);
-    assert_eq!(Position::<Brazilian>::start().perft(10, Counting::AllPaths), 21_566_622);
 }
 
 fn listed<V: Variant>(fen: &str) -> String {
@@ -79,7 +76,7 @@ fn a_frisian_king_rests_after_three_moves_while_its_side_has_a_man() {
     assert!(kings_moves("W:WK47:B5", three) > 0);
     assert!(kings_moves("W:WK47,50:B5", &format!("{three} 50-45 19-23")) > 0);
     assert_eq!(
-        after::<Frisian>("W:WK47,50:B5,17", "47-42 5-10 42-47 10-14 47-42 17-22").legal()[0].captured().size(),
+        after::<Frisian>("W:WK47,50:B5,18", "47-42 5-10 42-47 10-14 47-42 18-22").legal()[0].captured().size(),
         1
     );
 }

@@ -154,7 +154,11 @@ fn networks_without_a_search_give_the_same_bits_everywhere() {
         for (index, player) in players.iter().enumerate() {
             for analysis in line::<English>(1).iter().step_by(4).filter_map(|position| engine.analyse(player, position))
             {
-                hasher.update(format!("{:?}", analysis.moves).as_bytes());
+                let written = analysis.moves.iter().map(|(played, value)| {
+                    let ends = (played.from().index() as u64) << 58 | (played.to().index() as u64) << 52;
+                    format!("(Move({}), {value:?})", ends | played.captured().bits())
+                });
+                hasher.update(format!("[{}]", written.collect::<Vec<_>>().join(", ")).as_bytes());
             }
             hasher.update(
                 &engine

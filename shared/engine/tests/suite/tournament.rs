@@ -173,7 +173,7 @@ fn the_selective_search_gives_the_same_bits_everywhere_and_needs_a_worker_that_h
     for kernel in Kernel::available() {
         let records = pairings.each_ref().map(|pairing| Engine::new(kernel).play(pairing));
         let bytes: Vec<u8> = records.iter().flat_map(GameRecord::score_bytes).collect();
-        assert_eq!(&blake3::hash(&bytes).to_hex()[..16], "SELECTIVE", "{kernel}");
+        assert_eq!(&blake3::hash(&bytes).to_hex()[..16], "316e53f3c126592b", "{kernel}");
     }
     let needs_it = |name| player(name, VariantName::English).needs().cover(Abilities::named("search:selective"));
     assert_eq!(["master", "master:1", "champion,nodes=9"].map(needs_it), [true, false, false]);

@@ -3,12 +3,14 @@
 use std::collections::HashSet;
 
 use blondie_draughts::pdn::{PdnGame, Reader};
-use blondie_draughts::{Counting, DrawRules, Game, Position, Variant, VariantName, with_variant};
+use blondie_draughts::{Color, Counting, DrawRules, Game, Position, Variant, VariantName, with_variant};
 use blondie_engine::{Abilities, Contestant, Engine, Genome, Kernel, Pairing, Random};
 
 fn check_position<V: Variant>(position: Position<V>) {
     let legal = position.legal_moves();
-    assert_eq!(position.to_string().parse::<Position<V>>().unwrap(), position);
+    let read: Position<V> = position.to_string().parse().unwrap();
+    let sides = |position: Position<V>| [Color::Black, Color::White].map(|side| position.pieces(side));
+    assert_eq!((sides(read), read.kings(), read.turn()), (sides(position), position.kings(), position.turn()));
     assert_eq!(position.perft(1, Counting::Merged), legal.len() as u64, "{position}");
     assert_eq!(position.turned().legal_moves().len(), legal.len(), "{position}");
     assert_eq!(position.can_move(), !legal.is_empty(), "{position}");

@@ -93,7 +93,7 @@ fn other_values(value: Value) -> Vec<Value> {
     let mut others = match &value {
         Value::Bool(flag) => vec![json!(!flag)],
         Value::Number(number) if number.is_f64() => [0.03125, 1.25, 2.5, 0.75].map(Value::from).into(),
-        Value::Number(number) => [number.as_u64().unwrap() + 2, 2].map(Value::from).into(),
+        Value::Number(number) => [number.as_u64().unwrap() + 2, 2, 1].map(Value::from).into(),
         Value::Array(list) if list.first().is_some_and(Value::is_f64) => vec![json!([0.5])],
         Value::Array(_) => vec![json!([4]), json!([64, 16])],
         _ => words.split_whitespace().map(Value::from).collect(),
