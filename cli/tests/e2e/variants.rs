@@ -53,7 +53,7 @@ fn each_is_played_over_hub_and_from_its_tables() {
         site.run(&format!("tables build 3 --variant {variant}")).succeeds();
         site.run(&format!("tables verify --variant {variant}")).succeeds();
         let engine = format!("hub:{} hub master --variant {variant},nodes=300", env!("CARGO_BIN_EXE_blondie"));
-        let result = site.json(&format!("match '{engine}' material,depth=1,tables=3 --variant {variant} --games 4"));
+        let result = site.json(&format!("match '{engine}' material,nodes=5,tables=3 --variant {variant} --games 4"));
         assert!(result["forfeits"] == serde_json::json!([0, 0]) && result["losses"] == 0, "{result}");
     }
 }

@@ -142,8 +142,9 @@ impl RunRequest {
     pub(crate) fn of(name: RunName, config: &Config) -> Result<Self, RunError> {
         let preset = Config::preset(config.preset_name())?;
         let is_wanted = |(key, value): &(&str, String)| {
-            // The layers of a run that starts from a network default to that network's.
-            !(key.starts_with("network.") && preset.entries().any(|entry| entry == (*key, value.clone())))
+            // The layers of a run that starts from a network default to that network's, and a stored run keeps an earlier default.
+            let may_be_inherited = key.starts_with("network.") || Config::has_earlier_default(key);
+            !(may_be_inherited && preset.entries().any(|entry| entry == (*key, value.clone())))
         };
         let settings = as_settings(config.entries().filter(is_wanted))?;
         Ok(Self { name, settings, later: LaterSettings::default(), from_file: true, file: None })

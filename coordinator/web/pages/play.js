@@ -64,12 +64,13 @@ class Sitting {
     this.game = game;
     this.left = left;
     this.board = new Board((move) => this.make(move.written), (moves) => this.choose(moves));
-    const field = h("input", { id: "typed", placeholder: "Or type a move: 11-15", "aria-label": "Your move", autocomplete: "off" });
+    const field = h("input", { id: "typed", "aria-label": "Your move", autocomplete: "off" });
     const submit = (/** @type {Event} */ event) => {
       event.preventDefault();
       if (field.value.trim() && this.isMyTurn()) this.make(field.value);
       field.value = "";
     };
+    this.field = field;
     this.typing = h("form", { submit }, field);
   }
 
@@ -151,6 +152,7 @@ class Sitting {
     this.title.textContent = `You v ${game.run === null ? PLAYERS[game.player].replace(/^The|^Level/, (word) => word.toLowerCase()) : stored}`;
     this.status.textContent = news || this.verdict(state);
     this.status.dataset.state = state.result ? "over" : mine ? "yours" : "thinking";
+    this.field.placeholder = `Or type a move${mine ? `, such as ${state.legal[0].written}` : ""}`;
     fill(this.choices);
     refill(
       this.actions,

@@ -166,6 +166,11 @@ impl Config {
         self.values.iter().map(|(key, value)| (key.as_str(), value.to_string()))
     }
 
+    /// Whether runs of an earlier release have another value for a key, or lack it.
+    pub fn has_earlier_default(key: &str) -> bool {
+        keys::value_before(key).is_some()
+    }
+
     /// Whether a key has the value that runs have which were stored before there was such a key.
     pub fn is_as_before(&self, key: &str) -> bool {
         keys::value_before(key).is_some_and(|before| self.values.get(key) == Some(before))
