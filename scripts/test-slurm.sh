@@ -56,7 +56,7 @@ daemons+=($!)
 export BLONDIE=$PWD/target/release/blondie WORKERS=3 LISTEN_HOST=127.0.0.1 DATABASE_URL="$work/my runs/blondie.db"
 # shellcheck disable=SC2086 # the flags are several words
 submit() { sbatch --parsable --chdir "$work/my runs" deploy/slurm/blondie.sbatch blondie-1999 $RECIPE_FLAGS --generations "$1"; }
-ask() { "$BLONDIE" sql --csv "$1" | tail -n 1; }
+ask() { "$BLONDIE" sql --format csv "$1" | tr -d '\r' | tail -n 1; }
 generations() { ask "SELECT generations FROM run_summary"; }
 has_passed() { [ "$(generations)" -gt "$1" ]; }
 jobs_are() { [ "$(squeue --noheader --array "${@:2}" | wc -l)" = "$1" ]; }

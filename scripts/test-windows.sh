@@ -54,7 +54,7 @@ processes() { grep -lsxzF "WINEPREFIX=$WINEPREFIX" /proc/[0-9]*/environ | cut -d
 has_no() { [ -z "$(processes "$1")" ]; }
 has_some() { ! has_no "$1"; }
 kill_the() { kill -KILL "$(processes "$1" | awk '{ print $1; exit }')"; }
-generations() { windows sql --csv "SELECT generations FROM run_summary" | tr -d '\r' | tail -n 1; }
+generations() { windows sql --format csv "SELECT generations FROM run_summary" | tr -d '\r' | tail -n 1; }
 has_begun() { [ "$(generations)" -gt 2 ]; }
 windows evolve "${short[@]}" --generations 100000 &>/dev/null &
 wait_until "the run has begun" has_begun

@@ -59,4 +59,4 @@ __all__ = [
 ]
 __version__ = _native.VERSION
 
-_native.start_library(blondie_command.COMMAND)
+_native.set_own_command(blondie_command.COMMAND)

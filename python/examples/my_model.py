@@ -23,7 +23,8 @@ def neighbours(weights: NDArray[np.float32], boards: NDArray[np.int8]) -> NDArra
     """25 weights are for what stands on two neighbouring squares, and 40 for what stands in each row."""
     kinds = boards + 2
     value: NDArray[np.float32] = weights[5 * kinds[:, UPPER] + kinds[:, LOWER]].sum(axis=1)
-    return value + weights[25 + 5 * ROWS + kinds].sum(axis=1)
+    value += weights[25 + 5 * ROWS + kinds].sum(axis=1)
+    return value
 
 
 if sys.argv[1:] == ["work"]:

@@ -3,6 +3,7 @@
 //! The calling thread holds the interpreter's lock only to look for Ctrl-C, to show progress and to run the user's functions.
 
 use std::sync::Arc;
+use std::sync::Once;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
@@ -10,6 +11,7 @@ use std::time::{Duration, Instant};
 use pyo3::prelude::*;
 use tokio::runtime::{Builder, Runtime};
 use tokio_util::sync::CancellationToken;
+use tracing_subscriber::prelude::*;
 
 use crate::failure::{Failure, reworded};
 
@@ -76,11 +78,22 @@ pub fn call<T: Send + 'static>(
     call_keeping(progress, work).map_err(|(error, _)| error)
 }
 
+/// Warnings, and errors that end no call, such as a worker's, go to standard error. RUST_LOG shows more.
+fn start_log() {
+    static STARTED: Once = Once::new();
+    STARTED.call_once(|| {
+        let log = tracing_subscriber::fmt::layer().with_writer(std::io::stderr).with_ansi(false);
+        let _ =
+            tracing_subscriber::registry().with(log).with(blondie_runs::log_filter(tracing::Level::WARN)).try_init();
+    });
+}
+
 /// [`call`], which also gives what the work had come to when an exception stopped it.
 pub fn call_keeping<T: Send + 'static>(
     progress: &Bound<'_, PyAny>,
     work: impl FnOnce(Caller) -> Result<T, Failure> + Send + 'static,
 ) -> Result<T, (PyErr, Option<T>)> {
+    start_log();
     let (errands, mut queue) = mpsc::channel();
     let (reply, mut results) = mpsc::channel();
     let caller = Caller { errands, stop: Arc::default(), stopping: CancellationToken::new() };

@@ -26,7 +26,7 @@ mod native {
     #[pymodule_export]
     use super::board::Board;
     #[pymodule_export]
-    use super::command::{command, start_library};
+    use super::command::{command, set_own_command};
     #[pymodule_export]
     use super::function::Hub;
     #[pymodule_export]

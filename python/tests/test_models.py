@@ -116,7 +116,7 @@ def test_a_wrong_judge_gives_a_clear_error_and_loses_nothing(site, judge, error,
 
 
 def test_a_models_run_is_stored_by_name_and_says_what_cannot_be_done_without_it(site):
-    candidates = np.abs(site.candidates(4, 32)) * [[1], [1], [-1], [-1]]
+    candidates = (1 + site.candidates(4, 32) / 10) * [[1], [1], [-1], [-1]]
     with blondie.Run("mine", model=linear, size=32, settings={"search.depth": 2}) as run:
         payoffs = run.evaluate(candidates, against="random", games=10)
         assert payoffs[:2].min() > payoffs[2:].max() and run.config["network"]["model"] == "linear"
@@ -161,7 +161,7 @@ def test_python_workers_play_a_model_through_a_kill_and_are_not_shut_out_for_the
         worker.send_signal(signal.SIGINT)
         assert "KeyboardInterrupt" in worker.communicate(timeout=20)[1]
 
-    site.run("run", "resume", "mine", "--generations", "13")
+    site.run("run", "extend", "mine", "--generations", "13")
     broken = site.script(WORKER.format(port=port, factor="1 / sys.missing", name="broken"))
     assert "has no attribute 'missing'" in broken.communicate(timeout=60)[1]
     assert (facts()["state"], facts()["generations"]) == ("running", 12)
@@ -194,7 +194,8 @@ def test_the_example_in_pytorch_runs(site, tmp_path):
     if not python:
         assert not os.environ.get("CI")
         pytest.skip("BLONDIE_TORCH_PYTHON names no interpreter with PyTorch")
-    (tmp_path / "blondie").symlink_to(Path(blondie.__file__).parent)
+    for package in ["blondie", "blondie_command"]:
+        (tmp_path / package).symlink_to(Path(blondie.__file__).parents[1] / package)
     command = [python, str(site.root / "python/examples/with_pytorch.py"), "10", "60", "4"]
     printed = subprocess.check_output(command, env=os.environ | {"PYTHONPATH": str(tmp_path)}, text=True, timeout=300)
     assert "value against material: 0." in printed and "policy against random" in printed

@@ -37,8 +37,9 @@ fn the_public_files_replay_as_their_inventory_says() {
         );
         // The inventory leaves out the files that are only syntax, or of other rules. They still have to parse.
         if row[4].is_empty() {
-            let is_of_the_rules =
-                |cause: &str| ["illegal move", "ambiguous move", "variant", "bad FEN"].iter().any(|kind| cause.contains(kind));
+            let is_of_the_rules = |cause: &str| {
+                ["illegal move", "ambiguous move", "variant", "bad FEN"].iter().any(|kind| cause.contains(kind))
+            };
             assert!(failed.iter().all(|game| is_of_the_rules(&game[2])), "{file}: {failed:?}");
             assert!(!file.starts_with("english") || failed.is_empty(), "{file}: {failed:?}");
             continue;

@@ -17,7 +17,8 @@ fn small(preset: &str, more: &[&str]) -> Config {
 fn training_gives_the_same_bits_everywhere() {
     let digests = |more: &[&str]| {
         let more = [more, &["search.selective=false"]].concat();
-        let digest = |preset| generations(&mut Evolution::new(&small(preset, &more))).nth(3).unwrap().digest.to_string();
+        let digest =
+            |preset| generations(&mut Evolution::new(&small(preset, &more))).nth(3).unwrap().digest.to_string();
         ["self-play", "self-play-10x10"].map(|preset| digest(preset)[..16].to_owned())
     };
     assert_eq!(digests(&["learn.pieces=1"]), ["8441b851562dc23d", "7f0cc63a2d9fce08"]);
