@@ -30,6 +30,9 @@ pub enum FenError {
     /// A man stands where it would have been crowned.
     #[error("the man on square {0} stands on its crowning row; write K{0} for a king")]
     Uncrowned(String),
+    /// A side has more pieces than it starts with, in a variant whose captures could then take hours to list.
+    #[error("in this variant a side has at most {0} pieces")]
+    Crowded(u32),
 }
 
 impl<V: Variant> FromStr for Position<V> {
@@ -75,6 +78,10 @@ impl<V: Variant> Position<V> {
         };
         let (white, white_kings) = read_pieces::<V>(white, Color::White, 0, reading)?;
         let (black, black_kings) = read_pieces::<V>(black, Color::Black, white, reading)?;
+        let most = Self::start().piece_count() / 2;
+        if V::STRAIGHT_CAPTURES && black.count_ones().max(white.count_ones()) > most {
+            return Err(FenError::Crowded(most));
+        }
         Ok(Self::new(black, white, black_kings | white_kings, turn))
     }
 }

@@ -126,3 +126,9 @@ fn draws_follow_each_federation() {
     assert_eq!(after::<Frisian>("W:WK47:BK42", "47x38").ending(), Some(Ending::NoPieces));
     assert_eq!(DrawRules::tournament(9).on::<Frisian>(), DrawRules::with_limits(9, 0, 0));
 }
+
+#[test]
+fn a_frisian_side_has_no_more_pieces_than_it_starts_with() {
+    assert!("W:WK50:B1-20".parse::<Position<Frisian>>().is_ok());
+    assert!("W:WK50:B1-21".parse::<Position<Frisian>>().unwrap_err().to_string().contains("at most 20 pieces"));
+}
