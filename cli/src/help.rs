@@ -2,6 +2,8 @@
 
 use std::fmt::Write;
 
+use blondie_draughts::VariantName;
+
 /// The commands by job. Any that is not named here comes under the last.
 const JOBS: [(&str, &[&str]); 6] = [
     ("Training", &["evolve", "study", "policy", "run"]),
@@ -12,8 +14,19 @@ const JOBS: [(&str, &[&str]); 6] = [
     ("Other", &[]),
 ];
 
+/// The same command, in which the long help of each `--variant` lists the variants.
+fn listing_variants(command: clap::Command) -> clap::Command {
+    let names = VariantName::ALL.map(|variant| variant.to_string()).join(", ");
+    let listing = |flag: clap::Arg| match flag.get_help().filter(|_| flag.get_id() == "variant") {
+        Some(help) => flag.clone().long_help(format!("{help}\n\nOne of: {names}")),
+        None => flag,
+    };
+    command.mut_args(listing).mut_subcommands(listing_variants)
+}
+
 /// The same command line, whose help lists its commands by job.
 pub fn grouped(line: clap::Command) -> clap::Command {
+    let line = listing_variants(line);
     let header = *line.get_styles().get_header();
     let literal = *line.get_styles().get_literal();
     let mut left: Vec<_> = line.get_subcommands().filter(|command| !command.is_hide_set()).collect();

@@ -61,7 +61,7 @@ def serve_hub(function: Callable[[Board], str], variant: str | None = None) -> N
 
         blondie match 'hub:python3 mine.py' material
 
-    It plays on both boards, unless `variant` names one. What the function prints goes to standard error. An exception
+    It plays every variant, unless `variant` names one. What the function prints goes to standard error. An exception
     ends the script, which forfeits that game.
     """
     hub, output = Hub(_arguments.name_of(function), variant), sys.stdout

@@ -53,7 +53,7 @@ pub enum PlayerSource<'a> {
 }
 
 impl PlayerSource<'_> {
-    /// Its name, if it is a built-in network that plays on either board.
+    /// Its name, if it is a built-in network that every variant has.
     pub fn built_in_network(self) -> Option<&'static str> {
         match self {
             Self::Champion => Some("champion"),
