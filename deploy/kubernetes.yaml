@@ -1,4 +1,4 @@
-# Postgres, two coordinators and 16 workers. docs/operations.md says how to deploy them.
+# Postgres, two coordinators and 16 workers. docs/clusters.md says how to deploy them.
 # They need the secret `blondie`, with the keys `token` and `postgres-password`, and the image `blondie`.
 apiVersion: v1
 kind: Service

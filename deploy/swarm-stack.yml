@@ -1,4 +1,4 @@
-# A stack for Docker Swarm. docs/operations.md says how to deploy it.
+# A stack for Docker Swarm. docs/clusters.md says how to deploy it.
 # It publishes no port, since a swarm would publish it on every interface of every node.
 version: "3.8"
 
