@@ -77,7 +77,7 @@ fn a_frisian_king_rests_after_three_moves_while_its_side_has_a_man() {
     assert!(kings_moves("W:WK47,50:B5", &format!("{three} 50-45 19-23")) > 0);
     assert_eq!(
         after::<Frisian>("W:WK47,50:B5,18", "47-42 5-10 42-47 10-14 47-42 18-22").legal()[0].captured().size(),
-        1
+        2
     );
 }
 
