@@ -128,6 +128,18 @@ def variants(page, url):
         settled(page, 2)
         expect(page.locator(".moves .ply").first).to_contain_text(f"{start}-{end}")
 
+    for variant, fen, path in [
+        ("russian", "W:Wc3:Bd4,h8", "22 15"),
+        ("brazilian", "W:Wc3:Bd4,h8", "22 15"),
+        ("italian", "W:W22:B18,4", "22 13"),
+        ("frisian", "W:W28:B27,5", "28 26"),
+    ]:
+        page.goto(f"{url}#analysis?variant={variant}&fen={fen}")
+        expect(page.locator(".arrows .best")).to_have_attribute("data-path", path)
+        expect(page.locator("#trouble")).to_be_hidden()
+        page.goto(f"{url}#play?variant={variant}")
+        expect(page.locator("#variant")).to_have_value(variant)
+
 
 def controls(page, url):
     page.goto(url + "#play")

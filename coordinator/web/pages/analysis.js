@@ -8,7 +8,7 @@ import { players } from "./finder.js";
 import { BestLines } from "./lines.js";
 import { moveList, reveal, stepper } from "./moves.js";
 import { editor, linked, pasteForm } from "./sources.js";
-import { blackOpens, TITLES } from "./variants.js";
+import { blackOpens, pathOf, TITLES } from "./variants.js";
 
 /** @typedef {import("./board.js").Move} Move */
 /** @typedef {{ move: Move | null, board: string, fen: string, turn: string, legal: Move[] }} Step */
@@ -21,9 +21,6 @@ const movesOf = (played) => played.steps.flatMap((step) => step.move ?? []);
 
 /** @param {Played} played */
 const written = (played) => movesOf(played).map((move) => move.written);
-
-/** @param {string} move */
-const squares = (move) => move.split(/[-x]/).map(Number);
 
 /** The moves of a variation as PDN has it, without its comments and its own variations. @param {string} text */
 function mainLine(text) {
@@ -111,8 +108,8 @@ class Desk {
   /** After a mistake the arrow shows what was better, and otherwise the best move. @param {string} [best] */
   point(best) {
     const better = this.fault()?.better[0];
-    if (better) this.board.point([{ path: squares(better), kind: "better" }]);
-    else if (best) this.board.point([{ path: squares(best), kind: "best" }]);
+    const move = better ?? best;
+    if (move) this.board.point([{ path: pathOf(move, this.source.variant), kind: better ? "better" : "best" }]);
   }
 
   /** The whole file, with this game annotated. */

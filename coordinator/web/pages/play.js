@@ -36,7 +36,7 @@ function fresh(setup) {
 function first(query) {
   const [run, fen, variant] = [query.get("run"), query.get("fen") ?? "", query.get("variant") ?? "english"];
   history.replaceState(null, "", "#play");
-  if (run !== null || fen) {
+  if (run !== null || fen || query.has("variant")) {
     const white = fen ? fen.startsWith("W") : !blackOpens(variant);
     return fresh({ variant, run, fen, white, generation: Number(query.get("generation")) || null, ...(run !== null && { options: "" }) });
   }
