@@ -1,10 +1,11 @@
 //! FEN, the one-line notation for a position: `B:W21,K30:B1,2`.
 
+use std::cmp::Reverse;
 use std::fmt;
 use std::ops::RangeInclusive;
 use std::str::FromStr;
 
-use crate::{Color, Position, Square, SquareSet, Variant};
+use crate::{Color, Position, Square, Variant};
 
 /// Far above any real FEN.
 const MAX_BYTES: usize = 4096;
@@ -139,19 +140,19 @@ fn algebraic<V: Variant>(name: &str, turned: bool) -> Option<RangeInclusive<u32>
 
 impl<V: Variant> fmt::Display for Position<V> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let list = |pieces: SquareSet| {
-            let crown = |square| if self.kings().contains(square) { "K" } else { "" };
-            let mut squares = Vec::from_iter(pieces);
+        f.write_str(if self.turn == Color::Black { "B" } else { "W" })?;
+        for (side, heading) in [(Color::White, ":W"), (Color::Black, ":B")] {
+            let mut squares = Vec::from_iter(self.pieces(side));
             if V::FACTS.is_algebraic {
-                squares.sort_by_cached_key(|square| square.name::<V>());
+                squares.sort_by_key(|square| (square.coordinates::<V>().1, Reverse(square.index())));
             }
-            squares
-                .into_iter()
-                .map(|square| format!("{}{}", crown(square), square.name::<V>()))
-                .collect::<Vec<_>>()
-                .join(",")
-        };
-        let turn = if self.turn == Color::Black { 'B' } else { 'W' };
-        write!(f, "{turn}:W{}:B{}", list(self.pieces(Color::White)), list(self.pieces(Color::Black)))
+            f.write_str(heading)?;
+            for (place, square) in squares.into_iter().enumerate() {
+                f.write_str(if place > 0 { "," } else { "" })?;
+                f.write_str(if self.kings().contains(square) { "K" } else { "" })?;
+                write!(f, "{}", square.written::<V>())?;
+            }
+        }
+        Ok(())
     }
 }

@@ -304,9 +304,12 @@ fn take_index(rest: &mut &[u8]) -> Option<usize> {
 impl<V: Variant> Position<V> {
     /// The moves that [`GameRecord::moves`] stand for from this position, whether or not they end the game.
     pub fn decode(mut self, mut moves: &[u8]) -> Result<Vec<Move>, ReplayError> {
-        let mut line = Vec::new();
+        let mut line = Vec::with_capacity(moves.len());
+        let mut legal = Vec::with_capacity(32);
         while !moves.is_empty() {
-            let played = take_index(&mut moves).and_then(|index| self.legal_moves().get(index).copied());
+            legal.clear();
+            self.append_legal_moves(&mut legal);
+            let played = take_index(&mut moves).and_then(|index| legal.get(index).copied());
             line.push(played.ok_or(ReplayError::IllegalMove(line.len() as u32 + 1))?);
             self = self.after(line[line.len() - 1]);
         }

@@ -111,7 +111,7 @@ impl<V: Variant> Position<V> {
     /// The legal moves in the fixed order, which stored games and the search's tie-break both depend on: captures by
     /// start, end and victims; other moves by direction, then by start, then by distance.
     pub fn legal_moves(&self) -> Vec<Move> {
-        let mut moves = Vec::new();
+        let mut moves = Vec::with_capacity(16);
         self.append_legal_moves(&mut moves);
         moves
     }

@@ -36,11 +36,15 @@ impl Square {
 
     /// Its name in the variant's notation, such as `22` or `c3`.
     pub fn name<V: Variant>(self) -> String {
+        self.written::<V>().to_string()
+    }
+
+    pub(crate) fn written<V: Variant>(self) -> impl std::fmt::Display {
         let (row, column) = self.coordinates::<V>();
-        match V::FACTS.is_algebraic {
-            true => format!("{}{}", char::from(b'a' + column as u8), V::SIDE - row),
-            false => self.number::<V>().to_string(),
-        }
+        std::fmt::from_fn(move |f| match V::FACTS.is_algebraic {
+            true => write!(f, "{}{}", char::from(b'a' + column as u8), V::SIDE - row),
+            false => write!(f, "{}", self.number::<V>()),
+        })
     }
 
     /// The square with this number or, where the variant writes them so, with this name in either letter case.

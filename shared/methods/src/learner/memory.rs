@@ -25,9 +25,12 @@ pub(super) struct Memory<V> {
     seen: u64,
 }
 
-fn before_each<V: Variant>(start: Position<V>, moves: &[Move]) -> Vec<Position<V>> {
-    let play = |position: &mut Position<V>, &played| Some(std::mem::replace(position, position.after(played)));
-    moves.iter().scan(start, play).collect()
+fn before_each<V: Variant>(mut position: Position<V>, moves: &[Move]) -> Vec<Position<V>> {
+    let play = |&played| {
+        let next = position.after(played);
+        std::mem::replace(&mut position, next)
+    };
+    moves.iter().map(play).collect()
 }
 
 /// What a recorded score is worth, from −1 to 1.
