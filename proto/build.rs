@@ -9,6 +9,10 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let out = PathBuf::from(std::env::var("OUT_DIR")?);
     let descriptors = protox::compile(["blondie/v1/coordinator.proto", "blondie/v1/outside_runs.proto"], ["."])?;
     std::fs::write(out.join("descriptors.bin"), descriptors.encode_to_vec())?;
-    tonic_prost_build::configure().bytes(".blondie.v1.Chunk.data").compile_fds(descriptors)?;
+    tonic_prost_build::configure()
+        .bytes(".blondie.v1.Chunk.data")
+        .bytes(".blondie.v1.Genomes.genomes")
+        .codec_path("crate::codec::Codec")
+        .compile_fds(descriptors)?;
     Ok(())
 }

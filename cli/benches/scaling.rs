@@ -129,12 +129,10 @@ fn busy(recordings: &Arc<Recordings>) {
     }
 }
 
-fn throughput(recordings: &Arc<Recordings>) {
-    for (parents, games) in [(750, 5), (1500, 20)] {
-        let settings = format!("--set population.parents={parents} --set fitness.games={games}");
-        Rig::start(&[&settings], 256, GAME, recordings)
-            .measure(&format!("{parents} parents, {games} games each, 256 workers"));
-    }
+fn throughput<const PARENTS: usize, const GAMES: usize>(recordings: &Arc<Recordings>) {
+    let settings = format!("--set population.parents={PARENTS} --set fitness.games={GAMES}");
+    Rig::start(&[&settings], 256, GAME, recordings)
+        .measure(&format!("{PARENTS} parents, {GAMES} games each, 256 workers"));
 }
 
 fn history(recordings: &Arc<Recordings>) {
@@ -163,8 +161,14 @@ fn history(recordings: &Arc<Recordings>) {
 fn main() {
     let wanted: Vec<String> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
     let recordings = Recordings::make();
-    for (name, scenario) in [("busy", busy as fn(&_)), ("throughput", throughput), ("history", history)] {
-        if wanted.is_empty() || wanted.iter().any(|word| word == name) {
+    let scenarios = [
+        ("busy", busy as fn(&_)),
+        ("throughput-small", throughput::<750, 5>),
+        ("throughput-large", throughput::<1500, 20>),
+        ("history", history),
+    ];
+    for (name, scenario) in scenarios {
+        if wanted.is_empty() || wanted.iter().any(|word| name.starts_with(word)) {
             scenario(&recordings);
         }
     }

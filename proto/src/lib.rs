@@ -3,6 +3,7 @@
 mod backoff;
 mod batch;
 mod chunks;
+mod codec;
 mod endpoint;
 mod envelope;
 mod results;

@@ -37,7 +37,7 @@ fn a_releases_messages_mean_the_same_and_are_sent_as_the_same_bytes() {
         };
         let [from_worker::Message::Results(results), others @ ..] = &from[..] else { panic!("{from:?}") };
 
-        let genome = Genome::from_bytes(genomes.genomes[0].clone()).unwrap();
+        let genome = Genome::from_bytes(genomes.genomes[0].to_vec()).unwrap();
         let pairings = batch.to_pairings(&HashMap::from([(genome.hash(), genome.clone())])).unwrap();
         assert_eq!(wire::Batch::from_pairings(3, &pairings, true), *batch);
         let records: Vec<_> = pairings.iter().map(|pairing| Engine::new(Kernel::best()).play(pairing)).collect();

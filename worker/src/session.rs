@@ -98,7 +98,7 @@ impl Session {
                 }
                 Some(to_worker::Message::Genomes(wire::Genomes { genomes })) => {
                     for bytes in genomes {
-                        let genome = Genome::from_bytes(bytes).map_err(|error| unplayable(&error))?;
+                        let genome = Genome::from_bytes(bytes.into()).map_err(|error| unplayable(&error))?;
                         self.gathered.insert(genome.hash(), genome.clone());
                         self.awaited = self.awaited.saturating_sub(1);
                         cache.insert(genome);

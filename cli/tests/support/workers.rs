@@ -149,7 +149,7 @@ impl ScriptedWorker {
     fn receive(&mut self, patience: Duration) -> Option<Result<Vec<Vec<u8>>, Status>> {
         let received = RUNTIME.block_on(async { tokio::time::timeout(patience, self.inbound.message()).await }).ok()?;
         Some(received.map(|message| match message.unwrap().message.unwrap() {
-            to_worker::Message::Genomes(genomes) => genomes.genomes,
+            to_worker::Message::Genomes(genomes) => genomes.genomes.into_iter().map(Vec::from).collect(),
             to_worker::Message::Cancel(_) | to_worker::Message::Chunk(_) | to_worker::Message::Piece(_) => Vec::new(),
             to_worker::Message::Batch(batch) => {
                 self.batches.push_back(batch);

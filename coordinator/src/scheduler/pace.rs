@@ -10,6 +10,9 @@ const SHORTEST_BATCH: f64 = 0.002;
 const BETWEEN_BATCHES: f64 = 0.000_1;
 /// A batch should take at most this long, so that little is lost with a worker and runs take turns often.
 pub(super) const LONGEST_BATCH: f64 = 0.05;
+/// On many threads it may take longer, up to this, so that full batches come in no faster than one in the second time.
+const LONGEST_BATCH_OF_MANY: f64 = 0.2;
+const BETWEEN_FULL_BATCHES: f64 = 0.000_8;
 /// A user's model is called once for the leaves of all of a batch's games, so it is only quick on many.
 const LONGEST_BATCH_OF_MODEL: f64 = 2.0;
 const MOST_GAMES: usize = 256;
@@ -39,7 +42,7 @@ pub(super) fn longest_batch(needs: Abilities, trains: bool, threads: usize) -> f
     } else if trains {
         (4.0 * LONGEST_BATCH / threads as f64).clamp(LONGEST_BATCH / 4.0, LONGEST_BATCH)
     } else {
-        LONGEST_BATCH
+        (threads as f64 * BETWEEN_FULL_BATCHES).clamp(LONGEST_BATCH, LONGEST_BATCH_OF_MANY)
     }
 }
 

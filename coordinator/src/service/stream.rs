@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use blondie_engine::{Contestant, Genome, Pairing};
+use blondie_engine::{Contestant, Pairing};
 use blondie_methods::Piece;
 use blondie_proto::MAX_MESSAGE_BYTES;
 use blondie_proto::wire::from_worker::Message;
@@ -220,17 +220,12 @@ impl Stream {
         let sides = pairings.iter().flat_map(|pairing| [&pairing.first, &pairing.second]);
         let mut offered: HashMap<_, _> =
             sides.flat_map(Contestant::sources).map(|genome| (genome.hash().0, genome)).collect();
-        let genomes = request.hashes.iter().map(|hash| offered.remove(&hash[..]).map(Genome::as_bytes));
+        let genomes = request.hashes.iter().map(|hash| offered.remove(&hash[..]).cloned().map(Bytes::from_owner));
         let genomes: Vec<_> =
             genomes.collect::<Option<_>>().ok_or_else(|| invalid("that genome is not in the batch"))?;
-        let bytes = genomes.iter().map(|genome| genome.len()).sum::<usize>();
+        let bytes = genomes.iter().map(Bytes::len).sum::<usize>();
         self.metrics.genome_bytes.inc_by(bytes as u64);
-        let send = |some: &[&[u8]]| {
-            let genomes = some.iter().map(|genome| genome.to_vec()).collect();
-            self.outbound
-                .send(Ok(to_worker::Message::Genomes(wire::Genomes { genomes }).into()))
-                .map_err(|_| StreamEnd::Lost)
-        };
+        let send = |some: &[Bytes]| self.send(to_worker::Message::Genomes(wire::Genomes { genomes: some.into() }));
         let each = (bytes + 8 * genomes.len()).div_ceil(genomes.len().max(1));
         match (GENOME_MESSAGE_BYTES / each.max(1)).max(1) {
             fitting if fitting >= genomes.len() => send(&genomes),

@@ -72,6 +72,12 @@ struct Contents {
     hash: GenomeHash,
 }
 
+impl AsRef<[u8]> for Genome {
+    fn as_ref(&self) -> &[u8] {
+        self.as_bytes()
+    }
+}
+
 impl Genome {
     /// The largest magnitude of a weight. The engine's integers cannot overflow within it.
     pub const MAX_WEIGHT: f32 = 8.0;
