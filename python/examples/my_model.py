@@ -20,10 +20,10 @@ UPPER, LOWER = np.nonzero((ROWS[:, None] + 1 == ROWS) & (abs(COLUMNS[:, None] - 
 
 
 def neighbours(weights: NDArray[np.float32], boards: NDArray[np.int8]) -> NDArray[np.float32]:
-    """25 weights are for what stands on two neighbouring squares, and 40 for what stands in each row."""
-    kinds = boards + 2
-    value: NDArray[np.float32] = weights[5 * kinds[:, UPPER] + kinds[:, LOWER]].sum(axis=1)
-    value += weights[25 + 5 * ROWS + kinds].sum(axis=1)
+    """The lead in pieces, plus 25 weights for two neighbouring squares and 40 for what stands in each row."""
+    both = np.stack([boards, -boards[:, ::-1]]) + 2  # As each side sees it.
+    worth = weights[5 * both[..., UPPER] + both[..., LOWER]].sum(axis=2) + weights[25 + 5 * ROWS + both].sum(axis=2)
+    value: NDArray[np.float32] = boards.sum(axis=1) + worth[0] - worth[1]
     return value
 
 
@@ -35,7 +35,7 @@ random, mean = np.random.default_rng(1), np.zeros(65)
 settings = {"search.depth": 2, "search.captures": True, "curve.games": 0}
 with blondie.Run("neighbours", model=neighbours, size=65, settings=settings, coordinator=COORDINATOR) as run:
     for _ in range(generations):
-        noise = random.normal(0, 0.1, (20, run.size))
+        noise = random.normal(0, 0.02, (20, run.size))
         payoffs = run.evaluate(mean + noise, games=8)
         mean += noise[np.argsort(-payoffs)[:5]].mean(axis=0)
     print("against material:", blondie.match(run.player(mean), "material,depth=2", games)["score"])
