@@ -36,7 +36,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     // Each envelope is nothing but one of these.
     for message in [
         to_worker::Message::Batch(wire::Batch::from_pairings(3, &pairings, true)),
-        to_worker::Message::Genomes(wire::Genomes { genomes: vec![genome.as_bytes().into()] }),
+        to_worker::Message::Genomes(wire::Genomes { genomes: vec![genome.as_bytes().to_vec().into()] }),
         to_worker::Message::Cancel(wire::Cancel { batch: 3 }),
     ] {
         let mut bytes = Vec::new();
