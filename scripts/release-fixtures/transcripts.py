@@ -50,6 +50,10 @@ RUNS = [
     ("plus-swiss", f"blondie-1999 {sets(MIXED + ' population.parents=2 fitness.opponents=swiss game.rules=tournament game.scores=true')}", 4),
     ("rated", f"linear {sets(LINEAR + ' rating.opponent=master,nodes=30,tables=3 rating.games=2 rating.every=2')}", 4),
     ("self-play-10x10", f"self-play-10x10 {sets(SELF_PLAY)}", 1),
+    ("russian", f"strong {sets(STRONG + ' variant=russian rating.opponent=master,nodes=30 rating.every=2')}", 4),
+    ("brazilian", f"blondie-1999 {sets(BLONDIE + ' variant=brazilian')}", 3),
+    ("italian", f"linear {sets(LINEAR + ' variant=italian')}", 3),
+    ("frisian", f"self-play-10x10 {sets(SELF_PLAY + ' variant=frisian')}", 1),
 ]
 FORKS = [
     ("fork", f"strong --at 60 {sets('fitness.opponents=past-champions')}", 102),
@@ -74,6 +78,14 @@ with blondie.Run("python", settings={"search.depth": 1, "network.hidden": [2]}) 
     run.evaluate(candidates)
     run.evaluate(candidates, against="master,nodes=20")
     run.evaluate(candidates, pairings=[(0, 1), (2, 0)])
+
+def weighted(weights, boards):
+    return boards @ weights
+
+with blondie.Run("model", model=weighted, size=32, settings={"search.depth": 1}) as run:
+    candidates = numpy.random.default_rng(1).normal(0, 0.1, (3, run.size))
+    run.evaluate(candidates, metrics={"sigma": 0.1})
+    run.evaluate(candidates, against="random", parents=run.individuals)
 """
 MEASURE = "measure plus-swiss --against master,nodes=30 --games 2 --every 2"
 TIMES = ["seconds", "workers", "waiting"]
@@ -114,6 +126,8 @@ def fill(site: Site, python: Path) -> None:
     site.run(MEASURE)
     for kind, run in WEIGHTS.items():
         site.run(f"export {run} -o {kind}.safetensors")
+    site.run("export model -o model.safetensors")
+    site.run("run export fork-smaller -o run.blondie")
     site.run("export strong --generation 1-20 -o games.pdn")
     site.run(f"policy train games.pdn -o policy.safetensors {POLICY}")
     site.run(f"evolve {FROM} --name from --generations 3")
@@ -124,6 +138,9 @@ def fill(site: Site, python: Path) -> None:
         for line in MATCHES:
             site.run(line)
     cut_off(site)
+    # The tests start without these files. In the transcript, a later file of the same name would get a number.
+    for written in [*site.folder.glob("*.svg"), *site.folder.glob("?" * 64 + "*.safetensors")]:
+        written.unlink()
     # The killed coordinator's lease and its attendance of the run both run out.
     wait_until(lambda: site.rows("SELECT 1 FROM run_summary") and "no coordinator" in site.run("run show cut"))
 
@@ -196,7 +213,7 @@ def on_the_database(site: Site) -> list[Step]:
     steps.append(text(site, "export fork --generation 61 -o -"))
     steps.append(command(site, "analyse run:linear-svm@7"))
     for run in runs:
-        if run["method"] != "match" and run["run"] != "python" and "/" not in run["run"]:
+        if run["method"] != "match" and run["run"] not in ["python", "model"] and "/" not in run["run"]:
             steps.append(command(site, f"evolve --name {run['run']} --generations {run['generations'] + 2}", TIMES))
     steps += [text(site, f"run start {FROM} --name again"), text(site, "run pause again")]
     steps.append(text(site, f"run fork linear --at 101 --name late {sets('population.parents=3')} --generations 104"))
@@ -237,6 +254,10 @@ def on_the_files(site: Site) -> list[Step]:
     reinforce = sets("reinforce.rounds=1 reinforce.games=4")
     steps.append(command(site, f"policy reinforce policy.safetensors -o better.safetensors {reinforce}", shares))
     steps += [text(site, line) for line in ["pdn check games.pdn", "moves", "perft 5 --variant international"]]
+    steps.append(text(site, "run import run.blondie --database imported.db"))
+    steps.append(command(site, "run verify fork-smaller --database imported.db"))
+    for variant in ["english", "international", "russian", "brazilian", "italian", "frisian"]:
+        steps.append(command(site, f"match master,nodes=100 champion,depth=1 --variant {variant} --games 2"))
     for preset in re.findall(r"[\w-]+", site.run("evolve --help").partition("A preset (")[2].partition(")")[0]):
         steps.append(text(site, f"run start {preset} --database presets.db"))
         steps.append(command(site, f"run show {preset} --database presets.db"))
@@ -256,7 +277,7 @@ def record(binary: Path, python: Path, fixtures: Path) -> None:
         fill(site, python)
         (fixtures / "sqlite.db.gz").write_bytes(site.snapshot())
         (fixtures / "files").mkdir()
-        for name in [*(f"{kind}.safetensors" for kind in [*WEIGHTS, "policy"]), "games.pdn", "study.toml"]:
+        for name in [*(f"{kind}.safetensors" for kind in [*WEIGHTS, "policy", "model"]), "games.pdn", "study.toml", "run.blondie"]:
             shutil.copy(site.folder / name, fixtures / "files")
         shutil.copytree(site.folder / "tables", fixtures / "files/tables")
         save(fixtures / "sqlite.json.gz", on_the_database(site))

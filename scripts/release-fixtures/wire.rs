@@ -8,7 +8,6 @@ use blondie_engine::{Architecture, Contestant, Genome, Kernel, Pairing, Perturba
 use blondie_proto::wire::{self, from_worker, to_worker};
 use blondie_worker::Play;
 
-
 fn print(direction: &str, bytes: &[u8]) {
     println!("{direction} {}", bytes.iter().map(|byte| format!("{byte:02x}")).collect::<String>());
 }
@@ -38,6 +37,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         to_worker::Message::Batch(wire::Batch::from_pairings(3, &pairings, true)),
         to_worker::Message::Genomes(wire::Genomes { genomes: vec![genome.as_bytes().to_vec().into()] }),
         to_worker::Message::Cancel(wire::Cancel { batch: 3 }),
+        to_worker::Message::Chunk(wire::Chunk { batch: 4, data: vec![1, 2, 3].into() }),
+        to_worker::Message::Piece(wire::Piece { batch: 4, start_bytes: 2, announce: true }),
     ] {
         let mut bytes = Vec::new();
         message.encode(&mut bytes);
@@ -53,6 +54,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         from_worker::Message::Goodbye(wire::Goodbye {}),
         from_worker::Message::Abandoned(wire::Abandoned { batch: 3 }),
         from_worker::Message::Spent(wire::Spent { batch: 3, microseconds: 3500 }),
+        from_worker::Message::Chunk(wire::Chunk { batch: 4, data: vec![4, 5].into() }),
+        from_worker::Message::Trained(wire::Trained { batch: 4, microseconds: 900 }),
     ] {
         let mut bytes = Vec::new();
         message.encode(&mut bytes);
