@@ -90,6 +90,9 @@ enum Command {
     CheckerBoardHost {
         library: std::path::PathBuf,
     },
+    #[cfg(unix)]
+    #[command(name = blondie_store::HOLDER_COMMAND, hide = true)]
+    SqliteHolder,
     Moves(position::Moves),
     Perft(position::Perft),
     Bench(bench::Arguments),
@@ -162,6 +165,8 @@ async fn execute(arguments: Arguments) -> Result<()> {
         Command::Policy(command) => policy::execute(command, arguments.log_format).await,
         Command::Hub(command) => commands::hub::execute(command, database()?).await,
         Command::CheckerBoardHost { library } => commands::hub::host(&library),
+        #[cfg(unix)]
+        Command::SqliteHolder => Ok(blondie_store::serve_as_holder()?),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Arguments::command(), "blondie", &mut script);

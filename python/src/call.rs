@@ -52,6 +52,12 @@ impl Caller {
         answer.recv().ok()
     }
 
+    /// Has the calling thread raise an exception, and gives the failure with which the work then stops.
+    pub fn raise(&self, error: PyErr) -> Failure {
+        self.ask::<()>(move |_| Err(error));
+        Failure::stopped()
+    }
+
     /// Waits for a future, unless the work is stopped first.
     pub async fn until_stopped<T>(&self, work: impl Future<Output = Result<T, Failure>>) -> Result<T, Failure> {
         self.stopping.run_until_cancelled(work).await.unwrap_or_else(|| Err(Failure::stopped()))
@@ -78,10 +84,14 @@ pub fn call<T: Send + 'static>(
     call_keeping(progress, work).map_err(|(error, _)| error)
 }
 
+/// Sets the process up at its first call, since one that only runs the command has a log and a database of its own.
+///
 /// Warnings, and errors that end no call, such as a worker's, go to standard error. RUST_LOG shows more.
-fn start_log() {
+fn set_up() {
     static STARTED: Once = Once::new();
     STARTED.call_once(|| {
+        #[cfg(unix)]
+        blondie_store::use_a_holder();
         let log = tracing_subscriber::fmt::layer().with_writer(std::io::stderr).with_ansi(false);
         let _ =
             tracing_subscriber::registry().with(log).with(blondie_runs::log_filter(tracing::Level::WARN)).try_init();
@@ -93,7 +103,7 @@ pub fn call_keeping<T: Send + 'static>(
     progress: &Bound<'_, PyAny>,
     work: impl FnOnce(Caller) -> Result<T, Failure> + Send + 'static,
 ) -> Result<T, (PyErr, Option<T>)> {
-    start_log();
+    set_up();
     let (errands, mut queue) = mpsc::channel();
     let (reply, mut results) = mpsc::channel();
     let caller = Caller { errands, stop: Arc::default(), stopping: CancellationToken::new() };

@@ -3,7 +3,7 @@
 use std::fmt;
 
 /// A value in a query's result. Both databases give the same kinds: a truth value is 1 or 0, and bytes are hex.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub enum Cell {
     /// No value.
     Null,

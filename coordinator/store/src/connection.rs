@@ -6,6 +6,8 @@ use sqlx::FromRow;
 use sqlx::postgres::PgRow;
 use sqlx::sqlite::SqliteRow;
 
+#[cfg(unix)]
+use crate::held::{self, FromHeldRow, Held, HeldRow};
 use crate::location::Backend;
 use crate::patience::Patience;
 use crate::postgres::Postgres;
@@ -14,8 +16,38 @@ use crate::value::{Value, total_size};
 use crate::{Location, StoreError};
 
 /// A tuple that a row of either database can be read as.
-pub(crate) trait Record: for<'r> FromRow<'r, PgRow> + for<'r> FromRow<'r, SqliteRow> {}
-impl<T: for<'r> FromRow<'r, PgRow> + for<'r> FromRow<'r, SqliteRow>> Record for T {}
+pub(crate) trait Record: for<'r> FromRow<'r, PgRow> + for<'r> FromRow<'r, SqliteRow> + FromHeldRow {}
+impl<T: for<'r> FromRow<'r, PgRow> + for<'r> FromRow<'r, SqliteRow> + FromHeldRow> Record for T {}
+
+/// Windows needs no holder, since a lock there belongs to the handle that took it.
+#[cfg(not(unix))]
+pub(crate) trait FromHeldRow {}
+#[cfg(not(unix))]
+impl<T> FromHeldRow for T {}
+
+/// A row of any kind of connection.
+trait AnyRow {
+    fn read<T: Record>(&self) -> sqlx::Result<T>;
+}
+
+impl AnyRow for PgRow {
+    fn read<T: Record>(&self) -> sqlx::Result<T> {
+        T::from_row(self)
+    }
+}
+
+impl AnyRow for SqliteRow {
+    fn read<T: Record>(&self) -> sqlx::Result<T> {
+        T::from_row(self)
+    }
+}
+
+#[cfg(unix)]
+impl AnyRow for HeldRow {
+    fn read<T: Record>(&self) -> sqlx::Result<T> {
+        T::from_held_row(self)
+    }
+}
 
 /// An open database. Dropping it closes it.
 pub struct Database {
@@ -27,6 +59,8 @@ pub struct Database {
 pub(crate) enum Connection {
     Postgres(Box<Postgres>),
     Sqlite(Sqlite),
+    #[cfg(unix)]
+    Held(Held),
 }
 
 /// Evaluates one expression for whichever kind of connection this is.
@@ -35,13 +69,15 @@ macro_rules! on_either {
         match &mut $database.connection {
             $crate::connection::Connection::Postgres($connection) => $body,
             $crate::connection::Connection::Sqlite($connection) => $body,
+            #[cfg(unix)]
+            $crate::connection::Connection::Held($connection) => $body,
         }
     };
 }
 pub(crate) use on_either;
 
 /// What a connection is for. Each allows all that those before it do.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
 pub(crate) enum Access {
     Read,
     Write,
@@ -55,6 +91,10 @@ impl Database {
     pub(crate) async fn connect(location: &Location, access: Access) -> Result<Self, StoreError> {
         let connection = match &location.0 {
             Backend::Postgres(settings) => Connection::Postgres(Postgres::connect(settings, access).await?.into()),
+            #[cfg(unix)]
+            Backend::Sqlite(path, most) if held::is_wanted() => {
+                Connection::Held(Held::open(location, path, access.min(*most)).await?)
+            }
             Backend::Sqlite(path, most) => Connection::Sqlite(Sqlite::open(location, path, access.min(*most)).await?),
         };
         Ok(Self { connection, location: location.clone(), patience: Patience::default() })
@@ -104,7 +144,7 @@ impl Database {
         let sql = self.spell(sql);
         on_either!(self, connection => {
             let rows = connection.run(&sql, values, self.patience).await.map_err(StoreError::of_no_row)?.rows;
-            rows.into_iter().map(|row| Ok(T::from_row(&row)?)).collect()
+            rows.into_iter().map(|row| Ok(row.read()?)).collect()
         })
     }
 

@@ -6,6 +6,8 @@ mod cell;
 mod connection;
 mod error;
 mod games;
+#[cfg(unix)]
+mod held;
 mod history;
 mod inputs;
 mod journal;
@@ -30,6 +32,8 @@ pub use cell::Cell;
 pub use connection::Database;
 pub use error::StoreError;
 pub use games::{GameFilter, GamePages};
+#[cfg(unix)]
+pub use held::{HOLDER_COMMAND, serve_as_holder, use_a_holder};
 pub use history::Measurement;
 pub use inputs::Evaluation;
 pub use journal::Journal;

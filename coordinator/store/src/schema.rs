@@ -8,6 +8,7 @@ use sqlx::{Connection as _, SqlStr};
 
 use crate::connection::{Access, Connection};
 use crate::patience::Patience;
+use crate::sqlite::Sqlite;
 use crate::{Database, Location, StoreError};
 
 fn migration(&(file, sql): &(&'static str, &'static str)) -> Migration {
@@ -72,33 +73,43 @@ impl Database {
         }
         self.patience = Patience(None);
         if applied.len() < known.len() {
-            self.migrate(Migrator::with_migrations(known.iter().map(migration).collect())).await?;
+            self.migrate().await?;
         }
         Ok(())
     }
 
-    /// Applies all that is missing in one transaction, which another process that does the same waits for. The migrator's
-    /// own lock belongs to a session, which a pooler does not keep.
-    async fn migrate(&mut self, mut migrator: Migrator) -> Result<(), StoreError> {
-        migrator.set_locking(false);
-        let failed = |error| match error {
-            MigrateError::Execute(cause) | MigrateError::ExecuteMigration(cause, _) => {
-                StoreError::from(cause).of_no_row()
-            }
-            other => StoreError::Damaged(other.to_string()),
-        };
+    /// Applies all that is missing in one transaction, which another process that does the same waits for.
+    async fn migrate(&mut self) -> Result<(), StoreError> {
         match &mut self.connection {
             Connection::Postgres(postgres) => {
                 let mut transaction = postgres.idle_session().await?.begin_with(LOCK_FOR_MIGRATION).await?;
-                migrator.run_direct(None, &mut *transaction, false).await.map_err(failed)?;
+                migrator(OF_POSTGRES).run_direct(None, &mut *transaction, false).await.map_err(failed)?;
                 Ok(transaction.commit().await?)
             }
-            Connection::Sqlite(sqlite) => {
-                sqlite.script("PRAGMA journal_mode = WAL", self.patience).await?;
-                let mut transaction = sqlite.session().begin_with("BEGIN IMMEDIATE").await?;
-                migrator.run_direct(None, &mut *transaction, false).await.map_err(failed)?;
-                Ok(transaction.commit().await?)
-            }
+            Connection::Sqlite(sqlite) => migrate_sqlite(sqlite).await,
+            #[cfg(unix)]
+            Connection::Held(held) => held.migrate().await,
         }
+    }
+}
+
+pub(crate) async fn migrate_sqlite(sqlite: &mut Sqlite) -> Result<(), StoreError> {
+    sqlite.script("PRAGMA journal_mode = WAL", Patience(None)).await?;
+    let mut transaction = sqlite.session().begin_with("BEGIN IMMEDIATE").await?;
+    migrator(OF_SQLITE).run_direct(None, &mut *transaction, false).await.map_err(failed)?;
+    Ok(transaction.commit().await?)
+}
+
+/// The migrator's own lock is left out. It belongs to a session, which a pooler does not keep.
+fn migrator(files: &[(&'static str, &'static str)]) -> Migrator {
+    let mut migrator = Migrator::with_migrations(files.iter().map(migration).collect());
+    migrator.set_locking(false);
+    migrator
+}
+
+fn failed(error: MigrateError) -> StoreError {
+    match error {
+        MigrateError::Execute(cause) | MigrateError::ExecuteMigration(cause, _) => StoreError::from(cause).of_no_row(),
+        other => StoreError::Damaged(other.to_string()),
     }
 }

@@ -5,13 +5,13 @@ use std::borrow::Cow;
 use sqlx::{Arguments, Encode, Type};
 
 /// A statement's parameter.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 pub(crate) enum Value {
     Integer(Option<i64>),
     Real(Option<f64>),
     Flag(bool),
     Text(Option<Cow<'static, str>>),
-    Bytes(Vec<u8>),
+    Bytes(#[serde(with = "serde_bytes")] Vec<u8>),
 }
 
 macro_rules! value_from {

@@ -1,0 +1,175 @@
+//! A SQLite file that a child process holds, for a program that may have a second copy of SQLite, as Python does.
+//!
+//! SQLite guards a file with POSIX locks. Those belong to a whole process, and the process loses them all when it closes the
+//! file anywhere. Another connection then takes itself for the last one, and deletes a log that is still in use. So such a
+//! program never opens the file. It sends its statements to the holder, which is one child process for all its connections.
+
+mod holder;
+mod launch;
+mod messages;
+mod row;
+
+use std::io::Read;
+use std::net::Shutdown;
+use std::path::Path;
+
+use tokio::net::UnixStream;
+
+use crate::connection::Access;
+use crate::patience::{Answer, Patience};
+use crate::value::{Value, total_size};
+use crate::{Cell, Database, Location, QueryError, StoreError};
+use messages::{Reply, Request};
+
+pub use holder::serve_as_holder;
+pub(crate) use launch::is_wanted;
+pub use launch::{HOLDER_COMMAND, use_a_holder};
+pub(crate) use row::{FromHeldRow, HeldRow};
+
+/// One connection of the holder. Its methods do what those of [`crate::sqlite::Sqlite`] do.
+pub(crate) struct Held {
+    /// The socket is there until the drop.
+    socket: Option<UnixStream>,
+    location: Location,
+    /// Whether the holder may still be answering a caller that has left.
+    is_busy: bool,
+}
+
+fn lost(error: impl ToString) -> StoreError {
+    StoreError::Lost(format!("the process that holds the file has ended: {}", error.to_string()))
+}
+
+impl Held {
+    pub async fn open(location: &Location, path: &Path, access: Access) -> Result<Self, StoreError> {
+        let cannot_open =
+            |error| StoreError::Refused(location.clone(), format!("cannot start a process for it: {error}"));
+        let socket = launch::connect().and_then(UnixStream::from_std).map_err(cannot_open)?;
+        let path = std::path::absolute(path).map_err(cannot_open)?.into();
+        let mut held = Self { socket: Some(socket), location: location.clone(), is_busy: false };
+        held.ask(&Request::Open { path, access }, Patience(None)).await?;
+        Ok(held)
+    }
+
+    /// Sends a request, gives `take` each part of the answer, and returns the number of rows that were changed.
+    async fn exchange<E: From<StoreError>>(
+        &mut self,
+        request: &Request,
+        patience: Patience,
+        mut take: impl FnMut(Reply) -> Result<(), E>,
+    ) -> Result<u64, E> {
+        if std::mem::replace(&mut self.is_busy, true) {
+            return Err(StoreError::Lost("an earlier statement was left unfinished".into()).into());
+        }
+        let socket = self.socket.as_mut().expect("it is not dropped yet");
+        patience.wait(messages::send(socket, request)).await?.map_err(lost)?;
+        loop {
+            match patience.wait(messages::receive(socket)).await?.map_err(lost)? {
+                Reply::Done(result) => {
+                    self.is_busy = false;
+                    return result.map_err(|fault| fault.at(&self.location).into());
+                }
+                part => take(part)?,
+            }
+        }
+    }
+
+    async fn ask(&mut self, request: &Request, patience: Patience) -> Result<u64, StoreError> {
+        self.exchange(request, patience, |_| Ok(())).await
+    }
+
+    pub async fn migrate(&mut self) -> Result<(), StoreError> {
+        self.ask(&Request::Migrate, Patience(None)).await.map(drop)
+    }
+
+    pub async fn begin(&mut self, patience: Patience) -> Result<(), StoreError> {
+        self.ask(&Request::Begin, patience).await.map(drop)
+    }
+
+    pub async fn begin_snapshot(&mut self, patience: Patience) -> Result<(), StoreError> {
+        self.ask(&Request::BeginSnapshot, patience).await.map(drop)
+    }
+
+    pub async fn end(&mut self, sql: &str, patience: Patience) -> Result<(), StoreError> {
+        self.script(sql, patience).await
+    }
+
+    pub async fn script(&mut self, sql: &str, patience: Patience) -> Result<(), StoreError> {
+        self.ask(&Request::Script(sql.into()), patience).await.map(drop)
+    }
+
+    /// Runs a statement, and gives `take` each row as it arrives.
+    pub async fn each_row<E: From<StoreError>>(
+        &mut self,
+        sql: &str,
+        values: &[Value],
+        patience: Patience,
+        mut take: impl FnMut(HeldRow) -> Result<(), E>,
+    ) -> Result<u64, E> {
+        let request = Request::Run { sql: sql.into(), values: values.into() };
+        self.exchange(&request, patience, |part| match part {
+            Reply::Rows(rows) => rows.into_iter().try_for_each(&mut take),
+            Reply::Cells(_) | Reply::QueryRefused(_) | Reply::Done(_) => Ok(()),
+        })
+        .await
+    }
+
+    pub async fn run(
+        &mut self,
+        sql: &str,
+        values: &[Value],
+        patience: Patience,
+    ) -> Result<Answer<HeldRow>, StoreError> {
+        let mut rows = Vec::new();
+        let keep = |row| {
+            rows.push(row);
+            Ok::<_, StoreError>(())
+        };
+        let rows_changed = self.each_row(sql, values, patience, keep).await?;
+        Ok(Answer { rows, rows_changed })
+    }
+
+    pub async fn insert(
+        &mut self,
+        head: &str,
+        tail: &str,
+        width: usize,
+        values: Vec<Value>,
+        patience: Patience,
+    ) -> Result<u64, StoreError> {
+        let patience = patience.for_writing(total_size(&values));
+        self.ask(&Request::Insert { head: head.into(), tail: tail.into(), width, values }, patience).await
+    }
+
+    pub async fn stream(
+        &mut self,
+        sql: &str,
+        is_the_users: bool,
+        _: Patience,
+        mut take: impl FnMut(Vec<Cell>) -> std::io::Result<()>,
+    ) -> Result<(), QueryError> {
+        let mut refusal = None;
+        let take_part = |part| {
+            match part {
+                Reply::Cells(rows) => rows.into_iter().try_for_each(&mut take)?,
+                Reply::QueryRefused(cause) => refusal = Some(cause),
+                Reply::Rows(_) | Reply::Done(_) => {}
+            }
+            Ok::<_, QueryError>(())
+        };
+        self.exchange(&Request::Query { sql: sql.into(), is_the_users }, Patience(None), take_part).await?;
+        refusal.map_or(Ok(()), |cause| Err(cause.into()))
+    }
+}
+
+/// Waits until the holder has closed the file, so that the log is folded in when the program goes on.
+impl Drop for Held {
+    fn drop(&mut self) {
+        let Some(Ok(mut socket)) = self.socket.take().map(UnixStream::into_std) else { return };
+        // A forked process may have a copy of the socket, so closing this one would not be noticed.
+        let _ = socket.shutdown(if self.is_busy { Shutdown::Both } else { Shutdown::Write });
+        let blocking = socket.set_nonblocking(false).and(socket.set_read_timeout(Some(Database::PATIENCE)));
+        if blocking.is_ok() && !self.is_busy {
+            let _ = socket.read_to_end(&mut Vec::new());
+        }
+    }
+}
