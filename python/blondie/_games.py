@@ -1,5 +1,7 @@
 """Many games at once, as an environment for reinforcement learning."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
@@ -11,7 +13,7 @@ class Games:
     """`count` games that go on at once, a ply at a time. One that ends starts again, and no call holds the GIL for long.
 
     Boards and actions are seen from the side to move. Games are drawn by tournament rules. Each begins with `random_plies`
-    plies that the `seed` draws, and the seed also drives `sample`.
+    plies that the `seed` draws, and the seed also drives `sample`. A copy or a pickle goes on exactly as its original would.
 
     Attributes:
         squares: The length of a board.
@@ -22,9 +24,18 @@ class Games:
         _arguments.count("count", count, 1_000_000)
         _arguments.count("seed", seed, 2**64 - 1, least=0)
         _arguments.count("random_plies", random_plies, 40, least=0)
-        self._games = _native.ManyGames(count, variant, seed, random_plies)
+        self._made_with = (count, variant, seed, random_plies)
+        self._games = _native.ManyGames(*self._made_with)
         self.variant = variant
         self.count, self.squares, self.actions = self._games.shape
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_games": self._games.state()}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self._games = _native.ManyGames(*self._made_with)
+        self._games.restore(state["_games"])
 
     def __len__(self) -> int:
         return self.count

@@ -13,11 +13,15 @@ from ._native import Board
 
 Observation = dict[str, NDArray[np.int8]]
 
+# The limit of a match, and of `Games`. The rules of some variants let a game go on for ever.
+_MOST_PLIES = 2000
+
 
 class raw_env(AECEnv):  # type: ignore[misc]
     """`player_0` opens the game. An observation has the board from that player's side, and the mask of its legal actions.
 
-    The winner gets 1 and the loser -1. An illegal action is a ValueError, and leaves the game as it was.
+    The winner gets 1 and the loser -1, and a game is truncated after 1,000 moves each. An illegal action is a ValueError,
+    and leaves the game as it was.
     """
 
     metadata: ClassVar[dict[str, Any]] = {
@@ -53,6 +57,7 @@ class raw_env(AECEnv):  # type: ignore[misc]
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         """The game has no chance in it, so the seed changes nothing."""
         self.board = Board(variant=self.board.variant)
+        self._plies = 0
         self.agents = self.possible_agents[:]
         self.agent_selection = self._mover = self.agents[0]
         self.rewards = dict.fromkeys(self.agents, 0)
@@ -64,12 +69,12 @@ class raw_env(AECEnv):  # type: ignore[misc]
     def observe(self, agent: str) -> Observation:
         cells = self.board.cells()
         mask = np.zeros(self.action_spaces[agent].n, np.int8)
-        if agent == self._mover and self.board.result is None:
+        if agent == self._mover and self.board.result is None and self._plies < _MOST_PLIES:
             mask[list(self.board.actions())] = 1
         return {"observation": cells if agent == self._mover else -cells[::-1], "action_mask": mask}
 
     def step(self, action: int | None) -> None:
-        if self.terminations[self.agent_selection]:
+        if self.terminations[self.agent_selection] or self.truncations[self.agent_selection]:
             self._was_dead_step(action)
             return
         moves = self.board.actions()
@@ -77,12 +82,15 @@ class raw_env(AECEnv):  # type: ignore[misc]
             raise ValueError(f"the action {action} is illegal in {self.board.fen}; the legal ones are {list(moves)}")
         mover = self._mover
         self.board = self.board.after(moves[int(action)])
+        self._plies += 1
         self.agent_selection = self._mover = self.possible_agents[mover == self.possible_agents[0]]
         if self.board.result is not None:
             reward = int(self.board.result != "draw")
             self.rewards = {mover: reward, self._mover: -reward}
             self.terminations = dict.fromkeys(self.agents, True)
             self._accumulate_rewards()
+        elif self._plies == _MOST_PLIES:
+            self.truncations = dict.fromkeys(self.agents, True)
         if self.render_mode == "human":
             self.render()
 

@@ -2,7 +2,7 @@
 
 use std::sync::Mutex;
 
-use blondie_arrays::{Environment, environment};
+use blondie_arrays::{Environment, State, environment};
 use blondie_store::lock;
 use pyo3::prelude::*;
 use pyo3::types::PyByteArray;
@@ -59,6 +59,15 @@ impl ManyGames {
 
     fn sample<'py>(&self, py: Python<'py>) -> PyResult<Array<'py>> {
         array(py, &py.detach(|| lock(&self.games).sample()), i64::to_le_bytes)
+    }
+
+    fn state(&self, py: Python<'_>) -> State {
+        py.detach(|| lock(&self.games).state())
+    }
+
+    fn restore(&self, py: Python<'_>, state: State) -> Result<(), Failure> {
+        let is_valid = py.detach(|| lock(&self.games).restore(&state));
+        is_valid.then_some(()).ok_or_else(|| Failure::value("that is not the state of such games"))
     }
 
     fn moves(&self, py: Python<'_>, game: usize) -> Vec<String> {

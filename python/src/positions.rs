@@ -41,6 +41,10 @@ struct Reading {
     count: i64,
 }
 
+fn is_of_a_curve(game: &PdnGame) -> bool {
+    game.tags.iter().any(|(name, value)| name == "Purpose" && value == "curve")
+}
+
 impl Reading {
     fn open(wanted: Wanted, caller: &Caller) -> Result<Self, Failure> {
         let variant = wanted.variant.map(|name| name.parse()).transpose()?;
@@ -76,7 +80,8 @@ impl Reading {
                             None => database.insert(Database::open(location).await?),
                         };
                         let Some(games) = pages.next(database).await? else { break };
-                        *page = games.into();
+                        // A curve's games are the run's test, so they are no data to train on.
+                        page.extend(games.into_iter().filter(|game| !is_of_a_curve(game)));
                         continue;
                     };
                     Ok(game)

@@ -1,4 +1,6 @@
+import copy
 import gzip
+import pickle
 from pathlib import Path
 
 import numpy as np
@@ -91,3 +93,47 @@ def test_a_wrong_step_moves_no_game():
 def test_the_environment_passes_pettingzoos_tests(variant):
     api_test(blondie.pettingzoo.env(variant=variant), num_cycles=300)
     seed_test(lambda: blondie.pettingzoo.env(variant=variant), num_cycles=100)
+
+
+def test_the_positions_of_a_run_leave_its_curve_out():
+    for name, games in [("plain", 0), ("rated", 4)]:
+        blondie.evolve("linear", name, generations=2, settings={"search.depth": 1, "curve.games": games})
+    assert blondie.sql("SELECT DISTINCT run FROM game_history WHERE purpose = 'curve'") == [{"run": "rated"}]
+    plain, rated = blondie.positions("run:plain"), blondie.positions("run:rated")
+    assert all(np.array_equal(column, rated[name], equal_nan=True) for name, column in plain.items())
+
+
+@pytest.mark.parametrize("variant", VARIANTS)
+@pytest.mark.parametrize("copied", [copy.copy, copy.deepcopy, lambda games: pickle.loads(pickle.dumps(games))])
+def test_a_copy_of_games_goes_on_as_its_original_does(variant, copied):
+    def play(games, plies):
+        for _ in range(plies):
+            games.step(games.sample())
+        return [games.board(game).fen for game in range(len(games))]
+
+    games = blondie.Games(8, variant, seed=3, random_plies=3)
+    before = play(games, 70)
+    later = play(copied(games), 200)
+    assert play(games, 0) == before != later == play(games, 200)
+
+
+def test_an_episode_that_a_wrapper_truncates_ends():
+    env = blondie.pettingzoo.env()
+    env.reset()
+    env.unwrapped.truncations.update(dict.fromkeys(env.agents, True))
+    for _ in env.agent_iter(2):
+        env.step(None)
+    assert env.agents == []
+
+
+def test_an_episode_that_the_rules_never_end_is_truncated_after_a_thousand_moves_each():
+    env = blondie.pettingzoo.env("frisian")
+    env.reset()
+    env.unwrapped.board = blondie.Board("W:WK46,K49:BK5,K4", "frisian")
+    for ply, _ in enumerate(env.agent_iter(3000)):
+        seen, reward, terminated, truncated, _ = env.last()
+        if terminated or truncated:
+            break
+        move = ["49-44", "4-9", "44-49", "9-4"][ply % 4]
+        env.step({text: action for action, text in env.unwrapped.board.actions().items()}[move])
+    assert (ply, reward, terminated, truncated, seen["action_mask"].any()) == (2000, 0, False, True, False)

@@ -30,7 +30,16 @@ pub trait Environment: Send + Sync {
 
     /// The moves of a game so far, as people write them, if there is one at that place.
     fn moves(&self, game: usize) -> Option<Vec<String>>;
+
+    /// All that has happened to it since it was made.
+    fn state(&self) -> State;
+
+    /// Takes on the state of an environment that was made with the same arguments. It says whether the state is a valid one.
+    fn restore(&mut self, state: &State) -> bool;
 }
+
+/// How far the random numbers have been read, and each game's moves as their places among the legal ones.
+pub type State = (u128, Vec<Vec<usize>>);
 
 /// So many games under tournament rules. Each begins with `random_plies` that the `seed` draws.
 pub fn environment(variant: VariantName, count: usize, seed: u64, random_plies: u32) -> Box<dyn Environment> {
@@ -48,8 +57,12 @@ struct Table<V> {
 }
 
 impl<V: Variant> Table<V> {
+    fn at_the_start() -> Self {
+        Self { game: Game::new(DrawRules::tournament(1000)), actions: Vec::new() }
+    }
+
     fn new(random_plies: u32, random: &mut Random) -> Self {
-        let mut table = Self { game: Game::new(DrawRules::tournament(1000)), actions: Vec::new() };
+        let mut table = Self::at_the_start();
         while table.game.plies() < random_plies && table.game.ending().is_none() {
             table.game.play(random.below(table.game.legal().len()));
         }
@@ -58,6 +71,27 @@ impl<V: Variant> Table<V> {
         }
         table.game.position().actions(table.game.legal(), &mut table.actions);
         table
+    }
+
+    /// The game with these moves, if they are legal and do not end it.
+    fn after(moves: &[usize]) -> Option<Self> {
+        let mut table = Self::at_the_start();
+        for &index in moves {
+            (index < table.game.legal().len()).then(|| table.game.play(index))?;
+            table.game.ending().is_none().then_some(())?;
+        }
+        table.game.position().actions(table.game.legal(), &mut table.actions);
+        Some(table)
+    }
+
+    fn moves(&self) -> Vec<usize> {
+        let mut again = Self::at_the_start().game;
+        let replay = |next: &Position<V>| {
+            let index = again.legal().iter().position(|&legal| again.position().after(legal) == *next)?;
+            again.play(index);
+            Some(index)
+        };
+        self.game.line()[1..].iter().map_while(replay).collect()
     }
 }
 
@@ -102,6 +136,18 @@ impl<V: Variant> Environment for Games<V> {
 
     fn sample(&mut self) -> Vec<i64> {
         self.tables.iter().map(|table| table.actions[self.random.below(table.actions.len())].into()).collect()
+    }
+
+    fn state(&self) -> State {
+        (self.random.place(), self.tables.iter().map(Table::moves).collect())
+    }
+
+    fn restore(&mut self, (place, games): &State) -> bool {
+        let tables: Option<Vec<_>> = games.iter().map(|moves| Table::after(moves)).collect();
+        let Some(tables) = tables.filter(|tables| tables.len() == self.tables.len()) else { return false };
+        self.tables = tables;
+        self.random.seek(*place);
+        true
     }
 
     fn moves(&self, game: usize) -> Option<Vec<String>> {

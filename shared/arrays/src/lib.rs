@@ -5,5 +5,5 @@
 mod environment;
 mod positions;
 
-pub use environment::{Environment, IllegalAction, environment};
+pub use environment::{Environment, IllegalAction, State, environment};
 pub use positions::Positions;

@@ -22,6 +22,16 @@ impl Random {
         Self(ChaCha8Rng::from_seed(key.update(purpose.as_bytes()).finalize().into()))
     }
 
+    /// How far the stream has been read, in 32-bit words.
+    pub fn place(&self) -> u128 {
+        self.0.get_word_pos()
+    }
+
+    /// Goes to a [`Self::place`] of the stream.
+    pub fn seek(&mut self, place: u128) {
+        self.0.set_word_pos(place);
+    }
+
     /// 64 random bits.
     #[inline]
     pub fn bits(&mut self) -> u64 {
