@@ -1,5 +1,6 @@
 """The command that the wheel carries, on a machine with no compiler or any other program."""
 
+import importlib.metadata
 import json
 import signal
 import subprocess
@@ -37,3 +38,8 @@ def test_it_serves_the_pages_and_stops_on_ctrl_c(site):
         assert "frisian" in json.load(answer)
     run.send_signal(signal.SIGINT)
     assert run.wait(60) == 130
+
+
+def test_the_wheel_has_the_projects_licence(site):
+    [licence] = [file for file in importlib.metadata.files("blondie") if file.name == "LICENSE"]
+    assert licence.read_text() == (site.root / "LICENSE").read_text()
