@@ -51,7 +51,7 @@ fn status(error: RunError) -> Status {
         RunError::Store(cause) if cause.is_passing() && !matches!(cause, StoreError::Row(_)) => {
             Status::unavailable(text)
         }
-        RunError::Store(StoreError::Name) => Status::invalid_argument(text),
+        RunError::Store(StoreError::Name | StoreError::NoSuchRun(_)) => Status::invalid_argument(text),
         RunError::Store(_) | RunError::Ended(_) => Status::failed_precondition(text),
         _ => Status::invalid_argument(text),
     }
@@ -148,5 +148,10 @@ impl outside_runs_server::OutsideRuns for OutsideRuns {
         })?;
         self.bells.changed.notify_one();
         Ok(closed.into())
+    }
+
+    async fn find(&self, request: Request<wire::WantedNetwork>) -> Result<Response<wire::FoundNetwork>, Status> {
+        let (file, options) = outside::network(&request.get_ref().player, &self.location).await.map_err(status)?;
+        Ok(wire::FoundNetwork { weight_file: file.to_bytes(), options: options.into() }.into())
     }
 }

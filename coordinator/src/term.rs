@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use blondie_engine::Kernel;
+use blondie_engine::{Abilities, Kernel};
 use blondie_proto::Backoff;
 use blondie_store::{Database, Epoch, Journal, LeaderIdentity, Location, RunId, StoreError, WorkerCounts, lock};
 use tokio::sync::{Notify, mpsc, watch};
@@ -139,6 +139,11 @@ fn next_patience(patience: Duration, lasted: Duration, error: &StoreError) -> Du
 async fn keep_time<Never>(scheduler: &Mutex<Scheduler>) -> Never {
     loop {
         sleep(LOOK_EVERY).await;
+        // Tables that are built while a run waits for them count at once.
+        if lock(scheduler).lacks_tables() {
+            let own = Abilities::all().on_this_machine();
+            lock(scheduler).set_own_abilities(own);
+        }
         lock(scheduler).tick(Instant::now());
     }
 }

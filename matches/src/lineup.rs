@@ -21,8 +21,17 @@ pub enum Participant {
     Function(Arc<dyn Function>),
     /// A network that the user's program has made, with its label.
     Network(Entrant),
-    /// The exact search with a judge of the user's own, and its label.
-    Searcher(Arc<dyn Model>, SearchSettings, String),
+    /// The exact search with a judge of the user's own.
+    Searcher {
+        /// What judges the leaves.
+        judge: Arc<dyn Model>,
+        /// How it searches.
+        search: SearchSettings,
+        /// Its name in the results.
+        label: String,
+        /// Its variant, if it plays only one.
+        variant: Option<VariantName>,
+    },
 }
 
 /// So many games share the calls of a searcher's judge.
@@ -49,9 +58,8 @@ impl Lineup {
     /// Finds the named players as [`players::entrants`] does. A function or a searcher plays on their board.
     pub async fn of(all: &[Participant], given: Option<VariantName>, location: &Location) -> Result<Self, RunError> {
         let names: Vec<&str> = all.iter().filter_map(Participant::name).collect();
-        let of_network =
-            |own: &Participant| if let Participant::Network(own) = own { own.contestant.variant() } else { None };
-        let (variant, named) = players::entrants(&names, given.or(all.iter().find_map(of_network)), location).await?;
+        let (variant, named) =
+            players::entrants(&names, given.or(all.iter().find_map(Participant::variant)), location).await?;
         let mut lineup = Self::new(variant, named);
         for (place, participant) in all.iter().enumerate() {
             let (entrant, function) = match participant.clone() {
@@ -60,16 +68,16 @@ impl Lineup {
                     let contestant = Contestant::new(Player::External(place as u64), None)?;
                     (Entrant { label: function.name().into(), contestant }, Some(function))
                 }
-                Participant::Network(entrant) if entrant.contestant.variant() == Some(variant) => (entrant, None),
-                Participant::Network(entrant) => {
-                    refuse!("{} plays on another board than {variant} draughts", entrant.label)
-                }
-                Participant::Searcher(judge, search, label) => {
+                Participant::Network(entrant) => (entrant, None),
+                Participant::Searcher { judge, search, label, .. } => {
                     let contestant = Contestant::network(Self::weightless(variant, lineup.judges.len()), search);
                     lineup.judges.push(judge);
                     (Entrant { label: label.into(), contestant }, None)
                 }
             };
+            if let Some(own) = participant.variant().filter(|&own| own != variant) {
+                refuse!("{} plays on another board than {variant} draughts: its variant is {own}", entrant.label);
+            }
             lineup.entrants.insert(place, entrant);
             lineup.functions.insert(place, function);
         }
@@ -159,6 +167,15 @@ impl Model for Lineup {
 }
 
 impl Participant {
+    /// The one variant of a player that the user's program has made.
+    fn variant(&self) -> Option<VariantName> {
+        match self {
+            Self::Named(_) | Self::Function(_) => None,
+            Self::Network(entrant) => entrant.contestant.variant(),
+            Self::Searcher { variant, .. } => *variant,
+        }
+    }
+
     fn name(&self) -> Option<&str> {
         if let Self::Named(name) = self { Some(name) } else { None }
     }

@@ -76,7 +76,7 @@ impl wire::Batch {
             }),
             scored: pairing.scored,
         });
-        Self { id, pairings: pairings.collect(), contestants, announce }
+        Self { id, pairings: pairings.collect(), contestants, announce, model: None }
     }
 
     /// The genomes that a worker needs for it, each once.

@@ -32,7 +32,9 @@ fn a_releases_messages_mean_the_same_and_are_sent_as_the_same_bytes() {
             messages::<wire::ToWorker>(&lines, "to ").into_iter().filter_map(|sent| sent.message).collect();
         let from: Vec<_> =
             messages::<wire::FromWorker>(&lines, "from ").into_iter().filter_map(|sent| sent.message).collect();
-        let [to_worker::Message::Batch(batch), to_worker::Message::Genomes(genomes), cancel] = &to[..] else {
+        let [to_worker::Message::Batch(batch), to_worker::Message::Genomes(genomes), cancel, of_training @ ..] =
+            &to[..]
+        else {
             panic!("{to:?}")
         };
         let [from_worker::Message::Results(results), others @ ..] = &from[..] else { panic!("{from:?}") };
@@ -56,12 +58,20 @@ fn a_releases_messages_mean_the_same_and_are_sent_as_the_same_bytes() {
             from_worker::Message::Hello(hello),
             from_worker::Message::GenomeRequest(wire::GenomeRequest { batch: 3, hashes: vec![genome.hash().0.into()] }),
             from_worker::Message::Started(wire::Started { batch: 3 }),
-            from_worker::Message::Panic(wire::Panic { batch: 3, reason: "why".into() }),
+            from_worker::Message::Panic(wire::Panic { batch: 3, reason: "why".into(), cause: 0 }),
             from_worker::Message::Goodbye(wire::Goodbye {}),
             from_worker::Message::Abandoned(wire::Abandoned { batch: 3 }),
             from_worker::Message::Spent(wire::Spent { batch: 3, microseconds: 3500 }),
         ];
-        assert_eq!(others, expected);
+        let (of_games, trained) = others.split_at(expected.len());
+        assert_eq!(of_games, expected);
+        if !["b68c996", "e0bdf31"].iter().any(|early| release.ends_with(early)) {
+            let chunk = |data: &'static [u8]| wire::Chunk { batch: 4, data: data.into() };
+            let piece = wire::Piece { batch: 4, start_bytes: 2, announce: true };
+            assert_eq!(of_training, [to_worker::Message::Chunk(chunk(&[1, 2, 3])), to_worker::Message::Piece(piece)]);
+            let done = wire::Trained { batch: 4, microseconds: 900, ..Default::default() };
+            assert_eq!(trained, [from_worker::Message::Chunk(chunk(&[4, 5])), from_worker::Message::Trained(done)]);
+        }
     }
 }
 

@@ -27,7 +27,12 @@ class Judge:
     def weights(raw: bytes) -> NDArray[np.float32]:
         return np.frombuffer(raw, "<f4")
 
-    def __call__(self, weights: NDArray[np.float32], cells: bytearray, squares: int) -> bytes:
+    def judge_quietly(self, weights: NDArray[np.float32], cells: bytearray, squares: int) -> bytes:
+        """For the weights of a fingerprint, which the user has not chosen and should get no warnings about."""
+        with np.errstate(all="ignore"):
+            return self.judge(weights, cells, squares)
+
+    def judge(self, weights: NDArray[np.float32], cells: bytearray, squares: int) -> bytes:
         boards = np.frombuffer(cells, np.int8).reshape(-1, squares)
         answer = self.model(weights, boards)
         # A tensor of PyTorch may carry a gradient, or live on a GPU.
@@ -46,6 +51,7 @@ class Searcher:
     `judge` takes int8 boards of the shape [n, squares], as `positions()` has them, and gives what each is worth to its side
     to move: n numbers within ±7000. It has to give a board the same value each time. In a match it gets the leaves of many
     games at once, on a thread of Blondie's. With `captures`, the search goes on past its `depth` while a capture is pending.
+    With a `variant`, it plays only that one, and a match needs no `variant=`.
     """
 
     def __init__(
@@ -55,6 +61,7 @@ class Searcher:
         *,
         captures: bool = False,
         name: str | None = None,
+        variant: str | None = None,
     ) -> None:
         if not callable(judge):
             raise TypeError(f"a judge is a function from boards to their values, not {type(judge).__name__}")
@@ -62,25 +69,19 @@ class Searcher:
         self.judge = judge
         self.depth = depth
         self.captures = captures
+        self.variant = variant
         self.name = name or _arguments.name_of(judge)
 
     def __repr__(self) -> str:
         return f"Searcher({self.name}, depth={self.depth}, captures={self.captures})"
 
 
-def named(models: Iterable[Model]) -> list[tuple[str, Judge]]:
-    """Each model under the name that a run stores for it."""
-    judges: dict[str, Judge] = {}
-    for model in models:
-        if not callable(model):
-            raise TypeError(f"a model is a function from weights and boards to values, not {type(model).__name__}")
-        name = _arguments.name_of(model)
-        if name in judges:
-            raise ValueError(f"two models are called {name}, and a run knows its model only by its name")
-        judges[name] = Judge(model, name)
-    if len(judges) > _MOST_MODELS:
-        raise ValueError(f"a worker has at most {_MOST_MODELS} models")
-    return list(judges.items())
+def named(model: Model) -> tuple[str, Judge]:
+    """A model with the name that a run stores for it."""
+    if not callable(model):
+        raise TypeError(f"a model is a function from weights and boards to values, not {type(model).__name__}")
+    name = _arguments.name_of(model)
+    return name, Judge(model, name)
 
 
 def work(
@@ -92,14 +93,18 @@ def work(
     token: str | None = None,
     tls_ca: PathLike | None = None,
 ) -> None:
-    """Makes this script a worker, which also plays the runs of these `models`. Each is known by its function's name.
+    """Makes this script a worker, which also plays the runs of these `models`.
 
-    It works until Ctrl-C, or until a model raises an exception. Either way its games go to other workers, as they do if it
-    is killed. It waits for a coordinator that is away. `token` and `tls_ca` default to BLONDIE_TOKEN and BLONDIE_TLS_CA.
+    A model plays the runs that have its function's name and its values. A model's exception goes to the script that waits
+    for that run, and this worker goes on. It works until Ctrl-C, and waits for a coordinator that is away. `token` and
+    `tls_ca` default to BLONDIE_TOKEN and BLONDIE_TLS_CA.
     """
+    judges = [named(model) for model in models]
+    if len(judges) > _MOST_MODELS:
+        raise ValueError(f"a worker has at most {_MOST_MODELS} models")
     terms = {
         "coordinators": _arguments.addresses(coordinator),
-        "models": named(models),
+        "models": judges,
         "threads": _arguments.count("threads", threads, 1024),
         "name": name,
         "token": token,

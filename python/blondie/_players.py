@@ -16,7 +16,7 @@ from ._progress import Progress
 Player = str | Network | Searcher | Callable[[Board], str]
 """A name such as "material,depth=6", a `Network`, a `Searcher`, or a function from a board to one of its moves."""
 
-Given = str | tuple[bytes, str] | tuple[Callable[[Board], str], str] | tuple[Judge, str, int, bool]
+Given = str | tuple[bytes, str] | tuple[Callable[[Board], str], str] | tuple[Judge, str, int, bool, str | None]
 
 
 def given(player: Player) -> Given:
@@ -27,7 +27,7 @@ def given(player: Player) -> Given:
         return bytes(player), player.name
     if isinstance(player, Searcher):
         judge = Judge(lambda _, boards: player.judge(boards), player.name)
-        return judge, player.name, int(player.depth), bool(player.captures)
+        return judge, player.name, int(player.depth), bool(player.captures), player.variant
     if not callable(player):
         kinds = "a name, a Network, a Searcher or a function from a board to a move"
         raise TypeError(f"a player is {kinds}, not {type(player).__name__}")

@@ -28,11 +28,12 @@ class Run:
     `network` takes the layers and the king value from a player, for a start from `blondie.load(network)`.
 
     With a `model`, the candidates are vectors of `size` weights for that function, which judges boards for the exact search.
-    The run stores only the function's name. On a coordinator, its games are played by scripts that call `blondie.work`.
+    The run stores the function's name and its values for some fixed boards, and refuses a model that has changed. On a
+    coordinator, its games are played by scripts that call `blondie.work`.
 
     The games are played here by `workers` threads, one for each core by default. With `coordinator`, a URL or several, they
-    are played by its workers, and the run lives in its database. `token` and `tls_ca` default to BLONDIE_TOKEN and
-    BLONDIE_TLS_CA.
+    are played by its workers, the run lives in its database, and `run:NAME` means a run in that database. `token` and
+    `tls_ca` default to BLONDIE_TOKEN and BLONDIE_TLS_CA.
 
     A run of that name that is already stored starts again from its first generation, and answers the same calls without
     playing. With `append=True` the calls come after the stored ones instead.
@@ -70,13 +71,13 @@ class Run:
     ) -> None:
         if (model is None) != (size is None):
             raise ValueError("give model= and size= together")
-        models = named([model] if model is not None else [])
-        own = {"seed": seed, "network.model": models[0][0] if models else None, "network.size": size}
+        judge = None if model is None else named(model)
+        own = {"seed": seed, "network.model": judge and judge[0], "network.size": size}
         texts = _arguments.settings(settings) + _arguments.settings(own)
         opening = {
             "name": name,
             "layout": _arguments.layout(preset, texts, network, database),
-            "models": models,
+            "model": judge,
             "append": append,
             "workers": _arguments.count("workers", workers, 1024, least=0),
             "coordinators": _arguments.addresses(coordinator),
@@ -149,7 +150,7 @@ class Run:
         return np.array(done["payoffs"])
 
     def player(self, weights: ArrayLike, *, king: float | None = None) -> Network | Searcher:
-        """A candidate as a player for `match` and `analyse`, with the run's layers and search."""
+        """A candidate as a player for `match` and `analyse`, with the run's variant, layers and search."""
         if self._model is None:
             layers = {
                 section: self.config[section] for section in ["variant", "network", "search"] if section in self.config
@@ -158,7 +159,8 @@ class Run:
         vector = np.frombuffer(_rows([weights], self.size, 1)[0], "<f4")
         # The run has rounded its candidates in this way.
         judge = functools.partial(self._model, np.round(vector * 4096) / 4096)
-        return Searcher(judge, self.config["search"]["depth"], captures=self.config["search"]["captures"])
+        search = self.config["search"]
+        return Searcher(judge, search["depth"], captures=search["captures"], variant=self.config["variant"])
 
     def close(self) -> None:
         """Marks the run as done, and stops the workers here. A later `Run` of that name can still take it further."""

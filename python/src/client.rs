@@ -16,17 +16,23 @@ use tonic::{Code, Request, Response, Status};
 use crate::call::{self, Caller};
 use crate::failure::Failure;
 use crate::host;
-use crate::model::Judges;
+use crate::model::Judge;
 
 pub type Stub = OutsideRunsClient<Channel>;
 
 /// Where a run's games are played.
 #[derive(Clone)]
 pub enum Place {
-    /// By so many workers here, who have these models.
-    Local(Location, Option<usize>, Arc<Judges>),
+    /// By so many workers here, who have this model.
+    Local(Location, Option<usize>, Option<Arc<Judge>>),
     /// By the workers of one of these coordinators, whose certificates this authority has signed.
     Remote(Vec<String>, Option<Vec<u8>>),
+}
+
+impl Place {
+    pub fn is_remote(&self) -> bool {
+        matches!(self, Self::Remote(..))
+    }
 }
 
 /// A coordinator that was started here. It serves until it is told to stop.
@@ -62,10 +68,10 @@ impl Client {
         let runtime = call::runtime()?;
         let (urls, authority, hosting) = match place.clone() {
             Place::Remote(urls, authority) => (urls, authority, None),
-            Place::Local(location, workers, judges) => {
+            Place::Local(location, workers, model) => {
                 let (coordinator, mut workers) = runtime.block_on(async {
                     Database::create(&location).await?;
-                    host::bind(location, workers, judges, token.clone()).await
+                    host::bind(location, workers, model, token.clone()).await
                 })?;
                 let url = coordinator.url();
                 let stop = CancellationToken::new();
@@ -89,6 +95,11 @@ impl Client {
 
     pub fn url(&self) -> &str {
         &self.stubs[0].0
+    }
+
+    /// Whether the coordinator that was started here has ended by itself.
+    pub fn has_stopped(&self) -> bool {
+        self.hosting.as_ref().is_some_and(|hosting| hosting.thread.is_finished())
     }
 
     /// Makes a call, again and again until a coordinator answers or the `patience` is over.
@@ -131,7 +142,7 @@ fn passing_cause(status: &Status) -> Result<String, Failure> {
         Code::InvalidArgument | Code::OutOfRange => Err(Failure::Value(text)),
         Code::FailedPrecondition => Err(Failure::Runtime(text)),
         Code::Unauthenticated | Code::PermissionDenied => Err(Failure::Permission(text)),
-        Code::Unimplemented => Err(Failure::Runtime("the coordinator takes no candidates; upgrade it".into())),
+        Code::Unimplemented => Err(Failure::Runtime("the coordinator is of an earlier release; upgrade it".into())),
         _ => Ok(std::error::Error::source(status).map_or(text, |cause| unreachable(cause).message().into())),
     }
 }

@@ -8,14 +8,14 @@ use blondie_coordinator::{Coordinator, LocalWorkers, Options};
 use blondie_engine::Kernel;
 use blondie_proto::Token;
 use blondie_store::Location;
-use blondie_worker::{WithModels, WorkerError};
+use blondie_worker::{UsersModel, WithModels, WorkerError};
 use pyo3::prelude::*;
 use tokio::task::JoinSet;
 use tokio_util::sync::CancellationToken;
 
 use crate::call::{block_on, call};
 use crate::failure::Failure;
-use crate::model::Judges;
+use crate::model::Judge;
 
 /// The token that the user has given, or else that of the environment, as the command line takes it.
 pub fn token(given: Option<String>) -> Result<Option<Token>, Failure> {
@@ -37,20 +37,18 @@ fn worker_name() -> String {
     format!("{}-{}", gethostname::gethostname().to_string_lossy(), std::process::id())
 }
 
-/// A worker, which also ends when one of the `judges` fails.
 async fn worker(
     options: blondie_worker::Options,
     (threads, kernel): (usize, Kernel),
-    judges: Arc<Judges>,
+    models: Vec<Arc<dyn UsersModel>>,
     stop: CancellationToken,
 ) -> Result<(), WorkerError> {
-    let engine = |_| WithModels::new(kernel, judges.names(), judges.clone(), stop.clone());
-    blondie_worker::work(options, (0..threads).map(engine).collect(), stop).await
+    blondie_worker::work(options, (0..threads).map(|_| WithModels::new(kernel, models.clone())).collect(), stop).await
 }
 
 #[derive(FromPyObject)]
 #[pyo3(from_item_all)]
-pub struct Employment {
+pub struct WorkerTerms {
     coordinators: Vec<String>,
     models: Vec<(String, Py<PyAny>)>,
     threads: usize,
@@ -59,25 +57,24 @@ pub struct Employment {
     tls_ca: Option<PathBuf>,
 }
 
-/// Works for a coordinator elsewhere, until an exception ends that.
+/// Works for a coordinator elsewhere, until Ctrl-C.
 #[pyfunction]
-pub fn work(progress: &Bound<'_, PyAny>, terms: Employment) -> PyResult<()> {
+pub fn work(progress: &Bound<'_, PyAny>, terms: WorkerTerms) -> PyResult<()> {
     call(progress, move |caller| {
         let mut options = blondie_worker::Options::new(terms.coordinators, terms.name.unwrap_or_else(worker_name));
         options.token = token(terms.token)?;
         options.authority = authority(terms.tls_ca)?;
-        let judges = Judges::new(terms.models);
+        let models = terms.models.into_iter().map(|(name, function)| Judge::new(name, function, None) as _).collect();
         let threads = (terms.threads, Kernel::from_env()?);
-        let working = worker(options, threads, Arc::clone(&judges), caller.stopping.child_token());
-        block_on(async { Ok(working.await?) })?;
-        judges.raise(&caller)
+        let working = worker(options, threads, models, caller.stopping.child_token());
+        block_on(async { Ok(working.await?) })
     })
 }
 
 /// Workers of one thread each.
 pub struct WorkerThreads {
     count: usize,
-    judges: Arc<Judges>,
+    model: Option<Arc<Judge>>,
     token: Option<Token>,
     kernel: Kernel,
     dismissal: CancellationToken,
@@ -88,7 +85,7 @@ pub struct WorkerThreads {
 pub async fn bind(
     location: Location,
     workers: Option<usize>,
-    judges: Arc<Judges>,
+    model: Option<Arc<Judge>>,
     token: Option<Token>,
 ) -> Result<(Coordinator, WorkerThreads), Failure> {
     let mut options = Options::new(location, (Ipv4Addr::LOCALHOST, 0).into());
@@ -97,8 +94,8 @@ pub async fn bind(
     options.token.clone_from(&token);
     let workers = WorkerThreads {
         // Threads would only wait for each other's turn with the interpreter.
-        count: workers.unwrap_or_else(|| if judges.names().is_empty() { blondie_runs::cores() } else { 1 }),
-        judges,
+        count: workers.unwrap_or_else(|| if model.is_none() { blondie_runs::cores() } else { 1 }),
+        model,
         token,
         kernel: options.kernel,
         dismissal: CancellationToken::new(),
@@ -114,7 +111,8 @@ impl LocalWorkers for WorkerThreads {
             let name = format!("{}-{number}", worker_name());
             let mut options = blondie_worker::Options::new(vec![url.into()], name);
             options.token.clone_from(&self.token);
-            let working = worker(options, (1, self.kernel), Arc::clone(&self.judges), self.dismissal.child_token());
+            let models = self.model.iter().map(|model| Arc::clone(model) as _).collect();
+            let working = worker(options, (1, self.kernel), models, self.dismissal.child_token());
             self.working.spawn(async { working.await.unwrap_or_else(|error| tracing::error!("{error}")) });
         }
     }

@@ -5,13 +5,12 @@ use std::path::PathBuf;
 use blondie_engine::{Architecture, Genome, WeightFile};
 use blondie_input::save::Output;
 use blondie_methods::{Config, Setting};
-use blondie_runs::weights;
-use blondie_store::Location;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 
-use crate::call::{Caller, block_on, call};
+use crate::call::call;
 use crate::failure::Failure;
+use crate::networks::Networks;
 use crate::stored::{location, settings};
 
 /// The arguments that `Run` and `Network` share.
@@ -26,14 +25,13 @@ pub struct Layout {
 
 impl Layout {
     /// Those of the preset, then those of the network that it is modelled on, then the user's; and that network.
-    pub fn settings(&self, location: &Location, caller: &Caller) -> Result<(Vec<Setting>, Option<Genome>), Failure> {
+    pub fn settings(&self, networks: &mut Networks<'_>) -> Result<(Vec<Setting>, Option<Genome>), Failure> {
         let base = blondie_runs::source_settings(self.preset.as_deref())?.0;
         let own = settings(&self.settings)?;
         let Some(network) = &self.network else { return Ok(([base, own].concat(), None)) };
         let is_basic = |setting: &&Setting| ["preset", "variant"].contains(&setting.key());
         let preset = Config::from_settings(&base.iter().chain(&own).filter(is_basic).cloned().collect::<Vec<_>>())?;
-        let found = async { Ok(weights::network(network, preset.variant(), location).await?) };
-        let pattern = block_on(caller.until_stopped(found))?.genome;
+        let pattern = networks.genome(network, preset.variant())?;
         let mut layers = preset.settings_for(&pattern);
         layers.retain(|setting| setting.key() != "network.mirrored");
         Ok(([base, layers, own].concat(), Some(pattern)))
@@ -67,7 +65,8 @@ pub fn weight_file(
     king: Option<f32>,
 ) -> PyResult<Vec<u8>> {
     call(progress, move |caller| {
-        let (settings, pattern) = layout.settings(&location(layout.database.clone())?, &caller)?;
+        let location = &location(layout.database.clone())?;
+        let (settings, pattern) = layout.settings(&mut Networks { location, remote: None, caller: &caller })?;
         let config = Config::from_settings(&settings)?;
         let (layers, search) =
             config.architecture().zip(config.search()).ok_or_else(|| Failure::value("a match has no layers"))?;

@@ -13,10 +13,12 @@ mod host;
 mod layout;
 mod matches;
 mod model;
+mod networks;
 mod picture;
 mod player;
 mod positions;
 mod run;
+mod session;
 mod stored;
 
 use pyo3::prelude::*;

@@ -1,13 +1,15 @@
-//! The user's own judges of boards, as the engine's [`Model`].
+//! The user's own judges of boards: the model of a run, and the judge of a `Searcher`.
 //!
-//! They are called on the thread that searches, since the way to the calling thread would cost more than a small judge.
+//! A judge is called on the thread that searches, since the way to the calling thread would cost more than a small judge.
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
 use blondie_draughts::{Variant, with_variant};
 use blondie_engine::{Genome, GenomeHash, Lane, Model, ModelFailed};
+use blondie_methods::{Fingerprint, Probes};
 use blondie_store::lock;
+use blondie_worker::UsersModel;
 use pyo3::prelude::*;
 use pyo3::types::{PyByteArray, PyBytes};
 
@@ -17,36 +19,59 @@ use crate::failure::Failure;
 /// The arrays of recent genomes are kept, up to so many weights.
 const KEPT_WEIGHTS: usize = 16 << 20;
 
-/// Each judge is a `_models.Judge`.
-pub struct Judges {
-    by_name: Vec<(String, Py<PyAny>)>,
+/// The methods of a `_models.Judge`. The one for probes keeps numpy's warnings back.
+const IN_GAME: &str = "judge";
+const ON_PROBE: &str = "judge_quietly";
+
+pub struct Judge {
+    name: String,
+    /// A `_models.Judge`.
+    function: Py<PyAny>,
+    only_run: Option<String>,
     weights: Mutex<HashMap<GenomeHash, Py<PyAny>>>,
-    /// The first exception, until it is raised.
+    /// The first exception in a game, until it is taken.
     failure: Mutex<Option<PyErr>>,
 }
 
-impl Judges {
-    /// A lone judge is taken for any name.
-    pub fn new(by_name: Vec<(String, Py<PyAny>)>) -> Arc<Self> {
-        Arc::new(Self { by_name, weights: Mutex::default(), failure: Mutex::default() })
+/// An exception as Python would print it.
+fn traceback(error: &PyErr) -> String {
+    let lines = Python::try_attach(|py| {
+        py.import("traceback")?.call_method1("format_exception", (error.clone_ref(py).into_value(py),))?.extract()
+    });
+    let lines: Vec<String> = lines.and_then(Result::ok).unwrap_or_default();
+    lines.concat().trim_end().into()
+}
+
+impl Judge {
+    /// A judge that is given to one run has that run's name as `only_run`.
+    pub fn new(name: String, function: Py<PyAny>, only_run: Option<String>) -> Arc<Self> {
+        Arc::new(Self { name, function, only_run, weights: Mutex::default(), failure: Mutex::default() })
     }
 
-    pub fn names(&self) -> Vec<String> {
-        self.by_name.iter().map(|(name, _)| name.clone()).collect()
+    pub fn take_failure(&self) -> Option<PyErr> {
+        lock(&self.failure).take()
     }
 
-    /// Has the calling thread raise the exception of a judge that has failed.
+    /// Has the calling thread raise the judge's exception, if it has failed.
     pub fn raise(&self, caller: &Caller) -> Result<(), Failure> {
-        let Some(error) = lock(&self.failure).take() else { return Ok(()) };
-        caller.ask(move |_| Err(error)).ok_or_else(Failure::stopped)
+        self.take_failure().map_or(Ok(()), |error| Err(caller.raise(error)))
     }
 
-    fn weights_of<'py>(&self, judge: &Bound<'py, PyAny>, genome: &Genome) -> PyResult<Bound<'py, PyAny>> {
+    /// The judge's fingerprint, and its first exception on a probe.
+    pub fn probe(&self, probes: &Probes) -> (Fingerprint, Option<PyErr>) {
+        let mut first_error = None;
+        let fingerprint = probes.take(|genome, boards, values| {
+            self.ask(ON_PROBE, genome, boards, values).map_err(|error| _ = first_error.get_or_insert(error)).is_ok()
+        });
+        (fingerprint, first_error)
+    }
+
+    fn weights_of<'py>(&self, py: Python<'py>, genome: &Genome) -> PyResult<Bound<'py, PyAny>> {
         if let Some(known) = lock(&self.weights).get(&genome.hash()) {
-            return Ok(known.bind(judge.py()).clone());
+            return Ok(known.bind(py).clone());
         }
         let bytes: Vec<u8> = genome.weights().flat_map(f32::to_le_bytes).collect();
-        let array = judge.call_method1("weights", (PyBytes::new(judge.py(), &bytes),))?;
+        let array = self.function.bind(py).call_method1("weights", (PyBytes::new(py, &bytes),))?;
         let mut kept = lock(&self.weights);
         if kept.len() * genome.weights().len().max(1024) > KEPT_WEIGHTS {
             kept.clear();
@@ -55,37 +80,57 @@ impl Judges {
         Ok(array)
     }
 
-    fn ask(&self, py: Python<'_>, genome: &Genome, boards: &[i8], values: &mut [f32]) -> PyResult<()> {
-        let is_named =
-            |(name, _): &&(String, _)| self.by_name.len() == 1 || genome.architecture().model() == Some(name);
-        let (name, judge) =
-            self.by_name.iter().find(is_named).ok_or_else(|| Failure::value("there is no such model"))?;
-        let judge = judge.bind(py);
+    fn ask(&self, method: &str, genome: &Genome, boards: &[i8], values: &mut [f32]) -> PyResult<()> {
         let squares = with_variant!(genome.architecture().variant(), V => V::SQUARES as usize);
-        let cells = PyByteArray::new(py, &Vec::from_iter(boards.iter().map(|&cell| cell as u8)));
-        let answer = judge.call1((self.weights_of(judge, genome)?, cells, squares))?;
-        let answer = answer.cast::<PyBytes>()?.as_bytes().as_chunks().0;
-        for ((value, &bytes), board) in values.iter_mut().zip(answer).zip(boards.chunks(squares)) {
-            *value = f32::from_le_bytes(bytes);
-            if value.is_nan() || value.abs() > Lane::MAX_VALUE {
-                let most = Lane::MAX_VALUE;
+        let call = |py: Python<'_>| {
+            let cells = PyByteArray::new(py, &Vec::from_iter(boards.iter().map(|&cell| cell as u8)));
+            let answer = self.function.bind(py).call_method1(method, (self.weights_of(py, genome)?, cells, squares))?;
+            let answer = answer.cast::<PyBytes>()?.as_bytes().as_chunks().0;
+            values.iter_mut().zip(answer).for_each(|(value, &bytes)| *value = f32::from_le_bytes(bytes));
+            PyResult::Ok(())
+        };
+        Python::try_attach(call).ok_or_else(Failure::stopped)??;
+        let most = Lane::MAX_VALUE;
+        match values.iter().zip(boards.chunks(squares)).find(|(value, _)| value.is_nan() || value.abs() > most) {
+            Some((value, board)) => {
+                let name = &self.name;
                 let problem =
                     format!("{name} gave {value} for the board {board:?}, and a value is a number within ±{most}");
-                return Err(Failure::Value(problem).into());
+                Err(Failure::Value(problem).into())
             }
+            None => Ok(()),
         }
-        Ok(())
     }
 }
 
-impl Model for Judges {
+impl Model for Judge {
     fn judge(&self, genome: &Genome, boards: &[i8], values: &mut [f32]) -> Result<(), ModelFailed> {
         if lock(&self.failure).is_some() {
             return Err(ModelFailed);
         }
-        Python::try_attach(|py| self.ask(py, genome, boards, values)).ok_or(ModelFailed)?.map_err(|error| {
+        self.judge_in_game(genome, boards, values).map_err(|_| ModelFailed)
+    }
+}
+
+impl UsersModel for Judge {
+    fn name(&self) -> &str {
+        &self.name
+    }
+
+    fn only_run(&self) -> Option<&str> {
+        self.only_run.as_deref()
+    }
+
+    fn judge_in_game(&self, genome: &Genome, boards: &[i8], values: &mut [f32]) -> Result<(), String> {
+        self.ask(IN_GAME, genome, boards, values).map_err(|error| {
+            let text = traceback(&error);
             lock(&self.failure).get_or_insert(error);
-            ModelFailed
+            text
         })
+    }
+
+    fn fingerprint(&self, probes: &Probes) -> (Fingerprint, Option<String>) {
+        let (fingerprint, error) = self.probe(probes);
+        (fingerprint, error.as_ref().map(traceback))
     }
 }

@@ -15,7 +15,7 @@ use crate::board::Board;
 use crate::call::{Caller, block_on, call};
 use crate::failure::Failure;
 use crate::function::OnCallingThread;
-use crate::model::Judges;
+use crate::model::Judge;
 use crate::stored::location;
 
 /// A player as `_players.given` gives it. All but the first have their labels.
@@ -25,14 +25,14 @@ pub enum Given {
     /// A weight file.
     Network(PyBackedBytes, String),
     Function(Py<PyAny>, String),
-    /// A judge, its depth, and whether it plays captures out.
-    Searcher(Py<PyAny>, String, u32, bool),
+    /// A judge, its depth, whether it plays captures out, and its variant if it has only one.
+    Searcher(Py<PyAny>, String, u32, bool, Option<String>),
 }
 
 /// The players of one call.
 pub struct Players {
     pub all: Vec<Participant>,
-    judges: Vec<Arc<Judges>>,
+    judges: Vec<Arc<Judge>>,
 }
 
 impl Players {
@@ -46,9 +46,10 @@ impl Players {
                     Participant::Network(Entrant { label: label.into(), contestant })
                 }
                 Given::Function(function, name) => Participant::Function(OnCallingThread::new(function, name, caller)),
-                Given::Searcher(judge, name, depth, captures) => {
-                    let judge = judges.push_mut(Judges::new(vec![(name.clone(), judge)])).clone();
-                    Participant::Searcher(judge, SearchSettings::new(depth, captures)?, name)
+                Given::Searcher(judge, name, depth, captures, variant) => {
+                    let judge = judges.push_mut(Judge::new(name.clone(), judge, None)).clone();
+                    let variant = variant.map(|name| name.parse()).transpose()?;
+                    Participant::Searcher { judge, search: SearchSettings::new(depth, captures)?, label: name, variant }
                 }
             })
         };

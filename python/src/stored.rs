@@ -11,7 +11,6 @@ use pyo3::types::{PyDict, PyList};
 use crate::call::{block_on, call};
 use crate::failure::Failure;
 use crate::host;
-use crate::model::Judges;
 
 /// The database that the user has given, or else the command line's.
 pub fn location(given: Option<String>) -> Result<Location, Failure> {
@@ -54,7 +53,7 @@ pub fn evolve(progress: &Bound<'_, PyAny>, asked: Evolving) -> PyResult<String> 
             if run.state() == RunState::Running {
                 drop(database);
                 let (coordinator, mut workers) =
-                    host::bind(location.clone(), workers, Judges::new(Vec::new()), host::token(None)?).await?;
+                    host::bind(location.clone(), workers, None, host::token(None)?).await?;
                 let mut watch = OneRun::new(run, |done, line| caller.show(done, line));
                 if coordinator.serve_while(&mut watch, &mut workers, caller.stopping.cancelled()).await?.is_some() {
                     return Err(Failure::stopped());

@@ -163,8 +163,8 @@ def test_python_workers_play_a_model_through_a_kill_and_are_not_shut_out_for_the
 
     site.run("run", "extend", "mine", "--generations", "13")
     broken = site.script(WORKER.format(port=port, factor="1 / sys.missing", name="broken"))
-    assert "has no attribute 'missing'" in broken.communicate(timeout=60)[1]
-    assert (facts()["state"], facts()["generations"]) == ("running", 12)
+    site.until(lambda: facts()["state"] == "failed")
+    assert "has no attribute 'missing'" in facts()["reason"] and broken.poll() is None
 
 
 def test_ctrl_c_stops_a_searcher(site):

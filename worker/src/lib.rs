@@ -15,8 +15,8 @@ use tonic::Code;
 use genomes::GenomeCache;
 use threads::Threads;
 
-pub use models::WithModels;
-pub use threads::Play;
+pub use models::{UsersModel, WithModels};
+pub use threads::{Play, Refusal};
 
 /// Whom a worker works for, and as whom.
 #[derive(Clone, Debug)]

@@ -1,32 +1,91 @@
 //! A worker's thread that also plays for users' models.
 
-use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
+use std::sync::{Arc, OnceLock};
 
 use blondie_draughts::GameRecord;
-use blondie_engine::{Engine, Kernel, Model, Pairing};
-use blondie_methods::{CheckpointError, Piece};
+use blondie_engine::{Architecture, Engine, Genome, Kernel, Model, ModelFailed, Pairing};
+use blondie_methods::{CheckpointError, Fingerprint, Piece, Probes, RunModel};
+use blondie_proto::wire::panic::Cause;
 use bytes::Bytes;
-use tokio_util::sync::CancellationToken;
 
-use crate::Play;
+use crate::{Play, Refusal};
 
 /// So many games of a batch share the calls of a model.
 const LANES: usize = 128;
 
-/// An [`Engine`], and the models of some names.
+/// A model in the user's own program. Each error is a text for that user, such as a traceback.
+pub trait UsersModel: Send + Sync {
+    /// The name that a run stores for it.
+    fn name(&self) -> &str;
+
+    /// The one run that it plays for, if it was given to a run and not to a worker.
+    fn only_run(&self) -> Option<&str>;
+
+    /// See [`Model::judge`].
+    fn judge_in_game(&self, genome: &Genome, boards: &[i8], values: &mut [f32]) -> Result<(), String>;
+
+    /// Its fingerprint, and the error of the first probe on which it failed.
+    fn fingerprint(&self, probes: &Probes) -> (Fingerprint, Option<String>);
+}
+
+/// A model for the length of one batch, with the error that ended the batch.
+struct InBatch<'a> {
+    model: &'a dyn UsersModel,
+    error: OnceLock<String>,
+}
+
+impl Model for InBatch<'_> {
+    fn judge(&self, genome: &Genome, boards: &[i8], values: &mut [f32]) -> Result<(), ModelFailed> {
+        self.model.judge_in_game(genome, boards, values).map_err(|error| {
+            self.error.get_or_init(|| error);
+            ModelFailed
+        })
+    }
+}
+
+/// An [`Engine`], and some models.
 pub struct WithModels {
     /// One for each lane so far, and never none.
     engines: Vec<Engine>,
-    names: Vec<String>,
-    model: Arc<dyn Model>,
-    stop: CancellationToken,
+    models: Vec<Arc<dyn UsersModel>>,
+    /// The probes for the latest batch's model.
+    probes: Option<Probes>,
+    /// The run and the fingerprint that the engines' cached values are for.
+    cached_for: (String, Option<Vec<u8>>),
 }
 
 impl WithModels {
-    /// `model` judges for each of the `names`. If it fails, this cancels `stop`, which has to be its worker's.
-    pub fn new(kernel: Kernel, names: Vec<String>, model: Arc<dyn Model>, stop: CancellationToken) -> Self {
-        Self { engines: vec![Engine::new(kernel)], names, model, stop }
+    /// Several of the `models` may have one name.
+    pub fn new(kernel: Kernel, models: Vec<Arc<dyn UsersModel>>) -> Self {
+        Self { engines: vec![Engine::new(kernel)], models, probes: None, cached_for: Default::default() }
+    }
+
+    /// The one model that has a run's name and fingerprint.
+    fn find(&mut self, wanted: &RunModel, architecture: &Architecture) -> Result<Arc<dyn UsersModel>, Refusal> {
+        let name = architecture.model().unwrap_or_default();
+        let mut fitting = self.models.clone();
+        fitting.retain(|model| model.name() == name && model.only_run().is_none_or(|run| run == wanted.run));
+        if fitting.is_empty() {
+            return Err(Refusal { cause: Cause::OtherRun, reason: String::new() });
+        }
+        let mut first_error = None;
+        if let Some(known) = &wanted.fingerprint {
+            self.probes.take_if(|probes| probes.architecture() != architecture);
+            let probes = self.probes.get_or_insert_with(|| Probes::new(architecture));
+            fitting.retain(|model| {
+                let (found, error) = model.fingerprint(probes);
+                first_error = first_error.take().or(error);
+                known.is_matched_by(&found, Fingerprint::ANOTHER_MACHINE)
+            });
+        }
+        let reason = match (&fitting[..], first_error) {
+            ([model], _) => return Ok(Arc::clone(model)),
+            ([], None) => format!("its {name} gives other values than the run's"),
+            ([], Some(error)) => format!("its {name} fails where the run's does not:\n{error}"),
+            _ => format!("it has several models called {name} that could be the run's; give them different names"),
+        };
+        Err(Refusal { cause: Cause::OtherModel, reason })
     }
 }
 
@@ -35,18 +94,36 @@ impl Play for WithModels {
         self.engines[0].kernel_name()
     }
 
-    fn models(&self) -> &[String] {
-        &self.names
+    fn models(&self) -> Vec<String> {
+        self.models.iter().map(|model| model.name().into()).collect()
     }
 
     fn play_batch(&mut self, pairings: &[Pairing], abandoned: &AtomicBool) -> Option<Vec<GameRecord>> {
-        if !pairings.iter().any(|pairing| pairing.needs().has_model()) {
-            return self.engines[0].play_batch(pairings, abandoned);
-        }
+        self.engines[0].play_batch(pairings, abandoned)
+    }
+
+    fn play_for_model(
+        &mut self,
+        wanted: &RunModel,
+        pairings: &[Pairing],
+        abandoned: &AtomicBool,
+    ) -> Result<Option<Vec<GameRecord>>, Refusal> {
+        let genomes = pairings.iter().flat_map(|pairing| pairing.first.genomes().chain(pairing.second.genomes()));
+        let Some(architecture) = genomes.map(Genome::architecture).find(|own| own.model().is_some()) else {
+            return Ok(self.play_batch(pairings, abandoned));
+        };
+        let model = self.find(wanted, architecture)?;
+        let model = InBatch { model: &*model, error: OnceLock::new() };
         let kernel = self.engines[0].kernel();
+        // An engine knows its cached values by the genome, and two models of one name have equal genomes for equal weights.
+        let playing_for = (wanted.run.clone(), wanted.fingerprint.as_ref().map(Fingerprint::to_bytes));
+        if self.cached_for != playing_for {
+            self.cached_for = playing_for;
+            self.engines.clear();
+        }
         self.engines.resize_with(pairings.len().clamp(self.engines.len(), LANES), || Engine::new(kernel));
-        let played = Engine::play_together(&mut self.engines, pairings, &*self.model, abandoned);
-        played.inspect_err(|_| self.stop.cancel()).ok()?
+        let played = Engine::play_together(&mut self.engines, pairings, &model, abandoned);
+        played.map_err(|_| Refusal { cause: Cause::ModelFailed, reason: model.error.into_inner().unwrap_or_default() })
     }
 
     fn train(&mut self, piece: &Piece, abandoned: &AtomicBool) -> Result<Option<Bytes>, CheckpointError> {

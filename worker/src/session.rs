@@ -6,6 +6,7 @@ use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use blondie_engine::{Abilities, ENGINE_VERSION, Genome, GenomeHash, Pairing};
+use blondie_methods::{Fingerprint, RunModel};
 use blondie_proto::wire::coordinator_client::CoordinatorClient;
 use blondie_proto::wire::from_worker::Message;
 use blondie_proto::wire::{self, to_worker};
@@ -158,10 +159,17 @@ impl Session {
                 break;
             }
             let pairings = batch.to_pairings(&self.gathered).map_err(|error| unplayable(&error))?;
+            let model = batch.model.clone().unwrap_or_default();
             let wire::Batch { id: batch, announce, .. } = *batch;
             let abandoned = Arc::clone(abandoned);
             self.load_tables(&pairings).await?;
-            threads.hand(Job { batch, task: Task::Play(pairings), announce, abandoned, reply: self.outbound.clone() });
+            threads.hand(Job {
+                batch,
+                task: games(pairings, model),
+                announce,
+                abandoned,
+                reply: self.outbound.clone(),
+            });
             self.gathered.clear();
             self.waiting.pop_front();
         }
@@ -178,6 +186,14 @@ impl Drop for Session {
     /// The coordinator has handed these batches on, and the threads are needed for the next session.
     fn drop(&mut self) {
         self.unfinished.values().for_each(abandon);
+    }
+}
+
+fn games(pairings: Vec<Pairing>, wire::RunModel { run, fingerprint }: wire::RunModel) -> Task {
+    if pairings.iter().any(|pairing| pairing.needs().has_model()) {
+        Task::PlayForModel(RunModel { run, fingerprint: Fingerprint::from_bytes(&fingerprint) }, pairings)
+    } else {
+        Task::Play(pairings)
     }
 }
 

@@ -8,9 +8,10 @@ use std::time::{Duration, Instant};
 
 use blondie_draughts::GameRecord;
 use blondie_engine::{Abilities, Engine, Pairing};
-use blondie_methods::{CheckpointError, Piece};
+use blondie_methods::{CheckpointError, Piece, RunModel};
 use blondie_proto::wire;
 use blondie_proto::wire::from_worker::Message;
+use blondie_proto::wire::panic::Cause;
 use bytes::Bytes;
 use cpu_time::ThreadTime;
 use tokio::sync::mpsc::UnboundedSender;
@@ -27,15 +28,37 @@ pub trait Play: Send + 'static {
     }
 
     /// The names of the users' models that it has.
-    fn models(&self) -> &[String] {
-        &[]
+    fn models(&self) -> Vec<String> {
+        Vec::new()
     }
 
     /// A record for each pairing, in order. It may give `None` once `abandoned` is set.
     fn play_batch(&mut self, pairings: &[Pairing], abandoned: &AtomicBool) -> Option<Vec<GameRecord>>;
 
+    /// [`Self::play_batch`] for games in which a user's model plays.
+    fn play_for_model(
+        &mut self,
+        _: &RunModel,
+        _: &[Pairing],
+        _: &AtomicBool,
+    ) -> Result<Option<Vec<GameRecord>>, Refusal> {
+        Err(Refusal { cause: Cause::OtherModel, reason: "it has no models".into() })
+    }
+
     /// See [`Piece::train`].
     fn train(&mut self, piece: &Piece, abandoned: &AtomicBool) -> Result<Option<Bytes>, CheckpointError>;
+}
+
+/// Why a worker cannot do a batch.
+pub struct Refusal {
+    pub(crate) cause: Cause,
+    pub(crate) reason: String,
+}
+
+impl Refusal {
+    fn panic(reason: &str) -> Self {
+        Self { cause: Cause::Unspecified, reason: reason.into() }
+    }
 }
 
 impl Play for Engine {
@@ -60,6 +83,7 @@ impl Play for Engine {
 
 pub(crate) enum Task {
     Play(Vec<Pairing>),
+    PlayForModel(RunModel, Vec<Pairing>),
     Train(Piece),
 }
 
@@ -94,7 +118,7 @@ impl Threads {
             unfinished: watch::Sender::new(0),
             count: engines.len() as u32,
             abilities: engines.first().map(P::abilities).unwrap_or_default(),
-            models: engines.first().map(P::models).unwrap_or_default().into(),
+            models: engines.first().map(P::models).unwrap_or_default(),
             kernel: engines.first().map_or("", P::kernel_name),
         };
         let rings = Arc::new(Mutex::new(rings));
@@ -140,22 +164,25 @@ impl Threads {
 }
 
 /// The messages with a task's results, unless it is abandoned.
-fn results(engine: &mut impl Play, batch: u64, task: &Task, abandoned: &AtomicBool) -> Option<Vec<Message>> {
+fn results(
+    engine: &mut impl Play,
+    batch: u64,
+    task: &Task,
+    abandoned: &AtomicBool,
+) -> Result<Option<Vec<Message>>, Refusal> {
     let began = Instant::now();
-    Some(match task {
-        Task::Play(pairings) => {
-            let records = engine.play_batch(pairings, abandoned)?;
-            vec![Message::Results(wire::Results::from_records(batch, records, began.elapsed()))]
-        }
-        Task::Train(piece) => match engine.train(piece, abandoned).transpose()? {
-            Ok(result) => {
-                let trained = wire::Trained { batch, microseconds: began.elapsed().as_micros() as u64 };
+    let of_games = |records| vec![Message::Results(wire::Results::from_records(batch, records, began.elapsed()))];
+    Ok(match task {
+        Task::Play(pairings) => engine.play_batch(pairings, abandoned).map(of_games),
+        Task::PlayForModel(model, pairings) => engine.play_for_model(model, pairings, abandoned)?.map(of_games),
+        Task::Train(piece) => {
+            let unreadable = |_| Refusal::panic("it cannot read that piece of training");
+            engine.train(piece, abandoned).map_err(unreadable)?.map(|result| {
+                let hash = piece.hash_with(&result).into();
+                let trained = wire::Trained { batch, microseconds: began.elapsed().as_micros() as u64, hash };
                 wire::Chunk::cut(batch, &result).map(Message::Chunk).chain([Message::Trained(trained)]).collect()
-            }
-            Err(_) => {
-                vec![Message::Panic(wire::Panic { batch, reason: "it cannot read that piece of training".into() })]
-            }
-        },
+            })
+        }
     })
 }
 
@@ -167,16 +194,17 @@ fn play(engine: &mut impl Play, Job { batch, task, announce, abandoned, reply }:
     }
     let cpu = ThreadTime::now();
     // An engine sets itself up afresh for each game and move, so a panic leaves nothing that could change a later one.
-    let messages = match catch_unwind(AssertUnwindSafe(|| results(engine, batch, &task, &abandoned))) {
+    let done = catch_unwind(AssertUnwindSafe(|| results(engine, batch, &task, &abandoned))).unwrap_or_else(|payload| {
+        let text = payload.downcast_ref::<String>().map(String::as_str).or(payload.downcast_ref::<&str>().copied());
+        Err(Refusal::panic(text.unwrap_or("no message")))
+    });
+    let messages = match done {
         Ok(Some(results)) => {
             let spent = wire::Spent { batch, microseconds: cpu.elapsed().as_micros() as u64 };
             std::iter::once(Message::Spent(spent)).chain(results).collect()
         }
         Ok(None) => vec![Message::Abandoned(wire::Abandoned { batch })],
-        Err(payload) => {
-            let text = payload.downcast_ref::<String>().map(String::as_str).or(payload.downcast_ref::<&str>().copied());
-            vec![Message::Panic(wire::Panic { batch, reason: text.unwrap_or("no message").into() })]
-        }
+        Err(Refusal { cause, reason }) => vec![Message::Panic(wire::Panic { batch, reason, cause: cause.into() })],
     };
     // If the session has ended, the coordinator has handed the batch on.
     messages.into_iter().for_each(|message| _ = reply.send(message.into()));

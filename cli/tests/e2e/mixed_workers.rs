@@ -2,7 +2,8 @@
 
 use std::time::Duration;
 
-use blondie_engine::Pairing;
+use blondie_engine::{Abilities, Pairing};
+use blondie_proto::wire;
 
 use crate::support::cluster::{Cluster, Coordinator};
 use crate::support::reference::assert_undisturbed;
@@ -75,5 +76,59 @@ fn an_audit_and_verify_both_catch_wrong_scores() {
             None => "UPDATE game_details SET scores = zeroblob(length(scores)) WHERE generation = 2 AND game = 151",
         });
         site.run("run verify new").fails(1, "generation 2, game 151: the stored scores are not");
+    }
+}
+
+/// The hello of a worker that has every ability but one.
+fn lacking(ability: &str) -> wire::Hello {
+    let abilities = Abilities::all().names().filter(|&name| name != ability).map(String::from).collect();
+    wire::Hello { abilities, ..ScriptedWorker::hello("old") }
+}
+
+#[test]
+fn a_player_that_names_the_option_selective_goes_only_to_workers_that_can_read_it() {
+    let site = Site::sqlite();
+    let coordinator = Coordinator::start(&site, "linear --set fitness.opponent=master,nodes=20,selective=false");
+    coordinator.wait_for_lead();
+    let mut old = ScriptedWorker::connect(&coordinator.url(), lacking("search:selective")).unwrap();
+    site.wait_for(
+        "linear",
+        "waiting",
+        "no connected worker can play its games; start one of the coordinator's release",
+    );
+    assert!(old.batch_within(Duration::ZERO).is_none());
+}
+
+#[test]
+fn training_goes_only_to_workers_that_know_its_variant() {
+    let site = Site::sqlite();
+    let small = "--set search.nodes=20 --set network.hidden=64,16 --set play.games=8 --set rating.games=0";
+    let coordinator = Coordinator::start(&site, &format!("self-play --set variant=russian {small} --generations 3"));
+    coordinator.wait_for_lead();
+    let mut old = ScriptedWorker::connect(&coordinator.url(), lacking("board:russian")).unwrap();
+    let _worker = site.spawn(&format!("worker --coordinator {}", coordinator.url()));
+    site.wait_for("self-play", "state", "done");
+    assert!(old.piece_within(Duration::from_millis(200)).is_none());
+}
+
+#[test]
+fn a_coordinator_without_tables_waits_for_a_second_worker_or_for_its_own_tables() {
+    let elsewhere = Site::sqlite();
+    elsewhere.run("tables build 3").succeeds();
+    for builds_its_own in [false, true] {
+        let site = Site::sqlite();
+        let recipe = "linear --generations 1 --set curve.games=1 --set curve.opponent=material,nodes=20,tables=3";
+        let coordinator = Coordinator::start(&site, &format!("{recipe} --audit-share 1"));
+        let worker = |name| elsewhere.spawn(&format!("worker --name {name} --coordinator {}", coordinator.url()));
+        let _first = worker("first");
+        until("the run waits", || {
+            site.show("linear")["waiting"].as_str().is_some_and(|why| why.contains("only one worker"))
+        });
+        assert_eq!(site.number("SELECT COUNT(*) FROM game_history WHERE purpose = 'curve'"), 0.0);
+        let _second = (!builds_its_own).then(|| worker("second"));
+        if builds_its_own {
+            site.run("tables build 3").succeeds();
+        }
+        site.wait_for("linear", "state", "done");
     }
 }

@@ -1,15 +1,19 @@
 //! Self-play as a run like any other.
 
+use std::time::Duration;
+
 use blondie_draughts::VariantName;
-use blondie_engine::{Engine, Kernel, WeightFile};
+use blondie_engine::{Abilities, Engine, Kernel, WeightFile};
 use blondie_methods::{Config, Evolution};
+use blondie_proto::wire;
+use blondie_proto::wire::from_worker::Message;
 use serde_json::{Value, json};
 
 use crate::support::cluster::Coordinator;
 use crate::support::http::ask;
 use crate::support::process::Signal;
 use crate::support::site::{Site, finish};
-use crate::support::workers::{InProcessWorker, honestly, trained_honestly};
+use crate::support::workers::{InProcessWorker, ScriptedWorker, honestly, trained_honestly};
 
 const SMALL: &str =
     "--set search.nodes=60 --set network.hidden=64,16 --set play.games=24 --set learn.samples=2 --set rating.games=4";
@@ -62,12 +66,61 @@ fn a_piece_is_reissued_and_audited_as_a_game_is() {
         let _ = (has_frozen.send(()), frozen.recv());
         trained_honestly(piece)
     });
-    freezing.recv_timeout(std::time::Duration::from_secs(60)).unwrap();
+    freezing.recv_timeout(Duration::from_secs(60)).unwrap();
     let _workers = ["one", "two"].map(|name| InProcessWorker::start(&url, name, honestly));
     site.wait_for("self-play", "state", "done");
     drop(thaw);
     assert_eq!(site.digests("self-play"), undisturbed(&site, "self-play"));
     assert!(coordinator.metric("audited_pieces_total") >= 6.0 * 10.0);
+}
+
+#[test]
+fn a_result_that_is_damaged_on_the_way_never_counts_even_with_no_audits() {
+    let site = Site::sqlite();
+    site.run(&format!("run start self-play {SMALL} --set rating.every=0 --generations 1")).succeeds();
+    let coordinator = Coordinator::start(&site, "--audit-share 0");
+    coordinator.wait_for_lead();
+    let url = coordinator.url();
+    let all_but_training = Abilities::all().names().filter(|&name| name != "job:training").map(Abilities::named);
+    let _player = InProcessWorker::with_abilities(&url, "player", all_but_training.collect(), honestly);
+    let trainer = ["job:training", "network:incremental", "board:english"].map(String::from).to_vec();
+    for (has_hash, verdict) in [(true, "damaged on the way"), (false, "it gave wrong weights")] {
+        let hello = wire::Hello { abilities: trainer.clone(), ..ScriptedWorker::hello("trainer") };
+        let mut scripted = ScriptedWorker::connect(&url, hello).unwrap();
+        let (batch, piece) = scripted.piece_within(Duration::from_secs(60)).unwrap();
+        let mut result = trained_honestly(&piece).to_vec();
+        let hash = if has_hash { piece.hash_with(&result).into() } else { Vec::new() };
+        result[100] ^= 1;
+        wire::Chunk::cut(batch, &result.into()).for_each(|chunk| scripted.send(Message::Chunk(chunk)));
+        scripted.send(Message::Trained(wire::Trained { batch, microseconds: 1000, hash }));
+        assert!(scripted.dismissal().message().contains(verdict));
+    }
+    let _worker = InProcessWorker::start(&url, "sound", honestly);
+    site.wait_for("self-play", "state", "done");
+    assert_eq!(site.digests("self-play"), undisturbed(&site, "self-play"));
+}
+
+#[test]
+fn a_spoilt_run_says_how_to_go_on_from_its_last_sound_generation() {
+    let site = Site::sqlite();
+    site.run(&format!("run start self-play {SMALL} --generations 6")).succeeds();
+    let coordinator = Coordinator::start(&site, "--audit-share 0");
+    let mut pieces = 0;
+    let faulty = InProcessWorker::training(&coordinator.url(), "faulty", honestly, move |piece| {
+        let mut result = trained_honestly(piece).to_vec();
+        pieces += 1;
+        // The 25th piece is of the third generation, and gets the signs of its first row wrong.
+        result[8..].iter_mut().skip(1).step_by(2).take(64).for_each(|byte| *byte ^= u8::from(pieces == 25) << 7);
+        result.into()
+    });
+    site.wait_for("self-play", "state", "done");
+    drop((faulty, coordinator));
+    let advice = "run fork self-play --at 2 --name self-play-mended";
+    site.run("run verify self-play").fails(1, advice);
+    site.run("evolve --name self-play --generations 7").fails(1, advice);
+    site.run(advice).succeeds();
+    site.run("evolve --name self-play-mended").succeeds();
+    assert_eq!(site.digests("self-play-mended"), undisturbed(&site, "self-play-mended"));
 }
 
 #[test]

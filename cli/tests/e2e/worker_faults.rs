@@ -140,7 +140,16 @@ fn is_poisoned(pairing: &Pairing) -> bool {
 }
 
 #[test]
-fn a_panic_fails_its_run_and_no_other() {
+fn a_worker_that_always_panics_fails_no_run_that_another_can_finish() {
+    let cluster = Cluster::start("--audit-share 0.2");
+    let _faulty = InProcessWorker::start(&cluster.coordinator.url(), "faulty", |_| panic!("its memory is bad"));
+    cluster.coordinator.process.wait_for_log("faulty panicked: its memory is bad");
+    let _worker = cluster.worker();
+    cluster.finish();
+}
+
+#[test]
+fn a_panic_of_the_only_worker_fails_its_run_and_no_other() {
     let cluster = Cluster::start("");
     cluster.site.run(&format!("run start {QUICK} --name poisoned --set game.move_limit=66 --generations 2")).succeeds();
     let guest = InProcessWorker::start(&cluster.coordinator.url(), "delicate", move |pairings| {

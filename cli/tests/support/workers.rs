@@ -118,6 +118,10 @@ pub struct ScriptedWorker {
     outbound: UnboundedSender<wire::FromWorker>,
     inbound: Streaming<wire::ToWorker>,
     batches: VecDeque<wire::Batch>,
+    /// Each piece of training with its batch, and the bytes of the next.
+    pieces: VecDeque<(u64, Piece)>,
+    chunks: Vec<u8>,
+    previous_start: Bytes,
 }
 
 impl ScriptedWorker {
@@ -138,19 +142,38 @@ impl ScriptedWorker {
         let call = async {
             CoordinatorClient::connect(url.to_owned()).await.unwrap().work(UnboundedReceiverStream::new(queued)).await
         };
-        Ok(Self { outbound, inbound: RUNTIME.block_on(call)?.into_inner(), batches: VecDeque::new() })
+        Ok(Self {
+            outbound,
+            inbound: RUNTIME.block_on(call)?.into_inner(),
+            batches: VecDeque::new(),
+            pieces: VecDeque::new(),
+            chunks: Vec::new(),
+            previous_start: Bytes::new(),
+        })
     }
 
     pub fn send(&self, message: Message) {
         self.outbound.send(message.into()).unwrap();
     }
 
-    /// Keeps a batch for later, and gives any genomes. `None` after `patience`.
+    /// Keeps a batch or a piece for later, and gives any genomes. `None` after `patience`.
     fn receive(&mut self, patience: Duration) -> Option<Result<Vec<Vec<u8>>, Status>> {
         let received = RUNTIME.block_on(async { tokio::time::timeout(patience, self.inbound.message()).await }).ok()?;
         Some(received.map(|message| match message.unwrap().message.unwrap() {
             to_worker::Message::Genomes(genomes) => genomes.genomes.into_iter().map(Vec::from).collect(),
-            to_worker::Message::Cancel(_) | to_worker::Message::Chunk(_) | to_worker::Message::Piece(_) => Vec::new(),
+            to_worker::Message::Cancel(_) => Vec::new(),
+            to_worker::Message::Chunk(chunk) => {
+                self.chunks.extend(chunk.data);
+                Vec::new()
+            }
+            to_worker::Message::Piece(piece) => {
+                let mut examples = Bytes::from(std::mem::take(&mut self.chunks));
+                if piece.start_bytes > 0 {
+                    self.previous_start = examples.split_to(piece.start_bytes as usize);
+                }
+                self.pieces.push_back((piece.batch, Piece { start: self.previous_start.clone(), examples }));
+                Vec::new()
+            }
             to_worker::Message::Batch(batch) => {
                 self.batches.push_back(batch);
                 Vec::new()
@@ -174,6 +197,14 @@ impl ScriptedWorker {
         let pairings =
             batch.to_pairings(&genomes.map(|genome| (genome.hash(), genome)).collect::<HashMap<_, _>>()).unwrap();
         Some((batch, pairings))
+    }
+
+    /// The next piece of training with its batch, unless none comes within `patience`.
+    pub fn piece_within(&mut self, patience: Duration) -> Option<(u64, Piece)> {
+        while self.pieces.is_empty() {
+            self.receive(patience)?.unwrap();
+        }
+        self.pieces.pop_front()
     }
 
     pub fn batch(&mut self) -> (wire::Batch, Vec<Pairing>) {

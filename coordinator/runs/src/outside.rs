@@ -2,12 +2,14 @@
 //!
 //! Each step goes through the database and may be repeated, so the program and the coordinator can both start again.
 
-use blondie_methods::{Config, Evolution, IndividualId, Input, Opponents, Schedule, Setting, Stop};
-use blondie_store::{Database, Evaluation, Run, RunName, RunState, StoreError};
+use blondie_draughts::VariantName;
+use blondie_engine::{PlayerSource, PlayerSpec, WeightFile};
+use blondie_methods::{Config, Evolution, Fingerprint, IndividualId, Input, Opponents, Schedule, Setting, Stop};
+use blondie_store::{Database, Evaluation, Location, Run, RunName, RunState, StoreError};
 
 use crate::check_for_workers;
 use crate::refuse;
-use crate::{RunError, RunRequest, changes};
+use crate::{RunError, RunRequest, changes, weights};
 
 const PARTS: [(&str, &str); 2] = [("optimiser.kind", "outside"), ("fitness.opponents", "given")];
 
@@ -46,8 +48,11 @@ pub async fn open(
     }
     let request = RunRequest::new(None, Some(name.as_str()), settings, Vec::new())?;
     let run = request.apply(database, false).await?;
-    if matches!(run.state(), RunState::Paused | RunState::Failed) {
-        changes::resume(database, &run).await?;
+    match run.state() {
+        // The candidates on which a model has failed would fail again, and no others could take their place.
+        RunState::Failed if run.config()?.has_model() => database.take_back_unfinished(&run).await?,
+        RunState::Paused | RunState::Failed => changes::resume(database, &run).await?,
+        RunState::Running | RunState::Done => {}
     }
     let mut warnings = request.warnings(&run)?;
     warnings.extend(
@@ -71,7 +76,10 @@ pub async fn give(database: &mut Database, run: &Run, generation: u32, input: &[
         refuse!("the run {:?} takes no candidates from outside", run.name());
     }
     Evolution::new(&config).give(input)?;
-    let Input { schedule, parents, .. } = Input::from_bytes(input)?;
+    let Input { schedule, parents, fingerprint, .. } = Input::from_bytes(input)?;
+    if let Some(fingerprint) = fingerprint {
+        require_same_model(database, run, generation.min(given), &fingerprint).await?;
+    }
     if let Some(&youngest) = parents.as_flattened().iter().max().filter(|&&number| number > 0)
         && database.birth(run, IndividualId(youngest)).await?.is_none_or(|born| born >= generation)
     {
@@ -88,6 +96,34 @@ pub async fn give(database: &mut Database, run: &Run, generation: u32, input: &[
         );
     }
     Ok(())
+}
+
+/// Refuses a model that is not the one that a generation was given with.
+async fn require_same_model(
+    database: &mut Database,
+    run: &Run,
+    generation: u32,
+    found: &Fingerprint,
+) -> Result<(), RunError> {
+    let stored = database.input(run, generation).await?.map(|input| Input::from_bytes(&input)).transpose()?;
+    let known = stored.and_then(|input| input.fingerprint);
+    if known.is_some_and(|known| !known.is_matched_by(found, Fingerprint::ONE_PROGRAM)) {
+        refuse!(
+            "the model has changed: it gives other values than it did in generation {generation} of the run {:?}. A run \
+             keeps one model, so give the changed model a run with another name",
+            run.name()
+        );
+    }
+    Ok(())
+}
+
+/// The network of a player `run:…`, and that player's options. No text from the network names a file.
+pub async fn network<'a>(player: &'a str, location: &Location) -> Result<(WeightFile, &'a str), RunError> {
+    let spec = PlayerSpec::parse(player)?;
+    if !matches!(spec.source, PlayerSource::Run(_)) {
+        refuse!("a coordinator gives only the networks of its runs, and {player:?} is none");
+    }
+    weights::weights(spec, VariantName::English, location).await
 }
 
 /// The results of a generation that has its input, once they are stored. A run that was closed before it goes on.

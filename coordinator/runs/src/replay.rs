@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use blondie_draughts::GameRecord;
-use blondie_methods::{Config, Evolution, Generation, Round};
+use blondie_input::shell::Shell;
+use blondie_methods::{Config, Evolution, Fingerprint, Generation, Input, Round};
 use blondie_store::{Database, Run, StoreError};
 
 /// An evolution that takes on a fork's new settings at the generation where the fork began.
@@ -11,6 +12,9 @@ pub struct Replay {
     /// The method.
     pub evolution: Evolution,
     phases: BTreeMap<u32, Config>,
+    /// Whether the run has a model of the user's own, and that model's fingerprint in the latest input.
+    has_model: bool,
+    fingerprint: Option<Fingerprint>,
 }
 
 fn restore(config: &Config, generation: u32, state: &[u8]) -> Result<Evolution, StoreError> {
@@ -32,7 +36,13 @@ impl Replay {
             }
             None => Evolution::new(config),
         };
-        Ok(Self { evolution, phases })
+        let has_model = config.has_model();
+        Ok(Self { evolution, phases, has_model, fingerprint: None })
+    }
+
+    /// The fingerprint of the user's model, in the latest input that the method was given.
+    pub fn fingerprint(&self) -> Option<&Fingerprint> {
+        self.fingerprint.as_ref()
     }
 
     /// Gives the method its stored input if it waits for one, and says whether it can plan.
@@ -43,6 +53,9 @@ impl Replay {
         {
             let damaged = |error| StoreError::Damaged(format!("the input of generation {generation}: {error}"));
             self.evolution.give(&input).map_err(damaged)?;
+            if self.has_model {
+                self.fingerprint = Input::from_bytes(&input).map_err(damaged)?.fingerprint;
+            }
         }
         Ok(!self.evolution.waits_for_input())
     }
@@ -115,7 +128,7 @@ impl Rebuilder {
             let records = complete(&round, database.records(run, &round).await?)?;
             if let Some(generation) = replay.learn(&round, &records)?.filter(|generation| generation.number == number) {
                 self.0 = Some(replay);
-                return check_digest(&generation, &stored).map(|()| generation);
+                return check_digest(run, &generation, &stored).map(|()| generation);
             }
         }
     }
@@ -128,10 +141,25 @@ pub fn complete(round: &Round, records: Vec<Option<GameRecord>>) -> Result<Vec<G
 }
 
 /// Checks a rebuilt generation against the stored digest, which covers the hash of every genome.
-pub fn check_digest(generation: &Generation, stored: &str) -> Result<(), StoreError> {
+pub fn check_digest(run: &Run, generation: &Generation, stored: &str) -> Result<(), StoreError> {
     let Generation { number, digest, .. } = generation;
     if digest.to_string() == stored {
         return Ok(());
     }
-    Err(StoreError::Damaged(format!("generation {number} replays to the digest {digest}, but {stored} is stored")))
+    Err(unsound(run, *number, &format!("generation {number} replays to the digest {digest}, but {stored} is stored")))
+}
+
+/// The error for a generation that is not as it was stored, with the way to go on.
+pub(crate) fn unsound(run: &Run, generation: u32, finding: &str) -> StoreError {
+    let [name, new_name] =
+        [run.name().to_string(), format!("{}-mended", run.name())].map(|name| Shell::HERE.quote(&name));
+    StoreError::Damaged(match generation - 1 {
+        _ if run.config().is_ok_and(|config| config.is_match()) => {
+            format!("{finding}. Play the match again under another name")
+        }
+        0 => format!("{finding}. No generation is sound, so start the run again under another name"),
+        sound => format!(
+            "{finding}. To go on from the last sound generation, use `blondie run fork {name} --at {sound} --name {new_name}`"
+        ),
+    })
 }

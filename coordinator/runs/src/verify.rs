@@ -7,7 +7,7 @@ use blondie_engine::{ENGINE_VERSION, Engine, Kernel};
 use blondie_methods::Round;
 use blondie_store::{Database, Run, StoreError};
 
-use crate::replay::{Replay, check_digest, complete};
+use crate::replay::{Replay, check_digest, complete, unsound};
 
 /// What [`verify`] found to be in order.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -44,16 +44,17 @@ pub async fn verify(
         let is_repeatable = engine == ENGINE_VERSION && !has_model;
         let mut check = |round: &Round, records: &[Option<GameRecord>]| {
             verified.games += if wanted { records.iter().flatten().count() as u64 } else { 0 };
-            if wanted && is_repeatable { play_again(&mut engines, round, records) } else { Ok(()) }
+            if wanted && is_repeatable { play_again(&mut engines, run, round, records) } else { Ok(()) }
         };
         let records = database.records(run, &round).await?;
         check(&round, &records)?;
         let Some(generation) = replay.learn(&round, &complete(&round, records)?)? else { continue };
-        check_digest(&generation, &digest)?;
+        check_digest(run, &generation, &digest)?;
         for curve in generation.curves.iter().filter(|_| wanted) {
             let records = database.records(run, &curve.round).await?;
             check(&curve.round, &records)?;
-            if number <= run.progress().settled {
+            // A point on which the model failed is left out.
+            if number <= run.progress().settled && !has_model {
                 complete(&curve.round, records)?;
             }
         }
@@ -76,9 +77,8 @@ pub async fn verify(
             && !replay.forks_after(number)
             && state != replay.evolution.checkpoint()
         {
-            return Err(StoreError::Damaged(format!(
-                "generation {number}: the checkpoint is not the state that the games lead to"
-            )));
+            let finding = format!("generation {number}: the checkpoint is not the state that the games lead to");
+            return Err(unsound(run, number, &finding));
         }
         if wanted {
             *(if is_repeatable { &mut verified.replayed } else { &mut verified.legality_only }) += 1;
@@ -89,7 +89,12 @@ pub async fn verify(
     Ok(verified)
 }
 
-fn play_again(engines: &mut [Engine], round: &Round, records: &[Option<GameRecord>]) -> Result<(), StoreError> {
+fn play_again(
+    engines: &mut [Engine],
+    run: &Run,
+    round: &Round,
+    records: &[Option<GameRecord>],
+) -> Result<(), StoreError> {
     let stored: Vec<_> =
         records.iter().enumerate().filter_map(|(index, record)| Some((index, record.as_ref()?))).collect();
     let pairings: Vec<_> = stored.iter().map(|&(index, _)| &round.games[index].pairing).collect();
@@ -103,7 +108,7 @@ fn play_again(engines: &mut [Engine], round: &Round, records: &[Option<GameRecor
     let generation = round.generation;
     let game = round.first_game as usize + index;
     let what = if stored.moves == played.moves { "scores" } else { "moves" };
-    Err(StoreError::Damaged(format!(
-        "generation {generation}, game {game}: the stored {what} are not the ones that its players make"
-    )))
+    let finding =
+        format!("generation {generation}, game {game}: the stored {what} are not the ones that its players make");
+    Err(unsound(run, generation, &finding))
 }

@@ -14,7 +14,7 @@ use std::sync::{Arc, Mutex, mpsc};
 use std::time::{Duration, Instant};
 
 use blondie_engine::{ENGINE_VERSION, Engine, Kernel};
-use blondie_methods::{Generation, Stop, Subject};
+use blondie_methods::{Generation, RunModel, Stop, Subject};
 use blondie_runs::{Replay, check_digest, complete};
 use blondie_store::{Database, Journal, Lack, Progress, Purpose, Run, RunState, RunWrites, StoreError, lock};
 use cpu_time::ThreadTime;
@@ -77,7 +77,6 @@ pub(crate) fn start(shared: &Arc<Shared>, run: Run) -> std::io::Result<DriverHan
         curve: BTreeMap::new(),
         watched: None,
         referee: None,
-        has_skipped_audits: false,
         cpu_seconds: 0.0,
     };
     std::thread::Builder::new().name("driver".into()).spawn(|| driver.run())?;
@@ -118,7 +117,6 @@ struct Driver {
     /// Whose payoffs those are.
     watched: Option<Subject>,
     referee: Option<Engine>,
-    has_skipped_audits: bool,
     /// What the open generation's selection games and the method's own work have taken.
     cpu_seconds: f64,
 }
@@ -135,8 +133,11 @@ impl Driver {
             Err(Halt::Store(error)) => return drop(self.shared.failures.send(error)),
             Err(Halt::Cancelled) => return,
         };
+        let has_model = self.run.config().is_ok_and(|config| config.has_model());
         match state {
             RunState::Done => tracing::info!(run = %self.run.name(), "the run is done: {reason}"),
+            // The script that waits for such a run gets the error, and may go on.
+            _ if has_model => tracing::info!(run = %self.run.name(), "the run has failed: {reason}"),
             _ => tracing::error!(run = %self.run.name(), "the run has failed: {reason}"),
         }
         self.write(|writes| writes.ending = Some((state, reason)));
@@ -174,6 +175,7 @@ impl Driver {
         }
         let mut replay = self.read(async |database| Replay::open(database, &self.run, stored.settled).await)?;
         let mut checkpoint = Checkpoint::after(&replay);
+        self.name_model(&replay);
         while replay.evolution.generations() < stored.generations {
             self.replay_round(&mut replay)?;
         }
@@ -221,14 +223,25 @@ impl Driver {
     /// Goes through one round of a generation that is already stored.
     fn replay_round(&mut self, replay: &mut Replay) -> Result<(), Halt> {
         self.read(async |database| replay.require_input(database, &self.run).await)?;
+        self.name_model(replay);
         let round = replay.evolution.plan();
         let records = self.read(async |database| database.records(&self.run, &round).await)?;
         let Some(generation) = self.learn(replay, &round, &complete(&round, records)?)? else { return Ok(()) };
-        check_digest(&generation, &self.read(async |database| database.digest(&self.run, generation.number).await)?.0)?;
+        check_digest(
+            &self.run,
+            &generation,
+            &self.read(async |database| database.digest(&self.run, generation.number).await)?.0,
+        )?;
         if generation.number > self.run.progress().settled {
             self.open_curves(generation)?;
         }
         Ok(())
+    }
+
+    /// Tells the scheduler which model the run's latest input is for.
+    fn name_model(&self, replay: &Replay) {
+        let model = RunModel { run: self.run.name().to_string(), fingerprint: replay.fingerprint().cloned() };
+        lock(&self.shared.scheduler).set_model(self.queue, model);
     }
 
     fn set_lack(&mut self, lack: Option<Lack>) {
@@ -243,7 +256,9 @@ impl Driver {
         while replay.evolution.waits_for_input() {
             let is_ready = self.read(async |database| replay.feed(database, &self.run).await)?;
             self.set_lack((!is_ready).then_some(Lack::Input));
-            if !is_ready {
+            if is_ready {
+                self.name_model(replay);
+            } else {
                 self.take_event_within(INPUT_EVERY)?;
             }
         }

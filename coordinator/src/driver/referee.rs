@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use blondie_engine::{Engine, TablesError};
+use blondie_engine::Engine;
 use blondie_store::{WorkerInfo, lock};
 
 use super::{Driver, Halt};
@@ -19,9 +19,8 @@ impl Driver {
         let truth = match work {
             Work::Games(round) => {
                 let pairing = &round.games[index].pairing;
-                if let Err(error) = pairing.check_tables() {
-                    return self.without_audit(claims, &error);
-                }
+                let unsettled = |cause| format!("the coordinator cannot play a game that it has to audit: {cause}");
+                pairing.check_tables().map_err(|cause| Halt::Failed(unsettled(cause)))?;
                 self.referee
                     .get_or_insert_with(|| Engine::new(kernel))
                     .play_unless(pairing, &self.cancel)
@@ -65,18 +64,5 @@ impl Driver {
             Some((game, claimed, truth)) => writes.dispute((generation, game), worker, claimed, truth, reason),
             None => writes.shut_out(worker, reason),
         });
-    }
-
-    /// Takes a game that cannot be played here on its one worker's word. Where workers differ, the run cannot go on.
-    fn without_audit(&mut self, claims: Vec<Claim>, cause: &TablesError) -> Result<Claim, Halt> {
-        let Ok([claim]) = <[Claim; 1]>::try_from(claims) else {
-            return Err(Halt::Failed(format!(
-                "two workers differ on a game, and the coordinator cannot play it: {cause}"
-            )));
-        };
-        if !std::mem::replace(&mut self.has_skipped_audits, true) {
-            tracing::warn!(run = %self.run.name(), "the coordinator cannot audit games that only one worker can play: {cause}");
-        }
-        Ok(claim)
     }
 }

@@ -10,7 +10,7 @@ use blondie_methods::{Curve, Generation, Round};
 use blondie_store::{Lack, Purpose, lock};
 
 use super::{Driver, Halt};
-use crate::scheduler::{Comparison, Event, JobId, Product, Work};
+use crate::scheduler::{Comparison, Event, JobId, Product, Shortage, Work};
 
 /// A round with games still to come in.
 pub(super) struct OpenRound {
@@ -83,22 +83,36 @@ impl Driver {
         match self.events.recv_timeout(patience) {
             Ok(Event::Decided(job, verdicts)) => return self.take_verdicts(job, verdicts),
             Ok(Event::Failed(reason)) => return Err(Halt::Failed(reason)),
-            Ok(Event::Unplayable(needs)) => self.note_unplayable(needs),
+            Ok(Event::Short(shortage)) => self.note_shortage(shortage),
+            Ok(Event::GivenUp(job, reason)) => {
+                tracing::warn!(run = %self.run.name(), "a point of the curve is left out: {reason}");
+                self.open.remove(&job);
+                self.close_curves();
+            }
             Err(RecvTimeoutError::Disconnected) => return Err(Halt::Cancelled),
             Ok(Event::Input) | Err(RecvTimeoutError::Timeout) => {}
         }
         Ok(())
     }
 
-    fn note_unplayable(&mut self, needs: Option<Abilities>) {
-        if let Some(needs) = needs {
-            tracing::warn!(run = %self.run.name(), "no connected worker can play the run's games, which need {needs}");
-        }
-        self.set_lack(needs.map(|needs| match needs {
-            _ if needs.has_model() => Lack::Model,
-            _ if needs.tables() == Abilities::default() => Lack::AbleWorker,
-            _ => Lack::Tables,
-        }));
+    fn note_shortage(&mut self, shortage: Option<Shortage>) {
+        let run = self.run.name();
+        let lack = shortage.map(|shortage| match shortage {
+            // The run of another program, whose model is not here, is no fault of this one.
+            Shortage::Worker(needs) if needs.has_model() => {
+                tracing::info!(%run, "no connected worker has the run's model");
+                Lack::Model
+            }
+            Shortage::Worker(needs) => {
+                tracing::warn!(%run, "no connected worker can play the run's games, which need {needs}");
+                if needs.tables() == Abilities::default() { Lack::AbleWorker } else { Lack::Tables }
+            }
+            Shortage::Auditor => {
+                tracing::warn!(%run, "an audit needs a second worker with endgame tables, or those tables here");
+                Lack::Auditor
+            }
+        });
+        self.set_lack(lack);
     }
 
     fn take_verdicts(&mut self, job: JobId, verdicts: Vec<(usize, Comparison)>) -> Result<(), Halt> {

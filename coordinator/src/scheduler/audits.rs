@@ -1,19 +1,26 @@
-//! An audit needs a second worker. Where none is worth waiting for, the coordinator plays the game.
+//! An audit needs a second worker. Where none is worth waiting for, the coordinator plays the game, if it has the tables for that.
 
-use super::Scheduler;
+use blondie_engine::Abilities;
+
 use super::job::Job;
+use super::{Connected, LeaseId, Scheduler, StreamId, job_of};
+
+/// Whether these streams are of two workers or more.
+pub(super) fn are_several<'a>(streams: impl Iterator<Item = &'a Connected>) -> bool {
+    let mut workers = streams.map(|stream| stream.worker.id);
+    workers.next().is_some_and(|first| workers.any(|other| other != first))
+}
 
 impl Scheduler {
     /// Refers every waiting audit of a round that has only one trusted worker who can play it and answers.
     pub(super) fn refer_stranded_audits(&mut self) {
         for (&id, queue) in &mut self.queues {
             let is_stranded = |job: &Job| {
-                let trusted = self
-                    .streams
-                    .values()
-                    .filter(|stream| stream.answers(job.needs) && !stream.is_in_doubt((id, queue), job.purpose));
-                let mut workers = trusted.map(|stream| stream.worker.id);
-                !workers.next().is_some_and(|first| workers.any(|other| other != first))
+                let able = self.streams.iter().filter(|&(&id, stream)| job.can_go_to(id, stream.abilities));
+                let is_trusted =
+                    |stream: &&Connected| stream.answers() && !stream.is_in_doubt((id, queue), job.purpose);
+                job.can_be_refereed(self.own_abilities)
+                    && !are_several(able.map(|(_, stream)| stream).filter(is_trusted))
             };
             let stranded: Vec<_> =
                 queue.jobs.iter().filter(|(_, job)| job.waiting() > 0 && is_stranded(job)).map(|(&id, _)| id).collect();
@@ -22,5 +29,25 @@ impl Scheduler {
                 queue.announce(job, verdicts, &self.metrics);
             }
         }
+    }
+
+    /// Has the games of a lease audited, whatever the share.
+    pub fn demand_audit(&mut self, stream: StreamId, lease: LeaseId) {
+        let mut leases = self.streams.get(&stream).into_iter().flat_map(|stream| &stream.leases);
+        if let Some(lease) = leases.find(|held| held.id == lease)
+            && let Some(job) = job_of(&mut self.queues, lease)
+        {
+            lease.games.iter().for_each(|&game| job.audit(game));
+        }
+    }
+
+    /// Whether some round needs endgame tables that the coordinator is not known to have.
+    pub fn lacks_tables(&self) -> bool {
+        self.queues.values().flat_map(|queue| queue.jobs.values()).any(|job| !job.can_be_refereed(self.own_abilities))
+    }
+
+    /// Tells the scheduler what the coordinator can play itself.
+    pub fn set_own_abilities(&mut self, abilities: Abilities) {
+        self.own_abilities = abilities;
     }
 }

@@ -6,9 +6,11 @@ use std::time::Instant;
 use blondie_engine::Abilities;
 use blondie_store::Purpose;
 
+use super::audits::are_several;
 use super::job::{Job, Offer, Taker};
 use super::{
-    Connected, Event, JobId, Lease, LeaseId, Queue, QueueId, Scheduler, StreamId, able_threads, job_of, pace, shares,
+    Connected, Event, JobId, Lease, LeaseId, Queue, QueueId, Scheduler, Shortage, StreamId, able_threads, job_of, pace,
+    shares,
 };
 
 /// Curve games only fill idle threads until they are this many generations old. Then they go first, or a cluster
@@ -105,11 +107,14 @@ impl Scheduler {
         while self.streams[&id].has_room(batches_a_thread) && self.lease_to(id, false, batches_a_thread == 1, now) {}
     }
 
-    /// The jobs with games waiting for a worker of these abilities, most deserving first.
-    fn candidates(&self, abilities: Abilities, trains: bool, for_idle_thread: bool) -> Vec<(QueueId, JobId)> {
+    /// The jobs with games waiting for this worker, most deserving first.
+    fn candidates(&self, stream: StreamId, trains: bool, for_idle_thread: bool) -> Vec<(QueueId, JobId)> {
+        let abilities = self.streams[&stream].abilities;
         let mut ranked = Vec::new();
         for (&queue_id, queue) in &self.queues {
-            for (&job_id, job) in queue.jobs.iter().filter(|(_, job)| job.waiting() > 0 && abilities.cover(job.needs)) {
+            for (&job_id, job) in
+                queue.jobs.iter().filter(|(_, job)| job.waiting() > 0 && job.can_go_to(stream, abilities))
+            {
                 let is_filler = job.purpose == Purpose::Curve && job.work.generation() + CURVE_GRACE > queue.generation;
                 if (for_idle_thread || !is_filler) && (job.purpose == Purpose::Training) == trains {
                     ranked.push((is_filler, queue.turn, queue_id, job_id));
@@ -123,12 +128,14 @@ impl Scheduler {
     /// Leases one batch of games, or one piece if it `trains`, if there is one that this worker may have.
     fn lease_to(&mut self, stream_id: StreamId, trains: bool, for_idle_thread: bool, now: Instant) -> bool {
         let id = LeaseId(self.next_id());
-        let candidates = self.candidates(self.streams[&stream_id].abilities, trains, for_idle_thread);
+        let candidates = self.candidates(stream_id, trains, for_idle_thread);
         let jobs = candidates.iter().map(|(queue, job)| &self.queues[queue].jobs[job]);
         let selection_waiting: usize = jobs.filter(|job| job.purpose != Purpose::Curve).map(Job::waiting).sum();
         for (queue_id, job_id) in candidates {
             let queue = &self.queues[&queue_id];
-            let hedged = self.streams[&stream_id].is_in_doubt((queue_id, queue), queue.jobs[&job_id].purpose);
+            // Where the coordinator cannot stand in for a slow worker's audits, that worker has to play them.
+            let hedged = self.streams[&stream_id].is_in_doubt((queue_id, queue), queue.jobs[&job_id].purpose)
+                && queue.jobs[&job_id].can_be_refereed(self.own_abilities);
             let limit = queue.limits.get(&queue.jobs[&job_id].purpose).copied();
             if limit.is_some_and(|limit| !shares::is_below(&self.streams, limit)) {
                 continue;
@@ -161,8 +168,9 @@ impl Scheduler {
             if queue.served > queue.turn + LONGEST_TURN {
                 queue.turn = queue.served;
             }
+            let model = job.needs.has_model().then(|| queue.model.clone());
             // If the stream has just ended, `leave` is about to free the lease.
-            let _ = stream.orders.send(job.work.order(id, &games, alone));
+            let _ = stream.orders.send(job.work.order(id, &games, model, alone));
             let queue = queue_id;
             let job = job_id;
             stream.leases.push(Lease {
@@ -223,16 +231,24 @@ impl Scheduler {
             }
         }
         self.set_trusted_paces();
-        self.report_unplayable();
+        self.end_stranded_rounds(now);
+        self.report_shortages();
         self.dispatch(now);
     }
 
-    fn report_unplayable(&mut self) {
+    fn report_shortages(&mut self) {
         for queue in self.queues.values_mut() {
-            let mut needs = queue.jobs.values().map(|job| job.needs);
-            let unplayable = needs.find(|&needs| !self.threads.is_empty() && able_threads(&self.threads, needs) == 0);
-            if std::mem::replace(&mut queue.unplayable, unplayable) != unplayable {
-                let _ = queue.events.send(Event::Unplayable(unplayable));
+            let shortage_of = |job: &Job| {
+                let able = || self.streams.iter().filter(|&(&id, stream)| job.can_go_to(id, stream.abilities));
+                if able().next().is_none() {
+                    return (!self.streams.is_empty()).then_some(Shortage::Worker(job.needs));
+                }
+                let is_unchecked = !job.can_be_refereed(self.own_abilities) && job.awaits_an_audit();
+                (is_unchecked && !are_several(able().map(|(_, stream)| stream))).then_some(Shortage::Auditor)
+            };
+            let shortage = queue.jobs.values().find_map(shortage_of);
+            if std::mem::replace(&mut queue.shortage, shortage) != shortage {
+                let _ = queue.events.send(Event::Short(shortage));
             }
         }
     }

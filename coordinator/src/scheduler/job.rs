@@ -4,10 +4,12 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use blondie_engine::Abilities;
+use blondie_methods::RunModel;
 use blondie_store::{Purpose, WorkerId, WorkerInfo};
 
 use super::deck::{Deck, Hand};
-use super::{JobId, Product, Work};
+use super::refusals::Refusals;
+use super::{JobId, Product, StreamId, Work};
 
 /// After this many of its holders have died, a game is played alone, so that a further death can be laid at its door.
 const DEATHS_TO_SUSPECT: u8 = 2;
@@ -82,6 +84,9 @@ pub(super) struct Job {
     /// What a worker has to know to be given any of its games.
     pub needs: Abilities,
     pub largest_batch: usize,
+    pub refusals: Refusals,
+    /// The endgame tables among its needs.
+    tables: Abilities,
     games: Vec<Game>,
     /// Games that nobody has had yet.
     fresh: Deck,
@@ -94,9 +99,12 @@ pub(super) struct Job {
 
 impl Job {
     /// `wanted` lists the games to play, each with whether it is audited.
-    pub fn new(work: Work, purpose: Purpose, wanted: impl Iterator<Item = (usize, bool)>) -> Self {
+    pub fn new(work: Work, purpose: Purpose, wanted: impl Iterator<Item = (usize, bool)>, model: &RunModel) -> Self {
         let mut games: Vec<Game> = (0..work.len()).map(|_| Game::default()).collect();
-        let needs = work.needs();
+        let mut needs = work.needs();
+        if needs.has_model() && model.fingerprint.is_some() {
+            needs = needs | Abilities::FINGERPRINT;
+        }
         let mut is_fresh = vec![false; work.len()];
         for (index, audited) in wanted {
             games[index].audited = audited && !needs.has_model();
@@ -105,6 +113,8 @@ impl Job {
         let fresh = Deck::new(is_fresh, work.players());
         Self {
             needs,
+            refusals: Refusals::default(),
+            tables: needs.tables(),
             largest_batch: work.largest_batch(),
             work,
             purpose,
@@ -114,6 +124,21 @@ impl Job {
             again: VecDeque::new(),
             hedged: Vec::new(),
         }
+    }
+
+    /// Whether a stream with these abilities may be given its games.
+    pub fn can_go_to(&self, stream: StreamId, abilities: Abilities) -> bool {
+        abilities.cover(self.needs) && !self.refusals.include(stream)
+    }
+
+    /// Whether a coordinator with these abilities can play its games.
+    pub fn can_be_refereed(&self, own: Abilities) -> bool {
+        own.cover(self.tables)
+    }
+
+    /// Whether a game has one result, and waits for a second.
+    pub fn awaits_an_audit(&self) -> bool {
+        self.again.iter().any(|&index| self.games[index].claim.is_some())
     }
 
     pub fn is_decided(&self) -> bool {
@@ -239,6 +264,10 @@ impl Job {
         game.done = true;
         self.undecided -= 1;
         Some(verdict)
+    }
+
+    pub fn audit(&mut self, index: usize) {
+        self.games[index].audited = true;
     }
 
     pub fn is_audited(&self, index: usize) -> bool {

@@ -9,6 +9,7 @@ mod dispatch;
 mod hedging;
 mod job;
 mod pace;
+mod refusals;
 mod shares;
 #[cfg(test)]
 mod tests;
@@ -19,7 +20,7 @@ use std::sync::{Arc, mpsc};
 use std::time::{Duration, Instant};
 
 use blondie_engine::{Abilities, Pairing, Random};
-use blondie_methods::Piece;
+use blondie_methods::{Piece, RunModel};
 use blondie_store::{Activity, Purpose, WorkerCounts, WorkerId, WorkerInfo};
 use tokio::sync::mpsc::UnboundedSender;
 
@@ -51,7 +52,7 @@ identifiers! {
 /// What the scheduler tells a worker's stream.
 #[derive(Debug)]
 pub(crate) enum Order {
-    Play { lease: LeaseId, pairings: Vec<Pairing>, announce: bool },
+    Play { lease: LeaseId, pairings: Vec<Pairing>, model: Option<Arc<RunModel>>, announce: bool },
     Train { lease: LeaseId, piece: Piece, announce: bool },
     Cancel(LeaseId),
     Dismiss(String),
@@ -61,11 +62,22 @@ pub(crate) enum Order {
 #[derive(Debug)]
 pub(crate) enum Event {
     Decided(JobId, Vec<(usize, Comparison)>),
-    /// From now on there are workers but none for one of its rounds, which has these needs; or else that is not so.
-    Unplayable(Option<Abilities>),
+    /// From now on one of the run's rounds lacks this, although there are workers; or else no round lacks anything.
+    Short(Option<Shortage>),
+    /// A curve's round will not be finished, for this reason.
+    GivenUp(JobId, String),
     Failed(String),
     /// Some run has been given input.
     Input,
+}
+
+/// What keeps a round from being finished.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Shortage {
+    /// No worker can play games with these needs.
+    Worker(Abilities),
+    /// Only one worker can play its games, and the coordinator lacks the tables to audit them.
+    Auditor,
 }
 
 /// What a worker says that a batch took.
@@ -109,9 +121,9 @@ impl Connected {
         self.leases.iter().any(|lease| lease.overdue && lease.limit.is_none())
     }
 
-    /// Whether it can play such games soon.
-    fn answers(&self, needs: Abilities) -> bool {
-        self.abilities.cover(needs) && !self.is_stalled() && self.free_threads() > 0
+    /// Whether it can play more games soon.
+    fn answers(&self) -> bool {
+        !self.is_stalled() && self.free_threads() > 0
     }
 }
 
@@ -127,8 +139,10 @@ struct Queue {
     /// What `served` was when its turn began. The run with the least goes next. A turn lasts a round, up to a limit:
     /// runs that took turns batch by batch would all end their rounds together, and leave the workers idle.
     turn: f64,
-    /// What its driver was last told by [`Event::Unplayable`].
-    unplayable: Option<Abilities>,
+    /// What its driver was last told by [`Event::Short`].
+    shortage: Option<Shortage>,
+    /// Which model plays, if the run has one.
+    model: Arc<RunModel>,
     /// When it last had a round.
     last_at_work: Option<Instant>,
     /// The most seconds that one of its leases has been in play.
@@ -144,6 +158,7 @@ pub(crate) struct Scheduler {
     queues: BTreeMap<QueueId, Queue>,
     /// How many threads the workers of each set of abilities have.
     threads: BTreeMap<Abilities, usize>,
+    own_abilities: Abilities,
     shut_out: HashMap<WorkerId, String>,
     activity: Vec<Activity>,
     audit_share: f64,
@@ -160,6 +175,7 @@ impl Scheduler {
             streams: BTreeMap::new(),
             queues: BTreeMap::new(),
             threads: BTreeMap::new(),
+            own_abilities: Abilities::default(),
             shut_out: shut_out.into_iter().collect(),
             activity: Vec::new(),
             audit_share,
@@ -194,7 +210,8 @@ impl Scheduler {
                 generation: 0,
                 served: 0.0,
                 turn: 0.0,
-                unplayable: None,
+                shortage: None,
+                model: Arc::default(),
                 last_at_work: None,
                 longest_in_play: HashMap::new(),
                 limits: HashMap::new(),
@@ -223,6 +240,14 @@ impl Scheduler {
         self.queues.values().filter(|queue| queue.is_waiting()).for_each(|queue| drop(queue.events.send(Event::Input)));
     }
 
+    /// Says which model plays a run's games from now on. The workers that have refused its open rounds are asked again.
+    pub fn set_model(&mut self, id: QueueId, model: RunModel) {
+        if let Some(queue) = self.queues.get_mut(&id) {
+            queue.model = model.into();
+            queue.jobs.values_mut().for_each(|job| job.refusals = Default::default());
+        }
+    }
+
     /// Asks for some games of a round.
     pub fn submit(&mut self, id: QueueId, work: Work, purpose: Purpose, wanted: &[usize], now: Instant) -> JobId {
         let job = JobId(self.next_id());
@@ -231,7 +256,7 @@ impl Scheduler {
         if let Some(queue) = self.queues.get_mut(&id).filter(|_| !wanted.is_empty()) {
             let wanted = wanted.iter().map(|&index| (index, self.audits.uniform() < self.audit_share));
             queue.generation = queue.generation.max(work.generation());
-            queue.jobs.insert(job, Job::new(work, purpose, wanted));
+            queue.jobs.insert(job, Job::new(work, purpose, wanted, &queue.model));
             // A new run, or one that had little to do, has no claim to more than a moment's catching up.
             queue.served = queue.served.max(least_served - 1.0);
             queue.turn = queue.served;
@@ -285,7 +310,11 @@ impl Scheduler {
             let alone = lease.alone && lease.started;
             let fatal = lease.games.iter().filter(|&&game| job.take_back(game, stream.worker.id, died, alone)).count();
             if fatal > 0 {
-                self.fail(&lease, &format!("{CRASHES_TO_FAIL} workers died while each played that game and no other"));
+                let place = job.work.place_of(&lease.games);
+                self.fail(
+                    lease.queue,
+                    format!("{place}: {CRASHES_TO_FAIL} workers died while each played that game and no other"),
+                );
             }
         }
         self.dispatch(now);
@@ -321,21 +350,9 @@ impl Scheduler {
         self.dispatch(now);
     }
 
-    /// Fails the run whose batch made a worker panic.
-    pub fn panicked(&mut self, stream: StreamId, lease: LeaseId, reason: &str, now: Instant) {
-        if let Some((worker, lease)) = self.end_lease(stream, lease) {
-            self.fail(&lease, &format!("the worker {} panicked: {reason}", worker.name));
-            self.dispatch(now);
-        }
-    }
-
-    fn fail(&mut self, lease: &Lease, cause: &str) {
-        let Some(job) = job_of(&mut self.queues, lease) else { return };
-        let generation = job.work.generation();
-        let first = job.work.name_of(lease.games[0]);
-        let place = if lease.games.len() == 1 { first } else { format!("the batch from {first}") };
-        if let Some(queue) = self.queues.remove(&lease.queue) {
-            let _ = queue.events.send(Event::Failed(format!("generation {generation}, {place}: {cause}")));
+    fn fail(&mut self, id: QueueId, reason: String) {
+        if let Some(queue) = self.queues.remove(&id) {
+            let _ = queue.events.send(Event::Failed(reason));
         }
     }
 

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use blondie_store::Purpose;
 
 use super::pace::LONGEST_BATCH;
-use super::{Connected, Lease, Order, QueueId, Scheduler, StreamId};
+use super::{Connected, Lease, Order, QueueId, Scheduler, Shortage, StreamId};
 
 /// A run is far lighter if its games are this many times shorter.
 const LIGHTER: f64 = 8.0;
@@ -66,7 +66,9 @@ impl Scheduler {
             if !queue.jobs.is_empty() {
                 queue.last_at_work = Some(now);
             }
-            if queue.unplayable.is_none() && queue.last_at_work.is_some_and(|last| now - last <= LONGEST_PAUSE) {
+            if !matches!(queue.shortage, Some(Shortage::Worker(_)))
+                && queue.last_at_work.is_some_and(|last| now - last <= LONGEST_PAUSE)
+            {
                 at_work.push((id, lengths.get(&(id, Purpose::Selection)).copied().unwrap_or_default()));
             }
             queue.limits.clear();

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use blondie_draughts::GameRecord;
 use blondie_engine::{Abilities, Contestant, Pairing};
-use blondie_methods::{Piece, Round};
+use blondie_methods::{Piece, Round, RunModel};
 use blondie_proto::MAX_MESSAGE_BYTES;
 use bytes::Bytes;
 
@@ -48,6 +48,12 @@ impl Work {
         }
     }
 
+    /// Such as `generation 3, the batch from game 17`.
+    pub(super) fn place_of(&self, batch: &[usize]) -> String {
+        let prefix = if batch.len() == 1 { "" } else { "the batch from " };
+        format!("generation {}, {prefix}{}", self.generation(), self.name_of(batch[0]))
+    }
+
     fn pairings(&self) -> impl Iterator<Item = &Pairing> {
         let games = if let Self::Games(round) = self { &round.games[..] } else { &[] };
         games.iter().map(|game| &game.pairing)
@@ -63,7 +69,9 @@ impl Work {
     pub(super) fn needs(&self) -> Abilities {
         match self {
             Self::Games(_) => self.pairings().map(Pairing::needs).collect(),
-            Self::Training { .. } => Abilities::TRAINING,
+            Self::Training { pieces, .. } => {
+                pieces.iter().filter_map(Piece::variant).map(Abilities::for_training).collect()
+            }
         }
     }
 
@@ -80,11 +88,17 @@ impl Work {
         (MAX_MESSAGE_BYTES.saturating_sub(first.map_or(0, bytes)) / (2 * largest + 64)).max(1)
     }
 
-    pub(super) fn order(&self, lease: LeaseId, indices: &[usize], announce: bool) -> Order {
+    pub(super) fn order(
+        &self,
+        lease: LeaseId,
+        indices: &[usize],
+        model: Option<Arc<RunModel>>,
+        announce: bool,
+    ) -> Order {
         match self {
             Self::Games(round) => {
                 let pairings = indices.iter().map(|&index| round.games[index].pairing.clone()).collect();
-                Order::Play { lease, pairings, announce }
+                Order::Play { lease, pairings, model, announce }
             }
             Self::Training { pieces, .. } => Order::Train { lease, piece: pieces[indices[0]].clone(), announce },
         }

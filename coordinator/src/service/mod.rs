@@ -22,6 +22,9 @@ use stream::Stream;
 /// The longest name, kernel or panic message that is kept, in characters.
 const MAX_TEXT: usize = 500;
 
+/// The most that is kept of a model's traceback, in characters.
+const MAX_LINES_TEXT: usize = 8000;
+
 /// The scheduler of the current term, while this coordinator leads.
 pub(crate) type CurrentScheduler = Option<Arc<Mutex<Scheduler>>>;
 
@@ -74,6 +77,12 @@ fn shut_out(reason: String) -> Status {
 /// A worker's text, made fit for a log line and a database.
 fn tidy(text: &str) -> String {
     text.chars().take(MAX_TEXT).map(|c| if c.is_control() { ' ' } else { c }).collect()
+}
+
+/// The end of a worker's text of several lines, made fit for a database. A traceback ends with its cause.
+fn tidy_lines(text: &str) -> String {
+    let skipped = text.chars().count().saturating_sub(MAX_LINES_TEXT);
+    text.chars().skip(skipped).map(|c| if c.is_control() && c != '\n' { ' ' } else { c }).collect()
 }
 
 async fn greet(inbound: &mut Streaming<wire::FromWorker>) -> Result<(Arc<WorkerInfo>, Abilities), Status> {

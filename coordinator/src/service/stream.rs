@@ -5,16 +5,17 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use blondie_engine::{Contestant, Pairing};
-use blondie_methods::Piece;
+use blondie_methods::{Fingerprint, Piece};
 use blondie_proto::MAX_MESSAGE_BYTES;
 use blondie_proto::wire::from_worker::Message;
+use blondie_proto::wire::panic::Cause;
 use blondie_proto::wire::{self, to_worker};
 use blondie_store::{WorkerInfo, lock};
 use bytes::Bytes;
 use tokio::sync::mpsc;
 use tonic::{Code, Status, Streaming};
 
-use super::{not_leading, shut_out, tidy};
+use super::{not_leading, shut_out, tidy, tidy_lines};
 use crate::metrics::Metrics;
 use crate::scheduler::{Elapsed, LeaseId, Order, Product, Scheduler, StreamId};
 
@@ -113,8 +114,12 @@ impl Stream {
         match order.ok_or_else(|| StreamEnd::Dismissed(not_leading()))? {
             Order::Dismiss(reason) => Err(StreamEnd::Dismissed(shut_out(reason))),
             Order::Cancel(lease) => self.send(to_worker::Message::Cancel(wire::Cancel { batch: lease.0 })),
-            Order::Play { lease, pairings, announce } => {
-                let batch = wire::Batch::from_pairings(lease.0, &pairings, announce);
+            Order::Play { lease, pairings, model, announce } => {
+                let mut batch = wire::Batch::from_pairings(lease.0, &pairings, announce);
+                batch.model = model.map(|model| wire::RunModel {
+                    run: model.run.clone(),
+                    fingerprint: model.fingerprint.as_ref().map(Fingerprint::to_bytes).unwrap_or_default(),
+                });
                 self.leases
                     .insert(lease.0, Held { awaited: Awaited::Games { pairings, genomes_sent: false }, cpu: None });
                 self.send(to_worker::Message::Batch(batch))
@@ -138,7 +143,7 @@ impl Stream {
         match message {
             Some(Message::Results(results)) => return self.take_results(&results),
             Some(Message::Chunk(chunk)) => return self.take_chunk(&chunk),
-            Some(Message::Trained(trained)) => return self.take_trained(trained),
+            Some(Message::Trained(trained)) => return self.take_trained(&trained),
             Some(Message::GenomeRequest(request)) => return self.send_genomes(&request),
             Some(Message::Goodbye(_)) => return Err(StreamEnd::Goodbye),
             Some(Message::Started(started)) => lock(&self.scheduler).started(self.id, LeaseId(started.batch)),
@@ -153,7 +158,9 @@ impl Stream {
             }
             Some(Message::Panic(panic)) => {
                 self.leases.remove(&panic.batch);
-                lock(&self.scheduler).panicked(self.id, LeaseId(panic.batch), &tidy(&panic.reason), Instant::now());
+                let cause = panic.cause();
+                let reason = if cause == Cause::Unspecified { tidy(&panic.reason) } else { tidy_lines(&panic.reason) };
+                lock(&self.scheduler).refused(self.id, LeaseId(panic.batch), cause, &reason, Instant::now());
             }
             // A message of a later release is not an error.
             Some(Message::Hello(_)) | None => {}
@@ -185,8 +192,15 @@ impl Stream {
         Ok(())
     }
 
-    fn take_trained(&mut self, trained: wire::Trained) -> Result<(), StreamEnd> {
+    fn take_trained(&mut self, trained: &wire::Trained) -> Result<(), StreamEnd> {
+        let has_hash = !trained.hash.is_empty();
+        if !has_hash {
+            lock(&self.scheduler).demand_audit(self.id, LeaseId(trained.batch));
+        }
         self.end_lease(trained.batch, trained.microseconds, |awaited| match awaited {
+            Awaited::Training { piece, result } if has_hash && trained.hash != piece.hash_with(&result) => {
+                Err("the piece of training or its result was damaged on the way".into())
+            }
             Awaited::Training { piece, result } if piece.admits(&result) => Ok(vec![Product::Trained(result.into())]),
             Awaited::Training { .. } | Awaited::Games { .. } => Err("no training of that batch gives them".into()),
         })

@@ -60,6 +60,25 @@ impl Database {
         Ok(Input::is_same_generation(&stored, input))
     }
 
+    /// Lets a failed run go on without the input and the games of its unfinished generations.
+    pub async fn take_back_unfinished(&mut self, run: &Run) -> Result<(), StoreError> {
+        let values = values![run.id.0, run.generations()];
+        self.begin().await?;
+        let taken_back = async {
+            let sql = "UPDATE runs SET state = 'running', reason = NULL, waiting = 'input', revision = revision + 1
+                       WHERE id = $1 AND generations = $2 AND state = 'failed'";
+            if self.execute(sql, &values).await? > 0 {
+                for table in ["inputs", "games", "game_details"] {
+                    self.execute(&format!("DELETE FROM {table} WHERE run_id = $1 AND generation > $2"), &values)
+                        .await?;
+                }
+            }
+            Ok(())
+        }
+        .await;
+        self.end(taken_back).await
+    }
+
     /// The latest generation that has its input, or 0.
     pub async fn latest_input(&mut self, run: &Run) -> Result<u32, StoreError> {
         let sql = "SELECT COALESCE(MAX(generation), 0) FROM inputs WHERE run_id = $1";

@@ -94,6 +94,8 @@ pub enum Lack {
     Tables,
     /// The same, for games that need a user's model.
     Model,
+    /// Only one worker has the endgame tables for a game that has to be audited.
+    Auditor,
 }
 
 impl Lack {
@@ -103,6 +105,7 @@ impl Lack {
             Self::AbleWorker => "able worker",
             Self::Tables => "tables",
             Self::Model => "model",
+            Self::Auditor => "auditor",
         }
     }
 }
@@ -217,6 +220,9 @@ impl Run {
             Some(_) if self.progress.lack == Some(Lack::Model) => {
                 Some("no connected worker has its model; give that to `blondie.work` in Python, under the same name")
             }
+            Some(_) if self.progress.lack == Some(Lack::Auditor) => Some(
+                "only one worker can check its games; run `blondie tables build` on the coordinator's machine, or start a second worker that has the tables",
+            ),
             Some(leader) if leader.stalled_workers == leader.workers => {
                 Some("the workers are overdue with their games")
             }
@@ -288,7 +294,7 @@ impl Database {
                     settled: settled as u32,
                     games: games as u64,
                     seconds,
-                    lack: [Lack::Input, Lack::AbleWorker, Lack::Tables, Lack::Model]
+                    lack: [Lack::Input, Lack::AbleWorker, Lack::Tables, Lack::Model, Lack::Auditor]
                         .into_iter()
                         .find(|lack| Some(lack.name()) == waiting.as_deref()),
                 },

@@ -1,12 +1,13 @@
 //! What another program gives a run for one generation.
 //!
 //! It is stored, so it has a checkpoint's format byte and hash. Each candidate is a field. A field of one byte announces
-//! the parents or a metric, and an empty one the schedule, which comes last.
+//! the parents, a metric or the fingerprint, and an empty one the schedule, which comes last.
 
 use blondie_engine::{Contestant, Genome};
 
 use crate::checkpoint::{self, CheckpointError, Reader};
 use crate::error::InputError;
+use crate::fingerprint::Fingerprint;
 
 /// The input of a run whose `optimiser.kind` is `outside`.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -19,10 +20,13 @@ pub struct Input {
     pub parents: Vec<[u64; 2]>,
     /// The program's own figures for the generation, by name.
     pub metrics: Vec<(String, f64)>,
+    /// The fingerprint of the program's model, if the run has one.
+    pub fingerprint: Option<Fingerprint>,
 }
 
 const PARENTS: u8 = 1;
 const METRIC: u8 = 2;
+const FINGERPRINT: u8 = 3;
 
 /// Who plays whom in one generation.
 #[derive(Clone, Debug, PartialEq)]
@@ -52,8 +56,10 @@ impl Input {
     pub const MAX_METRICS: usize = 64;
 
     /// Whether two inputs lead to the same history. Metrics do not count, since one such as a time differs in each try.
+    /// Fingerprints do not count either: the caller compares those, within a tolerance.
     pub fn is_same_generation(one: &[u8], other: &[u8]) -> bool {
-        let read = |bytes| Self::from_bytes(bytes).ok().map(|input| Self { metrics: Vec::new(), ..input });
+        let read =
+            |bytes| Self::from_bytes(bytes).ok().map(|input| Self { metrics: Vec::new(), fingerprint: None, ..input });
         one == other || read(one).is_some_and(|one| Some(one) == read(other))
     }
 
@@ -96,6 +102,10 @@ impl Input {
                 checkpoint::write_field(bytes, name.as_bytes());
                 bytes.extend(value.to_le_bytes());
             }
+            if let Some(fingerprint) = &self.fingerprint {
+                checkpoint::write_field(bytes, &[FINGERPRINT]);
+                checkpoint::write_field(bytes, &fingerprint.to_bytes());
+            }
             let Some(Schedule { opponents, games }) = &self.schedule else { return };
             checkpoint::write_field(bytes, &[]);
             bytes.extend(games.to_le_bytes());
@@ -134,6 +144,9 @@ impl Input {
                     input.parents = pairs.iter().map(|pair| pair.map(u64::from_le_bytes)).collect();
                 }
                 [METRIC] => input.metrics.push((reader.text()?.into(), reader.f64()?)),
+                [FINGERPRINT] => {
+                    input.fingerprint = Some(Fingerprint::from_bytes(reader.field()?).ok_or(CheckpointError::Damaged)?);
+                }
                 genome => input.candidates.push(Genome::from_bytes(genome.into()).or(Err(CheckpointError::Damaged))?),
             }
         }

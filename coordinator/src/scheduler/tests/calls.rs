@@ -4,9 +4,11 @@ use blondie_draughts::GameRecord;
 use blondie_engine::{Engine, Kernel};
 use blondie_methods::Round;
 use blondie_methods::{Config, Evolution};
+use blondie_proto::wire::panic::Cause;
 use tokio::sync::mpsc::error::TryRecvError;
 use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
 
+use crate::scheduler::refusals::WAIT_FOR_ANOTHER;
 use crate::scheduler::*;
 
 const SECOND: Duration = Duration::from_secs(1);
@@ -21,7 +23,7 @@ impl Worker {
     /// Each new batch's lease and size, and whether it has to be announced.
     fn batches(&mut self) -> Vec<(LeaseId, usize, bool)> {
         let batch = |order| match order {
-            Order::Play { lease, pairings, announce } => (lease, pairings.len(), announce),
+            Order::Play { lease, pairings, announce, .. } => (lease, pairings.len(), announce),
             other => panic!("{other:?}"),
         };
         std::iter::from_fn(|| self.orders.try_recv().ok()).map(batch).collect()
@@ -224,16 +226,54 @@ fn a_worker_that_is_shut_out_loses_its_games_and_stays_out() {
 }
 
 #[test]
-fn an_abandoned_batch_is_leased_again_and_a_panic_fails_its_run() {
+fn an_abandoned_batch_is_leased_again_and_a_panic_fails_its_run_if_no_other_worker_comes() {
     let mut scene = Scene::new(1, 0.0);
     let mut worker = scene.join("worker");
     let first = worker.lease();
     scene.scheduler.abandoned(worker.stream, first, scene.now);
     let second = worker.lease();
-    scene.scheduler.panicked(worker.stream, first, "too late", scene.now);
-    assert_eq!(scene.failure(), None);
-    scene.scheduler.panicked(worker.stream, second, "overflow", scene.now);
+    scene.scheduler.refused(worker.stream, first, Cause::Unspecified, "too late", scene.now);
+    scene.scheduler.refused(worker.stream, second, Cause::Unspecified, "overflow", scene.now);
+    scene.wait(WAIT_FOR_ANOTHER - SECOND);
+    assert_eq!((scene.failure(), worker.batches().len()), (None, 0));
+    scene.wait(SECOND);
     assert_eq!(scene.failure().unwrap(), "generation 1, game 4: the worker worker panicked: overflow");
+}
+
+#[test]
+fn a_refused_batch_goes_to_another_worker_and_its_audit_does_not_wait_for_the_first() {
+    for cause in [Cause::Unspecified, Cause::ModelFailed, Cause::OtherModel, Cause::OtherRun] {
+        let mut scene = Scene::new(1, 1.0);
+        let mut faulty = scene.join("faulty");
+        let mut sound = scene.join("sound");
+        scene.scheduler.refused(faulty.stream, faulty.lease(), cause, "why", scene.now);
+        let lease = sound.lease();
+        scene.report(&sound, lease, 0);
+        scene.wait(2 * WAIT_FOR_ANOTHER);
+        assert!(matches!(scene.verdicts()[..], [Comparison::Referred(_)]) && faulty.batches().is_empty());
+    }
+}
+
+#[test]
+fn a_models_error_fails_its_run_at_once_and_the_model_of_another_run_never_does() {
+    let mut scene = Scene::new(1, 0.0);
+    let mut stranger = scene.join("stranger");
+    scene.scheduler.refused(stranger.stream, stranger.lease(), Cause::OtherRun, "", scene.now);
+    scene.wait(2 * WAIT_FOR_ANOTHER);
+    assert_eq!(scene.failure(), None);
+    let mut own = scene.join("own");
+    scene.scheduler.refused(own.stream, own.lease(), Cause::ModelFailed, "Traceback", scene.now);
+    assert_eq!(scene.failure().unwrap(), "generation 1, game 4: the model failed on the worker own:\nTraceback");
+}
+
+#[test]
+fn a_demanded_audit_takes_a_second_result_whatever_the_share() {
+    let mut scene = Scene::new(1, 0.0);
+    let mut worker = scene.join("worker");
+    let lease = worker.lease();
+    scene.scheduler.demand_audit(worker.stream, lease);
+    scene.report(&worker, lease, 0);
+    assert!(matches!(scene.verdicts()[..], [Comparison::Referred(_)]));
 }
 
 #[test]

@@ -94,7 +94,7 @@ impl World {
                 );
             }
             if worker.playing.is_none()
-                && let Ok(Order::Play { lease, pairings, announce }) = worker.orders.try_recv()
+                && let Ok(Order::Play { lease, pairings, announce, .. }) = worker.orders.try_recv()
             {
                 if announce {
                     self.scheduler.started(worker.stream, lease);
@@ -317,11 +317,13 @@ fn a_round_that_no_worker_can_play_is_reported_once_and_so_is_the_end_of_that() 
     let job = world.submit(&mut run, Purpose::Selection);
     (0..1000).for_each(|_| world.step());
     let needs = world.round.games[149].pairing.needs();
-    assert!(matches!(run.events.try_iter().collect::<Vec<_>>()[..], [Event::Unplayable(Some(told))] if told == needs));
+    assert!(
+        matches!(run.events.try_iter().collect::<Vec<_>>()[..], [Event::Short(Some(Shortage::Worker(told)))] if told == needs)
+    );
     assert_eq!(world.scheduler.metrics.batches.get(), 0);
     world.join(MILLISECOND);
     world.scheduler.tick(world.now);
-    assert!(matches!(run.events.try_recv(), Ok(Event::Unplayable(None))));
+    assert!(matches!(run.events.try_recv(), Ok(Event::Short(None))));
     world.finish(&mut run, job);
 
     // With no worker at all, nobody lacks an ability.

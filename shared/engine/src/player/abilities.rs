@@ -31,6 +31,7 @@ const NAMES: &[&str] = &[
     "network:incremental",
     "job:training",
     "search:selective",
+    "game:fingerprint",
 ];
 
 /// Each variant has so many bits, before those of [`NAMES`]: one for its board, and one for each size of its tables.
@@ -65,8 +66,13 @@ impl Abilities {
     /// No worker can play an external engine, so this has no name.
     const EXTERNAL: Self = Self::of_bits(1 << 127);
 
-    /// That of doing a piece of training.
-    pub const TRAINING: Self = place_of("job:training");
+    /// The ability to check a model against a run's fingerprint.
+    pub const FINGERPRINT: Self = place_of("game:fingerprint");
+
+    /// What a piece of training for a network of this variant needs.
+    pub fn for_training(variant: VariantName) -> Self {
+        place_of("job:training") | place_of("network:incremental") | Self::of_board(variant)
+    }
 
     /// All that this release can play.
     pub fn all() -> Self {
@@ -199,7 +205,7 @@ impl Contestant {
             Kind::Policy(_) => ability!("network:policy"),
         });
         let tournament = self.player().search().filter(|search| search.is_tournament());
-        let selective = tournament.filter(|search| search.is_selective()).map(|_| ability!("search:selective"));
+        let selective = tournament.filter(|search| search.names_selective()).map(|_| ability!("search:selective"));
         player | networks.chain(tournament.map(|_| ability!("search:tournament"))).chain(selective).collect()
     }
 }

@@ -208,6 +208,11 @@ impl SearchSettings {
         self.selective == Some(true)
     }
 
+    /// Whether its name has the option `selective`, with either value.
+    pub(crate) fn names_selective(self) -> bool {
+        self.selective.is_some()
+    }
+
     /// The selective kind of these settings of the tournament search.
     #[must_use]
     pub fn selectively(self) -> Self {

@@ -29,6 +29,11 @@ impl Config {
     /// What stands between two players in `start.from`.
     pub const PLAYER_SEPARATOR: &str = " | ";
 
+    /// Whether its networks are vectors for a model of the user's own.
+    pub fn has_model(&self) -> bool {
+        self.architecture().is_some_and(|architecture| architecture.model().is_some())
+    }
+
     /// What `start.from` names. Such a run begins with [`crate::Evolution::starting_from`].
     pub fn starts_from(&self) -> Option<&str> {
         self.method.run()?.start.as_deref()

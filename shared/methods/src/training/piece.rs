@@ -132,6 +132,16 @@ impl Piece {
         Ok(Some(result.into()))
     }
 
+    /// The variant of its network.
+    pub fn variant(&self) -> Option<VariantName> {
+        Plan::read(&mut Reader(&self.start)).ok().map(|(_, architecture)| architecture.variant())
+    }
+
+    /// A hash of the piece and its result. A worker and a coordinator get different ones if either was damaged on the way.
+    pub fn hash_with(&self, result: &[u8]) -> [u8; 32] {
+        blake3::Hasher::new().update(&self.start).update(&self.examples).update(result).finalize().into()
+    }
+
     /// Whether it is a whole round, and how long its result is.
     fn shape(&self) -> (bool, usize) {
         let mut reader = Reader(&self.start);

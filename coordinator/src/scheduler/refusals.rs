@@ -1,0 +1,92 @@
+//! A worker that cannot do a batch gets no more of that round. The run fails only when no other worker is left for the round.
+
+use std::time::{Duration, Instant};
+
+use blondie_proto::wire::panic::Cause;
+use blondie_store::Purpose;
+
+use super::{Event, JobId, LeaseId, QueueId, Scheduler, StreamId, job_of};
+
+/// How long a round that all workers have refused waits for another worker, such as one that is being restarted.
+pub(super) const WAIT_FOR_ANOTHER: Duration = Duration::from_secs(10);
+
+/// The workers that have refused a round.
+#[derive(Default)]
+pub(super) struct Refusals {
+    streams: Vec<StreamId>,
+    /// What the run fails with, unless another worker does the round.
+    worst: Option<Fault>,
+    /// Since when no worker has been left.
+    stranded_since: Option<Instant>,
+}
+
+struct Fault {
+    is_of_the_model: bool,
+    sentence: String,
+}
+
+impl Refusals {
+    pub fn include(&self, stream: StreamId) -> bool {
+        self.streams.contains(&stream)
+    }
+}
+
+impl Scheduler {
+    /// Ends a lease whose worker has panicked, or whose model has failed or is not the run's.
+    pub fn refused(&mut self, stream: StreamId, lease: LeaseId, cause: Cause, reason: &str, now: Instant) {
+        let Some((worker, lease)) = self.end_lease(stream, lease) else { return };
+        if let Some(job) = job_of(&mut self.queues, &lease) {
+            lease.games.iter().for_each(|&game| _ = job.take_back(game, worker.id, false, false));
+            let place = job.work.place_of(&lease.games);
+            let name = &worker.name;
+            let sentence = match cause {
+                Cause::Unspecified => Some(format!("{place}: the worker {name} panicked: {reason}")),
+                Cause::ModelFailed => Some(format!("{place}: the model failed on the worker {name}:\n{reason}")),
+                Cause::OtherModel => {
+                    Some(format!("{place}: the worker {name} does not have the run's model: {reason}"))
+                }
+                Cause::OtherRun => None,
+            };
+            let refusals = &mut job.refusals;
+            if !refusals.include(stream) {
+                refusals.streams.push(stream);
+                // An error of the model goes to the model's author, and may be no news to whoever reads this log.
+                sentence
+                    .iter()
+                    .filter(|_| cause != Cause::ModelFailed)
+                    .for_each(|sentence| tracing::warn!("{sentence}"));
+            }
+            if let Some(sentence) =
+                sentence.filter(|_| refusals.worst.as_ref().is_none_or(|worst| !worst.is_of_the_model))
+            {
+                refusals.worst = Some(Fault { is_of_the_model: cause == Cause::ModelFailed, sentence });
+            }
+        }
+        self.end_stranded_rounds(now);
+        self.dispatch(now);
+    }
+
+    /// Fails each run with a round that no worker is left for. A model's error does not wait, since its caller does.
+    pub(super) fn end_stranded_rounds(&mut self, now: Instant) {
+        let mut ended: Vec<(QueueId, JobId, Fault)> = Vec::new();
+        for (&queue_id, queue) in &mut self.queues {
+            for (&job_id, job) in queue.jobs.iter_mut().filter(|(_, job)| job.refusals.worst.is_some()) {
+                let has_a_worker = self.streams.iter().any(|(&id, stream)| job.can_go_to(id, stream.abilities));
+                let refusals = &mut job.refusals;
+                refusals.stranded_since = (!has_a_worker).then(|| refusals.stranded_since.unwrap_or(now));
+                let Some(since) = refusals.stranded_since else { continue };
+                let is_due = |worst: &mut Fault| worst.is_of_the_model || now - since >= WAIT_FOR_ANOTHER;
+                ended.extend(refusals.worst.take_if(is_due).map(|fault| (queue_id, job_id, fault)));
+            }
+        }
+        for (queue_id, job_id, Fault { is_of_the_model, sentence }) in ended {
+            let Some(queue) = self.queues.get_mut(&queue_id) else { continue };
+            // A finished generation cannot be taken back, so failing for its curve would block the run for good.
+            if queue.jobs.remove(&job_id).is_some_and(|job| is_of_the_model && job.purpose == Purpose::Curve) {
+                let _ = queue.events.send(Event::GivenUp(job_id, sentence));
+            } else {
+                self.fail(queue_id, sentence);
+            }
+        }
+    }
+}

@@ -1,0 +1,221 @@
+//! A program's exchange with the coordinator about one run: it gives the candidates of each generation, and waits for their payoffs.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use blondie_draughts::VariantName;
+use blondie_engine::{Architecture, PlayerSpec};
+use blondie_methods::{Config, Entrant, Fingerprint, Input, Opponents, Probes, Schedule};
+use blondie_proto::{MAX_INPUT_BYTES, Token, wire};
+use blondie_runs::check_for_workers;
+use blondie_store::Location;
+use pyo3::prelude::*;
+use pyo3::pybacked::PyBackedBytes;
+
+use crate::call::Caller;
+use crate::client::{Client, Place};
+use crate::failure::Failure;
+use crate::layout::genome;
+use crate::model::Judge;
+use crate::networks::Networks;
+use crate::player::{Given, Players};
+
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+pub struct Call {
+    /// Each candidate's, as little-endian floats.
+    weights: PyBackedBytes,
+    kings: Vec<f32>,
+    against: Option<Given>,
+    pairings: Option<Vec<[u32; 2]>>,
+    games: u32,
+    parents: Vec<[u64; 2]>,
+    metrics: Vec<(String, f64)>,
+}
+
+/// The run's model, and what it gave for the probes in the latest generation.
+pub struct OwnModel {
+    judge: Arc<Judge>,
+    probes: Probes,
+    accepted: Option<Fingerprint>,
+}
+
+impl OwnModel {
+    pub fn new(judge: Arc<Judge>, architecture: &Architecture) -> Self {
+        Self { judge, probes: Probes::new(architecture), accepted: None }
+    }
+
+    /// The coordinator would only say that a model has changed. If the model has begun to fail, its own exception says more.
+    fn fingerprint(&self, caller: &Caller) -> Result<Fingerprint, Failure> {
+        let (found, error) = self.judge.probe(&self.probes);
+        let has_changed =
+            self.accepted.as_ref().is_some_and(|known| !known.is_matched_by(&found, Fingerprint::ONE_PROGRAM));
+        error.filter(|_| has_changed).map_or(Ok(found), |error| Err(caller.raise(error)))
+    }
+}
+
+pub struct Session {
+    /// The request that has opened the run.
+    pub opening: wire::OpenRun,
+    pub config: Config,
+    /// Where the names of other runs are looked up, unless the place is remote.
+    pub location: Location,
+    pub place: Place,
+    pub model: Option<OwnModel>,
+    pub token: Option<Token>,
+    /// An interrupted call drops it, so that no game is played here until the next.
+    pub client: Option<Client>,
+    /// The latest generation that this program has given.
+    pub given: u32,
+    /// That generation's input, until its results are in.
+    pub unfinished: Option<Vec<u8>>,
+    /// Whether the run has failed in the latest call. The next call opens it again.
+    pub has_failed: bool,
+}
+
+impl Session {
+    fn opponent(
+        &self,
+        client: &mut Client,
+        given: Given,
+        variant: VariantName,
+        caller: &Caller,
+    ) -> Result<Opponents, Failure> {
+        let given = match given {
+            Given::Named(name) => Given::Named(PlayerSpec::parse(&name)?.with_edition(self.config.edition())),
+            given => given,
+        };
+        let remote = self.place.is_remote().then_some((client, Duration::MAX));
+        let player = Players::new([given], caller)?.all.remove(0);
+        let Entrant { label, contestant } =
+            Networks { location: &self.location, remote, caller }.entrant(player, variant)?;
+        check_for_workers(&label, &contestant).map_err(Failure::Value)?;
+        Ok(Opponents::Fixed(contestant))
+    }
+
+    fn input(&self, client: &mut Client, call: Call, caller: &Caller) -> Result<Input, Failure> {
+        let layers = self.config.architecture().ok_or_else(|| Failure::value("a match takes no candidates"))?;
+        let size = layers.weight_count();
+        let genome = |(place, (bytes, &king)): (usize, (&[u8], &f32))| {
+            genome(layers, king, bytes).map_err(|error| Failure::Value(format!("candidate {place}: {error}")))
+        };
+        let candidates =
+            call.weights.chunks(4 * size).zip(&call.kings).enumerate().map(genome).collect::<Result<_, _>>()?;
+        let opponents = match (call.against, call.pairings) {
+            (Some(_), Some(_)) => return Err(Failure::value("give against= or pairings=, and not both")),
+            (Some(given), None) => self.opponent(client, given, layers.variant(), caller)?,
+            (None, pairings) => pairings.map_or(Opponents::EachOther, Opponents::Listed),
+        };
+        Ok(Input {
+            candidates,
+            schedule: Some(Schedule { opponents, games: call.games }),
+            parents: call.parents,
+            metrics: call.metrics,
+            fingerprint: self.model.as_ref().map(|model| model.fingerprint(caller)).transpose()?,
+        })
+    }
+
+    /// Does some work with the client, after opening a run again that has failed.
+    fn with_client<T>(
+        &mut self,
+        caller: &Caller,
+        work: impl FnOnce(&mut Self, &mut Client) -> Result<T, Failure>,
+    ) -> Result<T, Failure> {
+        let mut client = self.client.take().map_or_else(|| Client::start(&self.place, self.token.clone()), Ok)?;
+        let done = self.recover(&mut client, caller).and_then(|()| work(self, &mut client));
+        self.client = Some(client).filter(|client| !caller.stopping.is_cancelled() && !client.has_stopped());
+        done
+    }
+
+    fn recover(&mut self, client: &mut Client, caller: &Caller) -> Result<(), Failure> {
+        if self.has_failed {
+            let opened =
+                client.call((caller, Duration::MAX), &self.opening, async |stub, request| stub.open(request).await)?;
+            if opened.generations < self.given {
+                self.given = opened.generations;
+                self.unfinished = None;
+            }
+            self.has_failed = false;
+        }
+        Ok(())
+    }
+
+    pub fn evaluate(&mut self, call: Call, caller: &Caller) -> Result<(u32, wire::GenerationState), Failure> {
+        let judge = self.model.as_ref().map(|model| Arc::clone(&model.judge));
+        // An exception from before this call was in a curve's game, and has been logged.
+        judge.iter().for_each(|judge| drop(judge.take_failure()));
+        let evaluated = self.with_client(caller, |session, client| {
+            let input = session.input(client, call, caller)?;
+            let games = session.give(client, input, caller)?;
+            session.wait(client, games, caller)
+        });
+        judge.filter(|_| self.has_failed).map_or(Ok(()), |judge| judge.raise(caller)).and(evaluated)
+    }
+
+    /// Gives the number of the generation's games.
+    fn give(&mut self, client: &mut Client, input: Input, caller: &Caller) -> Result<usize, Failure> {
+        let bytes = input.to_bytes();
+        if bytes.len() > MAX_INPUT_BYTES {
+            let most = MAX_INPUT_BYTES >> 20;
+            return Err(Failure::Value(format!("a call takes at most {most} MiB; give these in several calls")));
+        }
+        // The same call again goes on with the generation that was interrupted. Any other comes after it.
+        let is_again = self.unfinished.as_ref().is_some_and(|own| Input::is_same_generation(own, &bytes));
+        let given = wire::GivenInput {
+            run: self.opening.run.clone(),
+            generation: self.given + u32::from(!is_again),
+            input: bytes,
+        };
+        client.call((caller, Duration::MAX), &given, async |stub, request| stub.give(request).await)?;
+        self.given = given.generation;
+        self.unfinished = Some(given.input);
+        if let Some(model) = &mut self.model {
+            model.accepted = input.fingerprint;
+        }
+        Ok(input.schedule.map_or(0, |schedule| schedule.total_games(input.candidates.len())))
+    }
+
+    fn wait(
+        &mut self,
+        client: &mut Client,
+        games: usize,
+        caller: &Caller,
+    ) -> Result<(u32, wire::GenerationState), Failure> {
+        let generation = self.given;
+        let awaited = wire::AwaitedGeneration { run: self.opening.run.clone(), generation };
+        loop {
+            let state = client.call((caller, Duration::MAX), &awaited, async |stub, request| stub.wait(request).await);
+            self.has_failed = state.is_err() && self.model.is_some() && !caller.stopping.is_cancelled();
+            let state = state?;
+            if !state.payoffs.is_empty() {
+                self.unfinished = None;
+                return Ok((generation, state));
+            }
+            let played = games.min(state.stored_games as usize);
+            let line = format!("generation {generation}, {played} of {games} games");
+            caller.show(played as f64 / games as f64, with_reason(line, &state.waiting));
+        }
+    }
+
+    pub fn close(&mut self, caller: &Caller) -> Result<(), Failure> {
+        let request = wire::CloseRun { run: self.opening.run.clone() };
+        let closed = self.with_client(caller, |session, client| {
+            loop {
+                let closed =
+                    client.call((caller, Duration::MAX), &request, async |stub, request| stub.close(request).await)?;
+                // A coordinator elsewhere finishes the curves by itself.
+                if !closed.is_playing || session.place.is_remote() {
+                    return Ok(());
+                }
+                caller.show(1.0, with_reason("finishing the curves".into(), &closed.waiting));
+                std::thread::sleep(Duration::from_millis(20));
+            }
+        });
+        self.client = None;
+        closed
+    }
+}
+
+fn with_reason(line: String, waiting: &str) -> String {
+    if waiting.is_empty() { line } else { format!("{line}, waiting: {waiting}") }
+}
