@@ -2,6 +2,8 @@
 
 use blondie_engine::WeightFile;
 
+use crate::support::free_port;
+use crate::support::http::ask;
 use crate::support::site::Site;
 
 const SMALL: &str = "blondie-1999 --generations 1 --set search.depth=1 --set population.parents=2";
@@ -51,4 +53,34 @@ fn every_run_can_be_named_and_a_name_with_two_meanings_gives_both() {
     }
     site.run("export built-in:champion -o net.safetensors").succeeds();
     assert_eq!(WeightFile::open(&site.path("net.safetensors")).unwrap().genome, WeightFile::champion().genome);
+}
+
+#[test]
+fn a_run_may_be_named_as_a_player_wherever_its_name_goes() {
+    let site = Site::sqlite();
+    site.run("evolve blondie-1999 --name a --generations 3 --set search.depth=1 --set population.parents=2").succeeds();
+    for line in [
+        "run verify run:a",
+        "run extend RUN:a --by 1",
+        "run pause 'run:\"a\"'",
+        "run fork run:a --at 1 --name run:b",
+        "run export run:a",
+        "measure run:a --against random --games 2",
+        "ciao run:a --games 2",
+        "plot run:a",
+        "export --run run:a -o a.pdn",
+    ] {
+        site.run(line).succeeds();
+    }
+    assert!(site.path("a.blondie").exists() && site.path("a-ciao.svg").exists());
+    assert_eq!(exported(&site, "--run run:a"), "a");
+    site.run("run show run:c").fails(1, "no run named \"c\"");
+
+    // A run that has the very name comes first.
+    site.run("run fork a --at 2 --name b").succeeds();
+    assert_eq!(["run:a", "run:b", "b", "run:run:b"].map(|name| site.generations(name)), [3, 1, 2, 1]);
+    let port = free_port();
+    let pages = site.spawn(&format!("ui --listen {port}"));
+    pages.wait_for_log(&format!("http://127.0.0.1:{port}"));
+    assert_eq!(ask(port, "/api/generation?run=run:a&generation=3", "", "").0, 200);
 }

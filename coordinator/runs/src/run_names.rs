@@ -4,7 +4,7 @@
 use blondie_engine::{PlayerSource, PlayerSpec};
 use blondie_input::shell::Shell;
 use blondie_methods::Config;
-use blondie_store::{Database, Run, StoreError};
+use blondie_store::{Database, Run, RunName, StoreError};
 
 use crate::RunError;
 
@@ -33,11 +33,6 @@ fn quoted(name: &str) -> String {
     format!("\"{}\"", name.replace('"', "\"\""))
 }
 
-fn unquoted(text: &str) -> Option<String> {
-    let inside = text.trim().strip_prefix('"')?.strip_suffix('"')?;
-    (!inside.replace("\"\"", "").contains('"')).then(|| inside.replace("\"\"", "\""))
-}
-
 /// The player that is a run's latest champion.
 pub fn player_of(run: &str) -> String {
     format!("run:{}", if run.contains([',', '@', '"', '|']) { quoted(run) } else { run.into() })
@@ -64,7 +59,7 @@ pub(crate) fn listed(names: &str) -> Vec<String> {
 
 async fn find(database: &mut Database, name: &str) -> Result<Option<Run>, StoreError> {
     let Ok(name) = name.parse() else { return Ok(None) };
-    match database.run(&name).await {
+    match database.run_called(&name).await {
         Err(StoreError::NoSuchRun(_)) => Ok(None),
         found => found.map(Some),
     }
@@ -82,7 +77,7 @@ pub(crate) async fn meanings<'a>(
     for (head, options) in ends.map(|end| text.split_at(end)).collect::<Vec<_>>() {
         let dated = head.rsplit_once('@').and_then(|(name, number)| Some((name, Some(number.trim().parse().ok()?))));
         for (name, generation) in [(head, None)].into_iter().chain(dated) {
-            if let Some(name) = unquoted(name)
+            if let Some(name) = RunName::unquoted(name)
                 && let Some(run) = find(database, &name).await?
             {
                 return Ok(vec![Meaning { run, generation, options }]);
@@ -112,13 +107,13 @@ pub(crate) async fn resolve<'a>(
         return Ok(only);
     }
     let mut name = text.strip_suffix(options).unwrap_or(text);
-    if let Some((run, generation)) = name.rsplit_once('@').filter(|_| unquoted(name).is_none()) {
+    if let Some((run, generation)) = name.rsplit_once('@').filter(|_| RunName::unquoted(name).is_none()) {
         if generation.trim().parse::<u32>().is_err() {
             return Err(RunError::Refused(format!("{generation:?} is not a generation; write run:NAME@120")));
         }
         name = run;
     }
-    Err(StoreError::NoSuchRun(unquoted(name).as_deref().unwrap_or(name).parse()?).into())
+    Err(StoreError::NoSuchRun(RunName::unquoted(name).as_deref().unwrap_or(name).parse()?).into())
 }
 
 /// The run that a text names, with or without `run:`, where neither a generation nor options may follow.
@@ -127,7 +122,7 @@ pub async fn whole_run(database: &mut Database, text: &str) -> Result<Run, RunEr
     let is_prefixed = matches!(spec.source, PlayerSource::Run(_));
     let name = if is_prefixed { after_kind(spec) } else { text };
     let mut found = meanings(database, name, "").await?;
-    if is_prefixed && (found.is_empty() || unquoted(name).is_none()) {
+    if is_prefixed && (found.is_empty() || RunName::unquoted(name).is_none()) {
         found.extend(meanings(database, text, "").await?);
     }
     found.retain(|meaning| meaning.generation.is_none());

@@ -66,14 +66,11 @@ impl Drop for CiaoReporter {
 
 pub async fn execute(arguments: Arguments, location: Location, log_format: logging::Format) -> Result<()> {
     let Arguments { output, every, games, shared } = arguments;
-    let picture = picture::output(
-        output.as_deref(),
-        output::file_name(&shared.run, "-ciao.svg"),
-        &output::inputs(&location, []),
-    )?;
     let terms = shared.terms(games)?;
     let (mut database, run) = shared.open(&location).await?;
     let name = run.name().to_string();
+    let picture =
+        picture::output(output.as_deref(), output::file_name(&name, "-ciao.svg"), &output::inputs(&location, []))?;
     let (played, signal) = signals::stoppable_async(async move |stop| {
         let progress = |games| CiaoReporter { status: Status::new(log_format), played: 0, games };
         against_ancestors(&mut database, &run, every, terms, stop, progress).await
