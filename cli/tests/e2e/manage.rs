@@ -148,3 +148,19 @@ fn a_damaged_run_fails_with_the_cause_and_others_go_on() {
     until("it has failed", || site.show("old")["reason"] == "generation 100: the checkpoint is truncated or damaged");
     cluster.finish();
 }
+
+#[test]
+fn settings_whose_checkpoint_no_database_takes_are_refused() {
+    let site = Site::sqlite();
+    // With 60,000 weights a parent takes 360 kB, and a member of the hall 120 kB.
+    let wide = "--set network.hidden=[256,200] --set fitness.opponents=hall-of-fame --set hall.size=3330 \
+                --set search.depth=1 --set game.move_limit=4 --set population.parents";
+    site.write("study.toml", "preset = 'blondie-1999'\nseeds = 1\n");
+    for command in ["run start blondie-1999", "evolve blondie-1999", "study study.toml"] {
+        site.run(&format!("{command} {wide}=1665")).fails(2, "`population.parents` is too large").fails(2, "1002 MB");
+    }
+    site.run(&format!("evolve blondie-1999 --name a --generations 1 {wide}=2")).succeeds();
+    let fork = "run fork a --name b --generations 2 --set population.parents";
+    site.run(&format!("{fork}=1665")).fails(2, "a database takes 999 MB");
+    site.run(&format!("{fork}=1650")).succeeds();
+}

@@ -55,7 +55,7 @@ pub async fn pause(database: &mut Database, run: &Run) -> Result<(), RunError> {
     if database.pause_run(run).await? {
         return Ok(());
     }
-    match database.run(run.name()).await?.state() {
+    match database.run_called(run.name()).await?.state() {
         RunState::Paused => Ok(()),
         state => Err(RunError::NotRunning(run.name().clone(), state)),
     }
@@ -115,6 +115,7 @@ pub async fn fork(
     if let Some(key) = stored.obstacle_to(&config) {
         refuse!("a fork keeps its source's networks and the state of its method, so `{key}` cannot change");
     }
+    config.check_checkpoint()?;
     let is_at_the_end = generation == finished && !goes_further(source, &config)?;
     if is_at_the_end || config.stop().generations <= generation {
         refuse!("the fork would be done at once; give --generations above {generation}");

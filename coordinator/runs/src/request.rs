@@ -157,8 +157,10 @@ impl RunRequest {
         let inherited = founders.as_ref().map(|founders| founders.settings_for(&plain)).unwrap_or_default();
         let settings = [inherited, self.settings.clone()].concat();
         let config = Config::from_settings(&settings)?;
+        let later = self.later.configs(&settings)?;
+        later.values().chain([&config]).try_for_each(Config::check_checkpoint)?;
         Ok(NewRun {
-            later: self.later.configs(&settings)?,
+            later,
             start: founders.as_ref().map(|founders| founders.start(&config)).transpose()?,
             origins: founders.map(|founders| founders.origins).unwrap_or_default(),
             config,
@@ -226,7 +228,7 @@ impl RunRequest {
 
     /// Whether [`Self::apply`] would leave anything to be played. It checks the settings, and changes nothing.
     pub async fn has_games_left(&self, database: &mut Database) -> Result<bool, RunError> {
-        match database.run(&self.name).await {
+        match database.run_called(&self.name).await {
             Err(StoreError::NoSuchRun(_)) => self.found(&database.location().clone()).await.map(|_| true),
             Err(error) => Err(error.into()),
             Ok(run) => Ok(goes_further(&run, &self.check(database, &run).await?)? || run.state() != RunState::Done),
@@ -236,12 +238,12 @@ impl RunRequest {
     /// Starts the run, or checks the settings against the stored run of that name and takes on their new limits.
     /// A paused or failed run stays so unless it is `attended`.
     pub async fn apply(&self, database: &mut Database, attended: bool) -> Result<Run, RunError> {
-        let run = match database.run(&self.name).await {
+        let run = match database.run_called(&self.name).await {
             Err(StoreError::NoSuchRun(_)) => {
                 let run = self.found(&database.location().clone()).await?;
                 match database.store_run(&self.name, run, attended).await {
                     // Another process has just started it.
-                    Err(StoreError::NameTaken(_)) => database.run(&self.name).await?,
+                    Err(StoreError::NameTaken(_)) => database.run_called(&self.name).await?,
                     started => return Ok(started?),
                 }
             }
@@ -258,6 +260,6 @@ impl RunRequest {
         if goes_on {
             database.resume_run(&run, &config, attended).await?;
         }
-        Ok(database.run(&self.name).await?)
+        Ok(database.run_called(&self.name).await?)
     }
 }

@@ -5,7 +5,7 @@ use std::panic::RefUnwindSafe;
 use std::time::Duration;
 
 use blondie_draughts::GameRecord;
-use blondie_engine::{Genome, Random};
+use blondie_engine::{Architecture, Genome, Random};
 use bytes::Bytes;
 
 use crate::checkpoint::{CheckpointError, Reader};
@@ -24,8 +24,34 @@ pub(crate) trait MethodSettings: Debug + Send + Sync + RefUnwindSafe + std::any:
     /// The method before its first generation, with `models` among its founders.
     fn found(&self, models: &[Genome]) -> Result<Box<dyn Method>, ConfigError>;
 
+    /// The most bytes that the networks in its checkpoint can take, and the key that accounts for most of them. A method
+    /// has none if the ranges of its keys keep its checkpoint small.
+    fn saved_size(&self) -> Option<SavedSize> {
+        None
+    }
+
     /// The method as [`Method::save`] left it.
     fn restore(&self, reader: &mut Reader<'_>) -> Result<Box<dyn Method>, CheckpointError>;
+}
+
+/// The most bytes that a method or a part of one saves, and the key that sets that.
+#[derive(Clone, Copy)]
+pub(crate) struct SavedSize {
+    pub key: &'static str,
+    pub bytes: u64,
+}
+
+impl SavedSize {
+    /// The most bytes in a checkpoint. SQLite takes a row of 1 GB, and Postgres a little more.
+    pub const MOST_BYTES: u64 = 999_000_000;
+
+    /// Room for what is saved with a network's weights: its layers, its model's name, its parents and any notes on it.
+    const BESIDE_WEIGHTS: u64 = 400;
+
+    /// The size of `count` networks that take so many bytes for each weight. A genome alone takes two.
+    pub fn of(key: &'static str, count: usize, architecture: &Architecture, bytes_a_weight: u64) -> Self {
+        Self { key, bytes: count as u64 * (Self::BESIDE_WEIGHTS + bytes_a_weight * architecture.weight_count() as u64) }
+    }
 }
 
 /// A pure state machine: what it plans and learns depends on nothing but its state and the arguments.

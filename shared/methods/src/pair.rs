@@ -12,7 +12,7 @@ use crate::error::{ConfigError, InputError};
 use crate::fitness::{Candidate, Fitness, FitnessKeys, PopulationSize};
 use crate::individual::{Individual, Standing};
 use crate::input::Input;
-use crate::method::{Method, MethodSettings, Metrics, Selection};
+use crate::method::{Method, MethodSettings, Metrics, SavedSize, Selection};
 use crate::optimiser::{Optimiser, OptimiserKeys};
 use crate::round::PlannedGame;
 use crate::settings::RunSettings;
@@ -68,6 +68,13 @@ impl MethodSettings for PairSettings {
         let mut fitness = self.fitness.start(&self.run, self.size);
         optimiser.parents().first().into_iter().for_each(|founder| fitness.remember(0, founder));
         Ok(self.join(optimiser, fitness))
+    }
+
+    fn saved_size(&self) -> Option<SavedSize> {
+        let of_surrogate = self.surrogate.as_ref().map(|keys| keys.saved_size(&self.run));
+        let parts = [Some(self.optimiser.saved_size(&self.run)), self.fitness.saved_size(&self.run), of_surrogate];
+        let largest = parts.into_iter().flatten().max_by_key(|part| part.bytes)?;
+        Some(SavedSize { bytes: parts.into_iter().flatten().map(|part| part.bytes).sum(), ..largest })
     }
 
     fn restore(&self, reader: &mut Reader<'_>) -> Result<Box<dyn Method>, CheckpointError> {

@@ -21,7 +21,7 @@ use serde_json::{Map, Value};
 use crate::contest;
 use crate::curve::Subject;
 use crate::error::ConfigError;
-use crate::method::MethodSettings;
+use crate::method::{MethodSettings, SavedSize};
 use crate::presets::{MATCH, PRESETS};
 use crate::registry::{self, Values};
 use crate::round::Tally;
@@ -154,6 +154,24 @@ impl Config {
             ));
         }
         Ok(config)
+    }
+
+    /// Refuses the settings of a new run if its checkpoint could outgrow what a database takes.
+    pub fn check_checkpoint(&self) -> Result<(), ConfigError> {
+        let Some(SavedSize { key, bytes }) = self.method.saved_size().filter(|size| size.bytes > SavedSize::MOST_BYTES)
+        else {
+            return Ok(());
+        };
+        let [size, limit] = [bytes, SavedSize::MOST_BYTES].map(|bytes| bytes.div_ceil(1_000_000));
+        let problem = format!(
+            "is too large for this network: a checkpoint would have {size} MB, and a database takes {limit} MB"
+        );
+        Err(ConfigError::value(key, problem))
+    }
+
+    /// The most bytes that the networks in a checkpoint can take, where the settings decide that.
+    pub fn checkpoint_bytes(&self) -> Option<u64> {
+        self.method.saved_size().map(|size| size.bytes)
     }
 
     /// Every value, as a JSON object with an object for each section.

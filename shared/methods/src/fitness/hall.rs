@@ -11,6 +11,7 @@ use super::{Candidate, Fitness, FitnessKeys, Fitnesses, GamesKeys, OpeningKey, P
 use crate::checkpoint::{self, CheckpointError, Notes, Reader};
 use crate::error::ConfigError;
 use crate::individual::Individual;
+use crate::method::SavedSize;
 use crate::presets;
 use crate::round::PlannedGame;
 use crate::settings::RunSettings;
@@ -37,6 +38,10 @@ impl FitnessKeys for Keys {
     fn check(&self, run: &RunSettings, size: PopulationSize) -> Result<(), ConfigError> {
         run.check_weights("hall.size", self.size)?;
         self.games.check(size)
+    }
+
+    fn saved_size(&self, run: &RunSettings) -> Option<SavedSize> {
+        Some(SavedSize::of("hall.size", self.size, &run.architecture, 2))
     }
 
     fn start(&self, run: &Arc<RunSettings>, _: PopulationSize) -> Box<dyn Fitness> {

@@ -23,6 +23,7 @@ use crate::checkpoint::{CheckpointError, Notes, Reader};
 use crate::error::{ConfigError, InputError};
 use crate::individual::Individual;
 use crate::input::Schedule;
+use crate::method::SavedSize;
 use crate::openings::random_opening;
 use crate::round::{PlannedGame, Tally};
 use crate::settings::{Payoffs, RunSettings, Side};
@@ -81,6 +82,11 @@ pub(crate) trait FitnessKeys: Debug + Send + Sync + RefUnwindSafe {
 
     /// Refuses a population that the scheme cannot pair.
     fn check(&self, run: &RunSettings, size: PopulationSize) -> Result<(), ConfigError>;
+
+    /// The most that [`Fitness::save`] writes, if the scheme keeps networks.
+    fn saved_size(&self, _run: &RunSettings) -> Option<SavedSize> {
+        None
+    }
 
     /// The scheme before any game.
     fn start(&self, run: &Arc<RunSettings>, size: PopulationSize) -> Box<dyn Fitness>;

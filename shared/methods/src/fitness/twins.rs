@@ -12,6 +12,7 @@ use super::{Candidate, Fitness, FitnessKeys, Fitnesses, GamesKeys, OpeningKey, P
 use crate::checkpoint::{self, CheckpointError, Notes, Reader};
 use crate::error::ConfigError;
 use crate::individual::Individual;
+use crate::method::SavedSize;
 use crate::presets;
 use crate::round::PlannedGame;
 use crate::settings::RunSettings;
@@ -54,6 +55,10 @@ impl FitnessKeys for Keys {
             return Err(ConfigError::value("fitness.opponents", problem));
         }
         self.games.check(size)
+    }
+
+    fn saved_size(&self, run: &RunSettings) -> Option<SavedSize> {
+        Some(SavedSize::of("network.hidden", PAST_CHAMPIONS, &run.architecture, 2))
     }
 
     fn start(&self, run: &Arc<RunSettings>, _: PopulationSize) -> Box<dyn Fitness> {

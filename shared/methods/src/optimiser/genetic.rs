@@ -12,7 +12,7 @@ use crate::closing::ClosingRound;
 use crate::error::ConfigError;
 use crate::fitness::{Candidate, Fitnesses, PopulationSize};
 use crate::individual::{Individual, IndividualId};
-use crate::method::Selection;
+use crate::method::{SavedSize, Selection};
 use crate::settings::RunSettings;
 use crate::surrogate::Screen;
 use crate::{checkpoint, presets};
@@ -57,6 +57,13 @@ impl OptimiserKeys for Keys {
         run.check_weights("population.size", size)?;
         run.check_weights("population.hall", self.hall)?;
         Ok(PopulationSize::new(size, self.survivors(), size))
+    }
+
+    fn saved_size(&self, run: &RunSettings) -> SavedSize {
+        // The founders are all saved, and later only the survivors and the hall.
+        let size = self.population.size;
+        let key = if self.hall > size { "population.hall" } else { "population.size" };
+        SavedSize::of(key, size.max(self.survivors() + self.hall), &run.architecture, 2)
     }
 
     fn most_models(&self) -> usize {

@@ -25,7 +25,7 @@ use crate::error::ConfigError;
 use crate::fitness::{Candidate, Fitnesses, PopulationSize};
 use crate::individual::{Individual, IndividualId};
 use crate::input::Input;
-use crate::method::{Metrics, Selection};
+use crate::method::{Metrics, SavedSize, Selection};
 use crate::settings::RunSettings;
 use crate::surrogate::Screen;
 
@@ -38,6 +38,9 @@ pub(crate) trait OptimiserKeys: Debug + Send + Sync + RefUnwindSafe {
 
     /// Checks the rules between keys, and gives the size of a generation.
     fn check(&self, run: &RunSettings) -> Result<PopulationSize, ConfigError>;
+
+    /// The most that [`Optimiser::save`] writes.
+    fn saved_size(&self, run: &RunSettings) -> SavedSize;
 
     /// How many networks a run may start from.
     fn most_models(&self) -> usize {

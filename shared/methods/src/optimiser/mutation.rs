@@ -95,6 +95,11 @@ impl Mutation {
         Ok(())
     }
 
+    /// What a saved member takes for each weight: the weight, and any step size of its own.
+    pub fn bytes_a_weight(&self) -> u64 {
+        if self.adaptation.is_some() { 2 + 4 } else { 2 }
+    }
+
     fn step_count(&self, run: &RunSettings) -> usize {
         if self.adaptation.is_some() { run.architecture.weight_count() } else { 1 }
     }

@@ -13,7 +13,7 @@ use crate::error::ConfigError;
 use crate::fitness::{Candidate, Fitnesses, PopulationSize};
 use crate::individual::{Individual, IndividualId};
 use crate::input::Input;
-use crate::method::Selection;
+use crate::method::{SavedSize, Selection};
 use crate::settings::RunSettings;
 use crate::surrogate::Screen;
 
@@ -38,6 +38,10 @@ impl OptimiserKeys for Keys {
         let size = self.population.size;
         run.check_weights("population.size", size)?;
         Ok(PopulationSize { is_given: true, ..PopulationSize::new(size, size / 2, 1) })
+    }
+
+    fn saved_size(&self, run: &RunSettings) -> SavedSize {
+        SavedSize::of("network.hidden", 1, &run.architecture, 2)
     }
 
     fn most_models(&self) -> usize {

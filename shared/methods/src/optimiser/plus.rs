@@ -17,7 +17,7 @@ use crate::checkpoint::{CheckpointError, Notes, Reader};
 use crate::error::ConfigError;
 use crate::fitness::{Candidate, Fitnesses, PopulationSize};
 use crate::individual::{Individual, IndividualId};
-use crate::method::Selection;
+use crate::method::{SavedSize, Selection};
 use crate::presets;
 use crate::settings::RunSettings;
 use crate::surrogate::{JumpKeys, Screen};
@@ -77,6 +77,10 @@ impl OptimiserKeys for Keys {
             return Err(ConfigError::value("population.children", problem));
         }
         Ok(PopulationSize::new(self.candidates(), self.parents, self.parents))
+    }
+
+    fn saved_size(&self, run: &RunSettings) -> SavedSize {
+        SavedSize::of("population.parents", self.parents, &run.architecture, self.mutation.bytes_a_weight())
     }
 
     fn found(&self, run: &Arc<RunSettings>, models: &[Genome]) -> Result<Box<dyn Optimiser>, ConfigError> {

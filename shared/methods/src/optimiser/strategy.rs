@@ -13,7 +13,7 @@ use crate::checkpoint::{CheckpointError, Notes, Reader};
 use crate::error::ConfigError;
 use crate::fitness::{Candidate, Fitnesses, PopulationSize};
 use crate::individual::{Individual, Standing};
-use crate::method::Selection;
+use crate::method::{SavedSize, Selection};
 use crate::settings::RunSettings;
 use crate::surrogate::Screen;
 use crate::{checkpoint, presets};
@@ -64,6 +64,11 @@ impl OptimiserKeys for Keys {
         run.check_weights("population.pairs", 2 * self.pairs)?;
         // No twin goes on, but the better half is what the mean moves towards.
         Ok(PopulationSize::new(2 * self.pairs, self.pairs, 1))
+    }
+
+    fn saved_size(&self, run: &RunSettings) -> SavedSize {
+        // The mean as a genome, and its exact weights and their velocity.
+        SavedSize::of("network.hidden", 1, &run.architecture, 2 + 4 + 4)
     }
 
     fn found(&self, run: &Arc<RunSettings>, models: &[Genome]) -> Result<Box<dyn Optimiser>, ConfigError> {

@@ -12,7 +12,7 @@ use serde::Deserialize;
 use crate::checkpoint::{self, CheckpointError, Reader};
 use crate::error::ConfigError;
 use crate::fitness::{Candidate, Fitnesses};
-use crate::method::Metrics;
+use crate::method::{Metrics, SavedSize};
 use crate::settings::RunSettings;
 use regression::{Samples, rank_correlation};
 
@@ -55,6 +55,11 @@ impl Keys {
         }
         run.check_weights("surrogate.mutants", self.mutants)?;
         run.check_weights("surrogate.tail", self.tail)
+    }
+
+    /// The most that [`Screen::save`] writes.
+    pub fn saved_size(&self, run: &RunSettings) -> SavedSize {
+        SavedSize::of("surrogate.tail", self.tail, &run.architecture, 4)
     }
 }
 

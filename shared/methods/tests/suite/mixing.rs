@@ -38,6 +38,7 @@ fn stored_after(config: &Config, count: usize) -> Vec<Generation> {
     let later: Vec<_> = generations(&mut evolution).take(2).collect();
     assert!(generations(&mut restored).take(2).eq(later.iter().cloned()), "{}", config.to_json());
     assert!(restored.checkpoint() == evolution.checkpoint());
+    assert!(evolution.checkpoint().len() as u64 <= config.checkpoint_bytes().unwrap(), "{}", config.to_json());
     later
 }
 
@@ -67,6 +68,23 @@ fn every_pair_is_a_configuration_in_every_preset_and_plays_on_both_boards() {
     {
         let settings = ["network.hidden=2", "game.move_limit=10", "fitness.opponents=hall-of-fame", "fitness.games=2"];
         stored_after(&config(preset, &[&settings[..], &optimiser].concat()), 1);
+    }
+}
+
+#[test]
+fn the_size_of_a_checkpoint_is_known_from_the_settings() {
+    let wide = ["network.hidden=100", "game.move_limit=4", "fitness.games=1"];
+    for parts in [
+        &["population.parents=3"][..],
+        &["optimiser.kind=strategy", "population.pairs=2", "fitness.opponents=hall-of-fame", "hall.size=2"],
+        &["optimiser.kind=cma", "population.size=4"],
+        &["optimiser.kind=genetic", "population.size=8", "population.survivors=0.8", "population.hall=2"],
+    ] {
+        let config = small(&[&wide, parts].concat());
+        let mut evolution = Evolution::new(&config);
+        generations(&mut evolution).nth(2);
+        let share = evolution.checkpoint().len() as f64 / config.checkpoint_bytes().unwrap() as f64;
+        assert!((0.9..=1.0).contains(&share), "{parts:?}: {share}");
     }
 }
 

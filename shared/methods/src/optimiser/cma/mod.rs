@@ -23,7 +23,7 @@ use crate::checkpoint::{self, CheckpointError, Notes, Reader};
 use crate::error::ConfigError;
 use crate::fitness::{Candidate, Fitnesses, PopulationSize};
 use crate::individual::Individual;
-use crate::method::Selection;
+use crate::method::{SavedSize, Selection};
 use crate::presets;
 use crate::settings::RunSettings;
 use crate::surrogate::Screen;
@@ -101,6 +101,14 @@ impl OptimiserKeys for Keys {
             ));
         }
         Ok(PopulationSize::new(size, size / 2, 1))
+    }
+
+    fn saved_size(&self, run: &RunSettings) -> SavedSize {
+        // The mean as a genome, three vectors of doubles, and the diagonal or the triangle of the covariance.
+        let dimensions = self.free_weights(run).len() as u64;
+        let triangle = if self.is_diagonal(dimensions as usize) { 0 } else { 4 * dimensions * dimensions };
+        let size = SavedSize::of("network.hidden", 1, &run.architecture, 2 + 4 * 8);
+        SavedSize { bytes: size.bytes + triangle, ..size }
     }
 
     fn found(&self, run: &Arc<RunSettings>, models: &[Genome]) -> Result<Box<dyn Optimiser>, ConfigError> {
