@@ -131,6 +131,46 @@ fn every_form_of_connection_string_reaches_the_server() {
 }
 
 #[test]
+fn the_password_file_knows_a_socket_by_its_folder() {
+    let site = served();
+    let (folder, port) = (site.server().folder().display(), site.server().port);
+    let text = format!("host={folder} port={port} dbname=postgres user=blondie");
+    write_private(&site, ".pgpass", &format!("localhost:*:*:*:other\n{folder}:{port}:postgres:blondie:{PASSWORD}\n"));
+    assert_as_psql(&site, &text, &[], Plain);
+    write_private(&site, "mine", &format!("/elsewhere:*:*:*:{PASSWORD}\n"));
+    assert_as_psql(&site, &text, &[("PGPASSFILE", "mine")], Refused("wants a password"));
+    write_private(&site, "mine", &format!("{folder}:*:*:*:{}:more\n", PASSWORD.replace('-', "\\-")));
+    assert_as_psql(&site, &text, &[("PGPASSFILE", "mine")], Plain);
+}
+
+#[test]
+fn a_certificate_of_version_1_is_refused_with_advice_that_works() {
+    let mut site = served();
+    let openssl = |site: &Site, words: &str| {
+        finish(Command::new("openssl").args(words.split(' ')).current_dir(site.folder.path()), b"")
+    };
+    let request = "req -new -nodes -newkey rsa:2048 -keyout old.key -subj /CN=db.test";
+    // From 3.2 on, OpenSSL has to be asked for that version.
+    if openssl(&site, &format!("{request} -x509v1 -config /dev/null -out old.crt")).code != Some(0) {
+        openssl(&site, &format!("{request} -out old.csr")).succeeds();
+        openssl(&site, "x509 -req -in old.csr -signkey old.key -out old.crt").succeeds();
+    }
+    let old = [site.read("old.crt"), site.read("old.key")];
+    serve_with(&mut site, &old);
+    let advice = "the server's certificate is of X.509 version 1";
+    assert_own(&site, &url(&site, "db.test", "sslmode=require"), &[], Refused(advice));
+    assert!(assert_own(&site, &url(&site, "db.test", "sslmode=prefer"), &[], Plain).err.contains(advice));
+
+    site.write("names", "subjectAltName=DNS:db.test");
+    openssl(&site, "req -new -key old.key -subj /CN=db.test -out new.csr").succeeds();
+    let new = openssl(&site, "x509 -req -in new.csr -signkey old.key -extfile names").succeeds();
+    serve_with(&mut site, &[new, old[1].clone()]);
+    assert_as_psql(&site, &url(&site, "db.test", "sslmode=require"), &[], Encrypted);
+    let as_client = url(&site, "db.test", "sslmode=require&sslcert=old.crt&sslkey=old.key");
+    assert_own(&site, &as_client, &[], Refused("the certificate in sslcert is of X.509 version 1"));
+}
+
+#[test]
 fn a_server_without_tls_is_refused_by_whatever_asks_for_it() {
     let site = served();
     site.write("ours.pem", authority("ours").pem());

@@ -36,8 +36,23 @@ fn is_about_tls(error: &sqlx::Error) -> bool {
         || matches!(error, sqlx::Error::Io(cause) if cause.kind() == std::io::ErrorKind::InvalidData)
 }
 
+/// The cause of a failure to connect. rustls reads no certificate of X.509 version 1, even where it is to check none,
+/// and sqlx takes no other verifier.
+fn in_words(error: &sqlx::Error) -> String {
+    let cause = describe(error);
+    if !cause.contains("UnsupportedCertVersion") {
+        return cause;
+    }
+    // The client's certificate is read before the handshake, and the server's during it.
+    let whose =
+        if matches!(error, sqlx::Error::Tls(_)) { "the certificate in sslcert" } else { "the server's certificate" };
+    format!(
+        "{whose} is of X.509 version 1, and Blondie reads only version 3; sign it again with an extension, \
+         as `openssl x509 -req -extfile FILE` does with `subjectAltName=DNS:NAME` in FILE"
+    )
+}
+
 async fn to_server(settings: &Settings, server: &Server) -> Result<PgConnection, Failure> {
-    // Only from a URL does sqlx look the password up in the password file.
     let options: PgConnectOptions =
         settings.url_for(server).parse().map_err(|error| Failure::Refused(describe(&error)))?;
     // With no cache, statements are unnamed, and a pooler's session keeps none.
@@ -49,7 +64,7 @@ async fn to_server(settings: &Settings, server: &Server) -> Result<PgConnection,
         && (is_about_tls(error) || postgres_code(error) == "28000")
         && let Ok(plain) = options.ssl_mode(PgSslMode::Disable).connect().await
     {
-        tracing::warn!("the connection to {server} is not encrypted: {}", describe(error));
+        tracing::warn!("the connection to {server} is not encrypted: {}", in_words(error));
         opened = Ok(plain);
     }
     let mut session = opened.map_err(|error| classify(&error, settings))?;
@@ -69,7 +84,7 @@ async fn to_server(settings: &Settings, server: &Server) -> Result<PgConnection,
 
 /// PgBouncer gives all of its own errors one code.
 fn classify(error: &sqlx::Error, settings: &Settings) -> Failure {
-    let cause = describe(error);
+    let cause = in_words(error);
     let says = |signs: &[&str]| signs.iter().any(|sign| cause.contains(sign));
     match postgres_code(error) {
         "28P01" if settings.option("password").is_none() => Failure::Refused(format!(

@@ -5,6 +5,7 @@
 
 mod connect;
 mod insert;
+mod password_file;
 mod query;
 mod settings;
 mod syntax;

@@ -10,6 +10,7 @@ use std::time::Duration;
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
+use super::password_file;
 use super::syntax::{self, refuse, variable_for};
 use crate::{Database, StoreError};
 
@@ -46,6 +47,7 @@ pub(crate) struct Settings {
     pub(super) connect_timeout: Duration,
     /// The user's `.postgresql` folder.
     pub(super) certificates: PathBuf,
+    password_file: PathBuf,
     /// Each option that has a value, with the name that it was given under.
     options: BTreeMap<&'static str, (String, String)>,
     /// The options of the string that are shown after the `?`, so that what is shown is as strict as what was given.
@@ -90,8 +92,13 @@ impl Settings {
         given.retain(|(keyword, _)| !["host", "port", "user", "password", "dbname"].contains(keyword));
         let home = environment("HOME").map(PathBuf::from).or_else(std::env::home_dir).unwrap_or_default();
         let certificates = home.join(".postgresql");
-        Self { servers: Vec::new(), connect_timeout: Database::PATIENCE, certificates, options, shown: given }
-            .completed()
+        let usual = match environment("APPDATA") {
+            Some(folder) if cfg!(windows) => PathBuf::from(folder).join("postgresql/pgpass.conf"),
+            _ => home.join(".pgpass"),
+        };
+        let password_file = environment("PGPASSFILE").filter(|path| !path.is_empty()).map_or(usual, PathBuf::from);
+        let connect_timeout = Database::PATIENCE;
+        Self { servers: Vec::new(), connect_timeout, certificates, password_file, options, shown: given }.completed()
     }
 
     /// Works out what follows from the options.
@@ -162,12 +169,23 @@ impl Settings {
         Ok((0..count).map(server).collect())
     }
 
+    /// The password that was given, or else the one in the password file.
+    fn password_for(&self, server: &Server) -> Option<String> {
+        // In that file, a socket in its usual folder also goes by the name `localhost`.
+        let host = &*server.host;
+        let hosts: &[&str] = if SOCKET_FOLDERS.contains(&host) { &[host, "localhost"] } else { &[host] };
+        let login = [&server.port.to_string(), self.option("dbname")?, self.option("user")?];
+        self.option("password").map(String::from).or_else(|| password_file::password(&self.password_file, hosts, login))
+    }
+
     /// A URL for sqlx, which knows only one server at a time. It adds `options` to those of `PGOPTIONS` itself.
     pub(super) fn url_for(&self, server: &Server) -> String {
         let mut pairs = vec![("host", server.host.clone()), ("port", server.port.to_string())];
         pairs.extend(server.address.map(|address| ("hostaddr", address.to_string())));
         pairs.extend(self.shown.iter().rfind(|(keyword, _)| *keyword == "options").cloned());
-        let login = ["user", "password", "dbname", "application_name"].into_iter();
+        // With an empty password, sqlx does not look for one itself.
+        pairs.push(("password", self.password_for(server).unwrap_or_default()));
+        let login = ["user", "dbname", "application_name"].into_iter();
         pairs.extend(login.filter_map(|keyword| Some((keyword, self.option(keyword)?.into()))));
         format!("postgres://{}", query(&pairs))
     }

@@ -10,7 +10,7 @@ const WITH_VARIABLE: &str = "host hostaddr port dbname user password require_aut
     sslcrldir sslsni requirepeer ssl_min_protocol_version ssl_max_protocol_version min_protocol_version max_protocol_version \
     krbsrvname gsslib gssdelegation service target_session_attrs load_balance_hosts";
 
-/// The others. sqlx reads `PGPASSFILE` itself, and `PGCLIENTENCODING` is for terminals.
+/// The others. `PGPASSFILE` is read apart from its keyword, and `PGCLIENTENCODING` is for terminals.
 const WITHOUT_VARIABLE: &str = "passfile client_encoding fallback_application_name keepalives keepalives_idle keepalives_interval \
     keepalives_count tcp_user_timeout replication sslkeylogfile sslpassword scram_client_key scram_server_key oauth_issuer \
     oauth_client_id oauth_client_secret";
