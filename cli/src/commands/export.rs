@@ -5,13 +5,14 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
 use blondie_draughts::{Outcome, VariantName};
+use blondie_engine::{PlayerSource, PlayerSpec};
 use blondie_input::save::Output;
 use blondie_methods::IndividualId;
 use blondie_runs::{Which, weights, whole_run};
 use blondie_store::{Database, GameFilter, Location};
 
 use crate::error::Usage;
-use crate::output;
+use crate::{output, signals};
 
 /// Write a network as a safetensors file, or stored games as PDN
 ///
@@ -88,8 +89,14 @@ fn ends_in(path: &Path, ending: &str) -> bool {
     path.extension().is_some_and(|own| own.eq_ignore_ascii_case(ending))
 }
 
+/// A run's name with `run:` in front, unless it has that already.
+fn as_player(run: String) -> String {
+    let is_prefixed = PlayerSpec::parse(&run).is_ok_and(|spec| matches!(spec.source, PlayerSource::Run(_)));
+    if is_prefixed { run } else { format!("run:{run}") }
+}
+
 pub async fn execute(mut arguments: Arguments, location: Location) -> Result<()> {
-    arguments.source = arguments.source.or(arguments.run.take().map(|run| format!("run:{run}")));
+    arguments.source = arguments.source.or(arguments.run.take().map(as_player));
     let Arguments { pdn, player, outcome, purpose, game, output, .. } = &arguments;
     let picks_games = *pdn || player.is_some() || outcome.is_some() || purpose.is_some() || game.is_some();
     match output.as_deref() {
@@ -149,7 +156,8 @@ async fn games(arguments: Arguments, location: &Location) -> Result<()> {
     };
     let output =
         Output::named_or(arguments.output.as_deref(), output::file_name(&stem, ".pdn"), &output::inputs(location, []))?;
-    let (count, path) = output::games::write_stored(&output, &mut database, runs, &filter).await?;
+    let (count, path) =
+        signals::interruptible(output::games::write_stored(&output, &mut database, runs, &filter)).await?;
     output::note(format_args!("Wrote {count} games."));
     Ok(if output.is_standard_output() { Ok(()) } else { output::line(path.display()) }?)
 }

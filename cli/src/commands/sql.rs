@@ -5,6 +5,7 @@ use blondie_input::text;
 use blondie_store::{Database, Location};
 
 use crate::output::rows::{Format, Rows};
+use crate::signals;
 
 /// Run a read-only SQL query, also while a run is going on
 #[derive(clap::Args)]
@@ -34,6 +35,9 @@ pub async fn execute(arguments: Arguments, location: Location) -> Result<()> {
     let read = || text::read_all(std::io::stdin()).map(|query| query.replace("\r\n", "\n").replace('\r', "\n"));
     let query = if arguments.query == "-" { read()? } else { arguments.query };
     let mut rows = Rows::new(if arguments.json { Format::Json } else { arguments.format });
-    Database::open(&location).await?.query(&query, |row| rows.push(row)).await?;
-    Ok(rows.finish()?)
+    signals::interruptible(async {
+        Database::open(&location).await?.query(&query, |row| rows.push(row)).await?;
+        Ok(rows.finish()?)
+    })
+    .await
 }

@@ -1,10 +1,14 @@
 //! Notices a request to stop. Handlers are explicit, since a container's first process has no default ones.
 
+mod forced_exit;
+
 use std::io;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use tokio_util::sync::CancellationToken;
+
+use crate::error::Interrupted;
 
 #[cfg(unix)]
 fn first_of(numbers: impl Iterator<Item = i32>) -> io::Result<impl Future<Output = i32>> {
@@ -21,15 +25,15 @@ fn first_of(numbers: impl Iterator<Item = i32>) -> io::Result<impl Future<Output
     }))
 }
 
-/// Starts listening now, and gives a future for the number of the first signal that asks for a stop.
+/// Listens for the signals that ask for a stop.
 #[cfg(unix)]
-pub fn first() -> io::Result<impl Future<Output = i32>> {
+fn requests() -> io::Result<impl Future<Output = i32>> {
     first_of([libc::SIGINT, libc::SIGTERM].into_iter())
 }
 
-/// [`first`], and also the other signals that would end this process, such as that of a closed terminal.
+/// Listens for [`requests`], and for the other signals that would end this process, such as that of a closed terminal.
 #[cfg(unix)]
-pub fn first_fatal() -> io::Result<impl Future<Output = i32>> {
+fn fatal() -> io::Result<impl Future<Output = i32>> {
     let others = [libc::SIGHUP, libc::SIGQUIT, libc::SIGUSR1, libc::SIGUSR2, libc::SIGALRM, libc::SIGXCPU];
     first_of([libc::SIGINT, libc::SIGTERM].into_iter().chain(others.into_iter().filter(|&number| !is_ignored(number))))
 }
@@ -46,20 +50,38 @@ fn is_ignored(number: i32) -> bool {
 }
 
 #[cfg(windows)]
-pub use first as first_fatal;
+use self::requests as fatal;
 
-/// Starts listening now, and gives a future for the number of the first signal.
+/// Listens for Ctrl-C.
 #[cfg(windows)]
-pub fn first() -> io::Result<impl Future<Output = i32>> {
+fn requests() -> io::Result<impl Future<Output = i32>> {
     let mut interrupt = tokio::signal::windows::ctrl_c()?;
     Ok(async move { interrupt.recv().await.map_or(2, |()| 2) })
+}
+
+/// Starts listening now, and gives a future for the number of the first signal that asks for a stop.
+pub fn first() -> io::Result<impl Future<Output = i32>> {
+    let signal = requests()?;
+    forced_exit::watch(requests, forced_exit::has_stalled_reader)?;
+    Ok(signal)
+}
+
+/// Does the last work of a command that has nothing to save. A signal drops the work, and so removes any unfinished file.
+pub async fn interruptible<T>(work: impl Future<Output = anyhow::Result<T>>) -> anyhow::Result<T> {
+    let signal = fatal()?;
+    forced_exit::watch(fatal, || true)?;
+    tokio::select! {
+        done = work => done,
+        signal = signal => Err(Interrupted { signal }.into()),
+    }
 }
 
 /// Does some work on a thread of its own, with a flag that a signal sets. Gives that signal's number too, if one came.
 pub async fn stoppable<T: Send + 'static>(
     work: impl FnOnce(&AtomicBool) -> T + Send + 'static,
 ) -> io::Result<(T, Option<i32>)> {
-    let signal = first_fatal()?;
+    let signal = fatal()?;
+    forced_exit::watch(fatal, forced_exit::has_stalled_reader)?;
     let stop = Arc::new(AtomicBool::new(false));
     let flag = Arc::clone(&stop);
     let mut working = tokio::task::spawn_blocking(move || work(&flag));
