@@ -1,16 +1,23 @@
 //! `run export` and `run import`.
 
 use std::io::{Read, Write};
+use std::os::fd::AsRawFd;
+use std::process::{Child, Stdio};
 
 use flate2::Compression;
 use flate2::read::GzDecoder;
 use flate2::write::GzEncoder;
+use nix::sys::signal::kill;
+use nix::unistd::Pid;
 use serde_json::Value;
 
 use crate::support::cluster::Cluster;
 use crate::support::peers::ROOT;
+use crate::support::postgres::program;
+use crate::support::process::{Process, Signal};
 use crate::support::reference::assert_undisturbed;
 use crate::support::site::Site;
+use crate::support::{eventually, until};
 
 const VIEWS: [&str; 9] = [
     "run_summary",
@@ -126,4 +133,134 @@ fn a_file_that_is_not_whole_is_refused_and_leaves_nothing() {
     site.run("run import good --name mine").succeeds();
     site.run("run import good --name mine").fails(2, "already a run named \"mine\"");
     site.run("run export mine -o blondie.db").fails(2, "name another file");
+}
+
+const SMALL: &str = "evolve blondie-1999 --name a --generations 2 --set search.depth=1";
+
+/// Gives the only run so many more individuals that their table is moved in several parts.
+fn enlarge(site: &Site) {
+    site.tamper(
+        "WITH RECURSIVE more (n) AS (SELECT 0 UNION ALL SELECT n + 1 FROM more WHERE n < 24999)
+         INSERT INTO individuals SELECT run_id, 1000 + n, 1 + n % 2, n * 7919 % 25000, NULL, king_value, n / 7.0, genome_hash
+         FROM more, individuals WHERE individual = 1",
+    );
+}
+
+fn individuals(site: &Site) -> f64 {
+    site.number("SELECT COUNT(*) FROM individuals")
+}
+
+#[test]
+fn a_run_is_imported_from_a_pipe_and_a_damaged_one_leaves_nothing() {
+    let whole = std::fs::read(format!("{ROOT}/cli/tests/data/version-1.blondie")).unwrap();
+    for site in Site::both() {
+        site.type_in("run import - --name cut", &whole[..whole.len() - 1]).fails(2, "standard input: it is damaged");
+        assert_eq!(site.number("SELECT (SELECT COUNT(*) FROM workers) + (SELECT COUNT(*) FROM games)"), 0.0);
+        for (name, source) in [("a", "-"), ("b", "/dev/stdin"), ("c", "/dev/fd/0")] {
+            site.type_in(&format!("run import {source} --name {name}"), &whole).succeeds();
+            assert_eq!(site.json(&format!("run verify {name}"))["replayed"], 2);
+        }
+    }
+}
+
+#[test]
+fn others_write_during_an_import_and_a_killed_one_leaves_no_run() {
+    let home = Site::sqlite();
+    home.run(SMALL).succeeds();
+    enlarge(&home);
+    home.run("run export a").succeeds();
+    let whole = std::fs::read(home.path("a.blondie")).unwrap();
+    let all = individuals(&home);
+    for site in Site::both() {
+        site.run("run start linear").succeeds();
+        // The import gets all but the end of its file, and waits for that.
+        let (most, end) = whole.split_at(whole.len() - 100);
+        let begin = |id: u32| {
+            let mut import = site.command("run import -").stdin(Stdio::piped()).stdout(Stdio::null()).spawn().unwrap();
+            import.stdin.as_mut().unwrap().write_all(most).unwrap();
+            let stored = format!("SELECT COUNT(*) FROM individuals WHERE run_id = {id}");
+            until("the individuals are stored", || site.number(&stored) == all);
+            import
+        };
+        let mut killed = begin(2);
+        killed.kill().and_then(|()| killed.wait()).unwrap();
+        assert_eq!(site.rows("SELECT run FROM run_summary UNION SELECT run FROM game_history").len(), 1);
+
+        let mut import = begin(3);
+        site.run("run delete linear --yes").succeeds();
+        import.stdin.take().unwrap().write_all(end).unwrap();
+        assert!(import.wait().unwrap().success());
+        assert!(individuals(&site) == all && site.digests("a") == home.digests("a"));
+
+        site.run("run fork a --at 1 --name b").succeeds();
+        site.run("run delete a --yes").succeeds();
+        assert_eq!(individuals(&site), home.number("SELECT COUNT(*) FROM individuals WHERE generation <= 1"));
+    }
+}
+
+#[test]
+fn exports_imports_and_queries_go_on_after_postgres_restarts() {
+    let mut site = Site::postgres();
+    site.run(SMALL).succeeds();
+    site.run("run export a -o control.blondie").succeeds();
+    // A lock holds each command at the champions, and the `change` is made meanwhile.
+    let mut disturb = |lines: &[&str], change: &str| {
+        let server = site.server();
+        let hold = "BEGIN; LOCK champions; SELECT pg_sleep(600)";
+        let _holder = Process::start(program("psql").args(["-Xc", hold, &server.url()]), site.folder.path());
+        let waiting =
+            |event| server.psql(&format!("SELECT count(*) FROM pg_stat_activity WHERE wait_event = '{event}'"));
+        until("the lock is held", || waiting("PgSleep") == "1");
+        let spawn = |line: &&str| site.command(line).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        let commands: Vec<Child> = lines.iter().map(spawn).collect();
+        until("the commands wait", || waiting("relation") == lines.len().to_string());
+        server.psql(change);
+        site.postgres.as_mut().unwrap().restart_with(&[]);
+        Vec::from_iter(commands.into_iter().map(|command| command.wait_with_output().unwrap()))
+    };
+    let count = "sql --format csv 'SELECT COUNT(*) AS n FROM champions WHERE run_id = 1'";
+    let lines =
+        ["run export a -o -", count, "run import control.blondie --name b", "run fork a --name c --generations 3"];
+    let ended = disturb(&lines, "SELECT 1");
+    assert!(ended.iter().all(|output| output.status.success()), "{ended:?}");
+    assert_eq!(ended[1].stdout, b"n\n2\n");
+
+    // A file is begun again if the run has changed, which a stream cannot be.
+    let changed = disturb(&["run export a -o changed.blondie", "run export a -o -"], "UPDATE runs SET seconds = 77");
+    assert!(changed[0].status.success() && String::from_utf8_lossy(&changed[1].stderr).contains("export it again"));
+    site.run("run import changed.blondie --name d").succeeds();
+    assert_eq!(site.show("d")["seconds"], 77.0);
+    site.type_in("run import - --name e", &ended[0].stdout).succeeds();
+    for run in ["b", "c", "d", "e"] {
+        assert_eq!(site.json(&format!("run verify {run}"))["digest"], site.digests("a")[1]["digest"]);
+    }
+}
+
+#[allow(unsafe_code)]
+fn is_full(pipe: &std::io::PipeWriter) -> bool {
+    // SAFETY: the one entry outlives the call.
+    unsafe { libc::poll(&mut libc::pollfd { fd: pipe.as_raw_fd(), events: libc::POLLOUT, revents: 0 }, 1, 0) == 0 }
+}
+
+#[test]
+fn a_signal_ends_a_command_whose_reader_has_stalled() {
+    let site = Site::sqlite();
+    site.run(&format!("{SMALL} --set fitness.games=10")).succeeds();
+    enlarge(&site);
+    let lines = [
+        "run export a -o -",
+        "export a -o -",
+        "sql 'SELECT * FROM individuals'",
+        "match random random --games 2000 --pdn /dev/fd/1",
+    ];
+    let stall = |line| {
+        let (reader, writer) = std::io::pipe().unwrap();
+        let child = site.command(line).stdout(writer.try_clone().unwrap()).stderr(Stdio::null()).spawn().unwrap();
+        until(&format!("{line} has filled its pipe"), || is_full(&writer));
+        kill(Pid::from_raw(child.id() as i32), Signal::SIGTERM).unwrap();
+        (line, child, reader)
+    };
+    for (line, mut child, _reader) in lines.map(stall) {
+        assert_eq!(eventually(line, || child.try_wait().unwrap()).code(), Some(143), "{line}");
+    }
 }

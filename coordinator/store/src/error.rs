@@ -54,6 +54,9 @@ pub enum StoreError {
     /// There is a run of that name already.
     #[error("there is already a run named {0:?}")]
     NameTaken(RunName),
+    /// The run was being imported or forked, and what was stored of it is gone.
+    #[error("another command has begun to store a run named {0:?}, or this one has stood still for an hour")]
+    GivenUp(RunName),
     /// The text cannot name a run.
     #[error("a run's name has 1 to {} characters, and no control character", RunName::MAX_CHARACTERS)]
     Name,

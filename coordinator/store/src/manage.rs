@@ -6,6 +6,7 @@ use blondie_engine::ENGINE_VERSION;
 use blondie_methods::{Config, Evolution};
 
 use crate::rows::TABLES;
+use crate::staging::StagedRun;
 use crate::value::values;
 use crate::{Database, Origin, Run, RunName, StoreError};
 
@@ -39,14 +40,18 @@ impl Database {
         let phases = BTreeMap::from_iter([(0, run.config)].into_iter().chain(run.later));
         self.begin().await?;
         let started = async {
-            let id = self.insert_run(name, &phases, attended).await?;
+            let id = self.reserve_id(name).await?;
+            let (_, config) = phases.last_key_value().expect("a run has settings");
+            self.insert_run(id, name, config, attended).await?;
+            let rows = phases.iter().flat_map(|(&generation, config)| values![id, generation, config.to_json()]);
+            self.insert("INSERT INTO phases (run_id, generation, config)", "", 3, rows.collect()).await?;
             self.write_origins(id, &run.origins).await?;
             let start = run.start.into_iter().flat_map(|state| values![id, 0u32, state]).collect();
             self.insert("INSERT INTO checkpoints (run_id, generation, state)", "", 3, start).await
         }
         .await;
         self.end(started).await?;
-        self.run(name).await
+        self.run_called(name).await
     }
 
     /// Whether a run was stored with this `start`.
@@ -54,28 +59,17 @@ impl Database {
         Ok(self.checkpoint(run, 0..=0).await?.is_some_and(|(_, state)| state == start.checkpoint()))
     }
 
-    /// Inserts a run with the settings that hold after some generations. The last are its own.
-    async fn insert_run(
-        &mut self,
-        name: &RunName,
-        phases: &BTreeMap<u32, Config>,
-        attended: bool,
-    ) -> Result<i64, StoreError> {
-        let (_, config) = phases.last_key_value().expect("a run has settings");
-        let sql =
-            "INSERT INTO runs (name, method, variant, seed, config, state, engine_version, created_at, attended_at)
-                   VALUES ($1, $2, $3, $4, $5, 'running', $6, {now}, CASE WHEN $7 THEN {now} END)
-                   ON CONFLICT (name) DO NOTHING RETURNING id";
+    /// Inserts a run's own row, under a reserved id and with its latest settings.
+    async fn insert_run(&mut self, id: i64, name: &RunName, config: &Config, attended: bool) -> Result<(), StoreError> {
+        let sql = self
+            .insert_into_runs("name, method, variant, seed, config, state, engine_version, created_at, attended_at")
+            + " VALUES ($1, $2, $3, $4, $5, $6, 'running', $7, {now}, CASE WHEN $8 THEN {now} END)
+               ON CONFLICT (name) DO NOTHING";
         let method = config.preset_name().to_owned();
         let variant = config.variant().to_string();
         let seed = config.seed().to_string();
-        let values = values![name.0.clone(), method, variant, seed, config.to_json(), ENGINE_VERSION, attended];
-        let [(id,)] = self.fetch::<(i64,)>(sql, &values).await?[..] else {
-            return Err(StoreError::NameTaken(name.clone()));
-        };
-        let rows = phases.iter().flat_map(|(&generation, config)| values![id, generation, config.to_json()]);
-        self.insert("INSERT INTO phases (run_id, generation, config)", "", 3, rows.collect()).await?;
-        Ok(id)
+        let values = values![id, name.0.clone(), method, variant, seed, config.to_json(), ENGINE_VERSION, attended];
+        if self.execute(&sql, &values).await? == 0 { Err(StoreError::NameTaken(name.clone())) } else { Ok(()) }
     }
 
     /// Sets a run going. `config` may differ from the run's own in the keys `stop.*` alone.
@@ -109,39 +103,63 @@ impl Database {
         name: &RunName,
         config: &Config,
     ) -> Result<Run, StoreError> {
-        self.begin().await?;
-        let copied = self.copy_run(source, generation, name, config).await;
-        self.end(copied).await?;
-        self.run(name).await
+        let copy = async |database: &mut Self, mut staged: StagedRun| {
+            let id = staged.id;
+            database.copy_history(source, generation, config, &mut staged).await?;
+            let finish = async |database: &mut Self| {
+                database.insert_run(id, name, config, false).await?;
+                database.settle_fork(id, source, generation).await
+            };
+            database.last_step(staged, finish).await
+        };
+        self.stage(name, copy).await?;
+        self.run_called(name).await
     }
 
-    async fn copy_run(
+    async fn copy_history(
         &mut self,
         source: &Run,
         generation: u32,
-        name: &RunName,
         config: &Config,
+        staged: &mut StagedRun,
     ) -> Result<(), StoreError> {
-        let id = self.insert_run(name, &BTreeMap::from([(generation, config.clone())]), false).await?;
+        let id = staged.id;
         let mut origins = self.origins(source).await?;
         origins.retain(|origin| !origin.is_fork);
         origins.push(Origin { is_fork: true, run: source.name().to_string(), generation });
-        self.write_origins(id, &origins).await?;
-        let values = values![id, source.id.0, generation];
-        let sql = "INSERT INTO phases SELECT $1, generation, config FROM phases WHERE run_id = $2 AND generation < $3";
-        self.execute(sql, &values).await?;
+        let begin = async |database: &mut Self| {
+            let sql =
+                "INSERT INTO phases SELECT $1, generation, config FROM phases WHERE run_id = $2 AND generation < $3
+                       UNION ALL SELECT $1, $3, $4";
+            database.execute(sql, &values![id, source.id.0, generation, config.to_json()]).await?;
+            database.write_origins(id, &origins).await
+        };
+        self.step(staged, begin).await?;
         for (table, columns) in TABLES {
-            let sql = format!(
-                "INSERT INTO {table} (run_id, {columns}) SELECT $1, {columns} FROM {table} WHERE run_id = $2 AND generation <= $3"
-            );
-            self.execute(&sql, &values).await?;
+            for range in self.ranges(table, source.id.0).await? {
+                // As a sum, the generation does not lead the database away from the index of the range.
+                let sql = format!(
+                    "INSERT INTO {table} (run_id, {columns}) SELECT {id}, {columns} FROM {table}
+                     WHERE {range} AND generation + 0 <= {generation}"
+                );
+                self.step(staged, async |database: &mut Self| database.execute(&sql, &[]).await.map(drop)).await?;
+            }
         }
-        // Last, so that it notices a source that was deleted during the copy.
+        Ok(())
+    }
+
+    /// Gives a fork the progress of the history that it has copied. This notices a source that was deleted meanwhile.
+    async fn settle_fork(&mut self, id: i64, source: &Run, generation: u32) -> Result<(), StoreError> {
+        let settled = source.progress.settled.min(generation);
+        // A curve's game that the source stored during the copy may have left only its details here.
+        let sql = "DELETE FROM game_details AS d WHERE run_id = $1 AND generation > $2 AND NOT EXISTS
+                   (SELECT 1 FROM games g WHERE g.run_id = $1 AND g.generation = d.generation AND g.game = d.game)";
+        self.execute(sql, &values![id, settled]).await?;
         let sql = "UPDATE runs SET generations = $3, settled = $4,
                    games = (SELECT SUM(games) FROM generations WHERE run_id = $1),
                    seconds = (SELECT SUM(seconds) FROM generations WHERE run_id = $1)
                    WHERE id = $1 AND EXISTS (SELECT 1 FROM runs WHERE id = $2 AND generations >= $3)";
-        match self.execute(sql, &values![id, source.id.0, generation, source.progress.settled.min(generation)]).await? {
+        match self.execute(sql, &values![id, source.id.0, generation, settled]).await? {
             0 => Err(StoreError::Damaged(format!("{:?} has no generation {generation}", source.name()))),
             _ => Ok(()),
         }
@@ -149,16 +167,8 @@ impl Database {
 
     /// Deletes a run and its history.
     pub async fn delete_run(&mut self, run: &Run) -> Result<(), StoreError> {
-        // Once its row is gone nothing more is written for it, and a live coordinator waits for no long transaction.
+        // Once its row is gone nothing more is written for it.
         self.execute("DELETE FROM runs WHERE id = $1", &values![run.id.0]).await?;
-        // This also sweeps up after a delete that was interrupted. A phase goes last, as the sign of what is left.
-        let orphans: Vec<(i64,)> =
-            self.fetch("SELECT DISTINCT run_id FROM phases WHERE run_id NOT IN (SELECT id FROM runs)", &[]).await?;
-        for (id,) in orphans {
-            for table in TABLES.iter().map(|(table, _)| *table).chain(["origins", "phases"]) {
-                self.execute(&format!("DELETE FROM {table} WHERE run_id = $1"), &values![id]).await?;
-            }
-        }
-        Ok(())
+        self.sweep().await
     }
 }

@@ -33,7 +33,7 @@ pub enum Command {
     /// Store a run that `run export` has written
     #[command(after_help = "Example:\n  blondie run import blondie-2001.blondie --name from-the-cluster")]
     Import {
-        /// The file
+        /// The file, or - for standard input
         file: PathBuf,
         /// The run's name here [default: the one that it had]
         #[arg(long)]

@@ -36,14 +36,19 @@ pub(super) fn damaged(cause: impl ToString) -> RunFileError {
     RunFileError::Damaged(cause.to_string())
 }
 
+/// What the lines of a [`Writer`] go through to become a file.
+pub(super) fn compressing<W: Write>(out: W) -> GzEncoder<W> {
+    GzEncoder::new(out, Compression::new(2))
+}
+
 pub(super) struct Writer<W: Write> {
-    lines: BufWriter<GzEncoder<W>>,
+    lines: BufWriter<W>,
     rows: u64,
 }
 
 impl<W: Write> Writer<W> {
     pub fn new(out: W) -> io::Result<Self> {
-        let mut writer = Self { lines: BufWriter::new(GzEncoder::new(out, Compression::new(2))), rows: 0 };
+        let mut writer = Self { lines: BufWriter::new(out), rows: 0 };
         writer.line(&json!({"format": FORMAT, "version": VERSION}))?;
         Ok(writer)
     }
@@ -72,7 +77,7 @@ impl<W: Write> Writer<W> {
 
     pub fn finish(mut self) -> io::Result<()> {
         self.line(&json!({"rows": self.rows}))?;
-        self.lines.into_inner()?.finish()?.flush()
+        self.lines.flush()
     }
 }
 

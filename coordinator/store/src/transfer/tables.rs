@@ -37,11 +37,6 @@ impl Table {
         self.list.split(", ")
     }
 
-    /// Whether one row can have megabytes.
-    pub fn has_large_rows(&self) -> bool {
-        self.columns().any(|column| ["genome", "input"].contains(&column)) || self.name == "checkpoints"
-    }
-
     pub fn kinds(&self) -> Vec<Kind> {
         let kind = |column| match (self.name, column) {
             ("checkpoints", "state") | ("measured_players", "player") => Kind::Bytes,
