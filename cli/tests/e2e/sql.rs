@@ -1,10 +1,15 @@
 //! The views, the manual's queries, and `blondie sql`.
 
 use blondie_methods::{Config, Setting};
+use blondie_store::Database;
 use serde_json::{Value, json};
 
 use crate::support::cluster::QUICK;
+use crate::support::postgres::Postgres;
+use crate::support::process::Signal;
 use crate::support::site::Site;
+use crate::support::until;
+use crate::support::workers::RUNTIME;
 
 const CONTRACT: [(&str, &str); 6] = [
     ("run_summary", "run, method, variant, seed, state, generations, games, config"),
@@ -153,6 +158,57 @@ fn sql_formats_values_and_never_writes() {
         site.run("sql 'SELECT nonsense FROM run_summary'").fails(1, "nonsense");
         assert_eq!(site.rows("SELECT run FROM run_summary"), [json!({"run": "main"})]);
     }
+}
+
+#[test]
+fn sqlite_finds_rows_by_their_keys_and_not_by_reading_a_whole_run() {
+    let site = Site::sqlite();
+    site.run("run start linear").succeeds();
+    let walk = |view: &str, from: &str, to: &str| {
+        format!(
+            "WITH RECURSIVE line (member) AS (SELECT 1 UNION SELECT h.{to} FROM line
+             JOIN {view} h ON h.{from} = line.member WHERE h.run = 'a') SELECT * FROM line"
+        )
+    };
+    let lineages = [("individual", "parent"), ("parent", "individual"), ("second_parent", "individual")];
+    let lineages = lineages.map(|(from, to)| walk("individual_history", from, to));
+    let views = ["generation_history", "individual_history", "game_history", "performance_curve", "metric_history"];
+    for query in lineages.into_iter().chain(views.map(|view| walk(view, "generation", "generation + 1"))) {
+        let plan = site.rows(&format!("EXPLAIN QUERY PLAN {query}"));
+        let steps = Vec::from_iter(plan.iter().map(|row| row["detail"].as_str().unwrap()));
+        let reads_all = |step: &&str| {
+            step.ends_with("(run_id=?)")
+                || step.starts_with("SCAN") && !["SCAN line", "SCAN CONSTANT ROW"].contains(step)
+        };
+        assert!(steps.len() > 3 && !steps.iter().any(reads_all), "{query}: {steps:#?}");
+    }
+}
+
+#[test]
+fn postgres_stops_a_query_whose_caller_has_left() {
+    let site = Site::postgres();
+    site.run("run start linear").succeeds();
+    site.tamper("CREATE USER ann PASSWORD 'hers' IN ROLE blondie_reader");
+    let server = site.server();
+    let (_pooler, port) = server.pooler("transaction", 1);
+    let sleep = "SELECT pg_sleep(600)";
+    let sleepers = || server.psql("SELECT count(*) FROM pg_stat_activity WHERE wait_event = 'PgSleep'");
+    let reader = format!("postgres://ann:hers@127.0.0.1:{}/postgres", server.port);
+    for (url, signal, code) in [
+        (reader, Signal::SIGINT, Some(130)),
+        (Postgres::url_on(port), Signal::SIGTERM, Some(143)),
+        (server.url(), Signal::SIGKILL, None),
+    ] {
+        let mut command = site.spawn(&format!("sql '{sleep}' --database {url}"));
+        until("the query runs", || sleepers() == "1");
+        assert_eq!(command.stop_with(signal).code(), code);
+        until("the query has stopped", || sleepers() == "0");
+    }
+    let database = RUNTIME.block_on(Database::open(&site.location())).unwrap();
+    let query = RUNTIME.spawn(async move { database.query(sleep, |_| Ok(())).await });
+    until("the query runs", || sleepers() == "1");
+    query.abort();
+    until("the dropped query has stopped", || sleepers() == "0");
 }
 
 /// A shallow search gives as many rows in less time.

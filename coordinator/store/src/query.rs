@@ -30,7 +30,7 @@ impl Database {
     }
 
     /// Runs one read-only statement on a connection of its own. `take` gets the columns' names, and then each row as
-    /// it arrives.
+    /// it arrives. Dropping the future stops the statement.
     pub async fn query(&self, sql: &str, take: impl FnMut(Vec<Cell>) -> std::io::Result<()>) -> Result<(), QueryError> {
         let sql = sql.trim_start_matches('\u{feff}');
         Self::connect(&self.location, Access::Read).await?.stream_as(sql, true, take).await
@@ -61,17 +61,25 @@ impl Database {
         is_the_users: bool,
         mut take: impl FnMut(Vec<Cell>) -> std::io::Result<()>,
     ) -> Result<(), QueryError> {
-        // The names wait for the first row, so that a query that fails at once prints nothing.
-        let mut names = None;
-        let mut is_first = true;
-        let give = |cells| match std::mem::take(&mut is_first) {
-            true => {
-                names = Some(cells);
-                Ok(())
+        // A query whose connection is lost before its first row is asked once more.
+        let mut may_repeat = true;
+        loop {
+            // The names wait for the first row, so that a query that fails at once prints nothing.
+            let mut names = None;
+            let mut given = 0_u64;
+            let give = |cells| {
+                given += 1;
+                if given == 1 {
+                    names = Some(cells);
+                    return Ok(());
+                }
+                names.take().into_iter().chain([cells]).try_for_each(&mut take)
+            };
+            match on_either!(self, connection => connection.stream(sql, is_the_users, self.patience, give).await) {
+                Err(QueryError::Store(StoreError::Lost(_))) if may_repeat && given <= 1 => may_repeat = false,
+                Err(error) => return Err(error),
+                Ok(()) => return Ok(names.into_iter().try_for_each(take)?),
             }
-            false => names.take().into_iter().chain([cells]).try_for_each(&mut take),
-        };
-        on_either!(self, connection => connection.stream(sql, is_the_users, self.patience, give).await)?;
-        Ok(names.into_iter().try_for_each(take)?)
+        }
     }
 }

@@ -7,7 +7,7 @@ use sqlx::{AssertSqlSafe, Column, Executor, PgConnection, Row, SqlSafeStr, State
 use super::{BEGIN_READING, Postgres, send};
 use crate::error::{describe, postgres_code};
 use crate::patience::Patience;
-use crate::{Cell, QueryError};
+use crate::{Cell, QueryError, StoreError};
 
 /// Gives a row if the user is or can become a superuser, and then makes them one.
 const STEP_UP: &str = "SELECT set_config('role', rolname, true) FROM
@@ -20,6 +20,10 @@ const CONFINE: &str = "
     'DECLARE one record; BEGIN FOR one IN EXECUTE statement LOOP RETURN NEXT one::text; END LOOP; END';
     ALTER FUNCTION pg_temp.confined OWNER TO pg_read_all_data;
     SET TRANSACTION READ ONLY";
+
+/// Has the server look for its client while a statement runs, and stop when that has gone. Unlike a request to cancel, this
+/// needs no code of the client to run, so it holds for every signal and for a dropped future.
+const END_WITH_CLIENT: &str = "SAVEPOINT own; SET LOCAL client_connection_check_interval = 250; RELEASE own";
 
 impl Postgres {
     /// Gives `take` the names of a query's columns, and then its rows. The transaction is never committed.
@@ -39,6 +43,10 @@ impl Postgres {
                     "a superuser's query cannot be kept from writing here, so log in as a reader: {error}"
                 ))
             })?;
+        }
+        // A server on Windows, or before version 14, refuses the setting.
+        if is_the_users && send(&mut session, END_WITH_CLIENT, None, patience).await.is_err() {
+            send(&mut session, "ROLLBACK TO own", None, patience).await?;
         }
         let columns = patience.wait(columns_of(&mut session, sql)).await??;
         if columns.is_empty() {
@@ -71,7 +79,13 @@ fn refusal(error: sqlx::Error) -> QueryError {
     match (postgres_code(&error), routine) {
         ("25006", _) => QueryError::Writes,
         ("42601", Some("exec_parse_message")) => QueryError::NotOneStatement,
-        _ => QueryError::Refused(describe(&error)),
+        _ => {
+            let cause = describe(&error);
+            match StoreError::from(error) {
+                lost @ StoreError::Lost(_) => lost.into(),
+                _ => QueryError::Refused(cause),
+            }
+        }
     }
 }
 
