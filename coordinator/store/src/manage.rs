@@ -130,7 +130,7 @@ impl Database {
         let begin = async |database: &mut Self| {
             let sql =
                 "INSERT INTO phases SELECT $1, generation, config FROM phases WHERE run_id = $2 AND generation < $3
-                       UNION ALL SELECT $1, $3, $4";
+                 UNION ALL SELECT $1, $3, $4";
             database.execute(sql, &values![id, source.id.0, generation, config.to_json()]).await?;
             database.write_origins(id, &origins).await
         };
