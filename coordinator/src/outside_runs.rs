@@ -104,7 +104,7 @@ impl outside_runs_server::OutsideRuns for OutsideRuns {
     async fn give(&self, request: Request<wire::GivenInput>) -> Result<Response<wire::TakenInput>, Status> {
         let wire::GivenInput { run, generation, input } = request.into_inner();
         with_database!(self, database => async {
-            let run = database.run(&run.parse()?).await?;
+            let run = database.run_called(&run.parse()?).await?;
             outside::give(database, &run, generation, &input).await
         })?;
         self.current.borrow().iter().for_each(|scheduler| lock(scheduler).announce_input());
@@ -117,7 +117,7 @@ impl outside_runs_server::OutsideRuns for OutsideRuns {
         loop {
             let committed = self.bells.committed.notified();
             let state = with_database!(self, database => async {
-                let run = database.run(&run.parse()?).await?;
+                let run = database.run_called(&run.parse()?).await?;
                 let mut state = wire::GenerationState::default();
                 match outside::results(database, &run, generation).await? {
                     Some(results) => {
@@ -143,7 +143,7 @@ impl outside_runs_server::OutsideRuns for OutsideRuns {
 
     async fn close(&self, request: Request<wire::CloseRun>) -> Result<Response<wire::ClosedRun>, Status> {
         let closed = with_database!(self, database => async {
-            let run = database.run(&request.get_ref().run.parse()?).await?;
+            let run = database.run_called(&request.get_ref().run.parse()?).await?;
             Ok(wire::ClosedRun { is_playing: outside::close(database, &run).await?, waiting: waiting(database, &run).await? })
         })?;
         self.bells.changed.notify_one();

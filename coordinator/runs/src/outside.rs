@@ -42,7 +42,7 @@ pub async fn open(
     let (ignored, mut settings): (Vec<_>, Vec<_>) = settings.into_iter().partition(is_up_to_the_program);
     ignored.iter().try_for_each(Setting::check)?;
     settings.extend(PARTS.map(|(key, part)| Setting::new(key, part)));
-    match database.run(name).await {
+    match database.run_called(name).await {
         Err(StoreError::NoSuchRun(_)) => settings = [defaults(&settings)?, settings].concat(),
         found => drop(found?),
     }

@@ -249,8 +249,8 @@ impl Database {
         self.runs_where("TRUE", &[]).await
     }
 
-    /// The run of this name.
-    pub async fn run(&mut self, name: &RunName) -> Result<Run, StoreError> {
+    /// The run of exactly this name.
+    pub async fn run_called(&mut self, name: &RunName) -> Result<Run, StoreError> {
         let found = self.runs_where("name = $1", &values![name.0.clone()]).await?;
         found.into_iter().next().ok_or_else(|| StoreError::NoSuchRun(name.clone()))
     }

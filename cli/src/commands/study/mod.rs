@@ -137,7 +137,7 @@ impl Watch for StudyRuns {
             if attend {
                 database.attend(run, true).await?;
             }
-            *run = database.run(run.name()).await?;
+            *run = database.run_called(run.name()).await?;
             match run.state() {
                 RunState::Running | RunState::Done => {}
                 RunState::Failed => return Err(RunError::failed(run)),

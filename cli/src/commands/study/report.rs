@@ -33,7 +33,7 @@ pub async fn report(
             let mut own = Vec::new();
             let mut lines = Vec::new();
             for (run, config) in runs.iter().zip(&arm.runs) {
-                let run = database.run(run).await?;
+                let run = database.run_called(run).await?;
                 let (generations, trace) = database.trace(&run, subject, config.stop().generations).await?;
                 lines.push(generations.into_iter().zip(trace.iter().map(|(_, score)| *score)).collect());
                 own.push(trace);

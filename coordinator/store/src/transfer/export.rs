@@ -69,26 +69,34 @@ impl Database {
     ) -> Result<(), TransferError> {
         let sql = format!("SELECT {} FROM {} WHERE {condition}", table.list, table.name);
         let kinds = table.kinds();
+        // Each kind of connection has a row type of its own, and no trait of sqlx covers them all.
+        macro_rules! write_row {
+            ($row:ident) => {{
+                let value = |(column, kind): (usize, &Kind)| match kind {
+                    Kind::Integer => $row.try_get(column).map(Value::Integer),
+                    Kind::Real => $row.try_get(column).map(Value::Real),
+                    Kind::Flag => $row.try_get(column).map(Value::Flag),
+                    Kind::Text => $row.try_get(column).map(|text: Option<String>| text.into()),
+                    Kind::Bytes => $row.try_get(column).map(Value::Bytes),
+                };
+                let values: sqlx::Result<_> = kinds.iter().enumerate().map(value).collect();
+                Ok::<_, TransferError>(writer.row(values.map_err(StoreError::from)?)?)
+            }};
+        }
         macro_rules! write_from {
             ($session:expr) => {{
                 // With arguments, though there are none, Postgres sends exact binary values.
                 let mut rows = $session.fetch((AssertSqlSafe(sql), Some(Default::default())));
                 while let Some(row) = rows.try_next().await.map_err(StoreError::from)? {
-                    let value = |(column, kind): (usize, &Kind)| match kind {
-                        Kind::Integer => row.try_get(column).map(Value::Integer),
-                        Kind::Real => row.try_get(column).map(Value::Real),
-                        Kind::Flag => row.try_get(column).map(Value::Flag),
-                        Kind::Text => row.try_get::<Option<String>, _>(column).map(Value::from),
-                        Kind::Bytes => row.try_get(column).map(Value::Bytes),
-                    };
-                    let values: sqlx::Result<_> = kinds.iter().enumerate().map(value).collect();
-                    writer.row(values.map_err(StoreError::from)?)?;
+                    write_row!(row)?;
                 }
             }};
         }
         match &mut self.connection {
             Connection::Postgres(postgres) => write_from!(postgres.session()),
             Connection::Sqlite(sqlite) => write_from!(sqlite.session()),
+            #[cfg(unix)]
+            Connection::Held(held) => _ = held.each_row(&sql, &[], self.patience, |row| write_row!(row)).await?,
         }
         Ok(())
     }
