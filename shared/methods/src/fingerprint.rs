@@ -161,6 +161,6 @@ mod tests {
     fn the_probes_never_change() {
         let mut hasher = blake3::Hasher::new();
         VariantName::ALL.iter().for_each(|&variant| _ = hasher.update(&counting(&probes(variant), 1.5).to_bytes()));
-        assert_eq!(&hasher.finalize().to_hex()[..16], "PIN");
+        assert_eq!(&hasher.finalize().to_hex()[..16], "792b6e08f2917a44");
     }
 }
