@@ -64,7 +64,7 @@ pub async fn execute(arguments: Arguments, location: Location) -> Result<()> {
         }
         if arguments.by_cpu {
             let spent = BTreeMap::from_iter(database.cpu_seconds(&run).await?);
-            found.iter_mut().for_each(|curve| curve.move_to(&spent));
+            found.iter_mut().for_each(|curve| curve.spent = Some(spent.clone()));
         }
         if arguments.mean {
             let family = database.arm_of(&run).await?.unwrap_or_else(|| run.method().into());
@@ -100,11 +100,13 @@ pub struct Curve {
     pub opponent: String,
     pub points: Vec<(u32, f64)>,
     band: Vec<(u32, f64, f64)>,
+    /// The seconds of CPU that the run had taken by each generation, if the curve is drawn by those.
+    spent: Option<BTreeMap<u32, f64>>,
 }
 
 impl Curve {
     fn new(run: &Run, quantity: Quantity, opponent: &str, points: Vec<(u32, f64)>, band: Vec<(u32, f64, f64)>) -> Self {
-        Self { name: run.name().to_string(), quantity, opponent: opponent.into(), points, band }
+        Self { name: run.name().to_string(), quantity, opponent: opponent.into(), points, band, spent: None }
     }
 
     fn of(run: &Run, subject: Subject, points: &[Measurement]) -> Self {
@@ -120,11 +122,14 @@ impl Curve {
         Self::new(run, Quantity::Of(subject), &points[0].opponent, points.iter().map(value).collect(), band)
     }
 
-    /// Puts each point at the seconds that were `spent` by its generation.
-    fn move_to(&mut self, spent: &BTreeMap<u32, f64>) {
-        let places =
-            self.points.iter_mut().map(|point| &mut point.0).chain(self.band.iter_mut().map(|ends| &mut ends.0));
-        places.for_each(|place| *place = spent.get(place).map_or(0, |seconds| seconds.round() as u32));
+    fn series(&self, label: String) -> Series {
+        let place = |generation: u32| match &self.spent {
+            Some(spent) => spent.get(&generation).copied().unwrap_or_default(),
+            None => generation.into(),
+        };
+        let points = self.points.iter().map(|&(generation, value)| (place(generation), value)).collect();
+        let band = self.band.iter().map(|&(generation, low, high)| (place(generation), low, high)).collect();
+        Series { label, points, band }
     }
 }
 
@@ -165,11 +170,11 @@ fn panel(quantity: &Quantity, groups: &[Vec<&Curve>], names: &[&str]) -> Panel {
     let mut series: Vec<(usize, Series)> = Vec::new();
     let mut free = names.len()..;
     for group in groups {
-        let Curve { name, opponent, points, band, .. } = group[0];
+        let Curve { name, opponent, .. } = group[0];
         let label = if common.is_some() { name.clone() } else { format!("{name} against {}", spelt_out(opponent)) };
         let own = names.iter().position(|known| known == name).filter(|own| series.iter().all(|(used, _)| used != own));
         let line = match group.len() {
-            1 => Series { label, points: points.clone(), band: band.clone() },
+            1 => group[0].series(label),
             runs => Series::mean(
                 format!("{label}, {runs} runs"),
                 &group.iter().map(|curve| curve.points.clone()).collect::<Vec<_>>(),

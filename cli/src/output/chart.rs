@@ -25,12 +25,15 @@ const COLOURS: [RGBColor; 7] = [
 /// More points than this in one line would not show, and would only make the file large.
 const MOST_POINTS: usize = 2000;
 
-/// A line, by generation. It has at least one point.
+/// The most numbers along the lower axis.
+const MOST_LABELS: usize = 11;
+
+/// A line, by generation, step or second. It has at least one point.
 pub struct Series {
     pub label: String,
-    pub points: Vec<(u32, f64)>,
+    pub points: Vec<(f64, f64)>,
     /// The lower and upper edge of its band. A line without a band is drawn smoothed, over its faint self.
-    pub band: Vec<(u32, f64, f64)>,
+    pub band: Vec<(f64, f64, f64)>,
 }
 
 impl Series {
@@ -54,7 +57,8 @@ impl Series {
         }
         let sum_up = |(generation, values): (u32, Vec<f64>)| {
             let (low, high) = edges(&values);
-            ((generation, values.iter().sum::<f64>() / values.len() as f64), (generation, low, high))
+            let place = f64::from(generation);
+            ((place, values.iter().sum::<f64>() / values.len() as f64), (place, low, high))
         };
         let (points, band) = values.into_iter().map(sum_up).unzip();
         Self { label, points, band }
@@ -73,8 +77,17 @@ pub struct Panel {
 }
 
 impl Panel {
-    fn last_generation(&self) -> u32 {
-        self.series.iter().flat_map(|(_, series)| &series.points).map(|(generation, _)| *generation).fold(2, u32::max)
+    fn places(&self) -> impl Iterator<Item = f64> {
+        self.series.iter().flat_map(|(_, series)| &series.points).map(|(place, _)| *place)
+    }
+
+    /// Whether its axis counts whole things, such as generations.
+    fn is_counted(&self) -> bool {
+        self.places().all(|place| place.fract() == 0.0)
+    }
+
+    fn last_place(&self) -> f64 {
+        self.places().fold(if self.is_counted() { 2.0 } else { 0.0 }, f64::max)
     }
 }
 
@@ -91,8 +104,8 @@ impl Drawing for [Panel] {
     }
 
     fn draw<B: DrawingBackend<ErrorType: 'static>>(&self, area: &DrawingArea<B, Shift>) -> Result<()> {
-        let common = self.iter().map(Panel::last_generation).fold(0, u32::max);
-        let last = |panel: &Panel| if panel.level.is_some() { panel.last_generation() } else { common };
+        let common = self.iter().map(Panel::last_place).fold(0.0, f64::max);
+        let last = |panel: &Panel| if panel.level.is_some() { panel.last_place() } else { common };
         area.split_evenly(grid(self.len()))
             .iter()
             .zip(self)
@@ -104,7 +117,7 @@ fn thinned<T: Copy>(points: &[T]) -> Vec<T> {
     points.iter().copied().step_by(points.len().div_ceil(MOST_POINTS).max(1)).collect()
 }
 
-fn draw<B: DrawingBackend<ErrorType: 'static>>(area: &DrawingArea<B, Shift>, panel: &Panel, last: u32) -> Result<()> {
+fn draw<B: DrawingBackend<ErrorType: 'static>>(area: &DrawingArea<B, Shift>, panel: &Panel, last: f64) -> Result<()> {
     let all = || panel.series.iter().map(|(colour, series)| (COLOURS[colour % COLOURS.len()], series));
     let edges = all().flat_map(|(_, series)| &series.band).flat_map(|&(_, low, high)| [low, high]);
     let values = all().flat_map(|(_, series)| &series.points).map(|(_, value)| *value);
@@ -120,10 +133,12 @@ fn draw<B: DrawingBackend<ErrorType: 'static>>(area: &DrawingArea<B, Shift>, pan
         .margin_right(32)
         .x_label_area_size(48)
         .y_label_area_size(64 + 10 * places.saturating_sub(2) as u32)
-        .build_cartesian_2d(0..last, low - margin..high + margin)?;
+        .build_cartesian_2d(0.0..last, low - margin..high + margin)?;
     chart
         .configure_mesh()
         .x_desc(panel.axis)
+        .x_labels(if panel.is_counted() { MOST_LABELS.min(last as usize + 1) } else { MOST_LABELS })
+        .x_label_formatter(&|place| ((place * 1e9).round() / 1e9).to_string())
         .y_desc(panel.unit)
         .y_label_formatter(&|value| format!("{:.places$}", (value * unit).round() / unit + 0.0))
         .label_style(text(16))
@@ -132,14 +147,12 @@ fn draw<B: DrawingBackend<ErrorType: 'static>>(area: &DrawingArea<B, Shift>, pan
         .axis_style(INK.mix(0.6))
         .draw()?;
     if let Some(level) = panel.level {
-        chart.draw_series(DashedLineSeries::new([(0, level), (last, level)], 6, 6, INK.mix(0.7).into()))?;
+        chart.draw_series(DashedLineSeries::new([(0.0, level), (last, level)], 6, 6, INK.mix(0.7).into()))?;
     }
     for (colour, Series { points, band, .. }) in all() {
         match &thinned(band)[..] {
             [] => chart.draw_series(LineSeries::new(thinned(points), colour.mix(0.22)))?,
-            &[(generation, low, high)] => {
-                chart.draw_series(LineSeries::new([(generation, low), (generation, high)], colour))?
-            }
+            &[(place, low, high)] => chart.draw_series(LineSeries::new([(place, low), (place, high)], colour))?,
             band => {
                 let lower = band.iter().map(|&(x, low, _)| (x, low));
                 let upper = band.iter().map(|&(x, _, high)| (x, high));

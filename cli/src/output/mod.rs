@@ -47,15 +47,15 @@ pub fn file_name(stem: &str, ending: &str) -> PathBuf {
 }
 
 /// Each point as the mean of those around it, over about a twentieth of the curve.
-pub fn smoothed(points: &[(u32, f64)]) -> Vec<(u32, f64)> {
+pub fn smoothed<X: Copy>(points: &[(X, f64)]) -> Vec<(X, f64)> {
     let mut sums = vec![0.0];
     points.iter().for_each(|(_, value)| sums.push(sums[sums.len() - 1] + value));
-    let mean = |(index, &(generation, _)): (usize, &(u32, f64))| {
+    let mean = |(index, &(place, _)): (usize, &(X, f64))| {
         // The window opens gradually, so that the steep start is not averaged away.
         let reach = (points.len() / 40).min(index / 4);
         let first = index - reach;
         let end = (index + reach + 1).min(points.len());
-        (generation, (sums[end] - sums[first]) / (end - first) as f64)
+        (place, (sums[end] - sums[first]) / (end - first) as f64)
     };
     points.iter().enumerate().map(mean).collect()
 }

@@ -196,3 +196,20 @@ fn the_parents_share_a_points_games_and_have_a_curve_of_their_own() {
         site.run("measure class --against random --subject children").fails(2, "champion or parents");
     }
 }
+
+#[test]
+fn a_plot_by_cpu_puts_each_generation_at_its_share_of_the_time() {
+    let site = Site::sqlite();
+    site.run("evolve blondie-1999 --name quick --generations 4 --set search.depth=1").succeeds();
+    site.tamper("UPDATE generations SET cpu_seconds = generation / 100.0");
+    site.run("plot quick --by-cpu -o cpu.svg").succeeds();
+    let picture = site.read("cpu.svg");
+    let lines = picture.split("points=\"").skip(1).map(|rest| rest.split('"').next().unwrap());
+    let places = |line: &str| -> Vec<f64> {
+        line.split_whitespace().map(|point| point.split(',').next().unwrap().parse().unwrap()).collect()
+    };
+    let curve = lines.map(places).find(|line| line.len() == 4).unwrap();
+    // The generations end after 0.01, 0.03, 0.06 and 0.10 seconds.
+    let shares = curve.iter().map(|place| (9.0 * (place - curve[0]) / (curve[3] - curve[0])).round());
+    assert_eq!(Vec::from_iter(shares), [0.0, 2.0, 5.0, 9.0]);
+}

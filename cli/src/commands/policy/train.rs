@@ -143,7 +143,7 @@ fn draw(output: &Output, curve: &[Point]) -> Result<PathBuf> {
     let panel = |(part, title, unit): (usize, &str, &'static str)| {
         let series = |label: &str, figures: fn(&Point) -> Option<[f64; 2]>| {
             let points: Vec<_> =
-                curve.iter().filter_map(|point| Some((point.step as u32, figures(point)?[part]))).collect();
+                curve.iter().filter_map(|point| Some((point.step as f64, figures(point)?[part]))).collect();
             (!points.is_empty()).then(|| Series { label: label.into(), points, band: Vec::new() })
         };
         let series = [series("training", |point| Some(point.training)), series("held out", |point| point.held_out)];
