@@ -1,6 +1,7 @@
 //! Games or a position that the user has pasted or uploaded. The server keeps none: the page gets each game's text, and sends
 //! back the one that it shows.
 
+use std::collections::BTreeMap;
 use std::io::BufRead;
 
 use axum::Json;
@@ -9,8 +10,8 @@ use axum::http::header;
 use axum::response::IntoResponse;
 use base64::prelude::*;
 use blondie_analysis::Review;
-use blondie_draughts::pdn::{Commentary, Document, Passage, PdnGame};
-use blondie_draughts::{Position, VariantName, with_variant};
+use blondie_draughts::pdn::{self, Commentary, Document, Passage, PdnGame, Variation};
+use blondie_draughts::{FenError, Move, Position, Variant, VariantName, with_variant};
 use blondie_input::text;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -23,6 +24,10 @@ const SMALL_BYTES: usize = 20_000;
 /// Twice the largest file, which is more than the list of any real one takes.
 const MAX_LIST_BYTES: usize = 64 << 20;
 
+/// The most lines that a user can try in one game, and the most plies of each.
+const MAX_TRIED_LINES: usize = 200;
+const MAX_TRIED_PLIES: usize = 1000;
+
 /// PDN, or one FEN.
 #[derive(Deserialize)]
 pub(crate) struct Upload {
@@ -31,7 +36,7 @@ pub(crate) struct Upload {
     text: String,
     /// Or else a file's bytes, in base 64.
     file: Option<String>,
-    /// The board of a FEN that fits several.
+    /// The board that the user has chosen. A FEN or a game that names none is on it, if it can start there.
     #[serde(default)]
     variant: String,
     /// The board of games that name none, if that is known.
@@ -39,6 +44,9 @@ pub(crate) struct Upload {
     /// One of its games, from 0.
     #[serde(default)]
     game: usize,
+    /// The lines that the user has tried, by game. Each starts from its game's first position.
+    #[serde(default)]
+    tried: BTreeMap<usize, Vec<Vec<String>>>,
 }
 
 fn tag<'a>(game: &'a PdnGame, name: &str) -> Option<&'a String> {
@@ -58,9 +66,13 @@ fn entry(passage: &Passage) -> Value {
 
 fn describe(game: &PdnGame, commentary: &[Commentary]) -> Value {
     let (fen, moves) = with_variant!(game.variant, V => {
-        (game.start::<V>().to_string(), game.start::<V>().written_line(&game.moves))
+        (format!("{:#}", game.start::<V>()), game.start::<V>().written_line(&game.moves))
     });
-    let told = |own: &Commentary| json!({ "mark": own.mark, "comments": own.comments, "variations": own.variations });
+    let variation = |own: &Variation| json!({ "text": own.text, "moves": own.moves });
+    let told = |own: &Commentary| {
+        let variations = Vec::from_iter(own.variations.iter().map(variation));
+        json!({ "mark": own.mark, "comments": own.comments, "variations": variations })
+    };
     let results = game.variant.facts().results;
     json!({
         "variant": game.variant.to_string(),
@@ -74,6 +86,11 @@ fn describe(game: &PdnGame, commentary: &[Commentary]) -> Value {
     })
 }
 
+fn read_line<V: Variant>(mut position: Position<V>, line: &[String]) -> Result<Vec<Move>, Refusal> {
+    let play = |written: &String| position.read_move(written).inspect(|&played| position = position.after(played));
+    line.iter().map(play).collect::<Result<_, _>>().map_err(Refusal::wrong)
+}
+
 impl Upload {
     fn bytes(&self) -> Result<Vec<u8>, Refusal> {
         self.file
@@ -83,23 +100,43 @@ impl Upload {
 
     /// The position, if that is all that it has. It is on the board that is asked for if it fits that.
     fn position(&self, bytes: &[u8]) -> Result<Option<PdnGame>, Refusal> {
-        let text =
-            if bytes.len() <= SMALL_BYTES { text::read_all(bytes).map_err(Refusal::wrong)? } else { String::new() };
+        if bytes.len() > SMALL_BYTES {
+            return Ok(None);
+        }
+        let lines = pdn::text_lines(text::with_form(bytes).map_err(Refusal::wrong)?.0);
+        let text = lines.collect::<Result<Vec<_>, _>>().map_err(Refusal::wrong)?.join("\n");
         let fen = text.trim();
-        if fen.contains(['[', '{', '\n'])
-            || fen.matches(':').count() < 2
-            || fen.starts_with(|c: char| c.is_ascii_digit())
-        {
+        let is_fen = matches!(Vec::from_iter(fen.split(':'))[..], [turn, _, _, ..] if !turn.contains(char::is_numeric));
+        if !is_fen || fen.contains(['[', '{', '\n']) {
             return Ok(None);
         }
         let on = |variant| with_variant!(variant, V => fen.parse::<Position<V>>().map(|at| PdnGame::new(at, Vec::new(), None)));
-        let mut readings = self.variant.parse().into_iter().chain(VariantName::ALL).map(on);
-        let first_that_fits = readings.clone().find(Result::is_ok).or_else(|| readings.next_back());
-        first_that_fits.transpose().map_err(Refusal::wrong)
+        let readings = Vec::from_iter(self.variant.parse().into_iter().chain(VariantName::ALL).map(on));
+        let is_of_another_board =
+            |error: &FenError| matches!(error, FenError::OffBoard(_) | FenError::NotASquare(_) | FenError::Frisian);
+        let first_of_its_board = readings.iter().find(|reading| !reading.as_ref().is_err_and(is_of_another_board));
+        let first_that_fits = readings.iter().find(|reading| reading.is_ok());
+        first_that_fits.or(first_of_its_board).or(readings.last()).cloned().transpose().map_err(Refusal::wrong)
     }
 
     fn document<R: BufRead>(&self, source: R) -> Document<R> {
-        Document::new(source, self.board.as_ref().and_then(|board| board.parse().ok()))
+        // The page starts on the English board, which the reader tries first anyway, so that board tells nothing.
+        let chosen = self.variant.parse().ok().filter(|&variant| variant != VariantName::English);
+        Document::new(source, self.board.as_ref().and_then(|board| board.parse().ok())).preferring(chosen)
+    }
+
+    /// Writes the lines that the user has tried in a game into its text.
+    fn add_tried(&self, number: usize, passage: &mut Passage) -> Result<(), Refusal> {
+        let (Some(lines), Ok(game)) = (self.tried.get(&number), &passage.game) else { return Ok(()) };
+        if lines.len() > MAX_TRIED_LINES || lines.iter().any(|line| !(1..=MAX_TRIED_PLIES).contains(&line.len())) {
+            return Err(Refusal::wrong(format!(
+                "a game takes {MAX_TRIED_LINES} lines of 1 to {MAX_TRIED_PLIES} plies"
+            )));
+        }
+        let read = |line: &Vec<String>| with_variant!(game.variant, V => read_line(game.start::<V>(), line));
+        let lines = lines.iter().map(read).collect::<Result<Vec<_>, _>>()?;
+        passage.add_lines(&lines);
+        Ok(())
     }
 
     /// JSON with the wanted `game`, and the list of all `games`. The list is written as it is read, since it may be long.
@@ -130,7 +167,7 @@ impl Upload {
         Ok(format!(r#"{{"games":[{list}],"game":{wanted}}}"#))
     }
 
-    /// The review of the wanted game, and the whole file with its remarks, in base 64.
+    /// The review of the wanted game, and the whole file with its remarks and the tried lines, in base 64.
     pub fn annotated(
         &self,
         review: impl FnOnce(&PdnGame) -> Result<Review, Refusal>,
@@ -139,14 +176,18 @@ impl Upload {
         let (source, form) = text::with_form(&bytes[..]).map_err(Refusal::wrong)?;
         let mut document = self.document(source);
         let mut text = Vec::new();
-        for earlier in document.by_ref().take(self.game) {
-            text.extend(earlier.map_err(Refusal::wrong)?.bytes);
+        let mut passages = document.by_ref().enumerate().map(|(number, passage)| {
+            let mut passage = passage.map_err(Refusal::wrong)?;
+            self.add_tried(number, &mut passage).map(|()| passage)
+        });
+        for earlier in passages.by_ref().take(self.game) {
+            text.extend(earlier?.bytes);
         }
-        let wanted = document.next().ok_or_else(|| Refusal::wrong("there is no such game"))?.map_err(Refusal::wrong)?;
+        let wanted = passages.next().ok_or_else(|| Refusal::wrong("there is no such game"))??;
         let review = review(wanted.game.as_ref().map_err(Refusal::wrong)?)?;
         text.extend(wanted.annotated(&review));
-        for later in document.by_ref() {
-            text.extend(later.map_err(Refusal::wrong)?.bytes);
+        for later in passages {
+            text.extend(later?.bytes);
         }
         text.extend(document.rest());
         let mut file = Vec::new();

@@ -5,6 +5,7 @@ use std::fmt;
 use std::ops::RangeInclusive;
 use std::str::FromStr;
 
+use crate::letters::{latin, split_square};
 use crate::{Color, Position, Square, Variant};
 
 /// Far above any real FEN.
@@ -34,13 +35,24 @@ pub enum FenError {
     /// A side has more pieces than it starts with, in a variant whose captures could then take hours to list.
     #[error("in this variant a side has at most {0} pieces")]
     Crowded(u32),
+    /// The FEN counts king moves, and the variant does not.
+    #[error("this FEN ends with counts of king moves, so its variant is frisian")]
+    Frisian,
+    /// The field that counts king moves is not two counts.
+    #[error(
+        "the counts of king moves are Black's and White's, each from 0 to 3 and with its king's square, such as +0+246"
+    )]
+    KingMoves,
+    /// A count of king moves names no square, and its side has several kings.
+    #[error("{0} has several kings; write the square of the one that has moved after its count, such as +246")]
+    WhichKing(Color),
 }
 
 impl<V: Variant> FromStr for Position<V> {
     type Err = FenError;
 
-    /// Takes either letter case, spaces, ranges, algebraic squares on 8x8, either order of the sides, the move counters
-    /// of lidraughts, a closing full stop, quotes, and the `[FEN "…"]` tag of a PDN file.
+    /// Takes either letter case, spaces, ranges, algebraic squares on 8x8, Cyrillic look-alikes, either order of the
+    /// sides, the counters of lidraughts, a closing full stop, quotes, and the `[FEN "…"]` tag of a PDN file.
     fn from_str(text: &str) -> Result<Self, FenError> {
         Self::read_fen(text, FenReading::default())
     }
@@ -60,11 +72,15 @@ impl<V: Variant> Position<V> {
         if text.len() > MAX_BYTES {
             return Err(FenError::TooLong);
         }
-        let upper = text.to_ascii_uppercase();
+        let upper: String = text.chars().map(|letter| latin(letter).to_ascii_uppercase()).collect();
         let bare = upper.trim_matches(|c: char| c.is_whitespace() || "\u{feff}[]".contains(c));
         let bare = bare.strip_prefix("FEN").unwrap_or(bare);
         let bare = bare.trim_matches(|c: char| c.is_whitespace() || "\"'“”‘’.".contains(c));
-        let fields: Vec<&str> = bare.split(':').map(str::trim).collect();
+        let mut fields: Vec<&str> = bare.split(':').map(str::trim).collect();
+        let streaks = fields.pop_if(|last| last.starts_with('+')).map(|field| &field[1..]);
+        if streaks.is_some() && V::MOST_KING_STEPS == 0 {
+            return Err(FenError::Frisian);
+        }
         let [turn, one, other, ref counters @ ..] = fields[..] else { return Err(FenError::Shape) };
         if !counters.iter().copied().all(is_counter) {
             return Err(FenError::Shape);
@@ -83,7 +99,8 @@ impl<V: Variant> Position<V> {
         if V::STRAIGHT_CAPTURES && black.count_ones().max(white.count_ones()) > most {
             return Err(FenError::Crowded(most));
         }
-        Ok(Self::new(black, white, black_kings | white_kings, turn))
+        let position = Self::new(black, white, black_kings | white_kings, turn);
+        streaks.map_or(Ok(position), |field| position.with_written_streaks(field))
     }
 }
 
@@ -133,11 +150,13 @@ fn numbered(range: &str) -> Option<RangeInclusive<u32>> {
 
 /// The one number that `C3` stands for.
 fn algebraic<V: Variant>(name: &str, turned: bool) -> Option<RangeInclusive<u32>> {
-    let [file @ b'A'..=b'H', rank @ b'1'..=b'8'] = *name.trim().as_bytes() else { return None };
-    let number = Square::algebraic::<V>(file - b'A', rank - b'1', turned)?.number::<V>();
+    let (file, rank, "") = split_square(name.trim())? else { return None };
+    let number = Square::algebraic::<V>(file, rank, turned)?.number::<V>();
     Some(number..=number)
 }
 
+/// `{}` gives the three fields of the standard. `{:#}` adds the counts of king moves where there are any, and so is
+/// read back as the same position.
 impl<V: Variant> fmt::Display for Position<V> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(if self.turn == Color::Black { "B" } else { "W" })?;
@@ -153,6 +172,9 @@ impl<V: Variant> fmt::Display for Position<V> {
                 write!(f, "{}", square.written::<V>())?;
             }
         }
-        Ok(())
+        match f.alternate().then(|| self.written_streaks()).flatten() {
+            Some(streaks) => write!(f, ":{streaks}"),
+            None => Ok(()),
+        }
     }
 }

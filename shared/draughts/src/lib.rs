@@ -21,6 +21,7 @@ mod encoding;
 mod fen;
 mod game;
 mod generator;
+mod letters;
 mod moves;
 mod notation;
 mod opening;

@@ -1,6 +1,7 @@
 //! From the squares that somebody wrote to the legal move that they meant.
 
-use crate::{Counting, Move, Position, Square, Variant};
+use crate::letters::{DASHES, is_capture_sign, split_file, split_square};
+use crate::{Counting, Move, Position, Square, SquareSet, Variant};
 
 /// Why some squares are not one legal move.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -32,14 +33,60 @@ fn jumps_its_victims<V: Variant>(squares: &[Square], capture: Move) -> bool {
         && squares.windows(2).map(victim).try_fold(0, |all, bit| Some(all | bit?)) == Some(capture.captured().0)
 }
 
+/// What each square or file of a typed move can stand for, if it has nothing else.
+/// Lettered squares need no sign between them.
+fn typed_places<V: Variant>(text: &str) -> Option<Vec<SquareSet>> {
+    let mut places = Vec::new();
+    for mut part in text.split(|c: char| c.is_whitespace() || c == ',' || DASHES.contains(&c) || is_capture_sign(c)) {
+        while !part.is_empty() {
+            let (place, rest) = match (split_square(part), split_file(part)) {
+                (Some((.., rest)), _) => (Square::named::<V>(&part[..part.len() - rest.len()])?.into(), rest),
+                (_, Some((file, rest))) if V::FACTS.is_algebraic => (Square::on_file::<V>(file, false), rest),
+                _ => (Square::named::<V>(part)?.into(), ""),
+            };
+            places.push(place);
+            part = rest;
+        }
+    }
+    Some(places)
+}
+
 impl<V: Variant> Position<V> {
     /// The legal move from the first of some squares to the last, by way of any between. A whole path is that move,
     /// even if a longer one has the same ends.
     pub fn find_move(&self, squares: &[Square]) -> Result<Move, MoveError> {
+        self.only_move(self.moves_along(squares))
+    }
+
+    /// [`Self::find_move`] for short notation, where a file alone stands for any of its squares.
+    pub(crate) fn find_move_among(&self, places: &[SquareSet]) -> Result<Move, MoveError> {
+        let &[starts, ref landings @ .., ends] = places else { return self.find_move(&[]) };
+        if landings.iter().all(|landing| landing.size() == 1) {
+            let along = |start, end| {
+                let squares = [start].into_iter().chain(landings.iter().copied().flatten()).chain([end]);
+                self.moves_along(&Vec::from_iter(squares))
+            };
+            return self.only_move(starts.flat_map(|start| ends.flat_map(move |end| along(start, end))).collect());
+        }
+        let fits = |path: &[Square]| {
+            path.len() == places.len() && path.iter().zip(places).all(|(&square, place)| place.contains(square))
+        };
+        let paths = self.paths();
+        let mut fitting = self.legal_moves();
+        fitting.retain(|legal| paths.iter().any(|(path, its)| its == legal && fits(path)));
+        self.only_move(fitting)
+    }
+
+    /// The move that a lone `x` stands for.
+    pub(crate) fn find_only_capture(&self) -> Result<Move, MoveError> {
+        self.only_move(if self.must_capture() { self.legal_moves() } else { Vec::new() })
+    }
+
+    fn moves_along(&self, squares: &[Square]) -> Vec<Move> {
         let mut fitting = self.legal_moves();
         fitting.retain(|legal| matches!(squares, [from, .., to] if (*from, *to) == (legal.from(), legal.to())));
         if let Some(&whole) = fitting.iter().find(|&&legal| jumps_its_victims::<V>(squares, legal)) {
-            return Ok(whole);
+            return vec![whole];
         }
         if squares.len() > 2 {
             let passes = |path: &[Square]| {
@@ -49,6 +96,10 @@ impl<V: Variant> Position<V> {
             let paths = self.paths();
             fitting.retain(|legal| paths.iter().any(|(path, its)| its == legal && passes(path)));
         }
+        fitting
+    }
+
+    fn only_move(&self, fitting: Vec<Move>) -> Result<Move, MoveError> {
         match fitting[..] {
             [only] => Ok(only),
             [] => Err(MoveError::Illegal(self.written_moves(Counting::Merged))),
@@ -61,11 +112,13 @@ impl<V: Variant> Position<V> {
         self.legal_moves().into_iter().find(|&legal| self.after(legal) == *next)
     }
 
-    /// The legal move that a person typed, such as `11-15`, `11 15`, `9x27` or `c3-d4`.
+    /// The legal move that a person typed, such as `11-15`, `11 15`, `9x27`, `c3-d4`, `cd4` or `x`.
     pub fn read_move(&self, text: &str) -> Result<Move, MoveError> {
-        let names = text.split(|c: char| c.is_whitespace() || "-–—−xX×:,".contains(c)).filter(|part| !part.is_empty());
-        let squares: Option<Vec<Square>> = names.map(Square::named::<V>).collect();
-        self.find_move(&squares.unwrap_or_default())
+        let text = text.trim();
+        if text.strip_prefix(is_capture_sign) == Some("") {
+            return self.find_only_capture();
+        }
+        self.find_move_among(&typed_places::<V>(text).unwrap_or_default())
     }
 
     /// A legal move as PDN has it: by its start and end, unless another move has those too.

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use crate::streaks::Streaks;
 use crate::{Color, English, Position, Variant, VariantName};
 
 /// Where a game begins, and some legal moves from there after which it is not over. The default is the start position
@@ -19,6 +20,7 @@ struct Setup {
     white: u64,
     kings: u64,
     turn: Color,
+    streaks: Streaks,
     fen: String,
 }
 
@@ -48,25 +50,40 @@ impl Opening {
 
     /// The same from any position.
     pub fn from_position<V: Variant>(start: Position<V>, indices: &[u8]) -> Result<Self, OpeningError> {
-        // It is kept as FEN.
-        let start = start.with_streak_numbers([0; 2]);
         let mut given = indices.iter();
         let pick = |_| given.next().map_or(usize::MAX, |&index| index.into());
         let indices = Self::choose_from(start, indices.len(), pick).filter(|_| start.can_move()).ok_or(OpeningError)?;
         let [black, white] = [Color::Black, Color::White].map(|side| start.pieces(side).0);
-        let setup = || Arc::new(Setup { black, white, kings: start.kings, turn: start.turn, fen: start.to_string() });
+        let setup = || {
+            Arc::new(Setup {
+                black,
+                white,
+                kings: start.kings,
+                turn: start.turn,
+                streaks: start.memory.streaks(),
+                fen: format!("{start:#}"),
+            })
+        };
         Ok(Self { setup: (start != Position::start()).then(setup), indices })
     }
 
     /// The position that its moves are played from, on the board that it was made for.
     pub fn start<V: Variant>(&self) -> Position<V> {
-        let position = |setup: &Setup| Position::new(setup.black, setup.white, setup.kings, setup.turn);
+        let position = |setup: &Setup| Position {
+            memory: V::with_streaks(setup.streaks),
+            ..Position::new(setup.black, setup.white, setup.kings, setup.turn)
+        };
         self.setup.as_deref().map_or_else(Position::start, position)
     }
 
     /// That position as FEN, unless it is the start position.
     pub fn fen(&self) -> Option<&str> {
         self.setup.as_deref().map(|setup| setup.fen.as_str())
+    }
+
+    /// Whether [`Self::fen`] ends with counts of king moves.
+    pub fn counts_king_moves(&self) -> bool {
+        self.setup.as_deref().is_some_and(|setup| setup.streaks != Streaks::default())
     }
 
     /// An opening of `plies` moves. `pick` gives each one's index, given how many are legal.

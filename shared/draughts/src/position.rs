@@ -39,7 +39,7 @@ pub struct Position<V> {
     pub(crate) waiter: u64,
     pub(crate) kings: u64,
     pub(crate) turn: Color,
-    /// What the rules have to remember of the moves before. FEN does not have it.
+    /// What the rules have to remember of the moves before. FEN has it only in the form `{:#}`.
     pub(crate) memory: V,
 }
 

@@ -6,6 +6,7 @@
 use std::ops::{BitAnd, BitOr, Sub};
 
 use crate::Variant;
+use crate::letters::split_square;
 
 /// Moves a set of squares by a bit offset.
 #[inline(always)]
@@ -48,11 +49,10 @@ impl Square {
     }
 
     /// The square with this number or, where the variant writes them so, with this name in either letter case.
+    /// A Cyrillic letter counts as the Latin letter that it looks like.
     pub fn named<V: Variant>(name: &str) -> Option<Self> {
-        match *name.to_ascii_lowercase().as_bytes() {
-            [file @ b'a'..=b'h', rank @ b'1'..=b'8'] if V::FACTS.is_algebraic => {
-                Self::algebraic::<V>(file - b'a', rank - b'1', false)
-            }
+        match split_square(name) {
+            Some((file, rank, "")) if V::FACTS.is_algebraic => Self::algebraic::<V>(file, rank, false),
             _ => Self::from_number::<V>(name.parse().ok()?),
         }
     }
@@ -74,6 +74,11 @@ impl Square {
     pub(crate) fn algebraic<V: Variant>(file: u8, rank: u8, turned: bool) -> Option<Self> {
         let square = Self::at::<V>(7 - u32::from(rank), file.into()).filter(|_| V::SIDE == 8)?;
         Some(if turned { square.turned::<V>() } else { square })
+    }
+
+    /// The squares of one file, as in [`Self::algebraic`].
+    pub(crate) fn on_file<V: Variant>(file: u8, turned: bool) -> SquareSet {
+        SquareSet((0..8).filter_map(|rank| Self::algebraic::<V>(file, rank, turned)).map(Self::bit).sum())
     }
 
     /// A number below 64 that is unique to the square, for indexing tables.

@@ -1,6 +1,6 @@
 //! The rule that one king may make only so many moves in a row, unless it captures or its side has no man.
 
-use crate::{Color, Move, Position, Square, Variant};
+use crate::{Color, FenError, Move, Position, Square, Variant};
 
 /// A side's latest moves, if they were all by one king and are limited.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -22,6 +22,43 @@ impl Streaks {
 }
 
 impl<V: Variant> Position<V> {
+    /// The same pieces with the streaks of a FEN's last field, which is given without its first `+`.
+    ///
+    /// The field is that of lidraughts: `+0+246` is Black's count, and then White's with the square of its king.
+    pub(crate) fn with_written_streaks(mut self, field: &str) -> Result<Self, FenError> {
+        let (black, white) = field.split_once('+').ok_or(FenError::KingMoves)?;
+        let streaks = [self.read_streak(Color::Black, black.trim())?, self.read_streak(Color::White, white.trim())?];
+        self.memory = V::with_streaks(Streaks(streaks));
+        Ok(self)
+    }
+
+    fn read_streak(&self, side: Color, text: &str) -> Result<Streak, FenError> {
+        let (count, name) = text.split_at_checked(1).ok_or(FenError::KingMoves)?;
+        let moves = count.parse().ok().filter(|&moves| moves <= V::MOST_KING_STEPS).ok_or(FenError::KingMoves)?;
+        let named = match name {
+            "" => Square::all::<V>(),
+            _ => Square::named::<V>(name).ok_or(FenError::KingMoves)?.into(),
+        };
+        let mut kings = self.pieces(side) & self.kings() & named;
+        let is_limited = moves > 0 && !(self.pieces(side) - self.kings()).is_empty();
+        match (kings.next().filter(|_| is_limited), kings.next()) {
+            // Lidraughts still counts for a king that has just been taken.
+            (None, _) => Ok(Streak::default()),
+            (Some(king), None) => Ok(Streak { king, moves }),
+            (Some(_), Some(_)) => Err(FenError::WhichKing(side)),
+        }
+    }
+
+    /// The last field of a FEN, such as `+0+246`, if a king has a streak.
+    pub(crate) fn written_streaks(&self) -> Option<String> {
+        let write = |Streak { king, moves }| match moves {
+            0 => "+0".into(),
+            _ => format!("+{moves}{:02}", king.number::<V>()),
+        };
+        let streaks = self.memory.streaks();
+        (streaks != Streaks::default()).then(|| streaks.0.map(write).concat())
+    }
+
     /// The king of the side to move that may only capture now, as a bit, or else 0.
     #[inline(always)]
     pub(crate) fn resting_king(&self) -> u64 {
@@ -66,7 +103,7 @@ impl<V: Variant> Position<V> {
         if moves == 0 { 0 } else { earlier_kings() * usize::from(V::MOST_KING_STEPS) + usize::from(moves) }
     }
 
-    /// The same pieces with these [`Self::streak_number`]s, Black's first. With zeros it is the position of its FEN.
+    /// The same pieces with these [`Self::streak_number`]s, Black's first. With zeros no king has a streak.
     #[inline(always)]
     #[must_use]
     pub fn with_streak_numbers(mut self, numbers: [usize; 2]) -> Self {

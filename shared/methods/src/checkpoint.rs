@@ -45,7 +45,7 @@ pub(crate) fn write_doubles(bytes: &mut Vec<u8>, doubles: &[f64]) {
 
 /// Writes a position as FEN, or nothing for the start.
 pub(crate) fn write_position<V: Variant>(bytes: &mut Vec<u8>, position: &Position<V>) {
-    write_field(bytes, if *position == Position::start() { String::new() } else { position.to_string() }.as_bytes());
+    write_field(bytes, if *position == Position::start() { String::new() } else { format!("{position:#}") }.as_bytes());
 }
 
 pub(crate) fn write_openings<V: Variant>(bytes: &mut Vec<u8>, openings: &[Opening]) {

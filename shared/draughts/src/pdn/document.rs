@@ -3,10 +3,13 @@
 use std::io::{self, BufRead};
 use std::ops::Range;
 
+use encoding_rs::Encoding;
+
 use super::replay::split_legs;
 use super::syntax::Written;
+use super::variations;
 use super::{Cause, Commentary, PdnError, PdnGame, Reader};
-use crate::{Variant, VariantName};
+use crate::{Move, Variant, VariantName};
 
 /// The games of a stream, one at a time, each with its bytes.
 pub struct Document<R>(Reader<R>);
@@ -19,6 +22,9 @@ pub struct Passage {
     pub bytes: Vec<u8>,
     /// Where each of its moves ends among those.
     move_ends: Vec<usize>,
+    /// Where the moves would go, if it has none.
+    remarks_end: usize,
+    encoding: &'static Encoding,
 }
 
 /// Somebody who remarks on moves, and knows their own remarks when they meet them again.
@@ -38,6 +44,12 @@ impl<R: BufRead> Document<R> {
         Self(reader)
     }
 
+    /// Takes this board for each game that names none, unless the game's set-up or first move rules the board out.
+    #[must_use]
+    pub fn preferring(self, preferred: Option<VariantName>) -> Self {
+        Self(Reader { preferred, ..self.0 })
+    }
+
     /// What follows the last game, once that has been read.
     pub fn rest(mut self) -> Vec<u8> {
         self.0.games.lines.take_kept(u64::MAX).1
@@ -50,7 +62,8 @@ impl<R: BufRead> Iterator for Document<R> {
 
     fn next(&mut self) -> Option<Self::Item> {
         let (text, end) = self.0.games.next()?;
-        let written = text.as_ref().map(|text| text.moves.clone()).unwrap_or_default();
+        let (written, remarks_end) =
+            text.as_ref().map(|text| (text.moves.clone(), text.remarks_end)).unwrap_or_default();
         let game = self.0.replay(text);
         let (start, bytes) = self.0.games.lines.take_kept(end);
         let move_ends = match &game {
@@ -58,7 +71,8 @@ impl<R: BufRead> Iterator for Document<R> {
             Err(error @ PdnError { cause: Cause::Input(_), .. }) => return Some(Err(io::Error::other(error.clone()))),
             Err(_) => Vec::new(),
         };
-        Some(Ok(Passage { game, bytes, move_ends }))
+        let remarks_end = bytes.len().min(remarks_end.saturating_sub(start) as usize);
+        Some(Ok(Passage { game, bytes, move_ends, remarks_end, encoding: self.0.games.lines.encoding }))
     }
 }
 
@@ -97,6 +111,11 @@ struct Remarks {
 }
 
 impl Remarks {
+    /// Where the last mark or comment ends.
+    fn end(&self) -> usize {
+        self.marks.iter().chain(&self.comments).map(|remark| remark.end).fold(0, usize::max)
+    }
+
     /// Those at the start of the bytes after a move.
     fn read(bytes: &[u8]) -> Self {
         let mut remarks = Self::default();
@@ -129,13 +148,41 @@ impl Remarks {
 impl Passage {
     /// Its bytes as text.
     pub fn text(&self) -> String {
-        super::lines::decode(&self.bytes)
+        self.decoded(0..self.bytes.len())
+    }
+
+    fn decoded(&self, range: Range<usize>) -> String {
+        self.encoding.decode_without_bom_handling(&self.bytes[range]).0.into()
+    }
+
+    /// Writes lines of legal moves from the game's first position into its bytes, as variations. A game without moves
+    /// gets the first line as its main line.
+    pub fn add_lines(&mut self, lines: &[Vec<Move>]) {
+        let Ok(game) = &mut self.game else { return };
+        if let (true, Some(first)) = (game.moves.is_empty(), lines.first()) {
+            game.moves.clone_from(first);
+            let mut at = self.remarks_end;
+            for (ply, word) in with_variant!(game.variant, V => game.numbered_moves::<V>()).into_iter().enumerate() {
+                let text = format!("{}{word}", if ply == 0 { "\n\n" } else { " " });
+                self.bytes.splice(at..at, text.bytes());
+                at += text.len();
+                self.move_ends.push(at);
+            }
+            self.bytes.insert(at, b' ');
+        }
+        for (ply, text) in with_variant!(game.variant, V => variations::beside::<V>(game, lines)) {
+            let end = self.move_ends[ply];
+            let next_end = self.move_ends.get(ply + 1).copied().unwrap_or(self.bytes.len());
+            let at = end + Remarks::read(&self.bytes[end..next_end]).end();
+            self.bytes.splice(at..at, text.bytes());
+            self.move_ends[ply + 1..].iter_mut().for_each(|later| *later += text.len());
+        }
     }
 
     /// What stands before its first move, and then after each.
     pub fn commentary(&self) -> Vec<Commentary> {
         let bounds = Vec::from_iter([0].into_iter().chain(self.move_ends.iter().copied()).chain([self.bytes.len()]));
-        bounds.array_windows().map(|&[start, end]| Commentary::read(&self.bytes[start..end])).collect()
+        bounds.array_windows().map(|&[start, end]| Commentary::read(&self.decoded(start..end))).collect()
     }
 
     /// Its bytes, with an annotator's remarks in place of those that they wrote before. All others stay with their moves.
@@ -209,7 +256,13 @@ mod tests {
 
     #[test]
     fn remarks_follow_their_moves_come_off_again_and_all_else_stays() {
-        let cases: [(&[u8], &[u8]); 10] = [
+        let cases: [(&[u8], &[u8]); 13] = [
+            (b"1. 11-15 22-18 2. x 25x18 3. 9-13", b"1. 11-15? {no} 22-18? {no} 2. x? {no} 25x18? {no} 3. 9-13? {no}"),
+            (b"1. 9-13\n1. 9-14\n", b"1. 9-13? {no}\n1. 9-14? {no}\n"),
+            (
+                b"1. 9-13 {\xb0\xd7\xb7\xbd\xd5\xbc\xd3\xc5\xca\xc6} 22-18",
+                b"1. 9-13? {no} {\xb0\xd7\xb7\xbd\xd5\xbc\xd3\xc5\xca\xc6} 22-18? {no}",
+            ),
             (b"1. 11-15 {\xc3\xa9} (1. 9-13) 22-18!  \r\n*", b"1. 11-15? {no} {\xc3\xa9} (1. 9-13) 22-18! {so}  \r\n*"),
             (b"Title\r1. 11-15* 22 - 18 $2 1-0\r\rend", b"Title\r1. 11-15* {so} 22 - 18 $2 {so} 1-0\r\rend"),
             (b"[FEN \"B:W6,15,32:\nB1\"] 1x10 10x19* ", b"[FEN \"B:W6,15,32:\nB1\"] 1x10 10x19? {no}* "),
@@ -232,6 +285,41 @@ mod tests {
             assert_eq!(once.escape_ascii().to_string(), expected.escape_ascii().to_string());
             assert_eq!(annotated(&once, &Critic(true)), once);
             assert_eq!(annotated(&once, &Critic(false)), text);
+        }
+    }
+
+    #[test]
+    fn lines_are_added_as_variations_and_all_else_stays() {
+        let cases: [(&[u8], &[&str], &[u8]); 4] = [
+            (
+                b"1. 11-15! {\xe9t\xe9} 23-19 *",
+                &["9-13 22-18 10-14", "9-13 21-17", "11-15", "11-15 22-18", "10-14"],
+                b"1. 11-15! {\xe9t\xe9} (1. 9-13 22-18 (1... 21-17) 2. 10-14) (1. 10-14) 23-19 (1... 22-18) *",
+            ),
+            (b"1. 11-15 1-0", &["11-15 22-18 15x22"], b"1. 11-15 (1. 11-15 22-18 2. 15x22) 1-0"),
+            (
+                b"[FEN \"W:W22:B1\"] {Win}*",
+                &["22-18 1-5", "22-18 1-6"],
+                b"[FEN \"W:W22:B1\"] {Win}\n\n1... 22-18 2. 1-5 (2. 1-6) *",
+            ),
+            (b"1. 9-13 *", &[], b"1. 9-13 *"),
+        ];
+        for (text, lines, expected) in cases {
+            let mut document = Document::new(text, Some(VariantName::English));
+            let mut passage = document.next().unwrap().unwrap();
+            let rest = document.rest();
+            let start = passage.game.as_ref().unwrap().start::<crate::English>();
+            let read = |line: &&str| {
+                let mut position = start;
+                let play = |written| position.read_move(written).inspect(|&played| position = position.after(played));
+                line.split(' ').map(play).collect::<Result<_, _>>().unwrap()
+            };
+            passage.add_lines(&Vec::from_iter(lines.iter().map(read)));
+            assert_eq!(
+                [&passage.bytes[..], &rest].concat().escape_ascii().to_string(),
+                expected.escape_ascii().to_string()
+            );
+            assert_eq!([passage.annotated(&Critic(true)), rest].concat(), annotated(expected, &Critic(true)));
         }
     }
 

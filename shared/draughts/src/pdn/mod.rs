@@ -16,14 +16,16 @@ mod lines;
 mod replay;
 mod syntax;
 mod tokens;
+mod variations;
 mod write;
 
 use std::io::BufRead;
 
 use crate::{FenError, Move, MoveError, Outcome, Position, Variant, VariantName};
 
-pub use commentary::Commentary;
+pub use commentary::{Commentary, Variation};
 pub use document::{Annotator, Document, Passage};
+pub use lines::text_lines;
 
 /// A game whose moves are legal. It displays as PDN.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -47,7 +49,7 @@ pub struct PdnGame {
 impl PdnGame {
     /// A game without tags. The moves must be legal.
     pub fn new<V: Variant>(start: Position<V>, moves: Vec<Move>, outcome: Option<Outcome>) -> Self {
-        let setup = (start != Position::start()).then(|| start.to_string());
+        let setup = (start != Position::start()).then(|| format!("{start:#}"));
         Self { tags: Vec::new(), variant: V::NAME, moves, outcome, notes: Vec::new(), scores: Vec::new(), setup }
     }
 
@@ -126,17 +128,18 @@ pub enum Cause {
 
 /// The games of a stream, one at a time. A bad game does not keep the next from being read.
 ///
-/// Each line is taken as UTF-8, or else as Windows-1252, which includes Latin-1.
+/// The stream is UTF-8, or in a code page that chardetng can tell, such as Windows-1251 or Windows-1252.
 pub struct Reader<R> {
     games: syntax::Games<R>,
     variant: Option<VariantName>,
+    preferred: Option<VariantName>,
     latest: VariantName,
 }
 
 impl<R: BufRead> Reader<R> {
     /// Works the board out from each game that does not name it.
     pub fn new(source: R) -> Self {
-        Self { games: syntax::Games::new(source), variant: None, latest: VariantName::English }
+        Self { games: syntax::Games::new(source), variant: None, preferred: None, latest: VariantName::English }
     }
 
     /// Takes this board for each game that does not name one.
@@ -146,7 +149,9 @@ impl<R: BufRead> Reader<R> {
     }
 
     fn replay(&mut self, text: Result<syntax::GameText, PdnError>) -> Result<PdnGame, PdnError> {
-        text?.replay(self.variant, self.latest).inspect(|game| self.latest = game.variant)
+        let text = text?;
+        let given = self.variant.or_else(|| self.preferred.filter(|&preferred| text.can_start_on(preferred)));
+        text.replay(given, self.latest).inspect(|game| self.latest = game.variant)
     }
 }
 

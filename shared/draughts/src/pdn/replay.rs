@@ -4,7 +4,7 @@ use super::syntax::{GameText, Written, result};
 use super::tokens::Mark;
 use super::{Cause, PdnError, PdnGame};
 use crate::fen::FenReading;
-use crate::{Color, FenError, Move, MoveError, Position, Square, Variant, VariantName};
+use crate::{Color, FenError, Move, MoveError, Position, Square, SquareSet, Variant, VariantName};
 
 /// The kinds of draughts that the tag GameType has numbers for, but which are not played here.
 const OTHERS: [(u32, &str); 8] = [
@@ -35,12 +35,21 @@ struct Reading {
 }
 
 impl Mark {
-    fn square<V: Variant>(self, turned: bool) -> Option<Square> {
+    fn squares<V: Variant>(self, turned: bool) -> Option<SquareSet> {
         match self {
-            Self::Number(number) => Square::from_number::<V>(number),
-            Self::Algebraic { file, rank } => Square::algebraic::<V>(file, rank, turned),
+            Self::Number(number) => Square::from_number::<V>(number).map(Into::into),
+            Self::Algebraic { file, rank } => Square::algebraic::<V>(file, rank, turned).map(Into::into),
+            Self::File(file) => Some(Square::on_file::<V>(file, turned)),
         }
     }
+}
+
+/// The legal move that some legs stand for.
+fn find_move<V: Variant>(position: &Position<V>, legs: &[Written], turned: bool) -> Result<Move, MoveError> {
+    let Some(first) = legs[0].marks.first() else { return position.find_only_capture() };
+    let marks = [first].into_iter().chain(legs.iter().flat_map(|leg| &leg.marks[1..]));
+    let places: Option<Vec<SquareSet>> = marks.map(|mark| mark.squares::<V>(turned)).collect();
+    position.find_move_among(&places.unwrap_or_default())
 }
 
 /// Splits off what stands for the next move. Each leg of a jump may be written as a move of its own.
@@ -48,7 +57,11 @@ pub(super) fn split_legs<'a, V: Variant>(
     moves: &'a [Written],
     position: &Position<V>,
 ) -> (&'a [Written], &'a [Written]) {
-    let goes_on = |legs: &&[Written]| legs[0].marks.last() == legs[1].marks.first() && position.must_capture();
+    let goes_on = |legs: &&[Written]| {
+        // The other side's move may start on the same file.
+        let end = legs[0].marks.last().filter(|end| !matches!(end, Mark::File(_)));
+        end.is_some() && end == legs[1].marks.first() && position.must_capture()
+    };
     moves.split_at(1 + moves.windows(2).take_while(goes_on).count())
 }
 
@@ -61,8 +74,10 @@ impl GameText {
         let is_set_up =
             |kind: &str| kind == "99" || kind.starts_with("99,") && kind.replace(' ', "").contains(",10,10");
         let kind = self.tag("GameType").filter(|(_, kind)| *kind != "?");
-        let implied = kind.filter(|(_, kind)| is_set_up(kind)).map(|_| VariantName::International);
-        if let Some((line, kind)) = kind.filter(|_| implied.is_none()) {
+        let set_up = kind.filter(|(_, kind)| is_set_up(kind)).map(|_| VariantName::International);
+        let counts_king_moves = self.fen().is_some_and(|(_, fen)| fen.contains(":+"));
+        let implied = counts_king_moves.then_some(VariantName::Frisian).or(set_up);
+        if let Some((line, kind)) = kind.filter(|_| set_up.is_none()) {
             let number = kind.split(',').next().unwrap_or_default().trim().parse().ok();
             let own = VariantName::ALL.into_iter().find(|variant| Some(variant.facts().game_type) == number);
             return match OTHERS.iter().find(|(known, _)| Some(*known) == number) {
@@ -86,7 +101,15 @@ impl GameText {
     }
 
     fn is_algebraic(&self) -> bool {
-        self.moves.first().is_some_and(|first| matches!(first.marks[0], Mark::Algebraic { .. }))
+        let first = self.moves.iter().find_map(|written| written.marks.first());
+        matches!(first, Some(Mark::Algebraic { .. } | Mark::File(_)))
+    }
+
+    /// Whether the set-up and the first move fit a board.
+    pub fn can_start_on(&self, variant: VariantName) -> bool {
+        let starts =
+            |reading| with_variant!(variant, V => self.play::<V>(reading, "")).err().is_none_or(|(reach, _)| reach > 1);
+        self.readings(Some(variant), variant).into_iter().any(starts)
     }
 
     /// An error comes with how far the reading got.
@@ -111,9 +134,7 @@ impl GameText {
         let mut rest = &self.moves[..];
         while let [first, ..] = rest {
             let (legs, later) = split_legs(rest, &position);
-            let marks = first.marks[..1].iter().chain(legs.iter().flat_map(|leg| &leg.marks[1..]));
-            let squares: Option<Vec<Square>> = marks.map(|mark| mark.square::<V>(reading.turned)).collect();
-            let played = position.find_move(&squares.unwrap_or_default()).map_err(|error| {
+            let played = find_move(&position, legs, reading.turned).map_err(|error| {
                 let written = legs.iter().take(20).map(Written::text).collect::<Vec<_>>().join(" ");
                 let hint = if matches!(error, MoveError::Illegal(_)) && (moves.is_empty() || self.is_algebraic()) {
                     hint

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::io::BufRead;
 
 use super::lines::{Line, Lines, MAX_LINE_BYTES, Text};
-use super::tokens::{self, MAX_TAG_BYTES, Mark, Token};
+use super::tokens::{self, After, MAX_TAG_BYTES, Mark, Token};
 use super::{Cause, PdnError};
 use crate::Outcome;
 
@@ -21,8 +21,11 @@ const MISSING_MOVE: &str = "a move is missing: a - stands in its place";
 #[derive(Clone)]
 pub(super) struct Written {
     pub line: u64,
+    /// The place in the stream after whatever came before it.
+    start: u64,
     /// The place in the stream just after its last square.
     pub end: u64,
+    /// A lone `x` has none.
     pub marks: Vec<Mark>,
     separator: char,
     /// Whether its dashes have blanks on both sides.
@@ -31,6 +34,9 @@ pub(super) struct Written {
 
 impl Written {
     pub fn text(&self) -> String {
+        if self.marks.is_empty() {
+            return "x".into();
+        }
         self.marks.iter().map(Mark::to_string).collect::<Vec<_>>().join(&self.separator.to_string())
     }
 }
@@ -47,6 +53,8 @@ pub(super) struct GameText {
     /// The result after the moves.
     pub outcome: Option<Outcome>,
     pub notes: Vec<(u64, String)>,
+    /// The place in the stream after the latest tag, set-up or comment.
+    pub remarks_end: u64,
     /// Whether anything has come after the tags.
     has_body: bool,
     /// The latest move number.
@@ -61,6 +69,19 @@ impl GameText {
     pub fn tag(&self, name: &str) -> Option<(u64, &str)> {
         let (line, _, value) = self.tags.iter().find(|(_, known, _)| known.eq_ignore_ascii_case(name))?;
         Some((*line, value.trim())).filter(|(_, value)| !value.is_empty())
+    }
+
+    /// Whether a `1.` starts the next game, as in a list of openings with no results.
+    fn may_end_before(&self, number: &Written) -> bool {
+        let starts_line = self.moves.last().is_some_and(|last| last.line < number.line);
+        let has_both_moves = self.moves.len() > 1;
+        if self.tags.is_empty() { starts_line || has_both_moves } else { starts_line && has_both_moves }
+    }
+
+    /// Whether its moves have begun, and none of them has numbered squares.
+    fn may_be_lettered(&self) -> bool {
+        let first = self.moves.iter().find_map(|written| written.marks.first());
+        first.map_or(self.number > 0, |mark| !matches!(mark, Mark::Number(_)))
     }
 
     fn is_empty(&self) -> bool {
@@ -89,6 +110,8 @@ pub(super) struct Games<R> {
     game: GameText,
     /// The move being read, and whether a separator came last.
     open: Option<(Written, bool)>,
+    /// What has been read if the open move's latest `x` proves to stand alone: the move before it, and that `x`.
+    lone_sign: Option<[Written; 2]>,
     /// The line on which an unfinished comment began.
     comment: Option<u64>,
     /// The same for each unfinished variation.
@@ -104,6 +127,7 @@ impl<R: BufRead> Games<R> {
             place: 0,
             game: GameText::default(),
             open: None,
+            lone_sign: None,
             comment: None,
             variations: Vec::new(),
         }
@@ -135,6 +159,16 @@ impl<R: BufRead> Games<R> {
         self.finished.pop_front()
     }
 
+    /// The moves of one line of text, such as a variation, whatever else it holds.
+    pub fn moves_of_line(mut self) -> Vec<Written> {
+        self.game.number = 1;
+        if let Ok(Line::Text(text)) = self.lines.read() {
+            self.take_line(&text);
+            self.close_move();
+        }
+        self.finished.pop_front().and_then(|(game, _)| game.ok()).unwrap_or(self.game).moves
+    }
+
     fn fail_at(&mut self, line: u64, problem: impl Into<String>) {
         self.game.has_body |= self.game.tags.is_empty();
         self.game.error.get_or_insert_with(|| PdnError { line, cause: Cause::Syntax(problem.into()) });
@@ -159,11 +193,22 @@ impl<R: BufRead> Games<R> {
         if !is_between || line.contains('\0') || line.contains("[Event") {
             return false;
         }
-        match tokens::next(&mut line, false) {
-            Some(Token::Mark(_)) => matches!(tokens::next(&mut line, false), Some(Token::Word(word)) if word.len() > 1),
+        let mut next = |after| tokens::next(&mut line, after);
+        match next(After::Other) {
+            Some(Token::Mark(Mark::File(_))) => {
+                matches!((next(After::Other), next(After::Other)), (Some(Token::Mark(_)), Some(Token::Word(_))))
+            }
+            Some(Token::Mark(_)) => matches!(next(After::Other), Some(Token::Word(word)) if word.len() > 1),
             first => matches!(
                 first,
-                Some(Token::Word(_) | Token::Wrong(_) | Token::Annotation | Token::Separator(_) | Token::Dash)
+                Some(
+                    Token::Word(_)
+                        | Token::Wrong(_)
+                        | Token::Annotation
+                        | Token::Separator(_)
+                        | Token::Dash
+                        | Token::CaptureSign
+                )
             ),
         }
     }
@@ -178,26 +223,28 @@ impl<R: BufRead> Games<R> {
         {
             return None;
         }
-        let mut in_move = false;
-        let mut bytes_left = line.bytes_of(rest);
+        let mut after = After::Other;
         loop {
-            let before = rest;
             if self.comment.is_some() {
                 (_, rest) = rest.split_once('}')?;
                 self.comment = None;
-                self.place = line.end.saturating_sub(bytes_left - line.bytes_of(&before[..before.len() - rest.len()]));
+                self.place = line.place_of(rest);
+                self.game.remarks_end = if self.variations.is_empty() { self.place } else { self.game.remarks_end };
             }
-            let token = tokens::next(&mut rest, in_move)?;
+            let token = tokens::next(&mut rest, after)?;
             if let Token::OpenTag(start) = token
                 && let Some(joined) = self.join_tag(start)
             {
                 return Some(joined);
             }
-            in_move = matches!(token, Token::Mark(_));
-            bytes_left -= line.bytes_of(&before[..before.len() - rest.len()]);
-            let end = line.end.saturating_sub(bytes_left);
+            after = After::token(&token);
+            let end = line.place_of(rest);
+            let is_header = matches!(token, Token::Tag(..) | Token::Setup(_));
             self.take(token, end);
             self.place = end;
+            if is_header {
+                self.game.remarks_end = end;
+            }
         }
     }
 
@@ -205,14 +252,16 @@ impl<R: BufRead> Games<R> {
     fn join_tag(&mut self, start: &str) -> Option<Text> {
         let mut joined = start.to_owned();
         for skipped in 0..MAX_BREAKS_IN_TAG {
-            let &Text { ref text, end, is_utf8 } = self.lines.peek(skipped)?;
+            let line = self.lines.peek(skipped)?;
+            let text = &line.text;
             if text.trim_start().starts_with('[') || joined.len() > MAX_TAG_BYTES {
                 return None;
             }
             joined = format!("{} {}", joined.trim_end(), text.trim_start());
             if let Some((inside, _)) = joined.split_once(']') {
-                tokens::is_whole_tag(inside).then(|| self.lines.skip(skipped + 1))?;
-                return Some(Text { text: format!("[{joined}"), end, is_utf8 });
+                let whole = tokens::is_whole_tag(inside).then(|| line.as_end_of(format!("[{joined}")))?;
+                self.lines.skip(skipped + 1);
+                return Some(whole);
             }
         }
         None
@@ -221,7 +270,17 @@ impl<R: BufRead> Games<R> {
     /// Takes a token that ends at this place in the stream.
     fn take(&mut self, token: Token<'_>, end: u64) {
         let line = self.lines.number;
+        self.settle_lone_sign(&token);
+        let start = self.place;
+        let begun = |marks| Written { line, start, end, marks, separator: '-', is_spaced: false };
         match (&token, &mut self.open) {
+            (Token::CaptureSign, Some((written, wants @ false)))
+                if written.marks.len() == 1 || written.separator == 'x' =>
+            {
+                let is_whole = written.marks.len() > 1 || written.marks == [Mark::Number(self.game.number + 1)];
+                self.lone_sign = is_whole.then(|| [written.clone(), begun(Vec::new())]);
+                return (written.separator, *wants) = ('x', true);
+            }
             (Token::Mark(mark), Some((written, wants @ true))) if written.marks.len() < MAX_SQUARES => {
                 (*wants, written.end) = (false, end);
                 return written.marks.push(*mark);
@@ -232,10 +291,18 @@ impl<R: BufRead> Games<R> {
             (Token::Dash, Some((written, wants @ false))) if written.marks.len() == 1 || written.is_spaced => {
                 return (written.is_spaced, *wants) = (true, true);
             }
-            (Token::Dot, Some((written, false))) if matches!(written.marks[..], [Mark::Number(_)]) => {
+            (Token::Dot | Token::Ellipsis, Some((written, false)))
+                if matches!(written.marks[..], [Mark::Number(_)]) =>
+            {
                 let [Mark::Number(number)] = written.marks[..] else { return };
+                if number == 1 && matches!(token, Token::Dot) && self.game.may_end_before(written) {
+                    self.place = written.start;
+                    self.close_game(false);
+                }
                 return (self.open, self.game.number, self.game.has_body) = (None, number, true);
             }
+            // The word after a sign is the fault, and not the move that it cuts short.
+            (Token::Wrong(_), Some((_, true))) => (self.open, self.lone_sign, self.game.has_body) = (None, None, true),
             _ => self.close_move(),
         }
         match token {
@@ -247,9 +314,8 @@ impl<R: BufRead> Games<R> {
             Token::VariationStart => self.variations.push(line),
             Token::VariationEnd if self.variations.pop().is_none() => self.fail("a ) closes no variation"),
             _ if !self.variations.is_empty() => {}
-            Token::Mark(mark) => {
-                self.open = Some((Written { line, end, marks: vec![mark], separator: '-', is_spaced: false }, false))
-            }
+            Token::Mark(mark) => self.open = Some((begun(vec![mark]), false)),
+            Token::CaptureSign => self.take_move(begun(Vec::new()), false),
             Token::Separator(_) => self.fail(MISSING_MOVE),
             Token::Dash => self.game.gap = Some(line).filter(|_| self.game.has_body),
             Token::OpenTag(_) => {
@@ -263,9 +329,12 @@ impl<R: BufRead> Games<R> {
                 self.game.moves.clear();
                 (self.game.setup, self.game.has_body) = (Some((line, fen.into())), true);
             }
-            Token::Word(word) => self.note(format!("passed over the text {word:?}, which is in no comment")),
+            Token::Word(word) => match tokens::files_of_step(word).filter(|_| self.game.may_be_lettered()) {
+                Some(marks) => self.take_move(begun(marks), false),
+                None => self.note(format!("passed over the text {word:?}, which is in no comment")),
+            },
             Token::Wrong(problem) => self.fail(problem),
-            Token::Dot | Token::Annotation | Token::VariationEnd => {}
+            Token::Dot | Token::Ellipsis | Token::Annotation | Token::VariationEnd => {}
         }
     }
 
@@ -283,9 +352,30 @@ impl<R: BufRead> Games<R> {
         }
     }
 
-    /// Takes what was being read for a move, a result, or a move's number without its dot.
+    /// In `9x18 x 27` the `x` goes on with the capture. It stands alone if what follows it starts a move or is a move's
+    /// number, as in `9x18 x 5x14` and `9x18 x 3.`.
+    fn settle_lone_sign(&mut self, next: &Token<'_>) {
+        let Some((written, false)) = &self.open else { return };
+        let Some([before, sign]) = self.lone_sign.take() else { return };
+        if matches!(next, Token::Dot | Token::Ellipsis | Token::Separator(_) | Token::Dash) {
+            let marks = written.marks[before.marks.len()..].to_vec();
+            self.open =
+                Some((Written { line: self.lines.number, start: sign.end, end: written.end, marks, ..sign }, false));
+            self.take_move(before, false);
+            self.take_move(sign, false);
+        }
+    }
+
     fn close_move(&mut self) {
-        let Some((written, wants_more)) = self.open.take() else { return };
+        match (self.open.take(), self.lone_sign.take()) {
+            (Some((_, true)), Some(both)) => both.into_iter().for_each(|written| self.take_move(written, false)),
+            (Some((written, wants_more)), _) => self.take_move(written, wants_more),
+            (None, _) => {}
+        }
+    }
+
+    /// Takes what has been read for a move, a result, or a move's number without its dot.
+    fn take_move(&mut self, written: Written, wants_more: bool) {
         self.game.has_body = true;
         let ends_in_gap = wants_more && written.is_spaced && written.marks.len() > 1;
         let gap = self.game.gap;

@@ -2,9 +2,10 @@
 
 use std::fmt;
 
+use crate::letters::{DASHES, is_capture_sign, split_file, split_lone_file, split_short_start, split_square};
+
 pub(super) const MAX_TAG_BYTES: usize = 16 << 10;
 const MAX_WORD_BYTES: usize = 256;
-const DASHES: [char; 5] = ['-', '–', '—', '−', '‑'];
 const QUOTES: [char; 4] = ['"', '“', '”', '„'];
 
 /// A square as it was written, or a move's number.
@@ -16,6 +17,8 @@ pub(super) enum Mark {
         file: u8,
         rank: u8,
     },
+    /// A file alone, as short notation has it.
+    File(u8),
 }
 
 impl fmt::Display for Mark {
@@ -23,6 +26,7 @@ impl fmt::Display for Mark {
         match *self {
             Self::Number(number) => number.fmt(f),
             Self::Algebraic { file, rank } => write!(f, "{}{}", char::from(b'a' + file), rank + 1),
+            Self::File(file) => char::from(b'a' + file).fmt(f),
         }
     }
 }
@@ -33,7 +37,11 @@ pub(super) enum Token<'a> {
     Separator(char),
     /// A dash with blanks on both sides: a separator, or what stands for a move that was never made.
     Dash,
+    /// A capture's sign with no square next to it: a separator, or what stands for the only legal capture.
+    CaptureSign,
     Dot,
+    /// The start of the dots before a move of the second side.
+    Ellipsis,
     Draw,
     Asterisk,
     Tag(&'a str, String),
@@ -49,6 +57,28 @@ pub(super) enum Token<'a> {
     /// Letters that are no move.
     Word(&'a str),
     Wrong(String),
+}
+
+/// What came before a token on its line.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum After {
+    Mark,
+    Separator,
+    Dot,
+    Word,
+    Other,
+}
+
+impl After {
+    pub fn token(token: &Token<'_>) -> Self {
+        match token {
+            Token::Mark(_) => Self::Mark,
+            Token::Dot | Token::Ellipsis => Self::Dot,
+            Token::Separator(_) => Self::Separator,
+            Token::Word(_) => Self::Word,
+            _ => Self::Other,
+        }
+    }
 }
 
 pub(super) fn is_blank(c: char) -> bool {
@@ -71,14 +101,21 @@ fn skip_blanks(rest: &mut &str) -> bool {
     rest.len() < length
 }
 
-fn algebraic(text: &str) -> Option<Mark> {
-    match *text.as_bytes() {
-        [_, _, b'0'..=b'9', ..] => None,
-        [file @ (b'a'..=b'h' | b'A'..=b'H'), rank @ b'1'..=b'8', ..] => {
-            Some(Mark::Algebraic { file: file.to_ascii_lowercase() - b'a', rank: rank - b'1' })
-        }
-        _ => None,
-    }
+/// Whether a capture's sign is a word by itself, and no part of a sentence. `tail` follows the sign.
+fn is_lone_sign(sign: char, after: After, tail: &str) -> bool {
+    let fits = match after {
+        After::Mark | After::Dot => true,
+        After::Separator | After::Word => false,
+        After::Other => sign != ':',
+    };
+    fits && tail.chars().next().is_none_or(|next| is_blank(next) || "!?$*,;{()\\".contains(next))
+}
+
+/// The marks of a word that is two neighbouring files, such as `cd`, and so may be a step in short notation.
+pub(super) fn files_of_step(word: &str) -> Option<Vec<Mark>> {
+    let (from, rest) = split_file(word)?;
+    let (to, rest) = split_file(rest)?;
+    (rest.is_empty() && from.abs_diff(to) == 1).then(|| vec![Mark::File(from), Mark::File(to)])
 }
 
 /// Whether a line starts with a well-formed tag, and so with a game's header.
@@ -134,13 +171,19 @@ fn word<'a>(rest: &mut &'a str) -> Token<'a> {
     let word = take_while(rest, |c| c.is_alphanumeric() || c == '\'');
     match word {
         _ if word.len() > MAX_WORD_BYTES => Token::Wrong(format!("a word is over {MAX_WORD_BYTES} bytes")),
-        _ if word.contains(|c: char| c.is_numeric()) => Token::Wrong(format!("{word:?} is not a move")),
+        _ if word.contains(|c: char| c.is_numeric()) => match word.chars().find(|letter| !letter.is_ascii()) {
+            Some(letter) => {
+                Token::Wrong(format!("{word:?} is not a move; its {letter} is not one of the Latin letters a to h"))
+            }
+            None => Token::Wrong(format!("{word:?} is not a move")),
+        },
         _ => Token::Word(word),
     }
 }
 
-/// The next token, or `None` at the end of the line. `in_move` says that a square came last.
-pub(super) fn next<'a>(rest: &mut &'a str, in_move: bool) -> Option<Token<'a>> {
+/// The next token, or `None` at the end of the line.
+pub(super) fn next<'a>(rest: &mut &'a str, after: After) -> Option<Token<'a>> {
+    let in_move = after == After::Mark;
     let is_attached = !skip_blanks(rest) && in_move;
     let first = rest.chars().next()?;
     if matches!(first, '1' | '0' | '½')
@@ -155,21 +198,30 @@ pub(super) fn next<'a>(rest: &mut &'a str, in_move: bool) -> Option<Token<'a>> {
         let number = digits.parse().ok().filter(|_| digits.len() <= 5).map(Mark::Number);
         return Some(number.map_or_else(|| Token::Wrong("a number has over five digits".into()), Token::Mark));
     }
-    if let Some(mark) = algebraic(rest) {
+    if let Some((file, rank, tail)) = split_square(rest) {
         if is_attached {
             return Some(Token::Separator('-'));
         }
-        *rest = &rest[2..];
-        return Some(Token::Mark(mark));
+        *rest = tail;
+        return Some(Token::Mark(Mark::Algebraic { file, rank }));
+    }
+    if let Some((file, tail)) = split_short_start(rest).or(split_lone_file(rest).filter(|_| after == After::Separator))
+    {
+        *rest = tail;
+        return Some(Token::Mark(Mark::File(file)));
     }
     let whole = *rest;
     let tail = &rest[first.len_utf8()..];
     *rest = tail;
     Some(match first {
-        'x' | 'X' if in_move && (algebraic(tail).is_some() || !tail.starts_with(char::is_alphabetic)) => {
+        _ if is_capture_sign(first) && !is_attached && is_lone_sign(first, after, tail) => Token::CaptureSign,
+        '×' | ':' if in_move => Token::Separator('x'),
+        _ if is_capture_sign(first)
+            && in_move
+            && (split_square(tail).is_some() || !tail.starts_with(char::is_alphabetic)) =>
+        {
             Token::Separator('x')
         }
-        '×' | ':' if in_move => Token::Separator('x'),
         _ if DASHES.contains(&first) && is_attached => Token::Separator('-'),
         _ if DASHES.contains(&first) => {
             let more = take_while(rest, |c| DASHES.contains(&c));
@@ -180,7 +232,8 @@ pub(super) fn next<'a>(rest: &mut &'a str, in_move: bool) -> Option<Token<'a>> {
             *rest = &tail[more.char_indices().next_back().map_or(0, |(last, _)| last)..];
             Token::Separator('-')
         }
-        '.' | '…' => Token::Dot,
+        '.' if !tail.trim_start().starts_with(['.', '…']) => Token::Dot,
+        '.' | '…' => Token::Ellipsis,
         // Older files mark a forced move so.
         '*' if is_attached && !tail.trim().is_empty() => Token::Annotation,
         '*' => Token::Asterisk,

@@ -3,7 +3,7 @@
 use std::fmt::{self, Display, Formatter};
 
 use super::PdnGame;
-use crate::{Facts, Outcome, Variant};
+use crate::{Facts, Move, Outcome, Position, Variant};
 
 const WIDTH: usize = 79;
 
@@ -25,21 +25,32 @@ fn write_tag(f: &mut Formatter<'_>, name: &str, value: &str) -> fmt::Result {
     writeln!(f, "[{name} \"{value}\"]")
 }
 
+/// A move with its number, which the second side's move has only if it `resumes` the line.
+/// Ply 0 is that of the side that opens a game on this board.
+pub(super) fn numbered<V: Variant>(position: &Position<V>, played: Move, ply: usize, resumes: bool) -> String {
+    let written = position.written_briefly(played);
+    match ply % 2 {
+        0 => format!("{}. {written}", ply / 2 + 1),
+        _ if resumes => format!("{}... {written}", ply / 2 + 1),
+        _ => written,
+    }
+}
+
 impl PdnGame {
+    /// The first move's ply, for [`numbered`].
+    pub(super) fn first_ply<V: Variant>(&self) -> usize {
+        usize::from(self.start::<V>().turn() != V::FIRST)
+    }
+
+    pub(super) fn numbered_moves<V: Variant>(&self) -> Vec<String> {
+        let first = self.first_ply::<V>();
+        let plies = (first..).zip(self.positions::<V>()).zip(&self.moves);
+        plies.map(|((ply, position), &played)| numbered(&position, played, ply, ply == first)).collect()
+    }
+
     fn write_moves<V: Variant>(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let mut position = self.start::<V>();
         let mut column = 0;
-        let first = usize::from(position.turn() != V::FIRST);
-        let word = |(ply, &played): (usize, _)| {
-            let written = position.written_briefly(played);
-            position = position.after(played);
-            match ply % 2 {
-                0 => format!("{}. {written}", ply / 2 + 1),
-                _ if ply == first => format!("1... {written}"),
-                _ => written,
-            }
-        };
-        for word in (first..).zip(&self.moves).map(word).chain(["*".into()]) {
+        for word in self.numbered_moves::<V>().into_iter().chain(["*".into()]) {
             let (gap, start) = match column {
                 0 => ("", 0),
                 _ if column + 1 + word.len() > WIDTH => ("\n", 0),

@@ -18,7 +18,7 @@ impl Variant for Frisian {
         code: 5,
         game_type: 40,
         pdn_names: &["frisian"],
-        results: ["2-0", "1-1", "0-2"],
+        results: ["1-0", "1/2-1/2", "0-1"],
         is_algebraic: false,
         capture_sign: 'x',
         // Nothing but the endings of kings is drawn.

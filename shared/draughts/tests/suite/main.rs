@@ -7,6 +7,7 @@ mod international;
 mod pdn;
 mod properties;
 mod published;
+mod spellings;
 mod variants;
 
 /// The cells of a tab-separated table, without its heading.

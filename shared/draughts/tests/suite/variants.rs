@@ -1,8 +1,9 @@
 //! Russian, Brazilian, Italian and Frisian draughts: published counts, labelled positions, and each rule of its own.
 
+use blondie_draughts::pdn::{PdnGame, Reader};
 use blondie_draughts::{
-    Brazilian, Counting, DrawRules, Ending, Frisian, Game, Italian, Move, Position, Russian, Variant, VariantName,
-    with_variant,
+    Brazilian, Color, Counting, DrawRules, Ending, FenError, Frisian, Game, International, Italian, Move, Opening,
+    Outcome, Position, Russian, Variant, VariantName, with_variant,
 };
 
 use crate::rows;
@@ -63,6 +64,29 @@ fn only_a_russian_man_is_crowned_in_passing() {
     assert_eq!(after::<Brazilian>("W:Wb6:Bc7,f6,h8", "b6xd8").position().to_string(), "B:WKd8:Bf6,h8");
     assert_eq!(after::<Brazilian>("W:Wb6:Bc7,e7,h8", "b6xf6").position().to_string(), "B:Wf6:Bh8");
     assert_eq!("W:Wb6:Bc7".parse::<Position<Russian>>().unwrap().written_moves(Counting::Merged), ["b6:d8"]);
+}
+
+#[test]
+fn a_frisian_fen_keeps_the_counts_of_king_moves() {
+    let played = *after::<Frisian>("W:WK47,50:BK1,5", "47-42 5-10 42-47 1-6 47-42 6-1").position();
+    let plain = "W:WK42,50:BK1,10";
+    assert_eq!([format!("{played}"), format!("{played:#}")], [plain, "W:WK42,50:BK1,10:+201+342"]);
+    let read = |counts: &str| format!("{plain}:H0:F4:{counts}").parse::<Position<Frisian>>();
+    assert_eq!([read("+201+342"), read("+2+3")], [Ok(played), Ok(played)]);
+    assert_eq!([read("+0+0"), read("+0+146")], [plain.parse(), plain.parse()]);
+    for wrong in ["+0", "+0+4", "+0+199", "+0+0+0", "++"] {
+        assert_eq!(read(wrong), Err(FenError::KingMoves), "{wrong}");
+    }
+    assert_eq!("W:WK42,K46,50:B10:+0+1".parse::<Position<Frisian>>(), Err(FenError::WhichKing(Color::White)));
+    assert_eq!(format!("{plain}:+0+0").parse::<Position<International>>(), Err(FenError::Frisian));
+
+    let opening = Opening::from_position(played, &[]).unwrap();
+    assert_eq!((opening.start(), opening.fen().unwrap().parse()), (played, Ok(played)));
+    let text = PdnGame::new(played, Vec::new(), Some(Outcome::Draw)).to_string();
+    assert!(text.contains("[Result \"1/2-1/2\"]"), "{text}");
+    let untagged = text.replace("[GameType \"40\"]", "");
+    let game = Reader::new(untagged.as_bytes()).next().unwrap().unwrap();
+    assert_eq!((game.variant, game.start()), (VariantName::Frisian, played));
 }
 
 #[test]
