@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::io::Read;
 use std::path::Path;
 
-use blondie_draughts::pdn::{PdnGame, Reader};
+use blondie_draughts::pdn::{self, PdnError, PdnGame, Reader};
 use blondie_draughts::{Countdown, DrawRules, Game, Opening, Position, Variant, VariantName, with_variant};
 use blondie_input::text::{self, Unreadable};
 use blondie_methods::Config;
@@ -57,7 +57,7 @@ pub(super) fn from_fen(fen: &str, variant: VariantName) -> Result<Listed, RunErr
     Ok(Listed { openings: vec![opening], ..Listed::default() })
 }
 
-/// The openings in a file: games in PDN, or one FEN a line.
+/// The openings in a file: games in PDN, or the moves or the FEN of one opening a line.
 pub(super) fn read_openings(path: &Path, config: &Config) -> Result<Listed, Unreadable> {
     let mut bytes = Vec::new();
     text::open(path)?.take(MAX_BYTES + 1).read_to_end(&mut bytes).map_err(|error| Unreadable::new(path, error))?;
@@ -69,16 +69,21 @@ pub(super) fn read_openings(path: &Path, config: &Config) -> Result<Listed, Unre
 }
 
 fn read<V: Variant>(bytes: &[u8], rules: DrawRules) -> Result<Listed, String> {
-    let lines = || (1..).zip(text::lines(bytes).map_while(Result::ok));
+    let lines = || (1..).zip(pdn::text_lines(bytes).map_while(Result::ok));
+    let whole = || Reader::new(bytes).with_variant(Some(V::NAME));
+    let is_whole = || whole().next().is_some() && whole().all(|game| game.is_ok());
+    let one_a_line = || lines().flat_map(|(number, line)| games_in::<V>(number, &line));
+    if let Some(error) = pdn::text_lines(bytes).find_map(Result::err) {
+        return Err(error.to_string());
+    }
     let openings: Box<dyn Iterator<Item = (String, Result<Opening, Problem>)>> =
         if lines().any(|(_, line)| fen_in(&line).is_some()) {
             Box::new(of_lines::<V>(lines()))
+        // Lines without move numbers may also be the parts of one game.
+        } else if is_list(lines()) && (one_a_line().all(|game| game.is_ok()) || !is_whole()) {
+            Box::new(of_games::<V>(one_a_line(), rules))
         } else {
-            let games = (1..).zip(Reader::new(bytes).with_variant(Some(V::NAME)));
-            Box::new(games.map(|(number, game)| {
-                let game = game.map_err(|error| Problem::Wrong(error.to_string()));
-                (format!("game {number}"), game.and_then(|game| of_game::<V>(&game, rules)))
-            }))
+            Box::new(of_games::<V>(whole(), rules))
         };
     let mut listed = Listed::default();
     let mut seen = HashSet::new();
@@ -94,8 +99,51 @@ fn read<V: Variant>(bytes: &[u8], rules: DrawRules) -> Result<Listed, String> {
     match listed.unplayable.first() {
         _ if !seen.is_empty() => Ok(listed),
         Some(first) => Err(format!("none of its openings can be played on; {first}")),
-        None => Err("it has no openings: neither games in PDN, nor one FEN a line".into()),
+        None => Err("it has no openings: neither games in PDN, nor moves or a FEN on each line".into()),
     }
+}
+
+/// Whether each line can be read by itself: none has a tag or leaves a bracket open, and either each line with moves
+/// numbers them from 1 or none has numbers.
+fn is_list(lines: impl Iterator<Item = (u64, String)>) -> bool {
+    let mut has_numbers = None;
+    lines.map(|(_, line)| without_comment(&line)).all(|line| {
+        let is_closed = line.matches(['{', '(']).count() == line.matches(['}', ')']).count();
+        let moves = line.trim_start();
+        let number = moves.split_once('.').and_then(|(number, _)| number.parse::<u32>().ok());
+        let is_alike = !moves.starts_with(|c: char| c.is_ascii_digit())
+            || *has_numbers.get_or_insert(number.is_some()) == number.is_some();
+        is_closed && !moves.starts_with('[') && number.is_none_or(|number| number == 1) && is_alike
+    })
+}
+
+/// A line of a list, without the quotes of a spreadsheet or a comment after `#`.
+fn without_comment(line: &str) -> String {
+    line.split('#').next().unwrap_or_default().replace('"', " ")
+}
+
+/// The games of one line of a list. The opening's name may stand before its moves, with a colon, a comma or a tab.
+fn games_in<V: Variant>(number: u64, line: &str) -> Vec<Result<PdnGame, PdnError>> {
+    let line = without_comment(line);
+    let read = |text: &str| {
+        let games = Reader::new(text.as_bytes()).with_variant(Some(V::NAME));
+        Vec::from_iter(games.map(|game| game.map_err(|error| PdnError { line: number, ..error })))
+    };
+    match (read(&line), line.split_once([':', ',', ';', '\t'])) {
+        // A title may have such a sign too, and then a number.
+        (games, Some((_, moves))) if games.is_empty() && moves.trim().parse::<u32>().is_err() => read(moves),
+        (games, _) => games,
+    }
+}
+
+fn of_games<V: Variant>(
+    games: impl Iterator<Item = Result<PdnGame, PdnError>>,
+    rules: DrawRules,
+) -> impl Iterator<Item = (String, Result<Opening, Problem>)> {
+    (1..).zip(games).map(move |(number, game)| {
+        let game = game.map_err(|error| Problem::Wrong(error.to_string()));
+        (format!("game {number}"), game.and_then(|game| of_game::<V>(&game, rules)))
+    })
 }
 
 /// The FEN that a line starts with, without the quotes of a spreadsheet or a comment after it.
@@ -104,7 +152,10 @@ fn fen_in(line: &str) -> Option<&str> {
         line.split(['#', ';', '\t', '{']).find(|part| !part.trim().is_empty() || line.trim_start().starts_with('#'))?;
     let fen = fen.trim().trim_end_matches(',').trim_matches('"');
     let mut start = fen.chars().filter(|c| !c.is_whitespace()).map(|c| c.to_ascii_uppercase());
-    matches!([(); 3].map(|()| start.next()), [Some('W' | 'B'), Some(':'), Some('W' | 'B')]).then_some(fen)
+    let [turn, colon, side] = [(); 3].map(|()| start.next());
+    let is_colour = |letter| matches!(letter, Some('W' | 'B' | '\u{412}'));
+    // A move in short notation, such as `b:b4`, starts alike.
+    (is_colour(turn) && colon == Some(':') && is_colour(side) && fen.contains(['W', 'w'])).then_some(fen)
 }
 
 /// Blank lines and comments are passed over, and so is a title before the first position.
@@ -162,7 +213,7 @@ fn of_game<V: Variant>(game: &PdnGame, rules: DrawRules) -> Result<Opening, Prob
         u8::try_from(index).unwrap_or(u8::MAX)
     };
     let indices: Vec<u8> = kept.windows(2).map(index).collect();
-    Opening::from_position(kept[0], &indices).or_else(|_| of_fen::<V>(&game.final_fen())).map_err(Problem::Wrong)
+    Opening::from_position(kept[0], &indices).or_else(|_| of_fen::<V>(&format!("{last:#}"))).map_err(Problem::Wrong)
 }
 
 fn check_undrawn<V: Variant>(line: &[Position<V>], rules: DrawRules) -> Result<(), Problem> {

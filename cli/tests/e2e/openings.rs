@@ -35,6 +35,43 @@ fn a_file_of_openings_is_read_as_people_save_it() {
 }
 
 #[test]
+fn openings_are_read_one_a_line() {
+    let site = Site::sqlite();
+    site.write("clean.pdn", "1. 11-15 23-19 *\n1. 9-13 22-18 *\n");
+    let expected = games(&site, "--openings clean.pdn");
+    for text in [
+        "1. 11-15 23-19\n1. 9-13 22-18\n",
+        "1. 11-15\n23-19\n1. 9-13\n22-18\n",
+        "11-15 23-19\r\n9-13 22-18",
+        "My openings: 2\n\n1. 11-15 23-19 # 1st\n# 2nd\n1. 9-13 22-18\n",
+        "name,moves\nFirst,\"11-15 23-19\"\nSecond: 9-13 22-18\n",
+    ] {
+        site.write("typed", text);
+        assert_eq!(games(&site, "--openings typed"), expected, "{text:?}");
+    }
+    for text in ["1. 11-15 23-19\n2. 9-13 22-18\n", "11-15 23-19\n8-11 22-17\n"] {
+        site.write("typed", text);
+        assert_eq!(games(&site, "--openings typed").matches("1. 11-15 23-19 2.").count(), 2, "{text:?}");
+    }
+    site.write("typed", "cd4 fg5\ngh4 bа5\n");
+    assert_eq!(games(&site, "--openings typed --variant russian").matches("1. g3-h4 b6-a5 2.").count(), 2);
+    site.write("typed", "11-15 23-19\n\n9-13 22-19\n");
+    site.run("match random random --openings typed").fails(2, "game 2: line 3: illegal move, ply 2");
+    site.write("typed", "First: 11-15 23-19\nSecond: 9-13 22-\n");
+    site.run("match random random --openings typed").fails(2, "game 2: line 2: the move that starts 22 is cut short");
+}
+
+#[test]
+fn a_frisian_king_that_has_to_rest_does_so_in_a_match() {
+    let site = Site::sqlite();
+    let fen = "W:WK42,45:BK1,10:+0+342";
+    site.write("rested.txt", format!("{fen}\n"));
+    site.run("match random random --variant frisian --openings rested.txt --games 6 --pdn games.pdn").succeeds();
+    let games = site.read("games.pdn");
+    assert_eq!([games.matches(fen).count(), games.matches("1. 45-40").count()], [6, 6], "{games}");
+}
+
+#[test]
 fn bad_openings_are_refused_by_their_place() {
     let site = Site::sqlite();
     for (text, cause) in [
