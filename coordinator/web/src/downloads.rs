@@ -78,6 +78,8 @@ pub(crate) async fn csv(
 ) -> Result<Vec<u8>, Refusal> {
     let mut reader = resources.reader().await?;
     let mut bytes = Vec::new();
+    let name =
+        if matches!(table, CsvKind::Study) { name } else { reader.run(&name.parse()?).await?.name().to_string() };
     let name = reader.literal(&name);
     let rows = match table {
         CsvKind::Generations => format!("generation_history WHERE run = {name} ORDER BY generation"),
