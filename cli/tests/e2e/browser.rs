@@ -66,6 +66,19 @@ fn a_game_is_reviewed_and_other_moves_are_tried() {
 }
 
 #[test]
+fn tried_lines_survive_a_reload_and_are_in_the_download() {
+    let site = Site::sqlite();
+    visit_ui(&site, "tried");
+    assert_eq!(site.run("pdn check tried.pdn").succeeds().matches("\tok\t").count(), 2);
+    assert_eq!(site.run("pdn check free.pdn").succeeds(), format!("1\tok\t{}\n", site.read("final.fen")));
+}
+
+#[test]
+fn the_chosen_board_is_obeyed_and_a_played_game_is_not_dropped_unasked() {
+    visit_ui(&Site::sqlite(), "boards");
+}
+
+#[test]
 fn a_file_of_20_000_games_is_searched() {
     visit_ui(&Site::sqlite(), "collection");
 }

@@ -193,7 +193,7 @@ def review(page, url):
     expect(page.locator(".arrows .better")).to_have_count(1)
     expect(page.locator('.chart .dot[data-mark="??"]').first).to_be_in_viewport(ratio=1)
     expect(page.locator(".moves .comment")).to_have_text("mine")
-    page.click(".moves .variation")
+    page.click(".moves .variation:not(.tried)")
     expect(page.locator(".moves .ply")).to_have_text(["11-15", "22-18", "15x22"])
     page.click("#return")
     page.locator('.moves [data-mark="??"]').first.click()
@@ -225,6 +225,102 @@ def review(page, url):
     page.fill("#pasted", "W:W31,50:B1,K2")
     page.click("#open")
     expect(page.locator(".square")).to_have_count(50)
+
+
+def move(page, written):
+    for name in written.split("-"):
+        page.click(f'.square[data-name="{name}"]')
+    expect(page.locator(".moves [aria-current]")).to_have_text(written)
+
+
+def tried(page, url):
+    tags = '[White "Петров А."]\n[Black "Сидоров Б."]\n'
+    text = f"{tags}1. cd4 {{[%clock w0:10:00 B0:10:00]}} fg5 {{Смело}} (1... dc5) *\n\n{tags}1. gh4 ba5 *\n"
+    page.goto(url + "#analysis?variant=russian")
+    page.evaluate("localStorage.clear()")
+    page.set_input_files("#file", {"name": "a.pdn", "mimeType": "text/plain", "buffer": text.encode("cp1251")})
+    expect(page.locator(".moves .comment")).to_have_text(["Смело"])
+    page.click(".moves .variation")
+    expect(page.locator(".moves .ply")).to_have_text(["c3-d4", "d6-c5"])
+    page.click("#return")
+    move(page, "b6-a5")
+    move(page, "b2-c3")
+    page.click("#back")
+    move(page, "g3-h4")
+    page.click("#return")
+    move(page, "h6-g5")
+    page.click("#delete")
+    lines = ["(1... b6-a5 2. b2-c3)", "(1... b6-a5 2. g3-h4)"]
+    expect(page.locator(".moves .tried")).to_have_text(lines)
+    page.select_option("#game", index=1)
+    expect(page.locator(".moves .ply").first).to_have_text("g3-h4")
+    move(page, "a3-b4")
+
+    page.reload()
+    expect(page.locator(".moves .ply")).to_have_text(["a3-b4"])
+    expect(page.locator("#game")).to_have_value("1")
+    page.get_by_role("link", name="Workers").click()
+    page.get_by_role("link", name="Analyse").click()
+    page.click("#return")
+    expect(page.locator(".moves .tried")).to_have_text(["(1. a3-b4)"])
+    page.select_option("#game", index=0)
+    expect(page.locator(".moves .tried")).to_have_text(lines)
+    expect(page.locator("h2").first).to_have_text("Петров А. v Сидоров Б.")
+    save(page, page.locator("#download"), "tried.pdn")
+    saved = Path("tried.pdn").read_text("cp1251")
+    for part in [tags, "{Смело} (1... b6-a5 2. b2-c3 (2. g3-h4))", "(1... dc5)", "[%clock", "1. gh4 (1. a3-b4) ba5"]:
+        assert part in saved, saved
+
+    page.select_option("#variant", "italian")
+    move(page, "21-17")
+    move(page, "9-13")
+    Path("final.fen").write_text(page.locator("code.fen").inner_text())
+    page.keyboard.press("Home")
+    move(page, "22-18")
+    page.reload()
+    expect(page.locator(".moves .tried")).to_have_text(["(1. 21-17 9-13)"])
+    save(page, page.locator("#download"), "free.pdn")
+    assert "(1. 22-18)" in Path("free.pdn").read_text()
+    page.go_back()
+    expect(page.locator(".moves .tried")).to_have_text(lines)
+
+
+def boards(page, url):
+    for chosen, text, plies, opened in [
+        ("brazilian", "1. c3-d4 f6-g5", 2, "brazilian"),
+        ("frisian", "1. 34-30", 1, "frisian"),
+        ("italian", "1. 31-26 20-25 2. 36-31", 3, "international"),
+        ("international", '[GameType "25"] 1. c3-d4', 1, "russian"),
+    ]:
+        page.goto(f"{url}#analysis?variant={chosen}")
+        expect(page.locator("#variant")).to_have_value(chosen)
+        expect(page.locator(".moves .ply")).to_have_count(0)
+        page.fill("#pasted", text)
+        page.click("#open")
+        expect(page.locator(".moves .ply")).to_have_count(plies)
+        expect(page.locator("#variant")).to_have_value(opened)
+    page.fill("#pasted", "W:WK42,45:BK1,10:H0:F9:+0+342")
+    page.click("#open")
+    expect(page.locator("#variant")).to_have_value("frisian")
+    expect(page.locator(".square.movable")).to_have_attribute("data-name", "45")
+
+    page.goto(url + "#play")
+    begin(page, variant="russian", opponent="random")
+    expect(page.locator('.square[data-name="c3"]')).to_have_class(re.compile("movable"))
+    page.fill("#typed", "сd4")
+    page.keyboard.press("Enter")
+    settled(page, 2)
+    for answer, plies in [("#keep", 2), ("#replace", 0)]:
+        page.get_by_role("link", name="Analyse").click()
+        expect(page.locator('.barred .square[data-name="c3"]')).to_have_attribute("data-piece", "w")
+        expect(page.locator("#variant")).to_have_value("russian")
+        page.get_by_role("link", name="Play from here").click()
+        expect(page.locator(".moves .ply")).to_have_count(2)
+        page.click(answer)
+        expect(page.locator(answer)).to_have_count(0)
+        page.reload()
+        settled(page, plies)
+        expect(page.locator(".moves .ply")).to_have_count(plies)
 
 
 def collection(page, url):

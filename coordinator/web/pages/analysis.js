@@ -1,13 +1,16 @@
-// The analysis board: a game with its review, and one other line that the user is trying out.
+// The analysis board: a game with its review, and the other lines that the user tries.
 
 import { link, post, save, trouble } from "./api.js";
 import { Board } from "./board.js";
 import { Chart } from "./chart.js";
 import { aside, button, card, fill, h, refill } from "./dom.js";
+import { editor } from "./editor.js";
 import { players } from "./finder.js";
+import { keepLatestAnalysis } from "./kept.js";
 import { BestLines } from "./lines.js";
 import { moveList, reveal, stepper } from "./moves.js";
-import { editor, linked, pasteForm } from "./sources.js";
+import { Sources } from "./sources.js";
+import { numbered, shared, startsWith, TriedLines } from "./tried.js";
 import { blackOpens, pathOf, TITLES } from "./variants.js";
 
 /** @typedef {import("./board.js").Move} Move */
@@ -22,16 +25,10 @@ const movesOf = (played) => played.steps.flatMap((step) => step.move ?? []);
 /** @param {Played} played */
 const written = (played) => movesOf(played).map((move) => move.written);
 
-/** The moves of a variation as PDN has it, without its comments and its own variations. @param {string} text */
-function mainLine(text) {
-  let bare = text.replace(/\{[^}]*\}/g, " ");
-  while (/\([^()]*\)/.test(bare)) bare = bare.replace(/\([^()]*\)/g, " ");
-  return [...(bare.match(/[a-h]?\d+(?: ?[-x:] ?[a-h]?\d+)+/gi) ?? [])];
-}
-
 class Desk {
   /** @type {import("./sources.js").Source} */
-  source = { variant: "english", fen: "", moves: [] };
+  source = { variant: "english", fen: "", moves: [], key: "" };
+  tried = new TriedLines("", 0);
   /** The game that was opened. @type {Played} */
   game = { steps: [], second_starts: false, pdn: "" };
   /** That, or the line that is being tried. */
@@ -55,23 +52,28 @@ class Desk {
   tools = h("div", { class: "row" });
   editing = h("div", { class: "row centred" });
   variant = h("select", { id: "variant", "aria-label": "Board" }, TITLES.map(([value, title]) => h("option", { value }, title)));
+  sources = new Sources(this.variant, (source, view) => this.open(source, view));
 
   /** @param {AbortSignal} left */
   constructor(left) {
     this.left = left;
     this.chart.level = 0.5;
     this.chart.show([]);
-    this.variant.onchange = () => this.open({ variant: this.variant.value, fen: "", moves: [] });
+    this.variant.onchange = () => this.sources.open({ variant: this.variant.value, fen: "", moves: [] });
     left.addEventListener("abort", () => (this.lines.stop(), this.reviewing.abort()));
   }
 
-  /** @param {import("./sources.js").Source} source @param {{ ply?: number, bottom?: string | null }} [view] */
-  async open(source, { ply = 0, bottom } = {}) {
+  /** @param {import("./sources.js").Source} source @param {import("./sources.js").View} [view] */
+  async open(source, { moves: wanted = source.moves, ply = 0, bottom } = {}) {
     const { variant, fen, moves } = source;
     const turn = ++this.opened;
     const game = await post("line", { variant, fen, moves }, this.left);
+    const shown = startsWith(written(game), wanted) || wanted === moves ? game : await post("line", { variant, fen, moves: wanted }, this.left);
     if (turn !== this.opened) return;
+    // The browser's Back button leads to what was open before.
+    if (this.source.key && this.source.key !== source.key) history.pushState(null, "");
     this.game = game;
+    this.tried = new TriedLines(source.key, source.whole?.game ?? 0);
     [this.source, this.review, this.variant.value] = [source, null, variant];
     this.flipped = bottom ? bottom === "black" : blackOpens(variant);
     this.title.textContent = players(source) || "Analysis";
@@ -80,7 +82,8 @@ class Desk {
     this.chart.show([]);
     fill(this.summary);
     trouble();
-    this.go(ply, this.game);
+    this.go(ply, shown);
+    scrollTo(0, 0);
     if (moves.length > 0) this.judge().catch((error) => (error.name === "AbortError" || fill(this.summary), trouble(error)));
   }
 
@@ -95,9 +98,23 @@ class Desk {
   /** The file's own comments and variations after a ply of the game. @param {number} ply */
   remarks(ply) {
     const { comments = [], variations = [] } = this.source.commentary?.[ply] ?? {};
-    const variation = (/** @type {string} */ text) =>
-      button(`(${text})`, () => ((this.shown = this.game), this.play(mainLine(text), Math.max(0, ply - 1))), { class: "link variation" });
+    const variation = (/** @type {{ text: string, moves: string[] }} */ { text, moves }) => {
+      const start = written(this.game).slice(0, Math.max(0, ply - 1));
+      return button(`(${text})`, () => this.show([...start, ...moves], start.length + 1).catch(trouble), { class: "link variation" });
+    };
     return [...comments.map((text) => h("span", { class: "comment" }, text)), ...variations.map(variation)];
+  }
+
+  /** The tried lines that leave the shown one, each with the ply that it stands after. */
+  branches() {
+    const shown = written(this.shown);
+    const others = this.tried.all().filter((line) => !startsWith(shown, line));
+    return others.map((line) => {
+      const parting = shared(line, shown);
+      const label = `(${numbered(line, parting, this.game.second_starts)})`;
+      const element = button(label, () => this.show(line, parting + 1).catch(trouble), { class: "link variation tried" });
+      return { after: Math.min(parting + 1, shown.length), element };
+    });
   }
 
   /** The mistake that has led to the position, if one has. */
@@ -112,10 +129,9 @@ class Desk {
     if (move) this.board.point([{ path: pathOf(move, this.source.variant), kind: better ? "better" : "best" }]);
   }
 
-  /** The whole file, with this game annotated. */
+  /** The whole file with the tried lines, and with this game annotated. */
   async download() {
-    const { whole } = this.source;
-    const { file } = whole ? await post("review", whole, this.left) : this.review ?? { file: "" };
+    const { file } = await post("review", { ...(this.source.whole ?? { text: this.game.pdn }), tried: this.tried.ofFile() }, this.left);
     const text = atob(file);
     const bytes = new Uint8Array(text.length).map((_, index) => text.charCodeAt(index));
     save("annotated.pdn", bytes);
@@ -135,14 +151,22 @@ class Desk {
   /** Makes the first of some moves, and keeps the others to step through. @param {string[]} moves @param {number} [ply] */
   async play(moves, ply = this.ply) {
     const line = [...written(this.shown).slice(0, ply), ...moves];
-    const known = [this.game, this.shown].find((played) => line.every((move, index) => written(played)[index] === move));
+    const known = [this.game, this.shown].find((played) => startsWith(written(played), line));
+    if (known) return this.go(ply + 1, known);
     try {
-      const { variant, fen } = this.source;
-      this.go(ply + 1, known ?? (await post("line", { variant, fen, moves: line }, this.left)));
+      await this.show(this.tried.all().find((other) => startsWith(other, line)) ?? line, ply + 1, this.tried);
     } catch (error) {
       this.go(this.ply);
       trouble(error);
     }
+  }
+
+  /** Shows a line from the game's first position. @param {string[]} moves @param {number} ply @param {TriedLines} [kept] Gets the line. */
+  async show(moves, ply, kept) {
+    const { source } = this;
+    const played = await post("line", { variant: source.variant, fen: source.fen, moves }, this.left);
+    kept?.add(written(played));
+    if (source === this.source) this.go(ply, played);
   }
 
   /** @param {number} wanted @param {Played} [played] */
@@ -155,28 +179,46 @@ class Desk {
     if (step.move && this.ply === before + 1) this.board.slide(step.move);
     this.lines.bar.classList.toggle("flipped", this.flipped);
     this.lines.show({ variant, fen, moves: written(played).slice(0, this.ply) }, step.turn).catch(trouble);
-    history.replaceState(null, "", link("analysis", { variant, fen: fen || null, moves: written(played).join(" ") || null, ply: this.ply || null }));
+    this.keepAddress();
     fill(this.editing);
     this.describe();
+  }
+
+  /** The address has the whole line. In this browser it also leads to the game and its file. */
+  keepAddress() {
+    const { variant, fen, key, whole } = this.source;
+    const bottom = this.flipped === blackOpens(variant) ? null : this.bottom();
+    const line = { variant, fen: fen || null, moves: written(this.shown).join(" ") || null, ply: this.ply || null };
+    const address = link("analysis", { ...line, bottom, kept: key, game: whole?.game || null });
+    history.replaceState(null, "", address);
+    keepLatestAnalysis(address);
+  }
+
+  bottom() {
+    return this.flipped ? "black" : "white";
   }
 
   describe() {
     const { shown, ply, source } = this;
     const [step, isGame] = [shown.steps[ply], shown === this.game];
     const faults = (isGame && this.review?.faults) || [];
-        const fault = this.fault();
+    const fault = this.fault();
     const own = isGame ? (source.commentary ?? []).flatMap(({ mark }, ply) => (mark ? { ply, mark } : [])) : [];
     const marks = new Map([...faults, ...own].map(({ ply, mark }) => [ply, mark]));
-    const remarks = (/** @type {number} */ ply) => (isGame ? this.remarks(ply) : []);
+    const branches = this.branches();
+    const remarks = (/** @type {number} */ ply) => [...(isGame ? this.remarks(ply) : []), ...branches.flatMap(({ after, element }) => (after === ply ? element : []))];
     this.point();
     refill(this.record, moveList(movesOf(shown), { secondStarts: shown.second_starts, current: ply, pick: (wanted) => this.go(wanted), marks, remarks }));
     this.fen.textContent = step.fen;
-reveal(this.record);
-    const parting = written(shown).findIndex((move, index) => written(this.game)[index] !== move);
+    reveal(this.record);
+    const line = written(shown);
+    const back = () => this.go(shared(line, written(this.game)), this.game);
+    const isTried = !isGame && this.tried.all().some((other) => String(other) === String(line));
     fill(
       this.note,
       fault && [h("p", { class: "status", "data-mark": fault.mark }, fault.words), button("Show the better line", () => this.play(fault.better, ply - 1), { id: "better" })],
-      !isGame && source.moves.length > 0 && [aside("You are trying another line."), button("Back to the game", () => this.go(parting, this.game), { id: "return" })],
+      !isGame && source.moves.length > 0 && [aside("You are trying another line."), button("Back to the game", back, { id: "return" })],
+      isTried && button("Delete this line", () => (this.tried.delete(line), back()), { id: "delete" }),
     );
     if (isGame) this.chart.rest(ply);
     refill(
@@ -184,9 +226,8 @@ reveal(this.record);
       button("Flip", () => ((this.flipped = !this.flipped), this.go(ply))),
       h("a", { class: "button", id: "share", href: link("analysis", { variant: source.variant, fen: step.fen }), click: (event) => this.share(event) }, "Copy a link"),
       h("a", { class: "button", href: link("play", { variant: source.variant, fen: step.fen }) }, "Play from here"),
-      isGame
-        ? button("Annotated PDN", () => this.download().catch(trouble), { id: "download", disabled: !this.review })
-        : button("Review this line", () => this.open({ variant: source.variant, fen: source.fen, moves: written(shown) }, { ply, bottom: this.flipped ? "black" : "white" })),
+      button("Annotated PDN", () => this.download().catch(trouble), { id: "download", disabled: !this.review && this.tried.all().length === 0 }),
+      !isGame && button("Review this line", () => this.sources.open({ variant: source.variant, fen: source.fen, moves: line }, { ply, bottom: this.bottom() })),
     );
   }
 
@@ -201,8 +242,8 @@ reveal(this.record);
   }
 
   setUp() {
-    const bottom = this.flipped ? "black" : "white";
-    const done = (/** @type {string | null} */ fen) => (fen === null ? this.go(this.ply) : this.open({ variant: this.source.variant, fen, moves: [] }, { bottom }).catch(trouble));
+    const bottom = this.bottom();
+    const done = (/** @type {string | null} */ fen) => (fen === null ? this.go(this.ply) : this.sources.open({ variant: this.source.variant, fen, moves: [] }, { bottom }).catch(trouble));
     this.lines.stop();
     fill(this.editing, editor(this.board, this.shown.steps[this.ply], this.flipped, done));
     scrollTo(0, 0);
@@ -215,15 +256,14 @@ export async function analysis(view, query, left) {
   const desk = new Desk(left);
   const { board, lines, chart, title, tags, note, record, fen, summary, tools, editing, variant } = desk;
   const steps = stepper((step) => board.edit || desk.go(desk.ply + step), left);
-  const open = (/** @type {import("./sources.js").Source} */ source) => desk.open(source).then(() => scrollTo(0, 0));
-  const sources = card("Another game", [variant, button("Set up pieces", () => desk.setUp(), { id: "set-up" })], pasteForm(variant, open));
+  const sources = card("Another game", [variant, button("Set up pieces", () => desk.setUp(), { id: "set-up" })], desk.sources.form);
   const table = h("div", { class: "stack" }, h("div", { class: "barred" }, lines.bar, board.element), editing, steps);
   const side = h("div", { class: "stack" }, card(title, [], tags, record), chart.element, note, lines.element, h("div", { class: "card" }, summary, fen, tools), sources);
   fill(view, h("div", { class: "table-side" }, table, side));
   try {
-    await desk.open(await linked(query), { ply: Number(query.get("ply")) || 0, bottom: query.get("bottom") });
+    await desk.sources.follow(query);
   } catch (error) {
-    await desk.open({ variant: "english", fen: "", moves: [] });
+    if (!desk.source.key) await desk.sources.open({ variant: "english", fen: "", moves: [] });
     throw error;
   }
 }

@@ -29,10 +29,10 @@ export class Finder {
   #choice = h("select", { id: "game", "aria-label": "Game", size: 5 });
   element = h("div", { class: "finder", hidden: true }, this.#field, this.#choice, this.#count);
 
-  /** @param {Entry[]} entries @param {(index: number) => unknown} open */
-  show(entries, open) {
+  /** @param {Entry[]} entries @param {number} chosen @param {(index: number) => unknown} open */
+  show(entries, chosen, open) {
     this.#labels = entries.map(label).map((text) => ({ text, searched: plain(text) }));
-    this.#chosen = 0;
+    this.#chosen = chosen;
     this.#field.value = "";
     this.#choice.onchange = () => open((this.#chosen = Number(this.#choice.value)));
     this.element.hidden = entries.length < 2;

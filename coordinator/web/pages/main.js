@@ -3,6 +3,7 @@
 import { analysis } from "./analysis.js";
 import { trouble } from "./api.js";
 import { aside, card, fill, h } from "./dom.js";
+import { latestAnalysis } from "./kept.js";
 import { play } from "./play.js";
 import { replay } from "./replay.js";
 import { run } from "./run.js";
@@ -45,6 +46,15 @@ function askForToken() {
   field.focus();
 }
 
+/** The Analyse tab leads back to what was open there. @param {Event} event */
+function resumeAnalysis(event) {
+  const address = latestAnalysis();
+  if (!address) return;
+  event.preventDefault();
+  location.hash = address;
+}
+
+document.querySelector('nav a[href="#analysis"]')?.addEventListener("click", resumeAnalysis);
 addEventListener("hashchange", show);
 addEventListener("unauthorised", askForToken);
 addEventListener("unhandledrejection", (event) => (event.reason?.name === "AbortError" ? event.preventDefault() : trouble(event.reason)));

@@ -2,7 +2,8 @@
 
 import { get, post, save, trouble } from "./api.js";
 import { Board } from "./board.js";
-import { button, card, fill, h, refill, styled } from "./dom.js";
+import { aside, button, card, fill, h, refill, styled } from "./dom.js";
+import { keepPlayedGame, playedGame } from "./kept.js";
 import { moveList, reveal } from "./moves.js";
 import { PLAYERS, setupForm } from "./setup.js";
 import { reviewLink } from "./sources.js";
@@ -24,27 +25,18 @@ import { blackOpens } from "./variants.js";
  * @property {{ guesses?: Guess[], hint?: Move, outlook?: string }} [extra]
  */
 
-const STORED = "blondie-game";
-
 /** @param {Partial<import("./setup.js").Setup>} setup @returns {Game} */
 function fresh(setup) {
   const usual = { variant: "english", player: "level:club", run: null, generation: null, options: "", white: false, fen: "" };
   return { ...usual, ...setup, moves: [], seed: Math.floor(Math.random() * 2 ** 32), agreed: null, guesses: [] };
 }
 
-/** The game that a link asks for, or else the stored one. @param {URLSearchParams} query @returns {Game} */
-function first(query) {
+/** The new game that a link asks for, if it asks for one. @param {URLSearchParams} query @returns {Game | null} */
+function linked(query) {
   const [run, fen, variant] = [query.get("run"), query.get("fen") ?? "", query.get("variant") ?? "english"];
-  history.replaceState(null, "", "#play");
-  if (run !== null || fen || query.has("variant")) {
-    const white = fen ? fen.startsWith("W") : !blackOpens(variant);
-    return fresh({ variant, run, fen, white, generation: Number(query.get("generation")) || null, ...(run !== null && { options: "" }) });
-  }
-  try {
-    return { ...fresh({}), ...JSON.parse(localStorage.getItem(STORED) ?? "{}") };
-  } catch {
-    return fresh({});
-  }
+  if (run === null && !fen && !query.has("variant")) return null;
+  const white = fen ? fen.startsWith("W") : !blackOpens(variant);
+  return fresh({ variant, run, fen, white, generation: Number(query.get("generation")) || null });
 }
 
 class Sitting {
@@ -94,7 +86,7 @@ class Sitting {
       const agreed = wish === "draw" && state.result ? "drawn" : game.agreed;
       this.game = { ...game, moves: state.moves.map((move) => move.written), agreed, guesses: state.extra?.guesses ?? game.guesses };
       this.state = state;
-      localStorage.setItem(STORED, JSON.stringify(this.game));
+      keepPlayedGame(this.game);
       trouble();
       this.show(wish === "draw" && !state.result ? "The offer is declined. Your move." : "");
       if (wish === "reply") this.board.slide(state.moves[state.moves.length - 1]);
@@ -174,14 +166,27 @@ class Sitting {
 /** @type {import("./main.js").Page} */
 export async function play(view, query, left) {
   document.title = "Play · Blondie";
-  const sitting = new Sitting(first(query), left);
+  history.replaceState(null, "", "#play");
+  const [kept, wanted] = [{ ...fresh({}), ...playedGame() }, linked(query)];
+  const mustAsk = wanted !== null && kept.moves.length > 0;
+  const sitting = new Sitting(mustAsk ? kept : (wanted ?? kept), left);
   const { board, title, status, choices, actions, record, guesses, typing } = sitting;
   const form = h("div");
   const side = h("div", { class: "stack" }, card(title, [], status, choices, actions, guesses, record, typing), card("New game", [], form));
-  fill(view, h("div", { class: "table-side" }, board.element, side));
+  const question = h("div");
+  const begin = async (/** @type {import("./setup.js").Setup} */ setup) => {
+    if (!(await sitting.ask("look", fresh(setup)))) return;
+    fill(question);
+    scrollTo(0, 0);
+  };
+  if (mustAsk) {
+    const answers = [button("Keep this game", () => fill(question), { id: "keep" }), button("Start the new game", () => begin(wanted), { id: "replace", class: "primary" })];
+    const text = aside("The new game would take the place of the one below. Save PDN gives you that one as a file.");
+    fill(question, card("Drop the game that you have played?", [], text, h("div", { class: "row" }, answers)));
+  }
+  fill(view, question, h("div", { class: "table-side" }, board.element, side));
   await sitting.ask("look");
   // The built-in players need no database.
   const { runs } = await get("runs").catch(() => ({ runs: [] }));
-  const begin = async (/** @type {import("./setup.js").Setup} */ setup) => (await sitting.ask("look", fresh(setup))) && scrollTo(0, 0);
-  fill(form, setupForm(runs, sitting.game, begin));
+  fill(form, setupForm(runs, wanted ?? sitting.game, begin));
 }

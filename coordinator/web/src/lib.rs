@@ -98,6 +98,9 @@ pub fn router(location: Location, guard: Guard, kernel: Kernel) -> Router {
         "lines.js",
         "sources.js",
         "finder.js",
+        "editor.js",
+        "kept.js",
+        "tried.js",
         "names.js",
         "variants.js",
         "ciao.js"
