@@ -65,7 +65,7 @@ impl<V: Variant> AnyGame for Game<V> {
 
     fn history(&self) -> (String, Vec<String>) {
         let moves = self.line().windows(2).filter_map(|step| Some(step[0].written(step[0].move_to(&step[1])?)));
-        (self.line()[0].to_string(), moves.collect())
+        (format!("{:#}", self.line()[0]), moves.collect())
     }
 
     fn as_turn(&self) -> Turn {

@@ -46,3 +46,9 @@ def test_the_picture_has_every_piece():
     picture = ElementTree.fromstring(Board("W:WK46,31:B5", "international")._repr_svg_())
     assert [len(picture.findall(f".//{{*}}{shape}")) for shape in ["g", "circle", "path"]] == [50, 3, 1]
     assert str(Board()).splitlines()[0] == "  b   b   b   b"
+
+
+def test_a_frisian_board_keeps_its_counts_of_king_moves_through_a_pickle():
+    fen = "W:W28,K46:B12,K5"
+    board = pickle.loads(pickle.dumps(blondie.Board(f"{fen}:+0+346", "frisian")))
+    assert board.moves() == ["28-22", "28-23"] != blondie.Board(fen, "frisian").moves()

@@ -32,6 +32,7 @@ const NAMES: &[&str] = &[
     "job:training",
     "search:selective",
     "game:fingerprint",
+    "game:king-moves",
 ];
 
 /// Each variant has so many bits, before those of [`NAMES`]: one for its board, and one for each size of its tables.
@@ -216,6 +217,7 @@ impl Pairing {
         let board = Abilities::of_board(self.variant);
         let extras = [
             self.opening.fen().map(|_| ability!("game:start")),
+            self.opening.counts_king_moves().then_some(ability!("game:king-moves")),
             self.rules.map(|_| ability!("game:rules")),
             self.scored.then_some(ability!("game:scores")),
             self.table_pieces().map(|pieces| Abilities::of_tables(self.variant, pieces)),
