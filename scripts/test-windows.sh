@@ -51,8 +51,9 @@ wait $!
 say "Resuming after a kill"
 # Those of this Wine prefix alone.
 processes() { grep -lsxzF "WINEPREFIX=$WINEPREFIX" /proc/[0-9]*/environ | cut -d/ -f3 | xargs -r ps -o pid=,args= -p | grep -F "$1" || true; }
-has_no() { [ -z "$(processes "$1")" ]; }
-has_some() { ! has_no "$1"; }
+has_some() { [ -n "$(processes "$1")" ]; }
+# A list without Wine's own server is a failure of the listing.
+has_no() { has_some wineserver && ! has_some "$1"; }
 kill_the() { kill -KILL "$(processes "$1" | awk '{ print $1; exit }')"; }
 generations() { windows sql --format csv "SELECT generations FROM run_summary" | tr -d '\r' | tail -n 1; }
 has_begun() { [ "$(generations)" -gt 2 ]; }
@@ -67,6 +68,17 @@ say "Taking a run from Windows to Linux"
 windows run export blondie-1999 -o 'C:\My Games\my run.blondie'
 "$linux" run import "$folder/my run.blondie" --database "$work/b.db"
 "$linux" run verify blondie-1999 --database "$work/b.db"
+
+say "Files that are replaced"
+games=(match "material,depth=2" random --games 40 --threads 2 --pdn)
+"$linux" "${games[@]}" "$work/games.pdn" >/dev/null
+moves() { grep -v '^\[Date ' "$1"; }
+moves "$work/games.pdn" >"$work/moves"
+for file in "a new file" "an earlier file"; do
+    windows "${games[@]}" 'C:\My Games\games.pdn' >/dev/null || fail "the match cannot write $file"
+    moves "$folder/games.pdn" | cmp - "$work/moves" || fail "the games in $file differ from those on Linux"
+done
+windows annotate games.pdn -o games.pdn --player material,depth=1 >/dev/null || fail "games cannot be annotated in place"
 
 say "The DLL under a host program"
 [ "$(cd "$folder" && wine host.exe blondie_checkerboard.dll | wc -l)" = 20 ] || fail "the DLL has not played"

@@ -65,13 +65,15 @@ impl GameLog {
             Destination::File { file: None, .. } => Ok(()),
             Destination::File { file: Some(mut unsorted), mut places } => {
                 places.sort_by_key(|(number, _)| *number);
-                let copy = |sorted: &mut Draft| {
-                    places.iter().try_for_each(|(_, bytes)| {
-                        unsorted.seek(SeekFrom::Start(bytes.start))?;
-                        std::io::copy(&mut (&unsorted).take(bytes.end - bytes.start), sorted).map(drop)
-                    })
-                };
-                self.output.write(copy).map(drop)
+                let mut sorted = self.output.draft()?;
+                let copied = places.iter().try_for_each(|(_, bytes)| {
+                    unsorted.seek(SeekFrom::Start(bytes.start))?;
+                    std::io::copy(&mut (&unsorted).take(bytes.end - bytes.start), &mut sorted).map(drop)
+                });
+                copied.map_err(|cause| self.output.failure(cause))?;
+                // Windows does not replace a file that is open.
+                drop(unsorted);
+                sorted.finish().map(drop)
             }
             Destination::Stream { mut draft, waiting, .. } => {
                 let rest = waiting.values().try_for_each(|text| draft.write_all(text.as_bytes()));
