@@ -2,22 +2,25 @@
 
 use std::time::Duration;
 
-use blondie_methods::{Config, Entrant, Evolution, Report};
+use blondie_engine::{Edition, PlayerSource, PlayerSpec};
+use blondie_methods::{Entrant, Evolution, Report};
 use blondie_store::{Database, Location, NewRun, Run, RunName, RunState, StoreError};
 
 use blondie_runs::refuse;
 use blondie_runs::{RunError, check_for_workers, rebuild};
 
+use crate::{Prepared, players};
+
 const LOOK_EVERY: Duration = Duration::from_millis(200);
 
 /// Stores a match between these `entrants`, or finds the same one under its name. Without a name it is `match-N`.
 pub async fn store(
-    config: &Config,
-    contest: &Evolution,
+    prepared: &Prepared,
     entrants: &[Entrant],
     named: Option<RunName>,
     location: &Location,
 ) -> Result<(Database, Run), RunError> {
+    let Prepared { config, contest, .. } = prepared;
     let checked = entrants.iter().try_for_each(|entrant| check_for_workers(&entrant.label, &entrant.contestant));
     checked.map_err(|reason| RunError::Refused(format!("{reason}; leave out --cluster")))?;
     let mut database = Database::open(location).await?;
@@ -31,10 +34,48 @@ pub async fn store(
             started => break started?,
         }
     };
-    if !run.config()?.differences(config).is_empty() || !database.starts_with(&run, contest).await? {
+    if !run.config()?.differences(config).is_empty() || !has_same_games(&mut database, &run, prepared, entrants).await?
+    {
         refuse!("there is already a run named {:?}, with other players or settings", run.name());
     }
     Ok((database, run))
+}
+
+/// Whether a stored match has these players and openings. It keeps the edition of `master` that it began with.
+async fn has_same_games(
+    database: &mut Database,
+    run: &Run,
+    Prepared { config, openings, .. }: &Prepared,
+    entrants: &[Entrant],
+) -> Result<bool, RunError> {
+    for edition in Edition::ALL.into_iter().rev() {
+        let mut entrants = entrants.to_vec();
+        for entrant in &mut entrants {
+            // An earlier edition may refuse the options, and then the match was not stored with it.
+            if let Some(name) = name_in_edition(&entrant.label, edition)
+                && let Ok((_, mut found)) =
+                    players::entrants(&[&name], Some(config.variant()), database.location()).await
+            {
+                entrant.contestant = found.remove(0).contestant;
+            }
+        }
+        if database.starts_with(run, &Evolution::contest(config, entrants, openings.clone())?).await? {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+/// A player's name with this edition written out, if the name leaves the edition of `master` open.
+fn name_in_edition(name: &str, edition: Edition) -> Option<String> {
+    let spec = PlayerSpec::parse(name).ok()?;
+    match spec.source {
+        PlayerSource::Master(None) => Some(spec.with_edition(edition)),
+        PlayerSource::Mcts { value: Some(value), .. } => {
+            Some([spec.text.strip_suffix(value)?, &name_in_edition(value, edition)?].concat())
+        }
+        _ => None,
+    }
 }
 
 /// Waits for a stored match to end, through any failure of the database. `seen` is told several times a second how many

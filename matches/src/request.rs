@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use blondie_draughts::Opening;
 use blondie_methods::{Config, Evolution, Setting};
 
 use super::openings::{Listed, from_fen, read_openings};
@@ -30,6 +31,8 @@ pub struct Prepared {
     pub config: Config,
     /// Its games.
     pub contest: Evolution,
+    /// The openings that the user has given, if any.
+    pub openings: Vec<Opening>,
     /// What the user should know of its openings and settings.
     pub notes: Vec<String>,
 }
@@ -64,7 +67,7 @@ impl MatchRequest {
         let config = configure(&settings, lineup, self.fen.is_some() || self.file().is_some())?;
         let listed = self.listed_openings(&config)?;
         let notes = [config.warnings(&self.settings), listed.notes()].concat();
-        let contest = Evolution::contest(&config, lineup.entrants.clone(), listed.openings)?;
-        Ok(Prepared { config, contest, notes })
+        let contest = Evolution::contest(&config, lineup.entrants.clone(), listed.openings.clone())?;
+        Ok(Prepared { config, contest, openings: listed.openings, notes })
     }
 }

@@ -1,10 +1,12 @@
 //! `match`, `tournament` and `analyse`.
 
+use blondie_matches::{Lineup, MatchRequest, Participant};
 use serde_json::{Value, json};
 
 use crate::support::cluster::Coordinator;
 use crate::support::process::Signal;
 use crate::support::site::Site;
+use crate::support::workers::RUNTIME;
 
 fn number(facts: &Value, key: &str) -> f64 {
     facts[key].as_f64().unwrap()
@@ -113,6 +115,45 @@ fn the_cluster_plays_the_same_games_and_stores_them_through_a_crash() {
             assert_eq!(results(stored), results(site.json(line)));
         }
         assert_eq!(site.number("SELECT COUNT(*) FROM tournament_history WHERE run = 'match-3' AND elo < 0"), 2.0);
+    }
+}
+
+/// Stores a match of two games against `random`, as a release did in which `label` meant `player`.
+async fn store_with_another_meaning(site: &Site, run: &str, label: &str, player: &str) {
+    let location = site.location();
+    let named = [player, "random"].map(|name| Participant::Named(name.into()));
+    let found = Lineup::of(&named, None, &location).await.unwrap();
+    let mut entrants = found.entrants().to_vec();
+    entrants[0].label = label.into();
+    let lineup = Lineup::new(found.variant, entrants);
+    let prepared = MatchRequest { games: Some(2), ..Default::default() }.prepare(&lineup).unwrap();
+    blondie_matches::store(&prepared, lineup.entrants(), Some(run.parse().unwrap()), &location).await.unwrap();
+}
+
+#[test]
+fn a_stored_match_keeps_the_master_that_it_began_with() {
+    let site = Site::sqlite();
+    let coordinator = Coordinator::start(&site, "");
+    coordinator.wait_for_lead();
+    let _worker = site.spawn(&format!("worker --coordinator {}", coordinator.url()));
+    let on_cluster = |player: &str, run: &str| format!("match {player} random --games 2 --cluster --name {run}");
+    let moves = |run: &str| {
+        site.rows(&format!("SELECT moves FROM games JOIN runs ON id = run_id WHERE name = '{run}' ORDER BY game"))
+    };
+    for (run, label, player) in [
+        ("plain", "master,nodes=50", "master:1,nodes=50"),
+        ("level", "level:5", "master:1,nodes=1000"),
+        ("tree", "mcts,simulations=50,value=master", "mcts,simulations=50,value=master:1"),
+    ] {
+        RUNTIME.block_on(store_with_another_meaning(&site, run, label, player));
+        assert_eq!(site.json(&on_cluster(label, run))["games"], 2);
+        let [first, latest] = ["first", "latest"].map(|edition| format!("{run}-{edition}"));
+        site.run(&on_cluster(player, &first)).succeeds();
+        site.run(&on_cluster(label, &latest)).succeeds();
+        assert!(moves(run) == moves(&first) && moves(run) != moves(&latest), "{label}");
+    }
+    for other in ["master:2,nodes=50", "master,nodes=51"] {
+        site.run(&on_cluster(other, "plain")).fails(2, "other players or settings");
     }
 }
 

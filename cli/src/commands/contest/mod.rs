@@ -5,7 +5,7 @@ mod results;
 
 use anyhow::{Result, bail};
 use blondie_draughts::VariantName;
-use blondie_matches::{Lineup, MatchRequest, Participant, Prepared, Sheet, tournament_entrants};
+use blondie_matches::{Lineup, MatchRequest, Participant, Sheet, tournament_entrants};
 use blondie_methods::Setting;
 use blondie_store::Location;
 
@@ -122,10 +122,11 @@ impl SharedArguments {
         ]));
         let request =
             MatchRequest { games: self.games, openings: self.openings.clone(), fen: self.fen.clone(), settings };
-        let Prepared { config, contest, notes } = request.prepare(&lineup)?;
-        notes.into_iter().for_each(output::note);
+        let prepared = request.prepare(&lineup)?;
+        let config = prepared.config.clone();
+        prepared.notes.iter().for_each(output::note);
         let inputs = output::inputs(location, lineup.files().into_iter().chain(request.file()));
-        let ending = self.playing.play(&config, contest, lineup, location, &inputs).await?;
+        let ending = self.playing.play(prepared, lineup, location, &inputs).await?;
         let Some(report) = &ending.results.report else {
             output::note(
                 "Stopped before every two players had finished both games of an opening, so there is no score.",

@@ -6,8 +6,8 @@ use anyhow::Result;
 use blondie_draughts::pdn::PdnGame;
 use blondie_engine::Kernel;
 use blondie_input::save::Output;
-use blondie_matches::{self as matches, GameLog, Lineup, Observer, Results};
-use blondie_methods::{Config, Entrant, Evolution};
+use blondie_matches::{self as matches, GameLog, Lineup, Observer, Prepared, Results};
+use blondie_methods::{Entrant, Evolution};
 use blondie_runs::RunError;
 use blondie_store::{GameFilter, Location};
 use indicatif::{ProgressBar, ProgressStyle};
@@ -74,19 +74,18 @@ impl Drop for Bar {
 impl Arguments {
     pub async fn play(
         &self,
-        config: &Config,
-        contest: Evolution,
+        prepared: Prepared,
         lineup: Lineup,
         location: &Location,
         inputs: &[PathBuf],
     ) -> Result<Finished> {
         let pdn = self.pdn.as_deref().map(|path| Output::named(path, inputs)).transpose()?;
         let style = ProgressStyle::with_template("{wide_bar:.cyan/dim} {pos}/{len} games, {eta} left")?;
-        let bar = Bar(BARS.add(ProgressBar::new(contest.games_left().unwrap_or_default()).with_style(style)));
+        let bar = Bar(BARS.add(ProgressBar::new(prepared.contest.games_left().unwrap_or_default()).with_style(style)));
         if self.cluster {
-            self.on_cluster(config, &contest, lineup.entrants(), location, bar, pdn).await
+            self.on_cluster(&prepared, lineup.entrants(), location, bar, pdn).await
         } else {
-            self.here(contest, lineup, Follower { bar, log: pdn.map(GameLog::new).transpose()? }).await
+            self.here(prepared.contest, lineup, Follower { bar, log: pdn.map(GameLog::new).transpose()? }).await
         }
     }
 
@@ -106,15 +105,14 @@ impl Arguments {
 
     async fn on_cluster(
         &self,
-        config: &Config,
-        contest: &Evolution,
+        prepared: &Prepared,
         entrants: &[Entrant],
         location: &Location,
         bar: Bar,
         pdn: Option<Output>,
     ) -> Result<Finished> {
         let name = self.name.as_deref().map(str::parse).transpose()?;
-        let (mut database, run) = matches::store(config, contest, entrants, name, location).await?;
+        let (mut database, run) = matches::store(prepared, entrants, name, location).await?;
         output::note(format_args!("Stored as {:?} in {location}. It goes on if this command is stopped.", run.name()));
         let mut said = None;
         let show = |games: Option<u64>, waiting| {
