@@ -7,7 +7,8 @@ use prost::Message;
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     println!("cargo::rerun-if-changed=blondie");
     let out = PathBuf::from(std::env::var("OUT_DIR")?);
-    let descriptors = protox::compile(["blondie/v1/coordinator.proto", "blondie/v1/outside_runs.proto"], ["."])?;
+    let files = ["coordinator", "heartbeat", "outside_runs"].map(|name| format!("blondie/v1/{name}.proto"));
+    let descriptors = protox::compile(files, ["."])?;
     std::fs::write(out.join("descriptors.bin"), descriptors.encode_to_vec())?;
     tonic_prost_build::configure()
         .bytes(".blondie.v1.Chunk.data")

@@ -3,6 +3,7 @@
 //! Data flows one way. A run's driver plans a round, the scheduler leases its games out, the service checks what
 //! comes back, and the journal commits it. `docs/architecture.md` has the picture.
 
+mod connections;
 mod driver;
 mod host;
 mod metrics;

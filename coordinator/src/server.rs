@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use blondie_engine::Kernel;
 use blondie_proto::wire::coordinator_server::{CoordinatorServer, SERVICE_NAME};
-use blondie_proto::{KEEPALIVE, MAX_MESSAGE_BYTES, Token};
+use blondie_proto::{KEEPALIVE, MAX_MESSAGE_BYTES, PING_TIMEOUT, Token, heartbeat_service};
 use blondie_store::{LeaderIdentity, Location, StoreError};
 use blondie_web::Guard;
 use tokio::net::TcpListener;
@@ -14,11 +14,11 @@ use tokio::sync::watch;
 use tokio::task::JoinSet;
 use tokio_util::sync::CancellationToken;
 use tonic::service::Routes;
-use tonic::transport::server::TcpIncoming;
 use tonic::transport::{Identity, Server, ServerTlsConfig};
 use tonic_health::ServingStatus;
 use tonic_health::server::HealthReporter;
 
+use crate::connections::{Capacity, let_http_1_be_silent};
 use crate::metrics::Metrics;
 use crate::outside_runs;
 use crate::service::{CurrentScheduler, Service};
@@ -103,6 +103,7 @@ pub enum ServeError {
 pub struct Coordinator {
     pub(crate) options: Options,
     ports: Vec<(Server, TcpListener)>,
+    capacity: Capacity,
     address: SocketAddr,
     local_url: Option<String>,
 }
@@ -113,15 +114,16 @@ async fn listen(address: SocketAddr) -> Result<(TcpListener, SocketAddr), ServeE
 }
 
 impl Coordinator {
-    /// Checks the options and takes the port.
+    /// Checks the options, raises the process's limit on open files, and takes the port.
     pub async fn bind(options: Options) -> Result<Self, ServeError> {
         if !options.listen.ip().to_canonical().is_loopback() && options.token.is_none() && !options.allow_no_token {
             return Err(ServeError::Unguarded(options.listen));
         }
+        let capacity = Capacity::raised();
         let plain = Server::builder()
             .accept_http1(true)
             .http2_keepalive_interval(Some(KEEPALIVE))
-            .http2_keepalive_timeout(Some(KEEPALIVE));
+            .http2_keepalive_timeout(Some(PING_TIMEOUT));
         let (listener, address) = listen(options.listen).await?;
         let mut ports = Vec::new();
         let mut local = None;
@@ -144,7 +146,7 @@ impl Coordinator {
                 exact => exact,
             });
         }
-        Ok(Self { options, ports, address, local_url: local.map(|address| format!("http://{address}")) })
+        Ok(Self { options, ports, capacity, address, local_url: local.map(|address| format!("http://{address}")) })
     }
 
     /// The URL that it listens on, with the port that it got.
@@ -170,8 +172,8 @@ impl Coordinator {
 
     /// Serves nothing but the web pages, until `stop` is cancelled. It only reads the database.
     pub async fn serve_pages(self, stop: CancellationToken) {
-        let routes = self.pages().fallback(async || axum::http::StatusCode::NOT_FOUND).into();
-        let _tasks = spawn_servers(self.ports, &routes);
+        let routes = self.pages().fallback(async || axum::http::StatusCode::NOT_FOUND);
+        let _tasks = spawn_servers(self.ports, &self.capacity, routes);
         stop.cancelled().await;
     }
 
@@ -188,10 +190,11 @@ impl Coordinator {
         let service = Service { current: watcher.clone(), token, metrics: metrics.clone() };
         let routes = Routes::new(CoordinatorServer::new(service).max_decoding_message_size(MAX_MESSAGE_BYTES))
             .add_service(outside_runs)
+            .add_service(heartbeat_service())
             .add_service(health);
-        let routes = with_metrics(with_reflection(routes), metrics.clone()).merge(pages).into();
+        let routes = with_metrics(with_reflection(routes), metrics.clone()).merge(pages);
 
-        let mut tasks = spawn_servers(self.ports, &routes);
+        let mut tasks = spawn_servers(self.ports, &self.capacity, routes);
         tasks.spawn(report_health(reporter, watcher));
         let identity = LeaderIdentity::new(self.local_url, embedded);
         let leadership = Leadership {
@@ -212,11 +215,11 @@ impl Coordinator {
 }
 
 /// Dropping the set ends its tasks.
-fn spawn_servers(ports: Vec<(Server, TcpListener)>, routes: &Routes) -> JoinSet<()> {
+fn spawn_servers(ports: Vec<(Server, TcpListener)>, capacity: &Capacity, routes: axum::Router) -> JoinSet<()> {
+    let routes = Routes::from(routes.layer(axum::middleware::map_request(let_http_1_be_silent)));
     let mut tasks = JoinSet::new();
     for (mut server, listener) in ports {
-        let serving =
-            server.add_routes(routes.clone()).serve_with_incoming(TcpIncoming::from(listener).with_nodelay(Some(true)));
+        let serving = server.add_routes(routes.clone()).serve_with_incoming(capacity.incoming(listener));
         tasks.spawn(async { serving.await.unwrap_or_else(|error| tracing::error!("the server has stopped: {error}")) });
     }
     tasks

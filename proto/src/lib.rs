@@ -2,19 +2,25 @@
 
 mod backoff;
 mod batch;
+mod channel;
 mod chunks;
 mod codec;
 mod endpoint;
 mod envelope;
+mod heartbeat;
 mod results;
+mod silence;
 mod token;
 
 use std::time::Duration;
 
 pub use backoff::Backoff;
 pub use batch::BatchError;
-pub use endpoint::{AddressError, endpoint, unreachable};
+pub use channel::Channel;
+pub use endpoint::{AddressError, Endpoint, endpoint, unreachable};
+pub use heartbeat::heartbeat_service;
 pub use results::ResultsError;
+pub use silence::{PING_TIMEOUT, SilenceWaiver, WatchedStream};
 pub use token::{Token, TokenError};
 
 /// The code generated from the files in `blondie/v1`.
@@ -41,5 +47,5 @@ pub const MAX_GENOME_BYTES: usize = MAX_MESSAGE_BYTES - 64;
 /// The most threads that one worker may have.
 pub const MAX_THREADS: u32 = 1024;
 
-/// Each side pings a quiet connection this often, and gives it up if the answer takes as long again.
+/// Each side pings a quiet connection this often, and gives it up if nothing arrives for as long again.
 pub const KEEPALIVE: Duration = Duration::from_secs(4);

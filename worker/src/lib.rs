@@ -18,6 +18,9 @@ use threads::Threads;
 pub use models::{UsersModel, WithModels};
 pub use threads::{Play, Refusal};
 
+/// A change of leader takes up to three seconds, so only a longer time without a coordinator is worth a warning.
+const WARN_AFTER: Duration = Duration::from_secs(5);
+
 /// Whom a worker works for, and as whom.
 #[derive(Clone, Debug)]
 pub struct Options {
@@ -77,7 +80,9 @@ pub async fn work<P: Play>(options: Options, engines: Vec<P>, stop: Cancellation
     }
     let mut cache = GenomeCache::default();
     let mut backoff = Backoff::default();
-    let mut complaints = vec![String::new(); endpoints.len()];
+    // For each coordinator, the cause that was logged last, and whether that was a warning.
+    let mut complaints = vec![None; endpoints.len()];
+    let mut alone_since = Instant::now();
     loop {
         for (endpoint, complaint) in endpoints.iter().zip(&mut complaints) {
             let began = Instant::now();
@@ -87,8 +92,9 @@ pub async fn work<P: Play>(options: Options, engines: Vec<P>, stop: Cancellation
             let ended = match opened {
                 Ok(session) => {
                     tracing::info!(coordinator = %endpoint.uri(), "connected");
-                    complaint.clear();
+                    *complaint = None;
                     let Err(status) = session.run(&threads, &mut cache, &stop).await else { return Ok(()) };
+                    alone_since = Instant::now();
                     if began.elapsed() > Duration::from_secs(1) {
                         backoff = Backoff::default();
                     }
@@ -99,9 +105,17 @@ pub async fn work<P: Play>(options: Options, engines: Vec<P>, stop: Cancellation
             if matches!(ended.code(), Code::Unauthenticated | Code::PermissionDenied | Code::FailedPrecondition) {
                 return Err(WorkerError::Refused(ended.message().into()));
             }
-            if *complaint != ended.message() {
-                *complaint = ended.message().into();
-                tracing::warn!(coordinator = %endpoint.uri(), "no work from the coordinator, trying again: {complaint}");
+            let cause = ended.message();
+            let is_warning = alone_since.elapsed() >= WARN_AFTER;
+            let latest = Some((cause.to_owned(), is_warning));
+            if *complaint != latest {
+                *complaint = latest;
+                let line = format!("no work from the coordinator, trying again: {cause}");
+                if is_warning {
+                    tracing::warn!(coordinator = %endpoint.uri(), "{line}");
+                } else {
+                    tracing::info!(coordinator = %endpoint.uri(), "{line}");
+                }
             }
         }
         stop.run_until_cancelled(tokio::time::sleep(backoff.next_wait())).await;

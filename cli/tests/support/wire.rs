@@ -44,10 +44,15 @@ impl Wire {
     }
 
     pub fn limited(target: u16, bytes_a_second: f64) -> Self {
+        Self::uneven(target, [bytes_a_second; 2])
+    }
+
+    /// A link with one rate towards the target and another back, in bytes a second.
+    pub fn uneven(target: u16, rates: [f64; 2]) -> Self {
         let listener = RUNTIME.block_on(TcpListener::bind("127.0.0.1:0")).unwrap();
         let port = listener.local_addr().unwrap().port();
         let (cuts, mut watcher) = watch::channel(());
-        let lanes = Arc::new([(); 2].map(|()| Lane { bytes_a_second, free_at: Mutex::new(Instant::now()) }));
+        let lanes = Arc::new(rates.map(|bytes_a_second| Lane { bytes_a_second, free_at: Mutex::new(Instant::now()) }));
         RUNTIME.spawn(async move {
             while let (Ok((mut near, _)), Ok(_)) = (listener.accept().await, watcher.has_changed()) {
                 watcher.mark_unchanged();
