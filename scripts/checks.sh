@@ -23,14 +23,16 @@ export RECIPE_FLAGS="--seed 3 --set search.depth=3"
 
 # undisturbed_digest GENERATIONS [PRESET FLAG...]: that of a run on this machine with nothing in its way, or of the short one.
 undisturbed_digest() {
-    local folder generations=$1
+    local folder digest generations=$1
     shift
     # shellcheck disable=SC2086 # the flags are several words
     [ $# -gt 0 ] || set -- blondie-1999 $RECIPE_FLAGS
     folder=$(mktemp -d)
-    target/release/blondie evolve "$@" --generations "$generations" --database "$folder/runs.db" \
-        --plot "$folder/curve.svg" | awk '$1 == "digest" { print $2 }'
+    digest=$(target/release/blondie evolve "$@" --generations "$generations" --database "$folder/runs.db" \
+        --plot "$folder/curve.svg" | awk '$1 == "digest" { print $2 }')
     rm -r "$folder"
+    # An empty digest would equal that of another failed run, and grep would find it in any text.
+    echo "${digest:-the undisturbed run has failed}"
 }
 
 use_stand_ins() {
@@ -42,6 +44,29 @@ use_stand_ins() {
 free_ports() {
     python3 -c 'import socket, sys
 print(*[each.getsockname()[1] for each in [socket.create_server(("127.0.0.1", 0)) for _ in range(int(sys.argv[1]))]])' "$1"
+}
+
+# Starts a server on loopback that is set up as the Postgres image does it, with the superuser and the database `blondie`.
+# It sets the PG* variables for that user. Needs root and Debian's postgresql.
+start_postgres() {
+    local programs=(/usr/lib/postgresql/*/bin)
+    postgres_programs=${programs[-1]}
+    postgres_folder=$(mktemp -d)
+    chown postgres "$postgres_folder"
+    export PGHOST=127.0.0.1 PGUSER=blondie PGPASSWORD="it's a test" PGPORT
+    PGPORT=$(free_ports 1)
+    echo "$PGPASSWORD" >"$postgres_folder/password"
+    as_postgres initdb --no-sync --username=blondie --pwfile=password --auth-local=trust --auth-host=scram-sha-256 data
+    as_postgres pg_ctl start --pgdata data --log log --options "-h 127.0.0.1 -k $postgres_folder -F"
+    createdb blondie
+}
+
+as_postgres() { (cd "$postgres_folder" && runuser -u postgres -- "$postgres_programs/$1" "${@:2}" >/dev/null); }
+
+stop_postgres() {
+    [ -n "${postgres_folder:-}" ] || return 0
+    as_postgres pg_ctl stop --pgdata data --mode immediate || true
+    rm -r "$postgres_folder"
 }
 
 # conda_tools FOLDER PACKAGE...: installs programs from conda-forge there, once, and puts them on the PATH.
