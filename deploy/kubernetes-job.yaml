@@ -17,31 +17,33 @@ spec:
   selector: {app: blondie-run}
   ports: [{port: 7424}]
 ---
-# A pod that is evicted or fails is replaced, and the new one resumes the run.
+# A pod that is evicted or fails is replaced, and the new one resumes the run. The Job has no podFailurePolicy, since it
+# would then wait for the pod's end, which a dead node never reports.
 apiVersion: batch/v1
 kind: Job
 metadata:
   name: blondie-run
 spec:
   backoffLimit: 20
-  podReplacementPolicy: Failed
-  podFailurePolicy:
-    rules:
-      - {action: Ignore, onPodConditions: [{type: DisruptionTarget, status: "True"}]}
-      # The settings are wrong.
-      - {action: FailJob, onExitCodes: {operator: In, values: [2]}}
+  podReplacementPolicy: TerminatingOrFailed
   template:
     metadata:
       labels: {app: blondie-run}
     spec:
       restartPolicy: Never
+      # With a grace period, a pod on a dead node would stay for ever and keep the volume. A kill loses nothing committed.
+      terminationGracePeriodSeconds: 0
+      tolerations:
+        - {key: node.kubernetes.io/unreachable, operator: Exists, effect: NoExecute, tolerationSeconds: 30}
+        - {key: node.kubernetes.io/not-ready, operator: Exists, effect: NoExecute, tolerationSeconds: 30}
       enableServiceLinks: false
       securityContext: {runAsNonRoot: true, fsGroup: 65532}
       containers:
         - name: coordinator
           image: blondie
           imagePullPolicy: IfNotPresent
-          args: [evolve, self-play, --workers=0, --listen=0.0.0.0:7424, --log-format=json]
+          # With a worker of its own, it finishes the run even if the others have left.
+          args: [evolve, self-play, --workers=1, --listen=0.0.0.0:7424, --log-format=json]
           env:
             - name: BLONDIE_TOKEN
               valueFrom:
@@ -72,8 +74,8 @@ spec:
         - name: worker
           image: blondie
           imagePullPolicy: IfNotPresent
-          # They outwait a coordinator that is being moved to another node.
-          args: [worker, "--coordinator=http://blondie-run:7424", --exit-when-idle=600, --log-format=json]
+          # They outwait a coordinator that is being moved. Kubernetes takes six minutes to free a dead node's volume.
+          args: [worker, "--coordinator=http://blondie-run:7424", --exit-when-idle=1800, --log-format=json]
           env:
             - name: BLONDIE_TOKEN
               valueFrom:

@@ -13,8 +13,11 @@ services:
     volumes:
       - history:/var/lib/postgresql/data
     networks: [storage]
+    configs:
+      - {source: no-superuser, target: /no-superuser.sh}
+    # A swarm's name leads to no task until this has passed, so no coordinator ever logs in as a superuser.
     healthcheck:
-      test: [CMD, pg_isready, --host=127.0.0.1, --username=blondie]
+      test: pg_isready --host=127.0.0.1 && PGUSER=blondie PGPASSWORD=$$POSTGRES_PASSWORD sh /no-superuser.sh
       interval: 2s
       retries: 60
     deploy:
@@ -51,6 +54,11 @@ networks:
     internal: true
   games:
     internal: true
+
+# A swarm never changes a config that it has stored, so a changed script needs a new name here.
+configs:
+  no-superuser:
+    file: ./no-superuser.sh
 
 secrets:
   token:

@@ -27,6 +27,7 @@ docker node update --label-add blondie.history=true "$(docker node ls -q)"
 echo swarm-test | docker secret create blondie_token -
 docker stack deploy --detach --resolve-image never --compose-file deploy/swarm-stack.yml blondie-test
 wait_until "the run is done" is_done
+[ "$(query 'SHOW is_superuser')" = off ] || fail "the database's user is a superuser"
 [ "$(query 'SELECT digest FROM generation_history WHERE generation = 100')" = "$(undisturbed_digest 100)" ] ||
     fail "the digest is not that of an undisturbed run"
 echo "100 generations on $(query 'SELECT COUNT(*) FROM worker_activity') workers match an undisturbed run"
