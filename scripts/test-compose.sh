@@ -40,8 +40,11 @@ goes_on_with 16
 mapfile -t workers < <(compose ps -q worker)
 coordinator=$(compose ps -q coordinator)
 for container in "$coordinator" "${workers[0]}" "$(compose ps -q postgres)"; do
-    ! docker top "$container" -o pid,uid | awk '$2 == 0' | grep . || fail "a process runs as root"
-    ! docker port "$container" | grep -v -- '-> 127.0.0.1:' || fail "a port is published beyond loopback"
+    users=$(docker top "$container" -o pid,uid | awk 'NR > 1 { print $2 }')
+    [ -n "$users" ] || fail "a container has no process"
+    ! grep -x 0 <<<"$users" || fail "a process runs as root"
+    ports=$(docker port "$container")
+    [ -z "$ports" ] || ! grep -v -- '-> 127.0.0.1:' <<<"$ports" || fail "a port is published beyond loopback"
 done
 [ "$(query 'SHOW is_superuser')" = off ] || fail "the database's user is a superuser"
 page=http://127.0.0.1:$BLONDIE_PORT/
