@@ -21,7 +21,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        runner: [ubuntu-22.04, ubuntu-22.04-arm, macos-15, macos-15-intel, windows-2022]
+        runner: [ubuntu-24.04, ubuntu-24.04-arm, macos-15, macos-15-intel, windows-2022]
     runs-on: ${{ matrix.runner }}
     steps:
       - uses: actions/checkout@v5
@@ -33,7 +33,15 @@ jobs:
       - name: Check that the tag is the version
         if: github.ref_type == 'tag'
         run: cargo pkgid --package blondie-cli | grep -E "[@#]${GITHUB_REF_NAME#v}$"
-      - name: Build the archive, with the library for CheckerBoard
+      # A program needs the glibc that it was built with. This container has 2.28, as the wheel's has.
+      - name: Build the archive for Linux, with the library for CheckerBoard
+        if: runner.os == 'Linux'
+        run: |
+          docker run --rm --user "$(id -u):$(id -g)" --volume "$PWD:/source" --volume "$(rustc --print sysroot):/rust:ro" \
+            --env CARGO_HOME=/tmp/cargo --env CARGO_TARGET_DIR=target/archive "quay.io/pypa/manylinux_2_28_$(uname -m)" \
+            bash -c 'PATH=/rust/bin:$PATH /source/scripts/release.sh'
+      - name: Build the archive for macOS or Windows, with the library for CheckerBoard
+        if: runner.os != 'Linux'
         env:
           # A Windows machine need not have Microsoft's runtime.
           CARGO_TARGET_X86_64_PC_WINDOWS_MSVC_RUSTFLAGS: -C target-feature=+crt-static
