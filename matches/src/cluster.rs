@@ -88,7 +88,7 @@ pub async fn wait(
     let location = database.location().clone();
     loop {
         let look = async {
-            let run = database.run(run.name()).await?;
+            let run = database.run_called(run.name()).await?;
             Ok::<_, StoreError>((database.stored_games(&run).await?, database.leader().await?, run))
         };
         match look.await {

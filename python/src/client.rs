@@ -5,12 +5,11 @@ use std::time::{Duration, Instant};
 
 use blondie_coordinator::Watch;
 use blondie_proto::wire::outside_runs_client::OutsideRunsClient;
-use blondie_proto::{Backoff, MAX_INPUT_BYTES, Token, endpoint, unreachable};
+use blondie_proto::{Backoff, Channel, MAX_INPUT_BYTES, Token, endpoint, unreachable};
 use blondie_runs::RunError;
 use blondie_store::{Database, Leader, Location, StoreError};
 use tokio::runtime::Runtime;
 use tokio_util::sync::CancellationToken;
-use tonic::transport::Channel;
 use tonic::{Code, Request, Response, Status};
 
 use crate::call::{self, Caller};

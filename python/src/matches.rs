@@ -89,7 +89,7 @@ pub fn play_match(progress: &Bound<'_, PyAny>, players: [Given; 2], terms: Match
         let variant = variant.map(|name| name.parse()).transpose()?;
         let lineup = block_on(caller.until_stopped(async { Ok(Lineup::of(&players.all, variant, &location).await?) }))?;
         let request = MatchRequest { games, openings, fen, settings: settings(&terms.settings)? };
-        let Prepared { config, contest, notes } = request.prepare(&lineup)?;
+        let Prepared { config, contest, notes, .. } = request.prepare(&lineup)?;
         notes.into_iter().for_each(|note| caller.warn(note));
         let inputs = Vec::from_iter(lineup.files().into_iter().chain(request.file()).chain(location.file()));
         let log = pdn.map(|path| Output::named(&path, &inputs).and_then(GameLog::new)).transpose()?;

@@ -50,5 +50,5 @@ def test_the_picture_has_every_piece():
 
 def test_a_frisian_board_keeps_its_counts_of_king_moves_through_a_pickle():
     fen = "W:W28,K46:B12,K5"
-    board = pickle.loads(pickle.dumps(blondie.Board(f"{fen}:+0+346", "frisian")))
-    assert board.moves() == ["28-22", "28-23"] != blondie.Board(fen, "frisian").moves()
+    board = pickle.loads(pickle.dumps(Board(f"{fen}:+0+346", "frisian")))
+    assert board.moves() == ["28-22", "28-23"] != Board(fen, "frisian").moves()

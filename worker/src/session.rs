@@ -10,13 +10,12 @@ use blondie_methods::{Fingerprint, RunModel};
 use blondie_proto::wire::coordinator_client::CoordinatorClient;
 use blondie_proto::wire::from_worker::Message;
 use blondie_proto::wire::{self, to_worker};
-use blondie_proto::{KEEPALIVE, MAX_MESSAGE_BYTES, unreachable};
+use blondie_proto::{Endpoint, KEEPALIVE, MAX_MESSAGE_BYTES, unreachable};
 use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
 use tokio::task::spawn_blocking;
 use tokio::time::timeout;
 use tokio_stream::wrappers::UnboundedReceiverStream;
 use tokio_util::sync::CancellationToken;
-use tonic::transport::Endpoint;
 use tonic::{Code, Request, Status, Streaming};
 
 use crate::Options;

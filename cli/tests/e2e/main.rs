@@ -8,6 +8,7 @@ mod support;
 mod bad_input;
 mod browser;
 mod checkerboard;
+mod connections;
 mod coordinator_faults;
 mod database_faults;
 mod determinism;

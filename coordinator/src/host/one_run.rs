@@ -32,7 +32,7 @@ impl<Show: FnMut(f64, String)> Watch for OneRun<Show> {
         if attend {
             database.attend(&self.run, true).await?;
         }
-        self.run = database.run(self.run.name()).await?;
+        self.run = database.run_called(self.run.name()).await?;
         if let Some(subject) = self.run.config()?.main_curve() {
             self.line.measured(&database.curve(&self.run, subject, self.run.generations().saturating_sub(12)).await?);
         }
@@ -46,7 +46,7 @@ impl<Show: FnMut(f64, String)> Watch for OneRun<Show> {
 
     async fn leave(&mut self, database: &mut Database) -> Result<(), StoreError> {
         database.attend(&self.run, false).await?;
-        self.run = database.run(self.run.name()).await?;
+        self.run = database.run_called(self.run.name()).await?;
         Ok(())
     }
 }
