@@ -34,6 +34,27 @@ impl Countdown {
         line.windows(2).fold(Self::new(rules, &line[0]), |counts, step| counts.after(&step[0], &step[1]))
     }
 
+    /// The counts at the end of a `line` of positions in which someone is still to move. There are none if a count has run
+    /// out on the way: that game is played by other rules, and needs [`Self::afresh`].
+    pub fn unless_run_out<V: Variant>(rules: DrawRules, line: &[Position<V>]) -> Option<Self> {
+        let if_running = |counts: Self| (counts.plies_left() > 0).then_some(counts);
+        let first = if_running(Self::new(rules, &line[0]))?;
+        line.windows(2).try_fold(first, |counts, step| if_running(counts.after(&step[0], &step[1])))
+    }
+
+    /// The counts at the end of a `line` of positions, if each begins anew with the next move.
+    pub fn afresh<V: Variant>(rules: DrawRules, line: &[Position<V>]) -> Self {
+        let Self { reversible, most_reversible, .. } = Self::along(rules, line);
+        Self {
+            reversible,
+            most_reversible: most_reversible.saturating_add(reversible),
+            to_move_limit: u32::MAX,
+            to_lone_king: u32::MAX,
+            to_long_diagonal: u16::MAX,
+            to_no_progress: u16::MAX,
+        }
+    }
+
     /// The counts after a move from one position to the next.
     #[inline(always)]
     #[must_use]

@@ -3,7 +3,8 @@
 use std::sync::atomic::AtomicBool;
 
 use blondie_draughts::{
-    DrawRules, English, GameRecord, International, Opening, Outcome, Position, Variant, VariantName,
+    Color, Countdown, DrawRules, English, GameRecord, International, Opening, Outcome, Position, Square, Variant,
+    VariantName, with_variant,
 };
 use blondie_engine::{Abilities, Choice, Contestant, Engine, Kernel, MoveValue, Pairing, Random, WeightFile};
 
@@ -177,4 +178,40 @@ fn the_selective_search_gives_the_same_bits_everywhere_and_needs_a_worker_that_h
     }
     let needs_it = |name| player(name, VariantName::English).needs().cover(Abilities::named("search:selective"));
     assert_eq!(["master", "master:1", "champion,nodes=9"].map(needs_it), [true, false, false]);
+}
+
+/// Two kings walk about at random, and each move is asked of `master`, from some plies before a count runs out.
+fn keeps_its_king_around_a_draw_by_counting<V: Variant>() {
+    let rules = DrawRules::tournament(u32::MAX);
+    let [mut random, mut ties] = ["test", "ties"].map(|purpose| Random::new(1, 0, purpose, 0));
+    let empty = Square::all::<V>().fold(Position::<V>::start(), |position, square| position.without_piece(square));
+    let with_king = |position: Position<V>, (number, owner)| {
+        position.with_piece(Square::from_number::<V>(number).unwrap(), owner, true).unwrap()
+    };
+    let mut line = vec![[(2, Color::Black), (V::SQUARES - 2, Color::White)].into_iter().fold(empty, with_king)];
+    let mut engine = Engine::new(Kernel::best());
+    engine.new_game(rules);
+    let master = player("master,nodes=300", V::NAME);
+    let mut asked_after_the_draw = 0;
+    while asked_after_the_draw < 30 {
+        let position = line[line.len() - 1];
+        let is_safe = |next: &Position<V>| !next.must_capture();
+        let plies_left = Countdown::along(rules, &line).plies_left();
+        if plies_left <= 4 {
+            let choice = engine.think(&master, &line, &mut ties, &AtomicBool::new(false), |_| {}).unwrap();
+            assert!(is_safe(&position.after(choice.played)), "{} {position}, {plies_left} plies left", V::NAME);
+            asked_after_the_draw += u32::from(plies_left == 0);
+        }
+        let successors = |from: &Position<V>| from.legal_moves().into_iter().map(|own| from.after(own)).collect();
+        let mut next: Vec<Position<V>> = successors(&position);
+        next.retain(|own| is_safe(own) && successors(own).iter().any(is_safe));
+        line.push(next[random.below(next.len())]);
+    }
+}
+
+#[test]
+fn it_plays_on_where_a_game_goes_on_after_a_draw_by_counting() {
+    for variant in VariantName::ALL {
+        with_variant!(variant, V => keeps_its_king_around_a_draw_by_counting::<V>());
+    }
 }

@@ -36,6 +36,21 @@ use tree::Tree;
 /// Is told of each finished depth: the best move, and the line that starts with it.
 pub(crate) type Listener<'a> = Option<&'a mut dyn FnMut(Choice, &[Move])>;
 
+/// Within so many plies of a draw by counting, a move may keep the draw only because the count ends the game.
+const LAST_PLIES: u32 = 8;
+/// The most nodes that go into finding a sounder move there, and again into checking it.
+const SOUNDER_MOVE_NODES: u32 = 4000;
+
+/// What one search is asked.
+#[derive(Clone, Copy)]
+struct Root<'a, V> {
+    game: &'a [Position<V>],
+    counts: Countdown,
+    /// The moves to choose from.
+    moves: &'a [Move],
+    stop: &'a AtomicBool,
+}
+
 /// One player's search, with what it keeps between the moves of a game.
 pub(crate) struct TournamentSearch {
     table: Table,
@@ -45,6 +60,8 @@ pub(crate) struct TournamentSearch {
     scale: Option<Scale>,
     /// Whether it has searched since it last forgot.
     has_searched: bool,
+    /// Whether its latest search was in a game that had gone on after a draw by counting.
+    was_played_on: bool,
     pub rules: DrawRules,
     /// A player takes any return to one of the game's positions for a draw, since it could do no better the first time. A
     /// reviewer knows that the game's players could.
@@ -65,6 +82,7 @@ impl TournamentSearch {
             endgame: None,
             scale: None,
             has_searched: false,
+            was_played_on: false,
             rules: DrawRules::threefold(u32::MAX),
             is_reviewing: false,
             time_left: None,
@@ -112,16 +130,64 @@ impl TournamentSearch {
         let clock =
             settings.clock().map(|clock| (Instant::now(), self.time_left.unwrap_or(clock.base()), clock.increment()));
         let share = clock.map(|(_, left, increment)| Clock::share(left, increment, None));
-        let nodes = settings.nodes().map(|nodes| nodes.div_ceil(settings.threads()).into());
-        let budget = Budget::new(nodes, share.into_iter().chain(settings.move_time()).min(), stop);
+        let running = Countdown::unless_run_out(self.rules, game);
+        // The table's draws are those of the other counts.
+        if std::mem::replace(&mut self.was_played_on, running.is_none()) != running.is_none() {
+            self.forget();
+        }
+        let root = Root { game, counts: running.unwrap_or_else(|| Countdown::afresh(self.rules, game)), moves, stop };
+        let time = share.into_iter().chain(settings.move_time()).min();
+        let mut choice = self.search(judge, settings, time, root, &mut listener);
+        // The games of runs and matches have no listener, and those do end by the counts.
+        if let Some(listener) = listener
+            && let Some(sounder) = self.sounder_move(judge, settings, root, choice)
+        {
+            choice.played = sounder;
+            listener(choice, &[sounder]);
+        }
+        self.time_left = clock.map(|(began, left, increment)| left.saturating_sub(began.elapsed()) + increment);
+        choice
+    }
 
-        let time_left = || clock.map(|(began, left, increment)| left.saturating_sub(began.elapsed()) + increment);
+    /// Just before a count runs out, a move that gives a piece away draws like any other. This is the best move for a game
+    /// that goes on, if it is not the `choice` and also keeps the draw.
+    fn sounder_move<V: Variant, J: OwnJudge<V>>(
+        &mut self,
+        judge: &mut J,
+        settings: SearchSettings,
+        root: Root<'_, V>,
+        choice: Choice,
+    ) -> Option<Move> {
+        let draw = MoveValue::Value(0.0);
+        if root.counts.plies_left() > LAST_PLIES || root.moves.len() == 1 || choice.search?.1 != draw {
+            return None;
+        }
+        let settings = settings.within_nodes(SOUNDER_MOVE_NODES);
+        let afresh = Countdown::afresh(self.rules, root.game);
+        let mut search_alone = |root: Root<'_, V>| {
+            self.forget();
+            self.search(judge, settings, None, root, &mut None)
+        };
+        let sounder = search_alone(Root { counts: afresh, ..root }).played;
+        let (_, value) = search_alone(Root { moves: &[sounder], ..root }).search?;
+        (sounder != choice.played && value == draw).then_some(sounder)
+    }
+
+    /// One search, within the settings' nodes and this `time`.
+    fn search<V: Variant, J: OwnJudge<V>>(
+        &mut self,
+        judge: &mut J,
+        settings: SearchSettings,
+        time: Option<Duration>,
+        Root { game, counts, moves, stop }: Root<'_, V>,
+        listener: &mut Listener<'_>,
+    ) -> Choice {
+        let nodes = settings.nodes().map(|nodes| nodes.div_ceil(settings.threads()).into());
+        let budget = Budget::new(nodes, time, stop);
         let position = &game[game.len() - 1];
-        let counts = Countdown::along(self.rules, game);
         let drawing = match self.endgame.as_ref().and_then(|tables| solved::verdict(tables, position, counts, moves)) {
             Some(RootValue::Play(choice, replies)) => {
-                listener.into_iter().for_each(|listener| listener(choice, &[&[choice.played], &replies[..]].concat()));
-                self.time_left = time_left();
+                listener.iter_mut().for_each(|listener| listener(choice, &[&[choice.played], &replies[..]].concat()));
                 return choice;
             }
             Some(RootValue::Draw(moves)) => Some(moves),
@@ -158,7 +224,7 @@ impl TournamentSearch {
             evaluations: 0,
         };
         let report = |tree: &mut Tree<'_, V, J>, best: Best| {
-            if let Some(listener) = &mut listener {
+            if let Some(listener) = listener {
                 let line: Vec<Move> = tree.expected_line(best.played).iter().map(seen).collect();
                 listener(choice(best, tree.budget.nodes), &line);
             }
@@ -167,7 +233,6 @@ impl TournamentSearch {
 
         self.evaluations += tree.evaluations;
         self.helper_time += helpers.iter().map(|helper| helper.cpu).sum::<Duration>();
-        self.time_left = time_left();
         choice(best, tree.budget.nodes + helpers.iter().map(|helper| helper.nodes).sum::<u64>())
     }
 }
