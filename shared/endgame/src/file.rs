@@ -69,10 +69,16 @@ impl Slice {
         Err(damaged(path, variant, material, cause))
     }
 
-    /// Writes a file, which gets its name only once it is whole. The caller holds the folder's lock.
+    /// Writes a file, which gets its name only once it is whole. The writers of one folder take turns.
     pub fn save(path: &Path, variant: VariantName, material: Material, values: &[u8]) -> Result<(), TablesError> {
         let title = title(variant, material);
         let draft = path.with_extension("part");
+        let lock = || {
+            fs::create_dir_all(path.parent().unwrap_or(path))?;
+            let lock = File::create(path.with_file_name("save.lock"))?;
+            lock.lock().map(|()| lock)
+        };
+        let _lock = lock().map_err(system(path))?;
         let write = || {
             let mut file = File::create(&draft)?;
             [&title[..], &checksum(&title, values), values].into_iter().try_for_each(|bytes| file.write_all(bytes))?;

@@ -19,6 +19,7 @@ mod index;
 mod library;
 mod rules;
 mod solve;
+mod solving;
 mod tables;
 mod value;
 

@@ -8,43 +8,37 @@ use blondie_draughts::{Position, Variant, VariantName};
 
 use crate::file::Slice;
 use crate::index::{Material, locate};
+use crate::solving::{ALL_CORES, Preparation};
 use crate::tables::without_table;
 use crate::{Tables, TablesError, Value};
 
 /// A folder of tables.
 pub struct Library {
     folder: PathBuf,
+    /// Nobody holds this while reading a file or solving.
     known: Mutex<Known>,
+    /// Held while a file is read, so that no two threads check the same one.
+    reading: Mutex<()>,
 }
 
 #[derive(Default)]
-struct Known {
+pub(crate) struct Known {
     slices: HashMap<(VariantName, Material), Arc<Slice>>,
     tables: HashMap<(VariantName, u32), Arc<Tables>>,
     /// The files that could not be used when they were last tried.
     unusable: HashSet<PathBuf>,
-}
-
-impl Known {
-    fn add_solved(&mut self, variant: VariantName, pieces: u32) -> Result<(), TablesError> {
-        // The caller holds the library's lock, for which the threads of its own pool may be waiting. And a thread of a pool
-        // that waits takes on other jobs, which may want that lock too.
-        let solve = || Tables::in_memory(variant, pieces);
-        let apart = || rayon::ThreadPoolBuilder::new().build().map_or_else(|_| solve(), |pool| pool.install(solve));
-        let solved = std::thread::scope(|scope| scope.spawn(apart).join());
-        let solved = solved.unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
-        self.slices.extend(solved.materials().filter_map(|own| Some(((variant, own), Arc::clone(solved.slice(own)?)))));
-        Ok(())
-    }
+    /// Each is held by the thread that solves the tables of so many pieces.
+    pub solvers: HashMap<(VariantName, u32), Arc<Mutex<()>>>,
+    pub preparations: HashMap<(VariantName, u32), Preparation>,
 }
 
 impl Library {
-    /// Tables of up to so many pieces are solved in memory where the folder cannot be written, or [`Self::solve`] asks.
+    /// Tables of up to so many pieces are solved unasked where the folder cannot be written, and by [`Self::solve`].
     pub const MOST_IN_MEMORY: u32 = 4;
 
     /// The tables in this folder, which need not exist yet.
     pub fn at(folder: impl Into<PathBuf>) -> Self {
-        Self { folder: folder.into(), known: Mutex::default() }
+        Self { folder: folder.into(), known: Mutex::default(), reading: Mutex::default() }
     }
 
     /// Those in `BLONDIE_TABLES`, or else in the user's cache folder. Players use these.
@@ -72,7 +66,7 @@ impl Library {
         self.folder.join(format!("{variant}-{material}.table"))
     }
 
-    fn known(&self) -> MutexGuard<'_, Known> {
+    pub(crate) fn known(&self) -> MutexGuard<'_, Known> {
         self.known.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
@@ -82,14 +76,29 @@ impl Library {
 
     /// The most pieces for which [`Self::tables`] is expected to work, or 0. It reads no file.
     pub fn available(&self, variant: VariantName) -> u32 {
-        let unusable = self.known().unusable.clone();
-        let is_there = |&pieces: &u32| {
-            let paths: Vec<_> =
-                Material::all(pieces).into_iter().map(|material| self.path(variant, material)).collect();
-            !paths.iter().any(|path| unusable.contains(path))
-                && (paths.iter().all(|path| path.exists()) || self.solves_in_memory(pieces))
-        };
-        (2..=Tables::most_pieces(variant)).take_while(is_there).last().unwrap_or(0)
+        let small = Self::MOST_IN_MEMORY.min(Tables::most_pieces(variant));
+        let stored = self.stored(variant);
+        if stored < small && self.solves_in_memory(small) { small } else { stored }
+    }
+
+    /// The most pieces whose tables need no solving, or 0. It reads no file.
+    pub fn stored(&self, variant: VariantName) -> u32 {
+        Self::most_with_all(variant, |material| {
+            let path = self.path(variant, material);
+            self.known_slice(variant, material).is_some() || path.exists() && !self.known().unusable.contains(&path)
+        })
+    }
+
+    /// The most pieces whose tables need neither solving nor reading, or 0.
+    pub fn loaded(&self, variant: VariantName) -> u32 {
+        let known = self.known();
+        Self::most_with_all(variant, |material| known.slices.contains_key(&(variant, material)))
+    }
+
+    /// The most pieces up to which every material is there, or 0.
+    fn most_with_all(variant: VariantName, is_there: impl Fn(Material) -> bool) -> u32 {
+        let is_whole = |&pieces: &u32| Material::all(pieces).into_iter().all(&is_there);
+        (2..=Tables::most_pieces(variant)).take_while(is_whole).last().unwrap_or(0)
     }
 
     /// The most pieces that any file of a board has, or 0.
@@ -99,55 +108,54 @@ impl Library {
         (2..=Tables::most_pieces(variant)).rfind(has_a_file).unwrap_or(0)
     }
 
-    fn slice(&self, known: &mut Known, variant: VariantName, material: Material) -> Result<Arc<Slice>, TablesError> {
-        if let Some(slice) = known.slices.get(&(variant, material)) {
-            return Ok(Arc::clone(slice));
-        }
+    fn known_slice(&self, variant: VariantName, material: Material) -> Option<Arc<Slice>> {
+        self.known().slices.get(&(variant, material)).cloned()
+    }
+
+    pub(crate) fn remember(&self, variant: VariantName, material: Material, slice: Slice) -> Arc<Slice> {
+        Arc::clone(self.known().slices.entry((variant, material)).or_insert(Arc::new(slice)))
+    }
+
+    /// A slice that this process has already, or else the one in its file, if there is a file.
+    pub(crate) fn stored_slice(
+        &self,
+        variant: VariantName,
+        material: Material,
+    ) -> Result<Option<Arc<Slice>>, TablesError> {
         let path = self.path(variant, material);
-        let pieces = material.pieces();
-        if path.exists() {
-            known.unusable.remove(&path);
-            let slice =
-                Slice::open(&path, variant, material).inspect_err(|_| _ = known.unusable.insert(path.clone()))?;
-            known.slices.insert((variant, material), Arc::new(slice));
-        } else if self.solves_in_memory(pieces) {
-            known.add_solved(variant, pieces)?;
-        } else {
-            return Err(TablesError::Missing(variant, pieces, self.folder.clone()));
+        let known = self.known_slice(variant, material);
+        if known.is_some() || !path.exists() {
+            return Ok(known);
         }
-        self.slice(known, variant, material)
+        let _reading = self.reading.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(slice) = self.known_slice(variant, material) {
+            return Ok(Some(slice));
+        }
+        let slice = Slice::open(&path, variant, material).inspect_err(|_| _ = self.known().unusable.insert(path))?;
+        Ok(Some(self.remember(variant, material, slice)))
+    }
+
+    fn slice(&self, variant: VariantName, material: Material) -> Result<Arc<Slice>, TablesError> {
+        let pieces = material.pieces();
+        let stored = self.stored_slice(variant, material);
+        if !matches!(stored, Ok(Some(_))) && self.solves_in_memory(pieces) {
+            self.add_lacking(variant, pieces, ALL_CORES)?;
+            return self.slice(variant, material);
+        }
+        stored?.ok_or_else(|| TablesError::Missing(variant, pieces, self.folder.clone()))
     }
 
     /// Exactly the tables of up to so many pieces. The first call checks each of their files.
     pub fn tables(&self, variant: VariantName, pieces: u32) -> Result<Arc<Tables>, TablesError> {
-        let known = &mut *self.known();
-        if let Some(tables) = known.tables.get(&(variant, pieces)) {
+        if let Some(tables) = self.known().tables.get(&(variant, pieces)) {
             return Ok(Arc::clone(tables));
         }
         let mut tables = Tables::empty(variant, pieces)?;
         // The largest come first, so that an error names the build that makes them all.
         for material in Vec::from_iter(tables.materials()).into_iter().rev() {
-            tables.insert(material, self.slice(known, variant, material)?);
+            tables.insert(material, self.slice(variant, material)?);
         }
-        Ok(Arc::clone(known.tables.entry((variant, pieces)).or_insert(Arc::new(tables))))
-    }
-
-    /// [`Self::tables`] that solves small ones in memory if their files are missing or damaged. They then last as long as the
-    /// process.
-    pub fn solve(&self, variant: VariantName, pieces: u32) -> Result<Arc<Tables>, TablesError> {
-        match self.tables(variant, pieces) {
-            Err(_) if pieces <= Self::MOST_IN_MEMORY => {
-                let mut known = self.known();
-                // Another thread may have solved them meanwhile.
-                if (2..=pieces).flat_map(Material::all).any(|material| !known.slices.contains_key(&(variant, material)))
-                {
-                    known.add_solved(variant, pieces)?;
-                }
-                drop(known);
-                self.tables(variant, pieces)
-            }
-            found => found,
-        }
+        Ok(Arc::clone(self.known().tables.entry((variant, pieces)).or_insert(Arc::new(tables))))
     }
 
     /// One position's value. It checks only the file that holds it.
@@ -158,6 +166,6 @@ impl Library {
             return Err(TablesError::Pieces(V::NAME, position.piece_count()));
         }
         let (material, place) = locate(position);
-        Ok(Value::from_byte(self.slice(&mut self.known(), V::NAME, material)?.values()[place]))
+        Ok(Value::from_byte(self.slice(V::NAME, material)?.values()[place]))
     }
 }
