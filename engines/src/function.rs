@@ -23,7 +23,7 @@ pub struct Turn {
 impl Turn {
     /// The game that has begun at `start`, with these legal `moves` since.
     pub fn new<V: Variant>(rules: DrawRules, start: &Position<V>, moves: Vec<Move>) -> Self {
-        Self { variant: V::NAME, rules, start: start.to_string(), moves }
+        Self { variant: V::NAME, rules, start: format!("{start:#}"), moves }
     }
 
     /// Its board.

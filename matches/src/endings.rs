@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use blondie_draughts::{DrawRules, Move, Opening, Variant, VariantName, with_variant};
 use blondie_endgame::{Library, Tables};
-use blondie_engine::{Kernel, Pairing, Random};
+use blondie_engine::{Kernel, Pairing, Random, check_hash_memory};
 use blondie_store::{Database, Run};
 
 use crate::champions::{champion, sample};
@@ -84,6 +84,9 @@ impl Endings {
         let programs = lineup.get_ready()?;
         let next = AtomicUsize::new(0);
         let player = &lineup.entrants[0].contestant;
+        let threads = threads.unwrap_or_else(|| lineup.games_at_once());
+        // The player has both sides of each pairing.
+        check_hash_memory(2 * player.hash_megabytes() * threads as u64)?;
         let ask_some = || -> Result<[u32; 2], RunError> {
             let mut referee = Referee::new(&programs, &lineup.functions, self.variant, kernel, stop)?;
             let mut kept = [0; 2];
@@ -107,8 +110,7 @@ impl Endings {
             Ok(kept)
         };
         let parts: Vec<[u32; 2]> = std::thread::scope(|scope| {
-            let threads: Vec<_> =
-                (0..threads.unwrap_or_else(|| lineup.games_at_once())).map(|_| scope.spawn(ask_some)).collect();
+            let threads: Vec<_> = (0..threads).map(|_| scope.spawn(ask_some)).collect();
             let parts = threads
                 .into_iter()
                 .map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use blondie_draughts::pdn::PdnGame;
 use blondie_draughts::{GameRecord, Variant, VariantName, with_variant};
-use blondie_engine::{Kernel, Lane};
+use blondie_engine::{Kernel, Lane, Pairing, check_hash_memory};
 use blondie_engines::ProgramError;
 use blondie_methods::{Entrant, Evolution, Report, Round};
 
@@ -88,6 +88,11 @@ pub fn play(
     let mut earlier_games = 0;
     loop {
         let round = contest.plan();
+        if earlier_games == 0 {
+            let needed = |pairing: &Pairing| pairing.first.hash_megabytes() + pairing.second.hash_megabytes();
+            let a_game = round.games.iter().map(|game| needed(&game.pairing)).fold(0, u64::max);
+            check_hash_memory(a_game * threads.min(round.games.len()) as u64)?;
+        }
         let mut records: Vec<Option<GameRecord>> = vec![None; round.games.len()];
         let take = |index: usize, Played { record, conduct, forfeit }| {
             let number = earlier_games + index as u64;

@@ -2,7 +2,7 @@
 
 use blondie_draughts::VariantName;
 use blondie_endgame::{Tables, TablesError};
-use blondie_engine::{Contestant, Player, PlayerSource, PlayerSpec, WeightFile};
+use blondie_engine::{Contestant, Player, PlayerSource, PlayerSpec, WeightFile, check_hash_memory};
 use blondie_engines::Program;
 use blondie_methods::Entrant;
 use blondie_runs::weights::{network, read, weights, wrong};
@@ -74,6 +74,7 @@ pub async fn entrants(
                 refuse!("{} plays on another board: {own} draughts, and {reason}", spec.text);
             }
         }
+        check_hash_memory(contestant.hash_megabytes()).map_err(wrong(spec))?;
         entrants.push((place, Entrant { label: spec.text.into(), contestant }));
     }
     entrants.sort_by_key(|(place, _)| *place);

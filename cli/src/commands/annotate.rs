@@ -9,7 +9,7 @@ use anyhow::{Result, bail, ensure};
 use blondie_analysis::{Review, Reviewer};
 use blondie_draughts::VariantName;
 use blondie_draughts::pdn::{Document, Passage};
-use blondie_engine::Kernel;
+use blondie_engine::{Kernel, check_hash_memory};
 use blondie_input::save::{Draft, Output};
 use blondie_input::text::{self, Form, Unreadable};
 use blondie_matches::players;
@@ -76,8 +76,11 @@ impl Judges<'_> {
             if !self.by_board.contains_key(&board) {
                 let kernel = Kernel::from_env()?;
                 let found = players::own(self.player, Some(board), self.location).await;
-                self.by_board
-                    .insert(board, found.and_then(|(_, judge)| Reviewer::new(judge.contestant, kernel, self.stop)));
+                let reviewer = found.and_then(|(_, judge)| {
+                    check_hash_memory(judge.contestant.hash_megabytes() * rayon::current_num_threads() as u64)?;
+                    Reviewer::new(judge.contestant, kernel, self.stop)
+                });
+                self.by_board.insert(board, reviewer);
             }
             if self.by_board.values().any(Result::is_ok) {
                 return Ok(());

@@ -96,3 +96,16 @@ fn blondies_own_library_answers_commands_during_a_search() {
     let mut host = python(&site, "cli/tests/peers/checkerboard_host.py");
     assert_eq!(finish(host.arg(own_library()), b"").succeeds(), "21\n");
 }
+
+#[test]
+fn blondies_own_library_refuses_a_hash_table_that_does_not_fit() {
+    let site = Site::sqlite();
+    let mut limited = Command::new("/bin/sh");
+    limited.args([
+        "-c",
+        "ulimit -v 8000000 && exec \"$0\" match \"$1\" random --games 2",
+        env!("CARGO_BIN_EXE_blondie"),
+    ]);
+    limited.arg(format!("cb:{},param.hashsize=16384", own_library().display())).current_dir(site.folder.path());
+    finish(&mut limited, b"").fails(2, "not enough free memory for 16384 MB");
+}

@@ -3,6 +3,8 @@
 use std::path::Path;
 use std::process::Command;
 
+use blondie_draughts::{Color, Frisian, International, Position, Square, Variant, VariantName, with_variant};
+
 use crate::support::peers::{ROOT, python};
 use crate::support::site::{Site, finish};
 
@@ -108,4 +110,55 @@ fn the_manuals_example_for_pydraughts_runs_as_it_is_typed() {
     let mut interpreter = Command::new(python(&site, "").get_program());
     interpreter.env("PATH", Path::new(env!("CARGO_BIN_EXE_blondie")).parent().unwrap());
     assert!(finish(&mut interpreter, example.as_bytes()).succeeds().contains('-'));
+}
+
+/// The order that sets a position.
+fn pos<V: Variant>(position: &Position<V>) -> String {
+    let squares: String = Square::all::<V>().map(|square| position.letter(square).unwrap_or('e')).collect();
+    format!("pos pos={}{squares}", if position.turn() == Color::White { 'W' } else { 'B' })
+}
+
+/// A player's mean score in some positions.
+fn score<V: Variant>(player: &str, positions: &[Position<V>]) -> f64 {
+    let orders: String = positions.iter().map(|own| format!("{}\nlevel nodes=2000\ngo think\n", pos(own))).collect();
+    let said = Site::sqlite().type_in(&format!("hub {player} --variant {}", V::NAME), orders).succeeds();
+    let last_score = |search: &str| search.rsplit_once("score=")?.1.split_once(' ')?.0.parse::<f64>().ok();
+    said.split("done").filter_map(last_score).sum::<f64>() / positions.len() as f64
+}
+
+#[test]
+fn scores_are_in_men_for_every_player_and_variant() {
+    for (variant, player) in VariantName::ALL.into_iter().flat_map(|own| [(own, "master"), (own, "champion")]) {
+        with_variant!(variant, V => {
+            let start = Position::<V>::start();
+            let men: Vec<Square> = start.pieces(!start.turn()).collect();
+            let without = |men: &[Square]| men.iter().fold(start, |position, &man| position.without_piece(man));
+            let scores = [1, 2].map(|lead| score(player, &Vec::from_iter(men.chunks(lead).map(without))));
+            assert!((0.8..1.3).contains(&scores[0]) && (1.6..2.7).contains(&scores[1]), "{variant} {player}: {scores:?}");
+        });
+    }
+}
+
+#[test]
+fn three_kings_against_one_are_no_lead_and_five_are_one() {
+    for player in ["master", "champion", "material"] {
+        let score = |fen: &str| score(player, &[fen.parse::<Position<International>>().unwrap()]);
+        let scores = ["W:WK3,K4,K38:BK7", "B:WK3,K4,K38:BK7", "W:WK3,K4,K47,K48,K49:BK6"].map(score);
+        assert!(scores[0].abs() < 0.2 && scores[1].abs() < 0.2 && scores[2] > 1.0, "{player}: {scores:?}");
+    }
+}
+
+#[test]
+fn it_keeps_its_king_where_its_own_count_has_drawn_the_game() {
+    let kings = |own| format!("W:WK{own}:BK4").parse::<Position<Frisian>>().unwrap();
+    let is_safe = |position: &Position<Frisian>, played| !position.after(played).must_capture();
+    let has_a_safe_move = |own: &Position<Frisian>| own.legal_moves().into_iter().any(|played| is_safe(own, played));
+    let positions: Vec<_> = (5..=50).map(kings).filter(|own| !own.must_capture() && has_a_safe_move(own)).collect();
+    let orders: String = positions.iter().map(|own| format!("{}\nlevel nodes=500\ngo think\n", pos(own))).collect();
+    let said = Site::sqlite().type_in("hub master --variant frisian", orders).succeeds();
+    let moves: Vec<&str> = said.lines().filter_map(|line| line.strip_prefix("done move=")?.split(' ').next()).collect();
+    assert!(moves.len() == positions.len() && moves.len() > 20, "{said}");
+    for (position, played) in positions.iter().zip(moves) {
+        assert!(is_safe(position, position.read_move(played).unwrap()), "{position} {played}");
+    }
 }

@@ -7,7 +7,7 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
 use blondie_draughts::{DrawRules, Move, Position, Variant, with_variant};
-use blondie_engine::{Choice, Engine, Kernel, MoveValue, Random};
+use blondie_engine::{Choice, Engine, Kernel, MoveValue, Random, ScoreScale};
 use blondie_engines::checkerboard::{Board, ResultCode, read_board, read_history, write_board};
 
 use crate::settings::Terms;
@@ -62,6 +62,7 @@ impl LibraryPlayer {
             self.engine.new_game(DrawRules::tournament(u32::MAX));
         }
         arrive_at(&mut line, position);
+        let scale = self.engine.score_scale::<V>(&contestant);
         let is_forced = position.legal_moves().len() == 1;
         let stop = &AtomicBool::new(false);
         let (thinking, finished) = mpsc::channel::<()>();
@@ -73,7 +74,7 @@ impl LibraryPlayer {
             });
             let _thinking = thinking;
             self.engine.think_aloud(&contestant, &line, &mut self.ties, stop, &mut |choice, expected| {
-                show(&status(position, choice, expected));
+                show(&status(position, scale, choice, expected));
                 stop.fetch_or(is_forced, Ordering::Relaxed);
             })
         });
@@ -98,11 +99,12 @@ fn arrive_at<V: Variant>(line: &mut Vec<Position<V>>, position: Position<V>) {
     }
 }
 
-fn status<V: Variant>(position: Position<V>, choice: Choice, expected: &[Move]) -> String {
+/// A value is in men.
+fn status<V: Variant>(position: Position<V>, scale: ScoreScale, choice: Choice, expected: &[Move]) -> String {
     let (depth, value) = choice.search.unwrap_or((0, MoveValue::Value(0.0)));
     let value = match value {
         MoveValue::Win(plies) => format!("wins in {plies}"),
-        MoveValue::Value(value) => format!("value {value:+.2}"),
+        MoveValue::Value(value) => format!("value {:+.2}", scale.men(value, &position)),
         MoveValue::Loss(plies) => format!("loses in {plies}"),
     };
     format!("depth {depth}, {value}, {} nodes, pv {}", choice.nodes, position.written_line(expected).join(" "))

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use blondie_draughts::{VariantName, with_variant};
-use blondie_engine::{Contestant, PlayerOption, PlayerSource, PlayerSpec, WeightFile};
+use blondie_engine::{Contestant, PlayerOption, PlayerSource, PlayerSpec, WeightFile, check_hash_memory};
 use blondie_engines::checkerboard::{read_history, variant_of};
 
 const HASH_MEGABYTES: u16 = 16;
@@ -39,6 +39,7 @@ fn find(name: &str, variant: VariantName) -> Result<Contestant, String> {
             _ => Contestant::built_in(name, variant)?,
         };
         contestant.tables(variant)?;
+        check_hash_memory(contestant.hash_megabytes())?;
         match contestant.variant() {
             Some(other) if other != variant => Err(format!("it plays {other} draughts").into()),
             _ => Ok(contestant.without_model()?),
@@ -87,7 +88,12 @@ impl Settings {
             ("set", "book") if value == "0" => "there is no book".into(),
             ("set", "hashsize") => {
                 let megabytes = value.parse().ok().filter(|megabytes| (1..=16_384).contains(megabytes));
-                self.hash_megabytes = megabytes.ok_or("the size is from 1 to 16384 MB")?;
+                let megabytes: u16 = megabytes.ok_or("the size is from 1 to 16384 MB")?;
+                // The present table is given back before the next is made.
+                if megabytes > self.hash_megabytes {
+                    check_hash_memory(megabytes.into()).map_err(|error| error.to_string())?;
+                }
+                self.hash_megabytes = megabytes;
                 format!("the hash table has {value} MB")
             }
             ("set", "player") => {

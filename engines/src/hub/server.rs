@@ -8,7 +8,7 @@ use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::{Duration, Instant};
 
 use blondie_draughts::{DrawRules, Move, Position, Variant};
-use blondie_engine::{Choice, Contestant, Engine, MoveValue, Player, PlayerOption, Random, SearchSettings};
+use blondie_engine::{Choice, Contestant, Engine, MoveValue, Player, PlayerOption, Random, ScoreScale, SearchSettings};
 use blondie_input::text;
 
 use super::level::Level;
@@ -126,6 +126,7 @@ impl<V: Variant> HubServer<V> {
         let limits = if is_pondering { level.untimed() } else { level };
         let search = contestant.player().search().map(|own| limits.apply(own, options, *is_exact));
         let contestant = search.into_iter().fold(contestant.clone(), Contestant::with_search);
+        let scale = engine.score_scale::<V>(&contestant);
         let is_forced = positions.last().is_some_and(|position| position.legal_moves().len() == 1);
         let stop = AtomicBool::new(false);
         let found = events.0.clone();
@@ -135,7 +136,7 @@ impl<V: Variant> HubServer<V> {
         let choice = std::thread::scope(|scope| {
             let thinking = scope.spawn(|| {
                 let mut report = |choice, expected: &[Move]| {
-                    unsaid = Some(info::<V>(choice, expected, began));
+                    unsaid = positions.last().map(|position| info(position, scale, choice, expected, began));
                     expected_line = expected.into();
                     unsaid.take_if(|_| began.elapsed() > QUIET).map(line);
                     // A forced move needs no more thought, unless it is to be analysed.
@@ -193,11 +194,17 @@ impl<V: Variant> HubServer<V> {
 }
 
 /// Scores are in men, and a win is 100 less a hundredth for each ply.
-fn info<V: Variant>(choice: Choice, expected: &[Move], began: Instant) -> String {
+fn info<V: Variant>(
+    position: &Position<V>,
+    scale: ScoreScale,
+    choice: Choice,
+    expected: &[Move],
+    began: Instant,
+) -> String {
     let (depth, value) = choice.search.unwrap_or((0, MoveValue::Value(0.0)));
     let score = match value {
         MoveValue::Win(plies) => 100.0 - f64::from(plies) / 100.0,
-        MoveValue::Value(value) => value.clamp(-80.0, 80.0),
+        MoveValue::Value(value) => scale.men(value, position).clamp(-80.0, 80.0),
         MoveValue::Loss(plies) => f64::from(plies) / 100.0 - 100.0,
     };
     let seconds = began.elapsed().as_secs_f64();

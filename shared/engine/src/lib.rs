@@ -29,7 +29,10 @@ pub use network::{
     Activation, Architecture, ArchitectureError, Genome, GenomeError, GenomeHash, Incremental, Inputs, Kind, Matrix,
     Perturbation, PolicyShape, Tap, WeightFile, WeightFileError,
 };
-pub use player::{Abilities, Contestant, Engine, FriendlyGame, InteractiveEngine, Pairing};
+pub use player::{
+    Abilities, Contestant, Engine, FriendlyGame, InteractiveEngine, Pairing, ScoreCurve, ScoreScale, check_hash_memory,
+    free_memory,
+};
 pub use random::Random;
 pub use search::{Analysis, Choice, MoveValue, plain};
 pub use spec::{

@@ -5,6 +5,7 @@ use std::time::Instant;
 use anyhow::{Result, ensure};
 use blondie_draughts::VariantName;
 use blondie_endgame::{Library, Plan};
+use blondie_engine::free_memory;
 use cpu_time::ProcessTime;
 use indicatif::DecimalBytes;
 use serde_json::json;
@@ -35,13 +36,6 @@ pub struct Arguments {
     /// Print JSON
     #[arg(long)]
     json: bool,
-}
-
-fn free_memory() -> u64 {
-    let mut system = sysinfo::System::new();
-    system.refresh_memory();
-    let of_container = system.cgroup_limits().map(|limits| limits.total_memory.saturating_sub(limits.rss));
-    system.available_memory().min(of_container.unwrap_or(u64::MAX))
 }
 
 fn check_room(plan: &Plan<'_>, library: &Library) -> Result<()> {

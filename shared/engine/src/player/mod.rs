@@ -7,7 +7,10 @@ mod engine;
 mod friendly;
 mod interactive;
 mod loaded;
+mod memory;
 mod pairing;
+mod score_curve;
+mod score_scale;
 mod tables;
 
 pub use abilities::Abilities;
@@ -15,4 +18,7 @@ pub use contestant::Contestant;
 pub use engine::Engine;
 pub use friendly::FriendlyGame;
 pub use interactive::InteractiveEngine;
+pub use memory::{check_hash_memory, free_memory};
 pub use pairing::Pairing;
+pub use score_curve::ScoreCurve;
+pub use score_scale::ScoreScale;

@@ -42,6 +42,9 @@ pub enum PlayerError {
     /// A player is not one that can share a machine with other users' searches.
     #[error("on a worker or for a page, a search has one thread and at most hash={0}")]
     Resources(u32),
+    /// This machine cannot give so many megabytes to the hash tables of the searches that run at once.
+    #[error("there is not enough free memory for {0} MB of hash tables; choose a smaller hash=MB")]
+    Memory(u64),
     /// A player's moves depend on time, and so cannot be stored.
     #[error("stored games must be repeatable, so they take depth=N or nodes=N, and no time limit")]
     Timed,
