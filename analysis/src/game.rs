@@ -1,12 +1,16 @@
 //! Marks a game's mistakes and blunders by the expected score that they lose.
 
+use std::sync::atomic::Ordering;
+
 use blondie_draughts::pdn::PdnGame;
 use blondie_draughts::{Color, Move, Position, Variant, with_variant};
 use blondie_engine::Engine;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::{Outlook, Reviewer};
+use crate::draws::is_played_on;
+use crate::tables::takes_tables;
+use crate::{Outlook, Reviewer, WantedTables};
 
 const MISTAKE: f64 = 0.1;
 const BLUNDER: f64 = 0.2;
@@ -58,9 +62,53 @@ pub struct Review {
     pub white: Side,
 }
 
+/// A game's positions, as a search may know them.
+struct Record<'a, V> {
+    positions: &'a [Position<V>],
+    /// Whether the game went on after a draw by the rules. Its players then had other rules, so no draw comes of its past.
+    is_played_on: bool,
+}
+
+impl<'a, V: Variant> Record<'a, V> {
+    fn new(positions: &'a [Position<V>]) -> Self {
+        Self { positions, is_played_on: is_played_on(positions) }
+    }
+
+    /// The position after so many plies, and those before it that count.
+    fn until(&self, ply: usize) -> &'a [Position<V>] {
+        &self.positions[if self.is_played_on { ply } else { 0 }..=ply]
+    }
+}
+
+/// White's expected score in a position with this outlook.
+fn for_white<V: Variant>((outlook, position): (&Outlook, &Position<V>)) -> f64 {
+    if position.turn() == Color::White { outlook.score } else { 1.0 - outlook.score }
+}
+
 impl Reviewer<'_> {
+    /// White's expected score in each of a game's positions, from the first until the judge is stopped.
+    pub fn scores<V: Variant>(&self, game: &[Position<V>]) -> Vec<f64> {
+        let record = &Record::new(game);
+        let engine = &mut Engine::new(self.kernel);
+        let scores = (0..game.len()).map(|ply| for_white((&self.outlook_in(engine, record, ply), &game[ply])));
+        scores.take_while(|_| !self.stop.load(Ordering::Relaxed)).collect()
+    }
+
+    fn outlook_in<V: Variant>(&self, engine: &mut Engine, record: &Record<'_, V>, ply: usize) -> Outlook {
+        match ply + 1 == record.positions.len() {
+            true => self.final_outlook(engine, record.until(ply)),
+            false => self.outlook(engine, record.until(ply)),
+        }
+    }
+
     /// Reviews a game, on all cores or on this thread alone.
     pub fn review(&self, game: &PdnGame, on_all_cores: bool) -> Review {
+        if self.loads_tables
+            && takes_tables(&self.judge)
+            && let Some(tables) = WantedTables::for_game(game)
+        {
+            tables.load();
+        }
         let least = if on_all_cores { 1 } else { usize::MAX };
         with_variant!(game.variant, V => self.review_line(&game.positions::<V>(), &game.moves, least))
     }
@@ -70,12 +118,13 @@ impl Reviewer<'_> {
         let each = |count: usize, judge: &(dyn Fn(&mut Engine, usize) -> Outlook + Sync)| -> Vec<Outlook> {
             (0..count).into_par_iter().with_min_len(least).map_init(|| Engine::new(self.kernel), judge).collect()
         };
-        let outlooks = each(game.len(), &|engine, ply| self.outlook(engine, &game[..=ply]));
+        let record = &Record::new(game);
+        let outlooks = each(game.len(), &|engine, ply| self.outlook_in(engine, record, ply));
         let after = |ply: usize| 1.0 - outlooks[ply + 1].score;
         // The played move has been searched a ply deeper than the best one, so where they differ much that gets the same.
         let bests = each(moves.len(), &|engine, ply| match outlooks[ply].line.first() {
             Some(&best) if best != moves[ply] && outlooks[ply].score - after(ply) >= MISTAKE => {
-                let again = self.outlook_of(engine, &game[..=ply], best);
+                let again = self.outlook_of(engine, record.until(ply), best);
                 if again.score <= outlooks[ply].score {
                     again
                 } else {
@@ -85,12 +134,9 @@ impl Reviewer<'_> {
             _ => outlooks[ply].clone(),
         });
 
-        let for_white =
-            |(own, at): (&Outlook, &Position<V>)| if at.turn() == Color::White { own.score } else { 1.0 - own.score };
         let mut review = Review { scores: outlooks.iter().zip(game).map(for_white).collect(), ..Review::default() };
         for (ply, best) in bests.iter().enumerate().filter(|(ply, _)| game[*ply].legal_moves().len() > 1) {
             let side = if game[ply].turn() == Color::White { &mut review.white } else { &mut review.black };
-            // Where the game could have been claimed as drawn there is no best move.
             let is_worse = best.line.first().is_some_and(|&own| own != moves[ply]);
             let loss = if is_worse { (best.score - after(ply)).max(0.0) } else { 0.0 };
             side.choices += 1;

@@ -8,7 +8,8 @@ use blondie_engine::{Choice, Contestant, Engine, Kernel, Model, MoveValue, Playe
 use blondie_runs::{RunError, read_position};
 use serde_json::{Value, json};
 
-use crate::{Outlook, Reviewer, is_master, with_tables};
+use crate::tables::{is_master, load_tables, with_tables};
+use crate::{Outlook, Reviewer};
 
 /// A player who is to be asked about positions.
 pub struct Inquiry<'a> {
@@ -41,6 +42,7 @@ impl Inquiry<'_> {
     }
 
     fn facts<V: Variant>(&self, position: &Position<V>, report: &mut dyn FnMut(Value)) -> Option<Value> {
+        load_tables(self.contestant, position);
         let began = Instant::now();
         if *self.contestant == WeightFile::master_of(V::NAME).contestant() {
             let ranked = Reviewer::usual(V::NAME, self.kernel, self.stop).rank(&[*position], &position.legal_moves());
@@ -49,12 +51,13 @@ impl Inquiry<'_> {
         }
         let contestant = &with_tables(self.contestant, position);
         let mut engine = Engine::new(self.kernel);
+        let scale = engine.score_scale::<V>(contestant);
         let mut ties = Random::new(self.seed, 0, "ties", 0);
         let search = contestant.player().search().filter(|_| self.model.is_none());
         let is_tournament = search.is_some_and(|search| search.is_tournament());
         let describe = |choice: Choice, expected: &[Move]| {
             let facts = match is_tournament && is_master(contestant) {
-                true => judged(position, &[Outlook::of(contestant, position, choice, expected)]),
+                true => judged(position, &[Outlook::of(contestant, scale, position, choice, expected)]),
                 false => {
                     let rows = choice.search.map(|(_, value)| row(contestant, position, value, expected));
                     summed_up(position, Vec::from_iter(rows), expected)
@@ -78,7 +81,11 @@ impl Inquiry<'_> {
             Some(analysis) => {
                 let rows = analysis.moves.iter().zip(&analysis.lines);
                 let rows = rows.map(|(&(_, value), line)| row(contestant, position, value, line));
-                summed_up(position, rows.collect(), &analysis.lines[0])
+                let mut facts = summed_up(position, rows.collect(), &analysis.lines[0]);
+                if let Some(search) = contestant.player().search() {
+                    facts["depth"] = search.depth().into();
+                }
+                facts
             }
             None => summed_up(position, Vec::new(), engine.choose(contestant, position, &mut ties).as_slice()),
         })

@@ -1,6 +1,7 @@
 //! The one judge behind hints, the analysis board, `analyse` and `annotate`: what is best in a position, and where a game
 //! went wrong.
 
+mod draws;
 mod game;
 mod inquiry;
 mod remarks;
@@ -8,15 +9,18 @@ mod tables;
 
 use std::sync::atomic::AtomicBool;
 
-use blondie_draughts::{Color, Countdown, DrawRules, Game, Move, Position, Variant, VariantName};
-use blondie_engine::{Choice, Contestant, Engine, Kernel, MoveValue, Random, WeightFile};
+use blondie_draughts::{Color, Game, Move, Position, Variant, VariantName};
+use blondie_engine::{Choice, Contestant, Engine, Kernel, MoveValue, Random, ScoreScale, WeightFile};
 
 use blondie_runs::RunError;
 use blondie_runs::refuse;
 
 pub use game::{Fault, Review, Side};
 pub use inquiry::Inquiry;
-pub use tables::{is_master, is_near_tables, with_tables};
+pub use tables::WantedTables;
+
+use draws::{ends_in_a_draw, rules};
+use tables::{load_tables, with_tables};
 
 /// A line of forced moves is followed this far before it is searched.
 const MOST_FORCED: usize = 40;
@@ -50,15 +54,21 @@ impl Outlook {
     const DRAW: Self = Self { score: 0.5, win_in: None, is_draw: true, line: Vec::new(), depth: 0, nodes: 0 };
 
     /// What a `judge`'s choice in a position comes to, with the `line` that it expects.
-    pub fn of<V: Variant>(judge: &Contestant, position: &Position<V>, choice: Choice, line: &[Move]) -> Self {
+    fn of<V: Variant>(
+        judge: &Contestant,
+        scale: ScoreScale,
+        position: &Position<V>,
+        choice: Choice,
+        line: &[Move],
+    ) -> Self {
+        let line = if line.first() == Some(&choice.played) { line.into() } else { vec![choice.played] };
         let (depth, value) = choice.search.unwrap_or((0, MoveValue::Value(0.0)));
         let (score, win_in) = match value {
             MoveValue::Win(plies) => (1.0, Some(plies as i32)),
             MoveValue::Loss(plies) => (0.0, Some(-(plies as i32))),
-            MoveValue::Value(value) => ((1.0 + value.tanh()) / 2.0, None),
+            MoveValue::Value(value) => (scale.expected_score(value, position), None),
         };
         let is_solved = judge.player().search().and_then(|search| search.tables()) >= Some(position.piece_count());
-        let line = if line.first() == Some(&choice.played) { line.into() } else { vec![choice.played] };
         Self { score, win_in, is_draw: is_solved && win_in.is_none(), line, depth, nodes: choice.nodes }
     }
 
@@ -79,24 +89,13 @@ impl Outlook {
     }
 }
 
-/// The 40 moves of English checkers have to be claimed, so a record does not show that they held.
-fn rules() -> DrawRules {
-    DrawRules::threefold(u32::MAX)
-}
-
-/// Whether the rules draw the game in the last of its positions.
-fn is_drawn<V: Variant>(game: &[Position<V>]) -> bool {
-    let last = game[game.len() - 1];
-    let occurrences = game.iter().filter(|&&position| position == last).count() as u32;
-    let is_repeated = (1..occurrences).contains(&rules().on::<V>().repetitions());
-    last.can_move() && (is_repeated || Countdown::along(rules(), game).plies_left() == 0)
-}
-
 /// A player that judges positions. Each search starts afresh, so within a limit of nodes or depth its results repeat.
 pub struct Reviewer<'a> {
     judge: Contestant,
     kernel: Kernel,
     stop: &'a AtomicBool,
+    /// Whether it reads and solves the tables that it wants before it searches.
+    loads_tables: bool,
 }
 
 impl<'a> Reviewer<'a> {
@@ -105,15 +104,23 @@ impl<'a> Reviewer<'a> {
         if judge.player().search().is_none() {
             refuse!("{} scores no positions; choose a player that searches, such as master", judge.player().kind());
         }
-        Ok(Self { judge, kernel, stop })
+        Ok(Self { judge, kernel, stop, loads_tables: true })
     }
 
     /// The judge for anyone who names no other: the built-in `master`, with the tables.
     pub fn usual(variant: VariantName, kernel: Kernel, stop: &'a AtomicBool) -> Self {
-        Self { judge: WeightFile::master_of(variant).contestant(), kernel, stop }
+        Self { judge: WeightFile::master_of(variant).contestant(), kernel, stop, loads_tables: true }
     }
 
-    /// The best move at the end of a `game`'s positions is the first of this outlook's line. There is none once the game is over.
+    /// The same judge for a search against time. It never waits for tables, and uses those that are ready: the caller
+    /// gets them ready beforehand with [`WantedTables`].
+    #[must_use]
+    pub fn without_waiting(self) -> Self {
+        Self { loads_tables: false, ..self }
+    }
+
+    /// The best move at the end of a `game`'s positions is the first of this outlook's line. There is none for a side that
+    /// has lost. A game that the rules have drawn is judged as one that goes on.
     pub fn best<V: Variant>(&self, game: &[Position<V>]) -> Outlook {
         self.outlook(&mut Engine::new(self.kernel), game)
     }
@@ -125,36 +132,44 @@ impl<'a> Reviewer<'a> {
         is_draw || own < if game.plies() < EARLIEST_DRAW { 0.3 } else { 0.6 }
     }
 
-    /// The outlook at the end of a `game`'s positions.
+    /// The outlook at the end of a `game`'s positions, where somebody is to move on.
     fn outlook<V: Variant>(&self, engine: &mut Engine, game: &[Position<V>]) -> Outlook {
         let mut game = game.to_vec();
         let mut forced = Vec::new();
+        let mut is_drawn = false;
         while let [only] = game[game.len() - 1].legal_moves()[..]
             && forced.len() < MOST_FORCED
-            && !is_drawn(&game)
+            && !is_drawn
         {
             game.push(game[game.len() - 1].after(only));
             forced.push(only);
+            is_drawn = ends_in_a_draw(&game);
         }
-        forced.into_iter().rfold(self.search(engine, &game), Outlook::before)
+        forced.into_iter().rfold(if is_drawn { Outlook::DRAW } else { self.search(engine, &game) }, Outlook::before)
+    }
+
+    /// The outlook at the end of a `game`'s positions, where the rules may end it.
+    fn final_outlook<V: Variant>(&self, engine: &mut Engine, game: &[Position<V>]) -> Outlook {
+        if ends_in_a_draw(game) { Outlook::DRAW } else { self.outlook(engine, game) }
     }
 
     /// The outlook of a move at the end of a `game`'s positions, for the side that makes it.
     fn outlook_of<V: Variant>(&self, engine: &mut Engine, game: &[Position<V>], played: Move) -> Outlook {
-        self.outlook(engine, &[game, &[game[game.len() - 1].after(played)]].concat()).before(played)
+        self.final_outlook(engine, &[game, &[game[game.len() - 1].after(played)]].concat()).before(played)
     }
 
     fn search<V: Variant>(&self, engine: &mut Engine, game: &[Position<V>]) -> Outlook {
-        if is_drawn(game) {
-            return Outlook::DRAW;
-        }
         engine.new_review(rules());
         let mut line = Vec::new();
         let mut ties = Random::new(1, 0, "ties", 0);
         let position = &game[game.len() - 1];
+        if self.loads_tables {
+            load_tables(&self.judge, position);
+        }
         let judge = with_tables(&self.judge, position);
+        let scale = engine.score_scale::<V>(&judge);
         match engine.think_aloud(&judge, game, &mut ties, self.stop, &mut |_, own| line = own.into()) {
-            Some(choice) => Outlook::of(&judge, position, choice, &line),
+            Some(choice) => Outlook::of(&judge, scale, position, choice, &line),
             None => Outlook { score: 0.0, win_in: Some(0), is_draw: false, ..Outlook::DRAW },
         }
     }

@@ -1,44 +1,110 @@
 //! Gives the built-in `master` the endgame tables that a position can use.
 
-use blondie_draughts::{Position, Variant};
+use std::time::{Duration, Instant};
+
+use blondie_draughts::pdn::PdnGame;
+use blondie_draughts::{Position, Variant, VariantName, with_variant};
 use blondie_endgame::Library;
 use blondie_engine::{Contestant, WeightFile};
 
 /// A search seldom takes more pieces than these, so larger tables are not worth reading yet.
 const REACH: u32 = 4;
 
-/// Whether a position has so few pieces that the judge may want tables for it.
-pub fn is_near_tables<V: Variant>(position: &Position<V>) -> bool {
-    position.piece_count() <= V::FACTS.most_table_pieces + REACH
+/// Tables that have to be read or solved before a search can use them.
+#[derive(Clone, Copy, Debug)]
+pub struct WantedTables {
+    variant: VariantName,
+    pieces: u32,
 }
 
-/// Whether a player is the built-in `master`, with any search.
-pub fn is_master(player: &Contestant) -> bool {
-    player.variant().is_some_and(|variant| player.genome() == Some(&WeightFile::master_of(variant).genome))
-}
+impl WantedTables {
+    /// How often a caller that waits should ask [`Self::are_ready`].
+    pub const LOOK_EVERY: Duration = Duration::from_millis(10);
 
-/// A player as it judges a position. `master` gets the tables that the user has built, and small ones are solved for it on
-/// the spot. Any other player, and one that names its tables, stays as it is.
-pub fn with_tables<V: Variant>(player: &Contestant, position: &Position<V>) -> Contestant {
-    let takes_them = player.player().search().is_some_and(|search| search.is_tournament() && search.tables().is_none());
-    let pieces = position.piece_count().max(2);
-    let library = Library::standard();
-    if !takes_them || !is_near_tables(position) || !is_master(player) {
-        return player.clone();
+    /// The tables that the judge wants for a position: those that are there, or small ones that are one capture away.
+    pub fn for_position<V: Variant>(position: &Position<V>) -> Option<Self> {
+        Self::for_pieces(V::NAME, position.piece_count(), 1)
     }
-    let built = Some(library.available(V::NAME).min(pieces)).filter(|&built| built >= 2 && pieces <= built + REACH);
-    let small = (pieces <= V::FACTS.quick_table_pieces + 1).then_some(pieces.min(V::FACTS.quick_table_pieces));
-    let Some(wanted) = built.max(small) else { return player.clone() };
-    match library.solve(V::NAME, wanted) {
-        Ok(_) => player.clone().with_options(&format!("tables={wanted}")).unwrap_or_else(|_| player.clone()),
-        Err(error) => {
-            // The library does not offer a damaged table again.
-            tracing::warn!("judging without the tables of {wanted} pieces: {error}");
-            if wanted > V::FACTS.quick_table_pieces && library.available(V::NAME) < wanted {
-                with_tables(player, position)
-            } else {
-                player.clone()
+
+    /// The tables that the judge wants for a whole game. A review solves all the small ones that it could use, so its
+    /// result does not depend on what was solved before.
+    pub fn for_game(game: &PdnGame) -> Option<Self> {
+        let mut counts: Vec<u32> =
+            with_variant!(game.variant, V => game.positions::<V>().iter().map(Position::piece_count).collect());
+        counts.dedup();
+        let wanted = counts.into_iter().filter_map(|pieces| Self::for_pieces(game.variant, pieces, REACH));
+        wanted.max_by_key(|tables| tables.pieces)
+    }
+
+    /// The tables that a player names, if this machine can have them.
+    pub fn for_player(player: &Contestant, variant: VariantName) -> Option<Self> {
+        let pieces = player.player().search()?.tables()?;
+        (pieces <= Library::standard().available(variant)).then_some(Self { variant, pieces })
+    }
+
+    /// Small tables are solved for a position that has up to `solving_reach` pieces more than they have.
+    fn for_pieces(variant: VariantName, pieces: u32, solving_reach: u32) -> Option<Self> {
+        let facts = variant.facts();
+        if pieces > facts.most_table_pieces + REACH {
+            return None;
+        }
+        let stored = usable(Library::standard().stored(variant), pieces);
+        let is_near = pieces <= facts.quick_table_pieces + solving_reach;
+        let small = is_near.then_some(pieces.clamp(2, facts.quick_table_pieces));
+        stored.max(small).map(|pieces| Self { variant, pieces })
+    }
+
+    /// Whether the work on them is over. The first call starts it in the background, and no call waits.
+    pub fn are_ready(self) -> bool {
+        Library::standard().prepare(self.variant, self.pieces)
+    }
+
+    /// Waits until they are ready, but no longer than this. The work then goes on in the background.
+    pub fn wait(self, patience: Duration) {
+        let began = Instant::now();
+        while !self.are_ready() && began.elapsed() < patience {
+            std::thread::sleep(Self::LOOK_EVERY);
+        }
+    }
+
+    /// Reads or solves them now. In place of a damaged large table, it takes the next smaller ones.
+    pub(crate) fn load(self) {
+        for pieces in (2..=self.pieces).rev() {
+            match Library::standard().solve(self.variant, pieces) {
+                Ok(_) => return,
+                Err(error) => tracing::warn!("judging without the tables of {pieces} pieces: {error}"),
             }
         }
     }
+}
+
+/// The pieces of the tables that a position of so many `pieces` uses, if there are tables of up to the `most`.
+fn usable(most: u32, pieces: u32) -> Option<u32> {
+    (most >= 2 && pieces <= most + REACH).then(|| pieces.clamp(2, most))
+}
+
+/// Whether a player is the built-in `master`, with any search.
+pub(crate) fn is_master(player: &Contestant) -> bool {
+    player.variant().is_some_and(|variant| player.genome() == Some(&WeightFile::master_of(variant).genome))
+}
+
+/// Whether a player judges with tables that it does not name, as `master` does.
+pub(crate) fn takes_tables(player: &Contestant) -> bool {
+    player.player().search().is_some_and(|search| search.is_tournament() && search.tables().is_none())
+        && is_master(player)
+}
+
+/// Reads or solves the tables with which a player judges a position.
+pub(crate) fn load_tables<V: Variant>(player: &Contestant, position: &Position<V>) {
+    if let Some(tables) = WantedTables::for_position(position).filter(|_| takes_tables(player)) {
+        tables.load();
+    }
+}
+
+/// A player as it judges a position. `master` gets the tables that are loaded by now. Any other player, and one that names
+/// its tables, stays as it is.
+pub(crate) fn with_tables<V: Variant>(player: &Contestant, position: &Position<V>) -> Contestant {
+    let pieces = usable(Library::standard().loaded(V::NAME), position.piece_count()).filter(|_| takes_tables(player));
+    let with_them = pieces.and_then(|pieces| player.clone().with_options(&format!("tables={pieces}")).ok());
+    with_them.unwrap_or_else(|| player.clone())
 }

@@ -1,12 +1,13 @@
 //! `blondie play`.
 
-use std::io::Write;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::sync::atomic::AtomicBool;
-use std::time::Duration;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
-use blondie_analysis::Reviewer;
+use blondie_analysis::{Reviewer, WantedTables};
 use blondie_draughts::{Color, Counting, Move, MoveError, Position, Variant, VariantName, with_variant};
 use blondie_engine::{FriendlyGame, InteractiveEngine, Kernel};
 use blondie_input::save::Output;
@@ -24,8 +25,6 @@ const COMMANDS: &str = "Type a move, such as 11-15, 11 15 or 9x27, or one of the
   fen [FEN]    show or set a position   resign   give up
   save [FILE]  write the game as PDN    quit     leave, as the end of the input does
 On the board, b and w are men, and B and W are kings.";
-
-static NEVER_STOPPED: AtomicBool = AtomicBool::new(false);
 
 /// Play a game in the terminal
 #[derive(clap::Args)]
@@ -62,7 +61,7 @@ pub struct Arguments {
     #[arg(long, value_name = "FILE.pdn")]
     pdn: Option<PathBuf>,
 
-    /// The longest that your opponent thinks about a move
+    /// The longest that your opponent thinks about a move, and that a hint takes
     #[arg(long, value_name = "S", default_value_t = 10, value_parser = clap::value_parser!(u64).range(1..=3600))]
     seconds: u64,
 
@@ -78,10 +77,15 @@ pub async fn execute(arguments: Arguments, location: Location) -> Result<()> {
     with_variant!(variant, V => TerminalGame::<V>::new(&arguments, opponent, inputs)?.play(pdn.as_ref()))
 }
 
+/// What the person types.
+type Lines<'a> = &'a mut dyn Iterator<Item = io::Result<String>>;
+
 struct TerminalGame<V> {
     opponent: Entrant,
     engine: InteractiveEngine,
-    judge: Reviewer<'static>,
+    kernel: Kernel,
+    /// The longest that an answer takes.
+    patience: Duration,
     seed: u64,
     game: FriendlyGame<V>,
     /// The files that no game may be added to.
@@ -99,9 +103,9 @@ impl<V: Variant> TerminalGame<V> {
         };
         let seed = arguments.seed.unwrap_or_else(|| rand::random::<u32>().into());
         let kernel = Kernel::from_env()?;
-        let engine = InteractiveEngine::new(kernel, seed, Duration::from_secs(arguments.seconds));
-        let judge = Reviewer::usual(V::NAME, kernel, &NEVER_STOPPED);
-        Ok(Self { opponent, engine, judge, seed, game: FriendlyGame::new(start, side), inputs })
+        let patience = Duration::from_secs(arguments.seconds);
+        let engine = InteractiveEngine::new(kernel, seed, patience);
+        Ok(Self { opponent, engine, kernel, patience, seed, game: FriendlyGame::new(start, side), inputs })
     }
 
     fn show(&self) -> Result<()> {
@@ -118,7 +122,7 @@ impl<V: Variant> TerminalGame<V> {
             self.opponent.label,
             self.game.game().position().written_moves(Counting::Merged).first().map_or("11-15", String::as_str)
         ))?;
-        let mut lines = text::lines(std::io::stdin());
+        let mut lines = text::lines(io::stdin());
         let mut shown = None;
         while self.game.result().is_none() {
             let position = *self.game.game().position();
@@ -128,10 +132,10 @@ impl<V: Variant> TerminalGame<V> {
             } else if shown.replace(position) != Some(position) {
                 self.show()?;
             }
-            write!(std::io::stdout(), "{}> ", if position.must_capture() { "You must capture" } else { "Your move" })?;
-            std::io::stdout().flush()?;
+            write!(io::stdout(), "{}> ", if position.must_capture() { "You must capture" } else { "Your move" })?;
+            io::stdout().flush()?;
             match lines.next().transpose()? {
-                Some(typed) if self.obey(typed.trim())? => {}
+                Some(typed) if self.obey(typed.trim(), &mut lines, pdn)? => {}
                 _ => break,
             }
         }
@@ -163,8 +167,45 @@ impl<V: Variant> TerminalGame<V> {
         Ok(())
     }
 
-    /// Acts on a line, and says whether to go on.
-    fn obey(&mut self, typed: &str) -> Result<bool> {
+    /// What the judge says in the time for an answer. Up to half of that goes to its tables, and the search has the rest.
+    fn ask_judge<T>(&self, ask: impl FnOnce(&Reviewer<'_>) -> T) -> T {
+        let began = Instant::now();
+        if let Some(tables) = WantedTables::for_position(self.game.game().position()) {
+            tables.wait(self.patience / 2);
+        }
+        let time_left = self.patience.saturating_sub(began.elapsed());
+        let stop = &AtomicBool::new(false);
+        let (working, finished) = mpsc::channel::<()>();
+        std::thread::scope(|scope| {
+            scope.spawn(move || {
+                _ = finished.recv_timeout(time_left);
+                stop.store(true, Ordering::Relaxed);
+            });
+            let _working = working;
+            ask(&Reviewer::usual(V::NAME, self.kernel, stop).without_waiting())
+        })
+    }
+
+    /// Starts a game from another position. If the present one has moves and is to go to the `pdn` file, the person is asked first.
+    fn set_up(&mut self, start: Position<V>, lines: Lines<'_>, pdn: Option<&Output>) -> Result<()> {
+        if let Some(output) = pdn.filter(|_| !self.game.moves().is_empty()) {
+            let path = output.path().display();
+            write!(io::stdout(), "End this game, add it to {path}, and start from that position? (yes/no) ")?;
+            io::stdout().flush()?;
+            let answer = lines.next().transpose()?.unwrap_or_default();
+            if !matches!(&*answer.trim().to_ascii_lowercase(), "yes" | "y") {
+                return Ok(line("The game goes on.")?);
+            } else if let Err(error) = self.save(output) {
+                return Ok(line(format_args!("{error:#}. The game goes on."))?);
+            }
+        }
+        self.game = FriendlyGame::new(start, self.game.person());
+        self.engine.reset_clock();
+        Ok(())
+    }
+
+    /// Acts on a line, and says whether to go on. A question takes its answer from the further `lines`.
+    fn obey(&mut self, typed: &str, lines: Lines<'_>, pdn: Option<&Output>) -> Result<bool> {
         let position = *self.game.game().position();
         let (word, rest) = typed.split_once(' ').unwrap_or((typed, ""));
         let legal = || position.written_moves(Counting::Merged).join(" ");
@@ -174,13 +215,13 @@ impl<V: Variant> TerminalGame<V> {
             ("help" | "?", _) => line(COMMANDS)?,
             ("moves", _) => line(legal())?,
             ("board", _) => self.show()?,
-            ("fen", "") => line(position)?,
+            ("fen", "") => line(format_args!("{position:#}"))?,
             ("fen", fen) => match read_position(fen) {
-                Ok(start) => self.game = FriendlyGame::new(start, self.game.person()),
+                Ok(start) => self.set_up(start, lines, pdn)?,
                 Err(error) => line(format_args!("That is no position: {error}."))?,
             },
             ("hint", _) => {
-                let outlook = self.judge.best(self.game.game().line());
+                let outlook = self.ask_judge(|judge| judge.best(self.game.game().line()));
                 let hint = position.written(*outlook.line.first().context("the game is not over")?);
                 line(format_args!(
                     "Try {hint}. By the built-in master, your outlook is then: {}.",
@@ -190,7 +231,9 @@ impl<V: Variant> TerminalGame<V> {
             ("undo", _) if self.game.undo() => {}
             ("undo", _) => line("There is no move of yours to take back.")?,
             ("resign", _) => self.game.resign(),
-            ("draw", _) if self.judge.advises_draw(self.game.game(), !self.game.person()) => self.game.agree_draw(),
+            ("draw", _) if self.ask_judge(|judge| judge.advises_draw(self.game.game(), !self.game.person())) => {
+                self.game.agree_draw()
+            }
             ("draw", _) => line(format_args!("{} declines, and plays on.", self.opponent.label))?,
             ("save", path) => {
                 let output = Output::named_or((!path.is_empty()).then(|| Path::new(path)), "game.pdn", &self.inputs);

@@ -2,12 +2,15 @@
 
 use std::collections::HashSet;
 
-use blondie_draughts::pdn::PdnGame;
-use blondie_draughts::{English, International, Position, Variant};
+use blondie_draughts::pdn::{PdnGame, Reader};
+use blondie_draughts::{English, International, Outcome, Position, Variant, VariantName, with_variant};
 use blondie_endgame::{Tables, Value};
 use blondie_engine::Random;
 use serde_json::json;
 
+use crate::support::free_port;
+use crate::support::http::ask;
+use crate::support::process::Process;
 use crate::support::site::{Site, finish};
 
 /// Games of one random move, from positions of every result, in a site that has no tables.
@@ -34,7 +37,7 @@ fn marks_exactly_the_moves_that_change_the_result<V: Variant>(pieces: u32) {
     for (place, (game, is_mistake)) in games.iter().enumerate() {
         assert_eq!(reviews[place]["faults"][0].is_object(), *is_mistake, "{game}");
     }
-    assert!(games.iter().filter(|(_, is_mistake)| *is_mistake).count() > 5 && !site.path("tables").exists());
+    assert!(games.iter().filter(|(_, is_mistake)| *is_mistake).count() > 5);
 }
 
 #[test]
@@ -85,5 +88,167 @@ fn an_opponent_varies_its_play_by_the_seed_that_the_game_records() {
         let games = site.read("games.pdn");
         let seed = games.rsplit_once("[Seed \"").unwrap().1.split_once('"').unwrap().0;
         assert_eq!(opening(&format!("--seed {seed}")), unseeded);
+    }
+}
+
+/// Start positions in which the side that opens is a man up.
+fn a_man_up<V: Variant>() -> Vec<String> {
+    let start = Position::<V>::start();
+    start.pieces(!V::FIRST).map(|man| start.without_piece(man).to_string()).collect()
+}
+
+#[test]
+fn the_expected_score_of_a_man_more_is_what_games_from_there_give() {
+    let site = Site::sqlite();
+    for variant in VariantName::ALL {
+        let fens = with_variant!(variant, V => a_man_up::<V>());
+        let expected = |fen: &String| {
+            let facts = site.json(&format!("analyse master,nodes=5000 --variant {variant} --fen {fen}"));
+            facts["moves"][0]["expected_score"].as_f64().unwrap()
+        };
+        let expected = fens.iter().map(expected).sum::<f64>() / fens.len() as f64;
+        site.write("men.fen", fens.join("\n"));
+        let players = "master,nodes=2000 master,nodes=2500";
+        site.run(&format!("match {players} --variant {variant} --openings men.fen --pdn {variant}.pdn")).succeeds();
+        let games = site.read(&format!("{variant}.pdn"));
+        let outcomes: Vec<Outcome> = Reader::new(games.as_bytes()).map(|game| game.unwrap().outcome.unwrap()).collect();
+        let scored = outcomes.iter().map(|own| f64::from(own.sign() + 1) / 2.0).sum::<f64>() / outcomes.len() as f64;
+        assert!((expected - scored).abs() < 0.08, "{variant}: {expected} is expected, and games give {scored}");
+    }
+}
+
+#[test]
+fn the_greater_of_two_winning_leads_scores_more() {
+    let facts = Site::sqlite().json("analyse --fen B:W26,27,29,30,31,32:B1,2,3,4,5,6,7,8,9,10,11,12");
+    let moves = facts["moves"].as_array().unwrap().iter().filter(|own| own["win_in"].is_null());
+    let values: HashSet<String> = moves.map(|own| own["value"].as_f64().unwrap().to_string()).collect();
+    assert!(values.len() > 1, "{facts}");
+}
+
+#[test]
+fn a_search_tells_its_depth() {
+    let site = Site::sqlite();
+    assert_eq!(site.json("analyse material,depth=3")["depth"], 3);
+    for player in ["master", "master,nodes=1", "champion,move-time=0.00001", "champion,depth=1"] {
+        for position in ["--fen B:W14,23:B9", "--fen B:WK1:BK18,K19", "--variant frisian --fen W:WK46:BK4"] {
+            let facts = site.json(&format!("analyse {player} {position}"));
+            assert!(facts["depth"].as_u64() >= Some(1), "{player}: {facts}");
+        }
+    }
+}
+
+#[test]
+fn solved_tables_are_saved_once_by_several_processes_and_a_folder_that_takes_none_does_no_harm() {
+    let site = Site::sqlite();
+    let analyse = "analyse --fen B:WK1:BK18,K19";
+    for mut process in [analyse; 4].map(|line| site.spawn(line)) {
+        assert!(process.wait().success() && process.log().contains("wins in 21"), "{}", process.log());
+    }
+    assert_eq!(site.json("tables verify")[1]["positions"], 261_224);
+    let path = site.path("tables/english-0m2k-0m1k.table");
+    let written = || path.metadata().unwrap().modified().unwrap();
+    let first_written = written();
+    assert!(site.run(analyse).succeeds().contains("wins in 21") && written() == first_written);
+
+    let sound = std::fs::read(&path).unwrap();
+    std::fs::write(&path, &sound[..100]).unwrap();
+    assert!(site.run(analyse).succeeds().contains("wins in 21") && std::fs::read(&path).unwrap() == sound);
+
+    let mut elsewhere = site.command(analyse);
+    assert!(finish(elsewhere.env("BLONDIE_TABLES", path.join("tables")), b"").succeeds().contains("wins in 21"));
+}
+
+/// Keeps every solver in the site from finishing, for as long as it lives.
+fn hold_up_solving(site: &Site) -> std::fs::File {
+    std::fs::create_dir(site.path("tables")).unwrap();
+    let lock = std::fs::File::create(site.path("tables/save.lock")).unwrap();
+    lock.lock().unwrap();
+    lock
+}
+
+/// An ending of 10x10 whose win a search sees without tables.
+const SHORT_WIN: &str = "W:W26,29,K14:B30,35";
+
+#[test]
+fn a_hint_in_the_terminal_is_searched_and_does_not_wait_for_the_tables() {
+    let site = Site::sqlite();
+    let _lock = hold_up_solving(&site);
+    let said = site.type_in(&format!("play --variant international --seconds 4 --fen {SHORT_WIN}"), "hint\n");
+    assert!(said.out.contains("wins in"), "{said:?}");
+}
+
+fn pages(site: &Site) -> (Process, u16) {
+    let port = free_port();
+    let server = site.spawn(&format!("ui --listen {port}"));
+    server.wait_for_log(&format!("http://127.0.0.1:{port}"));
+    (server, port)
+}
+
+fn answer(port: u16, path: &str, body: &str) -> serde_json::Value {
+    let (status, answer) = ask(port, &format!("/api/{path}"), "", body);
+    assert_eq!(status, 200, "{answer}");
+    serde_json::from_str(answer.split_once("\r\n\r\n").unwrap().1).unwrap()
+}
+
+#[test]
+fn solving_takes_no_time_from_a_hint_and_holds_up_no_other_page() {
+    let site = Site::sqlite();
+    let lock = hold_up_solving(&site);
+    let (_server, port) = pages(&site);
+    let lines = |fen: &str| {
+        let line = json!({ "variant": "english", "fen": fen, "moves": [], "nodes": 30_000 });
+        answer(port, "best-lines", &line.to_string())["lines"][0].clone()
+    };
+    std::thread::scope(|scope| {
+        let waiting = [(); 8].map(|()| scope.spawn(|| lines("B:WK1:BK18,K19")));
+        let hint = json!({
+            "wish": "hint", "variant": "international", "fen": SHORT_WIN, "moves": [], "white": true, "player": "master",
+            "options": "", "seed": 1
+        });
+        let extra = &answer(port, "play", &hint.to_string())["extra"];
+        assert!(extra["outlook"].as_str().unwrap().starts_with("wins in"), "{extra}");
+        assert!(lines("")["depth"].as_u64() > Some(3));
+        assert!(waiting.iter().all(|request| !request.is_finished()));
+        drop(lock);
+        waiting.into_iter().for_each(|request| assert_eq!(request.join().unwrap()["win_in"], 21));
+    });
+}
+
+#[test]
+fn a_replay_has_the_scores_that_a_review_by_the_same_judge_gives() {
+    let site = Site::sqlite();
+    site.run("evolve linear --generations 1 --set search.depth=1").succeeds();
+    let (_server, port) = pages(&site);
+    let replay = answer(port, "replay?run=linear&generation=1&game=1", "");
+    site.write("game.pdn", replay["pdn"].as_str().unwrap());
+    let review = site.json("annotate game.pdn -o out.pdn --player run:linear@1,depth=4,captures=true");
+    let values = replay["steps"].as_array().unwrap().iter().map(|step| &step["value"]);
+    let shown: Vec<_> = values.take_while(|value| !value.is_null()).cloned().collect();
+    assert!(shown.len() > 10 && review[0]["scores"].as_array().unwrap().starts_with(&shown), "{replay} {review}");
+}
+
+#[test]
+fn a_hash_table_that_does_not_fit_is_an_error_in_every_command() {
+    let site = Site::sqlite();
+    site.write("game.pdn", "1. 11-15 *");
+    site.run("tables build 3").succeeds();
+    for (line, megabytes) in [
+        ("analyse master,hash=16384", 16_384),
+        ("play master,hash=16384 --second", 16_384),
+        ("hub master,hash=16384", 16_384),
+        ("annotate game.pdn -o out.pdn --player master,hash=3000", 12_000),
+        ("match master,hash=3000 master:1,hash=3000 --threads 2", 12_000),
+        ("tables accuracy master,hash=3000 --pieces 3 --positions 9 --threads 2", 12_000),
+    ] {
+        let mut limited = std::process::Command::new("/bin/sh");
+        limited.arg("-c").arg(format!("ulimit -v 8000000 && exec \"$0\" {line}")).arg(env!("CARGO_BIN_EXE_blondie"));
+        limited
+            .current_dir(site.folder.path())
+            .env_clear()
+            .env("BLONDIE_TABLES", "tables")
+            .env("RAYON_NUM_THREADS", "4");
+        let ending = finish(&mut limited, b"").fails(2, "not enough free memory for");
+        // On a small machine, one table is too much already.
+        assert!([megabytes, 3000].iter().any(|own| ending.err.contains(&format!(" {own} MB"))), "{ending:?}");
     }
 }

@@ -29,3 +29,19 @@ fn a_game_ends_on_the_board_or_by_a_word() {
     let said = site.type_in("play --variant international", "32-28").succeeds();
     assert!(said.starts_with("You are White") && said.contains("champion plays") && said.contains("50"), "{said}");
 }
+
+#[test]
+fn another_position_drops_no_game_that_was_to_be_written() {
+    let site = Site::sqlite();
+    let set_up = "fen B:W14,23:B9\n";
+    let said = site.type_in("play random --pdn games.pdn", format!("11-15\n{set_up}no\nfen\n{set_up}yes\n9x27\n"));
+    let said = said.succeeds();
+    assert!(
+        said.matches("(yes/no)").count() == 2 && said.contains(",10,12,15\n") && said.contains("You win"),
+        "{said}"
+    );
+    let games = site.read("games.pdn");
+    assert!(games.contains("1. 11-15 ") && games.contains("1. 9x27"), "{games}");
+    let said = site.type_in("play random --pdn games.pdn", format!("{set_up}9x27\n")).succeeds();
+    assert!(said.contains("You win") && !said.contains("(yes/no)"), "{said}");
+}

@@ -120,3 +120,19 @@ fn each_lower_level_loses_to_the_next() {
     assert_eq!(site.json("match level:beginner random --games 2")["games"], json!(2));
     site.run("play level:8").fails(2, "beginner, learner");
 }
+
+#[test]
+fn a_game_that_goes_on_after_a_draw_by_the_rules_is_judged_on() {
+    let site = Site::sqlite();
+    let repeated = "1-6 46-41 6-1 41-46 ".repeat(3);
+    for (game, ply) in [
+        ("[GameType \"40\"]\n[FEN \"W:WK46:BK4\"]\n1. 46-41 4-9 2. 41-14 9x20 0-2".to_owned(), 3),
+        (format!("[GameType \"20\"]\n[FEN \"W:WK1:BK46\"]\n{repeated} 1-23 46x19 0-2"), 13),
+        (format!("[FEN \"B:WK32:BK23\"]\n{} 23-27 32x23 0-1", "23-18 32-28 18-23 28-32 ".repeat(3)), 13),
+    ] {
+        site.write("game.pdn", &game);
+        let faults = &site.json(&format!("annotate game.pdn -o out.pdn {QUICK}"))[0]["faults"];
+        let last = faults.as_array().unwrap().last().unwrap_or_else(|| panic!("{game} has no fault"));
+        assert_eq!((&last["ply"], &last["mark"], &last["after"]), (&json!(ply), &json!("??"), &json!(0.0)), "{game}");
+    }
+}

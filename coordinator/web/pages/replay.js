@@ -1,4 +1,4 @@
-// A stored game on a board, with the evaluation along it.
+// A stored game on a board, with White's expected score along it.
 
 import { get, link, save } from "./api.js";
 import { Board } from "./board.js";
@@ -20,7 +20,7 @@ export async function replay(view, query, left) {
   const { steps, tags } = game;
   const moves = steps.flatMap((step) => step.move ?? []);
   const [board, list, fen] = [new Board(), h("div"), h("code", { class: "fen" })];
-  const chart = new Chart(`The evaluation, by ${game.judge}`, { height: 130, range: [-1.05, 1.05], axis: "ply", pick: (wanted) => go(wanted) });
+  const chart = new Chart(`White's expected score, by ${game.judge}`, { height: 130, range: [0, 1], axis: "ply", pick: (wanted) => go(wanted) });
   const onward = h("a", { class: "button" }, "Play from here");
   const toggle = button("Play", () => (timer ? pause() : start()), { class: "primary", id: "autoplay" });
   let [ply, timer] = [0, 0];
@@ -68,8 +68,9 @@ export async function replay(view, query, left) {
   const side = h("div", { class: "stack" }, card(`${named(first)} v ${named(second)}`, [], origin, facts, list, fen, tools), chart.element);
   fill(view, h("div", { class: "table-side" }, h("div", { class: "stack" }, board.element, controls), side));
 
-  const lead = (/** @type {Step} */ { value }, /** @type {number} */ index) => (value === null ? [] : [[index, first === "White" ? value : -value]]);
-  chart.show([{ label: `for ${first}`, colour: 0, points: steps.flatMap(lead) }]);
+  const point = (/** @type {Step} */ { value }, /** @type {number} */ index) => (value === null ? [] : [[index, value]]);
+  chart.level = 0.5;
+  chart.show([{ label: "for White", colour: 0, points: steps.flatMap(point) }]);
   show(0);
   left.addEventListener("abort", pause);
 }

@@ -7,14 +7,14 @@ use std::time::Duration;
 use axum::Json;
 use axum::extract::State;
 use axum::http::StatusCode;
-use blondie_analysis::{Fault, Outlook, Reviewer, is_near_tables};
+use blondie_analysis::{Fault, Outlook, Review, Reviewer, WantedTables};
 use blondie_draughts::pdn::PdnGame;
 use blondie_draughts::{Position, Variant, VariantName, with_variant};
 use blondie_engine::{Contestant, Kernel};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::lanes::Lane;
+use crate::lanes::{Lane, wait_for_tables};
 use crate::replay::{board, colour, legal, ply};
 use crate::resources::{Answer, Refusal, Shared};
 use crate::upload::Upload;
@@ -32,8 +32,11 @@ const SMALL: u32 = 20_000;
 const REVIEW_NODES: u32 = 100_000;
 const MAX_REVIEW_NODES: u32 = 16_000_000;
 
-/// Those searches take a few seconds, and solving an ending on 10x10 some more.
+/// Those searches take a few seconds, and so does solving the endings of 10x10 before them.
 const PATIENCE: Duration = Duration::from_secs(90);
+
+/// The page's first lines, which are small, wait only so long for tables. The deeper ones then have them.
+const SMALL_PATIENCE: Duration = Duration::from_secs(2);
 
 /// A first position and some moves. The browser keeps them, and sends all with each request.
 #[derive(Deserialize)]
@@ -67,7 +70,7 @@ fn check_length(plies: usize) -> Result<(), Refusal> {
 /// The usual judge, with so many nodes for a search.
 fn judge(variant: VariantName, nodes: u32, kernel: Kernel, stop: &AtomicBool) -> Result<Reviewer<'_>, Refusal> {
     let master = Contestant::built_in(&format!("master,nodes={}", nodes.max(1)), variant).map_err(Refusal::wrong)?;
-    Ok(Reviewer::new(master, kernel, stop)?)
+    Ok(Reviewer::new(master, kernel, stop)?.without_waiting())
 }
 
 async fn analyse(
@@ -88,7 +91,7 @@ pub(crate) async fn line(Json(line): Json<Line>) -> Answer {
         let step = |(number, position): (usize, &Position<V>)| json!({
             "move": number.checked_sub(1).map(|before| ply(&positions[before], game.moves[before])),
             "board": board(position),
-            "fen": position.to_string(),
+            "fen": format!("{position:#}"),
             "turn": colour(position.turn()),
             "legal": legal(position),
         });
@@ -101,9 +104,9 @@ pub(crate) async fn line(Json(line): Json<Line>) -> Answer {
 pub(crate) async fn best_lines(State(resources): Shared, Json(line): Json<Line>) -> Answer {
     let game = line.game()?;
     let half = line.nodes.min(MAX_NODES) / 2;
-    // Tables can take seconds to read or solve.
-    let is_small =
-        line.nodes <= SMALL && !with_variant!(game.variant, V => game.positions::<V>().iter().any(is_near_tables));
+    let is_small = line.nodes <= SMALL;
+    let tables = with_variant!(game.variant, V => game.positions::<V>().last().and_then(WantedTables::for_position));
+    wait_for_tables(tables, if is_small { SMALL_PATIENCE } else { PATIENCE }).await;
     analyse(resources.lanes.for_analysis(is_small), move |kernel, stop| {
         with_variant!(game.variant, V => {
             let positions = game.positions::<V>();
@@ -125,14 +128,28 @@ pub(crate) async fn best_lines(State(resources): Shared, Json(line): Json<Line>)
     .await
 }
 
+/// The tables for the review of an upload's game. An upload that has no such game needs none, and its review says why.
+fn wanted_tables(upload: &Upload) -> Option<WantedTables> {
+    let mut tables = None;
+    _ = upload.annotated(|game| {
+        tables = WantedTables::for_game(game);
+        Ok(Review::default())
+    });
+    tables
+}
+
 /// A game's review, and its file with that game annotated, in base 64.
 pub(crate) async fn review(State(resources): Shared, Json(upload): Json<Upload>) -> Answer {
+    let upload = Arc::new(upload);
+    let first_look = Arc::clone(&upload);
+    let tables = resources.lanes.analysis.compute(move |_| wanted_tables(&first_look)).await?;
+    wait_for_tables(tables, PATIENCE).await;
     analyse(&resources.lanes.analysis, move |kernel, stop| {
         let (reviewed, pdn) = upload.annotated(|game| {
             check_length(game.moves.len())?;
             let nodes = REVIEW_NODES.min(MAX_REVIEW_NODES / (game.moves.len() as u32 + 1));
             Ok(judge(game.variant, nodes, kernel, &stop)?.review(game, false))
-})?;
+        })?;
         let fault = |fault: &Fault| json!({ "ply": fault.ply, "mark": fault.mark, "words": fault.in_words(), "better": fault.better });
         let faults: Vec<Value> = reviewed.faults.iter().map(fault).collect();
         Ok(json!({ "scores": reviewed.scores, "faults": faults, "summary": reviewed.summary(), "file": pdn }))

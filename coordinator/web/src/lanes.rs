@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use axum::http::StatusCode;
+use blondie_analysis::WantedTables;
 use blondie_engine::Kernel;
 use tokio::sync::Semaphore;
 
@@ -35,6 +36,15 @@ struct SetOnDrop(Arc<AtomicBool>);
 impl Drop for SetOnDrop {
     fn drop(&mut self) {
         self.0.store(true, Ordering::Relaxed);
+    }
+}
+
+/// Waits until some tables are ready, but no longer than this. A request does that before it enters a lane, so solving
+/// takes neither its search's time nor another request's turn.
+pub(crate) async fn wait_for_tables(wanted: Option<WantedTables>, patience: Duration) {
+    let began = Instant::now();
+    while wanted.is_some_and(|tables| !tables.are_ready()) && began.elapsed() < patience {
+        tokio::time::sleep(WantedTables::LOOK_EVERY).await;
     }
 }
 

@@ -6,13 +6,14 @@ use std::time::Duration;
 
 use axum::Json;
 use axum::extract::State;
-use blondie_analysis::Reviewer;
+use blondie_analysis::{Reviewer, WantedTables};
 use blondie_draughts::{Color, Move, Position, Variant, VariantName, with_variant};
 use blondie_engine::{Contestant, FriendlyGame, InteractiveEngine};
 use blondie_runs::{Which, stored_network};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use crate::lanes::wait_for_tables;
 use crate::replay::{board, colour, legal, ply};
 use crate::resources::{Answer, Refusal, Resources, Shared};
 
@@ -83,6 +84,7 @@ impl Request {
             Some(own) if own != variant => Err(Refusal::wrong(format!("{} plays {own} draughts", self.label()))),
             _ if contestant.player().search().and_then(|search| search.tables()).is_none() => Ok(contestant),
             _ => {
+                wait_for_tables(WantedTables::for_player(&contestant, variant), Duration::MAX).await;
                 resources
                     .lanes
                     .long
@@ -122,14 +124,16 @@ async fn answer<V: Variant>(resources: &Resources, request: Request) -> Answer {
     let seed = request.seed;
     let wish = request.wish;
     let label = request.label();
+    if wish != Action::Reply {
+        wait_for_tables(WantedTables::for_position(game.game().position()), PATIENCE).await;
+    }
     let act = move |kernel, stop: Arc<AtomicBool>| {
         let engine = &mut InteractiveEngine::new(kernel, seed, PATIENCE).unless(Arc::clone(&stop));
-        let extra = act(wish, &mut game, &opponent, engine, &Reviewer::usual(V::NAME, kernel, &stop));
+        let extra = act(wish, &mut game, &opponent, engine, &Reviewer::usual(V::NAME, kernel, &stop).without_waiting());
         let mut state = state(&game, &label, seed);
         state["extra"] = extra;
         state
     };
-    // The judge may have to solve an ending first.
     if wish != Action::Reply {
         return Ok(Json(resources.lanes.long.within(PATIENCE, act).await?.0));
     }
@@ -172,7 +176,7 @@ fn state<V: Variant>(game: &FriendlyGame<V>, opponent: &str, seed: u64) -> Value
     let line = game.game().line();
     json!({
         "board": board(position),
-        "fen": position.to_string(),
+        "fen": format!("{position:#}"),
         "turn": colour(position.turn()),
         "second_starts": line[0].turn() != V::FIRST,
         "legal": if game.result().is_none() { legal(position) } else { Vec::new() },

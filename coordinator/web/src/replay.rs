@@ -1,13 +1,16 @@
-//! A stored game, position by position, with the evaluation along it.
+//! A stored game, position by position, with White's expected score along it.
 
-use std::time::{Duration, Instant};
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::time::Duration;
 
 use axum::Json;
 use axum::extract::{Query, State};
 use axum::http::StatusCode;
+use blondie_analysis::Reviewer;
 use blondie_draughts::pdn::PdnGame;
 use blondie_draughts::{Color, Move, Position, Square, Variant, with_variant};
-use blondie_engine::{Contestant, InteractiveEngine, SearchSettings, WeightFile};
+use blondie_engine::{Contestant, SearchSettings, WeightFile};
 use blondie_store::{GameFilter, GamePages};
 use serde_json::{Value, json};
 
@@ -15,7 +18,6 @@ use crate::generation::GenerationQuery;
 use crate::resources::{Answer, Refusal, Shared};
 
 const DEPTH: u32 = 4;
-const A_POSITION: Duration = Duration::from_millis(20);
 
 /// Positions that come after this long are left without a value.
 const A_GAME: Duration = Duration::from_secs(3);
@@ -57,31 +59,31 @@ pub(crate) async fn replay(
         .champion(&run, generation)
         .await?
         .map(|(_, genome)| genome)
-        .filter(|genome| genome.architecture().kind().searches());
+        .filter(|genome| genome.architecture().kind().searches() && genome.architecture().model().is_none());
     reader.release();
     let game =
         found.ok_or_else(|| Refusal(StatusCode::NOT_FOUND, format!("generation {generation} has no game {game}")))?;
     let search = SearchSettings::new(DEPTH, true).map_err(Refusal::wrong)?;
-    let describe = move |kernel, stop| {
-        let engine = &mut InteractiveEngine::new(kernel, 0, A_POSITION).unless(stop);
+    let describe = move |kernel, stop: Arc<AtomicBool>| -> Answer {
         let name = if own.is_some() { "this generation's champion" } else { "the built-in champion" };
         let judge = Contestant::network(own.unwrap_or_else(|| WeightFile::champion_of(game.variant).genome), search);
-        let mut facts = with_variant!(game.variant, V => line::<V>(&game, engine, &judge));
+        let judge = Reviewer::new(judge, kernel, &stop)?;
+        let mut facts = with_variant!(game.variant, V => line::<V>(&game, &judge));
         facts["judge"] = name.into();
-        facts
+        Ok(Json(facts))
     };
-    Ok(Json(resources.lanes.long.within(A_GAME, describe).await?.0))
+    resources.lanes.long.within(A_GAME, describe).await?.0
 }
 
-fn line<V: Variant>(game: &PdnGame, engine: &mut InteractiveEngine, judge: &Contestant) -> Value {
+fn line<V: Variant>(game: &PdnGame, judge: &Reviewer<'_>) -> Value {
     let mut position = game.start::<V>();
-    let began = Instant::now();
+    let scores = judge.scores(&game.positions::<V>());
     let mut steps = Vec::new();
     for played in [None].into_iter().chain(game.moves.iter().copied().map(Some)) {
         let ply = played.map(|played| ply(&position, played));
         position = played.map_or(position, |played| position.after(played));
-        let value = (began.elapsed() < A_GAME).then(|| engine.outlook_of(judge, &position));
-        steps.push(json!({ "move": ply, "board": board(&position), "fen": position.to_string(), "value": value }));
+        let value = scores.get(steps.len());
+        steps.push(json!({ "move": ply, "board": board(&position), "fen": format!("{position:#}"), "value": value }));
     }
     let tags: serde_json::Map<String, Value> =
         game.tags.iter().map(|(name, value)| (name.clone(), value.as_str().into())).collect();

@@ -124,6 +124,11 @@ impl Engine {
         self.players.iter_mut().for_each(|loaded| loaded.new_game(rules));
     }
 
+    /// Sets the clock of the player who is asked next.
+    pub(super) fn set_time_left(&mut self, time_left: Option<Duration>) {
+        self.players[0].tournament.time_left = time_left;
+    }
+
     /// [`Self::new_game`] for judging a game that others have played, in which only a third occurrence is a draw.
     pub fn new_review(&mut self, rules: DrawRules) {
         self.new_game(rules);

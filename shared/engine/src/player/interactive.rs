@@ -5,16 +5,16 @@ use std::sync::mpsc::RecvTimeoutError::Timeout;
 use std::sync::{Arc, mpsc};
 use std::time::{Duration, Instant};
 
-use blondie_draughts::{Color, Move, Position, Variant};
+use blondie_draughts::{Move, Position, Variant};
 
 use super::friendly;
 use crate::kernel::Kernel;
 use crate::player::{Contestant, Engine};
 use crate::random::Random;
 use crate::search::{Choice, MoveValue};
-use crate::spec::{Player, SearchSettings};
+use crate::spec::{Clock, Player, SearchSettings};
 
-/// A move is nearly as good as the best if its value is within this, which is about 0.02 of the expected score.
+/// A move is nearly as good as the best if its value is within this, before a network's tanh.
 const NEARLY_EQUAL: f64 = 0.04;
 
 /// In so many plies at the start, a network's preferences say little about the result, and the margin is four times as wide.
@@ -32,6 +32,8 @@ pub struct InteractiveEngine {
     engine: Engine,
     seed: u64,
     patience: Duration,
+    /// What the clock of a player that has one shows after its latest reply.
+    time_left: Option<Duration>,
     abandoned: Arc<AtomicBool>,
 }
 
@@ -40,7 +42,7 @@ impl InteractiveEngine {
     pub fn new(kernel: Kernel, seed: u64, patience: Duration) -> Self {
         let mut engine = Engine::new(kernel);
         engine.new_game(friendly::rules());
-        Self { engine, seed, patience, abandoned: Arc::default() }
+        Self { engine, seed, patience, time_left: None, abandoned: Arc::default() }
     }
 
     /// Once another thread sets `abandoned`, every answer comes at once, and may be a poor one.
@@ -49,11 +51,36 @@ impl InteractiveEngine {
         Self { abandoned, ..self }
     }
 
+    /// Gives the player a full clock, for another game.
+    pub fn reset_clock(&mut self) {
+        self.time_left = None;
+    }
+
     /// A contestant's move at the end of a `line` of positions, if there is a legal one. Among moves of nearly equal value,
     /// the seed and the line's length decide.
     pub fn reply<V: Variant>(&mut self, contestant: &Contestant, line: &[Position<V>]) -> Option<Move> {
+        let began = Instant::now();
+        let clock = contestant.player().search().and_then(SearchSettings::clock);
+        let before = clock.map(|clock| self.time_left.unwrap_or_else(|| self.likely_time_left(clock, line.len())));
         // A page has a new engine for each move, and must get the moves that a terminal gets.
         self.engine.new_game(friendly::rules());
+        self.engine.set_time_left(before);
+        let played = self.varied_move(contestant, line);
+        self.time_left =
+            clock.zip(before).map(|(clock, left)| left.saturating_sub(began.elapsed()) + clock.increment());
+        played
+    }
+
+    /// The clock of a player that has taken its share for each of its moves in a game of so many positions. A page's new
+    /// engine has not timed those.
+    fn likely_time_left(&self, clock: Clock, positions: usize) -> Duration {
+        let after_a_move = |left: Duration, _| {
+            left - Clock::share(left, clock.increment(), None).min(self.patience) + clock.increment()
+        };
+        (0..positions.saturating_sub(1) / 2).fold(clock.base(), after_a_move)
+    }
+
+    fn varied_move<V: Variant>(&mut self, contestant: &Contestant, line: &[Position<V>]) -> Option<Move> {
         let began = Instant::now();
         let choice = self.think(contestant, line)?;
         let position = line.last()?;
@@ -120,22 +147,6 @@ impl InteractiveEngine {
         })
     }
 
-    /// What a contestant that searches makes of a position for White, from −1 to 1. Forced moves are played out first.
-    pub fn outlook_of<V: Variant>(&mut self, contestant: &Contestant, position: &Position<V>) -> f64 {
-        let mut position = *position;
-        for _ in 0..40 {
-            let [only] = position.legal_moves()[..] else { break };
-            position = position.after(only);
-        }
-        let for_mover = match self.think(contestant, &[position]).map(|choice| choice.search) {
-            Some(Some((_, MoveValue::Win(_)))) => 1.0,
-            Some(Some((_, MoveValue::Value(value)))) => libm::tanh(value / 2.0),
-            Some(None) => 0.0,
-            _ => -1.0,
-        };
-        if position.turn() == Color::White { for_mover } else { -for_mover }
-    }
-
     /// A policy's five likeliest moves with their chances, or a tree search's prior for them. Other players have none.
     pub fn guesses<V: Variant>(&mut self, contestant: &Contestant, position: &Position<V>) -> Vec<(Move, f64)> {
         let policy = Contestant::new(Player::Policy(Default::default()), contestant.genome().cloned());
@@ -143,5 +154,26 @@ impl InteractiveEngine {
             policy.ok().and_then(|policy| self.engine.analyse(&policy, position)).map(|analysis| analysis.moves);
         let chance = |(played, value)| if let MoveValue::Value(chance) = value { Some((played, chance)) } else { None };
         moves.into_iter().flatten().filter_map(chance).take(5).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use blondie_draughts::{English, VariantName};
+
+    use super::*;
+
+    #[test]
+    fn a_clock_runs_through_the_whole_game() {
+        let player = Contestant::built_in("material,nodes=100,clock=600+100", VariantName::English).unwrap();
+        let mut engine = InteractiveEngine::new(Kernel::best(), 1, Duration::from_secs(3600));
+        let mut line = vec![Position::<English>::start()];
+        for _ in 0..3 {
+            let played = engine.reply(&player, &line).unwrap();
+            line.push(line[line.len() - 1].after(played));
+        }
+        assert!((800..900).contains(&engine.time_left.unwrap().as_secs()), "{:?}", engine.time_left);
+        let after_two_moves = engine.likely_time_left("400.1".parse().unwrap(), 5);
+        assert_eq!(after_two_moves, Duration::from_millis(361_100));
     }
 }
