@@ -27,12 +27,11 @@ const CHECKED_NODES: u32 = 10_000;
 /// The games of the check have numbers from here on, and so other first positions.
 const FIRST_CHECKED: u64 = 1_000_000;
 
-/// The searches of the games with these numbers, each with its nodes.
-fn searches<V: Variant>(
-    folder: &Path,
-    numbers: Range<u64>,
-    nodes: u32,
-) -> Result<Vec<(u32, Sample<V>)>, Box<dyn Error>> {
+/// A search with its nodes.
+type Search<V> = (u32, Sample<V>);
+
+/// The searches of the games with these numbers.
+fn searches<V: Variant>(folder: &Path, numbers: Range<u64>, nodes: u32) -> Result<Vec<Search<V>>, Box<dyn Error>> {
     let engine = &mut Engine::new(Kernel::best());
     let scale = engine.score_scale::<V>(&WeightFile::master_of(V::NAME).contestant());
     let path = folder.join(format!("{}-{nodes}.tsv", V::NAME));
