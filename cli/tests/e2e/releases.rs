@@ -68,10 +68,13 @@ fn assert_kept(place: &str, old: &Value, new: &Value, volatile: &[Value], is_vol
     }
 }
 
-/// Undoes what the changelog says has been put right, so that all the rest is compared.
-fn as_released(answer: &mut Value) {
+/// The releases in which an adjourned game was a draw.
+const WITHOUT_ADJOURNMENTS: [&str; 2] = ["b68c996", "e0bdf31"];
+
+/// Makes each adjourned game a draw again, so that all the rest is compared.
+fn without_adjournments(answer: &mut Value) {
     if let Some(rows) = answer.as_array_mut() {
-        rows.iter_mut().for_each(as_released);
+        rows.iter_mut().for_each(without_adjournments);
     } else if answer["ending"] == "adjourned" && answer["outcome"].is_null() {
         answer["ending"] = "move_limit".into();
         answer["outcome"] = 0.into();
@@ -88,7 +91,7 @@ const CHANGED: [(&str, &str); 4] = [
     ("study study.toml", "differences"),
 ];
 
-fn follow(site: &Site, steps: &[Value]) {
+fn follow(site: &Site, release: &Path, steps: &[Value]) {
     assert!(steps.len() > 50);
     let port = free_port();
     let pages = site.spawn(&format!("ui --listen {port}"));
@@ -107,7 +110,9 @@ fn follow(site: &Site, steps: &[Value]) {
                 assert_eq!(answer["moves"].as_array().map(Vec::len), Some(2), "{answer}");
                 continue;
             }
-            as_released(&mut answer);
+            if WITHOUT_ADJOURNMENTS.iter().any(|name| release.ends_with(name)) {
+                without_adjournments(&mut answer);
+            }
             let mut volatile = volatile.clone();
             volatile.extend(CHANGED.into_iter().filter(|(words, _)| line.contains(words)).map(|(_, key)| key.into()));
             assert_kept(line, &step["answer"], &answer, &volatile, false);
@@ -129,7 +134,7 @@ fn assert_held(site: fn() -> Site, transcript: &str) {
     for release in releases() {
         let site = site();
         restore(&release, &site);
-        follow(&site, &steps(&release, transcript));
+        follow(&site, &release, &steps(&release, transcript));
     }
 }
 
