@@ -6,6 +6,7 @@
 The database is the command line's: DATABASE_URL, or else blondie.db. The manual's page is docs/python.md.
 """
 
+import atexit
 import importlib
 from types import ModuleType
 from typing import TYPE_CHECKING
@@ -60,3 +61,4 @@ __all__ = [
 __version__ = _native.VERSION
 
 _native.set_own_command(blondie_command.COMMAND)
+atexit.register(_native.leave_python)

@@ -10,6 +10,7 @@ mod failure;
 mod function;
 mod games;
 mod host;
+mod interpreter;
 mod layout;
 mod matches;
 mod model;
@@ -35,6 +36,8 @@ mod native {
     use super::games::ManyGames;
     #[pymodule_export]
     use super::host::work;
+    #[pymodule_export]
+    use super::interpreter::leave_python;
     #[pymodule_export]
     use super::layout::{save, weight_file};
     #[pymodule_export]

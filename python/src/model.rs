@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex};
 
 use blondie_draughts::{Variant, with_variant};
 use blondie_engine::{Genome, GenomeHash, Lane, Model, ModelFailed};
-use blondie_methods::{Fingerprint, Probes};
+use blondie_methods::{Fingerprint, Probes, Trial};
 use blondie_store::lock;
 use blondie_worker::UsersModel;
 use pyo3::prelude::*;
@@ -15,6 +15,7 @@ use pyo3::types::{PyByteArray, PyBytes};
 
 use crate::call::Caller;
 use crate::failure::Failure;
+use crate::interpreter::attach;
 
 /// The arrays of recent genomes are kept, up to so many weights.
 const KEPT_WEIGHTS: usize = 16 << 20;
@@ -35,10 +36,10 @@ pub struct Judge {
 
 /// An exception as Python would print it.
 fn traceback(error: &PyErr) -> String {
-    let lines = Python::try_attach(|py| {
+    let lines = attach(|py| {
         py.import("traceback")?.call_method1("format_exception", (error.clone_ref(py).into_value(py),))?.extract()
     });
-    let lines: Vec<String> = lines.and_then(Result::ok).unwrap_or_default();
+    let lines: Vec<String> = lines.unwrap_or_default();
     lines.concat().trim_end().into()
 }
 
@@ -57,13 +58,8 @@ impl Judge {
         self.take_failure().map_or(Ok(()), |error| Err(caller.raise(error)))
     }
 
-    /// The judge's fingerprint, and its first exception on a probe.
-    pub fn probe(&self, probes: &Probes) -> (Fingerprint, Option<PyErr>) {
-        let mut first_error = None;
-        let fingerprint = probes.take(|genome, boards, values| {
-            self.ask(ON_PROBE, genome, boards, values).map_err(|error| _ = first_error.get_or_insert(error)).is_ok()
-        });
-        (fingerprint, first_error)
+    pub fn try_on(&self, probes: &Probes) -> Trial<PyErr> {
+        probes.try_on(|genome, boards, values| self.ask(ON_PROBE, genome, boards, values))
     }
 
     fn weights_of<'py>(&self, py: Python<'py>, genome: &Genome) -> PyResult<Bound<'py, PyAny>> {
@@ -89,7 +85,7 @@ impl Judge {
             values.iter_mut().zip(answer).for_each(|(value, &bytes)| *value = f32::from_le_bytes(bytes));
             PyResult::Ok(())
         };
-        Python::try_attach(call).ok_or_else(Failure::stopped)??;
+        attach(call)?;
         let most = Lane::MAX_VALUE;
         match values.iter().zip(boards.chunks(squares)).find(|(value, _)| value.is_nan() || value.abs() > most) {
             Some((value, board)) => {
@@ -129,8 +125,11 @@ impl UsersModel for Judge {
         })
     }
 
-    fn fingerprint(&self, probes: &Probes) -> (Fingerprint, Option<String>) {
-        let (fingerprint, error) = self.probe(probes);
-        (fingerprint, error.as_ref().map(traceback))
+    fn check(&self, probes: &Probes, known: &Fingerprint) -> Result<(), Option<String>> {
+        let trial = self.try_on(probes);
+        match known.is_matched_by(&trial.fingerprint, Fingerprint::ANOTHER_MACHINE) {
+            true => Ok(()),
+            false => Err(trial.new_error(known).as_ref().map(traceback)),
+        }
     }
 }

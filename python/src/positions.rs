@@ -77,7 +77,7 @@ impl Reading {
                     let Some(game) = page.pop_front() else {
                         let database = match &mut database {
                             Some(database) => database,
-                            None => database.insert(Database::open(location).await?),
+                            None => database.insert(Database::open_again(location).await?),
                         };
                         let Some(games) = pages.next(database).await? else { break };
                         // A curve's games are the run's test, so they are no data to train on.

@@ -47,10 +47,12 @@ impl OwnModel {
 
     /// The coordinator would only say that a model has changed. If the model has begun to fail, its own exception says more.
     fn fingerprint(&self, caller: &Caller) -> Result<Fingerprint, Failure> {
-        let (found, error) = self.judge.probe(&self.probes);
-        let has_changed =
-            self.accepted.as_ref().is_some_and(|known| !known.is_matched_by(&found, Fingerprint::ONE_PROGRAM));
-        error.filter(|_| has_changed).map_or(Ok(found), |error| Err(caller.raise(error)))
+        let trial = self.judge.try_on(&self.probes);
+        let found = trial.fingerprint.clone();
+        self.accepted
+            .as_ref()
+            .and_then(|known| trial.new_error(known))
+            .map_or(Ok(found), |error| Err(caller.raise(error)))
     }
 }
 

@@ -12,10 +12,10 @@ use crate::call::{block_on, call};
 use crate::failure::Failure;
 use crate::host;
 
-/// The database that the user has given, or else the command line's.
+/// The database that the user has given, or else the command line's. It stays the same if the program changes its folder.
 pub fn location(given: Option<String>) -> Result<Location, Failure> {
     let named = given.or_else(|| std::env::var("DATABASE_URL").ok()).filter(|text| !text.trim().is_empty());
-    Ok(named.as_deref().unwrap_or(Location::DEFAULT).parse()?)
+    Ok(named.as_deref().unwrap_or(Location::DEFAULT).parse::<Location>()?.absolute()?)
 }
 
 /// Reads each `key=value`.
@@ -59,7 +59,7 @@ pub fn evolve(progress: &Bound<'_, PyAny>, asked: Evolving) -> PyResult<String> 
                     return Err(Failure::stopped());
                 }
                 run = watch.run;
-                database = Database::open(&location).await?;
+                database = Database::open_again(&location).await?;
             }
             let facts = blondie_runs::facts(&mut database, &run).await;
             match run.state() {

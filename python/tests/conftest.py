@@ -77,11 +77,15 @@ def postgres(site):
             shutil.chown(folder, **owner)
         quiet = {"cwd": folder, "stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL, **owner}
         subprocess.run([programs / "initdb", "-D", "data", "-U", "blondie", "--no-sync"], check=True, **quiet)
-        server = site.start(
-            programs / "postgres", "-D", "data", "-p", str(port), "-k", folder, "-h", "127.0.0.1", **quiet
-        )
+        serve = [programs / "postgres", "-D", "data", "-p", str(port), "-k", folder, "-h", "127.0.0.1"]
         ready = [programs / "pg_isready", "-q", "-h", "127.0.0.1", "-p", str(port)]
-        site.until(lambda: subprocess.run(ready, check=False).returncode == 0)
+
+        def start():
+            site.postgres = site.start(*serve, **quiet)
+            site.until(lambda: subprocess.run(ready, check=False).returncode == 0)
+
+        site.start_postgres = start
+        start()
         yield f"postgres://blondie@127.0.0.1:{port}/postgres"
-        server.send_signal(signal.SIGQUIT)
-        server.wait()
+        site.postgres.send_signal(signal.SIGQUIT)
+        site.postgres.wait()

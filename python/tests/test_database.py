@@ -112,3 +112,26 @@ assert os.waitpid(child, 0)[1] == 0
 """)
     assert script.communicate(timeout=90)[1] == "" and script.returncode == 0
     assert [generations(site, run) for run in ["parent", "child", "later"]] == [2, 1, 5]
+
+
+def test_a_run_keeps_its_database_when_the_script_changes_its_folder(site, monkeypatch, capfd, recwarn):
+    blondie.evolve("linear", "rival", generations=1, settings=SHALLOW)
+    with blondie.Run("mine", "strong", settings={"search.depth": 2, "rating.every": 0}) as run:
+        Path("elsewhere").mkdir()
+        monkeypatch.chdir("elsewhere")
+        run.evaluate(site.candidates(2, run.size), against="run:rival")
+    assert list(Path().iterdir()) == [] and capfd.readouterr().err == "" and len(recwarn) == 0
+    monkeypatch.chdir("..")
+    assert generations(site, "mine") == 1
+
+
+def test_positions_in_pieces_wait_for_a_server_that_is_away(site, postgres):
+    blondie.evolve("linear", generations=1, settings=SHALLOW, database=postgres)
+    whole = blondie.positions("run:linear", database=postgres)
+    pieces = blondie.positions_in_pieces("run:linear", 500, database=postgres)
+    site.postgres.send_signal(signal.SIGINT)
+    site.postgres.wait()
+    restart = threading.Timer(1, site.start_postgres)
+    restart.start()
+    assert sum(len(piece["ply"]) for piece in pieces) == len(whole["ply"]) > 500
+    restart.join()

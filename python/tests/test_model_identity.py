@@ -2,6 +2,7 @@
 
 import functools
 import json
+import signal
 from pathlib import Path
 
 import numpy as np
@@ -175,3 +176,38 @@ def test_with_a_coordinator_a_runs_name_means_that_coordinators_run(site, addres
                 run.evaluate(candidates, against="run:local")
     remote, direct = (blondie.sql(moves.format(name), database="cluster.db") for name in ["remote", "direct"])
     assert len(remote) == 4 and remote == direct
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        (lambda weights, count: count + np.random.normal(0, 0.01, len(count)), lambda weights, count: -count),
+        (lambda weights, count: count * weights[0], lambda weights, count: count * np.clip(weights[0], -1, 1)),
+    ],
+)
+def test_a_change_shows_through_noise_and_in_large_weights(before, after):
+    body = before
+    with blondie.Run("mine", model=lambda weights, boards: body(weights, boards.sum(axis=1)), size=1) as run:
+        for _ in range(3):
+            run.evaluate([[1]], against="random")
+        body = after
+        with pytest.raises(ValueError, match="the model has changed"):
+            run.evaluate([[1]], against="random")
+
+
+def test_ctrl_c_in_a_slow_model_ends_the_script_as_usual(site):
+    script = site.script("""
+import signal, time, blondie
+signal.signal(signal.SIGINT, signal.default_int_handler)
+def model(weights, boards):
+    if weights[0] == 3:
+        print("playing")
+    time.sleep(0.02)
+    return boards.sum(axis=1)
+with blondie.Run("mine", model=model, size=1, workers=2) as run:
+    run.evaluate([[3]] * 8, games=100)
+""")
+    script.stdout.readline()
+    script.send_signal(signal.SIGINT)
+    assert script.communicate(timeout=60)[1].rstrip().endswith("KeyboardInterrupt")
+    assert script.returncode == -signal.SIGINT

@@ -1,6 +1,7 @@
 //! A worker's thread that also plays for users' models.
 
-use std::sync::atomic::AtomicBool;
+use std::collections::HashSet;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use blondie_draughts::GameRecord;
@@ -25,18 +26,23 @@ pub trait UsersModel: Send + Sync {
     /// See [`Model::judge`].
     fn judge_in_game(&self, genome: &Genome, boards: &[i8], values: &mut [f32]) -> Result<(), String>;
 
-    /// Its fingerprint, and the error of the first probe on which it failed.
-    fn fingerprint(&self, probes: &Probes) -> (Fingerprint, Option<String>);
+    /// Whether it is the model of this fingerprint. If it is not, and fails where that model did not, this gives its error.
+    fn check(&self, probes: &Probes, known: &Fingerprint) -> Result<(), Option<String>>;
 }
 
 /// A model for the length of one batch, with the error that ended the batch.
 struct InBatch<'a> {
     model: &'a dyn UsersModel,
+    abandoned: &'a AtomicBool,
     error: OnceLock<String>,
 }
 
 impl Model for InBatch<'_> {
     fn judge(&self, genome: &Genome, boards: &[i8], values: &mut [f32]) -> Result<(), ModelFailed> {
+        // A search looks at that flag only now and then, and a slow model would go on for long.
+        if self.abandoned.load(Ordering::Relaxed) {
+            return Err(ModelFailed);
+        }
         self.model.judge_in_game(genome, boards, values).map_err(|error| {
             self.error.get_or_init(|| error);
             ModelFailed
@@ -53,12 +59,20 @@ pub struct WithModels {
     probes: Option<Probes>,
     /// The run and the fingerprint that the engines' cached values are for.
     cached_for: (String, Option<Vec<u8>>),
+    /// The runs that it has warned of, since their model is not here.
+    warned_of: HashSet<String>,
 }
 
 impl WithModels {
     /// Several of the `models` may have one name.
     pub fn new(kernel: Kernel, models: Vec<Arc<dyn UsersModel>>) -> Self {
-        Self { engines: vec![Engine::new(kernel)], models, probes: None, cached_for: Default::default() }
+        Self {
+            engines: vec![Engine::new(kernel)],
+            models,
+            probes: None,
+            cached_for: Default::default(),
+            warned_of: HashSet::new(),
+        }
     }
 
     /// The one model that has a run's name and fingerprint.
@@ -74,9 +88,7 @@ impl WithModels {
             self.probes.take_if(|probes| probes.architecture() != architecture);
             let probes = self.probes.get_or_insert_with(|| Probes::new(architecture));
             fitting.retain(|model| {
-                let (found, error) = model.fingerprint(probes);
-                first_error = first_error.take().or(error);
-                known.is_matched_by(&found, Fingerprint::ANOTHER_MACHINE)
+                model.check(probes, known).map_err(|error| first_error = first_error.take().or(error)).is_ok()
             });
         }
         let reason = match (&fitting[..], first_error) {
@@ -85,6 +97,9 @@ impl WithModels {
             ([], Some(error)) => format!("its {name} fails where the run's does not:\n{error}"),
             _ => format!("it has several models called {name} that could be the run's; give them different names"),
         };
+        if self.warned_of.insert(wanted.run.clone()) {
+            tracing::warn!(run = wanted.run, "this worker cannot play the run's games: {reason}");
+        }
         Err(Refusal { cause: Cause::OtherModel, reason })
     }
 }
@@ -113,7 +128,7 @@ impl Play for WithModels {
             return Ok(self.play_batch(pairings, abandoned));
         };
         let model = self.find(wanted, architecture)?;
-        let model = InBatch { model: &*model, error: OnceLock::new() };
+        let model = InBatch { model: &*model, abandoned, error: OnceLock::new() };
         let kernel = self.engines[0].kernel();
         // An engine knows its cached values by the genome, and two models of one name have equal genomes for equal weights.
         let playing_for = (wanted.run.clone(), wanted.fingerprint.as_ref().map(Fingerprint::to_bytes));
@@ -123,7 +138,10 @@ impl Play for WithModels {
         }
         self.engines.resize_with(pairings.len().clamp(self.engines.len(), LANES), || Engine::new(kernel));
         let played = Engine::play_together(&mut self.engines, pairings, &model, abandoned);
-        played.map_err(|_| Refusal { cause: Cause::ModelFailed, reason: model.error.into_inner().unwrap_or_default() })
+        model
+            .error
+            .into_inner()
+            .map_or(Ok(played.ok().flatten()), |reason| Err(Refusal { cause: Cause::ModelFailed, reason }))
     }
 
     fn train(&mut self, piece: &Piece, abandoned: &AtomicBool) -> Result<Option<Bytes>, CheckpointError> {

@@ -42,6 +42,7 @@ pub async fn open(
     let (ignored, mut settings): (Vec<_>, Vec<_>) = settings.into_iter().partition(is_up_to_the_program);
     ignored.iter().try_for_each(Setting::check)?;
     settings.extend(PARTS.map(|(key, part)| Setting::new(key, part)));
+    let asked = RunRequest::new(None, Some(name.as_str()), settings.clone(), Vec::new())?;
     match database.run_called(name).await {
         Err(StoreError::NoSuchRun(_)) => settings = [defaults(&settings)?, settings].concat(),
         found => drop(found?),
@@ -54,7 +55,7 @@ pub async fn open(
         RunState::Paused | RunState::Failed => changes::resume(database, &run).await?,
         RunState::Running | RunState::Done => {}
     }
-    let mut warnings = request.warnings(&run)?;
+    let mut warnings = asked.warnings(&run)?;
     warnings.extend(
         ignored.iter().map(|setting| format!("`{}` is ignored, since your program decides that", setting.key())),
     );
@@ -77,8 +78,8 @@ pub async fn give(database: &mut Database, run: &Run, generation: u32, input: &[
     }
     Evolution::new(&config).give(input)?;
     let Input { schedule, parents, fingerprint, .. } = Input::from_bytes(input)?;
-    if let Some(fingerprint) = fingerprint {
-        require_same_model(database, run, generation.min(given), &fingerprint).await?;
+    if config.has_model() {
+        require_same_model(database, run, generation.min(given), fingerprint).await?;
     }
     if let Some(&youngest) = parents.as_flattened().iter().max().filter(|&&number| number > 0)
         && database.birth(run, IndividualId(youngest)).await?.is_none_or(|born| born >= generation)
@@ -103,11 +104,17 @@ async fn require_same_model(
     database: &mut Database,
     run: &Run,
     generation: u32,
-    found: &Fingerprint,
+    found: Option<Fingerprint>,
 ) -> Result<(), RunError> {
     let stored = database.input(run, generation).await?.map(|input| Input::from_bytes(&input)).transpose()?;
-    let known = stored.and_then(|input| input.fingerprint);
-    if known.is_some_and(|known| !known.is_matched_by(found, Fingerprint::ONE_PROGRAM)) {
+    let Some(known) = stored.and_then(|input| input.fingerprint) else { return Ok(()) };
+    let Some(found) = found else {
+        refuse!(
+            "the run {:?} checks its model, and this script's package sends no fingerprint; upgrade the package",
+            run.name()
+        );
+    };
+    if !known.is_matched_by(&found, Fingerprint::ONE_PROGRAM) {
         refuse!(
             "the model has changed: it gives other values than it did in generation {generation} of the run {:?}. A run \
              keeps one model, so give the changed model a run with another name",

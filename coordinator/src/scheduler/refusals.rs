@@ -35,6 +35,7 @@ impl Scheduler {
     /// Ends a lease whose worker has panicked, or whose model has failed or is not the run's.
     pub fn refused(&mut self, stream: StreamId, lease: LeaseId, cause: Cause, reason: &str, now: Instant) {
         let Some((worker, lease)) = self.end_lease(stream, lease) else { return };
+        let run = self.queues.get(&lease.queue).map(|queue| queue.model.run.clone());
         if let Some(job) = job_of(&mut self.queues, &lease) {
             lease.games.iter().for_each(|&game| _ = job.take_back(game, worker.id, false, false));
             let place = job.work.place_of(&lease.games);
@@ -50,11 +51,11 @@ impl Scheduler {
             let refusals = &mut job.refusals;
             if !refusals.include(stream) {
                 refusals.streams.push(stream);
-                // An error of the model goes to the model's author, and may be no news to whoever reads this log.
+                // What is wrong with a model goes to the script that waits for the run, or to that worker's own log.
                 sentence
                     .iter()
-                    .filter(|_| cause != Cause::ModelFailed)
-                    .for_each(|sentence| tracing::warn!("{sentence}"));
+                    .filter(|_| cause == Cause::Unspecified)
+                    .for_each(|sentence| tracing::warn!(run, "{sentence}"));
             }
             if let Some(sentence) =
                 sentence.filter(|_| refusals.worst.as_ref().is_none_or(|worst| !worst.is_of_the_model))

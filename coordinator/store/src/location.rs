@@ -23,6 +23,14 @@ impl Location {
     /// The SQLite file that is used where no database is named.
     pub const DEFAULT: &str = "blondie.db";
 
+    /// The same database, named in a way that does not depend on the current folder.
+    pub fn absolute(self) -> std::io::Result<Self> {
+        match self.0 {
+            Backend::Sqlite(path, most) => Ok(Self(Backend::Sqlite(std::path::absolute(path)?, most))),
+            Backend::Postgres(_) => Ok(self),
+        }
+    }
+
     /// Its file, if it is one.
     pub fn file(&self) -> Option<PathBuf> {
         if let Backend::Sqlite(path, _) = &self.0 { Some(path.clone()) } else { None }

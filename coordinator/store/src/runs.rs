@@ -217,9 +217,9 @@ impl Run {
             Some(_) if self.progress.lack == Some(Lack::Tables) => Some(
                 "no connected worker has the endgame tables for its games; run `blondie tables build` and restart one",
             ),
-            Some(_) if self.progress.lack == Some(Lack::Model) => {
-                Some("no connected worker has its model; give that to `blondie.work` in Python, under the same name")
-            }
+            Some(_) if self.progress.lack == Some(Lack::Model) => Some(
+                "no connected worker has its model, with the same name and values; give that to `blondie.work` in Python",
+            ),
             Some(_) if self.progress.lack == Some(Lack::Auditor) => Some(
                 "only one worker can check its games; run `blondie tables build` on the coordinator's machine, or start a second worker that has the tables",
             ),

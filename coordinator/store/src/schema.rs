@@ -1,6 +1,6 @@
 //! Opens a database: checks whose it is, and brings its tables up to date.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use blondie_migrations::{OF_POSTGRES, OF_SQLITE};
 use sqlx::migrate::{MigrateError, Migration, MigrationType, Migrator};
@@ -8,6 +8,7 @@ use sqlx::{Connection as _, SqlStr};
 
 use crate::connection::{Access, Connection};
 use crate::patience::Patience;
+use crate::postgres::LONGEST_RESTART;
 use crate::sqlite::Sqlite;
 use crate::{Database, Location, StoreError};
 
@@ -29,6 +30,18 @@ impl Database {
     /// Opens a database that has Blondie's tables.
     pub async fn open(location: &Location) -> Result<Self, StoreError> {
         Self::open_with(location, Access::Write).await
+    }
+
+    /// Opens a database that was reached before, and so waits for a server that restarts.
+    pub async fn open_again(location: &Location) -> Result<Self, StoreError> {
+        let began = Instant::now();
+        loop {
+            match Self::open(location).await {
+                Err(error) if error.is_passing() && began.elapsed() < LONGEST_RESTART => {}
+                opened => return opened,
+            }
+            tokio::time::sleep(Duration::from_millis(200)).await;
+        }
     }
 
     async fn open_with(location: &Location, access: Access) -> Result<Self, StoreError> {

@@ -46,7 +46,7 @@ pub use contest::Entrant;
 pub use curve::{Curve, CurvePoint, Subject};
 pub use error::{ConfigError, InputError};
 pub use evolution::{Digest, Evolution, Generation};
-pub use fingerprint::{Fingerprint, Probes, RunModel};
+pub use fingerprint::{Fingerprint, Probes, RunModel, Trial};
 pub use individual::{Individual, IndividualId, Standing};
 pub use input::{Input, Opponents, Schedule};
 pub use report::{Matchup, Report};

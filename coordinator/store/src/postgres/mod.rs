@@ -26,7 +26,7 @@ use crate::value::{Value, arguments};
 use crate::{Database, StoreError};
 
 /// How long a command waits for a server that has gone away.
-const LONGEST_RESTART: Duration = Duration::from_secs(300);
+pub(crate) const LONGEST_RESTART: Duration = Duration::from_secs(300);
 
 /// Begins a transaction that cannot write, and that writes values as text in one way on every server.
 const BEGIN_READING: &str = "BEGIN READ ONLY; SET LOCAL extra_float_digits = 2; SET LOCAL bytea_output = hex";
