@@ -8,6 +8,7 @@ mod host;
 mod logging;
 mod output;
 mod run_arguments;
+mod seconds;
 mod serving;
 mod signals;
 

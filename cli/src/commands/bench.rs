@@ -25,7 +25,7 @@ pub struct Arguments {
     presets: Vec<String>,
 
     /// CPU seconds for each preset
-    #[arg(long, default_value = "3", value_parser = seconds)]
+    #[arg(long, default_value = "3", value_parser = crate::seconds::parse)]
     seconds: Duration,
 
     /// Also measure the kernel alone, beside this CPU's limit of multiply-adds
@@ -35,11 +35,6 @@ pub struct Arguments {
     /// Print nothing but the JSON
     #[arg(long)]
     json: bool,
-}
-
-fn seconds(text: &str) -> Result<Duration, &'static str> {
-    let number = text.parse().ok().filter(|number| (0.001..=3600.0).contains(number));
-    number.map(Duration::from_secs_f64).ok_or("give a number from 0.001 to 3600")
 }
 
 pub fn execute(mut arguments: Arguments) -> Result<()> {

@@ -62,8 +62,8 @@ pub struct Arguments {
     pdn: Option<PathBuf>,
 
     /// The longest that your opponent thinks about a move, and that a hint takes
-    #[arg(long, value_name = "S", default_value_t = 10, value_parser = clap::value_parser!(u64).range(1..=3600))]
-    seconds: u64,
+    #[arg(long, value_name = "S", default_value = "10", value_parser = crate::seconds::parse)]
+    seconds: Duration,
 
     /// Varies your opponent's play. A game's PDN has it in the tag Seed [default: a random one]
     #[arg(long, value_name = "S")]
@@ -103,7 +103,7 @@ impl<V: Variant> TerminalGame<V> {
         };
         let seed = arguments.seed.unwrap_or_else(|| rand::random::<u32>().into());
         let kernel = Kernel::from_env()?;
-        let patience = Duration::from_secs(arguments.seconds);
+        let patience = arguments.seconds;
         let engine = InteractiveEngine::new(kernel, seed, patience);
         Ok(Self { opponent, engine, kernel, patience, seed, game: FriendlyGame::new(start, side), inputs })
     }

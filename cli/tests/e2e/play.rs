@@ -45,3 +45,13 @@ fn another_position_drops_no_game_that_was_to_be_written() {
     let said = site.type_in("play random --pdn games.pdn", format!("{set_up}9x27\n")).succeeds();
     assert!(said.contains("You win") && !said.contains("(yes/no)"), "{said}");
 }
+
+#[test]
+fn the_time_for_an_answer_may_be_a_fraction_of_a_second() {
+    let site = Site::sqlite();
+    let said = site.type_in("play master,move-time=3600 --seconds 0.05", "11-15\nhint\n").succeeds();
+    assert!(said.contains(" plays ") && said.contains("Try "), "{said}");
+    for seconds in ["0", "nan", "3601"] {
+        site.run(&format!("play --seconds {seconds}")).fails(2, "give a number from 0.001 to 3600");
+    }
+}
