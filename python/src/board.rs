@@ -34,7 +34,7 @@ impl<V: Variant> AnyGame for Game<V> {
     }
 
     fn fen(&self) -> String {
-        self.position().to_string()
+        format!("{:#}", self.position())
     }
 
     fn turn(&self) -> Color {
@@ -168,7 +168,7 @@ impl Board {
         self.game.actions()
     }
 
-    /// The position as FEN.
+    /// The position as FEN. A Frisian one ends with its counts of king moves, unless both are zero.
     #[getter]
     pub fn fen(&self) -> String {
         self.game.fen()
@@ -219,7 +219,7 @@ impl Board {
 
     /// Two boards are equal if their positions are, however they came about.
     fn __eq__(&self, other: &Self) -> bool {
-        self.__repr__() == other.__repr__() && self.moves() == other.moves()
+        self.__repr__() == other.__repr__()
     }
 
     fn __hash__(&self, py: Python<'_>) -> PyResult<isize> {

@@ -52,3 +52,11 @@ def test_a_frisian_board_keeps_its_counts_of_king_moves_through_a_pickle():
     fen = "W:W28,K46:B12,K5"
     board = pickle.loads(pickle.dumps(Board(f"{fen}:+0+346", "frisian")))
     assert board.moves() == ["28-22", "28-23"] != Board(fen, "frisian").moves()
+
+
+def test_a_frisian_fen_gives_the_same_position_back():
+    start = Board("W:WK47,50:BK1,5", "frisian")
+    board = Board(start.fen, "frisian", moves=["47-42", "5-10", "42-47", "1-6", "47-42", "6-1"])
+    assert (start.fen, board.fen) == ("W:WK47,50:BK1,5", "W:WK42,50:BK1,10:+201+342")
+    assert board.fen in repr(board) and Board(board.fen, "frisian") == board
+    assert Board(board.fen, "frisian").moves() == board.moves() == ["50-44", "50-45"]

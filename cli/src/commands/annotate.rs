@@ -22,6 +22,7 @@ use serde_json::json;
 
 use crate::error::Interrupted;
 use crate::logging::Format;
+use crate::output::notes::Notes;
 use crate::output::status::Status;
 use crate::output::{self, line};
 use crate::signals;
@@ -157,6 +158,7 @@ async fn annotate(
     let mut document = Document::new(source, arguments.variant);
     let size = arguments.file.metadata().map_or(0, |file| file.len());
     let mut done = 0;
+    let mut notes = Notes::default();
     form.begin(&mut out)?;
     while let batch @ [_, ..] = &next_batch(&mut document).map_err(|cause| Unreadable::new(&arguments.file, cause))?[..]
     {
@@ -170,10 +172,14 @@ async fn annotate(
                 Err(_) => form.write(&mut out, &passage.bytes)?,
             }
             report.add(&review, judges.stop.load(Ordering::Relaxed));
+            if let Ok(game) = &passage.game {
+                notes.add(report.games, game);
+            }
             done += passage.bytes.len() as u64;
         }
         status.show(done as f64 / size.max(done) as f64, format!("{} games", report.games));
     }
+    notes.finish();
     Ok(form.write(&mut out, &document.rest())?)
 }
 

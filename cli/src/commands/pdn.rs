@@ -8,10 +8,7 @@ use blondie_draughts::VariantName;
 use blondie_draughts::pdn::Reader;
 use blondie_input::text;
 
-use crate::output;
-
-/// Notes past this many are only counted.
-const MOST_NOTES: usize = 20;
+use crate::output::notes::Notes;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -36,17 +33,13 @@ pub fn execute(Command::Check { file, variant }: Command) -> Result<()> {
     let mut out = BufWriter::new(std::io::stdout().lock());
     let mut games = 0;
     let mut failed = 0;
-    let mut notes = 0;
+    let mut notes = Notes::default();
     for game in Reader::new(text::open(&file)?).with_variant(variant) {
         games += 1;
         match game {
             Ok(game) => {
                 writeln!(out, "{games}\tok\t{}", game.final_fen())?;
-                for (line, note) in game.notes {
-                    notes += 1;
-                    (notes <= MOST_NOTES)
-                        .then(|| output::note(format_args!("note: game {games}, line {line}: {note}")));
-                }
+                notes.add(games, &game);
             }
             Err(error) => {
                 failed += 1;
@@ -55,7 +48,7 @@ pub fn execute(Command::Check { file, variant }: Command) -> Result<()> {
         }
     }
     out.flush()?;
-    (notes > MOST_NOTES).then(|| output::note(format_args!("note: and {} more notes", notes - MOST_NOTES)));
+    notes.finish();
     ensure!(games > 0, "{} has no games in it", file.display());
     ensure!(failed == 0, "{failed} of {games} games failed");
     Ok(())

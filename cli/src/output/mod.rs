@@ -5,6 +5,7 @@ pub mod chart;
 pub mod games;
 pub mod heat_map;
 pub mod hint;
+pub mod notes;
 pub mod picture;
 pub mod rows;
 pub mod sketch;

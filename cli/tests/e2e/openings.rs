@@ -45,6 +45,13 @@ fn openings_are_read_one_a_line() {
         "11-15 23-19\r\n9-13 22-18",
         "My openings: 2\n\n1. 11-15 23-19 # 1st\n# 2nd\n1. 9-13 22-18\n",
         "name,moves\nFirst,\"11-15 23-19\"\nSecond: 9-13 22-18\n",
+        "Old Fourteenth 11-15 23-19\n9-13 22-18\n",
+        "Openings 1-20, 1997-98\nOld 14th 1. 11-15 23-19\nEdinburgh - 9-13 22-18\n",
+        "001: 11-15 23-19\n002: 09-13 22-18\n",
+        "1:11-15 23-19\n2:9-13 22-18\n",
+        "1) 11-15 23-19\n2) 9-13 22-18\n",
+        "1\t11 - 15 23-19\n2\t9-13 22-18\n",
+        "Opening #1: 11-15 23-19 #1\n#10-14 22-18\n#2 9-13 22-18\n",
     ] {
         site.write("typed", text);
         assert_eq!(games(&site, "--openings typed"), expected, "{text:?}");
@@ -59,6 +66,34 @@ fn openings_are_read_one_a_line() {
     site.run("match random random --openings typed").fails(2, "game 2: line 3: illegal move, ply 2");
     site.write("typed", "First: 11-15 23-19\nSecond: 9-13 22-\n");
     site.run("match random random --openings typed").fails(2, "game 2: line 2: the move that starts 22 is cut short");
+}
+
+#[test]
+fn no_line_with_an_opening_is_passed_over_in_silence() {
+    let site = Site::sqlite();
+    let [one, other] = FENS;
+    for (text, variant, starts) in [
+        (format!("11-15 23-18\n{one}\n"), "english", ["1. 11-15 23-18 ", one]),
+        (format!("Mine\n1) {other}\n2) Cross 11-15 23-18\n"), "english", [other, "1. 11-15 23-18 "]),
+        ("1. 11-15 23-19\n2. 11-15 22-18\n".into(), "english", ["1. 11-15 23-19 ", "1. 11-15 22-18 "]),
+        ("Кол cd4 ba5\ncb4 fg5\n".into(), "russian", ["1. c3-d4 b6-a5 ", "1. c3-b4 f6-g5 "]),
+        ("ab hg\nКол: 1. cd4 ba5\n".into(), "russian", ["1. a3-b4 h6-g5 ", "1. c3-d4 b6-a5 "]),
+    ] {
+        site.write("typed", &text);
+        let games = games(&site, &format!("--openings typed --variant {variant}"));
+        assert_eq!(
+            (games.matches("[Event").count(), starts.map(|start| games.matches(start).count())),
+            (4, [2, 2]),
+            "{text}"
+        );
+    }
+    for text in ["Cross 11-17 23-18\n9-13 22-18\n", "Cross 11-15 23-17\n9-13 22-18\n"] {
+        site.write("typed", text);
+        site.run("match random random --openings typed").fails(2, "line 1: illegal move");
+    }
+    site.write("typed", "Cross 11-15 23-18\n[Event \"a\"]\n1. 9-13 *\n");
+    let ending = site.run("match random random --openings typed");
+    assert!(ending.err.contains("for titles, though they have moves. The first is line 1."), "{ending:?}");
 }
 
 #[test]

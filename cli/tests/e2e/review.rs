@@ -136,3 +136,16 @@ fn a_game_that_goes_on_after_a_draw_by_the_rules_is_judged_on() {
         assert_eq!((&last["ply"], &last["mark"], &last["after"]), (&json!(ply), &json!("??"), &json!(0.0)), "{game}");
     }
 }
+
+#[test]
+fn short_notation_and_cyrillic_letters_mean_russian_draughts_unless_a_variant_is_named() {
+    let site = Site::sqlite();
+    for moves in ["1. cd4 fg5 2. bc3 gh4 *", "1. ab hg *", "1. \u{441}3-d4 f6-g5 *"] {
+        site.write("in.pdn", format!("1. 11-15 *\n{moves}\n"));
+        let ending = site.run("annotate in.pdn -o out.pdn --player master,nodes=100");
+        assert!(ending.err.contains("game 2, line 2: no tag names the board; took it for russian"), "{ending:?}");
+        site.write("in.pdn", moves);
+        let ending = site.run("annotate in.pdn -o out.pdn --player master,nodes=100 --variant brazilian");
+        assert!(!ending.err.contains("took it for") && ending.succeeds().contains("game 1"));
+    }
+}

@@ -75,7 +75,7 @@ pub fn read_moves<V: Variant>(order: &Message) -> Result<(Vec<Position<V>>, Vec<
     for written in order.get("moves").unwrap_or_default().split_whitespace() {
         let position = line[line.len() - 1];
         let played =
-            read_move(&position, written).ok_or_else(|| format!("the move {written} is illegal in {position}"))?;
+            read_move(&position, written).ok_or_else(|| format!("the move {written} is illegal in {position:#}"))?;
         line.push(position.after(played));
         moves.push(played);
     }

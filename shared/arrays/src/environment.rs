@@ -117,8 +117,12 @@ impl<V: Variant> Environment for Games<V> {
 
     fn step(&mut self, actions: &[i64]) -> Result<(Vec<f32>, Vec<u8>), IllegalAction> {
         let find = |(game, (table, &action)): (usize, (&Table<V>, &i64))| {
-            let illegal =
-                || IllegalAction { game, action, fen: table.game.position().to_string(), legal: table.actions.clone() };
+            let illegal = || IllegalAction {
+                game,
+                action,
+                fen: format!("{:#}", table.game.position()),
+                legal: table.actions.clone(),
+            };
             table.actions.iter().position(|&legal| i64::from(legal) == action).ok_or_else(illegal)
         };
         let indices: Vec<usize> = self.tables.iter().zip(actions).enumerate().map(find).collect::<Result<_, _>>()?;

@@ -6,7 +6,7 @@ use blondie_draughts::{English, International, Position, Variant};
 
 fn check_fen<V: Variant>(text: &str) {
     if let Ok(position) = text.parse::<Position<V>>() {
-        assert_eq!(position.to_string().parse(), Ok(position));
+        assert_eq!(format!("{position:#}").parse(), Ok(position));
     }
 }
 

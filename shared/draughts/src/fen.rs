@@ -46,6 +46,11 @@ pub enum FenError {
     /// A count of king moves names no square, and its side has several kings.
     #[error("{0} has several kings; write the square of the one that has moved after its count, such as +246")]
     WhichKing(Color),
+    /// A count of king moves is for a king that its side does not have.
+    #[error(
+        "the count of king moves for {0} is that of no king on the board; write 0, or the count and the king's square"
+    )]
+    NoSuchKing(Color),
 }
 
 impl<V: Variant> FromStr for Position<V> {

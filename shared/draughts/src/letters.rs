@@ -1,7 +1,7 @@
 //! The letters and signs of a move or a FEN, in each spelling that people type.
 
 /// What stands between the squares of a move that captures nothing.
-pub(crate) const DASHES: [char; 5] = ['-', '–', '—', '−', '‑'];
+pub const DASHES: [char; 5] = ['-', '–', '—', '−', '‑'];
 
 /// A letter in lower case. A Cyrillic letter that passes for one of the notation's becomes that Latin letter.
 ///
@@ -18,6 +18,11 @@ pub(crate) fn latin(letter: char) -> char {
         '\u{425}' | '\u{445}' | 'Õ' | 'õ' => 'x',
         other => other.to_ascii_lowercase(),
     }
+}
+
+/// Whether a square that has been read has a Cyrillic letter in it, whichever code page it was taken to be in.
+pub(crate) fn has_cyrillic(square: &str) -> bool {
+    square.contains(|letter: char| letter.is_alphabetic() && !letter.is_ascii())
 }
 
 pub(crate) fn is_capture_sign(sign: char) -> bool {

@@ -36,6 +36,7 @@ pub use countdown::Countdown;
 pub use draw_rules::DrawRules;
 pub use fen::FenError;
 pub use game::{Ending, Game, GameRecord, Outcome, ReplayError};
+pub use letters::DASHES;
 pub use moves::{Counting, Move};
 pub use notation::MoveError;
 pub use opening::{Ballots, Opening, OpeningError};

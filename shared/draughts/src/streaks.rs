@@ -40,9 +40,13 @@ impl<V: Variant> Position<V> {
             _ => Square::named::<V>(name).ok_or(FenError::KingMoves)?.into(),
         };
         let mut kings = self.pieces(side) & self.kings() & named;
+        // Lidraughts still counts for a king that has just been taken, until its side has moved.
+        let may_be_taken = side == self.turn && (name.is_empty() || (self.pieces(side) & named).is_empty());
+        if moves > 0 && kings.is_empty() && !may_be_taken {
+            return Err(FenError::NoSuchKing(side));
+        }
         let is_limited = moves > 0 && !(self.pieces(side) - self.kings()).is_empty();
         match (kings.next().filter(|_| is_limited), kings.next()) {
-            // Lidraughts still counts for a king that has just been taken.
             (None, _) => Ok(Streak::default()),
             (Some(king), None) => Ok(Streak { king, moves }),
             (Some(_), Some(_)) => Err(FenError::WhichKing(side)),

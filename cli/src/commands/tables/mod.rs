@@ -67,7 +67,7 @@ fn probe(fen: &str, variant: VariantName, json: bool) -> Result<()> {
     with_variant!(variant, V => position::answer_each::<V>(Some(fen), |position| {
         let value = Library::standard().probe(position)?;
         let result = ["loss", "draw", "win"][(value.sign() + 1) as usize];
-        Ok(if json { json!({ "fen": position.to_string(), "result": result, "plies": value.plies() }).to_string() } else { value.to_string() })
+        Ok(if json { json!({ "fen": format!("{position:#}"), "result": result, "plies": value.plies() }).to_string() } else { value.to_string() })
     }))
 }
 

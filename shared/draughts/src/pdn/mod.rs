@@ -26,6 +26,7 @@ use crate::{FenError, Move, MoveError, Outcome, Position, Variant, VariantName};
 pub use commentary::{Commentary, Variation};
 pub use document::{Annotator, Document, Passage};
 pub use lines::text_lines;
+pub use tokens::from_first_move;
 
 /// A game whose moves are legal. It displays as PDN.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -79,9 +80,14 @@ impl PdnGame {
         positions
     }
 
-    /// The last position.
+    /// The last position. It has counts of king moves only if the first position has some, since programs compare the FEN
+    /// of any other game with that of the standard.
     pub fn final_fen(&self) -> String {
-        with_variant!(self.variant, V => self.moves.iter().fold(self.start::<V>(), |at, &played| at.after(played)).to_string())
+        with_variant!(self.variant, V => {
+            let start = self.start::<V>();
+            let last = self.moves.iter().fold(start, |at, &played| at.after(played));
+            if start.written_streaks().is_some() { format!("{last:#}") } else { last.to_string() }
+        })
     }
 }
 
@@ -146,6 +152,13 @@ impl<R: BufRead> Reader<R> {
     #[must_use]
     pub fn with_variant(self, variant: Option<VariantName>) -> Self {
         Self { variant, ..self }
+    }
+
+    /// The lines between the games that are passed over as titles, each with its number.
+    pub fn titles(mut self) -> impl Iterator<Item = (u64, String)> {
+        self.games.titles = Some(Vec::new());
+        while self.games.next().is_some() {}
+        self.games.titles.into_iter().flatten()
     }
 
     fn replay(&mut self, text: Result<syntax::GameText, PdnError>) -> Result<PdnGame, PdnError> {

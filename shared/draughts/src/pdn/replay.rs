@@ -105,6 +105,12 @@ impl GameText {
         matches!(first, Some(Mark::Algebraic { .. } | Mark::File(_)))
     }
 
+    /// Whether its moves are in short notation or have Cyrillic letters, as only those of Russian players are.
+    fn is_spelt_in_russian(&self) -> bool {
+        let is_short = |written: &Written| written.marks.iter().any(|mark| matches!(mark, Mark::File(_)));
+        self.is_algebraic() && (self.has_cyrillic_squares || self.moves.iter().any(is_short))
+    }
+
     /// Whether the set-up and the first move fit a board.
     pub fn can_start_on(&self, variant: VariantName) -> bool {
         let starts =
@@ -141,7 +147,7 @@ impl GameText {
                 } else {
                     ""
                 };
-                let cause = Cause::Move { ply: moves.len() + 1, written, fen: position.to_string(), error, hint };
+                let cause = Cause::Move { ply: moves.len() + 1, written, fen: format!("{position:#}"), error, hint };
                 (moves.len() + 1, PdnError { line: first.line, cause })
             })?;
             moves.push(played);
@@ -155,15 +161,16 @@ impl GameText {
         let is_large = self.fen().is_some_and(|(_, fen)| {
             fen.split(|c: char| !c.is_ascii_digit()).any(|number| number.parse().is_ok_and(|square: u32| square > 32))
         });
+        let usual: &[VariantName] = if self.is_spelt_in_russian() { &[VariantName::Russian] } else { &USUAL };
         let could_be = |variant: &VariantName| {
             let has_notation = match self.is_algebraic() {
-                true => variant.facts().is_algebraic || *variant == VariantName::English,
+                true => variant.facts().is_algebraic || *variant == VariantName::English && usual.contains(variant),
                 false => {
                     (!variant.facts().is_algebraic || self.moves.is_empty())
                         && (!is_large || with_variant!(*variant, V => V::SIDE) > 8)
                 }
             };
-            has_notation && (*variant == latest || USUAL.contains(variant) || self.moves.len() >= PLIES_TO_TELL)
+            has_notation && (*variant == latest || usual.contains(variant) || self.moves.len() >= PLIES_TO_TELL)
         };
         let others = VariantName::ALL.into_iter().filter(|&variant| variant != latest);
         let mut variants =

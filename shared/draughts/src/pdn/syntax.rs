@@ -7,6 +7,7 @@ use super::lines::{Line, Lines, MAX_LINE_BYTES, Text};
 use super::tokens::{self, After, MAX_TAG_BYTES, Mark, Token};
 use super::{Cause, PdnError};
 use crate::Outcome;
+use crate::letters::has_cyrillic;
 
 const MAX_NESTING: usize = 256;
 const MAX_PLIES: usize = 20_000;
@@ -55,6 +56,8 @@ pub(super) struct GameText {
     pub notes: Vec<(u64, String)>,
     /// The place in the stream after the latest tag, set-up or comment.
     pub remarks_end: u64,
+    /// Whether a square of its moves is written with a Cyrillic letter.
+    pub has_cyrillic_squares: bool,
     /// Whether anything has come after the tags.
     has_body: bool,
     /// The latest move number.
@@ -102,6 +105,8 @@ pub(super) fn result(text: &str) -> Option<Option<Outcome>> {
 
 pub(super) struct Games<R> {
     pub lines: Lines<R>,
+    /// The titles so far with their lines, for a reader that wants them.
+    pub titles: Option<Vec<(u64, String)>>,
     is_over: bool,
     /// Each with the place in the stream where it ends.
     finished: VecDeque<(Result<GameText, PdnError>, u64)>,
@@ -122,6 +127,7 @@ impl<R: BufRead> Games<R> {
     pub fn new(source: R) -> Self {
         Self {
             lines: Lines::new(source),
+            titles: None,
             is_over: false,
             finished: VecDeque::new(),
             place: 0,
@@ -221,6 +227,9 @@ impl<R: BufRead> Games<R> {
         }
         if self.comment.is_none() && !rest.trim_start_matches(tokens::is_blank).starts_with('[') && self.is_title(rest)
         {
+            if let Some(titles) = &mut self.titles {
+                titles.push((self.lines.number, rest.into()));
+            }
             return None;
         }
         let mut after = After::Other;
@@ -231,6 +240,7 @@ impl<R: BufRead> Games<R> {
                 self.place = line.place_of(rest);
                 self.game.remarks_end = if self.variations.is_empty() { self.place } else { self.game.remarks_end };
             }
+            let before = rest;
             let token = tokens::next(&mut rest, after)?;
             if let Token::OpenTag(start) = token
                 && let Some(joined) = self.join_tag(start)
@@ -240,7 +250,9 @@ impl<R: BufRead> Games<R> {
             after = After::token(&token);
             let end = line.place_of(rest);
             let is_header = matches!(token, Token::Tag(..) | Token::Setup(_));
+            let is_cyrillic = matches!(token, Token::Mark(_)) && has_cyrillic(&before[..before.len() - rest.len()]);
             self.take(token, end);
+            self.game.has_cyrillic_squares |= is_cyrillic;
             self.place = end;
             if is_header {
                 self.game.remarks_end = end;

@@ -6,6 +6,8 @@ use crate::letters::{DASHES, is_capture_sign, split_file, split_lone_file, split
 
 pub(super) const MAX_TAG_BYTES: usize = 16 << 10;
 const MAX_WORD_BYTES: usize = 256;
+/// The squares of the largest board.
+const MOST_SQUARES: u32 = 50;
 const QUOTES: [char; 4] = ['"', '“', '”', '„'];
 
 /// A square as it was written, or a move's number.
@@ -116,6 +118,39 @@ pub(super) fn files_of_step(word: &str) -> Option<Vec<Mark>> {
     let (from, rest) = split_file(word)?;
     let (to, rest) = split_file(rest)?;
     (rest.is_empty() && from.abs_diff(to) == 1).then(|| vec![Mark::File(from), Mark::File(to)])
+}
+
+/// A line from its first move on, without the name or the number that a list has before that. A word of two files, such
+/// as `cd`, counts as a move only if the variant `is_algebraic`.
+pub fn from_first_move(line: &str, is_algebraic: bool) -> Option<&str> {
+    let mut is_in_comment = false;
+    let mut is_in_word = false;
+    for (place, letter) in line.char_indices() {
+        is_in_comment = letter == '{' || is_in_comment && letter != '}';
+        let is_word_start = letter.is_alphanumeric() && !is_in_word;
+        is_in_word = letter.is_alphanumeric() || is_in_word && DASHES.contains(&letter);
+        if is_word_start && !is_in_comment && starts_with_move(&line[place..], is_algebraic) {
+            return Some(&line[place..]);
+        }
+    }
+    None
+}
+
+/// No game opens with a capture, so a colon ends a label here, as in `12:11-15`.
+fn starts_with_move(mut text: &str, is_algebraic: bool) -> bool {
+    let is_square = |token: &Option<Token<'_>>| match token {
+        Some(Token::Mark(Mark::Number(number))) => (1..=MOST_SQUARES).contains(number),
+        other => matches!(other, Some(Token::Mark(_))),
+    };
+    let is_step = |word| is_algebraic && files_of_step(word).is_some();
+    let first = next(&mut text, After::Other);
+    if let Some(Token::Word(word)) = first {
+        return is_step(word) && !matches!(next(&mut text, After::Word), Some(Token::Word(other)) if !is_step(other));
+    }
+    is_square(&first)
+        && !text.trim_start().starts_with(':')
+        && matches!(next(&mut text, After::Mark), Some(Token::Separator(_) | Token::Dash))
+        && is_square(&next(&mut text, After::Separator))
 }
 
 /// Whether a line starts with a well-formed tag, and so with a game's header.

@@ -77,6 +77,11 @@ fn a_frisian_fen_keeps_the_counts_of_king_moves() {
     for wrong in ["+0", "+0+4", "+0+199", "+0+0+0", "++"] {
         assert_eq!(read(wrong), Err(FenError::KingMoves), "{wrong}");
     }
+    assert_eq!(
+        [read("+0+350"), read("+302+0")],
+        [Color::White, Color::Black].map(|side| Err(FenError::NoSuchKing(side)))
+    );
+    assert_eq!("W:WK42,50:B10:+1+0".parse::<Position<Frisian>>(), Err(FenError::NoSuchKing(Color::Black)));
     assert_eq!("W:WK42,K46,50:B10:+0+1".parse::<Position<Frisian>>(), Err(FenError::WhichKing(Color::White)));
     assert_eq!(format!("{plain}:+0+0").parse::<Position<International>>(), Err(FenError::Frisian));
 

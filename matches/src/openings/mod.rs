@@ -1,15 +1,19 @@
 //! Openings that the user gives a match: a file of them, or one position.
 
+mod list;
+
 use std::collections::HashSet;
 use std::io::Read;
 use std::path::Path;
 
-use blondie_draughts::pdn::{self, PdnError, PdnGame, Reader};
+use blondie_draughts::pdn::{self, PdnGame, Reader};
 use blondie_draughts::{Countdown, DrawRules, Game, Opening, Position, Variant, VariantName, with_variant};
 use blondie_input::text::{self, Unreadable};
 use blondie_methods::Config;
 
 use blondie_runs::{RunError, read_position};
+
+use list::Entry;
 
 /// A cluster match keeps its openings in each checkpoint.
 const MAX_OPENINGS: usize = 200_000;
@@ -24,6 +28,8 @@ pub(super) struct Listed {
     repeats: usize,
     /// Why each other one was left out.
     unplayable: Vec<String>,
+    /// The lines of a PDN file that have moves, but were taken for titles.
+    titles: Vec<u64>,
 }
 
 impl Listed {
@@ -38,7 +44,13 @@ impl Listed {
                 self.unplayable.len()
             )
         });
-        repeats.into_iter().chain(unplayable).collect()
+        let titles = self.titles.first().map(|first| {
+            format!(
+                "Took {} of the lines for titles, though they have moves. The first is line {first}.",
+                self.titles.len()
+            )
+        });
+        repeats.into_iter().chain(unplayable).chain(titles).collect()
     }
 }
 
@@ -71,23 +83,37 @@ pub(super) fn read_openings(path: &Path, config: &Config) -> Result<Listed, Unre
 fn read<V: Variant>(bytes: &[u8], rules: DrawRules) -> Result<Listed, String> {
     let lines = || (1..).zip(pdn::text_lines(bytes).map_while(Result::ok));
     let whole = || Reader::new(bytes).with_variant(Some(V::NAME));
-    let is_whole = || whole().next().is_some() && whole().all(|game| game.is_ok());
-    let one_a_line = || lines().flat_map(|(number, line)| games_in::<V>(number, &line));
     if let Some(error) = pdn::text_lines(bytes).find_map(Result::err) {
         return Err(error.to_string());
     }
-    let openings: Box<dyn Iterator<Item = (String, Result<Opening, Problem>)>> =
-        if lines().any(|(_, line)| fen_in(&line).is_some()) {
-            Box::new(of_lines::<V>(lines()))
-        // Lines without move numbers may also be the parts of one game.
-        } else if is_list(lines()) && (one_a_line().all(|game| game.is_ok()) || !is_whole()) {
-            Box::new(of_games::<V>(one_a_line(), rules))
-        } else {
-            Box::new(of_games::<V>(whole(), rules))
-        };
+    let has_fens = lines().any(|(_, line)| list::fen_in(&line).is_some());
+    let one_a_line = || list::entries::<V>(lines(), has_fens);
+    let titles = || whole().titles().filter(|(_, title)| list::has_an_opening::<V>(title)).map(|(line, _)| line);
+    let fits_a_list = || one_a_line().all(|entry| !matches!(entry, Entry::Moves(Err(_))));
+    let fits_games = || whole().next().is_some() && whole().all(|game| game.is_ok()) && titles().next().is_none();
+    // Lines of moves may also be the parts of one game. Where both readings fit, or neither, the numbers decide.
+    let is_list = has_fens
+        || list::has_whole_lines(lines())
+            && match list::is_numbered_like_a_game(lines()) {
+                true => fits_a_list() && !fits_games(),
+                false => fits_a_list() || !fits_games(),
+            };
     let mut listed = Listed::default();
+    let entries: Box<dyn Iterator<Item = Entry>> = if is_list {
+        Box::new(one_a_line())
+    } else {
+        listed.titles = titles().collect();
+        Box::new(whole().map(Entry::Moves))
+    };
     let mut seen = HashSet::new();
-    for (place, opening) in openings {
+    for (number, entry) in (1..).zip(entries) {
+        let (place, opening) = match entry {
+            Entry::Fen(line, fen) => (format!("line {line}"), of_fen::<V>(&fen).map_err(Problem::Wrong)),
+            Entry::Moves(game) => {
+                let game = game.map_err(|error| Problem::Wrong(error.to_string()));
+                (format!("game {number}"), game.and_then(|game| of_game::<V>(&game, rules)))
+            }
+        };
         match opening {
             _ if seen.len() == MAX_OPENINGS => return Err(format!("it is over the limit of {MAX_OPENINGS} openings")),
             Ok(opening) if seen.insert(opening.position::<V>()) => listed.openings.push(opening),
@@ -103,76 +129,9 @@ fn read<V: Variant>(bytes: &[u8], rules: DrawRules) -> Result<Listed, String> {
     }
 }
 
-/// Whether each line can be read by itself: none has a tag or leaves a bracket open, and either each line with moves
-/// numbers them from 1 or none has numbers.
-fn is_list(lines: impl Iterator<Item = (u64, String)>) -> bool {
-    let mut has_numbers = None;
-    lines.map(|(_, line)| without_comment(&line)).all(|line| {
-        let is_closed = line.matches(['{', '(']).count() == line.matches(['}', ')']).count();
-        let moves = line.trim_start();
-        let number = moves.split_once('.').and_then(|(number, _)| number.parse::<u32>().ok());
-        let is_alike = !moves.starts_with(|c: char| c.is_ascii_digit())
-            || *has_numbers.get_or_insert(number.is_some()) == number.is_some();
-        is_closed && !moves.starts_with('[') && number.is_none_or(|number| number == 1) && is_alike
-    })
-}
-
-/// A line of a list, without the quotes of a spreadsheet or a comment after `#`.
-fn without_comment(line: &str) -> String {
-    line.split('#').next().unwrap_or_default().replace('"', " ")
-}
-
-/// The games of one line of a list. The opening's name may stand before its moves, with a colon, a comma or a tab.
-fn games_in<V: Variant>(number: u64, line: &str) -> Vec<Result<PdnGame, PdnError>> {
-    let line = without_comment(line);
-    let read = |text: &str| {
-        let games = Reader::new(text.as_bytes()).with_variant(Some(V::NAME));
-        Vec::from_iter(games.map(|game| game.map_err(|error| PdnError { line: number, ..error })))
-    };
-    match (read(&line), line.split_once([':', ',', ';', '\t'])) {
-        // A title may have such a sign too, and then a number.
-        (games, Some((_, moves))) if games.is_empty() && moves.trim().parse::<u32>().is_err() => read(moves),
-        (games, _) => games,
-    }
-}
-
-fn of_games<V: Variant>(
-    games: impl Iterator<Item = Result<PdnGame, PdnError>>,
-    rules: DrawRules,
-) -> impl Iterator<Item = (String, Result<Opening, Problem>)> {
-    (1..).zip(games).map(move |(number, game)| {
-        let game = game.map_err(|error| Problem::Wrong(error.to_string()));
-        (format!("game {number}"), game.and_then(|game| of_game::<V>(&game, rules)))
-    })
-}
-
-/// The FEN that a line starts with, without the quotes of a spreadsheet or a comment after it.
-fn fen_in(line: &str) -> Option<&str> {
-    let fen =
-        line.split(['#', ';', '\t', '{']).find(|part| !part.trim().is_empty() || line.trim_start().starts_with('#'))?;
-    let fen = fen.trim().trim_end_matches(',').trim_matches('"');
-    let mut start = fen.chars().filter(|c| !c.is_whitespace()).map(|c| c.to_ascii_uppercase());
-    let [turn, colon, side] = [(); 3].map(|()| start.next());
-    let is_colour = |letter| matches!(letter, Some('W' | 'B' | '\u{412}'));
-    // A move in short notation, such as `b:b4`, starts alike.
-    (is_colour(turn) && colon == Some(':') && is_colour(side) && fen.contains(['W', 'w'])).then_some(fen)
-}
-
-/// Blank lines and comments are passed over, and so is a title before the first position.
-fn of_lines<V: Variant>(
-    lines: impl Iterator<Item = (u64, String)>,
-) -> impl Iterator<Item = (String, Result<Opening, Problem>)> {
-    let is_blank = |line: &str| line.trim_start().starts_with(['#', '%']) || !line.contains(char::is_alphanumeric);
-    let is_title = |line: &str| fen_in(line).is_none() && line.matches(':').count() < 2;
-    let lines = lines.filter(move |(_, line)| !is_blank(line)).skip_while(move |(_, line)| is_title(line));
-    lines.map(|(number, line)| {
-        (format!("line {number}"), of_fen::<V>(fen_in(&line).unwrap_or(&line)).map_err(Problem::Wrong))
-    })
-}
-
 fn of_fen<V: Variant>(fen: &str) -> Result<Opening, String> {
     let position = read_position::<V>(fen).map_err(|error| error.to_string())?;
-    Opening::from_position(position, &[]).map_err(|_| format!("the game is over in {position}"))
+    Opening::from_position(position, &[]).map_err(|_| format!("the game is over in {position:#}"))
 }
 
 /// A short game keeps its moves. A long one keeps only the latest, which the draw rules still count.
@@ -187,7 +146,7 @@ fn of_game<V: Variant>(game: &PdnGame, rules: DrawRules) -> Result<Opening, Prob
     let line = game.positions::<V>();
     let last = line[line.len() - 1];
     if !last.can_move() {
-        return Err(Problem::Wrong(format!("the game is over in {last}")));
+        return Err(Problem::Wrong(format!("the game is over in {last:#}")));
     }
     let endless = DrawRules::with_limits(u32::MAX, rules.repetitions(), rules.king_moves());
     check_undrawn(&line, endless)?;
