@@ -254,6 +254,7 @@ def tried(page, url):
     expect(page.locator(".moves .tried")).to_have_text(lines)
     page.select_option("#game", index=1)
     expect(page.locator(".moves .ply").first).to_have_text("g3-h4")
+    expect(page.locator("#summary")).to_contain_text("mean loss")
     move(page, "a3-b4")
 
     page.reload()
@@ -270,6 +271,7 @@ def tried(page, url):
     saved = Path("tried.pdn").read_text("cp1251")
     for part in [tags, "{Смело} (1... b6-a5 2. b2-c3 (2. g3-h4))", "(1... dc5)", "[%clock", "1. gh4 (1. a3-b4) ba5"]:
         assert part in saved, saved
+    assert saved.count("{Black: ") == 2, saved
 
     page.select_option("#variant", "italian")
     move(page, "21-17")
@@ -288,6 +290,7 @@ def tried(page, url):
 def boards(page, url):
     for chosen, text, plies, opened in [
         ("brazilian", "1. c3-d4 f6-g5", 2, "brazilian"),
+        ("english", "1. cd4 fg5 2. bc3", 3, "russian"),
         ("frisian", "1. 34-30", 1, "frisian"),
         ("italian", "1. 31-26 20-25 2. 36-31", 3, "international"),
         ("international", '[GameType "25"] 1. c3-d4', 1, "russian"),

@@ -6,7 +6,7 @@ import { Chart } from "./chart.js";
 import { aside, button, card, fill, h, refill } from "./dom.js";
 import { editor } from "./editor.js";
 import { players } from "./finder.js";
-import { keepLatestAnalysis } from "./kept.js";
+import { keepLatestAnalysis, keepReviewed, reviewedGames } from "./kept.js";
 import { BestLines } from "./lines.js";
 import { moveList, reveal, stepper } from "./moves.js";
 import { Sources } from "./sources.js";
@@ -49,6 +49,7 @@ class Desk {
   record = h("div");
   fen = h("code", { class: "fen" });
   summary = h("div", { id: "summary", role: "status" });
+  progress = h("small", { role: "status" });
   tools = h("div", { class: "row" });
   editing = h("div", { class: "row centred" });
   variant = h("select", { id: "variant", "aria-label": "Board" }, TITLES.map(([value, title]) => h("option", { value }, title)));
@@ -129,9 +130,22 @@ class Desk {
     if (move) this.board.point([{ path: pathOf(move, this.source.variant), kind: better ? "better" : "best" }]);
   }
 
-  /** The whole file with the tried lines, and with this game annotated. */
+  /** The whole file with the tried lines, and with the remarks on each game that has been reviewed. */
   async download() {
-    const { file } = await post("review", { ...(this.source.whole ?? { text: this.game.pdn }), tried: this.tried.ofFile() }, this.left);
+    const { key, whole = { text: this.game.pdn } } = this.source;
+    const tried = this.tried.ofFile();
+    const others = reviewedGames(key).filter((game) => game !== (whole.game ?? 0));
+    let upload = whole;
+    try {
+      // A request annotates one game, so each gets the file that the one before has made.
+      for (const [done, game] of others.entries()) {
+        fill(this.progress, `Annotating game ${done + 1} of ${others.length + 1}…`);
+        upload = { ...whole, text: "", file: (await post("review", { ...upload, game }, this.left)).file };
+      }
+    } finally {
+      fill(this.progress);
+    }
+    const { file } = await post("review", { ...upload, tried }, this.left);
     const text = atob(file);
     const bytes = new Uint8Array(text.length).map((_, index) => text.charCodeAt(index));
     save("annotated.pdn", bytes);
@@ -139,6 +153,7 @@ class Desk {
 
   async judge() {
     const { signal } = (this.reviewing = new AbortController());
+    const { key, whole } = this.source;
     fill(this.summary, aside("Reviewing the game…"));
     /** @type {Review} */
     const review = (this.review = await post("review", this.source.own ?? { text: this.game.pdn }, signal));
@@ -146,6 +161,7 @@ class Desk {
     this.chart.dots = review.faults.map(({ ply, mark }) => ({ point: [ply, review.scores[ply]], mark }));
     this.chart.show([{ label: "for White", colour: 0, points: review.scores.map((score, ply) => [ply, score]) }]);
     this.describe();
+    if (whole) keepReviewed(key, whole.game ?? 0);
   }
 
   /** Makes the first of some moves, and keeps the others to step through. @param {string[]} moves @param {number} [ply] */
@@ -227,6 +243,7 @@ class Desk {
       h("a", { class: "button", id: "share", href: link("analysis", { variant: source.variant, fen: step.fen }), click: (event) => this.share(event) }, "Copy a link"),
       h("a", { class: "button", href: link("play", { variant: source.variant, fen: step.fen }) }, "Play from here"),
       button("Annotated PDN", () => this.download().catch(trouble), { id: "download", disabled: !this.review && this.tried.all().length === 0 }),
+      this.progress,
       !isGame && button("Review this line", () => this.sources.open({ variant: source.variant, fen: source.fen, moves: line }, { ply, bottom: this.bottom() })),
     );
   }

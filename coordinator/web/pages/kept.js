@@ -5,6 +5,7 @@
 const GAME = "blondie-game";
 const OPENED = "blondie-opened";
 const LATEST = "blondie-analysis";
+const REVIEWED = "blondie-reviewed";
 
 /** So many of the latest files, games and positions can be opened again by their address. */
 const MOST_OPENED = 20;
@@ -32,6 +33,12 @@ export const latestAnalysis = () => sessionStorage.getItem(LATEST);
 
 /** @param {string} address */
 export const keepLatestAnalysis = (address) => sessionStorage.setItem(LATEST, address);
+
+/** The places of a file's games that have been reviewed. @param {string} key That of the file. @returns {number[]} */
+export const reviewedGames = (key) => stored(`${REVIEWED}-${key}`) ?? [];
+
+/** @param {string} key That of the file. @param {number} game */
+export const keepReviewed = (key, game) => localStorage.setItem(`${REVIEWED}-${key}`, JSON.stringify([...new Set([...reviewedGames(key), game])]));
 
 /** A short name for some texts, by FNV-1a with two primes. A page without TLS has no `crypto.subtle`. @param {string[]} texts */
 export function keyOf(texts) {
@@ -68,7 +75,10 @@ export function keepOpened(key, opened) {
   const keep = (/** @type {IDBObjectStore} */ store) => {
     /** @type {string[]} */
     const keys = [...new Set([key, ...(stored(OPENED) ?? [])])];
-    for (const old of keys.splice(MOST_OPENED)) store.delete(old);
+    for (const old of keys.splice(MOST_OPENED)) {
+      store.delete(old);
+      localStorage.removeItem(`${REVIEWED}-${old}`);
+    }
     localStorage.setItem(OPENED, JSON.stringify(keys));
     return store.put(opened, key);
   };
