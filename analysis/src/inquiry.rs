@@ -59,7 +59,7 @@ impl Inquiry<'_> {
             let facts = match is_tournament && is_master(contestant) {
                 true => judged(position, &[Outlook::of(contestant, scale, position, choice, expected)]),
                 false => {
-                    let rows = choice.search.map(|(_, value)| row(contestant, position, value, expected));
+                    let rows = choice.shown().map(|(_, value)| row(contestant, position, value, expected));
                     summed_up(position, Vec::from_iter(rows), expected)
                 }
             };
@@ -135,5 +135,5 @@ fn row<V: Variant>(contestant: &Contestant, position: &Position<V>, value: MoveV
 fn summed_up<V: Variant>(position: &Position<V>, moves: Vec<Value>, line: &[Move]) -> Value {
     let line = position.written_line(line);
     let score = moves.first().map(|best| best["score"].clone());
-    json!({ "fen": position.to_string(), "move": line[0], "score": score, "line": line, "moves": moves })
+    json!({ "fen": format!("{position:#}"), "move": line[0], "score": score, "line": line, "moves": moves })
 }

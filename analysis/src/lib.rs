@@ -62,7 +62,7 @@ impl Outlook {
         line: &[Move],
     ) -> Self {
         let line = if line.first() == Some(&choice.played) { line.into() } else { vec![choice.played] };
-        let (depth, value) = choice.search.unwrap_or((0, MoveValue::Value(0.0)));
+        let (depth, value) = choice.shown().unwrap_or((0, MoveValue::Value(0.0)));
         let (score, win_in) = match value {
             MoveValue::Win(plies) => (1.0, Some(plies as i32)),
             MoveValue::Loss(plies) => (0.0, Some(-(plies as i32))),

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result};
 use blondie_analysis::{Inquiry, win_in_words};
 use blondie_draughts::VariantName;
-use blondie_engine::{Contestant, Kernel};
+use blondie_engine::{Contestant, Kernel, Player};
 use blondie_matches::players;
 use blondie_store::{Cell, Location};
 use serde_json::Value;
@@ -59,6 +59,7 @@ pub struct Arguments {
 pub async fn execute(arguments: Arguments, location: Location) -> Result<()> {
     let (variant, entrant) = players::own(&arguments.player, arguments.variant, &location).await?;
     let json = arguments.json;
+    let player = entrant.contestant.player();
     let latest = Arc::new(Mutex::new(None));
     let signal = signals::first()?;
     let kept = Arc::clone(&latest);
@@ -70,7 +71,7 @@ pub async fn execute(arguments: Arguments, location: Location) -> Result<()> {
     };
     // The search may still be running, and holding this keeps it from printing.
     let _latest = latest.lock();
-    if json { Ok(output::json(&facts)?) } else { print(&facts) }
+    if json { Ok(output::json(&facts)?) } else { print(&facts, player) }
 }
 
 /// `keep` gets the facts so far, after each depth.
@@ -122,7 +123,20 @@ fn step_in_words(facts: &Value) -> String {
     format!("depth {depth:>2}  score {score}  {nodes:>10} nodes  {pace:>8} nodes/s  {}", line_in_words(facts))
 }
 
-fn print(facts: &Value) -> Result<()> {
+/// What a player's scores are, and for which side.
+fn heading(facts: &Value, player: Player) -> String {
+    let scale = match player {
+        _ if facts["moves"][0]["verdict"].is_string() => "expected score (0 to 1)",
+        Player::Material(_) => "lead in men",
+        Player::Network(_) => "network's value (-1 to 1)",
+        Player::Policy(_) => "chance of the move",
+        Player::Mcts(_) => "share of the visits",
+        Player::Scorer | Player::Random | Player::Heuristic | Player::External(_) => "score",
+    };
+    format!("{scale} for {}", if text(&facts["fen"]).starts_with('B') { "Black" } else { "White" })
+}
+
+fn print(facts: &Value, player: Player) -> Result<()> {
     line(format_args!("position   {}", text(&facts["fen"])))?;
     line(format_args!("best move  {}", text(&facts["move"])))?;
     if facts["score"].is_null() {
@@ -130,7 +144,7 @@ fn print(facts: &Value) -> Result<()> {
     }
     line(format_args!("line       {}\n", line_in_words(facts)))?;
     let mut rows = Rows::new(Format::Table);
-    rows.push(["move", "score"].map(|name| Cell::Text(name.into())).into())?;
+    rows.push(["move".into(), heading(facts, player)].map(Cell::Text).into())?;
     for scored in facts["moves"].as_array().into_iter().flatten() {
         rows.push([text(&scored["move"]), score_in_words(scored)].map(Cell::Text).into())?;
     }

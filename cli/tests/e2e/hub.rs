@@ -149,6 +149,15 @@ fn three_kings_against_one_are_no_lead_and_five_are_one() {
 }
 
 #[test]
+fn a_king_more_in_english_checkers_is_worth_a_king() {
+    let score = |player, fen: &str| score(player, &[fen.parse::<Position<blondie_draughts::English>>().unwrap()]);
+    for (fen, sign) in [("B:WK1,K5:BK18,K19,K32", 1.0), ("W:WK1,K5,K6:BK27,K28,K31,K32", -1.0)] {
+        let [material, champion] = ["material", "champion"].map(|player| sign * score(player, fen));
+        assert!((1.4..=1.5).contains(&material) && (0.0..3.0).contains(&champion), "{fen}: {material} {champion}");
+    }
+}
+
+#[test]
 fn it_keeps_its_king_where_its_own_count_has_drawn_the_game() {
     let kings = |own| format!("W:WK{own}:BK4").parse::<Position<Frisian>>().unwrap();
     let is_safe = |position: &Position<Frisian>, played| !position.after(played).must_capture();

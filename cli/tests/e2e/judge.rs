@@ -126,6 +126,39 @@ fn the_greater_of_two_winning_leads_scores_more() {
 }
 
 #[test]
+fn the_bonus_that_steers_through_an_ending_is_in_no_score() {
+    let site = Site::sqlite();
+    for (fen, lead) in
+        [("B:WK1:BK18,K19", 1.5), ("W:WK1:BK18,K19", -1.5), ("B:WK1:BK18,27", 1.5), ("B:WK1:BK18,K19,K20", 3.0)]
+    {
+        assert_eq!(site.json(&format!("analyse material,nodes=300 --fen {fen}"))["score"], lead, "{fen}");
+    }
+}
+
+#[test]
+fn analyse_says_what_its_scores_are_and_for_whom() {
+    let site = Site::sqlite();
+    for (line, heading) in [
+        ("master,nodes=100", "expected score (0 to 1) for Black"),
+        ("champion,depth=1 --variant russian", "network's value (-1 to 1) for White"),
+        ("material,nodes=100", "lead in men for Black"),
+        ("policy", "chance of the move for Black"),
+    ] {
+        let said = site.run(&format!("analyse {line}")).succeeds();
+        assert!(said.contains(heading), "{said}");
+    }
+}
+
+#[test]
+fn a_frisian_position_is_shown_with_its_counts_of_king_moves() {
+    let site = Site::sqlite();
+    let fen = "W:WK42,45:BK1,10:+0+342";
+    assert_eq!(site.json(&format!("analyse material --variant frisian --fen {fen}"))["fen"], fen);
+    site.write("games.pdn", format!("[FEN \"{fen}\"] *\n[GameType \"40\"] [FEN \"W:WK42,45:BK1,10\"] 1. 42-47 *\n"));
+    assert_eq!(site.run("pdn check games.pdn").succeeds(), format!("1\tok\t{fen}\n2\tok\tB:W45,K47:BK1,10\n"));
+}
+
+#[test]
 fn a_search_tells_its_depth() {
     let site = Site::sqlite();
     assert_eq!(site.json("analyse material,depth=3")["depth"], 3);

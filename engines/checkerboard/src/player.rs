@@ -101,7 +101,7 @@ fn arrive_at<V: Variant>(line: &mut Vec<Position<V>>, position: Position<V>) {
 
 /// A value is in men.
 fn status<V: Variant>(position: Position<V>, scale: ScoreScale, choice: Choice, expected: &[Move]) -> String {
-    let (depth, value) = choice.search.unwrap_or((0, MoveValue::Value(0.0)));
+    let (depth, value) = choice.shown().unwrap_or((0, MoveValue::Value(0.0)));
     let value = match value {
         MoveValue::Win(plies) => format!("wins in {plies}"),
         MoveValue::Value(value) => format!("value {:+.2}", scale.men(value, &position)),

@@ -201,7 +201,7 @@ fn info<V: Variant>(
     expected: &[Move],
     began: Instant,
 ) -> String {
-    let (depth, value) = choice.search.unwrap_or((0, MoveValue::Value(0.0)));
+    let (depth, value) = choice.shown().unwrap_or((0, MoveValue::Value(0.0)));
     let score = match value {
         MoveValue::Win(plies) => 100.0 - f64::from(plies) / 100.0,
         MoveValue::Value(value) => scale.men(value, position).clamp(-80.0, 80.0),

@@ -245,7 +245,8 @@ impl Engine {
                 return choice.or(Some(Choice::unsearched(played)));
             }
             let nodes = loaded.search.evaluations - judged_before;
-            report(*choice.insert(Choice { played, search: Some((depth, loaded.value)), nodes }), &[played]);
+            let found = Choice { played, search: Some((depth, loaded.value)), nodes, without_bonus: None };
+            report(*choice.insert(found), &[played]);
             if !matches!(loaded.value, MoveValue::Value(_)) {
                 break;
             }

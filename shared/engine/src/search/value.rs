@@ -15,11 +15,18 @@ pub struct Choice {
     pub search: Option<(u32, MoveValue)>,
     /// The positions that the tournament search has visited for it, or that the exact search has judged.
     pub nodes: u64,
+    /// The judge's own value of the expected line, where the search's value is a bonus that steers it through an ending.
+    pub(crate) without_bonus: Option<MoveValue>,
 }
 
 impl Choice {
     pub(crate) fn unsearched(played: Move) -> Self {
-        Self { played, search: None, nodes: 0 }
+        Self { played, search: None, nodes: 0, without_bonus: None }
+    }
+
+    /// [`Self::search`] as people are shown it. A player that compares moves needs the search's own value.
+    pub fn shown(self) -> Option<(u32, MoveValue)> {
+        self.search.map(|(depth, value)| (depth, self.without_bonus.unwrap_or(value)))
     }
 }
 

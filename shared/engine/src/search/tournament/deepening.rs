@@ -85,6 +85,28 @@ impl<V: Variant, J: Judge<V>> Tree<'_, V, J> {
         best_score
     }
 
+    /// The judge's own score at the end of the expected line, if the `best` score is the bonus of an ending there.
+    pub fn score_without_bonus(&mut self, best: Best) -> Option<Score> {
+        if best.score == 0 || best.score.abs() > MOST_JUDGED {
+            return None;
+        }
+        let mut moves = self.expected_line(best.played).into_iter();
+        let mut last_with_bonus = None;
+        for ply in 0..LAST_PLY {
+            let position = self.line.position(ply);
+            // The table has no moves for the captures at a leaf.
+            let capture = || position.must_capture().then(|| position.legal_moves()[0]);
+            let Some(played) = moves.next().or_else(capture) else { break };
+            self.line.play(ply, played);
+            let next = self.line.position(ply + 1);
+            let is_judged = next.can_move() && !next.must_capture();
+            if is_judged && self.ending_bonus(&next).is_some_and(|bonus| bonus.signum() == best.score.signum()) {
+                last_with_bonus = Some(ply + 1);
+            }
+        }
+        last_with_bonus.map(|ply| self.scale.score(self.line.judged(self.judge, ply)))
+    }
+
     /// A move of the root, and the replies that the table has for it.
     pub fn expected_line(&mut self, played: Move) -> Vec<Move> {
         let mut line = vec![played];

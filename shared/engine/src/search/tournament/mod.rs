@@ -203,6 +203,11 @@ impl TournamentSearch {
             played: seen(&best.played),
             search: Some((best.depth as u32, if is_drawn { MoveValue::Value(0.0) } else { scale.value(best.score) })),
             nodes,
+            without_bonus: None,
+        };
+        let shown_choice = |tree: &mut Tree<'_, V, J>, best: Best, nodes| Choice {
+            without_bonus: tree.score_without_bonus(best).filter(|_| !is_drawn).map(|score| scale.value(score)),
+            ..choice(best, nodes)
         };
         self.has_searched = true;
         self.table.next_search();
@@ -226,14 +231,16 @@ impl TournamentSearch {
         let report = |tree: &mut Tree<'_, V, J>, best: Best| {
             if let Some(listener) = listener {
                 let line: Vec<Move> = tree.expected_line(best.played).iter().map(seen).collect();
-                listener(choice(best, tree.budget.nodes), &line);
+                let nodes = tree.budget.nodes;
+                listener(shown_choice(tree, best, nodes), &line);
             }
         };
         let (best, helpers) = deepen_together(&mut tree, moves.iter().map(seen).collect(), settings, report);
 
         self.evaluations += tree.evaluations;
         self.helper_time += helpers.iter().map(|helper| helper.cpu).sum::<Duration>();
-        choice(best, tree.budget.nodes + helpers.iter().map(|helper| helper.nodes).sum::<u64>())
+        let nodes = tree.budget.nodes + helpers.iter().map(|helper| helper.nodes).sum::<u64>();
+        if listener.is_some() { shown_choice(&mut tree, best, nodes) } else { choice(best, nodes) }
     }
 }
 

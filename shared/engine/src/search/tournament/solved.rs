@@ -49,5 +49,8 @@ pub(super) fn verdict<V: Variant>(
         Value::Loss(plies) if found.is_none() => MoveValue::Loss(plies),
         _ => MoveValue::Value(0.0),
     };
-    Some(RootValue::Play(Choice { played, search: Some((1, value)), nodes }, tables.line(position.after(played))))
+    Some(RootValue::Play(
+        Choice { played, search: Some((1, value)), nodes, without_bonus: None },
+        tables.line(position.after(played)),
+    ))
 }

@@ -1,6 +1,6 @@
 //! The recursion: fail-soft negamax, which searches promising lines further than others.
 
-use blondie_draughts::{Color, Move, Variant};
+use blondie_draughts::{Color, Move, Position, Variant};
 use blondie_endgame::{Tables, Value};
 
 use super::budget::Budget;
@@ -198,14 +198,20 @@ impl<V: Variant, J: Judge<V>> Tree<'_, V, J> {
             return evaluation;
         }
         let position = self.line.position(ply);
-        let needs_help = J::TRAINED_UNIT.is_none() && self.uses(Technique::Endings);
-        let ending = if needs_help { endings::score(&position) } else { None };
+        let ending = self.ending_bonus(&position);
         self.evaluations += u64::from(ending.is_none());
         let for_white = match ending {
             Some(score) => score,
             None => self.scale.score(self.line.judged(self.judge, ply)),
         };
         *known.evaluation.insert(if position.turn() == Color::White { for_white } else { -for_white })
+    }
+
+    /// The score for White that stands in for the judge's, in an ending that the judge has not learnt to win.
+    #[inline(always)]
+    pub fn ending_bonus(&self, position: &Position<V>) -> Option<Score> {
+        let needs_help = J::TRAINED_UNIT.is_none() && self.uses(Technique::Endings);
+        if needs_help { endings::score(position) } else { None }
     }
 
     /// A score beyond the window, for a quiet position that would almost surely get there.
