@@ -72,8 +72,8 @@ fn fit_and_check<V: Variant>(games: u64, checked: u64, folder: &Path) -> Result<
 fn main() -> Result<(), Box<dyn Error>> {
     let arguments: Vec<String> = std::env::args().skip(1).filter(|argument| argument != "--bench").collect();
     let variant = arguments.first().map_or(Ok(VariantName::English), |name| name.parse())?;
-    let games = arguments.get(1).map_or(Ok(1000), |games| games.parse())?;
-    let checked = arguments.get(2).map_or(Ok(400), |games| games.parse())?;
+    let games = arguments.get(1).map_or(Ok(3000), |games| games.parse())?;
+    let checked = arguments.get(2).map_or(Ok(1500), |games| games.parse())?;
     let folder = arguments.get(3).map_or_else(|| Path::new(env!("CARGO_TARGET_TMPDIR")).join("scale"), PathBuf::from);
     fs::create_dir_all(&folder)?;
     with_variant!(variant, V => fit_and_check::<V>(games, checked, &folder))

@@ -27,12 +27,12 @@ impl ScoreCurve {
     /// The curve that `cargo bench --bench scale` has fitted to a variant's games.
     pub fn of(variant: VariantName) -> Self {
         let (margin, width, worth) = match variant {
-            VariantName::English => ([0.34, 0.41], [0.05, 0.20], [1.15, 1.01, 0.98, 1.00, 1.00]),
-            VariantName::International => ([3.39, 0.38], [0.36, 0.46], [0.88, 0.97, 1.00, 1.00, 1.05]),
-            VariantName::Russian => ([2.01, 0.44], [0.39, 0.18], [0.84, 0.80, 1.00, 0.46, 0.63]),
-            VariantName::Brazilian => ([1.95, 0.43], [0.63, 0.12], [0.68, 0.69, 1.00, 0.46, 0.53]),
-            VariantName::Italian => ([1.43, 0.35], [0.26, 0.22], [1.00, 0.66, 0.67, 0.26, 1.00]),
-            VariantName::Frisian => ([0.96, 0.17], [0.30, 0.30], [0.74, 0.85, 0.40, 1.03, 1.03]),
+            VariantName::English => ([0.31, 0.35], [0.04, 0.22], [1.06, 0.89, 1.00, 1.00, 1.00]),
+            VariantName::International => ([3.56, 0.36], [0.38, 0.47], [0.89, 1.02, 1.00, 1.00, 1.05]),
+            VariantName::Russian => ([1.92, 0.41], [0.45, 0.14], [0.92, 0.82, 1.00, 0.45, 0.62]),
+            VariantName::Brazilian => ([2.16, 0.35], [0.81, 0.09], [0.88, 0.66, 1.00, 0.39, 0.55]),
+            VariantName::Italian => ([1.46, 0.33], [0.27, 0.27], [0.98, 0.69, 0.78, 0.27, 1.00]),
+            VariantName::Frisian => ([0.87, 0.32], [0.32, 0.18], [0.74, 0.86, 0.36, 1.07, 0.64]),
         };
         Self { margin, width, worth }
     }
