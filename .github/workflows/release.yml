@@ -33,13 +33,12 @@ jobs:
       - name: Check that the tag is the version
         if: github.ref_type == 'tag'
         run: cargo pkgid --package blondie-cli | grep -E "[@#]${GITHUB_REF_NAME#v}$"
-      # A program needs the glibc that it was built with. This container has 2.28, as the wheel's has.
+      # A program needs the glibc that it was built with. This container has 2.31, and the runner a later one.
       - name: Build the archive for Linux, with the library for CheckerBoard
         if: runner.os == 'Linux'
         run: |
-          docker run --rm --user "$(id -u):$(id -g)" --volume "$PWD:/source" --volume "$(rustc --print sysroot):/rust:ro" \
-            --env CARGO_HOME=/tmp/cargo --env CARGO_TARGET_DIR=target/archive "quay.io/pypa/manylinux_2_28_$(uname -m)" \
-            bash -c 'PATH=/rust/bin:$PATH /source/scripts/release.sh'
+          docker run --rm --user "$(id -u):$(id -g)" --volume "$PWD:/source" --env CARGO_TARGET_DIR=target/archive \
+            "rust:$RUST_VERSION-slim-bullseye" /source/scripts/release.sh
       - name: Build the archive for macOS or Windows, with the library for CheckerBoard
         if: runner.os != 'Linux'
         env:

@@ -30,9 +30,9 @@ def positions(
     - `result`: 1, 0 or -1, or NaN for a game that was not finished.
     - `game`, from 1 in the order of the file or the run, and `ply`, from 0.
 
-    The games of a run's curves are left out, and `generations` limits the others.
-    A file's game that cannot be replayed, or that is of another variant than the first
-    or than `variant`, is left out with a warning. `positions_in_pieces` reads a source that is too large for memory.
+    The games of a run's curves are left out, and `generations` limits the others. A file's game that cannot be replayed, or
+    that is of another variant than the first or than `variant`, is left out with a warning. `positions_in_pieces` reads a
+    source that is too large for memory.
     """
     with Progress(False) as shown:
         return _columns(*_open(shown, source, generations, variant, database).read(shown, sys.maxsize))

@@ -41,14 +41,12 @@ impl Networks<'_> {
     }
 
     /// A player of this variant.
-    pub fn entrant(&mut self, player: Participant, variant: VariantName) -> Result<Entrant, Failure> {
-        let player = match &player {
-            Participant::Named(name) => self
-                .remote_contestant(name, variant)?
-                .map(|contestant| Entrant { label: name.as_str().into(), contestant }),
-            _ => None,
+    pub fn entrant(&mut self, mut player: Participant, variant: VariantName) -> Result<Entrant, Failure> {
+        if let Participant::Named(name) = &player
+            && let Some(contestant) = self.remote_contestant(name, variant)?
+        {
+            player = Participant::Network(Entrant { label: name.as_str().into(), contestant });
         }
-        .map_or(player, Participant::Network);
         let found = async { Ok(Lineup::of(&[player], Some(variant), self.location).await?) };
         Ok(block_on(self.caller.until_stopped(found))?.entrants()[0].clone())
     }

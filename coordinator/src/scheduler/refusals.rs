@@ -29,6 +29,13 @@ impl Refusals {
     pub fn include(&self, stream: StreamId) -> bool {
         self.streams.contains(&stream)
     }
+
+    /// A model's first error is kept before any other fault.
+    fn add(&mut self, stream: StreamId, fault: Option<Fault>) {
+        self.streams.push(stream);
+        let earlier = self.worst.take();
+        self.worst = if earlier.as_ref().is_some_and(|own| own.is_of_the_model) { earlier } else { fault.or(earlier) };
+    }
 }
 
 impl Scheduler {
@@ -48,20 +55,12 @@ impl Scheduler {
                 }
                 Cause::OtherRun => None,
             };
-            let refusals = &mut job.refusals;
-            if !refusals.include(stream) {
-                refusals.streams.push(stream);
-                // What is wrong with a model goes to the script that waits for the run, or to that worker's own log.
-                sentence
-                    .iter()
-                    .filter(|_| cause == Cause::Unspecified)
-                    .for_each(|sentence| tracing::warn!(run, "{sentence}"));
+            // What is wrong with a model goes to the script that waits for the run, or to that worker's own log.
+            if let (Cause::Unspecified, Some(sentence)) = (cause, &sentence) {
+                tracing::warn!(run, "{sentence}");
             }
-            if let Some(sentence) =
-                sentence.filter(|_| refusals.worst.as_ref().is_none_or(|worst| !worst.is_of_the_model))
-            {
-                refusals.worst = Some(Fault { is_of_the_model: cause == Cause::ModelFailed, sentence });
-            }
+            let is_of_the_model = cause == Cause::ModelFailed;
+            job.refusals.add(stream, sentence.map(|sentence| Fault { is_of_the_model, sentence }));
         }
         self.end_stranded_rounds(now);
         self.dispatch(now);
