@@ -179,7 +179,8 @@ impl Postgres {
             .unwrap();
         writeln!(session.stdin.as_mut().unwrap(), "BEGIN; LOCK standings IN SHARE MODE; SELECT 'locked';").unwrap();
         BufReader::new(session.stdout.as_mut().unwrap()).read_line(&mut String::new()).unwrap();
-        until("a commit is blocked", || self.psql("SELECT count(*) FROM pg_locks WHERE NOT granted") != "0");
+        let waiting = "SELECT count(*) FROM pg_locks WHERE NOT granted AND relation = 'standings'::regclass";
+        until("a commit is blocked", || self.psql(waiting) != "0");
         Blockade(session)
     }
 }

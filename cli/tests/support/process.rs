@@ -6,6 +6,7 @@ use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::atomic::{AtomicU32, Ordering};
 
 pub use nix::sys::signal::Signal;
+use nix::sys::wait::{WaitPidFlag, waitpid};
 use nix::unistd::Pid;
 
 use super::{eventually, until};
@@ -31,8 +32,13 @@ impl Process {
         self.child.id()
     }
 
+    /// For SIGSTOP, this returns only once every thread has stopped, which takes a moment on a busy machine.
     pub fn signal(&self, signal: Signal) {
-        nix::sys::signal::kill(Pid::from_raw(self.id() as i32), signal).unwrap();
+        let id = Pid::from_raw(self.id() as i32);
+        nix::sys::signal::kill(id, signal).unwrap();
+        if signal == Signal::SIGSTOP {
+            waitpid(id, Some(WaitPidFlag::WUNTRACED)).unwrap();
+        }
     }
 
     pub fn log(&self) -> String {
