@@ -61,6 +61,11 @@ impl<V: Variant> Position<V> {
     /// [`Self::find_move`] for short notation, where a file alone stands for any of its squares.
     pub(crate) fn find_move_among(&self, places: &[SquareSet]) -> Result<Move, MoveError> {
         let &[starts, ref landings @ .., ends] = places else { return self.find_move(&[]) };
+        // Nearly every move of a file is two whole squares.
+        let only = |mut place: SquareSet| place.next().filter(|_| place.is_empty());
+        if let ([], Some(start), Some(end)) = (landings, only(starts), only(ends)) {
+            return self.find_move(&[start, end]);
+        }
         if landings.iter().all(|landing| landing.size() == 1) {
             let along = |start, end| {
                 let squares = [start].into_iter().chain(landings.iter().copied().flatten()).chain([end]);
