@@ -15,7 +15,7 @@ use crate::host;
 /// The database that the user has given, or else the command line's. It stays the same if the program changes its folder.
 pub fn location(given: Option<String>) -> Result<Location, Failure> {
     let named = given.or_else(|| std::env::var("DATABASE_URL").ok()).filter(|text| !text.trim().is_empty());
-    Ok(named.as_deref().unwrap_or(Location::DEFAULT).parse::<Location>()?.absolute()?)
+    Ok(named.as_deref().unwrap_or(Location::DEFAULT).parse::<Location>()?.absolute())
 }
 
 /// Reads each `key=value`.

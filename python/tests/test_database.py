@@ -135,3 +135,13 @@ def test_positions_in_pieces_wait_for_a_server_that_is_away(site, postgres):
     restart.start()
     assert sum(len(piece["ply"]) for piece in pieces) == len(whole["ply"]) > 500
     restart.join()
+
+
+def test_only_a_call_that_needs_the_database_fails_in_a_deleted_folder(tmp_path, monkeypatch):
+    expected = blondie.move(blondie.Board(), "champion")
+    (tmp_path / "gone").mkdir()
+    monkeypatch.chdir("gone")
+    (tmp_path / "gone").rmdir()
+    assert blondie.move(blondie.Board(), "champion") == expected
+    with pytest.raises(ValueError, match="there is no database at blondie.db"):
+        blondie.sql("SELECT 1")

@@ -23,11 +23,13 @@ impl Location {
     /// The SQLite file that is used where no database is named.
     pub const DEFAULT: &str = "blondie.db";
 
-    /// The same database, named in a way that does not depend on the current folder.
-    pub fn absolute(self) -> std::io::Result<Self> {
+    /// The same database, named in a way that does not depend on the current folder. If that folder has been deleted, the
+    /// name stays as it is, and only a caller that opens the database gets an error.
+    #[must_use]
+    pub fn absolute(self) -> Self {
         match self.0 {
-            Backend::Sqlite(path, most) => Ok(Self(Backend::Sqlite(std::path::absolute(path)?, most))),
-            Backend::Postgres(_) => Ok(self),
+            Backend::Sqlite(path, most) => Self(Backend::Sqlite(std::path::absolute(&path).unwrap_or(path), most)),
+            Backend::Postgres(_) => self,
         }
     }
 

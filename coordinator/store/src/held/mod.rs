@@ -43,8 +43,9 @@ impl Held {
     pub async fn open(location: &Location, path: &Path, access: Access) -> Result<Self, StoreError> {
         let cannot_open =
             |error| StoreError::Refused(location.clone(), format!("cannot start a process for it: {error}"));
+        // A relative path has no meaning only if the current folder is gone, and the file is then gone too.
+        let path = std::path::absolute(path).map_err(|_| StoreError::Missing(location.clone()))?.into();
         let socket = launch::connect().and_then(UnixStream::from_std).map_err(cannot_open)?;
-        let path = std::path::absolute(path).map_err(cannot_open)?.into();
         let mut held = Self { socket: Some(socket), location: location.clone(), is_busy: false };
         held.ask(&Request::Open { path, access }, Patience(None)).await?;
         Ok(held)
