@@ -48,8 +48,8 @@ fn share(workers: usize, recipe: &str) {
 #[derive(Clone, Copy)]
 struct Times {
     game: Duration,
-    piece: Duration,
-    pieces: f64,
+    shard: Duration,
+    shards: f64,
 }
 
 /// Times the sixth generation of the recipe, in this process.
@@ -62,12 +62,12 @@ fn time_jobs(config: &Config) -> Times {
         let records: Vec<_> = round.games.iter().map(|game| engine.play(&game.pairing)).collect();
         let game = began.elapsed() / records.len() as u32;
         evolution.take_games(&round, &records);
-        let pieces = evolution.plan_training().unwrap();
+        let shards = evolution.plan_training().unwrap();
         let began = ThreadTime::now();
-        let results: Vec<_> = pieces.iter().map(trained_honestly).collect();
-        let piece = began.elapsed() / pieces.len() as u32;
+        let results: Vec<_> = shards.iter().map(trained_honestly).collect();
+        let shard = began.elapsed() / shards.len() as u32;
         assert!(evolution.take_training(&results).is_some(), "the benchmark takes one round of training a generation");
-        Times { game, piece, pieces: pieces.len() as f64 }
+        Times { game, shard, shards: shards.len() as f64 }
     };
     (0..6).map(next).reduce(|_, later| later).unwrap()
 }
@@ -102,10 +102,10 @@ fn busy(workers: usize, recipe: &str) {
     };
     let worker = |number| {
         let mut no_change = Bytes::new();
-        InProcessWorker::training(&coordinator.url(), &format!("simulated-{number}"), play, move |piece| {
-            sleep(times.piece);
+        InProcessWorker::training(&coordinator.url(), &format!("simulated-{number}"), play, move |shard| {
+            sleep(times.shard);
             if no_change.is_empty() {
-                no_change = vec![0; piece.result_bytes()].into();
+                no_change = vec![0; shard.result_bytes()].into();
             }
             no_change.clone()
         })
@@ -128,9 +128,9 @@ fn busy(workers: usize, recipe: &str) {
     let (ended, after) = read();
     let [generations, games, link, stored, cores] =
         std::array::from_fn(|at| (after[at] - before[at]) / (ended - began).as_secs_f64());
-    let kept = games * times.game.as_secs_f64() + generations * times.pieces * times.piece.as_secs_f64();
+    let kept = games * times.game.as_secs_f64() + generations * times.shards * times.shard.as_secs_f64();
     let examples = site.number("SELECT AVG(value) FROM metric_history WHERE name = 'positions'") * generations / games;
-    println!("{recipe}: a game takes {:.2?}, and each of {} pieces {:.1?}", times.game, times.pieces, times.piece);
+    println!("{recipe}: a game takes {:.2?}, and each of {} shards {:.1?}", times.game, times.shards, times.shard);
     println!("  {workers} workers spend {:.1}% of their time on work that is kept", 100.0 * kept / workers as f64);
     println!(
         "  a second has {games:.0} games of {examples:.0} examples, {:.1} MB on the link and {:.1} MB stored",

@@ -1,11 +1,12 @@
-//! The coordinator: it keeps the runs in a database, and hands their games to workers.
+//! The coordinator: it keeps the runs in a database, and hands their jobs to workers.
 //!
-//! Data flows one way. A run's driver plans a round, the scheduler leases its games out, the service checks what
+//! Data flows one way. A run's driver plans a round, the scheduler leases its jobs out, the service checks what
 //! comes back, and the journal commits it. `docs/architecture.md` has the picture.
 
 mod connections;
 mod driver;
 mod host;
+mod jobs;
 mod metrics;
 mod outside_runs;
 mod scheduler;

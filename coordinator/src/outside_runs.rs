@@ -15,7 +15,7 @@ use tonic::service::interceptor::InterceptedService;
 use tonic::{Request, Response, Status};
 
 use crate::service::{CurrentScheduler, admit};
-use crate::term::Bells;
+use crate::term::Notifications;
 
 /// How long a call waits for a generation before it says how far that is.
 const PATIENCE: Duration = Duration::from_millis(400);
@@ -29,7 +29,7 @@ pub(crate) struct OutsideRuns {
     /// One connection serves all calls, so that no number of them can use up the database's.
     database: Mutex<Option<Database>>,
     current: watch::Receiver<CurrentScheduler>,
-    bells: Arc<Bells>,
+    notifications: Arc<Notifications>,
 }
 
 /// The service, which checks the token before it reads a message.
@@ -37,9 +37,9 @@ pub(crate) fn service(
     location: Location,
     token: Option<Token>,
     current: watch::Receiver<CurrentScheduler>,
-    bells: Arc<Bells>,
+    notifications: Arc<Notifications>,
 ) -> InterceptedService<OutsideRunsServer<OutsideRuns>, impl Interceptor + Clone> {
-    let server = OutsideRunsServer::new(OutsideRuns { location, database: Mutex::default(), current, bells });
+    let server = OutsideRunsServer::new(OutsideRuns { location, database: Mutex::default(), current, notifications });
     let check = move |request: Request<()>| admit(token.as_ref(), request.metadata()).map(|()| request);
     // The rest is for the run's name.
     InterceptedService::new(server.max_decoding_message_size(MAX_INPUT_BYTES + 1024), check)
@@ -97,7 +97,7 @@ impl outside_runs_server::OutsideRuns for OutsideRuns {
             let (run, warnings) = outside::open(database, &run.parse()?, settings).await?;
             Ok(wire::OpenedRun { config: run.config()?.to_json(), generations: database.latest_input(&run).await?, warnings })
         })?;
-        self.bells.changed.notify_one();
+        self.notifications.changed.notify_one();
         Ok(opened.into())
     }
 
@@ -115,7 +115,7 @@ impl outside_runs_server::OutsideRuns for OutsideRuns {
         let wire::AwaitedGeneration { run, generation } = request.into_inner();
         let began = Instant::now();
         loop {
-            let committed = self.bells.committed.notified();
+            let committed = self.notifications.committed.notified();
             let state = with_database!(self, database => async {
                 let run = database.run_called(&run.parse()?).await?;
                 let mut state = wire::GenerationState::default();
@@ -146,7 +146,7 @@ impl outside_runs_server::OutsideRuns for OutsideRuns {
             let run = database.run_called(&request.get_ref().run.parse()?).await?;
             Ok(wire::ClosedRun { is_playing: outside::close(database, &run).await?, waiting: waiting(database, &run).await? })
         })?;
-        self.bells.changed.notify_one();
+        self.notifications.changed.notify_one();
         Ok(closed.into())
     }
 

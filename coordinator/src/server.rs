@@ -22,7 +22,7 @@ use crate::connections::{Capacity, let_http_1_be_silent};
 use crate::metrics::Metrics;
 use crate::outside_runs;
 use crate::service::{CurrentScheduler, Service};
-use crate::term::{Bells, Leadership};
+use crate::term::{Leadership, Notifications};
 
 /// How long a stopping coordinator tries to make its last commit. What that holds could also be played again.
 const LAST_COMMIT: Duration = Duration::from_millis(1200);
@@ -185,8 +185,9 @@ impl Coordinator {
         let metrics = Metrics::default();
         let (current, watcher) = watch::channel(None);
         let (reporter, health) = tonic_health::server::health_reporter();
-        let bells = Arc::<Bells>::default();
-        let outside_runs = outside_runs::service(database.clone(), token.clone(), watcher.clone(), Arc::clone(&bells));
+        let notifications = Arc::<Notifications>::default();
+        let outside_runs =
+            outside_runs::service(database.clone(), token.clone(), watcher.clone(), Arc::clone(&notifications));
         let service = Service { current: watcher.clone(), token, metrics: metrics.clone() };
         let routes = Routes::new(CoordinatorServer::new(service).max_decoding_message_size(MAX_MESSAGE_BYTES))
             .add_service(outside_runs)
@@ -198,7 +199,7 @@ impl Coordinator {
         tasks.spawn(report_health(reporter, watcher));
         let identity = LeaderIdentity::new(self.local_url, embedded);
         let leadership = Leadership {
-            bells,
+            notifications,
             location: database,
             identity,
             audit_share,

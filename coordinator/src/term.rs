@@ -30,15 +30,15 @@ const MOST_PATIENCE: Duration = Duration::from_secs(640);
 
 /// Spares a program that gives runs their input the wait for the next regular look at the database.
 #[derive(Default)]
-pub(crate) struct Bells {
-    /// Rung after each commit.
+pub(crate) struct Notifications {
+    /// Notified after each commit.
     pub committed: Notify,
-    /// Rung after a run was started or changed.
+    /// Notified after a run was started or changed.
     pub changed: Notify,
 }
 
 pub(crate) struct Leadership {
-    pub bells: Arc<Bells>,
+    pub notifications: Arc<Notifications>,
     pub location: Location,
     pub identity: LeaderIdentity,
     pub audit_share: f64,
@@ -165,7 +165,7 @@ impl Term {
             let present = lock(&self.shared.scheduler).worker_counts();
             if !self.shared.journal.is_empty() || beaten.elapsed() >= BEAT_EVERY || present != worker_counts {
                 self.commit().await?;
-                leadership.bells.committed.notify_waiters();
+                leadership.notifications.committed.notify_waiters();
                 (beaten, worker_counts) = (Instant::now(), present);
             }
             self.follow_runs(&leadership.identity).await?;
@@ -173,7 +173,7 @@ impl Term {
                 () = leadership.stop.cancelled() => return Ok(()),
                 Some(error) = self.failed.recv() => return Err(error),
                 () = self.shared.journal.urgent() => {}
-                () = leadership.bells.changed.notified() => {}
+                () = leadership.notifications.changed.notified() => {}
                 () = tokio::time::sleep_until(began + COMMIT_EVERY) => {}
             }
         }

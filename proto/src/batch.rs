@@ -35,9 +35,10 @@ impl wire::Contestant {
 
 impl wire::Batch {
     /// A batch that lists each contestant once.
-    pub fn from_pairings(id: u64, pairings: &[Pairing], announce: bool) -> Self {
+    pub fn from_pairings<'a>(id: u64, pairings: impl IntoIterator<Item = &'a Pairing>, announce: bool) -> Self {
+        let pairings = pairings.into_iter();
         let mut contestants = Vec::new();
-        let mut places = HashMap::with_capacity(2 * pairings.len());
+        let mut places = HashMap::with_capacity(2 * pairings.size_hint().0);
         let mut names: Vec<(Player, String)> = Vec::new();
         let mut place = |contestant: &Contestant| {
             let player = contestant.player();
@@ -61,7 +62,7 @@ impl wire::Batch {
                 contestants.len() as u32 - 1
             })
         };
-        let pairings = pairings.iter().map(|pairing| wire::Pairing {
+        let pairings = pairings.map(|pairing| wire::Pairing {
             first: place(&pairing.first),
             second: place(&pairing.second),
             variant: pairing.variant.to_string(),

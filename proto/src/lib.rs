@@ -3,12 +3,12 @@
 mod backoff;
 mod batch;
 mod channel;
-mod chunks;
 mod codec;
 mod endpoint;
 mod envelope;
 mod heartbeat;
 mod results;
+mod shards;
 mod silence;
 mod token;
 
@@ -20,6 +20,7 @@ pub use channel::Channel;
 pub use endpoint::{AddressError, Endpoint, endpoint, unreachable};
 pub use heartbeat::heartbeat_service;
 pub use results::ResultsError;
+pub use shards::{ShardReceiver, ShardSender};
 pub use silence::{PING_TIMEOUT, SilenceWaiver, WatchedStream};
 pub use token::{Token, TokenError};
 
@@ -38,8 +39,8 @@ pub const MAX_MESSAGE_BYTES: usize = 4 << 20;
 /// The most that a program may give a run for one generation. A weight takes two bytes.
 pub const MAX_INPUT_BYTES: usize = 64 << 20;
 
-/// The most that a piece of training may have: the largest network with Adam's state, and the examples of a whole round.
-pub const MAX_PIECE_BYTES: usize = 128 << 20;
+/// The most that a shard of training may have: the largest network with Adam's state, and the examples of a whole round.
+const MAX_SHARD_BYTES: usize = 128 << 20;
 
 /// The largest genome that a worker can be sent.
 pub const MAX_GENOME_BYTES: usize = MAX_MESSAGE_BYTES - 64;

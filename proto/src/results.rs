@@ -41,7 +41,11 @@ impl wire::Results {
     }
 
     /// Replays each game against its pairing. One bad game refuses them all.
-    pub fn to_records(&self, pairings: &[Pairing]) -> Result<Vec<GameRecord>, ResultsError> {
+    pub fn to_records<'a>(
+        &self,
+        pairings: impl IntoIterator<Item = &'a Pairing, IntoIter: ExactSizeIterator>,
+    ) -> Result<Vec<GameRecord>, ResultsError> {
+        let pairings = pairings.into_iter();
         if self.games.len() != pairings.len() {
             return Err(ResultsError::Count(self.games.len(), pairings.len()));
         }

@@ -93,7 +93,7 @@ pub fn play_match(progress: &Bound<'_, PyAny>, players: [Given; 2], terms: Match
         notes.into_iter().for_each(|note| caller.warn(note));
         let inputs = Vec::from_iter(lineup.files().into_iter().chain(request.file()).chain(location.file()));
         let log = pdn.map(|path| Output::named(&path, &inputs).and_then(GameLog::new)).transpose()?;
-        let mut follower = Follower::new(&caller, contest.games_left().unwrap_or_default(), log);
+        let mut follower = Follower::new(&caller, contest.games_left(), log);
         let threads = threads.unwrap_or_else(|| lineup.games_at_once());
         let results = matches::play(contest, &lineup, (threads, Kernel::from_env()?), &caller.stop, &mut follower);
         follower.log.map(GameLog::finish).transpose()?;

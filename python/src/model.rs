@@ -6,8 +6,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
 use blondie_draughts::{Variant, with_variant};
-use blondie_engine::{Genome, GenomeHash, Lane, Model, ModelFailed};
-use blondie_methods::{Fingerprint, Probes, Trial};
+use blondie_engine::{Fingerprint, Genome, GenomeHash, Lane, Model, ModelFailed, Probes, Trial};
 use blondie_store::lock;
 use blondie_worker::UsersModel;
 use pyo3::prelude::*;

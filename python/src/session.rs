@@ -4,8 +4,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use blondie_draughts::VariantName;
-use blondie_engine::{Architecture, PlayerSpec};
-use blondie_methods::{Config, Entrant, Fingerprint, Input, Opponents, Probes, Schedule};
+use blondie_engine::{Architecture, Fingerprint, PlayerSpec, Probes};
+use blondie_methods::{Config, Entrant, Input, Opponents, Schedule};
 use blondie_proto::{MAX_INPUT_BYTES, Token, wire};
 use blondie_runs::check_for_workers;
 use blondie_store::Location;

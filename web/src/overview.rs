@@ -2,7 +2,7 @@
 
 use axum::Json;
 use axum::extract::{Query, State};
-use blondie_methods::Subject;
+use blondie_methods::{RunKind, Subject};
 use blondie_ratings::{Mean, elo};
 use blondie_store::{RunState, StoreError};
 use serde::Deserialize;
@@ -53,7 +53,8 @@ pub(crate) async fn runs(State(resources): Shared) -> Answer {
     let describe = |run: &blondie_store::Run| {
         let config = run.config().ok();
         let waiting = run.waiting(leader.as_ref());
-        let stop = config.as_ref().filter(|config| !config.is_match()).map(|config| config.stop());
+        let stop =
+            config.as_ref().filter(|config| matches!(config.kind(), RunKind::Evolution(_))).map(|config| config.stop());
         let share = stop.map(|stop| stop.share_reached(run.generations(), run.games(), run.seconds()));
         let pace = paces
             .iter()

@@ -1,8 +1,9 @@
-//! A worker asks a coordinator for games and pieces of training, does them and reports them. It keeps nothing that matters.
+//! A worker asks a coordinator for games and shards of training, does them and reports them. It keeps nothing that matters.
 
 mod genomes;
+mod jobs;
 mod models;
-mod pieces;
+mod play;
 mod session;
 mod threads;
 
@@ -16,7 +17,7 @@ use genomes::GenomeCache;
 use threads::Threads;
 
 pub use models::{UsersModel, WithModels};
-pub use threads::{Play, Refusal};
+pub use play::{Play, Refusal};
 
 /// A change of leader takes up to three seconds, so only a longer time without a coordinator is worth a warning.
 const WARN_AFTER: Duration = Duration::from_secs(5);
@@ -32,7 +33,7 @@ pub struct Options {
     pub token: Option<Token>,
     /// A certificate authority in PEM to trust for `https://`, in place of the public ones.
     pub authority: Option<Vec<u8>>,
-    /// It stops once it has had nothing to do for so long, with or without a coordinator.
+    /// The worker stops once it has had nothing to do for so long, with or without a coordinator.
     pub idle_limit: Option<Duration>,
 }
 
@@ -66,6 +67,7 @@ pub async fn work<P: Play>(options: Options, engines: Vec<P>, stop: Cancellation
     if endpoints.is_empty() {
         return Err(WorkerError::Address(String::new(), "no address was given".into()));
     }
+    let engines = engines.into_iter().map(|engine| Box::new(engine) as _).collect();
     let threads = Threads::start(engines).map_err(WorkerError::Thread)?;
     let stop = stop.child_token();
     let mut watch = tokio::task::JoinSet::new();

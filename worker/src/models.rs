@@ -5,9 +5,11 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use blondie_draughts::GameRecord;
-use blondie_engine::{Architecture, Engine, Genome, Kernel, Model, ModelFailed, Pairing};
-use blondie_methods::{CheckpointError, Fingerprint, Piece, Probes, RunModel};
+use blondie_engine::{
+    Abilities, Architecture, Engine, Fingerprint, Genome, Kernel, Model, ModelFailed, Pairing, Probes, RunModel,
+};
 use blondie_proto::wire::panic::Cause;
+use blondie_training::{Malformed, Shard};
 use bytes::Bytes;
 
 use crate::{Play, Refusal};
@@ -109,8 +111,10 @@ impl Play for WithModels {
         self.engines[0].kernel_name()
     }
 
-    fn models(&self) -> Vec<String> {
-        self.models.iter().map(|model| model.name().into()).collect()
+    fn abilities(&self) -> Abilities {
+        let mut abilities = Abilities::all();
+        self.models.iter().for_each(|model| abilities.add_model(model.name()));
+        abilities
     }
 
     fn play_batch(&mut self, pairings: &[Pairing], abandoned: &AtomicBool) -> Option<Vec<GameRecord>> {
@@ -144,7 +148,7 @@ impl Play for WithModels {
             .map_or(Ok(played.ok().flatten()), |reason| Err(Refusal { cause: Cause::ModelFailed, reason }))
     }
 
-    fn train(&mut self, piece: &Piece, abandoned: &AtomicBool) -> Result<Option<Bytes>, CheckpointError> {
-        self.engines[0].train(piece, abandoned)
+    fn train(&mut self, shard: &Shard, abandoned: &AtomicBool) -> Result<Option<Bytes>, Malformed> {
+        self.engines[0].train(shard, abandoned)
     }
 }

@@ -5,12 +5,11 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Weak};
 use std::time::Duration;
 
-use blondie_engine::{Abilities, ENGINE_VERSION, Genome, GenomeHash, Pairing};
-use blondie_methods::{Fingerprint, RunModel};
+use blondie_engine::{ENGINE_VERSION, Fingerprint, Genome, GenomeHash, Pairing, RunModel};
 use blondie_proto::wire::coordinator_client::CoordinatorClient;
 use blondie_proto::wire::from_worker::Message;
 use blondie_proto::wire::{self, to_worker};
-use blondie_proto::{Endpoint, KEEPALIVE, MAX_MESSAGE_BYTES, unreachable};
+use blondie_proto::{Endpoint, KEEPALIVE, MAX_MESSAGE_BYTES, ShardReceiver, unreachable};
 use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
 use tokio::task::spawn_blocking;
 use tokio::time::timeout;
@@ -20,8 +19,8 @@ use tonic::{Code, Request, Status, Streaming};
 
 use crate::Options;
 use crate::genomes::GenomeCache;
-use crate::pieces::Arriving;
-use crate::threads::{Job, Task, Threads};
+use crate::jobs::{Games, Jobs};
+use crate::threads::{Batch, Threads};
 
 /// How long a stopping worker waits for its goodbye to be heard.
 const FAREWELL: Duration = Duration::from_millis(500);
@@ -35,20 +34,19 @@ pub(crate) struct Session {
     unfinished: HashMap<u64, Weak<AtomicBool>>,
     /// The first waiting batch's genomes, safe from the cache's evictions.
     gathered: HashMap<GenomeHash, Genome>,
-    /// How many it has asked for and not yet got.
+    /// How many genomes the worker has asked for and not yet got.
     awaited: usize,
-    arriving: Arriving,
+    shards: ShardReceiver,
 }
 
 pub(crate) async fn open(endpoint: &Endpoint, options: &Options, threads: &Threads) -> Result<Session, Status> {
     let (outbound, queued) = unbounded_channel();
-    let models = threads.models.iter().map(|name| [Abilities::MODEL, name].concat());
     let hello = wire::Hello {
         name: options.name.clone(),
         engine_version: ENGINE_VERSION,
         kernel: threads.kernel.into(),
         threads: threads.count,
-        abilities: threads.abilities.on_this_machine().names().map(String::from).chain(models).collect(),
+        abilities: threads.abilities.clone().on_this_machine().names().map(String::from).collect(),
     };
     let _ = outbound.send(Message::Hello(hello).into());
     let mut request = Request::new(UnboundedReceiverStream::new(queued));
@@ -67,7 +65,7 @@ pub(crate) async fn open(endpoint: &Endpoint, options: &Options, threads: &Threa
         unfinished: HashMap::new(),
         gathered: HashMap::new(),
         awaited: 0,
-        arriving: Arriving::default(),
+        shards: ShardReceiver::default(),
     })
 }
 
@@ -85,14 +83,12 @@ impl Session {
                     let abandoned = self.take_on(batch.id);
                     self.waiting.push_back((batch, abandoned));
                 }
-                Some(to_worker::Message::Chunk(chunk)) => self.arriving.add(&chunk)?,
-                Some(to_worker::Message::Piece(piece)) => threads.hand(Job {
-                    batch: piece.batch,
-                    task: Task::Train(self.arriving.finish(piece)),
-                    announce: piece.announce,
-                    abandoned: self.take_on(piece.batch),
-                    reply: self.outbound.clone(),
-                }),
+                Some(to_worker::Message::Chunk(chunk)) => self.shards.add(&chunk)?,
+                Some(to_worker::Message::Piece(end)) => {
+                    let shard = self.shards.finish(end);
+                    let abandoned = self.take_on(end.batch);
+                    self.queue(threads, end.batch, Box::new(shard), end.announce, abandoned);
+                }
                 Some(to_worker::Message::Cancel(cancel)) => {
                     self.unfinished.get(&cancel.batch).into_iter().for_each(abandon)
                 }
@@ -118,6 +114,10 @@ impl Session {
         self.unfinished.retain(|_, flag| flag.strong_count() > 0);
         self.unfinished.insert(batch, Arc::downgrade(&abandoned));
         abandoned
+    }
+
+    fn queue(&self, threads: &Threads, id: u64, jobs: Box<dyn Jobs>, announce: bool, abandoned: Arc<AtomicBool>) {
+        threads.queue(Batch { id, jobs, announce, abandoned, reply: self.outbound.clone() });
     }
 
     async fn say_goodbye(&mut self) {
@@ -158,17 +158,12 @@ impl Session {
                 break;
             }
             let pairings = batch.to_pairings(&self.gathered).map_err(|error| unplayable(&error))?;
-            let model = batch.model.clone().unwrap_or_default();
-            let wire::Batch { id: batch, announce, .. } = *batch;
+            let wire::RunModel { run, fingerprint } = batch.model.clone().unwrap_or_default();
+            let model = RunModel { run, fingerprint: Fingerprint::from_bytes(&fingerprint) };
+            let wire::Batch { id, announce, .. } = *batch;
             let abandoned = Arc::clone(abandoned);
             self.load_tables(&pairings).await?;
-            threads.hand(Job {
-                batch,
-                task: games(pairings, model),
-                announce,
-                abandoned,
-                reply: self.outbound.clone(),
-            });
+            self.queue(threads, id, Box::new(Games { pairings, model }), announce, abandoned);
             self.gathered.clear();
             self.waiting.pop_front();
         }
@@ -185,14 +180,6 @@ impl Drop for Session {
     /// The coordinator has handed these batches on, and the threads are needed for the next session.
     fn drop(&mut self) {
         self.unfinished.values().for_each(abandon);
-    }
-}
-
-fn games(pairings: Vec<Pairing>, wire::RunModel { run, fingerprint }: wire::RunModel) -> Task {
-    if pairings.iter().any(|pairing| pairing.needs().has_model()) {
-        Task::PlayForModel(RunModel { run, fingerprint: Fingerprint::from_bytes(&fingerprint) }, pairings)
-    } else {
-        Task::Play(pairings)
     }
 }
 

@@ -22,7 +22,7 @@ fn leader(site: &Site) -> Coordinator {
 }
 
 #[test]
-fn a_worker_is_kept_while_a_piece_of_training_crawls_to_it() {
+fn a_worker_is_kept_while_a_shard_of_training_crawls_to_it() {
     const BYTES_A_SECOND: f64 = 75_000.0;
     let site = Site::sqlite();
     let settings = ["network.hidden=64,16", "learn.pieces=1", "play.games=2", "play.growth=2", "rating.games=0"];
@@ -33,7 +33,7 @@ fn a_worker_is_kept_while_a_piece_of_training_crawls_to_it() {
     site.wait_for("self-play", "state", "done");
     assert!(!coordinator.process.log().contains("lost a worker") && !worker.log().contains("trying again"));
     let seconds_to_the_worker = coordinator.metric("piece_bytes_total") / 2.0 / BYTES_A_SECOND;
-    assert!(seconds_to_the_worker > 9.0, "the piece is too small to outlast the limit on silence");
+    assert!(seconds_to_the_worker > 9.0, "the shard is too small to outlast the limit on silence");
 }
 
 /// On this link one frame of HTTP/2 takes longer than the time between two pings.

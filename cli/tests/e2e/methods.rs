@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use blondie_draughts::VariantName;
 use blondie_engine::{Architecture, Contestant, Genome, Pairing};
-use blondie_methods::{Config, Entrant, Evolution, Setting};
+use blondie_methods::{Config, Entrant, Match, Setting};
 use blondie_store::Database;
 use serde_json::json;
 
@@ -69,7 +69,9 @@ fn the_next_round_is_in_play_while_a_game_of_this_one_is_held_up() {
         contestant: Contestant::built_in(name, VariantName::English).unwrap(),
     };
     let config = Config::for_match(&[Setting::new("match.games", 20_100), Setting::new("game.move_limit", 3)]).unwrap();
-    let mut contest = Evolution::contest(&config, vec![entrant("random"), entrant("heuristic")], Vec::new()).unwrap();
+    let contest =
+        Match::new(config.match_settings().unwrap(), vec![entrant("random"), entrant("heuristic")], Vec::new())
+            .unwrap();
     let later: Arc<HashSet<u64>> =
         Arc::new(contest.plan_ahead(2).unwrap().games.iter().map(|game| game.pairing.seed).collect());
     let held = contest.plan().games[0].pairing.seed;

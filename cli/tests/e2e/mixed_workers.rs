@@ -108,7 +108,7 @@ fn training_goes_only_to_workers_that_know_its_variant() {
     let mut old = ScriptedWorker::connect(&coordinator.url(), lacking("board:russian")).unwrap();
     let _worker = site.spawn(&format!("worker --coordinator {}", coordinator.url()));
     site.wait_for("self-play", "state", "done");
-    assert!(old.piece_within(Duration::from_millis(200)).is_none());
+    assert!(old.shard_within(Duration::from_millis(200)).is_none());
 }
 
 #[test]

@@ -43,28 +43,28 @@ fn it_has_one_history_through_kills_on_any_kernel_and_number_of_workers() {
 }
 
 #[test]
-fn a_piece_is_reissued_and_audited_as_a_game_is() {
+fn a_shard_is_reissued_and_audited_as_a_game_is() {
     let site = Site::sqlite();
     site.run(&format!("run start self-play {SMALL} --generations 6")).succeeds();
     let coordinator = Coordinator::start(&site, "--audit-share 1");
     coordinator.wait_for_lead();
     let url = coordinator.url();
-    let liar = InProcessWorker::training(&url, "liar", honestly, |piece| {
-        let mut result = trained_honestly(piece).to_vec();
+    let liar = InProcessWorker::training(&url, "liar", honestly, |shard| {
+        let mut result = trained_honestly(shard).to_vec();
         result[100] ^= 1;
         result.into()
     });
     assert!(liar.refusal().contains("it gave wrong weights in run \"self-play\", generation 1, piece"));
 
-    let broken = InProcessWorker::training(&url, "broken", honestly, |piece| vec![0xff; piece.result_bytes()].into());
+    let broken = InProcessWorker::training(&url, "broken", honestly, |shard| vec![0xff; shard.result_bytes()].into());
     crate::support::until("its result is refused", || coordinator.metric("refused_results_total") > 0.0);
     drop(broken);
 
     let (thaw, frozen) = std::sync::mpsc::channel::<()>();
     let (has_frozen, freezing) = std::sync::mpsc::channel();
-    let _frozen = InProcessWorker::training(&url, "frozen", honestly, move |piece| {
+    let _frozen = InProcessWorker::training(&url, "frozen", honestly, move |shard| {
         let _ = (has_frozen.send(()), frozen.recv());
-        trained_honestly(piece)
+        trained_honestly(shard)
     });
     freezing.recv_timeout(Duration::from_secs(60)).unwrap();
     let _workers = ["one", "two"].map(|name| InProcessWorker::start(&url, name, honestly));
@@ -81,15 +81,15 @@ fn a_result_that_is_damaged_on_the_way_never_counts_even_with_no_audits() {
     let coordinator = Coordinator::start(&site, "--audit-share 0");
     coordinator.wait_for_lead();
     let url = coordinator.url();
-    let all_but_training = Abilities::all().names().filter(|&name| name != "job:training").map(Abilities::named);
-    let _player = InProcessWorker::with_abilities(&url, "player", all_but_training.collect(), honestly);
+    let all_but_training = Abilities::all().names().filter(|&name| name != "job:training").collect();
+    let _player = InProcessWorker::with_abilities(&url, "player", all_but_training, honestly);
     let trainer = ["job:training", "network:incremental", "board:english"].map(String::from).to_vec();
     for (has_hash, verdict) in [(true, "damaged on the way"), (false, "it gave wrong weights")] {
         let hello = wire::Hello { abilities: trainer.clone(), ..ScriptedWorker::hello("trainer") };
         let mut scripted = ScriptedWorker::connect(&url, hello).unwrap();
-        let (batch, piece) = scripted.piece_within(Duration::from_secs(60)).unwrap();
-        let mut result = trained_honestly(&piece).to_vec();
-        let hash = if has_hash { piece.hash_with(&result).into() } else { Vec::new() };
+        let (batch, shard) = scripted.shard_within(Duration::from_secs(60)).unwrap();
+        let mut result = trained_honestly(&shard).to_vec();
+        let hash = if has_hash { shard.hash_with(&result).into() } else { Vec::new() };
         result[100] ^= 1;
         wire::Chunk::cut(batch, &result.into()).for_each(|chunk| scripted.send(Message::Chunk(chunk)));
         scripted.send(Message::Trained(wire::Trained { batch, microseconds: 1000, hash }));
@@ -105,12 +105,12 @@ fn a_spoilt_run_says_how_to_go_on_from_its_last_sound_generation() {
     let site = Site::sqlite();
     site.run(&format!("run start self-play {SMALL} --generations 6")).succeeds();
     let coordinator = Coordinator::start(&site, "--audit-share 0");
-    let mut pieces = 0;
-    let faulty = InProcessWorker::training(&coordinator.url(), "faulty", honestly, move |piece| {
-        let mut result = trained_honestly(piece).to_vec();
-        pieces += 1;
-        // The 25th piece is of the third generation, and gets the signs of its first row wrong.
-        result[8..].iter_mut().skip(1).step_by(2).take(64).for_each(|byte| *byte ^= u8::from(pieces == 25) << 7);
+    let mut shards = 0;
+    let faulty = InProcessWorker::training(&coordinator.url(), "faulty", honestly, move |shard| {
+        let mut result = trained_honestly(shard).to_vec();
+        shards += 1;
+        // The 25th shard is of the third generation, and gets the signs of its first row wrong.
+        result[8..].iter_mut().skip(1).step_by(2).take(64).for_each(|byte| *byte ^= u8::from(shards == 25) << 7);
         result.into()
     });
     site.wait_for("self-play", "state", "done");
@@ -124,11 +124,11 @@ fn a_spoilt_run_says_how_to_go_on_from_its_last_sound_generation() {
 }
 
 #[test]
-fn a_fork_may_change_the_number_of_pieces() {
+fn a_fork_may_change_the_number_of_shards() {
     let site = Site::sqlite();
     site.run(&format!("evolve self-play --name whole {SMALL} --set learn.pieces=1 --generations 3")).succeeds();
-    for (name, source, pieces, at) in [("three", "whole", 3, 2), ("one", "three", 1, 4)] {
-        site.run(&format!("run fork {source} --name {name} --at {at} --set learn.pieces={pieces}")).succeeds();
+    for (name, source, shards, at) in [("three", "whole", 3, 2), ("one", "three", 1, 4)] {
+        site.run(&format!("run fork {source} --name {name} --at {at} --set learn.pieces={shards}")).succeeds();
         site.run(&format!("evolve --name {name} --generations {}", at + 3)).succeeds();
         assert_eq!(site.json(&format!("run verify {name}"))["replayed"], at + 3);
         assert_eq!(site.digests(name)[..at], site.digests(source)[..at]);

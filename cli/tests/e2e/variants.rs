@@ -82,7 +82,7 @@ fn a_worker_that_knows_two_variants_gets_no_game_of_a_third() {
     let site = Site::sqlite();
     let coordinator = Coordinator::start(&site, "strong --name new --generations 1 --set variant=russian");
     coordinator.wait_for_lead();
-    let known = Abilities::all().names().filter(|name| !name.contains("russian")).map(Abilities::named).collect();
+    let known = Abilities::all().names().filter(|name| !name.contains("russian")).collect();
     let _old = InProcessWorker::with_abilities(&coordinator.url(), "old", known, honestly);
     site.wait_for("new", "waiting", "no connected worker can play its games; start one of the coordinator's release");
     let _worker = site.spawn(&format!("worker --coordinator {}", coordinator.url()));

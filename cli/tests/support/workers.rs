@@ -7,10 +7,11 @@ use std::time::Duration;
 
 use blondie_draughts::GameRecord;
 use blondie_engine::{Abilities, ENGINE_VERSION, Engine, Genome, Kernel, Pairing};
-use blondie_methods::{CheckpointError, Piece};
+use blondie_proto::ShardReceiver;
 use blondie_proto::wire::coordinator_client::CoordinatorClient;
 use blondie_proto::wire::from_worker::Message;
 use blondie_proto::wire::{self, to_worker};
+use blondie_training::{Malformed, Shard};
 use blondie_worker::{Options, Play, WorkerError};
 use bytes::Bytes;
 use tokio::runtime::Runtime;
@@ -22,7 +23,7 @@ use tonic::{Status, Streaming};
 
 pub static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| Runtime::new().unwrap());
 
-type Train = Box<dyn FnMut(&Piece) -> Bytes + Send>;
+type Train = Box<dyn FnMut(&Shard) -> Bytes + Send>;
 
 struct Playing<F>(F, Abilities, Train);
 
@@ -32,21 +33,21 @@ impl<F: FnMut(&[Pairing]) -> Vec<GameRecord> + Send + 'static> Play for Playing<
     }
 
     fn abilities(&self) -> Abilities {
-        self.1
+        self.1.clone()
     }
 
     fn play_batch(&mut self, pairings: &[Pairing], _: &AtomicBool) -> Option<Vec<GameRecord>> {
         Some(self.0(pairings))
     }
 
-    fn train(&mut self, piece: &Piece, _: &AtomicBool) -> Result<Option<Bytes>, CheckpointError> {
-        Ok(Some(self.2(piece)))
+    fn train(&mut self, shard: &Shard, _: &AtomicBool) -> Result<Option<Bytes>, Malformed> {
+        Ok(Some(self.2(shard)))
     }
 }
 
 /// All but games with a start, rules or scores of their own.
 pub fn plain_games() -> Abilities {
-    Abilities::all().names().filter(|name| !name.starts_with("game:")).map(Abilities::named).collect()
+    Abilities::all().names().filter(|name| !name.starts_with("game:")).collect()
 }
 
 /// Plays as a real worker does.
@@ -55,8 +56,8 @@ pub fn honestly(pairings: &[Pairing]) -> Vec<GameRecord> {
 }
 
 /// Trains as a real worker does.
-pub fn trained_honestly(piece: &Piece) -> Bytes {
-    piece.train(Kernel::best(), &AtomicBool::new(false)).unwrap().unwrap()
+pub fn trained_honestly(shard: &Shard) -> Bytes {
+    shard.train(Kernel::best(), &AtomicBool::new(false)).unwrap().unwrap()
 }
 
 /// The real worker, with another way of playing a batch. It stops when it is dropped.
@@ -84,7 +85,7 @@ impl InProcessWorker {
         url: &str,
         name: &str,
         play: impl FnMut(&[Pairing]) -> Vec<GameRecord> + Send + 'static,
-        train: impl FnMut(&Piece) -> Bytes + Send + 'static,
+        train: impl FnMut(&Shard) -> Bytes + Send + 'static,
     ) -> Self {
         Self::spawn(url, name, Playing(play, Abilities::all(), Box::new(train)))
     }
@@ -118,10 +119,9 @@ pub struct ScriptedWorker {
     outbound: UnboundedSender<wire::FromWorker>,
     inbound: Streaming<wire::ToWorker>,
     batches: VecDeque<wire::Batch>,
-    /// Each piece of training with its batch, and the bytes of the next.
-    pieces: VecDeque<(u64, Piece)>,
-    chunks: Vec<u8>,
-    previous_start: Bytes,
+    /// Each shard of training with its batch.
+    shards: VecDeque<(u64, Shard)>,
+    receiver: ShardReceiver,
 }
 
 impl ScriptedWorker {
@@ -146,9 +146,8 @@ impl ScriptedWorker {
             outbound,
             inbound: RUNTIME.block_on(call)?.into_inner(),
             batches: VecDeque::new(),
-            pieces: VecDeque::new(),
-            chunks: Vec::new(),
-            previous_start: Bytes::new(),
+            shards: VecDeque::new(),
+            receiver: ShardReceiver::default(),
         })
     }
 
@@ -156,22 +155,18 @@ impl ScriptedWorker {
         self.outbound.send(message.into()).unwrap();
     }
 
-    /// Keeps a batch or a piece for later, and gives any genomes. `None` after `patience`.
+    /// Keeps a batch or a shard for later, and gives any genomes. `None` after `patience`.
     fn receive(&mut self, patience: Duration) -> Option<Result<Vec<Vec<u8>>, Status>> {
         let received = RUNTIME.block_on(async { tokio::time::timeout(patience, self.inbound.message()).await }).ok()?;
         Some(received.map(|message| match message.unwrap().message.unwrap() {
             to_worker::Message::Genomes(genomes) => genomes.genomes.into_iter().map(Vec::from).collect(),
             to_worker::Message::Cancel(_) => Vec::new(),
             to_worker::Message::Chunk(chunk) => {
-                self.chunks.extend(chunk.data);
+                self.receiver.add(&chunk).unwrap();
                 Vec::new()
             }
-            to_worker::Message::Piece(piece) => {
-                let mut examples = Bytes::from(std::mem::take(&mut self.chunks));
-                if piece.start_bytes > 0 {
-                    self.previous_start = examples.split_to(piece.start_bytes as usize);
-                }
-                self.pieces.push_back((piece.batch, Piece { start: self.previous_start.clone(), examples }));
+            to_worker::Message::Piece(end) => {
+                self.shards.push_back((end.batch, self.receiver.finish(end)));
                 Vec::new()
             }
             to_worker::Message::Batch(batch) => {
@@ -199,12 +194,12 @@ impl ScriptedWorker {
         Some((batch, pairings))
     }
 
-    /// The next piece of training with its batch, unless none comes within `patience`.
-    pub fn piece_within(&mut self, patience: Duration) -> Option<(u64, Piece)> {
-        while self.pieces.is_empty() {
+    /// The next shard of training with its batch, unless none comes within `patience`.
+    pub fn shard_within(&mut self, patience: Duration) -> Option<(u64, Shard)> {
+        while self.shards.is_empty() {
             self.receive(patience)?.unwrap();
         }
-        self.pieces.pop_front()
+        self.shards.pop_front()
     }
 
     pub fn batch(&mut self) -> (wire::Batch, Vec<Pairing>) {

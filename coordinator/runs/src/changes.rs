@@ -1,7 +1,7 @@
 //! The changes that can be made to a stored run. Each goes through the database, so it works with or without a live
 //! coordinator.
 
-use blondie_methods::{Config, Setting, Stop};
+use blondie_methods::{Config, RunKind, Setting, Stop};
 use blondie_store::{Database, Run, RunName, RunState};
 
 use crate::RunError;
@@ -44,10 +44,10 @@ pub(crate) fn require_same_history(run: &Run, stored: &Config, wanted: &Config) 
 /// The configuration of a run that is an evolution.
 fn evolution_config(run: &Run) -> Result<Config, RunError> {
     let config = run.config()?;
-    if config.is_match() {
-        refuse!("{:?} is a match, which cannot be extended or forked", run.name());
+    match config.kind() {
+        RunKind::Evolution(_) => Ok(config),
+        RunKind::Match(_) => refuse!("{:?} is a match, which cannot be extended or forked", run.name()),
     }
-    Ok(config)
 }
 
 /// Stops a run until it is resumed. One that is paused stays so.

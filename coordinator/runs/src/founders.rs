@@ -1,7 +1,7 @@
 //! What a run starts from, by its key `start.from`: some networks, or the founders of another run.
 
 use blondie_engine::{PlayerSource, PlayerSpec, WeightFile};
-use blondie_methods::{Config, Evolution, Setting};
+use blondie_methods::{Config, Evolution, RunKind, Setting};
 use blondie_store::{Database, Location, Origin};
 
 use crate::refuse;
@@ -16,7 +16,7 @@ pub(crate) struct Founders {
 enum Given {
     Networks(Vec<WeightFile>),
     /// Another run's first checkpoint, and the settings that it was made with.
-    State(Vec<u8>, Config),
+    State(Vec<u8>, Box<Config>),
 }
 
 pub(crate) fn is_of_a_run(name: &str) -> bool {
@@ -33,7 +33,7 @@ fn origin_of(file: &WeightFile) -> Option<Origin> {
 }
 
 impl Founders {
-    /// Those that a configuration names, if it does not start from random networks.
+    /// The founders that a configuration names, if it does not start from random networks.
     pub async fn of(config: &Config, location: &Location) -> Result<Option<Self>, RunError> {
         let Some(names) = config.starts_from().map(listed) else { return Ok(None) };
         let finding = async {
@@ -67,12 +67,12 @@ impl Founders {
             return Ok(None);
         };
         let config = database.config_at(&run, 1).await?;
-        let Some((_, state)) = database.checkpoint(&run, 0..=0).await?.filter(|_| !config.is_match()) else {
+        let (RunKind::Evolution(_), Some((_, state))) = (config.kind(), database.checkpoint(&run, 0..=0).await?) else {
             refuse!("the run {:?} did not start from a network, so it has no generation 0", run.name());
         };
         let mut origins = database.origins(&run).await?;
         origins.retain(|origin| !origin.is_fork);
-        Ok(Some(Self { given: Given::State(state, config), origins }))
+        Ok(Some(Self { given: Given::State(state, config.into()), origins }))
     }
 
     /// The settings that fit a preset to these founders.

@@ -27,7 +27,7 @@ pub use facts::{facts, overview};
 pub use networks::{NetworkError, Which, stored_network};
 pub use position::read_position;
 pub use repeat::repeating_file;
-pub use replay::{Rebuilder, Replay, check_digest, complete, rebuild};
+pub use replay::{Rebuilder, Replay, check_digest, complete, match_report, rebuild};
 pub use request::{RunRequest, read_settings, source_settings, with_changes};
 pub use run_names::{player_at, player_of, run_and_generation, whole_run};
 pub use storable::check_for_workers;

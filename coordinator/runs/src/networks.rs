@@ -1,7 +1,7 @@
 //! A run's networks as weight files.
 
 use blondie_engine::WeightFile;
-use blondie_methods::IndividualId;
+use blondie_methods::{IndividualId, RunKind};
 use blondie_store::{Database, Run, RunName, StoreError};
 use serde_json::{Value, json};
 
@@ -42,7 +42,7 @@ pub enum NetworkError {
 pub async fn stored_network(database: &mut Database, run: &Run, which: Which) -> Result<WeightFile, NetworkError> {
     let name = run.name().clone();
     let finished = run.generations();
-    if run.config()?.is_match() {
+    if let RunKind::Match(_) = run.config()?.kind() {
         return Err(NetworkError::Match(name));
     }
     let (generation, found) = match which {

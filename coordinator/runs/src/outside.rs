@@ -3,8 +3,8 @@
 //! Each step goes through the database and may be repeated, so the program and the coordinator can both start again.
 
 use blondie_draughts::VariantName;
-use blondie_engine::{PlayerSource, PlayerSpec, WeightFile};
-use blondie_methods::{Config, Evolution, Fingerprint, IndividualId, Input, Opponents, Schedule, Setting, Stop};
+use blondie_engine::{Fingerprint, PlayerSource, PlayerSpec, WeightFile};
+use blondie_methods::{Config, Evolution, IndividualId, Input, Opponents, Schedule, Setting, Stop};
 use blondie_store::{Database, Evaluation, Location, Run, RunName, RunState, StoreError};
 
 use crate::check_for_workers;

@@ -1,6 +1,6 @@
 //! Writes the file of settings that repeats a stored run.
 
-use blondie_methods::{Config, Setting};
+use blondie_methods::{Config, RunKind, Setting};
 use blondie_store::{Database, Run, RunState};
 
 use crate::founders::{Founders, is_of_a_run};
@@ -13,7 +13,7 @@ use crate::{RunError, phases};
 pub async fn repeating_file(database: &mut Database, run: &Run) -> Result<String, RunError> {
     let own = run.config()?;
     let first = database.config_at(run, 1).await?;
-    if own.is_match() {
+    if let RunKind::Match(_) = own.kind() {
         refuse!("{:?} is a match, which no file describes; `blondie run verify` plays it again", run.name());
     }
     let limits = own.entries().filter(|(key, _)| key.starts_with("stop."));

@@ -34,13 +34,13 @@ pub async fn verify(
     let mut engines: Vec<Engine> = (0..crate::cores()).map(|_| Engine::new(kernel)).collect();
     let mut replay = Replay::open(database, run, generations.start().saturating_sub(1)).await?;
     let mut verified = Verified::default();
-    while replay.evolution.generations() < *generations.end() {
+    while replay.generations() < *generations.end() {
         replay.require_input(database, run).await?;
-        let round = replay.evolution.plan();
+        let round = replay.planner.plan();
         let number = round.generation;
         let (digest, engine) = database.digest(run, number).await?;
         let wanted = generations.contains(&number);
-        let has_model = round.games.iter().any(|game| game.pairing.needs().has_model());
+        let has_model = round.games.iter().any(|game| game.pairing.has_model());
         let is_repeatable = engine == ENGINE_VERSION && !has_model;
         let mut check = |round: &Round, records: &[Option<GameRecord>]| {
             verified.games += if wanted { records.iter().flatten().count() as u64 } else { 0 };
@@ -61,11 +61,12 @@ pub async fn verify(
         if wanted
             && !replay.forks_after(number)
             && let Some(winner) = database.winner(run, number).await?
-            && let Some(round) = replay.evolution.closing_round()
+            && let Some(evolution) = replay.planner.as_evolution()
+            && let Some(round) = evolution.closing_round()
         {
             let records = database.records(run, &round).await?;
             check(&round, &records)?;
-            let standings = replay.evolution.close(&complete(&round, records)?);
+            let standings = evolution.close(&complete(&round, records)?);
             if standings
                 .first()
                 .is_none_or(|best| (best.individual.id, &best.individual.genome) != (winner.0, &winner.1))
@@ -75,7 +76,7 @@ pub async fn verify(
         }
         if let Some((_, state)) = database.checkpoint(run, number..=number).await?
             && !replay.forks_after(number)
-            && state != replay.evolution.checkpoint()
+            && state != replay.planner.checkpoint()
         {
             let finding = format!("generation {number}: the checkpoint is not the state that the games lead to");
             return Err(unsound(run, number, &finding));

@@ -17,7 +17,7 @@ pub(super) struct Checkpoint {
 
 impl Checkpoint {
     pub fn after(replay: &Replay) -> Self {
-        Self { generation: replay.evolution.generations(), games: replay.evolution.games() }
+        Self { generation: replay.generations(), games: replay.planner.history().games }
     }
 
     pub fn is_due(&self, latest: &Generation, games: u64) -> bool {

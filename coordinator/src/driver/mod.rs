@@ -4,26 +4,26 @@
 //! it goes back to a checkpoint, takes every game that is stored, and asks for the rest.
 
 mod checkpoints;
+mod learning;
 mod referee;
 mod rounds;
-mod training;
 
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, mpsc};
 use std::time::{Duration, Instant};
 
-use blondie_engine::{ENGINE_VERSION, Engine, Kernel};
-use blondie_methods::{Generation, RunModel, Stop, Subject};
+use blondie_engine::{ENGINE_VERSION, Engine, Kernel, RunModel};
+use blondie_methods::{Evolution, Generation, Match, Round, Stop, Subject};
 use blondie_runs::{Replay, check_digest, complete};
 use blondie_store::{Database, Journal, Lack, Progress, Purpose, Run, RunState, RunWrites, StoreError, lock};
 use cpu_time::ThreadTime;
 
+use crate::jobs::Product;
 use crate::metrics::Metrics;
-use crate::scheduler::{Event, JobId, QueueId, Scheduler};
+use crate::scheduler::{Event, QueueId, RoundId, Scheduler};
 use checkpoints::Checkpoint;
 use rounds::OpenRound;
-use training::OpenTraining;
 
 /// How often a run that waits for input looks for it, in case it has come through another coordinator.
 const INPUT_EVERY: Duration = Duration::from_millis(50);
@@ -72,7 +72,6 @@ pub(crate) fn start(shared: &Arc<Shared>, run: Run) -> std::io::Result<DriverHan
         run,
         open: BTreeMap::new(),
         ahead: VecDeque::new(),
-        training: None,
         latest_played: 0,
         curve: BTreeMap::new(),
         watched: None,
@@ -106,10 +105,9 @@ struct Driver {
     progress: Progress,
     /// The latest generation whose curve games have been asked for.
     measured: u32,
-    open: BTreeMap<JobId, OpenRound>,
+    open: BTreeMap<RoundId, OpenRound>,
     /// The open rounds of the generations after the one that is being played, in order.
-    ahead: VecDeque<JobId>,
-    training: Option<OpenTraining>,
+    ahead: VecDeque<(RoundId, Arc<Round>)>,
     /// No later generation had a game stored when the driver started.
     latest_played: u32,
     /// The latest mean payoffs by generation, for the rule that stops a run when they level off.
@@ -176,43 +174,46 @@ impl Driver {
         let mut replay = self.read(async |database| Replay::open(database, &self.run, stored.settled).await)?;
         let mut checkpoint = Checkpoint::after(&replay);
         self.name_model(&replay);
-        while replay.evolution.generations() < stored.generations {
+        while replay.generations() < stored.generations {
             self.replay_round(&mut replay)?;
         }
 
         self.cpu_seconds = 0.0;
         let mut began = Instant::now();
         let reason = loop {
-            if let Some(reason) =
-                replay.evolution.conclusion().or(self.reason_to_stop(stop, replay.evolution.generations())?)
-            {
+            let conclusion = replay.planner.as_match().and_then(Match::conclusion);
+            if let Some(reason) = conclusion.or(self.reason_to_stop(stop, replay.generations())?) {
                 break reason;
             }
             began += self.wait_for_input(&mut replay)?;
             let generation = self.play_generation(&mut replay, stop)?;
             let seconds = std::mem::replace(&mut began, Instant::now()).elapsed().as_secs_f64();
             let generations = generation.number;
-            let games = replay.evolution.games();
+            let games = replay.planner.history().games;
             self.progress.generations = generations;
             self.progress.games = games;
             self.progress.seconds += seconds;
-            let state = checkpoint.is_due(&generation, games).then(|| replay.evolution.checkpoint());
+            let state = checkpoint.is_due(&generation, games).then(|| replay.planner.checkpoint());
             if state.is_some() {
                 checkpoint = Checkpoint::after(&replay);
             }
+            let report = self.timed(|| replay.planner.as_match().and_then(Match::report));
             let cpu_seconds = std::mem::take(&mut self.cpu_seconds);
             self.write(|writes| {
                 writes.generation(&generation, seconds, cpu_seconds);
+                report.iter().for_each(|report| writes.report(generations, report));
                 state.into_iter().for_each(|state| writes.checkpoint(generations, state));
             });
             self.shared.metrics.generations.inc();
             self.open_curves(generation)?;
         };
-        self.ahead.drain(..).for_each(|job| _ = self.open.remove(&job));
-        if let Some(round) = replay.evolution.closing_round() {
-            let job = self.open_round(round, Purpose::Closing, None)?;
-            let (round, records) = self.finish_round(job)?;
-            self.write(|writes| writes.closing_round(round.generation, &replay.evolution.close(&records)));
+        self.ahead.drain(..).for_each(|(id, _)| _ = self.open.remove(&id));
+        if let Some(evolution) = replay.planner.as_evolution()
+            && let Some(round) = evolution.closing_round()
+        {
+            let (id, round) = self.open_games(round, Purpose::Closing, None)?;
+            let records = self.finish_round(id, Product::into_record)?;
+            self.write(|writes| writes.closing_round(round.generation, &evolution.close(&records)));
         }
         while !self.open.is_empty() {
             self.take_event()?;
@@ -224,7 +225,7 @@ impl Driver {
     fn replay_round(&mut self, replay: &mut Replay) -> Result<(), Halt> {
         self.read(async |database| replay.require_input(database, &self.run).await)?;
         self.name_model(replay);
-        let round = replay.evolution.plan();
+        let round = replay.planner.plan();
         let records = self.read(async |database| database.records(&self.run, &round).await)?;
         let Some(generation) = self.learn(replay, &round, &complete(&round, records)?)? else { return Ok(()) };
         check_digest(
@@ -253,7 +254,7 @@ impl Driver {
     /// Returns when the method can plan, with the time that it has waited. Curves are still taken in meanwhile.
     fn wait_for_input(&mut self, replay: &mut Replay) -> Result<Duration, Halt> {
         let began = Instant::now();
-        while replay.evolution.waits_for_input() {
+        while replay.waits_for_input() {
             let is_ready = self.read(async |database| replay.feed(database, &self.run).await)?;
             self.set_lack((!is_ready).then_some(Lack::Input));
             if is_ready {
@@ -267,30 +268,32 @@ impl Driver {
 
     /// Asks for the rounds of later generations that the method can tell already.
     fn plan_ahead(&mut self, replay: &Replay, stop: &Stop) -> Result<(), Halt> {
-        let first = replay.evolution.generations() + 2 + self.ahead.len() as u32;
+        let first = replay.generations() + 2 + self.ahead.len() as u32;
         for generation in first..=stop.generations.min(replay.last_of_phase()) {
-            let Some(round) = self.timed(|| replay.evolution.plan_ahead(generation)) else { break };
-            let job = self.open_round(round, Purpose::Selection, None)?;
-            self.ahead.push_back(job);
+            let Some(round) = self.timed(|| replay.planner.plan_ahead(generation)) else { break };
+            let opened = self.open_games(round, Purpose::Selection, None)?;
+            self.ahead.push_back(opened);
         }
         Ok(())
     }
 
     fn play_generation(&mut self, replay: &mut Replay, stop: &Stop) -> Result<Generation, Halt> {
+        let helper_time =
+            |replay: &Replay| replay.planner.as_evolution().map_or(Duration::ZERO, Evolution::helper_time);
         loop {
             self.shared.journal.wait_for_room(&self.cancel, self.run.id());
-            let helped = replay.evolution.helper_time();
-            let job = match self.ahead.pop_front() {
-                Some(job) => job,
+            let helped = helper_time(replay);
+            let (id, round) = match self.ahead.pop_front() {
+                Some(opened) => opened,
                 None => {
-                    let round = self.timed(|| replay.evolution.plan());
-                    self.open_round(round, Purpose::Selection, None)?
+                    let round = self.timed(|| replay.planner.plan());
+                    self.open_games(round, Purpose::Selection, None)?
                 }
             };
             self.plan_ahead(replay, stop)?;
-            let (round, records) = self.finish_round(job)?;
+            let records = self.finish_round(id, Product::into_record)?;
             let generation = self.learn(replay, &round, &records)?;
-            self.cpu_seconds += replay.evolution.helper_time().saturating_sub(helped).as_secs_f64();
+            self.cpu_seconds += helper_time(replay).saturating_sub(helped).as_secs_f64();
             if let Some(generation) = generation {
                 return Ok(generation);
             }

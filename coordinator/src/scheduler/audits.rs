@@ -1,9 +1,9 @@
-//! An audit needs a second worker. Where none is worth waiting for, the coordinator plays the game, if it has the tables for that.
+//! An audit needs a second worker. Where none is worth waiting for, the coordinator does the job, if it has the tables for that.
 
 use blondie_engine::Abilities;
 
-use super::job::Job;
-use super::{Connected, LeaseId, Scheduler, StreamId, job_of};
+use super::round::ScheduledRound;
+use super::{Connected, LeaseId, Scheduler, StreamId, round_of};
 
 /// Whether these streams are of two workers or more.
 pub(super) fn are_several<'a>(streams: impl Iterator<Item = &'a Connected>) -> bool {
@@ -12,41 +12,45 @@ pub(super) fn are_several<'a>(streams: impl Iterator<Item = &'a Connected>) -> b
 }
 
 impl Scheduler {
-    /// Refers every waiting audit of a round that has only one trusted worker who can play it and answers.
+    /// Refers every waiting audit of a round that has only one trusted worker who can do it and answers.
     pub(super) fn refer_stranded_audits(&mut self) {
         for (&id, queue) in &mut self.queues {
-            let is_stranded = |job: &Job| {
-                let able = self.streams.iter().filter(|&(&id, stream)| job.can_go_to(id, stream.abilities));
+            let is_stranded = |round: &ScheduledRound| {
+                let able = self.streams.iter().filter(|&(&id, stream)| round.can_go_to(id, &stream.abilities));
                 let is_trusted =
-                    |stream: &&Connected| stream.answers() && !stream.is_in_doubt((id, queue), job.purpose);
-                job.can_be_refereed(self.own_abilities)
+                    |stream: &&Connected| stream.answers() && !stream.is_in_doubt((id, queue), round.terms.priority);
+                round.can_be_refereed(&self.own_abilities)
                     && !are_several(able.map(|(_, stream)| stream).filter(is_trusted))
             };
-            let stranded: Vec<_> =
-                queue.jobs.iter().filter(|(_, job)| job.waiting() > 0 && is_stranded(job)).map(|(&id, _)| id).collect();
-            for job in stranded {
-                let verdicts = queue.jobs.get_mut(&job).map(Job::refer_waiting).unwrap_or_default();
-                queue.announce(job, verdicts, &self.metrics);
+            let stranded: Vec<_> = queue
+                .rounds
+                .iter()
+                .filter(|(_, round)| round.waiting() > 0 && is_stranded(round))
+                .map(|(&id, _)| id)
+                .collect();
+            for round in stranded {
+                let verdicts = queue.rounds.get_mut(&round).map(ScheduledRound::refer_waiting).unwrap_or_default();
+                queue.announce(round, verdicts);
             }
         }
     }
 
-    /// Has the games of a lease audited, whatever the share.
+    /// Has the jobs of a lease audited, whatever the share.
     pub fn demand_audit(&mut self, stream: StreamId, lease: LeaseId) {
         let mut leases = self.streams.get(&stream).into_iter().flat_map(|stream| &stream.leases);
         if let Some(lease) = leases.find(|held| held.id == lease)
-            && let Some(job) = job_of(&mut self.queues, lease)
+            && let Some(round) = round_of(&mut self.queues, lease)
         {
-            lease.games.iter().for_each(|&game| job.audit(game));
+            lease.jobs.iter().for_each(|&job| round.audit(job));
         }
     }
 
     /// Whether some round needs endgame tables that the coordinator is not known to have.
     pub fn lacks_tables(&self) -> bool {
-        self.queues.values().flat_map(|queue| queue.jobs.values()).any(|job| !job.can_be_refereed(self.own_abilities))
+        self.rounds().any(|(_, round)| !round.can_be_refereed(&self.own_abilities))
     }
 
-    /// Tells the scheduler what the coordinator can play itself.
+    /// Tells the scheduler what the coordinator can do itself.
     pub fn set_own_abilities(&mut self, abilities: Abilities) {
         self.own_abilities = abilities;
     }

@@ -1,35 +1,34 @@
 //! Hands out leases, and notices the overdue ones.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
 use std::time::Instant;
 
-use blondie_engine::Abilities;
-use blondie_store::Purpose;
-
 use super::audits::are_several;
-use super::job::{Job, Offer, Taker};
+use super::round::{Offer, ScheduledRound, Taker};
 use super::{
-    Connected, Event, JobId, Lease, LeaseId, Queue, QueueId, Scheduler, Shortage, StreamId, able_threads, job_of, pace,
-    shares,
+    Connected, Event, Lease, LeaseId, Order, Queue, QueueId, RoundId, Scheduler, Shortage, StreamId, Timing,
+    able_threads, pace, round_of, shares,
 };
+use crate::jobs::{Batch, Priority};
 
-/// Curve games only fill idle threads until they are this many generations old. Then they go first, or a cluster
-/// that is never idle would never play them.
-const CURVE_GRACE: u32 = 4;
+/// Jobs in the background only fill idle threads until they are this many generations old. Then they go first, or a cluster
+/// that is never idle would never do them.
+const BACKGROUND_GRACE: u32 = 4;
 
-/// In seconds of play.
+/// In seconds of work.
 const LONGEST_TURN: f64 = 1.0;
 
 /// Going through so many workers costs less than a batch's messages.
 const FEW_WORKERS: usize = 16;
 
 impl Connected {
-    fn pieces(&self) -> usize {
-        self.leases.iter().filter(|lease| lease.purpose == Purpose::Training && lease.limit.is_none()).count()
+    fn urgent_leases(&self) -> usize {
+        self.leases.iter().filter(|lease| lease.priority == Priority::Urgent && lease.limit.is_none()).count()
     }
 
-    fn has_room_for_a_piece(&self) -> bool {
-        self.pieces() < 2 * self.free_threads() && self.takes_more()
+    fn has_room_for_urgent_job(&self) -> bool {
+        self.urgent_leases() < 2 * self.free_threads() && self.takes_more()
     }
 
     fn takes_more(&self) -> bool {
@@ -43,54 +42,49 @@ impl Connected {
 }
 
 impl Scheduler {
-    /// Gives a batch to every idle thread, and then a second to fetch while it plays the first.
+    /// Gives a batch to every idle thread, and then a second to fetch while it does the first.
     pub(super) fn dispatch(&mut self, now: Instant) {
         self.refer_stranded_audits();
-        self.deal_pieces(now);
+        self.lease_urgent_jobs(now);
         for batches_a_thread in [1, 2] {
-            if !self.has_waiting_games() {
+            if !self.has_waiting_jobs() {
                 return;
             }
-            let ready: Vec<StreamId> = self
-                .streams
-                .iter()
-                .filter(|(_, stream)| stream.has_room(batches_a_thread))
-                .map(|(id, _)| *id)
-                .collect();
-            for id in ready {
+            let ready = self.streams.iter().filter(|(_, stream)| stream.has_room(batches_a_thread));
+            for id in Vec::from_iter(ready.map(|(&id, _)| id)) {
                 self.fill(id, batches_a_thread, now);
             }
         }
     }
 
-    /// [`Self::dispatch`] when one worker has reported. While games wait that nobody has had, all others have all that they can
+    /// [`Self::dispatch`] when one worker has reported. While jobs wait that nobody has had, all others have all that they can
     /// take, so a large cluster is not gone through for each batch.
     pub(super) fn dispatch_after_report(&mut self, stream: StreamId, now: Instant) {
-        let mut jobs = self.queues.values().flat_map(|queue| queue.jobs.values());
-        let is_simple = self.streams.len() > FEW_WORKERS && self.queues.values().all(|queue| queue.limits.is_empty());
+        let mut timings = self.queues.values().flat_map(|queue| &queue.timings);
+        let is_simple = self.streams.len() > FEW_WORKERS && timings.all(|timing| timing.limit.is_none());
         if is_simple
             && self.streams.contains_key(&stream)
-            && jobs
-                .any(|job| job.purpose != Purpose::Curve && job.purpose != Purpose::Training && job.has_fresh_games())
+            && self.rounds().any(|(_, round)| round.terms.priority == Priority::Normal && round.has_fresh_jobs())
         {
-            self.deal_pieces(now);
+            self.lease_urgent_jobs(now);
             [1, 2].into_iter().for_each(|batches_a_thread| self.fill(stream, batches_a_thread, now));
         } else {
             self.dispatch(now);
         }
     }
 
-    /// A run cannot go on without its pieces, so they wait for no room: each thread takes up to two, and does them next. They
+    /// A run cannot go on without its urgent jobs, so they wait for no room: each thread takes up to two, and does them next. They
     /// go to the workers that have the fewest, and of those to the quickest.
-    fn deal_pieces(&mut self, now: Instant) {
-        let has_pieces =
-            |queue: &Queue| queue.jobs.values().any(|job| job.purpose == Purpose::Training && job.waiting() > 0);
-        while let Some(queue) = self.queues.iter().find_map(|(&id, queue)| has_pieces(queue).then_some(id)) {
+    fn lease_urgent_jobs(&mut self, now: Instant) {
+        let has_urgent_jobs = |queue: &Queue| {
+            queue.rounds.values().any(|round| round.terms.priority == Priority::Urgent && round.waiting() > 0)
+        };
+        while let Some(queue) = self.queues.iter().find_map(|(&id, queue)| has_urgent_jobs(queue).then_some(id)) {
             let load = |stream: &Connected| {
-                let pace = stream.paces.get(&(queue, Purpose::Training)).and_then(|pace| pace.0);
-                (stream.pieces() as f64 / f64::from(stream.worker.threads), pace.unwrap_or(f64::MAX))
+                let pace = stream.pace(queue, Priority::Urgent);
+                (stream.urgent_leases() as f64 / f64::from(stream.worker.threads), pace.unwrap_or(f64::MAX))
             };
-            let ready = self.streams.iter().filter(|(_, stream)| stream.has_room_for_a_piece());
+            let ready = self.streams.iter().filter(|(_, stream)| stream.has_room_for_urgent_job());
             let mut ready: Vec<_> = ready.map(|(&id, stream)| (load(stream), stream.has_room(1), id)).collect();
             ready.sort_by(|(a, ..), (b, ..)| a.0.total_cmp(&b.0).then(a.1.total_cmp(&b.1)));
             if !ready.into_iter().any(|(_, is_idle, id)| self.lease_to(id, true, is_idle, now)) {
@@ -99,86 +93,92 @@ impl Scheduler {
         }
     }
 
-    fn has_waiting_games(&self) -> bool {
-        self.queues.values().flat_map(|queue| queue.jobs.values()).any(|job| job.waiting() > 0)
+    fn has_waiting_jobs(&self) -> bool {
+        self.rounds().any(|(_, round)| round.waiting() > 0)
     }
 
     fn fill(&mut self, id: StreamId, batches_a_thread: usize, now: Instant) {
         while self.streams[&id].has_room(batches_a_thread) && self.lease_to(id, false, batches_a_thread == 1, now) {}
     }
 
-    /// The jobs with games waiting for this worker, most deserving first.
-    fn candidates(&self, stream: StreamId, trains: bool, for_idle_thread: bool) -> Vec<(QueueId, JobId)> {
-        let abilities = self.streams[&stream].abilities;
+    /// The rounds with jobs waiting for this worker, most deserving first.
+    fn candidates(&self, stream: StreamId, urgent: bool, for_idle_thread: bool) -> Vec<(QueueId, RoundId)> {
+        let abilities = &self.streams[&stream].abilities;
         let mut ranked = Vec::new();
         for (&queue_id, queue) in &self.queues {
-            for (&job_id, job) in
-                queue.jobs.iter().filter(|(_, job)| job.waiting() > 0 && job.can_go_to(stream, abilities))
+            for (&round_id, round) in
+                queue.rounds.iter().filter(|(_, round)| round.waiting() > 0 && round.can_go_to(stream, abilities))
             {
-                let is_filler = job.purpose == Purpose::Curve && job.work.generation() + CURVE_GRACE > queue.generation;
-                if (for_idle_thread || !is_filler) && (job.purpose == Purpose::Training) == trains {
-                    ranked.push((is_filler, queue.turn, queue_id, job_id));
+                let is_filler = round.terms.priority == Priority::Background
+                    && round.jobs.generation() + BACKGROUND_GRACE > queue.generation;
+                if (for_idle_thread || !is_filler) && (round.terms.priority == Priority::Urgent) == urgent {
+                    ranked.push((is_filler, queue.turn, queue_id, round_id));
                 }
             }
         }
         ranked.sort_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
-        ranked.into_iter().map(|(.., queue, job)| (queue, job)).collect()
+        ranked.into_iter().map(|(.., queue, round)| (queue, round)).collect()
     }
 
-    /// Leases one batch of games, or one piece if it `trains`, if there is one that this worker may have.
-    fn lease_to(&mut self, stream_id: StreamId, trains: bool, for_idle_thread: bool, now: Instant) -> bool {
+    /// Leases one batch, of `urgent` jobs or of others, if there is one that this worker may have.
+    fn lease_to(&mut self, stream_id: StreamId, urgent: bool, for_idle_thread: bool, now: Instant) -> bool {
         let id = LeaseId(self.next_id());
-        let candidates = self.candidates(stream_id, trains, for_idle_thread);
-        let jobs = candidates.iter().map(|(queue, job)| &self.queues[queue].jobs[job]);
-        let selection_waiting: usize = jobs.filter(|job| job.purpose != Purpose::Curve).map(Job::waiting).sum();
-        for (queue_id, job_id) in candidates {
+        let candidates = self.candidates(stream_id, urgent, for_idle_thread);
+        let rounds = candidates.iter().map(|(queue, round)| &self.queues[queue].rounds[round]);
+        let foreground_waiting: usize =
+            rounds.filter(|round| round.terms.priority != Priority::Background).map(ScheduledRound::waiting).sum();
+        for (queue_id, round_id) in candidates {
             let queue = &self.queues[&queue_id];
-            // Where the coordinator cannot stand in for a slow worker's audits, that worker has to play them.
-            let hedged = self.streams[&stream_id].is_in_doubt((queue_id, queue), queue.jobs[&job_id].purpose)
-                && queue.jobs[&job_id].can_be_refereed(self.own_abilities);
-            let limit = queue.limits.get(&queue.jobs[&job_id].purpose).copied();
+            let round = &queue.rounds[&round_id];
+            let priority = round.terms.priority;
+            // Where the coordinator cannot stand in for a slow worker's audits, that worker has to do them.
+            let hedged = self.streams[&stream_id].is_in_doubt((queue_id, queue), priority)
+                && round.can_be_refereed(&self.own_abilities);
+            let Timing { limit, pace: usual, .. } = *queue.timing(priority);
+            let has_urgent_jobs = queue.timing(Priority::Urgent).pace.0.is_some();
             if limit.is_some_and(|limit| !shares::is_below(&self.streams, limit)) {
                 continue;
             }
             let (Some(stream), Some(queue)) = (self.streams.get_mut(&stream_id), self.queues.get_mut(&queue_id)) else {
                 break;
             };
-            let Some(job) = queue.jobs.get_mut(&job_id) else { break };
-            let purpose = job.purpose;
-            let usual = queue.paces.get(&purpose).and_then(|pace| pace.0);
-            let own = stream.paces.get(&(queue_id, purpose)).and_then(|pace| pace.0);
+            let Some(round) = queue.rounds.get_mut(&round_id) else { break };
+            let waiting = foreground_waiting.max(round.waiting());
+            let threads = able_threads(&self.threads, &round.terms.needs);
+            let longest = pace::longest_batch(round.has_model, has_urgent_jobs, threads);
             // A worker that has not shown its pace may be a very slow one.
-            let waiting = selection_waiting.max(job.waiting());
-            let threads = able_threads(&self.threads, job.needs);
-            let longest = pace::longest_batch(job.needs, queue.paces.contains_key(&Purpose::Training), threads);
-            let size = pace::batch_size(own, longest, job.work.len(), waiting, threads).min(job.largest_batch);
+            let own = stream.pace(queue_id, priority);
+            let size =
+                pace::batch_size(own, longest, round.jobs.len(), waiting, threads).min(round.terms.largest_batch);
             let taker = Taker {
                 worker: stream.worker.id,
                 holds_nothing: stream.leases.is_empty(),
                 for_idle_thread,
                 is_in_doubt: hedged,
             };
-            let (games, alone) = match job.offer(taker, (job_id, stream.hands.entry(queue_id).or_default()), size) {
-                Offer::Games(games) => (games, false),
-                Offer::Alone(game) => (vec![game], true),
+            let (jobs, alone) = match round.offer(taker, (round_id, stream.genomes.entry(queue_id).or_default()), size)
+            {
+                Offer::Jobs(jobs) => (jobs, false),
+                Offer::Alone(job) => (vec![job], true),
                 Offer::Wait => break,
                 Offer::Nothing => continue,
             };
-            queue.served += games.len() as f64 * usual.unwrap_or(0.01);
+            queue.served += jobs.len() as f64 * usual.0.unwrap_or(0.01);
             if queue.served > queue.turn + LONGEST_TURN {
                 queue.turn = queue.served;
             }
-            let model = job.needs.has_model().then(|| queue.model.clone());
+            let model = round.has_model.then(|| queue.model.clone());
+            let batch =
+                Batch { id: id.0, jobs: Arc::clone(&round.jobs), indices: jobs.clone(), model, announce: alone };
             // If the stream has just ended, `leave` is about to free the lease.
-            let _ = stream.orders.send(job.work.order(id, &games, model, alone));
-            let queue = queue_id;
-            let job = job_id;
+            let _ = stream.orders.send(Order::Batch(batch));
             stream.leases.push(Lease {
                 id,
-                queue,
-                job,
-                purpose,
-                games,
+                queue: queue_id,
+                round: round_id,
+                priority,
+                games: round.terms.games_a_job * jobs.len() as u64,
+                jobs,
                 issued: now,
                 alone,
                 hedged,
@@ -194,39 +194,41 @@ impl Scheduler {
         false
     }
 
-    /// Offers the games of overdue leases to other workers. Call it several times a second.
+    /// Offers the jobs of overdue leases to other workers. Call it several times a second.
     pub fn tick(&mut self, now: Instant) {
         self.share_threads(now);
-        let idle: HashSet<Abilities> =
-            self.streams.values().filter(|stream| stream.leases.is_empty()).map(|stream| stream.abilities).collect();
+        let idle: Vec<&Connected> = self.streams.values().filter(|stream| stream.leases.is_empty()).collect();
+        let has_idle_worker = !idle.is_empty();
+        let has_idle_taker: HashMap<RoundId, bool> = self
+            .rounds()
+            .map(|(&id, round)| (id, idle.iter().any(|stream| stream.abilities.cover(&round.terms.needs))))
+            .collect();
         for stream in self.streams.values_mut() {
-            // While another worker that could play them idles, a slow one is held to the usual pace, and an unknown pace is no excuse.
+            // While another worker that could do them idles, a slow one is held to the usual pace, and an unknown pace is no excuse.
             let expected = |lease: &Lease| {
-                let own = stream.paces.get(&(lease.queue, lease.purpose)).and_then(|pace| pace.0);
-                let usual = self.queues.get(&lease.queue).and_then(|queue| queue.paces.get(&lease.purpose)?.0);
-                let job = self.queues.get(&lease.queue).and_then(|queue| queue.jobs.get(&lease.job));
-                let someone_idles = idle.iter().any(|abilities| job.is_none_or(|job| abilities.cover(job.needs)));
+                let own = stream.pace(lease.queue, lease.priority);
+                let usual = self.queues.get(&lease.queue).and_then(|queue| queue.timing(lease.priority).pace.0);
+                let someone_idles = has_idle_taker.get(&lease.round).copied().unwrap_or(has_idle_worker);
                 let seconds = if someone_idles && lease.limit.is_none() { usual.or(Some(0.0)) } else { own.or(usual) };
-                seconds.map(|seconds| seconds * lease.games.len() as f64)
+                seconds.map(|seconds| seconds * lease.jobs.len() as f64)
             };
-            // A lease may have had to wait for the longest of the others, but is not left behind a long game.
+            // A lease may have had to wait for the longest of the others, but is not left behind a long job.
             let longest =
                 stream.leases.iter().filter(|lease| lease.limit.is_none()).filter_map(expected).fold(0.0, f64::max);
             let mut blamed = HashSet::new();
             for lease in stream.leases.iter().filter(|lease| !lease.overdue) {
                 let Some(seconds) = expected(lease) else { continue };
-                let job = self.queues.get(&lease.queue).and_then(|queue| queue.jobs.get(&lease.job));
-                let holders = job.map_or(1, |job| job.holders(lease.games[0]));
+                let round = self.queues.get(&lease.queue).and_then(|queue| queue.rounds.get(&lease.round));
+                let holders = round.map_or(1, |round| round.holders(lease.jobs[0]));
                 if now - lease.issued > pace::patience(seconds + longest, holders) {
                     blamed.insert(lease.id);
                 }
             }
             for lease in stream.leases.iter_mut().filter(|lease| blamed.contains(&lease.id)) {
                 lease.overdue = true;
-                if let Some(job) = job_of(&mut self.queues, lease) {
-                    self.metrics
-                        .reissued_games
-                        .inc_by(lease.games.iter().filter(|&&game| job.stop_waiting_for(game)).count() as u64);
+                if let Some(round) = round_of(&mut self.queues, lease) {
+                    let reissued = lease.jobs.iter().filter(|&&job| round.stop_waiting_for(job)).count();
+                    self.metrics.reissued_games.inc_by(reissued as u64);
                 }
             }
         }
@@ -238,16 +240,17 @@ impl Scheduler {
 
     fn report_shortages(&mut self) {
         for queue in self.queues.values_mut() {
-            let shortage_of = |job: &Job| {
-                let able = || self.streams.iter().filter(|&(&id, stream)| job.can_go_to(id, stream.abilities));
+            let shortage_of = |round: &ScheduledRound| {
+                let able = || self.streams.iter().filter(|&(&id, stream)| round.can_go_to(id, &stream.abilities));
                 if able().next().is_none() {
-                    return (!self.streams.is_empty()).then_some(Shortage::Worker(job.needs));
+                    return (!self.streams.is_empty()).then_some(Shortage::Worker(round.terms.needs.clone()));
                 }
-                let is_unchecked = !job.can_be_refereed(self.own_abilities) && job.awaits_an_audit();
+                let is_unchecked = !round.can_be_refereed(&self.own_abilities) && round.awaits_an_audit();
                 (is_unchecked && !are_several(able().map(|(_, stream)| stream))).then_some(Shortage::Auditor)
             };
-            let shortage = queue.jobs.values().find_map(shortage_of);
-            if std::mem::replace(&mut queue.shortage, shortage) != shortage {
+            let shortage = queue.rounds.values().find_map(shortage_of);
+            if queue.shortage != shortage {
+                queue.shortage.clone_from(&shortage);
                 let _ = queue.events.send(Event::Short(shortage));
             }
         }

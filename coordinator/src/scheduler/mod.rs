@@ -1,36 +1,34 @@
-//! Decides which worker plays which games. It knows rounds, not methods, and does no I/O: callers bring the time.
+//! Decides which worker does which jobs. It knows neither methods nor kinds of job, and does no I/O: callers bring the time.
 //!
-//! A lease is only a hint. A game gives the same result wherever it is played, so a late one is simply offered to
+//! A lease is only a hint. A job gives the same result wherever it is done, so a late one is simply offered to
 //! another worker too.
 
 mod audits;
-mod deck;
 mod dispatch;
+mod fresh;
 mod hedging;
-mod job;
 mod pace;
 mod refusals;
+mod round;
 mod shares;
 #[cfg(test)]
 mod tests;
-mod work;
 
 use std::collections::{BTreeMap, HashMap};
 use std::sync::{Arc, mpsc};
 use std::time::{Duration, Instant};
 
-use blondie_engine::{Abilities, Pairing, Random};
-use blondie_methods::{Piece, RunModel};
-use blondie_store::{Activity, Purpose, WorkerCounts, WorkerId, WorkerInfo};
+use blondie_engine::{Abilities, Random, RunModel};
+use blondie_store::{Activity, WorkerCounts, WorkerId, WorkerInfo};
 use tokio::sync::mpsc::UnboundedSender;
 
+use crate::jobs::{Batch, Claim, Jobs, Priority, Product};
 use crate::metrics::Metrics;
-use deck::Hand;
-use job::{CRASHES_TO_FAIL, Job};
+use fresh::WorkerGenomes;
 use pace::Pace;
+use round::{CRASHES_TO_FAIL, ScheduledRound};
 
-pub(crate) use job::{Claim, Comparison};
-pub(crate) use work::{Product, Work};
+pub(crate) use round::Comparison;
 
 macro_rules! identifiers {
     ($($(#[$doc:meta])* $name:ident),*) => {$(
@@ -45,15 +43,14 @@ identifiers! {
     StreamId,
     /// One driver's place in the scheduler.
     QueueId,
-    JobId,
+    RoundId,
     LeaseId
 }
 
 /// What the scheduler tells a worker's stream.
 #[derive(Debug)]
 pub(crate) enum Order {
-    Play { lease: LeaseId, pairings: Vec<Pairing>, model: Option<Arc<RunModel>>, announce: bool },
-    Train { lease: LeaseId, piece: Piece, announce: bool },
+    Batch(Batch),
     Cancel(LeaseId),
     Dismiss(String),
 }
@@ -61,22 +58,22 @@ pub(crate) enum Order {
 /// What the scheduler tells a run's driver.
 #[derive(Debug)]
 pub(crate) enum Event {
-    Decided(JobId, Vec<(usize, Comparison)>),
+    Decided(RoundId, Vec<(usize, Comparison)>),
     /// From now on one of the run's rounds lacks this, although there are workers; or else no round lacks anything.
     Short(Option<Shortage>),
-    /// A curve's round will not be finished, for this reason.
-    GivenUp(JobId, String),
+    /// A round in the background will not be finished, for this reason.
+    GivenUp(RoundId, String),
     Failed(String),
     /// Some run has been given input.
     Input,
 }
 
 /// What keeps a round from being finished.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Shortage {
-    /// No worker can play games with these needs.
+    /// No worker can do jobs with these needs.
     Worker(Abilities),
-    /// Only one worker can play its games, and the coordinator lacks the tables to audit them.
+    /// Only one worker can do the round's jobs, and the coordinator lacks the tables to audit them.
     Auditor,
 }
 
@@ -90,9 +87,11 @@ pub(crate) struct Elapsed {
 struct Lease {
     id: LeaseId,
     queue: QueueId,
-    job: JobId,
-    purpose: Purpose,
-    games: Vec<usize>,
+    round: RoundId,
+    priority: Priority,
+    jobs: Vec<usize>,
+    /// What the jobs add to the games that the worker has played.
+    games: u64,
     issued: Instant,
     alone: bool,
     /// Whether its worker was in doubt.
@@ -101,7 +100,7 @@ struct Lease {
     overdue: bool,
     /// When it was first seen among those that its worker has a thread for.
     in_play_since: Option<Instant>,
-    /// The limit that its run has on threads for such games. Such a lease takes a thread for a long time.
+    /// The limit that its run has on threads for such jobs. Such a lease takes a thread for a long time.
     limit: Option<usize>,
     called_off: bool,
 }
@@ -111,30 +110,48 @@ struct Connected {
     abilities: Abilities,
     orders: UnboundedSender<Order>,
     leases: Vec<Lease>,
-    paces: HashMap<(QueueId, Purpose), Pace>,
-    hands: HashMap<QueueId, Hand>,
+    paces: HashMap<(QueueId, Priority), Pace>,
+    genomes: HashMap<QueueId, WorkerGenomes>,
 }
 
 impl Connected {
-    /// A long game that is late says nothing of the worker's other threads.
+    /// The seconds that the worker takes for one of a run's jobs, once it has shown that.
+    fn pace(&self, queue: QueueId, priority: Priority) -> Option<f64> {
+        self.paces.get(&(queue, priority))?.0
+    }
+
+    /// A long job that is late says nothing of the worker's other threads.
     fn is_stalled(&self) -> bool {
         self.leases.iter().any(|lease| lease.overdue && lease.limit.is_none())
     }
 
-    /// Whether it can play more games soon.
+    /// Whether the worker can take more jobs soon.
     fn answers(&self) -> bool {
         !self.is_stalled() && self.free_threads() > 0
     }
 }
 
+/// How long a run's jobs of one priority take, and what follows from that.
+#[derive(Default)]
+struct Timing {
+    pace: Pace,
+    /// The most seconds that one of the leases has been in play.
+    longest_in_play: Option<f64>,
+    /// The threads that long jobs may have beside lighter runs.
+    limit: Option<usize>,
+    /// A worker whose jobs take more seconds than these is in doubt.
+    slowest_trusted: Option<f64>,
+}
+
 /// One run's rounds.
 struct Queue {
     events: mpsc::Sender<Event>,
-    jobs: BTreeMap<JobId, Job>,
-    paces: HashMap<Purpose, Pace>,
+    rounds: BTreeMap<RoundId, ScheduledRound>,
+    /// For each priority.
+    timings: [Timing; Priority::ALL.len()],
     /// The generation of its latest round.
     generation: u32,
-    /// Seconds of play leased so far.
+    /// Seconds of work leased so far.
     served: f64,
     /// What `served` was when its turn began. The run with the least goes next. A turn lasts a round, up to a limit:
     /// runs that took turns batch by batch would all end their rounds together, and leave the workers idle.
@@ -145,12 +162,6 @@ struct Queue {
     model: Arc<RunModel>,
     /// When it last had a round.
     last_at_work: Option<Instant>,
-    /// The most seconds that one of its leases has been in play.
-    longest_in_play: HashMap<Purpose, f64>,
-    /// The threads that its long games may have beside lighter runs.
-    limits: HashMap<Purpose, usize>,
-    /// A worker whose games take more seconds than these is in doubt.
-    slowest_trusted: HashMap<Purpose, f64>,
 }
 
 pub(crate) struct Scheduler {
@@ -169,7 +180,7 @@ pub(crate) struct Scheduler {
 }
 
 impl Scheduler {
-    /// `secret` picks the audited games, so that a worker cannot tell which they are.
+    /// `secret` picks the audited jobs, so that a worker cannot tell which they are.
     pub fn new(audit_share: f64, secret: u64, shut_out: Vec<(WorkerId, String)>, metrics: Metrics) -> Self {
         Self {
             streams: BTreeMap::new(),
@@ -191,6 +202,10 @@ impl Scheduler {
         self.latest_id
     }
 
+    fn rounds(&self) -> impl Iterator<Item = (&RoundId, &ScheduledRound)> {
+        self.queues.values().flat_map(|queue| &queue.rounds)
+    }
+
     /// Ends every stream and driver, and takes no more.
     pub fn close(&mut self) {
         self.closed = true;
@@ -201,37 +216,30 @@ impl Scheduler {
 
     pub fn open_queue(&mut self, events: mpsc::Sender<Event>) -> QueueId {
         let id = QueueId(self.next_id());
-        self.queues.insert(
-            id,
-            Queue {
-                events,
-                jobs: BTreeMap::new(),
-                paces: HashMap::new(),
-                generation: 0,
-                served: 0.0,
-                turn: 0.0,
-                shortage: None,
-                model: Arc::default(),
-                last_at_work: None,
-                longest_in_play: HashMap::new(),
-                limits: HashMap::new(),
-                slowest_trusted: HashMap::new(),
-            },
-        );
+        let queue = Queue {
+            events,
+            rounds: BTreeMap::new(),
+            timings: Default::default(),
+            generation: 0,
+            served: 0.0,
+            turn: 0.0,
+            shortage: None,
+            model: Arc::default(),
+            last_at_work: None,
+        };
+        self.queues.insert(id, queue);
         id
     }
 
-    /// Drops a run's rounds, and calls off the games that are being played for it.
+    /// Drops a run's rounds, and calls off the jobs that are being done for it.
     pub fn close_queue(&mut self, id: QueueId) {
         self.queues.remove(&id);
         for stream in self.streams.values_mut() {
-            stream.hands.remove(&id);
+            stream.genomes.remove(&id);
             stream.paces.retain(|(queue, _), _| *queue != id);
-            stream
-                .leases
-                .iter()
-                .filter(|lease| lease.queue == id)
-                .for_each(|lease| drop(stream.orders.send(Order::Cancel(lease.id))));
+            for lease in stream.leases.iter().filter(|lease| lease.queue == id) {
+                let _ = stream.orders.send(Order::Cancel(lease.id));
+            }
         }
     }
 
@@ -244,26 +252,26 @@ impl Scheduler {
     pub fn set_model(&mut self, id: QueueId, model: RunModel) {
         if let Some(queue) = self.queues.get_mut(&id) {
             queue.model = model.into();
-            queue.jobs.values_mut().for_each(|job| job.refusals = Default::default());
+            queue.rounds.values_mut().for_each(|round| round.refusals = Default::default());
         }
     }
 
-    /// Asks for some games of a round.
-    pub fn submit(&mut self, id: QueueId, work: Work, purpose: Purpose, wanted: &[usize], now: Instant) -> JobId {
-        let job = JobId(self.next_id());
-        let others = self.queues.iter().filter(|(other, queue)| **other != id && !queue.jobs.is_empty());
+    /// Asks for some jobs of a round.
+    pub fn submit(&mut self, id: QueueId, jobs: Arc<dyn Jobs>, wanted: &[usize], now: Instant) -> RoundId {
+        let round = RoundId(self.next_id());
+        let others = self.queues.iter().filter(|(other, queue)| **other != id && !queue.rounds.is_empty());
         let least_served = others.map(|(_, queue)| queue.served).reduce(f64::min).unwrap_or(0.0);
         if let Some(queue) = self.queues.get_mut(&id).filter(|_| !wanted.is_empty()) {
             let wanted = wanted.iter().map(|&index| (index, self.audits.uniform() < self.audit_share));
-            queue.generation = queue.generation.max(work.generation());
-            queue.jobs.insert(job, Job::new(work, purpose, wanted, &queue.model));
+            queue.generation = queue.generation.max(jobs.generation());
+            queue.rounds.insert(round, ScheduledRound::new(jobs, wanted, &queue.model, &self.metrics));
             // A new run, or one that had little to do, has no claim to more than a moment's catching up.
             queue.served = queue.served.max(least_served - 1.0);
             queue.turn = queue.served;
             queue.last_at_work = Some(now);
             self.dispatch(now);
         }
-        job
+        round
     }
 
     /// Takes on a worker, or says why it is shut out.
@@ -279,25 +287,23 @@ impl Scheduler {
         }
         let id = StreamId(self.next_id());
         if !self.closed {
-            *self.threads.entry(abilities).or_default() += worker.threads as usize;
-            self.streams.insert(
-                id,
-                Connected {
-                    worker,
-                    abilities,
-                    orders,
-                    leases: Vec::new(),
-                    paces: HashMap::new(),
-                    hands: HashMap::new(),
-                },
-            );
+            *self.threads.entry(abilities.clone()).or_default() += worker.threads as usize;
+            let stream = Connected {
+                worker,
+                abilities,
+                orders,
+                leases: Vec::new(),
+                paces: HashMap::new(),
+                genomes: HashMap::new(),
+            };
+            self.streams.insert(id, stream);
             self.metrics.workers.set(self.streams.len() as i64);
             self.dispatch(now);
         }
         Ok(id)
     }
 
-    /// Frees the games of a worker whose stream has ended. It `died` if it said no goodbye.
+    /// Frees the jobs of a worker whose stream has ended. It `died` if it said no goodbye.
     pub fn leave(&mut self, id: StreamId, died: bool, now: Instant) {
         let Some(stream) = self.streams.remove(&id) else { return };
         self.threads.entry(stream.abilities).and_modify(|threads| *threads -= stream.worker.threads as usize);
@@ -305,12 +311,12 @@ impl Scheduler {
         self.metrics.workers.set(self.streams.len() as i64);
         self.set_trusted_paces();
         for lease in stream.leases {
-            let Some(job) = job_of(&mut self.queues, &lease) else { continue };
-            self.metrics.returned_games.inc_by(lease.games.len() as u64);
+            let Some(round) = round_of(&mut self.queues, &lease) else { continue };
+            self.metrics.returned_games.inc_by(lease.jobs.len() as u64);
             let alone = lease.alone && lease.started;
-            let fatal = lease.games.iter().filter(|&&game| job.take_back(game, stream.worker.id, died, alone)).count();
+            let fatal = lease.jobs.iter().filter(|&&job| round.take_back(job, stream.worker.id, died, alone)).count();
             if fatal > 0 {
-                let place = job.work.place_of(&lease.games);
+                let place = round.place_of(&lease.jobs);
                 self.fail(
                     lease.queue,
                     format!("{place}: {CRASHES_TO_FAIL} workers died while each played that game and no other"),
@@ -343,9 +349,9 @@ impl Scheduler {
     /// Ends a lease that will have no results.
     pub fn abandoned(&mut self, stream: StreamId, lease: LeaseId, now: Instant) {
         if let Some((worker, lease)) = self.end_lease(stream, lease)
-            && let Some(job) = job_of(&mut self.queues, &lease)
+            && let Some(round) = round_of(&mut self.queues, &lease)
         {
-            lease.games.iter().for_each(|&game| _ = job.take_back(game, worker.id, false, false));
+            lease.jobs.iter().for_each(|&job| _ = round.take_back(job, worker.id, false, false));
         }
         self.dispatch(now);
     }
@@ -356,31 +362,31 @@ impl Scheduler {
         }
     }
 
-    /// Takes a checked product for each game of a lease.
+    /// Takes a checked product for each job of a lease.
     pub fn report(&mut self, stream: StreamId, lease: LeaseId, products: Vec<Product>, elapsed: Elapsed, now: Instant) {
         let Some((worker, lease)) = self.end_lease(stream, lease) else { return };
         // No batch can have taken longer than its lease, whatever the worker says.
-        let games = products.len();
+        let jobs = products.len();
         let cpu = elapsed.cpu;
         let elapsed = elapsed.wall.min(now - lease.issued);
-        let cpu_seconds = cpu.min(elapsed).as_secs_f64() / games as f64;
-        let played = if lease.purpose == Purpose::Training { 0 } else { games as u64 };
-        self.activity.push(Activity::new(&worker, played, elapsed.as_secs_f64()));
+        let cpu_seconds = cpu.min(elapsed).as_secs_f64() / jobs as f64;
+        self.activity.push(Activity::new(&worker, lease.games, elapsed.as_secs_f64()));
         if let Some(queue) = self.queues.get_mut(&lease.queue)
-            && let Some(job) = queue.jobs.get_mut(&lease.job)
+            && let Some(round) = queue.rounds.get_mut(&lease.round)
         {
-            let decide = |(&game, product)| {
-                Some((game, job.report(game, Claim { worker: Arc::clone(&worker), product, cpu_seconds })?))
+            let decide = |(&job, product)| {
+                Some((job, round.report(job, Claim { worker: Arc::clone(&worker), product, cpu_seconds })?))
             };
-            let verdicts: Vec<_> = lease.games.iter().zip(products).filter_map(decide).collect();
+            let verdicts: Vec<_> = lease.jobs.iter().zip(products).filter_map(decide).collect();
             // A late batch of one worker says nothing of the others' pace.
-            if !(lease.overdue || lease.hedged) || !queue.paces.contains_key(&lease.purpose) {
-                queue.paces.entry(lease.purpose).or_default().observe(games, elapsed);
+            let usual = &mut queue.timing_mut(lease.priority).pace;
+            if !(lease.overdue || lease.hedged) || usual.0.is_none() {
+                usual.observe(jobs, elapsed);
             }
-            queue.announce(lease.job, verdicts, &self.metrics);
+            queue.announce(lease.round, verdicts);
         }
         if let Some(stream) = self.streams.get_mut(&stream).filter(|_| self.queues.contains_key(&lease.queue)) {
-            stream.paces.entry((lease.queue, lease.purpose)).or_default().observe(games, elapsed);
+            stream.paces.entry((lease.queue, lease.priority)).or_default().observe(jobs, elapsed);
         }
         self.dispatch_after_report(stream, now);
     }
@@ -402,32 +408,36 @@ impl Scheduler {
 }
 
 impl Queue {
-    fn is_waiting(&self) -> bool {
-        self.jobs.values().all(|job| job.purpose == Purpose::Curve)
+    fn timing(&self, priority: Priority) -> &Timing {
+        &self.timings[priority as usize]
     }
 
-    /// Passes verdicts on to the driver, and drops the job once it has no undecided game.
-    fn announce(&mut self, id: JobId, verdicts: Vec<(usize, Comparison)>, metrics: &Metrics) {
-        let Some(job) = self.jobs.get(&id).filter(|_| !verdicts.is_empty()) else { return };
-        let [accepted, audited] = match job.work {
-            Work::Games(_) => [&metrics.games, &metrics.audited_games],
-            Work::Training { .. } => [&metrics.pieces, &metrics.audited_pieces],
-        };
-        accepted.inc_by(verdicts.len() as u64);
-        audited.inc_by(verdicts.iter().filter(|(game, _)| job.is_audited(*game)).count() as u64);
-        if job.is_decided() {
-            self.jobs.remove(&id);
+    fn timing_mut(&mut self, priority: Priority) -> &mut Timing {
+        &mut self.timings[priority as usize]
+    }
+
+    fn is_waiting(&self) -> bool {
+        self.rounds.values().all(|round| round.terms.priority == Priority::Background)
+    }
+
+    /// Passes verdicts on to the driver, and drops the round once it has no undecided job.
+    fn announce(&mut self, id: RoundId, verdicts: Vec<(usize, Comparison)>) {
+        let Some(round) = self.rounds.get(&id).filter(|_| !verdicts.is_empty()) else { return };
+        round.terms.accepted.inc_by(verdicts.len() as u64);
+        round.terms.audited.inc_by(verdicts.iter().filter(|(job, _)| round.is_audited(*job)).count() as u64);
+        if round.is_decided() {
+            self.rounds.remove(&id);
         }
         // A driver that has gone is about to have its queue closed.
         let _ = self.events.send(Event::Decided(id, verdicts));
     }
 }
 
-/// The threads that can play games with these needs.
-fn able_threads(threads: &BTreeMap<Abilities, usize>, needs: Abilities) -> usize {
+/// The threads that can do jobs with these needs.
+fn able_threads(threads: &BTreeMap<Abilities, usize>, needs: &Abilities) -> usize {
     threads.iter().filter(|(abilities, _)| abilities.cover(needs)).map(|(_, threads)| threads).sum()
 }
 
-fn job_of<'a>(queues: &'a mut BTreeMap<QueueId, Queue>, lease: &Lease) -> Option<&'a mut Job> {
-    queues.get_mut(&lease.queue)?.jobs.get_mut(&lease.job)
+fn round_of<'a>(queues: &'a mut BTreeMap<QueueId, Queue>, lease: &Lease) -> Option<&'a mut ScheduledRound> {
+    queues.get_mut(&lease.queue)?.rounds.get_mut(&lease.round)
 }

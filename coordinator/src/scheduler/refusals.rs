@@ -3,9 +3,9 @@
 use std::time::{Duration, Instant};
 
 use blondie_proto::wire::panic::Cause;
-use blondie_store::Purpose;
 
-use super::{Event, JobId, LeaseId, QueueId, Scheduler, StreamId, job_of};
+use super::{Event, LeaseId, QueueId, RoundId, Scheduler, StreamId, round_of};
+use crate::jobs::Priority;
 
 /// How long a round that all workers have refused waits for another worker, such as one that is being restarted.
 pub(super) const WAIT_FOR_ANOTHER: Duration = Duration::from_secs(10);
@@ -43,9 +43,9 @@ impl Scheduler {
     pub fn refused(&mut self, stream: StreamId, lease: LeaseId, cause: Cause, reason: &str, now: Instant) {
         let Some((worker, lease)) = self.end_lease(stream, lease) else { return };
         let run = self.queues.get(&lease.queue).map(|queue| queue.model.run.clone());
-        if let Some(job) = job_of(&mut self.queues, &lease) {
-            lease.games.iter().for_each(|&game| _ = job.take_back(game, worker.id, false, false));
-            let place = job.work.place_of(&lease.games);
+        if let Some(round) = round_of(&mut self.queues, &lease) {
+            lease.jobs.iter().for_each(|&job| _ = round.take_back(job, worker.id, false, false));
+            let place = round.place_of(&lease.jobs);
             let name = &worker.name;
             let sentence = match cause {
                 Cause::Unspecified => Some(format!("{place}: the worker {name} panicked: {reason}")),
@@ -60,7 +60,7 @@ impl Scheduler {
                 tracing::warn!(run, "{sentence}");
             }
             let is_of_the_model = cause == Cause::ModelFailed;
-            job.refusals.add(stream, sentence.map(|sentence| Fault { is_of_the_model, sentence }));
+            round.refusals.add(stream, sentence.map(|sentence| Fault { is_of_the_model, sentence }));
         }
         self.end_stranded_rounds(now);
         self.dispatch(now);
@@ -68,22 +68,26 @@ impl Scheduler {
 
     /// Fails each run with a round that no worker is left for. A model's error does not wait, since its caller does.
     pub(super) fn end_stranded_rounds(&mut self, now: Instant) {
-        let mut ended: Vec<(QueueId, JobId, Fault)> = Vec::new();
+        let mut ended: Vec<(QueueId, RoundId, Fault)> = Vec::new();
         for (&queue_id, queue) in &mut self.queues {
-            for (&job_id, job) in queue.jobs.iter_mut().filter(|(_, job)| job.refusals.worst.is_some()) {
-                let has_a_worker = self.streams.iter().any(|(&id, stream)| job.can_go_to(id, stream.abilities));
-                let refusals = &mut job.refusals;
+            for (&round_id, round) in queue.rounds.iter_mut().filter(|(_, round)| round.refusals.worst.is_some()) {
+                let has_a_worker = self.streams.iter().any(|(&id, stream)| round.can_go_to(id, &stream.abilities));
+                let refusals = &mut round.refusals;
                 refusals.stranded_since = (!has_a_worker).then(|| refusals.stranded_since.unwrap_or(now));
                 let Some(since) = refusals.stranded_since else { continue };
                 let is_due = |worst: &mut Fault| worst.is_of_the_model || now - since >= WAIT_FOR_ANOTHER;
-                ended.extend(refusals.worst.take_if(is_due).map(|fault| (queue_id, job_id, fault)));
+                ended.extend(refusals.worst.take_if(is_due).map(|fault| (queue_id, round_id, fault)));
             }
         }
-        for (queue_id, job_id, Fault { is_of_the_model, sentence }) in ended {
+        for (queue_id, round_id, Fault { is_of_the_model, sentence }) in ended {
             let Some(queue) = self.queues.get_mut(&queue_id) else { continue };
             // A finished generation cannot be taken back, so failing for its curve would block the run for good.
-            if queue.jobs.remove(&job_id).is_some_and(|job| is_of_the_model && job.purpose == Purpose::Curve) {
-                let _ = queue.events.send(Event::GivenUp(job_id, sentence));
+            if queue
+                .rounds
+                .remove(&round_id)
+                .is_some_and(|round| is_of_the_model && round.terms.priority == Priority::Background)
+            {
+                let _ = queue.events.send(Event::GivenUp(round_id, sentence));
             } else {
                 self.fail(queue_id, sentence);
             }

@@ -1,27 +1,26 @@
-//! Keeps threads for runs of short games beside a run of long ones.
+//! Keeps threads for runs of short jobs beside a run of long ones.
 //!
-//! Taking turns is not enough, since a turn cannot be shorter than a game. So a run of long games gets a limit on its
-//! threads for as long as far lighter runs are at work, and the games that it has beyond that are called off.
+//! Taking turns is not enough, since a turn cannot be shorter than a job. So a run of long jobs gets a limit on its
+//! threads for as long as far lighter runs are at work, and the jobs that it has beyond that are called off.
 
 use std::collections::{BTreeMap, HashMap};
 use std::time::{Duration, Instant};
 
-use blondie_store::Purpose;
-
 use super::pace::LONGEST_BATCH;
 use super::{Connected, Lease, Order, QueueId, Scheduler, Shortage, StreamId};
+use crate::jobs::Priority;
 
-/// A run is far lighter if its games are this many times shorter.
+/// A run is far lighter if its jobs are this many times shorter.
 const LIGHTER: f64 = 8.0;
 
 /// A run keeps its share through a pause between two rounds that is no longer than this.
 const LONGEST_PAUSE: Duration = Duration::from_secs(1);
 
-/// A game of fewer seconds is waited for, and not called off.
+/// A job of fewer seconds is waited for, and not called off.
 const WORTH_CALLING_OFF: f64 = 0.5;
 
 impl Connected {
-    /// Its threads that no limited lease has.
+    /// The worker's threads that no limited lease has.
     pub(super) fn free_threads(&self) -> usize {
         (self.worker.threads as usize).saturating_sub(self.leases.iter().filter(|lease| lease.limit.is_some()).count())
     }
@@ -35,58 +34,60 @@ pub(super) fn is_below(streams: &BTreeMap<StreamId, Connected>, limit: usize) ->
 
 impl Scheduler {
     pub(super) fn share_threads(&mut self, now: Instant) {
-        let lengths = self.game_lengths(now);
+        let lengths = self.job_lengths(now);
         self.set_limits(&lengths, now);
         self.call_off_surplus(&lengths);
     }
 
-    /// The seconds that each kind of game takes. Until one has ended, that is how long one has been in play.
-    fn game_lengths(&mut self, now: Instant) -> HashMap<(QueueId, Purpose), f64> {
+    /// The seconds that each kind of job takes. Until one has ended, that is how long one has been in play.
+    fn job_lengths(&mut self, now: Instant) -> HashMap<(QueueId, Priority), f64> {
         for stream in self.streams.values_mut() {
             for lease in stream.leases.iter_mut().take(stream.worker.threads as usize) {
                 let seconds = (now - *lease.in_play_since.get_or_insert(now)).as_secs_f64();
                 if let Some(queue) = self.queues.get_mut(&lease.queue) {
-                    let longest = queue.longest_in_play.entry(lease.purpose).or_default();
+                    let longest = queue.timing_mut(lease.priority).longest_in_play.get_or_insert_default();
                     *longest = longest.max(seconds);
                 }
             }
         }
         let mut lengths = HashMap::new();
         for (&id, queue) in &self.queues {
-            lengths.extend(queue.longest_in_play.iter().map(|(&purpose, &seconds)| ((id, purpose), seconds)));
-            lengths.extend(queue.paces.iter().filter_map(|(&purpose, pace)| Some(((id, purpose), pace.0?))));
+            for (priority, timing) in Priority::ALL.into_iter().zip(&queue.timings) {
+                lengths.extend(timing.pace.0.or(timing.longest_in_play).map(|seconds| ((id, priority), seconds)));
+            }
         }
         lengths
     }
 
     /// The lighter runs keep their equal shares of the threads, rounded down, but at least one and never all.
-    fn set_limits(&mut self, lengths: &HashMap<(QueueId, Purpose), f64>, now: Instant) {
+    fn set_limits(&mut self, lengths: &HashMap<(QueueId, Priority), f64>, now: Instant) {
         let mut at_work = Vec::new();
         for (&id, queue) in &mut self.queues {
-            if !queue.jobs.is_empty() {
+            if !queue.rounds.is_empty() {
                 queue.last_at_work = Some(now);
             }
             if !matches!(queue.shortage, Some(Shortage::Worker(_)))
                 && queue.last_at_work.is_some_and(|last| now - last <= LONGEST_PAUSE)
             {
-                at_work.push((id, lengths.get(&(id, Purpose::Selection)).copied().unwrap_or_default()));
+                at_work.push((id, lengths.get(&(id, Priority::Normal)).copied().unwrap_or_default()));
             }
-            queue.limits.clear();
+            queue.timings.iter_mut().for_each(|timing| timing.limit = None);
         }
         let threads: usize = self.threads.values().sum();
-        for (&(id, purpose), &length) in lengths.iter().filter(|&(_, &length)| length > LONGEST_BATCH && threads > 1) {
+        for (&(id, priority), &length) in lengths.iter().filter(|&(_, &length)| length > LONGEST_BATCH && threads > 1) {
             let lighter = at_work.iter().filter(|&&(other, theirs)| other != id && theirs * LIGHTER < length).count();
             if let Some(queue) = self.queues.get_mut(&id).filter(|_| lighter > 0) {
-                queue.limits.insert(purpose, threads - (threads * lighter / at_work.len()).clamp(1, threads - 1));
+                queue.timing_mut(priority).limit =
+                    Some(threads - (threads * lighter / at_work.len()).clamp(1, threads - 1));
             }
         }
         for lease in self.streams.values_mut().flat_map(|stream| &mut stream.leases) {
-            lease.limit = self.queues.get(&lease.queue).and_then(|queue| queue.limits.get(&lease.purpose).copied());
+            lease.limit = self.queues.get(&lease.queue).and_then(|queue| queue.timing(lease.priority).limit);
         }
     }
 
-    /// The oldest leases stay, so that a run of long games always gets on.
-    fn call_off_surplus(&mut self, lengths: &HashMap<(QueueId, Purpose), f64>) {
+    /// The oldest leases stay, so that a run of long jobs always gets on.
+    fn call_off_surplus(&mut self, lengths: &HashMap<(QueueId, Priority), f64>) {
         let mut limited: Vec<(usize, bool, &mut Lease, &_)> = Vec::new();
         for Connected { leases, worker, orders, .. } in self.streams.values_mut() {
             let own =
@@ -98,7 +99,7 @@ impl Scheduler {
         limited.sort_by_key(|(limit, _, lease, _)| (*limit, lease.id));
         let mut kept = 0;
         for (limit, has_thread, lease, orders) in limited {
-            let is_long = lengths.get(&(lease.queue, lease.purpose)).is_some_and(|&length| length > WORTH_CALLING_OFF);
+            let is_long = lengths.get(&(lease.queue, lease.priority)).is_some_and(|&length| length > WORTH_CALLING_OFF);
             if has_thread && kept < limit {
                 kept += 1;
             } else if is_long {

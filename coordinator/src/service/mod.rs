@@ -100,7 +100,7 @@ async fn greet(inbound: &mut Streaming<wire::FromWorker>) -> Result<(Arc<WorkerI
     } else if hello.abilities.is_empty() {
         "it names no abilities, so it is too old for this coordinator; run one release everywhere".into()
     } else {
-        let abilities = hello.abilities.iter().map(|name| Abilities::named(name)).collect();
+        let abilities = hello.abilities.iter().collect();
         return Ok((WorkerInfo::new(hello.name, tidy(&hello.kernel), hello.threads), abilities));
     };
     Err(Status::failed_precondition(problem))

@@ -4,40 +4,31 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use blondie_engine::{Contestant, Pairing};
-use blondie_methods::{Fingerprint, Piece};
-use blondie_proto::MAX_MESSAGE_BYTES;
 use blondie_proto::wire::from_worker::Message;
 use blondie_proto::wire::panic::Cause;
 use blondie_proto::wire::{self, to_worker};
+use blondie_proto::{MAX_MESSAGE_BYTES, ShardSender};
 use blondie_store::{WorkerInfo, lock};
 use bytes::Bytes;
 use tokio::sync::mpsc;
 use tonic::{Code, Status, Streaming};
 
 use super::{not_leading, shut_out, tidy, tidy_lines};
+use crate::jobs::{Answer, Batch};
 use crate::metrics::Metrics;
-use crate::scheduler::{Elapsed, LeaseId, Order, Product, Scheduler, StreamId};
+use crate::scheduler::{Elapsed, LeaseId, Order, Scheduler, StreamId};
 
 /// Genomes beyond about so many bytes go into further messages, since a stream keeps a buffer for its longest one.
 const GENOME_MESSAGE_BYTES: usize = 12 << 10;
 
 /// A lease, as its stream knows it.
 struct Held {
-    awaited: Awaited,
+    batch: Batch,
+    /// Each genome is sent at most once a lease, which bounds what a worker that never reads can make us queue.
+    genomes_sent: bool,
+    /// The part of the answer that has come in chunks.
+    chunks: Vec<u8>,
     cpu: Option<Duration>,
-}
-
-enum Awaited {
-    Games {
-        pairings: Vec<Pairing>,
-        /// Each genome is sent at most once a lease, which bounds what a worker that never reads can make us queue.
-        genomes_sent: bool,
-    },
-    Training {
-        piece: Piece,
-        result: Vec<u8>,
-    },
 }
 
 /// One worker's stream.
@@ -47,8 +38,7 @@ pub(super) struct Stream {
     scheduler: Arc<Mutex<Scheduler>>,
     outbound: mpsc::UnboundedSender<Result<wire::ToWorker, Status>>,
     leases: HashMap<u64, Held>,
-    /// That of the latest piece, which the worker keeps.
-    start: Bytes,
+    shards: ShardSender,
     metrics: Metrics,
 }
 
@@ -67,7 +57,7 @@ impl Stream {
         outbound: mpsc::UnboundedSender<Result<wire::ToWorker, Status>>,
         metrics: Metrics,
     ) -> Self {
-        Self { id, worker, scheduler, outbound, leases: HashMap::new(), start: Bytes::new(), metrics }
+        Self { id, worker, scheduler, outbound, leases: HashMap::new(), shards: ShardSender::default(), metrics }
     }
 
     pub async fn serve(mut self, mut inbound: Streaming<wire::FromWorker>, mut orders: mpsc::UnboundedReceiver<Order>) {
@@ -114,36 +104,26 @@ impl Stream {
         match order.ok_or_else(|| StreamEnd::Dismissed(not_leading()))? {
             Order::Dismiss(reason) => Err(StreamEnd::Dismissed(shut_out(reason))),
             Order::Cancel(lease) => self.send(to_worker::Message::Cancel(wire::Cancel { batch: lease.0 })),
-            Order::Play { lease, pairings, model, announce } => {
-                let mut batch = wire::Batch::from_pairings(lease.0, &pairings, announce);
-                batch.model = model.map(|model| wire::RunModel {
-                    run: model.run.clone(),
-                    fingerprint: model.fingerprint.as_ref().map(Fingerprint::to_bytes).unwrap_or_default(),
-                });
-                self.leases
-                    .insert(lease.0, Held { awaited: Awaited::Games { pairings, genomes_sent: false }, cpu: None });
-                self.send(to_worker::Message::Batch(batch))
+            Order::Batch(batch) => {
+                let messages = batch.jobs.messages(&batch, &mut self.shards, &self.metrics);
+                self.leases.insert(batch.id, Held { batch, genomes_sent: false, chunks: Vec::new(), cpu: None });
+                messages.into_iter().try_for_each(|message| self.send(message))
             }
-            Order::Train { lease, piece, announce } => self.send_piece(lease.0, piece, announce),
         }
-    }
-
-    fn send_piece(&mut self, batch: u64, piece: Piece, announce: bool) -> Result<(), StreamEnd> {
-        let previous = std::mem::replace(&mut self.start, piece.start.clone());
-        let start = if std::ptr::eq(&*previous, &*piece.start) { Bytes::new() } else { piece.start.clone() };
-        self.metrics.piece_bytes.inc_by((start.len() + piece.examples.len()) as u64);
-        for chunk in wire::Chunk::cut(batch, &start).chain(wire::Chunk::cut(batch, &piece.examples)) {
-            self.send(to_worker::Message::Chunk(chunk))?;
-        }
-        self.leases.insert(batch, Held { awaited: Awaited::Training { piece, result: Vec::new() }, cpu: None });
-        self.send(to_worker::Message::Piece(wire::Piece { batch, start_bytes: start.len() as u64, announce }))
     }
 
     fn hear(&mut self, message: Option<Message>) -> Result<(), StreamEnd> {
         match message {
-            Some(Message::Results(results)) => return self.take_results(&results),
+            Some(Message::Results(results)) => {
+                return self.end_lease(results.batch, results.microseconds, &Answer::Results(results));
+            }
             Some(Message::Chunk(chunk)) => return self.take_chunk(&chunk),
-            Some(Message::Trained(trained)) => return self.take_trained(&trained),
+            Some(Message::Trained(trained)) => {
+                if trained.hash.is_empty() {
+                    lock(&self.scheduler).demand_audit(self.id, LeaseId(trained.batch));
+                }
+                return self.end_lease(trained.batch, trained.microseconds, &Answer::Trained(trained));
+            }
             Some(Message::GenomeRequest(request)) => return self.send_genomes(&request),
             Some(Message::Goodbye(_)) => return Err(StreamEnd::Goodbye),
             Some(Message::Started(started)) => lock(&self.scheduler).started(self.id, LeaseId(started.batch)),
@@ -168,56 +148,27 @@ impl Stream {
         Ok(())
     }
 
-    fn take_results(&mut self, results: &wire::Results) -> Result<(), StreamEnd> {
-        self.end_lease(results.batch, results.microseconds, |awaited| match awaited {
-            Awaited::Games { pairings, .. } => {
-                let records = results.to_records(&pairings).map_err(|error| error.to_string())?;
-                Ok(records.into_iter().map(Product::Game).collect())
-            }
-            Awaited::Training { .. } => Err("that batch is a piece of training".into()),
-        })
-    }
-
     fn take_chunk(&mut self, chunk: &wire::Chunk) -> Result<(), StreamEnd> {
-        let Some(Held { awaited: Awaited::Training { piece, result }, .. }) = self.leases.get_mut(&chunk.batch) else {
-            return Ok(());
-        };
-        let room = piece.result_bytes() - result.len();
+        let Some(Held { batch, chunks, .. }) = self.leases.get_mut(&chunk.batch) else { return Ok(()) };
+        let Some(expected) = batch.jobs.chunk_bytes(&batch.indices) else { return Ok(()) };
+        let room = expected - chunks.len();
         if chunk.data.len() > room {
             return Err(self.refuse("results refused: they are longer than that piece's".into()));
         }
-        result.reserve_exact(room);
-        result.extend_from_slice(&chunk.data);
-        self.metrics.piece_bytes.inc_by(chunk.data.len() as u64);
+        chunks.reserve_exact(room);
+        chunks.extend_from_slice(&chunk.data);
+        self.metrics.shard_bytes.inc_by(chunk.data.len() as u64);
         Ok(())
     }
 
-    fn take_trained(&mut self, trained: &wire::Trained) -> Result<(), StreamEnd> {
-        let has_hash = !trained.hash.is_empty();
-        if !has_hash {
-            lock(&self.scheduler).demand_audit(self.id, LeaseId(trained.batch));
-        }
-        self.end_lease(trained.batch, trained.microseconds, |awaited| match awaited {
-            Awaited::Training { piece, result } if has_hash && trained.hash != piece.hash_with(&result) => {
-                Err("the piece of training or its result was damaged on the way".into())
-            }
-            Awaited::Training { piece, result } if piece.admits(&result) => Ok(vec![Product::Trained(result.into())]),
-            Awaited::Training { .. } | Awaited::Games { .. } => Err("no training of that batch gives them".into()),
-        })
-    }
-
-    /// Reports what `check` makes of a batch's results, or dismisses the worker for the cause that it gives.
-    fn end_lease(
-        &mut self,
-        batch: u64,
-        microseconds: u64,
-        check: impl FnOnce(Awaited) -> Result<Vec<Product>, String>,
-    ) -> Result<(), StreamEnd> {
+    /// Reports a batch's results, or dismisses the worker if they cannot be right.
+    fn end_lease(&mut self, batch: u64, microseconds: u64, answer: &Answer) -> Result<(), StreamEnd> {
         let Some(held) = self.leases.remove(&batch) else {
             self.metrics.refused_results.inc();
             return Ok(());
         };
-        let products = check(held.awaited).map_err(|cause| self.refuse(format!("results refused: {cause}")))?;
+        let checked = held.batch.jobs.check(&held.batch.indices, held.chunks, answer);
+        let products = checked.map_err(|cause| self.refuse(format!("results refused: {cause}")))?;
         let wall = Duration::from_micros(microseconds);
         let elapsed = Elapsed { wall, cpu: held.cpu.unwrap_or(wall) };
         lock(&self.scheduler).report(self.id, LeaseId(batch), products, elapsed, Instant::now());
@@ -226,14 +177,12 @@ impl Stream {
 
     fn send_genomes(&mut self, request: &wire::GenomeRequest) -> Result<(), StreamEnd> {
         let invalid = |cause| StreamEnd::Dismissed(Status::invalid_argument(cause));
-        let awaited = self.leases.get_mut(&request.batch).map(|held| &mut held.awaited);
-        let Some(Awaited::Games { pairings, genomes_sent: genomes_sent @ false }) = awaited else {
+        let Some(Held { batch, genomes_sent: genomes_sent @ false, .. }) = self.leases.get_mut(&request.batch) else {
             return Err(invalid("genomes are sent once for each batch that the worker holds"));
         };
         *genomes_sent = true;
-        let sides = pairings.iter().flat_map(|pairing| [&pairing.first, &pairing.second]);
         let mut offered: HashMap<_, _> =
-            sides.flat_map(Contestant::sources).map(|genome| (genome.hash().0, genome)).collect();
+            batch.jobs.genomes(&batch.indices).into_iter().map(|genome| (genome.hash().0, genome)).collect();
         let genomes = request.hashes.iter().map(|hash| offered.remove(&hash[..]).cloned().map(Bytes::from_owner));
         let genomes: Vec<_> =
             genomes.collect::<Option<_>>().ok_or_else(|| invalid("that genome is not in the batch"))?;

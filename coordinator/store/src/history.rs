@@ -158,9 +158,9 @@ impl Database {
             false => latest(column),
         };
         let values = values![run.id.0, *generations.start(), *generations.end()];
-        let pieces = self.fetch::<(i64, Vec<u8>)>(&sql, &values).await?.into_iter();
-        Ok(pieces.map(|(generation, piece)| (generation as u32, piece)).reduce(|mut whole, (_, piece)| {
-            whole.1.extend(piece);
+        let chunks = self.fetch::<(i64, Vec<u8>)>(&sql, &values).await?.into_iter();
+        Ok(chunks.map(|(generation, chunk)| (generation as u32, chunk)).reduce(|mut whole, (_, chunk)| {
+            whole.1.extend(chunk);
             whole
         }))
     }

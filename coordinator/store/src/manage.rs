@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use blondie_engine::ENGINE_VERSION;
-use blondie_methods::{Config, Evolution};
+use blondie_methods::{Config, Match};
 
 use crate::rows::TABLES;
 use crate::staging::StagedRun;
@@ -24,11 +24,11 @@ pub struct NewRun {
 
 impl NewRun {
     /// A run whose settings never change, and whose founders come from no other run.
-    pub fn new(config: &Config, start: Option<&Evolution>) -> Self {
+    pub fn new(config: &Config, start: Option<&Match>) -> Self {
         Self {
             config: config.clone(),
             later: BTreeMap::new(),
-            start: start.map(Evolution::checkpoint),
+            start: start.map(Match::checkpoint),
             origins: Vec::new(),
         }
     }
@@ -54,8 +54,8 @@ impl Database {
         self.run_called(name).await
     }
 
-    /// Whether a run was stored with this `start`.
-    pub async fn starts_with(&mut self, run: &Run, start: &Evolution) -> Result<bool, StoreError> {
+    /// Whether a match was stored with this `start`.
+    pub async fn starts_with(&mut self, run: &Run, start: &Match) -> Result<bool, StoreError> {
         Ok(self.checkpoint(run, 0..=0).await?.is_some_and(|(_, state)| state == start.checkpoint()))
     }
 

@@ -61,17 +61,15 @@ enum Destination {
     GameDetails,
 }
 
-/// Why a worker is given something to do.
+/// Why a game is played.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Purpose {
-    /// The method learns from it.
+    /// The method learns from the game.
     Selection,
-    /// It measures a generation.
+    /// The game measures a generation.
     Curve,
-    /// It is one of the closing round.
+    /// The game is one of the closing round.
     Closing,
-    /// It is a piece of training, which is not stored.
-    Training,
 }
 
 /// One run's part of the next commit.
@@ -139,7 +137,7 @@ impl RunWrites {
         };
         let purpose = match purpose {
             Purpose::Selection if game.labels.is_some() => "match",
-            Purpose::Selection | Purpose::Training => "selection",
+            Purpose::Selection => "selection",
             Purpose::Curve => "curve",
             Purpose::Closing => "championship",
         };
@@ -168,7 +166,7 @@ impl RunWrites {
 
     /// A finished generation, with its wall time and CPU time.
     pub fn generation(&mut self, generation: &Generation, seconds: f64, cpu_seconds: f64) {
-        let Generation { number: this, games, draws, standings, unranked, champion, report, digest, .. } = generation;
+        let Generation { number: this, games, draws, standings, unranked, champion, digest, .. } = generation;
         let fitnesses = standings.iter().map(|standing| standing.fitness);
         let best = fitnesses.clone().reduce(f64::max);
         let mean = best.map(|_| fitnesses.sum::<f64>() / standings.len() as f64);
@@ -200,7 +198,6 @@ impl RunWrites {
         for (name, value) in generation.metrics.iter().cloned().chain(rates).filter(|(_, value)| value.is_finite()) {
             self.push(Destination::Metrics, values![*this, name, value]);
         }
-        report.iter().for_each(|report| self.report(*this, report));
     }
 
     /// `place` is its rank and fitness.
@@ -217,7 +214,8 @@ impl RunWrites {
         }
     }
 
-    fn report(&mut self, generation: u32, report: &Report) {
+    /// The results of a match, with its last generation.
+    pub fn report(&mut self, generation: u32, report: &Report) {
         let entrant = |place: usize| (place as u32 + 1, report.labels[place].to_string());
         for &Matchup { players: [a, b], pairs, .. } in &report.matchups {
             for ((one, player), (other, opponent), pairs) in

@@ -3,11 +3,11 @@
 use std::time::Duration;
 
 use blondie_engine::{Edition, PlayerSource, PlayerSpec};
-use blondie_methods::{Entrant, Evolution, Report};
+use blondie_methods::{Entrant, Match, Report};
 use blondie_store::{Database, Location, NewRun, Run, RunName, RunState, StoreError};
 
 use blondie_runs::refuse;
-use blondie_runs::{RunError, check_for_workers, rebuild};
+use blondie_runs::{RunError, check_for_workers, match_report};
 
 use crate::{Prepared, players};
 
@@ -59,7 +59,7 @@ async fn has_same_games(
                 entrant.contestant = found.remove(0).contestant;
             }
         }
-        if database.starts_with(run, &Evolution::contest(config, entrants, openings.clone())?).await? {
+        if database.starts_with(run, &Match::new(config.match_settings()?, entrants, openings.clone())?).await? {
             return Ok(true);
         }
     }
@@ -94,8 +94,8 @@ pub async fn wait(
         match look.await {
             Ok((games, leader, run)) => match run.state() {
                 RunState::Done => {
-                    let last = rebuild(database, &run, run.generations()).await?;
-                    return last.report.ok_or_else(|| RunError::MatchFailed("it was stopped before its end".into()));
+                    let report = match_report(database, &run).await?;
+                    return report.ok_or_else(|| RunError::MatchFailed("it was stopped before its end".into()));
                 }
                 RunState::Failed => return Err(RunError::MatchFailed(run.reason().unwrap_or_default().into())),
                 RunState::Running => seen(Some(games), run.waiting(leader.as_ref())),

@@ -10,6 +10,7 @@ use blondie_store::{Database, Run};
 
 use crate::champions::{champion, sample};
 use crate::{Lineup, Referee};
+use blondie_methods::RunKind;
 use blondie_runs::refuse;
 use blondie_runs::{NetworkError, RunError};
 
@@ -140,7 +141,7 @@ impl Endings {
         stop: &AtomicBool,
         mut begins: impl FnMut(usize, usize),
     ) -> Result<Vec<(u32, [Share; 2])>, RunError> {
-        if run.config()?.is_match() {
+        if let RunKind::Match(_) = run.config()?.kind() {
             return Err(NetworkError::Match(run.name().clone()).into());
         } else if run.generations() == 0 {
             refuse!("the run {:?} has no champion yet", run.name());

@@ -9,7 +9,7 @@ use blondie_draughts::pdn::PdnGame;
 use blondie_draughts::{GameRecord, Variant, VariantName, with_variant};
 use blondie_engine::{Kernel, Lane, Pairing, check_hash_memory};
 use blondie_engines::ProgramError;
-use blondie_methods::{Entrant, Evolution, Report, Round};
+use blondie_methods::{Entrant, Match, Report, Round};
 
 use super::Lineup;
 use super::referee::{Played, Referee};
@@ -75,7 +75,7 @@ impl Results {
 /// Plays a match between these players on so many threads, to its end or until `stop` is set. It sets that itself on
 /// an error.
 pub fn play(
-    mut contest: Evolution,
+    mut contest: Match,
     lineup: &Lineup,
     (threads, kernel): (usize, Kernel),
     stop: &AtomicBool,
@@ -115,7 +115,8 @@ pub fn play(
         }
         earlier_games += records.len() as u64;
         let records: Vec<GameRecord> = records.into_iter().flatten().collect();
-        if let report @ Some(_) = contest.learn(&round, &records).and_then(|generation| generation.report) {
+        contest.learn(&round, &records);
+        if let report @ Some(_) = contest.report() {
             return Ok(Results { report, ..results });
         }
     }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use blondie_draughts::Opening;
-use blondie_methods::{Config, Evolution, Setting};
+use blondie_methods::{Config, Match, Setting};
 
 use super::openings::{Listed, from_fen, read_openings};
 use super::{Lineup, configure};
@@ -30,7 +30,7 @@ pub struct Prepared {
     /// Its configuration.
     pub config: Config,
     /// Its games.
-    pub contest: Evolution,
+    pub contest: Match,
     /// The openings that the user has given, if any.
     pub openings: Vec<Opening>,
     /// What the user should know of its openings and settings.
@@ -51,7 +51,9 @@ impl MatchRequest {
         Ok(match (&self.fen, self.file()) {
             (Some(_), _) if self.openings.is_some() => refuse!("give --fen or --openings, and not both"),
             (Some(fen), _) => from_fen(fen, config.variant())?,
-            (_, Some(path)) if path == *"-" || std::fs::exists(&path)? => read_openings(&path, config)?,
+            (_, Some(path)) if path == *"-" || std::fs::exists(&path)? => {
+                read_openings(&path, config.match_settings()?)?
+            }
             (_, Some(other)) => {
                 refuse!("--openings takes {} or a file, and there is no file {other:?}", NAMED_OPENINGS.join(", "))
             }
@@ -67,7 +69,7 @@ impl MatchRequest {
         let config = configure(&settings, lineup, self.fen.is_some() || self.file().is_some())?;
         let listed = self.listed_openings(&config)?;
         let notes = [config.warnings(&self.settings), listed.notes()].concat();
-        let contest = Evolution::contest(&config, lineup.entrants.clone(), listed.openings.clone())?;
+        let contest = Match::new(config.match_settings()?, lineup.entrants.clone(), listed.openings.clone())?;
         Ok(Prepared { config, contest, openings: listed.openings, notes })
     }
 }

@@ -30,8 +30,8 @@ pub use network::{
     Perturbation, PolicyShape, Tap, WeightFile, WeightFileError,
 };
 pub use player::{
-    Abilities, Contestant, Engine, FriendlyGame, InteractiveEngine, Pairing, ScoreCurve, ScoreScale, check_hash_memory,
-    free_memory,
+    Abilities, Contestant, Engine, Fingerprint, FriendlyGame, InteractiveEngine, Pairing, Probes, RunModel, ScoreCurve,
+    ScoreScale, Trial, check_hash_memory, free_memory,
 };
 pub use random::Random;
 pub use search::{Analysis, Choice, MoveValue, plain};

@@ -3,11 +3,10 @@
 //! It is stored, so it has a checkpoint's format byte and hash. Each candidate is a field. A field of one byte announces
 //! the parents, a metric or the fingerprint, and an empty one the schedule, which comes last.
 
-use blondie_engine::{Contestant, Genome};
+use blondie_engine::{Contestant, Fingerprint, Genome};
 
 use crate::checkpoint::{self, CheckpointError, Reader};
 use crate::error::InputError;
-use crate::fingerprint::Fingerprint;
 
 /// The input of a run whose `optimiser.kind` is `outside`.
 #[derive(Clone, Debug, Default, PartialEq)]

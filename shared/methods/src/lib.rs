@@ -1,7 +1,7 @@
 //! The methods of evolution, their configuration and their presets.
 //!
 //! An [`Evolution`] is a pure state machine. It plans a [`Round`] of games, takes their records, and plans the next.
-//! Who plays the games, and in what order, is not its business.
+//! So does a [`Match`]. Who plays the games, and in what order, is not its business.
 //!
 //! ```
 //! use blondie_engine::{Engine, Kernel};
@@ -17,40 +17,39 @@
 mod checkpoint;
 mod closing;
 mod config;
-mod contest;
 mod curve;
 mod error;
 mod evolution;
-mod fingerprint;
 mod fitness;
+mod history;
 mod individual;
 mod input;
 mod learner;
+mod matches;
 mod method;
 mod openings;
 mod optimiser;
 mod pair;
+mod planner;
 mod presets;
 mod registry;
-mod report;
 mod round;
 mod settings;
 mod stop;
 mod study;
 mod surrogate;
-mod training;
 
 pub use checkpoint::CheckpointError;
 pub use config::{Config, Setting};
-pub use contest::Entrant;
 pub use curve::{Curve, CurvePoint, Subject};
 pub use error::{ConfigError, InputError};
-pub use evolution::{Digest, Evolution, Generation};
-pub use fingerprint::{Fingerprint, Probes, RunModel, Trial};
+pub use evolution::Evolution;
+pub use history::{Digest, Generation, History};
 pub use individual::{Individual, IndividualId, Standing};
 pub use input::{Input, Opponents, Schedule};
-pub use report::{Matchup, Report};
+pub use matches::{Entrant, Match, MatchSettings, Matchup, Report};
+pub use planner::Planner;
+pub use registry::{EvolutionSettings, RunKind};
 pub use round::{PlannedGame, Round};
 pub use stop::Stop;
 pub use study::{Arm, Group, Study};
-pub use training::Piece;

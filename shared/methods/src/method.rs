@@ -1,4 +1,4 @@
-//! What every method provides: a pair of an optimiser and a fitness scheme, the learner, or a match.
+//! What every method provides: a pair of an optimiser and a fitness scheme, or the learner.
 
 use std::fmt::Debug;
 use std::panic::RefUnwindSafe;
@@ -6,20 +6,19 @@ use std::time::Duration;
 
 use blondie_draughts::GameRecord;
 use blondie_engine::{Architecture, Genome, Random};
+use blondie_training::Shard;
 use bytes::Bytes;
 
 use crate::checkpoint::{CheckpointError, Reader};
 use crate::error::{ConfigError, InputError};
 use crate::individual::{Individual, Standing};
-use crate::report::Report;
 use crate::round::PlannedGame;
 use crate::settings::RunSettings;
-use crate::training::Piece;
 
 /// A method's checked settings, which can start it.
-pub(crate) trait MethodSettings: Debug + Send + Sync + RefUnwindSafe + std::any::Any {
-    /// The settings of its networks and curves. A match has none.
-    fn run(&self) -> Option<&RunSettings>;
+pub(crate) trait MethodSettings: Debug + Send + Sync + RefUnwindSafe {
+    /// The settings of its networks and curves.
+    fn run(&self) -> &RunSettings;
 
     /// The method before its first generation, with `models` among its founders.
     fn found(&self, models: &[Genome]) -> Result<Box<dyn Method>, ConfigError>;
@@ -62,12 +61,12 @@ pub(crate) trait Method: Send {
     /// Takes a record for each planned game, in order. After a generation's last round, it gives the selection.
     fn learn(&mut self, generation: u32, games: &[PlannedGame], records: &[GameRecord]) -> Option<Selection>;
 
-    /// The pieces of the next round of training, if the generation waits for that and not for games.
-    fn plan_training(&mut self) -> Option<Vec<Piece>> {
+    /// The shards of the next round of training, if the generation waits for that and not for games.
+    fn plan_training(&mut self) -> Option<Vec<Shard>> {
         None
     }
 
-    /// Takes the result of each of those pieces, in order. After a generation's last round, it gives the selection.
+    /// Takes the result of each of those shards, in order. After a generation's last round, it gives the selection.
     fn take_training(&mut self, _results: &[Bytes]) -> Option<Selection> {
         None
     }
@@ -105,21 +104,6 @@ pub(crate) trait Method: Send {
     fn helper_time(&self) -> Duration {
         Duration::ZERO
     }
-
-    /// Why this method has no more games to play, if it is one that comes to an end by itself.
-    fn conclusion(&self) -> Option<String> {
-        None
-    }
-
-    /// What such a method has found if it is stopped inside a round, of whose games some have their records.
-    fn report_so_far(&self, _records: &[Option<GameRecord>]) -> Option<Report> {
-        None
-    }
-
-    /// The most games that such a method still has to play.
-    fn games_left(&self) -> Option<u64> {
-        None
-    }
 }
 
 /// Named figures, as `metric_history` has them.
@@ -128,15 +112,14 @@ pub(crate) type Metrics = Vec<(&'static str, f64)>;
 /// How a generation ended.
 #[derive(Default)]
 pub(crate) struct Selection {
-    /// Those that the generation began with.
+    /// The individuals that the generation began with.
     pub parents: Vec<Individual>,
     /// Best first.
     pub standings: Vec<Standing>,
     pub unranked: Vec<Individual>,
     pub champion: Option<Individual>,
-    pub report: Option<Report>,
     pub metrics: Metrics,
-    /// Those that another program has given, by names of its own.
+    /// The figures that another program has given, by names of its own.
     pub given_metrics: Vec<(String, f64)>,
     pub per_second: Metrics,
     /// What the method's own work adds to a replay of this generation, counted in ordinary generations.

@@ -52,8 +52,8 @@ impl PairSettings {
 }
 
 impl MethodSettings for PairSettings {
-    fn run(&self) -> Option<&RunSettings> {
-        Some(&self.run)
+    fn run(&self) -> &RunSettings {
+        &self.run
     }
 
     fn found(&self, models: &[Genome]) -> Result<Box<dyn Method>, ConfigError> {
@@ -93,7 +93,7 @@ struct Pair {
     optimiser: Box<dyn Optimiser>,
     screen: Screen,
     fitness: Box<dyn Fitness>,
-    /// Those that the open generation began with, and those who play in it. Both are empty between generations.
+    /// The individuals that the open generation began with, and those who play in it. Both are empty between generations.
     parents: Vec<Individual>,
     candidates: Vec<Candidate>,
 }

@@ -1,4 +1,4 @@
-//! The one list of methods, optimisers and fitness schemes. A new one is a line here.
+//! The one list of kinds of run, methods, optimisers and fitness schemes. A new one is a line here.
 
 use std::sync::Arc;
 
@@ -10,11 +10,25 @@ use serde_json::{Map, Value};
 
 use crate::error::ConfigError;
 use crate::fitness::{FitnessKeys, fixed, given, hall, random, swiss, twins};
+use crate::matches::MatchSettings;
 use crate::method::MethodSettings;
 use crate::optimiser::{OptimiserKeys, cma, genetic, outside, plus, strategy};
 use crate::pair::PairSettings;
 use crate::settings::{EarlySearchKeys, ModelKeys, RunKeys};
-use crate::{contest, learner, presets, surrogate};
+use crate::{learner, matches, presets, surrogate};
+
+/// A kind of run, with its checked settings.
+#[derive(Clone, Debug)]
+pub enum RunKind {
+    /// A method breeds or trains players.
+    Evolution(EvolutionSettings),
+    /// Given players meet each other.
+    Match(MatchSettings),
+}
+
+/// The checked settings of a method.
+#[derive(Clone, Debug)]
+pub struct EvolutionSettings(pub(crate) Arc<dyn MethodSettings>);
 
 /// By the values of `optimiser.kind`. The optimisers of one line keep the same state, so a fork may change among them.
 static OPTIMISERS: &[Entry<dyn OptimiserKeys>] = &[
@@ -51,13 +65,13 @@ pub(crate) static EXTRAS: &[Extra] = &[
 static METHODS: &[MethodEntry] = &[
     MethodEntry {
         presets: &["match"],
-        keys: keys_of::<contest::Keys>,
-        read: |values, variant, seed| Ok(Arc::new(read::<contest::Keys>(values)?.check(variant, seed)?)),
+        keys: keys_of::<matches::Keys>,
+        read: |values, variant, seed| Ok(RunKind::Match(read::<matches::Keys>(values)?.check(variant, seed)?)),
     },
     MethodEntry {
         presets: &["self-play", "self-play-10x10"],
         keys: keys_of::<learner::Keys>,
-        read: |values, variant, seed| Ok(Arc::new(read::<learner::Keys>(values)?.check(variant, seed)?)),
+        read: |values, variant, seed| Ok(evolution(read::<learner::Keys>(values)?.check(variant, seed)?)),
     },
 ];
 
@@ -69,7 +83,7 @@ static PAIR: MethodEntry = MethodEntry {
         let optimiser = read_chosen(OPTIMISERS, OPTIMISER, values)?;
         let fitness = read_chosen(FITNESS_SCHEMES, FITNESS, values)?;
         let surrogate = values.contains_key("surrogate.tail").then(|| read(values)).transpose()?;
-        Ok(Arc::new(PairSettings::new(run, optimiser, fitness, surrogate)?))
+        Ok(evolution(PairSettings::new(run, optimiser, fitness, surrogate)?))
     },
 };
 
@@ -81,11 +95,11 @@ pub(crate) const CHOICES: [&str; 2] = [OPTIMISER, FITNESS];
 /// A configuration's values, by dotted key.
 pub(crate) type Values = Map<String, Value>;
 pub(crate) type Keys = fn() -> Vec<(String, Key)>;
-type ReadMethod = fn(&Values, VariantName, u64) -> Result<Arc<dyn MethodSettings>, ConfigError>;
+type ReadMethod = fn(&Values, VariantName, u64) -> Result<RunKind, ConfigError>;
 
 pub(crate) struct MethodEntry {
     presets: &'static [&'static str],
-    /// Those that it has whatever its parts are.
+    /// The keys that the method has whatever its parts are.
     pub keys: Keys,
     /// Checks its settings, given the board and the seed.
     pub read: ReadMethod,
@@ -130,6 +144,10 @@ const fn fitness<K: FitnessKeys + DeserializeOwned + JsonSchema + 'static>(
         part: Part { names, keys: keys_of::<K>, defaults: K::defaults },
         read: |values| Ok(Box::new(read::<K>(values)?)),
     }
+}
+
+fn evolution(settings: impl MethodSettings + 'static) -> RunKind {
+    RunKind::Evolution(EvolutionSettings(Arc::new(settings)))
 }
 
 fn read<T: DeserializeOwned>(values: &Values) -> Result<T, ConfigError> {

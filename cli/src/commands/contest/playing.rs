@@ -7,7 +7,7 @@ use blondie_draughts::pdn::PdnGame;
 use blondie_engine::Kernel;
 use blondie_input::save::Output;
 use blondie_matches::{self as matches, GameLog, Lineup, Observer, Prepared, Results};
-use blondie_methods::{Entrant, Evolution};
+use blondie_methods::{Entrant, Match};
 use blondie_runs::RunError;
 use blondie_store::{GameFilter, Location};
 use indicatif::{ProgressBar, ProgressStyle};
@@ -81,7 +81,7 @@ impl Arguments {
     ) -> Result<Finished> {
         let pdn = self.pdn.as_deref().map(|path| Output::named(path, inputs)).transpose()?;
         let style = ProgressStyle::with_template("{wide_bar:.cyan/dim} {pos}/{len} games, {eta} left")?;
-        let bar = Bar(BARS.add(ProgressBar::new(prepared.contest.games_left().unwrap_or_default()).with_style(style)));
+        let bar = Bar(BARS.add(ProgressBar::new(prepared.contest.games_left()).with_style(style)));
         if self.cluster {
             self.on_cluster(&prepared, lineup.entrants(), location, bar, pdn).await
         } else {
@@ -89,7 +89,7 @@ impl Arguments {
         }
     }
 
-    async fn here(&self, contest: Evolution, lineup: Lineup, mut follower: Follower) -> Result<Finished> {
+    async fn here(&self, contest: Match, lineup: Lineup, mut follower: Follower) -> Result<Finished> {
         let threads = self.threads.map_or_else(|| lineup.games_at_once(), |threads| threads as usize);
         let kernel = Kernel::from_env()?;
         let play = move |stop: &_| {

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use blondie_input::save::Output;
-use blondie_methods::Subject;
+use blondie_methods::{RunKind, Subject};
 use blondie_runs::{Which, stored_network};
 use blondie_store::{Database, Run};
 
@@ -49,7 +49,7 @@ pub async fn report(database: &mut Database, run: &Run, plot: &Output, json: boo
         })?;
         sketch(points).iter().try_for_each(line)?;
     }
-    if run.config()?.is_match() {
+    if let RunKind::Match(_) = run.config()?.kind() {
         return Ok(line(format_args!(
             "\nIts results: {}",
             hint::command(location, &["sql"], Some("SELECT * FROM match_history"))

@@ -1,15 +1,10 @@
 //! What each call of the scheduler leads to, with workers whose every answer is written out.
 
-use blondie_draughts::GameRecord;
-use blondie_engine::{Engine, Kernel};
-use blondie_methods::Round;
-use blondie_methods::{Config, Evolution};
 use blondie_proto::wire::panic::Cause;
 use tokio::sync::mpsc::error::TryRecvError;
-use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
 
+use super::*;
 use crate::scheduler::refusals::WAIT_FOR_ANOTHER;
-use crate::scheduler::*;
 
 const SECOND: Duration = Duration::from_secs(1);
 
@@ -23,7 +18,7 @@ impl Worker {
     /// Each new batch's lease and size, and whether it has to be announced.
     fn batches(&mut self) -> Vec<(LeaseId, usize, bool)> {
         let batch = |order| match order {
-            Order::Play { lease, pairings, announce, .. } => (lease, pairings.len(), announce),
+            Order::Batch(batch) => (LeaseId(batch.id), batch.indices.len(), batch.announce),
             other => panic!("{other:?}"),
         };
         std::iter::from_fn(|| self.orders.try_recv().ok()).map(batch).collect()
@@ -41,7 +36,7 @@ struct Scene {
     scheduler: Scheduler,
     now: Instant,
     queue: QueueId,
-    round: Arc<Round>,
+    round: Round,
     events: mpsc::Receiver<Event>,
     /// Two different games.
     records: [GameRecord; 2],
@@ -49,13 +44,13 @@ struct Scene {
 
 impl Scene {
     fn new(games: usize, audit_share: f64) -> Self {
-        let round = Arc::new(Evolution::new(&Config::preset("blondie-1999").unwrap()).plan());
-        let records = [0, 50].map(|game| Engine::new(Kernel::best()).play(&round.games[game].pairing));
+        let round = first_round();
+        let records = [0, 50].map(|game| record_of(&round, game));
         let mut scheduler = Scheduler::new(audit_share, 1, Vec::new(), Metrics::default());
         let now = Instant::now();
         let (sender, events) = mpsc::channel();
         let queue = scheduler.open_queue(sender);
-        scheduler.submit(queue, Work::Games(round.clone()), Purpose::Selection, &Vec::from_iter(3..3 + games), now);
+        scheduler.submit(queue, jobs_of(&round, Purpose::Selection), &Vec::from_iter(3..3 + games), now);
         Self { scheduler, now, queue, round, events, records }
     }
 
@@ -72,13 +67,7 @@ impl Scene {
     /// Reports one of the two records for a batch of one game, which it says took 40 ms.
     fn report(&mut self, worker: &Worker, lease: LeaseId, record: usize) {
         let elapsed = Elapsed { wall: SECOND / 25, cpu: SECOND / 50 };
-        self.scheduler.report(
-            worker.stream,
-            lease,
-            vec![Product::Game(self.records[record].clone())],
-            elapsed,
-            self.now,
-        );
+        self.scheduler.report(worker.stream, lease, products(&self.records[record], 1), elapsed, self.now);
     }
 
     fn wait(&mut self, time: Duration) {
@@ -179,7 +168,7 @@ fn an_overdue_game_goes_to_one_more_worker_and_only_its_first_result_counts() {
     assert!(
         matches!(&scene.verdicts()[..], [Comparison::Accepted(claim)] if claim.product == Product::Game(scene.records[0].clone()))
     );
-    assert!(scene.scheduler.queues[&scene.queue].jobs.is_empty());
+    assert!(scene.scheduler.queues[&scene.queue].rounds.is_empty());
 }
 
 #[test]
@@ -210,7 +199,7 @@ fn two_streams_of_one_name_do_not_audit_each_other() {
         twin.batches().is_empty()
             && matches!(&scene.verdicts()[..], [Comparison::Referred(claims)] if claims.len() == 1)
     );
-    assert!(scene.scheduler.queues[&scene.queue].jobs.is_empty());
+    assert!(scene.scheduler.queues[&scene.queue].rounds.is_empty());
 }
 
 #[test]
@@ -304,18 +293,12 @@ fn a_run_is_charged_the_time_of_its_games_and_a_new_one_gets_a_second_to_catch_u
     assert!((scene.scheduler.queues[&scene.queue].served - 0.07).abs() < 1e-9);
     scene.now += SECOND;
     let elapsed = Elapsed { wall: SECOND, cpu: SECOND / 2 };
-    scene.scheduler.report(
-        worker.stream,
-        second,
-        vec![Product::Game(scene.records[0].clone()); 10],
-        elapsed,
-        scene.now,
-    );
+    scene.scheduler.report(worker.stream, second, products(&scene.records[0], 10), elapsed, scene.now);
     assert!(matches!(scene.verdicts().last(), Some(Comparison::Accepted(claim)) if claim.cpu_seconds == 0.05));
 
     scene.scheduler.queues.get_mut(&scene.queue).unwrap().served = 30.0;
     let newcomer = scene.scheduler.open_queue(mpsc::channel().0);
-    scene.scheduler.submit(newcomer, Work::Games(scene.round.clone()), Purpose::Selection, &[0], scene.now);
+    scene.scheduler.submit(newcomer, jobs_of(&scene.round, Purpose::Selection), &[0], scene.now);
     assert_eq!(scene.scheduler.queues[&newcomer].served, 29.0);
 }
 
@@ -323,7 +306,7 @@ fn a_run_is_charged_the_time_of_its_games_and_a_new_one_gets_a_second_to_catch_u
 fn a_late_worker_gets_nothing_more_and_does_not_set_the_usual_pace() {
     let mut scene = Scene::new(100, 0.0);
     let [mut late, mut quick] = ["late", "quick"].map(|name| scene.join(name));
-    let usual = |scene: &Scene| scene.scheduler.queues[&scene.queue].paces[&Purpose::Selection].0;
+    let usual = |scene: &Scene| scene.scheduler.queues[&scene.queue].timing(Priority::Normal).pace.0;
     let held = late.batches();
     let first = quick.batches();
     scene.now += SECOND / 200;
@@ -340,17 +323,11 @@ fn a_late_worker_gets_nothing_more_and_does_not_set_the_usual_pace() {
 #[test]
 fn a_young_curve_gets_only_threads_that_would_idle() {
     let mut scene = Scene::new(0, 0.0);
-    scene.scheduler.submit(
-        scene.queue,
-        Work::Games(scene.round.clone()),
-        Purpose::Curve,
-        &Vec::from_iter(0..50),
-        scene.now,
-    );
+    scene.scheduler.submit(scene.queue, jobs_of(&scene.round, Purpose::Curve), &Vec::from_iter(0..50), scene.now);
     assert_eq!(scene.join_with("wide", 3).unwrap().batches().len(), 3);
-    let mut later = Round::clone(&scene.round);
+    let mut later = scene.round.clone();
     later.generation += 4;
-    scene.scheduler.submit(scene.queue, Work::Games(Arc::new(later)), Purpose::Selection, &[0], scene.now);
+    scene.scheduler.submit(scene.queue, jobs_of(&later, Purpose::Selection), &[0], scene.now);
     assert_eq!(scene.join_with("another", 3).unwrap().batches().len(), 6);
 }
 
@@ -359,9 +336,9 @@ fn a_game_waits_only_once_and_not_after_it_is_decided() {
     let mut scene = Scene::new(1, 0.0);
     let mut worker = scene.join("worker");
     let lease = worker.lease();
-    let job = scene.scheduler.queues.get_mut(&scene.queue).unwrap().jobs.values_mut().next().unwrap();
-    assert_eq!([job.queue_again(3), job.queue_again(3)], [true, false]);
-    assert_eq!(job.waiting(), 1);
+    let round = scene.scheduler.queues.get_mut(&scene.queue).unwrap().rounds.values_mut().next().unwrap();
+    assert_eq!([round.queue_again(3), round.queue_again(3)], [true, false]);
+    assert_eq!(round.waiting(), 1);
     scene.report(&worker, lease, 0);
     assert_eq!((worker.batches(), scene.scheduler.metrics.audited_games.get()), (vec![], 0));
 }

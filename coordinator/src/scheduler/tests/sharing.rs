@@ -2,13 +2,7 @@
 
 use std::collections::VecDeque;
 
-use blondie_draughts::GameRecord;
-use blondie_engine::{Engine, Kernel};
-use blondie_methods::Round;
-use blondie_methods::{Config, Evolution};
-use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
-
-use crate::scheduler::*;
+use super::*;
 
 struct Worker {
     stream: StreamId,
@@ -21,7 +15,7 @@ struct Worker {
 struct Run {
     queue: QueueId,
     events: mpsc::Receiver<Event>,
-    round: Arc<Round>,
+    round: Round,
     /// The millisecond at which its next round begins, once the last is decided.
     next: u64,
     undecided: usize,
@@ -32,8 +26,8 @@ struct Run {
 fn games_of(workers: &[u32], runs: &[(u64, u64)]) -> Vec<usize> {
     let start = Instant::now();
     let mut scheduler = Scheduler::new(0.01, 1, Vec::new(), Metrics::default());
-    let round = Evolution::new(&Config::preset("blondie-1999").unwrap()).plan();
-    let record = Engine::new(Kernel::best()).play(&round.games[0].pairing);
+    let round = first_round();
+    let record = record_of(&round, 0);
     let join = |(number, &threads): (usize, &u32)| {
         let (sender, orders) = unbounded_channel();
         let info = WorkerInfo::new(number.to_string(), "test".into(), threads);
@@ -42,11 +36,11 @@ fn games_of(workers: &[u32], runs: &[(u64, u64)]) -> Vec<usize> {
     };
     let mut workers: Vec<Worker> = workers.iter().enumerate().map(join).collect();
     let open = |&(second, length): &(u64, u64)| {
-        let mut round = round.clone();
+        // The round's generation tells the workers how long its games take.
+        let round = Round { generation: length as u32, ..round.clone() };
         let (sender, events) = mpsc::channel();
-        round.games.iter_mut().for_each(|game| game.pairing.seed = length);
         let queue = scheduler.open_queue(sender);
-        Run { queue, events, round: Arc::new(round), next: 1000 * second, undecided: 0, games: 0 }
+        Run { queue, events, round, next: 1000 * second, undecided: 0, games: 0 }
     };
     let mut runs: Vec<Run> = runs.iter().map(open).collect();
     for millisecond in 0..120_000 {
@@ -60,13 +54,7 @@ fn games_of(workers: &[u32], runs: &[(u64, u64)]) -> Vec<usize> {
             }
             if run.undecided == 0 && millisecond >= run.next {
                 run.undecided = 150;
-                scheduler.submit(
-                    run.queue,
-                    Work::Games(run.round.clone()),
-                    Purpose::Selection,
-                    &Vec::from_iter(0..150),
-                    now,
-                );
+                scheduler.submit(run.queue, jobs_of(&run.round, Purpose::Selection), &Vec::from_iter(0..150), now);
             }
         }
         workers.iter_mut().for_each(|worker| worker.step(&mut scheduler, &record, now));
@@ -83,29 +71,19 @@ impl Worker {
         while let Some(place) = self.batches.iter().position(|batch| batch.3 >= batch.2) {
             let (lease, games, milliseconds, _) = self.batches.remove(place).unwrap();
             let wall = Duration::from_millis(milliseconds);
-            scheduler.report(
-                self.stream,
-                lease,
-                vec![Product::Game(record.clone()); games],
-                Elapsed { wall, cpu: wall },
-                now,
-            );
+            scheduler.report(self.stream, lease, products(record, games), Elapsed { wall, cpu: wall }, now);
         }
         while let Ok(order) = self.orders.try_recv() {
             match order {
-                Order::Play { lease, pairings, .. } => {
-                    self.batches.push_back((
-                        lease,
-                        pairings.len(),
-                        pairings.iter().map(|pairing| pairing.seed).sum(),
-                        0,
-                    ));
+                Order::Batch(Batch { id, jobs, indices, .. }) => {
+                    let milliseconds = u64::from(jobs.generation()) * indices.len() as u64;
+                    self.batches.push_back((LeaseId(id), indices.len(), milliseconds, 0));
                 }
                 Order::Cancel(lease) => {
                     self.batches.retain(|batch| batch.0 != lease);
                     scheduler.abandoned(self.stream, lease, now);
                 }
-                order @ (Order::Dismiss(_) | Order::Train { .. }) => panic!("{order:?}"),
+                Order::Dismiss(reason) => panic!("{reason}"),
             }
         }
     }

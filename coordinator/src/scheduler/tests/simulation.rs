@@ -1,12 +1,6 @@
 //! The scheduler against simulated workers, on a simulated clock.
 
-use blondie_draughts::GameRecord;
-use blondie_engine::{Engine, Kernel};
-use blondie_methods::Round;
-use blondie_methods::{Config, Evolution};
-use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
-
-use crate::scheduler::*;
+use super::*;
 
 const MILLISECOND: Duration = Duration::from_millis(1);
 
@@ -31,13 +25,13 @@ struct TestRun {
     queue: QueueId,
     events: mpsc::Receiver<Event>,
     generation: u32,
-    decided: HashMap<JobId, Vec<usize>>,
+    decided: HashMap<RoundId, Vec<usize>>,
 }
 
 impl World {
     fn new(audit_share: f64, paces: &[Duration]) -> Self {
-        let round = Evolution::new(&Config::preset("blondie-1999").unwrap()).plan();
-        let record = Engine::new(Kernel::best()).play(&round.games[0].pairing);
+        let round = first_round();
+        let record = record_of(&round, 0);
         let scheduler = Scheduler::new(audit_share, 1, Vec::new(), Metrics::default());
         let mut world = Self {
             scheduler,
@@ -67,13 +61,12 @@ impl World {
         TestRun { queue: self.scheduler.open_queue(sender), events, generation: 0, decided: HashMap::new() }
     }
 
-    fn submit(&mut self, run: &mut TestRun, purpose: Purpose) -> JobId {
+    fn submit(&mut self, run: &mut TestRun, purpose: Purpose) -> RoundId {
         run.generation += u32::from(purpose == Purpose::Selection);
         self.round.generation = run.generation;
         self.scheduler.submit(
             run.queue,
-            Work::Games(Arc::new(self.round.clone())),
-            purpose,
+            jobs_of(&self.round, purpose),
             &Vec::from_iter(0..self.round.games.len()),
             self.now,
         )
@@ -88,21 +81,22 @@ impl World {
                 self.scheduler.report(
                     worker.stream,
                     lease,
-                    vec![Product::Game(self.record.clone()); games],
+                    products(&self.record, games),
                     Elapsed { wall: pace * games as u32, cpu: pace * games as u32 },
                     self.now,
                 );
             }
             if worker.playing.is_none()
-                && let Ok(Order::Play { lease, pairings, announce, .. }) = worker.orders.try_recv()
+                && let Ok(Order::Batch(Batch { id, indices, announce, .. })) = worker.orders.try_recv()
             {
+                let lease = LeaseId(id);
                 if announce {
                     self.scheduler.started(worker.stream, lease);
                 }
                 worker.playing = Some((
-                    self.now + pace.mul_f64(pairings.len() as f64 * (0.5 + self.jitter.uniform())),
+                    self.now + pace.mul_f64(indices.len() as f64 * (0.5 + self.jitter.uniform())),
                     lease,
-                    pairings.len(),
+                    indices.len(),
                 ));
             }
         }
@@ -111,31 +105,31 @@ impl World {
         }
     }
 
-    /// Plays until each game of a job is decided exactly once, and gives the time that took.
-    fn finish(&mut self, run: &mut TestRun, job: JobId) -> Duration {
+    /// Plays until each game of a round is decided exactly once, and gives the time that took.
+    fn finish(&mut self, run: &mut TestRun, round: RoundId) -> Duration {
         let began = self.now;
-        while run.decided(job) < self.round.games.len() {
+        while run.decided(round) < self.round.games.len() {
             assert!(self.now - began < Duration::from_secs(2000), "the round never ends");
             self.step();
         }
-        run.decided.get_mut(&job).unwrap().sort();
-        assert_eq!(run.decided[&job], Vec::from_iter(0..self.round.games.len()));
+        run.decided.get_mut(&round).unwrap().sort();
+        assert_eq!(run.decided[&round], Vec::from_iter(0..self.round.games.len()));
         self.now - began
     }
 
     fn generation(&mut self, run: &mut TestRun) -> Duration {
-        let job = self.submit(run, Purpose::Selection);
-        self.finish(run, job)
+        let round = self.submit(run, Purpose::Selection);
+        self.finish(run, round)
     }
 }
 
 impl TestRun {
-    fn decided(&mut self, job: JobId) -> usize {
+    fn decided(&mut self, round: RoundId) -> usize {
         for event in self.events.try_iter() {
-            let Event::Decided(job, verdicts) = event else { panic!("{event:?}") };
-            self.decided.entry(job).or_default().extend(verdicts.into_iter().map(|(game, _)| game));
+            let Event::Decided(round, verdicts) = event else { panic!("{event:?}") };
+            self.decided.entry(round).or_default().extend(verdicts.into_iter().map(|(game, _)| game));
         }
-        self.decided.get(&job).map_or(0, Vec::len)
+        self.decided.get(&round).map_or(0, Vec::len)
     }
 }
 
@@ -215,12 +209,12 @@ fn games_that_are_merely_long_are_not_reissued() {
 fn a_dead_workers_games_are_leased_again_at_once() {
     let mut world = World::new(0.0, &[MILLISECOND]);
     let mut run = world.open_run();
-    let job = world.submit(&mut run, Purpose::Selection);
+    let round = world.submit(&mut run, Purpose::Selection);
     (0..20).for_each(|_| world.step());
     let dead = world.workers.remove(0);
     world.scheduler.leave(dead.stream, true, world.now);
     world.join(MILLISECOND);
-    assert!(world.finish(&mut run, job) < 300 * MILLISECOND);
+    assert!(world.finish(&mut run, round) < 300 * MILLISECOND);
 }
 
 #[test]
@@ -228,14 +222,14 @@ fn random_deaths_never_fail_a_run() {
     for (audit_share, pace) in [(0.0, 2), (1.0, 2), (0.01, 50)] {
         let mut world = World::new(audit_share, &[pace * MILLISECOND; 2]);
         let mut run = world.open_run();
-        let mut job = world.submit(&mut run, Purpose::Selection);
+        let mut round = world.submit(&mut run, Purpose::Selection);
         for _ in 0..2000 {
             (0..world.jitter.below(200)).for_each(|_| world.step());
             let dead = world.workers.remove(world.jitter.below(2));
             world.scheduler.leave(dead.stream, true, world.now);
             world.join(pace * MILLISECOND);
-            if run.decided(job) == 150 {
-                job = world.submit(&mut run, Purpose::Selection);
+            if run.decided(round) == 150 {
+                round = world.submit(&mut run, Purpose::Selection);
             }
         }
         assert!(run.generation > 10);
@@ -252,9 +246,9 @@ fn runs_share_workers_evenly() {
         [early, world.open_run(), world.open_run()].map(|mut run| (world.submit(&mut run, Purpose::Selection), run));
     for _ in 0..30_000 {
         world.step();
-        for (job, run) in &mut runs {
-            if run.decided(*job) == 150 {
-                *job = world.submit(run, Purpose::Selection);
+        for (round, run) in &mut runs {
+            if run.decided(*round) == 150 {
+                *round = world.submit(run, Purpose::Selection);
             }
         }
     }
@@ -305,8 +299,8 @@ fn a_second_worker_that_is_somewhat_slower_still_plays_every_audit() {
 fn world_with_scored_games(audit_share: f64) -> World {
     let mut world = World::new(audit_share, &[]);
     world.round.games[149].pairing.scored = true;
-    let plain = Abilities::all().names().filter(|name| *name != "game:scores").map(Abilities::named).collect();
-    (0..3).for_each(|_| world.join_with(plain, MILLISECOND));
+    let plain: Abilities = Abilities::all().names().filter(|name| *name != "game:scores").collect();
+    (0..3).for_each(|_| world.join_with(plain.clone(), MILLISECOND));
     world
 }
 
@@ -314,17 +308,17 @@ fn world_with_scored_games(audit_share: f64) -> World {
 fn a_round_that_no_worker_can_play_is_reported_once_and_so_is_the_end_of_that() {
     let mut world = world_with_scored_games(0.0);
     let mut run = world.open_run();
-    let job = world.submit(&mut run, Purpose::Selection);
+    let round = world.submit(&mut run, Purpose::Selection);
     (0..1000).for_each(|_| world.step());
-    let needs = world.round.games[149].pairing.needs();
+    let needs = Abilities::for_games([&world.round.games[149].pairing]);
     assert!(
-        matches!(run.events.try_iter().collect::<Vec<_>>()[..], [Event::Short(Some(Shortage::Worker(told)))] if told == needs)
+        matches!(&run.events.try_iter().collect::<Vec<_>>()[..], [Event::Short(Some(Shortage::Worker(told)))] if *told == needs)
     );
     assert_eq!(world.scheduler.metrics.batches.get(), 0);
     world.join(MILLISECOND);
     world.scheduler.tick(world.now);
     assert!(matches!(run.events.try_recv(), Ok(Event::Short(None))));
-    world.finish(&mut run, job);
+    world.finish(&mut run, round);
 
     // With no worker at all, nobody lacks an ability.
     let mut world = World::new(0.0, &[MILLISECOND]);

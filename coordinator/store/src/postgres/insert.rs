@@ -1,7 +1,7 @@
-//! Sends rows in pieces that each cross the link in about a second or less.
+//! Sends rows in chunks that each cross the link in about a second or less.
 //!
 //! Postgres counts a session as idle until the whole of its next statement has arrived, and drops a leader that is
-//! idle inside a transaction. With small pieces it drops a frozen leader and keeps a slow one.
+//! idle inside a transaction. With small chunks it drops a frozen leader and keeps a slow one.
 
 use std::time::{Duration, Instant};
 
@@ -15,9 +15,9 @@ use crate::value::{Value, arguments, total_size, values};
 
 /// How many bytes go into one statement. It follows the speed of the link.
 #[derive(Clone, Copy)]
-pub(super) struct PieceSize(usize);
+pub(super) struct ChunkSize(usize);
 
-impl PieceSize {
+impl ChunkSize {
     const LEAST: usize = 16 << 10;
     const MOST: usize = 1 << 20;
 
@@ -30,7 +30,7 @@ impl PieceSize {
     }
 }
 
-impl Default for PieceSize {
+impl Default for ChunkSize {
     fn default() -> Self {
         Self(Self::LEAST)
     }
@@ -51,7 +51,7 @@ impl Postgres {
             let mut bytes = 0;
             let fitting = rest.chunks(width).take_while(|row| {
                 bytes += total_size(row);
-                bytes <= self.piece.0
+                bytes <= self.chunk.0
             });
             let count = fitting.count();
             let (rows, later) = rest.split_at_mut(width * count.max(1));
@@ -76,7 +76,7 @@ impl Postgres {
         let mut arrays = PgArguments::default();
         (0..width).try_for_each(|column| add_array(&mut arrays, &rows[column..], width))?;
         let sql = format!("{head} SELECT * FROM unnest({}) {tail}", marks(width).join(","));
-        self.send_piece(&sql, arrays, total_size(rows), patience).await
+        self.send_chunk(&sql, arrays, total_size(rows), patience).await
     }
 
     /// The row's longest bytes go ahead into the table `uploads`, where no other transaction ever sees them.
@@ -94,11 +94,11 @@ impl Postgres {
         let bytes = std::mem::take(bytes);
         let mut sent = 0;
         while sent < bytes.len() {
-            let length = self.piece.0.min(bytes.len() - sent);
-            let piece = values![sent as u64, bytes[sent..sent + length].to_vec()];
-            self.send_piece(
+            let length = self.chunk.0.min(bytes.len() - sent);
+            let chunk = values![sent as u64, bytes[sent..sent + length].to_vec()];
+            self.send_chunk(
                 "INSERT INTO uploads VALUES ($1, $2)",
-                arguments::<sqlx::Postgres>(piece)?,
+                arguments::<sqlx::Postgres>(chunk)?,
                 length,
                 patience,
             )
@@ -106,12 +106,12 @@ impl Postgres {
             sent += length;
         }
         let mut fields = marks(row.len());
-        fields[longest] = "(SELECT string_agg(bytes, '' ORDER BY start) FROM pieces)".into();
-        let sql = format!("WITH pieces AS (DELETE FROM uploads RETURNING *) {head} SELECT {} {tail}", fields.join(","));
+        fields[longest] = "(SELECT string_agg(bytes, '' ORDER BY start) FROM chunks)".into();
+        let sql = format!("WITH chunks AS (DELETE FROM uploads RETURNING *) {head} SELECT {} {tail}", fields.join(","));
         Ok(self.run(&sql, row, patience.for_writing(bytes.len())).await?.rows_changed)
     }
 
-    async fn send_piece(
+    async fn send_chunk(
         &mut self,
         sql: &str,
         arguments: PgArguments,
@@ -120,7 +120,7 @@ impl Postgres {
     ) -> Result<u64, StoreError> {
         let began = Instant::now();
         let answer = send(self.session(), sql, Some(arguments), patience).await?;
-        self.piece.learn(bytes, began.elapsed());
+        self.chunk.learn(bytes, began.elapsed());
         Ok(answer.rows_changed)
     }
 }
@@ -153,15 +153,15 @@ mod tests {
     use super::*;
 
     #[test]
-    fn no_piece_takes_two_seconds_on_a_steady_link() {
+    fn no_chunk_takes_two_seconds_on_a_steady_link() {
         for (bytes_a_second, settled) in [(1e4, 16 << 10), (1e5, 64 << 10), (2e6, 1 << 20), (1e9, 1 << 20)] {
-            let mut piece = PieceSize::default();
+            let mut chunk = ChunkSize::default();
             for _ in 0..20 {
-                let taken = Duration::from_secs_f64(0.05 + piece.0 as f64 / bytes_a_second);
+                let taken = Duration::from_secs_f64(0.05 + chunk.0 as f64 / bytes_a_second);
                 assert!(taken < Duration::from_secs(2));
-                piece.learn(piece.0, taken);
+                chunk.learn(chunk.0, taken);
             }
-            assert_eq!(piece.0, settled, "{bytes_a_second}");
+            assert_eq!(chunk.0, settled, "{bytes_a_second}");
         }
     }
 }

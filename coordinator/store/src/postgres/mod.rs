@@ -17,7 +17,7 @@ use futures_util::FutureExt;
 use sqlx::postgres::{PgArguments, PgQueryResult, PgRow};
 use sqlx::{AssertSqlSafe, Connection, Executor, PgConnection};
 
-use self::insert::PieceSize;
+use self::insert::ChunkSize;
 pub(crate) use self::settings::Settings;
 pub(crate) use self::syntax::is_meant_for_postgres;
 use crate::connection::Access;
@@ -38,7 +38,7 @@ pub(crate) struct Postgres {
     idle: Option<PgConnection>,
     /// The session from [`Self::begin`] to [`Self::end`].
     transaction: Option<PgConnection>,
-    piece: PieceSize,
+    chunk: ChunkSize,
 }
 
 /// Without arguments the text may hold several statements.
@@ -54,7 +54,7 @@ async fn send(
 impl Postgres {
     pub async fn connect(settings: &Settings, access: Access) -> Result<Self, StoreError> {
         let idle = Some(connect::to_any_server(settings).await?);
-        Ok(Self { settings: settings.clone(), access, idle, transaction: None, piece: PieceSize::default() })
+        Ok(Self { settings: settings.clone(), access, idle, transaction: None, chunk: ChunkSize::default() })
     }
 
     /// A session in a new transaction. Whoever sets deadlines hears at once of a server that is away, and any other

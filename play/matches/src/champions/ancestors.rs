@@ -2,7 +2,7 @@
 
 use std::sync::atomic::AtomicBool;
 
-use blondie_methods::Entrant;
+use blondie_methods::{Entrant, RunKind};
 use blondie_ratings::Estimate;
 use blondie_store::{Database, Run};
 
@@ -50,7 +50,7 @@ pub async fn against_ancestors<O: Observer>(
     observer: impl FnOnce(u64) -> O,
 ) -> Result<Option<Ancestry>, RunError> {
     let config = run.config()?;
-    if config.is_match() {
+    if let RunKind::Match(_) = config.kind() {
         return Err(NetworkError::Match(run.name().clone()).into());
     }
     let generations = sample(run, every.unwrap_or(run.generations().div_ceil(USUAL_STEPS)), true);
@@ -67,7 +67,7 @@ pub async fn against_ancestors<O: Observer>(
     }
     let lineup = Lineup::new(config.variant(), entrants);
     let contest = terms.contest(&lineup)?;
-    let mut observer = observer(contest.games_left().unwrap_or_default());
+    let mut observer = observer(contest.games_left());
     let Some(report) = terms.play(contest, &lineup, stop, &mut observer)? else { return Ok(None) };
     let mut results = vec![vec![Estimate { score: 0.5, low: 0.5, high: 0.5 }; count]; count];
     for matchup in report.matchups {

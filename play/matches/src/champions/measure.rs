@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use blondie_engine::{Contestant, Edition, Player, PlayerSpec};
-use blondie_methods::{Entrant, Individual, Setting, Subject};
+use blondie_methods::{Entrant, Individual, RunKind, Setting, Subject};
 use blondie_ratings::{Estimate, Pairs};
 use blondie_store::{CurveName, Database, Measurement, MeasurementId, Run, RunName, RunState, StoreError};
 use serde_json::{Value, json};
@@ -117,7 +117,7 @@ impl MeasuredCurve {
         replace: bool,
     ) -> Result<Self, RunError> {
         let config = run.config()?;
-        if config.is_match() {
+        if let RunKind::Match(_) = config.kind() {
             return Err(NetworkError::Match(run.name().clone()).into());
         }
         let mut lineup = Lineup::of(&[player], Some(config.variant()), &database.location().clone()).await?;

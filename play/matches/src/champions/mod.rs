@@ -8,7 +8,7 @@ use std::sync::atomic::AtomicBool;
 
 use blondie_draughts::pdn::PdnGame;
 use blondie_engine::Kernel;
-use blondie_methods::{Entrant, Evolution, Report, Setting};
+use blondie_methods::{Entrant, Match, Report, Setting};
 use blondie_store::{Database, Run};
 
 use crate::{Lineup, MatchRequest, Observer};
@@ -31,11 +31,11 @@ pub struct Terms {
 
 impl Terms {
     /// The games of `blondie match --openings random`, so that every generation has the same openings.
-    fn contest(self, lineup: &Lineup) -> Result<Evolution, RunError> {
+    fn contest(self, lineup: &Lineup) -> Result<Match, RunError> {
         self.contest_with(lineup, Vec::new())
     }
 
-    fn contest_with(self, lineup: &Lineup, settings: Vec<Setting>) -> Result<Evolution, RunError> {
+    fn contest_with(self, lineup: &Lineup, settings: Vec<Setting>) -> Result<Match, RunError> {
         let request = MatchRequest { games: Some(self.games), openings: Some("random".into()), settings, fen: None };
         Ok(request.prepare(lineup)?.contest)
     }
@@ -44,7 +44,7 @@ impl Terms {
     /// is an error.
     fn play(
         self,
-        contest: Evolution,
+        contest: Match,
         lineup: &Lineup,
         stop: &AtomicBool,
         observer: &mut impl Observer,

@@ -9,7 +9,7 @@ use std::path::Path;
 use blondie_draughts::pdn::{self, PdnGame, Reader};
 use blondie_draughts::{Countdown, DrawRules, Game, Opening, Position, Variant, VariantName, with_variant};
 use blondie_input::text::{self, Unreadable};
-use blondie_methods::Config;
+use blondie_methods::MatchSettings;
 
 use blondie_runs::{RunError, read_position};
 
@@ -70,14 +70,14 @@ pub(super) fn from_fen(fen: &str, variant: VariantName) -> Result<Listed, RunErr
 }
 
 /// The openings in a file: games in PDN, or the moves or the FEN of one opening a line.
-pub(super) fn read_openings(path: &Path, config: &Config) -> Result<Listed, Unreadable> {
+pub(super) fn read_openings(path: &Path, settings: &MatchSettings) -> Result<Listed, Unreadable> {
     let mut bytes = Vec::new();
     text::open(path)?.take(MAX_BYTES + 1).read_to_end(&mut bytes).map_err(|error| Unreadable::new(path, error))?;
     if bytes.len() as u64 > MAX_BYTES {
         return Err(Unreadable::new(path, format!("it is over the limit of {MAX_BYTES} bytes")));
     }
-    let rules = config.match_rules().expect("the configuration is that of a match");
-    with_variant!(config.variant(), V => read::<V>(&bytes, rules)).map_err(|cause| Unreadable::new(path, cause))
+    with_variant!(settings.variant, V => read::<V>(&bytes, settings.draw_rules))
+        .map_err(|cause| Unreadable::new(path, cause))
 }
 
 fn read<V: Variant>(bytes: &[u8], rules: DrawRules) -> Result<Listed, String> {

@@ -72,15 +72,15 @@ fn scores_are_those_of_the_search_and_change_no_move() {
 #[test]
 fn a_start_rules_and_scores_each_need_an_ability() {
     let old = pairing("mcts", "material").with_opening(Opening::new(VariantName::English, &[1]).unwrap());
-    assert_eq!(old.needs().to_string(), "board:english, player:material, player:mcts, network:layered, network:policy");
-    let plain = old.needs();
+    let plain = Abilities::for_games([&old]);
+    assert_eq!(plain.to_string(), "board:english, player:material, player:mcts, network:layered, network:policy");
     let mut scored = old.clone();
     scored.scored = true;
     for new in [scored, old.clone().with_rules(DrawRules::tournament(100)), old.with_opening(from("B:WK28:BK5"))] {
-        assert!(!plain.cover(new.needs()) && Abilities::all().cover(new.needs()));
+        let needs = Abilities::for_games([&new]);
+        assert!(!plain.cover(&needs) && Abilities::all().cover(&needs));
     }
-    assert_eq!(
-        Abilities::all().names().chain(["of a later release"]).map(Abilities::named).collect::<Abilities>(),
-        Abilities::all()
-    );
+    let mut many: Abilities = Abilities::all().names().chain(["of a later release"]).collect();
+    (0..100).for_each(|number| many.add_model(&number.to_string()));
+    assert!(many.cover(&Abilities::all()) && many.cover(&Abilities::from_iter(["model:0", "model:99"])));
 }

@@ -55,7 +55,7 @@ fn a_limit_of_nodes_gives_the_same_bits_everywhere_and_after_any_game() {
             records.iter().flat_map(|record| [record.moves.clone(), record.score_bytes()]).flatten().collect();
         assert_eq!(&blake3::hash(&bytes).to_hex()[..16], "66a39d8ef9e9276b", "{kernel}");
     }
-    assert!(pairings[0].first.needs().cover(Abilities::named("search:tournament")));
+    assert!(Abilities::for_games(&pairings[..1]).names().any(|need| need == "search:tournament"));
 }
 
 #[test]
@@ -176,7 +176,11 @@ fn the_selective_search_gives_the_same_bits_everywhere_and_needs_a_worker_that_h
         let bytes: Vec<u8> = records.iter().flat_map(GameRecord::score_bytes).collect();
         assert_eq!(&blake3::hash(&bytes).to_hex()[..16], "316e53f3c126592b", "{kernel}");
     }
-    let needs_it = |name| player(name, VariantName::English).needs().cover(Abilities::named("search:selective"));
+    let needs_it = |name| {
+        let side = player(name, VariantName::English);
+        let pairing = Pairing::new(VariantName::English, 100, side.clone(), side, 0);
+        Abilities::for_games([&pairing]).names().any(|need| need == "search:selective")
+    };
     assert_eq!(["master", "master:1", "champion,nodes=9"].map(needs_it), [true, false, false]);
 }
 

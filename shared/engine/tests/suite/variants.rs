@@ -52,7 +52,7 @@ fn each_built_in_player_beats_random_moves() {
             let [own, random] = [name, "random"].map(|name| Contestant::built_in(name, variant).unwrap());
             assert!(own.genomes().all(|genome| Genome::from_bytes(genome.as_bytes().into()).unwrap() == *genome));
             let pairings = (0..6).map(|seed| Pairing::new(variant, 200, own.clone(), random.clone(), seed));
-            assert!(pairings.clone().all(|pairing| Abilities::all().cover(pairing.needs())));
+            assert!(Abilities::all().cover(&Abilities::for_games(&Vec::from_iter(pairings.clone()))));
             let lead: i8 = pairings.map(|pairing| engine.play(&pairing).outcome.sign()).sum();
             assert!(lead >= 4, "{name} in {variant}: {lead}");
         }

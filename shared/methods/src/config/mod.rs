@@ -8,22 +8,21 @@ mod parts;
 mod setting;
 mod unused;
 
-use std::any::Any;
 use std::sync::Arc;
 
-use blondie_draughts::{DrawRules, VariantName};
+use blondie_draughts::VariantName;
 use blondie_engine::{Architecture, Contestant, Edition, SearchSettings};
 use blondie_ratings::Pairs;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-use crate::contest;
 use crate::curve::Subject;
 use crate::error::ConfigError;
+use crate::matches::MatchSettings;
 use crate::method::{MethodSettings, SavedSize};
 use crate::presets::{MATCH, PRESETS};
-use crate::registry::{self, Values};
+use crate::registry::{self, EvolutionSettings, RunKind, Values};
 use crate::round::Tally;
 use crate::settings::RunSettings;
 use crate::stop::Stop;
@@ -38,7 +37,7 @@ pub struct Config {
     values: Values,
     common: CommonKeys,
     variant: VariantName,
-    pub(crate) method: Arc<dyn MethodSettings>,
+    kind: RunKind,
 }
 
 /// The keys that every preset has.
@@ -145,8 +144,8 @@ impl Config {
     fn from_values(values: Values) -> Result<Self, ConfigError> {
         let common = CommonKeys::deserialize(nest(&values)).map_err(|error| ConfigError::Syntax(error.to_string()))?;
         let variant = common.variant.parse().map_err(|error| ConfigError::value("variant", error))?;
-        let method = (registry::method(&common.preset).read)(&values, variant, common.seed)?;
-        let config = Self { values, common, variant, method };
+        let kind = (registry::method(&common.preset).read)(&values, variant, common.seed)?;
+        let config = Self { values, common, variant, kind };
         if config.stop().plateau > 0 && config.main_curve().is_none() {
             return Err(ConfigError::value(
                 "stop.plateau",
@@ -158,8 +157,8 @@ impl Config {
 
     /// Refuses the settings of a new run if its checkpoint could outgrow what a database takes.
     pub fn check_checkpoint(&self) -> Result<(), ConfigError> {
-        let Some(SavedSize { key, bytes }) = self.method.saved_size().filter(|size| size.bytes > SavedSize::MOST_BYTES)
-        else {
+        let size = self.method().and_then(|method| method.saved_size());
+        let Some(SavedSize { key, bytes }) = size.filter(|size| size.bytes > SavedSize::MOST_BYTES) else {
             return Ok(());
         };
         let [size, limit] = [bytes, SavedSize::MOST_BYTES].map(|bytes| bytes.div_ceil(1_000_000));
@@ -171,7 +170,7 @@ impl Config {
 
     /// The most bytes that the networks in a checkpoint can take, where the settings decide that.
     pub fn checkpoint_bytes(&self) -> Option<u64> {
-        self.method.saved_size().map(|size| size.bytes)
+        self.method()?.saved_size().map(|size| size.bytes)
     }
 
     /// Every value, as a JSON object with an object for each section.
@@ -218,14 +217,28 @@ impl Config {
         self.common.seed
     }
 
-    /// Whether this is a match or a tournament, and no evolution.
-    pub fn is_match(&self) -> bool {
-        self.method.run().is_none()
+    /// The kind of run, with its settings.
+    pub fn kind(&self) -> &RunKind {
+        &self.kind
     }
 
-    /// When a match's games are drawn. An evolution has none.
-    pub fn match_rules(&self) -> Option<DrawRules> {
-        (&*self.method as &dyn Any).downcast_ref::<contest::Settings>().map(|settings| settings.game.draw_rules())
+    /// The settings of a configuration from [`Self::for_match`].
+    pub fn match_settings(&self) -> Result<&MatchSettings, ConfigError> {
+        match &self.kind {
+            RunKind::Evolution(_) => Err(ConfigError::value("preset", "is not that of a match")),
+            RunKind::Match(settings) => Ok(settings),
+        }
+    }
+
+    pub(crate) fn method(&self) -> Option<&Arc<dyn MethodSettings>> {
+        match &self.kind {
+            RunKind::Evolution(EvolutionSettings(method)) => Some(method),
+            RunKind::Match(_) => None,
+        }
+    }
+
+    fn run(&self) -> Option<&RunSettings> {
+        self.method().map(|method| method.run())
     }
 
     /// One key's value, if it has that key.
@@ -235,41 +248,41 @@ impl Config {
 
     /// The layers of the run's networks. A match has none of its own.
     pub fn architecture(&self) -> Option<&Architecture> {
-        self.method.run().map(|run| &run.architecture)
+        self.run().map(|run| &run.architecture)
     }
 
     /// How the run's networks search. A match has none of its own.
     pub fn search(&self) -> Option<SearchSettings> {
-        self.method.run().map(|run| run.search)
+        self.run().map(|run| run.search)
     }
 
     /// What `master` stands for among the run's opponents and founders.
     pub fn edition(&self) -> Edition {
-        self.method.run().map_or(Edition::LATEST, |run| run.edition)
+        self.run().map_or(Edition::LATEST, |run| run.edition)
     }
 
     /// The curve that `stop.plateau` watches: that of the parents if there is one, or else that of the champion.
     pub fn main_curve(&self) -> Option<Subject> {
-        let RunSettings { curve, rating, .. } = self.method.run()?;
+        let RunSettings { curve, rating, .. } = self.run()?;
         curve.as_ref().map(|_| Subject::Parents).or(rating.as_ref().map(|_| Subject::Champion))
     }
 
     /// What a score on that curve depends on, beside the players.
     pub(crate) fn main_curve_terms(&self) -> Option<(VariantName, Subject, Contestant)> {
-        let RunSettings { curve, rating, .. } = self.method.run()?;
+        let RunSettings { curve, rating, .. } = self.run()?;
         Some((self.variant, self.main_curve()?, curve.as_ref().or(rating.as_ref())?.opponent.clone()))
     }
 
     /// The opponents of the run's own curves, each with its name in `performance_curve`.
     pub fn curve_opponents(&self) -> impl Iterator<Item = (&'static str, &Contestant)> {
-        let curves = self.method.run().into_iter().flat_map(|run| run.curve.iter().chain(&run.rating));
+        let curves = self.run().into_iter().flat_map(|run| run.curve.iter().chain(&run.rating));
         curves.map(|curve| (curve.opponent_kind, &curve.opponent))
     }
 
     /// What a game among some results is worth on average, by `fitness.win`, `fitness.draw` and `fitness.loss`.
     pub fn mean_payoff(&self, &Pairs { wins, draws, losses, .. }: &Pairs) -> f64 {
         let tally = Tally { wins, draws, losses };
-        self.method.run().map(|run| run.payoffs).unwrap_or_default().total(tally) / f64::from(tally.games())
+        self.run().map(|run| run.payoffs).unwrap_or_default().total(tally) / f64::from(tally.games())
     }
 
     /// When the run ends. Only these keys, `stop.*`, can change without changing the history.

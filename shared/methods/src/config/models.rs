@@ -36,13 +36,13 @@ impl Config {
 
     /// What `start.from` names. Such a run begins with [`crate::Evolution::starting_from`].
     pub fn starts_from(&self) -> Option<&str> {
-        self.method.run()?.start.as_deref()
+        self.run()?.start.as_deref()
     }
 
     /// Whether the preset's keys `network.*` describe networks of this genome's family.
     fn evolves(&self, genome: &Genome) -> bool {
         let family = |kind: Kind| std::mem::discriminant(if kind == Kind::Linear { &Kind::Layered } else { &kind });
-        self.method.run().is_some_and(|run| match (run.architecture.kind(), genome.architecture().kind()) {
+        self.run().is_some_and(|run| match (run.architecture.kind(), genome.architecture().kind()) {
             (Kind::Layered | Kind::Linear, Kind::Model { .. }) => true,
             (own, other) => family(own) == family(other),
         })

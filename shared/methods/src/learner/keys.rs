@@ -86,7 +86,7 @@ pub(super) struct LearnKeys {
     pub memory: usize,
     #[serde(rename = "learn.pieces")]
     #[schemars(range(min = 1, max = 64), extend("before" = 1))]
-    pub pieces: usize,
+    pub shards: usize,
     #[serde(rename = "learn.outer_rate")]
     #[schemars(range(min = 0, max = 2), extend("before" = 1.0, "ignored_when" = ["learn.pieces = 1"]))]
     pub outer_rate: f64,
@@ -108,7 +108,7 @@ impl Keys {
         if !run.search.is_tournament() {
             return Err(ConfigError::value("search.nodes", "must be above 0: self-play uses the tournament search"));
         }
-        if self.learn.pieces > self.learn.batch {
+        if self.learn.shards > self.learn.batch {
             return Err(ConfigError::value("learn.pieces", "cannot be above learn.batch, which the pieces share"));
         }
         Ok(Settings { run: Arc::new(run), play: self.play, learn: self.learn })
@@ -130,7 +130,7 @@ impl LearnKeys {
     }
 
     #[cfg(test)]
-    pub fn for_test(pieces: usize) -> Self {
+    pub fn for_test(shards: usize) -> Self {
         Self {
             generations: 1,
             rate: 0.0,
@@ -142,7 +142,7 @@ impl LearnKeys {
             samples: 1,
             batch: 64,
             memory: 1000,
-            pieces,
+            shards,
             outer_rate: 1.0,
             outer_momentum: 0.3,
         }

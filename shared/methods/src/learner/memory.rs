@@ -4,10 +4,10 @@ use std::collections::VecDeque;
 
 use blondie_draughts::{Ending, GameRecord, Move, Opening, Position, Variant};
 use blondie_engine::Random;
+use blondie_training::{Example, TARGET_SCALE};
 
 use super::keys::LearnKeys;
 use crate::checkpoint::{self, CheckpointError, Reader};
-use crate::training::{Example, TARGET_SCALE};
 
 /// A game in the short form that checkpoints hold.
 struct Remembered<V> {
@@ -19,7 +19,7 @@ struct Remembered<V> {
 
 pub(super) struct Memory<V> {
     games: VecDeque<Remembered<V>>,
-    /// Those of the games, in order.
+    /// The examples of the games, in order.
     examples: VecDeque<Example>,
     /// How many there have ever been.
     seen: u64,

@@ -12,6 +12,7 @@ use std::collections::VecDeque;
 
 use blondie_draughts::{DrawRules, GameRecord, Opening, Variant, with_variant};
 use blondie_engine::Genome;
+use blondie_training::{Shard, TrainingState};
 use bytes::Bytes;
 
 use crate::checkpoint::{self, CheckpointError, Reader};
@@ -20,9 +21,8 @@ use crate::individual::{Individual, IndividualId};
 use crate::method::{Method, MethodSettings, Selection};
 use crate::round::PlannedGame;
 use crate::settings::RunSettings;
-use crate::training::{Network, Piece, Row};
 use memory::{Memory, final_value};
-use rounds::{Course, Student};
+use rounds::TrainingRounds;
 
 pub(crate) use keys::{Keys, Settings};
 
@@ -36,12 +36,12 @@ struct Planned {
 struct Unfinished {
     positions: usize,
     draw_rate: f64,
-    course: Course,
+    rounds: TrainingRounds,
 }
 
 struct Learner<V> {
     settings: Settings,
-    student: Student,
+    training: TrainingState,
     unfinished: Option<Unfinished>,
     memory: Memory<V>,
     /// Generations finished, and the network after the last of them.
@@ -52,14 +52,14 @@ struct Learner<V> {
 }
 
 impl MethodSettings for Settings {
-    fn run(&self) -> Option<&RunSettings> {
-        Some(&self.run)
+    fn run(&self) -> &RunSettings {
+        &self.run
     }
 
     fn found(&self, models: &[Genome]) -> Result<Box<dyn Method>, ConfigError> {
-        let network = match models {
-            [] => Network::random(&self.run.architecture, &mut self.run.random(0, "founders", 0)),
-            [model] => Network::from_genome(model),
+        let training = match models {
+            [] => TrainingState::random(&self.run.architecture, &mut self.run.random(0, "founders", 0)),
+            [model] => TrainingState::from_genome(model),
             _ => {
                 return Err(ConfigError::value(
                     "start.from",
@@ -67,12 +67,11 @@ impl MethodSettings for Settings {
                 ));
             }
         };
-        let latest = Individual::founder(IndividualId(1), self.run.genome(1.0, &network.weights()), 0.0);
+        let latest = Individual::founder(IndividualId(1), self.run.genome(1.0, &training.weights()), 0.0);
         Ok(with_variant!(self.run.architecture.variant(), V => {
-            let student = Student { network, steps: 0, velocity: Vec::new() };
             let mut learner = Learner::<V> {
                 settings: self.clone(),
-                student,
+                training,
                 unfinished: None,
                 memory: Memory::new(),
                 finished: 0,
@@ -94,24 +93,21 @@ impl<V: Variant> Learner<V> {
         let architecture = &settings.run.architecture;
         let finished = reader.u32()?;
         let latest = reader.individual(architecture)?;
-        let steps = reader.u64()?;
-        let network = Network::restore(architecture, reader)?;
+        let mut training = TrainingState::restore(architecture, &mut reader.0).or(Err(CheckpointError::Damaged))?;
         let memory = Memory::restore(reader)?;
         let mut planned = VecDeque::new();
         for _ in 0..reader.u32()? {
             planned.push_back(Planned { player: reader.individual(architecture)?, openings: reader.openings::<V>()? });
         }
-        let moving_rows = if reader.is_empty() { 0 } else { network.rows() };
-        let velocity = (0..moving_rows).map(|_| Row::read(reader)).collect::<Result<_, _>>()?;
-        let student = Student { network, steps, velocity };
-        Ok(Self { settings: settings.clone(), student, unfinished: None, memory, finished, latest, planned })
+        training.restore_velocity(reader.0).or(Err(CheckpointError::Damaged))?;
+        Ok(Self { settings: settings.clone(), training, unfinished: None, memory, finished, latest, planned })
     }
 
     /// Ends the generation, if its training is over.
     fn finish(&mut self) -> Option<Selection> {
-        let Unfinished { positions, draw_rate, course } = self.unfinished.take_if(|open| open.course.is_over())?;
+        let Unfinished { positions, draw_rate, rounds } = self.unfinished.take_if(|open| open.rounds.are_over())?;
         self.finished += 1;
-        let genome = self.settings.run.genome(1.0, &self.student.network.weights());
+        let genome = self.settings.run.genome(1.0, &self.training.weights());
         let child = self.latest.child(IndividualId(u64::from(self.finished) + 1), self.finished, genome);
         let parent = std::mem::replace(&mut self.latest, child.clone());
         self.planned.pop_front();
@@ -121,10 +117,10 @@ impl<V: Variant> Learner<V> {
             parents: vec![parent],
             champion: Some(child),
             metrics: vec![
-                ("loss", course.mean_loss()),
+                ("loss", rounds.mean_loss()),
                 ("draw_rate", draw_rate),
                 ("positions", positions as f64),
-                ("learning_rate", course.rate),
+                ("learning_rate", rounds.rate),
             ],
             per_second: vec![("positions_per_second", positions as f64)],
             extra_work: 1,
@@ -171,32 +167,31 @@ impl<V: Variant> Method for Learner<V> {
         let positions: usize = added.sum();
         self.memory.forget(learn, positions);
         let draws = records.iter().filter(|record| final_value(record).abs() < 0.5).count();
-        let course = Course::new(learn, generation, positions, run.random(generation, "batches", 0));
-        self.unfinished = Some(Unfinished { positions, draw_rate: draws as f64 / records.len() as f64, course });
+        let rounds = TrainingRounds::new(learn, generation, positions, run.random(generation, "batches", 0));
+        self.unfinished = Some(Unfinished { positions, draw_rate: draws as f64 / records.len() as f64, rounds });
         self.finish()
     }
 
-    fn plan_training(&mut self) -> Option<Vec<Piece>> {
-        Some(self.unfinished.as_mut()?.course.deal(&self.settings.learn, &self.student, &self.memory))
+    fn plan_training(&mut self) -> Option<Vec<Shard>> {
+        Some(self.unfinished.as_mut()?.rounds.plan(&self.settings.learn, &self.training, &self.memory))
     }
 
     fn take_training(&mut self, results: &[Bytes]) -> Option<Selection> {
-        let merged = self.unfinished.as_mut()?.course.merge(&self.settings.learn, &mut self.student, results);
-        merged.expect("each piece has admitted its result");
+        let merged = self.unfinished.as_mut()?.rounds.merge(&self.settings.learn, &mut self.training, results);
+        merged.expect("each shard has admitted its result");
         self.finish()
     }
 
     fn save(&self, bytes: &mut Vec<u8>) {
         bytes.extend(self.finished.to_le_bytes());
         checkpoint::write_individual(bytes, &self.latest);
-        bytes.extend(self.student.steps.to_le_bytes());
-        self.student.network.save(bytes);
+        self.training.save(bytes);
         self.memory.save(bytes);
         bytes.extend((self.planned.len() as u32).to_le_bytes());
         for Planned { player, openings } in &self.planned {
             checkpoint::write_individual(bytes, player);
             checkpoint::write_openings::<V>(bytes, openings);
         }
-        self.student.velocity.iter().for_each(|row| row.write(bytes));
+        self.training.save_velocity(bytes);
     }
 }

@@ -2,11 +2,11 @@
 
 use blondie_draughts::{Color, Opening, Position, Variant};
 use blondie_engine::Random;
+use blondie_training::Example;
 
 use super::keys::PlayKeys;
 use super::memory::Memory;
 use crate::openings::random_opening;
-use crate::training::Example;
 
 /// How many examples are looked at, to find one that a game can branch off.
 const TRIES: usize = 100;

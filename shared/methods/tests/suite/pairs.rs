@@ -4,9 +4,9 @@ use std::collections::{HashMap, HashSet};
 
 use blondie_draughts::{GameRecord, Outcome, VariantName};
 use blondie_engine::{Architecture, Contestant, Engine, Genome, Kernel};
-use blondie_methods::{Config, Entrant, Evolution, InputError, Setting};
+use blondie_methods::{Config, Entrant, Evolution, InputError, Match, Setting};
 
-use crate::support::{config, generations};
+use crate::support::{config, generations, play_block};
 
 #[test]
 fn the_1999_optimiser_runs_under_swiss_pairing() {
@@ -70,21 +70,21 @@ fn a_round_that_is_planned_ahead_is_the_one_that_comes() {
             contestant: Contestant::built_in(name, VariantName::English).unwrap(),
         };
         let settings = [settings, &[Setting::new("match.games", 50_000), Setting::new("game.move_limit", 2)]].concat();
-        Evolution::contest(
-            &Config::for_match(&settings).unwrap(),
+        Match::new(
+            Config::for_match(&settings).unwrap().match_settings().unwrap(),
             vec![entrant("random"), entrant("heuristic")],
             Vec::new(),
         )
         .unwrap()
     };
-    let mut evolution = contest(&[]);
+    let mut open = contest(&[]);
     for (generation, games) in [(2, 20_000), (3, 10_000)] {
-        let ahead = evolution.plan_ahead(generation).unwrap();
-        assert!(ahead.games.len() == games && evolution.plan_ahead(generation + 1).is_none());
-        generations(&mut evolution).next();
-        assert!(evolution.plan() == ahead);
+        let ahead = open.plan_ahead(generation).unwrap();
+        assert!(ahead.games.len() == games && open.plan_ahead(generation + 1).is_none());
+        play_block(&mut open);
+        assert!(open.plan() == ahead);
     }
-    assert!(evolution.plan_ahead(4).is_none() && contest(&[Setting::new("match.sprt", true)]).plan_ahead(2).is_none());
+    assert!(open.plan_ahead(4).is_none() && contest(&[Setting::new("match.sprt", true)]).plan_ahead(2).is_none());
     assert!(Evolution::new(&config("strong", &[])).plan_ahead(2).is_none());
 }
 

@@ -1,7 +1,7 @@
 //! The preset `strong` follows its recipe, repeats, and reaches its strength.
 
 use blondie_engine::{Contestant, Engine, Genome, Kernel, WeightFile};
-use blondie_methods::{Config, Entrant, Evolution, Generation};
+use blondie_methods::{Config, Entrant, Evolution, Generation, Match};
 
 fn config(settings: &[&str]) -> Config {
     crate::support::config("strong", settings)
@@ -23,8 +23,10 @@ fn score(genome: Genome, opponent: &str) -> f64 {
     let network = Contestant::network(genome, config(&[]).search().unwrap());
     let entrants = [network, Contestant::new(opponent.parse().unwrap(), None).unwrap()];
     let entrants = entrants.map(|contestant| Entrant { label: "".into(), contestant });
-    let mut contest = Evolution::contest(&Config::for_match(&[]).unwrap(), entrants.into(), Vec::new()).unwrap();
-    let pairs = generations(&mut contest).next().unwrap().report.unwrap().matchups[0].pairs;
+    let config = Config::for_match(&[]).unwrap();
+    let mut contest = Match::new(config.match_settings().unwrap(), entrants.into(), Vec::new()).unwrap();
+    crate::support::play_block(&mut contest);
+    let pairs = contest.report().unwrap().matchups[0].pairs;
     assert_eq!(pairs.games(), 312);
     pairs.estimate().score
 }

@@ -1,13 +1,38 @@
 //! Sums up the games of a match or a tournament.
 
+use std::sync::Arc;
+
 use blondie_draughts::Outcome;
-use blondie_ratings::{Evidence, Pairs, Rating, half_points, rate};
+use blondie_ratings::{Evidence, Pairs, Rating, Sprt, half_points, rate};
 
-use super::Contest;
-use crate::report::{Matchup, Report};
+use super::Match;
 
-impl Contest {
-    pub(super) fn report(&self, results: &[Vec<[Outcome; 2]>]) -> Report {
+/// The results of a match or a tournament.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Report {
+    /// What the entrants are called.
+    pub labels: Vec<Arc<str>>,
+    /// The games of every two of them.
+    pub matchups: Vec<Matchup>,
+    /// In a tournament, each entrant's rating above the last one's. Empty in a match.
+    pub ratings: Vec<Rating>,
+    /// The sequential test of a match that had one.
+    pub sprt: Option<Sprt>,
+}
+
+/// The games between two entrants.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Matchup {
+    /// Their places among the labels.
+    pub players: [usize; 2],
+    /// The results, for the first.
+    pub pairs: Pairs,
+    /// Whether they ran out of openings: they are deterministic, so further games would have been repeats.
+    pub exhausted: bool,
+}
+
+impl Match {
+    pub(super) fn report_of(&self, results: &[Vec<[Outcome; 2]>]) -> Report {
         let matchup = |(index, (&players, results)): (usize, (_, &Vec<_>))| Matchup {
             players,
             pairs: Pairs::of(results),

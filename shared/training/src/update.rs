@@ -4,8 +4,8 @@
 
 use blondie_engine::Vectorised;
 
-use super::network::{BLOCK, FEATURES, PER_ROW, Part, Role, Row, SECOND, STATES_OF_PART, place_in_part};
-use super::passes::{BlockTrace, Trace};
+use crate::network::{BLOCK, FEATURES, PER_ROW, Part, Role, Row, SECOND, STATES_OF_PART, place_in_part};
+use crate::passes::{BlockTrace, Trace};
 
 /// How fast Adam's two running means forget.
 pub(crate) const DECAYS: [f32; 2] = [0.9, 0.999];
@@ -14,7 +14,7 @@ pub(crate) const DECAYS: [f32; 2] = [0.9, 0.999];
 pub(crate) struct Sum<'a> {
     pub part: &'a mut Part,
     pub traces: &'a [Trace],
-    /// Those of each example in turn.
+    /// The blocks of each example in turn.
     pub blocks: &'a [BlockTrace],
     /// The first of an example's blocks that is one of regions.
     pub first_of_regions: usize,

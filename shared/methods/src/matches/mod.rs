@@ -1,6 +1,6 @@
-//! A match or a tournament, as a method in which nobody evolves. So it is played, stored and resumed as any run is.
+//! A match or a tournament: a run of games between given players.
 //!
-//! Every two entrants play the same openings, each with both colours. A generation is one block of those games.
+//! Every two entrants play the same openings, each with both colours. A block of those games is stored as one generation.
 
 mod report;
 mod settings;
@@ -8,18 +8,18 @@ mod settings;
 use std::sync::Arc;
 
 use blondie_draughts::{GameRecord, Opening, Outcome, with_variant};
-use blondie_engine::{Contestant, Genome, Random};
+use blondie_engine::{Contestant, Random};
 use blondie_ratings::{Pairs, SprtDecision};
 
-use crate::checkpoint::{self, CheckpointError, Reader};
+use crate::checkpoint::{self, CheckpointError};
 use crate::error::ConfigError;
-use crate::method::{Method, MethodSettings, Selection};
+use crate::history::{Generation, History};
 use crate::openings::Openings;
-use crate::report::Report;
-use crate::round::PlannedGame;
-use crate::settings::RunSettings;
+use crate::round::{PlannedGame, Round};
 
-pub(crate) use settings::{Keys, Settings};
+pub use report::{Matchup, Report};
+pub(crate) use settings::Keys;
+pub use settings::MatchSettings;
 
 const MAX_GAMES: usize = 10_000_000;
 
@@ -32,9 +32,9 @@ const FIRST_LOOK: usize = 16;
 /// A player in a match.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Entrant {
-    /// What it is called in the results.
+    /// What the player is called in the results.
     pub label: Arc<str>,
-    /// How it plays.
+    /// How the player plays.
     pub contestant: Contestant,
 }
 
@@ -43,8 +43,10 @@ impl Entrant {
     pub const MOST: usize = 100;
 }
 
-pub(crate) struct Contest {
-    settings: Settings,
+/// The state of a match or a tournament. Call [`Self::plan`] and [`Self::learn`] in turn.
+pub struct Match {
+    pub(crate) history: History,
+    settings: MatchSettings,
     entrants: Vec<Entrant>,
     openings: Vec<Opening>,
     /// Every two entrants, by their places.
@@ -53,9 +55,14 @@ pub(crate) struct Contest {
     results: Vec<Vec<[Outcome; 2]>>,
 }
 
-impl Contest {
-    /// `listed` are its openings, if the settings say so.
-    pub fn new(settings: &Settings, entrants: Vec<Entrant>, listed: Vec<Opening>) -> Self {
+impl Match {
+    /// A match before its first game. It starts from the `listed` openings, in order, if `match.openings` is `listed`.
+    pub fn new(settings: &MatchSettings, entrants: Vec<Entrant>, listed: Vec<Opening>) -> Result<Self, ConfigError> {
+        let contest = Self::unchecked(settings, entrants, listed);
+        contest.check().map(|()| contest)
+    }
+
+    fn unchecked(settings: &MatchSettings, entrants: Vec<Entrant>, listed: Vec<Opening>) -> Self {
         let matchups: Vec<_> = (0..entrants.len()).flat_map(|a| (a + 1..entrants.len()).map(move |b| [a, b])).collect();
         let mut settings = settings.clone();
         if settings.pairs == 0 {
@@ -69,10 +76,17 @@ impl Contest {
             ),
             _ => listed.into_iter().take(settings.pairs).collect(),
         };
-        Self { settings, entrants, openings, results: vec![Vec::new(); matchups.len()], matchups }
+        Self {
+            history: History::default(),
+            settings,
+            entrants,
+            openings,
+            results: vec![Vec::new(); matchups.len()],
+            matchups,
+        }
     }
 
-    pub fn check(&self) -> Result<(), ConfigError> {
+    fn check(&self) -> Result<(), ConfigError> {
         let Self { settings, entrants, .. } = self;
         if settings.pairs == 0 {
             return Err(ConfigError::value("match.openings", "is listed, but no opening is given"));
@@ -95,7 +109,8 @@ impl Contest {
         }
     }
 
-    fn restore(settings: &Settings, reader: &mut Reader<'_>) -> Result<Self, CheckpointError> {
+    pub(crate) fn restore(settings: &MatchSettings, checkpoint: &[u8]) -> Result<Self, CheckpointError> {
+        let (history, mut reader) = History::restore(checkpoint)?;
         let entrants =
             (0..reader.u32()?).map(|_| Ok(Entrant { label: reader.text()?.into(), contestant: reader.contestant()? }));
         let entrants = entrants.collect::<Result<_, _>>()?;
@@ -103,7 +118,7 @@ impl Contest {
             Openings::Listed => with_variant!(settings.variant, V => reader.openings::<V>()?),
             _ => Vec::new(),
         };
-        let mut contest = Self::new(settings, entrants, listed);
+        let mut contest = Self { history, ..Self::unchecked(settings, entrants, listed) };
         for results in &mut contest.results {
             let outcome = |&byte: &u8| Outcome::from_sign((byte as i8).into()).ok_or(CheckpointError::Damaged);
             let outcomes = reader.field()?.iter().map(outcome).collect::<Result<Vec<_>, _>>()?;
@@ -167,40 +182,33 @@ impl Contest {
     fn verdict(&self) -> Option<SprtDecision> {
         self.settings.sprt?.verdict(&Pairs::of(self.results.first()?))
     }
-}
 
-impl MethodSettings for Settings {
-    fn run(&self) -> Option<&RunSettings> {
-        None
+    /// The next block of games.
+    pub fn plan(&self) -> Round {
+        self.history.next_round(self.games_after(self.played()))
     }
 
-    fn found(&self, _: &[Genome]) -> Result<Box<dyn Method>, ConfigError> {
-        Ok(Box::new(Contest::new(self, Vec::new(), Vec::new())))
-    }
-
-    fn restore(&self, reader: &mut Reader<'_>) -> Result<Box<dyn Method>, CheckpointError> {
-        Ok(Box::new(Contest::restore(self, reader)?))
-    }
-}
-
-impl Method for Contest {
-    fn plan(&mut self, _: u32) -> Vec<PlannedGame> {
-        self.games_after(self.played())
-    }
-
-    /// Without a sequential test no block depends on another, so workers need not wait for the last games of one.
-    fn plan_ahead(&self, generation: u32) -> Option<Vec<PlannedGame>> {
+    /// The block after the next, by its generation. Without a sequential test no block depends on another, so workers
+    /// need not wait for the last games of one.
+    pub fn plan_ahead(&self, generation: u32) -> Option<Round> {
         let size = self.block_size(0);
-        let before = (generation as usize - 1) * size;
-        let is_known = self.settings.sprt.is_none() && before <= self.played() + size;
-        is_known.then(|| self.games_after(before)).filter(|games| !games.is_empty())
+        let is_known = self.settings.sprt.is_none() && generation == self.history.generations + 2;
+        let games = is_known.then(|| self.games_after((generation as usize - 1) * size))?;
+        (!games.is_empty()).then_some(Round { generation, first_game: 1, games })
     }
 
-    fn learn(&mut self, _: u32, _: &[PlannedGame], records: &[GameRecord]) -> Option<Selection> {
+    /// Takes a record for each game of the planned block, in order.
+    pub fn learn(&mut self, round: &Round, records: &[GameRecord]) -> Generation {
+        self.history.add(round, records);
         for ((matchup, _), [one, other]) in self.block(self.played()).into_iter().zip(records.as_chunks().0) {
             self.results[matchup].push([one.outcome, other.outcome.reversed()]);
         }
-        Some(Selection { report: self.conclusion().map(|_| self.report(&self.results)), ..Selection::default() })
+        self.history.finish(&[])
+    }
+
+    /// The whole state, between two blocks.
+    pub fn checkpoint(&self) -> Vec<u8> {
+        self.history.checkpoint(|bytes| self.save(bytes))
     }
 
     fn save(&self, bytes: &mut Vec<u8>) {
@@ -218,7 +226,8 @@ impl Method for Contest {
         }
     }
 
-    fn conclusion(&self) -> Option<String> {
+    /// Why the match is over, once it is.
+    pub fn conclusion(&self) -> Option<String> {
         let is_played_out = |(matchup, results): (usize, &Vec<_>)| results.len() >= self.pairs(matchup);
         match self.verdict() {
             Some(verdict) => Some(format!("the sequential test accepted {verdict:?}")),
@@ -226,19 +235,27 @@ impl Method for Contest {
         }
     }
 
-    fn report_so_far(&self, records: &[Option<GameRecord>]) -> Option<Report> {
+    /// The results, once the match is over.
+    pub fn report(&self) -> Option<Report> {
+        self.conclusion().map(|_| self.report_of(&self.results))
+    }
+
+    /// The results of a match that is stopped inside its planned block, with a record for each game that has ended. An
+    /// opening counts once both its games have. There are none before every two players have such a pair.
+    pub fn report_so_far(&self, records: &[Option<GameRecord>]) -> Option<Report> {
         let mut results = self.results.clone();
         for ((matchup, _), pair) in self.block(self.played()).into_iter().zip(records.as_chunks().0) {
             if let [Some(one), Some(other)] = pair {
                 results[matchup].push([one.outcome, other.outcome.reversed()]);
             }
         }
-        results.iter().all(|pairs| !pairs.is_empty()).then(|| self.report(&results))
+        results.iter().all(|pairs| !pairs.is_empty()).then(|| self.report_of(&results))
     }
 
-    fn games_left(&self) -> Option<u64> {
+    /// The most games that are still to be played.
+    pub fn games_left(&self) -> u64 {
         let left =
             self.results.iter().enumerate().map(|(matchup, results)| self.pairs(matchup).saturating_sub(results.len()));
-        Some(2 * left.sum::<usize>() as u64)
+        2 * left.sum::<usize>() as u64
     }
 }

@@ -1,4 +1,4 @@
-//! A piece of training: a job that any worker can do, and whose result is the same bits wherever it is done.
+//! A shard of training: a job that any worker can do, and whose result is the same bits wherever it is done.
 //!
 //! `docs/protocol.md` has the formats.
 
@@ -8,18 +8,18 @@ use blondie_draughts::{Variant, VariantName, with_variant};
 use blondie_engine::{Architecture, Kernel};
 use bytes::Bytes;
 
-use super::example::Example;
-use super::network::{BLOCK, Network, Row};
-use super::trainer::Trainer;
-use crate::checkpoint::{CheckpointError, Reader};
+use crate::example::Example;
+use crate::network::{BLOCK, Network, Row};
+use crate::trainer::Trainer;
+use crate::{Malformed, take};
 
 /// No honest number of a result comes near this, and no sum of such numbers overflows.
 const LARGEST: f32 = 1e18;
 
-/// What all the pieces of a round of training have in common, beside the network.
+/// What all the shards of a round of training have in common, beside the network.
 #[derive(Clone, Copy)]
 pub(crate) struct Plan {
-    /// Whether there is only one piece. That one carries Adam's whole state on, and rounds nothing. One of several starts
+    /// Whether there is only one shard. That one carries Adam's whole state on, and rounds nothing. One of several starts
     /// with no momentum, and gives its change of the weights in half the bits.
     pub is_whole: bool,
     pub steps: u32,
@@ -30,7 +30,7 @@ pub(crate) struct Plan {
 }
 
 impl Plan {
-    /// The bytes of [`Piece::start`].
+    /// The bytes of [`Shard::start`].
     pub fn write(self, network: &Network) -> Bytes {
         let mut bytes = Vec::with_capacity(64 + 12 * BLOCK * network.rows());
         bytes.extend([u8::from(self.is_whole), network.architecture.variant().facts().code]);
@@ -50,30 +50,30 @@ impl Plan {
         bytes.into()
     }
 
-    fn read(reader: &mut Reader<'_>) -> Result<(Self, Architecture), CheckpointError> {
-        let [is_whole @ 0..=1, code] = reader.array()? else { return Err(CheckpointError::Format) };
+    fn read(bytes: &mut &[u8]) -> Result<(Self, Architecture), Malformed> {
+        let [is_whole @ 0..=1, code] = take(bytes)? else { return Err(Malformed) };
         let variant = VariantName::with_code(code);
-        let architecture =
-            Architecture::incremental(variant.ok_or(CheckpointError::Format)?, &[reader.u32()?, reader.u32()?]);
+        let hidden = [take(bytes)?, take(bytes)?].map(u32::from_le_bytes);
+        let architecture = Architecture::incremental(variant.ok_or(Malformed)?, &hidden);
         let plan = Self {
             is_whole: is_whole == 1,
-            steps: reader.u32()?,
-            steps_before: reader.u64()?,
-            rate: reader.f64()?,
-            decay: reader.f64()?,
+            steps: u32::from_le_bytes(take(bytes)?),
+            steps_before: u64::from_le_bytes(take(bytes)?),
+            rate: f64::from_le_bytes(take(bytes)?),
+            decay: f64::from_le_bytes(take(bytes)?),
         };
-        Ok((plan, architecture.or(Err(CheckpointError::Architecture))?))
+        Ok((plan, architecture.or(Err(Malformed))?))
     }
 
-    fn read_network(self, architecture: &Architecture, reader: &mut Reader<'_>) -> Result<Network, CheckpointError> {
+    fn read_network(self, architecture: &Architecture, bytes: &mut &[u8]) -> Result<Network, Malformed> {
         if self.is_whole {
-            return Network::restore(architecture, reader);
+            return Network::restore(architecture, bytes);
         }
         let mut network = Network::zeros(architecture);
         for part in &mut network.parts {
             for (weights, squares) in part.weights.iter_mut().zip(&mut part.mean_square) {
-                *weights = Row::read(reader)?;
-                *squares = Row::read_short(reader)?;
+                *weights = Row::read(bytes)?;
+                *squares = Row::read_short(bytes)?;
             }
             part.round();
         }
@@ -83,27 +83,27 @@ impl Plan {
 
 /// Some steps of Adam from a given network, on given examples.
 #[derive(Clone, Debug)]
-pub struct Piece {
-    /// The network and the settings, which all pieces of a round share.
+pub struct Shard {
+    /// The network and the settings, which all shards of a round share.
     pub start: Bytes,
     /// The examples of each step in turn.
     pub examples: Bytes,
 }
 
-impl Piece {
-    /// How many examples it trains on.
-    pub fn size(&self) -> usize {
+impl Shard {
+    /// How many examples the shard trains on.
+    fn size(&self) -> usize {
         self.examples.len() / Example::BYTES
     }
 
-    /// Its result, unless `abandoned` is set first. Only a piece that no coordinator of this release has made is an error.
-    pub fn train(&self, kernel: Kernel, abandoned: &AtomicBool) -> Result<Option<Bytes>, CheckpointError> {
-        let mut reader = Reader(&self.start);
-        let (plan, architecture) = Plan::read(&mut reader)?;
-        let mut first_rows = Reader(reader.0);
-        let mut trainer = Trainer::new(plan.read_network(&architecture, &mut reader)?, kernel);
+    /// The shard's result, unless `abandoned` is set first. Only a shard that no coordinator of this release has made is an error.
+    pub fn train(&self, kernel: Kernel, abandoned: &AtomicBool) -> Result<Option<Bytes>, Malformed> {
+        let mut start = &*self.start;
+        let (plan, architecture) = Plan::read(&mut start)?;
+        let mut first_rows = start;
+        let mut trainer = Trainer::new(plan.read_network(&architecture, &mut start)?, kernel);
         let batch_size = self.size().checked_div(plan.steps as usize).filter(|&size| size > 0);
-        let batches = self.examples.as_chunks().0.chunks_exact(batch_size.ok_or(CheckpointError::Damaged)?);
+        let batches = self.examples.as_chunks().0.chunks_exact(batch_size.ok_or(Malformed)?);
         for (step, batch) in (1..).zip(batches) {
             if abandoned.load(Ordering::Relaxed) {
                 return Ok(None);
@@ -125,36 +125,36 @@ impl Piece {
         {
             let mut change = *weights;
             change.add_scaled(&Row::read(&mut first_rows)?, -1.0);
-            first_rows.bytes(2 * BLOCK)?;
+            take::<{ 2 * BLOCK }>(&mut first_rows)?;
             change.write_short(&mut result);
             squares.write_short(&mut result);
         }
         Ok(Some(result.into()))
     }
 
-    /// The variant of its network.
+    /// The variant of the shard's network.
     pub fn variant(&self) -> Option<VariantName> {
-        Plan::read(&mut Reader(&self.start)).ok().map(|(_, architecture)| architecture.variant())
+        Plan::read(&mut &*self.start).ok().map(|(_, architecture)| architecture.variant())
     }
 
-    /// A hash of the piece and its result. A worker and a coordinator get different ones if either was damaged on the way.
+    /// A hash of the shard and its result. A worker and a coordinator get different ones if either was damaged on the way.
     pub fn hash_with(&self, result: &[u8]) -> [u8; 32] {
         blake3::Hasher::new().update(&self.start).update(&self.examples).update(result).finalize().into()
     }
 
-    /// Whether it is a whole round, and how long its result is.
+    /// Whether the shard is a whole round, and how long its result is.
     fn shape(&self) -> (bool, usize) {
-        let mut reader = Reader(&self.start);
-        let is_whole = Plan::read(&mut reader).is_ok_and(|(plan, _)| plan.is_whole);
-        (is_whole, 8 + if is_whole { reader.0.len() } else { reader.0.len() / 6 * 4 })
+        let mut start = &*self.start;
+        let is_whole = Plan::read(&mut start).is_ok_and(|(plan, _)| plan.is_whole);
+        (is_whole, 8 + if is_whole { start.len() } else { start.len() / 6 * 4 })
     }
 
-    /// How long its result is.
+    /// How long the shard's result is.
     pub fn result_bytes(&self) -> usize {
         self.shape().1
     }
 
-    /// Whether some bytes could be its result. Only doing it again tells whether they are.
+    /// Whether some bytes could be the shard's result. Only doing the shard again tells whether they are.
     pub fn admits(&self, result: &[u8]) -> bool {
         let (is_whole, length) = self.shape();
         let Some((loss, numbers)) = result.split_first_chunk().filter(|_| result.len() == length) else { return false };

@@ -7,8 +7,8 @@ use std::marker::PhantomData;
 use blondie_draughts::Variant;
 use blondie_engine::{Incremental, Vectorised};
 
-use super::example::Example;
-use super::network::{BLOCK, COUNTS, FEATURES, Network, OUTPUT, OUTPUT_BIAS, PER_ROW, Row, SECOND};
+use crate::example::Example;
+use crate::network::{BLOCK, COUNTS, FEATURES, Network, OUTPUT, OUTPUT_BIAS, PER_ROW, Row, SECOND};
 
 const HALF: usize = BLOCK / 2;
 
@@ -66,7 +66,7 @@ pub(crate) struct Passes<'a, V> {
     pub variant: PhantomData<V>,
     pub examples: &'a [Example],
     pub traces: &'a mut [Trace],
-    /// Those of each example in turn.
+    /// The blocks of each example in turn.
     pub blocks: &'a mut [BlockTrace],
 }
 

@@ -5,7 +5,7 @@ use std::ops::Range;
 use blondie_draughts::{Square, with_variant};
 use blondie_engine::{Architecture, Genome, Incremental, Random};
 
-use crate::checkpoint::{CheckpointError, Reader};
+use crate::Malformed;
 
 /// The nodes of the first layer in one block. That is also how many inputs a block gives the second layer.
 pub(crate) const BLOCK: usize = Incremental::WIDTH_STEP;
@@ -33,8 +33,8 @@ impl Row {
         bytes.extend_from_slice(self.0.map(f32::to_le_bytes).as_flattened());
     }
 
-    pub fn read(reader: &mut Reader<'_>) -> Result<Self, CheckpointError> {
-        let numbers = reader.bytes(4 * BLOCK)?.as_chunks().0;
+    pub fn read(bytes: &mut &[u8]) -> Result<Self, Malformed> {
+        let numbers = bytes.split_off(..4 * BLOCK).ok_or(Malformed)?.as_chunks().0;
         Ok(Self(std::array::from_fn(|lane| f32::from_le_bytes(numbers[lane]))))
     }
 
@@ -44,8 +44,8 @@ impl Row {
         bytes.extend_from_slice(self.0.map(shorten).as_flattened());
     }
 
-    pub fn read_short(reader: &mut Reader<'_>) -> Result<Self, CheckpointError> {
-        let numbers = reader.bytes(2 * BLOCK)?.as_chunks().0;
+    pub fn read_short(bytes: &mut &[u8]) -> Result<Self, Malformed> {
+        let numbers = bytes.split_off(..2 * BLOCK).ok_or(Malformed)?.as_chunks().0;
         Ok(Self(std::array::from_fn(|lane| f32::from_bits(u32::from(u16::from_le_bytes(numbers[lane])) << 16))))
     }
 
@@ -246,11 +246,11 @@ impl Network {
         rows.for_each(|row| row.write(bytes));
     }
 
-    pub fn restore(architecture: &Architecture, reader: &mut Reader<'_>) -> Result<Self, CheckpointError> {
+    pub fn restore(architecture: &Architecture, bytes: &mut &[u8]) -> Result<Self, Malformed> {
         let mut network = Self::zeros(architecture);
         for part in &mut network.parts {
             for row in [&mut part.weights, &mut part.mean, &mut part.mean_square].into_iter().flatten() {
-                *row = Row::read(reader)?;
+                *row = Row::read(bytes)?;
             }
             part.round();
         }

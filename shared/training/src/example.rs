@@ -3,16 +3,18 @@
 use blondie_draughts::{Color, Position, SquareSet, Variant};
 
 /// A target of 1 is this.
-pub(crate) const TARGET_SCALE: f64 = 32_767.0;
+pub const TARGET_SCALE: f64 = 32_767.0;
 
 /// The pieces of the side to move, its opponent's and all kings, seen with that side as White. Then the target for that
 /// side. All four are little-endian.
 #[derive(Clone, Copy)]
-pub(crate) struct Example(pub [u8; Self::BYTES]);
+pub struct Example(pub [u8; Self::BYTES]);
 
 impl Example {
+    /// The length of an example.
     pub const BYTES: usize = 3 * 8 + 2;
 
+    /// A position with its target for the side to move.
     pub fn new<V: Variant>(position: &Position<V>, target: i16) -> Self {
         let position = if position.turn() == Color::White { *position } else { position.turned() };
         let sets = [position.pieces(Color::White), position.pieces(Color::Black), position.kings()];
@@ -23,21 +25,23 @@ impl Example {
     }
 
     #[inline(always)]
-    pub fn sets<V: Variant>(&self) -> [SquareSet; 3] {
+    pub(crate) fn sets<V: Variant>(&self) -> [SquareSet; 3] {
         std::array::from_fn(|place| SquareSet::from_bits::<V>(u64::from_le_bytes(self.0.as_chunks().0[place])))
     }
 
+    /// How many pieces are on the board.
     pub fn pieces<V: Variant>(&self) -> u32 {
         let [own, other, _] = self.sets::<V>();
         (own | other).size()
     }
 
+    /// The position, if the sets make one.
     pub fn position<V: Variant>(&self) -> Option<Position<V>> {
         let [own, other, kings] = self.sets::<V>();
         Position::from_sets([other - kings, own - kings], [other & kings, own & kings], Color::White)
     }
 
-    /// From −1 to 1.
+    /// The target, from −1 to 1.
     #[inline(always)]
     pub fn target(&self) -> f32 {
         (f64::from(i16::from_le_bytes([self.0[24], self.0[25]])) / TARGET_SCALE) as f32

@@ -4,7 +4,9 @@
 //! not as a hash, since their last bits differ between machines. Fingerprints are stored, so the probes never change.
 
 use blondie_draughts::{DrawRules, Game, Variant, with_variant};
-use blondie_engine::{Architecture, Genome, Random};
+
+use crate::network::{Architecture, Genome};
+use crate::random::Random;
 
 /// The boards come from so many random games, evenly from the first ply to the last.
 const GAMES: usize = 8;
@@ -72,9 +74,9 @@ impl Probes {
 
 /// What a model has made of the [`Probes`].
 pub struct Trial<E> {
-    /// Its fingerprint.
+    /// The model's fingerprint.
     pub fingerprint: Fingerprint,
-    /// Its error on each probe, if it had one.
+    /// The model's error on each probe, if it had one.
     errors: Vec<Option<E>>,
 }
 

@@ -5,10 +5,10 @@ use std::marker::PhantomData;
 use blondie_draughts::Variant;
 use blondie_engine::{Incremental, Kernel};
 
-use super::example::Example;
-use super::network::Network;
-use super::passes::{BlockTrace, Passes, Trace};
-use super::update::{DECAYS, Step, Sum};
+use crate::example::Example;
+use crate::network::Network;
+use crate::passes::{BlockTrace, Passes, Trace};
+use crate::update::{DECAYS, Step, Sum};
 
 /// A batch is worked on in stretches of so many examples, whose traces fit in the cache.
 const STRETCH: usize = 128;
@@ -30,7 +30,7 @@ impl Trainer {
 
     pub fn add_gradients<V: Variant>(&mut self, batch: &mut [Example]) {
         let Self { network, kernel, loss, .. } = self;
-        // Those that one set of weights judges go together, which keeps that set in the cache.
+        // The examples that one set of weights judges go together, which keeps that set in the cache.
         batch.sort_by_cached_key(|example| Incremental::set::<V>(example.pieces::<V>()));
         for examples in batch.chunks(STRETCH) {
             let traces = &mut self.traces[..examples.len()];

@@ -1,6 +1,6 @@
 //! The keys of a match or a tournament.
 
-use blondie_draughts::VariantName;
+use blondie_draughts::{DrawRules, VariantName};
 use blondie_ratings::Sprt;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -40,11 +40,15 @@ pub(crate) struct Keys {
     beta: f64,
 }
 
+/// The checked settings of a match or a tournament.
 #[derive(Clone, Debug)]
-pub(crate) struct Settings {
-    pub(super) variant: VariantName,
+pub struct MatchSettings {
+    /// The board.
+    pub variant: VariantName,
+    /// The rules by which any two players' game is drawn.
+    pub draw_rules: DrawRules,
     pub(super) seed: u64,
-    pub game: GameKeys,
+    pub(super) game: GameKeys,
     pub(super) openings: Openings,
     /// The most pairs of games that two players get. Zero is one for each listed opening.
     pub(super) pairs: usize,
@@ -54,7 +58,7 @@ pub(crate) struct Settings {
 }
 
 impl Keys {
-    pub fn check(self, variant: VariantName, seed: u64) -> Result<Settings, ConfigError> {
+    pub fn check(self, variant: VariantName, seed: u64) -> Result<MatchSettings, ConfigError> {
         let Self { game, openings, games, rate, sprt, elo0, elo1, alpha, beta } = self;
         openings.check("match.openings", variant)?;
         if elo0 >= elo1 {
@@ -72,6 +76,6 @@ impl Keys {
             Openings::Listed => 0,
         };
         let sprt = sprt.then(|| Sprt::new(elo0, elo1, alpha, beta));
-        Ok(Settings { variant, seed, game, openings, pairs, rate, sprt })
+        Ok(MatchSettings { variant, draw_rules: game.draw_rules(), seed, game, openings, pairs, rate, sprt })
     }
 }
