@@ -10,7 +10,7 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 tar -xzf "$(scripts/release.sh)" -C "$work"
 # To save minutes, it shares the built dependencies and leaves the largest crates unoptimised.
-unoptimised=(--config=profile.release.package.blondie-{analysis,cli,coordinator,endgame,engine,engines,matches,methods,policy,proto,python,runs,store,training,web,worker}.opt-level=0)
+unoptimised=(--config=profile.release.package.blondie-{analysis,cli,coordinator,endgame,engine,engines,matches,methods,players,policy,proto,python,runs,store,training,web,worker}.opt-level=0)
 mkdir -p "$work/target/release"
 # Cargo's own lock keeps another build from changing the folder meanwhile.
 flock target/release/.cargo-lock cp -a target/release/{.fingerprint,build,deps} "$work/target/release/"

@@ -2,18 +2,21 @@
 
 use std::io::{ErrorKind, Write};
 
+use blondie_analysis::AnalysisError;
 use blondie_coordinator::ServeError;
 use blondie_engine::{KernelError, TablesError};
 use blondie_input::save::Unwritable;
 use blondie_input::text::Unreadable;
+use blondie_matches::MatchError;
 use blondie_methods::ConfigError;
-use blondie_policy::SettingsError;
+use blondie_players::LineupError;
+use blondie_policy::{ArchiveError, SettingsError};
 use blondie_proto::TokenError;
 use blondie_runs::{NetworkError, RunError};
 use blondie_store::{QueryError, StoreError};
 use blondie_worker::WorkerError;
 
-use crate::error::{Interrupted, Usage, of_store};
+use crate::error::{Interrupted, Usage, of_run, of_store};
 use crate::logging::Format;
 
 fn is_no_such_network(error: &NetworkError) -> bool {
@@ -21,7 +24,7 @@ fn is_no_such_network(error: &NetworkError) -> bool {
 }
 
 fn is_usage(error: &anyhow::Error) -> bool {
-    let is_refused = |error: &RunError| match error.root() {
+    let is_refused = |error: &RunError| match error {
         RunError::Network(error) => is_no_such_network(error),
         RunError::Tables(error) => matches!(error, TablesError::Pieces(..)),
         RunError::Unwritable(error) => matches!(error, Unwritable::Refused(..)),
@@ -36,7 +39,9 @@ fn is_usage(error: &anyhow::Error) -> bool {
     error.is::<Usage>()
         || error.is::<Unreadable>()
         || matches!(error.downcast_ref(), Some(Unwritable::Refused(..)))
-        || error.downcast_ref().is_some_and(is_refused)
+        || of_run(error).map_or(error.is::<LineupError>() || error.is::<MatchError>(), is_refused)
+        || matches!(error.downcast_ref(), Some(AnalysisError::NoSearch(_)))
+        || matches!(error.downcast_ref(), Some(ArchiveError::TooLarge(_)))
         || error.is::<ConfigError>()
         || matches!(error.downcast_ref(), Some(TablesError::Pieces(..)))
         || error.is::<KernelError>()
@@ -59,7 +64,7 @@ fn is_usage(error: &anyhow::Error) -> bool {
 
 /// Whether whoever was reading the output, such as `head`, has had enough.
 fn reader_left(error: &anyhow::Error) -> bool {
-    let cause = match (error.downcast_ref(), error.downcast_ref(), error.downcast_ref()) {
+    let cause = match (error.downcast_ref(), of_run(error), error.downcast_ref()) {
         (Some(QueryError::Output(cause)), ..)
         | (_, Some(RunError::Output(cause) | RunError::Unwritable(Unwritable::Failed(_, cause))), _)
         | (.., Some(Unwritable::Failed(_, cause))) => Some(cause),

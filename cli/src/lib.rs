@@ -87,7 +87,7 @@ enum Command {
     #[command(subcommand, after_help = "Example:\n  blondie policy train OCA_2.0.pdn -o mine.safetensors --minutes 5")]
     Policy(policy::Command),
     Hub(commands::hub::Arguments),
-    #[command(name = blondie_engines::checkerboard::HOST_COMMAND, hide = true)]
+    #[command(name = blondie_engines::HOST_COMMAND, hide = true)]
     CheckerBoardHost {
         library: std::path::PathBuf,
     },

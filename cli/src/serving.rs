@@ -60,7 +60,7 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn options(&self, database: Location, listen: SocketAddr) -> Result<Options> {
-        let mut options = Options::new(database, listen);
+        let mut options = Options::new(database, listen, blondie_web::router);
         options.token = self.token.token()?;
         options.allow_no_token = self.allow_no_token;
         options.audit_share = self.audit_share;

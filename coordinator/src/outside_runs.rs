@@ -152,6 +152,6 @@ impl outside_runs_server::OutsideRuns for OutsideRuns {
 
     async fn find(&self, request: Request<wire::WantedNetwork>) -> Result<Response<wire::FoundNetwork>, Status> {
         let (file, options) = outside::network(&request.get_ref().player, &self.location).await.map_err(status)?;
-        Ok(wire::FoundNetwork { weight_file: file.to_bytes(), options: options.into() }.into())
+        Ok(wire::FoundNetwork { weight_file: file.to_bytes(), options }.into())
     }
 }

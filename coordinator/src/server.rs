@@ -8,7 +8,6 @@ use blondie_engine::Kernel;
 use blondie_proto::wire::coordinator_server::{CoordinatorServer, SERVICE_NAME};
 use blondie_proto::{KEEPALIVE, MAX_MESSAGE_BYTES, PING_TIMEOUT, Token, heartbeat_service};
 use blondie_store::{LeaderIdentity, Location, StoreError};
-use blondie_web::Guard;
 use tokio::net::TcpListener;
 use tokio::sync::watch;
 use tokio::task::JoinSet;
@@ -36,6 +35,9 @@ pub struct TlsIdentity {
     pub key: Vec<u8>,
 }
 
+/// Makes the routes of the web pages from the database, the token, the pages' URL if that is known for sure, and the kernel.
+type Pages = fn(Location, Option<Token>, Option<String>, Kernel) -> axum::Router;
+
 /// How a coordinator serves.
 #[derive(Clone)]
 pub struct Options {
@@ -58,6 +60,7 @@ pub struct Options {
     /// For a coordinator inside a command that waits for one run. It leaves alone the runs of such commands that have
     /// stopped, and with TLS it also opens a plain port on loopback for its local workers.
     pub embedded: bool,
+    pages: Pages,
 }
 
 impl Options {
@@ -65,7 +68,7 @@ impl Options {
     pub const AUDIT_SHARE: f64 = 0.01;
 
     /// A coordinator without a token or TLS.
-    pub fn new(database: Location, listen: SocketAddr) -> Self {
+    pub fn new(database: Location, listen: SocketAddr, pages: Pages) -> Self {
         let audit_share = Self::AUDIT_SHARE;
         let kernel = Kernel::best();
         Self {
@@ -78,6 +81,7 @@ impl Options {
             audit_share,
             kernel,
             embedded: false,
+            pages,
         }
     }
 }
@@ -160,14 +164,9 @@ impl Coordinator {
     }
 
     fn pages(&self) -> axum::Router {
-        let Options { database, token, kernel, listen, page_url, tls, .. } = &self.options;
+        let Options { database, token, kernel, listen, page_url, tls, pages, .. } = &self.options;
         let knows_its_name = tls.is_none() && (page_url.is_some() || listen.ip().to_canonical().is_loopback());
-        let guard = match token {
-            Some(token) => Guard::Token(token.clone()),
-            None if knows_its_name => Guard::named(&self.page_url()),
-            None => Guard::Open,
-        };
-        blondie_web::router(database.clone(), guard, *kernel)
+        pages(database.clone(), token.clone(), knows_its_name.then(|| self.page_url()), *kernel)
     }
 
     /// Serves nothing but the web pages, until `stop` is cancelled. It only reads the database.

@@ -40,6 +40,12 @@ struct Hosting {
     thread: std::thread::JoinHandle<()>,
 }
 
+impl Hosting {
+    fn has_stopped(&self) -> bool {
+        self.thread.is_finished()
+    }
+}
+
 struct Endless;
 
 impl Watch for Endless {
@@ -98,7 +104,7 @@ impl Client {
 
     /// Whether the coordinator that was started here has ended by itself.
     pub fn has_stopped(&self) -> bool {
-        self.hosting.as_ref().is_some_and(|hosting| hosting.thread.is_finished())
+        self.hosting.as_ref().is_some_and(Hosting::has_stopped)
     }
 
     /// Makes a call, again and again until a coordinator answers or the `patience` is over.
@@ -119,7 +125,7 @@ impl Client {
                     Ok(answer) => return Ok(answer.into_inner()),
                     Err(status) => passing_cause(&status)?,
                 };
-                if self.hosting.as_ref().is_some_and(|hosting| hosting.thread.is_finished()) {
+                if self.hosting.as_ref().is_some_and(Hosting::has_stopped) {
                     return Err(Failure::Runtime(format!(
                         "the coordinator has stopped, and its database is unusable: {cause}"
                     )));

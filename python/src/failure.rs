@@ -5,7 +5,9 @@ use blondie_draughts::UnknownVariant;
 use blondie_engine::{KernelError, PlayerError};
 use blondie_input::save::Unwritable;
 use blondie_input::text::{Unreadable, printable};
+use blondie_matches::MatchError;
 use blondie_methods::ConfigError;
+use blondie_players::LineupError;
 use blondie_proto::{AddressError, TokenError};
 use blondie_runs::RunError;
 use blondie_store::{QueryError, StoreError};
@@ -101,13 +103,27 @@ impl From<RunError> for Failure {
             ) => Self::Value(text),
             RunError::Store(_) | RunError::Ended(_) => Self::Runtime(text),
             RunError::Unwritable(Unwritable::Refused(..)) => Self::Value(text),
-            RunError::File(_)
-            | RunError::Tables(_)
-            | RunError::Unwritable(_)
-            | RunError::Output(_)
-            | RunError::Program(_) => Self::System(text),
+            RunError::File(_) | RunError::Tables(_) | RunError::Unwritable(_) | RunError::Output(_) => {
+                Self::System(text)
+            }
             _ => Self::Value(text),
         }
+    }
+}
+
+impl From<LineupError> for Failure {
+    fn from(error: LineupError) -> Self {
+        match error {
+            LineupError::Run(error) => error.into(),
+            LineupError::Program(error) => Self::System(error.to_string()),
+            error => Self::value(error),
+        }
+    }
+}
+
+impl From<MatchError> for Failure {
+    fn from(error: MatchError) -> Self {
+        if let MatchError::Run(error) = error { error.into() } else { Self::System(error.to_string()) }
     }
 }
 

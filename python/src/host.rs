@@ -88,7 +88,7 @@ pub async fn bind(
     model: Option<Arc<Judge>>,
     token: Option<Token>,
 ) -> Result<(Coordinator, WorkerThreads), Failure> {
-    let mut options = Options::new(location, (Ipv4Addr::LOCALHOST, 0).into());
+    let mut options = Options::new(location, (Ipv4Addr::LOCALHOST, 0).into(), blondie_web::router);
     options.embedded = true;
     options.kernel = Kernel::from_env()?;
     options.token.clone_from(&token);

@@ -2,13 +2,11 @@
 
 use std::path::PathBuf;
 
-use blondie_draughts::pdn::PdnGame;
 use blondie_engine::Kernel;
 use blondie_input::save::Output;
-use blondie_matches::champions::{MeasuredCurve, Measuring, Terms};
-use blondie_matches::{self as matches, GameLog, Lineup, MatchRequest, Observer, Prepared, Sheet};
+use blondie_matches::champions::{MeasuredCurve, Terms};
+use blondie_matches::{self as matches, Event, MatchRequest, Prepared, Sheet};
 use blondie_methods::Subject;
-use blondie_runs::RunError;
 use blondie_store::Database;
 use pyo3::prelude::*;
 
@@ -19,52 +17,6 @@ use crate::stored::{location, settings};
 
 /// So many forfeits are explained, and the others only counted.
 const FORFEITS_SHOWN: u32 = 3;
-
-struct Follower {
-    caller: Caller,
-    log: Option<GameLog>,
-    played: u64,
-    games: u64,
-    forfeits: u32,
-    /// In a curve: the generation that is playing, and how many of how many points are done.
-    point: Option<(u32, usize, usize)>,
-}
-
-impl Follower {
-    fn new(caller: &Caller, games: u64, log: Option<GameLog>) -> Self {
-        Self { caller: caller.clone(), log, played: 0, games, forfeits: 0, point: None }
-    }
-}
-
-impl Observer for Follower {
-    fn played(&mut self, number: u64, game: impl FnOnce() -> PdnGame) -> Result<(), RunError> {
-        self.played += 1;
-        let share = self.played as f64 / self.games as f64;
-        match self.point {
-            Some((generation, done, total)) => self.caller.show(
-                (done as f64 + share.min(1.0)) / total as f64,
-                format!("generation {generation}, point {} of {total}", done + 1),
-            ),
-            None => self.caller.show(share, format!("{} of {} games", self.played, self.games)),
-        }
-        Ok(self.log.as_mut().map_or(Ok(()), |log| log.add(number, &game()))?)
-    }
-
-    fn forfeited(&mut self, sentence: &str) -> Result<(), RunError> {
-        self.forfeits += 1;
-        if self.forfeits <= FORFEITS_SHOWN {
-            self.caller.warn(sentence);
-        }
-        Ok(())
-    }
-}
-
-impl Measuring for Follower {
-    fn begins(&mut self, generation: u32, done: usize, total: usize) {
-        self.played = 0;
-        self.point = Some((generation, done, total));
-    }
-}
 
 #[derive(FromPyObject)]
 #[pyo3(from_item_all)]
@@ -87,16 +39,27 @@ pub fn play_match(progress: &Bound<'_, PyAny>, players: [Given; 2], terms: Match
         let players = Players::new(players, &caller)?;
         let location = location(terms.database)?;
         let variant = variant.map(|name| name.parse()).transpose()?;
-        let lineup = block_on(caller.until_stopped(async { Ok(Lineup::of(&players.all, variant, &location).await?) }))?;
+        let lineup = block_on(players.lineup(variant, &location, &caller))?;
         let request = MatchRequest { games, openings, fen, settings: settings(&terms.settings)? };
         let Prepared { config, contest, notes, .. } = request.prepare(&lineup)?;
         notes.into_iter().for_each(|note| caller.warn(note));
         let inputs = Vec::from_iter(lineup.files().into_iter().chain(request.file()).chain(location.file()));
-        let log = pdn.map(|path| Output::named(&path, &inputs).and_then(GameLog::new)).transpose()?;
-        let mut follower = Follower::new(&caller, contest.games_left(), log);
-        let threads = threads.unwrap_or_else(|| lineup.games_at_once());
-        let results = matches::play(contest, &lineup, (threads, Kernel::from_env()?), &caller.stop, &mut follower);
-        follower.log.map(GameLog::finish).transpose()?;
+        let pdn = pdn.map(|path| Output::named(&path, &inputs)).transpose()?;
+        let mut forfeits = 0;
+        let results =
+            matches::play(contest, &lineup, (threads, Kernel::from_env()?), &caller.stop, pdn, &mut |event| {
+                match event {
+                    Event::Played(done, total) => {
+                        caller.show(done as f64 / total as f64, format!("{done} of {total} games"))
+                    }
+                    Event::Forfeited(sentence) if forfeits < FORFEITS_SHOWN => {
+                        forfeits += 1;
+                        caller.warn(sentence);
+                    }
+                    Event::Forfeited(_) => {}
+                }
+                Ok(())
+            });
         // The results so far still go to the exception.
         let _ = players.raise(&caller);
         let results = results?;
@@ -134,17 +97,13 @@ pub fn measure(progress: &Bound<'_, PyAny>, run: String, against: Given, terms: 
             let mut database = Database::open(&location(database)?).await?;
             let run = database.run(&run.parse()?).await?;
             let players = Players::new([against], &caller)?;
-            let mut curve = MeasuredCurve::open(
-                &mut database,
-                run,
-                players.all[0].clone(),
-                (name.as_deref(), Subject::to_measure(&subject).map_err(RunError::Refused)?),
-                terms,
-                replace,
-            )
-            .await?;
-            let mut follower = Follower::new(&caller, games.next_multiple_of(2).into(), None);
-            curve.complete(&mut database, (every, follow), &caller.stop, &mut follower).await?;
+            let subject = Subject::to_measure(&subject).map_err(Failure::Value)?;
+            let opponent = players.lineup(Some(run.config()?.variant()), database.location(), &caller).await?;
+            let mut curve =
+                MeasuredCurve::open(&mut database, run, opponent, (name.as_deref(), subject), terms, replace).await?;
+            curve
+                .complete(&mut database, (every, follow), &caller.stop, &mut |done, line| caller.show(done, line))
+                .await?;
             players.raise(&caller)?;
             let scores = curve.scores(&mut database).await?;
             Ok(scores.to_json().to_string())

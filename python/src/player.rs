@@ -3,11 +3,12 @@
 use std::sync::Arc;
 
 use blondie_analysis::Inquiry;
-use blondie_draughts::{Variant, with_variant};
+use blondie_draughts::{Variant, VariantName, with_variant};
 use blondie_engine::{Engine, Kernel, Random, SearchSettings, WeightFile};
 use blondie_engines::Turn;
-use blondie_matches::{Lineup, Participant};
 use blondie_methods::Entrant;
+use blondie_players::{Lineup, Participant};
+use blondie_store::Location;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 
@@ -40,7 +41,7 @@ impl Players {
         let mut judges = Vec::new();
         let participant = |given| {
             Ok(match given {
-                Given::Named(name) => Participant::Named(name),
+                Given::Named(name) => Participant::named(&name)?,
                 Given::Network(file, label) => {
                     let contestant = WeightFile::from_bytes(&file).map_err(Failure::value)?.contestant();
                     Participant::Network(Entrant { label: label.into(), contestant })
@@ -55,6 +56,16 @@ impl Players {
         };
         let all = given.into_iter().map(participant).collect::<Result<_, Failure>>()?;
         Ok(Self { all, judges })
+    }
+
+    /// Gets the players ready, unless the call is stopped first.
+    pub async fn lineup(
+        &self,
+        given: Option<VariantName>,
+        location: &Location,
+        caller: &Caller,
+    ) -> Result<Lineup, Failure> {
+        caller.until_stopped(async { Ok(Lineup::of(self.all.clone(), given, location).await?) }).await
     }
 
     /// Has the calling thread raise the exception of a judge that has failed.
@@ -72,10 +83,8 @@ fn inquire<T: Send + 'static>(
     let turn = board.as_turn();
     call(progress, move |caller| {
         let players = Players::new([player], &caller)?;
-        let location = location(database)?;
-        let found = async { Ok(Lineup::of(&players.all, Some(turn.variant()), &location).await?) };
-        let lineup = block_on(caller.until_stopped(found))?;
-        let contestant = lineup.own_player()?;
+        let lineup = block_on(players.lineup(Some(turn.variant()), &location(database)?, &caller))?;
+        let contestant = &lineup.own_player()?.contestant;
         let kernel = Kernel::from_env()?;
         let answer = ask(Inquiry { contestant, model: lineup.model(), kernel, seed, stop: &caller.stop }, &turn);
         players.raise(&caller).and(answer)
@@ -91,8 +100,8 @@ pub fn analyse(
     database: Option<String>,
 ) -> PyResult<String> {
     inquire(progress, (board, player, 1, database), move |inquiry, turn| {
-        let (start, moves) = turn.history();
-        Ok(inquiry.about(turn.variant(), (Some(start), moves), &mut drop)?.unwrap_or_default().to_string())
+        let facts = with_variant!(turn.variant(), V => inquiry.about(turn.game::<V>().position(), &mut drop));
+        Ok(facts.unwrap_or_default().to_string())
     })
 }
 

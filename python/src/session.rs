@@ -4,8 +4,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use blondie_draughts::VariantName;
-use blondie_engine::{Architecture, Fingerprint, PlayerSpec, Probes};
+use blondie_engine::{Architecture, Fingerprint, Probes};
 use blondie_methods::{Config, Entrant, Input, Opponents, Schedule};
+use blondie_players::Participant;
 use blondie_proto::{MAX_INPUT_BYTES, Token, wire};
 use blondie_runs::check_for_workers;
 use blondie_store::Location;
@@ -83,12 +84,11 @@ impl Session {
         variant: VariantName,
         caller: &Caller,
     ) -> Result<Opponents, Failure> {
-        let given = match given {
-            Given::Named(name) => Given::Named(PlayerSpec::parse(&name)?.with_edition(self.config.edition())),
-            given => given,
-        };
+        let mut player = Players::new([given], caller)?.all.remove(0);
+        if let Participant::Named(name) = &mut player {
+            name.spec = name.spec.with_edition(self.config.edition());
+        }
         let remote = self.place.is_remote().then_some((client, Duration::MAX));
-        let player = Players::new([given], caller)?.all.remove(0);
         let Entrant { label, contestant } =
             Networks { location: &self.location, remote, caller }.entrant(player, variant)?;
         check_for_workers(&label, &contestant).map_err(Failure::Value)?;

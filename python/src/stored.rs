@@ -2,6 +2,7 @@
 
 use blondie_coordinator::OneRun;
 use blondie_draughts::VariantName;
+use blondie_engine::PlayerSpec;
 use blondie_methods::Setting;
 use blondie_runs::{RunError, RunRequest, weights};
 use blondie_store::{Cell, Database, Location, RunState};
@@ -29,7 +30,7 @@ pub struct Evolving {
     preset: Option<String>,
     name: Option<String>,
     settings: Vec<String>,
-    /// Those that have arguments of their own.
+    /// The settings that have arguments of their own.
     flags: Vec<String>,
     workers: Option<usize>,
     database: Option<String>,
@@ -82,7 +83,8 @@ pub fn load(
     call(progress, move |caller| {
         let variant = variant.parse::<VariantName>()?;
         let location = location(database)?;
-        let file = block_on(caller.until_stopped(async { Ok(weights::network(&player, variant, &location).await?) }))?;
+        let spec = PlayerSpec::parse(&player)?;
+        let file = block_on(caller.until_stopped(async { Ok(weights::network(&spec, variant, &location).await?) }))?;
         Ok((file.genome.weights().flat_map(f32::to_le_bytes).collect(), file.genome.king_value()))
     })
 }

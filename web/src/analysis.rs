@@ -7,7 +7,7 @@ use std::time::Duration;
 use axum::Json;
 use axum::extract::State;
 use axum::http::StatusCode;
-use blondie_analysis::{Fault, Outlook, Review, Reviewer, WantedTables};
+use blondie_analysis::{Fault, Outlook, Reviewer, WantedTables};
 use blondie_draughts::pdn::PdnGame;
 use blondie_draughts::{Position, Variant, VariantName, with_variant};
 use blondie_engine::{Contestant, Kernel};
@@ -15,8 +15,9 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::lanes::{Lane, wait_for_tables};
+use crate::refusal::{Answer, Refusal};
 use crate::replay::{board, colour, legal, ply};
-use crate::resources::{Answer, Refusal, Shared};
+use crate::resources::Shared;
 use crate::upload::Upload;
 
 const MAX_PLIES: usize = 1000;
@@ -32,7 +33,7 @@ const SMALL: u32 = 20_000;
 const REVIEW_NODES: u32 = 100_000;
 const MAX_REVIEW_NODES: u32 = 16_000_000;
 
-/// Those searches take a few seconds, and so does solving the endings of 10x10 before them.
+/// The largest searches take a few seconds, and so does solving the endings of 10x10 before them.
 const PATIENCE: Duration = Duration::from_secs(90);
 
 /// The page's first lines, which are small, wait only so long for tables. The deeper ones then have them.
@@ -70,7 +71,7 @@ fn check_length(plies: usize) -> Result<(), Refusal> {
 /// The usual judge, with so many nodes for a search.
 fn judge(variant: VariantName, nodes: u32, kernel: Kernel, stop: &AtomicBool) -> Result<Reviewer<'_>, Refusal> {
     let master = Contestant::built_in(&format!("master,nodes={}", nodes.max(1)), variant).map_err(Refusal::wrong)?;
-    Ok(Reviewer::new(master, kernel, stop)?.without_waiting())
+    Ok(Reviewer::new(master, kernel, stop).map_err(Refusal::wrong)?.without_waiting())
 }
 
 async fn analyse(
@@ -128,28 +129,16 @@ pub(crate) async fn best_lines(State(resources): Shared, Json(line): Json<Line>)
     .await
 }
 
-/// The tables for the review of an upload's game. An upload that has no such game needs none, and its review says why.
-fn wanted_tables(upload: &Upload) -> Option<WantedTables> {
-    let mut tables = None;
-    _ = upload.annotated(|game| {
-        tables = WantedTables::for_game(game);
-        Ok(Review::default())
-    });
-    tables
-}
-
 /// A game's review, and its file with that game annotated, in base 64.
 pub(crate) async fn review(State(resources): Shared, Json(upload): Json<Upload>) -> Answer {
-    let upload = Arc::new(upload);
-    let first_look = Arc::clone(&upload);
-    let tables = resources.lanes.analysis.compute(move |_| wanted_tables(&first_look)).await?;
+    let read = move |_| upload.split().map(|file| (WantedTables::for_game(&file.game), file));
+    let (tables, file) = resources.lanes.analysis.compute(read).await??;
+    check_length(file.game.moves.len())?;
     wait_for_tables(tables, PATIENCE).await;
     analyse(&resources.lanes.analysis, move |kernel, stop| {
-        let (reviewed, pdn) = upload.annotated(|game| {
-            check_length(game.moves.len())?;
-            let nodes = REVIEW_NODES.min(MAX_REVIEW_NODES / (game.moves.len() as u32 + 1));
-            Ok(judge(game.variant, nodes, kernel, &stop)?.review(game, false))
-        })?;
+        let nodes = REVIEW_NODES.min(MAX_REVIEW_NODES / (file.game.moves.len() as u32 + 1));
+        let reviewed = judge(file.game.variant, nodes, kernel, &stop)?.review(&file.game, false);
+        let pdn = file.annotated(&reviewed)?;
         let fault = |fault: &Fault| json!({ "ply": fault.ply, "mark": fault.mark, "words": fault.in_words(), "better": fault.better });
         let faults: Vec<Value> = reviewed.faults.iter().map(fault).collect();
         Ok(json!({ "scores": reviewed.scores, "faults": faults, "summary": reviewed.summary(), "file": pdn }))

@@ -10,7 +10,8 @@ use blondie_matches::champions::{Duel, Terms};
 use serde::Deserialize;
 use serde_json::json;
 
-use crate::resources::{Answer, Refusal, Shared};
+use crate::refusal::{Answer, Refusal};
+use crate::resources::Shared;
 
 /// As many as `blondie ciao` plays unless it is told otherwise.
 const GAMES: u32 = 40;

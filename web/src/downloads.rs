@@ -8,7 +8,8 @@ use blondie_store::{Cell, GameFilter, GamePages};
 use serde::Deserialize;
 
 use crate::generation::GenerationQuery;
-use crate::resources::{Refusal, Shared};
+use crate::refusal::Refusal;
+use crate::resources::Shared;
 
 /// A larger file is for `blondie export` or `blondie sql`, which stream.
 const MAX_BYTES: usize = 32 << 20;
@@ -66,7 +67,7 @@ enum CsvKind {
 #[derive(Deserialize)]
 pub(crate) struct CsvQuery {
     table: CsvKind,
-    /// That of a run or a study.
+    /// The name of a run or a study.
     name: String,
     #[serde(default)]
     generation: u32,

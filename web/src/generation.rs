@@ -5,7 +5,8 @@ use axum::extract::{Query, State};
 use serde::Deserialize;
 use serde_json::json;
 
-use crate::resources::{Answer, Shared};
+use crate::refusal::Answer;
+use crate::resources::Shared;
 
 /// The most rows of a ranking, of a page of games and of a line of ancestors.
 const ROWS: u32 = 200;

@@ -11,10 +11,10 @@ use axum::response::Response;
 use blondie_proto::Token;
 use tonic::metadata::MetadataMap;
 
-use crate::resources::Refusal;
+use crate::refusal::Refusal;
 
 /// Who may use the routes under `/api`.
-pub enum Guard {
+pub(crate) enum Guard {
     /// Whoever shows the token.
     Token(Token),
     /// Whoever asks for an IP address, `localhost` or this name. Otherwise any site could read a port on loopback, by
@@ -25,9 +25,14 @@ pub enum Guard {
 }
 
 impl Guard {
-    /// The guard of pages that are at `url` and have no token.
-    pub fn named(url: &str) -> Self {
-        Self::Name(url.parse::<Uri>().ok().as_ref().and_then(Uri::host).unwrap_or_default().into())
+    pub fn new(token: Option<Token>, url: Option<String>) -> Self {
+        match (token, url) {
+            (Some(token), _) => Self::Token(token),
+            (None, Some(url)) => {
+                Self::Name(url.parse::<Uri>().ok().as_ref().and_then(Uri::host).unwrap_or_default().into())
+            }
+            (None, None) => Self::Open,
+        }
     }
 }
 

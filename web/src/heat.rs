@@ -8,7 +8,8 @@ use blondie_runs::{Which, stored_network};
 use serde_json::{Value, json};
 
 use crate::generation::GenerationQuery;
-use crate::resources::{Answer, Shared};
+use crate::refusal::Answer;
+use crate::resources::Shared;
 
 const POSITIONS: usize = 200;
 

@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use axum::http::StatusCode;
 use blondie_analysis::WantedTables;
 use blondie_engine::Kernel;
 use tokio::sync::Semaphore;
 
-use crate::resources::Refusal;
+use crate::refusal::Refusal;
 
 /// Requests that may wait in a lane. Any more are refused at once, and their pages try again.
 const WAITING: usize = 128;
@@ -42,9 +42,8 @@ impl Drop for SetOnDrop {
 /// Waits until some tables are ready, but no longer than this. A request does that before it enters a lane, so solving
 /// takes neither its search's time nor another request's turn.
 pub(crate) async fn wait_for_tables(wanted: Option<WantedTables>, patience: Duration) {
-    let began = Instant::now();
-    while wanted.is_some_and(|tables| !tables.are_ready()) && began.elapsed() < patience {
-        tokio::time::sleep(WantedTables::LOOK_EVERY).await;
+    for pause in wanted.into_iter().flat_map(|tables| tables.pauses(patience)) {
+        tokio::time::sleep(pause).await;
     }
 }
 
@@ -58,7 +57,7 @@ impl Lanes {
         Self { quick: lane(cores), long: lane(cores.div_ceil(2)), analysis: lane(cores.div_ceil(2)) }
     }
 
-    /// A small piece of analysis does not wait for large ones.
+    /// A small analysis does not wait for large ones.
     pub fn for_analysis(&self, is_small: bool) -> &Lane {
         if is_small { &self.quick } else { &self.analysis }
     }
@@ -86,7 +85,7 @@ impl Lane {
         Ok((done.map_err(|_| Refusal(StatusCode::INTERNAL_SERVER_ERROR, "the engine has failed".into()))?, was_in_time))
     }
 
-    /// The same for work that has a bound of its own.
+    /// [`Self::within`] for work that has a bound of its own.
     pub async fn compute<T: Send + 'static>(
         &self,
         work: impl FnOnce(Kernel) -> T + Send + 'static,

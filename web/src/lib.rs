@@ -9,6 +9,7 @@ mod heat;
 mod lanes;
 mod overview;
 mod play;
+mod refusal;
 mod replay;
 mod resources;
 mod upload;
@@ -23,12 +24,13 @@ use axum::response::Response;
 use axum::routing::{get, post};
 use axum::{Router, middleware};
 use blondie_engine::Kernel;
+use blondie_proto::Token;
 use blondie_store::Location;
 use tokio::sync::Semaphore;
 
-use resources::{Refusal, Resources};
-
-pub use guard::Guard;
+use guard::Guard;
+use refusal::Refusal;
+use resources::Resources;
 
 /// A game of a thousand moves fits several times.
 const MAX_BODY_BYTES: usize = 128 << 10;
@@ -46,8 +48,9 @@ macro_rules! files {
     ($($name:literal),*) => { [$((concat!("/", $name), include_str!(concat!("../pages/", $name)))),*] };
 }
 
-/// The pages of a database, and their routes under `/api`. Searches use `kernel`.
-pub fn router(location: Location, guard: Guard, kernel: Kernel) -> Router {
+/// The pages of a database, and their routes under `/api`. Searches use `kernel`. `url` is the pages' address, if that is
+/// known for sure.
+pub fn router(location: Location, token: Option<Token>, url: Option<String>, kernel: Kernel) -> Router {
     let with_files = Router::new()
         .route("/read", post(upload::read))
         .route("/review", post(analysis::review))
@@ -73,7 +76,7 @@ pub fn router(location: Location, guard: Guard, kernel: Kernel) -> Router {
         .route("/best-lines", post(analysis::best_lines))
         .merge(with_files)
         .layer(DefaultBodyLimit::max(MAX_BODY_BYTES))
-        .layer(middleware::from_fn_with_state(Arc::new(guard), guard::admit))
+        .layer(middleware::from_fn_with_state(Arc::new(Guard::new(token, url)), guard::admit))
         .with_state(Arc::new(Resources::new(location, kernel)));
     let files = files!(
         "index.html",

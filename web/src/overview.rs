@@ -8,7 +8,8 @@ use blondie_store::{RunState, StoreError};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::resources::{Answer, Shared};
+use crate::refusal::Answer;
+use crate::resources::Shared;
 
 /// A curve has at most about this many points. In a longer run each is the mean of several generations.
 const POINTS: u32 = 400;

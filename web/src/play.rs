@@ -14,8 +14,9 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::lanes::wait_for_tables;
+use crate::refusal::{Answer, Refusal};
 use crate::replay::{board, colour, legal, ply};
-use crate::resources::{Answer, Refusal, Resources, Shared};
+use crate::resources::{Resources, Shared};
 
 /// No search for a browser takes longer, whatever depth it asks for.
 const PATIENCE: Duration = Duration::from_secs(2);

@@ -15,7 +15,8 @@ use blondie_store::{GameFilter, GamePages};
 use serde_json::{Value, json};
 
 use crate::generation::GenerationQuery;
-use crate::resources::{Answer, Refusal, Shared};
+use crate::refusal::{Answer, Refusal};
+use crate::resources::Shared;
 
 const DEPTH: u32 = 4;
 
@@ -67,7 +68,7 @@ pub(crate) async fn replay(
     let describe = move |kernel, stop: Arc<AtomicBool>| -> Answer {
         let name = if own.is_some() { "this generation's champion" } else { "the built-in champion" };
         let judge = Contestant::network(own.unwrap_or_else(|| WeightFile::champion_of(game.variant).genome), search);
-        let judge = Reviewer::new(judge, kernel, &stop)?;
+        let judge = Reviewer::new(judge, kernel, &stop).map_err(Refusal::wrong)?;
         let mut facts = with_variant!(game.variant, V => line::<V>(&game, &judge));
         facts["judge"] = name.into();
         Ok(Json(facts))

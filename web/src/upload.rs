@@ -12,11 +12,12 @@ use base64::prelude::*;
 use blondie_analysis::Review;
 use blondie_draughts::pdn::{self, Commentary, Document, Passage, PdnGame, Variation};
 use blondie_draughts::{FenError, Move, Position, Variant, VariantName, with_variant};
-use blondie_input::text;
+use blondie_input::text::{self, Form};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::resources::{Refusal, Shared};
+use crate::refusal::Refusal;
+use crate::resources::Shared;
 
 /// Reading so many bytes takes a few milliseconds.
 const SMALL_BYTES: usize = 20_000;
@@ -167,32 +168,46 @@ impl Upload {
         Ok(format!(r#"{{"games":[{list}],"game":{wanted}}}"#))
     }
 
-    /// The review of the wanted game, and the whole file with its remarks and the tried lines, in base 64.
-    pub fn annotated(
-        &self,
-        review: impl FnOnce(&PdnGame) -> Result<Review, Refusal>,
-    ) -> Result<(Review, String), Refusal> {
+    /// The file around the wanted game, with the tried lines written in.
+    pub fn split(&self) -> Result<SplitFile, Refusal> {
         let bytes = self.bytes()?;
         let (source, form) = text::with_form(&bytes[..]).map_err(Refusal::wrong)?;
         let mut document = self.document(source);
-        let mut text = Vec::new();
+        let mut before = Vec::new();
         let mut passages = document.by_ref().enumerate().map(|(number, passage)| {
             let mut passage = passage.map_err(Refusal::wrong)?;
             self.add_tried(number, &mut passage).map(|()| passage)
         });
         for earlier in passages.by_ref().take(self.game) {
-            text.extend(earlier?.bytes);
+            before.extend(earlier?.bytes);
         }
         let wanted = passages.next().ok_or_else(|| Refusal::wrong("there is no such game"))??;
-        let review = review(wanted.game.as_ref().map_err(Refusal::wrong)?)?;
-        text.extend(wanted.annotated(&review));
+        let game = wanted.game.as_ref().map_err(Refusal::wrong)?.clone();
+        let mut after = Vec::new();
         for later in passages {
-            text.extend(later?.bytes);
+            after.extend(later?.bytes);
         }
-        text.extend(document.rest());
+        after.extend(document.rest());
+        Ok(SplitFile { game, form, before, wanted, after })
+    }
+}
+
+/// One game of an upload, and the text around it.
+pub(crate) struct SplitFile {
+    pub game: PdnGame,
+    form: Form,
+    before: Vec<u8>,
+    wanted: Passage,
+    after: Vec<u8>,
+}
+
+impl SplitFile {
+    /// The whole file with the remarks of the game's review, in base 64.
+    pub fn annotated(self, review: &Review) -> Result<String, Refusal> {
+        let text = [self.before, self.wanted.annotated(review), self.after].concat();
         let mut file = Vec::new();
-        form.begin(&mut file).and_then(|()| form.write(&mut file, &text)).map_err(Refusal::wrong)?;
-        Ok((review, BASE64_STANDARD.encode(file)))
+        self.form.begin(&mut file).and_then(|()| self.form.write(&mut file, &text)).map_err(Refusal::wrong)?;
+        Ok(BASE64_STANDARD.encode(file))
     }
 }
 

@@ -6,9 +6,10 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use blondie_analysis::{Inquiry, win_in_words};
-use blondie_draughts::VariantName;
+use blondie_draughts::{Position, VariantName, with_variant};
 use blondie_engine::{Contestant, Kernel, Player};
-use blondie_matches::players;
+use blondie_players::Lineup;
+use blondie_runs::read_position;
 use blondie_store::{Cell, Location};
 use serde_json::Value;
 
@@ -57,14 +58,15 @@ pub struct Arguments {
 }
 
 pub async fn execute(arguments: Arguments, location: Location) -> Result<()> {
-    let (variant, entrant) = players::own(&arguments.player, arguments.variant, &location).await?;
+    let lineup = Lineup::named(&[&arguments.player], arguments.variant, &location).await?;
+    let contestant = lineup.own_player()?.contestant.clone();
     let json = arguments.json;
-    let player = entrant.contestant.player();
+    let player = contestant.player();
     let latest = Arc::new(Mutex::new(None));
     let signal = signals::first()?;
     let kept = Arc::clone(&latest);
     let keep = move |facts| drop(kept.lock().map(|mut latest| latest.replace(facts)));
-    let work = move || analyse(&arguments, variant, &entrant.contestant, keep);
+    let work = move || analyse(&arguments, lineup.variant, &contestant, keep);
     let facts = tokio::select! {
         facts = tokio::task::spawn_blocking(work) => facts??,
         signal = signal => latest.lock().ok().and_then(|mut latest| latest.take()).ok_or(Interrupted { signal })?,
@@ -94,10 +96,11 @@ fn analyse(
     };
     let stop = &AtomicBool::new(false);
     let inquiry = Inquiry { contestant, model: None, kernel: Kernel::from_env()?, seed: arguments.seed, stop };
-    inquiry
-        .about(variant, (arguments.fen.as_deref(), &[]), &mut report)
-        .context("--fen")?
-        .context("the game is over: the side to move has no move, and has lost")
+    let facts = with_variant!(variant, V => {
+        let position = arguments.fen.as_deref().map_or(Ok(Position::<V>::start()), read_position).context("--fen")?;
+        inquiry.about(&position, &mut report)
+    });
+    facts.context("the game is over: the side to move has no move, and has lost")
 }
 
 fn text(value: &Value) -> String {

@@ -8,7 +8,7 @@ use blondie_draughts::{Outcome, VariantName};
 use blondie_engine::{PlayerSource, PlayerSpec};
 use blondie_input::save::Output;
 use blondie_methods::IndividualId;
-use blondie_runs::{Which, weights, whole_run};
+use blondie_runs::{RunError, Which, weights, whole_run};
 use blondie_store::{Database, GameFilter, Location};
 
 use crate::error::Usage;
@@ -115,7 +115,8 @@ async fn network(arguments: Arguments, location: &Location) -> Result<()> {
     let source = source
         .ok_or_else(|| Usage("name a run or a player; or, for the games of all runs, give -o FILE.pdn".into()))?;
     let board = variant.unwrap_or(VariantName::English);
-    let run = weights::run_named(&source, location).await?;
+    let spec = PlayerSpec::parse(&source).map_err(RunError::Text)?;
+    let run = weights::run_named(&spec, location).await?;
     let (file, stem) = match (run, generation.map(RangeInclusive::into_inner), individual) {
         (Some(run), None, Some(id)) => (
             weights::stored(run, Which::Individual(IndividualId(id)), location).await?,
@@ -126,12 +127,12 @@ async fn network(arguments: Arguments, location: &Location) -> Result<()> {
         }
         (Some(run), None, None) => (weights::stored(run, Which::Latest, location).await?, run.replace('@', "-")),
         (Some(_), ..) => bail!(Usage("a network is that of one generation, or one individual".into())),
-        (None, None, None) => (weights::network(&source, board, location).await?, source.clone()),
+        (None, None, None) => (weights::network(&spec, board, location).await?, source.clone()),
         (None, ..) => bail!(Usage("--generation and --individual need a run".into())),
     };
     let own = file.genome.architecture().variant();
     ensure!(variant.is_none_or(|variant| own == variant), Usage(format!("{source} plays {own} draughts")));
-    let inputs = output::inputs(location, weights::files(&source));
+    let inputs = output::inputs(location, weights::files(&spec));
     let output = Output::named_or(output.as_deref(), output::file_name(&stem, ".safetensors"), &inputs)?;
     let path = output.write(|out| file.write(out))?;
     Ok(output::line(path.display())?)

@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use blondie_draughts::{VariantName, with_variant};
 use blondie_engine::{Engine, Kernel, PlayerError, PlayerSource, PlayerSpec, Random, SearchSettings};
 use blondie_engines::{HubServer, checkerboard};
-use blondie_matches::players;
+use blondie_players::{Lineup, LineupError, Participant, PlayerName};
 use blondie_runs::RunError;
 use blondie_store::Location;
 
@@ -33,20 +33,22 @@ pub struct Arguments {
 }
 
 pub async fn execute(arguments: Arguments, location: Location) -> Result<()> {
-    let spec = PlayerSpec::parse(&arguments.player)?;
-    let plays_both = spec.source.built_in_network().is_some() || matches!(spec.source, PlayerSource::Fixed(_));
+    let name: PlayerName = arguments.player.parse()?;
+    let PlayerSpec { text, source, options } = name.spec.clone();
+    let plays_both = source.built_in_network().is_some() || matches!(source, PlayerSource::Fixed(_));
     let board = arguments.variant.or(plays_both.then_some(VariantName::International));
-    let (variant, entrant) = match players::own(spec.text, board, &location).await {
+    let lineup = match Lineup::of(vec![Participant::Named(name.into())], board, &location).await {
         // Here the limits come with each move.
-        Err(RunError::Player(_, PlayerError::Unlimited(_))) => {
-            let name = format!("{},move-time={}", spec.text, SearchSettings::MAX_MOVE_TIME.as_secs());
-            players::own(&name, board, &location).await?
+        Err(LineupError::Run(RunError::Player(_, PlayerError::Unlimited(_)))) => {
+            let name = format!("{text},move-time={}", SearchSettings::MAX_MOVE_TIME.as_secs());
+            Lineup::named(&[&name], board, &location).await?
         }
         found => found?,
     };
+    let contestant = lineup.own_player()?.contestant.clone();
     let engine = Engine::new(Kernel::from_env()?);
     let ties = Random::new(arguments.seed, 0, "ties", 0);
-    Ok(with_variant!(variant, V => HubServer::<V>::new(entrant.contestant, spec.options, engine, ties).serve())?)
+    Ok(with_variant!(lineup.variant, V => HubServer::<V>::new(contestant, &options, engine, ties).serve())?)
 }
 
 pub fn host(library: &Path) -> Result<()> {

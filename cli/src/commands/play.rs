@@ -12,9 +12,9 @@ use blondie_draughts::{Color, Counting, Move, MoveError, Position, Variant, Vari
 use blondie_engine::{FriendlyGame, InteractiveEngine, Kernel};
 use blondie_input::save::Output;
 use blondie_input::text;
-use blondie_matches::players;
 use blondie_methods::Entrant;
-use blondie_runs::{read_position, weights};
+use blondie_players::Lineup;
+use blondie_runs::read_position;
 use blondie_store::Location;
 
 use crate::output::{self, board, line};
@@ -71,10 +71,11 @@ pub struct Arguments {
 }
 
 pub async fn execute(arguments: Arguments, location: Location) -> Result<()> {
-    let (variant, opponent) = players::own(&arguments.player, arguments.variant, &location).await?;
-    let inputs = output::inputs(&location, weights::files(&arguments.player));
+    let lineup = Lineup::named(&[&arguments.player], arguments.variant, &location).await?;
+    let opponent = lineup.own_player()?.clone();
+    let inputs = output::inputs(&location, lineup.files());
     let pdn = arguments.pdn.as_deref().map(|path| Output::named(path, &inputs)).transpose()?;
-    with_variant!(variant, V => TerminalGame::<V>::new(&arguments, opponent, inputs)?.play(pdn.as_ref()))
+    with_variant!(lineup.variant, V => TerminalGame::<V>::new(&arguments, opponent, inputs)?.play(pdn.as_ref()))
 }
 
 /// What the person types.
@@ -171,7 +172,7 @@ impl<V: Variant> TerminalGame<V> {
     fn ask_judge<T>(&self, ask: impl FnOnce(&Reviewer<'_>) -> T) -> T {
         let began = Instant::now();
         if let Some(tables) = WantedTables::for_position(self.game.game().position()) {
-            tables.wait(self.patience / 2);
+            tables.pauses(self.patience / 2).for_each(std::thread::sleep);
         }
         let time_left = self.patience.saturating_sub(began.elapsed());
         let stop = &AtomicBool::new(false);

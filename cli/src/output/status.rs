@@ -50,6 +50,12 @@ impl Status {
     }
 }
 
+impl Drop for Status {
+    fn drop(&mut self) {
+        self.clear();
+    }
+}
+
 /// The status of a job of a known size, which several threads work on. It goes when it is dropped.
 pub struct Tally {
     /// With how much is done.
@@ -69,11 +75,5 @@ impl Tally {
         let share = *done as f64 / self.total as f64;
         let left = super::duration(self.began.elapsed().as_secs_f64() * (1.0 - share) / share);
         status.show(share, format!("{done} of {}, {left} left", self.total));
-    }
-}
-
-impl Drop for Tally {
-    fn drop(&mut self) {
-        lock(&self.status).0.clear();
     }
 }

@@ -1,6 +1,7 @@
 //! `match`, `tournament` and `analyse`.
 
-use blondie_matches::{Lineup, MatchRequest, Participant};
+use blondie_matches::MatchRequest;
+use blondie_players::Lineup;
 use serde_json::{Value, json};
 
 use crate::support::cluster::Coordinator;
@@ -121,8 +122,7 @@ fn the_cluster_plays_the_same_games_and_stores_them_through_a_crash() {
 /// Stores a match of two games against `random`, as a release did in which `label` meant `player`.
 async fn store_with_another_meaning(site: &Site, run: &str, label: &str, player: &str) {
     let location = site.location();
-    let named = [player, "random"].map(|name| Participant::Named(name.into()));
-    let found = Lineup::of(&named, None, &location).await.unwrap();
+    let found = Lineup::named(&[player, "random"], None, &location).await.unwrap();
     let mut entrants = found.entrants().to_vec();
     entrants[0].label = label.into();
     let lineup = Lineup::new(found.variant, entrants);

@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 
 use blondie_engine::{PlayerError, TablesError};
-use blondie_engines::ProgramError;
 use blondie_input::save::Unwritable;
 use blondie_input::text::Unreadable;
 use blondie_methods::{ConfigError, InputError};
@@ -32,9 +31,6 @@ pub enum RunError {
     /// A file cannot be written.
     #[error(transparent)]
     Unwritable(#[from] Unwritable),
-    /// An external program cannot play.
-    #[error(transparent)]
-    Program(#[from] ProgramError),
     /// The method does not take that input.
     #[error(transparent)]
     Input(#[from] InputError),
@@ -109,6 +105,6 @@ impl RunError {
 #[macro_export]
 macro_rules! refuse {
     ($($reason:tt)*) => {
-        return Err($crate::RunError::Refused(format!($($reason)*)))
+        return Err($crate::RunError::Refused(format!($($reason)*)).into())
     };
 }

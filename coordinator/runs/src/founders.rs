@@ -5,7 +5,7 @@ use blondie_methods::{Config, Evolution, RunKind, Setting};
 use blondie_store::{Database, Location, Origin};
 
 use crate::refuse;
-use crate::run_names::{Meaning, after_kind, listed, resolve};
+use crate::run_names::{Meaning, listed, resolve};
 use crate::{RunError, weights};
 
 pub(crate) struct Founders {
@@ -37,6 +37,7 @@ impl Founders {
     pub async fn of(config: &Config, location: &Location) -> Result<Option<Self>, RunError> {
         let Some(names) = config.starts_from().map(listed) else { return Ok(None) };
         let finding = async {
+            let names = names.iter().map(|name| PlayerSpec::parse(name)).collect::<Result<Vec<_>, _>>()?;
             if let [name] = &names[..]
                 && let Some(founders) = Self::of_generation_zero(name, location).await?
             {
@@ -45,9 +46,8 @@ impl Founders {
             let mut files = Vec::new();
             let mut origins = Vec::new();
             for name in &names {
-                let of_edition = PlayerSpec::parse(name)?.with_edition(config.edition());
-                let file = weights::network(&of_edition, config.variant(), location).await?;
-                origins.extend(origin_of(&file).filter(|_| is_of_a_run(name)));
+                let file = weights::network(&name.with_edition(config.edition()), config.variant(), location).await?;
+                origins.extend(origin_of(&file).filter(|_| matches!(name.source, PlayerSource::Run(_))));
                 files.push(file);
             }
             Ok(Self { given: Given::Networks(files), origins })
@@ -56,13 +56,12 @@ impl Founders {
     }
 
     /// `run:NAME@0` stands for whatever that run was started from, which it has kept.
-    async fn of_generation_zero(name: &str, location: &Location) -> Result<Option<Self>, RunError> {
-        if !is_of_a_run(name) || !name.trim_end().ends_with("@0") {
-            return Ok(None);
-        }
+    async fn of_generation_zero(name: &PlayerSpec, location: &Location) -> Result<Option<Self>, RunError> {
+        let text = match &name.source {
+            PlayerSource::Run(text) if text.ends_with("@0") => text.trim(),
+            _ => return Ok(None),
+        };
         let mut database = Database::open(location).await?;
-
-        let text = after_kind(PlayerSpec::parse(name)?).trim();
         let Meaning { run, generation: Some(0), .. } = resolve(&mut database, text, "").await? else {
             return Ok(None);
         };

@@ -15,7 +15,6 @@ mod replay;
 mod request;
 mod run_names;
 mod storable;
-mod study;
 mod verify;
 pub mod weights;
 
@@ -31,7 +30,6 @@ pub use replay::{Rebuilder, Replay, check_digest, complete, match_report, rebuil
 pub use request::{RunRequest, read_settings, source_settings, with_changes};
 pub use run_names::{player_at, player_of, run_and_generation, whole_run};
 pub use storable::check_for_workers;
-pub use study::study_runs;
 pub use verify::{Verified, verify};
 
 /// How many threads this machine can run at once.

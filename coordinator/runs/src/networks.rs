@@ -21,16 +21,16 @@ pub enum Which {
 /// Why a run has no such network.
 #[derive(Debug, thiserror::Error)]
 pub enum NetworkError {
-    /// It is a match.
+    /// The run is a match.
     #[error("{0:?} is a match, and has no champion")]
     Match(RunName),
-    /// It has not finished a generation.
+    /// The run has not finished a generation.
     #[error("the run {0:?} has no champion yet")]
     NotYet(RunName),
-    /// It has so many generations, and not the one asked for.
+    /// The run has so many generations, and not the one asked for.
     #[error("the run {0:?} has generations 1 to {1}, not {2}")]
     Generation(RunName, u32, u32),
-    /// Nobody has that number.
+    /// No individual has that number.
     #[error("the run {0:?} has no individual {1}")]
     Individual(RunName, IndividualId),
     /// The database failed.

@@ -125,12 +125,13 @@ async fn require_same_model(
 }
 
 /// The network of a player `run:…`, and that player's options. No text from the network names a file.
-pub async fn network<'a>(player: &'a str, location: &Location) -> Result<(WeightFile, &'a str), RunError> {
+pub async fn network(player: &str, location: &Location) -> Result<(WeightFile, String), RunError> {
     let spec = PlayerSpec::parse(player)?;
     if !matches!(spec.source, PlayerSource::Run(_)) {
         refuse!("a coordinator gives only the networks of its runs, and {player:?} is none");
     }
-    weights::weights(spec, VariantName::English, location).await
+    let (file, options) = weights::weights(&spec, VariantName::English, location).await?;
+    Ok((file, options.into()))
 }
 
 /// The results of a generation that has its input, once they are stored. A run that was closed before it goes on.

@@ -95,23 +95,21 @@ impl RunRequest {
     pub fn warnings(&self, run: &Run) -> Result<Vec<String>, RunError> {
         let config = run.config()?;
         let later = config.later_warnings(&Vec::from_iter(self.later.all()));
-        let has_options = |name: &String| PlayerSpec::parse(name).is_ok_and(|spec| !spec.options.is_empty());
-        let of_founders =
-            self.founder_names().into_iter().filter(has_options).map(|name| {
-                format!("the options of {name} are ignored, since a run searches as its keys `search.*` say")
-            });
+        let of_founders = self.founder_names().into_iter().filter(|name| !name.options.is_empty()).map(|name| {
+            format!("the options of {} are ignored, since a run searches as its keys `search.*` say", name.text)
+        });
         Ok(config.warnings(&self.settings).into_iter().chain(later).chain(of_founders).collect())
     }
 
     /// The players that it is to start from.
-    fn founder_names(&self) -> Vec<String> {
+    fn founder_names(&self) -> Vec<PlayerSpec> {
         let named = self.settings.iter().rfind(|setting| setting.key() == "start.from");
-        named.map(|names| listed(&names.text())).unwrap_or_default()
+        named.into_iter().flat_map(|names| listed(&names.text())).flat_map(|name| PlayerSpec::parse(&name)).collect()
     }
 
     /// The files that it comes from: that of its settings, and those of its founders.
     pub fn files(&self) -> Vec<PathBuf> {
-        self.file.iter().cloned().chain(self.founder_names().iter().flat_map(|name| weights::files(name))).collect()
+        self.file.iter().cloned().chain(self.founder_names().iter().flat_map(weights::files)).collect()
     }
 
     /// A stored run goes on from the founders that it has kept. Files that now hold others are refused. A run or a built-in
@@ -121,8 +119,8 @@ impl RunRequest {
         if first.starts_from().is_none() || names.is_empty() || has_same_start(database, run, first).await? {
             return Ok(());
         }
-        let files: Vec<PathBuf> = names.iter().flat_map(|name| weights::files(name)).collect();
-        let names_text = names.join(Config::PLAYER_SEPARATOR);
+        let files: Vec<PathBuf> = names.iter().flat_map(weights::files).collect();
+        let names_text = Vec::from_iter(names.iter().map(|name| &*name.text)).join(Config::PLAYER_SEPARATOR);
         if files.len() < names.len() {
             tracing::warn!(
                 "{names_text} has changed; the run {:?} goes on from the network that it began with",
@@ -139,7 +137,7 @@ impl RunRequest {
     }
 
     /// A run that a whole configuration describes.
-    pub(crate) fn of(name: RunName, config: &Config) -> Result<Self, RunError> {
+    pub fn of(name: RunName, config: &Config) -> Result<Self, RunError> {
         let preset = Config::preset(config.preset_name())?;
         let is_wanted = |(key, value): &(&str, String)| {
             // The layers of a run that starts from a network default to that network's, and a stored run keeps an earlier default.

@@ -24,11 +24,6 @@ impl Meaning<'_> {
     }
 }
 
-/// What follows the `run:` of a name.
-pub(crate) fn after_kind(spec: PlayerSpec<'_>) -> &str {
-    spec.text.split_once(':').map_or(spec.text, |(_, rest)| rest)
-}
-
 fn quoted(name: &str) -> String {
     format!("\"{}\"", name.replace('"', "\"\""))
 }
@@ -97,7 +92,7 @@ fn at_most_one<'a>(text: &str, mut found: Vec<Meaning<'a>>) -> Result<Option<Mea
     if found.len() > 1 { Err(ambiguous(text, found.iter().map(Meaning::spelling))) } else { Ok(found.pop()) }
 }
 
-/// The only one of a text's [`meanings`].
+/// A text's one meaning. Several [`meanings`] are an error, and so is none.
 pub(crate) async fn resolve<'a>(
     database: &mut Database,
     text: &'a str,
@@ -118,9 +113,8 @@ pub(crate) async fn resolve<'a>(
 
 /// The run that a text names, with or without `run:`, where neither a generation nor options may follow.
 pub async fn whole_run(database: &mut Database, text: &str) -> Result<Run, RunError> {
-    let spec = PlayerSpec::parse(text)?;
-    let is_prefixed = matches!(spec.source, PlayerSource::Run(_));
-    let name = if is_prefixed { after_kind(spec) } else { text };
+    let source = PlayerSpec::parse(text)?.source;
+    let (name, is_prefixed) = if let PlayerSource::Run(name) = &source { (&**name, true) } else { (text, false) };
     let mut found = meanings(database, name, "").await?;
     if is_prefixed && (found.is_empty() || RunName::unquoted(name).is_none()) {
         found.extend(meanings(database, text, "").await?);

@@ -27,9 +27,9 @@ pub struct Fault {
     pub mark: &'static str,
     /// The mover's expected score after the better move.
     pub before: f64,
-    /// The same after this one.
+    /// The mover's expected score after the played move.
     pub after: f64,
-    /// Those two as a reader is told them: a score, or a result that is known.
+    /// The two scores as a reader is told them: a score, or a result that is known.
     #[serde(skip)]
     pub(crate) told: [String; 2],
     /// The line of the better move.
@@ -39,11 +39,11 @@ pub struct Fault {
 /// How one side has played.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
 pub struct Side {
-    /// Its moves that were not forced.
+    /// The moves that were not forced.
     pub choices: u32,
-    /// Those marked `?`.
+    /// The moves marked `?`.
     pub mistakes: u32,
-    /// Those marked `??`.
+    /// The moves marked `??`.
     pub blunders: u32,
     /// The expected score that a choice lost, on average.
     pub mean_loss: f64,

@@ -3,9 +3,8 @@
 use std::sync::atomic::AtomicBool;
 use std::time::Instant;
 
-use blondie_draughts::{Move, Position, Variant, VariantName, with_variant};
+use blondie_draughts::{Move, Position, Variant};
 use blondie_engine::{Choice, Contestant, Engine, Kernel, Model, MoveValue, Player, Random, WeightFile};
-use blondie_runs::{RunError, read_position};
 use serde_json::{Value, json};
 
 use crate::tables::{is_master, load_tables, with_tables};
@@ -26,22 +25,12 @@ pub struct Inquiry<'a> {
 }
 
 impl Inquiry<'_> {
-    /// The facts after some legal `moves` from a position, or from the start. There are none if the side to move has lost, or if the model fails.
-    /// `report` gets the facts so far after each depth.
-    pub fn about(
-        &self,
-        variant: VariantName,
-        (fen, moves): (Option<&str>, &[Move]),
-        report: &mut dyn FnMut(Value),
-    ) -> Result<Option<Value>, RunError> {
-        with_variant!(variant, V => {
-            let start = fen.map_or(Ok(Position::<V>::start()), read_position)?;
-            let position = moves.iter().fold(start, |position, &played| position.after(played));
-            Ok(position.can_move().then(|| self.facts(&position, report)).flatten())
-        })
-    }
-
-    fn facts<V: Variant>(&self, position: &Position<V>, report: &mut dyn FnMut(Value)) -> Option<Value> {
+    /// The facts of a position. There are none if the side to move has lost, or if the model fails. `report` gets the
+    /// facts so far after each depth.
+    pub fn about<V: Variant>(&self, position: &Position<V>, report: &mut dyn FnMut(Value)) -> Option<Value> {
+        if !position.can_move() {
+            return None;
+        }
         load_tables(self.contestant, position);
         let began = Instant::now();
         if *self.contestant == WeightFile::master_of(V::NAME).contestant() {

@@ -10,6 +10,8 @@ use blondie_engine::{Contestant, WeightFile};
 /// A search seldom takes more pieces than these, so larger tables are not worth reading yet.
 const REACH: u32 = 4;
 
+const LOOK_EVERY: Duration = Duration::from_millis(10);
+
 /// Tables that have to be read or solved before a search can use them.
 #[derive(Clone, Copy, Debug)]
 pub struct WantedTables {
@@ -18,9 +20,6 @@ pub struct WantedTables {
 }
 
 impl WantedTables {
-    /// How often a caller that waits should ask [`Self::are_ready`].
-    pub const LOOK_EVERY: Duration = Duration::from_millis(10);
-
     /// The tables that the judge wants for a position: those that are there, or small ones that are one capture away.
     pub fn for_position<V: Variant>(position: &Position<V>) -> Option<Self> {
         Self::for_pieces(V::NAME, position.piece_count(), 1)
@@ -54,17 +53,12 @@ impl WantedTables {
         stored.max(small).map(|pieces| Self { variant, pieces })
     }
 
-    /// Whether the work on them is over. The first call starts it in the background, and no call waits.
-    pub fn are_ready(self) -> bool {
-        Library::standard().prepare(self.variant, self.pieces)
-    }
-
-    /// Waits until they are ready, but no longer than this. The work then goes on in the background.
-    pub fn wait(self, patience: Duration) {
+    /// Starts the work on the tables in the background. The caller sleeps for each pause, and the pauses end once the
+    /// tables are ready or the `patience` is over.
+    pub fn pauses(self, patience: Duration) -> impl Iterator<Item = Duration> {
         let began = Instant::now();
-        while !self.are_ready() && began.elapsed() < patience {
-            std::thread::sleep(Self::LOOK_EVERY);
-        }
+        let is_waiting = move || !Library::standard().prepare(self.variant, self.pieces) && began.elapsed() < patience;
+        std::iter::from_fn(move || is_waiting().then_some(LOOK_EVERY))
     }
 
     /// Reads or solves them now. In place of a damaged large table, it takes the next smaller ones.

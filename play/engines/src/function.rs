@@ -26,14 +26,9 @@ impl Turn {
         Self { variant: V::NAME, rules, start: format!("{start:#}"), moves }
     }
 
-    /// Its board.
+    /// The game's variant.
     pub fn variant(&self) -> VariantName {
         self.variant
-    }
-
-    /// Its first position as FEN, and the moves since.
-    pub fn history(&self) -> (&str, &[Move]) {
-        (&self.start, &self.moves)
     }
 
     /// The game.

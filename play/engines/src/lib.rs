@@ -13,4 +13,4 @@ pub use function::{Function, Turn};
 pub use hub::{HubEngine, HubRelay, HubServer};
 #[cfg(windows)]
 pub use process_group::NEW_PROCESS_GROUP;
-pub use program::{Program, ProgramError};
+pub use program::{HOST_COMMAND, Program, ProgramError};

@@ -10,7 +10,8 @@ use std::time::Duration;
 use blondie_engine::{Clock, PlayerOption, PlayerSource, PlayerSpec, SearchSettings};
 use blondie_input::shell::{Shell, own_command};
 
-use crate::checkerboard::HOST_COMMAND;
+/// The subcommand under which the running program has to call [`crate::checkerboard::host`], with the library's path after it.
+pub const HOST_COMMAND: &str = "checkerboard-host";
 
 /// Why a program cannot play at all.
 #[derive(Debug, thiserror::Error)]
@@ -34,12 +35,12 @@ pub enum ProgramError {
     /// The system would not start it.
     #[error("cannot start {0:?}: {1}")]
     Start(String, io::Error),
-    /// It started, but did not get ready to play, for this reason.
+    /// The engine started, but did not get ready to play, for this reason.
     #[error("the engine {0:?} did not start: {1}")]
     Unready(String, String),
 }
 
-#[derive(Hash)]
+#[derive(Clone, Hash)]
 enum Source {
     /// A program and its arguments.
     Command(Vec<String>),
@@ -47,7 +48,7 @@ enum Source {
 }
 
 /// An engine, and the terms on which it plays.
-#[derive(Hash)]
+#[derive(Clone, Hash)]
 pub struct Program {
     source: Source,
     folder: Option<PathBuf>,
@@ -64,8 +65,8 @@ pub struct Program {
 impl Program {
     /// The engine that a name stands for, if that is `hub:COMMAND` or `cb:LIBRARY`. A command is split as a shell would,
     /// but no shell runs it.
-    pub fn named(spec: PlayerSpec<'_>) -> Result<Option<Self>, ProgramError> {
-        let source = match spec.source {
+    pub fn named(spec: &PlayerSpec) -> Result<Option<Self>, ProgramError> {
+        let source = match &spec.source {
             PlayerSource::Hub(command) => {
                 let words = Shell::HERE.split(command).filter(|words| !words.is_empty());
                 Source::Command(words.ok_or_else(|| ProgramError::Command(command.into()))?)
@@ -75,7 +76,7 @@ impl Program {
         };
         let (folder, settings, depth, nodes, move_time, clock, timeout) = Default::default();
         let mut program = Self { source, folder, settings, depth, nodes, move_time, clock, timeout };
-        for option in PlayerOption::all(spec.options) {
+        for option in PlayerOption::all(&spec.options) {
             program.take(&option).ok_or_else(|| match program.source {
                 Source::Command(_) => ProgramError::Option(option.text.into()),
                 Source::Library(_) => ProgramError::LibraryOption(option.text.into()),
@@ -107,14 +108,14 @@ impl Program {
         Some(())
     }
 
-    /// The same for equal programs.
+    /// A number that equal programs share.
     pub fn id(&self) -> u64 {
         let mut hasher = DefaultHasher::new();
         self.hash(&mut hasher);
         hasher.finish()
     }
 
-    /// Its time for a game.
+    /// The engine's time for a game.
     pub fn clock(&self) -> Option<Clock> {
         self.clock
     }

@@ -4,12 +4,13 @@ use std::time::Duration;
 
 use blondie_engine::{Edition, PlayerSource, PlayerSpec};
 use blondie_methods::{Entrant, Match, Report};
+use blondie_players::PlayerName;
 use blondie_store::{Database, Location, NewRun, Run, RunName, RunState, StoreError};
 
 use blondie_runs::refuse;
 use blondie_runs::{RunError, check_for_workers, match_report};
 
-use crate::{Prepared, players};
+use crate::Prepared;
 
 const LOOK_EVERY: Duration = Duration::from_millis(200);
 
@@ -52,11 +53,11 @@ async fn has_same_games(
         let mut entrants = entrants.to_vec();
         for entrant in &mut entrants {
             // An earlier edition may refuse the options, and then the match was not stored with it.
-            if let Some(name) = name_in_edition(&entrant.label, edition)
-                && let Ok((_, mut found)) =
-                    players::entrants(&[&name], Some(config.variant()), database.location()).await
+            if let Ok(mut name) = entrant.label.parse::<PlayerName>()
+                && set_edition(&mut name.spec, edition)
+                && let Ok(contestant) = name.contestant(config.variant(), database.location()).await
             {
-                entrant.contestant = found.remove(0).contestant;
+                entrant.contestant = contestant;
             }
         }
         if database.starts_with(run, &Match::new(config.match_settings()?, entrants, openings.clone())?).await? {
@@ -66,15 +67,12 @@ async fn has_same_games(
     Ok(false)
 }
 
-/// A player's name with this edition written out, if the name leaves the edition of `master` open.
-fn name_in_edition(name: &str, edition: Edition) -> Option<String> {
-    let spec = PlayerSpec::parse(name).ok()?;
-    match spec.source {
-        PlayerSource::Master(None) => Some(spec.with_edition(edition)),
-        PlayerSource::Mcts { value: Some(value), .. } => {
-            Some([spec.text.strip_suffix(value)?, &name_in_edition(value, edition)?].concat())
-        }
-        _ => None,
+/// Gives `master` this edition, also as the evaluator of `mcts`. Says whether the name had left the edition open.
+fn set_edition(spec: &mut PlayerSpec, edition: Edition) -> bool {
+    match &mut spec.source {
+        PlayerSource::Master(open @ None) => open.replace(edition).is_none(),
+        PlayerSource::Mcts { value: Some(value), .. } => set_edition(value, edition),
+        _ => false,
     }
 }
 

@@ -1,4 +1,4 @@
-//! Holds a player against the truth: how often its move keeps the value of a won or a drawn ending.
+//! Measures how often its move keeps the value of a won or a drawn ending.
 
 use std::collections::HashSet;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
@@ -6,13 +6,14 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use blondie_draughts::{DrawRules, Move, Opening, Variant, VariantName, with_variant};
 use blondie_endgame::{Library, Tables};
 use blondie_engine::{Kernel, Pairing, Random, check_hash_memory};
+use blondie_methods::RunKind;
+use blondie_players::Lineup;
+use blondie_runs::{NetworkError, RunError, refuse};
 use blondie_store::{Database, Run};
 
+use crate::MatchError;
 use crate::champions::{champion, sample};
-use crate::{Lineup, Referee};
-use blondie_methods::RunKind;
-use blondie_runs::refuse;
-use blondie_runs::{NetworkError, RunError};
+use crate::referee::Referee;
 
 /// After so many draws in a row without a new position, the tables are taken to have no more.
 const PATIENCE: u32 = 20_000;
@@ -81,15 +82,15 @@ impl Endings {
         (threads, kernel): (Option<usize>, Kernel),
         stop: &AtomicBool,
         asked: &(dyn Fn() + Sync),
-    ) -> Result<Option<[Share; 2]>, RunError> {
-        let programs = lineup.get_ready()?;
+    ) -> Result<Option<[Share; 2]>, MatchError> {
+        lineup.get_ready()?;
         let next = AtomicUsize::new(0);
-        let player = &lineup.entrants[0].contestant;
+        let player = &lineup.entrants()[0].contestant;
         let threads = threads.unwrap_or_else(|| lineup.games_at_once());
         // The player has both sides of each pairing.
-        check_hash_memory(2 * player.hash_megabytes() * threads as u64)?;
-        let ask_some = || -> Result<[u32; 2], RunError> {
-            let mut referee = Referee::new(&programs, &lineup.functions, self.variant, kernel, stop)?;
+        check_hash_memory(2 * player.hash_megabytes() * threads as u64).map_err(RunError::Text)?;
+        let ask_some = || -> Result<[u32; 2], MatchError> {
+            let mut referee = Referee::new(lineup, kernel, stop)?;
             let mut kept = [0; 2];
             while let index = next.fetch_add(1, Ordering::Relaxed)
                 && let Some(ending) = self.all.get(index).filter(|_| !stop.load(Ordering::Relaxed))
@@ -102,7 +103,9 @@ impl Endings {
                     Ok(played) => played,
                     Err(_) if stop.swap(true, Ordering::Relaxed) => break,
                     Err(reason) => {
-                        return Err(RunError::Ended(format!("{} gave no move: {reason}", lineup.entrants[0].label)));
+                        return Err(
+                            RunError::Ended(format!("{} gave no move: {reason}", lineup.entrants()[0].label)).into()
+                        );
                     }
                 };
                 kept[usize::from(!ending.is_won)] += u32::from(ending.keeping.contains(&played));
@@ -140,9 +143,9 @@ impl Endings {
         machine: (Option<usize>, Kernel),
         stop: &AtomicBool,
         mut begins: impl FnMut(usize, usize),
-    ) -> Result<Vec<(u32, [Share; 2])>, RunError> {
+    ) -> Result<Vec<(u32, [Share; 2])>, MatchError> {
         if let RunKind::Match(_) = run.config()?.kind() {
-            return Err(NetworkError::Match(run.name().clone()).into());
+            return Err(RunError::Network(NetworkError::Match(run.name().clone())).into());
         } else if run.generations() == 0 {
             refuse!("the run {:?} has no champion yet", run.name());
         }

@@ -9,7 +9,7 @@ use blondie_draughts::pdn::PdnGame;
 use blondie_input::save::{Draft, Output, Unwritable};
 
 /// Games end in any order, and the file has the planned one in the end.
-pub struct GameLog {
+pub(crate) struct GameLog {
     output: Output,
     destination: Destination,
 }

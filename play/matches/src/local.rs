@@ -3,46 +3,30 @@
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::mpsc;
-use std::time::Duration;
 
 use blondie_draughts::pdn::PdnGame;
-use blondie_draughts::{GameRecord, Variant, VariantName, with_variant};
+use blondie_draughts::{GameRecord, Variant, with_variant};
 use blondie_engine::{Kernel, Lane, Pairing, check_hash_memory};
 use blondie_engines::ProgramError;
+use blondie_input::save::Output;
 use blondie_methods::{Entrant, Match, Report, Round};
-
-use super::Lineup;
-use super::referee::{Played, Referee};
+use blondie_players::Lineup;
 use blondie_runs::RunError;
 
-/// Whoever follows a match.
-pub trait Observer {
-    /// A game has ended, which has this `number` in the planned order, from 0. `game` makes its PDN.
-    fn played(&mut self, number: u64, game: impl FnOnce() -> PdnGame) -> Result<(), RunError>;
+use crate::MatchError;
+use crate::game_log::GameLog;
+use crate::referee::{Conduct, Played, Referee};
 
-    /// A player has forfeited a game, as this sentence says. An error ends the match.
-    fn forfeited(&mut self, _sentence: &str) -> Result<(), RunError> {
-        Ok(())
-    }
+/// What happens during a match.
+pub enum Event<'a> {
+    /// A game has ended. The match has played so many games, of at most so many.
+    Played(u64, u64),
+    /// A player has forfeited a game, as this sentence says.
+    Forfeited(&'a str),
 }
 
-/// Nobody watches.
-impl Observer for () {
-    fn played(&mut self, _: u64, _: impl FnOnce() -> PdnGame) -> Result<(), RunError> {
-        Ok(())
-    }
-}
-
-/// How a player has behaved in some games, beside their results.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Conduct {
-    /// The games that it has forfeited.
-    pub forfeits: u32,
-    /// Its moves that were not forced.
-    pub choices: u64,
-    /// What those took.
-    pub cpu_time: Duration,
-}
+/// Follows a match. An error ends the match.
+type Observer<'a> = &'a mut dyn FnMut(Event<'_>) -> Result<(), RunError>;
 
 /// What a match has shown.
 #[derive(Default)]
@@ -72,26 +56,44 @@ impl Results {
     }
 }
 
-/// Plays a match between these players on so many threads, to its end or until `stop` is set. It sets that itself on
-/// an error.
+/// Plays a match between these players, to its end or until `stop` is set. An error sets `stop` too. Without a number of
+/// `threads`, it takes as many as fit the machine. The `pdn` file gets the games that have ended.
 pub fn play(
+    contest: Match,
+    lineup: &Lineup,
+    (threads, kernel): (Option<usize>, Kernel),
+    stop: &AtomicBool,
+    pdn: Option<Output>,
+    observer: Observer<'_>,
+) -> Result<Results, MatchError> {
+    let threads = threads.unwrap_or_else(|| lineup.games_at_once());
+    let mut log = pdn.map(GameLog::new).transpose().map_err(RunError::from)?;
+    let results = play_rounds(contest, lineup, (threads, kernel), stop, &mut log, observer);
+    let logged = log.map(GameLog::finish).transpose().map_err(RunError::from);
+    results.and_then(|results| Ok(logged.map(|_| results)?))
+}
+
+fn play_rounds(
     mut contest: Match,
     lineup: &Lineup,
     (threads, kernel): (usize, Kernel),
     stop: &AtomicBool,
-    observer: &mut impl Observer,
-) -> Result<Results, RunError> {
-    let Lineup { entrants, functions, .. } = lineup;
-    let programs = lineup.get_ready()?;
+    log: &mut Option<GameLog>,
+    observer: Observer<'_>,
+) -> Result<Results, MatchError> {
+    lineup.get_ready()?;
+    let entrants = lineup.entrants();
     let mut referees: Vec<Option<Referee<'_>>> = (0..threads).map(|_| None).collect();
     let mut results = Results::default();
     let mut earlier_games = 0;
+    let mut done = 0;
+    let total = contest.games_left().unwrap_or_default();
     loop {
         let round = contest.plan();
         if earlier_games == 0 {
             let needed = |pairing: &Pairing| pairing.first.hash_megabytes() + pairing.second.hash_megabytes();
             let a_game = round.games.iter().map(|game| needed(&game.pairing)).fold(0, u64::max);
-            check_hash_memory(a_game * threads.min(round.games.len()) as u64)?;
+            check_hash_memory(a_game * threads.min(round.games.len()) as u64).map_err(RunError::Text)?;
         }
         let mut records: Vec<Option<GameRecord>> = vec![None; round.games.len()];
         let take = |index: usize, Played { record, conduct, forfeit }| {
@@ -100,16 +102,19 @@ pub fn play(
             if let Some((side, reason)) = &forfeit {
                 let loser = &entrants[places[*side]].label;
                 let ply = record.plies + 1;
-                observer.forfeited(&format!("{loser} forfeits game {} at ply {ply}: {reason}", number + 1))?;
+                observer(Event::Forfeited(&format!("{loser} forfeits game {} at ply {ply}: {reason}", number + 1)))?;
             }
             results.count(places, conduct);
             let record = &*records[index].insert(record);
             let reason = forfeit.as_ref().map(|(_, reason)| &**reason);
             let variant = round.games[index].pairing.variant;
-            observer.played(number, || with_variant!(variant, V => as_pdn::<V>(&round, index, record, reason)))
+            if let Some(log) = log {
+                log.add(number, &with_variant!(variant, V => as_pdn::<V>(&round, index, record, reason)))?;
+            }
+            done += 1;
+            observer(Event::Played(done, total))
         };
-        let start = |variant| Referee::new(&programs, functions, variant, kernel, stop);
-        play_round(&round, lineup, &mut referees, start, stop, take)?;
+        play_round(&round, lineup, &mut referees, kernel, stop, take)?;
         if records.contains(&None) {
             return Ok(Results { report: contest.report_so_far(&records), is_partial: true, ..results });
         }
@@ -125,12 +130,12 @@ pub fn play(
 /// Plays a round with a thread for each referee, or with a lane if there are searchers, and has `take` take each game as it ends.
 fn play_round<'a>(
     round: &Round,
-    lineup: &Lineup,
+    lineup: &'a Lineup,
     referees: &mut [Option<Referee<'a>>],
-    start: impl Fn(VariantName) -> Result<Referee<'a>, ProgramError> + Sync,
-    stop: &AtomicBool,
+    kernel: Kernel,
+    stop: &'a AtomicBool,
     mut take: impl FnMut(usize, Played) -> Result<(), RunError>,
-) -> Result<(), RunError> {
+) -> Result<(), MatchError> {
     let next = AtomicUsize::new(0);
     let (ended, games) = mpsc::channel();
     let play_next =
@@ -139,9 +144,9 @@ fn play_round<'a>(
             let Some(game) = round.games.get(index).filter(|_| !stop.load(Ordering::Relaxed)) else { return Ok(None) };
             let referee = match referee {
                 Some(referee) => referee,
-                None => referee.insert(start(game.pairing.variant)?),
+                None => referee.insert(Referee::new(lineup, kernel, stop)?),
             };
-            let places = places(round, index, &lineup.entrants);
+            let places = places(round, index, lineup.entrants());
             let played = with_variant!(game.pairing.variant, V => referee.play::<V>(&game.pairing, places, lane));
             Ok(played?.map(|played| (index, played)))
         };
@@ -163,7 +168,7 @@ fn play_round<'a>(
         }
         let mut outcome = Ok(());
         for game in games {
-            let taken = game.map_err(RunError::from).and_then(|(index, played)| take(index, played));
+            let taken = game.map_err(MatchError::from).and_then(|(index, played)| Ok(take(index, played)?));
             // An engine that is cut off by the stop has not failed.
             if taken.is_err() && !stop.swap(true, Ordering::Relaxed) {
                 outcome = taken;
@@ -173,7 +178,7 @@ fn play_round<'a>(
     })
 }
 
-/// Those among the entrants of a game's first and second player. Two of one name take turns to be first.
+/// The places of a game's first and second player among the entrants. Two players of one name take turns to be first.
 fn places(round: &Round, index: usize, entrants: &[Entrant]) -> [usize; 2] {
     let labels = round.games[index].labels.clone().unwrap_or_default();
     let [first, second] = labels.map(|label| entrants.iter().take_while(|entrant| entrant.label != label).count());

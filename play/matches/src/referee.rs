@@ -1,22 +1,31 @@
 //! Runs one game at a time: asks each side for its moves, and keeps the clocks.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use blondie_draughts::{Game, GameRecord, Move, Variant, VariantName};
+use blondie_draughts::{Game, GameRecord, Move, Variant};
 use blondie_engine::{Engine, Kernel, Lane, Pairing};
-use blondie_engines::{Function, HubEngine, Program, ProgramError, Turn};
+use blondie_engines::{HubEngine, Program, ProgramError, Turn};
+use blondie_players::Lineup;
 use cpu_time::ThreadTime;
 
-use super::local::Conduct;
-
 const SIGNAL_DELAY: Duration = Duration::from_millis(50);
+
+/// How a player has behaved in some games, beside their results.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Conduct {
+    /// The games that it has forfeited.
+    pub forfeits: u32,
+    /// The player's moves that were not forced.
+    pub choices: u64,
+    /// The time that those moves took.
+    pub cpu_time: Duration,
+}
 
 /// A game that has ended.
 pub(super) struct Played {
     pub record: GameRecord,
-    /// That of the first player, and of the second.
+    /// How the first player has behaved, and the second.
     pub conduct: [Conduct; 2],
     /// The side that has forfeited, and why.
     pub forfeit: Option<(usize, String)>,
@@ -27,24 +36,16 @@ pub(crate) struct Referee<'a> {
     engine: Engine,
     /// For each entrant that is another program.
     external: Vec<Option<(&'a Program, HubEngine<'a>)>>,
-    /// For each that is a function.
-    functions: &'a [Option<Arc<dyn Function>>],
+    lineup: &'a Lineup,
     stop: &'a AtomicBool,
 }
 
 impl<'a> Referee<'a> {
     /// Starts each entrant's program, if it has one.
-    pub fn new(
-        programs: &'a [Option<Program>],
-        functions: &'a [Option<Arc<dyn Function>>],
-        variant: VariantName,
-        kernel: Kernel,
-        stop: &'a AtomicBool,
-    ) -> Result<Self, ProgramError> {
-        let start = |program| Ok((program, HubEngine::start(program, variant, stop)?));
-        let external =
-            programs.iter().map(|program| program.as_ref().map(start).transpose()).collect::<Result<_, _>>()?;
-        Ok(Self { engine: Engine::new(kernel), external, functions, stop })
+    pub fn new(lineup: &'a Lineup, kernel: Kernel, stop: &'a AtomicBool) -> Result<Self, ProgramError> {
+        let start = |program| Ok((program, HubEngine::start(program, lineup.variant, stop)?));
+        let external = (0..lineup.entrants().len()).map(|place| lineup.program(place).map(start).transpose());
+        Ok(Self { engine: Engine::new(kernel), external: external.collect::<Result<_, _>>()?, lineup, stop })
     }
 
     /// Plays a game between the entrants at these `places`. One during which the match is stopped counts for nothing.
@@ -136,7 +137,7 @@ impl<'a> Referee<'a> {
                         .map_or(began.elapsed(), |(after, before)| after.saturating_sub(before)),
                 )
             }
-            None if let Some(function) = &self.functions[place] => {
+            None if let Some(function) = self.lineup.function(place) => {
                 let played = function.choose(Turn::new(pairing.draw_rules(), &game.line()[0], moves.into()));
                 self.stop.fetch_or(played.is_none(), Ordering::Relaxed);
                 (played.ok_or("it has failed")?, began.elapsed())

@@ -2,13 +2,13 @@
 
 use std::path::PathBuf;
 
-use blondie_draughts::Opening;
-use blondie_methods::{Config, Match, Setting};
+use blondie_draughts::{Opening, VariantName};
+use blondie_engine::{Genome, Kind, Player};
+use blondie_methods::{Config, ConfigError, Entrant, Match, Setting};
+use blondie_players::Lineup;
+use blondie_runs::{RunError, refuse};
 
 use super::openings::{Listed, from_fen, read_openings};
-use super::{Lineup, configure};
-use blondie_runs::RunError;
-use blondie_runs::refuse;
 
 const NAMED_OPENINGS: [&str; 4] = ["start", "two-move", "three-move", "random"];
 
@@ -27,9 +27,9 @@ pub struct MatchRequest {
 
 /// A match before its first game.
 pub struct Prepared {
-    /// Its configuration.
+    /// The match's configuration.
     pub config: Config,
-    /// Its games.
+    /// The match's games.
     pub contest: Match,
     /// The openings that the user has given, if any.
     pub openings: Vec<Opening>,
@@ -69,7 +69,39 @@ impl MatchRequest {
         let config = configure(&settings, lineup, self.fen.is_some() || self.file().is_some())?;
         let listed = self.listed_openings(&config)?;
         let notes = [config.warnings(&self.settings), listed.notes()].concat();
-        let contest = Match::new(config.match_settings()?, lineup.entrants.clone(), listed.openings.clone())?;
+        let contest = Match::new(config.match_settings()?, lineup.entrants().to_vec(), listed.openings.clone())?;
         Ok(Prepared { config, contest, openings: listed.openings, notes })
     }
+}
+
+/// Whether a match has tournament rules for the sake of this player: one that plays with those rules in mind.
+fn expects_tournament_rules(entrant: &Entrant, variant: VariantName) -> bool {
+    let is_from_self_play = |genome: &Genome| genome.architecture().kind() == Kind::Incremental;
+    match entrant.contestant.player() {
+        Player::External(_) => variant == VariantName::English,
+        player => {
+            player.search().is_some_and(|search| search.is_tournament())
+                || entrant.contestant.genomes().any(is_from_self_play)
+        }
+    }
+}
+
+/// The configuration of a match. Unless the `settings` name its rules, it has the classic ones, or tournament rules for
+/// given openings and for a player that expects them. A function expects nothing, so it plays by its opponent's.
+fn configure(settings: &[Setting], lineup: &Lineup, has_given_openings: bool) -> Result<Config, ConfigError> {
+    let mut named_players = lineup.entrants().iter().enumerate().filter(|(place, _)| lineup.function(*place).is_none());
+    let is_tournament = match settings.iter().rfind(|setting| setting.key() == "game.rules") {
+        Some(rules) => rules.text().trim().eq_ignore_ascii_case("tournament"),
+        None => {
+            has_given_openings || named_players.any(|(_, entrant)| expects_tournament_rules(entrant, lineup.variant))
+        }
+    };
+    let mut defaults = vec![Setting::new("variant", lineup.variant)];
+    if is_tournament {
+        defaults.extend([Setting::new("game.rules", "tournament"), Setting::new("game.move_limit", 1000)]);
+    }
+    if has_given_openings {
+        defaults.push(Setting::new("match.openings", "listed"));
+    }
+    Config::for_match(&[&defaults, settings].concat())
 }

@@ -8,11 +8,11 @@ use super::Results;
 
 /// All that is known of a match that has ended.
 pub struct Sheet<'a> {
-    /// That of its `results`.
+    /// The report in the `results`.
     pub report: &'a Report,
-    /// What it has shown.
+    /// What the match has shown.
     pub results: &'a Results,
-    /// Its configuration.
+    /// The match's configuration.
     pub config: &'a Config,
     /// The name that it is stored under.
     pub run: Option<&'a str>,

@@ -1,12 +1,32 @@
 //! Games as examples: without duplicates, and split by game into those to learn from and those that are held out.
 
 use std::collections::HashSet;
+use std::io::BufRead;
+use std::path::{Path, PathBuf};
 
-use blondie_draughts::{English, Move, Position};
-use blondie_engine::Decision;
+use blondie_draughts::pdn::{Cause, PdnError, Reader};
+use blondie_draughts::{English, Move, Position, VariantName};
+use blondie_engine::{Decision, WeightFile};
 
 /// One game in this many is held out.
 const HELD_OUT: u8 = 10;
+
+/// The most hops. They take 3 GB.
+const MAX_EXAMPLES: usize = 50_000_000;
+
+/// Why a file gives no games to learn from.
+#[derive(Debug, thiserror::Error)]
+pub enum ArchiveError {
+    /// The file cannot be read to its end.
+    #[error("{}: {}", .0.display(), .1)]
+    Input(PathBuf, PdnError),
+    /// The file has too many moves.
+    #[error("{} is over the limit of {MAX_EXAMPLES} moves", .0.display())]
+    TooLarge(PathBuf),
+    /// Every game was left out.
+    #[error("{} has no game of English checkers with moves in it", .0.display())]
+    Empty(PathBuf),
+}
 
 /// A hop of a game.
 #[derive(Clone, Copy, Debug)]
@@ -25,9 +45,9 @@ pub struct Example {
 pub struct Archive {
     /// The hops of the games to learn from.
     pub training: Vec<Example>,
-    /// Those of the games that are held out.
+    /// The hops of the games that are held out.
     pub held_out: Vec<Example>,
-    /// How many games each of those has.
+    /// How many games there are to learn from, and how many are held out.
     pub games: [u32; 2],
     /// Games that were dropped, since an earlier one had the same moves.
     pub duplicates: u32,
@@ -35,8 +55,40 @@ pub struct Archive {
 }
 
 impl Archive {
-    /// The most hops. They take 3 GB.
-    pub const MAX_EXAMPLES: usize = 50_000_000;
+    /// The games of English checkers in the file at `path`. The others are left out, and `note` gets a sentence about them.
+    pub fn read(source: &mut dyn BufRead, path: &Path, note: &dyn Fn(String)) -> Result<Self, ArchiveError> {
+        let mut archive = Self::default();
+        let mut left_out = 0;
+        let mut first = None;
+        for (number, game) in (1..).zip(Reader::new(source)) {
+            let cause = match game {
+                Ok(game) if game.variant == VariantName::English => {
+                    archive.add(game.start(), &game.moves);
+                    if archive.training.len() > MAX_EXAMPLES {
+                        return Err(ArchiveError::TooLarge(path.into()));
+                    }
+                    continue;
+                }
+                Ok(game) => format!("it is {} draughts", game.variant),
+                Err(error @ PdnError { cause: Cause::Input(_), .. }) => {
+                    return Err(ArchiveError::Input(path.into(), error));
+                }
+                Err(error) => error.to_string(),
+            };
+            left_out += 1;
+            first.get_or_insert(format!("game {number}: {cause}"));
+        }
+        if let Some(first) = first {
+            note(format!("Left out {left_out} of the games. The first is {first}"));
+        }
+        if archive.games == [0, 0] { Err(ArchiveError::Empty(path.into())) } else { Ok(archive) }
+    }
+
+    /// Whether a network was trained on these very games.
+    pub fn has_trained(&self, network: &WeightFile) -> bool {
+        serde_json::from_str::<serde_json::Value>(&network.origin)
+            .is_ok_and(|origin| origin["games"] == self.fingerprint())
+    }
 
     /// Adds a game whose moves are legal. One without moves is left out.
     pub fn add(&mut self, mut position: Position<English>, moves: &[Move]) {

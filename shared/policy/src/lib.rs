@@ -12,12 +12,14 @@ mod pass;
 #[allow(unsafe_code)]
 mod product;
 mod reinforce;
+mod schedule;
 mod settings;
 mod training;
 
 pub use accuracy::{Accuracy, Evaluation, evaluate};
-pub use archive::{Archive, Example};
+pub use archive::{Archive, ArchiveError, Example};
 pub use checkpoint::CheckpointError;
 pub use reinforce::Reinforcement;
+pub use schedule::Schedule;
 pub use settings::{Settings, SettingsError};
 pub use training::{Point, Training};

@@ -3,11 +3,14 @@
 //! The network draws its hops by their chances, and a hop then becomes likelier by how well things went after it: by the
 //! pieces won and lost in the next few moves, and by how much better its game ended than others from the same opening.
 
-use blondie_draughts::{English, GameRecord, Move, Opening, Position, VariantName};
-use blondie_engine::{Contestant, Decision, Engine, Genome, Kernel, Pairing, Player, Random};
+use std::time::Instant;
 
-use crate::Settings;
+use blondie_draughts::{English, GameRecord, Move, Opening, Position, VariantName};
+use blondie_engine::{Contestant, Decision, Engine, Genome, Kernel, Pairing, Player, Random, WeightFile};
+use serde_json::{Value, json};
+
 use crate::learner::{Learner, Lesson};
+use crate::{Schedule, Settings};
 
 /// Games from one opening with one colour.
 const GROUP: usize = 4;
@@ -46,14 +49,42 @@ impl Reinforcement {
         self.rounds
     }
 
-    /// Those as a share of `reinforce.rounds`.
-    pub fn progress(&self) -> f64 {
+    /// The rounds so far, as a share of `reinforce.rounds`.
+    fn progress(&self) -> f64 {
         self.rounds as f64 / self.settings.reinforce.rounds as f64
     }
 
     /// The network as it is now.
     pub fn genome(&self) -> Genome {
         self.learner.genome()
+    }
+
+    /// The network as it is now, with the origin of the one that it has started from.
+    pub fn weight_file(&self, start: &WeightFile) -> WeightFile {
+        let mut origin = serde_json::from_str(&start.origin).ok().filter(Value::is_object).unwrap_or(json!({}));
+        origin["reinforced"] =
+            json!({ "from": start.genome.hash().to_string(), "rounds": self.rounds, "settings": self.settings });
+        WeightFile::new(self.genome(), WeightFile::champion().search, origin.to_string())
+    }
+
+    /// Plays rounds until the schedule ends. After each round `show` gets their number, the progress from 0 to 1, and the
+    /// mean score of the recent ones. The caller saves at the end.
+    pub fn run<E>(
+        &mut self,
+        mut schedule: Schedule<'_>,
+        save: impl Fn(&Self) -> Result<(), E>,
+        mut show: impl FnMut(u64, f64, f64),
+    ) -> Result<(), E> {
+        let began = Instant::now();
+        let mut score = 0.0;
+        while let progress = schedule.progress(self.progress(), began.elapsed().as_secs_f64())
+            && schedule.goes_on(progress)
+        {
+            score += (self.round(progress) - score) / self.rounds.min(20) as f64;
+            show(self.rounds, progress, score);
+            schedule.save_if_due(|| save(self))?;
+        }
+        Ok(())
     }
 
     /// The network moves first in the even groups.
@@ -73,7 +104,7 @@ impl Reinforcement {
 
     /// Plays a round of games and learns from them. The rate falls in a line as `progress` goes from 0 to 1. Gives the
     /// network's score in them.
-    pub fn round(&mut self, progress: f64) -> f64 {
+    fn round(&mut self, progress: f64) -> f64 {
         let keys = self.settings.reinforce.clone();
         let seed = self.settings.seed;
         let mut random = Random::new(seed, self.rounds, "reinforce", 0);

@@ -1,14 +1,20 @@
 //! Learning to predict the hops of an archive's games.
 
-use blondie_engine::{Genome, Random};
+use std::time::Instant;
+
+use blondie_engine::{Genome, Random, WeightFile};
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 
 use crate::accuracy::judge_all;
 use crate::learner::{Learner, Lesson};
-use crate::{Archive, Example, Settings, SettingsError, loss};
+use crate::{Archive, Example, Schedule, Settings, SettingsError, loss};
 
 /// How many held-out hops a point of the curve is taken from.
 const SAMPLE: usize = 4096;
+
+/// The points of a whole training's curve.
+const POINTS: f64 = 50.0;
 
 /// How training stood after some steps. The figures are over all hops, with top-1 among the legal ones.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -17,7 +23,7 @@ pub struct Point {
     pub step: u64,
     /// The mean loss and the top-1 accuracy of the batches since the point before.
     pub training: [f64; 2],
-    /// The same on a sample of the held-out games, if there are any.
+    /// The loss and the accuracy on a sample of the held-out games, if there are any.
     pub held_out: Option<[f64; 2]>,
 }
 
@@ -27,7 +33,7 @@ pub struct Training<'a> {
     pub(crate) archive: &'a Archive,
     pub(crate) learner: Learner,
     pub(crate) curve: Vec<Point>,
-    /// The time that the steps so far have taken. Its caller keeps it.
+    /// The time that the steps so far have taken.
     pub seconds: f64,
     /// An epoch, and the order of its examples.
     order: (u64, Vec<u32>),
@@ -58,9 +64,39 @@ impl<'a> Training<'a> {
         self.learner.steps
     }
 
-    /// Those as a share of `train.steps`.
+    /// The steps so far, as a share of `train.steps`.
     pub fn progress(&self) -> f64 {
         self.steps() as f64 / self.settings.train.steps as f64
+    }
+
+    /// Trains until the schedule ends. After each step `show` gets the progress, from 0 to 1. The caller saves at the end.
+    pub fn run<E>(
+        &mut self,
+        mut schedule: Schedule<'_>,
+        save: impl Fn(&Self) -> Result<(), E>,
+        mut show: impl FnMut(&Self, f64),
+    ) -> Result<(), E> {
+        let mut progress = schedule.progress(self.progress(), self.seconds);
+        while schedule.goes_on(progress) {
+            let began = Instant::now();
+            self.step(progress);
+            self.seconds += began.elapsed().as_secs_f64();
+            let points = (POINTS * progress).floor();
+            progress = schedule.progress(self.progress(), self.seconds);
+            if (POINTS * progress).floor() > points {
+                self.measure();
+            }
+            schedule.save_if_due(|| save(self))?;
+            show(self, progress);
+        }
+        Ok(())
+    }
+
+    /// The network as it is now, with how it was trained. `credit` says where the games are from.
+    pub fn weight_file(&self, credit: Option<&str>) -> WeightFile {
+        let games = self.archive.fingerprint();
+        let origin = json!({ "credit": credit, "games": games, "steps": self.steps(), "settings": self.settings });
+        WeightFile::new(self.genome(), WeightFile::champion().search, origin.to_string())
     }
 
     /// Each epoch goes through all the examples, in an order of its own.
@@ -94,7 +130,7 @@ impl<'a> Training<'a> {
     }
 
     /// Adds a point to the curve, if there has been a step since the latest.
-    pub fn measure(&mut self) {
+    fn measure(&mut self) {
         let (sums, steps @ 1..) = std::mem::take(&mut self.recent) else { return };
         let held_out = &self.archive.held_out;
         let sample: Vec<&Example> = held_out.iter().step_by(held_out.len().div_ceil(SAMPLE).max(1)).collect();

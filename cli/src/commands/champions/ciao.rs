@@ -3,11 +3,8 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, bail};
-use blondie_draughts::pdn::PdnGame;
-use blondie_matches::Observer;
 use blondie_matches::champions::{Ancestry, against_ancestors};
 use blondie_ratings::Triples;
-use blondie_runs::RunError;
 use blondie_store::Location;
 use serde_json::json;
 
@@ -44,26 +41,6 @@ pub struct Arguments {
     shared: SharedArguments,
 }
 
-struct CiaoReporter {
-    status: Status,
-    played: u64,
-    games: u64,
-}
-
-impl Observer for CiaoReporter {
-    fn played(&mut self, _: u64, _: impl FnOnce() -> PdnGame) -> Result<(), RunError> {
-        self.played += 1;
-        self.status.show(self.played as f64 / self.games as f64, format!("{} of {} games", self.played, self.games));
-        Ok(())
-    }
-}
-
-impl Drop for CiaoReporter {
-    fn drop(&mut self) {
-        self.status.clear();
-    }
-}
-
 pub async fn execute(arguments: Arguments, location: Location, log_format: logging::Format) -> Result<()> {
     let Arguments { output, every, games, shared } = arguments;
     let terms = shared.terms(games)?;
@@ -72,8 +49,9 @@ pub async fn execute(arguments: Arguments, location: Location, log_format: loggi
     let picture =
         picture::output(output.as_deref(), output::file_name(&name, "-ciao.svg"), &output::inputs(&location, []))?;
     let (played, signal) = signals::stoppable_async(async move |stop| {
-        let progress = |games| CiaoReporter { status: Status::new(log_format), played: 0, games };
-        against_ancestors(&mut database, &run, every, terms, stop, progress).await
+        let mut status = Status::new(log_format);
+        let show = &mut |done, line| status.show(done, line);
+        against_ancestors(&mut database, &run, every, terms, stop, show).await
     })
     .await?;
     let Some(Ancestry { generations, results, .. }) = played? else {

@@ -1,12 +1,10 @@
 //! `blondie measure`.
 
 use anyhow::{Result, bail};
-use blondie_draughts::pdn::PdnGame;
-use blondie_matches::champions::{MeasuredCurve, Measuring, Point, Scores};
-use blondie_matches::{Observer, Participant};
+use blondie_matches::champions::{MeasuredCurve, Point, Scores};
 use blondie_methods::Subject;
+use blondie_players::Lineup;
 use blondie_ratings::Estimate;
-use blondie_runs::RunError;
 use blondie_store::Location;
 
 use super::SharedArguments;
@@ -61,45 +59,21 @@ pub struct Arguments {
     shared: SharedArguments,
 }
 
-struct CurveReporter {
-    status: Status,
-}
-
-impl Observer for CurveReporter {
-    fn played(&mut self, _: u64, _: impl FnOnce() -> PdnGame) -> Result<(), RunError> {
-        Ok(())
-    }
-}
-
-impl Measuring for CurveReporter {
-    fn begins(&mut self, generation: u32, done: usize, total: usize) {
-        self.status.show(done as f64 / total as f64, format!("generation {generation}, point {} of {total}", done + 1));
-    }
-}
-
 pub async fn execute(arguments: Arguments, location: Location, log_format: logging::Format) -> Result<()> {
     let Arguments { against, subject, name, every, games, follow, replace, shared } = arguments;
     let terms = shared.terms(games)?;
     let (mut database, run) = shared.open(&location).await?;
-    let mut curve = MeasuredCurve::open(
-        &mut database,
-        run,
-        Participant::Named(against),
-        (name.as_deref(), subject),
-        terms,
-        replace,
-    )
-    .await?;
+    let opponent = Lineup::named(&[&against], Some(run.config()?.variant()), &location).await?;
+    let mut curve =
+        MeasuredCurve::open(&mut database, run, opponent, (name.as_deref(), subject), terms, replace).await?;
     let (measured, signal) = signals::stoppable_async(async move |stop| {
-        let mut progress = CurveReporter { status: Status::new(log_format) };
-        let completed = curve.complete(&mut database, (every, follow), stop, &mut progress).await;
-        progress.status.clear();
-        completed?;
-        let scores = curve.scores(&mut database).await?;
-        anyhow::Ok((scores, progress))
+        let mut status = Status::new(log_format);
+        curve.complete(&mut database, (every, follow), stop, &mut |done, line| status.show(done, line)).await?;
+        status.clear();
+        anyhow::Ok((curve.scores(&mut database).await?, status))
     })
     .await?;
-    let (scores, CurveReporter { status }) = measured?;
+    let (scores, status) = measured?;
     if let Some(signal) = signal {
         status.say(&format!("Stopped with {} points stored.", scores.points.len()));
         bail!(Interrupted { signal });

@@ -5,8 +5,9 @@ mod results;
 
 use anyhow::{Result, bail};
 use blondie_draughts::VariantName;
-use blondie_matches::{Lineup, MatchRequest, Participant, Sheet, tournament_entrants};
+use blondie_matches::{MatchRequest, Sheet};
 use blondie_methods::Setting;
+use blondie_players::Lineup;
 use blondie_store::Location;
 
 use crate::error::{Interrupted, Usage};
@@ -151,13 +152,12 @@ pub async fn play_match(arguments: Match, location: Location) -> Result<()> {
         };
         settings.extend(given([("match.sprt", Some("true")), ("match.elo0", Some(elo0)), ("match.elo1", Some(elo1))]));
     }
-    let entrants =
-        Lineup::of(&[arguments.a, arguments.b].map(Participant::Named), arguments.shared.variant, &location).await?;
+    let entrants = Lineup::named(&[&arguments.a, &arguments.b], arguments.shared.variant, &location).await?;
     arguments.shared.hold(settings, entrants, &location, results::of_match).await
 }
 
 pub async fn play_tournament(arguments: Tournament, location: Location) -> Result<()> {
     let names: Vec<&str> = arguments.players.iter().map(String::as_str).collect();
-    let entrants = tournament_entrants(&names, arguments.shared.variant, &location).await?;
+    let entrants = Lineup::for_tournament(&names, arguments.shared.variant, &location).await?;
     arguments.shared.hold(vec![Setting::new("match.rate", true)], entrants, &location, results::of_tournament).await
 }

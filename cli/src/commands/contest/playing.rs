@@ -3,12 +3,11 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use blondie_draughts::pdn::PdnGame;
 use blondie_engine::Kernel;
 use blondie_input::save::Output;
-use blondie_matches::{self as matches, GameLog, Lineup, Observer, Prepared, Results};
+use blondie_matches::{self as matches, Event, Prepared, Results};
 use blondie_methods::{Entrant, Match};
-use blondie_runs::RunError;
+use blondie_players::Lineup;
 use blondie_store::{GameFilter, Location};
 use indicatif::{ProgressBar, ProgressStyle};
 
@@ -39,31 +38,13 @@ pub struct Arguments {
 /// How a match has ended.
 pub struct Finished {
     pub results: Results,
-    /// The name that it is stored under.
+    /// The name that the match is stored under.
     pub run: Option<String>,
     /// The number of the signal that has cut it short.
     pub signal: Option<i32>,
 }
 
 struct Bar(ProgressBar);
-
-/// Shows and writes what happens in a match on this machine.
-struct Follower {
-    bar: Bar,
-    log: Option<GameLog>,
-}
-
-impl Observer for Follower {
-    fn played(&mut self, number: u64, game: impl FnOnce() -> PdnGame) -> Result<(), RunError> {
-        self.bar.0.inc(1);
-        Ok(self.log.as_mut().map_or(Ok(()), |log| log.add(number, &game()))?)
-    }
-
-    fn forfeited(&mut self, sentence: &str) -> Result<(), RunError> {
-        output::note(sentence);
-        Ok(())
-    }
-}
 
 impl Drop for Bar {
     fn drop(&mut self) {
@@ -85,19 +66,20 @@ impl Arguments {
         if self.cluster {
             self.on_cluster(&prepared, lineup.entrants(), location, bar, pdn).await
         } else {
-            self.here(prepared.contest, lineup, Follower { bar, log: pdn.map(GameLog::new).transpose()? }).await
+            self.here(prepared.contest, lineup, bar, pdn).await
         }
     }
 
-    async fn here(&self, contest: Match, lineup: Lineup, mut follower: Follower) -> Result<Finished> {
-        let threads = self.threads.map_or_else(|| lineup.games_at_once(), |threads| threads as usize);
-        let kernel = Kernel::from_env()?;
-        let play = move |stop: &_| {
-            let results = matches::play(contest, &lineup, (threads, kernel), stop, &mut follower);
-            let logged = follower.log.map(GameLog::finish).transpose();
-            let results = results?;
-            Ok::<_, RunError>(logged.map(|_| results)?)
+    async fn here(&self, contest: Match, lineup: Lineup, bar: Bar, pdn: Option<Output>) -> Result<Finished> {
+        let machine = (self.threads.map(|threads| threads as usize), Kernel::from_env()?);
+        let mut show = move |event: Event<'_>| {
+            match event {
+                Event::Played(done, _) => bar.0.set_position(done),
+                Event::Forfeited(sentence) => output::note(sentence),
+            }
+            Ok(())
         };
+        let play = move |stop: &_| matches::play(contest, &lineup, machine, stop, pdn, &mut show);
         let (results, signal) = signals::stoppable(play).await?;
         let results = results?;
         Ok(Finished { signal: signal.filter(|_| results.is_partial), results, run: None })

@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
-use blondie_policy::{Accuracy, Evaluation, evaluate};
+use blondie_input::text;
+use blondie_policy::{Accuracy, Archive, Evaluation, evaluate};
 use blondie_store::Cell;
 use serde_json::{Value, json};
 
@@ -40,9 +41,8 @@ pub struct Arguments {
 
 pub fn execute(arguments: &Arguments) -> Result<()> {
     let model = blondie_runs::weights::policy(&arguments.model)?;
-    let mut archive = super::archive(&arguments.file)?;
-    let is_its_own =
-        serde_json::from_str::<Value>(&model.origin).is_ok_and(|origin| origin["games"] == archive.fingerprint());
+    let mut archive = Archive::read(&mut text::open(&arguments.file)?, &arguments.file, &output::note)?;
+    let is_its_own = archive.has_trained(&model);
     let (games, training) = if arguments.held_out || is_its_own && !arguments.all && archive.games[1] > 0 {
         ensure!(archive.games[1] > 0, "none of the games is one that is held out");
         output::note(format_args!(

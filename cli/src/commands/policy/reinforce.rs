@@ -1,20 +1,18 @@
 //! `blondie policy reinforce`.
 
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use anyhow::{Context, Result};
-use blondie_engine::Kernel;
+use blondie_engine::{Kernel, PlayerSpec};
 use blondie_input::save::Output;
-use blondie_policy::Reinforcement;
-use serde_json::{Value, json};
+use blondie_policy::{Reinforcement, Schedule};
+use serde_json::json;
 use tokio_util::sync::CancellationToken;
 
-use super::SharedArguments;
+use super::flags::SharedArguments;
 use crate::logging;
 use crate::output::status::Status;
 use crate::output::{self, line};
-
-const SAVE_EVERY: Duration = Duration::from_secs(30);
 
 /// Improve a policy by policy gradient, on games against its earlier selves
 ///
@@ -35,34 +33,21 @@ pub struct Arguments {
 pub fn execute(arguments: &Arguments, stop: &CancellationToken, log_format: logging::Format) -> Result<()> {
     let shared = &arguments.shared;
     let start = blondie_runs::weights::policy(&arguments.model)?;
-    let files = blondie_runs::weights::files(&arguments.model).into_iter().chain([arguments.model.clone().into()]);
+    let files = blondie_runs::weights::files(&PlayerSpec::parse(&arguments.model)?)
+        .into_iter()
+        .chain([arguments.model.clone().into()]);
     let model = Output::named(&shared.output, &Vec::from_iter(files.chain(shared.file())))?;
     let settings = shared.begin("reinforce.rounds", &["reinforce"])?;
     let mut learner =
         Reinforcement::new(&settings, &start.genome, Kernel::from_env()?).context("it is not a policy network")?;
-    let mut origin = serde_json::from_str(&start.origin).ok().filter(Value::is_object).unwrap_or(json!({}));
-    let mut save = |learner: &Reinforcement| {
-        origin["reinforced"] =
-            json!({ "from": start.genome.hash().to_string(), "rounds": learner.rounds(), "settings": settings });
-        super::save(&model, learner.genome(), &origin)
-    };
+    let save = |learner: &Reinforcement| model.write(|file| learner.weight_file(&start).write(file)).map(drop);
     let began = Instant::now();
-    let mut saved = Instant::now();
     let mut status = Status::new(log_format);
-    let mut score = 0.0;
-    while let progress @ ..1.0 = shared.progress(learner.progress(), began.elapsed().as_secs_f64())
-        && !stop.is_cancelled()
-    {
-        score += (learner.round(progress) - score) / learner.rounds().min(20) as f64;
-        status.show(
-            progress,
-            format!("round {}, scoring {score:.2} with drawn moves against its earlier selves' best", learner.rounds()),
-        );
-        if saved.elapsed() >= SAVE_EVERY {
-            save(&learner)?;
-            saved = Instant::now();
-        }
-    }
+    let show = |round, progress, score| {
+        let line = format!("round {round}, scoring {score:.2} with drawn moves against its earlier selves' best");
+        status.show(progress, line);
+    };
+    learner.run(Schedule::new(shared.minutes, &|| stop.is_cancelled()), save, show)?;
     status.clear();
     save(&learner)?;
     let rounds = learner.rounds();

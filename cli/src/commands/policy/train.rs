@@ -3,24 +3,22 @@
 use std::fs::File;
 use std::io::BufReader;
 use std::path::PathBuf;
-use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 use blondie_input::save::{Output, beside};
-use blondie_policy::{Point, Training, evaluate};
+use blondie_input::text;
+use blondie_policy::{Archive, Point, Schedule, Training, evaluate};
 use serde_json::json;
 use tokio_util::sync::CancellationToken;
 
-use super::{SharedArguments, eval};
+use super::eval;
+use super::flags::SharedArguments;
 use crate::error::Usage;
 use crate::logging;
 use crate::output::chart::{Panel, Series};
 use crate::output::picture;
 use crate::output::status::Status;
 use crate::output::{self, line};
-
-const CHECKPOINT_EVERY: Duration = Duration::from_secs(30);
-const POINTS: f64 = 50.0;
 
 /// Train a network to predict the moves of some games
 ///
@@ -61,7 +59,7 @@ pub fn execute(arguments: &Arguments, stop: &CancellationToken, log_format: logg
     taken.push(shared.output.clone());
     let plot =
         picture::output(arguments.plot.as_deref(), beside(&shared.output.with_extension(""), "-training.svg"), &taken)?;
-    let archive = super::archive(&arguments.file)?;
+    let archive = Archive::read(&mut text::open(&arguments.file)?, &arguments.file, &output::note)?;
     let [games, held_out] = archive.games;
     ensure!(games > 0, "every game of {} is one that is held out; give more", arguments.file.display());
     let mut training = Training::new(&settings, &archive)?;
@@ -79,27 +77,11 @@ pub fn execute(arguments: &Arguments, stop: &CancellationToken, log_format: logg
     }
     let save = |training: &Training<'_>| {
         state.write(|file| training.save(file))?;
-        let origin = json!({ "credit": arguments.credit, "games": archive.fingerprint(), "steps": training.steps(), "settings": settings });
-        super::save(&model, training.genome(), &origin)
+        model.write(|file| training.weight_file(arguments.credit.as_deref()).write(file)).map(drop)
     };
-
-    let progress = |training: &Training<'_>| shared.progress(training.progress(), training.seconds);
-    let mut saved = Instant::now();
-    while let before @ ..1.0 = progress(&training)
-        && !stop.is_cancelled()
-    {
-        let began = Instant::now();
-        training.step(before);
-        training.seconds += began.elapsed().as_secs_f64();
-        if (POINTS * progress(&training)).floor() > (POINTS * before).floor() {
-            training.measure();
-        }
-        if saved.elapsed() >= CHECKPOINT_EVERY {
-            save(&training)?;
-            saved = Instant::now();
-        }
-        status.show(before, report(&training, progress(&training)));
-    }
+    let is_stopped = || stop.is_cancelled();
+    let show = |training: &Training<'_>, progress| status.show(progress, report(training, progress));
+    training.run(Schedule::new(shared.minutes, &is_stopped), save, show)?;
     status.clear();
     save(&training)?;
     if stop.is_cancelled() {

@@ -2,15 +2,16 @@
 
 mod report;
 
-use std::collections::{BTreeSet, VecDeque};
+use std::cell::RefCell;
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use blondie_coordinator::Watch;
 use blondie_input::save::Output;
+use blondie_matches::study::{Comparison, StudyQueue, study_runs};
 use blondie_methods::{Setting, Study};
-use blondie_runs::{RunError, RunRequest};
-use blondie_store::{Database, Leader, Location, Run, RunName, RunState, StoreError};
+use blondie_runs::RunRequest;
+use blondie_store::{Database, Location, RunName};
 
 use crate::error::Interrupted;
 use crate::host::{self, Host};
@@ -72,7 +73,7 @@ pub async fn execute(arguments: Arguments, location: Location, log_format: loggi
     let name: RunName = arguments.name.as_deref().unwrap_or(&stem).parse()?;
     let warnings = study.groups.iter().flat_map(|group| &group.arms).flat_map(|arm| arm.warnings.clone());
     logging::warn(warnings.collect::<BTreeSet<_>>());
-    let (arms, requests) = blondie_runs::study_runs(&name, &study)?;
+    let (arms, requests) = study_runs(&name, &study)?;
     let mut taken =
         output::inputs(&location, requests.iter().flat_map(RunRequest::files).chain([arguments.file.clone()]));
     let csv = Output::named_or(arguments.csv.as_deref(), output::file_name(name.as_str(), "-study.csv"), &taken)?;
@@ -83,90 +84,20 @@ pub async fn execute(arguments: Arguments, location: Location, log_format: loggi
 
     let mut database = Database::create(&location).await?;
     let total = requests.len();
-    let mut waiting = VecDeque::new();
-    for request in requests {
-        let is_wanted = request.has_games_left(&mut database).await?;
-        waiting.extend(is_wanted.then_some(request));
-    }
-    if !waiting.is_empty() {
+    let status = RefCell::new(Status::new(log_format));
+    let mut queue = StudyQueue::new(&mut database, requests, |done, line| status.borrow_mut().show(done, line)).await?;
+    if let left @ 1.. = total - queue.done() {
         database.store_study(&name, &arms, &[], &[]).await?;
-        let mut watch = StudyRuns { waiting, running: Vec::new(), total, status: Status::new(log_format) };
-        let left = watch.waiting.len();
-        host.announce(&watch.status, &format!("The study {name:?} has {left} of its {total} runs to go"));
-        let served = host.serve(&mut watch, signal).await;
-        watch.status.clear();
+        host.announce(&status.borrow(), &format!("The study {name:?} has {left} of its {total} runs to go"));
+        let served = host.serve(&mut queue, signal).await;
+        let status = status.borrow();
+        status.clear();
         if served.as_ref().is_err_and(anyhow::Error::is::<Interrupted>) {
-            watch.status.say(&format!(
-                "Stopped with {} of {total} runs done. The same command resumes the study.",
-                watch.done()
-            ));
+            let done = queue.done();
+            status.say(&format!("Stopped with {done} of {total} runs done. The same command resumes the study."));
         }
         served?;
     }
-    report::report(&mut database, &name, &study, &arms, [csv, plot], arguments.json).await?;
-    Ok(())
-}
-
-/// Keeps enough runs going to fill the workers. All at once would each take a thread and memory in the coordinator.
-struct StudyRuns {
-    waiting: VecDeque<RunRequest>,
-    running: Vec<Run>,
-    total: usize,
-    status: Status,
-}
-
-impl StudyRuns {
-    fn done(&self) -> usize {
-        self.total - self.waiting.len() - self.running.len()
-    }
-
-    fn show(&mut self, waiting: Option<&str>) {
-        let share =
-            |run: &Run| Some(run.config().ok()?.stop().share_reached(run.generations(), run.games(), run.seconds()));
-        let done = self.done() as f64 + self.running.iter().filter_map(share).sum::<f64>();
-        let mut line = format!("{} of {} runs done", self.done(), self.total);
-        line.extend(self.running.first().map(|run| format!(", {} at generation {}", run.name(), run.generations())));
-        line.extend(waiting.map(|reason| format!(", waiting: {reason}")));
-        self.status.show(done / self.total as f64, line);
-    }
-}
-
-impl Watch for StudyRuns {
-    async fn look(&mut self, database: &mut Database, leader: Option<&Leader>, attend: bool) -> Result<bool, RunError> {
-        for run in &mut self.running {
-            if attend {
-                database.attend(run, true).await?;
-            }
-            *run = database.run_called(run.name()).await?;
-            match run.state() {
-                RunState::Running | RunState::Done => {}
-                RunState::Failed => return Err(RunError::failed(run)),
-                _ => {
-                    let text = format!("the run {:?} was paused; this command resumes it with the study", run.name());
-                    return Err(RunError::Ended(text));
-                }
-            }
-        }
-        self.running.retain(|run| run.state() == RunState::Running);
-        let at_once = leader.map_or(0, |leader| leader.workers as usize).clamp(4, 64);
-        while self.running.len() < at_once
-            && let Some(request) = self.waiting.front()
-        {
-            self.running.push(request.apply(database, true).await?);
-            self.waiting.pop_front();
-        }
-        self.show(self.running.first().and_then(|run| run.waiting(leader)));
-        Ok(!self.running.is_empty())
-    }
-
-    fn cut_off(&mut self) {
-        self.show(Some("the database is unreachable"));
-    }
-
-    async fn leave(&mut self, database: &mut Database) -> Result<(), StoreError> {
-        for run in &self.running {
-            database.attend(run, false).await?;
-        }
-        Ok(())
-    }
+    let comparison = Comparison::store(&mut database, &name, &study, &arms).await?;
+    report::report(&database, &name, &arms, comparison, [csv, plot], arguments.json).await
 }

@@ -2,10 +2,11 @@
 
 use std::io::Write;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use blondie_input::save::Output;
-use blondie_methods::{Study, Subject};
-use blondie_ratings::{Budget, Difference, Finding, Mean, compare, differences};
+use blondie_matches::study::{Comparison, GroupCurves};
+use blondie_methods::Subject;
+use blondie_ratings::{Budget, Difference, Finding, Mean};
 use blondie_store::{Cell, Database, RunName, StudyArm};
 use serde_json::Value;
 
@@ -14,46 +15,21 @@ use crate::output::rows::{Format, Rows};
 use crate::output::{self, hint, line, picture};
 
 pub async fn report(
-    database: &mut Database,
+    database: &Database,
     name: &RunName,
-    study: &Study,
     arms: &[StudyArm],
+    Comparison { findings, differences, groups }: Comparison,
     [csv, plot]: [Output; 2],
     json: bool,
 ) -> Result<()> {
-    let mut findings = Vec::new();
-    let mut panels = Vec::new();
-    let mut stored = arms.iter();
-    let mut compared = Vec::new();
-    for group in &study.groups {
-        let subject = group.arms[0].runs[0].main_curve().context("a study's runs have a curve")?;
-        let mut traces = Vec::new();
-        let mut series = Vec::new();
-        for (arm, StudyArm { runs, .. }) in group.arms.iter().zip(&mut stored) {
-            let mut own = Vec::new();
-            let mut lines = Vec::new();
-            for (run, config) in runs.iter().zip(&arm.runs) {
-                let run = database.run_called(run).await?;
-                let (generations, trace) = database.trace(&run, subject, config.stop().generations).await?;
-                lines.push(generations.into_iter().zip(trace.iter().map(|(_, score)| *score)).collect());
-                own.push(trace);
-            }
-            series.push((series.len(), Series::estimate(arm.name.clone(), &lines)));
-            traces.push(own);
-        }
-        let found = compare(&traces, study.level);
-        let title = if group.name.is_empty() { name.to_string() } else { format!("{name}: {}", group.name) };
-        let unit = if subject == Subject::Parents { "the parents' score" } else { "the champion's score" };
-        panels.push(Panel { title, axis: "generation", unit, series, level: Some(found[0].level) });
-        for mut difference in differences(&traces) {
-            difference.arm += findings.len();
-            difference.baseline += findings.len();
-            compared.push(difference);
-        }
-        findings.extend(found);
-    }
-    database.store_study(name, arms, &findings, &compared).await?;
-
+    let panel = |GroupCurves { name: group, subject, level, arms }| Panel {
+        title: if group.is_empty() { name.to_string() } else { format!("{name}: {group}") },
+        axis: "generation",
+        unit: if subject == Subject::Parents { "the parents' score" } else { "the champion's score" },
+        series: arms.into_iter().map(|(arm, curves)| Series::estimate(arm, &curves)).enumerate().collect(),
+        level: Some(level),
+    };
+    let panels = Vec::from_iter(groups.into_iter().map(panel));
     let of_study = format!("WHERE study = '{}'", name.as_str().replace('\'', "''"));
     let query = format!("SELECT * FROM study_summary {of_study} ORDER BY place");
     let table = read(database, &query).await?;
@@ -62,7 +38,7 @@ pub async fn report(
         print_json(&table, &read(database, &sql).await?)?;
     } else {
         print(arms, &findings)?;
-        print_differences(arms, &compared)?;
+        print_differences(arms, &differences)?;
     }
     let csv = csv.write(|out| table.iter().try_for_each(|row| out.write_all(&Cell::csv_line(row)?)))?;
     let plot = picture::save(&plot, &panels[..])?;

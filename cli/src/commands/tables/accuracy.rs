@@ -4,7 +4,7 @@ use anyhow::{Result, bail};
 use blondie_draughts::VariantName;
 use blondie_engine::Kernel;
 use blondie_matches::endings::{Endings, Share};
-use blondie_matches::{Lineup, Participant};
+use blondie_players::Lineup;
 use blondie_store::{Cell, Database, Location};
 use serde_json::{Value, json};
 
@@ -76,7 +76,7 @@ pub async fn execute(arguments: Arguments, location: Location, log_format: Forma
     let Arguments { player, run, every, pieces, positions, seed, variant, threads, json } = arguments;
     let machine = (threads.map(|threads| threads as usize), Kernel::from_env()?);
     let Some(name) = run else {
-        let lineup = Lineup::of(&Vec::from_iter(player.map(Participant::Named)), variant, &location).await?;
+        let lineup = Lineup::named(player.as_deref().as_slice(), variant, &location).await?;
         let endings = Endings::draw(lineup.variant, pieces, positions, seed)?;
         let tally = Tally::new(log_format, endings.count() as u64);
         let (shares, signal) =
@@ -93,9 +93,7 @@ pub async fn execute(arguments: Arguments, location: Location, log_format: Forma
         let show = |done: usize, total: usize| {
             status.show(done as f64 / total as f64, format!("champion {} of {total}", done + 1))
         };
-        let points = endings.ask_champions((&mut database, &run), every, machine, stop, show).await;
-        status.clear();
-        points
+        endings.ask_champions((&mut database, &run), every, machine, stop, show).await
     })
     .await?;
     let mut rows = Rows::new(if json { rows::Format::Json } else { rows::Format::Table });

@@ -14,15 +14,15 @@ const HELP: &str = "The variable BLONDIE_PLAYER or the command `set player NAME`
 pub struct Settings {
     name: String,
     variant: VariantName,
-    /// Or why the name stands for none.
-    contestant: Result<Contestant, String>,
+    /// The player and its name's options, or why the name stands for no player.
+    contestant: Result<(Contestant, String), String>,
     hash_megabytes: u16,
     history: Option<String>,
 }
 
 /// What one search goes by.
 pub struct Terms {
-    /// With its time, or why there is none.
+    /// The player with its time, or why there is no player.
     pub contestant: Result<Contestant, String>,
     /// The game so far, if CheckerBoard has told it since the last move.
     pub history: Option<String>,
@@ -30,19 +30,19 @@ pub struct Terms {
     pub is_new_game: bool,
 }
 
-/// A built-in player, or one in a file.
-fn find(name: &str, variant: VariantName) -> Result<Contestant, String> {
-    let found = || -> Result<Contestant, Box<dyn std::error::Error>> {
+/// A built-in player or one in a file, and the options in its name.
+fn find(name: &str, variant: VariantName) -> Result<(Contestant, String), String> {
+    let found = || -> Result<_, Box<dyn std::error::Error>> {
         let spec = PlayerSpec::parse(name)?;
-        let contestant = match spec.source {
-            PlayerSource::File(path) => WeightFile::open(path.as_ref())?.contestant().with_options(spec.options)?,
-            _ => Contestant::built_in(name, variant)?,
+        let contestant = match &spec.source {
+            PlayerSource::File(path) => WeightFile::open(path.as_ref())?.contestant().with_options(&spec.options)?,
+            _ => Contestant::built_in_as(&spec, variant)?,
         };
         contestant.tables(variant)?;
         check_hash_memory(contestant.hash_megabytes())?;
         match contestant.variant() {
             Some(other) if other != variant => Err(format!("it plays {other} draughts").into()),
-            _ => Ok(contestant.without_model()?),
+            _ => Ok((contestant.without_model()?, spec.options)),
         }
     };
     found().map_err(|error| format!("{name}: {error}"))
@@ -67,7 +67,7 @@ impl Settings {
         }
     }
 
-    /// Those of the next move.
+    /// The terms of the next move.
     pub fn terms(&mut self, seconds: f64, is_new_game: bool) -> Terms {
         let contestant = self.contestant_within(Duration::try_from_secs_f64(seconds).unwrap_or_default());
         Terms { contestant, history: self.history.take(), variant: self.variant, is_new_game }
@@ -117,12 +117,11 @@ impl Settings {
 
     /// The player, with this time for a move. One that was named with a depth alone keeps the exact search.
     fn contestant_within(&self, time: Duration) -> Result<Contestant, String> {
-        let contestant = self.contestant.clone()?;
-        let options = PlayerSpec::parse(&self.name).map_or("", |spec| spec.options);
-        let names_a_depth = PlayerOption::all(options).any(|option| option.key == "depth");
+        let (contestant, options) = self.contestant.clone()?;
+        let names_a_depth = PlayerOption::all(&options).any(|option| option.key == "depth");
         Ok(match contestant.player().search() {
             Some(search) if search.is_tournament() || !names_a_depth => {
-                contestant.with_search(search.open_ended(options).within_time(time).or_hash(self.hash_megabytes))
+                contestant.with_search(search.open_ended(&options).within_time(time).or_hash(self.hash_megabytes))
             }
             _ => contestant,
         })

@@ -10,9 +10,6 @@ use super::interface::{read_board, variant_of, write_board, write_history};
 use super::library::Library;
 use crate::hub::{Level, Message, complaint, introduction, read_game, write_move};
 
-/// The subcommand under which the running program has to call [`host`], with the library's path after it.
-pub const HOST_COMMAND: &str = "checkerboard-host";
-
 /// Standard output, for the protocol alone. What the engine prints goes to standard error from now on.
 fn take_output() -> io::Result<Box<dyn Write>> {
     #[cfg(unix)]

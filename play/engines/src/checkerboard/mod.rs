@@ -5,5 +5,5 @@ mod interface;
 #[allow(unsafe_code)]
 mod library;
 
-pub use host::{HOST_COMMAND, host};
+pub use host::host;
 pub use interface::{Board, ResultCode, read_board, read_history, variant_of, write_board};

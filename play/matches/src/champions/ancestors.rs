@@ -3,20 +3,20 @@
 use std::sync::atomic::AtomicBool;
 
 use blondie_methods::{Entrant, RunKind};
+use blondie_players::Lineup;
 use blondie_ratings::Estimate;
+use blondie_runs::{NetworkError, RunError, refuse};
 use blondie_store::{Database, Run};
 
 use super::{Terms, champion, sample};
-use crate::{Lineup, Observer};
-use blondie_runs::refuse;
-use blondie_runs::{NetworkError, RunError};
+use crate::MatchError;
 
 /// Unless the user says otherwise, a run is sampled in at most this many steps.
 const USUAL_STEPS: u32 = 24;
 
 /// How a run's champions do against each other.
 pub struct Ancestry {
-    /// The sampled ones, in order.
+    /// The sampled generations, in order.
     pub generations: Vec<u32>,
     /// `results[a][b]` is the score of the champion of `generations[a]` against that of `generations[b]`.
     pub results: Vec<Vec<Estimate>>,
@@ -26,32 +26,32 @@ pub struct Ancestry {
 pub struct Duel(Lineup);
 
 impl Duel {
-    /// Those of two generations.
+    /// The champions of two generations.
     pub async fn of(database: &mut Database, run: &Run, [a, b]: [u32; 2]) -> Result<Self, RunError> {
         let entrants = vec![champion(database, run, a).await?, champion(database, run, b).await?];
         Ok(Self(Lineup::new(run.config()?.variant(), entrants)))
     }
 
     /// The first one's score, unless `stop` is set before the end.
-    pub fn play(&self, terms: Terms, stop: &AtomicBool) -> Result<Option<Estimate>, RunError> {
-        let report = terms.play(terms.contest(&self.0)?, &self.0, stop, &mut ())?;
+    pub fn play(&self, terms: Terms, stop: &AtomicBool) -> Result<Option<Estimate>, MatchError> {
+        let report = terms.play(&self.0, Vec::new(), stop, &mut |_, _| {})?;
         Ok(report.and_then(|report| Some(report.matchups.first()?.pairs.estimate())))
     }
 }
 
-/// Plays every two of the champions of the first generation, each multiple of `every`, and the latest. `observer` is made
-/// from the number of games. Gives nothing if `stop` is set before the end.
-pub async fn against_ancestors<O: Observer>(
+/// Plays every two of the champions of the first generation, each multiple of `every`, and the latest. `show` is told
+/// what share is done, with a line about it. Gives nothing if `stop` is set before the end.
+pub async fn against_ancestors(
     database: &mut Database,
     run: &Run,
     every: Option<u32>,
     terms: Terms,
     stop: &AtomicBool,
-    observer: impl FnOnce(u64) -> O,
-) -> Result<Option<Ancestry>, RunError> {
+    show: &mut dyn FnMut(f64, String),
+) -> Result<Option<Ancestry>, MatchError> {
     let config = run.config()?;
     if let RunKind::Match(_) = config.kind() {
-        return Err(NetworkError::Match(run.name().clone()).into());
+        return Err(RunError::Network(NetworkError::Match(run.name().clone())).into());
     }
     let generations = sample(run, every.unwrap_or(run.generations().div_ceil(USUAL_STEPS)), true);
     let count = generations.len();
@@ -66,9 +66,8 @@ pub async fn against_ancestors<O: Observer>(
         entrants.push(champion(database, run, generation).await?);
     }
     let lineup = Lineup::new(config.variant(), entrants);
-    let contest = terms.contest(&lineup)?;
-    let mut observer = observer(contest.games_left());
-    let Some(report) = terms.play(contest, &lineup, stop, &mut observer)? else { return Ok(None) };
+    let played = &mut |done, total| show(done as f64 / total as f64, format!("{done} of {total} games"));
+    let Some(report) = terms.play(&lineup, Vec::new(), stop, played)? else { return Ok(None) };
     let mut results = vec![vec![Estimate { score: 0.5, low: 0.5, high: 0.5 }; count]; count];
     for matchup in report.matchups {
         let [a, b] = matchup.players;

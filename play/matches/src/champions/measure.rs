@@ -7,29 +7,23 @@ use std::collections::HashSet;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use blondie_engine::{Contestant, Edition, Player, PlayerSpec};
+use blondie_engine::{Contestant, Edition, Player};
 use blondie_methods::{Entrant, Individual, RunKind, Setting, Subject};
+use blondie_players::{Lineup, PlayerName};
 use blondie_ratings::{Estimate, Pairs};
+use blondie_runs::{NetworkError, Rebuilder, RunError, player_at, refuse};
 use blondie_store::{CurveName, Database, Measurement, MeasurementId, Run, RunName, RunState, StoreError};
 use serde_json::{Value, json};
 
 use super::{Terms, champion, sample};
-use crate::{Lineup, Observer, Participant};
-use blondie_runs::refuse;
-use blondie_runs::{NetworkError, Rebuilder, RunError, player_at};
+use crate::MatchError;
 
 const LOOK_EVERY: Duration = Duration::from_millis(300);
-
-/// Whoever follows the measuring.
-pub trait Measuring: Observer {
-    /// A generation's games begin, after so many points of so many that there are to measure for now.
-    fn begins(&mut self, generation: u32, done: usize, total: usize);
-}
 
 /// What one generation has scored.
 #[derive(Clone, Copy, Debug)]
 pub struct Point {
-    /// Its number.
+    /// The generation's number.
     pub generation: u32,
     /// The score, where a draw counts a half.
     pub estimate: Estimate,
@@ -41,7 +35,7 @@ pub struct Point {
 pub struct Scores {
     /// Whose networks have played.
     pub run: RunName,
-    /// Its opponent and subject in `performance_curve`.
+    /// The curve's opponent and subject in `performance_curve`.
     pub name: CurveName,
     /// In order.
     pub points: Vec<Point>,
@@ -84,34 +78,35 @@ fn identity(contestant: &Contestant) -> String {
     contestant.genomes().fold(contestant.player().to_string(), |text, genome| format!("{text} {}", genome.hash()))
 }
 
-/// Makes `master` the edition that the run already has under a curve's name: in its own curves, or in a measured one
-/// that is not to be replaced. Any other opponent stays as it is.
+/// The edition of `master` that the run already has under a curve's name: in its own curves, or in a measured one that
+/// is not to be replaced. Any other opponent stays as it is.
 async fn keep_edition(
     database: &mut Database,
     (run, curve): (&Run, &CurveName),
     replace: bool,
-    opponent: &mut Entrant,
-) -> Result<(), RunError> {
-    let spec = PlayerSpec::parse(&opponent.label)?;
+    opponent: Lineup,
+) -> Result<Lineup, RunError> {
+    let Some(PlayerName { spec, .. }) = opponent.name(0) else { return Ok(opponent) };
     let config = run.config()?;
-    for name in Edition::ALL.map(|edition| spec.with_edition(edition)).iter().filter(|name| **name != spec.text) {
-        let master = Contestant::built_in(name, config.variant())?;
+    let mut kept = None;
+    for name in Edition::ALL.map(|edition| spec.with_edition(edition)).iter().filter(|name| *name != spec) {
+        let master = Contestant::built_in_as(name, config.variant())?;
         let stored = database.measured_curve(run, curve, &identity(&master)).await?;
         if config.curve_opponents().any(|own| own == (&*curve.opponent, &master))
             || !replace && stored.is_some_and(|stored| stored.is_same_player)
         {
-            opponent.contestant = master;
+            kept = Some(Entrant { label: spec.text.as_str().into(), contestant: master });
         }
     }
-    Ok(())
+    Ok(kept.map_or(opponent, |master| Lineup::new(config.variant(), vec![master])))
 }
 
 impl MeasuredCurve {
-    /// The curve against `player` that is called `name`, or else as the player is. With `replace`, it begins again.
+    /// The curve against a `lineup` of one player. It is called `name`, or else as the player is. With `replace`, it begins again.
     pub async fn open(
         database: &mut Database,
         run: Run,
-        player: Participant,
+        lineup: Lineup,
         (name, subject): (Option<&str>, Subject),
         terms: Terms,
         replace: bool,
@@ -120,17 +115,14 @@ impl MeasuredCurve {
         if let RunKind::Match(_) = config.kind() {
             return Err(NetworkError::Match(run.name().clone()).into());
         }
-        let mut lineup = Lineup::of(&[player], Some(config.variant()), &database.location().clone()).await?;
-        let name = name.unwrap_or(&lineup.entrants[0].label).trim().to_owned();
+        let name = name.unwrap_or(&lineup.entrants()[0].label).trim().to_owned();
         if name.parse::<RunName>().is_err() {
             let most = RunName::MAX_CHARACTERS;
             refuse!("a curve's name has 1 to {most} characters, and no control character; give one with --as");
         }
         let curve = CurveName { opponent: name.clone(), subject };
-        if !lineup.has_function() {
-            keep_edition(database, (&run, &curve), replace, &mut lineup.entrants[0]).await?;
-        }
-        let opponent = &lineup.entrants[0];
+        let lineup = keep_edition(database, (&run, &curve), replace, lineup).await?;
+        let opponent = &lineup.entrants()[0];
         for phase in database.phases(&run).await?.values() {
             let is_another = |(kind, own): &(&str, &_)| *kind == name && **own != opponent.contestant;
             if let Some((_, own)) = phase.curve_opponents().find(is_another) {
@@ -151,7 +143,7 @@ impl MeasuredCurve {
 
     /// What tells its opponent from any other: how one of Blondie's players plays, or an external engine's words.
     fn identity(&self) -> String {
-        let Entrant { label, contestant } = &self.opponent.entrants[0];
+        let Entrant { label, contestant } = &self.opponent.entrants()[0];
         match contestant.player() {
             _ if self.opponent.has_function() => "function".into(),
             Player::External(_) => label.to_string(),
@@ -171,7 +163,7 @@ impl MeasuredCurve {
             );
         }
         let is_known_by_content = !self.opponent.has_function()
-            && !matches!(self.opponent.entrants[0].contestant.player(), Player::External(_));
+            && !matches!(self.opponent.entrants()[0].contestant.player(), Player::External(_));
         let points = self.stored_points(database).await?;
         let has_same_games = match points.first() {
             Some(first) => {
@@ -186,7 +178,7 @@ impl MeasuredCurve {
         Ok((is_known_by_content && has_same_games).then_some(stored.measurement))
     }
 
-    /// Those who play for a generation.
+    /// The players for a generation.
     async fn players(&mut self, database: &mut Database, generation: u32) -> Result<Vec<Entrant>, RunError> {
         if self.name.subject != Subject::MeasuredParents {
             return Ok(vec![champion(database, &self.run, generation).await?]);
@@ -208,34 +200,35 @@ impl MeasuredCurve {
         Terms { games: self.terms.games.div_ceil(players).next_multiple_of(2), ..self.terms }
     }
 
-    /// The results of a generation's players together, unless `stop` is set before the end.
+    /// The results of a generation's players together, unless `stop` is set before the end. `show` gets the share that is done.
     async fn play(
         &mut self,
         database: &mut Database,
         generation: u32,
         stop: &AtomicBool,
-        observer: &mut impl Measuring,
-    ) -> Result<Option<Pairs>, RunError> {
+        show: &mut dyn FnMut(f64),
+    ) -> Result<Option<Pairs>, MatchError> {
         let players = self.players(database, generation).await?;
-        let terms = self.terms_among(players.len() as u32);
+        let count = players.len() as u32;
         let mut results = Pairs::default();
         for (seed, player) in (1..).zip(players) {
             let lineup = self.opponent.after(player);
-            let contest = terms.contest_with(&lineup, vec![Setting::new("seed", seed)])?;
-            let Some(report) = terms.play(contest, &lineup, stop, observer)? else { return Ok(None) };
+            let played = &mut |done, total| show((f64::from(seed - 1) + done as f64 / total as f64) / f64::from(count));
+            let report = self.terms_among(count).play(&lineup, vec![Setting::new("seed", seed)], stop, played)?;
+            let Some(report) = report else { return Ok(None) };
             results += report.matchups[0].pairs;
         }
         Ok(Some(results))
     }
 
-    /// Those under its name, in order.
+    /// The points that are stored under the curve's name, in order.
     async fn stored_points(&self, database: &mut Database) -> Result<Vec<Measurement>, StoreError> {
         let mut points = database.curve(&self.run, self.name.subject, 1).await?;
         points.retain(|point| point.opponent == self.name.opponent);
         Ok(points)
     }
 
-    /// Those of this measuring.
+    /// The points of this measuring.
     async fn points(&self, database: &mut Database) -> Result<Vec<Measurement>, StoreError> {
         if self.measurement.is_some() { self.stored_points(database).await } else { Ok(Vec::new()) }
     }
@@ -273,13 +266,14 @@ impl MeasuredCurve {
 
     /// Plays the points that it lacks: for the first generation, each multiple of `every`, and the last of a run that is not
     /// running. With `follow` it waits for more while the run is running. It ends early once `stop` is set.
+    /// `show` is told what share is done, with a line about it.
     pub async fn complete(
         &mut self,
         database: &mut Database,
         (every, follow): (u32, bool),
         stop: &AtomicBool,
-        observer: &mut impl Measuring,
-    ) -> Result<(), RunError> {
+        show: &mut dyn FnMut(f64, String),
+    ) -> Result<(), MatchError> {
         let mut known: HashSet<u32> = self.points(database).await?.iter().map(|point| point.generation).collect();
         while !stop.load(Ordering::Relaxed) {
             let run = database.run_called(self.run.name()).await?;
@@ -289,9 +283,11 @@ impl MeasuredCurve {
             let is_running = run.state() == RunState::Running;
             let wanted = sample(&run, every, !is_running);
             for (done, &generation) in wanted.iter().enumerate().filter(|(_, generation)| known.insert(**generation)) {
-                observer.begins(generation, done, wanted.len());
+                let line = format!("generation {generation}, point {} of {}", done + 1, wanted.len());
+                let show = &mut |share| show((done as f64 + share) / wanted.len() as f64, line.clone());
+                show(0.0);
                 let config = database.config_at(&run, generation).await?;
-                let Some(results) = self.play(database, generation, stop, observer).await? else { return Ok(()) };
+                let Some(results) = self.play(database, generation, stop, show).await? else { return Ok(()) };
                 self.store(database, generation, &results, config.mean_payoff(&results)).await?;
             }
             if !(follow && is_running) {

@@ -6,17 +6,16 @@ mod measure;
 
 use std::sync::atomic::AtomicBool;
 
-use blondie_draughts::pdn::PdnGame;
 use blondie_engine::Kernel;
-use blondie_methods::{Entrant, Match, Report, Setting};
+use blondie_methods::{Entrant, Report, Setting};
+use blondie_players::Lineup;
+use blondie_runs::{RunError, Which, player_at, stored_network};
 use blondie_store::{Database, Run};
 
-use crate::{Lineup, MatchRequest, Observer};
-use blondie_runs::player_at;
-use blondie_runs::{RunError, Which, stored_network};
+use crate::{Event, MatchError, MatchRequest};
 
 pub use ancestors::{Ancestry, Duel, against_ancestors};
-pub use measure::{MeasuredCurve, Measuring, Point, Scores};
+pub use measure::{MeasuredCurve, Point, Scores};
 
 /// How such matches are played.
 #[derive(Clone, Copy, Debug)]
@@ -30,40 +29,28 @@ pub struct Terms {
 }
 
 impl Terms {
-    /// The games of `blondie match --openings random`, so that every generation has the same openings.
-    fn contest(self, lineup: &Lineup) -> Result<Match, RunError> {
-        self.contest_with(lineup, Vec::new())
-    }
-
-    fn contest_with(self, lineup: &Lineup, settings: Vec<Setting>) -> Result<Match, RunError> {
-        let request = MatchRequest { games: Some(self.games), openings: Some("random".into()), settings, fen: None };
-        Ok(request.prepare(lineup)?.contest)
-    }
-
-    /// Plays those, and gives their report unless `stop` is set before the end. A forfeit says nothing of strength, so it
-    /// is an error.
+    /// Plays the games of `blondie match --openings random`, so that every generation has the same openings. Gives their
+    /// report, unless `stop` is set before the end. `played` is told how many games of how many are done.
     fn play(
         self,
-        contest: Match,
         lineup: &Lineup,
+        settings: Vec<Setting>,
         stop: &AtomicBool,
-        observer: &mut impl Observer,
-    ) -> Result<Option<Report>, RunError> {
-        let threads = self.threads.unwrap_or_else(|| lineup.games_at_once());
-        let played = crate::play(contest, lineup, (threads, self.kernel), stop, &mut WithoutForfeits(observer))?;
-        Ok(played.report.filter(|_| !played.is_partial))
-    }
-}
-
-struct WithoutForfeits<'a, O>(&'a mut O);
-
-impl<O: Observer> Observer for WithoutForfeits<'_, O> {
-    fn played(&mut self, number: u64, game: impl FnOnce() -> PdnGame) -> Result<(), RunError> {
-        self.0.played(number, game)
-    }
-
-    fn forfeited(&mut self, sentence: &str) -> Result<(), RunError> {
-        Err(RunError::Ended(format!("{sentence}. A forfeit is no measure of strength, so that point is not stored")))
+        played: &mut dyn FnMut(u64, u64),
+    ) -> Result<Option<Report>, MatchError> {
+        let request = MatchRequest { games: Some(self.games), openings: Some("random".into()), settings, fen: None };
+        let contest = request.prepare(lineup)?.contest;
+        let results = crate::play(contest, lineup, (self.threads, self.kernel), stop, None, &mut |event| {
+            match event {
+                Event::Played(done, total) => played(done, total),
+                Event::Forfeited(sentence) => {
+                    let text = format!("{sentence}. A forfeit is no measure of strength, so that point is not stored");
+                    return Err(RunError::Ended(text));
+                }
+            }
+            Ok(())
+        })?;
+        Ok(results.report.filter(|_| !results.is_partial))
     }
 }
 

@@ -58,17 +58,21 @@ impl Contestant {
     /// A player that needs no file, by its name and options: a fixed opponent, `champion`, `master`, `policy` or
     /// `mcts`. The last two play English checkers on any `variant`.
     pub fn built_in(name: &str, variant: VariantName) -> Result<Self, PlayerError> {
-        let spec = PlayerSpec::parse(name)?;
+        Self::built_in_as(&PlayerSpec::parse(name)?, variant)
+    }
+
+    /// [`Self::built_in`] for a name that has been read.
+    pub fn built_in_as(spec: &PlayerSpec, variant: VariantName) -> Result<Self, PlayerError> {
         match spec.source {
-            PlayerSource::Champion => WeightFile::champion_of(variant).contestant().with_options(spec.options),
+            PlayerSource::Champion => WeightFile::champion_of(variant).contestant().with_options(&spec.options),
             PlayerSource::Master(edition) => {
-                WeightFile::master(variant, edition).contestant().with_options(spec.options)
+                WeightFile::master(variant, edition).contestant().with_options(&spec.options)
             }
-            PlayerSource::Policy(None) => WeightFile::policy().contestant().with_options(spec.options),
+            PlayerSource::Policy(None) => WeightFile::policy().contestant().with_options(&spec.options),
             PlayerSource::Mcts { .. } => {
-                Self::with_genomes(name.parse()?, &[WeightFile::policy().genome, WeightFile::champion().genome])
+                Self::with_genomes(spec.player()?, &[WeightFile::policy().genome, WeightFile::champion().genome])
             }
-            _ => Self::new(name.parse()?, None),
+            _ => Self::new(spec.player()?, None),
         }
     }
 

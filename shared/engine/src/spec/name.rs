@@ -10,19 +10,19 @@ use super::search::SearchSettings;
 use super::settings::{MctsSettings, Sampling};
 
 /// The name of a player, in its parts. Reading it opens no file and starts no program.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct PlayerSpec<'a> {
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct PlayerSpec {
     /// The whole name.
-    pub text: &'a str,
+    pub text: String,
     /// What plays.
-    pub source: PlayerSource<'a>,
-    /// Its options, each after a comma.
-    pub options: &'a str,
+    pub source: PlayerSource,
+    /// The options, each after a comma.
+    pub options: String,
 }
 
 /// What a name stands for, before its options.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum PlayerSource<'a> {
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum PlayerSource {
     /// `random`, `heuristic` or `material`.
     Fixed(Player),
     /// `network` or `scorer`, whose genome comes beside the name, in a message or a checkpoint.
@@ -32,44 +32,39 @@ pub enum PlayerSource<'a> {
     /// `master`, or `master:N` with its edition.
     Master(Option<Edition>),
     /// `policy`, or `policy:PATH`.
-    Policy(Option<&'a str>),
+    Policy(Option<String>),
     /// `mcts`.
     Mcts {
         /// The path of either of its networks.
-        file: Option<&'a str>,
+        file: Option<String>,
         /// The player whose network is its evaluator.
-        value: Option<&'a str>,
+        value: Option<Box<PlayerSpec>>,
     },
     /// `file:PATH`.
-    File(&'a str),
-    /// `run:NAME` or `run:NAME@GENERATION`. The name may be in double quotes.
-    Run(&'a str),
+    File(String),
+    /// All that follows `run:`. Only the stored runs can tell where a run's name ends, and its generation or options begin.
+    Run(String),
     /// `hub:COMMAND`.
-    Hub(&'a str),
+    Hub(String),
     /// `cb:LIBRARY`.
-    CheckerBoard(&'a str),
+    CheckerBoard(String),
     /// Anything else.
     Unknown,
 }
 
-impl PlayerSource<'_> {
-    /// Its name, if it is a built-in network that every variant has.
-    pub fn built_in_network(self) -> Option<&'static str> {
+impl PlayerSource {
+    /// The name of a built-in network that every variant has.
+    pub fn built_in_network(&self) -> Option<&'static str> {
         match self {
             Self::Champion => Some("champion"),
             Self::Master(edition) => Some(edition.map_or("master", Edition::player)),
             _ => None,
         }
     }
-
-    /// Whether it is another program.
-    pub fn is_external(self) -> bool {
-        matches!(self, Self::Hub(_) | Self::CheckerBoard(_))
-    }
 }
 
-/// Splits off the options at the end. A path or a run's name may have commas of its own. Only those of an external
-/// program can have a path as their value.
+/// Splits off the options at the end. A path or a run's name may have commas of its own. Only an external
+/// program's options can have a path as their value.
 fn split_options(argument: &str, is_external: bool) -> (&str, &str) {
     let is_option = |part: &&str| match part.to_ascii_lowercase().split_once('=') {
         None => ["captures", "greedy", "sample", "selective"].iter().any(|flag| part.trim().eq_ignore_ascii_case(flag)),
@@ -92,9 +87,9 @@ fn split_run_options(argument: &str) -> (&str, &str) {
     argument.split_at(argument.len() - options.len())
 }
 
-impl<'a> PlayerSpec<'a> {
+impl PlayerSpec {
     /// Reads a name. An unknown one is no error yet, since some commands take a bare path or a run's name too.
-    pub fn parse(text: &'a str) -> Result<Self, PlayerError> {
+    pub fn parse(text: &str) -> Result<Self, PlayerError> {
         let text = text.trim();
         if text.contains(char::is_control) || text.len() > 4096 {
             return Err(PlayerError::Text);
@@ -108,11 +103,11 @@ impl<'a> PlayerSpec<'a> {
         let kind = kind.trim().to_ascii_lowercase();
         if let ("level", Some(level)) = (&*kind, rest.strip_prefix(':')) {
             let player = super::level::player(level.trim()).ok_or_else(|| PlayerError::Level(text.into()))?;
-            return Ok(Self { text, ..Self::parse(player)? });
+            return Ok(Self { text: text.into(), ..Self::parse(player)? });
         }
         // The value of `mcts` is a player with options of its own, so it takes all that follows.
         let (rest, value) = match rest.split_once(",value=") {
-            Some((own, value)) if kind == "mcts" => (own, Some(value)),
+            Some((own, value)) if kind == "mcts" => (own, Some(Self::parse(value)?.into())),
             _ => (rest, None),
         };
         let is_external = matches!(&*kind, "hub" | "cb");
@@ -121,7 +116,7 @@ impl<'a> PlayerSpec<'a> {
             Some(rest) if kind == "run" => split_run_options(rest),
             Some(rest) => split_options(rest, is_external),
         };
-        let source = match (&*kind, Some(argument.trim()).filter(|argument| !argument.is_empty())) {
+        let source = match (&*kind, Some(argument.trim().to_owned()).filter(|argument| !argument.is_empty())) {
             ("random", None) => PlayerSource::Fixed(Player::Random),
             ("heuristic", None) => PlayerSource::Fixed(Player::Heuristic),
             ("material", None) => PlayerSource::Fixed(Player::Material(SearchSettings::new(4, true)?)),
@@ -136,20 +131,37 @@ impl<'a> PlayerSpec<'a> {
             ("policy", file) => PlayerSource::Policy(file),
             ("mcts", file) => PlayerSource::Mcts { file, value },
             ("file", Some(path)) => PlayerSource::File(path),
-            ("run", Some(run)) => PlayerSource::Run(run),
+            ("run", Some(_)) => PlayerSource::Run([argument, options].concat()),
             ("hub", Some(command)) => PlayerSource::Hub(command),
             ("cb", Some(library)) => PlayerSource::CheckerBoard(library),
             _ => PlayerSource::Unknown,
         };
-        Ok(Self { text, source, options })
+        Ok(Self { text: text.into(), source, options: options.into() })
     }
 
-    /// The name, in which `master` without an edition has got this one.
-    pub fn with_edition(self, edition: Edition) -> String {
-        match self.source {
-            PlayerSource::Master(None) => [edition.player(), self.options].concat(),
-            _ => self.text.into(),
+    /// Gives `master` this edition, unless its name has one. Any other name stays as it is.
+    #[must_use]
+    pub fn with_edition(&self, edition: Edition) -> Self {
+        let mut spec = self.clone();
+        if spec.source == PlayerSource::Master(None) {
+            spec.text = [edition.player(), &spec.options].concat();
+            spec.source = PlayerSource::Master(Some(edition));
         }
+        spec
+    }
+
+    /// The way of choosing moves, if the name tells it without a genome.
+    pub fn player(&self) -> Result<Player, PlayerError> {
+        let player = match self.source {
+            PlayerSource::Fixed(player) | PlayerSource::WithoutGenome(player) => player,
+            PlayerSource::Policy(None) => Player::Policy(Sampling::default()),
+            PlayerSource::Mcts { file: None, value: None } => Player::Mcts(MctsSettings::default()),
+            _ => {
+                let kind = self.text.strip_suffix(&self.options).unwrap_or(&self.text);
+                return Err(PlayerError::Kind(kind.trim().to_ascii_lowercase()));
+            }
+        };
+        player.with_options(&self.options)
     }
 }
 
@@ -158,14 +170,7 @@ impl FromStr for Player {
     type Err = PlayerError;
 
     fn from_str(text: &str) -> Result<Self, PlayerError> {
-        let PlayerSpec { text, source, options } = PlayerSpec::parse(text)?;
-        let player = match source {
-            PlayerSource::Fixed(player) | PlayerSource::WithoutGenome(player) => player,
-            PlayerSource::Policy(None) => Self::Policy(Sampling::default()),
-            PlayerSource::Mcts { file: None, value: None } => Self::Mcts(MctsSettings::default()),
-            _ => return Err(PlayerError::Kind(text.strip_suffix(options).unwrap_or(text).trim().to_ascii_lowercase())),
-        };
-        player.with_options(options)
+        PlayerSpec::parse(text)?.player()
     }
 }
 

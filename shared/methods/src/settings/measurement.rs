@@ -68,7 +68,7 @@ impl TryFrom<String> for FixedOpponent {
                 .into());
         }
         // The options that are stored add to those of whichever edition plays, and the first has the fewest.
-        let player = Contestant::built_in(&spec.with_edition(Edition::First), VariantName::English);
+        let player = Contestant::built_in_as(&spec.with_edition(Edition::First), VariantName::English);
         let player = player.map(|built_in| built_in.player());
         let checked = player.and_then(|player| player.check_storable().map(|()| Self { network, player }));
         checked.map_err(|error| format!("is not a fixed opponent: {error}"))
@@ -88,7 +88,7 @@ impl FixedOpponent {
     /// `master` plays in this `edition`, unless its name has one.
     pub fn contestant(&self, variant: VariantName, edition: Edition) -> Contestant {
         let name = PlayerSpec::parse(&self.name()).map(|spec| spec.with_edition(edition));
-        name.and_then(|name| Contestant::built_in(&name, variant)).expect("the name was read before")
+        name.and_then(|name| Contestant::built_in_as(&name, variant)).expect("the name was read before")
     }
 }
 

@@ -1,9 +1,14 @@
-//! The runs of a study, and their names.
+//! The runs of a study: their names, their playing, and what they show.
+
+mod comparison;
+mod queue;
 
 use blondie_methods::Study;
+use blondie_runs::{RunError, RunRequest};
 use blondie_store::{RunName, StudyArm};
 
-use crate::{RunError, RunRequest};
+pub use comparison::{Comparison, GroupCurves};
+pub use queue::StudyQueue;
 
 /// The arms of all groups in turn, and the requests for their runs.
 pub fn study_runs(name: &RunName, study: &Study) -> Result<(Vec<StudyArm>, Vec<RunRequest>), RunError> {

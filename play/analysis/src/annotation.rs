@@ -1,0 +1,138 @@
+//! Copies a file of games, with the remarks of their reviews.
+
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+use std::fmt::Display;
+use std::io::{self, BufRead, Write};
+use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use blondie_draughts::VariantName;
+use blondie_draughts::pdn::{Document, Passage};
+use blondie_input::save::{Output, Unwritable, is_same_file};
+use blondie_input::text::{self, Unreadable};
+use flate2::Compression;
+use flate2::write::GzEncoder;
+use rayon::prelude::*;
+
+use crate::{AnalysisError, Review, Reviewer};
+
+/// Games are read, reviewed and written in batches of about this size, which keep all cores busy.
+const BATCH_BYTES: usize = 16 << 10;
+
+/// The judge on each board that a game has had. The games of a board without a judge are copied through.
+type Judges<'a, E> = HashMap<VariantName, Result<Reviewer<'a>, E>>;
+
+enum Sink<W: Write> {
+    Plain(W),
+    Packed(GzEncoder<W>),
+}
+
+/// A file of games that is to be annotated.
+pub struct Annotation<'a> {
+    /// The games.
+    pub file: &'a Path,
+    /// The board of games whose tags name none.
+    pub variant: Option<VariantName>,
+    /// The file to write, which may be the same one. It is compressed if its name ends in `.gz`.
+    pub output: &'a Output,
+    /// Once this is set, the remaining games are copied through.
+    pub stop: &'a AtomicBool,
+}
+
+impl<'a> Annotation<'a> {
+    /// Writes the output. `find` gives the judge on a board, and `report` gets each game with its review, or with the
+    /// reason why it has none.
+    pub async fn write<E>(
+        &self,
+        find: impl AsyncFn(VariantName) -> Result<Reviewer<'a>, E>,
+        mut report: impl FnMut(&Passage, Result<Review, String>),
+    ) -> Result<(), E>
+    where
+        E: Display + Sync + From<AnalysisError> + From<Unreadable> + From<Unwritable> + From<io::Error>,
+    {
+        let version = || self.file.metadata().and_then(|file| Ok((file.len(), file.modified()?))).ok();
+        let first_version = version();
+        let (source, form) = text::open_with_form(self.file)?;
+        let mut document = Document::new(source, self.variant);
+        let mut draft = self.output.draft()?;
+        let is_packed = self.output.path().extension().is_some_and(|ending| ending.eq_ignore_ascii_case("gz"));
+        let mut sink = match is_packed {
+            true => Sink::Packed(GzEncoder::new(&mut draft, Compression::default())),
+            false => Sink::Plain(&mut draft),
+        };
+        let mut out: &mut dyn Write = match &mut sink {
+            Sink::Packed(packed) => packed,
+            Sink::Plain(plain) => plain,
+        };
+        let mut judges = Judges::new();
+        let mut has_games = false;
+        let mut has_reviews = false;
+        form.begin(&mut out)?;
+        while let batch @ [_, ..] = &next_batch(&mut document).map_err(|cause| Unreadable::new(self.file, cause))?[..] {
+            for game in batch.iter().flat_map(|passage| &passage.game) {
+                find_judge(&mut judges, game.variant, &find).await?;
+            }
+            let reviews: Vec<_> = batch.par_iter().map(|passage| self.review(&judges, passage)).collect();
+            for (passage, review) in batch.iter().zip(reviews) {
+                match &review {
+                    Ok(review) => form.write(&mut out, &passage.annotated(review))?,
+                    Err(_) => form.write(&mut out, &passage.bytes)?,
+                }
+                has_games = true;
+                has_reviews |= review.is_ok();
+                report(passage, review);
+            }
+        }
+        form.write(&mut out, &document.rest())?;
+        if let Sink::Packed(packed) = { sink } {
+            packed.finish()?;
+        }
+        if !has_games {
+            return Err(AnalysisError::NoGames(self.file.into()).into());
+        } else if !has_reviews && !self.stop.load(Ordering::Relaxed) {
+            let refusal = judges.into_values().find_map(Result::err);
+            return Err(refusal.unwrap_or_else(|| AnalysisError::NoneReviewed(self.file.into()).into()));
+        } else if is_same_file(self.file, self.output.path()) && version() != first_version {
+            return Err(AnalysisError::Changed(self.file.into()).into());
+        }
+        Ok(draft.finish().map(drop)?)
+    }
+
+    fn review(&self, judges: &Judges<'_, impl Display>, passage: &Passage) -> Result<Review, String> {
+        let game = passage.game.as_ref().map_err(ToString::to_string)?;
+        let judge = judges[&game.variant].as_ref().map_err(ToString::to_string)?;
+        let is_stopped = || self.stop.load(Ordering::Relaxed);
+        let review = (!is_stopped()).then(|| judge.review(game, true));
+        review.filter(|_| !is_stopped()).ok_or_else(|| "the review was stopped".into())
+    }
+}
+
+/// Adds the judge on a board. It is an error if there is a judge on no board at all.
+async fn find_judge<'a, E>(
+    judges: &mut Judges<'a, E>,
+    board: VariantName,
+    find: &impl AsyncFn(VariantName) -> Result<Reviewer<'a>, E>,
+) -> Result<(), E> {
+    for board in std::iter::once(board).chain(VariantName::ALL) {
+        if let Entry::Vacant(entry) = judges.entry(board) {
+            entry.insert(find(board).await);
+        }
+        if judges.values().any(Result::is_ok) {
+            return Ok(());
+        }
+    }
+    judges.remove(&board).transpose().map(drop)
+}
+
+fn next_batch(document: &mut Document<impl BufRead>) -> io::Result<Vec<Passage>> {
+    let mut batch = Vec::new();
+    let mut bytes = 0;
+    while bytes < BATCH_BYTES
+        && let Some(passage) = document.next().transpose()?
+    {
+        bytes += passage.bytes.len();
+        batch.push(passage);
+    }
+    Ok(batch)
+}

@@ -1,0 +1,29 @@
+//! Why some players cannot play.
+
+use blondie_draughts::VariantName;
+use blondie_engines::ProgramError;
+use blondie_runs::RunError;
+
+/// Why some players cannot play.
+#[derive(Debug, thiserror::Error)]
+#[allow(missing_docs, reason = "each message says what the fields are")]
+pub enum LineupError {
+    /// A player's name, options, network or tables are unusable.
+    #[error(transparent)]
+    Run(#[from] RunError),
+    #[error(transparent)]
+    Program(#[from] ProgramError),
+    #[error("{player}: mcts needs a policy, and a network that evaluates English checkers")]
+    TreeSearch { player: String },
+    #[error("{player} plays on another board: {own} draughts, and the board is {board}")]
+    NotGivenBoard { player: String, own: VariantName, board: VariantName },
+    #[error("{player} plays on another board: {own} draughts, and {other} plays {board}")]
+    NotSharedBoard { player: String, own: VariantName, other: String, board: VariantName },
+    /// The player is one that the user's program has made.
+    #[error("{player} plays on another board than {board} draughts: its variant is {own}")]
+    MadeForAnotherBoard { player: String, own: VariantName, board: VariantName },
+    #[error("{first} and {second} are the same player")]
+    Duplicate { first: String, second: String },
+    #[error("an external engine plays only in a match or a tournament")]
+    External,
+}

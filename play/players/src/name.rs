@@ -1,0 +1,89 @@
+//! The name of one player, and the contestant that it stands for.
+
+use std::path::PathBuf;
+use std::str::FromStr;
+
+use blondie_draughts::VariantName;
+use blondie_engine::{Contestant, Player, PlayerError, PlayerSource, PlayerSpec, WeightFile};
+use blondie_engines::Program;
+use blondie_runs::{RunError, weights};
+use blondie_store::Location;
+
+use crate::LineupError;
+
+/// A player's name that has been read. Reading it opens no file and starts no program.
+#[derive(Clone)]
+pub struct PlayerName {
+    /// The parts of the name.
+    pub spec: PlayerSpec,
+    pub(crate) program: Option<Program>,
+}
+
+impl FromStr for PlayerName {
+    type Err = LineupError;
+
+    fn from_str(text: &str) -> Result<Self, LineupError> {
+        let spec = PlayerSpec::parse(text).map_err(RunError::Text)?;
+        Ok(Self { program: Program::named(&spec)?, spec })
+    }
+}
+
+impl PlayerName {
+    /// The files that the player may come from: weights, tables, a program, or any word of its command.
+    pub fn files(&self) -> Vec<PathBuf> {
+        self.program.iter().flat_map(Program::files).chain(weights::files(&self.spec)).collect()
+    }
+
+    /// The name of the network that [`Self::with_network`] takes. For `mcts` that is the evaluator.
+    pub fn network(&self) -> &PlayerSpec {
+        if let PlayerSource::Mcts { value: Some(value), .. } = &self.spec.source { value } else { &self.spec }
+    }
+
+    /// The player, given its network and the options that are still to be applied to that.
+    pub fn with_network(&self, network: WeightFile, options: &str) -> Result<Contestant, LineupError> {
+        let contestant = match &self.spec.source {
+            PlayerSource::Mcts { file, .. } => self.tree_search(file.as_deref(), Some(network))?,
+            _ => network.contestant().with_options(options).map_err(self.wrong())?,
+        };
+        Ok(contestant.without_model().map_err(self.wrong())?)
+    }
+
+    /// Finds the player. `variant` is the board of `champion` and `master`.
+    pub async fn contestant(&self, variant: VariantName, location: &Location) -> Result<Contestant, LineupError> {
+        let player = match (&self.spec.source, &self.program) {
+            (_, Some(program)) => Player::External(program.id()),
+            (PlayerSource::Fixed(_), _) => self.spec.player().map_err(self.wrong())?,
+            (PlayerSource::Mcts { file, value: None }, _) => {
+                return Ok(self.tree_search(file.as_deref(), None)?.without_model().map_err(self.wrong())?);
+            }
+            (PlayerSource::Mcts { value: Some(value), .. }, _) => {
+                return self.with_network(weights::network(value, VariantName::English, location).await?, "");
+            }
+            _ => {
+                let (network, options) = weights::weights(&self.spec, variant, location).await?;
+                return self.with_network(network, options);
+            }
+        };
+        Ok(Contestant::new(player, None).map_err(self.wrong())?)
+    }
+
+    /// The `file` has either network of the search, and an `evaluator` takes precedence over it.
+    fn tree_search(&self, file: Option<&str>, evaluator: Option<WeightFile>) -> Result<Contestant, LineupError> {
+        let mut genomes = [WeightFile::policy().genome, WeightFile::champion().genome];
+        if let Some(file) = file.map(weights::read).transpose().map_err(RunError::File)? {
+            let place = usize::from(file.genome.architecture().kind().searches());
+            genomes[place] = file.genome;
+        }
+        if let Some(evaluator) = evaluator {
+            genomes[1] = evaluator.genome;
+        }
+        let player = Player::Mcts(Default::default()).with_options(&self.spec.options).map_err(self.wrong())?;
+        Contestant::with_genomes(player, &genomes)
+            .map_err(|_| LineupError::TreeSearch { player: self.spec.text.clone() })
+    }
+
+    /// Puts the name before an error.
+    pub(crate) fn wrong(&self) -> impl Fn(PlayerError) -> RunError {
+        |error| RunError::Player(self.spec.text.clone(), error)
+    }
+}
