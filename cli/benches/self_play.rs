@@ -10,7 +10,7 @@ mod support;
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
-use blondie_draughts::{Game, GameRecord, Variant, with_variant};
+use blondie_draughts::GameRecord;
 use blondie_engine::{Engine, Kernel, Pairing};
 use blondie_methods::{Config, Evolution};
 use bytes::Bytes;
@@ -73,8 +73,8 @@ fn time_jobs(config: &Config) -> Times {
 }
 
 /// A legal game with no search. It leaves no capture where it can, so it has about as many examples as a real one.
-fn quiet_game<V: Variant>(pairing: &Pairing) -> GameRecord {
-    let mut game = Game::from_position(pairing.draw_rules(), pairing.opening.start::<V>());
+fn quiet_game(pairing: &Pairing) -> GameRecord {
+    let mut game = pairing.game();
     let mut scores = Vec::new();
     while game.ending().is_none() {
         let legal = game.legal();
@@ -95,8 +95,7 @@ fn busy(workers: usize, recipe: &str) {
     let coordinator = Coordinator::start(&site, "");
     let play = move |pairings: &[Pairing]| {
         let end = Instant::now() + times.game * pairings.len() as u32;
-        let records =
-            pairings.iter().map(|pairing| with_variant!(pairing.variant, V => quiet_game::<V>(pairing))).collect();
+        let records = pairings.iter().map(quiet_game).collect();
         sleep(end.saturating_duration_since(Instant::now()));
         records
     };

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use blondie_draughts::VariantName;
+use blondie_draughts::Variant;
 
 /// The commands by job. Any that is not named here comes under the last.
 const JOBS: [(&str, &[&str]); 6] = [
@@ -16,7 +16,7 @@ const JOBS: [(&str, &[&str]); 6] = [
 
 /// The same command, in which the long help of each `--variant` lists the variants.
 fn listing_variants(command: clap::Command) -> clap::Command {
-    let names = VariantName::ALL.map(|variant| variant.to_string()).join(", ");
+    let names = Variant::ALL.map(|variant| variant.to_string()).join(", ");
     let listing = |flag: clap::Arg| match flag.get_help().filter(|_| flag.get_id() == "variant") {
         Some(help) => flag.clone().long_help(format!("{help}\n\nOne of: {names}")),
         None => flag,

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use blondie_draughts::{DrawRules, FenError, Opening, OpeningError, Position, UnknownVariant, with_variant};
+use blondie_draughts::{DrawRules, FenError, Opening, OpeningError, Position, UnknownVariant};
 use blondie_engine::{Contestant, Genome, GenomeHash, Pairing, Perturbation, Player, PlayerError};
 
 use crate::wire;
@@ -111,9 +111,7 @@ impl wire::Batch {
             pairing.opening = match &*game.start {
                 "" if game.opening.is_empty() => Opening::default(),
                 "" => Opening::new(pairing.variant, &game.opening)?,
-                fen => {
-                    with_variant!(pairing.variant, V => Opening::from_position(fen.parse::<Position<V>>()?, &game.opening)?)
-                }
+                fen => Opening::from_position(Position::from_fen(pairing.variant, fen)?, &game.opening)?,
             };
             pairing.rules = game.rules.map(|rules| {
                 DrawRules::with_limits(game.move_limit, rules.repetitions, rules.king_moves).adjourning(rules.adjourns)

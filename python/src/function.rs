@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use blondie_draughts::Move;
-use blondie_engines::{Function, HubRelay, Turn};
+use blondie_draughts::{Game, Move};
+use blondie_engines::{Function, HubRelay};
 use pyo3::prelude::*;
 
 use crate::board::Board;
@@ -28,15 +28,15 @@ impl Function for OnCallingThread {
         &self.name
     }
 
-    fn choose(&self, turn: Turn) -> Option<Move> {
+    fn choose(&self, game: Game) -> Option<Move> {
         let function = Arc::clone(&self.function);
         let name = self.name.clone();
-        self.caller.ask(move |py| choose(function.bind(py), &name, &turn))
+        self.caller.ask(move |py| choose(function.bind(py), &name, game))
     }
 }
 
-fn choose(function: &Bound<'_, PyAny>, name: &str, turn: &Turn) -> PyResult<Move> {
-    let board = Bound::new(function.py(), Board::of(turn))?;
+fn choose(function: &Bound<'_, PyAny>, name: &str, game: Game) -> PyResult<Move> {
+    let board = Bound::new(function.py(), Board::of(game))?;
     let answer = function.call1((&board,))?;
     let Ok(written) = answer.extract::<String>() else {
         let shown = answer.repr()?;
@@ -63,6 +63,6 @@ impl Hub {
     }
 
     fn answer(&mut self, order: &str, function: &Bound<'_, PyAny>) -> PyResult<Option<String>> {
-        self.relay.answer(order, |turn| choose(function, &self.name, &turn))
+        self.relay.answer(order, |game| choose(function, &self.name, game))
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Mutex;
 
-use blondie_arrays::{Environment, State, environment};
+use blondie_arrays::{Environment, State};
 use blondie_store::lock;
 use pyo3::prelude::*;
 use pyo3::types::PyByteArray;
@@ -26,7 +26,7 @@ pub fn array<'py, T: Copy, const N: usize>(
 /// Many games at once. Their lock is only taken without the interpreter's.
 #[pyclass(frozen)]
 pub struct ManyGames {
-    games: Mutex<Box<dyn Environment>>,
+    games: Mutex<Environment>,
     /// How many games, squares and actions there are.
     #[pyo3(get)]
     shape: [usize; 3],
@@ -37,7 +37,7 @@ impl ManyGames {
     #[new]
     fn new(py: Python<'_>, count: usize, variant: &str, seed: u64, random_plies: u32) -> Result<Self, Failure> {
         let variant = variant.parse()?;
-        let games = py.detach(|| environment(variant, count, seed, random_plies));
+        let games = py.detach(|| Environment::new(variant, count, seed, random_plies));
         Ok(Self { shape: games.shape(), games: Mutex::new(games) })
     }
 

@@ -5,7 +5,6 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
-use blondie_draughts::{Variant, with_variant};
 use blondie_engine::{Fingerprint, Genome, GenomeHash, Lane, Model, ModelFailed, Probes, Trial};
 use blondie_store::lock;
 use blondie_worker::UsersModel;
@@ -76,7 +75,7 @@ impl Judge {
     }
 
     fn ask(&self, method: &str, genome: &Genome, boards: &[i8], values: &mut [f32]) -> PyResult<()> {
-        let squares = with_variant!(genome.architecture().variant(), V => V::SQUARES as usize);
+        let squares = genome.architecture().variant().board.squares as usize;
         let call = |py: Python<'_>| {
             let cells = PyByteArray::new(py, &Vec::from_iter(boards.iter().map(|&cell| cell as u8)));
             let answer = self.function.bind(py).call_method1(method, (self.weights_of(py, genome)?, cells, squares))?;

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use blondie_draughts::VariantName;
+use blondie_draughts::Variant;
 use blondie_engine::{Genome, PlayerSource, PlayerSpec, WeightFile};
 use blondie_methods::Entrant;
 use blondie_players::{Lineup, Participant};
@@ -32,7 +32,7 @@ impl Networks<'_> {
         Ok(Some((WeightFile::from_bytes(&found.weight_file).map_err(Failure::value)?, found.options)))
     }
 
-    pub fn genome(&mut self, name: &str, variant: VariantName) -> Result<Genome, Failure> {
+    pub fn genome(&mut self, name: &str, variant: Variant) -> Result<Genome, Failure> {
         let spec = PlayerSpec::parse(name)?;
         if let Some((file, _)) = self.fetch(&spec)? {
             return Ok(file.genome);
@@ -42,7 +42,7 @@ impl Networks<'_> {
     }
 
     /// A player of this variant.
-    pub fn entrant(&mut self, mut player: Participant, variant: VariantName) -> Result<Entrant, Failure> {
+    pub fn entrant(&mut self, mut player: Participant, variant: Variant) -> Result<Entrant, Failure> {
         if let Participant::Named(name) = &player
             && let Some((network, options)) = self.fetch(name.network())?
         {

@@ -2,30 +2,34 @@
 
 use std::fmt::Write;
 
-use blondie_draughts::{Position, Square, Variant};
+use blondie_draughts::{Position, Square};
 
 /// The side of a square, in pixels.
 const SIZE: u32 = 44;
 
-pub fn text<V: Variant>(position: &Position<V>) -> String {
-    let letter =
-        |row, column| Square::at::<V>(row, column).map_or(' ', |square| position.letter(square).unwrap_or('.'));
-    let row =
-        |row| (0..V::SIDE).flat_map(|column| [letter(row, column), ' ']).collect::<String>().trim_end().to_owned();
-    (0..V::SIDE).map(row).chain([format!("{} to move", position.turn())]).collect::<Vec<_>>().join("\n")
+pub fn text(position: &Position) -> String {
+    let variant = position.variant();
+    let letter = |row, column| {
+        Square::at(variant.board, row, column).map_or(' ', |square| position.letter(square).unwrap_or('.'))
+    };
+    let row = |row| {
+        (0..variant.board.side).flat_map(|column| [letter(row, column), ' ']).collect::<String>().trim_end().to_owned()
+    };
+    (0..variant.board.side).map(row).chain([format!("{} to move", position.turn())]).collect::<Vec<_>>().join("\n")
 }
 
-pub fn svg<V: Variant>(position: &Position<V>) -> String {
-    let side = SIZE * V::SIDE;
+pub fn svg(position: &Position) -> String {
+    let variant = position.variant();
+    let side = SIZE * variant.board.side;
     let turn = position.turn();
     let height = side + 24;
     let baseline = side + 17;
     let mut svg = format!(
         r##"<svg xmlns="http://www.w3.org/2000/svg" width="{side}" height="{height}" viewBox="0 0 {side} {height}" font-family="sans-serif" role="img"><title>{position}</title><rect width="{side}" height="{height}" fill="#eee4cf"/><text x="4" y="{baseline}" font-size="13">{turn} to move</text>"##
     );
-    for square in Square::all::<V>() {
-        let (row, column) = square.coordinates::<V>();
-        let name = square.name::<V>();
+    for square in Square::all(variant.board) {
+        let (row, column) = square.coordinates(variant.board);
+        let name = square.name(variant);
         let x = SIZE * column;
         let y = SIZE * row;
         let _ = write!(

@@ -3,9 +3,8 @@
 use std::sync::Arc;
 
 use blondie_analysis::Inquiry;
-use blondie_draughts::{Variant, VariantName, with_variant};
+use blondie_draughts::{Game, Variant};
 use blondie_engine::{Engine, Kernel, Random, SearchSettings, WeightFile};
-use blondie_engines::Turn;
 use blondie_methods::Entrant;
 use blondie_players::{Lineup, Participant};
 use blondie_store::Location;
@@ -61,7 +60,7 @@ impl Players {
     /// Gets the players ready, unless the call is stopped first.
     pub async fn lineup(
         &self,
-        given: Option<VariantName>,
+        given: Option<Variant>,
         location: &Location,
         caller: &Caller,
     ) -> Result<Lineup, Failure> {
@@ -78,15 +77,15 @@ impl Players {
 fn inquire<T: Send + 'static>(
     progress: &Bound<'_, PyAny>,
     (board, player, seed, database): (&Board, Given, u64, Option<String>),
-    ask: impl FnOnce(Inquiry<'_>, &Turn) -> Result<T, Failure> + Send + 'static,
+    ask: impl FnOnce(Inquiry<'_>, &Game) -> Result<T, Failure> + Send + 'static,
 ) -> PyResult<T> {
-    let turn = board.as_turn();
+    let game = board.game.clone();
     call(progress, move |caller| {
         let players = Players::new([player], &caller)?;
-        let lineup = block_on(players.lineup(Some(turn.variant()), &location(database)?, &caller))?;
+        let lineup = block_on(players.lineup(Some(game.variant()), &location(database)?, &caller))?;
         let contestant = &lineup.own_player()?.contestant;
         let kernel = Kernel::from_env()?;
-        let answer = ask(Inquiry { contestant, model: lineup.model(), kernel, seed, stop: &caller.stop }, &turn);
+        let answer = ask(Inquiry { contestant, model: lineup.model(), kernel, seed, stop: &caller.stop }, &game);
         players.raise(&caller).and(answer)
     })
 }
@@ -99,8 +98,8 @@ pub fn analyse(
     player: Given,
     database: Option<String>,
 ) -> PyResult<String> {
-    inquire(progress, (board, player, 1, database), move |inquiry, turn| {
-        let facts = with_variant!(turn.variant(), V => inquiry.about(turn.game::<V>().position(), &mut drop));
+    inquire(progress, (board, player, 1, database), move |inquiry, game| {
+        let facts = inquiry.about(game.position(), &mut drop);
         Ok(facts.unwrap_or_default().to_string())
     })
 }
@@ -114,16 +113,10 @@ pub fn choose(
     seed: u64,
     database: Option<String>,
 ) -> PyResult<Option<String>> {
-    inquire(progress, (board, player, seed, database), |inquiry, turn| {
-        Ok(with_variant!(turn.variant(), V => choose_in::<V>(&inquiry, turn)))
-    })
+    inquire(progress, (board, player, seed, database), |inquiry, game| Ok(choose_in(&inquiry, game)))
 }
 
-fn choose_in<V: Variant>(
-    &Inquiry { contestant, model, kernel, seed, stop }: &Inquiry<'_>,
-    turn: &Turn,
-) -> Option<String> {
-    let game = turn.game::<V>();
+fn choose_in(&Inquiry { contestant, model, kernel, seed, stop }: &Inquiry<'_>, game: &Game) -> Option<String> {
     let mut engine = Engine::new(kernel);
     engine.new_game(Board::rules());
     let ties = &mut Random::new(seed, game.plies().into(), "ties", 0);

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
 use blondie_arrays::Positions;
+use blondie_draughts::Variant;
 use blondie_draughts::pdn::{PdnError, PdnGame, Reader};
-use blondie_draughts::{Variant, VariantName, with_variant};
 use blondie_input::text;
 use blondie_runs::run_and_generation;
 use blondie_store::{Database, GameFilter, GamePages, Location, lock};
@@ -36,7 +36,7 @@ enum Source {
 struct Reading {
     source: Source,
     /// That of all its games, once it is known.
-    variant: Option<VariantName>,
+    variant: Option<Variant>,
     /// The games so far, with those that were left out.
     count: i64,
 }
@@ -93,10 +93,10 @@ impl Reading {
             };
             self.count += 1;
             match game {
-                Ok(game) if *self.variant.get_or_insert(game.variant) == game.variant => {
+                Ok(game) if *self.variant.get_or_insert(game.variant()) == game.variant() => {
                     positions.add(self.count, &game)
                 }
-                Ok(game) => left_out.push(format!("game {} is {} draughts", self.count, game.variant)),
+                Ok(game) => left_out.push(format!("game {} is {} draughts", self.count, game.variant())),
                 Err(cause) => left_out.push(format!("game {}, {cause}", self.count)),
             }
         }
@@ -139,6 +139,6 @@ impl PositionReader {
             array(py, &read.games, i64::to_le_bytes)?,
             array(py, &read.plies, i32::to_le_bytes)?,
         ];
-        Ok((variant.map_or(0, |variant| with_variant!(variant, V => V::SQUARES)), columns))
+        Ok((variant.map_or(0, |variant| variant.board.squares), columns))
     }
 }

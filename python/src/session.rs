@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use blondie_draughts::VariantName;
+use blondie_draughts::Variant;
 use blondie_engine::{Architecture, Fingerprint, Probes};
 use blondie_methods::{Config, Entrant, Input, Opponents, Schedule};
 use blondie_players::Participant;
@@ -81,7 +81,7 @@ impl Session {
         &self,
         client: &mut Client,
         given: Given,
-        variant: VariantName,
+        variant: Variant,
         caller: &Caller,
     ) -> Result<Opponents, Failure> {
         let mut player = Players::new([given], caller)?.all.remove(0);

@@ -1,7 +1,7 @@
 //! `blondie.evolve`, `blondie.load` and `blondie.sql`.
 
 use blondie_coordinator::OneRun;
-use blondie_draughts::VariantName;
+use blondie_draughts::Variant;
 use blondie_engine::PlayerSpec;
 use blondie_methods::Setting;
 use blondie_runs::{RunError, RunRequest, weights};
@@ -81,7 +81,7 @@ pub fn load(
     database: Option<String>,
 ) -> PyResult<(Vec<u8>, f32)> {
     call(progress, move |caller| {
-        let variant = variant.parse::<VariantName>()?;
+        let variant = variant.parse::<Variant>()?;
         let location = location(database)?;
         let spec = PlayerSpec::parse(&player)?;
         let file = block_on(caller.until_stopped(async { Ok(weights::network(&spec, variant, &location).await?) }))?;

@@ -9,7 +9,7 @@ use axum::extract::State;
 use axum::http::StatusCode;
 use blondie_analysis::{Fault, Outlook, Reviewer, WantedTables};
 use blondie_draughts::pdn::PdnGame;
-use blondie_draughts::{Position, Variant, VariantName, with_variant};
+use blondie_draughts::{Position, Variant};
 use blondie_engine::{Contestant, Kernel};
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -19,6 +19,7 @@ use crate::refusal::{Answer, Refusal};
 use crate::replay::{board, colour, legal, ply};
 use crate::resources::Shared;
 use crate::upload::Upload;
+use crate::upload::read_line;
 
 const MAX_PLIES: usize = 1000;
 const LINES: usize = 3;
@@ -53,12 +54,11 @@ pub(crate) struct Line {
 impl Line {
     fn game(&self) -> Result<PdnGame, Refusal> {
         check_length(self.moves.len())?;
-        with_variant!(self.variant.parse().map_err(Refusal::wrong)?, V => {
-            let start = if self.fen.is_empty() { Position::<V>::start() } else { self.fen.parse().map_err(Refusal::wrong)? };
-            let mut position = start;
-            let play = |written: &String| position.read_move(written).inspect(|&played| position = position.after(played));
-            Ok(PdnGame::new(start, self.moves.iter().map(play).collect::<Result<_, _>>().map_err(Refusal::wrong)?, None))
-        })
+        let variant = self.variant.parse().map_err(Refusal::wrong)?;
+        let start =
+            if self.fen.is_empty() { Ok(Position::start(variant)) } else { Position::from_fen(variant, &self.fen) };
+        let start = start.map_err(Refusal::wrong)?;
+        Ok(PdnGame::new(start, read_line(start, &self.moves)?, None))
     }
 }
 
@@ -69,7 +69,7 @@ fn check_length(plies: usize) -> Result<(), Refusal> {
 }
 
 /// The usual judge, with so many nodes for a search.
-fn judge(variant: VariantName, nodes: u32, kernel: Kernel, stop: &AtomicBool) -> Result<Reviewer<'_>, Refusal> {
+fn judge(variant: Variant, nodes: u32, kernel: Kernel, stop: &AtomicBool) -> Result<Reviewer<'_>, Refusal> {
     let master = Contestant::built_in(&format!("master,nodes={}", nodes.max(1)), variant).map_err(Refusal::wrong)?;
     Ok(Reviewer::new(master, kernel, stop).map_err(Refusal::wrong)?.without_waiting())
 }
@@ -87,18 +87,21 @@ async fn analyse(
 /// Each position of a line, with its legal moves.
 pub(crate) async fn line(Json(line): Json<Line>) -> Answer {
     let game = line.game()?;
-    with_variant!(game.variant, V => {
-        let positions = game.positions::<V>();
-        let step = |(number, position): (usize, &Position<V>)| json!({
+
+    let positions = game.positions();
+    let step = |(number, position): (usize, &Position)| {
+        json!({
             "move": number.checked_sub(1).map(|before| ply(&positions[before], game.moves[before])),
             "board": board(position),
             "fen": format!("{position:#}"),
             "turn": colour(position.turn()),
             "legal": legal(position),
-        });
-        let steps: Vec<Value> = positions.iter().enumerate().map(step).collect();
-        Ok(Json(json!({ "steps": steps, "second_starts": positions[0].turn() != V::FIRST, "pdn": game.to_string() })))
-    })
+        })
+    };
+    let steps: Vec<Value> = positions.iter().enumerate().map(step).collect();
+    Ok(Json(
+        json!({ "steps": steps, "second_starts": positions[0].turn() != game.variant().first, "pdn": game.to_string() }),
+    ))
 }
 
 /// The best lines at the end of a line. Half of the nodes pick them out, and the other half go to them alone.
@@ -106,25 +109,25 @@ pub(crate) async fn best_lines(State(resources): Shared, Json(line): Json<Line>)
     let game = line.game()?;
     let half = line.nodes.min(MAX_NODES) / 2;
     let is_small = line.nodes <= SMALL;
-    let tables = with_variant!(game.variant, V => game.positions::<V>().last().and_then(WantedTables::for_position));
+    let tables = game.positions().last().and_then(WantedTables::for_position);
     wait_for_tables(tables, if is_small { SMALL_PATIENCE } else { PATIENCE }).await;
     analyse(resources.lanes.for_analysis(is_small), move |kernel, stop| {
-        with_variant!(game.variant, V => {
-            let positions = game.positions::<V>();
-            let position = positions[positions.len() - 1];
-            let mut moves = position.legal_moves().to_vec();
-            let mut best = Vec::new();
-            for _ in 0..2 {
-                best = judge(V::NAME, half / moves.len().max(1) as u32, kernel, &stop)?.rank(&positions, &moves);
-                best.truncate(LINES);
-                moves = best.iter().map(|own| own.line[0]).collect();
-            }
-            let describe = |own: &Outlook| json!({
+        let positions = game.positions();
+        let position = positions[positions.len() - 1];
+        let mut moves = position.legal_moves().to_vec();
+        let mut best = Vec::new();
+        for _ in 0..2 {
+            best = judge(game.variant(), half / moves.len().max(1) as u32, kernel, &stop)?.rank(&positions, &moves);
+            best.truncate(LINES);
+            moves = best.iter().map(|own| own.line[0]).collect();
+        }
+        let describe = |own: &Outlook| {
+            json!({
                 "score": own.score, "win_in": own.win_in, "is_draw": own.is_draw, "depth": own.depth,
                 "line": position.written_line(&own.line),
-            });
-            Ok(json!({ "lines": best.iter().map(describe).collect::<Vec<_>>() }))
-        })
+            })
+        };
+        Ok(json!({ "lines": best.iter().map(describe).collect::<Vec<_>>() }))
     })
     .await
 }
@@ -137,7 +140,7 @@ pub(crate) async fn review(State(resources): Shared, Json(upload): Json<Upload>)
     wait_for_tables(tables, PATIENCE).await;
     analyse(&resources.lanes.analysis, move |kernel, stop| {
         let nodes = REVIEW_NODES.min(MAX_REVIEW_NODES / (file.game.moves.len() as u32 + 1));
-        let reviewed = judge(file.game.variant, nodes, kernel, &stop)?.review(&file.game, false);
+        let reviewed = judge(file.game.variant(), nodes, kernel, &stop)?.review(&file.game, false);
         let pdn = file.annotated(&reviewed)?;
         let fault = |fault: &Fault| json!({ "ply": fault.ply, "mark": fault.mark, "words": fault.in_words(), "better": fault.better });
         let faults: Vec<Value> = reviewed.faults.iter().map(fault).collect();

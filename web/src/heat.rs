@@ -2,7 +2,7 @@
 
 use axum::Json;
 use axum::extract::{Query, State};
-use blondie_draughts::{Color, Position, Square, Variant, with_variant};
+use blondie_draughts::{Color, Position, Square, Variant};
 use blondie_engine::{Engine, MoveValue, Random, WeightFile};
 use blondie_runs::{Which, stored_network};
 use serde_json::{Value, json};
@@ -18,59 +18,53 @@ pub(crate) async fn heat(State(resources): Shared, Query(query): Query<Generatio
     let file = stored_network(&mut reader, &run, Which::Champion(query.generation)).await?;
     reader.release();
     let variant = file.genome.architecture().variant();
-    Ok(Json(
-        resources
-            .lanes
-            .long
-            .compute(move |kernel| with_variant!(variant, V => maps::<V>(&mut Engine::new(kernel), &file)))
-            .await?,
-    ))
+    Ok(Json(resources.lanes.long.compute(move |kernel| maps(variant, &mut Engine::new(kernel), &file)).await?))
 }
 
 /// Positions with White to move, from the opening to the ending.
-fn positions<V: Variant>() -> impl Iterator<Item = Position<V>> {
+fn positions(variant: Variant) -> impl Iterator<Item = Position> {
     let mut random = Random::new(1, 0, "heat", 0);
-    let next = move |position: &Position<V>| {
+    let next = move |position: &Position| {
         let legal = position.legal_moves();
-        Some(legal.get(random.below(legal.len())).map_or_else(Position::start, |&played| position.after(played)))
+        Some(legal.get(random.below(legal.len())).map_or(Position::start(variant), |&played| position.after(played)))
     };
-    let is_quiet = |position: &Position<V>| position.turn() == Color::White && !position.must_capture();
-    std::iter::successors(Some(Position::start()), next).filter(is_quiet).step_by(3).take(POSITIONS)
+    let is_quiet = |position: &Position| position.turn() == Color::White && !position.must_capture();
+    std::iter::successors(Some(Position::start(variant)), next).filter(is_quiet).step_by(3).take(POSITIONS)
 }
 
 /// The mean of the values for each square, by number.
-fn means<V: Variant>(values: impl IntoIterator<Item = (Square, f64)>) -> Vec<Option<f64>> {
-    let mut sums = vec![(0.0, 0.0); V::SQUARES as usize];
+fn means(variant: Variant, values: impl IntoIterator<Item = (Square, f64)>) -> Vec<Option<f64>> {
+    let mut sums = vec![(0.0, 0.0); variant.board.squares as usize];
     for (square, value) in values {
-        let (sum, count) = &mut sums[square.number::<V>() as usize - 1];
+        let (sum, count) = &mut sums[square.number(variant.board) as usize - 1];
         (*sum, *count) = (*sum + value, *count + 1.0);
     }
     sums.into_iter().map(|(sum, count)| (count > 0.0).then(|| sum / count)).collect()
 }
 
-fn maps<V: Variant>(engine: &mut Engine, file: &WeightFile) -> Value {
+fn maps(variant: Variant, engine: &mut Engine, file: &WeightFile) -> Value {
     if file.genome.architecture().model().is_some() {
-        return json!({ "side": V::SIDE, "maps": [] });
+        return json!({ "side": variant.board.side, "maps": [] });
     } else if !file.genome.architecture().kind().searches() {
         let mut leads = Vec::new();
-        for analysis in positions::<V>().filter_map(|position| engine.analyse(&file.contestant(), &position)) {
+        for analysis in positions(variant).filter_map(|position| engine.analyse(&file.contestant(), &position)) {
             let score = |worth: &MoveValue| if let MoveValue::Value(score) = worth { *score } else { 0.0 };
             let mean = analysis.moves.iter().map(|(_, worth)| score(worth)).sum::<f64>() / analysis.moves.len() as f64;
             leads.extend(analysis.moves.iter().map(|(played, worth)| (played.to(), score(worth) - mean)));
         }
-        return json!({ "side": V::SIDE, "maps": [{ "name": "A move to it", "values": means::<V>(leads) }] });
+        return json!({ "side": variant.board.side, "maps": [{ "name": "A move to it", "values": means(variant, leads) }] });
     }
     let mut map = |(name, is_king): (&str, bool)| {
         let mut gains = Vec::new();
-        for position in positions::<V>() {
+        for position in positions(variant) {
             let without = engine.value(&file.genome, &position, Color::White);
-            let added = Square::all::<V>()
+            let added = Square::all(variant.board)
                 .filter_map(|square| Some((square, position.with_piece(square, Color::White, is_king)?)));
             gains.extend(
                 added.map(|(square, with)| (square, engine.value(&file.genome, &with, Color::White) - without)),
             );
         }
-        json!({ "name": name, "values": means::<V>(gains) })
+        json!({ "name": name, "values": means(variant, gains) })
     };
-    json!({ "side": V::SIDE, "maps": [map(("A man", false)), map(("A king", true))] })
+    json!({ "side": variant.board.side, "maps": [map(("A man", false)), map(("A king", true))] })
 }

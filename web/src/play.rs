@@ -7,7 +7,7 @@ use std::time::Duration;
 use axum::Json;
 use axum::extract::State;
 use blondie_analysis::{Reviewer, WantedTables};
-use blondie_draughts::{Color, Move, Position, Variant, VariantName, with_variant};
+use blondie_draughts::{Color, Move, Position, Variant};
 use blondie_engine::{Contestant, FriendlyGame, InteractiveEngine};
 use blondie_runs::{Which, stored_network};
 use serde::Deserialize;
@@ -67,7 +67,7 @@ impl Request {
         format!("{name},{}", self.options).trim_end_matches(',').into()
     }
 
-    async fn opponent(&self, resources: &Resources, variant: VariantName) -> Result<Contestant, Refusal> {
+    async fn opponent(&self, resources: &Resources, variant: Variant) -> Result<Contestant, Refusal> {
         let contestant = match &self.run {
             None => Contestant::built_in(&self.player, variant),
             Some(run) => {
@@ -97,15 +97,11 @@ impl Request {
 }
 
 pub(crate) async fn play(State(resources): Shared, Json(request): Json<Request>) -> Answer {
-    let variant: VariantName = request.variant.parse().map_err(Refusal::wrong)?;
-    with_variant!(variant, V => answer::<V>(&resources, request).await)
-}
-
-async fn answer<V: Variant>(resources: &Resources, request: Request) -> Answer {
+    let variant: Variant = request.variant.parse().map_err(Refusal::wrong)?;
     let start = if request.fen.trim().is_empty() {
-        Position::<V>::start()
+        Position::start(variant)
     } else {
-        request.fen.parse().map_err(Refusal::wrong)?
+        Position::from_fen(variant, &request.fen).map_err(Refusal::wrong)?
     };
     let mut game = FriendlyGame::new(start, if request.white { Color::White } else { Color::Black });
     for written in &request.moves {
@@ -118,7 +114,7 @@ async fn answer<V: Variant>(resources: &Resources, request: Request) -> Answer {
         Some(Agreement::Drawn) => game.agree_draw(),
         None => {}
     }
-    let opponent = request.opponent(resources, V::NAME).await?;
+    let opponent = request.opponent(&resources, variant).await?;
     if request.wish == Action::Look || game.result().is_some() {
         return Ok(Json(state(&game, &request.label(), request.seed)));
     }
@@ -130,7 +126,7 @@ async fn answer<V: Variant>(resources: &Resources, request: Request) -> Answer {
     }
     let act = move |kernel, stop: Arc<AtomicBool>| {
         let engine = &mut InteractiveEngine::new(kernel, seed, PATIENCE).unless(Arc::clone(&stop));
-        let extra = act(wish, &mut game, &opponent, engine, &Reviewer::usual(V::NAME, kernel, &stop).without_waiting());
+        let extra = act(wish, &mut game, &opponent, engine, &Reviewer::usual(variant, kernel, &stop).without_waiting());
         let mut state = state(&game, &label, seed);
         state["extra"] = extra;
         state
@@ -145,9 +141,9 @@ async fn answer<V: Variant>(resources: &Resources, request: Request) -> Answer {
 }
 
 /// Does what was asked for, and gives what the page gets beside the state of the game.
-fn act<V: Variant>(
+fn act(
     action: Action,
-    game: &mut FriendlyGame<V>,
+    game: &mut FriendlyGame,
     opponent: &Contestant,
     engine: &mut InteractiveEngine,
     judge: &Reviewer<'_>,
@@ -172,14 +168,14 @@ fn act<V: Variant>(
     extra
 }
 
-fn state<V: Variant>(game: &FriendlyGame<V>, opponent: &str, seed: u64) -> Value {
+fn state(game: &FriendlyGame, opponent: &str, seed: u64) -> Value {
     let position = game.game().position();
     let line = game.game().line();
     json!({
         "board": board(position),
         "fen": format!("{position:#}"),
         "turn": colour(position.turn()),
-        "second_starts": line[0].turn() != V::FIRST,
+        "second_starts": line[0].turn() != position.variant().first,
         "legal": if game.result().is_none() { legal(position) } else { Vec::new() },
         "moves": line.iter().zip(game.moves()).map(|(position, &played)| ply(position, played)).collect::<Vec<_>>(),
         "result": game.result().map(|(winner, reason)| json!({ "winner": winner.map(colour), "reason": reason })),

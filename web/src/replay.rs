@@ -9,7 +9,7 @@ use axum::extract::{Query, State};
 use axum::http::StatusCode;
 use blondie_analysis::Reviewer;
 use blondie_draughts::pdn::PdnGame;
-use blondie_draughts::{Color, Move, Position, Square, Variant, with_variant};
+use blondie_draughts::{Color, Move, Position, Square};
 use blondie_engine::{Contestant, SearchSettings, WeightFile};
 use blondie_store::{GameFilter, GamePages};
 use serde_json::{Value, json};
@@ -24,25 +24,31 @@ const DEPTH: u32 = 4;
 const A_GAME: Duration = Duration::from_secs(3);
 
 /// A letter for each square: `b` and `w` for men, capitals for kings, and `.` for none.
-pub(crate) fn board<V: Variant>(position: &Position<V>) -> String {
-    Square::all::<V>().map(|square| position.letter(square).unwrap_or('.')).collect()
+pub(crate) fn board(position: &Position) -> String {
+    Square::all(position.board()).map(|square| position.letter(square).unwrap_or('.')).collect()
 }
 
 /// One path of a move, as the page draws it.
-fn path<V: Variant>(squares: &[Square], played: Move) -> Value {
-    let numbers: Vec<u32> = squares.iter().map(|square| square.number::<V>()).collect();
-    let written = Position::<V>::write_path(squares, !played.captured().is_empty());
-    json!({ "path": numbers, "written": written, "captured": played.captured().map(Square::number::<V>).collect::<Vec<_>>() })
+fn path(position: &Position, squares: &[Square], played: Move) -> Value {
+    let number = |square: Square| square.number(position.board());
+    let numbers: Vec<u32> = squares.iter().copied().map(number).collect();
+    let written = position.write_path(squares, !played.captured().is_empty());
+    json!({ "path": numbers, "written": written, "captured": played.captured().map(number).collect::<Vec<_>>() })
 }
 
 /// A legal move by the first of its paths.
-pub(crate) fn ply<V: Variant>(position: &Position<V>, played: Move) -> Value {
-    position.paths().into_iter().find(|(_, its)| *its == played).map(|(squares, _)| path::<V>(&squares, played)).into()
+pub(crate) fn ply(position: &Position, played: Move) -> Value {
+    position
+        .paths()
+        .into_iter()
+        .find(|(_, its)| *its == played)
+        .map(|(squares, _)| path(position, &squares, played))
+        .into()
 }
 
 /// Every path of every legal move.
-pub(crate) fn legal<V: Variant>(position: &Position<V>) -> Vec<Value> {
-    position.paths().into_iter().map(|(squares, played)| path::<V>(&squares, played)).collect()
+pub(crate) fn legal(position: &Position) -> Vec<Value> {
+    position.paths().into_iter().map(|(squares, played)| path(position, &squares, played)).collect()
 }
 
 pub(crate) fn colour(side: Color) -> &'static str {
@@ -67,18 +73,19 @@ pub(crate) async fn replay(
     let search = SearchSettings::new(DEPTH, true).map_err(Refusal::wrong)?;
     let describe = move |kernel, stop: Arc<AtomicBool>| -> Answer {
         let name = if own.is_some() { "this generation's champion" } else { "the built-in champion" };
-        let judge = Contestant::network(own.unwrap_or_else(|| WeightFile::champion_of(game.variant).genome), search);
+        let judge = Contestant::network(own.unwrap_or_else(|| WeightFile::champion_of(game.variant()).genome), search);
         let judge = Reviewer::new(judge, kernel, &stop).map_err(Refusal::wrong)?;
-        let mut facts = with_variant!(game.variant, V => line::<V>(&game, &judge));
+        let mut facts = line(&game, &judge);
         facts["judge"] = name.into();
         Ok(Json(facts))
     };
     resources.lanes.long.within(A_GAME, describe).await?.0
 }
 
-fn line<V: Variant>(game: &PdnGame, judge: &Reviewer<'_>) -> Value {
-    let mut position = game.start::<V>();
-    let scores = judge.scores(&game.positions::<V>());
+fn line(game: &PdnGame, judge: &Reviewer<'_>) -> Value {
+    let variant = game.variant();
+    let mut position = game.start;
+    let scores = judge.scores(&game.positions());
     let mut steps = Vec::new();
     for played in [None].into_iter().chain(game.moves.iter().copied().map(Some)) {
         let ply = played.map(|played| ply(&position, played));
@@ -89,5 +96,5 @@ fn line<V: Variant>(game: &PdnGame, judge: &Reviewer<'_>) -> Value {
     let tags: serde_json::Map<String, Value> =
         game.tags.iter().map(|(name, value)| (name.clone(), value.as_str().into())).collect();
     let outcome = game.outcome.map(|outcome| outcome.sign());
-    json!({ "variant": V::NAME.to_string(), "first": colour(V::FIRST), "tags": tags, "outcome": outcome, "steps": steps, "pdn": game.to_string() })
+    json!({ "variant": variant.to_string(), "first": colour(variant.first), "tags": tags, "outcome": outcome, "steps": steps, "pdn": game.to_string() })
 }

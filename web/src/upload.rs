@@ -11,7 +11,7 @@ use axum::response::IntoResponse;
 use base64::prelude::*;
 use blondie_analysis::Review;
 use blondie_draughts::pdn::{self, Commentary, Document, Passage, PdnGame, Variation};
-use blondie_draughts::{FenError, Move, Position, Variant, VariantName, with_variant};
+use blondie_draughts::{FenError, Move, Position, Variant};
 use blondie_input::text::{self, Form};
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -59,26 +59,23 @@ fn entry(passage: &Passage) -> Value {
     match &passage.game {
         Ok(game) => {
             let [black, white, event, date] = ["Black", "White", "Event", "Date"].map(|name| tag(game, name));
-            json!({ "black": black, "white": white, "event": event, "date": date, "variant": game.variant.to_string(), "text": passage.text() })
+            json!({ "black": black, "white": white, "event": event, "date": date, "variant": game.variant().to_string(), "text": passage.text() })
         }
         Err(error) => json!({ "error": error.to_string() }),
     }
 }
 
 fn describe(game: &PdnGame, commentary: &[Commentary]) -> Value {
-    let (fen, moves) = with_variant!(game.variant, V => {
-        (format!("{:#}", game.start::<V>()), game.start::<V>().written_line(&game.moves))
-    });
     let variation = |own: &Variation| json!({ "text": own.text, "moves": own.moves });
     let told = |own: &Commentary| {
         let variations = Vec::from_iter(own.variations.iter().map(variation));
         json!({ "mark": own.mark, "comments": own.comments, "variations": variations })
     };
-    let results = game.variant.facts().results;
+    let results = game.variant().notation.results;
     json!({
-        "variant": game.variant.to_string(),
-        "fen": fen,
-        "moves": moves,
+        "variant": game.variant().to_string(),
+        "fen": format!("{:#}", game.start),
+        "moves": game.start.written_line(&game.moves),
         "black": tag(game, "Black"),
         "white": tag(game, "White"),
         "tags": game.tags,
@@ -87,7 +84,7 @@ fn describe(game: &PdnGame, commentary: &[Commentary]) -> Value {
     })
 }
 
-fn read_line<V: Variant>(mut position: Position<V>, line: &[String]) -> Result<Vec<Move>, Refusal> {
+pub(crate) fn read_line(mut position: Position, line: &[String]) -> Result<Vec<Move>, Refusal> {
     let play = |written: &String| position.read_move(written).inspect(|&played| position = position.after(played));
     line.iter().map(play).collect::<Result<_, _>>().map_err(Refusal::wrong)
 }
@@ -111,8 +108,8 @@ impl Upload {
         if !is_fen || fen.contains(['[', '{', '\n']) {
             return Ok(None);
         }
-        let on = |variant| with_variant!(variant, V => fen.parse::<Position<V>>().map(|at| PdnGame::new(at, Vec::new(), None)));
-        let readings = Vec::from_iter(self.variant.parse().into_iter().chain(VariantName::ALL).map(on));
+        let on = |variant| Position::from_fen(variant, fen).map(|at| PdnGame::new(at, Vec::new(), None));
+        let readings = Vec::from_iter(self.variant.parse().into_iter().chain(Variant::ALL).map(on));
         let is_of_another_board =
             |error: &FenError| matches!(error, FenError::OffBoard(_) | FenError::NotASquare(_) | FenError::Frisian);
         let first_of_its_board = readings.iter().find(|reading| !reading.as_ref().is_err_and(is_of_another_board));
@@ -122,7 +119,7 @@ impl Upload {
 
     fn document<R: BufRead>(&self, source: R) -> Document<R> {
         // The page starts on the English board, which the reader tries first anyway, so that board tells nothing.
-        let chosen = self.variant.parse().ok().filter(|&variant| variant != VariantName::English);
+        let chosen = self.variant.parse().ok().filter(|&variant| variant != Variant::ENGLISH);
         Document::new(source, self.board.as_ref().and_then(|board| board.parse().ok())).preferring(chosen)
     }
 
@@ -134,7 +131,7 @@ impl Upload {
                 "a game takes {MAX_TRIED_LINES} lines of 1 to {MAX_TRIED_PLIES} plies"
             )));
         }
-        let read = |line: &Vec<String>| with_variant!(game.variant, V => read_line(game.start::<V>(), line));
+        let read = |line: &Vec<String>| read_line(game.start, line);
         let lines = lines.iter().map(read).collect::<Result<Vec<_>, _>>()?;
         passage.add_lines(&lines);
         Ok(())

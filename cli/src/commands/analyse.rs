@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use blondie_analysis::{Inquiry, win_in_words};
-use blondie_draughts::{Position, VariantName, with_variant};
+use blondie_draughts::Variant;
 use blondie_engine::{Contestant, Kernel, Player};
 use blondie_players::Lineup;
 use blondie_runs::read_position;
@@ -46,7 +46,7 @@ pub struct Arguments {
 
     /// The board and its rules [default: the player's, or english]
     #[arg(long)]
-    variant: Option<VariantName>,
+    variant: Option<Variant>,
 
     /// Seeds the move of `random` or `heuristic`
     #[arg(long, value_name = "S", default_value_t = 1)]
@@ -77,12 +77,7 @@ pub async fn execute(arguments: Arguments, location: Location) -> Result<()> {
 }
 
 /// `keep` gets the facts so far, after each depth.
-fn analyse(
-    arguments: &Arguments,
-    variant: VariantName,
-    contestant: &Contestant,
-    keep: impl Fn(Value),
-) -> Result<Value> {
+fn analyse(arguments: &Arguments, variant: Variant, contestant: &Contestant, keep: impl Fn(Value)) -> Result<Value> {
     let began = Instant::now();
     let is_tournament = contestant.player().search().is_some_and(|search| search.is_tournament());
     let mut report = |facts: Value| {
@@ -96,10 +91,8 @@ fn analyse(
     };
     let stop = &AtomicBool::new(false);
     let inquiry = Inquiry { contestant, model: None, kernel: Kernel::from_env()?, seed: arguments.seed, stop };
-    let facts = with_variant!(variant, V => {
-        let position = arguments.fen.as_deref().map_or(Ok(Position::<V>::start()), read_position).context("--fen")?;
-        inquiry.about(&position, &mut report)
-    });
+    let position = read_position(variant, arguments.fen.as_deref()).context("--fen")?;
+    let facts = inquiry.about(&position, &mut report);
     facts.context("the game is over: the side to move has no move, and has lost")
 }
 

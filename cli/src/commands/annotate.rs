@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::Result;
 use blondie_analysis::{Annotation, Review, Reviewer};
-use blondie_draughts::VariantName;
+use blondie_draughts::Variant;
 use blondie_draughts::pdn::Passage;
 use blondie_engine::{Kernel, check_hash_memory};
 use blondie_input::save::Output;
@@ -47,7 +47,7 @@ pub struct Arguments {
 
     /// The board of games whose tags name none [default: worked out from each game]
     #[arg(long)]
-    variant: Option<VariantName>,
+    variant: Option<Variant>,
 
     /// Print JSON
     #[arg(long)]

@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
-use blondie_draughts::{Outcome, VariantName};
+use blondie_draughts::{Outcome, Variant};
 use blondie_engine::{PlayerSource, PlayerSpec};
 use blondie_input::save::Output;
 use blondie_methods::IndividualId;
@@ -43,7 +43,7 @@ pub struct Arguments {
 
     /// The board of the built-in `champion` or `master` [default: english]
     #[arg(long)]
-    variant: Option<VariantName>,
+    variant: Option<Variant>,
 
     /// The file to write, or - for games on standard output [default: one in this folder, named after the source]
     #[arg(short, long, value_name = "FILE.safetensors|pdn")]
@@ -114,7 +114,7 @@ async fn network(arguments: Arguments, location: &Location) -> Result<()> {
     let Arguments { source, generation, individual, variant, output, .. } = arguments;
     let source = source
         .ok_or_else(|| Usage("name a run or a player; or, for the games of all runs, give -o FILE.pdn".into()))?;
-    let board = variant.unwrap_or(VariantName::English);
+    let board = variant.unwrap_or(Variant::ENGLISH);
     let spec = PlayerSpec::parse(&source).map_err(RunError::Text)?;
     let run = weights::run_named(&spec, location).await?;
     let (file, stem) = match (run, generation.map(RangeInclusive::into_inner), individual) {

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Result, ensure};
-use blondie_draughts::{VariantName, with_variant};
+use blondie_draughts::Variant;
 use blondie_engine::{Engine, Kernel, PlayerError, PlayerSource, PlayerSpec, Random, SearchSettings};
 use blondie_engines::{HubServer, checkerboard};
 use blondie_players::{Lineup, LineupError, Participant, PlayerName};
@@ -29,14 +29,14 @@ pub struct Arguments {
 
     /// The board and its rules [default: the player's, or international]
     #[arg(long)]
-    variant: Option<VariantName>,
+    variant: Option<Variant>,
 }
 
 pub async fn execute(arguments: Arguments, location: Location) -> Result<()> {
     let name: PlayerName = arguments.player.parse()?;
     let PlayerSpec { text, source, options } = name.spec.clone();
     let plays_both = source.built_in_network().is_some() || matches!(source, PlayerSource::Fixed(_));
-    let board = arguments.variant.or(plays_both.then_some(VariantName::International));
+    let board = arguments.variant.or(plays_both.then_some(Variant::INTERNATIONAL));
     let lineup = match Lineup::of(vec![Participant::Named(name.into())], board, &location).await {
         // Here the limits come with each move.
         Err(LineupError::Run(RunError::Player(_, PlayerError::Unlimited(_)))) => {
@@ -48,7 +48,7 @@ pub async fn execute(arguments: Arguments, location: Location) -> Result<()> {
     let contestant = lineup.own_player()?.contestant.clone();
     let engine = Engine::new(Kernel::from_env()?);
     let ties = Random::new(arguments.seed, 0, "ties", 0);
-    Ok(with_variant!(lineup.variant, V => HubServer::<V>::new(contestant, &options, engine, ties).serve())?)
+    Ok(HubServer::new(lineup.variant, contestant, &options, engine, ties).serve()?)
 }
 
 pub fn host(library: &Path) -> Result<()> {

@@ -4,7 +4,7 @@ use std::io::{BufWriter, Write};
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use blondie_draughts::VariantName;
+use blondie_draughts::Variant;
 use blondie_draughts::pdn::Reader;
 use blondie_input::text;
 
@@ -25,7 +25,7 @@ pub enum Command {
 
         /// The board of games whose tags name none [default: worked out from each game]
         #[arg(long)]
-        variant: Option<VariantName>,
+        variant: Option<Variant>,
     },
 }
 

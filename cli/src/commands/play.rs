@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use blondie_analysis::{Reviewer, WantedTables};
-use blondie_draughts::{Color, Counting, Move, MoveError, Position, Variant, VariantName, with_variant};
+use blondie_draughts::{Color, Counting, Move, MoveError, Position, Variant};
 use blondie_engine::{FriendlyGame, InteractiveEngine, Kernel};
 use blondie_input::save::Output;
 use blondie_input::text;
@@ -55,7 +55,7 @@ pub struct Arguments {
 
     /// The board and its rules [default: the player's, or english]
     #[arg(long)]
-    variant: Option<VariantName>,
+    variant: Option<Variant>,
 
     /// Write the game to this file when it ends, or when you leave
     #[arg(long, value_name = "FILE.pdn")]
@@ -75,27 +75,27 @@ pub async fn execute(arguments: Arguments, location: Location) -> Result<()> {
     let opponent = lineup.own_player()?.clone();
     let inputs = output::inputs(&location, lineup.files());
     let pdn = arguments.pdn.as_deref().map(|path| Output::named(path, &inputs)).transpose()?;
-    with_variant!(lineup.variant, V => TerminalGame::<V>::new(&arguments, opponent, inputs)?.play(pdn.as_ref()))
+    TerminalGame::new(lineup.variant, &arguments, opponent, inputs)?.play(pdn.as_ref())
 }
 
 /// What the person types.
 type Lines<'a> = &'a mut dyn Iterator<Item = io::Result<String>>;
 
-struct TerminalGame<V> {
+struct TerminalGame {
     opponent: Entrant,
     engine: InteractiveEngine,
     kernel: Kernel,
     /// The longest that an answer takes.
     patience: Duration,
     seed: u64,
-    game: FriendlyGame<V>,
+    game: FriendlyGame,
     /// The files that no game may be added to.
     inputs: Vec<PathBuf>,
 }
 
-impl<V: Variant> TerminalGame<V> {
-    fn new(arguments: &Arguments, opponent: Entrant, inputs: Vec<PathBuf>) -> Result<Self> {
-        let start = arguments.fen.as_deref().map_or(Ok(Position::<V>::start()), read_position).context("--fen")?;
+impl TerminalGame {
+    fn new(variant: Variant, arguments: &Arguments, opponent: Entrant, inputs: Vec<PathBuf>) -> Result<Self> {
+        let start = read_position(variant, arguments.fen.as_deref()).context("--fen")?;
         let side = match &arguments.colour {
             Some(colour) if colour.eq_ignore_ascii_case("white") => Color::White,
             Some(_) => Color::Black,
@@ -183,12 +183,12 @@ impl<V: Variant> TerminalGame<V> {
                 stop.store(true, Ordering::Relaxed);
             });
             let _working = working;
-            ask(&Reviewer::usual(V::NAME, self.kernel, stop).without_waiting())
+            ask(&Reviewer::usual(self.game.game().variant(), self.kernel, stop).without_waiting())
         })
     }
 
     /// Starts a game from another position. If the present one has moves and is to go to the `pdn` file, the person is asked first.
-    fn set_up(&mut self, start: Position<V>, lines: Lines<'_>, pdn: Option<&Output>) -> Result<()> {
+    fn set_up(&mut self, start: Position, lines: Lines<'_>, pdn: Option<&Output>) -> Result<()> {
         if let Some(output) = pdn.filter(|_| !self.game.moves().is_empty()) {
             let path = output.path().display();
             write!(io::stdout(), "End this game, add it to {path}, and start from that position? (yes/no) ")?;
@@ -217,7 +217,7 @@ impl<V: Variant> TerminalGame<V> {
             ("moves", _) => line(legal())?,
             ("board", _) => self.show()?,
             ("fen", "") => line(format_args!("{position:#}"))?,
-            ("fen", fen) => match read_position(fen) {
+            ("fen", fen) => match read_position(self.game.game().variant(), Some(fen)) {
                 Ok(start) => self.set_up(start, lines, pdn)?,
                 Err(error) => line(format_args!("That is no position: {error}."))?,
             },

@@ -1,7 +1,7 @@
 //! `blondie moves` and `blondie perft`.
 
 use anyhow::{Context, Result};
-use blondie_draughts::{Counting, Position, Variant, VariantName, with_variant};
+use blondie_draughts::{Counting, Position, Variant};
 use blondie_input::text;
 use blondie_runs::read_position;
 
@@ -34,8 +34,8 @@ struct PositionArguments {
     fen: Option<String>,
 
     /// The board and its rules
-    #[arg(long, default_value_t = VariantName::English)]
-    variant: VariantName,
+    #[arg(long, default_value_t = Variant::ENGLISH)]
+    variant: Variant,
 
     /// Count each path of a capture, where several share start, end and victims
     #[arg(long)]
@@ -44,35 +44,35 @@ struct PositionArguments {
 
 impl PositionArguments {
     /// Prints a line for each position that was asked for.
-    fn answer<V: Variant>(&self, answer: impl Fn(Position<V>, Counting) -> String) -> Result<()> {
+    fn answer(&self, answer: impl Fn(Position, Counting) -> String) -> Result<()> {
         let counting = if self.all_paths { Counting::AllPaths } else { Counting::Merged };
-        answer_each(self.fen.as_deref(), |&position| Ok(answer(position, counting)))
+        answer_each(self.variant, self.fen.as_deref(), |&position| Ok(answer(position, counting)))
     }
 }
 
 /// Prints a line for the position of `--fen`, for each on standard input if that is `-`, or else for the start.
-pub fn answer_each<V: Variant>(fen: Option<&str>, answer: impl Fn(&Position<V>) -> Result<String>) -> Result<()> {
+pub fn answer_each(variant: Variant, fen: Option<&str>, answer: impl Fn(&Position) -> Result<String>) -> Result<()> {
     match fen {
-        None => output::line(answer(&Position::start())?)?,
         Some("-") => {
             for (number, line) in (1..).zip(text::lines(std::io::stdin())) {
                 let line = line?;
                 if !line.trim().is_empty() && !line.trim_start().starts_with('#') {
-                    let answered =
-                        read_position(&line).map_err(anyhow::Error::from).and_then(|position| answer(&position));
+                    let answered = read_position(variant, Some(&line))
+                        .map_err(anyhow::Error::from)
+                        .and_then(|position| answer(&position));
                     output::line(answered.with_context(|| format!("line {number}"))?)?;
                 }
             }
         }
-        Some(fen) => output::line(answer(&read_position(fen).context("--fen")?)?)?,
+        _ => output::line(answer(&read_position(variant, fen).context("--fen")?)?)?,
     }
     Ok(())
 }
 
 pub fn moves(Moves { board }: Moves) -> Result<()> {
-    with_variant!(board.variant, V => board.answer::<V>(|position, counting| position.written_moves(counting).join(" ")))
+    board.answer(|position, counting| position.written_moves(counting).join(" "))
 }
 
 pub fn perft(Perft { depth, board }: Perft) -> Result<()> {
-    with_variant!(board.variant, V => board.answer::<V>(|position, counting| position.perft(depth, counting).to_string()))
+    board.answer(|position, counting| position.perft(depth, counting).to_string())
 }

@@ -1,22 +1,23 @@
 //! A position for the terminal: the pieces, and beside them the squares' names.
 
-use blondie_draughts::{Color, Move, Position, Square, Variant};
+use blondie_draughts::{Color, Move, Position, Square};
 
 /// `bottom` is the side whose men move up. The squares of the `latest` move are in brackets.
-pub fn draw<V: Variant>(position: &Position<V>, bottom: Color, latest: Option<Move>) -> String {
+pub fn draw(position: &Position, bottom: Color, latest: Option<Move>) -> String {
+    let variant = position.variant();
     let piece = |square: Square| {
         let letter = position.letter(square).unwrap_or('.');
         let has_moved = latest.is_some_and(|played| [played.from(), played.to()].contains(&square));
         if has_moved { format!("[{letter}]") } else { format!(" {letter} ") }
     };
-    let number = |square: Square| format!("{:>2} ", square.name::<V>());
+    let number = |square: Square| format!("{:>2} ", square.name(variant));
     let row = |row: u32, cell: &dyn Fn(Square) -> String| -> String {
-        let seen = |square: Square| if bottom == Color::White { square } else { square.turned::<V>() };
-        (0..V::SIDE)
-            .map(|column| Square::at::<V>(row, column).map_or("   ".into(), |square| cell(seen(square))))
+        let seen = |square: Square| if bottom == Color::White { square } else { square.turned(variant.board) };
+        (0..variant.board.side)
+            .map(|column| Square::at(variant.board, row, column).map_or("   ".into(), |square| cell(seen(square))))
             .collect()
     };
-    let rule = format!("  +{0}+   +{0}+", "-".repeat(3 * V::SIDE as usize));
-    let rows = (0..V::SIDE).map(|index| format!("  |{}|   |{}|", row(index, &piece), row(index, &number)));
+    let rule = format!("  +{0}+   +{0}+", "-".repeat(3 * variant.board.side as usize));
+    let rows = (0..variant.board.side).map(|index| format!("  |{}|   |{}|", row(index, &piece), row(index, &number)));
     [rule.clone()].into_iter().chain(rows).chain([rule]).collect::<Vec<_>>().join("\n")
 }

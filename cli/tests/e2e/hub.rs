@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::process::Command;
 
-use blondie_draughts::{Color, Frisian, International, Position, Square, Variant, VariantName, with_variant};
+use blondie_draughts::{Color, Position, Square, Variant};
 
 use crate::support::peers::{ROOT, python};
 use crate::support::site::{Site, finish};
@@ -113,36 +113,35 @@ fn the_manuals_example_for_pydraughts_runs_as_it_is_typed() {
 }
 
 /// The order that sets a position.
-fn pos<V: Variant>(position: &Position<V>) -> String {
-    let squares: String = Square::all::<V>().map(|square| position.letter(square).unwrap_or('e')).collect();
+fn pos(position: &Position) -> String {
+    let squares: String = Square::all(position.board()).map(|square| position.letter(square).unwrap_or('e')).collect();
     format!("pos pos={}{squares}", if position.turn() == Color::White { 'W' } else { 'B' })
 }
 
 /// A player's mean score in some positions.
-fn score<V: Variant>(player: &str, positions: &[Position<V>]) -> f64 {
+fn score(player: &str, positions: &[Position]) -> f64 {
+    let variant = positions[0].variant();
     let orders: String = positions.iter().map(|own| format!("{}\nlevel nodes=2000\ngo think\n", pos(own))).collect();
-    let said = Site::sqlite().type_in(&format!("hub {player} --variant {}", V::NAME), orders).succeeds();
+    let said = Site::sqlite().type_in(&format!("hub {player} --variant {variant}"), orders).succeeds();
     let last_score = |search: &str| search.rsplit_once("score=")?.1.split_once(' ')?.0.parse::<f64>().ok();
     said.split("done").filter_map(last_score).sum::<f64>() / positions.len() as f64
 }
 
 #[test]
 fn scores_are_in_men_for_every_player_and_variant() {
-    for (variant, player) in VariantName::ALL.into_iter().flat_map(|own| [(own, "master"), (own, "champion")]) {
-        with_variant!(variant, V => {
-            let start = Position::<V>::start();
-            let men: Vec<Square> = start.pieces(!start.turn()).collect();
-            let without = |men: &[Square]| men.iter().fold(start, |position, &man| position.without_piece(man));
-            let scores = [1, 2].map(|lead| score(player, &Vec::from_iter(men.chunks(lead).map(without))));
-            assert!((0.8..1.3).contains(&scores[0]) && (1.6..2.7).contains(&scores[1]), "{variant} {player}: {scores:?}");
-        });
+    for (variant, player) in Variant::ALL.into_iter().flat_map(|own| [(own, "master"), (own, "champion")]) {
+        let start = Position::start(variant);
+        let men: Vec<Square> = start.pieces(!start.turn()).collect();
+        let without = |men: &[Square]| men.iter().fold(start, |position, &man| position.without_piece(man));
+        let scores = [1, 2].map(|lead| score(player, &Vec::from_iter(men.chunks(lead).map(without))));
+        assert!((0.8..1.3).contains(&scores[0]) && (1.6..2.7).contains(&scores[1]), "{variant} {player}: {scores:?}");
     }
 }
 
 #[test]
 fn three_kings_against_one_are_no_lead_and_five_are_one() {
     for player in ["master", "champion", "material"] {
-        let score = |fen: &str| score(player, &[fen.parse::<Position<International>>().unwrap()]);
+        let score = |fen: &str| score(player, &[Position::from_fen(Variant::INTERNATIONAL, fen).unwrap()]);
         let scores = ["W:WK3,K4,K38:BK7", "B:WK3,K4,K38:BK7", "W:WK3,K4,K47,K48,K49:BK6"].map(score);
         assert!(scores[0].abs() < 0.2 && scores[1].abs() < 0.2 && scores[2] > 1.0, "{player}: {scores:?}");
     }
@@ -150,7 +149,7 @@ fn three_kings_against_one_are_no_lead_and_five_are_one() {
 
 #[test]
 fn a_king_more_in_english_checkers_is_worth_a_king() {
-    let score = |player, fen: &str| score(player, &[fen.parse::<Position<blondie_draughts::English>>().unwrap()]);
+    let score = |player, fen: &str| score(player, &[Position::from_fen(Variant::ENGLISH, fen).unwrap()]);
     for (fen, sign) in [("B:WK1,K5:BK18,K19,K32", 1.0), ("W:WK1,K5,K6:BK27,K28,K31,K32", -1.0)] {
         let [material, champion] = ["material", "champion"].map(|player| sign * score(player, fen));
         assert!((1.4..=1.5).contains(&material) && (0.0..3.0).contains(&champion), "{fen}: {material} {champion}");
@@ -159,9 +158,9 @@ fn a_king_more_in_english_checkers_is_worth_a_king() {
 
 #[test]
 fn it_keeps_its_king_where_its_own_count_has_drawn_the_game() {
-    let kings = |own| format!("W:WK{own}:BK4").parse::<Position<Frisian>>().unwrap();
-    let is_safe = |position: &Position<Frisian>, played| !position.after(played).must_capture();
-    let has_a_safe_move = |own: &Position<Frisian>| own.legal_moves().into_iter().any(|played| is_safe(own, played));
+    let kings = |own| Position::from_fen(Variant::FRISIAN, &format!("W:WK{own}:BK4")).unwrap();
+    let is_safe = |position: &Position, played| !position.after(played).must_capture();
+    let has_a_safe_move = |own: &Position| own.legal_moves().into_iter().any(|played| is_safe(own, played));
     let positions: Vec<_> = (5..=50).map(kings).filter(|own| !own.must_capture() && has_a_safe_move(own)).collect();
     let orders: String = positions.iter().map(|own| format!("{}\nlevel nodes=500\ngo think\n", pos(own))).collect();
     let said = Site::sqlite().type_in("hub master --variant frisian", orders).succeeds();

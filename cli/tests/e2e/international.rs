@@ -1,6 +1,6 @@
 //! The 10x10 board and the genetic algorithm.
 
-use blondie_draughts::{International, Move, Position};
+use blondie_draughts::{Move, Position, Variant};
 use blondie_engine::Random;
 
 use crate::support::cluster::Coordinator;
@@ -14,19 +14,19 @@ const SMALL: &str = "genetic-10x10 --set network.hidden=64,16";
 #[test]
 fn py_draughts_finds_the_same_moves_along_random_games() {
     let mut random = Random::new(1, 0, "test", 0);
-    let mut position = Position::<International>::start();
+    let mut position = Position::start(Variant::INTERNATIONAL);
     let mut fens = String::new();
     let mut expected = Vec::new();
     while expected.len() < 20_000 {
         let legal = position.legal_moves();
         if legal.is_empty() {
-            position = Position::start();
+            position = Position::start(Variant::INTERNATIONAL);
             continue;
         }
         let squares = |played: &Move| [played.from(), played.to()].into_iter().chain(played.captured());
         let mut moves: Vec<Vec<_>> = legal
             .iter()
-            .map(|played| squares(played).map(|square| square.number::<International>()).collect())
+            .map(|played| squares(played).map(|square| square.number(Variant::INTERNATIONAL.board)).collect())
             .collect();
         moves.sort();
         expected.push((position, format!("{moves:?}")));

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use blondie_draughts::pdn::{PdnGame, Reader};
-use blondie_draughts::{English, International, Outcome, Position, Variant, VariantName, with_variant};
+use blondie_draughts::{Outcome, Position, Variant};
 use blondie_endgame::{Tables, Value};
 use blondie_engine::Random;
 use serde_json::json;
@@ -14,13 +14,13 @@ use crate::support::process::Process;
 use crate::support::site::{Site, finish};
 
 /// Games of one random move, from positions of every result, in a site that has no tables.
-fn marks_exactly_the_moves_that_change_the_result<V: Variant>(pieces: u32) {
-    let tables = Tables::in_memory(V::NAME, pieces).unwrap();
+fn marks_exactly_the_moves_that_change_the_result(variant: Variant, pieces: u32) {
+    let tables = Tables::in_memory(variant, pieces).unwrap();
     let mut random = Random::new(1, 0, "test", 0);
-    let positions = tables.positions::<V>(|bound| random.below(bound));
+    let positions = tables.positions(|bound| random.below(bound));
     // On 10x10 the rules draw some longer wins.
-    let is_short = |value: Value| V::SIDE == 8 || value.plies().is_none_or(|plies| plies < 9);
-    let judged = |(number, position): (usize, Position<V>)| {
+    let is_short = |value: Value| variant.board.side == 8 || value.plies().is_none_or(|plies| plies < 9);
+    let judged = |(number, position): (usize, Position)| {
         let moves = tables
             .moves(&position)
             .filter(|moves| moves.len() > 1 && moves.iter().all(|(_, value)| is_short(*value)))?;
@@ -42,8 +42,8 @@ fn marks_exactly_the_moves_that_change_the_result<V: Variant>(pieces: u32) {
 
 #[test]
 fn with_few_pieces_and_no_set_up_only_a_change_of_the_result_is_a_mistake() {
-    marks_exactly_the_moves_that_change_the_result::<English>(4);
-    marks_exactly_the_moves_that_change_the_result::<International>(3);
+    marks_exactly_the_moves_that_change_the_result(Variant::ENGLISH, 4);
+    marks_exactly_the_moves_that_change_the_result(Variant::INTERNATIONAL, 3);
 }
 
 #[test]
@@ -52,7 +52,7 @@ fn hints_win_a_won_ending_and_all_say_the_same_of_it() {
     let fen = "B:WK1,K5:BK18,K19";
     let won = "B:WK1:BK18,K19";
     let Some(Value::Win(plies)) =
-        Tables::in_memory(English::NAME, 3).unwrap().probe(&won.parse::<Position<English>>().unwrap())
+        Tables::in_memory(Variant::ENGLISH, 3).unwrap().probe(&Position::from_fen(Variant::ENGLISH, won).unwrap())
     else {
         panic!("two kings beat one");
     };
@@ -92,16 +92,16 @@ fn an_opponent_varies_its_play_by_the_seed_that_the_game_records() {
 }
 
 /// Start positions in which the side that opens is a man up.
-fn a_man_up<V: Variant>() -> Vec<String> {
-    let start = Position::<V>::start();
-    start.pieces(!V::FIRST).map(|man| start.without_piece(man).to_string()).collect()
+fn a_man_up(variant: Variant) -> Vec<String> {
+    let start = Position::start(variant);
+    start.pieces(!variant.first).map(|man| start.without_piece(man).to_string()).collect()
 }
 
 #[test]
 fn the_expected_score_of_a_man_more_is_what_games_from_there_give() {
     let site = Site::sqlite();
-    for variant in VariantName::ALL {
-        let fens = with_variant!(variant, V => a_man_up::<V>());
+    for variant in Variant::ALL {
+        let fens = a_man_up(variant);
         let expected = |fen: &String| {
             let facts = site.json(&format!("analyse master,nodes=5000 --variant {variant} --fen {fen}"));
             facts["moves"][0]["expected_score"].as_f64().unwrap()

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use blondie_draughts::VariantName;
+use blondie_draughts::Variant;
 use blondie_engine::{Architecture, Contestant, Genome, Pairing};
 use blondie_methods::{Config, Entrant, Match, Setting};
 use blondie_store::Database;
@@ -64,10 +64,8 @@ fn the_next_round_is_in_play_while_a_game_of_this_one_is_held_up() {
     let site = Site::sqlite();
     let coordinator = Coordinator::start(&site, "--audit-share 0");
     coordinator.wait_for_lead();
-    let entrant = |name: &str| Entrant {
-        label: name.into(),
-        contestant: Contestant::built_in(name, VariantName::English).unwrap(),
-    };
+    let entrant =
+        |name: &str| Entrant { label: name.into(), contestant: Contestant::built_in(name, Variant::ENGLISH).unwrap() };
     let config = Config::for_match(&[Setting::new("match.games", 20_100), Setting::new("game.move_limit", 3)]).unwrap();
     let contest =
         Match::new(config.match_settings().unwrap(), vec![entrant("random"), entrant("heuristic")], Vec::new())
@@ -100,7 +98,7 @@ fn the_next_round_is_in_play_while_a_game_of_this_one_is_held_up() {
 #[test]
 fn a_run_waits_for_candidates_from_outside_and_holds_up_no_other() {
     let candidate = |piece: f32| {
-        Genome::new(&Architecture::linear(VariantName::English), 1.5, &[&[0.0; 32][..], &[piece]].concat()).unwrap()
+        Genome::new(&Architecture::linear(Variant::ENGLISH), 1.5, &[&[0.0; 32][..], &[piece]].concat()).unwrap()
     };
     let candidates = [-1.0, 1.0, -0.5, -2.0].map(candidate);
     for site in Site::both() {

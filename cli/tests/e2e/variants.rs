@@ -1,6 +1,6 @@
 //! Every variant, in every command that takes one.
 
-use blondie_draughts::VariantName;
+use blondie_draughts::Variant;
 use blondie_engine::Abilities;
 
 use crate::support::cluster::Coordinator;
@@ -8,8 +8,8 @@ use crate::support::peers::data;
 use crate::support::site::{Site, finish};
 use crate::support::workers::{InProcessWorker, honestly};
 
-fn later_variants() -> impl Iterator<Item = VariantName> {
-    VariantName::ALL.into_iter().skip(2)
+fn later_variants() -> impl Iterator<Item = Variant> {
+    Variant::ALL.into_iter().skip(2)
 }
 
 #[test]

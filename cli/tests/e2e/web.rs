@@ -5,7 +5,7 @@ use std::io::Write;
 use std::net::TcpStream;
 
 use blondie_draughts::pdn::Reader;
-use blondie_draughts::{English, GameRecord, Position};
+use blondie_draughts::{GameRecord, Position, Variant};
 use blondie_engine::{Engine, Kernel};
 use blondie_methods::{Config, Evolution};
 use serde_json::{Value, json};
@@ -77,7 +77,7 @@ fn assert_generation(site: &Site, get: impl Fn(&str) -> String) {
             .eq(std::iter::successors(Some(100), |id| parents[id]))
     );
 
-    let start = Position::<English>::start();
+    let start = Position::start(Variant::ENGLISH);
     let moves = |record: &GameRecord| start.decode(&record.moves).unwrap();
     let end = moves(&records[4]).into_iter().fold(start, |position, played| position.after(played));
     assert_eq!(json("replay?game=5&")["steps"][records[4].plies as usize]["fen"], end.to_string());

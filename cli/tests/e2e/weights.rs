@@ -1,6 +1,6 @@
 //! `export`, `file:PATH`, and runs that start from a network.
 
-use blondie_draughts::{English, Position};
+use blondie_draughts::{Position, Variant};
 use blondie_engine::{Engine, Kernel, Random, WeightFile};
 
 use crate::support::peers::python;
@@ -77,11 +77,15 @@ fn a_run_starts_from_a_file_and_resumes_without_it() {
 fn python_gets_the_same_evaluation() {
     let site = Site::sqlite();
     let mut random = Random::new(1, 0, "test", 0);
-    let next = |position: &Position<English>| {
+    let next = |position: &Position| {
         let legal = position.legal_moves();
-        Some(if legal.is_empty() { Position::start() } else { position.after(legal[random.below(legal.len())]) })
+        Some(if legal.is_empty() {
+            Position::start(Variant::ENGLISH)
+        } else {
+            position.after(legal[random.below(legal.len())])
+        })
     };
-    let positions: Vec<_> = std::iter::successors(Some(Position::start()), next).take(500).collect();
+    let positions: Vec<_> = std::iter::successors(Some(Position::start(Variant::ENGLISH)), next).take(500).collect();
     let fens: String = positions.iter().map(|position| format!("{position}\n")).collect();
 
     site.run("evolve --generations 3 --set search.depth=1 --set mutation.step=0.3").succeeds();

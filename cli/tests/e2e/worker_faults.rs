@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use blondie_draughts::{DrawRules, English, Game};
+use blondie_draughts::{DrawRules, Game, Variant};
 use blondie_engine::{Pairing, Random};
 use blondie_proto::wire;
 use blondie_proto::wire::from_worker::Message;
@@ -113,7 +113,7 @@ fn a_worker_that_plays_wrong_moves_is_overruled_and_shut_out() {
     let liar = |name| {
         let first_move_always = |pairing: &Pairing| {
             let between_networks = pairing.first.genome().is_some() && pairing.second.genome().is_some();
-            Game::<English>::new(DrawRules::new(pairing.move_limit, between_networks)).play_out(|_, _| 0)
+            Game::new(Variant::ENGLISH, DrawRules::new(pairing.move_limit, between_networks)).play_out(|_, _| 0)
         };
         InProcessWorker::start(&url, name, move |pairings| pairings.iter().map(first_move_always).collect()).refusal()
     };

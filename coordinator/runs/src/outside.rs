@@ -2,7 +2,7 @@
 //!
 //! Each step goes through the database and may be repeated, so the program and the coordinator can both start again.
 
-use blondie_draughts::VariantName;
+use blondie_draughts::Variant;
 use blondie_engine::{Fingerprint, PlayerSource, PlayerSpec, WeightFile};
 use blondie_methods::{Config, Evolution, IndividualId, Input, Opponents, Schedule, Setting, Stop};
 use blondie_store::{Database, Evaluation, Location, Run, RunName, RunState, StoreError};
@@ -130,7 +130,7 @@ pub async fn network(player: &str, location: &Location) -> Result<(WeightFile, S
     if !matches!(spec.source, PlayerSource::Run(_)) {
         refuse!("a coordinator gives only the networks of its runs, and {player:?} is none");
     }
-    let (file, options) = weights::weights(&spec, VariantName::English, location).await?;
+    let (file, options) = weights::weights(&spec, Variant::ENGLISH, location).await?;
     Ok((file, options.into()))
 }
 

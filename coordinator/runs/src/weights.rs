@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use blondie_draughts::VariantName;
+use blondie_draughts::Variant;
 use blondie_endgame::Library;
 use blondie_engine::{Kind, PlayerSource, PlayerSpec, WeightFile};
 use blondie_input::text::Unreadable;
@@ -27,7 +27,7 @@ fn is_policy(file: &WeightFile) -> bool {
 /// The one network that a name stands for, and the options that are still to be applied to it.
 pub async fn weights<'a>(
     spec: &'a PlayerSpec,
-    variant: VariantName,
+    variant: Variant,
     location: &Location,
 ) -> Result<(WeightFile, &'a str), RunError> {
     let file = match &spec.source {
@@ -49,7 +49,7 @@ pub async fn weights<'a>(
 }
 
 /// The network that a name stands for. `variant` is the board of `champion` and `master`.
-pub async fn network(spec: &PlayerSpec, variant: VariantName, location: &Location) -> Result<WeightFile, RunError> {
+pub async fn network(spec: &PlayerSpec, variant: Variant, location: &Location) -> Result<WeightFile, RunError> {
     searching(&spec.text, weights(spec, variant, location).await?)
 }
 

@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use blondie_draughts::pdn::PdnGame;
-use blondie_draughts::{Ending, Outcome, Position, with_variant};
+use blondie_draughts::{Ending, Outcome, Position};
 
 use crate::value::values;
 use crate::{Database, Run, StoreError};
@@ -76,11 +76,12 @@ impl GamePages {
             }
             let damaged =
                 |error: String| StoreError::Damaged(format!("generation {generation}, game {number}: {error}"));
-            let mut game = with_variant!(variant, V => {
-                let start = start.filter(|fen| !fen.is_empty()).map_or(Ok(Position::<V>::start()), |fen| fen.parse());
-                let start = start.map_err(|error| damaged(error.to_string()))?;
-                PdnGame::new(start, start.decode(&moves).map_err(|error| damaged(error.to_string()))?, outcome)
-            });
+            let start = start
+                .filter(|fen| !fen.is_empty())
+                .map_or(Ok(Position::start(variant)), |fen| Position::from_fen(variant, &fen));
+            let start = start.map_err(|error| damaged(error.to_string()))?;
+            let mut game =
+                PdnGame::new(start, start.decode(&moves).map_err(|error| damaged(error.to_string()))?, outcome);
             game.scores = scores.as_chunks().0.iter().map(|&score| i16::from_le_bytes(score)).collect();
             let game = game.with_tag("Event", run.name()).with_tag("Round", format!("{generation}.{number}"));
             games.push(game.with_players(&first, &second).with_tag("Purpose", purpose).with_tag("Termination", ending));

@@ -1,6 +1,6 @@
 //! What other programs give to methods that wait for input.
 
-use blondie_draughts::{Position, ReplayError, Variant, with_variant};
+use blondie_draughts::{Position, ReplayError, Variant};
 use blondie_methods::Input;
 
 use crate::value::values;
@@ -23,8 +23,8 @@ pub struct Evaluation {
 const PAGE: u32 = 20_000;
 
 /// [`Evaluation::figures`] of a game from the start position.
-fn figures<V: Variant>(moves: &[u8]) -> Result<[u32; 5], ReplayError> {
-    let mut position = Position::<V>::start();
+fn figures(variant: Variant, moves: &[u8]) -> Result<[u32; 5], ReplayError> {
+    let mut position = Position::start(variant);
     let mut figures = [0; 5];
     for (ply, played) in position.decode(moves)?.into_iter().enumerate() {
         let was_king = position.kings().contains(played.from());
@@ -97,7 +97,7 @@ impl Database {
             ..Evaluation::default()
         };
         let place = |id: Option<i64>| id.map_or(-1, |id| (id - first_individual) as i32);
-        let figures = with_variant!(run.config()?.variant(), V => figures::<V>);
+        let variant = run.config()?.variant();
         let sql = "SELECT first_individual, second_individual, outcome, moves FROM games
                    WHERE run_id = $1 AND generation = $2 AND purpose = 'selection' AND game > $3 ORDER BY game LIMIT $4";
         loop {
@@ -105,7 +105,9 @@ impl Database {
             let page = self.fetch::<(Option<i64>, Option<i64>, i64, Vec<u8>)>(sql, &values).await?;
             for (first, second, outcome, moves) in &page {
                 evaluation.games.push([place(*first), place(*second), *outcome as i32]);
-                evaluation.figures.push(figures(moves).map_err(|error| StoreError::Damaged(error.to_string()))?);
+                evaluation
+                    .figures
+                    .push(figures(variant, moves).map_err(|error| StoreError::Damaged(error.to_string()))?);
             }
             if page.len() < PAGE as usize {
                 return Ok(evaluation);

@@ -7,7 +7,7 @@ use std::io::{self, BufRead, Write};
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use blondie_draughts::VariantName;
+use blondie_draughts::Variant;
 use blondie_draughts::pdn::{Document, Passage};
 use blondie_input::save::{Output, Unwritable, is_same_file};
 use blondie_input::text::{self, Unreadable};
@@ -21,7 +21,7 @@ use crate::{AnalysisError, Review, Reviewer};
 const BATCH_BYTES: usize = 16 << 10;
 
 /// The judge on each board that a game has had. The games of a board without a judge are copied through.
-type Judges<'a, E> = HashMap<VariantName, Result<Reviewer<'a>, E>>;
+type Judges<'a, E> = HashMap<Variant, Result<Reviewer<'a>, E>>;
 
 enum Sink<W: Write> {
     Plain(W),
@@ -33,7 +33,7 @@ pub struct Annotation<'a> {
     /// The games.
     pub file: &'a Path,
     /// The board of games whose tags name none.
-    pub variant: Option<VariantName>,
+    pub variant: Option<Variant>,
     /// The file to write, which may be the same one. It is compressed if its name ends in `.gz`.
     pub output: &'a Output,
     /// Once this is set, the remaining games are copied through.
@@ -45,7 +45,7 @@ impl<'a> Annotation<'a> {
     /// reason why it has none.
     pub async fn write<E>(
         &self,
-        find: impl AsyncFn(VariantName) -> Result<Reviewer<'a>, E>,
+        find: impl AsyncFn(Variant) -> Result<Reviewer<'a>, E>,
         mut report: impl FnMut(&Passage, Result<Review, String>),
     ) -> Result<(), E>
     where
@@ -71,7 +71,7 @@ impl<'a> Annotation<'a> {
         form.begin(&mut out)?;
         while let batch @ [_, ..] = &next_batch(&mut document).map_err(|cause| Unreadable::new(self.file, cause))?[..] {
             for game in batch.iter().flat_map(|passage| &passage.game) {
-                find_judge(&mut judges, game.variant, &find).await?;
+                find_judge(&mut judges, game.variant(), &find).await?;
             }
             let reviews: Vec<_> = batch.par_iter().map(|passage| self.review(&judges, passage)).collect();
             for (passage, review) in batch.iter().zip(reviews) {
@@ -101,7 +101,7 @@ impl<'a> Annotation<'a> {
 
     fn review(&self, judges: &Judges<'_, impl Display>, passage: &Passage) -> Result<Review, String> {
         let game = passage.game.as_ref().map_err(ToString::to_string)?;
-        let judge = judges[&game.variant].as_ref().map_err(ToString::to_string)?;
+        let judge = judges[&game.variant()].as_ref().map_err(ToString::to_string)?;
         let is_stopped = || self.stop.load(Ordering::Relaxed);
         let review = (!is_stopped()).then(|| judge.review(game, true));
         review.filter(|_| !is_stopped()).ok_or_else(|| "the review was stopped".into())
@@ -111,10 +111,10 @@ impl<'a> Annotation<'a> {
 /// Adds the judge on a board. It is an error if there is a judge on no board at all.
 async fn find_judge<'a, E>(
     judges: &mut Judges<'a, E>,
-    board: VariantName,
-    find: &impl AsyncFn(VariantName) -> Result<Reviewer<'a>, E>,
+    board: Variant,
+    find: &impl AsyncFn(Variant) -> Result<Reviewer<'a>, E>,
 ) -> Result<(), E> {
-    for board in std::iter::once(board).chain(VariantName::ALL) {
+    for board in std::iter::once(board).chain(Variant::ALL) {
         if let Entry::Vacant(entry) = judges.entry(board) {
             entry.insert(find(board).await);
         }

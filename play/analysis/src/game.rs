@@ -3,7 +3,7 @@
 use std::sync::atomic::Ordering;
 
 use blondie_draughts::pdn::PdnGame;
-use blondie_draughts::{Color, Move, Position, Variant, with_variant};
+use blondie_draughts::{Color, Move, Position};
 use blondie_engine::Engine;
 use rayon::prelude::*;
 use serde::Serialize;
@@ -63,38 +63,38 @@ pub struct Review {
 }
 
 /// A game's positions, as a search may know them.
-struct Record<'a, V> {
-    positions: &'a [Position<V>],
+struct Record<'a> {
+    positions: &'a [Position],
     /// Whether the game went on after a draw by the rules. Its players then had other rules, so no draw comes of its past.
     is_played_on: bool,
 }
 
-impl<'a, V: Variant> Record<'a, V> {
-    fn new(positions: &'a [Position<V>]) -> Self {
+impl<'a> Record<'a> {
+    fn new(positions: &'a [Position]) -> Self {
         Self { positions, is_played_on: is_played_on(positions) }
     }
 
     /// The position after so many plies, and those before it that count.
-    fn until(&self, ply: usize) -> &'a [Position<V>] {
+    fn until(&self, ply: usize) -> &'a [Position] {
         &self.positions[if self.is_played_on { ply } else { 0 }..=ply]
     }
 }
 
 /// White's expected score in a position with this outlook.
-fn for_white<V: Variant>((outlook, position): (&Outlook, &Position<V>)) -> f64 {
+fn for_white((outlook, position): (&Outlook, &Position)) -> f64 {
     if position.turn() == Color::White { outlook.score } else { 1.0 - outlook.score }
 }
 
 impl Reviewer<'_> {
     /// White's expected score in each of a game's positions, from the first until the judge is stopped.
-    pub fn scores<V: Variant>(&self, game: &[Position<V>]) -> Vec<f64> {
+    pub fn scores(&self, game: &[Position]) -> Vec<f64> {
         let record = &Record::new(game);
         let engine = &mut Engine::new(self.kernel);
         let scores = (0..game.len()).map(|ply| for_white((&self.outlook_in(engine, record, ply), &game[ply])));
         scores.take_while(|_| !self.stop.load(Ordering::Relaxed)).collect()
     }
 
-    fn outlook_in<V: Variant>(&self, engine: &mut Engine, record: &Record<'_, V>, ply: usize) -> Outlook {
+    fn outlook_in(&self, engine: &mut Engine, record: &Record<'_>, ply: usize) -> Outlook {
         match ply + 1 == record.positions.len() {
             true => self.final_outlook(engine, record.until(ply)),
             false => self.outlook(engine, record.until(ply)),
@@ -110,11 +110,11 @@ impl Reviewer<'_> {
             tables.load();
         }
         let least = if on_all_cores { 1 } else { usize::MAX };
-        with_variant!(game.variant, V => self.review_line(&game.positions::<V>(), &game.moves, least))
+        self.review_line(&game.positions(), &game.moves, least)
     }
 
     /// A thread takes at `least` so many positions at a time.
-    fn review_line<V: Variant>(&self, game: &[Position<V>], moves: &[Move], least: usize) -> Review {
+    fn review_line(&self, game: &[Position], moves: &[Move], least: usize) -> Review {
         let each = |count: usize, judge: &(dyn Fn(&mut Engine, usize) -> Outlook + Sync)| -> Vec<Outlook> {
             (0..count).into_par_iter().with_min_len(least).map_init(|| Engine::new(self.kernel), judge).collect()
         };

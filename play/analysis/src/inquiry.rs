@@ -3,7 +3,7 @@
 use std::sync::atomic::AtomicBool;
 use std::time::Instant;
 
-use blondie_draughts::{Move, Position, Variant};
+use blondie_draughts::{Move, Position};
 use blondie_engine::{Choice, Contestant, Engine, Kernel, Model, MoveValue, Player, Random, WeightFile};
 use serde_json::{Value, json};
 
@@ -27,20 +27,21 @@ pub struct Inquiry<'a> {
 impl Inquiry<'_> {
     /// The facts of a position. There are none if the side to move has lost, or if the model fails. `report` gets the
     /// facts so far after each depth.
-    pub fn about<V: Variant>(&self, position: &Position<V>, report: &mut dyn FnMut(Value)) -> Option<Value> {
+    pub fn about(&self, position: &Position, report: &mut dyn FnMut(Value)) -> Option<Value> {
+        let variant = position.variant();
         if !position.can_move() {
             return None;
         }
         load_tables(self.contestant, position);
         let began = Instant::now();
-        if *self.contestant == WeightFile::master_of(V::NAME).contestant() {
-            let ranked = Reviewer::usual(V::NAME, self.kernel, self.stop).rank(&[*position], &position.legal_moves());
+        if *self.contestant == WeightFile::master_of(variant).contestant() {
+            let ranked = Reviewer::usual(variant, self.kernel, self.stop).rank(&[*position], &position.legal_moves());
             let nodes = ranked.iter().map(|own| own.nodes).sum();
             return Some(with_effort(judged(position, &ranked), ranked[0].depth, nodes, began));
         }
         let contestant = &with_tables(self.contestant, position);
         let mut engine = Engine::new(self.kernel);
-        let scale = engine.score_scale::<V>(contestant);
+        let scale = engine.score_scale(contestant, variant);
         let mut ties = Random::new(self.seed, 0, "ties", 0);
         let search = contestant.player().search().filter(|_| self.model.is_none());
         let is_tournament = search.is_some_and(|search| search.is_tournament());
@@ -90,7 +91,7 @@ fn with_effort(mut facts: Value, depth: u32, nodes: u64, began: Instant) -> Valu
 }
 
 /// The facts of the judge's outlooks, best first. They have the keys of any other network's, and the judge's own scale.
-fn judged<V: Variant>(position: &Position<V>, ranked: &[Outlook]) -> Value {
+fn judged(position: &Position, ranked: &[Outlook]) -> Value {
     let scored = |outlook: &Outlook| {
         let score = 2.0 * outlook.score - 1.0;
         json!({
@@ -108,7 +109,7 @@ fn judged<V: Variant>(position: &Position<V>, ranked: &[Outlook]) -> Value {
 }
 
 /// The facts of the first move of a `line`.
-fn row<V: Variant>(contestant: &Contestant, position: &Position<V>, value: MoveValue, line: &[Move]) -> Value {
+fn row(contestant: &Contestant, position: &Position, value: MoveValue, line: &[Move]) -> Value {
     // Only the engine's networks end in a tanh. Any other judge has no score that stands for a win, so it gets a high one.
     let is_network = matches!(contestant.player(), Player::Network(_)) && contestant.model().is_none();
     let win = if is_network { 1.0 } else { 100.0 };
@@ -121,7 +122,7 @@ fn row<V: Variant>(contestant: &Contestant, position: &Position<V>, value: MoveV
     json!({ "move": line[0], "score": score, "value": value, "win_in": plies, "line": line })
 }
 
-fn summed_up<V: Variant>(position: &Position<V>, moves: Vec<Value>, line: &[Move]) -> Value {
+fn summed_up(position: &Position, moves: Vec<Value>, line: &[Move]) -> Value {
     let line = position.written_line(line);
     let score = moves.first().map(|best| best["score"].clone());
     json!({ "fen": format!("{position:#}"), "move": line[0], "score": score, "line": line, "moves": moves })

@@ -2,7 +2,7 @@
 
 use std::sync::atomic::AtomicBool;
 
-use blondie_draughts::{Color, Game, Move, Position, Variant, VariantName};
+use blondie_draughts::{Color, Game, Move, Position, Variant};
 use blondie_engine::{Choice, Contestant, Engine, Kernel, MoveValue, Random, ScoreScale, WeightFile};
 
 use crate::AnalysisError;
@@ -41,10 +41,10 @@ impl Outlook {
     const DRAW: Self = Self { score: 0.5, win_in: None, is_draw: true, line: Vec::new(), depth: 0, nodes: 0 };
 
     /// What a `judge`'s choice in a position comes to, with the `line` that it expects.
-    pub(crate) fn of<V: Variant>(
+    pub(crate) fn of(
         judge: &Contestant,
         scale: ScoreScale,
-        position: &Position<V>,
+        position: &Position,
         choice: Choice,
         line: &[Move],
     ) -> Self {
@@ -95,7 +95,7 @@ impl<'a> Reviewer<'a> {
     }
 
     /// The judge for anyone who names no other: the built-in `master`, with the tables.
-    pub fn usual(variant: VariantName, kernel: Kernel, stop: &'a AtomicBool) -> Self {
+    pub fn usual(variant: Variant, kernel: Kernel, stop: &'a AtomicBool) -> Self {
         Self { judge: WeightFile::master_of(variant).contestant(), kernel, stop, loads_tables: true }
     }
 
@@ -108,19 +108,19 @@ impl<'a> Reviewer<'a> {
 
     /// The best move at the end of a `game`'s positions is the first of this outlook's line. There is none for a side that
     /// has lost. A game that the rules have drawn is judged as one that goes on.
-    pub fn best<V: Variant>(&self, game: &[Position<V>]) -> Outlook {
+    pub fn best(&self, game: &[Position]) -> Outlook {
         self.outlook(&mut Engine::new(self.kernel), game)
     }
 
     /// Whether a `side` should take a draw: when it is clearly behind, cannot win, or is not ahead in a long game.
-    pub fn advises_draw<V: Variant>(&self, game: &Game<V>, side: Color) -> bool {
+    pub fn advises_draw(&self, game: &Game, side: Color) -> bool {
         let Outlook { score, is_draw, .. } = self.best(game.line());
         let own = if game.position().turn() == side { score } else { 1.0 - score };
         is_draw || own < if game.plies() < EARLIEST_DRAW { 0.3 } else { 0.6 }
     }
 
     /// The outlook at the end of a `game`'s positions, where somebody is to move on.
-    pub(crate) fn outlook<V: Variant>(&self, engine: &mut Engine, game: &[Position<V>]) -> Outlook {
+    pub(crate) fn outlook(&self, engine: &mut Engine, game: &[Position]) -> Outlook {
         let mut game = game.to_vec();
         let mut forced = Vec::new();
         let mut is_drawn = false;
@@ -136,16 +136,17 @@ impl<'a> Reviewer<'a> {
     }
 
     /// The outlook at the end of a `game`'s positions, where the rules may end it.
-    pub(crate) fn final_outlook<V: Variant>(&self, engine: &mut Engine, game: &[Position<V>]) -> Outlook {
+    pub(crate) fn final_outlook(&self, engine: &mut Engine, game: &[Position]) -> Outlook {
         if ends_in_a_draw(game) { Outlook::DRAW } else { self.outlook(engine, game) }
     }
 
     /// The outlook of a move at the end of a `game`'s positions, for the side that makes it.
-    pub(crate) fn outlook_of<V: Variant>(&self, engine: &mut Engine, game: &[Position<V>], played: Move) -> Outlook {
+    pub(crate) fn outlook_of(&self, engine: &mut Engine, game: &[Position], played: Move) -> Outlook {
         self.final_outlook(engine, &[game, &[game[game.len() - 1].after(played)]].concat()).before(played)
     }
 
-    fn search<V: Variant>(&self, engine: &mut Engine, game: &[Position<V>]) -> Outlook {
+    fn search(&self, engine: &mut Engine, game: &[Position]) -> Outlook {
+        let variant = game[0].variant();
         engine.new_review(rules());
         let mut line = Vec::new();
         let mut ties = Random::new(1, 0, "ties", 0);
@@ -154,7 +155,7 @@ impl<'a> Reviewer<'a> {
             load_tables(&self.judge, position);
         }
         let judge = with_tables(&self.judge, position);
-        let scale = engine.score_scale::<V>(&judge);
+        let scale = engine.score_scale(&judge, variant);
         match engine.think_aloud(&judge, game, &mut ties, self.stop, &mut |_, own| line = own.into()) {
             Some(choice) => Outlook::of(&judge, scale, position, choice, &line),
             None => Outlook { score: 0.0, win_in: Some(0), is_draw: false, ..Outlook::DRAW },
@@ -162,7 +163,7 @@ impl<'a> Reviewer<'a> {
     }
 
     /// The outlooks of some moves at the end of a `game`'s positions, best first. Each gets a search of its own.
-    pub fn rank<V: Variant>(&self, game: &[Position<V>], moves: &[Move]) -> Vec<Outlook> {
+    pub fn rank(&self, game: &[Position], moves: &[Move]) -> Vec<Outlook> {
         let mut engine = Engine::new(self.kernel);
         let mut all: Vec<_> = moves.iter().map(|&played| self.outlook_of(&mut engine, game, played)).collect();
         // A quick win beats a slow one, and a slow loss a quick one.

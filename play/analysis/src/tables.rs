@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use blondie_draughts::pdn::PdnGame;
-use blondie_draughts::{Position, Variant, VariantName, with_variant};
+use blondie_draughts::{Position, Variant};
 use blondie_endgame::Library;
 use blondie_engine::{Contestant, WeightFile};
 
@@ -15,41 +15,40 @@ const LOOK_EVERY: Duration = Duration::from_millis(10);
 /// Tables that have to be read or solved before a search can use them.
 #[derive(Clone, Copy, Debug)]
 pub struct WantedTables {
-    variant: VariantName,
+    variant: Variant,
     pieces: u32,
 }
 
 impl WantedTables {
     /// The tables that the judge wants for a position: those that are there, or small ones that are one capture away.
-    pub fn for_position<V: Variant>(position: &Position<V>) -> Option<Self> {
-        Self::for_pieces(V::NAME, position.piece_count(), 1)
+    pub fn for_position(position: &Position) -> Option<Self> {
+        let variant = position.variant();
+        Self::for_pieces(variant, position.piece_count(), 1)
     }
 
     /// The tables that the judge wants for a whole game. A review solves all the small ones that it could use, so its
     /// result does not depend on what was solved before.
     pub fn for_game(game: &PdnGame) -> Option<Self> {
-        let mut counts: Vec<u32> =
-            with_variant!(game.variant, V => game.positions::<V>().iter().map(Position::piece_count).collect());
+        let mut counts: Vec<u32> = game.positions().iter().map(Position::piece_count).collect();
         counts.dedup();
-        let wanted = counts.into_iter().filter_map(|pieces| Self::for_pieces(game.variant, pieces, REACH));
+        let wanted = counts.into_iter().filter_map(|pieces| Self::for_pieces(game.variant(), pieces, REACH));
         wanted.max_by_key(|tables| tables.pieces)
     }
 
     /// The tables that a player names, if this machine can have them.
-    pub fn for_player(player: &Contestant, variant: VariantName) -> Option<Self> {
+    pub fn for_player(player: &Contestant, variant: Variant) -> Option<Self> {
         let pieces = player.player().search()?.tables()?;
         (pieces <= Library::standard().available(variant)).then_some(Self { variant, pieces })
     }
 
     /// Small tables are solved for a position that has up to `solving_reach` pieces more than they have.
-    fn for_pieces(variant: VariantName, pieces: u32, solving_reach: u32) -> Option<Self> {
-        let facts = variant.facts();
-        if pieces > facts.most_table_pieces + REACH {
+    fn for_pieces(variant: Variant, pieces: u32, solving_reach: u32) -> Option<Self> {
+        if pieces > variant.most_table_pieces + REACH {
             return None;
         }
         let stored = usable(Library::standard().stored(variant), pieces);
-        let is_near = pieces <= facts.quick_table_pieces + solving_reach;
-        let small = is_near.then_some(pieces.clamp(2, facts.quick_table_pieces));
+        let is_near = pieces <= variant.quick_table_pieces + solving_reach;
+        let small = is_near.then_some(pieces.clamp(2, variant.quick_table_pieces));
         stored.max(small).map(|pieces| Self { variant, pieces })
     }
 
@@ -89,7 +88,7 @@ pub(crate) fn takes_tables(player: &Contestant) -> bool {
 }
 
 /// Reads or solves the tables with which a player judges a position.
-pub(crate) fn load_tables<V: Variant>(player: &Contestant, position: &Position<V>) {
+pub(crate) fn load_tables(player: &Contestant, position: &Position) {
     if let Some(tables) = WantedTables::for_position(position).filter(|_| takes_tables(player)) {
         tables.load();
     }
@@ -97,8 +96,9 @@ pub(crate) fn load_tables<V: Variant>(player: &Contestant, position: &Position<V
 
 /// A player as it judges a position. `master` gets the tables that are loaded by now. Any other player, and one that names
 /// its tables, stays as it is.
-pub(crate) fn with_tables<V: Variant>(player: &Contestant, position: &Position<V>) -> Contestant {
-    let pieces = usable(Library::standard().loaded(V::NAME), position.piece_count()).filter(|_| takes_tables(player));
+pub(crate) fn with_tables(player: &Contestant, position: &Position) -> Contestant {
+    let variant = position.variant();
+    let pieces = usable(Library::standard().loaded(variant), position.piece_count()).filter(|_| takes_tables(player));
     let with_them = pieces.and_then(|pieces| player.clone().with_options(&format!("tables={pieces}")).ok());
     with_them.unwrap_or_else(|| player.clone())
 }

@@ -9,7 +9,7 @@ mod process;
 mod process_group;
 mod program;
 
-pub use function::{Function, Turn};
+pub use function::Function;
 pub use hub::{HubEngine, HubRelay, HubServer};
 #[cfg(windows)]
 pub use process_group::NEW_PROCESS_GROUP;

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
-use blondie_draughts::{DrawRules, Move, Opening, Variant, VariantName, with_variant};
+use blondie_draughts::{DrawRules, Move, Opening, Variant};
 use blondie_endgame::{Library, Tables};
 use blondie_engine::{Kernel, Pairing, Random, check_hash_memory};
 use blondie_methods::RunKind;
@@ -29,7 +29,7 @@ struct Problem {
 
 /// The positions that players are asked about.
 pub struct Endings {
-    variant: VariantName,
+    variant: Variant,
     pieces: u32,
     seed: u64,
     all: Vec<Problem>,
@@ -63,10 +63,10 @@ impl Share {
 
 impl Endings {
     /// So many won and so many drawn ones of up to so many pieces, drawn alike from those in which a move can spoil the value.
-    pub fn draw(variant: VariantName, pieces: u32, each: u32, seed: u64) -> Result<Self, RunError> {
+    pub fn draw(variant: Variant, pieces: u32, each: u32, seed: u64) -> Result<Self, RunError> {
         let tables = Library::standard().tables(variant, pieces)?;
         let mut random = Random::new(seed, 0, "endings", 0);
-        Ok(Self { variant, pieces, seed, all: with_variant!(variant, V => draw::<V>(&tables, each, &mut random)) })
+        Ok(Self { variant, pieces, seed, all: draw(&tables, each, &mut random) })
     }
 
     /// How many there are in all.
@@ -98,7 +98,7 @@ impl Endings {
                 let pairing =
                     Pairing::new(self.variant, 1, player.clone(), player.clone(), self.seed.wrapping_add(index as u64));
                 let pairing = pairing.with_opening(ending.start.clone()).with_rules(DrawRules::tournament(1000));
-                let played = with_variant!(self.variant, V => referee.first_move::<V>(&pairing, 0))?;
+                let played = referee.first_move(&pairing, 0)?;
                 let played = match played {
                     Ok(played) => played,
                     Err(_) if stop.swap(true, Ordering::Relaxed) => break,
@@ -164,12 +164,12 @@ impl Endings {
     }
 }
 
-fn draw<V: Variant>(tables: &Tables, each: u32, random: &mut Random) -> Vec<Problem> {
+fn draw(tables: &Tables, each: u32, random: &mut Random) -> Vec<Problem> {
     let mut endings = Vec::new();
     let mut seen = HashSet::new();
     let mut wanted = [each; 2];
     let mut in_vain = 0;
-    let mut positions = tables.positions::<V>(|count| random.below(count));
+    let mut positions = tables.positions(|count| random.below(count));
     while wanted != [0; 2]
         && in_vain < PATIENCE
         && let Some(position) = positions.next()

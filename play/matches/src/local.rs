@@ -4,8 +4,8 @@ use std::collections::HashMap;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::mpsc;
 
+use blondie_draughts::GameRecord;
 use blondie_draughts::pdn::PdnGame;
-use blondie_draughts::{GameRecord, Variant, with_variant};
 use blondie_engine::{Kernel, Lane, Pairing, check_hash_memory};
 use blondie_engines::ProgramError;
 use blondie_input::save::Output;
@@ -87,7 +87,7 @@ fn play_rounds(
     let mut results = Results::default();
     let mut earlier_games = 0;
     let mut done = 0;
-    let total = contest.games_left().unwrap_or_default();
+    let total = contest.games_left();
     loop {
         let round = contest.plan();
         if earlier_games == 0 {
@@ -107,9 +107,8 @@ fn play_rounds(
             results.count(places, conduct);
             let record = &*records[index].insert(record);
             let reason = forfeit.as_ref().map(|(_, reason)| &**reason);
-            let variant = round.games[index].pairing.variant;
             if let Some(log) = log {
-                log.add(number, &with_variant!(variant, V => as_pdn::<V>(&round, index, record, reason)))?;
+                log.add(number, &as_pdn(&round, index, record, reason))?;
             }
             done += 1;
             observer(Event::Played(done, total))
@@ -147,7 +146,7 @@ fn play_round<'a>(
                 None => referee.insert(Referee::new(lineup, kernel, stop)?),
             };
             let places = places(round, index, lineup.entrants());
-            let played = with_variant!(game.pairing.variant, V => referee.play::<V>(&game.pairing, places, lane));
+            let played = referee.play(&game.pairing, places, lane);
             Ok(played?.map(|played| (index, played)))
         };
     std::thread::scope(|scope| {
@@ -185,8 +184,8 @@ fn places(round: &Round, index: usize, entrants: &[Entrant]) -> [usize; 2] {
     if first == second { [index % 2, 1 - index % 2] } else { [first, second] }
 }
 
-fn as_pdn<V: Variant>(round: &Round, index: usize, record: &GameRecord, forfeit: Option<&str>) -> PdnGame {
-    let start = round.games[index].pairing.opening.start::<V>();
+fn as_pdn(round: &Round, index: usize, record: &GameRecord, forfeit: Option<&str>) -> PdnGame {
+    let start = round.games[index].pairing.start();
     let [first, second] = round.games[index].labels.clone().unwrap_or_default();
     let game = PdnGame::new(start, start.decode(&record.moves).unwrap_or_default(), Some(record.outcome))
         .with_tag("Event", "match");

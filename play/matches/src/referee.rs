@@ -3,9 +3,9 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use blondie_draughts::{Game, GameRecord, Move, Variant};
+use blondie_draughts::{Game, GameRecord, Move};
 use blondie_engine::{Engine, Kernel, Lane, Pairing};
-use blondie_engines::{HubEngine, Program, ProgramError, Turn};
+use blondie_engines::{HubEngine, Program, ProgramError};
 use blondie_players::Lineup;
 use cpu_time::ThreadTime;
 
@@ -49,7 +49,7 @@ impl<'a> Referee<'a> {
     }
 
     /// Plays a game between the entrants at these `places`. One during which the match is stopped counts for nothing.
-    pub(super) fn play<V: Variant>(
+    pub(super) fn play(
         &mut self,
         pairing: &Pairing,
         places: [usize; 2],
@@ -65,19 +65,18 @@ impl<'a> Referee<'a> {
             }
         }
         let mut time_left = clocks.map(|clock| clock.map(|clock| clock.base()));
-        let mut game = pairing.game::<V>();
+        let mut game = pairing.game();
         let mut moves = Vec::new();
         let mut opening = pairing.opening.indices().iter();
         let mut conduct = [Conduct::default(); 2];
         let mut forfeit = None;
         while game.ending().is_none() && !self.stop.load(Ordering::Relaxed) {
-            let side = usize::from(game.position().turn() != V::FIRST);
+            let side = usize::from(game.position().turn() != pairing.variant.first);
             let chosen = match opening.next() {
                 Some(&index) => Ok(game.legal()[usize::from(index)]),
                 None => {
                     let began = Instant::now();
-                    let chosen =
-                        self.ask(places[side], (pairing, &game, &moves), time_left[side], lane, &mut conduct[side]);
+                    let chosen = self.ask(places[side], (&game, &moves), time_left[side], lane, &mut conduct[side]);
                     let increment = clocks[side].map_or(Duration::ZERO, |clock| clock.increment());
                     time_left[side] = time_left[side].map(|left| left.saturating_sub(began.elapsed()) + increment);
                     chosen
@@ -101,25 +100,21 @@ impl<'a> Referee<'a> {
     }
 
     /// The move of the entrant at `place` at the start of a pairing's game, in which it has that side, or why it has none.
-    pub fn first_move<V: Variant>(
-        &mut self,
-        pairing: &Pairing,
-        place: usize,
-    ) -> Result<Result<Move, String>, ProgramError> {
+    pub fn first_move(&mut self, pairing: &Pairing, place: usize) -> Result<Result<Move, String>, ProgramError> {
         self.engine.begin(pairing);
         let mut clock = None;
         if let Some((program, engine)) = &mut self.external[place] {
             engine.new_game()?;
             clock = program.clock().map(|clock| clock.base());
         }
-        Ok(self.ask(place, (pairing, &pairing.game::<V>(), &[]), clock, None, &mut Conduct::default()))
+        Ok(self.ask(place, (&pairing.game(), &[]), clock, None, &mut Conduct::default()))
     }
 
     /// An entrant's move, or why it forfeits.
-    fn ask<V: Variant>(
+    fn ask(
         &mut self,
         place: usize,
-        (pairing, game, moves): (&Pairing, &Game<V>, &[Move]),
+        (game, moves): (&Game, &[Move]),
         time_left: Option<Duration>,
         lane: Option<&Lane<'_>>,
         conduct: &mut Conduct,
@@ -138,7 +133,7 @@ impl<'a> Referee<'a> {
                 )
             }
             None if let Some(function) = self.lineup.function(place) => {
-                let played = function.choose(Turn::new(pairing.draw_rules(), &game.line()[0], moves.into()));
+                let played = function.choose(game.clone());
                 self.stop.fetch_or(played.is_none(), Ordering::Relaxed);
                 (played.ok_or("it has failed")?, began.elapsed())
             }

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use blondie_draughts::{Opening, VariantName};
+use blondie_draughts::{Opening, Variant};
 use blondie_engine::{Genome, Kind, Player};
 use blondie_methods::{Config, ConfigError, Entrant, Match, Setting};
 use blondie_players::Lineup;
@@ -75,10 +75,10 @@ impl MatchRequest {
 }
 
 /// Whether a match has tournament rules for the sake of this player: one that plays with those rules in mind.
-fn expects_tournament_rules(entrant: &Entrant, variant: VariantName) -> bool {
+fn expects_tournament_rules(entrant: &Entrant, variant: Variant) -> bool {
     let is_from_self_play = |genome: &Genome| genome.architecture().kind() == Kind::Incremental;
     match entrant.contestant.player() {
-        Player::External(_) => variant == VariantName::English,
+        Player::External(_) => variant == Variant::ENGLISH,
         player => {
             player.search().is_some_and(|search| search.is_tournament())
                 || entrant.contestant.genomes().any(is_from_self_play)

@@ -1,6 +1,6 @@
 //! Why some players cannot play.
 
-use blondie_draughts::VariantName;
+use blondie_draughts::Variant;
 use blondie_engines::ProgramError;
 use blondie_runs::RunError;
 
@@ -16,12 +16,12 @@ pub enum LineupError {
     #[error("{player}: mcts needs a policy, and a network that evaluates English checkers")]
     TreeSearch { player: String },
     #[error("{player} plays on another board: {own} draughts, and the board is {board}")]
-    NotGivenBoard { player: String, own: VariantName, board: VariantName },
+    NotGivenBoard { player: String, own: Variant, board: Variant },
     #[error("{player} plays on another board: {own} draughts, and {other} plays {board}")]
-    NotSharedBoard { player: String, own: VariantName, other: String, board: VariantName },
+    NotSharedBoard { player: String, own: Variant, other: String, board: Variant },
     /// The player is one that the user's program has made.
     #[error("{player} plays on another board than {board} draughts: its variant is {own}")]
-    MadeForAnotherBoard { player: String, own: VariantName, board: VariantName },
+    MadeForAnotherBoard { player: String, own: Variant, board: Variant },
     #[error("{first} and {second} are the same player")]
     Duplicate { first: String, second: String },
     #[error("an external engine plays only in a match or a tournament")]

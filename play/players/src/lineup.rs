@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use blondie_draughts::VariantName;
+use blondie_draughts::Variant;
 use blondie_endgame::{Tables, TablesError};
 use blondie_engine::{
     Architecture, Contestant, Genome, Model, ModelFailed, Player, PlayerSource, SearchSettings, check_hash_memory,
@@ -34,7 +34,7 @@ pub enum Participant {
         /// The searcher's name in the results.
         label: String,
         /// The searcher's variant, if it plays only one.
-        variant: Option<VariantName>,
+        variant: Option<Variant>,
     },
 }
 
@@ -48,7 +48,7 @@ const ANCHOR: &str = "material,depth=4";
 #[derive(Clone)]
 pub struct Lineup {
     /// The board.
-    pub variant: VariantName,
+    pub variant: Variant,
     entrants: Vec<Entrant>,
     /// What each entrant was made from.
     participants: Vec<Participant>,
@@ -56,7 +56,7 @@ pub struct Lineup {
 
 impl Lineup {
     /// Players that the engine plays for.
-    pub fn new(variant: VariantName, entrants: Vec<Entrant>) -> Self {
+    pub fn new(variant: Variant, entrants: Vec<Entrant>) -> Self {
         Self { variant, participants: entrants.iter().cloned().map(Participant::Network).collect(), entrants }
     }
 
@@ -64,7 +64,7 @@ impl Lineup {
     /// a Hub engine among them, and else the English one.
     pub async fn of(
         participants: Vec<Participant>,
-        given: Option<VariantName>,
+        given: Option<Variant>,
         location: &Location,
     ) -> Result<Self, LineupError> {
         let mut board = given.or(participants.iter().find_map(Participant::variant));
@@ -74,7 +74,7 @@ impl Lineup {
         let mut entrants = BTreeMap::new();
         for (place, participant) in in_order {
             let entrant =
-                participant.entrant(&participants[..place], board.unwrap_or(VariantName::English), location).await?;
+                participant.entrant(&participants[..place], board.unwrap_or(Variant::ENGLISH), location).await?;
             let player = entrant.label.to_string();
             match (participant.variant().or(entrant.contestant.variant()), board) {
                 (own, None) => {
@@ -92,7 +92,7 @@ impl Lineup {
             }
             entrants.insert(place, entrant);
         }
-        let variant = board.unwrap_or(VariantName::English);
+        let variant = board.unwrap_or(Variant::ENGLISH);
         let named_tables = entrants.values().filter_map(|entrant| entrant.contestant.player().search()?.tables());
         if let Some(pieces) = named_tables.max().filter(|&pieces| pieces > Tables::most_pieces(variant)) {
             return Err(RunError::Tables(TablesError::Pieces(variant, pieces)).into());
@@ -101,14 +101,14 @@ impl Lineup {
     }
 
     /// [`Self::of`] for names as the user has typed them.
-    pub async fn named(names: &[&str], given: Option<VariantName>, location: &Location) -> Result<Self, LineupError> {
+    pub async fn named(names: &[&str], given: Option<Variant>, location: &Location) -> Result<Self, LineupError> {
         Self::of(names.iter().map(|name| Participant::named(name)).collect::<Result<_, _>>()?, given, location).await
     }
 
     /// The players of a tournament. The anchor of its ratings joins in, and comes last.
     pub async fn for_tournament(
         names: &[&str],
-        given: Option<VariantName>,
+        given: Option<Variant>,
         location: &Location,
     ) -> Result<Self, LineupError> {
         let mut lineup = Self::named(&[names, &[ANCHOR]].concat(), given, location).await?;
@@ -236,7 +236,7 @@ impl Participant {
     }
 
     /// The one variant of a player that the user's program has made.
-    fn variant(&self) -> Option<VariantName> {
+    fn variant(&self) -> Option<Variant> {
         match self {
             Self::Named(_) | Self::Function(_) => None,
             Self::Network(entrant) => entrant.contestant.variant(),
@@ -245,10 +245,10 @@ impl Participant {
     }
 
     /// The variant of a program, unless another player decides that.
-    fn usual_variant(&self) -> Option<VariantName> {
+    fn usual_variant(&self) -> Option<Variant> {
         match self.name()?.spec.source {
-            PlayerSource::CheckerBoard(_) => Some(VariantName::English),
-            PlayerSource::Hub(_) => Some(VariantName::International),
+            PlayerSource::CheckerBoard(_) => Some(Variant::ENGLISH),
+            PlayerSource::Hub(_) => Some(Variant::INTERNATIONAL),
             _ => None,
         }
     }
@@ -265,12 +265,7 @@ impl Participant {
     }
 
     /// The entrant on a board, after these `earlier` participants.
-    async fn entrant(
-        &self,
-        earlier: &[Self],
-        variant: VariantName,
-        location: &Location,
-    ) -> Result<Entrant, LineupError> {
+    async fn entrant(&self, earlier: &[Self], variant: Variant, location: &Location) -> Result<Entrant, LineupError> {
         let (label, contestant) = match self {
             Self::Named(name) => {
                 let contestant = name.contestant(variant, location).await?;

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::str::FromStr;
 
-use blondie_draughts::VariantName;
+use blondie_draughts::Variant;
 use blondie_engine::{Contestant, Player, PlayerError, PlayerSource, PlayerSpec, WeightFile};
 use blondie_engines::Program;
 use blondie_runs::{RunError, weights};
@@ -49,7 +49,7 @@ impl PlayerName {
     }
 
     /// Finds the player. `variant` is the board of `champion` and `master`.
-    pub async fn contestant(&self, variant: VariantName, location: &Location) -> Result<Contestant, LineupError> {
+    pub async fn contestant(&self, variant: Variant, location: &Location) -> Result<Contestant, LineupError> {
         let player = match (&self.spec.source, &self.program) {
             (_, Some(program)) => Player::External(program.id()),
             (PlayerSource::Fixed(_), _) => self.spec.player().map_err(self.wrong())?,
@@ -57,7 +57,7 @@ impl PlayerName {
                 return Ok(self.tree_search(file.as_deref(), None)?.without_model().map_err(self.wrong())?);
             }
             (PlayerSource::Mcts { value: Some(value), .. }, _) => {
-                return self.with_network(weights::network(value, VariantName::English, location).await?, "");
+                return self.with_network(weights::network(value, Variant::ENGLISH, location).await?, "");
             }
             _ => {
                 let (network, options) = weights::weights(&self.spec, variant, location).await?;

@@ -5,5 +5,5 @@
 mod environment;
 mod positions;
 
-pub use environment::{Environment, IllegalAction, State, environment};
+pub use environment::{Environment, IllegalAction, State};
 pub use positions::Positions;

@@ -1,7 +1,7 @@
 //! The positions of some games, as columns with a row for each ply.
 
+use blondie_draughts::GameRecord;
 use blondie_draughts::pdn::PdnGame;
-use blondie_draughts::{GameRecord, Variant, with_variant};
 
 /// Each position in which a move was made, seen by the side that made it. The games are of one variant.
 #[derive(Debug, Default)]
@@ -23,7 +23,7 @@ pub struct Positions {
 impl Positions {
     /// Appends the rows of a game.
     pub fn add(&mut self, number: i64, game: &PdnGame) {
-        with_variant!(game.variant, V => self.add_moves::<V>(game));
+        self.add_moves(game);
         let score = |ply| game.scores.get(ply).filter(|&&score| score != GameRecord::NO_SCORE);
         let plies = 0..game.moves.len();
         self.scores
@@ -32,8 +32,8 @@ impl Positions {
         self.games.resize(self.moves.len(), number);
     }
 
-    fn add_moves<V: Variant>(&mut self, game: &PdnGame) {
-        let mut position = game.start::<V>();
+    fn add_moves(&mut self, game: &PdnGame) {
+        let mut position = game.start;
         let mut legal = Vec::new();
         let mut actions = Vec::new();
         for &played in &game.moves {
@@ -42,8 +42,9 @@ impl Positions {
             position.actions(&legal, &mut actions);
             position.append_cells(&mut self.boards);
             self.moves.push(actions[legal.iter().take_while(|&&other| other != played).count()] as i16);
-            let outcome =
-                game.outcome.map(|outcome| if position.turn() == V::FIRST { outcome } else { outcome.reversed() });
+            let outcome = game
+                .outcome
+                .map(|outcome| if position.turn() == game.variant().first { outcome } else { outcome.reversed() });
             self.results.push(outcome.map_or(f32::NAN, |outcome| outcome.sign().into()));
             position = position.after(played);
         }

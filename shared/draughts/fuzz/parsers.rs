@@ -2,17 +2,16 @@
 #![no_main]
 
 use blondie_draughts::pdn::Reader;
-use blondie_draughts::{English, International, Position, Variant};
+use blondie_draughts::{Position, Variant};
 
-fn check_fen<V: Variant>(text: &str) {
-    if let Ok(position) = text.parse::<Position<V>>() {
-        assert_eq!(format!("{position:#}").parse(), Ok(position));
+fn check_fen(variant: Variant, text: &str) {
+    if let Ok(position) = Position::from_fen(variant, text) {
+        assert_eq!(Position::from_fen(variant, &format!("{position:#}")), Ok(position));
     }
 }
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    check_fen::<English>(&String::from_utf8_lossy(bytes));
-    check_fen::<International>(&String::from_utf8_lossy(bytes));
+    Variant::ALL.into_iter().for_each(|variant| check_fen(variant, &String::from_utf8_lossy(bytes)));
     for game in Reader::new(bytes).flatten() {
         let again: Vec<_> = Reader::new(game.to_string().as_bytes()).collect();
         let [Ok(again)] = &again[..] else { panic!("{game} is read back as {again:?}") };

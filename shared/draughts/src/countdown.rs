@@ -1,6 +1,7 @@
 //! How near a game is to the draws that go by counting moves.
 
-use crate::{DrawRules, Ending, Position, Variant};
+use crate::rules::Hunt;
+use crate::{DrawRules, Ending, Family, Position, Variant};
 
 /// What the draw rules count along a game. A search keeps one for each position of its line.
 #[derive(Clone, Copy, Debug)]
@@ -10,69 +11,102 @@ pub struct Countdown {
     most_reversible: u32,
     to_move_limit: u32,
     to_lone_king: u32,
-    /// Each is `u16::MAX` while its rule does not hold.
+    /// This count and the next are `u16::MAX` while their rule does not hold.
     to_long_diagonal: u16,
     to_no_progress: u16,
 }
 
 impl Countdown {
+    const UNLIMITED: Self = Self {
+        reversible: 0,
+        most_reversible: u32::MAX,
+        to_move_limit: u32::MAX,
+        to_lone_king: u32::MAX,
+        to_long_diagonal: u16::MAX,
+        to_no_progress: u16::MAX,
+    };
+
     /// The counts at the first position of a game.
-    pub fn new<V: Variant>(rules: DrawRules, start: &Position<V>) -> Self {
-        let rules = rules.on::<V>();
-        Self {
+    pub fn new(rules: DrawRules, start: &Position) -> Self {
+        let rules = rules.on(start.variant());
+        let counts = Self {
             reversible: 0,
             most_reversible: if rules.king_moves() == 0 { u32::MAX } else { rules.king_moves().saturating_mul(2) },
             to_move_limit: rules.move_limit().saturating_mul(2),
-            to_lone_king: V::lone_king_plies(start).unwrap_or(u32::MAX),
-            to_long_diagonal: V::long_diagonal_plies(start).unwrap_or(u16::MAX),
-            to_no_progress: V::plies_for_progress(start).unwrap_or(u16::MAX),
-        }
+            ..Self::UNLIMITED
+        };
+        if start.both_have_kings() { counts.in_ending(start.variant(), start, counts, true) } else { counts }
     }
 
     /// The counts at the end of a game's `line` of positions, which is not empty.
-    pub fn along<V: Variant>(rules: DrawRules, line: &[Position<V>]) -> Self {
-        line.windows(2).fold(Self::new(rules, &line[0]), |counts, step| counts.after(&step[0], &step[1]))
+    pub fn along(rules: DrawRules, line: &[Position]) -> Self {
+        line.windows(2)
+            .fold(Self::new(rules, &line[0]), |counts, step| counts.after(line[0].variant(), &step[0], &step[1]))
     }
 
     /// The counts at the end of a `line` of positions in which someone is still to move. There are none if a count has run
     /// out on the way: that game is played by other rules, and needs [`Self::afresh`].
-    pub fn unless_run_out<V: Variant>(rules: DrawRules, line: &[Position<V>]) -> Option<Self> {
+    pub fn unless_run_out(rules: DrawRules, line: &[Position]) -> Option<Self> {
         let if_running = |counts: Self| (counts.plies_left() > 0).then_some(counts);
         let first = if_running(Self::new(rules, &line[0]))?;
-        line.windows(2).try_fold(first, |counts, step| if_running(counts.after(&step[0], &step[1])))
+        line.windows(2).try_fold(first, |counts, step| if_running(counts.after(line[0].variant(), &step[0], &step[1])))
     }
 
     /// The counts at the end of a `line` of positions, if each begins anew with the next move.
-    pub fn afresh<V: Variant>(rules: DrawRules, line: &[Position<V>]) -> Self {
+    pub fn afresh(rules: DrawRules, line: &[Position]) -> Self {
         let Self { reversible, most_reversible, .. } = Self::along(rules, line);
-        Self {
-            reversible,
-            most_reversible: most_reversible.saturating_add(reversible),
-            to_move_limit: u32::MAX,
-            to_lone_king: u32::MAX,
-            to_long_diagonal: u16::MAX,
-            to_no_progress: u16::MAX,
-        }
+        Self { reversible, most_reversible: most_reversible.saturating_add(reversible), ..Self::UNLIMITED }
     }
 
     /// The counts after a move from one position to the next.
     #[inline(always)]
     #[must_use]
-    pub fn after<V: Variant>(self, before: &Position<V>, after: &Position<V>) -> Self {
+    pub fn after<F: Family>(self, variant: Variant, before: &Position<F>, after: &Position<F>) -> Self {
         let is_reversible =
             (after.mover == before.waiter) & (after.waiter & !after.kings == before.mover & !before.kings);
-        let has_progressed = || after.mover != before.waiter || after.kings.count_ones() != before.kings.count_ones();
-        let count = |left: u16, limit: u16| left.saturating_sub(1).min(limit);
-        let to_no_progress = |limit| if has_progressed() { limit } else { count(self.to_no_progress, limit) };
-        Self {
+        let counts = Self {
             reversible: if is_reversible { self.reversible + 1 } else { 0 },
+            most_reversible: self.most_reversible,
             to_move_limit: self.to_move_limit.saturating_sub(1),
-            to_lone_king: self.to_lone_king.saturating_sub(1).min(V::lone_king_plies(after).unwrap_or(u32::MAX)),
-            to_long_diagonal: V::long_diagonal_plies(after)
-                .map_or(u16::MAX, |limit| count(self.to_long_diagonal, limit)),
-            to_no_progress: V::plies_for_progress(after).map_or(u16::MAX, to_no_progress),
-            ..self
+            to_lone_king: self.to_lone_king.saturating_sub(1),
+            ..Self::UNLIMITED
+        };
+        let draws = &variant.draws;
+        if draws.lone_king.len() | draws.long_diagonal.len() | draws.no_progress.len() == 0 || !after.both_have_kings()
+        {
+            return counts;
         }
+        // Any move of a man that adds a king is a crowning.
+        let has_progressed = after.mover != before.waiter || !is_reversible && after.kings != before.kings;
+        counts.in_ending(variant, after, self, has_progressed)
+    }
+
+    /// These counts with the limits of a position in which both sides have a king. `earlier` are those of the ply before.
+    #[inline(always)]
+    fn in_ending<F: Family>(
+        mut self,
+        variant: Variant,
+        position: &Position<F>,
+        earlier: Self,
+        has_progressed: bool,
+    ) -> Self {
+        let draws = &variant.draws;
+        let count = |left: u16, limit: u16| left.saturating_sub(1).min(limit);
+        if let Some(hunters) = position.against_lone_king() {
+            let plies = |hunts| hunt_plies(hunts, hunters, &position.with_rules(variant));
+            self.to_lone_king =
+                plies(draws.lone_king).map_or(self.to_lone_king, |limit| self.to_lone_king.min(limit.into()));
+            let long_diagonal = position.board().long_diagonal;
+            if position.kings & long_diagonal != 0 && hunters & long_diagonal == 0 {
+                self.to_long_diagonal =
+                    plies(draws.long_diagonal).map_or(u16::MAX, |limit| count(earlier.to_long_diagonal, limit));
+            }
+        }
+        if let Some((_, moves)) = draws.no_progress.iter().find(|(pieces, _)| pieces.contains(&position.piece_count()))
+        {
+            self.to_no_progress = if has_progressed { 2 * moves } else { count(earlier.to_no_progress, 2 * moves) };
+        }
+        self
     }
 
     /// The plies since the latest capture or move of a man. No earlier position can come back.
@@ -96,9 +130,9 @@ impl Countdown {
 
     /// The plies within which no line from here can be drawn by counting.
     #[inline(always)]
-    pub fn safe_plies<V: Variant>(self) -> u32 {
+    pub fn safe_plies(self, variant: Variant) -> u32 {
         // The next move may leave a lone king.
-        self.plies_left().min(V::FEWEST_LONE_KING_PLIES.saturating_add(1))
+        variant.draws.lone_king.iter().map(|hunt| 2 * u32::from(hunt.moves) + 1).fold(self.plies_left(), u32::min)
     }
 
     /// The count that has run out, if one has.
@@ -114,4 +148,21 @@ impl Countdown {
             (self.to_move_limit == 0).then_some(Ending::MoveLimit)
         }
     }
+}
+
+/// The plies that the first fitting rule gives some `hunters` against a lone king.
+fn hunt_plies(hunts: &[Hunt], hunters: u64, position: &Position) -> Option<u16> {
+    let [pieces, kings] = [hunters, hunters & position.kings].map(u64::count_ones);
+    let hunt = hunts.iter().find(|hunt| hunt.pieces.contains(&pieces) && kings >= hunt.kings)?;
+    Some(if hunt.moves == 0 { plies_to_a_forced_capture(position) } else { 2 * hunt.moves })
+}
+
+/// One or two, or else zero.
+fn plies_to_a_forced_capture(position: &Position) -> u16 {
+    if position.must_capture() {
+        return 1;
+    }
+    let mut can_escape = false;
+    position.for_each_step(|step| can_escape |= !position.after(step).must_capture());
+    2 * u16::from(!can_escape)
 }

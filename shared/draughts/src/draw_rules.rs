@@ -2,9 +2,10 @@
 
 use std::fmt;
 
-use crate::{OfficialDraws, Variant};
+use crate::Variant;
+use crate::rules::OfficialDraws;
 
-/// When a game is drawn. A variant's [official draws](crate::OfficialDraws) always hold, and then only the move limit can be chosen.
+/// When a game is drawn. A variant's [official draws](OfficialDraws) always hold, and then only the move limit can be chosen.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct DrawRules {
     move_limit: u32,
@@ -34,7 +35,7 @@ impl DrawRules {
         Self { move_limit, repetitions, king_moves, adjourns: false }
     }
 
-    /// The same rules, with this value of [`Self::adjourns`].
+    /// These rules with this value of [`Self::adjourns`].
     #[must_use]
     pub fn adjourning(self, adjourns: bool) -> Self {
         Self { adjourns, ..self }
@@ -67,10 +68,10 @@ impl DrawRules {
         self.king_moves
     }
 
-    /// The rules as they hold on a board.
+    /// The rules as they hold in a variant.
     #[must_use]
-    pub fn on<V: Variant>(self) -> Self {
-        V::FACTS.draws.map_or(self, |OfficialDraws { repetitions, king_moves, .. }| Self {
+    pub fn on(self, variant: Variant) -> Self {
+        variant.draws.official.map_or(self, |OfficialDraws { repetitions, king_moves, .. }| Self {
             repetitions,
             king_moves,
             ..self

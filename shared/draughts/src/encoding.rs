@@ -1,48 +1,54 @@
 //! Boards and moves as numbers, for programs that learn. Both are seen from the side to move, as if it were White.
 
-use crate::{Color, Move, Position, Square, Variant};
+use crate::{Board, Color, Family, Move, Position, Square};
 
 /// The actions beyond those of the pairs of squares. They are for captures that share their ends with another.
 const SPARE_ACTIONS: usize = 32;
 
-impl<V: Variant> Position<V> {
+impl Board {
     /// How many actions there are.
-    pub const ACTIONS: usize = (V::SQUARES * V::SQUARES) as usize + SPARE_ACTIONS;
+    pub fn actions(&self) -> usize {
+        (self.squares * self.squares) as usize + SPARE_ACTIONS
+    }
+}
 
+impl<F: Family> Position<F> {
     /// The place of a square among [`Self::append_cells`].
     #[inline]
     fn place(&self, square: Square) -> usize {
-        let number = square.number::<V>();
-        (if self.turn == Color::White { number - 1 } else { V::SQUARES - number }) as usize
+        let number = square.number(self.board());
+        (if self.turn == Color::White { number - 1 } else { self.board().squares - number }) as usize
     }
 
     /// Appends a number for each square: 1 for an own man, 2 for an own king, and the negatives for the opponent's.
     #[inline]
     pub fn append_cells(&self, cells: &mut Vec<i8>) {
         let first = cells.len();
-        cells.resize(first + V::SQUARES as usize, 0);
+        cells.resize(first + self.board().squares as usize, 0);
         for (owner, sign) in [(self.turn, 1), (!self.turn, -1)] {
             for square in self.pieces(owner) {
                 cells[first + self.place(square)] = sign * (1 + i8::from(self.kings().contains(square)));
             }
         }
     }
+}
 
+impl Position {
     /// Fills in an action of its own for each of the `legal` moves, in their order.
     ///
     /// An action is the place of the move's start times the squares, plus the place of its end. Of captures with the same
     /// ends, the one whose victims have the lowest places gets that action, and the others the next that are free.
     pub fn actions(&self, legal: &[Move], actions: &mut Vec<u16>) {
-        let squares = V::SQUARES as usize;
+        let squares = self.board().squares as usize;
         actions.clear();
         actions
             .extend(legal.iter().map(|played| (self.place(played.from()) * squares + self.place(played.to())) as u16));
         // The fixed order has captures with the same ends next to each other.
         if !legal.is_sorted_by(|one, next| one.route() != next.route()) {
-            let seen = |played: Move| if self.turn == Color::White { played } else { played.turned::<V>() };
+            let seen = |played: Move| played.seen_by(self.turn, self.board());
             let mut order = Vec::from_iter(0..legal.len());
             order.sort_by_key(|&index| seen(legal[index]));
-            let mut free = (squares * squares..Self::ACTIONS).chain(0..).map(|action| action as u16);
+            let mut free = (squares * squares..self.board().actions()).chain(0..).map(|action| action as u16);
             for pair in order.windows(2).filter(|pair| legal[pair[0]].route() == legal[pair[1]].route()) {
                 actions[pair[1]] = free.find(|action| !actions.contains(action)).unwrap_or_default();
             }
@@ -52,12 +58,12 @@ impl<V: Variant> Position<V> {
 
 #[cfg(test)]
 mod tests {
-    use crate::{English, Position};
+    use crate::{Position, Variant};
 
     #[test]
     fn captures_with_the_same_ends_have_their_own_actions_and_both_colours_see_the_same() {
-        let position: Position<English> = "W:W26:B14,15,22,23".parse().unwrap();
-        let seen = |position: Position<English>| {
+        let position = Position::from_fen(Variant::ENGLISH, "W:W26:B14,15,22,23").unwrap();
+        let seen = |position: Position| {
             let mut cells = Vec::new();
             let mut actions = Vec::new();
             position.append_cells(&mut cells);

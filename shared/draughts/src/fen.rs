@@ -3,10 +3,9 @@
 use std::cmp::Reverse;
 use std::fmt;
 use std::ops::RangeInclusive;
-use std::str::FromStr;
 
 use crate::letters::{latin, split_square};
-use crate::{Color, Position, Square, Variant};
+use crate::{Board, Color, Position, Square, Variant};
 
 /// Far above any real FEN.
 const MAX_BYTES: usize = 4096;
@@ -53,16 +52,6 @@ pub enum FenError {
     NoSuchKing(Color),
 }
 
-impl<V: Variant> FromStr for Position<V> {
-    type Err = FenError;
-
-    /// Takes either letter case, spaces, ranges, algebraic squares on 8x8, Cyrillic look-alikes, either order of the
-    /// sides, the counters of lidraughts, a closing full stop, quotes, and the `[FEN "…"]` tag of a PDN file.
-    fn from_str(text: &str) -> Result<Self, FenError> {
-        Self::read_fen(text, FenReading::default())
-    }
-}
-
 /// What to assume where a FEN can be read in several ways.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct FenReading {
@@ -72,8 +61,14 @@ pub(crate) struct FenReading {
     pub turned: bool,
 }
 
-impl<V: Variant> Position<V> {
-    pub(crate) fn read_fen(text: &str, reading: FenReading) -> Result<Self, FenError> {
+impl Position {
+    /// Takes either letter case, spaces, ranges, algebraic squares on 8x8, Cyrillic look-alikes, either order of the
+    /// sides, the counters of lidraughts, a closing full stop, quotes, and the `[FEN "…"]` tag of a PDN file.
+    pub fn from_fen(variant: Variant, text: &str) -> Result<Self, FenError> {
+        Self::read_fen(variant, text, FenReading::default())
+    }
+
+    pub(crate) fn read_fen(variant: Variant, text: &str, reading: FenReading) -> Result<Self, FenError> {
         if text.len() > MAX_BYTES {
             return Err(FenError::TooLong);
         }
@@ -83,7 +78,7 @@ impl<V: Variant> Position<V> {
         let bare = bare.trim_matches(|c: char| c.is_whitespace() || "\"'“”‘’.".contains(c));
         let mut fields: Vec<&str> = bare.split(':').map(str::trim).collect();
         let streaks = fields.pop_if(|last| last.starts_with('+')).map(|field| &field[1..]);
-        if streaks.is_some() && V::MOST_KING_STEPS == 0 {
+        if streaks.is_some() && variant.kings.most_steps == 0 {
             return Err(FenError::Frisian);
         }
         let [turn, one, other, ref counters @ ..] = fields[..] else { return Err(FenError::Shape) };
@@ -98,13 +93,13 @@ impl<V: Variant> Position<V> {
             }
             _ => return Err(FenError::Shape),
         };
-        let (white, white_kings) = read_pieces::<V>(white, Color::White, 0, reading)?;
-        let (black, black_kings) = read_pieces::<V>(black, Color::Black, white, reading)?;
-        let most = Self::start().piece_count() / 2;
-        if V::STRAIGHT_CAPTURES && black.count_ones().max(white.count_ones()) > most {
+        let (white, white_kings) = read_pieces(variant, white, Color::White, 0, reading)?;
+        let (black, black_kings) = read_pieces(variant, black, Color::Black, white, reading)?;
+        let most = Self::start(variant).piece_count() / 2;
+        if variant.captures.straight && black.count_ones().max(white.count_ones()) > most {
             return Err(FenError::Crowded(most));
         }
-        let position = Self::new(black, white, black_kings | white_kings, turn);
+        let position = Self::new(variant, black, white, black_kings | white_kings, turn);
         streaks.map_or(Ok(position), |field| position.with_written_streaks(field))
     }
 }
@@ -123,22 +118,28 @@ fn split_color(field: &str) -> Result<(Color, &str), FenError> {
 }
 
 /// One side's pieces, and the kings among them.
-fn read_pieces<V: Variant>(list: &str, color: Color, taken: u64, reading: FenReading) -> Result<(u64, u64), FenError> {
+fn read_pieces(
+    variant: Variant,
+    list: &str,
+    color: Color,
+    taken: u64,
+    reading: FenReading,
+) -> Result<(u64, u64), FenError> {
     let mut pieces = 0;
     let mut kings = 0;
     for entry in list.split(',').map(str::trim).filter(|entry| !entry.is_empty()) {
         let (king, range) = entry.strip_prefix('K').map_or((false, entry), |rest| (true, rest));
-        let named = algebraic::<V>(range, reading.turned);
+        let named = algebraic(variant.board, range, reading.turned);
         let mend = reading.mend && named.is_none();
         for number in named.or_else(|| numbered(range)).ok_or_else(|| FenError::NotASquare(entry.into()))? {
-            let square = Square::from_number::<V>(number).ok_or(FenError::OffBoard(number))?;
+            let square = Square::from_number(variant.board, number).ok_or(FenError::OffBoard(number))?;
             let bit = square.bit();
             if (taken | pieces) & bit != 0 {
-                return Err(FenError::Occupied(square.name::<V>()));
+                return Err(FenError::Occupied(square.name(variant)));
             }
-            let crowned = Position::<V>::crowning_row(color) & bit != 0;
+            let crowned = variant.board.crowning_row(color) & bit != 0;
             if crowned && !king && !mend {
-                return Err(FenError::Uncrowned(square.name::<V>()));
+                return Err(FenError::Uncrowned(square.name(variant)));
             }
             pieces |= bit;
             kings |= if king || crowned { bit } else { 0 };
@@ -154,27 +155,27 @@ fn numbered(range: &str) -> Option<RangeInclusive<u32>> {
 }
 
 /// The one number that `C3` stands for.
-fn algebraic<V: Variant>(name: &str, turned: bool) -> Option<RangeInclusive<u32>> {
+fn algebraic(board: &Board, name: &str, turned: bool) -> Option<RangeInclusive<u32>> {
     let (file, rank, "") = split_square(name.trim())? else { return None };
-    let number = Square::algebraic::<V>(file, rank, turned)?.number::<V>();
+    let number = Square::algebraic(board, file, rank, turned)?.number(board);
     Some(number..=number)
 }
 
 /// `{}` gives the three fields of the standard. `{:#}` adds the counts of king moves where there are any, and so is
 /// read back as the same position.
-impl<V: Variant> fmt::Display for Position<V> {
+impl fmt::Display for Position {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(if self.turn == Color::Black { "B" } else { "W" })?;
         for (side, heading) in [(Color::White, ":W"), (Color::Black, ":B")] {
             let mut squares = Vec::from_iter(self.pieces(side));
-            if V::FACTS.is_algebraic {
-                squares.sort_by_key(|square| (square.coordinates::<V>().1, Reverse(square.index())));
+            if self.variant().notation.is_algebraic {
+                squares.sort_by_key(|square| (square.coordinates(self.board()).1, Reverse(square.index())));
             }
             f.write_str(heading)?;
             for (place, square) in squares.into_iter().enumerate() {
                 f.write_str(if place > 0 { "," } else { "" })?;
                 f.write_str(if self.kings().contains(square) { "K" } else { "" })?;
-                write!(f, "{}", square.written::<V>())?;
+                write!(f, "{}", square.written(self.variant()))?;
             }
         }
         match f.alternate().then(|| self.written_streaks()).flatten() {

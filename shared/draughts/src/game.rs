@@ -1,6 +1,6 @@
 //! A game in progress, how it ends, and its record.
 
-use crate::{Color, Countdown, DrawRules, Move, Position, Variant};
+use crate::{Color, Countdown, DrawRules, Family, Move, Position, Variant};
 
 /// The result of a game, for the player who moved first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -29,8 +29,8 @@ impl Outcome {
     }
 
     /// The result of a game that one side has won.
-    pub fn won_by<V: Variant>(winner: Color) -> Self {
-        if winner == V::FIRST { Self::Win } else { Self::Loss }
+    pub fn won_by(variant: Variant, winner: Color) -> Self {
+        if winner == variant.first { Self::Win } else { Self::Loss }
     }
 
     /// The result for the other player.
@@ -154,48 +154,61 @@ pub enum ReplayError {
 
 /// A game, with every position so far.
 #[derive(Clone, Debug)]
-pub struct Game<V> {
+pub struct Game {
     rules: DrawRules,
     /// Never empty.
-    line: Vec<Position<V>>,
+    line: Vec<Position>,
     legal: Vec<Move>,
     countdown: Countdown,
     moves: Vec<u8>,
 }
 
-impl<V: Variant> Game<V> {
+impl Game {
     /// A game before its first move.
-    pub fn new(rules: DrawRules) -> Self {
-        Self::from_position(rules, Position::start())
+    pub fn new(variant: Variant, rules: DrawRules) -> Self {
+        Self::from_position(rules, Position::start(variant))
     }
 
     /// A game from a position that was set up.
-    pub fn from_position(rules: DrawRules, position: Position<V>) -> Self {
-        let rules = rules.on::<V>();
-        let line = Vec::with_capacity(24);
-        let legal = Vec::with_capacity(32);
-        let moves = Vec::new();
-        let mut game = Self { rules, line, legal, countdown: Countdown::new(rules, &position), moves };
-        game.arrive(position);
-        game
+    pub fn from_position(rules: DrawRules, position: Position) -> Self {
+        let rules = rules.on(position.variant());
+        let mut line = Vec::with_capacity(24);
+        let mut legal = Vec::with_capacity(32);
+        line.push(position);
+        position.append_legal_moves(&mut legal);
+        Self { rules, line, legal, countdown: Countdown::new(rules, &position), moves: Vec::new() }
+    }
+
+    /// The game that is played.
+    pub fn variant(&self) -> Variant {
+        self.line[0].variant()
     }
 
     /// Every position so far, the present one last.
-    pub fn line(&self) -> &[Position<V>] {
+    #[inline]
+    pub fn line(&self) -> &[Position] {
         &self.line
     }
 
     /// The present position.
-    pub fn position(&self) -> &Position<V> {
+    #[inline]
+    pub fn position(&self) -> &Position {
         &self.line[self.line.len() - 1]
     }
 
-    /// Its [`Position::legal_moves`].
+    /// The present [`Position::legal_moves`].
+    #[inline]
     pub fn legal(&self) -> &[Move] {
         &self.legal
     }
 
+    /// The moves so far, as people write them.
+    pub fn written_moves(&self) -> Vec<String> {
+        self.line.windows(2).filter_map(|step| Some(step[0].written(step[0].move_to(&step[1])?))).collect()
+    }
+
     /// How many plies have been played.
+    #[inline]
     pub fn plies(&self) -> u32 {
         self.line.len() as u32 - 1
     }
@@ -204,7 +217,7 @@ impl<V: Variant> Game<V> {
     ///
     /// # Panics
     /// If `choose` gives an index outside the list.
-    pub fn play_out(mut self, mut choose: impl FnMut(&Position<V>, &[Move]) -> usize) -> GameRecord {
+    pub fn play_out(mut self, mut choose: impl FnMut(&Position, &[Move]) -> usize) -> GameRecord {
         loop {
             if let Some(ending) = self.ending() {
                 return self.finish(ending);
@@ -214,7 +227,11 @@ impl<V: Variant> Game<V> {
     }
 
     /// Plays the [`GameRecord::moves`] of a record, which must be legal and end exactly where the game does.
-    pub fn replay(mut self, moves: &[u8]) -> Result<GameRecord, ReplayError> {
+    pub fn replay(self, moves: &[u8]) -> Result<GameRecord, ReplayError> {
+        with_family!(self.variant(), F => self.replay_in::<F>(moves))
+    }
+
+    fn replay_in<F: Family>(mut self, moves: &[u8]) -> Result<GameRecord, ReplayError> {
         let mut rest = moves;
         let mut plies = self.plies();
         self.moves.reserve_exact(moves.len());
@@ -226,7 +243,7 @@ impl<V: Variant> Game<V> {
                 (None, _) => plies += 1,
             }
             let index = take_index(&mut rest).filter(|&index| index < self.legal.len());
-            self.play(index.ok_or(ReplayError::IllegalMove(plies))?);
+            self.play_in::<F>(index.ok_or(ReplayError::IllegalMove(plies))?);
             // No earlier position can come back, and a short line stays in the cache.
             if self.countdown.reversible() == 0 {
                 self.line[0] = *self.position();
@@ -240,14 +257,23 @@ impl<V: Variant> Game<V> {
     /// # Panics
     /// If there is none.
     pub fn play(&mut self, index: usize) {
-        let next = self.position().after(self.legal[index]);
-        self.countdown = self.countdown.after(self.position(), &next);
+        with_family!(self.variant(), F => self.play_in::<F>(index));
+    }
+
+    #[inline]
+    fn play_in<F: Family>(&mut self, index: usize) {
+        let variant = self.position().variant();
+        let position = self.position().in_family::<F>();
+        let next = position.after(self.legal[index]);
+        self.countdown = self.countdown.after(variant, &position, &next);
         if index < 0x80 {
             self.moves.push(index as u8);
         } else {
             self.moves.extend([index as u8 | 0x80, (index >> 7) as u8]);
         }
-        self.arrive(next);
+        self.line.push(next.with_rules(variant));
+        self.legal.clear();
+        next.append_legal_moves(&mut self.legal);
     }
 
     /// Plays a legal move.
@@ -258,13 +284,8 @@ impl<V: Variant> Game<V> {
         self.play(self.legal.iter().take_while(|&&legal| legal != played).count());
     }
 
-    fn arrive(&mut self, position: Position<V>) {
-        self.line.push(position);
-        self.legal.clear();
-        position.append_legal_moves(&mut self.legal);
-    }
-
     /// Why the game is over, if it is. A win on the last allowed move is a win.
+    #[inline]
     pub fn ending(&self) -> Option<Ending> {
         let position = self.position();
         let recent = &self.line[self.line.len() - 1 - self.countdown.reversible()..];
@@ -286,7 +307,8 @@ impl<V: Variant> Game<V> {
     }
 
     fn finish(self, ending: Ending) -> GameRecord {
-        let outcome = if ending.is_loss() { Outcome::won_by::<V>(!self.position().turn) } else { Outcome::Draw };
+        let outcome =
+            if ending.is_loss() { Outcome::won_by(self.variant(), !self.position().turn) } else { Outcome::Draw };
         GameRecord { plies: self.plies(), moves: self.moves, outcome, ending, scores: Vec::new() }
     }
 }
@@ -301,7 +323,7 @@ fn take_index(rest: &mut &[u8]) -> Option<usize> {
     Some(index)
 }
 
-impl<V: Variant> Position<V> {
+impl Position {
     /// The moves that [`GameRecord::moves`] stand for from this position, whether or not they end the game.
     pub fn decode(mut self, mut moves: &[u8]) -> Result<Vec<Move>, ReplayError> {
         let mut line = Vec::with_capacity(moves.len());

@@ -1,18 +1,18 @@
 //! The rules of draughts: positions, legal moves, FEN, PDN, and the record of a game.
 //!
-//! Everything is generic over a [`Variant`], which fixes the board and the rules at compile time.
+//! A [`Variant`] is a value, and every position carries one. Only move generation is generic, over its [`family`].
 //!
 //! ```
-//! use blondie_draughts::{Counting, English, Position};
+//! use blondie_draughts::{Counting, Position, Variant};
 //!
-//! let position: Position<English> = "B:W14,32:B1,9".parse()?;
+//! let position = Position::from_fen(Variant::ENGLISH, "B:W14,32:B1,9")?;
 //! assert_eq!(position.written_moves(Counting::Merged), ["9x18"]);
 //! # Ok::<(), blondie_draughts::FenError>(())
 //! ```
 
 // First, since the others use its macro.
 #[macro_use]
-mod variants;
+pub mod family;
 
 mod board;
 mod countdown;
@@ -28,12 +28,16 @@ mod opening;
 pub mod pdn;
 mod perft;
 mod position;
+mod rulebooks;
+pub mod rules;
 mod square;
 mod streaks;
 mod variant;
 
+pub use board::Board;
 pub use countdown::Countdown;
 pub use draw_rules::DrawRules;
+pub use family::Family;
 pub use fen::FenError;
 pub use game::{Ending, Game, GameRecord, Outcome, ReplayError};
 pub use letters::DASHES;
@@ -42,5 +46,4 @@ pub use notation::MoveError;
 pub use opening::{Ballots, Opening, OpeningError};
 pub use position::{Color, Position};
 pub use square::{Square, SquareSet};
-pub use variant::{Facts, OfficialDraws, Variant};
-pub use variants::*;
+pub use variant::{UnknownVariant, Variant};

@@ -1,6 +1,7 @@
 //! Moves, and the list of the legal ones.
 
-use crate::{Position, Square, SquareSet, Variant, generator};
+use crate::rules::Priority;
+use crate::{Board, Color, Family, Position, Square, SquareSet, generator};
 
 /// One ply. A multiple jump is one move, and paths that share start, end and victims are the same move.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -49,10 +50,18 @@ impl Move {
         Self::new(self.to(), self.from(), 0)
     }
 
-    /// The same move in [`Position::turned`].
+    /// This move in [`Position::turned`].
+    #[inline]
     #[must_use]
-    pub fn turned<V: Variant>(self) -> Self {
-        Self::new(self.from().turned::<V>(), self.to().turned::<V>(), self.captured().turned::<V>().0)
+    pub fn turned(self, board: &Board) -> Self {
+        Self::new(self.from().turned(board), self.to().turned(board), self.captured().turned(board).0)
+    }
+
+    /// This move in [`Position::seen_by`], and the other way round.
+    #[inline]
+    #[must_use]
+    pub fn seen_by(self, side: Color, board: &Board) -> Self {
+        if side == Color::White { self } else { self.turned(board) }
     }
 }
 
@@ -65,11 +74,11 @@ pub enum Counting {
     AllPaths,
 }
 
-impl<V: Variant> Position<V> {
+impl<F: Family> Position<F> {
     /// Whether the side to move has a capture, which it then has to play.
     #[inline]
     pub fn must_capture(&self) -> bool {
-        generator::can_capture(self)
+        F::can_capture(self)
     }
 
     /// Whether the other side would have a capture if it were to move.
@@ -81,7 +90,7 @@ impl<V: Variant> Position<V> {
     /// Whether the side to move has a legal move. If not, it has lost.
     #[inline]
     pub fn can_move(&self) -> bool {
-        !self.neighbouring_targets().is_empty() || generator::can_capture(self)
+        !self.neighbouring_targets().is_empty() || self.must_capture()
     }
 
     /// The squares that the side to move could step to if no capture were pending, going no further than one square.
@@ -93,7 +102,7 @@ impl<V: Variant> Position<V> {
     /// Whether a man could step onto its crowning row if no capture were pending.
     #[inline(always)]
     pub fn can_step_to_crown(&self) -> bool {
-        generator::neighbouring_targets(self, !self.kings) & Self::crowning_row(self.turn) != 0
+        generator::neighbouring_targets(self, !self.kings) & self.board().crowning_row(self.turn) != 0
     }
 
     /// Visits the moves that would be legal if no capture were pending, in the fixed order.
@@ -105,7 +114,7 @@ impl<V: Variant> Position<V> {
     /// Whether a move from any position is legal here and captures nothing.
     #[inline(always)]
     pub fn allows_quiet(&self, candidate: Move) -> bool {
-        candidate.captured().is_empty() & generator::allows_step(self, candidate) & !generator::can_capture(self)
+        candidate.captured().is_empty() & generator::allows_step(self, candidate) & !self.must_capture()
     }
 
     /// The legal moves in the fixed order, which stored games and the search's tie-break both depend on: captures by
@@ -119,6 +128,11 @@ impl<V: Variant> Position<V> {
     /// Appends [`Self::legal_moves`] to a list that the caller reuses.
     #[inline]
     pub fn append_legal_moves(&self, moves: &mut Vec<Move>) {
+        F::append_legal_moves(self, moves);
+    }
+
+    #[inline(always)]
+    pub(crate) fn generate(&self, moves: &mut Vec<Move>) {
         if generator::can_capture(self) {
             self.append_captures(moves);
         } else {
@@ -144,7 +158,7 @@ impl<V: Variant> Position<V> {
         let first = list.len();
         let mut highest = 0;
         generator::captures(self, |capture, landings| {
-            let rank = V::rank(self, capture, landings);
+            let rank = self.rank(capture, landings);
             if rank > highest {
                 list.truncate(first);
                 highest = rank;
@@ -155,17 +169,49 @@ impl<V: Variant> Position<V> {
         });
     }
 
+    /// Only the captures of the highest rank are legal. `landings` are the squares that the capture lands on.
+    #[inline(always)]
+    fn rank(&self, capture: Move, landings: &[Square]) -> u64 {
+        let victims = landings.len() as u64;
+        let kings = || u64::from((capture.captured() & self.kings()).size());
+        let mut rank = 0;
+        for priority in self.movement().captures.priority {
+            rank = match priority {
+                Priority::Most => rank << 6 | victims,
+                Priority::ByKing => rank << 1 | u64::from(self.kings().contains(capture.from())),
+                Priority::MostKings => rank << 6 | kings(),
+                Priority::KingsFirst => rank << 32 | self.kings_met(capture, landings),
+                Priority::Value => rank << 14 | (100 * victims + 99 * kings()),
+            };
+        }
+        rank
+    }
+
+    /// A bit for each victim that is a king, from bit 31 down. Each victim is next to the square that the jump starts from.
+    #[inline(always)]
+    fn kings_met(&self, capture: Move, landings: &[Square]) -> u64 {
+        let mut from = capture.from();
+        let mut kings_met = 0;
+        for &to in landings {
+            kings_met = kings_met << 1 | u64::from(self.kings().contains(Square((from.0 + to.0) / 2)));
+            from = to;
+        }
+        kings_met << (32 - landings.len())
+    }
+}
+
+impl Position {
     /// The legal moves as people write them, such as `11-15`, `9x18x27` and `c3:e5`, by ascending squares.
     pub fn written_moves(&self, counting: Counting) -> Vec<String> {
         let mut seen = std::collections::BTreeSet::new();
         let paths = self.paths().into_iter().filter(|(_, legal)| seen.insert(*legal) || counting == Counting::AllPaths);
-        paths.map(|(path, legal)| Self::write_path(&path, !legal.captured().is_empty())).collect()
+        paths.map(|(path, legal)| self.write_path(&path, !legal.captured().is_empty())).collect()
     }
 
     /// One legal move as [`Self::written_moves`] writes it.
     pub fn written(&self, played: Move) -> String {
         let path = self.paths().into_iter().find(|(_, legal)| *legal == played).map(|(path, _)| path);
-        Self::write_path(&path.unwrap_or_else(|| vec![played.from(), played.to()]), !played.captured().is_empty())
+        self.write_path(&path.unwrap_or_else(|| vec![played.from(), played.to()]), !played.captured().is_empty())
     }
 
     /// Some moves that are played one after another from here, each as [`Self::written`].
@@ -193,8 +239,8 @@ impl<V: Variant> Position<V> {
     }
 
     /// Some squares as a move in the variant's notation.
-    pub fn write_path(path: &[Square], captures: bool) -> String {
-        let sign = if captures { V::FACTS.capture_sign } else { '-' };
-        path.iter().map(|square| square.name::<V>()).collect::<Vec<_>>().join(&sign.to_string())
+    pub fn write_path(&self, path: &[Square], captures: bool) -> String {
+        let sign = if captures { self.variant().notation.capture_sign } else { '-' };
+        path.iter().map(|square| square.name(self.variant())).collect::<Vec<_>>().join(&sign.to_string())
     }
 }

@@ -15,34 +15,37 @@ pub enum MoveError {
 }
 
 /// The squares strictly between two on a line along which pieces capture, as bits.
-fn between<V: Variant>(from: Square, to: Square) -> Option<u64> {
-    let (row, column) = from.coordinates::<V>();
-    let (last_row, last_column) = to.coordinates::<V>();
+fn between(variant: Variant, from: Square, to: Square) -> Option<u64> {
+    let (row, column) = from.coordinates(variant.board);
+    let (last_row, last_column) = to.coordinates(variant.board);
     let [rows, columns] = [row.abs_diff(last_row), column.abs_diff(last_column)];
     let towards = |start: u32, end: u32, steps: u32| start.wrapping_add_signed(end.cmp(&start) as i32 * steps as i32);
-    let passed = |steps| Square::at::<V>(towards(row, last_row, steps), towards(column, last_column, steps));
-    let is_line = rows == columns || V::STRAIGHT_CAPTURES && rows.min(columns) == 0;
+    let passed = |steps| Square::at(variant.board, towards(row, last_row, steps), towards(column, last_column, steps));
+    let is_line = rows == columns || variant.captures.straight && rows.min(columns) == 0;
     is_line.then(|| (1..rows.max(columns)).filter_map(passed).map(Square::bit).sum())
 }
 
 /// Whether each leg jumps one of a capture's victims, and all are jumped. A king may touch down anywhere behind one.
-fn jumps_its_victims<V: Variant>(squares: &[Square], capture: Move) -> bool {
-    let victim =
-        |leg: &[Square]| Some(between::<V>(leg[0], leg[1])? & capture.captured().0).filter(|bit| bit.is_power_of_two());
+fn jumps_its_victims(variant: Variant, squares: &[Square], capture: Move) -> bool {
+    let victim = |leg: &[Square]| {
+        Some(between(variant, leg[0], leg[1])? & capture.captured().0).filter(|bit| bit.is_power_of_two())
+    };
     squares.len() == capture.captured().size() as usize + 1
         && squares.windows(2).map(victim).try_fold(0, |all, bit| Some(all | bit?)) == Some(capture.captured().0)
 }
 
 /// What each square or file of a typed move can stand for, if it has nothing else.
 /// Lettered squares need no sign between them.
-fn typed_places<V: Variant>(text: &str) -> Option<Vec<SquareSet>> {
+fn typed_places(variant: Variant, text: &str) -> Option<Vec<SquareSet>> {
     let mut places = Vec::new();
     for mut part in text.split(|c: char| c.is_whitespace() || c == ',' || DASHES.contains(&c) || is_capture_sign(c)) {
         while !part.is_empty() {
             let (place, rest) = match (split_square(part), split_file(part)) {
-                (Some((.., rest)), _) => (Square::named::<V>(&part[..part.len() - rest.len()])?.into(), rest),
-                (_, Some((file, rest))) if V::FACTS.is_algebraic => (Square::on_file::<V>(file, false), rest),
-                _ => (Square::named::<V>(part)?.into(), ""),
+                (Some((.., rest)), _) => (Square::named(variant, &part[..part.len() - rest.len()])?.into(), rest),
+                (_, Some((file, rest))) if variant.notation.is_algebraic => {
+                    (Square::on_file(variant.board, file, false), rest)
+                }
+                _ => (Square::named(variant, part)?.into(), ""),
             };
             places.push(place);
             part = rest;
@@ -51,7 +54,7 @@ fn typed_places<V: Variant>(text: &str) -> Option<Vec<SquareSet>> {
     Some(places)
 }
 
-impl<V: Variant> Position<V> {
+impl Position {
     /// The legal move from the first of some squares to the last, by way of any between. A whole path is that move,
     /// even if a longer one has the same ends.
     pub fn find_move(&self, squares: &[Square]) -> Result<Move, MoveError> {
@@ -90,7 +93,7 @@ impl<V: Variant> Position<V> {
     fn moves_along(&self, squares: &[Square]) -> Vec<Move> {
         let mut fitting = self.legal_moves();
         fitting.retain(|legal| matches!(squares, [from, .., to] if (*from, *to) == (legal.from(), legal.to())));
-        if let Some(&whole) = fitting.iter().find(|&&legal| jumps_its_victims::<V>(squares, legal)) {
+        if let Some(&whole) = fitting.iter().find(|&&legal| jumps_its_victims(self.variant(), squares, legal)) {
             return vec![whole];
         }
         if squares.len() > 2 {
@@ -123,7 +126,7 @@ impl<V: Variant> Position<V> {
         if text.strip_prefix(is_capture_sign) == Some("") {
             return self.find_only_capture();
         }
-        self.find_move_among(&typed_places::<V>(text).unwrap_or_default())
+        self.find_move_among(&typed_places(self.variant(), text).unwrap_or_default())
     }
 
     /// A legal move as PDN has it: by its start and end, unless another move has those too.
@@ -132,6 +135,6 @@ impl<V: Variant> Position<V> {
         if is_capture && self.legal_moves().iter().any(|other| other.route() == played.route() && *other != played) {
             return self.written(played);
         }
-        Self::write_path(&[played.from(), played.to()], is_capture)
+        self.write_path(&[played.from(), played.to()], is_capture)
     }
 }

@@ -2,8 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::streaks::Streaks;
-use crate::{Color, English, Position, Variant, VariantName};
+use crate::{Move, Position, Variant};
 
 /// Where a game begins, and some legal moves from there after which it is not over. The default is the start position
 /// with no moves.
@@ -13,14 +12,10 @@ pub struct Opening {
     indices: Arc<[u8]>,
 }
 
-/// A position of any board, other than its start position.
+/// A position other than the start position.
 #[derive(Debug, PartialEq, Eq, Hash)]
 struct Setup {
-    black: u64,
-    white: u64,
-    kings: u64,
-    turn: Color,
-    streaks: Streaks,
+    position: Position,
     fen: String,
 }
 
@@ -44,59 +39,41 @@ impl Opening {
     pub const MAX_PLIES: usize = 40;
 
     /// The opening with these [`Self::indices`].
-    pub fn new(variant: VariantName, indices: &[u8]) -> Result<Self, OpeningError> {
-        with_variant!(variant, V => Self::from_position(Position::<V>::start(), indices))
+    pub fn new(variant: Variant, indices: &[u8]) -> Result<Self, OpeningError> {
+        Self::from_position(Position::start(variant), indices)
     }
 
-    /// The same from any position.
-    pub fn from_position<V: Variant>(start: Position<V>, indices: &[u8]) -> Result<Self, OpeningError> {
+    /// The opening with these [`Self::indices`] from any position.
+    pub fn from_position(start: Position, indices: &[u8]) -> Result<Self, OpeningError> {
         let mut given = indices.iter();
         let pick = |_| given.next().map_or(usize::MAX, |&index| index.into());
         let indices = Self::choose_from(start, indices.len(), pick).filter(|_| start.can_move()).ok_or(OpeningError)?;
-        let [black, white] = [Color::Black, Color::White].map(|side| start.pieces(side).0);
-        let setup = || {
-            Arc::new(Setup {
-                black,
-                white,
-                kings: start.kings,
-                turn: start.turn,
-                streaks: start.memory.streaks(),
-                fen: format!("{start:#}"),
-            })
-        };
-        Ok(Self { setup: (start != Position::start()).then(setup), indices })
+        let setup = (!start.is_start()).then(|| Arc::new(Setup { position: start, fen: format!("{start:#}") }));
+        Ok(Self { setup, indices })
     }
 
-    /// The position that its moves are played from, on the board that it was made for.
-    pub fn start<V: Variant>(&self) -> Position<V> {
-        let position = |setup: &Setup| Position {
-            memory: V::with_streaks(setup.streaks),
-            ..Position::new(setup.black, setup.white, setup.kings, setup.turn)
-        };
-        self.setup.as_deref().map_or_else(Position::start, position)
+    /// The position that the moves are played from, in the variant that the opening was made for.
+    pub fn start(&self, variant: Variant) -> Position {
+        self.setup.as_deref().map_or_else(|| Position::start(variant), |setup| setup.position)
     }
 
-    /// That position as FEN, unless it is the start position.
+    /// [`Self::start`] as FEN, unless it is the start position.
     pub fn fen(&self) -> Option<&str> {
         self.setup.as_deref().map(|setup| setup.fen.as_str())
     }
 
     /// Whether [`Self::fen`] ends with counts of king moves.
     pub fn counts_king_moves(&self) -> bool {
-        self.setup.as_deref().is_some_and(|setup| setup.streaks != Streaks::default())
+        self.setup.as_deref().is_some_and(|setup| setup.position.streaks != Default::default())
     }
 
     /// An opening of `plies` moves. `pick` gives each one's index, given how many are legal.
-    pub fn choose(variant: VariantName, plies: usize, pick: impl FnMut(usize) -> usize) -> Result<Self, OpeningError> {
-        let indices = with_variant!(variant, V => Self::choose_from(Position::<V>::start(), plies, pick));
+    pub fn choose(variant: Variant, plies: usize, pick: impl FnMut(usize) -> usize) -> Result<Self, OpeningError> {
+        let indices = Self::choose_from(Position::start(variant), plies, pick);
         Ok(Self { setup: None, indices: indices.ok_or(OpeningError)? })
     }
 
-    fn choose_from<V: Variant>(
-        mut position: Position<V>,
-        plies: usize,
-        mut pick: impl FnMut(usize) -> usize,
-    ) -> Option<Arc<[u8]>> {
+    fn choose_from(mut position: Position, plies: usize, mut pick: impl FnMut(usize) -> usize) -> Option<Arc<[u8]>> {
         let mut legal = Vec::with_capacity(32);
         let mut play = |_| {
             legal.clear();
@@ -114,22 +91,22 @@ impl Opening {
         &self.indices
     }
 
-    /// Each position on the way with the move played from it, on the board that the opening was made for.
-    fn plies<V: Variant>(&self) -> impl Iterator<Item = (Position<V>, crate::Move)> {
-        self.indices.iter().scan(self.start::<V>(), |position, &index| {
+    /// Each position on the way with the move played from it, in the variant that the opening was made for.
+    fn plies(&self, variant: Variant) -> impl Iterator<Item = (Position, Move)> {
+        self.indices.iter().scan(self.start(variant), |position, &index| {
             let played = position.legal_moves()[usize::from(index)];
             Some((std::mem::replace(position, position.after(played)), played))
         })
     }
 
     /// Where the players take over.
-    pub fn position<V: Variant>(&self) -> Position<V> {
-        self.plies().last().map_or_else(|| self.start(), |(position, played)| position.after(played))
+    pub fn position(&self, variant: Variant) -> Position {
+        self.plies(variant).last().map_or_else(|| self.start(variant), |(position, played)| position.after(played))
     }
 
     /// The moves as people write them, such as `11-15 24-20`.
-    pub fn written<V: Variant>(&self) -> String {
-        self.plies::<V>().map(|(position, played)| position.written(played)).collect::<Vec<_>>().join(" ")
+    pub fn written(&self, variant: Variant) -> String {
+        self.plies(variant).map(|(position, played)| position.written(played)).collect::<Vec<_>>().join(" ")
     }
 }
 
@@ -141,7 +118,7 @@ impl Ballots {
             Self::ThreeMove => include_str!("../ballots/three-move.txt"),
         };
         let read = |line: &str| {
-            let indices = line.split(' ').scan(Position::<English>::start(), |position, written| {
+            let indices = line.split(' ').scan(Position::start(Variant::ENGLISH), |position, written| {
                 let legal = position.legal_moves();
                 let index = legal.iter().position(|&candidate| position.written(candidate) == written)?;
                 *position = position.after(legal[index]);

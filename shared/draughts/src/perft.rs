@@ -1,21 +1,24 @@
 //! Counts the leaves of the game tree, to check move generation against published figures.
 
-use crate::{Counting, Move, Position, Variant, generator};
+use crate::{Counting, Family, Move, Position, generator};
 
-impl<V: Variant> Position<V> {
+impl Position {
     /// The number of lines of play that are exactly `depth` plies long.
     ///
     /// ```
-    /// use blondie_draughts::{Counting, English, Position};
+    /// use blondie_draughts::{Counting, Position, Variant};
     ///
-    /// assert_eq!(Position::<English>::start().perft(3, Counting::Merged), 302);
+    /// assert_eq!(Position::start(Variant::ENGLISH).perft(3, Counting::Merged), 302);
     /// ```
     pub fn perft(&self, depth: u32, counting: Counting) -> u64 {
-        if depth == 0 { 1 } else { V::leaves(self, depth, counting) }
+        if depth == 0 {
+            return 1;
+        }
+        with_family!(self.variant(), F => leaves(&self.in_family::<F>(), depth, counting, &mut Vec::new()))
     }
 }
 
-pub(crate) fn leaves<V: Variant>(position: &Position<V>, depth: u32, counting: Counting, stack: &mut Vec<Move>) -> u64 {
+fn leaves<F: Family>(position: &Position<F>, depth: u32, counting: Counting, stack: &mut Vec<Move>) -> u64 {
     let first = stack.len();
     if counting == Counting::AllPaths && position.must_capture() {
         position.list_captures(stack, |stack, capture, _| stack.push(capture));

@@ -3,7 +3,9 @@
 use std::fmt;
 use std::ops::Not;
 
-use crate::{Move, Square, SquareSet, Variant};
+use crate::rules::{Crowning, Movement};
+use crate::streaks::Streaks;
+use crate::{Board, Family, Move, Square, SquareSet, Variant};
 
 /// A side. Black starts on the low-numbered squares, at the top of a diagram.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -32,59 +34,119 @@ impl fmt::Display for Color {
     }
 }
 
-/// The pieces and the side to move. It parses from FEN and displays as FEN.
+/// The pieces, the side to move and the rules. A position displays as FEN.
+///
+/// Only move generation, search and solving have positions whose rules are a [`Family`] other than [`Variant`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Position<V> {
+pub struct Position<F = Variant> {
     pub(crate) mover: u64,
     pub(crate) waiter: u64,
     pub(crate) kings: u64,
     pub(crate) turn: Color,
-    /// What the rules have to remember of the moves before. FEN has it only in the form `{:#}`.
-    pub(crate) memory: V,
+    /// FEN has the streaks only in the form `{:#}`.
+    pub(crate) streaks: Streaks,
+    pub(crate) rules: F,
 }
 
-impl<V: Variant> Position<V> {
+impl Position {
     /// The position that a game starts from.
-    pub fn start() -> Self {
-        Self::new(V::BOARD.black_start, SquareSet(V::BOARD.black_start).turned::<V>().0, 0, V::FIRST)
+    pub fn start(variant: Variant) -> Self {
+        let board = variant.board;
+        let first_empty = board.bits[(variant.rows * board.side / 2 + 1) as usize];
+        let black = SquareSet(board.playable & ((1 << first_empty) - 1));
+        Self::new(variant, black.0, black.turned(board).0, 0, variant.first)
     }
 
-    #[inline]
-    pub(crate) fn new(black: u64, white: u64, kings: u64, turn: Color) -> Self {
-        let (mover, waiter) = if turn == Color::Black { (black, white) } else { (white, black) };
-        Self { mover, waiter, kings, turn, memory: V::default() }
+    /// Whether this is the position that a game starts from.
+    pub fn is_start(&self) -> bool {
+        *self == Self::start(self.variant())
     }
 
-    /// The position with these men and kings, Black's first, unless two share a square or a man would be crowned on its own.
-    #[inline]
-    pub fn from_sets(men: [SquareSet; 2], kings: [SquareSet; 2], turn: Color) -> Option<Self> {
-        let [black, white] = [0, 1].map(|side| men[side].0 | kings[side].0);
-        let crowned = kings[0].0 | kings[1].0;
-        let clashes = black & white | (men[0].0 | men[1].0) & crowned | (black | white) & !V::BOARD.playable;
-        let misplaced = men[0].0 & V::BOARD.bottom_row | men[1].0 & V::BOARD.top_row;
-        (clashes | misplaced == 0).then(|| Self::new(black, white, crowned, turn))
-    }
-
-    /// The same pieces with `turn` to move.
-    #[inline]
-    #[must_use]
-    pub fn with_turn(&self, turn: Color) -> Self {
-        Self { mover: self.pieces(turn).0, waiter: self.pieces(!turn).0, turn, ..*self }
-    }
-
-    /// The same position with one more piece, unless its square is taken or would crown it.
+    /// This position with one more piece, unless the square is taken or would crown the piece.
     pub fn with_piece(&self, square: Square, owner: Color, is_king: bool) -> Option<Self> {
-        let bit = square.bit() & self.empty() & if is_king { u64::MAX } else { !Self::crowning_row(owner) };
+        let bit = square.bit() & self.empty() & if is_king { u64::MAX } else { !self.board().crowning_row(owner) };
         let [black, white] =
             [Color::Black, Color::White].map(|side| self.pieces(side).0 | if side == owner { bit } else { 0 });
-        (bit != 0).then(|| Self::new(black, white, self.kings | if is_king { bit } else { 0 }, self.turn))
+        let kings = self.kings | if is_king { bit } else { 0 };
+        (bit != 0).then(|| Self::new(self.variant(), black, white, kings, self.turn))
     }
 
-    /// The same position with one square emptied.
+    /// This position with one square emptied.
     #[must_use]
     pub fn without_piece(&self, square: Square) -> Self {
         let kept = !square.bit();
         Self { mover: self.mover & kept, waiter: self.waiter & kept, kings: self.kings & kept, ..*self }
+    }
+
+    /// The game that is played.
+    #[inline(always)]
+    pub fn variant(&self) -> Variant {
+        self.rules
+    }
+
+    /// This position for the code of its variant's family, which [`crate::with_family`] names.
+    #[inline(always)]
+    pub fn in_family<F: Family>(&self) -> Position<F> {
+        self.with_rules(F::of(self.rules))
+    }
+}
+
+impl<F: Copy> Position<F> {
+    /// This position with another form of its own rules: its variant, its family, or `()` for none.
+    #[inline(always)]
+    pub fn with_rules<G>(&self, rules: G) -> Position<G> {
+        let Self { mover, waiter, kings, turn, streaks, .. } = *self;
+        Position { mover, waiter, kings, turn, streaks, rules }
+    }
+}
+
+impl Board {
+    #[inline(always)]
+    pub(crate) fn crowning_row(&self, color: Color) -> u64 {
+        if color == Color::Black { self.bottom_row } else { self.top_row }
+    }
+
+    #[inline(always)]
+    fn row_before_crowning(&self, color: Color) -> u64 {
+        if color == Color::Black { self.bottom_row >> (self.side / 2) } else { self.top_row << (self.side / 2) }
+    }
+}
+
+impl<F: Family> Position<F> {
+    #[inline]
+    pub(crate) fn new(rules: F, black: u64, white: u64, kings: u64, turn: Color) -> Self {
+        let (mover, waiter) = if turn == Color::Black { (black, white) } else { (white, black) };
+        Self { mover, waiter, kings, turn, streaks: Streaks::default(), rules }
+    }
+
+    /// The position with these men and kings, Black's first, unless two share a square or a man would be crowned on its own.
+    #[inline]
+    pub fn from_sets(rules: F, men: [SquareSet; 2], kings: [SquareSet; 2], turn: Color) -> Option<Self> {
+        let board = rules.movement().board;
+        let [black, white] = [0, 1].map(|side| men[side].0 | kings[side].0);
+        let crowned = kings[0].0 | kings[1].0;
+        let clashes = black & white | (men[0].0 | men[1].0) & crowned | (black | white) & !board.playable;
+        let misplaced = men[0].0 & board.bottom_row | men[1].0 & board.top_row;
+        (clashes | misplaced == 0).then(|| Self::new(rules, black, white, crowned, turn))
+    }
+
+    /// The rules of moving.
+    #[inline(always)]
+    pub fn movement(&self) -> &'static Movement {
+        self.rules.movement()
+    }
+
+    /// The variant's board.
+    #[inline(always)]
+    pub fn board(&self) -> &'static Board {
+        self.movement().board
+    }
+
+    /// These pieces with `turn` to move.
+    #[inline]
+    #[must_use]
+    pub fn with_turn(&self, turn: Color) -> Self {
+        Self { mover: self.pieces(turn).0, waiter: self.pieces(!turn).0, turn, ..*self }
     }
 
     /// The side to move.
@@ -122,18 +184,7 @@ impl<V: Variant> Position<V> {
 
     #[inline]
     pub(crate) fn empty(&self) -> u64 {
-        V::BOARD.playable & !(self.mover | self.waiter)
-    }
-
-    #[inline]
-    pub(crate) fn crowning_row(color: Color) -> u64 {
-        if color == Color::Black { V::BOARD.bottom_row } else { V::BOARD.top_row }
-    }
-
-    #[inline]
-    fn row_before_crowning(color: Color) -> u64 {
-        let half = V::SIDE / 2;
-        if color == Color::Black { V::BOARD.bottom_row >> half } else { V::BOARD.top_row << half }
+        self.board().playable & !(self.mover | self.waiter)
     }
 
     /// How many pieces both sides have.
@@ -165,14 +216,16 @@ impl<V: Variant> Position<V> {
         let from = played.from().bit();
         let to = played.to().bit();
         // Only a capture that touches the far row can take a piece from the row before it.
-        let has_passed = V::CROWNS_IN_PASSING && played.captured().0 & Self::row_before_crowning(self.turn) != 0;
-        let king = if self.kings & from != 0 || has_passed { to } else { to & Self::crowning_row(self.turn) };
+        let has_passed = self.movement().men.crowning == Crowning::InPassing
+            && played.captured().0 & self.board().row_before_crowning(self.turn) != 0;
+        let king = if self.kings & from != 0 || has_passed { to } else { to & self.board().crowning_row(self.turn) };
         Self {
             mover: self.waiter & !played.captured().0,
             waiter: self.mover & !from | to,
             kings: self.kings & !(from | played.captured().0) | king,
             turn: !self.turn,
-            memory: V::with_streaks(self.streaks_after(played)),
+            streaks: self.streaks_after(played),
+            rules: self.rules,
         }
     }
 
@@ -183,16 +236,25 @@ impl<V: Variant> Position<V> {
         self.after(Move::new(from, to, Square((from.0 + to.0) / 2).bit() & self.waiter)).with_turn(self.turn)
     }
 
-    /// The same game seen from across the table: the board turned half a circle, and the colours swapped.
+    /// The position seen from across the table: the board is turned half a circle, and the colours are swapped.
+    #[inline]
     #[must_use]
     pub fn turned(&self) -> Self {
-        let turn = |bits| SquareSet(bits).turned::<V>().0;
+        let turn = |bits| SquareSet(bits).turned(self.board()).0;
         Self {
             mover: turn(self.mover),
             waiter: turn(self.waiter),
             kings: turn(self.kings),
             turn: !self.turn,
-            memory: V::with_streaks(self.memory.streaks().turned::<V>()),
+            streaks: self.streaks().turned(self.board()),
+            rules: self.rules,
         }
+    }
+
+    /// The position as it looks to one side that plays up the board as White.
+    #[inline]
+    #[must_use]
+    pub fn seen_by(&self, side: Color) -> Self {
+        if side == Color::White { *self } else { self.turned() }
     }
 }

@@ -5,8 +5,8 @@
 
 use std::ops::{BitAnd, BitOr, Sub};
 
-use crate::Variant;
 use crate::letters::split_square;
+use crate::{Board, Variant};
 
 /// Moves a set of squares by a bit offset.
 #[inline(always)]
@@ -20,65 +20,70 @@ pub struct Square(pub(crate) u8);
 
 impl Square {
     /// The square with this number in standard notation, if the board has it.
-    pub fn from_number<V: Variant>(number: u32) -> Option<Self> {
-        (1..=V::SQUARES).contains(&number).then(|| Self((number - 1 + (number - 1 + V::BOARD.lead()) / V::SIDE) as u8))
+    #[inline]
+    pub fn from_number(board: &Board, number: u32) -> Option<Self> {
+        (1..=board.squares).contains(&number).then(|| Self(board.bits[number as usize]))
     }
 
     /// Every square of the board, by ascending number.
-    pub fn all<V: Variant>() -> SquareSet {
-        SquareSet(V::BOARD.playable)
+    #[inline]
+    pub fn all(board: &Board) -> SquareSet {
+        SquareSet(board.playable)
     }
 
     /// The number in standard notation, from 1.
-    pub fn number<V: Variant>(self) -> u32 {
-        let bit = u32::from(self.0);
-        bit - (bit + V::BOARD.lead()) / (V::SIDE + 1) + 1
+    #[inline]
+    pub fn number(self, board: &Board) -> u32 {
+        board.places[self.index()][0].into()
     }
 
-    /// Its name in the variant's notation, such as `22` or `c3`.
-    pub fn name<V: Variant>(self) -> String {
-        self.written::<V>().to_string()
+    /// The square's name in a variant's notation, such as `22` or `c3`.
+    pub fn name(self, variant: Variant) -> String {
+        self.written(variant).to_string()
     }
 
-    pub(crate) fn written<V: Variant>(self) -> impl std::fmt::Display {
-        let (row, column) = self.coordinates::<V>();
-        std::fmt::from_fn(move |f| match V::FACTS.is_algebraic {
-            true => write!(f, "{}{}", char::from(b'a' + column as u8), V::SIDE - row),
-            false => write!(f, "{}", self.number::<V>()),
+    pub(crate) fn written(self, variant: Variant) -> impl std::fmt::Display {
+        let (row, column) = self.coordinates(variant.board);
+        std::fmt::from_fn(move |f| match variant.notation.is_algebraic {
+            true => write!(f, "{}{}", char::from(b'a' + column as u8), variant.board.side - row),
+            false => write!(f, "{}", self.number(variant.board)),
         })
     }
 
     /// The square with this number or, where the variant writes them so, with this name in either letter case.
     /// A Cyrillic letter counts as the Latin letter that it looks like.
-    pub fn named<V: Variant>(name: &str) -> Option<Self> {
+    pub fn named(variant: Variant, name: &str) -> Option<Self> {
         match split_square(name) {
-            Some((file, rank, "")) if V::FACTS.is_algebraic => Self::algebraic::<V>(file, rank, false),
-            _ => Self::from_number::<V>(name.parse().ok()?),
+            Some((file, rank, "")) if variant.notation.is_algebraic => {
+                Self::algebraic(variant.board, file, rank, false)
+            }
+            _ => Self::from_number(variant.board, name.parse().ok()?),
         }
     }
 
     /// Row and column on a diagram with Black at the top, each from 0.
-    pub fn coordinates<V: Variant>(self) -> (u32, u32) {
-        let index = self.number::<V>() - 1;
-        let row = index / (V::SIDE / 2);
-        (row, index % (V::SIDE / 2) * 2 + (row + u32::from(!V::IS_MIRRORED)) % 2)
+    #[inline]
+    pub fn coordinates(self, board: &Board) -> (u32, u32) {
+        let [_, row, column] = board.places[self.index()];
+        (row.into(), column.into())
     }
 
     /// The inverse of [`Self::coordinates`], if that is a playable square.
-    pub fn at<V: Variant>(row: u32, column: u32) -> Option<Self> {
-        let is_playable = row < V::SIDE && column < V::SIDE && (row + column) % 2 == u32::from(!V::IS_MIRRORED);
-        is_playable.then(|| Self::from_number::<V>(row * V::SIDE / 2 + column / 2 + 1))?
+    pub fn at(board: &Board, row: u32, column: u32) -> Option<Self> {
+        let is_playable =
+            row < board.side && column < board.side && (row + column) % 2 == u32::from(!board.is_mirrored);
+        is_playable.then(|| Self::from_number(board, row * board.side / 2 + column / 2 + 1))?
     }
 
     /// The square of 8x8 on a file and a rank, each from 0. The square a1 is on White's side, or on Black's if `turned`.
-    pub(crate) fn algebraic<V: Variant>(file: u8, rank: u8, turned: bool) -> Option<Self> {
-        let square = Self::at::<V>(7 - u32::from(rank), file.into()).filter(|_| V::SIDE == 8)?;
-        Some(if turned { square.turned::<V>() } else { square })
+    pub(crate) fn algebraic(board: &Board, file: u8, rank: u8, turned: bool) -> Option<Self> {
+        let square = Self::at(board, 7 - u32::from(rank), file.into()).filter(|_| board.side == 8)?;
+        Some(if turned { square.turned(board) } else { square })
     }
 
     /// The squares of one file, as in [`Self::algebraic`].
-    pub(crate) fn on_file<V: Variant>(file: u8, turned: bool) -> SquareSet {
-        SquareSet((0..8).filter_map(|rank| Self::algebraic::<V>(file, rank, turned)).map(Self::bit).sum())
+    pub(crate) fn on_file(board: &Board, file: u8, turned: bool) -> SquareSet {
+        SquareSet((0..8).filter_map(|rank| Self::algebraic(board, file, rank, turned)).map(Self::bit).sum())
     }
 
     /// A number below 64 that is unique to the square, for indexing tables.
@@ -92,14 +97,15 @@ impl Square {
         1 << (self.0 & 63)
     }
 
-    /// The same square in [`crate::Position::turned`].
+    /// This square in [`crate::Position::turned`].
+    #[inline]
     #[must_use]
-    pub fn turned<V: Variant>(self) -> Self {
-        Self(V::BOARD.playable.ilog2() as u8 - self.0)
+    pub fn turned(self, board: &Board) -> Self {
+        Self(board.playable.ilog2() as u8 - self.0)
     }
 }
 
-/// A set of squares. It iterates by ascending number.
+/// A set of squares, which iterates by ascending number.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct SquareSet(pub(crate) u64);
 
@@ -128,17 +134,17 @@ impl SquareSet {
         self.0
     }
 
-    /// The reverse of [`Self::bits`]. It drops the bits that are no squares.
+    /// The reverse of [`Self::bits`], without the bits that are no squares.
     #[inline]
-    pub fn from_bits<V: Variant>(bits: u64) -> Self {
-        Self(bits & V::BOARD.playable)
+    pub fn from_bits(board: &Board, bits: u64) -> Self {
+        Self(bits & board.playable)
     }
 
-    /// The same squares in [`crate::Position::turned`].
+    /// These squares in [`crate::Position::turned`].
     #[inline]
     #[must_use]
-    pub fn turned<V: Variant>(self) -> Self {
-        Self(self.0.reverse_bits() >> V::BOARD.playable.leading_zeros())
+    pub fn turned(self, board: &Board) -> Self {
+        Self(self.0.reverse_bits() >> board.playable.leading_zeros())
     }
 }
 

@@ -1,6 +1,6 @@
 //! The rule that one king may make only so many moves in a row, unless it captures or its side has no man.
 
-use crate::{Color, FenError, Move, Position, Square, Variant};
+use crate::{Board, Color, Family, FenError, Move, Position, Square};
 
 /// A side's latest moves, if they were all by one king and are limited.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -9,35 +9,36 @@ struct Streak {
     moves: u8,
 }
 
-/// Black's and White's.
+/// Black's streak and White's.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Streaks([Streak; 2]);
+pub(crate) struct Streaks([Streak; 2]);
 
 impl Streaks {
     #[inline(always)]
-    pub(crate) fn turned<V: Variant>(self) -> Self {
-        let turn = |own: Streak| if own.moves == 0 { own } else { Streak { king: own.king.turned::<V>(), ..own } };
+    pub(crate) fn turned(self, board: &Board) -> Self {
+        let turn = |own: Streak| if own.moves == 0 { own } else { Streak { king: own.king.turned(board), ..own } };
         Self([turn(self.0[1]), turn(self.0[0])])
     }
 }
 
-impl<V: Variant> Position<V> {
-    /// The same pieces with the streaks of a FEN's last field, which is given without its first `+`.
+impl Position {
+    /// These pieces with the streaks of a FEN's last field, which is given without its first `+`.
     ///
     /// The field is that of lidraughts: `+0+246` is Black's count, and then White's with the square of its king.
     pub(crate) fn with_written_streaks(mut self, field: &str) -> Result<Self, FenError> {
         let (black, white) = field.split_once('+').ok_or(FenError::KingMoves)?;
         let streaks = [self.read_streak(Color::Black, black.trim())?, self.read_streak(Color::White, white.trim())?];
-        self.memory = V::with_streaks(Streaks(streaks));
+        self.streaks = Streaks(streaks);
         Ok(self)
     }
 
     fn read_streak(&self, side: Color, text: &str) -> Result<Streak, FenError> {
         let (count, name) = text.split_at_checked(1).ok_or(FenError::KingMoves)?;
-        let moves = count.parse().ok().filter(|&moves| moves <= V::MOST_KING_STEPS).ok_or(FenError::KingMoves)?;
+        let moves =
+            count.parse().ok().filter(|&moves| moves <= self.movement().kings.most_steps).ok_or(FenError::KingMoves)?;
         let named = match name {
-            "" => Square::all::<V>(),
-            _ => Square::named::<V>(name).ok_or(FenError::KingMoves)?.into(),
+            "" => Square::all(self.board()),
+            _ => Square::named(self.variant(), name).ok_or(FenError::KingMoves)?.into(),
         };
         let mut kings = self.pieces(side) & self.kings() & named;
         // Lidraughts still counts for a king that has just been taken, until its side has moved.
@@ -57,22 +58,33 @@ impl<V: Variant> Position<V> {
     pub(crate) fn written_streaks(&self) -> Option<String> {
         let write = |Streak { king, moves }| match moves {
             0 => "+0".into(),
-            _ => format!("+{moves}{:02}", king.number::<V>()),
+            _ => format!("+{moves}{:02}", king.number(self.board())),
         };
-        let streaks = self.memory.streaks();
+        let streaks = self.streaks();
         (streaks != Streaks::default()).then(|| streaks.0.map(write).concat())
+    }
+}
+
+impl<F: Family> Position<F> {
+    /// Where the rules keep no streaks, the compiler sees that there are none.
+    #[inline(always)]
+    pub(crate) fn streaks(&self) -> Streaks {
+        if self.movement().kings.most_steps == 0 { Streaks::default() } else { self.streaks }
     }
 
     /// The king of the side to move that may only capture now, as a bit, or else 0.
     #[inline(always)]
     pub(crate) fn resting_king(&self) -> u64 {
-        let Streak { king, moves } = self.memory.streaks().0[self.turn as usize];
-        if V::MOST_KING_STEPS > 0 && moves == V::MOST_KING_STEPS { king.bit() } else { 0 }
+        let Streak { king, moves } = self.streaks().0[self.turn as usize];
+        if self.movement().kings.most_steps > 0 && moves == self.movement().kings.most_steps { king.bit() } else { 0 }
     }
 
     #[inline(always)]
     pub(crate) fn streaks_after(&self, played: Move) -> Streaks {
-        let mut streaks = self.memory.streaks();
+        let mut streaks = self.streaks();
+        if self.movement().kings.most_steps == 0 {
+            return streaks;
+        }
         let victims = played.captured().0;
         let own = &mut streaks.0[self.turn as usize];
         let counts = victims == 0 && self.kings & played.from().bit() != 0 && self.mover & !self.kings != 0;
@@ -85,40 +97,37 @@ impl<V: Variant> Position<V> {
         streaks
     }
 
-    /// How many different streaks a side with so many men and kings can have, with that of no move.
-    #[inline(always)]
-    pub fn streak_count(men: u8, kings: u8) -> usize {
-        1 + if men > 0 { usize::from(V::MOST_KING_STEPS * kings) } else { 0 }
-    }
-
     /// A side's kings, the one that is nearest to its own back row first.
     fn kings_in_order(&self, side: Color) -> impl Iterator<Item = Square> {
         let kings = self.pieces(side) & self.kings();
         let is_turned = side == Color::White;
-        (if is_turned { kings.turned::<V>() } else { kings })
-            .map(move |king| if is_turned { king.turned::<V>() } else { king })
+        (if is_turned { kings.turned(self.board()) } else { kings })
+            .map(move |king| if is_turned { king.turned(self.board()) } else { king })
     }
 
-    /// Which of those streaks a side has. It is 0 without one, and so in every position of most variants.
+    /// Which of its possible streaks a side has. The number is 0 without a streak, and so in every position of most variants.
     #[inline(always)]
     pub fn streak_number(&self, side: Color) -> usize {
-        let Streak { king, moves } = self.memory.streaks().0[side as usize];
+        let Streak { king, moves } = self.streaks().0[side as usize];
         let earlier_kings = || self.kings_in_order(side).take_while(|&other| other != king).count();
-        if moves == 0 { 0 } else { earlier_kings() * usize::from(V::MOST_KING_STEPS) + usize::from(moves) }
+        if moves == 0 {
+            0
+        } else {
+            earlier_kings() * usize::from(self.movement().kings.most_steps) + usize::from(moves)
+        }
     }
 
-    /// The same pieces with these [`Self::streak_number`]s, Black's first. With zeros no king has a streak.
+    /// These pieces with these [`Self::streak_number`]s, Black's first. With zeros no king has a streak.
     #[inline(always)]
     #[must_use]
     pub fn with_streak_numbers(mut self, numbers: [usize; 2]) -> Self {
-        let most = usize::from(V::MOST_KING_STEPS);
+        let most = usize::from(self.movement().kings.most_steps);
         let streak = |side: Color| {
             let number = numbers[side as usize].checked_sub(1)?;
             let king = self.kings_in_order(side).nth(number.checked_div(most)?)?;
             Some(Streak { king, moves: (number % most + 1) as u8 })
         };
-        self.memory =
-            V::with_streaks(Streaks([Color::Black, Color::White].map(|side| streak(side).unwrap_or_default())));
+        self.streaks = Streaks([Color::Black, Color::White].map(|side| streak(side).unwrap_or_default()));
         self
     }
 }

@@ -1,133 +1,128 @@
-//! What a variant of draughts has to define.
+//! A variant: rules that have been checked, as a value that positions and games carry.
 
-use std::fmt::Debug;
-use std::hash::Hash;
+use std::fmt;
+use std::hash::{Hash, Hasher};
+use std::ops::Deref;
+use std::str::FromStr;
 
-use crate::board::Board;
-use crate::streaks::Streaks;
-use crate::{Color, Counting, Move, Position, Square, VariantName};
+use crate::family::FamilyName;
+use crate::rulebooks;
+use crate::rules::Rules;
 
-/// A board and its rules. The trait is sealed; use its rules through [`Position`].
-///
-/// A value of such a type is what a position has to remember beside its pieces, which in most variants is nothing.
-pub trait Variant: Rules + Counted + Copy + Debug + Eq + Hash + Send + Sync + 'static {
-    /// The variant's name at run time.
-    const NAME: VariantName;
-    /// What files, protocols and players need to know of it.
-    const FACTS: Facts;
-    /// The first variant that is played on the same squares. Code that needs no rule is compiled only for that one.
-    type Geometry: Variant;
-    /// The side that opens the game.
-    const FIRST: Color = Color::White;
-    /// Squares along one edge of the board.
-    const SIDE: u32 = Self::BOARD.side;
-    /// Playable squares.
-    const SQUARES: u32 = Self::SIDE * Self::SIDE / 2;
-    /// Whether square 1 is in the corner, and not beside it.
-    const IS_MIRRORED: bool = Self::BOARD.is_mirrored;
+/// A game of draughts that Blondie can play. The value is one pointer, and dereferences to the game's [`Rules`].
+#[derive(Clone, Copy)]
+pub struct Variant(&'static Checked);
+
+/// Rules, and the family of generator that plays them.
+struct Checked {
+    rules: Rules,
+    family: FamilyName,
 }
 
-/// How pieces move and capture, and which endings are drawn by counting. Not nameable outside this crate, which seals
-/// [`Variant`].
-///
-/// In every variant men step forwards, a capture is compulsory and is played to its end, and its victims leave the board
-/// only then.
-pub trait Rules: Default {
-    const BOARD: Board;
-    /// Whether kings fly and men capture backwards too. Otherwise kings step one square, and men capture only forwards.
-    const KINGS_FLY: bool;
-    /// Where kings only step: whether a man may take one.
-    const MEN_TAKE_KINGS: bool = true;
-    /// Where kings fly: whether pieces also capture along rows and columns.
-    const STRAIGHT_CAPTURES: bool = false;
-    /// Where kings fly: whether a man that touches the far row in a capture goes on as a king.
-    const CROWNS_IN_PASSING: bool = false;
-    /// How many moves in a row one king may make without a capture while its side has a man. Zero is no limit.
-    const MOST_KING_STEPS: u8 = 0;
-    /// The least that [`Self::lone_king_plies`] gives.
-    const FEWEST_LONE_KING_PLIES: u32 = u32::MAX;
+/// The one copy of a rulebook, with its family.
+macro_rules! shipped {
+    ($rulebook:ident, $family:ident) => {{
+        static CHECKED: Checked = Checked { rules: rulebooks::$rulebook, family: FamilyName::$family };
+        Variant(&CHECKED)
+    }};
+}
 
-    /// Only the captures of the highest rank are legal. `landings` are the squares that one lands on.
-    #[inline(always)]
-    fn rank(_position: &Position<Self>, _capture: Move, _landings: &[Square]) -> u64 {
-        0
-    }
+impl Variant {
+    /// English checkers: 8x8, men capture only forwards, kings step one square, and any capture may be chosen.
+    pub const ENGLISH: Self = shipped!(ENGLISH, Stepping8);
+    /// International draughts: 10x10, men capture backwards too, kings fly, and the longest capture is compulsory.
+    pub const INTERNATIONAL: Self = shipped!(INTERNATIONAL, Flying10);
+    /// Russian draughts: 8x8, kings fly, any capture may be chosen, and a man is crowned in passing.
+    pub const RUSSIAN: Self = shipped!(RUSSIAN, Passing8);
+    /// Brazilian draughts: the moves of international draughts on 8x8.
+    pub const BRAZILIAN: Self = shipped!(BRAZILIAN, Flying8);
+    /// Italian draughts: a mirrored 8x8 board, on which a man cannot take a king and the best capture is compulsory.
+    pub const ITALIAN: Self = shipped!(ITALIAN, MirroredStepping8);
+    /// Frisian draughts: 10x10 with captures along rows and columns too, of which the most valuable is compulsory.
+    pub const FRISIAN: Self = shipped!(FRISIAN, Straight10);
 
-    /// The plies that are left to beat a lone king, once such a position has come up. Nothing gives any back.
-    #[inline(always)]
-    fn lone_king_plies(_position: &Position<Self>) -> Option<u32> {
-        None
-    }
+    /// Every variant, in the order of [`Rules::code`].
+    pub const ALL: [Self; 6] =
+        [Self::ENGLISH, Self::INTERNATIONAL, Self::RUSSIAN, Self::BRAZILIAN, Self::ITALIAN, Self::FRISIAN];
 
-    /// The same, for as long as the lone king holds the long diagonal.
-    #[inline(always)]
-    fn long_diagonal_plies(_position: &Position<Self>) -> Option<u16> {
-        None
-    }
-
-    /// The plies from a capture or a crowning to a draw, if there is no other.
-    #[inline(always)]
-    fn plies_for_progress(_position: &Position<Self>) -> Option<u16> {
-        None
-    }
-
-    /// A variant with [`Self::MOST_KING_STEPS`] keeps these.
-    #[inline(always)]
-    fn streaks(self) -> Streaks {
-        Streaks::default()
+    /// The variant with this [`Rules::code`].
+    pub fn with_code(code: u8) -> Option<Self> {
+        Self::ALL.get(usize::from(code)).copied()
     }
 
     #[inline(always)]
-    fn with_streaks(_streaks: Streaks) -> Self {
-        Self::default()
+    pub(crate) fn rules(self) -> &'static Rules {
+        &self.0.rules
+    }
+
+    /// The family whose code [`crate::with_family`] runs for this variant.
+    #[inline(always)]
+    pub fn family(self) -> FamilyName {
+        self.0.family
     }
 }
 
-/// [`Position::perft`] from depth 1. It is here so that this crate compiles it, and not its caller.
-pub trait Counted: Sized {
-    fn leaves(position: &Position<Self>, depth: u32, counting: Counting) -> u64;
+impl Deref for Variant {
+    type Target = Rules;
+
+    #[inline(always)]
+    fn deref(&self) -> &Rules {
+        self.rules()
+    }
 }
 
-/// The draws of a variant's federation, which hold whatever rules a game is given.
-#[derive(Clone, Copy, Debug)]
-pub struct OfficialDraws {
-    /// As [`crate::DrawRules::repetitions`].
-    pub repetitions: u32,
-    /// As [`crate::DrawRules::king_moves`].
-    pub king_moves: u32,
-    /// Whose they are, such as "the FMJD's".
-    pub owner: &'static str,
+/// Each set of rules is in memory once.
+impl PartialEq for Variant {
+    #[inline(always)]
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self.0, other.0)
+    }
 }
 
-/// All that sets a variant apart beside its board and its moves. [`VariantName::facts`] gives it at run time.
-#[derive(Clone, Copy, Debug)]
-pub struct Facts {
-    /// What users type: its own name first.
-    pub names: &'static [&'static str],
-    /// What a menu calls it.
-    pub title: &'static str,
-    /// Its byte in a stored genome, which never changes.
-    pub code: u8,
-    /// Its number in PDN's tag GameType.
-    pub game_type: u32,
-    /// What PDN's tag Variant may call it, in lower case.
-    pub pdn_names: &'static [&'static str],
-    /// How PDN writes a win, a draw and a loss of the side that opens.
-    pub results: [&'static str; 3],
-    /// Whether its squares are written as `c3`, and not as numbers. Both are read.
-    pub is_algebraic: bool,
-    /// What stands between the squares of a capture.
-    pub capture_sign: char,
-    /// Without any, a game's own rules say when it is drawn.
-    pub draws: Option<OfficialDraws>,
-    /// What the Hub protocol calls it.
-    pub hub_name: &'static str,
-    /// What a king is worth to a player that counts pieces, in halves of a man.
-    pub king_halves: i32,
-    /// The most pieces that its endgame tables can have.
-    pub most_table_pieces: u32,
-    /// The most pieces whose tables are solved in seconds.
-    pub quick_table_pieces: u32,
-    /// Whether the ballots of opening moves are for it.
-    pub has_ballots: bool,
+impl Eq for Variant {}
+
+impl Hash for Variant {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.code.hash(state);
+    }
+}
+
+impl fmt::Display for Variant {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.names[0])
+    }
+}
+
+impl fmt::Debug for Variant {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+/// A name that no [`Variant`] has.
+#[derive(Debug, thiserror::Error)]
+#[error("unknown variant {0:?}; this release plays {known}", known = Variant::ALL.map(|known| format!("`{known}`")).join(", "))]
+pub struct UnknownVariant(String);
+
+impl FromStr for Variant {
+    type Err = UnknownVariant;
+
+    fn from_str(name: &str) -> Result<Self, Self::Err> {
+        let is_named = |variant: &Self| variant.names.iter().any(|own| own.eq_ignore_ascii_case(name.trim()));
+        Self::ALL.into_iter().find(is_named).ok_or_else(|| UnknownVariant(name.into()))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Family;
+
+    #[test]
+    fn each_variant_is_at_its_code_and_has_the_moves_of_its_family() {
+        for variant in Variant::ALL {
+            assert_eq!(Variant::with_code(variant.code), Some(variant));
+            assert_eq!(with_family!(variant, F => F::FIXED), Some(&variant.movement));
+        }
+    }
 }

@@ -3,9 +3,12 @@
 //! Only a king's step stays inside a block. Every other move leads to a position whose value is known. From those, and from the
 //! positions without a move, the values spread backwards along the kings' steps, one ply at a time.
 
-use blondie_draughts::{Color, Move, Position, SquareSet, Variant};
+use std::sync::atomic::{AtomicU8, Ordering};
 
-use crate::index::{Group, number_of};
+use blondie_draughts::{Color, Family, Move, Position, SquareSet};
+
+use crate::Tables;
+use crate::index::{Group, Material, locate, number_of};
 
 const SIDES: [Color; 2] = [Color::Black, Color::White];
 
@@ -22,6 +25,26 @@ struct Cell {
     open: u8,
     /// The byte of its slowest loss so far.
     slowest: u8,
+}
+
+/// The values of the positions outside a block.
+pub(crate) struct Known<'a> {
+    /// The slices that are solved.
+    pub tables: &'a Tables,
+    /// The material that is being solved, and its values so far for each side to move.
+    pub material: Material,
+    pub by_side: [&'a [AtomicU8]; 2],
+}
+
+impl Known<'_> {
+    #[inline]
+    fn byte<F: Family>(&self, position: &Position<F>) -> u8 {
+        match locate(position) {
+            (own, place) if own == self.material => self.by_side[0][place].load(Ordering::Relaxed),
+            (own, place) if own == self.material.swapped() => self.by_side[1][place].load(Ordering::Relaxed),
+            (own, place) => self.tables.byte(own, place),
+        }
+    }
 }
 
 /// One thread's memory, which serves block after block.
@@ -43,12 +66,12 @@ impl Block {
         self.cells[side].iter().map(|cell| cell.value)
     }
 
-    /// `men` and `kings` are Black's and then White's. `known` gives the byte of any position outside the block.
-    pub fn solve<V: Variant>(&mut self, men: [SquareSet; 2], kings: [&Group; 2], known: &impl Fn(&Position<V>) -> u8) {
+    /// `men` and `kings` are Black's and then White's.
+    pub fn solve<F: Family>(&mut self, men: [SquareSet; 2], kings: [&Group; 2], known: &Known<'_>) {
         // The numbers of both sets of kings, that of the side to move first.
         let position = |side: usize, own: usize, other: usize| {
             let numbers = if side == 0 { [own, other] } else { [other, own] };
-            Group::position::<V>(men, kings, numbers, SIDES[side])
+            Group::position::<F>(known.tables.variant(), men, kings, numbers, SIDES[side])
         };
         let mut last = 0;
         for side in 0..2 {
@@ -84,8 +107,9 @@ impl Block {
                 before.with_streak_numbers([0; 2]).for_each_step(|step| {
                     if movers.contains(step.from()) {
                         let set = (movers - step.from().into()) | step.to().into();
-                        let (_, number) = number_of::<V>(if side == 1 { set } else { set.turned::<V>() });
-                        let leads_here = |earlier: Position<V>| {
+                        let (_, number) =
+                            number_of(before.board(), if side == 1 { set } else { set.turned(before.board()) });
+                        let leads_here = |earlier: Position<F>| {
                             earlier.allows_quiet(step.reversed())
                                 && earlier.after(step.reversed()).streak_number(before.turn()) == other % streaks
                         };
@@ -103,12 +127,12 @@ impl Block {
 
     /// What a position's moves out of the block say of it.
     #[inline(always)]
-    fn first_look<V: Variant>(&mut self, position: &Position<V>, known: &impl Fn(&Position<V>) -> u8) -> Cell {
+    fn first_look<F: Family>(&mut self, position: &Position<F>, known: &Known<'_>) -> Cell {
         let mut quickest_win = u8::MAX;
         let mut slowest = 1;
         let mut can_draw = false;
         let mut open = 0;
-        let mut leave = |played: Move| match known(&position.after(played)) {
+        let mut leave = |played: Move| match known.byte(&position.after(played)) {
             0 => can_draw = true,
             lost if lost % 2 == 1 => quickest_win = quickest_win.min(lost + 1),
             won => slowest = slowest.max(won + 1),

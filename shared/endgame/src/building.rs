@@ -4,7 +4,7 @@ use std::fs::{self, File, TryLockError};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use blondie_draughts::{VariantName, with_variant};
+use blondie_draughts::Variant;
 
 use crate::block::Block;
 use crate::file::{HEADER_BYTES, Slice, system};
@@ -28,7 +28,7 @@ pub struct Plan<'a> {
 
 impl Library {
     /// Finds out what the tables of up to so many pieces lack. If another build is at work, it calls `waiting` and waits for it.
-    pub fn plan(&self, variant: VariantName, pieces: u32, waiting: impl FnOnce()) -> Result<Plan<'_>, TablesError> {
+    pub fn plan(&self, variant: Variant, pieces: u32, waiting: impl FnOnce()) -> Result<Plan<'_>, TablesError> {
         let mut tables = Tables::empty(variant, pieces)?;
         let lock = || {
             fs::create_dir_all(self.folder())?;
@@ -86,7 +86,7 @@ impl Plan<'_> {
         let variant = self.tables.variant();
         let threads = rayon::current_num_threads();
         let of_material = |&material: &Material| {
-            let [black_men, white_men, black_kings, white_kings] = with_variant!(variant, V => material.sets::<V>());
+            let [black_men, white_men, black_kings, white_kings] = material.sets(&variant.movement);
             let working = threads.min(black_men * white_men) * 2 * black_kings * white_kings * Block::BYTES_A_CELL;
             working + both_sides(material).len() * material.places(variant)
         };

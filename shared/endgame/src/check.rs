@@ -1,6 +1,6 @@
 //! Checks that each value follows from those of its moves, and counts the values.
 
-use blondie_draughts::{Color, Variant, with_variant};
+use blondie_draughts::{Board, Color, Family, Move, Position, Variant, with_family};
 use rayon::prelude::*;
 
 use crate::file::{Slice, damaged};
@@ -51,34 +51,40 @@ impl Tables {
     /// A value has to be the best of its moves' values, with one ply more. Only the true values can be so everywhere.
     pub fn verify(&self, advance: &(dyn Fn(u64) + Sync)) -> Result<Vec<Counts>, TablesError> {
         let of_pieces = |pieces: u32| {
-            with_variant!(self.variant(), V => {
-                let first = Counts { one_sided: one_sided::<V>(pieces), ..Counts::default() };
-                Material::all(pieces).into_iter().try_fold(first, |counts, material| {
-                    let own = self.verify_slice::<V>(material)?;
-                    advance(material.places(V::NAME) as u64);
-                    Ok(counts.plus(own))
-                })
+            let first = Counts { one_sided: one_sided(self.variant().board, pieces), ..Counts::default() };
+            Material::all(pieces).into_iter().try_fold(first, |counts, material| {
+                let own = self.verify_slice(material)?;
+                advance(material.places(self.variant()) as u64);
+                Ok(counts.plus(own))
             })
         };
         (2..=self.pieces()).map(of_pieces).collect()
     }
 
-    fn verify_slice<V: Variant>(&self, material: Material) -> Result<Counts, TablesError> {
-        let [men, other_men, kings, other_kings] = &Group::all::<V>(material);
+    /// The value that a position's moves give it. `moves` is scratch space.
+    #[inline(always)]
+    fn best_by_moves<F: Family>(&self, position: &Position<F>, moves: &mut Vec<Move>) -> Value {
+        moves.clear();
+        position.append_legal_moves(moves);
+        let places = moves.iter().map(|&played| locate(&position.after(played)));
+        let values = places.map(|(material, place)| Value::from_byte(self.byte(material, place)).before());
+        values.max_by_key(|value| value.merit()).unwrap_or(Value::Loss(0))
+    }
+
+    fn verify_slice(&self, material: Material) -> Result<Counts, TablesError> {
+        let [men, other_men, kings, other_kings] = &Group::all(self.variant(), material);
         let verify_row = |moves: &mut Vec<_>, row: usize| {
             let both = row / kings.len();
             let men = [men.sets[0][both / other_men.len()], other_men.sets[1][both % other_men.len()]];
             let mut counts = Counts::default();
             for (place, others) in (row * other_kings.len()..).zip(0..other_kings.len()) {
                 let numbers = [row % kings.len(), others];
-                let Some(position) = Group::position::<V>(men, [kings, other_kings], numbers, Color::Black) else {
+                let Some(position) =
+                    Group::position::<Variant>(self.variant(), men, [kings, other_kings], numbers, Color::Black)
+                else {
                     continue;
                 };
-                moves.clear();
-                position.append_legal_moves(moves);
-                let values = moves.iter().map(|&played| locate(&position.after(played)));
-                let values = values.map(|(material, place)| Value::from_byte(self.byte(material, place)).before());
-                let best = values.max_by_key(|value| value.merit()).unwrap_or(Value::Loss(0));
+                let best = with_family!(self.variant(), F => self.best_by_moves(&position.in_family::<F>(), moves));
                 let stored = Value::from_byte(self.byte(material, place));
                 if stored != best {
                     return Err(format!("{position} has the value `{stored}`, and its moves give `{best}`"));
@@ -95,15 +101,15 @@ impl Tables {
             } else {
                 material.to_string().into()
             };
-            damaged(&path, V::NAME, material, cause)
+            damaged(&path, self.variant(), material, cause)
         })
     }
 }
 
 /// The men take their squares, and the kings some of the rest.
-fn one_sided<V: Variant>(pieces: u32) -> u64 {
+fn one_sided(board: &Board, pieces: u32) -> u64 {
     let choose = |n: u32, k: u32| (0..k).fold(1, |ways, taken| ways * u64::from(n - taken) / u64::from(taken + 1));
     2 * (0..=pieces)
-        .map(|men| choose(V::SQUARES - V::SIDE / 2, men) * choose(V::SQUARES - men, pieces - men))
+        .map(|men| choose(board.squares - board.side / 2, men) * choose(board.squares - men, pieces - men))
         .sum::<u64>()
 }

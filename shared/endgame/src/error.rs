@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use blondie_draughts::VariantName;
+use blondie_draughts::Variant;
 
 use crate::Tables;
 
@@ -11,10 +11,10 @@ use crate::Tables;
 pub enum TablesError {
     /// No tables have so many pieces on that board.
     #[error("the tables of {} draughts have 2 to {} pieces, not {}", .0, Tables::most_pieces(*.0), .1)]
-    Pieces(VariantName, u32),
+    Pieces(Variant, u32),
     /// Those of so many pieces are not all in this folder.
     #[error("the tables of {} pieces are missing from {}; `{}` makes them", .1, .2.display(), command(*.0, *.1))]
-    Missing(VariantName, u32, PathBuf),
+    Missing(Variant, u32, PathBuf),
     /// A file is not what was written.
     #[error("the table {} is damaged: {}; `{}` makes it again", path.display(), cause, command(*variant, *pieces))]
     Damaged {
@@ -23,7 +23,7 @@ pub enum TablesError {
         /// What is wrong with it.
         cause: String,
         /// Its board.
-        variant: VariantName,
+        variant: Variant,
         /// Its pieces.
         pieces: u32,
     },
@@ -38,7 +38,7 @@ pub enum TablesError {
     Memory(usize),
 }
 
-fn command(variant: VariantName, pieces: u32) -> String {
-    let flag = if variant == VariantName::English { String::new() } else { format!(" --variant {variant}") };
+fn command(variant: Variant, pieces: u32) -> String {
+    let flag = if variant == Variant::ENGLISH { String::new() } else { format!(" --variant {variant}") };
     format!("blondie tables build {pieces}{flag}")
 }

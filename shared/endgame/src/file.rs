@@ -6,7 +6,7 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use blondie_draughts::{Variant, VariantName, with_variant};
+use blondie_draughts::Variant;
 use memmap2::Mmap;
 
 use crate::TablesError;
@@ -22,9 +22,9 @@ pub(crate) enum Slice {
     Mapped(Mmap, PathBuf),
 }
 
-fn title(variant: VariantName, Material(counts): Material) -> Vec<u8> {
+fn title(variant: Variant, Material(counts): Material) -> Vec<u8> {
     // The side alone tells the first two variants apart.
-    let board = with_variant!(variant, V => V::SIDE as u8) + 16 * variant.facts().code.saturating_sub(1);
+    let board = variant.board.side as u8 + 16 * variant.code.saturating_sub(1);
     [&MAGIC[..], &[VERSION, board], &counts].concat()
 }
 
@@ -32,7 +32,7 @@ fn checksum(title: &[u8], values: &[u8]) -> [u8; blake3::OUT_LEN] {
     blake3::Hasher::new().update(title).update(values).finalize().into()
 }
 
-pub(crate) fn damaged(path: &Path, variant: VariantName, material: Material, cause: impl ToString) -> TablesError {
+pub(crate) fn damaged(path: &Path, variant: Variant, material: Material, cause: impl ToString) -> TablesError {
     TablesError::Damaged { path: path.into(), cause: cause.to_string(), variant, pieces: material.pieces() }
 }
 
@@ -50,7 +50,7 @@ impl Slice {
     }
 
     /// Maps a file, and reads all of it once to check it.
-    pub fn open(path: &Path, variant: VariantName, material: Material) -> Result<Self, TablesError> {
+    pub fn open(path: &Path, variant: Variant, material: Material) -> Result<Self, TablesError> {
         let file = File::open(path).map_err(system(path))?;
         // SAFETY: Blondie never changes a table in place. It renames a new file over it, which leaves a mapping as it is.
         #[allow(unsafe_code)]
@@ -70,7 +70,7 @@ impl Slice {
     }
 
     /// Writes a file, which gets its name only once it is whole. The writers of one folder take turns.
-    pub fn save(path: &Path, variant: VariantName, material: Material, values: &[u8]) -> Result<(), TablesError> {
+    pub fn save(path: &Path, variant: Variant, material: Material, values: &[u8]) -> Result<(), TablesError> {
         let title = title(variant, material);
         let draft = path.with_extension("part");
         let lock = || {

@@ -7,7 +7,8 @@
 
 use std::fmt;
 
-use blondie_draughts::{Color, Position, Square, SquareSet, Variant, VariantName, with_variant};
+use blondie_draughts::rules::Movement;
+use blondie_draughts::{Board, Color, Family, Position, Square, SquareSet, Variant};
 
 /// `CHOOSE[k][n]` is the number of ways to pick k of n.
 static CHOOSE: [[u32; 64]; 8] = {
@@ -33,7 +34,7 @@ impl Material {
     /// [`Self::id`] is below this, with up to six pieces and one on each side.
     pub const IDS: usize = 6 * 6 * 6 * 6;
 
-    /// Those with so many pieces, and one on each side. No move leads from one to a later one that has other pieces.
+    /// The materials with so many pieces, and one on each side. No move leads from one to a later one that has other pieces.
     pub fn all(pieces: u32) -> Vec<Self> {
         let of_id = |id: usize| Self([216, 36, 6, 1].map(|unit| (id / unit % 6) as u8));
         let has_both_sides = |&Self([a, b, c, d]): &Self| a + c > 0 && b + d > 0;
@@ -56,7 +57,7 @@ impl Material {
         self.0[0] + self.0[1]
     }
 
-    /// The same pieces with the other side to move.
+    /// These pieces with the other side to move.
     pub fn swapped(self) -> Self {
         let [a, b, c, d] = self.0;
         Self([b, a, d, c])
@@ -64,34 +65,37 @@ impl Material {
 
     /// How many sets each group has. A man never stands on the far row.
     #[inline(always)]
-    pub fn sets<V: Variant>(self) -> [usize; 4] {
-        let squares = |group: usize| if group < 2 { V::SQUARES - V::SIDE / 2 } else { V::SQUARES };
+    pub fn sets(self, rules: &Movement) -> [usize; 4] {
+        let board = rules.board;
+        let squares = |group: usize| if group < 2 { board.squares - board.side / 2 } else { board.squares };
         let sets = |group: usize| CHOOSE[usize::from(self.0[group] & 7)][squares(group) as usize] as usize;
-        std::array::from_fn(|group| sets(group) * self.streaks::<V>(group))
+        std::array::from_fn(|group| sets(group) * self.streaks(rules, group))
     }
 
-    /// How many numbers each set of a group has.
+    /// How many numbers each set of a group has: one for no streak, and one for each streak of each king.
     #[inline(always)]
-    fn streaks<V: Variant>(self, group: usize) -> usize {
-        if group < 2 { 1 } else { Position::<V>::streak_count(self.0[group - 2], self.0[group]) }
+    fn streaks(self, rules: &Movement, group: usize) -> usize {
+        if group < 2 || self.0[group - 2] == 0 { 1 } else { 1 + usize::from(rules.kings.most_steps * self.0[group]) }
     }
 
-    /// The places in its slice, a byte each.
-    pub fn places(self, variant: VariantName) -> usize {
-        with_variant!(variant, V => self.sets::<V>().iter().product())
+    /// The places in the material's slice, a byte each.
+    pub fn places(self, variant: Variant) -> usize {
+        self.sets(&variant.movement).iter().product()
     }
 
     /// The position at a place, with Black to move, unless that place is empty.
-    pub fn position<V: Variant>(self, mut place: usize) -> Option<Position<V>> {
+    pub fn position(self, variant: Variant, mut place: usize) -> Option<Position> {
         let mut groups = [SquareSet::default(); 4];
         let mut streaks = [0; 4];
-        for (group, sets) in self.sets::<V>().into_iter().enumerate().rev() {
-            groups[group] = set_of::<V>(self.0[group], place % sets / self.streaks::<V>(group));
-            streaks[group] = place % self.streaks::<V>(group);
+        for (group, sets) in self.sets(&variant.movement).into_iter().enumerate().rev() {
+            let numbers = self.streaks(&variant.movement, group);
+            groups[group] = set_of(variant.board, self.0[group], place % sets / numbers);
+            streaks[group] = place % numbers;
             place /= sets;
         }
         let [a, b, c, d] = groups;
-        let position = Position::from_sets([a, b.turned::<V>()], [c, d.turned::<V>()], Color::Black)?;
+        let [b, d] = [b, d].map(|set| set.turned(variant.board));
+        let position = Position::from_sets(variant, [a, b], [c, d], Color::Black)?;
         Some(position.with_streak_numbers([streaks[2], streaks[3]]))
     }
 }
@@ -106,38 +110,41 @@ impl fmt::Display for Material {
 
 /// The size of a set of Black's, and its number among those of that size.
 #[inline(always)]
-pub(crate) fn number_of<V: Variant>(set: SquareSet) -> (u8, usize) {
+pub(crate) fn number_of(board: &Board, set: SquareSet) -> (u8, usize) {
     set.fold((0, 0), |(count, number), square| {
-        (count + 1, number + CHOOSE[usize::from(count + 1) & 7][(square.number::<V>() as usize - 1) & 63] as usize)
+        (count + 1, number + CHOOSE[usize::from(count + 1) & 7][(square.number(board) as usize - 1) & 63] as usize)
     })
 }
 
 /// The inverse of [`number_of`].
-pub(crate) fn set_of<V: Variant>(size: u8, mut number: usize) -> SquareSet {
+pub(crate) fn set_of(board: &Board, size: u8, mut number: usize) -> SquareSet {
     let mut set = SquareSet::default();
     for ways in CHOOSE[1..=usize::from(size)].iter().rev() {
         let highest = ways.partition_point(|&ways| ways as usize <= number) - 1;
         number -= ways[highest] as usize;
-        set = set | Square::from_number::<V>(highest as u32 + 1).map(SquareSet::from).unwrap_or_default();
+        set = set | Square::from_number(board, highest as u32 + 1).map(SquareSet::from).unwrap_or_default();
     }
     set
 }
 
-/// A position's slice, and its place there. It has at most six pieces.
+/// The slice of a position with at most six pieces, and its place there.
 #[inline(always)]
-pub(crate) fn locate<V: Variant>(position: &Position<V>) -> (Material, usize) {
+pub(crate) fn locate<F: Family>(position: &Position<F>) -> (Material, usize) {
+    let board = position.board();
     let black = position.pieces(Color::Black);
     let white = position.pieces(Color::White);
     let kings = position.kings();
-    let of_black = [number_of::<V>(black - kings), number_of::<V>(black & kings)];
-    let of_white = [number_of::<V>((white - kings).turned::<V>()), number_of::<V>((white & kings).turned::<V>())];
+    let of_black = [number_of(board, black - kings), number_of(board, black & kings)];
+    let of_white = [number_of(board, (white - kings).turned(board)), number_of(board, (white & kings).turned(board))];
     let [own, other] = if position.turn() == Color::Black { [of_black, of_white] } else { [of_white, of_black] };
-    let kings = |[(men, _), (kings, number)]: [(u8, usize); 2], side| {
-        (kings, number * Position::<V>::streak_count(men, kings) + position.streak_number(side))
+    let material = Material([own[0].0, other[0].0, own[1].0, other[1].0]);
+    let with_streak = |number: usize, group: usize, side: Color| {
+        number * material.streaks(position.movement(), group) + position.streak_number(side)
     };
-    let groups = [own[0], other[0], kings(own, position.turn()), kings(other, !position.turn())];
-    let material = Material(groups.map(|(count, _)| count));
-    (material, groups.into_iter().zip(material.sets::<V>()).fold(0, |place, ((_, number), sets)| place * sets + number))
+    let numbers =
+        [own[0].1, other[0].1, with_streak(own[1].1, 2, position.turn()), with_streak(other[1].1, 3, !position.turn())];
+    let sets = material.sets(position.movement());
+    (material, numbers.into_iter().zip(sets).fold(0, |place, (number, sets)| place * sets + number))
 }
 
 /// Every set of one group, by number.
@@ -149,26 +156,28 @@ pub(crate) struct Group {
 }
 
 impl Group {
-    pub fn all<V: Variant>(material: Material) -> [Self; 4] {
+    pub fn all(variant: Variant, material: Material) -> [Self; 4] {
         std::array::from_fn(|group| {
-            let streaks = material.streaks::<V>(group);
-            let own: Vec<_> = (0..material.sets::<V>()[group])
-                .map(|number| set_of::<V>(material.0[group], number / streaks))
+            let streaks = material.streaks(&variant.movement, group);
+            let own: Vec<_> = (0..material.sets(&variant.movement)[group])
+                .map(|number| set_of(variant.board, material.0[group], number / streaks))
                 .collect();
-            let turned = own.iter().map(|set| set.turned::<V>()).collect();
+            let turned = own.iter().map(|set| set.turned(variant.board)).collect();
             Self { sets: [own, turned], streaks }
         })
     }
 
     /// The position with these men, and the kings that have these numbers in Black's and White's group, if there is one.
     #[inline(always)]
-    pub fn position<V: Variant>(
+    pub fn position<F: Family>(
+        variant: Variant,
         men: [SquareSet; 2],
         kings: [&Self; 2],
         numbers: [usize; 2],
         turn: Color,
-    ) -> Option<Position<V>> {
-        let position = Position::from_sets(men, [0, 1].map(|side| kings[side].sets[side][numbers[side]]), turn)?;
+    ) -> Option<Position<F>> {
+        let position =
+            Position::from_sets(F::of(variant), men, [0, 1].map(|side| kings[side].sets[side][numbers[side]]), turn)?;
         Some(position.with_streak_numbers([0, 1].map(|side| numbers[side] % kings[side].streaks)))
     }
 

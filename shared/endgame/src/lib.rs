@@ -1,11 +1,11 @@
 //! Endgame tables: the value of every position with few pieces, worked out backwards from the ends of games.
 //!
 //! ```
-//! use blondie_draughts::{English, Position, VariantName};
+//! use blondie_draughts::{Position, Variant};
 //! use blondie_endgame::{Tables, Value};
 //!
-//! let tables = Tables::in_memory(VariantName::English, 2)?;
-//! let position: Position<English> = "B:W14:B9".parse()?;
+//! let tables = Tables::in_memory(Variant::ENGLISH, 2)?;
+//! let position = Position::from_fen(Variant::ENGLISH, "B:W14:B9")?;
 //! assert_eq!(tables.probe(&position), Some(Value::Win(1)));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```

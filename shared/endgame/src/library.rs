@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
 
-use blondie_draughts::{Position, Variant, VariantName};
+use blondie_draughts::{Position, Variant};
 
 use crate::file::Slice;
 use crate::index::{Material, locate};
@@ -23,13 +23,13 @@ pub struct Library {
 
 #[derive(Default)]
 pub(crate) struct Known {
-    slices: HashMap<(VariantName, Material), Arc<Slice>>,
-    tables: HashMap<(VariantName, u32), Arc<Tables>>,
+    slices: HashMap<(Variant, Material), Arc<Slice>>,
+    tables: HashMap<(Variant, u32), Arc<Tables>>,
     /// The files that could not be used when they were last tried.
     unusable: HashSet<PathBuf>,
     /// Each is held by the thread that solves the tables of so many pieces.
-    pub solvers: HashMap<(VariantName, u32), Arc<Mutex<()>>>,
-    pub preparations: HashMap<(VariantName, u32), Preparation>,
+    pub solvers: HashMap<(Variant, u32), Arc<Mutex<()>>>,
+    pub preparations: HashMap<(Variant, u32), Preparation>,
 }
 
 impl Library {
@@ -62,7 +62,7 @@ impl Library {
         self.folder.ancestors().find(|folder| folder.exists()).unwrap_or(Path::new("."))
     }
 
-    pub(crate) fn path(&self, variant: VariantName, material: Material) -> PathBuf {
+    pub(crate) fn path(&self, variant: Variant, material: Material) -> PathBuf {
         self.folder.join(format!("{variant}-{material}.table"))
     }
 
@@ -75,14 +75,14 @@ impl Library {
     }
 
     /// The most pieces for which [`Self::tables`] is expected to work, or 0. It reads no file.
-    pub fn available(&self, variant: VariantName) -> u32 {
+    pub fn available(&self, variant: Variant) -> u32 {
         let small = Self::MOST_IN_MEMORY.min(Tables::most_pieces(variant));
         let stored = self.stored(variant);
         if stored < small && self.solves_in_memory(small) { small } else { stored }
     }
 
     /// The most pieces whose tables need no solving, or 0. It reads no file.
-    pub fn stored(&self, variant: VariantName) -> u32 {
+    pub fn stored(&self, variant: Variant) -> u32 {
         Self::most_with_all(variant, |material| {
             let path = self.path(variant, material);
             self.known_slice(variant, material).is_some() || path.exists() && !self.known().unusable.contains(&path)
@@ -90,38 +90,34 @@ impl Library {
     }
 
     /// The most pieces whose tables need neither solving nor reading, or 0.
-    pub fn loaded(&self, variant: VariantName) -> u32 {
+    pub fn loaded(&self, variant: Variant) -> u32 {
         let known = self.known();
         Self::most_with_all(variant, |material| known.slices.contains_key(&(variant, material)))
     }
 
     /// The most pieces up to which every material is there, or 0.
-    fn most_with_all(variant: VariantName, is_there: impl Fn(Material) -> bool) -> u32 {
+    fn most_with_all(variant: Variant, is_there: impl Fn(Material) -> bool) -> u32 {
         let is_whole = |&pieces: &u32| Material::all(pieces).into_iter().all(&is_there);
         (2..=Tables::most_pieces(variant)).take_while(is_whole).last().unwrap_or(0)
     }
 
     /// The most pieces that any file of a board has, or 0.
-    pub fn begun(&self, variant: VariantName) -> u32 {
+    pub fn begun(&self, variant: Variant) -> u32 {
         let has_a_file =
             |&pieces: &u32| Material::all(pieces).into_iter().any(|material| self.path(variant, material).exists());
         (2..=Tables::most_pieces(variant)).rfind(has_a_file).unwrap_or(0)
     }
 
-    fn known_slice(&self, variant: VariantName, material: Material) -> Option<Arc<Slice>> {
+    fn known_slice(&self, variant: Variant, material: Material) -> Option<Arc<Slice>> {
         self.known().slices.get(&(variant, material)).cloned()
     }
 
-    pub(crate) fn remember(&self, variant: VariantName, material: Material, slice: Slice) -> Arc<Slice> {
+    pub(crate) fn remember(&self, variant: Variant, material: Material, slice: Slice) -> Arc<Slice> {
         Arc::clone(self.known().slices.entry((variant, material)).or_insert(Arc::new(slice)))
     }
 
     /// A slice that this process has already, or else the one in its file, if there is a file.
-    pub(crate) fn stored_slice(
-        &self,
-        variant: VariantName,
-        material: Material,
-    ) -> Result<Option<Arc<Slice>>, TablesError> {
+    pub(crate) fn stored_slice(&self, variant: Variant, material: Material) -> Result<Option<Arc<Slice>>, TablesError> {
         let path = self.path(variant, material);
         let known = self.known_slice(variant, material);
         if known.is_some() || !path.exists() {
@@ -135,7 +131,7 @@ impl Library {
         Ok(Some(self.remember(variant, material, slice)))
     }
 
-    fn slice(&self, variant: VariantName, material: Material) -> Result<Arc<Slice>, TablesError> {
+    fn slice(&self, variant: Variant, material: Material) -> Result<Arc<Slice>, TablesError> {
         let pieces = material.pieces();
         let stored = self.stored_slice(variant, material);
         if !matches!(stored, Ok(Some(_))) && self.solves_in_memory(pieces) {
@@ -146,7 +142,7 @@ impl Library {
     }
 
     /// Exactly the tables of up to so many pieces. The first call checks each of their files.
-    pub fn tables(&self, variant: VariantName, pieces: u32) -> Result<Arc<Tables>, TablesError> {
+    pub fn tables(&self, variant: Variant, pieces: u32) -> Result<Arc<Tables>, TablesError> {
         if let Some(tables) = self.known().tables.get(&(variant, pieces)) {
             return Ok(Arc::clone(tables));
         }
@@ -159,13 +155,14 @@ impl Library {
     }
 
     /// One position's value. It checks only the file that holds it.
-    pub fn probe<V: Variant>(&self, position: &Position<V>) -> Result<Value, TablesError> {
+    pub fn probe(&self, position: &Position) -> Result<Value, TablesError> {
+        let variant = position.variant();
         if let Some(value) = without_table(position) {
             return Ok(value);
-        } else if position.piece_count() > Tables::most_pieces(V::NAME) {
-            return Err(TablesError::Pieces(V::NAME, position.piece_count()));
+        } else if position.piece_count() > Tables::most_pieces(variant) {
+            return Err(TablesError::Pieces(variant, position.piece_count()));
         }
         let (material, place) = locate(position);
-        Ok(Value::from_byte(self.slice(V::NAME, material)?.values()[place]))
+        Ok(Value::from_byte(self.slice(variant, material)?.values()[place]))
     }
 }

@@ -1,6 +1,6 @@
 //! Whether a win in the tables is one in a game. The tables know no draw rule, and a game has several.
 
-use blondie_draughts::{Countdown, Position, Variant};
+use blondie_draughts::{Countdown, Position};
 
 use crate::{Tables, Value};
 
@@ -10,9 +10,9 @@ impl Tables {
     /// A win that no count can reach stands as it is. Any other is played out along its longest defence, and then along other
     /// defences and other quickest ways, for so many `spare` positions. `visit` is called for each position.
     #[inline]
-    pub fn value_in_game<V: Variant>(
+    pub fn value_in_game(
         &self,
-        position: &Position<V>,
+        position: &Position,
         counts: Countdown,
         mut spare: u32,
         visit: &mut impl FnMut(),
@@ -21,16 +21,16 @@ impl Tables {
         Some(if self.holds(position, value, counts, &mut spare, visit) { value } else { Value::Draw })
     }
 
-    fn holds<V: Variant>(
+    fn holds(
         &self,
-        position: &Position<V>,
+        position: &Position,
         value: Value,
         counts: Countdown,
         spare: &mut u32,
-        visit: &mut impl FnMut(),
+        visit: &mut dyn FnMut(),
     ) -> bool {
         // A win on the last allowed move is a win.
-        let Some(plies) = value.plies().filter(|&plies| plies > counts.safe_plies::<V>()) else { return true };
+        let Some(plies) = value.plies().filter(|&plies| plies > counts.safe_plies(self.variant())) else { return true };
         if plies > counts.most_plies_left() || counts.plies_left() == 0 {
             return false;
         }
@@ -45,7 +45,8 @@ impl Tables {
             *spare = spare.saturating_sub(1);
             let next_value = if is_winning { Value::Loss(left) } else { Value::Win(left) };
             // One way is enough for the winner, and one defence for the loser.
-            if self.holds(&next, next_value, counts.after(position, &next), spare, visit) == is_winning {
+            if self.holds(&next, next_value, counts.after(self.variant(), position, &next), spare, visit) == is_winning
+            {
                 return is_winning;
             }
         }

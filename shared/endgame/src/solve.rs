@@ -5,12 +5,12 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU8, Ordering};
 
-use blondie_draughts::{Position, SquareSet, Variant, with_variant};
+use blondie_draughts::{Board, SquareSet, with_family};
 use rayon::prelude::*;
 
-use crate::block::Block;
+use crate::block::{Block, Known};
 use crate::file::Slice;
-use crate::index::{Group, Material, locate};
+use crate::index::{Group, Material};
 use crate::{Tables, TablesError};
 
 /// The materials with so many pieces, in waves. Those of one wave have as many men, and do not need each other. Of two that
@@ -36,7 +36,7 @@ impl Tables {
             let lacked =
                 wave.into_par_iter().filter(|&material| both_sides(material).iter().any(|&own| !self.has(own)));
             let solve = |material: Material| -> Result<Vec<_>, TablesError> {
-                let solved = with_variant!(self.variant(), V => solve::<V>(self, material, advance))?;
+                let solved = solve(self, material, advance)?;
                 both_sides(material)
                     .into_iter()
                     .zip(solved)
@@ -58,44 +58,35 @@ fn zeros(places: usize) -> Result<Vec<AtomicU8>, TablesError> {
 }
 
 /// The sets of a group of men, by how many rows they have gone in all.
-fn by_rows<V: Variant>(men: &Group) -> Vec<Vec<usize>> {
-    let rows = |set: SquareSet| set.map(|man| man.coordinates::<V>().0 as usize).sum::<usize>();
+fn by_rows(board: &Board, men: &Group) -> Vec<Vec<usize>> {
+    let rows = |set: SquareSet| set.map(|man| man.coordinates(board).0 as usize).sum::<usize>();
     let mut sets = vec![Vec::new(); 1 + men.sets[0].iter().map(|&set| rows(set)).fold(0, usize::max)];
     men.sets[0].iter().enumerate().for_each(|(number, &set)| sets[rows(set)].push(number));
     sets
 }
 
 /// The values of a material's slices, as [`both_sides`] lists them.
-fn solve<V: Variant>(
-    known: &Tables,
-    material: Material,
-    advance: &(dyn Fn(u64) + Sync),
-) -> Result<Vec<Vec<u8>>, TablesError> {
-    let [black_men, white_men, black_kings, white_kings] = &Group::all::<V>(material);
+fn solve(tables: &Tables, material: Material, advance: &(dyn Fn(u64) + Sync)) -> Result<Vec<Vec<u8>>, TablesError> {
+    let variant = tables.variant();
+    let [black_men, white_men, black_kings, white_kings] = &Group::all(variant, material);
     let sides = both_sides(material);
-    let slices = sides.iter().map(|own| zeros(own.places(V::NAME))).collect::<Result<Vec<_>, _>>()?;
-    let by_side = [&slices[0], &slices[slices.len() - 1]];
-    let other = material.swapped();
-    let value = |position: &Position<V>| match locate(position) {
-        (own, place) if own == material => by_side[0][place].load(Ordering::Relaxed),
-        (own, place) if own == other => by_side[1][place].load(Ordering::Relaxed),
-        (own, place) => known.byte(own, place),
-    };
+    let slices = sides.iter().map(|own| zeros(own.places(variant))).collect::<Result<Vec<_>, _>>()?;
+    let known = Known { tables, material, by_side: [&slices[0], &slices[slices.len() - 1]] };
     let cells = black_kings.len() * white_kings.len();
     let solve_block = |block: &mut Block, (black, white): (usize, usize)| {
         let men = [black_men.sets[0][black], white_men.sets[1][white]];
         if (men[0] & men[1]).is_empty() {
-            block.solve(men, [black_kings, white_kings], &value);
+            with_family!(variant, F => block.solve::<F>(men, [black_kings, white_kings], &known));
             for (side, start) in
                 [black * white_men.len() + white, white * black_men.len() + black].into_iter().enumerate()
             {
-                let places = by_side[side][start * cells..].iter();
+                let places = known.by_side[side][start * cells..].iter();
                 places.zip(block.values(side)).for_each(|(place, value)| place.store(value, Ordering::Relaxed));
             }
         }
     };
-    let blacks = by_rows::<V>(black_men);
-    let whites = by_rows::<V>(white_men);
+    let blacks = by_rows(variant.board, black_men);
+    let whites = by_rows(variant.board, white_men);
     for rows in (0..blacks.len() + whites.len() - 1).rev() {
         let mut blocks = Vec::new();
         for (own, others) in

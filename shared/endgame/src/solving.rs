@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, PoisonError};
 
-use blondie_draughts::VariantName;
+use blondie_draughts::Variant;
 
 use crate::file::Slice;
 use crate::index::Material;
@@ -21,13 +21,13 @@ pub(crate) enum Preparation {
 impl Library {
     /// [`Self::tables`] that solves small ones if their files are missing or damaged. It saves those where the folder can
     /// be written, and else they last as long as the process.
-    pub fn solve(&self, variant: VariantName, pieces: u32) -> Result<Arc<Tables>, TablesError> {
+    pub fn solve(&self, variant: Variant, pieces: u32) -> Result<Arc<Tables>, TablesError> {
         self.solve_on(variant, pieces, ALL_CORES)
     }
 
     /// Has [`Self::solve`] run in the background, once, on half of the cores. It returns at once, and says whether that
     /// work is over. [`Self::loaded`] tells what has come of it.
-    pub fn prepare(&'static self, variant: VariantName, pieces: u32) -> bool {
+    pub fn prepare(&'static self, variant: Variant, pieces: u32) -> bool {
         if self.loaded(variant) >= pieces {
             return true;
         }
@@ -45,7 +45,7 @@ impl Library {
         *preparation == Preparation::Over
     }
 
-    fn solve_on(&self, variant: VariantName, pieces: u32, threads: usize) -> Result<Arc<Tables>, TablesError> {
+    fn solve_on(&self, variant: Variant, pieces: u32, threads: usize) -> Result<Arc<Tables>, TablesError> {
         if pieces <= Self::MOST_IN_MEMORY && self.loaded(variant) < pieces {
             self.add_lacking(variant, pieces, threads)?;
         }
@@ -53,7 +53,7 @@ impl Library {
     }
 
     /// Reads the sound slices of up to so many pieces, and solves the others on so many threads.
-    pub(crate) fn add_lacking(&self, variant: VariantName, pieces: u32, threads: usize) -> Result<(), TablesError> {
+    pub(crate) fn add_lacking(&self, variant: Variant, pieces: u32, threads: usize) -> Result<(), TablesError> {
         let mut tables = Tables::empty(variant, pieces)?;
         // Threads that want the same tables wait for the one that solves them.
         let turn = Arc::clone(self.known().solvers.entry((variant, pieces)).or_default());
@@ -77,7 +77,7 @@ impl Library {
     }
 
     /// Makes a solved slice known, and saves it if the folder takes it. A newer release's file stays.
-    fn keep(&self, variant: VariantName, material: Material, values: Vec<u8>) -> Arc<Slice> {
+    fn keep(&self, variant: Variant, material: Material, values: Vec<u8>) -> Arc<Slice> {
         let path = self.path(variant, material);
         let is_wanted = !matches!(Slice::open(&path, variant, material), Ok(_) | Err(TablesError::Newer(_)));
         if is_wanted && let Err(error) = Slice::save(&path, variant, material, &values) {

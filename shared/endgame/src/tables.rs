@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use blondie_draughts::{Color, Move, Position, Variant, VariantName};
+use blondie_draughts::{Color, Move, Position, Variant, with_family};
 
 use crate::file::Slice;
 use crate::index::{Material, locate};
@@ -11,26 +11,26 @@ use crate::{TablesError, Value};
 /// The value of every position of one board that has up to so many pieces, and of no other.
 #[derive(Clone)]
 pub struct Tables {
-    variant: VariantName,
+    variant: Variant,
     pieces: u32,
     /// By [`Material::id`].
     slices: Vec<Option<Arc<Slice>>>,
 }
 
 /// The value of a position that needs no table, since one side has no piece.
-pub(crate) fn without_table<V: Variant>(position: &Position<V>) -> Option<Value> {
+pub(crate) fn without_table(position: &Position) -> Option<Value> {
     let is_bare = [Color::Black, Color::White].into_iter().any(|side| position.pieces(side).is_empty());
     is_bare.then(|| if position.can_move() { Value::Win(1) } else { Value::Loss(0) })
 }
 
 impl Tables {
     /// The most pieces that tables can have on a board.
-    pub fn most_pieces(variant: VariantName) -> u32 {
-        variant.facts().most_table_pieces
+    pub fn most_pieces(variant: Variant) -> u32 {
+        variant.most_table_pieces
     }
 
     /// Tables that have none of their slices yet.
-    pub(crate) fn empty(variant: VariantName, pieces: u32) -> Result<Self, TablesError> {
+    pub(crate) fn empty(variant: Variant, pieces: u32) -> Result<Self, TablesError> {
         if !(2..=Self::most_pieces(variant)).contains(&pieces) {
             return Err(TablesError::Pieces(variant, pieces));
         }
@@ -38,14 +38,14 @@ impl Tables {
     }
 
     /// Solves them now, and keeps them nowhere else.
-    pub fn in_memory(variant: VariantName, pieces: u32) -> Result<Self, TablesError> {
+    pub fn in_memory(variant: Variant, pieces: u32) -> Result<Self, TablesError> {
         let mut tables = Self::empty(variant, pieces)?;
         tables.complete(&|_, values| Ok(Arc::new(Slice::InMemory(values))), &|_| {})?;
         Ok(tables)
     }
 
-    /// Their board.
-    pub fn variant(&self) -> VariantName {
+    /// The game that the tables are for.
+    pub fn variant(&self) -> Variant {
         self.variant
     }
 
@@ -83,18 +83,19 @@ impl Tables {
 
     /// A position's value, if it has few enough pieces.
     #[inline]
-    pub fn probe<V: Variant>(&self, position: &Position<V>) -> Option<Value> {
-        if position.piece_count() > self.pieces || V::NAME != self.variant {
-            return None;
-        }
-        without_table(position).or_else(|| {
-            let (material, place) = locate(position);
-            Some(Value::from_byte(self.byte(material, place)))
+    pub fn probe(&self, position: &Position) -> Option<Value> {
+        (position.piece_count() <= self.pieces && position.variant() == self.variant).then(|| self.look_up(position))
+    }
+
+    fn look_up(&self, position: &Position) -> Value {
+        without_table(position).unwrap_or_else(|| {
+            let (material, place) = with_family!(self.variant, F => locate(&position.in_family::<F>()));
+            Value::from_byte(self.byte(material, place))
         })
     }
 
     /// The legal moves of such a position with their values, best first. Equal ones are in the fixed order.
-    pub fn moves<V: Variant>(&self, position: &Position<V>) -> Option<Vec<(Move, Value)>> {
+    pub fn moves(&self, position: &Position) -> Option<Vec<(Move, Value)>> {
         self.probe(position)?;
         let valued = |played: Move| Some((played, self.probe(&position.after(played))?.before()));
         let mut moves: Vec<_> = position.legal_moves().into_iter().map(valued).collect::<Option<_>>()?;
@@ -103,7 +104,7 @@ impl Tables {
     }
 
     /// The best moves for both sides to the end of the game. A drawn position has none.
-    pub fn line<V: Variant>(&self, mut position: Position<V>) -> Vec<Move> {
+    pub fn line(&self, mut position: Position) -> Vec<Move> {
         let mut line = Vec::new();
         while let Some(&(played, Value::Win(_) | Value::Loss(_))) = self.moves(&position).unwrap_or_default().first() {
             line.push(played);
@@ -114,16 +115,16 @@ impl Tables {
 
     /// Their positions with a piece on each side and Black to move, drawn alike and without end. `below` draws a number under
     /// its argument.
-    pub fn positions<V: Variant>(&self, mut below: impl FnMut(usize) -> usize) -> impl Iterator<Item = Position<V>> {
+    pub fn positions(&self, mut below: impl FnMut(usize) -> usize) -> impl Iterator<Item = Position> {
         let mut starts = Vec::new();
         let mut places = 0;
         for material in self.materials() {
             starts.push((places, material));
-            places += material.places(V::NAME);
+            places += material.places(self.variant);
         }
         std::iter::repeat_with(move || below(places)).filter_map(move |place| {
             let (start, material) = starts[starts.partition_point(|&(start, _)| start <= place) - 1];
-            material.position(place - start)
+            material.position(self.variant, place - start)
         })
     }
 }

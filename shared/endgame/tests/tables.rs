@@ -4,37 +4,38 @@
 
 use std::collections::HashMap;
 
-use blondie_draughts::{
-    Color, Countdown, DrawRules, English, Game, International, Position, Square, Variant, VariantName,
-};
+use blondie_draughts::{Color, Countdown, DrawRules, Game, Position, Square, Variant};
 use blondie_endgame::{Library, Tables, TablesError, Value};
 
 /// Every position with so many pieces and Black to move, those with a bare side among them.
-fn each_position<V: Variant>(pieces: u32, visit: &mut impl FnMut(Position<V>)) {
-    fn add<V: Variant>(position: Position<V>, from: u32, left: u32, visit: &mut impl FnMut(Position<V>)) {
+fn each_position(variant: Variant, pieces: u32, visit: &mut impl FnMut(Position)) {
+    fn add(position: Position, from: u32, left: u32, visit: &mut impl FnMut(Position)) {
         if left == 0 {
             return visit(position);
         }
-        for number in from..=V::SQUARES {
+        for number in from..=position.board().squares {
             for (owner, is_king) in
                 [Color::Black, Color::White].into_iter().flat_map(|owner| [(owner, false), (owner, true)])
             {
-                if let Some(more) = position.with_piece(Square::from_number::<V>(number).unwrap(), owner, is_king) {
+                if let Some(more) =
+                    position.with_piece(Square::from_number(position.board(), number).unwrap(), owner, is_king)
+                {
                     add(more, number + 1, left - 1, visit);
                 }
             }
         }
     }
-    let empty = Square::all::<V>().fold(Position::<V>::start(), |position, square| position.without_piece(square));
+    let empty =
+        Square::all(variant.board).fold(Position::start(variant), |position, square| position.without_piece(square));
     add(empty.with_turn(Color::Black), 1, pieces, visit);
 }
 
 /// Round N finds the positions that end in N plies, by looking forwards from all that are still open.
-fn solve_plainly<V: Variant>(pieces: u32) -> Vec<(Position<V>, Value)> {
+fn solve_plainly(variant: Variant, pieces: u32) -> Vec<(Position, Value)> {
     let mut positions = Vec::new();
-    (1..=pieces).for_each(|count| each_position::<V>(count, &mut |position| positions.push(position)));
+    (1..=pieces).for_each(|count| each_position(variant, count, &mut |position| positions.push(position)));
     let numbers: HashMap<_, _> = positions.iter().copied().zip(0..).collect();
-    let after = |position: &Position<V>| -> Vec<usize> {
+    let after = |position: &Position| -> Vec<usize> {
         position.legal_moves().into_iter().map(|played| numbers[&position.after(played).turned()]).collect()
     };
     let mut open: Vec<(usize, Vec<usize>)> = positions.iter().map(after).enumerate().collect();
@@ -53,27 +54,27 @@ fn solve_plainly<V: Variant>(pieces: u32) -> Vec<(Position<V>, Value)> {
     positions.into_iter().zip(values).collect()
 }
 
-fn agrees_with_the_plain_solver<V: Variant>() {
-    let tables = Tables::in_memory(V::NAME, 3).unwrap();
-    for (position, value) in solve_plainly::<V>(3) {
+fn agrees_with_the_plain_solver(variant: Variant) {
+    let tables = Tables::in_memory(variant, 3).unwrap();
+    for (position, value) in solve_plainly(variant, 3) {
         assert_eq!([tables.probe(&position), tables.probe(&position.turned())], [Some(value); 2], "{position}");
     }
-    assert_eq!(tables.probe(&Position::<V>::start()), None);
+    assert_eq!(tables.probe(&Position::start(variant)), None);
 }
 
 #[test]
 fn every_english_position_of_three_pieces_is_as_the_plain_solver_has_it() {
-    agrees_with_the_plain_solver::<English>();
+    agrees_with_the_plain_solver(Variant::ENGLISH);
 }
 
 #[test]
 fn every_international_position_of_three_pieces_is_as_the_plain_solver_has_it() {
-    agrees_with_the_plain_solver::<International>();
+    agrees_with_the_plain_solver(Variant::INTERNATIONAL);
 }
 
 #[test]
 fn english_checkers_has_the_published_counts() {
-    let counts = Tables::in_memory(VariantName::English, 4).unwrap().verify(&|_| {}).unwrap();
+    let counts = Tables::in_memory(Variant::ENGLISH, 4).unwrap().verify(&|_| {}).unwrap();
     let rows: Vec<_> = counts.iter().map(|own| (own.positions(), own.won, own.drawn, own.lost, own.longest)).collect();
     let published = [
         (6_972, 716, 2_370, 402, 13),
@@ -85,24 +86,24 @@ fn english_checkers_has_the_published_counts() {
 
 #[test]
 fn the_international_tables_have_every_position() {
-    let counts = Tables::in_memory(VariantName::International, 4).unwrap().verify(&|_| {}).unwrap();
+    let counts = Tables::in_memory(Variant::INTERNATIONAL, 4).unwrap().verify(&|_| {}).unwrap();
     for (pieces, own) in (2..).zip(counts) {
         let mut positions = 0;
-        each_position::<International>(pieces, &mut |_| positions += 1);
+        each_position(Variant::INTERNATIONAL, pieces, &mut |_| positions += 1);
         assert_eq!(own.positions(), positions);
     }
 }
 
 /// Plays the tables' line from some positions under some rules, and counts the wins that those cut short.
-fn wins_cut_short<V: Variant>(rules: DrawRules) -> usize {
-    let tables = Tables::in_memory(V::NAME, 3).unwrap();
+fn wins_cut_short(variant: Variant, rules: DrawRules) -> usize {
+    let tables = Tables::in_memory(variant, 3).unwrap();
     let mut state = 1_u64;
     let mut cut_short = 0;
     let below = |count: usize| {
         state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
         (state >> 32) as usize % count
     };
-    for position in tables.positions::<V>(below).take(3000) {
+    for position in tables.positions(below).take(3000) {
         let value = tables.probe(&position).unwrap();
         let line = tables.line(position);
         assert_eq!(line.len() as u32, value.plies().unwrap_or(0));
@@ -118,16 +119,16 @@ fn wins_cut_short<V: Variant>(rules: DrawRules) -> usize {
 
 #[test]
 fn a_win_counts_in_a_game_only_if_the_rules_let_it_be_played_out() {
-    assert_eq!(wins_cut_short::<English>(DrawRules::tournament(1000)), 0);
-    assert!(wins_cut_short::<English>(DrawRules::tournament(12)) > 100);
-    assert!(wins_cut_short::<English>(DrawRules::with_limits(1000, 2, 6)) > 100);
-    assert!(wins_cut_short::<International>(DrawRules::tournament(2)) > 100);
+    assert_eq!(wins_cut_short(Variant::ENGLISH, DrawRules::tournament(1000)), 0);
+    assert!(wins_cut_short(Variant::ENGLISH, DrawRules::tournament(12)) > 100);
+    assert!(wins_cut_short(Variant::ENGLISH, DrawRules::with_limits(1000, 2, 6)) > 100);
+    assert!(wins_cut_short(Variant::INTERNATIONAL, DrawRules::tournament(2)) > 100);
 }
 
 #[test]
 fn a_damaged_file_is_named_and_made_again_and_the_others_stay() {
     let folder = tempfile::tempdir().unwrap();
-    let english = VariantName::English;
+    let english = Variant::ENGLISH;
     let build = || {
         let library = Library::at(folder.path());
         let plan = library.plan(english, 3, || panic!("no other build is at work")).unwrap();
@@ -144,8 +145,10 @@ fn a_damaged_file_is_named_and_made_again_and_the_others_stay() {
     for bytes in [flipped(0), flipped(10), flipped(20), flipped(5000), sound[..9000].into(), Vec::new(), another] {
         std::fs::write(&path, bytes).unwrap();
         let library = Library::at(folder.path());
-        let errors =
-            [library.tables(english, 3).err(), library.probe::<English>(&"B:WK1:BK18,K19".parse().unwrap()).err()];
+        let errors = [
+            library.tables(english, 3).err(),
+            library.probe(&Position::from_fen(english, "B:WK1:BK18,K19").unwrap()).err(),
+        ];
         assert!(errors.iter().all(|error| error.as_ref().unwrap().to_string().contains("english-0m2k-0m1k.table")));
         assert_eq!((library.available(english), build()), (2, ((2, 16), 1)));
         assert_eq!(std::fs::read(&path).unwrap(), sound);
@@ -156,14 +159,14 @@ fn a_damaged_file_is_named_and_made_again_and_the_others_stay() {
 fn where_no_folder_can_be_made_small_tables_are_solved_in_memory() {
     let file = tempfile::NamedTempFile::new().unwrap();
     let library = Library::at(file.path().join("tables"));
-    assert_eq!(library.available(VariantName::English), 4);
-    assert_eq!(library.tables(VariantName::English, 3).unwrap().verify(&|_| {}).unwrap()[1].won, 100_250);
-    assert!(matches!(library.tables(VariantName::English, 5), Err(TablesError::Missing(_, 5, _))));
+    assert_eq!(library.available(Variant::ENGLISH), 4);
+    assert_eq!(library.tables(Variant::ENGLISH, 3).unwrap().verify(&|_| {}).unwrap()[1].won, 100_250);
+    assert!(matches!(library.tables(Variant::ENGLISH, 5), Err(TablesError::Missing(_, 5, _))));
 }
 
 #[test]
 fn every_russian_brazilian_and_italian_position_of_three_pieces_is_as_the_plain_solver_has_it() {
-    agrees_with_the_plain_solver::<blondie_draughts::Russian>();
-    agrees_with_the_plain_solver::<blondie_draughts::Brazilian>();
-    agrees_with_the_plain_solver::<blondie_draughts::Italian>();
+    agrees_with_the_plain_solver(Variant::RUSSIAN);
+    agrees_with_the_plain_solver(Variant::BRAZILIAN);
+    agrees_with_the_plain_solver(Variant::ITALIAN);
 }

@@ -4,16 +4,18 @@
 
 use std::collections::HashSet;
 
-use blondie_draughts::{Color, DrawRules, English, Opening, Outcome, Position, Square, VariantName};
+use blondie_draughts::{Color, DrawRules, Opening, Outcome, Position, Square, Variant};
 use blondie_engine::{Contestant, Engine, Kernel, Pairing, Random};
 
 /// Every position with so many black and white kings, and Black to move.
-fn positions(black: u32, white: u32) -> Vec<Position<English>> {
-    let empty = Square::all::<English>().fold(Position::start(), |position, square| position.without_piece(square));
+fn positions(black: u32, white: u32) -> Vec<Position> {
+    let empty = Square::all(Variant::ENGLISH.board)
+        .fold(Position::start(Variant::ENGLISH), |position, square| position.without_piece(square));
     let mut all = vec![empty];
     for owner in (0..black).map(|_| Color::Black).chain((0..white).map(|_| Color::White)) {
-        let add_king = |position: Position<English>| {
-            let later = Square::all::<English>().filter(move |&square| Some(square) > position.pieces(owner).last());
+        let add_king = |position: Position| {
+            let later =
+                Square::all(Variant::ENGLISH.board).filter(move |&square| Some(square) > position.pieces(owner).last());
             later.filter_map(move |square| position.with_piece(square, owner, true))
         };
         all = all.into_iter().flat_map(add_king).collect();
@@ -22,16 +24,15 @@ fn positions(black: u32, white: u32) -> Vec<Position<English>> {
 }
 
 /// Those of up to three black and two white kings that Black, to move, wins by force.
-fn won_positions() -> HashSet<Position<English>> {
+fn won_positions() -> HashSet<Position> {
     let mut won = HashSet::new();
     for (black, white) in [(1, 1), (1, 2), (2, 1), (2, 2), (3, 1), (3, 2)] {
         let mut open = positions(black, white);
         let mut count = 0;
         while std::mem::replace(&mut count, open.len()) != open.len() {
             open.retain(|position| {
-                let is_lost = |next: Position<English>| {
-                    next.legal_moves().into_iter().all(|reply| won.contains(&next.after(reply)))
-                };
+                let is_lost =
+                    |next: Position| next.legal_moves().into_iter().all(|reply| won.contains(&next.after(reply)));
                 let wins = position.legal_moves().into_iter().any(|played| is_lost(position.after(played)));
                 !(wins && won.insert(*position))
             });
@@ -45,7 +46,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let player = arguments.next().unwrap_or("champion,nodes=200000".into());
     let count: usize = arguments.next().map_or(Ok(50), |count| count.parse())?;
     let seed = arguments.next().map_or(Ok(1), |seed| seed.parse())?;
-    let contestant = Contestant::built_in(&player, VariantName::English)?;
+    let contestant = Contestant::built_in(&player, Variant::ENGLISH)?;
     let won = won_positions();
     let mut engine = Engine::new(Kernel::best());
     for (black, white) in [(2, 1), (3, 2)] {
@@ -55,7 +56,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         let mut wins = 0;
         let mut longest = 0;
         for start in starts.into_iter().take(count) {
-            let pairing = Pairing::new(VariantName::English, 1000, contestant.clone(), contestant.clone(), seed);
+            let pairing = Pairing::new(Variant::ENGLISH, 1000, contestant.clone(), contestant.clone(), seed);
             let pairing = pairing.with_opening(Opening::from_position(start, &[])?);
             let record = engine.play(&pairing.with_rules(DrawRules::tournament(1000)));
             if record.outcome == Outcome::Win {

@@ -1,12 +1,12 @@
 //! Networks, SIMD kernels, search and players: everything needed to play one game.
 //!
 //! ```
-//! use blondie_draughts::VariantName;
+//! use blondie_draughts::Variant;
 //! use blondie_engine::{Contestant, Kernel, Pairing, Engine};
 //!
 //! let material = Contestant::new("material,depth=4".parse()?, None)?;
 //! let random = Contestant::new("random".parse()?, None)?;
-//! let pairing = Pairing::new(VariantName::English, 100, material, random, 7);
+//! let pairing = Pairing::new(Variant::ENGLISH, 100, material, random, 7);
 //! let record = Engine::new(Kernel::best()).play(&pairing);
 //! assert_eq!(pairing.replay(&record.moves)?, record);
 //! # Ok::<(), Box<dyn std::error::Error>>(())

@@ -44,14 +44,14 @@ pub(crate) fn write_doubles(bytes: &mut Vec<u8>, doubles: &[f64]) {
 }
 
 /// Writes a position as FEN, or nothing for the start.
-pub(crate) fn write_position<V: Variant>(bytes: &mut Vec<u8>, position: &Position<V>) {
-    write_field(bytes, if *position == Position::start() { String::new() } else { format!("{position:#}") }.as_bytes());
+pub(crate) fn write_position(bytes: &mut Vec<u8>, position: &Position) {
+    write_field(bytes, if position.is_start() { String::new() } else { format!("{position:#}") }.as_bytes());
 }
 
-pub(crate) fn write_openings<V: Variant>(bytes: &mut Vec<u8>, openings: &[Opening]) {
+pub(crate) fn write_openings(variant: Variant, bytes: &mut Vec<u8>, openings: &[Opening]) {
     bytes.extend((openings.len() as u32).to_le_bytes());
     for opening in openings {
-        write_position(bytes, &opening.start::<V>());
+        write_position(bytes, &opening.start(variant));
         write_field(bytes, opening.indices());
     }
 }
@@ -135,17 +135,22 @@ impl<'a> Reader<'a> {
         (0..count).map(|_| self.f64()).collect()
     }
 
-    pub fn position<V: Variant>(&mut self) -> Result<Position<V>, CheckpointError> {
+    pub fn position(&mut self, variant: Variant) -> Result<Position, CheckpointError> {
         match self.field()? {
-            [] => Ok(Position::start()),
-            fen => str::from_utf8(fen).ok().and_then(|fen| fen.parse().ok()).ok_or(CheckpointError::Damaged),
+            [] => Ok(Position::start(variant)),
+            fen => str::from_utf8(fen)
+                .ok()
+                .and_then(|fen| Position::from_fen(variant, fen).ok())
+                .ok_or(CheckpointError::Damaged),
         }
     }
 
-    pub fn openings<V: Variant>(&mut self) -> Result<Vec<Opening>, CheckpointError> {
+    pub fn openings(&mut self, variant: Variant) -> Result<Vec<Opening>, CheckpointError> {
         let count = self.u32()?;
         (0..count)
-            .map(|_| Opening::from_position(self.position::<V>()?, self.field()?).map_err(|_| CheckpointError::Damaged))
+            .map(|_| {
+                Opening::from_position(self.position(variant)?, self.field()?).map_err(|_| CheckpointError::Damaged)
+            })
             .collect()
     }
 

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use blondie_draughts::{Ballots, Opening, Variant, VariantName, with_variant};
+use blondie_draughts::{Ballots, Opening, Variant};
 use blondie_engine::Random;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -27,7 +27,7 @@ pub(crate) enum Openings {
 }
 
 /// Some plies, each drawn from the legal moves alike.
-pub(crate) fn random_opening(variant: VariantName, plies: usize, random: &mut Random) -> Opening {
+pub(crate) fn random_opening(variant: Variant, plies: usize, random: &mut Random) -> Opening {
     loop {
         if let Ok(opening) = Opening::choose(variant, plies, |legal| random.below(legal)) {
             return opening;
@@ -36,9 +36,9 @@ pub(crate) fn random_opening(variant: VariantName, plies: usize, random: &mut Ra
 }
 
 impl Openings {
-    pub fn check(self, key: &str, variant: VariantName) -> Result<(), ConfigError> {
+    pub fn check(self, key: &str, variant: Variant) -> Result<(), ConfigError> {
         match self {
-            Self::TwoMove | Self::ThreeMove if !variant.facts().has_ballots => {
+            Self::TwoMove | Self::ThreeMove if !variant.has_ballots => {
                 Err(ConfigError::value(key, "must be random or start: the ballots are those of English checkers"))
             }
             _ => Ok(()),
@@ -46,12 +46,12 @@ impl Openings {
     }
 
     /// Openings that all lead to different positions, in a random order: `count` of them, or as many as there are.
-    pub fn draw(self, variant: VariantName, count: usize, random: &mut Random) -> Vec<Opening> {
+    pub fn draw(self, variant: Variant, count: usize, random: &mut Random) -> Vec<Opening> {
         let mut openings = match self {
             Self::Start | Self::Listed => vec![Opening::default()],
             Self::TwoMove => Ballots::TwoMove.openings(),
             Self::ThreeMove => Ballots::ThreeMove.openings(),
-            Self::Random => with_variant!(variant, V => distinct::<V>(count, random)),
+            Self::Random => distinct(variant, count, random),
         };
         // Random openings are in no order but that of their lengths, so fewer of them are the first of more.
         if self != Self::Random {
@@ -63,15 +63,15 @@ impl Openings {
 }
 
 /// Two orders of moves often lead to one position, and so to the same game. Only the first is taken.
-fn distinct<V: Variant>(count: usize, random: &mut Random) -> Vec<Opening> {
+fn distinct(variant: Variant, count: usize, random: &mut Random) -> Vec<Opening> {
     let mut openings = Vec::new();
     let mut seen = HashSet::new();
     let mut plies = RANDOM_PLIES;
     let mut repeats = 0;
     while openings.len() < count {
-        let opening = random_opening(V::NAME, plies, random);
+        let opening = random_opening(variant, plies, random);
         repeats += 1;
-        if seen.insert(opening.position::<V>()) {
+        if seen.insert(opening.position(variant)) {
             openings.push(opening);
             repeats = 0;
         } else if repeats == PATIENCE {
@@ -83,16 +83,14 @@ fn distinct<V: Variant>(count: usize, random: &mut Random) -> Vec<Opening> {
 
 #[cfg(test)]
 mod tests {
-    use blondie_draughts::English;
-
     use super::*;
 
     #[test]
     fn no_two_openings_lead_to_one_position() {
         use Openings::*;
         for (openings, count) in [(Start, 1), (TwoMove, 43), (ThreeMove, 156), (Random, 20_000)] {
-            let drawn = openings.draw(VariantName::English, 20_000, &mut blondie_engine::Random::new(1, 0, "test", 0));
-            let positions: HashSet<_> = drawn.iter().map(Opening::position::<English>).collect();
+            let drawn = openings.draw(Variant::ENGLISH, 20_000, &mut blondie_engine::Random::new(1, 0, "test", 0));
+            let positions: HashSet<_> = drawn.iter().map(|opening| opening.position(Variant::ENGLISH)).collect();
             assert_eq!((drawn.len(), positions.len()), (count, count));
         }
     }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use blondie_draughts::VariantName;
+use blondie_draughts::Variant;
 use blondie_input::{Key, keys_of};
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
@@ -95,7 +95,7 @@ pub(crate) const CHOICES: [&str; 2] = [OPTIMISER, FITNESS];
 /// A configuration's values, by dotted key.
 pub(crate) type Values = Map<String, Value>;
 pub(crate) type Keys = fn() -> Vec<(String, Key)>;
-type ReadMethod = fn(&Values, VariantName, u64) -> Result<RunKind, ConfigError>;
+type ReadMethod = fn(&Values, Variant, u64) -> Result<RunKind, ConfigError>;
 
 pub(crate) struct MethodEntry {
     presets: &'static [&'static str],

@@ -5,7 +5,7 @@ use std::io::BufRead;
 use std::path::{Path, PathBuf};
 
 use blondie_draughts::pdn::{Cause, PdnError, Reader};
-use blondie_draughts::{English, Move, Position, VariantName};
+use blondie_draughts::{Move, Position, Variant};
 use blondie_engine::{Decision, WeightFile};
 
 /// One game in this many is held out.
@@ -62,14 +62,14 @@ impl Archive {
         let mut first = None;
         for (number, game) in (1..).zip(Reader::new(source)) {
             let cause = match game {
-                Ok(game) if game.variant == VariantName::English => {
-                    archive.add(game.start(), &game.moves);
+                Ok(game) if game.variant() == Variant::ENGLISH => {
+                    archive.add(game.start, &game.moves);
                     if archive.training.len() > MAX_EXAMPLES {
                         return Err(ArchiveError::TooLarge(path.into()));
                     }
                     continue;
                 }
-                Ok(game) => format!("it is {} draughts", game.variant),
+                Ok(game) => format!("it is {} draughts", game.variant()),
                 Err(error @ PdnError { cause: Cause::Input(_), .. }) => {
                     return Err(ArchiveError::Input(path.into(), error));
                 }
@@ -91,7 +91,7 @@ impl Archive {
     }
 
     /// Adds a game whose moves are legal. One without moves is left out.
-    pub fn add(&mut self, mut position: Position<English>, moves: &[Move]) {
+    pub fn add(&mut self, mut position: Position, moves: &[Move]) {
         let mut hasher = blake3::Hasher::new();
         hasher.update(position.to_string().as_bytes());
         for played in moves {

@@ -182,13 +182,13 @@ fn total(values: &[f32]) -> f32 {
 
 #[cfg(test)]
 mod tests {
-    use blondie_draughts::{English, Position};
+    use blondie_draughts::{Position, Variant};
     use blondie_engine::{Inputs, PolicyShape};
 
     use super::*;
 
     fn decisions(count: usize) -> Vec<Weighted> {
-        let mut position = Position::<English>::start();
+        let mut position = Position::start(Variant::ENGLISH);
         let mut random = Random::new(1, 0, "test", 0);
         let mut found = Vec::new();
         while found.len() < count {

@@ -5,7 +5,7 @@
 
 use std::time::Instant;
 
-use blondie_draughts::{English, GameRecord, Move, Opening, Position, VariantName};
+use blondie_draughts::{GameRecord, Move, Opening, Position, Variant};
 use blondie_engine::{Contestant, Decision, Engine, Genome, Kernel, Pairing, Player, Random, WeightFile};
 use serde_json::{Value, json};
 
@@ -94,9 +94,9 @@ impl Reinforcement {
         let mut pairings = Vec::new();
         for group in 0..self.settings.reinforce.games / GROUP {
             let opening =
-                Opening::choose(VariantName::English, OPENING_PLIES, |legal| random.below(legal)).unwrap_or_default();
+                Opening::choose(Variant::ENGLISH, OPENING_PLIES, |legal| random.below(legal)).unwrap_or_default();
             let [first, second] = if group % 2 == 0 { [&own, &opponent] } else { [&opponent, &own] };
-            let game = |_| Pairing::new(VariantName::English, MOVE_LIMIT, first.clone(), second.clone(), random.bits());
+            let game = |_| Pairing::new(Variant::ENGLISH, MOVE_LIMIT, first.clone(), second.clone(), random.bits());
             pairings.extend((0..GROUP).map(game).map(|pairing| pairing.with_opening(opening.clone())));
         }
         pairings
@@ -141,7 +141,7 @@ impl Reinforcement {
 }
 
 /// The mover's lead, in men.
-fn lead(position: &Position<English>) -> f32 {
+fn lead(position: &Position) -> f32 {
     let worth = |square| if position.kings().contains(square) { KING_VALUE } else { 1.0 };
     let total = |owner| position.pieces(owner).map(worth).sum::<f32>();
     total(position.turn()) - total(!position.turn())
@@ -151,14 +151,14 @@ fn lead(position: &Position<English>) -> f32 {
 struct Episode {
     /// 0 for the first player.
     side: usize,
-    line: Vec<Position<English>>,
+    line: Vec<Position>,
     moves: Vec<Move>,
     reward: f32,
 }
 
 impl Episode {
     fn of(record: &GameRecord, side: usize) -> Self {
-        let mut line = vec![Position::start()];
+        let mut line = vec![Position::start(Variant::ENGLISH)];
         let mut moves = line[0].decode(&record.moves).unwrap_or_default();
         let mut reward = f32::from(if side == 0 { record.outcome } else { record.outcome.reversed() }.sign());
         for (ply, &played) in moves.iter().enumerate() {
@@ -195,7 +195,7 @@ mod tests {
 
     #[test]
     fn a_hop_is_credited_with_the_pieces_that_follow_it() {
-        let mut line = vec![Position::<English>::start()];
+        let mut line = vec![Position::start(Variant::ENGLISH)];
         let mut moves = Vec::new();
         for written in "9-13 24-20 5-9 28-24 11-15 22-18 15x22 25x18".split(' ') {
             moves.push(line[moves.len()].read_move(written).unwrap());

@@ -1,24 +1,23 @@
 //! Training, its checkpoints, and the engine's view of what it made.
 #![allow(clippy::unwrap_used)]
 
-use blondie_draughts::{English, Position, VariantName};
+use blondie_draughts::{Position, Variant};
 use blondie_engine::{Contestant, Engine, Kernel, Pairing, Player, Random};
 use blondie_policy::{Archive, CheckpointError, Settings, Training, evaluate};
 
 fn fixed(name: &str) -> Contestant {
-    Contestant::built_in(name, VariantName::English).unwrap()
+    Contestant::built_in(name, Variant::ENGLISH).unwrap()
 }
 
 fn games(count: u64) -> Vec<Vec<blondie_draughts::Move>> {
     let mut engine = Engine::new(Kernel::best());
-    let play =
-        |seed| engine.play(&Pairing::new(VariantName::English, 25, fixed("heuristic"), fixed("heuristic"), seed));
-    (0..count).map(play).map(|record| Position::<English>::start().decode(&record.moves).unwrap()).collect()
+    let play = |seed| engine.play(&Pairing::new(Variant::ENGLISH, 25, fixed("heuristic"), fixed("heuristic"), seed));
+    (0..count).map(play).map(|record| Position::start(Variant::ENGLISH).decode(&record.moves).unwrap()).collect()
 }
 
 fn archive<'a>(games: impl IntoIterator<Item = &'a Vec<blondie_draughts::Move>>) -> Archive {
     let mut archive = Archive::default();
-    games.into_iter().for_each(|moves| archive.add(Position::start(), moves));
+    games.into_iter().for_each(|moves| archive.add(Position::start(Variant::ENGLISH), moves));
     archive
 }
 
@@ -64,7 +63,7 @@ fn it_learns_and_the_engine_plays_the_hop_that_the_trainer_ranks_first() {
         let mut own = Archive::default();
         let mut ties = Random::new(1, 0, "test", 0);
         for moves in &games[..20] {
-            moves.iter().fold(Position::start(), |position, &played| {
+            moves.iter().fold(Position::start(Variant::ENGLISH), |position, &played| {
                 own.add(position, engine.choose(&policy, &position, &mut ties).as_slice());
                 position.after(played)
             });

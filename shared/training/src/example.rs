@@ -1,6 +1,6 @@
 //! A position with the value that the network should give it, in the form in which it is kept and sent.
 
-use blondie_draughts::{Color, Position, SquareSet, Variant};
+use blondie_draughts::{Board, Color, Position, SquareSet, Variant};
 
 /// A target of 1 is this.
 pub const TARGET_SCALE: f64 = 32_767.0;
@@ -15,8 +15,8 @@ impl Example {
     pub const BYTES: usize = 3 * 8 + 2;
 
     /// A position with its target for the side to move.
-    pub fn new<V: Variant>(position: &Position<V>, target: i16) -> Self {
-        let position = if position.turn() == Color::White { *position } else { position.turned() };
+    pub fn new(position: &Position, target: i16) -> Self {
+        let position = position.seen_by(position.turn());
         let sets = [position.pieces(Color::White), position.pieces(Color::Black), position.kings()];
         let mut bytes = [0; Self::BYTES];
         bytes[..24].copy_from_slice(sets.map(|set| set.bits().to_le_bytes()).as_flattened());
@@ -25,20 +25,20 @@ impl Example {
     }
 
     #[inline(always)]
-    pub(crate) fn sets<V: Variant>(&self) -> [SquareSet; 3] {
-        std::array::from_fn(|place| SquareSet::from_bits::<V>(u64::from_le_bytes(self.0.as_chunks().0[place])))
+    pub(crate) fn sets(&self, board: &Board) -> [SquareSet; 3] {
+        std::array::from_fn(|place| SquareSet::from_bits(board, u64::from_le_bytes(self.0.as_chunks().0[place])))
     }
 
     /// How many pieces are on the board.
-    pub fn pieces<V: Variant>(&self) -> u32 {
-        let [own, other, _] = self.sets::<V>();
+    pub fn pieces(&self, variant: Variant) -> u32 {
+        let [own, other, _] = self.sets(variant.board);
         (own | other).size()
     }
 
     /// The position, if the sets make one.
-    pub fn position<V: Variant>(&self) -> Option<Position<V>> {
-        let [own, other, kings] = self.sets::<V>();
-        Position::from_sets([other - kings, own - kings], [other & kings, own & kings], Color::White)
+    pub fn position(&self, variant: Variant) -> Option<Position> {
+        let [own, other, kings] = self.sets(variant.board);
+        Position::from_sets(variant, [other - kings, own - kings], [other & kings, own & kings], Color::White)
     }
 
     /// The target, from −1 to 1.

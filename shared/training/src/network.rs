@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use blondie_draughts::{Square, with_variant};
+use blondie_draughts::Square;
 use blondie_engine::{Architecture, Genome, Incremental, Random};
 
 use crate::Malformed;
@@ -138,8 +138,8 @@ impl Network {
             Part::new(Role::Regions(first / STATES_OF_PART), states.div_ceil(PER_ROW))
         });
         let parts = firsts.chain(seconds).chain(regions).chain([Part::new(Role::Head, Incremental::SETS)]).collect();
-        let state_steps =
-            with_variant!(architecture.variant(), V => Square::all::<V>().map(Incremental::state_steps::<V>).collect());
+        let board = architecture.variant().board;
+        let state_steps = Square::all(board).map(|square| Incremental::state_steps(board, square)).collect();
         Self { architecture: architecture.clone(), parts, first_blocks, blocks, state_steps }
     }
 

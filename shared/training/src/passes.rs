@@ -2,9 +2,7 @@
 //!
 //! Every sum has a fixed order, and involves no other example. So no kernel changes a bit.
 
-use std::marker::PhantomData;
-
-use blondie_draughts::Variant;
+use blondie_draughts::Board;
 use blondie_engine::{Incremental, Vectorised};
 
 use crate::example::Example;
@@ -61,22 +59,22 @@ impl BlockTrace {
 }
 
 /// The two passes of some examples.
-pub(crate) struct Passes<'a, V> {
+pub(crate) struct Passes<'a> {
     pub network: &'a Network,
-    pub variant: PhantomData<V>,
+    pub board: &'a Board,
     pub examples: &'a [Example],
     pub traces: &'a mut [Trace],
     /// The blocks of each example in turn.
     pub blocks: &'a mut [BlockTrace],
 }
 
-impl<V: Variant> Vectorised for Passes<'_, V> {
+impl Vectorised for Passes<'_> {
     #[inline(always)]
     fn run(self) {
         let network = self.network;
         let traces = self.traces.iter_mut().zip(self.blocks.chunks_exact_mut(network.blocks));
         for (example, (trace, blocks)) in self.examples.iter().zip(traces) {
-            let counts = read_board::<V>(network, example, trace);
+            let counts = read_board(self.board, network, example, trace);
             activate(network, trace, blocks);
             judge(network.head(trace.set), second_sums(network, trace, blocks), counts, example.target(), trace);
             backward(network, trace, blocks);
@@ -86,24 +84,24 @@ impl<V: Variant> Vectorised for Passes<'_, V> {
 
 /// Fills in the inputs, the regions' states and the set, and gives the counts of the pieces.
 #[inline(always)]
-fn read_board<V: Variant>(network: &Network, example: &Example, trace: &mut Trace) -> [f32; 4] {
-    let [own, other, kings] = example.sets::<V>();
+fn read_board(board: &Board, network: &Network, example: &Example, trace: &mut Trace) -> [f32; 4] {
+    let [own, other, kings] = example.sets(board);
     let mut count = 0;
     let mut states = [0; Incremental::MAX_REGIONS];
     for square in own | other {
-        let place = square.number::<V>() - 1;
+        let place = square.number(board) - 1;
         let piece = 2 * u32::from(other.contains(square)) + u32::from(kings.contains(square));
         trace.inputs[0][count] = (4 * place + piece) as u8;
-        trace.inputs[1][count] = (4 * (V::SQUARES - 1 - place) + (piece ^ 2)) as u8;
+        trace.inputs[1][count] = (4 * (board.squares - 1 - place) + (piece ^ 2)) as u8;
         for (state, step) in states.iter_mut().zip(network.state_steps[place as usize]) {
             *state += step << (piece / 2);
         }
         count += 1;
     }
-    trace.inputs.iter_mut().for_each(|inputs| inputs[count] = 4 * V::SQUARES as u8);
+    trace.inputs.iter_mut().for_each(|inputs| inputs[count] = 4 * board.squares as u8);
     trace.count = count as u8 + 1;
     trace.states = states;
-    trace.set = Incremental::set::<V>(count as u32) as u8;
+    trace.set = Incremental::set(board, count as u32) as u8;
     [
         (own - kings).size() as f32,
         (own & kings).size() as f32,

@@ -4,7 +4,7 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use blondie_draughts::{Variant, VariantName, with_variant};
+use blondie_draughts::Variant;
 use blondie_engine::{Architecture, Kernel};
 use bytes::Bytes;
 
@@ -33,7 +33,7 @@ impl Plan {
     /// The bytes of [`Shard::start`].
     pub fn write(self, network: &Network) -> Bytes {
         let mut bytes = Vec::with_capacity(64 + 12 * BLOCK * network.rows());
-        bytes.extend([u8::from(self.is_whole), network.architecture.variant().facts().code]);
+        bytes.extend([u8::from(self.is_whole), network.architecture.variant().code]);
         network.architecture.hidden().iter().for_each(|width| bytes.extend(width.to_le_bytes()));
         bytes.extend(self.steps.to_le_bytes());
         bytes.extend(
@@ -52,7 +52,7 @@ impl Plan {
 
     fn read(bytes: &mut &[u8]) -> Result<(Self, Architecture), Malformed> {
         let [is_whole @ 0..=1, code] = take(bytes)? else { return Err(Malformed) };
-        let variant = VariantName::with_code(code);
+        let variant = Variant::with_code(code);
         let hidden = [take(bytes)?, take(bytes)?].map(u32::from_le_bytes);
         let architecture = Architecture::incremental(variant.ok_or(Malformed)?, &hidden);
         let plan = Self {
@@ -109,7 +109,7 @@ impl Shard {
                 return Ok(None);
             }
             let mut batch: Vec<Example> = batch.iter().copied().map(Example).collect();
-            with_variant!(architecture.variant(), V => trainer.add_gradients::<<V as Variant>::Geometry>(&mut batch));
+            trainer.add_gradients(architecture.variant(), &mut batch);
             let age = plan.steps_before + step;
             trainer.step(plan.rate, plan.decay, [if plan.is_whole { age } else { step }, age]);
         }
@@ -133,7 +133,7 @@ impl Shard {
     }
 
     /// The variant of the shard's network.
-    pub fn variant(&self) -> Option<VariantName> {
+    pub fn variant(&self) -> Option<Variant> {
         Plan::read(&mut &*self.start).ok().map(|(_, architecture)| architecture.variant())
     }
 

@@ -1,7 +1,5 @@
 //! Takes Adam's steps on one thread.
 
-use std::marker::PhantomData;
-
 use blondie_draughts::Variant;
 use blondie_engine::{Incremental, Kernel};
 
@@ -28,14 +26,14 @@ impl Trainer {
         Self { network, kernel, traces: vec![Trace::EMPTY; STRETCH], blocks, loss: 0.0 }
     }
 
-    pub fn add_gradients<V: Variant>(&mut self, batch: &mut [Example]) {
+    pub fn add_gradients(&mut self, variant: Variant, batch: &mut [Example]) {
         let Self { network, kernel, loss, .. } = self;
         // The examples that one set of weights judges go together, which keeps that set in the cache.
-        batch.sort_by_cached_key(|example| Incremental::set::<V>(example.pieces::<V>()));
+        batch.sort_by_cached_key(|example| Incremental::set(variant.board, example.pieces(variant)));
         for examples in batch.chunks(STRETCH) {
             let traces = &mut self.traces[..examples.len()];
             let blocks = &mut self.blocks[..examples.len() * network.blocks];
-            kernel.run(Passes { network, variant: PhantomData::<V>, examples, traces, blocks });
+            kernel.run(Passes { network, board: variant.board, examples, traces, blocks });
             let first_of_regions = network.first_blocks;
             network.parts.iter_mut().for_each(|part| kernel.run(Sum { part, traces, blocks, first_of_regions }));
             traces.iter().for_each(|trace| *loss += f64::from(trace.loss));

@@ -4,7 +4,7 @@ mod playing;
 mod results;
 
 use anyhow::{Result, bail};
-use blondie_draughts::VariantName;
+use blondie_draughts::Variant;
 use blondie_matches::{MatchRequest, Sheet};
 use blondie_methods::Setting;
 use blondie_players::Lineup;
@@ -97,7 +97,7 @@ struct SharedArguments {
 
     /// The board and its rules [default: the players', or english]
     #[arg(long)]
-    variant: Option<VariantName>,
+    variant: Option<Variant>,
 
     #[command(flatten)]
     playing: playing::Arguments,

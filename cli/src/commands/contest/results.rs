@@ -13,7 +13,7 @@ use crate::output::{self, line};
 
 fn rules_in_words(config: &Config) -> String {
     let [rules, limit] = ["game.rules", "game.move_limit"].map(|key| config.value(key).cloned().unwrap_or_default());
-    match config.variant().facts().draws {
+    match config.variant().draws.official {
         Some(draws) => format!("{} draws, and one after {limit} moves", draws.owner),
         None if rules == "classic" => format!("classic: a draw after {limit} moves"),
         None => format!("tournament: a draw at a third repetition, after 40 moves of kings, or after {limit} moves"),

@@ -1,7 +1,7 @@
 //! `blondie tables accuracy`.
 
 use anyhow::{Result, bail};
-use blondie_draughts::VariantName;
+use blondie_draughts::Variant;
 use blondie_engine::Kernel;
 use blondie_matches::endings::{Endings, Share};
 use blondie_players::Lineup;
@@ -53,7 +53,7 @@ pub struct Arguments {
 
     /// The board and its rules [default: the player's, or english]
     #[arg(long)]
-    variant: Option<VariantName>,
+    variant: Option<Variant>,
 
     /// How many positions to ask at once [default: one for each core]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1024))]

@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use anyhow::{Result, ensure};
-use blondie_draughts::VariantName;
+use blondie_draughts::Variant;
 use blondie_endgame::{Library, Plan};
 use blondie_engine::free_memory;
 use cpu_time::ProcessTime;
@@ -27,7 +27,7 @@ pub struct Arguments {
 
     /// The board and its rules
     #[arg(long, default_value = "english")]
-    variant: VariantName,
+    variant: Variant,
 
     /// Only say what it would take
     #[arg(long)]

@@ -4,7 +4,7 @@ mod accuracy;
 mod build;
 
 use anyhow::Result;
-use blondie_draughts::{VariantName, with_variant};
+use blondie_draughts::Variant;
 use blondie_endgame::{Counts, Library};
 use blondie_store::{Cell, Location};
 use serde_json::json;
@@ -31,7 +31,7 @@ pub enum Command {
 
         /// The board and its rules
         #[arg(long, default_value = "english")]
-        variant: VariantName,
+        variant: Variant,
 
         /// Print each line as JSON
         #[arg(long)]
@@ -45,7 +45,7 @@ pub enum Command {
 
         /// The board and its rules
         #[arg(long, default_value = "english")]
-        variant: VariantName,
+        variant: Variant,
 
         /// Print JSON
         #[arg(long)]
@@ -63,15 +63,19 @@ pub async fn execute(command: Command, location: Location, log_format: Format) -
     }
 }
 
-fn probe(fen: &str, variant: VariantName, json: bool) -> Result<()> {
-    with_variant!(variant, V => position::answer_each::<V>(Some(fen), |position| {
+fn probe(fen: &str, variant: Variant, json: bool) -> Result<()> {
+    position::answer_each(variant, Some(fen), |position| {
         let value = Library::standard().probe(position)?;
         let result = ["loss", "draw", "win"][(value.sign() + 1) as usize];
-        Ok(if json { json!({ "fen": format!("{position:#}"), "result": result, "plies": value.plies() }).to_string() } else { value.to_string() })
-    }))
+        Ok(if json {
+            json!({ "fen": format!("{position:#}"), "result": result, "plies": value.plies() }).to_string()
+        } else {
+            value.to_string()
+        })
+    })
 }
 
-fn verify(pieces: Option<u32>, variant: VariantName, json: bool, log_format: Format) -> Result<()> {
+fn verify(pieces: Option<u32>, variant: Variant, json: bool, log_format: Format) -> Result<()> {
     let library = Library::standard();
     let tables = library.tables(variant, pieces.unwrap_or_else(|| library.begun(variant).max(2)))?;
     let tally = Tally::new(log_format, tables.places());

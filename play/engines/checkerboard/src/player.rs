@@ -1,12 +1,11 @@
 //! What the library does when CheckerBoard asks for a move.
 
-use std::any::Any;
 use std::ffi::c_int;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
-use blondie_draughts::{DrawRules, Move, Position, Variant, with_variant};
+use blondie_draughts::{DrawRules, Move, Position};
 use blondie_engine::{Choice, Engine, Kernel, MoveValue, Random, ScoreScale};
 use blondie_engines::checkerboard::{Board, ResultCode, read_board, read_history, write_board};
 
@@ -17,15 +16,15 @@ const LOOK_EVERY: Duration = Duration::from_millis(10);
 pub struct LibraryPlayer {
     engine: Engine,
     ties: Random,
-    /// The game so far, as far as it is known: the positions of the latest move's variant.
-    line: Box<dyn Any + Send>,
+    /// The game so far, as far as it is known.
+    line: Vec<Position>,
 }
 
 impl LibraryPlayer {
     pub fn new() -> Self {
         let mut engine = Engine::new(Kernel::best());
         engine.new_game(DrawRules::tournament(u32::MAX));
-        Self { engine, ties: Random::new(1, 0, "ties", 0), line: Box::new(()) }
+        Self { engine, ties: Random::new(1, 0, "ties", 0), line: Vec::new() }
     }
 
     /// Plays a move on the board. `show` gets what there is to say, and the board stays as it is if there is no move.
@@ -33,24 +32,13 @@ impl LibraryPlayer {
         &mut self,
         board: &mut Board,
         colour: c_int,
-        terms: Terms,
+        Terms { variant, contestant, history, is_new_game, .. }: Terms,
         is_hurried: impl Fn() -> bool + Sync,
         show: impl Fn(&str),
     ) -> ResultCode {
-        with_variant!(terms.variant, V => self.play_on::<V>(board, colour, terms, &is_hurried, &show))
-    }
-
-    fn play_on<V: Variant>(
-        &mut self,
-        board: &mut Board,
-        colour: c_int,
-        Terms { contestant, history, is_new_game, .. }: Terms,
-        is_hurried: &(dyn Fn() -> bool + Sync),
-        show: &dyn Fn(&str),
-    ) -> ResultCode {
-        let known = || self.line.downcast_ref().cloned();
-        let mut line: Vec<Position<V>> = history.as_deref().and_then(read_history).or_else(known).unwrap_or_default();
-        let position = read_board(board, colour).ok_or_else(|| "the board is no position".to_owned());
+        let told = history.and_then(|history| read_history(variant, &history));
+        let mut line = told.unwrap_or_else(|| self.line.clone());
+        let position = read_board(variant, board, colour).ok_or_else(|| "the board is no position".to_owned());
         let (position, contestant) = match position.and_then(|position| Ok((position, contestant?))) {
             Ok(both) => both,
             Err(problem) => {
@@ -62,8 +50,9 @@ impl LibraryPlayer {
             self.engine.new_game(DrawRules::tournament(u32::MAX));
         }
         arrive_at(&mut line, position);
-        let scale = self.engine.score_scale::<V>(&contestant);
+        let scale = self.engine.score_scale(&contestant, variant);
         let is_forced = position.legal_moves().len() == 1;
+        let is_hurried = &is_hurried;
         let stop = &AtomicBool::new(false);
         let (thinking, finished) = mpsc::channel::<()>();
         let choice = std::thread::scope(|scope| {
@@ -80,7 +69,7 @@ impl LibraryPlayer {
         });
         let Some(choice) = choice else { return ResultCode::Loss };
         line.push(position.after(choice.played));
-        self.line = Box::new(line);
+        self.line = line;
         *board = write_board(&position.after(choice.played)).0;
         match choice.search {
             Some((_, MoveValue::Win(_))) => ResultCode::Win,
@@ -91,7 +80,7 @@ impl LibraryPlayer {
 }
 
 /// Keeps the game so far if the position is its last, or one move on.
-fn arrive_at<V: Variant>(line: &mut Vec<Position<V>>, position: Position<V>) {
+fn arrive_at(line: &mut Vec<Position>, position: Position) {
     match line.last() {
         Some(&last) if last == position => {}
         Some(last) if last.move_to(&position).is_some() => line.push(position),
@@ -100,7 +89,7 @@ fn arrive_at<V: Variant>(line: &mut Vec<Position<V>>, position: Position<V>) {
 }
 
 /// A value is in men.
-fn status<V: Variant>(position: Position<V>, scale: ScoreScale, choice: Choice, expected: &[Move]) -> String {
+fn status(position: Position, scale: ScoreScale, choice: Choice, expected: &[Move]) -> String {
     let (depth, value) = choice.shown().unwrap_or((0, MoveValue::Value(0.0)));
     let value = match value {
         MoveValue::Win(plies) => format!("wins in {plies}"),

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use blondie_draughts::{VariantName, with_variant};
+use blondie_draughts::Variant;
 use blondie_engine::{Contestant, PlayerOption, PlayerSource, PlayerSpec, WeightFile, check_hash_memory};
 use blondie_engines::checkerboard::{read_history, variant_of};
 
@@ -13,7 +13,7 @@ const HELP: &str = "The variable BLONDIE_PLAYER or the command `set player NAME`
 
 pub struct Settings {
     name: String,
-    variant: VariantName,
+    variant: Variant,
     /// The player and its name's options, or why the name stands for no player.
     contestant: Result<(Contestant, String), String>,
     hash_megabytes: u16,
@@ -26,12 +26,12 @@ pub struct Terms {
     pub contestant: Result<Contestant, String>,
     /// The game so far, if CheckerBoard has told it since the last move.
     pub history: Option<String>,
-    pub variant: VariantName,
+    pub variant: Variant,
     pub is_new_game: bool,
 }
 
 /// A built-in player or one in a file, and the options in its name.
-fn find(name: &str, variant: VariantName) -> Result<(Contestant, String), String> {
+fn find(name: &str, variant: Variant) -> Result<(Contestant, String), String> {
     let found = || -> Result<_, Box<dyn std::error::Error>> {
         let spec = PlayerSpec::parse(name)?;
         let contestant = match &spec.source {
@@ -48,20 +48,20 @@ fn find(name: &str, variant: VariantName) -> Result<(Contestant, String), String
     found().map_err(|error| format!("{name}: {error}"))
 }
 
-fn variant_named(name: &str) -> Result<VariantName, String> {
-    let variant = name.parse::<VariantName>().map_err(|error| error.to_string())?;
-    variant_of(variant.facts().game_type).ok_or_else(|| format!("CheckerBoard has no {variant} draughts"))
+fn variant_named(name: &str) -> Result<Variant, String> {
+    let variant = name.parse::<Variant>().map_err(|error| error.to_string())?;
+    variant_of(variant.notation.game_type).ok_or_else(|| format!("CheckerBoard has no {variant} draughts"))
 }
 
 impl Settings {
     pub fn new() -> Self {
         let name = std::env::var("BLONDIE_PLAYER").unwrap_or_else(|_| "master".into());
-        let named = std::env::var("BLONDIE_VARIANT").map_or(Ok(VariantName::English), |name| variant_named(&name));
+        let named = std::env::var("BLONDIE_VARIANT").map_or(Ok(Variant::ENGLISH), |name| variant_named(&name));
         let contestant = named.clone().and_then(|variant| find(&name, variant));
         Self {
             contestant,
             name,
-            variant: named.unwrap_or(VariantName::English),
+            variant: named.unwrap_or(Variant::ENGLISH),
             hash_megabytes: HASH_MEGABYTES,
             history: None,
         }
@@ -81,7 +81,7 @@ impl Settings {
             ("name", _) => format!("Blondie {} ({})", env!("CARGO_PKG_VERSION"), self.name),
             ("about" | "help", _) => format!("Blondie learns checkers from its own games. {HELP}"),
             ("get", "protocolversion") => "2".into(),
-            ("get", "gametype") => self.variant.facts().game_type.to_string(),
+            ("get", "gametype") => self.variant.notation.game_type.to_string(),
             ("get", "book") => "0".into(),
             ("get", "player") => self.name.clone(),
             ("get", "hashsize") => self.hash_megabytes.to_string(),
@@ -107,7 +107,7 @@ impl Settings {
                 format!("the game is {}", self.variant)
             }
             ("set", "gamehist") => {
-                with_variant!(self.variant, V => read_history::<V>(value).map(drop)).ok_or("that is no game")?;
+                read_history(self.variant, value).map(drop).ok_or("that is no game")?;
                 self.history = Some(value.into());
                 String::new()
             }

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::path::Path;
 
-use blondie_draughts::{Position, Variant, VariantName, with_variant};
+use blondie_draughts::{Position, Variant};
 use blondie_input::text;
 
 use super::interface::{read_board, variant_of, write_board, write_history};
@@ -33,19 +33,19 @@ pub fn host(path: &Path) -> io::Result<()> {
     let mut output = take_output()?;
     let library = Library::open(path).map_err(io::Error::other)?;
     let game = library.command("get gametype").ok().filter(|game| !game.trim().is_empty());
-    let variant = game.as_ref().map_or(Some(VariantName::English), |game| variant_of(game.trim().parse().ok()?));
+    let variant = game.as_ref().map_or(Some(Variant::ENGLISH), |game| variant_of(game.trim().parse().ok()?));
     let unknown = || format!("it plays the game type {}, which Blondie does not", game.unwrap_or_default());
-    with_variant!(variant.ok_or_else(unknown).map_err(io::Error::other)?, V => serve::<V>(&library, &mut output))
+    serve(variant.ok_or_else(unknown).map_err(io::Error::other)?, &library, &mut output)
 }
 
-fn serve<V: Variant>(library: &Library, output: &mut dyn Write) -> io::Result<()> {
-    let mut line = vec![Position::<V>::start()];
+fn serve(variant: Variant, library: &Library, output: &mut dyn Write) -> io::Result<()> {
+    let mut line = vec![Position::start(variant)];
     let mut level = Level::default();
     let mut is_new_game = true;
     for order in text::lines(io::stdin()) {
         let order = Message::parse(&order?);
         let answer = match &*order.command {
-            "hub" => Some(introduction("CheckerBoard", &[V::NAME])),
+            "hub" => Some(introduction("CheckerBoard", &[variant])),
             "init" => Some("ready".into()),
             "set-param" => {
                 let [name, value] = ["name", "value"].map(|key| order.get(key).unwrap_or_default());
@@ -62,7 +62,7 @@ fn serve<V: Variant>(library: &Library, output: &mut dyn Write) -> io::Result<()
             other => {
                 match other {
                     "new-game" => is_new_game = true,
-                    "pos" => line = read_game(&order).map_err(io::Error::other)?,
+                    "pos" => line = read_game(variant, &order).map_err(io::Error::other)?,
                     "level" => level.take(&order).map_err(io::Error::other)?,
                     _ => {}
                 }
@@ -75,16 +75,17 @@ fn serve<V: Variant>(library: &Library, output: &mut dyn Write) -> io::Result<()
 }
 
 /// The engine's move at the end of a game's `line`, as Hub's `info` and `done`. It gives that only as the changed board.
-fn ask<V: Variant>(library: &Library, line: &[Position<V>], time: std::time::Duration, is_new_game: bool) -> String {
+fn ask(library: &Library, line: &[Position], time: std::time::Duration, is_new_game: bool) -> String {
+    let variant = line[0].variant();
     let position = line[line.len() - 1];
     let (mut board, colour) = write_board(&position);
     // An engine that does not know this command has to do without.
     let _ = library.command(&write_history(line));
     let status = library.get_move(&mut board, colour, time, is_new_game);
-    let left = read_board(&board, colour).map(|left| left.with_turn(!position.turn()));
+    let left = read_board(variant, &board, colour).map(|left| left.with_turn(!position.turn()));
     let played = left.and_then(|left| position.move_to(&left));
     let written = match (played, left) {
-        (Some(played), _) => write_move::<V>(played),
+        (Some(played), _) => write_move(variant, played),
         (None, Some(left)) => format!("\"to {left}\""),
         (None, None) => "\"to a board that cannot be\"".into(),
     };

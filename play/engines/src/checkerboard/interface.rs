@@ -2,7 +2,7 @@
 
 use std::ffi::c_int;
 
-use blondie_draughts::{Color, Countdown, DrawRules, Position, Square, Variant, VariantName, with_variant};
+use blondie_draughts::{Color, Countdown, DrawRules, Position, Square, Variant};
 
 const WHITE: c_int = 1;
 const BLACK: c_int = 2;
@@ -27,14 +27,14 @@ pub enum ResultCode {
 }
 
 /// The variant that CheckerBoard means by a game type, if Blondie has it. Its numbers are PDN's, and its board is 8x8.
-pub fn variant_of(game_type: u32) -> Option<VariantName> {
-    let is_it = |own: &VariantName| own.facts().game_type == game_type && with_variant!(*own, V => V::SIDE) == 8;
-    VariantName::ALL.into_iter().find(is_it)
+pub fn variant_of(game_type: u32) -> Option<Variant> {
+    let is_it = |own: &Variant| own.notation.game_type == game_type && own.board.side == 8;
+    Variant::ALL.into_iter().find(is_it)
 }
 
-fn place<V: Variant>(square: Square) -> (usize, usize) {
-    let (row, column) = square.coordinates::<V>();
-    (if V::IS_MIRRORED { column } else { 7 - column } as usize, row as usize)
+fn place(variant: Variant, square: Square) -> (usize, usize) {
+    let (row, column) = square.coordinates(variant.board);
+    (if variant.board.is_mirrored { column } else { 7 - column } as usize, row as usize)
 }
 
 fn code(side: Color) -> c_int {
@@ -42,11 +42,12 @@ fn code(side: Color) -> c_int {
 }
 
 /// The board, and the colour that is to move.
-pub fn write_board<V: Variant>(position: &Position<V>) -> (Board, c_int) {
+pub fn write_board(position: &Position) -> (Board, c_int) {
+    let variant = position.variant();
     let mut board = Board::default();
     for side in [Color::Black, Color::White] {
         for square in position.pieces(side) {
-            let (x, y) = place::<V>(square);
+            let (x, y) = place(variant, square);
             board[x][y] = code(side) | if position.kings().contains(square) { KING } else { MAN };
         }
     }
@@ -54,23 +55,21 @@ pub fn write_board<V: Variant>(position: &Position<V>) -> (Board, c_int) {
 }
 
 /// The inverse of [`write_board`], if those make a position.
-pub fn read_board<V: Variant>(board: &Board, colour: c_int) -> Option<Position<V>> {
+pub fn read_board(variant: Variant, board: &Board, colour: c_int) -> Option<Position> {
     let side =
         |bits: c_int| [Color::Black, Color::White].into_iter().find(|&side| code(side) == bits & (WHITE | BLACK));
-    let empty = Square::all::<V>().fold(Position::start(), |position, square| position.without_piece(square));
-    Square::all::<V>().try_fold(empty.with_turn(side(colour)?), |position, square| {
-        let (x, y) = place::<V>(square);
+    let empty =
+        Square::all(variant.board).fold(Position::start(variant), |position, square| position.without_piece(square));
+    Square::all(variant.board).try_fold(empty.with_turn(side(colour)?), |position, square| {
+        let (x, y) = place(variant, square);
         side(board[x][y]).map_or(Some(position), |owner| position.with_piece(square, owner, board[x][y] & KING != 0))
     })
 }
 
 /// The command that tells an engine of the positions that could come back, or of as many as fit.
-pub(super) fn write_history<V: Variant>(line: &[Position<V>]) -> String {
+pub(super) fn write_history(line: &[Position]) -> String {
     let from = |first: usize| {
-        let step = |pair: &[Position<V>]| {
-            let played = pair[0].legal_moves().into_iter().find(|&legal| pair[0].after(legal) == pair[1])?;
-            Some(format!(" {}", pair[0].written(played)))
-        };
+        let step = |pair: &[Position]| Some(format!(" {}", pair[0].written(pair[0].move_to(&pair[1])?)));
         format!("set gamehist {}{}", line[first], line[first..].windows(2).filter_map(step).collect::<String>())
     };
     // A move takes at least four bytes.
@@ -79,9 +78,9 @@ pub(super) fn write_history<V: Variant>(line: &[Position<V>]) -> String {
 }
 
 /// Each position of the game that follows `set gamehist`: a FEN, and then moves.
-pub fn read_history<V: Variant>(text: &str) -> Option<Vec<Position<V>>> {
+pub fn read_history(variant: Variant, text: &str) -> Option<Vec<Position>> {
     let mut words = text.split_whitespace();
-    let mut line = vec![words.next()?.parse::<Position<V>>().ok()?];
+    let mut line = vec![Position::from_fen(variant, words.next()?).ok()?];
     for written in words {
         let position = line[line.len() - 1];
         line.push(position.after(position.read_move(written).ok()?));
@@ -91,29 +90,27 @@ pub fn read_history<V: Variant>(text: &str) -> Option<Vec<Position<V>>> {
 
 #[cfg(test)]
 mod tests {
-    use blondie_draughts::{English, Italian, Russian};
-
     use super::*;
 
     #[test]
     fn squares_are_where_checkerboard_has_them() {
-        let position: Position<English> = "W:W29,K32:BK1,4".parse().unwrap();
+        let position = Position::from_fen(Variant::ENGLISH, "W:W29,K32:BK1,4").unwrap();
         let (board, colour) = write_board(&position);
         assert_eq!([board[0][0], board[6][0], board[7][7], board[1][7], colour], [6, 10, 5, 9, 1]);
-        assert_eq!(read_board(&board, colour), Some(position));
-        let (board, _) = write_board(&"W:Wa1:BKh8,b8".parse::<Position<Russian>>().unwrap());
+        assert_eq!(read_board(Variant::ENGLISH, &board, colour), Some(position));
+        let (board, _) = write_board(&Position::from_fen(Variant::RUSSIAN, "W:Wa1:BKh8,b8").unwrap());
         assert_eq!([board[7][7], board[0][0], board[6][0]], [5, 10, 6]);
-        let (board, _) = write_board(&"W:W32,5:BK1".parse::<Position<Italian>>().unwrap());
+        let (board, _) = write_board(&Position::from_fen(Variant::ITALIAN, "W:W32,5:BK1").unwrap());
         assert_eq!([board[7][7], board[1][1], board[0][0]], [5, 5, 10]);
     }
 
     #[test]
     fn a_long_history_is_cut_at_its_start() {
         let shuffle = " 10-14 23-27 14-10 27-23".repeat(20);
-        let line = read_history::<English>(&format!("B:WK23,30:B1,K10 1-5 30-26{shuffle}")).unwrap();
+        let line = read_history(Variant::ENGLISH, &format!("B:WK23,30:B1,K10 1-5 30-26{shuffle}")).unwrap();
         assert_eq!(write_history(&line[..5]), "set gamehist B:WK23,26:B5,K10 10-14 23-27");
         let command = write_history(&line);
         assert!((MAX_COMMAND - 6..=MAX_COMMAND).contains(&command.len()));
-        assert!(line.ends_with(&read_history(&command["set gamehist".len()..]).unwrap()));
+        assert!(line.ends_with(&read_history(Variant::ENGLISH, &command["set gamehist".len()..]).unwrap()));
     }
 }

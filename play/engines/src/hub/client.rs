@@ -3,7 +3,7 @@
 use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
-use blondie_draughts::{Game, Move, Variant, VariantName};
+use blondie_draughts::{Game, Move, Variant};
 
 use super::message::{self, Message};
 use crate::process::{Process, Silence};
@@ -15,7 +15,7 @@ const GRACE: Duration = Duration::from_secs(5);
 /// A program's process, which is started again after it has forfeited.
 pub struct HubEngine<'a> {
     program: &'a Program,
-    variant: VariantName,
+    variant: Variant,
     /// Once this is set, nothing is waited for.
     stop: &'a AtomicBool,
     process: Option<Process>,
@@ -29,7 +29,7 @@ impl<'a> HubEngine<'a> {
     pub const CLOCK_MARGIN: Duration = Duration::from_millis(100);
 
     /// Starts the program, and waits until it is ready to play on a board.
-    pub fn start(program: &'a Program, variant: VariantName, stop: &'a AtomicBool) -> Result<Self, ProgramError> {
+    pub fn start(program: &'a Program, variant: Variant, stop: &'a AtomicBool) -> Result<Self, ProgramError> {
         let mut engine =
             Self { program, variant, stop, process: None, has_played: false, warms_up: program.is_library() };
         engine.restart()?;
@@ -160,12 +160,7 @@ impl<'a> HubEngine<'a> {
 
     /// Its move in a game with these `moves` so far, or why it forfeits. With neither a time nor a `timeout`, it may
     /// take as long as it likes.
-    pub fn choose<V: Variant>(
-        &mut self,
-        game: &Game<V>,
-        moves: &[Move],
-        time_left: Option<Duration>,
-    ) -> Result<Move, String> {
+    pub fn choose(&mut self, game: &Game, moves: &[Move], time_left: Option<Duration>) -> Result<Move, String> {
         let mut process = self.process.take().ok_or("it is not running")?;
         let Program { move_time, timeout, .. } = *self.program;
         let for_a_move =

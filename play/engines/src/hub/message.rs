@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use blondie_draughts::{Color, Move, Position, Square, Variant, VariantName};
+use blondie_draughts::{Color, Move, Position, Square, Variant};
 
 /// A line: `command key=value key="a value" flag`.
 pub struct Message {
@@ -31,21 +31,16 @@ impl Message {
     }
 }
 
-/// What the protocol calls a board.
-pub fn variant_name(variant: VariantName) -> &'static str {
-    variant.facts().hub_name
-}
-
 /// The board that an engine or a GUI means by a name, if Blondie has it.
-pub fn variant_named(name: &str) -> Option<VariantName> {
+pub fn variant_named(name: &str) -> Option<Variant> {
     let is_usual = ["normal", "standard"].iter().any(|usual| name.eq_ignore_ascii_case(usual));
-    if is_usual { Some(VariantName::International) } else { name.parse().ok() }
+    if is_usual { Some(Variant::INTERNATIONAL) } else { name.parse().ok() }
 }
 
 /// An engine's answer to `hub`. It begins on the first of its `variants`.
-pub fn introduction(name: &str, variants: &[VariantName]) -> String {
+pub fn introduction(name: &str, variants: &[Variant]) -> String {
     let version = env!("CARGO_PKG_VERSION");
-    let names: Vec<&str> = variants.iter().copied().map(variant_name).collect();
+    let names: Vec<&str> = variants.iter().map(|variant| variant.notation.hub_name).collect();
     let first = names[0];
     let all = names.join(" ");
     format!("id name={name} version={version}\nparam name=variant value={first} type=enum values=\"{all}\"\nwait")
@@ -57,21 +52,21 @@ pub fn complaint(problem: &str) -> String {
 }
 
 /// The order `pos`, for a game with these moves.
-pub fn write_game<V: Variant>(start: &Position<V>, moves: &[Move]) -> String {
-    let moves = moves.iter().copied().map(write_move::<V>).collect::<Vec<_>>().join(" ");
+pub fn write_game(start: &Position, moves: &[Move]) -> String {
+    let moves = write_line(start.variant(), moves);
     let moves = if moves.is_empty() { moves } else { format!(" moves=\"{moves}\"") };
     format!("pos pos={}{moves}", write_position(start))
 }
 
 /// Each position of the game that a `pos` describes.
-pub fn read_game<V: Variant>(order: &Message) -> Result<Vec<Position<V>>, String> {
-    read_moves(order).map(|(line, _)| line)
+pub fn read_game(variant: Variant, order: &Message) -> Result<Vec<Position>, String> {
+    read_moves(variant, order).map(|(line, _)| line)
 }
 
-/// The same, with the moves between them.
-pub fn read_moves<V: Variant>(order: &Message) -> Result<(Vec<Position<V>>, Vec<Move>), String> {
+/// [`read_game`] with the moves between them.
+pub fn read_moves(variant: Variant, order: &Message) -> Result<(Vec<Position>, Vec<Move>), String> {
     let mut moves = Vec::new();
-    let mut line = vec![order.get("pos").map_or(Ok(Position::start()), read_position)?];
+    let mut line = vec![order.get("pos").map_or(Ok(Position::start(variant)), |text| read_position(variant, text))?];
     for written in order.get("moves").unwrap_or_default().split_whitespace() {
         let position = line[line.len() - 1];
         let played =
@@ -83,22 +78,22 @@ pub fn read_moves<V: Variant>(order: &Message) -> Result<(Vec<Position<V>>, Vec<
 }
 
 /// The side to move, and a letter for each square.
-fn write_position<V: Variant>(position: &Position<V>) -> String {
+fn write_position(position: &Position) -> String {
     let letter = |square| position.letter(square).unwrap_or('e');
     [if position.turn() == Color::White { 'W' } else { 'B' }]
         .into_iter()
-        .chain(Square::all::<V>().map(letter))
+        .chain(Square::all(position.board()).map(letter))
         .collect()
 }
 
-fn read_position<V: Variant>(text: &str) -> Result<Position<V>, String> {
-    let is_shaped = text.len() == 1 + V::SQUARES as usize
+fn read_position(variant: Variant, text: &str) -> Result<Position, String> {
+    let is_shaped = text.len() == 1 + variant.board.squares as usize
         && text.starts_with(['W', 'B'])
         && text.chars().all(|letter| "wbWBe".contains(letter));
     if !is_shaped {
         return Err(format!(
             "a position is W or B, and then one of w, b, W, B and e for each of the {} squares",
-            V::SQUARES
+            variant.board.squares
         ));
     }
     let list = |side: char| {
@@ -107,20 +102,25 @@ fn read_position<V: Variant>(text: &str) -> Result<Position<V>, String> {
             .collect::<Vec<_>>()
             .join(",")
     };
-    format!("{}:W{}:B{}", &text[..1], list('W'), list('B')).parse().map_err(|error| format!("{error}"))
+    Position::from_fen(variant, &format!("{}:W{}:B{}", &text[..1], list('W'), list('B')))
+        .map_err(|error| format!("{error}"))
 }
 
 /// A capture is its start, its end, and then its victims.
-pub fn write_move<V: Variant>(played: Move) -> String {
-    let [from, to] = [played.from(), played.to()].map(Square::number::<V>);
+pub fn write_move(variant: Variant, played: Move) -> String {
+    let [from, to] = [played.from(), played.to()].map(|square| square.number(variant.board));
     let mut text = format!("{from}{}{to}", if played.captured().is_empty() { '-' } else { 'x' });
-    played.captured().for_each(|victim| _ = write!(text, "x{}", victim.number::<V>()));
+    played.captured().for_each(|victim| _ = write!(text, "x{}", victim.number(variant.board)));
     text
 }
 
+pub fn write_line(variant: Variant, moves: &[Move]) -> String {
+    Vec::from_iter(moves.iter().map(|&played| write_move(variant, played))).join(" ")
+}
+
 /// The victims may come in any order, or not at all where only one capture has those ends.
-pub fn read_move<V: Variant>(position: &Position<V>, text: &str) -> Option<Move> {
-    let square = |number: &str| Square::from_number::<V>(number.parse().ok()?);
+pub fn read_move(position: &Position, text: &str) -> Option<Move> {
+    let square = |number: &str| Square::from_number(position.board(), number.parse().ok()?);
     let mut squares: Vec<Square> = text.split(['-', 'x']).map(square).collect::<Option<_>>()?;
     let [from, to, victims @ ..] = &mut squares[..] else { return None };
     victims.sort();

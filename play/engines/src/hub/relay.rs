@@ -1,9 +1,8 @@
 //! The engine's side of the protocol for a player that is only a function: it takes no limits, and plays on any board.
 
-use blondie_draughts::{DrawRules, Move, Variant, VariantName, with_variant};
+use blondie_draughts::{DrawRules, Game, Move, Variant};
 
 use super::message::{self, Message};
-use crate::Turn;
 
 const OTHER_VARIANT: &str = "it does not play that variant";
 
@@ -11,26 +10,26 @@ const OTHER_VARIANT: &str = "it does not play that variant";
 pub struct HubRelay {
     name: String,
     /// The boards that it plays on, the present one first.
-    variants: Vec<VariantName>,
+    variants: Vec<Variant>,
     /// Whether the GUI has asked for a variant that it does not play.
     has_other_variant: bool,
-    turn: Option<Turn>,
+    game: Option<Game>,
 }
 
 impl HubRelay {
     /// An engine of this name, for one board or for both.
-    pub fn new(name: &str, variant: Option<VariantName>) -> Self {
-        let mut variants = variant.map_or(VariantName::ALL.into(), |variant| vec![variant]);
+    pub fn new(name: &str, variant: Option<Variant>) -> Self {
+        let mut variants = variant.map_or(Variant::ALL.into(), |variant| vec![variant]);
         // A GUI expects an engine to begin on 10x10.
-        variants.sort_by_key(|&variant| variant != VariantName::International);
-        Self { name: name.replace(|c: char| !c.is_alphanumeric(), "_"), variants, has_other_variant: false, turn: None }
+        variants.sort_by_key(|&variant| variant != Variant::INTERNATIONAL);
+        Self { name: name.replace(|c: char| !c.is_alphanumeric(), "_"), variants, has_other_variant: false, game: None }
     }
 
     /// The lines that answer an order, which may be none. After `quit` there is no answer.
     pub fn answer<E>(
         &mut self,
         order: &str,
-        choose: impl FnOnce(Turn) -> Result<Move, E>,
+        choose: impl FnOnce(Game) -> Result<Move, E>,
     ) -> Result<Option<String>, E> {
         let order = Message::parse(order.trim_start_matches('\u{feff}'));
         let answer = match &*order.command {
@@ -45,14 +44,14 @@ impl HubRelay {
             "go" if self.has_other_variant => format!("{}\ndone", message::complaint(OTHER_VARIANT)),
             "pos" => {
                 let squares = order.get("pos").map(|position| position.len().saturating_sub(1) as u32);
-                self.prefer(|variant| squares == Some(with_variant!(variant, V => V::SQUARES)));
-                let read = with_variant!(self.variants[0], V => read_turn::<V>(&order));
-                self.turn = read.clone().ok().flatten();
+                self.prefer(|variant| squares == Some(variant.board.squares));
+                let read = read_playable(self.variants[0], &order);
+                self.game = read.clone().ok().flatten();
                 read.err().map(|problem| message::complaint(&problem)).unwrap_or_default()
             }
-            "go" => match self.turn.clone() {
-                Some(turn) => {
-                    format!("done move={}", with_variant!(turn.variant(), V => message::write_move::<V>(choose(turn)?)))
+            "go" => match self.game.clone() {
+                Some(game) => {
+                    format!("done move={}", message::write_move(game.variant(), choose(game)?))
                 }
                 None => format!("{}\ndone", message::complaint("there is no position with a legal move")),
             },
@@ -63,14 +62,16 @@ impl HubRelay {
     }
 
     /// Turns to the board that is wanted, and says whether it has one.
-    fn prefer(&mut self, is_wanted: impl Fn(VariantName) -> bool) -> bool {
+    fn prefer(&mut self, is_wanted: impl Fn(Variant) -> bool) -> bool {
         let place = self.variants.iter().position(|&variant| is_wanted(variant));
         place.inspect(|&place| self.variants.swap(0, place)).is_some()
     }
 }
 
 /// The game of a `pos`, if it has a legal move.
-fn read_turn<V: Variant>(order: &Message) -> Result<Option<Turn>, String> {
-    let (line, moves) = message::read_moves::<V>(order)?;
-    Ok(line[moves.len()].can_move().then(|| Turn::new(DrawRules::tournament(u32::MAX), &line[0], moves)))
+fn read_playable(variant: Variant, order: &Message) -> Result<Option<Game>, String> {
+    let (line, moves) = message::read_moves(variant, order)?;
+    let mut game = Game::from_position(DrawRules::tournament(u32::MAX), line[0]);
+    moves.iter().for_each(|&played| game.play_move(played));
+    Ok(line[moves.len()].can_move().then_some(game))
 }

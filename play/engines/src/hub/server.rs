@@ -23,7 +23,8 @@ enum Event {
 }
 
 /// A player that takes orders on standard input, and answers on standard output.
-pub struct HubServer<V> {
+pub struct HubServer {
+    variant: Variant,
     contestant: Contestant,
     /// Those in its name.
     options: String,
@@ -35,7 +36,7 @@ pub struct HubServer<V> {
     ties: Random,
     /// Whether the GUI has asked for a variant that it does not play.
     has_other_variant: bool,
-    line: Vec<Position<V>>,
+    line: Vec<Position>,
     level: Level,
     events: (Sender<Event>, Receiver<Event>),
     /// Orders that came during a search.
@@ -46,15 +47,16 @@ fn line(text: impl std::fmt::Display) -> io::Result<()> {
     writeln!(io::stdout(), "{text}")
 }
 
-impl<V: Variant> HubServer<V> {
+impl HubServer {
     /// `options` are those that the user has named the player with. A depth among them is one that no search goes past.
-    pub fn new(contestant: Contestant, options: &str, engine: Engine, ties: Random) -> Self {
+    pub fn new(variant: Variant, contestant: Contestant, options: &str, engine: Engine, ties: Random) -> Self {
         let names_a_depth = PlayerOption::all(options).any(|option| option.key == "depth");
         let is_exact = names_a_depth && contestant.player().search().is_some_and(|search| !search.is_tournament());
         let level = Level::default();
         let postponed = VecDeque::new();
-        let line = vec![Position::start()];
+        let line = vec![Position::start(variant)];
         Self {
+            variant,
             contestant,
             options: options.into(),
             is_exact,
@@ -76,18 +78,19 @@ impl<V: Variant> HubServer<V> {
             let lines = text::lines(io::stdin()).map_while(Result::ok).chain(["quit".into()]);
             lines.map(|line| Event::Order(Message::parse(&line))).try_for_each(|order| orders.send(order).map_err(drop))
         });
-        let variant = message::variant_name(V::NAME);
+        let variant = self.variant;
+        let only_variant = message::complaint(&format!("the only variant is {}", variant.notation.hub_name));
         let rules = DrawRules::tournament(u32::MAX);
         self.engine.new_game(rules);
         while let Some(Event::Order(order)) =
             self.postponed.pop_front().map(Event::Order).or_else(|| self.events.1.recv().ok())
         {
             match &*order.command {
-                "hub" => line(message::introduction("Blondie", &[V::NAME]))?,
+                "hub" => line(message::introduction("Blondie", &[variant]))?,
                 "set-param" if order.get("name") == Some("variant") => {
-                    self.has_other_variant = order.get("value").and_then(message::variant_named) != Some(V::NAME);
+                    self.has_other_variant = order.get("value").and_then(message::variant_named) != Some(variant);
                     if self.has_other_variant {
-                        line(message::complaint(&format!("the only variant is {variant}")))?;
+                        line(&only_variant)?;
                     }
                 }
                 "set-param" => tracing::warn!(
@@ -98,7 +101,7 @@ impl<V: Variant> HubServer<V> {
                 "ping" => line("pong")?,
                 "new-game" => self.engine.new_game(rules),
                 // A bad position leaves none, so that no move is given for another.
-                "pos" => match message::read_game(&order) {
+                "pos" => match message::read_game(variant, &order) {
                     Ok(positions) => self.line = positions,
                     Err(problem) => {
                         self.line.clear();
@@ -106,9 +109,7 @@ impl<V: Variant> HubServer<V> {
                     }
                 },
                 "level" => self.level.take(&order).or_else(|problem| line(message::complaint(&problem)))?,
-                "go" if self.has_other_variant => {
-                    line(format_args!("{}\ndone", message::complaint(&format!("the only variant is {variant}"))))?;
-                }
+                "go" if self.has_other_variant => line(format_args!("{only_variant}\ndone"))?,
                 "go" => self.search(&order)?,
                 "quit" => break,
                 // The protocol has both sides ignore what they do not know.
@@ -119,6 +120,7 @@ impl<V: Variant> HubServer<V> {
     }
 
     fn search(&mut self, order: &Message) -> io::Result<()> {
+        let variant = self.variant;
         let Self { contestant, options, is_exact, engine, ties, line: positions, level, events, postponed, .. } = self;
         let began = Instant::now();
         let level = level.for_search();
@@ -126,7 +128,7 @@ impl<V: Variant> HubServer<V> {
         let limits = if is_pondering { level.untimed() } else { level };
         let search = contestant.player().search().map(|own| limits.apply(own, options, *is_exact));
         let contestant = search.into_iter().fold(contestant.clone(), Contestant::with_search);
-        let scale = engine.score_scale::<V>(&contestant);
+        let scale = engine.score_scale(&contestant, variant);
         let is_forced = positions.last().is_some_and(|position| position.legal_moves().len() == 1);
         let stop = AtomicBool::new(false);
         let found = events.0.clone();
@@ -178,8 +180,8 @@ impl<V: Variant> HubServer<V> {
             [first, reply, ..] if first == played => Some(reply),
             _ => self.guess_reply(played),
         };
-        let ponder = reply.map_or(String::new(), |reply| format!(" ponder={}", message::write_move::<V>(reply)));
-        line(format_args!("done move={}{ponder}", message::write_move::<V>(played)))
+        let ponder = reply.map_or(String::new(), |reply| format!(" ponder={}", message::write_move(variant, reply)));
+        line(format_args!("done move={}{ponder}", message::write_move(variant, played)))
     }
 
     /// The opponent's likely answer to a move, if there is any, by a search that takes no time worth counting.
@@ -194,13 +196,7 @@ impl<V: Variant> HubServer<V> {
 }
 
 /// Scores are in men, and a win is 100 less a hundredth for each ply.
-fn info<V: Variant>(
-    position: &Position<V>,
-    scale: ScoreScale,
-    choice: Choice,
-    expected: &[Move],
-    began: Instant,
-) -> String {
+fn info(position: &Position, scale: ScoreScale, choice: Choice, expected: &[Move], began: Instant) -> String {
     let (depth, value) = choice.shown().unwrap_or((0, MoveValue::Value(0.0)));
     let score = match value {
         MoveValue::Win(plies) => 100.0 - f64::from(plies) / 100.0,
@@ -209,7 +205,7 @@ fn info<V: Variant>(
     };
     let seconds = began.elapsed().as_secs_f64();
     let nodes = choice.nodes;
-    let expected = expected.iter().copied().map(message::write_move::<V>).collect::<Vec<_>>().join(" ");
+    let expected = message::write_line(position.variant(), expected);
     let millions = nodes as f64 / seconds / 1e6;
     format!("info depth={depth} score={score:.2} nodes={nodes} time={seconds:.3} nps={millions:.1} pv=\"{expected}\"")
 }

@@ -56,23 +56,24 @@ pub(super) fn fen_in(line: &str) -> Option<&str> {
     (is_colour(turn) && colon == Some(':') && is_colour(side) && fen.contains(['W', 'w'])).then_some(fen)
 }
 
-fn games_in<V: Variant>(number: u64, text: &str) -> Vec<Result<PdnGame, PdnError>> {
-    let games = Reader::new(text.as_bytes()).with_variant(Some(V::NAME));
+fn games_in(variant: Variant, number: u64, text: &str) -> Vec<Result<PdnGame, PdnError>> {
+    let games = Reader::new(text.as_bytes()).with_variant(Some(variant));
     Vec::from_iter(games.map(|game| game.map_err(|error| PdnError { line: number, ..error })))
 }
 
 /// Whether a title has what could be an opening: a legal first move, or several moves. `Openings 1-20` has neither.
-pub(super) fn has_an_opening<V: Variant>(title: &str) -> bool {
-    let from_first_move = |text| pdn::from_first_move(text, V::FACTS.is_algebraic);
+pub(super) fn has_an_opening(variant: Variant, title: &str) -> bool {
+    let from_first_move = |text| pdn::from_first_move(text, variant.notation.is_algebraic);
     from_first_move(title).is_some_and(|moves| {
         let (first, later) = moves.split_once(char::is_whitespace).unwrap_or((moves, ""));
-        let is_legal = |text| matches!(games_in::<V>(1, &format!("1. {text}"))[..], [Ok(_), ..]);
+        let is_legal = |text| matches!(games_in(variant, 1, &format!("1. {text}"))[..], [Ok(_), ..]);
         is_legal(first) || is_legal(moves) || from_first_move(later).is_some()
     })
 }
 
 /// The openings of a list. Any name or number before a line's moves is passed over, and so are comments and titles.
-pub(super) fn entries<V: Variant>(
+pub(super) fn entries(
+    variant: Variant,
     lines: impl Iterator<Item = (u64, String)>,
     has_fens: bool,
 ) -> impl Iterator<Item = Entry> {
@@ -83,16 +84,16 @@ pub(super) fn entries<V: Variant>(
     let is_title = move |line: &str| {
         let text = without_comment(line);
         let may_be_a_fen = fen_in(line).is_some() || has_fens && line.matches(':').count() > 1;
-        !may_be_a_fen && !has_an_opening::<V>(&text) && (has_fens || games_in::<V>(1, &text).is_empty())
+        !may_be_a_fen && !has_an_opening(variant, &text) && (has_fens || games_in(variant, 1, &text).is_empty())
     };
     let lines = lines.filter(move |(_, line)| !is_blank(line)).skip_while(move |(_, line)| is_title(line));
     lines.flat_map(move |(number, line)| {
         let text = without_comment(&line);
-        let games = match (fen_in(&line), pdn::from_first_move(&text, V::FACTS.is_algebraic)) {
+        let games = match (fen_in(&line), pdn::from_first_move(&text, variant.notation.is_algebraic)) {
             (Some(fen), _) => return vec![Entry::Fen(number, fen.into())],
-            (None, Some(moves)) => games_in::<V>(number, &format!("1. {moves}")),
+            (None, Some(moves)) => games_in(variant, number, &format!("1. {moves}")),
             (None, None) if has_fens => return vec![Entry::Fen(number, line)],
-            (None, None) => games_in::<V>(number, &text),
+            (None, None) => games_in(variant, number, &text),
         };
         games.into_iter().map(Entry::Moves).collect()
     })

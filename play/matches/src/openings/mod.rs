@@ -7,7 +7,7 @@ use std::io::Read;
 use std::path::Path;
 
 use blondie_draughts::pdn::{self, PdnGame, Reader};
-use blondie_draughts::{Countdown, DrawRules, Game, Opening, Position, Variant, VariantName, with_variant};
+use blondie_draughts::{Countdown, DrawRules, Game, Opening, Position, Variant};
 use blondie_input::text::{self, Unreadable};
 use blondie_methods::MatchSettings;
 
@@ -63,9 +63,8 @@ enum Problem {
 }
 
 /// The one opening that is a position.
-pub(super) fn from_fen(fen: &str, variant: VariantName) -> Result<Listed, RunError> {
-    let opening =
-        with_variant!(variant, V => of_fen::<V>(fen)).map_err(|cause| RunError::Refused(format!("--fen: {cause}")))?;
+pub(super) fn from_fen(fen: &str, variant: Variant) -> Result<Listed, RunError> {
+    let opening = of_fen(variant, fen).map_err(|cause| RunError::Refused(format!("--fen: {cause}")))?;
     Ok(Listed { openings: vec![opening], ..Listed::default() })
 }
 
@@ -76,19 +75,18 @@ pub(super) fn read_openings(path: &Path, settings: &MatchSettings) -> Result<Lis
     if bytes.len() as u64 > MAX_BYTES {
         return Err(Unreadable::new(path, format!("it is over the limit of {MAX_BYTES} bytes")));
     }
-    with_variant!(settings.variant, V => read::<V>(&bytes, settings.draw_rules))
-        .map_err(|cause| Unreadable::new(path, cause))
+    read(settings.variant, &bytes, settings.draw_rules).map_err(|cause| Unreadable::new(path, cause))
 }
 
-fn read<V: Variant>(bytes: &[u8], rules: DrawRules) -> Result<Listed, String> {
+fn read(variant: Variant, bytes: &[u8], rules: DrawRules) -> Result<Listed, String> {
     let lines = || (1..).zip(pdn::text_lines(bytes).map_while(Result::ok));
-    let whole = || Reader::new(bytes).with_variant(Some(V::NAME));
+    let whole = || Reader::new(bytes).with_variant(Some(variant));
     if let Some(error) = pdn::text_lines(bytes).find_map(Result::err) {
         return Err(error.to_string());
     }
     let has_fens = lines().any(|(_, line)| list::fen_in(&line).is_some());
-    let one_a_line = || list::entries::<V>(lines(), has_fens);
-    let titles = || whole().titles().filter(|(_, title)| list::has_an_opening::<V>(title)).map(|(line, _)| line);
+    let one_a_line = || list::entries(variant, lines(), has_fens);
+    let titles = || whole().titles().filter(|(_, title)| list::has_an_opening(variant, title)).map(|(line, _)| line);
     let fits_a_list = || one_a_line().all(|entry| !matches!(entry, Entry::Moves(Err(_))));
     let fits_games = || whole().next().is_some() && whole().all(|game| game.is_ok()) && titles().next().is_none();
     // Lines of moves may also be the parts of one game. Where both readings fit, or neither, the numbers decide.
@@ -108,15 +106,15 @@ fn read<V: Variant>(bytes: &[u8], rules: DrawRules) -> Result<Listed, String> {
     let mut seen = HashSet::new();
     for (number, entry) in (1..).zip(entries) {
         let (place, opening) = match entry {
-            Entry::Fen(line, fen) => (format!("line {line}"), of_fen::<V>(&fen).map_err(Problem::Wrong)),
+            Entry::Fen(line, fen) => (format!("line {line}"), of_fen(variant, &fen).map_err(Problem::Wrong)),
             Entry::Moves(game) => {
                 let game = game.map_err(|error| Problem::Wrong(error.to_string()));
-                (format!("game {number}"), game.and_then(|game| of_game::<V>(&game, rules)))
+                (format!("game {number}"), game.and_then(|game| of_game(variant, &game, rules)))
             }
         };
         match opening {
             _ if seen.len() == MAX_OPENINGS => return Err(format!("it is over the limit of {MAX_OPENINGS} openings")),
-            Ok(opening) if seen.insert(opening.position::<V>()) => listed.openings.push(opening),
+            Ok(opening) if seen.insert(opening.position(variant)) => listed.openings.push(opening),
             Ok(_) => listed.repeats += 1,
             Err(Problem::Unplayable(cause)) => listed.unplayable.push(format!("{place}: {cause}")),
             Err(Problem::Wrong(cause)) => return Err(format!("{place}: {cause}")),
@@ -129,28 +127,28 @@ fn read<V: Variant>(bytes: &[u8], rules: DrawRules) -> Result<Listed, String> {
     }
 }
 
-fn of_fen<V: Variant>(fen: &str) -> Result<Opening, String> {
-    let position = read_position::<V>(fen).map_err(|error| error.to_string())?;
+fn of_fen(variant: Variant, fen: &str) -> Result<Opening, String> {
+    let position = read_position(variant, Some(fen)).map_err(|error| error.to_string())?;
     Opening::from_position(position, &[]).map_err(|_| format!("the game is over in {position:#}"))
 }
 
 /// A short game keeps its moves. A long one keeps only the latest, which the draw rules still count.
-fn of_game<V: Variant>(game: &PdnGame, rules: DrawRules) -> Result<Opening, Problem> {
-    if game.variant != V::NAME {
+fn of_game(variant: Variant, game: &PdnGame, rules: DrawRules) -> Result<Opening, Problem> {
+    if game.variant() != variant {
         return Err(Problem::Wrong(format!(
             "it is {} draughts, and the match is {}; see --variant",
-            game.variant,
-            V::NAME
+            game.variant(),
+            variant
         )));
     }
-    let line = game.positions::<V>();
+    let line = game.positions();
     let last = line[line.len() - 1];
     if !last.can_move() {
         return Err(Problem::Wrong(format!("the game is over in {last:#}")));
     }
     let endless = DrawRules::with_limits(u32::MAX, rules.repetitions(), rules.king_moves());
     check_undrawn(&line, endless)?;
-    let counts = |line: &[Position<V>]| {
+    let counts = |line: &[Position]| {
         let counts = Countdown::along(endless, line);
         (counts.reversible(), counts.most_plies_left().min(Opening::MAX_PLIES as u32))
     };
@@ -158,24 +156,26 @@ fn of_game<V: Variant>(game: &PdnGame, rules: DrawRules) -> Result<Opening, Prob
     let whole = counts(&line);
     let kept = match tails.into_iter().find(|tail| counts(tail) == whole) {
         // Under the classic rules a position that has come back would end the game before it is played.
-        _ if endless.on::<V>().repetitions() == 0 && HashSet::<&_>::from_iter(&line).len() < line.len() => &[last][..],
+        _ if endless.on(variant).repetitions() == 0 && HashSet::<&_>::from_iter(&line).len() < line.len() => {
+            &[last][..]
+        }
         _ if game.moves.len() <= Opening::MAX_PLIES => &line,
-        _ if endless.on::<V>().repetitions() == 0 => &[last],
+        _ if endless.on(variant).repetitions() == 0 => &[last],
         Some(tail) => tail,
         None => {
             return Err(Problem::Unplayable(format!("only kings have moved for over {} plies", Opening::MAX_PLIES)));
         }
     };
     check_undrawn(kept, rules)?;
-    let index = |step: &[Position<V>]| {
+    let index = |step: &[Position]| {
         let index = step[0].legal_moves().into_iter().take_while(|&legal| step[0].after(legal) != step[1]).count();
         u8::try_from(index).unwrap_or(u8::MAX)
     };
     let indices: Vec<u8> = kept.windows(2).map(index).collect();
-    Opening::from_position(kept[0], &indices).or_else(|_| of_fen::<V>(&format!("{last:#}"))).map_err(Problem::Wrong)
+    Opening::from_position(kept[0], &indices).or_else(|_| of_fen(variant, &format!("{last:#}"))).map_err(Problem::Wrong)
 }
 
-fn check_undrawn<V: Variant>(line: &[Position<V>], rules: DrawRules) -> Result<(), Problem> {
+fn check_undrawn(line: &[Position], rules: DrawRules) -> Result<(), Problem> {
     let mut game = Game::from_position(rules, line[0]);
     for played in line.windows(2).filter_map(|step| step[0].move_to(&step[1])) {
         game.play_move(played);

@@ -1,38 +1,45 @@
-//! Move generation on bitboards. Each variant's rules pick one of two families at compile time, and its details.
+//! Move generation on bitboards. There is one generator for kings that step, and one for kings that fly.
 
 mod flying;
 mod stepping;
 
 use crate::square::shift;
-use crate::{Move, Position, Square, Variant};
+use crate::{Family, Move, Position, Square};
 
-/// Defines functions that call the one of the same name in the variant's family.
-macro_rules! by_family {
+/// Defines functions that call the one of the same name in the position's generator.
+macro_rules! by_generator {
     ($($(#[$doc:meta])* fn $name:ident($($argument:ident: $type:ty),*) $(-> $result:ty)?;)*) => {$(
         $(#[$doc])*
         #[inline(always)]
-        pub(crate) fn $name<V: Variant>(position: &Position<V>, $($argument: $type),*) $(-> $result)? {
-            if V::KINGS_FLY { flying::$name(position, $($argument),*) } else { stepping::$name(position, $($argument),*) }
+        pub(crate) fn $name<F: Family>(position: &Position<F>, $($argument: $type),*) $(-> $result)? {
+            // Behind a constant condition, the other generator is not compiled at all.
+            if const { matches!(F::FIXED, Some(fixed) if fixed.kings.fly) }
+                || const { F::FIXED.is_none() } && position.movement().kings.fly
+            {
+                flying::$name(position, $($argument),*)
+            } else {
+                stepping::$name(position, $($argument),*)
+            }
         }
     )*};
 }
 
-by_family! {
+by_generator! {
     fn can_capture() -> bool;
     /// Whether the move without a capture would be legal if no capture were pending.
     fn allows_step(step: Move) -> bool;
     /// Visits the moves without a capture, in the fixed order.
     fn steps(visit: impl FnMut(Move));
     fn count_steps() -> u32;
-    /// A short cut for the commonest capture: the only legal move, taking one piece. It may always give `None`.
+    /// A short cut for the commonest capture: the only legal move, taking one piece. `None` is always a valid answer.
     fn sole_capture() -> Option<Move>;
-    /// Visits each capture once for each of its paths, with the squares it lands on. Those of too low a rank are among them.
+    /// Visits each capture once for each of its paths, with the squares it lands on. Captures of too low a rank are visited too.
     fn captures(visit: impl FnMut(Move, &[Square]));
 }
 
 /// The empty squares that some pieces of the side to move could step to, going no further than one square.
 #[inline(always)]
-pub(crate) fn neighbouring_targets<V: Variant>(position: &Position<V>, pieces: u64) -> u64 {
+pub(crate) fn neighbouring_targets<F: Family>(position: &Position<F>, pieces: u64) -> u64 {
     let reached = |found, &direction| found | shift(position.able(direction) & pieces, direction);
-    V::BOARD.diagonals.iter().fold(0, reached) & position.empty()
+    position.board().diagonals.iter().fold(0, reached) & position.empty()
 }

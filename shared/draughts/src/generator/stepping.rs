@@ -1,43 +1,51 @@
 //! The moves where kings step one square, and men capture only forwards.
 
 use crate::square::shift;
-use crate::{Color, Move, Position, Square, SquareSet, Variant};
+use crate::{Color, Family, Move, Position, Square, SquareSet};
 
 /// A jump on 8x8 can only take pieces off the edge, and only from one of two interleaved sets of nine squares.
 const LONGEST_JUMP: usize = 9;
 
 #[inline(always)]
-fn steppers<V: Variant>(position: &Position<V>, direction: i8) -> u64 {
+fn steppers<F: Family>(position: &Position<F>, direction: i8) -> u64 {
     position.able(direction) & shift(position.empty(), -direction)
 }
 
 /// The pieces that could be jumped in one direction if the square behind were empty.
 #[inline(always)]
-fn threatened<V: Variant>(position: &Position<V>, direction: i8) -> u64 {
+fn threatened<F: Family>(position: &Position<F>, direction: i8) -> u64 {
     let reached = shift(position.able(direction), direction) & position.waiter;
-    if V::MEN_TAKE_KINGS { reached } else { reached & (!position.kings | shift(position.kings, direction)) }
+    if position.movement().men.take_kings {
+        reached
+    } else {
+        reached & (!position.kings | shift(position.kings, direction))
+    }
 }
 
 #[inline(always)]
-fn jumpers<V: Variant>(position: &Position<V>) -> u64 {
-    V::BOARD.diagonals.iter().fold(0, |found, &direction| {
+fn jumpers<F: Family>(position: &Position<F>) -> u64 {
+    position.board().diagonals.iter().fold(0, |found, &direction| {
         let victims = position.waiter & shift(position.empty(), -direction);
-        let may_take = if V::MEN_TAKE_KINGS { u64::MAX } else { position.kings | !shift(position.kings, -direction) };
+        let may_take = if position.movement().men.take_kings {
+            u64::MAX
+        } else {
+            position.kings | !shift(position.kings, -direction)
+        };
         found | position.able(direction) & shift(victims, -direction) & may_take
     })
 }
 
 /// One piece's jump in progress.
-struct Jump<'a, F> {
+struct Jump<'a, C> {
     from: Square,
     directions: &'a [i8],
     opponents: u64,
     empty: u64,
     path: [Square; LONGEST_JUMP],
-    visit: &'a mut F,
+    visit: &'a mut C,
 }
 
-impl<F: FnMut(Move, &[Square])> Jump<'_, F> {
+impl<C: FnMut(Move, &[Square])> Jump<'_, C> {
     /// A jump is played to its end. A man that reaches the far row has no forward jump left, so crowning ends it.
     fn go_on(&mut self, at: Square, captured: u64, hops: usize) {
         let mut ended = true;
@@ -56,21 +64,21 @@ impl<F: FnMut(Move, &[Square])> Jump<'_, F> {
 }
 
 #[inline(always)]
-pub(super) fn can_capture<V: Variant>(position: &Position<V>) -> bool {
+pub(super) fn can_capture<F: Family>(position: &Position<F>) -> bool {
     jumpers(position) != 0
 }
 
 #[inline(always)]
-pub(super) fn allows_step<V: Variant>(position: &Position<V>, step: Move) -> bool {
+pub(super) fn allows_step<F: Family>(position: &Position<F>, step: Move) -> bool {
     let direction = step.to().0 as i8 - step.from().0 as i8;
     (position.able(direction) & step.from().bit() != 0)
         & (position.empty() & step.to().bit() != 0)
-        & (direction.unsigned_abs().wrapping_sub(V::SIDE as u8 / 2) < 2)
+        & (direction.unsigned_abs().wrapping_sub(position.board().side as u8 / 2) < 2)
 }
 
 #[inline(always)]
-pub(super) fn steps<V: Variant>(position: &Position<V>, mut visit: impl FnMut(Move)) {
-    for direction in V::BOARD.diagonals {
+pub(super) fn steps<F: Family>(position: &Position<F>, mut visit: impl FnMut(Move)) {
+    for direction in position.board().diagonals {
         for from in SquareSet(steppers(position, direction)) {
             visit(Move::new(from, Square(from.0.wrapping_add_signed(direction)), 0));
         }
@@ -78,17 +86,17 @@ pub(super) fn steps<V: Variant>(position: &Position<V>, mut visit: impl FnMut(Mo
 }
 
 #[inline(always)]
-pub(super) fn count_steps<V: Variant>(position: &Position<V>) -> u32 {
-    V::BOARD.diagonals.iter().map(|&direction| steppers(position, direction).count_ones()).sum()
+pub(super) fn count_steps<F: Family>(position: &Position<F>) -> u32 {
+    position.board().diagonals.iter().map(|&direction| steppers(position, direction).count_ones()).sum()
 }
 
 #[inline(always)]
-pub(super) fn sole_capture<V: Variant>(position: &Position<V>) -> Option<Move> {
+pub(super) fn sole_capture<F: Family>(position: &Position<F>) -> Option<Move> {
     let mut from = 0;
     let mut to = 0;
     let mut victim = 0;
     let mut routes = 0;
-    for direction in V::BOARD.diagonals {
+    for direction in position.board().diagonals {
         let victims = threatened(position, direction) & shift(position.empty(), -direction);
         (from, to, victim) = (from | shift(victims, -direction), to | shift(victims, direction), victim | victims);
         routes += u32::from(victims != 0);
@@ -102,8 +110,8 @@ pub(super) fn sole_capture<V: Variant>(position: &Position<V>) -> Option<Move> {
 }
 
 #[inline]
-pub(super) fn captures<V: Variant>(position: &Position<V>, mut visit: impl FnMut(Move, &[Square])) {
-    let diagonals = V::BOARD.diagonals;
+pub(super) fn captures<F: Family>(position: &Position<F>, mut visit: impl FnMut(Move, &[Square])) {
+    let diagonals = position.board().diagonals;
     for from in SquareSet(jumpers(position)) {
         let is_king = position.kings & from.bit() != 0;
         let directions = match position.turn {
@@ -114,7 +122,11 @@ pub(super) fn captures<V: Variant>(position: &Position<V>, mut visit: impl FnMut
         // The jumper has left its square, so a king may circle back to it.
         let empty = position.empty() | from.bit();
         let path = [from; LONGEST_JUMP];
-        let opponents = if is_king || V::MEN_TAKE_KINGS { position.waiter } else { position.waiter & !position.kings };
+        let opponents = if is_king || position.movement().men.take_kings {
+            position.waiter
+        } else {
+            position.waiter & !position.kings
+        };
         Jump { from, directions, opponents, empty, path, visit: &mut visit }.go_on(from, 0, 0);
     }
 }

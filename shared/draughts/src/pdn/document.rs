@@ -9,7 +9,7 @@ use super::replay::split_legs;
 use super::syntax::Written;
 use super::variations;
 use super::{Cause, Commentary, PdnError, PdnGame, Reader};
-use crate::{Move, Variant, VariantName};
+use crate::{Move, Variant};
 
 /// The games of a stream, one at a time, each with its bytes.
 pub struct Document<R>(Reader<R>);
@@ -38,7 +38,7 @@ pub trait Annotator {
 
 impl<R: BufRead> Document<R> {
     /// `variant` is the board of games that name none.
-    pub fn new(source: R, variant: Option<VariantName>) -> Self {
+    pub fn new(source: R, variant: Option<Variant>) -> Self {
         let mut reader = Reader::new(source).with_variant(variant);
         reader.games.lines.kept = Some(Default::default());
         Self(reader)
@@ -46,7 +46,7 @@ impl<R: BufRead> Document<R> {
 
     /// Takes this board for each game that names none, unless the game's set-up or first move rules the board out.
     #[must_use]
-    pub fn preferring(self, preferred: Option<VariantName>) -> Self {
+    pub fn preferring(self, preferred: Option<Variant>) -> Self {
         Self(Reader { preferred, ..self.0 })
     }
 
@@ -67,7 +67,7 @@ impl<R: BufRead> Iterator for Document<R> {
         let game = self.0.replay(text);
         let (start, bytes) = self.0.games.lines.take_kept(end);
         let move_ends = match &game {
-            Ok(game) => with_variant!(game.variant, V => ends_of::<V>(game, &written, start)),
+            Ok(game) => ends_of(game, &written, start),
             Err(error @ PdnError { cause: Cause::Input(_), .. }) => return Some(Err(io::Error::other(error.clone()))),
             Err(_) => Vec::new(),
         };
@@ -76,8 +76,8 @@ impl<R: BufRead> Iterator for Document<R> {
     }
 }
 
-fn ends_of<V: Variant>(game: &PdnGame, mut written: &[Written], start: u64) -> Vec<usize> {
-    let mut position = game.start::<V>();
+fn ends_of(game: &PdnGame, mut written: &[Written], start: u64) -> Vec<usize> {
+    let mut position = game.start;
     let end = |&played| {
         let legs;
         (legs, written) = split_legs(written, &position);
@@ -162,7 +162,7 @@ impl Passage {
         if let (true, Some(first)) = (game.moves.is_empty(), lines.first()) {
             game.moves.clone_from(first);
             let mut at = self.remarks_end;
-            for (ply, word) in with_variant!(game.variant, V => game.numbered_moves::<V>()).into_iter().enumerate() {
+            for (ply, word) in game.numbered_moves().into_iter().enumerate() {
                 let text = format!("{}{word}", if ply == 0 { "\n\n" } else { " " });
                 self.bytes.splice(at..at, text.bytes());
                 at += text.len();
@@ -170,7 +170,7 @@ impl Passage {
             }
             self.bytes.insert(at, b' ');
         }
-        for (ply, text) in with_variant!(game.variant, V => variations::beside::<V>(game, lines)) {
+        for (ply, text) in variations::beside(game, lines) {
             let end = self.move_ends[ply];
             let next_end = self.move_ends.get(ply + 1).copied().unwrap_or(self.bytes.len());
             let at = end + Remarks::read(&self.bytes[end..next_end]).end();
@@ -305,10 +305,10 @@ mod tests {
             (b"1. 9-13 *", &[], b"1. 9-13 *"),
         ];
         for (text, lines, expected) in cases {
-            let mut document = Document::new(text, Some(VariantName::English));
+            let mut document = Document::new(text, Some(Variant::ENGLISH));
             let mut passage = document.next().unwrap().unwrap();
             let rest = document.rest();
-            let start = passage.game.as_ref().unwrap().start::<crate::English>();
+            let start = passage.game.as_ref().unwrap().start;
             let read = |line: &&str| {
                 let mut position = start;
                 let play = |written| position.read_move(written).inspect(|&played| position = position.after(played));

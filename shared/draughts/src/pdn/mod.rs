@@ -21,73 +21,67 @@ mod write;
 
 use std::io::BufRead;
 
-use crate::{FenError, Move, MoveError, Outcome, Position, Variant, VariantName};
+use crate::{FenError, Move, MoveError, Outcome, Position, Variant};
 
 pub use commentary::{Commentary, Variation};
 pub use document::{Annotator, Document, Passage};
 pub use lines::text_lines;
 pub use tokens::from_first_move;
 
-/// A game whose moves are legal. It displays as PDN.
+/// A game whose moves are legal, which displays as PDN.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct PdnGame {
     /// Names and values. Those of the board, the set-up and the result are written from the other fields.
     pub tags: Vec<(String, String)>,
-    /// The board.
-    pub variant: VariantName,
+    /// The first position.
+    pub start: Position,
     /// The main line.
     pub moves: Vec<Move>,
     /// The result for the side that opens a game on this board, if there is one.
     pub outcome: Option<Outcome>,
     /// What the reader had to assume or pass over, each with its line.
     pub notes: Vec<(u64, String)>,
-    /// Those of a stored game, as [`crate::GameRecord::scores`], if it has any. PDN has no place for them.
+    /// The scores of a stored game, as [`crate::GameRecord::scores`], if it has any. PDN has no place for them.
     pub scores: Vec<i16>,
-    /// The first position as FEN, unless it is the start.
-    setup: Option<String>,
 }
 
 impl PdnGame {
     /// A game without tags. The moves must be legal.
-    pub fn new<V: Variant>(start: Position<V>, moves: Vec<Move>, outcome: Option<Outcome>) -> Self {
-        let setup = (start != Position::start()).then(|| format!("{start:#}"));
-        Self { tags: Vec::new(), variant: V::NAME, moves, outcome, notes: Vec::new(), scores: Vec::new(), setup }
+    pub fn new(start: Position, moves: Vec<Move>, outcome: Option<Outcome>) -> Self {
+        Self { tags: Vec::new(), start, moves, outcome, notes: Vec::new(), scores: Vec::new() }
     }
 
-    /// The same game with one more tag.
+    /// The game that is played.
+    pub fn variant(&self) -> Variant {
+        self.start.variant()
+    }
+
+    /// This game with one more tag.
     #[must_use]
     pub fn with_tag(mut self, name: &str, value: impl ToString) -> Self {
         self.tags.push((name.into(), value.to_string()));
         self
     }
 
-    /// The same game with the tags that name the side that opens a game on this board, and the other side.
+    /// This game with the tags that name the side that opens a game on this board, and the other side.
     #[must_use]
     pub fn with_players(self, first: &str, second: &str) -> Self {
-        let opener = with_variant!(self.variant, V => V::FIRST);
+        let opener = self.variant().first;
         self.with_tag(&opener.to_string(), first).with_tag(&(!opener).to_string(), second)
     }
 
-    /// The first position. `V` must be the game's board.
-    pub fn start<V: Variant>(&self) -> Position<V> {
-        self.setup.as_deref().and_then(|fen| fen.parse().ok()).unwrap_or_else(Position::start)
-    }
-
-    /// Every position, from the first. `V` must be the game's board.
-    pub fn positions<V: Variant>(&self) -> Vec<Position<V>> {
-        let mut positions = vec![self.start()];
+    /// Every position, from the first.
+    pub fn positions(&self) -> Vec<Position> {
+        let mut positions = vec![self.start];
         self.moves.iter().for_each(|&played| positions.push(positions[positions.len() - 1].after(played)));
         positions
     }
 
-    /// The last position. It has counts of king moves only if the first position has some, since programs compare the FEN
-    /// of any other game with that of the standard.
+    /// The last position as FEN. It has counts of king moves only if the first position has some, since programs compare
+    /// the FEN of any other game with that of the standard.
     pub fn final_fen(&self) -> String {
-        with_variant!(self.variant, V => {
-            let start = self.start::<V>();
-            let last = self.moves.iter().fold(start, |at, &played| at.after(played));
-            if start.written_streaks().is_some() { format!("{last:#}") } else { last.to_string() }
-        })
+        let last = self.moves.iter().fold(self.start, |at, &played| at.after(played));
+        if self.start.written_streaks().is_some() { format!("{last:#}") } else { last.to_string() }
     }
 }
 
@@ -111,7 +105,7 @@ pub enum Cause {
     #[error("bad FEN: {0}")]
     Fen(FenError),
     /// The game is of a kind that is not played here.
-    #[error("unsupported variant: {0}; the GameTypes that are played are {known}", known = VariantName::ALL.map(|own| format!("{} ({own})", own.facts().game_type)).join(", "))]
+    #[error("unsupported variant: {0}; the GameTypes that are played are {known}", known = Variant::ALL.map(|own| format!("{} ({own})", own.notation.game_type)).join(", "))]
     Variant(String),
     /// A move is illegal or ambiguous.
     #[error("{} move, ply {ply}: {written} in {fen}; {error}{hint}", if matches!(.error, MoveError::Ambiguous(_)) { "ambiguous" } else { "illegal" })]
@@ -137,20 +131,20 @@ pub enum Cause {
 /// The stream is UTF-8, or in a code page that chardetng can tell, such as Windows-1251 or Windows-1252.
 pub struct Reader<R> {
     games: syntax::Games<R>,
-    variant: Option<VariantName>,
-    preferred: Option<VariantName>,
-    latest: VariantName,
+    variant: Option<Variant>,
+    preferred: Option<Variant>,
+    latest: Variant,
 }
 
 impl<R: BufRead> Reader<R> {
     /// Works the board out from each game that does not name it.
     pub fn new(source: R) -> Self {
-        Self { games: syntax::Games::new(source), variant: None, preferred: None, latest: VariantName::English }
+        Self { games: syntax::Games::new(source), variant: None, preferred: None, latest: Variant::ENGLISH }
     }
 
     /// Takes this board for each game that does not name one.
     #[must_use]
-    pub fn with_variant(self, variant: Option<VariantName>) -> Self {
+    pub fn with_variant(self, variant: Option<Variant>) -> Self {
         Self { variant, ..self }
     }
 
@@ -164,7 +158,7 @@ impl<R: BufRead> Reader<R> {
     fn replay(&mut self, text: Result<syntax::GameText, PdnError>) -> Result<PdnGame, PdnError> {
         let text = text?;
         let given = self.variant.or_else(|| self.preferred.filter(|&preferred| text.can_start_on(preferred)));
-        text.replay(given, self.latest).inspect(|game| self.latest = game.variant)
+        text.replay(given, self.latest).inspect(|game| self.latest = game.variant())
     }
 }
 

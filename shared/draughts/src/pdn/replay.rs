@@ -4,7 +4,7 @@ use super::syntax::{GameText, Written, result};
 use super::tokens::Mark;
 use super::{Cause, PdnError, PdnGame};
 use crate::fen::FenReading;
-use crate::{Color, FenError, Move, MoveError, Position, Square, SquareSet, Variant, VariantName};
+use crate::{Board, Color, FenError, Move, MoveError, Position, Square, SquareSet, Variant};
 
 /// The kinds of draughts that the tag GameType has numbers for, but which are not played here.
 const OTHERS: [(u32, &str); 8] = [
@@ -19,7 +19,7 @@ const OTHERS: [(u32, &str); 8] = [
 ];
 
 /// A game that names no variant is most often of one of these.
-const USUAL: [VariantName; 2] = [VariantName::English, VariantName::International];
+const USUAL: [Variant; 2] = [Variant::ENGLISH, Variant::INTERNATIONAL];
 
 /// A shorter game that fits another variant is more likely a usual one with a mistake.
 const PLIES_TO_TELL: usize = 12;
@@ -27,7 +27,7 @@ const PLIES_TO_TELL: usize = 12;
 /// One way to read a game.
 #[derive(Clone, Copy)]
 struct Reading {
-    variant: VariantName,
+    variant: Variant,
     /// Whether a1 is on Black's side, as where the side that opens is drawn at the bottom.
     turned: bool,
     /// The side to move, where the FEN has a `?` for it.
@@ -35,28 +35,25 @@ struct Reading {
 }
 
 impl Mark {
-    fn squares<V: Variant>(self, turned: bool) -> Option<SquareSet> {
+    fn squares(self, board: &Board, turned: bool) -> Option<SquareSet> {
         match self {
-            Self::Number(number) => Square::from_number::<V>(number).map(Into::into),
-            Self::Algebraic { file, rank } => Square::algebraic::<V>(file, rank, turned).map(Into::into),
-            Self::File(file) => Some(Square::on_file::<V>(file, turned)),
+            Self::Number(number) => Square::from_number(board, number).map(Into::into),
+            Self::Algebraic { file, rank } => Square::algebraic(board, file, rank, turned).map(Into::into),
+            Self::File(file) => Some(Square::on_file(board, file, turned)),
         }
     }
 }
 
 /// The legal move that some legs stand for.
-fn find_move<V: Variant>(position: &Position<V>, legs: &[Written], turned: bool) -> Result<Move, MoveError> {
+fn find_move(position: &Position, legs: &[Written], turned: bool) -> Result<Move, MoveError> {
     let Some(first) = legs[0].marks.first() else { return position.find_only_capture() };
     let marks = [first].into_iter().chain(legs.iter().flat_map(|leg| &leg.marks[1..]));
-    let places: Option<Vec<SquareSet>> = marks.map(|mark| mark.squares::<V>(turned)).collect();
+    let places: Option<Vec<SquareSet>> = marks.map(|mark| mark.squares(position.board(), turned)).collect();
     position.find_move_among(&places.unwrap_or_default())
 }
 
 /// Splits off what stands for the next move. Each leg of a jump may be written as a move of its own.
-pub(super) fn split_legs<'a, V: Variant>(
-    moves: &'a [Written],
-    position: &Position<V>,
-) -> (&'a [Written], &'a [Written]) {
+pub(super) fn split_legs<'a>(moves: &'a [Written], position: &Position) -> (&'a [Written], &'a [Written]) {
     let goes_on = |legs: &&[Written]| {
         // The other side's move may start on the same file.
         let end = legs[0].marks.last().filter(|end| !matches!(end, Mark::File(_)));
@@ -67,19 +64,19 @@ pub(super) fn split_legs<'a, V: Variant>(
 
 impl GameText {
     /// The board that the tags name, if they do.
-    fn named_variant(&self) -> Result<Option<VariantName>, PdnError> {
+    fn named_variant(&self) -> Result<Option<Variant>, PdnError> {
         let foreign = |line, name: String| Err(PdnError { line, cause: Cause::Variant(name) });
         let brief = |text: &str| format!("{:?}", text.chars().take(40).collect::<String>());
         // Lidraughts has this type for its usual game, where that starts from a set-up position.
         let is_set_up =
             |kind: &str| kind == "99" || kind.starts_with("99,") && kind.replace(' ', "").contains(",10,10");
         let kind = self.tag("GameType").filter(|(_, kind)| *kind != "?");
-        let set_up = kind.filter(|(_, kind)| is_set_up(kind)).map(|_| VariantName::International);
+        let set_up = kind.filter(|(_, kind)| is_set_up(kind)).map(|_| Variant::INTERNATIONAL);
         let counts_king_moves = self.fen().is_some_and(|(_, fen)| fen.contains(":+"));
-        let implied = counts_king_moves.then_some(VariantName::Frisian).or(set_up);
+        let implied = counts_king_moves.then_some(Variant::FRISIAN).or(set_up);
         if let Some((line, kind)) = kind.filter(|_| set_up.is_none()) {
             let number = kind.split(',').next().unwrap_or_default().trim().parse().ok();
-            let own = VariantName::ALL.into_iter().find(|variant| Some(variant.facts().game_type) == number);
+            let own = Variant::ALL.into_iter().find(|variant| Some(variant.notation.game_type) == number);
             return match OTHERS.iter().find(|(known, _)| Some(*known) == number) {
                 _ if own.is_some() => Ok(own),
                 Some((number, name)) => foreign(line, format!("{name} draughts (GameType {number})")),
@@ -88,7 +85,7 @@ impl GameText {
         }
         let Some((line, name)) = self.tag("Variant") else { return Ok(implied) };
         let lower = name.to_lowercase();
-        let own = VariantName::ALL.into_iter().find(|variant| variant.facts().pdn_names.contains(&&*lower));
+        let own = Variant::ALL.into_iter().find(|variant| variant.notation.pdn_names.contains(&&*lower));
         match &*lower {
             _ if own.is_some() => Ok(own),
             "standard" | "from position" | "?" => Ok(implied),
@@ -112,23 +109,23 @@ impl GameText {
     }
 
     /// Whether the set-up and the first move fit a board.
-    pub fn can_start_on(&self, variant: VariantName) -> bool {
-        let starts =
-            |reading| with_variant!(variant, V => self.play::<V>(reading, "")).err().is_none_or(|(reach, _)| reach > 1);
+    pub fn can_start_on(&self, variant: Variant) -> bool {
+        let starts = |reading| self.play(reading, "").err().is_none_or(|(reach, _)| reach > 1);
         self.readings(Some(variant), variant).into_iter().any(starts)
     }
 
     /// An error comes with how far the reading got.
-    fn play<V: Variant>(&self, reading: Reading, hint: &'static str) -> Result<PdnGame, (usize, PdnError)> {
+    fn play(&self, reading: Reading, hint: &'static str) -> Result<PdnGame, (usize, PdnError)> {
+        let variant = reading.variant;
         let mut notes = Vec::new();
         let start = match self.fen() {
-            None => Position::<V>::start(),
+            None => Position::start(variant),
             Some((line, fen)) => {
                 let fen = fen.replacen("?:", if reading.turn == Color::White { "W:" } else { "B:" }, 1);
-                let read = |mend| Position::read_fen(&fen, FenReading { mend, turned: reading.turned });
+                let read = |mend| Position::read_fen(variant, &fen, FenReading { mend, turned: reading.turned });
                 // Collections of checkers problems leave out a K now and then.
                 let mend = |error: FenError| {
-                    let mended = read(V::NAME == VariantName::English)?;
+                    let mended = read(variant == Variant::ENGLISH)?;
                     notes.push((line, format!("took the FEN for {mended}, though {error}")));
                     Ok(mended)
                 };
@@ -157,30 +154,28 @@ impl GameText {
     }
 
     /// The readings that are possible, likeliest first.
-    fn readings(&self, given: Option<VariantName>, latest: VariantName) -> Vec<Reading> {
+    fn readings(&self, given: Option<Variant>, latest: Variant) -> Vec<Reading> {
         let is_large = self.fen().is_some_and(|(_, fen)| {
             fen.split(|c: char| !c.is_ascii_digit()).any(|number| number.parse().is_ok_and(|square: u32| square > 32))
         });
-        let usual: &[VariantName] = if self.is_spelt_in_russian() { &[VariantName::Russian] } else { &USUAL };
-        let could_be = |variant: &VariantName| {
+        let usual: &[Variant] = if self.is_spelt_in_russian() { &[Variant::RUSSIAN] } else { &USUAL };
+        let could_be = |variant: &Variant| {
             let has_notation = match self.is_algebraic() {
-                true => variant.facts().is_algebraic || *variant == VariantName::English && usual.contains(variant),
+                true => variant.notation.is_algebraic || *variant == Variant::ENGLISH && usual.contains(variant),
                 false => {
-                    (!variant.facts().is_algebraic || self.moves.is_empty())
-                        && (!is_large || with_variant!(*variant, V => V::SIDE) > 8)
+                    (!variant.notation.is_algebraic || self.moves.is_empty()) && (!is_large || variant.board.side > 8)
                 }
             };
             has_notation && (*variant == latest || usual.contains(variant) || self.moves.len() >= PLIES_TO_TELL)
         };
-        let others = VariantName::ALL.into_iter().filter(|&variant| variant != latest);
+        let others = Variant::ALL.into_iter().filter(|&variant| variant != latest);
         let mut variants =
             given.map_or_else(|| [latest].into_iter().chain(others).filter(could_be).collect(), |given| vec![given]);
-        if self.moves.is_empty() && variants[0] == VariantName::English {
+        if self.moves.is_empty() && variants[0] == Variant::ENGLISH {
             variants.truncate(1);
         }
-        let turnings = |variant: VariantName| {
-            &[false, true][..1 + usize::from(self.is_algebraic() && !variant.facts().is_algebraic)]
-        };
+        let turnings =
+            |variant: Variant| &[false, true][..1 + usize::from(self.is_algebraic() && !variant.notation.is_algebraic)];
         let turns =
             &[Color::White, Color::Black][..1 + usize::from(self.fen().is_some_and(|(_, fen)| fen.contains("?:")))];
         let of = |variant| {
@@ -192,7 +187,7 @@ impl GameText {
     }
 
     /// `given` is the board of a game that names none. Without it, `latest` is preferred where several fit.
-    pub fn replay(mut self, given: Option<VariantName>, latest: VariantName) -> Result<PdnGame, PdnError> {
+    pub fn replay(mut self, given: Option<Variant>, latest: Variant) -> Result<PdnGame, PdnError> {
         let given = self.named_variant()?.or(given);
         let hint = if given.is_none() { ". No tag names its rules, so it may be another kind of draughts" } else { "" };
         let mut games = Vec::new();
@@ -200,11 +195,11 @@ impl GameText {
         for reading in self.readings(given, latest) {
             if games
                 .first()
-                .is_some_and(|first: &PdnGame| first.variant != reading.variant && !USUAL.contains(&reading.variant))
+                .is_some_and(|first: &PdnGame| first.variant() != reading.variant && !USUAL.contains(&reading.variant))
             {
                 break;
             }
-            match with_variant!(reading.variant, V => self.play::<V>(reading, hint)) {
+            match self.play(reading, hint) {
                 Ok(game) => games.push(game),
                 Err(failure) if furthest.as_ref().is_none_or(|(reach, _)| failure.0 > *reach) => {
                     furthest = Some(failure)
@@ -219,17 +214,17 @@ impl GameText {
         };
         let is_unsure = given.is_none()
             && (self.is_algebraic()
-                || !USUAL.contains(&game.variant)
-                || self.moves.is_empty() && game.variant == VariantName::English);
+                || !USUAL.contains(&game.variant())
+                || self.moves.is_empty() && game.variant() == Variant::ENGLISH);
         match games.next() {
-            Some(other) if other.variant == game.variant => {
+            Some(other) if other.variant() == game.variant() => {
                 self.notes.push((
                     self.line,
                     format!("the game can be read in two ways; took it to end in {}", game.final_fen()),
                 ));
             }
             other if other.is_some() || is_unsure => {
-                self.notes.push((self.line, format!("no tag names the board; took it for {}", game.variant)));
+                self.notes.push((self.line, format!("no tag names the board; took it for {}", game.variant())));
             }
             _ => {}
         }

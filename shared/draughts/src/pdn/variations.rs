@@ -2,14 +2,14 @@
 
 use super::PdnGame;
 use super::write::numbered;
-use crate::{Move, Position, Variant};
+use crate::{Move, Position};
 
 /// The variations that follow each ply of a game that has any. All `lines` start from the game's first position.
-pub(super) fn beside<V: Variant>(game: &PdnGame, lines: &[Vec<Move>]) -> Vec<(usize, String)> {
-    let first = game.first_ply::<V>();
+pub(super) fn beside(game: &PdnGame, lines: &[Vec<Move>]) -> Vec<(usize, String)> {
+    let first = game.first_ply();
     let mut lines: Vec<&[Move]> = lines.iter().map(Vec::as_slice).collect();
     let mut found = Vec::new();
-    for (ply, (position, &played)) in game.positions::<V>().iter().zip(&game.moves).enumerate() {
+    for (ply, (position, &played)) in game.positions().iter().zip(&game.moves).enumerate() {
         let (staying, mut leaving) = split(&lines, played);
         // A variation stands in place of a move, so one that goes on after the game repeats the game's last move.
         if ply + 1 == game.moves.len() {
@@ -29,7 +29,7 @@ fn split<'a>(lines: &[&'a [Move]], played: Move) -> (Vec<&'a [Move]>, Vec<&'a [M
 }
 
 /// One variation for each move that some of the `lines` start with, each after a blank.
-fn bracketed<V: Variant>(start: &Position<V>, first_ply: usize, mut lines: Vec<&[Move]>) -> String {
+fn bracketed(start: &Position, first_ply: usize, mut lines: Vec<&[Move]>) -> String {
     let mut text = String::new();
     while let Some(&&[first, ..]) = lines.first() {
         let mut staying;

@@ -3,7 +3,8 @@
 use std::fmt::{self, Display, Formatter};
 
 use super::PdnGame;
-use crate::{Facts, Move, Outcome, Position, Variant};
+use crate::rules::Notation;
+use crate::{Move, Outcome, Position};
 
 const WIDTH: usize = 79;
 
@@ -27,7 +28,7 @@ fn write_tag(f: &mut Formatter<'_>, name: &str, value: &str) -> fmt::Result {
 
 /// A move with its number, which the second side's move has only if it `resumes` the line.
 /// Ply 0 is that of the side that opens a game on this board.
-pub(super) fn numbered<V: Variant>(position: &Position<V>, played: Move, ply: usize, resumes: bool) -> String {
+pub(super) fn numbered(position: &Position, played: Move, ply: usize, resumes: bool) -> String {
     let written = position.written_briefly(played);
     match ply % 2 {
         0 => format!("{}. {written}", ply / 2 + 1),
@@ -38,19 +39,19 @@ pub(super) fn numbered<V: Variant>(position: &Position<V>, played: Move, ply: us
 
 impl PdnGame {
     /// The first move's ply, for [`numbered`].
-    pub(super) fn first_ply<V: Variant>(&self) -> usize {
-        usize::from(self.start::<V>().turn() != V::FIRST)
+    pub(super) fn first_ply(&self) -> usize {
+        usize::from(self.start.turn() != self.variant().first)
     }
 
-    pub(super) fn numbered_moves<V: Variant>(&self) -> Vec<String> {
-        let first = self.first_ply::<V>();
-        let plies = (first..).zip(self.positions::<V>()).zip(&self.moves);
+    pub(super) fn numbered_moves(&self) -> Vec<String> {
+        let first = self.first_ply();
+        let plies = (first..).zip(self.positions()).zip(&self.moves);
         plies.map(|((ply, position), &played)| numbered(&position, played, ply, ply == first)).collect()
     }
 
-    fn write_moves<V: Variant>(&self, f: &mut Formatter<'_>) -> fmt::Result {
+    fn write_moves(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let mut column = 0;
-        for word in self.numbered_moves::<V>().into_iter().chain(["*".into()]) {
+        for word in self.numbered_moves().into_iter().chain(["*".into()]) {
             let (gap, start) = match column {
                 0 => ("", 0),
                 _ if column + 1 + word.len() > WIDTH => ("\n", 0),
@@ -65,7 +66,7 @@ impl PdnGame {
 
 impl Display for PdnGame {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let Facts { game_type, results: [win, draw, loss], .. } = self.variant.facts();
+        let Notation { game_type, results: [win, draw, loss], .. } = self.variant().notation;
         let result = match self.outcome {
             Some(Outcome::Win) => win,
             Some(Outcome::Draw) => draw,
@@ -82,8 +83,10 @@ impl Display for PdnGame {
         }
         write_tag(f, "Result", result)?;
         write_tag(f, "GameType", &game_type.to_string())?;
-        self.setup.iter().try_for_each(|fen| write_tag(f, "FEN", fen))?;
+        if !self.start.is_start() {
+            write_tag(f, "FEN", &format!("{:#}", self.start))?;
+        }
         writeln!(f)?;
-        with_variant!(self.variant, V => self.write_moves::<V>(f))
+        self.write_moves(f)
     }
 }

@@ -1,11 +1,11 @@
 //! Endings, and the replay of stored moves.
 
-use blondie_draughts::{DrawRules, Ending, English, Game, GameRecord, Move, Outcome, Position, ReplayError, Variant};
+use blondie_draughts::{DrawRules, Ending, Game, GameRecord, Move, Outcome, Position, ReplayError, Variant};
 
 /// A game whose every move depends on the position and `salt` alone, with the positions it went through.
-fn scripted(salt: u64, rules: DrawRules) -> (GameRecord, Vec<Position<English>>) {
-    let mut positions = vec![Position::start()];
-    let record = Game::<English>::new(rules).play_out(|position, legal| {
+fn scripted(salt: u64, rules: DrawRules) -> (GameRecord, Vec<Position>) {
+    let mut positions = vec![Position::start(Variant::ENGLISH)];
+    let record = Game::new(Variant::ENGLISH, rules).play_out(|position, legal| {
         let mixed = (position.pieces(position.turn()).bits() ^ salt).wrapping_mul(0x9e37_79b9_7f4a_7c15);
         let index = (mixed >> 40) as usize % legal.len();
         positions.push(position.after(legal[index]));
@@ -25,10 +25,10 @@ fn each_ending_is_what_it_says_and_replays() {
         assert_eq!(record.ending == Ending::Repetition, earlier.contains(last));
         assert_eq!(record.ending == Ending::NoPieces, last.pieces(last.turn()).is_empty());
         assert_eq!(record.outcome == Outcome::Draw, last.can_move());
-        assert_eq!(record.outcome == Outcome::Loss, !last.can_move() && last.turn() == English::FIRST);
+        assert_eq!(record.outcome == Outcome::Loss, !last.can_move() && last.turn() == Variant::ENGLISH.first);
         assert!(record.ending != Ending::MoveLimit || record.plies == 90);
         seen.insert(record.ending);
-        assert_eq!(Game::<English>::new(rules).replay(&record.moves), Ok(record));
+        assert_eq!(Game::new(Variant::ENGLISH, rules).replay(&record.moves), Ok(record));
     }
     assert_eq!(seen.len(), 4);
 }
@@ -44,7 +44,7 @@ fn stopping_at_a_repetition_changes_no_outcome() {
 #[test]
 fn replay_refuses_what_is_not_a_whole_game() {
     let rules = DrawRules::new(100, true);
-    let replay = |moves: &[u8]| Game::<English>::new(rules).replay(moves);
+    let replay = |moves: &[u8]| Game::new(Variant::ENGLISH, rules).replay(moves);
     let (record, _) = scripted(1, rules);
     assert_eq!(replay(&[]), Err(ReplayError::Unfinished(0)));
     assert_eq!(replay(&record.moves[..9]), Err(ReplayError::Unfinished(9)));
@@ -56,8 +56,11 @@ fn replay_refuses_what_is_not_a_whole_game() {
 #[test]
 fn the_order_of_moves_is_the_stored_one() {
     let order = |fen: &str| -> Vec<(u32, u32)> {
-        let moves = fen.parse::<Position<English>>().unwrap().legal_moves();
-        moves.iter().map(|legal| (legal.from().number::<English>(), legal.to().number::<English>())).collect()
+        let moves = Position::from_fen(Variant::ENGLISH, fen).unwrap().legal_moves();
+        moves
+            .iter()
+            .map(|legal| (legal.from().number(Variant::ENGLISH.board), legal.to().number(Variant::ENGLISH.board)))
+            .collect()
     };
     assert_eq!(order("B:W32:B5,K14"), [(14, 9), (14, 10), (14, 17), (5, 9), (14, 18)]);
     assert_eq!(order("W:WK18,24:B14,20,19,22"), [(18, 9), (18, 25), (24, 15)]);
@@ -65,13 +68,13 @@ fn the_order_of_moves_is_the_stored_one() {
 
 #[test]
 fn tournament_rules_draw_a_third_repetition_and_forty_moves_of_kings() {
-    let start: Position<English> = "B:WK29,K30:BK3,K4".parse().unwrap();
+    let start = Position::from_fen(Variant::ENGLISH, "B:WK29,K30:BK3,K4").unwrap();
     // Each side keeps to its own two rows, and goes where the game has been least often.
     let wander = |rules| {
         let mut game = Game::from_position(rules, start);
         while game.ending().is_none() {
             let after = |played: &&Move| game.position().after(**played);
-            let stays = |played: &&Move| !(9..=24).contains(&played.to().number::<English>());
+            let stays = |played: &&Move| !(9..=24).contains(&played.to().number(Variant::ENGLISH.board));
             let visits = |played: &&Move| game.line().iter().filter(|earlier| **earlier == after(played)).count();
             game.play_move(*game.legal().iter().filter(stays).min_by_key(visits).unwrap());
         }

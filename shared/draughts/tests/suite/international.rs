@@ -1,12 +1,10 @@
 //! The rules of 10x10: published leaf counts, reported cases, and the FMJD's draws.
 
-use blondie_draughts::{Counting, DrawRules, Ending, Game, International, Move, Outcome, Position};
+use blondie_draughts::{Counting, DrawRules, Ending, Game, Move, Outcome, Position, Variant};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use crate::rows;
-
-type Board = Position<International>;
 
 fn assert_perft(duplicates: &str, counting: Counting, count: usize) {
     let mut rows = rows(include_str!("../data/international-perft.tsv"));
@@ -14,7 +12,10 @@ fn assert_perft(duplicates: &str, counting: Counting, count: usize) {
     assert_eq!(rows.len(), count);
     for row in rows {
         assert_eq!(
-            row[3].parse::<Board>().unwrap().perft(row[0].parse().unwrap(), counting).to_string(),
+            Position::from_fen(Variant::INTERNATIONAL, row[3])
+                .unwrap()
+                .perft(row[0].parse().unwrap(), counting)
+                .to_string(),
             row[1],
             "{row:?}"
         );
@@ -36,7 +37,7 @@ fn reported_cases_have_the_expected_moves() {
     let rows = rows(include_str!("../data/international-moves.tsv"));
     assert_eq!(rows.len(), 9);
     for row in rows {
-        let mut moves = row[2].parse::<Board>().unwrap().written_moves(Counting::AllPaths);
+        let mut moves = Position::from_fen(Variant::INTERNATIONAL, row[2]).unwrap().written_moves(Counting::AllPaths);
         moves.sort();
         assert_eq!(moves.join(" "), row[3], "{}: {}", row[0], row[4]);
     }
@@ -44,7 +45,8 @@ fn reported_cases_have_the_expected_moves() {
 
 #[test]
 fn hundreds_of_captures_are_listed_played_and_stored() {
-    let position: Board = "W:WK3,K13,K25:B7,8,9,10,17,20,23,27,30,37,38,39,40,41,45".parse().unwrap();
+    let position: Position =
+        Position::from_fen(Variant::INTERNATIONAL, "W:WK3,K13,K25:B7,8,9,10,17,20,23,27,30,37,38,39,40,41,45").unwrap();
     let paths = position.paths();
     let legal = position.legal_moves();
     assert!(paths.len() == 848 && position.perft(1, Counting::AllPaths) == paths.len() as u64, "{}", paths.len());
@@ -56,7 +58,8 @@ fn hundreds_of_captures_are_listed_played_and_stored() {
 
 /// Plays on with no capture and no repetition, and with kings alone, until the game ends.
 fn drift(fen: &str) -> (u32, Ending) {
-    let mut game = Game::from_position(DrawRules::new(1000, false), fen.parse::<Board>().unwrap());
+    let mut game =
+        Game::from_position(DrawRules::new(1000, false), Position::from_fen(Variant::INTERNATIONAL, fen).unwrap());
     while game.ending().is_none() {
         let is_calm = |&played: &Move| {
             let next = game.position().after(played);
@@ -84,7 +87,10 @@ fn the_federations_draws_come_on_their_move() {
         assert_eq!(drift(fewer), (10, Ending::LoneKing), "{fewer}");
     }
 
-    let mut game = Game::from_position(DrawRules::new(1000, true), "W:WK47,45:BK4,6".parse::<Board>().unwrap());
+    let mut game = Game::from_position(
+        DrawRules::new(1000, true),
+        Position::from_fen(Variant::INTERNATIONAL, "W:WK47,45:BK4,6").unwrap(),
+    );
     for written in ["47-42", "4-9", "42-47", "9-4"].repeat(2) {
         assert_eq!(game.ending(), None);
         game.play_move(game.position().read_move(written).unwrap());
@@ -97,7 +103,7 @@ proptest! {
 
     #[test]
     fn the_short_cuts_agree_with_the_list_of_moves(picks in prop::collection::vec(any::<u16>(), 200)) {
-        let mut position = Board::start();
+        let mut position = Position::start(Variant::INTERNATIONAL);
         let mut earlier = vec![Move::default()];
         for pick in picks {
             let legal = position.legal_moves();
@@ -110,7 +116,7 @@ proptest! {
             for &other in earlier.iter().rev().take(60) {
                 prop_assert_eq!(position.allows_quiet(other), legal.contains(&other) && other.captured().is_empty());
             }
-            prop_assert_eq!(position.turned().after(played.turned::<International>()), position.after(played).turned());
+            prop_assert_eq!(position.turned().after(played.turned(Variant::INTERNATIONAL.board)), position.after(played).turned());
             earlier.extend(legal);
             position = position.after(played);
         }

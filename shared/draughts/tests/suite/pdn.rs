@@ -1,7 +1,7 @@
 //! PDN as people write it, and as Blondie does.
 
 use blondie_draughts::pdn::{PdnError, PdnGame, Reader};
-use blondie_draughts::{English, International, Outcome, Position, Variant, VariantName};
+use blondie_draughts::{Outcome, Position, Variant};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -64,25 +64,22 @@ fn spellings_of_one_game_agree() {
 #[test]
 fn the_board_is_worked_out_and_a_guess_is_noted() {
     for (text, variant, is_noted) in [
-        ("1. 32-28 19-23", VariantName::International, false),
-        ("[FEN \"W:W31-50:B1-20\"]", VariantName::International, false),
-        ("[GameType \"99\"] [FEN \"W:W22:B1:H0:F1\"] 1. 22-17", VariantName::International, false),
-        ("[FEN \"W:W28:B1\"] 1. 28-22", VariantName::International, false),
-        ("[FEN \"W:W28:B1\"] 1. 28-24", VariantName::English, false),
-        ("[FEN \"W:W26:B1\"] 1. 26-21 *", VariantName::International, false),
-        ("[FEN \"W:W27:B1\"] *", VariantName::English, true),
-        ("[FEN \"W:W22:B1\"] 1. 22-17", VariantName::English, true),
-        ("[GameType \"21\"] [FEN \"W:W3:B9\"]", VariantName::English, true),
-        ("[GameType \"21\"] [FEN \"?:W22:B1\"] 1-5", VariantName::English, false),
+        ("1. 32-28 19-23", Variant::INTERNATIONAL, false),
+        ("[FEN \"W:W31-50:B1-20\"]", Variant::INTERNATIONAL, false),
+        ("[GameType \"99\"] [FEN \"W:W22:B1:H0:F1\"] 1. 22-17", Variant::INTERNATIONAL, false),
+        ("[FEN \"W:W28:B1\"] 1. 28-22", Variant::INTERNATIONAL, false),
+        ("[FEN \"W:W28:B1\"] 1. 28-24", Variant::ENGLISH, false),
+        ("[FEN \"W:W26:B1\"] 1. 26-21 *", Variant::INTERNATIONAL, false),
+        ("[FEN \"W:W27:B1\"] *", Variant::ENGLISH, true),
+        ("[FEN \"W:W22:B1\"] 1. 22-17", Variant::ENGLISH, true),
+        ("[GameType \"21\"] [FEN \"W:W3:B9\"]", Variant::ENGLISH, true),
+        ("[GameType \"21\"] [FEN \"?:W22:B1\"] 1-5", Variant::ENGLISH, false),
     ] {
         let game = only(text);
-        assert_eq!((game.variant, !game.notes.is_empty()), (variant, is_noted), "{text}");
+        assert_eq!((game.variant(), !game.notes.is_empty()), (variant, is_noted), "{text}");
     }
-    let mut told = Reader::new(&b"[FEN \"W:W22:B1\"] 1. 22-17"[..]).with_variant(Some(VariantName::International));
-    assert_eq!(
-        told.next().unwrap().map(|game| (game.variant, game.notes)),
-        Ok((VariantName::International, Vec::new()))
-    );
+    let mut told = Reader::new(&b"[FEN \"W:W22:B1\"] 1. 22-17"[..]).with_variant(Some(Variant::INTERNATIONAL));
+    assert_eq!(told.next().unwrap().map(|game| (game.variant(), game.notes)), Ok((Variant::INTERNATIONAL, Vec::new())));
     assert_eq!(only("1. 11-15 /FEN \"W:W22:B1\"/ 22-18 1-5").final_fen(), "W:W18:B5");
 }
 
@@ -139,8 +136,8 @@ fn a_tag_that_is_renamed_for_the_standard_takes_no_others_place() {
     assert_eq!(written, "[Site \"]\"]\n[Result \"*\"]\n[GameType \"21\"]\n\n1. 11-15 *\n");
 }
 
-fn random_game<V: Variant>(picks: &[u16], skipped: usize) -> PdnGame {
-    let mut line = vec![Position::<V>::start()];
+fn random_game(variant: Variant, picks: &[u16], skipped: usize) -> PdnGame {
+    let mut line = vec![Position::start(variant)];
     let mut moves = Vec::new();
     for pick in picks {
         let legal = line[moves.len()].legal_moves();
@@ -161,7 +158,7 @@ proptest! {
         skipped in prop_oneof![Just(0), 0..80usize],
         name in r#"[a-zé "\\\[\]{}()%;*1-]{0,20}"#,
     ) {
-        let games = [random_game::<English>(&picks, skipped), random_game::<International>(&picks, skipped)].map(|game| game.with_tag("Event", &name));
+        let games = [random_game(Variant::ENGLISH, &picks, skipped), random_game(Variant::INTERNATIONAL, &picks, skipped)].map(|game| game.with_tag("Event", &name));
         let text = format!("{}\n{}", games[0], games[1]);
         prop_assert!(text.lines().all(|line| line.len() < 80 || line.starts_with('[')));
         let again = read(&text);

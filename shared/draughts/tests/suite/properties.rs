@@ -1,12 +1,10 @@
 //! The bitboard rules against a plain move generator, and round trips, on arbitrary boards.
 
-use blondie_draughts::{Color, Counting, English, Position, Square};
+use blondie_draughts::{Color, Counting, Position, Square, Variant};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
-type Board = Position<English>;
-
-fn boards() -> impl Strategy<Value = Board> {
+fn boards() -> impl Strategy<Value = Position> {
     (any::<bool>(), 5..16u8).prop_flat_map(|(black_moves, kinds)| {
         prop::collection::vec(0..kinds, 32).prop_map(move |cells| {
             let list = |man: u8, crowned: std::ops::RangeInclusive<usize>| -> String {
@@ -17,24 +15,23 @@ fn boards() -> impl Strategy<Value = Board> {
                 };
                 (1..).zip(&cells).map(entry).collect()
             };
-            format!("{}:W{}:B{}", if black_moves { 'B' } else { 'W' }, list(0, 1..=4), list(2, 29..=32))
-                .parse()
-                .unwrap()
+            let fen = format!("{}:W{}:B{}", if black_moves { 'B' } else { 'W' }, list(0, 1..=4), list(2, 29..=32));
+            Position::from_fen(Variant::ENGLISH, &fen).unwrap()
         })
     })
 }
 
 fn neighbour(square: Square, (down, right): (i32, i32)) -> Option<Square> {
-    let (row, column) = square.coordinates::<English>();
+    let (row, column) = square.coordinates(Variant::ENGLISH.board);
     let wanted = (row.checked_add_signed(down)?, column.checked_add_signed(right)?);
-    Square::all::<English>().find(|other| other.coordinates::<English>() == wanted)
+    Square::all(Variant::ENGLISH.board).find(|other| other.coordinates(Variant::ENGLISH.board) == wanted)
 }
 
 /// Every path, found by walking rows and columns.
-fn plain_moves(board: &Board) -> Vec<String> {
+fn plain_moves(board: &Position) -> Vec<String> {
     let mut steps = Vec::new();
     let mut jumps = Vec::new();
-    let number = |square: Square| square.number::<English>().to_string();
+    let number = |square: Square| square.number(Variant::ENGLISH.board).to_string();
     let occupied = board.pieces(Color::Black) | board.pieces(Color::White);
     for from in board.pieces(board.turn()) {
         let forwards = if board.turn() == Color::Black { 1 } else { -1 };
@@ -91,20 +88,20 @@ proptest! {
     #[test]
     fn turning_the_board_turns_the_moves(board in boards()) {
         for legal in board.legal_moves() {
-            prop_assert!(board.turned().legal_moves().contains(&legal.turned::<English>()));
-            prop_assert_eq!(board.turned().after(legal.turned::<English>()), board.after(legal).turned());
+            prop_assert!(board.turned().legal_moves().contains(&legal.turned(Variant::ENGLISH.board)));
+            prop_assert_eq!(board.turned().after(legal.turned(Variant::ENGLISH.board)), board.after(legal).turned());
         }
     }
 
     #[test]
     fn fen_round_trips(board in boards()) {
-        prop_assert_eq!(board.to_string().parse(), Ok(board));
+        prop_assert_eq!(Position::from_fen(Variant::ENGLISH, &board.to_string()), Ok(board));
     }
 
     #[test]
     fn any_text_is_refused_or_round_trips(text in "[BWbé]?:[WB]?[K0-9, é-]{0,8}:[WB]?[K0-9,.-]{0,8}") {
-        if let Ok(board) = text.parse::<Board>() {
-            prop_assert_eq!(board.to_string().parse(), Ok(board));
+        if let Ok(board) = Position::from_fen(Variant::ENGLISH, &text) {
+            prop_assert_eq!(Position::from_fen(Variant::ENGLISH, &board.to_string()), Ok(board));
         }
     }
 }

@@ -1,6 +1,6 @@
 //! The rules against published leaf counts and reported cases.
 
-use blondie_draughts::{Ballots, Counting, English, Opening, Position, VariantName};
+use blondie_draughts::{Ballots, Counting, Opening, Position, Variant};
 
 use crate::rows;
 
@@ -11,7 +11,7 @@ fn perft_matches_to_depth_12_in_both_countings() {
     for row in rows {
         let counting = if row[2] == "merged" { Counting::Merged } else { Counting::AllPaths };
         assert_eq!(
-            Position::<English>::start().perft(row[0].parse().unwrap(), counting).to_string(),
+            Position::start(Variant::ENGLISH).perft(row[0].parse().unwrap(), counting).to_string(),
             row[1],
             "{row:?}"
         );
@@ -23,7 +23,7 @@ fn reported_cases_have_the_expected_moves() {
     let rows = rows(include_str!("../data/english-moves.tsv"));
     assert_eq!(rows.len(), 13);
     for row in rows {
-        let mut moves = row[2].parse::<Position<English>>().unwrap().written_moves(Counting::AllPaths);
+        let mut moves = Position::from_fen(Variant::ENGLISH, row[2]).unwrap().written_moves(Counting::AllPaths);
         moves.sort();
         assert_eq!(moves.join(" "), row[3], "{}: {}", row[0], row[4]);
     }
@@ -31,7 +31,7 @@ fn reported_cases_have_the_expected_moves() {
 
 #[test]
 fn two_paths_round_the_same_victims_are_one_move() {
-    let position: Position<English> = "W:WK10:B14,15,22,23".parse().unwrap();
+    let position = Position::from_fen(Variant::ENGLISH, "W:WK10:B14,15,22,23").unwrap();
     assert_eq!(position.written_moves(Counting::Merged), ["10x17x26x19x10"]);
     assert_eq!(position.after(position.legal_moves()[0]).to_string(), "B:WK10:B");
 }
@@ -42,13 +42,11 @@ fn the_ballots_are_legal_and_written_as_listed() {
         (Ballots::TwoMove, include_str!("../../ballots/two-move.txt"), 43),
         (Ballots::ThreeMove, include_str!("../../ballots/three-move.txt"), 156),
     ] {
-        let written: Vec<String> = ballots.openings().iter().map(Opening::written::<English>).collect();
+        let written: Vec<String> = ballots.openings().iter().map(|opening| opening.written(Variant::ENGLISH)).collect();
         assert_eq!(written, list.lines().skip(1).collect::<Vec<_>>());
         assert_eq!(written.len(), count);
     }
-    let first = Ballots::ThreeMove.openings()[0].position::<English>().to_string();
+    let first = Ballots::ThreeMove.openings()[0].position(Variant::ENGLISH).to_string();
     assert_eq!(first, "W:W17,22,23,24,25,26,27,28,29,30,31,32:B1,2,3,4,6,7,8,9,10,11,12,13");
-    assert!(
-        Opening::new(VariantName::English, &[0, 7]).is_err() && Opening::new(VariantName::English, &[0; 41]).is_err()
-    );
+    assert!(Opening::new(Variant::ENGLISH, &[0, 7]).is_err() && Opening::new(Variant::ENGLISH, &[0; 41]).is_err());
 }

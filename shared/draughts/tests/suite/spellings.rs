@@ -1,7 +1,7 @@
 //! Short notation, Cyrillic letters, a lone `x` and code pages, in PDN and in typed moves.
 
 use blondie_draughts::pdn::{Document, PdnError, PdnGame, Reader};
-use blondie_draughts::{Brazilian, Move, MoveError, Position, Russian, Variant, VariantName, with_variant};
+use blondie_draughts::{Move, MoveError, Position, Variant};
 use encoding_rs::{UTF_8, WINDOWS_1251, WINDOWS_1252};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -16,9 +16,9 @@ fn cyrillic(text: &str) -> String {
 }
 
 /// Spells the moves of some games, and checks that each is read back, typed and in a file.
-fn check_spelling<V: Variant>(spell: impl Fn(&Position<V>, Move) -> String) {
+fn check_spelling(variant: Variant, spell: impl Fn(&Position, Move) -> String) {
     for seed in 0..20 {
-        let mut position = Position::<V>::start();
+        let mut position = Position::start(variant);
         let mut moves = Vec::new();
         let [mut numbered, mut bare] = [String::new(), String::new()];
         while moves.len() < 100 && position.can_move() {
@@ -33,7 +33,7 @@ fn check_spelling<V: Variant>(spell: impl Fn(&Position<V>, Move) -> String) {
             position = position.after(played);
         }
         for (body, encoding) in [(&numbered, UTF_8), (&numbered, WINDOWS_1251), (&bare, UTF_8)] {
-            let text = format!("[GameType \"{}\"]\n[White \"Петров\"]\n{body}1-0", V::FACTS.game_type);
+            let text = format!("[GameType \"{}\"]\n[White \"Петров\"]\n{body}1-0", variant.notation.game_type);
             let games =
                 read(encoding.encode(&text).0).into_iter().map(|game| game.map(|game| (game.moves, game.notes)));
             assert_eq!(Vec::from_iter(games), [Ok((moves.clone(), Vec::new()))], "{text}");
@@ -42,8 +42,9 @@ fn check_spelling<V: Variant>(spell: impl Fn(&Position<V>, Move) -> String) {
 }
 
 /// A move without its first rank, unless another move starts on the same file and has the same end.
-fn short<V: Variant>(position: &Position<V>, played: Move) -> String {
-    let ends = |legal: &Move| (legal.from().coordinates::<V>().1, legal.to());
+fn short(position: &Position, played: Move) -> String {
+    let variant = position.variant();
+    let ends = |legal: &Move| (legal.from().coordinates(variant.board).1, legal.to());
     let mut written = position.written_briefly(played);
     if position.legal_moves().iter().filter(|legal| ends(legal) == ends(&played)).count() == 1 {
         written.remove(1);
@@ -53,16 +54,14 @@ fn short<V: Variant>(position: &Position<V>, played: Move) -> String {
 
 #[test]
 fn lettered_squares_are_read_short_in_either_case_and_in_cyrillic() {
-    fn check<V: Variant>() {
-        check_spelling::<V>(short);
-        check_spelling::<V>(|position, played| short(position, played).to_uppercase());
-        check_spelling::<V>(|position, played| cyrillic(&short(position, played)));
-        check_spelling::<V>(|position, played| cyrillic(&position.written(played).to_uppercase()));
+    for variant in [Variant::RUSSIAN, Variant::BRAZILIAN] {
+        check_spelling(variant, short);
+        check_spelling(variant, |position, played| short(position, played).to_uppercase());
+        check_spelling(variant, |position, played| cyrillic(&short(position, played)));
+        check_spelling(variant, |position, played| cyrillic(&position.written(played).to_uppercase()));
     }
-    check::<Russian>();
-    check::<Brazilian>();
     let fen = "B:Wa1,c3,Ke3:Bb6,Kh8";
-    assert_eq!(cyrillic(&fen.to_uppercase()).parse::<Position<Russian>>().unwrap().to_string(), fen);
+    assert_eq!(Position::from_fen(Variant::RUSSIAN, &cyrillic(&fen.to_uppercase())).unwrap().to_string(), fen);
     for (full, other) in [
         ("1. c3-d4 f6-e5 2. d4:f6", "1. cd4 f-e5 2. d : f6"),
         ("1. c3-d4 f6-e5 2. d4:f6", "1. сЗ-d4 fб-е5 2. d4:f"),
@@ -72,7 +71,7 @@ fn lettered_squares_are_read_short_in_either_case_and_in_cyrillic() {
         let [full, other] = [full, other].map(|text| read(format!("[GameType \"25\"] {text}"))[0].clone().unwrap());
         assert_eq!(full, other);
     }
-    let position: Position<Russian> = "W:Wa1:Bb2,d4,f6,h8".parse().unwrap();
+    let position = Position::from_fen(Variant::RUSSIAN, "W:Wa1:Bb2,d4,f6,h8").unwrap();
     assert_eq!(
         ["a:c:e:g", "ag", "a1c3e5g7"].map(|typed| position.read_move(typed)).to_vec(),
         vec![position.read_move("x"); 3]
@@ -82,12 +81,12 @@ fn lettered_squares_are_read_short_in_either_case_and_in_cyrillic() {
 
 #[test]
 fn a_lone_sign_is_the_only_capture() {
-    for variant in VariantName::ALL {
+    for variant in Variant::ALL {
         for sign in ["x", "X", "х"] {
-            with_variant!(variant, V => check_spelling::<V>(|position, played| {
+            check_spelling(variant, |position, played| {
                 let is_only = position.must_capture() && position.legal_moves().len() == 1;
                 if is_only { sign.into() } else { position.written_briefly(played) }
-            }));
+            });
         }
     }
     assert_eq!(read("1 11-15 22-18 2 x 25x18 3 9-13")[0].as_ref().unwrap().moves.len(), 5);
@@ -98,7 +97,7 @@ fn a_lone_sign_is_the_only_capture() {
 
 #[test]
 fn a_short_move_that_fits_several_or_none_is_refused() {
-    let position: Position<Russian> = "W:Wc3,Kc5:Bh8".parse().unwrap();
+    let position = Position::from_fen(Variant::RUSSIAN, "W:Wc3,Kc5:Bh8").unwrap();
     assert!(matches!(position.read_move("cd4"), Err(MoveError::Ambiguous(moves)) if moves.len() == 2));
     assert!(matches!(position.read_move("ab2"), Err(MoveError::Illegal(_))));
     for (text, cause) in [

@@ -1,10 +1,7 @@
 //! Russian, Brazilian, Italian and Frisian draughts: published counts, labelled positions, and each rule of its own.
 
 use blondie_draughts::pdn::{PdnGame, Reader};
-use blondie_draughts::{
-    Brazilian, Color, Counting, DrawRules, Ending, FenError, Frisian, Game, International, Italian, Move, Opening,
-    Outcome, Position, Russian, Variant, VariantName, with_variant,
-};
+use blondie_draughts::{Color, Counting, DrawRules, Ending, FenError, Game, Move, Opening, Outcome, Position, Variant};
 
 use crate::rows;
 
@@ -12,11 +9,11 @@ use crate::rows;
 fn perft_matches_the_published_counts() {
     let mut checked = 0;
     for row in rows(include_str!("../data/variants-perft.tsv")) {
-        let variant: VariantName = row[0].parse().unwrap();
+        let variant: Variant = row[0].parse().unwrap();
         let nodes: u64 = row[3].parse().unwrap();
         let counting = if row[4] == "merged" { Counting::Merged } else { Counting::AllPaths };
         if nodes < 30_000_000 {
-            let count = with_variant!(variant, V => row[1].parse::<Position<V>>().unwrap().perft(row[2].parse().unwrap(), counting));
+            let count = Position::from_fen(variant, row[1]).unwrap().perft(row[2].parse().unwrap(), counting);
             assert_eq!(count, nodes, "{row:?}");
             checked += 1;
         }
@@ -24,12 +21,12 @@ fn perft_matches_the_published_counts() {
     assert!(checked > 70, "{checked}");
 }
 
-fn listed<V: Variant>(fen: &str) -> String {
-    let position: Position<V> = fen.parse().unwrap();
+fn listed(variant: Variant, fen: &str) -> String {
+    let position = Position::from_fen(variant, fen).unwrap();
     let brief = |legal: Move| {
         assert_eq!(position.read_move(&position.written(legal)), Ok(legal), "{fen}");
-        assert!(position.turned().legal_moves().contains(&legal.turned::<V>()), "{fen}");
-        format!("{}/{}/{}", legal.from().name::<V>(), legal.to().name::<V>(), legal.captured().size())
+        assert!(position.turned().legal_moves().contains(&legal.turned(variant.board)), "{fen}");
+        format!("{}/{}/{}", legal.from().name(variant), legal.to().name(variant), legal.captured().size())
     };
     let mut moves: Vec<String> = position.legal_moves().into_iter().map(brief).collect();
     moves.sort();
@@ -41,15 +38,15 @@ fn every_labelled_position_has_its_moves() {
     let rows = rows(include_str!("../data/variants-positions.tsv"));
     assert_eq!(rows.len(), 600);
     for row in rows {
-        let moves = with_variant!(row[0].parse::<VariantName>().unwrap(), V => listed::<V>(row[1]));
+        let moves = listed(row[0].parse::<Variant>().unwrap(), row[1]);
         assert_eq!(moves, row.get(2).copied().unwrap_or_default(), "{row:?}");
     }
-    assert_eq!(listed::<Italian>("B:WK10,K11,K16,18,K19,K20,K27:BK6,K26"), "6/6/4");
-    assert!(listed::<Frisian>("B:WK1,K3,K5,K8,K9,11,12,15,26,32,K40,42:B13,44,K48").starts_with("13/13/"));
+    assert_eq!(listed(Variant::ITALIAN, "B:WK10,K11,K16,18,K19,K20,K27:BK6,K26"), "6/6/4");
+    assert!(listed(Variant::FRISIAN, "B:WK1,K3,K5,K8,K9,11,12,15,26,32,K40,42:B13,44,K48").starts_with("13/13/"));
 }
 
-fn after<V: Variant>(fen: &str, moves: &str) -> Game<V> {
-    let mut game = Game::from_position(DrawRules::new(1000, false), fen.parse().unwrap());
+fn after(variant: Variant, fen: &str, moves: &str) -> Game {
+    let mut game = Game::from_position(DrawRules::new(1000, false), Position::from_fen(variant, fen).unwrap());
     for written in moves.split_whitespace() {
         assert_eq!(game.ending(), None, "before {written}");
         game.play_move(game.position().read_move(written).unwrap());
@@ -59,21 +56,22 @@ fn after<V: Variant>(fen: &str, moves: &str) -> Game<V> {
 
 #[test]
 fn only_a_russian_man_is_crowned_in_passing() {
-    assert_eq!(after::<Russian>("W:Wb6:Bc7,f6,h8", "b6:d8:h4").position().to_string(), "B:WKh4:Bh8");
-    assert_eq!(after::<Russian>("B:Wf2,c3,a1:Bg3", "G3xA5").position().to_string(), "W:Wa1:BKa5");
-    assert_eq!(after::<Brazilian>("W:Wb6:Bc7,f6,h8", "b6xd8").position().to_string(), "B:WKd8:Bf6,h8");
-    assert_eq!(after::<Brazilian>("W:Wb6:Bc7,e7,h8", "b6xf6").position().to_string(), "B:Wf6:Bh8");
-    assert_eq!("W:Wb6:Bc7".parse::<Position<Russian>>().unwrap().written_moves(Counting::Merged), ["b6:d8"]);
+    assert_eq!(after(Variant::RUSSIAN, "W:Wb6:Bc7,f6,h8", "b6:d8:h4").position().to_string(), "B:WKh4:Bh8");
+    assert_eq!(after(Variant::RUSSIAN, "B:Wf2,c3,a1:Bg3", "G3xA5").position().to_string(), "W:Wa1:BKa5");
+    assert_eq!(after(Variant::BRAZILIAN, "W:Wb6:Bc7,f6,h8", "b6xd8").position().to_string(), "B:WKd8:Bf6,h8");
+    assert_eq!(after(Variant::BRAZILIAN, "W:Wb6:Bc7,e7,h8", "b6xf6").position().to_string(), "B:Wf6:Bh8");
+    assert_eq!(Position::from_fen(Variant::RUSSIAN, "W:Wb6:Bc7").unwrap().written_moves(Counting::Merged), ["b6:d8"]);
 }
 
 #[test]
 fn a_frisian_fen_keeps_the_counts_of_king_moves() {
-    let played = *after::<Frisian>("W:WK47,50:BK1,5", "47-42 5-10 42-47 1-6 47-42 6-1").position();
+    let played = *after(Variant::FRISIAN, "W:WK47,50:BK1,5", "47-42 5-10 42-47 1-6 47-42 6-1").position();
     let plain = "W:WK42,50:BK1,10";
     assert_eq!([format!("{played}"), format!("{played:#}")], [plain, "W:WK42,50:BK1,10:+201+342"]);
-    let read = |counts: &str| format!("{plain}:H0:F4:{counts}").parse::<Position<Frisian>>();
+    let frisian = |fen: &str| Position::from_fen(Variant::FRISIAN, fen);
+    let read = |counts: &str| frisian(&format!("{plain}:H0:F4:{counts}"));
     assert_eq!([read("+201+342"), read("+2+3")], [Ok(played), Ok(played)]);
-    assert_eq!([read("+0+0"), read("+0+146")], [plain.parse(), plain.parse()]);
+    assert_eq!([read("+0+0"), read("+0+146")], [frisian(plain), frisian(plain)]);
     for wrong in ["+0", "+0+4", "+0+199", "+0+0+0", "++"] {
         assert_eq!(read(wrong), Err(FenError::KingMoves), "{wrong}");
     }
@@ -81,23 +79,23 @@ fn a_frisian_fen_keeps_the_counts_of_king_moves() {
         [read("+0+350"), read("+302+0")],
         [Color::White, Color::Black].map(|side| Err(FenError::NoSuchKing(side)))
     );
-    assert_eq!("W:WK42,50:B10:+1+0".parse::<Position<Frisian>>(), Err(FenError::NoSuchKing(Color::Black)));
-    assert_eq!("W:WK42,K46,50:B10:+0+1".parse::<Position<Frisian>>(), Err(FenError::WhichKing(Color::White)));
-    assert_eq!(format!("{plain}:+0+0").parse::<Position<International>>(), Err(FenError::Frisian));
+    assert_eq!(frisian("W:WK42,50:B10:+1+0"), Err(FenError::NoSuchKing(Color::Black)));
+    assert_eq!(frisian("W:WK42,K46,50:B10:+0+1"), Err(FenError::WhichKing(Color::White)));
+    assert_eq!(Position::from_fen(Variant::INTERNATIONAL, &format!("{plain}:+0+0")), Err(FenError::Frisian));
 
     let opening = Opening::from_position(played, &[]).unwrap();
-    assert_eq!((opening.start(), opening.fen().unwrap().parse()), (played, Ok(played)));
+    assert_eq!((opening.start(Variant::FRISIAN), frisian(opening.fen().unwrap())), (played, Ok(played)));
     let text = PdnGame::new(played, Vec::new(), Some(Outcome::Draw)).to_string();
     assert!(text.contains("[Result \"1/2-1/2\"]"), "{text}");
     let untagged = text.replace("[GameType \"40\"]", "");
     let game = Reader::new(untagged.as_bytes()).next().unwrap().unwrap();
-    assert_eq!((game.variant, game.start()), (VariantName::Frisian, played));
+    assert_eq!(game.start, played);
 }
 
 #[test]
 fn a_frisian_king_rests_after_three_moves_while_its_side_has_a_man() {
     let kings_moves = |fen, moves| {
-        let game = after::<Frisian>(fen, moves);
+        let game = after(Variant::FRISIAN, fen, moves);
         game.legal().iter().filter(|legal| game.position().kings().contains(legal.from())).count()
     };
     let three = "47-42 5-10 42-47 10-14 47-42 14-19";
@@ -105,15 +103,15 @@ fn a_frisian_king_rests_after_three_moves_while_its_side_has_a_man() {
     assert!(kings_moves("W:WK47:B5", three) > 0);
     assert!(kings_moves("W:WK47,50:B5", &format!("{three} 50-45 19-23")) > 0);
     assert_eq!(
-        after::<Frisian>("W:WK47,50:B5,18", "47-42 5-10 42-47 10-14 47-42 18-22").legal()[0].captured().size(),
+        after(Variant::FRISIAN, "W:WK47,50:B5,18", "47-42 5-10 42-47 10-14 47-42 18-22").legal()[0].captured().size(),
         2
     );
 }
 
 /// The plies for which kings can move about without a capture or a repetition, and why the game then ends. A man moves
 /// only when it has to, to keep the game going.
-fn dawdle<V: Variant>(fen: &str, keeps: impl Fn(&Position<V>) -> bool) -> (u32, Ending) {
-    fn go<V: Variant>(game: &Game<V>, keeps: &dyn Fn(&Position<V>) -> bool) -> Option<(u32, Ending)> {
+fn dawdle(variant: Variant, fen: &str, keeps: impl Fn(&Position) -> bool) -> (u32, Ending) {
+    fn go(game: &Game, keeps: &dyn Fn(&Position) -> bool) -> Option<(u32, Ending)> {
         if let Some(ending) = game.ending() {
             return Some((game.plies(), ending));
         }
@@ -128,36 +126,42 @@ fn dawdle<V: Variant>(fen: &str, keeps: impl Fn(&Position<V>) -> bool) -> (u32, 
             go(&game, keeps)
         })
     }
-    go(&after::<V>(fen, ""), &keeps).unwrap()
+    go(&after(variant, fen, ""), &keeps).unwrap()
 }
 
 #[test]
 fn draws_follow_each_federation() {
-    let is_on_diagonal = |position: &Position<Russian>| {
+    let is_on_diagonal = |position: &Position| {
         ["a1", "b2", "c3", "d4", "e5", "f6", "g7", "h8"]
             .map(|name| position.to_string().ends_with(name))
             .contains(&true)
     };
-    let holds_it_alone = |position: &Position<Russian>| {
-        let on_it =
-            position.kings().filter(|king| king.coordinates::<Russian>().0 + king.coordinates::<Russian>().1 == 7);
+    let holds_it_alone = |position: &Position| {
+        let on_it = position
+            .kings()
+            .filter(|king| king.coordinates(position.board()).0 + king.coordinates(position.board()).1 == 7);
         is_on_diagonal(position) && on_it.count() == 1
     };
-    assert_eq!(dawdle::<Russian>("W:WKc1,Ke1:BKb8", |_| true), (10, Ending::LoneKing));
-    assert_eq!(dawdle::<Russian>("W:WKc1,Ke1,Kg1:BKb8", |at| !is_on_diagonal(at)), (30, Ending::LoneKing));
-    assert_eq!(dawdle::<Russian>("W:WKc1,Ke1,Kg1:BKh8", holds_it_alone), (10, Ending::LoneKing));
-    assert_eq!(dawdle::<Brazilian>("W:WKc1,Ke1:BKb8,Kd8", |_| true), (30, Ending::KingMoves));
-    assert_eq!(dawdle::<Brazilian>("W:WKc1,e1:BKb8,Kd8", |_| true), (60, Ending::NoProgress));
-    assert_eq!(dawdle::<Italian>("W:WK29,K32:BK1,K4", |_| true), (80, Ending::KingMoves));
-    assert_eq!(after::<Italian>("W:WK32:BK1", &"32-28 1-5 28-32 5-1 ".repeat(3)).ending(), Some(Ending::Repetition));
-    assert_eq!(dawdle::<Frisian>("W:WK47,K50:BK3", |_| true).0, 14);
-    assert_eq!(after::<Frisian>("W:WK47:BK3", "").ending(), Some(Ending::LoneKing));
-    assert_eq!(after::<Frisian>("W:WK47:BK42", "47x38").ending(), Some(Ending::NoPieces));
-    assert_eq!(DrawRules::tournament(9).on::<Frisian>(), DrawRules::with_limits(9, 0, 0));
+    assert_eq!(dawdle(Variant::RUSSIAN, "W:WKc1,Ke1:BKb8", |_| true), (10, Ending::LoneKing));
+    assert_eq!(dawdle(Variant::RUSSIAN, "W:WKc1,Ke1,Kg1:BKb8", |at| !is_on_diagonal(at)), (30, Ending::LoneKing));
+    assert_eq!(dawdle(Variant::RUSSIAN, "W:WKc1,Ke1,Kg1:BKh8", holds_it_alone), (10, Ending::LoneKing));
+    assert_eq!(dawdle(Variant::BRAZILIAN, "W:WKc1,Ke1:BKb8,Kd8", |_| true), (30, Ending::KingMoves));
+    assert_eq!(dawdle(Variant::BRAZILIAN, "W:WKc1,e1:BKb8,Kd8", |_| true), (60, Ending::NoProgress));
+    assert_eq!(dawdle(Variant::ITALIAN, "W:WK29,K32:BK1,K4", |_| true), (80, Ending::KingMoves));
+    assert_eq!(
+        after(Variant::ITALIAN, "W:WK32:BK1", &"32-28 1-5 28-32 5-1 ".repeat(3)).ending(),
+        Some(Ending::Repetition)
+    );
+    assert_eq!(dawdle(Variant::FRISIAN, "W:WK47,K50:BK3", |_| true).0, 14);
+    assert_eq!(after(Variant::FRISIAN, "W:WK47:BK3", "").ending(), Some(Ending::LoneKing));
+    assert_eq!(after(Variant::FRISIAN, "W:WK47:BK42", "47x38").ending(), Some(Ending::NoPieces));
+    assert_eq!(DrawRules::tournament(9).on(Variant::FRISIAN), DrawRules::with_limits(9, 0, 0));
 }
 
 #[test]
 fn a_frisian_side_has_no_more_pieces_than_it_starts_with() {
-    assert!("W:WK50:B1-20".parse::<Position<Frisian>>().is_ok());
-    assert!("W:WK50:B1-21".parse::<Position<Frisian>>().unwrap_err().to_string().contains("at most 20 pieces"));
+    assert!(Position::from_fen(Variant::FRISIAN, "W:WK50:B1-20").is_ok());
+    assert!(
+        Position::from_fen(Variant::FRISIAN, "W:WK50:B1-21").unwrap_err().to_string().contains("at most 20 pieces")
+    );
 }

@@ -17,28 +17,33 @@ const FEWEST_GAMES: usize = 30;
 
 /// One search in a game.
 #[derive(Clone, Copy)]
-pub struct Sample<V> {
+pub struct Sample {
     pub game: u64,
-    pub position: Position<V>,
+    pub position: Position,
     /// The search's value, in men.
     pub lead: f64,
     /// What the side to move went on to score.
     pub score: f64,
 }
 
-fn curve_of(logarithms: [f64; 9]) -> ScoreCurve {
+fn curve_of(variant: Variant, logarithms: [f64; 9]) -> ScoreCurve {
     let [empty_margin, full_margin, empty_width, full_width, worth @ ..] = logarithms.map(f64::exp);
-    ScoreCurve { margin: [empty_margin, full_margin], width: [empty_width, full_width], worth }
+    ScoreCurve {
+        margin: [empty_margin, full_margin],
+        width: [empty_width, full_width],
+        worth,
+        ..ScoreCurve::of(variant)
+    }
 }
 
 /// Changes one number at a time, in ever smaller steps, for as long as the error falls.
-pub fn fit<V: Variant>(samples: &[Sample<V>]) -> ScoreCurve {
-    let material = |own: &Sample<V>| (own.game, own.position.piece_count(), own.position.kings().size());
+pub fn fit(variant: Variant, samples: &[Sample]) -> ScoreCurve {
+    let material = |own: &Sample| (own.game, own.position.piece_count(), own.position.kings().size());
     let stretches = samples.chunk_by(|a, b| material(a) == material(b));
     let samples: Vec<_> = stretches.flat_map(|stretch| stretch.iter().take(MOST_ALIKE)).collect();
     let error = |logarithms: [f64; 9]| {
-        let curve = curve_of(logarithms);
-        let miss = |sample: &Sample<V>| curve.expected_score(sample.lead, &sample.position) - sample.score;
+        let curve = curve_of(variant, logarithms);
+        let miss = |sample: &Sample| curve.expected_score(sample.lead, &sample.position) - sample.score;
         let pull = PULL_TO_ONE * logarithms.iter().map(|own| own * own).sum::<f64>();
         pull + samples.iter().map(|sample| miss(sample).powi(2)).sum::<f64>()
     };
@@ -58,7 +63,7 @@ pub fn fit<V: Variant>(samples: &[Sample<V>]) -> ScoreCurve {
             }
         }
     }
-    curve_of(best)
+    curve_of(variant, best)
 }
 
 /// The positions of one stage of the game in which the side that is ahead expects a similar score.
@@ -73,13 +78,13 @@ struct Group {
 
 /// Prints what the side that is ahead was expected to score and what it scored, by the stage of the game and by that expectation.
 /// The difference comes with its 95% margin.
-pub fn check<V: Variant>(curve: &ScoreCurve, samples: &[Sample<V>]) {
+pub fn check(curve: &ScoreCurve, samples: &[Sample]) {
     let mut groups: BTreeMap<(u32, usize), Group> = BTreeMap::new();
     for Sample { game, position, lead, score } in samples {
         let for_leader = |score: f64| if *lead < 0.0 { 1.0 - score } else { score };
         let expected = for_leader(curve.expected_score(*lead, position));
-        let stage = 3 * Position::<V>::start().piece_count().saturating_sub(position.piece_count())
-            / Position::<V>::start().piece_count();
+        let stage = 3 * Position::start(position.variant()).piece_count().saturating_sub(position.piece_count())
+            / Position::start(position.variant()).piece_count();
         let band = [0.6, 0.9].iter().filter(|&&least| expected >= least).count();
         let group = groups.entry((stage, band)).or_default();
         *group.games.entry(*game).or_default() += for_leader(*score) - expected;

@@ -20,8 +20,9 @@ fn rules() -> DrawRules {
 }
 
 /// The value of a game's last position, and its best move. The game must not be over.
-fn search<V: Variant>(engine: &mut Engine, game: &[Position<V>], nodes: u32) -> (MoveValue, Move) {
-    let master = Contestant::built_in(&format!("master,nodes={nodes}"), V::NAME).expect("master is built in");
+fn search(engine: &mut Engine, game: &[Position], nodes: u32) -> (MoveValue, Move) {
+    let variant = game[0].variant();
+    let master = Contestant::built_in(&format!("master,nodes={nodes}"), variant).expect("master is built in");
     let ties = &mut Random::new(0, 0, "ties", 0);
     let choice = engine.think_aloud(&master, game, ties, &AtomicBool::new(false), &mut |_, _| {});
     let choice = choice.expect("the game is not over");
@@ -29,20 +30,15 @@ fn search<V: Variant>(engine: &mut Engine, game: &[Position<V>], nodes: u32) -> 
 }
 
 /// The start position, less up to two men.
-fn handicap<V: Variant>(random: &mut Random) -> Position<V> {
-    let start = Position::<V>::start();
+fn handicap(variant: Variant, random: &mut Random) -> Position {
+    let start = Position::start(variant);
     let mut men: Vec<Square> = start.pieces([Color::White, Color::Black][random.below(2)]).collect();
     random.shuffle(&mut men);
     men.iter().take([0, 1, 1, 1, 2][random.below(5)]).fold(start, |position, &man| position.without_piece(man))
 }
 
 /// The position after some plies of quick play, of which the first four and one in twelve are random.
-fn after_careless_play<V: Variant>(
-    engine: &mut Engine,
-    random: &mut Random,
-    start: Position<V>,
-    plies: usize,
-) -> Position<V> {
+fn after_careless_play(engine: &mut Engine, random: &mut Random, start: Position, plies: usize) -> Position {
     let mut game = Game::from_position(rules(), start);
     for ply in 0..plies {
         if game.ending().is_some() {
@@ -57,9 +53,10 @@ fn after_careless_play<V: Variant>(
 }
 
 /// One to three pieces against as many or up to three more, on random squares.
-fn scattered<V: Variant>(random: &mut Random) -> Position<V> {
-    let mut position = Square::all::<V>().fold(Position::<V>::start(), |position, own| position.without_piece(own));
-    let mut squares: Vec<Square> = Square::all::<V>().collect();
+fn scattered(variant: Variant, random: &mut Random) -> Position {
+    let mut position =
+        Square::all(variant.board).fold(Position::start(variant), |position, own| position.without_piece(own));
+    let mut squares: Vec<Square> = Square::all(variant.board).collect();
     random.shuffle(&mut squares);
     let fewer = 1 + random.below(3);
     let more = fewer + [0, 1, 1, 2, 2, 3][random.below(6)];
@@ -71,20 +68,20 @@ fn scattered<V: Variant>(random: &mut Random) -> Position<V> {
 }
 
 /// A quiet position whose end a short search does not see.
-fn first_position<V: Variant>(engine: &mut Engine, number: u64) -> Position<V> {
+fn first_position(variant: Variant, engine: &mut Engine, number: u64) -> Position {
     let random = &mut Random::new(number, 0, "first position", 0);
     loop {
         engine.new_game(rules());
         let (position, most_value) = match number % 8 {
             0 => {
-                let (start, plies) = (handicap(random), random.below(4));
+                let (start, plies) = (handicap(variant, random), random.below(4));
                 (after_careless_play(engine, random, start, plies), f64::MAX)
             }
             1..6 => {
-                let plies = 4 + random.below(2 * V::SQUARES as usize);
-                (after_careless_play(engine, random, Position::start(), plies), 1.3)
+                let plies = 4 + random.below(2 * variant.board.squares as usize);
+                (after_careless_play(engine, random, Position::start(variant), plies), 1.3)
             }
-            _ => (scattered(random), f64::MAX),
+            _ => (scattered(variant, random), f64::MAX),
         };
         if Game::from_position(rules(), position).ending().is_none()
             && !position.must_capture()
@@ -97,8 +94,8 @@ fn first_position<V: Variant>(engine: &mut Engine, number: u64) -> Position<V> {
 
 /// Plays the game of this number, with so many `nodes` for a move. Each row has that number, the nodes of a search, its
 /// value, the score that the side to move went on to get, and the position.
-pub fn play<V: Variant>(engine: &mut Engine, number: u64, nodes: u32) -> String {
-    let mut game = Game::from_position(rules(), first_position::<V>(engine, number));
+pub fn play(variant: Variant, engine: &mut Engine, number: u64, nodes: u32) -> String {
+    let mut game = Game::from_position(rules(), first_position(variant, engine, number));
     let mut searches = Vec::new();
     engine.new_game(rules());
     if let (MoveValue::Value(value), _) = search(engine, game.line(), JUDGE_NODES) {

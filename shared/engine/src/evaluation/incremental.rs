@@ -1,6 +1,6 @@
 //! An incremental network as the judge of a search: turns moves into changes of the first layer, as both sides see it.
 
-use blondie_draughts::{Color, Move, Position, Square, Variant, with_variant};
+use blondie_draughts::{Board, Color, Family, Move, Position, Square};
 
 use super::layered::{row, travel};
 use crate::evaluation::{Judge, OwnJudge, Score};
@@ -18,6 +18,7 @@ pub(crate) struct IncrementalJudge {
     rows: Box<[[u8; 256]; 2]>,
     /// The pieces of each kind at each ply, as White sees them, a byte each.
     counts: [u32; 128],
+    board: &'static Board,
     root_turn: Color,
 }
 
@@ -29,15 +30,14 @@ fn one_of(row: u8) -> u32 {
 
 impl IncrementalJudge {
     pub fn new(kernel: Kernel, genome: &Genome) -> Self {
-        with_variant!(genome.architecture().variant(), V => {
-            let mut rows = Box::new([[BLANK_ROW; 256]; 2]);
-            for (square, piece) in Square::all::<V>().flat_map(|square| (0..4).map(move |piece| (square, piece))) {
-                let row = 4 * square.index() as u8 + piece;
-                rows[0][usize::from(row)] = row;
-                rows[1][usize::from(row)] = 4 * square.turned::<V>().index() as u8 + (piece ^ Change::OPPONENT);
-            }
-            Self { layers: IntegerLayers::new::<<V as Variant>::Geometry>(kernel, genome), rows, counts: [0; 128], root_turn: Color::White }
-        })
+        let board = genome.architecture().variant().board;
+        let mut rows = Box::new([[BLANK_ROW; 256]; 2]);
+        for (square, piece) in Square::all(board).flat_map(|square| (0..4).map(move |piece| (square, piece))) {
+            let row = 4 * square.index() as u8 + piece;
+            rows[0][usize::from(row)] = row;
+            rows[1][usize::from(row)] = 4 * square.turned(board).index() as u8 + (piece ^ Change::OPPONENT);
+        }
+        Self { layers: IntegerLayers::new(kernel, genome), rows, counts: [0; 128], board, root_turn: Color::White }
     }
 
     #[inline(always)]
@@ -48,17 +48,17 @@ impl IncrementalJudge {
 
     /// The score for White of the position at `ply` after a change, with these `counts` and side to move.
     #[inline(always)]
-    fn score<V: Variant>(&mut self, ply: usize, change: RowChange, counts: u32, turn: Color) -> Score {
+    fn score(&mut self, board: &Board, ply: usize, change: RowChange, counts: u32, turn: Color) -> Score {
         let view = usize::from(turn == Color::Black);
         let [a, b, c, d] = counts.rotate_left(16 * view as u32).to_le_bytes().map(i32::from);
-        let census = Census { set: Incremental::set::<V>((a + b + c + d) as u32), counts: [a, b, c, d] };
+        let census = Census { set: Incremental::set(board, (a + b + c + d) as u32), counts: [a, b, c, d] };
         let changes = [self.seen(view, change), self.seen(1 - view, change)];
         (1 - 2 * view as Score) * self.layers.evaluate(view, ply, changes, census)
     }
 
     /// A move's change, which has only its first victim, and the counts after that.
     #[inline(always)]
-    fn first_change<V: Variant>(&self, ply: usize, position: &Position<V>, played: Move) -> (RowChange, u32) {
+    fn first_change<F: Family>(&self, ply: usize, position: &Position<F>, played: Move) -> (RowChange, u32) {
         let [arrival, departure] = travel(position, played);
         let counts = self.counts[ply] + one_of(arrival) - one_of(departure);
         let victim = played.captured().next().map(|square| row(position, !position.turn(), square));
@@ -69,17 +69,17 @@ impl IncrementalJudge {
 
 const NO_CHANGE: RowChange = RowChange { added: BLANK_ROW, removed: [BLANK_ROW; 2] };
 
-impl<V: Variant> OwnJudge<V> for IncrementalJudge {
+impl OwnJudge for IncrementalJudge {
     fn root_score(&mut self) -> Score {
-        self.score::<V>(0, NO_CHANGE, self.counts[0], self.root_turn)
+        self.score(self.board, 0, NO_CHANGE, self.counts[0], self.root_turn)
     }
 }
 
-impl<V: Variant> Judge<V> for IncrementalJudge {
+impl Judge for IncrementalJudge {
     const CACHED: bool = false;
     const TRAINED_UNIT: Option<Score> = Some(ONE as Score);
 
-    fn start(&mut self, position: &Position<V>) {
+    fn start(&mut self, position: &Position) {
         let of_side = |owner| position.pieces(owner).map(move |square| row(position, owner, square));
         let rows = || of_side(Color::White).chain(of_side(Color::Black));
         for view in VIEWS {
@@ -90,7 +90,7 @@ impl<V: Variant> Judge<V> for IncrementalJudge {
     }
 
     #[inline(always)]
-    fn descend(&mut self, ply: usize, position: &Position<V>, played: Move) {
+    fn descend<F: Family>(&mut self, ply: usize, position: &Position<F>, played: Move) {
         let (change, mut counts) = self.first_change(ply, position, played);
         for view in VIEWS {
             self.layers.update(view, [ply, ply + 1], self.seen(view, change));
@@ -109,12 +109,19 @@ impl<V: Variant> Judge<V> for IncrementalJudge {
     }
 
     #[inline(always)]
-    fn judge(&mut self, ply: usize, position: &Position<V>, moves: &[Move], reply: Option<Move>, scores: &mut [Score]) {
+    fn judge<F: Family>(
+        &mut self,
+        ply: usize,
+        position: &Position<F>,
+        moves: &[Move],
+        reply: Option<Move>,
+        scores: &mut [Score],
+    ) {
         for (&played, score) in moves.iter().zip(scores) {
             let victims = played.captured().bits();
             *score = if reply.is_none() && victims & victims.wrapping_sub(1) == 0 {
                 let (change, counts) = self.first_change(ply, position, played);
-                self.score::<V>(ply, change, counts, !position.turn())
+                self.score(position.board(), ply, change, counts, !position.turn())
             } else {
                 self.judge_in_two_steps(ply, position, played, reply)
             };
@@ -124,10 +131,10 @@ impl<V: Variant> Judge<V> for IncrementalJudge {
 
 impl IncrementalJudge {
     #[inline(never)]
-    fn judge_in_two_steps<V: Variant>(
+    fn judge_in_two_steps<F: Family>(
         &mut self,
         ply: usize,
-        position: &Position<V>,
+        position: &Position<F>,
         played: Move,
         reply: Option<Move>,
     ) -> Score {
@@ -135,6 +142,12 @@ impl IncrementalJudge {
         let next = position.after(played);
         let (change, counts) =
             reply.map_or((NO_CHANGE, self.counts[ply + 1]), |reply| self.first_change(ply + 1, &next, reply));
-        self.score::<V>(ply + 1, change, counts, if reply.is_some() { position.turn() } else { next.turn() })
+        self.score(
+            position.board(),
+            ply + 1,
+            change,
+            counts,
+            if reply.is_some() { position.turn() } else { next.turn() },
+        )
     }
 }

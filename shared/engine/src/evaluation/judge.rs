@@ -1,6 +1,6 @@
 //! What a search asks of an evaluation.
 
-use blondie_draughts::{Move, Position};
+use blondie_draughts::{Family, Move, Position};
 
 /// In units of [`crate::network::ONE`].
 pub(crate) type Score = i32;
@@ -9,27 +9,37 @@ pub(crate) type Score = i32;
 pub(crate) const WIN: Score = 2_000_000_000;
 
 /// An evaluation that follows the search down its line.
-pub(crate) trait Judge<V> {
+pub(crate) trait Judge {
     /// Whether looking up a score is cheaper than working it out again.
     const CACHED: bool;
+
+    /// Whether a score takes so long that the search gains nothing from being compiled for each family.
+    const IS_SLOW: bool = false;
 
     /// For a network that was trained on the tournament search's scores, what that search takes as a man. It then has to
     /// tell the network nothing about endings either.
     const TRAINED_UNIT: Option<Score> = None;
 
     /// Makes `position` the one at ply 0.
-    fn start(&mut self, position: &Position<V>);
+    fn start(&mut self, position: &Position);
 
     /// Makes the position after a move from the one at `ply` the one at `ply + 1`.
-    fn descend(&mut self, ply: usize, position: &Position<V>, played: Move);
+    fn descend<F: Family>(&mut self, ply: usize, position: &Position<F>, played: Move);
 
     /// Scores for White the positions after each of a batch of moves from the one at `ply`, and then after `reply`.
     /// With a reply, no move captures.
-    fn judge(&mut self, ply: usize, position: &Position<V>, moves: &[Move], reply: Option<Move>, scores: &mut [Score]);
+    fn judge<F: Family>(
+        &mut self,
+        ply: usize,
+        position: &Position<F>,
+        moves: &[Move],
+        reply: Option<Move>,
+        scores: &mut [Score],
+    );
 }
 
 /// A judge whose arithmetic is the engine's own, so that it answers at once and on any thread.
-pub(crate) trait OwnJudge<V>: Judge<V> + Clone + Send {
+pub(crate) trait OwnJudge: Judge + Clone + Send {
     /// The score for White of the position at ply 0.
     fn root_score(&mut self) -> Score;
 }

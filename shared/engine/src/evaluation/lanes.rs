@@ -6,7 +6,7 @@
 use std::cell::RefCell;
 use std::time::{Duration, Instant};
 
-use blondie_draughts::{Color, Move, Position, Variant};
+use blondie_draughts::{Color, Family, Move, Position};
 use corosensei::stack::DefaultStack;
 use corosensei::{Coroutine, Yielder};
 
@@ -128,15 +128,23 @@ impl Leaves {
 /// The judge of a search in a lane.
 pub(crate) struct Pausing<'a>(&'a Lane<'a>);
 
-impl<V: Variant> Judge<V> for Pausing<'_> {
+impl Judge for Pausing<'_> {
     const CACHED: bool = true;
+    const IS_SLOW: bool = true;
 
-    fn start(&mut self, _: &Position<V>) {}
+    fn start(&mut self, _: &Position) {}
 
-    fn descend(&mut self, _: usize, _: &Position<V>, _: Move) {}
+    fn descend<F: Family>(&mut self, _: usize, _: &Position<F>, _: Move) {}
 
     #[inline(never)]
-    fn judge(&mut self, _: usize, position: &Position<V>, moves: &[Move], reply: Option<Move>, scores: &mut [Score]) {
+    fn judge<F: Family>(
+        &mut self,
+        _: usize,
+        position: &Position<F>,
+        moves: &[Move],
+        reply: Option<Move>,
+        scores: &mut [Score],
+    ) {
         let mut leaves = self.0.leaves.borrow_mut();
         leaves.boards.clear();
         leaves.values.resize(moves.len(), 0.0);

@@ -1,6 +1,6 @@
 //! A genome as the judge of a search: turns moves into changes of the first layer.
 
-use blondie_draughts::{Color, Move, Position, Square, Variant};
+use blondie_draughts::{Color, Family, Move, Position, Square};
 
 use crate::evaluation::{Judge, OwnJudge, Score};
 use crate::kernel::{BATCH, Change, Kernel, Layers};
@@ -24,7 +24,7 @@ impl Layered {
 }
 
 #[inline(always)]
-pub(crate) fn row<V: Variant>(position: &Position<V>, owner: Color, square: Square) -> u8 {
+pub(crate) fn row<F: Family>(position: &Position<F>, owner: Color, square: Square) -> u8 {
     4 * square.index() as u8 + side(owner) + u8::from(position.kings().contains(square)) * Change::KING
 }
 
@@ -35,12 +35,12 @@ fn side(owner: Color) -> u8 {
 
 /// The rows of a piece where it arrives, and where it was.
 #[inline(always)]
-pub(crate) fn travel<V: Variant>(position: &Position<V>, played: Move) -> [u8; 2] {
+pub(crate) fn travel<F: Family>(position: &Position<F>, played: Move) -> [u8; 2] {
     [row(&position.after(played), position.turn(), played.to()), row(position, position.turn(), played.from())]
 }
 
 #[inline(always)]
-fn change<V: Variant>(position: &Position<V>, played: Move) -> Change {
+fn change<F: Family>(position: &Position<F>, played: Move) -> Change {
     let side = side(!position.turn());
     let kings = position.kings().bits();
     let victims = played.captured().bits();
@@ -50,7 +50,7 @@ fn change<V: Variant>(position: &Position<V>, played: Move) -> Change {
     Change { placed, lifted, side, further_victims: victims & victims.wrapping_sub(1), kings }
 }
 
-impl<V: Variant> OwnJudge<V> for Layered {
+impl OwnJudge for Layered {
     fn root_score(&mut self) -> Score {
         let mut score = [0];
         self.layers.evaluate(0, &[Change::NONE], &mut score);
@@ -58,21 +58,28 @@ impl<V: Variant> OwnJudge<V> for Layered {
     }
 }
 
-impl<V: Variant> Judge<V> for Layered {
+impl Judge for Layered {
     const CACHED: bool = true;
 
-    fn start(&mut self, position: &Position<V>) {
+    fn start(&mut self, position: &Position) {
         let rows = |owner| position.pieces(owner).map(move |square| row(position, owner, square));
         self.layers.start(rows(Color::White).chain(rows(Color::Black)));
     }
 
     #[inline(always)]
-    fn descend(&mut self, ply: usize, position: &Position<V>, played: Move) {
+    fn descend<F: Family>(&mut self, ply: usize, position: &Position<F>, played: Move) {
         self.layers.descend(ply, &change(position, played));
     }
 
     #[inline(always)]
-    fn judge(&mut self, ply: usize, position: &Position<V>, moves: &[Move], reply: Option<Move>, scores: &mut [Score]) {
+    fn judge<F: Family>(
+        &mut self,
+        ply: usize,
+        position: &Position<F>,
+        moves: &[Move],
+        reply: Option<Move>,
+        scores: &mut [Score],
+    ) {
         for (slot, &played) in self.changes.iter_mut().zip(moves) {
             *slot = match reply {
                 None => change(position, played),

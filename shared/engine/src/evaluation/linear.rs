@@ -2,7 +2,7 @@
 //!
 //! The sum is an integer that follows the search, so a leaf costs two look-ups and one more for each victim.
 
-use blondie_draughts::{Color, Move, Position, Square, Variant, VariantName, with_variant};
+use blondie_draughts::{Color, Family, Move, Position, Square, Variant};
 
 use super::layered::{row, travel};
 use crate::evaluation::{Judge, OwnJudge, Score};
@@ -20,18 +20,18 @@ pub(crate) struct Linear {
 
 impl Linear {
     /// `worth` gives the terms of a square, from 0: for an own man, an own king, and the opponent's man and king.
-    fn with_terms(variant: VariantName, worth: impl Fn(usize) -> [Score; 4]) -> Self {
+    fn with_terms(variant: Variant, worth: impl Fn(usize) -> [Score; 4]) -> Self {
         let mut terms = [0; 256];
-        for (number, square) in with_variant!(variant, V => Square::all::<V>()).enumerate() {
+        for (number, square) in Square::all(variant.board).enumerate() {
             terms[4 * square.index()..][..4].copy_from_slice(&worth(number));
         }
         Self { terms, sums: [0; PLIES], crowning: None }
     }
 
     /// A man is 1. A king is 1.5, or 3 where it flies.
-    pub fn material(variant: VariantName) -> Self {
+    pub fn material(variant: Variant) -> Self {
         let man = ONE as Score;
-        let king = variant.facts().king_halves as Score * man / 2;
+        let king = variant.king_halves as Score * man / 2;
         Self { crowning: Some(king - man), ..Self::with_terms(variant, |_| [man, king, -man, -king]) }
     }
 
@@ -54,34 +54,41 @@ impl Linear {
     }
 
     #[inline(always)]
-    pub fn gain<V: Variant>(&self, position: &Position<V>, played: Move) -> Score {
+    pub fn gain<F: Family>(&self, position: &Position<F>, played: Move) -> Score {
         let [arrival, departure] = travel(position, played).map(|row| self.terms[usize::from(row)]);
         let victim = |square| self.terms[usize::from(row(position, !position.turn(), square))];
         played.captured().fold(arrival - departure, |gain, square| gain - victim(square))
     }
 }
 
-impl<V: Variant> OwnJudge<V> for Linear {
+impl OwnJudge for Linear {
     fn root_score(&mut self) -> Score {
         self.sums[0]
     }
 }
 
-impl<V: Variant> Judge<V> for Linear {
+impl Judge for Linear {
     const CACHED: bool = false;
 
-    fn start(&mut self, position: &Position<V>) {
+    fn start(&mut self, position: &Position) {
         let rows = |owner| position.pieces(owner).map(move |square| row(position, owner, square));
         self.sums[0] = rows(Color::White).chain(rows(Color::Black)).map(|row| self.terms[usize::from(row)]).sum();
     }
 
     #[inline(always)]
-    fn descend(&mut self, ply: usize, position: &Position<V>, played: Move) {
+    fn descend<F: Family>(&mut self, ply: usize, position: &Position<F>, played: Move) {
         self.sums[ply + 1] = self.sums[ply] + self.gain(position, played);
     }
 
     #[inline(always)]
-    fn judge(&mut self, ply: usize, position: &Position<V>, moves: &[Move], reply: Option<Move>, scores: &mut [Score]) {
+    fn judge<F: Family>(
+        &mut self,
+        ply: usize,
+        position: &Position<F>,
+        moves: &[Move],
+        reply: Option<Move>,
+        scores: &mut [Score],
+    ) {
         for (&played, score) in moves.iter().zip(scores) {
             let answer = reply.map_or(0, |reply| self.gain(&position.after(played), reply));
             *score = self.sums[ply] + self.gain(position, played) + answer;

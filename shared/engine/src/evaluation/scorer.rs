@@ -1,6 +1,6 @@
 //! The move scorer: a dense network that gives each legal move a score, from the move and the player's latest boards.
 
-use blondie_draughts::{Color, Move, Position, Square, Variant};
+use blondie_draughts::{Color, Move, Position, Square};
 
 use crate::kernel::{Dense, Kernel, RowBuffer};
 use crate::network::{Activation, Genome};
@@ -46,19 +46,20 @@ impl Scorer {
     }
 
     /// A score for each of some moves from the last position of a game's `line`.
-    pub fn scores<V: Variant>(&mut self, line: &[Position<V>], moves: &[Move]) -> impl Iterator<Item = f32> {
+    pub fn scores(&mut self, line: &[Position], moves: &[Move]) -> impl Iterator<Item = f32> {
         let [inputs, shared, sums] = &mut self.buffers;
-        let squares = V::SQUARES as usize;
+        let board = line[0].board();
+        let squares = board.squares as usize;
         let player = line[line.len() - 1].turn();
         let place = |square: Square| {
-            if player == Color::White { square } else { square.turned::<V>() }.number::<V>() as usize - 1
+            if player == Color::White { square } else { square.turned(board) }.number(board) as usize - 1
         };
 
         inputs.reset(1, self.history * squares);
-        for (board, position) in inputs.row(0).chunks_mut(squares).zip(line.iter().rev().step_by(2)) {
+        for (cells, position) in inputs.row(0).chunks_mut(squares).zip(line.iter().rev().step_by(2)) {
             for (owner, sign) in [(player, 1.0), (!player, -1.0)] {
                 for square in position.pieces(owner) {
-                    board[place(square)] =
+                    cells[place(square)] =
                         if position.kings().contains(square) { sign * self.king_value } else { sign };
                 }
             }

@@ -1,5 +1,7 @@
 //! A genome's weights, laid out for one kernel, with the sums along the line being searched.
 
+use blondie_draughts::Square;
+
 use super::{Change, Kernel, Routines};
 use crate::network::{Architecture, Genome, Inputs, ONE};
 
@@ -91,11 +93,10 @@ impl Layers {
             bias_indices.push(index);
             index += 1;
         }
-        blondie_draughts::with_variant!(architecture.variant(), V => {
-            for square in blondie_draughts::Square::all::<V>() {
-                links[square.index()].push((widths[0], architecture.weight_count() - 1));
-            }
-        });
+        for square in Square::all(architecture.variant().board) {
+            links[square.index()].push((widths[0], architecture.weight_count() - 1));
+        }
+
         let row = row_length(widths[0]);
         let widest = widths.iter().copied().map(row_length).fold(0, usize::max);
         Self {

@@ -1,6 +1,6 @@
 //! The shape of a network.
 
-use blondie_draughts::{Square, Variant, VariantName, with_variant};
+use blondie_draughts::{Square, Variant};
 
 use super::{Activation, PolicyShape};
 
@@ -8,7 +8,7 @@ use super::{Activation, PolicyShape};
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Architecture {
     pub(super) kind: Kind,
-    pub(super) variant: VariantName,
+    pub(super) variant: Variant,
     pub(super) inputs: Inputs,
     pub(super) subsquares: Vec<u32>,
     pub(super) hidden: Vec<u32>,
@@ -122,8 +122,8 @@ impl Architecture {
 
     /// A spatial node for each N×N subsquare with N in `subsquares` (no spatial layer if there is none), then dense
     /// layers of the widths in `hidden`.
-    pub fn new(variant: VariantName, subsquares: &[u32], hidden: &[u32]) -> Result<Self, ArchitectureError> {
-        let side = with_variant!(variant, V => V::SIDE);
+    pub fn new(variant: Variant, subsquares: &[u32], hidden: &[u32]) -> Result<Self, ArchitectureError> {
+        let side = variant.board.side;
         if !subsquares.is_sorted_by(|a, b| a < b) || subsquares.iter().any(|size| !(2..=side).contains(size)) {
             return Err(ArchitectureError::Subsquares(side));
         }
@@ -135,7 +135,7 @@ impl Architecture {
     }
 
     /// A weight for each input, and one for the piece difference.
-    pub fn linear(variant: VariantName) -> Self {
+    pub fn linear(variant: Variant) -> Self {
         Self {
             kind: Kind::Linear,
             variant,
@@ -147,7 +147,7 @@ impl Architecture {
     }
 
     /// A model of the user's own, which is known only by its `name`.
-    pub fn of_model(variant: VariantName, name: &str, size: u32) -> Result<Self, ArchitectureError> {
+    pub fn of_model(variant: Variant, name: &str, size: u32) -> Result<Self, ArchitectureError> {
         if size > Self::MAX_MODEL_SIZE || !(1..=64).contains(&name.len()) || name.contains(char::is_control) {
             return Err(ArchitectureError::Model);
         }
@@ -160,7 +160,7 @@ impl Architecture {
     }
 
     /// [`Self::linear`] without any layers, and else [`Self::new`].
-    pub fn evaluator(variant: VariantName, subsquares: &[u32], hidden: &[u32]) -> Result<Self, ArchitectureError> {
+    pub fn evaluator(variant: Variant, subsquares: &[u32], hidden: &[u32]) -> Result<Self, ArchitectureError> {
         match (subsquares, hidden) {
             ([], []) => Ok(Self::linear(variant)),
             _ => Self::new(variant, subsquares, hidden),
@@ -184,7 +184,7 @@ impl Architecture {
     }
 
     /// The board that the network reads.
-    pub fn variant(&self) -> VariantName {
+    pub fn variant(&self) -> Variant {
         self.variant
     }
 
@@ -200,21 +200,18 @@ impl Architecture {
 
     /// The squares that feed each node of the first layer. Spatial nodes come by size, then row, then column.
     pub(crate) fn receptive_fields(&self) -> Vec<Vec<Square>> {
-        with_variant!(self.variant, V => self.fields_on::<V>())
-    }
-
-    fn fields_on<V: Variant>(&self) -> Vec<Vec<Square>> {
+        let board = self.variant.board;
         if self.subsquares.is_empty() {
-            return vec![Square::all::<V>().collect(); self.widths()[0]];
+            return vec![Square::all(board).collect(); self.widths()[0]];
         }
         let covered = |window: (u32, u32, u32)| {
             let (size, top, left) = window;
-            Square::all::<V>().filter(move |square| {
-                let (row, column) = square.coordinates::<V>();
+            Square::all(board).filter(move |square| {
+                let (row, column) = square.coordinates(board);
                 (top..top + size).contains(&row) && (left..left + size).contains(&column)
             })
         };
-        self.windows(V::SIDE).map(|window| covered(window).collect()).collect()
+        self.windows(board.side).map(|window| covered(window).collect()).collect()
     }
 
     /// Each subsquare as its size, top row and left column.
@@ -226,12 +223,12 @@ impl Architecture {
 
     /// How many numbers describe a board.
     pub(crate) fn input_count(&self) -> usize {
-        self.inputs.per_square() * with_variant!(self.variant, V => V::SQUARES as usize)
+        self.inputs.per_square() * self.variant.board.squares as usize
     }
 
     /// The number of nodes in each layer, the output included.
     pub fn widths(&self) -> Vec<usize> {
-        let spatial = self.windows(with_variant!(self.variant, V => V::SIDE)).count();
+        let spatial = self.windows(self.variant.board.side).count();
         let hidden = self.hidden.iter().map(|&width| width as usize);
         (spatial > 0).then_some(spatial).into_iter().chain(hidden).chain([1]).collect()
     }
@@ -249,7 +246,7 @@ impl Architecture {
 
     /// For each node its inputs and a bias, then one for the piece difference.
     fn layered_weights(&self) -> usize {
-        let side = with_variant!(self.variant, V => V::SIDE);
+        let side = self.variant.board.side;
         let widths = self.widths();
         // Half of a subsquare is playable, and the odd square left over is if the corner is.
         let playable = |(size, top, left): (u32, u32, u32)| (size * size + (top + left) % 2) as usize / 2;
@@ -270,18 +267,18 @@ mod tests {
 
     #[test]
     fn the_published_networks_have_their_published_sizes() {
-        let dense = Architecture::new(VariantName::English, &[], &[40, 10]).unwrap();
+        let dense = Architecture::new(Variant::ENGLISH, &[], &[40, 10]).unwrap();
         assert_eq!((dense.widths(), dense.weight_count()), (vec![40, 10, 1], 1742));
-        let spatial = Architecture::new(VariantName::English, &[3, 4, 5, 6, 7, 8], &[40, 10]).unwrap();
+        let spatial = Architecture::new(Variant::ENGLISH, &[3, 4, 5, 6, 7, 8], &[40, 10]).unwrap();
         assert_eq!((spatial.widths(), spatial.weight_count()), (vec![91, 40, 10, 1], 5047));
-        assert_eq!(Architecture::linear(VariantName::English).weight_count(), 33);
+        assert_eq!(Architecture::linear(Variant::ENGLISH).weight_count(), 33);
         assert_eq!(spatial.receptive_fields().iter().map(|field| field.len() + 1).sum::<usize>(), 945);
     }
 
     #[test]
     fn the_count_follows_the_fields_for_every_size() {
         for size in 2..=8 {
-            let architecture = Architecture::new(VariantName::English, &[size], &[1]).unwrap();
+            let architecture = Architecture::new(Variant::ENGLISH, &[size], &[1]).unwrap();
             let fields = architecture.receptive_fields();
             let first: usize = fields.iter().map(|field| field.len() + 1).sum();
             assert_eq!(architecture.weight_count(), first + (fields.len() + 1) + 2 + 1);

@@ -2,18 +2,42 @@
 
 use std::sync::OnceLock;
 
-use blondie_draughts::VariantName;
+use blondie_draughts::Variant;
 
 use super::WeightFile;
 use crate::spec::Edition;
 
 /// A file of the folder `champions`, which is read once.
 macro_rules! built_in {
-    ($name:literal) => {{
-        static FILE: OnceLock<WeightFile> = OnceLock::new();
-        FILE.get_or_init(|| read(include_bytes!(concat!("../../champions/", $name, ".safetensors")))).clone()
-    }};
+    ($name:literal) => {
+        || {
+            static FILE: OnceLock<WeightFile> = OnceLock::new();
+            FILE.get_or_init(|| read(include_bytes!(concat!("../../champions/", $name, ".safetensors")))).clone()
+        }
+    };
 }
+
+/// The networks of one variant.
+struct Networks {
+    champion: fn() -> WeightFile,
+    /// The editions of self-play's network, the oldest first.
+    masters: &'static [fn() -> WeightFile],
+}
+
+/// In the order of [`Variant::ALL`].
+const NETWORKS: [Networks; Variant::ALL.len()] = [
+    Networks { champion: built_in!("english"), masters: &[built_in!("master-1"), built_in!("master")] },
+    Networks {
+        champion: built_in!("international"),
+        masters: &[built_in!("master-1-10x10"), built_in!("master-10x10")],
+    },
+    Networks { champion: built_in!("russian"), masters: &[built_in!("master-russian")] },
+    Networks { champion: built_in!("brazilian"), masters: &[built_in!("master-brazilian")] },
+    Networks { champion: built_in!("italian"), masters: &[built_in!("master-italian")] },
+    Networks { champion: built_in!("frisian"), masters: &[built_in!("master-frisian")] },
+];
+
+const POLICY: fn() -> WeightFile = built_in!("policy");
 
 fn read(bytes: &[u8]) -> WeightFile {
     WeightFile::from_bytes(bytes).expect("a test reads the built-in files")
@@ -22,42 +46,30 @@ fn read(bytes: &[u8]) -> WeightFile {
 impl WeightFile {
     /// The built-in player of English checkers. `docs/results.md` has the command that evolves it.
     pub fn champion() -> Self {
-        Self::champion_of(VariantName::English)
+        Self::champion_of(Variant::ENGLISH)
     }
 
     /// The built-in evolved network of a variant.
-    pub fn champion_of(variant: VariantName) -> Self {
-        match variant {
-            VariantName::English => built_in!("english"),
-            VariantName::International => built_in!("international"),
-            VariantName::Russian => built_in!("russian"),
-            VariantName::Brazilian => built_in!("brazilian"),
-            VariantName::Italian => built_in!("italian"),
-            VariantName::Frisian => built_in!("frisian"),
-        }
+    pub fn champion_of(variant: Variant) -> Self {
+        (NETWORKS[usize::from(variant.code)].champion)()
     }
 
     /// The latest built-in network of self-play for a variant. `docs/self-play.md` has the commands that train it.
-    pub fn master_of(variant: VariantName) -> Self {
+    pub fn master_of(variant: Variant) -> Self {
         Self::master(variant, None)
     }
 
     /// One edition of that network, or else the latest. A variant that is younger than an edition has its own first one for it.
-    pub fn master(variant: VariantName, edition: Option<Edition>) -> Self {
-        match (variant, edition.unwrap_or(Edition::LATEST)) {
-            (VariantName::English, Edition::First) => built_in!("master-1"),
-            (VariantName::English, Edition::Second) => built_in!("master"),
-            (VariantName::International, Edition::First) => built_in!("master-1-10x10"),
-            (VariantName::International, Edition::Second) => built_in!("master-10x10"),
-            (VariantName::Russian, _) => built_in!("master-russian"),
-            (VariantName::Brazilian, _) => built_in!("master-brazilian"),
-            (VariantName::Italian, _) => built_in!("master-italian"),
-            (VariantName::Frisian, _) => built_in!("master-frisian"),
+    pub fn master(variant: Variant, edition: Option<Edition>) -> Self {
+        let masters = NETWORKS[usize::from(variant.code)].masters;
+        match edition.unwrap_or(Edition::LATEST) {
+            Edition::First => masters[0](),
+            Edition::Second => masters[masters.len() - 1](),
         }
     }
 
     /// The built-in policy network, trained on the Open Checker Archive.
     pub fn policy() -> Self {
-        built_in!("policy")
+        POLICY()
     }
 }

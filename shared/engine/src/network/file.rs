@@ -6,7 +6,7 @@ use std::io::{self, Read, Write};
 use std::path::Path;
 use std::str::FromStr;
 
-use blondie_draughts::VariantName;
+use blondie_draughts::Variant;
 use safetensors::SafeTensors;
 use safetensors::tensor::TensorInfo;
 
@@ -230,7 +230,7 @@ impl Metadata<'_> {
         for (key, value) in self.0 {
             let name = key.trim().to_ascii_lowercase();
             let value = value.trim().to_ascii_lowercase();
-            let value = value.parse::<VariantName>().map_or(value, |variant| variant.to_string());
+            let value = value.parse::<Variant>().map_or(value, |variant| variant.to_string());
             match ["activation", "inputs", "variant"].into_iter().find(|fixed| *fixed == name) {
                 Some(fixed) if honoured.get(fixed) != Some(&value) => {
                     let own = honoured.get(fixed).map_or("no choice of that", String::as_str);
@@ -246,7 +246,7 @@ impl Metadata<'_> {
     }
 
     fn architecture(&self, format: &str) -> Result<Architecture, WeightFileError> {
-        let variant = self.get::<VariantName>("variant")?;
+        let variant = self.get::<Variant>("variant")?;
         let sizes = |key| self.read(key, |text| serde_json::from_str::<Vec<u32>>(text).ok());
         let layers = match format {
             SCORER_FORMAT => Architecture::scorer(

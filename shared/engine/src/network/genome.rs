@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use blondie_draughts::VariantName;
+use blondie_draughts::Variant;
 
 use crate::network::{Activation, Architecture, ArchitectureError, Inputs, Kind, PolicyShape};
 
@@ -192,7 +192,7 @@ fn header(architecture: &Architecture) -> Vec<u8> {
         Kind::Incremental => (3, Vec::new()),
         Kind::Model { size } => (4, vec![size & 0xffff, size >> 16]),
     };
-    let mut bytes = vec![1 + place(&INPUTS, architecture.inputs()) + 2 * family, architecture.variant().facts().code];
+    let mut bytes = vec![1 + place(&INPUTS, architecture.inputs()) + 2 * family, architecture.variant().code];
     for sizes in [&sizes, architecture.hidden()] {
         bytes.push(sizes.len() as u8);
         bytes.extend(sizes.iter().flat_map(|&size| (size as u16).to_le_bytes()));
@@ -208,7 +208,7 @@ fn take_header(rest: &mut &[u8]) -> Result<Architecture, GenomeError> {
     let [format @ (1..=3 | 5..=6 | 8..=9), board] = take(rest)?.map(usize::from) else {
         return Err(GenomeError::Format);
     };
-    let variant = VariantName::with_code(board as u8).ok_or(GenomeError::Format)?;
+    let variant = Variant::with_code(board as u8).ok_or(GenomeError::Format)?;
     let sizes = take_sizes(rest)?;
     let hidden = take_sizes(rest)?;
     let architecture = match ((format - 1) / 2, &sizes[..]) {

@@ -1,6 +1,6 @@
 //! The shape of the network that self-play trains.
 
-use blondie_draughts::{Square, Variant, VariantName, with_variant};
+use blondie_draughts::{Board, Square, Variant};
 
 use super::{Architecture, ArchitectureError, Inputs, Kind};
 
@@ -44,10 +44,10 @@ impl Incremental {
     }
 
     /// What a piece of the side to move on this square adds to each region's state. One of the opponent adds twice that.
-    pub fn state_steps<V: Variant>(square: Square) -> [u16; Self::MAX_REGIONS] {
-        let (row, column) = square.coordinates::<V>();
+    pub fn state_steps(board: &Board, square: Square) -> [u16; Self::MAX_REGIONS] {
+        let (row, column) = square.coordinates(board);
         let mut steps = [0; Self::MAX_REGIONS];
-        for (step, (top, left)) in steps.iter_mut().zip(Self::corners(V::SIDE)) {
+        for (step, (top, left)) in steps.iter_mut().zip(Self::corners(board.side)) {
             if (top..top + 4).contains(&row) && (left..left + 4).contains(&column) {
                 *step = 3u16.pow(2 * (row - top) + (column - left) / 2);
             }
@@ -57,15 +57,15 @@ impl Incremental {
 
     /// The set for a board with so many pieces.
     #[inline(always)]
-    pub fn set<V: Variant>(pieces: u32) -> usize {
-        let bounds = if V::SIDE == 8 { [6, 10, 16] } else { [10, 18, 28] };
+    pub fn set(board: &Board, pieces: u32) -> usize {
+        let bounds = if board.side == 8 { [6, 10, 16] } else { [10, 18, 28] };
         bounds.into_iter().filter(|&bound| pieces > bound).count()
     }
 }
 
 impl Architecture {
     /// A [`Kind::Incremental`] network, with the widths of its two hidden layers.
-    pub fn incremental(variant: VariantName, hidden: &[u32]) -> Result<Self, ArchitectureError> {
+    pub fn incremental(variant: Variant, hidden: &[u32]) -> Result<Self, ArchitectureError> {
         let is_width = |width: usize| {
             (1..=Incremental::MAX_WIDTH).contains(&width) && width.is_multiple_of(Incremental::WIDTH_STEP)
         };
@@ -83,7 +83,7 @@ impl Architecture {
     /// The name, inputs, outputs and biases of each of its matrices. A second layer reads the first layer's products, and
     /// then the regions' features. An output reads its second layer, and then how many pieces there are of each kind.
     pub(super) fn incremental_layers(&self) -> Vec<(String, usize, usize, usize)> {
-        let (squares, side) = with_variant!(self.variant, V => (V::SQUARES as usize, V::SIDE));
+        let (squares, side) = (self.variant.board.squares as usize, self.variant.board.side);
         let width = self.hidden[0] as usize;
         let features = Incremental::corners(side).len() * Incremental::FEATURES;
         let of_set = |set| {

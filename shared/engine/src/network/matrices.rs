@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use blondie_draughts::{Variant, VariantName, with_variant};
+use blondie_draughts::Variant;
 
 use super::{Architecture, ArchitectureError, Kind};
 
@@ -119,7 +119,7 @@ impl Matrix {
 impl Architecture {
     /// A network that scores moves. It fits in one message between a coordinator and a worker.
     pub fn scorer(
-        variant: VariantName,
+        variant: Variant,
         history: u32,
         hidden: &[u32],
         activation: Activation,
@@ -139,7 +139,7 @@ impl Architecture {
             && (1..=4).contains(&kernels)
             && (1..=64).contains(&filters)
             && highways <= 8;
-        let policy = Self { kind: Kind::Policy(shape), ..Self::linear(VariantName::English) };
+        let policy = Self { kind: Kind::Policy(shape), ..Self::linear(Variant::ENGLISH) };
         if fits && policy.weight_count() <= 100_000_000 { Ok(policy) } else { Err(ArchitectureError::Policy) }
     }
 
@@ -161,7 +161,7 @@ impl Architecture {
                 .into_iter()
                 .for_each(|(name, inputs, outputs, biases)| add(name, inputs, outputs, biases)),
             Kind::Scorer { history, .. } => {
-                let mut inputs = (1 + history as usize) * with_variant!(self.variant, V => V::SQUARES as usize);
+                let mut inputs = (1 + history as usize) * self.variant.board.squares as usize;
                 for (layer, outputs) in self.widths().into_iter().enumerate() {
                     add(format!("layers.{layer}"), std::mem::replace(&mut inputs, outputs), outputs, outputs);
                 }

@@ -3,7 +3,6 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use blondie_draughts::with_variant;
 use safetensors::{Dtype, SafeTensors};
 
 use crate::network::{Architecture, Genome, Kind, Matrix};
@@ -49,7 +48,7 @@ fn of_evaluator(architecture: &Architecture) -> Vec<Tensor> {
     let mut inputs = architecture.input_count();
     let is_linked = |node: usize, input: usize| {
         let number = (input / per_square + 1) as u32;
-        fields[node].iter().any(|square| with_variant!(variant, V => square.number::<V>()) == number)
+        fields[node].iter().any(|square| square.number(variant.board) == number)
     };
     let has_biases = architecture.kind() != Kind::Linear;
     for (layer, nodes) in architecture.widths().into_iter().enumerate() {

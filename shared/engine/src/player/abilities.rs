@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::fmt;
 
-use blondie_draughts::VariantName;
+use blondie_draughts::Variant;
 use blondie_endgame::{Library, Tables};
 
 use super::{Contestant, Pairing};
@@ -40,11 +40,11 @@ const TABLES: &str = "tables:";
 /// One ability before its name is written out. Every game is asked for its needs, so these hold no strings of their own.
 #[derive(Clone, Copy, PartialEq)]
 enum Ability<'a> {
-    Board(VariantName),
+    Board(Variant),
     /// One of [`NAMES`], unless no worker has it.
     Named(&'static str),
     /// Having the endgame tables of so many pieces.
-    Tables(VariantName, u32),
+    Tables(Variant, u32),
     /// Having the user's model of this name.
     Model(&'a str),
 }
@@ -68,7 +68,7 @@ impl Abilities {
     /// All that this release can do.
     pub fn all() -> Self {
         let tables = |variant| (2..=Tables::most_pieces(variant)).map(move |pieces| Ability::Tables(variant, pieces));
-        let boards = VariantName::ALL.into_iter().flat_map(|variant| tables(variant).chain([Ability::Board(variant)]));
+        let boards = Variant::ALL.into_iter().flat_map(|variant| tables(variant).chain([Ability::Board(variant)]));
         boards.chain(NAMES.iter().copied().map(Ability::Named)).collect()
     }
 
@@ -84,7 +84,7 @@ impl Abilities {
     }
 
     /// What a shard of training for a network of this variant needs.
-    pub fn for_training(variant: VariantName) -> Self {
+    pub fn for_training(variant: Variant) -> Self {
         [Ability::Named("job:training"), Ability::Named("network:incremental"), Ability::Board(variant)]
             .into_iter()
             .collect()
@@ -113,7 +113,7 @@ impl Abilities {
     /// The set without the endgame tables that this machine lacks.
     #[must_use]
     pub fn on_this_machine(mut self) -> Self {
-        for variant in VariantName::ALL {
+        for variant in Variant::ALL {
             for pieces in Library::standard().available(variant) + 1..=Tables::most_pieces(variant) {
                 self.0.remove(&Ability::Tables(variant, pieces).to_string());
             }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use blondie_draughts::VariantName;
+use blondie_draughts::Variant;
 
 use crate::network::{Genome, Kind, Perturbation, WeightFile};
 use crate::spec::{Player, PlayerError, PlayerSource, PlayerSpec, Sampling, SearchSettings};
@@ -41,7 +41,7 @@ impl Contestant {
             Player::Network(_) => matches!(kinds[..], [kind] if kind.searches()),
             Player::Mcts(_) => {
                 matches!(kinds[..], [Kind::Policy(_), kind] if kind.searches())
-                    && genomes[1].architecture().variant() == VariantName::English
+                    && genomes[1].architecture().variant() == Variant::ENGLISH
             }
             Player::Scorer => matches!(kinds[..], [Kind::Scorer { .. }]),
             Player::Policy(_) => matches!(kinds[..], [Kind::Policy(_)]),
@@ -57,12 +57,12 @@ impl Contestant {
 
     /// A player that needs no file, by its name and options: a fixed opponent, `champion`, `master`, `policy` or
     /// `mcts`. The last two play English checkers on any `variant`.
-    pub fn built_in(name: &str, variant: VariantName) -> Result<Self, PlayerError> {
+    pub fn built_in(name: &str, variant: Variant) -> Result<Self, PlayerError> {
         Self::built_in_as(&PlayerSpec::parse(name)?, variant)
     }
 
     /// [`Self::built_in`] for a name that has been read.
-    pub fn built_in_as(spec: &PlayerSpec, variant: VariantName) -> Result<Self, PlayerError> {
+    pub fn built_in_as(spec: &PlayerSpec, variant: Variant) -> Result<Self, PlayerError> {
         match spec.source {
             PlayerSource::Champion => WeightFile::champion_of(variant).contestant().with_options(&spec.options),
             PlayerSource::Master(edition) => {
@@ -131,7 +131,7 @@ impl Contestant {
     }
 
     /// The board that it plays on, unless it plays on any.
-    pub fn variant(&self) -> Option<VariantName> {
+    pub fn variant(&self) -> Option<Variant> {
         self.0.genome.as_ref().map(|genome| genome.architecture().variant())
     }
 

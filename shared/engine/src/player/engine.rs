@@ -5,9 +5,8 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::time::Duration;
 
-use blondie_draughts::{Color, DrawRules, Game, GameRecord, Move, Position, Variant, with_variant};
+use blondie_draughts::{Color, DrawRules, Game, GameRecord, Move, Position};
 
-use super::compiled::compiled;
 use super::loaded::LoadedPlayer;
 use crate::evaluation::{Lane, Model, ModelFailed};
 use crate::kernel::Kernel;
@@ -20,7 +19,7 @@ use crate::spec::Player;
 /// Plays games on one thread. It keeps memory and caches between them, which never changes a move.
 pub struct Engine {
     players: [LoadedPlayer; 2],
-    /// Those of the game that was begun last.
+    /// The random numbers of the game that was begun last.
     ties: Random,
 }
 
@@ -37,12 +36,12 @@ impl Engine {
 
     /// Plays one game.
     pub fn play(&mut self, pairing: &Pairing) -> GameRecord {
-        with_variant!(pairing.variant, V => self.play_on::<V>(pairing, None, &AtomicBool::new(false)))
+        self.play_on(pairing, None, &AtomicBool::new(false))
     }
 
     /// Plays one game, but gives up within moments if another thread sets `abandoned`, which must then stay set.
     pub fn play_unless(&mut self, pairing: &Pairing, abandoned: &AtomicBool) -> Option<GameRecord> {
-        let record = with_variant!(pairing.variant, V => self.play_on::<V>(pairing, None, abandoned));
+        let record = self.play_on(pairing, None, abandoned);
         (!abandoned.load(Ordering::Relaxed)).then_some(record)
     }
 
@@ -77,8 +76,7 @@ impl Engine {
                 while let index = next.replace(next.get() + 1)
                     && let Some(pairing) = pairings.get(index).filter(|_| !abandoned.load(Ordering::Relaxed))
                 {
-                    let record =
-                        with_variant!(pairing.variant, V => engine.play_on::<V>(pairing, Some(lane), abandoned));
+                    let record = engine.play_on(pairing, Some(lane), abandoned);
                     records.borrow_mut()[index] = Some(record);
                 }
             }
@@ -101,22 +99,20 @@ impl Engine {
 
     /// The index of the next move in the game that was begun, which is not over. `time_left` is what the caller's clock
     /// shows for that player, if it keeps one. Once `stop` is set, it soon gives any index. A user's model needs a `lane`.
-    pub fn next_move<V: Variant>(
+    pub fn next_move(
         &mut self,
-        game: &Game<V>,
+        game: &Game,
         time_left: Option<Duration>,
         lane: Option<&Lane<'_>>,
         stop: &AtomicBool,
     ) -> usize {
-        let loaded = &mut self.players[usize::from(game.position().turn() != V::FIRST)];
-        if let Some(index) =
-            lane.and_then(|lane| (compiled().choose_in)(loaded, lane, game.position(), game.legal(), stop))
-        {
+        let loaded = &mut self.players[usize::from(game.position().turn() != game.variant().first)];
+        if let Some(index) = lane.and_then(|lane| loaded.choose_in(lane, game.position(), game.legal(), stop)) {
             return index;
         }
         loaded.tournament.time_left = time_left.or(loaded.tournament.time_left);
         let player = loaded.contestant().map_or(Player::Random, Contestant::player);
-        (compiled().choose)(loaded, player, game.line(), game.legal(), &mut self.ties, stop)
+        loaded.choose(player, game.line(), game.legal(), &mut self.ties, stop)
     }
 
     /// Has the tournament search start afresh, with a full clock, for a game under these rules.
@@ -135,18 +131,13 @@ impl Engine {
         self.players.iter_mut().for_each(|loaded| loaded.tournament.is_reviewing = true);
     }
 
-    fn play_on<V: Variant>(
-        &mut self,
-        pairing: &Pairing,
-        lane: Option<&Lane<'_>>,
-        abandoned: &AtomicBool,
-    ) -> GameRecord {
+    fn play_on(&mut self, pairing: &Pairing, lane: Option<&Lane<'_>>, abandoned: &AtomicBool) -> GameRecord {
         self.begin(pairing);
         let mut opening = pairing.opening.indices().iter();
-        let mut game = pairing.game::<V>();
+        let mut game = pairing.game();
         let mut scores = Vec::new();
         while game.ending().is_none() {
-            let side = usize::from(game.position().turn() != V::FIRST);
+            let side = usize::from(game.position().turn() != game.variant().first);
             let set = opening.next();
             let player = [&pairing.first, &pairing.second][side].player();
             let index = match (set, player) {
@@ -160,49 +151,28 @@ impl Engine {
             }
             game.play(index);
         }
-        let mut record = game.record();
-
-        record.scores = scores;
-        record
+        GameRecord { scores, ..game.record() }
     }
 
     /// The move that a contestant plays in a position, if there is a legal one.
-    pub fn choose<V: Variant>(
-        &mut self,
-        contestant: &Contestant,
-        position: &Position<V>,
-        ties: &mut Random,
-    ) -> Option<Move> {
+    pub fn choose(&mut self, contestant: &Contestant, position: &Position, ties: &mut Random) -> Option<Move> {
         self.choose_after(contestant, &[*position], ties)
     }
 
-    /// The same at the end of a game's `line` of positions, which some players remember.
-    pub fn choose_after<V: Variant>(
-        &mut self,
-        contestant: &Contestant,
-        line: &[Position<V>],
-        ties: &mut Random,
-    ) -> Option<Move> {
+    /// [`Self::choose`] at the end of a game's `line` of positions, which some players remember.
+    pub fn choose_after(&mut self, contestant: &Contestant, line: &[Position], ties: &mut Random) -> Option<Move> {
         let legal = line.last()?.legal_moves();
-        self.players[0].take(contestant, V::NAME);
-        (!legal.is_empty()).then(|| {
-            legal[(compiled().choose)(
-                &mut self.players[0],
-                contestant.player(),
-                line,
-                &legal,
-                ties,
-                &AtomicBool::new(false),
-            )]
-        })
+        self.players[0].take(contestant, line[0].variant());
+        (!legal.is_empty())
+            .then(|| legal[self.players[0].choose(contestant.player(), line, &legal, ties, &AtomicBool::new(false))])
     }
 
     /// [`Self::choose_after`] against the clock: it gives the best move so far within moments of another thread's
     /// setting `stop`. A minimax deepens ply by ply up to its depth, and `report` is told of each.
-    pub fn think<V: Variant>(
+    pub fn think(
         &mut self,
         contestant: &Contestant,
-        line: &[Position<V>],
+        line: &[Position],
         ties: &mut Random,
         stop: &AtomicBool,
         mut report: impl FnMut(Choice),
@@ -216,10 +186,10 @@ impl Engine {
 
     /// [`Self::think`] that also tells `report` of the line that it expects. The tournament search then scores a forced
     /// move too. The exact search gives only the first move of its line.
-    pub fn think_aloud<V: Variant>(
+    pub fn think_aloud(
         &mut self,
         contestant: &Contestant,
-        line: &[Position<V>],
+        line: &[Position],
         ties: &mut Random,
         stop: &AtomicBool,
         report: &mut dyn FnMut(Choice, &[Move]),
@@ -227,19 +197,18 @@ impl Engine {
         let legal = Some(line.last()?.legal_moves()).filter(|legal| !legal.is_empty())?;
         let loaded = &mut self.players[0];
         let player = contestant.player();
-        loaded.take(contestant, V::NAME);
+        loaded.take(contestant, line[0].variant());
         let search = match player.search() {
             Some(search) if search.is_tournament() => {
-                return Some((compiled().compete)(loaded, search, line, &legal, ties, stop, Some(report)));
+                return Some(loaded.compete(search, line, &legal, ties, stop, Some(report)));
             }
             Some(search) if legal.len() > 1 => search,
-            _ => return Some(Choice::unsearched(legal[(compiled().choose)(loaded, player, line, &legal, ties, stop)])),
+            _ => return Some(Choice::unsearched(legal[loaded.choose(player, line, &legal, ties, stop)])),
         };
         let mut choice = None;
         let judged_before = loaded.search.evaluations;
         for depth in 1..=search.depth() {
-            let played = legal
-                [(compiled().choose)(loaded, player.with_search(search.within_depth(depth)), line, &legal, ties, stop)];
+            let played = legal[loaded.choose(player.with_search(search.within_depth(depth)), line, &legal, ties, stop)];
             // A search of one ply is finished although it is stopped, unless it has far too many captures.
             if stop.load(Ordering::Relaxed) && (depth > 1 || search.captures() && loaded.search.was_cut_short) {
                 return choice.or(Some(Choice::unsearched(played)));
@@ -255,40 +224,39 @@ impl Engine {
     }
 
     /// How a contestant scores each move of a position, if it is one that does. The tournament search scores only its best.
-    pub fn analyse<V: Variant>(&mut self, contestant: &Contestant, position: &Position<V>) -> Option<Analysis> {
+    pub fn analyse(&mut self, contestant: &Contestant, position: &Position) -> Option<Analysis> {
         self.analyse_by(None, contestant, position, &AtomicBool::new(false)).ok()?
     }
 
     /// [`Self::analyse`] for a contestant whose judge may be a user's `model`. Once `stop` is set, it soon gives anything.
-    pub fn analyse_by<V: Variant>(
+    pub fn analyse_by(
         &mut self,
         model: Option<&dyn Model>,
         contestant: &Contestant,
-        position: &Position<V>,
+        position: &Position,
         stop: &AtomicBool,
     ) -> Result<Option<Analysis>, ModelFailed> {
         let loaded = &mut self.players[0];
         let mut analysis = None;
-        loaded.take(contestant, V::NAME);
+        loaded.take(contestant, position.variant());
         match model {
-            Some(model) => Lane::run_all(
-                [|lane: &Lane<'_>| analysis = (compiled().analyse_in)(loaded, lane, position, stop)],
-                model,
-            )?,
-            None => analysis = (compiled().analyse)(loaded, contestant.player(), position, stop),
+            Some(model) => {
+                Lane::run_all([|lane: &Lane<'_>| analysis = loaded.analyse_in(lane, position, stop)], model)?
+            }
+            None => analysis = loaded.analyse(contestant.player(), position, stop),
         }
         Ok(analysis)
     }
 
     /// What a position is worth to `player` by a genome's network, before the output's tanh. A network that does not
     /// search has no such view, and gives 0.
-    pub fn value<V: Variant>(&mut self, genome: &Genome, position: &Position<V>, player: Color) -> f64 {
+    pub fn value(&mut self, genome: &Genome, position: &Position, player: Color) -> f64 {
         self.players[0].load(genome);
         self.players[0]
             .evaluator
             .as_mut()
             .filter(|_| genome.architecture().kind().searches())
-            .map_or(0.0, |evaluator| (compiled().value)(evaluator, position, player))
+            .map_or(0.0, |evaluator| evaluator.value(position, player))
     }
 
     /// The leaves evaluated by this engine so far. Those found in a cache do not count.

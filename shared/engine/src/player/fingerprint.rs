@@ -3,7 +3,7 @@
 //! A function's name or code would not do: its values also depend on closures, globals and files. The values are kept whole, and
 //! not as a hash, since their last bits differ between machines. Fingerprints are stored, so the probes never change.
 
-use blondie_draughts::{DrawRules, Game, Variant, with_variant};
+use blondie_draughts::{DrawRules, Game, Variant};
 
 use crate::network::{Architecture, Genome};
 use crate::random::Random;
@@ -23,11 +23,11 @@ pub struct Probes {
     boards: Vec<i8>,
 }
 
-fn boards<V: Variant>() -> Vec<i8> {
+fn boards(variant: Variant) -> Vec<i8> {
     let mut random = Random::new(0, 0, "probe boards", 0);
     let mut cells = Vec::new();
     for _ in 0..GAMES {
-        let mut game = Game::<V>::new(DrawRules::new(100, false));
+        let mut game = Game::new(variant, DrawRules::new(100, false));
         while game.ending().is_none() {
             game.play(random.below(game.legal().len()));
         }
@@ -50,7 +50,7 @@ impl Probes {
             let weights = Vec::from_iter((0..architecture.weight_count()).map(weight));
             Genome::new(architecture, 0.0, &weights).expect("the weights are within range")
         };
-        Self { genomes: RANGES.map(genome).into(), boards: with_variant!(architecture.variant(), V => boards::<V>()) }
+        Self { genomes: RANGES.map(genome).into(), boards: boards(architecture.variant()) }
     }
 
     /// The architecture that the probes are for.
@@ -154,11 +154,11 @@ pub struct RunModel {
 
 #[cfg(test)]
 mod tests {
-    use blondie_draughts::VariantName;
+    use blondie_draughts::Variant;
 
     use super::*;
 
-    fn probes(variant: VariantName) -> Probes {
+    fn probes(variant: Variant) -> Probes {
         Probes::new(&Architecture::of_model(variant, "model", 1).unwrap())
     }
 
@@ -180,7 +180,7 @@ mod tests {
 
     #[test]
     fn a_small_change_of_the_kings_worth_shows_in_every_variant_and_rounding_does_not() {
-        for variant in VariantName::ALL {
+        for variant in Variant::ALL {
             let probes = probes(variant);
             let known = counting(&probes, 1.5);
             assert!(known.is_matched_by(&counting(&probes, 1.500001), Fingerprint::ONE_PROGRAM));
@@ -191,7 +191,7 @@ mod tests {
 
     #[test]
     fn a_probe_that_failed_proves_nothing_but_a_new_failure_does() {
-        let probes = probes(VariantName::English);
+        let probes = probes(Variant::ENGLISH);
         let sound = counting(&probes, 1.5);
         let failing = || probes.try_on(|_, _, _| Err("why"));
         assert!(failing().fingerprint.is_matched_by(&sound, Fingerprint::ONE_PROGRAM));
@@ -201,7 +201,7 @@ mod tests {
 
     #[test]
     fn a_noisy_model_is_always_itself_and_a_change_beyond_its_noise_shows() {
-        let probes = probes(VariantName::English);
+        let probes = probes(Variant::ENGLISH);
         let mut random = Random::new(1, 0, "noise", 0);
         let mut draw = || {
             let mut normal = [0.0];
@@ -218,7 +218,7 @@ mod tests {
     #[test]
     fn the_probes_never_change() {
         let mut hasher = blake3::Hasher::new();
-        VariantName::ALL.iter().for_each(|&variant| _ = hasher.update(&counting(&probes(variant), 1.5).to_bytes()));
+        Variant::ALL.iter().for_each(|&variant| _ = hasher.update(&counting(&probes(variant), 1.5).to_bytes()));
         assert_eq!(&hasher.finalize().to_hex()[..16], "1073eca3875e6e11");
     }
 }

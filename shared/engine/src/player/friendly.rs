@@ -1,7 +1,7 @@
 //! A game between a person and the engine, in the terminal or the browser.
 
 use blondie_draughts::pdn::PdnGame;
-use blondie_draughts::{Color, DrawRules, Game, Move, Outcome, Position, Variant};
+use blondie_draughts::{Color, DrawRules, Game, Move, Outcome, Position};
 
 pub(super) fn rules() -> DrawRules {
     DrawRules::threefold(1000)
@@ -10,22 +10,22 @@ pub(super) fn rules() -> DrawRules {
 /// A game that can also end by a word, and in which moves can be taken back. A third repetition is a draw on either
 /// board.
 #[derive(Clone, Debug)]
-pub struct FriendlyGame<V> {
-    game: Game<V>,
+pub struct FriendlyGame {
+    game: Game,
     moves: Vec<Move>,
     person: Color,
     /// The winner and the reason, if the game has ended by a word and not on the board.
     agreed: Option<(Option<Color>, &'static str)>,
 }
 
-impl<V: Variant> FriendlyGame<V> {
+impl FriendlyGame {
     /// A game in which the person has this colour.
-    pub fn new(start: Position<V>, person: Color) -> Self {
+    pub fn new(start: Position, person: Color) -> Self {
         Self { game: Game::from_position(rules(), start), moves: Vec::new(), person, agreed: None }
     }
 
     /// The game on the board.
-    pub fn game(&self) -> &Game<V> {
+    pub fn game(&self) -> &Game {
         &self.game
     }
 
@@ -72,8 +72,10 @@ impl<V: Variant> FriendlyGame<V> {
 
     /// The game so far, against an opponent of this name whose play this seed has varied.
     pub fn pdn(&self, opponent: &str, seed: u64) -> PdnGame {
-        let outcome = self.result().map(|(winner, _)| winner.map_or(Outcome::Draw, Outcome::won_by::<V>));
-        let [first, second] = if self.person == V::FIRST { ["You", opponent] } else { [opponent, "You"] };
+        let variant = self.game.variant();
+        let outcome =
+            self.result().map(|(winner, _)| winner.map_or(Outcome::Draw, |winner| Outcome::won_by(variant, winner)));
+        let [first, second] = if self.person == variant.first { ["You", opponent] } else { [opponent, "You"] };
         let game = PdnGame::new(self.game.line()[0], self.moves.clone(), outcome);
         game.with_tag("Event", "Friendly game").with_players(first, second).with_tag("Seed", seed)
     }

@@ -5,7 +5,7 @@ use std::sync::mpsc::RecvTimeoutError::Timeout;
 use std::sync::{Arc, mpsc};
 use std::time::{Duration, Instant};
 
-use blondie_draughts::{Move, Position, Variant};
+use blondie_draughts::{Move, Position};
 
 use super::friendly;
 use crate::kernel::Kernel;
@@ -58,7 +58,7 @@ impl InteractiveEngine {
 
     /// A contestant's move at the end of a `line` of positions, if there is a legal one. Among moves of nearly equal value,
     /// the seed and the line's length decide.
-    pub fn reply<V: Variant>(&mut self, contestant: &Contestant, line: &[Position<V>]) -> Option<Move> {
+    pub fn reply(&mut self, contestant: &Contestant, line: &[Position]) -> Option<Move> {
         let began = Instant::now();
         let clock = contestant.player().search().and_then(SearchSettings::clock);
         let before = clock.map(|clock| self.time_left.unwrap_or_else(|| self.likely_time_left(clock, line.len())));
@@ -80,7 +80,7 @@ impl InteractiveEngine {
         (0..positions.saturating_sub(1) / 2).fold(clock.base(), after_a_move)
     }
 
-    fn varied_move<V: Variant>(&mut self, contestant: &Contestant, line: &[Position<V>]) -> Option<Move> {
+    fn varied_move(&mut self, contestant: &Contestant, line: &[Position]) -> Option<Move> {
         let began = Instant::now();
         let choice = self.think(contestant, line)?;
         let position = line.last()?;
@@ -109,7 +109,7 @@ impl InteractiveEngine {
             }
         };
         let Some(MoveValue::Value(best)) = value_of(choice.played) else { return Some(choice.played) };
-        let is_opening = line.len() <= OPENING_PLIES && line[0] == Position::start();
+        let is_opening = line.len() <= OPENING_PLIES && line[0].is_start();
         let margin = if is_opening { 4.0 * NEARLY_EQUAL } else { NEARLY_EQUAL };
         let will_do = |&rival: &Move| {
             rival == choice.played || matches!(value_of(rival), Some(MoveValue::Value(own)) if own >= best - margin)
@@ -118,19 +118,14 @@ impl InteractiveEngine {
     }
 
     /// What a move is worth by a search of the replies to it, unless that sees the end.
-    fn value_after<V: Variant>(
-        &mut self,
-        contestant: &Contestant,
-        line: &[Position<V>],
-        played: Move,
-    ) -> Option<MoveValue> {
+    fn value_after(&mut self, contestant: &Contestant, line: &[Position], played: Move) -> Option<MoveValue> {
         let line = [line, &[line.last()?.after(played)]].concat();
         let ties = &mut Random::new(self.seed, 0, "ties", 0);
         let (_, value) = self.engine.think_aloud(contestant, &line, ties, &self.abandoned, &mut |_, _| {})?.search?;
         if let MoveValue::Value(value) = value { Some(MoveValue::Value(-value)) } else { None }
     }
 
-    fn think<V: Variant>(&mut self, contestant: &Contestant, line: &[Position<V>]) -> Option<Choice> {
+    fn think(&mut self, contestant: &Contestant, line: &[Position]) -> Option<Choice> {
         let stop = &AtomicBool::new(false);
         let (working, finished) = mpsc::channel::<()>();
         let began = Instant::now();
@@ -148,7 +143,7 @@ impl InteractiveEngine {
     }
 
     /// A policy's five likeliest moves with their chances, or a tree search's prior for them. Other players have none.
-    pub fn guesses<V: Variant>(&mut self, contestant: &Contestant, position: &Position<V>) -> Vec<(Move, f64)> {
+    pub fn guesses(&mut self, contestant: &Contestant, position: &Position) -> Vec<(Move, f64)> {
         let policy = Contestant::new(Player::Policy(Default::default()), contestant.genome().cloned());
         let moves =
             policy.ok().and_then(|policy| self.engine.analyse(&policy, position)).map(|analysis| analysis.moves);
@@ -159,15 +154,15 @@ impl InteractiveEngine {
 
 #[cfg(test)]
 mod tests {
-    use blondie_draughts::{English, VariantName};
+    use blondie_draughts::Variant;
 
     use super::*;
 
     #[test]
     fn a_clock_runs_through_the_whole_game() {
-        let player = Contestant::built_in("material,nodes=100,clock=600+100", VariantName::English).unwrap();
+        let player = Contestant::built_in("material,nodes=100,clock=600+100", Variant::ENGLISH).unwrap();
         let mut engine = InteractiveEngine::new(Kernel::best(), 1, Duration::from_secs(3600));
-        let mut line = vec![Position::<English>::start()];
+        let mut line = vec![Position::start(Variant::ENGLISH)];
         for _ in 0..3 {
             let played = engine.reply(&player, &line).unwrap();
             line.push(line[line.len() - 1].after(played));

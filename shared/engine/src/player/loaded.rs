@@ -2,7 +2,7 @@
 
 use std::sync::atomic::AtomicBool;
 
-use blondie_draughts::{DrawRules, Move, Position, Variant, VariantName};
+use blondie_draughts::{DrawRules, Move, Position, Variant};
 
 use crate::evaluation::{IncrementalJudge, Lane, Layered, Linear, Policy, Scorer, first_best};
 use crate::kernel::Kernel;
@@ -23,7 +23,7 @@ pub(crate) struct LoadedPlayer {
     pub evaluator: Option<Evaluator>,
     scorer: Option<Scorer>,
     policy: Option<Policy>,
-    material: (VariantName, LinearSearch),
+    material: (Variant, LinearSearch),
     pub search: ExactSearch,
     pub tournament: TournamentSearch,
     /// What the latest minimax has made of its move.
@@ -35,7 +35,7 @@ pub(crate) struct LoadedPlayer {
 impl LoadedPlayer {
     pub fn new(kernel: Kernel) -> Self {
         let (contestant, loaded, evaluator, scorer, policy, shuffled, replies) = Default::default();
-        let material = (VariantName::English, LinearSearch::new(Linear::material(VariantName::English)));
+        let material = (Variant::ENGLISH, LinearSearch::new(Linear::material(Variant::ENGLISH)));
         Self {
             kernel,
             contestant,
@@ -56,7 +56,7 @@ impl LoadedPlayer {
         self.contestant.as_ref() == Some(contestant)
     }
 
-    pub fn take(&mut self, contestant: &Contestant, variant: VariantName) {
+    pub fn take(&mut self, contestant: &Contestant, variant: Variant) {
         contestant.genomes().for_each(|genome| self.load(genome));
         if self.material.0 != variant {
             self.material = (variant, LinearSearch::new(Linear::material(variant)));
@@ -119,13 +119,7 @@ impl LoadedPlayer {
     }
 
     /// What a network that uses no minimax makes of each of the `legal` moves, of which there is at least one.
-    fn weigh<V: Variant>(
-        &mut self,
-        player: Player,
-        line: &[Position<V>],
-        legal: &[Move],
-        stop: &AtomicBool,
-    ) -> Option<Vec<f64>> {
+    fn weigh(&mut self, player: Player, line: &[Position], legal: &[Move], stop: &AtomicBool) -> Option<Vec<f64>> {
         let weights = match player {
             Player::Scorer => self.scorer.as_mut()?.scores(line, legal).map(f64::from).collect(),
             Player::Policy(_) => self.policy.as_mut()?.chances(line.last()?, legal),
@@ -142,12 +136,7 @@ impl LoadedPlayer {
     }
 
     /// The contestant's view of a position, if it is one that scores moves.
-    pub fn analyse<V: Variant>(
-        &mut self,
-        player: Player,
-        position: &Position<V>,
-        stop: &AtomicBool,
-    ) -> Option<Analysis> {
+    pub fn analyse(&mut self, player: Player, position: &Position, stop: &AtomicBool) -> Option<Analysis> {
         if let Some(settings) = player.search().filter(|search| search.is_tournament()) {
             let legal = position.legal_moves();
             let mut analysis = Analysis { moves: Vec::new(), lines: Vec::new() };
@@ -187,10 +176,10 @@ impl LoadedPlayer {
     }
 
     /// [`Self::choose`], if a user's model judges for it.
-    pub fn choose_in<V: Variant>(
+    pub fn choose_in(
         &mut self,
         lane: &Lane<'_>,
-        position: &Position<V>,
+        position: &Position,
         legal: &[Move],
         abandoned: &AtomicBool,
     ) -> Option<usize> {
@@ -201,21 +190,16 @@ impl LoadedPlayer {
     }
 
     /// [`Self::analyse`], if a user's model judges for it.
-    pub fn analyse_in<V: Variant>(
-        &mut self,
-        lane: &Lane<'_>,
-        position: &Position<V>,
-        stop: &AtomicBool,
-    ) -> Option<Analysis> {
+    pub fn analyse_in(&mut self, lane: &Lane<'_>, position: &Position, stop: &AtomicBool) -> Option<Analysis> {
         let (genome, settings) = self.of_model()?;
         Some(self.search.analyse(&mut lane.judge_by(&genome), settings, position, stop))
     }
 
     /// The tournament search's move among the `legal` ones at the end of a game's `line`.
-    pub fn compete<V: Variant>(
+    pub fn compete(
         &mut self,
         settings: SearchSettings,
-        line: &[Position<V>],
+        line: &[Position],
         legal: &[Move],
         ties: &mut Random,
         stop: &AtomicBool,
@@ -238,10 +222,10 @@ impl LoadedPlayer {
 
     /// The index of the move that the contestant, who plays as `player`, picks among the `legal` ones at the end of a
     /// game's `line`.
-    pub fn choose<V: Variant>(
+    pub fn choose(
         &mut self,
         player: Player,
-        line: &[Position<V>],
+        line: &[Position],
         legal: &[Move],
         ties: &mut Random,
         abandoned: &AtomicBool,

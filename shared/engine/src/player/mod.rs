@@ -1,7 +1,6 @@
 //! Players with their weights, the games that are asked of them, and the engine that plays those.
 
 mod abilities;
-mod compiled;
 mod contestant;
 mod engine;
 mod fingerprint;

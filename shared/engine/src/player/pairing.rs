@@ -1,6 +1,6 @@
 //! Everything that decides one game.
 
-use blondie_draughts::{DrawRules, Game, GameRecord, Opening, ReplayError, Variant, VariantName, with_variant};
+use blondie_draughts::{DrawRules, Game, GameRecord, Opening, Position, ReplayError, Variant};
 
 use super::Contestant;
 
@@ -8,7 +8,7 @@ use super::Contestant;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Pairing {
     /// The board and its rules.
-    pub variant: VariantName,
+    pub variant: Variant,
     /// The game is drawn after this many moves by each player.
     pub move_limit: u32,
     /// Who plays the colour that opens a game. From a position that was set up, the other may be the one to move.
@@ -27,7 +27,7 @@ pub struct Pairing {
 
 impl Pairing {
     /// A game from the start position.
-    pub fn new(variant: VariantName, move_limit: u32, first: Contestant, second: Contestant, seed: u64) -> Self {
+    pub fn new(variant: Variant, move_limit: u32, first: Contestant, second: Contestant, seed: u64) -> Self {
         let pairing =
             Self { variant, move_limit, first, second, seed, opening: Opening::default(), rules: None, scored: false };
         if pairing.is_deterministic() { Self { seed: 0, ..pairing } } else { pairing }
@@ -57,9 +57,14 @@ impl Pairing {
         self.rules.unwrap_or(DrawRules::new(self.move_limit, would_repeat))
     }
 
+    /// The position before the opening's moves.
+    pub fn start(&self) -> Position {
+        self.opening.start(self.variant)
+    }
+
     /// The game before its first ply, those of its opening included.
-    pub fn game<V: Variant>(&self) -> Game<V> {
-        Game::from_position(self.draw_rules(), self.opening.start())
+    pub fn game(&self) -> Game {
+        Game::from_position(self.draw_rules(), self.start())
     }
 
     /// [`Self::replay`] with the [`GameRecord::score_bytes`], of which there must be a score for each ply if the
@@ -75,7 +80,7 @@ impl Pairing {
 
     /// Checks that `moves` are a whole legal game under this pairing's rules, and gives its record.
     pub fn replay(&self, moves: &[u8]) -> Result<GameRecord, ReplayError> {
-        let record = with_variant!(self.variant, V => self.game::<V>().replay(moves))?;
+        let record = self.game().replay(moves)?;
         match self.opening.indices().iter().zip(moves).position(|(set, played)| set != played) {
             Some(ply) => Err(ReplayError::IllegalMove(ply as u32 + 1)),
             None => Ok(record),

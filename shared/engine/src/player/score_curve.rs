@@ -1,6 +1,6 @@
 //! From a lead in men to an expected score, which depends on the variant and on the pieces that are left.
 
-use blondie_draughts::{Position, Variant, VariantName};
+use blondie_draughts::{Position, Variant};
 
 /// The share of the expected score that grows slowly with any lead, so that the greater of two winning leads scores more.
 const SLOW_SHARE: f64 = 0.01;
@@ -21,25 +21,33 @@ pub struct ScoreCurve {
     /// What a lead is worth if the side that is behind has a king: among other pieces in a large ending, the same in a
     /// small ending, alone against up to two pieces, alone against three, and alone against more.
     pub worth: [f64; 5],
+    /// The most pieces against which a lone king draws, unless it is caught within a few moves. A search sees those cases.
+    pub held_by_a_lone_king: u32,
 }
+
+/// The fields of a [`ScoreCurve`].
+type Fields = ([f64; 2], [f64; 2], [f64; 5], u32);
+
+const CURVES: [Fields; Variant::ALL.len()] = [
+    ([0.31, 0.35], [0.04, 0.22], [1.06, 0.89, 1.00, 1.00, 1.00], 1), // English
+    ([3.56, 0.36], [0.38, 0.47], [0.89, 1.02, 1.00, 1.00, 1.05], 3), // international
+    ([1.92, 0.41], [0.45, 0.14], [0.92, 0.82, 1.00, 0.45, 0.62], 2), // Russian
+    ([2.16, 0.35], [0.81, 0.09], [0.88, 0.66, 1.00, 0.39, 0.55], 2), // Brazilian
+    ([1.46, 0.33], [0.27, 0.27], [0.98, 0.69, 0.78, 0.27, 1.00], 1), // Italian
+    ([0.87, 0.32], [0.32, 0.18], [0.74, 0.86, 0.36, 1.07, 0.64], 1), // Frisian
+];
 
 impl ScoreCurve {
     /// The curve that `cargo bench --bench scale` has fitted to a variant's games.
-    pub fn of(variant: VariantName) -> Self {
-        let (margin, width, worth) = match variant {
-            VariantName::English => ([0.31, 0.35], [0.04, 0.22], [1.06, 0.89, 1.00, 1.00, 1.00]),
-            VariantName::International => ([3.56, 0.36], [0.38, 0.47], [0.89, 1.02, 1.00, 1.00, 1.05]),
-            VariantName::Russian => ([1.92, 0.41], [0.45, 0.14], [0.92, 0.82, 1.00, 0.45, 0.62]),
-            VariantName::Brazilian => ([2.16, 0.35], [0.81, 0.09], [0.88, 0.66, 1.00, 0.39, 0.55]),
-            VariantName::Italian => ([1.46, 0.33], [0.27, 0.27], [0.98, 0.69, 0.78, 0.27, 1.00]),
-            VariantName::Frisian => ([0.87, 0.32], [0.32, 0.18], [0.74, 0.86, 0.36, 1.07, 0.64]),
-        };
-        Self { margin, width, worth }
+    pub fn of(variant: Variant) -> Self {
+        let (margin, width, worth, held_by_a_lone_king) = CURVES[usize::from(variant.code)];
+        Self { margin, width, worth, held_by_a_lone_king }
     }
 
     /// The expected score of the side to move, which has this `lead` in men. A lead below 0 is the other side's.
-    pub fn expected_score<V: Variant>(&self, lead: f64, position: &Position<V>) -> f64 {
-        let fullness = (f64::from(position.piece_count()) / f64::from(Position::<V>::start().piece_count())).min(1.0);
+    pub fn expected_score(&self, lead: f64, position: &Position) -> f64 {
+        let fullness =
+            (f64::from(position.piece_count()) / f64::from(Position::start(position.variant()).piece_count())).min(1.0);
         let [margin, width] = [self.margin, self.width].map(|[empty, full]| empty * libm::pow(full / empty, fullness));
         let lead = lead * self.worth_against_a_king(lead, position).unwrap_or(1.0);
         let chance_of_a_win = |lead: f64| 1.0 / (1.0 + libm::exp((margin - lead) / width));
@@ -48,7 +56,7 @@ impl ScoreCurve {
     }
 
     /// The part of a `lead` that counts. Against a king, it shrinks as the expected score nears that of a draw.
-    pub fn real_lead<V: Variant>(&self, lead: f64, position: &Position<V>) -> f64 {
+    pub fn real_lead(&self, lead: f64, position: &Position) -> f64 {
         match self.worth_against_a_king(lead, position) {
             Some(_) => lead * (2.0 * self.expected_score(lead, position) - 1.0).abs(),
             None => lead,
@@ -56,7 +64,7 @@ impl ScoreCurve {
     }
 
     /// What a lead is worth, if the side that is behind has a king.
-    fn worth_against_a_king<V: Variant>(&self, lead: f64, position: &Position<V>) -> Option<f64> {
+    fn worth_against_a_king(&self, lead: f64, position: &Position) -> Option<f64> {
         let behind = if lead < 0.0 { position.turn() } else { !position.turn() };
         let defenders = position.pieces(behind);
         let attackers = position.pieces(!behind).size();
@@ -64,19 +72,10 @@ impl ScoreCurve {
         (!(defenders & position.kings()).is_empty()).then(|| match attackers {
             _ if defenders.size() > 1 && position.piece_count() > SMALL_ENDING => large,
             _ if defenders.size() > 1 => small,
-            _ if attackers <= held_by_a_lone_king(V::NAME) => WORTH_IN_A_DRAWN_ENDING,
+            _ if attackers <= self.held_by_a_lone_king => WORTH_IN_A_DRAWN_ENDING,
             ..3 => against_two,
             3 => against_three,
             _ => against_more,
         })
-    }
-}
-
-/// The most pieces against which a lone king draws, unless it is caught within a few moves. A search sees those cases.
-fn held_by_a_lone_king(variant: VariantName) -> u32 {
-    match variant {
-        VariantName::International => 3,
-        VariantName::Russian | VariantName::Brazilian => 2,
-        VariantName::English | VariantName::Italian | VariantName::Frisian => 1,
     }
 }

@@ -17,10 +17,10 @@ pub struct ScoreScale {
 impl Engine {
     /// The scale of a contestant's values. It finds what a network takes a man to be worth by lifting each from the start
     /// position. A player without a network counts in men already.
-    pub fn score_scale<V: Variant>(&mut self, contestant: &Contestant) -> ScoreScale {
+    pub fn score_scale(&mut self, contestant: &Contestant, variant: Variant) -> ScoreScale {
         let has_a_network = contestant.player().search().is_some() && contestant.model().is_none();
         let Some(genome) = contestant.genome().filter(|_| has_a_network) else { return ScoreScale { man: 1.0 } };
-        let start = Position::<V>::start();
+        let start = Position::start(variant);
         let mut total_without = |owner| -> f64 {
             start.pieces(owner).map(|man| self.value(genome, &start.without_piece(man), Color::White)).sum()
         };
@@ -36,12 +36,12 @@ impl ScoreScale {
     }
 
     /// A position's value in men, less what a king's defence takes from it. Three kings against one on 10x10 are no lead.
-    pub fn men<V: Variant>(self, value: f64, position: &Position<V>) -> f64 {
-        ScoreCurve::of(V::NAME).real_lead(self.lead(value), position)
+    pub fn men(self, value: f64, position: &Position) -> f64 {
+        ScoreCurve::of(position.variant()).real_lead(self.lead(value), position)
     }
 
     /// What the side to move can expect to score in a position of this value, between 0 and 1.
-    pub fn expected_score<V: Variant>(self, value: f64, position: &Position<V>) -> f64 {
-        ScoreCurve::of(V::NAME).expected_score(self.lead(value), position)
+    pub fn expected_score(self, value: f64, position: &Position) -> f64 {
+        ScoreCurve::of(position.variant()).expected_score(self.lead(value), position)
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use blondie_draughts::VariantName;
+use blondie_draughts::Variant;
 use blondie_endgame::{Library, Tables, TablesError};
 
 use super::{Contestant, Pairing};
@@ -13,7 +13,7 @@ impl Contestant {
     }
 
     /// Its tables on a board, if it names any. An [`crate::Engine`] panics on a contestant for which this fails.
-    pub fn tables(&self, variant: VariantName) -> Result<Option<Arc<Tables>>, TablesError> {
+    pub fn tables(&self, variant: Variant) -> Result<Option<Arc<Tables>>, TablesError> {
         self.table_pieces().map(|pieces| Library::standard().tables(variant, pieces)).transpose()
     }
 }

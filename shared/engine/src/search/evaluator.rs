@@ -1,6 +1,6 @@
 //! The networks that judge positions, as one type.
 
-use blondie_draughts::{Color, Position, Variant};
+use blondie_draughts::{Color, Position};
 
 use crate::evaluation::{IncrementalJudge, Judge, Layered, OwnJudge};
 use crate::network::ONE;
@@ -37,11 +37,10 @@ pub(crate) use with_judge;
 
 impl Evaluator {
     /// What the position is worth to `player`, before the output's tanh.
-    pub fn value<V: Variant>(&mut self, position: &Position<V>, player: Color) -> f64 {
-        let seen = if player == Color::White { *position } else { position.turned() };
+    pub fn value(&mut self, position: &Position, player: Color) -> f64 {
         let score = with_judge!(self, judge => {
-            judge.start(&seen);
-            OwnJudge::<V>::root_score(judge)
+            judge.start(&position.seen_by(player));
+            judge.root_score()
         });
         f64::from(score) / f64::from(ONE)
     }

@@ -2,11 +2,15 @@
 
 use std::cmp::Reverse;
 
-use blondie_draughts::{Color, Move, Position, Variant};
+use blondie_draughts::{Color, Family, Move, Position, Square, with_family};
 
 /// The index of the first best move. In order of importance: take the most pieces, leave the fewest open to a jump,
 /// crown, and advance a man. `replies` is scratch space.
-pub(crate) fn choose<V: Variant>(position: &Position<V>, moves: &[Move], replies: &mut Vec<Move>) -> usize {
+pub(crate) fn choose(position: &Position, moves: &[Move], replies: &mut Vec<Move>) -> usize {
+    with_family!(position.variant(), F => first_best(&position.in_family::<F>(), moves, replies))
+}
+
+fn first_best<F: Family>(position: &Position<F>, moves: &[Move], replies: &mut Vec<Move>) -> usize {
     let side = position.turn();
     let mut merit = |candidate: Move| {
         let board = position.after(candidate);
@@ -17,7 +21,7 @@ pub(crate) fn choose<V: Variant>(position: &Position<V>, moves: &[Move], replies
         let exposed = replies.iter().map(|reply| reply.captured().size()).max().unwrap_or(0);
         let is_man = !position.kings().contains(candidate.from());
         let crowns = is_man && board.kings().contains(candidate.to());
-        let row = |square: blondie_draughts::Square| square.coordinates::<V>().0 as i32;
+        let row = |square: Square| square.coordinates(position.board()).0 as i32;
         let down = row(candidate.to()) - row(candidate.from());
         let advance = if side == Color::Black { down } else { -down };
         (candidate.captured().size(), Reverse(exposed), crowns, if is_man { advance } else { 0 })
@@ -27,15 +31,15 @@ pub(crate) fn choose<V: Variant>(position: &Position<V>, moves: &[Move], replies
 
 #[cfg(test)]
 mod tests {
-    use blondie_draughts::English;
+    use blondie_draughts::Variant;
 
     use super::*;
 
     fn pick(fen: &str) -> (u32, u32) {
-        let position: Position<English> = fen.parse().unwrap();
+        let position = Position::from_fen(Variant::ENGLISH, fen).unwrap();
         let moves = position.legal_moves();
         let chosen = moves[choose(&position, &moves, &mut Vec::new())];
-        (chosen.from().number::<English>(), chosen.to().number::<English>())
+        (chosen.from().number(position.board()), chosen.to().number(position.board()))
     }
 
     #[test]

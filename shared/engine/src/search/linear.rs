@@ -6,7 +6,7 @@
 use std::hint::select_unpredictable;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use blondie_draughts::{Color, Move, Position, Variant};
+use blondie_draughts::{Color, Family, Move, Position, with_family};
 
 use crate::evaluation::{Judge, Linear, Score, WIN, travel};
 use crate::kernel::PLIES;
@@ -48,7 +48,7 @@ impl Window {
 
 /// Whether the side that waits can still move after any quiet move, which fills only one square.
 #[inline(always)]
-fn keeps_a_move<V: Variant>(position: &Position<V>) -> bool {
+fn keeps_a_move<F: Family>(position: &Position<F>) -> bool {
     let targets = position.with_turn(!position.turn()).neighbouring_targets().bits();
     targets & targets.wrapping_sub(1) != 0
 }
@@ -66,17 +66,28 @@ impl LinearSearch {
 
     /// The index of the first best of `moves`, its score, and how many leaves were judged on the way. Once `abandoned` is set, it
     /// soon gives any index.
-    pub fn choose<V: Variant>(
+    pub fn choose(
         &mut self,
         depth: u32,
-        position: &Position<V>,
+        position: &Position,
         moves: &[Move],
         abandoned: &AtomicBool,
     ) -> (usize, Score, u64) {
-        let turn = position.turn() == Color::Black;
-        let position = &if turn { position.turned() } else { *position };
-        let seen = |index: usize| if turn { moves[index].turned::<V>() } else { moves[index] };
-        self.sum.start(position);
+        with_family!(position.variant(), F => self.root::<F>(depth, position, moves, abandoned))
+    }
+
+    fn root<F: Family>(
+        &mut self,
+        depth: u32,
+        position: &Position,
+        moves: &[Move],
+        abandoned: &AtomicBool,
+    ) -> (usize, Score, u64) {
+        let side = position.turn();
+        let variant = position.variant();
+        let position = &position.in_family::<F>().seen_by(side);
+        let seen = |index: usize| moves[index].seen_by(side, position.board());
+        self.sum.start(&position.with_rules(variant));
         self.memory.stack.clear();
         self.memory.killers.copy_within(2..6, 0);
         // Most moves tie in a piece count, so the first is the best guess there.
@@ -96,7 +107,7 @@ impl LinearSearch {
                 alpha: best_score - Score::from(index < best_index),
                 beta: WIN,
             };
-            let score = self.score::<V, true>(position, seen(index), depth, window, abandoned);
+            let score = self.score::<F, true>(position, seen(index), depth, window, abandoned);
             if score > window.alpha {
                 (best_score, best_index) = (score, index);
             }
@@ -106,39 +117,39 @@ impl LinearSearch {
 
     /// What a move gains for the side that makes it.
     #[inline(always)]
-    fn own_gain<V: Variant, const WHITE: bool>(&self, position: &Position<V>, played: Move) -> Score {
+    fn own_gain<F: Family, const WHITE: bool>(&self, position: &Position<F>, played: Move) -> Score {
         if WHITE { self.sum.gain(position, played) } else { -self.sum.gain(position, played) }
     }
 
     /// The score of a move `left` plies from the leaves: exact inside the window, and at or beyond the bound it passes.
     #[inline(always)]
-    fn score<V: Variant, const WHITE: bool>(
+    fn score<F: Family, const WHITE: bool>(
         &mut self,
-        position: &Position<V>,
+        position: &Position<F>,
         played: Move,
         left: u32,
         window: Window,
         abandoned: &AtomicBool,
     ) -> Score {
         let child = position.after(played);
-        let window = window.after(self.own_gain::<V, WHITE>(position, played));
+        let window = window.after(self.own_gain::<F, WHITE>(position, played));
         -match (left, WHITE) {
             (1, _) if child.can_move() => window.sum,
             (1, _) => window.loss(),
-            (2, true) => self.last::<V, false>(&child, window),
-            (2, false) => self.last::<V, true>(&child, window),
-            (3, true) => self.node::<V, false, true>(&child, 2, window, abandoned),
-            (3, false) => self.node::<V, true, true>(&child, 2, window, abandoned),
-            (_, true) => self.node::<V, false, false>(&child, left - 1, window, abandoned),
-            (_, false) => self.node::<V, true, false>(&child, left - 1, window, abandoned),
+            (2, true) => self.last::<F, false>(&child, window),
+            (2, false) => self.last::<F, true>(&child, window),
+            (3, true) => self.node::<F, false, true>(&child, 2, window, abandoned),
+            (3, false) => self.node::<F, true, true>(&child, 2, window, abandoned),
+            (_, true) => self.node::<F, false, false>(&child, left - 1, window, abandoned),
+            (_, false) => self.node::<F, true, false>(&child, left - 1, window, abandoned),
         }
     }
 
     /// A node that is `NEAR`, two plies from the leaves, or further.
     #[inline(never)]
-    fn node<V: Variant, const WHITE: bool, const NEAR: bool>(
+    fn node<F: Family, const WHITE: bool, const NEAR: bool>(
         &mut self,
-        position: &Position<V>,
+        position: &Position<F>,
         left: u32,
         mut window: Window,
         abandoned: &AtomicBool,
@@ -154,7 +165,7 @@ impl LinearSearch {
         }
         let mut tried = self.memory.killers[window.ply];
         if position.allows_quiet(tried) {
-            window.alpha = window.alpha.max(self.score::<V, WHITE>(position, tried, left, window, abandoned));
+            window.alpha = window.alpha.max(self.score::<F, WHITE>(position, tried, left, window, abandoned));
             if window.alpha >= window.beta {
                 return window.alpha;
             }
@@ -166,13 +177,13 @@ impl LinearSearch {
         let end = self.memory.stack.len();
         for next in first..end {
             if !NEAR && self.sum.crowning.is_none() {
-                self.bring_forward::<V, WHITE>(position, next);
+                self.bring_forward::<F, WHITE>(position, next);
             }
             let played = self.memory.stack[next];
             if played == tried {
                 continue;
             }
-            let score = self.score::<V, WHITE>(position, played, left, window, abandoned);
+            let score = self.score::<F, WHITE>(position, played, left, window, abandoned);
             if score > window.alpha {
                 window.alpha = score;
                 if quiet {
@@ -189,10 +200,10 @@ impl LinearSearch {
 
     /// Swaps the move that gains most, of those from `next` on, to that place.
     #[inline(always)]
-    fn bring_forward<V: Variant, const WHITE: bool>(&mut self, position: &Position<V>, next: usize) {
+    fn bring_forward<F: Family, const WHITE: bool>(&mut self, position: &Position<F>, next: usize) {
         let ranked = (next..).zip(&self.memory.stack[next..]);
         let best = ranked
-            .map(|(index, &played)| i64::from(self.own_gain::<V, WHITE>(position, played)) << 32 | index as i64)
+            .map(|(index, &played)| i64::from(self.own_gain::<F, WHITE>(position, played)) << 32 | index as i64)
             .fold(i64::MIN, i64::max);
         self.memory.stack.swap(next, best as u32 as usize);
     }
@@ -200,32 +211,32 @@ impl LinearSearch {
     /// A node whose moves lead to leaves. A move that leaves the other side stuck is worth more than its gain, so
     /// that needs no look where the gain is enough.
     #[inline(always)]
-    fn last<V: Variant, const WHITE: bool>(&mut self, position: &Position<V>, window: Window) -> Score {
+    fn last<F: Family, const WHITE: bool>(&mut self, position: &Position<F>, window: Window) -> Score {
         let position = &position.with_turn(if WHITE { Color::White } else { Color::Black });
         self.memory.leaves += 1;
         let killer = self.memory.killers[window.ply];
-        let score = window.sum + self.step_gain::<V, WHITE>(position, killer);
+        let score = window.sum + self.step_gain::<F, WHITE>(position, killer);
         if position.allows_quiet(killer) & (score >= window.beta) {
             score
         } else {
-            self.best_leaf::<V, WHITE>(position, window)
+            self.best_leaf::<F, WHITE>(position, window)
         }
     }
 
     #[inline(always)]
-    fn step_gain<V: Variant, const WHITE: bool>(&self, position: &Position<V>, step: Move) -> Score {
+    fn step_gain<F: Family, const WHITE: bool>(&self, position: &Position<F>, step: Move) -> Score {
         let [arrival, departure] = travel(position, step).map(|row| self.sum.terms[usize::from(row)]);
         if WHITE { arrival - departure } else { departure - arrival }
     }
 
     #[inline(never)]
-    fn best_leaf<V: Variant, const WHITE: bool>(&mut self, position: &Position<V>, window: Window) -> Score {
+    fn best_leaf<F: Family, const WHITE: bool>(&mut self, position: &Position<F>, window: Window) -> Score {
         let position = &position.with_turn(if WHITE { Color::White } else { Color::Black });
         let first = self.memory.stack.len();
         if position.must_capture() || !keeps_a_move(position) || !position.can_move() {
             position.append_legal_moves(&mut self.memory.stack);
             let leaf = |&played: &Move| match position.after(played).can_move() {
-                true => window.sum + self.own_gain::<V, WHITE>(position, played),
+                true => window.sum + self.own_gain::<F, WHITE>(position, played),
                 false => -window.after(0).loss(),
             };
             let best = self.memory.stack[first..].iter().map(leaf).fold(window.loss(), Score::max);
@@ -237,7 +248,7 @@ impl LinearSearch {
         }
         let mut best = (Score::MIN, Move::default());
         position.for_each_step(|step| {
-            let gain = self.step_gain::<V, WHITE>(position, step);
+            let gain = self.step_gain::<F, WHITE>(position, step);
             best = select_unpredictable(gain > best.0, (gain, step), best);
         });
         self.memory.killers[window.ply] = best.1;

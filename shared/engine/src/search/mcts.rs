@@ -4,7 +4,7 @@
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use blondie_draughts::{Move, Position, Variant};
+use blondie_draughts::{Move, Position};
 
 use crate::evaluation::{Policy, first_best};
 use crate::search::Evaluator;
@@ -41,11 +41,11 @@ pub(crate) struct MctsTree<'a> {
 
 impl<'a> MctsTree<'a> {
     /// Searches the last position of a game's `line`, which has a legal move. It stops early once `stop` is set.
-    pub fn grow<V: Variant>(
+    pub fn grow(
         policy: &'a mut Policy,
         evaluator: &'a mut Evaluator,
         settings: MctsSettings,
-        line: &[Position<V>],
+        line: &[Position],
         stop: &AtomicBool,
     ) -> Self {
         let mut tree = Self { policy, evaluator, nodes: vec![Node::default()] };
@@ -67,7 +67,7 @@ impl<'a> MctsTree<'a> {
         tree
     }
 
-    fn expand<V: Variant>(&mut self, node: usize, position: &Position<V>) {
+    fn expand(&mut self, node: usize, position: &Position) {
         let legal = position.legal_moves();
         let priors = if legal.len() == 1 { vec![1.0] } else { self.policy.chances(position, &legal) };
         self.nodes[node].children = self.nodes.len()..self.nodes.len() + legal.len();
@@ -80,12 +80,7 @@ impl<'a> MctsTree<'a> {
 
     /// Goes down to a new position, and gives its value for the side to move there. A position that has come up before
     /// is a draw, and one with a capture pending is not judged before that is played.
-    fn descend<V: Variant>(
-        &mut self,
-        exploration: f64,
-        positions: &mut Vec<Position<V>>,
-        path: &mut Vec<usize>,
-    ) -> f64 {
+    fn descend(&mut self, exploration: f64, positions: &mut Vec<Position>, path: &mut Vec<usize>) -> f64 {
         loop {
             let parent = &self.nodes[path[path.len() - 1]];
             let reach = exploration * f64::from(parent.visits + 1).sqrt();

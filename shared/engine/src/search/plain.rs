@@ -1,6 +1,6 @@
 //! The network and the search, written to be read. Tests hold the fast versions to these.
 
-use blondie_draughts::{Color, Move, Position, Square, Variant};
+use blondie_draughts::{Color, Move, Position, Square};
 
 use crate::network::{Genome, Incremental, Inputs, Kind, Matrix};
 use crate::spec::SearchSettings;
@@ -19,7 +19,7 @@ impl Network {
     }
 
     /// An incremental network's value for White. It is exact, since weights and activations are rounded as in play.
-    fn incremental<V: Variant>(&self, board: &Position<V>) -> f64 {
+    fn incremental(&self, position: &Position) -> f64 {
         let (weights, matrices): (Vec<f32>, _) =
             (self.genome.weights().collect(), self.genome.architecture().matrices());
         let rounded = |value: f64, steps: f32| (value * f64::from(steps) + 0.5).floor() / f64::from(steps);
@@ -38,14 +38,15 @@ impl Network {
             sums.into_iter().map(|sum| rounded(sum, steps).clamp(0.0, ceiling.into())).collect()
         };
 
-        let inputs = |board: &Position<V>| -> Vec<f64> {
-            let of_square = |square| ['w', 'W', 'b', 'B'].map(|piece| f64::from(board.letter(square) == Some(piece)));
-            Square::all::<V>().flat_map(of_square).collect()
+        let inputs = |position: &Position| -> Vec<f64> {
+            let of_square =
+                |square| ['w', 'W', 'b', 'B'].map(|piece| f64::from(position.letter(square) == Some(piece)));
+            Square::all(position.board()).flat_map(of_square).collect()
         };
-        let counts: Vec<f64> = (0..4).map(|piece| inputs(board).iter().skip(piece).step_by(4).sum()).collect();
-        let set = Incremental::set::<V>(counts.iter().sum::<f64>() as u32);
+        let counts: Vec<f64> = (0..4).map(|piece| inputs(position).iter().skip(piece).step_by(4).sum()).collect();
+        let set = Incremental::set(position.board(), counts.iter().sum::<f64>() as u32);
 
-        let views = [*board, board.turned()].map(|view| {
+        let views = [*position, position.turned()].map(|view| {
             let sums = layer(&matrices[0], &inputs(&view), &|_, weight| rounded(weight, Incremental::FINE_STEPS));
             activate(sums, Incremental::FINE_STEPS, Incremental::CEILINGS[0])
         });
@@ -55,9 +56,10 @@ impl Network {
                 first.extend((block..block + 32).map(|node| rounded(view[node] * view[node + 32], 128.0)));
             }
         }
-        for (top, left) in Incremental::corners(V::SIDE) {
-            let squares = (0..16).rev().filter_map(|cell| Square::at::<V>(top + cell / 4, left + cell % 4));
-            let digit = |square| board.letter(square).map_or(0, |piece| if "wW".contains(piece) { 1 } else { 2 });
+        for (top, left) in Incremental::corners(position.board().side) {
+            let squares =
+                (0..16).rev().filter_map(|cell| Square::at(position.board(), top + cell / 4, left + cell % 4));
+            let digit = |square| position.letter(square).map_or(0, |piece| if "wW".contains(piece) { 1 } else { 2 });
             let state = squares.fold(0, |state, square| 3 * state + digit(square));
             let features = weights[matrices[1].weight_range()].iter().skip(16 * state).take(16);
             let limit = f64::from(Incremental::FEATURE_LIMIT);
@@ -75,20 +77,20 @@ impl Network {
     }
 
     /// What the position is worth to `player`, before the output's tanh.
-    pub fn value<V: Variant>(&self, position: &Position<V>, player: Color) -> f64 {
+    pub fn value(&self, position: &Position, player: Color) -> f64 {
         // The network always plays up the board, as White does.
-        let board = if player == Color::White { *position } else { position.turned() };
+        let position = position.seen_by(player);
         if self.genome.architecture().kind() == Kind::Incremental {
             // This kind judges for the side to move.
-            return if board.turn() == Color::White {
-                self.incremental(&board)
+            return if position.turn() == Color::White {
+                self.incremental(&position)
             } else {
-                -self.incremental(&board.turned())
+                -self.incremental(&position.turned())
             };
         }
         let input = |square: Square| {
-            let worth = if board.kings().contains(square) { f64::from(self.genome.king_value()) } else { 1.0 };
-            let owned_by = |color| f64::from(board.pieces(color).contains(square));
+            let worth = if position.kings().contains(square) { f64::from(self.genome.king_value()) } else { 1.0 };
+            let owned_by = |color| f64::from(position.pieces(color).contains(square));
             worth * (owned_by(Color::White) - owned_by(Color::Black))
         };
         let mut weights = self.genome.weights().map(f64::from);
@@ -99,12 +101,14 @@ impl Network {
             Inputs::Signed => vec![input(square)],
             Inputs::Pieces => {
                 [(Color::White, false), (Color::White, true), (Color::Black, false), (Color::Black, true)]
-                    .map(|(owner, king)| board.pieces(owner).contains(square) && board.kings().contains(square) == king)
+                    .map(|(owner, king)| {
+                        position.pieces(owner).contains(square) && position.kings().contains(square) == king
+                    })
                     .map(f64::from)
                     .into()
             }
         };
-        let piece_difference: f64 = Square::all::<V>().map(input).sum();
+        let piece_difference: f64 = Square::all(position.board()).map(input).sum();
         if self.genome.architecture().kind() == Kind::Linear {
             let inputs = self.fields[0].iter().flat_map(read).chain([piece_difference]);
             return inputs.zip(self.genome.weights()).map(|(input, weight)| input * f64::from(weight)).sum();
@@ -120,11 +124,7 @@ impl Network {
 
 /// The move that minimax picks, or `None` if there is no legal move. `judge` gives what a leaf is worth to the side
 /// that is to move in `position`. A nearer win is better, and ties go to the first legal move.
-pub fn minimax<V: Variant>(
-    position: &Position<V>,
-    settings: SearchSettings,
-    mut judge: impl FnMut(&Position<V>) -> f64,
-) -> Option<Move> {
+pub fn minimax(position: &Position, settings: SearchSettings, mut judge: impl FnMut(&Position) -> f64) -> Option<Move> {
     let mut best: Option<(Move, f64)> = None;
     for candidate in position.legal_moves() {
         let value = value(&position.after(candidate), 1, settings, &mut judge);
@@ -135,12 +135,7 @@ pub fn minimax<V: Variant>(
     best.map(|(chosen, _)| chosen)
 }
 
-fn value<V: Variant>(
-    position: &Position<V>,
-    ply: u32,
-    settings: SearchSettings,
-    judge: &mut impl FnMut(&Position<V>) -> f64,
-) -> f64 {
+fn value(position: &Position, ply: u32, settings: SearchSettings, judge: &mut impl FnMut(&Position) -> f64) -> f64 {
     const WIN: f64 = 1e12;
     let our_turn = ply.is_multiple_of(2);
     let moves = position.legal_moves();

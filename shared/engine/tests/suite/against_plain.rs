@@ -1,12 +1,10 @@
 //! The fast network and search against the plain ones, and the kernels against each other.
 
-use blondie_draughts::{Ballots, Color, Ending, English, Position, ReplayError, VariantName};
+use blondie_draughts::{Ballots, Color, Ending, Position, ReplayError, Variant};
 use blondie_engine::{
     Architecture, Contestant, Engine, Genome, GenomeError, Inputs, Kernel, MoveValue, Pairing, Perturbation, Player,
     Random, SearchSettings, plain,
 };
-
-type PolicyBoard = Position<English>;
 
 const SPATIAL: &[u32] = &[3, 4, 5, 6, 7, 8];
 
@@ -21,7 +19,7 @@ fn architectures() -> Vec<Architecture> {
         (&[8], &[96]),
         (&[], &[256, 256]),
     ];
-    shapes.map(|(subsquares, hidden)| Architecture::new(VariantName::English, subsquares, hidden).unwrap()).into()
+    shapes.map(|(subsquares, hidden)| Architecture::new(Variant::ENGLISH, subsquares, hidden).unwrap()).into()
 }
 
 /// Those, and then the same on separate inputs for each kind of piece.
@@ -40,20 +38,24 @@ fn random_genome(architecture: &Architecture, spread: f64, seed: u64) -> Genome 
 }
 
 /// Consecutive positions of random games, to their very ends.
-fn positions(count: usize, seed: u64) -> Vec<PolicyBoard> {
+fn positions(count: usize, seed: u64) -> Vec<Position> {
     let mut random = Random::new(seed, 0, "positions", 0);
-    let next = |position: &PolicyBoard| {
+    let next = |position: &Position| {
         let legal = position.legal_moves();
-        Some(if legal.is_empty() { PolicyBoard::start() } else { position.after(legal[random.below(legal.len())]) })
+        Some(if legal.is_empty() {
+            Position::start(Variant::ENGLISH)
+        } else {
+            position.after(legal[random.below(legal.len())])
+        })
     };
-    std::iter::successors(Some(PolicyBoard::start()), next).take(count).collect()
+    std::iter::successors(Some(Position::start(Variant::ENGLISH)), next).take(count).collect()
 }
 
 fn network(genome: &Genome, depth: u32, captures: bool) -> Contestant {
     Contestant::network(genome.clone(), SearchSettings::new(depth, captures).unwrap())
 }
 
-fn assert_search_is_minimax(genome: &Genome, settings: SearchSettings, positions: &[PolicyBoard]) {
+fn assert_search_is_minimax(genome: &Genome, settings: SearchSettings, positions: &[Position]) {
     let mut engine = Engine::new(Kernel::best());
     let mut judge = Engine::new(Kernel::best());
     let contestant = Contestant::network(genome.clone(), settings);
@@ -96,10 +98,11 @@ fn the_search_copes_with_more_moves_than_a_batch_and_long_jumps() {
     ];
     for depth in 1..=4 {
         let genome = random_genome(&architectures()[1], 1.0, depth.into());
-        let boards: Vec<PolicyBoard> = boards
+        let boards: Vec<Position> = boards
             .iter()
             .flat_map(|fen| {
-                [Color::Black, Color::White].map(|turn| fen.parse::<PolicyBoard>().unwrap().with_turn(turn))
+                [Color::Black, Color::White]
+                    .map(|turn| Position::from_fen(Variant::ENGLISH, fen).unwrap().with_turn(turn))
             })
             .collect();
         assert!(boards.iter().any(|board| board.legal_moves().len() > 17));
@@ -114,7 +117,7 @@ fn material_picks_a_best_move_and_varies_among_them() {
     let mut engine = Engine::new(Kernel::best());
     let mut varied = 0;
     for position in positions(150, 5) {
-        let count = |leaf: &PolicyBoard, color| {
+        let count = |leaf: &Position, color| {
             f64::from(leaf.pieces(color).size()) + 0.5 * f64::from((leaf.pieces(color) & leaf.kings()).size())
         };
         let side = position.turn();
@@ -129,7 +132,7 @@ fn material_picks_a_best_move_and_varies_among_them() {
     assert!(varied > 30);
 }
 
-fn assert_accurate(genome: &Genome, positions: &[PolicyBoard], kernel: Kernel) {
+fn assert_accurate(genome: &Genome, positions: &[Position], kernel: Kernel) {
     let plain = plain::Network::new(genome);
     let mut engine = Engine::new(kernel);
     for position in positions {
@@ -151,7 +154,7 @@ fn the_network_is_within_a_hundredth_of_the_plain_one() {
 #[test]
 fn nothing_overflows_at_the_bounds() {
     let boards = ["W:WK1-32:B", "B:WK1-32:B", "B:WK1-30:BK32", "W:WK1-30:BK32", "W:WK1-16:BK25-32"]
-        .map(|fen| fen.parse().unwrap());
+        .map(|fen| Position::from_fen(Variant::ENGLISH, fen).unwrap());
     for architecture in all_architectures() {
         for weight in [Genome::MAX_WEIGHT, -Genome::MAX_WEIGHT] {
             let genome =
@@ -178,7 +181,7 @@ fn fingerprint(kernel: Kernel, inputs: Inputs) -> String {
         for opponent in [network(&genomes[1], 2, true), fixed("heuristic"), fixed("material"), fixed("random")] {
             hasher.update(
                 &engine
-                    .play(&Pairing::new(VariantName::English, 40, network(&genomes[0], depth, false), opponent, 5))
+                    .play(&Pairing::new(Variant::ENGLISH, 40, network(&genomes[0], depth, false), opponent, 5))
                     .moves,
             );
         }
@@ -210,7 +213,7 @@ fn a_game_does_not_depend_on_what_the_table_played_before() {
     let mut endings = Vec::new();
     for _ in 0..200 {
         let mut draw = || network(&genomes[random.below(3)], 3 + random.below(2) as u32, random.below(2) == 0);
-        let pairing = Pairing::new(VariantName::English, 100, draw(), draw(), 0);
+        let pairing = Pairing::new(Variant::ENGLISH, 100, draw(), draw(), 0);
         let record = used.play(&pairing);
         assert_eq!(record, Engine::new(Kernel::best()).play(&pairing));
         endings.push(record.ending);
@@ -263,7 +266,7 @@ fn an_analysis_has_the_move_that_is_played_and_a_line_that_gives_its_score() {
 #[test]
 fn a_mirrored_network_gives_one_player_what_it_takes_from_the_other() {
     for (inputs, hidden) in [(Inputs::Signed, &[40, 10][..]), (Inputs::Pieces, &[8]), (Inputs::Pieces, &[6, 4, 2])] {
-        let architecture = Architecture::new(VariantName::English, &[], hidden).unwrap().with_inputs(inputs);
+        let architecture = Architecture::new(Variant::ENGLISH, &[], hidden).unwrap().with_inputs(inputs);
         let blank = Genome::new(&architecture, 1.5, &vec![0.0; architecture.weight_count()]).unwrap();
         let [tied, free] = [true, false].map(|mirrored| Perturbation { seed: 3, step: 0.5, mirrored }.apply(&blank));
         assert!(tied.is_mirrored() && !free.is_mirrored() && tied.weights().last() == Some(0.0));
@@ -280,7 +283,7 @@ fn a_mirrored_network_gives_one_player_what_it_takes_from_the_other() {
 fn a_game_starts_with_its_opening_and_no_other_replays() {
     let genome = random_genome(&architectures()[0], 0.2, 1);
     let ballots = Ballots::ThreeMove.openings();
-    let pairing = Pairing::new(VariantName::English, 100, network(&genome, 2, false), network(&genome, 1, false), 0);
+    let pairing = Pairing::new(Variant::ENGLISH, 100, network(&genome, 2, false), network(&genome, 1, false), 0);
     let [one, other] = [0, 1].map(|ballot| pairing.clone().with_opening(ballots[ballot].clone()));
     let record = Engine::new(Kernel::best()).play(&one);
     assert!(record.moves.starts_with(ballots[0].indices()));

@@ -1,12 +1,12 @@
 //! The network of self-play, against its plain version.
 
-use blondie_draughts::{Color, DrawRules, English, International, Position, Variant, VariantName};
+use blondie_draughts::{Color, DrawRules, Position, Variant};
 use blondie_engine::{
     Architecture, Contestant, Engine, Genome, Kernel, Pairing, Random, SearchSettings, WeightFile, plain,
 };
 
 /// The first layer's weights are within ±`first`, and the others within ±`later`.
-fn genome(variant: VariantName, width: u32, [first, later]: [f32; 2]) -> Genome {
+fn genome(variant: Variant, width: u32, [first, later]: [f32; 2]) -> Genome {
     let architecture = Architecture::incremental(variant, &[width, 16]).unwrap();
     let mut random = Random::new(1, 0, "test", width.into());
     let end = architecture.matrices()[0].bias_range().end;
@@ -15,19 +15,19 @@ fn genome(variant: VariantName, width: u32, [first, later]: [f32; 2]) -> Genome 
 }
 
 /// Every seventh position of a random game.
-fn positions<V: Variant>(seed: u64) -> impl Iterator<Item = Position<V>> {
+fn positions(variant: Variant, seed: u64) -> impl Iterator<Item = Position> {
     let mut random = Random::new(seed, 0, "test", 0);
-    let next = move |position: &Position<V>| {
+    let next = move |position: &Position| {
         let legal = position.legal_moves();
         legal.get(random.below(legal.len())).map(|&played| position.after(played))
     };
-    std::iter::successors(Some(Position::start()), next).take(150).step_by(7)
+    std::iter::successors(Some(Position::start(variant)), next).take(150).step_by(7)
 }
 
-fn agrees<V: Variant>(width: u32, sizes: [f32; 2]) {
-    let genome = genome(V::NAME, width, sizes);
+fn agrees(variant: Variant, width: u32, sizes: [f32; 2]) {
+    let genome = genome(variant, width, sizes);
     let network = plain::Network::new(&genome);
-    for position in positions::<V>(width.into()) {
+    for position in positions(variant, width.into()) {
         let expected = network.value(&position, Color::Black);
         for kernel in Kernel::available() {
             assert_eq!(Engine::new(kernel).value(&genome, &position, Color::Black), expected, "{kernel} in {position}");
@@ -37,19 +37,19 @@ fn agrees<V: Variant>(width: u32, sizes: [f32; 2]) {
 
 #[test]
 fn every_kernel_gives_the_bits_of_the_plain_incremental_network() {
-    agrees::<English>(256, [0.3, 0.2]);
-    agrees::<International>(64, [0.2, 0.5]);
+    agrees(Variant::ENGLISH, 256, [0.3, 0.2]);
+    agrees(Variant::INTERNATIONAL, 64, [0.2, 0.5]);
     // Saturated nodes and the largest weights leave no room in any sum.
-    agrees::<English>(1024, [1.0, 8.0]);
+    agrees(Variant::ENGLISH, 1024, [1.0, 8.0]);
 }
 
-fn searches_as_minimax<V: Variant>() {
-    let genome = genome(V::NAME, 64, [0.3, 0.3]);
+fn searches_as_minimax(variant: Variant) {
+    let genome = genome(variant, 64, [0.3, 0.3]);
     let search = SearchSettings::new(3, true).unwrap();
     let contestant = Contestant::network(genome.clone(), search);
     let mut judge = Engine::new(Kernel::best());
     let mut engines: Vec<Engine> = Kernel::available().into_iter().map(Engine::new).collect();
-    for position in positions::<V>(5).chain(positions(6)) {
+    for position in positions(variant, 5).chain(positions(variant, 6)) {
         let judge = std::cell::RefCell::new(&mut judge);
         let expected =
             plain::minimax(&position, search, |leaf| judge.borrow_mut().value(&genome, leaf, position.turn()));
@@ -65,15 +65,15 @@ fn searches_as_minimax<V: Variant>() {
 
 #[test]
 fn every_kernel_gives_the_bits_of_a_fresh_board_after_its_updates() {
-    searches_as_minimax::<English>();
-    searches_as_minimax::<International>();
+    searches_as_minimax(Variant::ENGLISH);
+    searches_as_minimax(Variant::INTERNATIONAL);
 }
 
 #[test]
 fn the_players_do_not_see_the_end_of_a_game_that_is_adjourned() {
-    let player = Contestant::built_in("master,nodes=500", VariantName::English).unwrap();
+    let player = Contestant::built_in("master,nodes=500", Variant::ENGLISH).unwrap();
     let scores = |rules| {
-        let mut pairing = Pairing::new(VariantName::English, 0, player.clone(), player.clone(), 0).with_rules(rules);
+        let mut pairing = Pairing::new(Variant::ENGLISH, 0, player.clone(), player.clone(), 0).with_rules(rules);
         pairing.scored = true;
         Engine::new(Kernel::best()).play(&pairing).scores
     };
@@ -85,11 +85,11 @@ fn the_players_do_not_see_the_end_of_a_game_that_is_adjourned() {
 #[test]
 fn its_file_round_trips() {
     let search = SearchSettings::new(4, true).unwrap().within_nodes(300);
-    let file = WeightFile::new(genome(VariantName::International, 128, [1.0, 1.0]), search, "a test".into());
+    let file = WeightFile::new(genome(Variant::INTERNATIONAL, 128, [1.0, 1.0]), search, "a test".into());
     assert_eq!(WeightFile::from_bytes(&file.to_bytes()).unwrap(), file);
     assert!(
         [[100, 16], [256, 32], [2048, 16]]
             .iter()
-            .all(|hidden| Architecture::incremental(VariantName::English, hidden).is_err())
+            .all(|hidden| Architecture::incremental(Variant::ENGLISH, hidden).is_err())
     );
 }

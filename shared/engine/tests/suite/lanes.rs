@@ -3,7 +3,7 @@
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
 
-use blondie_draughts::{Ballots, English, GameRecord, Position, VariantName};
+use blondie_draughts::{Ballots, GameRecord, Position, Variant};
 use blondie_engine::{Architecture, Contestant, Engine, Genome, Kernel, Model, ModelFailed, Pairing, WeightFile};
 
 /// The pieces times the weights of their squares. It fails once it has had so many calls.
@@ -35,16 +35,16 @@ impl Model for Sum {
 fn twins(seed: usize, options: &str) -> [Contestant; 2] {
     let weights: Vec<f32> =
         (0..32).map(|place: usize| 1.0 + (place.min(31 - place) * seed % 7) as f32 / 16.0).collect();
-    let model = Genome::new(&Architecture::of_model(VariantName::English, "sum", 32).unwrap(), 2.0, &weights);
-    let linear = Genome::new(&Architecture::linear(VariantName::English), 2.0, &[&weights[..], &[0.0]].concat());
+    let model = Genome::new(&Architecture::of_model(Variant::ENGLISH, "sum", 32).unwrap(), 2.0, &weights);
+    let linear = Genome::new(&Architecture::linear(Variant::ENGLISH), 2.0, &[&weights[..], &[0.0]].concat());
     [model, linear].map(|genome| Contestant::new(format!("network,{options}").parse().unwrap(), genome.ok()).unwrap())
 }
 
 fn pairings(kind: usize, options: &str) -> Vec<Pairing> {
-    let tournament = Contestant::built_in("material,nodes=50", VariantName::English).unwrap();
+    let tournament = Contestant::built_in("material,nodes=50", Variant::ENGLISH).unwrap();
     let pairing = |(number, opening): (usize, &_)| {
         let second = if number % 3 == 0 { tournament.clone() } else { twins(2, options)[kind].clone() };
-        Pairing::new(VariantName::English, 40, twins(1, options)[kind].clone(), second, 7)
+        Pairing::new(Variant::ENGLISH, 40, twins(1, options)[kind].clone(), second, 7)
             .with_opening(Clone::clone(opening))
     };
     Ballots::TwoMove.openings().iter().enumerate().map(pairing).collect()
@@ -69,7 +69,7 @@ fn games_in_lanes_are_those_of_the_engines_own_network_and_share_the_calls() {
 #[test]
 fn a_model_analyses_as_the_network_does_and_is_stored_by_its_name() {
     let [model, linear] = twins(3, "depth=5,captures");
-    let position: Position<English> = "B:W18,22,25,K26:B10,11,K4".parse().unwrap();
+    let position = Position::from_fen(Variant::ENGLISH, "B:W18,22,25,K26:B10,11,K4").unwrap();
     let mut engine = Engine::new(Kernel::best());
     let analysis = engine.analyse_by(Some(&sum(usize::MAX)), &model, &position, &AtomicBool::new(false));
     assert_eq!(analysis, Ok(engine.analyse(&linear, &position)));

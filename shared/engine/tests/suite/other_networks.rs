@@ -2,7 +2,7 @@
 
 use std::sync::atomic::AtomicBool;
 
-use blondie_draughts::{Color, English, International, Position, Square, Variant, VariantName};
+use blondie_draughts::{Color, Position, Square, Variant};
 use blondie_engine::{
     Activation, Architecture, Contestant, Decision, Engine, Genome, Inputs, Kernel, MoveValue, Pairing, Player,
     PolicyShape, Random, SearchSettings, WeightFile, plain,
@@ -16,24 +16,24 @@ fn random_genome(architecture: &Architecture, spread: f32, seed: u64) -> Genome 
 }
 
 /// The positions of a random game, to its very end.
-fn line<V: Variant>(seed: u64) -> Vec<Position<V>> {
+fn line(variant: Variant, seed: u64) -> Vec<Position> {
     let mut random = Random::new(seed, 0, "line", 0);
-    let next = |position: &Position<V>| {
+    let next = |position: &Position| {
         let legal = position.legal_moves();
         legal.get(random.below(legal.len())).map(|&played| position.after(played))
     };
-    std::iter::successors(Some(Position::start()), next).take(200).collect()
+    std::iter::successors(Some(Position::start(variant)), next).take(200).collect()
 }
 
 fn ties(seed: u64) -> Random {
     Random::new(seed, 0, "ties", 0)
 }
 
-fn assert_searches_are_minimax<V: Variant>(depths: &[(u32, u64)], king: f64) {
+fn assert_searches_are_minimax(variant: Variant, depths: &[(u32, u64)], king: f64) {
     let mut engine = Engine::new(Kernel::best());
     let mut judge = Engine::new(Kernel::best());
-    let linear = Architecture::linear(V::NAME);
-    let layered = Architecture::new(V::NAME, &[], &[8]).unwrap().with_inputs(Inputs::Pieces);
+    let linear = Architecture::linear(variant);
+    let layered = Architecture::new(variant, &[], &[8]).unwrap().with_inputs(Inputs::Pieces);
     let architectures = [linear.clone(), linear.clone(), linear.with_inputs(Inputs::Pieces), layered];
     for (depth, seed) in depths.iter().flat_map(|&(depth, games)| (0..games).map(move |seed| (depth, seed))) {
         let settings = SearchSettings::new(depth, seed % 3 == 2).unwrap();
@@ -41,14 +41,14 @@ fn assert_searches_are_minimax<V: Variant>(depths: &[(u32, u64)], king: f64) {
         let network = Contestant::network(genome.clone(), settings);
         let material = Contestant::new(Player::Material(settings), None).unwrap();
         let exact = plain::Network::new(&genome);
-        for position in line::<V>(100 * u64::from(depth) + seed) {
+        for position in line(variant, 100 * u64::from(depth) + seed) {
             let side = position.turn();
             assert!((judge.value(&genome, &position, side) - exact.value(&position, side)).abs() < 1e-3);
             let expected = plain::minimax(&position, settings, |leaf| judge.value(&genome, leaf, side));
             assert_eq!(engine.choose(&network, &position, &mut ties(0)), expected, "{position} with {settings:?}");
 
             // The analysis is the general search, with exact scores.
-            let count = |leaf: &Position<V>, color| {
+            let count = |leaf: &Position, color| {
                 f64::from(leaf.pieces(color).size())
                     + (king - 1.0) * f64::from((leaf.pieces(color) & leaf.kings()).size())
             };
@@ -66,19 +66,20 @@ fn assert_searches_are_minimax<V: Variant>(depths: &[(u32, u64)], king: f64) {
 
 #[test]
 fn sums_over_the_pieces_pick_the_move_of_plain_minimax() {
-    assert_searches_are_minimax::<English>(&[(1, 12), (2, 12), (3, 12), (4, 24), (5, 4)], 1.5);
+    assert_searches_are_minimax(Variant::ENGLISH, &[(1, 12), (2, 12), (3, 12), (4, 24), (5, 4)], 1.5);
 }
 
 #[test]
 fn every_search_picks_the_move_of_plain_minimax_on_10x10() {
-    assert_searches_are_minimax::<International>(&[(1, 8), (2, 8), (3, 8), (4, 4)], 3.0);
+    assert_searches_are_minimax(Variant::INTERNATIONAL, &[(1, 8), (2, 8), (3, 8), (4, 4)], 3.0);
 }
 
 /// A move's score in `f64`, from the inputs as the source has them.
-fn plain_score(genome: &Genome, activation: Activation, line: &[Position<International>], ends: [Square; 2]) -> f64 {
+fn plain_score(genome: &Genome, activation: Activation, line: &[Position], ends: [Square; 2]) -> f64 {
     let player = line[line.len() - 1].turn();
     let seen = |number: u32| {
-        Square::from_number::<International>(if player == Color::White { number } else { 51 - number }).unwrap()
+        Square::from_number(Variant::INTERNATIONAL.board, if player == Color::White { number } else { 51 - number })
+            .unwrap()
     };
     let mut values: Vec<f64> =
         (1..=50).map(|number| f64::from(seen(number) == ends[1]) - f64::from(seen(number) == ends[0])).collect();
@@ -110,12 +111,12 @@ fn plain_score(genome: &Genome, activation: Activation, line: &[Position<Interna
 fn the_scorer_picks_the_move_that_the_plain_network_scores_highest() {
     for (seed, activation) in [(1, Activation::Relu), (2, Activation::Sigmoid)] {
         let genome = random_genome(
-            &Architecture::scorer(VariantName::International, 3, &[70, 33, 5], activation).unwrap(),
+            &Architecture::scorer(Variant::INTERNATIONAL, 3, &[70, 33, 5], activation).unwrap(),
             1.0,
             seed,
         );
         let scorer = Contestant::new(Player::Scorer, Some(genome.clone())).unwrap();
-        let line = line::<International>(seed);
+        let line = line(Variant::INTERNATIONAL, seed);
         let mut engines: Vec<Engine> = Kernel::available().into_iter().map(Engine::new).collect();
         for so_far in (1..line.len()).map(|length| &line[..length]) {
             let score =
@@ -133,13 +134,13 @@ fn the_scorer_picks_the_move_that_the_plain_network_scores_highest() {
 #[test]
 fn networks_without_a_search_give_the_same_bits_everywhere() {
     let scorer =
-        random_genome(&Architecture::scorer(VariantName::English, 2, &[100, 17], Activation::Relu).unwrap(), 1.0, 1);
+        random_genome(&Architecture::scorer(Variant::ENGLISH, 2, &[100, 17], Activation::Relu).unwrap(), 1.0, 1);
     let policy = random_genome(
         &Architecture::policy(PolicyShape { inceptions: 2, kernels: 4, filters: 1, highways: 2 }).unwrap(),
         0.2,
         2,
     );
-    let evaluator = random_genome(&Architecture::linear(VariantName::English), 0.5, 3);
+    let evaluator = random_genome(&Architecture::linear(Variant::ENGLISH), 0.5, 3);
     let named = |name: &str, genomes: &[&Genome]| {
         Contestant::with_genomes(name.parse().unwrap(), &genomes.iter().copied().cloned().collect::<Vec<_>>()).unwrap()
     };
@@ -152,7 +153,8 @@ fn networks_without_a_search_give_the_same_bits_everywhere() {
         let mut engine = Engine::new(kernel);
         let mut hasher = blake3::Hasher::new();
         for (index, player) in players.iter().enumerate() {
-            for analysis in line::<English>(1).iter().step_by(4).filter_map(|position| engine.analyse(player, position))
+            for analysis in
+                line(Variant::ENGLISH, 1).iter().step_by(4).filter_map(|position| engine.analyse(player, position))
             {
                 let written = analysis.moves.iter().map(|(played, value)| {
                     let ends = (played.from().index() as u64) << 58 | (played.to().index() as u64) << 52;
@@ -162,7 +164,7 @@ fn networks_without_a_search_give_the_same_bits_everywhere() {
             }
             hasher.update(
                 &engine
-                    .play(&Pairing::new(VariantName::English, 30, player.clone(), players[(index + 1) % 3].clone(), 5))
+                    .play(&Pairing::new(Variant::ENGLISH, 30, player.clone(), players[(index + 1) % 3].clone(), 5))
                     .moves,
             );
         }
@@ -177,7 +179,7 @@ fn networks_without_a_search_give_the_same_bits_everywhere() {
 
 #[test]
 fn a_multiple_jump_is_chosen_hop_by_hop() {
-    let position: Position<English> = "B:W14,22,23,16:B9,12".parse().unwrap();
+    let position = Position::from_fen(Variant::ENGLISH, "B:W14,22,23,16:B9,12").unwrap();
     let hops = |written| {
         Decision::of(&position, position.read_move(written).unwrap())
             .iter()
@@ -189,7 +191,7 @@ fn a_multiple_jump_is_chosen_hop_by_hop() {
     assert_eq!(hops("12x26"), [(4 * 20 + 1, 2), (4 * 13 + 1, 1)]);
 
     let mut engine = Engine::new(Kernel::best());
-    let policy = Contestant::built_in("policy,sample", VariantName::English).unwrap();
+    let policy = Contestant::built_in("policy,sample", Variant::ENGLISH).unwrap();
     let moves = engine.analyse(&policy, &position).unwrap().moves;
     assert_eq!(moves.len(), 3);
     for (played, worth) in moves {
@@ -202,8 +204,8 @@ fn a_multiple_jump_is_chosen_hop_by_hop() {
 #[test]
 fn thinking_deepens_to_the_players_move_or_stops_with_one() {
     let mut engine = Engine::new(Kernel::best());
-    let champion = Contestant::built_in("champion,depth=5", VariantName::International).unwrap();
-    let start = [Position::<International>::start()];
+    let champion = Contestant::built_in("champion,depth=5", Variant::INTERNATIONAL).unwrap();
+    let start = [Position::start(Variant::INTERNATIONAL)];
     for (stop, depths) in [(false, 5), (true, 1)] {
         let mut reports = 0;
         let choice = engine.think(&champion, &start, &mut ties(0), &AtomicBool::new(stop), |_| reports += 1).unwrap();

@@ -1,15 +1,15 @@
 //! Games with a position, rules or scores of their own.
 
-use blondie_draughts::{DrawRules, Ending, English, GameRecord, Opening, Outcome, Position, ReplayError, VariantName};
+use blondie_draughts::{DrawRules, Ending, GameRecord, Opening, Outcome, Position, ReplayError, Variant};
 use blondie_engine::{Abilities, Contestant, Engine, Kernel, MoveValue, Pairing};
 
 fn pairing(first: &str, second: &str) -> Pairing {
-    let [first, second] = [first, second].map(|name| Contestant::built_in(name, VariantName::English).unwrap());
-    Pairing::new(VariantName::English, 100, first, second, 3)
+    let [first, second] = [first, second].map(|name| Contestant::built_in(name, Variant::ENGLISH).unwrap());
+    Pairing::new(Variant::ENGLISH, 100, first, second, 3)
 }
 
 fn from(fen: &str) -> Opening {
-    Opening::from_position(fen.parse::<Position<English>>().unwrap(), &[]).unwrap()
+    Opening::from_position(Position::from_fen(Variant::ENGLISH, fen).unwrap(), &[]).unwrap()
 }
 
 #[test]
@@ -17,7 +17,7 @@ fn the_first_player_has_black_also_where_white_is_to_move() {
     let opening = from("W:W27,31,32:B12,16,20");
     let game = pairing("random", "material,depth=4").with_opening(opening.clone());
     let record = Engine::new(Kernel::best()).play(&game);
-    let start = opening.start::<English>();
+    let start = opening.start(Variant::ENGLISH);
     let best = Engine::new(Kernel::best()).analyse(&game.second, &start).unwrap().moves;
     let played = start.decode(&record.moves).unwrap()[0];
     assert!(best.iter().any(|&(candidate, value)| candidate == played && value == best[0].1));
@@ -25,8 +25,8 @@ fn the_first_player_has_black_also_where_white_is_to_move() {
 
     let record = Engine::new(Kernel::best()).play(&pairing("random", "random").with_opening(from("W:W18:B14")));
     assert_eq!((record.plies, record.outcome), (1, Outcome::Loss));
-    assert!(Opening::from_position("W:W:B14".parse::<Position<English>>().unwrap(), &[]).is_err());
-    assert_eq!(Opening::from_position(Position::<English>::start(), &[]).unwrap(), Opening::default());
+    assert!(Opening::from_position(Position::from_fen(Variant::ENGLISH, "W:W:B14").unwrap(), &[]).is_err());
+    assert_eq!(Opening::from_position(Position::start(Variant::ENGLISH), &[]).unwrap(), Opening::default());
 }
 
 #[test]
@@ -44,14 +44,13 @@ fn a_games_own_rules_hold_whoever_plays() {
 
 #[test]
 fn scores_are_those_of_the_search_and_change_no_move() {
-    let plain =
-        pairing("champion,depth=3", "heuristic").with_opening(Opening::new(VariantName::English, &[1, 2]).unwrap());
+    let plain = pairing("champion,depth=3", "heuristic").with_opening(Opening::new(Variant::ENGLISH, &[1, 2]).unwrap());
     let mut scored = plain.clone();
     scored.scored = true;
     let mut engine = Engine::new(Kernel::best());
     let record = engine.play(&scored);
     assert!(record.moves == engine.play(&plain).moves && record.outcome == Outcome::Win);
-    let mut position = Position::<English>::start();
+    let mut position = Position::start(Variant::ENGLISH);
     for (ply, (played, &score)) in position.decode(&record.moves).unwrap().into_iter().zip(&record.scores).enumerate() {
         let values = engine.analyse(&scored.first, &position).unwrap().moves;
         let expected = match values[0].1 {
@@ -71,7 +70,7 @@ fn scores_are_those_of_the_search_and_change_no_move() {
 
 #[test]
 fn a_start_rules_and_scores_each_need_an_ability() {
-    let old = pairing("mcts", "material").with_opening(Opening::new(VariantName::English, &[1]).unwrap());
+    let old = pairing("mcts", "material").with_opening(Opening::new(Variant::ENGLISH, &[1]).unwrap());
     let plain = Abilities::for_games([&old]);
     assert_eq!(plain.to_string(), "board:english, player:material, player:mcts, network:layered, network:policy");
     let mut scored = old.clone();

@@ -3,13 +3,14 @@
 use std::collections::HashSet;
 
 use blondie_draughts::pdn::{PdnGame, Reader};
-use blondie_draughts::{Color, Counting, DrawRules, Game, Position, Variant, VariantName, with_variant};
+use blondie_draughts::{Color, Counting, DrawRules, Game, Position, Variant};
 use blondie_engine::{Abilities, Contestant, Engine, Genome, Kernel, Pairing, Random};
 
-fn check_position<V: Variant>(position: Position<V>) {
+fn check_position(position: Position) {
+    let variant = position.variant();
     let legal = position.legal_moves();
-    let read: Position<V> = position.to_string().parse().unwrap();
-    let sides = |position: Position<V>| [Color::Black, Color::White].map(|side| position.pieces(side));
+    let read = Position::from_fen(variant, &position.to_string()).unwrap();
+    let sides = |position: Position| [Color::Black, Color::White].map(|side| position.pieces(side));
     assert_eq!((sides(read), read.kings(), read.turn()), (sides(position), position.kings(), position.turn()));
     assert_eq!(position.perft(1, Counting::Merged), legal.len() as u64, "{position}");
     assert_eq!(position.turned().legal_moves().len(), legal.len(), "{position}");
@@ -19,10 +20,10 @@ fn check_position<V: Variant>(position: Position<V>) {
     }
 }
 
-fn check_random_game<V: Variant>(seed: u64) {
+fn check_random_game(variant: Variant, seed: u64) {
     let mut random = Random::new(seed, 0, "test", 0);
     let rules = DrawRules::tournament(200);
-    let mut game = Game::<V>::new(rules);
+    let mut game = Game::new(variant, rules);
     let mut moves = Vec::new();
     while game.ending().is_none() {
         check_position(*game.position());
@@ -31,23 +32,23 @@ fn check_random_game<V: Variant>(seed: u64) {
         game.play(index);
     }
     let record = game.record();
-    assert_eq!(Game::<V>::new(rules).replay(&record.moves).unwrap(), record);
-    let text = PdnGame::new(Position::<V>::start(), moves.clone(), Some(record.outcome)).to_string();
+    assert_eq!(Game::new(variant, rules).replay(&record.moves).unwrap(), record);
+    let text = PdnGame::new(Position::start(variant), moves.clone(), Some(record.outcome)).to_string();
     let read = Reader::new(text.as_bytes()).next().unwrap().unwrap();
-    assert_eq!((read.variant, read.moves, read.outcome), (V::NAME, moves, Some(record.outcome)));
+    assert_eq!((read.variant(), read.moves, read.outcome), (variant, moves, Some(record.outcome)));
 }
 
 #[test]
 fn random_games_replay_and_survive_fen_and_pdn() {
-    for variant in VariantName::ALL {
-        (0..30).for_each(|seed| with_variant!(variant, V => check_random_game::<V>(seed)));
+    for variant in Variant::ALL {
+        (0..30).for_each(|seed| check_random_game(variant, seed));
     }
 }
 
 #[test]
 fn each_built_in_player_beats_random_moves() {
     let mut engine = Engine::new(Kernel::best());
-    for variant in VariantName::ALL {
+    for variant in Variant::ALL {
         for name in ["material,depth=4", "champion,depth=3", "master,nodes=200"] {
             let [own, random] = [name, "random"].map(|name| Contestant::built_in(name, variant).unwrap());
             assert!(own.genomes().all(|genome| Genome::from_bytes(genome.as_bytes().into()).unwrap() == *genome));
@@ -61,8 +62,8 @@ fn each_built_in_player_beats_random_moves() {
 
 #[test]
 fn names_and_numbers_tell_the_variants_apart() {
-    let all = VariantName::ALL;
-    assert!(all.iter().all(|variant| variant.facts().names.iter().all(|name| name.parse().ok() == Some(*variant))));
-    assert_eq!(HashSet::from(all.map(|variant| variant.facts().code)).len(), all.len());
-    assert_eq!(HashSet::from(all.map(|variant| variant.facts().game_type)).len(), all.len());
+    let all = Variant::ALL;
+    assert!(all.iter().all(|variant| variant.names.iter().all(|name| name.parse().ok() == Some(*variant))));
+    assert_eq!(HashSet::from(all.map(|variant| variant.code)).len(), all.len());
+    assert_eq!(HashSet::from(all.map(|variant| variant.notation.game_type)).len(), all.len());
 }

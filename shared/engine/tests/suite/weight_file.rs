@@ -1,6 +1,6 @@
 //! Weight files: what is written is read back, and what is damaged is refused with the cause.
 
-use blondie_draughts::VariantName;
+use blondie_draughts::Variant;
 use blondie_engine::{Architecture, Genome, Inputs, Random, SearchSettings, WeightFile};
 
 const SPATIAL: &[u8] = include_bytes!("../data/blondie-2001.safetensors");
@@ -23,7 +23,7 @@ fn every_shape_round_trips_to_the_same_bytes() {
     let mut random = Random::new(1, 0, "test", 0);
     for inputs in [Inputs::Signed, Inputs::Pieces] {
         for (subsquares, hidden) in [(&[][..], &[1][..]), (&[2, 5], &[7, 3]), (&[2, 3, 4, 5, 6, 7, 8], &[256; 4])] {
-            let architecture = Architecture::new(VariantName::English, subsquares, hidden).unwrap().with_inputs(inputs);
+            let architecture = Architecture::new(Variant::ENGLISH, subsquares, hidden).unwrap().with_inputs(inputs);
             let weights: Vec<f32> =
                 (0..architecture.weight_count()).map(|_| 16.0 * random.uniform() as f32 - 8.0).collect();
             let genome = Genome::new(&architecture, 3.0 * random.uniform() as f32, &weights).unwrap();

@@ -10,7 +10,7 @@ mod unused;
 
 use std::sync::Arc;
 
-use blondie_draughts::VariantName;
+use blondie_draughts::Variant;
 use blondie_engine::{Architecture, Contestant, Edition, SearchSettings};
 use blondie_ratings::Pairs;
 use schemars::JsonSchema;
@@ -36,7 +36,7 @@ pub struct Config {
     /// By dotted key, in the preset's order.
     values: Values,
     common: CommonKeys,
-    variant: VariantName,
+    variant: Variant,
     kind: RunKind,
 }
 
@@ -45,7 +45,7 @@ pub struct Config {
 struct CommonKeys {
     #[schemars(extend("format" = "preset"))]
     preset: String,
-    #[schemars(extend("enum" = VariantName::ALL.map(|variant| variant.to_string())))]
+    #[schemars(extend("enum" = Variant::ALL.map(|variant| variant.to_string())))]
     variant: String,
     seed: u64,
     stop: Stop,
@@ -72,8 +72,7 @@ impl Config {
     pub fn for_match(settings: &[Setting]) -> Result<Self, ConfigError> {
         // A variant without ballots has rules of its own that end a game.
         let has_no_ballots = |setting: &Setting| {
-            setting.key == "variant"
-                && setting.text().parse().is_ok_and(|variant: VariantName| !variant.facts().has_ballots)
+            setting.key == "variant" && setting.text().parse().is_ok_and(|variant: Variant| !variant.has_ballots)
         };
         let defaults = [Setting::new("match.openings", "random"), Setting::new("game.move_limit", 1000)];
         Self::from_files(&[MATCH])?
@@ -208,7 +207,7 @@ impl Config {
     }
 
     /// The board.
-    pub fn variant(&self) -> VariantName {
+    pub fn variant(&self) -> Variant {
         self.variant
     }
 
@@ -268,7 +267,7 @@ impl Config {
     }
 
     /// What a score on that curve depends on, beside the players.
-    pub(crate) fn main_curve_terms(&self) -> Option<(VariantName, Subject, Contestant)> {
+    pub(crate) fn main_curve_terms(&self) -> Option<(Variant, Subject, Contestant)> {
         let RunSettings { curve, rating, .. } = self.run()?;
         Some((self.variant, self.main_curve()?, curve.as_ref().or(rating.as_ref())?.opponent.clone()))
     }

@@ -4,7 +4,7 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use blondie_draughts::{Color, GameRecord, Position, Variant, with_variant};
+use blondie_draughts::{Color, GameRecord, Position, Variant};
 use blondie_engine::Random;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -42,8 +42,8 @@ impl Keys {
     }
 
     /// What a game adds to its first player's score, and takes from the other's.
-    fn points<V: Variant>(&self, record: &GameRecord) -> f64 {
-        let start = Position::<V>::start();
+    fn points(&self, variant: Variant, record: &GameRecord) -> f64 {
+        let start = Position::start(variant);
         let end =
             start.decode(&record.moves).into_iter().flatten().fold(start, |position, played| position.after(played));
         let kings = end.kings().size();
@@ -108,7 +108,8 @@ impl Fitness for Swiss {
     }
 
     fn lead(&self, [out, back]: &[GameRecord; 2]) -> f64 {
-        with_variant!(self.run.architecture.variant(), V => self.keys.points::<V>(out) - self.keys.points::<V>(back))
+        let variant = self.run.architecture.variant();
+        self.keys.points(variant, out) - self.keys.points(variant, back)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use blondie_draughts::VariantName;
+use blondie_draughts::Variant;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -103,7 +103,7 @@ pub(crate) struct Settings {
 }
 
 impl Keys {
-    pub fn check(self, variant: VariantName, seed: u64) -> Result<Settings, ConfigError> {
+    pub fn check(self, variant: Variant, seed: u64) -> Result<Settings, ConfigError> {
         let run = self.run.check(variant, seed)?;
         if !run.search.is_tournament() {
             return Err(ConfigError::value("search.nodes", "must be above 0: self-play uses the tournament search"));

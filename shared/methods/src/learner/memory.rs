@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use blondie_draughts::{Ending, GameRecord, Move, Opening, Position, Variant};
+use blondie_draughts::{Ending, GameRecord, Move, Position, Variant};
 use blondie_engine::Random;
 use blondie_training::{Example, TARGET_SCALE};
 
@@ -10,22 +10,22 @@ use super::keys::LearnKeys;
 use crate::checkpoint::{self, CheckpointError, Reader};
 
 /// A game in the short form that checkpoints hold.
-struct Remembered<V> {
-    start: Position<V>,
+struct Remembered {
+    start: Position,
     moves: Vec<u8>,
     /// One for each ply. [`GameRecord::NO_SCORE`] marks a position that is not learnt from.
     targets: Vec<i16>,
 }
 
-pub(super) struct Memory<V> {
-    games: VecDeque<Remembered<V>>,
+pub(super) struct Memory {
+    games: VecDeque<Remembered>,
     /// The examples of the games, in order.
     examples: VecDeque<Example>,
     /// How many there have ever been.
     seen: u64,
 }
 
-fn before_each<V: Variant>(mut position: Position<V>, moves: &[Move]) -> Vec<Position<V>> {
+fn before_each(mut position: Position, moves: &[Move]) -> Vec<Position> {
     let play = |&played| {
         let next = position.after(played);
         std::mem::replace(&mut position, next)
@@ -52,7 +52,7 @@ pub(super) fn final_value(record: &GameRecord) -> f64 {
 
 /// Temporal differences on the search's scores. Going backwards from the result, each ply's target is a blend of its own
 /// score and the next ply's target.
-fn targets<V: Variant>(positions: &[Position<V>], record: &GameRecord, keys: &LearnKeys) -> Vec<i16> {
+fn targets(positions: &[Position], record: &GameRecord, keys: &LearnKeys) -> Vec<i16> {
     let mut value = final_value(record);
     let mut targets = vec![GameRecord::NO_SCORE; positions.len()];
     for ((target, position), &score) in targets.iter_mut().zip(positions).zip(&record.scores).rev() {
@@ -68,14 +68,13 @@ fn targets<V: Variant>(positions: &[Position<V>], record: &GameRecord, keys: &Le
     targets
 }
 
-impl<V: Variant> Memory<V> {
+impl Memory {
     pub fn new() -> Self {
         Self { games: VecDeque::new(), examples: VecDeque::new(), seen: 0 }
     }
 
     /// Takes a game that is known to be legal, and gives how many examples it has.
-    pub fn add(&mut self, opening: &Opening, record: &GameRecord, keys: &LearnKeys) -> usize {
-        let start = opening.start::<V>();
+    pub fn add(&mut self, start: Position, record: &GameRecord, keys: &LearnKeys) -> usize {
         let positions = before_each(start, &start.decode(&record.moves).unwrap_or_default());
         let before = self.examples.len();
         self.push(
@@ -86,7 +85,7 @@ impl<V: Variant> Memory<V> {
         self.examples.len() - before
     }
 
-    fn push(&mut self, game: Remembered<V>, positions: &[Position<V>]) {
+    fn push(&mut self, game: Remembered, positions: &[Position]) {
         let kept = positions.iter().zip(&game.targets).filter(|(_, target)| **target != GameRecord::NO_SCORE);
         self.examples.extend(kept.map(|(position, &target)| Example::new(position, target)));
         self.games.push_back(game);
@@ -128,10 +127,10 @@ impl<V: Variant> Memory<V> {
         }
     }
 
-    pub fn restore(reader: &mut Reader<'_>) -> Result<Self, CheckpointError> {
+    pub fn restore(variant: Variant, reader: &mut Reader<'_>) -> Result<Self, CheckpointError> {
         let mut memory = Self { seen: reader.u64()?, ..Self::new() };
         for _ in 0..reader.u32()? {
-            let start = reader.position::<V>()?;
+            let start = reader.position(variant)?;
             let moves = reader.field()?;
             let positions = before_each(start, &start.decode(moves).map_err(|_| CheckpointError::Damaged)?);
             let targets =
@@ -144,13 +143,13 @@ impl<V: Variant> Memory<V> {
 
 #[cfg(test)]
 mod tests {
-    use blondie_draughts::{DrawRules, English, Game};
+    use blondie_draughts::{DrawRules, Game};
 
     use super::*;
 
     #[test]
     fn targets_go_backwards_from_the_result_or_the_last_score_and_skip_captures() {
-        let start: Position<English> = "B:W23:B9,10".parse().unwrap();
+        let start = Position::from_fen(Variant::ENGLISH, "B:W23:B9,10").unwrap();
         let mut game = Game::from_position(DrawRules::threefold(9), start);
         for written in ["9-14", "23-18", "14x23"] {
             game.play_move(game.position().read_move(written).unwrap());

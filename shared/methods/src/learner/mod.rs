@@ -10,7 +10,7 @@ mod starts;
 
 use std::collections::VecDeque;
 
-use blondie_draughts::{DrawRules, GameRecord, Opening, Variant, with_variant};
+use blondie_draughts::{DrawRules, GameRecord, Opening};
 use blondie_engine::Genome;
 use blondie_training::{Shard, TrainingState};
 use bytes::Bytes;
@@ -39,11 +39,11 @@ struct Unfinished {
     rounds: TrainingRounds,
 }
 
-struct Learner<V> {
+struct Learner {
     settings: Settings,
     training: TrainingState,
     unfinished: Option<Unfinished>,
-    memory: Memory<V>,
+    memory: Memory,
     /// Generations finished, and the network after the last of them.
     finished: u32,
     latest: Individual,
@@ -68,36 +68,37 @@ impl MethodSettings for Settings {
             }
         };
         let latest = Individual::founder(IndividualId(1), self.run.genome(1.0, &training.weights()), 0.0);
-        Ok(with_variant!(self.run.architecture.variant(), V => {
-            let mut learner = Learner::<V> {
-                settings: self.clone(),
-                training,
-                unfinished: None,
-                memory: Memory::new(),
-                finished: 0,
-                latest,
-                planned: VecDeque::new(),
-            };
-            learner.plan_more();
-            Box::new(learner)
-        }))
+        let mut learner = Learner {
+            settings: self.clone(),
+            training,
+            unfinished: None,
+            memory: Memory::new(),
+            finished: 0,
+            latest,
+            planned: VecDeque::new(),
+        };
+        learner.plan_more();
+        Ok(Box::new(learner))
     }
 
     fn restore(&self, reader: &mut Reader<'_>) -> Result<Box<dyn Method>, CheckpointError> {
-        Ok(with_variant!(self.run.architecture.variant(), V => Box::new(Learner::<V>::restore(self, reader)?)))
+        Ok(Box::new(Learner::restore(self, reader)?))
     }
 }
 
-impl<V: Variant> Learner<V> {
+impl Learner {
     fn restore(settings: &Settings, reader: &mut Reader<'_>) -> Result<Self, CheckpointError> {
         let architecture = &settings.run.architecture;
         let finished = reader.u32()?;
         let latest = reader.individual(architecture)?;
         let mut training = TrainingState::restore(architecture, &mut reader.0).or(Err(CheckpointError::Damaged))?;
-        let memory = Memory::restore(reader)?;
+        let memory = Memory::restore(architecture.variant(), reader)?;
         let mut planned = VecDeque::new();
         for _ in 0..reader.u32()? {
-            planned.push_back(Planned { player: reader.individual(architecture)?, openings: reader.openings::<V>()? });
+            planned.push_back(Planned {
+                player: reader.individual(architecture)?,
+                openings: reader.openings(architecture.variant())?,
+            });
         }
         training.restore_velocity(reader.0).or(Err(CheckpointError::Damaged))?;
         Ok(Self { settings: settings.clone(), training, unfinished: None, memory, finished, latest, planned })
@@ -133,14 +134,15 @@ impl<V: Variant> Learner<V> {
         let Settings { run, play, .. } = &self.settings;
         for generation in self.finished + 1 + self.planned.len() as u32..=self.finished + 1 + play.lag {
             let mut random = run.random(generation, "openings", 0);
-            let openings =
-                (0..play.games_in(generation)).map(|_| starts::draw(play, &self.memory, &mut random)).collect();
+            let openings = (0..play.games_in(generation))
+                .map(|_| starts::draw(run.architecture.variant(), play, &self.memory, &mut random))
+                .collect();
             self.planned.push_back(Planned { player: self.latest.clone(), openings });
         }
     }
 }
 
-impl<V: Variant> Method for Learner<V> {
+impl Method for Learner {
     fn plan(&mut self, generation: u32) -> Vec<PlannedGame> {
         self.plan_ahead(generation).unwrap_or_default()
     }
@@ -163,7 +165,7 @@ impl<V: Variant> Method for Learner<V> {
     fn learn(&mut self, generation: u32, games: &[PlannedGame], records: &[GameRecord]) -> Option<Selection> {
         let Settings { run, learn, .. } = &self.settings;
         let added =
-            games.iter().zip(records).map(|(game, record)| self.memory.add(&game.pairing.opening, record, learn));
+            games.iter().zip(records).map(|(game, record)| self.memory.add(game.pairing.start(), record, learn));
         let positions: usize = added.sum();
         self.memory.forget(learn, positions);
         let draws = records.iter().filter(|record| final_value(record).abs() < 0.5).count();
@@ -190,7 +192,7 @@ impl<V: Variant> Method for Learner<V> {
         bytes.extend((self.planned.len() as u32).to_le_bytes());
         for Planned { player, openings } in &self.planned {
             checkpoint::write_individual(bytes, player);
-            checkpoint::write_openings::<V>(bytes, openings);
+            checkpoint::write_openings(self.settings.run.architecture.variant(), bytes, openings);
         }
         self.training.save_velocity(bytes);
     }

@@ -1,6 +1,5 @@
 //! A generation's training, as rounds of shards: how many steps each round has, and which examples each shard gets.
 
-use blondie_draughts::Variant;
 use blondie_engine::Random;
 use blondie_training::{Example, Malformed, RoundSettings, Shard, TrainingState};
 use bytes::Bytes;
@@ -47,7 +46,7 @@ impl TrainingRounds {
     }
 
     /// The shards of the next round.
-    pub fn plan<V: Variant>(&mut self, keys: &LearnKeys, state: &TrainingState, memory: &Memory<V>) -> Vec<Shard> {
+    pub fn plan(&mut self, keys: &LearnKeys, state: &TrainingState, memory: &Memory) -> Vec<Shard> {
         let round = self.next_round(keys);
         let steps = round.steps as usize;
         let share = |shard: usize| keys.batch * (shard + 1) / keys.shards - keys.batch * shard / keys.shards;
@@ -74,28 +73,28 @@ impl TrainingRounds {
 mod tests {
     use std::sync::atomic::AtomicBool;
 
-    use blondie_draughts::{Color, English, International, Opening};
+    use blondie_draughts::{Color, Variant};
     use blondie_engine::{Architecture, Contestant, Engine, Genome, Kernel, Pairing};
 
     use super::*;
 
-    struct Fixture<V> {
-        memory: Memory<V>,
+    struct Fixture {
+        memory: Memory,
         architecture: Architecture,
         state: TrainingState,
         steps: u64,
     }
 
-    impl<V: Variant> Fixture<V> {
-        fn new() -> Self {
+    impl Fixture {
+        fn new(variant: Variant) -> Self {
             let mut memory = Memory::new();
-            let player = Contestant::built_in("material,depth=2", V::NAME).unwrap();
+            let player = Contestant::built_in("material,depth=2", variant).unwrap();
             for seed in 0..12 {
-                let mut pairing = Pairing::new(V::NAME, 100, player.clone(), player.clone(), seed);
+                let mut pairing = Pairing::new(variant, 100, player.clone(), player.clone(), seed);
                 pairing.scored = true;
-                memory.add(&Opening::default(), &Engine::new(Kernel::best()).play(&pairing), &LearnKeys::for_test(1));
+                memory.add(pairing.start(), &Engine::new(Kernel::best()).play(&pairing), &LearnKeys::for_test(1));
             }
-            let architecture = Architecture::incremental(V::NAME, &[128, 16]).unwrap();
+            let architecture = Architecture::incremental(variant, &[128, 16]).unwrap();
             let state = TrainingState::random(&architecture, &mut Random::new(1, 0, "test", 0));
             Self { memory, architecture, state, steps: 0 }
         }
@@ -125,7 +124,7 @@ mod tests {
     #[test]
     fn no_kernel_changes_a_bit_and_no_impossible_result_is_admitted() {
         for shards in [1, 3] {
-            let shard = &Fixture::<English>::new().plan(&LearnKeys::for_test(shards), 20, 0.002).1[0];
+            let shard = &Fixture::new(Variant::ENGLISH).plan(&LearnKeys::for_test(shards), 20, 0.002).1[0];
             let right = result(shard, Kernel::best());
             assert!(Kernel::available().into_iter().all(|kernel| result(shard, kernel) == right));
             assert!(shard.admits(&right) && !shard.admits(&right[4..]) && !shard.admits(&[]));
@@ -143,9 +142,9 @@ mod tests {
         }
     }
 
-    fn plays_as_it_was_trained<V: Variant>(shards: usize) {
+    fn plays_as_it_was_trained(variant: Variant, shards: usize) {
         let keys = LearnKeys::for_test(shards);
-        let mut fixture = Fixture::<V>::new();
+        let mut fixture = Fixture::new(variant);
         let early = fixture.train(&keys, 5, 0.002);
         (0..20).for_each(|_| _ = fixture.train(&keys, 20, 0.002));
         let genome = Genome::new(&fixture.architecture, 1.0, &fixture.state.weights()).unwrap();
@@ -155,7 +154,7 @@ mod tests {
         let mut engine = Engine::new(Kernel::best());
         let loss = |_| {
             let example = fixture.memory.draw(&mut random).unwrap();
-            (engine.value(&genome, &example.position::<V>().unwrap(), Color::White).tanh()
+            (engine.value(&genome, &example.position(variant).unwrap(), Color::White).tanh()
                 - f64::from(example.target()))
             .powi(2)
         };
@@ -170,8 +169,8 @@ mod tests {
     #[test]
     fn the_loss_falls_and_is_that_of_the_network_in_play() {
         for shards in [1, 2] {
-            plays_as_it_was_trained::<English>(shards);
-            plays_as_it_was_trained::<International>(shards);
+            plays_as_it_was_trained(Variant::ENGLISH, shards);
+            plays_as_it_was_trained(Variant::INTERNATIONAL, shards);
         }
     }
 }

@@ -12,20 +12,20 @@ use crate::openings::random_opening;
 const TRIES: usize = 100;
 
 /// Some random plies from the start, or a position of an earlier game with one random ply.
-pub(super) fn draw<V: Variant>(keys: &PlayKeys, memory: &Memory<V>, random: &mut Random) -> Opening {
+pub(super) fn draw(variant: Variant, keys: &PlayKeys, memory: &Memory, random: &mut Random) -> Opening {
     let tries = if random.uniform() < keys.branches { TRIES } else { 0 };
-    let branch = (0..tries).find_map(|_| branch::<V>(memory.draw(random)?, keys.balance, random));
-    branch.unwrap_or_else(|| random_opening(V::NAME, 2 + random.below(keys.random_plies - 1), random))
+    let branch = (0..tries).find_map(|_| branch(variant, memory.draw(random)?, keys.balance, random));
+    branch.unwrap_or_else(|| random_opening(variant, 2 + random.below(keys.random_plies - 1), random))
 }
 
 /// Takes only a position whose target is within `balance` of a draw. Those with more pieces are taken more often, since
 /// games get to those with fewer anyway.
-fn branch<V: Variant>(example: Example, balance: f64, random: &mut Random) -> Option<Opening> {
-    let at_the_start = 2 * Position::<V>::start().pieces(Color::White).size() as usize;
-    if f64::from(example.target().abs()) > balance || random.below(at_the_start) >= example.pieces::<V>() as usize {
+fn branch(variant: Variant, example: Example, balance: f64, random: &mut Random) -> Option<Opening> {
+    let at_the_start = 2 * Position::start(variant).pieces(Color::White).size() as usize;
+    if f64::from(example.target().abs()) > balance || random.below(at_the_start) >= example.pieces(variant) as usize {
         return None;
     }
-    let position = example.position::<V>()?;
+    let position = example.position(variant)?;
     let index = u8::try_from(random.below(position.legal_moves().len())).ok()?;
     Opening::from_position(position, &[index]).ok()
 }

@@ -7,7 +7,7 @@ mod settings;
 
 use std::sync::Arc;
 
-use blondie_draughts::{GameRecord, Opening, Outcome, with_variant};
+use blondie_draughts::{GameRecord, Opening, Outcome};
 use blondie_engine::{Contestant, Random};
 use blondie_ratings::{Pairs, SprtDecision};
 
@@ -115,7 +115,7 @@ impl Match {
             (0..reader.u32()?).map(|_| Ok(Entrant { label: reader.text()?.into(), contestant: reader.contestant()? }));
         let entrants = entrants.collect::<Result<_, _>>()?;
         let listed = match settings.openings {
-            Openings::Listed => with_variant!(settings.variant, V => reader.openings::<V>()?),
+            Openings::Listed => reader.openings(settings.variant)?,
             _ => Vec::new(),
         };
         let mut contest = Self { history, ..Self::unchecked(settings, entrants, listed) };
@@ -218,7 +218,7 @@ impl Match {
             checkpoint::write_contestant(bytes, contestant);
         }
         if self.settings.openings == Openings::Listed {
-            with_variant!(self.settings.variant, V => checkpoint::write_openings::<V>(bytes, &self.openings));
+            checkpoint::write_openings(self.settings.variant, bytes, &self.openings);
         }
         for results in &self.results {
             let signs: Vec<u8> = results.as_flattened().iter().map(|outcome| outcome.sign() as u8).collect();

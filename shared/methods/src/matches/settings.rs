@@ -1,6 +1,6 @@
 //! The keys of a match or a tournament.
 
-use blondie_draughts::{DrawRules, VariantName};
+use blondie_draughts::{DrawRules, Variant};
 use blondie_ratings::Sprt;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -44,7 +44,7 @@ pub(crate) struct Keys {
 #[derive(Clone, Debug)]
 pub struct MatchSettings {
     /// The board.
-    pub variant: VariantName,
+    pub variant: Variant,
     /// The rules by which any two players' game is drawn.
     pub draw_rules: DrawRules,
     pub(super) seed: u64,
@@ -58,7 +58,7 @@ pub struct MatchSettings {
 }
 
 impl Keys {
-    pub fn check(self, variant: VariantName, seed: u64) -> Result<MatchSettings, ConfigError> {
+    pub fn check(self, variant: Variant, seed: u64) -> Result<MatchSettings, ConfigError> {
         let Self { game, openings, games, rate, sprt, elo0, elo1, alpha, beta } = self;
         openings.check("match.openings", variant)?;
         if elo0 >= elo1 {

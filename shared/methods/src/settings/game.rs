@@ -1,6 +1,6 @@
 //! The keys `game.*`, which runs and matches share.
 
-use blondie_draughts::{DrawRules, Opening, VariantName};
+use blondie_draughts::{DrawRules, Opening, Variant};
 use blondie_engine::{Contestant, Pairing};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -40,13 +40,7 @@ impl GameKeys {
         }
     }
 
-    pub fn pairing(
-        &self,
-        variant: VariantName,
-        [first, second]: [&Contestant; 2],
-        opening: Opening,
-        seed: u64,
-    ) -> Pairing {
+    pub fn pairing(&self, variant: Variant, [first, second]: [&Contestant; 2], opening: Opening, seed: u64) -> Pairing {
         let mut pairing =
             Pairing::new(variant, self.move_limit, first.clone(), second.clone(), seed).with_opening(opening);
         pairing.scored = self.scores;

@@ -1,6 +1,6 @@
 //! The keys of the curves, and what a result is worth on them.
 
-use blondie_draughts::VariantName;
+use blondie_draughts::Variant;
 use blondie_engine::{Contestant, Edition, Player, PlayerSource, PlayerSpec};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -68,7 +68,7 @@ impl TryFrom<String> for FixedOpponent {
                 .into());
         }
         // The options that are stored add to those of whichever edition plays, and the first has the fewest.
-        let player = Contestant::built_in_as(&spec.with_edition(Edition::First), VariantName::English);
+        let player = Contestant::built_in_as(&spec.with_edition(Edition::First), Variant::ENGLISH);
         let player = player.map(|built_in| built_in.player());
         let checked = player.and_then(|player| player.check_storable().map(|()| Self { network, player }));
         checked.map_err(|error| format!("is not a fixed opponent: {error}"))
@@ -86,7 +86,7 @@ impl FixedOpponent {
     }
 
     /// `master` plays in this `edition`, unless its name has one.
-    pub fn contestant(&self, variant: VariantName, edition: Edition) -> Contestant {
+    pub fn contestant(&self, variant: Variant, edition: Edition) -> Contestant {
         let name = PlayerSpec::parse(&self.name()).map(|spec| spec.with_edition(edition));
         name.and_then(|name| Contestant::built_in_as(&name, variant)).expect("the name was read before")
     }
@@ -135,7 +135,7 @@ impl CurveSettings {
     /// `None` if the curve is turned off.
     fn new(
         opponent: &FixedOpponent,
-        (variant, edition): (VariantName, Edition),
+        (variant, edition): (Variant, Edition),
         openings: Openings,
         games: usize,
         every: u32,
@@ -156,7 +156,7 @@ impl CurveSettings {
 
 impl CurveKeys {
     /// The parents' curve and the champion's.
-    pub fn check(self, variant: VariantName, edition: Edition) -> Result<[Option<CurveSettings>; 2], ConfigError> {
+    pub fn check(self, variant: Variant, edition: Edition) -> Result<[Option<CurveSettings>; 2], ConfigError> {
         self.champion_openings.check("rating.openings", variant)?;
         if self.champion_openings == Openings::Listed {
             return Err(ConfigError::value(

@@ -1,6 +1,6 @@
 //! The keys `network.*`. A preset has those of one family of networks, and that of self-play has only `hidden`.
 
-use blondie_draughts::VariantName;
+use blondie_draughts::Variant;
 use blondie_engine::{Activation, Architecture, ArchitectureError, Inputs};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -59,7 +59,7 @@ struct ScorerKeys {
 }
 
 impl NetworkKeys {
-    pub fn check(self, variant: VariantName) -> Result<Architecture, ConfigError> {
+    pub fn check(self, variant: Variant) -> Result<Architecture, ConfigError> {
         if let Some(ModelKeys { name, size }) = self.model {
             let model = Architecture::of_model(variant, &name, size);
             return model.map_err(|error| ConfigError::value("network.model", format!("is out of range: {error}")));

@@ -1,6 +1,6 @@
 //! What an optimiser, a fitness scheme and the curves all need to know of their run.
 
-use blondie_draughts::{Opening, VariantName};
+use blondie_draughts::{Opening, Variant};
 use blondie_engine::{Architecture, Contestant, Edition, Genome, Random, SearchSettings};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -82,7 +82,7 @@ pub(crate) struct RunSettings {
 }
 
 impl RunKeys {
-    pub fn check(self, variant: VariantName, seed: u64) -> Result<RunSettings, ConfigError> {
+    pub fn check(self, variant: Variant, seed: u64) -> Result<RunSettings, ConfigError> {
         let architecture = self.network.check(variant)?;
         if architecture.model().is_some() && self.nodes > 0 {
             return Err(ConfigError::value("search.nodes", "must be 0: a model of your own has the exact search"));

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use blondie_draughts::{GameRecord, Outcome, VariantName};
+use blondie_draughts::{GameRecord, Outcome, Variant};
 use blondie_engine::{Architecture, Contestant, Engine, Genome, Kernel};
 use blondie_methods::{Config, Entrant, Evolution, InputError, Match, Setting};
 
@@ -42,7 +42,7 @@ fn an_outside_optimiser_waits_for_each_generations_candidates() {
     let mut evolution =
         Evolution::new(&config("linear", &["optimiser.kind=outside", "population.size=4", "search.depth=2"]));
     let candidate = |piece: f32| {
-        Genome::new(&Architecture::linear(VariantName::English), 1.5, &[&[0.0; 32][..], &[piece]].concat()).unwrap()
+        Genome::new(&Architecture::linear(Variant::ENGLISH), 1.5, &[&[0.0; 32][..], &[piece]].concat()).unwrap()
     };
     let candidates = [-1.0, -0.5, 1.0, -2.0].map(candidate);
     let refusal = |given: Result<(), InputError>| given.unwrap_err().to_string();
@@ -67,7 +67,7 @@ fn a_round_that_is_planned_ahead_is_the_one_that_comes() {
     let contest = |settings: &[Setting]| {
         let entrant = |name: &str| Entrant {
             label: name.into(),
-            contestant: Contestant::built_in(name, VariantName::English).unwrap(),
+            contestant: Contestant::built_in(name, Variant::ENGLISH).unwrap(),
         };
         let settings = [settings, &[Setting::new("match.games", 50_000), Setting::new("game.move_limit", 2)]].concat();
         Match::new(

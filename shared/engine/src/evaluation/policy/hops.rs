@@ -1,6 +1,6 @@
 //! A move as a policy network sees it: one hop after another, each a choice among 32 squares × 4 directions.
 
-use blondie_draughts::{Color, Move, Position, Square, Variant};
+use blondie_draughts::{Color, Move, Position, Square};
 
 use crate::network::Inputs;
 
@@ -10,12 +10,12 @@ use crate::network::Inputs;
 pub struct PolicyBoard([u32; 4]);
 
 impl PolicyBoard {
-    fn of<V: Variant>(position: &Position<V>) -> Self {
+    fn of(position: &Position) -> Self {
         let mut pieces = [0; 4];
         for (side, owner) in [position.turn(), !position.turn()].into_iter().enumerate() {
             for square in position.pieces(owner) {
                 pieces[2 * side + usize::from(position.kings().contains(square))] |=
-                    1 << (seen(position, square).number::<V>() - 1);
+                    1 << (seen(position, square).number(position.board()) - 1);
             }
         }
         Self(pieces)
@@ -46,7 +46,7 @@ pub struct Decision {
 
 impl Decision {
     /// The hops of a legal move of English checkers.
-    pub fn of(position: &Position<blondie_draughts::English>, played: Move) -> Vec<Self> {
+    pub fn of(position: &Position, played: Move) -> Vec<Self> {
         let paths = position.paths();
         let mut decisions = Vec::new();
         let mut partial = PartialMove::new(position, &paths);
@@ -54,8 +54,7 @@ impl Decision {
             let board = partial.board();
             let branches = partial.branches();
             let legal = branches.iter().fold(0, |legal, (hop, _)| legal | 1 << hop);
-            let leads_to_it =
-                |(_, branch): &(u8, PartialMove<'_, _>)| branch.paths.iter().any(|(_, its)| *its == played);
+            let leads_to_it = |(_, branch): &(u8, PartialMove<'_>)| branch.paths.iter().any(|(_, its)| *its == played);
             let Some((hop, branch)) = branches.into_iter().find(leads_to_it) else { break };
             decisions.push(Self { board, legal, hop });
             partial = branch;
@@ -64,20 +63,20 @@ impl Decision {
     }
 }
 
-fn seen<V: Variant>(position: &Position<V>, square: Square) -> Square {
-    if position.turn() == Color::White { square } else { square.turned::<V>() }
+fn seen(position: &Position, square: Square) -> Square {
+    if position.turn() == Color::White { square } else { square.turned(position.board()) }
 }
 
 /// A point on the way through a move, with the paths that are still open from there.
-pub(super) struct PartialMove<'a, V> {
-    position: Position<V>,
+pub(super) struct PartialMove<'a> {
+    position: Position,
     /// Sorted, so that those that go on alike are next to each other. At least one.
     paths: &'a [(Vec<Square>, Move)],
     hops: usize,
 }
 
-impl<'a, V: Variant> PartialMove<'a, V> {
-    pub fn new(position: &Position<V>, paths: &'a [(Vec<Square>, Move)]) -> Self {
+impl<'a> PartialMove<'a> {
+    pub fn new(position: &Position, paths: &'a [(Vec<Square>, Move)]) -> Self {
         Self { position: *position, paths, hops: 0 }
     }
 
@@ -96,9 +95,11 @@ impl<'a, V: Variant> PartialMove<'a, V> {
         let branch = |paths: &'a [(Vec<Square>, Move)]| {
             let [from, to] = leg(&paths[0].0);
             let [start, end] = [from, to].map(|square| seen(&self.position, square));
-            let (row, column) = start.coordinates::<V>();
-            let (next_row, next_column) = end.coordinates::<V>();
-            let hop = 4 * (start.number::<V>() - 1) + 2 * u32::from(next_row > row) + u32::from(next_column > column);
+            let (row, column) = start.coordinates(self.position.board());
+            let (next_row, next_column) = end.coordinates(self.position.board());
+            let hop = 4 * (start.number(self.position.board()) - 1)
+                + 2 * u32::from(next_row > row)
+                + u32::from(next_column > column);
             let goes_on = paths[0].0.len() > self.hops + 2;
             let position = if goes_on { self.position.after_hop(from, to) } else { self.position };
             (hop as u8, Self { position, paths, hops: self.hops + 1 })

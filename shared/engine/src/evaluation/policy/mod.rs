@@ -3,7 +3,7 @@
 mod hops;
 mod network;
 
-use blondie_draughts::{Move, Position, Variant};
+use blondie_draughts::{Move, Position};
 
 use crate::random::Random;
 use crate::spec::Sampling;
@@ -14,11 +14,7 @@ pub(crate) use network::Policy;
 
 impl Policy {
     /// Each legal hop from a partial with its chance: the softmax of the logits over the `temperature`.
-    fn weigh<'a, V: Variant>(
-        &mut self,
-        partial: &PartialMove<'a, V>,
-        temperature: f64,
-    ) -> Vec<(f64, PartialMove<'a, V>)> {
+    fn weigh<'a>(&mut self, partial: &PartialMove<'a>, temperature: f64) -> Vec<(f64, PartialMove<'a>)> {
         let branches = partial.branches();
         let logits = if branches.len() > 1 { self.logits(partial.board()) } else { [0.0; _] };
         let logit = |hop: u8| f64::from(logits[usize::from(hop)]);
@@ -31,7 +27,7 @@ impl Policy {
     }
 
     /// The chance of each of the `legal` moves: the product over its hops, summed over its paths.
-    pub fn chances<V: Variant>(&mut self, position: &Position<V>, legal: &[Move]) -> Vec<f64> {
+    pub fn chances(&mut self, position: &Position, legal: &[Move]) -> Vec<f64> {
         let paths = position.paths();
         let mut chances = vec![0.0; legal.len()];
         let mut open = vec![(1.0, PartialMove::new(position, &paths))];
@@ -47,13 +43,7 @@ impl Policy {
     }
 
     /// One of the `legal` moves, hop by hop.
-    pub fn choose<V: Variant>(
-        &mut self,
-        sampling: Sampling,
-        position: &Position<V>,
-        legal: &[Move],
-        random: &mut Random,
-    ) -> Move {
+    pub fn choose(&mut self, sampling: Sampling, position: &Position, legal: &[Move], random: &mut Random) -> Move {
         if sampling.epsilon() > 0.0 && random.uniform() < sampling.epsilon() {
             return legal[random.below(legal.len())];
         }

@@ -2,7 +2,7 @@
 
 use std::array::from_fn;
 
-use blondie_draughts::{Square, Variant};
+use blondie_draughts::Square;
 
 use super::{BIAS_ROW, ByteLine, FEATURE_OFFSET, Features, LaterLayers, Line, SECOND, STATE_SLOTS, Weights, pass};
 use crate::network::{Genome, Incremental, Matrix};
@@ -20,7 +20,7 @@ fn coarse(genome: &Genome, index: usize, steps: f32) -> i32 {
 }
 
 impl Weights {
-    pub(super) fn new<V: Variant>(genome: &Genome, vector_bytes: usize) -> Self {
+    pub(super) fn new(genome: &Genome, vector_bytes: usize) -> Self {
         let matrices = genome.architecture().matrices();
         let width = matrices[0].outputs;
         let of_state = |state: usize| {
@@ -29,7 +29,7 @@ impl Weights {
         };
         Self {
             lines: width / 32 + 1,
-            rows: rows::<V>(genome, width),
+            rows: rows(genome, width),
             regions: (matrices[2].inputs - width) / Incremental::FEATURES,
             features: (0..STATE_SLOTS).map(of_state).collect(),
             sets: from_fn(|set| {
@@ -39,7 +39,8 @@ impl Weights {
     }
 }
 
-fn rows<V: Variant>(genome: &Genome, width: usize) -> Vec<Line> {
+fn rows(genome: &Genome, width: usize) -> Vec<Line> {
+    let board = genome.architecture().variant().board;
     let lines = width / 32 + 1;
     let mut rows = vec![Line([0; 32]); 256 * lines];
     let mut fill = |row: usize, input: usize, state_steps: &[u16]| {
@@ -47,13 +48,13 @@ fn rows<V: Variant>(genome: &Genome, width: usize) -> Vec<Line> {
         let values = weights.chain(state_steps.iter().map(|&step| step as i16));
         rows[row * lines..].iter_mut().flat_map(|line| &mut line.0).zip(values).for_each(|(slot, value)| *slot = value);
     };
-    for (number, square) in Square::all::<V>().enumerate() {
-        let steps = Incremental::state_steps::<V>(square);
+    for (number, square) in Square::all(board).enumerate() {
+        let steps = Incremental::state_steps(board, square);
         for (piece, digit) in [1, 1, 2, 2].into_iter().enumerate() {
             fill(4 * square.index() + piece, 4 * number + piece, &steps.map(|step| digit * step));
         }
     }
-    fill(BIAS_ROW.into(), 4 * V::SQUARES as usize, &[]);
+    fill(BIAS_ROW.into(), 4 * board.squares as usize, &[]);
     rows
 }
 

@@ -15,8 +15,6 @@ mod x86;
 
 use std::sync::Arc;
 
-use blondie_draughts::Variant;
-
 use super::{Instructions, Kernel, PLIES};
 use crate::network::{Genome, Incremental};
 
@@ -121,9 +119,9 @@ impl IntegerLayers {
     /// Two plies more than a search goes, for the leaves that take more than one change.
     const PLIES: usize = PLIES + 2;
 
-    pub fn new<V: Variant>(kernel: Kernel, genome: &Genome) -> Self {
+    pub fn new(kernel: Kernel, genome: &Genome) -> Self {
         let routines = kernel.integer_routines();
-        let weights = Weights::new::<V>(genome, routines.vector_bytes);
+        let weights = Weights::new(genome, routines.vector_bytes);
         Self { routines, sums: vec![Line([0; 32]); 2 * Self::PLIES * weights.lines], weights: Arc::new(weights) }
     }
 

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::sync::atomic::AtomicBool;
 
-use blondie_draughts::{Color, Move, Position, Variant};
+use blondie_draughts::{Move, Position};
 
 use super::ExactSearch;
 use super::tree::Tree;
@@ -22,16 +22,16 @@ pub struct Analysis {
 
 impl ExactSearch {
     /// Once `stop` is set, it soon gives anything.
-    pub fn analyse<V: Variant, J: Judge<V>>(
+    pub fn analyse<J: Judge>(
         &mut self,
         judge: &mut J,
         settings: SearchSettings,
-        position: &Position<V>,
+        position: &Position,
         stop: &AtomicBool,
     ) -> Analysis {
-        let turn = position.turn() == Color::Black;
-        let seen = |position: &Position<V>| if turn { position.turned() } else { *position };
-        let seen_move = |played: Move| if turn { played.turned::<V>() } else { played };
+        let side = position.turn();
+        let seen = |position: &Position| position.seen_by(side);
+        let seen_move = |played: Move| played.seen_by(side, position.board());
         self.stack.clear();
         judge.start(&seen(position));
         let mut tree = Tree::new(self, judge, settings, stop);

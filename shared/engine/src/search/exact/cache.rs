@@ -1,6 +1,6 @@
 //! The evaluations that a player remembers, from move to move and from game to game.
 
-use blondie_draughts::{Color, Position, Variant};
+use blondie_draughts::{Color, Family, Position};
 
 use crate::evaluation::Score;
 
@@ -24,7 +24,7 @@ pub(super) struct Cache {
 }
 
 #[inline(always)]
-fn locate<V: Variant>(position: &Position<V>) -> ([u64; 3], usize) {
+fn locate<F: Family>(position: &Position<F>) -> ([u64; 3], usize) {
     let white = position.pieces(Color::White).bits();
     let black = position.pieces(Color::Black).bits();
     // No square has the highest bit.
@@ -47,7 +47,7 @@ impl Cache {
 
     /// Whether the position's slot holds that position, and the slot's score. An `Option` would cost a branch.
     #[inline(always)]
-    pub fn get<V: Variant>(&self, position: &Position<V>) -> (bool, Score) {
+    pub fn get<F: Family>(&self, position: &Position<F>) -> (bool, Score) {
         let (board, slot) = locate(position);
         let entry = &self.entries[slot];
         let difference = (0..3).fold(u64::from(entry.owner ^ self.owner), |bits, i| bits | entry.board[i] ^ board[i]);
@@ -55,7 +55,7 @@ impl Cache {
     }
 
     #[inline(always)]
-    pub fn put<V: Variant>(&mut self, position: &Position<V>, score: Score) {
+    pub fn put<F: Family>(&mut self, position: &Position<F>, score: Score) {
         let (board, slot) = locate(position);
         self.entries[slot] = Entry { board, owner: self.owner, score };
     }

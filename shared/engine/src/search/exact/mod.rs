@@ -12,7 +12,7 @@ mod tree;
 use std::cmp::Reverse;
 use std::sync::atomic::AtomicBool;
 
-use blondie_draughts::{Color, Move, Position, Variant};
+use blondie_draughts::{Move, Position};
 
 use crate::evaluation::{Judge, Score};
 use crate::search::{LinearSearch, MoveValue};
@@ -30,11 +30,11 @@ pub(crate) struct ExactSearch {
     ordering: Ordering,
     /// The move lists of the line being searched, one after another.
     stack: Vec<Move>,
-    /// Those of the root's moves that have no exact score.
+    /// The root's moves that have no exact score.
     bounds: Vec<Standing>,
     /// Leaves handed to a judge so far.
     pub evaluations: u64,
-    /// That of the move that was chosen last.
+    /// The score of the move that was chosen last.
     score: Score,
     /// Whether the latest search was given up among the captures past its depth.
     pub was_cut_short: bool,
@@ -64,11 +64,11 @@ impl ExactSearch {
     }
 
     /// [`Self::choose`], by the quicker search of a sum over the pieces where that applies.
-    pub fn choose_by_sum<V: Variant>(
+    pub fn choose_by_sum(
         &mut self,
         linear: &mut LinearSearch,
         settings: SearchSettings,
-        position: &Position<V>,
+        position: &Position,
         moves: &[Move],
         abandoned: &AtomicBool,
     ) -> usize {
@@ -82,19 +82,18 @@ impl ExactSearch {
 
     /// The index of the first best of `moves`, which are the legal ones in any order. Once `abandoned` is set, it
     /// soon gives any index.
-    pub fn choose<V: Variant, J: Judge<V>>(
+    pub fn choose<J: Judge>(
         &mut self,
         judge: &mut J,
         settings: SearchSettings,
-        position: &Position<V>,
+        position: &Position,
         moves: &[Move],
         abandoned: &AtomicBool,
     ) -> usize {
-        let turn = position.turn() == Color::Black;
-        let position = if turn { position.turned() } else { *position };
-        let turned = |&legal: &Move| if turn { legal.turned::<V>() } else { legal };
+        let side = position.turn();
+        let position = position.seen_by(side);
         self.stack.clear();
-        self.stack.extend(moves.iter().map(turned));
+        self.stack.extend(moves.iter().map(|legal| legal.seen_by(side, position.board())));
         // The first copy keeps the order for the tie-break, and the second is reordered.
         self.stack.extend_from_within(..);
         self.ordering.next_move();

@@ -5,7 +5,7 @@
 
 use std::cmp::Reverse;
 
-use blondie_draughts::{Move, Position, Variant};
+use blondie_draughts::{Move, Position};
 
 use super::tree::Tree;
 use crate::evaluation::{Judge, Score, WIN};
@@ -20,12 +20,9 @@ const DEEPEST_GUESS: usize = 4;
 /// A move's score, or a bound above it, and the move's index. The greater of two is the better move.
 pub(super) type Standing = (Score, Reverse<usize>);
 
-impl<J> Tree<'_, J> {
+impl<J: Judge> Tree<'_, J> {
     /// The best of White's moves, of which the stack holds two copies: the first in the order of the tie-break.
-    pub fn best_move<V: Variant>(&mut self, position: &Position<V>, count: usize) -> Standing
-    where
-        J: Judge<V>,
-    {
+    pub fn best_move(&mut self, position: &Position, count: usize) -> Standing {
         // The cache makes a second look cheap.
         let guesses = J::CACHED && (2..=DEEPEST_GUESS).contains(&self.depth);
         let guess = if guesses { self.search.score.saturating_add(MARGIN).min(WIN - 1) } else { -WIN };
@@ -48,18 +45,16 @@ impl<J> Tree<'_, J> {
 
     /// Makes a move the `best` if its score is above that and above the floor, and else notes a bound for it.
     #[inline(never)]
-    fn look_at<V: Variant>(
+    fn look_at(
         &mut self,
-        position: &Position<V>,
+        position: &Position,
         (played, index): (Move, usize),
         [floor, bound]: [Score; 2],
         best: &mut Standing,
-    ) where
-        J: Judge<V>,
-    {
+    ) {
         // An earlier move only has to equal the best.
         let alpha = floor.max(best.0 - Score::from(index < best.1.0));
-        let standing = (self.score_root_move(position, played, alpha, bound), Reverse(index));
+        let standing = (self.score_within(position, played, 0, [alpha, bound]), Reverse(index));
         if standing.0 > alpha { *best = standing } else { self.search.bounds.push(standing) }
     }
 }

@@ -6,7 +6,7 @@
 use std::hint::select_unpredictable;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use blondie_draughts::{Color, Move, Position, Variant};
+use blondie_draughts::{Color, Family, Move, Position, with_family};
 
 use super::ExactSearch;
 use crate::evaluation::{Judge, Score, WIN};
@@ -27,7 +27,7 @@ pub(super) struct Tree<'a, J> {
     extended: u64,
 }
 
-impl<'a, J> Tree<'a, J> {
+impl<'a, J: Judge> Tree<'a, J> {
     pub fn new(
         search: &'a mut ExactSearch,
         judge: &'a mut J,
@@ -38,48 +38,37 @@ impl<'a, J> Tree<'a, J> {
         Self { search, judge, depth: settings.depth() as usize, captures: settings.captures(), abandoned, extended: 0 }
     }
 
-    /// The score of one of White's moves, which is no more than `beta`: exact if it is above `alpha`, and else a bound above it.
-    pub fn score_root_move<V: Variant>(
-        &mut self,
-        position: &Position<V>,
-        played: Move,
-        alpha: Score,
-        beta: Score,
-    ) -> Score
-    where
-        J: Judge<V>,
-    {
-        match self.depth {
-            1 => self.score_move::<V, true, 1>(position, played, 0, alpha, beta),
-            2 => self.score_move::<V, true, 2>(position, played, 0, alpha, beta),
-            _ => self.score_move::<V, true, FAR>(position, played, 0, alpha, beta),
+    /// The score of any move of the line being searched, for the side that makes it: exact inside the window, and a bound outside it.
+    #[inline(always)]
+    pub fn score_within(&mut self, position: &Position, played: Move, ply: usize, window: [Score; 2]) -> Score {
+        if const { J::IS_SLOW } {
+            return self.enter(position, played, ply, window);
         }
+        with_family!(position.variant(), F => self.enter(&position.in_family::<F>(), played, ply, window))
     }
 
-    /// The score of any move of the line being searched, for the side that makes it: exact inside the window, and a bound outside it.
-    pub fn score_within<V: Variant>(
+    /// Goes into the code for the side to move and for its distance to the leaves.
+    #[inline(never)]
+    fn enter<F: Family>(
         &mut self,
-        position: &Position<V>,
+        position: &Position<F>,
         played: Move,
         ply: usize,
         [alpha, beta]: [Score; 2],
-    ) -> Score
-    where
-        J: Judge<V>,
-    {
+    ) -> Score {
         match (position.turn() == Color::White, self.depth.saturating_sub(ply)) {
-            (true, ..=1) => self.score_move::<V, true, 1>(position, played, ply, alpha, beta),
-            (true, 2) => self.score_move::<V, true, 2>(position, played, ply, alpha, beta),
-            (true, _) => self.score_move::<V, true, FAR>(position, played, ply, alpha, beta),
-            (false, ..=1) => self.score_move::<V, false, 1>(position, played, ply, alpha, beta),
-            (false, 2) => self.score_move::<V, false, 2>(position, played, ply, alpha, beta),
-            (false, _) => self.score_move::<V, false, FAR>(position, played, ply, alpha, beta),
+            (true, ..=1) => self.score_move::<F, true, 1>(position, played, ply, alpha, beta),
+            (true, 2) => self.score_move::<F, true, 2>(position, played, ply, alpha, beta),
+            (true, _) => self.score_move::<F, true, FAR>(position, played, ply, alpha, beta),
+            (false, ..=1) => self.score_move::<F, false, 1>(position, played, ply, alpha, beta),
+            (false, 2) => self.score_move::<F, false, 2>(position, played, ply, alpha, beta),
+            (false, _) => self.score_move::<F, false, FAR>(position, played, ply, alpha, beta),
         }
     }
 
     /// Whether the search ends at a position at or past its depth.
     #[inline(always)]
-    fn stops_at<V: Variant>(&self, position: &Position<V>) -> bool {
+    fn stops_at<F: Family>(&self, position: &Position<F>) -> bool {
         !(self.captures && position.must_capture())
     }
 
@@ -93,21 +82,18 @@ impl<'a, J> Tree<'a, J> {
 
     /// The score of a move for the side that makes it, `LEFT` plies from the leaves.
     #[inline(always)]
-    fn score_move<V: Variant, const WHITE: bool, const LEFT: u8>(
+    fn score_move<F: Family, const WHITE: bool, const LEFT: u8>(
         &mut self,
-        position: &Position<V>,
+        position: &Position<F>,
         played: Move,
         ply: usize,
         alpha: Score,
         beta: Score,
-    ) -> Score
-    where
-        J: Judge<V>,
-    {
+    ) -> Score {
         let child = position.after(played);
         if LEFT == 1 && self.stops_at(&child) {
             let mut score = [0];
-            self.score_leaves::<V, WHITE, 1>(position, ply, &[played], None, &mut score);
+            self.score_leaves::<F, WHITE, 1>(position, ply, &[played], None, &mut score);
             return score[0];
         }
         if LEFT == 1 && self.is_cut_short() {
@@ -120,27 +106,24 @@ impl<'a, J> Tree<'a, J> {
             _ => 1,
         };
         -match (WHITE, left) {
-            (true, 1) => self.node::<V, false, 1>(&child, ply + 1, -beta, -alpha),
-            (true, 2) => self.node::<V, false, 2>(&child, ply + 1, -beta, -alpha),
-            (true, _) => self.node::<V, false, FAR>(&child, ply + 1, -beta, -alpha),
-            (false, 1) => self.node::<V, true, 1>(&child, ply + 1, -beta, -alpha),
-            (false, 2) => self.node::<V, true, 2>(&child, ply + 1, -beta, -alpha),
-            (false, _) => self.node::<V, true, FAR>(&child, ply + 1, -beta, -alpha),
+            (true, 1) => self.node::<F, false, 1>(&child, ply + 1, -beta, -alpha),
+            (true, 2) => self.node::<F, false, 2>(&child, ply + 1, -beta, -alpha),
+            (true, _) => self.node::<F, false, FAR>(&child, ply + 1, -beta, -alpha),
+            (false, 1) => self.node::<F, true, 1>(&child, ply + 1, -beta, -alpha),
+            (false, 2) => self.node::<F, true, 2>(&child, ply + 1, -beta, -alpha),
+            (false, _) => self.node::<F, true, FAR>(&child, ply + 1, -beta, -alpha),
         }
     }
 
     /// The score for the side to move: exact inside the window, and a bound outside it.
     #[inline(never)]
-    fn node<V: Variant, const WHITE: bool, const LEFT: u8>(
+    fn node<F: Family, const WHITE: bool, const LEFT: u8>(
         &mut self,
-        position: &Position<V>,
+        position: &Position<F>,
         ply: usize,
         mut alpha: Score,
         beta: Score,
-    ) -> Score
-    where
-        J: Judge<V>,
-    {
+    ) -> Score {
         if LEFT > 1 && self.abandoned.load(Ordering::Relaxed) {
             return alpha;
         }
@@ -153,7 +136,7 @@ impl<'a, J> Tree<'a, J> {
         let killer = self.search.ordering.killer(ply);
         let killer_tried = position.allows_quiet(killer);
         if killer_tried {
-            let score = self.score_move::<V, WHITE, LEFT>(position, killer, ply, alpha, beta);
+            let score = self.score_move::<F, WHITE, LEFT>(position, killer, ply, alpha, beta);
             if score >= beta {
                 return score;
             }
@@ -175,8 +158,8 @@ impl<'a, J> Tree<'a, J> {
             // Where the best guess has not cut the node off, the other moves will probably all be needed.
             if LEFT < FAR && next == first + 1 {
                 match LEFT {
-                    1 => self.take_leaves::<V, WHITE>(position, ply, next, &mut most, &mut best),
-                    _ => most = most.max(self.drop_refuted::<V, WHITE>(position, ply, next, alpha)),
+                    1 => self.take_leaves::<F, WHITE>(position, ply, next, &mut most, &mut best),
+                    _ => most = most.max(self.drop_refuted::<F, WHITE>(position, ply, next, alpha)),
                 }
                 alpha = alpha.max(most);
                 if next == self.search.stack.len() || alpha >= beta {
@@ -185,7 +168,7 @@ impl<'a, J> Tree<'a, J> {
             }
             let played = self.search.ordering.bring_forward(WHITE, ply, &mut self.search.stack[next..]);
             next += 1;
-            let score = self.score_move::<V, WHITE, LEFT>(position, played, ply, alpha, beta);
+            let score = self.score_move::<F, WHITE, LEFT>(position, played, ply, alpha, beta);
             most = most.max(score);
             if score > alpha {
                 (alpha, best) = (score, Some(played));
@@ -200,20 +183,18 @@ impl<'a, J> Tree<'a, J> {
 
     /// Scores in one batch the listed moves that lead to leaves, and takes them off the list.
     #[inline(always)]
-    fn take_leaves<V: Variant, const WHITE: bool>(
+    fn take_leaves<F: Family, const WHITE: bool>(
         &mut self,
-        position: &Position<V>,
+        position: &Position<F>,
         ply: usize,
         next: usize,
         most: &mut Score,
         best: &mut Option<Move>,
-    ) where
-        J: Judge<V>,
-    {
+    ) {
         let mut moves = [Move::default(); BATCH];
         let mut scores = [0; BATCH];
         let count = self.take_from_list(next, &mut moves, |tree, played| tree.stops_at(&position.after(played)));
-        self.score_leaves::<V, WHITE, BATCH>(position, ply, &moves[..count], None, &mut scores);
+        self.score_leaves::<F, WHITE, BATCH>(position, ply, &moves[..count], None, &mut scores);
         for (&played, score) in moves[..count].iter().zip(scores) {
             (*most, *best) = select_unpredictable(score > *most, (score, Some(played)), (*most, *best));
         }
@@ -222,16 +203,13 @@ impl<'a, J> Tree<'a, J> {
     /// Two plies from the leaves, one reply usually refutes most quiet moves. This tries it against all of them in
     /// one batch, and takes those that it holds to `alpha` off the list. It gives the highest of their bounds.
     #[inline(always)]
-    fn drop_refuted<V: Variant, const WHITE: bool>(
+    fn drop_refuted<F: Family, const WHITE: bool>(
         &mut self,
-        position: &Position<V>,
+        position: &Position<F>,
         ply: usize,
         next: usize,
         alpha: Score,
-    ) -> Score
-    where
-        J: Judge<V>,
-    {
+    ) -> Score {
         if !self.search.stack[next].captured().is_empty() {
             return -WIN;
         }
@@ -242,7 +220,7 @@ impl<'a, J> Tree<'a, J> {
             let child = position.after(played);
             child.allows_quiet(reply) & tree.stops_at(&child.after(reply))
         });
-        self.score_leaves::<V, WHITE, BATCH>(position, ply, &moves[..count], Some(reply), &mut scores);
+        self.score_leaves::<F, WHITE, BATCH>(position, ply, &moves[..count], Some(reply), &mut scores);
         let mut most = -WIN;
         for (&played, score) in moves[..count].iter().zip(scores) {
             if score > alpha {
@@ -280,16 +258,14 @@ impl<'a, J> Tree<'a, J> {
 
     /// The scores, for the side to move, of the leaves after each of at most `N` moves and then the reply.
     #[inline(always)]
-    fn score_leaves<V: Variant, const WHITE: bool, const N: usize>(
+    fn score_leaves<F: Family, const WHITE: bool, const N: usize>(
         &mut self,
-        position: &Position<V>,
+        position: &Position<F>,
         ply: usize,
         moves: &[Move],
         reply: Option<Move>,
         scores: &mut [Score; N],
-    ) where
-        J: Judge<V>,
-    {
+    ) {
         let sign = if WHITE { 1 } else { -1 };
         let leaf = |played| reply.map_or(position.after(played), |reply| position.after(played).after(reply));
         let stuck = if reply.is_none() { WIN - (ply as Score + 1) } else { (ply as Score + 2) - WIN };

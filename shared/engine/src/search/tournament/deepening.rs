@@ -1,6 +1,9 @@
 //! The root: searches one ply deeper each time, until the budget is spent.
 
-use blondie_draughts::{Move, Variant};
+use std::iter::StepBy;
+use std::ops::RangeInclusive;
+
+use blondie_draughts::{Move, Position, Variant, with_family};
 
 use super::line::LAST_PLY;
 use super::score::{MAN, MOST_JUDGED, Score, WIN};
@@ -20,16 +23,20 @@ pub(super) struct Best {
     pub depth: i32,
 }
 
-impl<V: Variant, J: Judge<V>> Tree<'_, V, J> {
+impl<J: Judge> Tree<'_, J> {
+    fn position(&self, ply: usize) -> Position {
+        self.line.position(ply)
+    }
+
     /// The best of the legal `moves`, by a search at each of the `depths`. `report` is told of each that is
     /// finished.
     pub fn deepen(
         &mut self,
         moves: &mut [Move],
-        depths: impl Iterator<Item = i32>,
-        mut report: impl FnMut(&mut Self, Best),
+        depths: StepBy<RangeInclusive<i32>>,
+        report: &mut dyn FnMut(&mut Self, Best),
     ) -> Best {
-        self.judge.start(&self.line.position(0));
+        self.judge.start(&self.position(0));
         let mut best = Best { played: moves[0], score: 0, depth: 0 };
         for depth in depths {
             self.iterate(moves, depth, &mut best);
@@ -68,7 +75,9 @@ impl<V: Variant, J: Judge<V>> Tree<'_, V, J> {
         let mut best_score = -WIN;
         for place in 0..moves.len() {
             let reduced = i32::from(depth >= 3 && place >= 3 && self.uses(Technique::Reductions));
-            let score = self.score_move(0, moves[place], place, depth - 1, reduced, window);
+            let score = with_family!(self.line.variant, F => {
+                self.score_move::<F>(0, moves[place], place, depth - 1, reduced, window)
+            });
             if self.budget.is_spent {
                 break;
             }
@@ -93,18 +102,18 @@ impl<V: Variant, J: Judge<V>> Tree<'_, V, J> {
         let mut moves = self.expected_line(best.played).into_iter();
         let mut last_with_bonus = None;
         for ply in 0..LAST_PLY {
-            let position = self.line.position(ply);
+            let position = self.position(ply);
             // The table has no moves for the captures at a leaf.
             let capture = || position.must_capture().then(|| position.legal_moves()[0]);
             let Some(played) = moves.next().or_else(capture) else { break };
-            self.line.play(ply, played);
-            let next = self.line.position(ply + 1);
+            self.line.play::<Variant>(ply, played);
+            let next = self.position(ply + 1);
             let is_judged = next.can_move() && !next.must_capture();
             if is_judged && self.ending_bonus(&next).is_some_and(|bonus| bonus.signum() == best.score.signum()) {
                 last_with_bonus = Some(ply + 1);
             }
         }
-        last_with_bonus.map(|ply| self.scale.score(self.line.judged(self.judge, ply)))
+        last_with_bonus.map(|ply| self.scale.score(self.line.judged::<Variant>(self.judge, ply)))
     }
 
     /// A move of the root, and the replies that the table has for it.
@@ -112,13 +121,13 @@ impl<V: Variant, J: Judge<V>> Tree<'_, V, J> {
         let mut line = vec![played];
         while let Some(&latest) = line.last().filter(|_| line.len() < LAST_PLY) {
             let ply = line.len();
-            self.line.play(ply - 1, latest);
-            if let Some(tables) = self.endgame.filter(|tables| tables.probe(&self.line.position(ply)).is_some()) {
-                line.extend(tables.line(self.line.position(ply)));
+            self.line.play::<Variant>(ply - 1, latest);
+            if let Some(tables) = self.endgame.filter(|tables| tables.probe(&self.position(ply)).is_some()) {
+                line.extend(tables.line(self.position(ply)));
                 break;
             }
             let route = self.table.get(self.line.key(ply)).map(|known| known.route);
-            let legal = self.line.position(ply).legal_moves();
+            let legal = self.position(ply).legal_moves();
             let is_expected = |reply: &&Move| Some(reply.route()) == route || legal.len() == 1;
             match legal.iter().find(is_expected).filter(|_| !self.line.is_drawn(ply)) {
                 Some(&reply) => line.push(reply),

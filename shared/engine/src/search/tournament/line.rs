@@ -1,6 +1,6 @@
 //! The line that is being searched, after the game that led to it.
 
-use blondie_draughts::{Color, Countdown, Move, Position, Variant};
+use blondie_draughts::{Countdown, Family, Move, Position, Variant};
 
 use super::table;
 use crate::evaluation::Judge;
@@ -10,8 +10,9 @@ use crate::kernel::PLIES;
 pub(super) const LAST_PLY: usize = PLIES - 1;
 
 #[derive(Clone, Copy)]
-struct Step<V> {
-    position: Position<V>,
+struct Step {
+    /// Without its rules, a step fits in a cache line.
+    position: Position<()>,
     countdown: Countdown,
     /// The move that led here.
     played: Move,
@@ -19,26 +20,27 @@ struct Step<V> {
 
 /// The board is turned so that the searcher is White. The judge follows the line only when it is asked for a score.
 #[derive(Clone)]
-pub(super) struct Line<V> {
-    steps: [Step<V>; PLIES],
-    /// Those of the game's positions that can come back, and then from `root` on those of the line.
+pub(super) struct Line {
+    pub variant: Variant,
+    steps: [Step; PLIES],
+    /// The keys of the game's positions that can come back, and then from `root` on those of the line.
     keys: Vec<u64>,
     root: usize,
     /// The last ply that the judge has followed.
     followed: usize,
 }
 
-impl<V: Variant> Line<V> {
+impl Line {
     /// A line from the last position of a game.
-    pub fn new(game: &[Position<V>], countdown: Countdown) -> Self {
-        let is_turned = game[game.len() - 1].turn() == Color::Black;
-        let seen = |position: &Position<V>| if is_turned { position.turned() } else { *position };
+    pub fn new(game: &[Position], countdown: Countdown) -> Self {
+        let side = game[game.len() - 1].turn();
+        let seen = |position: &Position| position.seen_by(side);
         let root = countdown.reversible();
         let mut keys = Vec::with_capacity(root + PLIES);
         keys.extend(game[game.len() - 1 - root..].iter().map(|position| table::key(&seen(position))));
         keys.resize(root + PLIES, 0);
-        let step = Step { position: seen(&game[game.len() - 1]), countdown, played: Move::default() };
-        Self { steps: [step; PLIES], keys, root, followed: 0 }
+        let step = Step { position: seen(&game[game.len() - 1]).with_rules(()), countdown, played: Move::default() };
+        Self { variant: game[0].variant(), steps: [step; PLIES], keys, root, followed: 0 }
     }
 
     /// Drops the game's positions that have come up only once, so that coming back to one of them is no draw.
@@ -49,8 +51,8 @@ impl<V: Variant> Line<V> {
     }
 
     #[inline(always)]
-    pub fn position(&self, ply: usize) -> Position<V> {
-        self.steps[ply].position
+    pub fn position<F: Family>(&self, ply: usize) -> Position<F> {
+        self.steps[ply].position.with_rules(F::of(self.variant))
     }
 
     #[inline(always)]
@@ -66,10 +68,11 @@ impl<V: Variant> Line<V> {
 
     /// Makes the position after a move from the one at `ply` the one at `ply + 1`.
     #[inline(always)]
-    pub fn play(&mut self, ply: usize, played: Move) {
-        let Step { position: before, countdown, .. } = self.steps[ply];
+    pub fn play<F: Family>(&mut self, ply: usize, played: Move) {
+        let before = self.position::<F>(ply);
         let position = before.after(played);
-        self.steps[ply + 1] = Step { position, countdown: countdown.after(&before, &position), played };
+        let countdown = self.steps[ply].countdown.after(self.variant, &before, &position);
+        self.steps[ply + 1] = Step { position: position.with_rules(()), countdown, played };
         self.keys[self.root + ply + 1] = table::key(&position);
         self.followed = self.followed.min(ply);
     }
@@ -96,13 +99,13 @@ impl<V: Variant> Line<V> {
 
     /// The judge's score for White at a ply after the root.
     #[inline(always)]
-    pub fn judged(&mut self, judge: &mut impl Judge<V>, ply: usize) -> i32 {
+    pub fn judged<F: Family>(&mut self, judge: &mut impl Judge, ply: usize) -> i32 {
         while self.followed + 1 < ply {
-            judge.descend(self.followed, &self.steps[self.followed].position, self.steps[self.followed + 1].played);
+            judge.descend(self.followed, &self.position::<F>(self.followed), self.steps[self.followed + 1].played);
             self.followed += 1;
         }
         let mut score = [0];
-        judge.judge(ply - 1, &self.steps[ply - 1].position, &[self.steps[ply].played], None, &mut score);
+        judge.judge(ply - 1, &self.position::<F>(ply - 1), &[self.steps[ply].played], None, &mut score);
         score[0]
     }
 }

@@ -17,7 +17,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use blondie_draughts::{Color, Countdown, DrawRules, Move, Position, Variant};
+use blondie_draughts::{Countdown, DrawRules, Move, Position};
 use blondie_endgame::Tables;
 use cpu_time::ThreadTime;
 
@@ -43,8 +43,8 @@ const SOUNDER_MOVE_NODES: u32 = 4000;
 
 /// What one search is asked.
 #[derive(Clone, Copy)]
-struct Root<'a, V> {
-    game: &'a [Position<V>],
+struct Root<'a> {
+    game: &'a [Position],
     counts: Countdown,
     /// The moves to choose from.
     moves: &'a [Move],
@@ -56,7 +56,7 @@ pub(crate) struct TournamentSearch {
     table: Table,
     history: History,
     endgame: Option<Arc<Tables>>,
-    /// That of the judge, once it has been asked.
+    /// The judge's scale, once the judge has been asked.
     scale: Option<Scale>,
     /// Whether it has searched since it last forgot.
     has_searched: bool,
@@ -118,11 +118,11 @@ impl TournamentSearch {
     }
 
     /// The best of `moves`, which are the legal ones at the end of a `game`. It needs [`Self::prepare`] first.
-    pub fn choose<V: Variant, J: OwnJudge<V>>(
+    pub fn choose<J: OwnJudge>(
         &mut self,
         judge: &mut J,
         settings: SearchSettings,
-        game: &[Position<V>],
+        game: &[Position],
         moves: &[Move],
         stop: &AtomicBool,
         mut listener: Listener<'_>,
@@ -151,11 +151,11 @@ impl TournamentSearch {
 
     /// Just before a count runs out, a move that gives a piece away draws like any other. This is the best move for a game
     /// that goes on, if it is not the `choice` and also keeps the draw.
-    fn sounder_move<V: Variant, J: OwnJudge<V>>(
+    fn sounder_move<J: OwnJudge>(
         &mut self,
         judge: &mut J,
         settings: SearchSettings,
-        root: Root<'_, V>,
+        root: Root<'_>,
         choice: Choice,
     ) -> Option<Move> {
         let draw = MoveValue::Value(0.0);
@@ -164,7 +164,7 @@ impl TournamentSearch {
         }
         let settings = settings.within_nodes(SOUNDER_MOVE_NODES);
         let afresh = Countdown::afresh(self.rules, root.game);
-        let mut search_alone = |root: Root<'_, V>| {
+        let mut search_alone = |root: Root<'_>| {
             self.forget();
             self.search(judge, settings, None, root, &mut None)
         };
@@ -174,12 +174,12 @@ impl TournamentSearch {
     }
 
     /// One search, within the settings' nodes and this `time`.
-    fn search<V: Variant, J: OwnJudge<V>>(
+    fn search<J: OwnJudge>(
         &mut self,
         judge: &mut J,
         settings: SearchSettings,
         time: Option<Duration>,
-        Root { game, counts, moves, stop }: Root<'_, V>,
+        Root { game, counts, moves, stop }: Root<'_>,
         listener: &mut Listener<'_>,
     ) -> Choice {
         let nodes = settings.nodes().map(|nodes| nodes.div_ceil(settings.threads()).into());
@@ -196,16 +196,15 @@ impl TournamentSearch {
         let moves = drawing.as_deref().unwrap_or(moves);
         let is_drawn = drawing.is_some();
 
-        let is_turned = position.turn() == Color::Black;
-        let seen = |played: &Move| if is_turned { played.turned::<V>() } else { *played };
-        let scale = *self.scale.get_or_insert_with(|| Scale::of(judge));
+        let seen = |played: &Move| played.seen_by(position.turn(), position.board());
+        let scale = *self.scale.get_or_insert_with(|| Scale::of(judge, position.variant()));
         let choice = |best: Best, nodes| Choice {
             played: seen(&best.played),
             search: Some((best.depth as u32, if is_drawn { MoveValue::Value(0.0) } else { scale.value(best.score) })),
             nodes,
             without_bonus: None,
         };
-        let shown_choice = |tree: &mut Tree<'_, V, J>, best: Best, nodes| Choice {
+        let shown_choice = |tree: &mut Tree<'_, J>, best: Best, nodes| Choice {
             without_bonus: tree.score_without_bonus(best).filter(|_| !is_drawn).map(|score| scale.value(score)),
             ..choice(best, nodes)
         };
@@ -228,7 +227,7 @@ impl TournamentSearch {
             stack: Vec::with_capacity(256),
             evaluations: 0,
         };
-        let report = |tree: &mut Tree<'_, V, J>, best: Best| {
+        let report = |tree: &mut Tree<'_, J>, best: Best| {
             if let Some(listener) = listener {
                 let line: Vec<Move> = tree.expected_line(best.played).iter().map(seen).collect();
                 let nodes = tree.budget.nodes;
@@ -251,11 +250,11 @@ struct Help {
 }
 
 /// Further threads search the same position, at other depths. They help only by what they leave in the table.
-fn deepen_together<'a, V: Variant, J: OwnJudge<V>>(
-    tree: &mut Tree<'a, V, J>,
+fn deepen_together<'a, J: OwnJudge>(
+    tree: &mut Tree<'a, J>,
     mut moves: Vec<Move>,
     settings: SearchSettings,
-    report: impl FnMut(&mut Tree<'a, V, J>, Best),
+    mut report: impl FnMut(&mut Tree<'a, J>, Best),
 ) -> (Best, Vec<Help>) {
     let last_depth = settings.depth() as i32;
     let finished = &AtomicBool::new(false);
@@ -284,12 +283,12 @@ fn deepen_together<'a, V: Variant, J: OwnJudge<V>>(
                     stack: Vec::new(),
                     evaluations: 0,
                 };
-                helper.deepen(&mut moves, (1 + number as i32 % 2..=last_depth).step_by(2), |_, _| {});
+                helper.deepen(&mut moves, (1 + number as i32 % 2..=last_depth).step_by(2), &mut |_, _| {});
                 Help { nodes: helper.budget.nodes, cpu: began.elapsed() }
             })
         };
         let helpers: Vec<_> = (1..settings.threads()).map(start).collect();
-        let best = tree.deepen(&mut moves, 1..=last_depth, report);
+        let best = tree.deepen(&mut moves, (1..=last_depth).step_by(1), &mut report);
         finished.store(true, Ordering::Relaxed);
         (best, helpers.into_iter().filter_map(|helper| helper.join().ok()).collect())
     })

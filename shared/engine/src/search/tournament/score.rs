@@ -24,11 +24,11 @@ pub(super) struct Scale {
 
 impl Scale {
     /// Finds what the judge takes a man to be worth, by lifting each from the start position.
-    pub fn of<V: Variant, J: OwnJudge<V>>(judge: &mut J) -> Self {
+    pub fn of<J: OwnJudge>(judge: &mut J, variant: Variant) -> Self {
         if let Some(unit) = J::TRAINED_UNIT {
             return Self::with_man(unit.into());
         }
-        let start = Position::<V>::start();
+        let start = Position::start(variant);
         let mut total_without = |owner| {
             let score = |square: Square| {
                 judge.start(&start.without_piece(square));

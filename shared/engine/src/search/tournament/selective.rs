@@ -3,7 +3,7 @@
 //! It trusts the evaluation more than the usual search does, so it suits the networks of self-play. Its numbers were tuned
 //! together, in games between such networks from random openings.
 
-use blondie_draughts::{Position, Variant};
+use blondie_draughts::{Family, Position};
 
 use super::score::{MAN, Score};
 use super::tree::{Pruning, Tree, Window};
@@ -43,7 +43,7 @@ pub(super) struct Prospects {
 
 impl Prospects {
     #[inline(always)]
-    pub fn new<V: Variant>(position: &Position<V>, window: Window, evaluation: Option<Score>) -> Self {
+    pub fn new<F: Family>(position: &Position<F>, window: Window, evaluation: Option<Score>) -> Self {
         Self {
             is_narrow: window.is_narrow(),
             is_threatened: position.is_threatened(),
@@ -67,15 +67,21 @@ impl Prospects {
     }
 }
 
-impl<V: Variant, J: Judge<V>> Tree<'_, V, J> {
+impl<J: Judge> Tree<'_, J> {
     /// What can stand for the search of a quiet position.
     #[inline(always)]
-    pub(super) fn prune_selectively(&self, ply: usize, depth: i32, window: Window, evaluation: Score) -> Pruning {
+    pub(super) fn prune_selectively<F: Family>(
+        &self,
+        ply: usize,
+        depth: i32,
+        window: Window,
+        evaluation: Score,
+    ) -> Pruning {
         if self.uses(Technique::Futility) {
             if depth <= RAZOR_DEPTH && evaluation + RAZOR_MARGIN * (1 + depth) <= window.alpha {
                 return Pruning::Score(evaluation + RAZOR_MARGIN);
             }
-            let of_threat = || Score::from(self.line.position(ply).is_threatened()) * THREAT_MARGIN;
+            let of_threat = || Score::from(self.line.position::<F>(ply).is_threatened()) * THREAT_MARGIN;
             let least = (depth <= FUTILE_DEPTH).then(|| evaluation - depth * FUTILITY_MARGIN - of_threat());
             if let Some(least) = least.filter(|&least| least >= window.beta) {
                 return Pruning::Score(least);

@@ -1,6 +1,6 @@
 //! A search whose root is in its endgame tables.
 
-use blondie_draughts::{Countdown, Move, Position, Variant};
+use blondie_draughts::{Countdown, Move, Position};
 use blondie_endgame::{Tables, Value};
 
 use crate::search::{Choice, MoveValue};
@@ -17,12 +17,7 @@ pub(super) enum RootValue {
 }
 
 /// Nothing, unless the position is in the tables. `moves` are its legal ones, and the first of equal ones is played.
-pub(super) fn verdict<V: Variant>(
-    tables: &Tables,
-    position: &Position<V>,
-    counts: Countdown,
-    moves: &[Move],
-) -> Option<RootValue> {
+pub(super) fn verdict(tables: &Tables, position: &Position, counts: Countdown, moves: &[Move]) -> Option<RootValue> {
     tables.probe(position)?;
     let mut valued: Vec<(Move, Value)> = moves
         .iter()
@@ -38,7 +33,8 @@ pub(super) fn verdict<V: Variant>(
     let mut nodes = moves.len() as u64;
     let mut holds = |played: Move| {
         let next = position.after(played);
-        tables.value_in_game(&next, counts.after(position, &next), SPARE, &mut || nodes += 1) != Some(Value::Draw)
+        tables.value_in_game(&next, counts.after(position.variant(), position, &next), SPARE, &mut || nodes += 1)
+            != Some(Value::Draw)
     };
     // The winner takes the quickest win that the rules allow, and the loser any way to outlast them. Without one, both
     // still play as if there were no rules, since the opponent may go wrong.

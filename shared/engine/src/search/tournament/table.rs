@@ -3,7 +3,7 @@
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
-use blondie_draughts::{Color, Position, Variant};
+use blondie_draughts::{Color, Family, Position};
 
 use super::score::Score;
 use crate::spec::SearchSettings;
@@ -14,7 +14,7 @@ const LAST_STAMP_FOR_A_NEW_GAME: u64 = 3000;
 
 /// A position's key, which is as good as unique.
 #[inline(always)]
-pub(super) fn key<V: Variant>(position: &Position<V>) -> u64 {
+pub(super) fn key<F: Family>(position: &Position<F>) -> u64 {
     let fold = |a: u64, b: u64| {
         let product = u128::from(a) * u128::from(b);
         product as u64 ^ (product >> 64) as u64

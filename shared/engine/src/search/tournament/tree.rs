@@ -1,6 +1,6 @@
 //! The recursion: fail-soft negamax, which searches promising lines further than others.
 
-use blondie_draughts::{Color, Move, Position, Variant};
+use blondie_draughts::{Color, Family, Move, Position};
 use blondie_endgame::{Tables, Value};
 
 use super::budget::Budget;
@@ -18,7 +18,7 @@ const FUTILE_DEPTH: i32 = 4;
 const FUTILITY_MARGIN: Score = MAN / 4;
 /// What that margin grows by when the opponent threatens a capture.
 const THREAT_MARGIN: Score = MAN;
-/// The same for a network that was trained on this search's scores, and so has learnt what a threat costs.
+/// The margin of a threat for a network that was trained on this search's scores, and so has learnt what a threat costs.
 const TRAINED_THREAT_MARGIN: Score = MAN / 4;
 
 /// Further up, a search that is this much shallower decides the same.
@@ -59,13 +59,13 @@ pub(super) enum Pruning {
 }
 
 /// One thread's search.
-pub(super) struct Tree<'a, V, J> {
+pub(super) struct Tree<'a, J> {
     pub judge: &'a mut J,
     pub scale: Scale,
     pub table: &'a Table,
     pub endgame: Option<&'a Tables>,
     pub history: &'a mut History,
-    pub line: Line<V>,
+    pub line: Line,
     pub budget: Budget<'a>,
     pub left_out: LeftOut,
     pub is_selective: bool,
@@ -84,7 +84,7 @@ fn reduction(depth: i32, place: usize) -> i32 {
     }
 }
 
-impl<V: Variant, J: Judge<V>> Tree<'_, V, J> {
+impl<J: Judge> Tree<'_, J> {
     #[inline(always)]
     pub fn uses(&self, technique: Technique) -> bool {
         self.left_out.keeps(technique)
@@ -93,7 +93,7 @@ impl<V: Variant, J: Judge<V>> Tree<'_, V, J> {
     /// The score of a move that has this `place` in the order, and leads to a search of `depth`. All but the first are
     /// expected to fail, so they are first tried `reduced` and with a narrow window.
     #[inline(always)]
-    pub fn score_move(
+    pub fn score_move<F: Family>(
         &mut self,
         ply: usize,
         played: Move,
@@ -102,23 +102,23 @@ impl<V: Variant, J: Judge<V>> Tree<'_, V, J> {
         reduced: i32,
         window: Window,
     ) -> Score {
-        self.line.play(ply, played);
+        self.line.play::<F>(ply, played);
         let trial = if place > 0 && self.uses(Technique::NarrowWindows) { Window::above(window.alpha) } else { window };
-        let mut score = -self.node(ply + 1, depth - reduced, trial.for_opponent());
+        let mut score = -self.node::<F>(ply + 1, depth - reduced, trial.for_opponent());
         if reduced > 0 && score > window.alpha {
-            score = -self.node(ply + 1, depth, trial.for_opponent());
+            score = -self.node::<F>(ply + 1, depth, trial.for_opponent());
         }
         if (trial.beta..window.beta).contains(&score) {
-            score = -self.node(ply + 1, depth, window.for_opponent());
+            score = -self.node::<F>(ply + 1, depth, window.for_opponent());
         }
         score
     }
 
     /// The score for the side to move: exact inside the window, and a bound outside it. It means nothing once the budget
     /// is spent. From a `depth` of 0 down, only captures are played out.
-    fn node(&mut self, ply: usize, depth: i32, window: Window) -> Score {
+    fn node<F: Family>(&mut self, ply: usize, depth: i32, window: Window) -> Score {
         self.budget.count_node();
-        let position = &self.line.position(ply);
+        let position = &self.line.position::<F>(ply);
         let must_capture = position.must_capture();
         if !must_capture && position.neighbouring_targets().is_empty() {
             return ply as Score - WIN;
@@ -137,17 +137,17 @@ impl<V: Variant, J: Judge<V>> Tree<'_, V, J> {
             }
         }
         if ply == LAST_PLY {
-            return self.evaluate(ply, &mut known);
+            return self.evaluate::<F>(ply, &mut known);
         }
         if !must_capture {
             if depth <= 0 {
-                return self.leaf(ply, known);
+                return self.leaf::<F>(ply, known);
             }
-            if let Some(score) = self.prune(ply, depth, window, &mut known) {
+            if let Some(score) = self.prune::<F>(ply, depth, window, &mut known) {
                 return score;
             }
         }
-        let (score, best) = self.search_moves(ply, depth, window, &known);
+        let (score, best) = self.search_moves::<F>(ply, depth, window, &known);
         if depth > 0 && !self.budget.is_spent {
             let entry = Entry {
                 score: seen_earlier(score, -(ply as i32)),
@@ -183,9 +183,9 @@ impl<V: Variant, J: Judge<V>> Tree<'_, V, J> {
     }
 
     #[inline(always)]
-    fn leaf(&mut self, ply: usize, mut known: Entry) -> Score {
+    fn leaf<F: Family>(&mut self, ply: usize, mut known: Entry) -> Score {
         let is_new = known.evaluation.is_none();
-        let score = self.evaluate(ply, &mut known);
+        let score = self.evaluate::<F>(ply, &mut known);
         if is_new && J::CACHED {
             self.table.put(self.line.key(ply), known);
         }
@@ -193,44 +193,44 @@ impl<V: Variant, J: Judge<V>> Tree<'_, V, J> {
     }
 
     #[inline(always)]
-    fn evaluate(&mut self, ply: usize, known: &mut Entry) -> Score {
+    fn evaluate<F: Family>(&mut self, ply: usize, known: &mut Entry) -> Score {
         if let Some(evaluation) = known.evaluation {
             return evaluation;
         }
-        let position = self.line.position(ply);
+        let position = self.line.position::<F>(ply);
         let ending = self.ending_bonus(&position);
         self.evaluations += u64::from(ending.is_none());
         let for_white = match ending {
             Some(score) => score,
-            None => self.scale.score(self.line.judged(self.judge, ply)),
+            None => self.scale.score(self.line.judged::<F>(self.judge, ply)),
         };
         *known.evaluation.insert(if position.turn() == Color::White { for_white } else { -for_white })
     }
 
     /// The score for White that stands in for the judge's, in an ending that the judge has not learnt to win.
     #[inline(always)]
-    pub fn ending_bonus(&self, position: &Position<V>) -> Option<Score> {
+    pub fn ending_bonus<F: Family>(&self, position: &Position<F>) -> Option<Score> {
         let needs_help = J::TRAINED_UNIT.is_none() && self.uses(Technique::Endings);
-        if needs_help { endings::score(position) } else { None }
+        if needs_help { endings::score(self.line.variant, position) } else { None }
     }
 
     /// A score beyond the window, for a quiet position that would almost surely get there.
     #[inline(always)]
-    fn prune(&mut self, ply: usize, depth: i32, window: Window, known: &mut Entry) -> Option<Score> {
+    fn prune<F: Family>(&mut self, ply: usize, depth: i32, window: Window, known: &mut Entry) -> Option<Score> {
         if !window.is_narrow() || window.beta.abs() > MOST_JUDGED - MAN || self.line.plies_left(ply) <= depth as u32 + 1
         {
             return None;
         }
-        let evaluation = self.evaluate(ply, known);
+        let evaluation = self.evaluate::<F>(ply, known);
         let pruning = match self.is_selective {
-            true => self.prune_selectively(ply, depth, window, evaluation),
-            false => self.prune_safely(ply, depth, window, evaluation),
+            true => self.prune_selectively::<F>(ply, depth, window, evaluation),
+            false => self.prune_safely::<F>(ply, depth, window, evaluation),
         };
         match pruning {
             Pruning::Score(score) => Some(score),
             Pruning::Probcut { depth, margin } if self.uses(Technique::Probcut) => {
                 let raised = window.beta + margin;
-                let (score, _) = self.search_moves(ply, depth, Window::above(raised - 1), known);
+                let (score, _) = self.search_moves::<F>(ply, depth, Window::above(raised - 1), known);
                 (score >= raised).then(|| if score > MOST_JUDGED { score } else { score - margin })
             }
             Pruning::Probcut { .. } | Pruning::None => None,
@@ -238,11 +238,12 @@ impl<V: Variant, J: Judge<V>> Tree<'_, V, J> {
     }
 
     #[inline(always)]
-    fn prune_safely(&self, ply: usize, depth: i32, window: Window, evaluation: Score) -> Pruning {
+    fn prune_safely<F: Family>(&self, ply: usize, depth: i32, window: Window, evaluation: Score) -> Pruning {
         if depth <= FUTILE_DEPTH {
             let of_threat = if J::TRAINED_UNIT.is_some() { TRAINED_THREAT_MARGIN } else { THREAT_MARGIN };
-            let least =
-                evaluation - depth * FUTILITY_MARGIN - Score::from(self.line.position(ply).is_threatened()) * of_threat;
+            let least = evaluation
+                - depth * FUTILITY_MARGIN
+                - Score::from(self.line.position::<F>(ply).is_threatened()) * of_threat;
             if least >= window.beta && self.uses(Technique::Futility) { Pruning::Score(least) } else { Pruning::None }
         } else if evaluation >= window.beta {
             Pruning::Probcut { depth: depth - PROBCUT_PLIES, margin: PROBCUT_MARGIN }
@@ -253,8 +254,14 @@ impl<V: Variant, J: Judge<V>> Tree<'_, V, J> {
 
     /// The best score of the legal moves, and the move if that is above alpha. The one that is `known` goes first.
     #[inline(always)]
-    fn search_moves(&mut self, ply: usize, depth: i32, mut window: Window, known: &Entry) -> (Score, Option<Move>) {
-        let position = self.line.position(ply);
+    fn search_moves<F: Family>(
+        &mut self,
+        ply: usize,
+        depth: i32,
+        mut window: Window,
+        known: &Entry,
+    ) -> (Score, Option<Move>) {
+        let position = self.line.position::<F>(ply);
         let first = self.stack.len();
         position.append_legal_moves(&mut self.stack);
         let count = self.stack.len() - first;
@@ -289,7 +296,7 @@ impl<V: Variant, J: Judge<V>> Tree<'_, V, J> {
                     prospects.reduction(depth, place, offers)
                 }
             };
-            let score = self.score_move(ply, played, place, deeper, reduced, window);
+            let score = self.score_move::<F>(ply, played, place, deeper, reduced, window);
             best_score = best_score.max(score);
             if score > window.alpha {
                 (window.alpha, best) = (score, Some(played));
