@@ -19,7 +19,7 @@ const MAX_EXAMPLES: usize = 50_000_000;
 pub enum ArchiveError {
     /// The file cannot be read to its end.
     #[error("{}: {}", .0.display(), .1)]
-    Input(PathBuf, PdnError),
+    Input(PathBuf, Box<PdnError>),
     /// The file has too many moves.
     #[error("{} is over the limit of {MAX_EXAMPLES} moves", .0.display())]
     TooLarge(PathBuf),
@@ -71,7 +71,7 @@ impl Archive {
                 }
                 Ok(game) => format!("it is {} draughts", game.variant()),
                 Err(error @ PdnError { cause: Cause::Input(_), .. }) => {
-                    return Err(ArchiveError::Input(path.into(), error));
+                    return Err(ArchiveError::Input(path.into(), error.into()));
                 }
                 Err(error) => error.to_string(),
             };
