@@ -14,7 +14,7 @@ const JOBS: [(&str, &[&str]); 6] = [
     ("Other", &[]),
 ];
 
-/// The same command, in which the long help of each `--variant` lists the variants.
+/// Has the long help of each `--variant` list the variants.
 fn listing_variants(command: clap::Command) -> clap::Command {
     let names = Variant::ALL.map(|variant| variant.to_string()).join(", ");
     let listing = |flag: clap::Arg| match flag.get_help().filter(|_| flag.get_id() == "variant") {
@@ -24,7 +24,7 @@ fn listing_variants(command: clap::Command) -> clap::Command {
     command.mut_args(listing).mut_subcommands(listing_variants)
 }
 
-/// The same command line, whose help lists its commands by job.
+/// Has the help list the commands by job.
 pub fn grouped(line: clap::Command) -> clap::Command {
     let line = listing_variants(line);
     let header = *line.get_styles().get_header();

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use blondie_methods::Setting;
 use blondie_proto::wire::outside_runs_server::{self, OutsideRunsServer};
 use blondie_proto::{MAX_INPUT_BYTES, Token, wire};
-use blondie_runs::{RunError, outside};
+use blondie_runs::{Advice, Explain, RunError, outside};
 use blondie_store::{Database, Location, Run, RunState, StoreError, lock};
 use tokio::sync::{Mutex, watch};
 use tonic::service::Interceptor;
@@ -46,7 +46,13 @@ pub(crate) fn service(
 }
 
 fn status(error: RunError) -> Status {
-    let text = error.to_string();
+    let advice = match error.explain().1 {
+        [Advice::MakeDatabase] => "; `blondie evolve` makes one, and --database names another",
+        [Advice::ListRuns] => "; `blondie run list` shows the runs",
+        [Advice::RenameOrFork] => ". Start a new run with another --name, or branch off with `blondie run fork`",
+        _ => "",
+    };
+    let text = format!("{error}{advice}");
     match error {
         RunError::Store(cause) if cause.is_passing() && !matches!(cause, StoreError::Row(_)) => {
             Status::unavailable(text)

@@ -90,7 +90,7 @@ impl Options {
 #[derive(Debug, thiserror::Error)]
 pub enum ServeError {
     /// The address reaches beyond this machine, and nothing guards it.
-    #[error("{0} can be reached from other hosts; set BLONDIE_TOKEN, or pass --allow-no-token to take any worker")]
+    #[error("{0} can be reached from other hosts")]
     Unguarded(SocketAddr),
     /// The address cannot be had.
     #[error("cannot listen on {0}: {1}")]

@@ -13,8 +13,6 @@ from ._progress import Progress
 Model = Callable[[NDArray[np.float32], NDArray[np.int8]], Any]
 """A function from one candidate's weights and boards of the shape [n, squares] to n values, each for the side to move."""
 
-_MOST_MODELS = 8
-
 
 class Judge:
     """A model as the compiled part calls it: with the bytes of some boards, for the bytes of their values."""
@@ -99,12 +97,9 @@ def work(
     for that run, and this worker goes on. It works until Ctrl-C, and waits for a coordinator that is away. `token` and
     `tls_ca` default to BLONDIE_TOKEN and BLONDIE_TLS_CA.
     """
-    judges = [named(model) for model in models]
-    if len(judges) > _MOST_MODELS:
-        raise ValueError(f"a worker has at most {_MOST_MODELS} models")
     terms = {
         "coordinators": _arguments.addresses(coordinator),
-        "models": judges,
+        "models": [named(model) for model in models],
         "threads": _arguments.count("threads", threads, 1024),
         "name": name,
         "token": token,

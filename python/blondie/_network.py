@@ -36,11 +36,11 @@ class Network:
         self._file = _native.weight_file(Progress(False), layout, vector.tobytes(), king)
 
     def __bytes__(self) -> bytes:
-        """Its weight file."""
+        """The network's weight file."""
         return self._file
 
     def save(self, path: PathLike) -> None:
-        """Writes its weight file, which is then the player `file:PATH` anywhere."""
+        """Writes the network's weight file, which is then the player `file:PATH` anywhere."""
         _native.save(os.fspath(path), self._file)
 
     def __repr__(self) -> str:

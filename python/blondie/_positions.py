@@ -64,13 +64,10 @@ def positions_in_pieces(
 def _open(
     shown: Progress, source: PathLike, generations: range | None, variant: str | None, database: PathLike | None
 ) -> _native.PositionReader:
-    run = source[4:] if isinstance(source, str) and source.lower().startswith("run:") else None
-    if generations is not None and (
-        run is None or generations.step != 1 or not 0 <= generations.start < generations.stop
-    ):
+    if generations is not None and (generations.step != 1 or not 0 <= generations.start < generations.stop):
         raise ValueError("generations is a range of a run's generations, such as range(1, 101)")
     wanted = {
-        "run": run,
+        "text": source if isinstance(source, str) else None,
         "file": os.fspath(source),
         "generations": generations and [min(end, 2**32 - 1) for end in (generations.start, generations.stop - 1)],
         "variant": variant,

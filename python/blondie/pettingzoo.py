@@ -100,7 +100,7 @@ class raw_env(AECEnv):  # type: ignore[misc]
         return str(self.board) if self.render_mode == "ansi" else None
 
     def close(self) -> None:
-        """It holds nothing that has to be given back."""
+        """The environment holds nothing that has to be given back."""
 
 
 def env(variant: str = "english", render_mode: str | None = None) -> AECEnv:

@@ -2,18 +2,18 @@
 //!
 //! The calling thread holds the interpreter's lock only to look for Ctrl-C, to show progress and to run the user's functions.
 
-use std::sync::Arc;
-use std::sync::Once;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::{Arc, Once};
 use std::time::{Duration, Instant};
 
+use blondie_input::text::printable;
 use pyo3::prelude::*;
 use tokio::runtime::{Builder, Runtime};
 use tokio_util::sync::CancellationToken;
 use tracing_subscriber::prelude::*;
 
-use crate::failure::{Failure, reworded};
+use crate::failure::Failure;
 
 const LOOK_EVERY: Duration = Duration::from_millis(50);
 /// How long stopped work gets to tidy up before the caller goes on without it.
@@ -30,7 +30,7 @@ enum Errand {
 #[derive(Clone)]
 pub struct Caller {
     errands: mpsc::Sender<Errand>,
-    /// Both say that the work is to stop.
+    /// This flag and the token after it both say that the work is to stop.
     pub stop: Arc<AtomicBool>,
     pub stopping: CancellationToken,
 }
@@ -42,7 +42,7 @@ impl Caller {
     }
 
     pub fn warn(&self, sentence: impl ToString) {
-        let _ = self.errands.send(Errand::Warn(reworded(sentence)));
+        let _ = self.errands.send(Errand::Warn(printable(&sentence.to_string()).into_owned()));
     }
 
     /// Has the calling thread run some Python. An exception gives `None` here, and stops the work.

@@ -40,12 +40,6 @@ struct Hosting {
     thread: std::thread::JoinHandle<()>,
 }
 
-impl Hosting {
-    fn has_stopped(&self) -> bool {
-        self.thread.is_finished()
-    }
-}
-
 struct Endless;
 
 impl Watch for Endless {
@@ -62,7 +56,7 @@ impl Watch for Endless {
 
 pub struct Client {
     runtime: Runtime,
-    /// Each with its URL, the one that has answered last in front.
+    /// The coordinators with their URLs. The one that has answered last is in front.
     stubs: Vec<(String, Stub)>,
     token: Option<Token>,
     hosting: Option<Hosting>,
@@ -104,7 +98,7 @@ impl Client {
 
     /// Whether the coordinator that was started here has ended by itself.
     pub fn has_stopped(&self) -> bool {
-        self.hosting.as_ref().is_some_and(Hosting::has_stopped)
+        self.hosting.as_ref().is_some_and(|hosting| hosting.thread.is_finished())
     }
 
     /// Makes a call, again and again until a coordinator answers or the `patience` is over.
@@ -125,7 +119,7 @@ impl Client {
                     Ok(answer) => return Ok(answer.into_inner()),
                     Err(status) => passing_cause(&status)?,
                 };
-                if self.hosting.as_ref().is_some_and(Hosting::has_stopped) {
+                if self.hosting.as_ref().is_some_and(|hosting| hosting.thread.is_finished()) {
                     return Err(Failure::Runtime(format!(
                         "the coordinator has stopped, and its database is unusable: {cause}"
                     )));

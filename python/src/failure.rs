@@ -5,36 +5,42 @@ use blondie_draughts::UnknownVariant;
 use blondie_engine::{KernelError, PlayerError};
 use blondie_input::save::Unwritable;
 use blondie_input::text::{Unreadable, printable};
-use blondie_matches::MatchError;
+use blondie_matches::{MatchError, NAMED_OPENINGS};
 use blondie_methods::ConfigError;
 use blondie_players::LineupError;
 use blondie_proto::{AddressError, TokenError};
-use blondie_runs::RunError;
+use blondie_runs::{Advice, Blame, Explain, Refusal, RunError};
 use blondie_store::{QueryError, StoreError};
 use blondie_worker::WorkerError;
 use pyo3::PyErr;
 use pyo3::exceptions::{PyConnectionError, PyOSError, PyPermissionError, PyRuntimeError, PyValueError};
 
-/// The command line's words in a message, each with what a Python program writes in their place.
-const WORDS: [(&str, &str); 11] = [
-    (" --as", " name="),
-    ("another --name", "another name"),
-    (" --replace", " replace=True"),
-    (" --variant international", " variant=\"international\""),
-    (" --variant", " variant="),
-    ("--openings random", "openings=\"random\""),
-    ("--openings", "openings="),
-    ("--fen", "fen="),
-    (" --database", " database="),
-    ("`blondie evolve` makes one", "a run makes one"),
-    ("`blondie sql`", "`sql`"),
-];
-
-/// A message of the libraries, for a Python program's user.
-pub fn reworded(message: impl ToString) -> String {
-    WORDS
-        .iter()
-        .fold(printable(&message.to_string()).into_owned(), |text, (flag, argument)| text.replace(flag, argument))
+/// An error's text with some advice, in Python's arguments.
+fn advised(text: String, advice: &Advice) -> String {
+    match advice {
+        Advice::MakeDatabase => text + "; a run makes one, and database= names another",
+        Advice::ListRuns => text + "; `blondie run list` shows the runs",
+        Advice::OnlyRead => text + ", and `sql` is read-only",
+        Advice::RenameOrFork => text + ". Start a new run with another name, or branch off with `blondie run fork`",
+        Advice::RenameOrResume => {
+            text + ". Give another name to start from what it holds now, or give only the run's name to go on"
+        }
+        Advice::Resume => text + "; the same call resumes it",
+        Advice::NameCurve => text + "; give one with name=",
+        Advice::RenameCurve => text + "; give another name with name=",
+        Advice::RenameOrReplaceCurve => text + "; give another name with name=, or measure it anew with replace=True",
+        Advice::CheckFen => format!("fen=: {text}"),
+        Advice::CheckOpenings => format!("openings= takes {} or a file, and {text}", NAMED_OPENINGS.join(", ")),
+        Advice::CheckVariant => text + "; see variant=",
+        Advice::UseLargerBoard => text + "; for a position of 10x10, add variant=\"international\"",
+        // Python has no call that gets these.
+        Advice::Extend
+        | Advice::NameLimit
+        | Advice::GenerationsAbove(_)
+        | Advice::Verify
+        | Advice::SampleEvery(_)
+        | Advice::PlayHere => text,
+    }
 }
 
 /// An exception, as a thread without the interpreter's lock can make one.
@@ -53,6 +59,17 @@ impl Failure {
         Self::Value(cause.to_string())
     }
 
+    fn of(error: &dyn Explain) -> Self {
+        let (blame, advice) = error.explain();
+        let text = advice.iter().fold(error.to_string(), advised);
+        match blame {
+            Blame::Request | Blame::State => Self::Value(text),
+            Blame::Resource | Blame::System | Blame::ClosedPipe => Self::System(text),
+            Blame::Connection => Self::Connection(text),
+            Blame::Work => Self::Runtime(text),
+        }
+    }
+
     /// For work that was told to stop. The caller raises the exception that stopped it instead.
     pub fn stopped() -> Self {
         Self::Runtime("the call was stopped".into())
@@ -62,70 +79,28 @@ impl Failure {
 impl From<Failure> for PyErr {
     fn from(failure: Failure) -> Self {
         match failure {
-            Failure::Value(text) => PyValueError::new_err(reworded(text)),
-            Failure::System(text) => PyOSError::new_err(reworded(text)),
-            Failure::Connection(text) => PyConnectionError::new_err(reworded(text)),
-            Failure::Permission(text) => PyPermissionError::new_err(reworded(text)),
-            Failure::Runtime(text) => PyRuntimeError::new_err(reworded(text)),
+            Failure::Value(text) => PyValueError::new_err(printable(&text).into_owned()),
+            Failure::System(text) => PyOSError::new_err(printable(&text).into_owned()),
+            Failure::Connection(text) => PyConnectionError::new_err(printable(&text).into_owned()),
+            Failure::Permission(text) => PyPermissionError::new_err(printable(&text).into_owned()),
+            Failure::Runtime(text) => PyRuntimeError::new_err(printable(&text).into_owned()),
         }
     }
 }
 
 macro_rules! failures {
-    ($($kind:ident: $($error:ty),*;)*) => {$($(
+    ($($error:ty),*) => {$(
         impl From<$error> for Failure {
             fn from(error: $error) -> Self {
-                Self::$kind(error.to_string())
+                Self::of(&error)
             }
         }
-    )*)*};
+    )*};
 }
 
-failures! {
-    Value: AddressError, ConfigError, KernelError, PlayerError, TokenError, UnknownVariant;
-    System: ServeError, Unreadable, std::io::Error;
-}
-
-impl From<RunError> for Failure {
-    fn from(error: RunError) -> Self {
-        let text = error.to_string();
-        match error.root() {
-            RunError::Store(StoreError::Open(..) | StoreError::Refused(..) | StoreError::Silent) => {
-                Self::Connection(text)
-            }
-            RunError::Store(
-                StoreError::NoSuchRun(_)
-                | StoreError::Missing(_)
-                | StoreError::Name
-                | StoreError::Location(_)
-                | StoreError::UrlOption(_)
-                | StoreError::PostgresOption(_),
-            ) => Self::Value(text),
-            RunError::Store(_) | RunError::Ended(_) => Self::Runtime(text),
-            RunError::Unwritable(Unwritable::Refused(..)) => Self::Value(text),
-            RunError::File(_) | RunError::Tables(_) | RunError::Unwritable(_) | RunError::Output(_) => {
-                Self::System(text)
-            }
-            _ => Self::Value(text),
-        }
-    }
-}
-
-impl From<LineupError> for Failure {
-    fn from(error: LineupError) -> Self {
-        match error {
-            LineupError::Run(error) => error.into(),
-            LineupError::Program(error) => Self::System(error.to_string()),
-            error => Self::value(error),
-        }
-    }
-}
-
-impl From<MatchError> for Failure {
-    fn from(error: MatchError) -> Self {
-        if let MatchError::Run(error) = error { error.into() } else { Self::System(error.to_string()) }
-    }
-}
+failures!(RunError, MatchError, LineupError, Refusal, StoreError, QueryError);
+failures!(AddressError, ConfigError, KernelError, PlayerError, TokenError, UnknownVariant);
+failures!(Unreadable, Unwritable, std::io::Error);
 
 impl From<WorkerError> for Failure {
     fn from(error: WorkerError) -> Self {
@@ -137,29 +112,11 @@ impl From<WorkerError> for Failure {
     }
 }
 
-impl From<Unwritable> for Failure {
-    fn from(error: Unwritable) -> Self {
-        RunError::from(error).into()
-    }
-}
-
-impl From<StoreError> for Failure {
-    fn from(error: StoreError) -> Self {
-        RunError::from(error).into()
-    }
-}
-
-impl From<QueryError> for Failure {
-    fn from(error: QueryError) -> Self {
-        if let QueryError::Store(error) = error { error.into() } else { Self::value(error) }
-    }
-}
-
 impl From<HostError> for Failure {
     fn from(error: HostError) -> Self {
         match error {
             HostError::Serve(ServeError::Store(error)) => error.into(),
-            HostError::Serve(error) => error.into(),
+            HostError::Serve(error) => Self::System(error.to_string()),
             HostError::Run(error) => error.into(),
         }
     }

@@ -4,7 +4,7 @@ use std::net::Ipv4Addr;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use blondie_coordinator::{Coordinator, LocalWorkers, Options};
+use blondie_coordinator::{Coordinator, HostError, LocalWorkers, Options};
 use blondie_engine::Kernel;
 use blondie_proto::Token;
 use blondie_store::Location;
@@ -101,7 +101,7 @@ pub async fn bind(
         dismissal: CancellationToken::new(),
         working: JoinSet::new(),
     };
-    Ok((Coordinator::bind(options).await?, workers))
+    Ok((Coordinator::bind(options).await.map_err(HostError::Serve)?, workers))
 }
 
 impl LocalWorkers for WorkerThreads {

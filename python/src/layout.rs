@@ -24,7 +24,7 @@ pub struct Layout {
 }
 
 impl Layout {
-    /// Those of the preset, then those of the network that it is modelled on, then the user's; and that network.
+    /// The settings of the preset, then of the network that is the pattern, then of the user. The pattern comes with them.
     pub fn settings(&self, networks: &mut Networks<'_>) -> Result<(Vec<Setting>, Option<Genome>), Failure> {
         let base = blondie_runs::source_settings(self.preset.as_deref())?.0;
         let own = settings(&self.settings)?;

@@ -12,7 +12,7 @@ use pyo3::prelude::*;
 
 use crate::call::{Caller, block_on, call, call_keeping};
 use crate::failure::Failure;
-use crate::player::{Given, Players};
+use crate::player::{Given, lineup};
 use crate::stored::{location, settings};
 
 /// So many forfeits are explained, and the others only counted.
@@ -36,36 +36,30 @@ pub struct MatchTerms {
 pub fn play_match(progress: &Bound<'_, PyAny>, players: [Given; 2], terms: MatchTerms) -> PyResult<String> {
     let play = move |caller: Caller| {
         let MatchTerms { games, openings, fen, variant, threads, pdn, .. } = terms;
-        let players = Players::new(players, &caller)?;
+        if fen.is_some() && openings.is_some() {
+            return Err(Failure::value("give fen= or openings=, and not both"));
+        }
         let location = location(terms.database)?;
         let variant = variant.map(|name| name.parse()).transpose()?;
-        let lineup = block_on(players.lineup(variant, &location, &caller))?;
+        let lineup = block_on(lineup(players.into(), variant, &location, &caller))?;
         let request = MatchRequest { games, openings, fen, settings: settings(&terms.settings)? };
         let Prepared { config, contest, notes, .. } = request.prepare(&lineup)?;
         notes.into_iter().for_each(|note| caller.warn(note));
         let inputs = Vec::from_iter(lineup.files().into_iter().chain(request.file()).chain(location.file()));
         let pdn = pdn.map(|path| Output::named(&path, &inputs)).transpose()?;
         let mut forfeits = 0;
-        let results =
-            matches::play(contest, &lineup, (threads, Kernel::from_env()?), &caller.stop, pdn, &mut |event| {
-                match event {
-                    Event::Played(done, total) => {
-                        caller.show(done as f64 / total as f64, format!("{done} of {total} games"))
-                    }
-                    Event::Forfeited(sentence) if forfeits < FORFEITS_SHOWN => {
-                        forfeits += 1;
-                        caller.warn(sentence);
-                    }
-                    Event::Forfeited(_) => {}
-                }
-                Ok(())
-            });
-        // The results so far still go to the exception.
-        let _ = players.raise(&caller);
-        let results = results?;
+        let observer = &mut |event: Event<'_>| match event {
+            Event::Played(done, total) => caller.show(done as f64 / total as f64, format!("{done} of {total} games")),
+            Event::Forfeited(sentence) if forfeits < FORFEITS_SHOWN => {
+                forfeits += 1;
+                caller.warn(sentence);
+            }
+            Event::Forfeited(_) => {}
+        };
+        let results = matches::play(contest, &lineup, (threads, Kernel::from_env()?), &caller.stop, pdn, observer)?;
         let report = results.report.as_ref().ok_or_else(Failure::stopped)?;
         let sheet = Sheet { report, results: &results, config: &config, run: None };
-        sheet.shortfall().into_iter().for_each(|note| caller.warn(note));
+        sheet.shortfall().into_iter().for_each(|note| caller.warn(note + " For more, use openings=\"random\"."));
         Ok(sheet.of_match().to_string())
     };
     call_keeping(progress, play).or_else(|(error, so_far)| {
@@ -96,17 +90,14 @@ pub fn measure(progress: &Bound<'_, PyAny>, run: String, against: Given, terms: 
         block_on(async {
             let mut database = Database::open(&location(database)?).await?;
             let run = database.run(&run.parse()?).await?;
-            let players = Players::new([against], &caller)?;
             let subject = Subject::to_measure(&subject).map_err(Failure::Value)?;
-            let opponent = players.lineup(Some(run.config()?.variant()), database.location(), &caller).await?;
+            let opponent = lineup(vec![against], Some(run.config()?.variant()), database.location(), &caller).await?;
             let mut curve =
                 MeasuredCurve::open(&mut database, run, opponent, (name.as_deref(), subject), terms, replace).await?;
             curve
                 .complete(&mut database, (every, follow), &caller.stop, &mut |done, line| caller.show(done, line))
                 .await?;
-            players.raise(&caller)?;
-            let scores = curve.scores(&mut database).await?;
-            Ok(scores.to_json().to_string())
+            Ok(curve.scores(&mut database).await?.to_json().to_string())
         })
     })
 }

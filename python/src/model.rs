@@ -28,7 +28,7 @@ pub struct Judge {
     function: Py<PyAny>,
     only_run: Option<String>,
     weights: Mutex<HashMap<GenomeHash, Py<PyAny>>>,
-    /// The first exception in a game, until it is taken.
+    /// The first exception in a worker's game, until it is taken.
     failure: Mutex<Option<PyErr>>,
 }
 
@@ -49,11 +49,6 @@ impl Judge {
 
     pub fn take_failure(&self) -> Option<PyErr> {
         lock(&self.failure).take()
-    }
-
-    /// Has the calling thread raise the judge's exception, if it has failed.
-    pub fn raise(&self, caller: &Caller) -> Result<(), Failure> {
-        self.take_failure().map_or(Ok(()), |error| Err(caller.raise(error)))
     }
 
     pub fn try_on(&self, probes: &Probes) -> Trial<PyErr> {
@@ -97,12 +92,16 @@ impl Judge {
     }
 }
 
-impl Model for Judge {
+/// The judge of a `Searcher`. The calling thread raises its exception, which stops the call.
+pub struct SearcherJudge(pub Arc<Judge>, pub Caller);
+
+impl Model for SearcherJudge {
     fn judge(&self, genome: &Genome, boards: &[i8], values: &mut [f32]) -> Result<(), ModelFailed> {
-        if lock(&self.failure).is_some() {
-            return Err(ModelFailed);
-        }
-        self.judge_in_game(genome, boards, values).map_err(|_| ModelFailed)
+        let Self(judge, caller) = self;
+        judge.ask(IN_GAME, genome, boards, values).map_err(|error| {
+            caller.raise(error);
+            ModelFailed
+        })
     }
 }
 

@@ -8,14 +8,12 @@ use blondie_draughts::{Position, Square};
 const SIZE: u32 = 44;
 
 pub fn text(position: &Position) -> String {
-    let variant = position.variant();
-    let letter = |row, column| {
-        Square::at(variant.board, row, column).map_or(' ', |square| position.letter(square).unwrap_or('.'))
-    };
-    let row = |row| {
-        (0..variant.board.side).flat_map(|column| [letter(row, column), ' ']).collect::<String>().trim_end().to_owned()
-    };
-    (0..variant.board.side).map(row).chain([format!("{} to move", position.turn())]).collect::<Vec<_>>().join("\n")
+    let board = position.board();
+    let letter =
+        |row, column| Square::at(board, row, column).map_or(' ', |square| position.letter(square).unwrap_or('.'));
+    let row =
+        |row| (0..board.side).flat_map(|column| [letter(row, column), ' ']).collect::<String>().trim_end().to_owned();
+    (0..board.side).map(row).chain([format!("{} to move", position.turn())]).collect::<Vec<_>>().join("\n")
 }
 
 pub fn svg(position: &Position) -> String {

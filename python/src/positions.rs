@@ -8,7 +8,7 @@ use blondie_arrays::Positions;
 use blondie_draughts::Variant;
 use blondie_draughts::pdn::{PdnError, PdnGame, Reader};
 use blondie_input::text;
-use blondie_runs::run_and_generation;
+use blondie_runs::{after_prefix, run_and_generation};
 use blondie_store::{Database, GameFilter, GamePages, Location, lock};
 use pyo3::prelude::*;
 
@@ -20,8 +20,8 @@ use crate::stored::location;
 #[derive(FromPyObject)]
 #[pyo3(from_item_all)]
 pub struct Wanted {
-    /// `NAME` or `NAME@GENERATION`, or else there is a file.
-    run: Option<String>,
+    /// The source, unless it was given as a path. Only a text can name a run.
+    text: Option<String>,
     file: PathBuf,
     generations: Option<[u32; 2]>,
     variant: Option<String>,
@@ -35,7 +35,7 @@ enum Source {
 
 struct Reading {
     source: Source,
-    /// That of all its games, once it is known.
+    /// The variant of all games, once it is known.
     variant: Option<Variant>,
     /// The games so far, with those that were left out.
     count: i64,
@@ -48,7 +48,10 @@ fn is_of_a_curve(game: &PdnGame) -> bool {
 impl Reading {
     fn open(wanted: Wanted, caller: &Caller) -> Result<Self, Failure> {
         let variant = wanted.variant.map(|name| name.parse()).transpose()?;
-        let Some(name) = wanted.run else {
+        let Some(name) = wanted.text.as_deref().and_then(after_prefix) else {
+            if wanted.generations.is_some() {
+                return Err(Failure::value("generations is a range of a run's generations, such as range(1, 101)"));
+            }
             let games = Box::new(Reader::new(text::open(&wanted.file)?).with_variant(variant));
             return Ok(Self { source: Source::File { path: wanted.file, games }, variant, count: 0 });
         };

@@ -50,7 +50,7 @@ pub struct Evaluated {
 #[pyclass(frozen)]
 pub struct OutsideRun {
     session: Arc<Mutex<Session>>,
-    /// The process that has made it.
+    /// The process that has made this object.
     process: u32,
     /// The configuration, as JSON.
     #[pyo3(get)]
@@ -60,7 +60,7 @@ pub struct OutsideRun {
     /// The most candidates in one call.
     #[pyo3(get)]
     most_candidates: usize,
-    /// The king value of the network that it was modelled on, or else its preset's.
+    /// The king value of the network that the run was modelled on, or else its preset's.
     #[pyo3(get)]
     king: f32,
     #[pyo3(get)]
@@ -151,7 +151,7 @@ impl OutsideRun {
         call(progress, move |caller| lock(&session).close(&caller))
     }
 
-    /// Stops the coordinator and the workers that it has started, and leaves the run waiting for input.
+    /// Stops the coordinator and the workers that were started here, and leaves the run waiting for input.
     fn release(&self, progress: &Bound<'_, PyAny>) -> PyResult<()> {
         let session = Arc::clone(&self.session);
         call(progress, move |_| {

@@ -19,12 +19,12 @@ use crate::failure::Failure;
 use crate::layout::genome;
 use crate::model::Judge;
 use crate::networks::Networks;
-use crate::player::{Given, Players};
+use crate::player::Given;
 
 #[derive(FromPyObject)]
 #[pyo3(from_item_all)]
 pub struct Call {
-    /// Each candidate's, as little-endian floats.
+    /// Each candidate's weights, as little-endian floats.
     weights: PyBackedBytes,
     kings: Vec<f32>,
     against: Option<Given>,
@@ -66,11 +66,11 @@ pub struct Session {
     pub place: Place,
     pub model: Option<OwnModel>,
     pub token: Option<Token>,
-    /// An interrupted call drops it, so that no game is played here until the next.
+    /// An interrupted call drops the client, so that no game is played here until the next.
     pub client: Option<Client>,
     /// The latest generation that this program has given.
     pub given: u32,
-    /// That generation's input, until its results are in.
+    /// The latest generation's input, until its results are in.
     pub unfinished: Option<Vec<u8>>,
     /// Whether the run has failed in the latest call. The next call opens it again.
     pub has_failed: bool,
@@ -84,14 +84,14 @@ impl Session {
         variant: Variant,
         caller: &Caller,
     ) -> Result<Opponents, Failure> {
-        let mut player = Players::new([given], caller)?.all.remove(0);
+        let mut player = given.participant(caller)?;
         if let Participant::Named(name) = &mut player {
             name.spec = name.spec.with_edition(self.config.edition());
         }
         let remote = self.place.is_remote().then_some((client, Duration::MAX));
         let Entrant { label, contestant } =
             Networks { location: &self.location, remote, caller }.entrant(player, variant)?;
-        check_for_workers(&label, &contestant).map_err(Failure::Value)?;
+        check_for_workers(&label, &contestant)?;
         Ok(Opponents::Fixed(contestant))
     }
 
@@ -151,7 +151,8 @@ impl Session {
             let games = session.give(client, input, caller)?;
             session.wait(client, games, caller)
         });
-        judge.filter(|_| self.has_failed).map_or(Ok(()), |judge| judge.raise(caller)).and(evaluated)
+        let exception = judge.filter(|_| self.has_failed).and_then(|judge| judge.take_failure());
+        exception.map_or(evaluated, |error| Err(caller.raise(error)))
     }
 
     /// Gives the number of the generation's games.

@@ -4,7 +4,7 @@ use blondie_coordinator::OneRun;
 use blondie_draughts::Variant;
 use blondie_engine::PlayerSpec;
 use blondie_methods::Setting;
-use blondie_runs::{RunError, RunRequest, weights};
+use blondie_runs::{RunRequest, check_state, weights};
 use blondie_store::{Cell, Database, Location, RunState};
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyList};
@@ -62,12 +62,8 @@ pub fn evolve(progress: &Bound<'_, PyAny>, asked: Evolving) -> PyResult<String> 
                 run = watch.run;
                 database = Database::open_again(&location).await?;
             }
-            let facts = blondie_runs::facts(&mut database, &run).await;
-            match run.state() {
-                RunState::Done => Ok(facts?.to_string()),
-                RunState::Failed => Err(RunError::failed(&run).into()),
-                _ => Err(Failure::Runtime(format!("the run {:?} was paused; the same call resumes it", run.name()))),
-            }
+            check_state(&run)?;
+            Ok(blondie_runs::facts(&mut database, &run).await?.to_string())
         })
     })
 }

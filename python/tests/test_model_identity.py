@@ -1,8 +1,11 @@
 """A model belongs to its run, a changed one is noticed, and its error fails one call."""
 
+import contextlib
 import functools
 import json
 import signal
+import sqlite3
+import subprocess
 from pathlib import Path
 
 import numpy as np
@@ -127,6 +130,12 @@ def test_an_error_in_a_curves_game_costs_only_that_point(site, capfd):
     assert blondie.sql("SELECT DISTINCT generation FROM performance_curve") == [{"generation": 3}]
     assert "KeyError: 'five'" in capfd.readouterr().err
     site.run("run", "verify", "mine")
+
+    with contextlib.closing(sqlite3.connect("blondie.db")) as database, database:
+        database.execute("DELETE FROM games WHERE generation = 3 AND purpose = 'curve'")
+    with pytest.raises(subprocess.CalledProcessError) as caught:
+        site.run("run", "verify", "mine")
+    assert "is missing" in caught.value.stderr
 
 
 def test_a_worker_picks_the_model_by_its_values_and_outlives_its_error(site, address):

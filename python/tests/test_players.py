@@ -23,6 +23,13 @@ def failing_after(calls):
     return failing
 
 
+def test_an_error_names_a_file_as_it_was_typed():
+    with pytest.raises(OSError, match="net--fen"):
+        blondie.match("file:net--fen.safetensors", "random")
+    with pytest.raises(ValueError, match=r'^fen=: .*add variant="international"$'):
+        blondie.match("random", "random", fen="W:W50:B1")
+
+
 def test_a_match_is_the_command_lines(site):
     own = blondie.match("champion,depth=2", "material,depth=2", games=20, openings="random", seed=5)
     flags = ["--games=20", "--openings=random", "--seed=5", "--json"]

@@ -31,7 +31,7 @@ class Desk {
   tried = new TriedLines("", 0);
   /** The game that was opened. @type {Played} */
   game = { steps: [], second_starts: false, pdn: "" };
-  /** That, or the line that is being tried. */
+  /** The game, or the line that is being tried. */
   shown = this.game;
   /** @type {Review | null} */
   review = null;

@@ -3,7 +3,7 @@
 /** @typedef {Record<string, string | number | null | undefined>} Query */
 
 /** The server wants a token that the page does not have. */
-export class Unauthorised extends Error {}
+class Unauthorised extends Error {}
 
 /** @param {Query} query */
 function encode(query) {

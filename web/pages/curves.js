@@ -23,7 +23,7 @@ const TITLES = {
   diversity: "The population's diversity",
 };
 
-/** So many of those have the upper row. */
+/** So many charts have the upper row. */
 const LARGE = 6;
 
 export class CurveCharts {

@@ -34,10 +34,10 @@ export const latestAnalysis = () => sessionStorage.getItem(LATEST);
 /** @param {string} address */
 export const keepLatestAnalysis = (address) => sessionStorage.setItem(LATEST, address);
 
-/** The places of a file's games that have been reviewed. @param {string} key That of the file. @returns {number[]} */
+/** The places of a file's games that have been reviewed. @param {string} key The file's key. @returns {number[]} */
 export const reviewedGames = (key) => stored(`${REVIEWED}-${key}`) ?? [];
 
-/** @param {string} key That of the file. @param {number} game */
+/** @param {string} key The file's key. @param {number} game */
 export const keepReviewed = (key, game) => localStorage.setItem(`${REVIEWED}-${key}`, JSON.stringify([...new Set([...reviewedGames(key), game])]));
 
 /** A short name for some texts, by FNV-1a with two primes. A page without TLS has no `crypto.subtle`. @param {string[]} texts */

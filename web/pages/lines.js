@@ -15,7 +15,7 @@ export class BestLines {
   element = card("The best lines", [this.#depth], this.#list, aside("By the built-in master. A score is White's: 1 is a sure win, and 0.5 is even."));
   bar = h("div", { class: "bar", role: "meter", "aria-label": "White's expected score", "aria-valuemin": 0, "aria-valuemax": 1 });
 
-    /**
+  /**
    * @param {(moves: string[]) => unknown} follow Gets a line whose first move the user wants to try.
    * @param {(move: string) => unknown} found Gets the best move so far.
    */
@@ -24,7 +24,7 @@ export class BestLines {
     this.found = found;
   }
 
-stop() {
+  stop() {
     this.#search.abort();
     fill(this.#list);
     fill(this.#depth);

@@ -18,7 +18,7 @@ function keys(settings, prefix = "") {
   return Object.entries(settings).flatMap(([key, value]) => (isTable(value) ? keys(value, `${prefix}${key}.`) : [[prefix + key, JSON.stringify(value)]]));
 }
 
-/** They are read whenever the user opens them, since a run's limits can change. @param {string} run */
+/** The settings are read whenever the user opens them, since a run's limits can change. @param {string} run */
 function settingsCard(run) {
   const list = h("div", { class: "settings" });
   const entry = (/** @type {string[]} */ [key, value]) => h("div", {}, h("span", {}, key), h("b", {}, value));

@@ -53,7 +53,7 @@ export async function runs(view, query, left) {
   const search = h("input", { type: "search", placeholder: "Find a run", "aria-label": "Find a run", input: () => update() });
   fill(view, h("div", { class: "whole" }, card("Runs", [search], list)), charts.element, studies);
 
-  /** Until the user ticks one, it is the newest that is running, or else the newest. */
+  /** Until the user ticks one, the chosen run is the newest that is running, or else the newest. */
   function chosen() {
     const named = ticked.flatMap((name) => overview.runs.find((run) => run.run === name) ?? []);
     const evolving = overview.runs.filter((run) => run.method !== "match");
@@ -96,10 +96,10 @@ export async function runs(view, query, left) {
     const scrolled = [list.firstElementChild?.scrollLeft ?? 0, list.firstElementChild?.scrollTop ?? 0];
     const columns = ["Run", "State", "Generation", "#Games/s", "#Time left", "#Games", "Preset"];
     const empty = overview.runs.length > 0 ? "No run has that in its name." : "There are no runs yet. `blondie evolve` starts one, and you can play the built-in champion meanwhile.";
-        const hidden = found.length - listed;
+    const hidden = found.length - listed;
     const more = hidden > 0 && button(`Show ${hidden > MORE_ROWS ? `${MORE_ROWS} of ` : ""}the other ${number(hidden)}`, () => ((listed += MORE_ROWS), update()), { id: "more" });
     refill(list, found.length > 0 ? table(columns, found.slice(0, listed).map(row)) : aside(empty), more);
-list.firstElementChild?.scrollTo(scrolled[0], scrolled[1]);
+    list.firstElementChild?.scrollTo(scrolled[0], scrolled[1]);
   });
 
   async function update() {

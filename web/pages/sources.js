@@ -14,7 +14,7 @@ import { keepOpened, keyOf, opened, playedGame } from "./kept.js";
  * @property {string | null} [white]
  * @property {string[][]} [tags]
  * @property {string | null} [result]
- * @property {Commentary[]} [commentary] That before the first move, and then that after each.
+ * @property {Commentary[]} [commentary] The commentary before the first move, and then after each.
  * @property {string} [error]
  * @property {string} key What the browser keeps it under, with the lines that were tried.
  * @property {Upload} [own] The game by itself.
@@ -27,7 +27,7 @@ const MOST_MEGABYTES = 32;
 
 const HANDED = "blondie-review";
 
-/** A button that opens a game on the analysis board. @param {string} text Its PDN. @param {boolean} [white] Whether White is to be at the bottom. */
+/** A button that opens a game on the analysis board. @param {string} text The game's PDN. @param {boolean} [white] Whether White is to be at the bottom. */
 export function reviewLink(text, white) {
   const click = () => sessionStorage.setItem(HANDED, text);
   return h("a", { class: "button primary", id: "review", href: `#analysis?review${white === undefined ? "" : `&bottom=${white ? "white" : "black"}`}`, click }, "Review");

@@ -25,7 +25,7 @@ export function numbered(line, ply, secondStarts) {
 
 /** Each line starts from the game's first position, and none is the start of another. */
 export class TriedLines {
-  /** @param {string} key That of the file. @param {number} game The game's place in the file. */
+  /** @param {string} key The file's key. @param {number} game The game's place in the file. */
   constructor(key, game) {
     this.name = `blondie-tried-${key}`;
     this.game = game;

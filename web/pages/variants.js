@@ -2,10 +2,10 @@
 
 /** @typedef {{ title: string, side: number, first: "black" | "white", squares: { name: string, row: number, column: number }[] }} Variant */
 
-/** By name. @type {Record<string, Variant>} */
+/** The variants by name. @type {Record<string, Variant>} */
 export const VARIANTS = await (await fetch("variants.json")).json();
 
-/** Each one's name and title, for a menu. */
+/** Each variant's name and title, for a menu. */
 export const TITLES = Object.entries(VARIANTS).map(([name, { title }]) => [name, title]);
 
 /** @param {string | undefined} variant */

@@ -8,18 +8,17 @@ use axum::Json;
 use axum::extract::State;
 use axum::http::StatusCode;
 use blondie_analysis::{Fault, Outlook, Reviewer, WantedTables};
+use blondie_draughts::Variant;
 use blondie_draughts::pdn::PdnGame;
-use blondie_draughts::{Position, Variant};
 use blondie_engine::{Contestant, Kernel};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::lanes::{Lane, wait_for_tables};
 use crate::refusal::{Answer, Refusal};
-use crate::replay::{board, colour, legal, ply};
+use crate::replay::{colour, legal, start, steps};
 use crate::resources::Shared;
-use crate::upload::Upload;
-use crate::upload::read_line;
+use crate::upload::{Upload, read_line};
 
 const MAX_PLIES: usize = 1000;
 const LINES: usize = 3;
@@ -54,10 +53,7 @@ pub(crate) struct Line {
 impl Line {
     fn game(&self) -> Result<PdnGame, Refusal> {
         check_length(self.moves.len())?;
-        let variant = self.variant.parse().map_err(Refusal::wrong)?;
-        let start =
-            if self.fen.is_empty() { Ok(Position::start(variant)) } else { Position::from_fen(variant, &self.fen) };
-        let start = start.map_err(Refusal::wrong)?;
+        let start = start(&self.variant, &self.fen)?;
         Ok(PdnGame::new(start, read_line(start, &self.moves)?, None))
     }
 }
@@ -87,18 +83,12 @@ async fn analyse(
 /// Each position of a line, with its legal moves.
 pub(crate) async fn line(Json(line): Json<Line>) -> Answer {
     let game = line.game()?;
-
     let positions = game.positions();
-    let step = |(number, position): (usize, &Position)| {
-        json!({
-            "move": number.checked_sub(1).map(|before| ply(&positions[before], game.moves[before])),
-            "board": board(position),
-            "fen": format!("{position:#}"),
-            "turn": colour(position.turn()),
-            "legal": legal(position),
-        })
-    };
-    let steps: Vec<Value> = positions.iter().enumerate().map(step).collect();
+    let mut steps = steps(&positions, &game.moves);
+    for (step, position) in steps.iter_mut().zip(&positions) {
+        step["turn"] = colour(position.turn()).into();
+        step["legal"] = legal(position).into();
+    }
     Ok(Json(
         json!({ "steps": steps, "second_starts": positions[0].turn() != game.variant().first, "pdn": game.to_string() }),
     ))

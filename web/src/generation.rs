@@ -15,7 +15,7 @@ const ROWS: u32 = 200;
 pub(crate) struct GenerationQuery {
     pub run: String,
     pub generation: u32,
-    /// One game of it, or the one after which a page starts.
+    /// One game of the generation, or the one after which a page starts.
     #[serde(default)]
     pub game: u32,
     pub individual: Option<u64>,

@@ -7,7 +7,7 @@ use std::time::Duration;
 use axum::Json;
 use axum::extract::State;
 use blondie_analysis::{Reviewer, WantedTables};
-use blondie_draughts::{Color, Move, Position, Variant};
+use blondie_draughts::{Color, Move, Variant};
 use blondie_engine::{Contestant, FriendlyGame, InteractiveEngine};
 use blondie_runs::{Which, stored_network};
 use serde::Deserialize;
@@ -15,7 +15,7 @@ use serde_json::{Value, json};
 
 use crate::lanes::wait_for_tables;
 use crate::refusal::{Answer, Refusal};
-use crate::replay::{board, colour, legal, ply};
+use crate::replay::{board, colour, legal, ply, start};
 use crate::resources::{Resources, Shared};
 
 /// No search for a browser takes longer, whatever depth it asks for.
@@ -97,12 +97,8 @@ impl Request {
 }
 
 pub(crate) async fn play(State(resources): Shared, Json(request): Json<Request>) -> Answer {
-    let variant: Variant = request.variant.parse().map_err(Refusal::wrong)?;
-    let start = if request.fen.trim().is_empty() {
-        Position::start(variant)
-    } else {
-        Position::from_fen(variant, &request.fen).map_err(Refusal::wrong)?
-    };
+    let start = start(&request.variant, &request.fen)?;
+    let variant = start.variant();
     let mut game = FriendlyGame::new(start, if request.white { Color::White } else { Color::Black });
     for written in &request.moves {
         let played = game.game().position().read_move(written).map_err(Refusal::wrong)?;

@@ -3,8 +3,7 @@
 use axum::Json;
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
-use blondie_matches::MatchError;
-use blondie_runs::{NetworkError, RunError};
+use blondie_runs::NetworkError;
 use blondie_store::{QueryError, StoreError};
 use serde_json::{Value, json};
 
@@ -33,6 +32,10 @@ impl From<StoreError> for Refusal {
     fn from(error: StoreError) -> Self {
         match error {
             StoreError::NoSuchRun(name) => Self(StatusCode::NOT_FOUND, format!("there is no run named {name:?}")),
+            StoreError::Missing(_) => Self(
+                StatusCode::SERVICE_UNAVAILABLE,
+                format!("{error}; `blondie evolve` makes one, and --database names another"),
+            ),
             StoreError::Name => Self::wrong(error),
             _ => Self(StatusCode::SERVICE_UNAVAILABLE, error.to_string()),
         }
@@ -52,21 +55,5 @@ impl From<NetworkError> for Refusal {
         } else {
             Self(StatusCode::NOT_FOUND, error.to_string())
         }
-    }
-}
-
-impl From<RunError> for Refusal {
-    fn from(error: RunError) -> Self {
-        match error {
-            RunError::Store(error) => error.into(),
-            RunError::Network(error) => error.into(),
-            error => Self::wrong(error),
-        }
-    }
-}
-
-impl From<MatchError> for Refusal {
-    fn from(error: MatchError) -> Self {
-        if let MatchError::Run(error) = error { error.into() } else { Self::wrong(error) }
     }
 }

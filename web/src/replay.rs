@@ -11,6 +11,7 @@ use blondie_analysis::Reviewer;
 use blondie_draughts::pdn::PdnGame;
 use blondie_draughts::{Color, Move, Position, Square};
 use blondie_engine::{Contestant, SearchSettings, WeightFile};
+use blondie_runs::read_position;
 use blondie_store::{GameFilter, GamePages};
 use serde_json::{Value, json};
 
@@ -51,6 +52,21 @@ pub(crate) fn legal(position: &Position) -> Vec<Value> {
     position.paths().into_iter().map(|(squares, played)| path(position, &squares, played)).collect()
 }
 
+/// Each position of a game, with the move that has led to it.
+pub(crate) fn steps(positions: &[Position], moves: &[Move]) -> Vec<Value> {
+    let step = |(number, position): (usize, &Position)| {
+        let played = number.checked_sub(1).map(|before| ply(&positions[before], moves[before]));
+        json!({ "move": played, "board": board(position), "fen": format!("{position:#}") })
+    };
+    positions.iter().enumerate().map(step).collect()
+}
+
+/// The position of a FEN that a page has sent. An empty one stands for the start.
+pub(crate) fn start(variant: &str, fen: &str) -> Result<Position, Refusal> {
+    let variant = variant.parse().map_err(Refusal::wrong)?;
+    read_position(variant, Some(fen).filter(|fen| !fen.trim().is_empty())).map_err(Refusal::wrong)
+}
+
 pub(crate) fn colour(side: Color) -> &'static str {
     if side == Color::White { "white" } else { "black" }
 }
@@ -84,14 +100,11 @@ pub(crate) async fn replay(
 
 fn line(game: &PdnGame, judge: &Reviewer<'_>) -> Value {
     let variant = game.variant();
-    let mut position = game.start;
-    let scores = judge.scores(&game.positions());
-    let mut steps = Vec::new();
-    for played in [None].into_iter().chain(game.moves.iter().copied().map(Some)) {
-        let ply = played.map(|played| ply(&position, played));
-        position = played.map_or(position, |played| position.after(played));
-        let value = scores.get(steps.len());
-        steps.push(json!({ "move": ply, "board": board(&position), "fen": format!("{position:#}"), "value": value }));
+    let positions = game.positions();
+    let scores = judge.scores(&positions);
+    let mut steps = steps(&positions, &game.moves);
+    for (number, step) in steps.iter_mut().enumerate() {
+        step["value"] = scores.get(number).copied().into();
     }
     let tags: serde_json::Map<String, Value> =
         game.tags.iter().map(|(name, value)| (name.clone(), value.as_str().into())).collect();

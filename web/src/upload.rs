@@ -42,7 +42,7 @@ pub(crate) struct Upload {
     variant: String,
     /// The board of games that name none, if that is known.
     board: Option<String>,
-    /// One of its games, from 0.
+    /// One of the upload's games, from 0.
     #[serde(default)]
     game: usize,
     /// The lines that the user has tried, by game. Each starts from its game's first position.
@@ -96,7 +96,7 @@ impl Upload {
             .map_or_else(|| Ok(self.text.clone().into()), |file| BASE64_STANDARD.decode(file).map_err(Refusal::wrong))
     }
 
-    /// The position, if that is all that it has. It is on the board that is asked for if it fits that.
+    /// The position, if that is all that the upload has. The chosen board is tried first.
     fn position(&self, bytes: &[u8]) -> Result<Option<PdnGame>, Refusal> {
         if bytes.len() > SMALL_BYTES {
             return Ok(None);

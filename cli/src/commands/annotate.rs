@@ -11,11 +11,10 @@ use blondie_draughts::pdn::Passage;
 use blondie_engine::{Kernel, check_hash_memory};
 use blondie_input::save::Output;
 use blondie_players::{Lineup, Participant, PlayerName};
-use blondie_runs::RunError;
 use blondie_store::Location;
 use serde_json::json;
 
-use crate::error::Interrupted;
+use crate::error::{Interrupted, explain};
 use crate::logging::Format;
 use crate::output::notes::Notes;
 use crate::output::status::Status;
@@ -97,7 +96,7 @@ pub async fn execute(arguments: Arguments, location: Location, log_format: Forma
         let find = async |board| {
             let lineup = Lineup::of(vec![Participant::Named(player.clone().into())], Some(board), &location).await?;
             let judge = lineup.own_player()?.contestant.clone();
-            check_hash_memory(judge.hash_megabytes() * rayon::current_num_threads() as u64).map_err(RunError::Text)?;
+            check_hash_memory(judge.hash_megabytes() * rayon::current_num_threads() as u64)?;
             anyhow::Ok(Reviewer::new(judge, kernel, stop)?)
         };
         let mut report = Report { json, is_aside: output.is_standard_output(), games: 0, printed: Ok(()) };
@@ -113,7 +112,9 @@ pub async fn execute(arguments: Arguments, location: Location, log_format: Forma
             done += passage.bytes.len() as u64;
             status.show(done as f64 / size.max(done) as f64, format!("{} games", report.games));
         };
-        let written = Annotation { file: &file, variant, output: &output, stop }.write(find, show).await;
+        let written = Annotation { file: &file, variant, output: &output, stop }
+            .write(find, |error| explain(error).1, show)
+            .await;
         notes.finish();
         status.clear();
         if json && report.games > 0 {

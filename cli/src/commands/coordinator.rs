@@ -6,9 +6,8 @@ use anyhow::Result;
 use blondie_coordinator::Coordinator;
 use blondie_proto::Backoff;
 use blondie_runs::RunRequest;
-use blondie_store::{Location, StoreError};
+use blondie_store::Location;
 
-use crate::error::of_store;
 use crate::{run_arguments, serving, signals};
 
 /// Serve every run in the database to workers, until stopped
@@ -56,10 +55,9 @@ async fn ensure_run(request: &RunRequest, location: &Location) -> Result<()> {
     let mut backoff = Backoff::default();
     let mut complaint = String::new();
     loop {
-        let applied =
-            async { anyhow::Ok(request.apply(&mut request.open(location).await?.with_deadlines(), false).await?) };
+        let applied = async { request.apply(&mut request.open(location).await?.with_deadlines(), false).await };
         match applied.await {
-            Err(error) if of_store(&error).is_some_and(StoreError::is_passing) => {
+            Err(error) if error.is_passing() => {
                 if complaint != error.to_string() {
                     complaint = error.to_string();
                     tracing::error!("{complaint}; trying again");

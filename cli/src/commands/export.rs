@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
 use blondie_draughts::{Outcome, Variant};
-use blondie_engine::{PlayerSource, PlayerSpec};
+use blondie_engine::PlayerSpec;
 use blondie_input::save::Output;
 use blondie_methods::IndividualId;
-use blondie_runs::{RunError, Which, weights, whole_run};
+use blondie_runs::{Which, after_prefix, weights, whole_run};
 use blondie_store::{Database, GameFilter, Location};
 
 use crate::error::Usage;
@@ -16,7 +16,7 @@ use crate::{output, signals};
 
 /// Write a network as a safetensors file, or stored games as PDN
 ///
-/// It writes games if the file ends in .pdn, or if a flag picks games.
+/// Games are written if the file ends in .pdn, or if a flag picks games.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   blondie export strong
@@ -29,7 +29,7 @@ pub struct Arguments {
     #[arg(value_name = "RUN|PLAYER")]
     source: Option<String>,
 
-    /// The same as giving the run's name first
+    /// The run's name, as an alternative to giving it first
     #[arg(long, conflicts_with = "source")]
     run: Option<String>,
 
@@ -89,13 +89,8 @@ fn ends_in(path: &Path, ending: &str) -> bool {
     path.extension().is_some_and(|own| own.eq_ignore_ascii_case(ending))
 }
 
-/// A run's name with `run:` in front, unless it has that already.
-fn as_player(run: String) -> String {
-    let is_prefixed = PlayerSpec::parse(&run).is_ok_and(|spec| matches!(spec.source, PlayerSource::Run(_)));
-    if is_prefixed { run } else { format!("run:{run}") }
-}
-
 pub async fn execute(mut arguments: Arguments, location: Location) -> Result<()> {
+    let as_player = |run: String| if after_prefix(&run).is_some() { run } else { format!("run:{run}") };
     arguments.source = arguments.source.or(arguments.run.take().map(as_player));
     let Arguments { pdn, player, outcome, purpose, game, output, .. } = &arguments;
     let picks_games = *pdn || player.is_some() || outcome.is_some() || purpose.is_some() || game.is_some();
@@ -115,7 +110,7 @@ async fn network(arguments: Arguments, location: &Location) -> Result<()> {
     let source = source
         .ok_or_else(|| Usage("name a run or a player; or, for the games of all runs, give -o FILE.pdn".into()))?;
     let board = variant.unwrap_or(Variant::ENGLISH);
-    let spec = PlayerSpec::parse(&source).map_err(RunError::Text)?;
+    let spec = PlayerSpec::parse(&source)?;
     let run = weights::run_named(&spec, location).await?;
     let (file, stem) = match (run, generation.map(RangeInclusive::into_inner), individual) {
         (Some(run), None, Some(id)) => (

@@ -39,7 +39,10 @@ pub async fn execute(arguments: Arguments, location: Location) -> Result<()> {
     let board = arguments.variant.or(plays_both.then_some(Variant::INTERNATIONAL));
     let lineup = match Lineup::of(vec![Participant::Named(name.into())], board, &location).await {
         // Here the limits come with each move.
-        Err(LineupError::Run(RunError::Player(_, PlayerError::Unlimited(_)))) => {
+        Err(
+            LineupError::Player(_, PlayerError::Unlimited(_))
+            | LineupError::Run(RunError::Player(_, PlayerError::Unlimited(_))),
+        ) => {
             let name = format!("{text},move-time={}", SearchSettings::MAX_MOVE_TIME.as_secs());
             Lineup::named(&[&name], board, &location).await?
         }

@@ -17,6 +17,7 @@ use blondie_players::Lineup;
 use blondie_runs::read_position;
 use blondie_store::Location;
 
+use crate::error::explain;
 use crate::output::{self, board, line};
 
 const COMMANDS: &str = "Type a move, such as 11-15, 11 15 or 9x27, or one of these:
@@ -219,7 +220,7 @@ impl TerminalGame {
             ("fen", "") => line(format_args!("{position:#}"))?,
             ("fen", fen) => match read_position(self.game.game().variant(), Some(fen)) {
                 Ok(start) => self.set_up(start, lines, pdn)?,
-                Err(error) => line(format_args!("That is no position: {error}."))?,
+                Err(error) => line(format_args!("That is no position: {}.", explain(&error.into()).1))?,
             },
             ("hint", _) => {
                 let outlook = self.ask_judge(|judge| judge.best(self.game.game().line()));

@@ -25,7 +25,7 @@ pub struct Arguments {
     #[arg(long, value_enum, ignore_case = true, default_value_t)]
     format: Format,
 
-    /// The same as --format json
+    /// Short for --format json
     #[arg(long, conflicts_with = "format")]
     json: bool,
 }

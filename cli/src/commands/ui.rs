@@ -10,7 +10,7 @@ use crate::{output, serving, signals};
 
 /// Look at a database's runs in the browser, and play against their champions
 ///
-/// It plays no run's games and changes no run, so it can be used beside `evolve` or a coordinator.
+/// The command plays no run's games and changes no run, so it can be used beside `evolve` or a coordinator.
 #[derive(clap::Args)]
 #[group(id = "ui")]
 #[command(mut_arg("audit_share", |flag| flag.hide(true)))]

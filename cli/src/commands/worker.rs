@@ -32,7 +32,7 @@ pub struct Arguments {
     #[arg(long, env = "BLONDIE_THREADS", value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..=i64::from(MAX_THREADS)))]
     threads: u32,
 
-    /// Its name in SQL [default: HOST-PID]
+    /// The worker's name in SQL [default: HOST-PID]
     #[arg(long, env = "BLONDIE_WORKER_NAME")]
     name: Option<String>,
 

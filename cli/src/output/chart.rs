@@ -32,7 +32,7 @@ const MOST_LABELS: usize = 11;
 pub struct Series {
     pub label: String,
     pub points: Vec<(f64, f64)>,
-    /// The lower and upper edge of its band. A line without a band is drawn smoothed, over its faint self.
+    /// The lower and upper edge of the line's band. A line without a band is drawn smoothed, over its faint self.
     pub band: Vec<(f64, f64, f64)>,
 }
 
@@ -68,7 +68,7 @@ impl Series {
 /// Lines that share their axes, each with the number of its colour.
 pub struct Panel {
     pub title: String,
-    /// What it counts from left to right.
+    /// What the panel counts from left to right.
     pub axis: &'static str,
     pub unit: &'static str,
     pub series: Vec<(usize, Series)>,
@@ -81,7 +81,7 @@ impl Panel {
         self.series.iter().flat_map(|(_, series)| &series.points).map(|(place, _)| *place)
     }
 
-    /// Whether its axis counts whole things, such as generations.
+    /// Whether the panel's axis counts whole things, such as generations.
     fn is_counted(&self) -> bool {
         self.places().all(|place| place.fract() == 0.0)
     }

@@ -7,19 +7,6 @@ use anyhow::Result;
 use blondie_input::save::Output;
 use blondie_store::{Database, GameFilter, GamePages, Run};
 
-async fn write_all(out: &mut impl Write, database: &mut Database, runs: Vec<Run>, filter: &GameFilter) -> Result<u64> {
-    let mut count = 0;
-    for run in runs {
-        let mut pages = GamePages::new(run, filter.clone());
-        while let Some(games) = pages.next(database).await? {
-            games.iter().try_for_each(|game| writeln!(out, "{game}"))?;
-            count += games.len() as u64;
-        }
-    }
-    out.flush()?;
-    Ok(count)
-}
-
 /// Gives how many games there were, and the path of their file. With none, an earlier file stays as it is.
 pub async fn write_stored(
     output: &Output,
@@ -28,6 +15,14 @@ pub async fn write_stored(
     filter: &GameFilter,
 ) -> Result<(u64, PathBuf)> {
     let mut draft = output.draft()?;
-    let count = write_all(&mut draft, database, runs, filter).await?;
+    let mut count = 0;
+    for run in runs {
+        let mut pages = GamePages::new(run, filter.clone());
+        while let Some(games) = pages.next(database).await? {
+            games.iter().try_for_each(|game| writeln!(draft, "{game}"))?;
+            count += games.len() as u64;
+        }
+    }
+    draft.flush()?;
     Ok((count, if count > 0 || !output.path().exists() { draft.finish()? } else { output.path().into() }))
 }

@@ -12,9 +12,9 @@ const LOST: [f64; 3] = [200.0, 80.0, 0.0];
 
 pub struct HeatMap<'a> {
     pub title: String,
-    /// At least two.
+    /// At least two generations.
     pub generations: &'a [u32],
-    /// Of each of those against each.
+    /// The score of each generation's champion against each other's.
     pub scores: &'a [Vec<f64>],
 }
 

@@ -23,7 +23,7 @@ pub fn program(words: &[&str]) -> Vec<String> {
     line
 }
 
-/// Such a command line, on the same database.
+/// A command line that runs this program on the same database.
 pub fn command(database: &Location, words: &[&str], operand: Option<&str>) -> String {
     let mut line = program(words);
     let inherited = std::env::var("DATABASE_URL").ok().and_then(|url| url.parse::<Location>().ok());

@@ -15,10 +15,10 @@ const FONT: &str = "sans-serif";
 pub(super) const INK: RGBColor = RGBColor(50, 50, 50);
 
 pub trait Drawing {
-    /// Its width and height, in pixels.
+    /// The drawing's width and height, in pixels.
     fn size(&self) -> (u32, u32);
 
-    /// Draws it on a white area of that size.
+    /// Draws on a white area of [`Self::size`].
     fn draw<B: DrawingBackend<ErrorType: 'static>>(&self, area: &DrawingArea<B, Shift>) -> Result<()>;
 }
 

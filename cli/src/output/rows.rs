@@ -28,7 +28,7 @@ pub struct Rows {
     count: usize,
     /// A table's first rows.
     held: Vec<Vec<Cell>>,
-    /// Those of JSON's objects.
+    /// The keys of JSON's objects.
     keys: Vec<String>,
     /// For each column of a table, its width and whether it holds numbers.
     layout: Vec<(usize, bool)>,

@@ -50,15 +50,9 @@ impl Status {
     }
 }
 
-impl Drop for Status {
-    fn drop(&mut self) {
-        self.clear();
-    }
-}
-
-/// The status of a job of a known size, which several threads work on. It goes when it is dropped.
+/// The status of a job of a known size, which several threads work on. The bar goes when this is dropped.
 pub struct Tally {
-    /// With how much is done.
+    /// The status, and how much is done.
     status: Mutex<(Status, u64)>,
     total: u64,
     began: Instant,

@@ -82,6 +82,14 @@ pub async fn stoppable<T: Send + 'static>(
 ) -> io::Result<(T, Option<i32>)> {
     let signal = fatal()?;
     forced_exit::watch(fatal, forced_exit::has_stalled_reader)?;
+    stopped_by(signal, work).await
+}
+
+/// [`stoppable`] for the signals that the caller listens for.
+pub async fn stopped_by<T: Send + 'static>(
+    signal: impl Future<Output = i32>,
+    work: impl FnOnce(&AtomicBool) -> T + Send + 'static,
+) -> io::Result<(T, Option<i32>)> {
     let stop = Arc::new(AtomicBool::new(false));
     let flag = Arc::clone(&stop);
     let mut working = tokio::task::spawn_blocking(move || work(&flag));

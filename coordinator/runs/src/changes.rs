@@ -4,8 +4,8 @@
 use blondie_methods::{Config, RunKind, Setting, Stop};
 use blondie_store::{Database, Run, RunName, RunState};
 
-use crate::RunError;
-use crate::refuse;
+use crate::error::refuse;
+use crate::{Advice, Refusal, RunError};
 
 /// Whether new limits lie beyond where a run is.
 pub(crate) fn goes_further(run: &Run, config: &Config) -> Result<bool, RunError> {
@@ -38,7 +38,14 @@ pub(crate) fn changed(run: &Run, stored: &Config, settings: &[Setting]) -> Resul
 pub(crate) fn require_same_history(run: &Run, stored: &Config, wanted: &Config) -> Result<(), RunError> {
     let changes = stored.differences(wanted).into_iter().filter(|(key, ..)| !key.starts_with("stop."));
     let changes: Vec<_> = changes.map(|(key, was, now)| format!("`{key}` is {was}, not {now}")).collect();
-    if changes.is_empty() { Ok(()) } else { Err(RunError::OtherSettings(run.name().clone(), changes.join("; "))) }
+    if changes.is_empty() { Ok(()) } else { Err(other_settings(run, &changes.join("; "))) }
+}
+
+/// The error for a stored run whose history differs from the wanted one.
+pub(crate) fn other_settings(run: &Run, differences: &str) -> RunError {
+    Refusal::new(format!("the run {:?} has other settings: {differences}", run.name()))
+        .with(Advice::RenameOrFork)
+        .into()
 }
 
 /// The configuration of a run that is an evolution.
@@ -50,7 +57,7 @@ fn evolution_config(run: &Run) -> Result<Config, RunError> {
     }
 }
 
-/// Stops a run until it is resumed. One that is paused stays so.
+/// Stops a run until it is resumed. A paused run stays so.
 pub async fn pause(database: &mut Database, run: &Run) -> Result<(), RunError> {
     if database.pause_run(run).await? {
         return Ok(());
@@ -82,16 +89,17 @@ pub async fn extend(
     let base = if run.state() == RunState::Done || limit == Stop::ENDLESS { run.generations() } else { limit };
     settings.extend(by.map(|more| Setting::new("stop.generations", u64::from(base) + u64::from(more))));
     if settings.is_empty() {
-        refuse!("give a new limit: --generations, --by, --games, --minutes or --plateau");
+        return Err(Refusal::new("give a new limit").with(Advice::NameLimit).into());
     }
     let config = changed(run, &stored, &settings)?;
     require_same_history(run, &stored, &config)?;
     if !goes_further(run, &config)? {
-        return Err(RunError::LimitReached {
-            generations: run.generations(),
-            games: run.games(),
-            seconds: run.seconds(),
-        });
+        refuse!(
+            "the run has reached a limit already: it has {} generations and {} games, in {:.0} s",
+            run.generations(),
+            run.games(),
+            run.seconds()
+        );
     }
     Ok(database.resume_run(run, &config, false).await?)
 }
@@ -118,7 +126,7 @@ pub async fn fork(
     config.check_checkpoint()?;
     let is_at_the_end = generation == finished && !goes_further(source, &config)?;
     if is_at_the_end || config.stop().generations <= generation {
-        refuse!("the fork would be done at once; give --generations above {generation}");
+        return Err(Refusal::new("the fork would be done at once").with(Advice::GenerationsAbove(generation)).into());
     }
     Ok(database.fork_run(source, generation, name, &config).await?)
 }

@@ -4,7 +4,7 @@ use blondie_engine::{PlayerSource, PlayerSpec, WeightFile};
 use blondie_methods::{Config, Evolution, RunKind, Setting};
 use blondie_store::{Database, Location, Origin};
 
-use crate::refuse;
+use crate::error::refuse;
 use crate::run_names::{Meaning, listed, resolve};
 use crate::{RunError, weights};
 
@@ -17,10 +17,6 @@ enum Given {
     Networks(Vec<WeightFile>),
     /// Another run's first checkpoint, and the settings that it was made with.
     State(Vec<u8>, Box<Config>),
-}
-
-pub(crate) fn is_of_a_run(name: &str) -> bool {
-    PlayerSpec::parse(name).is_ok_and(|spec| matches!(spec.source, PlayerSource::Run(_)))
 }
 
 fn origin_of(file: &WeightFile) -> Option<Origin> {

@@ -3,6 +3,7 @@
 
 pub mod changes;
 mod error;
+mod explain;
 mod facts;
 mod founders;
 mod networks;
@@ -21,14 +22,15 @@ pub mod weights;
 use tracing::Level;
 use tracing_subscriber::filter::Targets;
 
-pub use error::RunError;
+pub use error::{RunError, check_state};
+pub use explain::{Advice, Blame, Explain, Refusal};
 pub use facts::{facts, overview};
-pub use networks::{NetworkError, Which, stored_network};
+pub use networks::{NetworkError, Which, champions_config, stored_network};
 pub use position::read_position;
 pub use repeat::repeating_file;
 pub use replay::{Rebuilder, Replay, check_digest, complete, match_report, rebuild};
 pub use request::{RunRequest, read_settings, source_settings, with_changes};
-pub use run_names::{player_at, player_of, run_and_generation, whole_run};
+pub use run_names::{after_prefix, player_at, player_of, run_and_generation, whole_run};
 pub use storable::check_for_workers;
 pub use verify::{Verified, verify};
 

@@ -1,11 +1,11 @@
 //! A run's networks as weight files.
 
 use blondie_engine::WeightFile;
-use blondie_methods::{IndividualId, RunKind};
+use blondie_methods::{Config, IndividualId, RunKind};
 use blondie_store::{Database, Run, RunName, StoreError};
 use serde_json::{Value, json};
 
-use crate::rebuild;
+use crate::{Advice, Blame, Explain, rebuild};
 
 /// One of a run's networks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -14,37 +14,50 @@ pub enum Which {
     Latest,
     /// A generation's champion.
     Champion(u32),
-    /// Any individual. It is rebuilt from the checkpoint before its birth.
+    /// Any individual, which is rebuilt from the checkpoint before its birth.
     Individual(IndividualId),
 }
 
 /// Why a run has no such network.
 #[derive(Debug, thiserror::Error)]
+#[allow(missing_docs, reason = "each message says what the variant is")]
 pub enum NetworkError {
-    /// The run is a match.
     #[error("{0:?} is a match, and has no champion")]
     Match(RunName),
-    /// The run has not finished a generation.
     #[error("the run {0:?} has no champion yet")]
     NotYet(RunName),
-    /// The run has so many generations, and not the one asked for.
     #[error("the run {0:?} has generations 1 to {1}, not {2}")]
     Generation(RunName, u32, u32),
-    /// No individual has that number.
     #[error("the run {0:?} has no individual {1}")]
     Individual(RunName, IndividualId),
-    /// The database failed.
     #[error(transparent)]
     Store(#[from] StoreError),
+}
+
+impl Explain for NetworkError {
+    fn explain(&self) -> (Blame, &[Advice]) {
+        match self {
+            Self::Match(_) | Self::Generation(..) | Self::Individual(..) => (Blame::Request, &[]),
+            Self::NotYet(_) => (Blame::State, &[]),
+            Self::Store(cause) => cause.explain(),
+        }
+    }
+}
+
+/// The configuration of a run that has champions. A match has none.
+pub fn champions_config(run: &Run) -> Result<Config, NetworkError> {
+    let config = run.config()?;
+    match config.kind() {
+        RunKind::Evolution(_) => Ok(config),
+        RunKind::Match(_) => Err(NetworkError::Match(run.name().clone())),
+    }
 }
 
 /// The network, with how it searches and where it comes from.
 pub async fn stored_network(database: &mut Database, run: &Run, which: Which) -> Result<WeightFile, NetworkError> {
     let name = run.name().clone();
     let finished = run.generations();
-    if let RunKind::Match(_) = run.config()?.kind() {
-        return Err(NetworkError::Match(name));
-    }
+    champions_config(run)?;
     let (generation, found) = match which {
         Which::Latest if let Some(winner) = database.winner(run, finished).await? => (finished, Some(winner)),
         Which::Latest => (finished, database.champion(run, finished).await?),

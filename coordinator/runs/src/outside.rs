@@ -7,9 +7,8 @@ use blondie_engine::{Fingerprint, PlayerSource, PlayerSpec, WeightFile};
 use blondie_methods::{Config, Evolution, IndividualId, Input, Opponents, Schedule, Setting, Stop};
 use blondie_store::{Database, Evaluation, Location, Run, RunName, RunState, StoreError};
 
-use crate::check_for_workers;
-use crate::refuse;
-use crate::{RunError, RunRequest, changes, weights};
+use crate::error::refuse;
+use crate::{RunError, RunRequest, changes, check_for_workers, check_state, weights};
 
 const PARTS: [(&str, &str); 2] = [("optimiser.kind", "outside"), ("fitness.opponents", "given")];
 
@@ -32,7 +31,7 @@ fn defaults(settings: &[Setting]) -> Result<Vec<Setting>, RunError> {
     Ok(known.map(|(key, value)| Setting::new(key, value)).collect())
 }
 
-/// Starts such a run, or finds the stored one that the `settings` agree with, and resumes it if it was paused. It also
+/// Starts an outside run, or finds the stored one that the `settings` agree with, and resumes it if it was paused. It also
 /// gives a sentence for each setting that has no effect.
 pub async fn open(
     database: &mut Database,
@@ -87,7 +86,7 @@ pub async fn give(database: &mut Database, run: &Run, generation: u32, input: &[
         refuse!("a parent is an individual of an earlier generation, and {youngest} is none");
     }
     if let Some(Schedule { opponents: Opponents::Fixed(opponent), .. }) = schedule {
-        check_for_workers("the opponent", &opponent).map_err(RunError::Refused)?;
+        check_for_workers("the opponent", &opponent)?;
     }
     if !database.offer_input(run, generation, input).await? {
         refuse!(
@@ -138,7 +137,7 @@ pub async fn network(player: &str, location: &Location) -> Result<(WeightFile, S
 pub async fn results(database: &mut Database, run: &Run, generation: u32) -> Result<Option<Evaluation>, RunError> {
     match run.state() {
         _ if generation <= run.generations() => return Ok(Some(database.evaluation(run, generation).await?)),
-        RunState::Failed => return Err(RunError::failed(run)),
+        RunState::Failed => check_state(run)?,
         RunState::Done if database.latest_input(run).await? >= generation => {
             let config = run.config()?;
             let lifted = ["stop.games", "stop.minutes", "stop.plateau"].map(|key| Setting::new(key, 0));

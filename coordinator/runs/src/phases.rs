@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use blondie_methods::{Config, Setting, Stop};
 
 use crate::RunError;
-use crate::refuse;
+use crate::error::refuse;
 
 pub(crate) const SECTION: &str = "after";
 
@@ -17,7 +17,7 @@ const MOST_CHANGES: usize = 1000;
 pub(crate) struct LaterSettings(BTreeMap<u32, Vec<Setting>>);
 
 impl LaterSettings {
-    /// Takes them out of a run's settings.
+    /// Takes the later settings out of a run's settings.
     pub fn take_from(settings: &mut Vec<Setting>) -> Result<Self, RunError> {
         let mut later = Self::default();
         for setting in settings.extract_if(.., |setting| setting.key().split('.').next() == Some(SECTION)) {
@@ -42,12 +42,12 @@ impl LaterSettings {
         self.0.is_empty()
     }
 
-    /// All of them, latest last.
+    /// All later settings, latest last.
     pub fn all(&self) -> impl Iterator<Item = Setting> {
         self.0.values().flatten().cloned()
     }
 
-    /// The configuration after each of those generations, for a run that begins with the `first` settings.
+    /// The configuration after each generation that has changes, for a run that begins with the `first` settings.
     pub fn configs(&self, first: &[Setting]) -> Result<BTreeMap<u32, Config>, RunError> {
         let beginning = Config::from_settings(first)?;
         let mut settings = first.to_vec();

@@ -3,18 +3,18 @@
 use blondie_methods::{Config, RunKind, Setting};
 use blondie_store::{Database, Run, RunState};
 
-use crate::founders::{Founders, is_of_a_run};
-use crate::refuse;
-use crate::run_names::{listed, player_at};
-use crate::{RunError, phases};
+use crate::founders::Founders;
+use crate::run_names::{after_prefix, listed, player_at};
+use crate::{Advice, Refusal, RunError, phases};
 
-/// TOML with which `evolve` plays the same games again, to the same digests. One that starts from stored networks needs
+/// TOML with which `evolve` plays the same games again, to the same digests. A run that starts from stored networks needs
 /// the same database.
 pub async fn repeating_file(database: &mut Database, run: &Run) -> Result<String, RunError> {
     let own = run.config()?;
     let first = database.config_at(run, 1).await?;
     if let RunKind::Match(_) = own.kind() {
-        refuse!("{:?} is a match, which no file describes; `blondie run verify` plays it again", run.name());
+        let reason = format!("{:?} is a match, which no file describes", run.name());
+        return Err(Refusal::new(reason).with(Advice::Verify).into());
     }
     let limits = own.entries().filter(|(key, _)| key.starts_with("stop."));
     let mut settings: Vec<Setting> = limits.map(|(key, value)| Setting::new(key, value)).collect();
@@ -49,7 +49,7 @@ async fn lasting_start(database: &mut Database, run: &Run, first: &Config, names
         origins = Founders::of(first, &location).await.ok().flatten().map_or(origins, |founders| founders.origins);
     }
     let mut dated = origins.iter().map(|origin| player_at(&origin.run, origin.generation));
-    let pin = |name: String| if is_of_a_run(&name) { dated.next().unwrap_or(name) } else { name };
+    let pin = |name: String| if after_prefix(&name).is_some() { dated.next().unwrap_or(name) } else { name };
     let pinned = listed(names).into_iter().map(pin).collect::<Vec<_>>().join(Config::PLAYER_SEPARATOR);
     let config = first.with(&[Setting::new("start.from", &pinned)])?;
     Ok(if has_same_start(database, run, &config).await? { pinned } else { player_at(run.name().as_str(), 0) })

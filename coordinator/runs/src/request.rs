@@ -7,18 +7,18 @@ use blondie_input::text;
 use blondie_methods::{Config, ConfigError, Setting, Stop};
 use blondie_store::{Database, Location, NewRun, Run, RunName, RunState, StoreError};
 
-use crate::changes::{changed, goes_further, require_same_history};
+use crate::changes::{changed, goes_further, other_settings, require_same_history};
+use crate::error::refuse;
 use crate::founders::Founders;
 use crate::phases::{self, LaterSettings};
-use crate::refuse;
 use crate::repeat::has_same_start;
 use crate::run_names::listed;
-use crate::{RunError, weights};
+use crate::{Advice, Refusal, RunError, weights};
 
 /// The settings in a TOML file that the user has named. It must have some.
 pub fn read_settings(path: &Path) -> Result<Vec<Setting>, RunError> {
-    let settings =
-        Setting::from_toml(&text::read_file(path)?).map_err(|error| RunError::Settings(path.into(), error))?;
+    let settings = Setting::from_toml(&text::read_file(path)?)
+        .map_err(|error| Refusal::new(format!("{}: {error}", path.display())))?;
     if settings.is_empty() {
         refuse!("{} has no settings in it", path.display());
     }
@@ -56,12 +56,13 @@ fn as_settings<'a>(entries: impl Iterator<Item = (&'a str, String)>) -> Result<V
 /// The run that a user has asked for.
 #[derive(Clone, Debug)]
 pub struct RunRequest {
-    name: RunName,
+    /// The run's name.
+    pub name: RunName,
     settings: Vec<Setting>,
     later: LaterSettings,
     /// A file describes the whole run, so what it leaves out has the preset's value and not the stored one.
     from_file: bool,
-    /// That file, unless it is a study's.
+    /// The file of settings, unless it is a study's.
     file: Option<PathBuf>,
 }
 
@@ -86,11 +87,6 @@ impl RunRequest {
         Ok(Self { name, settings, later, from_file: file.is_some(), file: file.map(Path::to_owned) })
     }
 
-    /// The run's name.
-    pub fn name(&self) -> &RunName {
-        &self.name
-    }
-
     /// A sentence for each setting that has no effect in the run that this request has made or found.
     pub fn warnings(&self, run: &Run) -> Result<Vec<String>, RunError> {
         let config = run.config()?;
@@ -101,13 +97,13 @@ impl RunRequest {
         Ok(config.warnings(&self.settings).into_iter().chain(later).chain(of_founders).collect())
     }
 
-    /// The players that it is to start from.
+    /// The players that the run is to start from.
     fn founder_names(&self) -> Vec<PlayerSpec> {
         let named = self.settings.iter().rfind(|setting| setting.key() == "start.from");
         named.into_iter().flat_map(|names| listed(&names.text())).flat_map(|name| PlayerSpec::parse(&name)).collect()
     }
 
-    /// The files that it comes from: that of its settings, and those of its founders.
+    /// The files of the run's settings and of its founders.
     pub fn files(&self) -> Vec<PathBuf> {
         self.file.iter().cloned().chain(self.founder_names().iter().flat_map(weights::files)).collect()
     }
@@ -127,11 +123,8 @@ impl RunRequest {
                 run.name()
             );
         } else if files.iter().all(|file| file.exists()) {
-            refuse!(
-                "{names_text} has changed since the run {:?} started from it. Give another --name to start from what it holds \
-                 now, or give only the run's name to go on",
-                run.name()
-            );
+            let reason = format!("{names_text} has changed since the run {:?} started from it", run.name());
+            return Err(Refusal::new(reason).with(Advice::RenameOrResume).into());
         }
         Ok(())
     }
@@ -207,10 +200,7 @@ impl RunRequest {
             if phases::changes(&beginning, &self.later.configs(&settings)?)
                 != phases::changes(&first, &database.phases(run).await?)
             {
-                return Err(RunError::OtherSettings(
-                    run.name().clone(),
-                    "they change in other ways during the run".into(),
-                ));
+                return Err(other_settings(run, "they change in other ways during the run"));
             }
         }
         Ok(config)

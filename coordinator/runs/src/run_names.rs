@@ -6,7 +6,8 @@ use blondie_input::shell::Shell;
 use blondie_methods::Config;
 use blondie_store::{Database, Run, RunName, StoreError};
 
-use crate::RunError;
+use crate::error::refuse;
+use crate::{Refusal, RunError};
 
 /// One way to read `NAME[@GENERATION][,OPTION]…` under which the run exists.
 pub(crate) struct Meaning<'a> {
@@ -26,6 +27,11 @@ impl Meaning<'_> {
 
 fn quoted(name: &str) -> String {
     format!("\"{}\"", name.replace('"', "\"\""))
+}
+
+/// The text after `run:`, if a name begins with that.
+pub fn after_prefix(name: &str) -> Option<String> {
+    if let PlayerSource::Run(text) = PlayerSpec::parse(name).ok()?.source { Some(text) } else { None }
 }
 
 /// The player that is a run's latest champion.
@@ -85,7 +91,7 @@ pub(crate) async fn meanings<'a>(
 
 pub(crate) fn ambiguous(text: &str, spellings: impl Iterator<Item = String>) -> RunError {
     let spellings: Vec<_> = spellings.collect();
-    RunError::Refused(format!("{text} has more than one meaning here; write {}", spellings.join(" or ")))
+    Refusal::new(format!("{text} has more than one meaning here; write {}", spellings.join(" or "))).into()
 }
 
 fn at_most_one<'a>(text: &str, mut found: Vec<Meaning<'a>>) -> Result<Option<Meaning<'a>>, RunError> {
@@ -104,7 +110,7 @@ pub(crate) async fn resolve<'a>(
     let mut name = text.strip_suffix(options).unwrap_or(text);
     if let Some((run, generation)) = name.rsplit_once('@').filter(|_| RunName::unquoted(name).is_none()) {
         if generation.trim().parse::<u32>().is_err() {
-            return Err(RunError::Refused(format!("{generation:?} is not a generation; write run:NAME@120")));
+            refuse!("{generation:?} is not a generation; write run:NAME@120");
         }
         name = run;
     }

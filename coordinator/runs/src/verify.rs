@@ -1,10 +1,11 @@
 //! Plays a stored run again, and compares.
 
+use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 
 use blondie_draughts::GameRecord;
 use blondie_engine::{ENGINE_VERSION, Engine, Kernel};
-use blondie_methods::Round;
+use blondie_methods::{Round, Subject};
 use blondie_store::{Database, Run, StoreError};
 
 use crate::replay::{Replay, check_digest, complete, unsound};
@@ -34,6 +35,13 @@ pub async fn verify(
     let mut engines: Vec<Engine> = (0..crate::cores()).map(|_| Engine::new(kernel)).collect();
     let mut replay = Replay::open(database, run, generations.start().saturating_sub(1)).await?;
     let mut verified = Verified::default();
+    let mut points = BTreeSet::new();
+    if run.config()?.has_model() {
+        for subject in [Subject::Parents, Subject::Champion] {
+            let curve = database.curve(run, subject, *generations.start()).await?;
+            points.extend(curve.iter().map(|point| (subject, point.generation)));
+        }
+    }
     while replay.generations() < *generations.end() {
         replay.require_input(database, run).await?;
         let round = replay.planner.plan();
@@ -53,8 +61,9 @@ pub async fn verify(
         for curve in generation.curves.iter().filter(|_| wanted) {
             let records = database.records(run, &curve.round).await?;
             check(&curve.round, &records)?;
-            // A point on which the model failed is left out.
-            if number <= run.progress().settled && !has_model {
+            // A point on which the model failed has no row, and only such a point may lack games.
+            let is_left_out = has_model && !points.contains(&(curve.subject, number));
+            if number <= run.progress().settled && !is_left_out {
                 complete(&curve.round, records)?;
             }
         }

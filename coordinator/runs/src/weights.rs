@@ -8,11 +8,12 @@ use blondie_engine::{Kind, PlayerSource, PlayerSpec, WeightFile};
 use blondie_input::text::Unreadable;
 use blondie_store::{Database, Location, StoreError};
 
+use crate::error::refuse;
 use crate::run_names::{Meaning, ambiguous, meanings, resolve};
-use crate::{RunError, Which, refuse, stored_network};
+use crate::{Refusal, RunError, Which, stored_network};
 
-fn unknown(name: &str) -> RunError {
-    RunError::Refused(match Path::new(name).is_file() {
+fn unknown(name: &str) -> Refusal {
+    Refusal::new(match Path::new(name).is_file() {
         true => format!("unknown player {name:?}; for a file, write file:{name}"),
         false => format!(
             "unknown player {name:?}; the players are random, heuristic, material, champion, master[:EDITION], level:N, run:NAME[@GENERATION], file:PATH, policy[:PATH], mcts[:PATH], hub:COMMAND and cb:LIBRARY"
@@ -43,7 +44,7 @@ pub async fn weights<'a>(
         PlayerSource::Mcts { .. } => refuse!("mcts is not one network"),
         PlayerSource::Hub(_) | PlayerSource::CheckerBoard(_) => refuse!("an external engine is not one network"),
         PlayerSource::Fixed(player) => refuse!("{} is a fixed opponent, and has no weights", player.kind()),
-        PlayerSource::WithoutGenome(_) | PlayerSource::Unknown => return Err(unknown(&spec.text)),
+        PlayerSource::WithoutGenome(_) | PlayerSource::Unknown => return Err(unknown(&spec.text).into()),
     };
     Ok((file, &spec.options))
 }

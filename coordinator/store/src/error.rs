@@ -19,7 +19,7 @@ pub enum StoreError {
     #[error("in the settings for Postgres, {0}")]
     PostgresOption(String),
     /// The SQLite file does not exist.
-    #[error("there is no database at {0}; `blondie evolve` makes one, and --database names another")]
+    #[error("there is no database at {0}")]
     Missing(Location),
     /// The database has none of Blondie's tables.
     #[error("{0} is not a Blondie database")]
@@ -49,7 +49,7 @@ pub enum StoreError {
     #[error("another coordinator has taken over the database")]
     Deposed,
     /// There is no run of that name.
-    #[error("there is no run named {0:?}; `blondie run list` shows the runs")]
+    #[error("there is no run named {0:?}")]
     NoSuchRun(RunName),
     /// There is a run of that name already.
     #[error("there is already a run named {0:?}")]

@@ -7,7 +7,7 @@ use crate::{Cell, Database, Location, StoreError};
 #[derive(Debug, thiserror::Error)]
 pub enum QueryError {
     /// The statement would change something, or gives no rows to read.
-    #[error("the statement would write or is no query, and `blondie sql` is read-only")]
+    #[error("the statement would write or is no query")]
     Writes,
     /// There is no statement, or more than one.
     #[error("give exactly one statement")]

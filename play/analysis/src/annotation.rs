@@ -2,7 +2,6 @@
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
-use std::fmt::Display;
 use std::io::{self, BufRead, Write};
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -23,33 +22,29 @@ const BATCH_BYTES: usize = 16 << 10;
 /// The judge on each board that a game has had. The games of a board without a judge are copied through.
 type Judges<'a, E> = HashMap<Variant, Result<Reviewer<'a>, E>>;
 
-enum Sink<W: Write> {
-    Plain(W),
-    Packed(GzEncoder<W>),
-}
-
 /// A file of games that is to be annotated.
 pub struct Annotation<'a> {
     /// The games.
     pub file: &'a Path,
     /// The board of games whose tags name none.
     pub variant: Option<Variant>,
-    /// The file to write, which may be the same one. It is compressed if its name ends in `.gz`.
+    /// The file to write, which may be `file`. A name that ends in `.gz` has it compressed.
     pub output: &'a Output,
     /// Once this is set, the remaining games are copied through.
     pub stop: &'a AtomicBool,
 }
 
 impl<'a> Annotation<'a> {
-    /// Writes the output. `find` gives the judge on a board, and `report` gets each game with its review, or with the
-    /// reason why it has none.
+    /// Writes the output. `find` gives the judge on a board, and `describe` words its errors. `report` gets each game
+    /// with its review, or with the reason why it has none.
     pub async fn write<E>(
         &self,
         find: impl AsyncFn(Variant) -> Result<Reviewer<'a>, E>,
+        describe: fn(&E) -> String,
         mut report: impl FnMut(&Passage, Result<Review, String>),
     ) -> Result<(), E>
     where
-        E: Display + Sync + From<AnalysisError> + From<Unreadable> + From<Unwritable> + From<io::Error>,
+        E: Sync + From<AnalysisError> + From<Unreadable> + From<Unwritable> + From<io::Error>,
     {
         let version = || self.file.metadata().and_then(|file| Ok((file.len(), file.modified()?))).ok();
         let first_version = version();
@@ -57,13 +52,10 @@ impl<'a> Annotation<'a> {
         let mut document = Document::new(source, self.variant);
         let mut draft = self.output.draft()?;
         let is_packed = self.output.path().extension().is_some_and(|ending| ending.eq_ignore_ascii_case("gz"));
-        let mut sink = match is_packed {
-            true => Sink::Packed(GzEncoder::new(&mut draft, Compression::default())),
-            false => Sink::Plain(&mut draft),
-        };
-        let mut out: &mut dyn Write = match &mut sink {
-            Sink::Packed(packed) => packed,
-            Sink::Plain(plain) => plain,
+        let mut packer = None;
+        let mut out: &mut dyn Write = match is_packed {
+            true => packer.insert(GzEncoder::new(&mut draft, Compression::default())),
+            false => &mut draft,
         };
         let mut judges = Judges::new();
         let mut has_games = false;
@@ -73,7 +65,7 @@ impl<'a> Annotation<'a> {
             for game in batch.iter().flat_map(|passage| &passage.game) {
                 find_judge(&mut judges, game.variant(), &find).await?;
             }
-            let reviews: Vec<_> = batch.par_iter().map(|passage| self.review(&judges, passage)).collect();
+            let reviews: Vec<_> = batch.par_iter().map(|passage| self.review(&judges, describe, passage)).collect();
             for (passage, review) in batch.iter().zip(reviews) {
                 match &review {
                     Ok(review) => form.write(&mut out, &passage.annotated(review))?,
@@ -85,9 +77,7 @@ impl<'a> Annotation<'a> {
             }
         }
         form.write(&mut out, &document.rest())?;
-        if let Sink::Packed(packed) = { sink } {
-            packed.finish()?;
-        }
+        packer.map(GzEncoder::finish).transpose()?;
         if !has_games {
             return Err(AnalysisError::NoGames(self.file.into()).into());
         } else if !has_reviews && !self.stop.load(Ordering::Relaxed) {
@@ -99,9 +89,14 @@ impl<'a> Annotation<'a> {
         Ok(draft.finish().map(drop)?)
     }
 
-    fn review(&self, judges: &Judges<'_, impl Display>, passage: &Passage) -> Result<Review, String> {
+    fn review<E>(
+        &self,
+        judges: &Judges<'_, E>,
+        describe: fn(&E) -> String,
+        passage: &Passage,
+    ) -> Result<Review, String> {
         let game = passage.game.as_ref().map_err(ToString::to_string)?;
-        let judge = judges[&game.variant()].as_ref().map_err(ToString::to_string)?;
+        let judge = judges[&game.variant()].as_ref().map_err(describe)?;
         let is_stopped = || self.stop.load(Ordering::Relaxed);
         let review = (!is_stopped()).then(|| judge.review(game, true));
         review.filter(|_| !is_stopped()).ok_or_else(|| "the review was stopped".into())

@@ -3,7 +3,7 @@
 use std::sync::atomic::Ordering;
 
 use blondie_draughts::pdn::PdnGame;
-use blondie_draughts::{Color, Move, Position};
+use blondie_draughts::{Color, Position};
 use blondie_engine::Engine;
 use rayon::prelude::*;
 use serde::Serialize;
@@ -109,12 +109,10 @@ impl Reviewer<'_> {
         {
             tables.load();
         }
+        let moves = &game.moves;
+        let game = &game.positions();
+        // A thread takes at least so many positions at a time.
         let least = if on_all_cores { 1 } else { usize::MAX };
-        self.review_line(&game.positions(), &game.moves, least)
-    }
-
-    /// A thread takes at `least` so many positions at a time.
-    fn review_line(&self, game: &[Position], moves: &[Move], least: usize) -> Review {
         let each = |count: usize, judge: &(dyn Fn(&mut Engine, usize) -> Outlook + Sync)| -> Vec<Outlook> {
             (0..count).into_par_iter().with_min_len(least).map_init(|| Engine::new(self.kernel), judge).collect()
         };

@@ -25,7 +25,7 @@ impl Outlook {
 }
 
 impl Fault {
-    /// What a reader is told of it.
+    /// The fault in words.
     pub fn in_words(&self) -> String {
         let Self { mark, told: [before, after], better, .. } = self;
         let kind = if *mark == "?" { "Mistake" } else { "Blunder" };
@@ -54,17 +54,8 @@ impl Annotator for Review {
         let found = wording(comment);
         let (found, is_kept) = found.strip_suffix(KEPT_MARK).map_or((&*found, false), |start| (start, true));
         let of_fault = |mark| {
-            wording(
-                &Fault {
-                    ply: 0,
-                    mark,
-                    before: 0.0,
-                    after: 0.0,
-                    told: ["0".into(), "0".into()],
-                    better: vec!["1-5".into()],
-                }
-                .in_words(),
-            )
+            let told = ["0", "0"].map(String::from);
+            wording(&Fault { ply: 0, mark, before: 0.0, after: 0.0, told, better: vec!["1-5".into()] }.in_words())
         };
         let mark = ["?", "??"].into_iter().find(|mark| of_fault(mark) == found);
         let is_summary = found == wording(&self.summary().join(" "));

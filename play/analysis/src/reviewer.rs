@@ -20,15 +20,15 @@ const EARLIEST_DRAW: u32 = 60;
 pub struct Outlook {
     /// The expected score, from 0 to 1.
     pub score: f64,
-    /// The plies until it wins or, below 0, until it loses, if the search has seen the end.
+    /// The plies until the side wins or, below 0, until it loses, if the search has seen the end.
     pub win_in: Option<i32>,
-    /// Whether the rules or the tables say that it is a draw.
+    /// Whether the rules or the tables call the position a draw.
     pub is_draw: bool,
     /// The moves that the search expects.
     pub line: Vec<Move>,
-    /// How many plies it has looked ahead.
+    /// How many plies the search has looked ahead.
     pub depth: u32,
-    /// The positions that it has visited.
+    /// The positions that the search has visited.
     pub nodes: u64,
 }
 
@@ -81,12 +81,12 @@ pub struct Reviewer<'a> {
     pub(crate) judge: Contestant,
     pub(crate) kernel: Kernel,
     pub(crate) stop: &'a AtomicBool,
-    /// Whether it reads and solves the tables that it wants before it searches.
+    /// Whether the judge reads and solves the tables that it wants before it searches.
     pub(crate) loads_tables: bool,
 }
 
 impl<'a> Reviewer<'a> {
-    /// Once `stop` is set, its answers come at once and are worthless.
+    /// Once `stop` is set, the judge's answers come at once and are worthless.
     pub fn new(judge: Contestant, kernel: Kernel, stop: &'a AtomicBool) -> Result<Self, AnalysisError> {
         if judge.player().search().is_none() {
             return Err(AnalysisError::NoSearch(judge.player().kind()));
@@ -146,7 +146,6 @@ impl<'a> Reviewer<'a> {
     }
 
     fn search(&self, engine: &mut Engine, game: &[Position]) -> Outlook {
-        let variant = game[0].variant();
         engine.new_review(rules());
         let mut line = Vec::new();
         let mut ties = Random::new(1, 0, "ties", 0);
@@ -155,7 +154,7 @@ impl<'a> Reviewer<'a> {
             load_tables(&self.judge, position);
         }
         let judge = with_tables(&self.judge, position);
-        let scale = engine.score_scale(&judge, variant);
+        let scale = engine.score_scale(&judge, position.variant());
         match engine.think_aloud(&judge, game, &mut ties, self.stop, &mut |_, own| line = own.into()) {
             Some(choice) => Outlook::of(&judge, scale, position, choice, &line),
             None => Outlook { score: 0.0, win_in: Some(0), is_draw: false, ..Outlook::DRAW },

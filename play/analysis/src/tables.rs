@@ -22,8 +22,7 @@ pub struct WantedTables {
 impl WantedTables {
     /// The tables that the judge wants for a position: those that are there, or small ones that are one capture away.
     pub fn for_position(position: &Position) -> Option<Self> {
-        let variant = position.variant();
-        Self::for_pieces(variant, position.piece_count(), 1)
+        Self::for_pieces(position.variant(), position.piece_count(), 1)
     }
 
     /// The tables that the judge wants for a whole game. A review solves all the small ones that it could use, so its
@@ -60,7 +59,7 @@ impl WantedTables {
         std::iter::from_fn(move || is_waiting().then_some(LOOK_EVERY))
     }
 
-    /// Reads or solves them now. In place of a damaged large table, it takes the next smaller ones.
+    /// Reads or solves the tables now. In place of a damaged large table, it takes the next smaller ones.
     pub(crate) fn load(self) {
         for pieces in (2..=self.pieces).rev() {
             match Library::standard().solve(self.variant, pieces) {

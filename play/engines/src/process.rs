@@ -16,7 +16,7 @@ use crate::process_group::ProcessGroup;
 /// How long a process gets to quit before it is killed.
 const FAREWELL: Duration = Duration::from_millis(200);
 const LOOK_EVERY: Duration = Duration::from_millis(20);
-/// How many of its last lines are kept for an error's message, and how much of each.
+/// How many of a process's last lines are kept for an error's message, and how much of each.
 const LAST_LINES: usize = 5;
 const LAST_CHARACTERS: usize = 300;
 
@@ -46,7 +46,7 @@ pub(crate) struct Process {
     orders: Sender<String>,
     answers: Receiver<io::Result<String>>,
     last_words: LastWords,
-    /// The thread that reads its standard error.
+    /// The thread that reads the process's standard error.
     error_reader: Option<JoinHandle<()>>,
 }
 
@@ -82,7 +82,7 @@ impl Process {
         let _ = self.orders.send(order);
     }
 
-    /// Its next line, if that comes before the `deadline` and before `stop` is set.
+    /// The process's next line, if that comes before the `deadline` and before `stop` is set.
     pub fn hear(&mut self, deadline: Option<Instant>, stop: &AtomicBool) -> Result<String, Silence> {
         loop {
             let left = deadline.map_or(Some(LOOK_EVERY), |deadline| deadline.checked_duration_since(Instant::now()));
@@ -106,18 +106,18 @@ impl Process {
         }
     }
 
-    /// Counts a line of its output among its last words.
+    /// Counts a line of output among the process's last words.
     pub fn note(&self, line: &str) {
         self.last_words.note(line);
     }
 
-    /// A reason for giving it up, followed by what it said last.
+    /// A reason for giving the process up, followed by what it said last.
     pub fn with_last_words(&self, reason: String) -> String {
         let lines = self.last_words.0.lock().map(|lines| Vec::from(lines.clone())).unwrap_or_default();
         if lines.is_empty() { reason } else { format!("{reason}; its last words: {}", lines.join(" / ")) }
     }
 
-    /// Waits a moment for it to end, and for all that it has written to be read.
+    /// Waits a moment for the process to end, and for all that it has written to be read.
     fn exit(&mut self) -> Option<ExitStatus> {
         let began = Instant::now();
         loop {

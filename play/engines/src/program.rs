@@ -32,7 +32,7 @@ pub enum ProgramError {
     /// `dir` names no folder.
     #[error("there is no folder {0:?}")]
     Folder(PathBuf),
-    /// The system would not start it.
+    /// The system would not start the program.
     #[error("cannot start {0:?}: {1}")]
     Start(String, io::Error),
     /// The engine started, but did not get ready to play, for this reason.
@@ -57,8 +57,9 @@ pub struct Program {
     pub(crate) depth: Option<u32>,
     pub(crate) nodes: Option<u32>,
     pub(crate) move_time: Option<Duration>,
-    clock: Option<Clock>,
-    /// How long it may take to start, and over its time for a move, if the user has said so.
+    /// The engine's time for a game.
+    pub clock: Option<Clock>,
+    /// How long the engine may take to start, and over its time for a move, if the user has said so.
     pub(crate) timeout: Option<Duration>,
 }
 
@@ -90,7 +91,7 @@ impl Program {
 
     fn take(&mut self, PlayerOption { text, key, value, .. }: &PlayerOption<'_>) -> Option<()> {
         let within = |least: f64, most: f64| value.parse().ok().filter(|number| (least..=most).contains(number));
-        let is_hub = matches!(self.source, Source::Command(_));
+        let is_hub = !self.is_library();
         match &**key {
             "move-time" | "movetime" | "time" => self.move_time = Some(Duration::from_secs_f64(within(1e-5, 3600.0)?)),
             "timeout" => self.timeout = Some(Duration::from_secs_f64(within(0.001, 3600.0)?)),
@@ -115,12 +116,7 @@ impl Program {
         hasher.finish()
     }
 
-    /// The engine's time for a game.
-    pub fn clock(&self) -> Option<Clock> {
-        self.clock
-    }
-
-    /// Each file that a word of its command or the value of a setting names, here or in its folder.
+    /// Each file that a word of the engine's command or the value of a setting names, here or in its folder.
     pub fn files(&self) -> Vec<PathBuf> {
         let words = match &self.source {
             Source::Command(words) => &words[..],
@@ -131,7 +127,7 @@ impl Program {
         words.flat_map(places).filter(|path| path.is_file()).collect()
     }
 
-    /// Whether it is a library with CheckerBoard's interface.
+    /// Whether the engine is a library with CheckerBoard's interface.
     pub(crate) fn is_library(&self) -> bool {
         matches!(self.source, Source::Library(_))
     }
@@ -154,14 +150,15 @@ impl Program {
     pub(crate) fn command(&self) -> Result<Command, ProgramError> {
         let command = || -> io::Result<Command> {
             let is_on_the_path = Path::new(self.name()).file_name() == Some(self.name().as_ref());
-            let (mut command, arguments): (_, Vec<OsString>) = match &self.source {
-                Source::Command(words) => (
-                    Command::new(if is_on_the_path { self.name().into() } else { self.file()? }),
-                    words[1..].iter().map(Into::into).collect(),
-                ),
-                Source::Library(_) => (own_command()?, vec![HOST_COMMAND.into(), self.file()?]),
+            let mut command = match &self.source {
+                Source::Command(_) if is_on_the_path => Command::new(self.name()),
+                Source::Command(_) => Command::new(self.file()?),
+                Source::Library(_) => own_command()?,
             };
-            command.args(arguments);
+            match &self.source {
+                Source::Command(words) => command.args(&words[1..]),
+                Source::Library(_) => command.arg(HOST_COMMAND).arg(self.file()?),
+            };
             Ok(command)
         };
         let mut command = command().map_err(|error| ProgramError::Start(self.name().into(), error))?;

@@ -5,12 +5,10 @@ use std::time::Duration;
 use blondie_engine::{Edition, PlayerSource, PlayerSpec};
 use blondie_methods::{Entrant, Match, Report};
 use blondie_players::PlayerName;
+use blondie_runs::{Advice, Refusal, check_for_workers, match_report};
 use blondie_store::{Database, Location, NewRun, Run, RunName, RunState, StoreError};
 
-use blondie_runs::refuse;
-use blondie_runs::{RunError, check_for_workers, match_report};
-
-use crate::Prepared;
+use crate::{MatchError, Prepared};
 
 const LOOK_EVERY: Duration = Duration::from_millis(200);
 
@@ -20,10 +18,10 @@ pub async fn store(
     entrants: &[Entrant],
     named: Option<RunName>,
     location: &Location,
-) -> Result<(Database, Run), RunError> {
+) -> Result<(Database, Run), MatchError> {
     let Prepared { config, contest, .. } = prepared;
     let checked = entrants.iter().try_for_each(|entrant| check_for_workers(&entrant.label, &entrant.contestant));
-    checked.map_err(|reason| RunError::Refused(format!("{reason}; leave out --cluster")))?;
+    checked.map_err(|refusal| refusal.with(Advice::PlayHere))?;
     let mut database = Database::open(location).await?;
     let mut number = database.runs().await?.iter().filter(|run| run.method() == config.preset_name()).count();
     let run = loop {
@@ -37,7 +35,8 @@ pub async fn store(
     };
     if !run.config()?.differences(config).is_empty() || !has_same_games(&mut database, &run, prepared, entrants).await?
     {
-        refuse!("there is already a run named {:?}, with other players or settings", run.name());
+        let reason = format!("there is already a run named {:?}, with other players or settings", run.name());
+        return Err(Refusal::new(reason).into());
     }
     Ok((database, run))
 }
@@ -48,7 +47,7 @@ async fn has_same_games(
     run: &Run,
     Prepared { config, openings, .. }: &Prepared,
     entrants: &[Entrant],
-) -> Result<bool, RunError> {
+) -> Result<bool, MatchError> {
     for edition in Edition::ALL.into_iter().rev() {
         let mut entrants = entrants.to_vec();
         for entrant in &mut entrants {
@@ -82,8 +81,9 @@ pub async fn wait(
     database: &mut Database,
     run: &Run,
     mut seen: impl FnMut(Option<u64>, Option<&'static str>),
-) -> Result<Report, RunError> {
+) -> Result<Report, MatchError> {
     let location = database.location().clone();
+    let failed = |reason: &str| MatchError::Failed(format!("the match has failed: {reason}"));
     loop {
         let look = async {
             let run = database.run_called(run.name()).await?;
@@ -93,9 +93,9 @@ pub async fn wait(
             Ok((games, leader, run)) => match run.state() {
                 RunState::Done => {
                     let report = match_report(database, &run).await?;
-                    return report.ok_or_else(|| RunError::MatchFailed("it was stopped before its end".into()));
+                    return report.ok_or_else(|| failed("it was stopped before its end"));
                 }
-                RunState::Failed => return Err(RunError::MatchFailed(run.reason().unwrap_or_default().into())),
+                RunState::Failed => return Err(failed(run.reason().unwrap_or_default())),
                 RunState::Running => seen(Some(games), run.waiting(leader.as_ref())),
                 _ => seen(Some(games), Some("it is paused")),
             },

@@ -1,14 +1,13 @@
-//! Measures how often its move keeps the value of a won or a drawn ending.
+//! Measures how often a player's move keeps the value of a won or a drawn ending.
 
 use std::collections::HashSet;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use blondie_draughts::{DrawRules, Move, Opening, Variant};
-use blondie_endgame::{Library, Tables};
+use blondie_endgame::{Library, Tables, TablesError};
 use blondie_engine::{Kernel, Pairing, Random, check_hash_memory};
-use blondie_methods::RunKind;
 use blondie_players::Lineup;
-use blondie_runs::{NetworkError, RunError, refuse};
+use blondie_runs::{NetworkError, Refusal, champions_config};
 use blondie_store::{Database, Run};
 
 use crate::MatchError;
@@ -23,7 +22,7 @@ struct Problem {
     start: Opening,
     keeping: Vec<Move>,
     is_won: bool,
-    /// The share of its moves that keep it.
+    /// The share of the legal moves that keep the value.
     chance: f64,
 }
 
@@ -38,16 +37,16 @@ pub struct Endings {
 /// How a player has done in the won endings, or in the drawn ones.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Share {
-    /// How many it was asked about.
+    /// How many endings the player was asked about.
     pub positions: u32,
-    /// In how many its move kept the value.
+    /// In how many endings the player's move kept the value.
     pub kept: u32,
     /// The share that random moves would keep.
     pub by_chance: f64,
 }
 
 impl Share {
-    /// From 0 to 1.
+    /// The share that was kept, from 0 to 1.
     pub fn share(self) -> f64 {
         f64::from(self.kept) / f64::from(self.positions)
     }
@@ -62,19 +61,19 @@ impl Share {
 }
 
 impl Endings {
-    /// So many won and so many drawn ones of up to so many pieces, drawn alike from those in which a move can spoil the value.
-    pub fn draw(variant: Variant, pieces: u32, each: u32, seed: u64) -> Result<Self, RunError> {
+    /// So many won and so many drawn endings of up to so many pieces, drawn alike from those in which a move can spoil the value.
+    pub fn draw(variant: Variant, pieces: u32, each: u32, seed: u64) -> Result<Self, TablesError> {
         let tables = Library::standard().tables(variant, pieces)?;
         let mut random = Random::new(seed, 0, "endings", 0);
         Ok(Self { variant, pieces, seed, all: draw(&tables, each, &mut random) })
     }
 
-    /// How many there are in all.
+    /// How many endings there are in all.
     pub fn count(&self) -> usize {
         self.all.len()
     }
 
-    /// How the first player of a lineup does in the won and in the drawn ones. A forfeit is an error. `asked` is called after
+    /// How the first player of a lineup does in the won and in the drawn endings. A forfeit is an error. `asked` is called after
     /// each. Gives nothing if `stop` is set before the end.
     pub fn ask(
         &self,
@@ -88,7 +87,7 @@ impl Endings {
         let player = &lineup.entrants()[0].contestant;
         let threads = threads.unwrap_or_else(|| lineup.games_at_once());
         // The player has both sides of each pairing.
-        check_hash_memory(2 * player.hash_megabytes() * threads as u64).map_err(RunError::Text)?;
+        check_hash_memory(2 * player.hash_megabytes() * threads as u64).map_err(Refusal::new)?;
         let ask_some = || -> Result<[u32; 2], MatchError> {
             let mut referee = Referee::new(lineup, kernel, stop)?;
             let mut kept = [0; 2];
@@ -98,14 +97,12 @@ impl Endings {
                 let pairing =
                     Pairing::new(self.variant, 1, player.clone(), player.clone(), self.seed.wrapping_add(index as u64));
                 let pairing = pairing.with_opening(ending.start.clone()).with_rules(DrawRules::tournament(1000));
-                let played = referee.first_move(&pairing, 0)?;
-                let played = match played {
+                let played = match referee.first_move(&pairing, 0)? {
                     Ok(played) => played,
                     Err(_) if stop.swap(true, Ordering::Relaxed) => break,
                     Err(reason) => {
-                        return Err(
-                            RunError::Ended(format!("{} gave no move: {reason}", lineup.entrants()[0].label)).into()
-                        );
+                        let player = &lineup.entrants()[0].label;
+                        return Err(MatchError::Failed(format!("{player} gave no move: {reason}")));
                     }
                 };
                 kept[usize::from(!ending.is_won)] += u32::from(ending.keeping.contains(&played));
@@ -144,10 +141,9 @@ impl Endings {
         stop: &AtomicBool,
         mut begins: impl FnMut(usize, usize),
     ) -> Result<Vec<(u32, [Share; 2])>, MatchError> {
-        if let RunKind::Match(_) = run.config()?.kind() {
-            return Err(RunError::Network(NetworkError::Match(run.name().clone())).into());
-        } else if run.generations() == 0 {
-            refuse!("the run {:?} has no champion yet", run.name());
+        champions_config(run)?;
+        if run.generations() == 0 {
+            return Err(Refusal::new(NetworkError::NotYet(run.name().clone())).into());
         }
         let generations = sample(run, every, true);
         let mut points = Vec::new();

@@ -16,9 +16,9 @@ pub(crate) struct GameLog {
 
 enum Destination {
     File {
-        /// It takes its name with the first game, so that an earlier file lasts until then.
+        /// The file takes its name with the first game, so that an earlier file lasts until then.
         file: Option<File>,
-        /// The number of each game in it, and its bytes there.
+        /// The number of each game in the file, and its bytes there.
         places: Vec<(u64, Range<u64>)>,
     },
     /// A stream cannot be sorted afterwards, so there a game waits for those before it.

@@ -16,5 +16,5 @@ pub use cluster::{store, wait};
 pub use error::MatchError;
 pub use local::{Event, Results, play};
 pub use referee::Conduct;
-pub use request::{MatchRequest, Prepared};
+pub use request::{MatchRequest, NAMED_OPENINGS, Prepared};
 pub use sheet::Sheet;

@@ -11,7 +11,7 @@ use blondie_engines::ProgramError;
 use blondie_input::save::Output;
 use blondie_methods::{Entrant, Match, Report, Round};
 use blondie_players::Lineup;
-use blondie_runs::RunError;
+use blondie_runs::Refusal;
 
 use crate::MatchError;
 use crate::game_log::GameLog;
@@ -25,9 +25,6 @@ pub enum Event<'a> {
     Forfeited(&'a str),
 }
 
-/// Follows a match. An error ends the match.
-type Observer<'a> = &'a mut dyn FnMut(Event<'_>) -> Result<(), RunError>;
-
 /// What a match has shown.
 #[derive(Default)]
 pub struct Results {
@@ -35,14 +32,8 @@ pub struct Results {
     pub report: Option<Report>,
     /// For the places of a player and its opponent, how the first behaved. Nobody measures that on a cluster.
     pub conduct: HashMap<[usize; 2], Conduct>,
-    /// Whether it was stopped before its end.
+    /// Whether the match was stopped before its end.
     pub is_partial: bool,
-}
-
-impl From<Report> for Results {
-    fn from(report: Report) -> Self {
-        Self { report: Some(report), ..Self::default() }
-    }
 }
 
 impl Results {
@@ -64,12 +55,12 @@ pub fn play(
     (threads, kernel): (Option<usize>, Kernel),
     stop: &AtomicBool,
     pdn: Option<Output>,
-    observer: Observer<'_>,
+    observer: &mut dyn FnMut(Event<'_>),
 ) -> Result<Results, MatchError> {
     let threads = threads.unwrap_or_else(|| lineup.games_at_once());
-    let mut log = pdn.map(GameLog::new).transpose().map_err(RunError::from)?;
+    let mut log = pdn.map(GameLog::new).transpose()?;
     let results = play_rounds(contest, lineup, (threads, kernel), stop, &mut log, observer);
-    let logged = log.map(GameLog::finish).transpose().map_err(RunError::from);
+    let logged = log.map(GameLog::finish).transpose();
     results.and_then(|results| Ok(logged.map(|_| results)?))
 }
 
@@ -79,7 +70,7 @@ fn play_rounds(
     (threads, kernel): (usize, Kernel),
     stop: &AtomicBool,
     log: &mut Option<GameLog>,
-    observer: Observer<'_>,
+    observer: &mut dyn FnMut(Event<'_>),
 ) -> Result<Results, MatchError> {
     lineup.get_ready()?;
     let entrants = lineup.entrants();
@@ -93,7 +84,7 @@ fn play_rounds(
         if earlier_games == 0 {
             let needed = |pairing: &Pairing| pairing.first.hash_megabytes() + pairing.second.hash_megabytes();
             let a_game = round.games.iter().map(|game| needed(&game.pairing)).fold(0, u64::max);
-            check_hash_memory(a_game * threads.min(round.games.len()) as u64).map_err(RunError::Text)?;
+            check_hash_memory(a_game * threads.min(round.games.len()) as u64).map_err(Refusal::new)?;
         }
         let mut records: Vec<Option<GameRecord>> = vec![None; round.games.len()];
         let take = |index: usize, Played { record, conduct, forfeit }| {
@@ -102,7 +93,7 @@ fn play_rounds(
             if let Some((side, reason)) = &forfeit {
                 let loser = &entrants[places[*side]].label;
                 let ply = record.plies + 1;
-                observer(Event::Forfeited(&format!("{loser} forfeits game {} at ply {ply}: {reason}", number + 1)))?;
+                observer(Event::Forfeited(&format!("{loser} forfeits game {} at ply {ply}: {reason}", number + 1)));
             }
             results.count(places, conduct);
             let record = &*records[index].insert(record);
@@ -111,7 +102,8 @@ fn play_rounds(
                 log.add(number, &as_pdn(&round, index, record, reason))?;
             }
             done += 1;
-            observer(Event::Played(done, total))
+            observer(Event::Played(done, total));
+            Ok(())
         };
         play_round(&round, lineup, &mut referees, kernel, stop, take)?;
         if records.contains(&None) {
@@ -133,7 +125,7 @@ fn play_round<'a>(
     referees: &mut [Option<Referee<'a>>],
     kernel: Kernel,
     stop: &'a AtomicBool,
-    mut take: impl FnMut(usize, Played) -> Result<(), RunError>,
+    mut take: impl FnMut(usize, Played) -> Result<(), MatchError>,
 ) -> Result<(), MatchError> {
     let next = AtomicUsize::new(0);
     let (ended, games) = mpsc::channel();
@@ -167,7 +159,7 @@ fn play_round<'a>(
         }
         let mut outcome = Ok(());
         for game in games {
-            let taken = game.map_err(MatchError::from).and_then(|(index, played)| Ok(take(index, played)?));
+            let taken = game.map_err(MatchError::from).and_then(|(index, played)| take(index, played));
             // An engine that is cut off by the stop has not failed.
             if taken.is_err() && !stop.swap(true, Ordering::Relaxed) {
                 outcome = taken;

@@ -14,11 +14,11 @@ const SIGNAL_DELAY: Duration = Duration::from_millis(50);
 /// How a player has behaved in some games, beside their results.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Conduct {
-    /// The games that it has forfeited.
+    /// The games that the player has forfeited.
     pub forfeits: u32,
     /// The player's moves that were not forced.
     pub choices: u64,
-    /// The time that those moves took.
+    /// The time of the moves that were not forced.
     pub cpu_time: Duration,
 }
 
@@ -61,7 +61,7 @@ impl<'a> Referee<'a> {
         for (clock, place) in clocks.iter_mut().zip(places) {
             if let Some((program, engine)) = &mut self.external[place] {
                 engine.new_game()?;
-                *clock = program.clock();
+                *clock = program.clock;
             }
         }
         let mut time_left = clocks.map(|clock| clock.map(|clock| clock.base()));
@@ -105,7 +105,7 @@ impl<'a> Referee<'a> {
         let mut clock = None;
         if let Some((program, engine)) = &mut self.external[place] {
             engine.new_game()?;
-            clock = program.clock().map(|clock| clock.base());
+            clock = program.clock.map(|clock| clock.base());
         }
         Ok(self.ask(place, (&pairing.game(), &[]), clock, None, &mut Conduct::default()))
     }
@@ -124,13 +124,8 @@ impl<'a> Referee<'a> {
             Some((_, engine)) => {
                 let before = engine.cpu_time();
                 let played = engine.choose(game, moves, time_left)?;
-                (
-                    played,
-                    engine
-                        .cpu_time()
-                        .zip(before)
-                        .map_or(began.elapsed(), |(after, before)| after.saturating_sub(before)),
-                )
+                let spent = engine.cpu_time().zip(before).map(|(after, before)| after.saturating_sub(before));
+                (played, spent.unwrap_or_else(|| began.elapsed()))
             }
             None if let Some(function) = self.lineup.function(place) => {
                 let played = function.choose(game.clone());

@@ -6,20 +6,22 @@ use blondie_draughts::{Opening, Variant};
 use blondie_engine::{Genome, Kind, Player};
 use blondie_methods::{Config, ConfigError, Entrant, Match, Setting};
 use blondie_players::Lineup;
-use blondie_runs::{RunError, refuse};
+use blondie_runs::{Advice, Refusal};
 
-use super::openings::{Listed, from_fen, read_openings};
+use crate::MatchError;
+use crate::openings::{Listed, from_fen, read_openings};
 
-const NAMED_OPENINGS: [&str; 4] = ["start", "two-move", "three-move", "random"];
+/// The kinds of openings that need no file.
+pub const NAMED_OPENINGS: [&str; 4] = ["start", "two-move", "three-move", "random"];
 
 /// The terms of a match or a tournament.
 #[derive(Clone, Debug, Default)]
 pub struct MatchRequest {
-    /// For every two players.
+    /// The games for every two players.
     pub games: Option<u32>,
     /// A kind of openings, or the path of a file of them.
     pub openings: Option<String>,
-    /// The position that every game starts from.
+    /// The position that every game starts from, in place of `openings`.
     pub fen: Option<String>,
     /// Any of the keys of a match.
     pub settings: Vec<Setting>,
@@ -33,7 +35,7 @@ pub struct Prepared {
     pub contest: Match,
     /// The openings that the user has given, if any.
     pub openings: Vec<Opening>,
-    /// What the user should know of its openings and settings.
+    /// What the user should know of the openings and settings.
     pub notes: Vec<String>,
 }
 
@@ -42,27 +44,26 @@ impl MatchRequest {
         self.openings.as_deref().filter(|given| NAMED_OPENINGS.iter().any(|name| name.eq_ignore_ascii_case(given)))
     }
 
-    /// The file that its openings come from, if they do.
+    /// The file that the openings come from, if they do.
     pub fn file(&self) -> Option<PathBuf> {
         self.openings.as_ref().filter(|_| self.named_openings().is_none()).map(PathBuf::from)
     }
 
-    fn listed_openings(&self, config: &Config) -> Result<Listed, RunError> {
+    fn listed_openings(&self, config: &Config) -> Result<Listed, MatchError> {
         Ok(match (&self.fen, self.file()) {
-            (Some(_), _) if self.openings.is_some() => refuse!("give --fen or --openings, and not both"),
             (Some(fen), _) => from_fen(fen, config.variant())?,
             (_, Some(path)) if path == *"-" || std::fs::exists(&path)? => {
                 read_openings(&path, config.match_settings()?)?
             }
             (_, Some(other)) => {
-                refuse!("--openings takes {} or a file, and there is no file {other:?}", NAMED_OPENINGS.join(", "))
+                return Err(Refusal::new(format!("there is no file {other:?}")).with(Advice::CheckOpenings).into());
             }
             (None, None) => Listed::default(),
         })
     }
 
     /// The match between these players.
-    pub fn prepare(&self, lineup: &Lineup) -> Result<Prepared, RunError> {
+    pub fn prepare(&self, lineup: &Lineup) -> Result<Prepared, MatchError> {
         let mut settings = self.settings.clone();
         settings.extend(self.named_openings().map(|kind| Setting::new("match.openings", kind)));
         settings.push(Setting::new("match.games", self.games.unwrap_or(0)));

@@ -14,7 +14,7 @@ pub struct Sheet<'a> {
     pub results: &'a Results,
     /// The match's configuration.
     pub config: &'a Config,
-    /// The name that it is stored under.
+    /// The name that the match is stored under.
     pub run: Option<&'a str>,
 }
 
@@ -66,12 +66,12 @@ impl Sheet<'_> {
         places.into_iter().map(standing).collect()
     }
 
-    /// Why it had fewer games than were asked for, if it ran out of openings.
+    /// Why the match had fewer games than were asked for, if it ran out of openings. Random openings would give more.
     pub fn shortfall(&self) -> Option<String> {
         let short = self.report.matchups.iter().find(|matchup| matchup.exhausted)?;
         let [a, b] = short.players.map(|place| &self.report.labels[place]);
         Some(format!(
-            "{a} and {b} are deterministic, so these openings give only {} different games. For more, use --openings random.",
+            "{a} and {b} are deterministic, so these openings give only {} different games.",
             short.pairs.games()
         ))
     }

@@ -1,18 +1,29 @@
 //! Why some players cannot play.
 
 use blondie_draughts::Variant;
+use blondie_endgame::TablesError;
+use blondie_engine::PlayerError;
 use blondie_engines::ProgramError;
-use blondie_runs::RunError;
+use blondie_input::text::Unreadable;
+use blondie_runs::{Advice, Blame, Explain, RunError};
 
 /// Why some players cannot play.
 #[derive(Debug, thiserror::Error)]
 #[allow(missing_docs, reason = "each message says what the fields are")]
 pub enum LineupError {
-    /// A player's name, options, network or tables are unusable.
+    /// A player's network cannot be found.
     #[error(transparent)]
     Run(#[from] RunError),
     #[error(transparent)]
     Program(#[from] ProgramError),
+    #[error(transparent)]
+    File(#[from] Unreadable),
+    #[error(transparent)]
+    Tables(#[from] TablesError),
+    #[error(transparent)]
+    Text(#[from] PlayerError),
+    #[error("{0}: {1}")]
+    Player(String, PlayerError),
     #[error("{player}: mcts needs a policy, and a network that evaluates English checkers")]
     TreeSearch { player: String },
     #[error("{player} plays on another board: {own} draughts, and the board is {board}")]
@@ -26,4 +37,15 @@ pub enum LineupError {
     Duplicate { first: String, second: String },
     #[error("an external engine plays only in a match or a tournament")]
     External,
+}
+
+impl Explain for LineupError {
+    fn explain(&self) -> (Blame, &[Advice]) {
+        match self {
+            Self::Run(cause) => cause.explain(),
+            Self::Tables(cause) => cause.explain(),
+            Self::Program(_) | Self::File(_) => (Blame::Resource, &[]),
+            _ => (Blame::Request, &[]),
+        }
+    }
 }

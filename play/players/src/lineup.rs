@@ -11,7 +11,6 @@ use blondie_engine::{
 };
 use blondie_engines::{Function, Program};
 use blondie_methods::Entrant;
-use blondie_runs::RunError;
 use blondie_store::Location;
 
 use crate::{LineupError, PlayerName};
@@ -29,7 +28,7 @@ pub enum Participant {
     Searcher {
         /// What judges the leaves.
         judge: Arc<dyn Model>,
-        /// How it searches.
+        /// The depth, and whether captures are played out.
         search: SearchSettings,
         /// The searcher's name in the results.
         label: String,
@@ -95,7 +94,7 @@ impl Lineup {
         let variant = board.unwrap_or(Variant::ENGLISH);
         let named_tables = entrants.values().filter_map(|entrant| entrant.contestant.player().search()?.tables());
         if let Some(pieces) = named_tables.max().filter(|&pieces| pieces > Tables::most_pieces(variant)) {
-            return Err(RunError::Tables(TablesError::Pieces(variant, pieces)).into());
+            return Err(TablesError::Pieces(variant, pieces).into());
         }
         Ok(Self { variant, entrants: entrants.into_values().collect(), participants })
     }
@@ -133,7 +132,7 @@ impl Lineup {
         self.participants.iter().find_map(Participant::judge).and(Some(self))
     }
 
-    /// The first player, ready to be asked. It has to be one that the engine plays for.
+    /// The first player, ready to be asked. That player has to be one that the engine plays for.
     pub fn own_player(&self) -> Result<&Entrant, LineupError> {
         self.get_ready()?;
         let entrant = &self.entrants[0];
@@ -175,11 +174,11 @@ impl Lineup {
     }
 
     /// Reads the players' endgame tables, and refuses a network whose model is not at hand.
-    pub fn get_ready(&self) -> Result<(), RunError> {
+    pub fn get_ready(&self) -> Result<(), LineupError> {
         for Entrant { label, contestant } in &self.entrants {
             contestant.tables(self.variant)?;
             if contestant.genome().is_some_and(|genome| genome.weights().len() > 0) {
-                contestant.clone().without_model().map_err(|error| RunError::Player(label.to_string(), error))?;
+                contestant.clone().without_model().map_err(|error| LineupError::Player(label.to_string(), error))?;
             }
         }
         Ok(())
@@ -274,7 +273,7 @@ impl Participant {
             }
             Self::Function(function) => {
                 let player = Player::External(earlier.len() as u64);
-                (function.name(), Contestant::new(player, None).map_err(RunError::Text)?)
+                (function.name(), Contestant::new(player, None)?)
             }
             Self::Network(entrant) => return Ok(entrant.clone()),
             Self::Searcher { search, label, .. } => {

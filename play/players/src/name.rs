@@ -6,7 +6,7 @@ use std::str::FromStr;
 use blondie_draughts::Variant;
 use blondie_engine::{Contestant, Player, PlayerError, PlayerSource, PlayerSpec, WeightFile};
 use blondie_engines::Program;
-use blondie_runs::{RunError, weights};
+use blondie_runs::weights;
 use blondie_store::Location;
 
 use crate::LineupError;
@@ -23,7 +23,7 @@ impl FromStr for PlayerName {
     type Err = LineupError;
 
     fn from_str(text: &str) -> Result<Self, LineupError> {
-        let spec = PlayerSpec::parse(text).map_err(RunError::Text)?;
+        let spec = PlayerSpec::parse(text)?;
         Ok(Self { program: Program::named(&spec)?, spec })
     }
 }
@@ -45,7 +45,7 @@ impl PlayerName {
             PlayerSource::Mcts { file, .. } => self.tree_search(file.as_deref(), Some(network))?,
             _ => network.contestant().with_options(options).map_err(self.wrong())?,
         };
-        Ok(contestant.without_model().map_err(self.wrong())?)
+        contestant.without_model().map_err(self.wrong())
     }
 
     /// Finds the player. `variant` is the board of `champion` and `master`.
@@ -54,7 +54,7 @@ impl PlayerName {
             (_, Some(program)) => Player::External(program.id()),
             (PlayerSource::Fixed(_), _) => self.spec.player().map_err(self.wrong())?,
             (PlayerSource::Mcts { file, value: None }, _) => {
-                return Ok(self.tree_search(file.as_deref(), None)?.without_model().map_err(self.wrong())?);
+                return self.tree_search(file.as_deref(), None)?.without_model().map_err(self.wrong());
             }
             (PlayerSource::Mcts { value: Some(value), .. }, _) => {
                 return self.with_network(weights::network(value, Variant::ENGLISH, location).await?, "");
@@ -64,13 +64,13 @@ impl PlayerName {
                 return self.with_network(network, options);
             }
         };
-        Ok(Contestant::new(player, None).map_err(self.wrong())?)
+        Contestant::new(player, None).map_err(self.wrong())
     }
 
     /// The `file` has either network of the search, and an `evaluator` takes precedence over it.
     fn tree_search(&self, file: Option<&str>, evaluator: Option<WeightFile>) -> Result<Contestant, LineupError> {
         let mut genomes = [WeightFile::policy().genome, WeightFile::champion().genome];
-        if let Some(file) = file.map(weights::read).transpose().map_err(RunError::File)? {
+        if let Some(file) = file.map(weights::read).transpose()? {
             let place = usize::from(file.genome.architecture().kind().searches());
             genomes[place] = file.genome;
         }
@@ -83,7 +83,7 @@ impl PlayerName {
     }
 
     /// Puts the name before an error.
-    pub(crate) fn wrong(&self) -> impl Fn(PlayerError) -> RunError {
-        |error| RunError::Player(self.spec.text.clone(), error)
+    pub(crate) fn wrong(&self) -> impl Fn(PlayerError) -> LineupError {
+        |error| LineupError::Player(self.spec.text.clone(), error)
     }
 }

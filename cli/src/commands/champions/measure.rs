@@ -16,7 +16,7 @@ use crate::{logging, signals};
 
 /// Add a curve against any player to a run, without changing its history
 ///
-/// Its champions, or all its parents, play that player from random openings, with both colours. The points go to the view `performance_curve`,
+/// The run's champions, or all its parents, play that player from random openings, with both colours. The points go to the view `performance_curve`,
 /// and `plot` and the pages draw them. The same command goes on where it stopped. Against an external engine, or with
 /// other --games, it plays the whole curve again.
 #[derive(clap::Args)]

@@ -30,7 +30,7 @@ pub struct Match {
     /// The player whom the results are for
     a: String,
 
-    /// Its opponent
+    /// The opponent
     b: String,
 
     /// Stop as soon as a sequential test can tell whether A is stronger by ELO1, or only by ELO0, as in 0,20
@@ -51,7 +51,7 @@ pub struct Match {
 
 /// Rate players on one scale, on which material,depth=4 is zero
 ///
-/// That player joins in, and everyone plays a match against everyone else.
+/// The piece counter joins in, and everyone plays a match against everyone else.
 #[derive(clap::Args)]
 #[command(after_help = format!("{}
 
@@ -135,7 +135,9 @@ impl SharedArguments {
             bail!(Interrupted { signal: ending.signal.unwrap_or_default() });
         };
         let sheet = Sheet { report, results: &ending.results, config: &config, run: ending.run.as_deref() };
-        sheet.shortfall().into_iter().for_each(output::note);
+        if let Some(shortfall) = sheet.shortfall() {
+            output::note(shortfall + " For more, use --openings random.");
+        }
         if ending.signal.is_some() {
             output::note("Stopped early. The score is that of the openings that have had both their games.");
         }

@@ -44,14 +44,6 @@ pub struct Finished {
     pub signal: Option<i32>,
 }
 
-struct Bar(ProgressBar);
-
-impl Drop for Bar {
-    fn drop(&mut self) {
-        self.0.finish_and_clear();
-    }
-}
-
 impl Arguments {
     pub async fn play(
         &self,
@@ -62,7 +54,7 @@ impl Arguments {
     ) -> Result<Finished> {
         let pdn = self.pdn.as_deref().map(|path| Output::named(path, inputs)).transpose()?;
         let style = ProgressStyle::with_template("{wide_bar:.cyan/dim} {pos}/{len} games, {eta} left")?;
-        let bar = Bar(BARS.add(ProgressBar::new(prepared.contest.games_left()).with_style(style)));
+        let bar = BARS.add(ProgressBar::new(prepared.contest.games_left()).with_style(style));
         if self.cluster {
             self.on_cluster(&prepared, lineup.entrants(), location, bar, pdn).await
         } else {
@@ -70,14 +62,11 @@ impl Arguments {
         }
     }
 
-    async fn here(&self, contest: Match, lineup: Lineup, bar: Bar, pdn: Option<Output>) -> Result<Finished> {
+    async fn here(&self, contest: Match, lineup: Lineup, bar: ProgressBar, pdn: Option<Output>) -> Result<Finished> {
         let machine = (self.threads.map(|threads| threads as usize), Kernel::from_env()?);
-        let mut show = move |event: Event<'_>| {
-            match event {
-                Event::Played(done, _) => bar.0.set_position(done),
-                Event::Forfeited(sentence) => output::note(sentence),
-            }
-            Ok(())
+        let mut show = move |event: Event<'_>| match event {
+            Event::Played(done, _) => bar.set_position(done),
+            Event::Forfeited(sentence) => output::note(sentence),
         };
         let play = move |stop: &_| matches::play(contest, &lineup, machine, stop, pdn, &mut show);
         let (results, signal) = signals::stoppable(play).await?;
@@ -90,7 +79,7 @@ impl Arguments {
         prepared: &Prepared,
         entrants: &[Entrant],
         location: &Location,
-        bar: Bar,
+        bar: ProgressBar,
         pdn: Option<Output>,
     ) -> Result<Finished> {
         let name = self.name.as_deref().map(str::parse).transpose()?;
@@ -98,7 +87,7 @@ impl Arguments {
         output::note(format_args!("Stored as {:?} in {location}. It goes on if this command is stopped.", run.name()));
         let mut said = None;
         let show = |games: Option<u64>, waiting| {
-            games.into_iter().for_each(|games| bar.0.set_position(games));
+            games.into_iter().for_each(|games| bar.set_position(games));
             if std::mem::replace(&mut said, waiting) != waiting
                 && let Some(reason) = waiting
             {
@@ -110,6 +99,7 @@ impl Arguments {
         if let Some(pdn) = &pdn {
             output::games::write_stored(pdn, &mut database, vec![run.clone()], &GameFilter::default()).await?;
         }
-        Ok(Finished { results: report.into(), run: Some(run.name().to_string()), signal: None })
+        let results = Results { report: Some(report), ..Results::default() };
+        Ok(Finished { results, run: Some(run.name().to_string()), signal: None })
     }
 }

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 use blondie_coordinator::OneRun;
-use blondie_runs::RunError;
+use blondie_runs::check_state;
 use blondie_store::{Database, Location, RunState};
 
 use crate::error::Interrupted;
@@ -17,7 +17,7 @@ use crate::{logging, run_arguments, signals};
 
 /// Evolve players on this machine, until the run is done
 ///
-/// The same name resumes a run that was stopped, and extends one with a higher limit. If another coordinator is serving
+/// A stored run's name resumes it if it was stopped, and extends it with a higher limit. If another coordinator is serving
 /// the database, the run goes to that one, and this command takes over when that one stops.
 #[derive(clap::Args)]
 #[group(id = "evolve")]
@@ -46,7 +46,7 @@ pub async fn execute(arguments: Arguments, location: Location, log_format: loggi
     let request = arguments.run.request()?;
     let inputs = output::inputs(&location, request.files());
     let plot =
-        picture::output(arguments.plot.as_deref(), output::file_name(request.name().as_str(), "-curve.svg"), &inputs)?;
+        picture::output(arguments.plot.as_deref(), output::file_name(request.name.as_str(), "-curve.svg"), &inputs)?;
     let host = Host::bind(&arguments.host, &location, log_format).await?;
     let mut signal = std::pin::pin!(signals::first()?);
     let prepare = async {
@@ -75,14 +75,10 @@ pub async fn execute(arguments: Arguments, location: Location, log_format: loggi
         served?;
         database = Database::open(&location).await?;
     }
-    let name = run.name().as_str();
-    match run.state() {
-        RunState::Done => summary::report(&mut database, &run, &plot, arguments.json).await?,
-        RunState::Failed => bail!(RunError::failed(&run)),
-        _ => bail!(
-            "the run was paused; this command or `{}` resumes it",
-            hint::command(&location, &["run", "resume"], Some(name))
-        ),
+    if run.state() == RunState::Paused {
+        let resume = hint::command(&location, &["run", "resume"], Some(run.name().as_str()));
+        bail!("the run was paused; this command or `{resume}` resumes it");
     }
-    Ok(())
+    check_state(&run)?;
+    summary::report(&mut database, &run, &plot, arguments.json).await
 }

@@ -5,8 +5,9 @@ mod flags;
 mod reinforce;
 mod train;
 
+use std::sync::atomic::AtomicBool;
+
 use anyhow::Result;
-use tokio_util::sync::CancellationToken;
 
 use crate::error::Interrupted;
 use crate::{logging, signals};
@@ -29,18 +30,7 @@ pub async fn execute(command: Command, log_format: logging::Format) -> Result<()
 }
 
 /// Does some work on another thread. A signal asks it to stop, and it gets to save what it has.
-async fn until_a_signal(work: impl FnOnce(&CancellationToken) -> Result<()> + Send + 'static) -> Result<()> {
-    let signal = signals::first()?;
-    let stop = CancellationToken::new();
-    let mut working = tokio::task::spawn_blocking({
-        let stop = stop.clone();
-        move || work(&stop)
-    });
-    tokio::select! {
-        done = &mut working => done?,
-        signal = signal => {
-            stop.cancel();
-            working.await?.and(Err(Interrupted { signal }.into()))
-        }
-    }
+async fn until_a_signal(work: impl FnOnce(&AtomicBool) -> Result<()> + Send + 'static) -> Result<()> {
+    let (done, signal) = signals::stopped_by(signals::first()?, work).await?;
+    done.and(signal.map_or(Ok(()), |signal| Err(Interrupted { signal }.into())))
 }

@@ -1,5 +1,6 @@
 //! `blondie policy reinforce`.
 
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
 use anyhow::{Context, Result};
@@ -7,7 +8,6 @@ use blondie_engine::{Kernel, PlayerSpec};
 use blondie_input::save::Output;
 use blondie_policy::{Reinforcement, Schedule};
 use serde_json::json;
-use tokio_util::sync::CancellationToken;
 
 use super::flags::SharedArguments;
 use crate::logging;
@@ -16,7 +16,7 @@ use crate::output::{self, line};
 
 /// Improve a policy by policy gradient, on games against its earlier selves
 ///
-/// It saves the network as it goes. To go on after a stop, give that file as the model, and another to write.
+/// The network is saved on the way. To go on after a stop, give that file as the model, and another to write.
 #[derive(clap::Args)]
 #[command(after_help = "Example:
   blondie policy reinforce -o better.safetensors --minutes 5
@@ -30,7 +30,7 @@ pub struct Arguments {
     shared: SharedArguments,
 }
 
-pub fn execute(arguments: &Arguments, stop: &CancellationToken, log_format: logging::Format) -> Result<()> {
+pub fn execute(arguments: &Arguments, stop: &AtomicBool, log_format: logging::Format) -> Result<()> {
     let shared = &arguments.shared;
     let start = blondie_runs::weights::policy(&arguments.model)?;
     let files = blondie_runs::weights::files(&PlayerSpec::parse(&arguments.model)?)
@@ -47,7 +47,7 @@ pub fn execute(arguments: &Arguments, stop: &CancellationToken, log_format: logg
         let line = format!("round {round}, scoring {score:.2} with drawn moves against its earlier selves' best");
         status.show(progress, line);
     };
-    learner.run(Schedule::new(shared.minutes, &|| stop.is_cancelled()), save, show)?;
+    learner.run(Schedule::new(shared.minutes, &|| stop.load(Ordering::Relaxed)), save, show)?;
     status.clear();
     save(&learner)?;
     let rounds = learner.rounds();

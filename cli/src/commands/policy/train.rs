@@ -3,13 +3,13 @@
 use std::fs::File;
 use std::io::BufReader;
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::{Result, ensure};
 use blondie_input::save::{Output, beside};
 use blondie_input::text;
 use blondie_policy::{Archive, Point, Schedule, Training, evaluate};
 use serde_json::json;
-use tokio_util::sync::CancellationToken;
 
 use super::eval;
 use super::flags::SharedArguments;
@@ -22,7 +22,7 @@ use crate::output::{self, line};
 
 /// Train a network to predict the moves of some games
 ///
-/// It drops duplicate games, holds out a tenth of the rest, and ends with its accuracy on those. It keeps its state in
+/// Training drops duplicate games, holds out a tenth of the rest, and ends with its accuracy on those. It keeps its state in
 /// MODEL.checkpoint, and the same command resumes from there.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -49,7 +49,7 @@ pub struct Arguments {
     credit: Option<String>,
 }
 
-pub fn execute(arguments: &Arguments, stop: &CancellationToken, log_format: logging::Format) -> Result<()> {
+pub fn execute(arguments: &Arguments, stop: &AtomicBool, log_format: logging::Format) -> Result<()> {
     let shared = &arguments.shared;
     let settings = shared.begin("train.steps", &["network", "train"])?;
     let checkpoint = beside(&shared.output, ".checkpoint");
@@ -79,12 +79,12 @@ pub fn execute(arguments: &Arguments, stop: &CancellationToken, log_format: logg
         state.write(|file| training.save(file))?;
         model.write(|file| training.weight_file(arguments.credit.as_deref()).write(file)).map(drop)
     };
-    let is_stopped = || stop.is_cancelled();
+    let is_stopped = || stop.load(Ordering::Relaxed);
     let show = |training: &Training<'_>, progress| status.show(progress, report(training, progress));
     training.run(Schedule::new(shared.minutes, &is_stopped), save, show)?;
     status.clear();
     save(&training)?;
-    if stop.is_cancelled() {
+    if stop.load(Ordering::Relaxed) {
         status.say(&format!("Stopped after step {}. The same command resumes the training.", training.steps()));
         return Ok(());
     }

@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result, bail};
 use blondie_engine::Kernel;
-use blondie_runs::{facts, overview};
+use blondie_runs::{Verified, facts, overview, repeating_file};
 use blondie_store::{Cell, Database, Run, StoreError};
 use indicatif::ProgressBar;
 use serde_json::{Value, json};
@@ -32,7 +32,10 @@ pub async fn list(database: &mut Database, json: bool) -> Result<()> {
     Ok(rows.finish()?)
 }
 
-pub async fn show(run: &Run, database: &mut Database, json: bool) -> Result<()> {
+pub async fn show(run: &Run, database: &mut Database, json: bool, toml: bool) -> Result<()> {
+    if toml {
+        return Ok(repeating_file(database, run).await?.lines().try_for_each(line)?);
+    }
     let facts = facts(database, run).await?;
     if json {
         return Ok(output::json(&facts)?);
@@ -53,13 +56,9 @@ pub async fn show(run: &Run, database: &mut Database, json: bool) -> Result<()> 
     Ok(run.config()?.entries().try_for_each(|(key, value)| line(format_args!("{key} = {value}")))?)
 }
 
-pub async fn repeating_file(run: &Run, database: &mut Database) -> Result<()> {
-    Ok(blondie_runs::repeating_file(database, run).await?.lines().try_for_each(line)?)
-}
-
 pub async fn verify(run: &Run, database: &mut Database, from: u32, to: Option<u32>, json: bool) -> Result<()> {
-    let to = to.unwrap_or(run.generations());
     let finished = run.generations();
+    let to = to.unwrap_or(finished);
     if from == 0 || from > to || to > finished {
         bail!(Usage(format!(
             "cannot verify generations {from} to {to}: the run {:?} has finished {finished}",
@@ -73,11 +72,9 @@ pub async fn verify(run: &Run, database: &mut Database, from: u32, to: Option<u3
         Err(StoreError::Damaged(finding)) => bail!("the run {:?} does not verify: {finding}", run.name()),
         other => other.with_context(|| format!("cannot verify the run {:?}", run.name()))?,
     };
-    let games = verified.games;
-    let older = verified.legality_only;
-    let digest = verified.digest;
+    let Verified { replayed, legality_only: older, games, digest } = verified;
     if json {
-        let facts = json!({ "from": from, "to": to, "games": games, "replayed": verified.replayed, "legality_only": older, "digest": digest });
+        let facts = json!({ "from": from, "to": to, "games": games, "replayed": replayed, "legality_only": older, "digest": digest });
         return Ok(output::json(&facts)?);
     }
     line(format_args!("Generations {from} to {to} are in order: {games} games, ending in the digest {digest}."))?;

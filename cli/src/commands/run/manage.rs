@@ -23,8 +23,8 @@ async fn confirm(database: &mut Database, done: &str, name: &RunName) -> Result<
 
 pub async fn start(request: &RunRequest, location: &Location) -> Result<()> {
     let mut database = request.start(location).await?;
-    logging::warn(request.warnings(&database.run_called(request.name()).await?)?);
-    confirm(&mut database, "Started", request.name()).await
+    logging::warn(request.warnings(&database.run_called(&request.name).await?)?);
+    confirm(&mut database, "Started", &request.name).await
 }
 
 pub async fn pause(run: &Run, database: &mut Database) -> Result<()> {

@@ -9,8 +9,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use blondie_store::{Database, Location, Run};
 
-use crate::run_arguments;
-use crate::run_arguments::Changes;
+use crate::run_arguments::{self, Changes};
 
 #[derive(clap::Args)]
 pub struct Named {
@@ -148,8 +147,7 @@ pub async fn execute(command: Command, location: Location) -> Result<()> {
 async fn on_stored(command: Stored, database: &mut Database) -> Result<()> {
     match command {
         Stored::List { json } => inspect::list(database, json).await,
-        Stored::Show { named, toml: true, .. } => inspect::repeating_file(&named.find(database).await?, database).await,
-        Stored::Show { named, json, .. } => inspect::show(&named.find(database).await?, database, json).await,
+        Stored::Show { named, json, toml } => inspect::show(&named.find(database).await?, database, json, toml).await,
         Stored::Verify { named, from, to, json } => {
             inspect::verify(&named.find(database).await?, database, from, to, json).await
         }

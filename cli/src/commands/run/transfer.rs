@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 use blondie_input::save::Output;
-use blondie_store::{Database, Location, Run, RunFile, RunName, StoreError, TransferError};
+use blondie_store::{Database, Location, Run, RunFile, RunFileError, RunName, StoreError, TransferError};
 
 use crate::error::Usage;
 use crate::{output, signals};
@@ -27,6 +27,7 @@ async fn write(run: &Run, database: &mut Database, file: &Output) -> Result<Path
         match database.export_run(run, &mut draft).await {
             Ok(()) => return Ok(draft.finish()?),
             Err(TransferError::Changed) if !file.is_stream() => {}
+            Err(TransferError::Store(cause)) => bail!(cause),
             Err(TransferError::Output(cause)) => bail!(file.failure(cause)),
             Err(other) => bail!(other),
         }
@@ -49,7 +50,10 @@ fn open(path: &Path) -> Result<RunFile<Box<dyn Read>>> {
 pub async fn import(path: &Path, name: Option<RunName>, location: &Location) -> Result<()> {
     let source = if path == "-" { "standard input".into() } else { path.display().to_string() };
     let refuse = |cause: &dyn std::fmt::Display| Usage(format!("cannot import {source}: {cause}"));
-    let file = open(path).map_err(|cause| refuse(&cause))?;
+    let file = open(path).map_err(|cause| match cause.downcast_ref() {
+        Some(RunFileError::Foreign) => refuse(&"it is not a file that `blondie run export` has written"),
+        _ => refuse(&cause),
+    })?;
     let name = name.unwrap_or_else(|| file.name().clone());
     match Database::create(location).await?.import_run(file, &name).await {
         Ok(run) => Ok(output::line(format_args!("Imported {name:?}, with {} generations.", run.generations()))?),

@@ -21,7 +21,7 @@ use crate::{logging, signals};
 
 /// Run a grid of settings on several seeds, and compare how far and how fast each gets
 ///
-/// The same command resumes a study that was stopped. At the end it prints a table, and writes it as CSV and to the view
+/// Repeating the command resumes a study that was stopped. At the end it prints a table, and writes it as CSV and to the view
 /// `study_summary`, with a plot of the mean curves. The differences between the settings, with their 95% intervals, go to
 /// `study_differences`.
 #[derive(clap::Args)]
@@ -41,7 +41,7 @@ pub struct Arguments {
     #[arg(value_name = "FILE.toml")]
     file: PathBuf,
 
-    /// Its name, which those of its runs start with [default: the file's]
+    /// The study's name, which those of its runs start with [default: the file's]
     #[arg(long)]
     name: Option<String>,
 

@@ -35,7 +35,7 @@ pub struct Arguments {
     #[arg(long, value_name = "NAME", conflicts_with_all = ["player", "variant"])]
     run: Option<String>,
 
-    /// Those of the first generation, each multiple of N, and the latest
+    /// Ask the champions of the first generation, each multiple of N, and the latest
     #[arg(long, value_name = "N", default_value_t = 10, requires = "run", value_parser = clap::value_parser!(u32).range(1..))]
     every: u32,
 

@@ -16,7 +16,7 @@ use crate::output::{self, duration, line};
 
 /// Solve every ending with up to so many pieces, on all cores
 ///
-/// It first says what that takes, and refuses what will not fit. After a stop, the same command goes on from the last finished
+/// The command first says what that takes, and refuses what will not fit. After a stop, the same command goes on from the last finished
 /// slice. Nothing is downloaded.
 #[derive(clap::Args)]
 #[group(id = "build")]

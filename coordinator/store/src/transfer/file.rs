@@ -22,7 +22,7 @@ const LONGEST_LINE: u64 = 1_500_000_000;
 #[derive(Debug, thiserror::Error)]
 pub enum RunFileError {
     /// It is some other kind of file.
-    #[error("it is not a file that `blondie run export` has written")]
+    #[error("it is not an exported run")]
     Foreign,
     /// It has this version of the format.
     #[error("it has version {0} of the format, and this release reads only version {VERSION}; upgrade to import it")]

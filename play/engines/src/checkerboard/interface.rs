@@ -20,7 +20,7 @@ pub type Board = [[c_int; 8]; 8];
 pub enum ResultCode {
     /// The side that has moved wins.
     Win = 1,
-    /// It loses.
+    /// The side that has moved loses.
     Loss = 2,
     /// The game is open.
     Unknown = 3,

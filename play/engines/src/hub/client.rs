@@ -9,7 +9,7 @@ use super::message::{self, Message};
 use crate::process::{Process, Silence};
 use crate::program::{Program, ProgramError};
 
-/// How long it may take to start, and over its time for a move, unless its name has a `timeout`.
+/// How long an engine may take to start, and over its time for a move, unless its name has a `timeout`.
 const GRACE: Duration = Duration::from_secs(5);
 
 /// A program's process, which is started again after it has forfeited.
@@ -20,7 +20,7 @@ pub struct HubEngine<'a> {
     stop: &'a AtomicBool,
     process: Option<Process>,
     has_played: bool,
-    /// Whether it is still worth having it search once before its first game.
+    /// Whether the engine should still search once before its first game.
     warms_up: bool,
 }
 
@@ -126,7 +126,7 @@ impl<'a> HubEngine<'a> {
         }
     }
 
-    /// Gets it ready for a game. It is an error if it has to be started again, and does not start.
+    /// Gets the engine ready for a game. An engine that has to be started again, and does not start, is an error.
     pub fn new_game(&mut self) -> Result<(), ProgramError> {
         match &self.process {
             Some(process) if self.has_played => process.say("new-game".into()),
@@ -138,13 +138,13 @@ impl<'a> HubEngine<'a> {
         Ok(())
     }
 
-    /// The CPU time of its processes so far, where the system tells it.
+    /// The CPU time of the engine's processes so far, where the system tells it.
     pub fn cpu_time(&self) -> Option<Duration> {
         self.process.as_ref()?.group.cpu_time()
     }
 
     fn level(&self, time_left: Option<Duration>) -> Vec<String> {
-        let by_clock = time_left.zip(self.program.clock()).map(|(left, clock)| {
+        let by_clock = time_left.zip(self.program.clock).map(|(left, clock)| {
             // The protocol adds the increment before the move.
             let increment = clock.increment().min(left);
             format!("level time={:.6} inc={}", (left - increment).as_secs_f64(), increment.as_secs_f64())
@@ -158,7 +158,7 @@ impl<'a> HubEngine<'a> {
         lines.into_iter().flatten().collect()
     }
 
-    /// Its move in a game with these `moves` so far, or why it forfeits. With neither a time nor a `timeout`, it may
+    /// The engine's move in a game with these `moves` so far, or why it forfeits. With neither a time nor a `timeout`, it may
     /// take as long as it likes.
     pub fn choose(&mut self, game: &Game, moves: &[Move], time_left: Option<Duration>) -> Result<Move, String> {
         let mut process = self.process.take().ok_or("it is not running")?;

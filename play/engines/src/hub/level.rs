@@ -14,11 +14,11 @@ const HASH_MEGABYTES: u16 = 16;
 pub struct Level {
     depth: Option<u32>,
     nodes: Option<u32>,
-    /// For this move.
+    /// The time for this move.
     pub time: Option<Duration>,
     is_on_a_clock: bool,
     infinite: bool,
-    /// Whether a search has used it, so that the next `level` line starts a new one.
+    /// Whether a search has used this level, so that the next `level` line starts a new one.
     is_used: bool,
 }
 
@@ -55,7 +55,7 @@ impl Level {
         *self
     }
 
-    /// The same level without its time, for a search that is stopped from outside.
+    /// This level without its time, for a search that is stopped from outside.
     pub fn untimed(self) -> Self {
         Self { time: None, infinite: self.infinite || self.time.is_some(), ..self }
     }

@@ -9,15 +9,15 @@ const OTHER_VARIANT: &str = "it does not play that variant";
 /// Answers orders one by one, and passes the positions on to a function.
 pub struct HubRelay {
     name: String,
-    /// The boards that it plays on, the present one first.
+    /// The variants that the function plays, the present one first.
     variants: Vec<Variant>,
-    /// Whether the GUI has asked for a variant that it does not play.
+    /// Whether the GUI has asked for a variant that the function does not play.
     has_other_variant: bool,
     game: Option<Game>,
 }
 
 impl HubRelay {
-    /// An engine of this name, for one board or for both.
+    /// An engine of this name, for one variant or for all.
     pub fn new(name: &str, variant: Option<Variant>) -> Self {
         let mut variants = variant.map_or(Variant::ALL.into(), |variant| vec![variant]);
         // A GUI expects an engine to begin on 10x10.

@@ -1,8 +1,7 @@
 //! One of Blondie's players as a Hub engine, on standard input and output.
 
 use std::collections::VecDeque;
-use std::io;
-use std::io::Write;
+use std::io::{self, Write};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::{Duration, Instant};
@@ -26,15 +25,15 @@ enum Event {
 pub struct HubServer {
     variant: Variant,
     contestant: Contestant,
-    /// Those in its name.
+    /// The options in the player's name.
     options: String,
-    /// Whether the user has named it with a depth alone.
+    /// Whether the user has named the player with a depth alone.
     is_exact: bool,
     engine: Engine,
     /// Guesses a reply where a search names none, and so leaves the player's own tables alone.
     guesser: Engine,
     ties: Random,
-    /// Whether the GUI has asked for a variant that it does not play.
+    /// Whether the GUI has asked for a variant that the player does not play.
     has_other_variant: bool,
     line: Vec<Position>,
     level: Level,
@@ -52,9 +51,6 @@ impl HubServer {
     pub fn new(variant: Variant, contestant: Contestant, options: &str, engine: Engine, ties: Random) -> Self {
         let names_a_depth = PlayerOption::all(options).any(|option| option.key == "depth");
         let is_exact = names_a_depth && contestant.player().search().is_some_and(|search| !search.is_tournament());
-        let level = Level::default();
-        let postponed = VecDeque::new();
-        let line = vec![Position::start(variant)];
         Self {
             variant,
             contestant,
@@ -64,10 +60,10 @@ impl HubServer {
             engine,
             ties,
             has_other_variant: false,
-            line,
-            level,
+            line: vec![Position::start(variant)],
+            level: Level::default(),
             events: mpsc::channel(),
-            postponed,
+            postponed: VecDeque::new(),
         }
     }
 

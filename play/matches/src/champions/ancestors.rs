@@ -2,10 +2,10 @@
 
 use std::sync::atomic::AtomicBool;
 
-use blondie_methods::{Entrant, RunKind};
+use blondie_methods::Entrant;
 use blondie_players::Lineup;
 use blondie_ratings::Estimate;
-use blondie_runs::{NetworkError, RunError, refuse};
+use blondie_runs::{Advice, NetworkError, Refusal, champions_config};
 use blondie_store::{Database, Run};
 
 use super::{Terms, champion, sample};
@@ -27,12 +27,12 @@ pub struct Duel(Lineup);
 
 impl Duel {
     /// The champions of two generations.
-    pub async fn of(database: &mut Database, run: &Run, [a, b]: [u32; 2]) -> Result<Self, RunError> {
+    pub async fn of(database: &mut Database, run: &Run, [a, b]: [u32; 2]) -> Result<Self, NetworkError> {
         let entrants = vec![champion(database, run, a).await?, champion(database, run, b).await?];
         Ok(Self(Lineup::new(run.config()?.variant(), entrants)))
     }
 
-    /// The first one's score, unless `stop` is set before the end.
+    /// The first champion's score, unless `stop` is set before the end.
     pub fn play(&self, terms: Terms, stop: &AtomicBool) -> Result<Option<Estimate>, MatchError> {
         let report = terms.play(&self.0, Vec::new(), stop, &mut |_, _| {})?;
         Ok(report.and_then(|report| Some(report.matchups.first()?.pairs.estimate())))
@@ -49,17 +49,16 @@ pub async fn against_ancestors(
     stop: &AtomicBool,
     show: &mut dyn FnMut(f64, String),
 ) -> Result<Option<Ancestry>, MatchError> {
-    let config = run.config()?;
-    if let RunKind::Match(_) = config.kind() {
-        return Err(RunError::Network(NetworkError::Match(run.name().clone())).into());
-    }
+    let config = champions_config(run)?;
     let generations = sample(run, every.unwrap_or(run.generations().div_ceil(USUAL_STEPS)), true);
     let count = generations.len();
     if count < 2 {
-        refuse!("the run {:?} needs two generations for this, and has {count}", run.name());
+        let reason = format!("the run {:?} needs two generations for this, and has {count}", run.name());
+        return Err(Refusal::new(reason).into());
     } else if count > Entrant::MOST {
         let least = run.generations().div_ceil(Entrant::MOST as u32 - 1);
-        refuse!("that is {count} champions, and the limit is {}; give --every {least} or more", Entrant::MOST);
+        let reason = format!("that is {count} champions, and the limit is {}", Entrant::MOST);
+        return Err(Refusal::new(reason).with(Advice::SampleEvery(least)).into());
     }
     let mut entrants = Vec::new();
     for &generation in &generations {

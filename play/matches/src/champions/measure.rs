@@ -8,10 +8,10 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use blondie_engine::{Contestant, Edition, Player};
-use blondie_methods::{Entrant, Individual, RunKind, Setting, Subject};
+use blondie_methods::{Entrant, Individual, Setting, Subject};
 use blondie_players::{Lineup, PlayerName};
 use blondie_ratings::{Estimate, Pairs};
-use blondie_runs::{NetworkError, Rebuilder, RunError, player_at, refuse};
+use blondie_runs::{Advice, Rebuilder, Refusal, champions_config, player_at};
 use blondie_store::{CurveName, Database, Measurement, MeasurementId, Run, RunName, RunState, StoreError};
 use serde_json::{Value, json};
 
@@ -37,7 +37,7 @@ pub struct Scores {
     pub run: RunName,
     /// The curve's opponent and subject in `performance_curve`.
     pub name: CurveName,
-    /// In order.
+    /// The points, in order.
     pub points: Vec<Point>,
 }
 
@@ -67,7 +67,7 @@ pub struct MeasuredCurve {
     run: Run,
     name: CurveName,
     rebuilder: Rebuilder,
-    /// One player.
+    /// The opponent, as a lineup of one.
     opponent: Lineup,
     terms: Terms,
     /// The stored measuring that this one goes on with. Without one, a curve of that name stays until a new point is played.
@@ -85,12 +85,12 @@ async fn keep_edition(
     (run, curve): (&Run, &CurveName),
     replace: bool,
     opponent: Lineup,
-) -> Result<Lineup, RunError> {
+) -> Result<Lineup, MatchError> {
     let Some(PlayerName { spec, .. }) = opponent.name(0) else { return Ok(opponent) };
     let config = run.config()?;
     let mut kept = None;
     for name in Edition::ALL.map(|edition| spec.with_edition(edition)).iter().filter(|name| *name != spec) {
-        let master = Contestant::built_in_as(name, config.variant())?;
+        let master = Contestant::built_in_as(name, config.variant()).map_err(Refusal::new)?;
         let stored = database.measured_curve(run, curve, &identity(&master)).await?;
         if config.curve_opponents().any(|own| own == (&*curve.opponent, &master))
             || !replace && stored.is_some_and(|stored| stored.is_same_player)
@@ -110,15 +110,13 @@ impl MeasuredCurve {
         (name, subject): (Option<&str>, Subject),
         terms: Terms,
         replace: bool,
-    ) -> Result<Self, RunError> {
-        let config = run.config()?;
-        if let RunKind::Match(_) = config.kind() {
-            return Err(NetworkError::Match(run.name().clone()).into());
-        }
+    ) -> Result<Self, MatchError> {
+        champions_config(&run)?;
         let name = name.unwrap_or(&lineup.entrants()[0].label).trim().to_owned();
         if name.parse::<RunName>().is_err() {
             let most = RunName::MAX_CHARACTERS;
-            refuse!("a curve's name has 1 to {most} characters, and no control character; give one with --as");
+            let reason = format!("a curve's name has 1 to {most} characters, and no control character");
+            return Err(Refusal::new(reason).with(Advice::NameCurve).into());
         }
         let curve = CurveName { opponent: name.clone(), subject };
         let lineup = keep_edition(database, (&run, &curve), replace, lineup).await?;
@@ -128,9 +126,8 @@ impl MeasuredCurve {
             if let Some((_, own)) = phase.curve_opponents().find(is_another) {
                 let player = own.player().to_string();
                 let options = player.find(',').map_or("", |comma| &player[comma..]);
-                refuse!(
-                    "in the run's own curves, {name:?} is another player: {name}{options}; give another name with --as"
-                );
+                let reason = format!("in the run's own curves, {name:?} is another player: {name}{options}");
+                return Err(Refusal::new(reason).with(Advice::RenameCurve).into());
             }
         }
         let mut curve =
@@ -141,7 +138,7 @@ impl MeasuredCurve {
         Ok(curve)
     }
 
-    /// What tells its opponent from any other: how one of Blondie's players plays, or an external engine's words.
+    /// What tells the opponent from any other: how one of Blondie's players plays, or an external engine's words.
     fn identity(&self) -> String {
         let Entrant { label, contestant } = &self.opponent.entrants()[0];
         match contestant.player() {
@@ -152,15 +149,13 @@ impl MeasuredCurve {
     }
 
     /// The stored measuring, if its points are those that this one would play. Refuses a name that is another player's.
-    async fn usable_measurement(&mut self, database: &mut Database) -> Result<Option<MeasurementId>, RunError> {
+    async fn usable_measurement(&mut self, database: &mut Database) -> Result<Option<MeasurementId>, MatchError> {
         let Some(stored) = database.measured_curve(&self.run, &self.name, &self.identity()).await? else {
             return Ok(None);
         };
         if !(stored.is_same_player || stored.may_be_function && self.opponent.has_function()) {
-            refuse!(
-                "the run's curve {:?} is against another player; give another name with --as, or measure it anew with --replace",
-                self.name.opponent
-            );
+            let reason = format!("the run's curve {:?} is against another player", self.name.opponent);
+            return Err(Refusal::new(reason).with(Advice::RenameOrReplaceCurve).into());
         }
         let is_known_by_content = !self.opponent.has_function()
             && !matches!(self.opponent.entrants()[0].contestant.player(), Player::External(_));
@@ -179,15 +174,15 @@ impl MeasuredCurve {
     }
 
     /// The players for a generation.
-    async fn players(&mut self, database: &mut Database, generation: u32) -> Result<Vec<Entrant>, RunError> {
+    async fn players(&mut self, database: &mut Database, generation: u32) -> Result<Vec<Entrant>, MatchError> {
         if self.name.subject != Subject::MeasuredParents {
             return Ok(vec![champion(database, &self.run, generation).await?]);
         }
         let parents = self.rebuilder.generation(database, &self.run, generation).await?.parents;
         let search = database.config_at(&self.run, generation).await?.search().filter(|_| !parents.is_empty());
-        let Some(search) = search else {
-            refuse!("the run {:?} has no parents; measure its champion", self.run.name())
-        };
+        let search = search.ok_or_else(|| {
+            Refusal::new(format!("the run {:?} has no parents; measure its champion", self.run.name()))
+        })?;
         let entrant = |parent: Individual| Entrant {
             label: format!("parent {} of {}", parent.id, player_at(self.run.name().as_str(), generation)).into(),
             contestant: Contestant::network(parent.genome, search),
@@ -249,7 +244,7 @@ impl MeasuredCurve {
         generation: u32,
         results: &Pairs,
         payoff: f64,
-    ) -> Result<(), RunError> {
+    ) -> Result<(), MatchError> {
         let measurement = match self.measurement {
             Some(measurement) => measurement,
             None => *self.measurement.insert(database.begin_curve(&self.run, &self.name, &self.identity()).await?),
@@ -258,13 +253,13 @@ impl MeasuredCurve {
         match database.measured_curve(&self.run, &self.name, "").await? {
             Some(stored) if stored.measurement == measurement => Ok(()),
             Some(_) => {
-                Err(RunError::Ended(format!("another command has begun the curve {:?} again", self.name.opponent)))
+                Err(MatchError::Failed(format!("another command has begun the curve {:?} again", self.name.opponent)))
             }
             None => Err(StoreError::NoSuchRun(self.run.name().clone()).into()),
         }
     }
 
-    /// Plays the points that it lacks: for the first generation, each multiple of `every`, and the last of a run that is not
+    /// Plays the points that the curve lacks: for the first generation, each multiple of `every`, and the last of a run that is not
     /// running. With `follow` it waits for more while the run is running. It ends early once `stop` is set.
     /// `show` is told what share is done, with a line about it.
     pub async fn complete(

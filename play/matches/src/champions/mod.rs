@@ -4,12 +4,12 @@
 mod ancestors;
 mod measure;
 
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use blondie_engine::Kernel;
 use blondie_methods::{Entrant, Report, Setting};
 use blondie_players::Lineup;
-use blondie_runs::{RunError, Which, player_at, stored_network};
+use blondie_runs::{NetworkError, Which, player_at, stored_network};
 use blondie_store::{Database, Run};
 
 use crate::{Event, MatchError, MatchRequest};
@@ -17,7 +17,7 @@ use crate::{Event, MatchError, MatchRequest};
 pub use ancestors::{Ancestry, Duel, against_ancestors};
 pub use measure::{MeasuredCurve, Point, Scores};
 
-/// How such matches are played.
+/// How the matches of champions are played.
 #[derive(Clone, Copy, Debug)]
 pub struct Terms {
     /// For every two players, rounded up to an even number.
@@ -40,21 +40,22 @@ impl Terms {
     ) -> Result<Option<Report>, MatchError> {
         let request = MatchRequest { games: Some(self.games), openings: Some("random".into()), settings, fen: None };
         let contest = request.prepare(lineup)?.contest;
-        let results = crate::play(contest, lineup, (self.threads, self.kernel), stop, None, &mut |event| {
-            match event {
-                Event::Played(done, total) => played(done, total),
-                Event::Forfeited(sentence) => {
-                    let text = format!("{sentence}. A forfeit is no measure of strength, so that point is not stored");
-                    return Err(RunError::Ended(text));
-                }
-            }
-            Ok(())
-        })?;
+        let mut forfeit = None;
+        let observer = &mut |event: Event<'_>| match event {
+            Event::Played(done, total) => played(done, total),
+            Event::Forfeited(sentence) if !stop.swap(true, Ordering::Relaxed) => forfeit = Some(sentence.to_owned()),
+            Event::Forfeited(_) => {}
+        };
+        let results = crate::play(contest, lineup, (self.threads, self.kernel), stop, None, observer)?;
+        if let Some(sentence) = forfeit {
+            let text = format!("{sentence}. A forfeit is no measure of strength, so that point is not stored");
+            return Err(MatchError::Failed(text));
+        }
         Ok(results.report.filter(|_| !results.is_partial))
     }
 }
 
-/// The first generation and each multiple of `every`, up to the latest. That one is among them if it is to be the `last`.
+/// The first generation and each multiple of `every`, up to the latest. `with_last` adds the latest.
 pub(crate) fn sample(run: &Run, every: u32, with_last: bool) -> Vec<u32> {
     let is_wanted = |&generation: &u32| {
         generation == 1 || generation.is_multiple_of(every) || with_last && generation == run.generations()
@@ -62,7 +63,7 @@ pub(crate) fn sample(run: &Run, every: u32, with_last: bool) -> Vec<u32> {
     (1..=run.generations()).filter(is_wanted).collect()
 }
 
-pub(crate) async fn champion(database: &mut Database, run: &Run, generation: u32) -> Result<Entrant, RunError> {
+pub(crate) async fn champion(database: &mut Database, run: &Run, generation: u32) -> Result<Entrant, NetworkError> {
     let contestant = stored_network(database, run, Which::Champion(generation)).await?.contestant();
     Ok(Entrant { label: player_at(run.name().as_str(), generation).into(), contestant })
 }

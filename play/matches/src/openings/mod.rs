@@ -10,9 +10,9 @@ use blondie_draughts::pdn::{self, PdnGame, Reader};
 use blondie_draughts::{Countdown, DrawRules, Game, Opening, Position, Variant};
 use blondie_input::text::{self, Unreadable};
 use blondie_methods::MatchSettings;
+use blondie_runs::{Advice, Refusal, read_position};
 
-use blondie_runs::{RunError, read_position};
-
+use crate::MatchError;
 use list::Entry;
 
 /// A cluster match keeps its openings in each checkpoint.
@@ -26,14 +26,14 @@ pub(super) struct Listed {
     pub openings: Vec<Opening>,
     /// How many were left out, since they lead to the position of an earlier one.
     repeats: usize,
-    /// Why each other one was left out.
+    /// Why each other opening was left out.
     unplayable: Vec<String>,
     /// The lines of a PDN file that have moves, but were taken for titles.
     titles: Vec<u64>,
 }
 
 impl Listed {
-    /// What the user should know of those that were left out.
+    /// What the user should know of the openings that were left out.
     pub fn notes(&self) -> Vec<String> {
         let repeats = (self.repeats > 0).then(|| {
             format!("Left out {} of the openings, which lead to the position of an earlier one.", self.repeats)
@@ -56,33 +56,34 @@ impl Listed {
 
 /// What is wrong with one opening of a file.
 enum Problem {
-    /// It refuses the whole file.
-    Wrong(String),
-    /// It leaves only this one out.
+    /// The whole file is refused.
+    Wrong(Refusal),
+    /// Only this opening is left out.
     Unplayable(String),
 }
 
 /// The one opening that is a position.
-pub(super) fn from_fen(fen: &str, variant: Variant) -> Result<Listed, RunError> {
-    let opening = of_fen(variant, fen).map_err(|cause| RunError::Refused(format!("--fen: {cause}")))?;
+pub(super) fn from_fen(fen: &str, variant: Variant) -> Result<Listed, Refusal> {
+    let opening = of_fen(variant, fen).map_err(|refusal| refusal.with(Advice::CheckFen))?;
     Ok(Listed { openings: vec![opening], ..Listed::default() })
 }
 
 /// The openings in a file: games in PDN, or the moves or the FEN of one opening a line.
-pub(super) fn read_openings(path: &Path, settings: &MatchSettings) -> Result<Listed, Unreadable> {
+pub(super) fn read_openings(path: &Path, settings: &MatchSettings) -> Result<Listed, MatchError> {
+    let unusable = |Refusal { reason, advice }| MatchError::Openings(Unreadable::new(path, reason), advice);
+    let file = text::open(path).map_err(|error| MatchError::Openings(error, Vec::new()))?;
     let mut bytes = Vec::new();
-    text::open(path)?.take(MAX_BYTES + 1).read_to_end(&mut bytes).map_err(|error| Unreadable::new(path, error))?;
-    if bytes.len() as u64 > MAX_BYTES {
-        return Err(Unreadable::new(path, format!("it is over the limit of {MAX_BYTES} bytes")));
-    }
-    read(settings.variant, &bytes, settings.draw_rules).map_err(|cause| Unreadable::new(path, cause))
+    file.take(MAX_BYTES + 1).read_to_end(&mut bytes).map_err(Refusal::new).map_err(unusable)?;
+    read(settings.variant, &bytes, settings.draw_rules).map_err(unusable)
 }
 
-fn read(variant: Variant, bytes: &[u8], rules: DrawRules) -> Result<Listed, String> {
+fn read(variant: Variant, bytes: &[u8], rules: DrawRules) -> Result<Listed, Refusal> {
     let lines = || (1..).zip(pdn::text_lines(bytes).map_while(Result::ok));
     let whole = || Reader::new(bytes).with_variant(Some(variant));
-    if let Some(error) = pdn::text_lines(bytes).find_map(Result::err) {
-        return Err(error.to_string());
+    if bytes.len() as u64 > MAX_BYTES {
+        return Err(Refusal::new(format!("it is over the limit of {MAX_BYTES} bytes")));
+    } else if let Some(error) = pdn::text_lines(bytes).find_map(Result::err) {
+        return Err(Refusal::new(error));
     }
     let has_fens = lines().any(|(_, line)| list::fen_in(&line).is_some());
     let one_a_line = || list::entries(variant, lines(), has_fens);
@@ -108,43 +109,42 @@ fn read(variant: Variant, bytes: &[u8], rules: DrawRules) -> Result<Listed, Stri
         let (place, opening) = match entry {
             Entry::Fen(line, fen) => (format!("line {line}"), of_fen(variant, &fen).map_err(Problem::Wrong)),
             Entry::Moves(game) => {
-                let game = game.map_err(|error| Problem::Wrong(error.to_string()));
+                let game = game.map_err(|error| Problem::Wrong(Refusal::new(error)));
                 (format!("game {number}"), game.and_then(|game| of_game(variant, &game, rules)))
             }
         };
         match opening {
-            _ if seen.len() == MAX_OPENINGS => return Err(format!("it is over the limit of {MAX_OPENINGS} openings")),
+            _ if seen.len() == MAX_OPENINGS => {
+                return Err(Refusal::new(format!("it is over the limit of {MAX_OPENINGS} openings")));
+            }
             Ok(opening) if seen.insert(opening.position(variant)) => listed.openings.push(opening),
             Ok(_) => listed.repeats += 1,
             Err(Problem::Unplayable(cause)) => listed.unplayable.push(format!("{place}: {cause}")),
-            Err(Problem::Wrong(cause)) => return Err(format!("{place}: {cause}")),
+            Err(Problem::Wrong(cause)) => return Err(Refusal { reason: format!("{place}: {cause}"), ..cause }),
         }
     }
     match listed.unplayable.first() {
         _ if !seen.is_empty() => Ok(listed),
-        Some(first) => Err(format!("none of its openings can be played on; {first}")),
-        None => Err("it has no openings: neither games in PDN, nor moves or a FEN on each line".into()),
+        Some(first) => Err(Refusal::new(format!("none of its openings can be played on; {first}"))),
+        None => Err(Refusal::new("it has no openings: neither games in PDN, nor moves or a FEN on each line")),
     }
 }
 
-fn of_fen(variant: Variant, fen: &str) -> Result<Opening, String> {
-    let position = read_position(variant, Some(fen)).map_err(|error| error.to_string())?;
-    Opening::from_position(position, &[]).map_err(|_| format!("the game is over in {position:#}"))
+fn of_fen(variant: Variant, fen: &str) -> Result<Opening, Refusal> {
+    let position = read_position(variant, Some(fen))?;
+    Opening::from_position(position, &[]).map_err(|_| Refusal::new(format!("the game is over in {position:#}")))
 }
 
 /// A short game keeps its moves. A long one keeps only the latest, which the draw rules still count.
 fn of_game(variant: Variant, game: &PdnGame, rules: DrawRules) -> Result<Opening, Problem> {
     if game.variant() != variant {
-        return Err(Problem::Wrong(format!(
-            "it is {} draughts, and the match is {}; see --variant",
-            game.variant(),
-            variant
-        )));
+        let reason = format!("it is {} draughts, and the match is {variant}", game.variant());
+        return Err(Problem::Wrong(Refusal::new(reason).with(Advice::CheckVariant)));
     }
     let line = game.positions();
     let last = line[line.len() - 1];
     if !last.can_move() {
-        return Err(Problem::Wrong(format!("the game is over in {last:#}")));
+        return Err(Problem::Wrong(Refusal::new(format!("the game is over in {last:#}"))));
     }
     let endless = DrawRules::with_limits(u32::MAX, rules.repetitions(), rules.king_moves());
     check_undrawn(&line, endless)?;

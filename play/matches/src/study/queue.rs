@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use blondie_coordinator::Watch;
-use blondie_runs::{RunError, RunRequest};
+use blondie_runs::{RunError, RunRequest, check_state};
 use blondie_store::{Database, Leader, Run, RunState, StoreError};
 
 /// Keeps enough runs going to fill the workers. All at once would each take a thread and memory in the coordinator.
@@ -49,14 +49,7 @@ impl<Show: FnMut(f64, String)> Watch for StudyQueue<Show> {
                 database.attend(run, true).await?;
             }
             *run = database.run_called(run.name()).await?;
-            match run.state() {
-                RunState::Running | RunState::Done => {}
-                RunState::Failed => return Err(RunError::failed(run)),
-                _ => {
-                    let text = format!("the run {:?} was paused; this command resumes it with the study", run.name());
-                    return Err(RunError::Ended(text));
-                }
-            }
+            check_state(run)?;
         }
         self.running.retain(|run| run.state() == RunState::Running);
         let at_once = leader.map_or(0, |leader| leader.workers as usize).clamp(4, 64);
