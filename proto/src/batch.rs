@@ -66,14 +66,14 @@ impl wire::Batch {
             first: place(&pairing.first),
             second: place(&pairing.second),
             variant: pairing.variant.to_string(),
-            move_limit: pairing.draw_rules().move_limit(),
+            move_limit: pairing.draw_rules().move_limit,
             seed: pairing.seed,
             opening: pairing.opening.indices().into(),
             start: pairing.opening.fen().unwrap_or_default().into(),
-            rules: pairing.rules.map(|rules| wire::DrawRules {
-                repetitions: rules.repetitions(),
-                king_moves: rules.king_moves(),
-                adjourns: rules.adjourns(),
+            rules: pairing.own_draw_rules.map(|rules| wire::DrawRules {
+                repetitions: rules.repetitions,
+                king_moves: rules.king_moves,
+                adjourns: rules.adjourns,
             }),
             scored: pairing.scored,
         });
@@ -113,7 +113,7 @@ impl wire::Batch {
                 "" => Opening::new(pairing.variant, &game.opening)?,
                 fen => Opening::from_position(Position::from_fen(pairing.variant, fen)?, &game.opening)?,
             };
-            pairing.rules = game.rules.map(|rules| {
+            pairing.own_draw_rules = game.rules.map(|rules| {
                 DrawRules::with_limits(game.move_limit, rules.repetitions, rules.king_moves).adjourning(rules.adjourns)
             });
             pairing.scored = game.scored;

@@ -81,7 +81,7 @@ fn a_position_rules_and_scores_cross_the_wire() {
     let opening =
         Opening::from_position(Position::from_fen(Variant::ENGLISH, "W:W21,22,K30:B1,2,K9").unwrap(), &[1]).unwrap();
     let pairing = Pairing::new(Variant::ENGLISH, 100, player.clone(), player, 4);
-    let mut pairings = [pairing.with_opening(opening).with_rules(DrawRules::tournament(70))];
+    let mut pairings = [pairing.with_opening(opening).with_draw_rules(DrawRules::tournament(70))];
     pairings[0].scored = true;
     assert_eq!(wire::Batch::from_pairings(1, &pairings, false).to_pairings(&HashMap::new()).unwrap(), pairings);
     let records = vec![Engine::new(Kernel::best()).play(&pairings[0])];

@@ -13,20 +13,15 @@ const LAYERS: [&[&str]; 6] =
     [&["shared"], &["proto", "migrations", "worker"], &["coordinator"], &["play"], &["web"], &["python", "cli"]];
 
 /// The folders whose files still import each other.
-const WITH_CIRCLES: [&str; 14] = [
+const WITH_CIRCLES: [&str; 7] = [
     "coordinator/src/driver",
     "coordinator/src/scheduler",
     "coordinator/src/service",
     "coordinator/store/src",
+    // A position lists its moves with its family's generator, and the generator reads positions.
     "shared/draughts/src",
-    "shared/draughts/src/pdn",
-    "shared/endgame/src",
+    // Layers hold their kernel's table of routines, and those routines take layers.
     "shared/engine/src/kernel",
-    "shared/engine/src/kernel/integer",
-    "shared/engine/src/network",
-    "shared/engine/src/search/exact",
-    "shared/engine/src/search/tournament",
-    "shared/methods/src/config",
     "worker/src",
 ];
 

@@ -36,7 +36,7 @@ fn a_worker_is_given_no_game_beyond_its_abilities() {
 fn audits_do_not_wait_for_workers_that_cannot_play_the_game() {
     let cluster = Cluster::start("--audit-share 1");
     let only_released = |pairings: &[Pairing]| {
-        assert!(pairings.iter().all(|pairing| pairing.rules.is_none() && !pairing.scored));
+        assert!(pairings.iter().all(|pairing| pairing.own_draw_rules.is_none() && !pairing.scored));
         honestly(pairings)
     };
     let _old = ["old-1", "old-2"]

@@ -12,7 +12,7 @@ pub(crate) fn rules() -> DrawRules {
 /// The place of the first position in a game at which the rules draw it.
 fn first_draw(game: &[Position]) -> Option<usize> {
     let variant = game[0].variant();
-    let repetitions = rules().on(variant).repetitions();
+    let repetitions = rules().on(variant).repetitions;
     let mut occurrences = HashMap::new();
     let mut counts = Countdown::new(rules(), &game[0]);
     for (ply, position) in game.iter().enumerate() {

@@ -96,7 +96,7 @@ impl Endings {
             {
                 let pairing =
                     Pairing::new(self.variant, 1, player.clone(), player.clone(), self.seed.wrapping_add(index as u64));
-                let pairing = pairing.with_opening(ending.start.clone()).with_rules(DrawRules::tournament(1000));
+                let pairing = pairing.with_opening(ending.start.clone()).with_draw_rules(DrawRules::tournament(1000));
                 let played = match referee.first_move(&pairing, 0)? {
                     Ok(played) => played,
                     Err(_) if stop.swap(true, Ordering::Relaxed) => break,

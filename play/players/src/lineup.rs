@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use blondie_draughts::Variant;
-use blondie_endgame::{Tables, TablesError};
+use blondie_endgame::TablesError;
 use blondie_engine::{
     Architecture, Contestant, Genome, Model, ModelFailed, Player, PlayerSource, SearchSettings, check_hash_memory,
 };
@@ -93,7 +93,7 @@ impl Lineup {
         }
         let variant = board.unwrap_or(Variant::ENGLISH);
         let named_tables = entrants.values().filter_map(|entrant| entrant.contestant.player().search()?.tables());
-        if let Some(pieces) = named_tables.max().filter(|&pieces| pieces > Tables::most_pieces(variant)) {
+        if let Some(pieces) = named_tables.max().filter(|&pieces| pieces > variant.most_table_pieces) {
             return Err(TablesError::Pieces(variant, pieces).into());
         }
         Ok(Self { variant, entrants: entrants.into_values().collect(), participants })

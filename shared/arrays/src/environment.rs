@@ -51,13 +51,9 @@ impl OpenGame {
     }
 
     fn moves(&self) -> Vec<usize> {
-        let mut again = Self::at_the_start(self.game.variant()).game;
-        let replay = |next: &Position| {
-            let index = again.legal().iter().position(|&legal| again.position().after(legal) == *next)?;
-            again.play(index);
-            Some(index)
-        };
-        self.game.line()[1..].iter().map_while(replay).collect()
+        let index =
+            |[before, after]: &[Position; 2]| before.legal_moves().iter().position(|&own| before.after(own) == *after);
+        self.game.line().array_windows().map_while(index).collect()
     }
 }
 

@@ -1,5 +1,7 @@
 //! The boards that the variants are played on, as the bits of their squares. `square.rs` explains the layout.
 
+use crate::Color;
+
 /// A board's size, and where its squares are among the bits.
 #[derive(Debug, PartialEq, Eq)]
 pub struct Board {
@@ -62,5 +64,16 @@ impl Board {
             index += 1;
         }
         board
+    }
+
+    /// The row on which a side's men are crowned.
+    #[inline(always)]
+    pub(crate) fn crowning_row(&self, color: Color) -> u64 {
+        if color == Color::Black { self.bottom_row } else { self.top_row }
+    }
+
+    #[inline(always)]
+    pub(crate) fn row_before_crowning(&self, color: Color) -> u64 {
+        if color == Color::Black { self.bottom_row >> (self.side / 2) } else { self.top_row << (self.side / 2) }
     }
 }

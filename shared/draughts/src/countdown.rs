@@ -27,34 +27,36 @@ impl Countdown {
     };
 
     /// The counts at the first position of a game.
-    pub fn new(rules: DrawRules, start: &Position) -> Self {
-        let rules = rules.on(start.variant());
+    pub fn new(draw_rules: DrawRules, start: &Position) -> Self {
+        let DrawRules { king_moves, move_limit, .. } = draw_rules.on(start.variant());
         let counts = Self {
-            reversible: 0,
-            most_reversible: if rules.king_moves() == 0 { u32::MAX } else { rules.king_moves().saturating_mul(2) },
-            to_move_limit: rules.move_limit().saturating_mul(2),
+            most_reversible: if king_moves == 0 { u32::MAX } else { king_moves.saturating_mul(2) },
+            to_move_limit: move_limit.saturating_mul(2),
             ..Self::UNLIMITED
         };
         if start.both_have_kings() { counts.in_ending(start.variant(), start, counts, true) } else { counts }
     }
 
     /// The counts at the end of a game's `line` of positions, which is not empty.
-    pub fn along(rules: DrawRules, line: &[Position]) -> Self {
-        line.windows(2)
-            .fold(Self::new(rules, &line[0]), |counts, step| counts.after(line[0].variant(), &step[0], &step[1]))
+    pub fn along(draw_rules: DrawRules, line: &[Position]) -> Self {
+        line.array_windows().fold(Self::new(draw_rules, &line[0]), Self::after_step)
     }
 
     /// The counts at the end of a `line` of positions in which someone is still to move. There are none if a count has run
-    /// out on the way: that game is played by other rules, and needs [`Self::afresh`].
-    pub fn unless_run_out(rules: DrawRules, line: &[Position]) -> Option<Self> {
+    /// out on the way: that game is played by other draw rules, and needs [`Self::afresh`].
+    pub fn unless_run_out(draw_rules: DrawRules, line: &[Position]) -> Option<Self> {
         let if_running = |counts: Self| (counts.plies_left() > 0).then_some(counts);
-        let first = if_running(Self::new(rules, &line[0]))?;
-        line.windows(2).try_fold(first, |counts, step| if_running(counts.after(line[0].variant(), &step[0], &step[1])))
+        let first = if_running(Self::new(draw_rules, &line[0]))?;
+        line.array_windows().try_fold(first, |counts, step| if_running(counts.after_step(step)))
+    }
+
+    fn after_step(self, [before, after]: &[Position; 2]) -> Self {
+        self.after(before.variant(), before, after)
     }
 
     /// The counts at the end of a `line` of positions, if each begins anew with the next move.
-    pub fn afresh(rules: DrawRules, line: &[Position]) -> Self {
-        let Self { reversible, most_reversible, .. } = Self::along(rules, line);
+    pub fn afresh(draw_rules: DrawRules, line: &[Position]) -> Self {
+        let Self { reversible, most_reversible, .. } = Self::along(draw_rules, line);
         Self { reversible, most_reversible: most_reversible.saturating_add(reversible), ..Self::UNLIMITED }
     }
 

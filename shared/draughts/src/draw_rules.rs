@@ -8,10 +8,15 @@ use crate::rules::OfficialDraws;
 /// When a game is drawn. A variant's [official draws](OfficialDraws) always hold, and then only the move limit can be chosen.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct DrawRules {
-    move_limit: u32,
-    repetitions: u32,
-    king_moves: u32,
-    adjourns: bool,
+    /// The moves by each player that draw a game.
+    pub move_limit: u32,
+    /// A game is drawn when one position has come back this many times. Zero turns the rule off.
+    pub repetitions: u32,
+    /// A game is drawn after this many moves in a row by each player's kings, with no capture. Zero turns the rule off.
+    pub king_moves: u32,
+    /// Whether the move limit only breaks the game off. The players are not told of the limit, so their
+    /// scores are those of a game that goes on.
+    pub adjourns: bool,
 }
 
 impl DrawRules {
@@ -30,52 +35,28 @@ impl DrawRules {
         Self::with_limits(move_limit, 2, 40)
     }
 
-    /// Rules with any [`Self::move_limit`], [`Self::repetitions`] and [`Self::king_moves`].
+    /// Draw rules with any [`Self::move_limit`], [`Self::repetitions`] and [`Self::king_moves`].
     pub fn with_limits(move_limit: u32, repetitions: u32, king_moves: u32) -> Self {
         Self { move_limit, repetitions, king_moves, adjourns: false }
     }
 
-    /// These rules with this value of [`Self::adjourns`].
+    /// These draw rules with this value of [`Self::adjourns`].
     #[must_use]
     pub fn adjourning(self, adjourns: bool) -> Self {
         Self { adjourns, ..self }
     }
 
-    /// Whether the move limit only breaks the game off. The players are not told of the limit, so their
-    /// scores are those of a game that goes on.
-    pub fn adjourns(self) -> bool {
-        self.adjourns
-    }
-
-    /// The rules as the players know them.
+    /// The draw rules as the players know them.
     #[must_use]
     pub fn for_players(self) -> Self {
         if self.adjourns { Self::with_limits(u32::MAX, self.repetitions, self.king_moves) } else { self }
     }
 
-    /// The moves by each player that draw a game.
-    pub fn move_limit(self) -> u32 {
-        self.move_limit
-    }
-
-    /// A game is drawn when one position has come back this many times. Zero turns the rule off.
-    pub fn repetitions(self) -> u32 {
-        self.repetitions
-    }
-
-    /// A game is drawn after this many moves in a row by each player's kings, with no capture. Zero turns the rule off.
-    pub fn king_moves(self) -> u32 {
-        self.king_moves
-    }
-
-    /// The rules as they hold in a variant.
+    /// The draw rules as they hold in a variant.
     #[must_use]
     pub fn on(self, variant: Variant) -> Self {
-        variant.draws.official.map_or(self, |OfficialDraws { repetitions, king_moves, .. }| Self {
-            repetitions,
-            king_moves,
-            ..self
-        })
+        let Some(OfficialDraws { repetitions, king_moves, .. }) = variant.draws.official else { return self };
+        Self { repetitions, king_moves, ..self }
     }
 }
 

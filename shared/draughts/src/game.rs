@@ -1,6 +1,6 @@
-//! A game in progress, how it ends, and its record.
+//! A game in progress, its outcome, and its record.
 
-use crate::{Color, Countdown, DrawRules, Family, Move, Position, Variant};
+use crate::{Color, Countdown, DrawRules, Ending, Family, Move, Position, Variant};
 
 /// The result of a game, for the player who moved first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -41,71 +41,6 @@ impl Outcome {
             Self::Draw => Self::Draw,
             Self::Loss => Self::Win,
         }
-    }
-}
-
-/// Why a game ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Ending {
-    /// The side to move had no piece left.
-    NoPieces,
-    /// The side to move had pieces, but no move.
-    Blocked,
-    /// Both sides used up their moves.
-    MoveLimit,
-    /// The game was broken off unfinished, by rules that [adjourn](DrawRules::adjourns).
-    Adjourned,
-    /// A position came back between players who would repeat it for ever, or it came up a third time.
-    Repetition,
-    /// Each side made as many moves with kings and no capture as the rules allow.
-    KingMoves,
-    /// A lone king held out for as long as the variant asks.
-    LoneKing,
-    /// In an ending with kings on both sides, nothing was taken or crowned for as long as the variant allows.
-    NoProgress,
-    /// The side to move gave up, or did not move by the rules.
-    Forfeit,
-}
-
-impl Ending {
-    /// The name under which the ending is stored.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::NoPieces => "no_pieces",
-            Self::Blocked => "blocked",
-            Self::MoveLimit => "move_limit",
-            Self::Adjourned => "adjourned",
-            Self::Repetition => "repetition",
-            Self::KingMoves => "king_moves",
-            Self::LoneKing => "lone_king",
-            Self::NoProgress => "no_progress",
-            Self::Forfeit => "forfeit",
-        }
-    }
-
-    /// The reason in words, as the end of a sentence.
-    pub fn words(self) -> &'static str {
-        match self {
-            Self::NoPieces => "all the pieces are taken",
-            Self::Blocked => "no move is left",
-            Self::MoveLimit => "the limit of moves is reached",
-            Self::Adjourned => "the game is adjourned",
-            Self::Repetition => "a position has been repeated",
-            Self::KingMoves => "only kings have moved for as long as the rules allow",
-            Self::LoneKing => "the lone king has held out",
-            Self::NoProgress => "nothing has been taken or crowned for as long as the rules allow",
-            Self::Forfeit => "the game is forfeited",
-        }
-    }
-
-    /// Whether the side to move has lost.
-    pub fn is_loss(self) -> bool {
-        matches!(self, Self::NoPieces | Self::Blocked | Self::Forfeit)
-    }
-
-    /// Whether the game is drawn.
-    pub fn is_draw(self) -> bool {
-        !self.is_loss() && self != Self::Adjourned
     }
 }
 
@@ -155,7 +90,7 @@ pub enum ReplayError {
 /// A game, with every position so far.
 #[derive(Clone, Debug)]
 pub struct Game {
-    rules: DrawRules,
+    draw_rules: DrawRules,
     /// Never empty.
     line: Vec<Position>,
     legal: Vec<Move>,
@@ -165,18 +100,18 @@ pub struct Game {
 
 impl Game {
     /// A game before its first move.
-    pub fn new(variant: Variant, rules: DrawRules) -> Self {
-        Self::from_position(rules, Position::start(variant))
+    pub fn new(variant: Variant, draw_rules: DrawRules) -> Self {
+        Self::from_position(draw_rules, Position::start(variant))
     }
 
     /// A game from a position that was set up.
-    pub fn from_position(rules: DrawRules, position: Position) -> Self {
-        let rules = rules.on(position.variant());
+    pub fn from_position(draw_rules: DrawRules, position: Position) -> Self {
+        let draw_rules = draw_rules.on(position.variant());
         let mut line = Vec::with_capacity(24);
         let mut legal = Vec::with_capacity(32);
         line.push(position);
         position.append_legal_moves(&mut legal);
-        Self { rules, line, legal, countdown: Countdown::new(rules, &position), moves: Vec::new() }
+        Self { draw_rules, line, legal, countdown: Countdown::new(draw_rules, &position), moves: Vec::new() }
     }
 
     /// The game that is played.
@@ -211,19 +146,6 @@ impl Game {
     #[inline]
     pub fn plies(&self) -> u32 {
         self.line.len() as u32 - 1
-    }
-
-    /// Plays the game to its end, asking `choose` for the index of each move among the legal ones.
-    ///
-    /// # Panics
-    /// If `choose` gives an index outside the list.
-    pub fn play_out(mut self, mut choose: impl FnMut(&Position, &[Move]) -> usize) -> GameRecord {
-        loop {
-            if let Some(ending) = self.ending() {
-                return self.finish(ending);
-            }
-            self.play(choose(self.position(), &self.legal));
-        }
     }
 
     /// Plays the [`GameRecord::moves`] of a record, which must be legal and end exactly where the game does.
@@ -281,7 +203,7 @@ impl Game {
     /// # Panics
     /// If it is not one.
     pub fn play_move(&mut self, played: Move) {
-        self.play(self.legal.iter().take_while(|&&legal| legal != played).count());
+        self.play(played.index_in(&self.legal));
     }
 
     /// Why the game is over, if it is. A win on the last allowed move is a win.
@@ -292,10 +214,10 @@ impl Game {
         let repetitions = || recent.iter().rev().step_by(2).filter(|&earlier| earlier == position).count() as u32 - 1;
         if self.legal.is_empty() {
             Some(if position.mover == 0 { Ending::NoPieces } else { Ending::Blocked })
-        } else if self.rules.repetitions() > 0 && repetitions() >= self.rules.repetitions() {
+        } else if self.draw_rules.repetitions > 0 && repetitions() >= self.draw_rules.repetitions {
             Some(Ending::Repetition)
         } else {
-            let is_adjourned = |ending| ending == Ending::MoveLimit && self.rules.adjourns();
+            let is_adjourned = |ending| ending == Ending::MoveLimit && self.draw_rules.adjourns;
             self.countdown.ending().map(|ending| if is_adjourned(ending) { Ending::Adjourned } else { ending })
         }
     }

@@ -15,9 +15,11 @@
 pub mod family;
 
 mod board;
+mod color;
 mod countdown;
 mod draw_rules;
 mod encoding;
+mod ending;
 mod fen;
 mod game;
 mod generator;
@@ -35,15 +37,17 @@ mod streaks;
 mod variant;
 
 pub use board::Board;
+pub use color::Color;
 pub use countdown::Countdown;
 pub use draw_rules::DrawRules;
+pub use ending::Ending;
 pub use family::Family;
 pub use fen::FenError;
-pub use game::{Ending, Game, GameRecord, Outcome, ReplayError};
+pub use game::{Game, GameRecord, Outcome, ReplayError};
 pub use letters::DASHES;
 pub use moves::{Counting, Move};
 pub use notation::MoveError;
 pub use opening::{Ballots, Opening, OpeningError};
-pub use position::{Color, Position};
+pub use position::Position;
 pub use square::{Square, SquareSet};
 pub use variant::{UnknownVariant, Variant};

@@ -31,7 +31,7 @@ impl Move {
         Square((self.0 >> 52) as u8 & 63)
     }
 
-    /// The pieces that it takes.
+    /// The pieces that the move takes.
     #[inline]
     pub fn captured(self) -> SquareSet {
         SquareSet((self.0 & ((1 << 52) - 1)) << 1)
@@ -41,6 +41,12 @@ impl Move {
     #[inline]
     pub fn route(self) -> usize {
         (self.0 >> 52) as usize
+    }
+
+    /// The move's index in a list, or the list's length if the move is not there.
+    #[inline]
+    pub fn index_in(self, moves: &[Self]) -> usize {
+        moves.iter().take_while(|&&other| other != self).count()
     }
 
     /// The step that takes this one back.
@@ -215,13 +221,8 @@ impl Position {
     }
 
     /// Some moves that are played one after another from here, each as [`Self::written`].
-    pub fn written_line(mut self, line: &[Move]) -> Vec<String> {
-        let mut play = |&played: &Move| {
-            let written = self.written(played);
-            self = self.after(played);
-            written
-        };
-        line.iter().map(&mut play).collect()
+    pub fn written_line(self, line: &[Move]) -> Vec<String> {
+        self.along(line).zip(line).map(|(position, &played)| position.written(played)).collect()
     }
 
     /// Each path of each legal move, from its start through every square that it lands on, by ascending squares. A

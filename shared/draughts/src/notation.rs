@@ -9,7 +9,7 @@ pub enum MoveError {
     /// No legal move fits. These are the legal ones.
     #[error("{}", if .0.is_empty() { "the game is over".into() } else { format!("the legal moves are {}", .0.join(" ")) })]
     Illegal(Vec<String>),
-    /// These all fit.
+    /// Several moves fit, which are these.
     #[error("it could be {}", .0.join(" or "))]
     Ambiguous(Vec<String>),
 }

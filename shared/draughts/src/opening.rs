@@ -91,22 +91,19 @@ impl Opening {
         &self.indices
     }
 
-    /// Each position on the way with the move played from it, in the variant that the opening was made for.
-    fn plies(&self, variant: Variant) -> impl Iterator<Item = (Position, Move)> {
-        self.indices.iter().scan(self.start(variant), |position, &index| {
-            let played = position.legal_moves()[usize::from(index)];
-            Some((std::mem::replace(position, position.after(played)), played))
-        })
+    /// The moves, in the variant that the opening was made for.
+    fn moves(&self, variant: Variant) -> Vec<Move> {
+        self.start(variant).decode(&self.indices).expect("an opening's moves are legal")
     }
 
     /// Where the players take over.
     pub fn position(&self, variant: Variant) -> Position {
-        self.plies(variant).last().map_or_else(|| self.start(variant), |(position, played)| position.after(played))
+        self.moves(variant).into_iter().fold(self.start(variant), |position, played| position.after(played))
     }
 
     /// The moves as people write them, such as `11-15 24-20`.
     pub fn written(&self, variant: Variant) -> String {
-        self.plies(variant).map(|(position, played)| position.written(played)).collect::<Vec<_>>().join(" ")
+        self.start(variant).written_line(&self.moves(variant)).join(" ")
     }
 }
 

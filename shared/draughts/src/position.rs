@@ -1,38 +1,8 @@
 //! A position, and what a move does to it.
 
-use std::fmt;
-use std::ops::Not;
-
 use crate::rules::{Crowning, Movement};
 use crate::streaks::Streaks;
-use crate::{Board, Family, Move, Square, SquareSet, Variant};
-
-/// A side. Black starts on the low-numbered squares, at the top of a diagram.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Color {
-    /// Moves down the diagram.
-    Black,
-    /// Moves up the diagram.
-    White,
-}
-
-impl Not for Color {
-    type Output = Self;
-
-    #[inline]
-    fn not(self) -> Self {
-        match self {
-            Self::Black => Self::White,
-            Self::White => Self::Black,
-        }
-    }
-}
-
-impl fmt::Display for Color {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        fmt::Debug::fmt(self, f)
-    }
-}
+use crate::{Board, Color, Family, Move, Square, SquareSet, Variant};
 
 /// The pieces, the side to move and the rules. A position displays as FEN.
 ///
@@ -57,6 +27,11 @@ impl Position {
         Self::new(variant, black.0, black.turned(board).0, 0, variant.first)
     }
 
+    /// A position without any pieces, in which the side that opens is to move.
+    pub fn without_pieces(variant: Variant) -> Self {
+        Self::new(variant, 0, 0, 0, variant.first)
+    }
+
     /// Whether this is the position that a game starts from.
     pub fn is_start(&self) -> bool {
         *self == Self::start(self.variant())
@@ -78,6 +53,14 @@ impl Position {
         Self { mover: self.mover & kept, waiter: self.waiter & kept, kings: self.kings & kept, ..*self }
     }
 
+    /// This position, and then the position after each of some legal moves in turn.
+    pub fn along(mut self, moves: &[Move]) -> impl Iterator<Item = Self> {
+        std::iter::once(self).chain(moves.iter().map(move |&played| {
+            self = self.after(played);
+            self
+        }))
+    }
+
     /// The game that is played.
     #[inline(always)]
     pub fn variant(&self) -> Variant {
@@ -97,18 +80,6 @@ impl<F: Copy> Position<F> {
     pub fn with_rules<G>(&self, rules: G) -> Position<G> {
         let Self { mover, waiter, kings, turn, streaks, .. } = *self;
         Position { mover, waiter, kings, turn, streaks, rules }
-    }
-}
-
-impl Board {
-    #[inline(always)]
-    pub(crate) fn crowning_row(&self, color: Color) -> u64 {
-        if color == Color::Black { self.bottom_row } else { self.top_row }
-    }
-
-    #[inline(always)]
-    fn row_before_crowning(&self, color: Color) -> u64 {
-        if color == Color::Black { self.bottom_row >> (self.side / 2) } else { self.top_row << (self.side / 2) }
     }
 }
 
@@ -163,9 +134,8 @@ impl<F: Family> Position<F> {
 
     /// What stands on a square: `b` or `w` for a man, and the capital for a king.
     pub fn letter(&self, square: Square) -> Option<char> {
-        let (_, letter) = [(Color::White, 'w'), (Color::Black, 'b')]
-            .into_iter()
-            .find(|(owner, _)| self.pieces(*owner).contains(square))?;
+        let owner = [Color::White, Color::Black].into_iter().find(|&owner| self.pieces(owner).contains(square))?;
+        let letter = if owner == Color::White { 'w' } else { 'b' };
         Some(if self.kings().contains(square) { letter.to_ascii_uppercase() } else { letter })
     }
 
@@ -229,7 +199,7 @@ impl<F: Family> Position<F> {
         }
     }
 
-    /// The board in the middle of a jump, on a board whose men take from next door and whose victims leave at once:
+    /// The position in the middle of a jump, in a variant whose men take from next door and whose victims leave at once:
     /// the piece has hopped to a square two steps away, and its side is still to move.
     #[must_use]
     pub fn after_hop(&self, from: Square, to: Square) -> Self {

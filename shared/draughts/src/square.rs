@@ -6,7 +6,7 @@
 use std::ops::{BitAnd, BitOr, Sub};
 
 use crate::letters::split_square;
-use crate::{Board, Variant};
+use crate::{Board, Color, Variant};
 
 /// Moves a set of squares by a bit offset.
 #[inline(always)]
@@ -102,6 +102,13 @@ impl Square {
     #[must_use]
     pub fn turned(self, board: &Board) -> Self {
         Self(board.playable.ilog2() as u8 - self.0)
+    }
+
+    /// This square in [`crate::Position::seen_by`], and the other way round.
+    #[inline]
+    #[must_use]
+    pub fn seen_by(self, side: Color, board: &Board) -> Self {
+        if side == Color::White { self } else { self.turned(board) }
     }
 }
 

@@ -1,67 +1,23 @@
 //! The rule that one king may make only so many moves in a row, unless it captures or its side has no man.
 
-use crate::{Board, Color, Family, FenError, Move, Position, Square};
+use crate::{Board, Color, Family, Move, Position, Square};
 
 /// A side's latest moves, if they were all by one king and are limited.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-struct Streak {
-    king: Square,
-    moves: u8,
+pub(crate) struct Streak {
+    pub king: Square,
+    pub moves: u8,
 }
 
 /// Black's streak and White's.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub(crate) struct Streaks([Streak; 2]);
+pub(crate) struct Streaks(pub [Streak; 2]);
 
 impl Streaks {
     #[inline(always)]
     pub(crate) fn turned(self, board: &Board) -> Self {
         let turn = |own: Streak| if own.moves == 0 { own } else { Streak { king: own.king.turned(board), ..own } };
         Self([turn(self.0[1]), turn(self.0[0])])
-    }
-}
-
-impl Position {
-    /// These pieces with the streaks of a FEN's last field, which is given without its first `+`.
-    ///
-    /// The field is that of lidraughts: `+0+246` is Black's count, and then White's with the square of its king.
-    pub(crate) fn with_written_streaks(mut self, field: &str) -> Result<Self, FenError> {
-        let (black, white) = field.split_once('+').ok_or(FenError::KingMoves)?;
-        let streaks = [self.read_streak(Color::Black, black.trim())?, self.read_streak(Color::White, white.trim())?];
-        self.streaks = Streaks(streaks);
-        Ok(self)
-    }
-
-    fn read_streak(&self, side: Color, text: &str) -> Result<Streak, FenError> {
-        let (count, name) = text.split_at_checked(1).ok_or(FenError::KingMoves)?;
-        let moves =
-            count.parse().ok().filter(|&moves| moves <= self.movement().kings.most_steps).ok_or(FenError::KingMoves)?;
-        let named = match name {
-            "" => Square::all(self.board()),
-            _ => Square::named(self.variant(), name).ok_or(FenError::KingMoves)?.into(),
-        };
-        let mut kings = self.pieces(side) & self.kings() & named;
-        // Lidraughts still counts for a king that has just been taken, until its side has moved.
-        let may_be_taken = side == self.turn && (name.is_empty() || (self.pieces(side) & named).is_empty());
-        if moves > 0 && kings.is_empty() && !may_be_taken {
-            return Err(FenError::NoSuchKing(side));
-        }
-        let is_limited = moves > 0 && !(self.pieces(side) - self.kings()).is_empty();
-        match (kings.next().filter(|_| is_limited), kings.next()) {
-            (None, _) => Ok(Streak::default()),
-            (Some(king), None) => Ok(Streak { king, moves }),
-            (Some(_), Some(_)) => Err(FenError::WhichKing(side)),
-        }
-    }
-
-    /// The last field of a FEN, such as `+0+246`, if a king has a streak.
-    pub(crate) fn written_streaks(&self) -> Option<String> {
-        let write = |Streak { king, moves }| match moves {
-            0 => "+0".into(),
-            _ => format!("+{moves}{:02}", king.number(self.board())),
-        };
-        let streaks = self.streaks();
-        (streaks != Streaks::default()).then(|| streaks.0.map(write).concat())
     }
 }
 

@@ -14,16 +14,16 @@ const SIDES: [Color; 2] = [Color::Black, Color::White];
 
 /// In place of a count of steps: the position has a move that does not lose.
 const SAFE: u8 = 254;
-/// The same where no step is legal: a capture is pending, or two pieces share a square.
+/// In place of a count of steps, where no step is legal: a capture is pending, or two pieces share a square.
 const CLOSED: u8 = 255;
 
 #[derive(Clone, Copy, Default)]
 struct Cell {
-    /// The byte of its value so far. A win can still get quicker, and what stays 0 is a draw.
+    /// The byte of the position's value so far. A win can still get quicker, and what stays 0 is a draw.
     value: u8,
-    /// Its kings' steps that are not known to lose.
+    /// The kings' steps that are not known to lose.
     open: u8,
-    /// The byte of its slowest loss so far.
+    /// The byte of the slowest loss so far.
     slowest: u8,
 }
 
@@ -94,7 +94,7 @@ impl Block {
                 let side = entry as usize & 1;
                 let place = entry as usize >> 1;
                 let others = kings[!entry as usize & 1].len();
-                // It has been found to win more quickly since.
+                // The cell has been found to win more quickly since.
                 if self.cells[side][place].value != value {
                     continue;
                 }

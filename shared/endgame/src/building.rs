@@ -22,7 +22,8 @@ pub struct Plan<'a> {
     tables: Tables,
     /// The materials to solve, in their waves.
     waves: Vec<Vec<Material>>,
-    damaged: Vec<TablesError>,
+    /// The files that are there and cannot be used. The build makes them again.
+    pub damaged: Vec<TablesError>,
     _lock: File,
 }
 
@@ -49,19 +50,12 @@ impl Library {
             }
         }
         let mut waves: Vec<_> = (2..=pieces).flat_map(waves).collect();
-        waves
-            .iter_mut()
-            .for_each(|wave| wave.retain(|&material| both_sides(material).iter().any(|&own| !tables.has(own))));
+        waves.iter_mut().for_each(|wave| wave.retain(|&material| tables.lacks(material)));
         Ok(Plan { library: self, tables, waves, damaged, _lock: lock })
     }
 }
 
 impl Plan<'_> {
-    /// The files that are there and cannot be used. They are made again.
-    pub fn damaged(&self) -> &[TablesError] {
-        &self.damaged
-    }
-
     fn slices(&self) -> impl Iterator<Item = Material> {
         self.waves.iter().flatten().copied().flat_map(both_sides)
     }
@@ -71,12 +65,12 @@ impl Plan<'_> {
         (self.slices().count(), self.tables.materials().count())
     }
 
-    /// The places in those slices.
+    /// The places in the slices that are to be solved.
     pub fn places(&self) -> u64 {
         self.slices().map(|material| material.places(self.tables.variant()) as u64).sum()
     }
 
-    /// What their files take.
+    /// The size of the files that are to be written.
     pub fn disk_bytes(&self) -> u64 {
         self.places() + (self.slices().count() * HEADER_BYTES) as u64
     }
@@ -93,7 +87,7 @@ impl Plan<'_> {
         self.waves.iter().map(|wave| wave.iter().map(of_material).sum::<usize>() as u64).fold(0, u64::max)
     }
 
-    /// About how long it takes on this machine, going by a moment's work on one core.
+    /// About how long the build takes on this machine, going by a moment's work on one core.
     pub fn time(&self) -> Result<Duration, TablesError> {
         let variant = self.tables.variant();
         let began = Instant::now();
@@ -102,14 +96,13 @@ impl Plan<'_> {
             .num_threads(1)
             .build()
             .map_or_else(|_| solve(), |one| one.install(solve))?;
-        let a_place =
-            began.elapsed().as_secs_f64() / sample.materials().map(|own| own.places(variant)).sum::<usize>() as f64;
+        let a_place = began.elapsed().as_secs_f64() / sample.places() as f64;
         Ok(Duration::from_secs_f64(
             SLOWER_THAN_SAMPLE * a_place * self.places() as f64 / rayon::current_num_threads() as f64,
         ))
     }
 
-    /// Solves and stores them on all cores. `advance` is told of each so many [`Self::places`] that are done.
+    /// Solves and stores the slices on all cores. `advance` is told of each so many [`Self::places`] that are done.
     pub fn build(mut self, advance: &(dyn Fn(u64) + Sync)) -> Result<(), TablesError> {
         let library = self.library;
         let variant = self.tables.variant();

@@ -10,13 +10,13 @@ use crate::{Tables, TablesError, Value};
 /// The positions with one number of pieces, for one side to move.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Counts {
-    /// Those in which one side has no piece. Published totals have them, and the tables need none of them.
+    /// Positions in which one side has no piece. Published totals have them, and the tables need none of them.
     pub one_sided: u64,
-    /// Among the others, those that the side to move wins.
+    /// Positions with pieces on both sides that the side to move wins.
     pub won: u64,
-    /// Those that are drawn.
+    /// Positions that are drawn.
     pub drawn: u64,
-    /// Those that it loses.
+    /// Positions with pieces on both sides that the side to move loses.
     pub lost: u64,
     /// The plies of the longest win or loss.
     pub longest: u32,
@@ -40,7 +40,7 @@ impl Counts {
 }
 
 impl Tables {
-    /// The places in all their slices.
+    /// The places in all the slices.
     pub fn places(&self) -> u64 {
         self.materials().map(|material| material.places(self.variant()) as u64).sum()
     }
@@ -96,10 +96,9 @@ impl Tables {
         };
         let rows = (0..men.len() * other_men.len() * kings.len()).into_par_iter();
         rows.map_init(Vec::new, verify_row).try_reduce(Counts::default, |a, b| Ok(a.plus(b))).map_err(|cause| {
-            let path = if let Some(Slice::Mapped(_, path)) = self.slice(material).map(|slice| &**slice) {
-                path.clone()
-            } else {
-                material.to_string().into()
+            let path = match self.slice(material).map(|slice| &**slice) {
+                Some(Slice::Mapped(_, path)) => path.clone(),
+                Some(Slice::InMemory(_)) | None => material.to_string().into(),
             };
             damaged(&path, self.variant(), material, cause)
         })

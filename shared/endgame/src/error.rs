@@ -4,15 +4,13 @@ use std::path::PathBuf;
 
 use blondie_draughts::Variant;
 
-use crate::Tables;
-
 /// Why tables cannot be had.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum TablesError {
-    /// No tables have so many pieces on that board.
-    #[error("the tables of {} draughts have 2 to {} pieces, not {}", .0, Tables::most_pieces(*.0), .1)]
+    /// No tables have so many pieces in that variant.
+    #[error("the tables of {} draughts have 2 to {} pieces, not {}", .0, .0.most_table_pieces, .1)]
     Pieces(Variant, u32),
-    /// Those of so many pieces are not all in this folder.
+    /// The tables of so many pieces are not all in this folder.
     #[error("the tables of {} pieces are missing from {}; `{}` makes them", .1, .2.display(), command(*.0, *.1))]
     Missing(Variant, u32, PathBuf),
     /// A file is not what was written.
@@ -20,11 +18,11 @@ pub enum TablesError {
     Damaged {
         /// The file.
         path: PathBuf,
-        /// What is wrong with it.
+        /// What is wrong with the file.
         cause: String,
-        /// Its board.
+        /// The table's variant.
         variant: Variant,
-        /// Its pieces.
+        /// The table's pieces.
         pieces: u32,
     },
     /// A file has a later version of the format.

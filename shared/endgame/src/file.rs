@@ -24,8 +24,8 @@ pub(crate) enum Slice {
 
 fn title(variant: Variant, Material(counts): Material) -> Vec<u8> {
     // The side alone tells the first two variants apart.
-    let board = variant.board.side as u8 + 16 * variant.code.saturating_sub(1);
-    [&MAGIC[..], &[VERSION, board], &counts].concat()
+    let code = variant.board.side as u8 + 16 * variant.code.saturating_sub(1);
+    [&MAGIC[..], &[VERSION, code], &counts].concat()
 }
 
 fn checksum(title: &[u8], values: &[u8]) -> [u8; blake3::OUT_LEN] {

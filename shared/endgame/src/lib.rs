@@ -13,13 +13,13 @@
 mod block;
 mod building;
 mod check;
+mod draw_rules;
 mod error;
 mod file;
 mod index;
 mod library;
-mod rules;
+mod on_demand;
 mod solve;
-mod solving;
 mod tables;
 mod value;
 

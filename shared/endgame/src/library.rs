@@ -8,9 +8,18 @@ use blondie_draughts::{Position, Variant};
 
 use crate::file::Slice;
 use crate::index::{Material, locate};
-use crate::solving::{ALL_CORES, Preparation};
 use crate::tables::without_table;
 use crate::{Tables, TablesError, Value};
+
+/// Tells the solver to take a thread for each core.
+pub(crate) const ALL_CORES: usize = 0;
+
+/// How far the work of [`Library::prepare`] is.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Preparation {
+    UnderWay,
+    Over,
+}
 
 /// A folder of tables.
 pub struct Library {
@@ -41,7 +50,7 @@ impl Library {
         Self { folder: folder.into(), known: Mutex::default(), reading: Mutex::default() }
     }
 
-    /// Those in `BLONDIE_TABLES`, or else in the user's cache folder. Players use these.
+    /// The tables in `BLONDIE_TABLES`, or else in the user's cache folder. Players use these.
     pub fn standard() -> &'static Self {
         static STANDARD: LazyLock<Library> = LazyLock::new(|| {
             let named = std::env::var_os("BLONDIE_TABLES").filter(|folder| !folder.is_empty()).map(PathBuf::from);
@@ -58,7 +67,7 @@ impl Library {
     }
 
     /// The folder or, before it is made, the nearest one above it.
-    pub fn nearest_folder(&self) -> &Path {
+    fn nearest_folder(&self) -> &Path {
         self.folder.ancestors().find(|folder| folder.exists()).unwrap_or(Path::new("."))
     }
 
@@ -76,7 +85,7 @@ impl Library {
 
     /// The most pieces for which [`Self::tables`] is expected to work, or 0. It reads no file.
     pub fn available(&self, variant: Variant) -> u32 {
-        let small = Self::MOST_IN_MEMORY.min(Tables::most_pieces(variant));
+        let small = Self::MOST_IN_MEMORY.min(variant.most_table_pieces);
         let stored = self.stored(variant);
         if stored < small && self.solves_in_memory(small) { small } else { stored }
     }
@@ -98,14 +107,14 @@ impl Library {
     /// The most pieces up to which every material is there, or 0.
     fn most_with_all(variant: Variant, is_there: impl Fn(Material) -> bool) -> u32 {
         let is_whole = |&pieces: &u32| Material::all(pieces).into_iter().all(&is_there);
-        (2..=Tables::most_pieces(variant)).take_while(is_whole).last().unwrap_or(0)
+        (2..=variant.most_table_pieces).take_while(is_whole).last().unwrap_or(0)
     }
 
-    /// The most pieces that any file of a board has, or 0.
+    /// The most pieces that any file of a variant has, or 0.
     pub fn begun(&self, variant: Variant) -> u32 {
         let has_a_file =
             |&pieces: &u32| Material::all(pieces).into_iter().any(|material| self.path(variant, material).exists());
-        (2..=Tables::most_pieces(variant)).rfind(has_a_file).unwrap_or(0)
+        (2..=variant.most_table_pieces).rfind(has_a_file).unwrap_or(0)
     }
 
     fn known_slice(&self, variant: Variant, material: Material) -> Option<Arc<Slice>> {
@@ -159,7 +168,7 @@ impl Library {
         let variant = position.variant();
         if let Some(value) = without_table(position) {
             return Ok(value);
-        } else if position.piece_count() > Tables::most_pieces(variant) {
+        } else if position.piece_count() > variant.most_table_pieces {
             return Err(TablesError::Pieces(variant, position.piece_count()));
         }
         let (material, place) = locate(position);

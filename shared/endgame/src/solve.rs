@@ -30,18 +30,18 @@ pub(crate) fn both_sides(material: Material) -> Vec<Material> {
 pub(crate) type Keep<'a> = &'a (dyn Fn(Material, Vec<u8>) -> Result<Arc<Slice>, TablesError> + Sync);
 
 impl Tables {
-    /// Solves the slices that it lacks, on all cores. `advance` is told of each so many places that are done.
+    /// Whether a material's slice is missing for either side to move.
+    pub(crate) fn lacks(&self, material: Material) -> bool {
+        !self.has(material) || !self.has(material.swapped())
+    }
+
+    /// Solves the missing slices, on all cores. `advance` is told of each so many places that are done.
     pub(crate) fn complete(&mut self, keep: Keep<'_>, advance: &(dyn Fn(u64) + Sync)) -> Result<(), TablesError> {
         for wave in (2..=self.pieces()).flat_map(waves) {
-            let lacked =
-                wave.into_par_iter().filter(|&material| both_sides(material).iter().any(|&own| !self.has(own)));
+            let lacked = wave.into_par_iter().filter(|&material| self.lacks(material));
             let solve = |material: Material| -> Result<Vec<_>, TablesError> {
-                let solved = solve(self, material, advance)?;
-                both_sides(material)
-                    .into_iter()
-                    .zip(solved)
-                    .map(|(own, values)| Ok((own, keep(own, values)?)))
-                    .collect()
+                let solved = both_sides(material).into_iter().zip(solve(self, material, advance)?);
+                solved.map(|(own, values)| Ok((own, keep(own, values)?))).collect()
             };
             let solved: Vec<_> = lacked.map(solve).collect::<Result<_, _>>()?;
             solved.into_iter().flatten().for_each(|(material, slice)| self.insert(material, slice));

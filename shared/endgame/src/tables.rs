@@ -1,4 +1,4 @@
-//! The tables of one board, up to some number of pieces.
+//! The tables of one variant, up to some number of pieces.
 
 use std::sync::Arc;
 
@@ -8,7 +8,7 @@ use crate::file::Slice;
 use crate::index::{Material, locate};
 use crate::{TablesError, Value};
 
-/// The value of every position of one board that has up to so many pieces, and of no other.
+/// The value of every position of one variant that has up to so many pieces, and of no other.
 #[derive(Clone)]
 pub struct Tables {
     variant: Variant,
@@ -24,20 +24,15 @@ pub(crate) fn without_table(position: &Position) -> Option<Value> {
 }
 
 impl Tables {
-    /// The most pieces that tables can have on a board.
-    pub fn most_pieces(variant: Variant) -> u32 {
-        variant.most_table_pieces
-    }
-
     /// Tables that have none of their slices yet.
     pub(crate) fn empty(variant: Variant, pieces: u32) -> Result<Self, TablesError> {
-        if !(2..=Self::most_pieces(variant)).contains(&pieces) {
+        if !(2..=variant.most_table_pieces).contains(&pieces) {
             return Err(TablesError::Pieces(variant, pieces));
         }
         Ok(Self { variant, pieces, slices: vec![None; Material::IDS] })
     }
 
-    /// Solves them now, and keeps them nowhere else.
+    /// Solves the tables now, and keeps them nowhere else.
     pub fn in_memory(variant: Variant, pieces: u32) -> Result<Self, TablesError> {
         let mut tables = Self::empty(variant, pieces)?;
         tables.complete(&|_, values| Ok(Arc::new(Slice::InMemory(values))), &|_| {})?;
@@ -49,7 +44,7 @@ impl Tables {
         self.variant
     }
 
-    /// The most pieces that their positions have.
+    /// The most pieces that a position in the tables has.
     pub fn pieces(&self) -> u32 {
         self.pieces
     }
@@ -94,11 +89,16 @@ impl Tables {
         })
     }
 
-    /// The legal moves of such a position with their values, best first. Equal ones are in the fixed order.
+    /// The legal moves with their values, best first, if the tables have the position. Equal ones are in the fixed order.
     pub fn moves(&self, position: &Position) -> Option<Vec<(Move, Value)>> {
         self.probe(position)?;
-        let valued = |played: Move| Some((played, self.probe(&position.after(played))?.before()));
-        let mut moves: Vec<_> = position.legal_moves().into_iter().map(valued).collect::<Option<_>>()?;
+        self.ranked(position, &position.legal_moves())
+    }
+
+    /// Some legal moves with their values, best first, if the tables have all those values. Equal moves keep their order.
+    pub fn ranked(&self, position: &Position, moves: &[Move]) -> Option<Vec<(Move, Value)>> {
+        let valued = |&played| Some((played, self.probe(&position.after(played))?.before()));
+        let mut moves: Vec<_> = moves.iter().map(valued).collect::<Option<_>>()?;
         moves.sort_by_key(|(_, value)| -value.merit());
         Some(moves)
     }
@@ -113,7 +113,7 @@ impl Tables {
         line
     }
 
-    /// Their positions with a piece on each side and Black to move, drawn alike and without end. `below` draws a number under
+    /// The tables' positions with a piece on each side and Black to move, drawn alike and without end. `below` draws a number under
     /// its argument.
     pub fn positions(&self, mut below: impl FnMut(usize) -> usize) -> impl Iterator<Item = Position> {
         let mut starts = Vec::new();

@@ -14,20 +14,14 @@ fn each_position(variant: Variant, pieces: u32, visit: &mut impl FnMut(Position)
             return visit(position);
         }
         for number in from..=position.board().squares {
-            for (owner, is_king) in
-                [Color::Black, Color::White].into_iter().flat_map(|owner| [(owner, false), (owner, true)])
-            {
-                if let Some(more) =
-                    position.with_piece(Square::from_number(position.board(), number).unwrap(), owner, is_king)
-                {
-                    add(more, number + 1, left - 1, visit);
-                }
+            let square = Square::from_number(position.board(), number).unwrap();
+            for owner in [Color::Black, Color::White] {
+                let with_one_more = [false, true].map(|is_king| position.with_piece(square, owner, is_king));
+                with_one_more.into_iter().flatten().for_each(|more| add(more, number + 1, left - 1, visit));
             }
         }
     }
-    let empty =
-        Square::all(variant.board).fold(Position::start(variant), |position, square| position.without_piece(square));
-    add(empty.with_turn(Color::Black), 1, pieces, visit);
+    add(Position::without_pieces(variant).with_turn(Color::Black), 1, pieces, visit);
 }
 
 /// Round N finds the positions that end in N plies, by looking forwards from all that are still open.
@@ -54,22 +48,17 @@ fn solve_plainly(variant: Variant, pieces: u32) -> Vec<(Position, Value)> {
     positions.into_iter().zip(values).collect()
 }
 
-fn agrees_with_the_plain_solver(variant: Variant) {
-    let tables = Tables::in_memory(variant, 3).unwrap();
-    for (position, value) in solve_plainly(variant, 3) {
-        assert_eq!([tables.probe(&position), tables.probe(&position.turned())], [Some(value); 2], "{position}");
+/// The plain solver knows no streaks of kings.
+#[test]
+fn every_position_of_three_pieces_is_as_the_plain_solver_has_it() {
+    for variant in Variant::ALL.into_iter().filter(|variant| variant.kings.most_steps == 0) {
+        let tables = Tables::in_memory(variant, 3).unwrap();
+        for (position, value) in solve_plainly(variant, 3) {
+            let found = [tables.probe(&position), tables.probe(&position.turned())];
+            assert_eq!(found, [Some(value); 2], "{position} in {variant}");
+        }
+        assert_eq!(tables.probe(&Position::start(variant)), None);
     }
-    assert_eq!(tables.probe(&Position::start(variant)), None);
-}
-
-#[test]
-fn every_english_position_of_three_pieces_is_as_the_plain_solver_has_it() {
-    agrees_with_the_plain_solver(Variant::ENGLISH);
-}
-
-#[test]
-fn every_international_position_of_three_pieces_is_as_the_plain_solver_has_it() {
-    agrees_with_the_plain_solver(Variant::INTERNATIONAL);
 }
 
 #[test]
@@ -94,7 +83,7 @@ fn the_international_tables_have_every_position() {
     }
 }
 
-/// Plays the tables' line from some positions under some rules, and counts the wins that those cut short.
+/// Plays the tables' line from some positions under some draw rules, and counts the wins that those cut short.
 fn wins_cut_short(variant: Variant, rules: DrawRules) -> usize {
     let tables = Tables::in_memory(variant, 3).unwrap();
     let mut state = 1_u64;
@@ -132,7 +121,7 @@ fn a_damaged_file_is_named_and_made_again_and_the_others_stay() {
     let build = || {
         let library = Library::at(folder.path());
         let plan = library.plan(english, 3, || panic!("no other build is at work")).unwrap();
-        let found = (plan.slice_counts(), plan.damaged().len());
+        let found = (plan.slice_counts(), plan.damaged.len());
         plan.build(&|_| {}).map(|()| found).unwrap()
     };
     assert!(matches!(Library::at(folder.path()).tables(english, 3), Err(TablesError::Missing(_, 3, _))));
@@ -162,11 +151,4 @@ fn where_no_folder_can_be_made_small_tables_are_solved_in_memory() {
     assert_eq!(library.available(Variant::ENGLISH), 4);
     assert_eq!(library.tables(Variant::ENGLISH, 3).unwrap().verify(&|_| {}).unwrap()[1].won, 100_250);
     assert!(matches!(library.tables(Variant::ENGLISH, 5), Err(TablesError::Missing(_, 5, _))));
-}
-
-#[test]
-fn every_russian_brazilian_and_italian_position_of_three_pieces_is_as_the_plain_solver_has_it() {
-    agrees_with_the_plain_solver(Variant::RUSSIAN);
-    agrees_with_the_plain_solver(Variant::BRAZILIAN);
-    agrees_with_the_plain_solver(Variant::ITALIAN);
 }

@@ -9,13 +9,11 @@ use blondie_engine::{Contestant, Engine, Kernel, Pairing, Random};
 
 /// Every position with so many black and white kings, and Black to move.
 fn positions(black: u32, white: u32) -> Vec<Position> {
-    let empty = Square::all(Variant::ENGLISH.board)
-        .fold(Position::start(Variant::ENGLISH), |position, square| position.without_piece(square));
-    let mut all = vec![empty];
+    let squares = Square::all(Variant::ENGLISH.board);
+    let mut all = vec![Position::without_pieces(Variant::ENGLISH)];
     for owner in (0..black).map(|_| Color::Black).chain((0..white).map(|_| Color::White)) {
         let add_king = |position: Position| {
-            let later =
-                Square::all(Variant::ENGLISH.board).filter(move |&square| Some(square) > position.pieces(owner).last());
+            let later = squares.filter(move |&square| Some(square) > position.pieces(owner).last());
             later.filter_map(move |square| position.with_piece(square, owner, true))
         };
         all = all.into_iter().flat_map(add_king).collect();
@@ -23,7 +21,7 @@ fn positions(black: u32, white: u32) -> Vec<Position> {
     all
 }
 
-/// Those of up to three black and two white kings that Black, to move, wins by force.
+/// The positions of up to three black and two white kings that Black, to move, wins by force.
 fn won_positions() -> HashSet<Position> {
     let mut won = HashSet::new();
     for (black, white) in [(1, 1), (1, 2), (2, 1), (2, 2), (3, 1), (3, 2)] {
@@ -58,7 +56,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         for start in starts.into_iter().take(count) {
             let pairing = Pairing::new(Variant::ENGLISH, 1000, contestant.clone(), contestant.clone(), seed);
             let pairing = pairing.with_opening(Opening::from_position(start, &[])?);
-            let record = engine.play(&pairing.with_rules(DrawRules::tournament(1000)));
+            let record = engine.play(&pairing.with_draw_rules(DrawRules::tournament(1000)));
             if record.outcome == Outcome::Win {
                 wins += 1;
                 longest = longest.max(record.plies);

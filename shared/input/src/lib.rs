@@ -1,5 +1,5 @@
 //! Reads what people type and save: text in the forms that editors give it, and the values of settings and commands.
-//! It also saves the files that they name.
+//! The crate also saves the files that they name.
 
 mod keys;
 pub mod save;

@@ -116,7 +116,7 @@ impl Output {
         &self.path
     }
 
-    /// Whether it is standard output.
+    /// Whether this is standard output.
     pub fn is_standard_output(&self) -> bool {
         self.target == Target::StandardOutput
     }
@@ -126,7 +126,7 @@ impl Output {
         matches!(self.target, Target::StandardOutput | Target::Stream)
     }
 
-    /// The error for a failure to write it.
+    /// The error for a failure to write this output.
     pub fn failure(&self, cause: io::Error) -> Unwritable {
         Unwritable::Failed(self.path.clone(), cause)
     }
@@ -138,7 +138,7 @@ impl Output {
         Ok(())
     }
 
-    /// An empty draft of it.
+    /// An empty draft of this output.
     pub fn draft(&self) -> Result<Draft> {
         self.check_replaceable()?;
         let open = || -> io::Result<(Box<dyn Write + Send>, _)> {
@@ -198,12 +198,12 @@ impl Output {
 pub struct Draft {
     output: Output,
     out: BufWriter<Box<dyn Write + Send>>,
-    /// Where it is until then.
+    /// Where the draft is until it is finished.
     interim: Option<(File, TempPath)>,
 }
 
 impl Draft {
-    /// Puts it in its place, and gives that.
+    /// Puts the file in its place, and gives its path.
     pub fn finish(self) -> Result<PathBuf> {
         self.publish().map(|(path, _)| path)
     }

@@ -18,7 +18,7 @@ pub enum Shell {
 }
 
 impl Shell {
-    /// That of this system.
+    /// The shell of this system.
     pub const HERE: Self = if cfg!(windows) { Self::Windows } else { Self::Posix };
 
     /// The words of a command, unless a quote is not closed. The path of an existing program needs no quotes for its spaces.

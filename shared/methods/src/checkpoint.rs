@@ -136,22 +136,18 @@ impl<'a> Reader<'a> {
     }
 
     pub fn position(&mut self, variant: Variant) -> Result<Position, CheckpointError> {
-        match self.field()? {
-            [] => Ok(Position::start(variant)),
-            fen => str::from_utf8(fen)
-                .ok()
-                .and_then(|fen| Position::from_fen(variant, fen).ok())
-                .ok_or(CheckpointError::Damaged),
+        match self.text()? {
+            "" => Ok(Position::start(variant)),
+            fen => Position::from_fen(variant, fen).or(Err(CheckpointError::Damaged)),
         }
     }
 
     pub fn openings(&mut self, variant: Variant) -> Result<Vec<Opening>, CheckpointError> {
-        let count = self.u32()?;
-        (0..count)
-            .map(|_| {
-                Opening::from_position(self.position(variant)?, self.field()?).map_err(|_| CheckpointError::Damaged)
-            })
-            .collect()
+        (0..self.u32()?).map(|_| self.opening(variant)).collect()
+    }
+
+    fn opening(&mut self, variant: Variant) -> Result<Opening, CheckpointError> {
+        Opening::from_position(self.position(variant)?, self.field()?).or(Err(CheckpointError::Damaged))
     }
 
     pub fn genome(&mut self, architecture: &Architecture) -> Result<Genome, CheckpointError> {

@@ -13,11 +13,11 @@ use crate::settings::{CurveSettings, Payoffs, RunSettings};
 pub enum Subject {
     /// The parents that began the generation, from the start position: the keys `curve.*`.
     Parents,
-    /// The champion that ended it, from varied openings: the keys `rating.*`.
+    /// The champion that ended the generation, from varied openings: the keys `rating.*`.
     Champion,
-    /// That champion against a player of the user's, in games that are no part of the run.
+    /// The generation's champion against a player of the user's, in games that are no part of the run.
     Measured,
-    /// Those parents against a player of the user's, in such games.
+    /// The generation's parents against a player of the user's, in games that are no part of the run.
     MeasuredParents,
 }
 
@@ -45,7 +45,7 @@ impl Subject {
 /// The games that measure one generation against one opponent.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Curve {
-    /// Whom they measure.
+    /// Whom the games measure.
     pub subject: Subject,
     /// The opponent's kind, such as `heuristic`.
     pub opponent: &'static str,

@@ -27,7 +27,7 @@ pub enum ConfigError {
         /// What is wrong with its value.
         problem: String,
     },
-    /// The players are too few, too many, or of different boards.
+    /// The players are too few, too many, or of different variants.
     #[error("cannot hold this match: {0}")]
     Entrants(String),
 }

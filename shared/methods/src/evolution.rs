@@ -41,6 +41,10 @@ impl Evolution {
     pub fn starting_from(config: &Config, models: &[Genome]) -> Result<Self, ConfigError> {
         let settings = config.method().ok_or_else(|| ConfigError::value("preset", "is that of a match"))?;
         config.check_models(models)?;
+        if models.len() > settings.most_models() {
+            let problem = format!("names {} networks, and this run takes {}", models.len(), settings.most_models());
+            return Err(ConfigError::value("start.from", problem));
+        }
         Ok(Self { method: settings.found(models)?, settings: Arc::clone(settings), history: History::default() })
     }
 
@@ -59,11 +63,6 @@ impl Evolution {
     /// Generations finished.
     pub fn generations(&self) -> u32 {
         self.history.generations
-    }
-
-    /// Selection games in the finished generations.
-    pub fn games(&self) -> u64 {
-        self.history.games
     }
 
     /// The CPU time so far of any threads that the method works on beside its caller's.

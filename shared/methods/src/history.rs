@@ -27,9 +27,9 @@ pub struct Generation {
     pub number: u32,
     /// Selection games played.
     pub games: u32,
-    /// How many of them were drawn.
+    /// How many selection games were drawn.
     pub draws: u32,
-    /// How many were broken off unfinished.
+    /// How many selection games were broken off unfinished.
     pub adjourned: u32,
     /// The individuals that the generation began with.
     pub parents: Vec<Individual>,
@@ -43,7 +43,7 @@ pub struct Generation {
     pub metrics: Vec<(String, f64)>,
     /// Counts that become such figures once they are divided by its wall time, which a method does not know.
     pub per_second: Vec<(&'static str, f64)>,
-    /// How long a replay of it takes, where 1 is an ordinary generation's.
+    /// How long a replay of the generation takes, where 1 is an ordinary generation's.
     pub work: u32,
     /// Games still to be played for the performance curve.
     pub curves: Vec<Curve>,
@@ -70,7 +70,7 @@ struct OpenGeneration {
     hasher: blake3::Hasher,
 }
 
-/// Appends what a digest covers of a game. Where it has no position, rules or scores of its own, nothing stands for them.
+/// Appends what a digest covers of a game. Where it has no position, draw rules or scores of its own, nothing stands for them.
 fn describe(game: &PlannedGame, record: &GameRecord, bytes: &mut Vec<u8>) {
     bytes.extend(game.individuals.iter().flat_map(|id| id.map_or(0, |id| id.0).to_le_bytes()));
     bytes.extend(record.outcome.sign().to_le_bytes());
@@ -80,7 +80,7 @@ fn describe(game: &PlannedGame, record: &GameRecord, bytes: &mut Vec<u8>) {
         checkpoint::write_field(bytes, field);
     };
     game.pairing.opening.fen().into_iter().for_each(|fen| tagged(b"start", fen.as_bytes()));
-    game.pairing.rules.into_iter().for_each(|rules| tagged(b"rules", rules.to_string().as_bytes()));
+    game.pairing.own_draw_rules.into_iter().for_each(|rules| tagged(b"rules", rules.to_string().as_bytes()));
     if game.pairing.scored {
         tagged(b"scores", &record.score_bytes());
     }

@@ -17,17 +17,17 @@ impl fmt::Display for IndividualId {
 /// A member of the population.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Individual {
-    /// Its number, which with the run's seed and `born` keys the draws that made it.
+    /// The individual's number, which with the run's seed and `born` keys the draws that made it.
     pub id: IndividualId,
-    /// The generation that it first played in.
+    /// The generation that the individual first played in.
     pub born: u32,
-    /// Whom it was mutated from. A founder has no parent.
+    /// Whom the individual was mutated from. A founder has no parent.
     pub parent: Option<IndividualId>,
-    /// Whom it was crossed with, in a method that crosses.
+    /// Whom the parent was crossed with, in a method that crosses.
     pub second_parent: Option<IndividualId>,
-    /// Its network.
+    /// The individual's network.
     pub genome: Genome,
-    /// The mean of its step sizes.
+    /// The mean of the individual's step sizes.
     pub step_size: f32,
 }
 
@@ -45,10 +45,10 @@ impl Individual {
 /// How an individual did in one generation.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Standing {
-    /// Who.
+    /// The individual that played.
     pub individual: Individual,
-    /// What it was ranked by.
+    /// What the individual was ranked by.
     pub fitness: f64,
-    /// Whether it goes on to the next generation.
+    /// Whether the individual goes on to the next generation.
     pub survived: bool,
 }

@@ -1,6 +1,6 @@
 //! What another program gives a run for one generation.
 //!
-//! It is stored, so it has a checkpoint's format byte and hash. Each candidate is a field. A field of one byte announces
+//! An input is stored, so it has a checkpoint's format byte and hash. Each candidate is a field. A field of one byte announces
 //! the parents, a metric or the fingerprint, and an empty one the schedule, which comes last.
 
 use blondie_engine::{Contestant, Fingerprint, Genome};
@@ -13,7 +13,7 @@ use crate::error::InputError;
 pub struct Input {
     /// The generation's networks.
     pub candidates: Vec<Genome>,
-    /// Their games, where `fitness.opponents` is `given`.
+    /// The candidates' games, where `fitness.opponents` is `given`.
     pub schedule: Option<Schedule>,
     /// The numbers of each candidate's two parents among the run's individuals, with 0 for none. It may be empty.
     pub parents: Vec<[u64; 2]>,
@@ -52,7 +52,7 @@ impl Input {
     pub const MAX_CANDIDATES: usize = 10_000;
 
     /// The most metrics for a generation, and the most bytes in the name of one.
-    pub const MAX_METRICS: usize = 64;
+    const MAX_METRICS: usize = 64;
 
     /// Whether two inputs lead to the same history. Metrics do not count, since one such as a time differs in each try.
     /// Fingerprints do not count either: the caller compares those, within a tolerance.

@@ -20,6 +20,11 @@ pub(crate) trait MethodSettings: Debug + Send + Sync + RefUnwindSafe {
     /// The settings of its networks and curves.
     fn run(&self) -> &RunSettings;
 
+    /// How many networks a run may start from.
+    fn most_models(&self) -> usize {
+        1
+    }
+
     /// The method before its first generation, with `models` among its founders.
     fn found(&self, models: &[Genome]) -> Result<Box<dyn Method>, ConfigError>;
 
@@ -80,12 +85,12 @@ pub(crate) trait Method: Send {
         None
     }
 
-    /// Whether it cannot plan its next generation before [`Self::give`].
+    /// Whether the method cannot plan its next generation before [`Self::give`].
     fn waits_for_input(&self) -> bool {
         false
     }
 
-    /// Takes the input that it waits for.
+    /// Takes the input that the method waits for.
     fn give(&mut self, _input: &[u8]) -> Result<(), InputError> {
         Err(InputError::Unwanted)
     }
@@ -95,12 +100,12 @@ pub(crate) trait Method: Send {
         Vec::new()
     }
 
-    /// Takes a record for each of those, and gives their players, best first.
+    /// Takes a record for each game of the closing round, and gives their players, best first.
     fn close(&self, _records: &[GameRecord]) -> Vec<Standing> {
         Vec::new()
     }
 
-    /// The CPU time so far of any threads that it works on beside its caller's. It changes nothing that it does.
+    /// The CPU time so far of any threads that the method works on beside its caller's. No result depends on that time.
     fn helper_time(&self) -> Duration {
         Duration::ZERO
     }

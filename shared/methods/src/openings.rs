@@ -22,7 +22,7 @@ pub(crate) enum Openings {
     TwoMove,
     ThreeMove,
     Random,
-    // Those that a match was given, which it keeps in its checkpoints.
+    // The openings that a match was given, which it keeps in its checkpoints.
     Listed,
 }
 

@@ -56,14 +56,11 @@ impl MethodSettings for PairSettings {
         &self.run
     }
 
+    fn most_models(&self) -> usize {
+        self.optimiser.most_models()
+    }
+
     fn found(&self, models: &[Genome]) -> Result<Box<dyn Method>, ConfigError> {
-        let most = self.optimiser.most_models();
-        if models.len() > most {
-            return Err(ConfigError::value(
-                "start.from",
-                format!("names {} networks, and this run takes {most}", models.len()),
-            ));
-        }
         let optimiser = self.optimiser.found(&self.run, models)?;
         let mut fitness = self.fitness.start(&self.run, self.size);
         optimiser.parents().first().into_iter().for_each(|founder| fitness.remember(0, founder));

@@ -39,7 +39,7 @@ static OPTIMISERS: &[Entry<dyn OptimiserKeys>] = &[
     optimiser::<outside::Keys>(&["outside"]),
 ];
 
-/// By the values of `fitness.opponents`. The same holds for the schemes of one line.
+/// By the values of `fitness.opponents`. A fork may change among the schemes of one line.
 static FITNESS_SCHEMES: &[Entry<dyn FitnessKeys>] = &[
     fitness::<random::Keys>(&["random"]),
     fitness::<twins::Keys>(&["twin", "round-robin", "past-champions"]),
@@ -101,7 +101,7 @@ pub(crate) struct MethodEntry {
     presets: &'static [&'static str],
     /// The keys that the method has whatever its parts are.
     pub keys: Keys,
-    /// Checks its settings, given the board and the seed.
+    /// Checks the method's settings, given the variant and the seed.
     pub read: ReadMethod,
 }
 
@@ -119,7 +119,7 @@ pub(crate) struct Extra {
     pub defaults: &'static str,
     /// Only a configuration with this key can have them.
     pub needs: &'static str,
-    /// Whether it adds to a checkpoint, so that a fork cannot gain it.
+    /// Whether the extra adds to a checkpoint, so that a fork cannot gain it.
     pub has_state: bool,
 }
 

@@ -10,7 +10,7 @@ use crate::individual::IndividualId;
 /// A game that a method wants played.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct PlannedGame {
-    /// What a worker needs to play it.
+    /// What a worker needs to play the game.
     pub pairing: Pairing,
     /// The first and second player, where they are members of the population.
     pub individuals: [Option<IndividualId>; 2],
@@ -28,9 +28,9 @@ impl PlannedGame {
 /// Games that can be played in any order.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Round {
-    /// The generation that they belong to, from 1.
+    /// The generation that the games belong to, from 1.
     pub generation: u32,
-    /// The number of the first. A generation's games count from 1, through its rounds and then its curves.
+    /// The number of the first game. A generation's games count from 1, through its rounds and then its curves.
     pub first_game: u32,
     /// The games. Those that share a player are next to each other, so that a worker needs few genomes.
     pub games: Vec<PlannedGame>,

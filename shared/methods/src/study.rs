@@ -1,6 +1,6 @@
 //! A study: settings × seeds, as its file describes them.
 //!
-//! Its arms are compared with each other, within each of its groups.
+//! A study's arms are compared with each other, within each group.
 
 use serde_json::Value;
 
@@ -34,7 +34,7 @@ pub struct Arm {
     pub name: String,
     /// A run for each seed.
     pub runs: Vec<Config>,
-    /// Its settings that have no effect, as [`Config::warnings`] gives them.
+    /// The arm's settings that have no effect, as [`Config::warnings`] gives them.
     pub warnings: Vec<String>,
 }
 

@@ -16,7 +16,8 @@ const BATCH: usize = 64;
 pub struct Accuracy {
     /// For each of [`Self::RANKS`], in how many it was among so many best guesses.
     hits: [u64; 5],
-    positions: u64,
+    /// How many positions there were.
+    pub positions: u64,
 }
 
 impl Accuracy {
@@ -28,11 +29,6 @@ impl Accuracy {
             hits: std::array::from_fn(|index| hits[index] + u64::from(rank < Self::RANKS[index])),
             positions: positions + 1,
         })
-    }
-
-    /// How many positions there were.
-    pub fn positions(&self) -> u64 {
-        self.positions
     }
 
     /// The share of hits for each of [`Self::RANKS`]. Without positions they are NaN.

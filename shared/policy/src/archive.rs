@@ -33,9 +33,9 @@ pub enum ArchiveError {
 pub struct Example {
     /// What was played where.
     pub decision: Decision,
-    /// Whether it is the first hop of its move.
+    /// Whether the hop is the first of its move.
     pub is_first: bool,
-    /// Whether its position had more than one legal move.
+    /// Whether the position had more than one legal move.
     pub had_choice: bool,
 }
 
@@ -91,9 +91,9 @@ impl Archive {
     }
 
     /// Adds a game whose moves are legal. One without moves is left out.
-    pub fn add(&mut self, mut position: Position, moves: &[Move]) {
+    pub fn add(&mut self, start: Position, moves: &[Move]) {
         let mut hasher = blake3::Hasher::new();
-        hasher.update(position.to_string().as_bytes());
+        hasher.update(start.to_string().as_bytes());
         for played in moves {
             hasher.update(&(played.route() as u32).to_le_bytes()).update(&played.captured().bits().to_le_bytes());
         }
@@ -104,15 +104,14 @@ impl Archive {
         let is_held_out = u16::from_le_bytes([hash[0], hash[1]]).is_multiple_of(HELD_OUT.into());
         let examples = if is_held_out { &mut self.held_out } else { &mut self.training };
         self.games[usize::from(is_held_out)] += 1;
-        for &played in moves {
+        for (position, &played) in start.along(moves).zip(moves) {
             let had_choice = position.legal_moves().len() > 1;
             let example = |(hop, decision)| Example { decision, is_first: hop == 0, had_choice };
             examples.extend(Decision::of(&position, played).into_iter().enumerate().map(example));
-            position = position.after(played);
         }
     }
 
-    /// A hash of its games, whatever their order.
+    /// A hash of the games, whatever their order.
     pub fn fingerprint(&self) -> String {
         let mut hashes: Vec<[u8; 32]> = self.seen.iter().copied().collect();
         hashes.sort_unstable();

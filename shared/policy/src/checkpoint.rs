@@ -17,10 +17,10 @@ pub enum CheckpointError {
     /// The bytes were cut short or changed, or are something else.
     #[error("it is truncated or damaged, or is not a checkpoint of this release")]
     Damaged,
-    /// It is from other games.
+    /// The checkpoint is from other games.
     #[error("it was made from other games")]
     Archive,
-    /// It was made with another value for a key.
+    /// The checkpoint was made with another value for a key.
     #[error("it was made with `{0}` at {1}")]
     Settings(String, String),
 }

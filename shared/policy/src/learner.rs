@@ -28,7 +28,7 @@ type Weighted = (Decision, f32);
 
 /// How one step learns.
 #[derive(Clone, Copy)]
-pub(crate) struct Lesson {
+pub(crate) struct StepSettings {
     pub rate: f32,
     pub l2: f32,
     /// The share of the last layer's inputs that dropout keeps.
@@ -91,19 +91,19 @@ impl Learner {
 
     /// Takes a batch forward and back. Each example counts with its weight. Gives the mean loss, and the share of hops
     /// that were the likeliest legal one.
-    fn propagate(&mut self, batch: &[Weighted], lesson: Lesson) -> [f32; 2] {
+    fn propagate(&mut self, batch: &[Weighted], settings: StepSettings) -> [f32; 2] {
         let share = batch.len().div_ceil(rayon::current_num_threads()).max(LEAST_SHARE);
         self.passes.resize_with(batch.len().div_ceil(share), Pass::default);
         let propagate = |(thread, (pass, examples)): (usize, (&mut Pass, &[Weighted]))| {
-            let dropout = Random::new(lesson.seed, self.steps, "dropout", thread as u64);
+            let dropout = Random::new(settings.seed, self.steps, "dropout", thread as u64);
             let mut totals = [0.0; 2];
             let boards = examples.iter().map(|(decision, _)| decision.board);
-            let logits = pass.forward(&self.layout, &self.weights, boards, Some((lesson.keep, dropout)));
+            let logits = pass.forward(&self.layout, &self.weights, boards, Some((settings.keep, dropout)));
             for (example, (decision, weight)) in examples.iter().enumerate() {
-                let own: Logits = loss::column(logits, example).map(|logit| logit / lesson.temperature);
-                let share = weight / batch.len() as f32 / lesson.temperature;
+                let own: Logits = loss::column(logits, example).map(|logit| logit / settings.temperature);
+                let share = weight / batch.len() as f32 / settings.temperature;
                 let mut gradient = [0.0; _];
-                totals[0] += weight * loss::loss(&own, decision, lesson.masked, share, &mut gradient);
+                totals[0] += weight * loss::loss(&own, decision, settings.masked, share, &mut gradient);
                 totals[1] += f32::from(loss::rank(&own, decision.legal, decision.hop) == 0);
                 logits[example..]
                     .iter_mut()
@@ -152,13 +152,13 @@ impl Learner {
     }
 
     /// Learns from a batch that is not empty. Gives its mean loss and its top-1 accuracy, from before the step.
-    pub fn step(&mut self, batch: &[Weighted], lesson: Lesson) -> [f32; 2] {
-        let figures = self.propagate(batch, lesson);
+    pub fn step(&mut self, batch: &[Weighted], settings: StepSettings) -> [f32; 2] {
+        let figures = self.propagate(batch, settings);
         self.steps += 1;
         let [first_bias, second_bias] = DECAYS.map(|decay| 1.0 - decay.powf(self.steps as f32));
-        let rate = lesson.rate * second_bias.sqrt() / first_bias;
+        let rate = settings.rate * second_bias.sqrt() / first_bias;
         self.for_each_block(|Block { rows, weights, moments: [first, second], .. }, gradient| {
-            let l2 = if rows.is_some() { lesson.l2 } else { 0.0 };
+            let l2 = if rows.is_some() { settings.l2 } else { 0.0 };
             for (((weight, mean), square), gradient) in weights.iter_mut().zip(first).zip(second).zip(gradient) {
                 // The tiny term keeps a dead node's moments clear of subnormal numbers, which are slow.
                 let gradient = gradient + l2 * *weight + 1e-15;
@@ -213,8 +213,8 @@ mod tests {
             learner.weights.iter_mut().for_each(|weight| *weight *= 0.1);
             learner.initialise(1);
             let batch = decisions(40);
-            let lesson = Lesson { rate: 0.0, l2: 0.0, keep: 0.67, masked: 0.5, temperature: 0.8, seed: 1 };
-            learner.propagate(&batch, lesson);
+            let settings = StepSettings { rate: 0.0, l2: 0.0, keep: 0.67, masked: 0.5, temperature: 0.8, seed: 1 };
+            learner.propagate(&batch, settings);
             learner.for_each_block(|Block { moments: [first, _], .. }, gradient| first.copy_from_slice(gradient));
             let gradient = learner.moments[0].clone();
             let weights = learner.weights.clone();
@@ -237,7 +237,7 @@ mod tests {
                                     .iter_mut()
                                     .zip(&direction)
                                     .for_each(|(weight, part)| *weight += step * part);
-                                learner.propagate(&batch, lesson)[0]
+                                learner.propagate(&batch, settings)[0]
                             });
                             (ahead - behind) / (2.0 * size)
                         });

@@ -42,7 +42,7 @@ impl Layout {
 #[derive(Default)]
 pub(crate) struct Tape {
     pub input: Vec<f32>,
-    /// Its output on the way forward, and the loss's gradient for that on the way back.
+    /// The matrix's output on the way forward, and the loss's gradient for that on the way back.
     pub output: Vec<f32>,
 }
 

@@ -9,7 +9,7 @@ use blondie_draughts::{GameRecord, Move, Opening, Position, Variant};
 use blondie_engine::{Contestant, Decision, Engine, Genome, Kernel, Pairing, Player, Random, WeightFile};
 use serde_json::{Value, json};
 
-use crate::learner::{Learner, Lesson};
+use crate::learner::{Learner, StepSettings};
 use crate::{Schedule, Settings};
 
 /// Games from one opening with one colour.
@@ -28,7 +28,8 @@ pub struct Reinforcement {
     learner: Learner,
     opponents: Vec<Genome>,
     engines: Vec<Engine>,
-    rounds: u64,
+    /// Rounds so far.
+    pub rounds: u64,
 }
 
 fn contestant(genome: &Genome, options: &str) -> Contestant {
@@ -42,11 +43,6 @@ impl Reinforcement {
         let learner = Learner::new(start.architecture(), start.weights().collect())?;
         let engines = (0..rayon::current_num_threads()).map(|_| Engine::new(kernel)).collect();
         Some(Self { settings: settings.clone(), learner, opponents: vec![start.clone()], engines, rounds: 0 })
-    }
-
-    /// Rounds so far.
-    pub fn rounds(&self) -> u64 {
-        self.rounds
     }
 
     /// The rounds so far, as a share of `reinforce.rounds`.
@@ -127,9 +123,9 @@ impl Reinforcement {
         random.shuffle(&mut examples);
         let rate = (keys.rate * (1.0 - progress.min(1.0))) as f32;
         let temperature = keys.temperature as f32;
-        let lesson = Lesson { rate, l2: 0.0, keep: 1.0, masked: 1.0, temperature, seed };
+        let step = StepSettings { rate, l2: 0.0, keep: 1.0, masked: 1.0, temperature, seed };
         let batches = examples.len().div_ceil(keys.batch).max(1);
-        examples.chunks(examples.len().div_ceil(batches).max(1)).for_each(|batch| _ = self.learner.step(batch, lesson));
+        examples.chunks(examples.len().div_ceil(batches).max(1)).for_each(|batch| _ = self.learner.step(batch, step));
 
         self.rounds += 1;
         if self.rounds.is_multiple_of(keys.opponents_every) {

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use crate::accuracy::judge_all;
-use crate::learner::{Learner, Lesson};
+use crate::learner::{Learner, StepSettings};
 use crate::{Archive, Example, Schedule, Settings, SettingsError, loss};
 
 /// How many held-out hops a point of the curve is taken from.
@@ -32,7 +32,8 @@ pub struct Training<'a> {
     pub(crate) settings: Settings,
     pub(crate) archive: &'a Archive,
     pub(crate) learner: Learner,
-    pub(crate) curve: Vec<Point>,
+    /// The points so far.
+    pub curve: Vec<Point>,
     /// The time that the steps so far have taken.
     pub seconds: f64,
     /// An epoch, and the order of its examples.
@@ -117,7 +118,7 @@ impl<'a> Training<'a> {
         let first = self.steps() * train.batch as u64;
         let batch: Vec<_> = (first..).take(train.batch).map(|index| (self.example(index).decision, 1.0)).collect();
         let rate = (train.rate + (train.final_rate - train.rate) * progress.min(1.0)) as f32;
-        let lesson = Lesson {
+        let step = StepSettings {
             rate,
             l2: train.l2 as f32,
             keep: train.keep as f32,
@@ -125,7 +126,7 @@ impl<'a> Training<'a> {
             temperature: 1.0,
             seed,
         };
-        let figures = self.learner.step(&batch, lesson);
+        let figures = self.learner.step(&batch, step);
         self.recent = ([0, 1].map(|part| self.recent.0[part] + f64::from(figures[part])), self.recent.1 + 1);
     }
 
@@ -142,11 +143,6 @@ impl<'a> Training<'a> {
         let mean = |part: usize| figures.iter().map(|figures| figures[part]).sum::<f64>() / figures.len() as f64;
         let held_out = (!figures.is_empty()).then(|| [0, 1].map(mean));
         self.curve.push(Point { step: self.steps(), training: sums.map(|sum| sum / f64::from(steps)), held_out });
-    }
-
-    /// The points so far.
-    pub fn curve(&self) -> &[Point] {
-        &self.curve
     }
 
     /// The network as it is now.

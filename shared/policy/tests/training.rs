@@ -63,14 +63,13 @@ fn it_learns_and_the_engine_plays_the_hop_that_the_trainer_ranks_first() {
         let mut own = Archive::default();
         let mut ties = Random::new(1, 0, "test", 0);
         for moves in &games[..20] {
-            moves.iter().fold(Position::start(Variant::ENGLISH), |position, &played| {
+            for position in Position::start(Variant::ENGLISH).along(moves).take(moves.len()) {
                 own.add(position, engine.choose(&policy, &position, &mut ties).as_slice());
-                position.after(played)
-            });
+            }
         }
         let agreement = evaluate(&training.genome(), &own.training, Some(&own.training)).unwrap();
-        assert!(agreement.masked.positions() > 600 && agreement.masked.shares()[0] > 0.997, "{agreement:?}");
-        assert_eq!(agreement.unseen.unwrap().positions(), 0);
+        assert!(agreement.masked.positions > 600 && agreement.masked.shares()[0] > 0.997, "{agreement:?}");
+        assert_eq!(agreement.unseen.unwrap().positions, 0);
     }
 }
 

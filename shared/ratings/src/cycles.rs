@@ -5,11 +5,11 @@ use crate::Estimate;
 /// A count of every three among some players.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Triples {
-    /// How many there are.
+    /// How many triples there are.
     pub all: u32,
-    /// Those with no even score among the three. Where chance alone decides, a quarter of these are cycles.
+    /// The triples with no even score among the three. Where chance alone decides, a quarter of these are cycles.
     pub decided: u32,
-    /// Those in which each player scores above a half against the next.
+    /// The triples in which each player scores above a half against the next.
     pub cycles: u32,
     /// The cycles in which none of the three 95% intervals includes a half.
     pub clear_cycles: u32,

@@ -11,7 +11,7 @@ const MOST_BASELINES: usize = 32;
 pub enum Budget {
     /// Generations of selection.
     Generations,
-    /// Their games.
+    /// The games of selection.
     Games,
     /// The CPU time of those games and of the method's own work.
     CpuSeconds,
@@ -66,15 +66,15 @@ impl Verdict {
 pub struct Difference {
     /// The arm's place.
     pub arm: usize,
-    /// The earlier arm's.
+    /// The earlier arm's place.
     pub baseline: usize,
     /// What is equal.
     pub budget: Budget,
-    /// How much of it: the most that every run of both arms has spent.
+    /// How much of the budget: the most that every run of both arms has spent.
     pub spent: f64,
     /// The mean of the differences seed by seed, with its interval by Student's t.
     pub score: Mean,
-    /// What that shows.
+    /// What the interval shows.
     pub verdict: Verdict,
     /// Where the seeds are too few: about how many would show a true difference of this size four times in five.
     pub seeds_needed: Option<u32>,

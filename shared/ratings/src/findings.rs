@@ -7,7 +7,7 @@ use statrs::distribution::{ContinuousCDF, StudentsT};
 pub struct Cost {
     /// Generations of selection.
     pub generations: f64,
-    /// Their games.
+    /// The games of selection.
     pub games: f64,
     /// The CPU time of those games and of the method's own work.
     pub cpu_seconds: f64,
@@ -40,7 +40,7 @@ impl Mean {
 /// How one arm did.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Finding {
-    /// Its runs.
+    /// The arm's runs.
     pub runs: u32,
     /// How many reached the level. The others count with all that they spent, so the means are then lower bounds.
     pub reached: u32,
@@ -50,11 +50,11 @@ pub struct Finding {
     pub final_score: Mean,
     /// The score to reach, which is the same for the whole group.
     pub level: f64,
-    /// Generations to reach it.
+    /// Generations to reach the level.
     pub generations: Mean,
-    /// Selection games to reach it.
+    /// Selection games to reach the level.
     pub games: Mean,
-    /// CPU seconds to reach it.
+    /// CPU seconds to reach the level.
     pub cpu_seconds: Mean,
     /// The generations, games and CPU seconds of the group's first arm, over this arm's. There are none unless the
     /// group's curves have risen and every run of both arms has reached the level, or for an arm that spent nothing.

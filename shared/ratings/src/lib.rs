@@ -3,16 +3,16 @@
 //! The unit of evidence is a pair: one opening, played with both colours. Its two games are not independent, since an
 //! opening may favour one side.
 
+mod bradley_terry;
 mod cycles;
 mod differences;
 mod findings;
 mod pairs;
 mod scale;
-mod tournament;
 
+pub use bradley_terry::{Evidence, Rating, rate};
 pub use cycles::Triples;
 pub use differences::{Budget, Difference, Verdict, differences};
 pub use findings::{Cost, Finding, Mean, Trace, compare};
 pub use pairs::{Estimate, Pairs, Sprt, SprtDecision, half_points};
 pub use scale::{ELO_UNIT, MAX_ELO, Z_95, elo};
-pub use tournament::{Evidence, Rating, rate};

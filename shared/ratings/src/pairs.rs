@@ -80,7 +80,7 @@ impl Pairs {
         self.wins + self.draws + self.losses
     }
 
-    /// The same games, for the opponent.
+    /// These games, for the opponent.
     #[must_use]
     pub fn reversed(mut self) -> Self {
         self.by_points.reverse();
@@ -136,11 +136,6 @@ pub enum SprtDecision {
 }
 
 impl Sprt {
-    /// A test with these hypotheses and error rates.
-    pub fn new(elo0: f64, elo1: f64, alpha: f64, beta: f64) -> Self {
-        Self { elo0, elo1, alpha, beta }
-    }
-
     /// The log of how much likelier the results are under H1 than under H0.
     pub fn log_likelihood_ratio(&self, pairs: &Pairs) -> f64 {
         pairs.divergence(expected_score(self.elo0)) - pairs.divergence(expected_score(self.elo1))

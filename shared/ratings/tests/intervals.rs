@@ -34,9 +34,9 @@ fn intervals_cover_the_truth_95_times_in_100() {
             [(0.5, 0.0, 0.0), (0.5, 0.75, 0.0), (0.6, 0.5, 1.0), (0.75, 0.9, 0.5), (0.3, 0.2, 0.8), (0.95, 0.8, 0.3)]
         {
             let covers = |_: &u32| {
-                let mut pairs = Pairs::default();
-                (0..count).for_each(|_| pairs.add(Model { score, drawish, lean }.pair(&mut random)));
-                (pairs.estimate().low..=pairs.estimate().high).contains(&score)
+                let results = Vec::from_iter((0..count).map(|_| Model { score, drawish, lean }.pair(&mut random)));
+                let estimate = Pairs::of(&results).estimate();
+                (estimate.low..=estimate.high).contains(&score)
             };
             coverages.push((0..2000).filter(covers).count() as f64 / 2000.0);
         }
@@ -50,9 +50,9 @@ fn intervals_cover_the_truth_95_times_in_100() {
 #[test]
 fn the_sequential_test_keeps_its_error_rates() {
     let mut random = Random::new(2, 0, "test", 0);
-    for (test, drawish, lean) in
-        [(Sprt::new(0.0, 20.0, 0.05, 0.05), 0.7, 0.5), (Sprt::new(100.0, 200.0, 0.02, 0.1), 0.2, 0.9)]
-    {
+    let narrow = Sprt { elo0: 0.0, elo1: 20.0, alpha: 0.05, beta: 0.05 };
+    let wide = Sprt { elo0: 100.0, elo1: 200.0, alpha: 0.02, beta: 0.1 };
+    for (test, drawish, lean) in [(narrow, 0.7, 0.5), (wide, 0.2, 0.9)] {
         for (truth, wrong, allowed) in
             [(test.elo0, SprtDecision::H1, test.alpha), (test.elo1, SprtDecision::H0, test.beta)]
         {
@@ -75,11 +75,7 @@ fn the_sequential_test_keeps_its_error_rates() {
 
 #[test]
 fn unanimous_results_leave_doubt() {
-    let estimate = |outcomes| {
-        let mut pairs = Pairs::default();
-        (0..50).for_each(|_| pairs.add(outcomes));
-        pairs.estimate()
-    };
+    let estimate = |outcomes| Pairs::of(&[outcomes; 50]).estimate();
     let wins = estimate([Outcome::Win; 2]);
     let draws = estimate([Outcome::Draw; 2]);
     // With 50 wins in 50, the chance of anything else could still be the p for which (1 − p)⁵⁰ is at the limit.

@@ -72,7 +72,7 @@ pub(super) fn facts(evaluation: &Evaluation, games: u32) -> Value {
     let mut facts = json!({ "games": games });
     for (key, _, accuracy) in rows(evaluation) {
         let part = if key.is_empty() { &mut facts } else { &mut facts[key] };
-        part["positions"] = accuracy.positions().into();
+        part["positions"] = accuracy.positions.into();
         Accuracy::RANKS
             .iter()
             .zip(accuracy.shares())
@@ -86,10 +86,10 @@ pub(super) fn print(evaluation: &Evaluation) -> Result<()> {
     let names =
         ["positions".into(), "count".into()].into_iter().chain(Accuracy::RANKS.map(|rank| format!("top-{rank}")));
     table.push(names.map(Cell::Text).collect())?;
-    for (_, title, accuracy) in rows(evaluation).filter(|(.., accuracy)| accuracy.positions() > 0) {
+    for (_, title, accuracy) in rows(evaluation).filter(|(.., accuracy)| accuracy.positions > 0) {
         let shares = accuracy.shares().map(|share| Cell::Text(format!("{:5.1}%", 100.0 * share)));
         table.push(
-            [Cell::Text(title.into()), Cell::Integer(accuracy.positions() as i64)].into_iter().chain(shares).collect(),
+            [Cell::Text(title.into()), Cell::Integer(accuracy.positions as i64)].into_iter().chain(shares).collect(),
         )?;
     }
     Ok(table.finish()?)

@@ -50,7 +50,7 @@ pub fn execute(arguments: &Arguments, stop: &AtomicBool, log_format: logging::Fo
     learner.run(Schedule::new(shared.minutes, &|| stop.load(Ordering::Relaxed)), save, show)?;
     status.clear();
     save(&learner)?;
-    let rounds = learner.rounds();
+    let rounds = learner.rounds;
     let seconds = began.elapsed().as_secs_f64();
     let path = shared.output.display().to_string();
     if shared.json {

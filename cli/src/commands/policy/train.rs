@@ -89,7 +89,7 @@ pub fn execute(arguments: &Arguments, stop: &AtomicBool, log_format: logging::Fo
         return Ok(());
     }
 
-    let plot = draw(&plot, training.curve())?;
+    let plot = draw(&plot, &training.curve)?;
     let steps = training.steps();
     let seconds = training.seconds;
     let genome = training.genome();
@@ -111,7 +111,7 @@ pub fn execute(arguments: &Arguments, stop: &AtomicBool, log_format: logging::Fo
 }
 
 fn report(training: &Training<'_>, progress: f64) -> String {
-    let figures = training.curve().last().map(|point| point.held_out.unwrap_or(point.training));
+    let figures = training.curve.last().map(|point| point.held_out.unwrap_or(point.training));
     let figures = figures.map_or(String::new(), |[loss, top]| format!(", loss {loss:.3}, top-1 {:.1}%", 100.0 * top));
     let left = output::duration(training.seconds * (1.0 - progress).max(0.0) / progress);
     format!(

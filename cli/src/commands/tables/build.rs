@@ -56,7 +56,7 @@ pub fn execute(&Arguments { pieces, variant, dry_run, json }: &Arguments, log_fo
     let status = Status::new(log_format);
     let folder = library.folder().display();
     let plan = library.plan(variant, pieces, || status.say(&format!("Waiting for another build in {folder}")))?;
-    plan.damaged().iter().for_each(|error| tracing::warn!("{error}"));
+    plan.damaged.iter().for_each(|error| tracing::warn!("{error}"));
     let (slices, all) = plan.slice_counts();
     let disk = plan.disk_bytes();
     let memory = plan.memory_bytes();

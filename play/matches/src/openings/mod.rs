@@ -146,7 +146,7 @@ fn of_game(variant: Variant, game: &PdnGame, rules: DrawRules) -> Result<Opening
     if !last.can_move() {
         return Err(Problem::Wrong(Refusal::new(format!("the game is over in {last:#}"))));
     }
-    let endless = DrawRules::with_limits(u32::MAX, rules.repetitions(), rules.king_moves());
+    let endless = DrawRules::with_limits(u32::MAX, rules.repetitions, rules.king_moves);
     check_undrawn(&line, endless)?;
     let counts = |line: &[Position]| {
         let counts = Countdown::along(endless, line);
@@ -156,11 +156,9 @@ fn of_game(variant: Variant, game: &PdnGame, rules: DrawRules) -> Result<Opening
     let whole = counts(&line);
     let kept = match tails.into_iter().find(|tail| counts(tail) == whole) {
         // Under the classic rules a position that has come back would end the game before it is played.
-        _ if endless.on(variant).repetitions() == 0 && HashSet::<&_>::from_iter(&line).len() < line.len() => {
-            &[last][..]
-        }
+        _ if endless.on(variant).repetitions == 0 && HashSet::<&_>::from_iter(&line).len() < line.len() => &[last][..],
         _ if game.moves.len() <= Opening::MAX_PLIES => &line,
-        _ if endless.on(variant).repetitions() == 0 => &[last],
+        _ if endless.on(variant).repetitions == 0 => &[last],
         Some(tail) => tail,
         None => {
             return Err(Problem::Unplayable(format!("only kings have moved for over {} plies", Opening::MAX_PLIES)));

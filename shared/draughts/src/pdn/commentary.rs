@@ -9,16 +9,16 @@ pub struct Commentary {
     pub mark: String,
     /// Without their braces, and without the commands for programs, such as `[%clock 0:10:00]`.
     pub comments: Vec<String>,
-    /// They stand in place of the move.
+    /// The lines that stand in place of the move.
     pub variations: Vec<Variation>,
 }
 
 /// Another way to go on.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Variation {
-    /// As it is written, without its brackets and without commands.
+    /// The variation as it is written, without its brackets and without commands.
     pub text: String,
-    /// Its main line, for [`crate::Position::read_move`]. Nothing has checked that these moves are legal.
+    /// The variation's main line, for [`crate::Position::read_move`]. Nothing has checked that these moves are legal.
     pub moves: Vec<String>,
 }
 

@@ -18,11 +18,11 @@ pub struct Document<R>(Reader<R>);
 pub struct Passage {
     /// The game, or why it cannot be had.
     pub game: Result<PdnGame, PdnError>,
-    /// Its bytes.
+    /// The game's bytes.
     pub bytes: Vec<u8>,
-    /// Where each of its moves ends among those.
+    /// Where each move ends among the `bytes`.
     move_ends: Vec<usize>,
-    /// Where the moves would go, if it has none.
+    /// Where the moves would go, in a game that has none.
     remarks_end: usize,
     encoding: &'static Encoding,
 }
@@ -37,14 +37,14 @@ pub trait Annotator {
 }
 
 impl<R: BufRead> Document<R> {
-    /// `variant` is the board of games that name none.
+    /// Games that name no variant are of this `variant`.
     pub fn new(source: R, variant: Option<Variant>) -> Self {
         let mut reader = Reader::new(source).with_variant(variant);
         reader.games.lines.kept = Some(Default::default());
         Self(reader)
     }
 
-    /// Takes this board for each game that names none, unless the game's set-up or first move rules the board out.
+    /// Takes this variant for each game that names none, unless the game's set-up or first move does not fit it.
     #[must_use]
     pub fn preferring(self, preferred: Option<Variant>) -> Self {
         Self(Reader { preferred, ..self.0 })
@@ -77,14 +77,12 @@ impl<R: BufRead> Iterator for Document<R> {
 }
 
 fn ends_of(game: &PdnGame, mut written: &[Written], start: u64) -> Vec<usize> {
-    let mut position = game.start;
-    let end = |&played| {
+    let end = |position| {
         let legs;
         (legs, written) = split_legs(written, &position);
-        position = position.after(played);
         (legs[legs.len() - 1].end - start) as usize
     };
-    game.moves.iter().map(end).collect()
+    game.start.along(&game.moves).take(game.moves.len()).map(end).collect()
 }
 
 /// The length of the mark at the start of some bytes, such as `?!`, `$2` or `(?)`.
@@ -116,7 +114,7 @@ impl Remarks {
         self.marks.iter().chain(&self.comments).map(|remark| remark.end).fold(0, usize::max)
     }
 
-    /// Those at the start of the bytes after a move.
+    /// The remarks at the start of the bytes after a move.
     fn read(bytes: &[u8]) -> Self {
         let mut remarks = Self::default();
         let mut at = 0;
@@ -146,7 +144,7 @@ impl Remarks {
 }
 
 impl Passage {
-    /// Its bytes as text.
+    /// The passage as text.
     pub fn text(&self) -> String {
         self.decoded(0..self.bytes.len())
     }
@@ -179,13 +177,13 @@ impl Passage {
         }
     }
 
-    /// What stands before its first move, and then after each.
+    /// What stands before the game's first move, and then after each.
     pub fn commentary(&self) -> Vec<Commentary> {
         let bounds = Vec::from_iter([0].into_iter().chain(self.move_ends.iter().copied()).chain([self.bytes.len()]));
         bounds.array_windows().map(|&[start, end]| Commentary::read(&self.decoded(start..end))).collect()
     }
 
-    /// Its bytes, with an annotator's remarks in place of those that they wrote before. All others stay with their moves.
+    /// The passage's bytes, with an annotator's remarks in place of those that they wrote before. All others stay with their moves.
     pub fn annotated(&self, annotator: &impl Annotator) -> Vec<u8> {
         let starts = self.move_ends.iter().copied();
         let ends = starts.clone().skip(1).chain([self.bytes.len()]);

@@ -30,7 +30,7 @@ pub(super) struct Lines<R> {
     ahead: VecDeque<io::Result<Line>>,
     /// How many bytes the source has given.
     consumed: u64,
-    /// The latest of those bytes, for a reader that writes them out again.
+    /// The source's latest bytes, for a reader that writes them out again.
     pub kept: Option<VecDeque<u8>>,
     /// The latest line's number, from 1.
     pub number: u64,
@@ -50,7 +50,7 @@ type Undecoded = (Vec<u8>, u64);
 /// A line without the blanks at its end.
 pub(super) struct Text {
     pub text: String,
-    /// Where that ends in the stream.
+    /// Where the text ends in the stream.
     end: u64,
     /// For each length that the rest of the text can have, the rest's bytes in the stream. Empty if they are the same.
     rest_bytes: Vec<u32>,

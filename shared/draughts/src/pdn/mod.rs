@@ -12,6 +12,7 @@
 
 mod commentary;
 mod document;
+mod error;
 mod lines;
 mod replay;
 mod syntax;
@@ -21,23 +22,24 @@ mod write;
 
 use std::io::BufRead;
 
-use crate::{FenError, Move, MoveError, Outcome, Position, Variant};
+use crate::{Move, Outcome, Position, Variant};
 
 pub use commentary::{Commentary, Variation};
 pub use document::{Annotator, Document, Passage};
+pub use error::{Cause, PdnError};
 pub use lines::text_lines;
 pub use tokens::from_first_move;
 
 /// A game whose moves are legal, which displays as PDN.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct PdnGame {
-    /// Names and values. Those of the board, the set-up and the result are written from the other fields.
+    /// Names and values. The tags of the variant, the set-up and the result are written from the other fields.
     pub tags: Vec<(String, String)>,
     /// The first position.
     pub start: Position,
     /// The main line.
     pub moves: Vec<Move>,
-    /// The result for the side that opens a game on this board, if there is one.
+    /// The result for the side that opens the game, if there is one.
     pub outcome: Option<Outcome>,
     /// What the reader had to assume or pass over, each with its line.
     pub notes: Vec<(u64, String)>,
@@ -63,7 +65,7 @@ impl PdnGame {
         self
     }
 
-    /// This game with the tags that name the side that opens a game on this board, and the other side.
+    /// This game with the tags that name the side that opens the game, and the other side.
     #[must_use]
     pub fn with_players(self, first: &str, second: &str) -> Self {
         let opener = self.variant().first;
@@ -72,9 +74,7 @@ impl PdnGame {
 
     /// Every position, from the first.
     pub fn positions(&self) -> Vec<Position> {
-        let mut positions = vec![self.start];
-        self.moves.iter().for_each(|&played| positions.push(positions[positions.len() - 1].after(played)));
-        positions
+        self.start.along(&self.moves).collect()
     }
 
     /// The last position as FEN. It has counts of king moves only if the first position has some, since programs compare
@@ -83,47 +83,6 @@ impl PdnGame {
         let last = self.moves.iter().fold(self.start, |at, &played| at.after(played));
         if self.start.written_streaks().is_some() { format!("{last:#}") } else { last.to_string() }
     }
-}
-
-/// Why one game of a file cannot be had.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("line {line}: {cause}")]
-pub struct PdnError {
-    /// Where, from 1.
-    pub line: u64,
-    /// What.
-    pub cause: Cause,
-}
-
-/// What is wrong with a game.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum Cause {
-    /// The text is not PDN, or is over a limit.
-    #[error("{0}")]
-    Syntax(String),
-    /// The set-up position is not one.
-    #[error("bad FEN: {0}")]
-    Fen(FenError),
-    /// The game is of a kind that is not played here.
-    #[error("unsupported variant: {0}; the GameTypes that are played are {known}", known = Variant::ALL.map(|own| format!("{} ({own})", own.notation.game_type)).join(", "))]
-    Variant(String),
-    /// A move is illegal or ambiguous.
-    #[error("{} move, ply {ply}: {written} in {fen}; {error}{hint}", if matches!(.error, MoveError::Ambiguous(_)) { "ambiguous" } else { "illegal" })]
-    Move {
-        /// Its number, from 1.
-        ply: usize,
-        /// The move as it stands in the file.
-        written: String,
-        /// The position before it.
-        fen: String,
-        /// The moves that were possible.
-        error: MoveError,
-        /// What else may be the cause.
-        hint: &'static str,
-    },
-    /// The rest of the file cannot be read.
-    #[error("cannot read on: {0}")]
-    Input(String),
 }
 
 /// The games of a stream, one at a time. A bad game does not keep the next from being read.
@@ -137,12 +96,12 @@ pub struct Reader<R> {
 }
 
 impl<R: BufRead> Reader<R> {
-    /// Works the board out from each game that does not name it.
+    /// Works the variant out from each game that does not name one.
     pub fn new(source: R) -> Self {
         Self { games: syntax::Games::new(source), variant: None, preferred: None, latest: Variant::ENGLISH }
     }
 
-    /// Takes this board for each game that does not name one.
+    /// Takes this variant for each game that does not name one.
     #[must_use]
     pub fn with_variant(self, variant: Option<Variant>) -> Self {
         Self { variant, ..self }

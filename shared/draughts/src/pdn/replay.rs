@@ -1,4 +1,4 @@
-//! Plays a game's text through on the board that it is for, and works out which that is.
+//! Plays a game's text through, and works out which variant the game is of.
 
 use super::syntax::{GameText, Written, result};
 use super::tokens::Mark;
@@ -63,7 +63,7 @@ pub(super) fn split_legs<'a>(moves: &'a [Written], position: &Position) -> (&'a 
 }
 
 impl GameText {
-    /// The board that the tags name, if they do.
+    /// The variant that the tags name, if they do.
     fn named_variant(&self) -> Result<Option<Variant>, PdnError> {
         let foreign = |line, name: String| Err(PdnError { line, cause: Cause::Variant(name) });
         let brief = |text: &str| format!("{:?}", text.chars().take(40).collect::<String>());
@@ -102,13 +102,13 @@ impl GameText {
         matches!(first, Some(Mark::Algebraic { .. } | Mark::File(_)))
     }
 
-    /// Whether its moves are in short notation or have Cyrillic letters, as only those of Russian players are.
+    /// Whether the game's moves are in short notation or have Cyrillic letters, as only those of Russian players are.
     fn is_spelt_in_russian(&self) -> bool {
         let is_short = |written: &Written| written.marks.iter().any(|mark| matches!(mark, Mark::File(_)));
         self.is_algebraic() && (self.has_cyrillic_squares || self.moves.iter().any(is_short))
     }
 
-    /// Whether the set-up and the first move fit a board.
+    /// Whether the set-up and the first move fit a variant.
     pub fn can_start_on(&self, variant: Variant) -> bool {
         let starts = |reading| self.play(reading, "").err().is_none_or(|(reach, _)| reach > 1);
         self.readings(Some(variant), variant).into_iter().any(starts)
@@ -139,11 +139,9 @@ impl GameText {
             let (legs, later) = split_legs(rest, &position);
             let played = find_move(&position, legs, reading.turned).map_err(|error| {
                 let written = legs.iter().take(20).map(Written::text).collect::<Vec<_>>().join(" ");
-                let hint = if matches!(error, MoveError::Illegal(_)) && (moves.is_empty() || self.is_algebraic()) {
-                    hint
-                } else {
-                    ""
-                };
+                let may_be_foreign =
+                    matches!(error, MoveError::Illegal(_)) && (moves.is_empty() || self.is_algebraic());
+                let hint = if may_be_foreign { hint } else { "" };
                 let cause = Cause::Move { ply: moves.len() + 1, written, fen: format!("{position:#}"), error, hint };
                 (moves.len() + 1, PdnError { line: first.line, cause })
             })?;
@@ -186,17 +184,15 @@ impl GameText {
         variants.into_iter().flat_map(of).collect()
     }
 
-    /// `given` is the board of a game that names none. Without it, `latest` is preferred where several fit.
+    /// `given` is the variant of a game that names none. Without it, `latest` is preferred where several fit.
     pub fn replay(mut self, given: Option<Variant>, latest: Variant) -> Result<PdnGame, PdnError> {
         let given = self.named_variant()?.or(given);
         let hint = if given.is_none() { ". No tag names its rules, so it may be another kind of draughts" } else { "" };
         let mut games = Vec::new();
         let mut furthest = None::<(usize, PdnError)>;
         for reading in self.readings(given, latest) {
-            if games
-                .first()
-                .is_some_and(|first: &PdnGame| first.variant() != reading.variant && !USUAL.contains(&reading.variant))
-            {
+            let is_another = |first: &PdnGame| first.variant() != reading.variant;
+            if games.first().is_some_and(is_another) && !USUAL.contains(&reading.variant) {
                 break;
             }
             match self.play(reading, hint) {
@@ -216,18 +212,14 @@ impl GameText {
             && (self.is_algebraic()
                 || !USUAL.contains(&game.variant())
                 || self.moves.is_empty() && game.variant() == Variant::ENGLISH);
-        match games.next() {
+        let note = match games.next() {
             Some(other) if other.variant() == game.variant() => {
-                self.notes.push((
-                    self.line,
-                    format!("the game can be read in two ways; took it to end in {}", game.final_fen()),
-                ));
+                Some(format!("the game can be read in two ways; took it to end in {}", game.final_fen()))
             }
-            other if other.is_some() || is_unsure => {
-                self.notes.push((self.line, format!("no tag names the board; took it for {}", game.variant())));
-            }
-            _ => {}
-        }
+            other => (other.is_some() || is_unsure)
+                .then(|| format!("no tag names the board; took it for {}", game.variant())),
+        };
+        self.notes.extend(note.map(|note| (self.line, note)));
         game.outcome = self.outcome.or_else(|| result(self.tag("Result")?.1)?);
         game.tags = self.tags.into_iter().map(|(_, name, value)| (name, value)).collect();
         game.notes.extend(self.notes);

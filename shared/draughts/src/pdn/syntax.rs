@@ -29,7 +29,7 @@ pub(super) struct Written {
     /// A lone `x` has none.
     pub marks: Vec<Mark>,
     separator: char,
-    /// Whether its dashes have blanks on both sides.
+    /// Whether the move's dashes have blanks on both sides.
     is_spaced: bool,
 }
 
@@ -56,7 +56,7 @@ pub(super) struct GameText {
     pub notes: Vec<(u64, String)>,
     /// The place in the stream after the latest tag, set-up or comment.
     pub remarks_end: u64,
-    /// Whether a square of its moves is written with a Cyrillic letter.
+    /// Whether a square of the moves is written with a Cyrillic letter.
     pub has_cyrillic_squares: bool,
     /// Whether anything has come after the tags.
     has_body: bool,
@@ -81,7 +81,7 @@ impl GameText {
         if self.tags.is_empty() { starts_line || has_both_moves } else { starts_line && has_both_moves }
     }
 
-    /// Whether its moves have begun, and none of them has numbered squares.
+    /// Whether the game's moves have begun, and none of them has numbered squares.
     fn may_be_lettered(&self) -> bool {
         let first = self.moves.iter().find_map(|written| written.marks.first());
         first.map_or(self.number > 0, |mark| !matches!(mark, Mark::Number(_)))
@@ -119,7 +119,7 @@ pub(super) struct Games<R> {
     lone_sign: Option<[Written; 2]>,
     /// The line on which an unfinished comment began.
     comment: Option<u64>,
-    /// The same for each unfinished variation.
+    /// The line on which each unfinished variation began.
     variations: Vec<u64>,
 }
 
@@ -424,12 +424,8 @@ impl<R: BufRead> Games<R> {
         let score = game.tag("Result").map(|(_, score)| score.to_owned()).filter(|_| !has_terminator);
         game.moves.pop_if(|last| Some(last.text()) == score);
         if !game.is_empty() {
-            game.line = game
-                .tags
-                .first()
-                .map(|tag| tag.0)
-                .or(game.moves.first().map(|first| first.line))
-                .unwrap_or(self.lines.number);
+            let of_first_move = game.moves.first().map_or(self.lines.number, |first| first.line);
+            game.line = game.tags.first().map_or(of_first_move, |tag| tag.0);
             self.finished.push_back((game.error.take().map_or(Ok(game), Err), self.place));
         }
     }

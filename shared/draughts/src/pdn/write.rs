@@ -27,7 +27,7 @@ fn write_tag(f: &mut Formatter<'_>, name: &str, value: &str) -> fmt::Result {
 }
 
 /// A move with its number, which the second side's move has only if it `resumes` the line.
-/// Ply 0 is that of the side that opens a game on this board.
+/// Ply 0 is that of the side that opens a game of the variant.
 pub(super) fn numbered(position: &Position, played: Move, ply: usize, resumes: bool) -> String {
     let written = position.written_briefly(played);
     match ply % 2 {

@@ -2,16 +2,17 @@
 
 use blondie_draughts::{DrawRules, Ending, Game, GameRecord, Move, Outcome, Position, ReplayError, Variant};
 
+use crate::{played, position};
+
 /// A game whose every move depends on the position and `salt` alone, with the positions it went through.
 fn scripted(salt: u64, rules: DrawRules) -> (GameRecord, Vec<Position>) {
-    let mut positions = vec![Position::start(Variant::ENGLISH)];
-    let record = Game::new(Variant::ENGLISH, rules).play_out(|position, legal| {
-        let mixed = (position.pieces(position.turn()).bits() ^ salt).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-        let index = (mixed >> 40) as usize % legal.len();
-        positions.push(position.after(legal[index]));
-        index
-    });
-    (record, positions)
+    let mut game = Game::new(Variant::ENGLISH, rules);
+    while game.ending().is_none() {
+        let mixed = (game.position().pieces(game.position().turn()).bits() ^ salt).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        game.play((mixed >> 40) as usize % game.legal().len());
+    }
+    let positions = game.line().to_vec();
+    (game.record(), positions)
 }
 
 #[test]
@@ -55,20 +56,16 @@ fn replay_refuses_what_is_not_a_whole_game() {
 
 #[test]
 fn the_order_of_moves_is_the_stored_one() {
-    let order = |fen: &str| -> Vec<(u32, u32)> {
-        let moves = Position::from_fen(Variant::ENGLISH, fen).unwrap().legal_moves();
-        moves
-            .iter()
-            .map(|legal| (legal.from().number(Variant::ENGLISH.board), legal.to().number(Variant::ENGLISH.board)))
-            .collect()
-    };
+    let board = Variant::ENGLISH.board;
+    let ends = |legal: Move| (legal.from().number(board), legal.to().number(board));
+    let order = |fen| Vec::from_iter(position(Variant::ENGLISH, fen).legal_moves().into_iter().map(ends));
     assert_eq!(order("B:W32:B5,K14"), [(14, 9), (14, 10), (14, 17), (5, 9), (14, 18)]);
     assert_eq!(order("W:WK18,24:B14,20,19,22"), [(18, 9), (18, 25), (24, 15)]);
 }
 
 #[test]
 fn tournament_rules_draw_a_third_repetition_and_forty_moves_of_kings() {
-    let start = Position::from_fen(Variant::ENGLISH, "B:WK29,K30:BK3,K4").unwrap();
+    let start = position(Variant::ENGLISH, "B:WK29,K30:BK3,K4");
     // Each side keeps to its own two rows, and goes where the game has been least often.
     let wander = |rules| {
         let mut game = Game::from_position(rules, start);
@@ -83,10 +80,6 @@ fn tournament_rules_draw_a_third_repetition_and_forty_moves_of_kings() {
     assert_eq!(wander(DrawRules::tournament(100)), (Ending::KingMoves, 80));
     assert_eq!(wander(DrawRules::with_limits(100, 0, 0)), (Ending::MoveLimit, 200));
 
-    let mut game = Game::from_position(DrawRules::tournament(100), start);
-    for written in ["3-7", "29-25", "7-3", "25-29"].repeat(2) {
-        assert_eq!(game.ending(), None);
-        game.play_move(game.position().read_move(written).unwrap());
-    }
+    let game = played(DrawRules::tournament(100), start, &"3-7 29-25 7-3 25-29 ".repeat(2));
     assert_eq!(game.ending(), Some(Ending::Repetition));
 }

@@ -1,52 +1,33 @@
-//! The rules of 10x10: published leaf counts, reported cases, and the FMJD's draws.
+//! The rules of 10x10: published leaf counts, and the FMJD's draws.
 
 use blondie_draughts::{Counting, DrawRules, Ending, Game, Move, Outcome, Position, Variant};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-use crate::rows;
+use crate::{perft, played, position, rows};
 
-fn assert_perft(duplicates: &str, counting: Counting, count: usize) {
+fn assert_perft(duplicates: &str, count: usize) {
     let mut rows = rows(include_str!("../data/international-perft.tsv"));
     rows.retain(|row| row[2] == duplicates);
     assert_eq!(rows.len(), count);
     for row in rows {
-        assert_eq!(
-            Position::from_fen(Variant::INTERNATIONAL, row[3])
-                .unwrap()
-                .perft(row[0].parse().unwrap(), counting)
-                .to_string(),
-            row[1],
-            "{row:?}"
-        );
+        assert_eq!(perft(position(Variant::INTERNATIONAL, row[3]), row[0], row[2]), row[1], "{row:?}");
     }
 }
 
 #[test]
 fn perft_matches_every_merged_row_below_500_million() {
-    assert_perft("merged", Counting::Merged, 29);
+    assert_perft("merged", 29);
 }
 
 #[test]
 fn perft_matches_every_row_of_all_paths_below_500_million() {
-    assert_perft("kept", Counting::AllPaths, 24);
-}
-
-#[test]
-fn reported_cases_have_the_expected_moves() {
-    let rows = rows(include_str!("../data/international-moves.tsv"));
-    assert_eq!(rows.len(), 9);
-    for row in rows {
-        let mut moves = Position::from_fen(Variant::INTERNATIONAL, row[2]).unwrap().written_moves(Counting::AllPaths);
-        moves.sort();
-        assert_eq!(moves.join(" "), row[3], "{}: {}", row[0], row[4]);
-    }
+    assert_perft("kept", 24);
 }
 
 #[test]
 fn hundreds_of_captures_are_listed_played_and_stored() {
-    let position: Position =
-        Position::from_fen(Variant::INTERNATIONAL, "W:WK3,K13,K25:B7,8,9,10,17,20,23,27,30,37,38,39,40,41,45").unwrap();
+    let position = position(Variant::INTERNATIONAL, "W:WK3,K13,K25:B7,8,9,10,17,20,23,27,30,37,38,39,40,41,45");
     let paths = position.paths();
     let legal = position.legal_moves();
     assert!(paths.len() == 848 && position.perft(1, Counting::AllPaths) == paths.len() as u64, "{}", paths.len());
@@ -58,16 +39,12 @@ fn hundreds_of_captures_are_listed_played_and_stored() {
 
 /// Plays on with no capture and no repetition, and with kings alone, until the game ends.
 fn drift(fen: &str) -> (u32, Ending) {
-    let mut game =
-        Game::from_position(DrawRules::new(1000, false), Position::from_fen(Variant::INTERNATIONAL, fen).unwrap());
+    let mut game = Game::from_position(DrawRules::new(1000, false), position(Variant::INTERNATIONAL, fen));
     while game.ending().is_none() {
         let is_calm = |&played: &Move| {
             let next = game.position().after(played);
-            let threatens = next.with_turn(!next.turn()).must_capture();
-            game.position().kings().contains(played.from())
-                && !next.must_capture()
-                && !threatens
-                && !game.line().contains(&next)
+            let is_quiet = !next.must_capture() && !next.is_threatened();
+            is_quiet && game.position().kings().contains(played.from()) && !game.line().contains(&next)
         };
         game.play_move(game.legal().iter().copied().find(is_calm).unwrap());
     }
@@ -87,14 +64,8 @@ fn the_federations_draws_come_on_their_move() {
         assert_eq!(drift(fewer), (10, Ending::LoneKing), "{fewer}");
     }
 
-    let mut game = Game::from_position(
-        DrawRules::new(1000, true),
-        Position::from_fen(Variant::INTERNATIONAL, "W:WK47,45:BK4,6").unwrap(),
-    );
-    for written in ["47-42", "4-9", "42-47", "9-4"].repeat(2) {
-        assert_eq!(game.ending(), None);
-        game.play_move(game.position().read_move(written).unwrap());
-    }
+    let start = position(Variant::INTERNATIONAL, "W:WK47,45:BK4,6");
+    let game = played(DrawRules::new(1000, true), start, &"47-42 4-9 42-47 9-4 ".repeat(2));
     assert_eq!(game.ending(), Some(Ending::Repetition));
 }
 

@@ -1,13 +1,11 @@
 //! PDN as people write it, and as Blondie does.
 
-use blondie_draughts::pdn::{PdnError, PdnGame, Reader};
+use blondie_draughts::pdn::{PdnGame, Reader};
 use blondie_draughts::{Outcome, Position, Variant};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-fn read(text: impl AsRef<[u8]>) -> Vec<Result<PdnGame, PdnError>> {
-    Reader::new(text.as_ref()).collect()
-}
+use crate::read;
 
 #[track_caller]
 fn only(text: &str) -> PdnGame {
@@ -62,7 +60,7 @@ fn spellings_of_one_game_agree() {
 }
 
 #[test]
-fn the_board_is_worked_out_and_a_guess_is_noted() {
+fn the_variant_is_worked_out_and_a_guess_is_noted() {
     for (text, variant, is_noted) in [
         ("1. 32-28 19-23", Variant::INTERNATIONAL, false),
         ("[FEN \"W:W31-50:B1-20\"]", Variant::INTERNATIONAL, false),

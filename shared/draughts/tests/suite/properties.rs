@@ -1,10 +1,10 @@
-//! The bitboard rules against a plain move generator, and round trips, on arbitrary boards.
+//! The bitboard rules against a plain move generator, and round trips, on arbitrary positions.
 
 use blondie_draughts::{Color, Counting, Position, Square, Variant};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
-fn boards() -> impl Strategy<Value = Position> {
+fn positions() -> impl Strategy<Value = Position> {
     (any::<bool>(), 5..16u8).prop_flat_map(|(black_moves, kinds)| {
         prop::collection::vec(0..kinds, 32).prop_map(move |cells| {
             let list = |man: u8, crowned: std::ops::RangeInclusive<usize>| -> String {
@@ -28,15 +28,15 @@ fn neighbour(square: Square, (down, right): (i32, i32)) -> Option<Square> {
 }
 
 /// Every path, found by walking rows and columns.
-fn plain_moves(board: &Position) -> Vec<String> {
+fn plain_moves(position: &Position) -> Vec<String> {
     let mut steps = Vec::new();
     let mut jumps = Vec::new();
     let number = |square: Square| square.number(Variant::ENGLISH.board).to_string();
-    let occupied = board.pieces(Color::Black) | board.pieces(Color::White);
-    for from in board.pieces(board.turn()) {
-        let forwards = if board.turn() == Color::Black { 1 } else { -1 };
+    let occupied = position.pieces(Color::Black) | position.pieces(Color::White);
+    for from in position.pieces(position.turn()) {
+        let forwards = if position.turn() == Color::Black { 1 } else { -1 };
         let mut directions = vec![(forwards, -1), (forwards, 1)];
-        if board.kings().contains(from) {
+        if position.kings().contains(from) {
             directions.extend([(-forwards, -1), (-forwards, 1)]);
         }
         let free = |square: &Square| !occupied.contains(*square) || *square == from;
@@ -49,7 +49,7 @@ fn plain_moves(board: &Position) -> Vec<String> {
             for &direction in &directions {
                 let Some(victim) = neighbour(at, direction) else { continue };
                 let Some(to) = neighbour(victim, direction).filter(free) else { continue };
-                if board.pieces(!board.turn()).contains(victim) && !taken.contains(&victim) {
+                if position.pieces(!position.turn()).contains(victim) && !taken.contains(&victim) {
                     open.push((to, format!("{path}x{}", number(to)), [&taken[..], &[victim]].concat()));
                 }
             }
@@ -70,38 +70,38 @@ proptest! {
     #![proptest_config(Config { cases: 3000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
 
     #[test]
-    fn bitboards_agree_with_the_plain_generator(board in boards()) {
-        let plain = sorted(plain_moves(&board));
-        prop_assert_eq!(board.can_move(), !plain.is_empty());
-        prop_assert_eq!(board.legal_moves().len(), board.written_moves(Counting::Merged).len());
-        prop_assert_eq!(sorted(board.written_moves(Counting::AllPaths)), plain);
+    fn bitboards_agree_with_the_plain_generator(position in positions()) {
+        let plain = sorted(plain_moves(&position));
+        prop_assert_eq!(position.can_move(), !plain.is_empty());
+        prop_assert_eq!(position.legal_moves().len(), position.written_moves(Counting::Merged).len());
+        prop_assert_eq!(sorted(position.written_moves(Counting::AllPaths)), plain);
     }
 
     #[test]
-    fn a_move_from_elsewhere_is_allowed_only_if_legal_and_quiet(board in boards(), other in boards()) {
-        for candidate in [board.legal_moves(), other.legal_moves()].concat() {
-            let expected = candidate.captured().is_empty() && board.legal_moves().contains(&candidate);
-            prop_assert_eq!(board.allows_quiet(candidate), expected);
+    fn a_move_from_elsewhere_is_allowed_only_if_legal_and_quiet(position in positions(), other in positions()) {
+        for candidate in [position.legal_moves(), other.legal_moves()].concat() {
+            let expected = candidate.captured().is_empty() && position.legal_moves().contains(&candidate);
+            prop_assert_eq!(position.allows_quiet(candidate), expected);
         }
     }
 
     #[test]
-    fn turning_the_board_turns_the_moves(board in boards()) {
-        for legal in board.legal_moves() {
-            prop_assert!(board.turned().legal_moves().contains(&legal.turned(Variant::ENGLISH.board)));
-            prop_assert_eq!(board.turned().after(legal.turned(Variant::ENGLISH.board)), board.after(legal).turned());
+    fn turning_the_board_turns_the_moves(position in positions()) {
+        for legal in position.legal_moves() {
+            prop_assert!(position.turned().legal_moves().contains(&legal.turned(Variant::ENGLISH.board)));
+            prop_assert_eq!(position.turned().after(legal.turned(Variant::ENGLISH.board)), position.after(legal).turned());
         }
     }
 
     #[test]
-    fn fen_round_trips(board in boards()) {
-        prop_assert_eq!(Position::from_fen(Variant::ENGLISH, &board.to_string()), Ok(board));
+    fn fen_round_trips(position in positions()) {
+        prop_assert_eq!(Position::from_fen(Variant::ENGLISH, &position.to_string()), Ok(position));
     }
 
     #[test]
     fn any_text_is_refused_or_round_trips(text in "[BWbé]?:[WB]?[K0-9, é-]{0,8}:[WB]?[K0-9,.-]{0,8}") {
-        if let Ok(board) = Position::from_fen(Variant::ENGLISH, &text) {
-            prop_assert_eq!(Position::from_fen(Variant::ENGLISH, &board.to_string()), Ok(board));
+        if let Ok(position) = Position::from_fen(Variant::ENGLISH, &text) {
+            prop_assert_eq!(Position::from_fen(Variant::ENGLISH, &position.to_string()), Ok(position));
         }
     }
 }

@@ -2,36 +2,35 @@
 
 use blondie_draughts::{Ballots, Counting, Opening, Position, Variant};
 
-use crate::rows;
+use crate::{perft, position, rows};
 
 #[test]
 fn perft_matches_to_depth_12_in_both_countings() {
     let rows = rows(include_str!("../data/english-perft.tsv"));
     assert_eq!(rows.len(), 24);
     for row in rows {
-        let counting = if row[2] == "merged" { Counting::Merged } else { Counting::AllPaths };
-        assert_eq!(
-            Position::start(Variant::ENGLISH).perft(row[0].parse().unwrap(), counting).to_string(),
-            row[1],
-            "{row:?}"
-        );
+        assert_eq!(perft(Position::start(Variant::ENGLISH), row[0], row[2]), row[1], "{row:?}");
     }
 }
 
 #[test]
 fn reported_cases_have_the_expected_moves() {
-    let rows = rows(include_str!("../data/english-moves.tsv"));
-    assert_eq!(rows.len(), 13);
-    for row in rows {
-        let mut moves = Position::from_fen(Variant::ENGLISH, row[2]).unwrap().written_moves(Counting::AllPaths);
-        moves.sort();
-        assert_eq!(moves.join(" "), row[3], "{}: {}", row[0], row[4]);
+    for (variant, table, count) in [
+        (Variant::ENGLISH, include_str!("../data/english-moves.tsv"), 13),
+        (Variant::INTERNATIONAL, include_str!("../data/international-moves.tsv"), 9),
+    ] {
+        assert_eq!(rows(table).len(), count);
+        for row in rows(table) {
+            let mut moves = position(variant, row[2]).written_moves(Counting::AllPaths);
+            moves.sort();
+            assert_eq!(moves.join(" "), row[3], "{}: {}", row[0], row[4]);
+        }
     }
 }
 
 #[test]
 fn two_paths_round_the_same_victims_are_one_move() {
-    let position = Position::from_fen(Variant::ENGLISH, "W:WK10:B14,15,22,23").unwrap();
+    let position = position(Variant::ENGLISH, "W:WK10:B14,15,22,23");
     assert_eq!(position.written_moves(Counting::Merged), ["10x17x26x19x10"]);
     assert_eq!(position.after(position.legal_moves()[0]).to_string(), "B:WK10:B");
 }

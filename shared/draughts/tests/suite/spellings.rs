@@ -1,14 +1,12 @@
 //! Short notation, Cyrillic letters, a lone `x` and code pages, in PDN and in typed moves.
 
-use blondie_draughts::pdn::{Document, PdnError, PdnGame, Reader};
+use blondie_draughts::pdn::Document;
 use blondie_draughts::{Move, MoveError, Position, Variant};
 use encoding_rs::{UTF_8, WINDOWS_1251, WINDOWS_1252};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-fn read(text: impl AsRef<[u8]>) -> Vec<Result<PdnGame, PdnError>> {
-    Reader::new(text.as_ref()).collect()
-}
+use crate::read;
 
 fn cyrillic(text: &str) -> String {
     let letters = "aceABCEHKxX".chars().zip("асеАВСЕНКхХ".chars());

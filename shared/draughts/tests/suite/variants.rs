@@ -3,18 +3,14 @@
 use blondie_draughts::pdn::{PdnGame, Reader};
 use blondie_draughts::{Color, Counting, DrawRules, Ending, FenError, Game, Move, Opening, Outcome, Position, Variant};
 
-use crate::rows;
+use crate::{perft, played, position, rows};
 
 #[test]
 fn perft_matches_the_published_counts() {
     let mut checked = 0;
     for row in rows(include_str!("../data/variants-perft.tsv")) {
-        let variant: Variant = row[0].parse().unwrap();
-        let nodes: u64 = row[3].parse().unwrap();
-        let counting = if row[4] == "merged" { Counting::Merged } else { Counting::AllPaths };
-        if nodes < 30_000_000 {
-            let count = Position::from_fen(variant, row[1]).unwrap().perft(row[2].parse().unwrap(), counting);
-            assert_eq!(count, nodes, "{row:?}");
+        if row[3].parse::<u64>().unwrap() < 30_000_000 {
+            assert_eq!(perft(position(row[0].parse().unwrap(), row[1]), row[2], row[4]), row[3], "{row:?}");
             checked += 1;
         }
     }
@@ -46,12 +42,7 @@ fn every_labelled_position_has_its_moves() {
 }
 
 fn after(variant: Variant, fen: &str, moves: &str) -> Game {
-    let mut game = Game::from_position(DrawRules::new(1000, false), Position::from_fen(variant, fen).unwrap());
-    for written in moves.split_whitespace() {
-        assert_eq!(game.ending(), None, "before {written}");
-        game.play_move(game.position().read_move(written).unwrap());
-    }
-    game
+    played(DrawRules::new(1000, false), position(variant, fen), moves)
 }
 
 #[test]
@@ -102,10 +93,8 @@ fn a_frisian_king_rests_after_three_moves_while_its_side_has_a_man() {
     assert_eq!(kings_moves("W:WK47,50:B5", three), 0);
     assert!(kings_moves("W:WK47:B5", three) > 0);
     assert!(kings_moves("W:WK47,50:B5", &format!("{three} 50-45 19-23")) > 0);
-    assert_eq!(
-        after(Variant::FRISIAN, "W:WK47,50:B5,18", "47-42 5-10 42-47 10-14 47-42 18-22").legal()[0].captured().size(),
-        2
-    );
+    let resting = after(Variant::FRISIAN, "W:WK47,50:B5,18", "47-42 5-10 42-47 10-14 47-42 18-22");
+    assert_eq!(resting.legal()[0].captured().size(), 2);
 }
 
 /// The plies for which kings can move about without a capture or a repetition, and why the game then ends. A man moves
@@ -131,27 +120,20 @@ fn dawdle(variant: Variant, fen: &str, keeps: impl Fn(&Position) -> bool) -> (u3
 
 #[test]
 fn draws_follow_each_federation() {
-    let is_on_diagonal = |position: &Position| {
-        ["a1", "b2", "c3", "d4", "e5", "f6", "g7", "h8"]
-            .map(|name| position.to_string().ends_with(name))
-            .contains(&true)
+    let on_diagonal = |position: &Position, side| {
+        let places = position.pieces(side).map(|king| king.coordinates(position.board()));
+        places.filter(|(row, column)| row + column == 7).count()
     };
-    let holds_it_alone = |position: &Position| {
-        let on_it = position
-            .kings()
-            .filter(|king| king.coordinates(position.board()).0 + king.coordinates(position.board()).1 == 7);
-        is_on_diagonal(position) && on_it.count() == 1
-    };
+    let is_on_diagonal = |position: &Position| on_diagonal(position, Color::Black) == 1;
+    let holds_it_alone = |position: &Position| is_on_diagonal(position) && on_diagonal(position, Color::White) == 0;
     assert_eq!(dawdle(Variant::RUSSIAN, "W:WKc1,Ke1:BKb8", |_| true), (10, Ending::LoneKing));
     assert_eq!(dawdle(Variant::RUSSIAN, "W:WKc1,Ke1,Kg1:BKb8", |at| !is_on_diagonal(at)), (30, Ending::LoneKing));
     assert_eq!(dawdle(Variant::RUSSIAN, "W:WKc1,Ke1,Kg1:BKh8", holds_it_alone), (10, Ending::LoneKing));
     assert_eq!(dawdle(Variant::BRAZILIAN, "W:WKc1,Ke1:BKb8,Kd8", |_| true), (30, Ending::KingMoves));
     assert_eq!(dawdle(Variant::BRAZILIAN, "W:WKc1,e1:BKb8,Kd8", |_| true), (60, Ending::NoProgress));
     assert_eq!(dawdle(Variant::ITALIAN, "W:WK29,K32:BK1,K4", |_| true), (80, Ending::KingMoves));
-    assert_eq!(
-        after(Variant::ITALIAN, "W:WK32:BK1", &"32-28 1-5 28-32 5-1 ".repeat(3)).ending(),
-        Some(Ending::Repetition)
-    );
+    let fourth_time = after(Variant::ITALIAN, "W:WK32:BK1", &"32-28 1-5 28-32 5-1 ".repeat(3));
+    assert_eq!(fourth_time.ending(), Some(Ending::Repetition));
     assert_eq!(dawdle(Variant::FRISIAN, "W:WK47,K50:BK3", |_| true).0, 14);
     assert_eq!(after(Variant::FRISIAN, "W:WK47:BK3", "").ending(), Some(Ending::LoneKing));
     assert_eq!(after(Variant::FRISIAN, "W:WK47:BK42", "47x38").ending(), Some(Ending::NoPieces));
@@ -161,7 +143,6 @@ fn draws_follow_each_federation() {
 #[test]
 fn a_frisian_side_has_no_more_pieces_than_it_starts_with() {
     assert!(Position::from_fen(Variant::FRISIAN, "W:WK50:B1-20").is_ok());
-    assert!(
-        Position::from_fen(Variant::FRISIAN, "W:WK50:B1-21").unwrap_err().to_string().contains("at most 20 pieces")
-    );
+    let refusal = Position::from_fen(Variant::FRISIAN, "W:WK50:B1-21").unwrap_err();
+    assert!(refusal.to_string().contains("at most 20 pieces"));
 }

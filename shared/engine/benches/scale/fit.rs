@@ -83,8 +83,8 @@ pub fn check(curve: &ScoreCurve, samples: &[Sample]) {
     for Sample { game, position, lead, score } in samples {
         let for_leader = |score: f64| if *lead < 0.0 { 1.0 - score } else { score };
         let expected = for_leader(curve.expected_score(*lead, position));
-        let stage = 3 * Position::start(position.variant()).piece_count().saturating_sub(position.piece_count())
-            / Position::start(position.variant()).piece_count();
+        let at_the_start = Position::start(position.variant()).piece_count();
+        let stage = 3 * at_the_start.saturating_sub(position.piece_count()) / at_the_start;
         let band = [0.6, 0.9].iter().filter(|&&least| expected >= least).count();
         let group = groups.entry((stage, band)).or_default();
         *group.games.entry(*game).or_default() += for_leader(*score) - expected;

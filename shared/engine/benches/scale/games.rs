@@ -15,7 +15,7 @@ const QUICK_NODES: u32 = 100;
 const LEVEL_VALUE: f64 = 0.05;
 const LEVEL_PLIES: u32 = 10;
 
-fn rules() -> DrawRules {
+fn draw_rules() -> DrawRules {
     DrawRules::tournament(200)
 }
 
@@ -39,7 +39,7 @@ fn handicap(variant: Variant, random: &mut Random) -> Position {
 
 /// The position after some plies of quick play, of which the first four and one in twelve are random.
 fn after_careless_play(engine: &mut Engine, random: &mut Random, start: Position, plies: usize) -> Position {
-    let mut game = Game::from_position(rules(), start);
+    let mut game = Game::from_position(draw_rules(), start);
     for ply in 0..plies {
         if game.ending().is_some() {
             break;
@@ -54,8 +54,7 @@ fn after_careless_play(engine: &mut Engine, random: &mut Random, start: Position
 
 /// One to three pieces against as many or up to three more, on random squares.
 fn scattered(variant: Variant, random: &mut Random) -> Position {
-    let mut position =
-        Square::all(variant.board).fold(Position::start(variant), |position, own| position.without_piece(own));
+    let mut position = Position::without_pieces(variant);
     let mut squares: Vec<Square> = Square::all(variant.board).collect();
     random.shuffle(&mut squares);
     let fewer = 1 + random.below(3);
@@ -71,7 +70,7 @@ fn scattered(variant: Variant, random: &mut Random) -> Position {
 fn first_position(variant: Variant, engine: &mut Engine, number: u64) -> Position {
     let random = &mut Random::new(number, 0, "first position", 0);
     loop {
-        engine.new_game(rules());
+        engine.new_game(draw_rules());
         let (position, most_value) = match number % 8 {
             0 => {
                 let (start, plies) = (handicap(variant, random), random.below(4));
@@ -83,7 +82,7 @@ fn first_position(variant: Variant, engine: &mut Engine, number: u64) -> Positio
             }
             _ => (scattered(variant, random), f64::MAX),
         };
-        if Game::from_position(rules(), position).ending().is_none()
+        if Game::from_position(draw_rules(), position).ending().is_none()
             && !position.must_capture()
             && matches!(search(engine, &[position], 1000).0, MoveValue::Value(value) if value.abs() < most_value)
         {
@@ -95,13 +94,13 @@ fn first_position(variant: Variant, engine: &mut Engine, number: u64) -> Positio
 /// Plays the game of this number, with so many `nodes` for a move. Each row has that number, the nodes of a search, its
 /// value, the score that the side to move went on to get, and the position.
 pub fn play(variant: Variant, engine: &mut Engine, number: u64, nodes: u32) -> String {
-    let mut game = Game::from_position(rules(), first_position(variant, engine, number));
+    let mut game = Game::from_position(draw_rules(), first_position(variant, engine, number));
     let mut searches = Vec::new();
-    engine.new_game(rules());
+    engine.new_game(draw_rules());
     if let (MoveValue::Value(value), _) = search(engine, game.line(), JUDGE_NODES) {
         searches.push((JUDGE_NODES, value, *game.position()));
     }
-    engine.new_game(rules());
+    engine.new_game(draw_rules());
     let mut level_plies = 0;
     let winner = loop {
         let position = *game.position();

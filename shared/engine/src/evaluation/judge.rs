@@ -1,6 +1,6 @@
 //! What a search asks of an evaluation.
 
-use blondie_draughts::{Family, Move, Position};
+use blondie_draughts::{Color, Family, Move, Position, Variant};
 
 /// In units of [`crate::network::ONE`].
 pub(crate) type Score = i32;
@@ -42,4 +42,13 @@ pub(crate) trait Judge {
 pub(crate) trait OwnJudge: Judge + Clone + Send {
     /// The score for White of the position at ply 0.
     fn root_score(&mut self) -> Score;
+}
+
+/// What a man is worth to a network, found by lifting each from the start position. `value` is a position's worth to White.
+pub(crate) fn worth_of_a_man(variant: Variant, mut value: impl FnMut(&Position) -> f64) -> f64 {
+    let start = Position::start(variant);
+    let mut total_without = |owner| start.pieces(owner).map(|man| value(&start.without_piece(man))).sum::<f64>();
+    let difference = total_without(Color::Black) - total_without(Color::White);
+    // An untrained network hardly sees a man at all.
+    (difference.abs() / f64::from(start.piece_count())).max(1.0 / 32.0)
 }

@@ -34,7 +34,7 @@ struct Leaves {
     genome: Option<Genome>,
     boards: Vec<i8>,
     values: Vec<f32>,
-    /// Its share of the time of the call that has judged them.
+    /// The lane's share of the time of the call that has judged its boards.
     cost: Duration,
 }
 
@@ -42,7 +42,7 @@ struct Leaves {
 pub struct Lane<'a> {
     yielder: &'a Yielder<(), ()>,
     leaves: &'a RefCell<Leaves>,
-    /// When it last went on, and its time before that.
+    /// When the lane last went on, and its time before that.
     clock: RefCell<(Instant, Duration)>,
 }
 
@@ -80,7 +80,7 @@ impl Lane<'_> {
         Ok(())
     }
 
-    /// How long it has run, with its share of the model's time.
+    /// How long the lane has run, with its share of the model's time.
     pub fn time(&self) -> Duration {
         let (resumed, before) = *self.clock.borrow();
         before + resumed.elapsed()

@@ -1,6 +1,6 @@
 //! The move scorer: a dense network that gives each legal move a score, from the move and the player's latest boards.
 
-use blondie_draughts::{Color, Move, Position, Square};
+use blondie_draughts::{Move, Position, Square};
 
 use crate::kernel::{Dense, Kernel, RowBuffer};
 use crate::network::{Activation, Genome};
@@ -51,9 +51,7 @@ impl Scorer {
         let board = line[0].board();
         let squares = board.squares as usize;
         let player = line[line.len() - 1].turn();
-        let place = |square: Square| {
-            if player == Color::White { square } else { square.turned(board) }.number(board) as usize - 1
-        };
+        let place = |square: Square| square.seen_by(player, board).number(board) as usize - 1;
 
         inputs.reset(1, self.history * squares);
         for (cells, position) in inputs.row(0).chunks_mut(squares).zip(line.iter().rev().step_by(2)) {

@@ -19,7 +19,7 @@ pub(crate) struct RowBuffer {
 }
 
 impl RowBuffer {
-    /// Makes it so many rows of zeros.
+    /// Makes the buffer so many rows of zeros.
     pub fn reset(&mut self, rows: usize, width: usize) {
         (self.rows, self.width) = (rows, width);
         self.lines.clear();
@@ -50,16 +50,15 @@ pub(crate) struct Dense {
 impl Dense {
     /// The part of a genome's matrix that reads these `inputs`.
     pub fn new(kernel: Kernel, genome: &Genome, matrix: &crate::network::Matrix, inputs: Range<usize>) -> Self {
-        let weight = |&steps: &[u8; 2]| f32::from(i16::from_le_bytes(steps)) / Genome::WEIGHT_SCALE;
         let mut panels = lines(inputs.len() * matrix.outputs.next_multiple_of(16));
         let rows = genome.grid()[matrix.weight_range()].chunks(matrix.outputs).skip(inputs.start).take(inputs.len());
         for (input, row) in rows.enumerate() {
             for (panel, part) in row.chunks(16).enumerate() {
                 let line = &mut flat(&mut panels)[16 * (panel * inputs.len() + input)..];
-                line.iter_mut().zip(part).for_each(|(slot, steps)| *slot = weight(steps));
+                line.iter_mut().zip(part).for_each(|(slot, steps)| *slot = Genome::weight_of(steps));
             }
         }
-        let mut biases: Vec<f32> = genome.grid()[matrix.bias_range()].iter().map(weight).collect();
+        let mut biases: Vec<f32> = genome.grid()[matrix.bias_range()].iter().map(Genome::weight_of).collect();
         biases.resize(matrix.outputs, 0.0);
         Self { kernel, inputs: inputs.len(), panels, biases, active: vec![0; inputs.len() + 1] }
     }
@@ -76,7 +75,7 @@ impl Dense {
         self.add(inputs, outputs);
     }
 
-    /// The same, but added to what `outputs` holds, and without the biases.
+    /// Adds to each row of `outputs` the matrix times that row of `inputs`, without the biases.
     pub fn add(&mut self, inputs: &mut RowBuffer, outputs: &mut RowBuffer) {
         assert!((inputs.width, outputs.width, inputs.rows) == (self.inputs, self.biases.len(), outputs.rows));
         // SAFETY: a `Kernel` exists only for instructions that the CPU has, and the buffers fit the matrix.

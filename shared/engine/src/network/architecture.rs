@@ -29,7 +29,7 @@ pub enum Kind {
     Scorer {
         /// How many boards.
         history: u32,
-        /// That of the hidden layers.
+        /// The activation of the hidden layers.
         activation: Activation,
     },
     /// Gives each hop of English checkers its chance of being played.
@@ -39,13 +39,13 @@ pub enum Kind {
     Incremental,
     /// Judges the leaves of a search, for the side to move, by a [`crate::Model`] of the user's own.
     Model {
-        /// How many weights it takes.
+        /// How many weights the model takes.
         size: u32,
     },
 }
 
 impl Kind {
-    /// Whether it judges the leaves of a search.
+    /// Whether the network judges the leaves of a search.
     pub fn searches(self) -> bool {
         matches!(self, Self::Layered | Self::Linear | Self::Incremental | Self::Model { .. })
     }
@@ -154,7 +154,7 @@ impl Architecture {
         Ok(Self { kind: Kind::Model { size }, model: Some(name.into()), ..Self::linear(variant) })
     }
 
-    /// The name of its model, if it is one of the user's own.
+    /// The model's name, if the network is a model of the user's own.
     pub fn model(&self) -> Option<&str> {
         self.model.as_deref()
     }
@@ -172,7 +172,7 @@ impl Architecture {
         self.kind
     }
 
-    /// The same layers on other inputs than [`Inputs::Signed`].
+    /// These layers on other inputs than [`Inputs::Signed`].
     #[must_use]
     pub fn with_inputs(self, inputs: Inputs) -> Self {
         Self { inputs, ..self }
@@ -183,7 +183,7 @@ impl Architecture {
         self.inputs
     }
 
-    /// The board that the network reads.
+    /// The variant that the network plays.
     pub fn variant(&self) -> Variant {
         self.variant
     }

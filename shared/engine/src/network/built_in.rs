@@ -59,7 +59,7 @@ impl WeightFile {
         Self::master(variant, None)
     }
 
-    /// One edition of that network, or else the latest. A variant that is younger than an edition has its own first one for it.
+    /// One edition of self-play's network, or else the latest. A variant that is younger than an edition has its own first one for it.
     pub fn master(variant: Variant, edition: Option<Edition>) -> Self {
         let masters = NETWORKS[usize::from(variant.code)].masters;
         match edition.unwrap_or(Edition::LATEST) {

@@ -35,7 +35,7 @@ pub enum GenomeError {
     /// The bytes stop inside the header.
     #[error("the genome is truncated")]
     Truncated,
-    /// The format or the board is one that this release does not know.
+    /// The format or the variant is one that this release does not know.
     #[error("the genome is damaged, or in the format of a newer release")]
     Format,
     /// The layers are out of range.
@@ -141,7 +141,13 @@ impl Genome {
 
     /// The weights, exactly.
     pub fn weights(&self) -> impl ExactSizeIterator<Item = f32> {
-        self.grid().iter().map(|&steps| f32::from(i16::from_le_bytes(steps)) / Self::WEIGHT_SCALE)
+        self.grid().iter().map(Self::weight_of)
+    }
+
+    /// The weight that one entry of [`Self::grid`] stands for.
+    #[inline]
+    pub(crate) fn weight_of(steps: &[u8; 2]) -> f32 {
+        f32::from(i16::from_le_bytes(*steps)) / Self::WEIGHT_SCALE
     }
 
     /// What a man and a king add to a sum, in units of 2⁻¹⁸, through one weight on a signed input.
@@ -178,7 +184,7 @@ fn round_to_even(value: f32) -> i32 {
     (value + SHIFT).to_bits() as i32 - SHIFT.to_bits() as i32
 }
 
-/// The format, the board, two lists of sizes, and the name of a user's model.
+/// The format, the variant, two lists of sizes, and the name of a user's model.
 fn header(architecture: &Architecture) -> Vec<u8> {
     fn place<T: PartialEq>(list: &[T], wanted: T) -> u8 {
         list.iter().take_while(|listed| **listed != wanted).count() as u8
@@ -205,10 +211,10 @@ fn header(architecture: &Architecture) -> Vec<u8> {
 }
 
 fn take_header(rest: &mut &[u8]) -> Result<Architecture, GenomeError> {
-    let [format @ (1..=3 | 5..=6 | 8..=9), board] = take(rest)?.map(usize::from) else {
+    let [format @ (1..=3 | 5..=6 | 8..=9), code] = take(rest)?.map(usize::from) else {
         return Err(GenomeError::Format);
     };
-    let variant = Variant::with_code(board as u8).ok_or(GenomeError::Format)?;
+    let variant = Variant::with_code(code as u8).ok_or(GenomeError::Format)?;
     let sizes = take_sizes(rest)?;
     let hidden = take_sizes(rest)?;
     let architecture = match ((format - 1) / 2, &sizes[..]) {
@@ -216,7 +222,7 @@ fn take_header(rest: &mut &[u8]) -> Result<Architecture, GenomeError> {
         (1, &[history, activation @ 0..=1]) => {
             Architecture::scorer(variant, history, &hidden, Activation::ALL[activation as usize])?
         }
-        (2, &[inceptions, kernels, filters, highways]) if board == 0 && hidden.is_empty() => {
+        (2, &[inceptions, kernels, filters, highways]) if variant == Variant::ENGLISH && hidden.is_empty() => {
             Architecture::policy(PolicyShape { inceptions, kernels, filters, highways })?
         }
         (3, []) => Architecture::incremental(variant, &hidden)?,

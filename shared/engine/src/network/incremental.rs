@@ -80,22 +80,17 @@ impl Architecture {
         }
     }
 
-    /// The name, inputs, outputs and biases of each of its matrices. A second layer reads the first layer's products, and
+    /// Gives `add` the name, inputs, outputs and biases of each matrix. A second layer reads the first layer's products, and
     /// then the regions' features. An output reads its second layer, and then how many pieces there are of each kind.
-    pub(super) fn incremental_layers(&self) -> Vec<(String, usize, usize, usize)> {
-        let (squares, side) = (self.variant.board.squares as usize, self.variant.board.side);
+    pub(super) fn add_incremental_layers(&self, mut add: impl FnMut(String, usize, usize, usize)) {
+        let board = self.variant.board;
         let width = self.hidden[0] as usize;
-        let features = Incremental::corners(side).len() * Incremental::FEATURES;
-        let of_set = |set| {
-            [
-                (format!("second.{set}"), width + features, Incremental::SECOND, Incremental::SECOND),
-                (format!("output.{set}"), Incremental::SECOND + 4, 1, 1),
-            ]
-        };
-        let of_board = [
-            ("first".into(), 4 * squares, width, width),
-            ("regions".into(), Incremental::STATES, Incremental::FEATURES, 0),
-        ];
-        of_board.into_iter().chain((0..Incremental::SETS).flat_map(of_set)).collect()
+        let features = Incremental::corners(board.side).len() * Incremental::FEATURES;
+        add("first".into(), 4 * board.squares as usize, width, width);
+        add("regions".into(), Incremental::STATES, Incremental::FEATURES, 0);
+        for set in 0..Incremental::SETS {
+            add(format!("second.{set}"), width + features, Incremental::SECOND, Incremental::SECOND);
+            add(format!("output.{set}"), Incremental::SECOND + 4, 1, 1);
+        }
     }
 }

@@ -7,6 +7,7 @@ mod genome;
 mod incremental;
 mod matrices;
 mod perturbation;
+mod shapes;
 mod tensors;
 
 pub use architecture::{Architecture, ArchitectureError, Inputs, Kind};
@@ -14,5 +15,6 @@ pub use file::{WeightFile, WeightFileError};
 pub(crate) use genome::ONE;
 pub use genome::{Genome, GenomeError, GenomeHash};
 pub use incremental::Incremental;
-pub use matrices::{Activation, Matrix, PolicyShape, Tap};
+pub use matrices::Matrix;
 pub use perturbation::Perturbation;
+pub use shapes::{Activation, PolicyShape, Tap};

@@ -39,7 +39,7 @@ impl Perturbation {
 }
 
 impl Genome {
-    /// Whether its weights are tied as [`Architecture::mirror`] ties them.
+    /// Whether the weights are tied as [`Architecture::mirror`] ties them.
     pub fn is_mirrored(&self) -> bool {
         let mut weights: Vec<f32> = self.weights().collect();
         self.architecture().mirror(&mut weights);
@@ -54,7 +54,7 @@ impl Architecture {
     }
 
     /// Ties the weights so that a position is worth to one player exactly what it costs the other. Every second node
-    /// becomes the twin of the one before, and sees the board from across the engine. The output takes the difference
+    /// becomes the twin of the one before, and sees the board from across the table. The output takes the difference
     /// within each pair, and has no bias. Does nothing unless [`Self::can_mirror`].
     pub fn mirror(&self, weights: &mut [f32]) {
         if !self.can_mirror() || weights.len() != self.weight_count() {

@@ -50,6 +50,7 @@ fn of_evaluator(architecture: &Architecture) -> Vec<Tensor> {
         let number = (input / per_square + 1) as u32;
         fields[node].iter().any(|square| square.number(variant.board) == number)
     };
+    let scattered = |name, shape, places| Tensor { name, shape, places: Places::Scattered(places) };
     let has_biases = architecture.kind() != Kind::Linear;
     for (layer, nodes) in architecture.widths().into_iter().enumerate() {
         let mut weights = Vec::new();
@@ -58,29 +59,17 @@ fn of_evaluator(architecture: &Architecture) -> Vec<Tensor> {
             weights.extend((0..inputs).map(|input| (layer > 0 || is_linked(node, input)).then(|| indices.next())?));
             biases.extend(has_biases.then(|| indices.next()));
         }
-        tensors.push(Tensor {
-            name: format!("layers.{layer}.weight"),
-            shape: vec![nodes, inputs],
-            places: Places::Scattered(weights),
-        });
-        tensors.extend(has_biases.then(|| Tensor {
-            name: format!("layers.{layer}.bias"),
-            shape: vec![nodes],
-            places: Places::Scattered(biases),
-        }));
+        tensors.push(scattered(format!("layers.{layer}.weight"), vec![nodes, inputs], weights));
+        tensors.extend(has_biases.then(|| scattered(format!("layers.{layer}.bias"), vec![nodes], biases)));
         inputs = nodes;
     }
-    tensors.push(Tensor {
-        name: "piece_difference".into(),
-        shape: vec![1],
-        places: Places::Scattered(vec![indices.next()]),
-    });
+    tensors.push(scattered("piece_difference".into(), vec![1], vec![indices.next()]));
     tensors
 }
 
 impl Tensor {
     pub fn write<'a>(&self, genome: &'a Genome) -> (Dtype, Cow<'a, [u8]>) {
-        let value = |index: usize| f32::from(i16::from_le_bytes(genome.grid()[index])) / Genome::WEIGHT_SCALE;
+        let value = |index: usize| Genome::weight_of(&genome.grid()[index]);
         match &self.places {
             Places::Scattered(places) => {
                 (Dtype::F32, places.iter().flat_map(|place| place.map_or(0.0, value).to_le_bytes()).collect())
@@ -97,12 +86,9 @@ impl Tensor {
         let values: Vec<f32> = match (view.dtype(), view.data()) {
             (Dtype::F32, data) => data.as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes)).collect(),
             (Dtype::F64, data) => data.as_chunks().0.iter().map(|&bytes| f64::from_le_bytes(bytes) as f32).collect(),
-            (Dtype::I16, data) if matches!(self.places, Places::Run(_)) => data
-                .as_chunks()
-                .0
-                .iter()
-                .map(|&bytes| f32::from(i16::from_le_bytes(bytes)) / Genome::WEIGHT_SCALE)
-                .collect(),
+            (Dtype::I16, data) if matches!(self.places, Places::Run(_)) => {
+                data.as_chunks().0.iter().map(Genome::weight_of).collect()
+            }
             (other, _) => return Err(format!("is {other}; save it as F32 or F64")),
         };
         for (offset, value) in values.into_iter().enumerate() {

@@ -4,13 +4,12 @@ use std::collections::BTreeSet;
 use std::fmt;
 
 use blondie_draughts::Variant;
-use blondie_endgame::{Library, Tables};
+use blondie_endgame::Library;
 
 use super::{Contestant, Pairing};
 use crate::network::Kind;
-use crate::spec::Player;
 
-/// The abilities that are the same on every board, as the protocol names them. A new player, network or rule adds one.
+/// The abilities that are the same in every variant, as the protocol names them. A new player, network or rule adds one.
 const NAMES: &[&str] = &[
     "player:random",
     "player:heuristic",
@@ -40,8 +39,10 @@ const TABLES: &str = "tables:";
 /// One ability before its name is written out. Every game is asked for its needs, so these hold no strings of their own.
 #[derive(Clone, Copy, PartialEq)]
 enum Ability<'a> {
-    Board(Variant),
-    /// One of [`NAMES`], unless no worker has it.
+    Variant(Variant),
+    /// A kind of player. [`NAMES`] lacks `external`, which no worker has.
+    Player(&'static str),
+    /// Any other of [`NAMES`].
     Named(&'static str),
     /// Having the endgame tables of so many pieces.
     Tables(Variant, u32),
@@ -52,7 +53,8 @@ enum Ability<'a> {
 impl fmt::Display for Ability<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Board(variant) => write!(f, "board:{variant}"),
+            Self::Variant(variant) => write!(f, "board:{variant}"),
+            Self::Player(kind) => write!(f, "player:{kind}"),
             Self::Named(name) => f.write_str(name),
             Self::Tables(variant, pieces) => write!(f, "{TABLES}{variant}:{pieces}"),
             Self::Model(name) => write!(f, "{MODEL}{name}"),
@@ -60,16 +62,17 @@ impl fmt::Display for Ability<'_> {
     }
 }
 
-/// The names of some boards, players, networks, rules and models: those that a worker knows, or those that some jobs need.
+/// The names of some variants, players, networks, rules and models: those that a worker knows, or those that some jobs need.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Abilities(BTreeSet<String>);
 
 impl Abilities {
     /// All that this release can do.
     pub fn all() -> Self {
-        let tables = |variant| (2..=Tables::most_pieces(variant)).map(move |pieces| Ability::Tables(variant, pieces));
-        let boards = Variant::ALL.into_iter().flat_map(|variant| tables(variant).chain([Ability::Board(variant)]));
-        boards.chain(NAMES.iter().copied().map(Ability::Named)).collect()
+        let tables =
+            |variant: Variant| (2..=variant.most_table_pieces).map(move |pieces| Ability::Tables(variant, pieces));
+        let variants = Variant::ALL.into_iter().flat_map(|variant| tables(variant).chain([Ability::Variant(variant)]));
+        variants.chain(NAMES.iter().copied().map(Ability::Named)).collect()
     }
 
     /// What a worker has to know to play all of some games.
@@ -85,7 +88,7 @@ impl Abilities {
 
     /// What a shard of training for a network of this variant needs.
     pub fn for_training(variant: Variant) -> Self {
-        [Ability::Named("job:training"), Ability::Named("network:incremental"), Ability::Board(variant)]
+        [Ability::Named("job:training"), Ability::Named("network:incremental"), Ability::Variant(variant)]
             .into_iter()
             .collect()
     }
@@ -114,7 +117,7 @@ impl Abilities {
     #[must_use]
     pub fn on_this_machine(mut self) -> Self {
         for variant in Variant::ALL {
-            for pieces in Library::standard().available(variant) + 1..=Tables::most_pieces(variant) {
+            for pieces in Library::standard().available(variant) + 1..=variant.most_table_pieces {
                 self.0.remove(&Ability::Tables(variant, pieces).to_string());
             }
         }
@@ -139,7 +142,7 @@ impl<Name: ToString> FromIterator<Name> for Abilities {
     }
 }
 
-/// Lists the boards, then [`NAMES`] in their order, and then the tables.
+/// Lists the variants, then [`NAMES`] in their order, and then the tables.
 impl fmt::Display for Abilities {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut names: Vec<&str> = self.names().filter(|name| !name.starts_with(MODEL)).collect();
@@ -150,17 +153,6 @@ impl fmt::Display for Abilities {
 }
 
 fn needs_of_player(contestant: &Contestant) -> impl Iterator<Item = Ability<'_>> {
-    let player = match contestant.player() {
-        Player::Random => "player:random",
-        Player::Heuristic => "player:heuristic",
-        Player::Material(_) => "player:material",
-        Player::Network(_) => "player:network",
-        Player::Scorer => "player:scorer",
-        Player::Policy(_) => "player:policy",
-        Player::Mcts(_) => "player:mcts",
-        // No worker has this ability.
-        Player::External(_) => "player:external",
-    };
     let networks = contestant.genomes().map(|genome| match genome.architecture().kind() {
         Kind::Layered => Ability::Named("network:layered"),
         Kind::Incremental => Ability::Named("network:incremental"),
@@ -171,16 +163,16 @@ fn needs_of_player(contestant: &Contestant) -> impl Iterator<Item = Ability<'_>>
     });
     let tournament = contestant.player().search().filter(|search| search.is_tournament());
     let selective = tournament.filter(|search| search.names_selective()).map(|_| "search:selective");
-    let named = [Some(player), tournament.map(|_| "search:tournament"), selective];
-    named.into_iter().flatten().map(Ability::Named).chain(networks)
+    let searches = tournament.map(|_| "search:tournament").into_iter().chain(selective).map(Ability::Named);
+    [Ability::Player(contestant.player().kind())].into_iter().chain(searches).chain(networks)
 }
 
 fn needs_of_game(pairing: &Pairing) -> impl Iterator<Item = Ability<'_>> {
     let own = [
-        Some(Ability::Board(pairing.variant)),
+        Some(Ability::Variant(pairing.variant)),
         pairing.opening.fen().map(|_| Ability::Named("game:start")),
         pairing.opening.counts_king_moves().then_some(Ability::Named("game:king-moves")),
-        pairing.rules.map(|_| Ability::Named("game:rules")),
+        pairing.own_draw_rules.map(|_| Ability::Named("game:rules")),
         pairing.scored.then_some(Ability::Named("game:scores")),
         pairing.table_pieces().filter(|&pieces| pieces >= 2).map(|pieces| Ability::Tables(pairing.variant, pieces)),
     ];

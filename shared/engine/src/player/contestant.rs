@@ -94,33 +94,33 @@ impl Contestant {
         Self(Arc::new(Parts { genome, noise, ..Arc::unwrap_or_clone(self.0) }))
     }
 
-    /// The genome that it was made from, and the noise that was added to that, if any.
+    /// The genome that the contestant was made from, and the noise that was added to that, if any.
     pub fn base_and_noise(&self) -> Option<(&Genome, Option<Perturbation>)> {
         let perturbed = self.0.noise.as_ref().map(|(base, perturbation)| (base, Some(*perturbation)));
         perturbed.or(self.0.genome.as_ref().map(|genome| (genome, None)))
     }
 
-    /// How it chooses moves.
+    /// How the contestant chooses moves.
     pub fn player(&self) -> Player {
         self.0.player
     }
 
-    /// Its genome, if it is a network.
+    /// The genome, if the contestant is a network.
     pub fn genome(&self) -> Option<&Genome> {
         self.0.genome.as_ref()
     }
 
-    /// All its genomes, as [`Self::with_genomes`] takes them.
+    /// All the contestant's genomes, as [`Self::with_genomes`] takes them.
     pub fn genomes(&self) -> impl Iterator<Item = &Genome> {
         self.0.genome.iter().chain(&self.0.evaluator)
     }
 
-    /// The genomes that a worker needs to make it: [`Self::genomes`], but before any noise.
+    /// The genomes that a worker needs to make the contestant: [`Self::genomes`], but before any noise.
     pub fn sources(&self) -> impl Iterator<Item = &Genome> {
         self.base_and_noise().map(|(base, _)| base).into_iter().chain(&self.0.evaluator)
     }
 
-    /// The name of the user's model that judges for it, if one does. It then plays only in a [`crate::Lane`].
+    /// The name of the user's model that judges for the contestant, if one does. Such a contestant plays only in a [`crate::Lane`].
     pub fn model(&self) -> Option<&str> {
         self.genomes().find_map(|genome| genome.architecture().model())
     }
@@ -130,17 +130,17 @@ impl Contestant {
         if let Some(name) = self.model() { Err(PlayerError::Model(name.into())) } else { Ok(self) }
     }
 
-    /// The board that it plays on, unless it plays on any.
+    /// The variant that the contestant plays, unless it plays any.
     pub fn variant(&self) -> Option<Variant> {
         self.0.genome.as_ref().map(|genome| genome.architecture().variant())
     }
 
-    /// The same contestant with some options of its player changed: see [`Player::with_options`].
+    /// This contestant with some options of its player changed: see [`Player::with_options`].
     pub fn with_options(self, options: &str) -> Result<Self, PlayerError> {
         Ok(self.playing_as(self.0.player.with_options(options)?))
     }
 
-    /// The same contestant with another search, if it is one that searches by minimax.
+    /// This contestant with another search, if it is one that searches by minimax.
     #[must_use]
     pub fn with_search(self, search: SearchSettings) -> Self {
         self.playing_as(self.0.player.with_search(search))

@@ -29,7 +29,7 @@ impl Engine {
         Self { players: [LoadedPlayer::new(kernel), LoadedPlayer::new(kernel)], ties: Random::new(0, 0, "ties", 0) }
     }
 
-    /// The kernel that its networks run on.
+    /// The kernel that the engine's networks run on.
     pub fn kernel(&self) -> Kernel {
         self.players[0].kernel
     }
@@ -111,13 +111,13 @@ impl Engine {
             return index;
         }
         loaded.tournament.time_left = time_left.or(loaded.tournament.time_left);
-        let player = loaded.contestant().map_or(Player::Random, Contestant::player);
+        let player = loaded.contestant.as_ref().map_or(Player::Random, Contestant::player);
         loaded.choose(player, game.line(), game.legal(), &mut self.ties, stop)
     }
 
-    /// Has the tournament search start afresh, with a full clock, for a game under these rules.
-    pub fn new_game(&mut self, rules: DrawRules) {
-        self.players.iter_mut().for_each(|loaded| loaded.new_game(rules));
+    /// Has the tournament search start afresh, with a full clock, for a game under these draw rules.
+    pub fn new_game(&mut self, draw_rules: DrawRules) {
+        self.players.iter_mut().for_each(|loaded| loaded.new_game(draw_rules));
     }
 
     /// Sets the clock of the player who is asked next.
@@ -126,8 +126,8 @@ impl Engine {
     }
 
     /// [`Self::new_game`] for judging a game that others have played, in which only a third occurrence is a draw.
-    pub fn new_review(&mut self, rules: DrawRules) {
-        self.new_game(rules);
+    pub fn new_review(&mut self, draw_rules: DrawRules) {
+        self.new_game(draw_rules);
         self.players.iter_mut().for_each(|loaded| loaded.tournament.is_reviewing = true);
     }
 
@@ -156,18 +156,12 @@ impl Engine {
 
     /// The move that a contestant plays in a position, if there is a legal one.
     pub fn choose(&mut self, contestant: &Contestant, position: &Position, ties: &mut Random) -> Option<Move> {
-        self.choose_after(contestant, &[*position], ties)
+        let legal = Some(position.legal_moves()).filter(|legal| !legal.is_empty())?;
+        self.players[0].take(contestant, position.variant());
+        Some(legal[self.players[0].choose(contestant.player(), &[*position], &legal, ties, &AtomicBool::new(false))])
     }
 
-    /// [`Self::choose`] at the end of a game's `line` of positions, which some players remember.
-    pub fn choose_after(&mut self, contestant: &Contestant, line: &[Position], ties: &mut Random) -> Option<Move> {
-        let legal = line.last()?.legal_moves();
-        self.players[0].take(contestant, line[0].variant());
-        (!legal.is_empty())
-            .then(|| legal[self.players[0].choose(contestant.player(), line, &legal, ties, &AtomicBool::new(false))])
-    }
-
-    /// [`Self::choose_after`] against the clock: it gives the best move so far within moments of another thread's
+    /// [`Self::choose`] at the end of a game's `line`. The best move so far comes within moments of another thread's
     /// setting `stop`. A minimax deepens ply by ply up to its depth, and `report` is told of each.
     pub fn think(
         &mut self,
@@ -200,20 +194,20 @@ impl Engine {
         loaded.take(contestant, line[0].variant());
         let search = match player.search() {
             Some(search) if search.is_tournament() => {
-                return Some(loaded.compete(search, line, &legal, ties, stop, Some(report)));
+                return Some(loaded.search_tournament(search, line, &legal, ties, stop, Some(report)));
             }
             Some(search) if legal.len() > 1 => search,
             _ => return Some(Choice::unsearched(legal[loaded.choose(player, line, &legal, ties, stop)])),
         };
         let mut choice = None;
-        let judged_before = loaded.search.evaluations;
+        let judged_before = loaded.exact.evaluations;
         for depth in 1..=search.depth() {
             let played = legal[loaded.choose(player.with_search(search.within_depth(depth)), line, &legal, ties, stop)];
             // A search of one ply is finished although it is stopped, unless it has far too many captures.
-            if stop.load(Ordering::Relaxed) && (depth > 1 || search.captures() && loaded.search.was_cut_short) {
+            if stop.load(Ordering::Relaxed) && (depth > 1 || search.captures() && loaded.exact.was_cut_short) {
                 return choice.or(Some(Choice::unsearched(played)));
             }
-            let nodes = loaded.search.evaluations - judged_before;
+            let nodes = loaded.exact.evaluations - judged_before;
             let found = Choice { played, search: Some((depth, loaded.value)), nodes, without_bonus: None };
             report(*choice.insert(found), &[played]);
             if !matches!(loaded.value, MoveValue::Value(_)) {
@@ -251,17 +245,15 @@ impl Engine {
     /// What a position is worth to `player` by a genome's network, before the output's tanh. A network that does not
     /// search has no such view, and gives 0.
     pub fn value(&mut self, genome: &Genome, position: &Position, player: Color) -> f64 {
-        self.players[0].load(genome);
-        self.players[0]
-            .evaluator
-            .as_mut()
-            .filter(|_| genome.architecture().kind().searches())
-            .map_or(0.0, |evaluator| evaluator.value(position, player))
+        let loaded = &mut self.players[0];
+        loaded.load(genome);
+        let evaluator = loaded.evaluator.as_mut().filter(|_| genome.architecture().kind().searches());
+        evaluator.map_or(0.0, |evaluator| evaluator.value(position, player))
     }
 
     /// The leaves evaluated by this engine so far. Those found in a cache do not count.
     pub fn evaluations(&self) -> u64 {
-        self.players.iter().map(|loaded| loaded.search.evaluations + loaded.tournament.evaluations).sum()
+        self.players.iter().map(|loaded| loaded.exact.evaluations + loaded.tournament.evaluations).sum()
     }
 
     /// The CPU time so far of the threads that players with `threads=N` have had beside the caller's.

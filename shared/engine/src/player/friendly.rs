@@ -3,12 +3,12 @@
 use blondie_draughts::pdn::PdnGame;
 use blondie_draughts::{Color, DrawRules, Game, Move, Outcome, Position};
 
-pub(super) fn rules() -> DrawRules {
+pub(super) fn draw_rules() -> DrawRules {
     DrawRules::threefold(1000)
 }
 
-/// A game that can also end by a word, and in which moves can be taken back. A third repetition is a draw on either
-/// board.
+/// A game that can also end by a word, and in which moves can be taken back. A third repetition is a draw,
+/// unless the variant has official draws.
 #[derive(Clone, Debug)]
 pub struct FriendlyGame {
     game: Game,
@@ -21,7 +21,7 @@ pub struct FriendlyGame {
 impl FriendlyGame {
     /// A game in which the person has this colour.
     pub fn new(start: Position, person: Color) -> Self {
-        Self { game: Game::from_position(rules(), start), moves: Vec::new(), person, agreed: None }
+        Self { game: Game::from_position(draw_rules(), start), moves: Vec::new(), person, agreed: None }
     }
 
     /// The game on the board.

@@ -18,7 +18,7 @@ use crate::spec::{Clock, Player, SearchSettings};
 const NEARLY_EQUAL: f64 = 0.04;
 
 /// In so many plies at the start, a network's preferences say little about the result, and the margin is four times as wide.
-const OPENING_PLIES: usize = 6;
+const EARLY_PLIES: usize = 6;
 
 /// The tournament search scores only its best move. So many others get a search of their own, each with this share of its nodes.
 const RIVALS: usize = 3;
@@ -41,7 +41,7 @@ impl InteractiveEngine {
     /// No answer takes much longer than `patience`.
     pub fn new(kernel: Kernel, seed: u64, patience: Duration) -> Self {
         let mut engine = Engine::new(kernel);
-        engine.new_game(friendly::rules());
+        engine.new_game(friendly::draw_rules());
         Self { engine, seed, patience, time_left: None, abandoned: Arc::default() }
     }
 
@@ -63,7 +63,7 @@ impl InteractiveEngine {
         let clock = contestant.player().search().and_then(SearchSettings::clock);
         let before = clock.map(|clock| self.time_left.unwrap_or_else(|| self.likely_time_left(clock, line.len())));
         // A page has a new engine for each move, and must get the moves that a terminal gets.
-        self.engine.new_game(friendly::rules());
+        self.engine.new_game(friendly::draw_rules());
         self.engine.set_time_left(before);
         let played = self.varied_move(contestant, line);
         self.time_left =
@@ -109,8 +109,8 @@ impl InteractiveEngine {
             }
         };
         let Some(MoveValue::Value(best)) = value_of(choice.played) else { return Some(choice.played) };
-        let is_opening = line.len() <= OPENING_PLIES && line[0].is_start();
-        let margin = if is_opening { 4.0 * NEARLY_EQUAL } else { NEARLY_EQUAL };
+        let is_early = line.len() <= EARLY_PLIES && line[0].is_start();
+        let margin = if is_early { 4.0 * NEARLY_EQUAL } else { NEARLY_EQUAL };
         let will_do = |&rival: &Move| {
             rival == choice.played || matches!(value_of(rival), Some(MoveValue::Value(own)) if own >= best - margin)
         };

@@ -17,14 +17,14 @@ use crate::spec::{Player, SearchSettings};
 
 pub(crate) struct LoadedPlayer {
     pub kernel: Kernel,
-    contestant: Option<Contestant>,
+    pub contestant: Option<Contestant>,
     /// The genomes that the next three were made from.
     loaded: [Option<GenomeHash>; 3],
     pub evaluator: Option<Evaluator>,
     scorer: Option<Scorer>,
     policy: Option<Policy>,
     material: (Variant, LinearSearch),
-    pub search: ExactSearch,
+    pub exact: ExactSearch,
     pub tournament: TournamentSearch,
     /// What the latest minimax has made of its move.
     pub value: MoveValue,
@@ -44,7 +44,7 @@ impl LoadedPlayer {
             scorer,
             policy,
             material,
-            search: ExactSearch::new(),
+            exact: ExactSearch::new(),
             tournament: TournamentSearch::new(),
             value: MoveValue::Value(0.0),
             shuffled,
@@ -74,17 +74,13 @@ impl LoadedPlayer {
                 self.tournament.prepare(settings);
             }
             self.contestant = Some(contestant.clone());
-            self.search.forget();
+            self.exact.forget();
         }
     }
 
-    pub fn contestant(&self) -> Option<&Contestant> {
-        self.contestant.as_ref()
-    }
-
-    pub fn new_game(&mut self, rules: DrawRules) {
+    pub fn new_game(&mut self, draw_rules: DrawRules) {
         self.tournament.forget();
-        self.tournament.rules = rules.for_players();
+        self.tournament.draw_rules = draw_rules.for_players();
         self.tournament.is_reviewing = false;
         self.tournament.time_left = None;
     }
@@ -130,7 +126,7 @@ impl LoadedPlayer {
                 return None;
             }
         };
-        self.search.evaluations +=
+        self.exact.evaluations +=
             if let Player::Mcts(tree) = player { tree.simulations().into() } else { legal.len() as u64 };
         Some(weights)
     }
@@ -145,16 +141,23 @@ impl LoadedPlayer {
                 analysis.lines = vec![line.into()];
             };
             if !legal.is_empty() {
-                self.compete(settings, &[*position], &legal, &mut Random::new(0, 0, "ties", 0), stop, Some(&mut note));
+                self.search_tournament(
+                    settings,
+                    &[*position],
+                    &legal,
+                    &mut Random::new(0, 0, "ties", 0),
+                    stop,
+                    Some(&mut note),
+                );
             }
             return Some(analysis);
         }
         match (player, &mut self.evaluator) {
             (Player::Network(settings), Some(evaluator)) => {
-                return Some(with_judge!(evaluator, judge => self.search.analyse(judge, settings, position, stop)));
+                return Some(with_judge!(evaluator, judge => self.exact.analyse(judge, settings, position, stop)));
             }
             (Player::Material(settings), _) => {
-                return Some(self.search.analyse(&mut self.material.1.sum, settings, position, stop));
+                return Some(self.exact.analyse(&mut self.material.1.sum, settings, position, stop));
             }
             _ if !position.can_move() => return None,
             _ => {}
@@ -169,13 +172,13 @@ impl LoadedPlayer {
         })
     }
 
-    /// Its genome and its search, if a user's model judges for it.
+    /// The contestant's genome and search, if a user's model judges for it.
     fn of_model(&self) -> Option<(Genome, SearchSettings)> {
         let contestant = self.contestant.as_ref().filter(|contestant| contestant.model().is_some())?;
         Some((contestant.genome()?.clone(), contestant.player().search()?))
     }
 
-    /// [`Self::choose`], if a user's model judges for it.
+    /// [`Self::choose`], if a user's model judges for the contestant.
     pub fn choose_in(
         &mut self,
         lane: &Lane<'_>,
@@ -184,19 +187,19 @@ impl LoadedPlayer {
         abandoned: &AtomicBool,
     ) -> Option<usize> {
         let (genome, settings) = self.of_model().filter(|_| legal.len() > 1)?;
-        let index = self.search.choose(&mut lane.judge_by(&genome), settings, position, legal, abandoned);
-        self.value = self.search.value();
+        let index = self.exact.choose(&mut lane.judge_by(&genome), settings, position, legal, abandoned);
+        self.value = self.exact.value();
         Some(index)
     }
 
-    /// [`Self::analyse`], if a user's model judges for it.
+    /// [`Self::analyse`], if a user's model judges for the contestant.
     pub fn analyse_in(&mut self, lane: &Lane<'_>, position: &Position, stop: &AtomicBool) -> Option<Analysis> {
         let (genome, settings) = self.of_model()?;
-        Some(self.search.analyse(&mut lane.judge_by(&genome), settings, position, stop))
+        Some(self.exact.analyse(&mut lane.judge_by(&genome), settings, position, stop))
     }
 
     /// The tournament search's move among the `legal` ones at the end of a game's `line`.
-    pub fn compete(
+    pub fn search_tournament(
         &mut self,
         settings: SearchSettings,
         line: &[Position],
@@ -231,27 +234,24 @@ impl LoadedPlayer {
         abandoned: &AtomicBool,
     ) -> usize {
         let position = &line[line.len() - 1];
-        let index_of = |chosen| legal.iter().take_while(|&&other| other != chosen).count();
+        let index_of = |chosen: Move| chosen.index_in(legal);
         let index = match (player, &mut self.evaluator, &mut self.policy) {
             _ if legal.len() == 1 => return 0,
             (Player::Network(settings) | Player::Material(settings), ..) if settings.is_tournament() => {
-                let choice = self.compete(settings, line, legal, ties, abandoned, None);
+                let choice = self.search_tournament(settings, line, legal, ties, abandoned, None);
                 self.value = choice.search.map_or(self.value, |(_, value)| value);
                 return index_of(choice.played);
             }
-            (Player::Network(settings), Some(Evaluator::Layered(network)), _) => {
-                self.search.choose(&mut **network, settings, position, legal, abandoned)
-            }
-            (Player::Network(settings), Some(Evaluator::Incremental(network)), _) => {
-                self.search.choose(&mut **network, settings, position, legal, abandoned)
-            }
             (Player::Network(settings), Some(Evaluator::Linear(sum)), _) => {
-                self.search.choose_by_sum(sum, settings, position, legal, abandoned)
+                self.exact.choose_by_sum(sum, settings, position, legal, abandoned)
+            }
+            (Player::Network(settings), Some(evaluator), _) => {
+                with_judge!(evaluator, judge => self.exact.choose(judge, settings, position, legal, abandoned))
             }
             (Player::Material(settings), ..) => {
                 self.shuffle(legal, ties);
                 let index =
-                    self.search.choose_by_sum(&mut self.material.1, settings, position, &self.shuffled, abandoned);
+                    self.exact.choose_by_sum(&mut self.material.1, settings, position, &self.shuffled, abandoned);
                 index_of(self.shuffled[index])
             }
             (Player::Policy(sampling), _, Some(policy)) => index_of(policy.choose(sampling, position, legal, ties)),
@@ -270,7 +270,7 @@ impl LoadedPlayer {
                 panic!("a user's model plays only in the program that has it")
             }
         };
-        self.value = self.search.value();
+        self.value = self.exact.value();
         index
     }
 }

@@ -23,7 +23,7 @@ pub fn check_hash_memory(megabytes: u64) -> Result<(), PlayerError> {
 }
 
 impl Contestant {
-    /// The size that it names for its hash table, or 0.
+    /// The size that the contestant names for its hash table, or 0.
     pub fn hash_megabytes(&self) -> u64 {
         self.player().search().and_then(SearchSettings::hash_megabytes).map_or(0, u64::from)
     }

@@ -7,7 +7,7 @@ use super::Contestant;
 /// A game to be played. Equal pairings give equal games.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Pairing {
-    /// The board and its rules.
+    /// The game that is played.
     pub variant: Variant,
     /// The game is drawn after this many moves by each player.
     pub move_limit: u32,
@@ -20,7 +20,7 @@ pub struct Pairing {
     /// Where the game begins, and the moves that are played for both sides first.
     pub opening: Opening,
     /// The game's own draw rules. Without any, they follow from its players: see [`Self::draw_rules`].
-    pub rules: Option<DrawRules>,
+    pub own_draw_rules: Option<DrawRules>,
     /// Whether the record is to have [`GameRecord::scores`].
     pub scored: bool,
 }
@@ -28,33 +28,28 @@ pub struct Pairing {
 impl Pairing {
     /// A game from the start position.
     pub fn new(variant: Variant, move_limit: u32, first: Contestant, second: Contestant, seed: u64) -> Self {
-        let pairing =
-            Self { variant, move_limit, first, second, seed, opening: Opening::default(), rules: None, scored: false };
-        if pairing.is_deterministic() { Self { seed: 0, ..pairing } } else { pairing }
+        let seed = if first.player().is_deterministic() && second.player().is_deterministic() { 0 } else { seed };
+        let opening = Opening::default();
+        Self { variant, move_limit, first, second, seed, opening, own_draw_rules: None, scored: false }
     }
 
-    /// The same game after an opening, which must be one of its board.
+    /// This pairing with an opening, which must have been made for its variant.
     #[must_use]
     pub fn with_opening(self, opening: Opening) -> Self {
         Self { opening, ..self }
     }
 
-    /// The same game under these draw rules, whoever plays it.
+    /// This pairing under these draw rules, whoever plays it.
     #[must_use]
-    pub fn with_rules(self, rules: DrawRules) -> Self {
-        Self { move_limit: rules.move_limit(), rules: Some(rules), ..self }
+    pub fn with_draw_rules(self, draw_rules: DrawRules) -> Self {
+        Self { move_limit: draw_rules.move_limit, own_draw_rules: Some(draw_rules), ..self }
     }
 
-    /// Whether the game is the same with any seed.
-    pub fn is_deterministic(&self) -> bool {
-        self.first.player().is_deterministic() && self.second.player().is_deterministic()
-    }
-
-    /// The game's own rules, or else its move limit. Players without memory or chance would go round a repetition until
+    /// The game's own draw rules, or else its move limit. Players without memory or chance would go round a repetition until
     /// that limit, so their game then also stops at the first.
     pub fn draw_rules(&self) -> DrawRules {
         let would_repeat = self.first.player().is_memoryless() && self.second.player().is_memoryless();
-        self.rules.unwrap_or(DrawRules::new(self.move_limit, would_repeat))
+        self.own_draw_rules.unwrap_or(DrawRules::new(self.move_limit, would_repeat))
     }
 
     /// The position before the opening's moves.
@@ -78,7 +73,7 @@ impl Pairing {
         Ok(record)
     }
 
-    /// Checks that `moves` are a whole legal game under this pairing's rules, and gives its record.
+    /// Checks that `moves` are a whole legal game under this pairing's draw rules, and gives its record.
     pub fn replay(&self, moves: &[u8]) -> Result<GameRecord, ReplayError> {
         let record = self.game().replay(moves)?;
         match self.opening.indices().iter().zip(moves).position(|(set, played)| set != played) {

@@ -56,7 +56,7 @@ impl ScoreCurve {
     }
 
     /// The part of a `lead` that counts. Against a king, it shrinks as the expected score nears that of a draw.
-    pub fn real_lead(&self, lead: f64, position: &Position) -> f64 {
+    pub(super) fn real_lead(&self, lead: f64, position: &Position) -> f64 {
         match self.worth_against_a_king(lead, position) {
             Some(_) => lead * (2.0 * self.expected_score(lead, position) - 1.0).abs(),
             None => lead,

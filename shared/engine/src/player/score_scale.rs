@@ -3,29 +3,21 @@
 use blondie_draughts::{Color, Position, Variant};
 
 use super::{Contestant, Engine, ScoreCurve};
-
-/// An untrained network hardly sees a man at all, and a man is then taken to be worth this.
-const LEAST_MAN: f64 = 1.0 / 32.0;
+use crate::evaluation::worth_of_a_man;
 
 /// Turns one player's values into scores.
 #[derive(Clone, Copy, Debug)]
 pub struct ScoreScale {
-    /// The player's value for a lead of one man in the opening.
+    /// The player's value for a lead of one man in the start position.
     man: f64,
 }
 
 impl Engine {
-    /// The scale of a contestant's values. It finds what a network takes a man to be worth by lifting each from the start
-    /// position. A player without a network counts in men already.
+    /// The scale of a contestant's values. A player without a network counts in men already.
     pub fn score_scale(&mut self, contestant: &Contestant, variant: Variant) -> ScoreScale {
         let has_a_network = contestant.player().search().is_some() && contestant.model().is_none();
         let Some(genome) = contestant.genome().filter(|_| has_a_network) else { return ScoreScale { man: 1.0 } };
-        let start = Position::start(variant);
-        let mut total_without = |owner| -> f64 {
-            start.pieces(owner).map(|man| self.value(genome, &start.without_piece(man), Color::White)).sum()
-        };
-        let difference = total_without(Color::Black) - total_without(Color::White);
-        ScoreScale { man: (difference.abs() / f64::from(start.piece_count())).max(LEAST_MAN) }
+        ScoreScale { man: worth_of_a_man(variant, |position| self.value(genome, position, Color::White)) }
     }
 }
 

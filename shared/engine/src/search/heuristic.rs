@@ -13,14 +13,14 @@ pub(crate) fn choose(position: &Position, moves: &[Move], replies: &mut Vec<Move
 fn first_best<F: Family>(position: &Position<F>, moves: &[Move], replies: &mut Vec<Move>) -> usize {
     let side = position.turn();
     let mut merit = |candidate: Move| {
-        let board = position.after(candidate);
+        let next = position.after(candidate);
         replies.clear();
-        if board.must_capture() {
-            board.append_legal_moves(replies);
+        if next.must_capture() {
+            next.append_legal_moves(replies);
         }
         let exposed = replies.iter().map(|reply| reply.captured().size()).max().unwrap_or(0);
         let is_man = !position.kings().contains(candidate.from());
-        let crowns = is_man && board.kings().contains(candidate.to());
+        let crowns = is_man && next.kings().contains(candidate.to());
         let row = |square: Square| square.coordinates(position.board()).0 as i32;
         let down = row(candidate.to()) - row(candidate.from());
         let advance = if side == Color::Black { down } else { -down };

@@ -1,7 +1,5 @@
 //! The editions of `master`. A stored run goes on against the one that it began with, so none is ever dropped.
 
-use std::fmt;
-
 /// Which of the built-in networks from self-play a name stands for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Edition {
@@ -22,17 +20,11 @@ impl Edition {
         Self::ALL.into_iter().find(|&edition| edition as u64 == number)
     }
 
-    /// Its name as a player.
+    /// The edition's name as a player.
     pub fn player(self) -> &'static str {
         match self {
             Self::First => "master:1",
             Self::Second => "master:2",
         }
-    }
-}
-
-impl fmt::Display for Edition {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        (*self as u8).fmt(f)
     }
 }

@@ -46,7 +46,7 @@ impl Player {
         }
     }
 
-    /// The same player with some options changed, such as `depth=6,captures=true`. `captures` alone turns that on.
+    /// This player with some options changed, such as `depth=6,captures=true`. `captures` alone turns that on.
     pub fn with_options(mut self, options: &str) -> Result<Self, PlayerError> {
         let options = options.to_ascii_lowercase();
         if let Some(search) = self.search() {
@@ -76,12 +76,12 @@ impl Player {
         Ok(self)
     }
 
-    /// How it searches, if by minimax.
+    /// How the player searches, if by minimax.
     pub fn search(self) -> Option<SearchSettings> {
         if let Self::Material(search) | Self::Network(search) = self { Some(search) } else { None }
     }
 
-    /// The same player with another search, if it is one that searches by minimax.
+    /// This player with another search, if it is one that searches by minimax.
     #[must_use]
     pub fn with_search(self, search: SearchSettings) -> Self {
         match self {
@@ -107,12 +107,12 @@ impl Player {
         }
     }
 
-    /// Whether its move depends on the position alone.
+    /// Whether the player's move depends on the position alone.
     pub(crate) fn is_memoryless(self) -> bool {
         matches!(self, Self::Network(search) if !search.is_tournament()) || self == Self::Policy(Sampling::default())
     }
 
-    /// Whether its move depends on the game so far alone.
+    /// Whether the player's move depends on the game so far alone.
     pub fn is_deterministic(self) -> bool {
         match self {
             Self::Network(search) => !search.is_timed() && search.threads() == 1,

@@ -11,7 +11,7 @@ use super::technique::LeftOut;
 /// The tournament search's last iteration, unless a player names an earlier one.
 const MAX_ITERATIONS: u8 = 64;
 
-/// The pieces of the largest endgame tables, on any board.
+/// The pieces of the largest endgame tables, in any variant.
 const MAX_TABLES: u8 = 6;
 
 /// How far a player searches. With a limit of nodes or time it uses the tournament search, and else the exact one.
@@ -26,7 +26,7 @@ pub struct SearchSettings {
     /// Zero leaves the size to the limit.
     hash_megabytes: u16,
     threads: u8,
-    /// The pieces of its endgame tables, or zero.
+    /// The pieces of the endgame tables, or zero.
     tables: u8,
     /// Unless it is named, the search is not selective.
     selective: Option<bool>,
@@ -95,7 +95,7 @@ impl SearchSettings {
         Self { move_micros: micros as u32, ..self.as_tournament() }
     }
 
-    /// The same search, no deeper than this.
+    /// This search, no deeper than this.
     #[must_use]
     pub fn within_depth(self, depth: u32) -> Self {
         Self { depth: depth.clamp(1, self.depth()) as u8, ..self }
@@ -173,42 +173,42 @@ impl SearchSettings {
         self.nodes > 0 || self.is_timed()
     }
 
-    /// Whether time limits it.
-    pub fn is_timed(self) -> bool {
+    /// Whether time limits the search.
+    pub(super) fn is_timed(self) -> bool {
         self.move_micros > 0 || self.clock.is_some()
     }
 
-    /// The most positions that it visits for a move.
+    /// The most positions that the search visits for a move.
     pub fn nodes(self) -> Option<u32> {
         (self.nodes > 0).then_some(self.nodes)
     }
 
-    /// Its time for a move.
+    /// The time for a move.
     pub fn move_time(self) -> Option<Duration> {
         (self.move_micros > 0).then(|| Duration::from_micros(self.move_micros.into()))
     }
 
-    /// Its time for a game.
+    /// The time for a game.
     pub fn clock(self) -> Option<Clock> {
         self.clock
     }
 
-    /// The size of its hash table, if it names one.
+    /// The size of the hash table, if the player names one.
     pub fn hash_megabytes(self) -> Option<u32> {
         (self.hash_megabytes > 0).then_some(self.hash_megabytes.into())
     }
 
-    /// The most pieces in its endgame tables, if it has any.
+    /// The most pieces in the endgame tables, if the search has any.
     pub fn tables(self) -> Option<u32> {
         (self.tables > 0).then_some(self.tables.into())
     }
 
-    /// Whether it is the selective kind of the tournament search.
-    pub fn is_selective(self) -> bool {
+    /// Whether this is the selective kind of the tournament search.
+    pub(crate) fn is_selective(self) -> bool {
         self.selective == Some(true)
     }
 
-    /// Whether its name has the option `selective`, with either value.
+    /// Whether the player's name has the option `selective`, with either value.
     pub(crate) fn names_selective(self) -> bool {
         self.selective.is_some()
     }

@@ -30,7 +30,7 @@ impl Sampling {
         self.epsilon.value()
     }
 
-    /// At 0 it takes the likeliest hop, and at 1 it draws each by its chance.
+    /// At 0 the policy takes the likeliest hop, and at 1 it draws each by its chance.
     pub fn temperature(self) -> f64 {
         self.temperature.value()
     }
@@ -45,7 +45,7 @@ pub struct MctsSettings {
 
 impl MctsSettings {
     /// The most simulations. Their tree takes some hundreds of megabytes.
-    pub const MAX_SIMULATIONS: u32 = 1_000_000;
+    pub(super) const MAX_SIMULATIONS: u32 = 1_000_000;
 
     /// Descents of the tree for each move.
     pub fn simulations(self) -> u32 {

@@ -6,6 +6,8 @@ use blondie_engine::{
     Random, SearchSettings, plain,
 };
 
+use crate::support::{engine, english, lead, player, random_genome, ties};
+
 const SPATIAL: &[u32] = &[3, 4, 5, 6, 7, 8];
 
 /// The two published shapes, then odd ones that take the kernels' general path.
@@ -22,33 +24,21 @@ fn architectures() -> Vec<Architecture> {
     shapes.map(|(subsquares, hidden)| Architecture::new(Variant::ENGLISH, subsquares, hidden).unwrap()).into()
 }
 
-/// Those, and then the same on separate inputs for each kind of piece.
+/// [`architectures`], and then the same layers on separate inputs for each kind of piece.
 fn all_architectures() -> Vec<Architecture> {
-    architectures()
-        .into_iter()
-        .chain(architectures().into_iter().map(|layers| layers.with_inputs(Inputs::Pieces)))
-        .collect()
-}
-
-fn random_genome(architecture: &Architecture, spread: f64, seed: u64) -> Genome {
-    let mut random = Random::new(seed, 0, "genome", 0);
-    let weights: Vec<f32> =
-        (0..architecture.weight_count()).map(|_| ((2.0 * random.uniform() - 1.0) * spread) as f32).collect();
-    Genome::new(architecture, 1.0 + 2.0 * random.uniform() as f32, &weights).unwrap()
+    let on_pieces = architectures().into_iter().map(|layers| layers.with_inputs(Inputs::Pieces));
+    architectures().into_iter().chain(on_pieces).collect()
 }
 
 /// Consecutive positions of random games, to their very ends.
 fn positions(count: usize, seed: u64) -> Vec<Position> {
     let mut random = Random::new(seed, 0, "positions", 0);
+    let start = Position::start(Variant::ENGLISH);
     let next = |position: &Position| {
         let legal = position.legal_moves();
-        Some(if legal.is_empty() {
-            Position::start(Variant::ENGLISH)
-        } else {
-            position.after(legal[random.below(legal.len())])
-        })
+        Some(if legal.is_empty() { start } else { position.after(legal[random.below(legal.len())]) })
     };
-    std::iter::successors(Some(Position::start(Variant::ENGLISH)), next).take(count).collect()
+    std::iter::successors(Some(start), next).take(count).collect()
 }
 
 fn network(genome: &Genome, depth: u32, captures: bool) -> Contestant {
@@ -56,12 +46,12 @@ fn network(genome: &Genome, depth: u32, captures: bool) -> Contestant {
 }
 
 fn assert_search_is_minimax(genome: &Genome, settings: SearchSettings, positions: &[Position]) {
-    let mut engine = Engine::new(Kernel::best());
-    let mut judge = Engine::new(Kernel::best());
+    let mut judge = engine();
+    let mut engine = engine();
     let contestant = Contestant::network(genome.clone(), settings);
     for position in positions {
         let expected = plain::minimax(position, settings, |leaf| judge.value(genome, leaf, position.turn()));
-        let chosen = engine.choose(&contestant, position, &mut Random::new(0, 0, "", 0));
+        let chosen = engine.choose(&contestant, position, &mut ties(0));
         assert_eq!(chosen, expected, "{position} with {settings:?}");
     }
 }
@@ -91,22 +81,16 @@ fn ties_go_to_the_first_move() {
 
 #[test]
 fn the_search_copes_with_more_moves_than_a_batch_and_long_jumps() {
-    let boards = [
+    let fens = [
         "W:WK21,K22,K23,K24,K29,K30,K31,K32:BK1,K2,K3,K4,K9,K10,K11,K12",
         "B:WK6,K7,K8,K14,K15,K16,K22,K23,K24:BK1,K2,K29,K32",
         "W:WK9-12,K17-20,K25-28:BK1-4",
     ];
+    let positions = [Color::Black, Color::White].map(|turn| fens.map(|fen| english(fen).with_turn(turn))).concat();
+    assert!(positions.iter().any(|position| position.legal_moves().len() > 17));
     for depth in 1..=4 {
         let genome = random_genome(&architectures()[1], 1.0, depth.into());
-        let boards: Vec<Position> = boards
-            .iter()
-            .flat_map(|fen| {
-                [Color::Black, Color::White]
-                    .map(|turn| Position::from_fen(Variant::ENGLISH, fen).unwrap().with_turn(turn))
-            })
-            .collect();
-        assert!(boards.iter().any(|board| board.legal_moves().len() > 17));
-        assert_search_is_minimax(&genome, SearchSettings::new(depth, depth % 2 == 0).unwrap(), &boards);
+        assert_search_is_minimax(&genome, SearchSettings::new(depth, depth % 2 == 0).unwrap(), &positions);
     }
 }
 
@@ -114,16 +98,13 @@ fn the_search_copes_with_more_moves_than_a_batch_and_long_jumps() {
 fn material_picks_a_best_move_and_varies_among_them() {
     let settings = SearchSettings::new(4, true).unwrap();
     let material = Contestant::new(Player::Material(settings), None).unwrap();
-    let mut engine = Engine::new(Kernel::best());
+    let mut engine = engine();
     let mut varied = 0;
     for position in positions(150, 5) {
-        let count = |leaf: &Position, color| {
-            f64::from(leaf.pieces(color).size()) + 0.5 * f64::from((leaf.pieces(color) & leaf.kings()).size())
-        };
         let side = position.turn();
-        let first_best = plain::minimax(&position, settings, |leaf| count(leaf, side) - count(leaf, !side));
+        let first_best = plain::minimax(&position, settings, |leaf| lead(leaf, side, 1.5));
         let picks: std::collections::BTreeSet<_> =
-            (0..200).map(|seed| engine.choose(&material, &position, &mut Random::new(seed, 0, "", 0))).collect();
+            (0..200).map(|seed| engine.choose(&material, &position, &mut ties(seed))).collect();
         let legal = position.legal_moves();
         let earliest = legal.into_iter().find(|&candidate| picks.contains(&Some(candidate)));
         assert_eq!(earliest, first_best, "{position}");
@@ -153,16 +134,15 @@ fn the_network_is_within_a_hundredth_of_the_plain_one() {
 
 #[test]
 fn nothing_overflows_at_the_bounds() {
-    let boards = ["W:WK1-32:B", "B:WK1-32:B", "B:WK1-30:BK32", "W:WK1-30:BK32", "W:WK1-16:BK25-32"]
-        .map(|fen| Position::from_fen(Variant::ENGLISH, fen).unwrap());
+    let positions = ["W:WK1-32:B", "B:WK1-32:B", "B:WK1-30:BK32", "W:WK1-30:BK32", "W:WK1-16:BK25-32"].map(english);
     for architecture in all_architectures() {
         for weight in [Genome::MAX_WEIGHT, -Genome::MAX_WEIGHT] {
             let genome =
                 Genome::new(&architecture, Genome::MAX_KING_VALUE, &vec![weight; architecture.weight_count()]).unwrap();
             for kernel in Kernel::available() {
-                assert_accurate(&genome, &boards, kernel);
+                assert_accurate(&genome, &positions, kernel);
             }
-            assert_search_is_minimax(&genome, SearchSettings::new(2, true).unwrap(), &boards);
+            assert_search_is_minimax(&genome, SearchSettings::new(2, true).unwrap(), &positions);
         }
     }
 }
@@ -171,7 +151,7 @@ fn nothing_overflows_at_the_bounds() {
 fn fingerprint(kernel: Kernel, inputs: Inputs) -> String {
     let mut engine = Engine::new(kernel);
     let mut hasher = blake3::Hasher::new();
-    let fixed = |text: &str| Contestant::new(text.parse().unwrap(), None).unwrap();
+    let fixed = |name| player(name, Variant::ENGLISH);
     for architecture in architectures().into_iter().map(|layers| layers.with_inputs(inputs)) {
         let genomes = [random_genome(&architecture, 0.2, 1), random_genome(&architecture, 3.0, 2)];
         for (genome, position) in genomes.iter().cycle().zip(positions(200, 3)) {
@@ -179,11 +159,8 @@ fn fingerprint(kernel: Kernel, inputs: Inputs) -> String {
         }
         let depth = if architecture.weight_count() < 6000 { 4 } else { 2 };
         for opponent in [network(&genomes[1], 2, true), fixed("heuristic"), fixed("material"), fixed("random")] {
-            hasher.update(
-                &engine
-                    .play(&Pairing::new(Variant::ENGLISH, 40, network(&genomes[0], depth, false), opponent, 5))
-                    .moves,
-            );
+            let pairing = Pairing::new(Variant::ENGLISH, 40, network(&genomes[0], depth, false), opponent, 5);
+            hasher.update(&engine.play(&pairing).moves);
         }
     }
     hasher.finalize().to_hex()[..16].into()
@@ -206,16 +183,16 @@ fn every_kernel_gives_the_bits_of_this_engine_version() {
 }
 
 #[test]
-fn a_game_does_not_depend_on_what_the_table_played_before() {
+fn a_game_does_not_depend_on_what_the_engine_played_before() {
     let genomes = [0, 1, 2].map(|seed| random_genome(&architectures()[seed % 2], 0.5, seed as u64));
-    let mut used = Engine::new(Kernel::best());
+    let mut used = engine();
     let mut random = Random::new(4, 0, "", 0);
     let mut endings = Vec::new();
     for _ in 0..200 {
         let mut draw = || network(&genomes[random.below(3)], 3 + random.below(2) as u32, random.below(2) == 0);
         let pairing = Pairing::new(Variant::ENGLISH, 100, draw(), draw(), 0);
         let record = used.play(&pairing);
-        assert_eq!(record, Engine::new(Kernel::best()).play(&pairing));
+        assert_eq!(record, engine().play(&pairing));
         endings.push(record.ending);
     }
     assert!(endings.contains(&Ending::Repetition));
@@ -224,17 +201,14 @@ fn a_game_does_not_depend_on_what_the_table_played_before() {
 #[test]
 fn an_analysis_has_the_move_that_is_played_and_a_line_that_gives_its_score() {
     let genome = random_genome(&all_architectures()[10], 0.5, 1);
-    let mut engine = Engine::new(Kernel::best());
+    let mut engine = engine();
     let mut forced = 0;
     let plain = plain::Network::new(&genome);
     for (index, position) in positions(1200, 7).into_iter().enumerate() {
         let contestant = network(&genome, 1 + index as u32 % 5, index % 2 == 0);
         let side = position.turn();
         let analysis = engine.analyse(&contestant, &position).unwrap();
-        assert_eq!(
-            analysis.lines.first().map(|line| line[0]),
-            engine.choose(&contestant, &position, &mut Random::new(0, 0, "", 0))
-        );
+        assert_eq!(analysis.lines.first().map(|line| line[0]), engine.choose(&contestant, &position, &mut ties(0)));
         assert_eq!(analysis.moves.len(), position.legal_moves().len());
         for (&(first, worth), line) in analysis.moves.iter().zip(&analysis.lines) {
             assert_eq!(line[0], first);
@@ -253,11 +227,9 @@ fn an_analysis_has_the_move_that_is_played_and_a_line_that_gives_its_score() {
         }
         // At depth 1 every move's worth is simply that of the position after it.
         for (played, worth) in engine.analyse(&network(&genome, 1, false), &position).unwrap().moves {
-            let expected = engine.value(&genome, &position.after(played), side);
-            assert_eq!(
-                worth,
-                if position.after(played).can_move() { MoveValue::Value(expected) } else { MoveValue::Win(1) }
-            );
+            let next = position.after(played);
+            let expected = MoveValue::Value(engine.value(&genome, &next, side));
+            assert_eq!(worth, if next.can_move() { expected } else { MoveValue::Win(1) });
         }
     }
     assert!(forced > 20);
@@ -285,7 +257,7 @@ fn a_game_starts_with_its_opening_and_no_other_replays() {
     let ballots = Ballots::ThreeMove.openings();
     let pairing = Pairing::new(Variant::ENGLISH, 100, network(&genome, 2, false), network(&genome, 1, false), 0);
     let [one, other] = [0, 1].map(|ballot| pairing.clone().with_opening(ballots[ballot].clone()));
-    let record = Engine::new(Kernel::best()).play(&one);
+    let record = engine().play(&one);
     assert!(record.moves.starts_with(ballots[0].indices()));
     assert_eq!(other.replay(&record.moves), Err(ReplayError::IllegalMove(3)));
     assert_eq!(one.replay(&record.moves), Ok(record));
@@ -308,10 +280,7 @@ fn damaged_genomes_are_refused_with_the_cause() {
     let genome = random_genome(architecture, 8.0, 1);
     let bytes = genome.as_bytes();
     assert_eq!(Genome::from_bytes(bytes.into()).as_ref(), Ok(&genome));
-    assert_eq!(
-        Genome::new(architecture, genome.king_value(), &genome.weights().collect::<Vec<_>>()).as_ref(),
-        Ok(&genome)
-    );
+    assert_eq!(Genome::new(architecture, genome.king_value(), &Vec::from_iter(genome.weights())).unwrap(), genome);
     assert!((0..bytes.len()).all(|length| Genome::from_bytes(bytes[..length].into()).is_err()));
     assert_eq!(Genome::from_bytes(bytes[..100].into()), Err(GenomeError::Length { expected: 3484, found: 88 }));
     assert_eq!(Genome::from_bytes([&[99], &bytes[1..]].concat()), Err(GenomeError::Format));

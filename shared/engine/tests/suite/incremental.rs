@@ -5,6 +5,8 @@ use blondie_engine::{
     Architecture, Contestant, Engine, Genome, Kernel, Pairing, Random, SearchSettings, WeightFile, plain,
 };
 
+use crate::support::{engine, player, random_game, ties};
+
 /// The first layer's weights are within ±`first`, and the others within ±`later`.
 fn genome(variant: Variant, width: u32, [first, later]: [f32; 2]) -> Genome {
     let architecture = Architecture::incremental(variant, &[width, 16]).unwrap();
@@ -16,12 +18,7 @@ fn genome(variant: Variant, width: u32, [first, later]: [f32; 2]) -> Genome {
 
 /// Every seventh position of a random game.
 fn positions(variant: Variant, seed: u64) -> impl Iterator<Item = Position> {
-    let mut random = Random::new(seed, 0, "test", 0);
-    let next = move |position: &Position| {
-        let legal = position.legal_moves();
-        legal.get(random.below(legal.len())).map(|&played| position.after(played))
-    };
-    std::iter::successors(Some(Position::start(variant)), next).take(150).step_by(7)
+    random_game(variant, seed).into_iter().step_by(7)
 }
 
 fn agrees(variant: Variant, width: u32, sizes: [f32; 2]) {
@@ -47,18 +44,12 @@ fn searches_as_minimax(variant: Variant) {
     let genome = genome(variant, 64, [0.3, 0.3]);
     let search = SearchSettings::new(3, true).unwrap();
     let contestant = Contestant::network(genome.clone(), search);
-    let mut judge = Engine::new(Kernel::best());
+    let mut judge = engine();
     let mut engines: Vec<Engine> = Kernel::available().into_iter().map(Engine::new).collect();
     for position in positions(variant, 5).chain(positions(variant, 6)) {
-        let judge = std::cell::RefCell::new(&mut judge);
-        let expected =
-            plain::minimax(&position, search, |leaf| judge.borrow_mut().value(&genome, leaf, position.turn()));
+        let expected = plain::minimax(&position, search, |leaf| judge.value(&genome, leaf, position.turn()));
         for engine in &mut engines {
-            assert_eq!(
-                engine.choose(&contestant, &position, &mut Random::new(0, 0, "ties", 0)),
-                expected,
-                "{position}"
-            );
+            assert_eq!(engine.choose(&contestant, &position, &mut ties(0)), expected, "{position}");
         }
     }
 }
@@ -71,11 +62,11 @@ fn every_kernel_gives_the_bits_of_a_fresh_board_after_its_updates() {
 
 #[test]
 fn the_players_do_not_see_the_end_of_a_game_that_is_adjourned() {
-    let player = Contestant::built_in("master,nodes=500", Variant::ENGLISH).unwrap();
+    let player = player("master,nodes=500", Variant::ENGLISH);
     let scores = |rules| {
-        let mut pairing = Pairing::new(Variant::ENGLISH, 0, player.clone(), player.clone(), 0).with_rules(rules);
+        let mut pairing = Pairing::new(Variant::ENGLISH, 0, player.clone(), player.clone(), 0).with_draw_rules(rules);
         pairing.scored = true;
-        Engine::new(Kernel::best()).play(&pairing).scores
+        engine().play(&pairing).scores
     };
     let whole = scores(DrawRules::tournament(100));
     assert_eq!(scores(DrawRules::tournament(5).adjourning(true)), whole[..10]);
@@ -87,9 +78,7 @@ fn its_file_round_trips() {
     let search = SearchSettings::new(4, true).unwrap().within_nodes(300);
     let file = WeightFile::new(genome(Variant::INTERNATIONAL, 128, [1.0, 1.0]), search, "a test".into());
     assert_eq!(WeightFile::from_bytes(&file.to_bytes()).unwrap(), file);
-    assert!(
-        [[100, 16], [256, 32], [2048, 16]]
-            .iter()
-            .all(|hidden| Architecture::incremental(Variant::ENGLISH, hidden).is_err())
-    );
+    for hidden in [[100, 16], [256, 32], [2048, 16]] {
+        assert!(Architecture::incremental(Variant::ENGLISH, &hidden).is_err());
+    }
 }

@@ -3,8 +3,10 @@
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
 
-use blondie_draughts::{Ballots, GameRecord, Position, Variant};
-use blondie_engine::{Architecture, Contestant, Engine, Genome, Kernel, Model, ModelFailed, Pairing, WeightFile};
+use blondie_draughts::{Ballots, GameRecord, Variant};
+use blondie_engine::{Architecture, Contestant, Engine, Genome, Model, ModelFailed, Pairing, WeightFile};
+
+use crate::support::{engine, english, player};
 
 /// The pieces times the weights of their squares. It fails once it has had so many calls.
 struct Sum {
@@ -30,7 +32,7 @@ impl Model for Sum {
     }
 }
 
-/// The same judge as a model and as a linear network. Its weights are the same from both sides of the board, so it does
+/// One judge as a model and as a linear network. The weights are the same from both sides of the board, so it does
 /// not matter whose view a leaf is judged from.
 fn twins(seed: usize, options: &str) -> [Contestant; 2] {
     let weights: Vec<f32> =
@@ -41,13 +43,12 @@ fn twins(seed: usize, options: &str) -> [Contestant; 2] {
 }
 
 fn pairings(kind: usize, options: &str) -> Vec<Pairing> {
-    let tournament = Contestant::built_in("material,nodes=50", Variant::ENGLISH).unwrap();
-    let pairing = |(number, opening): (usize, &_)| {
-        let second = if number % 3 == 0 { tournament.clone() } else { twins(2, options)[kind].clone() };
-        Pairing::new(Variant::ENGLISH, 40, twins(1, options)[kind].clone(), second, 7)
-            .with_opening(Clone::clone(opening))
+    let material = player("material,nodes=50", Variant::ENGLISH);
+    let pairing = |(number, opening)| {
+        let second = if number % 3 == 0 { material.clone() } else { twins(2, options)[kind].clone() };
+        Pairing::new(Variant::ENGLISH, 40, twins(1, options)[kind].clone(), second, 7).with_opening(opening)
     };
-    Ballots::TwoMove.openings().iter().enumerate().map(pairing).collect()
+    Ballots::TwoMove.openings().into_iter().enumerate().map(pairing).collect()
 }
 
 fn together(engines: &mut [Engine], options: &str, model: &Sum) -> Result<Option<Vec<GameRecord>>, ModelFailed> {
@@ -56,7 +57,7 @@ fn together(engines: &mut [Engine], options: &str, model: &Sum) -> Result<Option
 
 #[test]
 fn games_in_lanes_are_those_of_the_engines_own_network_and_share_the_calls() {
-    let mut engines = [(); 16].map(|()| Engine::new(Kernel::best()));
+    let mut engines = [(); 16].map(|()| engine());
     for options in ["depth=1", "depth=3,captures", "depth=4"] {
         assert_eq!(together(&mut engines, options, &sum(50)), Err(ModelFailed));
         let model = sum(usize::MAX);
@@ -69,8 +70,8 @@ fn games_in_lanes_are_those_of_the_engines_own_network_and_share_the_calls() {
 #[test]
 fn a_model_analyses_as_the_network_does_and_is_stored_by_its_name() {
     let [model, linear] = twins(3, "depth=5,captures");
-    let position = Position::from_fen(Variant::ENGLISH, "B:W18,22,25,K26:B10,11,K4").unwrap();
-    let mut engine = Engine::new(Kernel::best());
+    let position = english("B:W18,22,25,K26:B10,11,K4");
+    let mut engine = engine();
     let analysis = engine.analyse_by(Some(&sum(usize::MAX)), &model, &position, &AtomicBool::new(false));
     assert_eq!(analysis, Ok(engine.analyse(&linear, &position)));
 

@@ -6,6 +6,7 @@ mod incremental;
 mod lanes;
 mod other_networks;
 mod pairings;
+mod support;
 mod tournament;
 mod variants;
 mod weight_file;

@@ -2,12 +2,15 @@
 
 use std::sync::atomic::AtomicBool;
 
-use blondie_draughts::{Color, Position, Square, Variant};
+use blondie_draughts::{Color, Move, Position, Square, Variant};
 use blondie_engine::{
     Activation, Architecture, Contestant, Decision, Engine, Genome, Inputs, Kernel, MoveValue, Pairing, Player,
     PolicyShape, Random, SearchSettings, WeightFile, plain,
 };
 
+use crate::support::{engine, english, lead, player, random_game, ties};
+
+/// The pinned bits below depend on these very weights.
 fn random_genome(architecture: &Architecture, spread: f32, seed: u64) -> Genome {
     let mut random = Random::new(seed, 0, "genome", 0);
     let weights: Vec<f32> =
@@ -15,23 +18,9 @@ fn random_genome(architecture: &Architecture, spread: f32, seed: u64) -> Genome 
     Genome::new(architecture, 1.7, &weights).unwrap()
 }
 
-/// The positions of a random game, to its very end.
-fn line(variant: Variant, seed: u64) -> Vec<Position> {
-    let mut random = Random::new(seed, 0, "line", 0);
-    let next = |position: &Position| {
-        let legal = position.legal_moves();
-        legal.get(random.below(legal.len())).map(|&played| position.after(played))
-    };
-    std::iter::successors(Some(Position::start(variant)), next).take(200).collect()
-}
-
-fn ties(seed: u64) -> Random {
-    Random::new(seed, 0, "ties", 0)
-}
-
 fn assert_searches_are_minimax(variant: Variant, depths: &[(u32, u64)], king: f64) {
-    let mut engine = Engine::new(Kernel::best());
-    let mut judge = Engine::new(Kernel::best());
+    let mut judge = engine();
+    let mut engine = engine();
     let linear = Architecture::linear(variant);
     let layered = Architecture::new(variant, &[], &[8]).unwrap().with_inputs(Inputs::Pieces);
     let architectures = [linear.clone(), linear.clone(), linear.with_inputs(Inputs::Pieces), layered];
@@ -41,22 +30,16 @@ fn assert_searches_are_minimax(variant: Variant, depths: &[(u32, u64)], king: f6
         let network = Contestant::network(genome.clone(), settings);
         let material = Contestant::new(Player::Material(settings), None).unwrap();
         let exact = plain::Network::new(&genome);
-        for position in line(variant, 100 * u64::from(depth) + seed) {
+        for position in random_game(variant, 100 * u64::from(depth) + seed) {
             let side = position.turn();
             assert!((judge.value(&genome, &position, side) - exact.value(&position, side)).abs() < 1e-3);
             let expected = plain::minimax(&position, settings, |leaf| judge.value(&genome, leaf, side));
             assert_eq!(engine.choose(&network, &position, &mut ties(0)), expected, "{position} with {settings:?}");
 
             // The analysis is the general search, with exact scores.
-            let count = |leaf: &Position, color| {
-                f64::from(leaf.pieces(color).size())
-                    + (king - 1.0) * f64::from((leaf.pieces(color) & leaf.kings()).size())
-            };
             let scored = judge.analyse(&material, &position).unwrap().moves;
-            assert_eq!(
-                scored.first().map(|best| best.0),
-                plain::minimax(&position, settings, |leaf| count(leaf, side) - count(leaf, !side))
-            );
+            let by_count = plain::minimax(&position, settings, |leaf| lead(leaf, side, king));
+            assert_eq!(scored.first().map(|best| best.0), by_count);
             for chosen in (0..3).filter_map(|seed| engine.choose(&material, &position, &mut ties(seed))) {
                 assert!(scored.contains(&(chosen, scored[0].1)), "{position} with {settings:?}");
             }
@@ -77,10 +60,8 @@ fn every_search_picks_the_move_of_plain_minimax_on_10x10() {
 /// A move's score in `f64`, from the inputs as the source has them.
 fn plain_score(genome: &Genome, activation: Activation, line: &[Position], ends: [Square; 2]) -> f64 {
     let player = line[line.len() - 1].turn();
-    let seen = |number: u32| {
-        Square::from_number(Variant::INTERNATIONAL.board, if player == Color::White { number } else { 51 - number })
-            .unwrap()
-    };
+    let board = Variant::INTERNATIONAL.board;
+    let seen = |number| Square::from_number(board, if player == Color::White { number } else { 51 - number }).unwrap();
     let mut values: Vec<f64> =
         (1..=50).map(|number| f64::from(seen(number) == ends[1]) - f64::from(seen(number) == ends[0])).collect();
     for turn in 0..3 {
@@ -110,23 +91,18 @@ fn plain_score(genome: &Genome, activation: Activation, line: &[Position], ends:
 #[test]
 fn the_scorer_picks_the_move_that_the_plain_network_scores_highest() {
     for (seed, activation) in [(1, Activation::Relu), (2, Activation::Sigmoid)] {
-        let genome = random_genome(
-            &Architecture::scorer(Variant::INTERNATIONAL, 3, &[70, 33, 5], activation).unwrap(),
-            1.0,
-            seed,
-        );
+        let architecture = Architecture::scorer(Variant::INTERNATIONAL, 3, &[70, 33, 5], activation).unwrap();
+        let genome = random_genome(&architecture, 1.0, seed);
         let scorer = Contestant::new(Player::Scorer, Some(genome.clone())).unwrap();
-        let line = line(Variant::INTERNATIONAL, seed);
+        let line = random_game(Variant::INTERNATIONAL, seed);
         let mut engines: Vec<Engine> = Kernel::available().into_iter().map(Engine::new).collect();
         for so_far in (1..line.len()).map(|length| &line[..length]) {
-            let score =
-                |played: blondie_draughts::Move| plain_score(&genome, activation, so_far, [played.from(), played.to()]);
+            let score = |played: Move| plain_score(&genome, activation, so_far, [played.from(), played.to()]);
             let best = so_far[so_far.len() - 1].legal_moves().into_iter().map(score).fold(f64::MIN, f64::max);
-            assert!(
-                engines
-                    .iter_mut()
-                    .all(|engine| best - score(engine.choose_after(&scorer, so_far, &mut ties(0)).unwrap()) < 1e-3)
-            );
+            for engine in &mut engines {
+                let choice = engine.think(&scorer, so_far, &mut ties(0), &AtomicBool::new(false), |_| {});
+                assert!(best - score(choice.unwrap().played) < 1e-3);
+            }
         }
     }
 }
@@ -135,42 +111,34 @@ fn the_scorer_picks_the_move_that_the_plain_network_scores_highest() {
 fn networks_without_a_search_give_the_same_bits_everywhere() {
     let scorer =
         random_genome(&Architecture::scorer(Variant::ENGLISH, 2, &[100, 17], Activation::Relu).unwrap(), 1.0, 1);
-    let policy = random_genome(
-        &Architecture::policy(PolicyShape { inceptions: 2, kernels: 4, filters: 1, highways: 2 }).unwrap(),
-        0.2,
-        2,
-    );
+    let shape = PolicyShape { inceptions: 2, kernels: 4, filters: 1, highways: 2 };
+    let policy = random_genome(&Architecture::policy(shape).unwrap(), 0.2, 2);
     let evaluator = random_genome(&Architecture::linear(Variant::ENGLISH), 0.5, 3);
-    let named = |name: &str, genomes: &[&Genome]| {
-        Contestant::with_genomes(name.parse().unwrap(), &genomes.iter().copied().cloned().collect::<Vec<_>>()).unwrap()
-    };
+    let named = |name: &str, genomes: &[Genome]| Contestant::with_genomes(name.parse().unwrap(), genomes).unwrap();
+    let genomes = [scorer, policy, evaluator];
     let players = [
-        named("scorer", &[&scorer]),
-        named("policy,epsilon=0.1,temperature=0.7", &[&policy]),
-        named("mcts,simulations=8", &[&policy, &evaluator]),
+        named("scorer", &genomes[..1]),
+        named("policy,epsilon=0.1,temperature=0.7", &genomes[1..2]),
+        named("mcts,simulations=8", &genomes[1..]),
     ];
+    let line = random_game(Variant::ENGLISH, 1);
     for kernel in Kernel::available() {
         let mut engine = Engine::new(kernel);
         let mut hasher = blake3::Hasher::new();
         for (index, player) in players.iter().enumerate() {
-            for analysis in
-                line(Variant::ENGLISH, 1).iter().step_by(4).filter_map(|position| engine.analyse(player, position))
-            {
+            for analysis in line.iter().step_by(4).filter_map(|position| engine.analyse(player, position)) {
                 let written = analysis.moves.iter().map(|(played, value)| {
                     let ends = (played.from().index() as u64) << 58 | (played.to().index() as u64) << 52;
                     format!("(Move({}), {value:?})", ends | played.captured().bits())
                 });
                 hasher.update(format!("[{}]", written.collect::<Vec<_>>().join(", ")).as_bytes());
             }
-            hasher.update(
-                &engine
-                    .play(&Pairing::new(Variant::ENGLISH, 30, player.clone(), players[(index + 1) % 3].clone(), 5))
-                    .moves,
-            );
+            let pairing = Pairing::new(Variant::ENGLISH, 30, player.clone(), players[(index + 1) % 3].clone(), 5);
+            hasher.update(&engine.play(&pairing).moves);
         }
         assert_eq!(&hasher.finalize().to_hex()[..16], "2835b40660145df8", "{kernel}");
     }
-    for genome in [scorer, policy, evaluator] {
+    for genome in genomes {
         let file = WeightFile::new(genome.clone(), SearchSettings::new(1, false).unwrap(), "here".into());
         assert_eq!(WeightFile::from_bytes(&file.to_bytes()).unwrap(), file);
         assert_eq!(Genome::from_bytes(genome.as_bytes().into()).unwrap().architecture(), genome.architecture());
@@ -179,19 +147,17 @@ fn networks_without_a_search_give_the_same_bits_everywhere() {
 
 #[test]
 fn a_multiple_jump_is_chosen_hop_by_hop() {
-    let position = Position::from_fen(Variant::ENGLISH, "B:W14,22,23,16:B9,12").unwrap();
+    let position = english("B:W14,22,23,16:B9,12");
     let hops = |written| {
-        Decision::of(&position, position.read_move(written).unwrap())
-            .iter()
-            .map(|decision| (decision.hop, decision.legal.count_ones()))
-            .collect::<Vec<_>>()
+        let decisions = Decision::of(&position, position.read_move(written).unwrap());
+        Vec::from_iter(decisions.iter().map(|decision| (decision.hop, decision.legal.count_ones())))
     };
     // Black sees square 9 as 24, 18 as 15 and 12 as 21.
     assert_eq!(hops("9x25"), [(4 * 23, 2), (4 * 14 + 1, 2)]);
     assert_eq!(hops("12x26"), [(4 * 20 + 1, 2), (4 * 13 + 1, 1)]);
 
-    let mut engine = Engine::new(Kernel::best());
-    let policy = Contestant::built_in("policy,sample", Variant::ENGLISH).unwrap();
+    let mut engine = engine();
+    let policy = player("policy,sample", Variant::ENGLISH);
     let moves = engine.analyse(&policy, &position).unwrap().moves;
     assert_eq!(moves.len(), 3);
     for (played, worth) in moves {
@@ -203,8 +169,8 @@ fn a_multiple_jump_is_chosen_hop_by_hop() {
 
 #[test]
 fn thinking_deepens_to_the_players_move_or_stops_with_one() {
-    let mut engine = Engine::new(Kernel::best());
-    let champion = Contestant::built_in("champion,depth=5", Variant::INTERNATIONAL).unwrap();
+    let mut engine = engine();
+    let champion = player("champion,depth=5", Variant::INTERNATIONAL);
     let start = [Position::start(Variant::INTERNATIONAL)];
     for (stop, depths) in [(false, 5), (true, 1)] {
         let mut reports = 0;

@@ -1,44 +1,44 @@
-//! Games with a position, rules or scores of their own.
+//! Games with a position, draw rules or scores of their own.
 
 use blondie_draughts::{DrawRules, Ending, GameRecord, Opening, Outcome, Position, ReplayError, Variant};
-use blondie_engine::{Abilities, Contestant, Engine, Kernel, MoveValue, Pairing};
+use blondie_engine::{Abilities, MoveValue, Pairing};
+
+use crate::support::{engine, english, player};
 
 fn pairing(first: &str, second: &str) -> Pairing {
-    let [first, second] = [first, second].map(|name| Contestant::built_in(name, Variant::ENGLISH).unwrap());
-    Pairing::new(Variant::ENGLISH, 100, first, second, 3)
+    Pairing::new(Variant::ENGLISH, 100, player(first, Variant::ENGLISH), player(second, Variant::ENGLISH), 3)
 }
 
 fn from(fen: &str) -> Opening {
-    Opening::from_position(Position::from_fen(Variant::ENGLISH, fen).unwrap(), &[]).unwrap()
+    Opening::from_position(english(fen), &[]).unwrap()
 }
 
 #[test]
 fn the_first_player_has_black_also_where_white_is_to_move() {
     let opening = from("W:W27,31,32:B12,16,20");
     let game = pairing("random", "material,depth=4").with_opening(opening.clone());
-    let record = Engine::new(Kernel::best()).play(&game);
+    let record = engine().play(&game);
     let start = opening.start(Variant::ENGLISH);
-    let best = Engine::new(Kernel::best()).analyse(&game.second, &start).unwrap().moves;
+    let best = engine().analyse(&game.second, &start).unwrap().moves;
     let played = start.decode(&record.moves).unwrap()[0];
     assert!(best.iter().any(|&(candidate, value)| candidate == played && value == best[0].1));
     assert_eq!(game.replay(&record.moves).unwrap(), record);
 
-    let record = Engine::new(Kernel::best()).play(&pairing("random", "random").with_opening(from("W:W18:B14")));
+    let record = engine().play(&pairing("random", "random").with_opening(from("W:W18:B14")));
     assert_eq!((record.plies, record.outcome), (1, Outcome::Loss));
-    assert!(Opening::from_position(Position::from_fen(Variant::ENGLISH, "W:W:B14").unwrap(), &[]).is_err());
+    assert!(Opening::from_position(english("W:W:B14"), &[]).is_err());
     assert_eq!(Opening::from_position(Position::start(Variant::ENGLISH), &[]).unwrap(), Opening::default());
 }
 
 #[test]
 fn a_games_own_rules_hold_whoever_plays() {
     let game = pairing("champion,depth=2", "champion,depth=2").with_opening(from("B:WK28:BK5"));
-    let mut engine = Engine::new(Kernel::best());
+    let mut engine = engine();
     let first_return = engine.play(&game);
-    let third_time = engine.play(&game.clone().with_rules(DrawRules::tournament(100)));
-    assert!(
-        [first_return.ending, third_time.ending] == [Ending::Repetition; 2] && third_time.plies > first_return.plies
-    );
-    let limited = engine.play(&game.with_rules(DrawRules::new(30, false)));
+    let third_time = engine.play(&game.clone().with_draw_rules(DrawRules::tournament(100)));
+    assert_eq!([first_return.ending, third_time.ending], [Ending::Repetition; 2]);
+    assert!(third_time.plies > first_return.plies);
+    let limited = engine.play(&game.with_draw_rules(DrawRules::new(30, false)));
     assert_eq!((limited.ending, limited.plies), (Ending::MoveLimit, 60));
 }
 
@@ -47,7 +47,7 @@ fn scores_are_those_of_the_search_and_change_no_move() {
     let plain = pairing("champion,depth=3", "heuristic").with_opening(Opening::new(Variant::ENGLISH, &[1, 2]).unwrap());
     let mut scored = plain.clone();
     scored.scored = true;
-    let mut engine = Engine::new(Kernel::best());
+    let mut engine = engine();
     let record = engine.play(&scored);
     assert!(record.moves == engine.play(&plain).moves && record.outcome == Outcome::Win);
     let mut position = Position::start(Variant::ENGLISH);
@@ -75,7 +75,7 @@ fn a_start_rules_and_scores_each_need_an_ability() {
     assert_eq!(plain.to_string(), "board:english, player:material, player:mcts, network:layered, network:policy");
     let mut scored = old.clone();
     scored.scored = true;
-    for new in [scored, old.clone().with_rules(DrawRules::tournament(100)), old.with_opening(from("B:WK28:BK5"))] {
+    for new in [scored, old.clone().with_draw_rules(DrawRules::tournament(100)), old.with_opening(from("B:WK28:BK5"))] {
         let needs = Abilities::for_games([&new]);
         assert!(!plain.cover(&needs) && Abilities::all().cover(&needs));
     }

@@ -3,11 +3,9 @@
 use std::sync::atomic::AtomicBool;
 
 use blondie_draughts::{Color, Countdown, DrawRules, GameRecord, Opening, Outcome, Position, Square, Variant};
-use blondie_engine::{Abilities, Choice, Contestant, Engine, Kernel, MoveValue, Pairing, Random, WeightFile};
+use blondie_engine::{Abilities, Choice, Engine, Kernel, MoveValue, Pairing, Random, WeightFile};
 
-fn player(name: &str, variant: Variant) -> Contestant {
-    Contestant::built_in(name, variant).unwrap()
-}
+use crate::support::{engine, english, player, ties};
 
 fn opening(variant: Variant, plies: usize, seed: u64) -> Opening {
     let mut random = Random::new(seed, 0, "test", 0);
@@ -17,19 +15,18 @@ fn opening(variant: Variant, plies: usize, seed: u64) -> Opening {
 fn pairing(variant: Variant, [first, second]: [&str; 2], seed: u64) -> Pairing {
     let mut pairing = Pairing::new(variant, 1000, player(first, variant), player(second, variant), seed);
     pairing.scored = true;
-    pairing.with_opening(opening(variant, 4, seed)).with_rules(DrawRules::tournament(1000))
+    pairing.with_opening(opening(variant, 4, seed)).with_draw_rules(DrawRules::tournament(1000))
 }
 
 fn think(name: &str, rules: DrawRules, line: &[Position]) -> Choice {
     let variant = line[0].variant();
-    let mut engine = Engine::new(Kernel::best());
-    let mut ties = Random::new(1, 0, "ties", 0);
+    let mut engine = engine();
     engine.new_game(rules);
-    engine.think_aloud(&player(name, variant), line, &mut ties, &AtomicBool::new(false), &mut |_, _| {}).unwrap()
+    engine.think_aloud(&player(name, variant), line, &mut ties(1), &AtomicBool::new(false), &mut |_, _| {}).unwrap()
 }
 
 fn line(fen: &str, moves: &str) -> Vec<Position> {
-    let mut line = vec![Position::from_fen(Variant::ENGLISH, fen).unwrap()];
+    let mut line = vec![english(fen)];
     for written in moves.split_whitespace() {
         let position = line[line.len() - 1];
         line.push(position.after(position.read_move(written).unwrap()));
@@ -59,26 +56,23 @@ fn a_limit_of_nodes_gives_the_same_bits_everywhere_and_after_any_game() {
 #[test]
 fn a_table_that_has_run_out_of_stamps_plays_as_a_new_one() {
     let game = pairing(Variant::ENGLISH, ["champion,nodes=60"; 2], 5);
-    let mut engine = Engine::new(Kernel::best());
+    let mut engine = engine();
     let first = engine.play(&game);
     assert!((0..10_000 / first.plies * 2).all(|_| engine.play(&game) == first));
 }
 
-fn scores_as_the_exact_search(variant: Variant) {
-    let unpruned = "without=table+reductions+futility+probcut+endings";
-    for seed in 0..60 {
-        let position = opening(variant, 6 + seed as usize % 20, seed).position(variant);
-        let exact = Engine::new(Kernel::best()).analyse(&player("material,depth=4", variant), &position).unwrap();
-        let choice = think(&format!("material,nodes=1e9,depth=4,{unpruned}"), DrawRules::tournament(1000), &[position]);
-        assert_eq!(choice.search.unwrap().1, exact.moves[0].1, "{position}");
-        assert!(exact.moves.contains(&(choice.played, exact.moves[0].1)), "{position}");
-    }
-}
-
 #[test]
 fn without_its_guesses_it_finds_what_the_exact_search_does() {
-    scores_as_the_exact_search(Variant::ENGLISH);
-    scores_as_the_exact_search(Variant::INTERNATIONAL);
+    let unpruned = "material,nodes=1e9,depth=4,without=table+reductions+futility+probcut+endings";
+    for variant in [Variant::ENGLISH, Variant::INTERNATIONAL] {
+        for seed in 0..60 {
+            let position = opening(variant, 6 + seed as usize % 20, seed).position(variant);
+            let exact = engine().analyse(&player("material,depth=4", variant), &position).unwrap();
+            let choice = think(unpruned, DrawRules::tournament(1000), &[position]);
+            assert_eq!(choice.search.unwrap().1, exact.moves[0].1, "{position}");
+            assert!(exact.moves.contains(&(choice.played, exact.moves[0].1)), "{position}");
+        }
+    }
 }
 
 #[test]
@@ -98,12 +92,9 @@ fn it_knows_the_game_so_far_and_its_rules() {
     assert_eq!(value(DrawRules::tournament(2), &ahead), MoveValue::Value(0.0));
     // A win on the last allowed move is a win.
     assert_eq!(value(DrawRules::tournament(1), &line("B:WK10,K11:B2", "")), MoveValue::Loss(2));
-    let lone_king = std::iter::successors(
-        Some(Position::from_fen(Variant::INTERNATIONAL, "W:WK46,K47:BK15").unwrap()),
-        |position| {
-            position.legal_moves().into_iter().map(|played| position.after(played)).rfind(|next| !next.must_capture())
-        },
-    );
+    let quiet =
+        |at: &Position| at.legal_moves().into_iter().map(|own| at.after(own)).rfind(|next| !next.must_capture());
+    let lone_king = std::iter::successors(Position::from_fen(Variant::INTERNATIONAL, "W:WK46,K47:BK15").ok(), quiet);
     // Six of the ten plies that two kings get against one are gone.
     let lone_king: Vec<_> = lone_king.take(7).collect();
     assert_eq!(think(name, rules, &lone_king[6..]).search.unwrap().1, MoveValue::Value(3.0));
@@ -114,14 +105,10 @@ fn it_knows_the_game_so_far_and_its_rules() {
 fn it_wins_endings_that_the_exact_search_draws() {
     for fen in ["B:WK28:BK1,K2", "B:WK5,K32:BK13,K15,K21", "B:WK1,K5:BK29,K30,K31"] {
         let outcome = |name| {
-            let start = Opening::from_position(line(fen, "")[0], &[]).unwrap();
-            Engine::new(Kernel::best()).play(&pairing(Variant::ENGLISH, [name; 2], 0).with_opening(start)).outcome
+            let start = Opening::from_position(english(fen), &[]).unwrap();
+            engine().play(&pairing(Variant::ENGLISH, [name; 2], 0).with_opening(start)).outcome
         };
-        assert_eq!(
-            [outcome("champion,nodes=30000"), outcome("champion,depth=4")],
-            [Outcome::Win, Outcome::Draw],
-            "{fen}"
-        );
+        assert_eq!(["champion,nodes=30000", "champion,depth=4"].map(outcome), [Outcome::Win, Outcome::Draw], "{fen}");
     }
 }
 
@@ -133,15 +120,17 @@ fn it_keeps_to_its_limits() {
     assert_eq!(think("champion,nodes=1", rules, &start).search.unwrap().0, 1);
     assert_eq!(think("champion,move-time=3600,depth=7", rules, &start).search.unwrap().0, 7);
     assert_eq!(think("champion,clock=3600,depth=9,threads=3", rules, &start).search.unwrap().0, 9);
-    let mut engine = Engine::new(Kernel::best());
-    let mut ties = Random::new(1, 0, "ties", 0);
+    let mut engine = engine();
     let endless = player("champion,move-time=3600", Variant::ENGLISH);
     let stop = AtomicBool::new(false);
     let mut stop_at_six = |choice: Choice, expected: &[_]| {
         assert!(expected[0] == choice.played && start[0].written_line(expected).len() == expected.len());
         stop.store(choice.search.unwrap().0 == 6, std::sync::atomic::Ordering::Relaxed);
     };
-    assert_eq!(engine.think_aloud(&endless, &start, &mut ties, &stop, &mut stop_at_six).unwrap().search.unwrap().0, 6);
+    assert_eq!(
+        engine.think_aloud(&endless, &start, &mut ties(1), &stop, &mut stop_at_six).unwrap().search.unwrap().0,
+        6
+    );
 }
 
 #[test]
@@ -158,10 +147,9 @@ fn a_search_stops_inside_captures_that_branch_into_millions_of_positions() {
     for name in
         ["champion,depth=1", "champion,depth=3", "material,captures=true", "champion,nodes=1", "master,move-time=9"]
     {
-        let mut engine = Engine::new(Kernel::best());
-        let mut ties = Random::new(1, 0, "ties", 0);
+        let mut engine = engine();
         let choice =
-            engine.think(&player(name, Variant::INTERNATIONAL), &line, &mut ties, &AtomicBool::new(true), |_| {});
+            engine.think(&player(name, Variant::INTERNATIONAL), &line, &mut ties(1), &AtomicBool::new(true), |_| {});
         assert!(line[0].legal_moves().contains(&choice.unwrap().played));
         assert!((1000..30_000).contains(&engine.evaluations()), "{name}: {}", engine.evaluations());
     }
@@ -188,15 +176,14 @@ fn the_selective_search_gives_the_same_bits_everywhere_and_needs_a_worker_that_h
 /// Two kings walk about at random, and each move is asked of `master`, from some plies before a count runs out.
 fn keeps_its_king_around_a_draw_by_counting(variant: Variant) {
     let rules = DrawRules::tournament(u32::MAX);
-    let [mut random, mut ties] = ["test", "ties"].map(|purpose| Random::new(1, 0, purpose, 0));
-    let empty =
-        Square::all(variant.board).fold(Position::start(variant), |position, square| position.without_piece(square));
+    let mut random = Random::new(1, 0, "test", 0);
+    let empty = Position::without_pieces(variant);
     let with_king = |position: Position, (number, owner)| {
         position.with_piece(Square::from_number(variant.board, number).unwrap(), owner, true).unwrap()
     };
     let mut line =
         vec![[(2, Color::Black), (variant.board.squares - 2, Color::White)].into_iter().fold(empty, with_king)];
-    let mut engine = Engine::new(Kernel::best());
+    let mut engine = engine();
     engine.new_game(rules);
     let master = player("master,nodes=300", variant);
     let mut asked_after_the_draw = 0;
@@ -205,8 +192,8 @@ fn keeps_its_king_around_a_draw_by_counting(variant: Variant) {
         let is_safe = |next: &Position| !next.must_capture();
         let plies_left = Countdown::along(rules, &line).plies_left();
         if plies_left <= 4 {
-            let choice = engine.think(&master, &line, &mut ties, &AtomicBool::new(false), |_| {}).unwrap();
-            assert!(is_safe(&position.after(choice.played)), "{} {position}, {plies_left} plies left", variant);
+            let choice = engine.think(&master, &line, &mut ties(1), &AtomicBool::new(false), |_| {}).unwrap();
+            assert!(is_safe(&position.after(choice.played)), "{variant} {position}, {plies_left} plies left");
             asked_after_the_draw += u32::from(plies_left == 0);
         }
         let successors = |from: &Position| from.legal_moves().into_iter().map(|own| from.after(own)).collect();
@@ -218,7 +205,5 @@ fn keeps_its_king_around_a_draw_by_counting(variant: Variant) {
 
 #[test]
 fn it_plays_on_where_a_game_goes_on_after_a_draw_by_counting() {
-    for variant in Variant::ALL {
-        keeps_its_king_around_a_draw_by_counting(variant);
-    }
+    Variant::ALL.into_iter().for_each(keeps_its_king_around_a_draw_by_counting);
 }

@@ -4,7 +4,9 @@ use std::collections::HashSet;
 
 use blondie_draughts::pdn::{PdnGame, Reader};
 use blondie_draughts::{Color, Counting, DrawRules, Game, Position, Variant};
-use blondie_engine::{Abilities, Contestant, Engine, Genome, Kernel, Pairing, Random};
+use blondie_engine::{Abilities, Genome, Pairing, Random};
+
+use crate::support::{engine, player};
 
 fn check_position(position: Position) {
     let variant = position.variant();
@@ -47,10 +49,10 @@ fn random_games_replay_and_survive_fen_and_pdn() {
 
 #[test]
 fn each_built_in_player_beats_random_moves() {
-    let mut engine = Engine::new(Kernel::best());
+    let mut engine = engine();
     for variant in Variant::ALL {
         for name in ["material,depth=4", "champion,depth=3", "master,nodes=200"] {
-            let [own, random] = [name, "random"].map(|name| Contestant::built_in(name, variant).unwrap());
+            let [own, random] = [name, "random"].map(|name| player(name, variant));
             assert!(own.genomes().all(|genome| Genome::from_bytes(genome.as_bytes().into()).unwrap() == *genome));
             let pairings = (0..6).map(|seed| Pairing::new(variant, 200, own.clone(), random.clone(), seed));
             assert!(Abilities::all().cover(&Abilities::for_games(&Vec::from_iter(pairings.clone()))));

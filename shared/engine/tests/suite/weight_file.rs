@@ -1,7 +1,9 @@
 //! Weight files: what is written is read back, and what is damaged is refused with the cause.
 
 use blondie_draughts::Variant;
-use blondie_engine::{Architecture, Genome, Inputs, Random, SearchSettings, WeightFile};
+use blondie_engine::{Architecture, Inputs, Random, SearchSettings, WeightFile};
+
+use crate::support::random_genome;
 
 const SPATIAL: &[u8] = include_bytes!("../data/blondie-2001.safetensors");
 
@@ -20,13 +22,10 @@ fn edited(old: &str, new: &str) -> Vec<u8> {
 
 #[test]
 fn every_shape_round_trips_to_the_same_bytes() {
-    let mut random = Random::new(1, 0, "test", 0);
     for inputs in [Inputs::Signed, Inputs::Pieces] {
         for (subsquares, hidden) in [(&[][..], &[1][..]), (&[2, 5], &[7, 3]), (&[2, 3, 4, 5, 6, 7, 8], &[256; 4])] {
             let architecture = Architecture::new(Variant::ENGLISH, subsquares, hidden).unwrap().with_inputs(inputs);
-            let weights: Vec<f32> =
-                (0..architecture.weight_count()).map(|_| 16.0 * random.uniform() as f32 - 8.0).collect();
-            let genome = Genome::new(&architecture, 3.0 * random.uniform() as f32, &weights).unwrap();
+            let genome = random_genome(&architecture, 8.0, hidden.len() as u64);
             let file = WeightFile::new(genome, SearchSettings::new(7, true).unwrap(), "\"🦀\"\n\\".into());
             let bytes = file.to_bytes();
             assert!(bytes == file.to_bytes() && bytes.len() <= WeightFile::MAX_BYTES / 4);

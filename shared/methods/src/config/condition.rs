@@ -35,7 +35,7 @@ impl<'a> Condition<'a> {
         })
     }
 
-    /// Why it holds, by its first comparison: such as "`search.nodes` is 20".
+    /// Why the condition holds, by its first comparison: such as "`search.nodes` is 20".
     pub fn in_words(self, values: &Values) -> String {
         let named = self.comparisons().take(1).flat_map(|[key, _, operand]| [key, operand]);
         let facts = named.filter_map(|key| Some(format!("`{key}` is {}", values.get(key)?)));

@@ -3,25 +3,46 @@
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
+use blondie_draughts::Variant;
 use blondie_input::text::plain;
 use blondie_input::{Key, keys_of};
+use schemars::JsonSchema;
+use serde::Deserialize;
 use serde_json::Value;
 
 use super::condition::Condition;
-use super::{CommonKeys, Config};
 use crate::error::ConfigError;
+use crate::presets::PRESETS;
 use crate::registry::{self, Values};
 use crate::settings::FixedOpponent;
+use crate::stop::Stop;
+
+/// The keys that every preset has.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+pub(super) struct CommonKeys {
+    #[schemars(extend("format" = "preset"))]
+    pub preset: String,
+    #[schemars(extend("enum" = Variant::ALL.map(|variant| variant.to_string())))]
+    pub variant: String,
+    pub seed: u64,
+    pub stop: Stop,
+}
 
 static KEYS: LazyLock<HashMap<String, Key>> =
     LazyLock::new(|| keys_of::<CommonKeys>().into_iter().chain(registry::keys()).collect());
+
+/// The entry of [`PRESETS`] with this name, however the name was typed.
+pub(super) fn preset(name: &str) -> Result<(&'static str, &'static [&'static str]), ConfigError> {
+    let wanted = plain(name).trim().to_ascii_lowercase().replace('_', "-");
+    PRESETS.into_iter().find(|(name, _)| *name == wanted).ok_or_else(|| ConfigError::Preset(name.into()))
+}
 
 /// The value in its one stored spelling, if the key may take it.
 pub(super) fn check(name: &str, value: &Value) -> Result<Value, ConfigError> {
     let key = KEYS.get(name).ok_or_else(|| ConfigError::UnknownKey { key: name.into(), nearest: None })?;
     let text = || value.as_str().map_or_else(|| value.to_string(), |text| plain(text).trim().to_ascii_lowercase());
     match key.annotation("format").and_then(Value::as_str) {
-        Some("preset") => Ok(Config::preset(&text())?.preset_name().into()),
+        Some("preset") => Ok(preset(&text())?.0.into()),
         Some("fixed-opponent") => {
             Ok(FixedOpponent::try_from(text()).map_err(|problem| ConfigError::value(name, problem))?.name().into())
         }
@@ -33,7 +54,7 @@ pub(super) fn check(name: &str, value: &Value) -> Result<Value, ConfigError> {
 }
 
 /// For a key that was added after a release, the value with which a run does what it did before there was such a key.
-/// Its definition gives that as `#[schemars(extend("before" = …))]`.
+/// The key's definition gives that value as `#[schemars(extend("before" = …))]`.
 pub(super) fn value_before(name: &str) -> Option<&'static Value> {
     KEYS.get(name)?.annotation("before")
 }
@@ -67,6 +88,7 @@ pub(super) fn condition_met(name: &str, annotation: &str, values: &Values) -> Op
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::Config;
 
     /// A stored run takes a key that it lacks from its preset, unless the key has a value `before`.
     #[test]

@@ -1,6 +1,7 @@
 //! A run's configuration: a preset, with settings laid over it.
 
 mod condition;
+mod fork;
 mod keys;
 mod mending;
 mod models;
@@ -13,7 +14,6 @@ use std::sync::Arc;
 use blondie_draughts::Variant;
 use blondie_engine::{Architecture, Contestant, Edition, SearchSettings};
 use blondie_ratings::Pairs;
-use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
@@ -26,6 +26,7 @@ use crate::registry::{self, EvolutionSettings, RunKind, Values};
 use crate::round::Tally;
 use crate::settings::RunSettings;
 use crate::stop::Stop;
+use keys::CommonKeys;
 
 pub use setting::Setting;
 pub(crate) use setting::flatten_json;
@@ -40,20 +41,9 @@ pub struct Config {
     kind: RunKind,
 }
 
-/// The keys that every preset has.
-#[derive(Clone, Debug, Deserialize, JsonSchema)]
-struct CommonKeys {
-    #[schemars(extend("format" = "preset"))]
-    preset: String,
-    #[schemars(extend("enum" = Variant::ALL.map(|variant| variant.to_string())))]
-    variant: String,
-    seed: u64,
-    stop: Stop,
-}
-
 impl Config {
     /// The preset of a run that names none.
-    pub const DEFAULT_PRESET: &str = "blondie-2001";
+    const DEFAULT_PRESET: &str = "blondie-2001";
 
     /// The names of the presets.
     pub fn preset_names() -> impl Iterator<Item = &'static str> {
@@ -62,10 +52,7 @@ impl Config {
 
     /// A preset, unchanged.
     pub fn preset(name: &str) -> Result<Self, ConfigError> {
-        let wanted = blondie_input::text::plain(name).trim().to_ascii_lowercase().replace('_', "-");
-        let (_, files) =
-            PRESETS.iter().find(|(name, _)| *name == wanted).ok_or_else(|| ConfigError::Preset(name.into()))?;
-        Self::from_files(files)
+        Self::from_files(keys::preset(name)?.1)
     }
 
     /// The configuration of a match or a tournament: the keys `match.*`, with these settings applied.
@@ -97,8 +84,8 @@ impl Config {
         preset.with(settings)
     }
 
-    /// Reads [`Self::to_json`], as a stored run has it. A key that was added since then takes the value with which the run
-    /// goes on as it did, whatever the preset has for new runs.
+    /// Reads [`Self::to_json`], as a stored run has it. Upgrading never changes how a stored run behaves, so a key that
+    /// was added since takes its earlier value, whatever the preset has for new runs.
     pub fn from_json(json: &str) -> Result<Self, ConfigError> {
         let mut settings = Setting::from_json(json)?;
         let named: Vec<Setting> = settings.extract_if(.., |setting| setting.key == "preset").collect();
@@ -206,7 +193,7 @@ impl Config {
         &self.common.preset
     }
 
-    /// The board.
+    /// The game that is played.
     pub fn variant(&self) -> Variant {
         self.variant
     }
@@ -240,7 +227,7 @@ impl Config {
         self.method().map(|method| method.run())
     }
 
-    /// One key's value, if it has that key.
+    /// One key's value, if the configuration has that key.
     pub fn value(&self, key: &str) -> Option<&Value> {
         self.values.get(key)
     }
@@ -266,7 +253,7 @@ impl Config {
         curve.as_ref().map(|_| Subject::Parents).or(rating.as_ref().map(|_| Subject::Champion))
     }
 
-    /// What a score on that curve depends on, beside the players.
+    /// What a score on the main curve depends on, beside the players.
     pub(crate) fn main_curve_terms(&self) -> Option<(Variant, Subject, Contestant)> {
         let RunSettings { curve, rating, .. } = self.run()?;
         Some((self.variant, self.main_curve()?, curve.as_ref().or(rating.as_ref())?.opponent.clone()))

@@ -29,7 +29,7 @@ impl Config {
     /// What stands between two players in `start.from`.
     pub const PLAYER_SEPARATOR: &str = " | ";
 
-    /// Whether its networks are vectors for a model of the user's own.
+    /// Whether the run's networks are vectors for a model of the user's own.
     pub fn has_model(&self) -> bool {
         self.architecture().is_some_and(|architecture| architecture.model().is_some())
     }

@@ -29,7 +29,7 @@ impl Setting {
         &self.key
     }
 
-    /// The same value for another key.
+    /// This value for another key.
     #[must_use]
     pub fn for_key(&self, key: &str) -> Self {
         Self { key: normal_key(key), value: self.value.clone() }

@@ -17,7 +17,7 @@ impl Belief {
     /// About 0 ± 350 Elo.
     pub const UNKNOWN: Self = Self { mean: 0.0, variance: 4.0 };
 
-    /// That of a child, who may differ from its parent by about `drift` Elo.
+    /// The belief about a child, who may differ from its parent by about `drift` Elo.
     pub fn inherited(self, drift: f64) -> Self {
         Self { variance: self.variance + (drift / ELO_UNIT) * (drift / ELO_UNIT), ..self }
     }

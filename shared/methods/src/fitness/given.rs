@@ -58,17 +58,14 @@ impl Given {
         } else if schedule.total_games(candidates) > RunSettings::MAX_GAMES {
             return Err(format!("a generation has at most {} games", RunSettings::MAX_GAMES));
         }
+        let architecture = &self.run.architecture;
         match &schedule.opponents {
             Opponents::EachOther if candidates < 2 => Err("one candidate cannot play others; name an opponent".into()),
             Opponents::EachOther => Ok(()),
-            Opponents::Fixed(opponent)
-                if opponent.variant().is_some_and(|own| own != self.run.architecture.variant()) =>
-            {
+            Opponents::Fixed(opponent) if opponent.variant().is_some_and(|own| own != architecture.variant()) => {
                 Err("the opponent plays on another board".into())
             }
-            Opponents::Fixed(opponent)
-                if opponent.model().is_some_and(|own| Some(own) != self.run.architecture.model()) =>
-            {
+            Opponents::Fixed(opponent) if opponent.model().is_some_and(|own| Some(own) != architecture.model()) => {
                 Err("the opponent has a model that is not the run's".into())
             }
             Opponents::Fixed(opponent) => opponent.player().check_storable().map_err(|error| error.to_string()),

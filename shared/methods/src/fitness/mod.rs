@@ -47,9 +47,9 @@ impl Candidate {
 /// How many individuals a generation has.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct PopulationSize {
-    /// Those that play for their fitness.
+    /// The individuals that play for their fitness.
     pub candidates: usize,
-    /// Those that go on to the next generation.
+    /// The individuals that go on to the next generation.
     pub survivors: usize,
     /// The most that a generation begins with.
     pub parents: usize,
@@ -65,9 +65,9 @@ impl PopulationSize {
 
 /// What a generation's games have shown of each candidate, in the candidates' order.
 pub(crate) struct Fitnesses {
-    /// What they are ranked by, on the scheme's own scale.
+    /// What the candidates are ranked by, on the scheme's own scale.
     pub ranking: Vec<f64>,
-    /// The same as a total of payoffs, for an optimiser that does arithmetic with them.
+    /// Each fitness as a total of payoffs, for an optimiser that does arithmetic with them.
     pub payoffs: Vec<f64>,
     /// The games that each of those totals stands for.
     pub games: usize,
@@ -111,7 +111,7 @@ pub(crate) trait Fitness: Notes + Send {
     /// The games of the generation's next round.
     fn plan(&mut self, generation: u32, candidates: &[Candidate]) -> Vec<PlannedGame>;
 
-    /// Takes a record for each of those. After the last round, it gives the fitnesses.
+    /// Takes a record for each planned game. After the last round, it gives the fitnesses.
     fn learn(&mut self, candidates: &[Candidate], records: &[GameRecord]) -> Option<Fitnesses>;
 
     /// Hears of each generation's champion, and of the first founder as that of generation 0.
@@ -122,7 +122,7 @@ pub(crate) trait Fitness: Notes + Send {
         f64::from(out.outcome.sign() - back.outcome.sign())
     }
 
-    /// Appends what it keeps from one generation to the next, beside its [`Notes`].
+    /// Appends what the scheme keeps from one generation to the next, beside its [`Notes`].
     fn save(&self, _bytes: &mut Vec<u8>) {}
 
     fn restore(&mut self, _reader: &mut Reader<'_>) -> Result<(), CheckpointError> {

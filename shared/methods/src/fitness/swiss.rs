@@ -4,7 +4,7 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use blondie_draughts::{Color, GameRecord, Position, Variant};
+use blondie_draughts::{GameRecord, Position, Variant};
 use blondie_engine::Random;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -47,7 +47,7 @@ impl Keys {
         let end =
             start.decode(&record.moves).into_iter().flatten().fold(start, |position, played| position.after(played));
         let kings = end.kings().size();
-        let men = (end.pieces(Color::White) | end.pieces(Color::Black)).size() - kings;
+        let men = end.piece_count() - kings;
         let points =
             self.base + self.man * f64::from(men) + self.king * f64::from(kings) + self.ply * f64::from(record.plies);
         f64::from(record.outcome.sign()) * points.max(1.0)
@@ -64,20 +64,15 @@ impl FitnessKeys for Keys {
     }
 
     fn start(&self, run: &Arc<RunSettings>, _: PopulationSize) -> Box<dyn Fitness> {
-        Box::new(Swiss {
-            keys: self.clone(),
-            run: Arc::clone(run),
-            tournament: Tournament::default(),
-            pairs: Vec::new(),
-        })
+        Box::new(Swiss { keys: self.clone(), run: Arc::clone(run), progress: Progress::default(), pairs: Vec::new() })
     }
 }
 
 struct Swiss {
     keys: Keys,
     run: Arc<RunSettings>,
-    tournament: Tournament,
-    /// The open round's.
+    progress: Progress,
+    /// The pairs of the open round.
     pairs: Vec<[usize; 2]>,
 }
 
@@ -85,23 +80,23 @@ impl Notes for Swiss {}
 
 impl Fitness for Swiss {
     fn plan(&mut self, generation: u32, candidates: &[Candidate]) -> Vec<PlannedGame> {
-        if self.tournament.rounds == 0 {
-            self.tournament = Tournament::new(candidates.len());
+        if self.progress.rounds == 0 {
+            self.progress.scores = vec![0.0; candidates.len()];
         }
-        self.pairs = self.tournament.pair(&mut self.run.random(generation, "swiss", self.tournament.rounds.into()));
+        self.pairs = self.progress.pair(&mut self.run.random(generation, "swiss", self.progress.rounds.into()));
         self.pairs.iter().flat_map(|pair| self.run.both_colours(pair.map(|place| candidates[place].side()))).collect()
     }
 
     fn learn(&mut self, candidates: &[Candidate], records: &[GameRecord]) -> Option<Fitnesses> {
         for (&[one, other], games) in self.pairs.iter().zip(records.as_chunks().0) {
             let lead = self.lead(games);
-            self.tournament.scores[one] += lead;
-            self.tournament.scores[other] -= lead;
+            self.progress.scores[one] += lead;
+            self.progress.scores[other] -= lead;
         }
-        if self.tournament.rounds < self.keys.rounds(candidates.len()) {
+        if self.progress.rounds < self.keys.rounds(candidates.len()) {
             return None;
         }
-        let Tournament { scores, rounds, .. } = std::mem::take(&mut self.tournament);
+        let Progress { scores, rounds, .. } = std::mem::take(&mut self.progress);
         // A win is worth about the base.
         let payoffs = scores.iter().map(|score| score / self.keys.base.max(1.0)).collect();
         Some(Fitnesses { ranking: scores, payoffs, games: 2 * rounds as usize })
@@ -113,18 +108,15 @@ impl Fitness for Swiss {
     }
 }
 
+/// The rounds of one generation so far.
 #[derive(Default)]
-struct Tournament {
+struct Progress {
     scores: Vec<f64>,
     rounds: u32,
     met: HashSet<[usize; 2]>,
 }
 
-impl Tournament {
-    fn new(players: usize) -> Self {
-        Self { scores: vec![0.0; players], ..Self::default() }
-    }
-
+impl Progress {
     /// The pairs of the next round. From the best down, each of the upper half takes the best of the lower half who is
     /// still free and new to it. Whoever finds none sits the round out. `lots` decide between equal scores.
     fn pair(&mut self, lots: &mut Random) -> Vec<[usize; 2]> {
@@ -147,9 +139,8 @@ mod tests {
 
     #[test]
     fn the_halves_meet_until_nobody_has_a_new_opponent() {
-        let mut swiss = Tournament::new(5);
+        let mut swiss = Progress { scores: vec![1.0, 5.0, 3.0, 4.0, 2.0], ..Progress::default() };
         let mut lots = Random::new(1, 0, "test", 0);
-        swiss.scores = vec![1.0, 5.0, 3.0, 4.0, 2.0];
         let rounds: Vec<_> = (0..5).map(|_| swiss.pair(&mut lots)).collect();
         assert_eq!(rounds, [vec![[1, 2], [3, 4]], vec![[1, 4], [3, 2]], vec![[1, 0]], vec![[3, 0]], vec![]]);
     }

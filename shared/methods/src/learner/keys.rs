@@ -50,7 +50,7 @@ pub(super) struct PlayKeys {
     pub king_moves: u32,
 }
 
-/// The training on them.
+/// The training on a generation's games.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 pub(super) struct LearnKeys {
     #[serde(rename = "learn.generations")]

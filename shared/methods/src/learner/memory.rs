@@ -17,6 +17,7 @@ struct Remembered {
     targets: Vec<i16>,
 }
 
+#[derive(Default)]
 pub(super) struct Memory {
     games: VecDeque<Remembered>,
     /// The examples of the games, in order.
@@ -25,12 +26,8 @@ pub(super) struct Memory {
     seen: u64,
 }
 
-fn before_each(mut position: Position, moves: &[Move]) -> Vec<Position> {
-    let play = |&played| {
-        let next = position.after(played);
-        std::mem::replace(&mut position, next)
-    };
-    moves.iter().map(play).collect()
+fn before_each(start: Position, moves: &[Move]) -> Vec<Position> {
+    start.along(moves).take(moves.len()).collect()
 }
 
 /// What a recorded score is worth, from −1 to 1.
@@ -69,10 +66,6 @@ fn targets(positions: &[Position], record: &GameRecord, keys: &LearnKeys) -> Vec
 }
 
 impl Memory {
-    pub fn new() -> Self {
-        Self { games: VecDeque::new(), examples: VecDeque::new(), seen: 0 }
-    }
-
     /// Takes a game that is known to be legal, and gives how many examples it has.
     pub fn add(&mut self, start: Position, record: &GameRecord, keys: &LearnKeys) -> usize {
         let positions = before_each(start, &start.decode(&record.moves).unwrap_or_default());
@@ -128,7 +121,7 @@ impl Memory {
     }
 
     pub fn restore(variant: Variant, reader: &mut Reader<'_>) -> Result<Self, CheckpointError> {
-        let mut memory = Self { seen: reader.u64()?, ..Self::new() };
+        let mut memory = Self { seen: reader.u64()?, ..Self::default() };
         for _ in 0..reader.u32()? {
             let start = reader.position(variant)?;
             let moves = reader.field()?;

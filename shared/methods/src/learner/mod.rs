@@ -59,20 +59,14 @@ impl MethodSettings for Settings {
     fn found(&self, models: &[Genome]) -> Result<Box<dyn Method>, ConfigError> {
         let training = match models {
             [] => TrainingState::random(&self.run.architecture, &mut self.run.random(0, "founders", 0)),
-            [model] => TrainingState::from_genome(model),
-            _ => {
-                return Err(ConfigError::value(
-                    "start.from",
-                    format!("names {} networks, and this run takes 1", models.len()),
-                ));
-            }
+            [model, ..] => TrainingState::from_genome(model),
         };
         let latest = Individual::founder(IndividualId(1), self.run.genome(1.0, &training.weights()), 0.0);
         let mut learner = Learner {
             settings: self.clone(),
             training,
             unfinished: None,
-            memory: Memory::new(),
+            memory: Memory::default(),
             finished: 0,
             latest,
             planned: VecDeque::new(),
@@ -155,7 +149,7 @@ impl Method for Learner {
             let mut game = run.game([side; 2], opening.clone(), 0);
             // Little is left to learn once a position has come back, or kings have only shuffled for a while.
             game.pairing =
-                game.pairing.with_rules(DrawRules::with_limits(play.moves, 1, play.king_moves).adjourning(true));
+                game.pairing.with_draw_rules(DrawRules::with_limits(play.moves, 1, play.king_moves).adjourning(true));
             game.pairing.scored = true;
             game
         };

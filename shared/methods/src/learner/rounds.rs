@@ -87,7 +87,7 @@ mod tests {
 
     impl Fixture {
         fn new(variant: Variant) -> Self {
-            let mut memory = Memory::new();
+            let mut memory = Memory::default();
             let player = Contestant::built_in("material,depth=2", variant).unwrap();
             for seed in 0..12 {
                 let mut pairing = Pairing::new(variant, 100, player.clone(), player.clone(), seed);

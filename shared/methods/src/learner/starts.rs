@@ -1,6 +1,6 @@
 //! Where the games of self-play begin. The search has no chance in it, so all their variety comes from here.
 
-use blondie_draughts::{Color, Opening, Position, Variant};
+use blondie_draughts::{Opening, Position, Variant};
 use blondie_engine::Random;
 use blondie_training::Example;
 
@@ -21,7 +21,7 @@ pub(super) fn draw(variant: Variant, keys: &PlayKeys, memory: &Memory, random: &
 /// Takes only a position whose target is within `balance` of a draw. Those with more pieces are taken more often, since
 /// games get to those with fewer anyway.
 fn branch(variant: Variant, example: Example, balance: f64, random: &mut Random) -> Option<Opening> {
-    let at_the_start = 2 * Position::start(variant).pieces(Color::White).size() as usize;
+    let at_the_start = Position::start(variant).piece_count() as usize;
     if f64::from(example.target().abs()) > balance || random.below(at_the_start) >= example.pieces(variant) as usize {
         return None;
     }

@@ -99,14 +99,13 @@ impl Match {
         if count * (count - 1) * settings.pairs > MAX_GAMES {
             return Err(ConfigError::Entrants(format!("it would be over the limit of {MAX_GAMES} games")));
         }
-        let board = |entrant: &Entrant| Some((entrant.label.clone(), entrant.contestant.variant()?));
-        match entrants.iter().filter_map(board).find(|(_, variant)| *variant != settings.variant) {
-            Some((label, variant)) => Err(ConfigError::Entrants(format!(
-                "{label} plays on another board: {variant}, not {}",
-                settings.variant
-            ))),
-            None => Ok(()),
+        for Entrant { label, contestant } in entrants {
+            if let Some(variant) = contestant.variant().filter(|&variant| variant != settings.variant) {
+                let problem = format!("{label} plays on another board: {variant}, not {}", settings.variant);
+                return Err(ConfigError::Entrants(problem));
+            }
         }
+        Ok(())
     }
 
     pub(crate) fn restore(settings: &MatchSettings, checkpoint: &[u8]) -> Result<Self, CheckpointError> {
@@ -233,23 +232,6 @@ impl Match {
             Some(verdict) => Some(format!("the sequential test accepted {verdict:?}")),
             None => self.results.iter().enumerate().all(is_played_out).then(|| "all its games are played".into()),
         }
-    }
-
-    /// The results, once the match is over.
-    pub fn report(&self) -> Option<Report> {
-        self.conclusion().map(|_| self.report_of(&self.results))
-    }
-
-    /// The results of a match that is stopped inside its planned block, with a record for each game that has ended. An
-    /// opening counts once both its games have. There are none before every two players have such a pair.
-    pub fn report_so_far(&self, records: &[Option<GameRecord>]) -> Option<Report> {
-        let mut results = self.results.clone();
-        for ((matchup, _), pair) in self.block(self.played()).into_iter().zip(records.as_chunks().0) {
-            if let [Some(one), Some(other)] = pair {
-                results[matchup].push([one.outcome, other.outcome.reversed()]);
-            }
-        }
-        results.iter().all(|pairs| !pairs.is_empty()).then(|| self.report_of(&results))
     }
 
     /// The most games that are still to be played.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use blondie_draughts::Outcome;
+use blondie_draughts::{GameRecord, Outcome};
 use blondie_ratings::{Evidence, Pairs, Rating, Sprt, half_points, rate};
 
 use super::Match;
@@ -12,7 +12,7 @@ use super::Match;
 pub struct Report {
     /// What the entrants are called.
     pub labels: Vec<Arc<str>>,
-    /// The games of every two of them.
+    /// The games of every two entrants.
     pub matchups: Vec<Matchup>,
     /// In a tournament, each entrant's rating above the last one's. Empty in a match.
     pub ratings: Vec<Rating>,
@@ -23,16 +23,33 @@ pub struct Report {
 /// The games between two entrants.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Matchup {
-    /// Their places among the labels.
+    /// The entrants' places among the labels.
     pub players: [usize; 2],
     /// The results, for the first.
     pub pairs: Pairs,
-    /// Whether they ran out of openings: they are deterministic, so further games would have been repeats.
+    /// Whether the two ran out of openings: they are deterministic, so further games would have been repeats.
     pub exhausted: bool,
 }
 
 impl Match {
-    pub(super) fn report_of(&self, results: &[Vec<[Outcome; 2]>]) -> Report {
+    /// The results, once the match is over.
+    pub fn report(&self) -> Option<Report> {
+        self.conclusion().map(|_| self.report_of(&self.results))
+    }
+
+    /// The results of a match that is stopped inside its planned block, with a record for each game that has ended. An
+    /// opening counts once both its games have. There are none before every two players have such a pair.
+    pub fn report_so_far(&self, records: &[Option<GameRecord>]) -> Option<Report> {
+        let mut results = self.results.clone();
+        for ((matchup, _), pair) in self.block(self.played()).into_iter().zip(records.as_chunks().0) {
+            if let [Some(one), Some(other)] = pair {
+                results[matchup].push([one.outcome, other.outcome.reversed()]);
+            }
+        }
+        results.iter().all(|pairs| !pairs.is_empty()).then(|| self.report_of(&results))
+    }
+
+    fn report_of(&self, results: &[Vec<[Outcome; 2]>]) -> Report {
         let matchup = |(index, (&players, results)): (usize, (_, &Vec<_>))| Matchup {
             players,
             pairs: Pairs::of(results),

@@ -43,7 +43,7 @@ pub(crate) struct Keys {
 /// The checked settings of a match or a tournament.
 #[derive(Clone, Debug)]
 pub struct MatchSettings {
-    /// The board.
+    /// The game that is played.
     pub variant: Variant,
     /// The rules by which any two players' game is drawn.
     pub draw_rules: DrawRules,
@@ -75,7 +75,7 @@ impl Keys {
             Openings::Start | Openings::Random => 150,
             Openings::Listed => 0,
         };
-        let sprt = sprt.then(|| Sprt::new(elo0, elo1, alpha, beta));
+        let sprt = sprt.then_some(Sprt { elo0, elo1, alpha, beta });
         Ok(MatchSettings { variant, draw_rules: game.draw_rules(), seed, game, openings, pairs, rate, sprt })
     }
 }

@@ -47,7 +47,7 @@ pub(crate) trait OptimiserKeys: Debug + Send + Sync + RefUnwindSafe {
         1
     }
 
-    /// Whether its candidates are random draws, of which it could make more than play.
+    /// Whether the optimiser's candidates are random draws, of which it could make more than play.
     fn draws_mutants(&self) -> bool {
         true
     }
@@ -66,13 +66,13 @@ pub(crate) trait OptimiserKeys: Debug + Send + Sync + RefUnwindSafe {
 
 /// A generation is one [`Self::ask`] and one [`Self::tell`].
 pub(crate) trait Optimiser: Send {
-    /// Those that the next generation begins with, best first.
+    /// The individuals that the next generation begins with, best first.
     fn parents(&self) -> Vec<Individual>;
 
-    /// Those who are to play in a generation: at least two. Its mutants come last, as the `screen` picks them.
+    /// The candidates of a generation: at least two. The mutants come last, as the `screen` picks them.
     fn ask(&mut self, generation: u32, screen: &mut Screen) -> Vec<Candidate>;
 
-    /// Takes their fitness.
+    /// Takes the candidates' fitness.
     fn tell(&mut self, generation: u32, candidates: Vec<Candidate>, fitnesses: Fitnesses) -> Selection;
 
     /// Appends its state between two generations, with the note of each individual that may play again.
@@ -88,7 +88,7 @@ pub(crate) trait Optimiser: Send {
         ClosingRound::default()
     }
 
-    /// Whether it has no candidates before [`Self::give`].
+    /// Whether the optimiser has no candidates before [`Self::give`].
     fn waits_for_input(&self) -> bool {
         false
     }

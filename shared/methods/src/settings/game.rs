@@ -17,7 +17,7 @@ pub(crate) struct GameKeys {
     #[serde(rename = "game.rules")]
     #[schemars(extend("ignored_when" = ["variant != english"], "only_for_curves_when" = SELF_PLAY))]
     #[schemars(extend("before" = "classic"))]
-    rules: Rules,
+    draw_rules: DrawRulesName,
     #[serde(rename = "game.scores")]
     #[schemars(extend("only_for_curves_when" = SELF_PLAY))]
     #[schemars(extend("before" = false))]
@@ -26,7 +26,7 @@ pub(crate) struct GameKeys {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
-enum Rules {
+enum DrawRulesName {
     Classic,
     Tournament,
 }
@@ -34,9 +34,9 @@ enum Rules {
 impl GameKeys {
     /// The rules by which any two players' game is drawn.
     pub fn draw_rules(&self) -> DrawRules {
-        match self.rules {
-            Rules::Classic => DrawRules::new(self.move_limit, false),
-            Rules::Tournament => DrawRules::tournament(self.move_limit),
+        match self.draw_rules {
+            DrawRulesName::Classic => DrawRules::new(self.move_limit, false),
+            DrawRulesName::Tournament => DrawRules::tournament(self.move_limit),
         }
     }
 
@@ -44,9 +44,9 @@ impl GameKeys {
         let mut pairing =
             Pairing::new(variant, self.move_limit, first.clone(), second.clone(), seed).with_opening(opening);
         pairing.scored = self.scores;
-        match self.rules {
-            Rules::Classic => pairing,
-            Rules::Tournament => pairing.with_rules(self.draw_rules()),
+        match self.draw_rules {
+            DrawRulesName::Classic => pairing,
+            DrawRulesName::Tournament => pairing.with_draw_rules(self.draw_rules()),
         }
     }
 }

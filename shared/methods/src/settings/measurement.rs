@@ -80,7 +80,7 @@ impl FixedOpponent {
         self.network.unwrap_or(self.player.kind())
     }
 
-    /// Its name in full.
+    /// The opponent's name in full.
     pub fn name(&self) -> String {
         self.player.to_string().replacen(self.player.kind(), self.kind(), 1)
     }
@@ -132,30 +132,13 @@ pub(crate) struct CurveSettings {
 }
 
 impl CurveSettings {
-    /// `None` if the curve is turned off.
-    fn new(
-        opponent: &FixedOpponent,
-        (variant, edition): (Variant, Edition),
-        openings: Openings,
-        games: usize,
-        every: u32,
-    ) -> Option<Self> {
-        (games > 0 && every > 0).then(|| Self {
-            opponent: opponent.contestant(variant, edition),
-            opponent_kind: opponent.kind(),
-            openings,
-            games,
-            every,
-        })
-    }
-
     pub fn is_due(&self, generation: u32) -> bool {
         generation == 1 || generation.is_multiple_of(self.every)
     }
 }
 
 impl CurveKeys {
-    /// The parents' curve and the champion's.
+    /// The parents' curve and the champion's, each unless it is turned off.
     pub fn check(self, variant: Variant, edition: Edition) -> Result<[Option<CurveSettings>; 2], ConfigError> {
         self.champion_openings.check("rating.openings", variant)?;
         if self.champion_openings == Openings::Listed {
@@ -167,21 +150,13 @@ impl CurveKeys {
         if self.champion_games % 2 == 1 {
             return Err(ConfigError::value("rating.games", "must be even: each opening is played with both colours"));
         }
+        let curve = |named: &FixedOpponent, openings, games, every| {
+            let opponent = (games > 0 && every > 0).then(|| named.contestant(variant, edition))?;
+            Some(CurveSettings { opponent, opponent_kind: named.kind(), openings, games, every })
+        };
         Ok([
-            CurveSettings::new(
-                &self.parents_opponent,
-                (variant, edition),
-                Openings::Start,
-                self.parents_games,
-                self.parents_every,
-            ),
-            CurveSettings::new(
-                &self.champion_opponent,
-                (variant, edition),
-                self.champion_openings,
-                self.champion_games,
-                self.champion_every,
-            ),
+            curve(&self.parents_opponent, Openings::Start, self.parents_games, self.parents_every),
+            curve(&self.champion_opponent, self.champion_openings, self.champion_games, self.champion_every),
         ])
     }
 }

@@ -21,7 +21,7 @@ pub(super) struct NetworkKeys {
     model: Option<ModelKeys>,
 }
 
-/// Those of a model of the user's own, which takes the place of the preset's layers.
+/// The keys of a model of the user's own, which takes the place of the preset's layers.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 pub(crate) struct ModelKeys {
     #[serde(rename = "network.model")]
@@ -34,7 +34,7 @@ pub(crate) struct ModelKeys {
 
 const WITH_MODEL: [&str; 1] = ["network.size >= 1"];
 
-/// Those of a network that judges positions.
+/// The keys of a network that judges positions.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 struct EvaluatorKeys {
     #[serde(rename = "network.inputs")]
@@ -47,7 +47,7 @@ struct EvaluatorKeys {
     subsquares: Vec<u32>,
 }
 
-/// Those of a network that scores moves.
+/// The keys of a network that scores moves.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 struct ScorerKeys {
     #[serde(rename = "network.history")]

@@ -117,7 +117,7 @@ impl RunKeys {
 pub(crate) type Side<'a> = (Option<IndividualId>, &'a Contestant);
 
 impl RunSettings {
-    /// In one generation.
+    /// The most games in one generation.
     pub const MAX_GAMES: usize = 2_000_000;
 
     /// The draws for the `index`th thing with this purpose in a generation.
@@ -156,7 +156,7 @@ impl RunSettings {
         check_size(key, individuals, self.architecture.weight_count(), "weights", MAX_WEIGHTS)
     }
 
-    /// The same for their games.
+    /// Refuses more games in a generation than [`Self::MAX_GAMES`], and blames `key`.
     pub fn check_games(key: &str, individuals: usize, each: usize) -> Result<(), ConfigError> {
         check_size(key, individuals, each, "games", Self::MAX_GAMES)
     }

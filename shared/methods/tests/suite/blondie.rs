@@ -1,18 +1,16 @@
 //! The Blondie presets follow their sources, learn, and repeat.
 
 use blondie_draughts::Outcome;
-use blondie_engine::{Engine, Kernel};
-use blondie_methods::{CheckpointError, Config, Evolution, Generation};
+use blondie_methods::{CheckpointError, Config, Evolution};
 
-use crate::support::{config, generations};
+use crate::support::{config, digest, generation, generations, play, point};
 
 #[test]
 fn a_generation_follows_the_recipe() {
     for (preset, weights, pay_both) in [("blondie-1999", 1742, false), ("blondie-2001", 5047, true)] {
         let mut evolution = Evolution::new(&config(preset, &[&format!("fitness.pay_both={pay_both}")]));
         let round = evolution.plan();
-        let mut engine = Engine::new(Kernel::best());
-        let records: Vec<_> = round.games.iter().map(|game| engine.play(&game.pairing)).collect();
+        let records = play(&round);
         let generation = evolution.learn(&round, &records).unwrap();
 
         assert!(round.games.iter().all(|game| game.individuals[0] != game.individuals[1]));
@@ -41,21 +39,16 @@ fn a_generation_follows_the_recipe() {
 
 #[test]
 fn mutation_has_the_published_spread() {
-    let mut evolution = Evolution::new(&config("blondie-2001", &["search.depth=1"]));
-    let mut everyone: Vec<_> =
-        generations(&mut evolution).next().unwrap().standings.into_iter().map(|standing| standing.individual).collect();
+    let first = generation(&config("blondie-2001", &["search.depth=1"]), 1);
+    let mut everyone: Vec<_> = first.standings.into_iter().map(|standing| standing.individual).collect();
     everyone.sort_by_key(|individual| individual.id);
     let (parents, children) = everyone.split_at(15);
     let mut squares = 0.0;
     for (parent, child) in parents.iter().zip(children) {
         assert!(parent.genome.weights().all(|weight| weight.abs() <= 0.2) && parent.genome.king_value() == 2.0);
         assert!([1.9, 2.0, 2.1].contains(&child.genome.king_value()));
-        squares += parent
-            .genome
-            .weights()
-            .zip(child.genome.weights())
-            .map(|(old, new)| f64::from(new - old).powi(2))
-            .sum::<f64>();
+        let steps = parent.genome.weights().zip(child.genome.weights()).map(|(old, new)| f64::from(new - old));
+        squares += steps.map(|step| step * step).sum::<f64>();
     }
     // A lognormal step has mean σ·exp(τ²/2), and mean square σ²·exp(2τ²).
     let tau_squared = 1.0 / (2.0 * 5047f64.sqrt());
@@ -67,22 +60,17 @@ fn mutation_has_the_published_spread() {
 /// Stored runs are rebuilt with this arithmetic, so these digests may change only with the engine version.
 #[test]
 fn one_seed_gives_one_history() {
-    let digest = |preset, seed: &str| {
-        generations(&mut Evolution::new(&config(preset, &[seed]))).nth(2).unwrap().digest.to_string()
-    };
-    assert_eq!(
-        [&digest("blondie-1999", "seed=1")[..16], &digest("blondie-2001", "seed=1")[..16]],
-        ["9bc209ff5ce63ded", "02705dc6b166102a"]
-    );
+    let digest = |preset, seed| digest(&generation(&config(preset, &[seed]), 3));
+    assert_eq!(digest("blondie-1999", "seed=1"), "9bc209ff5ce63ded");
+    assert_eq!(digest("blondie-2001", "seed=1"), "02705dc6b166102a");
     assert_ne!(digest("blondie-1999", "seed=2"), digest("blondie-1999", "seed=1"));
 }
 
-/// The same with games so cheap that an emulator can play them.
+/// These digests are of games so cheap that an emulator can play them.
 #[test]
 fn mutation_gives_the_same_bits_everywhere() {
     for (preset, expected) in [("blondie-1999", "bf021a0e5e944ef2"), ("blondie-2001", "afa617791831b4a3")] {
-        let digest = generations(&mut Evolution::new(&config(preset, &["search.depth=1"]))).nth(2).unwrap().digest;
-        assert_eq!(&digest.to_string()[..16], expected);
+        assert_eq!(digest(&generation(&config(preset, &["search.depth=1"]), 3)), expected);
     }
 }
 
@@ -112,15 +100,9 @@ fn blondie_2001_learns_on_three_seeds() {
 
 fn assert_learns(preset: &str) {
     for seed in 1..=3 {
-        let mut engine = Engine::new(Kernel::best());
-        let payoff = |generation: Generation| {
-            let curve = &generation.curves[0];
-            curve
-                .point(&curve.round.games.iter().map(|game| engine.play(&game.pairing)).collect::<Vec<_>>())
-                .mean_payoff
-        };
         let mut evolution = Evolution::new(&config(preset, &[&format!("seed={seed}")]));
-        let curve: Vec<f64> = generations(&mut evolution).take(60).map(payoff).collect();
+        let curve: Vec<f64> =
+            generations(&mut evolution).take(60).map(|generation| point(&generation).mean_payoff).collect();
         let late = curve[40..].iter().sum::<f64>() / 20.0;
         println!("{preset}, seed {seed}: {:.2} in generation 1, {late:.2} over 41-60", curve[0]);
         assert!(late - curve[0] >= 0.4, "{preset}, seed {seed}");

@@ -3,10 +3,9 @@
 use std::collections::{HashMap, HashSet};
 
 use blondie_draughts::{Position, Square, Variant};
-use blondie_engine::{Engine, Kernel};
 use blondie_methods::{Config, Evolution, IndividualId};
 
-use crate::support::generations;
+use crate::support::{digest, generations, play};
 
 fn config(settings: &[&str]) -> Config {
     crate::support::config("genetic-10x10", settings)
@@ -15,13 +14,12 @@ fn config(settings: &[&str]) -> Config {
 #[test]
 fn an_epoch_is_seven_swiss_rounds_scored_as_the_author_does() {
     let mut evolution = Evolution::new(&config(&[]));
-    let mut engine = Engine::new(Kernel::best());
     let mut scores = HashMap::<IndividualId, f64>::new();
     let mut met = HashSet::new();
     let mut rounds = 0;
     let generation = loop {
         let round = evolution.plan();
-        let records: Vec<_> = round.games.iter().map(|game| engine.play(&game.pairing)).collect();
+        let records = play(&round);
         let mut sorted: Vec<f64> = scores.values().copied().collect();
         sorted.sort_by(f64::total_cmp);
         for [out, back] in round.games.as_chunks().0 {
@@ -37,10 +35,9 @@ fn an_epoch_is_seven_swiss_rounds_scored_as_the_author_does() {
                 .map(|letter| if letter.is_uppercase() { 7.0 } else { 3.0 })
                 .sum();
             let worth = f64::from(record.outcome.sign()) * (250.0 + pieces - f64::from(record.plies)).max(1.0);
-            game.individuals
-                .into_iter()
-                .zip([worth, -worth])
-                .for_each(|(id, worth)| *scores.entry(id.unwrap()).or_default() += worth);
+            for (id, worth) in game.individuals.into_iter().zip([worth, -worth]) {
+                *scores.entry(id.unwrap()).or_default() += worth;
+            }
         }
         rounds += 1;
         if let Some(generation) = evolution.learn(&round, &records) {
@@ -85,7 +82,6 @@ fn the_hall_keeps_the_longest_lived_and_gives_the_same_bits_everywhere() {
     let config = config(&["network.hidden=8", "population.size=12", "population.hall=4"]);
     let mut evolution = Evolution::new(&config);
     let mut survived = HashMap::<_, u32>::new();
-    let mut engine = Engine::new(Kernel::best());
     for standing in generations(&mut evolution).take(12).flat_map(|generation| generation.standings) {
         *survived.entry(standing.individual.id).or_default() += u32::from(standing.survived);
     }
@@ -95,12 +91,12 @@ fn the_hall_keeps_the_longest_lived_and_gives_the_same_bits_everywhere() {
     let mut restored = Evolution::restore(&config, &evolution.checkpoint()).unwrap();
     let round = evolution.closing_round().unwrap();
     assert!(round.games.len() == 4 * 3 && lives.len() > 4 && restored.closing_round().unwrap() == round);
-    let standings = evolution.close(&round.games.iter().map(|game| engine.play(&game.pairing)).collect::<Vec<_>>());
+    let standings = evolution.close(&play(&round));
     let finalists: HashSet<_> = standings.iter().map(|standing| standing.individual.id).collect();
     assert_eq!(finalists, lives.iter().rev().take(4).map(|(_, id)| *id).collect());
     assert!(standings.is_sorted_by(|a, b| a.fitness >= b.fitness) && standings[0].fitness > 0.0);
 
     let next = generations(&mut evolution).next().unwrap();
     assert_eq!(generations(&mut restored).next().unwrap(), next);
-    assert_eq!(&next.digest.to_string()[..16], "e677a476d9e57ce2");
+    assert_eq!(digest(&next), "e677a476d9e57ce2");
 }

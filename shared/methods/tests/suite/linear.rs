@@ -2,10 +2,9 @@
 
 use std::collections::HashMap;
 
-use blondie_engine::{Engine, Kernel};
 use blondie_methods::Evolution;
 
-use crate::support::{config, generations};
+use crate::support::{config, digest, generation, generations, metric, play, point};
 
 const SMALL: [&str; 5] =
     ["population.parents=8", "fitness.games=2", "search.depth=2", "fitness.opponent=material,depth=1", "curve.games=0"];
@@ -20,13 +19,10 @@ fn a_generation_is_the_papers() {
         let sides = [&game.pairing.first, &game.pairing.second];
         let agent = sides[index % 2].genome().unwrap();
         let opponent = sides[1 - index % 2].player();
-        assert_eq!(
-            (agent.weights().len(), agent.king_value(), &*opponent.to_string()),
-            (33, 1.5, "material,depth=4,captures=false")
-        );
+        assert_eq!((agent.weights().len(), agent.king_value()), (33, 1.5));
+        assert_eq!(opponent.to_string(), "material,depth=4,captures=false");
     }
-    let mut engine = Engine::new(Kernel::best());
-    let records: Vec<_> = round.games.iter().map(|game| engine.play(&game.pairing)).collect();
+    let records = play(&round);
     let generation = evolution.learn(&round, &records).unwrap();
     for (rank, standing) in generation.standings.iter().enumerate() {
         let own = records.chunks(10).nth(standing.individual.id.0 as usize - 1).unwrap();
@@ -42,7 +38,7 @@ fn only_the_models_picks_play_and_none_jumps_too_far() {
     let mut known = HashMap::<_, Vec<f32>>::new();
     let mut jumps = Vec::new();
     for generation in generations(&mut evolution).take(8) {
-        let figure = |wanted| generation.metrics.iter().find(|(name, _)| *name == wanted).map(|(_, value)| *value);
+        let figure = |name| metric(&generation, name);
         let max_jump = figure("surrogate.max_jump");
         for individual in generation.standings.iter().map(|standing| &standing.individual) {
             known.insert(individual.id, individual.genome.weights().collect());
@@ -74,23 +70,16 @@ fn every_option_gives_the_same_bits_everywhere_and_after_a_checkpoint() {
         generations(&mut evolution).nth(3);
         let mut restored = Evolution::restore(&config, &evolution.checkpoint()).unwrap();
         let later: Vec<_> = generations(&mut evolution).take(4).collect();
-        assert!(
-            generations(&mut restored).take(4).eq(later.iter().cloned())
-                && later.iter().all(|generation| generation.games == 32)
-        );
-        digests.push(later[3].digest.to_string()[..16].to_owned());
+        assert!(generations(&mut restored).take(4).eq(later.iter().cloned()));
+        assert!(later.iter().all(|generation| generation.games == 32));
+        digests.push(digest(&later[3]));
     }
     assert_eq!(digests, ["68aa0ae54ee72dce", "674ddc83e704c769", "40f2c59d482b365c"]);
 }
 
 #[test]
 fn the_surrogate_is_well_ahead_after_six_generations() {
-    let payoff = |preset| {
-        let mut engine = Engine::new(Kernel::best());
-        let mut evolution = Evolution::new(&config(preset, &["fitness.games=4"]));
-        let curve = generations(&mut evolution).nth(6).unwrap().curves.remove(0);
-        curve.point(&curve.round.games.iter().map(|game| engine.play(&game.pairing)).collect::<Vec<_>>()).mean_payoff
-    };
+    let payoff = |preset| point(&generation(&config(preset, &["fitness.games=4"]), 7)).mean_payoff;
     let plain = payoff("linear");
     let filtered = payoff("linear-svm");
     assert!(filtered > -0.25 && filtered > plain + 0.25, "{filtered} and {plain}");

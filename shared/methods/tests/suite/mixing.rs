@@ -2,9 +2,9 @@
 
 use std::collections::HashSet;
 
-use blondie_methods::{Config, Evolution, Generation, Setting};
+use blondie_methods::{Config, Evolution, Generation};
 
-use crate::support::{config, generations};
+use crate::support::{config, digest, generation, generations, metric, parsed};
 
 const SMALL: [&str; 4] = ["search.depth=1", "network.hidden=2", "game.move_limit=30", "curve.games=0"];
 const OPTIMISERS: [[&str; 2]; 5] = [
@@ -18,14 +18,6 @@ const SCHEMES: [&str; 7] = ["random", "twin", "round-robin", "past-champions", "
 
 fn small(settings: &[&str]) -> Config {
     config("blondie-1999", &[&SMALL, settings].concat())
-}
-
-fn parsed(settings: &[&str]) -> Vec<Setting> {
-    settings.iter().map(|setting| setting.parse().unwrap()).collect()
-}
-
-fn metric(generation: &Generation, name: &str) -> Option<f64> {
-    generation.metrics.iter().find(|(own, _)| *own == name).map(|(_, value)| *value)
 }
 
 /// Runs so many generations, and gives two more, which a run that was stored at that point plays as well.
@@ -55,12 +47,10 @@ fn every_pair_is_stored_and_goes_on_from_a_checkpoint() {
 }
 
 #[test]
-fn every_pair_is_a_configuration_in_every_preset_and_plays_on_both_boards() {
+fn every_pair_is_a_configuration_in_every_preset_and_plays_on_10x10_too() {
     for preset in Config::preset_names().filter(|name| !name.starts_with("self-play")) {
-        for ([kind, _], scheme) in
-            OPTIMISERS.into_iter().flat_map(|optimiser| SCHEMES.map(|scheme| (optimiser, scheme)))
-        {
-            config(preset, &[kind, &format!("fitness.opponents={scheme}")]);
+        for [kind, _] in OPTIMISERS {
+            SCHEMES.iter().for_each(|scheme| _ = config(preset, &[kind, &format!("fitness.opponents={scheme}")]));
         }
     }
     for (preset, optimiser) in
@@ -90,7 +80,7 @@ fn the_size_of_a_checkpoint_is_known_from_the_settings() {
 
 #[test]
 fn mixed_runs_have_the_same_bits_everywhere() {
-    let digest = |settings: &[&str]| stored_after(&small(settings), 8)[1].digest.to_string()[..16].to_owned();
+    let digest = |settings: &[&str]| digest(&stored_after(&small(settings), 8)[1]);
     let found = [
         digest(&["optimiser.kind=comma", "fitness.opponents=hall-of-fame", "hall.size=3", "openings.plies=4"]),
         digest(&["optimiser.kind=cma", "population.size=8"]),
@@ -104,16 +94,12 @@ fn mixed_runs_have_the_same_bits_everywhere() {
 fn under_comma_selection_no_parent_plays_again() {
     let mut survivors: HashSet<_> = HashSet::new();
     for generation in generations(&mut Evolution::new(&small(&["optimiser.kind=comma"]))).take(4) {
-        assert_eq!(
-            (generation.standings.len(), generation.unranked.len()),
-            (30, if generation.number == 1 { 15 } else { 0 })
-        );
+        assert_eq!(generation.standings.len(), 30);
+        assert_eq!(generation.unranked.len(), if generation.number == 1 { 15 } else { 0 });
         survivors.extend(generation.unranked.iter().map(|founder| founder.id));
         for standing in &generation.standings {
-            assert!(
-                standing.individual.born == generation.number
-                    && survivors.contains(&standing.individual.parent.unwrap())
-            );
+            assert_eq!(standing.individual.born, generation.number);
+            assert!(survivors.contains(&standing.individual.parent.unwrap()));
         }
         survivors = generation.standings.iter().filter(|own| own.survived).map(|own| own.individual.id).collect();
         assert_eq!(survivors.len(), 15);
@@ -136,7 +122,7 @@ fn the_hall_of_fame_stays_spread_over_the_whole_run() {
 
 #[test]
 fn diversity_is_the_standard_deviation_of_a_weight() {
-    let generation = generations(&mut Evolution::new(&small(&[]))).next().unwrap();
+    let generation = generation(&small(&[]), 1);
     let all: Vec<Vec<f32>> = generation.standings.iter().map(|own| own.individual.genome.weights().collect()).collect();
     let variance = |place: usize| {
         let mean = all.iter().map(|own| f64::from(own[place])).sum::<f64>() / 30.0;
@@ -158,10 +144,8 @@ fn the_surrogate_picks_better_mutants_for_every_optimiser() {
     // The paper's way of drawing mutants belongs to plus and comma.
     for (kind, has_jumps) in [("optimiser.kind=comma", true), ("optimiser.kind=cma", false)] {
         let quick = ["search.depth=1", "fitness.opponent=random", "fitness.games=1", "surrogate.mutants=200", kind];
-        assert_eq!(
-            metric(&stored_after(&config("linear-svm", &quick), 2)[1], "surrogate.max_jump").is_some(),
-            has_jumps
-        );
+        let later = stored_after(&config("linear-svm", &quick), 2);
+        assert_eq!(metric(&later[1], "surrogate.max_jump").is_some(), has_jumps);
     }
     // Against a random mover, what counts is to value pieces. Screened mutants do so more than others.
     for [kind, _] in OPTIMISERS {
@@ -170,8 +154,7 @@ fn the_surrogate_picks_better_mutants_for_every_optimiser() {
                 [kind, "search.depth=2", "fitness.opponent=random", "fitness.games=2", "weights.initial=0.05"];
             let flat: &[&str] =
                 if kind.ends_with("cma") || kind.ends_with("strategy") { &["weights.piece_difference=0"] } else { &[] };
-            let mut evolution = Evolution::new(&config("linear", &[&settings, flat, screened].concat()));
-            let second = generations(&mut evolution).nth(1).unwrap();
+            let second = generation(&config("linear", &[&settings, flat, screened].concat()), 2);
             let mutants = second.standings.iter().filter(|own| own.individual.born == 2);
             let weights: Vec<f32> = mutants.map(|own| own.individual.genome.weights().last().unwrap()).collect();
             weights.iter().sum::<f32>() / weights.len() as f32

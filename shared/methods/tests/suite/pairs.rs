@@ -70,12 +70,8 @@ fn a_round_that_is_planned_ahead_is_the_one_that_comes() {
             contestant: Contestant::built_in(name, Variant::ENGLISH).unwrap(),
         };
         let settings = [settings, &[Setting::new("match.games", 50_000), Setting::new("game.move_limit", 2)]].concat();
-        Match::new(
-            Config::for_match(&settings).unwrap().match_settings().unwrap(),
-            vec![entrant("random"), entrant("heuristic")],
-            Vec::new(),
-        )
-        .unwrap()
+        let config = Config::for_match(&settings).unwrap();
+        Match::new(config.match_settings().unwrap(), vec![entrant("random"), entrant("heuristic")], Vec::new()).unwrap()
     };
     let mut open = contest(&[]);
     for (generation, games) in [(2, 20_000), (3, 10_000)] {

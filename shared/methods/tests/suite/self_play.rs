@@ -1,9 +1,8 @@
 //! The learner.
 
-use blondie_engine::{Engine, Kernel};
 use blondie_methods::{Config, Evolution, Generation};
 
-use crate::support::{config, generations};
+use crate::support::{config, digest, generation, generations, point};
 
 const SMALL: [&str; 5] =
     ["search.nodes=40", "network.hidden=64,16", "play.games=6", "learn.batch=64", "learn.samples=2"];
@@ -17,13 +16,11 @@ fn small(preset: &str, more: &[&str]) -> Config {
 fn training_gives_the_same_bits_everywhere() {
     let digests = |more: &[&str]| {
         let more = [more, &["search.selective=false"]].concat();
-        let digest =
-            |preset| generations(&mut Evolution::new(&small(preset, &more))).nth(3).unwrap().digest.to_string();
-        ["self-play", "self-play-10x10"].map(|preset| digest(preset)[..16].to_owned())
+        ["self-play", "self-play-10x10"].map(|preset| digest(&generation(&small(preset, &more), 4)))
     };
     assert_eq!(digests(&["learn.pieces=1"]), ["8441b851562dc23d", "7f0cc63a2d9fce08"]);
-    let in_pieces = ["learn.pieces=10", "learn.outer_rate=1", "learn.outer_momentum=0.75"];
-    assert_eq!(digests(&in_pieces), ["607d9b4811c1f625", "0bb39a966be7720c"]);
+    let in_shards = ["learn.pieces=10", "learn.outer_rate=1", "learn.outer_momentum=0.75"];
+    assert_eq!(digests(&in_shards), ["607d9b4811c1f625", "0bb39a966be7720c"]);
 }
 
 #[test]
@@ -55,7 +52,7 @@ fn games_are_those_of_a_network_that_is_so_many_generations_old() {
 fn one_key_sets_the_length_of_a_run_and_a_stop_changes_no_history() {
     assert_eq!(small("self-play", &["learn.generations=7"]).stop().generations, 7);
     assert_eq!(small("self-play", &["stop.generations=3", "learn.generations=7"]).stop().generations, 3);
-    let digest = |more: &[&str]| generations(&mut Evolution::new(&small("self-play", more))).nth(2).unwrap().digest;
+    let digest = |more: &[&str]| generation(&small("self-play", more), 3).digest;
     assert!(digest(&["stop.generations=3"]) == digest(&[]) && digest(&["learn.generations=3"]) != digest(&[]));
 }
 
@@ -66,15 +63,7 @@ fn it_learns_to_beat_the_piece_counter_in_seconds() {
         &["learn.generations=20", "learn.batch=256", "search.nodes=100", "rating.opponent=material,nodes=100"],
     );
     let mut evolution = Evolution::new(&config);
-    let mut engine = Engine::new(Kernel::best());
-    let mut score = |generation: &Generation| {
-        let curve = &generation.curves[0];
-        curve
-            .point(&curve.round.games.iter().map(|game| engine.play(&game.pairing)).collect::<Vec<_>>())
-            .estimate
-            .unwrap()
-            .score
-    };
+    let score = |generation| point(generation).estimate.unwrap().score;
     let all: Vec<Generation> = generations(&mut evolution).take(20).collect();
     let first = score(&all[0]);
     let last = score(&all[19]);

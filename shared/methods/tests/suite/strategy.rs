@@ -60,7 +60,11 @@ fn selection_has_only_games_between_its_own_networks() {
         let games = evolution.plan().games;
         let meetings: std::collections::BTreeSet<_> =
             games.iter().map(|game| game.individuals.map(|id| id.unwrap().0)).collect();
-        assert!(games.len() == 30 && games.iter().all(|game| game.pairing.is_deterministic()));
+        assert!(
+            games.len() == 30
+                && games.iter().all(|game| game.pairing.first.player().is_deterministic()
+                    && game.pairing.second.player().is_deterministic())
+        );
         // The mean of generation g is individual 1 + 7g, and the twins of generation 31 are 212 to 217.
         match opponents {
             "twin" => assert!(meetings.iter().all(|[a, b]| a ^ 1 == *b)),
@@ -99,9 +103,10 @@ fn a_checkpoint_continues_the_same_history() {
 fn strong_reaches_its_scores_in_126_000_games() {
     let settings = config(&[]);
     let mut evolution = Evolution::new(&settings);
-    let last = generations(&mut evolution).take(settings.stop().generations as usize).last().unwrap();
-    let genome = last.champion.unwrap().genome;
-    assert_eq!(evolution.games(), 126_000);
+    let mut games = 0;
+    let all = generations(&mut evolution).take(settings.stop().generations as usize);
+    let genome = all.inspect(|generation| games += generation.games).last().unwrap().champion.unwrap().genome;
+    assert_eq!(games, 126_000);
     assert!(score(genome.clone(), "material,depth=4") >= 0.72 && score(genome, "material,depth=6") >= 0.60);
 }
 

@@ -12,10 +12,8 @@ fn groups_arms_the_grid_and_seeds_multiply() {
                 [[arm]]\nname = \"Plain\"\n[[arm]]\npreset = \"linear-svm\"\nfitness = { games = 4 }\n\
                 [[group]]\nstop.generations = 5\n[[group]]\nname = \"Long\"\nstop.generations = 50\nfitness.games = 9";
     let study = read(text, &["curve.games=8".parse().unwrap()]).unwrap();
-    assert_eq!(
-        (study.level, study.groups.iter().map(|group| &*group.name).collect::<Vec<_>>()),
-        (0.5, vec!["stop.generations=5", "Long"])
-    );
+    assert_eq!(study.level, 0.5);
+    assert_eq!(Vec::from_iter(study.groups.iter().map(|group| &*group.name)), ["stop.generations=5", "Long"]);
     let names: Vec<_> = study.groups[1].arms.iter().map(|arm| &*arm.name).collect();
     assert_eq!(
         names,

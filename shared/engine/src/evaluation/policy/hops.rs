@@ -1,6 +1,6 @@
 //! A move as a policy network sees it: one hop after another, each a choice among 32 squares × 4 directions.
 
-use blondie_draughts::{Color, Move, Position, Square};
+use blondie_draughts::{Move, Position, Square};
 
 use crate::network::Inputs;
 
@@ -14,8 +14,8 @@ impl PolicyBoard {
         let mut pieces = [0; 4];
         for (side, owner) in [position.turn(), !position.turn()].into_iter().enumerate() {
             for square in position.pieces(owner) {
-                pieces[2 * side + usize::from(position.kings().contains(square))] |=
-                    1 << (seen(position, square).number(position.board()) - 1);
+                let number = square.seen_by(position.turn(), position.board()).number(position.board());
+                pieces[2 * side + usize::from(position.kings().contains(square))] |= 1 << (number - 1);
             }
         }
         Self(pieces)
@@ -36,11 +36,11 @@ impl PolicyBoard {
 /// A hop that was played.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Decision {
-    /// The board before it.
+    /// The board before the hop.
     pub board: PolicyBoard,
     /// A bit for each hop that was legal.
     pub legal: u128,
-    /// Four times its square from 0, plus its direction: up-left, up-right, down-left or down-right.
+    /// Four times the hop's square from 0, plus its direction: up-left, up-right, down-left or down-right.
     pub hop: u8,
 }
 
@@ -61,10 +61,6 @@ impl Decision {
         }
         decisions
     }
-}
-
-fn seen(position: &Position, square: Square) -> Square {
-    if position.turn() == Color::White { square } else { square.turned(position.board()) }
 }
 
 /// A point on the way through a move, with the paths that are still open from there.
@@ -91,15 +87,14 @@ impl<'a> PartialMove<'a> {
 
     /// Each legal hop, and where it leads.
     pub fn branches(&self) -> Vec<(u8, Self)> {
+        let board = self.position.board();
         let leg = |path: &[Square]| [path[self.hops], path[self.hops + 1]];
         let branch = |paths: &'a [(Vec<Square>, Move)]| {
             let [from, to] = leg(&paths[0].0);
-            let [start, end] = [from, to].map(|square| seen(&self.position, square));
-            let (row, column) = start.coordinates(self.position.board());
-            let (next_row, next_column) = end.coordinates(self.position.board());
-            let hop = 4 * (start.number(self.position.board()) - 1)
-                + 2 * u32::from(next_row > row)
-                + u32::from(next_column > column);
+            let [start, end] = [from, to].map(|square| square.seen_by(self.position.turn(), board));
+            let (row, column) = start.coordinates(board);
+            let (next_row, next_column) = end.coordinates(board);
+            let hop = 4 * (start.number(board) - 1) + 2 * u32::from(next_row > row) + u32::from(next_column > column);
             let goes_on = paths[0].0.len() > self.hops + 2;
             let position = if goes_on { self.position.after_hop(from, to) } else { self.position };
             (hop as u8, Self { position, paths, hops: self.hops + 1 })

@@ -13,7 +13,7 @@ pub use hops::{Decision, PolicyBoard};
 pub(crate) use network::Policy;
 
 impl Policy {
-    /// Each legal hop from a partial with its chance: the softmax of the logits over the `temperature`.
+    /// Each legal hop from a point in a move, with its chance: the softmax of the logits over the `temperature`.
     fn weigh<'a>(&mut self, partial: &PartialMove<'a>, temperature: f64) -> Vec<(f64, PartialMove<'a>)> {
         let branches = partial.branches();
         let logits = if branches.len() > 1 { self.logits(partial.board()) } else { [0.0; _] };
@@ -33,7 +33,7 @@ impl Policy {
         let mut open = vec![(1.0, PartialMove::new(position, &paths))];
         while let Some((chance, partial)) = open.pop() {
             match partial.played() {
-                Some(played) => chances[legal.iter().take_while(|&&other| other != played).count()] += chance,
+                Some(played) => chances[played.index_in(legal)] += chance,
                 None => {
                     open.extend(self.weigh(&partial, 1.0).into_iter().map(|(next, branch)| (chance * next, branch)))
                 }

@@ -16,79 +16,11 @@ mod x86;
 use std::sync::Arc;
 
 use super::{Instructions, Kernel, PLIES};
-use crate::network::{Genome, Incremental};
+use crate::network::Genome;
+use layout::{BIAS_ROW, Line, Weights};
+use pass::Routines;
 
-const SECOND: usize = Incremental::SECOND;
-
-/// The first layer's row of a piece on a square, as in [`super::Change`]. This one is all zeros.
-pub(crate) const BLANK_ROW: u8 = u8::MAX;
-/// That of the biases. No board has a square at bit 63.
-const BIAS_ROW: u8 = u8::MAX - 1;
-
-/// A row to add to the first layer's sums, and two to subtract.
-#[derive(Clone, Copy)]
-pub(crate) struct RowChange {
-    pub added: u8,
-    pub removed: [u8; 2],
-}
-
-/// Which set of the later layers judges a board, and its counts of own men and kings and of the opponent's.
-#[derive(Clone, Copy)]
-pub(crate) struct Census {
-    pub set: usize,
-    pub counts: [i32; 4],
-}
-
-/// A cache line, which is also the widest vector.
-#[derive(Clone, Copy)]
-#[repr(C, align(64))]
-struct Line([i16; 32]);
-
-#[derive(Clone, Copy)]
-#[repr(C, align(64))]
-struct ByteLine([i8; 64]);
-
-/// Those of one state of a region.
-#[derive(Clone, Copy)]
-#[repr(C, align(16))]
-struct Features([u8; Incremental::FEATURES]);
-
-/// Products of bytes need one that is not negative.
-const FEATURE_OFFSET: i32 = 64;
-/// A power of two, so that a mask keeps any state inside the table.
-const STATE_SLOTS: usize = Incremental::STATES.next_power_of_two();
-
-/// One set's second layer and output.
-struct LaterLayers {
-    /// For each vector of activations, one of weights for each node.
-    weights: Vec<ByteLine>,
-    biases: [i32; SECOND],
-    output_weights: [i32; SECOND],
-    count_weights: [i32; 4],
-    output_bias: i32,
-}
-
-/// A genome's weights, laid out for one kernel.
-struct Weights {
-    /// The length of a row: the first layer, and one line for the regions' states.
-    lines: usize,
-    /// 256 rows.
-    rows: Vec<Line>,
-    regions: usize,
-    /// [`STATE_SLOTS`] of them.
-    features: Vec<Features>,
-    sets: [LaterLayers; Incremental::SETS],
-}
-
-/// One kernel's entry points. They are unsafe to call on a CPU without its instructions.
-#[derive(Clone, Copy)]
-struct Routines {
-    vector_bytes: usize,
-    /// Takes the sums before, and the place of those after.
-    update: unsafe fn(&Weights, *const Line, RowChange, *mut Line),
-    /// Takes the sums before and the change, as the side to move and as its opponent see them.
-    evaluate: unsafe fn(&Weights, &[(*const Line, RowChange); 2], &Census) -> i32,
-}
+pub(crate) use layout::{BLANK_ROW, Census, RowChange};
 
 impl Kernel {
     fn integer_routines(self) -> Routines {

@@ -3,8 +3,8 @@
 use std::arch::aarch64::*;
 use std::mem::transmute;
 
-use super::pass::{CEILING, Integers, routines};
-use super::{Features, Routines};
+use super::layout::Features;
+use super::pass::{CEILING, Integers, Routines, routines};
 use crate::kernel::forward::operations;
 
 pub(super) const NEON: Routines = routines!(int16x8_t, "neon");

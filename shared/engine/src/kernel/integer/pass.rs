@@ -5,7 +5,7 @@
 
 use std::mem::MaybeUninit;
 
-use super::{ByteLine, Census, Features, Line, RowChange, SECOND, STATE_SLOTS, Weights};
+use super::layout::{ByteLine, Census, Features, Line, RowChange, SECOND, STATE_SLOTS, Weights};
 use crate::network::Incremental;
 
 /// The greatest activation of the first layer.
@@ -23,7 +23,7 @@ pub(super) trait Integers: Copy {
     /// Holds the lanes of both within 0 and [`CEILING`], and gives their products in units of 8,192, rounded. A negative
     /// number may stand for 0, which saves holding the second factor above it.
     unsafe fn multiply(self, other: Self) -> Self;
-    /// The 16-bit lanes of both, which are at most 127, as bytes from 0 up, in the order of [`source_of`].
+    /// The 16-bit lanes of both, which are at most 127, as bytes from 0 up, in the order of [`super::layout::source_of`].
     unsafe fn pack(self, next: Self) -> Self;
     /// As many of these as fit.
     unsafe fn gather(features: [*const Features; 4]) -> Self;
@@ -31,12 +31,6 @@ pub(super) trait Integers: Copy {
     unsafe fn add_products(self, activations: Self, weights: Self) -> Self;
     /// The sum of each one's lanes of 32 bits.
     unsafe fn totals(vectors: [Self; 4]) -> [i32; 4];
-}
-
-/// Which of the second layer's inputs is this `byte` of the vector of products that begins with byte `first` of them all.
-/// Eight of each view come in turn, as x86 packs them.
-pub(super) fn source_of(first: usize, byte: usize) -> usize {
-    first / 64 * 64 + byte / 8 % 2 * 32 + first % 64 / 2 + byte / 16 * 8 + byte % 8
 }
 
 /// The rows of a change, and the sums that it is made to.
@@ -131,10 +125,21 @@ pub(super) unsafe fn evaluate<V: Integers>(
     output + (0..4).map(|piece| census.counts[piece] * later.count_weights[piece]).sum::<i32>()
 }
 
-/// The [`super::Routines`] of one vector type and its CPU features.
+/// One kernel's entry points. They are unsafe to call on a CPU without its instructions.
+#[derive(Clone, Copy)]
+pub(super) struct Routines {
+    pub vector_bytes: usize,
+    /// Takes the sums before, and the place of those after.
+    pub update: unsafe fn(&Weights, *const Line, RowChange, *mut Line),
+    /// Takes the sums before and the change, as the side to move and as its opponent see them.
+    pub evaluate: unsafe fn(&Weights, &[(*const Line, RowChange); 2], &Census) -> i32,
+}
+
+/// The [`Routines`] of one vector type and its CPU features.
 macro_rules! routines {
     ($vector:ty $(, $features:literal)?) => {{
-        use $crate::kernel::integer::{Census, Line, Routines, RowChange, Weights, pass};
+        use $crate::kernel::integer::layout::{Census, Line, RowChange, Weights};
+        use $crate::kernel::integer::pass::{self, Routines};
 
         $(#[target_feature(enable = $features)])?
         unsafe fn update(weights: &Weights, before: *const Line, change: RowChange, after: *mut Line) {

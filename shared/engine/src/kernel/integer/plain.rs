@@ -2,8 +2,8 @@
 
 use std::array::from_fn;
 
-use super::pass::{CEILING, Integers, routines};
-use super::{Features, Routines};
+use super::layout::Features;
+use super::pass::{CEILING, Integers, Routines, routines};
 use crate::kernel::forward::operations;
 
 pub(super) const PLAIN: Routines = routines!([i16; 8]);

@@ -3,8 +3,8 @@
 use std::arch::x86_64::*;
 use std::mem::transmute;
 
-use super::pass::{CEILING, Integers, routines};
-use super::{Features, Routines};
+use super::layout::Features;
+use super::pass::{CEILING, Integers, Routines, routines};
 use crate::kernel::forward::operations;
 
 pub(super) const AVX2: Routines = routines!(__m256i, "avx2");

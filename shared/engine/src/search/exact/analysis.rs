@@ -16,12 +16,12 @@ use crate::spec::SearchSettings;
 pub struct Analysis {
     /// Every legal move, best first. Equal ones are in the fixed order.
     pub moves: Vec<(Move, MoveValue)>,
-    /// For each of those, the move and the best replies, up to the leaf that gives it its value.
+    /// For each of the `moves`, the move and the best replies, up to the leaf that gives it its value.
     pub lines: Vec<Vec<Move>>,
 }
 
 impl ExactSearch {
-    /// Once `stop` is set, it soon gives anything.
+    /// Scores every move. Once `stop` is set, the search soon gives anything.
     pub fn analyse<J: Judge>(
         &mut self,
         judge: &mut J,

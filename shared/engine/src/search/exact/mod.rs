@@ -10,19 +10,18 @@ mod root;
 mod tree;
 
 use std::cmp::Reverse;
-use std::sync::atomic::AtomicBool;
 
-use blondie_draughts::{Move, Position};
+use blondie_draughts::Move;
 
-use crate::evaluation::{Judge, Score};
-use crate::search::{LinearSearch, MoveValue};
-use crate::spec::SearchSettings;
+use crate::evaluation::Score;
+use crate::search::MoveValue;
 use cache::Cache;
 use ordering::Ordering;
-use root::Standing;
-use tree::Tree;
 
 pub use analysis::Analysis;
+
+/// A move's score, or a bound above it, and the move's index. The greater of two is the better move.
+type Standing = (Score, Reverse<usize>);
 
 /// One player's search, with what it keeps between moves.
 pub(crate) struct ExactSearch {
@@ -61,46 +60,5 @@ impl ExactSearch {
     /// Drops the cached scores. Required whenever the judge changes.
     pub fn forget(&mut self) {
         self.cache.forget();
-    }
-
-    /// [`Self::choose`], by the quicker search of a sum over the pieces where that applies.
-    pub fn choose_by_sum(
-        &mut self,
-        linear: &mut LinearSearch,
-        settings: SearchSettings,
-        position: &Position,
-        moves: &[Move],
-        abandoned: &AtomicBool,
-    ) -> usize {
-        if settings.captures() {
-            return self.choose(&mut linear.sum, settings, position, moves, abandoned);
-        }
-        let (index, score, leaves) = linear.choose(settings.depth(), position, moves, abandoned);
-        (self.score, self.evaluations) = (score, self.evaluations + leaves);
-        index
-    }
-
-    /// The index of the first best of `moves`, which are the legal ones in any order. Once `abandoned` is set, it
-    /// soon gives any index.
-    pub fn choose<J: Judge>(
-        &mut self,
-        judge: &mut J,
-        settings: SearchSettings,
-        position: &Position,
-        moves: &[Move],
-        abandoned: &AtomicBool,
-    ) -> usize {
-        let side = position.turn();
-        let position = position.seen_by(side);
-        self.stack.clear();
-        self.stack.extend(moves.iter().map(|legal| legal.seen_by(side, position.board())));
-        // The first copy keeps the order for the tie-break, and the second is reordered.
-        self.stack.extend_from_within(..);
-        self.ordering.next_move();
-        judge.start(&position);
-
-        let (score, Reverse(index)) = Tree::new(self, judge, settings, abandoned).best_move(&position, moves.len());
-        self.score = score;
-        index.min(moves.len() - 1)
     }
 }

@@ -4,12 +4,16 @@
 //! the highest bounds are searched, until one's score is above all other bounds. That is the idea of Stockman's SSS*.
 
 use std::cmp::Reverse;
+use std::sync::atomic::AtomicBool;
 
 use blondie_draughts::{Move, Position};
 
 use super::tree::Tree;
+use super::{ExactSearch, Standing};
 use crate::evaluation::{Judge, Score, WIN};
 use crate::network::ONE;
+use crate::search::LinearSearch;
+use crate::spec::SearchSettings;
 
 /// The guess is this far above the previous move's score, and a second look goes this far below the next bound.
 const MARGIN: Score = ONE as Score / 50;
@@ -17,12 +21,52 @@ const MARGIN: Score = ONE as Score / 50;
 /// In a deeper search, going over a move's tree again costs more than the guess saves.
 const DEEPEST_GUESS: usize = 4;
 
-/// A move's score, or a bound above it, and the move's index. The greater of two is the better move.
-pub(super) type Standing = (Score, Reverse<usize>);
+impl ExactSearch {
+    /// [`Self::choose`], by the quicker search of a sum over the pieces where that applies.
+    pub fn choose_by_sum(
+        &mut self,
+        linear: &mut LinearSearch,
+        settings: SearchSettings,
+        position: &Position,
+        moves: &[Move],
+        abandoned: &AtomicBool,
+    ) -> usize {
+        if settings.captures() {
+            return self.choose(&mut linear.sum, settings, position, moves, abandoned);
+        }
+        let (index, score, leaves) = linear.choose(settings.depth(), position, moves, abandoned);
+        (self.score, self.evaluations) = (score, self.evaluations + leaves);
+        index
+    }
+
+    /// The index of the first best of `moves`, which are the legal ones in any order. Once `abandoned` is set, it
+    /// soon gives any index.
+    pub fn choose<J: Judge>(
+        &mut self,
+        judge: &mut J,
+        settings: SearchSettings,
+        position: &Position,
+        moves: &[Move],
+        abandoned: &AtomicBool,
+    ) -> usize {
+        let side = position.turn();
+        let position = position.seen_by(side);
+        self.stack.clear();
+        self.stack.extend(moves.iter().map(|legal| legal.seen_by(side, position.board())));
+        // The first copy keeps the order for the tie-break, and the second is reordered.
+        self.stack.extend_from_within(..);
+        self.ordering.next_move();
+        judge.start(&position);
+
+        let (score, Reverse(index)) = Tree::new(self, judge, settings, abandoned).best_move(&position, moves.len());
+        self.score = score;
+        index.min(moves.len() - 1)
+    }
+}
 
 impl<J: Judge> Tree<'_, J> {
     /// The best of White's moves, of which the stack holds two copies: the first in the order of the tie-break.
-    pub fn best_move(&mut self, position: &Position, count: usize) -> Standing {
+    fn best_move(&mut self, position: &Position, count: usize) -> Standing {
         // The cache makes a second look cheap.
         let guesses = J::CACHED && (2..=DEEPEST_GUESS).contains(&self.depth);
         let guess = if guesses { self.search.score.saturating_add(MARGIN).min(WIN - 1) } else { -WIN };

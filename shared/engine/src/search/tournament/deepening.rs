@@ -6,8 +6,8 @@ use std::ops::RangeInclusive;
 use blondie_draughts::{Move, Position, Variant, with_family};
 
 use super::line::LAST_PLY;
-use super::score::{MAN, MOST_JUDGED, Score, WIN};
-use super::tree::{Tree, Window};
+use super::score::{MAN, MOST_JUDGED, Score, WIN, Window};
+use super::tree::Tree;
 use crate::evaluation::Judge;
 use crate::spec::Technique;
 

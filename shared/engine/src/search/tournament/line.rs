@@ -88,7 +88,7 @@ impl Line {
         self.steps[ply].countdown.plies_left()
     }
 
-    /// Whether the rules have drawn the game, or the position has been there before: what a side could not better then,
+    /// Whether the draw rules have ended the game, or the position has been there before: what a side could not better then,
     /// it cannot better now.
     #[inline(always)]
     pub fn is_drawn(&self, ply: usize) -> bool {

@@ -58,19 +58,19 @@ pub(crate) struct TournamentSearch {
     endgame: Option<Arc<Tables>>,
     /// The judge's scale, once the judge has been asked.
     scale: Option<Scale>,
-    /// Whether it has searched since it last forgot.
+    /// Whether there has been a search since the latest [`Self::forget`].
     has_searched: bool,
-    /// Whether its latest search was in a game that had gone on after a draw by counting.
+    /// Whether the latest search was in a game that had gone on after a draw by counting.
     was_played_on: bool,
-    pub rules: DrawRules,
+    pub draw_rules: DrawRules,
     /// A player takes any return to one of the game's positions for a draw, since it could do no better the first time. A
     /// reviewer knows that the game's players could.
     pub is_reviewing: bool,
-    /// What is left on its clock. At the start of a game that is the clock's base.
+    /// What is left on the player's clock. At the start of a game that is the clock's base.
     pub time_left: Option<Duration>,
     /// Positions handed to a judge so far.
     pub evaluations: u64,
-    /// The CPU time of its further threads so far.
+    /// The CPU time of the further threads so far.
     pub helper_time: Duration,
 }
 
@@ -83,7 +83,7 @@ impl TournamentSearch {
             scale: None,
             has_searched: false,
             was_played_on: false,
-            rules: DrawRules::threefold(u32::MAX),
+            draw_rules: DrawRules::threefold(u32::MAX),
             is_reviewing: false,
             time_left: None,
             evaluations: 0,
@@ -91,7 +91,7 @@ impl TournamentSearch {
         }
     }
 
-    /// Drops all that it has found. Required whenever the judge changes, and between stored games.
+    /// Drops all that earlier searches have found. Required whenever the judge changes, and between stored games.
     pub fn forget(&mut self) {
         if std::mem::take(&mut self.has_searched) {
             self.table.forget();
@@ -104,7 +104,7 @@ impl TournamentSearch {
         self.endgame.is_some()
     }
 
-    /// Has it search with these endgame tables, and forget what it has found with others.
+    /// Switches to these endgame tables, and forgets what was found with others.
     pub fn use_tables(&mut self, tables: Option<Arc<Tables>>) {
         if tables.as_ref().map(Arc::as_ptr) != self.endgame.as_ref().map(Arc::as_ptr) {
             self.forget();
@@ -130,12 +130,13 @@ impl TournamentSearch {
         let clock =
             settings.clock().map(|clock| (Instant::now(), self.time_left.unwrap_or(clock.base()), clock.increment()));
         let share = clock.map(|(_, left, increment)| Clock::share(left, increment, None));
-        let running = Countdown::unless_run_out(self.rules, game);
+        let running = Countdown::unless_run_out(self.draw_rules, game);
         // The table's draws are those of the other counts.
         if std::mem::replace(&mut self.was_played_on, running.is_none()) != running.is_none() {
             self.forget();
         }
-        let root = Root { game, counts: running.unwrap_or_else(|| Countdown::afresh(self.rules, game)), moves, stop };
+        let root =
+            Root { game, counts: running.unwrap_or_else(|| Countdown::afresh(self.draw_rules, game)), moves, stop };
         let time = share.into_iter().chain(settings.move_time()).min();
         let mut choice = self.search(judge, settings, time, root, &mut listener);
         // The games of runs and matches have no listener, and those do end by the counts.
@@ -163,7 +164,7 @@ impl TournamentSearch {
             return None;
         }
         let settings = settings.within_nodes(SOUNDER_MOVE_NODES);
-        let afresh = Countdown::afresh(self.rules, root.game);
+        let afresh = Countdown::afresh(self.draw_rules, root.game);
         let mut search_alone = |root: Root<'_>| {
             self.forget();
             self.search(judge, settings, None, root, &mut None)
@@ -244,7 +245,7 @@ impl TournamentSearch {
 }
 
 /// What a further thread has done.
-struct Help {
+struct HelperWork {
     nodes: u64,
     cpu: Duration,
 }
@@ -255,7 +256,7 @@ fn deepen_together<'a, J: OwnJudge>(
     mut moves: Vec<Move>,
     settings: SearchSettings,
     mut report: impl FnMut(&mut Tree<'a, J>, Best),
-) -> (Best, Vec<Help>) {
+) -> (Best, Vec<HelperWork>) {
     let last_depth = settings.depth() as i32;
     let finished = &AtomicBool::new(false);
     std::thread::scope(|scope| {
@@ -284,7 +285,7 @@ fn deepen_together<'a, J: OwnJudge>(
                     evaluations: 0,
                 };
                 helper.deepen(&mut moves, (1 + number as i32 % 2..=last_depth).step_by(2), &mut |_, _| {});
-                Help { nodes: helper.budget.nodes, cpu: began.elapsed() }
+                HelperWork { nodes: helper.budget.nodes, cpu: began.elapsed() }
             })
         };
         let helpers: Vec<_> = (1..settings.threads()).map(start).collect();

@@ -1,8 +1,8 @@
 //! The tournament search's scores. They count in the judge's own men, so that one set of margins fits every network.
 
-use blondie_draughts::{Color, Position, Square, Variant};
+use blondie_draughts::Variant;
 
-use crate::evaluation::OwnJudge;
+use crate::evaluation::{OwnJudge, worth_of_a_man};
 use crate::network::ONE;
 use crate::search::MoveValue;
 
@@ -23,23 +23,17 @@ pub(super) struct Scale {
 }
 
 impl Scale {
-    /// Finds what the judge takes a man to be worth, by lifting each from the start position.
+    /// The scale on which the judge's man is [`MAN`].
     pub fn of<J: OwnJudge>(judge: &mut J, variant: Variant) -> Self {
         if let Some(unit) = J::TRAINED_UNIT {
             return Self::with_man(unit.into());
         }
-        let start = Position::start(variant);
-        let mut total_without = |owner| {
-            let score = |square: Square| {
-                judge.start(&start.without_piece(square));
-                i64::from(judge.root_score())
-            };
-            start.pieces(owner).map(score).sum::<i64>()
-        };
-        let difference = total_without(Color::Black) - total_without(Color::White);
-        let man = difference.abs() / i64::from(2 * start.pieces(Color::White).size());
-        // An untrained network hardly sees a man at all.
-        Self::with_man(man.max(ONE as i64 / 32))
+        // The sums are exact, since scores are integers and `ONE` is a power of two.
+        let man = worth_of_a_man(variant, |position| {
+            judge.start(position);
+            f64::from(judge.root_score()) / f64::from(ONE)
+        });
+        Self::with_man((man * f64::from(ONE)) as i64)
     }
 
     fn with_man(man: i64) -> Self {
@@ -66,4 +60,26 @@ impl Scale {
 #[inline(always)]
 pub(super) fn seen_earlier(score: Score, plies: i32) -> Score {
     if score.abs() > MOST_JUDGED { score - score.signum() * plies } else { score }
+}
+
+/// The scores that matter at a node: those above `alpha` and below `beta`.
+#[derive(Clone, Copy)]
+pub(super) struct Window {
+    pub alpha: Score,
+    pub beta: Score,
+}
+
+impl Window {
+    /// Only tells whether a score is above this one.
+    pub fn above(alpha: Score) -> Self {
+        Self { alpha, beta: alpha + 1 }
+    }
+
+    pub fn for_opponent(self) -> Self {
+        Self { alpha: -self.beta, beta: -self.alpha }
+    }
+
+    pub fn is_narrow(self) -> bool {
+        self.beta == self.alpha + 1
+    }
 }

@@ -1,27 +1,24 @@
 //! The selective search: it drops more of the moves that are unlikely to matter, and follows captures and sacrifices further.
 //!
-//! It trusts the evaluation more than the usual search does, so it suits the networks of self-play. Its numbers were tuned
-//! together, in games between such networks from random openings.
+//! This search trusts the evaluation more than the usual one does, so it suits the networks of self-play. The numbers were
+//! tuned together, in games between such networks from random openings.
 
 use blondie_draughts::{Family, Position};
 
-use super::score::{MAN, Score};
-use super::tree::{Pruning, Tree, Window};
-use crate::evaluation::Judge;
-use crate::spec::Technique;
+use super::score::{MAN, Score, Window};
 
 /// Up to this depth, a position that is far below alpha is not searched. The margin is this, and as much again for each ply.
-const RAZOR_DEPTH: i32 = 2;
-const RAZOR_MARGIN: Score = 100;
+pub(super) const RAZOR_DEPTH: i32 = 2;
+pub(super) const RAZOR_MARGIN: Score = 100;
 
-/// Up to this depth, one that is above beta by so much a ply is not searched, and by more if a capture is threatened.
-const FUTILE_DEPTH: i32 = 5;
-const FUTILITY_MARGIN: Score = 24;
-const THREAT_MARGIN: Score = 70;
+/// Up to this depth, a position that is above beta by so much a ply is not searched, and by more if a capture is threatened.
+pub(super) const FUTILE_DEPTH: i32 = 5;
+pub(super) const FUTILITY_MARGIN: Score = 24;
+pub(super) const THREAT_MARGIN: Score = 70;
 
-/// From this depth on, a shallower search decides the same, if the evaluation and then its score are so far above beta.
-const PROBCUT_DEPTH: i32 = 4;
-const PROBCUT_MARGINS: [Score; 2] = [20, 32];
+/// From this depth on, a shallower search stands for the full one, if the evaluation and then its score are so far above beta.
+pub(super) const PROBCUT_DEPTH: i32 = 4;
+pub(super) const PROBCUT_MARGINS: [Score; 2] = [20, 32];
 
 /// Up to this depth, late quiet moves are dropped.
 const DROPPING_DEPTH: i32 = 3;
@@ -58,38 +55,11 @@ impl Prospects {
         self.is_narrow && !self.is_threatened && depth <= DROPPING_DEPTH && is_late
     }
 
-    /// How many plies less such a move gets, or one that `offers` a piece.
+    /// How many plies less a quiet move gets, by its `place` in the order and by whether it `offers` a piece.
     #[inline(always)]
     pub fn reduction(self, depth: i32, place: usize, offers: bool) -> i32 {
         let lateness = LOGARITHMS[depth.clamp(0, 31) as usize] * LOGARITHMS[(place + 1).min(31)];
         let tactics = 150 * i32::from(offers) + 50 * i32::from(self.is_threatened);
         ((10 + 55 * lateness / 4096 + 220 * self.deficit / MAN - tactics) / 100).clamp(0, depth - 1)
-    }
-}
-
-impl<J: Judge> Tree<'_, J> {
-    /// What can stand for the search of a quiet position.
-    #[inline(always)]
-    pub(super) fn prune_selectively<F: Family>(
-        &self,
-        ply: usize,
-        depth: i32,
-        window: Window,
-        evaluation: Score,
-    ) -> Pruning {
-        if self.uses(Technique::Futility) {
-            if depth <= RAZOR_DEPTH && evaluation + RAZOR_MARGIN * (1 + depth) <= window.alpha {
-                return Pruning::Score(evaluation + RAZOR_MARGIN);
-            }
-            let of_threat = || Score::from(self.line.position::<F>(ply).is_threatened()) * THREAT_MARGIN;
-            let least = (depth <= FUTILE_DEPTH).then(|| evaluation - depth * FUTILITY_MARGIN - of_threat());
-            if let Some(least) = least.filter(|&least| least >= window.beta) {
-                return Pruning::Score(least);
-            }
-        }
-        if depth < PROBCUT_DEPTH || evaluation < window.beta + PROBCUT_MARGINS[0] {
-            return Pruning::None;
-        }
-        Pruning::Probcut { depth: depth - 2 - 3 * depth / 16, margin: PROBCUT_MARGINS[1] }
     }
 }

@@ -5,7 +5,7 @@ use blondie_endgame::{Tables, Value};
 
 use crate::search::{Choice, MoveValue};
 
-/// For each move, how many positions may go into the question whether the rules leave time for a win.
+/// For each move, how many positions may go into the question whether the draw rules leave time for a win.
 const SPARE: u32 = 500;
 
 /// What the tables say of the root.
@@ -19,11 +19,7 @@ pub(super) enum RootValue {
 /// Nothing, unless the position is in the tables. `moves` are its legal ones, and the first of equal ones is played.
 pub(super) fn verdict(tables: &Tables, position: &Position, counts: Countdown, moves: &[Move]) -> Option<RootValue> {
     tables.probe(position)?;
-    let mut valued: Vec<(Move, Value)> = moves
-        .iter()
-        .map(|&played| Some((played, tables.probe(&position.after(played))?.before())))
-        .collect::<Option<_>>()?;
-    valued.sort_by_key(|(_, value)| -value.merit());
+    let mut valued = tables.ranked(position, moves)?;
     let best = valued[0];
     let sign = valued[0].1.sign();
     valued.retain(|(_, value)| value.sign() == sign);
@@ -36,8 +32,8 @@ pub(super) fn verdict(tables: &Tables, position: &Position, counts: Countdown, m
         tables.value_in_game(&next, counts.after(position.variant(), position, &next), SPARE, &mut || nodes += 1)
             != Some(Value::Draw)
     };
-    // The winner takes the quickest win that the rules allow, and the loser any way to outlast them. Without one, both
-    // still play as if there were no rules, since the opponent may go wrong.
+    // The winner takes the quickest win that the draw rules allow, and the loser any way to outlast them. Without one, both
+    // still play as if there were no draw rules, since the opponent may go wrong.
     let found = valued.into_iter().find(|&(played, _)| holds(played) == (sign > 0));
     let (played, value) = found.unwrap_or(best);
     let value = match value {

@@ -1,4 +1,4 @@
-//! The hash table: what searches have found out about positions, shared by a player's threads.
+//! The transposition table: what searches have found out about positions, shared by a player's threads.
 
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
@@ -36,7 +36,7 @@ pub(super) struct Entry {
     pub at_most: bool,
     pub depth: i32,
     pub evaluation: Option<Score>,
-    /// That of the best move, or 0.
+    /// The route of the best move, or 0.
     pub route: usize,
 }
 
@@ -88,7 +88,7 @@ fn buckets_for(settings: SearchSettings) -> usize {
 }
 
 impl Table {
-    /// Gives it the size for these settings. If that is another size, it is empty afterwards.
+    /// Gives the table the size for these settings. A table that changes its size is empty afterwards.
     pub fn fit(&mut self, settings: SearchSettings) {
         if self.buckets.len() != buckets_for(settings) {
             *self = Self { buckets: Vec::new(), first_stamp: 1, stamp: 1 };

@@ -7,8 +7,8 @@ use super::budget::Budget;
 use super::endings;
 use super::history::History;
 use super::line::{LAST_PLY, Line};
-use super::score::{MAN, MOST_JUDGED, Scale, Score, WIN, seen_earlier};
-use super::selective::Prospects;
+use super::score::{MAN, MOST_JUDGED, Scale, Score, WIN, Window, seen_earlier};
+use super::selective::{self, Prospects};
 use super::table::{Entry, Table};
 use crate::evaluation::Judge;
 use crate::spec::{LeftOut, Technique};
@@ -16,39 +16,17 @@ use crate::spec::{LeftOut, Technique};
 /// Up to this depth, a position that is far above beta is not searched.
 const FUTILE_DEPTH: i32 = 4;
 const FUTILITY_MARGIN: Score = MAN / 4;
-/// What that margin grows by when the opponent threatens a capture.
+/// What the futility margin grows by when the opponent threatens a capture.
 const THREAT_MARGIN: Score = MAN;
 /// The margin of a threat for a network that was trained on this search's scores, and so has learnt what a threat costs.
 const TRAINED_THREAT_MARGIN: Score = MAN / 4;
 
-/// Further up, a search that is this much shallower decides the same.
+/// Above [`FUTILE_DEPTH`], a search that is this much shallower stands for the full one.
 const PROBCUT_PLIES: i32 = 4;
 const PROBCUT_MARGIN: Score = MAN / 3;
 
-/// The scores that matter at a node: those above `alpha` and below `beta`.
-#[derive(Clone, Copy)]
-pub(super) struct Window {
-    pub alpha: Score,
-    pub beta: Score,
-}
-
-impl Window {
-    /// Only tells whether a score is above this one.
-    pub fn above(alpha: Score) -> Self {
-        Self { alpha, beta: alpha + 1 }
-    }
-
-    fn for_opponent(self) -> Self {
-        Self { alpha: -self.beta, beta: -self.alpha }
-    }
-
-    pub fn is_narrow(self) -> bool {
-        self.beta == self.alpha + 1
-    }
-}
-
 /// What can stand for the search of a quiet position.
-pub(super) enum Pruning {
+enum Pruning {
     None,
     Score(Score),
     /// A search of this depth, if its score is so far above beta.
@@ -173,7 +151,7 @@ impl<J: Judge> Tree<'_, J> {
         })
     }
 
-    /// The table's score, if it decides the node. Near a draw by the rules it may be that of a line that is now too long.
+    /// The table's score, if it decides the node. Near a draw by counting it may be that of a line that is now too long.
     #[inline(always)]
     fn settled(&self, known: Entry, ply: usize, depth: i32, window: Window) -> Option<Score> {
         let score = seen_earlier(known.score, ply as i32);
@@ -250,6 +228,25 @@ impl<J: Judge> Tree<'_, J> {
         } else {
             Pruning::None
         }
+    }
+
+    #[inline(always)]
+    fn prune_selectively<F: Family>(&self, ply: usize, depth: i32, window: Window, evaluation: Score) -> Pruning {
+        if self.uses(Technique::Futility) {
+            if depth <= selective::RAZOR_DEPTH && evaluation + selective::RAZOR_MARGIN * (1 + depth) <= window.alpha {
+                return Pruning::Score(evaluation + selective::RAZOR_MARGIN);
+            }
+            let of_threat = || Score::from(self.line.position::<F>(ply).is_threatened()) * selective::THREAT_MARGIN;
+            let least = (depth <= selective::FUTILE_DEPTH)
+                .then(|| evaluation - depth * selective::FUTILITY_MARGIN - of_threat());
+            if let Some(least) = least.filter(|&least| least >= window.beta) {
+                return Pruning::Score(least);
+            }
+        }
+        if depth < selective::PROBCUT_DEPTH || evaluation < window.beta + selective::PROBCUT_MARGINS[0] {
+            return Pruning::None;
+        }
+        Pruning::Probcut { depth: depth - 2 - 3 * depth / 16, margin: selective::PROBCUT_MARGINS[1] }
     }
 
     /// The best score of the legal moves, and the move if that is above alpha. The one that is `known` goes first.

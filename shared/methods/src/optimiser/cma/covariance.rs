@@ -79,7 +79,7 @@ impl Covariance {
         }
     }
 
-    /// Forgets the share `forgotten` of itself, and learns the weighted_steps instead.
+    /// Forgets the share `forgotten` of itself, and learns the `weighted_steps` instead.
     pub fn learn(&mut self, forgotten: f64, weighted_steps: &[WeightedStep]) {
         let floor = FLOOR * self.widest_variance();
         match self {

@@ -17,7 +17,7 @@ pub(super) struct Distribution {
     /// A fading sum of the mean's moves, before the covariance has shaped them. Where it is longer than chance would make
     /// it, σ grows.
     step_path: Vec<f64>,
-    /// The same after the covariance has shaped them. The covariance stretches along it.
+    /// A fading sum of the mean's moves, after the covariance has shaped them. The covariance stretches along it.
     path: Vec<f64>,
     updates: u32,
 }

@@ -1,7 +1,7 @@
 //! CMA-ES (Hansen and Ostermeier, 2001). A generation's candidates are drawn from a normal distribution, whose mean, scale
 //! and shape all learn from their ranking.
 //!
-//! It is written here because a stored run needs the same bits on every machine, and a state that can be saved. The
+//! CMA-ES is written here because a stored run needs the same bits on every machine, and a state that can be saved. The
 //! `cmaes` crate calls the platform's `exp` and `ln`, and cannot be asked for candidates or be saved.
 
 mod covariance;
@@ -153,7 +153,7 @@ struct Cma {
     /// The distribution's mean as a network, with the mean of its standard deviations as the step size.
     mean: Individual,
     distribution: Distribution,
-    /// Those that made the open generation's candidates.
+    /// The draws that made the open generation's candidates.
     draws: Vec<Vec<f64>>,
 }
 

@@ -6,17 +6,8 @@ use blondie_draughts::Variant;
 
 use crate::file::Slice;
 use crate::index::Material;
+use crate::library::{ALL_CORES, Preparation};
 use crate::{Library, Tables, TablesError};
-
-/// Tells the solver to take a thread for each core.
-pub(crate) const ALL_CORES: usize = 0;
-
-/// How far the work of [`Library::prepare`] is.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Preparation {
-    UnderWay,
-    Over,
-}
 
 impl Library {
     /// [`Self::tables`] that solves small ones if their files are missing or damaged. It saves those where the folder can

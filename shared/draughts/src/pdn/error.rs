@@ -1,0 +1,44 @@
+//! What can be wrong with a game in a file.
+
+use crate::{FenError, MoveError, Variant};
+
+/// Why one game of a file cannot be had.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("line {line}: {cause}")]
+pub struct PdnError {
+    /// The line of the file, from 1.
+    pub line: u64,
+    /// What is wrong there.
+    pub cause: Cause,
+}
+
+/// What is wrong with a game.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Cause {
+    /// The text is not PDN, or is over a limit.
+    #[error("{0}")]
+    Syntax(String),
+    /// The set-up position is not one.
+    #[error("bad FEN: {0}")]
+    Fen(FenError),
+    /// The game is of a kind that is not played here.
+    #[error("unsupported variant: {0}; the GameTypes that are played are {known}", known = Variant::ALL.map(|own| format!("{} ({own})", own.notation.game_type)).join(", "))]
+    Variant(String),
+    /// A move is illegal or ambiguous.
+    #[error("{} move, ply {ply}: {written} in {fen}; {error}{hint}", if matches!(.error, MoveError::Ambiguous(_)) { "ambiguous" } else { "illegal" })]
+    Move {
+        /// The move's ply, from 1.
+        ply: usize,
+        /// The move as it stands in the file.
+        written: String,
+        /// The position before the move.
+        fen: String,
+        /// The moves that were possible.
+        error: MoveError,
+        /// What else may be the cause.
+        hint: &'static str,
+    },
+    /// The rest of the file cannot be read.
+    #[error("cannot read on: {0}")]
+    Input(String),
+}
