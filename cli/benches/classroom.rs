@@ -9,7 +9,7 @@ use std::time::Instant;
 
 use serde_json::{Value, json};
 use support::cluster::Coordinator;
-use support::http::ask;
+use support::http::{ask, play_request};
 use support::site::Site;
 
 const PUPILS: usize = 30;
@@ -21,11 +21,9 @@ fn lesson(port: u16) -> Vec<Option<f64>> {
     let mut seconds = Vec::new();
     for _ in 0..ROUNDS {
         let make_a_move = |(pupil, moves): (usize, &mut Vec<Value>)| {
-            let request = json!({
-                "wish": "reply", "variant": "english", "fen": "", "moves": moves, "white": true, "player": "level:club", "options": "", "seed": pupil
-            });
+            let request = play_request(json!({ "moves": moves, "player": "level:club", "seed": pupil }));
             let began = Instant::now();
-            let (status, answer) = ask(port, "/api/play", "", &request.to_string());
+            let (status, answer) = ask(port, "/api/play", "", &request);
             let waited = (status == 200).then(|| began.elapsed().as_secs_f64())?;
             let state: Value = serde_json::from_str(answer.split_once("\r\n\r\n").unwrap().1).unwrap();
             let legal = state["legal"].as_array().unwrap();
@@ -45,7 +43,7 @@ fn lesson(port: u16) -> Vec<Option<f64>> {
 fn main() {
     let site = Site::sqlite();
     let server = Coordinator::start(&site, "blondie-2001 --generations 100000");
-    let _worker = site.spawn(&format!("worker --coordinator {}", server.url()));
+    let _worker = server.worker(&site);
     let pace = || {
         let began = Instant::now();
         site.advance("blondie-2001", 10);
@@ -53,20 +51,12 @@ fn main() {
     };
     site.advance("blondie-2001", 2);
     let alone = pace();
+    let analysis = json!({ "variant": "english", "fen": "", "moves": [], "nodes": 4_000_000 });
+    let slow_game = play_request(json!({ "player": "master", "options": "move-time=1" }));
     let others = [
-        ("nobody else", "", json!(null)),
-        (
-            "30 who analyse",
-            "/api/best-lines",
-            json!({ "variant": "english", "fen": "", "moves": [], "nodes": 4_000_000 }),
-        ),
-        (
-            "30 who play at a second a move",
-            "/api/play",
-            json!({
-                "wish": "reply", "variant": "english", "fen": "", "moves": [], "white": true, "player": "master", "options": "move-time=1", "seed": 1
-            }),
-        ),
+        ("nobody else", "", String::new()),
+        ("30 who analyse", "/api/best-lines", analysis.to_string()),
+        ("30 who play at a second a move", "/api/play", slow_game),
     ];
     for (who, path, request) in others {
         let is_over = AtomicBool::new(path.is_empty());
@@ -74,7 +64,7 @@ fn main() {
             for _ in 0..PUPILS {
                 scope.spawn(|| {
                     while !is_over.load(Ordering::Relaxed) {
-                        ask(server.port, path, "", &request.to_string());
+                        ask(server.port, path, "", &request);
                     }
                 });
             }

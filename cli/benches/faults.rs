@@ -32,7 +32,7 @@ fn seconds_after<T>(workers: usize, fault: impl FnOnce(&Cluster, &[Process]) -> 
         .map(|figure| site.number(&format!("SELECT {figure}(seconds) FROM generation_history WHERE {generations}")))
 }
 
-/// Compares those with the same generations of an undisturbed run, since games grow longer as the players evolve.
+/// Compares the generations after a fault with the same generations of an undisturbed run, since games grow longer as the players evolve.
 fn generations_after<T>(what: &str, workers: usize, fault: impl FnOnce(&Cluster, &[Process]) -> T) {
     let [usual, _] = seconds_after(workers, |_, _| ());
     let [mean, longest] = seconds_after(workers, fault);

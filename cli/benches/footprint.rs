@@ -17,8 +17,7 @@ fn measure(site: &Site, recipe: &str) {
     let setting_up = database_cpu();
     let mut coordinator = Coordinator::start(site, "");
     let cores = std::thread::available_parallelism().unwrap().get();
-    let workers: Vec<Process> =
-        (0..cores).map(|_| site.spawn(&format!("worker --coordinator {}", coordinator.url()))).collect();
+    let workers: Vec<Process> = (0..cores).map(|_| coordinator.worker(site)).collect();
     // Asking the database would add to its CPU time, so this watches the log, for at most three hours.
     let mut looks = std::iter::repeat_with(|| std::thread::sleep(Duration::from_millis(200))).take(54_000);
     assert!(looks.any(|()| coordinator.process.log().contains("the run is done")));

@@ -36,7 +36,7 @@ impl Recordings {
         Arc::new(Self([selection, curve]))
     }
 
-    /// The same for the same pairing, as an audit expects.
+    /// A pairing always gets the same record, as an audit expects.
     fn answer(&self, pairing: &Pairing) -> GameRecord {
         let hashes = [&pairing.first, &pairing.second].map(|side| side.genome().map(|genome| genome.hash().0[0]));
         let recordings = &self.0[usize::from(hashes.contains(&None))];

@@ -1,5 +1,6 @@
 """Each test works in an empty folder. BLONDIE names the command, which some of them run beside the package."""
 
+import json
 import os
 import shutil
 import signal
@@ -26,6 +27,9 @@ class Site:
 
     def run(self, *arguments):
         return subprocess.run([BINARY, *arguments], check=True, capture_output=True, text=True, timeout=120).stdout
+
+    def json(self, *arguments):
+        return json.loads(self.run(*arguments, "--json"))
 
     def start(self, *command, **options):
         self.processes.append(subprocess.Popen(command, text=True, **options))

@@ -1,15 +1,10 @@
-import copy
 import gzip
-import pickle
 from pathlib import Path
 
 import numpy as np
 import pytest
-from pettingzoo.test import api_test, seed_test
 
 import blondie
-
-VARIANTS = ["english", "international", "russian", "brazilian", "italian", "frisian"]
 
 
 def test_the_positions_of_a_file_are_seen_by_the_side_to_move():
@@ -50,26 +45,6 @@ def test_the_positions_of_a_run_have_its_scores_and_come_in_pieces():
     assert 0 < len(last) < len(data["boards"]) and np.array_equal(last, data["boards"][-len(last) :])
 
 
-@pytest.mark.parametrize("variant", VARIANTS)
-def test_games_follow_the_boards_rules_and_start_again(variant):
-    games = blondie.Games(8, variant, seed=3)
-    boards = [blondie.Board(variant=variant)] * len(games)
-    ended = 0
-    for _ in range(300):
-        cells, legal = games.observe()
-        actions = games.sample()
-        rewards, done = games.step(actions)
-        for place, board in enumerate(boards):
-            assert np.array_equal(cells[place], board.cells())
-            assert np.flatnonzero(legal[place]).tolist() == list(board.actions())
-            assert sorted(board.actions().values()) == sorted(board.moves())
-            after = board.after(board.actions()[actions[place]])
-            assert (rewards[place], done[place]) == (after.result == board.turn, after.result is not None)
-            boards[place] = blondie.Board(variant=variant) if done[place] else after
-        ended += done.sum()
-    assert ended >= len(games) and games.board(-1) == boards[-1]
-
-
 def test_a_wrong_step_moves_no_game():
     games = blondie.Games(3, seed=5, random_plies=6)
     before, _ = games.observe()
@@ -87,34 +62,12 @@ def test_a_wrong_step_moves_no_game():
     assert list(blondie.Board("W:W26:B14,15,22,23").actions()) == [25 * 32 + 9, 1024]
 
 
-# PettingZoo's test excuses only its own environments for having a mask in their observations.
-@pytest.mark.filterwarnings("ignore:Observation")
-@pytest.mark.parametrize("variant", VARIANTS)
-def test_the_environment_passes_pettingzoos_tests(variant):
-    api_test(blondie.pettingzoo.env(variant=variant), num_cycles=300)
-    seed_test(lambda: blondie.pettingzoo.env(variant=variant), num_cycles=100)
-
-
 def test_the_positions_of_a_run_leave_its_curve_out():
     for name, games in [("plain", 0), ("rated", 4)]:
         blondie.evolve("linear", name, generations=2, settings={"search.depth": 1, "curve.games": games})
     assert blondie.sql("SELECT DISTINCT run FROM game_history WHERE purpose = 'curve'") == [{"run": "rated"}]
     plain, rated = blondie.positions("run:plain"), blondie.positions("run:rated")
     assert all(np.array_equal(column, rated[name], equal_nan=True) for name, column in plain.items())
-
-
-@pytest.mark.parametrize("variant", VARIANTS)
-@pytest.mark.parametrize("copied", [copy.copy, copy.deepcopy, lambda games: pickle.loads(pickle.dumps(games))])
-def test_a_copy_of_games_goes_on_as_its_original_does(variant, copied):
-    def play(games, plies):
-        for _ in range(plies):
-            games.step(games.sample())
-        return [games.board(game).fen for game in range(len(games))]
-
-    games = blondie.Games(8, variant, seed=3, random_plies=3)
-    before = play(games, 70)
-    later = play(copied(games), 200)
-    assert play(games, 0) == before != later == play(games, 200)
 
 
 def test_an_episode_that_a_wrapper_truncates_ends():

@@ -7,15 +7,6 @@ import pytest
 from blondie import Board
 
 
-def leaves(board, depth):
-    return 1 if depth == 0 else sum(leaves(board.after(move), depth - 1) for move in board.moves())
-
-
-def test_the_moves_give_the_published_counts():
-    assert leaves(Board(), 5) == 7361
-    assert leaves(Board(variant="international"), 4) == 4265
-
-
 def test_a_board_never_changes_and_knows_its_result():
     board = Board("B:W14:BK9")
     assert (board.moves(), board.turn, board.pieces, board.result) == (["9x18"], "black", {9: "B", 14: "w"}, None)

@@ -1,4 +1,3 @@
-import json
 import re
 import runpy
 import subprocess
@@ -25,8 +24,8 @@ def test_each_call_is_a_generation_that_every_command_reads(site):
         assert run.evaluate(candidates[1:2], against="champion,depth=1").shape == (1,)
     rows = blondie.sql("SELECT games, champion, best_fitness FROM generation_history ORDER BY generation")
     assert rows[0] == {"games": 18, "champion": 2, "best_fitness": payoffs[1]} and len(rows) == 2
-    assert json.loads(site.run("run", "show", "mine", "--json"))["state"] == "done"
-    assert json.loads(site.run("run", "verify", "mine", "--json"))["replayed"] == 2
+    assert site.json("run", "show", "mine")["state"] == "done"
+    assert site.json("run", "verify", "mine")["replayed"] == 2
     site.run("plot", "mine", "-o", "mine.svg")
     site.run("export", "mine", "--individual=3", "-o", "third.safetensors")
     assert Path("mine.svg").stat().st_size > 0

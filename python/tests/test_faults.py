@@ -38,12 +38,12 @@ def test_a_script_that_dies_holds_up_nobody_and_goes_on_later(site):
     script.stdout.readline()
     payoffs = json.loads(script.stdout.readline())
     script.kill()
-    assert json.loads(site.run("run", "show", "mine", "--json"))["waiting"] == "its next candidates have not been given"
+    assert site.json("run", "show", "mine")["waiting"] == "its next candidates have not been given"
     assert blondie.evolve("linear", generations=2, settings={"search.depth": 1})["state"] == "done"
     with blondie.Run("mine") as run:
         assert run.evaluate(site.candidates(4, run.size)).tolist() == payoffs
         run.evaluate(site.candidates(4, run.size, seed=2))
-    assert json.loads(site.run("run", "verify", "mine", "--json"))["replayed"] == 2
+    assert site.json("run", "verify", "mine")["replayed"] == 2
 
 
 def test_a_cluster_with_a_token_and_tls_gives_the_same_run_through_kills(site, postgres):

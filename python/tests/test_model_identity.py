@@ -2,7 +2,6 @@
 
 import contextlib
 import functools
-import json
 import signal
 import sqlite3
 import subprocess
@@ -91,7 +90,7 @@ def test_an_error_fails_one_call_and_other_candidates_take_that_generation(site)
             assert len(payoffs(run)) == 3 and run.generation == generation
         with pytest.raises(KeyError):
             run.evaluate([[7]], against="random")
-    assert json.loads(site.run("run", "show", "mine", "--json"))["state"] == "done"
+    assert site.json("run", "show", "mine")["state"] == "done"
     assert blondie.sql("SELECT COUNT(*) AS games FROM game_history") == [{"games": 60}]
     site.run("run", "verify", "mine")
 
@@ -126,7 +125,7 @@ def test_an_error_in_a_curves_game_costs_only_that_point(site, capfd):
         is_measuring = True
         for _ in range(2):
             run.evaluate([[1]], against="random")
-    assert json.loads(site.run("run", "show", "mine", "--json"))["state"] == "done"
+    assert site.json("run", "show", "mine")["state"] == "done"
     assert blondie.sql("SELECT DISTINCT generation FROM performance_curve") == [{"generation": 3}]
     assert "KeyError: 'five'" in capfd.readouterr().err
     site.run("run", "verify", "mine")

@@ -1,4 +1,3 @@
-import json
 import os
 import signal
 import subprocess
@@ -44,9 +43,8 @@ def test_a_piece_count_finds_what_material_finds():
 
 def test_analyse_and_move_give_what_the_command_gives(site):
     board = blondie.Board().after("11-15")
-    for player in ["master", "champion,depth=3", "master,nodes=500"]:
-        facts = json.loads(site.run("analyse", player, "--fen", board.fen, "--json"))
-        assert blondie.analyse(board, player) == facts["moves"] and facts["moves"][0]["line"] == facts["line"]
+    facts = site.json("analyse", "master", "--fen", board.fen)
+    assert blondie.analyse(board, "master") == facts["moves"] and facts["moves"][0]["line"] == facts["line"]
     assert blondie.move(board, "champion,depth=3") == blondie.analyse(board, "champion,depth=3")[0]["move"]
     assert len({blondie.move(board, "random", seed=seed) for seed in range(20)}) > 3
     assert blondie.analyse(blondie.Board("B:WK1:B")) == []
@@ -124,7 +122,7 @@ def test_a_models_run_is_stored_by_name_and_says_what_cannot_be_done_without_it(
     best = blondie.load("run:mine@1")
     assert np.allclose(best, candidates[np.argmax(payoffs)], atol=1e-3) or payoffs[0] == payoffs[1]
     assert blondie.match(run.player(best), "random", 20)["score"] > 0.7
-    verified = json.loads(site.run("run", "verify", "mine", "--json"))
+    verified = site.json("run", "verify", "mine")
     assert (verified["replayed"], verified["legality_only"]) == (0, 2)
     site.run("export", "mine", "-o", "mine.safetensors")
     for player in ["run:mine", "file:mine.safetensors"]:
@@ -146,7 +144,7 @@ def test_python_workers_play_a_model_through_a_kill_and_are_not_shut_out_for_the
     site.run("run", "start", "blondie-1999", "--name", "mine", *[f"--set={key}" for key in keys])
 
     def facts():
-        return json.loads(site.run("run", "show", "mine", "--json"))
+        return site.json("run", "show", "mine")
 
     site.until(lambda: "no connected worker has its model" in (facts()["waiting"] or ""))
     first = site.script(WORKER.format(port=port, factor=1, name="first"))

@@ -1,7 +1,4 @@
-import json
 import subprocess
-import sys
-import threading
 from pathlib import Path
 
 import pytest
@@ -28,35 +25,6 @@ def test_an_error_names_a_file_as_it_was_typed():
         blondie.match("file:net--fen.safetensors", "random")
     with pytest.raises(ValueError, match=r'^fen=: .*add variant="international"$'):
         blondie.match("random", "random", fen="W:W50:B1")
-
-
-def test_a_match_is_the_command_lines(site):
-    own = blondie.match("champion,depth=2", "material,depth=2", games=20, openings="random", seed=5)
-    flags = ["--games=20", "--openings=random", "--seed=5", "--json"]
-    theirs = json.loads(site.run("match", "champion,depth=2", "material,depth=2", *flags))
-    assert {**own, "cpu_per_move": 0} == {**theirs, "cpu_per_move": 0}
-
-
-@pytest.mark.parametrize("variant", ["english", "international"])
-def test_a_function_plays_the_same_games_here_and_as_an_engine(site, variant):
-    threads = set()
-
-    def noting(board):
-        threads.add(threading.get_ident())
-        return greedy(board)
-
-    rules = "tournament" if variant == "english" else None
-    own = blondie.match(
-        noting, "random", games=10, variant=variant, rules=rules, move_limit=1000, threads=2, pdn="own.pdn"
-    )
-    assert (own["player"], own["games"], threads) == ("noting", 10, {threading.get_ident()})
-    script = "import blondie\nblondie.serve_hub(lambda b: print('done') or max(b.moves(), key=lambda m: m.count('x')))"
-    Path("mine.py").write_text(script)
-    site.run("match", f"hub:{sys.executable} mine.py", "random", "--games=10", f"--variant={variant}", "--pdn=hub.pdn")
-    own_moves, hub_moves = (
-        [line for line in Path(name).read_text().splitlines() if line[:1] != "["] for name in ["own.pdn", "hub.pdn"]
-    )
-    assert own_moves == hub_moves
 
 
 def test_an_exception_comes_with_its_traceback_and_the_finished_games_stay():

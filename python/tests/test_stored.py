@@ -1,4 +1,3 @@
-import json
 import runpy
 import sys
 
@@ -12,8 +11,8 @@ def test_evolve_gives_the_command_lines_history(site):
     facts = blondie.evolve(
         "blondie-1999", "own", seed=3, generations=3, settings={"search.depth": 2, "network.hidden": [4]}
     )
-    flags = ["--seed=3", "--generations=3", "--set=search.depth=2", "--set=network.hidden=4", "--json"]
-    assert facts["digest"] == json.loads(site.run("evolve", "blondie-1999", *flags))["digest"]
+    flags = ["--seed=3", "--generations=3", "--set=search.depth=2", "--set=network.hidden=4"]
+    assert facts["digest"] == site.json("evolve", "blondie-1999", *flags)["digest"]
     assert blondie.evolve(name="own", generations=4)["generations"] == 4
     frame = pd.DataFrame(blondie.sql("SELECT generation, best_fitness, run, run FROM generation_history"))
     assert list(frame) == ["generation", "best_fitness", "run", "run_"] and frame["generation"].sum() == 16

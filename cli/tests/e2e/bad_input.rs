@@ -13,7 +13,7 @@ fn odd_names_and_the_largest_seed_work() {
             let facts: serde_json::Value = serde_json::from_str(&run("run show --json")).unwrap();
             assert_eq!((facts["run"].as_str(), facts["seed"].as_u64()), (Some(name), Some(u64::MAX)));
             run("plot -o plot.svg");
-            assert!(!std::fs::read_to_string(site.path("plot.svg")).unwrap().contains("<b>"));
+            assert!(!site.read("plot.svg").contains("<b>"));
         }
         assert_eq!(
             site.run("sql 'SELECT DISTINCT seed FROM run_summary' --format csv").succeeds(),
@@ -43,26 +43,26 @@ fn senseless_requests_are_refused_and_leave_nothing() {
     }
     assert_eq!(std::fs::read_dir(site.folder.path()).unwrap().count(), 0);
 
-    std::fs::write(site.path("empty.toml"), "").unwrap();
+    site.write("empty.toml", "");
     site.run("evolve empty.toml").fails(2, "has no settings");
-    std::fs::write(site.path("nul.toml"), "preset = \"blondie\\u0000\"").unwrap();
+    site.write("nul.toml", "preset = \"blondie\\u0000\"");
     site.run("evolve nul.toml").fails(2, "unknown preset");
-    std::fs::write(site.path("huge.toml"), "# comment\n".repeat(200_000)).unwrap();
+    site.write("huge.toml", "# comment\n".repeat(200_000));
     site.run("evolve huge.toml").fails(2, "over the limit");
 }
 
 #[test]
 fn a_file_that_is_not_ours_is_left_as_it_is() {
     let prose = Site::sqlite();
-    std::fs::write(prose.path("blondie.db"), "Not a database, but long enough to be looked at.\n".repeat(50)).unwrap();
+    prose.write("blondie.db", "Not a database, but long enough to be looked at.\n".repeat(50));
     let foreign = Site::sqlite();
     foreign.tamper("CREATE TABLE recipes (dish TEXT)");
     for site in [prose, foreign] {
-        let before = std::fs::read(site.path("blondie.db")).unwrap();
+        let before = site.bytes("blondie.db");
         for line in ["evolve", "coordinator --listen 0", "run list", "sql 'SELECT 1'"] {
             site.run(line).fails(1, "blondie.db is not a Blondie database");
         }
-        assert!(std::fs::read(site.path("blondie.db")).unwrap() == before);
+        assert!(site.bytes("blondie.db") == before);
     }
 }
 

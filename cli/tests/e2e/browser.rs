@@ -1,7 +1,7 @@
 //! The pages in headless Chromium. Each test sets up a server, and `peers/browser.py` has what the user does.
 
 use crate::support::cluster::{Cluster, Coordinator};
-use crate::support::free_port;
+use crate::support::http::Pages;
 use crate::support::peers::python;
 use crate::support::site::{Site, finish};
 
@@ -11,10 +11,8 @@ fn visit(site: &Site, port: u16, scene: &str) {
 }
 
 fn visit_ui(site: &Site, scene: &str) {
-    let port = free_port();
-    let server = site.spawn(&format!("ui --listen {port}"));
-    server.wait_for_log("Open that address");
-    visit(site, port, scene);
+    let pages = Pages::start(site);
+    visit(site, pages.port, scene);
 }
 
 #[test]

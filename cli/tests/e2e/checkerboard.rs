@@ -9,7 +9,7 @@ use serde_json::json;
 use crate::support::peers::{ROOT, python};
 use crate::support::site::{Site, finish};
 
-fn own_library() -> PathBuf {
+pub fn own_library() -> PathBuf {
     std::env::current_exe().unwrap().with_file_name(format!("{DLL_PREFIX}blondie_checkerboard{DLL_SUFFIX}"))
 }
 
@@ -41,7 +41,7 @@ fn its_crash_and_its_illegal_move_are_forfeits() {
         let ending = site.run(&format!("match random cb:engines/first.so,param.fault={fault} --games 2 --json"));
         assert_eq!(ending.err.matches(reason).count(), 2, "{ending:?}");
         assert_eq!(ending.err.contains(",32:B1,2,3,4,"), fault == "cheat", "{ending:?}");
-        assert_eq!(serde_json::from_str::<serde_json::Value>(&ending.succeeds()).unwrap()["forfeits"], json!([0, 2]));
+        assert_eq!(ending.json()["forfeits"], json!([0, 2]));
     }
 }
 
@@ -54,7 +54,6 @@ fn a_library_that_cannot_play_is_an_error() {
         ("match random cb:text.so", "did not start"),
         ("match random cb:engines/first.so,depth=3", "not an option of cb"),
         ("match random cb:first.so,dir=nowhere", "no folder"),
-        ("match random cb:engines/first.so --variant international", "another board"),
         ("match random cb:engines/first.so --cluster", "external engine"),
         ("play cb:engines/first.so", "only in a match"),
     ] {
@@ -100,12 +99,6 @@ fn blondies_own_library_answers_commands_during_a_search() {
 #[test]
 fn blondies_own_library_refuses_a_hash_table_that_does_not_fit() {
     let site = Site::sqlite();
-    let mut limited = Command::new("/bin/sh");
-    limited.args([
-        "-c",
-        "ulimit -v 8000000 && exec \"$0\" match \"$1\" random --games 2",
-        env!("CARGO_BIN_EXE_blondie"),
-    ]);
-    limited.arg(format!("cb:{},param.hashsize=16384", own_library().display())).current_dir(site.folder.path());
-    finish(&mut limited, b"").fails(2, "not enough free memory for 16384 MB");
+    let line = format!("match 'cb:{},param.hashsize=16384' random --games 2", own_library().display());
+    finish(&mut site.limited("-v 8000000", &line), b"").fails(2, "not enough free memory for 16384 MB");
 }

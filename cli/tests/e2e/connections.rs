@@ -2,7 +2,6 @@
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
-use std::process::Command;
 
 use blondie_proto::wire::GivenInput;
 use blondie_proto::wire::outside_runs_client::OutsideRunsClient;
@@ -13,13 +12,7 @@ use crate::support::http::ask;
 use crate::support::process::Process;
 use crate::support::site::Site;
 use crate::support::wire::Wire;
-use crate::support::workers::{RUNTIME, ScriptedWorker};
-
-fn leader(site: &Site) -> Coordinator {
-    let coordinator = Coordinator::start(site, "--audit-share 0");
-    coordinator.wait_for_lead();
-    coordinator
-}
+use crate::support::workers::RUNTIME;
 
 #[test]
 fn a_worker_is_kept_while_a_shard_of_training_crawls_to_it() {
@@ -27,7 +20,7 @@ fn a_worker_is_kept_while_a_shard_of_training_crawls_to_it() {
     let site = Site::sqlite();
     let settings = ["network.hidden=64,16", "learn.pieces=1", "play.games=2", "play.growth=2", "rating.games=0"];
     site.run(&format!("run start self-play --generations 1 --set {}", settings.join(" --set "))).succeeds();
-    let coordinator = leader(&site);
+    let coordinator = Coordinator::leading(&site, "--audit-share 0");
     let wire = Wire::uneven(coordinator.port, [f64::INFINITY, BYTES_A_SECOND]);
     let worker = site.spawn(&format!("worker --coordinator 127.0.0.1:{}", wire.port));
     site.wait_for("self-play", "state", "done");
@@ -40,7 +33,7 @@ fn a_worker_is_kept_while_a_shard_of_training_crawls_to_it() {
 #[test]
 fn a_call_is_answered_after_its_request_has_crawled_to_the_coordinator() {
     let site = Site::sqlite();
-    let coordinator = leader(&site);
+    let coordinator = Coordinator::leading(&site, "--audit-share 0");
     let wire = Wire::limited(coordinator.port, 3_500.0);
     let endpoint = blondie_proto::endpoint(&format!("127.0.0.1:{}", wire.port), None).unwrap();
     let input = GivenInput { run: "nobody".into(), generation: 1, input: vec![0; 48_000] };
@@ -52,7 +45,7 @@ fn a_call_is_answered_after_its_request_has_crawled_to_the_coordinator() {
 #[test]
 fn a_connection_that_says_nothing_is_closed_and_a_browsers_is_kept() {
     let site = Site::sqlite();
-    let coordinator = leader(&site);
+    let coordinator = Coordinator::leading(&site, "--audit-share 0");
     let connect = || TcpStream::connect(("127.0.0.1", coordinator.port)).unwrap();
     let mut browser = BufReader::new(connect());
     let mut reads_the_metrics = || {
@@ -80,10 +73,7 @@ fn a_worker_warns_of_a_missing_coordinator_only_after_a_while() {
 /// Starts a command that serves, under the limit that `ulimit` sets with these `flags`.
 fn serve_under(site: &Site, flags: &str, line: &str) -> Coordinator {
     let port = free_port();
-    let blondie = site.command(&format!("{line} --listen {port}"));
-    let mut shell = Command::new("/bin/sh");
-    shell.args(["-c", &format!("ulimit {flags} && exec \"$@\""), "sh"]);
-    shell.arg(blondie.get_program()).args(blondie.get_args()).current_dir(site.folder.path()).env_clear();
+    let mut shell = site.limited(flags, &format!("{line} --listen {port}"));
     let process = Process::start(&mut shell, site.folder.path());
     process.wait_for_log(&format!("http://127.0.0.1:{port}"));
     Coordinator { process, port }
@@ -94,8 +84,7 @@ fn more_workers_join_than_the_soft_limit_on_open_files_allows() {
     let site = Site::sqlite();
     let coordinator = serve_under(&site, "-Sn 48", "coordinator");
     coordinator.wait_for_lead();
-    let join = |number| ScriptedWorker::connect(&coordinator.url(), ScriptedWorker::hello(&format!("{number}")));
-    let _workers: Vec<_> = (0..60).map(|number| join(number).unwrap()).collect();
+    let _workers: Vec<_> = (0..60).map(|number| coordinator.scripted(&number.to_string())).collect();
     coordinator.wait_for_workers(60);
 }
 

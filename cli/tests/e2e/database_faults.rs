@@ -7,7 +7,7 @@ use crate::support::cluster::{Cluster, Coordinator, QUICK};
 use crate::support::postgres::{PASSWORD, Postgres};
 use crate::support::process::Signal;
 use crate::support::reference::assert_undisturbed;
-use crate::support::site::Site;
+use crate::support::site::{BLONDIE, Site};
 use crate::support::until;
 use crate::support::wire::Wire;
 
@@ -130,8 +130,7 @@ fn a_slow_link_only_slows_a_run_and_a_leader_that_freezes_on_it_is_replaced() {
     )
     .succeeds();
     let flags = format!("--database {}", Postgres::url_on(wire.port));
-    let first = Coordinator::start(&site, &flags);
-    first.wait_for_lead();
+    let first = Coordinator::leading(&site, &flags);
     let second = Coordinator::start(&site, &flags);
     let _worker = site.spawn(&format!("worker --coordinator {},{}", first.url(), second.url()));
     let long_commits = "SELECT count(*) FROM pg_stat_activity
@@ -199,7 +198,7 @@ fn commands_outlast_a_server_that_ends_idle_sessions() {
     let site = Site::postgres();
     let evolve = "evolve blondie-1999 --generations 1 --set population.parents=1 --set curve.games=0";
     site.run(&format!("{evolve} --name deep --set fitness.games=1 --set search.depth=9")).succeeds();
-    site.write("slow.sh", format!("sleep 1\nexec {} hub random --variant english\n", env!("CARGO_BIN_EXE_blondie")));
+    site.write("slow.sh", format!("sleep 1\nexec {BLONDIE} hub random --variant english\n"));
     site.tamper("ALTER DATABASE postgres SET idle_session_timeout = '50ms'");
     site.run("run verify deep").succeeds();
     site.run("measure deep --against 'hub:sh slow.sh' --games 2").succeeds();

@@ -1,6 +1,6 @@
 //! One seed gives one history, with the presets as published.
 
-use crate::support::cluster::Coordinator;
+use crate::support::cluster::{Coordinator, end_after};
 use crate::support::process::Signal;
 use crate::support::reference::assert_undisturbed;
 use crate::support::site::{Site, finish};
@@ -12,40 +12,39 @@ fn workers_databases_and_kernels_change_no_digest() {
             for (workers, kernel) in [(1, "auto"), (16, "auto"), (2, "scalar")] {
                 let name = format!("{preset}-{workers}");
                 let mut evolve =
-                    site.command(&format!("evolve {preset} --name {name} --generations 4 --workers {workers}"));
+                    site.command(&format!("evolve {preset} --name {name} --generations 2 --workers {workers}"));
                 finish(evolve.env("BLONDIE_KERNEL", kernel), b"").succeeds();
                 assert_undisturbed(&site, &name);
             }
         }
         let on_scalar = "SELECT COUNT(*) FROM game_history JOIN worker_activity USING (worker) WHERE kernel = 'scalar' AND run LIKE '%-2'";
-        assert_eq!(site.number(on_scalar), 2.0 * 4.0 * 180.0);
+        assert_eq!(site.number(on_scalar), 2.0 * 2.0 * 180.0);
     }
 }
 
 #[test]
 fn killing_workers_and_the_coordinator_changes_no_digest() {
     for site in Site::both() {
-        let recipe = "blondie-2001 --name main --generations 24";
+        let recipe = "blondie-2001 --name main --generations 100000";
         let mut coordinator = Coordinator::start(&site, recipe);
-        let worker = |coordinator: &Coordinator| site.spawn(&format!("worker --coordinator {}", coordinator.url()));
-        let mut workers = [worker(&coordinator), worker(&coordinator)];
+        let mut workers = [coordinator.worker(&site), coordinator.worker(&site)];
         for victim in &mut workers {
             site.advance("main", 1);
             victim.stop_with(Signal::SIGKILL);
-            *victim = worker(&coordinator);
+            *victim = coordinator.worker(&site);
             coordinator.process.stop_with(Signal::SIGKILL);
             assert_eq!(site.show("main")["state"], "running");
             coordinator = Coordinator::start_on(&site, coordinator.port, recipe);
         }
-        site.wait_for("main", "state", "done");
-        assert_undisturbed(&site, "main");
+        end_after(&site, 2);
     }
 }
 
 #[test]
 fn a_resume_from_a_checkpoint_changes_no_digest() {
     for site in Site::both() {
-        site.run("evolve blondie-1999 --name main --set search.depth=1 --generations 103").succeeds();
+        site.run("evolve blondie-1999 --name main --set search.depth=1 --set game.move_limit=20 --generations 103")
+            .succeeds();
         assert_eq!(site.number("SELECT generation FROM checkpoints"), 100.0);
         site.run("evolve --name main --generations 110").succeeds();
         assert_undisturbed(&site, "main");

@@ -16,7 +16,7 @@ fn it_ends_with_a_summary_a_plot_and_commands_that_work() {
         summary.contains("\"blondie-2001\" is done") && summary.contains("Mean payoff against heuristic"),
         "{summary}"
     );
-    assert!(std::fs::read_to_string(site.path("blondie-2001-curve.svg")).unwrap().contains("<polyline"));
+    assert!(site.read("blondie-2001-curve.svg").contains("<polyline"));
     assert_eq!(
         site.number("SELECT COUNT(*) FROM worker_activity WHERE worker <> 'coordinator'") as usize,
         std::thread::available_parallelism().unwrap().get()
@@ -30,7 +30,7 @@ fn it_ends_with_a_summary_a_plot_and_commands_that_work() {
             line => drop(site.run(line).succeeds()),
         }
     }
-    assert!(std::fs::read(site.path("curve.png")).unwrap().starts_with(b"\x89PNG"));
+    assert!(site.bytes("curve.png").starts_with(b"\x89PNG"));
     assert_eq!(site.generations("blondie-2001"), 6);
     assert_undisturbed(&site, "blondie-2001");
 
@@ -89,14 +89,14 @@ fn a_file_and_flags_set_the_stored_configuration() {
     let site = Site::sqlite();
     let text =
         "\u{feff}# Tiny\r\nPreset = \"blondie-1999\"\r\n\r\n[population]\r\nparents = 4\r\n[search]\r\ndepth = 1\r\n";
-    std::fs::write(site.path("tiny.toml"), text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>()).unwrap();
+    site.write("tiny.toml", text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
     let facts = site.json("evolve tiny.toml --generations 2 --seed 9 --set search.depth=2 --set network.hidden=8,3");
     assert_eq!((&facts["run"], &facts["games"], &facts["seed"]), (&"tiny".into(), &80.into(), &9.into()));
     assert_eq!(site.number("SELECT config -> 'search' ->> 'depth' FROM run_summary"), 2.0);
 
     // What `run show` prints is a file that repeats the run.
     let shown = site.run("run show tiny").succeeds();
-    std::fs::write(site.path("again.toml"), &shown[shown.find('#').unwrap()..]).unwrap();
+    site.write("again.toml", &shown[shown.find('#').unwrap()..]);
     assert_eq!(site.json("evolve again.toml")["digest"], facts["digest"]);
 }
 
@@ -110,15 +110,15 @@ fn a_wrong_setting_is_named_before_anything_is_written() {
     site.run("evolve missing.toml").fails(2, "cannot read missing.toml");
     assert_eq!(std::fs::read_dir(site.folder.path()).unwrap().count(), 0);
 
-    std::fs::write(site.path("main.toml"), "search.depth = 2\nfitness.games = 1").unwrap();
+    site.write("main.toml", "search.depth = 2\nfitness.games = 1");
     site.run("evolve main.toml --generations 1").succeeds();
-    std::fs::write(site.path("main.toml"), "search.depth = 2").unwrap();
-    let before = std::fs::read(site.path("blondie.db")).unwrap();
+    site.write("main.toml", "search.depth = 2");
+    let before = site.bytes("blondie.db");
     site.run("evolve main.toml --generations 2").fails(2, "`fitness.games` is 1, not 5");
     site.run("evolve --name main --generations 2 --set search.depth=3").fails(2, "`search.depth` is 2, not 3");
     site.run("evolve --name main --seed 2").fails(2, "`seed` is 1, not 2");
     site.run("evolve blondie-1999 --name main").fails(2, "`preset`");
-    assert!(std::fs::read(site.path("blondie.db")).unwrap() == before);
+    assert!(site.bytes("blondie.db") == before);
 }
 
 #[test]
@@ -128,8 +128,8 @@ fn a_run_stops_at_games_minutes_or_a_plateau() {
     let timed = site.json(&format!("evolve {QUICK} --name minutes --minutes 0.01"));
     assert!(timed["reason"] == "reached 0.01 minutes" && timed["seconds"].as_f64().unwrap() >= 0.6);
 
-    let [one, many] = [1, 5]
-        .map(|workers| site.json(&format!("evolve {QUICK} --name level{workers} --plateau 5 --workers {workers}")));
+    let shallow = "evolve blondie-1999 --set search.depth=1 --plateau 5";
+    let [one, many] = [1, 5].map(|workers| site.json(&format!("{shallow} --name level{workers} --workers {workers}")));
     assert_eq!((&one["reason"], &one["digest"]), (&"the curve levelled off".into(), &many["digest"]));
     let curve = site.rows("SELECT mean_payoff FROM performance_curve WHERE run = 'level1' ORDER BY generation");
     let curve: Vec<f64> = curve.iter().map(|row| row["mean_payoff"].as_f64().unwrap()).collect();

@@ -6,7 +6,7 @@ use std::process::Command;
 use blondie_draughts::{Color, Position, Square, Variant};
 
 use crate::support::peers::{ROOT, python};
-use crate::support::site::{Site, finish};
+use crate::support::site::{BLONDIE, Site, finish};
 
 #[test]
 fn pydraughts_plays_a_whole_game_through_it() {
@@ -27,15 +27,6 @@ fn it_answers_mistakes_and_stops_when_it_is_told_to() {
 }
 
 #[test]
-fn an_external_engine_plays_as_its_player_does_here() {
-    let site = Site::sqlite();
-    let rest = "material,depth=2 --games 6 --variant international";
-    let outside = site.json(&format!("match 'hub:{} hub,depth=3' {rest}", env!("CARGO_BIN_EXE_blondie")));
-    let own = site.json(&format!("match champion,depth=3 {rest}"));
-    assert!(["wins", "draws", "losses"].iter().all(|key| outside[key] == own[key]), "{outside} {own}");
-}
-
-#[test]
 fn an_engine_that_hangs_dies_or_cheats_forfeits() {
     let site = Site::sqlite();
     for (on_go, reason) in
@@ -46,7 +37,7 @@ fn an_engine_that_hangs_dies_or_cheats_forfeits() {
         site.write("engine.sh", script);
         let ending = site.run("match 'hub:/bin/sh engine.sh,timeout=2' random --games 2 --json --pdn lost.pdn");
         assert_eq!(ending.err.matches(reason).count(), 2, "{ending:?}");
-        assert_eq!(serde_json::from_str::<serde_json::Value>(&ending.succeeds()).unwrap()["losses"], 2);
+        assert_eq!(ending.json()["losses"], 2);
         assert_eq!(site.read("lost.pdn").matches(reason).count(), 2);
     }
     site.run("match hub:./missing random --games 2").fails(2, "cannot start \"./missing\"");
@@ -54,14 +45,10 @@ fn an_engine_that_hangs_dies_or_cheats_forfeits() {
 }
 
 #[test]
-fn on_8x8_it_plays_the_same_within_a_limit_of_nodes_and_takes_a_clock() {
+fn on_8x8_it_takes_a_clock() {
     let site = Site::sqlite();
     let rest = "material,depth=3 --games 4 --variant english";
-    let engine = format!("hub:{} hub --variant english", env!("CARGO_BIN_EXE_blondie"));
-    site.run(&format!("match '{engine},nodes=800' {rest} --pdn outside.pdn")).succeeds();
-    site.run(&format!("match champion,nodes=800 {rest} --pdn own.pdn")).succeeds();
-    let first_moves = |file| site.read(file).lines().filter(|line| line.starts_with("1. ")).collect::<String>();
-    assert_eq!(first_moves("outside.pdn"), first_moves("own.pdn"));
+    let engine = format!("hub:{BLONDIE} hub --variant english");
     let facts = site.json(&format!("match '{engine},clock=600+1,depth=3' {rest}"));
     assert_eq!(facts["forfeits"], serde_json::json!([0, 0]));
     let said = site
@@ -108,14 +95,19 @@ fn the_manuals_example_for_pydraughts_runs_as_it_is_typed() {
     let page = std::fs::read_to_string(format!("{ROOT}/docs/engines.md")).unwrap();
     let example = page.split("```python\n").nth(1).unwrap().split("```").next().unwrap();
     let mut interpreter = Command::new(python(&site, "").get_program());
-    interpreter.env("PATH", Path::new(env!("CARGO_BIN_EXE_blondie")).parent().unwrap());
+    interpreter.env("PATH", Path::new(BLONDIE).parent().unwrap());
     assert!(finish(&mut interpreter, example.as_bytes()).succeeds().contains('-'));
 }
 
 /// The order that sets a position.
-fn pos(position: &Position) -> String {
+pub fn pos(position: &Position) -> String {
     let squares: String = Square::all(position.board()).map(|square| position.letter(square).unwrap_or('e')).collect();
     format!("pos pos={}{squares}", if position.turn() == Color::White { 'W' } else { 'B' })
+}
+
+/// The moves with which an engine has ended its searches.
+pub fn answers(said: &str) -> Vec<&str> {
+    said.lines().filter_map(|line| line.strip_prefix("done move=")?.split(' ').next()).collect()
 }
 
 /// A player's mean score in some positions.
@@ -164,7 +156,7 @@ fn it_keeps_its_king_where_its_own_count_has_drawn_the_game() {
     let positions: Vec<_> = (5..=50).map(kings).filter(|own| !own.must_capture() && has_a_safe_move(own)).collect();
     let orders: String = positions.iter().map(|own| format!("{}\nlevel nodes=500\ngo think\n", pos(own))).collect();
     let said = Site::sqlite().type_in("hub master --variant frisian", orders).succeeds();
-    let moves: Vec<&str> = said.lines().filter_map(|line| line.strip_prefix("done move=")?.split(' ').next()).collect();
+    let moves = answers(&said);
     assert!(moves.len() == positions.len() && moves.len() > 20, "{said}");
     for (position, played) in positions.iter().zip(moves) {
         assert!(is_safe(position, position.read_move(played).unwrap()), "{position} {played}");

@@ -1,9 +1,9 @@
 //! The 10x10 board and the genetic algorithm.
 
 use blondie_draughts::{Move, Position, Variant};
-use blondie_engine::Random;
 
 use crate::support::cluster::Coordinator;
+use crate::support::games::random_positions;
 use crate::support::peers::{ROOT, python};
 use crate::support::process::Signal;
 use crate::support::site::{Site, finish};
@@ -13,39 +13,26 @@ const SMALL: &str = "genetic-10x10 --set network.hidden=64,16";
 
 #[test]
 fn py_draughts_finds_the_same_moves_along_random_games() {
-    let mut random = Random::new(1, 0, "test", 0);
-    let mut position = Position::start(Variant::INTERNATIONAL);
-    let mut fens = String::new();
-    let mut expected = Vec::new();
-    while expected.len() < 20_000 {
-        let legal = position.legal_moves();
-        if legal.is_empty() {
-            position = Position::start(Variant::INTERNATIONAL);
-            continue;
-        }
-        let squares = |played: &Move| [played.from(), played.to()].into_iter().chain(played.captured());
-        let mut moves: Vec<Vec<_>> = legal
-            .iter()
-            .map(|played| squares(played).map(|square| square.number(Variant::INTERNATIONAL.board)).collect())
-            .collect();
-        moves.sort();
-        expected.push((position, format!("{moves:?}")));
-        fens += &format!("{position}\n");
-        position = position.after(legal[random.below(legal.len())]);
-    }
+    let has_a_move = |position: &Position| !position.legal_moves().is_empty();
+    let positions = Vec::from_iter(random_positions(Variant::INTERNATIONAL).filter(has_a_move).take(20_000));
     let site = Site::sqlite();
-    site.write("fens", fens);
-    // It and pydraughts both call their module `draughts`.
+    site.write("fens", String::from_iter(positions.iter().map(|position| format!("{position}\n"))));
+    // py-draughts and pydraughts both call their module `draughts`.
     let mut peer = python(&site, "cli/tests/peers/legal_moves.py");
     let found = finish(peer.arg("fens").env("PYTHONPATH", format!("{ROOT}/target/py-draughts")), b"").succeeds();
-    assert_eq!(found.lines().count(), expected.len());
-    found.lines().zip(expected).for_each(|(found, (position, moves))| assert_eq!(found, moves, "{position}"));
+    assert_eq!(found.lines().count(), positions.len());
+    for (found, position) in found.lines().zip(positions) {
+        let squares = |played: Move| [played.from(), played.to()].into_iter().chain(played.captured());
+        let numbers = |played| Vec::from_iter(squares(played).map(|square| square.number(position.board())));
+        let mut moves = Vec::from_iter(position.legal_moves().into_iter().map(numbers));
+        moves.sort();
+        assert_eq!(found, format!("{moves:?}"), "{position}");
+    }
 }
 
 #[test]
 fn the_commands_take_the_board_and_refuse_to_mix_two() {
     let site = Site::sqlite();
-    assert_eq!(site.run("perft 6 --variant international").succeeds(), "167140\n");
     assert_eq!(site.run("moves --variant international --fen W:W28:B23,13").succeeds(), "28x19x8\n");
     assert_eq!(site.json("analyse material,depth=2 --variant international --fen W:W28:B23,13")["move"], "28x19x8");
     let result = site.json("match champion material,depth=2 --variant international --games 40");
@@ -54,7 +41,6 @@ fn the_commands_take_the_board_and_refuse_to_mix_two() {
     site.run("export champion -o small.safetensors").succeeds();
     for line in [
         "match file:large.safetensors file:small.safetensors",
-        "match policy random --variant international",
         "tournament file:large.safetensors random mcts",
         "play file:large.safetensors --variant english",
     ] {
@@ -105,13 +91,12 @@ fn deaths_between_swiss_rounds_change_no_digest_and_a_worker_stays_small() {
     let recipe = "genetic-10x10 --name main --generations 8";
     calm.run(&format!("evolve {recipe}")).succeeds();
     let mut coordinator = Coordinator::start(&site, recipe);
-    let worker = |coordinator: &Coordinator| site.spawn(&format!("worker --coordinator {}", coordinator.url()));
     // Results are committed once a second, so a worker that stops leaves a tournament with some of its rounds stored.
     let played = "SELECT COUNT(*) FROM game_history WHERE purpose = 'selection'
         AND generation > (SELECT COALESCE(MAX(generation), 0) FROM generation_history)";
     for _ in 0..2 {
         until("a tournament is stored in part", || {
-            let mut worker = worker(&coordinator);
+            let mut worker = coordinator.worker(&site);
             let before = coordinator.metric("games_total");
             until("it has played two rounds", || coordinator.metric("games_total") >= before + 64.0);
             worker.stop_with(Signal::SIGKILL);
@@ -121,7 +106,7 @@ fn deaths_between_swiss_rounds_change_no_digest_and_a_worker_stays_small() {
         coordinator.process.stop_with(Signal::SIGKILL);
         coordinator = Coordinator::start(&site, "");
     }
-    let worker = worker(&coordinator);
+    let worker = coordinator.worker(&site);
     site.wait_for("main", "state", "done");
     assert!(worker.peak_megabytes() < 256.0, "{}", worker.peak_megabytes());
     assert_eq!(site.digests("main"), calm.digests("main"));

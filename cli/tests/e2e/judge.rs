@@ -2,15 +2,14 @@
 
 use std::collections::HashSet;
 
-use blondie_draughts::pdn::{PdnGame, Reader};
+use blondie_draughts::pdn::PdnGame;
 use blondie_draughts::{Outcome, Position, Variant};
 use blondie_endgame::{Tables, Value};
 use blondie_engine::Random;
 use serde_json::json;
 
-use crate::support::free_port;
-use crate::support::http::ask;
-use crate::support::process::Process;
+use crate::support::games::read_games;
+use crate::support::http::{Pages, play_request};
 use crate::support::site::{Site, finish};
 
 /// Games of one random move, from positions of every result, in a site that has no tables.
@@ -32,8 +31,7 @@ fn marks_exactly_the_moves_that_change_the_result(variant: Variant, pieces: u32)
     site.write("endings.pdn", games.iter().map(|(game, _)| format!("{game}\n")).collect::<String>());
     // Many threads want the tables while one solves them.
     let mut annotate = site.command("annotate endings.pdn -o out.pdn --player master,nodes=500 --json");
-    let reviews: serde_json::Value =
-        serde_json::from_str(&finish(annotate.env("RAYON_NUM_THREADS", "16"), b"").succeeds()).unwrap();
+    let reviews = finish(annotate.env("RAYON_NUM_THREADS", "16"), b"").json();
     for (place, (game, is_mistake)) in games.iter().enumerate() {
         assert_eq!(reviews[place]["faults"][0].is_object(), *is_mistake, "{game}");
     }
@@ -111,7 +109,7 @@ fn the_expected_score_of_a_man_more_is_what_games_from_there_give() {
         let players = "master,nodes=2000 master,nodes=2500";
         site.run(&format!("match {players} --variant {variant} --openings men.fen --pdn {variant}.pdn")).succeeds();
         let games = site.read(&format!("{variant}.pdn"));
-        let outcomes: Vec<Outcome> = Reader::new(games.as_bytes()).map(|game| game.unwrap().outcome.unwrap()).collect();
+        let outcomes: Vec<Outcome> = read_games(&games).iter().map(|game| game.outcome.unwrap()).collect();
         let scored = outcomes.iter().map(|own| f64::from(own.sign() + 1) / 2.0).sum::<f64>() / outcomes.len() as f64;
         assert!((expected - scored).abs() < 0.08, "{variant}: {expected} is expected, and games give {scored}");
     }
@@ -210,54 +208,25 @@ fn a_hint_in_the_terminal_is_searched_and_does_not_wait_for_the_tables() {
     assert!(said.out.contains("wins in"), "{said:?}");
 }
 
-fn pages(site: &Site) -> (Process, u16) {
-    let port = free_port();
-    let server = site.spawn(&format!("ui --listen {port}"));
-    server.wait_for_log(&format!("http://127.0.0.1:{port}"));
-    (server, port)
-}
-
-fn answer(port: u16, path: &str, body: &str) -> serde_json::Value {
-    let (status, answer) = ask(port, &format!("/api/{path}"), "", body);
-    assert_eq!(status, 200, "{answer}");
-    serde_json::from_str(answer.split_once("\r\n\r\n").unwrap().1).unwrap()
-}
-
 #[test]
 fn solving_takes_no_time_from_a_hint_and_holds_up_no_other_page() {
     let site = Site::sqlite();
     let lock = hold_up_solving(&site);
-    let (_server, port) = pages(&site);
+    let pages = Pages::start(&site);
     let lines = |fen: &str| {
         let line = json!({ "variant": "english", "fen": fen, "moves": [], "nodes": 30_000 });
-        answer(port, "best-lines", &line.to_string())["lines"][0].clone()
+        pages.post("best-lines", line)["lines"][0].clone()
     };
     std::thread::scope(|scope| {
         let waiting = [(); 8].map(|()| scope.spawn(|| lines("B:WK1:BK18,K19")));
-        let hint = json!({
-            "wish": "hint", "variant": "international", "fen": SHORT_WIN, "moves": [], "white": true, "player": "master",
-            "options": "", "seed": 1
-        });
-        let extra = &answer(port, "play", &hint.to_string())["extra"];
+        let hint = json!({ "wish": "hint", "variant": "international", "fen": SHORT_WIN, "player": "master" });
+        let extra = &pages.json("/api/play", &play_request(hint))["extra"];
         assert!(extra["outlook"].as_str().unwrap().starts_with("wins in"), "{extra}");
         assert!(lines("")["depth"].as_u64() > Some(3));
         assert!(waiting.iter().all(|request| !request.is_finished()));
         drop(lock);
         waiting.into_iter().for_each(|request| assert_eq!(request.join().unwrap()["win_in"], 21));
     });
-}
-
-#[test]
-fn a_replay_has_the_scores_that_a_review_by_the_same_judge_gives() {
-    let site = Site::sqlite();
-    site.run("evolve linear --generations 1 --set search.depth=1").succeeds();
-    let (_server, port) = pages(&site);
-    let replay = answer(port, "replay?run=linear&generation=1&game=1", "");
-    site.write("game.pdn", replay["pdn"].as_str().unwrap());
-    let review = site.json("annotate game.pdn -o out.pdn --player run:linear@1,depth=4,captures=true");
-    let values = replay["steps"].as_array().unwrap().iter().map(|step| &step["value"]);
-    let shown: Vec<_> = values.take_while(|value| !value.is_null()).cloned().collect();
-    assert!(shown.len() > 10 && review[0]["scores"].as_array().unwrap().starts_with(&shown), "{replay} {review}");
 }
 
 #[test]
@@ -273,14 +242,8 @@ fn a_hash_table_that_does_not_fit_is_an_error_in_every_command() {
         ("match master,hash=3000 master:1,hash=3000 --threads 2", 12_000),
         ("tables accuracy master,hash=3000 --pieces 3 --positions 9 --threads 2", 12_000),
     ] {
-        let mut limited = std::process::Command::new("/bin/sh");
-        limited.arg("-c").arg(format!("ulimit -v 8000000 && exec \"$0\" {line}")).arg(env!("CARGO_BIN_EXE_blondie"));
-        limited
-            .current_dir(site.folder.path())
-            .env_clear()
-            .env("BLONDIE_TABLES", "tables")
-            .env("RAYON_NUM_THREADS", "4");
-        let ending = finish(&mut limited, b"").fails(2, "not enough free memory for");
+        let mut limited = site.limited("-v 8000000", line);
+        let ending = finish(limited.env("RAYON_NUM_THREADS", "4"), b"").fails(2, "not enough free memory for");
         // On a small machine, one table is too much already.
         assert!([megabytes, 3000].iter().any(|own| ending.err.contains(&format!(" {own} MB"))), "{ending:?}");
     }

@@ -4,20 +4,16 @@ use serde_json::{Value, json};
 
 use crate::support::peers::ROOT;
 use crate::support::process::Signal;
-use crate::support::site::Site;
+use crate::support::site::{BLONDIE, Site, column};
 use crate::support::until;
 
 const SMALL: &str = "--set search.depth=2 --set network.hidden=4 --workers 1";
 
-fn measured(site: &Site, run: &str) -> Vec<Value> {
-    site.rows(&format!(
+fn measured(site: &Site, run: &str) -> Value {
+    Value::from(site.rows(&format!(
         "SELECT opponent, generation, games, score, mean_payoff FROM performance_curve
          WHERE run = '{run}' AND subject = 'measured' ORDER BY opponent, generation"
-    ))
-}
-
-fn column(rows: &[Value], name: &str) -> Value {
-    rows.iter().map(|row| row[name].clone()).collect()
+    )))
 }
 
 #[test]
@@ -76,7 +72,7 @@ fn a_measured_curve_is_that_of_matches_and_changes_nothing_else() {
             [played["score"].as_f64(), Some(payoff)]
         );
 
-        // It plays only what is missing, however the same player is spelt.
+        // `measure` plays only what is missing, however the same player is spelt.
         measure("Material,depth=1 --every 2 --as '<mine>'").succeeds();
         assert_eq!(column(&measured(&site, run), "generation"), json!([1, 2, 3, 4, 6, 7]));
         site.run(&format!("measure {run} --games 2 --against material,depth=1 --every 2 --as '<mine>'")).succeeds();
@@ -84,11 +80,11 @@ fn a_measured_curve_is_that_of_matches_and_changes_nothing_else() {
         measure("random --as '<mine>'").fails(2, "is against another player");
         measure("random --as heuristic").fails(2, "in the run's own curves");
         measure("hub:./no-such-engine --as '<mine>' --replace").fails(2, "cannot start");
-        assert_eq!(measured(&site, run).len(), 5, "a player that never plays replaces nothing");
+        assert_eq!(measured(&site, run).as_array().unwrap().len(), 5, "a player that never plays replaces nothing");
         measure("random").succeeds();
         measure("heuristic").succeeds();
         measure("random --as '<mine>' --replace").succeeds();
-        assert_eq!(measured(&site, run).len(), 6);
+        assert_eq!(measured(&site, run).as_array().unwrap().len(), 6);
 
         assert_eq!((site.show(run), site.json("study s.toml")), (before, study));
         site.run(&format!("run verify {run}")).succeeds();
@@ -110,7 +106,7 @@ fn a_students_program_follows_a_run_through_a_kill() {
     let engine = format!("hub:{ROOT}/target/python/bin/python {ROOT}/docs/examples/heuristic.py");
     let line = format!("measure strong --against '{engine}' --as mine --every 100 --games 4 --threads 1 --follow");
     let mut first = site.spawn(&line);
-    until("two points are measured", || measured(&site, "strong").len() >= 2);
+    until("two points are measured", || measured(&site, "strong").as_array().unwrap().len() >= 2);
     assert_eq!(first.stop_with(Signal::SIGINT).code(), Some(130));
     let mut second = site.spawn(&line);
     site.run("run pause strong").succeeds();
@@ -119,10 +115,10 @@ fn a_students_program_follows_a_run_through_a_kill() {
 
     let summary = site.json(&line);
     let last = site.generations("strong");
-    let points = column(summary["points"].as_array().unwrap(), "generation");
+    let points = column(&summary["points"], "generation");
     let wanted = (1..=last).filter(|generation| [1, last].contains(generation) || generation % 100 == 0);
     assert!(wanted.into_iter().all(|generation| points.as_array().unwrap().contains(&generation.into())), "{points}");
-    assert!(!std::fs::read(site.path("blondie.db")).unwrap().windows(12).any(|bytes| bytes == b"heuristic.py"));
+    assert!(!site.bytes("blondie.db").windows(12).any(|bytes| bytes == b"heuristic.py"));
 }
 
 #[test]
@@ -134,7 +130,7 @@ fn a_program_is_measured_anew_and_its_forfeits_are_no_wins() {
         site.run("measure mine --against 'hub:/bin/sh engine.sh' --as script --games 10 --every 1")
     };
     let scores = |player: &str| {
-        measure(&format!("exec {} hub {player} --variant english", env!("CARGO_BIN_EXE_blondie"))).succeeds();
+        measure(&format!("exec {BLONDIE} hub {player} --variant english")).succeeds();
         column(&measured(&site, "mine"), "score")
     };
     let against_random = scores("random");

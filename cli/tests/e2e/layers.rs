@@ -63,9 +63,9 @@ fn a_crate_uses_only_earlier_folders() {
 /// The paths in one file's code.
 #[derive(Default)]
 struct Module {
-    /// The paths of its `use` statements.
+    /// The paths of the file's `use` statements.
     imports: Vec<Segments>,
-    /// The paths that its own code needs. A name that it only exports again is not among them.
+    /// The paths that the file's own code needs. A name that it only exports again is not among them.
     needs: Vec<Segments>,
 }
 

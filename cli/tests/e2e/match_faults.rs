@@ -6,11 +6,9 @@ use serde_json::{Value, json};
 use tokio::signal::unix::{self, SignalKind};
 
 use crate::support::process::{Signal, is_alive};
-use crate::support::site::Site;
+use crate::support::site::{BLONDIE, Site};
 use crate::support::until;
 use crate::support::workers::RUNTIME;
-
-const BLONDIE: &str = env!("CARGO_BIN_EXE_blondie");
 
 fn script(site: &Site, name: &str, body: &str) {
     site.write(name, format!("export PATH=/usr/bin:/bin\n{body}\n"));
@@ -148,7 +146,7 @@ fn no_process_of_an_engine_outlives_the_match() {
 #[test]
 fn an_engine_at_a_fixed_depth_has_all_the_time_that_it_needs() {
     let site = Site::sqlite();
-    // That is longer than an engine with a time may overrun it.
+    // The sleep is longer than an engine may overrun a time limit.
     sound_engine(&site, "case $line in go*) n=$((n + 1)); [ $n = 1 ] && sleep 5.5;; esac");
     let facts =
         site.json("match 'hub:/bin/sh engine.sh,depth=4' 'hub:/bin/sh engine.sh,nodes=9' --games 2 --threads 2");

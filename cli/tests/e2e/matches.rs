@@ -46,7 +46,7 @@ fn deterministic_players_never_repeat_a_game() {
         let ending =
             site.run(&format!("match champion,depth=2 champion,depth=1 --games 1000 --openings {openings} --json"));
         assert_eq!(ending.err.contains("deterministic"), games < 1000);
-        assert_eq!(serde_json::from_str::<Value>(&ending.succeeds()).unwrap()["games"], games);
+        assert_eq!(ending.json()["games"], games);
     }
     assert_eq!(site.json("match champion,depth=1 heuristic --games 1000 --openings start")["games"], 1000);
     assert_eq!(site.json("match champion,depth=1 champion,depth=1")["score"], 0.5);
@@ -82,12 +82,11 @@ fn a_tournament_rates_players_against_material() {
 #[test]
 fn the_cluster_plays_the_same_games_and_stores_them_through_a_crash() {
     for site in Site::both() {
-        let mut coordinator = Coordinator::start(&site, "");
-        coordinator.wait_for_lead();
+        let mut coordinator = Coordinator::leading(&site, "");
         let line = "match champion,depth=2 material,depth=2 --games 6000 --openings random";
         let mut waiting = site.spawn(&format!("{line} --cluster --name trial"));
         waiting.wait_for_log("no workers are connected");
-        let _workers = [(); 2].map(|()| site.spawn(&format!("worker --coordinator {}", coordinator.url())));
+        let _workers = [(); 2].map(|()| coordinator.worker(&site));
         crate::support::until("games are stored", || site.number("SELECT COUNT(*) FROM game_history") > 0.0);
         coordinator.process.stop_with(Signal::SIGKILL);
         let _coordinator = Coordinator::start_on(&site, coordinator.port, "");
@@ -133,9 +132,8 @@ async fn store_with_another_meaning(site: &Site, run: &str, label: &str, player:
 #[test]
 fn a_stored_match_keeps_the_master_that_it_began_with() {
     let site = Site::sqlite();
-    let coordinator = Coordinator::start(&site, "");
-    coordinator.wait_for_lead();
-    let _worker = site.spawn(&format!("worker --coordinator {}", coordinator.url()));
+    let coordinator = Coordinator::leading(&site, "");
+    let _worker = coordinator.worker(&site);
     let on_cluster = |player: &str, run: &str| format!("match {player} random --games 2 --cluster --name {run}");
     let moves = |run: &str| {
         site.rows(&format!("SELECT moves FROM games JOIN runs ON id = run_id WHERE name = '{run}' ORDER BY game"))
@@ -158,17 +156,8 @@ fn a_stored_match_keeps_the_master_that_it_began_with() {
 }
 
 #[test]
-fn analyse_gives_a_move_its_scores_and_a_line() {
+fn analyse_sees_the_end_of_a_game() {
     let site = Site::sqlite();
-    let fen = "--fen W:W18,22,25,26:B10,11";
-    for player in ["champion", "material"] {
-        let facts = site.json(&format!("analyse {player} {fen}"));
-        assert_eq!(
-            facts["moves"].as_array().unwrap().len(),
-            site.run(&format!("moves {fen}")).succeeds().split(' ').count()
-        );
-        assert_eq!((&facts["move"], &facts["score"]), (&facts["line"][0], &facts["moves"][0]["score"]));
-    }
     let facts = site.json("analyse champion --fen W:W18:B14");
     assert_eq!(
         (&facts["line"], &facts["moves"][0]["win_in"], &facts["score"]),

@@ -62,8 +62,7 @@ fn a_methods_figures_are_in_metric_history_and_follow_a_fork() {
 #[test]
 fn the_next_round_is_in_play_while_a_game_of_this_one_is_held_up() {
     let site = Site::sqlite();
-    let coordinator = Coordinator::start(&site, "--audit-share 0");
-    coordinator.wait_for_lead();
+    let coordinator = Coordinator::leading(&site, "--audit-share 0");
     let entrant =
         |name: &str| Entrant { label: name.into(), contestant: Contestant::built_in(name, Variant::ENGLISH).unwrap() };
     let config = Config::for_match(&[Setting::new("match.games", 20_100), Setting::new("game.move_limit", 3)]).unwrap();
@@ -104,7 +103,7 @@ fn a_run_waits_for_candidates_from_outside_and_holds_up_no_other() {
     for site in Site::both() {
         let settings = "linear --name fed --generations 2 --set optimiser.kind=outside --set population.size=4 --set search.depth=2";
         let mut coordinator = Coordinator::start(&site, settings);
-        let _worker = site.spawn(&format!("worker --coordinator {}", coordinator.url()));
+        let _worker = coordinator.worker(&site);
         let give = |generation, candidates: &[Genome]| {
             RUNTIME.block_on(async {
                 let mut database = Database::open(&site.location()).await.unwrap();

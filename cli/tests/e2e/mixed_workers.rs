@@ -5,7 +5,7 @@ use std::time::Duration;
 use blondie_engine::{Abilities, Pairing};
 use blondie_proto::wire;
 
-use crate::support::cluster::{Cluster, Coordinator};
+use crate::support::cluster::{Cluster, Coordinator, NO_ABLE_WORKER};
 use crate::support::reference::assert_undisturbed;
 use crate::support::site::Site;
 use crate::support::until;
@@ -17,17 +17,16 @@ const NEW: &str =
 #[test]
 fn a_worker_is_given_no_game_beyond_its_abilities() {
     let site = Site::sqlite();
-    let coordinator = Coordinator::start(&site, NEW);
-    coordinator.wait_for_lead();
-    let mut old = ScriptedWorker::connect(&coordinator.url(), ScriptedWorker::hello("old")).unwrap();
-    site.wait_for("new", "waiting", "no connected worker can play its games; start one of the coordinator's release");
+    let coordinator = Coordinator::leading(&site, NEW);
+    let mut old = coordinator.scripted("old");
+    site.wait_for("new", "waiting", NO_ABLE_WORKER);
     assert!(
         coordinator.process.log().contains("game:rules, game:scores") && old.batch_within(Duration::ZERO).is_none()
     );
 
     site.run("run start blondie-1999 --name released").succeeds();
     assert!(old.batch().1.iter().all(|pairing| pairing.first.player().search().unwrap().depth() == 4));
-    let _worker = site.spawn(&format!("worker --coordinator {}", coordinator.url()));
+    let _worker = coordinator.worker(&site);
     site.wait_for("new", "state", "done");
     assert_undisturbed(&site, "new");
 }
@@ -55,16 +54,15 @@ fn audits_do_not_wait_for_workers_that_cannot_play_the_game() {
 #[test]
 fn an_audit_and_verify_both_catch_wrong_scores() {
     for site in Site::both() {
-        let coordinator = Coordinator::start(&site, &format!("{NEW} --audit-share 1"));
-        coordinator.wait_for_lead();
+        let coordinator = Coordinator::leading(&site, &format!("{NEW} --audit-share 1"));
         let liar = InProcessWorker::start(&coordinator.url(), "liar", |pairings| {
             let mut records = honestly(pairings);
             records.iter_mut().for_each(|record| record.scores[0] ^= 1);
             records
         });
         assert!(liar.refusal().contains("it played wrong scores"));
-        let _worker = site.spawn(&format!("worker --coordinator {}", coordinator.url()));
-        until("the run is done", || site.show("new")["state"] == "done");
+        let _worker = coordinator.worker(&site);
+        site.wait_for("new", "state", "done");
         assert_undisturbed(&site, "new");
         assert_eq!(site.json("run verify new")["replayed"], 4);
 
@@ -88,14 +86,9 @@ fn lacking(ability: &str) -> wire::Hello {
 #[test]
 fn a_player_that_names_the_option_selective_goes_only_to_workers_that_can_read_it() {
     let site = Site::sqlite();
-    let coordinator = Coordinator::start(&site, "linear --set fitness.opponent=master,nodes=20,selective=false");
-    coordinator.wait_for_lead();
+    let coordinator = Coordinator::leading(&site, "linear --set fitness.opponent=master,nodes=20,selective=false");
     let mut old = ScriptedWorker::connect(&coordinator.url(), lacking("search:selective")).unwrap();
-    site.wait_for(
-        "linear",
-        "waiting",
-        "no connected worker can play its games; start one of the coordinator's release",
-    );
+    site.wait_for("linear", "waiting", NO_ABLE_WORKER);
     assert!(old.batch_within(Duration::ZERO).is_none());
 }
 
@@ -103,10 +96,9 @@ fn a_player_that_names_the_option_selective_goes_only_to_workers_that_can_read_i
 fn training_goes_only_to_workers_that_know_its_variant() {
     let site = Site::sqlite();
     let small = "--set search.nodes=20 --set network.hidden=64,16 --set play.games=8 --set rating.games=0";
-    let coordinator = Coordinator::start(&site, &format!("self-play --set variant=russian {small} --generations 3"));
-    coordinator.wait_for_lead();
+    let coordinator = Coordinator::leading(&site, &format!("self-play --set variant=russian {small} --generations 3"));
     let mut old = ScriptedWorker::connect(&coordinator.url(), lacking("board:russian")).unwrap();
-    let _worker = site.spawn(&format!("worker --coordinator {}", coordinator.url()));
+    let _worker = coordinator.worker(&site);
     site.wait_for("self-play", "state", "done");
     assert!(old.shard_within(Duration::from_millis(200)).is_none());
 }

@@ -151,9 +151,8 @@ fn the_players_and_openings_choose_the_default_rules() {
 #[test]
 fn the_cluster_plays_given_openings_and_limits_of_nodes_as_this_machine_does() {
     let site = Site::postgres();
-    let coordinator = Coordinator::start(&site, "--audit-share 0.5");
-    coordinator.wait_for_lead();
-    let _workers = [(); 2].map(|()| site.spawn(&format!("worker --coordinator {}", coordinator.url())));
+    let coordinator = Coordinator::leading(&site, "--audit-share 0.5");
+    let _workers = [(); 2].map(|()| coordinator.worker(&site));
     site.write("openings.pdn", format!("[FEN \"{}\"] *\n[FEN \"{}\"] 22-18 *\n1. 11-15 *\n", FENS[0], FENS[1]));
     let line = "match champion,nodes=500 material,nodes=400 --openings openings.pdn --games 12";
     let stored = site.json(&format!("{line} --cluster --name given --pdn stored.pdn"));

@@ -29,7 +29,7 @@ fn an_input_or_a_database_is_refused_under_any_spelling() {
         symlink("blondie.db", site.path(link)).unwrap();
     }
     symlink("net.safetensors", site.path("net.pdn")).unwrap();
-    let contents = || ["blondie.db", "net.safetensors", "book.pdn"].map(|name| std::fs::read(site.path(name)).unwrap());
+    let contents = || ["blondie.db", "net.safetensors", "book.pdn"].map(|name| site.bytes(name));
     let before = contents();
     for line in [
         "match random random --openings book.pdn --pdn inner/../book.pdn",

@@ -23,8 +23,7 @@ fn a_training_that_is_stopped_resumes_to_the_same_file() {
     assert!(first.log().contains("The same command resumes"), "{}", first.log());
     site.run(&format!("{TRAIN} -o stopped.safetensors --seed 2")).fails(2, "--restart");
     assert!(site.run(&format!("{TRAIN} -o stopped.safetensors")).err.contains("Resuming after step"));
-    let bytes = |name: &str| std::fs::read(site.path(name)).unwrap();
-    assert!(bytes("calm.safetensors") == bytes("stopped.safetensors"));
+    assert!(site.bytes("calm.safetensors") == site.bytes("stopped.safetensors"));
 
     site.run("policy reinforce calm.safetensors -o better.safetensors --set reinforce.rounds=3").succeeds();
     assert!(site.json("match policy:better.safetensors random --games 100")["score"].as_f64() > Some(0.6));
@@ -40,13 +39,13 @@ fn a_training_that_is_stopped_resumes_to_the_same_file() {
 fn the_built_in_policy_has_the_manuals_accuracy() {
     let (site, Some(data)) = (Site::sqlite(), data()) else { return };
     let printed = finish(site.command("policy eval --json policy").arg(data.join("games/english/OCA_2.0.pdn")), b"");
-    let found: serde_json::Value = serde_json::from_str(&printed.succeeds()).unwrap();
+    let found = printed.json();
     assert!(
         found["games"] == 2277 && found["top1"].as_f64() >= Some(0.68) && found["top5"].as_f64() >= Some(0.97),
         "{found}"
     );
     site.run("export policy -o policy.safetensors").succeeds();
-    let bytes = std::fs::read(site.path("policy.safetensors")).unwrap();
+    let bytes = site.bytes("policy.safetensors");
     assert!(bytes.len() < 2_000_000 && String::from_utf8_lossy(&bytes).contains("Open Checker Archive"));
 }
 

@@ -36,8 +36,7 @@ fn fens_are_read_a_line_at_a_time_however_they_were_saved() {
 #[test]
 fn bench_reports_each_preset() {
     let site = Site::sqlite();
-    let report = finish(site.command("bench --seconds 0.01 --kernel").env("BLONDIE_KERNEL", "scalar"), b"").succeeds();
-    let report: serde_json::Value = serde_json::from_str(&report).unwrap();
+    let report = finish(site.command("bench --seconds 0.01 --kernel").env("BLONDIE_KERNEL", "scalar"), b"").json();
     for preset in ["blondie-1999", "blondie-2001"] {
         let figure = |name: &str| report[preset][name].as_f64().unwrap();
         assert_eq!(report[preset]["kernel"], "scalar");

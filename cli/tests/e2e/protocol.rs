@@ -18,7 +18,7 @@ fn bad_results_are_refused_and_repeated_ones_count_once() {
         let (batch, pairings) = scripted.batch();
         wire::Results::from_records(batch.id, honestly(&pairings), Duration::from_millis(1))
     };
-    let connect = || ScriptedWorker::connect(&cluster.coordinator.url(), ScriptedWorker::hello("scripted")).unwrap();
+    let connect = || cluster.coordinator.scripted("scripted");
     type Spoil = fn(&mut wire::Results);
     let spoilers: [(Spoil, &str); 8] = [
         (|results| results.games.clear(), "0 results for a batch of 1"),

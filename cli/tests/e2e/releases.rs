@@ -7,8 +7,7 @@ use std::path::{Path, PathBuf};
 use flate2::read::GzDecoder;
 use serde_json::Value;
 
-use crate::support::free_port;
-use crate::support::http::ask;
+use crate::support::http::Pages;
 use crate::support::peers::ROOT;
 use crate::support::site::Site;
 
@@ -93,9 +92,7 @@ const CHANGED: [(&str, &str); 4] = [
 
 fn follow(site: &Site, release: &Path, steps: &[Value]) {
     assert!(steps.len() > 50);
-    let port = free_port();
-    let pages = site.spawn(&format!("ui --listen {port}"));
-    pages.wait_for_log(&format!("http://127.0.0.1:{port}"));
+    let pages = Pages::start(site);
     for step in steps {
         let line = step["command"].as_str().or(step["route"].as_str()).unwrap();
         if let Some(volatile) = step["volatile"].as_array() {
@@ -103,7 +100,7 @@ fn follow(site: &Site, release: &Path, steps: &[Value]) {
                 site.json(line)
             } else {
                 let body = if step["body"].is_null() { String::new() } else { step["body"].to_string() };
-                serde_json::from_str(ask(port, line, "", &body).1.split_once("\r\n\r\n").unwrap().1).unwrap()
+                pages.json(line, &body)
             };
             // An opponent's moves vary from release to release, and the stored ones must only go on playing.
             if line == "/api/play" {

@@ -4,13 +4,13 @@ use std::path::Path;
 use std::process::Command;
 
 use crate::support::peers::data;
-use crate::support::site::{Site, finish};
+use crate::support::site::{BLONDIE, Site, finish};
 
 #[test]
 fn each_reported_command_does_what_its_row_expects() {
     let (site, Some(data)) = (Site::sqlite(), data()) else { return };
     let folder = data.join("cases/commands");
-    let binaries = Path::new(env!("CARGO_BIN_EXE_blondie")).parent().unwrap();
+    let binaries = Path::new(BLONDIE).parent().unwrap();
     let path = format!("{}:{}", binaries.display(), std::env::var("PATH").unwrap());
     let table = std::fs::read_to_string(folder.join("cases.tsv")).unwrap();
     assert!(table.lines().count() > 15);

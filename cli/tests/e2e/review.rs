@@ -50,7 +50,7 @@ fn every_encoding_and_line_end_is_kept_byte_for_byte() {
     for saved in forms {
         site.write("saved.pdn", saved(GIFT));
         site.run(&format!("annotate saved.pdn -o saved.pdn {QUICK}")).succeeds();
-        assert_eq!(std::fs::read(site.path("saved.pdn")).unwrap(), saved(&site.read("clean.pdn")));
+        assert_eq!(site.bytes("saved.pdn"), saved(&site.read("clean.pdn")));
     }
 }
 

@@ -2,8 +2,7 @@
 
 use blondie_engine::WeightFile;
 
-use crate::support::free_port;
-use crate::support::http::ask;
+use crate::support::http::Pages;
 use crate::support::site::Site;
 
 const SMALL: &str = "blondie-1999 --generations 1 --set search.depth=1 --set population.parents=2";
@@ -79,8 +78,5 @@ fn a_run_may_be_named_as_a_player_wherever_its_name_goes() {
     // A run that has the very name comes first.
     site.run("run fork a --at 2 --name b").succeeds();
     assert_eq!(["run:a", "run:b", "b", "run:run:b"].map(|name| site.generations(name)), [3, 1, 2, 1]);
-    let port = free_port();
-    let pages = site.spawn(&format!("ui --listen {port}"));
-    pages.wait_for_log(&format!("http://127.0.0.1:{port}"));
-    assert_eq!(ask(port, "/api/generation?run=run:a&generation=3", "", "").0, 200);
+    Pages::start(&site).get("generation?run=run:a&generation=3");
 }

@@ -21,8 +21,8 @@ const TOKEN: &str = "swordfish-7";
 
 fn write_certificate(site: &Site, name: &str) {
     let made = rcgen::generate_simple_self_signed(["127.0.0.1".to_owned()]).unwrap();
-    std::fs::write(site.path(&format!("{name}.pem")), made.cert.pem()).unwrap();
-    std::fs::write(site.path(&format!("{name}.key")), made.signing_key.serialize_pem()).unwrap();
+    site.write(&format!("{name}.pem"), made.cert.pem());
+    site.write(&format!("{name}.key"), made.signing_key.serialize_pem());
 }
 
 #[test]
@@ -30,7 +30,7 @@ fn only_workers_with_the_token_join_over_tls_and_no_secret_shows() {
     let site = Site::postgres();
     let port = free_port();
     ["ours", "theirs"].iter().for_each(|name| write_certificate(&site, name));
-    std::fs::write(site.path("token"), format!("\u{feff}{TOKEN}\r\n")).unwrap();
+    site.write("token", format!("\u{feff}{TOKEN}\r\n"));
     let command = |line: &str, token: &str| {
         let mut command = site.command(line);
         command.env("BLONDIE_TOKEN", token).env("RUST_LOG", "trace");

@@ -3,42 +3,33 @@
 use std::time::Duration;
 
 use blondie_draughts::Variant;
-use blondie_engine::{Abilities, Engine, Kernel, WeightFile};
-use blondie_methods::{Config, Evolution};
+use blondie_engine::{Abilities, WeightFile};
 use blondie_proto::wire;
 use blondie_proto::wire::from_worker::Message;
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::support::cluster::Coordinator;
-use crate::support::http::ask;
+use crate::support::http::Pages;
 use crate::support::process::Signal;
-use crate::support::site::{Site, finish};
+use crate::support::reference::assert_undisturbed_digests;
+use crate::support::site::{BLONDIE, Site, finish};
 use crate::support::workers::{InProcessWorker, ScriptedWorker, honestly, trained_honestly};
 
 const SMALL: &str =
     "--set search.nodes=60 --set network.hidden=64,16 --set play.games=24 --set learn.samples=2 --set rating.games=4";
-
-/// The digests of a run with this one's settings, worked out with no coordinator, worker or database.
-fn undisturbed(site: &Site, run: &str) -> Vec<Value> {
-    let mut evolution = Evolution::new(&Config::from_json(&site.show(run)["config"].to_string()).unwrap());
-    let mut engine = Engine::new(Kernel::best());
-    let next = |_| json!({ "digest": evolution.play_generation(|game| engine.play(&game.pairing)).digest.to_string() });
-    (0..site.generations(run)).map(next).collect()
-}
 
 #[test]
 fn it_has_one_history_through_kills_on_any_kernel_and_number_of_workers() {
     let site = Site::postgres();
     site.run(&format!("run start self-play {SMALL} --generations 100000")).succeeds();
     let mut coordinator = Coordinator::start(&site, "--audit-share 0.1");
-    let worker = format!("worker --coordinator {}", coordinator.url());
-    let mut workers = [(); 2].map(|()| site.spawn(&worker));
+    let mut workers = [(); 2].map(|()| coordinator.worker(&site));
     site.advance("self-play", 60);
     workers[0].stop_with(Signal::SIGKILL);
     coordinator.process.stop_with(Signal::SIGKILL);
     site.run(&format!("run extend self-play --generations {}", site.generations("self-play") + 10)).succeeds();
     finish(site.command("evolve self-play").env("BLONDIE_KERNEL", "scalar"), b"").succeeds();
-    assert_eq!(site.digests("self-play"), undisturbed(&site, "self-play"));
+    assert_undisturbed_digests(&site, "self-play");
     assert_eq!(site.json("run verify self-play")["replayed"], site.generations("self-play"));
 }
 
@@ -46,8 +37,7 @@ fn it_has_one_history_through_kills_on_any_kernel_and_number_of_workers() {
 fn a_shard_is_reissued_and_audited_as_a_game_is() {
     let site = Site::sqlite();
     site.run(&format!("run start self-play {SMALL} --generations 6")).succeeds();
-    let coordinator = Coordinator::start(&site, "--audit-share 1");
-    coordinator.wait_for_lead();
+    let coordinator = Coordinator::leading(&site, "--audit-share 1");
     let url = coordinator.url();
     let liar = InProcessWorker::training(&url, "liar", honestly, |shard| {
         let mut result = trained_honestly(shard).to_vec();
@@ -70,7 +60,7 @@ fn a_shard_is_reissued_and_audited_as_a_game_is() {
     let _workers = ["one", "two"].map(|name| InProcessWorker::start(&url, name, honestly));
     site.wait_for("self-play", "state", "done");
     drop(thaw);
-    assert_eq!(site.digests("self-play"), undisturbed(&site, "self-play"));
+    assert_undisturbed_digests(&site, "self-play");
     assert!(coordinator.metric("audited_pieces_total") >= 6.0 * 10.0);
 }
 
@@ -78,8 +68,7 @@ fn a_shard_is_reissued_and_audited_as_a_game_is() {
 fn a_result_that_is_damaged_on_the_way_never_counts_even_with_no_audits() {
     let site = Site::sqlite();
     site.run(&format!("run start self-play {SMALL} --set rating.every=0 --generations 1")).succeeds();
-    let coordinator = Coordinator::start(&site, "--audit-share 0");
-    coordinator.wait_for_lead();
+    let coordinator = Coordinator::leading(&site, "--audit-share 0");
     let url = coordinator.url();
     let all_but_training = Abilities::all().names().filter(|&name| name != "job:training").collect();
     let _player = InProcessWorker::with_abilities(&url, "player", all_but_training, honestly);
@@ -97,7 +86,7 @@ fn a_result_that_is_damaged_on_the_way_never_counts_even_with_no_audits() {
     }
     let _worker = InProcessWorker::start(&url, "sound", honestly);
     site.wait_for("self-play", "state", "done");
-    assert_eq!(site.digests("self-play"), undisturbed(&site, "self-play"));
+    assert_undisturbed_digests(&site, "self-play");
 }
 
 #[test]
@@ -120,7 +109,7 @@ fn a_spoilt_run_says_how_to_go_on_from_its_last_sound_generation() {
     site.run("evolve --name self-play --generations 7").fails(1, advice);
     site.run(advice).succeeds();
     site.run("evolve --name self-play-mended").succeeds();
-    assert_eq!(site.digests("self-play-mended"), undisturbed(&site, "self-play-mended"));
+    assert_undisturbed_digests(&site, "self-play-mended");
 }
 
 #[test]
@@ -157,7 +146,7 @@ fn master_plays_on_both_boards_and_a_run_of_that_name_comes_first() {
 fn a_hub_level_takes_the_place_of_the_limit_that_came_with_the_weights() {
     let site = Site::sqlite();
     site.run("export master,nodes=10 -o net.safetensors").succeeds();
-    let engine = format!("hub:{} hub file:net.safetensors --variant english,nodes=3000", env!("CARGO_BIN_EXE_blondie"));
+    let engine = format!("hub:{BLONDIE} hub file:net.safetensors --variant english,nodes=3000");
     let result = site.json(&format!("match '{engine}' master,nodes=10 --variant english --games 20"));
     assert!(result["score"].as_f64().unwrap() > 0.75, "{result}");
 }
@@ -170,8 +159,9 @@ fn it_is_queried_forked_exported_and_played() {
         site.run(&format!("run fork {preset} --name {preset}-again --at 2")).succeeds();
         for name in [preset.to_owned(), format!("{preset}-again")] {
             site.run(&format!("evolve --name {name} --generations 6")).succeeds();
-            assert_eq!(site.digests(&name), undisturbed(&site, preset));
         }
+        assert_undisturbed_digests(&site, preset);
+        assert_eq!(site.digests(&format!("{preset}-again")), site.digests(preset));
         for metric in ["loss", "draw_rate", "positions_per_second"] {
             let count = format!(
                 "SELECT COUNT(*) FROM metric_history WHERE run = '{preset}' AND name = '{metric}' AND value >= 0"
@@ -192,13 +182,11 @@ fn it_is_queried_forked_exported_and_played() {
         site.run(&format!("evolve {other} --from file:net.safetensors")).fails(2, "does not evolve");
     }
     site.run("plot self-play --by-cpu -o cpu.svg").succeeds();
-    assert!(std::fs::read_to_string(site.path("cpu.svg")).unwrap().contains("seconds of CPU"));
+    assert!(site.read("cpu.svg").contains("seconds of CPU"));
     site.run("evolve self-play --name other --from champion").fails(2, "does not evolve");
     site.run("evolve self-play --name other --set network.hidden=100,16").fails(2, "a multiple of 64");
 
-    let coordinator = Coordinator::start(&site, "");
-    let (_, answer) = ask(coordinator.port, "/api/curves?run=self-play", "", "");
-    let curves: Value = serde_json::from_str(answer.split_once("\r\n\r\n").unwrap().1).unwrap();
+    let curves = Pages::start(&site).get("curves?run=self-play");
     assert_eq!(curves["loss"]["points"].as_array().unwrap().len(), 6);
     assert_eq!(curves["king"]["points"], json!([]));
 }

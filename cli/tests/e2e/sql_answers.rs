@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 struct Played {
     generation: Generation,
-    /// Those of selection, and then those of the curve.
+    /// The games of selection, and then the curve's games.
     games: Vec<(PlannedGame, GameRecord)>,
     payoff: f64,
 }

@@ -1,26 +1,22 @@
 //! The evolution strategy and the champion's rating, on real workers.
 
-use blondie_engine::{Engine, Kernel};
-use blondie_methods::{Config, Evolution};
-
 use crate::support::cluster::Coordinator;
+use crate::support::reference::assert_undisturbed_digests;
 use crate::support::site::Site;
 
 #[test]
 fn workers_rebuild_the_twins_from_the_mean_and_give_the_same_history() {
-    let mut evolution = Evolution::new(&Config::preset("strong").unwrap());
-    let mut engine = Engine::new(Kernel::best());
-    let digests: Vec<_> =
-        (0..104).map(|_| evolution.play_generation(|game| engine.play(&game.pairing)).digest).collect();
+    // The run has to pass the checkpoint of generation 100, and short games get it there sooner.
+    let recipe = "strong --generations 102 --set search.early_depth=1 --set game.move_limit=20 --set rating.games=2";
     for site in Site::both() {
-        let coordinator = Coordinator::start(&site, "strong --generations 102");
-        let _workers = [(); 2].map(|()| site.spawn(&format!("worker --coordinator {}", coordinator.url())));
+        let coordinator = Coordinator::start(&site, recipe);
+        let _workers = [(); 2].map(|()| coordinator.worker(&site));
         site.wait_for("strong", "state", "done");
         // A mean is 2 KB, and each worker needs it once.
         assert!(coordinator.metric("genome_bytes_total") < 2.0 * 103.0 * 2200.0);
         site.run("run extend strong --by 2").succeeds();
         site.wait_for("strong", "state", "done");
-        assert_eq!(site.show("strong")["digest"], digests[103].to_string());
+        assert_undisturbed_digests(&site, "strong");
         site.run("run verify strong --from 100").succeeds();
 
         let means = "SELECT COUNT(*) FROM generation_history h JOIN individual_history i USING (run, generation)
@@ -47,7 +43,7 @@ fn any_run_can_rate_its_champion_without_changing_its_history() {
     site.run("evolve strong --generations 21").succeeds();
     for (flag, bands) in [("", 2), ("--mean", 3)] {
         site.run(&format!("plot rated plain strong -o curves.svg {flag}")).succeeds();
-        let svg = std::fs::read_to_string(site.path("curves.svg")).unwrap();
+        let svg = site.read("curves.svg");
         assert!(svg.contains("rating against material") && svg.contains("Mean payoff against material"));
         assert_eq!(svg.matches("<polygon").count(), bands);
     }

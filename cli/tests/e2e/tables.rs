@@ -1,9 +1,9 @@
 //! The endgame tables in the commands, and in a cluster where not everybody has them.
 
-use blondie_draughts::pdn::Reader;
 use serde_json::json;
 
 use crate::support::cluster::Coordinator;
+use crate::support::games::read_games;
 use crate::support::process::Signal;
 use crate::support::site::Site;
 use crate::support::until;
@@ -75,8 +75,7 @@ fn the_search_wins_by_the_shortest_way_and_defends_by_the_longest() {
     assert!(said.contains(&format!("wins in {plies}")), "{said}");
     let facts = site.json(&format!("match {player} {player} --fen {TWO_KINGS} --games 2 --pdn games.pdn"));
     assert_eq!((&facts["wins"], &facts["losses"]), (&json!(1), &json!(1)));
-    let games =
-        Vec::from_iter(Reader::new(site.read("games.pdn").as_bytes()).map(|game| game.unwrap().moves.len() as u64));
+    let games = Vec::from_iter(read_games(&site.read("games.pdn")).iter().map(|game| game.moves.len() as u64));
     assert_eq!(games, [plies; 2]);
     site.run(&format!("analyse material,depth=4,tables=3 --fen {TWO_KINGS}")).fails(2, "tables");
 }
@@ -101,8 +100,7 @@ fn a_player_is_held_against_the_truth_and_so_is_a_run() {
 fn only_a_worker_with_the_tables_gets_their_games_and_verify_needs_them_too() {
     let site = with_tables(3);
     let elsewhere = Site::sqlite();
-    let coordinator = Coordinator::start(&site, "--audit-share 1");
-    coordinator.wait_for_lead();
+    let coordinator = Coordinator::leading(&site, "--audit-share 1");
     let _lacking = elsewhere.spawn(&format!("worker --name lacking --coordinator {}", coordinator.url()));
     site.run("run start linear --generations 2 --set curve.opponent=material,nodes=20,tables=3").succeeds();
     until("the run waits", || site.show("linear")["waiting"].as_str().is_some_and(|why| why.contains("tables")));

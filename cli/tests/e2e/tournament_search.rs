@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::support::process::Signal;
 use crate::support::reference::assert_undisturbed;
-use crate::support::site::Site;
+use crate::support::site::{BLONDIE, Site};
 
 #[test]
 fn analyse_shows_each_depth_and_gives_its_best_when_it_is_stopped() {
@@ -29,7 +29,7 @@ fn a_person_can_play_it() {
 #[test]
 fn a_match_counts_cpu_time_for_each_side() {
     let site = Site::sqlite();
-    let hub = format!("'hub:{} hub champion --variant english,nodes=20000'", env!("CARGO_BIN_EXE_blondie"));
+    let hub = format!("'hub:{BLONDIE} hub champion --variant english,nodes=20000'");
     for player in ["champion,nodes=20000", &hub] {
         let facts = site.json(&format!("match random {player} --games 2 --variant english"));
         let [idle, busy] = [0, 1].map(|side| facts["cpu_per_move"][side].as_f64().unwrap());

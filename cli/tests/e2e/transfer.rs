@@ -169,7 +169,7 @@ fn others_write_during_an_import_and_a_killed_one_leaves_no_run() {
     home.run(SMALL).succeeds();
     enlarge(&home);
     home.run("run export a").succeeds();
-    let whole = std::fs::read(home.path("a.blondie")).unwrap();
+    let whole = home.bytes("a.blondie");
     let all = individuals(&home);
     for site in Site::both() {
         site.run("run start linear").succeeds();

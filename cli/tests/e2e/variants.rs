@@ -1,9 +1,9 @@
-//! Every variant, in every command that takes one.
+//! The variants beyond English and international draughts: their public games, their strength and their workers.
 
 use blondie_draughts::Variant;
 use blondie_engine::Abilities;
 
-use crate::support::cluster::Coordinator;
+use crate::support::cluster::{Coordinator, NO_ABLE_WORKER};
 use crate::support::peers::data;
 use crate::support::site::{Site, finish};
 use crate::support::workers::{InProcessWorker, honestly};
@@ -30,62 +30,26 @@ fn the_public_games_replay() {
 }
 
 #[test]
-fn each_has_built_in_players_whose_games_are_saved_and_reviewed_in_its_own_notation() {
+fn each_has_strong_built_in_players_and_its_own_game_type() {
+    let site = Site::sqlite();
     for (variant, game_type) in later_variants().zip(["25", "26", "22", "40"]) {
-        let site = Site::sqlite();
         for (player, least) in [("master,nodes=1000", 0.85), ("champion,depth=3", 0.7)] {
             let result =
                 site.json(&format!("match {player} material,depth=2 --variant {variant} --games 30 --pdn a.pdn"));
             assert!(result["score"].as_f64().unwrap() > least, "{variant} {player}: {result}");
         }
         assert!(site.read("a.pdn").contains(&format!("[GameType \"{game_type}")), "{variant}");
-        assert_eq!(site.run("pdn check a.pdn").succeeds().matches("\tok\t").count(), 30);
-        site.run(&format!("match random random --variant {variant} --games 2 --pdn b.pdn")).succeeds();
-        site.run("annotate b.pdn -o c.pdn --player master,nodes=200").succeeds();
-        assert_eq!(site.run("pdn check c.pdn").succeeds(), site.run("pdn check b.pdn").succeeds());
-    }
-}
-
-#[test]
-fn each_is_played_over_hub_and_from_its_tables() {
-    for variant in later_variants() {
-        let site = Site::sqlite();
-        site.run(&format!("tables build 3 --variant {variant}")).succeeds();
-        site.run(&format!("tables verify --variant {variant}")).succeeds();
-        let engine = format!("hub:{} hub master --variant {variant},nodes=300", env!("CARGO_BIN_EXE_blondie"));
-        let result = site.json(&format!("match '{engine}' material,nodes=5,tables=3 --variant {variant} --games 4"));
-        assert!(result["forfeits"] == serde_json::json!([0, 0]) && result["losses"] == 0, "{result}");
-    }
-}
-
-#[test]
-fn every_method_learns_each() {
-    let site = Site::sqlite();
-    for variant in later_variants() {
-        for (preset, flags) in [
-            ("blondie-2001", "--set search.depth=1"),
-            ("strong", "--set population.pairs=4 --set rating.games=2"),
-            ("linear-svm", "--set search.depth=1"),
-            ("genetic-10x10", "--set network.hidden=8"),
-            ("self-play", "--set play.games=8 --set search.nodes=20 --set rating.games=2"),
-        ] {
-            let name = format!("{preset}-{variant}");
-            site.run(&format!("evolve {preset} --name {name} --set variant={variant} --generations 2 {flags}"))
-                .succeeds();
-            assert_eq!(site.json(&format!("run verify {name} --from 2"))["replayed"], 1);
-        }
     }
 }
 
 #[test]
 fn a_worker_that_knows_two_variants_gets_no_game_of_a_third() {
     let site = Site::sqlite();
-    let coordinator = Coordinator::start(&site, "strong --name new --generations 1 --set variant=russian");
-    coordinator.wait_for_lead();
+    let coordinator = Coordinator::leading(&site, "strong --name new --generations 1 --set variant=russian");
     let known = Abilities::all().names().filter(|name| !name.contains("russian")).collect();
     let _old = InProcessWorker::with_abilities(&coordinator.url(), "old", known, honestly);
-    site.wait_for("new", "waiting", "no connected worker can play its games; start one of the coordinator's release");
-    let _worker = site.spawn(&format!("worker --coordinator {}", coordinator.url()));
+    site.wait_for("new", "waiting", NO_ABLE_WORKER);
+    let _worker = coordinator.worker(&site);
     site.wait_for("new", "state", "done");
     assert_eq!(site.number("SELECT COUNT(*) FROM game_history WHERE worker = 'old'"), 0.0);
 }

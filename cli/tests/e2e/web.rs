@@ -4,45 +4,30 @@ use std::collections::HashMap;
 use std::io::Write;
 use std::net::TcpStream;
 
-use blondie_draughts::pdn::Reader;
 use blondie_draughts::{GameRecord, Position, Variant};
 use blondie_engine::{Engine, Kernel};
 use blondie_methods::{Config, Evolution};
 use serde_json::{Value, json};
 
 use crate::support::cluster::Coordinator;
-use crate::support::http::ask;
+use crate::support::games::read_games;
+use crate::support::http::{Pages, ask, play_request};
 use crate::support::site::Site;
 use crate::support::{free_port, until};
-
-fn get(port: u16, path: &str) -> String {
-    let (status, answer) = ask(port, &format!("/api/{path}"), "", "");
-    assert_eq!(status, 200, "{path}: {answer}");
-    answer.split_once("\r\n\r\n").unwrap().1.into()
-}
-
-fn game(changes: &[(&str, Value)]) -> String {
-    let mut game = json!({
-        "wish": "reply", "variant": "english", "fen": "", "moves": [], "white": true, "player": "champion", "options": "", "seed": 1
-    });
-    changes.iter().for_each(|(key, value)| game[key] = value.clone());
-    game.to_string()
-}
 
 #[test]
 fn both_databases_give_the_right_answers_and_no_run_changes() {
     for site in Site::both() {
         site.run("evolve --name '=a<b>' --generations 6 --set search.depth=2 --set rating.every=3").succeeds();
-        let port = free_port();
         let before = site.rows("SELECT * FROM run_summary");
-        let server = site.spawn(&format!("ui --listen {port}"));
-        server.wait_for_log(&format!("http://127.0.0.1:{port}"));
+        let pages = Pages::start(&site);
+        let get = |route: &str| pages.text(&format!("/api/{route}"), "");
         let name = "%3Da%3Cb%3E";
-        assert!(get(port, "runs").contains("\"=a<b>\"") && get(port, "workers").contains("kernel"));
-        assert!(get(port, &format!("csv?name={name}&table=curves")).contains("\n'=a<b>,"));
-        assert_eq!(ask(port, "/api/play", "", &game(&[("run", "=a<b>".into()), ("generation", 2.into())])).0, 200);
-        assert_eq!(ask(port, "/api/heat?run=other&generation=1", "", "").0, 404);
-        assert_generation(&site, |path| get(port, &format!("{path}run={name}&generation=6")));
+        assert!(get("runs").contains("\"=a<b>\"") && get("workers").contains("kernel"));
+        assert!(get(&format!("csv?name={name}&table=curves")).contains("\n'=a<b>,"));
+        pages.json("/api/play", &play_request(json!({ "run": "=a<b>", "generation": 2 })));
+        assert_eq!(ask(pages.port, "/api/heat?run=other&generation=1", "", "").0, 404);
+        assert_generation(&site, |path| get(&format!("{path}run={name}&generation=6")));
         assert_eq!(site.rows("SELECT * FROM run_summary"), before);
     }
 }
@@ -81,7 +66,7 @@ fn assert_generation(site: &Site, get: impl Fn(&str) -> String) {
     let moves = |record: &GameRecord| start.decode(&record.moves).unwrap();
     let end = moves(&records[4]).into_iter().fold(start, |position, played| position.after(played));
     assert_eq!(json("replay?game=5&")["steps"][records[4].plies as usize]["fen"], end.to_string());
-    let written: Vec<_> = Reader::new(get("pdn?").as_bytes()).map(|game| game.unwrap().moves).collect();
+    let written: Vec<_> = read_games(&get("pdn?")).into_iter().map(|game| game.moves).collect();
     assert!(written.len() == 380 && written.into_iter().take(150).eq(records.iter().map(moves)));
 
     // No man of White stands on its crowning row, and elsewhere a man is worth about what this network gives one.
@@ -99,22 +84,22 @@ fn a_game_names_no_file_or_command_and_its_search_ends() {
     let site = Site::sqlite();
     site.run("export champion -o mine.safetensors").succeeds();
     let coordinator = Coordinator::start(&site, "");
-    let play = |changes: &[(&str, Value)]| ask(coordinator.port, "/api/play", "", &game(changes));
+    let play = |changes| ask(coordinator.port, "/api/play", "", &play_request(changes));
     for player in
         ["file:mine.safetensors", "policy:mine.safetensors", "hub:/bin/true", "mcts,value=file:mine.safetensors"]
     {
-        assert_eq!(play(&[("player", player.into())]).0, 400, "{player}");
+        assert_eq!(play(json!({ "player": player })).0, 400, "{player}");
     }
-    assert_eq!(play(&[("player", "mcts".into()), ("options", "value=file:mine.safetensors".into())]).0, 400);
-    assert_eq!(play(&[("moves", json!(["11-19"]))]).0, 400);
-    assert_eq!(play(&[("fen", "W".repeat(140_000).into())]).0, 413);
+    assert_eq!(play(json!({ "player": "mcts", "options": "value=file:mine.safetensors" })).0, 400);
+    assert_eq!(play(json!({ "moves": ["11-19"] })).0, 400);
+    assert_eq!(play(json!({ "fen": "W".repeat(140_000) })).0, 413);
     // Without its bound this search would outlast any test.
-    let (status, answer) =
-        play(&[("variant", "international".into()), ("white", false.into()), ("options", "depth=20".into())]);
+    let (status, answer) = play(json!({ "variant": "international", "white": false, "options": "depth=20" }));
     assert!(status == 200 && answer.contains("\"turn\":\"black\""), "{answer}");
     let kings = "W:WK1,K3,K4,K6,K8,K9,K17,K18,K20,K25,K30,K34,K35,K42,K45,K48:BK5,K7,K11,K13,K15,K16,K21,K22,K24,K26,K28,K32,K38,K43,K47,K50";
-    let branching = [("variant", "international".into()), ("white", false.into()), ("fen", kings.into())];
-    assert_eq!(play(&[&branching[..], &[("options", "depth=1,captures=true".into())]].concat()).0, 200);
+    let branching =
+        json!({ "variant": "international", "white": false, "fen": kings, "options": "depth=1,captures=true" });
+    assert_eq!(play(branching).0, 200);
     assert_eq!(ask(coordinator.port, "/api/runs", "host: checkers.example\r\n", "").0, 403);
 }
 
@@ -122,7 +107,7 @@ fn a_game_names_no_file_or_command_and_its_search_ends() {
 fn a_search_stops_when_its_browser_has_left() {
     let site = Site::sqlite();
     let server = Coordinator::start(&site, "");
-    let body = game(&[("variant", "international".into()), ("white", false.into()), ("options", "depth=20".into())]);
+    let body = play_request(json!({ "variant": "international", "white": false, "options": "depth=20" }));
     let head = format!(
         "POST /api/play HTTP/1.1\r\nhost: localhost\r\ncontent-type: application/json\r\ncontent-length: {}",
         body.len()
@@ -134,10 +119,8 @@ fn a_search_stops_when_its_browser_has_left() {
     drop(browser);
     let left = server.process.cpu_seconds();
     // Searches take turns, so this one's answer comes after the other has ended.
-    assert_eq!(
-        ask(server.port, "/api/play", "", &game(&[("white", false.into()), ("options", "depth=1".into())])).0,
-        200
-    );
+    let quick = play_request(json!({ "white": false, "options": "depth=1" }));
+    assert_eq!(ask(server.port, "/api/play", "", &quick).0, 200);
     assert!(server.process.cpu_seconds() < left + 0.5, "it went on computing");
 }
 
@@ -154,7 +137,7 @@ fn without_a_token_the_pages_answer_only_to_the_names_that_they_are_known_by() {
         let port = free_port();
         let server = site.spawn(&format!("coordinator {}", flags.replace("PORT", &port.to_string())));
         server.wait_for_log("listening");
-        let status = |host| ask(port, "/api/play", &format!("host: {host}\r\n"), &game(&[])).0;
+        let status = |host| ask(port, "/api/play", &format!("host: {host}\r\n"), &play_request(json!({}))).0;
         assert_eq!(["localhost:80", "[::1]", "Club.example", "other.example"].map(status), expected, "{flags}");
     }
 }
@@ -182,6 +165,9 @@ fn the_token_guards_every_route_but_the_static_files() {
     ] {
         assert_eq!(ask(port, &format!("/api/{route}"), "authorization: Bearer wrong\r\n", "").0, 401, "{route}");
     }
-    assert_eq!(ask(port, "/api/play", "", &game(&[])).0, 401);
-    assert_eq!(ask(port, "/api/play", "authorization: Bearer correct-horse-battery\r\n", &game(&[])).0, 200);
+    assert_eq!(ask(port, "/api/play", "", &play_request(json!({}))).0, 401);
+    assert_eq!(
+        ask(port, "/api/play", "authorization: Bearer correct-horse-battery\r\n", &play_request(json!({}))).0,
+        200
+    );
 }

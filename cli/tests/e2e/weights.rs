@@ -1,13 +1,14 @@
 //! `export`, `file:PATH`, and runs that start from a network.
 
-use blondie_draughts::{Position, Variant};
-use blondie_engine::{Engine, Kernel, Random, WeightFile};
+use blondie_draughts::Variant;
+use blondie_engine::{Engine, Kernel, WeightFile};
 
+use crate::support::games::random_positions;
 use crate::support::peers::python;
 use crate::support::site::{Site, finish};
 
 fn read(site: &Site, name: &str) -> WeightFile {
-    WeightFile::from_bytes(&std::fs::read(site.path(name)).unwrap()).unwrap()
+    WeightFile::from_bytes(&site.bytes(name)).unwrap()
 }
 
 #[test]
@@ -50,7 +51,7 @@ fn a_run_starts_from_a_file_and_resumes_without_it() {
     site.run("evolve --from file:missing.safetensors").fails(2, "cannot read missing.safetensors");
     assert!(!site.path("blondie.db").exists());
 
-    std::fs::write(site.path("mine.toml"), "search.depth = 2\n[start]\nfrom = \"file:Start.safetensors\"").unwrap();
+    site.write("mine.toml", "search.depth = 2\n[start]\nfrom = \"file:Start.safetensors\"");
     let recipes = ["mine.toml", "strong --from file:Start.safetensors"];
     for recipe in recipes {
         site.run(&format!("evolve {recipe} --generations 2")).succeeds();
@@ -76,16 +77,7 @@ fn a_run_starts_from_a_file_and_resumes_without_it() {
 #[test]
 fn python_gets_the_same_evaluation() {
     let site = Site::sqlite();
-    let mut random = Random::new(1, 0, "test", 0);
-    let next = |position: &Position| {
-        let legal = position.legal_moves();
-        Some(if legal.is_empty() {
-            Position::start(Variant::ENGLISH)
-        } else {
-            position.after(legal[random.below(legal.len())])
-        })
-    };
-    let positions: Vec<_> = std::iter::successors(Some(Position::start(Variant::ENGLISH)), next).take(500).collect();
+    let positions = Vec::from_iter(random_positions(Variant::ENGLISH).take(500));
     let fens: String = positions.iter().map(|position| format!("{position}\n")).collect();
 
     site.run("evolve --generations 3 --set search.depth=1 --set mutation.step=0.3").succeeds();
@@ -120,7 +112,7 @@ fn a_founders_file_that_has_changed_is_refused() {
 fn metadata_that_the_engine_does_not_honour_is_refused() {
     let site = Site::sqlite();
     site.run("export champion -o net.safetensors").succeeds();
-    let mut bytes = std::fs::read(site.path("net.safetensors")).unwrap();
+    let mut bytes = site.bytes("net.safetensors");
     let start = bytes.windows(17).position(|word| word == br#""captures":"true""#).unwrap();
     let length = u64::from_le_bytes(bytes[..8].try_into().unwrap());
     let added = br#""activation":"relu",    "#;

@@ -10,7 +10,7 @@ use blondie_proto::wire::from_worker::Message;
 use crate::support::cluster::{Cluster, QUICK};
 use crate::support::process::Signal;
 use crate::support::until;
-use crate::support::workers::{InProcessWorker, ScriptedWorker, honestly};
+use crate::support::workers::{InProcessWorker, honestly};
 
 #[test]
 fn fifty_random_kills_and_a_time_with_no_workers() {
@@ -34,12 +34,11 @@ fn fifty_random_kills_and_a_time_with_no_workers() {
 #[test]
 fn a_dead_workers_batch_is_handed_on_without_waiting_for_a_timeout() {
     let cluster = Cluster::start("--audit-share 0");
-    let connect = |name| ScriptedWorker::connect(&cluster.coordinator.url(), ScriptedWorker::hello(name)).unwrap();
-    let mut first = connect("first");
+    let mut first = cluster.coordinator.scripted("first");
     let (_, pairings) = first.batch();
     drop(first);
     cluster.coordinator.wait_for_workers(0);
-    assert_eq!(connect("second").batch().1, pairings);
+    assert_eq!(cluster.coordinator.scripted("second").batch().1, pairings);
     let _worker = cluster.worker();
     cluster.finish();
 }
@@ -182,9 +181,7 @@ fn a_game_that_kills_every_worker_fails_its_run_and_no_other() {
     while cluster.site.show("poisoned")["state"] != "failed" {
         lives += 1;
         assert!(lives < 100);
-        let mut scripted =
-            ScriptedWorker::connect(&cluster.coordinator.url(), ScriptedWorker::hello(&format!("life {lives}")))
-                .unwrap();
+        let mut scripted = cluster.coordinator.scripted(&format!("life {lives}"));
         // Each life ends on the deadly game, or with a goodbye after this many batches.
         let survived = (0..200).all(|_| {
             let (batch, pairings) = scripted.batch();

@@ -4,10 +4,14 @@ use super::http::ask;
 use super::process::Process;
 use super::reference::assert_undisturbed;
 use super::site::Site;
+use super::workers::ScriptedWorker;
 use super::{free_port, until};
 
 /// The published recipe with a shallower search, so that a test sees many generations.
 pub const QUICK: &str = "blondie-1999 --set search.depth=3";
+
+/// Why a run waits when only workers of an older release are connected.
+pub const NO_ABLE_WORKER: &str = "no connected worker can play its games; start one of the coordinator's release";
 
 pub struct Coordinator {
     pub process: Process,
@@ -23,6 +27,23 @@ impl Coordinator {
         let process = site.spawn(&format!("coordinator --listen 127.0.0.1:{port} {flags}"));
         process.wait_for_log("listening");
         Self { process, port }
+    }
+
+    /// Starts a coordinator, and waits until it leads.
+    pub fn leading(site: &Site, flags: &str) -> Self {
+        let coordinator = Self::start(site, flags);
+        coordinator.wait_for_lead();
+        coordinator
+    }
+
+    /// Starts a worker process for this coordinator.
+    pub fn worker(&self, site: &Site) -> Process {
+        site.spawn(&format!("worker --coordinator {}", self.url()))
+    }
+
+    /// Connects a worker that says what a test tells it to.
+    pub fn scripted(&self, name: &str) -> ScriptedWorker {
+        ScriptedWorker::connect(&self.url(), ScriptedWorker::hello(name)).unwrap()
     }
 
     pub fn url(&self) -> String {
@@ -56,13 +77,11 @@ impl Cluster {
 
     pub fn start_at(site: Site, flags: &str) -> Self {
         site.run(&format!("run start {QUICK} --name main --generations 100000")).succeeds();
-        let coordinator = Coordinator::start(&site, flags);
-        coordinator.wait_for_lead();
-        Self { coordinator, site }
+        Self { coordinator: Coordinator::leading(&site, flags), site }
     }
 
     pub fn worker(&self) -> Process {
-        self.site.spawn(&format!("worker --coordinator {}", self.coordinator.url()))
+        self.coordinator.worker(&self.site)
     }
 
     pub fn workers(&self, count: usize) -> Vec<Process> {
@@ -73,11 +92,15 @@ impl Cluster {
     #[track_caller]
     pub fn finish(&self) {
         self.site.advance("main", 3);
-        let limit = || self.site.generations("main") + 10;
-        until("the run takes a limit", || {
-            self.site.run(&format!("run extend main --generations {}", limit())).code == Some(0)
-        });
-        self.site.wait_for("main", "state", "done");
-        assert_undisturbed(&self.site, "main");
+        end_after(&self.site, 5);
     }
+}
+
+/// Ends the run `main` after some more generations, and compares it with an undisturbed one.
+#[track_caller]
+pub fn end_after(site: &Site, generations: u64) {
+    let limit = || site.generations("main") + generations;
+    until("the run takes a limit", || site.run(&format!("run extend main --generations {}", limit())).code == Some(0));
+    site.wait_for("main", "state", "done");
+    assert_undisturbed(site, "main");
 }

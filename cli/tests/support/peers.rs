@@ -4,7 +4,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use super::site::Site;
+use super::site::{BLONDIE, Site};
 
 pub const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/..");
 
@@ -14,7 +14,7 @@ pub fn python(site: &Site, script: &str) -> Command {
     assert!(Path::new(&python).exists(), "{python} is missing; run the tests with scripts/test.sh");
     let mut command = Command::new(python);
     command.arg("-B").arg(format!("{ROOT}/{script}")).current_dir(site.folder.path());
-    command.env("BLONDIE", env!("CARGO_BIN_EXE_blondie")).env_remove("DATABASE_URL");
+    command.env("BLONDIE", BLONDIE).env_remove("DATABASE_URL");
     command.env("BLONDIE_TABLES", site.path("tables"));
     command
 }

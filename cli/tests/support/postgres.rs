@@ -5,11 +5,13 @@ use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::{Child, Command, Output, Stdio};
+use std::sync::OnceLock;
 
 use nix::unistd::{Uid, User};
 use tempfile::TempDir;
 
 use super::process::{Process, Signal};
+use super::site::finish;
 use super::{free_port, until};
 
 pub const PASSWORD: &str = "open-sesame";
@@ -42,26 +44,27 @@ impl Postgres {
     }
 
     pub fn start_in(parent: &Path) -> Self {
-        let mut postgres = Self { server: None, port: free_port(), folder: TempDir::new_in(parent).unwrap() };
-        let folder = postgres.folder.path();
-        std::os::unix::fs::chown(folder, owner().map(|user| user.uid.as_raw()), None).unwrap();
-        std::fs::write(folder.join("password"), PASSWORD).unwrap();
-        let arguments = [
-            "-D",
-            "data",
-            "-U",
-            "blondie",
-            "--pwfile=password",
-            "--auth=scram-sha-256",
-            "-E",
-            "UTF8",
-            "--no-locale",
-            "--no-sync",
-        ];
-        let made = postgres.as_owner(program("initdb")).args(arguments).output().unwrap();
-        assert!(made.status.success(), "initdb: {}", String::from_utf8_lossy(&made.stderr));
+        // `initdb` takes far longer than a copy, so it runs once for all servers.
+        static ARCHIVE: OnceLock<Vec<u8>> = OnceLock::new();
+        let archive = ARCHIVE.get_or_init(|| Self::empty_in(&std::env::temp_dir()).new_data_archive());
+        let mut postgres = Self::empty_in(parent);
+        finish(postgres.as_owner(Command::new("tar")).args(["-xf", "-"]), archive).succeeds();
         postgres.resume();
         postgres
+    }
+
+    fn empty_in(parent: &Path) -> Self {
+        let folder = TempDir::new_in(parent).unwrap();
+        std::os::unix::fs::chown(&folder, owner().map(|user| user.uid.as_raw()), None).unwrap();
+        Self { server: None, port: free_port(), folder }
+    }
+
+    /// Makes a data folder, and gives it as a tar file.
+    fn new_data_archive(&self) -> Vec<u8> {
+        std::fs::write(self.folder().join("password"), PASSWORD).unwrap();
+        let flags = "-D data -U blondie --pwfile=password --auth=scram-sha-256 -E UTF8 --no-locale --no-sync";
+        finish(self.as_owner(program("initdb")).args(flags.split(' ')), b"").succeeds();
+        self.as_owner(Command::new("tar")).args(["-cf", "-", "data"]).output().unwrap().stdout
     }
 
     fn as_owner(&self, mut command: Command) -> Command {
@@ -84,7 +87,7 @@ impl Postgres {
         });
     }
 
-    /// SIGINT shuts it down cleanly. SIGQUIT ends it on the spot, and the next start has to recover.
+    /// SIGINT shuts the server down cleanly. SIGQUIT ends it on the spot, and the next start has to recover.
     pub fn stop(&mut self, signal: Signal) {
         if let Some(mut server) = self.server.take()
             && server.is_running()
@@ -93,12 +96,12 @@ impl Postgres {
         }
     }
 
-    /// Where its socket is.
+    /// The folder of the server's socket.
     pub fn folder(&self) -> &Path {
         self.folder.path()
     }
 
-    /// Restarts it with some files of its data folder replaced.
+    /// Restarts the server with some files of its data folder replaced.
     pub fn restart_with(&mut self, files: &[(&str, &str)]) {
         self.stop(Signal::SIGINT);
         for (name, content) in files {
@@ -110,7 +113,7 @@ impl Postgres {
         self.resume();
     }
 
-    /// Starts a PgBouncer in front of it, and gives its port. Successive transactions go to different sessions if they may.
+    /// Starts a PgBouncer in front of the server, and gives its port. Successive transactions go to different sessions if they may.
     pub fn pooler(&self, mode: &str, sessions: u32) -> (Process, u16) {
         let port = free_port();
         let settings = format!(
@@ -155,7 +158,7 @@ impl Postgres {
     /// Runs a dump that `pg_dump` wrote as SQL.
     pub fn load(&self, dump: &[u8]) {
         let mut psql = program("psql");
-        super::site::finish(psql.args(["-Xq", "-v", "ON_ERROR_STOP=1", "-d", &self.url()]), dump).succeeds();
+        finish(psql.args(["-Xq", "-v", "ON_ERROR_STOP=1", "-d", &self.url()]), dump).succeeds();
     }
 
     /// Copies the database with `pg_dump` and `pg_restore` into a new one of this name, and gives that one's URL.

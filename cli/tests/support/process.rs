@@ -62,19 +62,19 @@ impl Process {
         self.wait()
     }
 
-    /// The ids of its child processes.
+    /// The ids of the child processes.
     pub fn children(&self) -> Vec<u32> {
         let listed = Command::new("pgrep").args(["-P", &self.id().to_string()]).output().unwrap();
         String::from_utf8_lossy(&listed.stdout).lines().map(|line| line.parse().unwrap()).collect()
     }
 
-    /// CPU seconds of the process and its children, past and present. Linux only, as are the next two.
+    /// CPU seconds of the process and its children, past and present. Linux only.
     pub fn cpu_seconds(&self) -> f64 {
         let ticks = |id: u32| ticks(Path::new(&format!("/proc/{id}/stat")), 4);
         (ticks(self.id()) + self.children().into_iter().map(ticks).sum::<f64>()) / 100.0
     }
 
-    /// CPU seconds of its threads of one name.
+    /// CPU seconds of the threads of one name. Linux only.
     pub fn thread_seconds(&self, name: &str) -> f64 {
         let threads = fs::read_dir(format!("/proc/{}/task", self.id())).unwrap().map(|entry| entry.unwrap().path());
         let named =
@@ -82,7 +82,7 @@ impl Process {
         named.map(|thread| ticks(&thread.join("stat"), 2)).sum::<f64>() / 100.0
     }
 
-    /// The most memory that it has had resident, in MB.
+    /// The most memory that the process has had resident, in MB. Linux only.
     pub fn peak_megabytes(&self) -> f64 {
         let status = fs::read_to_string(format!("/proc/{}/status", self.id())).unwrap();
         let line = status.lines().find(|line| line.starts_with("VmHWM")).unwrap();
@@ -90,7 +90,7 @@ impl Process {
     }
 }
 
-/// User and system time, then those of children that were waited for: the sum of the first `fields` of them.
+/// User and system time, then the same two of children that were waited for: the sum of the first `fields` of these.
 fn ticks(stat: &Path, fields: usize) -> f64 {
     let text = fs::read_to_string(stat).unwrap_or_default();
     let after_name = text.rsplit(')').next().unwrap();

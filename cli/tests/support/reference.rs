@@ -14,7 +14,7 @@ struct History {
     rows: Vec<Value>,
 }
 
-/// By configuration. Most tests use the same one, and so share the work.
+/// The histories by configuration. Most tests use the same one, and so share the work.
 static HISTORIES: LazyLock<Mutex<HashMap<String, Arc<Mutex<History>>>>> = LazyLock::new(Mutex::default);
 
 fn expected(config: &Config, generations: usize) -> Vec<Value> {
@@ -64,4 +64,13 @@ pub fn assert_undisturbed(site: &Site, run: &str) {
         expected.len()
     );
     stored.iter().zip(&expected).for_each(|(stored, expected)| assert_eq!(stored, expected));
+}
+
+/// Asserts that a run has the undisturbed digests. Unlike [`assert_undisturbed`], this needs no curve of the parents.
+#[track_caller]
+pub fn assert_undisturbed_digests(site: &Site, run: &str) {
+    let mut evolution = Evolution::new(&Config::from_json(&site.show(run)["config"].to_string()).unwrap());
+    let mut engine = Engine::new(Kernel::best());
+    let next = |_| json!({ "digest": evolution.play_generation(|game| engine.play(&game.pairing)).digest.to_string() });
+    assert_eq!(site.digests(run), Vec::from_iter((0..site.generations(run)).map(next)));
 }

@@ -14,6 +14,8 @@ use super::process::Process;
 use super::until;
 use super::workers::RUNTIME;
 
+pub const BLONDIE: &str = env!("CARGO_BIN_EXE_blondie");
+
 pub struct Site {
     pub postgres: Option<Postgres>,
     pub folder: TempDir,
@@ -22,6 +24,7 @@ pub struct Site {
 /// How a command ended.
 #[derive(Debug)]
 pub struct Exit {
+    pub arguments: String,
     pub code: Option<i32>,
     pub out: String,
     pub err: String,
@@ -34,6 +37,12 @@ impl Exit {
         self.out
     }
 
+    /// What a command that has succeeded printed as JSON.
+    #[track_caller]
+    pub fn json(self) -> Value {
+        serde_json::from_str(&self.succeeds()).unwrap()
+    }
+
     #[track_caller]
     pub fn fails(self, code: i32, cause: &str) -> Self {
         assert!(self.code == Some(code) && self.err.contains(cause), "expected {code} and {cause:?}: {self:#?}");
@@ -41,9 +50,9 @@ impl Exit {
     }
 }
 
-/// The one that was just built, unless a benchmark is to measure another, such as a release's.
+/// The binary that was just built, unless a benchmark is to measure another, such as a release's.
 fn binary() -> PathBuf {
-    std::env::var_os("BLONDIE_TEST_BINARY").map_or(env!("CARGO_BIN_EXE_blondie").into(), PathBuf::from)
+    std::env::var_os("BLONDIE_TEST_BINARY").map_or(BLONDIE.into(), PathBuf::from)
 }
 
 /// Runs a command to its end, with this on its standard input.
@@ -53,7 +62,13 @@ pub fn finish(command: &mut Command, input: &[u8]) -> Exit {
     let _ = child.stdin.take().unwrap().write_all(input);
     let output = child.wait_with_output().unwrap();
     let text = |bytes| String::from_utf8(bytes).unwrap();
-    Exit { code: output.status.code(), out: text(output.stdout), err: text(output.stderr) }
+    let arguments = Vec::from_iter(command.get_args().map(|word| word.to_string_lossy())).join(" ");
+    Exit { arguments, code: output.status.code(), out: text(output.stdout), err: text(output.stderr) }
+}
+
+/// One key's value in each of some rows.
+pub fn column(rows: &Value, key: &str) -> Value {
+    rows.as_array().unwrap().iter().map(|row| row[key].clone()).collect()
 }
 
 impl Site {
@@ -89,6 +104,10 @@ impl Site {
         std::fs::read_to_string(self.path(name)).unwrap()
     }
 
+    pub fn bytes(&self, name: &str) -> Vec<u8> {
+        std::fs::read(self.path(name)).unwrap()
+    }
+
     pub fn write(&self, name: &str, content: impl AsRef<[u8]>) {
         std::fs::write(self.path(name), content).unwrap();
     }
@@ -100,6 +119,14 @@ impl Site {
         command.env("BLONDIE_TABLES", self.path("tables"));
         command.envs(self.postgres.as_ref().map(|postgres| ("DATABASE_URL", postgres.url())));
         command
+    }
+
+    /// [`Self::command`] on SQLite, under the limit that `ulimit` sets with these flags.
+    pub fn limited(&self, flags: &str, line: &str) -> Command {
+        let mut shell = Command::new("/bin/sh");
+        shell.args(["-c", &format!("ulimit {flags} && exec \"$0\" {line}")]).arg(binary());
+        shell.current_dir(self.folder.path()).env_clear().env("BLONDIE_TABLES", self.path("tables"));
+        shell
     }
 
     pub fn run(&self, line: &str) -> Exit {
@@ -117,7 +144,7 @@ impl Site {
 
     #[track_caller]
     pub fn json(&self, line: &str) -> Value {
-        serde_json::from_str(&self.run(&format!("{line} --json")).succeeds()).unwrap()
+        self.run(&format!("{line} --json")).json()
     }
 
     /// The rows of a query, as objects.
@@ -131,7 +158,7 @@ impl Site {
         self.rows(&format!("SELECT digest FROM generation_history WHERE run = '{run}' ORDER BY generation"))
     }
 
-    /// The one number that a query gives.
+    /// The only number that a query gives.
     #[track_caller]
     pub fn number(&self, query: &str) -> f64 {
         self.rows(query)[0].as_object().unwrap().values().next().unwrap().as_f64().unwrap()

@@ -45,7 +45,7 @@ impl<F: FnMut(&[Pairing]) -> Vec<GameRecord> + Send + 'static> Play for Playing<
     }
 }
 
-/// All but games with a start, rules or scores of their own.
+/// Every ability but those for games with a start, rules or scores of their own.
 pub fn plain_games() -> Abilities {
     Abilities::all().names().filter(|name| !name.starts_with("game:")).collect()
 }
@@ -80,7 +80,7 @@ impl InProcessWorker {
         Self::spawn(url, name, Playing(play, abilities, Box::new(trained_honestly)))
     }
 
-    /// One that also has another way of training.
+    /// A worker that also has another way of training.
     pub fn training(
         url: &str,
         name: &str,
@@ -107,7 +107,7 @@ impl InProcessWorker {
         })
     }
 
-    /// Why the coordinator sent it away for good.
+    /// Why the coordinator sent this worker away for good.
     pub fn refusal(self) -> String {
         super::until("the worker is refused", || self.task.is_finished());
         RUNTIME.block_on(self.task).unwrap().unwrap_err().to_string()
