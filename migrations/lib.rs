@@ -8,12 +8,12 @@ macro_rules! migrations {
     };
 }
 
-/// Those of Postgres.
+/// The migrations of Postgres.
 pub const OF_POSTGRES: &[(&str, &str)] = migrations!("postgres":
     "0001_history" "0002_studies" "0003_championships" "0004_methods" "0005_origins" "0006_laboratory" "0007_adjournments"
     "0008_readers" "0009_subjects" "0010_staging" "0011_lineage");
 
-/// Those of SQLite.
+/// The migrations of SQLite.
 pub const OF_SQLITE: &[(&str, &str)] = migrations!("sqlite":
     "0001_history" "0002_studies" "0003_championships" "0004_methods" "0005_origins" "0006_laboratory" "0007_adjournments"
     "0008_subjects" "0009_staging" "0010_lineage");

@@ -19,7 +19,7 @@ use crate::term::Notifications;
 
 /// How long a call waits for a generation before it says how far that is.
 const PATIENCE: Duration = Duration::from_millis(400);
-/// How often it looks meanwhile, in case another coordinator leads.
+/// How often a waiting call looks, in case another coordinator leads.
 const LOOK_EVERY: Duration = Duration::from_millis(50);
 /// The most settings that a run is opened with.
 const MOST_SETTINGS: usize = 10_000;
@@ -47,9 +47,8 @@ pub(crate) fn service(
 
 fn status(error: RunError) -> Status {
     let advice = match error.explain().1 {
-        [Advice::MakeDatabase] => "; `blondie evolve` makes one, and --database names another",
         [Advice::ListRuns] => "; `blondie run list` shows the runs",
-        [Advice::RenameOrFork] => ". Start a new run with another --name, or branch off with `blondie run fork`",
+        [Advice::RenameOrFork] => ". Start a new run with another name, or branch off with `blondie run fork`",
         _ => "",
     };
     let text = format!("{error}{advice}");
@@ -130,7 +129,7 @@ impl outside_runs_server::OutsideRuns for OutsideRuns {
                         state.payoffs = results.payoffs;
                         state.games = results.games.into_flattened();
                         state.figures = results.figures.into_flattened();
-                        state.first_individual = results.first_individual;
+                        state.first_individual = results.first_individual.0;
                     }
                     None if began.elapsed() < PATIENCE => return Ok(None),
                     None => {

@@ -8,6 +8,7 @@ use blondie_engine::Kernel;
 use blondie_proto::wire::coordinator_server::{CoordinatorServer, SERVICE_NAME};
 use blondie_proto::{KEEPALIVE, MAX_MESSAGE_BYTES, PING_TIMEOUT, Token, heartbeat_service};
 use blondie_store::{LeaderIdentity, Location, StoreError};
+use futures_util::future::BoxFuture;
 use tokio::net::TcpListener;
 use tokio::sync::watch;
 use tokio::task::JoinSet;
@@ -47,7 +48,7 @@ pub struct Options {
     pub listen: SocketAddr,
     /// The token that workers and the web pages must show.
     pub token: Option<Token>,
-    /// Lets it listen beyond loopback without a token.
+    /// Lets the coordinator listen beyond loopback without a token.
     pub allow_no_token: bool,
     /// Where users find the web pages, if a container or a proxy changes that from `listen`.
     pub page_url: Option<String>,
@@ -55,7 +56,7 @@ pub struct Options {
     pub tls: Option<TlsIdentity>,
     /// The share of games that are played twice, from 0 to 1.
     pub audit_share: f64,
-    /// The kernel for the games that it settles itself.
+    /// The kernel for the games that the coordinator settles itself.
     pub kernel: Kernel,
     /// For a coordinator inside a command that waits for one run. It leaves alone the runs of such commands that have
     /// stopped, and with TLS it also opens a plain port on loopback for its local workers.
@@ -153,12 +154,12 @@ impl Coordinator {
         Ok(Self { options, ports, capacity, address, local_url: local.map(|address| format!("http://{address}")) })
     }
 
-    /// The URL that it listens on, with the port that it got.
+    /// The URL that the coordinator listens on, with the port that it got.
     pub fn url(&self) -> String {
         format!("{}://{}", if self.options.tls.is_some() { "https" } else { "http" }, self.address)
     }
 
-    /// Where a browser finds its pages.
+    /// Where a browser finds the coordinator's pages.
     pub fn page_url(&self) -> String {
         self.options.page_url.clone().unwrap_or_else(|| self.local_url.clone().unwrap_or_else(|| self.url()) + "/")
     }
@@ -178,7 +179,12 @@ impl Coordinator {
 
     /// Serves the database's runs, or stands by for the coordinator that does, until `stop` is cancelled. It waits out
     /// any failure of the database.
-    pub async fn serve(self, stop: CancellationToken) -> Result<(), ServeError> {
+    pub fn serve(self, stop: CancellationToken) -> BoxFuture<'static, Result<(), ServeError>> {
+        // A boxed future is compiled here, and not again in each crate that awaits it.
+        Box::pin(self.lead_and_serve(stop))
+    }
+
+    async fn lead_and_serve(self, stop: CancellationToken) -> Result<(), ServeError> {
         let pages = self.pages();
         let Options { database, token, audit_share, kernel, embedded, .. } = self.options;
         let metrics = Metrics::default();
@@ -245,9 +251,8 @@ fn with_metrics(routes: Routes, metrics: Metrics) -> axum::Router {
 async fn report_health(reporter: HealthReporter, mut current: watch::Receiver<CurrentScheduler>) {
     loop {
         let leading = current.borrow_and_update().is_some();
-        reporter
-            .set_service_status(SERVICE_NAME, if leading { ServingStatus::Serving } else { ServingStatus::NotServing })
-            .await;
+        let status = if leading { ServingStatus::Serving } else { ServingStatus::NotServing };
+        reporter.set_service_status(SERVICE_NAME, status).await;
         if current.changed().await.is_err() {
             return;
         }

@@ -193,10 +193,10 @@ impl Term {
     /// gets a new one next time, when the old one's writes are committed.
     async fn follow_runs(&mut self, leader: &LeaderIdentity) -> Result<(), StoreError> {
         let runs = self.database.runs_served_by(leader).await?;
-        let (driven, new): (Vec<_>, Vec<_>) = runs.into_iter().partition(|run| self.drivers.contains_key(&run.id()));
-        self.drivers.retain(|&id, driver| driven.iter().any(|run| (run.id(), run.revision()) == (id, driver.revision)));
+        let (driven, new): (Vec<_>, Vec<_>) = runs.into_iter().partition(|run| self.drivers.contains_key(&run.id));
+        self.drivers.retain(|&id, driver| driven.iter().any(|run| (run.id, run.revision) == (id, driver.revision)));
         for run in new {
-            let id = run.id();
+            let id = run.id;
             match driver::start(&self.shared, run) {
                 Ok(driver) => drop(self.drivers.insert(id, driver)),
                 Err(error) => tracing::error!("cannot start a thread for a run: {error}"),

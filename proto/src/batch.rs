@@ -52,11 +52,7 @@ impl wire::Batch {
                 let encode = |Perturbation { seed, step, mirrored }| wire::Perturbation { seed, step, mirrored };
                 contestants.push(wire::Contestant {
                     player: names[name].1.clone(),
-                    genome_hash: contestant
-                        .sources()
-                        .map(|source| source.hash().0)
-                        .collect::<Vec<_>>()
-                        .into_flattened(),
+                    genome_hash: contestant.sources().flat_map(|source| source.hash().0).collect(),
                     perturbation: perturbation.map(encode),
                 });
                 contestants.len() as u32 - 1
@@ -80,7 +76,7 @@ impl wire::Batch {
         Self { id, pairings: pairings.collect(), contestants, announce, model: None }
     }
 
-    /// The genomes that a worker needs for it, each once.
+    /// The genomes that a worker needs for the batch, each once.
     pub fn hashes(&self) -> BTreeSet<GenomeHash> {
         self.contestants.iter().flat_map(wire::Contestant::hashes).collect()
     }

@@ -11,13 +11,8 @@ use tonic_prost::{ProstCodec, ProstDecoder, ProstEncoder};
 const GATHERED_BYTES: usize = 4 << 10;
 
 /// Sends `T`, and receives `U`.
+#[derive(Default)]
 pub(crate) struct Codec<T, U>(PhantomData<(T, U)>);
-
-impl<T, U> Default for Codec<T, U> {
-    fn default() -> Self {
-        Self(PhantomData)
-    }
-}
 
 impl<T: Message + Send + 'static, U: Message + Default + Send + 'static> tonic::codec::Codec for Codec<T, U> {
     type Encode = T;

@@ -64,7 +64,7 @@ pub(crate) async fn ancestry(
     Query(GenerationQuery { run, individual, .. }): Query<GenerationQuery>,
 ) -> Answer {
     let (mut reader, run) = resources.open(&run).await?;
-    let id = run.id();
+    let id = run.id;
     let individual = individual.unwrap_or_default();
     let sql = format!(
         "WITH RECURSIVE line (individual, parent, second_parent, born, depth) AS (

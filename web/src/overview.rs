@@ -87,7 +87,7 @@ pub(crate) async fn runs(State(resources): Shared) -> Answer {
 pub(crate) async fn curves(State(resources): Shared, Query(Named { name }): Query<Named>) -> Answer {
     let (mut reader, run) = resources.open(&name).await?;
     // A power of two, so that the points of a growing run mostly stay as they are.
-    let id = run.id();
+    let id = run.id;
     let size = run.generations().div_ceil(POINTS).next_power_of_two();
     let generations = format!(
         "SELECT MAX(g.generation) AS generation, 1.0 * SUM(draws) / NULLIF(SUM(games), 0) AS draws,

@@ -3,13 +3,15 @@
 mod genomes;
 mod jobs;
 mod models;
+mod options;
 mod play;
 mod session;
 mod threads;
 
+use std::pin::Pin;
 use std::time::{Duration, Instant};
 
-use blondie_proto::{AddressError, Backoff, Token, endpoint};
+use blondie_proto::{AddressError, Backoff, endpoint};
 use tokio_util::sync::CancellationToken;
 use tonic::Code;
 
@@ -17,39 +19,18 @@ use genomes::GenomeCache;
 use threads::Threads;
 
 pub use models::{UsersModel, WithModels};
+pub use options::Options;
 pub use play::{Play, Refusal};
 
 /// A change of leader takes up to three seconds, so only a longer time without a coordinator is worth a warning.
 const WARN_AFTER: Duration = Duration::from_secs(5);
 
-/// Whom a worker works for, and as whom.
-#[derive(Clone, Debug)]
-pub struct Options {
-    /// The coordinators' URLs, tried in turn. `HOST:PORT` means `http://HOST:PORT`.
-    pub coordinators: Vec<String>,
-    /// The name under which its games are stored.
-    pub name: String,
-    /// The token, where the coordinators have one.
-    pub token: Option<Token>,
-    /// A certificate authority in PEM to trust for `https://`, in place of the public ones.
-    pub authority: Option<Vec<u8>>,
-    /// The worker stops once it has had nothing to do for so long, with or without a coordinator.
-    pub idle_limit: Option<Duration>,
-}
-
-impl Options {
-    /// A worker without a token.
-    pub fn new(coordinators: Vec<String>, name: String) -> Self {
-        Self { coordinators, name, token: None, authority: None, idle_limit: None }
-    }
-}
-
 /// Why a worker cannot go on.
 #[derive(Debug, thiserror::Error)]
 pub enum WorkerError {
     /// A coordinator's address, or the certificate for it, is not usable.
-    #[error("cannot use the coordinator {0:?}: {1}")]
-    Address(String, String),
+    #[error(transparent)]
+    Address(#[from] AddressError),
     /// The coordinator will not have this worker.
     #[error("the coordinator refused this worker: {0}")]
     Refused(String),
@@ -58,16 +39,25 @@ pub enum WorkerError {
     Thread(std::io::Error),
 }
 
+type Work = Pin<Box<dyn Future<Output = Result<(), WorkerError>> + Send>>;
+
 /// Works with a thread for each of `engines` until `stop` is cancelled, and then hands its batches back. It waits for
 /// a coordinator that is away, for as long as its options allow.
-pub async fn work<P: Play>(options: Options, engines: Vec<P>, stop: CancellationToken) -> Result<(), WorkerError> {
+pub fn work<P: Play>(options: Options, engines: Vec<P>, stop: CancellationToken) -> Work {
+    boxed_work(options, engines.into_iter().map(|engine| Box::new(engine) as _).collect(), stop)
+}
+
+/// A boxed future is compiled here, and not again for each kind of engine.
+fn boxed_work(options: Options, engines: Vec<Box<dyn Play>>, stop: CancellationToken) -> Work {
+    Box::pin(work_with(options, engines, stop))
+}
+
+async fn work_with(options: Options, engines: Vec<Box<dyn Play>>, stop: CancellationToken) -> Result<(), WorkerError> {
     let endpoints = options.coordinators.iter().map(|url| endpoint(url, options.authority.as_deref()));
-    let endpoints: Vec<_> =
-        endpoints.collect::<Result<_, _>>().map_err(|AddressError(url, cause)| WorkerError::Address(url, cause))?;
+    let endpoints: Vec<_> = endpoints.collect::<Result<_, _>>()?;
     if endpoints.is_empty() {
-        return Err(WorkerError::Address(String::new(), "no address was given".into()));
+        return Err(AddressError(String::new(), "no address was given".into()).into());
     }
-    let engines = engines.into_iter().map(|engine| Box::new(engine) as _).collect();
     let threads = Threads::start(engines).map_err(WorkerError::Thread)?;
     let stop = stop.child_token();
     let mut watch = tokio::task::JoinSet::new();

@@ -19,16 +19,16 @@ const LANES: usize = 128;
 
 /// A model in the user's own program. Each error is a text for that user, such as a traceback.
 pub trait UsersModel: Send + Sync {
-    /// The name that a run stores for it.
+    /// The name that a run stores for the model.
     fn name(&self) -> &str;
 
-    /// The one run that it plays for, if it was given to a run and not to a worker.
+    /// The one run that the model plays for, if it was given to a run and not to a worker.
     fn only_run(&self) -> Option<&str>;
 
     /// See [`Model::judge`].
     fn judge_in_game(&self, genome: &Genome, boards: &[i8], values: &mut [f32]) -> Result<(), String>;
 
-    /// Whether it is the model of this fingerprint. If it is not, and fails where that model did not, this gives its error.
+    /// Whether this model has the fingerprint. A model that fails where the fingerprint's did not gives its error.
     fn check(&self, probes: &Probes, known: &Fingerprint) -> Result<(), Option<String>>;
 }
 
@@ -41,7 +41,7 @@ struct InBatch<'a> {
 
 impl Model for InBatch<'_> {
     fn judge(&self, genome: &Genome, boards: &[i8], values: &mut [f32]) -> Result<(), ModelFailed> {
-        // A search looks at that flag only now and then, and a slow model would go on for long.
+        // A search looks at `abandoned` only now and then, and a slow model would go on for long.
         if self.abandoned.load(Ordering::Relaxed) {
             return Err(ModelFailed);
         }
@@ -54,14 +54,14 @@ impl Model for InBatch<'_> {
 
 /// An [`Engine`], and some models.
 pub struct WithModels {
-    /// One for each lane so far, and never none.
+    /// An engine for each lane so far, and never none.
     engines: Vec<Engine>,
     models: Vec<Arc<dyn UsersModel>>,
     /// The probes for the latest batch's model.
     probes: Option<Probes>,
     /// The run and the fingerprint that the engines' cached values are for.
     cached_for: (String, Option<Vec<u8>>),
-    /// The runs that it has warned of, since their model is not here.
+    /// The runs that this thread has warned of, since their model is not here.
     warned_of: HashSet<String>,
 }
 
@@ -142,10 +142,8 @@ impl Play for WithModels {
         }
         self.engines.resize_with(pairings.len().clamp(self.engines.len(), LANES), || Engine::new(kernel));
         let played = Engine::play_together(&mut self.engines, pairings, &model, abandoned);
-        model
-            .error
-            .into_inner()
-            .map_or(Ok(played.ok().flatten()), |reason| Err(Refusal { cause: Cause::ModelFailed, reason }))
+        let failed = |reason| Err(Refusal { cause: Cause::ModelFailed, reason });
+        model.error.into_inner().map_or(Ok(played.ok().flatten()), failed)
     }
 
     fn train(&mut self, shard: &Shard, abandoned: &AtomicBool) -> Result<Option<Bytes>, Malformed> {

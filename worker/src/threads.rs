@@ -25,7 +25,7 @@ pub(crate) struct Batch {
     pub reply: UnboundedSender<wire::FromWorker>,
 }
 
-/// The threads end once this is dropped and their batches are done. Nobody waits for that.
+/// The threads end once this value is dropped and their batches are done. Nobody waits for that.
 pub(crate) struct Threads {
     waiting: Arc<Mutex<VecDeque<Batch>>>,
     /// Wakes one thread for each batch.
@@ -68,7 +68,7 @@ impl Threads {
         Ok(threads)
     }
 
-    /// Ends once they have had nothing to do for so long.
+    /// Ends once the threads have had nothing to do for so long.
     pub fn idle_for(&self, limit: Duration) -> impl Future<Output = ()> + use<> {
         let mut unfinished = self.unfinished.subscribe();
         async move {

@@ -9,7 +9,7 @@ use blondie_engine::PlayerSpec;
 use blondie_input::save::Output;
 use blondie_methods::IndividualId;
 use blondie_runs::{Which, after_prefix, weights, whole_run};
-use blondie_store::{Database, GameFilter, Location};
+use blondie_store::{Database, GameFilter, Location, Purpose};
 
 use crate::error::Usage;
 use crate::{output, signals};
@@ -62,7 +62,7 @@ pub struct Arguments {
     outcome: Option<Outcome>,
 
     /// Only those that were played for this
-    #[arg(long, value_parser = ["selection", "curve", "match", "championship"], help_heading = "Games")]
+    #[arg(long, value_parser = Purpose::ALL.map(Purpose::name), help_heading = "Games")]
     purpose: Option<String>,
 
     /// Only the game with this number in its generation
@@ -140,7 +140,7 @@ async fn games(arguments: Arguments, location: &Location) -> Result<()> {
         game: arguments.game,
         player: arguments.player.map(|player| player.trim().into()).or(arguments.individual.map(|id| id.to_string())),
         outcome: arguments.outcome,
-        purpose: arguments.purpose,
+        purpose: arguments.purpose.as_deref().and_then(Purpose::named),
     };
     let mut database = Database::open(location).await?;
     let (stem, runs) = match &arguments.source {

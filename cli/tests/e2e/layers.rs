@@ -12,17 +12,12 @@ use crate::support::peers::ROOT;
 const LAYERS: [&[&str]; 6] =
     [&["shared"], &["proto", "migrations", "worker"], &["coordinator"], &["play"], &["web"], &["python", "cli"]];
 
-/// The folders whose files still import each other.
-const WITH_CIRCLES: [&str; 7] = [
-    "coordinator/src/driver",
-    "coordinator/src/scheduler",
-    "coordinator/src/service",
-    "coordinator/store/src",
+/// The folders whose files import each other.
+const WITH_CIRCLES: [&str; 2] = [
     // A position lists its moves with its family's generator, and the generator reads positions.
     "shared/draughts/src",
     // Layers hold their kernel's table of routines, and those routines take layers.
     "shared/engine/src/kernel",
-    "worker/src",
 ];
 
 /// The parts of a path such as `crate::search::Choice`.

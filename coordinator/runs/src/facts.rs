@@ -29,7 +29,8 @@ pub async fn facts(database: &mut Database, run: &Run) -> Result<Value, StoreErr
         0 => Value::Null,
         latest => database.digest(run, latest).await?.0.into(),
     };
-    let origin = |Origin { is_fork, run, generation }| json!({ "run": run, "generation": generation, "fork": is_fork });
+    let origin =
+        |Origin { is_fork, run, generation }| json!({ "run": run.as_str(), "generation": generation, "fork": is_fork });
     facts["origins"] = database.origins(run).await?.into_iter().map(origin).collect();
     facts["config"] = serde_json::from_str(&run.config()?.to_json()).unwrap_or_default();
     Ok(facts)

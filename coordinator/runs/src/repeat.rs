@@ -48,7 +48,7 @@ async fn lasting_start(database: &mut Database, run: &Run, first: &Config, names
     if origins.is_empty() {
         origins = Founders::of(first, &location).await.ok().flatten().map_or(origins, |founders| founders.origins);
     }
-    let mut dated = origins.iter().map(|origin| player_at(&origin.run, origin.generation));
+    let mut dated = origins.iter().map(|origin| player_at(origin.run.as_str(), origin.generation));
     let pin = |name: String| if after_prefix(&name).is_some() { dated.next().unwrap_or(name) } else { name };
     let pinned = listed(names).into_iter().map(pin).collect::<Vec<_>>().join(Config::PLAYER_SEPARATOR);
     let config = first.with(&[Setting::new("start.from", &pinned)])?;

@@ -63,7 +63,7 @@ pub async fn verify(
             check(&curve.round, &records)?;
             // A point on which the model failed has no row, and only such a point may lack games.
             let is_left_out = has_model && !points.contains(&(curve.subject, number));
-            if number <= run.progress().settled && !is_left_out {
+            if number <= run.progress.settled && !is_left_out {
                 complete(&curve.round, records)?;
             }
         }

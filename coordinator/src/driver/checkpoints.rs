@@ -3,9 +3,8 @@
 use blondie_methods::Generation;
 use blondie_runs::Replay;
 
-/// A checkpoint is due after any of these since the last one. Each takes about a second to replay.
+/// A checkpoint is due after so many generations, games or weights since the last one. Each amount takes about a second to replay.
 const CHECKPOINT_GENERATIONS: u32 = 100;
-
 const CHECKPOINT_GAMES: u64 = 200_000;
 const CHECKPOINT_WEIGHTS: usize = 100_000_000;
 

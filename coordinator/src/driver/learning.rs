@@ -10,7 +10,7 @@ use super::{Driver, Halt};
 use crate::jobs::{Product, Shards};
 
 impl Driver {
-    /// Gives the generation if that was its last round.
+    /// Gives the generation if `round` was its last.
     pub(super) fn learn(
         &mut self,
         replay: &mut Replay,

@@ -14,16 +14,15 @@ use std::sync::{Arc, Mutex, mpsc};
 use std::time::{Duration, Instant};
 
 use blondie_engine::{ENGINE_VERSION, Engine, Kernel, RunModel};
-use blondie_methods::{Evolution, Generation, Match, Round, Stop, Subject};
+use blondie_methods::{Curve, Evolution, Generation, Match, Round, Stop, Subject};
 use blondie_runs::{Replay, check_digest, complete};
 use blondie_store::{Database, Journal, Lack, Progress, Purpose, Run, RunState, RunWrites, StoreError, lock};
 use cpu_time::ThreadTime;
 
-use crate::jobs::Product;
+use crate::jobs::{Jobs, Product};
 use crate::metrics::Metrics;
 use crate::scheduler::{Event, QueueId, RoundId, Scheduler};
 use checkpoints::Checkpoint;
-use rounds::OpenRound;
 
 /// How often a run that waits for input looks for it, in case it has come through another coordinator.
 const INPUT_EVERY: Duration = Duration::from_millis(50);
@@ -41,7 +40,7 @@ pub(crate) struct Shared {
     pub metrics: Metrics,
 }
 
-/// A running driver. Dropping this stops it, and it writes nothing more.
+/// A running driver. Dropping the handle stops the driver, which then writes nothing more.
 pub(crate) struct DriverHandle {
     pub revision: i64,
     queue: QueueId,
@@ -61,14 +60,14 @@ pub(crate) fn start(shared: &Arc<Shared>, run: Run) -> std::io::Result<DriverHan
     let (sender, events) = mpsc::channel();
     let queue = lock(&shared.scheduler).open_queue(sender);
     let cancel = Arc::<AtomicBool>::default();
-    let handle = DriverHandle { revision: run.revision(), queue, cancel: cancel.clone(), shared: Arc::clone(shared) };
+    let handle = DriverHandle { revision: run.revision, queue, cancel: cancel.clone(), shared: Arc::clone(shared) };
     let driver = Driver {
         shared: Arc::clone(shared),
         queue,
         events,
         cancel,
-        progress: run.progress(),
-        measured: run.progress().settled,
+        progress: run.progress,
+        measured: run.progress.settled,
         run,
         open: BTreeMap::new(),
         ahead: VecDeque::new(),
@@ -86,6 +85,8 @@ pub(crate) fn start(shared: &Arc<Shared>, run: Run) -> std::io::Result<DriverHan
 enum Halt {
     Cancelled,
     Failed(String),
+    /// The user's model has raised an error. The script that waits for the run gets that error, and may go on.
+    ModelFailed(String),
     Store(StoreError),
 }
 
@@ -95,12 +96,23 @@ impl From<StoreError> for Halt {
     }
 }
 
+/// A round with results still to come in.
+struct OpenRound {
+    jobs: Arc<dyn Jobs>,
+    /// The curve that the round measures, if it does.
+    curve: Option<Curve>,
+    products: Vec<Option<Product>>,
+    missing: usize,
+    /// What the round's jobs have taken so far.
+    cpu_seconds: f64,
+}
+
 struct Driver {
     shared: Arc<Shared>,
     queue: QueueId,
     events: mpsc::Receiver<Event>,
     cancel: Arc<AtomicBool>,
-    /// As it was stored when the driver started.
+    /// The run as it was stored when the driver started.
     run: Run,
     progress: Progress,
     /// The latest generation whose curve games have been asked for.
@@ -112,32 +124,40 @@ struct Driver {
     latest_played: u32,
     /// The latest mean payoffs by generation, for the rule that stops a run when they level off.
     curve: BTreeMap<u32, f64>,
-    /// Whose payoffs those are.
+    /// Whose payoffs are in `curve`.
     watched: Option<Subject>,
     referee: Option<Engine>,
     /// What the open generation's selection games and the method's own work have taken.
     cpu_seconds: f64,
 }
 
+/// Why the games of a run's own rounds are played.
+fn purpose_of(replay: &Replay) -> Purpose {
+    if replay.planner.as_match().is_some() { Purpose::Match } else { Purpose::Selection }
+}
+
 impl Driver {
     fn run(mut self) {
         tracing::info!(run = %self.run.name(), generation = self.progress.generations + 1, "serving a run");
         let driven = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| self.drive()));
-        let (state, reason) = match driven
-            .unwrap_or_else(|_| Err(Halt::Failed("the coordinator panicked; its log has the cause".into())))
-        {
-            Ok(reason) => (RunState::Done, reason),
-            Err(Halt::Failed(reason)) => (RunState::Failed, reason),
+        let panicked = |_| Err(Halt::Failed("the coordinator panicked; its log has the cause".into()));
+        let run = self.run.name();
+        let (state, reason) = match driven.unwrap_or_else(panicked) {
+            Ok(reason) => {
+                tracing::info!(%run, "the run is done: {reason}");
+                (RunState::Done, reason)
+            }
+            Err(Halt::ModelFailed(reason)) => {
+                tracing::info!(%run, "the run has failed: {reason}");
+                (RunState::Failed, reason)
+            }
+            Err(Halt::Failed(reason)) => {
+                tracing::error!(%run, "the run has failed: {reason}");
+                (RunState::Failed, reason)
+            }
             Err(Halt::Store(error)) => return drop(self.shared.failures.send(error)),
             Err(Halt::Cancelled) => return,
         };
-        let has_model = self.run.config().is_ok_and(|config| config.has_model());
-        match state {
-            RunState::Done => tracing::info!(run = %self.run.name(), "the run is done: {reason}"),
-            // The script that waits for such a run gets the error, and may go on.
-            _ if has_model => tracing::info!(run = %self.run.name(), "the run has failed: {reason}"),
-            _ => tracing::error!(run = %self.run.name(), "the run has failed: {reason}"),
-        }
         self.write(|writes| writes.ending = Some((state, reason)));
     }
 
@@ -157,9 +177,9 @@ impl Driver {
     fn drive(&mut self) -> Result<String, Halt> {
         let config = self.run.config()?;
         let stop = config.stop();
-        let stored = self.run.progress();
+        let stored = self.run.progress;
         // A generation is played by one engine, so what another left unfinished is played again.
-        if self.run.engine_version() != ENGINE_VERSION {
+        if self.run.engine_version != ENGINE_VERSION {
             self.write(|writes| writes.discard_games_after = Some(stored.generations));
             self.latest_played = stored.generations;
         } else {
@@ -228,12 +248,9 @@ impl Driver {
         let round = replay.planner.plan();
         let records = self.read(async |database| database.records(&self.run, &round).await)?;
         let Some(generation) = self.learn(replay, &round, &complete(&round, records)?)? else { return Ok(()) };
-        check_digest(
-            &self.run,
-            &generation,
-            &self.read(async |database| database.digest(&self.run, generation.number).await)?.0,
-        )?;
-        if generation.number > self.run.progress().settled {
+        let (stored, _) = self.read(async |database| database.digest(&self.run, generation.number).await)?;
+        check_digest(&self.run, &generation, &stored)?;
+        if generation.number > self.run.progress.settled {
             self.open_curves(generation)?;
         }
         Ok(())
@@ -271,7 +288,7 @@ impl Driver {
         let first = replay.generations() + 2 + self.ahead.len() as u32;
         for generation in first..=stop.generations.min(replay.last_of_phase()) {
             let Some(round) = self.timed(|| replay.planner.plan_ahead(generation)) else { break };
-            let opened = self.open_games(round, Purpose::Selection, None)?;
+            let opened = self.open_games(round, purpose_of(replay), None)?;
             self.ahead.push_back(opened);
         }
         Ok(())
@@ -281,13 +298,13 @@ impl Driver {
         let helper_time =
             |replay: &Replay| replay.planner.as_evolution().map_or(Duration::ZERO, Evolution::helper_time);
         loop {
-            self.shared.journal.wait_for_room(&self.cancel, self.run.id());
+            self.shared.journal.wait_for_room(&self.cancel, self.run.id);
             let helped = helper_time(replay);
             let (id, round) = match self.ahead.pop_front() {
                 Some(opened) => opened,
                 None => {
                     let round = self.timed(|| replay.planner.plan());
-                    self.open_games(round, Purpose::Selection, None)?
+                    self.open_games(round, purpose_of(replay), None)?
                 }
             };
             self.plan_ahead(replay, stop)?;

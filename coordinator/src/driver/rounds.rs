@@ -8,23 +8,12 @@ use blondie_engine::Abilities;
 use blondie_methods::{Curve, Generation, Round};
 use blondie_store::{Lack, Purpose, lock};
 
-use super::{Driver, Halt};
+use super::{Driver, Halt, OpenRound};
 use crate::jobs::{Games, Jobs, Product};
 use crate::scheduler::{Comparison, Event, RoundId, Shortage};
 
-/// A round with results still to come in.
-pub(super) struct OpenRound {
-    jobs: Arc<dyn Jobs>,
-    /// The curve that the round measures, if it does.
-    curve: Option<Curve>,
-    products: Vec<Option<Product>>,
-    missing: usize,
-    /// What its jobs have taken so far.
-    cpu_seconds: f64,
-}
-
 impl Driver {
-    /// Asks for those of some jobs that have no product yet.
+    /// Asks for each job that has no product yet.
     pub(super) fn open_round(
         &mut self,
         jobs: Arc<dyn Jobs>,
@@ -96,7 +85,8 @@ impl Driver {
     pub(super) fn take_event_within(&mut self, patience: Duration) -> Result<(), Halt> {
         match self.events.recv_timeout(patience) {
             Ok(Event::Decided(id, verdicts)) => return self.take_verdicts(id, verdicts),
-            Ok(Event::Failed(reason)) => return Err(Halt::Failed(reason)),
+            Ok(Event::Failed(fault)) if fault.is_of_the_model => return Err(Halt::ModelFailed(fault.sentence)),
+            Ok(Event::Failed(fault)) => return Err(Halt::Failed(fault.sentence)),
             Ok(Event::Short(shortage)) => self.note_shortage(shortage),
             Ok(Event::GivenUp(id, reason)) => {
                 tracing::warn!(run = %self.run.name(), "a point of the curve is left out: {reason}");
@@ -136,7 +126,7 @@ impl Driver {
             claims.push((index, self.settle(&*open.jobs, index, comparison)?));
         }
         // A game takes several times the memory as a row that it takes as a record.
-        self.shared.journal.wait_for_room(&self.cancel, self.run.id());
+        self.shared.journal.wait_for_room(&self.cancel, self.run.id);
         self.write(|writes| claims.iter().for_each(|(index, claim)| open.jobs.store(writes, *index, claim)));
         open.missing -= claims.len();
         for (index, claim) in claims {

@@ -15,13 +15,13 @@ pub use one_run::OneRun;
 const LOOK_EVERY: Duration = Duration::from_millis(200);
 const ATTEND_EVERY: Duration = Duration::from_secs(1);
 
-/// The workers that belong to such a program: processes or threads.
+/// The workers that belong to the hosting program: processes or threads.
 #[allow(async_fn_in_trait)]
 pub trait LocalWorkers {
-    /// Has them play for the coordinator at `url`, in place of any other.
+    /// Has the workers play for the coordinator at `url`, in place of any other.
     fn work_for(&mut self, url: &str);
 
-    /// Returns once they have stopped.
+    /// Returns once the workers have stopped.
     async fn stop(&mut self);
 }
 
@@ -95,7 +95,7 @@ async fn follow(watch: &mut impl Watch, workers: &mut impl LocalWorkers, locatio
         pause = LOOK_EVERY.min(2 * pause);
         let attend = attended.elapsed() >= ATTEND_EVERY;
         let look = async {
-            // After a failure it is opened again.
+            // After a failure the database is opened again.
             let mut database = match open.take() {
                 Some(database) => database,
                 None => Database::open(location).await?.with_deadlines(),

@@ -8,7 +8,7 @@ use super::Watch;
 
 /// Attends a run until it is no longer running.
 pub struct OneRun<Show> {
-    /// As it was seen last.
+    /// The run as it was seen last.
     pub run: Run,
     line: ProgressLine,
     show: Show,

@@ -54,7 +54,7 @@ impl Jobs for Games {
     fn terms(&self, metrics: &Metrics) -> Terms {
         Terms {
             priority: match self.purpose {
-                Purpose::Selection | Purpose::Closing => Priority::Normal,
+                Purpose::Selection | Purpose::Match | Purpose::Closing => Priority::Normal,
                 Purpose::Curve => Priority::Background,
             },
             needs: Abilities::for_games(self.round.games.iter().map(|game| &game.pairing)),

@@ -22,13 +22,8 @@ impl Scheduler {
                 round.can_be_refereed(&self.own_abilities)
                     && !are_several(able.map(|(_, stream)| stream).filter(is_trusted))
             };
-            let stranded: Vec<_> = queue
-                .rounds
-                .iter()
-                .filter(|(_, round)| round.waiting() > 0 && is_stranded(round))
-                .map(|(&id, _)| id)
-                .collect();
-            for round in stranded {
+            let stranded = queue.rounds.iter().filter(|(_, round)| round.waiting() > 0 && is_stranded(round));
+            for round in Vec::from_iter(stranded.map(|(&id, _)| id)) {
                 let verdicts = queue.rounds.get_mut(&round).map(ScheduledRound::refer_waiting).unwrap_or_default();
                 queue.announce(round, verdicts);
             }

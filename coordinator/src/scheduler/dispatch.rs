@@ -16,7 +16,7 @@ use crate::jobs::{Batch, Priority};
 /// that is never idle would never do them.
 const BACKGROUND_GRACE: u32 = 4;
 
-/// In seconds of work.
+/// A run's turn ends after so many seconds of work.
 const LONGEST_TURN: f64 = 1.0;
 
 /// Going through so many workers costs less than a batch's messages.
@@ -215,15 +215,13 @@ impl Scheduler {
             // A lease may have had to wait for the longest of the others, but is not left behind a long job.
             let longest =
                 stream.leases.iter().filter(|lease| lease.limit.is_none()).filter_map(expected).fold(0.0, f64::max);
-            let mut blamed = HashSet::new();
-            for lease in stream.leases.iter().filter(|lease| !lease.overdue) {
-                let Some(seconds) = expected(lease) else { continue };
+            let is_late = |lease: &Lease| {
                 let round = self.queues.get(&lease.queue).and_then(|queue| queue.rounds.get(&lease.round));
                 let holders = round.map_or(1, |round| round.holders(lease.jobs[0]));
-                if now - lease.issued > pace::patience(seconds + longest, holders) {
-                    blamed.insert(lease.id);
-                }
-            }
+                expected(lease).is_some_and(|seconds| now - lease.issued > pace::patience(seconds + longest, holders))
+            };
+            let late = stream.leases.iter().filter(|lease| !lease.overdue && is_late(lease));
+            let blamed: HashSet<LeaseId> = late.map(|lease| lease.id).collect();
             for lease in stream.leases.iter_mut().filter(|lease| blamed.contains(&lease.id)) {
                 lease.overdue = true;
                 if let Some(round) = round_of(&mut self.queues, lease) {

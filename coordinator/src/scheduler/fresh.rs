@@ -39,11 +39,11 @@ struct Graph {
 #[derive(Default)]
 pub(super) struct WorkerGenomes {
     keys: Vec<GenomeKey>,
-    /// The round that the rest is about.
+    /// The round that the fields below are about.
     round: Option<RoundId>,
     /// For each node, at most how many fresh jobs it has against the nodes that are held.
     unlocks: Vec<u8>,
-    /// The nodes that had two or more of those, with that count.
+    /// The nodes whose `unlocks` were two or more, with that count.
     promising: BinaryHeap<(u8, u16)>,
     /// The nodes that are held, and may still have fresh jobs.
     unspent: Vec<u16>,

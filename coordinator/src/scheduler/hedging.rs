@@ -1,7 +1,7 @@
 //! Keeps a very slow worker from holding up a round.
 //!
-//! A worker is in doubt while it has not shown its pace, and if that is far below the others'. It still works, but nobody waits
-//! for it: its jobs stay on offer to workers that have run out of others, and it audits none.
+//! The scheduler does not wait for a new or very slow worker, which it calls in doubt. Such a worker still gets jobs, but they
+//! stay on offer to workers that have run out of others, and it audits none.
 
 use std::collections::HashMap;
 

@@ -5,8 +5,10 @@
 
 mod audits;
 mod dispatch;
+mod failures;
 mod fresh;
 mod hedging;
+mod ids;
 mod pace;
 mod refusals;
 mod round;
@@ -26,26 +28,11 @@ use crate::jobs::{Batch, Claim, Jobs, Priority, Product};
 use crate::metrics::Metrics;
 use fresh::WorkerGenomes;
 use pace::Pace;
+use refusals::Fault;
 use round::{CRASHES_TO_FAIL, ScheduledRound};
 
+pub(crate) use ids::{LeaseId, QueueId, RoundId, StreamId};
 pub(crate) use round::Comparison;
-
-macro_rules! identifiers {
-    ($($(#[$doc:meta])* $name:ident),*) => {$(
-        $(#[$doc])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-        pub(crate) struct $name(pub u64);
-    )*};
-}
-
-identifiers! {
-    /// One stream from a worker.
-    StreamId,
-    /// One driver's place in the scheduler.
-    QueueId,
-    RoundId,
-    LeaseId
-}
 
 /// What the scheduler tells a worker's stream.
 #[derive(Debug)]
@@ -63,7 +50,7 @@ pub(crate) enum Event {
     Short(Option<Shortage>),
     /// A round in the background will not be finished, for this reason.
     GivenUp(RoundId, String),
-    Failed(String),
+    Failed(Fault),
     /// Some run has been given input.
     Input,
 }
@@ -94,13 +81,13 @@ struct Lease {
     games: u64,
     issued: Instant,
     alone: bool,
-    /// Whether its worker was in doubt.
+    /// Whether the worker was too new or too slow to wait for.
     hedged: bool,
     started: bool,
     overdue: bool,
-    /// When it was first seen among those that its worker has a thread for.
+    /// When the lease was first seen among those that its worker has a thread for.
     in_play_since: Option<Instant>,
-    /// The limit that its run has on threads for such jobs. Such a lease takes a thread for a long time.
+    /// The limit that the lease's run has on threads for such jobs. Such a lease takes a thread for a long time.
     limit: Option<usize>,
     called_off: bool,
 }
@@ -139,7 +126,7 @@ struct Timing {
     longest_in_play: Option<f64>,
     /// The threads that long jobs may have beside lighter runs.
     limit: Option<usize>,
-    /// A worker whose jobs take more seconds than these is in doubt.
+    /// A worker whose jobs take more seconds than these is not waited for.
     slowest_trusted: Option<f64>,
 }
 
@@ -147,20 +134,20 @@ struct Timing {
 struct Queue {
     events: mpsc::Sender<Event>,
     rounds: BTreeMap<RoundId, ScheduledRound>,
-    /// For each priority.
+    /// A timing for each priority.
     timings: [Timing; Priority::ALL.len()],
-    /// The generation of its latest round.
+    /// The generation of the run's latest round.
     generation: u32,
     /// Seconds of work leased so far.
     served: f64,
-    /// What `served` was when its turn began. The run with the least goes next. A turn lasts a round, up to a limit:
+    /// What `served` was when the run's turn began. The run with the least goes next. A turn lasts a round, up to a limit:
     /// runs that took turns batch by batch would all end their rounds together, and leave the workers idle.
     turn: f64,
-    /// What its driver was last told by [`Event::Short`].
+    /// What the run's driver was last told by [`Event::Short`].
     shortage: Option<Shortage>,
     /// Which model plays, if the run has one.
     model: Arc<RunModel>,
-    /// When it last had a round.
+    /// When the run last had a round.
     last_at_work: Option<Instant>,
 }
 
@@ -288,15 +275,8 @@ impl Scheduler {
         let id = StreamId(self.next_id());
         if !self.closed {
             *self.threads.entry(abilities.clone()).or_default() += worker.threads as usize;
-            let stream = Connected {
-                worker,
-                abilities,
-                orders,
-                leases: Vec::new(),
-                paces: HashMap::new(),
-                genomes: HashMap::new(),
-            };
-            self.streams.insert(id, stream);
+            let (leases, paces, genomes) = Default::default();
+            self.streams.insert(id, Connected { worker, abilities, orders, leases, paces, genomes });
             self.metrics.workers.set(self.streams.len() as i64);
             self.dispatch(now);
         }
@@ -317,10 +297,9 @@ impl Scheduler {
             let fatal = lease.jobs.iter().filter(|&&job| round.take_back(job, stream.worker.id, died, alone)).count();
             if fatal > 0 {
                 let place = round.place_of(&lease.jobs);
-                self.fail(
-                    lease.queue,
-                    format!("{place}: {CRASHES_TO_FAIL} workers died while each played that game and no other"),
-                );
+                let sentence =
+                    format!("{place}: {CRASHES_TO_FAIL} workers died while each played that game and no other");
+                self.fail(lease.queue, Fault { is_of_the_model: false, sentence });
             }
         }
         self.dispatch(now);
@@ -344,22 +323,6 @@ impl Scheduler {
         let stream = self.streams.get_mut(&stream)?;
         let place = stream.leases.iter().position(|held| held.id == lease)?;
         Some((Arc::clone(&stream.worker), stream.leases.remove(place)))
-    }
-
-    /// Ends a lease that will have no results.
-    pub fn abandoned(&mut self, stream: StreamId, lease: LeaseId, now: Instant) {
-        if let Some((worker, lease)) = self.end_lease(stream, lease)
-            && let Some(round) = round_of(&mut self.queues, &lease)
-        {
-            lease.jobs.iter().for_each(|&job| _ = round.take_back(job, worker.id, false, false));
-        }
-        self.dispatch(now);
-    }
-
-    fn fail(&mut self, id: QueueId, reason: String) {
-        if let Some(queue) = self.queues.remove(&id) {
-            let _ = queue.events.send(Event::Failed(reason));
-        }
     }
 
     /// Takes a checked product for each job of a lease.
@@ -398,11 +361,8 @@ impl Scheduler {
 
     /// What workers have played since the last call, and an entry for each that is answering.
     pub fn take_activity(&mut self) -> Vec<Activity> {
-        let present = self
-            .streams
-            .values()
-            .filter(|stream| !stream.is_stalled())
-            .map(|stream| Activity::new(&stream.worker, 0, 0.0));
+        let answering = self.streams.values().filter(|stream| !stream.is_stalled());
+        let present = answering.map(|stream| Activity::new(&stream.worker, 0, 0.0));
         self.activity.drain(..).chain(present).collect()
     }
 }

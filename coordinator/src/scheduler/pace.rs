@@ -8,7 +8,7 @@ const SHORTEST_BATCH: f64 = 0.002;
 const BETWEEN_BATCHES: f64 = 0.000_1;
 /// A batch should take at most this long, so that little is lost with a worker and runs take turns often.
 pub(super) const LONGEST_BATCH: f64 = 0.05;
-/// On many threads it may take longer, up to this, so that full batches come in no faster than one in the second time.
+/// On many threads a batch may take up to this long, so that full batches come no closer than [`BETWEEN_FULL_BATCHES`].
 const LONGEST_BATCH_OF_MANY: f64 = 0.2;
 const BETWEEN_FULL_BATCHES: f64 = 0.000_8;
 /// A user's model is called once for the leaves of all of a batch's jobs, so it is only quick on many.

@@ -1,28 +1,24 @@
-//! A worker that cannot do a batch gets no more of that round. The run fails only when no other worker is left for the round.
+//! Which workers have refused a round, and why.
 
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
-use blondie_proto::wire::panic::Cause;
-
-use super::{Event, LeaseId, QueueId, RoundId, Scheduler, StreamId, round_of};
-use crate::jobs::Priority;
-
-/// How long a round that all workers have refused waits for another worker, such as one that is being restarted.
-pub(super) const WAIT_FOR_ANOTHER: Duration = Duration::from_secs(10);
+use super::StreamId;
 
 /// The workers that have refused a round.
 #[derive(Default)]
 pub(super) struct Refusals {
     streams: Vec<StreamId>,
     /// What the run fails with, unless another worker does the round.
-    worst: Option<Fault>,
+    pub worst: Option<Fault>,
     /// Since when no worker has been left.
-    stranded_since: Option<Instant>,
+    pub stranded_since: Option<Instant>,
 }
 
-struct Fault {
-    is_of_the_model: bool,
-    sentence: String,
+/// Why a run fails.
+#[derive(Debug)]
+pub(crate) struct Fault {
+    pub is_of_the_model: bool,
+    pub sentence: String,
 }
 
 impl Refusals {
@@ -31,66 +27,9 @@ impl Refusals {
     }
 
     /// A model's first error is kept before any other fault.
-    fn add(&mut self, stream: StreamId, fault: Option<Fault>) {
+    pub fn add(&mut self, stream: StreamId, fault: Option<Fault>) {
         self.streams.push(stream);
         let earlier = self.worst.take();
         self.worst = if earlier.as_ref().is_some_and(|own| own.is_of_the_model) { earlier } else { fault.or(earlier) };
-    }
-}
-
-impl Scheduler {
-    /// Ends a lease whose worker has panicked, or whose model has failed or is not the run's.
-    pub fn refused(&mut self, stream: StreamId, lease: LeaseId, cause: Cause, reason: &str, now: Instant) {
-        let Some((worker, lease)) = self.end_lease(stream, lease) else { return };
-        let run = self.queues.get(&lease.queue).map(|queue| queue.model.run.clone());
-        if let Some(round) = round_of(&mut self.queues, &lease) {
-            lease.jobs.iter().for_each(|&job| _ = round.take_back(job, worker.id, false, false));
-            let place = round.place_of(&lease.jobs);
-            let name = &worker.name;
-            let sentence = match cause {
-                Cause::Unspecified => Some(format!("{place}: the worker {name} panicked: {reason}")),
-                Cause::ModelFailed => Some(format!("{place}: the model failed on the worker {name}:\n{reason}")),
-                Cause::OtherModel => {
-                    Some(format!("{place}: the worker {name} does not have the run's model: {reason}"))
-                }
-                Cause::OtherRun => None,
-            };
-            // What is wrong with a model goes to the script that waits for the run, or to that worker's own log.
-            if let (Cause::Unspecified, Some(sentence)) = (cause, &sentence) {
-                tracing::warn!(run, "{sentence}");
-            }
-            let is_of_the_model = cause == Cause::ModelFailed;
-            round.refusals.add(stream, sentence.map(|sentence| Fault { is_of_the_model, sentence }));
-        }
-        self.end_stranded_rounds(now);
-        self.dispatch(now);
-    }
-
-    /// Fails each run with a round that no worker is left for. A model's error does not wait, since its caller does.
-    pub(super) fn end_stranded_rounds(&mut self, now: Instant) {
-        let mut ended: Vec<(QueueId, RoundId, Fault)> = Vec::new();
-        for (&queue_id, queue) in &mut self.queues {
-            for (&round_id, round) in queue.rounds.iter_mut().filter(|(_, round)| round.refusals.worst.is_some()) {
-                let has_a_worker = self.streams.iter().any(|(&id, stream)| round.can_go_to(id, &stream.abilities));
-                let refusals = &mut round.refusals;
-                refusals.stranded_since = (!has_a_worker).then(|| refusals.stranded_since.unwrap_or(now));
-                let Some(since) = refusals.stranded_since else { continue };
-                let is_due = |worst: &mut Fault| worst.is_of_the_model || now - since >= WAIT_FOR_ANOTHER;
-                ended.extend(refusals.worst.take_if(is_due).map(|fault| (queue_id, round_id, fault)));
-            }
-        }
-        for (queue_id, round_id, Fault { is_of_the_model, sentence }) in ended {
-            let Some(queue) = self.queues.get_mut(&queue_id) else { continue };
-            // A finished generation cannot be taken back, so failing for its curve would block the run for good.
-            if queue
-                .rounds
-                .remove(&round_id)
-                .is_some_and(|round| is_of_the_model && round.terms.priority == Priority::Background)
-            {
-                let _ = queue.events.send(Event::GivenUp(round_id, sentence));
-            } else {
-                self.fail(queue_id, sentence);
-            }
-        }
     }
 }

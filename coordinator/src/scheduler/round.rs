@@ -15,7 +15,7 @@ use crate::metrics::Metrics;
 /// After this many of its holders have died, a job is done alone, so that a further death shows it to be the cause.
 const DEATHS_TO_SUSPECT: u8 = 2;
 
-/// After this many have died while doing it alone, the job is the cause. Chance kills do not come so often.
+/// After this many workers have died while doing a job alone, the job is the cause. Chance kills do not come so often.
 pub(super) const CRASHES_TO_FAIL: u8 = 8;
 
 /// How far a worker looks for a second copy that it may do, which keeps a lease cheap when many are waiting.
@@ -33,9 +33,9 @@ pub(crate) enum Comparison {
 struct JobState {
     done: bool,
     audited: bool,
-    /// Whether it is in [`ScheduledRound::again`].
+    /// Whether the job is in [`ScheduledRound::again`].
     queued: bool,
-    /// Whether any of its holders has been late with it.
+    /// Whether any of the job's holders has been late with it.
     was_late: bool,
     deaths: u8,
     crashes: u8,
@@ -56,7 +56,7 @@ pub(super) struct Taker {
     pub worker: WorkerId,
     pub holds_nothing: bool,
     pub for_idle_thread: bool,
-    /// Whether it may be too slow to wait for.
+    /// Whether the worker may be too slow to wait for.
     pub is_in_doubt: bool,
 }
 
@@ -75,7 +75,7 @@ pub(super) struct ScheduledRound {
     pub terms: Terms,
     pub has_model: bool,
     pub refusals: Refusals,
-    /// The endgame tables among its needs.
+    /// The endgame tables among the round's needs.
     tables: Abilities,
     states: Vec<JobState>,
     /// Jobs that nobody has had yet.
@@ -128,12 +128,12 @@ impl ScheduledRound {
         format!("generation {}, {prefix}{}", self.jobs.generation(), self.jobs.name_of(batch[0]))
     }
 
-    /// Whether a stream with these abilities may be given its jobs.
+    /// Whether a stream with these abilities may be given the round's jobs.
     pub fn can_go_to(&self, stream: StreamId, abilities: &Abilities) -> bool {
         abilities.cover(&self.terms.needs) && !self.refusals.include(stream)
     }
 
-    /// Whether a coordinator with these abilities can do its jobs.
+    /// Whether a coordinator with these abilities can do the round's jobs.
     pub fn can_be_refereed(&self, own: &Abilities) -> bool {
         own.cover(&self.tables)
     }

@@ -1,6 +1,7 @@
 //! The gRPC service: admits a worker, and starts a task for its stream.
 
 mod stream;
+mod text;
 
 use std::sync::{Arc, Mutex};
 use std::time::Instant;
@@ -17,13 +18,8 @@ use tonic::{Request, Response, Status, Streaming};
 
 use crate::metrics::Metrics;
 use crate::scheduler::Scheduler;
-use stream::Stream;
-
-/// The longest name, kernel or panic message that is kept, in characters.
-const MAX_TEXT: usize = 500;
-
-/// The most that is kept of a model's traceback, in characters.
-const MAX_LINES_TEXT: usize = 8000;
+use stream::{Stream, not_leading, shut_out};
+use text::{MAX_TEXT, tidy};
 
 /// The scheduler of the current term, while this coordinator leads.
 pub(crate) type CurrentScheduler = Option<Arc<Mutex<Scheduler>>>;
@@ -64,25 +60,6 @@ pub(crate) fn admit(token: Option<&Token>, metadata: &MetadataMap) -> Result<(),
     } else {
         Ok(())
     }
-}
-
-fn not_leading() -> Status {
-    Status::unavailable("it is not leading: it stands by for another coordinator, or waits for its database")
-}
-
-fn shut_out(reason: String) -> Status {
-    Status::permission_denied(format!("it is shut out: {reason}"))
-}
-
-/// A worker's text, made fit for a log line and a database.
-fn tidy(text: &str) -> String {
-    text.chars().take(MAX_TEXT).map(|c| if c.is_control() { ' ' } else { c }).collect()
-}
-
-/// The end of a worker's text of several lines, made fit for a database. A traceback ends with its cause.
-fn tidy_lines(text: &str) -> String {
-    let skipped = text.chars().count().saturating_sub(MAX_LINES_TEXT);
-    text.chars().skip(skipped).map(|c| if c.is_control() && c != '\n' { ' ' } else { c }).collect()
 }
 
 async fn greet(inbound: &mut Streaming<wire::FromWorker>) -> Result<(Arc<WorkerInfo>, Abilities), Status> {

@@ -13,7 +13,7 @@ use bytes::Bytes;
 use tokio::sync::mpsc;
 use tonic::{Code, Status, Streaming};
 
-use super::{not_leading, shut_out, tidy, tidy_lines};
+use super::text::{tidy, tidy_lines};
 use crate::jobs::{Answer, Batch};
 use crate::metrics::Metrics;
 use crate::scheduler::{Elapsed, LeaseId, Order, Scheduler, StreamId};
@@ -31,7 +31,6 @@ struct Held {
     cpu: Option<Duration>,
 }
 
-/// One worker's stream.
 pub(super) struct Stream {
     id: StreamId,
     worker: Arc<WorkerInfo>,
@@ -47,6 +46,14 @@ enum StreamEnd {
     Goodbye,
     Lost,
     Dismissed(Status),
+}
+
+pub(super) fn not_leading() -> Status {
+    Status::unavailable("it is not leading: it stands by for another coordinator, or waits for its database")
+}
+
+pub(super) fn shut_out(reason: String) -> Status {
+    Status::permission_denied(format!("it is shut out: {reason}"))
 }
 
 impl Stream {
@@ -128,9 +135,8 @@ impl Stream {
             Some(Message::Goodbye(_)) => return Err(StreamEnd::Goodbye),
             Some(Message::Started(started)) => lock(&self.scheduler).started(self.id, LeaseId(started.batch)),
             Some(Message::Spent(spent)) => {
-                self.leases
-                    .entry(spent.batch)
-                    .and_modify(|held| held.cpu = Some(Duration::from_micros(spent.microseconds)));
+                let cpu = Duration::from_micros(spent.microseconds);
+                self.leases.entry(spent.batch).and_modify(|held| held.cpu = Some(cpu));
             }
             Some(Message::Abandoned(abandoned)) => {
                 self.leases.remove(&abandoned.batch);

@@ -2,8 +2,13 @@
 
 use std::fmt;
 
+use crate::value::Value;
+
+/// Takes the names of a query's columns, and then each row.
+pub(crate) type Take<'a> = &'a mut (dyn FnMut(Vec<Cell>) -> std::io::Result<()> + Send);
+
 /// A value in a query's result. Both databases give the same kinds: a truth value is 1 or 0, and bytes are hex.
-#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Cell {
     /// No value.
     Null,
@@ -38,6 +43,16 @@ impl From<Cell> for serde_json::Value {
 }
 
 impl Cell {
+    pub(crate) fn of(value: Value) -> Self {
+        match value {
+            Value::Integer(number) => number.map_or(Self::Null, Self::Integer),
+            Value::Real(number) => number.map_or(Self::Null, Self::Real),
+            Value::Flag(flag) => Self::Integer(flag.into()),
+            Value::Text(text) => text.map_or(Self::Null, |text| Self::Text(text.into())),
+            Value::Bytes(bytes) => Self::Text(bytes.iter().map(|byte| format!("{byte:02x}")).collect()),
+        }
+    }
+
     /// A query's column names as the keys of objects. Two columns may have one name, and two keys may not.
     pub fn keys(names: &[Self]) -> Vec<String> {
         let mut keys: Vec<String> = Vec::new();
@@ -51,7 +66,7 @@ impl Cell {
         keys
     }
 
-    /// A row as an object with those keys.
+    /// A row as an object with the keys of [`Self::keys`].
     pub fn object(keys: &[String], row: Vec<Self>) -> serde_json::Value {
         keys.iter().cloned().zip(row).collect()
     }

@@ -1,53 +1,23 @@
 //! One connection to either kind of database.
+//!
+//! The futures that reach a backend are boxed, so that their code is compiled here and not again in each crate that awaits one.
 
 use std::time::Duration;
 
-use sqlx::FromRow;
-use sqlx::postgres::PgRow;
-use sqlx::sqlite::SqliteRow;
+use futures_util::TryFutureExt;
+use futures_util::future::BoxFuture;
 
+use crate::error::wrong_type;
 #[cfg(unix)]
-use crate::held::{self, FromHeldRow, Held, HeldRow};
-use crate::location::Backend;
-use crate::patience::Patience;
+use crate::held::{self, Held};
+use crate::location::{Access, Backend};
+use crate::patience::{PATIENCE, Patience, keep};
 use crate::postgres::Postgres;
 use crate::sqlite::Sqlite;
-use crate::value::{Value, total_size};
+use crate::value::{Decode, Insertion, Row, Value, total_size};
 use crate::{Location, StoreError};
 
-/// A tuple that a row of either database can be read as.
-pub(crate) trait Record: for<'r> FromRow<'r, PgRow> + for<'r> FromRow<'r, SqliteRow> + FromHeldRow {}
-impl<T: for<'r> FromRow<'r, PgRow> + for<'r> FromRow<'r, SqliteRow> + FromHeldRow> Record for T {}
-
-/// Windows needs no holder, since a lock there belongs to the handle that took it.
-#[cfg(not(unix))]
-pub(crate) trait FromHeldRow {}
-#[cfg(not(unix))]
-impl<T> FromHeldRow for T {}
-
-/// A row of any kind of connection.
-trait AnyRow {
-    fn read<T: Record>(&self) -> sqlx::Result<T>;
-}
-
-impl AnyRow for PgRow {
-    fn read<T: Record>(&self) -> sqlx::Result<T> {
-        T::from_row(self)
-    }
-}
-
-impl AnyRow for SqliteRow {
-    fn read<T: Record>(&self) -> sqlx::Result<T> {
-        T::from_row(self)
-    }
-}
-
-#[cfg(unix)]
-impl AnyRow for HeldRow {
-    fn read<T: Record>(&self) -> sqlx::Result<T> {
-        T::from_held_row(self)
-    }
-}
+pub(crate) type Boxed<'a, T> = BoxFuture<'a, Result<T, StoreError>>;
 
 /// An open database. Dropping it closes it.
 pub struct Database {
@@ -67,37 +37,32 @@ pub(crate) enum Connection {
 macro_rules! on_either {
     ($database:expr, $connection:ident => $body:expr) => {
         match &mut $database.connection {
-            $crate::connection::Connection::Postgres($connection) => $body,
-            $crate::connection::Connection::Sqlite($connection) => $body,
+            Connection::Postgres($connection) => $body,
+            Connection::Sqlite($connection) => $body,
             #[cfg(unix)]
-            $crate::connection::Connection::Held($connection) => $body,
+            Connection::Held($connection) => $body,
         }
     };
-}
-pub(crate) use on_either;
-
-/// What a connection is for. Each allows all that those before it do.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
-pub(crate) enum Access {
-    Read,
-    Write,
-    Create,
 }
 
 impl Database {
     /// How long [`Self::with_deadlines`] lets a database be silent.
-    pub const PATIENCE: Duration = Duration::from_secs(10);
+    pub const PATIENCE: Duration = PATIENCE;
 
-    pub(crate) async fn connect(location: &Location, access: Access) -> Result<Self, StoreError> {
-        let connection = match &location.0 {
-            Backend::Postgres(settings) => Connection::Postgres(Postgres::connect(settings, access).await?.into()),
-            #[cfg(unix)]
-            Backend::Sqlite(path, most) if held::is_wanted() => {
-                Connection::Held(Held::open(location, path, access.min(*most)).await?)
-            }
-            Backend::Sqlite(path, most) => Connection::Sqlite(Sqlite::open(location, path, access.min(*most)).await?),
-        };
-        Ok(Self { connection, location: location.clone(), patience: Patience::default() })
+    pub(crate) fn connect(location: &Location, access: Access) -> Boxed<'_, Self> {
+        Box::pin(async move {
+            let connection = match &location.0 {
+                Backend::Postgres(settings) => Connection::Postgres(Postgres::connect(settings, access).await?.into()),
+                #[cfg(unix)]
+                Backend::Sqlite(path, most) if held::is_wanted() => {
+                    Connection::Held(Held::open(location, path, access.min(*most)).await?)
+                }
+                Backend::Sqlite(path, most) => {
+                    Connection::Sqlite(Sqlite::open(location, path, access.min(*most)).await?)
+                }
+            };
+            Ok(Self { connection, location: location.clone(), patience: Patience::default() })
+        })
     }
 
     /// Makes every later statement fail if the database is silent for ten seconds, or longer where it writes megabytes.
@@ -128,40 +93,77 @@ impl Database {
         sql.replace("{now}", &format!("CAST(1000 * {now} AS BIGINT)"))
     }
 
-    /// Runs statements that have no parameters, inside a transaction.
-    pub(crate) async fn script(&mut self, sql: &str) -> Result<(), StoreError> {
-        on_either!(self, connection => connection.script(sql, self.patience).await)
+    /// Runs a statement, gives `take` each row as it arrives, and returns the number of rows that it changed.
+    pub(crate) async fn each_row<E: From<StoreError>>(
+        &mut self,
+        sql: &str,
+        values: Vec<Value>,
+        patience: Patience,
+        take: impl FnMut(Row) -> Result<(), E>,
+    ) -> Result<u64, E> {
+        on_either!(self, connection => connection.each_row(sql, values, patience, take).await)
     }
 
     /// Runs a statement, and gives the number of rows that it changed.
-    pub(crate) async fn execute(&mut self, sql: &str, values: &[Value]) -> Result<u64, StoreError> {
-        let sql = self.spell(sql);
+    pub(crate) fn execute<'a>(&'a mut self, sql: &'a str, values: &'a [Value]) -> Boxed<'a, u64> {
         let patience = self.patience.for_writing(total_size(values));
-        on_either!(self, connection => Ok(connection.run(&sql, values, patience).await?.rows_changed))
+        Box::pin(async move { self.each_row(&self.spell(sql), values.into(), patience, keep(&mut Vec::new())).await })
     }
 
-    pub(crate) async fn fetch<T: Record>(&mut self, sql: &str, values: &[Value]) -> Result<Vec<T>, StoreError> {
-        let sql = self.spell(sql);
-        on_either!(self, connection => {
-            let rows = connection.run(&sql, values, self.patience).await.map_err(StoreError::of_no_row)?.rows;
-            rows.into_iter().map(|row| Ok(row.read()?)).collect()
+    fn rows<'a>(&'a mut self, sql: &'a str, values: &'a [Value]) -> Boxed<'a, Vec<Row>> {
+        Box::pin(async move {
+            let mut rows = Vec::new();
+            let read = self.each_row(&self.spell(sql), values.into(), self.patience, keep(&mut rows)).await;
+            read.map(|_| rows).map_err(StoreError::of_no_row)
         })
     }
 
-    /// Inserts rows of `width` values each, inside a transaction: `head`, then the rows, then `tail`. Gives how many it took.
-    pub(crate) async fn insert(
-        &mut self,
-        head: &str,
-        tail: &str,
-        width: usize,
-        values: Vec<Value>,
-    ) -> Result<u64, StoreError> {
-        on_either!(self, connection => connection.insert(head, tail, width, values, self.patience).await)
+    pub(crate) async fn fetch<T: Decode>(&mut self, sql: &str, values: &[Value]) -> Result<Vec<T>, StoreError> {
+        let rows = self.rows(sql, values).await?;
+        rows.into_iter().map(|row| T::decode(&mut row.into_iter()).ok_or_else(wrong_type)).collect()
+    }
+
+    /// The row of a statement that gives at most one.
+    pub(crate) async fn fetch_one<T: Decode>(&mut self, sql: &str, values: &[Value]) -> Result<Option<T>, StoreError> {
+        Ok(self.fetch(sql, values).await?.pop())
+    }
+
+    /// Does an [`Insertion`] inside a transaction, and gives how many rows it took.
+    pub(crate) fn insert(&mut self, head: &str, tail: &str, width: usize, values: Vec<Value>) -> Boxed<'_, u64> {
+        let into = Insertion { head: head.into(), tail: tail.into(), width };
+        Box::pin(async move { on_either!(self, connection => connection.insert(into, values, self.patience).await) })
+    }
+
+    /// Runs statements that have no parameters, inside a transaction.
+    pub(crate) fn script<'a>(&'a mut self, sql: &'a str) -> Boxed<'a, ()> {
+        self.postgres_or(sql, |postgres, patience| Box::pin(postgres.script(sql, patience)))
+    }
+
+    /// Has Postgres do `work`, where SQLite only runs a statement.
+    fn postgres_or<'a>(
+        &'a mut self,
+        sql: &'a str,
+        work: impl Fn(&'a mut Postgres, Patience) -> Boxed<'a, ()>,
+    ) -> Boxed<'a, ()> {
+        match self {
+            Self { connection: Connection::Postgres(postgres), patience, .. } => work(postgres, *patience),
+            sqlite => Box::pin(sqlite.execute(sql, &[]).map_ok(drop)),
+        }
     }
 
     /// Starts a transaction that will write. Pass what it came to to [`Self::end`].
-    pub(crate) async fn begin(&mut self) -> Result<(), StoreError> {
-        on_either!(self, connection => connection.begin(self.patience).await)
+    pub(crate) fn begin(&mut self) -> Boxed<'_, ()> {
+        self.postgres_or("BEGIN IMMEDIATE", |postgres, patience| Box::pin(postgres.begin(patience)))
+    }
+
+    /// Starts a transaction that reads the database as it is at one moment, and holds no writer up.
+    pub(crate) fn begin_snapshot(&mut self) -> Boxed<'_, ()> {
+        self.postgres_or("BEGIN DEFERRED", |postgres, patience| Box::pin(postgres.begin_snapshot(patience)))
+    }
+
+    /// Ends a transaction with `COMMIT` or `ROLLBACK`.
+    pub(crate) fn end_with(&mut self, sql: &'static str) -> Boxed<'_, ()> {
+        self.postgres_or(sql, |postgres, patience| Box::pin(postgres.end(sql, patience)))
     }
 
     /// Starts a part of a transaction that can be taken back alone. Pass what it came to to [`Self::end_part`].
@@ -194,8 +196,7 @@ impl Database {
         if matches!(result, Err(StoreError::Silent)) {
             return result;
         }
-        let sql = if result.is_ok() { "COMMIT" } else { "ROLLBACK" };
-        let ended = on_either!(self, connection => connection.end(sql, self.patience).await);
+        let ended = self.end_with(if result.is_ok() { "COMMIT" } else { "ROLLBACK" }).await;
         // The first error is the one to report, and a broken connection rolls back by itself.
         result.and_then(|value| ended.map(|()| value).map_err(StoreError::of_no_row))
     }

@@ -77,7 +77,7 @@ impl StoreError {
         )
     }
 
-    /// The same error for a statement that gave the database no rows to refuse.
+    /// Turns a refused row into a failed statement, for a statement that gave the database no rows.
     pub(crate) fn of_no_row(self) -> Self {
         if let Self::Row(cause) = self { Self::Statement(cause) } else { self }
     }
@@ -86,8 +86,12 @@ impl StoreError {
 /// The codes of Postgres for bad data, constraints, triggers, row security and limits on size.
 const ABOUT_A_ROW: [&str; 8] = ["22", "23", "09", "27", "P0", "44", "42501", "54"];
 
-/// Its codes for a session that has ended.
+/// The codes of Postgres for a session that has ended.
 const ABOUT_THE_SESSION: [&str; 3] = ["08", "57P", "25P03"];
+
+pub(crate) fn wrong_type() -> StoreError {
+    StoreError::Damaged("the database holds a value of the wrong type".into())
+}
 
 /// The cause, without the library's preamble.
 pub(crate) fn describe(error: &sqlx::Error) -> String {
@@ -115,7 +119,7 @@ impl From<sqlx::Error> for StoreError {
         let is_among = |classes: &[&str]| classes.iter().any(|class| postgres_code(&error).starts_with(class));
         let is_about_a_row = [SQLITE_TOOBIG, SQLITE_CONSTRAINT, SQLITE_MISMATCH].contains(&sqlite_code(&error));
         match error {
-            sqlx::Error::ColumnDecode { .. } => Self::Damaged("the database holds a value of the wrong type".into()),
+            sqlx::Error::ColumnDecode { .. } => wrong_type(),
             sqlx::Error::Io(_) | sqlx::Error::Protocol(_) | sqlx::Error::Tls(_) => Self::Lost(cause),
             _ if is_among(&ABOUT_THE_SESSION) => Self::Lost(cause),
             _ if is_among(&ABOUT_A_ROW) || is_about_a_row => Self::Row(cause),

@@ -1,12 +1,13 @@
 //! Stored games as PDN.
 
+use std::fmt::Display;
 use std::ops::RangeInclusive;
 
 use blondie_draughts::pdn::PdnGame;
 use blondie_draughts::{Ending, Outcome, Position};
 
-use crate::value::values;
-use crate::{Database, Run, StoreError};
+use crate::value::{decode_fields, values};
+use crate::{Database, Purpose, Run, StoreError};
 
 /// Games that are read at once.
 const PAGE: u32 = 2000;
@@ -14,16 +15,37 @@ const PAGE: u32 = 2000;
 /// Which of a run's games are wanted. The default is all.
 #[derive(Clone, Debug, Default)]
 pub struct GameFilter {
-    /// Their generations.
+    /// The games' generations.
     pub generations: Option<RangeInclusive<u32>>,
-    /// Their number within a generation.
+    /// A game's number within a generation.
     pub game: Option<u32>,
-    /// One of their players: an individual's number, a label, or the kind that a label starts with.
+    /// One of a game's players: an individual's number, a label, or the kind that a label starts with.
     pub player: Option<String>,
-    /// Their result for that player, or else for the one who moved first.
+    /// A game's result for `player`, or else for the one who moved first.
     pub outcome: Option<Outcome>,
-    /// `selection`, `curve`, `match` or `championship`.
-    pub purpose: Option<String>,
+    /// Why the games were played.
+    pub purpose: Option<Purpose>,
+}
+
+/// A game's rows in `games` and `game_details`.
+struct StoredGame {
+    generation: u32,
+    number: u32,
+    first: String,
+    second: String,
+    /// `None` if the stored number is no outcome.
+    outcome: Option<Outcome>,
+    purpose: Purpose,
+    ending: Ending,
+    moves: Vec<u8>,
+    start: Option<String>,
+    scores: Option<Vec<u8>>,
+}
+
+decode_fields!(StoredGame: generation, number, first, second, outcome, purpose, ending, moves, start, scores);
+
+pub(crate) fn damaged_game(generation: u32, number: u32, cause: &dyn Display) -> StoreError {
+    StoreError::Damaged(format!("generation {generation}, game {number}: {cause}"))
 }
 
 /// Reads games a page at a time, in order.
@@ -55,36 +77,34 @@ impl GamePages {
     /// The wanted games of the next page, which may be none, or `None` after the last page.
     pub async fn next(&mut self, database: &mut Database) -> Result<Option<Vec<PdnGame>>, StoreError> {
         let sql = "SELECT generation, game, COALESCE(first_label, CAST(first_individual AS TEXT)),
-                   COALESCE(second_label, CAST(second_individual AS TEXT)), outcome, purpose, ending, moves, start_fen,
-                   COALESCE(scores, $8)
-            FROM games LEFT JOIN game_details USING (run_id, generation, game)
+                   COALESCE(second_label, CAST(second_individual AS TEXT)), outcome, purpose, ending, moves, start_fen, scores
+                   FROM games LEFT JOIN game_details USING (run_id, generation, game)
                    WHERE run_id = $1 AND (generation, game) > ($2, $3) AND generation <= $4
                    AND game = COALESCE($5, game) AND purpose = COALESCE($6, purpose) ORDER BY generation, game LIMIT $7";
         let Self { run, filter, latest } = self;
         let last = filter.generations.as_ref().map_or(u32::MAX, |generations| *generations.end());
-        let values = values![run.id.0, latest.0, latest.1, last, filter.game, filter.purpose.clone(), PAGE, Vec::new()];
-        type Row = (i64, i64, String, String, i64, String, String, Vec<u8>, Option<String>, Vec<u8>);
-        let rows: Vec<Row> = database.fetch(sql, &values).await?;
+        let values = values![run.id, latest.0, latest.1, last, filter.game, filter.purpose, PAGE];
+        let rows: Vec<StoredGame> = database.fetch(sql, &values).await?;
         let variant = run.config()?.variant();
         let is_over = rows.is_empty();
         let mut games = Vec::new();
-        for (generation, number, first, second, outcome, purpose, ending, moves, start, scores) in rows {
-            *latest = (generation as u32, number as u32);
-            let outcome = Outcome::from_sign(outcome).filter(|_| ending != Ending::Adjourned.name());
+        for StoredGame { generation, number, first, second, outcome, purpose, ending, moves, start, scores } in rows {
+            *latest = (generation, number);
+            let outcome = outcome.filter(|_| ending != Ending::Adjourned);
             if !filter.admits([&first, &second], outcome) {
                 continue;
             }
-            let damaged =
-                |error: String| StoreError::Damaged(format!("generation {generation}, game {number}: {error}"));
+            let damaged = |cause: &dyn Display| damaged_game(generation, number, cause);
             let start = start
                 .filter(|fen| !fen.is_empty())
                 .map_or(Ok(Position::start(variant)), |fen| Position::from_fen(variant, &fen));
-            let start = start.map_err(|error| damaged(error.to_string()))?;
-            let mut game =
-                PdnGame::new(start, start.decode(&moves).map_err(|error| damaged(error.to_string()))?, outcome);
-            game.scores = scores.as_chunks().0.iter().map(|&score| i16::from_le_bytes(score)).collect();
+            let start = start.map_err(|error| damaged(&error))?;
+            let mut game = PdnGame::new(start, start.decode(&moves).map_err(|error| damaged(&error))?, outcome);
+            game.scores =
+                scores.unwrap_or_default().as_chunks().0.iter().map(|&score| i16::from_le_bytes(score)).collect();
             let game = game.with_tag("Event", run.name()).with_tag("Round", format!("{generation}.{number}"));
-            games.push(game.with_players(&first, &second).with_tag("Purpose", purpose).with_tag("Termination", ending));
+            let game = game.with_players(&first, &second).with_tag("Purpose", purpose.name());
+            games.push(game.with_tag("Termination", ending.name()));
         }
         Ok((!is_over).then_some(games))
     }

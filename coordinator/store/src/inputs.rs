@@ -1,23 +1,33 @@
 //! What other programs give to methods that wait for input.
 
-use blondie_draughts::{Position, ReplayError, Variant};
-use blondie_methods::Input;
+use blondie_draughts::{Outcome, Position, ReplayError, Variant};
+use blondie_methods::{IndividualId, Input};
 
-use crate::value::values;
+use crate::error::wrong_type;
+use crate::value::{decode_fields, values};
 use crate::{Database, Run, StoreError};
 
 /// How the candidates that a program has given did in their generation.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Evaluation {
-    /// Each one's fitness, in the order in which they were given. One without games has NaN.
+    /// Each candidate's fitness, in the order in which they were given. One without games has NaN.
     pub payoffs: Vec<f64>,
     /// For each game the places of its first and second player, with −1 for a fixed opponent, and the first one's 1, 0 or −1.
     pub games: Vec<[i32; 3]>,
     /// For each game its plies, the pieces that its first and its second player took, and the kings that each got.
     pub figures: Vec<[u32; 5]>,
     /// The number of the first candidate among the run's individuals. The others follow it.
-    pub first_individual: u64,
+    pub first_individual: IndividualId,
 }
+
+struct SelectionGame {
+    first: Option<IndividualId>,
+    second: Option<IndividualId>,
+    outcome: Option<Outcome>,
+    moves: Vec<u8>,
+}
+
+decode_fields!(SelectionGame: first, second, outcome, moves);
 
 /// Games that are read at once.
 const PAGE: u32 = 20_000;
@@ -41,13 +51,12 @@ impl Database {
     pub async fn offer_input(&mut self, run: &Run, generation: u32, input: &[u8]) -> Result<bool, StoreError> {
         self.begin().await?;
         let offered = async {
-            let row = values![run.id.0, generation, input.to_vec()].into();
-            let is_new =
-                self.insert("INSERT INTO inputs (run_id, generation, input)", "ON CONFLICT DO NOTHING", 3, row).await?
-                    > 0;
+            let row = values![run.id, generation, input.to_vec()].into();
+            let head = "INSERT INTO inputs (run_id, generation, input)";
+            let is_new = self.insert(head, "ON CONFLICT DO NOTHING", 3, row).await? > 0;
             let sql =
                 "UPDATE runs SET waiting = CASE WHEN $2 THEN NULLIF(waiting, 'input') ELSE waiting END WHERE id = $1";
-            match self.execute(sql, &values![run.id.0, is_new]).await? {
+            match self.execute(sql, &values![run.id, is_new]).await? {
                 0 => Err(StoreError::NoSuchRun(run.name().clone())),
                 _ => Ok(is_new),
             }
@@ -62,16 +71,13 @@ impl Database {
 
     /// Lets a failed run go on without the input and the games of its unfinished generations.
     pub async fn take_back_unfinished(&mut self, run: &Run) -> Result<(), StoreError> {
-        let values = values![run.id.0, run.generations()];
+        let values = values![run.id, run.generations()];
         self.begin().await?;
         let taken_back = async {
             let sql = "UPDATE runs SET state = 'running', reason = NULL, waiting = 'input', revision = revision + 1
                        WHERE id = $1 AND generations = $2 AND state = 'failed'";
             if self.execute(sql, &values).await? > 0 {
-                for table in ["inputs", "games", "game_details"] {
-                    self.execute(&format!("DELETE FROM {table} WHERE run_id = $1 AND generation > $2"), &values)
-                        .await?;
-                }
+                self.discard(&["inputs", "games", "game_details"], run.id, run.generations()).await?;
             }
             Ok(())
         }
@@ -82,32 +88,28 @@ impl Database {
     /// The latest generation that has its input, or 0.
     pub async fn latest_input(&mut self, run: &Run) -> Result<u32, StoreError> {
         let sql = "SELECT COALESCE(MAX(generation), 0) FROM inputs WHERE run_id = $1";
-        Ok(self.fetch::<(i64,)>(sql, &values![run.id.0]).await?.first().map_or(0, |&(latest,)| latest as u32))
+        Ok(self.fetch_one(sql, &values![run.id]).await?.unwrap_or(0))
     }
 
     /// How the candidates of a finished generation did.
     pub async fn evaluation(&mut self, run: &Run, generation: u32) -> Result<Evaluation, StoreError> {
-        let values = values![run.id.0, generation];
+        let values = values![run.id, generation];
         let sql = "SELECT individual, fitness FROM standings WHERE run_id = $1 AND generation = $2 ORDER BY individual";
-        let standings: Vec<(i64, Option<f64>)> = self.fetch(sql, &values).await?;
-        let first_individual = standings.first().map_or(0, |(first, _)| *first);
-        let mut evaluation = Evaluation {
-            payoffs: standings.iter().map(|(_, fitness)| fitness.unwrap_or(f64::NAN)).collect(),
-            first_individual: first_individual as u64,
-            ..Evaluation::default()
-        };
-        let place = |id: Option<i64>| id.map_or(-1, |id| (id - first_individual) as i32);
+        let standings: Vec<(IndividualId, Option<f64>)> = self.fetch(sql, &values).await?;
+        let first_individual = standings.first().map_or(IndividualId(0), |(first, _)| *first);
+        let payoffs = standings.iter().map(|(_, fitness)| fitness.unwrap_or(f64::NAN)).collect();
+        let mut evaluation = Evaluation { payoffs, first_individual, games: Vec::new(), figures: Vec::new() };
+        let place = |id: Option<IndividualId>| id.map_or(-1, |id| id.0.wrapping_sub(first_individual.0) as i32);
         let variant = run.config()?.variant();
         let sql = "SELECT first_individual, second_individual, outcome, moves FROM games
                    WHERE run_id = $1 AND generation = $2 AND purpose = 'selection' AND game > $3 ORDER BY game LIMIT $4";
         loop {
-            let values = values![run.id.0, generation, evaluation.games.len() as u64, PAGE];
-            let page = self.fetch::<(Option<i64>, Option<i64>, i64, Vec<u8>)>(sql, &values).await?;
-            for (first, second, outcome, moves) in &page {
-                evaluation.games.push([place(*first), place(*second), *outcome as i32]);
-                evaluation
-                    .figures
-                    .push(figures(variant, moves).map_err(|error| StoreError::Damaged(error.to_string()))?);
+            let values = values![run.id, generation, evaluation.games.len() as u64, PAGE];
+            let page: Vec<SelectionGame> = self.fetch(sql, &values).await?;
+            for SelectionGame { first, second, outcome, moves } in &page {
+                evaluation.games.push([place(*first), place(*second), outcome.ok_or_else(wrong_type)?.sign().into()]);
+                let figures = figures(variant, moves).map_err(|error| StoreError::Damaged(error.to_string()))?;
+                evaluation.figures.push(figures);
             }
             if page.len() < PAGE as usize {
                 return Ok(evaluation);

@@ -1,6 +1,6 @@
 //! Which coordinator may write: a lease in one row, and a fence against the one that lost it.
 
-use crate::value::values;
+use crate::value::{decode_fields, values};
 use crate::{Database, StoreError};
 
 /// A leader that has not written for this long is taken for dead.
@@ -8,7 +8,7 @@ const LEASE_MILLISECONDS: i64 = 3000;
 
 /// Numbers the terms of leadership. Only the latest may write.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Epoch(i64);
+pub struct Epoch(pub(crate) i64);
 
 /// What a coordinator says of itself when it takes the lead.
 #[derive(Clone, Debug)]
@@ -30,22 +30,24 @@ impl LeaderIdentity {
 /// How many workers are connected, and how many of them are overdue with a batch.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct WorkerCounts {
-    /// All that are connected.
+    /// The workers that are connected.
     pub workers: u32,
-    /// Those that are overdue.
+    /// The workers that are overdue.
     pub stalled: u32,
 }
 
 /// The coordinator that serves a database.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Leader {
-    /// Where workers on this host can reach it without TLS, if they can.
+    /// Where workers on this host can reach the leader without TLS, if they can.
     pub local_url: Option<String>,
-    /// How many workers are connected to it.
+    /// How many workers are connected to the leader.
     pub workers: u32,
     pub(crate) stalled_workers: u32,
     pub(crate) attended_only: bool,
 }
+
+decode_fields!(Leader: local_url, workers, stalled_workers, attended_only);
 
 impl Database {
     /// The coordinator that holds the lease, if one does.
@@ -54,12 +56,10 @@ impl Database {
             "SELECT host, local_url, workers, stalled_workers, attended_only FROM leadership WHERE {}",
             self.is_leased()
         );
-        let rows: Vec<(String, String, i64, i64, bool)> = self.fetch(&sql, &values![LEASE_MILLISECONDS]).await?;
-        Ok(rows.into_iter().next().map(|(host, url, workers, stalled, attended_only)| Leader {
-            local_url: (!url.is_empty() && gethostname::gethostname() == *host).then_some(url),
-            workers: workers as u32,
-            stalled_workers: stalled as u32,
-            attended_only,
+        let found = self.fetch_one::<(String, Leader)>(&sql, &values![LEASE_MILLISECONDS]).await?;
+        Ok(found.map(|(host, leader)| Leader {
+            local_url: leader.local_url.filter(|url| !url.is_empty() && gethostname::gethostname() == *host),
+            ..leader
         }))
     }
 
@@ -92,29 +92,28 @@ impl Database {
         former: Option<Epoch>,
     ) -> Result<Option<Epoch>, StoreError> {
         let LeaderIdentity { host, local_url, attended_only } = identity.clone();
-        let values = values![LEASE_MILLISECONDS, former.map_or(-1, |epoch| epoch.0), host, local_url, attended_only];
+        let values = values![LEASE_MILLISECONDS, former.unwrap_or(Epoch(-1)), host, local_url, attended_only];
         // Looking first keeps a standby from waiting for the leader's locks.
         let sql = format!("SELECT epoch FROM leadership WHERE epoch = $2 OR NOT {}", self.is_leased());
-        if self.fetch::<(i64,)>(&sql, &values[..2]).await?.is_empty() {
+        if self.fetch_one::<Epoch>(&sql, &values[..2]).await?.is_none() {
             return Ok(None);
         }
         let sql =
             "UPDATE leadership SET epoch = epoch + 1, beat_at = {now}, host = $3, local_url = $4, attended_only = $5,
                    workers = 0, stalled_workers = 0 WHERE beat_at < {now} - $1 OR epoch = $2 RETURNING epoch";
-        Ok(self.fetch::<(i64,)>(sql, &values).await?.first().map(|&(epoch,)| Epoch(epoch)))
+        self.fetch_one(sql, &values).await
     }
 
     /// Renews the lease, and gives the database's time. Inside a transaction this is the fence: it fails for a deposed
     /// leader, and its lock on the row keeps any other from taking over before the commit.
     pub(crate) async fn beat(&mut self, epoch: Epoch, worker_counts: WorkerCounts) -> Result<i64, StoreError> {
         let sql = "UPDATE leadership SET beat_at = {now}, workers = $2, stalled_workers = $3 WHERE epoch = $1 RETURNING beat_at";
-        let rows: Vec<(i64,)> =
-            self.fetch(sql, &values![epoch.0, worker_counts.workers, worker_counts.stalled]).await?;
-        rows.first().map(|&(now,)| now).ok_or(StoreError::Deposed)
+        let values = values![epoch, worker_counts.workers, worker_counts.stalled];
+        self.fetch_one(sql, &values).await?.ok_or(StoreError::Deposed)
     }
 
     /// Lets the next coordinator take over at once.
     pub async fn resign(&mut self, epoch: Epoch) -> Result<(), StoreError> {
-        self.execute("UPDATE leadership SET beat_at = 0 WHERE epoch = $1", &values![epoch.0]).await.map(drop)
+        self.execute("UPDATE leadership SET beat_at = 0 WHERE epoch = $1", &values![epoch]).await.map(drop)
     }
 }

@@ -3,7 +3,9 @@
 //! Anyone may read runs and manage them. Only the coordinator that leads writes history, through its [`Journal`].
 
 mod cell;
+mod columns;
 mod connection;
+mod connection_string;
 mod error;
 mod games;
 #[cfg(unix)]
@@ -16,16 +18,20 @@ mod location;
 mod lookup;
 mod manage;
 mod measured;
+mod migration;
 mod origins;
 mod patience;
 mod postgres;
+mod purpose;
 mod query;
 mod ranges;
 mod rows;
+mod run_name;
 mod runs;
 mod schema;
 mod sqlite;
 mod staging;
+mod streaming;
 mod studies;
 mod transfer;
 mod value;
@@ -45,9 +51,11 @@ pub use location::Location;
 pub use manage::NewRun;
 pub use measured::{CurveName, MeasurementId, StoredCurve};
 pub use origins::Origin;
+pub use purpose::Purpose;
 pub use query::QueryError;
-pub use rows::{Purpose, RunWrites};
-pub use runs::{Lack, Progress, Run, RunId, RunName, RunState};
+pub use rows::RunWrites;
+pub use run_name::RunName;
+pub use runs::{Lack, Progress, Run, RunId, RunState};
 pub use studies::StudyArm;
 pub use transfer::{RunFile, RunFileError, TransferError};
 pub use workers::{Activity, WorkerId, WorkerInfo};

@@ -1,6 +1,18 @@
-//! Finds the run that a user means by a name.
+//! Reads a run's name, and finds the run that a user means by it.
+
+use std::str::FromStr;
 
 use crate::{Database, Run, RunName, StoreError};
+
+impl FromStr for RunName {
+    type Err = StoreError;
+
+    fn from_str(text: &str) -> Result<Self, StoreError> {
+        let name = text.trim();
+        let fits = (1..=Self::MAX_CHARACTERS).contains(&name.chars().count()) && !name.contains(char::is_control);
+        if fits { Ok(Self(name.into())) } else { Err(StoreError::Name) }
+    }
+}
 
 impl RunName {
     /// The name inside double quotes, in which a quote is doubled.

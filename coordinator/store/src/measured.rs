@@ -1,7 +1,7 @@
 //! The curves that users add to a run, against players of their own. They are no part of its history.
 
 use blondie_methods::Subject;
-use blondie_ratings::Pairs;
+use blondie_ratings::{Estimate, Pairs};
 use sha2::{Digest, Sha384};
 
 use crate::value::{Value, values};
@@ -12,29 +12,29 @@ use crate::{Database, Run, StoreError};
 pub struct CurveName {
     /// What the opponent is called.
     pub opponent: String,
-    /// Who plays it.
+    /// Who plays the opponent.
     pub subject: Subject,
 }
 
 impl CurveName {
     /// The first three arguments of each statement.
     fn and(&self, run: &Run, more: impl IntoIterator<Item = Value>) -> Vec<Value> {
-        values![run.id.0, self.opponent.clone(), self.subject.name()].into_iter().chain(more).collect()
+        values![run.id, self.opponent.clone(), self.subject].into_iter().chain(more).collect()
     }
 }
 
 /// One measuring of a curve. Points of two are never mixed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct MeasurementId(i64);
+pub struct MeasurementId(pub(crate) i64);
 
 /// What is known of the curve that has some name.
 #[derive(Clone, Copy, Debug)]
 pub struct StoredCurve {
-    /// The measuring that its points are from.
+    /// The measuring that the curve's points are from.
     pub measurement: MeasurementId,
-    /// Whether it is against the player that was asked about.
+    /// Whether the curve is against the player that was asked about.
     pub is_same_player: bool,
-    /// Whether it may be against a function. Schema 6 knew those by a fingerprint, which nothing matches now.
+    /// Whether the curve may be against a function. Schema 6 knew those by a fingerprint, which nothing matches now.
     pub may_be_function: bool,
 }
 
@@ -49,11 +49,11 @@ impl Database {
     ) -> Result<Option<StoredCurve>, StoreError> {
         let sql =
             "SELECT player, measurement FROM measured_players WHERE run_id = $1 AND opponent = $2 AND subject = $3";
-        let stored = self.fetch::<(Vec<u8>, i64)>(sql, &name.and(run, [])).await?.pop();
+        let stored = self.fetch_one::<(Vec<u8>, _)>(sql, &name.and(run, [])).await?;
         Ok(stored.map(|(hash, measurement)| StoredCurve {
-            measurement: MeasurementId(measurement),
+            measurement,
             is_same_player: hash[..] == Sha384::digest(player)[..],
-            may_be_function: measurement == 0,
+            may_be_function: measurement == MeasurementId(0),
         }))
     }
 
@@ -61,7 +61,7 @@ impl Database {
     pub async fn add_metric(&mut self, run: &Run, generation: u32, name: &str, value: f64) -> Result<(), StoreError> {
         let sql = "INSERT INTO metrics (run_id, generation, name, value) SELECT id, $2, $3, $4 FROM runs WHERE id = $1
                    ON CONFLICT (run_id, generation, name) DO UPDATE SET value = excluded.value";
-        self.execute(sql, &values![run.id.0, generation, name.to_owned(), value]).await.map(drop)
+        self.execute(sql, &values![run.id, generation, name.to_owned(), value]).await.map(drop)
     }
 
     /// Begins a curve against a player, in place of any of that name.
@@ -71,7 +71,7 @@ impl Database {
         name: &CurveName,
         player: &str,
     ) -> Result<MeasurementId, StoreError> {
-        let measurement = rand::random_range(1..i64::MAX);
+        let measurement = MeasurementId(rand::random_range(1..i64::MAX));
         let row = name.and(run, values![Sha384::digest(player).to_vec(), measurement]);
         self.begin().await?;
         let begun = async {
@@ -83,7 +83,7 @@ impl Database {
             self.execute(sql, &row[..3]).await
         }
         .await;
-        self.end(begun).await.map(|_| MeasurementId(measurement))
+        self.end(begun).await.map(|_| measurement)
     }
 
     /// Adds a point to a curve, unless it has that generation's already or has been begun again since.
@@ -99,17 +99,9 @@ impl Database {
                    (run_id, opponent, subject, generation, wins, draws, losses, mean_payoff, score_low, score_high)
                    SELECT run_id, opponent, subject, $5, $6, $7, $8, $9, $10, $11 FROM measured_players JOIN runs ON id = run_id
                    WHERE run_id = $1 AND opponent = $2 AND subject = $3 AND measurement = $4 ON CONFLICT DO NOTHING";
-        let estimate = results.estimate();
-        let point = values![
-            measurement.0,
-            generation,
-            results.wins,
-            results.draws,
-            results.losses,
-            mean_payoff,
-            estimate.low,
-            estimate.high,
-        ];
+        let Pairs { wins, draws, losses, .. } = *results;
+        let Estimate { low, high, .. } = results.estimate();
+        let point = values![measurement, generation, wins, draws, losses, mean_payoff, low, high];
         self.execute(sql, &name.and(run, point)).await.map(drop)
     }
 }

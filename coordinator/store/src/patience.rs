@@ -7,6 +7,10 @@ use futures_util::stream::BoxStream;
 use sqlx::Either;
 
 use crate::StoreError;
+use crate::value::Row;
+
+/// How long a database with deadlines may be silent.
+pub(crate) const PATIENCE: Duration = Duration::from_secs(10);
 
 /// The server may work in silence for another second for each this many bytes that a statement writes.
 const SLOWEST_BYTES_A_SECOND: f64 = 2e6;
@@ -15,14 +19,11 @@ const SLOWEST_BYTES_A_SECOND: f64 = 2e6;
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Patience(pub Option<Duration>);
 
-/// All that a statement has given.
-pub(crate) struct Answer<Row> {
-    pub rows: Vec<Row>,
-    pub rows_changed: u64,
-}
+/// The answer to a statement as it arrives: counts of changed rows, and rows.
+pub(crate) type Parts<'a> = BoxStream<'a, sqlx::Result<Either<u64, Row>>>;
 
 impl Patience {
-    /// The same for a statement that writes so many bytes.
+    /// The patience for a statement that writes so many bytes.
     pub fn for_writing(self, bytes: usize) -> Self {
         Self(self.0.map(|limit| limit + Duration::from_secs_f64(bytes as f64 / SLOWEST_BYTES_A_SECOND)))
     }
@@ -34,19 +35,29 @@ impl Patience {
         }
     }
 
-    /// Waits for each row by itself, so that a long answer on a slow link is no silence.
-    pub async fn collect<Done, Row>(
+    /// Gives `take` each row, and returns how many were changed. Each row is waited for by itself, so that a long answer on
+    /// a slow link is no silence. After the outer error the statement may still be running.
+    pub async fn each_row<E: From<StoreError>>(
         self,
-        mut parts: BoxStream<'_, sqlx::Result<Either<Done, Row>>>,
-        rows_changed: fn(&Done) -> u64,
-    ) -> Result<Answer<Row>, StoreError> {
-        let mut answer = Answer { rows: Vec::new(), rows_changed: 0 };
+        mut parts: Parts<'_>,
+        mut take: impl FnMut(Row) -> Result<(), E>,
+    ) -> Result<Result<u64, StoreError>, E> {
+        let mut rows_changed = 0;
         while let Some(part) = self.wait(parts.next()).await? {
-            match part? {
-                Either::Left(done) => answer.rows_changed += rows_changed(&done),
-                Either::Right(row) => answer.rows.push(row),
+            match part {
+                Ok(Either::Left(count)) => rows_changed += count,
+                Ok(Either::Right(row)) => take(row)?,
+                Err(error) => return Ok(Err(error.into())),
             }
         }
-        Ok(answer)
+        Ok(Ok(rows_changed))
+    }
+}
+
+/// Takes each row by adding it to `rows`.
+pub(crate) fn keep(rows: &mut Vec<Row>) -> impl FnMut(Row) -> Result<(), StoreError> {
+    |row| {
+        rows.push(row);
+        Ok(())
     }
 }

@@ -5,11 +5,11 @@ use std::sync::Arc;
 
 use blondie_draughts::GameRecord;
 use blondie_engine::{Contestant, ENGINE_VERSION};
-use blondie_methods::{Curve, CurvePoint, Generation, Individual, IndividualId, Matchup, Report, Round, Standing};
+use blondie_methods::{Curve, CurvePoint, Generation, Individual, Matchup, Report, Round, Standing};
 use blondie_ratings::{Estimate, Pairs, elo};
 
 use crate::value::{Value, total_size, values};
-use crate::{Activity, Progress, Run, RunState, WorkerId, WorkerInfo};
+use crate::{Activity, Progress, Purpose, Run, RunId, RunState, WorkerId, WorkerInfo};
 
 /// The tables of a run's history, each with its columns after `run_id`.
 pub(crate) const TABLES: [(&str, &str); 16] = [
@@ -61,21 +61,10 @@ enum Destination {
     GameDetails,
 }
 
-/// Why a game is played.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Purpose {
-    /// The method learns from the game.
-    Selection,
-    /// The game measures a generation.
-    Curve,
-    /// The game is one of the closing round.
-    Closing,
-}
-
 /// One run's part of the next commit.
 #[derive(Debug)]
 pub struct RunWrites {
-    run: Value,
+    run: RunId,
     pub(crate) revision: i64,
     /// For each table, in blocks of whole rows. So none is copied as it grows, and each is freed once it is sent.
     pub(crate) rows: [Vec<Vec<Value>>; TABLES.len()],
@@ -88,29 +77,17 @@ pub struct RunWrites {
     pub ending: Option<(RunState, String)>,
 }
 
-fn number(id: Option<IndividualId>) -> Option<u64> {
-    id.map(|id| id.0)
-}
-
 impl RunWrites {
     pub(crate) fn new(run: &Run) -> Self {
         let (rows, workers, progress) = Default::default();
-        Self {
-            run: run.id.0.into(),
-            revision: run.revision,
-            rows,
-            bytes: 0,
-            workers,
-            progress,
-            discard_games_after: None,
-            ending: None,
-        }
+        let Run { id: run, revision, .. } = *run;
+        Self { run, revision, rows, bytes: 0, workers, progress, discard_games_after: None, ending: None }
     }
 
     fn push<const N: usize>(&mut self, table: Destination, row: [Value; N]) {
         self.bytes += total_size(&row);
         let blocks = &mut self.rows[table as usize];
-        let row = std::iter::once(self.run.clone()).chain(row);
+        let row = std::iter::once(self.run.into()).chain(row);
         match blocks.last_mut().filter(|block| block.len() < BLOCK_ROWS * (N + 1)) {
             Some(block) => block.extend(row),
             None => blocks.push(row.collect()),
@@ -135,31 +112,26 @@ impl RunWrites {
             Some(labels) => Some(labels[side].to_string()),
             None => game.individuals[side].is_none().then(|| contestant.player().to_string()),
         };
-        let purpose = match purpose {
-            Purpose::Selection if game.labels.is_some() => "match",
-            Purpose::Selection => "selection",
-            Purpose::Curve => "curve",
-            Purpose::Closing => "championship",
-        };
+        let number = round.first_game + index as u32;
+        let [first, second] = game.individuals;
         let row = values![
             round.generation,
-            round.first_game + index as u32,
-            number(game.individuals[0]),
-            number(game.individuals[1]),
-            worker.id.0,
-            i64::from(record.outcome.sign()),
+            number,
+            first,
+            second,
+            worker.id,
+            record.outcome,
             record.plies,
             purpose,
             label(0, &game.pairing.first),
             label(1, &game.pairing.second),
-            record.ending.name(),
-            record.moves.clone(),
+            record.ending,
+            record.moves.clone()
         ];
         self.push(Destination::Games, row);
         if game.pairing.scored || game.pairing.opening.fen().is_some() {
             let start = game.pairing.opening.fen().unwrap_or_default().to_owned();
-            let row = values![round.generation, round.first_game + index as u32, start, record.score_bytes()];
-            self.push(Destination::GameDetails, row);
+            self.push(Destination::GameDetails, values![round.generation, number, start, record.score_bytes()]);
         }
         self.activity(worker).stored += 1;
     }
@@ -170,7 +142,7 @@ impl RunWrites {
         let fitnesses = standings.iter().map(|standing| standing.fitness);
         let best = fitnesses.clone().reduce(f64::max);
         let mean = best.map(|_| fitnesses.sum::<f64>() / standings.len() as f64);
-        let champion_id = number(champion.as_ref().map(|champion| champion.id));
+        let champion_id = champion.as_ref().map(|champion| champion.id);
         let row = values![
             *this,
             *games,
@@ -186,7 +158,7 @@ impl RunWrites {
         ];
         self.push(Destination::Generations, row);
         if let Some(champion) = champion {
-            self.push(Destination::Champions, values![*this, champion.genome.as_bytes().to_vec()]);
+            self.push(Destination::Champions, values![*this, &champion.genome]);
         }
         for (rank, Standing { individual, fitness, survived, .. }) in (1..).zip(standings) {
             self.individual(*this, individual, Some((rank, *fitness)), *survived);
@@ -200,16 +172,15 @@ impl RunWrites {
         }
     }
 
-    /// `place` is its rank and fitness.
+    /// `place` is the individual's rank and fitness.
     fn individual(&mut self, generation: u32, individual: &Individual, place: Option<(u32, f64)>, survived: bool) {
         let Individual { id, born, parent, second_parent, genome, step_size, .. } = individual;
         let (rank, fitness) = place.unzip();
-        self.push(Destination::Standings, values![generation, id.0, fitness, rank, survived]);
+        self.push(Destination::Standings, values![generation, *id, fitness, rank, survived]);
         if *born == generation {
             let king_value = as_printed(genome.king_value());
             let step_size = as_printed(*step_size);
-            let hash = genome.hash().0.to_vec();
-            let row = values![id.0, generation, number(*parent), number(*second_parent), king_value, step_size, hash];
+            let row = values![*id, generation, *parent, *second_parent, king_value, step_size, genome.hash()];
             self.push(Destination::Individuals, row);
         }
     }
@@ -249,10 +220,10 @@ impl RunWrites {
     /// The players of the closing round after a generation, best first.
     pub fn closing_round(&mut self, generation: u32, standings: &[Standing]) {
         for (rank, Standing { individual, fitness, .. }) in (1u32..).zip(standings) {
-            self.push(Destination::Finalists, values![generation, individual.id.0, *fitness, rank]);
+            self.push(Destination::Finalists, values![generation, individual.id, *fitness, rank]);
         }
         if let Some(winner) = standings.first() {
-            self.push(Destination::Titles, values![generation, winner.individual.genome.as_bytes().to_vec()]);
+            self.push(Destination::Titles, values![generation, &winner.individual.genome]);
         }
     }
 
@@ -264,9 +235,9 @@ impl RunWrites {
     /// What a curve's games came to.
     pub fn curve_point(&mut self, curve: &Curve, point: CurvePoint) {
         let CurvePoint { wins, draws, losses, mean_payoff, estimate, .. } = point;
-        let subject = curve.subject.name();
+        let Curve { round, subject, opponent, .. } = curve;
         let (low, high) = estimate.map(|estimate| (estimate.low, estimate.high)).unzip();
-        let row = values![curve.round.generation, subject, curve.opponent, wins, draws, losses, mean_payoff, low, high];
+        let row = values![round.generation, *subject, *opponent, wins, draws, losses, mean_payoff, low, high];
         self.push(Destination::CurvePoints, row);
     }
 
@@ -280,8 +251,7 @@ impl RunWrites {
         reason: String,
     ) {
         let ply = claimed.moves.iter().zip(&truth.moves).take_while(|(a, b)| a == b).count() as u32 + 1;
-        let [claimed, truth] = [claimed, truth].map(|record| i64::from(record.outcome.sign()));
-        self.push(Destination::Disputes, values![generation, game, worker.id.0, ply, claimed, truth]);
+        self.push(Destination::Disputes, values![generation, game, worker.id, ply, claimed.outcome, truth.outcome]);
         self.shut_out(worker, reason);
     }
 

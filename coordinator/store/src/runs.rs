@@ -1,12 +1,11 @@
 //! Runs as they are stored, and how to find them.
 
 use std::fmt;
-use std::str::FromStr;
 
 use blondie_methods::Config;
 
-use crate::value::{Value, values};
-use crate::{Database, Leader, LeaderIdentity, StoreError};
+use crate::value::{Value, decode_fields, values};
+use crate::{Database, Leader, LeaderIdentity, RunName, StoreError};
 
 /// Whether a run is one that an `evolve` command should serve: somebody waits for it, or it needs nobody to.
 const ATTENDED: &str = "(attended_at IS NULL OR attended_at > {now} - 5000)";
@@ -22,56 +21,22 @@ impl fmt::Display for RunId {
     }
 }
 
-/// What users call a run: any text on one line.
-#[derive(Clone, PartialEq, Eq)]
-pub struct RunName(pub(crate) String);
-
-impl RunName {
-    /// The longest name.
-    pub const MAX_CHARACTERS: usize = 200;
-
-    /// The name as text.
-    pub fn as_str(&self) -> &str {
-        &self.0
-    }
-}
-
-impl FromStr for RunName {
-    type Err = StoreError;
-
-    fn from_str(text: &str) -> Result<Self, StoreError> {
-        let name = text.trim();
-        let fits = (1..=Self::MAX_CHARACTERS).contains(&name.chars().count()) && !name.contains(char::is_control);
-        if fits { Ok(Self(name.into())) } else { Err(StoreError::Name) }
-    }
-}
-
-impl fmt::Display for RunName {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.fmt(f)
-    }
-}
-
-impl fmt::Debug for RunName {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "\"{}\"", self.0)
-    }
-}
-
 /// What is to happen to a run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum RunState {
-    /// It goes on whenever it has a coordinator and workers.
+    /// The run goes on whenever it has a coordinator and workers.
     Running,
-    /// A user has stopped it for now.
+    /// A user has stopped the run for now.
     Paused,
-    /// It has reached its limit, and all its games are in.
+    /// The run has reached its limit, and all its games are in.
     Done,
-    /// It cannot go on.
+    /// The run cannot go on.
     Failed,
 }
 
 impl RunState {
+    pub(crate) const ALL: [Self; 4] = [Self::Running, Self::Paused, Self::Done, Self::Failed];
+
     /// The name in SQL.
     pub fn name(self) -> &'static str {
         match self {
@@ -86,19 +51,21 @@ impl RunState {
 /// What a run's driver has found that it cannot go on without.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Lack {
-    /// Its method waits for input from outside.
+    /// The run's method waits for input from outside.
     Input,
-    /// There are workers, but none that can play its games.
+    /// There are workers, but none that can play the run's games.
     AbleWorker,
-    /// The same, for games that need endgame tables.
+    /// No worker has the endgame tables that the run's games need.
     Tables,
-    /// The same, for games that need a user's model.
+    /// No worker has the user's model that the run's games need.
     Model,
     /// Only one worker has the endgame tables for a game that has to be audited.
     Auditor,
 }
 
 impl Lack {
+    pub(crate) const ALL: [Self; 5] = [Self::Input, Self::AbleWorker, Self::Tables, Self::Model, Self::Auditor];
+
     pub(crate) fn name(self) -> &'static str {
         match self {
             Self::Input => "input",
@@ -119,19 +86,23 @@ pub struct Progress {
     pub settled: u32,
     /// Selection games in the finished generations.
     pub games: u64,
-    /// The wall time that they took.
+    /// The wall time of the finished generations.
     pub seconds: f64,
-    /// What keeps it from going further.
+    /// What keeps the run from going further.
     pub lack: Option<Lack>,
 }
 
 /// A run, as the database had it when it was read.
 #[derive(Clone, Debug)]
 pub struct Run {
-    pub(crate) id: RunId,
-    pub(crate) revision: i64,
-    pub(crate) progress: Progress,
-    engine_version: u32,
+    /// The run's key.
+    pub id: RunId,
+    /// A number that rises with each change that a user makes to the run.
+    pub revision: i64,
+    /// How far the run has come.
+    pub progress: Progress,
+    /// The version of the engine that played the stored games of the run's unfinished generation.
+    pub engine_version: u32,
     name: RunName,
     method: String,
     state: RunState,
@@ -141,42 +112,22 @@ pub struct Run {
 }
 
 impl Run {
-    /// Its key.
-    pub fn id(&self) -> RunId {
-        self.id
-    }
-
-    /// A number that rises with each change that a user makes to it.
-    pub fn revision(&self) -> i64 {
-        self.revision
-    }
-
-    /// How far it has come.
-    pub fn progress(&self) -> Progress {
-        self.progress
-    }
-
-    /// The version of the engine that played the stored games of its unfinished generation.
-    pub fn engine_version(&self) -> u32 {
-        self.engine_version
-    }
-
-    /// Its name.
+    /// The run's name.
     pub fn name(&self) -> &RunName {
         &self.name
     }
 
-    /// The preset that it started from.
+    /// The preset that the run started from.
     pub fn method(&self) -> &str {
         &self.method
     }
 
-    /// What is to happen to it.
+    /// What is to happen to the run.
     pub fn state(&self) -> RunState {
         self.state
     }
 
-    /// Why it is done or has failed.
+    /// Why the run is done or has failed.
     pub fn reason(&self) -> Option<&str> {
         self.reason.as_deref()
     }
@@ -186,22 +137,22 @@ impl Run {
         self.progress.generations
     }
 
-    /// Selection games in those generations.
+    /// Selection games in the finished generations.
     pub fn games(&self) -> u64 {
         self.progress.games
     }
 
-    /// The wall time that they took.
+    /// The wall time of the finished generations.
     pub fn seconds(&self) -> f64 {
         self.progress.seconds
     }
 
-    /// Its configuration.
+    /// The run's configuration.
     pub fn config(&self) -> Result<Config, StoreError> {
         read_config(&self.config)
     }
 
-    /// Why it makes no progress although it is running, given the database's [`Database::leader`].
+    /// Why the run makes no progress although it is running, given the database's [`Database::leader`].
     pub fn waiting(&self, leader: Option<&Leader>) -> Option<&'static str> {
         match leader {
             _ if self.state != RunState::Running => None,
@@ -241,7 +192,8 @@ pub(crate) fn read_config(json: &str) -> Result<Config, StoreError> {
     })
 }
 
-type Row = (i64, i64, String, String, String, Option<String>, String, i64, i64, i64, f64, i64, bool, Option<String>);
+decode_fields!(Progress: generations, settled, games, seconds, lack);
+decode_fields!(Run: id, revision, name, method, state, reason, config, progress, engine_version, attended);
 
 impl Database {
     /// Every run, oldest first.
@@ -251,13 +203,13 @@ impl Database {
 
     /// The run of exactly this name.
     pub async fn run_called(&mut self, name: &RunName) -> Result<Run, StoreError> {
-        let found = self.runs_where("name = $1", &values![name.0.clone()]).await?;
+        let found = self.runs_where("name = $1", &values![name]).await?;
         found.into_iter().next().ok_or_else(|| StoreError::NoSuchRun(name.clone()))
     }
 
     /// The runs that a leader should be driving.
     pub async fn runs_served_by(&mut self, leader: &LeaderIdentity) -> Result<Vec<Run>, StoreError> {
-        let mut runs = self.runs_where("state = 'running'", &[]).await?;
+        let mut runs = self.runs_where("state = $1", &values![RunState::Running]).await?;
         runs.retain(|run| run.is_served(leader.attended_only));
         Ok(runs)
     }
@@ -265,48 +217,8 @@ impl Database {
     async fn runs_where(&mut self, condition: &str, values: &[Value]) -> Result<Vec<Run>, StoreError> {
         let sql = format!(
             "SELECT id, revision, name, method, state, reason, config, generations, settled, games, seconds,
-             engine_version, {ATTENDED}, waiting FROM runs WHERE {condition} ORDER BY id"
+             waiting, engine_version, {ATTENDED} FROM runs WHERE {condition} ORDER BY id"
         );
-        let run = |row: Row| {
-            let (
-                id,
-                revision,
-                name,
-                method,
-                state,
-                reason,
-                config,
-                generations,
-                settled,
-                games,
-                seconds,
-                engine,
-                attended,
-                waiting,
-            ) = row;
-            let known =
-                [RunState::Running, RunState::Paused, RunState::Done].into_iter().find(|known| known.name() == state);
-            Run {
-                id: RunId(id),
-                revision,
-                progress: Progress {
-                    generations: generations as u32,
-                    settled: settled as u32,
-                    games: games as u64,
-                    seconds,
-                    lack: [Lack::Input, Lack::AbleWorker, Lack::Tables, Lack::Model, Lack::Auditor]
-                        .into_iter()
-                        .find(|lack| Some(lack.name()) == waiting.as_deref()),
-                },
-                engine_version: engine as u32,
-                name: RunName(name),
-                method,
-                state: known.unwrap_or(RunState::Failed),
-                reason,
-                config,
-                attended,
-            }
-        };
-        Ok(self.fetch(&sql, values).await?.into_iter().map(run).collect())
+        self.fetch(&sql, values).await
     }
 }

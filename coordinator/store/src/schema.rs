@@ -3,19 +3,14 @@
 use std::time::{Duration, Instant};
 
 use blondie_migrations::{OF_POSTGRES, OF_SQLITE};
-use sqlx::migrate::{MigrateError, Migration, MigrationType, Migrator};
-use sqlx::{Connection as _, SqlStr};
+use sqlx::Connection as _;
 
-use crate::connection::{Access, Connection};
+use crate::connection::{Boxed, Connection};
+use crate::location::Access;
+use crate::migration::{failed, migrator};
 use crate::patience::Patience;
 use crate::postgres::LONGEST_RESTART;
-use crate::sqlite::Sqlite;
 use crate::{Database, Location, StoreError};
-
-fn migration(&(file, sql): &(&'static str, &'static str)) -> Migration {
-    let version = file[..4].parse().expect("a migration's name starts with its number");
-    Migration::new(version, file[5..].into(), MigrationType::Simple, SqlStr::from_static(sql), false)
-}
 
 /// The lock's number is "blondie" in ASCII.
 const LOCK_FOR_MIGRATION: &str =
@@ -23,13 +18,18 @@ const LOCK_FOR_MIGRATION: &str =
 
 impl Database {
     /// Opens a database, and makes the file and the tables if they are missing.
-    pub async fn create(location: &Location) -> Result<Self, StoreError> {
-        Self::open_with(location, Access::Create).await
+    pub fn create(location: &Location) -> Boxed<'_, Self> {
+        Box::pin(Self::open_with(location, Access::Create))
     }
 
     /// Opens a database that has Blondie's tables.
-    pub async fn open(location: &Location) -> Result<Self, StoreError> {
-        Self::open_with(location, Access::Write).await
+    pub fn open(location: &Location) -> Boxed<'_, Self> {
+        Box::pin(Self::open_with(location, Access::Write))
+    }
+
+    /// A connection that can change nothing, to a database whose tables are up to date.
+    pub async fn reader(location: &Location) -> Result<Self, StoreError> {
+        Ok(Self::connect(location, Access::Read).await?.with_deadlines())
     }
 
     /// Opens a database that was reached before, and so waits for a server that restarts.
@@ -67,12 +67,12 @@ impl Database {
     /// Looks before it writes, so that a database that is refused stays as it was.
     async fn prepare(&mut self, access: Access) -> Result<(), StoreError> {
         self.patience = Patience(Some(Self::PATIENCE));
-        let tables: Vec<(String,)> = match self.is_postgres() {
+        let tables: Vec<String> = match self.is_postgres() {
             true => self.fetch("SELECT CAST(relname AS TEXT) FROM pg_class WHERE relkind = 'r' AND relname IN ('_sqlx_migrations', 'leadership') AND pg_table_is_visible(oid)", &[]).await?,
             false => self.fetch("SELECT name FROM sqlite_master WHERE type = 'table'", &[]).await?,
         };
-        let has = |table: &str| tables.iter().any(|(name,)| name == table);
-        let applied: Vec<(i64,)> = match has("_sqlx_migrations") {
+        let has = |table: &str| tables.iter().any(|name| name == table);
+        let applied: Vec<i64> = match has("_sqlx_migrations") {
             true => self.fetch("SELECT version FROM _sqlx_migrations", &[]).await?,
             false => Vec::new(),
         };
@@ -99,30 +99,9 @@ impl Database {
                 migrator(OF_POSTGRES).run_direct(None, &mut *transaction, false).await.map_err(failed)?;
                 Ok(transaction.commit().await?)
             }
-            Connection::Sqlite(sqlite) => migrate_sqlite(sqlite).await,
+            Connection::Sqlite(sqlite) => sqlite.migrate().await,
             #[cfg(unix)]
             Connection::Held(held) => held.migrate().await,
         }
-    }
-}
-
-pub(crate) async fn migrate_sqlite(sqlite: &mut Sqlite) -> Result<(), StoreError> {
-    sqlite.script("PRAGMA journal_mode = WAL", Patience(None)).await?;
-    let mut transaction = sqlite.session().begin_with("BEGIN IMMEDIATE").await?;
-    migrator(OF_SQLITE).run_direct(None, &mut *transaction, false).await.map_err(failed)?;
-    Ok(transaction.commit().await?)
-}
-
-/// The migrator's own lock is left out. It belongs to a session, which a pooler does not keep.
-fn migrator(files: &[(&'static str, &'static str)]) -> Migrator {
-    let mut migrator = Migrator::with_migrations(files.iter().map(migration).collect());
-    migrator.set_locking(false);
-    migrator
-}
-
-fn failed(error: MigrateError) -> StoreError {
-    match error {
-        MigrateError::Execute(cause) | MigrateError::ExecuteMigration(cause, _) => StoreError::from(cause).of_no_row(),
-        other => StoreError::Damaged(other.to_string()),
     }
 }

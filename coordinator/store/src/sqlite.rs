@@ -4,27 +4,39 @@ use std::ffi::CString;
 use std::path::Path;
 use std::sync::Arc;
 
+use blondie_migrations::OF_SQLITE;
 use futures_util::StreamExt;
 use libsqlite3_sys::{SQLITE_OK, sqlite3_finalize, sqlite3_prepare_v2, sqlite3_stmt_readonly};
-use sqlx::sqlite::{SqliteArguments, SqliteConnectOptions, SqliteQueryResult, SqliteRow};
-use sqlx::{AssertSqlSafe, Column, ConnectOptions, Connection, Executor, Row, SqlSafeStr, SqliteConnection};
+use sqlx::sqlite::{SqliteConnectOptions, SqliteRow};
+use sqlx::{
+    AssertSqlSafe, Column, ConnectOptions, Connection, Either, Executor, Row as _, SqlSafeStr, SqliteConnection,
+};
 use sqlx::{Statement, TypeInfo, ValueRef};
 
-use crate::connection::Access;
 use crate::error::describe;
-use crate::patience::{Answer, Patience};
-use crate::value::{Value, arguments, total_size};
-use crate::{Cell, Database, Location, QueryError, StoreError};
+use crate::location::Access;
+use crate::patience::{PATIENCE, Patience, keep};
+use crate::value::{Insertion, Row, Value, arguments, total_size};
+use crate::{Location, StoreError, migration};
 
 /// How many rows one statement inserts. With few sizes, all such statements stay prepared.
 const INSERT_SIZES: [usize; 4] = [128, 16, 4, 1];
 
+/// What kind of statement a text is.
+#[derive(serde::Serialize, serde::Deserialize)]
+pub(crate) enum Shape {
+    /// A query, with the names of its columns.
+    Query(Vec<String>),
+    Writes,
+    NotOneStatement,
+}
+
 pub(crate) struct Sqlite {
-    /// It is there until the drop.
+    /// The session is there until the drop.
     session: Option<SqliteConnection>,
     /// Whether a statement may still be running, since its caller has left.
     is_busy: bool,
-    /// Such a statement stops once this is dropped.
+    /// A running statement stops once this is dropped.
     _alive: Arc<()>,
 }
 
@@ -33,7 +45,7 @@ impl Sqlite {
         if access != Access::Create && !path.exists() {
             return Err(StoreError::Missing(location.clone()));
         }
-        let options = SqliteConnectOptions::new().filename(path).busy_timeout(Database::PATIENCE).row_buffer_size(256);
+        let options = SqliteConnectOptions::new().filename(path).busy_timeout(PATIENCE).row_buffer_size(256);
         let options = options.create_if_missing(access == Access::Create).read_only(access == Access::Read);
         let refused = |error| StoreError::Refused(location.clone(), describe(&error));
         let mut session = options.disable_statement_logging().connect().await.map_err(refused)?;
@@ -43,103 +55,69 @@ impl Sqlite {
         Ok(Self { session: Some(session), is_busy: false, _alive: alive })
     }
 
-    pub fn session(&mut self) -> &mut SqliteConnection {
+    fn session(&mut self) -> &mut SqliteConnection {
         self.session.as_mut().expect("it is not dropped yet")
     }
 
-    async fn send(
+    pub async fn migrate(&mut self) -> Result<(), StoreError> {
+        self.session().execute("PRAGMA journal_mode = WAL").await?;
+        let mut transaction = self.session().begin_with("BEGIN IMMEDIATE").await?;
+        migration::migrator(OF_SQLITE).run_direct(None, &mut *transaction, false).await.map_err(migration::failed)?;
+        Ok(transaction.commit().await?)
+    }
+
+    /// Only a statement with values stays prepared.
+    pub async fn each_row<E: From<StoreError>>(
         &mut self,
         sql: &str,
-        arguments: Option<SqliteArguments>,
-        patience: Patience,
-    ) -> Result<Answer<SqliteRow>, StoreError> {
-        self.is_busy = true;
-        let parts = self.session().fetch_many((AssertSqlSafe(sql), arguments));
-        let answer = patience.collect(parts, SqliteQueryResult::rows_affected).await;
-        self.is_busy = matches!(answer, Err(StoreError::Silent));
-        answer
-    }
-
-    pub async fn begin(&mut self, patience: Patience) -> Result<(), StoreError> {
-        self.script("BEGIN IMMEDIATE", patience).await
-    }
-
-    /// Begins a transaction that reads the database as it is at one moment, and holds no writer up.
-    pub async fn begin_snapshot(&mut self, patience: Patience) -> Result<(), StoreError> {
-        self.script("BEGIN DEFERRED", patience).await
-    }
-
-    pub async fn end(&mut self, sql: &str, patience: Patience) -> Result<(), StoreError> {
-        self.script(sql, patience).await
-    }
-
-    pub async fn script(&mut self, sql: &str, patience: Patience) -> Result<(), StoreError> {
-        self.send(sql, None, patience).await.map(drop)
-    }
-
-    pub async fn run(
-        &mut self,
-        sql: &str,
-        values: &[Value],
-        patience: Patience,
-    ) -> Result<Answer<SqliteRow>, StoreError> {
-        self.send(sql, Some(arguments::<sqlx::Sqlite>(values.iter().cloned())?), patience).await
-    }
-
-    pub async fn insert(
-        &mut self,
-        head: &str,
-        tail: &str,
-        width: usize,
         values: Vec<Value>,
         patience: Patience,
-    ) -> Result<u64, StoreError> {
+        take: impl FnMut(Row) -> Result<(), E>,
+    ) -> Result<u64, E> {
+        let arguments = (!values.is_empty()).then(|| arguments::<sqlx::Sqlite>(values)).transpose()?;
+        self.is_busy = true;
+        let parts = self.session().fetch_many((AssertSqlSafe(sql), arguments)).map(|part| match part? {
+            Either::Left(done) => Ok(Either::Left(done.rows_affected())),
+            Either::Right(row) => {
+                (0..row.len()).map(|index| value(&row, index)).collect::<Result<_, _>>().map(Either::Right)
+            }
+        });
+        let ended = patience.each_row(parts.boxed(), take).await?;
+        self.is_busy = false;
+        Ok(ended?)
+    }
+
+    pub async fn insert(&mut self, into: Insertion, values: Vec<Value>, patience: Patience) -> Result<u64, StoreError> {
+        let Insertion { head, tail, width } = into;
         let patience = patience.for_writing(total_size(&values));
         let row = format!("({})", vec!["?"; width].join(","));
         let mut rest = values.into_iter();
         let mut inserted = 0;
         while let Some(count) = INSERT_SIZES.into_iter().find(|count| count * width <= rest.len()) {
             let sql = format!("{head} VALUES {} {tail}", vec![&*row; count].join(","));
-            let arguments = arguments::<sqlx::Sqlite>(rest.by_ref().take(count * width))?;
-            inserted += self.send(&sql, Some(arguments), patience).await?.rows_changed;
+            inserted += self
+                .each_row(&sql, rest.by_ref().take(count * width).collect(), patience, keep(&mut Vec::new()))
+                .await?;
         }
         Ok(inserted)
     }
 
-    /// Gives `take` the names of a query's columns, and then its rows.
-    pub async fn stream(
-        &mut self,
-        sql: &str,
-        _is_the_users: bool,
-        _: Patience,
-        mut take: impl FnMut(Vec<Cell>) -> std::io::Result<()>,
-    ) -> Result<(), QueryError> {
-        let refused = |error| match describe(&error) {
-            cause if cause.ends_with("because it is a view") => QueryError::Writes,
-            cause => QueryError::Refused(cause),
-        };
-        self.check_one_query(sql).await?;
-        let statement = self.session().prepare(AssertSqlSafe(sql).into_sql_str()).await.map_err(refused)?;
-        if statement.columns().is_empty() {
-            return Err(QueryError::Writes);
+    /// Looks at a text without running it.
+    pub async fn shape(&mut self, sql: &str) -> Result<Shape, StoreError> {
+        if let Some(flaw) = self.flaw(sql).await? {
+            return Ok(flaw);
         }
-        take(statement.columns().iter().map(|column| Cell::Text(column.name().into())).collect())?;
-        self.is_busy = true;
-        let mut rows = self.session().fetch(AssertSqlSafe(sql));
-        while let Some(row) = rows.next().await {
-            take(row.and_then(|row| (0..row.len()).map(|index| cell(&row, index)).collect()).map_err(refused)?)?;
-        }
-        drop(rows);
-        self.is_busy = false;
-        Ok(())
+        let statement = self.session().prepare(AssertSqlSafe(sql).into_sql_str()).await?;
+        let names = Vec::from_iter(statement.columns().iter().map(|column| column.name().into()));
+        Ok(if names.is_empty() { Shape::Writes } else { Shape::Query(names) })
     }
 
     /// sqlx would run every statement of a text. SQLite's own parser says where the first ends, and whether it would write
     /// to any file. An error in that one is left for sqlx to report.
     #[allow(unsafe_code)]
-    async fn check_one_query(&mut self, sql: &str) -> Result<(), QueryError> {
-        let text = CString::new(sql).map_err(|_| QueryError::Refused("the statement has a NUL character".into()))?;
-        let mut handle = self.session().lock_handle().await.map_err(StoreError::from)?;
+    async fn flaw(&mut self, sql: &str) -> Result<Option<Shape>, StoreError> {
+        let text = CString::new(sql).map_err(|_| StoreError::Statement("the statement has a NUL character".into()))?;
+        let mut handle = self.session().lock_handle().await?;
         let mut rest = text.as_ptr();
         // SAFETY: the handle is locked, `rest` stays within `text`, and a statement is not used after it is finalised.
         let mut next_reads_only = || unsafe {
@@ -149,13 +127,11 @@ impl Sqlite {
             sqlite3_finalize(statement);
             (code == SQLITE_OK).then_some(reads_only)
         };
-        match next_reads_only() {
-            None => Ok(()),
-            Some(Some(reads_only)) if next_reads_only() == Some(None) => {
-                reads_only.then_some(()).ok_or(QueryError::Writes)
-            }
-            Some(_) => Err(QueryError::NotOneStatement),
-        }
+        Ok(match next_reads_only() {
+            None => None,
+            Some(Some(reads_only)) if next_reads_only() == Some(None) => (!reads_only).then_some(Shape::Writes),
+            Some(_) => Some(Shape::NotOneStatement),
+        })
     }
 }
 
@@ -168,14 +144,13 @@ impl Drop for Sqlite {
     }
 }
 
-fn cell(row: &SqliteRow, index: usize) -> sqlx::Result<Cell> {
-    let value = row.try_get_raw(index)?;
-    let bytes = || row.try_get_unchecked::<&[u8], _>(index);
-    Ok(match value.type_info().name() {
-        _ if value.is_null() => Cell::Null,
-        "INTEGER" => Cell::Integer(row.try_get_unchecked(index)?),
-        "REAL" => Cell::Real(row.try_get_unchecked(index)?),
-        "BLOB" => Cell::Text(bytes()?.iter().map(|byte| format!("{byte:02x}")).collect()),
-        _ => Cell::Text(String::from_utf8_lossy(bytes()?).into()),
+fn value(row: &SqliteRow, index: usize) -> sqlx::Result<Value> {
+    let raw = row.try_get_raw(index)?;
+    Ok(match raw.type_info().name() {
+        _ if raw.is_null() => Value::Integer(None),
+        "INTEGER" => Value::Integer(Some(row.try_get_unchecked(index)?)),
+        "REAL" => Value::Real(Some(row.try_get_unchecked(index)?)),
+        "BLOB" => Value::Bytes(row.try_get_unchecked(index)?),
+        _ => String::from_utf8_lossy(row.try_get_unchecked(index)?).into_owned().into(),
     })
 }

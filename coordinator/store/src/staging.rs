@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use crate::rows::TABLES;
 use crate::value::values;
-use crate::{Database, RunName, StoreError};
+use crate::{Database, RunId, RunName, StoreError};
 
 /// A staged run is given up when its command has stored nothing for this long.
 const ABANDONED_MILLISECONDS: i64 = 3_600_000;
@@ -14,24 +14,22 @@ const ABANDONED_MILLISECONDS: i64 = 3_600_000;
 /// A writer that waits for a SQLite file tries again every 100 ms at the least.
 const LONGEST_PAUSE: Duration = Duration::from_millis(110);
 
-/// How often one piece of work is begun again after a lost connection.
+/// How often one transaction is begun again after a lost connection.
 pub(crate) const MOST_LOSSES: u32 = 5;
 
 /// A run whose history is being stored. Its phases have to be stored first, since [`Database::sweep`] looks for those.
 pub(crate) struct StagedRun {
-    pub id: i64,
+    pub id: RunId,
     name: RunName,
     steps: i64,
 }
 
 impl Database {
     /// The id for a new run, inside a transaction. A name that is taken is an error.
-    pub(crate) async fn reserve_id(&mut self, name: &RunName) -> Result<i64, StoreError> {
+    pub(crate) async fn reserve_id(&mut self, name: &RunName) -> Result<RunId, StoreError> {
         let sql = "INSERT INTO runs (name, method, variant, seed, config, state, engine_version, created_at)
                    VALUES ($1, '', '', '0', '{}', 'paused', 0, 0) ON CONFLICT (name) DO NOTHING RETURNING id";
-        let [(id,)] = self.fetch::<(i64,)>(sql, &values![name.0.clone()]).await?[..] else {
-            return Err(StoreError::NameTaken(name.clone()));
-        };
+        let id = self.fetch_one(sql, &values![name]).await?.ok_or_else(|| StoreError::NameTaken(name.clone()))?;
         self.execute("DELETE FROM runs WHERE id = $1", &values![id]).await?;
         Ok(id)
     }
@@ -49,9 +47,9 @@ impl Database {
         store: impl AsyncFnOnce(&mut Self, StagedRun) -> Result<(), E>,
     ) -> Result<(), E> {
         let reserve = async |database: &mut Self| {
-            database.execute("DELETE FROM staged_runs WHERE name = $1", &values![name.0.clone()]).await?;
+            database.execute("DELETE FROM staged_runs WHERE name = $1", &values![name]).await?;
             let id = database.reserve_id(name).await?;
-            database.execute("INSERT INTO staged_runs VALUES ($1, $2, 0, {now})", &values![id, name.0.clone()]).await?;
+            database.execute("INSERT INTO staged_runs VALUES ($1, $2, 0, {now})", &values![id, name]).await?;
             Ok(id)
         };
         let id = self.take_turn(reserve).await?;
@@ -80,7 +78,7 @@ impl Database {
             // A commit may have gone through although its answer was lost.
             let sql = "SELECT run_id FROM staged_runs WHERE run_id = $1 AND steps = $2
                        UNION ALL SELECT id FROM runs WHERE id = $1";
-            let is_done = !database.fetch::<(i64,)>(sql, &place).await?.is_empty();
+            let is_done = !database.fetch::<RunId>(sql, &place).await?.is_empty();
             is_done.then_some(()).ok_or_else(|| StoreError::GivenUp(run.name.clone()))
         })
         .await
@@ -105,7 +103,7 @@ impl Database {
         self.execute("DELETE FROM staged_runs WHERE beat_at < {now} - $1", &values![ABANDONED_MILLISECONDS]).await?;
         let sql = "SELECT DISTINCT run_id FROM phases
                    WHERE run_id NOT IN (SELECT id FROM runs UNION ALL SELECT run_id FROM staged_runs)";
-        for (id,) in self.fetch::<(i64,)>(sql, &[]).await? {
+        for id in self.fetch(sql, &[]).await? {
             // The phases go last, as the sign of what is left.
             for table in TABLES.iter().map(|(table, _)| *table).chain(["origins", "phases"]) {
                 for range in self.ranges(table, id).await? {

@@ -1,10 +1,13 @@
-//! The values that go to either kind of database.
+//! The values that go to and come from either kind of database.
 
 use std::borrow::Cow;
+use std::vec::IntoIter;
 
 use sqlx::{Arguments, Encode, Type};
 
-/// A statement's parameter.
+use crate::StoreError;
+
+/// A statement's parameter, or a column of its result.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 pub(crate) enum Value {
     Integer(Option<i64>),
@@ -14,33 +17,36 @@ pub(crate) enum Value {
     Bytes(#[serde(with = "serde_bytes")] Vec<u8>),
 }
 
-macro_rules! value_from {
-    ($($type:ty: $given:ident => $value:expr;)*) => {$(
-        impl From<$type> for Value {
-            fn from($given: $type) -> Self {
-                $value
+/// A value for each column of a result. NULL is `Integer(None)`, whatever the column's type.
+pub(crate) type Row = Vec<Value>;
+
+/// Inserts rows of `width` values each. The statement is `head`, then the rows, then `tail`.
+#[derive(serde::Serialize, serde::Deserialize)]
+pub(crate) struct Insertion {
+    pub head: String,
+    pub tail: String,
+    pub width: usize,
+}
+
+/// A type that is read from the next columns of a row. Columns of another type give `None`.
+pub(crate) trait Decode: Sized {
+    fn decode(columns: &mut IntoIter<Value>) -> Option<Self>;
+}
+
+/// Has a struct read from columns that are in the order of these fields.
+macro_rules! decode_fields {
+    ($type:ty: $($field:ident),*) => {
+        impl $crate::value::Decode for $type {
+            fn decode(columns: &mut std::vec::IntoIter<$crate::value::Value>) -> Option<Self> {
+                Some(Self { $($field: $crate::value::Decode::decode(columns)?),* })
             }
         }
-    )*};
+    };
 }
-
-value_from! {
-    i64: number => Value::Integer(Some(number));
-    u32: number => Value::Integer(Some(number.into()));
-    u64: number => Value::Integer(Some(number as i64));
-    Option<u64>: number => Value::Integer(number.map(|number| number as i64));
-    Option<u32>: number => Value::Integer(number.map(i64::from));
-    f64: number => Value::Real(Some(number));
-    Option<f64>: number => Value::Real(number);
-    bool: flag => Value::Flag(flag);
-    &'static str: text => Value::Text(Some(text.into()));
-    String: text => Value::Text(Some(text.into()));
-    Option<String>: text => Value::Text(text.map(Cow::Owned));
-    Vec<u8>: bytes => Value::Bytes(bytes);
-}
+pub(crate) use decode_fields;
 
 impl Value {
-    /// Roughly what it takes in memory.
+    /// Roughly what the value takes in memory.
     pub fn size(&self) -> usize {
         size_of::<Self>()
             + match self {
@@ -63,7 +69,7 @@ pub(crate) fn total_size(values: &[Value]) -> usize {
 }
 
 /// Some values as the arguments of a statement.
-pub(crate) fn arguments<DB: sqlx::Database>(values: impl IntoIterator<Item = Value>) -> sqlx::Result<DB::Arguments>
+pub(crate) fn arguments<DB: sqlx::Database>(values: Vec<Value>) -> Result<DB::Arguments, StoreError>
 where
     for<'q> Option<i64>: Encode<'q, DB> + Type<DB>,
     for<'q> Option<f64>: Encode<'q, DB> + Type<DB>,

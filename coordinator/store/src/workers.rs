@@ -15,11 +15,11 @@ pub struct WorkerId(pub(crate) i64);
 pub struct WorkerInfo {
     /// Streams with one name have one id.
     pub id: WorkerId,
-    /// Its name in SQL.
+    /// The worker's name in SQL.
     pub name: String,
-    /// How many batches it plays at once.
+    /// How many batches the worker plays at once.
     pub threads: u32,
-    /// The kernel that its networks run on.
+    /// The kernel that the worker's networks run on.
     pub kernel: String,
 }
 
@@ -37,9 +37,9 @@ impl WorkerInfo {
 pub struct Activity {
     /// The worker.
     pub worker: Arc<WorkerInfo>,
-    /// Games that it has played, those that are not stored included.
+    /// Games that the worker has played, those that are not stored included.
     pub played: u64,
-    /// The time that its threads spent on them.
+    /// The time that the worker's threads spent on those games.
     pub busy_seconds: f64,
     pub(crate) stored: u64,
     pub(crate) shut_out: Option<String>,
@@ -63,17 +63,8 @@ impl Database {
             total.shut_out = part.shut_out.or(total.shut_out.take());
         }
         let row = |Activity { worker, stored, played, busy_seconds, shut_out }| {
-            values![
-                worker.id.0,
-                worker.name.clone(),
-                worker.kernel.clone(),
-                worker.threads,
-                stored,
-                played,
-                busy_seconds,
-                now,
-                shut_out
-            ]
+            let WorkerInfo { id, name, kernel, threads } = &*worker;
+            values![*id, name.clone(), kernel.clone(), *threads, stored, played, busy_seconds, now, shut_out]
         };
         let head = "INSERT INTO workers (id, name, kernel, threads, games, played, busy_seconds, last_seen, shut_out)";
         let tail = "ON CONFLICT (id) DO UPDATE SET kernel = excluded.kernel, threads = excluded.threads,
@@ -85,8 +76,6 @@ impl Database {
 
     /// The workers that are shut out, and why.
     pub async fn shut_out_workers(&mut self) -> Result<Vec<(WorkerId, String)>, StoreError> {
-        let rows: Vec<(i64, String)> =
-            self.fetch("SELECT id, shut_out FROM workers WHERE shut_out IS NOT NULL", &[]).await?;
-        Ok(rows.into_iter().map(|(id, reason)| (WorkerId(id), reason)).collect())
+        self.fetch("SELECT id, shut_out FROM workers WHERE shut_out IS NOT NULL", &[]).await
     }
 }

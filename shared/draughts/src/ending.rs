@@ -24,6 +24,19 @@ pub enum Ending {
 }
 
 impl Ending {
+    /// Every ending.
+    pub const ALL: [Self; 9] = [
+        Self::NoPieces,
+        Self::Blocked,
+        Self::MoveLimit,
+        Self::Adjourned,
+        Self::Repetition,
+        Self::KingMoves,
+        Self::LoneKing,
+        Self::NoProgress,
+        Self::Forfeit,
+    ];
+
     /// The name under which the ending is stored.
     pub fn name(self) -> &'static str {
         match self {

@@ -4,7 +4,7 @@ use blondie_proto::wire::panic::Cause;
 use tokio::sync::mpsc::error::TryRecvError;
 
 use super::*;
-use crate::scheduler::refusals::WAIT_FOR_ANOTHER;
+use crate::scheduler::failures::WAIT_FOR_ANOTHER;
 
 const SECOND: Duration = Duration::from_secs(1);
 
@@ -81,7 +81,9 @@ impl Scene {
     }
 
     fn failure(&self) -> Option<String> {
-        self.events.try_iter().find_map(|event| if let Event::Failed(reason) = event { Some(reason) } else { None })
+        self.events
+            .try_iter()
+            .find_map(|event| if let Event::Failed(fault) = event { Some(fault.sentence) } else { None })
     }
 }
 

@@ -8,25 +8,21 @@ use std::os::unix::net::UnixStream;
 use std::os::unix::process::parent_id;
 use std::time::Duration;
 
-use futures_util::TryStreamExt;
 use rustix::io::Errno;
 use rustix::net::{RecvAncillaryBuffer, RecvAncillaryMessage, RecvFlags, recvmsg};
-use sqlx::{AssertSqlSafe, Either, Executor};
 use tokio::io::AsyncReadExt;
 
-use super::HeldRow;
-use super::messages::{self, QueryRefusal, Reply, Request};
+use super::messages::{self, Reply, Request, lost};
 use crate::location::Backend;
 use crate::patience::Patience;
-use crate::schema::migrate_sqlite;
 use crate::sqlite::Sqlite;
-use crate::value::{Value, arguments, total_size};
-use crate::{Location, QueryError, StoreError};
+use crate::value::{Row, Value, total_size};
+use crate::{Location, StoreError};
 
 /// How often the holder looks whether its parent has ended. Forked copies of the parent keep its sockets open.
 const LOOK_EVERY: Duration = Duration::from_secs(1);
 
-/// A long answer goes in parts of about so many bytes of rows, or so many rows of a user's query.
+/// A long answer goes in parts of about so many bytes, and at most so many rows.
 const PART_BYTES: usize = 1 << 18;
 const PART_ROWS: usize = 256;
 
@@ -79,62 +75,37 @@ fn reply(mut socket: &UnixStream, part: &Reply) -> io::Result<()> {
     socket.set_nonblocking(true)
 }
 
+/// The parent keeps the deadlines.
 async fn answer(connection: &mut Option<Sqlite>, request: Request, socket: &UnixStream) -> Result<u64, StoreError> {
-    // The parent keeps the deadlines.
-    let patience = Patience(None);
     match (request, connection) {
         (Request::Open { path, access }, connection) => {
             let location = Location(Backend::Sqlite(path.clone().into(), access));
             *connection = Some(Sqlite::open(&location, path.as_ref(), access).await?);
         }
         (_, None) => return Err(StoreError::Lost("the file is not open".into())),
-        (Request::Migrate, Some(sqlite)) => migrate_sqlite(sqlite).await?,
-        (Request::Begin, Some(sqlite)) => sqlite.begin(patience).await?,
-        (Request::BeginSnapshot, Some(sqlite)) => sqlite.begin_snapshot(patience).await?,
-        (Request::Script(sql), Some(sqlite)) => sqlite.script(&sql, patience).await?,
-        (Request::Run { sql, values }, Some(sqlite)) => return run(sqlite, sql, values, socket).await,
-        (Request::Insert { head, tail, width, values }, Some(sqlite)) => {
-            return sqlite.insert(&head, &tail, width, values, patience).await;
-        }
-        (Request::Query { sql, is_the_users }, Some(sqlite)) => query(sqlite, &sql, is_the_users, socket).await?,
+        (Request::Migrate, Some(sqlite)) => sqlite.migrate().await?,
+        (Request::Run { sql, values }, Some(sqlite)) => return run(sqlite, &sql, values, socket).await,
+        (Request::Insert { into, values }, Some(sqlite)) => return sqlite.insert(into, values, Patience(None)).await,
+        (Request::Shape(sql), Some(sqlite)) => reply(socket, &Reply::Shape(sqlite.shape(&sql).await?)).map_err(lost)?,
     }
     Ok(0)
 }
 
-async fn run(sqlite: &mut Sqlite, sql: String, values: Vec<Value>, socket: &UnixStream) -> Result<u64, StoreError> {
-    let mut parts = sqlite.session().fetch_many((AssertSqlSafe(sql), Some(arguments::<sqlx::Sqlite>(values)?)));
+async fn run(sqlite: &mut Sqlite, sql: &str, values: Vec<Value>, socket: &UnixStream) -> Result<u64, StoreError> {
     let mut rows = Vec::new();
     let mut bytes = 0;
-    let mut rows_changed = 0;
-    while let Some(part) = parts.try_next().await? {
-        match part {
-            Either::Left(done) => rows_changed += done.rows_affected(),
-            Either::Right(row) => bytes += total_size(&rows.push_mut(HeldRow::of(&row)?).0),
-        }
-        if bytes >= PART_BYTES {
+    let take = |row: Row| {
+        bytes += total_size(&row);
+        rows.push(row);
+        if bytes >= PART_BYTES || rows.len() >= PART_ROWS {
             bytes = 0;
-            reply(socket, &Reply::Rows(std::mem::take(&mut rows))).map_err(super::lost)?;
+            reply(socket, &Reply::Rows(std::mem::take(&mut rows))).map_err(lost)?;
         }
-    }
+        Ok::<_, StoreError>(())
+    };
+    let rows_changed = sqlite.each_row(sql, values, Patience(None), take).await?;
     if !rows.is_empty() {
-        reply(socket, &Reply::Rows(rows)).map_err(super::lost)?;
+        reply(socket, &Reply::Rows(rows)).map_err(lost)?;
     }
     Ok(rows_changed)
-}
-
-async fn query(sqlite: &mut Sqlite, sql: &str, is_the_users: bool, socket: &UnixStream) -> Result<(), StoreError> {
-    let mut rows = Vec::new();
-    let take = |row| {
-        rows.push(row);
-        if rows.len() < PART_ROWS { Ok(()) } else { reply(socket, &Reply::Cells(std::mem::take(&mut rows))) }
-    };
-    let last = match sqlite.stream(sql, is_the_users, Patience(None), take).await {
-        Ok(()) => Reply::Cells(rows),
-        Err(QueryError::Writes) => Reply::QueryRefused(QueryRefusal::Writes),
-        Err(QueryError::NotOneStatement) => Reply::QueryRefused(QueryRefusal::NotOneStatement),
-        Err(QueryError::Refused(cause)) => Reply::QueryRefused(QueryRefusal::Refused(cause)),
-        Err(QueryError::Store(error)) => return Err(error),
-        Err(QueryError::Output(error)) => return Err(super::lost(error)),
-    };
-    reply(socket, &last).map_err(super::lost)
 }

@@ -5,31 +5,28 @@ use std::io;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt};
+use tokio::io::AsyncReadExt;
+use tokio::net::UnixStream;
 
-use super::HeldRow;
-use crate::connection::Access;
-use crate::value::Value;
-use crate::{Cell, Location, QueryError, StoreError};
+use crate::location::Access;
+use crate::sqlite::Shape;
+use crate::value::{Insertion, Row, Value};
+use crate::{Location, StoreError};
 
 #[derive(Serialize, Deserialize)]
 pub(super) enum Request {
     Open { path: OsString, access: Access },
     Migrate,
-    Begin,
-    BeginSnapshot,
-    Script(String),
     Run { sql: String, values: Vec<Value> },
-    Insert { head: String, tail: String, width: usize, values: Vec<Value> },
-    Query { sql: String, is_the_users: bool },
+    Insert { into: Insertion, values: Vec<Value> },
+    Shape(String),
 }
 
 /// A part of the answer to a request. `Done` is the last part.
 #[derive(Serialize, Deserialize)]
 pub(super) enum Reply {
-    Rows(Vec<HeldRow>),
-    Cells(Vec<Vec<Cell>>),
-    QueryRefused(QueryRefusal),
+    Rows(Vec<Row>),
+    Shape(Shape),
     /// The number of rows that were changed.
     Done(Result<u64, Fault>),
 }
@@ -72,22 +69,8 @@ impl Fault {
     }
 }
 
-/// The kinds of [`QueryError`] that are about the query itself.
-#[derive(Serialize, Deserialize)]
-pub(super) enum QueryRefusal {
-    Writes,
-    NotOneStatement,
-    Refused(String),
-}
-
-impl From<QueryRefusal> for QueryError {
-    fn from(refusal: QueryRefusal) -> Self {
-        match refusal {
-            QueryRefusal::Writes => Self::Writes,
-            QueryRefusal::NotOneStatement => Self::NotOneStatement,
-            QueryRefusal::Refused(cause) => Self::Refused(cause),
-        }
-    }
+pub(super) fn lost(error: impl ToString) -> StoreError {
+    StoreError::Lost(format!("the process that holds the file has ended: {}", error.to_string()))
 }
 
 /// A message after its length.
@@ -98,11 +81,7 @@ pub(super) fn frame(message: &impl Serialize) -> io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
-pub(super) async fn send(socket: &mut (impl AsyncWrite + Unpin), message: &impl Serialize) -> io::Result<()> {
-    socket.write_all(&frame(message)?).await
-}
-
-pub(super) async fn receive<T: DeserializeOwned>(socket: &mut (impl AsyncRead + Unpin)) -> io::Result<T> {
+pub(super) async fn receive<T: DeserializeOwned>(socket: &mut UnixStream) -> io::Result<T> {
     let mut bytes = vec![0; socket.read_u64().await? as usize];
     socket.read_exact(&mut bytes).await?;
     postcard::from_bytes(&bytes).map_err(io::Error::other)

@@ -7,24 +7,24 @@
 mod holder;
 mod launch;
 mod messages;
-mod row;
 
 use std::io::Read;
 use std::net::Shutdown;
 use std::path::Path;
 
+use tokio::io::AsyncWriteExt;
 use tokio::net::UnixStream;
 
-use crate::connection::Access;
-use crate::patience::{Answer, Patience};
-use crate::value::{Value, total_size};
-use crate::{Cell, Database, Location, QueryError, StoreError};
-use messages::{Reply, Request};
+use crate::location::Access;
+use crate::patience::{PATIENCE, Patience};
+use crate::sqlite::Shape;
+use crate::value::{Insertion, Row, Value, total_size};
+use crate::{Location, StoreError};
+use messages::{Reply, Request, lost};
 
 pub use holder::serve_as_holder;
 pub(crate) use launch::is_wanted;
 pub use launch::{HOLDER_COMMAND, use_a_holder};
-pub(crate) use row::{FromHeldRow, HeldRow};
 
 /// One connection of the holder. Its methods do what those of [`crate::sqlite::Sqlite`] do.
 pub(crate) struct Held {
@@ -33,10 +33,6 @@ pub(crate) struct Held {
     location: Location,
     /// Whether the holder may still be answering a caller that has left.
     is_busy: bool,
-}
-
-fn lost(error: impl ToString) -> StoreError {
-    StoreError::Lost(format!("the process that holds the file has ended: {}", error.to_string()))
 }
 
 impl Held {
@@ -62,7 +58,7 @@ impl Held {
             return Err(StoreError::Lost("an earlier statement was left unfinished".into()).into());
         }
         let socket = self.socket.as_mut().expect("it is not dropped yet");
-        patience.wait(messages::send(socket, request)).await?.map_err(lost)?;
+        patience.wait(socket.write_all(&messages::frame(request).map_err(lost)?)).await?.map_err(lost)?;
         loop {
             match patience.wait(messages::receive(socket)).await?.map_err(lost)? {
                 Reply::Done(result) => {
@@ -82,83 +78,32 @@ impl Held {
         self.ask(&Request::Migrate, Patience(None)).await.map(drop)
     }
 
-    pub async fn begin(&mut self, patience: Patience) -> Result<(), StoreError> {
-        self.ask(&Request::Begin, patience).await.map(drop)
-    }
-
-    pub async fn begin_snapshot(&mut self, patience: Patience) -> Result<(), StoreError> {
-        self.ask(&Request::BeginSnapshot, patience).await.map(drop)
-    }
-
-    pub async fn end(&mut self, sql: &str, patience: Patience) -> Result<(), StoreError> {
-        self.script(sql, patience).await
-    }
-
-    pub async fn script(&mut self, sql: &str, patience: Patience) -> Result<(), StoreError> {
-        self.ask(&Request::Script(sql.into()), patience).await.map(drop)
-    }
-
-    /// Runs a statement, and gives `take` each row as it arrives.
     pub async fn each_row<E: From<StoreError>>(
         &mut self,
         sql: &str,
-        values: &[Value],
-        patience: Patience,
-        mut take: impl FnMut(HeldRow) -> Result<(), E>,
-    ) -> Result<u64, E> {
-        let request = Request::Run { sql: sql.into(), values: values.into() };
-        self.exchange(&request, patience, |part| match part {
-            Reply::Rows(rows) => rows.into_iter().try_for_each(&mut take),
-            Reply::Cells(_) | Reply::QueryRefused(_) | Reply::Done(_) => Ok(()),
-        })
-        .await
-    }
-
-    pub async fn run(
-        &mut self,
-        sql: &str,
-        values: &[Value],
-        patience: Patience,
-    ) -> Result<Answer<HeldRow>, StoreError> {
-        let mut rows = Vec::new();
-        let keep = |row| {
-            rows.push(row);
-            Ok::<_, StoreError>(())
-        };
-        let rows_changed = self.each_row(sql, values, patience, keep).await?;
-        Ok(Answer { rows, rows_changed })
-    }
-
-    pub async fn insert(
-        &mut self,
-        head: &str,
-        tail: &str,
-        width: usize,
         values: Vec<Value>,
         patience: Patience,
-    ) -> Result<u64, StoreError> {
-        let patience = patience.for_writing(total_size(&values));
-        self.ask(&Request::Insert { head: head.into(), tail: tail.into(), width, values }, patience).await
+        mut take: impl FnMut(Row) -> Result<(), E>,
+    ) -> Result<u64, E> {
+        let take_part =
+            |part| if let Reply::Rows(rows) = part { rows.into_iter().try_for_each(&mut take) } else { Ok(()) };
+        self.exchange(&Request::Run { sql: sql.into(), values }, patience, take_part).await
     }
 
-    pub async fn stream(
-        &mut self,
-        sql: &str,
-        is_the_users: bool,
-        _: Patience,
-        mut take: impl FnMut(Vec<Cell>) -> std::io::Result<()>,
-    ) -> Result<(), QueryError> {
-        let mut refusal = None;
+    pub async fn insert(&mut self, into: Insertion, values: Vec<Value>, patience: Patience) -> Result<u64, StoreError> {
+        let patience = patience.for_writing(total_size(&values));
+        self.ask(&Request::Insert { into, values }, patience).await
+    }
+
+    pub async fn shape(&mut self, sql: &str) -> Result<Shape, StoreError> {
+        let mut shape = Shape::NotOneStatement;
         let take_part = |part| {
-            match part {
-                Reply::Cells(rows) => rows.into_iter().try_for_each(&mut take)?,
-                Reply::QueryRefused(cause) => refusal = Some(cause),
-                Reply::Rows(_) | Reply::Done(_) => {}
+            if let Reply::Shape(found) = part {
+                shape = found;
             }
-            Ok::<_, QueryError>(())
+            Ok(())
         };
-        self.exchange(&Request::Query { sql: sql.into(), is_the_users }, Patience(None), take_part).await?;
-        refusal.map_or(Ok(()), |cause| Err(cause.into()))
+        self.exchange(&Request::Shape(sql.into()), Patience(None), take_part).await.map(|_| shape)
     }
 }
 
@@ -168,7 +113,7 @@ impl Drop for Held {
         let Some(Ok(mut socket)) = self.socket.take().map(UnixStream::into_std) else { return };
         // A forked process may have a copy of the socket, so closing this one would not be noticed.
         let _ = socket.shutdown(if self.is_busy { Shutdown::Both } else { Shutdown::Write });
-        let blocking = socket.set_nonblocking(false).and(socket.set_read_timeout(Some(Database::PATIENCE)));
+        let blocking = socket.set_nonblocking(false).and(socket.set_read_timeout(Some(PATIENCE)));
         if blocking.is_ok() && !self.is_busy {
             let _ = socket.read_to_end(&mut Vec::new());
         }

@@ -13,13 +13,13 @@ use tokio::sync::Notify;
 use crate::rows::TABLES;
 use crate::value::values;
 use crate::{
-    Activity, Database, Epoch, Lack, Progress, Run, RunId, RunState, RunWrites, StoreError, WorkerCounts, lock,
+    Activity, Database, Epoch, Lack, Progress, Run, RunId, RunName, RunState, RunWrites, StoreError, WorkerCounts, lock,
 };
 
-/// This much is committed without waiting for the next regular commit.
+/// So many bytes are committed without waiting for the next regular commit.
 const URGENT_BYTES: usize = 2 << 20;
 
-/// With this much waiting, the runs that have more than their share of it wait.
+/// With so many bytes waiting, the runs that have more than their share of them wait.
 const FULL_BYTES: usize = 8 << 20;
 
 type Pending = BTreeMap<RunId, RunWrites>;
@@ -134,7 +134,7 @@ impl Database {
         // The new revision voids whatever the run's driver writes before it is stopped.
         let sql = "UPDATE runs SET state = 'failed', reason = $3, revision = revision + 1
                    WHERE id = $1 AND revision = $2 RETURNING name";
-        for (name,) in self.fetch::<(String,)>(sql, &values![run.0, writes.revision, refusal.clone()]).await? {
+        if let Some(name) = self.fetch_one::<RunName>(sql, &values![run, writes.revision, refusal.clone()]).await? {
             tracing::error!(run = %name, "the run has failed: {refusal}");
         }
         Ok(false)
@@ -144,21 +144,12 @@ impl Database {
     /// effect at once. Says whether it wrote.
     async fn write_run(&mut self, run: RunId, writes: &mut RunWrites) -> Result<bool, StoreError> {
         if let Some(finished) = writes.discard_games_after {
-            for table in ["games", "game_details"] {
-                self.execute(
-                    &format!("DELETE FROM {table} WHERE run_id = $1 AND generation > $2"),
-                    &values![run.0, finished],
-                )
-                .await?;
-            }
+            self.discard(&["games", "game_details"], run, finished).await?;
         }
         for ((table, columns), blocks) in TABLES.iter().zip(std::mem::take(&mut writes.rows)) {
             // A resumed run sums up its unsettled curves again, and may meet the same dispute or closing round again.
-            let tail = if matches!(*table, "curve_points" | "disputes" | "finalists" | "titles") {
-                "ON CONFLICT DO NOTHING"
-            } else {
-                ""
-            };
+            let may_repeat = matches!(*table, "curve_points" | "disputes" | "finalists" | "titles");
+            let tail = if may_repeat { "ON CONFLICT DO NOTHING" } else { "" };
             let head = format!("INSERT INTO {table} (run_id, {columns})");
             for rows in blocks {
                 self.insert(&head, tail, columns.split(',').count() + 1, rows).await?;
@@ -168,20 +159,9 @@ impl Database {
         let (state, reason) = writes.ending.clone().unzip();
         let sql = "UPDATE runs SET generations = $3, settled = $4, games = $5, seconds = $6, engine_version = $7,
                    state = $8, reason = $9, waiting = $10 WHERE id = $1 AND revision = $2";
-        let waiting = lack.map(|lack| lack.name().to_owned());
-        let state = state.unwrap_or(RunState::Running).name();
-        let values = values![
-            run.0,
-            writes.revision,
-            generations,
-            settled,
-            games,
-            seconds,
-            ENGINE_VERSION,
-            state,
-            reason,
-            waiting
-        ];
+        let state = state.unwrap_or(RunState::Running);
+        let revision = writes.revision;
+        let values = values![run, revision, generations, settled, games, seconds, ENGINE_VERSION, state, reason, lack];
         // This locks the run's row until the commit. It comes last, so that no command waits for a long upload.
         if self.execute(sql, &values).await? == 0 {
             self.undo_part().await?;

@@ -88,7 +88,7 @@ async fn a_commit_stores_what_waits_with_the_progress_and_the_workers() {
     led.commit().await.unwrap();
     assert!(led.journal.is_empty());
     assert_eq!(led.stored_games().await, [3, 7]);
-    assert_eq!(led.database.run(led.run.name()).await.unwrap().progress(), progress);
+    assert_eq!(led.database.run(led.run.name()).await.unwrap().progress, progress);
     assert_eq!(led.database.leader().await.unwrap().unwrap().workers, 3);
     led.write_game(8);
     led.commit().await.unwrap();
@@ -182,7 +182,7 @@ async fn an_ending_or_two_megabytes_do_not_wait_for_the_next_commit() {
 async fn a_full_journal_holds_up_only_the_run_that_filled_it_until_it_is_committed_or_the_run_is_stopped() {
     let mut led = Led::new().await;
     led.write(|writes| writes.checkpoint(1, vec![0; FULL_BYTES - 500_000]));
-    let run = led.run.id();
+    let run = led.run.id;
     led.journal.wait_for_room(&GOING, run);
     led.write(|writes| writes.checkpoint(2, vec![0; 1_000_000]));
     led.journal.wait_for_room(&AtomicBool::new(true), run);

@@ -3,9 +3,8 @@
 use sqlx::postgres::{PgConnectOptions, PgSslMode};
 use sqlx::{ConnectOptions, Executor, PgConnection, Row};
 
-use super::settings::{Server, Settings};
 use crate::error::{describe, postgres_code};
-use crate::location::Backend;
+use crate::location::{Backend, Server, Settings};
 use crate::{Location, StoreError};
 
 /// Why a server gave no connection.

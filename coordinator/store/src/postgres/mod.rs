@@ -3,27 +3,23 @@
 //! Every statement runs inside a transaction, and nothing outlives one: no setting, lock or prepared statement. So a
 //! pooler may give each transaction to another session, and a lost session is replaced between any two.
 
+mod chunk_size;
 mod connect;
 mod insert;
-mod password_file;
 mod query;
-mod settings;
-mod syntax;
 mod tls;
 
 use std::time::{Duration, Instant};
 
-use futures_util::FutureExt;
-use sqlx::postgres::{PgArguments, PgQueryResult, PgRow};
-use sqlx::{AssertSqlSafe, Connection, Executor, PgConnection};
+use futures_util::{FutureExt, StreamExt};
+use sqlx::postgres::{PgArguments, PgColumn, PgRow};
+use sqlx::{AssertSqlSafe, Column, Connection, Either, Executor, PgConnection, Row as _, TypeInfo, ValueRef};
 
-use self::insert::ChunkSize;
-pub(crate) use self::settings::Settings;
-pub(crate) use self::syntax::is_meant_for_postgres;
-use crate::connection::Access;
-use crate::patience::{Answer, Patience};
-use crate::value::{Value, arguments};
-use crate::{Database, StoreError};
+use crate::StoreError;
+use crate::location::{Access, Settings};
+use crate::patience::{PATIENCE, Parts, Patience, keep};
+use crate::value::{Row, Value, arguments};
+use chunk_size::ChunkSize;
 
 /// How long a command waits for a server that has gone away.
 pub(crate) const LONGEST_RESTART: Duration = Duration::from_secs(300);
@@ -41,14 +37,43 @@ pub(crate) struct Postgres {
     chunk: ChunkSize,
 }
 
-/// Without arguments the text may hold several statements.
+/// All that a statement has given.
+struct Answer {
+    rows: Vec<Row>,
+    rows_changed: u64,
+}
+
+fn value(row: &PgRow, column: &PgColumn) -> sqlx::Result<Value> {
+    let index = column.ordinal();
+    Ok(match column.type_info().name() {
+        _ if row.try_get_raw(index)?.is_null() => Value::Integer(None),
+        "INT8" => Value::Integer(row.try_get_unchecked(index)?),
+        "FLOAT8" => Value::Real(row.try_get_unchecked(index)?),
+        "BOOL" => Value::Flag(row.try_get_unchecked(index)?),
+        "BYTEA" => Value::Bytes(row.try_get_unchecked(index)?),
+        _ => row.try_get::<String, _>(index)?.into(),
+    })
+}
+
+/// Without arguments the text may hold several statements. With them, even with none, Postgres sends exact binary values.
+fn parts<'a>(session: &'a mut PgConnection, sql: &'a str, arguments: Option<PgArguments>) -> Parts<'a> {
+    Box::pin(session.fetch_many((AssertSqlSafe(sql), arguments)).map(|part| match part? {
+        Either::Left(done) => Ok(Either::Left(done.rows_affected())),
+        Either::Right(row) => {
+            row.columns().iter().map(|own| value(&row, own)).collect::<Result<_, _>>().map(Either::Right)
+        }
+    }))
+}
+
 async fn send(
     session: &mut PgConnection,
     sql: &str,
     arguments: Option<PgArguments>,
     patience: Patience,
-) -> Result<Answer<PgRow>, StoreError> {
-    patience.collect(session.fetch_many((AssertSqlSafe(sql), arguments)), PgQueryResult::rows_affected).await
+) -> Result<Answer, StoreError> {
+    let mut rows = Vec::new();
+    let rows_changed = patience.each_row(parts(session, sql, arguments), keep(&mut rows)).await??;
+    Ok(Answer { rows, rows_changed })
 }
 
 impl Postgres {
@@ -61,7 +86,7 @@ impl Postgres {
     /// caller waits for it.
     async fn session_after(&mut self, begin: &str, patience: Patience) -> Result<PgConnection, StoreError> {
         if let Some(mut session) = self.idle.take() {
-            match send(&mut session, begin, None, Patience(patience.0.or(Some(Database::PATIENCE)))).await {
+            match send(&mut session, begin, None, Patience(patience.0.or(Some(PATIENCE)))).await {
                 Err(StoreError::Lost(_)) => {}
                 Err(StoreError::Silent) if patience.0.is_none() => {}
                 begun => return begun.map(|_| session),
@@ -86,7 +111,7 @@ impl Postgres {
         }
     }
 
-    /// The same, in a transaction that may do what this connection is for.
+    /// A session in a new transaction that may do what this connection is for.
     async fn new_transaction(&mut self, patience: Patience) -> Result<PgConnection, StoreError> {
         let begin = match (self.access, patience.0) {
             (Access::Read, None) => BEGIN_READING.into(),
@@ -127,8 +152,8 @@ impl Postgres {
         Ok(self.idle.insert(session))
     }
 
-    /// That of the open transaction.
-    pub fn session(&mut self) -> &mut PgConnection {
+    /// The session of the open transaction.
+    fn session(&mut self) -> &mut PgConnection {
         self.transaction.as_mut().expect("a transaction has begun")
     }
 
@@ -136,18 +161,30 @@ impl Postgres {
         send(self.session(), sql, None, patience).await.map(drop)
     }
 
-    /// Outside a transaction the statement gets one of its own. If its session is lost before the commit, it has done
-    /// nothing, and is tried once more.
-    pub async fn run(&mut self, sql: &str, values: &[Value], patience: Patience) -> Result<Answer<PgRow>, StoreError> {
-        let arguments = || arguments::<sqlx::Postgres>(values.iter().cloned()).map(Some);
+    pub async fn each_row<E: From<StoreError>>(
+        &mut self,
+        sql: &str,
+        values: Vec<Value>,
+        patience: Patience,
+        take: impl FnMut(Row) -> Result<(), E>,
+    ) -> Result<u64, E> {
         if let Some(session) = &mut self.transaction {
-            return send(session, sql, arguments()?, patience).await;
+            let arguments = arguments::<sqlx::Postgres>(values)?;
+            return Ok(patience.each_row(parts(session, sql, Some(arguments)), take).await??);
         }
+        let Answer { rows, rows_changed } = self.run_alone(sql, values, patience).await?;
+        rows.into_iter().try_for_each(take).map(|()| rows_changed)
+    }
+
+    /// Runs a statement in a transaction of its own. If the session is lost before the commit, the statement has done
+    /// nothing, and is tried once more.
+    async fn run_alone(&mut self, sql: &str, values: Vec<Value>, patience: Patience) -> Result<Answer, StoreError> {
+        let arguments = arguments::<sqlx::Postgres>(values)?;
         let mut session = self.new_transaction(patience).await?;
-        let mut answer = send(&mut session, sql, arguments()?, patience).await;
+        let mut answer = send(&mut session, sql, Some(arguments.clone()), patience).await;
         if matches!(answer, Err(StoreError::Lost(_))) {
             session = self.new_transaction(patience).await?;
-            answer = send(&mut session, sql, arguments()?, patience).await;
+            answer = send(&mut session, sql, Some(arguments), patience).await;
         }
         let answer = answer?;
         let committed = self.put_back(session, "COMMIT", patience).await;

@@ -5,6 +5,7 @@ use sqlx::postgres::{PgColumn, PgDatabaseError, PgRow};
 use sqlx::{AssertSqlSafe, Column, Executor, PgConnection, Row, SqlSafeStr, Statement, TypeInfo};
 
 use super::{BEGIN_READING, Postgres, send};
+use crate::cell::Take;
 use crate::error::{describe, postgres_code};
 use crate::patience::Patience;
 use crate::{Cell, QueryError, StoreError};
@@ -32,7 +33,7 @@ impl Postgres {
         sql: &str,
         is_the_users: bool,
         patience: Patience,
-        mut take: impl FnMut(Vec<Cell>) -> std::io::Result<()>,
+        take: Take<'_>,
     ) -> Result<(), QueryError> {
         let mut session = self.new_transaction(patience).await?;
         let is_confined = is_the_users && !send(&mut session, STEP_UP, None, patience).await?.rows.is_empty();
@@ -69,7 +70,7 @@ impl Postgres {
     }
 }
 
-/// This runs nothing, and Postgres prepares no more than one statement.
+/// Prepares a text without running it. Postgres prepares no more than one statement.
 async fn columns_of(session: &mut PgConnection, sql: &str) -> Result<Vec<PgColumn>, QueryError> {
     Ok(session.prepare(AssertSqlSafe(sql).into_sql_str()).await.map_err(refusal)?.columns().into())
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 use base64::prelude::*;
 use sqlx::postgres::{PgConnectOptions, PgSslMode};
 
-use super::settings::Settings;
+use crate::location::Settings;
 
 /// The authorities of this system, as OpenSSL finds them, or else Mozilla's.
 fn public_roots() -> String {

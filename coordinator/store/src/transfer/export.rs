@@ -2,16 +2,13 @@
 
 use std::io::Write;
 
-use futures_util::TryStreamExt;
-use sqlx::{AssertSqlSafe, Executor, Row};
-
 use super::TransferError;
 use super::file::{Writer, compressing};
 use super::resumable::Resumable;
-use super::tables::{Kind, RUN, Table, WORKERS, history};
-use crate::connection::{Connection, on_either};
+use super::tables::{RUN, Table, WORKERS, history};
+use crate::error::wrong_type;
 use crate::staging::MOST_LOSSES;
-use crate::value::Value;
+use crate::value::Row;
 use crate::{Database, Run, StoreError};
 
 impl Database {
@@ -32,16 +29,15 @@ impl Database {
     }
 
     async fn write_snapshot(&mut self, run: &Run, out: impl Write) -> Result<(), TransferError> {
-        let patience = self.patience;
-        on_either!(self, connection => connection.begin_snapshot(patience).await)?;
+        self.begin_snapshot().await?;
         let written = self.write_tables(run, out).await;
         // The transaction has only read, so how it ends changes nothing.
-        on_either!(self, connection => connection.end("ROLLBACK", patience).await).ok();
+        self.end_with("ROLLBACK").await.ok();
         written
     }
 
     async fn write_tables(&mut self, run: &Run, out: impl Write) -> Result<(), TransferError> {
-        let id = run.id.0;
+        let id = run.id;
         if self.run_called(run.name()).await?.id != run.id {
             return Err(StoreError::NoSuchRun(run.name().clone()).into());
         }
@@ -69,35 +65,11 @@ impl Database {
     ) -> Result<(), TransferError> {
         let sql = format!("SELECT {} FROM {} WHERE {condition}", table.list, table.name);
         let kinds = table.kinds();
-        // Each kind of connection has a row type of its own, and no trait of sqlx covers them all.
-        macro_rules! write_row {
-            ($row:ident) => {{
-                let value = |(column, kind): (usize, &Kind)| match kind {
-                    Kind::Integer => $row.try_get(column).map(Value::Integer),
-                    Kind::Real => $row.try_get(column).map(Value::Real),
-                    Kind::Flag => $row.try_get(column).map(Value::Flag),
-                    Kind::Text => $row.try_get(column).map(|text: Option<String>| text.into()),
-                    Kind::Bytes => $row.try_get(column).map(Value::Bytes),
-                };
-                let values: sqlx::Result<_> = kinds.iter().enumerate().map(value).collect();
-                Ok::<_, TransferError>(writer.row(values.map_err(StoreError::from)?)?)
-            }};
-        }
-        macro_rules! write_from {
-            ($session:expr) => {{
-                // With arguments, though there are none, Postgres sends exact binary values.
-                let mut rows = $session.fetch((AssertSqlSafe(sql), Some(Default::default())));
-                while let Some(row) = rows.try_next().await.map_err(StoreError::from)? {
-                    write_row!(row)?;
-                }
-            }};
-        }
-        match &mut self.connection {
-            Connection::Postgres(postgres) => write_from!(postgres.session()),
-            Connection::Sqlite(sqlite) => write_from!(sqlite.session()),
-            #[cfg(unix)]
-            Connection::Held(held) => _ = held.each_row(&sql, &[], self.patience, |row| write_row!(row)).await?,
-        }
-        Ok(())
+        let write = |row: Row| {
+            let mut columns = row.into_iter();
+            let values: Option<_> = kinds.iter().map(|kind| kind.decode(&mut columns)).collect();
+            Ok(writer.row(values.ok_or_else(wrong_type)?)?)
+        };
+        self.each_row(&sql, Vec::new(), self.patience, write).await.map(drop)
     }
 }

@@ -21,13 +21,13 @@ const LONGEST_LINE: u64 = 1_500_000_000;
 /// Why a file gives no run.
 #[derive(Debug, thiserror::Error)]
 pub enum RunFileError {
-    /// It is some other kind of file.
+    /// The file is of some other kind.
     #[error("it is not an exported run")]
     Foreign,
-    /// It has this version of the format.
+    /// The file has this version of the format.
     #[error("it has version {0} of the format, and this release reads only version {VERSION}; upgrade to import it")]
     Newer(u64),
-    /// It is not as it was written.
+    /// The file is not as it was written.
     #[error("it is damaged or cut short: {0}")]
     Damaged(String),
 }

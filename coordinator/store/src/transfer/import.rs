@@ -94,7 +94,7 @@ impl Database {
         file.reader.begin(&WORKERS)?;
         let workers = file.rows(&WORKERS.kinds(), &[], WORKERS_BYTES)?;
         file.reader.finish()?;
-        let run = Vec::from_iter(values![staged.id, name.0.clone()].into_iter().chain(file.run.into_iter().skip(1)));
+        let run = Vec::from_iter(values![staged.id, name].into_iter().chain(file.run.into_iter().skip(1)));
         let write = async |database: &mut Self| {
             let head = database.insert_into_runs(RUN.list);
             if database.insert(&head, "ON CONFLICT (name) DO NOTHING", run.len(), run.clone()).await? == 0 {

@@ -6,9 +6,9 @@ mod import;
 mod resumable;
 mod tables;
 
-pub use self::file::RunFileError;
-pub use self::import::RunFile;
 use crate::StoreError;
+pub use file::RunFileError;
+pub use import::RunFile;
 
 /// Why a run was not moved.
 #[derive(Debug, thiserror::Error)]

@@ -1,6 +1,9 @@
 //! The tables and columns that make up a run.
 
+use std::vec::IntoIter;
+
 use crate::rows::TABLES;
+use crate::value::{Decode, Value};
 
 #[derive(Clone, Copy)]
 pub(super) enum Kind {
@@ -11,12 +14,25 @@ pub(super) enum Kind {
     Bytes,
 }
 
+impl Kind {
+    /// The next column, if it is of this kind.
+    pub fn decode(self, columns: &mut IntoIter<Value>) -> Option<Value> {
+        match self {
+            Self::Integer => Decode::decode(columns).map(Value::Integer),
+            Self::Real => Decode::decode(columns).map(Value::Real),
+            Self::Flag => Decode::decode(columns).map(Value::Flag),
+            Self::Text => <Option<String>>::decode(columns).map(Value::from),
+            Self::Bytes => Decode::decode(columns).map(Value::Bytes),
+        }
+    }
+}
+
 pub(super) struct Table {
     pub name: &'static str,
     pub list: &'static str,
 }
 
-/// Its first column is the run's name, and its second the configuration.
+/// The first column is the run's name, and the second the configuration.
 pub(super) const RUN: Table = Table {
     name: "runs",
     list: "name, config, method, variant, seed, state, reason, generations, settled, games, seconds, engine_version, created_at, attended_at, waiting",

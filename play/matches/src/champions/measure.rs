@@ -272,7 +272,7 @@ impl MeasuredCurve {
         let mut known: HashSet<u32> = self.points(database).await?.iter().map(|point| point.generation).collect();
         while !stop.load(Ordering::Relaxed) {
             let run = database.run_called(self.run.name()).await?;
-            if run.id() != self.run.id() {
+            if run.id != self.run.id {
                 return Err(StoreError::NoSuchRun(run.name().clone()).into());
             }
             let is_running = run.state() == RunState::Running;

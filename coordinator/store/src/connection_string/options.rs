@@ -1,24 +1,22 @@
 //! What a connection string means. Each option of libpq is honoured, or is refused by name.
 
 use std::collections::BTreeMap;
-use std::fmt;
 use std::net::IpAddr;
 use std::num::NonZeroU16;
 use std::path::PathBuf;
 use std::str::FromStr;
 use std::time::Duration;
 
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
-
-use super::password_file;
 use super::syntax::{self, refuse, variable_for};
-use crate::{Database, StoreError};
+use crate::StoreError;
+use crate::location::{SOCKET_FOLDERS, Server, Settings};
+use crate::patience::PATIENCE;
 
 /// The options that may have any value.
 const FREE: &str = "host hostaddr port dbname user password connect_timeout options application_name \
                     fallback_application_name sslcert sslkey sslrootcert";
 
-/// Those that may have only some values. Any other option is refused.
+/// The options that may have only some values. Any other option is refused.
 const LIMITED: [(&str, &str); 18] = [
     ("sslmode", "disable allow prefer require verify-ca verify-full"),
     ("channel_binding", "disable prefer require"),
@@ -41,37 +39,9 @@ const LIMITED: [(&str, &str); 18] = [
     ("ssl_max_protocol_version", "tlsv1.3"),
 ];
 
-#[derive(Clone)]
-pub(crate) struct Settings {
-    pub(super) servers: Vec<Server>,
-    pub(super) connect_timeout: Duration,
-    /// The user's `.postgresql` folder.
-    pub(super) certificates: PathBuf,
-    password_file: PathBuf,
-    /// Each option that has a value, with the name that it was given under.
-    options: BTreeMap<&'static str, (String, String)>,
-    /// The options of the string that are shown after the `?`, so that what is shown is as strict as what was given.
-    shown: Vec<(&'static str, String)>,
-}
-
-#[derive(Clone)]
-pub(super) struct Server {
-    /// A name, an address, or the folder of a socket.
-    host: String,
-    /// Where to connect, if not to the host.
-    address: Option<IpAddr>,
-    port: u16,
-}
-
-impl Server {
-    pub fn is_socket(&self) -> bool {
-        self.host.starts_with('/')
-    }
-}
-
 impl Settings {
     /// A later option replaces an earlier one, and the environment supplies those that are not given at all.
-    pub(crate) fn read(text: &str, environment: impl Fn(&str) -> Option<String>) -> Result<Self, StoreError> {
+    pub(super) fn read(text: &str, environment: impl Fn(&str) -> Option<String>) -> Result<Self, StoreError> {
         let mut given = syntax::options(text)?;
         let from_variable =
             |keyword| variable_for(keyword).and_then(|name| Some((keyword, (name.clone(), environment(&name)?))));
@@ -97,7 +67,7 @@ impl Settings {
             _ => home.join(".pgpass"),
         };
         let password_file = environment("PGPASSFILE").filter(|path| !path.is_empty()).map_or(usual, PathBuf::from);
-        let connect_timeout = Database::PATIENCE;
+        let connect_timeout = PATIENCE;
         Self { servers: Vec::new(), connect_timeout, certificates, password_file, options, shown: given }.completed()
     }
 
@@ -135,10 +105,6 @@ impl Settings {
         }
     }
 
-    pub(super) fn option(&self, keyword: &str) -> Option<&str> {
-        self.options.get(keyword).map(|(_, value)| &**value)
-    }
-
     /// The items between an option's commas, each of which may be empty. Any other must be `what`.
     fn list<T: FromStr>(&self, keyword: &str, what: &str) -> Result<Vec<Option<T>>, StoreError> {
         let Some((name, value)) = self.options.get(keyword) else { return Ok(Vec::new()) };
@@ -167,61 +133,6 @@ impl Settings {
             Server { host: named.or(address.map(|address| address.to_string())).unwrap_or_else(local), address, port }
         };
         Ok((0..count).map(server).collect())
-    }
-
-    /// The password that was given, or else the one in the password file.
-    fn password_for(&self, server: &Server) -> Option<String> {
-        // In that file, a socket in its usual folder also goes by the name `localhost`.
-        let host = &*server.host;
-        let hosts: &[&str] = if SOCKET_FOLDERS.contains(&host) { &[host, "localhost"] } else { &[host] };
-        let login = [&server.port.to_string(), self.option("dbname")?, self.option("user")?];
-        self.option("password").map(String::from).or_else(|| password_file::password(&self.password_file, hosts, login))
-    }
-
-    /// A URL for sqlx, which knows only one server at a time. It adds `options` to those of `PGOPTIONS` itself.
-    pub(super) fn url_for(&self, server: &Server) -> String {
-        let mut pairs = vec![("host", server.host.clone()), ("port", server.port.to_string())];
-        pairs.extend(server.address.map(|address| ("hostaddr", address.to_string())));
-        pairs.extend(self.shown.iter().rfind(|(keyword, _)| *keyword == "options").cloned());
-        // With an empty password, sqlx does not look for one itself.
-        pairs.push(("password", self.password_for(server).unwrap_or_default()));
-        let login = ["user", "dbname", "application_name"].into_iter();
-        pairs.extend(login.filter_map(|keyword| Some((keyword, self.option(keyword)?.into()))));
-        format!("postgres://{}", query(&pairs))
-    }
-}
-
-/// Where builds of Postgres keep their socket.
-const SOCKET_FOLDERS: [&str; 3] = ["/var/run/postgresql", "/private/tmp", "/tmp"];
-
-/// What a part of a URL may hold as it is.
-const PLAIN: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
-const PLAIN_IN_QUERY: &AsciiSet = &PLAIN.remove(b'/').remove(b',').remove(b':');
-
-fn query(pairs: &[(&str, String)]) -> String {
-    let marks = std::iter::once('?').chain(std::iter::repeat('&'));
-    marks
-        .zip(pairs)
-        .map(|(mark, (name, value))| format!("{mark}{name}={}", utf8_percent_encode(value, PLAIN_IN_QUERY)))
-        .collect()
-}
-
-impl fmt::Display for Server {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.host.parse() {
-            Ok(IpAddr::V6(address)) => write!(f, "[{address}]:{}", self.port),
-            _ => write!(f, "{}:{}", utf8_percent_encode(&self.host, PLAIN), self.port),
-        }
-    }
-}
-
-/// A URL for the same database, without the password.
-impl fmt::Display for Settings {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let servers: Vec<String> = self.servers.iter().map(Server::to_string).collect();
-        let [user, database] =
-            ["user", "dbname"].map(|keyword| utf8_percent_encode(self.option(keyword).unwrap_or_default(), PLAIN));
-        write!(f, "postgres://{user}@{}/{database}{}", servers.join(","), query(&self.shown))
     }
 }
 

@@ -10,7 +10,7 @@ const WITH_VARIABLE: &str = "host hostaddr port dbname user password require_aut
     sslcrldir sslsni requirepeer ssl_min_protocol_version ssl_max_protocol_version min_protocol_version max_protocol_version \
     krbsrvname gsslib gssdelegation service target_session_attrs load_balance_hosts";
 
-/// The others. `PGPASSFILE` is read apart from its keyword, and `PGCLIENTENCODING` is for terminals.
+/// The other keywords. `PGPASSFILE` is read apart from its keyword, and `PGCLIENTENCODING` is for terminals.
 const WITHOUT_VARIABLE: &str = "passfile client_encoding fallback_application_name keepalives keepalives_idle keepalives_interval \
     keepalives_count tcp_user_timeout replication sslkeylogfile sslpassword scram_client_key scram_server_key oauth_issuer \
     oauth_client_id oauth_client_secret";
@@ -46,7 +46,7 @@ fn after_scheme(text: &str) -> Option<&str> {
 }
 
 /// Whether a text is a Postgres URL, or has a word that sets an option of libpq.
-pub(crate) fn is_meant_for_postgres(text: &str) -> bool {
+pub(super) fn is_meant_for_postgres(text: &str) -> bool {
     let sets_option = |(index, _)| text[..index].split_whitespace().next_back().is_some_and(is_keyword);
     after_scheme(text).is_some() || text.match_indices('=').any(sets_option)
 }

@@ -1,43 +1,13 @@
-//! Where a database is.
+//! Reads the text that names a database.
 
-use std::fmt;
-use std::path::{Path, PathBuf};
+mod options;
+mod syntax;
+
+use std::path::Path;
 use std::str::FromStr;
 
 use crate::StoreError;
-use crate::connection::Access;
-use crate::postgres;
-
-/// A Postgres database or a SQLite file. It displays without its password.
-#[derive(Clone)]
-pub struct Location(pub(crate) Backend);
-
-#[derive(Clone)]
-pub(crate) enum Backend {
-    Postgres(Box<postgres::Settings>),
-    /// A file, and the most that may be done to it.
-    Sqlite(PathBuf, Access),
-}
-
-impl Location {
-    /// The SQLite file that is used where no database is named.
-    pub const DEFAULT: &str = "blondie.db";
-
-    /// The same database, named in a way that does not depend on the current folder. If that folder has been deleted, the
-    /// name stays as it is, and only a caller that opens the database gets an error.
-    #[must_use]
-    pub fn absolute(self) -> Self {
-        match self.0 {
-            Backend::Sqlite(path, most) => Self(Backend::Sqlite(std::path::absolute(&path).unwrap_or(path), most)),
-            Backend::Postgres(_) => self,
-        }
-    }
-
-    /// Its file, if it is one.
-    pub fn file(&self) -> Option<PathBuf> {
-        if let Backend::Sqlite(path, _) = &self.0 { Some(path.clone()) } else { None }
-    }
-}
+use crate::location::{Access, Backend, Location, Settings};
 
 impl FromStr for Location {
     type Err = StoreError;
@@ -48,8 +18,8 @@ impl FromStr for Location {
         let lower = text.to_ascii_lowercase();
         let prefix = ["sqlite://", "sqlite:"].into_iter().find(|prefix| lower.starts_with(prefix));
         // A file may have been made under a name such as `user=ann.db`, and its runs must stay within reach.
-        if prefix.is_none() && postgres::is_meant_for_postgres(text) && !Path::new(text).is_file() {
-            let settings = postgres::Settings::read(text, |variable| std::env::var(variable).ok())?;
+        if prefix.is_none() && syntax::is_meant_for_postgres(text) && !Path::new(text).is_file() {
+            let settings = Settings::read(text, |variable| std::env::var(variable).ok())?;
             return Ok(Self(Backend::Postgres(Box::new(settings))));
         }
         let path = &text[prefix.map_or(0, str::len)..];
@@ -85,21 +55,6 @@ fn sqlite_with(file: &str, options: &str) -> Result<Location, StoreError> {
         }
     }
     Ok(Location(Backend::Sqlite(file.into(), most)))
-}
-
-impl fmt::Display for Location {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match &self.0 {
-            Backend::Sqlite(path, _) => path.display().fmt(f),
-            Backend::Postgres(settings) => settings.fmt(f),
-        }
-    }
-}
-
-impl fmt::Debug for Location {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        fmt::Display::fmt(self, f)
-    }
 }
 
 #[cfg(test)]
