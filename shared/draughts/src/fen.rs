@@ -13,40 +13,31 @@ const MAX_BYTES: usize = 4096;
 
 /// Why a text is not a position.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[allow(missing_docs, reason = "each message is the description")]
 pub enum FenError {
-    /// The text is too long to be a position.
     #[error("a FEN has at most {MAX_BYTES} bytes")]
     TooLong,
-    /// The text does not have a side to move and one list of pieces for each side.
     #[error("a FEN is the side to move and each side's pieces, such as B:W21,K30:B1,2")]
     Shape,
-    /// An entry of a piece list is neither a square nor a range.
     #[error("{0:?} is not a square; write 12, K12 or 1-12, with commas between")]
     NotASquare(String),
     /// The board has no square of this number.
     #[error("square {0} is not on the board")]
     OffBoard(u32),
-    /// The square is listed twice.
     #[error("square {0} is listed twice")]
     Occupied(String),
-    /// A man stands where it would have been crowned.
     #[error("the man on square {0} stands on its crowning row; write K{0} for a king")]
     Uncrowned(String),
-    /// A side has more pieces than it starts with, in a variant whose captures could then take hours to list.
     #[error("in this variant a side has at most {0} pieces")]
     Crowded(u32),
-    /// The FEN counts king moves, and the variant does not.
     #[error("this FEN ends with counts of king moves, so its variant is frisian")]
     Frisian,
-    /// The field that counts king moves is not two counts.
     #[error(
         "the counts of king moves are Black's and White's, each from 0 to 3 and with its king's square, such as +0+246"
     )]
     KingMoves,
-    /// A count of king moves names no square, and its side has several kings.
     #[error("{0} has several kings; write the square of the one that has moved after its count, such as +246")]
     WhichKing(Color),
-    /// A count of king moves is for a king that its side does not have.
     #[error(
         "the count of king moves for {0} is that of no king on the board; write 0, or the count and the king's square"
     )]

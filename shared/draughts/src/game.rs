@@ -72,17 +72,14 @@ impl GameRecord {
 
 /// Why some bytes are not a whole legal game.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
+#[allow(missing_docs, reason = "each message is the description")]
 pub enum ReplayError {
-    /// The position has no such move.
     #[error("illegal move at ply {0}")]
     IllegalMove(u32),
-    /// The moves stop before the game does.
     #[error("the moves stop after ply {0}, before the game is over")]
     Unfinished(u32),
-    /// The game is over before the moves are.
     #[error("the moves go on after the game ended at ply {0}")]
     PlayedOn(u32),
-    /// The scores are not one for each ply, or are there although none were asked for.
     #[error("the scores are not those that were asked for: one for each ply, or none")]
     Scores,
 }

@@ -25,7 +25,7 @@ pub struct Variation {
 impl Variation {
     fn read(text: &str) -> Self {
         let text = tidy(&tidy(text).replace("{ }", "").replace("{}", ""));
-        let moves = Games::new(text.as_bytes()).moves_of_line().iter().map(Written::text).collect();
+        let moves = Games::new(text.as_bytes()).parser().moves_of_line().iter().map(Written::text).collect();
         Self { text, moves }
     }
 }

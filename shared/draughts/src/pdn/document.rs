@@ -52,7 +52,7 @@ impl<R: BufRead> Document<R> {
 
     /// What follows the last game, once that has been read.
     pub fn rest(mut self) -> Vec<u8> {
-        self.0.games.lines.take_kept(u64::MAX).1
+        self.0.games.parser().lines.take_kept(u64::MAX).1
     }
 }
 
@@ -61,11 +61,11 @@ impl<R: BufRead> Iterator for Document<R> {
     type Item = io::Result<Passage>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        let (text, end) = self.0.games.next()?;
+        let (text, end) = self.0.games.parser().next()?;
         let (written, remarks_end) =
             text.as_ref().map(|text| (text.moves.clone(), text.remarks_end)).unwrap_or_default();
         let game = self.0.replay(text);
-        let (start, bytes) = self.0.games.lines.take_kept(end);
+        let (start, bytes) = self.0.games.parser().lines.take_kept(end);
         let move_ends = match &game {
             Ok(game) => ends_of(game, &written, start),
             Err(error @ PdnError { cause: Cause::Input(_), .. }) => return Some(Err(io::Error::other(error.clone()))),

@@ -14,17 +14,14 @@ pub struct PdnError {
 
 /// What is wrong with a game.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[allow(missing_docs, reason = "each message is the description")]
 pub enum Cause {
-    /// The text is not PDN, or is over a limit.
     #[error("{0}")]
     Syntax(String),
-    /// The set-up position is not one.
     #[error("bad FEN: {0}")]
     Fen(FenError),
-    /// The game is of a kind that is not played here.
     #[error("unsupported variant: {0}; the GameTypes that are played are {known}", known = Variant::ALL.map(|own| format!("{} ({own})", own.notation.game_type)).join(", "))]
     Variant(String),
-    /// A move is illegal or ambiguous.
     #[error("{} move, ply {ply}: {written} in {fen}; {error}{hint}", if matches!(.error, MoveError::Ambiguous(_)) { "ambiguous" } else { "illegal" })]
     Move {
         /// The move's ply, from 1.
@@ -38,7 +35,6 @@ pub enum Cause {
         /// What else may be the cause.
         hint: &'static str,
     },
-    /// The rest of the file cannot be read.
     #[error("cannot read on: {0}")]
     Input(String),
 }

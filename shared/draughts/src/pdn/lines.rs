@@ -23,8 +23,7 @@ const SAMPLE_BYTES: usize = 8 << 10;
 /// Where a few letters fit several code pages, it then takes Windows-1252.
 const WESTERN: &[u8] = b"nl";
 
-pub(super) struct Lines<R> {
-    source: R,
+pub(super) struct Lines<R: ?Sized> {
     after_return: bool,
     /// Lines that have been looked at, but not read yet.
     ahead: VecDeque<io::Result<Line>>,
@@ -36,6 +35,7 @@ pub(super) struct Lines<R> {
     pub number: u64,
     /// The encoding of the latest line that was not ASCII.
     pub encoding: &'static Encoding,
+    source: R,
 }
 
 pub(super) enum Line<T = Text> {
@@ -71,7 +71,7 @@ pub fn text_lines(source: impl BufRead) -> impl Iterator<Item = io::Result<Strin
         Line::TooLong => Some(Err(io::Error::other(format!("a line is over {MAX_LINE_BYTES} bytes")))),
         Line::End => None,
     };
-    std::iter::from_fn(move || lines.read().map_or_else(|error| Some(Err(error)), text))
+    std::iter::from_fn(move || <Lines<dyn BufRead>>::read(&mut lines).map_or_else(|error| Some(Err(error)), text))
 }
 
 impl Text {
@@ -118,7 +118,9 @@ impl<R: BufRead> Lines<R> {
             encoding: UTF_8,
         }
     }
+}
 
+impl Lines<dyn BufRead + '_> {
     pub fn read(&mut self) -> io::Result<Line> {
         self.number += 1;
         if self.ahead.is_empty() {

@@ -4,7 +4,7 @@
 //! use blondie_draughts::pdn::Reader;
 //!
 //! let mut games = Reader::new("1. 9-13 22-18 {a comment} 2. 11-15 18x11 *".as_bytes());
-//! let game = games.next().expect("there is a game")?;
+//! let game = games.parser().next().expect("there is a game")?;
 //! assert_eq!(game.moves.len(), 4);
 //! assert!(game.to_string().ends_with("1. 9-13 22-18 2. 11-15 18x11 *\n"));
 //! # Ok::<(), blondie_draughts::pdn::PdnError>(())
@@ -110,7 +110,7 @@ impl<R: BufRead> Reader<R> {
     /// The lines between the games that are passed over as titles, each with its number.
     pub fn titles(mut self) -> impl Iterator<Item = (u64, String)> {
         self.games.titles = Some(Vec::new());
-        while self.games.next().is_some() {}
+        while self.games.parser().next().is_some() {}
         self.games.titles.into_iter().flatten()
     }
 
@@ -125,7 +125,7 @@ impl<R: BufRead> Iterator for Reader<R> {
     type Item = Result<PdnGame, PdnError>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        let (text, _) = self.games.next()?;
+        let (text, _) = self.games.parser().next()?;
         Some(self.replay(text))
     }
 }

@@ -103,8 +103,8 @@ pub(super) fn result(text: &str) -> Option<Option<Outcome>> {
     }
 }
 
-pub(super) struct Games<R> {
-    pub lines: Lines<R>,
+/// The parser is compiled once, for `dyn BufRead`.
+pub(super) struct Games<R: ?Sized> {
     /// The titles so far with their lines, for a reader that wants them.
     pub titles: Option<Vec<(u64, String)>>,
     is_over: bool,
@@ -121,6 +121,7 @@ pub(super) struct Games<R> {
     comment: Option<u64>,
     /// The line on which each unfinished variation began.
     variations: Vec<u64>,
+    pub lines: Lines<R>,
 }
 
 impl<R: BufRead> Games<R> {
@@ -139,6 +140,12 @@ impl<R: BufRead> Games<R> {
         }
     }
 
+    pub fn parser(&mut self) -> &mut Games<dyn BufRead + '_> {
+        self
+    }
+}
+
+impl Games<dyn BufRead + '_> {
     /// The next game, and the place in the stream where it ends.
     pub fn next(&mut self) -> Option<(Result<GameText, PdnError>, u64)> {
         while self.finished.is_empty() && !self.is_over {
@@ -166,13 +173,13 @@ impl<R: BufRead> Games<R> {
     }
 
     /// The moves of one line of text, such as a variation, whatever else it holds.
-    pub fn moves_of_line(mut self) -> Vec<Written> {
+    pub fn moves_of_line(&mut self) -> Vec<Written> {
         self.game.number = 1;
         if let Ok(Line::Text(text)) = self.lines.read() {
             self.take_line(&text);
             self.close_move();
         }
-        self.finished.pop_front().and_then(|(game, _)| game.ok()).unwrap_or(self.game).moves
+        self.finished.pop_front().and_then(|(game, _)| game.ok()).unwrap_or(std::mem::take(&mut self.game)).moves
     }
 
     fn fail_at(&mut self, line: u64, problem: impl Into<String>) {

@@ -3,7 +3,7 @@
 use blondie_draughts::{Board, Color, Family, Move, Position, Square};
 
 use super::layered::{row, travel};
-use crate::evaluation::{Judge, OwnJudge, Score};
+use crate::evaluation::{Batch, Judge, OwnJudge, Score};
 use crate::kernel::{BLANK_ROW, Census, Change, IntegerLayers, Kernel, RowChange};
 use crate::network::{Genome, Incremental, ONE};
 
@@ -109,14 +109,8 @@ impl Judge for IncrementalJudge {
     }
 
     #[inline(always)]
-    fn judge<F: Family>(
-        &mut self,
-        ply: usize,
-        position: &Position<F>,
-        moves: &[Move],
-        reply: Option<Move>,
-        scores: &mut [Score],
-    ) {
+    fn judge<F: Family>(&mut self, ply: usize, position: &Position<F>, batch: Batch<'_>, scores: &mut [Score]) {
+        let Batch { moves, reply } = batch;
         for (&played, score) in moves.iter().zip(scores) {
             let victims = played.captured().bits();
             *score = if reply.is_none() && victims & victims.wrapping_sub(1) == 0 {

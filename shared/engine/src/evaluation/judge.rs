@@ -8,6 +8,13 @@ pub(crate) type Score = i32;
 /// Beyond any evaluation, even after the plies that lead to the win are taken off.
 pub(crate) const WIN: Score = 2_000_000_000;
 
+/// The positions after each of some moves, and then after one reply. With a reply, no move captures.
+#[derive(Clone, Copy)]
+pub(crate) struct Batch<'a> {
+    pub moves: &'a [Move],
+    pub reply: Option<Move>,
+}
+
 /// An evaluation that follows the search down its line.
 pub(crate) trait Judge {
     /// Whether looking up a score is cheaper than working it out again.
@@ -26,16 +33,8 @@ pub(crate) trait Judge {
     /// Makes the position after a move from the one at `ply` the one at `ply + 1`.
     fn descend<F: Family>(&mut self, ply: usize, position: &Position<F>, played: Move);
 
-    /// Scores for White the positions after each of a batch of moves from the one at `ply`, and then after `reply`.
-    /// With a reply, no move captures.
-    fn judge<F: Family>(
-        &mut self,
-        ply: usize,
-        position: &Position<F>,
-        moves: &[Move],
-        reply: Option<Move>,
-        scores: &mut [Score],
-    );
+    /// Scores for White a batch whose moves are from the position at `ply`.
+    fn judge<F: Family>(&mut self, ply: usize, position: &Position<F>, batch: Batch<'_>, scores: &mut [Score]);
 }
 
 /// A judge whose arithmetic is the engine's own, so that it answers at once and on any thread.

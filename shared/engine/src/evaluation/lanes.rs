@@ -10,7 +10,7 @@ use blondie_draughts::{Color, Family, Move, Position};
 use corosensei::stack::DefaultStack;
 use corosensei::{Coroutine, Yielder};
 
-use super::{Judge, Score};
+use super::{Batch, Judge, Score};
 use crate::network::{Genome, ONE};
 
 /// Far above what the deepest search takes. Only the pages that are used cost memory.
@@ -137,14 +137,8 @@ impl Judge for Pausing<'_> {
     fn descend<F: Family>(&mut self, _: usize, _: &Position<F>, _: Move) {}
 
     #[inline(never)]
-    fn judge<F: Family>(
-        &mut self,
-        _: usize,
-        position: &Position<F>,
-        moves: &[Move],
-        reply: Option<Move>,
-        scores: &mut [Score],
-    ) {
+    fn judge<F: Family>(&mut self, _: usize, position: &Position<F>, batch: Batch<'_>, scores: &mut [Score]) {
+        let Batch { moves, reply } = batch;
         let mut leaves = self.0.leaves.borrow_mut();
         leaves.boards.clear();
         leaves.values.resize(moves.len(), 0.0);

@@ -2,7 +2,7 @@
 
 use blondie_draughts::{Color, Family, Move, Position, Square};
 
-use crate::evaluation::{Judge, OwnJudge, Score};
+use crate::evaluation::{Batch, Judge, OwnJudge, Score};
 use crate::kernel::{BATCH, Change, Kernel, Layers};
 use crate::network::Genome;
 
@@ -72,14 +72,8 @@ impl Judge for Layered {
     }
 
     #[inline(always)]
-    fn judge<F: Family>(
-        &mut self,
-        ply: usize,
-        position: &Position<F>,
-        moves: &[Move],
-        reply: Option<Move>,
-        scores: &mut [Score],
-    ) {
+    fn judge<F: Family>(&mut self, ply: usize, position: &Position<F>, batch: Batch<'_>, scores: &mut [Score]) {
+        let Batch { moves, reply } = batch;
         for (slot, &played) in self.changes.iter_mut().zip(moves) {
             *slot = match reply {
                 None => change(position, played),

@@ -5,7 +5,7 @@
 use blondie_draughts::{Color, Family, Move, Position, Square, Variant};
 
 use super::layered::{row, travel};
-use crate::evaluation::{Judge, OwnJudge, Score};
+use crate::evaluation::{Batch, Judge, OwnJudge, Score};
 use crate::kernel::PLIES;
 use crate::network::{Genome, Inputs, ONE};
 
@@ -81,14 +81,8 @@ impl Judge for Linear {
     }
 
     #[inline(always)]
-    fn judge<F: Family>(
-        &mut self,
-        ply: usize,
-        position: &Position<F>,
-        moves: &[Move],
-        reply: Option<Move>,
-        scores: &mut [Score],
-    ) {
+    fn judge<F: Family>(&mut self, ply: usize, position: &Position<F>, batch: Batch<'_>, scores: &mut [Score]) {
+        let Batch { moves, reply } = batch;
         for (&played, score) in moves.iter().zip(scores) {
             let answer = reply.map_or(0, |reply| self.gain(&position.after(played), reply));
             *score = self.sums[ply] + self.gain(position, played) + answer;

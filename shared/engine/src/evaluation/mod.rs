@@ -9,7 +9,7 @@ mod policy;
 mod scorer;
 
 pub(crate) use incremental::IncrementalJudge;
-pub(crate) use judge::{Judge, OwnJudge, Score, WIN, worth_of_a_man};
+pub(crate) use judge::{Batch, Judge, OwnJudge, Score, WIN, worth_of_a_man};
 pub use lanes::{Lane, Model, ModelFailed};
 pub(crate) use layered::{Layered, travel};
 pub(crate) use linear::Linear;

@@ -85,27 +85,22 @@ impl Inputs {
 
 /// Why some layers are not an [`Architecture`].
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
+#[allow(missing_docs, reason = "each message is the description")]
 pub enum ArchitectureError {
-    /// The hidden layers are too few, too many, empty or too wide.
     #[error("a network has 1 to {} hidden layers of 1 to {} nodes", Architecture::MAX_HIDDEN, Architecture::MAX_WIDTH)]
     Hidden,
-    /// The sizes of subsquares are out of range or out of order.
     #[error("the sizes of subsquares must ascend, from 2 to at most {0}")]
     Subsquares(u32),
-    /// A move-scoring network is out of range.
     #[error(
         "a move-scoring network reads 1 to 16 boards, and has 1 to 8 hidden layers of 1 to 2048 nodes and at most 2 million weights"
     )]
     Scorer,
-    /// A policy network is out of range.
     #[error(
         "a policy network has 1 to 16 inception layers with 1 to 4 kernels of 1 to 64 filters, up to 8 highway layers, and at most 100 million weights"
     )]
     Policy,
-    /// An incremental network is out of range.
     #[error("a self-play network has two hidden layers: a multiple of 64 nodes up to 1024, and then 16")]
     Incremental,
-    /// A user's model is out of range.
     #[error(
         "a model has at most {} weights, and a name of 1 to 64 bytes with no control character",
         Architecture::MAX_MODEL_SIZE

@@ -36,23 +36,19 @@ pub struct WeightFile {
 
 /// Why some bytes are not a [`WeightFile`].
 #[derive(Debug, thiserror::Error)]
+#[allow(missing_docs, reason = "each message is the description")]
 pub enum WeightFileError {
-    /// The bytes are not safetensors.
     #[error("it is not a safetensors file, or it is truncated: {0}")]
     Container(String),
-    /// The metadata does not name Blondie's format.
     #[error("it is not a Blondie network: its metadata lacks \"format\": \"{FORMAT}\"")]
     Foreign,
     /// The format's version is above this release's.
     #[error("it was written by a newer release of Blondie; upgrade to open it")]
     Newer,
-    /// An entry of the metadata is missing or makes no sense.
     #[error("its metadata's `{0}` {1}")]
     Metadata(&'static str, String),
-    /// A tensor is missing or unexpected, or holds what it may not.
     #[error("its tensor `{0}` {1}")]
     Tensor(String, String),
-    /// The king value is out of range.
     #[error(transparent)]
     Genome(#[from] GenomeError),
 }

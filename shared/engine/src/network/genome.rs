@@ -31,17 +31,15 @@ impl fmt::Debug for GenomeHash {
 
 /// Why some numbers or bytes are not a [`Genome`].
 #[derive(Debug, PartialEq, thiserror::Error)]
+#[allow(missing_docs, reason = "each message is the description")]
 pub enum GenomeError {
-    /// The bytes stop inside the header.
     #[error("the genome is truncated")]
     Truncated,
     /// The format or the variant is one that this release does not know.
     #[error("the genome is damaged, or in the format of a newer release")]
     Format,
-    /// The layers are out of range.
     #[error(transparent)]
     Architecture(#[from] ArchitectureError),
-    /// The weights do not fill the architecture.
     #[error("the genome is truncated or too long: its layers take {expected} bytes of weights, and it has {found}")]
     Length {
         /// Bytes that the architecture needs.
@@ -49,10 +47,8 @@ pub enum GenomeError {
         /// Bytes that were given.
         found: usize,
     },
-    /// A weight is NaN or too large.
     #[error("weight {0} is {1}, not a number within ±{max}", max = Genome::MAX_WEIGHT)]
     Weight(usize, f32),
-    /// K is NaN, negative or too large.
     #[error("the king value is {0}, not a number from 0 to {max}", max = Genome::MAX_KING_VALUE)]
     KingValue(f32),
 }

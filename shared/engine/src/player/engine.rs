@@ -13,7 +13,7 @@ use crate::kernel::Kernel;
 use crate::network::Genome;
 use crate::player::{Contestant, Pairing};
 use crate::random::Random;
-use crate::search::{Analysis, Choice, MoveValue};
+use crate::search::{Analysis, Choice, MoveValue, Turn};
 use crate::spec::Player;
 
 /// Plays games on one thread. It keeps memory and caches between them, which never changes a move.
@@ -107,12 +107,13 @@ impl Engine {
         stop: &AtomicBool,
     ) -> usize {
         let loaded = &mut self.players[usize::from(game.position().turn() != game.variant().first)];
-        if let Some(index) = lane.and_then(|lane| loaded.choose_in(lane, game.position(), game.legal(), stop)) {
+        let turn = Turn { line: game.line(), moves: game.legal(), stop };
+        if let Some(index) = lane.and_then(|lane| loaded.choose_in(lane, turn)) {
             return index;
         }
         loaded.tournament.time_left = time_left.or(loaded.tournament.time_left);
         let player = loaded.contestant.as_ref().map_or(Player::Random, Contestant::player);
-        loaded.choose(player, game.line(), game.legal(), &mut self.ties, stop)
+        loaded.choose(player, turn, &mut self.ties)
     }
 
     /// Has the tournament search start afresh, with a full clock, for a game under these draw rules.
@@ -158,7 +159,8 @@ impl Engine {
     pub fn choose(&mut self, contestant: &Contestant, position: &Position, ties: &mut Random) -> Option<Move> {
         let legal = Some(position.legal_moves()).filter(|legal| !legal.is_empty())?;
         self.players[0].take(contestant, position.variant());
-        Some(legal[self.players[0].choose(contestant.player(), &[*position], &legal, ties, &AtomicBool::new(false))])
+        let turn = Turn { line: &[*position], moves: &legal, stop: &AtomicBool::new(false) };
+        Some(legal[self.players[0].choose(contestant.player(), turn, ties)])
     }
 
     /// [`Self::choose`] at the end of a game's `line`. The best move so far comes within moments of another thread's
@@ -191,18 +193,19 @@ impl Engine {
         let legal = Some(line.last()?.legal_moves()).filter(|legal| !legal.is_empty())?;
         let loaded = &mut self.players[0];
         let player = contestant.player();
+        let turn = Turn { line, moves: &legal, stop };
         loaded.take(contestant, line[0].variant());
         let search = match player.search() {
             Some(search) if search.is_tournament() => {
-                return Some(loaded.search_tournament(search, line, &legal, ties, stop, Some(report)));
+                return Some(loaded.search_tournament(search, turn, ties, Some(report)));
             }
             Some(search) if legal.len() > 1 => search,
-            _ => return Some(Choice::unsearched(legal[loaded.choose(player, line, &legal, ties, stop)])),
+            _ => return Some(Choice::unsearched(legal[loaded.choose(player, turn, ties)])),
         };
         let mut choice = None;
         let judged_before = loaded.exact.evaluations;
         for depth in 1..=search.depth() {
-            let played = legal[loaded.choose(player.with_search(search.within_depth(depth)), line, &legal, ties, stop)];
+            let played = legal[loaded.choose(player.with_search(search.within_depth(depth)), turn, ties)];
             // A search of one ply is finished although it is stopped, unless it has far too many captures.
             if stop.load(Ordering::Relaxed) && (depth > 1 || search.captures() && loaded.exact.was_cut_short) {
                 return choice.or(Some(Choice::unsearched(played)));

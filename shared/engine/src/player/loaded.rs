@@ -10,8 +10,8 @@ use crate::network::{Genome, GenomeHash, Kind};
 use crate::player::Contestant;
 use crate::random::Random;
 use crate::search::{
-    Analysis, Choice, Evaluator, ExactSearch, LinearSearch, Listener, MctsTree, MoveValue, TournamentSearch, heuristic,
-    with_judge,
+    Analysis, Choice, Evaluator, ExactSearch, LinearSearch, Listener, MctsTree, MoveValue, TournamentSearch, Turn,
+    heuristic, with_judge,
 };
 use crate::spec::{Player, SearchSettings};
 
@@ -114,41 +114,33 @@ impl LoadedPlayer {
         self.loaded[slot] = Some(genome.hash());
     }
 
-    /// What a network that uses no minimax makes of each of the `legal` moves, of which there is at least one.
-    fn weigh(&mut self, player: Player, line: &[Position], legal: &[Move], stop: &AtomicBool) -> Option<Vec<f64>> {
+    /// What a network that uses no minimax makes of each of a turn's moves.
+    fn weigh(&mut self, player: Player, turn: Turn<'_>) -> Option<Vec<f64>> {
         let weights = match player {
-            Player::Scorer => self.scorer.as_mut()?.scores(line, legal).map(f64::from).collect(),
-            Player::Policy(_) => self.policy.as_mut()?.chances(line.last()?, legal),
-            Player::Mcts(tree) => {
-                MctsTree::grow(self.policy.as_mut()?, self.evaluator.as_mut()?, tree, line, stop).shares()
-            }
+            Player::Scorer => self.scorer.as_mut()?.scores(turn.line, turn.moves).map(f64::from).collect(),
+            Player::Policy(_) => self.policy.as_mut()?.chances(turn.position(), turn.moves),
+            Player::Mcts(tree) => MctsTree::grow(self.policy.as_mut()?, self.evaluator.as_mut()?, tree, turn).shares(),
             Player::Random | Player::Heuristic | Player::Material(_) | Player::Network(_) | Player::External(_) => {
                 return None;
             }
         };
         self.exact.evaluations +=
-            if let Player::Mcts(tree) = player { tree.simulations().into() } else { legal.len() as u64 };
+            if let Player::Mcts(tree) = player { tree.simulations().into() } else { turn.moves.len() as u64 };
         Some(weights)
     }
 
     /// The contestant's view of a position, if it is one that scores moves.
     pub fn analyse(&mut self, player: Player, position: &Position, stop: &AtomicBool) -> Option<Analysis> {
+        let legal = position.legal_moves();
+        let turn = Turn { line: &[*position], moves: &legal, stop };
         if let Some(settings) = player.search().filter(|search| search.is_tournament()) {
-            let legal = position.legal_moves();
             let mut analysis = Analysis { moves: Vec::new(), lines: Vec::new() };
             let mut note = |choice: Choice, line: &[Move]| {
                 analysis.moves = choice.search.map(|(_, value)| (choice.played, value)).into_iter().collect();
                 analysis.lines = vec![line.into()];
             };
             if !legal.is_empty() {
-                self.search_tournament(
-                    settings,
-                    &[*position],
-                    &legal,
-                    &mut Random::new(0, 0, "ties", 0),
-                    stop,
-                    Some(&mut note),
-                );
+                self.search_tournament(settings, turn, &mut Random::new(0, 0, "ties", 0), Some(&mut note));
             }
             return Some(analysis);
         }
@@ -159,11 +151,10 @@ impl LoadedPlayer {
             (Player::Material(settings), _) => {
                 return Some(self.exact.analyse(&mut self.material.1.sum, settings, position, stop));
             }
-            _ if !position.can_move() => return None,
+            _ if legal.is_empty() => return None,
             _ => {}
         }
-        let legal = position.legal_moves();
-        let weights = self.weigh(player, &[*position], &legal, stop)?;
+        let weights = self.weigh(player, turn)?;
         let mut moves: Vec<(Move, f64)> = legal.into_iter().zip(weights).collect();
         moves.sort_by(|a, b| b.1.total_cmp(&a.1));
         Some(Analysis {
@@ -179,15 +170,9 @@ impl LoadedPlayer {
     }
 
     /// [`Self::choose`], if a user's model judges for the contestant.
-    pub fn choose_in(
-        &mut self,
-        lane: &Lane<'_>,
-        position: &Position,
-        legal: &[Move],
-        abandoned: &AtomicBool,
-    ) -> Option<usize> {
-        let (genome, settings) = self.of_model().filter(|_| legal.len() > 1)?;
-        let index = self.exact.choose(&mut lane.judge_by(&genome), settings, position, legal, abandoned);
+    pub fn choose_in(&mut self, lane: &Lane<'_>, turn: Turn<'_>) -> Option<usize> {
+        let (genome, settings) = self.of_model().filter(|_| turn.moves.len() > 1)?;
+        let index = self.exact.choose(&mut lane.judge_by(&genome), settings, turn);
         self.value = self.exact.value();
         Some(index)
     }
@@ -198,22 +183,20 @@ impl LoadedPlayer {
         Some(self.exact.analyse(&mut lane.judge_by(&genome), settings, position, stop))
     }
 
-    /// The tournament search's move among the `legal` ones at the end of a game's `line`.
+    /// The tournament search's move.
     pub fn search_tournament(
         &mut self,
         settings: SearchSettings,
-        line: &[Position],
-        legal: &[Move],
+        turn: Turn<'_>,
         ties: &mut Random,
-        stop: &AtomicBool,
         listener: Listener<'_>,
     ) -> Choice {
         let is_network = self.contestant.as_ref().is_some_and(|contestant| contestant.genome().is_some());
         if let Some(evaluator) = self.evaluator.as_mut().filter(|_| is_network) {
-            return with_judge!(evaluator, judge => self.tournament.choose(judge, settings, line, legal, stop, listener));
+            return with_judge!(evaluator, judge => self.tournament.choose(judge, settings, turn, listener));
         }
-        self.shuffle(legal, ties);
-        self.tournament.choose(&mut self.material.1.sum, settings, line, &self.shuffled, stop, listener)
+        self.shuffle(turn.moves, ties);
+        self.tournament.choose(&mut self.material.1.sum, settings, Turn { moves: &self.shuffled, ..turn }, listener)
     }
 
     /// The first best move in a random order is a uniform choice among the best.
@@ -223,41 +206,32 @@ impl LoadedPlayer {
         ties.shuffle(&mut self.shuffled);
     }
 
-    /// The index of the move that the contestant, who plays as `player`, picks among the `legal` ones at the end of a
-    /// game's `line`.
-    pub fn choose(
-        &mut self,
-        player: Player,
-        line: &[Position],
-        legal: &[Move],
-        ties: &mut Random,
-        abandoned: &AtomicBool,
-    ) -> usize {
-        let position = &line[line.len() - 1];
+    /// The index of the move that the contestant, who plays as `player`, picks among a turn's moves.
+    pub fn choose(&mut self, player: Player, turn: Turn<'_>, ties: &mut Random) -> usize {
+        let position = turn.position();
+        let legal = turn.moves;
         let index_of = |chosen: Move| chosen.index_in(legal);
         let index = match (player, &mut self.evaluator, &mut self.policy) {
             _ if legal.len() == 1 => return 0,
             (Player::Network(settings) | Player::Material(settings), ..) if settings.is_tournament() => {
-                let choice = self.search_tournament(settings, line, legal, ties, abandoned, None);
+                let choice = self.search_tournament(settings, turn, ties, None);
                 self.value = choice.search.map_or(self.value, |(_, value)| value);
                 return index_of(choice.played);
             }
             (Player::Network(settings), Some(Evaluator::Linear(sum)), _) => {
-                self.exact.choose_by_sum(sum, settings, position, legal, abandoned)
+                self.exact.choose_by_sum(sum, settings, turn)
             }
             (Player::Network(settings), Some(evaluator), _) => {
-                with_judge!(evaluator, judge => self.exact.choose(judge, settings, position, legal, abandoned))
+                with_judge!(evaluator, judge => self.exact.choose(judge, settings, turn))
             }
             (Player::Material(settings), ..) => {
                 self.shuffle(legal, ties);
                 let index =
-                    self.exact.choose_by_sum(&mut self.material.1, settings, position, &self.shuffled, abandoned);
+                    self.exact.choose_by_sum(&mut self.material.1, settings, Turn { moves: &self.shuffled, ..turn });
                 index_of(self.shuffled[index])
             }
             (Player::Policy(sampling), _, Some(policy)) => index_of(policy.choose(sampling, position, legal, ties)),
-            (Player::Scorer | Player::Mcts(_), ..) => {
-                first_best(self.weigh(player, line, legal, abandoned).into_iter().flatten())
-            }
+            (Player::Scorer | Player::Mcts(_), ..) => first_best(self.weigh(player, turn).into_iter().flatten()),
             (Player::Heuristic, ..) => {
                 self.shuffle(legal, ties);
                 index_of(self.shuffled[heuristic::choose(position, &self.shuffled, &mut self.replies)])

@@ -10,6 +10,7 @@ use blondie_draughts::{Color, Family, Move, Position, with_family};
 
 use crate::evaluation::{Judge, Linear, Score, WIN, travel};
 use crate::kernel::PLIES;
+use crate::search::Turn;
 
 /// What one search leaves for the next. It decides only how soon an answer is found.
 struct Memory {
@@ -64,30 +65,17 @@ impl LinearSearch {
         Self { sum, memory: Memory::default() }
     }
 
-    /// The index of the first best of `moves`, its score, and how many leaves were judged on the way. Once `abandoned` is set, it
-    /// soon gives any index.
-    pub fn choose(
-        &mut self,
-        depth: u32,
-        position: &Position,
-        moves: &[Move],
-        abandoned: &AtomicBool,
-    ) -> (usize, Score, u64) {
-        with_family!(position.variant(), F => self.root::<F>(depth, position, moves, abandoned))
+    /// The index of the first best move, its score, and how many leaves were judged on the way.
+    pub fn choose(&mut self, depth: u32, turn: Turn<'_>) -> (usize, Score, u64) {
+        with_family!(turn.position().variant(), F => self.root::<F>(depth, turn))
     }
 
-    fn root<F: Family>(
-        &mut self,
-        depth: u32,
-        position: &Position,
-        moves: &[Move],
-        abandoned: &AtomicBool,
-    ) -> (usize, Score, u64) {
-        let side = position.turn();
-        let variant = position.variant();
-        let position = &position.in_family::<F>().seen_by(side);
+    fn root<F: Family>(&mut self, depth: u32, turn: Turn<'_>) -> (usize, Score, u64) {
+        let Turn { moves, stop: abandoned, .. } = turn;
+        let side = turn.position().turn();
+        let position = &turn.position().in_family::<F>().seen_by(side);
         let seen = |index: usize| moves[index].seen_by(side, position.board());
-        self.sum.start(&position.with_rules(variant));
+        self.sum.start(&position.with_rules(turn.position().variant()));
         self.memory.stack.clear();
         self.memory.killers.copy_within(2..6, 0);
         // Most moves tie in a piece count, so the first is the best guess there.

@@ -2,12 +2,12 @@
 //! value. It draws no lots and keeps no tree between moves, so its move depends on the game so far alone.
 
 use std::ops::Range;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::Ordering;
 
 use blondie_draughts::{Move, Position};
 
 use crate::evaluation::{Policy, first_best};
-use crate::search::Evaluator;
+use crate::search::{Evaluator, Turn};
 use crate::spec::MctsSettings;
 
 /// A lead of this much is worth tanh 1. At 1 the value would hardly tell two pieces up from three.
@@ -40,21 +40,14 @@ pub(crate) struct MctsTree<'a> {
 }
 
 impl<'a> MctsTree<'a> {
-    /// Searches the last position of a game's `line`, which has a legal move. It stops early once `stop` is set.
-    pub fn grow(
-        policy: &'a mut Policy,
-        evaluator: &'a mut Evaluator,
-        settings: MctsSettings,
-        line: &[Position],
-        stop: &AtomicBool,
-    ) -> Self {
+    /// Searches the turn's position.
+    pub fn grow(policy: &'a mut Policy, evaluator: &'a mut Evaluator, settings: MctsSettings, turn: Turn<'_>) -> Self {
         let mut tree = Self { policy, evaluator, nodes: vec![Node::default()] };
-        let root = line[line.len() - 1];
-        let mut positions = line.to_vec();
+        let mut positions = turn.line.to_vec();
         let mut path = Vec::new();
-        tree.expand(0, &root);
-        for _ in (0..settings.simulations()).take_while(|_| !stop.load(Ordering::Relaxed)) {
-            positions.truncate(line.len());
+        tree.expand(0, turn.position());
+        for _ in (0..settings.simulations()).take_while(|_| !turn.stop.load(Ordering::Relaxed)) {
+            positions.truncate(turn.line.len());
             path.clear();
             path.push(0);
             let mut value = tree.descend(settings.exploration(), &mut positions, &mut path);

@@ -7,6 +7,7 @@ mod linear;
 mod mcts;
 pub mod plain;
 mod tournament;
+mod turn;
 mod value;
 
 pub(crate) use evaluator::{Evaluator, with_judge};
@@ -15,6 +16,7 @@ pub(crate) use exact::ExactSearch;
 pub(crate) use linear::LinearSearch;
 pub(crate) use mcts::MctsTree;
 pub(crate) use tournament::{Listener, TournamentSearch};
+pub(crate) use turn::Turn;
 pub use value::{Choice, MoveValue};
 
 /// A search of one ply goes on for this many positions although it is told to stop. So it has a sound move to give,

@@ -4,57 +4,45 @@ pub(super) const MAX_DEPTH: u32 = 20;
 
 /// Why a text or some settings are not a player.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
+#[allow(missing_docs, reason = "each message is the description")]
 pub enum PlayerError {
-    /// There is no such kind.
     #[error("unknown player {0:?}; the fixed opponents are random, heuristic and material")]
     Kind(String),
-    /// There is no such level.
     #[error("{0:?} is not a level; write level:1 to level:7, or one of the names {names}, with no options", names = super::level::names())]
     Level(String),
-    /// The kind has no such option.
     #[error(
         "{0:?} is not an option of this player; one that searches takes depth=N and captures=true|false, or nodes=N, move-time=SECONDS, clock=BASE+INCREMENT, hash=MB, threads=N and tables=PIECES, policy takes epsilon=P and temperature=T, and mcts takes simulations=N and exploration=C"
     )]
     Option(String),
-    /// The depth is out of range.
     #[error("the depth must be from 1 to {MAX_DEPTH}")]
     Depth,
-    /// Another option is out of range.
     #[error("{0} must be a number from {1} to {2}")]
     Range(&'static str, u32, u32),
-    /// The time for a move is out of range.
     #[error("move-time is in seconds, from 0.00001 to 3600")]
     MoveTime,
-    /// A clock is not two times within their ranges.
     #[error(
         "a clock is BASE+INCREMENT in seconds, such as 60+0.5, with a base from 0.001 to 86400 and an increment up to 3600"
     )]
     Clock,
-    /// An option of the tournament search comes without a limit.
     #[error("{0} is an option of the tournament search, which needs a limit: nodes, move-time or clock")]
     Unlimited(String),
-    /// The tournament search is asked to stop at a pending capture.
     #[error("the tournament search always plays captures out; leave out captures=false")]
     Captures,
     /// The tournament search has no such technique. These are the ones that it has.
     #[error("the techniques that a search can do without are {0}")]
     Technique(String),
-    /// A player is not one that can share a machine with other users' searches.
     #[error("on a worker or for a page, a search has one thread and at most hash={0}")]
     Resources(u32),
     /// This machine cannot give so many megabytes to the hash tables of the searches that run at once.
     #[error("there is not enough free memory for {0} MB of hash tables; choose a smaller hash=MB")]
     Memory(u64),
-    /// A player's moves depend on time, and so cannot be stored.
     #[error("stored games must be repeatable, so they take depth=N or nodes=N, and no time limit")]
     Timed,
-    /// A network has no genome, or another kind has one.
     #[error("a network needs a genome, and no other player takes one")]
     Genome,
     /// A player needs the user's model of this name, and that is not at hand.
     #[error("it is judged by the model {0:?}, so it plays only in a Python program that has that model")]
     Model(String),
-    /// The text is too long, or has a control character.
     #[error("a player's name is one line of at most 4096 bytes")]
     Text,
 }

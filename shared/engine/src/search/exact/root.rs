@@ -4,7 +4,6 @@
 //! the highest bounds are searched, until one's score is above all other bounds. That is the idea of Stockman's SSS*.
 
 use std::cmp::Reverse;
-use std::sync::atomic::AtomicBool;
 
 use blondie_draughts::{Move, Position};
 
@@ -12,7 +11,7 @@ use super::tree::Tree;
 use super::{ExactSearch, Standing};
 use crate::evaluation::{Judge, Score, WIN};
 use crate::network::ONE;
-use crate::search::LinearSearch;
+use crate::search::{LinearSearch, Turn};
 use crate::spec::SearchSettings;
 
 /// The guess is this far above the previous move's score, and a second look goes this far below the next bound.
@@ -23,34 +22,20 @@ const DEEPEST_GUESS: usize = 4;
 
 impl ExactSearch {
     /// [`Self::choose`], by the quicker search of a sum over the pieces where that applies.
-    pub fn choose_by_sum(
-        &mut self,
-        linear: &mut LinearSearch,
-        settings: SearchSettings,
-        position: &Position,
-        moves: &[Move],
-        abandoned: &AtomicBool,
-    ) -> usize {
+    pub fn choose_by_sum(&mut self, linear: &mut LinearSearch, settings: SearchSettings, turn: Turn<'_>) -> usize {
         if settings.captures() {
-            return self.choose(&mut linear.sum, settings, position, moves, abandoned);
+            return self.choose(&mut linear.sum, settings, turn);
         }
-        let (index, score, leaves) = linear.choose(settings.depth(), position, moves, abandoned);
+        let (index, score, leaves) = linear.choose(settings.depth(), turn);
         (self.score, self.evaluations) = (score, self.evaluations + leaves);
         index
     }
 
-    /// The index of the first best of `moves`, which are the legal ones in any order. Once `abandoned` is set, it
-    /// soon gives any index.
-    pub fn choose<J: Judge>(
-        &mut self,
-        judge: &mut J,
-        settings: SearchSettings,
-        position: &Position,
-        moves: &[Move],
-        abandoned: &AtomicBool,
-    ) -> usize {
-        let side = position.turn();
-        let position = position.seen_by(side);
+    /// The index of the first best move. Once the turn is stopped, the index soon comes and may be any.
+    pub fn choose<J: Judge>(&mut self, judge: &mut J, settings: SearchSettings, turn: Turn<'_>) -> usize {
+        let Turn { moves, stop, .. } = turn;
+        let side = turn.position().turn();
+        let position = turn.position().seen_by(side);
         self.stack.clear();
         self.stack.extend(moves.iter().map(|legal| legal.seen_by(side, position.board())));
         // The first copy keeps the order for the tie-break, and the second is reordered.
@@ -58,7 +43,7 @@ impl ExactSearch {
         self.ordering.next_move();
         judge.start(&position);
 
-        let (score, Reverse(index)) = Tree::new(self, judge, settings, abandoned).best_move(&position, moves.len());
+        let (score, Reverse(index)) = Tree::new(self, judge, settings, stop).best_move(&position, moves.len());
         self.score = score;
         index.min(moves.len() - 1)
     }

@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use blondie_draughts::{Color, Family, Move, Position, with_family};
 
 use super::ExactSearch;
-use crate::evaluation::{Judge, Score, WIN};
+use crate::evaluation::{Batch, Judge, Score, WIN};
 use crate::kernel::BATCH;
 use crate::search::GRACE;
 use crate::spec::SearchSettings;
@@ -286,7 +286,7 @@ impl<'a, J: Judge> Tree<'a, J> {
             return;
         }
         let mut fresh = [0; N];
-        self.judge.judge(ply, position, &unknown[..count], reply, &mut fresh[..count]);
+        self.judge.judge(ply, position, Batch { moves: &unknown[..count], reply }, &mut fresh[..count]);
         self.search.evaluations += count as u64;
         for index in 0..count {
             scores[usize::from(places[index]) % N] = sign * fresh[index];

@@ -3,7 +3,7 @@
 use blondie_draughts::{Countdown, Family, Move, Position, Variant};
 
 use super::table;
-use crate::evaluation::Judge;
+use crate::evaluation::{Batch, Judge};
 use crate::kernel::PLIES;
 
 /// The search goes no further from its root.
@@ -105,7 +105,8 @@ impl Line {
             self.followed += 1;
         }
         let mut score = [0];
-        judge.judge(ply - 1, &self.position::<F>(ply - 1), &[self.steps[ply].played], None, &mut score);
+        let batch = Batch { moves: &[self.steps[ply].played], reply: None };
+        judge.judge(ply - 1, &self.position::<F>(ply - 1), batch, &mut score);
         score[0]
     }
 }

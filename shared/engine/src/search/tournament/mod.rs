@@ -17,12 +17,12 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use blondie_draughts::{Countdown, DrawRules, Move, Position};
+use blondie_draughts::{Countdown, DrawRules, Move};
 use blondie_endgame::Tables;
 use cpu_time::ThreadTime;
 
 use crate::evaluation::OwnJudge;
-use crate::search::{Choice, MoveValue};
+use crate::search::{Choice, MoveValue, Turn};
 use crate::spec::{Clock, SearchSettings};
 use budget::Budget;
 use deepening::Best;
@@ -44,11 +44,10 @@ const SOUNDER_MOVE_NODES: u32 = 4000;
 /// What one search is asked.
 #[derive(Clone, Copy)]
 struct Root<'a> {
-    game: &'a [Position],
+    turn: Turn<'a>,
     counts: Countdown,
-    /// The moves to choose from.
-    moves: &'a [Move],
-    stop: &'a AtomicBool,
+    settings: SearchSettings,
+    time: Option<Duration>,
 }
 
 /// One player's search, with what it keeps between the moves of a game.
@@ -117,31 +116,28 @@ impl TournamentSearch {
         self.table.fit(settings);
     }
 
-    /// The best of `moves`, which are the legal ones at the end of a `game`. It needs [`Self::prepare`] first.
+    /// The best of the turn's moves. [`Self::prepare`] has to come first.
     pub fn choose<J: OwnJudge>(
         &mut self,
         judge: &mut J,
         settings: SearchSettings,
-        game: &[Position],
-        moves: &[Move],
-        stop: &AtomicBool,
+        turn: Turn<'_>,
         mut listener: Listener<'_>,
     ) -> Choice {
         let clock =
             settings.clock().map(|clock| (Instant::now(), self.time_left.unwrap_or(clock.base()), clock.increment()));
         let share = clock.map(|(_, left, increment)| Clock::share(left, increment, None));
-        let running = Countdown::unless_run_out(self.draw_rules, game);
+        let running = Countdown::unless_run_out(self.draw_rules, turn.line);
         // The table's draws are those of the other counts.
         if std::mem::replace(&mut self.was_played_on, running.is_none()) != running.is_none() {
             self.forget();
         }
-        let root =
-            Root { game, counts: running.unwrap_or_else(|| Countdown::afresh(self.draw_rules, game)), moves, stop };
-        let time = share.into_iter().chain(settings.move_time()).min();
-        let mut choice = self.search(judge, settings, time, root, &mut listener);
+        let counts = running.unwrap_or_else(|| Countdown::afresh(self.draw_rules, turn.line));
+        let root = Root { turn, counts, settings, time: share.into_iter().chain(settings.move_time()).min() };
+        let mut choice = self.search(judge, root, &mut listener);
         // The games of runs and matches have no listener, and those do end by the counts.
         if let Some(listener) = listener
-            && let Some(sounder) = self.sounder_move(judge, settings, root, choice)
+            && let Some(sounder) = self.sounder_move(judge, root, choice)
         {
             choice.played = sounder;
             listener(choice, &[sounder]);
@@ -152,40 +148,27 @@ impl TournamentSearch {
 
     /// Just before a count runs out, a move that gives a piece away draws like any other. This is the best move for a game
     /// that goes on, if it is not the `choice` and also keeps the draw.
-    fn sounder_move<J: OwnJudge>(
-        &mut self,
-        judge: &mut J,
-        settings: SearchSettings,
-        root: Root<'_>,
-        choice: Choice,
-    ) -> Option<Move> {
+    fn sounder_move<J: OwnJudge>(&mut self, judge: &mut J, root: Root<'_>, choice: Choice) -> Option<Move> {
         let draw = MoveValue::Value(0.0);
-        if root.counts.plies_left() > LAST_PLIES || root.moves.len() == 1 || choice.search?.1 != draw {
+        if root.counts.plies_left() > LAST_PLIES || root.turn.moves.len() == 1 || choice.search?.1 != draw {
             return None;
         }
-        let settings = settings.within_nodes(SOUNDER_MOVE_NODES);
-        let afresh = Countdown::afresh(self.draw_rules, root.game);
+        let root = Root { settings: root.settings.within_nodes(SOUNDER_MOVE_NODES), time: None, ..root };
+        let afresh = Countdown::afresh(self.draw_rules, root.turn.line);
         let mut search_alone = |root: Root<'_>| {
             self.forget();
-            self.search(judge, settings, None, root, &mut None)
+            self.search(judge, root, &mut None)
         };
         let sounder = search_alone(Root { counts: afresh, ..root }).played;
-        let (_, value) = search_alone(Root { moves: &[sounder], ..root }).search?;
+        let (_, value) = search_alone(Root { turn: Turn { moves: &[sounder], ..root.turn }, ..root }).search?;
         (sounder != choice.played && value == draw).then_some(sounder)
     }
 
-    /// One search, within the settings' nodes and this `time`.
-    fn search<J: OwnJudge>(
-        &mut self,
-        judge: &mut J,
-        settings: SearchSettings,
-        time: Option<Duration>,
-        Root { game, counts, moves, stop }: Root<'_>,
-        listener: &mut Listener<'_>,
-    ) -> Choice {
+    fn search<J: OwnJudge>(&mut self, judge: &mut J, root: Root<'_>, listener: &mut Listener<'_>) -> Choice {
+        let Root { turn: Turn { line: game, moves, stop }, counts, settings, time } = root;
         let nodes = settings.nodes().map(|nodes| nodes.div_ceil(settings.threads()).into());
         let budget = Budget::new(nodes, time, stop);
-        let position = &game[game.len() - 1];
+        let position = root.turn.position();
         let drawing = match self.endgame.as_ref().and_then(|tables| solved::verdict(tables, position, counts, moves)) {
             Some(RootValue::Play(choice, replies)) => {
                 listener.iter_mut().for_each(|listener| listener(choice, &[&[choice.played], &replies[..]].concat()));
@@ -238,25 +221,20 @@ impl TournamentSearch {
         let (best, helpers) = deepen_together(&mut tree, moves.iter().map(seen).collect(), settings, report);
 
         self.evaluations += tree.evaluations;
-        self.helper_time += helpers.iter().map(|helper| helper.cpu).sum::<Duration>();
-        let nodes = tree.budget.nodes + helpers.iter().map(|helper| helper.nodes).sum::<u64>();
+        self.helper_time += helpers.iter().map(|(_, cpu)| cpu).sum::<Duration>();
+        let nodes = tree.budget.nodes + helpers.iter().map(|(nodes, _)| nodes).sum::<u64>();
         if listener.is_some() { shown_choice(&mut tree, best, nodes) } else { choice(best, nodes) }
     }
 }
 
-/// What a further thread has done.
-struct HelperWork {
-    nodes: u64,
-    cpu: Duration,
-}
-
 /// Further threads search the same position, at other depths. They help only by what they leave in the table.
+/// Beside the best move, the result has each such thread's nodes and CPU time.
 fn deepen_together<'a, J: OwnJudge>(
     tree: &mut Tree<'a, J>,
     mut moves: Vec<Move>,
     settings: SearchSettings,
     mut report: impl FnMut(&mut Tree<'a, J>, Best),
-) -> (Best, Vec<HelperWork>) {
+) -> (Best, Vec<(u64, Duration)>) {
     let last_depth = settings.depth() as i32;
     let finished = &AtomicBool::new(false);
     std::thread::scope(|scope| {
@@ -285,7 +263,7 @@ fn deepen_together<'a, J: OwnJudge>(
                     evaluations: 0,
                 };
                 helper.deepen(&mut moves, (1 + number as i32 % 2..=last_depth).step_by(2), &mut |_, _| {});
-                HelperWork { nodes: helper.budget.nodes, cpu: began.elapsed() }
+                (helper.budget.nodes, began.elapsed())
             })
         };
         let helpers: Vec<_> = (1..settings.threads()).map(start).collect();
