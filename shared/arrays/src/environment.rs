@@ -92,12 +92,8 @@ impl Environment {
     /// and 1 for each game that has ended.
     pub fn step(&mut self, actions: &[i64]) -> Result<(Vec<f32>, Vec<u8>), IllegalAction> {
         let find = |(game, (own, &action)): (usize, (&OpenGame, &i64))| {
-            let illegal = || IllegalAction {
-                game,
-                action,
-                fen: format!("{:#}", own.game.position()),
-                legal: own.actions.clone(),
-            };
+            let fen = || format!("{:#}", own.game.position());
+            let illegal = || IllegalAction { game, action, fen: fen(), legal: own.actions.clone() };
             own.actions.iter().position(|&legal| i64::from(legal) == action).ok_or_else(illegal)
         };
         let indices: Vec<usize> = self.open.iter().zip(actions).enumerate().map(find).collect::<Result<_, _>>()?;

@@ -83,10 +83,8 @@ fn read(schema: &Value, text: &str) -> Option<Value> {
         "array" => {
             let (fewest, most) = whole_bounds(schema, "minItems", "maxItems");
             let inside = text.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')).unwrap_or(text).trim();
-            let list: Vec<Value> = inside
-                .split_terminator(',')
-                .map(|entry| read(&schema["items"], entry.trim()))
-                .collect::<Option<_>>()?;
+            let entries = inside.split_terminator(',').map(|entry| read(&schema["items"], entry.trim()));
+            let list: Vec<Value> = entries.collect::<Option<_>>()?;
             (fewest..=most).contains(&(list.len() as u64)).then(|| list.into())
         }
         _ => words(schema).find(|word| *word == text.replace('_', "-")).map(Value::from),

@@ -43,11 +43,9 @@ pub fn open_with_form(path: &Path) -> Result<(impl BufRead + use<>, Form), Unrea
             if path == "-" { Box::new(io::stdin()) } else { Box::new(File::open(path)?) };
         let mut source = BufReader::new(source);
         let is_gzip = source.fill_buf()?.starts_with(&[0x1f, 0x8b]);
-        with_form(if is_gzip {
-            Box::new(MultiGzDecoder::new(source))
-        } else {
-            Box::new(source) as Box<dyn Read + Send>
-        })
+        let bytes: Box<dyn Read + Send> =
+            if is_gzip { Box::new(MultiGzDecoder::new(source)) } else { Box::new(source) };
+        with_form(bytes)
     };
     open().map_err(|error| Unreadable::new(path, error))
 }

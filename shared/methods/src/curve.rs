@@ -89,9 +89,8 @@ impl Curve {
         if let Some(settings) = run.curve.as_ref().filter(due).filter(|_| !selection.parents.is_empty()) {
             let mut seeds = run.random(generation, "curve", 0);
             let players = selection.parents.iter().flat_map(|parent| std::iter::repeat_n(parent, settings.games));
-            let games = players
-                .enumerate()
-                .map(|(index, parent)| game(index, parent, settings, Opening::default(), seeds.bits()));
+            let from_the_start = |(index, parent)| game(index, parent, settings, Opening::default(), seeds.bits());
+            let games = players.enumerate().map(from_the_start);
             curves.push(curve(Subject::Parents, settings, games.collect()));
         }
         if let (Some(settings), Some(champion)) = (run.rating.as_ref().filter(due), &selection.champion) {
@@ -106,8 +105,10 @@ impl Curve {
 
     /// Sums up a record for each of the games, in order.
     pub fn point(&self, records: &[GameRecord]) -> CurvePoint {
-        let outcomes: Vec<_> =
-            self.round.games.iter().zip(records).map(|(game, record)| game.outcome_for_individual(record)).collect();
+        let for_individual = |(game, record): (&PlannedGame, &GameRecord)| {
+            if game.individuals[0].is_some() { record.outcome } else { record.outcome.reversed() }
+        };
+        let outcomes: Vec<_> = self.round.games.iter().zip(records).map(for_individual).collect();
         let mut tally = Tally::default();
         outcomes.iter().for_each(|&outcome| tally.add(outcome));
         let Tally { wins, draws, losses } = tally;

@@ -4,29 +4,18 @@ use crate::presets::PRESETS;
 
 /// Why some settings are not a configuration.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
+#[allow(missing_docs, reason = "each message is the description")]
 pub enum ConfigError {
-    /// There is no such preset.
     #[error("unknown preset {0:?}; the presets are {list}", list = PRESETS.map(|(name, _)| name).join(", "))]
     Preset(String),
     /// The text is not TOML, or not `key=value`.
     #[error("{0}")]
     Syntax(String),
-    /// The preset has no such key.
     #[error("unknown key `{key}`{}", .nearest.as_ref().map_or(String::new(), |near| format!("; did you mean `{near}`?")))]
-    UnknownKey {
-        /// The key as given.
-        key: String,
-        /// A known key that is spelt much the same.
-        nearest: Option<String>,
-    },
+    UnknownKey { key: String, nearest: Option<String> },
     /// A value has the wrong type, is out of range, or conflicts with another.
     #[error("`{key}` {problem}")]
-    Value {
-        /// The key.
-        key: String,
-        /// What is wrong with its value.
-        problem: String,
-    },
+    Value { key: String, problem: String },
     /// The players are too few, too many, or of different variants.
     #[error("cannot hold this match: {0}")]
     Entrants(String),

@@ -135,14 +135,7 @@ impl History {
         self.digest = Digest(hasher.update(&self.digest.0).finalize().into());
         self.generations += 1;
         self.games += u64::from(games);
-        Generation {
-            number: self.generations,
-            games,
-            draws,
-            adjourned,
-            work: 1,
-            digest: self.digest,
-            ..Generation::default()
-        }
+        let number = self.generations;
+        Generation { number, games, draws, adjourned, work: 1, digest: self.digest, ..Generation::default() }
     }
 }

@@ -66,12 +66,9 @@ impl Input {
     pub(crate) fn check(&self, taken: &[&str]) -> Result<(), InputError> {
         let unfit = |problem| Err(InputError::Unfit(problem));
         let most = Self::MAX_METRICS;
-        if ![0, self.candidates.len()].contains(&self.parents.len()) {
-            return unfit(format!(
-                "there are {} candidates, and parents for {}",
-                self.candidates.len(),
-                self.parents.len()
-            ));
+        let [candidates, parents] = [self.candidates.len(), self.parents.len()];
+        if ![0, candidates].contains(&parents) {
+            return unfit(format!("there are {candidates} candidates, and parents for {parents}"));
         } else if self.metrics.len() > most {
             return unfit(format!("a generation has at most {most} metrics"));
         }

@@ -32,21 +32,21 @@ pub struct EvolutionSettings(pub(crate) Arc<dyn MethodSettings>);
 
 /// By the values of `optimiser.kind`. The optimisers of one line keep the same state, so a fork may change among them.
 static OPTIMISERS: &[Entry<dyn OptimiserKeys>] = &[
-    optimiser::<plus::Keys>(&["plus", "comma"]),
-    optimiser::<strategy::Keys>(&["strategy"]),
-    optimiser::<cma::Keys>(&["cma"]),
-    optimiser::<genetic::Keys>(&["genetic"]),
-    optimiser::<outside::Keys>(&["outside"]),
+    optimiser::<plus::Keys>(&["plus", "comma"], &[presets::BLONDIE_1999]),
+    optimiser::<strategy::Keys>(&["strategy"], strategy::DEFAULTS),
+    optimiser::<cma::Keys>(&["cma"], cma::DEFAULTS),
+    optimiser::<genetic::Keys>(&["genetic"], &[presets::GENETIC]),
+    optimiser::<outside::Keys>(&["outside"], &["population.size = 30"]),
 ];
 
 /// By the values of `fitness.opponents`. A fork may change among the schemes of one line.
 static FITNESS_SCHEMES: &[Entry<dyn FitnessKeys>] = &[
-    fitness::<random::Keys>(&["random"]),
-    fitness::<twins::Keys>(&["twin", "round-robin", "past-champions"]),
-    fitness::<swiss::Keys>(&["swiss"]),
-    fitness::<hall::Keys>(&["hall-of-fame"]),
-    fitness::<fixed::Keys>(&["fixed"]),
-    fitness::<given::Keys>(&["given"]),
+    fitness::<random::Keys>(&["random"], &[presets::BLONDIE_1999]),
+    fitness::<twins::Keys>(&["twin", "round-robin", "past-champions"], &[presets::STRONG]),
+    fitness::<swiss::Keys>(&["swiss"], &[presets::GENETIC]),
+    fitness::<hall::Keys>(&["hall-of-fame"], hall::DEFAULTS),
+    fitness::<fixed::Keys>(&["fixed"], &[presets::LINEAR]),
+    fitness::<given::Keys>(&["given"], &["openings.plies = 4"]),
 ];
 
 /// What any pair of an optimiser and a scheme can have as well. Setting one of its keys brings them all.
@@ -109,7 +109,8 @@ pub(crate) struct MethodEntry {
 pub(crate) struct Part {
     pub names: &'static [&'static str],
     pub keys: Keys,
-    pub defaults: fn() -> &'static [&'static str],
+    /// TOML with the values that the keys take in a preset that has another part. Of two values, the first counts.
+    pub defaults: &'static [&'static str],
 }
 
 /// Some keys that a configuration has all or none of.
@@ -130,20 +131,16 @@ struct Entry<T: ?Sized> {
 
 const fn optimiser<K: OptimiserKeys + DeserializeOwned + JsonSchema + 'static>(
     names: &'static [&'static str],
+    defaults: &'static [&'static str],
 ) -> Entry<dyn OptimiserKeys> {
-    Entry {
-        part: Part { names, keys: keys_of::<K>, defaults: K::defaults },
-        read: |values| Ok(Box::new(read::<K>(values)?)),
-    }
+    Entry { part: Part { names, keys: keys_of::<K>, defaults }, read: |values| Ok(Box::new(read::<K>(values)?)) }
 }
 
 const fn fitness<K: FitnessKeys + DeserializeOwned + JsonSchema + 'static>(
     names: &'static [&'static str],
+    defaults: &'static [&'static str],
 ) -> Entry<dyn FitnessKeys> {
-    Entry {
-        part: Part { names, keys: keys_of::<K>, defaults: K::defaults },
-        read: |values| Ok(Box::new(read::<K>(values)?)),
-    }
+    Entry { part: Part { names, keys: keys_of::<K>, defaults }, read: |values| Ok(Box::new(read::<K>(values)?)) }
 }
 
 fn evolution(settings: impl MethodSettings + 'static) -> RunKind {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use blondie_draughts::{GameRecord, Outcome};
+use blondie_draughts::Outcome;
 use blondie_engine::Pairing;
 
 use crate::individual::IndividualId;
@@ -16,13 +16,6 @@ pub struct PlannedGame {
     pub individuals: [Option<IndividualId>; 2],
     /// In a match, what the first and second player are called.
     pub labels: Option<[Arc<str>; 2]>,
-}
-
-impl PlannedGame {
-    /// How a game against a fixed opponent ended for the individual.
-    pub(crate) fn outcome_for_individual(&self, record: &GameRecord) -> Outcome {
-        if self.individuals[0].is_some() { record.outcome } else { record.outcome.reversed() }
-    }
 }
 
 /// Games that can be played in any order.

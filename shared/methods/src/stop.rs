@@ -46,17 +46,10 @@ impl Stop {
 
     /// How near a run that has come this far is to its first limit, from 0 to 1. The curve is left out.
     pub fn share_reached(&self, generations: u32, games: u64, seconds: f64) -> f64 {
-        let counts = [
-            (generations.into(), self.generations.into()),
-            (games as f64, self.games as f64),
-            (seconds, 60.0 * self.minutes),
-        ];
-        counts
-            .into_iter()
-            .filter(|(_, limit)| *limit > 0.0)
-            .map(|(count, limit)| count / limit)
-            .fold(0.0, f64::max)
-            .min(1.0)
+        let counts = [generations.into(), games as f64, seconds];
+        let limits = [self.generations.into(), self.games as f64, 60.0 * self.minutes];
+        let limited = counts.into_iter().zip(limits).filter(|(_, limit)| *limit > 0.0);
+        limited.map(|(count, limit)| count / limit).fold(0.0, f64::max).min(1.0)
     }
 
     fn has_levelled_off(&self, curve: &[f64]) -> bool {

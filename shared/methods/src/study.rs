@@ -65,22 +65,15 @@ impl Case {
 fn cases(Setting { key, value }: Setting) -> Result<Vec<Case>, ConfigError> {
     let tables = value.as_array().filter(|tables| !tables.is_empty() && tables.iter().all(Value::is_object));
     let case = |table: &Value| {
-        let mut settings = Vec::new();
-        flatten_json("", table.clone(), &mut settings);
+        let settings = flatten_json("", table.clone());
         Setting::check_unique(&settings).map(|()| Case::of(settings))
     };
-    tables
-        .ok_or_else(|| ConfigError::value(&key, format!("must be written as tables that each start with [[{key}]]")))?
-        .iter()
-        .map(case)
-        .collect()
+    let unfit = || ConfigError::value(&key, format!("must be written as tables that each start with [[{key}]]"));
+    tables.ok_or_else(unfit)?.iter().map(case).collect()
 }
 
 fn list(value: Value) -> Vec<Value> {
-    match value {
-        Value::Array(values) => values,
-        single => vec![single],
-    }
+    if let Value::Array(values) = value { values } else { vec![value] }
 }
 
 fn check_size(runs: usize) -> Result<(), ConfigError> {
@@ -146,11 +139,8 @@ impl Study {
             let arm = |arm: &Case| {
                 let settings = [&common[..], &group.settings, &arm.settings, &changes].concat();
                 let runs = seeded(&settings, &seeds)?;
-                Ok(Arm {
-                    name: if arm.name.is_empty() { runs[0].preset_name().into() } else { arm.name.clone() },
-                    warnings: [runs[0].warnings(&settings), overridden.clone()].concat(),
-                    runs,
-                })
+                let name = if arm.name.is_empty() { runs[0].preset_name().into() } else { arm.name.clone() };
+                Ok(Arm { name, warnings: [runs[0].warnings(&settings), overridden.clone()].concat(), runs })
             };
             let arms: Vec<Arm> = arms.iter().map(arm).collect::<Result<_, ConfigError>>()?;
             check_curves(&arms).map(|()| Group { name: group.name.clone(), arms })

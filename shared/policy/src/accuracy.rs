@@ -59,11 +59,8 @@ pub(crate) fn judge_all<T: Send>(
 ) -> Vec<T> {
     let judge_batch = |pass: &mut Pass, batch: &[&Example]| {
         let logits = pass.forward(layout, weights, batch.iter().map(|example| example.decision.board), None);
-        batch
-            .iter()
-            .enumerate()
-            .map(|(index, example)| judge(example, &loss::column(logits, index)))
-            .collect::<Vec<_>>()
+        let judged = batch.iter().enumerate().map(|(index, example)| judge(example, &loss::column(logits, index)));
+        judged.collect::<Vec<_>>()
     };
     examples.par_chunks(BATCH).map_init(Pass::default, judge_batch).flatten_iter().collect()
 }
@@ -77,9 +74,8 @@ pub fn evaluate(genome: &Genome, examples: &[Example], training: Option<&[Exampl
         [decision.legal, u128::MAX].map(|hops| loss::rank(logits, hops, decision.hop) as u8)
     });
     let accuracy = |mask: usize, wanted: &dyn Fn(&Example) -> bool| {
-        Accuracy::of(
-            firsts.iter().zip(&ranks).filter(|(example, _)| wanted(example)).map(|(_, ranks)| ranks[mask].into()),
-        )
+        let chosen = firsts.iter().zip(&ranks).filter(|(example, _)| wanted(example));
+        Accuracy::of(chosen.map(|(_, ranks)| ranks[mask].into()))
     };
     let seen: Option<HashSet<_>> =
         training.map(|training| training.iter().map(|example| example.decision.board).collect());

@@ -76,9 +76,8 @@ impl Training<'_> {
             file.read_exact(&mut bytes).map(|()| bytes).map_err(|_| CheckpointError::Damaged)
         };
         let learner = &mut self.learner;
-        for chunk in
-            [&mut learner.weights].into_iter().chain(&mut learner.moments).flat_map(|numbers| numbers.chunks_mut(CHUNK))
-        {
+        let arrays = [&mut learner.weights].into_iter().chain(&mut learner.moments);
+        for chunk in arrays.flat_map(|numbers| numbers.chunks_mut(CHUNK)) {
             let bytes = read(4 * chunk.len())?;
             hasher.update(&bytes);
             chunk.iter_mut().zip(bytes.as_chunks().0).for_each(|(number, bytes)| *number = f32::from_le_bytes(*bytes));

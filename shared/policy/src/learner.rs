@@ -105,11 +105,8 @@ impl Learner {
                 let mut gradient = [0.0; _];
                 totals[0] += weight * loss::loss(&own, decision, settings.masked, share, &mut gradient);
                 totals[1] += f32::from(loss::rank(&own, decision.legal, decision.hop) == 0);
-                logits[example..]
-                    .iter_mut()
-                    .step_by(examples.len())
-                    .zip(gradient)
-                    .for_each(|(slot, value)| *slot = value);
+                let column = logits[example..].iter_mut().step_by(examples.len());
+                column.zip(gradient).for_each(|(slot, value)| *slot = value);
             }
             pass.backward(&self.layout, &self.weights);
             totals
@@ -194,9 +191,8 @@ mod tests {
         while found.len() < count {
             let legal = position.legal_moves();
             let played = legal[random.below(legal.len())];
-            found.extend(
-                Decision::of(&position, played).into_iter().map(|decision| (decision, random.uniform() as f32 + 0.5)),
-            );
+            let hops = Decision::of(&position, played).into_iter();
+            found.extend(hops.map(|decision| (decision, random.uniform() as f32 + 0.5)));
             position = position.after(played);
         }
         found
@@ -233,10 +229,8 @@ mod tests {
                         let found = STEPS.map(|size| {
                             let [ahead, behind] = [size, -size].map(|step| {
                                 learner.weights.clone_from(&weights);
-                                learner.weights[range.clone()]
-                                    .iter_mut()
-                                    .zip(&direction)
-                                    .for_each(|(weight, part)| *weight += step * part);
+                                let moved = learner.weights[range.clone()].iter_mut().zip(&direction);
+                                moved.for_each(|(weight, part)| *weight += step * part);
                                 learner.propagate(&batch, settings)[0]
                             });
                             (ahead - behind) / (2.0 * size)

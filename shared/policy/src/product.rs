@@ -1,5 +1,7 @@
 //! The product of two matrices, behind a safe signature.
 
+use matrixmultiply::sgemm;
+
 /// A matrix in a slice.
 #[derive(Clone, Copy)]
 pub(crate) struct View<'a> {
@@ -28,23 +30,7 @@ pub(crate) fn multiply(a: View<'_>, b: View<'_>, keep: f32, result: &mut [f32]) 
     assert!(b.shape[0] == inner && result.len() == rows * columns);
     let (left, [a_row, a_column]) = (a.values.as_ptr(), a.strides);
     let (right, [b_row, b_column]) = (b.values.as_ptr(), b.strides);
+    let (out, out_row) = (result.as_mut_ptr(), columns as isize);
     // SAFETY: a view's shape and strides stay within its slice, and the result's size was just checked.
-    unsafe {
-        matrixmultiply::sgemm(
-            rows,
-            inner,
-            columns,
-            1.0,
-            left,
-            a_row,
-            a_column,
-            right,
-            b_row,
-            b_column,
-            keep,
-            result.as_mut_ptr(),
-            columns as isize,
-            1,
-        );
-    }
+    unsafe { sgemm(rows, inner, columns, 1.0, left, a_row, a_column, right, b_row, b_column, keep, out, out_row, 1) };
 }

@@ -45,11 +45,6 @@ impl Reinforcement {
         Some(Self { settings: settings.clone(), learner, opponents: vec![start.clone()], engines, rounds: 0 })
     }
 
-    /// The rounds so far, as a share of `reinforce.rounds`.
-    fn progress(&self) -> f64 {
-        self.rounds as f64 / self.settings.reinforce.rounds as f64
-    }
-
     /// The network as it is now.
     pub fn genome(&self) -> Genome {
         self.learner.genome()
@@ -72,8 +67,9 @@ impl Reinforcement {
         mut show: impl FnMut(u64, f64, f64),
     ) -> Result<(), E> {
         let began = Instant::now();
+        let planned = self.settings.reinforce.rounds as f64;
         let mut score = 0.0;
-        while let progress = schedule.progress(self.progress(), began.elapsed().as_secs_f64())
+        while let progress = schedule.progress(self.rounds as f64 / planned, began.elapsed().as_secs_f64())
             && schedule.goes_on(progress)
         {
             score += (self.round(progress) - score) / self.rounds.min(20) as f64;

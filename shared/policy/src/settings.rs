@@ -68,17 +68,14 @@ pub(crate) struct Reinforce {
 
 /// Why some settings cannot be had.
 #[derive(Debug, thiserror::Error)]
+#[allow(missing_docs, reason = "each message is the description")]
 pub enum SettingsError {
-    /// There is no such named setting.
     #[error("unknown preset {0:?}; the policy's presets are default and author")]
     Preset(String),
-    /// There is no such key.
     #[error("unknown key `{0}`; the keys are {keys}", keys = Settings::default().entries().into_iter().map(|(key, _)| key).collect::<Vec<_>>().join(", "))]
     Key(String),
-    /// A value has the wrong type, or is out of range.
     #[error("`{0}` must be {1}")]
     Value(String, String),
-    /// The sizes are out of range.
     #[error("`network.*` is out of range: {0}")]
     Network(#[from] ArchitectureError),
 }

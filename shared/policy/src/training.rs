@@ -49,15 +49,8 @@ impl<'a> Training<'a> {
         let mut learner = Learner::new(&architecture, vec![0.0; architecture.weight_count()]).expect("it is a policy");
         learner.initialise(settings.seed);
         let (curve, recent) = Default::default();
-        Ok(Self {
-            settings: settings.clone(),
-            archive,
-            learner,
-            curve,
-            seconds: 0.0,
-            order: (u64::MAX, Vec::new()),
-            recent,
-        })
+        let order = (u64::MAX, Vec::new());
+        Ok(Self { settings: settings.clone(), archive, learner, curve, seconds: 0.0, order, recent })
     }
 
     /// Steps so far.
@@ -118,15 +111,8 @@ impl<'a> Training<'a> {
         let first = self.steps() * train.batch as u64;
         let batch: Vec<_> = (first..).take(train.batch).map(|index| (self.example(index).decision, 1.0)).collect();
         let rate = (train.rate + (train.final_rate - train.rate) * progress.min(1.0)) as f32;
-        let step = StepSettings {
-            rate,
-            l2: train.l2 as f32,
-            keep: train.keep as f32,
-            masked: train.masked as f32,
-            temperature: 1.0,
-            seed,
-        };
-        let figures = self.learner.step(&batch, step);
+        let [l2, keep, masked] = [train.l2, train.keep, train.masked].map(|value| value as f32);
+        let figures = self.learner.step(&batch, StepSettings { rate, l2, keep, masked, temperature: 1.0, seed });
         self.recent = ([0, 1].map(|part| self.recent.0[part] + f64::from(figures[part])), self.recent.1 + 1);
     }
 

@@ -23,10 +23,8 @@ fn archive<'a>(games: impl IntoIterator<Item = &'a Vec<blondie_draughts::Move>>)
 
 fn settings(changes: &[(&str, &str)]) -> Settings {
     let mut settings = Settings::default();
-    [("network.filters", "1"), ("network.highways", "2")]
-        .iter()
-        .chain(changes)
-        .for_each(|(key, value)| settings.set(key, value).unwrap());
+    let small = [("network.filters", "1"), ("network.highways", "2")];
+    small.iter().chain(changes).for_each(|(key, value)| settings.set(key, value).unwrap());
     settings
 }
 
@@ -88,9 +86,8 @@ fn a_checkpoint_goes_on_to_the_same_weights_and_refuses_what_is_not_its_own() {
     assert_eq!((resumed.steps(), resumed.genome()), (10, training.genome()));
 
     assert!(matches!(resume(&[], &other, &bytes), Err(CheckpointError::Archive)));
-    assert!(
-        matches!(resume(&[("train.keep", "0.5")], &own, &bytes), Err(CheckpointError::Settings(key, _)) if key == "train.keep")
-    );
+    let changed = resume(&[("train.keep", "0.5")], &own, &bytes);
+    assert!(matches!(changed, Err(CheckpointError::Settings(key, _)) if key == "train.keep"));
     assert!(matches!(resume(&[], &own, &bytes[..bytes.len() - 1]), Err(CheckpointError::Damaged)));
     bytes[5000] ^= 1;
     assert!(matches!(resume(&[], &own, &bytes), Err(CheckpointError::Damaged)));
@@ -100,8 +97,7 @@ fn a_checkpoint_goes_on_to_the_same_weights_and_refuses_what_is_not_its_own() {
 fn the_authors_sizes_are_57_million_weights_and_the_manual_lists_every_key() {
     assert_eq!(Settings::preset("author").unwrap().architecture().unwrap().weight_count(), 57_636_560);
     let manual = include_str!("../../../docs/policy.md");
-    Settings::default()
-        .entries()
-        .into_iter()
-        .for_each(|(key, _)| assert!(manual.contains(&format!("`{key}`")), "{key}"));
+    for (key, _) in Settings::default().entries() {
+        assert!(manual.contains(&format!("`{key}`")), "{key}");
+    }
 }

@@ -133,11 +133,9 @@ mod tests {
                     leans.iter().map(|lean| game(*lean) + game(-lean)).collect()
                 };
                 let results: Vec<Vec<u8>> = matchups.iter().map(&mut results).collect();
-                let evidence: Vec<_> = matchups
-                    .iter()
-                    .zip(&results)
-                    .map(|(&players, half_points)| Evidence { players, half_points })
-                    .collect();
+                let played = matchups.iter().zip(&results);
+                let evidence: Vec<_> =
+                    played.map(|(&players, half_points)| Evidence { players, half_points }).collect();
                 let ratings = rate(5, 1, &evidence);
                 assert_eq!(ratings[1], Rating { elo: 0.0, low: 0.0, high: 0.0 });
                 covered +=

@@ -53,9 +53,8 @@ mod tests {
                 _ => 1.0,
             };
             let estimate = |score: f64| Estimate { score, low: score - 0.1, high: score + 0.1 };
-            Triples::of(
-                &(0..5).map(|a| (0..5).map(|b| estimate(0.5 + lead * sign(a, b))).collect()).collect::<Vec<_>>(),
-            )
+            let row = |a| (0..5).map(|b| estimate(0.5 + lead * sign(a, b))).collect();
+            Triples::of(&[0, 1, 2, 3, 4].map(row))
         };
         let clear = Triples { all: 10, decided: 4, cycles: 1, clear_cycles: 1 };
         assert_eq!([0.2, -0.2, 0.05].map(count), [clear, clear, Triples { clear_cycles: 0, ..clear }]);

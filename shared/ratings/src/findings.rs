@@ -13,6 +13,9 @@ pub struct Cost {
     pub cpu_seconds: f64,
 }
 
+/// Reads each of the three parts of a [`Cost`].
+const PARTS: [fn(Cost) -> f64; 3] = [|cost| cost.generations, |cost| cost.games, |cost| cost.cpu_seconds];
+
 /// A run's curve: each score, with what it had cost to evolve the players that made it. It has at least one point.
 pub type Trace = Vec<(Cost, f64)>;
 
@@ -98,11 +101,8 @@ fn crossing(trace: &Trace, level: f64) -> Option<Cost> {
     let share = (level - scores[before]) / (scores[after] - scores[before]);
     let between =
         |part: fn(Cost) -> f64| part(trace[before].0) + share * (part(trace[after].0) - part(trace[before].0));
-    Some(Cost {
-        generations: between(|cost| cost.generations),
-        games: between(|cost| cost.games),
-        cpu_seconds: between(|cost| cost.cpu_seconds),
-    })
+    let [generations, games, cpu_seconds] = PARTS.map(between);
+    Some(Cost { generations, games, cpu_seconds })
 }
 
 /// A finding for each arm, from the traces of its runs. The level lies a `share` of the way from the mean first score
@@ -115,8 +115,7 @@ pub fn compare(arms: &[Vec<Trace>], share: f64) -> Vec<Finding> {
     let finding = |traces: &Vec<Trace>| {
         let crossings: Vec<Option<Cost>> = traces.iter().map(|trace| crossing(trace, level)).collect();
         let costs = || crossings.iter().zip(traces).map(|(cost, trace)| cost.unwrap_or(trace[trace.len() - 1].0));
-        let parts: [fn(Cost) -> f64; 3] = [|cost| cost.generations, |cost| cost.games, |cost| cost.cpu_seconds];
-        let means @ [generations, games, cpu_seconds] = parts.map(|part| Mean::of(costs().map(part)));
+        let means @ [generations, games, cpu_seconds] = PARTS.map(|part| Mean::of(costs().map(part)));
         // What a run has spent in vain is no cost of reaching the level.
         let costs = (level > first_score(&all) && crossings.iter().all(Option::is_some)).then_some(means);
         let ratio = |part: usize, reference: Option<[Mean; 3]>| Some(reference?[part].value / costs?[part].value);

@@ -21,7 +21,5 @@ pub struct Malformed;
 
 /// Takes the first `N` bytes off a slice.
 fn take<const N: usize>(bytes: &mut &[u8]) -> Result<[u8; N], Malformed> {
-    let (first, rest) = bytes.split_first_chunk().ok_or(Malformed)?;
-    *bytes = rest;
-    Ok(*first)
+    bytes.split_off(..N).and_then(<[u8]>::first_chunk).copied().ok_or(Malformed)
 }

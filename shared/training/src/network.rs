@@ -185,10 +185,8 @@ impl Network {
         Self::zeros(genome.architecture()).visit_places(|part, row, lanes| {
             let part = &mut network.parts[part];
             let limit = part.limit();
-            part.weights[row].0[lanes]
-                .iter_mut()
-                .zip(&mut weights)
-                .for_each(|(own, weight)| *own = weight.clamp(-limit, limit));
+            let places = part.weights[row].0[lanes].iter_mut();
+            places.zip(&mut weights).for_each(|(own, weight)| *own = weight.clamp(-limit, limit));
         });
         network.parts.iter_mut().for_each(Part::round);
         network

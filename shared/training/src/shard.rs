@@ -36,9 +36,9 @@ impl Plan {
         bytes.extend([u8::from(self.is_whole), network.architecture.variant().code]);
         network.architecture.hidden().iter().for_each(|width| bytes.extend(width.to_le_bytes()));
         bytes.extend(self.steps.to_le_bytes());
-        bytes.extend(
-            [self.steps_before.to_le_bytes(), self.rate.to_le_bytes(), self.decay.to_le_bytes()].as_flattened(),
-        );
+        bytes.extend(self.steps_before.to_le_bytes());
+        bytes.extend(self.rate.to_le_bytes());
+        bytes.extend(self.decay.to_le_bytes());
         if self.is_whole {
             network.save(&mut bytes);
         } else {
@@ -52,9 +52,9 @@ impl Plan {
 
     fn read(bytes: &mut &[u8]) -> Result<(Self, Architecture), Malformed> {
         let [is_whole @ 0..=1, code] = take(bytes)? else { return Err(Malformed) };
-        let variant = Variant::with_code(code);
+        let variant = Variant::with_code(code).ok_or(Malformed)?;
         let hidden = [take(bytes)?, take(bytes)?].map(u32::from_le_bytes);
-        let architecture = Architecture::incremental(variant.ok_or(Malformed)?, &hidden);
+        let architecture = Architecture::incremental(variant, &hidden);
         let plan = Self {
             is_whole: is_whole == 1,
             steps: u32::from_le_bytes(take(bytes)?),
@@ -120,9 +120,8 @@ impl Shard {
             trainer.network.save(&mut result);
             return Ok(Some(result.into()));
         }
-        for (weights, squares) in
-            trainer.network.parts.iter().flat_map(|part| part.weights.iter().zip(&part.mean_square))
-        {
+        let rows = trainer.network.parts.iter().flat_map(|part| part.weights.iter().zip(&part.mean_square));
+        for (weights, squares) in rows {
             let mut change = *weights;
             change.add_scaled(&Row::read(&mut first_rows)?, -1.0);
             take::<{ 2 * BLOCK }>(&mut first_rows)?;

@@ -10,15 +10,9 @@ use crate::registry::Values;
 pub(super) struct Condition<'a>(pub &'a str);
 
 impl<'a> Condition<'a> {
-    fn comparisons(self) -> impl Iterator<Item = [&'a str; 3]> {
+    pub fn comparisons(self) -> impl Iterator<Item = [&'a str; 3]> {
         let words = |comparison: &'a str| comparison.split(' ').collect::<Vec<_>>().try_into();
         self.0.split_terminator(" and ").map(move |comparison| words(comparison).expect("a test reads each condition"))
-    }
-
-    /// The keys on the left.
-    #[cfg(test)]
-    pub fn keys(self) -> impl Iterator<Item = &'a str> {
-        self.comparisons().map(|[key, ..]| key)
     }
 
     pub fn holds(self, values: &Values) -> bool {

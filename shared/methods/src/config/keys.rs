@@ -117,7 +117,7 @@ mod tests {
         let annotations = ["ignored_when", "only_for_curves_when", "only_for_founders_when"];
         let lists = KEYS.values().flat_map(|key| annotations.map(|name| key.annotation(name))).flatten();
         for condition in lists.flat_map(|list| list.as_array().unwrap()).map(|text| Condition(text.as_str().unwrap())) {
-            assert!(condition.keys().all(|key| KEYS.contains_key(key)), "{}", condition.0);
+            assert!(condition.comparisons().all(|[key, ..]| KEYS.contains_key(key)), "{}", condition.0);
         }
     }
 

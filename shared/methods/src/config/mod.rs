@@ -112,15 +112,14 @@ impl Config {
     fn values_with(&self, settings: &[Setting]) -> Result<Values, ConfigError> {
         let mut values = self.values.clone();
         parts::choose(self.preset_name(), &mut values, settings)?;
+        let is_unset = |key: &&str| settings.iter().all(|setting| setting.key != *key);
         for setting @ Setting { key, value } in settings {
             if !values.contains_key(key) {
                 self.check_spare(setting, settings, &values)?;
                 continue;
             }
             values[key] = keys::check(key, value)?;
-            if let Some(follower) =
-                keys::follower(key).filter(|follower| settings.iter().all(|setting| setting.key != *follower))
-            {
+            if let Some(follower) = keys::follower(key).filter(is_unset) {
                 values[follower] = keys::check(follower, value)?;
             }
         }
@@ -133,10 +132,8 @@ impl Config {
         let kind = (registry::method(&common.preset).read)(&values, variant, common.seed)?;
         let config = Self { values, common, variant, kind };
         if config.stop().plateau > 0 && config.main_curve().is_none() {
-            return Err(ConfigError::value(
-                "stop.plateau",
-                "needs a curve, and `curve.games` and `rating.every` are 0",
-            ));
+            let problem = "needs a curve, and `curve.games` and `rating.every` are 0";
+            return Err(ConfigError::value("stop.plateau", problem));
         }
         Ok(config)
     }

@@ -35,7 +35,7 @@ pub(super) fn choose(preset: &str, values: &mut Values, settings: &[Setting]) ->
             let used: HashSet<_> =
                 parts.map(|part| part.keys).chain([registry::method(preset).keys]).flat_map(names).collect();
             names(old.keys).filter(|name| !used.contains(name)).for_each(|name| _ = values.shift_remove(&name));
-            bring(values, new.keys, (new.defaults)())?;
+            bring(values, new.keys, new.defaults)?;
         }
         for (key, value) in values.iter_mut() {
             if let Some(least) = keys::least_for(key, name.as_str().unwrap_or_default()) {

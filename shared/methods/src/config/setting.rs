@@ -73,9 +73,7 @@ impl Setting {
 
     pub(super) fn from_json(json: &str) -> Result<Vec<Self>, ConfigError> {
         let tree = serde_json::from_str(json).map_err(|error| ConfigError::Syntax(error.to_string()))?;
-        let mut settings = Vec::new();
-        flatten_json("", tree, &mut settings);
-        Ok(settings)
+        Ok(flatten_json("", tree))
     }
 }
 
@@ -118,13 +116,9 @@ fn flatten_toml(section: &str, table: &DeTable<'_>, placed: &mut Vec<(usize, Set
     }
 }
 
-pub(crate) fn flatten_json(key: &str, value: Value, settings: &mut Vec<Setting>) {
-    match value {
-        Value::Object(section) => {
-            section.into_iter().for_each(|(name, inner)| flatten_json(&join(key, &name), inner, settings))
-        }
-        value => settings.push(Setting { key: key.into(), value }),
-    }
+pub(crate) fn flatten_json(key: &str, value: Value) -> Vec<Setting> {
+    let Value::Object(section) = value else { return vec![Setting { key: key.into(), value }] };
+    section.into_iter().flat_map(|(name, inner)| flatten_json(&join(key, &name), inner)).collect()
 }
 
 /// What JSON cannot hold becomes text, which the key's check then refuses by name.

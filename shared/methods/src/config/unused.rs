@@ -11,7 +11,7 @@ impl Config {
     /// does no harm, so one command or study can serve them all. Anywhere else it is a mistake.
     pub(super) fn check_spare(
         &self,
-        Setting { key, value }: &Setting,
+        spare: &Setting,
         settings: &[Setting],
         result: &Values,
     ) -> Result<(), ConfigError> {
@@ -20,12 +20,8 @@ impl Config {
             settings.iter().any(|setting| setting.key == choice)
                 || preset.as_ref().is_ok_and(|preset| preset.values.get(choice) != self.values.get(choice))
         };
-        let is_spare = parts::choice_with(key, result).is_some();
-        if is_spare && CHOICES.into_iter().any(is_chosen) {
-            keys::check(key, value).map(drop)
-        } else {
-            Err(self.lacks(key, result))
-        }
+        let is_harmless = parts::choice_with(&spare.key, result).is_some() && CHOICES.into_iter().any(is_chosen);
+        if is_harmless { spare.check() } else { Err(self.lacks(&spare.key, result)) }
     }
 
     /// A sentence for each of the `settings` that were used to make this configuration, and have no effect in it. One that
@@ -51,23 +47,20 @@ impl Config {
     /// [`Self::warnings`] for settings that hold only after some generation, as a fork's do.
     pub fn later_warnings(&self, settings: &[Setting]) -> Vec<String> {
         let is_too_late =
-            |setting: &&Setting| keys::condition_met(&setting.key, "only_for_founders_when", &self.values).is_some();
-        let (late, others): (Vec<&Setting>, Vec<&Setting>) = settings.iter().partition(is_too_late);
-        let late = late
-            .iter()
-            .map(|setting| format!("`{}` is ignored, since it counts only for a run's founders", setting.key));
-        late.chain(self.warnings(&Vec::from_iter(others.into_iter().cloned()))).collect()
+            |setting: &Setting| keys::condition_met(&setting.key, "only_for_founders_when", &self.values).is_some();
+        let (late, others): (Vec<_>, Vec<_>) = settings.iter().cloned().partition(is_too_late);
+        let warning = |Setting { key, .. }| format!("`{key}` is ignored, since it counts only for a run's founders");
+        late.into_iter().map(warning).chain(self.warnings(&others)).collect()
     }
 
     fn lacks(&self, key: &str, result: &Values) -> ConfigError {
         let has_it = |name: &&str| Self::preset(name).is_ok_and(|preset| preset.values.contains_key(key));
-        match (Self::preset_names().find(has_it), parts::choice_with(key, result)) {
-            (Some(other), _) => {
-                ConfigError::value(key, format!("is a key of the preset {other}, not of {}", self.preset_name()))
-            }
-            (_, Some(choice)) => ConfigError::value(key, format!("needs another `{choice}` than {}", result[choice])),
-            _ => ConfigError::UnknownKey { key: key.into(), nearest: nearest_key(key, result) },
-        }
+        let problem = match (Self::preset_names().find(has_it), parts::choice_with(key, result)) {
+            (Some(other), _) => format!("is a key of the preset {other}, not of {}", self.preset_name()),
+            (_, Some(choice)) => format!("needs another `{choice}` than {}", result[choice]),
+            _ => return ConfigError::UnknownKey { key: key.into(), nearest: nearest_key(key, result) },
+        };
+        ConfigError::value(key, problem)
     }
 }
 

@@ -13,7 +13,6 @@ use super::{Candidate, Fitness, FitnessKeys, Fitnesses, GamesKeys, Paid, Populat
 use crate::checkpoint::{CheckpointError, Notes, Reader};
 use crate::error::ConfigError;
 use crate::individual::{Individual, IndividualId};
-use crate::presets;
 use crate::round::{PlannedGame, Tally};
 use crate::settings::{FixedOpponent, RunSettings};
 
@@ -41,10 +40,6 @@ enum Measure {
 }
 
 impl FitnessKeys for Keys {
-    fn defaults() -> &'static [&'static str] {
-        &[presets::LINEAR]
-    }
-
     fn check(&self, _: &RunSettings, size: PopulationSize) -> Result<(), ConfigError> {
         self.games.check(size)
     }
@@ -88,11 +83,8 @@ impl Fixed {
             Some(parent) if !self.priors.contains_key(id) => self.prior(*parent).inherited(self.keys.drift),
             _ => self.prior(*id),
         };
-        candidates
-            .iter()
-            .zip(&self.tallies)
-            .map(|(candidate, &tally)| prior(&candidate.individual).after(tally))
-            .collect()
+        let priors = candidates.iter().map(|candidate| prior(&candidate.individual));
+        priors.zip(&self.tallies).map(|(prior, &tally)| prior.after(tally)).collect()
     }
 
     fn round_count(&self) -> usize {

@@ -25,15 +25,9 @@ pub(crate) struct Keys {
 }
 
 impl FitnessKeys for Keys {
-    fn defaults() -> &'static [&'static str] {
-        &["openings.plies = 4"]
-    }
-
     fn check(&self, _: &RunSettings, size: PopulationSize) -> Result<(), ConfigError> {
-        match size.is_given {
-            true => Ok(()),
-            false => Err(ConfigError::value("fitness.opponents", "can be given only if `optimiser.kind` is outside")),
-        }
+        let problem = "can be given only if `optimiser.kind` is outside";
+        if size.is_given { Ok(()) } else { Err(ConfigError::value("fitness.opponents", problem)) }
     }
 
     fn start(&self, run: &Arc<RunSettings>, _: PopulationSize) -> Box<dyn Fitness> {

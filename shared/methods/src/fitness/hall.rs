@@ -16,6 +16,8 @@ use crate::presets;
 use crate::round::PlannedGame;
 use crate::settings::RunSettings;
 
+pub(crate) const DEFAULTS: &[&str] = &["hall.share = 0.5\nhall.size = 64\nopenings.plies = 0", presets::BLONDIE_1999];
+
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 pub(crate) struct Keys {
     #[serde(flatten)]
@@ -31,10 +33,6 @@ pub(crate) struct Keys {
 }
 
 impl FitnessKeys for Keys {
-    fn defaults() -> &'static [&'static str] {
-        &["hall.share = 0.5\nhall.size = 64\nopenings.plies = 0", presets::BLONDIE_1999]
-    }
-
     fn check(&self, run: &RunSettings, size: PopulationSize) -> Result<(), ConfigError> {
         run.check_weights("hall.size", self.size)?;
         self.games.check(size)

@@ -75,11 +75,6 @@ pub(crate) struct Fitnesses {
 
 /// The keys of a fitness scheme.
 pub(crate) trait FitnessKeys: Debug + Send + Sync + RefUnwindSafe {
-    /// TOML with the values that its keys take in a preset that has another scheme. Of two values, the first counts.
-    fn defaults() -> &'static [&'static str]
-    where
-        Self: Sized;
-
     /// Refuses a population that the scheme cannot pair.
     fn check(&self, run: &RunSettings, size: PopulationSize) -> Result<(), ConfigError>;
 
@@ -96,16 +91,13 @@ pub(crate) trait FitnessKeys: Debug + Send + Sync + RefUnwindSafe {
 pub(crate) trait Fitness: Notes + Send {
     /// Hears how many `candidates` another program has given for the next generation, and takes any games that came with them.
     fn give(&mut self, candidates: usize, schedule: Option<Schedule>, size: PopulationSize) -> Result<(), InputError> {
-        match schedule {
-            Some(_) => {
-                Err(InputError::Unfit("the run chooses its games itself: `fitness.opponents` is not given".into()))
-            }
-            None if candidates == size.candidates => Ok(()),
-            None => Err(InputError::Unfit(format!(
-                "there are {candidates} candidates, and `population.size` is {}",
-                size.candidates
-            ))),
-        }
+        let wanted = size.candidates;
+        let problem = match schedule {
+            Some(_) => "the run chooses its games itself: `fitness.opponents` is not given".into(),
+            None if candidates == wanted => return Ok(()),
+            None => format!("there are {candidates} candidates, and `population.size` is {wanted}"),
+        };
+        Err(InputError::Unfit(problem))
     }
 
     /// The games of the generation's next round.

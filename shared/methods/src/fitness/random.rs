@@ -9,7 +9,6 @@ use serde::Deserialize;
 use super::{Candidate, Fitness, FitnessKeys, Fitnesses, GamesKeys, Paid, PopulationSize, other_place};
 use crate::checkpoint::Notes;
 use crate::error::ConfigError;
-use crate::presets;
 use crate::round::PlannedGame;
 use crate::settings::RunSettings;
 
@@ -22,10 +21,6 @@ pub(crate) struct Keys {
 }
 
 impl FitnessKeys for Keys {
-    fn defaults() -> &'static [&'static str] {
-        &[presets::BLONDIE_1999]
-    }
-
     fn check(&self, _: &RunSettings, size: PopulationSize) -> Result<(), ConfigError> {
         self.games.check(size)
     }

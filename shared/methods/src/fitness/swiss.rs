@@ -12,7 +12,6 @@ use serde::Deserialize;
 use super::{Candidate, Fitness, FitnessKeys, Fitnesses, PopulationSize};
 use crate::checkpoint::Notes;
 use crate::error::ConfigError;
-use crate::presets;
 use crate::round::PlannedGame;
 use crate::settings::RunSettings;
 
@@ -55,10 +54,6 @@ impl Keys {
 }
 
 impl FitnessKeys for Keys {
-    fn defaults() -> &'static [&'static str] {
-        &[presets::GENETIC]
-    }
-
     fn check(&self, _: &RunSettings, size: PopulationSize) -> Result<(), ConfigError> {
         RunSettings::check_games("swiss.extra_rounds", size.candidates, self.rounds(size.candidates) as usize)
     }

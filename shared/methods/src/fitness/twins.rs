@@ -13,7 +13,6 @@ use crate::checkpoint::{self, CheckpointError, Notes, Reader};
 use crate::error::ConfigError;
 use crate::individual::Individual;
 use crate::method::SavedSize;
-use crate::presets;
 use crate::round::PlannedGame;
 use crate::settings::RunSettings;
 
@@ -45,10 +44,6 @@ enum Opponents {
 }
 
 impl FitnessKeys for Keys {
-    fn defaults() -> &'static [&'static str] {
-        &[presets::STRONG]
-    }
-
     fn check(&self, _: &RunSettings, size: PopulationSize) -> Result<(), ConfigError> {
         if size.candidates % 2 == 1 {
             let problem = format!("takes players two by two, and a generation has {}", size.candidates);

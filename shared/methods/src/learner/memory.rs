@@ -70,10 +70,8 @@ impl Memory {
     pub fn add(&mut self, start: Position, record: &GameRecord, keys: &LearnKeys) -> usize {
         let positions = before_each(start, &start.decode(&record.moves).unwrap_or_default());
         let before = self.examples.len();
-        self.push(
-            Remembered { start, moves: record.moves.clone(), targets: targets(&positions, record, keys) },
-            &positions,
-        );
+        let targets = targets(&positions, record, keys);
+        self.push(Remembered { start, moves: record.moves.clone(), targets }, &positions);
         self.seen += (self.examples.len() - before) as u64;
         self.examples.len() - before
     }

@@ -76,28 +76,22 @@ impl MethodSettings for Settings {
     }
 
     fn restore(&self, reader: &mut Reader<'_>) -> Result<Box<dyn Method>, CheckpointError> {
-        Ok(Box::new(Learner::restore(self, reader)?))
-    }
-}
-
-impl Learner {
-    fn restore(settings: &Settings, reader: &mut Reader<'_>) -> Result<Self, CheckpointError> {
-        let architecture = &settings.run.architecture;
+        let architecture = &self.run.architecture;
         let finished = reader.u32()?;
         let latest = reader.individual(architecture)?;
         let mut training = TrainingState::restore(architecture, &mut reader.0).or(Err(CheckpointError::Damaged))?;
         let memory = Memory::restore(architecture.variant(), reader)?;
         let mut planned = VecDeque::new();
         for _ in 0..reader.u32()? {
-            planned.push_back(Planned {
-                player: reader.individual(architecture)?,
-                openings: reader.openings(architecture.variant())?,
-            });
+            let player = reader.individual(architecture)?;
+            planned.push_back(Planned { player, openings: reader.openings(architecture.variant())? });
         }
         training.restore_velocity(reader.0).or(Err(CheckpointError::Damaged))?;
-        Ok(Self { settings: settings.clone(), training, unfinished: None, memory, finished, latest, planned })
+        Ok(Box::new(Learner { settings: self.clone(), training, unfinished: None, memory, finished, latest, planned }))
     }
+}
 
+impl Learner {
     /// Ends the generation, if its training is over.
     fn finish(&mut self) -> Option<Selection> {
         let Unfinished { positions, draw_rate, rounds } = self.unfinished.take_if(|open| open.rounds.are_over())?;
@@ -128,9 +122,8 @@ impl Learner {
         let Settings { run, play, .. } = &self.settings;
         for generation in self.finished + 1 + self.planned.len() as u32..=self.finished + 1 + play.lag {
             let mut random = run.random(generation, "openings", 0);
-            let openings = (0..play.games_in(generation))
-                .map(|_| starts::draw(run.architecture.variant(), play, &self.memory, &mut random))
-                .collect();
+            let draw = |_| starts::draw(run.architecture.variant(), play, &self.memory, &mut random);
+            let openings = (0..play.games_in(generation)).map(draw).collect();
             self.planned.push_back(Planned { player: self.latest.clone(), openings });
         }
     }

@@ -100,10 +100,8 @@ mod tests {
         }
 
         fn plan(&self, keys: &LearnKeys, steps: usize, rate: f64) -> (TrainingRounds, Vec<Shard>) {
-            let mut rounds = TrainingRounds {
-                rate,
-                ..TrainingRounds::new(keys, 1, steps * keys.batch, Random::new(self.steps, 0, "test", 0))
-            };
+            let random = Random::new(self.steps, 0, "test", 0);
+            let mut rounds = TrainingRounds { rate, ..TrainingRounds::new(keys, 1, steps * keys.batch, random) };
             let shards = rounds.plan(keys, &self.state, &self.memory);
             (rounds, shards)
         }
@@ -134,11 +132,8 @@ mod tests {
                 assert!(!shard.admits(&spoilt), "{shards} {place}");
             }
             assert_eq!(shard.train(Kernel::best(), &AtomicBool::new(true)), Ok(None));
-            assert!(
-                Shard { start: shard.start.slice(..100), ..shard.clone() }
-                    .train(Kernel::best(), &AtomicBool::new(false))
-                    .is_err()
-            );
+            let cut_short = Shard { start: shard.start.slice(..100), ..shard.clone() };
+            assert!(cut_short.train(Kernel::best(), &AtomicBool::new(false)).is_err());
         }
     }
 
@@ -154,16 +149,13 @@ mod tests {
         let mut engine = Engine::new(Kernel::best());
         let loss = |_| {
             let example = fixture.memory.draw(&mut random).unwrap();
-            (engine.value(&genome, &example.position(variant).unwrap(), Color::White).tanh()
-                - f64::from(example.target()))
-            .powi(2)
+            let value = engine.value(&genome, &example.position(variant).unwrap(), Color::White).tanh();
+            (value - f64::from(example.target())).powi(2)
         };
         let in_play = (0..16 * keys.batch).map(loss).sum::<f64>() / (16 * keys.batch) as f64;
         assert!(late < early / 20.0 && (in_play - late).abs() < 3e-4, "{shards}: {early} {late} {in_play}");
-        assert_eq!(
-            Genome::new(genome.architecture(), 1.0, &TrainingState::from_genome(&genome).weights()).unwrap(),
-            genome
-        );
+        let weights = TrainingState::from_genome(&genome).weights();
+        assert_eq!(Genome::new(genome.architecture(), 1.0, &weights).unwrap(), genome);
     }
 
     #[test]

@@ -68,22 +68,13 @@ impl Match {
         if settings.pairs == 0 {
             settings.pairs = listed.len();
         }
+        let mut random = Random::new(settings.seed, 0, "openings", 0);
         let openings = match listed[..] {
-            [] => settings.openings.draw(
-                settings.variant,
-                settings.pairs,
-                &mut Random::new(settings.seed, 0, "openings", 0),
-            ),
+            [] => settings.openings.draw(settings.variant, settings.pairs, &mut random),
             _ => listed.into_iter().take(settings.pairs).collect(),
         };
-        Self {
-            history: History::default(),
-            settings,
-            entrants,
-            openings,
-            results: vec![Vec::new(); matchups.len()],
-            matchups,
-        }
+        let results = vec![Vec::new(); matchups.len()];
+        Self { history: History::default(), settings, entrants, openings, matchups, results }
     }
 
     fn check(&self) -> Result<(), ConfigError> {
@@ -131,16 +122,9 @@ impl Match {
         let [first, second] = [game, 1 - game].map(|side| &self.entrants[self.matchups[matchup][side]]);
         let seed = Random::new(self.settings.seed, matchup as u64, "match", (2 * pair + game) as u64).bits();
         let opening = self.openings[pair % self.openings.len()].clone();
-        PlannedGame {
-            pairing: self.settings.game.pairing(
-                self.settings.variant,
-                [&first.contestant, &second.contestant],
-                opening,
-                seed,
-            ),
-            individuals: [None; 2],
-            labels: Some([first.label.clone(), second.label.clone()]),
-        }
+        let players = [&first.contestant, &second.contestant];
+        let pairing = self.settings.game.pairing(self.settings.variant, players, opening, seed);
+        PlannedGame { pairing, individuals: [None; 2], labels: Some([first.label.clone(), second.label.clone()]) }
     }
 
     /// How many pairs a matchup gets. Deterministic players would only repeat their games from an opening.
@@ -164,10 +148,8 @@ impl Match {
     }
 
     fn games_after(&self, played: usize) -> Vec<PlannedGame> {
-        self.block(played)
-            .into_iter()
-            .flat_map(|(matchup, pair)| [0, 1].map(|game| self.game(matchup, pair, game)))
-            .collect()
+        let both_games = |(matchup, pair)| [0, 1].map(|game| self.game(matchup, pair, game));
+        self.block(played).into_iter().flat_map(both_games).collect()
     }
 
     /// The matchup and number of each pair in that block. Matchups take turns, so that the pace is even.
@@ -207,22 +189,20 @@ impl Match {
 
     /// The whole state, between two blocks.
     pub fn checkpoint(&self) -> Vec<u8> {
-        self.history.checkpoint(|bytes| self.save(bytes))
-    }
-
-    fn save(&self, bytes: &mut Vec<u8>) {
-        bytes.extend((self.entrants.len() as u32).to_le_bytes());
-        for Entrant { label, contestant } in &self.entrants {
-            checkpoint::write_field(bytes, label.as_bytes());
-            checkpoint::write_contestant(bytes, contestant);
-        }
-        if self.settings.openings == Openings::Listed {
-            checkpoint::write_openings(self.settings.variant, bytes, &self.openings);
-        }
-        for results in &self.results {
-            let signs: Vec<u8> = results.as_flattened().iter().map(|outcome| outcome.sign() as u8).collect();
-            checkpoint::write_field(bytes, &signs);
-        }
+        self.history.checkpoint(|bytes| {
+            bytes.extend((self.entrants.len() as u32).to_le_bytes());
+            for Entrant { label, contestant } in &self.entrants {
+                checkpoint::write_field(bytes, label.as_bytes());
+                checkpoint::write_contestant(bytes, contestant);
+            }
+            if self.settings.openings == Openings::Listed {
+                checkpoint::write_openings(self.settings.variant, bytes, &self.openings);
+            }
+            for results in &self.results {
+                let signs: Vec<u8> = results.as_flattened().iter().map(|outcome| outcome.sign() as u8).collect();
+                checkpoint::write_field(bytes, &signs);
+            }
+        })
     }
 
     /// Why the match is over, once it is.

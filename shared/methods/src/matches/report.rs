@@ -66,12 +66,8 @@ impl Match {
     fn ratings(&self, results: &[Vec<[Outcome; 2]>]) -> Vec<Rating> {
         let results: Vec<Vec<u8>> =
             results.iter().map(|pairs| pairs.iter().copied().map(half_points).collect()).collect();
-        let evidence: Vec<_> = self
-            .matchups
-            .iter()
-            .zip(&results)
-            .map(|(&players, half_points)| Evidence { players, half_points })
-            .collect();
+        let matchups = self.matchups.iter().zip(&results);
+        let evidence: Vec<_> = matchups.map(|(&players, half_points)| Evidence { players, half_points }).collect();
         rate(self.entrants.len(), self.entrants.len() - 1, &evidence)
     }
 }

@@ -62,10 +62,8 @@ impl Keys {
         let Self { game, openings, games, rate, sprt, elo0, elo1, alpha, beta } = self;
         openings.check("match.openings", variant)?;
         if elo0 >= elo1 {
-            return Err(ConfigError::value(
-                "match.elo0",
-                format!("is {elo0}, which is not below `match.elo1`, {elo1}"),
-            ));
+            let problem = format!("is {elo0}, which is not below `match.elo1`, {elo1}");
+            return Err(ConfigError::value("match.elo0", problem));
         }
         let pairs = match openings {
             _ if games > 0 => games.div_ceil(2),

@@ -6,8 +6,8 @@ use blondie_engine::Genome;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{FounderKeys, Optimiser, OptimiserKeys, SizeKey};
-use crate::checkpoint::{CheckpointError, Notes, Reader};
+use super::{FounderKeys, Optimiser, OptimiserKeys, Restored, SizeKey};
+use crate::checkpoint::{self, CheckpointError, Notes, Reader};
 use crate::closing::ClosingRound;
 use crate::error::ConfigError;
 use crate::fitness::{Candidate, Fitnesses, PopulationSize};
@@ -15,7 +15,6 @@ use crate::individual::{Individual, IndividualId};
 use crate::method::{SavedSize, Selection};
 use crate::settings::RunSettings;
 use crate::surrogate::Screen;
-use crate::{checkpoint, presets};
 
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 pub(crate) struct Keys {
@@ -48,10 +47,6 @@ impl Keys {
 }
 
 impl OptimiserKeys for Keys {
-    fn defaults() -> &'static [&'static str] {
-        &[presets::GENETIC]
-    }
-
     fn check(&self, run: &RunSettings) -> Result<PopulationSize, ConfigError> {
         let size = self.population.size;
         run.check_weights("population.size", size)?;
@@ -81,12 +76,7 @@ impl OptimiserKeys for Keys {
         Ok(Box::new(Genetic { keys: self.clone(), run: Arc::clone(run), born_so_far, population, hall: Vec::new() }))
     }
 
-    fn restore(
-        &self,
-        run: &Arc<RunSettings>,
-        reader: &mut Reader<'_>,
-        notes: &mut dyn Notes,
-    ) -> Result<Box<dyn Optimiser>, CheckpointError> {
+    fn restore(&self, run: &Arc<RunSettings>, reader: &mut Reader<'_>, notes: &mut dyn Notes) -> Restored {
         let born_so_far = reader.u64()?;
         let mut members = |most: usize| {
             let mut members = Vec::new();

@@ -29,13 +29,11 @@ use crate::method::{Metrics, SavedSize, Selection};
 use crate::settings::RunSettings;
 use crate::surrogate::Screen;
 
+/// An optimiser as a checkpoint has it.
+type Restored = Result<Box<dyn Optimiser>, CheckpointError>;
+
 /// The keys of an optimiser.
 pub(crate) trait OptimiserKeys: Debug + Send + Sync + RefUnwindSafe {
-    /// TOML with the values that its keys take in a preset that has another optimiser. Of two values, the first counts.
-    fn defaults() -> &'static [&'static str]
-    where
-        Self: Sized;
-
     /// Checks the rules between keys, and gives the size of a generation.
     fn check(&self, run: &RunSettings) -> Result<PopulationSize, ConfigError>;
 
@@ -56,12 +54,7 @@ pub(crate) trait OptimiserKeys: Debug + Send + Sync + RefUnwindSafe {
     fn found(&self, run: &Arc<RunSettings>, models: &[Genome]) -> Result<Box<dyn Optimiser>, ConfigError>;
 
     /// The optimiser as [`Optimiser::save`] left it. In a fork, the keys are not those that it had then.
-    fn restore(
-        &self,
-        run: &Arc<RunSettings>,
-        reader: &mut Reader<'_>,
-        notes: &mut dyn Notes,
-    ) -> Result<Box<dyn Optimiser>, CheckpointError>;
+    fn restore(&self, run: &Arc<RunSettings>, reader: &mut Reader<'_>, notes: &mut dyn Notes) -> Restored;
 }
 
 /// A generation is one [`Self::ask`] and one [`Self::tell`].

@@ -6,9 +6,8 @@ use blondie_engine::Genome;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Optimiser, OptimiserKeys, SizeKey};
-use crate::checkpoint;
-use crate::checkpoint::{CheckpointError, Notes, Reader};
+use super::{Optimiser, OptimiserKeys, Restored, SizeKey};
+use crate::checkpoint::{self, Notes, Reader};
 use crate::error::ConfigError;
 use crate::fitness::{Candidate, Fitnesses, PopulationSize};
 use crate::individual::{Individual, IndividualId};
@@ -23,17 +22,7 @@ pub(crate) struct Keys {
     population: SizeKey,
 }
 
-impl Keys {
-    fn start(&self, run: &Arc<RunSettings>, born_so_far: u64, champion: Option<Individual>) -> Box<Outside> {
-        Box::new(Outside { run: Arc::clone(run), born_so_far, champion, given: Input::default() })
-    }
-}
-
 impl OptimiserKeys for Keys {
-    fn defaults() -> &'static [&'static str] {
-        &["population.size = 30"]
-    }
-
     fn check(&self, run: &RunSettings) -> Result<PopulationSize, ConfigError> {
         let size = self.population.size;
         run.check_weights("population.size", size)?;
@@ -53,18 +42,13 @@ impl OptimiserKeys for Keys {
     }
 
     fn found(&self, run: &Arc<RunSettings>, _: &[Genome]) -> Result<Box<dyn Optimiser>, ConfigError> {
-        Ok(self.start(run, 0, None))
+        Ok(Box::new(Outside { run: Arc::clone(run), born_so_far: 0, champion: None, given: Input::default() }))
     }
 
-    fn restore(
-        &self,
-        run: &Arc<RunSettings>,
-        reader: &mut Reader<'_>,
-        _: &mut dyn Notes,
-    ) -> Result<Box<dyn Optimiser>, CheckpointError> {
+    fn restore(&self, run: &Arc<RunSettings>, reader: &mut Reader<'_>, _: &mut dyn Notes) -> Restored {
         let born_so_far = reader.u64()?;
         let champion = (born_so_far > 0).then(|| reader.individual(&run.architecture)).transpose()?;
-        Ok(self.start(run, born_so_far, champion))
+        Ok(Box::new(Outside { run: Arc::clone(run), born_so_far, champion, given: Input::default() }))
     }
 }
 
@@ -107,11 +91,8 @@ impl Optimiser for Outside {
             fitnesses.ranking.into_iter().zip(candidates).partition(|(fitness, _)| fitness.is_nan());
         let selection = Selection::rank(&mut ranked, 0, self.run.seed, generation, |candidate| &candidate.individual);
         self.champion.clone_from(&selection.champion);
-        Selection {
-            unranked: idle.into_iter().map(|(_, candidate)| candidate.individual).collect(),
-            given_metrics: std::mem::take(&mut self.given.metrics),
-            ..selection
-        }
+        let unranked = idle.into_iter().map(|(_, candidate)| candidate.individual).collect();
+        Selection { unranked, given_metrics: std::mem::take(&mut self.given.metrics), ..selection }
     }
 
     fn save(&self, bytes: &mut Vec<u8>, _: &dyn Notes) {

@@ -12,13 +12,12 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::mutation::{Member, Mutation};
-use super::{Optimiser, OptimiserKeys, step_range};
-use crate::checkpoint::{CheckpointError, Notes, Reader};
+use super::{Optimiser, OptimiserKeys, Restored, step_range};
+use crate::checkpoint::{Notes, Reader};
 use crate::error::ConfigError;
 use crate::fitness::{Candidate, Fitnesses, PopulationSize};
 use crate::individual::{Individual, IndividualId};
 use crate::method::{SavedSize, Selection};
-use crate::presets;
 use crate::settings::RunSettings;
 use crate::surrogate::{JumpKeys, Screen};
 
@@ -52,23 +51,14 @@ impl Keys {
         self.parents * (usize::from(self.kind == Kind::Plus) + self.children)
     }
 
-    fn start(&self, run: &Arc<RunSettings>, born_so_far: u64, parents: Vec<Member>) -> Box<Plus> {
-        Box::new(Plus {
-            keys: self.clone(),
-            run: Arc::clone(run),
-            born_so_far,
-            members: parents,
-            unranked: Vec::new(),
-            helper_time: Duration::ZERO,
-        })
+    fn start(&self, run: &Arc<RunSettings>, born_so_far: u64, members: Vec<Member>) -> Box<Plus> {
+        let run = Arc::clone(run);
+        let keys = self.clone();
+        Box::new(Plus { keys, run, born_so_far, members, unranked: Vec::new(), helper_time: Duration::ZERO })
     }
 }
 
 impl OptimiserKeys for Keys {
-    fn defaults() -> &'static [&'static str] {
-        &[presets::BLONDIE_1999]
-    }
-
     fn check(&self, run: &RunSettings) -> Result<PopulationSize, ConfigError> {
         self.mutation.check()?;
         run.check_weights("population.parents", self.candidates())?;
@@ -89,12 +79,7 @@ impl OptimiserKeys for Keys {
         Ok(self.start(run, count, parents))
     }
 
-    fn restore(
-        &self,
-        run: &Arc<RunSettings>,
-        reader: &mut Reader<'_>,
-        notes: &mut dyn Notes,
-    ) -> Result<Box<dyn Optimiser>, CheckpointError> {
+    fn restore(&self, run: &Arc<RunSettings>, reader: &mut Reader<'_>, notes: &mut dyn Notes) -> Restored {
         let born_so_far = reader.u64()?;
         let mut parents = Vec::new();
         for _ in 0..reader.u32()? {
@@ -132,17 +117,16 @@ impl Plus {
         };
         let count = members.len() * keys.children;
         if screen.chooses() {
-            screen.pick(generation, count, draw, |child| [child.individual.genome.weights().collect()])
-        } else {
-            // The pool lasts only for this, so that a program can still be forked between its calls.
-            let is_much = count * run.architecture.weight_count() >= WEIGHTS_WORTH_THREADS;
-            let Some(pool) = is_much.then(|| ThreadPoolBuilder::new().build().ok()).flatten() else {
-                return (0..count).map(draw).collect();
-            };
-            let children = pool.install(|| (0..count).into_par_iter().map(draw).collect());
-            *helper_time += pool.broadcast(|_| ThreadTime::now().as_duration()).into_iter().sum();
-            children
+            return screen.pick(generation, count, draw, |child| [child.individual.genome.weights().collect()]);
         }
+        // The pool lasts only for this, so that a program can still be forked between its calls.
+        let is_much = count * run.architecture.weight_count() >= WEIGHTS_WORTH_THREADS;
+        let Some(pool) = is_much.then(|| ThreadPoolBuilder::new().build().ok()).flatten() else {
+            return (0..count).map(draw).collect();
+        };
+        let children = pool.install(|| (0..count).into_par_iter().map(draw).collect());
+        *helper_time += pool.broadcast(|_| ThreadTime::now().as_duration()).into_iter().sum();
+        children
     }
 
     /// In the surrogate's paper, mutants within a set distance of their parents take every place, once there is a model.

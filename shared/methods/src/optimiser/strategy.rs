@@ -8,15 +8,17 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::mean::{self, MeanKeys};
-use super::{Optimiser, OptimiserKeys};
-use crate::checkpoint::{CheckpointError, Notes, Reader};
+use super::{Optimiser, OptimiserKeys, Restored};
+use crate::checkpoint::{self, Notes, Reader};
 use crate::error::ConfigError;
 use crate::fitness::{Candidate, Fitnesses, PopulationSize};
 use crate::individual::{Individual, Standing};
 use crate::method::{SavedSize, Selection};
+use crate::presets;
 use crate::settings::RunSettings;
 use crate::surrogate::Screen;
-use crate::{checkpoint, presets};
+
+pub(crate) const DEFAULTS: &[&str] = &[MeanKeys::DEFAULTS, presets::STRONG];
 
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 pub(crate) struct Keys {
@@ -55,10 +57,6 @@ impl Keys {
 }
 
 impl OptimiserKeys for Keys {
-    fn defaults() -> &'static [&'static str] {
-        &[MeanKeys::DEFAULTS, presets::STRONG]
-    }
-
     fn check(&self, run: &RunSettings) -> Result<PopulationSize, ConfigError> {
         self.mean.check(run)?;
         run.check_weights("population.pairs", 2 * self.pairs)?;
@@ -78,12 +76,7 @@ impl OptimiserKeys for Keys {
         Ok(self.start(run, mean, weights, velocity))
     }
 
-    fn restore(
-        &self,
-        run: &Arc<RunSettings>,
-        reader: &mut Reader<'_>,
-        _: &mut dyn Notes,
-    ) -> Result<Box<dyn Optimiser>, CheckpointError> {
+    fn restore(&self, run: &Arc<RunSettings>, reader: &mut Reader<'_>, _: &mut dyn Notes) -> Restored {
         let mean = Individual { step_size: self.mean.founders.step, ..reader.individual(&run.architecture)? };
         let weights = reader.floats(run.architecture.weight_count())?;
         let velocity = reader.floats(weights.len())?;
@@ -111,19 +104,17 @@ impl Strategy {
     /// Moves the weights along the noise, weighted by how much better one twin did than the other.
     fn update(&mut self, generation: u32, Fitnesses { payoffs, games, .. }: &Fitnesses) {
         let mut gradient = vec![0.0; self.weights.len()];
-        for (&pair, &[plus, minus]) in
-            self.pairs.iter().zip(payoffs.as_chunks().0).filter(|(_, [plus, minus])| plus != minus)
-        {
+        let results = self.pairs.iter().zip(payoffs.as_chunks().0);
+        for (&pair, &[plus, minus]) in results.filter(|(_, [plus, minus])| plus != minus) {
             let lead = ((plus - minus) / (payoffs.len() * games) as f64) as f32;
             let noise = self.perturbation(generation, pair, 1.0).noise(&self.run.architecture);
             gradient.iter_mut().zip(noise).for_each(|(sum, noise)| *sum += lead * noise);
         }
         let Keys { momentum, decay, .. } = self.keys;
         let rate = self.keys.rate(generation);
+        let weights = self.weights.iter_mut().zip(&mut self.velocity).zip(gradient);
         // The last weight, that of the piece difference, stays as it is.
-        for ((weight, velocity), gradient) in
-            self.weights.iter_mut().zip(&mut self.velocity).zip(gradient).rev().skip(1)
-        {
+        for ((weight, velocity), gradient) in weights.rev().skip(1) {
             *velocity = momentum * *velocity + (1.0 - momentum) * gradient;
             *weight += rate * (*velocity - decay * *weight);
             *weight = weight.clamp(-Genome::MAX_WEIGHT, Genome::MAX_WEIGHT);

@@ -142,10 +142,8 @@ impl CurveKeys {
     pub fn check(self, variant: Variant, edition: Edition) -> Result<[Option<CurveSettings>; 2], ConfigError> {
         self.champion_openings.check("rating.openings", variant)?;
         if self.champion_openings == Openings::Listed {
-            return Err(ConfigError::value(
-                "rating.openings",
-                "cannot be listed: only a match takes a file of openings",
-            ));
+            let problem = "cannot be listed: only a match takes a file of openings";
+            return Err(ConfigError::value("rating.openings", problem));
         }
         if self.champion_games % 2 == 1 {
             return Err(ConfigError::value("rating.games", "must be even: each opening is played with both colours"));

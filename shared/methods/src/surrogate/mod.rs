@@ -84,15 +84,9 @@ impl Screen {
     pub const WORK: u32 = 4;
 
     pub fn new(keys: Option<&Keys>, seed: u64) -> Self {
-        let surrogate = |keys: &Keys| Surrogate {
-            keys: keys.clone(),
-            seed,
-            tail: VecDeque::new(),
-            choice: [0.0; 2],
-            scale: 1.0,
-            open: None,
-        };
-        Self(keys.map(surrogate))
+        let surrogate =
+            |keys| Surrogate { keys, seed, tail: VecDeque::new(), choice: [0.0; 2], scale: 1.0, open: None };
+        Self(keys.cloned().map(surrogate))
     }
 
     /// The surrogate, once it has something to learn from.
@@ -119,10 +113,40 @@ impl Screen {
         draw: impl FnMut(usize) -> T,
         weights: impl Fn(&T) -> [Vec<f32>; N],
     ) -> Vec<T> {
-        match self.ready() {
-            Some(surrogate) if count > 0 => surrogate.pick(generation, count, draw, weights),
-            _ => (0..count).map(draw).collect(),
+        let Some(surrogate) = self.ready().filter(|_| count > 0) else { return (0..count).map(draw).collect() };
+        let keys = &surrogate.keys;
+        let (points, values) = surrogate.tail.iter().map(|(weights, fitness)| (&weights[..], *fitness)).unzip();
+        let samples = Samples { points, values, epsilon: keys.epsilon };
+        // The first model is that of generation 2. A fork may have ruled out the latest choice.
+        let is_listed = keys.c.contains(&surrogate.choice[0]) && keys.gamma.contains(&surrogate.choice[1]);
+        if !is_listed || (generation - 2).is_multiple_of(keys.validate_every) {
+            let mut random = Random::new(surrogate.seed, generation.into(), "folds", 0);
+            surrogate.choice = samples.validate(&keys.c, &keys.gamma, keys.folds, &mut random);
         }
+        let [c, gamma] = surrogate.choice;
+        let model = samples.fit(c, gamma);
+
+        // Of equals, the earliest stays.
+        let keep_best = |picks: &mut Vec<(f64, [f64; N], T)>| {
+            picks.sort_by(|a, b| b.0.total_cmp(&a.0));
+            picks.truncate(count);
+        };
+        let mut picks = Vec::new();
+        for mutant in (0..keys.mutants / N).map(draw) {
+            let predictions = weights(&mutant).map(|weights| model.predict(&weights));
+            let promise = if N == 1 { predictions[0] } else { (predictions[0] - predictions[N - 1]).abs() };
+            picks.push((promise, predictions, mutant));
+            if picks.len() == 2 * count {
+                keep_best(&mut picks);
+            }
+        }
+        keep_best(&mut picks);
+        let mut metrics = vec![("surrogate.c", c), ("surrogate.gamma", gamma)];
+        metrics.extend(keys.jumps.as_ref().map(|jumps| ("surrogate.max_jump", jumps.longest(surrogate.scale))));
+        metrics.push(("surrogate.samples", surrogate.tail.len() as f64));
+        metrics.push(("surrogate.support_vectors", model.support_vectors() as f64));
+        surrogate.open = Some((metrics, picks.iter().flat_map(|(_, predictions, _)| *predictions).collect()));
+        picks.into_iter().map(|(.., mutant)| mutant).collect()
     }
 
     /// Takes the fitness of all who played, and gives the figures of the model that picked the mutants among them.
@@ -165,48 +189,6 @@ impl Screen {
 }
 
 impl Surrogate {
-    fn pick<T, const N: usize>(
-        &mut self,
-        generation: u32,
-        count: usize,
-        draw: impl FnMut(usize) -> T,
-        weights: impl Fn(&T) -> [Vec<f32>; N],
-    ) -> Vec<T> {
-        let keys = &self.keys;
-        let (points, values) = self.tail.iter().map(|(weights, fitness)| (&weights[..], *fitness)).unzip();
-        let samples = Samples { points, values, epsilon: keys.epsilon };
-        // The first model is that of generation 2. A fork may have ruled out the latest choice.
-        let is_listed = keys.c.contains(&self.choice[0]) && keys.gamma.contains(&self.choice[1]);
-        if !is_listed || (generation - 2).is_multiple_of(keys.validate_every) {
-            let mut random = Random::new(self.seed, generation.into(), "folds", 0);
-            self.choice = samples.validate(&keys.c, &keys.gamma, keys.folds, &mut random);
-        }
-        let [c, gamma] = self.choice;
-        let model = samples.fit(c, gamma);
-
-        // Of equals, the earliest stays.
-        let keep_best = |picks: &mut Vec<(f64, [f64; N], T)>| {
-            picks.sort_by(|a, b| b.0.total_cmp(&a.0));
-            picks.truncate(count);
-        };
-        let mut picks = Vec::new();
-        for mutant in (0..keys.mutants / N).map(draw) {
-            let predictions = weights(&mutant).map(|weights| model.predict(&weights));
-            let promise = if N == 1 { predictions[0] } else { (predictions[0] - predictions[N - 1]).abs() };
-            picks.push((promise, predictions, mutant));
-            if picks.len() == 2 * count {
-                keep_best(&mut picks);
-            }
-        }
-        keep_best(&mut picks);
-        let mut metrics = vec![("surrogate.c", c), ("surrogate.gamma", gamma)];
-        metrics.extend(keys.jumps.as_ref().map(|jumps| ("surrogate.max_jump", jumps.longest(self.scale))));
-        metrics.push(("surrogate.samples", self.tail.len() as f64));
-        metrics.push(("surrogate.support_vectors", model.support_vectors() as f64));
-        self.open = Some((metrics, picks.iter().flat_map(|(_, predictions, _)| *predictions).collect()));
-        picks.into_iter().map(|(.., mutant)| mutant).collect()
-    }
-
     fn trim(&mut self) {
         self.tail.drain(..self.tail.len().saturating_sub(self.keys.tail));
     }

@@ -149,11 +149,8 @@ mod tests {
         let numbers = |value: &Value| from_value::<Vec<f64>>(value.clone()).unwrap();
         let [points, probes] =
             ["points", "probes"].map(|key| from_value::<Vec<Vec<f32>>>(expected[key].clone()).unwrap());
-        let samples = Samples {
-            points: points.iter().map(Vec::as_slice).collect(),
-            values: numbers(&expected["values"]),
-            epsilon: 0.1,
-        };
+        let slices = points.iter().map(Vec::as_slice).collect();
+        let samples = Samples { points: slices, values: numbers(&expected["values"]), epsilon: 0.1 };
         let folds: Vec<usize> = (0..points.len()).map(|index| index % 5).collect();
         let fits = expected["fits"].as_array().unwrap();
         assert_eq!(fits.len(), 4);

@@ -53,10 +53,8 @@ fn errors_name_the_key_or_the_line() {
     assert_eq!(error_of("update.rate=1"), "`update.rate` is a key of the preset strong, not of blondie-2001");
     assert_eq!(error_of("search.depth=0"), "`search.depth` must be a whole number from 1 to 20, not 0");
     assert_eq!(error_of("mutation.step=nan"), "`mutation.step` must be a number from 0 to 8, not \"nan\"");
-    assert_eq!(
-        error_of("optimiser.kind=best"),
-        "`optimiser.kind` must be plus or comma or strategy or cma or genetic or outside, not \"best\""
-    );
+    let kinds = "plus or comma or strategy or cma or genetic or outside";
+    assert_eq!(error_of("optimiser.kind=best"), format!("`optimiser.kind` must be {kinds}, not \"best\""));
     assert_eq!(error_of("search.captures=2"), "`search.captures` must be true or false, not 2");
     assert_eq!(
         error_of("network.hidden=a"),
@@ -120,10 +118,8 @@ fn every_preset_round_trips_and_every_key_can_be_set() {
             let differences = preset.differences(&changed);
             assert!(differences.contains(&(key, value, other.to_string())), "{name}, {key}: {differences:?}");
             // Another optimiser or fitness scheme has other keys, and a run's end follows its schedule.
-            assert!(
-                differences.len() == 1 || ["optimiser.kind", "fitness.opponents", "learn.generations"].contains(&key),
-                "{differences:?}"
-            );
+            let changes_others = ["optimiser.kind", "fitness.opponents", "learn.generations"].contains(&key);
+            assert!(differences.len() == 1 || changes_others, "{differences:?}");
             assert_eq!(Config::from_json(&changed.to_json()).unwrap().to_json(), changed.to_json());
         }
     }

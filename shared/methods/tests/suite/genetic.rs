@@ -62,19 +62,16 @@ fn children_mix_two_survivors_and_mutate() {
     for child in both[1].standings.iter().map(|standing| &standing.individual).filter(|child| child.born == 2) {
         assert_ne!(child.parent, child.second_parent);
         *first_parents.entry(child.parent).or_default() += 1;
-        for (own, (first, second)) in
-            child.genome.weights().zip(weights(child.parent).zip(weights(child.second_parent)))
-        {
+        let inherited = weights(child.parent).zip(weights(child.second_parent));
+        for (own, (first, second)) in child.genome.weights().zip(inherited) {
             assert!((own - first).abs().min((own - second).abs()) <= 0.25);
             counts[if own == first { 0 } else { 1 + usize::from(own != second) }] +=
                 1.0 / (24.0 * child.genome.weights().len() as f64);
         }
     }
     assert_eq!(first_parents.into_values().collect::<Vec<_>>(), [3; 8]);
-    assert!(
-        counts.iter().zip([0.5625, 0.1875, 0.25]).all(|(found, expected)| (found - expected).abs() < 0.005),
-        "{counts:?}"
-    );
+    let mut shares = counts.iter().zip([0.5625, 0.1875, 0.25]);
+    assert!(shares.all(|(found, expected)| (found - expected).abs() < 0.005), "{counts:?}");
 }
 
 #[test]

@@ -53,9 +53,8 @@ fn every_pair_is_a_configuration_in_every_preset_and_plays_on_10x10_too() {
             SCHEMES.iter().for_each(|scheme| _ = config(preset, &[kind, &format!("fitness.opponents={scheme}")]));
         }
     }
-    for (preset, optimiser) in
-        ["genetic-10x10", "strong-10x10"].into_iter().flat_map(|preset| OPTIMISERS.map(|own| (preset, own)))
-    {
+    let presets = ["genetic-10x10", "strong-10x10"];
+    for (preset, optimiser) in presets.into_iter().flat_map(|preset| OPTIMISERS.map(|own| (preset, own))) {
         let settings = ["network.hidden=2", "game.move_limit=10", "fitness.opponents=hall-of-fame", "fitness.games=2"];
         stored_after(&config(preset, &[&settings[..], &optimiser].concat()), 1);
     }
@@ -187,10 +186,8 @@ fn a_mix_that_makes_no_sense_is_refused_with_the_reason() {
 #[test]
 fn a_key_without_effect_gets_a_warning() {
     let warnings = |settings: &[&str]| Config::from_settings(&parsed(settings)).unwrap().warnings(&parsed(settings));
-    assert_eq!(
-        warnings(&["fitness.opponents=swiss", "fitness.pay_both=true"]),
-        ["`fitness.pay_both` is ignored, since `fitness.opponents` is \"swiss\""]
-    );
+    let of_another_part = warnings(&["fitness.opponents=swiss", "fitness.pay_both=true"]);
+    assert_eq!(of_another_part, ["`fitness.pay_both` is ignored, since `fitness.opponents` is \"swiss\""]);
     for settings in [
         &["optimiser.kind=cma", "update.rate=1"][..],
         &["preset=linear", "elo.rounds=2"],

@@ -45,13 +45,10 @@ fn an_outside_optimiser_waits_for_each_generations_candidates() {
         Genome::new(&Architecture::linear(Variant::ENGLISH), 1.5, &[&[0.0; 32][..], &[piece]].concat()).unwrap()
     };
     let candidates = [-1.0, -0.5, 1.0, -2.0].map(candidate);
-    let refusal = |given: Result<(), InputError>| given.unwrap_err().to_string();
-    assert_eq!(
-        refusal(evolution.give(&input_of(&candidates[..3]))),
-        "there are 3 candidates, and `population.size` is 4"
-    );
+    let mut refusal = |given: &[Genome]| evolution.give(&input_of(given)).unwrap_err().to_string();
+    assert_eq!(refusal(&candidates[..3]), "there are 3 candidates, and `population.size` is 4");
     let foreign = [candidate(1.0), blondie_engine::WeightFile::champion().genome];
-    assert_eq!(refusal(evolution.give(&input_of(&foreign))), "candidate 2 does not fit the keys `network.*`");
+    assert_eq!(refusal(&foreign), "candidate 2 does not fit the keys `network.*`");
     for _ in 0..2 {
         assert!(evolution.waits_for_input());
         evolution.give(&input_of(&candidates)).unwrap();

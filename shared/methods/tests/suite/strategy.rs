@@ -42,9 +42,8 @@ fn the_mean_moves_towards_the_twins_that_did_better() {
     let mut expected: Vec<f64> = founder.genome.weights().map(f64::from).collect();
     for standing in &generation.standings {
         assert_eq!(standing.individual.parent, Some(founder.id));
-        for (sum, (twin, old)) in
-            expected.iter_mut().zip(standing.individual.genome.weights().zip(founder.genome.weights()))
-        {
+        let weights = standing.individual.genome.weights().zip(founder.genome.weights());
+        for (sum, (twin, old)) in expected.iter_mut().zip(weights) {
             *sum += standing.fitness * f64::from(twin - old) / 0.25 / 150.0;
         }
     }
@@ -60,20 +59,14 @@ fn selection_has_only_games_between_its_own_networks() {
         let games = evolution.plan().games;
         let meetings: std::collections::BTreeSet<_> =
             games.iter().map(|game| game.individuals.map(|id| id.unwrap().0)).collect();
-        assert!(
-            games.len() == 30
-                && games.iter().all(|game| game.pairing.first.player().is_deterministic()
-                    && game.pairing.second.player().is_deterministic())
-        );
+        let mut sides = games.iter().flat_map(|game| [&game.pairing.first, &game.pairing.second]);
+        assert!(games.len() == 30 && sides.all(|side| side.player().is_deterministic()));
         // The mean of generation g is individual 1 + 7g, and the twins of generation 31 are 212 to 217.
+        let is_with_champion = |[a, b]: &[u64; 2]| [1, 176].contains(a.min(b)) && *a.max(b) > 211;
         match opponents {
             "twin" => assert!(meetings.iter().all(|[a, b]| a ^ 1 == *b)),
             "round-robin" => assert_eq!(meetings.len(), 6 * 5),
-            _ => assert!(
-                meetings
-                    .iter()
-                    .all(|ids| [1, 176].contains(ids.iter().min().unwrap()) && ids.iter().max() > Some(&211))
-            ),
+            _ => assert!(meetings.iter().all(is_with_champion)),
         }
     }
 }

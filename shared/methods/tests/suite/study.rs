@@ -15,15 +15,8 @@ fn groups_arms_the_grid_and_seeds_multiply() {
     assert_eq!(study.level, 0.5);
     assert_eq!(Vec::from_iter(study.groups.iter().map(|group| &*group.name)), ["stop.generations=5", "Long"]);
     let names: Vec<_> = study.groups[1].arms.iter().map(|arm| &*arm.name).collect();
-    assert_eq!(
-        names,
-        [
-            "Plain search.depth=1",
-            "Plain search.depth=2",
-            "linear-svm fitness.games=4 search.depth=1",
-            "linear-svm fitness.games=4 search.depth=2"
-        ]
-    );
+    assert_eq!(names[..2], ["Plain search.depth=1", "Plain search.depth=2"]);
+    assert_eq!(names[2..], ["linear-svm fitness.games=4 search.depth=1", "linear-svm fitness.games=4 search.depth=2"]);
     let values = |group: usize, arm: usize| {
         let entries = study.groups[group].arms[arm].runs[1].entries();
         let wanted = ["seed", "stop.generations", "search.depth", "fitness.games", "curve.games"];

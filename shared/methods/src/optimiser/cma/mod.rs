@@ -18,8 +18,8 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::mean::{self, MeanKeys};
-use super::{Optimiser, OptimiserKeys, SizeKey, step_range};
-use crate::checkpoint::{self, CheckpointError, Notes, Reader};
+use super::{Optimiser, OptimiserKeys, Restored, SizeKey, step_range};
+use crate::checkpoint::{self, Notes, Reader};
 use crate::error::ConfigError;
 use crate::fitness::{Candidate, Fitnesses, PopulationSize};
 use crate::individual::Individual;
@@ -35,6 +35,9 @@ const MOST_FULL: usize = 2000;
 
 /// The widest standard deviation stays between a genome's grid and its largest weight.
 const DEVIATIONS: RangeInclusive<f64> = 1.0 / 4096.0..=Genome::MAX_WEIGHT as f64;
+
+pub(crate) const DEFAULTS: &[&str] =
+    &["population.size = 30\ncma.covariance = 'auto'\ncma.mean_rate = 1.0", MeanKeys::DEFAULTS, presets::STRONG];
 
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 pub(crate) struct Keys {
@@ -79,11 +82,6 @@ impl Keys {
 }
 
 impl OptimiserKeys for Keys {
-    fn defaults() -> &'static [&'static str] {
-        const OWN: &str = "population.size = 30\ncma.covariance = 'auto'\ncma.mean_rate = 1.0";
-        &[OWN, MeanKeys::DEFAULTS, presets::STRONG]
-    }
-
     fn check(&self, run: &RunSettings) -> Result<PopulationSize, ConfigError> {
         self.mean.check(run)?;
         let size = self.population.size;
@@ -95,10 +93,8 @@ impl OptimiserKeys for Keys {
             return Err(ConfigError::value("cma.covariance", problem));
         }
         if self.mean.founders.step == 0.0 {
-            return Err(ConfigError::value(
-                "mutation.step",
-                "must be above 0: CMA-ES learns from how its candidates differ",
-            ));
+            let problem = "must be above 0: CMA-ES learns from how its candidates differ";
+            return Err(ConfigError::value("mutation.step", problem));
         }
         Ok(PopulationSize::new(size, size / 2, 1))
     }
@@ -119,12 +115,7 @@ impl OptimiserKeys for Keys {
         Ok(self.start(run, founder, Distribution::new(mean, self.mean.founders.step.into(), is_diagonal)))
     }
 
-    fn restore(
-        &self,
-        run: &Arc<RunSettings>,
-        reader: &mut Reader<'_>,
-        _: &mut dyn Notes,
-    ) -> Result<Box<dyn Optimiser>, CheckpointError> {
+    fn restore(&self, run: &Arc<RunSettings>, reader: &mut Reader<'_>, _: &mut dyn Notes) -> Restored {
         let mean = reader.individual(&run.architecture)?;
         let mean = Individual { step_size: reader.floats(1)?[0], ..mean };
         let dimensions = self.free_weights(run).len();
