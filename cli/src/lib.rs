@@ -31,26 +31,13 @@ struct Arguments {
     command: Command,
 
     /// A postgres:// URL, or the path of a SQLite file [default: blondie.db]
-    #[arg(
-        long,
-        global = true,
-        env = "DATABASE_URL",
-        hide_env_values = true,
-        value_name = "URL|FILE",
-        help_heading = "Common options"
-    )]
+    #[arg(long, global = true, env = "DATABASE_URL")]
+    #[arg(hide_env_values = true, value_name = "URL|FILE", help_heading = "Common options")]
     database: Option<String>,
 
     /// The format of the log on standard error. RUST_LOG sets its level
-    #[arg(
-        long,
-        global = true,
-        env = "BLONDIE_LOG_FORMAT",
-        value_enum,
-        ignore_case = true,
-        default_value_t,
-        help_heading = "Common options"
-    )]
+    #[arg(long, global = true, env = "BLONDIE_LOG_FORMAT", value_enum, ignore_case = true, default_value_t)]
+    #[arg(help_heading = "Common options")]
     log_format: logging::Format,
 }
 
@@ -117,7 +104,7 @@ pub fn run(typed: Vec<OsString>, arguments: Vec<OsString>) -> ! {
     let thread = std::thread::Builder::new().name("blondie".into()).stack_size(8 << 20);
     match thread.spawn(|| run_here(words)) {
         Ok(thread) => drop(thread.join()),
-        Err(error) => exit::with(Err(error.into()), logging::Format::Text),
+        Err(error) => exit::with(Err(error.into())),
     }
     // It has panicked, and said why.
     std::process::exit(101)
@@ -128,7 +115,6 @@ fn run_here(words: Vec<OsString>) {
     let arguments = Arguments::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     let is_server = matches!(arguments.command, Command::Coordinator(_) | Command::Worker(_));
     logging::start(arguments.log_format, if is_server { tracing::Level::INFO } else { tracing::Level::WARN });
-    let log_format = arguments.log_format;
     // A worker's games have threads of their own, so only a coordinator has work for more than one here.
     let mut builder = match arguments.command {
         Command::Evolve(_) | Command::Study(_) | Command::Coordinator(_) => tokio::runtime::Builder::new_multi_thread(),
@@ -136,8 +122,8 @@ fn run_here(words: Vec<OsString>) {
     };
     match builder.enable_all().build() {
         // Exiting from inside the runtime waits for no thread that is still in a long game.
-        Ok(runtime) => runtime.block_on(async { exit::with(execute(arguments).await, log_format) }),
-        Err(error) => exit::with(Err(error.into()), log_format),
+        Ok(runtime) => runtime.block_on(async { exit::with(execute(arguments).await) }),
+        Err(error) => exit::with(Err(error.into())),
     }
 }
 
@@ -145,25 +131,25 @@ async fn execute(arguments: Arguments) -> Result<()> {
     let named = arguments.database.filter(|text| !text.trim().is_empty());
     let database = || named.as_deref().unwrap_or(Location::DEFAULT).parse::<Location>();
     match arguments.command {
-        Command::Evolve(command) => evolve::execute(command, database()?, arguments.log_format).await,
-        Command::Study(command) => study::execute(command, database()?, arguments.log_format).await,
+        Command::Evolve(command) => evolve::execute(command, database()?).await,
+        Command::Study(command) => study::execute(command, database()?).await,
         Command::Coordinator(command) => coordinator::execute(command, database()?).await,
         Command::Worker(command) => worker::execute(command).await,
         Command::Run(command) => run::execute(command, database()?).await,
         Command::Sql(command) => sql::execute(command, database()?).await,
         Command::Plot(command) => plot::execute(command, database()?).await,
-        Command::Measure(command) => champions::measure::execute(command, database()?, arguments.log_format).await,
-        Command::Ciao(command) => champions::ciao::execute(command, database()?, arguments.log_format).await,
+        Command::Measure(command) => champions::measure::execute(command, database()?).await,
+        Command::Ciao(command) => champions::ciao::execute(command, database()?).await,
         Command::Match(command) => contest::play_match(command, database()?).await,
         Command::Tournament(command) => contest::play_tournament(command, database()?).await,
         Command::Analyse(command) => analyse::execute(command, database()?).await,
-        Command::Annotate(command) => annotate::execute(command, database()?, arguments.log_format).await,
-        Command::Tables(command) => tables::execute(command, database()?, arguments.log_format).await,
+        Command::Annotate(command) => annotate::execute(command, database()?).await,
+        Command::Tables(command) => tables::execute(command, database()?).await,
         Command::Export(command) => export::execute(command, database()?).await,
         Command::Play(command) => play::execute(command, database()?).await,
         Command::Ui(command) => ui::execute(command, database()?, named.is_some()).await,
         Command::Pdn(command) => pdn::execute(command),
-        Command::Policy(command) => policy::execute(command, arguments.log_format).await,
+        Command::Policy(command) => policy::execute(command).await,
         Command::Hub(command) => commands::hub::execute(command, database()?).await,
         Command::CheckerBoardHost { library } => commands::hub::host(&library),
         #[cfg(unix)]
@@ -171,7 +157,7 @@ async fn execute(arguments: Arguments) -> Result<()> {
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Arguments::command(), "blondie", &mut script);
-            Ok(output::line(String::from_utf8_lossy(&script).trim_end())?)
+            output::line(String::from_utf8_lossy(&script).trim_end())
         }
         Command::Moves(command) => position::moves(command),
         Command::Perft(command) => position::perft(command),

@@ -1,7 +1,7 @@
 //! The log, on standard error, and the progress bar that shares it.
 
 use std::io::Write;
-use std::sync::LazyLock;
+use std::sync::{LazyLock, OnceLock};
 
 use blondie_input::text::printable;
 use indicatif::MultiProgress;
@@ -18,6 +18,13 @@ pub enum Format {
     Text,
     /// One object a line
     Json,
+}
+
+static FORMAT: OnceLock<Format> = OnceLock::new();
+
+/// Whether the log has been started, and as JSON.
+pub fn is_json() -> bool {
+    FORMAT.get() == Some(&Format::Json)
 }
 
 struct AboveTheBars;
@@ -37,7 +44,7 @@ impl Write for AboveTheBars {
 pub fn start(format: Format, level: Level) {
     let filter = blondie_runs::log_filter(level);
     let log = tracing_subscriber::fmt().with_max_level(Level::TRACE).with_writer(|| AboveTheBars).with_target(false);
-    match format {
+    match FORMAT.get_or_init(|| format) {
         Format::Text => log.with_ansi(false).finish().with(filter).init(),
         Format::Json => log.json().flatten_event(true).finish().with(filter).init(),
     }

@@ -1,8 +1,23 @@
-//! The arguments that describe a run, or changes to one.
+//! The arguments that name a run, describe one, or make changes to one.
 
 use anyhow::Result;
 use blondie_methods::{Config, Setting};
 use blondie_runs::{RunRequest, with_changes};
+use blondie_store::{Database, Location, Run};
+
+#[derive(clap::Args)]
+pub struct Named {
+    /// The run's name
+    run: String,
+}
+
+impl Named {
+    pub async fn open(&self, location: &Location) -> Result<(Database, Run)> {
+        let mut database = Database::open(location).await?;
+        let run = database.run(&self.run.parse()?).await?;
+        Ok((database, run))
+    }
+}
 
 /// Changes to a configuration.
 #[derive(clap::Args)]
@@ -86,9 +101,9 @@ impl Arguments {
     /// Reads the file, if there is one. Touches no database.
     pub fn request(&self) -> Result<RunRequest> {
         let mut flags = self.changes.flags();
-        flags.extend(
-            (!self.from.is_empty()).then(|| Setting::new("start.from", self.from.join(Config::PLAYER_SEPARATOR))),
-        );
+        if !self.from.is_empty() {
+            flags.push(Setting::new("start.from", self.from.join(Config::PLAYER_SEPARATOR)));
+        }
         Ok(RunRequest::new(self.source.as_deref(), self.name.as_deref(), self.changes.sets()?, flags)?)
     }
 }

@@ -66,10 +66,8 @@ impl Arguments {
         options.audit_share = self.audit_share;
         options.kernel = Kernel::from_env()?;
         if let (Some(certificate), Some(key)) = (&self.tls_cert, &self.tls_key) {
-            options.tls = Some(TlsIdentity {
-                certificate: text::read_file(certificate)?.into(),
-                key: text::read_file(key)?.into(),
-            });
+            let certificate = text::read_file(certificate)?.into();
+            options.tls = Some(TlsIdentity { certificate, key: text::read_file(key)?.into() });
         }
         Ok(options)
     }
@@ -86,8 +84,6 @@ pub fn address(text: &str) -> Result<SocketAddr, &'static str> {
         Ok(port) => format!("127.0.0.1:{port}"),
         Err(_) => text.into(),
     };
-    full.to_socket_addrs()
-        .ok()
-        .and_then(|found| found.min_by_key(SocketAddr::is_ipv6))
-        .ok_or("write HOST:PORT, such as 127.0.0.1:7424")
+    let found = full.to_socket_addrs().ok().and_then(|found| found.min_by_key(SocketAddr::is_ipv6));
+    found.ok_or("write HOST:PORT, such as 127.0.0.1:7424")
 }

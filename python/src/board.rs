@@ -38,10 +38,8 @@ impl Board {
     /// The legal move that a text names. `who` has chosen it.
     pub fn read(&self, who: &str, written: &str) -> Result<Move, Failure> {
         let shown: String = written.chars().take(60).collect();
-        self.game
-            .position()
-            .read_move(written)
-            .map_err(|cause| Failure::Value(format!("{who}{shown:?} is illegal in {}: {cause}", self.fen())))
+        let illegal = |cause| Failure::Value(format!("{who}{shown:?} is illegal in {}: {cause}", self.fen()));
+        self.game.position().read_move(written).map_err(illegal)
     }
 }
 
@@ -51,7 +49,7 @@ impl Board {
     #[pyo3(signature = (fen = None, variant = "english", moves = Vec::new()))]
     fn new(fen: Option<&str>, variant: &str, moves: Vec<String>) -> Result<Self, Failure> {
         let game = Game::from_position(Self::rules(), blondie_runs::read_position(variant.parse()?, fen)?);
-        moves.iter().try_fold(Self { game, earlier_draw: None }, |board, written| board.after(written))
+        moves.iter().try_fold(Self::of(game), |board, written| board.after(written))
     }
 
     /// The legal moves, such as "11-15" and "9x18x27". A side without any has lost.

@@ -120,9 +120,8 @@ impl Client {
                     Err(status) => passing_cause(&status)?,
                 };
                 if self.hosting.as_ref().is_some_and(|hosting| hosting.thread.is_finished()) {
-                    return Err(Failure::Runtime(format!(
-                        "the coordinator has stopped, and its database is unusable: {cause}"
-                    )));
+                    let problem = format!("the coordinator has stopped, and its database is unusable: {cause}");
+                    return Err(Failure::Runtime(problem));
                 } else if began.elapsed() > patience {
                     return Err(Failure::Connection(format!("cannot reach the coordinator at {url}: {cause}")));
                 }

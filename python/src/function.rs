@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use blondie_draughts::{Game, Move};
-use blondie_engines::{Function, HubRelay};
+use blondie_engines::HubRelay;
+use blondie_players::Function;
 use pyo3::prelude::*;
 
 use crate::board::Board;
@@ -12,15 +13,9 @@ use crate::failure::Failure;
 
 /// A function that runs where the user has called Blondie from. So Ctrl-C, a debugger and thread-local state work in it.
 pub struct OnCallingThread {
-    function: Arc<Py<PyAny>>,
-    name: String,
-    caller: Caller,
-}
-
-impl OnCallingThread {
-    pub fn new(function: Py<PyAny>, name: String, caller: &Caller) -> Arc<Self> {
-        Arc::new(Self { function: Arc::new(function), name, caller: caller.clone() })
-    }
+    pub function: Arc<Py<PyAny>>,
+    pub name: String,
+    pub caller: Caller,
 }
 
 impl Function for OnCallingThread {
@@ -41,9 +36,8 @@ fn choose(function: &Bound<'_, PyAny>, name: &str, game: Game) -> PyResult<Move>
     let Ok(written) = answer.extract::<String>() else {
         let shown = answer.repr()?;
         let fen = board.get().fen();
-        return Err(
-            Failure::Value(format!("{name} gave {shown} in {fen}, and a move is a string from board.moves()")).into()
-        );
+        let problem = format!("{name} gave {shown} in {fen}, and a move is a string from board.moves()");
+        return Err(Failure::Value(problem).into());
     };
     Ok(board.get().read(&format!("{name}'s move "), &written)?)
 }

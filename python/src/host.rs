@@ -8,7 +8,7 @@ use blondie_coordinator::{Coordinator, HostError, LocalWorkers, Options};
 use blondie_engine::Kernel;
 use blondie_proto::Token;
 use blondie_store::Location;
-use blondie_worker::{UsersModel, WithModels, WorkerError};
+use blondie_worker::WithModels;
 use pyo3::prelude::*;
 use tokio::task::JoinSet;
 use tokio_util::sync::CancellationToken;
@@ -37,15 +37,6 @@ fn worker_name() -> String {
     format!("{}-{}", gethostname::gethostname().to_string_lossy(), std::process::id())
 }
 
-async fn worker(
-    options: blondie_worker::Options,
-    (threads, kernel): (usize, Kernel),
-    models: Vec<Arc<dyn UsersModel>>,
-    stop: CancellationToken,
-) -> Result<(), WorkerError> {
-    blondie_worker::work(options, (0..threads).map(|_| WithModels::new(kernel, models.clone())).collect(), stop).await
-}
-
 #[derive(FromPyObject)]
 #[pyo3(from_item_all)]
 pub struct WorkerTerms {
@@ -64,9 +55,11 @@ pub fn work(progress: &Bound<'_, PyAny>, terms: WorkerTerms) -> PyResult<()> {
         let mut options = blondie_worker::Options::new(terms.coordinators, terms.name.unwrap_or_else(worker_name));
         options.token = token(terms.token)?;
         options.authority = authority(terms.tls_ca)?;
-        let models = terms.models.into_iter().map(|(name, function)| Judge::new(name, function, None) as _).collect();
-        let threads = (terms.threads, Kernel::from_env()?);
-        let working = worker(options, threads, models, caller.stopping.child_token());
+        let judge = |(name, function)| Judge::new(name, function, None) as _;
+        let models = Vec::from_iter(terms.models.into_iter().map(judge));
+        let kernel = Kernel::from_env()?;
+        let engines = (0..terms.threads).map(|_| WithModels::new(kernel, models.clone())).collect();
+        let working = blondie_worker::work(options, engines, caller.stopping.child_token());
         block_on(async { Ok(working.await?) })
     })
 }
@@ -112,7 +105,8 @@ impl LocalWorkers for WorkerThreads {
             let mut options = blondie_worker::Options::new(vec![url.into()], name);
             options.token.clone_from(&self.token);
             let models = self.model.iter().map(|model| Arc::clone(model) as _).collect();
-            let working = worker(options, (1, self.kernel), models, self.dismissal.child_token());
+            let engines = vec![WithModels::new(self.kernel, models)];
+            let working = blondie_worker::work(options, engines, self.dismissal.child_token());
             self.working.spawn(async { working.await.unwrap_or_else(|error| tracing::error!("{error}")) });
         }
     }

@@ -5,7 +5,6 @@
 mod board;
 mod call;
 mod client;
-mod command;
 mod failure;
 mod function;
 mod games;
@@ -26,31 +25,35 @@ use pyo3::prelude::*;
 
 #[pymodule(name = "_native")]
 mod native {
+    use std::ffi::OsString;
+
+    use pyo3::prelude::*;
+
     #[pymodule_export]
-    use super::board::Board;
+    use super::{board::Board, function::Hub, games::ManyGames, positions::PositionReader, run::OutsideRun};
     #[pymodule_export]
-    use super::command::{command, set_own_command};
-    #[pymodule_export]
-    use super::function::Hub;
-    #[pymodule_export]
-    use super::games::ManyGames;
-    #[pymodule_export]
-    use super::host::work;
-    #[pymodule_export]
-    use super::interpreter::leave_python;
-    #[pymodule_export]
-    use super::layout::{save, weight_file};
-    #[pymodule_export]
-    use super::matches::{measure, play_match};
-    #[pymodule_export]
-    use super::player::{analyse, choose};
-    #[pymodule_export]
-    use super::positions::PositionReader;
-    #[pymodule_export]
-    use super::run::OutsideRun;
-    #[pymodule_export]
-    use super::stored::{evolve, load, sql};
+    use super::{
+        host::work,
+        interpreter::leave_python,
+        layout::{save, weight_file},
+        matches::{measure, play_match},
+        player::{analyse, choose},
+        stored::{evolve, load, sql},
+    };
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+    /// Runs the command, and ends the process. `own` starts it again, and `typed` is how the user has started it.
+    #[pyfunction]
+    fn command(own: Vec<OsString>, typed: Vec<OsString>, arguments: Vec<OsString>) {
+        set_own_command(own);
+        blondie_cli::run(typed, arguments)
+    }
+
+    /// Names the words that start the command, for a library that needs a child process.
+    #[pyfunction]
+    fn set_own_command(own: Vec<OsString>) {
+        blondie_input::shell::set_own_command(own);
+    }
 }

@@ -93,11 +93,10 @@ pub fn measure(progress: &Bound<'_, PyAny>, run: String, against: Given, terms: 
             let subject = Subject::to_measure(&subject).map_err(Failure::Value)?;
             let opponent = lineup(vec![against], Some(run.config()?.variant()), database.location(), &caller).await?;
             let mut curve =
-                MeasuredCurve::open(&mut database, run, opponent, (name.as_deref(), subject), terms, replace).await?;
-            curve
-                .complete(&mut database, (every, follow), &caller.stop, &mut |done, line| caller.show(done, line))
-                .await?;
-            Ok(curve.scores(&mut database).await?.to_json().to_string())
+                MeasuredCurve::open(database, run, opponent, (name.as_deref(), subject), terms, replace).await?;
+            let show = &mut |done, line| caller.show(done, line);
+            curve.complete((every, follow), &caller.stop, show).await?;
+            Ok(curve.scores().await?.to_json().to_string())
         })
     })
 }

@@ -80,15 +80,11 @@ impl Judge {
         };
         attach(call)?;
         let most = Lane::MAX_VALUE;
-        match values.iter().zip(boards.chunks(squares)).find(|(value, _)| value.is_nan() || value.abs() > most) {
-            Some((value, board)) => {
-                let name = &self.name;
-                let problem =
-                    format!("{name} gave {value} for the board {board:?}, and a value is a number within ±{most}");
-                Err(Failure::Value(problem).into())
-            }
-            None => Ok(()),
-        }
+        let is_wrong = |(value, _): &(&f32, _)| value.is_nan() || value.abs() > most;
+        let Some((value, board)) = values.iter().zip(boards.chunks(squares)).find(is_wrong) else { return Ok(()) };
+        let name = &self.name;
+        let problem = format!("{name} gave {value} for the board {board:?}, and a value is a number within ±{most}");
+        Err(Failure::Value(problem).into())
     }
 }
 

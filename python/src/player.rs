@@ -37,7 +37,11 @@ impl Given {
                 let contestant = WeightFile::from_bytes(&file).map_err(Failure::value)?.contestant();
                 Participant::Network(Entrant { label: label.into(), contestant })
             }
-            Self::Function(function, name) => Participant::Function(OnCallingThread::new(function, name, caller)),
+            Self::Function(function, name) => Participant::Function(Arc::new(OnCallingThread {
+                function: function.into(),
+                name,
+                caller: caller.clone(),
+            })),
             Self::Searcher(judge, label, depth, captures, variant) => {
                 let judge = Arc::new(SearcherJudge(Judge::new(label.clone(), judge, None), caller.clone()));
                 let variant = variant.map(|name| name.parse()).transpose()?;

@@ -16,7 +16,7 @@ use crate::host;
 use crate::layout::{Layout, usual_king};
 use crate::model::Judge;
 use crate::networks::Networks;
-use crate::session::{Call, OwnModel, Session};
+use crate::session::{Call, Evaluated, OwnModel, Session};
 use crate::stored::location;
 
 /// How long a coordinator may take to answer for the first time. Later, it is waited for as long as it takes.
@@ -34,16 +34,6 @@ pub struct Opening {
     coordinators: Vec<String>,
     token: Option<String>,
     tls_ca: Option<PathBuf>,
-}
-
-/// What a generation has come to. [`wire::GenerationState`] has the meanings.
-#[derive(IntoPyObject)]
-pub struct Evaluated {
-    generation: u32,
-    payoffs: Vec<f64>,
-    games: Vec<i32>,
-    figures: Vec<u32>,
-    first_individual: u64,
 }
 
 /// A stored run whose candidates come from Python.
@@ -140,9 +130,7 @@ impl OutsideRun {
 
     fn evaluate(&self, progress: &Bound<'_, PyAny>, asked: Call) -> PyResult<Evaluated> {
         let session = Arc::clone(&self.session);
-        let (generation, state) = call(progress, move |caller| lock(&session).evaluate(asked, &caller))?;
-        let wire::GenerationState { payoffs, games, figures, first_individual, .. } = state;
-        Ok(Evaluated { generation, payoffs, games, figures, first_individual })
+        call(progress, move |caller| lock(&session).evaluate(asked, &caller))
     }
 
     /// Has the run end with its latest generation.

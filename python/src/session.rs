@@ -3,7 +3,6 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use blondie_draughts::Variant;
 use blondie_engine::{Architecture, Fingerprint, Probes};
 use blondie_methods::{Config, Entrant, Input, Opponents, Schedule};
 use blondie_players::Participant;
@@ -34,6 +33,16 @@ pub struct Call {
     metrics: Vec<(String, f64)>,
 }
 
+/// What a generation has come to. [`wire::GenerationState`] has the meanings.
+#[derive(IntoPyObject)]
+pub struct Evaluated {
+    generation: u32,
+    payoffs: Vec<f64>,
+    games: Vec<i32>,
+    figures: Vec<u32>,
+    first_individual: u64,
+}
+
 /// The run's model, and what it gave for the probes in the latest generation.
 pub struct OwnModel {
     judge: Arc<Judge>,
@@ -50,10 +59,8 @@ impl OwnModel {
     fn fingerprint(&self, caller: &Caller) -> Result<Fingerprint, Failure> {
         let trial = self.judge.try_on(&self.probes);
         let found = trial.fingerprint.clone();
-        self.accepted
-            .as_ref()
-            .and_then(|known| trial.new_error(known))
-            .map_or(Ok(found), |error| Err(caller.raise(error)))
+        let new_error = self.accepted.as_ref().and_then(|known| trial.new_error(known));
+        new_error.map_or(Ok(found), |error| Err(caller.raise(error)))
     }
 }
 
@@ -77,20 +84,14 @@ pub struct Session {
 }
 
 impl Session {
-    fn opponent(
-        &self,
-        client: &mut Client,
-        given: Given,
-        variant: Variant,
-        caller: &Caller,
-    ) -> Result<Opponents, Failure> {
+    fn opponent(&self, client: &mut Client, given: Given, caller: &Caller) -> Result<Opponents, Failure> {
         let mut player = given.participant(caller)?;
         if let Participant::Named(name) = &mut player {
             name.spec = name.spec.with_edition(self.config.edition());
         }
         let remote = self.place.is_remote().then_some((client, Duration::MAX));
         let Entrant { label, contestant } =
-            Networks { location: &self.location, remote, caller }.entrant(player, variant)?;
+            Networks { location: &self.location, remote, caller }.entrant(player, self.config.variant())?;
         check_for_workers(&label, &contestant)?;
         Ok(Opponents::Fixed(contestant))
     }
@@ -105,7 +106,7 @@ impl Session {
             call.weights.chunks(4 * size).zip(&call.kings).enumerate().map(genome).collect::<Result<_, _>>()?;
         let opponents = match (call.against, call.pairings) {
             (Some(_), Some(_)) => return Err(Failure::value("give against= or pairings=, and not both")),
-            (Some(given), None) => self.opponent(client, given, layers.variant(), caller)?,
+            (Some(given), None) => self.opponent(client, given, caller)?,
             (None, pairings) => pairings.map_or(Opponents::EachOther, Opponents::Listed),
         };
         Ok(Input {
@@ -142,7 +143,7 @@ impl Session {
         Ok(())
     }
 
-    pub fn evaluate(&mut self, call: Call, caller: &Caller) -> Result<(u32, wire::GenerationState), Failure> {
+    pub fn evaluate(&mut self, call: Call, caller: &Caller) -> Result<Evaluated, Failure> {
         let judge = self.model.as_ref().map(|model| Arc::clone(&model.judge));
         // An exception from before this call was in a curve's game, and has been logged.
         judge.iter().for_each(|judge| drop(judge.take_failure()));
@@ -164,11 +165,8 @@ impl Session {
         }
         // The same call again goes on with the generation that was interrupted. Any other comes after it.
         let is_again = self.unfinished.as_ref().is_some_and(|own| Input::is_same_generation(own, &bytes));
-        let given = wire::GivenInput {
-            run: self.opening.run.clone(),
-            generation: self.given + u32::from(!is_again),
-            input: bytes,
-        };
+        let generation = self.given + u32::from(!is_again);
+        let given = wire::GivenInput { run: self.opening.run.clone(), generation, input: bytes };
         client.call((caller, Duration::MAX), &given, async |stub, request| stub.give(request).await)?;
         self.given = given.generation;
         self.unfinished = Some(given.input);
@@ -178,12 +176,7 @@ impl Session {
         Ok(input.schedule.map_or(0, |schedule| schedule.total_games(input.candidates.len())))
     }
 
-    fn wait(
-        &mut self,
-        client: &mut Client,
-        games: usize,
-        caller: &Caller,
-    ) -> Result<(u32, wire::GenerationState), Failure> {
+    fn wait(&mut self, client: &mut Client, games: usize, caller: &Caller) -> Result<Evaluated, Failure> {
         let generation = self.given;
         let awaited = wire::AwaitedGeneration { run: self.opening.run.clone(), generation };
         loop {
@@ -192,7 +185,8 @@ impl Session {
             let state = state?;
             if !state.payoffs.is_empty() {
                 self.unfinished = None;
-                return Ok((generation, state));
+                let wire::GenerationState { payoffs, games, figures, first_individual, .. } = state;
+                return Ok(Evaluated { generation, payoffs, games, figures, first_individual });
             }
             let played = games.min(state.stored_games as usize);
             let line = format!("generation {generation}, {played} of {games} games");

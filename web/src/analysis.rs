@@ -89,9 +89,8 @@ pub(crate) async fn line(Json(line): Json<Line>) -> Answer {
         step["turn"] = colour(position.turn()).into();
         step["legal"] = legal(position).into();
     }
-    Ok(Json(
-        json!({ "steps": steps, "second_starts": positions[0].turn() != game.variant().first, "pdn": game.to_string() }),
-    ))
+    let second_starts = positions[0].turn() != game.variant().first;
+    Ok(Json(json!({ "steps": steps, "second_starts": second_starts, "pdn": game.to_string() })))
 }
 
 /// The best lines at the end of a line. Half of the nodes pick them out, and the other half go to them alone.

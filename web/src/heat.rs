@@ -58,11 +58,10 @@ fn maps(variant: Variant, engine: &mut Engine, file: &WeightFile) -> Value {
         let mut gains = Vec::new();
         for position in positions(variant) {
             let without = engine.value(&file.genome, &position, Color::White);
-            let added = Square::all(variant.board)
-                .filter_map(|square| Some((square, position.with_piece(square, Color::White, is_king)?)));
-            gains.extend(
-                added.map(|(square, with)| (square, engine.value(&file.genome, &with, Color::White) - without)),
-            );
+            for square in Square::all(variant.board) {
+                let added = position.with_piece(square, Color::White, is_king);
+                gains.extend(added.map(|with| (square, engine.value(&file.genome, &with, Color::White) - without)));
+            }
         }
         json!({ "name": name, "values": means(variant, gains) })
     };

@@ -41,9 +41,8 @@ pub(crate) async fn runs(State(resources): Shared) -> Answer {
     };
     let games = recent("g.games");
     let seconds = recent("g.seconds");
-    let paces = reader
-        .objects(&format!("SELECT name, {games} / NULLIF({seconds}, 0) AS pace FROM runs r WHERE state = 'running'"))
-        .await?;
+    let sql = format!("SELECT name, {games} / NULLIF({seconds}, 0) AS pace FROM runs r WHERE state = 'running'");
+    let paces = reader.objects(&sql).await?;
     let sql = "SELECT study, COUNT(*) AS runs, COUNT(CASE WHEN state = 'done' THEN 1 END) AS done FROM study_runs GROUP BY study ORDER BY study";
     let studies = reader.objects(sql).await?;
     let sql = "SELECT name, COUNT(*) AS points, SUM(wins - losses) AS lead FROM runs JOIN curve_points ON run_id = id
@@ -57,10 +56,8 @@ pub(crate) async fn runs(State(resources): Shared) -> Answer {
         let stop =
             config.as_ref().filter(|config| matches!(config.kind(), RunKind::Evolution(_))).map(|config| config.stop());
         let share = stop.map(|stop| stop.share_reached(run.generations(), run.games(), run.seconds()));
-        let pace = paces
-            .iter()
-            .find(|row| row["name"] == run.name().as_str() && waiting.is_none())
-            .and_then(|row| row["pace"].as_f64());
+        let is_own = |row: &&Value| row["name"] == run.name().as_str();
+        let pace = paces.iter().find(is_own).filter(|_| waiting.is_none()).and_then(|row| row["pace"].as_f64());
         let left = share.zip(pace).map(|(share, pace)| run.games() as f64 * (1.0 - share) / share / pace);
         json!({
             "run": run.name().as_str(),
@@ -77,7 +74,7 @@ pub(crate) async fn runs(State(resources): Shared) -> Answer {
             "games_per_second": pace,
             "seconds_left": left,
             // It changes when a curve that `measure` has added does.
-            "measured": measured.iter().find(|row| row["name"] == run.name().as_str()).map(|row| [&row["points"], &row["lead"]]),
+            "measured": measured.iter().find(is_own).map(|row| [&row["points"], &row["lead"]]),
         })
     };
     Ok(Json(json!({ "runs": runs.iter().rev().map(describe).collect::<Vec<_>>(), "studies": studies })))

@@ -86,11 +86,8 @@ impl Request {
             _ if contestant.player().search().and_then(|search| search.tables()).is_none() => Ok(contestant),
             _ => {
                 wait_for_tables(WantedTables::for_player(&contestant, variant), Duration::MAX).await;
-                resources
-                    .lanes
-                    .long
-                    .compute(move |_| contestant.tables(variant).map(|_| contestant).map_err(Refusal::wrong))
-                    .await?
+                let load = move |_| contestant.tables(variant).map(|_| contestant).map_err(Refusal::wrong);
+                resources.lanes.long.compute(load).await?
             }
         }
     }

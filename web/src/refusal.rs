@@ -50,10 +50,9 @@ impl From<QueryError> for Refusal {
 
 impl From<NetworkError> for Refusal {
     fn from(error: NetworkError) -> Self {
-        if let NetworkError::Store(error) = error {
-            error.into()
-        } else {
-            Self(StatusCode::NOT_FOUND, error.to_string())
+        match error {
+            NetworkError::Store(error) => error.into(),
+            _ => Self(StatusCode::NOT_FOUND, error.to_string()),
         }
     }
 }

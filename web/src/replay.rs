@@ -39,12 +39,8 @@ fn path(position: &Position, squares: &[Square], played: Move) -> Value {
 
 /// A legal move by the first of its paths.
 pub(crate) fn ply(position: &Position, played: Move) -> Value {
-    position
-        .paths()
-        .into_iter()
-        .find(|(_, its)| *its == played)
-        .map(|(squares, _)| path(position, &squares, played))
-        .into()
+    let first = position.paths().into_iter().find(|(_, its)| *its == played);
+    first.map(|(squares, _)| path(position, &squares, played)).into()
 }
 
 /// Every path of every legal move.
@@ -78,11 +74,8 @@ pub(crate) async fn replay(
     let (mut reader, run) = resources.open(&run).await?;
     let filter = GameFilter { generations: Some(generation..=generation), game: Some(game), ..GameFilter::default() };
     let found = GamePages::new(run.clone(), filter).next(&mut reader).await?.and_then(|mut games| games.pop());
-    let own = reader
-        .champion(&run, generation)
-        .await?
-        .map(|(_, genome)| genome)
-        .filter(|genome| genome.architecture().kind().searches() && genome.architecture().model().is_none());
+    let own = reader.champion(&run, generation).await?.map(|(_, genome)| genome);
+    let own = own.filter(|genome| genome.architecture().kind().searches() && genome.architecture().model().is_none());
     reader.release();
     let game =
         found.ok_or_else(|| Refusal(StatusCode::NOT_FOUND, format!("generation {generation} has no game {game}")))?;

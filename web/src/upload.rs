@@ -91,9 +91,8 @@ pub(crate) fn read_line(mut position: Position, line: &[String]) -> Result<Vec<M
 
 impl Upload {
     fn bytes(&self) -> Result<Vec<u8>, Refusal> {
-        self.file
-            .as_ref()
-            .map_or_else(|| Ok(self.text.clone().into()), |file| BASE64_STANDARD.decode(file).map_err(Refusal::wrong))
+        let Some(file) = &self.file else { return Ok(self.text.clone().into()) };
+        BASE64_STANDARD.decode(file).map_err(Refusal::wrong)
     }
 
     /// The position, if that is all that the upload has. The chosen board is tried first.
@@ -153,12 +152,8 @@ impl Upload {
                     "that has too many games for the page. `blondie annotate` takes larger files",
                 ));
             } else if number == self.game {
-                wanted = Some(
-                    passage
-                        .game
-                        .as_ref()
-                        .map_or_else(|_| entry(&passage), |game| describe(game, &passage.commentary())),
-                );
+                let described = passage.game.as_ref().map(|game| describe(game, &passage.commentary()));
+                wanted = Some(described.unwrap_or_else(|_| entry(&passage)));
             }
         }
         let wanted = wanted.ok_or_else(|| Refusal::wrong("that is neither PDN nor a FEN"))?;

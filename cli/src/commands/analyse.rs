@@ -73,7 +73,7 @@ pub async fn execute(arguments: Arguments, location: Location) -> Result<()> {
     };
     // The search may still be running, and holding this keeps it from printing.
     let _latest = latest.lock();
-    if json { Ok(output::json(&facts)?) } else { print(&facts, player) }
+    if json { output::json(&facts) } else { print(&facts, player) }
 }
 
 /// `keep` gets the facts so far, after each depth.
@@ -136,7 +136,7 @@ fn print(facts: &Value, player: Player) -> Result<()> {
     line(format_args!("position   {}", text(&facts["fen"])))?;
     line(format_args!("best move  {}", text(&facts["move"])))?;
     if facts["score"].is_null() {
-        return Ok(line("This player does not search, so it has no scores.")?);
+        return line("This player does not search, so it has no scores.");
     }
     line(format_args!("line       {}\n", line_in_words(facts)))?;
     let mut rows = Rows::new(Format::Table);

@@ -1,6 +1,5 @@
 //! `blondie annotate`.
 
-use std::io;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -15,7 +14,6 @@ use blondie_store::Location;
 use serde_json::json;
 
 use crate::error::{Interrupted, explain};
-use crate::logging::Format;
 use crate::output::notes::Notes;
 use crate::output::status::Status;
 use crate::output::{self, line};
@@ -59,7 +57,7 @@ struct Report {
     /// Whether standard output has the games themselves.
     is_aside: bool,
     games: u64,
-    printed: io::Result<()>,
+    printed: Result<()>,
 }
 
 impl Report {
@@ -86,7 +84,7 @@ impl Report {
     }
 }
 
-pub async fn execute(arguments: Arguments, location: Location, log_format: Format) -> Result<()> {
+pub async fn execute(arguments: Arguments, location: Location) -> Result<()> {
     let Arguments { file, output, player, variant, json } = arguments;
     let player: PlayerName = player.parse()?;
     // The games may be annotated in place, since the new file has all that they had.
@@ -100,7 +98,7 @@ pub async fn execute(arguments: Arguments, location: Location, log_format: Forma
             anyhow::Ok(Reviewer::new(judge, kernel, stop)?)
         };
         let mut report = Report { json, is_aside: output.is_standard_output(), games: 0, printed: Ok(()) };
-        let mut status = Status::new(log_format);
+        let mut status = Status::new();
         let mut notes = Notes::default();
         let size = file.metadata().map_or(0, |file| file.len());
         let mut done = 0;
@@ -112,15 +110,14 @@ pub async fn execute(arguments: Arguments, location: Location, log_format: Forma
             done += passage.bytes.len() as u64;
             status.show(done as f64 / size.max(done) as f64, format!("{} games", report.games));
         };
-        let written = Annotation { file: &file, variant, output: &output, stop }
-            .write(find, |error| explain(error).1, show)
-            .await;
+        let annotation = Annotation { file: &file, variant, output: &output, stop };
+        let written = annotation.write(find, |error| explain(error).1, show).await;
         notes.finish();
         status.clear();
         if json && report.games > 0 {
             report.print("]");
         }
-        written.and_then(|()| Ok(report.printed?))
+        written.and(report.printed)
     };
     let (written, signal) = signals::stoppable_async(write).await?;
     written?;

@@ -46,18 +46,15 @@ pub fn execute(mut arguments: Arguments) -> Result<()> {
     for config in arguments.presets.iter().map(|name| Config::preset(name)).collect::<Result<Vec<_>, _>>()? {
         let mut figures = play(&config, kernel, arguments.seconds)?;
         if !arguments.json {
-            output::note(format_args!(
-                "{}: {} moves a second on the {kernel} kernel",
-                config.preset_name(),
-                figures["moves_per_second"]
-            ));
+            let pace = &figures["moves_per_second"];
+            output::note(format_args!("{}: {pace} moves a second on the {kernel} kernel", config.preset_name()));
         }
         if arguments.kernel {
             figures["kernel_alone"] = kernel_alone(&fresh_pairings(&config, 0)?[0], kernel, arguments.seconds / 4);
         }
         report.insert(config.preset_name().into(), figures);
     }
-    Ok(output::json(&report.into())?)
+    output::json(&report.into())
 }
 
 /// Games between the first individuals of a run, each of whom plays once, with the preset's full search.
@@ -67,10 +64,8 @@ fn fresh_pairings(config: &Config, seed: u64) -> Result<Vec<Pairing>> {
     let settings: Vec<_> =
         known.map(|(key, value)| Setting::new(key, value)).chain([Setting::new("seed", seed)]).collect();
     let round = Evolution::new(&config.with(&settings)?).plan();
-    let pair = |[one, other]: &[PlannedGame; 2]| {
-        let one = &one.pairing;
-        let other = &other.pairing;
-        Pairing::new(one.variant, one.move_limit, one.first.clone(), other.first.clone(), 0)
+    let pair = |[PlannedGame { pairing: one, .. }, other]: &[PlannedGame; 2]| {
+        Pairing::new(one.variant, one.move_limit, one.first.clone(), other.pairing.first.clone(), 0)
     };
     Ok(round.games.as_chunks().0.iter().take(NETWORKS_A_TURN / 2).map(pair).collect())
 }

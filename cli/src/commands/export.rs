@@ -130,7 +130,7 @@ async fn network(arguments: Arguments, location: &Location) -> Result<()> {
     let inputs = output::inputs(location, weights::files(&spec));
     let output = Output::named_or(output.as_deref(), output::file_name(&stem, ".safetensors"), &inputs)?;
     let path = output.write(|out| file.write(out))?;
-    Ok(output::line(path.display())?)
+    output::line(path.display())
 }
 
 async fn games(arguments: Arguments, location: &Location) -> Result<()> {
@@ -155,5 +155,5 @@ async fn games(arguments: Arguments, location: &Location) -> Result<()> {
     let (count, path) =
         signals::interruptible(output::games::write_stored(&output, &mut database, runs, &filter)).await?;
     output::note(format_args!("Wrote {count} games."));
-    Ok(if output.is_standard_output() { Ok(()) } else { output::line(path.display()) }?)
+    if output.is_standard_output() { Ok(()) } else { output::line(path.display()) }
 }

@@ -76,7 +76,18 @@ pub async fn execute(arguments: Arguments, location: Location) -> Result<()> {
     let opponent = lineup.own_player()?.clone();
     let inputs = output::inputs(&location, lineup.files());
     let pdn = arguments.pdn.as_deref().map(|path| Output::named(path, &inputs)).transpose()?;
-    TerminalGame::new(lineup.variant, &arguments, opponent, inputs)?.play(pdn.as_ref())
+    let start = read_position(lineup.variant, arguments.fen.as_deref()).context("--fen")?;
+    let side = match &arguments.colour {
+        Some(colour) if colour.eq_ignore_ascii_case("white") => Color::White,
+        Some(_) => Color::Black,
+        None if arguments.second => !start.turn(),
+        None => start.turn(),
+    };
+    let seed = arguments.seed.unwrap_or_else(|| rand::random::<u32>().into());
+    let kernel = Kernel::from_env()?;
+    let patience = arguments.seconds;
+    let engine = InteractiveEngine::new(kernel, seed, patience);
+    TerminalGame { opponent, engine, kernel, patience, seed, game: FriendlyGame::new(start, side), inputs, pdn }.play()
 }
 
 /// What the person types.
@@ -92,32 +103,16 @@ struct TerminalGame {
     game: FriendlyGame,
     /// The files that no game may be added to.
     inputs: Vec<PathBuf>,
+    pdn: Option<Output>,
 }
 
 impl TerminalGame {
-    fn new(variant: Variant, arguments: &Arguments, opponent: Entrant, inputs: Vec<PathBuf>) -> Result<Self> {
-        let start = read_position(variant, arguments.fen.as_deref()).context("--fen")?;
-        let side = match &arguments.colour {
-            Some(colour) if colour.eq_ignore_ascii_case("white") => Color::White,
-            Some(_) => Color::Black,
-            None if arguments.second => !start.turn(),
-            None => start.turn(),
-        };
-        let seed = arguments.seed.unwrap_or_else(|| rand::random::<u32>().into());
-        let kernel = Kernel::from_env()?;
-        let patience = arguments.seconds;
-        let engine = InteractiveEngine::new(kernel, seed, patience);
-        Ok(Self { opponent, engine, kernel, patience, seed, game: FriendlyGame::new(start, side), inputs })
-    }
-
     fn show(&self) -> Result<()> {
-        Ok(line(format_args!(
-            "\n{}\n",
-            board::draw(self.game.game().position(), self.game.person(), self.game.moves().last().copied())
-        ))?)
+        let board = board::draw(self.game.game().position(), self.game.person(), self.game.moves().last().copied());
+        line(format_args!("\n{board}\n"))
     }
 
-    fn play(mut self, pdn: Option<&Output>) -> Result<()> {
+    fn play(mut self) -> Result<()> {
         line(format_args!(
             "You are {} against {}. Type a move, such as {}, or `help`.",
             self.game.person(),
@@ -137,7 +132,7 @@ impl TerminalGame {
             write!(io::stdout(), "{}> ", if position.must_capture() { "You must capture" } else { "Your move" })?;
             io::stdout().flush()?;
             match lines.next().transpose()? {
-                Some(typed) if self.obey(typed.trim(), &mut lines, pdn)? => {}
+                Some(typed) if self.obey(typed.trim(), &mut lines)? => {}
                 _ => break,
             }
         }
@@ -152,7 +147,7 @@ impl TerminalGame {
         } else {
             line("")?;
         }
-        pdn.map_or(Ok(()), |output| self.save(output))
+        self.pdn.as_ref().map_or(Ok(()), |output| self.save(output))
     }
 
     fn reply(&mut self) -> Result<()> {
@@ -189,16 +184,16 @@ impl TerminalGame {
     }
 
     /// Starts a game from another position. If the present one has moves and is to go to the `pdn` file, the person is asked first.
-    fn set_up(&mut self, start: Position, lines: Lines<'_>, pdn: Option<&Output>) -> Result<()> {
-        if let Some(output) = pdn.filter(|_| !self.game.moves().is_empty()) {
+    fn set_up(&mut self, start: Position, lines: Lines<'_>) -> Result<()> {
+        if let Some(output) = self.pdn.as_ref().filter(|_| !self.game.moves().is_empty()) {
             let path = output.path().display();
             write!(io::stdout(), "End this game, add it to {path}, and start from that position? (yes/no) ")?;
             io::stdout().flush()?;
             let answer = lines.next().transpose()?.unwrap_or_default();
             if !matches!(&*answer.trim().to_ascii_lowercase(), "yes" | "y") {
-                return Ok(line("The game goes on.")?);
+                return line("The game goes on.");
             } else if let Err(error) = self.save(output) {
-                return Ok(line(format_args!("{error:#}. The game goes on."))?);
+                return line(format_args!("{error:#}. The game goes on."));
             }
         }
         self.game = FriendlyGame::new(start, self.game.person());
@@ -207,7 +202,7 @@ impl TerminalGame {
     }
 
     /// Acts on a line, and says whether to go on. A question takes its answer from the further `lines`.
-    fn obey(&mut self, typed: &str, lines: Lines<'_>, pdn: Option<&Output>) -> Result<bool> {
+    fn obey(&mut self, typed: &str, lines: Lines<'_>) -> Result<bool> {
         let position = *self.game.game().position();
         let (word, rest) = typed.split_once(' ').unwrap_or((typed, ""));
         let legal = || position.written_moves(Counting::Merged).join(" ");
@@ -219,16 +214,14 @@ impl TerminalGame {
             ("board", _) => self.show()?,
             ("fen", "") => line(format_args!("{position:#}"))?,
             ("fen", fen) => match read_position(self.game.game().variant(), Some(fen)) {
-                Ok(start) => self.set_up(start, lines, pdn)?,
+                Ok(start) => self.set_up(start, lines)?,
                 Err(error) => line(format_args!("That is no position: {}.", explain(&error.into()).1))?,
             },
             ("hint", _) => {
                 let outlook = self.ask_judge(|judge| judge.best(self.game.game().line()));
                 let hint = position.written(*outlook.line.first().context("the game is not over")?);
-                line(format_args!(
-                    "Try {hint}. By the built-in master, your outlook is then: {}.",
-                    outlook.in_words()
-                ))?;
+                let outlook = outlook.in_words();
+                line(format_args!("Try {hint}. By the built-in master, your outlook is then: {outlook}."))?;
             }
             ("undo", _) if self.game.undo() => {}
             ("undo", _) => line("There is no move of yours to take back.")?,
@@ -256,6 +249,6 @@ impl TerminalGame {
     /// Adds the game to a file, so that no earlier one is lost.
     fn save(&self, output: &Output) -> Result<()> {
         let path = output.append(format!("{}\n", self.game.pdn(&self.opponent.label, self.seed)).as_bytes())?;
-        Ok(line(format_args!("Added the game to {}.", path.display()))?)
+        line(format_args!("Added the game to {}.", path.display()))
     }
 }

@@ -80,7 +80,7 @@ pub async fn execute(arguments: Arguments, location: Location) -> Result<()> {
     if arguments.by_cpu {
         panels.iter_mut().for_each(|panel| panel.axis = "seconds of CPU");
     }
-    Ok(output::line(picture::save(&picture, &panels[..])?.display())?)
+    output::line(picture::save(&picture, &panels[..])?.display())
 }
 
 /// What a curve shows. Each has a panel, in this order.
@@ -173,12 +173,10 @@ fn panel(quantity: &Quantity, groups: &[Vec<&Curve>], names: &[&str]) -> Panel {
         let Curve { name, opponent, .. } = group[0];
         let label = if common.is_some() { name.clone() } else { format!("{name} against {}", spelt_out(opponent)) };
         let own = names.iter().position(|known| known == name).filter(|own| series.iter().all(|(used, _)| used != own));
+        let lines = || Vec::from_iter(group.iter().map(|curve| curve.points.clone()));
         let line = match group.len() {
             1 => group[0].series(label),
-            runs => Series::mean(
-                format!("{label}, {runs} runs"),
-                &group.iter().map(|curve| curve.points.clone()).collect::<Vec<_>>(),
-            ),
+            runs => Series::mean(format!("{label}, {runs} runs"), &lines()),
         };
         series.push((own.or_else(|| free.next()).unwrap_or_default(), line));
     }

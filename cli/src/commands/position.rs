@@ -57,9 +57,8 @@ pub fn answer_each(variant: Variant, fen: Option<&str>, answer: impl Fn(&Positio
             for (number, line) in (1..).zip(text::lines(std::io::stdin())) {
                 let line = line?;
                 if !line.trim().is_empty() && !line.trim_start().starts_with('#') {
-                    let answered = read_position(variant, Some(&line))
-                        .map_err(anyhow::Error::from)
-                        .and_then(|position| answer(&position));
+                    let position = read_position(variant, Some(&line)).map_err(anyhow::Error::from);
+                    let answered = position.and_then(|position| answer(&position));
                     output::line(answered.with_context(|| format!("line {number}"))?)?;
                 }
             }

@@ -19,13 +19,8 @@ use crate::signals;
   BLONDIE_TOKEN=… blondie worker --coordinator https://one:7424,https://two:7424 --threads 8")]
 pub struct Arguments {
     /// The coordinator's URL. Give several, and the worker finds the one that leads
-    #[arg(
-        long,
-        env = "BLONDIE_COORDINATOR",
-        value_name = "URL",
-        value_delimiter = ',',
-        default_value = "http://127.0.0.1:7424"
-    )]
+    #[arg(long, env = "BLONDIE_COORDINATOR", value_delimiter = ',', default_value = "http://127.0.0.1:7424")]
+    #[arg(value_name = "URL")]
     coordinator: Vec<String>,
 
     /// How many games to play at once

@@ -13,30 +13,27 @@ use tokio::process::Command;
 use tokio::task::JoinSet;
 use tokio_util::sync::CancellationToken;
 
-use crate::logging::Format;
-
 /// How long a worker gets to say goodbye before it is killed.
 const GRACE: Duration = Duration::from_millis(300);
 
+/// The processes start with the first call of `work_for`.
+#[derive(Default)]
 pub struct WorkerProcesses {
     pub count: usize,
     token: Option<String>,
-    log_format: Format,
     dismissal: CancellationToken,
     keepers: JoinSet<()>,
 }
 
 impl WorkerProcesses {
-    /// Starts none yet.
-    pub fn new(count: usize, token: Option<String>, log_format: Format) -> Self {
-        let (dismissal, keepers) = Default::default();
-        Self { count, token, log_format, dismissal, keepers }
+    pub fn new(count: usize, token: Option<String>) -> Self {
+        Self { count, token, ..Self::default() }
     }
 
     fn command(&self, url: &str) -> io::Result<Command> {
         let mut command = Command::from(own_command()?);
         command.args(["worker", "--coordinator", url, "--threads", "1", "--until-input-closes"]);
-        command.args(["--log-format", if self.log_format == Format::Json { "json" } else { "text" }]);
+        command.args(["--log-format", if crate::logging::is_json() { "json" } else { "text" }]);
         for inherited in ["DATABASE_URL", "BLONDIE_TOKEN_FILE", "BLONDIE_TLS_CA", "BLONDIE_WORKER_NAME"] {
             command.env_remove(inherited);
         }
@@ -55,13 +52,9 @@ impl LocalWorkers for WorkerProcesses {
     fn work_for(&mut self, url: &str) {
         std::mem::take(&mut self.dismissal).cancel();
         for _ in 0..self.count {
-            let command = self.command(url);
-            let dismissal = self.dismissal.clone();
-            self.keepers.spawn(async {
-                keep(command, dismissal)
-                    .await
-                    .unwrap_or_else(|error| tracing::error!("cannot start a local worker: {error}"));
-            });
+            let keeping = keep(self.command(url), self.dismissal.clone());
+            let complain = |error| tracing::error!("cannot start a local worker: {error}");
+            self.keepers.spawn(async move { keeping.await.unwrap_or_else(complain) });
         }
     }
 

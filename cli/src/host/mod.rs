@@ -10,7 +10,7 @@ use blondie_store::Location;
 
 use crate::error::Interrupted;
 use crate::output::status::Status;
-use crate::{logging, serving};
+use crate::serving;
 use local_workers::WorkerProcesses;
 
 #[derive(clap::Args)]
@@ -36,12 +36,12 @@ pub struct Host {
 
 impl Host {
     /// Takes the port, and starts nothing yet.
-    pub async fn bind(arguments: &Arguments, location: &Location, log_format: logging::Format) -> Result<Self> {
+    pub async fn bind(arguments: &Arguments, location: &Location) -> Result<Self> {
         let count = arguments.workers.map_or_else(blondie_runs::cores, |count| count as usize);
         let listen = arguments.listen.unwrap_or(([127, 0, 0, 1], if count == 0 { 7424 } else { 0 }).into());
         let mut options = arguments.serving.options(location.clone(), listen)?;
         options.embedded = true;
-        let workers = WorkerProcesses::new(count, arguments.serving.token.secret()?, log_format);
+        let workers = WorkerProcesses::new(count, arguments.serving.token.secret()?);
         Ok(Self { coordinator: Coordinator::bind(options).await?, workers, location: location.clone() })
     }
 

@@ -106,10 +106,8 @@ impl Drawing for [Panel] {
     fn draw<B: DrawingBackend<ErrorType: 'static>>(&self, area: &DrawingArea<B, Shift>) -> Result<()> {
         let common = self.iter().map(Panel::last_place).fold(0.0, f64::max);
         let last = |panel: &Panel| if panel.level.is_some() { panel.last_place() } else { common };
-        area.split_evenly(grid(self.len()))
-            .iter()
-            .zip(self)
-            .try_for_each(|(part, panel)| draw(part, panel, last(panel)))
+        let parts = area.split_evenly(grid(self.len()));
+        parts.iter().zip(self).try_for_each(|(part, panel)| draw(part, panel, last(panel)))
     }
 }
 

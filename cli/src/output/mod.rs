@@ -15,14 +15,15 @@ use std::fmt::Display;
 use std::io::{self, Write};
 use std::path::PathBuf;
 
+use anyhow::Result;
 use blondie_input::text::printable;
 pub use blondie_runs::progress::duration;
 use blondie_store::Location;
 
 /// Prints a line of the result. Unlike `println!`, it does not panic when the reader has gone, and nothing
 /// in it is obeyed by a terminal.
-pub fn line(text: impl Display) -> io::Result<()> {
-    writeln!(io::stdout(), "{}", printable(&text.to_string()))
+pub fn line(text: impl Display) -> Result<()> {
+    Ok(writeln!(io::stdout(), "{}", printable(&text.to_string()))?)
 }
 
 /// Prints a line on standard error, if anyone is there.
@@ -31,7 +32,7 @@ pub fn note(text: impl Display) {
 }
 
 /// Prints a result for `--json`.
-pub fn json(value: &serde_json::Value) -> io::Result<()> {
+pub fn json(value: &serde_json::Value) -> Result<()> {
     line(format_args!("{value:#}"))
 }
 

@@ -36,15 +36,12 @@ pub struct Rows {
 
 /// Short enough to read, and with nothing that a terminal would obey.
 fn for_terminal(cell: &Cell) -> String {
+    let escaped = |c: char| if c.is_control() { c.escape_default().to_string() } else { c.into() };
     match cell {
         Cell::Real(number) if number.abs() >= 0.001 => {
             format!("{number:.4}").trim_end_matches('0').trim_end_matches('.').into()
         }
-        _ => cell
-            .to_string()
-            .chars()
-            .map(|c| if c.is_control() { c.escape_default().to_string() } else { c.into() })
-            .collect(),
+        _ => cell.to_string().chars().map(escaped).collect(),
     }
 }
 

@@ -7,30 +7,29 @@ use blondie_input::text::printable;
 use blondie_store::lock;
 use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::logging::{BARS, Format};
+use crate::logging::{self, BARS};
 
 const LINE_EVERY: Duration = Duration::from_secs(5);
 const STEPS: u64 = 1000;
 
 pub struct Status {
     bar: ProgressBar,
-    format: Format,
     printed: Instant,
 }
 
 impl Status {
-    pub fn new(format: Format) -> Self {
-        let bar = if format == Format::Json { ProgressBar::hidden() } else { BARS.add(ProgressBar::new(STEPS)) };
+    pub fn new() -> Self {
+        let bar = if logging::is_json() { ProgressBar::hidden() } else { BARS.add(ProgressBar::new(STEPS)) };
         let style = ProgressStyle::with_template("{bar:12.cyan/dim} {percent:>3}% {wide_msg}");
         bar.set_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
-        Self { bar, format, printed: Instant::now() }
+        Self { bar, printed: Instant::now() }
     }
 
     /// Prints a line that stays.
     pub fn say(&self, text: &str) {
-        match self.format {
-            Format::Text => super::note(text),
-            Format::Json => super::note(serde_json::json!({ "level": "INFO", "message": text })),
+        match logging::is_json() {
+            false => super::note(text),
+            true => super::note(serde_json::json!({ "level": "INFO", "message": text })),
         }
     }
 
@@ -59,8 +58,8 @@ pub struct Tally {
 }
 
 impl Tally {
-    pub fn new(format: Format, total: u64) -> Self {
-        Self { status: Mutex::new((Status::new(format), 0)), total, began: Instant::now() }
+    pub fn new(total: u64) -> Self {
+        Self { status: Mutex::new((Status::new(), 0)), total, began: Instant::now() }
     }
 
     pub fn add(&self, more: u64) {

@@ -123,11 +123,8 @@ impl Reviewer<'_> {
         let bests = each(moves.len(), &|engine, ply| match outlooks[ply].line.first() {
             Some(&best) if best != moves[ply] && outlooks[ply].score - after(ply) >= MISTAKE => {
                 let again = self.outlook_of(engine, record.until(ply), best);
-                if again.score <= outlooks[ply].score {
-                    again
-                } else {
-                    Outlook { line: again.line, ..outlooks[ply].clone() }
-                }
+                let lower = if again.score <= outlooks[ply].score { &again } else { &outlooks[ply] };
+                Outlook { line: again.line.clone(), ..*lower }
             }
             _ => outlooks[ply].clone(),
         });

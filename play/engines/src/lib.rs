@@ -3,13 +3,11 @@
 //! A program starts only from a name that the user has typed. The database and the network never name one.
 
 pub mod checkerboard;
-mod function;
 mod hub;
 mod process;
 mod process_group;
 mod program;
 
-pub use function::Function;
 pub use hub::{HubEngine, HubRelay, HubServer};
 #[cfg(windows)]
 pub use process_group::NEW_PROCESS_GROUP;

@@ -15,27 +15,22 @@ pub const HOST_COMMAND: &str = "checkerboard-host";
 
 /// Why a program cannot play at all.
 #[derive(Debug, thiserror::Error)]
+#[allow(missing_docs, reason = "each message is the description")]
 pub enum ProgramError {
-    /// The command cannot be split into words.
     #[error("{0:?} is not a command: a quote is not closed")]
     Command(String),
-    /// An option of `hub` is unknown or out of range.
     #[error(
         "{0:?} is not an option of hub; it takes move-time=SECONDS, depth=N and timeout=SECONDS, each up to 3600, and nodes=N, clock=BASE+INCREMENT, dir=FOLDER and param.NAME=VALUE"
     )]
     Option(String),
-    /// An option of `cb` is unknown or out of range.
     #[error(
         "{0:?} is not an option of cb; it takes move-time=SECONDS and timeout=SECONDS, each up to 3600, and clock=BASE+INCREMENT, dir=FOLDER and param.NAME=VALUE"
     )]
     LibraryOption(String),
-    /// `dir` names no folder.
     #[error("there is no folder {0:?}")]
     Folder(PathBuf),
-    /// The system would not start the program.
     #[error("cannot start {0:?}: {1}")]
     Start(String, io::Error),
-    /// The engine started, but did not get ready to play, for this reason.
     #[error("the engine {0:?} did not start: {1}")]
     Unready(String, String),
 }
@@ -148,20 +143,18 @@ impl Program {
 
     /// What starts a process that speaks Hub.
     pub(crate) fn command(&self) -> Result<Command, ProgramError> {
-        let command = || -> io::Result<Command> {
-            let is_on_the_path = Path::new(self.name()).file_name() == Some(self.name().as_ref());
-            let mut command = match &self.source {
-                Source::Command(_) if is_on_the_path => Command::new(self.name()),
-                Source::Command(_) => Command::new(self.file()?),
-                Source::Library(_) => own_command()?,
-            };
-            match &self.source {
-                Source::Command(words) => command.args(&words[1..]),
-                Source::Library(_) => command.arg(HOST_COMMAND).arg(self.file()?),
-            };
-            Ok(command)
+        let failure = |error| ProgramError::Start(self.name().into(), error);
+        let file = || self.file().map_err(failure);
+        let is_on_the_path = Path::new(self.name()).file_name() == Some(self.name().as_ref());
+        let mut command = match &self.source {
+            Source::Command(_) if is_on_the_path => Command::new(self.name()),
+            Source::Command(_) => Command::new(file()?),
+            Source::Library(_) => own_command().map_err(failure)?,
         };
-        let mut command = command().map_err(|error| ProgramError::Start(self.name().into(), error))?;
+        match &self.source {
+            Source::Command(words) => command.args(&words[1..]),
+            Source::Library(_) => command.arg(HOST_COMMAND).arg(file()?),
+        };
         match &self.folder {
             Some(folder) if !folder.is_dir() => return Err(ProgramError::Folder(folder.clone())),
             Some(folder) => _ = command.current_dir(folder),

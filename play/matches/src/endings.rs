@@ -1,6 +1,7 @@
 //! Measures how often a player's move keeps the value of a won or a drawn ending.
 
 use std::collections::HashSet;
+use std::panic::resume_unwind;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use blondie_draughts::{DrawRules, Move, Opening, Variant};
@@ -110,12 +111,9 @@ impl Endings {
             }
             Ok(kept)
         };
-        let parts: Vec<[u32; 2]> = std::thread::scope(|scope| {
+        let parts = std::thread::scope(|scope| -> Result<Vec<[u32; 2]>, MatchError> {
             let threads: Vec<_> = (0..threads).map(|_| scope.spawn(ask_some)).collect();
-            let parts = threads
-                .into_iter()
-                .map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
-            parts.collect::<Result<_, _>>()
+            threads.into_iter().map(|own| own.join().unwrap_or_else(|panic| resume_unwind(panic))).collect()
         })?;
         let share = |kind: usize| {
             let chances: Vec<f64> =

@@ -50,7 +50,7 @@ impl Results {
 /// Plays a match between these players, to its end or until `stop` is set. An error sets `stop` too. Without a number of
 /// `threads`, it takes as many as fit the machine. The `pdn` file gets the games that have ended.
 pub fn play(
-    contest: Match,
+    mut contest: Match,
     lineup: &Lineup,
     (threads, kernel): (Option<usize>, Kernel),
     stop: &AtomicBool,
@@ -59,19 +59,6 @@ pub fn play(
 ) -> Result<Results, MatchError> {
     let threads = threads.unwrap_or_else(|| lineup.games_at_once());
     let mut log = pdn.map(GameLog::new).transpose()?;
-    let results = play_rounds(contest, lineup, (threads, kernel), stop, &mut log, observer);
-    let logged = log.map(GameLog::finish).transpose();
-    results.and_then(|results| Ok(logged.map(|_| results)?))
-}
-
-fn play_rounds(
-    mut contest: Match,
-    lineup: &Lineup,
-    (threads, kernel): (usize, Kernel),
-    stop: &AtomicBool,
-    log: &mut Option<GameLog>,
-    observer: &mut dyn FnMut(Event<'_>),
-) -> Result<Results, MatchError> {
     lineup.get_ready()?;
     let entrants = lineup.entrants();
     let mut referees: Vec<Option<Referee<'_>>> = (0..threads).map(|_| None).collect();
@@ -79,7 +66,7 @@ fn play_rounds(
     let mut earlier_games = 0;
     let mut done = 0;
     let total = contest.games_left();
-    loop {
+    let results = loop {
         let round = contest.plan();
         if earlier_games == 0 {
             let needed = |pairing: &Pairing| pairing.first.hash_megabytes() + pairing.second.hash_megabytes();
@@ -98,24 +85,27 @@ fn play_rounds(
             results.count(places, conduct);
             let record = &*records[index].insert(record);
             let reason = forfeit.as_ref().map(|(_, reason)| &**reason);
-            if let Some(log) = log {
+            if let Some(log) = &mut log {
                 log.add(number, &as_pdn(&round, index, record, reason))?;
             }
             done += 1;
             observer(Event::Played(done, total));
             Ok(())
         };
-        play_round(&round, lineup, &mut referees, kernel, stop, take)?;
-        if records.contains(&None) {
-            return Ok(Results { report: contest.report_so_far(&records), is_partial: true, ..results });
+        if let Err(error) = play_round(&round, lineup, &mut referees, kernel, stop, take) {
+            break Err(error);
+        } else if records.contains(&None) {
+            break Ok(Results { report: contest.report_so_far(&records), is_partial: true, ..results });
         }
         earlier_games += records.len() as u64;
         let records: Vec<GameRecord> = records.into_iter().flatten().collect();
         contest.learn(&round, &records);
         if let report @ Some(_) = contest.report() {
-            return Ok(Results { report, ..results });
+            break Ok(Results { report, ..results });
         }
-    }
+    };
+    let logged = log.map(GameLog::finish).transpose();
+    results.and_then(|results| Ok(logged.map(|_| results)?))
 }
 
 /// Plays a round with a thread for each referee, or with a lane if there are searchers, and has `take` take each game as it ends.
@@ -129,18 +119,16 @@ fn play_round<'a>(
 ) -> Result<(), MatchError> {
     let next = AtomicUsize::new(0);
     let (ended, games) = mpsc::channel();
-    let play_next =
-        |referee: &mut Option<Referee<'a>>, lane: Option<&Lane<'_>>| -> Result<Option<(usize, Played)>, ProgramError> {
-            let index = next.fetch_add(1, Ordering::Relaxed);
-            let Some(game) = round.games.get(index).filter(|_| !stop.load(Ordering::Relaxed)) else { return Ok(None) };
-            let referee = match referee {
-                Some(referee) => referee,
-                None => referee.insert(Referee::new(lineup, kernel, stop)?),
-            };
-            let places = places(round, index, lineup.entrants());
-            let played = referee.play(&game.pairing, places, lane);
-            Ok(played?.map(|played| (index, played)))
+    let play_next = |referee: &mut Option<Referee<'a>>, lane: Option<&Lane<'_>>| -> Result<_, ProgramError> {
+        let index = next.fetch_add(1, Ordering::Relaxed);
+        let Some(game) = round.games.get(index).filter(|_| !stop.load(Ordering::Relaxed)) else { return Ok(None) };
+        let referee = match referee {
+            Some(referee) => referee,
+            None => referee.insert(Referee::new(lineup, kernel, stop)?),
         };
+        let played = referee.play(&game.pairing, places(round, index, lineup.entrants()), lane)?;
+        Ok(played.map(|played| (index, played)))
+    };
     std::thread::scope(|scope| {
         let play_next = &play_next;
         let tasks = referees.iter_mut().take(round.games.len()).map(move |referee| {

@@ -70,10 +70,8 @@ impl Sheet<'_> {
     pub fn shortfall(&self) -> Option<String> {
         let short = self.report.matchups.iter().find(|matchup| matchup.exhausted)?;
         let [a, b] = short.players.map(|place| &self.report.labels[place]);
-        Some(format!(
-            "{a} and {b} are deterministic, so these openings give only {} different games.",
-            short.pairs.games()
-        ))
+        let games = short.pairs.games();
+        Some(format!("{a} and {b} are deterministic, so these openings give only {games} different games."))
     }
 
     /// What the JSON of a match and that of a tournament both end with.

@@ -4,16 +4,25 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use blondie_draughts::Variant;
+use blondie_draughts::{Game, Move, Variant};
 use blondie_endgame::TablesError;
 use blondie_engine::{
     Architecture, Contestant, Genome, Model, ModelFailed, Player, PlayerSource, SearchSettings, check_hash_memory,
 };
-use blondie_engines::{Function, Program};
+use blondie_engines::Program;
 use blondie_methods::Entrant;
 use blondie_store::Location;
 
 use crate::{LineupError, PlayerName};
+
+/// A player in the caller's own process. It never plays in a stored game.
+pub trait Function: Send + Sync {
+    /// What the player is called in results.
+    fn name(&self) -> &str;
+
+    /// One of the game's legal moves, of which there is at least one. `None` stops the match.
+    fn choose(&self, game: Game) -> Option<Move>;
+}
 
 /// A player as the user gives it.
 #[derive(Clone)]
@@ -136,11 +145,8 @@ impl Lineup {
     pub fn own_player(&self) -> Result<&Entrant, LineupError> {
         self.get_ready()?;
         let entrant = &self.entrants[0];
-        if matches!(entrant.contestant.player(), Player::External(_)) {
-            Err(LineupError::External)
-        } else {
-            Ok(entrant)
-        }
+        let is_external = matches!(entrant.contestant.player(), Player::External(_));
+        if is_external { Err(LineupError::External) } else { Ok(entrant) }
     }
 
     /// The players, in the order in which they were given.
@@ -197,15 +203,11 @@ impl Lineup {
     /// The games of a searcher take turns on one thread, unless its opponent is a program or has a long search.
     pub fn games_at_once(&self) -> usize {
         if self.has_function() {
-            let players = || self.entrants.iter().map(|entrant| entrant.contestant.player());
+            let mut players = self.entrants.iter().map(|entrant| entrant.contestant.player());
             // Each game has hash tables of its own.
-            let is_heavy = |player: Player| {
-                matches!(player, Player::External(_))
-                    || player
-                        .search()
-                        .is_some_and(|search| search.is_tournament() && search.nodes().is_none_or(|nodes| nodes > 4096))
-            };
-            return if players().any(is_heavy) { 1 } else { LANES };
+            let is_long = |own: SearchSettings| own.is_tournament() && own.nodes().is_none_or(|nodes| nodes > 4096);
+            let is_heavy = |own: Player| matches!(own, Player::External(_)) || own.search().is_some_and(is_long);
+            return if players.any(is_heavy) { 1 } else { LANES };
         }
         let searches = self.entrants.iter().filter_map(|entrant| entrant.contestant.player().search());
         (blondie_runs::cores() / searches.map(|search| search.threads()).fold(1, u32::max) as usize).max(1)

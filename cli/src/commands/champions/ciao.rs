@@ -13,7 +13,7 @@ use crate::error::Interrupted;
 use crate::output::heat_map::HeatMap;
 use crate::output::status::Status;
 use crate::output::{self, line, picture};
-use crate::{logging, signals};
+use crate::signals;
 
 /// Draw each sampled champion of a run against its ancestors, and count the cycles among them
 ///
@@ -41,15 +41,15 @@ pub struct Arguments {
     shared: SharedArguments,
 }
 
-pub async fn execute(arguments: Arguments, location: Location, log_format: logging::Format) -> Result<()> {
+pub async fn execute(arguments: Arguments, location: Location) -> Result<()> {
     let Arguments { output, every, games, shared } = arguments;
     let terms = shared.terms(games)?;
-    let (mut database, run) = shared.open(&location).await?;
+    let (mut database, run) = shared.named.open(&location).await?;
     let name = run.name().to_string();
     let picture =
         picture::output(output.as_deref(), output::file_name(&name, "-ciao.svg"), &output::inputs(&location, []))?;
     let (played, signal) = signals::stoppable_async(async move |stop| {
-        let mut status = Status::new(log_format);
+        let mut status = Status::new();
         let show = &mut |done, line| status.show(done, line);
         against_ancestors(&mut database, &run, every, terms, stop, show).await
     })
@@ -65,7 +65,7 @@ pub async fn execute(arguments: Arguments, location: Location, log_format: loggi
     let games = games.next_multiple_of(2);
     let Triples { all, decided, cycles, clear_cycles, .. } = triples;
     if shared.json {
-        return Ok(output::json(&json!({
+        return output::json(&json!({
             "run": name,
             "generations": generations,
             "scores": scores,
@@ -76,12 +76,12 @@ pub async fn execute(arguments: Arguments, location: Location, log_format: loggi
             "cycles": cycles,
             "clear_cycles": clear_cycles,
             "plot": path.display().to_string(),
-        }))?);
+        }));
     }
     let percent = 100.0 * triples.share_of_cycles();
     line(format_args!("{} champions played {games} games against each other.\n", generations.len()))?;
     line(format_args!("  cycles        {cycles} of {all} triples, or {percent:.1}%"))?;
     line(format_args!("  by chance     {:.0}, if all were equally strong", f64::from(decided) / 4.0))?;
     line(format_args!("  clear cycles  {clear_cycles}, in which each lead is beyond its 95% interval"))?;
-    Ok(line(format_args!("  plot          {}", path.display()))?)
+    line(format_args!("  plot          {}", path.display()))
 }

@@ -12,7 +12,7 @@ use crate::error::Interrupted;
 use crate::output::sketch::sketch;
 use crate::output::status::Status;
 use crate::output::{self, hint, line};
-use crate::{logging, signals};
+use crate::signals;
 
 /// Add a curve against any player to a run, without changing its history
 ///
@@ -59,18 +59,17 @@ pub struct Arguments {
     shared: SharedArguments,
 }
 
-pub async fn execute(arguments: Arguments, location: Location, log_format: logging::Format) -> Result<()> {
+pub async fn execute(arguments: Arguments, location: Location) -> Result<()> {
     let Arguments { against, subject, name, every, games, follow, replace, shared } = arguments;
     let terms = shared.terms(games)?;
-    let (mut database, run) = shared.open(&location).await?;
+    let (database, run) = shared.named.open(&location).await?;
     let opponent = Lineup::named(&[&against], Some(run.config()?.variant()), &location).await?;
-    let mut curve =
-        MeasuredCurve::open(&mut database, run, opponent, (name.as_deref(), subject), terms, replace).await?;
+    let mut curve = MeasuredCurve::open(database, run, opponent, (name.as_deref(), subject), terms, replace).await?;
     let (measured, signal) = signals::stoppable_async(async move |stop| {
-        let mut status = Status::new(log_format);
-        curve.complete(&mut database, (every, follow), stop, &mut |done, line| status.show(done, line)).await?;
+        let mut status = Status::new();
+        curve.complete((every, follow), stop, &mut |done, line| status.show(done, line)).await?;
         status.clear();
-        anyhow::Ok((curve.scores(&mut database).await?, status))
+        anyhow::Ok((curve.scores().await?, status))
     })
     .await?;
     let (scores, status) = measured?;
@@ -78,12 +77,12 @@ pub async fn execute(arguments: Arguments, location: Location, log_format: loggi
         status.say(&format!("Stopped with {} points stored.", scores.points.len()));
         bail!(Interrupted { signal });
     }
-    if shared.json { Ok(output::json(&scores.to_json())?) } else { print(&scores, &location) }
+    if shared.json { output::json(&scores.to_json()) } else { print(&scores, &location) }
 }
 
 fn print(curve @ Scores { run, name, points, .. }: &Scores, location: &Location) -> Result<()> {
     let (Some(first), Some(last)) = (points.first(), points.last()) else {
-        return Ok(line(format_args!("The run {:?} has no champion yet. --follow waits for them.", run))?);
+        return line(format_args!("The run {:?} has no champion yet. --follow waits for them.", run));
     };
     let Point { generation, estimate: Estimate { score, low, high }, payoff } = last;
     let opponent = &name.opponent;
@@ -108,5 +107,5 @@ fn print(curve @ Scores { run, name, points, .. }: &Scores, location: &Location)
         Some(generation) => line(format_args!("\nThe first that is clearly stronger is generation {generation}'s."))?,
         None => line("\nNone is clearly stronger.")?,
     }
-    Ok(line(format_args!("To draw it: {}", hint::command(location, &["plot"], Some(run.as_str()))))?)
+    line(format_args!("To draw it: {}", hint::command(location, &["plot"], Some(run.as_str()))))
 }

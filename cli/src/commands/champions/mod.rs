@@ -6,12 +6,13 @@ pub mod measure;
 use anyhow::Result;
 use blondie_engine::Kernel;
 use blondie_matches::champions::Terms;
-use blondie_store::{Database, Location, Run};
+
+use crate::run_arguments::Named;
 
 #[derive(clap::Args)]
 struct SharedArguments {
-    /// The run's name
-    run: String,
+    #[command(flatten)]
+    named: Named,
 
     /// How many games to play at once [default: one for each core]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1024))]
@@ -25,11 +26,5 @@ struct SharedArguments {
 impl SharedArguments {
     fn terms(&self, games: u32) -> Result<Terms> {
         Ok(Terms { games, threads: self.threads.map(|threads| threads as usize), kernel: Kernel::from_env()? })
-    }
-
-    async fn open(&self, location: &Location) -> Result<(Database, Run)> {
-        let mut database = Database::open(location).await?;
-        let run = database.run(&self.run.parse()?).await?;
-        Ok((database, run))
     }
 }

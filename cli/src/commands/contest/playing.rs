@@ -6,7 +6,7 @@ use anyhow::Result;
 use blondie_engine::Kernel;
 use blondie_input::save::Output;
 use blondie_matches::{self as matches, Event, Prepared, Results};
-use blondie_methods::{Entrant, Match};
+use blondie_methods::Match;
 use blondie_players::Lineup;
 use blondie_store::{GameFilter, Location};
 use indicatif::{ProgressBar, ProgressStyle};
@@ -55,35 +55,11 @@ impl Arguments {
         let pdn = self.pdn.as_deref().map(|path| Output::named(path, inputs)).transpose()?;
         let style = ProgressStyle::with_template("{wide_bar:.cyan/dim} {pos}/{len} games, {eta} left")?;
         let bar = BARS.add(ProgressBar::new(prepared.contest.games_left()).with_style(style));
-        if self.cluster {
-            self.on_cluster(&prepared, lineup.entrants(), location, bar, pdn).await
-        } else {
-            self.here(prepared.contest, lineup, bar, pdn).await
+        if !self.cluster {
+            return self.here(prepared.contest, lineup, bar, pdn).await;
         }
-    }
-
-    async fn here(&self, contest: Match, lineup: Lineup, bar: ProgressBar, pdn: Option<Output>) -> Result<Finished> {
-        let machine = (self.threads.map(|threads| threads as usize), Kernel::from_env()?);
-        let mut show = move |event: Event<'_>| match event {
-            Event::Played(done, _) => bar.set_position(done),
-            Event::Forfeited(sentence) => output::note(sentence),
-        };
-        let play = move |stop: &_| matches::play(contest, &lineup, machine, stop, pdn, &mut show);
-        let (results, signal) = signals::stoppable(play).await?;
-        let results = results?;
-        Ok(Finished { signal: signal.filter(|_| results.is_partial), results, run: None })
-    }
-
-    async fn on_cluster(
-        &self,
-        prepared: &Prepared,
-        entrants: &[Entrant],
-        location: &Location,
-        bar: ProgressBar,
-        pdn: Option<Output>,
-    ) -> Result<Finished> {
         let name = self.name.as_deref().map(str::parse).transpose()?;
-        let (mut database, run) = matches::store(prepared, entrants, name, location).await?;
+        let (mut database, run) = matches::store(&prepared, lineup.entrants(), name, location).await?;
         output::note(format_args!("Stored as {:?} in {location}. It goes on if this command is stopped.", run.name()));
         let mut said = None;
         let show = |games: Option<u64>, waiting| {
@@ -101,5 +77,17 @@ impl Arguments {
         }
         let results = Results { report: Some(report), ..Results::default() };
         Ok(Finished { results, run: Some(run.name().to_string()), signal: None })
+    }
+
+    async fn here(&self, contest: Match, lineup: Lineup, bar: ProgressBar, pdn: Option<Output>) -> Result<Finished> {
+        let machine = (self.threads.map(|threads| threads as usize), Kernel::from_env()?);
+        let mut show = move |event: Event<'_>| match event {
+            Event::Played(done, _) => bar.set_position(done),
+            Event::Forfeited(sentence) => output::note(sentence),
+        };
+        let play = move |stop: &_| matches::play(contest, &lineup, machine, stop, pdn, &mut show);
+        let (results, signal) = signals::stoppable(play).await?;
+        let results = results?;
+        Ok(Finished { signal: signal.filter(|_| results.is_partial), results, run: None })
     }
 }

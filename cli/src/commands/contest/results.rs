@@ -33,7 +33,7 @@ pub fn of_match(sheet @ Sheet { report, .. }: &Sheet<'_>, json: bool) -> Result<
     let [a, b] = [0, 1].map(|place| &report.labels[place]);
     let pairs = &matchup.pairs;
     if json {
-        return Ok(output::json(&sheet.of_match())?);
+        return output::json(&sheet.of_match());
     }
     let Pairs { wins, draws, losses, .. } = pairs;
     let Estimate { score, low, high } = pairs.estimate();
@@ -58,12 +58,12 @@ pub fn of_match(sheet @ Sheet { report, .. }: &Sheet<'_>, json: bool) -> Result<
     if let Some([a, b]) = sheet.cpu_per_move(matchup.players).map(|both| both.map(Duration::from_secs_f64)) {
         line(format_args!("  CPU    {a:.2?} and {b:.2?} a move"))?;
     }
-    Ok(line(format_args!("  rules  {}", rules_in_words(sheet.config)))?)
+    line(format_args!("  rules  {}", rules_in_words(sheet.config)))
 }
 
 pub fn of_tournament(sheet: &Sheet<'_>, json: bool) -> Result<()> {
     if json {
-        return Ok(output::json(&sheet.of_tournament())?);
+        return output::json(&sheet.of_tournament());
     }
     let mut rows = Rows::new(Format::Table);
     let columns = ["player", "elo", "elo_low", "elo_high", "wins", "draws", "losses", "score"];
@@ -77,5 +77,5 @@ pub fn of_tournament(sheet: &Sheet<'_>, json: bool) -> Result<()> {
         rows.push(columns.map(cell).into())?;
     }
     rows.finish()?;
-    Ok(line(format_args!("\nRules: {}", rules_in_words(sheet.config)))?)
+    line(format_args!("\nRules: {}", rules_in_words(sheet.config)))
 }

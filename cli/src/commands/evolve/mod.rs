@@ -42,12 +42,12 @@ pub struct Arguments {
     host: host::Arguments,
 }
 
-pub async fn execute(arguments: Arguments, location: Location, log_format: logging::Format) -> Result<()> {
+pub async fn execute(arguments: Arguments, location: Location) -> Result<()> {
     let request = arguments.run.request()?;
     let inputs = output::inputs(&location, request.files());
     let plot =
         picture::output(arguments.plot.as_deref(), output::file_name(request.name.as_str(), "-curve.svg"), &inputs)?;
-    let host = Host::bind(&arguments.host, &location, log_format).await?;
+    let host = Host::bind(&arguments.host, &location).await?;
     let mut signal = std::pin::pin!(signals::first()?);
     let prepare = async {
         let mut database = request.open(&location).await?;
@@ -62,7 +62,7 @@ pub async fn execute(arguments: Arguments, location: Location, log_format: loggi
     if run.state() == RunState::Running {
         let from =
             if run.generations() == 0 { String::new() } else { format!(" from generation {}", run.generations() + 1) };
-        let mut status = Status::new(log_format);
+        let mut status = Status::new();
         host.announce(&status, &format!("Evolving {:?}{from}", run.name()));
         let mut watch = OneRun::new(run, |done, line| status.show(done, line));
         drop(database);

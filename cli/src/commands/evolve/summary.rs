@@ -21,7 +21,7 @@ pub async fn report(database: &mut Database, run: &Run, plot: &Output, json: boo
     if json {
         facts["champion"] = champion.into();
         facts["plot"] = path.map(|path| path.display().to_string()).into();
-        return Ok(output::json(&facts)?);
+        return output::json(&facts);
     }
 
     let location = database.location();
@@ -50,10 +50,8 @@ pub async fn report(database: &mut Database, run: &Run, plot: &Output, json: boo
         sketch(points).iter().try_for_each(line)?;
     }
     if let RunKind::Match(_) = run.config()?.kind() {
-        return Ok(line(format_args!(
-            "\nIts results: {}",
-            hint::command(location, &["sql"], Some("SELECT * FROM match_history"))
-        ))?);
+        let query = hint::command(location, &["sql"], Some("SELECT * FROM match_history"));
+        return line(format_args!("\nIts results: {query}"));
     }
 
     let literal = name.replace('\'', "''");

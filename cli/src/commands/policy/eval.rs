@@ -42,20 +42,20 @@ pub struct Arguments {
 pub fn execute(arguments: &Arguments) -> Result<()> {
     let model = blondie_runs::weights::policy(&arguments.model)?;
     let mut archive = Archive::read(&mut text::open(&arguments.file)?, &arguments.file, &output::note)?;
+    let [others, held_out] = archive.games;
     let is_its_own = archive.has_trained(&model);
-    let (games, training) = if arguments.held_out || is_its_own && !arguments.all && archive.games[1] > 0 {
-        ensure!(archive.games[1] > 0, "none of the games is one that is held out");
+    let (games, training) = if arguments.held_out || is_its_own && !arguments.all && held_out > 0 {
+        ensure!(held_out > 0, "none of the games is one that is held out");
         output::note(format_args!(
-            "Taking the {} games that are held out. --all takes the other {} too.",
-            archive.games[1], archive.games[0]
+            "Taking the {held_out} games that are held out. --all takes the other {others} too."
         ));
-        (archive.games[1], Some(&archive.training[..]).filter(|_| is_its_own))
+        (held_out, Some(&archive.training[..]).filter(|_| is_its_own))
     } else {
         archive.held_out.append(&mut archive.training);
-        (archive.games[0] + archive.games[1], None)
+        (others + held_out, None)
     };
     let evaluation = evaluate(&model.genome, &archive.held_out, training).context("it is not a policy network")?;
-    if arguments.json { Ok(output::json(&facts(&evaluation, games))?) } else { print(&evaluation) }
+    if arguments.json { output::json(&facts(&evaluation, games)) } else { print(&evaluation) }
 }
 
 fn rows(evaluation: &Evaluation) -> impl Iterator<Item = (&'static str, &'static str, Accuracy)> {
@@ -73,10 +73,9 @@ pub(super) fn facts(evaluation: &Evaluation, games: u32) -> Value {
     for (key, _, accuracy) in rows(evaluation) {
         let part = if key.is_empty() { &mut facts } else { &mut facts[key] };
         part["positions"] = accuracy.positions.into();
-        Accuracy::RANKS
-            .iter()
-            .zip(accuracy.shares())
-            .for_each(|(rank, share)| part[format!("top{rank}")] = share.into());
+        for (rank, share) in Accuracy::RANKS.iter().zip(accuracy.shares()) {
+            part[format!("top{rank}")] = share.into();
+        }
     }
     facts
 }
@@ -88,9 +87,8 @@ pub(super) fn print(evaluation: &Evaluation) -> Result<()> {
     table.push(names.map(Cell::Text).collect())?;
     for (_, title, accuracy) in rows(evaluation).filter(|(.., accuracy)| accuracy.positions > 0) {
         let shares = accuracy.shares().map(|share| Cell::Text(format!("{:5.1}%", 100.0 * share)));
-        table.push(
-            [Cell::Text(title.into()), Cell::Integer(accuracy.positions as i64)].into_iter().chain(shares).collect(),
-        )?;
+        let start = [Cell::Text(title.into()), Cell::Integer(accuracy.positions as i64)];
+        table.push(start.into_iter().chain(shares).collect())?;
     }
     Ok(table.finish()?)
 }

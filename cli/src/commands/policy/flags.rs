@@ -70,9 +70,8 @@ impl SharedArguments {
                 tracing::warn!("`{}` is ignored, since this command has no use for it", change.key());
             }
         }
-        rayon::ThreadPoolBuilder::new()
-            .num_threads(self.threads.map_or_else(blondie_runs::cores, |threads| threads as usize))
-            .build_global()?;
+        let threads = self.threads.map_or_else(blondie_runs::cores, |threads| threads as usize);
+        rayon::ThreadPoolBuilder::new().num_threads(threads).build_global()?;
         Ok(settings)
     }
 }

@@ -10,7 +10,7 @@ use std::sync::atomic::AtomicBool;
 use anyhow::Result;
 
 use crate::error::Interrupted;
-use crate::{logging, signals};
+use crate::signals;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -19,13 +19,11 @@ pub enum Command {
     Reinforce(reinforce::Arguments),
 }
 
-pub async fn execute(command: Command, log_format: logging::Format) -> Result<()> {
+pub async fn execute(command: Command) -> Result<()> {
     match command {
-        Command::Train(arguments) => until_a_signal(move |stop| train::execute(&arguments, stop, log_format)).await,
+        Command::Train(arguments) => until_a_signal(move |stop| train::execute(&arguments, stop)).await,
         Command::Eval(arguments) => eval::execute(&arguments),
-        Command::Reinforce(arguments) => {
-            until_a_signal(move |stop| reinforce::execute(&arguments, stop, log_format)).await
-        }
+        Command::Reinforce(arguments) => until_a_signal(move |stop| reinforce::execute(&arguments, stop)).await,
     }
 }
 

@@ -7,10 +7,10 @@ use anyhow::{Context, Result};
 use blondie_engine::{Kernel, PlayerSpec};
 use blondie_input::save::Output;
 use blondie_policy::{Reinforcement, Schedule};
+use blondie_runs::weights;
 use serde_json::json;
 
 use super::flags::SharedArguments;
-use crate::logging;
 use crate::output::status::Status;
 use crate::output::{self, line};
 
@@ -30,19 +30,18 @@ pub struct Arguments {
     shared: SharedArguments,
 }
 
-pub fn execute(arguments: &Arguments, stop: &AtomicBool, log_format: logging::Format) -> Result<()> {
+pub fn execute(arguments: &Arguments, stop: &AtomicBool) -> Result<()> {
     let shared = &arguments.shared;
-    let start = blondie_runs::weights::policy(&arguments.model)?;
-    let files = blondie_runs::weights::files(&PlayerSpec::parse(&arguments.model)?)
-        .into_iter()
-        .chain([arguments.model.clone().into()]);
+    let start = weights::policy(&arguments.model)?;
+    let files =
+        weights::files(&PlayerSpec::parse(&arguments.model)?).into_iter().chain([arguments.model.clone().into()]);
     let model = Output::named(&shared.output, &Vec::from_iter(files.chain(shared.file())))?;
     let settings = shared.begin("reinforce.rounds", &["reinforce"])?;
     let mut learner =
         Reinforcement::new(&settings, &start.genome, Kernel::from_env()?).context("it is not a policy network")?;
     let save = |learner: &Reinforcement| model.write(|file| learner.weight_file(&start).write(file)).map(drop);
     let began = Instant::now();
-    let mut status = Status::new(log_format);
+    let mut status = Status::new();
     let show = |round, progress, score| {
         let line = format!("round {round}, scoring {score:.2} with drawn moves against its earlier selves' best");
         status.show(progress, line);
@@ -54,16 +53,11 @@ pub fn execute(arguments: &Arguments, stop: &AtomicBool, log_format: logging::Fo
     let seconds = began.elapsed().as_secs_f64();
     let path = shared.output.display().to_string();
     if shared.json {
-        return Ok(output::json(&json!({ "rounds": rounds, "seconds": seconds, "model": path }))?);
+        return output::json(&json!({ "rounds": rounds, "seconds": seconds, "model": path }));
     }
-    let start = if arguments.model == "policy" || arguments.model.contains(':') {
-        arguments.model.clone()
-    } else {
-        format!("policy:{}", arguments.model)
-    };
+    let is_player = arguments.model == "policy" || arguments.model.contains(':');
+    let start = if is_player { arguments.model.clone() } else { format!("policy:{}", arguments.model) };
     line(format_args!("  rounds  {rounds} in {}\n  model   {path}", output::duration(seconds)))?;
-    Ok(line(format_args!(
-        "\nTry next:\n  {}",
-        output::hint::program(&["match", &format!("policy:{path}"), &start]).join(" ")
-    ))?)
+    let command = output::hint::program(&["match", &format!("policy:{path}"), &start]).join(" ");
+    line(format_args!("\nTry next:\n  {command}"))
 }

@@ -14,7 +14,6 @@ use serde_json::json;
 use super::eval;
 use super::flags::SharedArguments;
 use crate::error::Usage;
-use crate::logging;
 use crate::output::chart::{Panel, Series};
 use crate::output::picture;
 use crate::output::status::Status;
@@ -49,7 +48,7 @@ pub struct Arguments {
     credit: Option<String>,
 }
 
-pub fn execute(arguments: &Arguments, stop: &AtomicBool, log_format: logging::Format) -> Result<()> {
+pub fn execute(arguments: &Arguments, stop: &AtomicBool) -> Result<()> {
     let shared = &arguments.shared;
     let settings = shared.begin("train.steps", &["network", "train"])?;
     let checkpoint = beside(&shared.output, ".checkpoint");
@@ -63,7 +62,7 @@ pub fn execute(arguments: &Arguments, stop: &AtomicBool, log_format: logging::Fo
     let [games, held_out] = archive.games;
     ensure!(games > 0, "every game of {} is one that is held out; give more", arguments.file.display());
     let mut training = Training::new(&settings, &archive)?;
-    let mut status = Status::new(log_format);
+    let mut status = Status::new();
     status.say(&format!(
         "Training {} weights on {games} games; {held_out} are held out, and {} duplicates dropped",
         settings.architecture()?.weight_count(),
@@ -99,14 +98,11 @@ pub fn execute(arguments: &Arguments, stop: &AtomicBool, log_format: logging::Fo
         let mut facts = evaluation.map_or(json!({}), |evaluation| eval::facts(&evaluation, held_out));
         (facts["steps"], facts["seconds"], facts["training_games"]) = (steps.into(), seconds.into(), games.into());
         facts["duplicates"] = archive.duplicates.into();
-        return Ok(output::json(&facts)?);
+        return output::json(&facts);
     }
     line(format_args!("  steps  {steps} in {}, {:.1} a second", output::duration(seconds), steps as f64 / seconds))?;
-    line(format_args!(
-        "  model  {}\n  plot   {}\n\nOn the {held_out} games that were held out:\n",
-        shared.output.display(),
-        plot.display()
-    ))?;
+    line(format_args!("  model  {}\n  plot   {}\n", shared.output.display(), plot.display()))?;
+    line(format_args!("On the {held_out} games that were held out:\n"))?;
     evaluation.as_ref().map_or(Ok(()), eval::print)
 }
 
@@ -114,11 +110,8 @@ fn report(training: &Training<'_>, progress: f64) -> String {
     let figures = training.curve.last().map(|point| point.held_out.unwrap_or(point.training));
     let figures = figures.map_or(String::new(), |[loss, top]| format!(", loss {loss:.3}, top-1 {:.1}%", 100.0 * top));
     let left = output::duration(training.seconds * (1.0 - progress).max(0.0) / progress);
-    format!(
-        "step {}, {:.1} a second{figures}, {left} left",
-        training.steps(),
-        training.steps() as f64 / training.seconds
-    )
+    let steps = training.steps();
+    format!("step {steps}, {:.1} a second{figures}, {left} left", steps as f64 / training.seconds)
 }
 
 fn draw(output: &Output, curve: &[Point]) -> Result<PathBuf> {
@@ -129,16 +122,9 @@ fn draw(output: &Output, curve: &[Point]) -> Result<PathBuf> {
             (!points.is_empty()).then(|| Series { label: label.into(), points, band: Vec::new() })
         };
         let series = [series("training", |point| Some(point.training)), series("held out", |point| point.held_out)];
-        Panel {
-            title: title.into(),
-            axis: "step",
-            unit,
-            series: series.into_iter().flatten().enumerate().collect(),
-            level: None,
-        }
+        let series = series.into_iter().flatten().enumerate().collect();
+        Panel { title: title.into(), axis: "step", unit, series, level: None }
     };
-    picture::save(
-        output,
-        &[(0, "Loss", "cross-entropy"), (1, "Top-1 accuracy among the legal hops", "share of hops")].map(panel)[..],
-    )
+    let parts = [(0, "Loss", "cross-entropy"), (1, "Top-1 accuracy among the legal hops", "share of hops")];
+    picture::save(output, &parts.map(panel)[..])
 }

@@ -16,7 +16,7 @@ pub async fn list(database: &mut Database, json: bool) -> Result<()> {
     let runs = database.runs().await?;
     let leader = database.leader().await?;
     if json {
-        return Ok(output::json(&runs.iter().map(|run| overview(run, leader.as_ref())).collect())?);
+        return output::json(&runs.iter().map(|run| overview(run, leader.as_ref())).collect());
     }
     let text = |text: &str| Cell::Text(text.into());
     let mut rows = Rows::new(Format::Table);
@@ -32,13 +32,13 @@ pub async fn list(database: &mut Database, json: bool) -> Result<()> {
     Ok(rows.finish()?)
 }
 
-pub async fn show(run: &Run, database: &mut Database, json: bool, toml: bool) -> Result<()> {
+pub async fn show((database, run): &mut (Database, Run), json: bool, toml: bool) -> Result<()> {
     if toml {
-        return Ok(repeating_file(database, run).await?.lines().try_for_each(line)?);
+        return repeating_file(database, run).await?.lines().try_for_each(line);
     }
     let facts = facts(database, run).await?;
     if json {
-        return Ok(output::json(&facts)?);
+        return output::json(&facts);
     }
     for (name, value) in facts.as_object().into_iter().flatten() {
         match (name.as_str(), value) {
@@ -53,17 +53,15 @@ pub async fn show(run: &Run, database: &mut Database, json: bool, toml: bool) ->
         }
     }
     line("\n# The latest settings. With --toml, this command prints only a file that repeats the run.")?;
-    Ok(run.config()?.entries().try_for_each(|(key, value)| line(format_args!("{key} = {value}")))?)
+    run.config()?.entries().try_for_each(|(key, value)| line(format_args!("{key} = {value}")))
 }
 
-pub async fn verify(run: &Run, database: &mut Database, from: u32, to: Option<u32>, json: bool) -> Result<()> {
+pub async fn verify((database, run): &mut (Database, Run), from: u32, to: Option<u32>, json: bool) -> Result<()> {
     let finished = run.generations();
     let to = to.unwrap_or(finished);
     if from == 0 || from > to || to > finished {
-        bail!(Usage(format!(
-            "cannot verify generations {from} to {to}: the run {:?} has finished {finished}",
-            run.name()
-        )));
+        let name = run.name();
+        bail!(Usage(format!("cannot verify generations {from} to {to}: the run {name:?} has finished {finished}")));
     }
     let bar = BARS.add(ProgressBar::new((to - from + 1).into()));
     let verified = blondie_runs::verify(database, run, from..=to, Kernel::from_env()?, |_| bar.inc(1)).await;
@@ -75,7 +73,7 @@ pub async fn verify(run: &Run, database: &mut Database, from: u32, to: Option<u3
     let Verified { replayed, legality_only: older, games, digest } = verified;
     if json {
         let facts = json!({ "from": from, "to": to, "games": games, "replayed": replayed, "legality_only": older, "digest": digest });
-        return Ok(output::json(&facts)?);
+        return output::json(&facts);
     }
     line(format_args!("Generations {from} to {to} are in order: {games} games, ending in the digest {digest}."))?;
     if older > 0 {

@@ -27,46 +27,39 @@ pub async fn start(request: &RunRequest, location: &Location) -> Result<()> {
     confirm(&mut database, "Started", &request.name).await
 }
 
-pub async fn pause(run: &Run, database: &mut Database) -> Result<()> {
+pub async fn pause((database, run): &mut (Database, Run)) -> Result<()> {
     changes::pause(database, run).await?;
-    Ok(output::line(format_args!("Paused {:?}.", run.name()))?)
+    output::line(format_args!("Paused {:?}.", run.name()))
 }
 
-pub async fn resume(run: &Run, database: &mut Database) -> Result<()> {
+pub async fn resume((database, run): &mut (Database, Run)) -> Result<()> {
     changes::resume(database, run).await?;
     confirm(database, "Resumed", run.name()).await
 }
 
-pub async fn extend(run: &Run, database: &mut Database, by: Option<u32>, changes: &Changes) -> Result<()> {
+pub async fn extend((database, run): &mut (Database, Run), by: Option<u32>, changes: &Changes) -> Result<()> {
     changes::extend(database, run, by, changes.settings()?).await?;
     logging::warn(run.config()?.warnings(&changes.settings()?));
     confirm(database, "Extended", run.name()).await
 }
 
-pub async fn fork(
-    source: &Run,
-    database: &mut Database,
-    name: &RunName,
-    at: Option<u32>,
-    changes: &Changes,
-) -> Result<()> {
+pub async fn fork((database, run): &mut (Database, Run), name: &str, at: Option<u32>, changes: &Changes) -> Result<()> {
+    let name = &name.parse()?;
     let settings = changes.settings()?;
-    let fork = changes::fork(database, source, name, at, &settings).await?;
+    let fork = changes::fork(database, run, name, at, &settings).await?;
     logging::warn(fork.config()?.later_warnings(&settings));
     confirm(database, &format!("Forked generation {} as", fork.generations()), name).await
 }
 
-pub async fn delete(run: &Run, database: &mut Database, yes: bool) -> Result<()> {
+pub async fn delete((database, run): &mut (Database, Run), yes: bool) -> Result<()> {
     if !yes {
-        ensure!(
-            std::io::stdin().is_terminal(),
-            Usage("without a terminal to ask on, deleting a run needs --yes".into())
-        );
+        let stdin = std::io::stdin();
+        ensure!(stdin.is_terminal(), Usage("without a terminal to ask on, deleting a run needs --yes".into()));
         output::note(format_args!("Delete {:?} and its {} generations? [y/N]", run.name(), run.generations()));
         let mut answer = String::new();
-        std::io::stdin().read_line(&mut answer)?;
+        stdin.read_line(&mut answer)?;
         ensure!(["y", "yes"].contains(&&*answer.trim().to_ascii_lowercase()), "nothing was deleted");
     }
     database.delete_run(run).await?;
-    Ok(output::line(format_args!("Deleted {:?}.", run.name()))?)
+    output::line(format_args!("Deleted {:?}.", run.name()))
 }

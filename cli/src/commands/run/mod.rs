@@ -7,22 +7,9 @@ mod transfer;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use blondie_store::{Database, Location, Run};
+use blondie_store::{Database, Location};
 
-use crate::run_arguments::{self, Changes};
-
-#[derive(clap::Args)]
-pub struct Named {
-    /// The run's name
-    #[arg(value_name = "RUN")]
-    run: String,
-}
-
-impl Named {
-    async fn find(&self, database: &mut Database) -> Result<Run> {
-        Ok(database.run(&self.run.parse()?).await?)
-    }
-}
+use crate::run_arguments::{self, Changes, Named};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -38,12 +25,6 @@ pub enum Command {
         #[arg(long)]
         name: Option<String>,
     },
-    #[command(flatten)]
-    Stored(Stored),
-}
-
-#[derive(clap::Subcommand)]
-pub enum Stored {
     /// List the runs
     #[command(after_help = "Example:\n  blondie run list")]
     List {
@@ -134,34 +115,20 @@ pub enum Stored {
 }
 
 pub async fn execute(command: Command, location: Location) -> Result<()> {
-    let command = match command {
-        Command::Start(arguments) => return manage::start(&arguments.request()?, &location).await,
-        Command::Import { file, name } => {
-            return transfer::import(&file, name.as_deref().map(str::parse).transpose()?, &location).await;
-        }
-        Command::Stored(command) => command,
-    };
-    on_stored(command, &mut Database::open(&location).await?).await
-}
-
-async fn on_stored(command: Stored, database: &mut Database) -> Result<()> {
+    let open = async |named: Named| named.open(&location).await;
     match command {
-        Stored::List { json } => inspect::list(database, json).await,
-        Stored::Show { named, json, toml } => inspect::show(&named.find(database).await?, database, json, toml).await,
-        Stored::Verify { named, from, to, json } => {
-            inspect::verify(&named.find(database).await?, database, from, to, json).await
+        Command::Start(arguments) => manage::start(&arguments.request()?, &location).await,
+        Command::Import { file, name } => {
+            transfer::import(&file, name.as_deref().map(str::parse).transpose()?, &location).await
         }
-        Stored::Pause(named) => manage::pause(&named.find(database).await?, database).await,
-        Stored::Resume(named) => manage::resume(&named.find(database).await?, database).await,
-        Stored::Extend { named, by, changes } => {
-            manage::extend(&named.find(database).await?, database, by, &changes).await
-        }
-        Stored::Fork { named, name, at, changes } => {
-            manage::fork(&named.find(database).await?, database, &name.parse()?, at, &changes).await
-        }
-        Stored::Export { named, output } => {
-            transfer::export(&named.find(database).await?, database, output.as_deref()).await
-        }
-        Stored::Delete { named, yes } => manage::delete(&named.find(database).await?, database, yes).await,
+        Command::List { json } => inspect::list(&mut Database::open(&location).await?, json).await,
+        Command::Show { named, json, toml } => inspect::show(&mut open(named).await?, json, toml).await,
+        Command::Verify { named, from, to, json } => inspect::verify(&mut open(named).await?, from, to, json).await,
+        Command::Pause(named) => manage::pause(&mut open(named).await?).await,
+        Command::Resume(named) => manage::resume(&mut open(named).await?).await,
+        Command::Extend { named, by, changes } => manage::extend(&mut open(named).await?, by, &changes).await,
+        Command::Fork { named, name, at, changes } => manage::fork(&mut open(named).await?, &name, at, &changes).await,
+        Command::Export { named, output } => transfer::export(&mut open(named).await?, output.as_deref()).await,
+        Command::Delete { named, yes } => manage::delete(&mut open(named).await?, yes).await,
     }
 }

@@ -11,7 +11,7 @@ use blondie_store::{Database, Location, Run, RunFile, RunFileError, RunName, Sto
 use crate::error::Usage;
 use crate::{output, signals};
 
-pub async fn export(run: &Run, database: &mut Database, path: Option<&Path>) -> Result<()> {
+pub async fn export((database, run): &mut (Database, Run), path: Option<&Path>) -> Result<()> {
     let default = output::file_name(run.name().as_str(), ".blondie");
     let file = Output::named_or(path, default, &output::inputs(database.location(), []))?;
     let path = signals::interruptible(write(run, database, &file)).await?;
@@ -56,7 +56,7 @@ pub async fn import(path: &Path, name: Option<RunName>, location: &Location) -> 
     })?;
     let name = name.unwrap_or_else(|| file.name().clone());
     match Database::create(location).await?.import_run(file, &name).await {
-        Ok(run) => Ok(output::line(format_args!("Imported {name:?}, with {} generations.", run.generations()))?),
+        Ok(run) => output::line(format_args!("Imported {name:?}, with {} generations.", run.generations())),
         Err(TransferError::Store(taken @ StoreError::NameTaken(_))) => {
             bail!(refuse(&format_args!("{taken}; give this one another with --name")))
         }

@@ -65,7 +65,7 @@ pub struct Arguments {
     host: host::Arguments,
 }
 
-pub async fn execute(arguments: Arguments, location: Location, log_format: logging::Format) -> Result<()> {
+pub async fn execute(arguments: Arguments, location: Location) -> Result<()> {
     let changes: Vec<Setting> = arguments.settings.iter().map(|text| text.parse()).collect::<Result<_, _>>()?;
     let study = Study::new(blondie_runs::read_settings(&arguments.file)?, &changes)
         .with_context(|| arguments.file.display().to_string())?;
@@ -79,12 +79,12 @@ pub async fn execute(arguments: Arguments, location: Location, log_format: loggi
     let csv = Output::named_or(arguments.csv.as_deref(), output::file_name(name.as_str(), "-study.csv"), &taken)?;
     taken.extend(arguments.csv.clone());
     let plot = picture::output(arguments.plot.as_deref(), output::file_name(name.as_str(), "-study.svg"), &taken)?;
-    let host = Host::bind(&arguments.host, &location, log_format).await?;
+    let host = Host::bind(&arguments.host, &location).await?;
     let signal = signals::first()?;
 
     let mut database = Database::create(&location).await?;
     let total = requests.len();
-    let status = RefCell::new(Status::new(log_format));
+    let status = RefCell::new(Status::new());
     let mut queue = StudyQueue::new(&mut database, requests, |done, line| status.borrow_mut().show(done, line)).await?;
     if let left @ 1.. = total - queue.done() {
         database.store_study(&name, &arms, &[], &[]).await?;

@@ -71,7 +71,7 @@ fn print_json(summary: &[Vec<Cell>], differences: &[Vec<Cell>]) -> Result<()> {
     for arm in &mut arms {
         arm["differences"] = std::iter::from_fn(|| differences.next_if(|next| next["place"] == arm["place"])).collect();
     }
-    Ok(output::json(&arms.into())?)
+    output::json(&arms.into())
 }
 
 fn with_margin(Mean { value, margin, .. }: Mean, places: usize) -> String {
@@ -138,7 +138,7 @@ fn print(arms: &[StudyArm], findings: &[Finding]) -> Result<()> {
         ])?;
     }
     rows.finish()?;
-    Ok(line(
+    line(
         "\nCosts are means to reach the level, and ± is a 95% interval. A ratio is the first arm's cost over this one's,\nwhere all runs of both have reached it.",
-    )?)
+    )
 }

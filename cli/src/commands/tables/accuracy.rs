@@ -9,8 +9,7 @@ use blondie_store::{Cell, Database, Location};
 use serde_json::{Value, json};
 
 use crate::error::Interrupted;
-use crate::logging::Format;
-use crate::output::rows::{self, Rows};
+use crate::output::rows::{Format, Rows};
 use crate::output::status::{Status, Tally};
 use crate::output::{self, hint, line};
 use crate::signals;
@@ -72,31 +71,31 @@ fn facts(shares: [Share; 2]) -> Value {
     json!({ "won": of_share(shares[0]), "drawn": of_share(shares[1]) })
 }
 
-pub async fn execute(arguments: Arguments, location: Location, log_format: Format) -> Result<()> {
+pub async fn execute(arguments: Arguments, location: Location) -> Result<()> {
     let Arguments { player, run, every, pieces, positions, seed, variant, threads, json } = arguments;
     let machine = (threads.map(|threads| threads as usize), Kernel::from_env()?);
     let Some(name) = run else {
         let lineup = Lineup::named(player.as_deref().as_slice(), variant, &location).await?;
         let endings = Endings::draw(lineup.variant, pieces, positions, seed)?;
-        let tally = Tally::new(log_format, endings.count() as u64);
+        let tally = Tally::new(endings.count() as u64);
         let (shares, signal) =
             signals::stoppable(move |stop| endings.ask(&lineup, machine, stop, &|| tally.add(1))).await?;
         let Some(shares) = shares? else { bail!(Interrupted { signal: signal.unwrap_or_default() }) };
-        return if json { Ok(output::json(&facts(shares))?) } else { print(shares) };
+        return if json { output::json(&facts(shares)) } else { print(shares) };
     };
     let mut database = Database::open(&location).await?;
     let run = database.run(&name.parse()?).await?;
     let endings = Endings::draw(run.config()?.variant(), pieces, positions, seed)?;
     let [won, _] = endings.metric_names();
     let (points, signal) = signals::stoppable_async(async move |stop| {
-        let mut status = Status::new(log_format);
+        let mut status = Status::new();
         let show = |done: usize, total: usize| {
             status.show(done as f64 / total as f64, format!("champion {} of {total}", done + 1))
         };
         endings.ask_champions((&mut database, &run), every, machine, stop, show).await
     })
     .await?;
-    let mut rows = Rows::new(if json { rows::Format::Json } else { rows::Format::Table });
+    let mut rows = Rows::new(if json { Format::Json } else { Format::Table });
     rows.push(["generation", "won", "drawn"].map(|name| Cell::Text(name.into())).into())?;
     for (generation, [won, drawn]) in points? {
         rows.push(vec![Cell::Integer(generation.into()), Cell::Real(won.share()), Cell::Real(drawn.share())])?;

@@ -10,7 +10,6 @@ use cpu_time::ProcessTime;
 use indicatif::DecimalBytes;
 use serde_json::json;
 
-use crate::logging::Format;
 use crate::output::status::{Status, Tally};
 use crate::output::{self, duration, line};
 
@@ -40,20 +39,16 @@ pub struct Arguments {
 
 fn check_room(plan: &Plan<'_>, library: &Library) -> Result<()> {
     let folder = library.folder().display();
-    let disk = fs4::available_space(library.folder())?;
-    let memory = free_memory();
-    ensure!(
-        plan.disk_bytes() <= disk,
-        "{folder} has only {} free; BLONDIE_TABLES names another folder",
-        DecimalBytes(disk)
-    );
-    ensure!(plan.memory_bytes() <= memory, "this machine has only {} of memory free", DecimalBytes(memory));
+    let disk = DecimalBytes(fs4::available_space(library.folder())?);
+    let memory = DecimalBytes(free_memory());
+    ensure!(plan.disk_bytes() <= disk.0, "{folder} has only {disk} free; BLONDIE_TABLES names another folder");
+    ensure!(plan.memory_bytes() <= memory.0, "this machine has only {memory} of memory free");
     Ok(())
 }
 
-pub fn execute(&Arguments { pieces, variant, dry_run, json }: &Arguments, log_format: Format) -> Result<()> {
+pub fn execute(&Arguments { pieces, variant, dry_run, json }: &Arguments) -> Result<()> {
     let library = Library::standard();
-    let status = Status::new(log_format);
+    let status = Status::new();
     let folder = library.folder().display();
     let plan = library.plan(variant, pieces, || status.say(&format!("Waiting for another build in {folder}")))?;
     plan.damaged.iter().for_each(|error| tracing::warn!("{error}"));
@@ -76,22 +71,22 @@ pub fn execute(&Arguments { pieces, variant, dry_run, json }: &Arguments, log_fo
         "disk_bytes": disk, "memory_bytes": memory, "expected_seconds": expected,
     });
     if dry_run {
-        return Ok(if json { output::json(&facts) } else { Ok(()) }?);
+        return if json { output::json(&facts) } else { Ok(()) };
     }
     let began = Instant::now();
     let cpu = ProcessTime::now();
-    let tally = Tally::new(log_format, plan.places());
+    let tally = Tally::new(plan.places());
     plan.build(&|places| tally.add(places))?;
     drop(tally);
     let seconds = began.elapsed().as_secs_f64();
     let cpu = cpu.elapsed().as_secs_f64();
     if json {
         (facts["seconds"], facts["cpu_seconds"]) = (seconds.into(), cpu.into());
-        return Ok(output::json(&facts)?);
+        return output::json(&facts);
     }
     let cost =
         if slices > 0 { format!(", after {} and {} of CPU", duration(seconds), duration(cpu)) } else { String::new() };
-    Ok(line(format_args!(
+    line(format_args!(
         "The tables of up to {pieces} pieces are in {folder}{cost}. A player takes them with tables={pieces}."
-    ))?)
+    ))
 }

@@ -10,8 +10,7 @@ use blondie_store::{Cell, Location};
 use serde_json::json;
 
 use crate::commands::position;
-use crate::logging::Format;
-use crate::output::rows::{self, Rows};
+use crate::output::rows::{Format, Rows};
 use crate::output::status::Tally;
 use crate::output::{self, line};
 
@@ -54,12 +53,12 @@ pub enum Command {
     Accuracy(accuracy::Arguments),
 }
 
-pub async fn execute(command: Command, location: Location, log_format: Format) -> Result<()> {
+pub async fn execute(command: Command, location: Location) -> Result<()> {
     match command {
-        Command::Build(arguments) => build::execute(&arguments, log_format),
+        Command::Build(arguments) => build::execute(&arguments),
         Command::Probe { fen, variant, json } => probe(&fen, variant, json),
-        Command::Verify { pieces, variant, json } => verify(pieces, variant, json, log_format),
-        Command::Accuracy(arguments) => accuracy::execute(arguments, location, log_format).await,
+        Command::Verify { pieces, variant, json } => verify(pieces, variant, json),
+        Command::Accuracy(arguments) => accuracy::execute(arguments, location).await,
     }
 }
 
@@ -67,34 +66,29 @@ fn probe(fen: &str, variant: Variant, json: bool) -> Result<()> {
     position::answer_each(variant, Some(fen), |position| {
         let value = Library::standard().probe(position)?;
         let result = ["loss", "draw", "win"][(value.sign() + 1) as usize];
-        Ok(if json {
-            json!({ "fen": format!("{position:#}"), "result": result, "plies": value.plies() }).to_string()
-        } else {
-            value.to_string()
-        })
+        let facts = || json!({ "fen": format!("{position:#}"), "result": result, "plies": value.plies() });
+        Ok(if json { facts().to_string() } else { value.to_string() })
     })
 }
 
-fn verify(pieces: Option<u32>, variant: Variant, json: bool, log_format: Format) -> Result<()> {
+fn verify(pieces: Option<u32>, variant: Variant, json: bool) -> Result<()> {
     let library = Library::standard();
     let tables = library.tables(variant, pieces.unwrap_or_else(|| library.begun(variant).max(2)))?;
-    let tally = Tally::new(log_format, tables.places());
+    let tally = Tally::new(tables.places());
     let counts = tables.verify(&|places| tally.add(places))?;
     drop(tally);
     let names = ["pieces", "positions", "won", "drawn", "lost", "longest"].map(|name| Cell::Text(name.into()));
-    let mut rows = Rows::new(if json { rows::Format::Json } else { rows::Format::Table });
+    let mut rows = Rows::new(if json { Format::Json } else { Format::Table });
     rows.push(names.into())?;
     for (pieces, own @ Counts { won, drawn, lost, longest, .. }) in (2..).zip(counts) {
-        rows.push(
-            [pieces, own.positions(), won, drawn, lost, longest.into()].map(|count| Cell::Integer(count as i64)).into(),
-        )?;
+        let counts = [pieces, own.positions(), won, drawn, lost, longest.into()];
+        rows.push(counts.map(|count| Cell::Integer(count as i64)).into())?;
     }
     rows.finish()?;
     let verdict = format!("The tables in {} are in order.", library.folder().display());
-    if json {
-        output::note(verdict)
-    } else {
-        line(format_args!("\n{verdict}"))?
+    match json {
+        true => output::note(verdict),
+        false => line(format_args!("\n{verdict}"))?,
     }
     Ok(())
 }

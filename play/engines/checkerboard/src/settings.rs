@@ -58,13 +58,8 @@ impl Settings {
         let name = std::env::var("BLONDIE_PLAYER").unwrap_or_else(|_| "master".into());
         let named = std::env::var("BLONDIE_VARIANT").map_or(Ok(Variant::ENGLISH), |name| variant_named(&name));
         let contestant = named.clone().and_then(|variant| find(&name, variant));
-        Self {
-            contestant,
-            name,
-            variant: named.unwrap_or(Variant::ENGLISH),
-            hash_megabytes: HASH_MEGABYTES,
-            history: None,
-        }
+        let variant = named.unwrap_or(Variant::ENGLISH);
+        Self { contestant, name, variant, hash_megabytes: HASH_MEGABYTES, history: None }
     }
 
     /// The terms of the next move.

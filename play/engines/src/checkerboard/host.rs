@@ -62,7 +62,7 @@ fn serve(variant: Variant, library: &Library, output: &mut dyn Write) -> io::Res
             other => {
                 match other {
                     "new-game" => is_new_game = true,
-                    "pos" => line = read_game(variant, &order).map_err(io::Error::other)?,
+                    "pos" => (line, _) = read_game(variant, &order).map_err(io::Error::other)?,
                     "level" => level.take(&order).map_err(io::Error::other)?,
                     _ => {}
                 }

@@ -58,14 +58,11 @@ pub fn write_board(position: &Position) -> (Board, c_int) {
 pub fn read_board(variant: Variant, board: &Board, colour: c_int) -> Option<Position> {
     let side =
         |bits: c_int| [Color::Black, Color::White].into_iter().find(|&side| code(side) == bits & (WHITE | BLACK));
-    Square::all(variant.board).try_fold(
-        Position::without_pieces(variant).with_turn(side(colour)?),
-        |position, square| {
-            let (x, y) = place(variant, square);
-            side(board[x][y])
-                .map_or(Some(position), |owner| position.with_piece(square, owner, board[x][y] & KING != 0))
-        },
-    )
+    let empty = Position::without_pieces(variant).with_turn(side(colour)?);
+    Square::all(variant.board).try_fold(empty, |position, square| {
+        let (x, y) = place(variant, square);
+        side(board[x][y]).map_or(Some(position), |owner| position.with_piece(square, owner, board[x][y] & KING != 0))
+    })
 }
 
 /// The command that tells an engine of the positions that could come back, or of as many as fit.

@@ -58,13 +58,8 @@ pub fn write_game(start: &Position, moves: &[Move]) -> String {
     format!("pos pos={}{moves}", write_position(start))
 }
 
-/// Each position of the game that a `pos` describes.
-pub fn read_game(variant: Variant, order: &Message) -> Result<Vec<Position>, String> {
-    read_moves(variant, order).map(|(line, _)| line)
-}
-
-/// [`read_game`] with the moves between them.
-pub fn read_moves(variant: Variant, order: &Message) -> Result<(Vec<Position>, Vec<Move>), String> {
+/// Each position of the game that a `pos` describes, and the moves between them.
+pub fn read_game(variant: Variant, order: &Message) -> Result<(Vec<Position>, Vec<Move>), String> {
     let mut moves = Vec::new();
     let mut line = vec![order.get("pos").map_or(Ok(Position::start(variant)), |text| read_position(variant, text))?];
     for written in order.get("moves").unwrap_or_default().split_whitespace() {
@@ -80,27 +75,24 @@ pub fn read_moves(variant: Variant, order: &Message) -> Result<(Vec<Position>, V
 /// The side to move, and a letter for each square.
 fn write_position(position: &Position) -> String {
     let letter = |square| position.letter(square).unwrap_or('e');
-    [if position.turn() == Color::White { 'W' } else { 'B' }]
-        .into_iter()
-        .chain(Square::all(position.board()).map(letter))
-        .collect()
+    let turn = if position.turn() == Color::White { 'W' } else { 'B' };
+    [turn].into_iter().chain(Square::all(position.board()).map(letter)).collect()
 }
 
 fn read_position(variant: Variant, text: &str) -> Result<Position, String> {
-    let is_shaped = text.len() == 1 + variant.board.squares as usize
+    let squares = variant.board.squares;
+    let is_shaped = text.len() == 1 + squares as usize
         && text.starts_with(['W', 'B'])
         && text.chars().all(|letter| "wbWBe".contains(letter));
     if !is_shaped {
         return Err(format!(
-            "a position is W or B, and then one of w, b, W, B and e for each of the {} squares",
-            variant.board.squares
+            "a position is W or B, and then one of w, b, W, B and e for each of the {squares} squares"
         ));
     }
     let list = |side: char| {
         let own = (0..).zip(text.chars()).skip(1).filter(|(_, letter)| letter.eq_ignore_ascii_case(&side));
-        own.map(|(number, letter)| format!("{}{number}", if letter == side { "K" } else { "" }))
-            .collect::<Vec<_>>()
-            .join(",")
+        let piece = |(number, letter): (u32, char)| format!("{}{number}", if letter == side { "K" } else { "" });
+        Vec::from_iter(own.map(piece)).join(",")
     };
     Position::from_fen(variant, &format!("{}:W{}:B{}", &text[..1], list('W'), list('B')))
         .map_err(|error| format!("{error}"))
@@ -126,9 +118,6 @@ pub fn read_move(position: &Position, text: &str) -> Option<Move> {
     victims.sort();
     let fits =
         |legal: &Move| (legal.from(), legal.to()) == (*from, *to) && legal.captured().eq(victims.iter().copied());
-    position
-        .legal_moves()
-        .into_iter()
-        .find(fits)
-        .or_else(|| position.find_move(&squares).ok().filter(|_| squares.len() == 2))
+    let exact = position.legal_moves().into_iter().find(fits);
+    exact.or_else(|| position.find_move(&squares).ok().filter(|_| squares.len() == 2))
 }

@@ -50,9 +50,7 @@ impl HubRelay {
                 read.err().map(|problem| message::complaint(&problem)).unwrap_or_default()
             }
             "go" => match self.game.clone() {
-                Some(game) => {
-                    format!("done move={}", message::write_move(game.variant(), choose(game)?))
-                }
+                Some(game) => format!("done move={}", message::write_move(game.variant(), choose(game)?)),
                 None => format!("{}\ndone", message::complaint("there is no position with a legal move")),
             },
             "quit" => return Ok(None),
@@ -70,7 +68,7 @@ impl HubRelay {
 
 /// The game of a `pos`, if it has a legal move.
 fn read_playable(variant: Variant, order: &Message) -> Result<Option<Game>, String> {
-    let (line, moves) = message::read_moves(variant, order)?;
+    let (line, moves) = message::read_game(variant, order)?;
     let mut game = Game::from_position(DrawRules::tournament(u32::MAX), line[0]);
     moves.iter().for_each(|&played| game.play_move(played));
     Ok(line[moves.len()].can_move().then_some(game))

@@ -98,7 +98,7 @@ impl HubServer {
                 "new-game" => self.engine.new_game(rules),
                 // A bad position leaves none, so that no move is given for another.
                 "pos" => match message::read_game(variant, &order) {
-                    Ok(positions) => self.line = positions,
+                    Ok((positions, _)) => self.line = positions,
                     Err(problem) => {
                         self.line.clear();
                         line(message::complaint(&problem))?;

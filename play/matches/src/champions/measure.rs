@@ -64,6 +64,7 @@ impl Scores {
 
 /// A run, and the opponent that a name stands for among its curves.
 pub struct MeasuredCurve {
+    database: Database,
     run: Run,
     name: CurveName,
     rebuilder: Rebuilder,
@@ -78,50 +79,29 @@ fn identity(contestant: &Contestant) -> String {
     contestant.genomes().fold(contestant.player().to_string(), |text, genome| format!("{text} {}", genome.hash()))
 }
 
-/// The edition of `master` that the run already has under a curve's name: in its own curves, or in a measured one that
-/// is not to be replaced. Any other opponent stays as it is.
-async fn keep_edition(
-    database: &mut Database,
-    (run, curve): (&Run, &CurveName),
-    replace: bool,
-    opponent: Lineup,
-) -> Result<Lineup, MatchError> {
-    let Some(PlayerName { spec, .. }) = opponent.name(0) else { return Ok(opponent) };
-    let config = run.config()?;
-    let mut kept = None;
-    for name in Edition::ALL.map(|edition| spec.with_edition(edition)).iter().filter(|name| *name != spec) {
-        let master = Contestant::built_in_as(name, config.variant()).map_err(Refusal::new)?;
-        let stored = database.measured_curve(run, curve, &identity(&master)).await?;
-        if config.curve_opponents().any(|own| own == (&*curve.opponent, &master))
-            || !replace && stored.is_some_and(|stored| stored.is_same_player)
-        {
-            kept = Some(Entrant { label: spec.text.as_str().into(), contestant: master });
-        }
-    }
-    Ok(kept.map_or(opponent, |master| Lineup::new(config.variant(), vec![master])))
-}
-
 impl MeasuredCurve {
-    /// The curve against a `lineup` of one player. It is called `name`, or else as the player is. With `replace`, it begins again.
+    /// The curve against an `opponent`, a lineup of one. It is called `name`, or else as the player is. With `replace`, it begins again.
     pub async fn open(
-        database: &mut Database,
+        database: Database,
         run: Run,
-        lineup: Lineup,
+        opponent: Lineup,
         (name, subject): (Option<&str>, Subject),
         terms: Terms,
         replace: bool,
     ) -> Result<Self, MatchError> {
         champions_config(&run)?;
-        let name = name.unwrap_or(&lineup.entrants()[0].label).trim().to_owned();
+        let name = name.unwrap_or(&opponent.entrants()[0].label).trim().to_owned();
         if name.parse::<RunName>().is_err() {
             let most = RunName::MAX_CHARACTERS;
             let reason = format!("a curve's name has 1 to {most} characters, and no control character");
             return Err(Refusal::new(reason).with(Advice::NameCurve).into());
         }
         let curve = CurveName { opponent: name.clone(), subject };
-        let lineup = keep_edition(database, (&run, &curve), replace, lineup).await?;
-        let opponent = &lineup.entrants()[0];
-        for phase in database.phases(&run).await?.values() {
+        let rebuilder = Rebuilder::default();
+        let mut curve = Self { database, run, name: curve, rebuilder, opponent, terms, measurement: None };
+        curve.keep_edition(replace).await?;
+        let opponent = &curve.opponent.entrants()[0];
+        for phase in curve.database.phases(&curve.run).await?.values() {
             let is_another = |(kind, own): &(&str, &_)| *kind == name && **own != opponent.contestant;
             if let Some((_, own)) = phase.curve_opponents().find(is_another) {
                 let player = own.player().to_string();
@@ -130,12 +110,28 @@ impl MeasuredCurve {
                 return Err(Refusal::new(reason).with(Advice::RenameCurve).into());
             }
         }
-        let mut curve =
-            Self { run, name: curve, rebuilder: Rebuilder::default(), opponent: lineup, terms, measurement: None };
         if !replace {
-            curve.measurement = curve.usable_measurement(database).await?;
+            curve.measurement = curve.usable_measurement().await?;
         }
         Ok(curve)
+    }
+
+    /// Takes the edition of `master` that the run already has under the curve's name: in its own curves, or in a measured one
+    /// that is not to be replaced. Any other opponent stays as it is.
+    async fn keep_edition(&mut self, replace: bool) -> Result<(), MatchError> {
+        let Some(PlayerName { spec, .. }) = self.opponent.name(0).cloned() else { return Ok(()) };
+        let config = self.run.config()?;
+        for name in Edition::ALL.map(|edition| spec.with_edition(edition)).iter().filter(|name| **name != spec) {
+            let master = Contestant::built_in_as(name, config.variant()).map_err(Refusal::new)?;
+            let stored = self.database.measured_curve(&self.run, &self.name, &identity(&master)).await?;
+            if config.curve_opponents().any(|own| own == (&*self.name.opponent, &master))
+                || !replace && stored.is_some_and(|stored| stored.is_same_player)
+            {
+                let master = Entrant { label: spec.text.as_str().into(), contestant: master };
+                self.opponent = Lineup::new(config.variant(), vec![master]);
+            }
+        }
+        Ok(())
     }
 
     /// What tells the opponent from any other: how one of Blondie's players plays, or an external engine's words.
@@ -149,8 +145,8 @@ impl MeasuredCurve {
     }
 
     /// The stored measuring, if its points are those that this one would play. Refuses a name that is another player's.
-    async fn usable_measurement(&mut self, database: &mut Database) -> Result<Option<MeasurementId>, MatchError> {
-        let Some(stored) = database.measured_curve(&self.run, &self.name, &self.identity()).await? else {
+    async fn usable_measurement(&mut self) -> Result<Option<MeasurementId>, MatchError> {
+        let Some(stored) = self.database.measured_curve(&self.run, &self.name, &self.identity()).await? else {
             return Ok(None);
         };
         if !(stored.is_same_player || stored.may_be_function && self.opponent.has_function()) {
@@ -159,10 +155,10 @@ impl MeasuredCurve {
         }
         let is_known_by_content = !self.opponent.has_function()
             && !matches!(self.opponent.entrants()[0].contestant.player(), Player::External(_));
-        let points = self.stored_points(database).await?;
+        let points = self.stored_points().await?;
         let has_same_games = match points.first() {
             Some(first) => {
-                let players = self.players(database, first.generation).await?.len() as u32;
+                let players = self.players(first.generation).await?.len() as u32;
                 let games = players * self.terms_among(players).games;
                 // Only a champion's curve can have been stored with points of several sizes.
                 let checked = if self.name.subject == Subject::MeasuredParents { &points[..1] } else { &points[..] };
@@ -174,12 +170,12 @@ impl MeasuredCurve {
     }
 
     /// The players for a generation.
-    async fn players(&mut self, database: &mut Database, generation: u32) -> Result<Vec<Entrant>, MatchError> {
+    async fn players(&mut self, generation: u32) -> Result<Vec<Entrant>, MatchError> {
         if self.name.subject != Subject::MeasuredParents {
-            return Ok(vec![champion(database, &self.run, generation).await?]);
+            return Ok(vec![champion(&mut self.database, &self.run, generation).await?]);
         }
-        let parents = self.rebuilder.generation(database, &self.run, generation).await?.parents;
-        let search = database.config_at(&self.run, generation).await?.search().filter(|_| !parents.is_empty());
+        let parents = self.rebuilder.generation(&mut self.database, &self.run, generation).await?.parents;
+        let search = self.database.config_at(&self.run, generation).await?.search().filter(|_| !parents.is_empty());
         let search = search.ok_or_else(|| {
             Refusal::new(format!("the run {:?} has no parents; measure its champion", self.run.name()))
         })?;
@@ -198,12 +194,11 @@ impl MeasuredCurve {
     /// The results of a generation's players together, unless `stop` is set before the end. `show` gets the share that is done.
     async fn play(
         &mut self,
-        database: &mut Database,
         generation: u32,
         stop: &AtomicBool,
         show: &mut dyn FnMut(f64),
     ) -> Result<Option<Pairs>, MatchError> {
-        let players = self.players(database, generation).await?;
+        let players = self.players(generation).await?;
         let count = players.len() as u32;
         let mut results = Pairs::default();
         for (seed, player) in (1..).zip(players) {
@@ -217,20 +212,20 @@ impl MeasuredCurve {
     }
 
     /// The points that are stored under the curve's name, in order.
-    async fn stored_points(&self, database: &mut Database) -> Result<Vec<Measurement>, StoreError> {
-        let mut points = database.curve(&self.run, self.name.subject, 1).await?;
+    async fn stored_points(&mut self) -> Result<Vec<Measurement>, StoreError> {
+        let mut points = self.database.curve(&self.run, self.name.subject, 1).await?;
         points.retain(|point| point.opponent == self.name.opponent);
         Ok(points)
     }
 
     /// The points of this measuring.
-    async fn points(&self, database: &mut Database) -> Result<Vec<Measurement>, StoreError> {
-        if self.measurement.is_some() { self.stored_points(database).await } else { Ok(Vec::new()) }
+    async fn points(&mut self) -> Result<Vec<Measurement>, StoreError> {
+        if self.measurement.is_some() { self.stored_points().await } else { Ok(Vec::new()) }
     }
 
     /// The stored points with their intervals.
-    pub async fn scores(&self, database: &mut Database) -> Result<Scores, StoreError> {
-        let points = self.points(database).await?;
+    pub async fn scores(&mut self) -> Result<Scores, StoreError> {
+        let points = self.points().await?;
         let point = |stored: &Measurement| {
             Some(Point { generation: stored.generation, estimate: stored.estimate?, payoff: stored.mean_payoff })
         };
@@ -238,19 +233,13 @@ impl MeasuredCurve {
         Ok(Scores { run: self.run.name().clone(), name: self.name.clone(), points })
     }
 
-    async fn store(
-        &mut self,
-        database: &mut Database,
-        generation: u32,
-        results: &Pairs,
-        payoff: f64,
-    ) -> Result<(), MatchError> {
+    async fn store(&mut self, generation: u32, results: &Pairs, payoff: f64) -> Result<(), MatchError> {
         let measurement = match self.measurement {
             Some(measurement) => measurement,
-            None => *self.measurement.insert(database.begin_curve(&self.run, &self.name, &self.identity()).await?),
+            None => *self.measurement.insert(self.database.begin_curve(&self.run, &self.name, &self.identity()).await?),
         };
-        database.add_measured_point(&self.run, (&self.name, measurement), generation, results, payoff).await?;
-        match database.measured_curve(&self.run, &self.name, "").await? {
+        self.database.add_measured_point(&self.run, (&self.name, measurement), generation, results, payoff).await?;
+        match self.database.measured_curve(&self.run, &self.name, "").await? {
             Some(stored) if stored.measurement == measurement => Ok(()),
             Some(_) => {
                 Err(MatchError::Failed(format!("another command has begun the curve {:?} again", self.name.opponent)))
@@ -264,14 +253,13 @@ impl MeasuredCurve {
     /// `show` is told what share is done, with a line about it.
     pub async fn complete(
         &mut self,
-        database: &mut Database,
         (every, follow): (u32, bool),
         stop: &AtomicBool,
         show: &mut dyn FnMut(f64, String),
     ) -> Result<(), MatchError> {
-        let mut known: HashSet<u32> = self.points(database).await?.iter().map(|point| point.generation).collect();
+        let mut known: HashSet<u32> = self.points().await?.iter().map(|point| point.generation).collect();
         while !stop.load(Ordering::Relaxed) {
-            let run = database.run_called(self.run.name()).await?;
+            let run = self.database.run_called(self.run.name()).await?;
             if run.id != self.run.id {
                 return Err(StoreError::NoSuchRun(run.name().clone()).into());
             }
@@ -281,9 +269,9 @@ impl MeasuredCurve {
                 let line = format!("generation {generation}, point {} of {}", done + 1, wanted.len());
                 let show = &mut |share| show((done as f64 + share) / wanted.len() as f64, line.clone());
                 show(0.0);
-                let config = database.config_at(&run, generation).await?;
-                let Some(results) = self.play(database, generation, stop, show).await? else { return Ok(()) };
-                self.store(database, generation, &results, config.mean_payoff(&results)).await?;
+                let config = self.database.config_at(&run, generation).await?;
+                let Some(results) = self.play(generation, stop, show).await? else { return Ok(()) };
+                self.store(generation, &results, config.mean_payoff(&results)).await?;
             }
             if !(follow && is_running) {
                 break;

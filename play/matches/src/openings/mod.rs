@@ -39,16 +39,12 @@ impl Listed {
             format!("Left out {} of the openings, which lead to the position of an earlier one.", self.repeats)
         });
         let unplayable = self.unplayable.first().map(|first| {
-            format!(
-                "Left out {} of the openings, which cannot be played on. The first is {first}.",
-                self.unplayable.len()
-            )
+            let count = self.unplayable.len();
+            format!("Left out {count} of the openings, which cannot be played on. The first is {first}.")
         });
         let titles = self.titles.first().map(|first| {
-            format!(
-                "Took {} of the lines for titles, though they have moves. The first is line {first}.",
-                self.titles.len()
-            )
+            let count = self.titles.len();
+            format!("Took {count} of the lines for titles, though they have moves. The first is line {first}.")
         });
         repeats.into_iter().chain(unplayable).chain(titles).collect()
     }

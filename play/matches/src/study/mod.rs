@@ -19,9 +19,8 @@ pub fn study_runs(name: &RunName, study: &Study) -> Result<(Vec<StudyArm>, Vec<R
         for config in &arm.runs {
             let parts = [name.as_str(), group, &arm.name, &config.seed().to_string()];
             let run = parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("/");
-            let run: RunName = run
-                .parse()
-                .map_err(|error| Refusal::new(format!("the arm {:?} needs a shorter `name`: {error}", arm.name)))?;
+            let too_long = |error| Refusal::new(format!("the arm {:?} needs a shorter `name`: {error}", arm.name));
+            let run: RunName = run.parse().map_err(too_long)?;
             requests.push(RunRequest::of(run.clone(), config)?);
             runs.push(run);
         }
