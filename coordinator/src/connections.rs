@@ -73,9 +73,8 @@ impl Port {
     async fn wait_for_room(&mut self) -> OwnedSemaphorePermit {
         if self.capacity.free.available_permits() == 0 {
             let limit = self.capacity.file_limit;
-            self.complain(&format!(
-                "the limit on open files is {limit}; raise the hard limit, which `ulimit -Hn` shows"
-            ));
+            let cause = format!("the limit on open files is {limit}; raise the hard limit, which `ulimit -Hn` shows");
+            self.complain(&cause);
         }
         Arc::clone(&self.capacity.free).acquire_owned().await.expect("the semaphore is never closed")
     }

@@ -91,11 +91,10 @@ async fn waiting(database: &mut Database, run: &Run) -> Result<String, StoreErro
 impl outside_runs_server::OutsideRuns for OutsideRuns {
     async fn open(&self, request: Request<wire::OpenRun>) -> Result<Response<wire::OpenedRun>, Status> {
         let wire::OpenRun { run, settings } = request.into_inner();
-        if settings.len() > MOST_SETTINGS || settings.iter().map(String::len).sum::<usize>() > Setting::MAX_TOML_BYTES {
-            let most = Setting::MAX_TOML_BYTES;
-            return Err(Status::invalid_argument(format!(
-                "a run has at most {MOST_SETTINGS} settings, of {most} bytes"
-            )));
+        let most = Setting::MAX_TOML_BYTES;
+        if settings.len() > MOST_SETTINGS || settings.iter().map(String::len).sum::<usize>() > most {
+            let limits = format!("a run has at most {MOST_SETTINGS} settings, of {most} bytes");
+            return Err(Status::invalid_argument(limits));
         }
         let opened = with_database!(self, database => async {
             let settings = settings.iter().map(|text| text.parse()).collect::<Result<_, _>>()?;

@@ -89,14 +89,13 @@ impl Options {
 
 /// Why a coordinator cannot serve.
 #[derive(Debug, thiserror::Error)]
+#[allow(missing_docs, reason = "each message is the description")]
 pub enum ServeError {
     /// The address reaches beyond this machine, and nothing guards it.
     #[error("{0} can be reached from other hosts")]
     Unguarded(SocketAddr),
-    /// The address cannot be had.
     #[error("cannot listen on {0}: {1}")]
     Listen(SocketAddr, std::io::Error),
-    /// The certificate or its key is not usable.
     #[error("cannot use the TLS certificate and key: {0}")]
     Tls(String),
     /// The database is not usable, and waiting would not help.
@@ -186,13 +185,13 @@ impl Coordinator {
 
     async fn lead_and_serve(self, stop: CancellationToken) -> Result<(), ServeError> {
         let pages = self.pages();
-        let Options { database, token, audit_share, kernel, embedded, .. } = self.options;
+        let Options { database: location, token, audit_share, kernel, embedded, .. } = self.options;
         let metrics = Metrics::default();
         let (current, watcher) = watch::channel(None);
         let (reporter, health) = tonic_health::server::health_reporter();
         let notifications = Arc::<Notifications>::default();
         let outside_runs =
-            outside_runs::service(database.clone(), token.clone(), watcher.clone(), Arc::clone(&notifications));
+            outside_runs::service(location.clone(), token.clone(), watcher.clone(), Arc::clone(&notifications));
         let service = Service { current: watcher.clone(), token, metrics: metrics.clone() };
         let routes = Routes::new(CoordinatorServer::new(service).max_decoding_message_size(MAX_MESSAGE_BYTES))
             .add_service(outside_runs)
@@ -203,16 +202,8 @@ impl Coordinator {
         let mut tasks = spawn_servers(self.ports, &self.capacity, routes);
         tasks.spawn(report_health(reporter, watcher));
         let identity = LeaderIdentity::new(self.local_url, embedded);
-        let leadership = Leadership {
-            notifications,
-            location: database,
-            identity,
-            audit_share,
-            kernel,
-            metrics,
-            current,
-            stop: stop.clone(),
-        };
+        let leadership =
+            Leadership { notifications, location, identity, audit_share, kernel, metrics, current, stop: stop.clone() };
         tokio::select! {
             led = leadership.run() => Ok(led?),
             () = async { stop.cancelled().await; tokio::time::sleep(LAST_COMMIT).await } => Ok(()),

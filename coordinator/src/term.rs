@@ -142,7 +142,7 @@ async fn keep_time<Never>(scheduler: &Mutex<Scheduler>) -> Never {
         // Tables that are built while a run waits for them count at once.
         if lock(scheduler).lacks_tables() {
             let own = Abilities::all().on_this_machine();
-            lock(scheduler).set_own_abilities(own);
+            lock(scheduler).own_abilities = own;
         }
         lock(scheduler).tick(Instant::now());
     }

@@ -9,20 +9,16 @@ use crate::wire;
 
 /// Why a batch cannot be played.
 #[derive(Debug, thiserror::Error)]
+#[allow(missing_docs, reason = "each message is the description")]
 pub enum BatchError {
-    /// A contestant is not a player that this release has, or lacks its genome.
     #[error(transparent)]
     Player(#[from] PlayerError),
-    /// The board is not one that this release has.
     #[error(transparent)]
     Variant(#[from] UnknownVariant),
-    /// A pairing's opening is not legal.
     #[error(transparent)]
     Opening(#[from] OpeningError),
-    /// A pairing's start is not a position.
     #[error(transparent)]
     Start(#[from] FenError),
-    /// A pairing names a contestant that is not listed.
     #[error("the batch has no contestant {0}")]
     Contestant(u32),
 }
@@ -92,12 +88,8 @@ impl wire::Batch {
             let own: Vec<Genome> = listed.hashes().filter_map(|hash| genomes.get(&hash).cloned()).collect();
             let base = Contestant::with_genomes(player, &own)?;
             base.player().check_storable()?;
-            Ok::<_, PlayerError>(match listed.perturbation {
-                Some(wire::Perturbation { seed, step, mirrored }) => {
-                    base.perturbed(Perturbation { seed, step, mirrored })
-                }
-                None => base,
-            })
+            let Some(wire::Perturbation { seed, step, mirrored }) = listed.perturbation else { return Ok(base) };
+            Ok::<_, PlayerError>(base.perturbed(Perturbation { seed, step, mirrored }))
         };
         let contestants = (0..self.contestants.len()).map(read).collect::<Result<Vec<_>, _>>()?;
         let at = |index: u32| contestants.get(index as usize).cloned().ok_or(BatchError::Contestant(index));

@@ -5,7 +5,6 @@ mod batch;
 mod channel;
 mod codec;
 mod endpoint;
-mod envelope;
 mod heartbeat;
 mod results;
 mod shards;
@@ -24,10 +23,22 @@ pub use shards::{ShardReceiver, ShardSender};
 pub use silence::{PING_TIMEOUT, SilenceWaiver, WatchedStream};
 pub use token::{Token, TokenError};
 
-/// The code generated from the files in `blondie/v1`.
+/// The code generated from the files in `blondie/v1`. Each direction has one envelope for all its messages.
 #[allow(missing_docs, clippy::all)]
 pub mod wire {
     tonic::include_proto!("blondie.v1");
+
+    impl From<from_worker::Message> for FromWorker {
+        fn from(message: from_worker::Message) -> Self {
+            Self { message: Some(message) }
+        }
+    }
+
+    impl From<to_worker::Message> for ToWorker {
+        fn from(message: to_worker::Message) -> Self {
+            Self { message: Some(message) }
+        }
+    }
 }
 
 /// The encoded `FileDescriptorSet`, for gRPC reflection.

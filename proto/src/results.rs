@@ -9,14 +9,12 @@ use crate::wire;
 
 /// Why some results are refused. Games count from 1.
 #[derive(Debug, thiserror::Error)]
+#[allow(missing_docs, reason = "each message is the description")]
 pub enum ResultsError {
-    /// The results are not as many as the pairings.
     #[error("{0} results for a batch of {1} games")]
     Count(usize, usize),
-    /// The moves are not a whole legal game, or the scores do not fit them.
     #[error("game {0}: {1}")]
     Moves(usize, ReplayError),
-    /// The outcome is missing, or is not where the moves lead.
     #[error("game {0}: the outcome is missing, or is not the one that its moves lead to")]
     Outcome(usize),
 }
@@ -50,9 +48,8 @@ impl wire::Results {
             return Err(ResultsError::Count(self.games.len(), pairings.len()));
         }
         let replay = |(number, (game, pairing)): (usize, (&wire::Game, &Pairing))| {
-            let record = pairing
-                .replay_with_scores(&game.moves, &game.scores)
-                .map_err(|error| ResultsError::Moves(number, error))?;
+            let replayed = pairing.replay_with_scores(&game.moves, &game.scores);
+            let record = replayed.map_err(|error| ResultsError::Moves(number, error))?;
             if encode(record.outcome) == game.outcome { Ok(record) } else { Err(ResultsError::Outcome(number)) }
         };
         (1..).zip(self.games.iter().zip(pairings)).map(replay).collect()

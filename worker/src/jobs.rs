@@ -10,51 +10,44 @@ use blondie_training::Shard;
 
 use crate::play::{Play, Refusal};
 
+/// The jobs of one batch.
+pub(crate) enum Jobs {
+    /// Games, and the run's model, which counts only if a pairing has a model.
+    Games(Vec<Pairing>, RunModel),
+    Shard(Shard),
+}
+
 /// The messages with a batch's results, or `None` if the batch was abandoned.
 type Answer = Result<Option<Vec<Message>>, Refusal>;
 
-/// The jobs of one batch.
-pub(crate) trait Jobs: Send {
+impl Jobs {
     /// Whether a run cannot go on without these jobs.
-    fn are_urgent(&self) -> bool;
-
-    fn run(&self, engine: &mut dyn Play, batch: u64, abandoned: &AtomicBool) -> Answer;
-}
-
-pub(crate) struct Games {
-    pub pairings: Vec<Pairing>,
-    /// The run's model, which counts only if a pairing has a model.
-    pub model: RunModel,
-}
-
-impl Jobs for Games {
-    fn are_urgent(&self) -> bool {
-        false
+    pub fn are_urgent(&self) -> bool {
+        match self {
+            Self::Games(..) => false,
+            Self::Shard(_) => true,
+        }
     }
 
-    fn run(&self, engine: &mut dyn Play, batch: u64, abandoned: &AtomicBool) -> Answer {
+    pub fn run(&self, engine: &mut dyn Play, batch: u64, abandoned: &AtomicBool) -> Answer {
         let began = Instant::now();
-        let records = match self.pairings.iter().any(Pairing::has_model) {
-            true => engine.play_for_model(&self.model, &self.pairings, abandoned)?,
-            false => engine.play_batch(&self.pairings, abandoned),
-        };
-        Ok(records.map(|records| vec![Message::Results(wire::Results::from_records(batch, records, began.elapsed()))]))
-    }
-}
-
-impl Jobs for Shard {
-    fn are_urgent(&self) -> bool {
-        true
-    }
-
-    fn run(&self, engine: &mut dyn Play, batch: u64, abandoned: &AtomicBool) -> Answer {
-        let began = Instant::now();
-        let result =
-            engine.train(self, abandoned).map_err(|_| Refusal::panic("it cannot read that piece of training"))?;
-        Ok(result.map(|result| {
-            let hash = self.hash_with(&result).into();
-            let trained = wire::Trained { batch, microseconds: began.elapsed().as_micros() as u64, hash };
-            wire::Chunk::cut(batch, &result).map(Message::Chunk).chain([Message::Trained(trained)]).collect()
-        }))
+        match self {
+            Self::Games(pairings, model) => {
+                let records = match pairings.iter().any(Pairing::has_model) {
+                    true => engine.play_for_model(model, pairings, abandoned)?,
+                    false => engine.play_batch(pairings, abandoned),
+                };
+                let results = records.map(|records| wire::Results::from_records(batch, records, began.elapsed()));
+                Ok(results.map(|results| vec![Message::Results(results)]))
+            }
+            Self::Shard(shard) => {
+                let unreadable = |_| Refusal::panic("it cannot read that piece of training");
+                let Some(result) = engine.train(shard, abandoned).map_err(unreadable)? else { return Ok(None) };
+                let hash = shard.hash_with(&result).into();
+                let trained = wire::Trained { batch, microseconds: began.elapsed().as_micros() as u64, hash };
+                let chunks = wire::Chunk::cut(batch, &result).map(Message::Chunk);
+                Ok(Some(chunks.chain([Message::Trained(trained)]).collect()))
+            }
+        }
     }
 }

@@ -68,13 +68,8 @@ pub struct WithModels {
 impl WithModels {
     /// Several of the `models` may have one name.
     pub fn new(kernel: Kernel, models: Vec<Arc<dyn UsersModel>>) -> Self {
-        Self {
-            engines: vec![Engine::new(kernel)],
-            models,
-            probes: None,
-            cached_for: Default::default(),
-            warned_of: HashSet::new(),
-        }
+        let engines = vec![Engine::new(kernel)];
+        Self { engines, models, probes: None, cached_for: Default::default(), warned_of: HashSet::new() }
     }
 
     /// The one model that has a run's name and fingerprint.

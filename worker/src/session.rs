@@ -19,7 +19,7 @@ use tonic::{Code, Request, Status, Streaming};
 
 use crate::Options;
 use crate::genomes::GenomeCache;
-use crate::jobs::{Games, Jobs};
+use crate::jobs::Jobs;
 use crate::threads::{Batch, Threads};
 
 /// How long a stopping worker waits for its goodbye to be heard.
@@ -58,15 +58,8 @@ pub(crate) async fn open(endpoint: &Endpoint, options: &Options, threads: &Threa
         CoordinatorClient::new(channel).max_decoding_message_size(MAX_MESSAGE_BYTES).work(request).await
     };
     let inbound = timeout(KEEPALIVE, call).await.map_err(|_| Status::unavailable("it does not answer"))??.into_inner();
-    Ok(Session {
-        inbound,
-        outbound,
-        waiting: VecDeque::new(),
-        unfinished: HashMap::new(),
-        gathered: HashMap::new(),
-        awaited: 0,
-        shards: ShardReceiver::default(),
-    })
+    let (waiting, unfinished, gathered, shards) = Default::default();
+    Ok(Session { inbound, outbound, waiting, unfinished, gathered, awaited: 0, shards })
 }
 
 impl Session {
@@ -87,7 +80,7 @@ impl Session {
                 Some(to_worker::Message::Piece(end)) => {
                     let shard = self.shards.finish(end);
                     let abandoned = self.take_on(end.batch);
-                    self.queue(threads, end.batch, Box::new(shard), end.announce, abandoned);
+                    self.queue(threads, end.batch, Jobs::Shard(shard), end.announce, abandoned);
                 }
                 Some(to_worker::Message::Cancel(cancel)) => {
                     self.unfinished.get(&cancel.batch).into_iter().for_each(abandon)
@@ -116,7 +109,7 @@ impl Session {
         abandoned
     }
 
-    fn queue(&self, threads: &Threads, id: u64, jobs: Box<dyn Jobs>, announce: bool, abandoned: Arc<AtomicBool>) {
+    fn queue(&self, threads: &Threads, id: u64, jobs: Jobs, announce: bool, abandoned: Arc<AtomicBool>) {
         threads.queue(Batch { id, jobs, announce, abandoned, reply: self.outbound.clone() });
     }
 
@@ -163,7 +156,7 @@ impl Session {
             let wire::Batch { id, announce, .. } = *batch;
             let abandoned = Arc::clone(abandoned);
             self.load_tables(&pairings).await?;
-            self.queue(threads, id, Box::new(Games { pairings, model }), announce, abandoned);
+            self.queue(threads, id, Jobs::Games(pairings, model), announce, abandoned);
             self.gathered.clear();
             self.waiting.pop_front();
         }

@@ -19,7 +19,7 @@ use crate::play::{Play, Refusal};
 /// A batch with all that it needs, and the session that wants the results.
 pub(crate) struct Batch {
     pub id: u64,
-    pub jobs: Box<dyn Jobs>,
+    pub jobs: Jobs,
     pub announce: bool,
     pub abandoned: Arc<AtomicBool>,
     pub reply: UnboundedSender<wire::FromWorker>,

@@ -2,7 +2,7 @@
 //! coordinator.
 
 use blondie_methods::{Config, RunKind, Setting, Stop};
-use blondie_store::{Database, Run, RunName, RunState};
+use blondie_store::{Database, Progress, Run, RunName, RunState};
 
 use crate::error::refuse;
 use crate::{Advice, Refusal, RunError};
@@ -22,13 +22,12 @@ pub(crate) fn changed(run: &Run, stored: &Config, settings: &[Setting]) -> Resul
         return Ok(config);
     }
     let is_within_counts = limits.reason(run.generations(), run.games(), run.seconds(), &[]).is_none();
+    let is_level =
+        run.state() == RunState::Done && is_within_counts && config.stop().plateau_gain == limits.plateau_gain;
     let reached = [
         ("stop.games", limits.games > 0 && run.games() >= limits.games),
         ("stop.minutes", limits.minutes > 0.0 && run.seconds() >= 60.0 * limits.minutes),
-        (
-            "stop.plateau",
-            run.state() == RunState::Done && is_within_counts && config.stop().plateau_gain == limits.plateau_gain,
-        ),
+        ("stop.plateau", is_level),
     ];
     let lifted = reached.into_iter().filter(|(_, is_reached)| *is_reached).map(|(key, _)| Setting::new(key, 0));
     Ok(stored.with(&lifted.chain(settings.iter().cloned()).collect::<Vec<_>>())?)
@@ -43,9 +42,8 @@ pub(crate) fn require_same_history(run: &Run, stored: &Config, wanted: &Config) 
 
 /// The error for a stored run whose history differs from the wanted one.
 pub(crate) fn other_settings(run: &Run, differences: &str) -> RunError {
-    Refusal::new(format!("the run {:?} has other settings: {differences}", run.name()))
-        .with(Advice::RenameOrFork)
-        .into()
+    let reason = format!("the run {:?} has other settings: {differences}", run.name());
+    Refusal::new(reason).with(Advice::RenameOrFork).into()
 }
 
 /// The configuration of a run that is an evolution.
@@ -94,11 +92,9 @@ pub async fn extend(
     let config = changed(run, &stored, &settings)?;
     require_same_history(run, &stored, &config)?;
     if !goes_further(run, &config)? {
+        let Progress { generations, games, seconds, .. } = run.progress;
         refuse!(
-            "the run has reached a limit already: it has {} generations and {} games, in {:.0} s",
-            run.generations(),
-            run.games(),
-            run.seconds()
+            "the run has reached a limit already: it has {generations} generations and {games} games, in {seconds:.0} s"
         );
     }
     Ok(database.resume_run(run, &config, false).await?)

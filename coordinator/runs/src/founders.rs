@@ -21,11 +21,8 @@ enum Given {
 
 fn origin_of(file: &WeightFile) -> Option<Origin> {
     let origin: serde_json::Value = serde_json::from_str(&file.origin).ok()?;
-    Some(Origin {
-        is_fork: false,
-        run: origin["run"].as_str()?.parse().ok()?,
-        generation: origin["generation"].as_u64()? as u32,
-    })
+    let run = origin["run"].as_str()?.parse().ok()?;
+    Some(Origin { is_fork: false, run, generation: origin["generation"].as_u64()? as u32 })
 }
 
 impl Founders {

@@ -44,7 +44,6 @@ pub fn log_filter(level: Level) -> Targets {
     let wanted =
         std::env::var("RUST_LOG").ok().filter(|wanted| !wanted.is_empty()).and_then(|wanted| wanted.parse().ok());
     // These libraries would log the lines of a password file and a call's raw frames, which can hold secrets.
-    wanted
-        .unwrap_or_else(|| Targets::new().with_default(level))
-        .with_targets([("sqlx", Level::ERROR), ("h2", Level::WARN)])
+    let quieter = [("sqlx", Level::ERROR), ("h2", Level::WARN)];
+    wanted.unwrap_or_else(|| Targets::new().with_default(level)).with_targets(quieter)
 }

@@ -5,7 +5,7 @@
 use blondie_draughts::Variant;
 use blondie_engine::{Fingerprint, PlayerSource, PlayerSpec, WeightFile};
 use blondie_methods::{Config, Evolution, IndividualId, Input, Opponents, Schedule, Setting, Stop};
-use blondie_store::{Database, Evaluation, Location, Run, RunName, RunState, StoreError};
+use blondie_store::{Database, Evaluation, Location, Run, RunName, RunState};
 
 use crate::error::refuse;
 use crate::{RunError, RunRequest, changes, check_for_workers, check_state, weights};
@@ -42,9 +42,8 @@ pub async fn open(
     ignored.iter().try_for_each(Setting::check)?;
     settings.extend(PARTS.map(|(key, part)| Setting::new(key, part)));
     let asked = RunRequest::new(None, Some(name.as_str()), settings.clone(), Vec::new())?;
-    match database.run_called(name).await {
-        Err(StoreError::NoSuchRun(_)) => settings = [defaults(&settings)?, settings].concat(),
-        found => drop(found?),
+    if database.find_run(name).await?.is_none() {
+        settings = [defaults(&settings)?, settings].concat();
     }
     let request = RunRequest::new(None, Some(name.as_str()), settings, Vec::new())?;
     let run = request.apply(database, false).await?;
@@ -55,25 +54,22 @@ pub async fn open(
         RunState::Running | RunState::Done => {}
     }
     let mut warnings = asked.warnings(&run)?;
-    warnings.extend(
-        ignored.iter().map(|setting| format!("`{}` is ignored, since your program decides that", setting.key())),
-    );
+    let unused = |setting: &Setting| format!("`{}` is ignored, since your program decides that", setting.key());
+    warnings.extend(ignored.iter().map(unused));
     Ok((run, warnings))
 }
 
 /// Stores the bytes of a generation's [`Input`]. Giving a generation the input that it has already does no harm.
 pub async fn give(database: &mut Database, run: &Run, generation: u32, input: &[u8]) -> Result<(), RunError> {
+    let name = run.name();
     let given = database.latest_input(run).await?;
     if !(1..=given + 1).contains(&generation) {
-        refuse!(
-            "the run {:?} has candidates for {given} generations, and has no generation {generation} yet",
-            run.name()
-        );
+        refuse!("the run {name:?} has candidates for {given} generations, and has no generation {generation} yet");
     }
     // What is stored is never taken back, so a method that is just like the run's tries it first.
     let config = database.config_at(run, generation).await?;
     if config.value(PARTS[0].0).is_none_or(|kind| kind != PARTS[0].1) {
-        refuse!("the run {:?} takes no candidates from outside", run.name());
+        refuse!("the run {name:?} takes no candidates from outside");
     }
     Evolution::new(&config).give(input)?;
     let Input { schedule, parents, fingerprint, .. } = Input::from_bytes(input)?;
@@ -90,9 +86,8 @@ pub async fn give(database: &mut Database, run: &Run, generation: u32, input: &[
     }
     if !database.offer_input(run, generation, input).await? {
         refuse!(
-            "generation {generation} of the run {:?} has other candidates or other games. To repeat a run, seed your optimiser \
-             and give the same calls. Or else take another name, or go on after its last generation with append=True",
-            run.name()
+            "generation {generation} of the run {name:?} has other candidates or other games. To repeat a run, seed your optimiser \
+             and give the same calls. Or else take another name, or go on after its last generation with append=True"
         );
     }
     Ok(())
@@ -105,19 +100,18 @@ async fn require_same_model(
     generation: u32,
     found: Option<Fingerprint>,
 ) -> Result<(), RunError> {
+    let name = run.name();
     let stored = database.input(run, generation).await?.map(|input| Input::from_bytes(&input)).transpose()?;
     let Some(known) = stored.and_then(|input| input.fingerprint) else { return Ok(()) };
     let Some(found) = found else {
         refuse!(
-            "the run {:?} checks its model, and this script's package sends no fingerprint; upgrade the package",
-            run.name()
+            "the run {name:?} checks its model, and this script's package sends no fingerprint; upgrade the package"
         );
     };
     if !known.is_matched_by(&found, Fingerprint::ONE_PROGRAM) {
         refuse!(
-            "the model has changed: it gives other values than it did in generation {generation} of the run {:?}. A run \
-             keeps one model, so give the changed model a run with another name",
-            run.name()
+            "the model has changed: it gives other values than it did in generation {generation} of the run {name:?}. A run \
+             keeps one model, so give the changed model a run with another name"
         );
     }
     Ok(())

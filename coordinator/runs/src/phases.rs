@@ -23,8 +23,8 @@ impl LaterSettings {
         for setting in settings.extract_if(.., |setting| setting.key().split('.').next() == Some(SECTION)) {
             let parts = setting.key()[SECTION.len()..].trim_start_matches('.').split_once('.');
             let parts = parts.and_then(|(number, key)| Some((number.parse::<u32>().ok()?, key)));
-            let Some((generation, key)) = parts.filter(|(generation, _)| (1..Stop::ENDLESS).contains(generation))
-            else {
+            let parts = parts.filter(|(generation, _)| (1..Stop::ENDLESS).contains(generation));
+            let Some((generation, key)) = parts else {
                 refuse!("`{}` must name a generation and a key, as in after.100.search.depth", setting.key());
             };
             if key.starts_with("stop.") {

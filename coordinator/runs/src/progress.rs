@@ -42,11 +42,8 @@ impl ProgressLine {
         }
 
         let endless = stop.generations >= blondie_methods::Stop::ENDLESS;
-        let mut parts = vec![format!(
-            "generation {}{}",
-            run.generations(),
-            if endless { String::new() } else { format!("/{}", stop.generations) }
-        )];
+        let limit = if endless { String::new() } else { format!("/{}", stop.generations) };
+        let mut parts = vec![format!("generation {}{limit}", run.generations())];
         let (then, games_then, done_then) = self.samples[0];
         let seconds = (now - then).as_secs_f64();
         let moving = waiting.is_none() && run.games() > games_then;
@@ -54,9 +51,8 @@ impl ProgressLine {
         parts.extend(self.payoff.clone());
         let left = (1.0 - done).max(0.0) * seconds / (done - done_then);
         let end_is_known = !endless || stop.games > 0 || stop.minutes > 0.0;
-        parts.extend(
-            (moving && end_is_known && left.is_finite() && left >= 0.0).then(|| format!("{} left", duration(left))),
-        );
+        let shows_time_left = moving && end_is_known && left.is_finite() && left >= 0.0;
+        parts.extend(shows_time_left.then(|| format!("{} left", duration(left))));
         parts.extend(waiting.map(|reason| format!("waiting: {reason}")));
         Some((done, parts.join(", ")))
     }

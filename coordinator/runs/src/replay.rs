@@ -39,8 +39,7 @@ impl Replay {
                 return Err(StoreError::Damaged("the players that the run starts with are missing".into()));
             }
         };
-        let has_model = config.has_model();
-        Ok(Self { planner, phases, has_model, fingerprint: None })
+        Ok(Self { planner, has_model: config.has_model(), phases, fingerprint: None })
     }
 
     /// Generations finished.

@@ -117,13 +117,11 @@ impl RunRequest {
         }
         let files: Vec<PathBuf> = names.iter().flat_map(weights::files).collect();
         let names_text = Vec::from_iter(names.iter().map(|name| &*name.text)).join(Config::PLAYER_SEPARATOR);
+        let name = run.name();
         if files.len() < names.len() {
-            tracing::warn!(
-                "{names_text} has changed; the run {:?} goes on from the network that it began with",
-                run.name()
-            );
+            tracing::warn!("{names_text} has changed; the run {name:?} goes on from the network that it began with");
         } else if files.iter().all(|file| file.exists()) {
-            let reason = format!("{names_text} has changed since the run {:?} started from it", run.name());
+            let reason = format!("{names_text} has changed since the run {name:?} started from it");
             return Err(Refusal::new(reason).with(Advice::RenameOrResume).into());
         }
         Ok(())
@@ -197,9 +195,8 @@ impl RunRequest {
                 [if self.from_file { inherited(&first)? } else { as_settings(first.entries())? }, settings].concat();
             let beginning = Config::from_settings(&settings)?;
             require_same_history(run, &first, &beginning)?;
-            if phases::changes(&beginning, &self.later.configs(&settings)?)
-                != phases::changes(&first, &database.phases(run).await?)
-            {
+            let wanted = phases::changes(&beginning, &self.later.configs(&settings)?);
+            if wanted != phases::changes(&first, &database.phases(run).await?) {
                 return Err(other_settings(run, "they change in other ways during the run"));
             }
         }
@@ -216,18 +213,18 @@ impl RunRequest {
 
     /// Whether [`Self::apply`] would leave anything to be played. It checks the settings, and changes nothing.
     pub async fn has_games_left(&self, database: &mut Database) -> Result<bool, RunError> {
-        match database.run_called(&self.name).await {
-            Err(StoreError::NoSuchRun(_)) => self.found(&database.location().clone()).await.map(|_| true),
-            Err(error) => Err(error.into()),
-            Ok(run) => Ok(goes_further(&run, &self.check(database, &run).await?)? || run.state() != RunState::Done),
+        match database.find_run(&self.name).await? {
+            None => self.found(&database.location().clone()).await.map(|_| true),
+            Some(run) => Ok(goes_further(&run, &self.check(database, &run).await?)? || run.state() != RunState::Done),
         }
     }
 
     /// Starts the run, or checks the settings against the stored run of that name and takes on their new limits.
     /// A paused or failed run stays so unless it is `attended`.
     pub async fn apply(&self, database: &mut Database, attended: bool) -> Result<Run, RunError> {
-        let run = match database.run_called(&self.name).await {
-            Err(StoreError::NoSuchRun(_)) => {
+        let run = match database.find_run(&self.name).await? {
+            Some(run) => run,
+            None => {
                 let run = self.found(&database.location().clone()).await?;
                 match database.store_run(&self.name, run, attended).await {
                     // Another process has just started it.
@@ -235,7 +232,6 @@ impl RunRequest {
                     started => return Ok(started?),
                 }
             }
-            found => found?,
         };
         let stored = run.config()?;
         let config = self.check(database, &run).await?;

@@ -60,10 +60,7 @@ pub(crate) fn listed(names: &str) -> Vec<String> {
 
 async fn find(database: &mut Database, name: &str) -> Result<Option<Run>, StoreError> {
     let Ok(name) = name.parse() else { return Ok(None) };
-    match database.run_called(&name).await {
-        Err(StoreError::NoSuchRun(_)) => Ok(None),
-        found => found.map(Some),
-    }
+    database.find_run(&name).await
 }
 
 /// Every meaning of a text that ends in what may be `options`, or the one that its quotes give it.

@@ -76,10 +76,8 @@ pub async fn verify(
             let records = database.records(run, &round).await?;
             check(&round, &records)?;
             let standings = evolution.close(&complete(&round, records)?);
-            if standings
-                .first()
-                .is_none_or(|best| (best.individual.id, &best.individual.genome) != (winner.0, &winner.1))
-            {
+            let best = standings.first().map(|best| (best.individual.id, &best.individual.genome));
+            if best != Some((winner.0, &winner.1)) {
                 return Err(StoreError::Damaged(format!("generation {number}: the closing round has another winner")));
             }
         }
@@ -110,11 +108,8 @@ fn play_again(
     let pairings: Vec<_> = stored.iter().map(|&(index, _)| &round.games[index].pairing).collect();
     pairings.iter().try_for_each(|pairing| pairing.check_tables())?;
     let played = Engine::play_all(engines, &pairings, || {});
-    let Some(((index, stored), played)) =
-        stored.into_iter().zip(played).find(|((_, stored), played)| *stored != played)
-    else {
-        return Ok(());
-    };
+    let difference = stored.into_iter().zip(played).find(|((_, stored), played)| *stored != played);
+    let Some(((index, stored), played)) = difference else { return Ok(()) };
     let generation = round.generation;
     let game = round.first_game as usize + index;
     let what = if stored.moves == played.moves { "scores" } else { "moves" };

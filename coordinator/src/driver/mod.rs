@@ -4,7 +4,6 @@
 //! it goes back to a checkpoint, takes every game that is stored, and asks for the rest.
 
 mod checkpoints;
-mod learning;
 mod referee;
 mod rounds;
 

@@ -21,11 +21,8 @@ impl Driver {
         let truth = jobs.run(index, engine, &self.cancel).map_err(Halt::Failed)?.ok_or(Halt::Cancelled)?;
         let (right, wrong): (Vec<_>, Vec<_>) = claims.into_iter().partition(|claim| claim.product == truth);
         wrong.iter().for_each(|claim| self.shut_out(jobs, index, claim, &truth));
-        let own = || Claim {
-            worker: WorkerInfo::new("coordinator".into(), kernel.name().into(), 1),
-            product: truth,
-            cpu_seconds: 0.0,
-        };
+        let coordinator = || WorkerInfo::new("coordinator".into(), kernel.name().into(), 1);
+        let own = || Claim { worker: coordinator(), product: truth, cpu_seconds: 0.0 };
         Ok(right.into_iter().next().unwrap_or_else(own))
     }
 

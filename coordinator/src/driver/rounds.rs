@@ -4,22 +4,19 @@ use std::sync::Arc;
 use std::sync::mpsc::RecvTimeoutError;
 use std::time::{Duration, Instant};
 
+use blondie_draughts::GameRecord;
 use blondie_engine::Abilities;
-use blondie_methods::{Curve, Generation, Round};
+use blondie_methods::{Curve, Generation, Planner, Round};
+use blondie_runs::Replay;
 use blondie_store::{Lack, Purpose, lock};
 
 use super::{Driver, Halt, OpenRound};
-use crate::jobs::{Games, Jobs, Product};
+use crate::jobs::{Games, Jobs, Product, Shards};
 use crate::scheduler::{Comparison, Event, RoundId, Shortage};
 
 impl Driver {
     /// Asks for each job that has no product yet.
-    pub(super) fn open_round(
-        &mut self,
-        jobs: Arc<dyn Jobs>,
-        products: Vec<Option<Product>>,
-        curve: Option<Curve>,
-    ) -> RoundId {
+    fn open_round(&mut self, jobs: Arc<dyn Jobs>, products: Vec<Option<Product>>, curve: Option<Curve>) -> RoundId {
         let wanted: Vec<usize> = (0..products.len()).filter(|&index| products[index].is_none()).collect();
         let id = lock(&self.shared.scheduler).submit(self.queue, Arc::clone(&jobs), &wanted, Instant::now());
         self.open.insert(id, OpenRound { jobs, curve, products, missing: wanted.len(), cpu_seconds: 0.0 });
@@ -50,6 +47,27 @@ impl Driver {
         let open = self.open.remove(&id).ok_or(Halt::Cancelled)?;
         self.cpu_seconds += open.cpu_seconds;
         Ok(open.products.into_iter().map_while(|product| content(product?)).collect())
+    }
+
+    /// Learns from a round, with any training that workers do after it. Gives the generation if `round` was its last.
+    pub(super) fn learn(
+        &mut self,
+        replay: &mut Replay,
+        round: &Round,
+        records: &[GameRecord],
+    ) -> Result<Option<Generation>, Halt> {
+        let evolution = match &mut replay.planner {
+            Planner::Evolution(evolution) => evolution,
+            Planner::Match(contest) => return Ok(Some(self.timed(|| contest.learn(round, records)))),
+        };
+        let mut finished = self.timed(|| evolution.take_games(round, records));
+        while let Some(shards) = self.timed(|| evolution.plan_training()) {
+            let products = vec![None; shards.len()];
+            let id = self.open_round(Arc::new(Shards { generation: round.generation, shards }), products, None);
+            let results = self.finish_round(id, Product::into_trained)?;
+            finished = self.timed(|| evolution.take_training(&results));
+        }
+        Ok(replay.follow(finished)?)
     }
 
     /// Asks for a finished generation's curve games, without waiting for them.

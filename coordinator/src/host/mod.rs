@@ -101,9 +101,8 @@ async fn follow(watch: &mut impl Watch, workers: &mut impl LocalWorkers, locatio
                 None => Database::open(location).await?.with_deadlines(),
             };
             let leader = database.leader().await?;
-            if let Some(url) =
-                leader.as_ref().and_then(|leader| leader.local_url.as_deref()).filter(|url| *url != served)
-            {
+            let url = leader.as_ref().and_then(|leader| leader.local_url.as_deref());
+            if let Some(url) = url.filter(|url| *url != served) {
                 served = url.into();
                 workers.work_for(url);
             }

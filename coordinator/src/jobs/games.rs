@@ -84,10 +84,6 @@ impl Jobs for Games {
         self.pairings(indices).flat_map(sides).flat_map(Contestant::sources).collect()
     }
 
-    fn chunk_bytes(&self, _: &[usize]) -> Option<usize> {
-        None
-    }
-
     fn check(&self, indices: &[usize], _: Vec<u8>, answer: &Answer) -> Result<Vec<Product>, String> {
         let Answer::Results(results) = answer else { return Err("no training of that batch gives them".into()) };
         let records = results.to_records(self.pairings(indices)).map_err(|error| error.to_string())?;
@@ -96,9 +92,8 @@ impl Jobs for Games {
 
     fn run(&self, index: usize, engine: &mut Engine, cancel: &AtomicBool) -> Result<Option<Product>, String> {
         let pairing = &self.round.games[index].pairing;
-        pairing
-            .check_tables()
-            .map_err(|cause| format!("the coordinator cannot play a game that it has to audit: {cause}"))?;
+        let checked = pairing.check_tables();
+        checked.map_err(|cause| format!("the coordinator cannot play a game that it has to audit: {cause}"))?;
         Ok(engine.play_unless(pairing, cancel).map(Product::Game))
     }
 

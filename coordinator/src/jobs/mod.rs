@@ -105,10 +105,14 @@ pub(crate) trait Jobs: Debug + Send + Sync {
     fn messages(&self, batch: &Batch, sender: &mut ShardSender, metrics: &Metrics) -> Vec<to_worker::Message>;
 
     /// The genomes that the worker of some jobs may ask for.
-    fn genomes(&self, indices: &[usize]) -> Vec<&Genome>;
+    fn genomes(&self, _indices: &[usize]) -> Vec<&Genome> {
+        Vec::new()
+    }
 
     /// How many bytes come in chunks before a batch's answer, if any do.
-    fn chunk_bytes(&self, indices: &[usize]) -> Option<usize>;
+    fn chunk_bytes(&self, _indices: &[usize]) -> Option<usize> {
+        None
+    }
 
     /// A product for each job of a batch, or why the worker's answer cannot be right.
     fn check(&self, indices: &[usize], chunks: Vec<u8>, answer: &Answer) -> Result<Vec<Product>, String>;

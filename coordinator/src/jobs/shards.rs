@@ -2,7 +2,7 @@
 
 use std::sync::atomic::AtomicBool;
 
-use blondie_engine::{Abilities, Engine, Genome};
+use blondie_engine::{Abilities, Engine};
 use blondie_proto::ShardSender;
 use blondie_proto::wire::to_worker;
 use blondie_store::RunWrites;
@@ -46,10 +46,6 @@ impl Jobs for Shards {
         let (messages, bytes) = sender.messages(batch.id, &self.shards[batch.indices[0]], batch.announce);
         metrics.shard_bytes.inc_by(bytes as u64);
         messages
-    }
-
-    fn genomes(&self, _: &[usize]) -> Vec<&Genome> {
-        Vec::new()
     }
 
     fn chunk_bytes(&self, indices: &[usize]) -> Option<usize> {

@@ -1,7 +1,5 @@
 //! An audit needs a second worker. Where none is worth waiting for, the coordinator does the job, if it has the tables for that.
 
-use blondie_engine::Abilities;
-
 use super::round::ScheduledRound;
 use super::{Connected, LeaseId, Scheduler, StreamId, round_of};
 
@@ -43,10 +41,5 @@ impl Scheduler {
     /// Whether some round needs endgame tables that the coordinator is not known to have.
     pub fn lacks_tables(&self) -> bool {
         self.rounds().any(|(_, round)| !round.can_be_refereed(&self.own_abilities))
-    }
-
-    /// Tells the scheduler what the coordinator can do itself.
-    pub fn set_own_abilities(&mut self, abilities: Abilities) {
-        self.own_abilities = abilities;
     }
 }

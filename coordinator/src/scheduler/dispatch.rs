@@ -47,7 +47,7 @@ impl Scheduler {
         self.refer_stranded_audits();
         self.lease_urgent_jobs(now);
         for batches_a_thread in [1, 2] {
-            if !self.has_waiting_jobs() {
+            if self.rounds().all(|(_, round)| round.waiting() == 0) {
                 return;
             }
             let ready = self.streams.iter().filter(|(_, stream)| stream.has_room(batches_a_thread));
@@ -64,7 +64,7 @@ impl Scheduler {
         let is_simple = self.streams.len() > FEW_WORKERS && timings.all(|timing| timing.limit.is_none());
         if is_simple
             && self.streams.contains_key(&stream)
-            && self.rounds().any(|(_, round)| round.terms.priority == Priority::Normal && round.has_fresh_jobs())
+            && self.rounds().any(|(_, round)| round.terms.priority == Priority::Normal && round.fresh.left > 0)
         {
             self.lease_urgent_jobs(now);
             [1, 2].into_iter().for_each(|batches_a_thread| self.fill(stream, batches_a_thread, now));
@@ -93,10 +93,6 @@ impl Scheduler {
         }
     }
 
-    fn has_waiting_jobs(&self) -> bool {
-        self.rounds().any(|(_, round)| round.waiting() > 0)
-    }
-
     fn fill(&mut self, id: StreamId, batches_a_thread: usize, now: Instant) {
         while self.streams[&id].has_room(batches_a_thread) && self.lease_to(id, false, batches_a_thread == 1, now) {}
     }
@@ -106,9 +102,8 @@ impl Scheduler {
         let abilities = &self.streams[&stream].abilities;
         let mut ranked = Vec::new();
         for (&queue_id, queue) in &self.queues {
-            for (&round_id, round) in
-                queue.rounds.iter().filter(|(_, round)| round.waiting() > 0 && round.can_go_to(stream, abilities))
-            {
+            let with_jobs = queue.rounds.iter().filter(|(_, round)| round.waiting() > 0);
+            for (&round_id, round) in with_jobs.filter(|(_, round)| round.can_go_to(stream, abilities)) {
                 let is_filler = round.terms.priority == Priority::Background
                     && round.jobs.generation() + BACKGROUND_GRACE > queue.generation;
                 if (for_idle_thread || !is_filler) && (round.terms.priority == Priority::Urgent) == urgent {
@@ -150,14 +145,10 @@ impl Scheduler {
             let own = stream.pace(queue_id, priority);
             let size =
                 pace::batch_size(own, longest, round.jobs.len(), waiting, threads).min(round.terms.largest_batch);
-            let taker = Taker {
-                worker: stream.worker.id,
-                holds_nothing: stream.leases.is_empty(),
-                for_idle_thread,
-                is_in_doubt: hedged,
-            };
-            let (jobs, alone) = match round.offer(taker, (round_id, stream.genomes.entry(queue_id).or_default()), size)
-            {
+            let holds_nothing = stream.leases.is_empty();
+            let taker = Taker { worker: stream.worker.id, holds_nothing, for_idle_thread, is_in_doubt: hedged };
+            let genomes = stream.genomes.entry(queue_id).or_default();
+            let (jobs, alone) = match round.offer(taker, (round_id, genomes), size) {
                 Offer::Jobs(jobs) => (jobs, false),
                 Offer::Alone(job) => (vec![job], true),
                 Offer::Wait => break,
@@ -199,10 +190,8 @@ impl Scheduler {
         self.share_threads(now);
         let idle: Vec<&Connected> = self.streams.values().filter(|stream| stream.leases.is_empty()).collect();
         let has_idle_worker = !idle.is_empty();
-        let has_idle_taker: HashMap<RoundId, bool> = self
-            .rounds()
-            .map(|(&id, round)| (id, idle.iter().any(|stream| stream.abilities.cover(&round.terms.needs))))
-            .collect();
+        let can_take = |round: &ScheduledRound| idle.iter().any(|stream| stream.abilities.cover(&round.terms.needs));
+        let has_idle_taker: HashMap<RoundId, bool> = self.rounds().map(|(&id, round)| (id, can_take(round))).collect();
         for stream in self.streams.values_mut() {
             // While another worker that could do them idles, a slow one is held to the usual pace, and an unknown pace is no excuse.
             let expected = |lease: &Lease| {

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use blondie_proto::wire::panic::Cause;
 use blondie_store::WorkerInfo;
 
-use super::refusals::Fault;
+use super::round::Fault;
 use super::{Event, Lease, LeaseId, QueueId, RoundId, Scheduler, StreamId, round_of};
 use crate::jobs::Priority;
 
@@ -44,14 +44,13 @@ impl Scheduler {
         if let Some(round) = round_of(&mut self.queues, &lease) {
             let place = round.place_of(&lease.jobs);
             let name = &worker.name;
-            let sentence = match cause {
-                Cause::Unspecified => Some(format!("{place}: the worker {name} panicked: {reason}")),
-                Cause::ModelFailed => Some(format!("{place}: the model failed on the worker {name}:\n{reason}")),
-                Cause::OtherModel => {
-                    Some(format!("{place}: the worker {name} does not have the run's model: {reason}"))
-                }
+            let fault = match cause {
+                Cause::Unspecified => Some(format!("the worker {name} panicked: {reason}")),
+                Cause::ModelFailed => Some(format!("the model failed on the worker {name}:\n{reason}")),
+                Cause::OtherModel => Some(format!("the worker {name} does not have the run's model: {reason}")),
                 Cause::OtherRun => None,
             };
+            let sentence = fault.map(|fault| format!("{place}: {fault}"));
             // What is wrong with a model goes to the script that waits for the run, or to that worker's own log.
             if let (Cause::Unspecified, Some(sentence)) = (cause, &sentence) {
                 tracing::warn!(run, "{sentence}");

@@ -18,7 +18,8 @@ const HELD: u8 = u8::MAX;
 
 pub(super) struct FreshJobs {
     is_fresh: Vec<bool>,
-    left: usize,
+    /// How many jobs are fresh.
+    pub left: usize,
     /// No earlier job is fresh.
     first: usize,
     graph: Graph,
@@ -83,10 +84,6 @@ impl FreshJobs {
         Self { left: is_fresh.iter().filter(|&&fresh| fresh).count(), is_fresh, first: 0, graph: Graph::new(players) }
     }
 
-    pub fn len(&self) -> usize {
-        self.left
-    }
-
     /// The next job for the worker that has the genomes `held`. `round` is the id of these jobs' round.
     pub fn take(&mut self, round: RoundId, held: &mut WorkerGenomes) -> Option<usize> {
         self.first += self.is_fresh[self.first..].iter().position(|&fresh| fresh)?;
@@ -98,11 +95,8 @@ impl FreshJobs {
 
     fn cheapest(&mut self, round: RoundId, held: &mut WorkerGenomes) -> usize {
         if held.round != Some(round) {
-            let fresh = WorkerGenomes {
-                round: Some(round),
-                unlocks: vec![0; self.graph.keys.len()],
-                ..WorkerGenomes::default()
-            };
+            let unlocks = vec![0; self.graph.keys.len()];
+            let fresh = WorkerGenomes { round: Some(round), unlocks, ..WorkerGenomes::default() };
             for key in std::mem::replace(held, fresh).keys {
                 self.graph.nodes.get(&key).copied().into_iter().for_each(|node| self.give(node, held));
             }
@@ -191,7 +185,7 @@ mod tests {
                 FreshJobs::new(wanted.clone(), jobs.iter().map(|&keys| (!is_planned_order).then_some(keys)));
             let mut taken = vec![false; jobs.len()];
             let mut sent = 0;
-            while fresh.len() > 0 {
+            while fresh.left > 0 {
                 let (held, cache) = &mut genomes[random.below(workers)];
                 for job in std::iter::from_fn(|| fresh.take(RoundId(generation), held)).take(20) {
                     assert!(!std::mem::replace(&mut taken[job], true));

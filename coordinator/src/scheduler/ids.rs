@@ -1,18 +1,15 @@
 //! The numbers by which the scheduler knows its streams, queues, rounds and leases.
 
-macro_rules! identifiers {
-    ($($(#[$doc:meta])* $name:ident),*) => {$(
-        $(#[$doc])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-        pub(crate) struct $name(pub u64);
-    )*};
-}
+/// One stream from a worker.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct StreamId(pub u64);
 
-identifiers! {
-    /// One stream from a worker.
-    StreamId,
-    /// One driver's place in the scheduler.
-    QueueId,
-    RoundId,
-    LeaseId
-}
+/// One driver's place in the scheduler.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct QueueId(pub u64);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct RoundId(pub u64);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct LeaseId(pub u64);

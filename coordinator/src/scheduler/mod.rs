@@ -10,7 +10,6 @@ mod fresh;
 mod hedging;
 mod ids;
 mod pace;
-mod refusals;
 mod round;
 mod shares;
 #[cfg(test)]
@@ -28,8 +27,7 @@ use crate::jobs::{Batch, Claim, Jobs, Priority, Product};
 use crate::metrics::Metrics;
 use fresh::WorkerGenomes;
 use pace::Pace;
-use refusals::Fault;
-use round::{CRASHES_TO_FAIL, ScheduledRound};
+use round::{CRASHES_TO_FAIL, Fault, ScheduledRound};
 
 pub(crate) use ids::{LeaseId, QueueId, RoundId, StreamId};
 pub(crate) use round::Comparison;
@@ -156,7 +154,8 @@ pub(crate) struct Scheduler {
     queues: BTreeMap<QueueId, Queue>,
     /// How many threads the workers of each set of abilities have.
     threads: BTreeMap<Abilities, usize>,
-    own_abilities: Abilities,
+    /// What the coordinator can do itself.
+    pub own_abilities: Abilities,
     shut_out: HashMap<WorkerId, String>,
     activity: Vec<Activity>,
     audit_share: f64,
@@ -232,7 +231,8 @@ impl Scheduler {
 
     /// Has the drivers that wait for input look for it now.
     pub fn announce_input(&self) {
-        self.queues.values().filter(|queue| queue.is_waiting()).for_each(|queue| drop(queue.events.send(Event::Input)));
+        let waits = |queue: &&Queue| queue.rounds.values().all(|round| round.terms.priority == Priority::Background);
+        self.queues.values().filter(waits).for_each(|queue| drop(queue.events.send(Event::Input)));
     }
 
     /// Says which model plays a run's games from now on. The workers that have refused its open rounds are asked again.
@@ -376,16 +376,12 @@ impl Queue {
         &mut self.timings[priority as usize]
     }
 
-    fn is_waiting(&self) -> bool {
-        self.rounds.values().all(|round| round.terms.priority == Priority::Background)
-    }
-
     /// Passes verdicts on to the driver, and drops the round once it has no undecided job.
     fn announce(&mut self, id: RoundId, verdicts: Vec<(usize, Comparison)>) {
         let Some(round) = self.rounds.get(&id).filter(|_| !verdicts.is_empty()) else { return };
         round.terms.accepted.inc_by(verdicts.len() as u64);
         round.terms.audited.inc_by(verdicts.iter().filter(|(job, _)| round.is_audited(*job)).count() as u64);
-        if round.is_decided() {
+        if round.undecided == 0 {
             self.rounds.remove(&id);
         }
         // A driver that has gone is about to have its queue closed.

@@ -2,12 +2,12 @@
 
 use std::collections::VecDeque;
 use std::sync::Arc;
+use std::time::Instant;
 
 use blondie_engine::{Abilities, RunModel};
 use blondie_store::WorkerId;
 
 use super::fresh::{FreshJobs, WorkerGenomes};
-use super::refusals::Refusals;
 use super::{RoundId, StreamId};
 use crate::jobs::{Claim, Jobs, Terms};
 use crate::metrics::Metrics;
@@ -70,6 +70,32 @@ pub(super) enum Offer {
     Nothing,
 }
 
+/// The workers that have refused a round.
+#[derive(Default)]
+pub(super) struct Refusals {
+    streams: Vec<StreamId>,
+    /// What the run fails with, unless another worker does the round.
+    pub worst: Option<Fault>,
+    /// Since when no worker has been left.
+    pub stranded_since: Option<Instant>,
+}
+
+/// Why a run fails.
+#[derive(Debug)]
+pub(crate) struct Fault {
+    pub is_of_the_model: bool,
+    pub sentence: String,
+}
+
+impl Refusals {
+    /// A model's first error is kept before any other fault.
+    pub fn add(&mut self, stream: StreamId, fault: Option<Fault>) {
+        self.streams.push(stream);
+        let earlier = self.worst.take();
+        self.worst = if earlier.as_ref().is_some_and(|own| own.is_of_the_model) { earlier } else { fault.or(earlier) };
+    }
+}
+
 pub(super) struct ScheduledRound {
     pub jobs: Arc<dyn Jobs>,
     pub terms: Terms,
@@ -79,12 +105,12 @@ pub(super) struct ScheduledRound {
     tables: Abilities,
     states: Vec<JobState>,
     /// Jobs that nobody has had yet.
-    fresh: FreshJobs,
+    pub fresh: FreshJobs,
     /// Jobs that want another worker: lost, overdue or audited ones. They go first.
     again: VecDeque<usize>,
     /// Jobs that a worker in doubt has. They go last, and only to threads that would idle.
     hedged: Vec<usize>,
-    undecided: usize,
+    pub undecided: usize,
 }
 
 impl ScheduledRound {
@@ -115,7 +141,7 @@ impl ScheduledRound {
             terms,
             has_model,
             states,
-            undecided: fresh.len(),
+            undecided: fresh.left,
             fresh,
             again: VecDeque::new(),
             hedged: Vec::new(),
@@ -130,7 +156,7 @@ impl ScheduledRound {
 
     /// Whether a stream with these abilities may be given the round's jobs.
     pub fn can_go_to(&self, stream: StreamId, abilities: &Abilities) -> bool {
-        abilities.cover(&self.terms.needs) && !self.refusals.include(stream)
+        abilities.cover(&self.terms.needs) && !self.refusals.streams.contains(&stream)
     }
 
     /// Whether a coordinator with these abilities can do the round's jobs.
@@ -143,17 +169,9 @@ impl ScheduledRound {
         self.again.iter().any(|&index| self.states[index].claim.is_some())
     }
 
-    pub fn is_decided(&self) -> bool {
-        self.undecided == 0
-    }
-
     /// How many jobs are waiting for a worker.
     pub fn waiting(&self) -> usize {
-        self.fresh.len() + self.again.len() + self.hedged.len()
-    }
-
-    pub fn has_fresh_jobs(&self) -> bool {
-        self.fresh.len() > 0
+        self.fresh.left + self.again.len() + self.hedged.len()
     }
 
     /// Leases up to `size` jobs to a worker. `id` is the round's own, and `held` has the worker's genomes of the round's run.

@@ -66,9 +66,8 @@ impl Scheduler {
             if !queue.rounds.is_empty() {
                 queue.last_at_work = Some(now);
             }
-            if !matches!(queue.shortage, Some(Shortage::Worker(_)))
-                && queue.last_at_work.is_some_and(|last| now - last <= LONGEST_PAUSE)
-            {
+            let has_workers = !matches!(queue.shortage, Some(Shortage::Worker(_)));
+            if has_workers && queue.last_at_work.is_some_and(|last| now - last <= LONGEST_PAUSE) {
                 at_work.push((id, lengths.get(&(id, Priority::Normal)).copied().unwrap_or_default()));
             }
             queue.timings.iter_mut().for_each(|timing| timing.limit = None);

@@ -1,7 +1,6 @@
 //! The gRPC service: admits a worker, and starts a task for its stream.
 
 mod stream;
-mod text;
 
 use std::sync::{Arc, Mutex};
 use std::time::Instant;
@@ -18,8 +17,7 @@ use tonic::{Request, Response, Status, Streaming};
 
 use crate::metrics::Metrics;
 use crate::scheduler::Scheduler;
-use stream::{Stream, not_leading, shut_out};
-use text::{MAX_TEXT, tidy};
+use stream::{MAX_TEXT, Stream, not_leading, shut_out, tidy};
 
 /// The scheduler of the current term, while this coordinator leads.
 pub(crate) type CurrentScheduler = Option<Arc<Mutex<Scheduler>>>;
@@ -45,7 +43,8 @@ impl coordinator_server::Coordinator for Service {
             lock(&scheduler).join(Arc::clone(&worker), abilities, order_sender, Instant::now()).map_err(shut_out)?;
         tracing::info!(worker = worker.name, kernel = worker.kernel, threads = worker.threads, "worker joined");
         let (outbound, queued) = mpsc::unbounded_channel();
-        let stream = Stream::new(id, worker, scheduler, outbound, self.metrics.clone());
+        let (leases, shards) = Default::default();
+        let stream = Stream { id, worker, scheduler, outbound, leases, shards, metrics: self.metrics.clone() };
         tokio::spawn(stream.serve(inbound, orders));
         Ok(Response::new(UnboundedReceiverStream::new(queued)))
     }

@@ -13,7 +13,6 @@ use bytes::Bytes;
 use tokio::sync::mpsc;
 use tonic::{Code, Status, Streaming};
 
-use super::text::{tidy, tidy_lines};
 use crate::jobs::{Answer, Batch};
 use crate::metrics::Metrics;
 use crate::scheduler::{Elapsed, LeaseId, Order, Scheduler, StreamId};
@@ -21,8 +20,14 @@ use crate::scheduler::{Elapsed, LeaseId, Order, Scheduler, StreamId};
 /// Genomes beyond about so many bytes go into further messages, since a stream keeps a buffer for its longest one.
 const GENOME_MESSAGE_BYTES: usize = 12 << 10;
 
+/// The longest name, kernel or panic message that is kept, in characters.
+pub(super) const MAX_TEXT: usize = 500;
+
+/// The most that is kept of a model's traceback, in characters.
+const MAX_LINES_TEXT: usize = 8000;
+
 /// A lease, as its stream knows it.
-struct Held {
+pub(super) struct Held {
     batch: Batch,
     /// Each genome is sent at most once a lease, which bounds what a worker that never reads can make us queue.
     genomes_sent: bool,
@@ -32,13 +37,13 @@ struct Held {
 }
 
 pub(super) struct Stream {
-    id: StreamId,
-    worker: Arc<WorkerInfo>,
-    scheduler: Arc<Mutex<Scheduler>>,
-    outbound: mpsc::UnboundedSender<Result<wire::ToWorker, Status>>,
-    leases: HashMap<u64, Held>,
-    shards: ShardSender,
-    metrics: Metrics,
+    pub id: StreamId,
+    pub worker: Arc<WorkerInfo>,
+    pub scheduler: Arc<Mutex<Scheduler>>,
+    pub outbound: mpsc::UnboundedSender<Result<wire::ToWorker, Status>>,
+    pub leases: HashMap<u64, Held>,
+    pub shards: ShardSender,
+    pub metrics: Metrics,
 }
 
 /// How a stream ends.
@@ -56,17 +61,18 @@ pub(super) fn shut_out(reason: String) -> Status {
     Status::permission_denied(format!("it is shut out: {reason}"))
 }
 
-impl Stream {
-    pub fn new(
-        id: StreamId,
-        worker: Arc<WorkerInfo>,
-        scheduler: Arc<Mutex<Scheduler>>,
-        outbound: mpsc::UnboundedSender<Result<wire::ToWorker, Status>>,
-        metrics: Metrics,
-    ) -> Self {
-        Self { id, worker, scheduler, outbound, leases: HashMap::new(), shards: ShardSender::default(), metrics }
-    }
+/// A worker's text, made fit for a log line and a database.
+pub(super) fn tidy(text: &str) -> String {
+    text.chars().take(MAX_TEXT).map(|c| if c.is_control() { ' ' } else { c }).collect()
+}
 
+/// The end of a worker's text of several lines, made fit for a database. A traceback ends with its cause.
+fn tidy_lines(text: &str) -> String {
+    let skipped = text.chars().count().saturating_sub(MAX_LINES_TEXT);
+    text.chars().skip(skipped).map(|c| if c.is_control() && c != '\n' { ' ' } else { c }).collect()
+}
+
+impl Stream {
     pub async fn serve(mut self, mut inbound: Streaming<wire::FromWorker>, mut orders: mpsc::UnboundedReceiver<Order>) {
         let end = loop {
             let step = tokio::select! {

@@ -130,8 +130,8 @@ impl Database {
 
     /// Does an [`Insertion`] inside a transaction, and gives how many rows it took.
     pub(crate) fn insert(&mut self, head: &str, tail: &str, width: usize, values: Vec<Value>) -> Boxed<'_, u64> {
-        let into = Insertion { head: head.into(), tail: tail.into(), width };
-        Box::pin(async move { on_either!(self, connection => connection.insert(into, values, self.patience).await) })
+        let into = Insertion { head: head.into(), tail: tail.into(), width, values };
+        Box::pin(async move { on_either!(self, connection => connection.insert(into, self.patience).await) })
     }
 
     /// Runs statements that have no parameters, inside a transaction.

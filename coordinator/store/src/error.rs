@@ -8,23 +8,19 @@ use crate::{Location, RunName};
 
 /// Why the database did not do what was asked. No message holds a password.
 #[derive(Debug, thiserror::Error)]
+#[allow(missing_docs, reason = "each message is the description")]
 pub enum StoreError {
-    /// The text names no database.
     #[error("the database must be a postgres:// URL or the path of a SQLite file{0}")]
     Location(&'static str),
-    /// A SQLite URL has an option of this name that cannot be honoured.
     #[error("the option {0:?} is not supported as given; a SQLite URL takes mode=ro, mode=rw, mode=rwc and cache")]
     UrlOption(String),
     /// An option of a Postgres connection, in the string or the environment, cannot be honoured.
     #[error("in the settings for Postgres, {0}")]
     PostgresOption(String),
-    /// The SQLite file does not exist.
     #[error("there is no database at {0}")]
     Missing(Location),
-    /// The database has none of Blondie's tables.
     #[error("{0} is not a Blondie database")]
     Foreign(Location),
-    /// The database has a migration that this release lacks.
     #[error("{0} was written by a newer release of Blondie; upgrade to open it")]
     Newer(Location),
     /// No connection could be made.
@@ -33,10 +29,8 @@ pub enum StoreError {
     /// The server refused the user, the password or the database's name, or the file cannot be had.
     #[error("cannot open {0}: {1}")]
     Refused(Location, String),
-    /// A statement failed.
     #[error("the database failed: {0}")]
     Statement(String),
-    /// The connection broke.
     #[error("the connection to the database was lost: {0}")]
     Lost(String),
     /// The database works, but will not take the data, as when it breaks a constraint.
@@ -45,24 +39,20 @@ pub enum StoreError {
     /// A statement passed its deadline.
     #[error("the database does not answer")]
     Silent,
-    /// Another coordinator leads now.
     #[error("another coordinator has taken over the database")]
     Deposed,
-    /// There is no run of that name.
     #[error("there is no run named {0:?}")]
     NoSuchRun(RunName),
-    /// There is a run of that name already.
     #[error("there is already a run named {0:?}")]
     NameTaken(RunName),
     /// The run was being imported or forked, and what was stored of it is gone.
     #[error("another command has begun to store a run named {0:?}, or this one has stood still for an hour")]
     GivenUp(RunName),
-    /// The text cannot name a run.
     #[error("a run's name has 1 to {} characters, and no control character", RunName::MAX_CHARACTERS)]
     Name,
     /// Stored games cannot be played again without their endgame tables.
     #[error(transparent)]
-    Tables(#[from] blondie_engine::TablesError),
+    Tables(#[from] blondie_endgame::TablesError),
     /// What is stored contradicts itself or the rules.
     #[error("{0}")]
     Damaged(String),
@@ -81,6 +71,24 @@ impl StoreError {
     pub(crate) fn of_no_row(self) -> Self {
         if let Self::Row(cause) = self { Self::Statement(cause) } else { self }
     }
+}
+
+/// Why a query gave no result, or only part of one.
+#[derive(Debug, thiserror::Error)]
+#[allow(missing_docs, reason = "each message is the description")]
+pub enum QueryError {
+    #[error("the statement would write or is no query")]
+    Writes,
+    #[error("give exactly one statement")]
+    NotOneStatement,
+    /// The database refused the query.
+    #[error("{0}")]
+    Refused(String),
+    #[error(transparent)]
+    Store(#[from] StoreError),
+    /// The caller could not take a row.
+    #[error(transparent)]
+    Output(#[from] std::io::Error),
 }
 
 /// The codes of Postgres for bad data, constraints, triggers, row security and limits on size.

@@ -95,9 +95,8 @@ impl GamePages {
                 continue;
             }
             let damaged = |cause: &dyn Display| damaged_game(generation, number, cause);
-            let start = start
-                .filter(|fen| !fen.is_empty())
-                .map_or(Ok(Position::start(variant)), |fen| Position::from_fen(variant, &fen));
+            let fen = start.filter(|fen| !fen.is_empty());
+            let start = fen.map_or(Ok(Position::start(variant)), |fen| Position::from_fen(variant, &fen));
             let start = start.map_err(|error| damaged(&error))?;
             let mut game = PdnGame::new(start, start.decode(&moves).map_err(|error| damaged(&error))?, outcome);
             game.scores =

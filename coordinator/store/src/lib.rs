@@ -23,7 +23,6 @@ mod origins;
 mod patience;
 mod postgres;
 mod purpose;
-mod query;
 mod ranges;
 mod rows;
 mod run_name;
@@ -39,7 +38,7 @@ mod workers;
 
 pub use cell::Cell;
 pub use connection::Database;
-pub use error::StoreError;
+pub use error::{QueryError, StoreError};
 pub use games::{GameFilter, GamePages};
 #[cfg(unix)]
 pub use held::{HOLDER_COMMAND, serve_as_holder, use_a_holder};
@@ -52,7 +51,6 @@ pub use manage::NewRun;
 pub use measured::{CurveName, MeasurementId, StoredCurve};
 pub use origins::Origin;
 pub use purpose::Purpose;
-pub use query::QueryError;
 pub use rows::RunWrites;
 pub use run_name::RunName;
 pub use runs::{Lack, Progress, Run, RunId, RunState};

@@ -106,7 +106,18 @@ impl Database {
     ) -> Result<Run, StoreError> {
         let copy = async |database: &mut Self, mut staged: StagedRun| {
             let id = staged.id;
-            database.copy_history(source, generation, config, &mut staged).await?;
+            let mut origins = database.origins(source).await?;
+            origins.retain(|origin| !origin.is_fork);
+            origins.push(Origin { is_fork: true, run: source.name().clone(), generation });
+            let begin = async |database: &mut Self| {
+                let sql =
+                    "INSERT INTO phases SELECT $1, generation, config FROM phases WHERE run_id = $2 AND generation < $3
+                     UNION ALL SELECT $1, $3, $4";
+                database.execute(sql, &values![id, source.id, generation, config]).await?;
+                database.write_origins(id, &origins).await
+            };
+            database.step(&mut staged, begin).await?;
+            database.copy_history(source, generation, &mut staged).await?;
             let finish = async |database: &mut Self| {
                 database.insert_run(id, name, config, false).await?;
                 database.settle_fork(id, source, generation).await
@@ -117,25 +128,8 @@ impl Database {
         self.run_called(name).await
     }
 
-    async fn copy_history(
-        &mut self,
-        source: &Run,
-        generation: u32,
-        config: &Config,
-        staged: &mut StagedRun,
-    ) -> Result<(), StoreError> {
+    async fn copy_history(&mut self, source: &Run, generation: u32, staged: &mut StagedRun) -> Result<(), StoreError> {
         let id = staged.id;
-        let mut origins = self.origins(source).await?;
-        origins.retain(|origin| !origin.is_fork);
-        origins.push(Origin { is_fork: true, run: source.name().clone(), generation });
-        let begin = async |database: &mut Self| {
-            let sql =
-                "INSERT INTO phases SELECT $1, generation, config FROM phases WHERE run_id = $2 AND generation < $3
-                 UNION ALL SELECT $1, $3, $4";
-            database.execute(sql, &values![id, source.id, generation, config]).await?;
-            database.write_origins(id, &origins).await
-        };
-        self.step(staged, begin).await?;
         for (table, columns) in TABLES {
             for range in self.ranges(table, source.id).await? {
                 // As a sum, the generation does not lead the database away from the index of the range.

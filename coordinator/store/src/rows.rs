@@ -194,20 +194,8 @@ impl RunWrites {
             {
                 let Pairs { wins, draws, losses, .. } = pairs;
                 let Estimate { score, low, high } = pairs.estimate();
-                let row = values![
-                    generation,
-                    one,
-                    other,
-                    player,
-                    opponent,
-                    wins,
-                    draws,
-                    losses,
-                    score,
-                    elo(score),
-                    elo(low),
-                    elo(high)
-                ];
+                let [elo, low, high] = [score, low, high].map(elo);
+                let row = values![generation, one, other, player, opponent, wins, draws, losses, score, elo, low, high];
                 self.push(Destination::Matchups, row);
             }
         }

@@ -201,10 +201,14 @@ impl Database {
         self.runs_where("TRUE", &[]).await
     }
 
+    /// The run of exactly this name, if there is one.
+    pub async fn find_run(&mut self, name: &RunName) -> Result<Option<Run>, StoreError> {
+        Ok(self.runs_where("name = $1", &values![name]).await?.pop())
+    }
+
     /// The run of exactly this name.
     pub async fn run_called(&mut self, name: &RunName) -> Result<Run, StoreError> {
-        let found = self.runs_where("name = $1", &values![name]).await?;
-        found.into_iter().next().ok_or_else(|| StoreError::NoSuchRun(name.clone()))
+        self.find_run(name).await?.ok_or_else(|| StoreError::NoSuchRun(name.clone()))
     }
 
     /// The runs that a leader should be driving.

@@ -8,10 +8,8 @@ use blondie_migrations::OF_SQLITE;
 use futures_util::StreamExt;
 use libsqlite3_sys::{SQLITE_OK, sqlite3_finalize, sqlite3_prepare_v2, sqlite3_stmt_readonly};
 use sqlx::sqlite::{SqliteConnectOptions, SqliteRow};
-use sqlx::{
-    AssertSqlSafe, Column, ConnectOptions, Connection, Either, Executor, Row as _, SqlSafeStr, SqliteConnection,
-};
-use sqlx::{Statement, TypeInfo, ValueRef};
+use sqlx::{AssertSqlSafe, Column, ConnectOptions, Connection, Either, Executor, Row as _, SqlSafeStr};
+use sqlx::{SqliteConnection, Statement, TypeInfo, ValueRef};
 
 use crate::error::describe;
 use crate::location::Access;
@@ -87,17 +85,16 @@ impl Sqlite {
         Ok(ended?)
     }
 
-    pub async fn insert(&mut self, into: Insertion, values: Vec<Value>, patience: Patience) -> Result<u64, StoreError> {
-        let Insertion { head, tail, width } = into;
+    pub async fn insert(&mut self, into: Insertion, patience: Patience) -> Result<u64, StoreError> {
+        let Insertion { head, tail, width, values } = into;
         let patience = patience.for_writing(total_size(&values));
         let row = format!("({})", vec!["?"; width].join(","));
         let mut rest = values.into_iter();
         let mut inserted = 0;
         while let Some(count) = INSERT_SIZES.into_iter().find(|count| count * width <= rest.len()) {
             let sql = format!("{head} VALUES {} {tail}", vec![&*row; count].join(","));
-            inserted += self
-                .each_row(&sql, rest.by_ref().take(count * width).collect(), patience, keep(&mut Vec::new()))
-                .await?;
+            let rows = rest.by_ref().take(count * width).collect();
+            inserted += self.each_row(&sql, rows, patience, keep(&mut Vec::new())).await?;
         }
         Ok(inserted)
     }

@@ -26,10 +26,9 @@ impl Database {
     /// An expression for a text, which holds none of its characters.
     pub fn literal(&self, text: &str) -> String {
         let hex: String = text.bytes().filter(|&byte| byte != 0).map(|byte| format!("{byte:02x}")).collect();
-        if self.is_postgres() {
-            format!("convert_from(decode('{hex}', 'hex'), 'UTF8')")
-        } else {
-            format!("CAST(x'{hex}' AS TEXT)")
+        match self.is_postgres() {
+            true => format!("convert_from(decode('{hex}', 'hex'), 'UTF8')"),
+            false => format!("CAST(x'{hex}' AS TEXT)"),
         }
     }
 

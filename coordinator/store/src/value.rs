@@ -26,6 +26,7 @@ pub(crate) struct Insertion {
     pub head: String,
     pub tail: String,
     pub width: usize,
+    pub values: Vec<Value>,
 }
 
 /// A type that is read from the next columns of a row. Columns of another type give `None`.
@@ -48,12 +49,11 @@ pub(crate) use decode_fields;
 impl Value {
     /// Roughly what the value takes in memory.
     pub fn size(&self) -> usize {
-        size_of::<Self>()
-            + match self {
-                Self::Bytes(bytes) => bytes.len(),
-                Self::Text(Some(Cow::Owned(text))) => text.len(),
-                _ => 0,
-            }
+        match self {
+            Self::Bytes(bytes) => size_of::<Self>() + bytes.len(),
+            Self::Text(Some(Cow::Owned(text))) => size_of::<Self>() + text.len(),
+            _ => size_of::<Self>(),
+        }
     }
 }
 

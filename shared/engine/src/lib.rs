@@ -22,7 +22,6 @@ mod random;
 mod search;
 mod spec;
 
-pub use blondie_endgame::TablesError;
 pub use evaluation::{Decision, Lane, Model, ModelFailed, PolicyBoard};
 pub use kernel::{Kernel, KernelError, Vectorised};
 pub use network::{

@@ -81,9 +81,8 @@ impl Scene {
     }
 
     fn failure(&self) -> Option<String> {
-        self.events
-            .try_iter()
-            .find_map(|event| if let Event::Failed(fault) = event { Some(fault.sentence) } else { None })
+        let sentence = |event| if let Event::Failed(fault) = event { Some(fault.sentence) } else { None };
+        self.events.try_iter().find_map(sentence)
     }
 }
 
@@ -105,10 +104,8 @@ fn batches_and_patience_follow_the_pace() {
     let size =
         |seconds, waiting, threads| pace::batch_size(Some(seconds), pace::LONGEST_BATCH, 10_000, waiting, threads);
     assert_eq!([size(1e-3, 9000, 4), size(1e-3, 80, 4), size(1e-3, 1, 4), size(1e-3, 1, 100)], [50, 10, 2, 10]);
-    assert_eq!(
-        [size(1e-6, 9000, 4), size(9.0, 9000, 4), pace::batch_size(Some(1e-5), pace::LONGEST_BATCH, 12, 1, 4)],
-        [256, 1, 3]
-    );
+    let of_small_round = pace::batch_size(Some(1e-5), pace::LONGEST_BATCH, 12, 1, 4);
+    assert_eq!([size(1e-6, 9000, 4), size(9.0, 9000, 4), of_small_round], [256, 1, 3]);
     let patience = [(0.01, 1), (2.0, 1), (2.0, 3)].map(|(seconds, holders)| pace::patience(seconds, holders));
     assert_eq!(patience, [SECOND / 2, 8 * SECOND, 32 * SECOND]);
     let mut pace = Pace::default();
@@ -167,9 +164,8 @@ fn an_overdue_game_goes_to_one_more_worker_and_only_its_first_result_counts() {
     assert_eq!(scene.scheduler.take_activity().len(), 2);
     scene.report(&other, second, 0);
     scene.report(&late, first, 1);
-    assert!(
-        matches!(&scene.verdicts()[..], [Comparison::Accepted(claim)] if claim.product == Product::Game(scene.records[0].clone()))
-    );
+    let expected = Product::Game(scene.records[0].clone());
+    assert!(matches!(&scene.verdicts()[..], [Comparison::Accepted(claim)] if claim.product == expected));
     assert!(scene.scheduler.queues[&scene.queue].rounds.is_empty());
 }
 
@@ -197,10 +193,8 @@ fn two_streams_of_one_name_do_not_audit_each_other() {
     let [mut one, mut twin] = ["one"; 2].map(|name| scene.join(name));
     let lease = one.lease();
     scene.report(&one, lease, 0);
-    assert!(
-        twin.batches().is_empty()
-            && matches!(&scene.verdicts()[..], [Comparison::Referred(claims)] if claims.len() == 1)
-    );
+    assert!(twin.batches().is_empty());
+    assert!(matches!(&scene.verdicts()[..], [Comparison::Referred(claims)] if claims.len() == 1));
     assert!(scene.scheduler.queues[&scene.queue].rounds.is_empty());
 }
 

@@ -33,16 +33,17 @@ impl World {
         let round = first_round();
         let record = record_of(&round, 0);
         let scheduler = Scheduler::new(audit_share, 1, Vec::new(), Metrics::default());
-        let mut world = Self {
-            scheduler,
-            now: Instant::now(),
-            workers: Vec::new(),
-            round,
-            record,
-            jitter: Random::new(1, 0, "test", 0),
-        };
+        let jitter = Random::new(1, 0, "test", 0);
+        let mut world = Self { scheduler, now: Instant::now(), workers: Vec::new(), round, record, jitter };
         paces.iter().for_each(|&pace| world.join(pace));
         world
+    }
+
+    /// A world, and one run in it.
+    fn with_run(audit_share: f64, paces: &[Duration]) -> (Self, TestRun) {
+        let mut world = Self::new(audit_share, paces);
+        let run = world.open_run();
+        (world, run)
     }
 
     fn join(&mut self, pace: Duration) {
@@ -64,12 +65,8 @@ impl World {
     fn submit(&mut self, run: &mut TestRun, purpose: Purpose) -> RoundId {
         run.generation += u32::from(purpose == Purpose::Selection);
         self.round.generation = run.generation;
-        self.scheduler.submit(
-            run.queue,
-            jobs_of(&self.round, purpose),
-            &Vec::from_iter(0..self.round.games.len()),
-            self.now,
-        )
+        let wanted = Vec::from_iter(0..self.round.games.len());
+        self.scheduler.submit(run.queue, jobs_of(&self.round, purpose), &wanted, self.now)
     }
 
     /// One millisecond. A batch takes between half and one and a half times its due.
@@ -78,13 +75,8 @@ impl World {
         for worker in &mut self.workers {
             let Some(pace) = worker.pace else { continue };
             if let Some((_, lease, games)) = worker.playing.take_if(|(done, ..)| *done <= self.now) {
-                self.scheduler.report(
-                    worker.stream,
-                    lease,
-                    products(&self.record, games),
-                    Elapsed { wall: pace * games as u32, cpu: pace * games as u32 },
-                    self.now,
-                );
+                let elapsed = Elapsed { wall: pace * games as u32, cpu: pace * games as u32 };
+                self.scheduler.report(worker.stream, lease, products(&self.record, games), elapsed, self.now);
             }
             if worker.playing.is_none()
                 && let Ok(Order::Batch(Batch { id, indices, announce, .. })) = worker.orders.try_recv()
@@ -93,11 +85,8 @@ impl World {
                 if announce {
                     self.scheduler.started(worker.stream, lease);
                 }
-                worker.playing = Some((
-                    self.now + pace.mul_f64(indices.len() as f64 * (0.5 + self.jitter.uniform())),
-                    lease,
-                    indices.len(),
-                ));
+                let length = pace.mul_f64(indices.len() as f64 * (0.5 + self.jitter.uniform()));
+                worker.playing = Some((self.now + length, lease, indices.len()));
             }
         }
         if self.jitter.below(100) == 0 {
@@ -135,8 +124,7 @@ impl TestRun {
 
 #[test]
 fn a_frozen_worker_delays_one_generation_by_under_two_seconds() {
-    let mut world = World::new(0.01, &[3 * MILLISECOND; 4]);
-    let mut run = world.open_run();
+    let (mut world, mut run) = World::with_run(0.01, &[3 * MILLISECOND; 4]);
     let usual = [0, 1].map(|_| world.generation(&mut run))[1];
     world.workers[0].pace = None;
     assert!(world.generation(&mut run) < usual + Duration::from_secs(1));
@@ -149,8 +137,7 @@ fn a_frozen_worker_delays_one_generation_by_under_two_seconds() {
 
 #[test]
 fn a_worker_that_turns_a_hundred_times_slower_delays_no_generation_by_two_seconds() {
-    let mut world = World::new(0.01, &[3 * MILLISECOND; 4]);
-    let mut run = world.open_run();
+    let (mut world, mut run) = World::with_run(0.01, &[3 * MILLISECOND; 4]);
     let usual = [0, 1].map(|_| world.generation(&mut run))[1];
     world.workers[0].pace = Some(300 * MILLISECOND);
     for _ in 0..100 {
@@ -162,8 +149,7 @@ fn a_worker_that_turns_a_hundred_times_slower_delays_no_generation_by_two_second
 fn neither_rounds_nor_audits_wait_for_workers_that_crawl() {
     for (audit_share, snails) in [(0.01, 1), (0.2, 1), (1.0, 1), (1.0, 3)] {
         for healthy in [1, 4] {
-            let mut world = World::new(audit_share, &vec![3 * MILLISECOND; healthy]);
-            let mut run = world.open_run();
+            let (mut world, mut run) = World::with_run(audit_share, &vec![3 * MILLISECOND; healthy]);
             let slowest = |world: &mut World, run: &mut TestRun| (0..30).map(|_| world.generation(run)).max().unwrap();
             let usual = slowest(&mut world, &mut run);
             (0..snails).for_each(|_| world.join(300 * MILLISECOND));
@@ -178,17 +164,14 @@ fn neither_rounds_nor_audits_wait_for_workers_that_crawl() {
 fn thousands_of_workers_are_kept_busy_by_a_round_that_is_large_enough() {
     const GAME: Duration = Duration::from_millis(10);
     for workers in [1000, 10_000] {
-        let mut world = World::new(0.01, &vec![GAME; workers]);
-        let mut run = world.open_run();
+        let (mut world, mut run) = World::with_run(0.01, &vec![GAME; workers]);
         let papers = world.round.games.clone();
         let busy = [150, 1500, 15_000, 60_000].map(|games| {
             world.round.games = papers.iter().cycle().take(games).cloned().collect();
             let began = Instant::now();
             let share = games as f64 / workers as f64 * GAME.div_duration_f64(world.generation(&mut run));
-            println!(
-                "{workers} workers, {games} games: {share:.3} busy, {:.0?} a game",
-                began.elapsed() / games as u32
-            );
+            let each = began.elapsed() / games as u32;
+            println!("{workers} workers, {games} games: {share:.3} busy, {each:.0?} a game");
             share
         });
         assert!(busy.is_sorted() && busy[3] > 0.3, "{busy:?}");
@@ -198,8 +181,7 @@ fn thousands_of_workers_are_kept_busy_by_a_round_that_is_large_enough() {
 #[test]
 fn games_that_are_merely_long_are_not_reissued() {
     for pace in [20 * MILLISECOND, Duration::from_secs(5)] {
-        let mut world = World::new(0.0, &[pace; 16]);
-        let mut run = world.open_run();
+        let (mut world, mut run) = World::with_run(0.0, &[pace; 16]);
         (0..3).for_each(|_| _ = world.generation(&mut run));
         assert_eq!(world.scheduler.metrics.reissued_games.get(), 0);
     }
@@ -207,8 +189,7 @@ fn games_that_are_merely_long_are_not_reissued() {
 
 #[test]
 fn a_dead_workers_games_are_leased_again_at_once() {
-    let mut world = World::new(0.0, &[MILLISECOND]);
-    let mut run = world.open_run();
+    let (mut world, mut run) = World::with_run(0.0, &[MILLISECOND]);
     let round = world.submit(&mut run, Purpose::Selection);
     (0..20).for_each(|_| world.step());
     let dead = world.workers.remove(0);
@@ -220,8 +201,7 @@ fn a_dead_workers_games_are_leased_again_at_once() {
 #[test]
 fn random_deaths_never_fail_a_run() {
     for (audit_share, pace) in [(0.0, 2), (1.0, 2), (0.01, 50)] {
-        let mut world = World::new(audit_share, &[pace * MILLISECOND; 2]);
-        let mut run = world.open_run();
+        let (mut world, mut run) = World::with_run(audit_share, &[pace * MILLISECOND; 2]);
         let mut round = world.submit(&mut run, Purpose::Selection);
         for _ in 0..2000 {
             (0..world.jitter.below(200)).for_each(|_| world.step());
@@ -258,8 +238,7 @@ fn runs_share_workers_evenly() {
 
 #[test]
 fn curve_games_wait_for_selection_but_not_for_ever() {
-    let mut world = World::new(0.0, &[2 * MILLISECOND; 2]);
-    let mut run = world.open_run();
+    let (mut world, mut run) = World::with_run(0.0, &[2 * MILLISECOND; 2]);
     world.generation(&mut run);
     let curve = world.submit(&mut run, Purpose::Curve);
     world.generation(&mut run);
@@ -271,26 +250,20 @@ fn curve_games_wait_for_selection_but_not_for_ever() {
 #[test]
 fn an_audit_takes_two_workers_or_else_the_coordinator() {
     for (workers, played) in [(1, 150), (3, 300)] {
-        let mut world = World::new(1.0, &vec![MILLISECOND; workers]);
-        let mut run = world.open_run();
+        let (mut world, mut run) = World::with_run(1.0, &vec![MILLISECOND; workers]);
         world.submit(&mut run, Purpose::Selection);
         (0..1000).for_each(|_| world.step());
-        let verdicts = run
-            .events
-            .try_iter()
-            .flat_map(|event| if let Event::Decided(_, verdicts) = event { verdicts } else { Vec::new() });
-        assert_eq!(
-            verdicts.filter(|(_, verdict)| matches!(verdict, Comparison::Referred(_)) == (workers == 1)).count(),
-            150
-        );
+        let of_event = |event| if let Event::Decided(_, verdicts) = event { verdicts } else { Vec::new() };
+        let referred =
+            run.events.try_iter().flat_map(of_event).map(|(_, verdict)| matches!(verdict, Comparison::Referred(_)));
+        assert_eq!(referred.filter(|&is_referred| is_referred == (workers == 1)).count(), 150);
         assert_eq!(world.scheduler.take_activity().iter().map(|activity| activity.played).sum::<u64>(), played);
     }
 }
 
 #[test]
 fn a_second_worker_that_is_somewhat_slower_still_plays_every_audit() {
-    let mut world = World::new(1.0, &[3 * MILLISECOND, 9 * MILLISECOND]);
-    let mut run = world.open_run();
+    let (mut world, mut run) = World::with_run(1.0, &[3 * MILLISECOND, 9 * MILLISECOND]);
     (0..5).for_each(|_| _ = world.generation(&mut run));
     assert_eq!(world.scheduler.take_activity().iter().map(|activity| activity.played).sum::<u64>(), 5 * 300);
 }
@@ -311,9 +284,8 @@ fn a_round_that_no_worker_can_play_is_reported_once_and_so_is_the_end_of_that() 
     let round = world.submit(&mut run, Purpose::Selection);
     (0..1000).for_each(|_| world.step());
     let needs = Abilities::for_games([&world.round.games[149].pairing]);
-    assert!(
-        matches!(&run.events.try_iter().collect::<Vec<_>>()[..], [Event::Short(Some(Shortage::Worker(told)))] if *told == needs)
-    );
+    let events = Vec::from_iter(run.events.try_iter());
+    assert!(matches!(&events[..], [Event::Short(Some(Shortage::Worker(told)))] if *told == needs));
     assert_eq!(world.scheduler.metrics.batches.get(), 0);
     world.join(MILLISECOND);
     world.scheduler.tick(world.now);

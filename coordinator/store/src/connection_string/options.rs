@@ -49,9 +49,8 @@ impl Settings {
         options.extend(given.iter().map(|(keyword, value)| (*keyword, (keyword.to_string(), value.clone()))));
         // An empty mode would otherwise mean the default, which is weaker than what a script forgot to fill in.
         options.retain(|&keyword, (_, value)| !value.is_empty() || matches!(keyword, "sslmode" | "channel_binding"));
-        for (keyword, (name, value)) in
-            options.iter_mut().filter(|(keyword, _)| !FREE.split(' ').any(|free| free == **keyword))
-        {
+        let is_free = |keyword: &str| FREE.split(' ').any(|free| free == keyword);
+        for (keyword, (name, value)) in options.iter_mut().filter(|(keyword, _)| !is_free(keyword)) {
             value.make_ascii_lowercase();
             let (_, allowed) =
                 LIMITED.iter().find(|(known, _)| known == keyword).ok_or_else(|| refuse(name, "is not supported"))?;
@@ -84,16 +83,13 @@ impl Settings {
         let application = self.option("fallback_application_name").unwrap_or("blondie").to_owned();
         let is_system = self.option("sslrootcert") == Some("system");
         let requires_tls = self.option("requiressl") == Some("1");
-        let mode = if is_system {
-            "verify-full"
-        } else if requires_tls {
-            "require"
-        } else {
-            "prefer"
+        let mode = match (is_system, requires_tls) {
+            (true, _) => "verify-full",
+            (false, true) => "require",
+            (false, false) => "prefer",
         };
-        for (keyword, default) in
-            [("user", &*user), ("dbname", &user), ("application_name", &application), ("sslmode", mode)]
-        {
+        let defaults = [("user", &*user), ("dbname", &user), ("application_name", &application), ("sslmode", mode)];
+        for (keyword, default) in defaults {
             self.options.entry(keyword).or_insert((keyword.into(), default.into()));
         }
         match self.option("sslmode") {

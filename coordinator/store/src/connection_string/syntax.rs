@@ -104,12 +104,9 @@ fn of_url(url: &str) -> Result<Pairs, StoreError> {
     let hosts = hosts.join(",");
     let ports = ports.join(",");
     let mut pairs = Vec::new();
-    for (keyword, value) in
-        [("user", user), ("password", password), ("host", &hosts), ("port", &ports), ("dbname", database)]
-    {
-        if !value.is_empty() {
-            pairs.push((keyword.into(), decode(value)?));
-        }
+    let parts = [("user", user), ("password", password), ("host", &hosts), ("port", &ports), ("dbname", database)];
+    for (keyword, value) in parts.into_iter().filter(|(_, value)| !value.is_empty()) {
+        pairs.push((keyword.into(), decode(value)?));
     }
     for parameter in query.split('&').filter(|parameter| !parameter.is_empty()) {
         let (name, value) = parameter.split_once('=').ok_or_else(broken_url)?;

@@ -85,7 +85,7 @@ async fn answer(connection: &mut Option<Sqlite>, request: Request, socket: &Unix
         (_, None) => return Err(StoreError::Lost("the file is not open".into())),
         (Request::Migrate, Some(sqlite)) => sqlite.migrate().await?,
         (Request::Run { sql, values }, Some(sqlite)) => return run(sqlite, &sql, values, socket).await,
-        (Request::Insert { into, values }, Some(sqlite)) => return sqlite.insert(into, values, Patience(None)).await,
+        (Request::Insert(into), Some(sqlite)) => return sqlite.insert(into, Patience(None)).await,
         (Request::Shape(sql), Some(sqlite)) => reply(socket, &Reply::Shape(sqlite.shape(&sql).await?)).map_err(lost)?,
     }
     Ok(0)

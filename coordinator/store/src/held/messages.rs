@@ -18,7 +18,7 @@ pub(super) enum Request {
     Open { path: OsString, access: Access },
     Migrate,
     Run { sql: String, values: Vec<Value> },
-    Insert { into: Insertion, values: Vec<Value> },
+    Insert(Insertion),
     Shape(String),
 }
 

@@ -90,9 +90,9 @@ impl Held {
         self.exchange(&Request::Run { sql: sql.into(), values }, patience, take_part).await
     }
 
-    pub async fn insert(&mut self, into: Insertion, values: Vec<Value>, patience: Patience) -> Result<u64, StoreError> {
-        let patience = patience.for_writing(total_size(&values));
-        self.ask(&Request::Insert { into, values }, patience).await
+    pub async fn insert(&mut self, into: Insertion, patience: Patience) -> Result<u64, StoreError> {
+        let patience = patience.for_writing(total_size(&into.values));
+        self.ask(&Request::Insert(into), patience).await
     }
 
     pub async fn shape(&mut self, sql: &str) -> Result<Shape, StoreError> {

@@ -108,9 +108,8 @@ impl Database {
         let now = self.beat(epoch, worker_counts).await?;
         for (run, mut writes) in pending {
             let written = self.write_or_fail(run, &mut writes).await?;
-            activity.extend(
-                writes.workers.into_values().map(|part| if written { part } else { Activity { stored: 0, ..part } }),
-            );
+            let counted = |part| if written { part } else { Activity { stored: 0, ..part } };
+            activity.extend(writes.workers.into_values().map(counted));
         }
         if !activity.is_empty() {
             self.begin_part().await?;

@@ -7,7 +7,7 @@ use blondie_methods::{Config, Evolution, Round};
 use tempfile::TempDir;
 
 use super::*;
-use crate::{Lack, LeaderIdentity, Purpose, WorkerInfo};
+use crate::{LeaderIdentity, Purpose, WorkerInfo};
 
 static GOING: AtomicBool = AtomicBool::new(false);
 
@@ -32,15 +32,8 @@ impl Led {
         let run = database.store_run(&"main".parse().unwrap(), crate::NewRun::new(&config, None), false).await.unwrap();
         let epoch = database.take_lead(&LeaderIdentity::new(None, false), None).await.unwrap().unwrap();
         let worker = WorkerInfo::new("one".into(), "test".into(), 1);
-        Self {
-            database,
-            journal: Journal::default(),
-            epoch,
-            run,
-            round: Evolution::new(&config).plan(),
-            worker,
-            _folder: folder,
-        }
+        let round = Evolution::new(&config).plan();
+        Self { database, journal: Journal::default(), epoch, run, round, worker, _folder: folder }
     }
 
     fn write(&self, add: impl FnOnce(&mut RunWrites)) {

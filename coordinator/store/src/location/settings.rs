@@ -74,10 +74,8 @@ const PLAIN_IN_QUERY: &AsciiSet = &PLAIN.remove(b'/').remove(b',').remove(b':');
 
 fn query(pairs: &[(&str, String)]) -> String {
     let marks = std::iter::once('?').chain(std::iter::repeat('&'));
-    marks
-        .zip(pairs)
-        .map(|(mark, (name, value))| format!("{mark}{name}={}", utf8_percent_encode(value, PLAIN_IN_QUERY)))
-        .collect()
+    let encoded = pairs.iter().map(|(name, value)| (name, utf8_percent_encode(value, PLAIN_IN_QUERY)));
+    marks.zip(encoded).map(|(mark, (name, value))| format!("{mark}{name}={value}")).collect()
 }
 
 impl fmt::Display for Server {

@@ -85,14 +85,13 @@ async fn to_server(settings: &Settings, server: &Server) -> Result<PgConnection,
 fn classify(error: &sqlx::Error, settings: &Settings) -> Failure {
     let cause = in_words(error);
     let says = |signs: &[&str]| signs.iter().any(|sign| cause.contains(sign));
+    let refusals = ["SSL required", "authentication failed", "no such", "unsupported startup"];
     match postgres_code(error) {
         "28P01" if settings.option("password").is_none() => Failure::Refused(format!(
             "{cause} (it wants a password: in the string, PGPASSWORD, or ~/.pgpass with chmod 600)"
         )),
         "28000" | "28P01" | "3D000" => Failure::Refused(cause),
-        "08P01" if says(&["SSL required", "authentication failed", "no such", "unsupported startup"]) => {
-            Failure::Refused(cause)
-        }
+        "08P01" if says(&refusals) => Failure::Refused(cause),
         _ if is_about_tls(error) => {
             let asked = match settings.option("channel_binding") {
                 Some("require") => "channel_binding=require, which Blondie takes for sslmode=verify-full".into(),

@@ -14,13 +14,9 @@ use crate::patience::Patience;
 use crate::value::{Insertion, Value, arguments, total_size, values};
 
 impl Postgres {
-    pub async fn insert(
-        &mut self,
-        into: Insertion,
-        mut values: Vec<Value>,
-        patience: Patience,
-    ) -> Result<u64, StoreError> {
+    pub async fn insert(&mut self, mut into: Insertion, patience: Patience) -> Result<u64, StoreError> {
         let width = into.width;
+        let mut values = std::mem::take(&mut into.values);
         let mut rest = &mut values[..];
         let mut inserted = 0;
         while !rest.is_empty() {
@@ -42,7 +38,7 @@ impl Postgres {
 
     /// Each column goes as one array, so the statement is short for any number of rows.
     async fn insert_rows(&mut self, into: &Insertion, rows: &[Value], patience: Patience) -> Result<u64, StoreError> {
-        let &Insertion { ref head, ref tail, width } = into;
+        let &Insertion { ref head, ref tail, width, .. } = into;
         let mut arrays = PgArguments::default();
         (0..width).try_for_each(|column| add_array(&mut arrays, &rows[column..], width))?;
         let sql = format!("{head} SELECT * FROM unnest({}) {tail}", marks(width).join(","));
@@ -57,9 +53,7 @@ impl Postgres {
         patience: Patience,
     ) -> Result<u64, StoreError> {
         let longest = (0..row.len()).max_by_key(|&column| row[column].size()).unwrap_or_default();
-        let Value::Bytes(bytes) = &mut row[longest] else {
-            return self.insert_rows(into, row, patience).await;
-        };
+        let Value::Bytes(bytes) = &mut row[longest] else { return self.insert_rows(into, row, patience).await };
         let bytes = std::mem::take(bytes);
         let mut sent = 0;
         while sent < bytes.len() {

@@ -39,11 +39,9 @@ impl Postgres {
         let is_confined = is_the_users && !send(&mut session, STEP_UP, None, patience).await?.rows.is_empty();
         if is_confined {
             let begin = format!("ROLLBACK; {}; {STEP_UP}; {CONFINE}", BEGIN_READING.replace(" READ ONLY", ""));
-            send(&mut session, &begin, None, patience).await.map_err(|error| {
-                QueryError::Refused(format!(
-                    "a superuser's query cannot be kept from writing here, so log in as a reader: {error}"
-                ))
-            })?;
+            let refusal = "a superuser's query cannot be kept from writing here, so log in as a reader";
+            let begun = send(&mut session, &begin, None, patience).await;
+            begun.map_err(|error| QueryError::Refused(format!("{refusal}: {error}")))?;
         }
         // A server on Windows, or before version 14, refuses the setting.
         if is_the_users && send(&mut session, END_WITH_CLIENT, None, patience).await.is_err() {
@@ -77,16 +75,14 @@ async fn columns_of(session: &mut PgConnection, sql: &str) -> Result<Vec<PgColum
 
 fn refusal(error: sqlx::Error) -> QueryError {
     let routine = error.as_database_error().and_then(|error| error.try_downcast_ref::<PgDatabaseError>()?.routine());
+    let cause = describe(&error);
     match (postgres_code(&error), routine) {
         ("25006", _) => QueryError::Writes,
         ("42601", Some("exec_parse_message")) => QueryError::NotOneStatement,
-        _ => {
-            let cause = describe(&error);
-            match StoreError::from(error) {
-                lost @ StoreError::Lost(_) => lost.into(),
-                _ => QueryError::Refused(cause),
-            }
-        }
+        _ => match StoreError::from(error) {
+            lost @ StoreError::Lost(_) => lost.into(),
+            _ => QueryError::Refused(cause),
+        },
     }
 }
 

@@ -41,11 +41,8 @@ impl Settings {
         let mode = self.option("sslmode").unwrap_or("prefer");
         // As in libpq, a socket needs no TLS.
         if is_socket || mode == "disable" {
-            return if binds {
-                Err("channel_binding=require needs TLS".into())
-            } else {
-                Ok(options.ssl_mode(PgSslMode::Disable))
-            };
+            let plain = options.ssl_mode(PgSslMode::Disable);
+            return if binds { Err("channel_binding=require needs TLS".into()) } else { Ok(plain) };
         }
         if let Some(certificate) = self.pem("sslcert", "postgresql.crt")? {
             let key = self.pem("sslkey", "postgresql.key")?.ok_or("sslcert needs sslkey")?;
@@ -62,9 +59,8 @@ impl Settings {
             ("require", None) => return Ok(options.ssl_mode(PgSslMode::Require)),
             _ => return Ok(options.ssl_mode(PgSslMode::Prefer)),
         };
-        if let revocations = self.certificates.join("root.crl")
-            && revocations.exists()
-        {
+        let revocations = self.certificates.join("root.crl");
+        if revocations.exists() {
             return Err(format!("sslcrl is not supported, and {} exists", revocations.display()));
         }
         Ok(options.ssl_mode(mode).ssl_root_cert_from_pem(roots.into()))

@@ -12,14 +12,12 @@ pub use import::RunFile;
 
 /// Why a run was not moved.
 #[derive(Debug, thiserror::Error)]
+#[allow(missing_docs, reason = "each message is the description")]
 pub enum TransferError {
-    /// The database failed, or has a run of that name.
     #[error(transparent)]
     Store(#[from] StoreError),
-    /// The file cannot be read.
     #[error(transparent)]
     File(#[from] RunFileError),
-    /// The file cannot be written.
     #[error(transparent)]
     Output(#[from] std::io::Error),
     /// What is written so far is of no use, and the export has to begin again.
