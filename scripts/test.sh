@@ -57,8 +57,10 @@ cargo test "${all[@]}" --no-run
         nice -n 19 cargo test "${all[@]}" --doc -- "$@"
 } >target/libraries.log 2>&1 &
 side=$!
+{ [ $# -gt 0 ] || scripts/test-python.sh; } >target/python.log 2>&1 &
+package=$!
 cargo test "${all[@]}" --test e2e -- "$@" || failed=$?
-[ $# -gt 0 ] || [ -n "${failed:-}" ] || scripts/test-python.sh || failed=$?
+wait $package || failed=$?
 wait $side || failed=$?
-cat target/libraries.log
+cat target/libraries.log target/python.log
 exit "${failed:-0}"

@@ -164,3 +164,15 @@ fn settings_whose_checkpoint_no_database_takes_are_refused() {
     site.run(&format!("{fork}=1665")).fails(2, "a database takes 999 MB");
     site.run(&format!("{fork}=1650")).succeeds();
 }
+
+#[test]
+fn a_run_finishes_its_curve_although_others_keep_the_workers_busy() {
+    let site = Site::sqlite();
+    for number in 0..4 {
+        site.run(&format!("run start strong --name long{number} --generations 100000 --set rating.every=0")).succeeds();
+    }
+    let mut short = site.spawn("evolve strong --name short --generations 1 --set population.pairs=1 --workers 2");
+    assert!(short.wait().success());
+    assert!(site.number("SELECT COUNT(*) FROM performance_curve WHERE run = 'short'") > 0.0);
+    site.run("export short@1 --generation 2").fails(2, "names a generation already");
+}

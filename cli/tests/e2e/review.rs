@@ -149,3 +149,14 @@ fn short_notation_and_cyrillic_letters_mean_russian_draughts_unless_a_variant_is
         assert!(!ending.err.contains("took it for") && ending.succeeds().contains("game 1"));
     }
 }
+
+#[test]
+fn a_judge_of_another_variant_is_refused_for_the_variant_of_the_games() {
+    let site = Site::sqlite();
+    site.run("export champion --variant russian -o own.safetensors").succeeds();
+    site.write("a.pdn", "[GameType \"40\"]\n1. 34-30 *\n");
+    for _ in 0..5 {
+        let said = site.run("annotate a.pdn --player file:own.safetensors -o b.pdn").err;
+        assert!(said.trim_end().ends_with("the board is frisian"), "{said}");
+    }
+}

@@ -147,7 +147,10 @@ async fn of_run<'a>(
 ) -> Result<(WeightFile, &'a str), RunError> {
     let mut database = Database::open(location).await?;
     let Meaning { run, generation, options } = resolve(&mut database, text.trim(), options).await?;
-    let which = generation.filter(|_| which == Which::Latest).map_or(which, Which::Champion);
+    if generation.is_some() && which != Which::Latest {
+        refuse!("{text} names a generation already");
+    }
+    let which = generation.map_or(which, Which::Champion);
     Ok((stored_network(&mut database, &run, which).await?, options))
 }
 

@@ -234,6 +234,7 @@ impl Driver {
             let records = self.finish_round(id, Product::into_record)?;
             self.write(|writes| writes.closing_round(round.generation, &evolution.close(&records)));
         }
+        lock(&self.shared.scheduler).finish(self.queue, Instant::now());
         while !self.open.is_empty() {
             self.take_event()?;
         }

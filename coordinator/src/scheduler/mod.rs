@@ -229,6 +229,12 @@ impl Scheduler {
         }
     }
 
+    /// Says that a run has no later generation. Its background jobs then take their turn, and no longer wait for idle threads.
+    pub fn finish(&mut self, id: QueueId, now: Instant) {
+        self.queues.entry(id).and_modify(|queue| queue.generation = u32::MAX);
+        self.dispatch(now);
+    }
+
     /// Has the drivers that wait for input look for it now.
     pub fn announce_input(&self) {
         let waits = |queue: &&Queue| queue.rounds.values().all(|round| round.terms.priority == Priority::Background);

@@ -58,11 +58,13 @@ impl<'a> Annotation<'a> {
             false => &mut draft,
         };
         let mut judges = Judges::new();
+        let mut first_variant = None;
         let mut has_games = false;
         let mut has_reviews = false;
         form.begin(&mut out)?;
         while let batch @ [_, ..] = &next_batch(&mut document).map_err(|cause| Unreadable::new(self.file, cause))?[..] {
             for game in batch.iter().flat_map(|passage| &passage.game) {
+                first_variant.get_or_insert(game.variant());
                 find_judge(&mut judges, game.variant(), &find).await?;
             }
             let reviews: Vec<_> = batch.par_iter().map(|passage| self.review(&judges, describe, passage)).collect();
@@ -81,7 +83,7 @@ impl<'a> Annotation<'a> {
         if !has_games {
             return Err(AnalysisError::NoGames(self.file.into()).into());
         } else if !has_reviews && !self.stop.load(Ordering::Relaxed) {
-            let refusal = judges.into_values().find_map(Result::err);
+            let refusal = first_variant.and_then(|variant| judges.remove(&variant)?.err());
             return Err(refusal.unwrap_or_else(|| AnalysisError::NoneReviewed(self.file.into()).into()));
         } else if is_same_file(self.file, self.output.path()) && version() != first_version {
             return Err(AnalysisError::Changed(self.file.into()).into());
@@ -103,21 +105,21 @@ impl<'a> Annotation<'a> {
     }
 }
 
-/// Adds the judge on a board. It is an error if there is a judge on no board at all.
+/// Adds the judge of a variant. A player that can judge no variant at all is an error.
 async fn find_judge<'a, E>(
     judges: &mut Judges<'a, E>,
-    board: Variant,
+    variant: Variant,
     find: &impl AsyncFn(Variant) -> Result<Reviewer<'a>, E>,
 ) -> Result<(), E> {
-    for board in std::iter::once(board).chain(Variant::ALL) {
-        if let Entry::Vacant(entry) = judges.entry(board) {
-            entry.insert(find(board).await);
+    for variant in std::iter::once(variant).chain(Variant::ALL) {
+        if let Entry::Vacant(entry) = judges.entry(variant) {
+            entry.insert(find(variant).await);
         }
         if judges.values().any(Result::is_ok) {
             return Ok(());
         }
     }
-    judges.remove(&board).transpose().map(drop)
+    judges.remove(&variant).transpose().map(drop)
 }
 
 fn next_batch(document: &mut Document<impl BufRead>) -> io::Result<Vec<Passage>> {

@@ -73,8 +73,8 @@ struct SharedArguments {
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
     games: Option<u32>,
 
-    /// Where the games start: start, two-move, three-move, random, or a file of PDN games or of one FEN a line [default:
-    /// three-move in English checkers, and else random]
+    /// Where the games start: start, two-move, three-move, random, or a file of PDN games or of one opening a line
+    /// [default: three-move in English checkers, and else random]
     #[arg(long, value_name = "KIND|FILE")]
     openings: Option<String>,
 

@@ -4,7 +4,7 @@
 //! use blondie_draughts::pdn::Reader;
 //!
 //! let mut games = Reader::new("1. 9-13 22-18 {a comment} 2. 11-15 18x11 *".as_bytes());
-//! let game = games.parser().next().expect("there is a game")?;
+//! let game = games.next().expect("there is a game")?;
 //! assert_eq!(game.moves.len(), 4);
 //! assert!(game.to_string().ends_with("1. 9-13 22-18 2. 11-15 18x11 *\n"));
 //! # Ok::<(), blondie_draughts::pdn::PdnError>(())
