@@ -1,6 +1,6 @@
 //! How near a game is to the draws that go by counting moves.
 
-use crate::rules::Hunt;
+use crate::rules::{Draws, Hunt};
 use crate::{DrawRules, Ending, Family, Position, Variant};
 
 /// What the draw rules count along a game. A search keeps one for each position of its line.
@@ -14,6 +14,8 @@ pub struct Countdown {
     /// This count and the next are `u16::MAX` while their rule does not hold.
     to_long_diagonal: u16,
     to_no_progress: u16,
+    /// Whether the variant draws any ending of kings by counting.
+    counts_endings: bool,
 }
 
 impl Countdown {
@@ -24,12 +26,15 @@ impl Countdown {
         to_lone_king: u32::MAX,
         to_long_diagonal: u16::MAX,
         to_no_progress: u16::MAX,
+        counts_endings: false,
     };
 
     /// The counts at the first position of a game.
     pub fn new(draw_rules: DrawRules, start: &Position) -> Self {
         let DrawRules { king_moves, move_limit, .. } = draw_rules.on(start.variant());
+        let Draws { lone_king, long_diagonal, no_progress, .. } = start.variant().draws;
         let counts = Self {
+            counts_endings: lone_king.len() + long_diagonal.len() + no_progress.len() > 0,
             most_reversible: if king_moves == 0 { u32::MAX } else { king_moves.saturating_mul(2) },
             to_move_limit: move_limit.saturating_mul(2),
             ..Self::UNLIMITED
@@ -56,8 +61,9 @@ impl Countdown {
 
     /// The counts at the end of a `line` of positions, if each begins anew with the next move.
     pub fn afresh(draw_rules: DrawRules, line: &[Position]) -> Self {
-        let Self { reversible, most_reversible, .. } = Self::along(draw_rules, line);
-        Self { reversible, most_reversible: most_reversible.saturating_add(reversible), ..Self::UNLIMITED }
+        let Self { reversible, most_reversible, counts_endings, .. } = Self::along(draw_rules, line);
+        let most_reversible = most_reversible.saturating_add(reversible);
+        Self { reversible, most_reversible, counts_endings, ..Self::UNLIMITED }
     }
 
     /// The counts after a move from one position to the next.
@@ -68,14 +74,13 @@ impl Countdown {
             (after.mover == before.waiter) & (after.waiter & !after.kings == before.mover & !before.kings);
         let counts = Self {
             reversible: if is_reversible { self.reversible + 1 } else { 0 },
-            most_reversible: self.most_reversible,
             to_move_limit: self.to_move_limit.saturating_sub(1),
             to_lone_king: self.to_lone_king.saturating_sub(1),
-            ..Self::UNLIMITED
+            to_long_diagonal: u16::MAX,
+            to_no_progress: u16::MAX,
+            ..self
         };
-        let draws = &variant.draws;
-        if draws.lone_king.len() | draws.long_diagonal.len() | draws.no_progress.len() == 0 || !after.both_have_kings()
-        {
+        if !self.counts_endings || !after.both_have_kings() {
             return counts;
         }
         // Any move of a man that adds a king is a crowning.
