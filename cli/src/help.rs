@@ -10,15 +10,17 @@ const JOBS: [(&str, &[&str]); 6] = [
     ("Measuring", &["match", "tournament", "measure", "ciao", "plot", "sql"]),
     ("Playing", &["play", "ui", "analyse", "annotate", "tables", "hub"]),
     ("Cluster", &["coordinator", "worker"]),
-    ("File", &["export", "pdn"]),
+    ("File", &["export", "pdn", "variants"]),
     ("Other", &[]),
 ];
 
 /// Has the long help of each `--variant` list the variants.
 fn listing_variants(command: clap::Command) -> clap::Command {
-    let names = Variant::ALL.map(|variant| variant.to_string()).join(", ");
+    let names = Vec::from_iter(Variant::shipped_names()).join(", ");
     let listing = |flag: clap::Arg| match flag.get_help().filter(|_| flag.get_id() == "variant") {
-        Some(help) => flag.clone().long_help(format!("{help}\n\nOne of: {names}")),
+        Some(help) => flag.clone().long_help(format!(
+            "{help}\n\nOne of: {names}\n\nOr the path of a file of rules, such as `blondie variants NAME` prints"
+        )),
         None => flag,
     };
     command.mut_args(listing).mut_subcommands(listing_variants)

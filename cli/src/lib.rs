@@ -20,7 +20,7 @@ use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use commands::{
     analyse, annotate, bench, champions, contest, coordinator, evolve, export, pdn, play, plot, policy, position, run,
-    sql, study, tables, ui, worker,
+    sql, study, tables, ui, variants, worker,
 };
 
 /// Evolves checkers players from the results of their own games.
@@ -81,6 +81,7 @@ enum Command {
     #[cfg(unix)]
     #[command(name = blondie_store::HOLDER_COMMAND, hide = true)]
     SqliteHolder,
+    Variants(variants::Arguments),
     Moves(position::Moves),
     Perft(position::Perft),
     Bench(bench::Arguments),
@@ -159,6 +160,7 @@ async fn execute(arguments: Arguments) -> Result<()> {
             clap_complete::generate(shell, &mut Arguments::command(), "blondie", &mut script);
             output::line(String::from_utf8_lossy(&script).trim_end())
         }
+        Command::Variants(command) => variants::execute(command),
         Command::Moves(command) => position::moves(command),
         Command::Perft(command) => position::perft(command),
         Command::Bench(command) => bench::execute(command),

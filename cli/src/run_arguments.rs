@@ -49,7 +49,7 @@ pub struct Changes {
 
 impl Changes {
     fn sets(&self) -> Result<Vec<Setting>> {
-        Ok(self.settings.iter().map(|text| text.parse()).collect::<Result<_, _>>()?)
+        Ok(self.settings.iter().map(|text| Setting::typed(text)).collect::<Result<_, _>>()?)
     }
 
     fn flags(&self) -> Vec<Setting> {

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use blondie_draughts::{DrawRules, FenError, Opening, OpeningError, Position, UnknownVariant};
+use blondie_draughts::{DrawRules, FenError, Opening, OpeningError, Position, VariantError};
 use blondie_engine::{Contestant, Genome, GenomeHash, Pairing, Perturbation, Player, PlayerError};
 
 use crate::wire;
@@ -14,7 +14,7 @@ pub enum BatchError {
     #[error(transparent)]
     Player(#[from] PlayerError),
     #[error(transparent)]
-    Variant(#[from] UnknownVariant),
+    Variant(#[from] VariantError),
     #[error(transparent)]
     Opening(#[from] OpeningError),
     #[error(transparent)]
@@ -57,7 +57,7 @@ impl wire::Batch {
         let pairings = pairings.map(|pairing| wire::Pairing {
             first: place(&pairing.first),
             second: place(&pairing.second),
-            variant: pairing.variant.to_string(),
+            variant: pairing.variant.portable().into(),
             move_limit: pairing.draw_rules().move_limit,
             seed: pairing.seed,
             opening: pairing.opening.indices().into(),

@@ -77,10 +77,10 @@ fn a_releases_messages_mean_the_same_and_are_sent_as_the_same_bytes() {
 
 #[test]
 fn a_position_rules_and_scores_cross_the_wire() {
-    let player = Contestant::built_in("material,depth=2", Variant::ENGLISH).unwrap();
+    let player = Contestant::built_in("material,depth=2", Variant::english()).unwrap();
     let opening =
-        Opening::from_position(Position::from_fen(Variant::ENGLISH, "W:W21,22,K30:B1,2,K9").unwrap(), &[1]).unwrap();
-    let pairing = Pairing::new(Variant::ENGLISH, 100, player.clone(), player, 4);
+        Opening::from_position(Position::from_fen(Variant::english(), "W:W21,22,K30:B1,2,K9").unwrap(), &[1]).unwrap();
+    let pairing = Pairing::new(Variant::english(), 100, player.clone(), player, 4);
     let mut pairings = [pairing.with_opening(opening).with_draw_rules(DrawRules::tournament(70))];
     pairings[0].scored = true;
     assert_eq!(wire::Batch::from_pairings(1, &pairings, false).to_pairings(&HashMap::new()).unwrap(), pairings);

@@ -11,6 +11,12 @@ PathLike = str | os.PathLike[str]
 Settings = Mapping[str, Any]
 
 
+class VariantName(str):
+    """The name of a variant from a file. It carries the rules, so it stays valid when the file changes."""
+
+    rules: str
+
+
 def path(given: PathLike | None) -> str | None:
     return None if given is None else os.fspath(given)
 
@@ -45,7 +51,8 @@ def settings(given: Settings | None, section: str = "") -> list[str]:
         if isinstance(value, Mapping):
             texts += settings(value, f"{section}{key}.")
         elif value is not None:
-            texts.append(f"{section}{key}={json.dumps(value, ensure_ascii=False, default=_plain)}")
+            given_value = value.rules if isinstance(value, VariantName) else value
+            texts.append(f"{section}{key}={json.dumps(given_value, ensure_ascii=False, default=_plain)}")
     return texts
 
 

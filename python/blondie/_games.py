@@ -20,13 +20,13 @@ class Games:
         actions: How many actions there are. `board(i).actions()` tells which move each legal one is.
     """
 
-    def __init__(self, count: int, variant: str = "english", seed: int = 1, *, random_plies: int = 0) -> None:
+    def __init__(self, count: int, variant: _arguments.PathLike = "english", seed: int = 1, *, random_plies: int = 0) -> None:
         _arguments.count("count", count, 1_000_000)
         _arguments.count("seed", seed, 2**64 - 1, least=0)
         _arguments.count("random_plies", random_plies, 40, least=0)
-        self._made_with = (count, variant, seed, random_plies)
+        self.variant = Board(variant=variant).variant
+        self._made_with = (count, self.variant, seed, random_plies)
         self._games = _native.ManyGames(*self._made_with)
-        self.variant = variant
         self.count, self.squares, self.actions = self._games.shape
 
     def __getstate__(self) -> dict[str, Any]:
@@ -48,7 +48,9 @@ class Games:
         )
 
     def step(self, actions: ArrayLike) -> tuple[NDArray[np.float32], NDArray[np.bool_]]:
-        """Plays an action in each game. It gives each mover's reward, which is 1 for a win, and whether the game has ended.
+        """Plays an action in each game. It gives each mover's reward, and whether the game has ended.
+
+        A reward is 1 for a win. In a game of give-away it is -1 for a move that leaves the opponent without one.
 
         An illegal action is a ValueError, and no game has moved then.
         """

@@ -16,7 +16,7 @@ def match(
     *,
     openings: PathLike | None = None,
     fen: str | None = None,
-    variant: str | None = None,
+    variant: PathLike | None = None,
     rules: str | None = None,
     move_limit: int | None = None,
     seed: int | None = None,

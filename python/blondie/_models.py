@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from . import _arguments, _native
 from ._arguments import PathLike
+from ._native import Board
 from ._progress import Progress
 
 Model = Callable[[NDArray[np.float32], NDArray[np.int8]], Any]
@@ -59,7 +60,7 @@ class Searcher:
         *,
         captures: bool = False,
         name: str | None = None,
-        variant: str | None = None,
+        variant: PathLike | None = None,
     ) -> None:
         if not callable(judge):
             raise TypeError(f"a judge is a function from boards to their values, not {type(judge).__name__}")
@@ -67,7 +68,7 @@ class Searcher:
         self.judge = judge
         self.depth = depth
         self.captures = captures
-        self.variant = variant
+        self.variant = None if variant is None else Board(variant=variant).variant
         self.name = name or _arguments.name_of(judge)
 
     def __repr__(self) -> str:

@@ -56,12 +56,12 @@ def move(board: Board, player: Player = "master", *, seed: int = 1, database: Pa
     return str(_native.choose(Progress(False), board, given(player), seed, _arguments.path(database)))
 
 
-def serve_hub(function: Callable[[Board], str], variant: str | None = None) -> None:
+def serve_hub(function: Callable[[Board], str], variant: PathLike | None = None) -> None:
     """Makes this script an engine that speaks the Hub protocol, until it is told to quit.
 
         blondie match 'hub:python3 mine.py' material
 
-    It plays every variant, unless `variant` names one. What the function prints goes to standard error. An exception
+    It plays every variant that ships, unless `variant` gives one. What the function prints goes to standard error. An exception
     ends the script, which forfeits that game.
     """
     hub, output = Hub(_arguments.name_of(function), variant), sys.stdout

@@ -18,7 +18,7 @@ _TYPES = {"boards": "i1", "move": "<i2", "score": "<f4", "result": "<f4", "game"
 
 
 def positions(
-    source: PathLike, *, generations: range | None = None, variant: str | None = None, database: PathLike | None = None
+    source: PathLike, *, generations: range | None = None, variant: PathLike | None = None, database: PathLike | None = None
 ) -> Columns:
     """Every position in which a move was made, from "run:NAME", "run:NAME@GENERATION" or the path of a PDN file.
 
@@ -43,7 +43,7 @@ def positions_in_pieces(
     size: int = 1_000_000,
     *,
     generations: range | None = None,
-    variant: str | None = None,
+    variant: PathLike | None = None,
     database: PathLike | None = None,
 ) -> Iterator[Columns]:
     """What `positions` gives, a piece at a time. A piece ends with the game that brings it to `size` positions."""
@@ -62,7 +62,7 @@ def positions_in_pieces(
 
 
 def _open(
-    shown: Progress, source: PathLike, generations: range | None, variant: str | None, database: PathLike | None
+    shown: Progress, source: PathLike, generations: range | None, variant: PathLike | None, database: PathLike | None
 ) -> _native.PositionReader:
     if generations is not None and (generations.step != 1 or not 0 <= generations.start < generations.stop):
         raise ValueError("generations is a range of a run's generations, such as range(1, 101)")

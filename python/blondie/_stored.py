@@ -44,7 +44,7 @@ def evolve(
         return dict(json.loads(_native.evolve(shown, asked)))
 
 
-def load(player: str, *, variant: str = "english", database: PathLike | None = None) -> NDArray[np.float64]:
+def load(player: str, *, variant: PathLike = "english", database: PathLike | None = None) -> NDArray[np.float64]:
     """The weights of a network such as "champion", "run:NAME@100" or "file:PATH", as `Run.evaluate` takes them.
 
     `Run(name, network=player)` gives a run the layers and the king value of that network.
@@ -53,7 +53,7 @@ def load(player: str, *, variant: str = "english", database: PathLike | None = N
     return np.frombuffer(weights, dtype="<f4").astype(np.float64)
 
 
-def king_value(player: str, *, variant: str = "english", database: PathLike | None = None) -> float:
+def king_value(player: str, *, variant: PathLike = "english", database: PathLike | None = None) -> float:
     """What a king counts for in a network's inputs, where a man is 1. It is not among the weights."""
     return _native.load(Progress(False), player, variant, _arguments.path(database))[1]
 

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from pettingzoo import AECEnv
 from pettingzoo.utils import wrappers
 
+from ._arguments import PathLike
 from ._games import Games
 from ._native import Board
 
@@ -31,7 +32,7 @@ class raw_env(AECEnv):  # type: ignore[misc]
         "render_fps": 2,
     }
 
-    def __init__(self, variant: str = "english", render_mode: str | None = None) -> None:
+    def __init__(self, variant: PathLike = "english", render_mode: str | None = None) -> None:
         super().__init__()
         if render_mode not in [None, *self.metadata["render_modes"]]:
             raise ValueError(f'render_mode is "ansi" or "human", not {render_mode!r}')
@@ -80,12 +81,12 @@ class raw_env(AECEnv):  # type: ignore[misc]
         moves = self.board.actions()
         if action is None or int(action) not in moves:
             raise ValueError(f"the action {action} is illegal in {self.board.fen}; the legal ones are {list(moves)}")
-        mover = self._mover
+        mover, side = self._mover, self.board.turn
         self.board = self.board.after(moves[int(action)])
         self._plies += 1
         self.agent_selection = self._mover = self.possible_agents[mover == self.possible_agents[0]]
         if self.board.result is not None:
-            reward = int(self.board.result != "draw")
+            reward = 0 if self.board.result == "draw" else 1 if self.board.result == side else -1
             self.rewards = {mover: reward, self._mover: -reward}
             self.terminations = dict.fromkeys(self.agents, True)
             self._accumulate_rewards()
@@ -103,6 +104,6 @@ class raw_env(AECEnv):  # type: ignore[misc]
         """The environment holds nothing that has to be given back."""
 
 
-def env(variant: str = "english", render_mode: str | None = None) -> AECEnv:
+def env(variant: PathLike = "english", render_mode: str | None = None) -> AECEnv:
     """`raw_env`, with PettingZoo's check that it is reset before it is used."""
     return wrappers.OrderEnforcingWrapper(raw_env(variant, render_mode))

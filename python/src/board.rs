@@ -7,6 +7,7 @@ use pyo3::prelude::*;
 
 use crate::failure::Failure;
 use crate::picture;
+use crate::variant::{self, GivenVariant};
 
 fn side(color: Color) -> &'static str {
     if color == Color::Black { "black" } else { "white" }
@@ -15,6 +16,7 @@ fn side(color: Color) -> &'static str {
 /// A position, with the game that led to it. A board never changes: `after` gives a new one.
 ///
 /// `Board()` is the start of English checkers, and `Board(fen, variant="international")` any position on 10x10.
+/// The variant may also be the path of a file of rules.
 #[pyclass(frozen, module = "blondie")]
 pub struct Board {
     pub game: Game,
@@ -46,13 +48,13 @@ impl Board {
 #[pymethods]
 impl Board {
     #[new]
-    #[pyo3(signature = (fen = None, variant = "english", moves = Vec::new()))]
-    fn new(fen: Option<&str>, variant: &str, moves: Vec<String>) -> Result<Self, Failure> {
-        let game = Game::from_position(Self::rules(), blondie_runs::read_position(variant.parse()?, fen)?);
+    #[pyo3(signature = (fen = None, variant = GivenVariant::Typed("english".into()), moves = Vec::new()), text_signature = "(fen=None, variant='english', moves=...)")]
+    fn new(fen: Option<&str>, variant: GivenVariant, moves: Vec<String>) -> Result<Self, Failure> {
+        let game = Game::from_position(Self::rules(), blondie_runs::read_position(variant.open()?, fen)?);
         moves.iter().try_fold(Self::of(game), |board, written| board.after(written))
     }
 
-    /// The legal moves, such as "11-15" and "9x18x27". A side without any has lost.
+    /// The legal moves, such as "11-15" and "9x18x27". Without any, the game is over.
     fn moves(&self) -> Vec<String> {
         self.game.position().written_moves(Counting::Merged)
     }
@@ -87,10 +89,10 @@ impl Board {
         format!("{:#}", self.game.position())
     }
 
-    /// Such as "english" or "russian".
+    /// Such as "english" or "russian". The name of a variant from a file carries its rules, so it can be given as `variant=`.
     #[getter]
-    fn variant(&self) -> String {
-        self.game.variant().to_string()
+    fn variant<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
+        variant::name(py, self.game.variant())
     }
 
     /// The side to move: "black" or "white".
@@ -111,7 +113,7 @@ impl Board {
     /// The winner, "black" or "white", or else "draw", or `None` while the game goes on.
     #[getter]
     fn result(&self) -> Option<&'static str> {
-        self.why_over().map(|ending| if ending.is_draw() { "draw" } else { side(!self.game.position().turn()) })
+        self.why_over().map(|ending| if ending.is_draw() { "draw" } else { side(self.game.position().winner()) })
     }
 
     /// Why the game is over, such as "blocked" or "repetition", or `None` while it goes on.
@@ -130,7 +132,7 @@ impl Board {
     }
 
     fn __repr__(&self) -> String {
-        format!("Board({:?}, variant={:?})", self.fen(), self.variant())
+        format!("Board({:?}, variant={:?})", self.fen(), self.game.variant().portable())
     }
 
     /// Two boards are equal if their positions are, however they came about.
@@ -143,6 +145,6 @@ impl Board {
     }
 
     fn __getnewargs__(&self) -> (String, String, Vec<String>) {
-        (format!("{:#}", self.game.line()[0]), self.variant(), self.game.written_moves())
+        (format!("{:#}", self.game.line()[0]), self.game.variant().portable().into(), self.game.written_moves())
     }
 }

@@ -1,7 +1,7 @@
 //! The libraries' errors as Python's exceptions.
 
 use blondie_coordinator::{HostError, ServeError};
-use blondie_draughts::UnknownVariant;
+use blondie_draughts::VariantError;
 use blondie_engine::{KernelError, PlayerError};
 use blondie_input::save::Unwritable;
 use blondie_input::text::{Unreadable, printable};
@@ -99,7 +99,7 @@ macro_rules! failures {
 }
 
 failures!(RunError, MatchError, LineupError, Refusal, StoreError, QueryError);
-failures!(AddressError, ConfigError, KernelError, PlayerError, TokenError, UnknownVariant);
+failures!(AddressError, ConfigError, KernelError, PlayerError, TokenError, VariantError);
 failures!(Unreadable, Unwritable, std::io::Error);
 
 impl From<WorkerError> for Failure {

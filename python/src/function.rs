@@ -10,6 +10,7 @@ use pyo3::prelude::*;
 use crate::board::Board;
 use crate::call::Caller;
 use crate::failure::Failure;
+use crate::variant::GivenVariant;
 
 /// A function that runs where the user has called Blondie from. So Ctrl-C, a debugger and thread-local state work in it.
 pub struct OnCallingThread {
@@ -52,8 +53,8 @@ pub struct Hub {
 #[pymethods]
 impl Hub {
     #[new]
-    fn new(name: String, variant: Option<&str>) -> Result<Self, Failure> {
-        Ok(Self { relay: HubRelay::new(&name, variant.map(str::parse).transpose()?), name })
+    fn new(name: String, variant: Option<GivenVariant>) -> Result<Self, Failure> {
+        Ok(Self { relay: HubRelay::new(&name, GivenVariant::open_any(variant)?), name })
     }
 
     fn answer(&mut self, order: &str, function: &Bound<'_, PyAny>) -> PyResult<Option<String>> {

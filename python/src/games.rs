@@ -8,6 +8,7 @@ use pyo3::prelude::*;
 use pyo3::types::PyByteArray;
 
 use crate::failure::Failure;
+use crate::variant::GivenVariant;
 
 pub type Array<'py> = Bound<'py, PyByteArray>;
 
@@ -35,8 +36,8 @@ pub struct ManyGames {
 #[pymethods]
 impl ManyGames {
     #[new]
-    fn new(py: Python<'_>, count: usize, variant: &str, seed: u64, random_plies: u32) -> Result<Self, Failure> {
-        let variant = variant.parse()?;
+    fn new(py: Python<'_>, count: usize, variant: GivenVariant, seed: u64, random_plies: u32) -> Result<Self, Failure> {
+        let variant = variant.open()?;
         let games = py.detach(|| Environment::new(variant, count, seed, random_plies));
         Ok(Self { shape: games.shape(), games: Mutex::new(games) })
     }

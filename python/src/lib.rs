@@ -20,6 +20,7 @@ mod positions;
 mod run;
 mod session;
 mod stored;
+mod variant;
 
 use pyo3::prelude::*;
 

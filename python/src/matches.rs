@@ -14,6 +14,7 @@ use crate::call::{Caller, block_on, call, call_keeping};
 use crate::failure::Failure;
 use crate::player::{Given, lineup};
 use crate::stored::{location, settings};
+use crate::variant::GivenVariant;
 
 /// So many forfeits are explained, and the others only counted.
 const FORFEITS_SHOWN: u32 = 3;
@@ -24,7 +25,7 @@ pub struct MatchTerms {
     games: Option<u32>,
     openings: Option<String>,
     fen: Option<String>,
-    variant: Option<String>,
+    variant: Option<GivenVariant>,
     settings: Vec<String>,
     threads: Option<usize>,
     pdn: Option<PathBuf>,
@@ -40,7 +41,7 @@ pub fn play_match(progress: &Bound<'_, PyAny>, players: [Given; 2], terms: Match
             return Err(Failure::value("give fen= or openings=, and not both"));
         }
         let location = location(terms.database)?;
-        let variant = variant.map(|name| name.parse()).transpose()?;
+        let variant = GivenVariant::open_any(variant)?;
         let lineup = block_on(lineup(players.into(), variant, &location, &caller))?;
         let request = MatchRequest { games, openings, fen, settings: settings(&terms.settings)? };
         let Prepared { config, contest, notes, .. } = request.prepare(&lineup)?;

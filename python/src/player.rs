@@ -17,6 +17,7 @@ use crate::failure::Failure;
 use crate::function::OnCallingThread;
 use crate::model::{Judge, SearcherJudge};
 use crate::stored::location;
+use crate::variant::GivenVariant;
 
 /// A player as `_players.given` gives it. All but the first have their labels.
 #[derive(FromPyObject)]
@@ -26,7 +27,7 @@ pub enum Given {
     Network(PyBackedBytes, String),
     Function(Py<PyAny>, String),
     /// A judge, its depth, whether it plays captures out, and its variant if it has only one.
-    Searcher(Py<PyAny>, String, u32, bool, Option<String>),
+    Searcher(Py<PyAny>, String, u32, bool, Option<GivenVariant>),
 }
 
 impl Given {
@@ -44,7 +45,7 @@ impl Given {
             })),
             Self::Searcher(judge, label, depth, captures, variant) => {
                 let judge = Arc::new(SearcherJudge(Judge::new(label.clone(), judge, None), caller.clone()));
-                let variant = variant.map(|name| name.parse()).transpose()?;
+                let variant = GivenVariant::open_any(variant)?;
                 Participant::Searcher { judge, search: SearchSettings::new(depth, captures)?, label, variant }
             }
         })
@@ -77,7 +78,7 @@ fn inquire<T: Send + 'static>(
     })
 }
 
-/// The facts of `analyse --json`, or null for a side that has lost.
+/// The facts of `analyse --json`, or null for a side without a move.
 #[pyfunction]
 pub fn analyse(
     progress: &Bound<'_, PyAny>,

@@ -16,6 +16,7 @@ use crate::call::{Caller, block_on, call};
 use crate::failure::Failure;
 use crate::games::{Array, array};
 use crate::stored::location;
+use crate::variant::GivenVariant;
 
 #[derive(FromPyObject)]
 #[pyo3(from_item_all)]
@@ -24,7 +25,7 @@ pub struct Wanted {
     text: Option<String>,
     file: PathBuf,
     generations: Option<[u32; 2]>,
-    variant: Option<String>,
+    variant: Option<GivenVariant>,
     database: Option<String>,
 }
 
@@ -47,7 +48,7 @@ fn is_of_a_curve(game: &PdnGame) -> bool {
 
 impl Reading {
     fn open(wanted: Wanted, caller: &Caller) -> Result<Self, Failure> {
-        let variant = wanted.variant.map(|name| name.parse()).transpose()?;
+        let variant = GivenVariant::open_any(wanted.variant)?;
         let Some(name) = wanted.text.as_deref().and_then(after_prefix) else {
             if wanted.generations.is_some() {
                 return Err(Failure::value("generations is a range of a run's generations, such as range(1, 101)"));

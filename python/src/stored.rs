@@ -1,7 +1,6 @@
 //! `blondie.evolve`, `blondie.load` and `blondie.sql`.
 
 use blondie_coordinator::OneRun;
-use blondie_draughts::Variant;
 use blondie_engine::PlayerSpec;
 use blondie_methods::Setting;
 use blondie_runs::{RunRequest, check_state, weights};
@@ -12,6 +11,7 @@ use pyo3::types::{PyDict, PyList};
 use crate::call::{block_on, call};
 use crate::failure::Failure;
 use crate::host;
+use crate::variant::GivenVariant;
 
 /// The database that the user has given, or else the command line's. It stays the same if the program changes its folder.
 pub fn location(given: Option<String>) -> Result<Location, Failure> {
@@ -21,7 +21,7 @@ pub fn location(given: Option<String>) -> Result<Location, Failure> {
 
 /// Reads each `key=value`.
 pub fn settings(texts: &[String]) -> Result<Vec<Setting>, Failure> {
-    Ok(texts.iter().map(|text| text.parse()).collect::<Result<_, _>>()?)
+    Ok(texts.iter().map(|text| Setting::typed(text)).collect::<Result<_, _>>()?)
 }
 
 #[derive(FromPyObject)]
@@ -73,11 +73,11 @@ pub fn evolve(progress: &Bound<'_, PyAny>, asked: Evolving) -> PyResult<String> 
 pub fn load(
     progress: &Bound<'_, PyAny>,
     player: String,
-    variant: String,
+    variant: GivenVariant,
     database: Option<String>,
 ) -> PyResult<(Vec<u8>, f32)> {
     call(progress, move |caller| {
-        let variant = variant.parse::<Variant>()?;
+        let variant = variant.open()?;
         let location = location(database)?;
         let spec = PlayerSpec::parse(&player)?;
         let file = block_on(caller.until_stopped(async { Ok(weights::network(&spec, variant, &location).await?) }))?;

@@ -9,9 +9,10 @@ import { players } from "./finder.js";
 import { keepLatestAnalysis, keepReviewed, reviewedGames } from "./kept.js";
 import { BestLines } from "./lines.js";
 import { moveList, reveal, stepper } from "./moves.js";
+import { offerVariants, rulesButton } from "./rules.js";
 import { Sources } from "./sources.js";
 import { numbered, shared, startsWith, TriedLines } from "./tried.js";
-import { blackOpens, pathOf, TITLES } from "./variants.js";
+import { blackOpens, pathOf } from "./variants.js";
 
 /** @typedef {import("./board.js").Move} Move */
 /** @typedef {{ move: Move | null, board: string, fen: string, turn: string, legal: Move[] }} Step */
@@ -52,7 +53,7 @@ class Desk {
   progress = h("small", { role: "status" });
   tools = h("div", { class: "row" });
   editing = h("div", { class: "row centred" });
-  variant = h("select", { id: "variant", "aria-label": "Board" }, TITLES.map(([value, title]) => h("option", { value }, title)));
+  variant = h("select", { id: "variant", "aria-label": "Board" });
   sources = new Sources(this.variant, (source, view) => this.open(source, view));
 
   /** @param {AbortSignal} left */
@@ -60,6 +61,7 @@ class Desk {
     this.left = left;
     this.chart.level = 0.5;
     this.chart.show([]);
+    offerVariants(this.variant, "english");
     this.variant.onchange = () => this.sources.open({ variant: this.variant.value, fen: "", moves: [] });
     left.addEventListener("abort", () => (this.lines.stop(), this.reviewing.abort()));
   }
@@ -75,7 +77,8 @@ class Desk {
     if (this.source.key && this.source.key !== source.key) history.pushState(null, "");
     this.game = game;
     this.tried = new TriedLines(source.key, source.whole?.game ?? 0);
-    [this.source, this.review, this.variant.value] = [source, null, variant];
+    [this.source, this.review] = [source, null];
+    offerVariants(this.variant, variant);
     this.flipped = bottom ? bottom === "black" : blackOpens(variant);
     this.title.textContent = players(source) || "Analysis";
     this.showTags();
@@ -273,7 +276,7 @@ export async function analysis(view, query, left) {
   const desk = new Desk(left);
   const { board, lines, chart, title, tags, note, record, fen, summary, tools, editing, variant } = desk;
   const steps = stepper((step) => board.edit || desk.go(desk.ply + step), left);
-  const sources = card("Another game", [variant, button("Set up pieces", () => desk.setUp(), { id: "set-up" })], desk.sources.form);
+  const sources = card("Another game", [variant, rulesButton(variant), button("Set up pieces", () => desk.setUp(), { id: "set-up" })], desk.sources.form);
   const table = h("div", { class: "stack" }, h("div", { class: "barred" }, lines.bar, board.element), editing, steps);
   const side = h("div", { class: "stack" }, card(title, [], tags, record), chart.element, note, lines.element, h("div", { class: "card" }, summary, fen, tools), sources);
   fill(view, h("div", { class: "table-side" }, table, side));

@@ -1,5 +1,7 @@
 // Talks to the server, and says so when that fails.
 
+import { VARIANTS } from "./variants.js";
+
 /** @typedef {Record<string, string | number | null | undefined>} Query */
 
 /** The server wants a token that the page does not have. */
@@ -40,11 +42,36 @@ async function ask(path, options = {}) {
   throw new Error(await response.json().then((body) => body.error, () => `the server answers ${response.status}`));
 }
 
-/** @param {string} path @param {Query} [query] @param {AbortSignal} [signal] @returns {Promise<any>} */
-export const get = async (path, query = {}, signal) => (await ask(`${path}?${encode(query)}`, { signal })).json();
+/** Makes sure that a variant is in `VARIANTS`. @param {unknown} variant */
+export async function learn(variant) {
+  if (typeof variant !== "string" || !variant.startsWith("{") || variant in VARIANTS) return;
+  const [facts] = Object.values(await (await ask("variant", { method: "POST", body: JSON.stringify({ variant }) })).json());
+  VARIANTS[variant] = facts;
+}
 
-/** @param {string} path @param {object} body @param {AbortSignal} [signal] @returns {Promise<any>} */
-export const post = async (path, body, signal) => (await ask(path, { method: "POST", body: JSON.stringify(body), signal })).json();
+/** An answer's JSON, once each variant in it is known. @param {Response} response @param {unknown} [asked] The request's variant. */
+async function read(response, asked) {
+  const variants = new Set([asked]);
+  const facts = JSON.parse(await response.text(), (key, value) => (key === "variant" && variants.add(value), value));
+  for (const variant of variants) await learn(variant);
+  return facts;
+}
+
+/** @param {string} path @param {Query} [query] @param {AbortSignal} [signal] @returns {Promise<any>} */
+export const get = async (path, query = {}, signal) => read(await ask(`${path}?${encode(query)}`, { signal }));
+
+/** @param {string} path @param {Record<string, unknown>} body @param {AbortSignal} [signal] @returns {Promise<any>} */
+export const post = async (path, body, signal) => read(await ask(path, { method: "POST", body: JSON.stringify(body), signal }), body.variant);
+
+/** A file's bytes in base 64, so that its code page survives. @param {File} file @returns {Promise<string>} */
+export function encoded(file) {
+  return new Promise((resolve, reject) => {
+    const reader = new FileReader();
+    reader.onload = () => resolve(String(reader.result).split("base64,")[1] ?? "");
+    reader.onerror = () => reject(reader.error);
+    reader.readAsDataURL(file);
+  });
+}
 
 /** Hands the user a file. @param {string} name @param {BlobPart} content */
 export function save(name, content) {

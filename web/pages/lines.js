@@ -12,7 +12,8 @@ export class BestLines {
   #search = new AbortController();
   #depth = h("small");
   #list = h("ol", { class: "lines" });
-  element = card("The best lines", [this.#depth], this.#list, aside("By the built-in master. A score is White's: 1 is a sure win, and 0.5 is even."));
+  #judge = aside("");
+  element = card("The best lines", [this.#depth], this.#list, this.#judge);
   bar = h("div", { class: "bar", role: "meter", "aria-label": "White's expected score", "aria-valuemin": 0, "aria-valuemax": 1 });
 
   /**
@@ -46,10 +47,11 @@ export class BestLines {
       return h("li", {}, h("b", {}, verdict), button(line.join(" "), () => this.follow(line), { class: "link", "data-key": line[0] }));
     };
     for (const nodes of NODES) {
-      /** @type {{ lines: Outlook[] }} */
-      const { lines } = await post("best-lines", { ...line, nodes }, signal);
-      this.#lean(forWhite(lines[0]?.score ?? 0));
-      if (lines.length === 0) return fill(this.#list, h("li", {}, `${mover} has no move, so ${other} has won.`));
+      /** @type {{ lines: Outlook[], judge: string, winner: string | null }} */
+      const { lines, judge, winner } = await post("best-lines", { ...line, nodes }, signal);
+      fill(this.#judge, `By ${judge}. A score is White's: 1 is a sure win, and 0.5 is even.`);
+      this.#lean(forWhite(lines[0]?.score ?? Number(winner === turn)));
+      if (lines.length === 0) return fill(this.#list, h("li", {}, `${mover} has no move, so ${winner === turn ? mover : other} has won.`));
       refill(this.#list, lines.map(row));
       this.found(lines[0].line[0]);
       const isKnown = lines.every(({ win_in, is_draw }) => is_draw || win_in !== null);

@@ -1,13 +1,13 @@
 // A game against the engine. It lives in the browser's storage, so a reload keeps it.
 
-import { get, post, save, trouble } from "./api.js";
+import { get, learn, post, save, trouble } from "./api.js";
 import { Board } from "./board.js";
 import { aside, button, card, fill, h, refill, styled } from "./dom.js";
 import { keepPlayedGame, playedGame } from "./kept.js";
 import { moveList, reveal } from "./moves.js";
 import { PLAYERS, setupForm } from "./setup.js";
 import { reviewLink } from "./sources.js";
-import { blackOpens } from "./variants.js";
+import { blackOpens, VARIANTS } from "./variants.js";
 
 /** @typedef {import("./board.js").Move} Move */
 /** @typedef {{ written: string, chance: number }} Guess */
@@ -22,7 +22,7 @@ import { blackOpens } from "./variants.js";
  * @property {Move[]} moves
  * @property {{ winner: string | null, reason: string } | null} result
  * @property {string} pdn
- * @property {{ guesses?: Guess[], hint?: Move, outlook?: string }} [extra]
+ * @property {{ guesses?: Guess[], hint?: Move, outlook?: string, judge?: string }} [extra]
  */
 
 /** @param {Partial<import("./setup.js").Setup>} setup @returns {Game} */
@@ -31,12 +31,14 @@ function fresh(setup) {
   return { ...usual, ...setup, moves: [], seed: Math.floor(Math.random() * 2 ** 32), agreed: null, guesses: [] };
 }
 
-/** The new game that a link asks for, if it asks for one. @param {URLSearchParams} query @returns {Game | null} */
-function linked(query) {
+/** The new game that a link asks for, if it asks for one. @param {URLSearchParams} query @returns {Promise<Game | null>} */
+async function linked(query) {
   const [run, fen, variant] = [query.get("run"), query.get("fen") ?? "", query.get("variant") ?? "english"];
   if (run === null && !fen && !query.has("variant")) return null;
+  await learn(variant);
+  const opponent = VARIANTS[variant]?.training && run === null && { player: "material", options: "depth=4" };
   const white = fen ? fen.startsWith("W") : !blackOpens(variant);
-  return fresh({ variant, run, fen, white, generation: Number(query.get("generation")) || null });
+  return fresh({ ...opponent, variant, run, fen, white, generation: Number(query.get("generation")) || null });
 }
 
 class Sitting {
@@ -130,8 +132,8 @@ class Sitting {
       return `${head}: ${result.reason}.`;
     }
     if (!this.isMyTurn()) return "Thinking…";
-    if (extra?.hint) return `The built-in master would play ${extra.hint.written}. Your outlook: ${extra.outlook}.`;
-    return legal[0].captured.length > 0 ? "Your move. You must capture." : "Your move.";
+    if (extra?.hint) return `${extra.judge?.replace(/^the/, "The")} would play ${extra.hint.written}. Your outlook: ${extra.outlook}.`;
+    return legal.every(({ captured }) => captured.length > 0) ? "Your move. You must capture." : "Your move.";
   }
 
   /** @param {string} news */
@@ -167,7 +169,7 @@ class Sitting {
 export async function play(view, query, left) {
   document.title = "Play · Blondie";
   history.replaceState(null, "", "#play");
-  const [kept, wanted] = [{ ...fresh({}), ...playedGame() }, linked(query)];
+  const [kept, wanted] = [{ ...fresh({}), ...playedGame() }, await linked(query)];
   const mustAsk = wanted !== null && kept.moves.length > 0;
   const sitting = new Sitting(mustAsk ? kept : (wanted ?? kept), left);
   const { board, title, status, choices, actions, record, guesses, typing } = sitting;

@@ -1,7 +1,8 @@
 // The form that starts a game: the board, the opponent, its strength, the colour and the position.
 
 import { fill, h } from "./dom.js";
-import { blackOpens, TITLES } from "./variants.js";
+import { offerVariants, rulesButton } from "./rules.js";
+import { blackOpens, VARIANTS } from "./variants.js";
 
 /**
  * @typedef {object} Setup
@@ -27,6 +28,8 @@ export const PLAYERS = {
   heuristic: "The one-move heuristic",
   random: "Random moves",
 };
+
+const WITHOUT_NETWORK = ["material", "heuristic", "random"];
 
 const DEPTHS = [
   ...[1, 2, 4, 6, 10].map((depth) => [`depth=${depth}`, `Depth ${depth}`]),
@@ -55,13 +58,15 @@ export function setupForm(runs, setup, begin) {
   const fen = h("input", { id: "fen", placeholder: "The start position", value: setup.fen, maxlength: 4096, spellcheck: "false" });
   const field = (/** @type {string} */ label, /** @type {HTMLElement} */ control) => h("label", {}, label, control);
   const [strengthField, generationField] = [field("Strength", strength), field("Generation", generation)];
+  const advice = h("small", { id: "training" });
   const chosenRun = () => runs.find(({ run }) => `run:${run}` === opponent.value);
 
   /** @param {string} wanted */
   function offerStrengths(wanted) {
     const run = chosenRun();
-    const choices = run ? (run.method.startsWith("genetic") ? [] : DEPTHS) : (STRENGTHS[opponent.value] ?? []);
-    offer(strength, choices, wanted, 2);
+    const isMaster = run?.method.startsWith("self-play") && VARIANTS[variant.value].training;
+    const choices = run && !isMaster ? (run.method.startsWith("genetic") ? [] : DEPTHS) : (STRENGTHS[run ? "master" : opponent.value] ?? []);
+    offer(strength, choices, wanted, isMaster ? 1 : 2);
     [strengthField.hidden, generationField.hidden] = [choices.length === 0, !run];
     generation.disabled = !run;
     generation.max = String(run?.generations ?? "");
@@ -69,16 +74,18 @@ export function setupForm(runs, setup, begin) {
 
   /** @param {string} wanted @param {boolean} white */
   function offerOpponents(wanted, white) {
-    const isEnglish = variant.value === "english";
-    const builtIn = Object.entries(PLAYERS).filter(([kind]) => isEnglish || (kind !== "policy" && kind !== "mcts"));
-    const stored = runs.filter((run) => run.variant === variant.value && run.method !== "match" && run.generations > 0);
+    const { key, training } = VARIANTS[variant.value];
+    const playsHere = (/** @type {string} */ kind) => (training ? WITHOUT_NETWORK.includes(kind) : key === "english" || (kind !== "policy" && kind !== "mcts"));
+    const builtIn = Object.entries(PLAYERS).filter(([kind]) => playsHere(kind));
+    const stored = runs.filter((run) => VARIANTS[run.variant ?? ""]?.key === key && run.method !== "match" && run.generations > 0);
     offer(opponent, [...builtIn, ...stored.map(({ run }) => [`run:${run}`, `The champion of the run ${run}`])], wanted);
+    fill(advice, training && stored.length === 0 && `This game has no built-in network. ${training}.`);
     const [first, second] = blackOpens(variant.value) ? ["Black", "White"] : ["White", "Black"];
     offer(colour, [[first, `${first}, who opens`], [second, second]], white ? "White" : "Black");
     offerStrengths(strength.value || setup.options);
   }
 
-  offer(variant, TITLES, setup.variant);
+  offerVariants(variant, setup.variant);
   offerOpponents(setup.run === null ? setup.player : `run:${setup.run}`, setup.white);
   opponent.onchange = () => offerStrengths(strength.value);
   variant.onchange = () => {
@@ -93,5 +100,5 @@ export function setupForm(runs, setup, begin) {
   };
   const position = h("label", { class: "span" }, "Position, as FEN", fen);
   const start = h("button", { class: "primary span", id: "begin" }, "Start a new game");
-  return h("form", { class: "setup", submit }, field("Board", variant), field("You play", colour), field("Opponent", opponent), strengthField, generationField, position, start);
+  return h("form", { class: "setup", submit }, field("Board", variant), field("You play", colour), field("Opponent", opponent), strengthField, generationField, position, h("div", { class: "span row" }, rulesButton(variant), advice), start);
 }

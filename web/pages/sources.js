@@ -1,6 +1,6 @@
 // The ways to bring a game or a position to the analysis board: by an address, from another page, as text or as a file.
 
-import { post, trouble } from "./api.js";
+import { encoded, post, trouble } from "./api.js";
 import { button, fill, h } from "./dom.js";
 import { Finder } from "./finder.js";
 import { keepOpened, keyOf, opened, playedGame } from "./kept.js";
@@ -41,16 +41,6 @@ async function read(upload) {
   const { games, game } = await post("read", upload);
   const { text } = games[upload.game ?? 0] ?? {};
   return { games, game: text ? { ...game, own: { text, board: game.variant }, whole: upload } : game };
-}
-
-/** A file's bytes in base 64, so that its code page survives. @param {File} file @returns {Promise<string>} */
-function encoded(file) {
-  return new Promise((resolve, reject) => {
-    const reader = new FileReader();
-    reader.onload = () => resolve(String(reader.result).split("base64,")[1] ?? "");
-    reader.onerror = () => reject(reader.error);
-    reader.readAsDataURL(file);
-  });
 }
 
 export class Sources {

@@ -1,12 +1,13 @@
 // The variants, as the server lists them.
 
-/** @typedef {{ title: string, side: number, first: "black" | "white", squares: { name: string, row: number, column: number }[] }} Variant */
+/** @typedef {{ title: string, side: number, first: "black" | "white", squares: { name: string, row: number, column: number }[], key: string, training: string | null }} Variant
+ * Equal rules have equal keys. A variant without built-in networks says how to train a player. */
 
-/** The variants by name. @type {Record<string, Variant>} */
+/** The variants by name, or for those from files by their rules. `api.js` adds each that it meets. @type {Record<string, Variant>} */
 export const VARIANTS = await (await fetch("variants.json")).json();
 
 /** Each variant's name and title, for a menu. */
-export const TITLES = Object.entries(VARIANTS).map(([name, { title }]) => [name, title]);
+export const titles = () => Object.entries(VARIANTS).map(([name, { title }]) => [name, title]);
 
 /** @param {string | undefined} variant */
 export const blackOpens = (variant) => VARIANTS[variant ?? ""]?.first === "black";

@@ -8,9 +8,9 @@ use axum::Json;
 use axum::extract::State;
 use axum::http::StatusCode;
 use blondie_analysis::{Fault, Outlook, Reviewer, WantedTables};
-use blondie_draughts::Variant;
 use blondie_draughts::pdn::PdnGame;
-use blondie_engine::{Contestant, Kernel};
+use blondie_engine::Kernel;
+use blondie_runs::Judge;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -64,10 +64,10 @@ fn check_length(plies: usize) -> Result<(), Refusal> {
     (plies <= MAX_PLIES).then_some(()).ok_or_else(too_long)
 }
 
-/// The usual judge, with so many nodes for a search.
-fn judge(variant: Variant, nodes: u32, kernel: Kernel, stop: &AtomicBool) -> Result<Reviewer<'_>, Refusal> {
-    let master = Contestant::built_in(&format!("master,nodes={}", nodes.max(1)), variant).map_err(Refusal::wrong)?;
-    Ok(Reviewer::new(master, kernel, stop).map_err(Refusal::wrong)?.without_waiting())
+/// A judge with so many nodes for a search.
+fn reviewer<'a>(judge: &Judge, nodes: u32, kernel: Kernel, stop: &'a AtomicBool) -> Result<Reviewer<'a>, Refusal> {
+    let judge = judge.contestant.clone().with_options(&format!("nodes={}", nodes.max(1))).map_err(Refusal::wrong)?;
+    Ok(Reviewer::new(judge, kernel, stop).map_err(Refusal::wrong)?.without_waiting())
 }
 
 async fn analyse(
@@ -97,6 +97,7 @@ pub(crate) async fn line(Json(line): Json<Line>) -> Answer {
 pub(crate) async fn best_lines(State(resources): Shared, Json(line): Json<Line>) -> Answer {
     let game = line.game()?;
     let half = line.nodes.min(MAX_NODES) / 2;
+    let judge = resources.judge(game.variant()).await?;
     let is_small = line.nodes <= SMALL;
     let tables = game.positions().last().and_then(WantedTables::for_position);
     wait_for_tables(tables, if is_small { SMALL_PATIENCE } else { PATIENCE }).await;
@@ -106,17 +107,18 @@ pub(crate) async fn best_lines(State(resources): Shared, Json(line): Json<Line>)
         let mut moves = position.legal_moves().to_vec();
         let mut best = Vec::new();
         for _ in 0..2 {
-            best = judge(game.variant(), half / moves.len().max(1) as u32, kernel, &stop)?.rank(&positions, &moves);
+            best = reviewer(&judge, half / moves.len().max(1) as u32, kernel, &stop)?.rank(&positions, &moves);
             best.truncate(LINES);
             moves = best.iter().map(|own| own.line[0]).collect();
         }
+        let winner = best.is_empty().then(|| colour(position.winner()));
         let describe = |own: &Outlook| {
             json!({
                 "score": own.score, "win_in": own.win_in, "is_draw": own.is_draw, "depth": own.depth,
                 "line": position.written_line(&own.line),
             })
         };
-        Ok(json!({ "lines": best.iter().map(describe).collect::<Vec<_>>() }))
+        Ok(json!({ "lines": best.iter().map(describe).collect::<Vec<_>>(), "judge": judge.in_words(), "winner": winner }))
     })
     .await
 }
@@ -126,10 +128,11 @@ pub(crate) async fn review(State(resources): Shared, Json(upload): Json<Upload>)
     let read = move |_| upload.split().map(|file| (WantedTables::for_game(&file.game), file));
     let (tables, file) = resources.lanes.analysis.compute(read).await??;
     check_length(file.game.moves.len())?;
+    let judge = resources.judge(file.game.variant()).await?;
     wait_for_tables(tables, PATIENCE).await;
     analyse(&resources.lanes.analysis, move |kernel, stop| {
         let nodes = REVIEW_NODES.min(MAX_REVIEW_NODES / (file.game.moves.len() as u32 + 1));
-        let reviewed = judge(file.game.variant(), nodes, kernel, &stop)?.review(&file.game, false);
+        let reviewed = reviewer(&judge, nodes, kernel, &stop)?.review(&file.game, false);
         let pdn = file.annotated(&reviewed)?;
         let fault = |fault: &Fault| json!({ "ply": fault.ply, "mark": fault.mark, "words": fault.in_words(), "better": fault.better });
         let faults: Vec<Value> = reviewed.faults.iter().map(fault).collect();

@@ -29,7 +29,11 @@ fn positions(variant: Variant) -> impl Iterator<Item = Position> {
         Some(legal.get(random.below(legal.len())).map_or(Position::start(variant), |&played| position.after(played)))
     };
     let is_quiet = |position: &Position| position.turn() == Color::White && !position.must_capture();
-    std::iter::successors(Some(Position::start(variant)), next).filter(is_quiet).step_by(3).take(POSITIONS)
+    std::iter::successors(Some(Position::start(variant)), next)
+        .take(1000 * POSITIONS)
+        .filter(is_quiet)
+        .step_by(3)
+        .take(POSITIONS)
 }
 
 /// The mean of the values for each square, by number.

@@ -71,6 +71,7 @@ pub fn router(location: Location, token: Option<Token>, url: Option<String>, ker
         .route("/pdn", get(downloads::pdn))
         .route("/csv", get(downloads::csv))
         .route("/play", post(play::play))
+        .route("/variant", post(variants::one))
         .route("/duel", get(ciao::duel))
         .route("/line", post(analysis::line))
         .route("/best-lines", post(analysis::best_lines))
@@ -106,6 +107,7 @@ pub fn router(location: Location, token: Option<Token>, url: Option<String>, ker
         "tried.js",
         "names.js",
         "variants.js",
+        "rules.js",
         "ciao.js"
     );
     let serve = |router: Router, (path, text): (&str, &'static str)| {

@@ -62,7 +62,7 @@ pub(crate) async fn runs(State(resources): Shared) -> Answer {
         json!({
             "run": run.name().as_str(),
             "method": run.method(),
-            "variant": config.as_ref().map(|config| config.variant().to_string()),
+            "variant": config.as_ref().map(|config| config.variant().portable()),
             "state": run.state().name(),
             "reason": run.reason(),
             "waiting": waiting,

@@ -9,7 +9,7 @@ use axum::extract::State;
 use blondie_analysis::{Reviewer, WantedTables};
 use blondie_draughts::{Color, Move, Variant};
 use blondie_engine::{Contestant, FriendlyGame, InteractiveEngine};
-use blondie_runs::{Which, stored_network};
+use blondie_runs::{Judge, Which, stored_network};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -75,14 +75,17 @@ impl Request {
                 let file =
                     stored_network(&mut reader, &run, self.generation.map_or(Which::Latest, Which::Champion)).await?;
                 reader.release();
-                file.contestant().without_model()
+                let judge = Judge::of_opponent("", &file.contestant()).filter(|_| self.options.is_empty());
+                judge.map_or_else(|| file.contestant(), |judge| judge.contestant).without_model()
             }
         };
         let contestant =
             contestant.and_then(|contestant| contestant.with_options(&self.options)).map_err(Refusal::wrong)?;
         contestant.player().check_resources().map_err(Refusal::wrong)?;
         match contestant.variant() {
-            Some(own) if own != variant => Err(Refusal::wrong(format!("{} plays {own} draughts", self.label()))),
+            Some(own) if own != variant => {
+                Err(Refusal::wrong(format!("{} plays {} draughts", self.label(), own.told_from(variant))))
+            }
             _ if contestant.player().search().and_then(|search| search.tables()).is_none() => Ok(contestant),
             _ => {
                 wait_for_tables(WantedTables::for_player(&contestant, variant), Duration::MAX).await;
@@ -114,12 +117,19 @@ pub(crate) async fn play(State(resources): Shared, Json(request): Json<Request>)
     let seed = request.seed;
     let wish = request.wish;
     let label = request.label();
+    let judge = match Judge::of_opponent(&label, &opponent) {
+        Some(judge) => judge,
+        None if wish == Action::Reply => Judge::built_in(variant),
+        None => resources.judge(variant).await?,
+    };
     if wish != Action::Reply {
         wait_for_tables(WantedTables::for_position(game.game().position()), PATIENCE).await;
     }
     let act = move |kernel, stop: Arc<AtomicBool>| {
         let engine = &mut InteractiveEngine::new(kernel, seed, PATIENCE).unless(Arc::clone(&stop));
-        let extra = act(wish, &mut game, &opponent, engine, &Reviewer::usual(variant, kernel, &stop).without_waiting());
+        let reviewer = Reviewer::new(judge.contestant.clone(), kernel, &stop).expect("a judge searches");
+        let mut extra = act(wish, &mut game, &opponent, engine, &reviewer.without_waiting());
+        extra["judge"] = judge.in_words().into();
         let mut state = state(&game, &label, seed);
         state["extra"] = extra;
         state

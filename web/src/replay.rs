@@ -11,7 +11,7 @@ use blondie_analysis::Reviewer;
 use blondie_draughts::pdn::PdnGame;
 use blondie_draughts::{Color, Move, Position, Square};
 use blondie_engine::{Contestant, SearchSettings, WeightFile};
-use blondie_runs::read_position;
+use blondie_runs::{Judge, read_position};
 use blondie_store::{GameFilter, GamePages};
 use serde_json::{Value, json};
 
@@ -33,8 +33,8 @@ pub(crate) fn board(position: &Position) -> String {
 fn path(position: &Position, squares: &[Square], played: Move) -> Value {
     let number = |square: Square| square.number(position.board());
     let numbers: Vec<u32> = squares.iter().copied().map(number).collect();
-    let written = position.write_path(squares, !played.captured().is_empty());
-    json!({ "path": numbers, "written": written, "captured": played.captured().map(number).collect::<Vec<_>>() })
+    let written = position.write_path(squares, played.is_capture());
+    json!({ "path": numbers, "written": written, "captured": position.victims(played).map(number).collect::<Vec<_>>() })
 }
 
 /// A legal move by the first of its paths.
@@ -81,8 +81,11 @@ pub(crate) async fn replay(
         found.ok_or_else(|| Refusal(StatusCode::NOT_FOUND, format!("generation {generation} has no game {game}")))?;
     let search = SearchSettings::new(DEPTH, true).map_err(Refusal::wrong)?;
     let describe = move |kernel, stop: Arc<AtomicBool>| -> Answer {
-        let name = if own.is_some() { "this generation's champion" } else { "the built-in champion" };
-        let judge = Contestant::network(own.unwrap_or_else(|| WeightFile::champion_of(game.variant()).genome), search);
+        let (name, judge) = match (own, WeightFile::champion_of(game.variant())) {
+            (Some(own), _) => ("this generation's champion", Contestant::network(own, search)),
+            (None, Ok(built_in)) => ("the built-in champion", Contestant::network(built_in.genome, search)),
+            (None, Err(_)) => ("the piece counter", Judge::built_in(game.variant()).contestant.with_search(search)),
+        };
         let judge = Reviewer::new(judge, kernel, &stop).map_err(Refusal::wrong)?;
         let mut facts = line(&game, &judge);
         facts["judge"] = name.into();
@@ -102,5 +105,5 @@ fn line(game: &PdnGame, judge: &Reviewer<'_>) -> Value {
     let tags: serde_json::Map<String, Value> =
         game.tags.iter().map(|(name, value)| (name.clone(), value.as_str().into())).collect();
     let outcome = game.outcome.map(|outcome| outcome.sign());
-    json!({ "variant": variant.to_string(), "first": colour(variant.first), "tags": tags, "outcome": outcome, "steps": steps, "pdn": game.to_string() })
+    json!({ "variant": variant.portable(), "first": colour(variant.first), "tags": tags, "outcome": outcome, "steps": steps, "pdn": game.to_string() })
 }

@@ -5,7 +5,9 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use axum::extract::State;
-use blondie_engine::Kernel;
+use blondie_draughts::Variant;
+use blondie_engine::{Kernel, WeightFile};
+use blondie_runs::{Judge, NetworkError};
 use blondie_store::{Cell, Database, Location, QueryError, Run, StoreError, lock};
 use serde_json::Value;
 use tokio::sync::{Semaphore, SemaphorePermit};
@@ -47,6 +49,19 @@ impl Resources {
             None => Database::reader(&self.location).await?,
         };
         Ok(Connection { database, resources: self, _permit: permit })
+    }
+
+    /// A variant's `master`. Where none is built in, that is the database's best run of self-play, or else `material`.
+    pub async fn judge(&self, variant: Variant) -> Result<Judge, NetworkError> {
+        let mut trained = None;
+        // The pages play and analyse without a database too.
+        if !WeightFile::are_built_in(variant)
+            && let Ok(mut reader) = self.reader().await
+        {
+            trained = Judge::trained(&mut reader, variant).await?;
+            reader.release();
+        }
+        Ok(trained.unwrap_or_else(|| Judge::built_in(variant)))
     }
 
     /// A connection, and the run of this name.

@@ -59,7 +59,7 @@ fn entry(passage: &Passage) -> Value {
     match &passage.game {
         Ok(game) => {
             let [black, white, event, date] = ["Black", "White", "Event", "Date"].map(|name| tag(game, name));
-            json!({ "black": black, "white": white, "event": event, "date": date, "variant": game.variant().to_string(), "text": passage.text() })
+            json!({ "black": black, "white": white, "event": event, "date": date, "variant": game.variant().portable(), "text": passage.text() })
         }
         Err(error) => json!({ "error": error.to_string() }),
     }
@@ -71,9 +71,9 @@ fn describe(game: &PdnGame, commentary: &[Commentary]) -> Value {
         let variations = Vec::from_iter(own.variations.iter().map(variation));
         json!({ "mark": own.mark, "comments": own.comments, "variations": variations })
     };
-    let results = game.variant().notation.results;
+    let results = game.variant().conventions().results;
     json!({
-        "variant": game.variant().to_string(),
+        "variant": game.variant().portable(),
         "fen": format!("{:#}", game.start),
         "moves": game.start.written_line(&game.moves),
         "black": tag(game, "Black"),
@@ -108,7 +108,7 @@ impl Upload {
             return Ok(None);
         }
         let on = |variant| Position::from_fen(variant, fen).map(|at| PdnGame::new(at, Vec::new(), None));
-        let readings = Vec::from_iter(self.variant.parse().into_iter().chain(Variant::ALL).map(on));
+        let readings = Vec::from_iter(self.variant.parse().into_iter().chain(Variant::shipped()).map(on));
         let is_of_another_board =
             |error: &FenError| matches!(error, FenError::OffBoard(_) | FenError::NotASquare(_) | FenError::Frisian);
         let first_of_its_board = readings.iter().find(|reading| !reading.as_ref().is_err_and(is_of_another_board));
@@ -118,7 +118,7 @@ impl Upload {
 
     fn document<R: BufRead>(&self, source: R) -> Document<R> {
         // The page starts on the English board, which the reader tries first anyway, so that board tells nothing.
-        let chosen = self.variant.parse().ok().filter(|&variant| variant != Variant::ENGLISH);
+        let chosen = self.variant.parse().ok().filter(|&variant| variant != Variant::english());
         Document::new(source, self.board.as_ref().and_then(|board| board.parse().ok())).preferring(chosen)
     }
 

@@ -55,7 +55,7 @@ mod tests {
 
     #[test]
     fn it_stays_within_its_bound_and_keeps_what_is_used() {
-        let architecture = Architecture::new(Variant::ENGLISH, &[], &[256, 256]).unwrap();
+        let architecture = Architecture::new(Variant::english(), &[], &[256, 256]).unwrap();
         let weights = vec![0.0; architecture.weight_count()];
         let genomes: Vec<_> =
             (0..200).map(|i| Genome::new(&architecture, i as f32 / 100.0, &weights).unwrap()).collect();

@@ -36,16 +36,15 @@ Examples:
   blondie analyse master,move-time=60
   blondie analyse run:strong --fen 'W:W18,27,32:B9,10,12' --json", crate::help::PLAYERS))]
 pub struct Arguments {
-    /// Who analyses
-    #[arg(default_value = "master")]
-    player: String,
+    /// Who analyses [default: master]
+    player: Option<String>,
 
     /// The position [default: the start]
     #[arg(long)]
     fen: Option<String>,
 
     /// The board and its rules [default: the player's, or english]
-    #[arg(long)]
+    #[arg(long, value_parser = Variant::open)]
     variant: Option<Variant>,
 
     /// Seeds the move of `random` or `heuristic`
@@ -58,7 +57,7 @@ pub struct Arguments {
 }
 
 pub async fn execute(arguments: Arguments, location: Location) -> Result<()> {
-    let lineup = Lineup::named(&[&arguments.player], arguments.variant, &location).await?;
+    let lineup = Lineup::for_person(arguments.player.as_deref(), "master", arguments.variant, &location).await?;
     let contestant = lineup.own_player()?.contestant.clone();
     let json = arguments.json;
     let player = contestant.player();
@@ -93,7 +92,8 @@ fn analyse(arguments: &Arguments, variant: Variant, contestant: &Contestant, kee
     let inquiry = Inquiry { contestant, model: None, kernel: Kernel::from_env()?, seed: arguments.seed, stop };
     let position = read_position(variant, arguments.fen.as_deref()).context("--fen")?;
     let facts = inquiry.about(&position, &mut report);
-    facts.context("the game is over: the side to move has no move, and has lost")
+    let result = if position.winner() == position.turn() { "won" } else { "lost" };
+    facts.with_context(|| format!("the game is over: the side to move has no move, and has {result}"))
 }
 
 fn text(value: &Value) -> String {

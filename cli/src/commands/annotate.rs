@@ -9,7 +9,7 @@ use blondie_draughts::Variant;
 use blondie_draughts::pdn::Passage;
 use blondie_engine::{Kernel, check_hash_memory};
 use blondie_input::save::Output;
-use blondie_players::{Lineup, Participant, PlayerName};
+use blondie_players::{Lineup, PlayerName};
 use blondie_store::Location;
 use serde_json::json;
 
@@ -38,12 +38,12 @@ pub struct Arguments {
     #[arg(short, long, value_name = "OUT.pdn")]
     output: PathBuf,
 
-    /// Who judges the moves. The built-in master has the endgame tables
-    #[arg(long, default_value = "master")]
-    player: String,
+    /// Who judges the moves. Master has the endgame tables [default: master]
+    #[arg(long)]
+    player: Option<String>,
 
     /// The board of games whose tags name none [default: worked out from each game]
-    #[arg(long)]
+    #[arg(long, value_parser = Variant::open)]
     variant: Option<Variant>,
 
     /// Print JSON
@@ -86,13 +86,13 @@ impl Report {
 
 pub async fn execute(arguments: Arguments, location: Location) -> Result<()> {
     let Arguments { file, output, player, variant, json } = arguments;
-    let player: PlayerName = player.parse()?;
+    let name: PlayerName = player.as_deref().unwrap_or("master").parse()?;
     // The games may be annotated in place, since the new file has all that they had.
-    let output = Output::named(&output, &output::inputs(&location, player.files()))?;
+    let output = Output::named(&output, &output::inputs(&location, name.files()))?;
     let kernel = Kernel::from_env()?;
     let write = async move |stop: &AtomicBool| {
         let find = async |board| {
-            let lineup = Lineup::of(vec![Participant::Named(player.clone().into())], Some(board), &location).await?;
+            let lineup = Lineup::for_person(player.as_deref(), "master", Some(board), &location).await?;
             let judge = lineup.own_player()?.contestant.clone();
             check_hash_memory(judge.hash_megabytes() * rayon::current_num_threads() as u64)?;
             anyhow::Ok(Reviewer::new(judge, kernel, stop)?)

@@ -42,7 +42,7 @@ pub struct Arguments {
     individual: Option<u64>,
 
     /// The board of the built-in `champion` or `master` [default: english]
-    #[arg(long)]
+    #[arg(long, value_parser = Variant::open)]
     variant: Option<Variant>,
 
     /// The file to write, or - for games on standard output [default: one in this folder, named after the source]
@@ -109,7 +109,7 @@ async fn network(arguments: Arguments, location: &Location) -> Result<()> {
     let Arguments { source, generation, individual, variant, output, .. } = arguments;
     let source = source
         .ok_or_else(|| Usage("name a run or a player; or, for the games of all runs, give -o FILE.pdn".into()))?;
-    let board = variant.unwrap_or(Variant::ENGLISH);
+    let board = variant.unwrap_or(Variant::english());
     let spec = PlayerSpec::parse(&source)?;
     let run = weights::run_named(&spec, location).await?;
     let (file, stem) = match (run, generation.map(RangeInclusive::into_inner), individual) {
@@ -126,7 +126,10 @@ async fn network(arguments: Arguments, location: &Location) -> Result<()> {
         (None, ..) => bail!(Usage("--generation and --individual need a run".into())),
     };
     let own = file.genome.architecture().variant();
-    ensure!(variant.is_none_or(|variant| own == variant), Usage(format!("{source} plays {own} draughts")));
+    ensure!(
+        variant.is_none_or(|variant| own == variant),
+        Usage(format!("{source} plays {} draughts", own.told_from(board)))
+    );
     let inputs = output::inputs(location, weights::files(&spec));
     let output = Output::named_or(output.as_deref(), output::file_name(&stem, ".safetensors"), &inputs)?;
     let path = output.write(|out| file.write(out))?;

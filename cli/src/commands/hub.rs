@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use blondie_draughts::Variant;
 use blondie_engine::{Engine, Kernel, PlayerError, PlayerSource, PlayerSpec, Random, SearchSettings};
 use blondie_engines::{HubServer, checkerboard};
-use blondie_players::{Lineup, LineupError, Participant, PlayerName};
+use blondie_players::{Lineup, LineupError, PlayerName};
 use blondie_runs::RunError;
 use blondie_store::Location;
 
@@ -19,25 +19,24 @@ use blondie_store::Location;
   blondie hub master,hash=256,threads=4
   blondie hub run:strong,depth=6 --variant english")]
 pub struct Arguments {
-    /// Who plays: champion, master, run:NAME, file:PATH, material, heuristic or random
-    #[arg(default_value = "champion")]
-    player: String,
+    /// Who plays: champion, master, run:NAME, file:PATH, material, heuristic or random [default: champion]
+    player: Option<String>,
 
     /// Seeds the players that break ties at random
     #[arg(long, value_name = "S", default_value_t = 1)]
     seed: u64,
 
     /// The board and its rules [default: the player's, or international]
-    #[arg(long)]
+    #[arg(long, value_parser = Variant::open)]
     variant: Option<Variant>,
 }
 
 pub async fn execute(arguments: Arguments, location: Location) -> Result<()> {
-    let name: PlayerName = arguments.player.parse()?;
-    let PlayerSpec { text, source, options } = name.spec.clone();
+    let name: PlayerName = arguments.player.as_deref().unwrap_or("champion").parse()?;
+    let PlayerSpec { text, source, options } = name.spec;
     let plays_both = source.built_in_network().is_some() || matches!(source, PlayerSource::Fixed(_));
-    let board = arguments.variant.or(plays_both.then_some(Variant::INTERNATIONAL));
-    let lineup = match Lineup::of(vec![Participant::Named(name.into())], board, &location).await {
+    let board = arguments.variant.or(plays_both.then_some(Variant::international()));
+    let lineup = match Lineup::for_person(arguments.player.as_deref(), "champion", board, &location).await {
         // Here the limits come with each move.
         Err(
             LineupError::Player(_, PlayerError::Unlimited(_))

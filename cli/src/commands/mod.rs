@@ -19,4 +19,5 @@ pub mod sql;
 pub mod study;
 pub mod tables;
 pub mod ui;
+pub mod variants;
 pub mod worker;

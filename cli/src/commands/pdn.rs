@@ -24,7 +24,7 @@ pub enum Command {
         file: PathBuf,
 
         /// The board of games whose tags name none [default: worked out from each game]
-        #[arg(long)]
+        #[arg(long, value_parser = Variant::open)]
         variant: Option<Variant>,
     },
 }

@@ -13,8 +13,8 @@ use blondie_engine::{FriendlyGame, InteractiveEngine, Kernel};
 use blondie_input::save::Output;
 use blondie_input::text;
 use blondie_methods::Entrant;
-use blondie_players::Lineup;
-use blondie_runs::read_position;
+use blondie_players::{Lineup, usual_judge};
+use blondie_runs::{Judge, read_position};
 use blondie_store::Location;
 
 use crate::error::explain;
@@ -38,9 +38,8 @@ Examples:
   blondie play master,move-time=1 --second
   blondie play material,depth=2 --variant international", crate::help::PLAYERS))]
 pub struct Arguments {
-    /// Your opponent
-    #[arg(default_value = "champion")]
-    player: String,
+    /// Your opponent [default: champion]
+    player: Option<String>,
 
     /// Your side [default: the one that moves first]
     #[arg(long, visible_alias = "color", ignore_case = true, value_parser = ["black", "white"])]
@@ -55,7 +54,7 @@ pub struct Arguments {
     fen: Option<String>,
 
     /// The board and its rules [default: the player's, or english]
-    #[arg(long)]
+    #[arg(long, value_parser = Variant::open)]
     variant: Option<Variant>,
 
     /// Write the game to this file when it ends, or when you leave
@@ -72,7 +71,7 @@ pub struct Arguments {
 }
 
 pub async fn execute(arguments: Arguments, location: Location) -> Result<()> {
-    let lineup = Lineup::named(&[&arguments.player], arguments.variant, &location).await?;
+    let lineup = Lineup::for_person(arguments.player.as_deref(), "champion", arguments.variant, &location).await?;
     let opponent = lineup.own_player()?.clone();
     let inputs = output::inputs(&location, lineup.files());
     let pdn = arguments.pdn.as_deref().map(|path| Output::named(path, &inputs)).transpose()?;
@@ -87,7 +86,14 @@ pub async fn execute(arguments: Arguments, location: Location) -> Result<()> {
     let kernel = Kernel::from_env()?;
     let patience = arguments.seconds;
     let engine = InteractiveEngine::new(kernel, seed, patience);
-    TerminalGame { opponent, engine, kernel, patience, seed, game: FriendlyGame::new(start, side), inputs, pdn }.play()
+    let judge = match Judge::of_opponent(&opponent.label, &opponent.contestant) {
+        Some(judge) => judge,
+        // The user has been told already that `material` stands in.
+        None if arguments.player.is_none() => Judge::built_in(lineup.variant),
+        None => usual_judge(lineup.variant, &location).await?,
+    };
+    TerminalGame { opponent, judge, engine, kernel, patience, seed, game: FriendlyGame::new(start, side), inputs, pdn }
+        .play()
 }
 
 /// What the person types.
@@ -95,6 +101,7 @@ type Lines<'a> = &'a mut dyn Iterator<Item = io::Result<String>>;
 
 struct TerminalGame {
     opponent: Entrant,
+    judge: Judge,
     engine: InteractiveEngine,
     kernel: Kernel,
     /// The longest that an answer takes.
@@ -165,7 +172,7 @@ impl TerminalGame {
     }
 
     /// What the judge says in the time for an answer. Up to half of that goes to its tables, and the search has the rest.
-    fn ask_judge<T>(&self, ask: impl FnOnce(&Reviewer<'_>) -> T) -> T {
+    fn ask_judge<T>(&self, ask: impl FnOnce(&Reviewer<'_>) -> T) -> Result<T> {
         let began = Instant::now();
         if let Some(tables) = WantedTables::for_position(self.game.game().position()) {
             tables.pauses(self.patience / 2).for_each(std::thread::sleep);
@@ -179,7 +186,7 @@ impl TerminalGame {
                 stop.store(true, Ordering::Relaxed);
             });
             let _working = working;
-            ask(&Reviewer::usual(self.game.game().variant(), self.kernel, stop).without_waiting())
+            Ok(ask(&Reviewer::new(self.judge.contestant.clone(), self.kernel, stop)?.without_waiting()))
         })
     }
 
@@ -218,15 +225,15 @@ impl TerminalGame {
                 Err(error) => line(format_args!("That is no position: {}.", explain(&error.into()).1))?,
             },
             ("hint", _) => {
-                let outlook = self.ask_judge(|judge| judge.best(self.game.game().line()));
+                let outlook = self.ask_judge(|judge| judge.best(self.game.game().line()))?;
                 let hint = position.written(*outlook.line.first().context("the game is not over")?);
                 let outlook = outlook.in_words();
-                line(format_args!("Try {hint}. By the built-in master, your outlook is then: {outlook}."))?;
+                line(format_args!("Try {hint}. By {}, your outlook is then: {outlook}.", self.judge.in_words()))?;
             }
             ("undo", _) if self.game.undo() => {}
             ("undo", _) => line("There is no move of yours to take back.")?,
             ("resign", _) => self.game.resign(),
-            ("draw", _) if self.ask_judge(|judge| judge.advises_draw(self.game.game(), !self.game.person())) => {
+            ("draw", _) if self.ask_judge(|judge| judge.advises_draw(self.game.game(), !self.game.person()))? => {
                 self.game.agree_draw()
             }
             ("draw", _) => line(format_args!("{} declines, and plays on.", self.opponent.label))?,

@@ -34,7 +34,7 @@ struct PositionArguments {
     fen: Option<String>,
 
     /// The board and its rules
-    #[arg(long, default_value_t = Variant::ENGLISH)]
+    #[arg(long, default_value = "english", value_parser = Variant::open)]
     variant: Variant,
 
     /// Count each path of a capture, where several share start, end and victims

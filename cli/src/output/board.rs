@@ -10,7 +10,7 @@ pub fn draw(position: &Position, bottom: Color, latest: Option<Move>) -> String 
         let has_moved = latest.is_some_and(|played| [played.from(), played.to()].contains(&square));
         if has_moved { format!("[{letter}]") } else { format!(" {letter} ") }
     };
-    let number = |square: Square| format!("{:>2} ", square.name(position.variant()));
+    let number = |square: Square| format!("{:<3}", format!("{:>2}", square.name(position.variant())));
     let row = |row: u32, cell: &dyn Fn(Square) -> String| -> String {
         let seen = |square: Square| if bottom == Color::White { square } else { square.turned(board) };
         let squares = (0..board.side).map(|column| Square::at(board, row, column));

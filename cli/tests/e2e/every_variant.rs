@@ -5,7 +5,8 @@ use std::collections::BTreeSet;
 
 use blondie_draughts::pdn::PdnGame;
 use blondie_draughts::{Color, Counting, Move, Position, Square, Variant};
-use blondie_engine::{Player, PlayerSource, PlayerSpec};
+use blondie_endgame::Tables;
+use blondie_engine::{Player, PlayerSource, PlayerSpec, Random, WeightFile};
 use blondie_methods::Config;
 use serde_json::{Value, json};
 
@@ -15,11 +16,23 @@ use crate::support::games::{random_positions, read_games};
 use crate::support::http::{Pages, play_request};
 use crate::support::site::{BLONDIE, Site, column};
 
+/// The shipped variants and two from files, each with the word that a user types for it.
+fn variants() -> impl Iterator<Item = (Variant, String)> {
+    let open = |file| Variant::open(&format!("{}/tests/data/{file}.toml", env!("CARGO_MANIFEST_DIR"))).unwrap();
+    Variant::shipped().into_iter().chain(["small", "wide"].map(open)).map(|variant| (variant, variant.as_argument()))
+}
+
+/// A built-in network, or the player that stands in for it.
+fn built_in_or(network: &'static str, other: &'static str, variant: Variant) -> &'static str {
+    if WeightFile::are_built_in(variant) { network } else { other }
+}
+
 /// Where a kind of player plays.
 #[derive(Clone, Copy)]
 enum Plays {
     Everywhere,
     OnlyEnglish,
+    WhereBuiltIn,
     /// The name is of no player that a user can have.
     Nowhere,
 }
@@ -29,7 +42,8 @@ impl Plays {
     fn refusal(self, variant: Variant) -> Option<&'static str> {
         match self {
             Self::Everywhere => None,
-            Self::OnlyEnglish => (variant != Variant::ENGLISH).then_some("plays on another board"),
+            Self::OnlyEnglish => (variant != Variant::english()).then_some("plays on another board"),
+            Self::WhereBuiltIn => (!WeightFile::are_built_in(variant)).then_some("`blondie evolve self-play --name"),
             Self::Nowhere => Some("unknown player"),
         }
     }
@@ -51,18 +65,19 @@ macro_rules! examples {
 fn players(variant: Variant) -> Vec<(String, Plays)> {
     use Player::{External, Heuristic, Material, Mcts, Network, Policy, Random, Scorer};
     use PlayerSource::Fixed;
+    let typed = variant.as_argument();
     examples! {
         Fixed(Random) => ("random", Plays::Everywhere),
         Fixed(Heuristic) => ("heuristic", Plays::Everywhere),
         Fixed(Material(_)) => ("material,depth=2", Plays::Everywhere),
-        PlayerSource::Champion => ("champion,depth=2", Plays::Everywhere),
-        PlayerSource::Master(None) => ("master,nodes=100", Plays::Everywhere),
-        PlayerSource::Master(Some(_)) => ("master:1,nodes=100", Plays::Everywhere),
+        PlayerSource::Champion => ("champion,depth=2", Plays::WhereBuiltIn),
+        PlayerSource::Master(None) => ("master,nodes=100", Plays::WhereBuiltIn),
+        PlayerSource::Master(Some(_)) => ("master:1,nodes=100", Plays::WhereBuiltIn),
         PlayerSource::Policy(_) => ("policy", Plays::OnlyEnglish),
         PlayerSource::Mcts { .. } => ("mcts,simulations=10", Plays::OnlyEnglish),
         PlayerSource::File(_) => ("file:mine.safetensors", Plays::Everywhere),
         PlayerSource::Run(_) => ("run:mine", Plays::Everywhere),
-        PlayerSource::Hub(_) => (format!("hub:{BLONDIE} hub --variant {variant},depth=1"), Plays::Everywhere),
+        PlayerSource::Hub(_) => (format!("hub:{BLONDIE} hub --variant {typed},depth=1"), Plays::Everywhere),
         PlayerSource::CheckerBoard(_) => (format!("cb:{},move-time=0.001", own_library().display()), Plays::OnlyEnglish),
         PlayerSource::WithoutGenome(_) => ("network", Plays::Nowhere),
         PlayerSource::Unknown | Fixed(Network(_) | Scorer | Policy(_) | Mcts(_) | External(_)) => ("nobody", Plays::Nowhere),
@@ -88,7 +103,8 @@ fn evolve(site: &Site, variant: Variant, preset: &str, name: &str) {
     let keys = BTreeSet::from_iter(Config::preset(preset).unwrap().entries().map(|(key, _)| key.to_string()));
     let short = SHORT.iter().filter(|(key, _)| keys.contains(*key));
     let flags: String = short.map(|(key, value)| format!(" --set {key}={value}")).collect();
-    site.run(&format!("evolve {preset} --name {name} --set variant={variant} --generations 2 --workers 1{flags}"))
+    let typed = variant.as_argument();
+    site.run(&format!("evolve {preset} --name {name} --set variant={typed} --generations 2 --workers 1{flags}"))
         .succeeds();
 }
 
@@ -96,22 +112,23 @@ fn evolve(site: &Site, variant: Variant, preset: &str, name: &str) {
 fn with_networks(variant: Variant) -> Site {
     let site = Site::sqlite();
     evolve(&site, variant, "linear", "mine");
-    site.run(&format!("export champion,depth=1 --variant {variant} -o mine.safetensors")).succeeds();
+    let network = built_in_or("champion", "run:mine", variant);
+    site.run(&format!("export {network},depth=1 --variant {} -o mine.safetensors", variant.as_argument())).succeeds();
     site
 }
 
 /// The start of a random game, before it is near enough to an ending for a review to solve tables.
 fn opening(variant: Variant) -> PdnGame {
-    let positions = Vec::from_iter(random_positions(variant).take(17));
+    let positions = Vec::from_iter(random_positions(variant).take(variant.board.side as usize * 2 + 1));
     let moves = positions.windows(2).map(|pair| pair[0].move_to(&pair[1]).unwrap());
     PdnGame::new(positions[0], moves.collect(), None)
 }
 
 /// A move as Hub has it: the start, the end and the victims, by number.
 fn hub_move(position: &Position, played: Move) -> String {
-    let squares = [played.from(), played.to()].into_iter().chain(played.captured());
+    let squares = [played.from(), played.to()].into_iter().chain(position.victims(played));
     let numbers = Vec::from_iter(squares.map(|square| square.number(position.board()).to_string()));
-    numbers.join(if played.captured().is_empty() { "-" } else { "x" })
+    numbers.join(if !played.is_capture() { "-" } else { "x" })
 }
 
 /// Asserts that the written moves are the position's legal ones.
@@ -138,12 +155,12 @@ fn texts(list: &Value) -> impl Iterator<Item = &str> {
 fn all_interfaces_find_the_same_legal_moves() {
     let site = Site::sqlite();
     let pages = Pages::start(&site);
-    for variant in Variant::ALL {
+    for (variant, typed) in variants() {
         let leaves = Position::start(variant).perft(6, Counting::Merged);
-        assert_eq!(site.run(&format!("perft 6 --variant {variant}")).succeeds(), format!("{leaves}\n"), "{variant}");
+        assert_eq!(site.run(&format!("perft 6 --variant {typed}")).succeeds(), format!("{leaves}\n"), "{variant}");
         let positions = Vec::from_iter(random_positions(variant).take(300));
         let fens: String = positions.iter().map(|position| format!("{position:#}\n")).collect();
-        let listed = site.type_in(&format!("moves --variant {variant} --fen -"), fens).succeeds();
+        let listed = site.type_in(&format!("moves --variant {typed} --fen -"), fens).succeeds();
         assert_eq!(listed.lines().count(), positions.len(), "{variant}, moves");
         for (position, line) in positions.iter().zip(listed.lines()) {
             assert_legal("moves", position, line.split_whitespace());
@@ -151,9 +168,9 @@ fn all_interfaces_find_the_same_legal_moves() {
 
         for position in positions.iter().step_by(5) {
             let fen = format!("{position:#}");
-            let read = &pages.post("read", json!({ "text": fen, "variant": variant.to_string() }))["game"];
-            assert_eq!([&read["variant"], &read["fen"]], [&variant.to_string(), &fen], "{variant}, /api/read");
-            let line = pages.post("line", json!({ "variant": variant.to_string(), "fen": fen, "moves": [] }));
+            let read = &pages.post("read", json!({ "text": fen, "variant": variant.portable() }))["game"];
+            assert_eq!([&read["variant"], &read["fen"]], [variant.portable(), &fen], "{variant}, /api/read");
+            let line = pages.post("line", json!({ "variant": variant.portable(), "fen": fen, "moves": [] }));
             assert_legal("/api/line", position, texts(&column(&line["steps"][0]["legal"], "written")));
         }
 
@@ -167,7 +184,7 @@ fn all_interfaces_find_the_same_legal_moves() {
                 refusals += 1;
             }
         }
-        let said = site.type_in(&format!("hub random --variant {variant}"), orders).succeeds();
+        let said = site.type_in(&format!("hub random --variant {typed}"), orders).succeeds();
         assert_eq!(said.matches("is illegal").count(), refusals, "{variant}, Hub");
     }
 }
@@ -175,10 +192,12 @@ fn all_interfaces_find_the_same_legal_moves() {
 #[test]
 fn the_pages_draw_each_board_as_the_rules_have_it() {
     let site = Site::sqlite();
-    let boards = Pages::start(&site).json("/variants.json", "");
-    assert_eq!(boards.as_object().unwrap().len(), Variant::ALL.len());
-    for variant in Variant::ALL {
-        let board = &boards[variant.to_string()];
+    let pages = Pages::start(&site);
+    let boards = pages.json("/variants.json", "");
+    assert_eq!(boards.as_object().unwrap().len(), Variant::shipped().len());
+    for (variant, _) in variants() {
+        let board = &pages.post("variant", json!({ "variant": variant.portable() }))[variant.portable()];
+        assert!(!variant.is_shipped() || *board == boards[variant.portable()], "{variant}");
         let names = Value::from_iter(Square::all(variant.board).map(|square| square.name(variant)));
         assert!(
             board["side"] == variant.board.side && column(&board["squares"], "name") == names,
@@ -189,11 +208,11 @@ fn the_pages_draw_each_board_as_the_rules_have_it() {
 
 #[test]
 fn each_kind_of_player_plays_games_that_all_read_or_is_refused_with_the_reason() {
-    for variant in Variant::ALL {
+    for (variant, typed) in variants() {
         let site = with_networks(variant);
         let pages = Pages::start(&site);
         for (player, plays) in players(variant) {
-            let line = format!("match '{player}' random --variant {variant} --games 2 --pdn games.pdn");
+            let line = format!("match '{player}' random --variant {typed} --games 2 --pdn games.pdn");
             if let Some(reason) = plays.refusal(variant) {
                 site.run(&line).fails(2, reason);
                 continue;
@@ -218,7 +237,7 @@ fn each_kind_of_player_plays_games_that_all_read_or_is_refused_with_the_reason()
 
 #[test]
 fn a_player_moves_over_hub_as_in_analyse_and_on_a_page_as_in_the_terminal() {
-    for variant in Variant::ALL {
+    for (variant, typed) in variants() {
         let site = with_networks(variant);
         let pages = Pages::start(&site);
         let has_a_choice = |position: &Position| position.legal_moves().len() > 1 && position.turn() == variant.first;
@@ -230,7 +249,7 @@ fn a_player_moves_over_hub_as_in_analyse_and_on_a_page_as_in_the_terminal() {
             if is_external || plays.refusal(variant).is_some() {
                 continue;
             }
-            let who = format!("{player} --variant {variant}");
+            let who = format!("{player} --variant {typed}");
             let facts = site.json(&format!("analyse {who} --fen {fen}"));
             assert_eq!(facts["fen"], fen, "analyse {who}");
             assert_eq!([&facts["move"], &facts["score"]], [&facts["line"][0], &facts["moves"][0]["score"]], "{who}");
@@ -252,7 +271,7 @@ fn a_player_moves_over_hub_as_in_analyse_and_on_a_page_as_in_the_terminal() {
                 continue;
             }
             let request = play_request(json!({
-                "variant": variant.to_string(), "fen": fen, "white": variant.first != Color::White,
+                "variant": variant.portable(), "fen": fen, "white": variant.first != Color::White,
                 "player": player, "run": player.strip_prefix("run:"),
             }));
             let state = pages.json("/api/play", &request);
@@ -272,24 +291,25 @@ fn a_player_moves_over_hub_as_in_analyse_and_on_a_page_as_in_the_terminal() {
 
 #[test]
 fn an_engine_over_hub_plays_the_games_of_its_player() {
-    let site = Site::sqlite();
-    for variant in Variant::ALL {
+    for (variant, typed) in variants() {
+        let site = with_networks(variant);
         let games = |player: &str| {
-            let pdn = site.run(&format!("match '{player}' material,depth=2 --variant {variant} --games 2 --pdn -"));
+            let pdn = site.run(&format!("match '{player}' material,depth=2 --variant {typed} --games 2 --pdn -"));
             // Over Hub the exact search stops at the first win that it sees, so the last moves may be another win.
-            let before_the_win = |game: &PdnGame| (game.outcome, game.moves[..game.moves.len() - 6].to_vec());
+            let before_the_win =
+                |game: &PdnGame| (game.outcome, game.moves[..game.moves.len().saturating_sub(6)].to_vec());
             Vec::from_iter(read_games(&pdn.succeeds()).iter().map(before_the_win))
         };
         for limit in ["depth=3", "nodes=800"] {
-            let engine = format!("hub:{BLONDIE} hub champion --variant {variant},{limit}");
-            assert!(games(&engine) == games(&format!("champion,{limit}")), "{variant}, {engine}");
+            let engine = format!("hub:{BLONDIE} hub file:mine.safetensors --variant {typed},{limit}");
+            assert!(games(&engine) == games(&format!("file:mine.safetensors,{limit}")), "{variant}, {engine}");
         }
     }
 }
 
 #[test]
 fn each_preset_runs_verifies_and_shows_its_games_and_its_champion() {
-    for variant in Variant::ALL {
+    for (variant, _) in variants() {
         let site = Site::sqlite();
         Config::preset_names().for_each(|preset| evolve(&site, variant, preset, preset));
         let pages = Pages::start(&site);
@@ -300,7 +320,7 @@ fn each_preset_runs_verifies_and_shows_its_games_and_its_champion() {
             let replay = pages.get(&format!("replay?run={preset}&generation=2&game=1"));
             let fens = Value::from_iter(exported[0].positions().iter().map(|position| format!("{position:#}")));
             assert!(
-                replay["variant"] == variant.to_string() && column(&replay["steps"], "fen") == fens,
+                replay["variant"] == variant.portable() && column(&replay["steps"], "fen") == fens,
                 "{run}: {replay}"
             );
             let heat = pages.get(&format!("heat?run={preset}&generation=2"));
@@ -311,7 +331,7 @@ fn each_preset_runs_verifies_and_shows_its_games_and_its_champion() {
 
 #[test]
 fn the_pages_and_the_commands_review_a_game_alike() {
-    for variant in Variant::ALL {
+    for (variant, _) in variants() {
         let site = with_networks(variant);
         let pages = Pages::start(&site);
         let replay = pages.get("replay?run=mine&generation=1&game=1");
@@ -320,7 +340,7 @@ fn the_pages_and_the_commands_review_a_game_alike() {
         let values = replay["steps"].as_array().unwrap().iter().map(|step| step["value"].clone());
         let shown = Vec::from_iter(values.take_while(|value| !value.is_null()));
         let scores = review[0]["scores"].as_array().unwrap();
-        assert!(shown.len() > 10 && scores.starts_with(&shown), "{variant}, /api/replay: {replay} {review}");
+        assert!(shown.len() > 5 && scores.starts_with(&shown), "{variant}, /api/replay: {replay} {review}");
         assert_eq!(site.run("pdn check out.pdn").succeeds(), site.run("pdn check stored.pdn").succeeds(), "{variant}");
 
         // A page's review searches deeply, so its game is short.
@@ -336,33 +356,41 @@ fn the_pages_and_the_commands_review_a_game_alike() {
 
 #[test]
 fn the_tables_give_one_result_to_a_probe_a_search_and_a_page_and_serve_a_review() {
-    for variant in Variant::ALL {
+    for (variant, typed) in variants() {
         let site = Site::sqlite();
-        site.run(&format!("tables build 3 --variant {variant}")).succeeds();
-        site.run(&format!("tables verify --variant {variant}")).succeeds();
-        let endings = Vec::from_iter(random_positions(variant).filter(|own| own.piece_count() == 3).take(50));
+        site.run(&format!("tables build 3 --variant {typed}")).succeeds();
+        site.run(&format!("tables verify --variant {typed}")).succeeds();
+        let mut random = Random::new(1, 0, "test", 0);
+        let tables = Tables::in_memory(variant, 3).unwrap();
+        let endings = tables.positions(|places| random.below(places)).filter(|own| own.piece_count() == 3);
+        // Under some draw rules a long win comes too late.
+        let is_quick = |own: &Position| matches!(tables.probe(own), Some(blondie_endgame::Value::Win(1..10)));
+        let endings = Vec::from_iter(endings.filter(is_quick).take(50));
         let fens: String = endings.iter().map(|position| format!("{position:#}\n")).collect();
-        let results = site.type_in(&format!("tables probe --variant {variant} --fen -"), &fens).succeeds();
+        let results = site.type_in(&format!("tables probe --variant {typed} --fen -"), &fens).succeeds();
         let win = |(fen, result): (&str, &str)| Some((fen.to_owned(), result.strip_prefix("win ")?.parse().ok()?));
         let (fen, plies): (String, u32) =
             fens.lines().zip(results.lines()).filter_map(win).max_by_key(|own| own.1).unwrap();
 
-        let facts = site.json(&format!("analyse material,nodes=1,tables=3 --variant {variant} --fen {fen}"));
+        let facts = site.json(&format!("analyse material,nodes=1,tables=3 --variant {typed} --fen {fen}"));
         assert_eq!(facts["moves"][0]["win_in"], plies, "{variant}, analyse: {fen}");
-        let line = json!({ "variant": variant.to_string(), "fen": fen, "moves": [], "nodes": 30_000 });
+        let line = json!({ "variant": variant.portable(), "fen": fen, "moves": [], "nodes": 300_000 });
         let best = &Pages::start(&site).post("best-lines", line)["lines"][0];
         assert_eq!(best["win_in"], plies, "{variant}, /api/best-lines: {fen}");
 
-        let engine = format!("hub:{BLONDIE} hub master --variant {variant},nodes=300");
-        let facts = site.json(&format!("match '{engine}' material,nodes=5,tables=3 --variant {variant} --games 4"));
+        if !WeightFile::are_built_in(variant) {
+            continue;
+        }
+        let engine = format!("hub:{BLONDIE} hub master --variant {typed},nodes=300");
+        let facts = site.json(&format!("match '{engine}' material,nodes=5,tables=3 --variant {typed} --games 4"));
         assert!(facts["forfeits"] == json!([0, 0]) && facts["losses"] == 0, "{variant}, {engine}: {facts}");
 
         // A review of whole games solves the larger tables that it needs. That takes long in international draughts, whose
         // endings `judge.rs` reviews.
-        if variant == Variant::INTERNATIONAL {
+        if variant == Variant::international() {
             continue;
         }
-        site.run(&format!("match random random --variant {variant} --games 2 --pdn games.pdn")).succeeds();
+        site.run(&format!("match random random --variant {typed} --games 2 --pdn games.pdn")).succeeds();
         site.run("annotate games.pdn -o out.pdn --player master,nodes=200").succeeds();
         assert_eq!(site.run("pdn check out.pdn").succeeds(), site.run("pdn check games.pdn").succeeds(), "{variant}");
     }

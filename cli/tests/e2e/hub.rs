@@ -121,7 +121,7 @@ fn score(player: &str, positions: &[Position]) -> f64 {
 
 #[test]
 fn scores_are_in_men_for_every_player_and_variant() {
-    for (variant, player) in Variant::ALL.into_iter().flat_map(|own| [(own, "master"), (own, "champion")]) {
+    for (variant, player) in Variant::shipped().into_iter().flat_map(|own| [(own, "master"), (own, "champion")]) {
         let start = Position::start(variant);
         let men: Vec<Square> = start.pieces(!start.turn()).collect();
         let without = |men: &[Square]| men.iter().fold(start, |position, &man| position.without_piece(man));
@@ -133,7 +133,7 @@ fn scores_are_in_men_for_every_player_and_variant() {
 #[test]
 fn three_kings_against_one_are_no_lead_and_five_are_one() {
     for player in ["master", "champion", "material"] {
-        let score = |fen: &str| score(player, &[Position::from_fen(Variant::INTERNATIONAL, fen).unwrap()]);
+        let score = |fen: &str| score(player, &[Position::from_fen(Variant::international(), fen).unwrap()]);
         let scores = ["W:WK3,K4,K38:BK7", "B:WK3,K4,K38:BK7", "W:WK3,K4,K47,K48,K49:BK6"].map(score);
         assert!(scores[0].abs() < 0.2 && scores[1].abs() < 0.2 && scores[2] > 1.0, "{player}: {scores:?}");
     }
@@ -141,7 +141,7 @@ fn three_kings_against_one_are_no_lead_and_five_are_one() {
 
 #[test]
 fn a_king_more_in_english_checkers_is_worth_a_king() {
-    let score = |player, fen: &str| score(player, &[Position::from_fen(Variant::ENGLISH, fen).unwrap()]);
+    let score = |player, fen: &str| score(player, &[Position::from_fen(Variant::english(), fen).unwrap()]);
     for (fen, sign) in [("B:WK1,K5:BK18,K19,K32", 1.0), ("W:WK1,K5,K6:BK27,K28,K31,K32", -1.0)] {
         let [material, champion] = ["material", "champion"].map(|player| sign * score(player, fen));
         assert!((1.4..=1.5).contains(&material) && (0.0..3.0).contains(&champion), "{fen}: {material} {champion}");
@@ -150,7 +150,7 @@ fn a_king_more_in_english_checkers_is_worth_a_king() {
 
 #[test]
 fn it_keeps_its_king_where_its_own_count_has_drawn_the_game() {
-    let kings = |own| Position::from_fen(Variant::FRISIAN, &format!("W:WK{own}:BK4")).unwrap();
+    let kings = |own| Position::from_fen(Variant::frisian(), &format!("W:WK{own}:BK4")).unwrap();
     let is_safe = |position: &Position, played| !position.after(played).must_capture();
     let has_a_safe_move = |own: &Position| own.legal_moves().into_iter().any(|played| is_safe(own, played));
     let positions: Vec<_> = (5..=50).map(kings).filter(|own| !own.must_capture() && has_a_safe_move(own)).collect();

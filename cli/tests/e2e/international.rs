@@ -14,7 +14,7 @@ const SMALL: &str = "genetic-10x10 --set network.hidden=64,16";
 #[test]
 fn py_draughts_finds_the_same_moves_along_random_games() {
     let has_a_move = |position: &Position| !position.legal_moves().is_empty();
-    let positions = Vec::from_iter(random_positions(Variant::INTERNATIONAL).filter(has_a_move).take(20_000));
+    let positions = Vec::from_iter(random_positions(Variant::international()).filter(has_a_move).take(20_000));
     let site = Site::sqlite();
     site.write("fens", String::from_iter(positions.iter().map(|position| format!("{position}\n"))));
     // py-draughts and pydraughts both call their module `draughts`.
@@ -22,7 +22,9 @@ fn py_draughts_finds_the_same_moves_along_random_games() {
     let found = finish(peer.arg("fens").env("PYTHONPATH", format!("{ROOT}/target/py-draughts")), b"").succeeds();
     assert_eq!(found.lines().count(), positions.len());
     for (found, position) in found.lines().zip(positions) {
-        let squares = |played: Move| [played.from(), played.to()].into_iter().chain(played.captured());
+        let squares = |played: Move| {
+            [played.from(), played.to()].into_iter().chain(played.victims(Variant::international().board))
+        };
         let numbers = |played| Vec::from_iter(squares(played).map(|square| square.number(position.board())));
         let mut moves = Vec::from_iter(position.legal_moves().into_iter().map(numbers));
         moves.sort();

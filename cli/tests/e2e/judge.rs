@@ -40,8 +40,8 @@ fn marks_exactly_the_moves_that_change_the_result(variant: Variant, pieces: u32)
 
 #[test]
 fn with_few_pieces_and_no_set_up_only_a_change_of_the_result_is_a_mistake() {
-    marks_exactly_the_moves_that_change_the_result(Variant::ENGLISH, 4);
-    marks_exactly_the_moves_that_change_the_result(Variant::INTERNATIONAL, 3);
+    marks_exactly_the_moves_that_change_the_result(Variant::english(), 4);
+    marks_exactly_the_moves_that_change_the_result(Variant::international(), 3);
 }
 
 #[test]
@@ -50,7 +50,7 @@ fn hints_win_a_won_ending_and_all_say_the_same_of_it() {
     let fen = "B:WK1,K5:BK18,K19";
     let won = "B:WK1:BK18,K19";
     let Some(Value::Win(plies)) =
-        Tables::in_memory(Variant::ENGLISH, 3).unwrap().probe(&Position::from_fen(Variant::ENGLISH, won).unwrap())
+        Tables::in_memory(Variant::english(), 3).unwrap().probe(&Position::from_fen(Variant::english(), won).unwrap())
     else {
         panic!("two kings beat one");
     };
@@ -98,7 +98,7 @@ fn a_man_up(variant: Variant) -> Vec<String> {
 #[test]
 fn the_expected_score_of_a_man_more_is_what_games_from_there_give() {
     let site = Site::sqlite();
-    for variant in Variant::ALL {
+    for variant in Variant::shipped() {
         let fens = a_man_up(variant);
         let expected = |fen: &String| {
             let facts = site.json(&format!("analyse master,nodes=5000 --variant {variant} --fen {fen}"));

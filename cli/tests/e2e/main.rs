@@ -38,6 +38,7 @@ mod releases;
 mod repeating;
 mod reported;
 mod review;
+mod rule_files;
 mod run_names;
 mod security;
 mod self_play;

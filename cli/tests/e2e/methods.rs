@@ -63,8 +63,10 @@ fn a_methods_figures_are_in_metric_history_and_follow_a_fork() {
 fn the_next_round_is_in_play_while_a_game_of_this_one_is_held_up() {
     let site = Site::sqlite();
     let coordinator = Coordinator::leading(&site, "--audit-share 0");
-    let entrant =
-        |name: &str| Entrant { label: name.into(), contestant: Contestant::built_in(name, Variant::ENGLISH).unwrap() };
+    let entrant = |name: &str| Entrant {
+        label: name.into(),
+        contestant: Contestant::built_in(name, Variant::english()).unwrap(),
+    };
     let config = Config::for_match(&[Setting::new("match.games", 20_100), Setting::new("game.move_limit", 3)]).unwrap();
     let contest =
         Match::new(config.match_settings().unwrap(), vec![entrant("random"), entrant("heuristic")], Vec::new())
@@ -97,7 +99,7 @@ fn the_next_round_is_in_play_while_a_game_of_this_one_is_held_up() {
 #[test]
 fn a_run_waits_for_candidates_from_outside_and_holds_up_no_other() {
     let candidate = |piece: f32| {
-        Genome::new(&Architecture::linear(Variant::ENGLISH), 1.5, &[&[0.0; 32][..], &[piece]].concat()).unwrap()
+        Genome::new(&Architecture::linear(Variant::english()), 1.5, &[&[0.0; 32][..], &[piece]].concat()).unwrap()
     };
     let candidates = [-1.0, 1.0, -0.5, -2.0].map(candidate);
     for site in Site::both() {

@@ -136,7 +136,7 @@ fn master_plays_on_both_boards_and_a_run_of_that_name_comes_first() {
         site.run(&format!("export {name} -o net.safetensors")).succeeds();
         WeightFile::open(&site.path("net.safetensors")).unwrap().genome
     };
-    let built_in = WeightFile::master_of(Variant::ENGLISH).genome;
+    let built_in = WeightFile::master_of(Variant::english()).unwrap().genome;
     assert_eq!(exported("master"), built_in);
     site.run(&format!("evolve self-play --name master {SMALL} --generations 1")).succeeds();
     assert!(exported("master") == exported("run:master") && exported("master") != built_in);

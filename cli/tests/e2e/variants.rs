@@ -9,7 +9,7 @@ use crate::support::site::{Site, finish};
 use crate::support::workers::{InProcessWorker, honestly};
 
 fn later_variants() -> impl Iterator<Item = Variant> {
-    Variant::ALL.into_iter().skip(2)
+    Variant::shipped().into_iter().skip(2)
 }
 
 #[test]

@@ -62,7 +62,7 @@ fn assert_generation(site: &Site, get: impl Fn(&str) -> String) {
             .eq(std::iter::successors(Some(100), |id| parents[id]))
     );
 
-    let start = Position::start(Variant::ENGLISH);
+    let start = Position::start(Variant::english());
     let moves = |record: &GameRecord| start.decode(&record.moves).unwrap();
     let end = moves(&records[4]).into_iter().fold(start, |position, played| position.after(played));
     assert_eq!(json("replay?game=5&")["steps"][records[4].plies as usize]["fen"], end.to_string());

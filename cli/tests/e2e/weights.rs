@@ -77,7 +77,7 @@ fn a_run_starts_from_a_file_and_resumes_without_it() {
 #[test]
 fn python_gets_the_same_evaluation() {
     let site = Site::sqlite();
-    let positions = Vec::from_iter(random_positions(Variant::ENGLISH).take(500));
+    let positions = Vec::from_iter(random_positions(Variant::english()).take(500));
     let fens: String = positions.iter().map(|position| format!("{position}\n")).collect();
 
     site.run("evolve --generations 3 --set search.depth=1 --set mutation.step=0.3").succeeds();

@@ -112,7 +112,7 @@ fn a_worker_that_plays_wrong_moves_is_overruled_and_shut_out() {
     let liar = |name| {
         let first_move_always = |pairing: &Pairing| {
             let between_networks = pairing.first.genome().is_some() && pairing.second.genome().is_some();
-            let mut game = Game::new(Variant::ENGLISH, DrawRules::new(pairing.move_limit, between_networks));
+            let mut game = Game::new(Variant::english(), DrawRules::new(pairing.move_limit, between_networks));
             while game.ending().is_none() {
                 game.play(0);
             }

@@ -2,7 +2,7 @@
 
 use std::io;
 
-use blondie_draughts::UnknownVariant;
+use blondie_draughts::VariantError;
 use blondie_endgame::TablesError;
 use blondie_engine::{KernelError, PlayerError};
 use blondie_input::save::Unwritable;
@@ -97,7 +97,7 @@ impl Explain for ConfigError {}
 impl Explain for KernelError {}
 impl Explain for PlayerError {}
 impl Explain for TokenError {}
-impl Explain for UnknownVariant {}
+impl Explain for VariantError {}
 
 impl Explain for io::Error {
     fn explain(&self) -> (Blame, &[Advice]) {

@@ -123,7 +123,7 @@ pub async fn network(player: &str, location: &Location) -> Result<(WeightFile, S
     if !matches!(spec.source, PlayerSource::Run(_)) {
         refuse!("a coordinator gives only the networks of its runs, and {player:?} is none");
     }
-    let (file, options) = weights::weights(&spec, Variant::ENGLISH, location).await?;
+    let (file, options) = weights::weights(&spec, Variant::english(), location).await?;
     Ok((file, options.into()))
 }
 

@@ -17,7 +17,9 @@ use crate::{Advice, Refusal, RunError, weights};
 
 /// The settings in a TOML file that the user has named. It must have some.
 pub fn read_settings(path: &Path) -> Result<Vec<Setting>, RunError> {
+    let with_rules = |setting: Setting| setting.with_rules_of_files(path.parent().unwrap_or(path));
     let settings = Setting::from_toml(&text::read_file(path)?)
+        .and_then(|settings| settings.into_iter().map(with_rules).collect::<Result<Vec<_>, _>>())
         .map_err(|error| Refusal::new(format!("{}: {error}", path.display())))?;
     if settings.is_empty() {
         refuse!("{} has no settings in it", path.display());
@@ -129,7 +131,7 @@ impl RunRequest {
 
     /// A run that a whole configuration describes.
     pub fn of(name: RunName, config: &Config) -> Result<Self, RunError> {
-        let preset = Config::preset(config.preset_name())?;
+        let preset = config.defaults()?;
         let is_wanted = |(key, value): &(&str, String)| {
             // The layers of a run that starts from a network default to that network's, and a stored run keeps an earlier default.
             let may_be_inherited = key.starts_with("network.") || Config::has_earlier_default(key);

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use blondie_draughts::Variant;
 use blondie_endgame::Library;
 use blondie_engine::{Kind, PlayerSource, PlayerSpec, WeightFile};
-use blondie_input::text::Unreadable;
+use blondie_input::text::{Unreadable, at_home};
 use blondie_store::{Database, Location, StoreError};
 
 use crate::error::refuse;
@@ -32,8 +32,8 @@ pub async fn weights<'a>(
     location: &Location,
 ) -> Result<(WeightFile, &'a str), RunError> {
     let file = match &spec.source {
-        PlayerSource::Champion => WeightFile::champion_of(variant),
-        PlayerSource::Master(edition) => WeightFile::master(variant, *edition),
+        PlayerSource::Champion => WeightFile::champion_of(variant)?,
+        PlayerSource::Master(edition) => WeightFile::master(variant, *edition)?,
         PlayerSource::Policy(None) => WeightFile::policy(),
         PlayerSource::Policy(Some(path)) => match read(path)? {
             file if is_policy(&file) => file,
@@ -105,11 +105,6 @@ pub async fn run_named<'a>(spec: &'a PlayerSpec, location: &Location) -> Result<
         return Ok(Some(&spec.text));
     }
     Err(ambiguous(&spec.text, bare.iter().map(Meaning::spelling).chain(others)))
-}
-
-/// A shell leaves the `~` of `file:~/…` alone.
-fn at_home(path: &str) -> PathBuf {
-    path.strip_prefix("~/").zip(std::env::home_dir()).map_or_else(|| path.into(), |(rest, home)| home.join(rest))
 }
 
 /// A weight file, whose path may begin with `~`.

@@ -40,7 +40,7 @@ fn figures(variant: Variant, moves: &[u8]) -> Result<[u32; 5], ReplayError> {
         let was_king = position.kings().contains(played.from());
         position = position.after(played);
         figures[0] += 1;
-        figures[1 + ply % 2] += played.captured().size();
+        figures[1 + ply % 2] += position.victims(played).size();
         figures[3 + ply % 2] += u32::from(!was_king && position.kings().contains(played.to()));
     }
     Ok(figures)

@@ -111,7 +111,7 @@ async fn find_judge<'a, E>(
     variant: Variant,
     find: &impl AsyncFn(Variant) -> Result<Reviewer<'a>, E>,
 ) -> Result<(), E> {
-    for variant in std::iter::once(variant).chain(Variant::ALL) {
+    for variant in std::iter::once(variant).chain(Variant::shipped()) {
         if let Entry::Vacant(entry) = judges.entry(variant) {
             entry.insert(find(variant).await);
         }

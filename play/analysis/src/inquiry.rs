@@ -7,12 +7,12 @@ use blondie_draughts::{Move, Position};
 use blondie_engine::{Choice, Contestant, Engine, Kernel, Model, MoveValue, Player, Random, WeightFile};
 use serde_json::{Value, json};
 
-use crate::tables::{is_master, load_tables, with_tables};
+use crate::tables::{load_tables, with_tables};
 use crate::{Outlook, Reviewer};
 
 /// A player who is to be asked about positions.
 pub struct Inquiry<'a> {
-    /// Who is asked. The built-in `master` without options is the judge.
+    /// Who is asked. `master` without options is the judge.
     pub contestant: &'a Contestant,
     /// The user's model that judges for it, if one does.
     pub model: Option<&'a dyn Model>,
@@ -25,7 +25,7 @@ pub struct Inquiry<'a> {
 }
 
 impl Inquiry<'_> {
-    /// The facts of a position. There are none if the side to move has lost, or if the model fails. `report` gets the
+    /// The facts of a position. There are none if the side to move has no move, or if the model fails. `report` gets the
     /// facts so far after each depth.
     pub fn about(&self, position: &Position, report: &mut dyn FnMut(Value)) -> Option<Value> {
         let variant = position.variant();
@@ -34,8 +34,12 @@ impl Inquiry<'_> {
         }
         load_tables(self.contestant, position);
         let began = Instant::now();
-        if *self.contestant == WeightFile::master_of(variant).contestant() {
-            let ranked = Reviewer::usual(variant, self.kernel, self.stop).rank(&[*position], &position.legal_moves());
+        let usual = WeightFile::master_of(variant).map(|master| master.contestant());
+        if self.contestant.is_master()
+            && *self.contestant == usual.unwrap_or(self.contestant.clone().searching_as_master())
+        {
+            let judge = Reviewer::new(self.contestant.clone(), self.kernel, self.stop).ok()?;
+            let ranked = judge.rank(&[*position], &position.legal_moves());
             let nodes = ranked.iter().map(|own| own.nodes).sum();
             return Some(with_effort(judged(position, &ranked), ranked[0].depth, nodes, began));
         }
@@ -46,7 +50,7 @@ impl Inquiry<'_> {
         let search = contestant.player().search().filter(|_| self.model.is_none());
         let is_tournament = search.is_some_and(|search| search.is_tournament());
         let describe = |choice: Choice, expected: &[Move]| {
-            let facts = match is_tournament && is_master(contestant) {
+            let facts = match is_tournament && contestant.is_master() {
                 true => judged(position, &[Outlook::of(contestant, scale, position, choice, expected)]),
                 false => {
                     let rows = choice.shown().map(|(_, value)| row(contestant, position, value, expected));

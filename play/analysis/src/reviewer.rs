@@ -2,8 +2,8 @@
 
 use std::sync::atomic::AtomicBool;
 
-use blondie_draughts::{Color, Game, Move, Position, Variant};
-use blondie_engine::{Choice, Contestant, Engine, Kernel, MoveValue, Random, ScoreScale, WeightFile};
+use blondie_draughts::{Color, Game, Move, Position};
+use blondie_engine::{Choice, Contestant, Engine, Kernel, MoveValue, Random, ScoreScale};
 
 use crate::AnalysisError;
 use crate::draws::{ends_in_a_draw, rules};
@@ -62,6 +62,7 @@ impl Outlook {
     /// `wins in 13`, `loses in 12` or `draw` where that is known, and else the expected score.
     pub fn in_words(&self) -> String {
         match self.win_in {
+            Some(0) if self.score > 0.5 => "wins in 0".into(),
             Some(plies) => win_in_words(plies),
             None if self.is_draw => "draw".into(),
             None => format!("{:.2}", self.score),
@@ -71,7 +72,7 @@ impl Outlook {
     /// The other side's outlook one ply earlier, if it plays this move.
     pub(crate) fn before(mut self, played: Move) -> Self {
         self.line.insert(0, played);
-        let win_in = self.win_in.map(|plies| if plies > 0 { -plies - 1 } else { 1 - plies });
+        let win_in = self.win_in.map(|plies| if self.score > 0.5 { -plies - 1 } else { 1 - plies });
         Self { score: 1.0 - self.score, win_in, depth: self.depth + 1, ..self }
     }
 }
@@ -94,11 +95,6 @@ impl<'a> Reviewer<'a> {
         Ok(Self { judge, kernel, stop, loads_tables: true })
     }
 
-    /// The judge for anyone who names no other: the built-in `master`, with the tables.
-    pub fn usual(variant: Variant, kernel: Kernel, stop: &'a AtomicBool) -> Self {
-        Self { judge: WeightFile::master_of(variant).contestant(), kernel, stop, loads_tables: true }
-    }
-
     /// For a search against time: the judge never waits for tables, and uses those that are ready. The caller
     /// gets them ready beforehand with [`WantedTables`].
     #[must_use]
@@ -106,8 +102,8 @@ impl<'a> Reviewer<'a> {
         Self { loads_tables: false, ..self }
     }
 
-    /// The best move at the end of a `game`'s positions is the first of this outlook's line. There is none for a side that
-    /// has lost. A game that the rules have drawn is judged as one that goes on.
+    /// The best move at the end of a `game`'s positions is the first of this outlook's line. There is none for a side
+    /// without a move. A game that the rules have drawn is judged as one that goes on.
     pub fn best(&self, game: &[Position]) -> Outlook {
         self.outlook(&mut Engine::new(self.kernel), game)
     }
@@ -157,7 +153,10 @@ impl<'a> Reviewer<'a> {
         let scale = engine.score_scale(&judge, position.variant());
         match engine.think_aloud(&judge, game, &mut ties, self.stop, &mut |_, own| line = own.into()) {
             Some(choice) => Outlook::of(&judge, scale, position, choice, &line),
-            None => Outlook { score: 0.0, win_in: Some(0), is_draw: false, ..Outlook::DRAW },
+            None => {
+                let score = f64::from(position.winner() == position.turn());
+                Outlook { score, win_in: Some(0), is_draw: false, ..Outlook::DRAW }
+            }
         }
     }
 

@@ -1,11 +1,11 @@
-//! Gives the built-in `master` the endgame tables that a position can use.
+//! Gives `master` the endgame tables that a position can use.
 
 use std::time::{Duration, Instant};
 
 use blondie_draughts::pdn::PdnGame;
 use blondie_draughts::{Position, Variant};
 use blondie_endgame::Library;
-use blondie_engine::{Contestant, WeightFile};
+use blondie_engine::Contestant;
 
 /// A search seldom takes more pieces than these, so larger tables are not worth reading yet.
 const REACH: u32 = 4;
@@ -42,12 +42,12 @@ impl WantedTables {
 
     /// Small tables are solved for a position that has up to `solving_reach` pieces more than they have.
     fn for_pieces(variant: Variant, pieces: u32, solving_reach: u32) -> Option<Self> {
-        if pieces > variant.most_table_pieces + REACH {
+        if pieces > variant.most_table_pieces() + REACH {
             return None;
         }
         let stored = usable(Library::standard().stored(variant), pieces);
-        let is_near = pieces <= variant.quick_table_pieces + solving_reach;
-        let small = is_near.then_some(pieces.clamp(2, variant.quick_table_pieces));
+        let is_near = pieces <= variant.quick_table_pieces() + solving_reach;
+        let small = is_near.then_some(pieces.clamp(2, variant.quick_table_pieces()));
         stored.max(small).map(|pieces| Self { variant, pieces })
     }
 
@@ -75,15 +75,10 @@ fn usable(most: u32, pieces: u32) -> Option<u32> {
     (most >= 2 && pieces <= most + REACH).then(|| pieces.clamp(2, most))
 }
 
-/// Whether a player is the built-in `master`, with any search.
-pub(crate) fn is_master(player: &Contestant) -> bool {
-    player.variant().is_some_and(|variant| player.genome() == Some(&WeightFile::master_of(variant).genome))
-}
-
 /// Whether a player judges with tables that it does not name, as `master` does.
 pub(crate) fn takes_tables(player: &Contestant) -> bool {
     player.player().search().is_some_and(|search| search.is_tournament() && search.tables().is_none())
-        && is_master(player)
+        && player.is_master()
 }
 
 /// Reads or solves the tables with which a player judges a position.

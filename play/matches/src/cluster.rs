@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use blondie_engine::{Edition, PlayerSource, PlayerSpec};
-use blondie_methods::{Entrant, Match, Report};
+use blondie_methods::{Config, Entrant, Match, Report, Setting};
 use blondie_players::PlayerName;
 use blondie_runs::{Advice, Refusal, check_for_workers, match_report};
 use blondie_store::{Database, Location, NewRun, Run, RunName, RunState, StoreError};
@@ -33,7 +33,12 @@ pub async fn store(
             started => break started?,
         }
     };
-    if !run.config()?.differences(config).is_empty() || !has_same_games(&mut database, &run, prepared, entrants).await?
+    // A stored match goes on with the value that it has for a key that no flag sets.
+    let stored = run.config()?;
+    let kept = stored.value("match.repeats").map(|repeats| Setting::new("match.repeats", repeats));
+    let config = &config.with(kept.as_slice())?;
+    if !stored.differences(config).is_empty()
+        || !has_same_games(&mut database, &run, config, prepared, entrants).await?
     {
         let reason = format!("there is already a run named {:?}, with other players or settings", run.name());
         return Err(Refusal::new(reason).into());
@@ -45,7 +50,8 @@ pub async fn store(
 async fn has_same_games(
     database: &mut Database,
     run: &Run,
-    Prepared { config, openings, .. }: &Prepared,
+    config: &Config,
+    Prepared { openings, .. }: &Prepared,
     entrants: &[Entrant],
 ) -> Result<bool, MatchError> {
     for edition in Edition::ALL.into_iter().rev() {

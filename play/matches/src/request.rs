@@ -79,7 +79,7 @@ impl MatchRequest {
 fn expects_tournament_rules(entrant: &Entrant, variant: Variant) -> bool {
     let is_from_self_play = |genome: &Genome| genome.architecture().kind() == Kind::Incremental;
     match entrant.contestant.player() {
-        Player::External(_) => variant == Variant::ENGLISH,
+        Player::External(_) => !variant.draws.are_fixed(),
         player => {
             player.search().is_some_and(|search| search.is_tournament())
                 || entrant.contestant.genomes().any(is_from_self_play)
@@ -97,7 +97,7 @@ fn configure(settings: &[Setting], lineup: &Lineup, has_given_openings: bool) ->
             has_given_openings || named_players.any(|(_, entrant)| expects_tournament_rules(entrant, lineup.variant))
         }
     };
-    let mut defaults = vec![Setting::new("variant", lineup.variant)];
+    let mut defaults = vec![Setting::variant(lineup.variant)];
     if is_tournament {
         defaults.extend([Setting::new("game.rules", "tournament"), Setting::new("game.move_limit", 1000)]);
     }

@@ -95,9 +95,9 @@ impl Sheet<'_> {
     }
 }
 
-fn facts(sheet @ Sheet { report, .. }: &Sheet<'_>, Matchup { players, pairs, .. }: &Matchup) -> Value {
+fn facts(sheet @ Sheet { report, .. }: &Sheet<'_>, matchup @ Matchup { players, pairs, .. }: &Matchup) -> Value {
     let Estimate { score, low, high } = pairs.estimate();
-    json!({
+    let mut facts = json!({
         "player": *report.labels[players[0]],
         "opponent": *report.labels[players[1]],
         "games": pairs.games(),
@@ -113,5 +113,7 @@ fn facts(sheet @ Sheet { report, .. }: &Sheet<'_>, Matchup { players, pairs, .. 
         "elo_high": elo(high),
         "forfeits": sheet.forfeits(*players),
         "cpu_per_move": sheet.cpu_per_move(*players),
-    })
+    });
+    matchup.character().columns().for_each(|(name, figure)| facts[name] = figure.into());
+    facts
 }

@@ -26,12 +26,12 @@ pub enum LineupError {
     Player(String, PlayerError),
     #[error("{player}: mcts needs a policy, and a network that evaluates English checkers")]
     TreeSearch { player: String },
-    #[error("{player} plays on another board: {own} draughts, and the board is {board}")]
+    #[error("{player} plays on another board: {} draughts, and the board is {}", .own.told_from(*.board), .board.told_from(*.own))]
     NotGivenBoard { player: String, own: Variant, board: Variant },
-    #[error("{player} plays on another board: {own} draughts, and {other} plays {board}")]
+    #[error("{player} plays on another board: {} draughts, and {other} plays {}", .own.told_from(*.board), .board.told_from(*.own))]
     NotSharedBoard { player: String, own: Variant, other: String, board: Variant },
     /// The player is one that the user's program has made.
-    #[error("{player} plays on another board than {board} draughts: its variant is {own}")]
+    #[error("{player} plays on another board than {} draughts: its variant is {}", .board.told_from(*.own), .own.told_from(*.board))]
     MadeForAnotherBoard { player: String, own: Variant, board: Variant },
     #[error("{first} and {second} are the same player")]
     Duplicate { first: String, second: String },

@@ -5,5 +5,5 @@ mod lineup;
 mod name;
 
 pub use error::LineupError;
-pub use lineup::{Function, Lineup, Participant};
+pub use lineup::{Function, Lineup, Participant, usual_judge};
 pub use name::PlayerName;

@@ -7,11 +7,13 @@ use std::sync::Arc;
 use blondie_draughts::{Game, Move, Variant};
 use blondie_endgame::TablesError;
 use blondie_engine::{
-    Architecture, Contestant, Genome, Model, ModelFailed, Player, PlayerSource, SearchSettings, check_hash_memory,
+    Architecture, Contestant, Genome, Model, ModelFailed, Player, PlayerSource, SearchSettings, WeightFile,
+    check_hash_memory, how_to_train,
 };
 use blondie_engines::Program;
 use blondie_methods::Entrant;
-use blondie_store::Location;
+use blondie_runs::{Judge, RunError};
+use blondie_store::{Database, Location, StoreError};
 
 use crate::{LineupError, PlayerName};
 
@@ -82,7 +84,7 @@ impl Lineup {
         let mut entrants = BTreeMap::new();
         for (place, participant) in in_order {
             let entrant =
-                participant.entrant(&participants[..place], board.unwrap_or(Variant::ENGLISH), location).await?;
+                participant.entrant(&participants[..place], board.unwrap_or(Variant::english()), location).await?;
             let player = entrant.label.to_string();
             match (participant.variant().or(entrant.contestant.variant()), board) {
                 (own, None) => {
@@ -100,9 +102,9 @@ impl Lineup {
             }
             entrants.insert(place, entrant);
         }
-        let variant = board.unwrap_or(Variant::ENGLISH);
+        let variant = board.unwrap_or(Variant::english());
         let named_tables = entrants.values().filter_map(|entrant| entrant.contestant.player().search()?.tables());
-        if let Some(pieces) = named_tables.max().filter(|&pieces| pieces > variant.most_table_pieces) {
+        if let Some(pieces) = named_tables.max().filter(|&pieces| pieces > variant.most_table_pieces()) {
             return Err(TablesError::Pieces(variant, pieces).into());
         }
         Ok(Self { variant, entrants: entrants.into_values().collect(), participants })
@@ -111,6 +113,29 @@ impl Lineup {
     /// [`Self::of`] for names as the user has typed them.
     pub async fn named(names: &[&str], given: Option<Variant>, location: &Location) -> Result<Self, LineupError> {
         Self::of(names.iter().map(|name| Participant::named(name)).collect::<Result<_, _>>()?, given, location).await
+    }
+
+    /// The one player of a person's game or analysis: the one `named`, or else the built-in network that is `usual`.
+    ///
+    /// Where a variant has no built-in network, [`usual_judge`] stands in, and a run of self-play searches as `master` does.
+    pub async fn for_person(
+        named: Option<&str>,
+        usual: &str,
+        given: Option<Variant>,
+        location: &Location,
+    ) -> Result<Self, LineupError> {
+        if let (None, Some(variant)) = (named, given.filter(|&own| !WeightFile::are_built_in(own))) {
+            let Judge { name, contestant } = usual_judge(variant, location).await?;
+            return Ok(Self::new(variant, vec![Entrant { label: name.into(), contestant }]));
+        }
+        let mut lineup = Self::named(&[named.unwrap_or(usual)], given, location).await?;
+        let is_bare_run =
+            |name: &PlayerName| matches!(name.spec.source, PlayerSource::Run(_)) && name.spec.options.is_empty();
+        let judge = Judge::of_opponent("", &lineup.entrants[0].contestant);
+        if let Some(judge) = judge.filter(|_| lineup.name(0).is_some_and(is_bare_run)) {
+            lineup.entrants[0].contestant = judge.contestant;
+        }
+        Ok(lineup)
     }
 
     /// The players of a tournament. The anchor of its ratings joins in, and comes last.
@@ -214,6 +239,22 @@ impl Lineup {
     }
 }
 
+/// A variant's `master`. Where none is built in, that is the database's best run of self-play, or else `material`.
+pub async fn usual_judge(variant: Variant, location: &Location) -> Result<Judge, LineupError> {
+    if WeightFile::are_built_in(variant) {
+        return Ok(Judge::built_in(variant));
+    }
+    let trained = match Database::open(location).await {
+        Ok(mut database) => Judge::trained(&mut database, variant).await.map_err(RunError::from)?,
+        Err(StoreError::Missing(_)) => None,
+        Err(error) => return Err(RunError::from(error).into()),
+    };
+    Ok(trained.unwrap_or_else(|| {
+        tracing::warn!("{variant} has no built-in master, so `material` stands in; {}", how_to_train(variant));
+        Judge::built_in(variant)
+    }))
+}
+
 impl Model for Lineup {
     fn judge(&self, genome: &Genome, boards: &[i8], values: &mut [f32]) -> Result<(), ModelFailed> {
         let mut judges = self.participants.iter().filter_map(Participant::judge);
@@ -248,8 +289,8 @@ impl Participant {
     /// The variant of a program, unless another player decides that.
     fn usual_variant(&self) -> Option<Variant> {
         match self.name()?.spec.source {
-            PlayerSource::CheckerBoard(_) => Some(Variant::ENGLISH),
-            PlayerSource::Hub(_) => Some(Variant::INTERNATIONAL),
+            PlayerSource::CheckerBoard(_) => Some(Variant::english()),
+            PlayerSource::Hub(_) => Some(Variant::international()),
             _ => None,
         }
     }

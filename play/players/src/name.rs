@@ -57,7 +57,7 @@ impl PlayerName {
                 return self.tree_search(file.as_deref(), None)?.without_model().map_err(self.wrong());
             }
             (PlayerSource::Mcts { value: Some(value), .. }, _) => {
-                return self.with_network(weights::network(value, Variant::ENGLISH, location).await?, "");
+                return self.with_network(weights::network(value, Variant::english(), location).await?, "");
             }
             _ => {
                 let (network, options) = weights::weights(&self.spec, variant, location).await?;

@@ -17,6 +17,9 @@ pub struct IllegalAction {
 pub type State = (u128, Vec<Vec<usize>>);
 
 /// A game that is not over, with the actions of its legal moves.
+/// How often random plies are drawn, to find some that do not end the game.
+const TRIES: usize = 100;
+
 struct OpenGame {
     game: Game,
     actions: Vec<u16>,
@@ -27,16 +30,19 @@ impl OpenGame {
         Self { game: Game::new(variant, DrawRules::tournament(1000)), actions: Vec::new() }
     }
 
+    /// Where games seldom last so many plies, it has fewer.
     fn new(variant: Variant, random_plies: u32, random: &mut Random) -> Self {
-        let mut own = Self::at_the_start(variant);
-        while own.game.plies() < random_plies && own.game.ending().is_none() {
-            own.game.play(random.below(own.game.legal().len()));
+        for _ in 0..TRIES {
+            let mut own = Self::at_the_start(variant);
+            while own.game.plies() < random_plies && own.game.ending().is_none() {
+                own.game.play(random.below(own.game.legal().len()));
+            }
+            if own.game.ending().is_none() {
+                own.game.position().actions(own.game.legal(), &mut own.actions);
+                return own;
+            }
         }
-        if own.game.ending().is_some() {
-            return Self::new(variant, random_plies, random);
-        }
-        own.game.position().actions(own.game.legal(), &mut own.actions);
-        own
+        Self::new(variant, random_plies / 2, random)
     }
 
     /// The game with these moves, if they are legal and do not end it.
@@ -98,13 +104,15 @@ impl Environment {
         };
         let indices: Vec<usize> = self.open.iter().zip(actions).enumerate().map(find).collect::<Result<_, _>>()?;
         let play = |(own, index): (&mut OpenGame, usize)| {
+            let mover = own.game.position().turn();
             own.game.play(index);
             let ending = own.game.ending();
+            let reward = own.game.winner().map_or(0.0, |winner| if winner == mover { 1.0 } else { -1.0 });
             match ending {
                 Some(_) => *own = OpenGame::new(self.variant, self.random_plies, &mut self.random),
                 None => own.game.position().actions(own.game.legal(), &mut own.actions),
             }
-            (f32::from(ending.is_some_and(|ending| ending.is_loss())), u8::from(ending.is_some()))
+            (reward, u8::from(ending.is_some()))
         };
         Ok(self.open.iter_mut().zip(indices).map(play).unzip())
     }

@@ -2,7 +2,7 @@
 #![no_main]
 
 use blondie_draughts::pdn::Reader;
-use blondie_draughts::{Position, Variant};
+use blondie_draughts::{Position, Variant, VariantError};
 
 fn check_fen(variant: Variant, text: &str) {
     if let Ok(position) = Position::from_fen(variant, text) {
@@ -10,8 +10,18 @@ fn check_fen(variant: Variant, text: &str) {
     }
 }
 
+fn check_rules(text: &str) {
+    for variant in [Variant::from_toml(text, "fuzzed.toml"), text.parse()].into_iter().flatten() {
+        assert!(Position::start(variant).can_move());
+        for again in [Variant::from_toml(&variant.to_toml(), "again.toml"), variant.portable().parse()] {
+            assert!(again == Ok(variant) || again == Err(VariantError::TooMany), "{variant:?} is read back as {again:?}");
+        }
+    }
+}
+
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    Variant::ALL.into_iter().for_each(|variant| check_fen(variant, &String::from_utf8_lossy(bytes)));
+    check_rules(&String::from_utf8_lossy(bytes));
+    Variant::shipped().into_iter().for_each(|variant| check_fen(variant, &String::from_utf8_lossy(bytes)));
     for game in Reader::new(bytes).flatten() {
         let again: Vec<_> = Reader::new(game.to_string().as_bytes()).collect();
         let [Ok(again)] = &again[..] else { panic!("{game} is read back as {again:?}") };

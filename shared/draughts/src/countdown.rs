@@ -166,10 +166,10 @@ fn hunt_plies(hunts: &[Hunt], hunters: u64, position: &Position) -> Option<u16> 
 
 /// One or two, or else zero.
 fn plies_to_a_forced_capture(position: &Position) -> u16 {
-    if position.must_capture() {
+    if position.can_capture() {
         return 1;
     }
     let mut can_escape = false;
-    position.for_each_step(|step| can_escape |= !position.after(step).must_capture());
+    position.for_each_step(|step| can_escape |= !position.after(step).can_capture());
     2 * u16::from(!can_escape)
 }

@@ -3,9 +3,8 @@
 use std::fmt;
 
 use crate::Variant;
-use crate::rules::OfficialDraws;
 
-/// When a game is drawn. A variant's [official draws](OfficialDraws) always hold, and then only the move limit can be chosen.
+/// When a game is drawn. A variant's [own draws](crate::rules::Draws) come before these.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct DrawRules {
     /// The moves by each player that draw a game.
@@ -55,8 +54,8 @@ impl DrawRules {
     /// The draw rules as they hold in a variant.
     #[must_use]
     pub fn on(self, variant: Variant) -> Self {
-        let Some(OfficialDraws { repetitions, king_moves, .. }) = variant.draws.official else { return self };
-        Self { repetitions, king_moves, ..self }
+        let repetitions = variant.draws.repetitions.unwrap_or(self.repetitions);
+        Self { repetitions, king_moves: variant.draws.king_moves.unwrap_or(self.king_moves), ..self }
     }
 }
 

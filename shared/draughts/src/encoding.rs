@@ -43,8 +43,10 @@ impl Position {
         actions.clear();
         actions
             .extend(legal.iter().map(|played| (self.place(played.from()) * squares + self.place(played.to())) as u16));
-        // The fixed order has captures with the same ends next to each other.
-        if !legal.is_sorted_by(|one, next| one.route() != next.route()) {
+        // The fixed order has captures with the same ends next to each other. A step may have their ends too.
+        let may_share_ends =
+            |[one, next]: &[Move; 2]| one.route() == next.route() || one.is_capture() != next.is_capture();
+        if legal.array_windows().any(may_share_ends) {
             let seen = |played: Move| played.seen_by(self.turn, self.board());
             let mut order = Vec::from_iter(0..legal.len());
             order.sort_by_key(|&index| seen(legal[index]));
@@ -62,7 +64,7 @@ mod tests {
 
     #[test]
     fn captures_with_the_same_ends_have_their_own_actions_and_both_colours_see_the_same() {
-        let position = Position::from_fen(Variant::ENGLISH, "W:W26:B14,15,22,23").unwrap();
+        let position = Position::from_fen(Variant::english(), "W:W26:B14,15,22,23").unwrap();
         let seen = |position: Position| {
             let mut cells = Vec::new();
             let mut actions = Vec::new();

@@ -21,11 +21,13 @@ pub enum Ending {
     NoProgress,
     /// The side to move gave up, or did not move by the rules.
     Forfeit,
+    /// A man was crowned, in a variant that the first king wins.
+    FirstKing,
 }
 
 impl Ending {
     /// Every ending.
-    pub const ALL: [Self; 9] = [
+    pub const ALL: [Self; 10] = [
         Self::NoPieces,
         Self::Blocked,
         Self::MoveLimit,
@@ -35,6 +37,7 @@ impl Ending {
         Self::LoneKing,
         Self::NoProgress,
         Self::Forfeit,
+        Self::FirstKing,
     ];
 
     /// The name under which the ending is stored.
@@ -49,6 +52,7 @@ impl Ending {
             Self::LoneKing => "lone_king",
             Self::NoProgress => "no_progress",
             Self::Forfeit => "forfeit",
+            Self::FirstKing => "first_king",
         }
     }
 
@@ -64,16 +68,17 @@ impl Ending {
             Self::LoneKing => "the lone king has held out",
             Self::NoProgress => "nothing has been taken or crowned for as long as the rules allow",
             Self::Forfeit => "the game is forfeited",
+            Self::FirstKing => "a man has been crowned",
         }
     }
 
-    /// Whether the side to move has lost.
-    pub fn is_loss(self) -> bool {
-        matches!(self, Self::NoPieces | Self::Blocked | Self::Forfeit)
+    /// Whether one side has won.
+    pub fn is_decisive(self) -> bool {
+        matches!(self, Self::NoPieces | Self::Blocked | Self::Forfeit | Self::FirstKing)
     }
 
     /// Whether the game is drawn.
     pub fn is_draw(self) -> bool {
-        !self.is_loss() && self != Self::Adjourned
+        !self.is_decisive() && self != Self::Adjourned
     }
 }

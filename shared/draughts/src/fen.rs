@@ -11,6 +11,9 @@ use crate::{Board, Color, Position, Square, Variant};
 /// Far above any real FEN.
 const MAX_BYTES: usize = 4096;
 
+/// The most pieces of one side where captures also go along rows and columns. More would give too many paths to list.
+const MOST_IN_EIGHT_DIRECTIONS: u32 = 20;
+
 /// Why a text is not a position.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[allow(missing_docs, reason = "each message is the description")]
@@ -33,7 +36,7 @@ pub enum FenError {
     #[error("this FEN ends with counts of king moves, so its variant is frisian")]
     Frisian,
     #[error(
-        "the counts of king moves are Black's and White's, each from 0 to 3 and with its king's square, such as +0+246"
+        "the counts of king moves are Black's and White's, each from 0 to the limit and with its king's square, such as +0+246"
     )]
     KingMoves,
     #[error("{0} has several kings; write the square of the one that has moved after its count, such as +246")]
@@ -49,12 +52,39 @@ pub enum FenError {
 pub(crate) struct FenReading {
     /// Whether a man on a numbered square of its crowning row is a king, and a FEN that lists neither side an empty board.
     pub mend: bool,
+    pub turned: Turned,
+}
+
+/// Which names of squares count from the other end of the board.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Turned {
     /// Whether a1 is on Black's side.
-    pub turned: bool,
+    pub letters: bool,
+    /// Whether square 1 is on White's side.
+    pub numbers: bool,
+}
+
+impl Variant {
+    /// Whether a square such as `c3` is read. Some programs write every game on 8x8 so.
+    pub(crate) fn reads_letters(self) -> bool {
+        self.is_algebraic || self.board.side == 8
+    }
+}
+
+impl Position<()> {
+    /// Reads [`Position::numeric_fen`].
+    pub(crate) fn from_numeric_fen(board: &Board, fen: &str) -> Self {
+        let fields = Vec::from_iter(fen.split(':'));
+        let bit = |entry: &str| Some(Square::from_number(board, entry.trim_start_matches('K').parse().ok()?)?.bit());
+        let [white, black] = [1, 2].map(|field| fields[field][1..].split(','));
+        let kings = white.clone().chain(black.clone()).filter(|entry| entry.starts_with('K')).filter_map(bit).sum();
+        let turn = if fields[0] == "B" { Color::Black } else { Color::White };
+        Self::new((), black.filter_map(bit).sum(), white.filter_map(bit).sum(), kings, turn)
+    }
 }
 
 impl Position {
-    /// Takes either letter case, spaces, ranges, algebraic squares on 8x8, Cyrillic look-alikes, either order of the
+    /// Takes either letter case, spaces, ranges, algebraic squares, Cyrillic look-alikes, either order of the
     /// sides, the counters of lidraughts, a closing full stop, quotes, and the `[FEN "…"]` tag of a PDN file.
     pub fn from_fen(variant: Variant, text: &str) -> Result<Self, FenError> {
         Self::read_fen(variant, text, FenReading::default())
@@ -87,7 +117,7 @@ impl Position {
         };
         let (white, white_kings) = read_pieces(variant, white, Color::White, 0, reading)?;
         let (black, black_kings) = read_pieces(variant, black, Color::Black, white, reading)?;
-        let most = Self::start(variant).piece_count() / 2;
+        let most = MOST_IN_EIGHT_DIRECTIONS;
         if variant.captures.straight && black.count_ones().max(white.count_ones()) > most {
             return Err(FenError::Crowded(most));
         }
@@ -127,6 +157,15 @@ impl Position {
         }
     }
 
+    /// The three fields of a FEN with numbers for the squares, whatever the variant's notation.
+    pub(crate) fn numeric_fen(&self) -> String {
+        let entry =
+            |square| format!("{}{}", if self.kings().contains(square) { "K" } else { "" }, square.number(self.board()));
+        let [white, black] =
+            [Color::White, Color::Black].map(|side| Vec::from_iter(self.pieces(side).map(entry)).join(","));
+        format!("{}:W{white}:B{black}", if self.turn == Color::Black { 'B' } else { 'W' })
+    }
+
     /// The last field of a FEN, such as `+0+246`, if a king has a streak.
     pub(crate) fn written_streaks(&self) -> Option<String> {
         let write = |Streak { king, moves }| match moves {
@@ -163,10 +202,13 @@ fn read_pieces(
     let mut kings = 0;
     for entry in list.split(',').map(str::trim).filter(|entry| !entry.is_empty()) {
         let (king, range) = entry.strip_prefix('K').map_or((false, entry), |rest| (true, rest));
-        let named = algebraic(variant.board, range, reading.turned);
-        let mend = reading.mend && named.is_none();
+        let named = algebraic(variant.board, range).filter(|_| variant.reads_letters());
+        let named_by_letter = named.is_some();
+        let mend = reading.mend && !named_by_letter;
         for number in named.or_else(|| numbered(range)).ok_or_else(|| FenError::NotASquare(entry.into()))? {
             let square = Square::from_number(variant.board, number).ok_or(FenError::OffBoard(number))?;
+            let is_turned = if named_by_letter { reading.turned.letters } else { reading.turned.numbers };
+            let square = if is_turned { square.turned(variant.board) } else { square };
             let bit = square.bit();
             if (taken | pieces) & bit != 0 {
                 return Err(FenError::Occupied(square.name(variant)));
@@ -189,9 +231,9 @@ fn numbered(range: &str) -> Option<RangeInclusive<u32>> {
 }
 
 /// The one number that `C3` stands for.
-fn algebraic(board: &Board, name: &str, turned: bool) -> Option<RangeInclusive<u32>> {
+fn algebraic(board: &Board, name: &str) -> Option<RangeInclusive<u32>> {
     let (file, rank, "") = split_square(name.trim())? else { return None };
-    let number = Square::algebraic(board, file, rank, turned)?.number(board);
+    let number = Square::algebraic(board, file, rank, false)?.number(board);
     Some(number..=number)
 }
 
@@ -202,7 +244,7 @@ impl fmt::Display for Position {
         f.write_str(if self.turn == Color::Black { "B" } else { "W" })?;
         for (side, heading) in [(Color::White, ":W"), (Color::Black, ":B")] {
             let mut squares = Vec::from_iter(self.pieces(side));
-            if self.variant().notation.is_algebraic {
+            if self.variant().is_algebraic {
                 squares.sort_by_key(|square| (square.coordinates(self.board()).1, Reverse(square.index())));
             }
             f.write_str(heading)?;

@@ -210,13 +210,19 @@ impl Game {
         let recent = &self.line[self.line.len() - 1 - self.countdown.reversible()..];
         let repetitions = || recent.iter().rev().step_by(2).filter(|&earlier| earlier == position).count() as u32 - 1;
         if self.legal.is_empty() {
-            Some(if position.mover == 0 { Ending::NoPieces } else { Ending::Blocked })
+            let without_move = if position.mover == 0 { Ending::NoPieces } else { Ending::Blocked };
+            Some(if position.is_won_by_crowning() { Ending::FirstKing } else { without_move })
         } else if self.draw_rules.repetitions > 0 && repetitions() >= self.draw_rules.repetitions {
             Some(Ending::Repetition)
         } else {
             let is_adjourned = |ending| ending == Ending::MoveLimit && self.draw_rules.adjourns;
             self.countdown.ending().map(|ending| if is_adjourned(ending) { Ending::Adjourned } else { ending })
         }
+    }
+
+    /// Who has won, if the game is over and not drawn.
+    pub fn winner(&self) -> Option<Color> {
+        self.legal.is_empty().then(|| self.position().winner())
     }
 
     /// The record of a game that is over. One that is not is forfeited by the side to move.
@@ -226,8 +232,8 @@ impl Game {
     }
 
     fn finish(self, ending: Ending) -> GameRecord {
-        let outcome =
-            if ending.is_loss() { Outcome::won_by(self.variant(), !self.position().turn) } else { Outcome::Draw };
+        let winner = if ending == Ending::Forfeit { Some(!self.position().turn) } else { self.winner() };
+        let outcome = winner.map_or(Outcome::Draw, |winner| Outcome::won_by(self.variant(), winner));
         GameRecord { plies: self.plies(), moves: self.moves, outcome, ending, scores: Vec::new() }
     }
 }

@@ -32,18 +32,21 @@ pub(crate) fn is_capture_sign(sign: char) -> bool {
 /// The file, from 0, whose letter a text starts with, and the rest of the text.
 pub(crate) fn split_file(text: &str) -> Option<(u8, &str)> {
     let mut letters = text.chars();
-    let file @ 'a'..='h' = latin(letters.next()?) else { return None };
+    let file @ 'a'..='j' = latin(letters.next()?) else { return None };
     Some((file as u8 - b'a', letters.as_str()))
 }
 
 /// The file and the rank, each from 0, of a square such as `c3` at the start of a text, and the rest of the text.
 pub(crate) fn split_square(text: &str) -> Option<(u8, u8, &str)> {
     let (file, rest) = split_file(text)?;
+    if let Some(rest) = rest.strip_prefix("10").filter(|rest| !rest.starts_with(|next: char| next.is_ascii_digit())) {
+        return Some((file, 9, rest));
+    }
     let mut letters = rest.chars();
     let digit = letters.next()?;
     let rest = letters.as_str();
     let rank = match digit {
-        '1'..='8' if !rest.starts_with(|next: char| next.is_ascii_digit()) => digit as u8 - b'1',
+        '1'..='9' if !rest.starts_with(|next: char| next.is_ascii_digit()) => digit as u8 - b'1',
         // Scanned books have these Cyrillic letters for 3 and 6.
         '\u{417}' if !rest.starts_with(char::is_alphanumeric) => 2,
         '\u{431}' if !rest.starts_with(char::is_alphanumeric) => 5,

@@ -5,7 +5,7 @@
 //! ```
 //! use blondie_draughts::{Counting, Position, Variant};
 //!
-//! let position = Position::from_fen(Variant::ENGLISH, "B:W14,32:B1,9")?;
+//! let position = Position::from_fen(Variant::english(), "B:W14,32:B1,9")?;
 //! assert_eq!(position.written_moves(Counting::Merged), ["9x18"]);
 //! # Ok::<(), blondie_draughts::FenError>(())
 //! ```
@@ -30,7 +30,6 @@ mod opening;
 pub mod pdn;
 mod perft;
 mod position;
-mod rulebooks;
 pub mod rules;
 mod square;
 mod streaks;
@@ -50,4 +49,4 @@ pub use notation::MoveError;
 pub use opening::{Ballots, Opening, OpeningError};
 pub use position::Position;
 pub use square::{Square, SquareSet};
-pub use variant::{UnknownVariant, Variant};
+pub use variant::{Conventions, Variant, VariantError};

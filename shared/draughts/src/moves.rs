@@ -1,12 +1,13 @@
 //! Moves, and the list of the legal ones.
 
-use crate::rules::Priority;
+use crate::rules::{Goal, Priority};
 use crate::{Board, Color, Family, Position, Square, SquareSet, generator};
 
-/// One ply. A multiple jump is one move, and paths that share start, end and victims are the same move.
+/// One ply. A multiple jump is one move, and paths that share start, end, victims and the piece that they leave are the same move.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Move(
-    // Six bits each for start and end, then the victims. Those are never on the first or the last square, so 52 bits hold them.
+    // Six bits each for start and end, then 52 for the victims, who are never on the first or the last square. The board
+    // says which of its unused bits hold a 53rd square, and the flag of a crowning.
     u64,
 );
 
@@ -17,6 +18,19 @@ impl Move {
     #[inline]
     pub(crate) fn new(from: Square, to: Square, captured: u64) -> Self {
         Self(u64::from(from.0) << 58 | u64::from(to.0) << 52 | captured >> 1)
+    }
+
+    /// A capture on any board, whose man may be crowned in passing.
+    #[inline(always)]
+    pub(crate) fn capture(board: &Board, [from, to]: [Square; 2], victims: u64, is_crowned: bool) -> Self {
+        let overflow = if victims >> 53 != 0 { board.overflow } else { 0 };
+        let flag = if is_crowned { board.crowning_flag } else { 0 };
+        Self::new(from, to, victims & board.victims | overflow | flag)
+    }
+
+    #[inline(always)]
+    pub(crate) fn has_flag(self, flag: u64) -> bool {
+        self.0 & flag >> 1 != 0
     }
 
     /// Where the piece starts.
@@ -31,10 +45,16 @@ impl Move {
         Square((self.0 >> 52) as u8 & 63)
     }
 
-    /// The pieces that the move takes.
+    /// Whether the move takes any piece.
     #[inline]
-    pub fn captured(self) -> SquareSet {
-        SquareSet((self.0 & ((1 << 52) - 1)) << 1)
+    pub fn is_capture(self) -> bool {
+        self.0 << 12 != 0
+    }
+
+    /// The pieces that the move takes on its board.
+    #[inline(always)]
+    pub fn victims(self, board: &Board) -> SquareSet {
+        SquareSet(self.0 << 1 & board.victims | u64::from(self.has_flag(board.overflow)) << 53)
     }
 
     /// A number that is unique to the start and end, for indexing tables.
@@ -60,7 +80,8 @@ impl Move {
     #[inline]
     #[must_use]
     pub fn turned(self, board: &Board) -> Self {
-        Self::new(self.from().turned(board), self.to().turned(board), self.captured().turned(board).0)
+        let ends = [self.from().turned(board), self.to().turned(board)];
+        Self::capture(board, ends, self.victims(board).turned(board).0, self.has_flag(board.crowning_flag))
     }
 
     /// This move in [`Position::seen_by`], and the other way round.
@@ -81,22 +102,47 @@ pub enum Counting {
 }
 
 impl<F: Family> Position<F> {
-    /// Whether the side to move has a capture, which it then has to play.
+    /// Whether the side to move has a capture.
     #[inline]
-    pub fn must_capture(&self) -> bool {
+    pub fn can_capture(&self) -> bool {
         F::can_capture(self)
+    }
+
+    /// Whether the side to move has a capture, and no other legal move.
+    #[inline(always)]
+    pub fn must_capture(&self) -> bool {
+        (self.movement().captures.compulsory || !self.can_step()) && self.can_capture()
     }
 
     /// Whether the other side would have a capture if it were to move.
     #[inline(always)]
     pub fn is_threatened(&self) -> bool {
-        self.with_turn(!self.turn).must_capture()
+        self.with_turn(!self.turn).can_capture()
     }
 
-    /// Whether the side to move has a legal move. If not, it has lost.
+    /// Whether the first king wins, and there is one. No move is legal then.
+    #[inline(always)]
+    pub fn is_won_by_crowning(&self) -> bool {
+        self.movement().goal == Goal::FirstKing && self.kings != 0
+    }
+
+    /// Whether the side to move has a legal move. If not, the game is over.
     #[inline]
     pub fn can_move(&self) -> bool {
-        !self.neighbouring_targets().is_empty() || self.must_capture()
+        self.can_step() || self.can_capture()
+    }
+
+    /// Whether the side to move would have a legal move if no capture were pending.
+    #[inline(always)]
+    pub fn can_step(&self) -> bool {
+        !self.neighbouring_targets().is_empty() && !self.is_won_by_crowning()
+    }
+
+    /// Who has won, given that the side to move has no legal move.
+    #[inline]
+    pub fn winner(&self) -> Color {
+        let has_the_only_kings = self.is_won_by_crowning() && self.waiter & self.kings == 0;
+        if self.movement().goal == Goal::GiveAway || has_the_only_kings { self.turn } else { !self.turn }
     }
 
     /// The squares that the side to move could step to if no capture were pending, going no further than one square.
@@ -120,11 +166,12 @@ impl<F: Family> Position<F> {
     /// Whether a move from any position is legal here and captures nothing.
     #[inline(always)]
     pub fn allows_quiet(&self, candidate: Move) -> bool {
-        candidate.captured().is_empty() & generator::allows_step(self, candidate) & !self.must_capture()
+        let is_barred = self.movement().captures.compulsory && self.can_capture() || self.is_won_by_crowning();
+        !candidate.is_capture() & generator::allows_step(self, candidate) & !is_barred
     }
 
     /// The legal moves in the fixed order, which stored games and the search's tie-break both depend on: captures by
-    /// start, end and victims; other moves by direction, then by start, then by distance.
+    /// start, end and victims; then other moves by direction, then by start, then by distance.
     pub fn legal_moves(&self) -> Vec<Move> {
         let mut moves = Vec::with_capacity(16);
         self.append_legal_moves(&mut moves);
@@ -139,14 +186,20 @@ impl<F: Family> Position<F> {
 
     #[inline(always)]
     pub(crate) fn generate(&self, moves: &mut Vec<Move>) {
-        if generator::can_capture(self) {
+        if self.is_won_by_crowning() {
+            return;
+        }
+        let can_capture = generator::can_capture(self);
+        if can_capture {
             self.append_captures(moves);
-        } else {
+        }
+        if !can_capture || !self.movement().captures.compulsory {
             generator::steps(self, |step| moves.push(step));
         }
     }
 
-    fn append_captures(&self, moves: &mut Vec<Move>) {
+    /// Appends the legal captures, of which there must be one.
+    pub fn append_captures(&self, moves: &mut Vec<Move>) {
         if let Some(capture) = generator::sole_capture(self) {
             return moves.push(capture);
         }
@@ -179,7 +232,7 @@ impl<F: Family> Position<F> {
     #[inline(always)]
     fn rank(&self, capture: Move, landings: &[Square]) -> u64 {
         let victims = landings.len() as u64;
-        let kings = || u64::from((capture.captured() & self.kings()).size());
+        let kings = || u64::from((self.victims(capture) & self.kings()).size());
         let mut rank = 0;
         for priority in self.movement().captures.priority {
             rank = match priority {
@@ -193,14 +246,22 @@ impl<F: Family> Position<F> {
         rank
     }
 
-    /// A bit for each victim that is a king, from bit 31 down. Each victim is next to the square that the jump starts from.
+    /// A bit for each victim that is a king, from bit 31 down.
     #[inline(always)]
     fn kings_met(&self, capture: Move, landings: &[Square]) -> u64 {
+        let mut left = self.victims(capture).0;
+        if left & self.kings == 0 {
+            return 0;
+        }
         let mut from = capture.from();
         let mut kings_met = 0;
         for &to in landings {
-            kings_met = kings_met << 1 | u64::from(self.kings().contains(Square((from.0 + to.0) / 2)));
-            from = to;
+            let victim = match self.movement().kings.fly {
+                true => from.between(self.board(), to).unwrap_or_default() & left,
+                false => Square((from.0 + to.0) / 2).bit(),
+            };
+            kings_met = kings_met << 1 | u64::from(self.kings & victim != 0);
+            (from, left) = (to, left & !victim);
         }
         kings_met << (32 - landings.len())
     }
@@ -211,13 +272,13 @@ impl Position {
     pub fn written_moves(&self, counting: Counting) -> Vec<String> {
         let mut seen = std::collections::BTreeSet::new();
         let paths = self.paths().into_iter().filter(|(_, legal)| seen.insert(*legal) || counting == Counting::AllPaths);
-        paths.map(|(path, legal)| self.write_path(&path, !legal.captured().is_empty())).collect()
+        paths.map(|(path, legal)| self.write_path(&path, legal.is_capture())).collect()
     }
 
     /// One legal move as [`Self::written_moves`] writes it.
     pub fn written(&self, played: Move) -> String {
         let path = self.paths().into_iter().find(|(_, legal)| *legal == played).map(|(path, _)| path);
-        self.write_path(&path.unwrap_or_else(|| vec![played.from(), played.to()]), !played.captured().is_empty())
+        self.write_path(&path.unwrap_or_else(|| vec![played.from(), played.to()]), played.is_capture())
     }
 
     /// Some moves that are played one after another from here, each as [`Self::written`].
@@ -229,10 +290,12 @@ impl Position {
     /// king that flies straight on lands right behind its victim.
     pub fn paths(&self) -> Vec<(Vec<Square>, Move)> {
         let mut paths: Vec<(Vec<Square>, Move)> = Vec::new();
-        self.list_captures(&mut paths, |paths, capture, landings| {
-            paths.push(([&[capture.from()], landings].concat(), capture))
-        });
-        if paths.is_empty() {
+        if self.can_capture() {
+            self.list_captures(&mut paths, |paths, capture, landings| {
+                paths.push(([&[capture.from()], landings].concat(), capture))
+            });
+        }
+        if self.can_step() && !self.must_capture() {
             generator::steps(self, |step| paths.push((vec![step.from(), step.to()], step)));
         }
         paths.sort();
@@ -241,7 +304,7 @@ impl Position {
 
     /// Some squares as a move in the variant's notation.
     pub fn write_path(&self, path: &[Square], captures: bool) -> String {
-        let sign = if captures { self.variant().notation.capture_sign } else { '-' };
+        let sign = if captures { self.variant().conventions().capture_sign } else { '-' };
         path.iter().map(|square| square.name(self.variant())).collect::<Vec<_>>().join(&sign.to_string())
     }
 }

@@ -14,24 +14,15 @@ pub enum MoveError {
     Ambiguous(Vec<String>),
 }
 
-/// The squares strictly between two on a line along which pieces capture, as bits.
-fn between(variant: Variant, from: Square, to: Square) -> Option<u64> {
-    let (row, column) = from.coordinates(variant.board);
-    let (last_row, last_column) = to.coordinates(variant.board);
-    let [rows, columns] = [row.abs_diff(last_row), column.abs_diff(last_column)];
-    let towards = |start: u32, end: u32, steps: u32| start.wrapping_add_signed(end.cmp(&start) as i32 * steps as i32);
-    let passed = |steps| Square::at(variant.board, towards(row, last_row, steps), towards(column, last_column, steps));
-    let is_line = rows == columns || variant.captures.straight && rows.min(columns) == 0;
-    is_line.then(|| (1..rows.max(columns)).filter_map(passed).map(Square::bit).sum())
-}
-
-/// Whether each leg jumps one of a capture's victims, and all are jumped. A king may touch down anywhere behind one.
-fn jumps_its_victims(variant: Variant, squares: &[Square], capture: Move) -> bool {
-    let victim = |leg: &[Square]| {
-        Some(between(variant, leg[0], leg[1])? & capture.captured().0).filter(|bit| bit.is_power_of_two())
+/// Whether each leg jumps one of a move's victims, and all are jumped. A king may touch down anywhere behind one.
+fn jumps_its_victims(variant: Variant, squares: &[Square], played: Move) -> bool {
+    let victims = played.victims(variant.board);
+    let jump = |taken: u64, &[from, to]: &[Square; 2]| {
+        let gone = if variant.captures.remove_at_once { taken } else { 0 };
+        let victim = from.between(variant.board, to)? & victims.0 & !gone;
+        victim.is_power_of_two().then_some(taken | victim)
     };
-    squares.len() == capture.captured().size() as usize + 1
-        && squares.windows(2).map(victim).try_fold(0, |all, bit| Some(all | bit?)) == Some(capture.captured().0)
+    squares.len() == victims.size() as usize + 1 && squares.array_windows().try_fold(0, jump) == Some(victims.0)
 }
 
 /// What each square or file of a typed move can stand for, if it has nothing else.
@@ -42,9 +33,7 @@ fn typed_places(variant: Variant, text: &str) -> Option<Vec<SquareSet>> {
         while !part.is_empty() {
             let (place, rest) = match (split_square(part), split_file(part)) {
                 (Some((.., rest)), _) => (Square::named(variant, &part[..part.len() - rest.len()])?.into(), rest),
-                (_, Some((file, rest))) if variant.notation.is_algebraic => {
-                    (Square::on_file(variant.board, file, false), rest)
-                }
+                (_, Some((file, rest))) if variant.is_algebraic => (Square::on_file(variant.board, file, false), rest),
                 _ => (Square::named(variant, part)?.into(), ""),
             };
             places.push(place);
@@ -58,21 +47,22 @@ impl Position {
     /// The legal move from the first of some squares to the last, by way of any between. A whole path is that move,
     /// even if a longer one has the same ends.
     pub fn find_move(&self, squares: &[Square]) -> Result<Move, MoveError> {
-        self.only_move(self.moves_along(squares))
+        self.only_move(self.moves_along(squares, false))
     }
 
-    /// [`Self::find_move`] for short notation, where a file alone stands for any of its squares.
-    pub(crate) fn find_move_among(&self, places: &[SquareSet]) -> Result<Move, MoveError> {
+    /// [`Self::find_move`] for short notation, where a file alone stands for any of its squares. Where a step and a
+    /// capture have the same ends, the move's sign decides.
+    pub(crate) fn find_move_among(&self, places: &[SquareSet], has_capture_sign: bool) -> Result<Move, MoveError> {
         let &[starts, ref landings @ .., ends] = places else { return self.find_move(&[]) };
         // Nearly every move of a file is two whole squares.
         let only = |mut place: SquareSet| place.next().filter(|_| place.is_empty());
         if let ([], Some(start), Some(end)) = (landings, only(starts), only(ends)) {
-            return self.find_move(&[start, end]);
+            return self.only_move(self.moves_along(&[start, end], has_capture_sign));
         }
         if landings.iter().all(|landing| landing.size() == 1) {
             let along = |start, end| {
                 let squares = [start].into_iter().chain(landings.iter().copied().flatten()).chain([end]);
-                self.moves_along(&Vec::from_iter(squares))
+                self.moves_along(&Vec::from_iter(squares), has_capture_sign)
             };
             return self.only_move(starts.flat_map(|start| ends.flat_map(move |end| along(start, end))).collect());
         }
@@ -87,14 +77,22 @@ impl Position {
 
     /// The move that a lone `x` stands for.
     pub(crate) fn find_only_capture(&self) -> Result<Move, MoveError> {
-        self.only_move(if self.must_capture() { self.legal_moves() } else { Vec::new() })
+        self.only_move(self.legal_moves().into_iter().filter(|legal| legal.is_capture()).collect())
     }
 
-    fn moves_along(&self, squares: &[Square]) -> Vec<Move> {
+    fn moves_along(&self, squares: &[Square], has_capture_sign: bool) -> Vec<Move> {
         let mut fitting = self.legal_moves();
         fitting.retain(|legal| matches!(squares, [from, .., to] if (*from, *to) == (legal.from(), legal.to())));
-        if let Some(&whole) = fitting.iter().find(|&&legal| jumps_its_victims(self.variant(), squares, legal)) {
-            return vec![whole];
+        if fitting.iter().any(|legal| legal.is_capture()) && fitting.iter().any(|legal| !legal.is_capture()) {
+            fitting.retain(|legal| legal.is_capture() == (has_capture_sign || squares.len() > 2));
+        }
+        let whole =
+            Vec::from_iter(fitting.iter().copied().filter(|&own| jumps_its_victims(self.variant(), squares, own)));
+        match whole[..] {
+            [] => {}
+            [_] => return whole,
+            // The same victims can leave a man or a king.
+            _ => fitting = whole,
         }
         if squares.len() > 2 {
             let passes = |path: &[Square]| {
@@ -126,12 +124,12 @@ impl Position {
         if text.strip_prefix(is_capture_sign) == Some("") {
             return self.find_only_capture();
         }
-        self.find_move_among(&typed_places(self.variant(), text).unwrap_or_default())
+        self.find_move_among(&typed_places(self.variant(), text).unwrap_or_default(), text.contains(is_capture_sign))
     }
 
     /// A legal move as PDN has it: by its start and end, unless another move has those too.
     pub fn written_briefly(&self, played: Move) -> String {
-        let is_capture = !played.captured().is_empty();
+        let is_capture = played.is_capture();
         if is_capture && self.legal_moves().iter().any(|other| other.route() == played.route() && *other != played) {
             return self.written(played);
         }

@@ -115,7 +115,7 @@ impl Ballots {
             Self::ThreeMove => include_str!("../ballots/three-move.txt"),
         };
         let read = |line: &str| {
-            let indices = line.split(' ').scan(Position::start(Variant::ENGLISH), |position, written| {
+            let indices = line.split(' ').scan(Position::start(Variant::english()), |position, written| {
                 let legal = position.legal_moves();
                 let index = legal.iter().position(|&candidate| position.written(candidate) == written)?;
                 *position = position.after(legal[index]);

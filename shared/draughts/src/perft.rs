@@ -8,7 +8,7 @@ impl Position {
     /// ```
     /// use blondie_draughts::{Counting, Position, Variant};
     ///
-    /// assert_eq!(Position::start(Variant::ENGLISH).perft(3, Counting::Merged), 302);
+    /// assert_eq!(Position::start(Variant::english()).perft(3, Counting::Merged), 302);
     /// ```
     pub fn perft(&self, depth: u32, counting: Counting) -> u64 {
         if depth == 0 {
@@ -20,8 +20,11 @@ impl Position {
 
 fn leaves<F: Family>(position: &Position<F>, depth: u32, counting: Counting, stack: &mut Vec<Move>) -> u64 {
     let first = stack.len();
-    if counting == Counting::AllPaths && position.must_capture() {
+    if counting == Counting::AllPaths && position.can_capture() {
         position.list_captures(stack, |stack, capture, _| stack.push(capture));
+        if !position.must_capture() {
+            position.for_each_step(|step| stack.push(step));
+        }
     } else {
         position.append_legal_moves(stack);
     }
@@ -30,7 +33,9 @@ fn leaves<F: Family>(position: &Position<F>, depth: u32, counting: Counting, sta
     } else {
         let listed = first..stack.len();
         let below = |index: usize| match position.after(stack[index]) {
-            child if depth == 2 && !child.must_capture() => generator::count_steps(&child).into(),
+            child if depth == 2 && !child.can_capture() && !child.is_won_by_crowning() => {
+                generator::count_steps(&child).into()
+            }
             child => leaves(&child, depth - 1, counting, stack),
         };
         listed.map(below).sum()

@@ -21,10 +21,7 @@ pub struct Position<F = Variant> {
 impl Position {
     /// The position that a game starts from.
     pub fn start(variant: Variant) -> Self {
-        let board = variant.board;
-        let first_empty = board.bits[(variant.rows * board.side / 2 + 1) as usize];
-        let black = SquareSet(board.playable & ((1 << first_empty) - 1));
-        Self::new(variant, black.0, black.turned(board).0, 0, variant.first)
+        variant.start.with_rules(variant)
     }
 
     /// A position without any pieces, in which the side that opens is to move.
@@ -75,6 +72,12 @@ impl Position {
 }
 
 impl<F: Copy> Position<F> {
+    #[inline]
+    pub(crate) fn new(rules: F, black: u64, white: u64, kings: u64, turn: Color) -> Self {
+        let (mover, waiter) = if turn == Color::Black { (black, white) } else { (white, black) };
+        Self { mover, waiter, kings, turn, streaks: Streaks::default(), rules }
+    }
+
     /// This position with another form of its own rules: its variant, its family, or `()` for none.
     #[inline(always)]
     pub fn with_rules<G>(&self, rules: G) -> Position<G> {
@@ -84,12 +87,6 @@ impl<F: Copy> Position<F> {
 }
 
 impl<F: Family> Position<F> {
-    #[inline]
-    pub(crate) fn new(rules: F, black: u64, white: u64, kings: u64, turn: Color) -> Self {
-        let (mover, waiter) = if turn == Color::Black { (black, white) } else { (white, black) };
-        Self { mover, waiter, kings, turn, streaks: Streaks::default(), rules }
-    }
-
     /// The position with these men and kings, Black's first, unless two share a square or a man would be crowned on its own.
     #[inline]
     pub fn from_sets(rules: F, men: [SquareSet; 2], kings: [SquareSet; 2], turn: Color) -> Option<Self> {
@@ -111,6 +108,11 @@ impl<F: Family> Position<F> {
     #[inline(always)]
     pub fn board(&self) -> &'static Board {
         self.movement().board
+    }
+
+    #[inline(always)]
+    pub(crate) fn diagonals(&self) -> [i8; 4] {
+        self.rules.diagonals()
     }
 
     /// These pieces with `turn` to move.
@@ -179,20 +181,30 @@ impl<F: Family> Position<F> {
         }
     }
 
+    /// The pieces that a move takes.
+    #[inline(always)]
+    pub fn victims(&self, played: Move) -> SquareSet {
+        played.victims(self.board())
+    }
+
     /// The position after a move, which must be legal here.
     #[inline]
     #[must_use]
     pub fn after(&self, played: Move) -> Self {
         let from = played.from().bit();
         let to = played.to().bit();
-        // Only a capture that touches the far row can take a piece from the row before it.
+        let victims = self.victims(played).0;
         let has_passed = self.movement().men.crowning == Crowning::InPassing
-            && played.captured().0 & self.board().row_before_crowning(self.turn) != 0;
+            && match self.movement().captures.straight {
+                true => played.has_flag(self.board().crowning_flag),
+                // Along diagonals, only a capture that touches the far row can take a piece from the row before it.
+                false => victims & self.board().row_before_crowning(self.turn) != 0,
+            };
         let king = if self.kings & from != 0 || has_passed { to } else { to & self.board().crowning_row(self.turn) };
         Self {
-            mover: self.waiter & !played.captured().0,
+            mover: self.waiter & !victims,
             waiter: self.mover & !from | to,
-            kings: self.kings & !(from | played.captured().0) | king,
+            kings: self.kings & !(from | victims) | king,
             turn: !self.turn,
             streaks: self.streaks_after(played),
             rules: self.rules,

@@ -2,42 +2,26 @@
 
 use std::ops::{Deref, RangeInclusive};
 
-use crate::{Board, Color};
+use crate::{Board, Color, Position};
 
 /// All that sets one game of draughts apart from the others. A [`crate::Variant`] is such rules once they are checked.
 ///
-/// In every game men step forwards, and a side without a move loses. A capture is compulsory and is played to its end,
-/// and its victims leave the board only then.
+/// In every game men step diagonally forwards, and a capture that is begun is played to its end.
 #[derive(Debug)]
 pub struct Rules {
-    /// The names that users type, the main one first.
-    pub names: &'static [&'static str],
-    /// The name in a menu.
-    pub title: &'static str,
-    /// The game's byte in a stored genome, which never changes.
-    pub code: u8,
     /// The board, and how pieces move on it.
     pub movement: Movement,
-    /// The rows of men that each side starts with.
-    pub rows: u32,
+    pub(crate) start: Position<()>,
     /// The side that opens the game.
     pub first: Color,
     /// When a game is drawn.
     pub draws: Draws,
-    /// How files and protocols write the game.
-    pub notation: Notation,
-    /// What a king is worth to a player that counts pieces, in halves of a man.
-    pub king_halves: i32,
-    /// The most pieces that endgame tables can have.
-    pub most_table_pieces: u32,
-    /// The most pieces whose tables are solved in seconds.
-    pub quick_table_pieces: u32,
-    /// Whether the ballots of opening moves are for this game.
-    pub has_ballots: bool,
+    /// Whether squares are written as `c3`, and not as numbers. Both are read.
+    pub is_algebraic: bool,
 }
 
-/// The rules that decide which moves are legal.
-#[derive(Debug, PartialEq, Eq)]
+/// The rules that decide which moves are legal, and who wins.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Movement {
     /// The squares.
     pub board: &'static Board,
@@ -47,6 +31,27 @@ pub struct Movement {
     pub kings: Kings,
     /// Which captures are legal.
     pub captures: Captures,
+    /// How a game is won.
+    pub goal: Goal,
+}
+
+/// How a game is won.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Goal {
+    /// A side with no move loses.
+    LastMove,
+    /// A side with no move wins.
+    GiveAway,
+    /// The first side to crown a man wins, and a side with no move loses.
+    FirstKing,
+}
+
+impl Goal {
+    /// 1 where a side wants more pieces than its opponent, and −1 where it wants fewer.
+    #[inline(always)]
+    pub fn sign(self) -> i32 {
+        if self == Self::GiveAway { -1 } else { 1 }
+    }
 }
 
 /// `rules.board` is short for `rules.movement.board`.
@@ -60,7 +65,7 @@ impl Deref for Rules {
 }
 
 /// What men may do.
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Men {
     /// Whether a man also captures backwards.
     pub capture_backwards: bool,
@@ -82,17 +87,34 @@ pub enum Crowning {
 }
 
 /// What kings may do.
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Kings {
     /// Whether a king moves and captures over any distance. Otherwise it steps one square.
     pub fly: bool,
+    /// Where a flying king may land.
+    pub landing: Landing,
     /// How many moves in a row one king may make without a capture while its side has a man. Zero is no limit.
     pub most_steps: u8,
 }
 
+/// Where a flying king may land. It has to pick a square from which it can capture again, if there is one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Landing {
+    /// On any empty square behind its victim.
+    Anywhere,
+    /// Only on the square right behind its victim.
+    Behind,
+    /// Right behind the last victim of the move if that is a king, and else anywhere.
+    BehindLastKing,
+}
+
 /// Which captures are legal.
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Captures {
+    /// Whether a side that can capture has to.
+    pub compulsory: bool,
+    /// Whether each victim leaves the board as it is jumped. Otherwise it blocks the way until the move ends.
+    pub remove_at_once: bool,
     /// Whether pieces also capture along rows and columns.
     pub straight: bool,
     /// Each entry in turn keeps only the captures that are best by it.
@@ -117,8 +139,10 @@ pub enum Priority {
 /// When a game is drawn, whatever [`crate::DrawRules`] it is given.
 #[derive(Debug)]
 pub struct Draws {
-    /// The federation's limits. Without any, a game's own draw rules hold.
-    pub official: Option<OfficialDraws>,
+    /// The variant's own [`crate::DrawRules::repetitions`]. Without it, that of the run or the match holds.
+    pub repetitions: Option<u32>,
+    /// The variant's own [`crate::DrawRules::king_moves`]. Without it, that of the run or the match holds.
+    pub king_moves: Option<u32>,
     /// How long a lone king may be hunted. The first entry that fits holds, and nothing gives any moves back.
     pub lone_king: &'static [Hunt],
     /// How long a lone king may be hunted while it holds the long diagonal.
@@ -127,15 +151,11 @@ pub struct Draws {
     pub no_progress: &'static [(RangeInclusive<u32>, u16)],
 }
 
-/// A federation's limits on repetitions and on moves of kings.
-#[derive(Clone, Copy, Debug)]
-pub struct OfficialDraws {
-    /// As [`crate::DrawRules::repetitions`].
-    pub repetitions: u32,
-    /// As [`crate::DrawRules::king_moves`].
-    pub king_moves: u32,
-    /// Whose limits they are, such as "the FMJD's".
-    pub owner: &'static str,
+impl Draws {
+    /// Whether the variant leaves a run or a match nothing to choose but the move limit.
+    pub fn are_fixed(&self) -> bool {
+        self.repetitions.is_some() && self.king_moves.is_some()
+    }
 }
 
 /// The time that some pieces get to beat a lone king.
@@ -147,21 +167,4 @@ pub struct Hunt {
     pub kings: u32,
     /// The moves by each player. Zero is a draw at once, unless a king is taken now, or next by force.
     pub moves: u16,
-}
-
-/// How files and protocols write a game.
-#[derive(Debug)]
-pub struct Notation {
-    /// Whether squares are written as `c3`, and not as numbers. Both are read.
-    pub is_algebraic: bool,
-    /// What stands between the squares of a capture.
-    pub capture_sign: char,
-    /// How PDN writes a win, a draw and a loss of the side that opens.
-    pub results: [&'static str; 3],
-    /// The game's number in PDN's tag GameType.
-    pub game_type: u32,
-    /// What PDN's tag Variant may call the game, in lower case.
-    pub pdn_names: &'static [&'static str],
-    /// What the Hub protocol calls the game.
-    pub hub_name: &'static str,
 }

@@ -2,6 +2,7 @@
 //!
 //! A board is a 64-bit word with one unused bit after every two rows, or on a mirrored board after the first row and
 //! then every two. With those gaps a diagonal step is the same shift on every row, and a step off the side lands on an unused bit.
+//! A wide board has the bits of the top left part of 10x10, and so more gaps.
 
 use std::ops::{BitAnd, BitOr, Sub};
 
@@ -44,7 +45,7 @@ impl Square {
 
     pub(crate) fn written(self, variant: Variant) -> impl std::fmt::Display {
         let (row, column) = self.coordinates(variant.board);
-        std::fmt::from_fn(move |f| match variant.notation.is_algebraic {
+        std::fmt::from_fn(move |f| match variant.is_algebraic {
             true => write!(f, "{}{}", char::from(b'a' + column as u8), variant.board.side - row),
             false => write!(f, "{}", self.number(variant.board)),
         })
@@ -54,9 +55,7 @@ impl Square {
     /// A Cyrillic letter counts as the Latin letter that it looks like.
     pub fn named(variant: Variant, name: &str) -> Option<Self> {
         match split_square(name) {
-            Some((file, rank, "")) if variant.notation.is_algebraic => {
-                Self::algebraic(variant.board, file, rank, false)
-            }
+            Some((file, rank, "")) if variant.is_algebraic => Self::algebraic(variant.board, file, rank, false),
             _ => Self::from_number(variant.board, name.parse().ok()?),
         }
     }
@@ -75,15 +74,29 @@ impl Square {
         is_playable.then(|| Self::from_number(board, row * board.side / 2 + column / 2 + 1))?
     }
 
-    /// The square of 8x8 on a file and a rank, each from 0. The square a1 is on White's side, or on Black's if `turned`.
+    /// The square on a file and a rank, each from 0. The square a1 is on White's side, or on Black's if `turned`.
     pub(crate) fn algebraic(board: &Board, file: u8, rank: u8, turned: bool) -> Option<Self> {
-        let square = Self::at(board, 7 - u32::from(rank), file.into()).filter(|_| board.side == 8)?;
+        let square = Self::at(board, (board.side - 1).checked_sub(rank.into())?, file.into())?;
         Some(if turned { square.turned(board) } else { square })
     }
 
     /// The squares of one file, as in [`Self::algebraic`].
     pub(crate) fn on_file(board: &Board, file: u8, turned: bool) -> SquareSet {
-        SquareSet((0..8).filter_map(|rank| Self::algebraic(board, file, rank, turned)).map(Self::bit).sum())
+        SquareSet(
+            (0..board.side as u8).filter_map(|rank| Self::algebraic(board, file, rank, turned)).map(Self::bit).sum(),
+        )
+    }
+
+    /// The squares strictly between this one and another, as bits, if both are on one row, column or diagonal.
+    pub(crate) fn between(self, board: &Board, to: Self) -> Option<u64> {
+        let (row, column) = self.coordinates(board);
+        let (last_row, last_column) = to.coordinates(board);
+        let [rows, columns] = [row.abs_diff(last_row), column.abs_diff(last_column)];
+        let towards =
+            |start: u32, end: u32, steps: u32| start.wrapping_add_signed(end.cmp(&start) as i32 * steps as i32);
+        let passed = |steps| Self::at(board, towards(row, last_row, steps), towards(column, last_column, steps));
+        let is_line = rows == columns || rows.min(columns) == 0;
+        is_line.then(|| (1..rows.max(columns)).filter_map(passed).map(Self::bit).sum())
     }
 
     /// A number below 64 that is unique to the square, for indexing tables.

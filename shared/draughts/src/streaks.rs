@@ -41,7 +41,7 @@ impl<F: Family> Position<F> {
         if self.movement().kings.most_steps == 0 {
             return streaks;
         }
-        let victims = played.captured().0;
+        let victims = self.victims(played).0;
         let own = &mut streaks.0[self.turn as usize];
         let counts = victims == 0 && self.kings & played.from().bit() != 0 && self.mover & !self.kings != 0;
         let before = if own.king == played.from() { own.moves } else { 0 };

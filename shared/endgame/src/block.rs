@@ -7,14 +7,17 @@ use std::sync::atomic::{AtomicU8, Ordering};
 
 use blondie_draughts::{Color, Family, Move, Position, SquareSet};
 
-use crate::Tables;
 use crate::index::{Group, Material, locate, number_of};
+use crate::{Tables, Value};
 
 const SIDES: [Color; 2] = [Color::Black, Color::White];
 
+/// The greatest byte of a value. A greater one is not passed on, and its slice is refused.
+pub(crate) const LONGEST: u8 = 253;
+
 /// In place of a count of steps: the position has a move that does not lose.
 const SAFE: u8 = 254;
-/// In place of a count of steps, where no step is legal: a capture is pending, or two pieces share a square.
+/// In place of a count of steps, where no step is legal: a capture is forced, the game is over, or two pieces share a square.
 const CLOSED: u8 = 255;
 
 #[derive(Clone, Copy, Default)]
@@ -129,20 +132,22 @@ impl Block {
     #[inline(always)]
     fn first_look<F: Family>(&mut self, position: &Position<F>, known: &Known<'_>) -> Cell {
         let mut quickest_win = u8::MAX;
-        let mut slowest = 1;
+        let mut slowest = Value::last_byte(position.movement().goal);
         let mut can_draw = false;
         let mut open = 0;
         let mut leave = |played: Move| match known.byte(&position.after(played)) {
             0 => can_draw = true,
-            lost if lost % 2 == 1 => quickest_win = quickest_win.min(lost + 1),
-            won => slowest = slowest.max(won + 1),
+            lost if lost % 2 == 1 => quickest_win = quickest_win.min(lost.saturating_add(1)),
+            won => slowest = slowest.max(won.saturating_add(1)),
         };
-        let must_capture = position.must_capture();
-        if must_capture {
+        let can_capture = position.can_capture();
+        let is_closed = can_capture && position.movement().captures.compulsory || position.is_won_by_crowning();
+        if can_capture {
             self.captures.clear();
-            position.append_legal_moves(&mut self.captures);
-            self.captures.iter().copied().for_each(leave);
-        } else {
+            position.append_captures(&mut self.captures);
+            self.captures.iter().copied().for_each(&mut leave);
+        }
+        if !is_closed {
             position.for_each_step(|step| if position.kings().contains(step.from()) { open += 1 } else { leave(step) });
         }
         let (value, open) = match quickest_win {
@@ -150,7 +155,7 @@ impl Block {
             u8::MAX => (if open == 0 { slowest } else { 0 }, open),
             win => (win, SAFE),
         };
-        Cell { value, open: if must_capture { CLOSED } else { open }, slowest }
+        Cell { value, open: if is_closed { CLOSED } else { open }, slowest }
     }
 
     /// Tells a cell that one of its steps leads to a position of this value. Gives its own, if that is news, and else 0.
@@ -178,7 +183,9 @@ impl Block {
 
     #[inline(always)]
     fn schedule(&mut self, side: usize, place: usize, value: u8) -> u8 {
-        assert!(value < SAFE, "no ending of six pieces is that long");
+        if value > LONGEST {
+            return 0;
+        }
         if self.due.len() <= usize::from(value) {
             self.due.resize_with(usize::from(value) + 1, Vec::new);
         }

@@ -5,6 +5,7 @@ use rayon::prelude::*;
 
 use crate::file::{Slice, damaged};
 use crate::index::{Group, Material, locate};
+use crate::tables::without_table;
 use crate::{Tables, TablesError, Value};
 
 /// The positions with one number of pieces, for one side to move.
@@ -67,8 +68,9 @@ impl Tables {
         moves.clear();
         position.append_legal_moves(moves);
         let places = moves.iter().map(|&played| locate(&position.after(played)));
-        let values = places.map(|(material, place)| Value::from_byte(self.byte(material, place)).before());
-        values.max_by_key(|value| value.merit()).unwrap_or(Value::Loss(0))
+        let goal = position.movement().goal;
+        let values = places.map(|(material, place)| Value::from_byte(self.byte(material, place), goal).before());
+        values.max_by_key(|value| value.merit()).unwrap_or(Value::from_byte(Value::last_byte(goal), goal))
     }
 
     fn verify_slice(&self, material: Material) -> Result<Counts, TablesError> {
@@ -85,10 +87,12 @@ impl Tables {
                     continue;
                 };
                 let best = with_family!(self.variant(), F => self.best_by_moves(&position.in_family::<F>(), moves));
-                let stored = Value::from_byte(self.byte(material, place));
+                let stored = Value::from_byte(self.byte(material, place), self.variant().goal);
                 if stored != best {
                     return Err(format!("{position} has the value `{stored}`, and its moves give `{best}`"));
                 }
+                // The slices have a loss wherever the first king is on the board, since no move leads to the other case.
+                let best = if position.is_won_by_crowning() { without_table(&position).unwrap_or(best) } else { best };
                 *[&mut counts.lost, &mut counts.drawn, &mut counts.won][(best.sign() + 1) as usize] += 1;
                 counts.longest = counts.longest.max(best.plies().unwrap_or(0));
             }

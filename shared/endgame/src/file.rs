@@ -1,6 +1,7 @@
 //! A slice's values, in memory or in a file.
 //!
 //! A file has 16 bytes that say what it is, a BLAKE3 hash of those and of the values, and then a byte for each place.
+//! The hash also covers any rules that have no code.
 
 use std::fs::{self, File};
 use std::io::{self, Write};
@@ -23,13 +24,14 @@ pub(crate) enum Slice {
 }
 
 fn title(variant: Variant, Material(counts): Material) -> Vec<u8> {
-    // The side alone tells the first two variants apart.
-    let code = variant.board.side as u8 + 16 * variant.code.saturating_sub(1);
+    // The side alone tells the first two variants apart, and the checksum those from files.
+    let code = variant.board.side as u8 + 16 * variant.code().map_or(15, |code| code.saturating_sub(1));
     [&MAGIC[..], &[VERSION, code], &counts].concat()
 }
 
-fn checksum(title: &[u8], values: &[u8]) -> [u8; blake3::OUT_LEN] {
-    blake3::Hasher::new().update(title).update(values).finalize().into()
+fn checksum(variant: Variant, title: &[u8], values: &[u8]) -> [u8; blake3::OUT_LEN] {
+    let rules = if variant.code().is_some() { "" } else { variant.content() };
+    blake3::Hasher::new().update(title).update(rules.as_bytes()).update(values).finalize().into()
 }
 
 pub(crate) fn damaged(path: &Path, variant: Variant, material: Material, cause: impl ToString) -> TablesError {
@@ -61,7 +63,7 @@ impl Slice {
             Some([version, ..]) if *version > VERSION => return Err(TablesError::Newer(path.into())),
             _ if bytes.len() != length => format!("it has {} bytes, and should have {length}", bytes.len()),
             _ if !bytes.starts_with(&title) => "it is not the table that its name says".into(),
-            _ if bytes[TITLE_BYTES..HEADER_BYTES] != checksum(&title, &bytes[HEADER_BYTES..]) => {
+            _ if bytes[TITLE_BYTES..HEADER_BYTES] != checksum(variant, &title, &bytes[HEADER_BYTES..]) => {
                 "its checksum is wrong".into()
             }
             _ => return Ok(Self::Mapped(bytes, path.into())),
@@ -81,7 +83,9 @@ impl Slice {
         let _lock = lock().map_err(system(path))?;
         let write = || {
             let mut file = File::create(&draft)?;
-            [&title[..], &checksum(&title, values), values].into_iter().try_for_each(|bytes| file.write_all(bytes))?;
+            [&title[..], &checksum(variant, &title, values), values]
+                .into_iter()
+                .try_for_each(|bytes| file.write_all(bytes))?;
             file.sync_all()?;
             fs::rename(&draft, path)
         };

@@ -4,8 +4,8 @@
 //! use blondie_draughts::{Position, Variant};
 //! use blondie_endgame::{Tables, Value};
 //!
-//! let tables = Tables::in_memory(Variant::ENGLISH, 2)?;
-//! let position = Position::from_fen(Variant::ENGLISH, "B:W14:B9")?;
+//! let tables = Tables::in_memory(Variant::english(), 2)?;
+//! let position = Position::from_fen(Variant::english(), "B:W14:B9")?;
 //! assert_eq!(tables.probe(&position), Some(Value::Win(1)));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```

@@ -72,7 +72,7 @@ impl Library {
     }
 
     pub(crate) fn path(&self, variant: Variant, material: Material) -> PathBuf {
-        self.folder.join(format!("{variant}-{material}.table"))
+        self.folder.join(format!("{}-{material}.table", variant.key()))
     }
 
     pub(crate) fn known(&self) -> MutexGuard<'_, Known> {
@@ -85,7 +85,7 @@ impl Library {
 
     /// The most pieces for which [`Self::tables`] is expected to work, or 0. It reads no file.
     pub fn available(&self, variant: Variant) -> u32 {
-        let small = Self::MOST_IN_MEMORY.min(variant.most_table_pieces);
+        let small = Self::MOST_IN_MEMORY.min(variant.most_table_pieces());
         let stored = self.stored(variant);
         if stored < small && self.solves_in_memory(small) { small } else { stored }
     }
@@ -107,14 +107,14 @@ impl Library {
     /// The most pieces up to which every material is there, or 0.
     fn most_with_all(variant: Variant, is_there: impl Fn(Material) -> bool) -> u32 {
         let is_whole = |&pieces: &u32| Material::all(pieces).into_iter().all(&is_there);
-        (2..=variant.most_table_pieces).take_while(is_whole).last().unwrap_or(0)
+        (2..=variant.most_table_pieces()).take_while(is_whole).last().unwrap_or(0)
     }
 
     /// The most pieces that any file of a variant has, or 0.
     pub fn begun(&self, variant: Variant) -> u32 {
         let has_a_file =
             |&pieces: &u32| Material::all(pieces).into_iter().any(|material| self.path(variant, material).exists());
-        (2..=variant.most_table_pieces).rfind(has_a_file).unwrap_or(0)
+        (2..=variant.most_table_pieces()).rfind(has_a_file).unwrap_or(0)
     }
 
     fn known_slice(&self, variant: Variant, material: Material) -> Option<Arc<Slice>> {
@@ -168,10 +168,10 @@ impl Library {
         let variant = position.variant();
         if let Some(value) = without_table(position) {
             return Ok(value);
-        } else if position.piece_count() > variant.most_table_pieces {
+        } else if position.piece_count() > variant.most_table_pieces() {
             return Err(TablesError::Pieces(variant, position.piece_count()));
         }
         let (material, place) = locate(position);
-        Ok(Value::from_byte(self.slice(variant, material)?.values()[place]))
+        Ok(Value::from_byte(self.slice(variant, material)?.values()[place], variant.goal))
     }
 }

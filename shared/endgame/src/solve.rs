@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicU8, Ordering};
 use blondie_draughts::{Board, SquareSet, with_family};
 use rayon::prelude::*;
 
-use crate::block::{Block, Known};
+use crate::block::{Block, Known, LONGEST};
 use crate::file::Slice;
 use crate::index::{Group, Material};
 use crate::{Tables, TablesError};
@@ -100,5 +100,8 @@ fn solve(tables: &Tables, material: Material, advance: &(dyn Fn(u64) + Sync)) ->
         blocks.into_par_iter().for_each_init(Block::default, solve_block);
         advance(places as u64);
     }
-    Ok(slices.into_iter().map(|values| values.into_iter().map(AtomicU8::into_inner).collect()).collect())
+    let slices: Vec<Vec<u8>> =
+        slices.into_iter().map(|own| own.into_iter().map(AtomicU8::into_inner).collect()).collect();
+    let is_too_long = slices.iter().any(|values| values.iter().copied().fold(0, u8::max) > LONGEST);
+    if is_too_long { Err(TablesError::TooLong(variant, material.pieces())) } else { Ok(slices) }
 }

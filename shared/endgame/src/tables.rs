@@ -17,16 +17,20 @@ pub struct Tables {
     slices: Vec<Option<Arc<Slice>>>,
 }
 
-/// The value of a position that needs no table, since one side has no piece.
+/// The value of a position that needs no table, since one side has no piece or has won by crowning.
 pub(crate) fn without_table(position: &Position) -> Option<Value> {
     let is_bare = [Color::Black, Color::White].into_iter().any(|side| position.pieces(side).is_empty());
-    is_bare.then(|| if position.can_move() { Value::Win(1) } else { Value::Loss(0) })
+    let at_the_end = |last: &Position| if last.winner() == last.turn() { Value::Win(0) } else { Value::Loss(0) };
+    (is_bare || position.is_won_by_crowning()).then(|| match position.can_move() {
+        true => at_the_end(&position.with_turn(!position.turn())).before(),
+        false => at_the_end(position),
+    })
 }
 
 impl Tables {
     /// Tables that have none of their slices yet.
     pub(crate) fn empty(variant: Variant, pieces: u32) -> Result<Self, TablesError> {
-        if !(2..=variant.most_table_pieces).contains(&pieces) {
+        if !(2..=variant.most_table_pieces()).contains(&pieces) {
             return Err(TablesError::Pieces(variant, pieces));
         }
         Ok(Self { variant, pieces, slices: vec![None; Material::IDS] })
@@ -69,7 +73,7 @@ impl Tables {
     #[inline(always)]
     pub(crate) fn byte(&self, material: Material, place: usize) -> u8 {
         match material.0 {
-            [0, _, 0, _] => 1,
+            [0, _, 0, _] => Value::last_byte(self.variant.goal),
             _ => {
                 self.slices[material.id()].as_ref().expect("the slices that a move leads to come first").values()[place]
             }
@@ -85,7 +89,7 @@ impl Tables {
     fn look_up(&self, position: &Position) -> Value {
         without_table(position).unwrap_or_else(|| {
             let (material, place) = with_family!(self.variant, F => locate(&position.in_family::<F>()));
-            Value::from_byte(self.byte(material, place))
+            Value::from_byte(self.byte(material, place), self.variant.goal)
         })
     }
 

@@ -2,25 +2,33 @@
 
 use std::fmt;
 
+use blondie_draughts::rules::Goal;
+
 /// The result for the side to move, with best play and no draw rule.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Value {
-    /// The opponent has no move after so many plies, however it defends.
+    /// The game is won after so many plies, however the opponent defends.
     Win(u32),
     /// Neither side can force a win.
     Draw,
-    /// The side to move has no move after so many plies, and cannot hold out for longer.
+    /// The game is lost after so many plies, and cannot be made to last longer.
     Loss(u32),
 }
 
 impl Value {
-    /// 0 is a draw, and any other byte is one more than the plies. A win takes an odd number of those.
+    /// The byte of a position without a move. Each ply before that adds one, so an even byte is a win. 0 is a draw.
     #[inline(always)]
-    pub(crate) fn from_byte(byte: u8) -> Self {
-        match u32::from(byte) {
+    pub(crate) fn last_byte(goal: Goal) -> u8 {
+        1 + u8::from(goal == Goal::GiveAway)
+    }
+
+    #[inline(always)]
+    pub(crate) fn from_byte(byte: u8, goal: Goal) -> Self {
+        let plies = byte.saturating_sub(Self::last_byte(goal)).into();
+        match byte {
             0 => Self::Draw,
-            even if even % 2 == 0 => Self::Win(even - 1),
-            odd => Self::Loss(odd - 1),
+            _ if byte.is_multiple_of(2) => Self::Win(plies),
+            _ => Self::Loss(plies),
         }
     }
 

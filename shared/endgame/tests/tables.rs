@@ -51,7 +51,7 @@ fn solve_plainly(variant: Variant, pieces: u32) -> Vec<(Position, Value)> {
 /// The plain solver knows no streaks of kings.
 #[test]
 fn every_position_of_three_pieces_is_as_the_plain_solver_has_it() {
-    for variant in Variant::ALL.into_iter().filter(|variant| variant.kings.most_steps == 0) {
+    for variant in Variant::shipped().into_iter().filter(|variant| variant.kings.most_steps == 0) {
         let tables = Tables::in_memory(variant, 3).unwrap();
         for (position, value) in solve_plainly(variant, 3) {
             let found = [tables.probe(&position), tables.probe(&position.turned())];
@@ -63,7 +63,7 @@ fn every_position_of_three_pieces_is_as_the_plain_solver_has_it() {
 
 #[test]
 fn english_checkers_has_the_published_counts() {
-    let counts = Tables::in_memory(Variant::ENGLISH, 4).unwrap().verify(&|_| {}).unwrap();
+    let counts = Tables::in_memory(Variant::english(), 4).unwrap().verify(&|_| {}).unwrap();
     let rows: Vec<_> = counts.iter().map(|own| (own.positions(), own.won, own.drawn, own.lost, own.longest)).collect();
     let published = [
         (6_972, 716, 2_370, 402, 13),
@@ -75,10 +75,10 @@ fn english_checkers_has_the_published_counts() {
 
 #[test]
 fn the_international_tables_have_every_position() {
-    let counts = Tables::in_memory(Variant::INTERNATIONAL, 4).unwrap().verify(&|_| {}).unwrap();
+    let counts = Tables::in_memory(Variant::international(), 4).unwrap().verify(&|_| {}).unwrap();
     for (pieces, own) in (2..).zip(counts) {
         let mut positions = 0;
-        each_position(Variant::INTERNATIONAL, pieces, &mut |_| positions += 1);
+        each_position(Variant::international(), pieces, &mut |_| positions += 1);
         assert_eq!(own.positions(), positions);
     }
 }
@@ -108,16 +108,16 @@ fn wins_cut_short(variant: Variant, rules: DrawRules) -> usize {
 
 #[test]
 fn a_win_counts_in_a_game_only_if_the_rules_let_it_be_played_out() {
-    assert_eq!(wins_cut_short(Variant::ENGLISH, DrawRules::tournament(1000)), 0);
-    assert!(wins_cut_short(Variant::ENGLISH, DrawRules::tournament(12)) > 100);
-    assert!(wins_cut_short(Variant::ENGLISH, DrawRules::with_limits(1000, 2, 6)) > 100);
-    assert!(wins_cut_short(Variant::INTERNATIONAL, DrawRules::tournament(2)) > 100);
+    assert_eq!(wins_cut_short(Variant::english(), DrawRules::tournament(1000)), 0);
+    assert!(wins_cut_short(Variant::english(), DrawRules::tournament(12)) > 100);
+    assert!(wins_cut_short(Variant::english(), DrawRules::with_limits(1000, 2, 6)) > 100);
+    assert!(wins_cut_short(Variant::international(), DrawRules::tournament(2)) > 100);
 }
 
 #[test]
 fn a_damaged_file_is_named_and_made_again_and_the_others_stay() {
     let folder = tempfile::tempdir().unwrap();
-    let english = Variant::ENGLISH;
+    let english = Variant::english();
     let build = || {
         let library = Library::at(folder.path());
         let plan = library.plan(english, 3, || panic!("no other build is at work")).unwrap();
@@ -148,7 +148,7 @@ fn a_damaged_file_is_named_and_made_again_and_the_others_stay() {
 fn where_no_folder_can_be_made_small_tables_are_solved_in_memory() {
     let file = tempfile::NamedTempFile::new().unwrap();
     let library = Library::at(file.path().join("tables"));
-    assert_eq!(library.available(Variant::ENGLISH), 4);
-    assert_eq!(library.tables(Variant::ENGLISH, 3).unwrap().verify(&|_| {}).unwrap()[1].won, 100_250);
-    assert!(matches!(library.tables(Variant::ENGLISH, 5), Err(TablesError::Missing(_, 5, _))));
+    assert_eq!(library.available(Variant::english()), 4);
+    assert_eq!(library.tables(Variant::english(), 3).unwrap().verify(&|_| {}).unwrap()[1].won, 100_250);
+    assert!(matches!(library.tables(Variant::english(), 5), Err(TablesError::Missing(_, 5, _))));
 }

@@ -9,8 +9,8 @@ use blondie_engine::{Contestant, Engine, Kernel, Pairing, Random};
 
 /// Every position with so many black and white kings, and Black to move.
 fn positions(black: u32, white: u32) -> Vec<Position> {
-    let squares = Square::all(Variant::ENGLISH.board);
-    let mut all = vec![Position::without_pieces(Variant::ENGLISH)];
+    let squares = Square::all(Variant::english().board);
+    let mut all = vec![Position::without_pieces(Variant::english())];
     for owner in (0..black).map(|_| Color::Black).chain((0..white).map(|_| Color::White)) {
         let add_king = |position: Position| {
             let later = squares.filter(move |&square| Some(square) > position.pieces(owner).last());
@@ -44,7 +44,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let player = arguments.next().unwrap_or("champion,nodes=200000".into());
     let count: usize = arguments.next().map_or(Ok(50), |count| count.parse())?;
     let seed = arguments.next().map_or(Ok(1), |seed| seed.parse())?;
-    let contestant = Contestant::built_in(&player, Variant::ENGLISH)?;
+    let contestant = Contestant::built_in(&player, Variant::english())?;
     let won = won_positions();
     let mut engine = Engine::new(Kernel::best());
     for (black, white) in [(2, 1), (3, 2)] {
@@ -54,7 +54,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         let mut wins = 0;
         let mut longest = 0;
         for start in starts.into_iter().take(count) {
-            let pairing = Pairing::new(Variant::ENGLISH, 1000, contestant.clone(), contestant.clone(), seed);
+            let pairing = Pairing::new(Variant::english(), 1000, contestant.clone(), contestant.clone(), seed);
             let pairing = pairing.with_opening(Opening::from_position(start, &[])?);
             let record = engine.play(&pairing.with_draw_rules(DrawRules::tournament(1000)));
             if record.outcome == Outcome::Win {

@@ -6,7 +6,7 @@
 //!
 //! let material = Contestant::new("material,depth=4".parse()?, None)?;
 //! let random = Contestant::new("random".parse()?, None)?;
-//! let pairing = Pairing::new(Variant::ENGLISH, 100, material, random, 7);
+//! let pairing = Pairing::new(Variant::english(), 100, material, random, 7);
 //! let record = Engine::new(Kernel::best()).play(&pairing);
 //! assert_eq!(pairing.replay(&record.moves)?, record);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
@@ -35,7 +35,8 @@ pub use player::{
 pub use random::Random;
 pub use search::{Analysis, Choice, MoveValue, plain};
 pub use spec::{
-    Clock, Edition, MctsSettings, Player, PlayerError, PlayerOption, PlayerSource, PlayerSpec, Sampling, SearchSettings,
+    Clock, Edition, MctsSettings, Player, PlayerError, PlayerOption, PlayerSource, PlayerSpec, Sampling,
+    SearchSettings, how_to_train,
 };
 
 /// Names the evaluation's arithmetic, the search's tie-break and the fixed opponents. Engines of one version play

@@ -30,13 +30,13 @@ static ALLOCATOR: Counting = Counting;
 
 #[test]
 fn a_deep_search_allocates_only_the_list_of_root_moves() {
-    let architecture = Architecture::new(Variant::ENGLISH, &[], &[40, 10]).unwrap();
+    let architecture = Architecture::new(Variant::english(), &[], &[40, 10]).unwrap();
     let mut random = Random::new(1, 0, "test", 0);
     let weights: Vec<f32> = (0..1742).map(|_| random.uniform() as f32 - 0.5).collect();
     let genome = Genome::new(&architecture, 2.0, &weights).unwrap();
     let at_depth = |depth| Contestant::network(genome.clone(), SearchSettings::new(depth, true).unwrap());
     let mut engine = Engine::new(Kernel::best());
-    let start = Position::start(Variant::ENGLISH);
+    let start = Position::start(Variant::english());
     engine.choose(&at_depth(1), &start, &mut random);
 
     let deep = at_depth(9);

@@ -5,13 +5,14 @@
 
 use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
+use crate::settings::normal_key;
 use crate::text::plain;
 
 /// What one key may be set to: its JSON Schema.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Key(Value);
+pub struct Key(pub Value);
 
 /// The dotted keys of a struct. A field that is a struct is a section.
 pub fn keys_of<T: JsonSchema>() -> Vec<(String, Key)> {
@@ -42,11 +43,28 @@ impl Key {
     /// The value in its one stored spelling, however it was typed. The error says what the key must be, such as "a whole
     /// number from 1 to 20".
     pub fn check(&self, value: &Value) -> Result<Value, String> {
-        let text = value.as_str().map_or_else(|| value.to_string(), |text| plain(text).trim().into());
-        let is_free_text = self.0["type"] == "string" && self.0["enum"].is_null();
-        let checked = if is_free_text { line(&self.0, value) } else { read(&self.0, &text.to_ascii_lowercase()) };
-        checked.ok_or_else(|| self.0["title"].as_str().map_or_else(|| expected(&self.0), String::from))
+        checked(&self.0, value).ok_or_else(|| self.0["title"].as_str().map_or_else(|| expected(&self.0), String::from))
     }
+}
+
+fn checked(schema: &Value, value: &Value) -> Option<Value> {
+    if let Some(fields) = schema["items"]["properties"].as_object() {
+        let tables = value.as_array().filter(|tables| tables.len() as u64 <= whole_bounds(schema, "", "maxItems").1)?;
+        return tables.iter().map(|table| with_fields(fields, table.as_object()?)).collect();
+    } else if schema["type"] == "string" && schema["enum"].is_null() {
+        return line(schema, value);
+    }
+    let text = value.as_str().map_or_else(|| value.to_string(), |text| plain(text).trim().into());
+    read(schema, &text.to_ascii_lowercase())
+}
+
+/// A table that has exactly these fields, in their order.
+fn with_fields(fields: &Map<String, Value>, table: &Map<String, Value>) -> Option<Value> {
+    let field = |(name, schema): (&String, &Value)| {
+        let (_, value) = table.iter().find(|(key, _)| normal_key(key) == *name)?;
+        Some((name.clone(), checked(schema, value)?))
+    };
+    fields.iter().map(field).collect::<Option<_>>().filter(|_| table.len() == fields.len())
 }
 
 fn words(schema: &Value) -> impl Iterator<Item = &str> {
@@ -83,7 +101,8 @@ fn read(schema: &Value, text: &str) -> Option<Value> {
         "array" => {
             let (fewest, most) = whole_bounds(schema, "minItems", "maxItems");
             let inside = text.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')).unwrap_or(text).trim();
-            let entries = inside.split_terminator(',').map(|entry| read(&schema["items"], entry.trim()));
+            let entries =
+                inside.split_terminator(',').map(|entry| read(&schema["items"], entry.trim().trim_matches('"')));
             let list: Vec<Value> = entries.collect::<Option<_>>()?;
             (fewest..=most).contains(&(list.len() as u64)).then(|| list.into())
         }

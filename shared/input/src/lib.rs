@@ -2,7 +2,9 @@
 //! The crate also saves the files that they name.
 
 mod keys;
+mod mending;
 pub mod save;
+pub mod settings;
 pub mod shell;
 pub mod text;
 

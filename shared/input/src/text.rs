@@ -95,6 +95,11 @@ pub fn read_all(source: impl Read) -> io::Result<String> {
     Ok(String::from_utf8_lossy(&bytes).into())
 }
 
+/// A path that may begin with `~`, which a shell leaves alone inside a word.
+pub fn at_home(path: &str) -> PathBuf {
+    path.strip_prefix("~/").zip(std::env::home_dir()).map_or_else(|| path.into(), |(rest, home)| home.join(rest))
+}
+
 /// A whole small file that the user has named.
 pub fn read_file(path: &Path) -> Result<String, Unreadable> {
     File::open(path).and_then(read_all).map_err(|error| Unreadable::new(path, error))

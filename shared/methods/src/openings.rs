@@ -26,19 +26,16 @@ pub(crate) enum Openings {
     Listed,
 }
 
-/// Some plies, each drawn from the legal moves alike.
+/// Some plies, each drawn from the legal moves alike. Where games seldom last so long, the opening is shorter.
 pub(crate) fn random_opening(variant: Variant, plies: usize, random: &mut Random) -> Opening {
-    loop {
-        if let Ok(opening) = Opening::choose(variant, plies, |legal| random.below(legal)) {
-            return opening;
-        }
-    }
+    let opening = (0..2 * PATIENCE).find_map(|_| Opening::choose(variant, plies, |legal| random.below(legal)).ok());
+    opening.unwrap_or_else(|| random_opening(variant, plies / 2, random))
 }
 
 impl Openings {
     pub fn check(self, key: &str, variant: Variant) -> Result<(), ConfigError> {
         match self {
-            Self::TwoMove | Self::ThreeMove if !variant.has_ballots => {
+            Self::TwoMove | Self::ThreeMove if !variant.has_ballots() => {
                 Err(ConfigError::value(key, "must be random or start: the ballots are those of English checkers"))
             }
             _ => Ok(()),
@@ -68,7 +65,7 @@ fn distinct(variant: Variant, count: usize, random: &mut Random) -> Vec<Opening>
     let mut seen = HashSet::new();
     let mut plies = RANDOM_PLIES;
     let mut repeats = 0;
-    while openings.len() < count {
+    while openings.len() < count && plies <= Opening::MAX_PLIES {
         let opening = random_opening(variant, plies, random);
         repeats += 1;
         if seen.insert(opening.position(variant)) {
@@ -89,8 +86,8 @@ mod tests {
     fn no_two_openings_lead_to_one_position() {
         use Openings::*;
         for (openings, count) in [(Start, 1), (TwoMove, 43), (ThreeMove, 156), (Random, 20_000)] {
-            let drawn = openings.draw(Variant::ENGLISH, 20_000, &mut blondie_engine::Random::new(1, 0, "test", 0));
-            let positions: HashSet<_> = drawn.iter().map(|opening| opening.position(Variant::ENGLISH)).collect();
+            let drawn = openings.draw(Variant::english(), 20_000, &mut blondie_engine::Random::new(1, 0, "test", 0));
+            let positions: HashSet<_> = drawn.iter().map(|opening| opening.position(Variant::english())).collect();
             assert_eq!((drawn.len(), positions.len()), (count, count));
         }
     }

@@ -2,7 +2,10 @@
 //!
 //! A study's arms are compared with each other, within each group.
 
-use serde_json::Value;
+use blondie_draughts::Variant;
+use blondie_engine::SearchSettings;
+use blondie_input::Key;
+use serde_json::{Value, json};
 
 use crate::config::{Config, Setting, flatten_json};
 use crate::error::ConfigError;
@@ -16,6 +19,10 @@ pub struct Study {
     pub level: f64,
     /// At least one.
     pub groups: Vec<Group>,
+    /// The games that each run's last champion plays against itself, which show what its game is like. Zero is none.
+    pub self_match_games: u32,
+    /// The positions that a champion searches for a move in those games. Without a number, it has its run's search.
+    pub self_match_nodes: Option<u32>,
 }
 
 /// Arms that share a level.
@@ -50,6 +57,7 @@ impl Case {
         let given = settings.extract_if(.., |setting| setting.key == "name").last().map(|name| name.text());
         let word = |setting: &Setting| match &*setting.key {
             "preset" => setting.text(),
+            "variant" => setting.text().parse().map_or(setting.text(), |variant: Variant| format!("variant={variant}")),
             key => format!("{key}={}", setting.text()),
         };
         Self { name: given.unwrap_or_else(|| settings.iter().map(word).collect::<Vec<_>>().join(" ")), settings }
@@ -76,6 +84,12 @@ fn list(value: Value) -> Vec<Value> {
     if let Value::Array(values) = value { values } else { vec![value] }
 }
 
+fn count(setting: &Setting, least: u32, most: u32) -> Result<u32, ConfigError> {
+    let checked = Key(json!({ "type": "integer", "minimum": least, "maximum": most })).check(&setting.value);
+    let checked = checked.map_err(|expected| ConfigError::value(&setting.key, format!("must be {expected}")))?;
+    Ok(checked.as_u64().unwrap_or_default() as u32)
+}
+
 fn check_size(runs: usize) -> Result<(), ConfigError> {
     match runs {
         0 => Err(ConfigError::Syntax("the study has no runs: `seeds` or a list of its grid is empty".into())),
@@ -98,6 +112,8 @@ impl Study {
         let mut groups = vec![Case::default()];
         let mut seeds = (1..=5).map(Value::from).collect::<Vec<_>>();
         let mut level = 0.7;
+        let mut self_match_games = 0;
+        let mut self_match_nodes = None;
         for setting in file.into_iter().chain(changes.iter().filter(|change| is_own(change)).cloned()) {
             match (&*setting.key, setting.key.strip_prefix("grid.")) {
                 ("seeds", _) => {
@@ -111,6 +127,8 @@ impl Study {
                     level = share
                         .ok_or_else(|| ConfigError::value("level", "must be a number from 0 to 1, such as 0.7"))?;
                 }
+                ("self_match.games", _) => self_match_games = count(&setting, 0, 100_000)?,
+                ("self_match.nodes", _) => self_match_nodes = Some(count(&setting, 1, SearchSettings::MAX_NODES)?),
                 ("group" | "groups", _) => groups = cases(setting)?,
                 ("arm" | "arms", _) => axes.insert(0, cases(setting)?),
                 (_, Some(key)) => {
@@ -145,13 +163,14 @@ impl Study {
             let arms: Vec<Arm> = arms.iter().map(arm).collect::<Result<_, ConfigError>>()?;
             check_curves(&arms).map(|()| Group { name: group.name.clone(), arms })
         };
-        Ok(Self { level, groups: groups.iter().map(group).collect::<Result<_, _>>()? })
+        let groups = groups.iter().map(group).collect::<Result<_, _>>()?;
+        Ok(Self { level, groups, self_match_games, self_match_nodes })
     }
 }
 
 /// Whether a setting is the study's, and not its runs'.
 fn is_own(setting: &Setting) -> bool {
-    matches!(&*setting.key, "seeds" | "level")
+    matches!(&*setting.key, "seeds" | "level" | "self_match.games" | "self_match.nodes")
 }
 
 fn seeded(settings: &[Setting], seeds: &[Value]) -> Result<Vec<Config>, ConfigError> {

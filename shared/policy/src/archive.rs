@@ -62,7 +62,7 @@ impl Archive {
         let mut first = None;
         for (number, game) in (1..).zip(Reader::new(source)) {
             let cause = match game {
-                Ok(game) if game.variant() == Variant::ENGLISH => {
+                Ok(game) if game.variant() == Variant::english() => {
                     archive.add(game.start, &game.moves);
                     if archive.training.len() > MAX_EXAMPLES {
                         return Err(ArchiveError::TooLarge(path.into()));
@@ -95,7 +95,9 @@ impl Archive {
         let mut hasher = blake3::Hasher::new();
         hasher.update(start.to_string().as_bytes());
         for played in moves {
-            hasher.update(&(played.route() as u32).to_le_bytes()).update(&played.captured().bits().to_le_bytes());
+            hasher
+                .update(&(played.route() as u32).to_le_bytes())
+                .update(&played.victims(Variant::english().board).bits().to_le_bytes());
         }
         let hash: [u8; 32] = hasher.finalize().into();
         if moves.is_empty() || !self.seen.insert(hash) {

@@ -185,7 +185,7 @@ mod tests {
     use super::*;
 
     fn decisions(count: usize) -> Vec<Weighted> {
-        let mut position = Position::start(Variant::ENGLISH);
+        let mut position = Position::start(Variant::english());
         let mut random = Random::new(1, 0, "test", 0);
         let mut found = Vec::new();
         while found.len() < count {

@@ -86,9 +86,9 @@ impl Reinforcement {
         let mut pairings = Vec::new();
         for group in 0..self.settings.reinforce.games / GROUP {
             let opening =
-                Opening::choose(Variant::ENGLISH, OPENING_PLIES, |legal| random.below(legal)).unwrap_or_default();
+                Opening::choose(Variant::english(), OPENING_PLIES, |legal| random.below(legal)).unwrap_or_default();
             let [first, second] = if group % 2 == 0 { [&own, &opponent] } else { [&opponent, &own] };
-            let game = |_| Pairing::new(Variant::ENGLISH, MOVE_LIMIT, first.clone(), second.clone(), random.bits());
+            let game = |_| Pairing::new(Variant::english(), MOVE_LIMIT, first.clone(), second.clone(), random.bits());
             pairings.extend((0..GROUP).map(game).map(|pairing| pairing.with_opening(opening.clone())));
         }
         pairings
@@ -150,7 +150,7 @@ struct Episode {
 
 impl Episode {
     fn of(record: &GameRecord, side: usize) -> Self {
-        let mut line = vec![Position::start(Variant::ENGLISH)];
+        let mut line = vec![Position::start(Variant::english())];
         let mut moves = line[0].decode(&record.moves).unwrap_or_default();
         let mut reward = f32::from(if side == 0 { record.outcome } else { record.outcome.reversed() }.sign());
         for (ply, &played) in moves.iter().enumerate() {
@@ -187,7 +187,7 @@ mod tests {
 
     #[test]
     fn a_hop_is_credited_with_the_pieces_that_follow_it() {
-        let mut line = vec![Position::start(Variant::ENGLISH)];
+        let mut line = vec![Position::start(Variant::english())];
         let mut moves = Vec::new();
         for written in "9-13 24-20 5-9 28-24 11-15 22-18 15x22 25x18".split(' ') {
             moves.push(line[moves.len()].read_move(written).unwrap());

@@ -6,18 +6,18 @@ use blondie_engine::{Contestant, Engine, Kernel, Pairing, Player, Random};
 use blondie_policy::{Archive, CheckpointError, Settings, Training, evaluate};
 
 fn fixed(name: &str) -> Contestant {
-    Contestant::built_in(name, Variant::ENGLISH).unwrap()
+    Contestant::built_in(name, Variant::english()).unwrap()
 }
 
 fn games(count: u64) -> Vec<Vec<blondie_draughts::Move>> {
     let mut engine = Engine::new(Kernel::best());
-    let play = |seed| engine.play(&Pairing::new(Variant::ENGLISH, 25, fixed("heuristic"), fixed("heuristic"), seed));
-    (0..count).map(play).map(|record| Position::start(Variant::ENGLISH).decode(&record.moves).unwrap()).collect()
+    let play = |seed| engine.play(&Pairing::new(Variant::english(), 25, fixed("heuristic"), fixed("heuristic"), seed));
+    (0..count).map(play).map(|record| Position::start(Variant::english()).decode(&record.moves).unwrap()).collect()
 }
 
 fn archive<'a>(games: impl IntoIterator<Item = &'a Vec<blondie_draughts::Move>>) -> Archive {
     let mut archive = Archive::default();
-    games.into_iter().for_each(|moves| archive.add(Position::start(Variant::ENGLISH), moves));
+    games.into_iter().for_each(|moves| archive.add(Position::start(Variant::english()), moves));
     archive
 }
 
@@ -61,7 +61,7 @@ fn it_learns_and_the_engine_plays_the_hop_that_the_trainer_ranks_first() {
         let mut own = Archive::default();
         let mut ties = Random::new(1, 0, "test", 0);
         for moves in &games[..20] {
-            for position in Position::start(Variant::ENGLISH).along(moves).take(moves.len()) {
+            for position in Position::start(Variant::english()).along(moves).take(moves.len()) {
                 own.add(position, engine.choose(&policy, &position, &mut ties).as_slice());
             }
         }

@@ -4,6 +4,7 @@
 //! opening may favour one side.
 
 mod bradley_terry;
+mod character;
 mod cycles;
 mod differences;
 mod findings;
@@ -11,6 +12,7 @@ mod pairs;
 mod scale;
 
 pub use bradley_terry::{Evidence, Rating, rate};
+pub use character::Character;
 pub use cycles::Triples;
 pub use differences::{Budget, Difference, Verdict, differences};
 pub use findings::{Cost, Finding, Mean, Trace, compare};

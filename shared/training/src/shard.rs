@@ -33,7 +33,8 @@ impl Plan {
     /// The bytes of [`Shard::start`].
     pub fn write(self, network: &Network) -> Bytes {
         let mut bytes = Vec::with_capacity(64 + 12 * BLOCK * network.rows());
-        bytes.extend([u8::from(self.is_whole), network.architecture.variant().code]);
+        bytes.push(self.is_whole.into());
+        network.architecture.variant().write(&mut bytes);
         network.architecture.hidden().iter().for_each(|width| bytes.extend(width.to_le_bytes()));
         bytes.extend(self.steps.to_le_bytes());
         bytes.extend(self.steps_before.to_le_bytes());
@@ -51,8 +52,8 @@ impl Plan {
     }
 
     fn read(bytes: &mut &[u8]) -> Result<(Self, Architecture), Malformed> {
-        let [is_whole @ 0..=1, code] = take(bytes)? else { return Err(Malformed) };
-        let variant = Variant::with_code(code).ok_or(Malformed)?;
+        let [is_whole @ 0..=1] = take(bytes)? else { return Err(Malformed) };
+        let variant = Variant::take(bytes).ok_or(Malformed)?;
         let hidden = [take(bytes)?, take(bytes)?].map(u32::from_le_bytes);
         let architecture = Architecture::incremental(variant, &hidden);
         let plan = Self {

@@ -96,7 +96,7 @@ struct SharedArguments {
     move_limit: Option<String>,
 
     /// The board and its rules [default: the players', or english]
-    #[arg(long)]
+    #[arg(long, value_parser = Variant::open)]
     variant: Option<Variant>,
 
     #[command(flatten)]

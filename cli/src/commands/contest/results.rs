@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use anyhow::Result;
+use blondie_draughts::Variant;
 use blondie_matches::Sheet;
 use blondie_methods::Config;
 use blondie_ratings::{Estimate, MAX_ELO, Pairs, SprtDecision, elo};
@@ -13,11 +14,17 @@ use crate::output::{self, line};
 
 fn rules_in_words(config: &Config) -> String {
     let [rules, limit] = ["game.rules", "game.move_limit"].map(|key| config.value(key).cloned().unwrap_or_default());
-    match config.variant().draws.official {
-        Some(draws) => format!("{} draws, and one after {limit} moves", draws.owner),
-        None if rules == "classic" => format!("classic: a draw after {limit} moves"),
-        None => format!("tournament: a draw at a third repetition, after 40 moves of kings, or after {limit} moves"),
-    }
+    let variant = config.variant();
+    let of_match = match rules == "classic" {
+        _ if variant.draws.are_fixed() => {
+            return format!("{} draws, and one after {limit} moves", variant.conventions().draws_owner);
+        }
+        true => format!("classic: a draw after {limit} moves"),
+        false => format!("tournament: a draw at a third repetition, after 40 moves of kings, or after {limit} moves"),
+    };
+    let is_english =
+        |(key, value): (&String, &_)| !key.starts_with("draws.") || Variant::english().values()[key] == *value;
+    if variant.values().iter().all(is_english) { of_match } else { of_match + "; the variant's own draws come first" }
 }
 
 fn written_elo(score: f64) -> String {
@@ -51,6 +58,10 @@ pub fn of_match(sheet @ Sheet { report, .. }: &Sheet<'_>, json: bool) -> Result<
         let [lower, upper] = test.bounds();
         line(format_args!("  SPRT   {verdict}  (LLR {ratio:.2}, bounds {lower:.2} and {upper:.2})"))?;
     }
+    let [first_mover, draw_rate, plies] = matchup.character().in_words("95%: ");
+    line(format_args!("  first  {first_mover} is the score of {}, who moves first", sheet.config.variant().first))?;
+    line(format_args!("  draws  {draw_rate} of the games"))?;
+    line(format_args!("  plies  {plies} a game"))?;
     let [a, b] = sheet.forfeits(matchup.players);
     if a + b > 0 {
         line(format_args!("  forfeits  {a} and {b}"))?;

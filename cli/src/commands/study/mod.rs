@@ -5,10 +5,12 @@ mod report;
 use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::path::PathBuf;
+use std::sync::atomic::AtomicBool;
 
 use anyhow::{Context, Result};
+use blondie_engine::Kernel;
 use blondie_input::save::Output;
-use blondie_matches::study::{Comparison, StudyQueue, study_runs};
+use blondie_matches::study::{Comparison, StudyQueue, self_matches, study_runs};
 use blondie_methods::{Setting, Study};
 use blondie_runs::RunRequest;
 use blondie_store::{Database, Location, RunName};
@@ -66,7 +68,7 @@ pub struct Arguments {
 }
 
 pub async fn execute(arguments: Arguments, location: Location) -> Result<()> {
-    let changes: Vec<Setting> = arguments.settings.iter().map(|text| text.parse()).collect::<Result<_, _>>()?;
+    let changes: Vec<Setting> = arguments.settings.iter().map(|text| Setting::typed(text)).collect::<Result<_, _>>()?;
     let study = Study::new(blondie_runs::read_settings(&arguments.file)?, &changes)
         .with_context(|| arguments.file.display().to_string())?;
     let stem = arguments.file.file_stem().unwrap_or_default().to_string_lossy();
@@ -99,5 +101,12 @@ pub async fn execute(arguments: Arguments, location: Location) -> Result<()> {
         served?;
     }
     let comparison = Comparison::store(&mut database, &name, &study, &arms).await?;
-    report::report(&database, &name, &arms, comparison, [csv, plot], arguments.json).await
+    let own_arms = arms.clone();
+    let play = async move |stop: &AtomicBool| {
+        let mut database = Database::open(&location).await?;
+        anyhow::Ok(self_matches(&mut database, &study, &own_arms, (Kernel::from_env()?, stop)).await?)
+    };
+    let (characters, signal) = signals::stoppable_async(play).await?;
+    signal.map_or(Ok(()), |signal| Err(Interrupted { signal }))?;
+    report::report(&database, &name, &arms, (comparison, characters?), [csv, plot], arguments.json).await
 }

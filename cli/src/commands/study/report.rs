@@ -6,7 +6,7 @@ use anyhow::Result;
 use blondie_input::save::Output;
 use blondie_matches::study::{Comparison, GroupCurves};
 use blondie_methods::Subject;
-use blondie_ratings::{Budget, Difference, Finding, Mean};
+use blondie_ratings::{Budget, Character, Difference, Finding, Mean};
 use blondie_store::{Cell, Database, RunName, StudyArm};
 use serde_json::Value;
 
@@ -18,7 +18,7 @@ pub async fn report(
     database: &Database,
     name: &RunName,
     arms: &[StudyArm],
-    Comparison { findings, differences, groups }: Comparison,
+    (Comparison { findings, differences, groups }, characters): (Comparison, Vec<Character>),
     [csv, plot]: [Output; 2],
     json: bool,
 ) -> Result<()> {
@@ -32,13 +32,18 @@ pub async fn report(
     let panels = Vec::from_iter(groups.into_iter().map(panel));
     let of_study = format!("WHERE study = '{}'", name.as_str().replace('\'', "''"));
     let query = format!("SELECT * FROM study_summary {of_study} ORDER BY place");
-    let table = read(database, &query).await?;
+    let mut table = read(database, &query).await?;
+    table[0].extend(characters.iter().take(1).flat_map(Character::columns).map(|(name, _)| Cell::Text(name)));
+    for (row, character) in table[1..].iter_mut().zip(&characters) {
+        row.extend(character.columns().map(|(_, figure)| figure.map_or(Cell::Null, Cell::Real)));
+    }
     if json {
         let sql = format!("SELECT * FROM study_differences {of_study} ORDER BY place, baseline_place, equal");
         print_json(&table, &read(database, &sql).await?)?;
     } else {
         print(arms, &findings)?;
         print_differences(arms, &differences)?;
+        print_characters(arms, &characters)?;
     }
     let csv = csv.write(|out| table.iter().try_for_each(|row| out.write_all(&Cell::csv_line(row)?)))?;
     let plot = picture::save(&plot, &panels[..])?;
@@ -110,6 +115,20 @@ fn print_differences(arms: &[StudyArm], differences: &[Difference]) -> Result<()
         rows.finish()?;
     }
     Ok(())
+}
+
+fn print_characters(arms: &[StudyArm], characters: &[Character]) -> Result<()> {
+    if characters.is_empty() {
+        return Ok(());
+    }
+    line("\nEach last champion against itself, with 95% intervals:\n")?;
+    let mut rows = Rows::new(Format::Table);
+    rows.push(["arm", "first mover's score", "draw rate", "plies"].map(|name| Cell::Text(name.into())).into())?;
+    for (StudyArm { group, name, .. }, character) in arms.iter().zip(characters) {
+        let arm = format!("{group} {name}").trim().to_owned();
+        rows.push([arm].into_iter().chain(character.in_words("")).map(Cell::Text).collect())?;
+    }
+    Ok(rows.finish()?)
 }
 
 fn print(arms: &[StudyArm], findings: &[Finding]) -> Result<()> {

@@ -51,7 +51,7 @@ pub struct Arguments {
     seed: u64,
 
     /// The board and its rules [default: the player's, or english]
-    #[arg(long)]
+    #[arg(long, value_parser = Variant::open)]
     variant: Option<Variant>,
 
     /// How many positions to ask at once [default: one for each core]

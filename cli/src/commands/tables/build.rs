@@ -25,7 +25,7 @@ pub struct Arguments {
     pieces: u32,
 
     /// The board and its rules
-    #[arg(long, default_value = "english")]
+    #[arg(long, default_value = "english", value_parser = Variant::open)]
     variant: Variant,
 
     /// Only say what it would take

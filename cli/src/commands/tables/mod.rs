@@ -29,7 +29,7 @@ pub enum Command {
         fen: String,
 
         /// The board and its rules
-        #[arg(long, default_value = "english")]
+        #[arg(long, default_value = "english", value_parser = Variant::open)]
         variant: Variant,
 
         /// Print each line as JSON
@@ -43,7 +43,7 @@ pub enum Command {
         pieces: Option<u32>,
 
         /// The board and its rules
-        #[arg(long, default_value = "english")]
+        #[arg(long, default_value = "english", value_parser = Variant::open)]
         variant: Variant,
 
         /// Print JSON

@@ -50,15 +50,19 @@ fn find(name: &str, variant: Variant) -> Result<(Contestant, String), String> {
 
 fn variant_named(name: &str) -> Result<Variant, String> {
     let variant = name.parse::<Variant>().map_err(|error| error.to_string())?;
-    variant_of(variant.notation.game_type).ok_or_else(|| format!("CheckerBoard has no {variant} draughts"))
+    variant
+        .conventions()
+        .game_type
+        .and_then(variant_of)
+        .ok_or_else(|| format!("CheckerBoard has no {variant} draughts"))
 }
 
 impl Settings {
     pub fn new() -> Self {
         let name = std::env::var("BLONDIE_PLAYER").unwrap_or_else(|_| "master".into());
-        let named = std::env::var("BLONDIE_VARIANT").map_or(Ok(Variant::ENGLISH), |name| variant_named(&name));
+        let named = std::env::var("BLONDIE_VARIANT").map_or(Ok(Variant::english()), |name| variant_named(&name));
         let contestant = named.clone().and_then(|variant| find(&name, variant));
-        let variant = named.unwrap_or(Variant::ENGLISH);
+        let variant = named.unwrap_or(Variant::english());
         Self { contestant, name, variant, hash_megabytes: HASH_MEGABYTES, history: None }
     }
 
@@ -76,7 +80,7 @@ impl Settings {
             ("name", _) => format!("Blondie {} ({})", env!("CARGO_PKG_VERSION"), self.name),
             ("about" | "help", _) => format!("Blondie learns checkers from its own games. {HELP}"),
             ("get", "protocolversion") => "2".into(),
-            ("get", "gametype") => self.variant.notation.game_type.to_string(),
+            ("get", "gametype") => self.variant.conventions().game_type.unwrap_or_default().to_string(),
             ("get", "book") => "0".into(),
             ("get", "player") => self.name.clone(),
             ("get", "hashsize") => self.hash_megabytes.to_string(),

@@ -33,7 +33,7 @@ pub fn host(path: &Path) -> io::Result<()> {
     let mut output = take_output()?;
     let library = Library::open(path).map_err(io::Error::other)?;
     let game = library.command("get gametype").ok().filter(|game| !game.trim().is_empty());
-    let variant = game.as_ref().map_or(Some(Variant::ENGLISH), |game| variant_of(game.trim().parse().ok()?));
+    let variant = game.as_ref().map_or(Some(Variant::english()), |game| variant_of(game.trim().parse().ok()?));
     let unknown = || format!("it plays the game type {}, which Blondie does not", game.unwrap_or_default());
     serve(variant.ok_or_else(unknown).map_err(io::Error::other)?, &library, &mut output)
 }

@@ -3,6 +3,7 @@
 use std::ffi::c_int;
 
 use blondie_draughts::{Color, Countdown, DrawRules, Position, Square, Variant};
+use blondie_engine::WeightFile;
 
 const WHITE: c_int = 1;
 const BLACK: c_int = 2;
@@ -28,8 +29,7 @@ pub enum ResultCode {
 
 /// The variant that CheckerBoard means by a game type, if Blondie has it. Its numbers are PDN's, and its board is 8x8.
 pub fn variant_of(game_type: u32) -> Option<Variant> {
-    let is_it = |own: &Variant| own.notation.game_type == game_type && own.board.side == 8;
-    Variant::ALL.into_iter().find(is_it)
+    Variant::with_game_type(game_type).filter(|own| own.board.side == 8 && WeightFile::are_built_in(*own))
 }
 
 fn place(variant: Variant, square: Square) -> (usize, usize) {
@@ -93,23 +93,23 @@ mod tests {
 
     #[test]
     fn squares_are_where_checkerboard_has_them() {
-        let position = Position::from_fen(Variant::ENGLISH, "W:W29,K32:BK1,4").unwrap();
+        let position = Position::from_fen(Variant::english(), "W:W29,K32:BK1,4").unwrap();
         let (board, colour) = write_board(&position);
         assert_eq!([board[0][0], board[6][0], board[7][7], board[1][7], colour], [6, 10, 5, 9, 1]);
-        assert_eq!(read_board(Variant::ENGLISH, &board, colour), Some(position));
-        let (board, _) = write_board(&Position::from_fen(Variant::RUSSIAN, "W:Wa1:BKh8,b8").unwrap());
+        assert_eq!(read_board(Variant::english(), &board, colour), Some(position));
+        let (board, _) = write_board(&Position::from_fen(Variant::russian(), "W:Wa1:BKh8,b8").unwrap());
         assert_eq!([board[7][7], board[0][0], board[6][0]], [5, 10, 6]);
-        let (board, _) = write_board(&Position::from_fen(Variant::ITALIAN, "W:W32,5:BK1").unwrap());
+        let (board, _) = write_board(&Position::from_fen(Variant::italian(), "W:W32,5:BK1").unwrap());
         assert_eq!([board[7][7], board[1][1], board[0][0]], [5, 5, 10]);
     }
 
     #[test]
     fn a_long_history_is_cut_at_its_start() {
         let shuffle = " 10-14 23-27 14-10 27-23".repeat(20);
-        let line = read_history(Variant::ENGLISH, &format!("B:WK23,30:B1,K10 1-5 30-26{shuffle}")).unwrap();
+        let line = read_history(Variant::english(), &format!("B:WK23,30:B1,K10 1-5 30-26{shuffle}")).unwrap();
         assert_eq!(write_history(&line[..5]), "set gamehist B:WK23,26:B5,K10 10-14 23-27");
         let command = write_history(&line);
         assert!((MAX_COMMAND - 6..=MAX_COMMAND).contains(&command.len()));
-        assert!(line.ends_with(&read_history(Variant::ENGLISH, &command["set gamehist".len()..]).unwrap()));
+        assert!(line.ends_with(&read_history(Variant::english(), &command["set gamehist".len()..]).unwrap()));
     }
 }

@@ -68,7 +68,7 @@ impl<'a> HubEngine<'a> {
             }
         })?;
         let mut settings = self.program.settings.clone();
-        let is_wanted = |name: &str| message::variant_named(name) == Some(self.variant);
+        let is_wanted = |name: &str| message::means(name, self.variant);
         let given = settings.iter().rfind(|(name, _)| name == "variant").map(|(_, value)| value.as_str());
         if let Some(own) = given.or(offer.as_ref().and_then(|offer| offer.get("value"))).filter(|own| !is_wanted(own)) {
             let offered = offer.iter().filter(|_| given.is_none()).flat_map(|offer| offer.get("values"));

@@ -31,17 +31,30 @@ impl Message {
     }
 }
 
-/// The board that an engine or a GUI means by a name, if Blondie has it.
-pub fn variant_named(name: &str) -> Option<Variant> {
-    let is_usual = ["normal", "standard"].iter().any(|usual| name.eq_ignore_ascii_case(usual));
-    if is_usual { Some(Variant::INTERNATIONAL) } else { name.parse().ok() }
+/// What Hub calls a variant. It is one word.
+pub fn variant_name(variant: Variant) -> String {
+    match variant.portable() {
+        "international" => "normal".into(),
+        _ => variant.to_string().replace(|letter: char| !letter.is_alphanumeric() && letter != '-', "_"),
+    }
+}
+
+/// Whether an engine or a GUI means this variant by a name. `bt` and `losing` are Scan's names.
+pub fn means(name: &str, variant: Variant) -> bool {
+    let shipped = match &*name.to_ascii_lowercase() {
+        "normal" | "standard" => "international",
+        "bt" => "breakthrough",
+        "losing" => "antidraughts",
+        _ => name,
+    };
+    name.eq_ignore_ascii_case(&variant_name(variant)) || Variant::shipped_as(shipped) == Some(variant)
 }
 
 /// An engine's answer to `hub`. It begins on the first of its `variants`.
 pub fn introduction(name: &str, variants: &[Variant]) -> String {
     let version = env!("CARGO_PKG_VERSION");
-    let names: Vec<&str> = variants.iter().map(|variant| variant.notation.hub_name).collect();
-    let first = names[0];
+    let names = Vec::from_iter(variants.iter().copied().map(variant_name));
+    let first = &names[0];
     let all = names.join(" ");
     format!("id name={name} version={version}\nparam name=variant value={first} type=enum values=\"{all}\"\nwait")
 }
@@ -101,8 +114,8 @@ fn read_position(variant: Variant, text: &str) -> Result<Position, String> {
 /// A capture is its start, its end, and then its victims.
 pub fn write_move(variant: Variant, played: Move) -> String {
     let [from, to] = [played.from(), played.to()].map(|square| square.number(variant.board));
-    let mut text = format!("{from}{}{to}", if played.captured().is_empty() { '-' } else { 'x' });
-    played.captured().for_each(|victim| _ = write!(text, "x{}", victim.number(variant.board)));
+    let mut text = format!("{from}{}{to}", if played.is_capture() { 'x' } else { '-' });
+    played.victims(variant.board).for_each(|victim| _ = write!(text, "x{}", victim.number(variant.board)));
     text
 }
 
@@ -116,8 +129,9 @@ pub fn read_move(position: &Position, text: &str) -> Option<Move> {
     let mut squares: Vec<Square> = text.split(['-', 'x']).map(square).collect::<Option<_>>()?;
     let [from, to, victims @ ..] = &mut squares[..] else { return None };
     victims.sort();
-    let fits =
-        |legal: &Move| (legal.from(), legal.to()) == (*from, *to) && legal.captured().eq(victims.iter().copied());
+    let fits = |legal: &Move| {
+        (legal.from(), legal.to()) == (*from, *to) && position.victims(*legal).eq(victims.iter().copied())
+    };
     let exact = position.legal_moves().into_iter().find(fits);
     exact.or_else(|| position.find_move(&squares).ok().filter(|_| squares.len() == 2))
 }

@@ -19,9 +19,9 @@ pub struct HubRelay {
 impl HubRelay {
     /// An engine of this name, for one variant or for all.
     pub fn new(name: &str, variant: Option<Variant>) -> Self {
-        let mut variants = variant.map_or(Variant::ALL.into(), |variant| vec![variant]);
+        let mut variants = variant.map_or(Variant::shipped().into(), |variant| vec![variant]);
         // A GUI expects an engine to begin on 10x10.
-        variants.sort_by_key(|&variant| variant != Variant::INTERNATIONAL);
+        variants.sort_by_key(|&variant| variant != Variant::international());
         Self { name: name.replace(|c: char| !c.is_alphanumeric(), "_"), variants, has_other_variant: false, game: None }
     }
 
@@ -38,7 +38,7 @@ impl HubRelay {
             "ping" => "pong".into(),
             "set-param" if order.get("name") == Some("variant") => {
                 self.has_other_variant =
-                    !self.prefer(|variant| order.get("value").and_then(message::variant_named) == Some(variant));
+                    !self.prefer(|variant| message::means(order.get("value").unwrap_or_default(), variant));
                 if self.has_other_variant { message::complaint(OTHER_VARIANT) } else { String::new() }
             }
             "go" if self.has_other_variant => format!("{}\ndone", message::complaint(OTHER_VARIANT)),

@@ -75,7 +75,7 @@ impl HubServer {
             lines.map(|line| Event::Order(Message::parse(&line))).try_for_each(|order| orders.send(order).map_err(drop))
         });
         let variant = self.variant;
-        let only_variant = message::complaint(&format!("the only variant is {}", variant.notation.hub_name));
+        let only_variant = message::complaint(&format!("the only variant is {}", message::variant_name(variant)));
         let rules = DrawRules::tournament(u32::MAX);
         self.engine.new_game(rules);
         while let Some(Event::Order(order)) =
@@ -84,7 +84,7 @@ impl HubServer {
             match &*order.command {
                 "hub" => line(message::introduction("Blondie", &[variant]))?,
                 "set-param" if order.get("name") == Some("variant") => {
-                    self.has_other_variant = order.get("value").and_then(message::variant_named) != Some(variant);
+                    self.has_other_variant = !message::means(order.get("value").unwrap_or_default(), variant);
                     if self.has_other_variant {
                         line(&only_variant)?;
                     }

@@ -63,7 +63,7 @@ fn games_in(variant: Variant, number: u64, text: &str) -> Vec<Result<PdnGame, Pd
 
 /// Whether a title has what could be an opening: a legal first move, or several moves. `Openings 1-20` has neither.
 pub(super) fn has_an_opening(variant: Variant, title: &str) -> bool {
-    let from_first_move = |text| pdn::from_first_move(text, variant.notation.is_algebraic);
+    let from_first_move = |text| pdn::from_first_move(text, variant.is_algebraic);
     from_first_move(title).is_some_and(|moves| {
         let (first, later) = moves.split_once(char::is_whitespace).unwrap_or((moves, ""));
         let is_legal = |text| matches!(games_in(variant, 1, &format!("1. {text}"))[..], [Ok(_), ..]);
@@ -89,7 +89,7 @@ pub(super) fn entries(
     let lines = lines.filter(move |(_, line)| !is_blank(line)).skip_while(move |(_, line)| is_title(line));
     lines.flat_map(move |(number, line)| {
         let text = without_comment(&line);
-        let games = match (fen_in(&line), pdn::from_first_move(&text, variant.notation.is_algebraic)) {
+        let games = match (fen_in(&line), pdn::from_first_move(&text, variant.is_algebraic)) {
             (Some(fen), _) => return vec![Entry::Fen(number, fen.into())],
             (None, Some(moves)) => games_in(variant, number, &format!("1. {moves}")),
             (None, None) if has_fens => return vec![Entry::Fen(number, line)],

@@ -134,7 +134,11 @@ fn of_fen(variant: Variant, fen: &str) -> Result<Opening, Refusal> {
 /// A short game keeps its moves. A long one keeps only the latest, which the draw rules still count.
 fn of_game(variant: Variant, game: &PdnGame, rules: DrawRules) -> Result<Opening, Problem> {
     if game.variant() != variant {
-        let reason = format!("it is {} draughts, and the match is {variant}", game.variant());
+        let reason = format!(
+            "it is {} draughts, and the match is {}",
+            game.variant().told_from(variant),
+            variant.told_from(game.variant())
+        );
         return Err(Problem::Wrong(Refusal::new(reason).with(Advice::CheckVariant)));
     }
     let line = game.positions();

@@ -2,6 +2,7 @@
 
 mod comparison;
 mod queue;
+mod self_matches;
 
 use blondie_methods::Study;
 use blondie_runs::{Refusal, RunError, RunRequest};
@@ -9,6 +10,7 @@ use blondie_store::{RunName, StudyArm};
 
 pub use comparison::{Comparison, GroupCurves};
 pub use queue::StudyQueue;
+pub use self_matches::self_matches;
 
 /// The arms of all groups in turn, and the requests for their runs.
 pub fn study_runs(name: &RunName, study: &Study) -> Result<(Vec<StudyArm>, Vec<RunRequest>), RunError> {

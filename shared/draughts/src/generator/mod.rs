@@ -1,10 +1,21 @@
-//! Move generation on bitboards. There is one generator for kings that step, and one for kings that fly.
+//! Move generation on bitboards. One generator plays any rules, and a faster one plays the simplest.
 
-mod flying;
+mod general;
 mod stepping;
 
+use crate::rules::{Crowning, Movement};
 use crate::square::shift;
 use crate::{Family, Move, Position, Square};
+
+impl Movement {
+    /// Whether kings step without a limit, and men capture only diagonally forwards and stop on the far row.
+    #[inline(always)]
+    const fn is_stepping(&self) -> bool {
+        !(self.kings.fly | self.men.capture_backwards | self.captures.straight)
+            && self.kings.most_steps == 0
+            && !matches!(self.men.crowning, Crowning::InPassing)
+    }
+}
 
 /// Defines functions that call the one of the same name in the position's generator.
 macro_rules! by_generator {
@@ -13,10 +24,10 @@ macro_rules! by_generator {
         #[inline(always)]
         pub(crate) fn $name<F: Family>(position: &Position<F>, $($argument: $type),*) $(-> $result)? {
             // Behind a constant condition, the other generator is not compiled at all.
-            if const { matches!(F::FIXED, Some(fixed) if fixed.kings.fly) }
-                || const { F::FIXED.is_none() } && position.movement().kings.fly
+            if const { matches!(F::FIXED, Some(fixed) if !fixed.is_stepping()) }
+                || const { F::FIXED.is_none() } && !position.movement().is_stepping()
             {
-                flying::$name(position, $($argument),*)
+                general::$name(position, $($argument),*)
             } else {
                 stepping::$name(position, $($argument),*)
             }
@@ -41,5 +52,5 @@ by_generator! {
 #[inline(always)]
 pub(crate) fn neighbouring_targets<F: Family>(position: &Position<F>, pieces: u64) -> u64 {
     let reached = |found, &direction| found | shift(position.able(direction) & pieces, direction);
-    position.board().diagonals.iter().fold(0, reached) & position.empty()
+    position.diagonals().iter().fold(0, reached) & position.empty()
 }

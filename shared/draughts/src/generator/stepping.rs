@@ -3,8 +3,8 @@
 use crate::square::shift;
 use crate::{Color, Family, Move, Position, Square, SquareSet};
 
-/// A jump on 8x8 can only take pieces off the edge, and only from one of two interleaved sets of nine squares.
-const LONGEST_JUMP: usize = 9;
+/// A jump can only take pieces off the edge, and only from one of two interleaved sets of at most 16 squares.
+const LONGEST_JUMP: usize = 16;
 
 #[inline(always)]
 fn steppers<F: Family>(position: &Position<F>, direction: i8) -> u64 {
@@ -24,7 +24,7 @@ fn threatened<F: Family>(position: &Position<F>, direction: i8) -> u64 {
 
 #[inline(always)]
 fn jumpers<F: Family>(position: &Position<F>) -> u64 {
-    position.board().diagonals.iter().fold(0, |found, &direction| {
+    position.diagonals().iter().fold(0, |found, &direction| {
         let victims = position.waiter & shift(position.empty(), -direction);
         let may_take = if position.movement().men.take_kings {
             u64::MAX
@@ -73,12 +73,12 @@ pub(super) fn allows_step<F: Family>(position: &Position<F>, step: Move) -> bool
     let direction = step.to().0 as i8 - step.from().0 as i8;
     (position.able(direction) & step.from().bit() != 0)
         & (position.empty() & step.to().bit() != 0)
-        & (direction.unsigned_abs().wrapping_sub(position.board().side as u8 / 2) < 2)
+        & (direction.unsigned_abs().wrapping_sub(position.diagonals()[2] as u8) < 2)
 }
 
 #[inline(always)]
 pub(super) fn steps<F: Family>(position: &Position<F>, mut visit: impl FnMut(Move)) {
-    for direction in position.board().diagonals {
+    for direction in position.diagonals() {
         for from in SquareSet(steppers(position, direction)) {
             visit(Move::new(from, Square(from.0.wrapping_add_signed(direction)), 0));
         }
@@ -87,7 +87,7 @@ pub(super) fn steps<F: Family>(position: &Position<F>, mut visit: impl FnMut(Mov
 
 #[inline(always)]
 pub(super) fn count_steps<F: Family>(position: &Position<F>) -> u32 {
-    position.board().diagonals.iter().map(|&direction| steppers(position, direction).count_ones()).sum()
+    position.diagonals().iter().map(|&direction| steppers(position, direction).count_ones()).sum()
 }
 
 #[inline(always)]
@@ -96,7 +96,7 @@ pub(super) fn sole_capture<F: Family>(position: &Position<F>) -> Option<Move> {
     let mut to = 0;
     let mut victim = 0;
     let mut routes = 0;
-    for direction in position.board().diagonals {
+    for direction in position.diagonals() {
         let victims = threatened(position, direction) & shift(position.empty(), -direction);
         (from, to, victim) = (from | shift(victims, -direction), to | shift(victims, direction), victim | victims);
         routes += u32::from(victims != 0);
@@ -111,7 +111,7 @@ pub(super) fn sole_capture<F: Family>(position: &Position<F>) -> Option<Move> {
 
 #[inline]
 pub(super) fn captures<F: Family>(position: &Position<F>, mut visit: impl FnMut(Move, &[Square])) {
-    let diagonals = position.board().diagonals;
+    let diagonals = position.diagonals();
     for from in SquareSet(jumpers(position)) {
         let is_king = position.kings & from.bit() != 0;
         let directions = match position.turn {

@@ -303,7 +303,7 @@ mod tests {
             (b"1. 9-13 *", &[], b"1. 9-13 *"),
         ];
         for (text, lines, expected) in cases {
-            let mut document = Document::new(text, Some(Variant::ENGLISH));
+            let mut document = Document::new(text, Some(Variant::english()));
             let mut passage = document.next().unwrap().unwrap();
             let rest = document.rest();
             let start = passage.game.as_ref().unwrap().start;

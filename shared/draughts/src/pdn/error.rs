@@ -1,6 +1,6 @@
 //! What can be wrong with a game in a file.
 
-use crate::{FenError, MoveError, Variant};
+use crate::{FenError, MoveError, Variant, VariantError};
 
 /// Why one game of a file cannot be had.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -20,8 +20,10 @@ pub enum Cause {
     Syntax(String),
     #[error("bad FEN: {0}")]
     Fen(FenError),
-    #[error("unsupported variant: {0}; the GameTypes that are played are {known}", known = Variant::ALL.map(|own| format!("{} ({own})", own.notation.game_type)).join(", "))]
+    #[error("unsupported variant: {0}; the GameTypes that are played are {known}", known = game_types())]
     Variant(String),
+    #[error("the tag Rules: {0}")]
+    Rules(VariantError),
     #[error("{} move, ply {ply}: {written} in {fen}; {error}{hint}", if matches!(.error, MoveError::Ambiguous(_)) { "ambiguous" } else { "illegal" })]
     Move {
         /// The move's ply, from 1.
@@ -37,4 +39,9 @@ pub enum Cause {
     },
     #[error("cannot read on: {0}")]
     Input(String),
+}
+
+fn game_types() -> String {
+    let numbered = |own: Variant| Some(format!("{} ({own})", own.conventions().game_type?));
+    Vec::from_iter(Variant::shipped().into_iter().filter_map(numbered)).join(", ")
 }

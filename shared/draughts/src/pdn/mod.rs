@@ -98,7 +98,7 @@ pub struct Reader<R> {
 impl<R: BufRead> Reader<R> {
     /// Works the variant out from each game that does not name one.
     pub fn new(source: R) -> Self {
-        Self { games: syntax::Games::new(source), variant: None, preferred: None, latest: Variant::ENGLISH }
+        Self { games: syntax::Games::new(source), variant: None, preferred: None, latest: Variant::english() }
     }
 
     /// Takes this variant for each game that does not name one.

@@ -28,7 +28,7 @@ pub(super) struct Written {
     pub end: u64,
     /// A lone `x` has none.
     pub marks: Vec<Mark>,
-    separator: char,
+    pub separator: char,
     /// Whether the move's dashes have blanks on both sides.
     is_spaced: bool,
 }

@@ -208,7 +208,7 @@ fn word<'a>(rest: &mut &'a str) -> Token<'a> {
         _ if word.len() > MAX_WORD_BYTES => Token::Wrong(format!("a word is over {MAX_WORD_BYTES} bytes")),
         _ if word.contains(|c: char| c.is_numeric()) => match word.chars().find(|letter| !letter.is_ascii()) {
             Some(letter) => {
-                Token::Wrong(format!("{word:?} is not a move; its {letter} is not one of the Latin letters a to h"))
+                Token::Wrong(format!("{word:?} is not a move; its {letter} is not one of the Latin letters a to j"))
             }
             None => Token::Wrong(format!("{word:?} is not a move")),
         },

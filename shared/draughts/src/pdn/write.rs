@@ -3,8 +3,7 @@
 use std::fmt::{self, Display, Formatter};
 
 use super::PdnGame;
-use crate::rules::Notation;
-use crate::{Move, Outcome, Position};
+use crate::{Conventions, Move, Outcome, Position};
 
 const WIDTH: usize = 79;
 
@@ -66,7 +65,8 @@ impl PdnGame {
 
 impl Display for PdnGame {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let Notation { game_type, results: [win, draw, loss], .. } = self.variant().notation;
+        let variant = self.variant();
+        let Conventions { game_type, own_numbering, results: [win, draw, loss], .. } = *variant.conventions();
         let result = match self.outcome {
             Some(Outcome::Win) => win,
             Some(Outcome::Draw) => draw,
@@ -75,6 +75,13 @@ impl Display for PdnGame {
         };
         // A name that came twice could be read as the start of another game.
         let mut taken = OWN_TAGS.map(String::from).to_vec();
+        let naming = [
+            game_type
+                .map(|number| ("GameType", own_numbering.map_or(number.to_string(), |own| format!("{number},{own}")))),
+            game_type.is_none().then(|| ("Variant", variant.to_string())),
+            (!variant.is_shipped()).then(|| ("Rules", variant.portable().into())),
+        ];
+        taken.extend(naming.iter().flatten().map(|(name, _)| String::from(*name)));
         for (name, value) in self.tags.iter().map(|(name, value)| (standard_name(name), value)) {
             if !taken.iter().any(|other| other.eq_ignore_ascii_case(&name)) {
                 write_tag(f, &name, value)?;
@@ -82,7 +89,7 @@ impl Display for PdnGame {
             }
         }
         write_tag(f, "Result", result)?;
-        write_tag(f, "GameType", &game_type.to_string())?;
+        naming.iter().flatten().try_for_each(|(name, value)| write_tag(f, name, value))?;
         if !self.start.is_start() {
             write_tag(f, "FEN", &format!("{:#}", self.start))?;
         }

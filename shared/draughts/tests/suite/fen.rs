@@ -15,7 +15,7 @@ fn spellings_of_one_position_agree() {
         "[FEN \"B:W21,K30:B1,2.\"]",
         "“B:W21,K30,:B01,02”",
     ] {
-        assert_eq!(Position::from_fen(Variant::ENGLISH, text).unwrap().to_string(), "B:W21,K30:B1,2", "{text:?}");
+        assert_eq!(Position::from_fen(Variant::english(), text).unwrap().to_string(), "B:W21,K30:B1,2", "{text:?}");
     }
 }
 
@@ -35,6 +35,6 @@ fn errors_name_the_cause() {
         ("B:W3:B9", FenError::Uncrowned("3".into())),
         (&"1,".repeat(5000), FenError::TooLong),
     ] {
-        assert_eq!(Position::from_fen(Variant::ENGLISH, text), Err(error), "{text:?}");
+        assert_eq!(Position::from_fen(Variant::english(), text), Err(error), "{text:?}");
     }
 }

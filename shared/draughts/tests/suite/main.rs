@@ -2,11 +2,14 @@
 #![allow(clippy::unwrap_used)]
 
 mod fen;
+mod files;
 mod game;
 mod international;
 mod pdn;
+mod plain;
 mod properties;
 mod published;
+mod random_rules;
 mod spellings;
 mod variants;
 

@@ -62,22 +62,25 @@ fn spellings_of_one_game_agree() {
 #[test]
 fn the_variant_is_worked_out_and_a_guess_is_noted() {
     for (text, variant, is_noted) in [
-        ("1. 32-28 19-23", Variant::INTERNATIONAL, false),
-        ("[FEN \"W:W31-50:B1-20\"]", Variant::INTERNATIONAL, false),
-        ("[GameType \"99\"] [FEN \"W:W22:B1:H0:F1\"] 1. 22-17", Variant::INTERNATIONAL, false),
-        ("[FEN \"W:W28:B1\"] 1. 28-22", Variant::INTERNATIONAL, false),
-        ("[FEN \"W:W28:B1\"] 1. 28-24", Variant::ENGLISH, false),
-        ("[FEN \"W:W26:B1\"] 1. 26-21 *", Variant::INTERNATIONAL, false),
-        ("[FEN \"W:W27:B1\"] *", Variant::ENGLISH, true),
-        ("[FEN \"W:W22:B1\"] 1. 22-17", Variant::ENGLISH, true),
-        ("[GameType \"21\"] [FEN \"W:W3:B9\"]", Variant::ENGLISH, true),
-        ("[GameType \"21\"] [FEN \"?:W22:B1\"] 1-5", Variant::ENGLISH, false),
+        ("1. 32-28 19-23", Variant::international(), false),
+        ("[FEN \"W:W31-50:B1-20\"]", Variant::international(), false),
+        ("[GameType \"99\"] [FEN \"W:W22:B1:H0:F1\"] 1. 22-17", Variant::international(), false),
+        ("[FEN \"W:W28:B1\"] 1. 28-22", Variant::international(), false),
+        ("[FEN \"W:W28:B1\"] 1. 28-24", Variant::english(), false),
+        ("[FEN \"W:W26:B1\"] 1. 26-21 *", Variant::international(), false),
+        ("[FEN \"W:W27:B1\"] *", Variant::english(), true),
+        ("[FEN \"W:W22:B1\"] 1. 22-17", Variant::english(), true),
+        ("[GameType \"21\"] [FEN \"W:W3:B9\"]", Variant::english(), true),
+        ("[GameType \"21\"] [FEN \"?:W22:B1\"] 1-5", Variant::english(), false),
     ] {
         let game = only(text);
         assert_eq!((game.variant(), !game.notes.is_empty()), (variant, is_noted), "{text}");
     }
-    let mut told = Reader::new(&b"[FEN \"W:W22:B1\"] 1. 22-17"[..]).with_variant(Some(Variant::INTERNATIONAL));
-    assert_eq!(told.next().unwrap().map(|game| (game.variant(), game.notes)), Ok((Variant::INTERNATIONAL, Vec::new())));
+    let mut told = Reader::new(&b"[FEN \"W:W22:B1\"] 1. 22-17"[..]).with_variant(Some(Variant::international()));
+    assert_eq!(
+        told.next().unwrap().map(|game| (game.variant(), game.notes)),
+        Ok((Variant::international(), Vec::new()))
+    );
     assert_eq!(only("1. 11-15 /FEN \"W:W22:B1\"/ 22-18 1-5").final_fen(), "W:W18:B5");
 }
 
@@ -156,7 +159,7 @@ proptest! {
         skipped in prop_oneof![Just(0), 0..80usize],
         name in r#"[a-zé "\\\[\]{}()%;*1-]{0,20}"#,
     ) {
-        let games = [random_game(Variant::ENGLISH, &picks, skipped), random_game(Variant::INTERNATIONAL, &picks, skipped)].map(|game| game.with_tag("Event", &name));
+        let games = [random_game(Variant::english(), &picks, skipped), random_game(Variant::international(), &picks, skipped)].map(|game| game.with_tag("Event", &name));
         let text = format!("{}\n{}", games[0], games[1]);
         prop_assert!(text.lines().all(|line| line.len() < 80 || line.starts_with('[')));
         let again = read(&text);

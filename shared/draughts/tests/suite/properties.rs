@@ -16,22 +16,22 @@ fn positions() -> impl Strategy<Value = Position> {
                 (1..).zip(&cells).map(entry).collect()
             };
             let fen = format!("{}:W{}:B{}", if black_moves { 'B' } else { 'W' }, list(0, 1..=4), list(2, 29..=32));
-            Position::from_fen(Variant::ENGLISH, &fen).unwrap()
+            Position::from_fen(Variant::english(), &fen).unwrap()
         })
     })
 }
 
 fn neighbour(square: Square, (down, right): (i32, i32)) -> Option<Square> {
-    let (row, column) = square.coordinates(Variant::ENGLISH.board);
+    let (row, column) = square.coordinates(Variant::english().board);
     let wanted = (row.checked_add_signed(down)?, column.checked_add_signed(right)?);
-    Square::all(Variant::ENGLISH.board).find(|other| other.coordinates(Variant::ENGLISH.board) == wanted)
+    Square::all(Variant::english().board).find(|other| other.coordinates(Variant::english().board) == wanted)
 }
 
 /// Every path, found by walking rows and columns.
 fn plain_moves(position: &Position) -> Vec<String> {
     let mut steps = Vec::new();
     let mut jumps = Vec::new();
-    let number = |square: Square| square.number(Variant::ENGLISH.board).to_string();
+    let number = |square: Square| square.number(Variant::english().board).to_string();
     let occupied = position.pieces(Color::Black) | position.pieces(Color::White);
     for from in position.pieces(position.turn()) {
         let forwards = if position.turn() == Color::Black { 1 } else { -1 };
@@ -80,7 +80,7 @@ proptest! {
     #[test]
     fn a_move_from_elsewhere_is_allowed_only_if_legal_and_quiet(position in positions(), other in positions()) {
         for candidate in [position.legal_moves(), other.legal_moves()].concat() {
-            let expected = candidate.captured().is_empty() && position.legal_moves().contains(&candidate);
+            let expected = !candidate.is_capture() && position.legal_moves().contains(&candidate);
             prop_assert_eq!(position.allows_quiet(candidate), expected);
         }
     }
@@ -88,20 +88,20 @@ proptest! {
     #[test]
     fn turning_the_board_turns_the_moves(position in positions()) {
         for legal in position.legal_moves() {
-            prop_assert!(position.turned().legal_moves().contains(&legal.turned(Variant::ENGLISH.board)));
-            prop_assert_eq!(position.turned().after(legal.turned(Variant::ENGLISH.board)), position.after(legal).turned());
+            prop_assert!(position.turned().legal_moves().contains(&legal.turned(Variant::english().board)));
+            prop_assert_eq!(position.turned().after(legal.turned(Variant::english().board)), position.after(legal).turned());
         }
     }
 
     #[test]
     fn fen_round_trips(position in positions()) {
-        prop_assert_eq!(Position::from_fen(Variant::ENGLISH, &position.to_string()), Ok(position));
+        prop_assert_eq!(Position::from_fen(Variant::english(), &position.to_string()), Ok(position));
     }
 
     #[test]
     fn any_text_is_refused_or_round_trips(text in "[BWbé]?:[WB]?[K0-9, é-]{0,8}:[WB]?[K0-9,.-]{0,8}") {
-        if let Ok(position) = Position::from_fen(Variant::ENGLISH, &text) {
-            prop_assert_eq!(Position::from_fen(Variant::ENGLISH, &position.to_string()), Ok(position));
+        if let Ok(position) = Position::from_fen(Variant::english(), &text) {
+            prop_assert_eq!(Position::from_fen(Variant::english(), &position.to_string()), Ok(position));
         }
     }
 }

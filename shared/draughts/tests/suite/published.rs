@@ -9,15 +9,15 @@ fn perft_matches_to_depth_12_in_both_countings() {
     let rows = rows(include_str!("../data/english-perft.tsv"));
     assert_eq!(rows.len(), 24);
     for row in rows {
-        assert_eq!(perft(Position::start(Variant::ENGLISH), row[0], row[2]), row[1], "{row:?}");
+        assert_eq!(perft(Position::start(Variant::english()), row[0], row[2]), row[1], "{row:?}");
     }
 }
 
 #[test]
 fn reported_cases_have_the_expected_moves() {
     for (variant, table, count) in [
-        (Variant::ENGLISH, include_str!("../data/english-moves.tsv"), 13),
-        (Variant::INTERNATIONAL, include_str!("../data/international-moves.tsv"), 9),
+        (Variant::english(), include_str!("../data/english-moves.tsv"), 13),
+        (Variant::international(), include_str!("../data/international-moves.tsv"), 9),
     ] {
         assert_eq!(rows(table).len(), count);
         for row in rows(table) {
@@ -30,7 +30,7 @@ fn reported_cases_have_the_expected_moves() {
 
 #[test]
 fn two_paths_round_the_same_victims_are_one_move() {
-    let position = position(Variant::ENGLISH, "W:WK10:B14,15,22,23");
+    let position = position(Variant::english(), "W:WK10:B14,15,22,23");
     assert_eq!(position.written_moves(Counting::Merged), ["10x17x26x19x10"]);
     assert_eq!(position.after(position.legal_moves()[0]).to_string(), "B:WK10:B");
 }
@@ -41,11 +41,12 @@ fn the_ballots_are_legal_and_written_as_listed() {
         (Ballots::TwoMove, include_str!("../../ballots/two-move.txt"), 43),
         (Ballots::ThreeMove, include_str!("../../ballots/three-move.txt"), 156),
     ] {
-        let written: Vec<String> = ballots.openings().iter().map(|opening| opening.written(Variant::ENGLISH)).collect();
+        let written: Vec<String> =
+            ballots.openings().iter().map(|opening| opening.written(Variant::english())).collect();
         assert_eq!(written, list.lines().skip(1).collect::<Vec<_>>());
         assert_eq!(written.len(), count);
     }
-    let first = Ballots::ThreeMove.openings()[0].position(Variant::ENGLISH).to_string();
+    let first = Ballots::ThreeMove.openings()[0].position(Variant::english()).to_string();
     assert_eq!(first, "W:W17,22,23,24,25,26,27,28,29,30,31,32:B1,2,3,4,6,7,8,9,10,11,12,13");
-    assert!(Opening::new(Variant::ENGLISH, &[0, 7]).is_err() && Opening::new(Variant::ENGLISH, &[0; 41]).is_err());
+    assert!(Opening::new(Variant::english(), &[0, 7]).is_err() && Opening::new(Variant::english(), &[0; 41]).is_err());
 }

@@ -31,7 +31,8 @@ fn check_spelling(variant: Variant, spell: impl Fn(&Position, Move) -> String) {
             position = position.after(played);
         }
         for (body, encoding) in [(&numbered, UTF_8), (&numbered, WINDOWS_1251), (&bare, UTF_8)] {
-            let text = format!("[GameType \"{}\"]\n[White \"Петров\"]\n{body}1-0", variant.notation.game_type);
+            let text =
+                format!("[GameType \"{}\"]\n[White \"Петров\"]\n{body}1-0", variant.conventions().game_type.unwrap());
             let games =
                 read(encoding.encode(&text).0).into_iter().map(|game| game.map(|game| (game.moves, game.notes)));
             assert_eq!(Vec::from_iter(games), [Ok((moves.clone(), Vec::new()))], "{text}");
@@ -52,14 +53,14 @@ fn short(position: &Position, played: Move) -> String {
 
 #[test]
 fn lettered_squares_are_read_short_in_either_case_and_in_cyrillic() {
-    for variant in [Variant::RUSSIAN, Variant::BRAZILIAN] {
+    for variant in [Variant::russian(), Variant::brazilian()] {
         check_spelling(variant, short);
         check_spelling(variant, |position, played| short(position, played).to_uppercase());
         check_spelling(variant, |position, played| cyrillic(&short(position, played)));
         check_spelling(variant, |position, played| cyrillic(&position.written(played).to_uppercase()));
     }
     let fen = "B:Wa1,c3,Ke3:Bb6,Kh8";
-    assert_eq!(Position::from_fen(Variant::RUSSIAN, &cyrillic(&fen.to_uppercase())).unwrap().to_string(), fen);
+    assert_eq!(Position::from_fen(Variant::russian(), &cyrillic(&fen.to_uppercase())).unwrap().to_string(), fen);
     for (full, other) in [
         ("1. c3-d4 f6-e5 2. d4:f6", "1. cd4 f-e5 2. d : f6"),
         ("1. c3-d4 f6-e5 2. d4:f6", "1. сЗ-d4 fб-е5 2. d4:f"),
@@ -69,7 +70,7 @@ fn lettered_squares_are_read_short_in_either_case_and_in_cyrillic() {
         let [full, other] = [full, other].map(|text| read(format!("[GameType \"25\"] {text}"))[0].clone().unwrap());
         assert_eq!(full, other);
     }
-    let position = Position::from_fen(Variant::RUSSIAN, "W:Wa1:Bb2,d4,f6,h8").unwrap();
+    let position = Position::from_fen(Variant::russian(), "W:Wa1:Bb2,d4,f6,h8").unwrap();
     assert_eq!(
         ["a:c:e:g", "ag", "a1c3e5g7"].map(|typed| position.read_move(typed)).to_vec(),
         vec![position.read_move("x"); 3]
@@ -79,7 +80,7 @@ fn lettered_squares_are_read_short_in_either_case_and_in_cyrillic() {
 
 #[test]
 fn a_lone_sign_is_the_only_capture() {
-    for variant in Variant::ALL {
+    for variant in Variant::shipped() {
         for sign in ["x", "X", "х"] {
             check_spelling(variant, |position, played| {
                 let is_only = position.must_capture() && position.legal_moves().len() == 1;
@@ -95,7 +96,7 @@ fn a_lone_sign_is_the_only_capture() {
 
 #[test]
 fn a_short_move_that_fits_several_or_none_is_refused() {
-    let position = Position::from_fen(Variant::RUSSIAN, "W:Wc3,Kc5:Bh8").unwrap();
+    let position = Position::from_fen(Variant::russian(), "W:Wc3,Kc5:Bh8").unwrap();
     assert!(matches!(position.read_move("cd4"), Err(MoveError::Ambiguous(moves)) if moves.len() == 2));
     assert!(matches!(position.read_move("ab2"), Err(MoveError::Illegal(_))));
     for (text, cause) in [

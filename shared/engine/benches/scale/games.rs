@@ -105,7 +105,7 @@ pub fn play(variant: Variant, engine: &mut Engine, number: u64, nodes: u32) -> S
     let winner = loop {
         let position = *game.position();
         if let Some(ending) = game.ending() {
-            break ending.is_loss().then_some(!position.turn());
+            break ending.is_decisive().then(|| position.winner());
         } else if level_plies == LEVEL_PLIES {
             break None;
         } else if game.legal().len() == 1 {

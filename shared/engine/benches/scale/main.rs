@@ -33,7 +33,7 @@ type Search = (u32, Sample);
 /// The searches of the games with these numbers.
 fn searches(variant: Variant, folder: &Path, numbers: Range<u64>, nodes: u32) -> Result<Vec<Search>, Box<dyn Error>> {
     let engine = &mut Engine::new(Kernel::best());
-    let scale = engine.score_scale(&WeightFile::master_of(variant).contestant(), variant);
+    let scale = engine.score_scale(&WeightFile::master_of(variant)?.contestant(), variant);
     let path = folder.join(format!("{variant}-{nodes}.tsv"));
     let mut file = OpenOptions::new().create(true).append(true).open(&path)?;
     let latest = fs::read_to_string(&path)?.lines().last().and_then(|row| row.split('\t').next()?.parse::<u64>().ok());
@@ -72,7 +72,7 @@ fn fit_and_check(variant: Variant, games: u64, checked: u64, folder: &Path) -> R
 
 fn main() -> Result<(), Box<dyn Error>> {
     let arguments: Vec<String> = std::env::args().skip(1).filter(|argument| argument != "--bench").collect();
-    let variant = arguments.first().map_or(Ok(Variant::ENGLISH), |name| name.parse())?;
+    let variant = arguments.first().map_or(Ok(Variant::english()), |name| name.parse())?;
     let games = arguments.get(1).map_or(Ok(3000), |games| games.parse())?;
     let checked = arguments.get(2).map_or(Ok(1500), |games| games.parse())?;
     let folder = arguments.get(3).map_or_else(|| Path::new(env!("CARGO_TARGET_TMPDIR")).join("scale"), PathBuf::from);

@@ -61,7 +61,7 @@ impl IncrementalJudge {
     fn first_change<F: Family>(&self, ply: usize, position: &Position<F>, played: Move) -> (RowChange, u32) {
         let [arrival, departure] = travel(position, played);
         let counts = self.counts[ply] + one_of(arrival) - one_of(departure);
-        let victim = played.captured().next().map(|square| row(position, !position.turn(), square));
+        let victim = position.victims(played).next().map(|square| row(position, !position.turn(), square));
         let change = RowChange { added: arrival, removed: [departure, victim.unwrap_or(BLANK_ROW)] };
         (change, counts - victim.map_or(0, one_of))
     }
@@ -95,7 +95,7 @@ impl Judge for IncrementalJudge {
         for view in VIEWS {
             self.layers.update(view, [ply, ply + 1], self.seen(view, change));
         }
-        for victim in played.captured().skip(1).map(|square| row(position, !position.turn(), square)) {
+        for victim in position.victims(played).skip(1).map(|square| row(position, !position.turn(), square)) {
             counts -= one_of(victim);
             for view in VIEWS {
                 self.layers.update(
@@ -112,7 +112,7 @@ impl Judge for IncrementalJudge {
     fn judge<F: Family>(&mut self, ply: usize, position: &Position<F>, batch: Batch<'_>, scores: &mut [Score]) {
         let Batch { moves, reply } = batch;
         for (&played, score) in moves.iter().zip(scores) {
-            let victims = played.captured().bits();
+            let victims = position.victims(played).bits();
             *score = if reply.is_none() && victims & victims.wrapping_sub(1) == 0 {
                 let (change, counts) = self.first_change(ply, position, played);
                 self.score(position.board(), ply, change, counts, !position.turn())

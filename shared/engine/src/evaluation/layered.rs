@@ -43,7 +43,7 @@ pub(crate) fn travel<F: Family>(position: &Position<F>, played: Move) -> [u8; 2]
 fn change<F: Family>(position: &Position<F>, played: Move) -> Change {
     let side = side(!position.turn());
     let kings = position.kings().bits();
-    let victims = played.captured().bits();
+    let victims = position.victims(played).bits();
     let [arrival, departure] = travel(position, played);
     let placed = [arrival, Change::NONE.placed[1]];
     let lifted = [departure, Change::victim_row(victims, side, kings)];

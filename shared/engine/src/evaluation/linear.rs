@@ -14,7 +14,7 @@ pub(crate) struct Linear {
     /// What each kind of piece on each square is worth to White, by [`row`].
     pub terms: [Score; 256],
     pub sums: [Score; PLIES],
-    /// In a piece count, what crowning gains. No other quiet move gains anything there, and no move loses.
+    /// In a piece count, what crowning gains. No other quiet move changes the count.
     pub crowning: Option<Score>,
 }
 
@@ -28,10 +28,16 @@ impl Linear {
         Self { terms, sums: [0; PLIES], crowning: None }
     }
 
-    /// A man is 1. A king is 1.5, or 3 where it flies.
+    /// A man is 1, or −1 in a game of give-away. A king is worth more by what sets it apart from a man.
     pub fn material(variant: Variant) -> Self {
-        let man = ONE as Score;
-        let king = variant.king_halves as Score * man / 2;
+        let halves_of_a_king = match (variant.kings.fly, variant.captures.straight) {
+            (true, false) => 6,
+            (true, true) => 4,
+            (false, _) if variant.men.take_kings => 3,
+            (false, _) => 5,
+        };
+        let man = variant.goal.sign() * ONE as Score;
+        let king = halves_of_a_king * man / 2;
         Self { crowning: Some(king - man), ..Self::with_terms(variant, |_| [man, king, -man, -king]) }
     }
 
@@ -57,7 +63,7 @@ impl Linear {
     pub fn gain<F: Family>(&self, position: &Position<F>, played: Move) -> Score {
         let [arrival, departure] = travel(position, played).map(|row| self.terms[usize::from(row)]);
         let victim = |square| self.terms[usize::from(row(position, !position.turn(), square))];
-        played.captured().fold(arrival - departure, |gain, square| gain - victim(square))
+        position.victims(played).fold(arrival - departure, |gain, square| gain - victim(square))
     }
 }
 

@@ -262,18 +262,18 @@ mod tests {
 
     #[test]
     fn the_published_networks_have_their_published_sizes() {
-        let dense = Architecture::new(Variant::ENGLISH, &[], &[40, 10]).unwrap();
+        let dense = Architecture::new(Variant::english(), &[], &[40, 10]).unwrap();
         assert_eq!((dense.widths(), dense.weight_count()), (vec![40, 10, 1], 1742));
-        let spatial = Architecture::new(Variant::ENGLISH, &[3, 4, 5, 6, 7, 8], &[40, 10]).unwrap();
+        let spatial = Architecture::new(Variant::english(), &[3, 4, 5, 6, 7, 8], &[40, 10]).unwrap();
         assert_eq!((spatial.widths(), spatial.weight_count()), (vec![91, 40, 10, 1], 5047));
-        assert_eq!(Architecture::linear(Variant::ENGLISH).weight_count(), 33);
+        assert_eq!(Architecture::linear(Variant::english()).weight_count(), 33);
         assert_eq!(spatial.receptive_fields().iter().map(|field| field.len() + 1).sum::<usize>(), 945);
     }
 
     #[test]
     fn the_count_follows_the_fields_for_every_size() {
         for size in 2..=8 {
-            let architecture = Architecture::new(Variant::ENGLISH, &[size], &[1]).unwrap();
+            let architecture = Architecture::new(Variant::english(), &[size], &[1]).unwrap();
             let fields = architecture.receptive_fields();
             let first: usize = fields.iter().map(|field| field.len() + 1).sum();
             assert_eq!(architecture.weight_count(), first + (fields.len() + 1) + 2 + 1);

@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use blondie_draughts::Variant;
 
 use super::WeightFile;
-use crate::spec::Edition;
+use crate::spec::{Edition, PlayerError};
 
 /// A file of the folder `champions`, which is read once.
 macro_rules! built_in {
@@ -24,8 +24,8 @@ struct Networks {
     masters: &'static [fn() -> WeightFile],
 }
 
-/// In the order of [`Variant::ALL`].
-const NETWORKS: [Networks; Variant::ALL.len()] = [
+/// By [`Variant::code`]. The later variants have none.
+const NETWORKS: [Networks; 6] = [
     Networks { champion: built_in!("english"), masters: &[built_in!("master-1"), built_in!("master")] },
     Networks {
         champion: built_in!("international"),
@@ -39,6 +39,10 @@ const NETWORKS: [Networks; Variant::ALL.len()] = [
 
 const POLICY: fn() -> WeightFile = built_in!("policy");
 
+fn networks(variant: Variant) -> Option<&'static Networks> {
+    NETWORKS.get(usize::from(variant.code()?))
+}
+
 fn read(bytes: &[u8]) -> WeightFile {
     WeightFile::from_bytes(bytes).expect("a test reads the built-in files")
 }
@@ -46,26 +50,31 @@ fn read(bytes: &[u8]) -> WeightFile {
 impl WeightFile {
     /// The built-in player of English checkers. `docs/results.md` has the command that evolves it.
     pub fn champion() -> Self {
-        Self::champion_of(Variant::ENGLISH)
+        (NETWORKS[0].champion)()
     }
 
     /// The built-in evolved network of a variant.
-    pub fn champion_of(variant: Variant) -> Self {
-        (NETWORKS[usize::from(variant.code)].champion)()
+    pub fn champion_of(variant: Variant) -> Result<Self, PlayerError> {
+        networks(variant).map(|own| (own.champion)()).ok_or(PlayerError::NotBuiltIn("champion", variant))
     }
 
     /// The latest built-in network of self-play for a variant. `docs/self-play.md` has the commands that train it.
-    pub fn master_of(variant: Variant) -> Self {
+    pub fn master_of(variant: Variant) -> Result<Self, PlayerError> {
         Self::master(variant, None)
     }
 
     /// One edition of self-play's network, or else the latest. A variant that is younger than an edition has its own first one for it.
-    pub fn master(variant: Variant, edition: Option<Edition>) -> Self {
-        let masters = NETWORKS[usize::from(variant.code)].masters;
-        match edition.unwrap_or(Edition::LATEST) {
+    pub fn master(variant: Variant, edition: Option<Edition>) -> Result<Self, PlayerError> {
+        let masters = networks(variant).ok_or(PlayerError::NotBuiltIn("master", variant))?.masters;
+        Ok(match edition.unwrap_or(Edition::LATEST) {
             Edition::First => masters[0](),
             Edition::Second => masters[masters.len() - 1](),
-        }
+        })
+    }
+
+    /// Whether a variant has a `champion` and a `master`.
+    pub fn are_built_in(variant: Variant) -> bool {
+        networks(variant).is_some()
     }
 
     /// The built-in policy network, trained on the Open Checker Archive.

@@ -117,7 +117,7 @@ impl WeightFile {
         let architecture = self.genome.architecture();
         let mut metadata = vec![
             ("format_version", VERSION.to_string()),
-            ("variant", architecture.variant().to_string()),
+            ("variant", architecture.variant().portable().into()),
             ("inputs", architecture.inputs().name().into()),
             ("king_value", self.genome.king_value().to_string()),
             ("genome", self.genome.hash().to_string()),
@@ -225,8 +225,8 @@ impl Metadata<'_> {
         let mut ignored = Vec::new();
         for (key, value) in self.0 {
             let name = key.trim().to_ascii_lowercase();
-            let value = value.trim().to_ascii_lowercase();
-            let value = value.parse::<Variant>().map_or(value, |variant| variant.to_string());
+            let is_own_variant = name == "variant" && value.parse() == Ok(architecture.variant());
+            let value = if is_own_variant { honoured["variant"].clone() } else { value.trim().to_ascii_lowercase() };
             match ["activation", "inputs", "variant"].into_iter().find(|fixed| *fixed == name) {
                 Some(fixed) if honoured.get(fixed) != Some(&value) => {
                     let own = honoured.get(fixed).map_or("no choice of that", String::as_str);
@@ -242,7 +242,7 @@ impl Metadata<'_> {
     }
 
     fn architecture(&self, format: &str) -> Result<Architecture, WeightFileError> {
-        let variant = self.get::<Variant>("variant")?;
+        let variant: Variant = self.read("variant", |_| self.0["variant"].parse().ok())?;
         let sizes = |key| self.read(key, |text| serde_json::from_str::<Vec<u32>>(text).ok());
         let layers = match format {
             SCORER_FORMAT => Architecture::scorer(

@@ -194,7 +194,8 @@ fn header(architecture: &Architecture) -> Vec<u8> {
         Kind::Incremental => (3, Vec::new()),
         Kind::Model { size } => (4, vec![size & 0xffff, size >> 16]),
     };
-    let mut bytes = vec![1 + place(&INPUTS, architecture.inputs()) + 2 * family, architecture.variant().code];
+    let mut bytes = vec![1 + place(&INPUTS, architecture.inputs()) + 2 * family];
+    architecture.variant().write(&mut bytes);
     for sizes in [&sizes, architecture.hidden()] {
         bytes.push(sizes.len() as u8);
         bytes.extend(sizes.iter().flat_map(|&size| (size as u16).to_le_bytes()));
@@ -207,10 +208,10 @@ fn header(architecture: &Architecture) -> Vec<u8> {
 }
 
 fn take_header(rest: &mut &[u8]) -> Result<Architecture, GenomeError> {
-    let [format @ (1..=3 | 5..=6 | 8..=9), code] = take(rest)?.map(usize::from) else {
+    let [format @ (1..=3 | 5..=6 | 8..=9)] = take(rest)?.map(usize::from) else {
         return Err(GenomeError::Format);
     };
-    let variant = Variant::with_code(code as u8).ok_or(GenomeError::Format)?;
+    let variant = Variant::take(rest).ok_or(GenomeError::Format)?;
     let sizes = take_sizes(rest)?;
     let hidden = take_sizes(rest)?;
     let architecture = match ((format - 1) / 2, &sizes[..]) {
@@ -218,7 +219,7 @@ fn take_header(rest: &mut &[u8]) -> Result<Architecture, GenomeError> {
         (1, &[history, activation @ 0..=1]) => {
             Architecture::scorer(variant, history, &hidden, Activation::ALL[activation as usize])?
         }
-        (2, &[inceptions, kernels, filters, highways]) if variant == Variant::ENGLISH && hidden.is_empty() => {
+        (2, &[inceptions, kernels, filters, highways]) if variant == Variant::english() && hidden.is_empty() => {
             Architecture::policy(PolicyShape { inceptions, kernels, filters, highways })?
         }
         (3, []) => Architecture::incremental(variant, &hidden)?,

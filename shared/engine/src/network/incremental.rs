@@ -58,7 +58,11 @@ impl Incremental {
     /// The set for a board with so many pieces.
     #[inline(always)]
     pub fn set(board: &Board, pieces: u32) -> usize {
-        let bounds = if board.side == 8 { [6, 10, 16] } else { [10, 18, 28] };
+        let bounds = match board.side {
+            6 => [4, 6, 9],
+            8 => [6, 10, 16],
+            _ => [10, 18, 28],
+        };
         bounds.into_iter().filter(|&bound| pieces > bound).count()
     }
 }

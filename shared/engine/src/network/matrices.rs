@@ -55,7 +55,7 @@ impl Architecture {
             && (1..=4).contains(&kernels)
             && (1..=64).contains(&filters)
             && highways <= 8;
-        let policy = Self { kind: Kind::Policy(shape), ..Self::linear(Variant::ENGLISH) };
+        let policy = Self { kind: Kind::Policy(shape), ..Self::linear(Variant::english()) };
         if fits && policy.weight_count() <= 100_000_000 { Ok(policy) } else { Err(ArchitectureError::Policy) }
     }
 

@@ -6,6 +6,7 @@ use std::fmt;
 use blondie_draughts::Variant;
 use blondie_endgame::Library;
 
+use super::tables::are_solved_unasked;
 use super::{Contestant, Pairing};
 use crate::network::Kind;
 
@@ -31,6 +32,7 @@ const NAMES: &[&str] = &[
     "search:selective",
     "game:fingerprint",
     "game:king-moves",
+    "board:file",
 ];
 
 const MODEL: &str = "model:";
@@ -53,10 +55,11 @@ enum Ability<'a> {
 impl fmt::Display for Ability<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Variant(variant) => write!(f, "board:{variant}"),
+            Self::Variant(variant) if variant.is_shipped() => write!(f, "board:{variant}"),
+            Self::Variant(_) => f.write_str("board:file"),
             Self::Player(kind) => write!(f, "player:{kind}"),
             Self::Named(name) => f.write_str(name),
-            Self::Tables(variant, pieces) => write!(f, "{TABLES}{variant}:{pieces}"),
+            Self::Tables(variant, pieces) => write!(f, "{TABLES}{}:{pieces}", variant.key()),
             Self::Model(name) => write!(f, "{MODEL}{name}"),
         }
     }
@@ -70,8 +73,9 @@ impl Abilities {
     /// All that this release can do.
     pub fn all() -> Self {
         let tables =
-            |variant: Variant| (2..=variant.most_table_pieces).map(move |pieces| Ability::Tables(variant, pieces));
-        let variants = Variant::ALL.into_iter().flat_map(|variant| tables(variant).chain([Ability::Variant(variant)]));
+            |variant: Variant| (2..=variant.most_table_pieces()).map(move |pieces| Ability::Tables(variant, pieces));
+        let variants =
+            Variant::shipped().into_iter().flat_map(|variant| tables(variant).chain([Ability::Variant(variant)]));
         variants.chain(NAMES.iter().copied().map(Ability::Named)).collect()
     }
 
@@ -116,8 +120,8 @@ impl Abilities {
     /// The set without the endgame tables that this machine lacks.
     #[must_use]
     pub fn on_this_machine(mut self) -> Self {
-        for variant in Variant::ALL {
-            for pieces in Library::standard().available(variant) + 1..=variant.most_table_pieces {
+        for variant in Variant::shipped() {
+            for pieces in Library::standard().available(variant) + 1..=variant.most_table_pieces() {
                 self.0.remove(&Ability::Tables(variant, pieces).to_string());
             }
         }
@@ -174,7 +178,10 @@ fn needs_of_game(pairing: &Pairing) -> impl Iterator<Item = Ability<'_>> {
         pairing.opening.counts_king_moves().then_some(Ability::Named("game:king-moves")),
         pairing.own_draw_rules.map(|_| Ability::Named("game:rules")),
         pairing.scored.then_some(Ability::Named("game:scores")),
-        pairing.table_pieces().filter(|&pieces| pieces >= 2).map(|pieces| Ability::Tables(pairing.variant, pieces)),
+        pairing
+            .table_pieces()
+            .filter(|&pieces| pieces >= 2 && !are_solved_unasked(pairing.variant, pieces))
+            .map(|pieces| Ability::Tables(pairing.variant, pieces)),
     ];
     own.into_iter().flatten().chain(needs_of_player(&pairing.first)).chain(needs_of_player(&pairing.second))
 }

@@ -7,6 +7,9 @@ use blondie_draughts::Variant;
 use crate::network::{Genome, Kind, Perturbation, WeightFile};
 use crate::spec::{Player, PlayerError, PlayerSource, PlayerSpec, Sampling, SearchSettings};
 
+/// The positions that `master` searches for a move.
+const MASTERS_NODES: u32 = 100_000;
+
 /// A player, with its genome if it is a network. Cloning shares the data, since a round has one in each of many games.
 #[derive(Clone, Debug)]
 pub struct Contestant(Arc<Parts>);
@@ -41,7 +44,7 @@ impl Contestant {
             Player::Network(_) => matches!(kinds[..], [kind] if kind.searches()),
             Player::Mcts(_) => {
                 matches!(kinds[..], [Kind::Policy(_), kind] if kind.searches())
-                    && genomes[1].architecture().variant() == Variant::ENGLISH
+                    && genomes[1].architecture().variant() == Variant::english()
             }
             Player::Scorer => matches!(kinds[..], [Kind::Scorer { .. }]),
             Player::Policy(_) => matches!(kinds[..], [Kind::Policy(_)]),
@@ -64,9 +67,9 @@ impl Contestant {
     /// [`Self::built_in`] for a name that has been read.
     pub fn built_in_as(spec: &PlayerSpec, variant: Variant) -> Result<Self, PlayerError> {
         match spec.source {
-            PlayerSource::Champion => WeightFile::champion_of(variant).contestant().with_options(&spec.options),
+            PlayerSource::Champion => WeightFile::champion_of(variant)?.contestant().with_options(&spec.options),
             PlayerSource::Master(edition) => {
-                WeightFile::master(variant, edition).contestant().with_options(&spec.options)
+                WeightFile::master(variant, edition)?.contestant().with_options(&spec.options)
             }
             PlayerSource::Policy(None) => WeightFile::policy().contestant().with_options(&spec.options),
             PlayerSource::Mcts { .. } => {
@@ -138,6 +141,21 @@ impl Contestant {
     /// This contestant with some options of its player changed: see [`Player::with_options`].
     pub fn with_options(self, options: &str) -> Result<Self, PlayerError> {
         Ok(self.playing_as(self.0.player.with_options(options)?))
+    }
+
+    /// Whether the contestant is its variant's `master`, with any search. Where none is built in, any network of self-play is.
+    pub fn is_master(&self) -> bool {
+        self.genome().is_some_and(|own| match WeightFile::master_of(own.architecture().variant()) {
+            Ok(master) => *own == master.genome,
+            Err(_) => own.architecture().kind() == Kind::Incremental,
+        })
+    }
+
+    /// This contestant with the search that `master` has without options, if it is one that searches.
+    #[must_use]
+    pub fn searching_as_master(self) -> Self {
+        let search = SearchSettings::new(1, true).map(|exact| exact.within_nodes(MASTERS_NODES).selectively());
+        search.map_or(self.clone(), |search| self.with_search(search))
     }
 
     /// This contestant with another search, if it is one that searches by minimax.

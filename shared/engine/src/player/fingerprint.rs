@@ -180,7 +180,8 @@ mod tests {
 
     #[test]
     fn a_small_change_of_the_kings_worth_shows_in_every_variant_and_rounding_does_not() {
-        for variant in Variant::ALL {
+        for variant in Variant::shipped().into_iter().filter(|own| own.goal != blondie_draughts::rules::Goal::FirstKing)
+        {
             let probes = probes(variant);
             let known = counting(&probes, 1.5);
             assert!(known.is_matched_by(&counting(&probes, 1.500001), Fingerprint::ONE_PROGRAM));
@@ -191,7 +192,7 @@ mod tests {
 
     #[test]
     fn a_probe_that_failed_proves_nothing_but_a_new_failure_does() {
-        let probes = probes(Variant::ENGLISH);
+        let probes = probes(Variant::english());
         let sound = counting(&probes, 1.5);
         let failing = || probes.try_on(|_, _, _| Err("why"));
         assert!(failing().fingerprint.is_matched_by(&sound, Fingerprint::ONE_PROGRAM));
@@ -201,7 +202,7 @@ mod tests {
 
     #[test]
     fn a_noisy_model_is_always_itself_and_a_change_beyond_its_noise_shows() {
-        let probes = probes(Variant::ENGLISH);
+        let probes = probes(Variant::english());
         let mut random = Random::new(1, 0, "noise", 0);
         let mut draw = || {
             let mut normal = [0.0];
@@ -218,7 +219,9 @@ mod tests {
     #[test]
     fn the_probes_never_change() {
         let mut hasher = blake3::Hasher::new();
-        Variant::ALL.iter().for_each(|&variant| _ = hasher.update(&counting(&probes(variant), 1.5).to_bytes()));
+        Variant::shipped()[..6]
+            .iter()
+            .for_each(|&variant| _ = hasher.update(&counting(&probes(variant), 1.5).to_bytes()));
         assert_eq!(&hasher.finalize().to_hex()[..16], "1073eca3875e6e11");
     }
 }

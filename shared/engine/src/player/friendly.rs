@@ -66,8 +66,7 @@ impl FriendlyGame {
 
     /// Once the game is over: the winner if there is one, and the reason in words.
     pub fn result(&self) -> Option<(Option<Color>, &'static str)> {
-        let loser = self.game.position().turn();
-        self.game.ending().map(|ending| ((!ending.is_draw()).then_some(!loser), ending.words())).or(self.agreed)
+        self.game.ending().map(|ending| (self.game.winner(), ending.words())).or(self.agreed)
     }
 
     /// The game so far, against an opponent of this name whose play this seed has varied.

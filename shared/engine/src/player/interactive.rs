@@ -160,9 +160,9 @@ mod tests {
 
     #[test]
     fn a_clock_runs_through_the_whole_game() {
-        let player = Contestant::built_in("material,nodes=100,clock=600+100", Variant::ENGLISH).unwrap();
+        let player = Contestant::built_in("material,nodes=100,clock=600+100", Variant::english()).unwrap();
         let mut engine = InteractiveEngine::new(Kernel::best(), 1, Duration::from_secs(3600));
-        let mut line = vec![Position::start(Variant::ENGLISH)];
+        let mut line = vec![Position::start(Variant::english())];
         for _ in 0..3 {
             let played = engine.reply(&player, &line).unwrap();
             line.push(line[line.len() - 1].after(played));

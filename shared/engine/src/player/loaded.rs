@@ -35,7 +35,7 @@ pub(crate) struct LoadedPlayer {
 impl LoadedPlayer {
     pub fn new(kernel: Kernel) -> Self {
         let (contestant, loaded, evaluator, scorer, policy, shuffled, replies) = Default::default();
-        let material = (Variant::ENGLISH, LinearSearch::new(Linear::material(Variant::ENGLISH)));
+        let material = (Variant::english(), LinearSearch::new(Linear::material(Variant::english())));
         Self {
             kernel,
             contestant,

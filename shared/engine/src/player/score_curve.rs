@@ -1,5 +1,6 @@
 //! From a lead in men to an expected score, which depends on the variant and on the pieces that are left.
 
+use blondie_draughts::rules::Goal;
 use blondie_draughts::{Position, Variant};
 
 /// The share of the expected score that grows slowly with any lead, so that the greater of two winning leads scores more.
@@ -28,7 +29,8 @@ pub struct ScoreCurve {
 /// The fields of a [`ScoreCurve`].
 type Fields = ([f64; 2], [f64; 2], [f64; 5], u32);
 
-const CURVES: [Fields; Variant::ALL.len()] = [
+/// By [`Variant::code`].
+const CURVES: [Fields; 6] = [
     ([0.31, 0.35], [0.04, 0.22], [1.06, 0.89, 1.00, 1.00, 1.00], 1), // English
     ([3.56, 0.36], [0.38, 0.47], [0.89, 1.02, 1.00, 1.00, 1.05], 3), // international
     ([1.92, 0.41], [0.45, 0.14], [0.92, 0.82, 1.00, 0.45, 0.62], 2), // Russian
@@ -38,9 +40,19 @@ const CURVES: [Fields; Variant::ALL.len()] = [
 ];
 
 impl ScoreCurve {
-    /// The curve that `cargo bench --bench scale` has fitted to a variant's games.
+    /// The curve that `cargo bench --bench scale` has fitted to a variant's games, if there is one.
+    pub fn fitted(variant: Variant) -> Option<Self> {
+        CURVES.get(usize::from(variant.code()?)).copied().map(Self::with_fields)
+    }
+
+    /// The variant's fitted curve, or else a rough one that knows no ending. In give-away a count of pieces says little.
     pub fn of(variant: Variant) -> Self {
-        let (margin, width, worth, held_by_a_lone_king) = CURVES[usize::from(variant.code)];
+        let (margin, width) =
+            if variant.goal == Goal::GiveAway { ([0.01; 2], [6.0; 2]) } else { ([1.0, 0.4], [0.5; 2]) };
+        Self::fitted(variant).unwrap_or(Self::with_fields((margin, width, [1.0; 5], 0)))
+    }
+
+    fn with_fields((margin, width, worth, held_by_a_lone_king): Fields) -> Self {
         Self { margin, width, worth, held_by_a_lone_king }
     }
 

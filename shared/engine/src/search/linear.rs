@@ -6,7 +6,8 @@
 use std::hint::select_unpredictable;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use blondie_draughts::{Color, Family, Move, Position, with_family};
+use blondie_draughts::rules::Goal;
+use blondie_draughts::{Color, Family, Move, Position, Variant, with_family};
 
 use crate::evaluation::{Judge, Linear, Score, WIN, travel};
 use crate::kernel::PLIES;
@@ -63,6 +64,11 @@ pub(crate) struct LinearSearch {
 impl LinearSearch {
     pub fn new(sum: Linear) -> Self {
         Self { sum, memory: Memory::default() }
+    }
+
+    /// Whether the search's bounds hold in a variant. They need compulsory captures, and a loss for the side without a move.
+    pub fn suits(variant: Variant) -> bool {
+        variant.goal == Goal::LastMove && variant.captures.compulsory
     }
 
     /// The index of the first best move, its score, and how many leaves were judged on the way.

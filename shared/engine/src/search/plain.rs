@@ -138,13 +138,15 @@ pub fn minimax(position: &Position, settings: SearchSettings, mut judge: impl Fn
 fn value(position: &Position, ply: u32, settings: SearchSettings, judge: &mut impl FnMut(&Position) -> f64) -> f64 {
     const WIN: f64 = 1e12;
     let our_turn = ply.is_multiple_of(2);
-    let moves = position.legal_moves();
+    let mut moves = position.legal_moves();
     if moves.is_empty() {
-        return if our_turn { f64::from(ply) - WIN } else { WIN - f64::from(ply) };
+        let have_we_won = our_turn == (position.winner() == position.turn());
+        return if have_we_won { WIN - f64::from(ply) } else { f64::from(ply) - WIN };
     }
-    if ply >= settings.depth() && !(settings.captures() && position.must_capture()) {
-        return judge(position);
-    }
-    let values = moves.into_iter().map(|next| value(&position.after(next), ply + 1, settings, judge));
+    // Past the depth only captures are played, and a side that need not capture may stop.
+    let is_past_depth = ply >= settings.depth();
+    let if_stopped = (is_past_depth && !(settings.captures() && position.must_capture())).then(|| judge(position));
+    moves.retain(|next| !is_past_depth || settings.captures() && next.is_capture());
+    let values = moves.into_iter().map(|next| value(&position.after(next), ply + 1, settings, judge)).chain(if_stopped);
     if our_turn { values.fold(-WIN, f64::max) } else { values.fold(WIN, f64::min) }
 }

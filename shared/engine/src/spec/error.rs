@@ -1,5 +1,7 @@
 //! What can be wrong with a player.
 
+use blondie_draughts::Variant;
+
 pub(super) const MAX_DEPTH: u32 = 20;
 
 /// Why a text or some settings are not a player.
@@ -43,6 +45,19 @@ pub enum PlayerError {
     /// A player needs the user's model of this name, and that is not at hand.
     #[error("it is judged by the model {0:?}, so it plays only in a Python program that has that model")]
     Model(String),
+    /// The variant has no built-in network of this name.
+    #[error("{} has no built-in {}; {}", .1, .0, how_to_train(*.1))]
+    NotBuiltIn(&'static str, Variant),
     #[error("a player's name is one line of at most 4096 bytes")]
     Text,
+}
+
+/// The command that gives a variant a strong player, and that player's name.
+pub fn how_to_train(variant: Variant) -> String {
+    let name = variant.to_string().replace(|letter: char| !letter.is_alphanumeric(), "-");
+    let name = Some(name.trim_matches('-')).filter(|name| !name.is_empty()).unwrap_or("mine");
+    format!(
+        "`blondie evolve self-play --name {name} --set variant={}` trains the player run:{name}",
+        variant.as_argument()
+    )
 }

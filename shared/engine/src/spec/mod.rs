@@ -13,7 +13,7 @@ mod technique;
 
 pub use clock::Clock;
 pub use edition::Edition;
-pub use error::PlayerError;
+pub use error::{PlayerError, how_to_train};
 pub use name::{PlayerSource, PlayerSpec};
 pub use option::PlayerOption;
 pub use player::Player;

@@ -21,7 +21,7 @@ fn architectures() -> Vec<Architecture> {
         (&[8], &[96]),
         (&[], &[256, 256]),
     ];
-    shapes.map(|(subsquares, hidden)| Architecture::new(Variant::ENGLISH, subsquares, hidden).unwrap()).into()
+    shapes.map(|(subsquares, hidden)| Architecture::new(Variant::english(), subsquares, hidden).unwrap()).into()
 }
 
 /// [`architectures`], and then the same layers on separate inputs for each kind of piece.
@@ -33,7 +33,7 @@ fn all_architectures() -> Vec<Architecture> {
 /// Consecutive positions of random games, to their very ends.
 fn positions(count: usize, seed: u64) -> Vec<Position> {
     let mut random = Random::new(seed, 0, "positions", 0);
-    let start = Position::start(Variant::ENGLISH);
+    let start = Position::start(Variant::english());
     let next = |position: &Position| {
         let legal = position.legal_moves();
         Some(if legal.is_empty() { start } else { position.after(legal[random.below(legal.len())]) })
@@ -151,7 +151,7 @@ fn nothing_overflows_at_the_bounds() {
 fn fingerprint(kernel: Kernel, inputs: Inputs) -> String {
     let mut engine = Engine::new(kernel);
     let mut hasher = blake3::Hasher::new();
-    let fixed = |name| player(name, Variant::ENGLISH);
+    let fixed = |name| player(name, Variant::english());
     for architecture in architectures().into_iter().map(|layers| layers.with_inputs(inputs)) {
         let genomes = [random_genome(&architecture, 0.2, 1), random_genome(&architecture, 3.0, 2)];
         for (genome, position) in genomes.iter().cycle().zip(positions(200, 3)) {
@@ -159,7 +159,7 @@ fn fingerprint(kernel: Kernel, inputs: Inputs) -> String {
         }
         let depth = if architecture.weight_count() < 6000 { 4 } else { 2 };
         for opponent in [network(&genomes[1], 2, true), fixed("heuristic"), fixed("material"), fixed("random")] {
-            let pairing = Pairing::new(Variant::ENGLISH, 40, network(&genomes[0], depth, false), opponent, 5);
+            let pairing = Pairing::new(Variant::english(), 40, network(&genomes[0], depth, false), opponent, 5);
             hasher.update(&engine.play(&pairing).moves);
         }
     }
@@ -190,7 +190,7 @@ fn a_game_does_not_depend_on_what_the_engine_played_before() {
     let mut endings = Vec::new();
     for _ in 0..200 {
         let mut draw = || network(&genomes[random.below(3)], 3 + random.below(2) as u32, random.below(2) == 0);
-        let pairing = Pairing::new(Variant::ENGLISH, 100, draw(), draw(), 0);
+        let pairing = Pairing::new(Variant::english(), 100, draw(), draw(), 0);
         let record = used.play(&pairing);
         assert_eq!(record, engine().play(&pairing));
         endings.push(record.ending);
@@ -238,7 +238,7 @@ fn an_analysis_has_the_move_that_is_played_and_a_line_that_gives_its_score() {
 #[test]
 fn a_mirrored_network_gives_one_player_what_it_takes_from_the_other() {
     for (inputs, hidden) in [(Inputs::Signed, &[40, 10][..]), (Inputs::Pieces, &[8]), (Inputs::Pieces, &[6, 4, 2])] {
-        let architecture = Architecture::new(Variant::ENGLISH, &[], hidden).unwrap().with_inputs(inputs);
+        let architecture = Architecture::new(Variant::english(), &[], hidden).unwrap().with_inputs(inputs);
         let blank = Genome::new(&architecture, 1.5, &vec![0.0; architecture.weight_count()]).unwrap();
         let [tied, free] = [true, false].map(|mirrored| Perturbation { seed: 3, step: 0.5, mirrored }.apply(&blank));
         assert!(tied.is_mirrored() && !free.is_mirrored() && tied.weights().last() == Some(0.0));
@@ -255,7 +255,7 @@ fn a_mirrored_network_gives_one_player_what_it_takes_from_the_other() {
 fn a_game_starts_with_its_opening_and_no_other_replays() {
     let genome = random_genome(&architectures()[0], 0.2, 1);
     let ballots = Ballots::ThreeMove.openings();
-    let pairing = Pairing::new(Variant::ENGLISH, 100, network(&genome, 2, false), network(&genome, 1, false), 0);
+    let pairing = Pairing::new(Variant::english(), 100, network(&genome, 2, false), network(&genome, 1, false), 0);
     let [one, other] = [0, 1].map(|ballot| pairing.clone().with_opening(ballots[ballot].clone()));
     let record = engine().play(&one);
     assert!(record.moves.starts_with(ballots[0].indices()));

@@ -34,10 +34,10 @@ fn agrees(variant: Variant, width: u32, sizes: [f32; 2]) {
 
 #[test]
 fn every_kernel_gives_the_bits_of_the_plain_incremental_network() {
-    agrees(Variant::ENGLISH, 256, [0.3, 0.2]);
-    agrees(Variant::INTERNATIONAL, 64, [0.2, 0.5]);
+    agrees(Variant::english(), 256, [0.3, 0.2]);
+    agrees(Variant::international(), 64, [0.2, 0.5]);
     // Saturated nodes and the largest weights leave no room in any sum.
-    agrees(Variant::ENGLISH, 1024, [1.0, 8.0]);
+    agrees(Variant::english(), 1024, [1.0, 8.0]);
 }
 
 fn searches_as_minimax(variant: Variant) {
@@ -56,15 +56,15 @@ fn searches_as_minimax(variant: Variant) {
 
 #[test]
 fn every_kernel_gives_the_bits_of_a_fresh_board_after_its_updates() {
-    searches_as_minimax(Variant::ENGLISH);
-    searches_as_minimax(Variant::INTERNATIONAL);
+    searches_as_minimax(Variant::english());
+    searches_as_minimax(Variant::international());
 }
 
 #[test]
 fn the_players_do_not_see_the_end_of_a_game_that_is_adjourned() {
-    let player = player("master,nodes=500", Variant::ENGLISH);
+    let player = player("master,nodes=500", Variant::english());
     let scores = |rules| {
-        let mut pairing = Pairing::new(Variant::ENGLISH, 0, player.clone(), player.clone(), 0).with_draw_rules(rules);
+        let mut pairing = Pairing::new(Variant::english(), 0, player.clone(), player.clone(), 0).with_draw_rules(rules);
         pairing.scored = true;
         engine().play(&pairing).scores
     };
@@ -76,9 +76,9 @@ fn the_players_do_not_see_the_end_of_a_game_that_is_adjourned() {
 #[test]
 fn its_file_round_trips() {
     let search = SearchSettings::new(4, true).unwrap().within_nodes(300);
-    let file = WeightFile::new(genome(Variant::INTERNATIONAL, 128, [1.0, 1.0]), search, "a test".into());
+    let file = WeightFile::new(genome(Variant::international(), 128, [1.0, 1.0]), search, "a test".into());
     assert_eq!(WeightFile::from_bytes(&file.to_bytes()).unwrap(), file);
     for hidden in [[100, 16], [256, 32], [2048, 16]] {
-        assert!(Architecture::incremental(Variant::ENGLISH, &hidden).is_err());
+        assert!(Architecture::incremental(Variant::english(), &hidden).is_err());
     }
 }

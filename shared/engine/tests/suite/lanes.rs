@@ -37,16 +37,16 @@ impl Model for Sum {
 fn twins(seed: usize, options: &str) -> [Contestant; 2] {
     let weights: Vec<f32> =
         (0..32).map(|place: usize| 1.0 + (place.min(31 - place) * seed % 7) as f32 / 16.0).collect();
-    let model = Genome::new(&Architecture::of_model(Variant::ENGLISH, "sum", 32).unwrap(), 2.0, &weights);
-    let linear = Genome::new(&Architecture::linear(Variant::ENGLISH), 2.0, &[&weights[..], &[0.0]].concat());
+    let model = Genome::new(&Architecture::of_model(Variant::english(), "sum", 32).unwrap(), 2.0, &weights);
+    let linear = Genome::new(&Architecture::linear(Variant::english()), 2.0, &[&weights[..], &[0.0]].concat());
     [model, linear].map(|genome| Contestant::new(format!("network,{options}").parse().unwrap(), genome.ok()).unwrap())
 }
 
 fn pairings(kind: usize, options: &str) -> Vec<Pairing> {
-    let material = player("material,nodes=50", Variant::ENGLISH);
+    let material = player("material,nodes=50", Variant::english());
     let pairing = |(number, opening)| {
         let second = if number % 3 == 0 { material.clone() } else { twins(2, options)[kind].clone() };
-        Pairing::new(Variant::ENGLISH, 40, twins(1, options)[kind].clone(), second, 7).with_opening(opening)
+        Pairing::new(Variant::english(), 40, twins(1, options)[kind].clone(), second, 7).with_opening(opening)
     };
     Ballots::TwoMove.openings().into_iter().enumerate().map(pairing).collect()
 }

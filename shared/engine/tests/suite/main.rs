@@ -2,6 +2,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod against_plain;
+mod any_rules;
 mod incremental;
 mod lanes;
 mod other_networks;

@@ -49,18 +49,18 @@ fn assert_searches_are_minimax(variant: Variant, depths: &[(u32, u64)], king: f6
 
 #[test]
 fn sums_over_the_pieces_pick_the_move_of_plain_minimax() {
-    assert_searches_are_minimax(Variant::ENGLISH, &[(1, 12), (2, 12), (3, 12), (4, 24), (5, 4)], 1.5);
+    assert_searches_are_minimax(Variant::english(), &[(1, 12), (2, 12), (3, 12), (4, 24), (5, 4)], 1.5);
 }
 
 #[test]
 fn every_search_picks_the_move_of_plain_minimax_on_10x10() {
-    assert_searches_are_minimax(Variant::INTERNATIONAL, &[(1, 8), (2, 8), (3, 8), (4, 4)], 3.0);
+    assert_searches_are_minimax(Variant::international(), &[(1, 8), (2, 8), (3, 8), (4, 4)], 3.0);
 }
 
 /// A move's score in `f64`, from the inputs as the source has them.
 fn plain_score(genome: &Genome, activation: Activation, line: &[Position], ends: [Square; 2]) -> f64 {
     let player = line[line.len() - 1].turn();
-    let board = Variant::INTERNATIONAL.board;
+    let board = Variant::international().board;
     let seen = |number| Square::from_number(board, if player == Color::White { number } else { 51 - number }).unwrap();
     let mut values: Vec<f64> =
         (1..=50).map(|number| f64::from(seen(number) == ends[1]) - f64::from(seen(number) == ends[0])).collect();
@@ -91,10 +91,10 @@ fn plain_score(genome: &Genome, activation: Activation, line: &[Position], ends:
 #[test]
 fn the_scorer_picks_the_move_that_the_plain_network_scores_highest() {
     for (seed, activation) in [(1, Activation::Relu), (2, Activation::Sigmoid)] {
-        let architecture = Architecture::scorer(Variant::INTERNATIONAL, 3, &[70, 33, 5], activation).unwrap();
+        let architecture = Architecture::scorer(Variant::international(), 3, &[70, 33, 5], activation).unwrap();
         let genome = random_genome(&architecture, 1.0, seed);
         let scorer = Contestant::new(Player::Scorer, Some(genome.clone())).unwrap();
-        let line = random_game(Variant::INTERNATIONAL, seed);
+        let line = random_game(Variant::international(), seed);
         let mut engines: Vec<Engine> = Kernel::available().into_iter().map(Engine::new).collect();
         for so_far in (1..line.len()).map(|length| &line[..length]) {
             let score = |played: Move| plain_score(&genome, activation, so_far, [played.from(), played.to()]);
@@ -110,10 +110,10 @@ fn the_scorer_picks_the_move_that_the_plain_network_scores_highest() {
 #[test]
 fn networks_without_a_search_give_the_same_bits_everywhere() {
     let scorer =
-        random_genome(&Architecture::scorer(Variant::ENGLISH, 2, &[100, 17], Activation::Relu).unwrap(), 1.0, 1);
+        random_genome(&Architecture::scorer(Variant::english(), 2, &[100, 17], Activation::Relu).unwrap(), 1.0, 1);
     let shape = PolicyShape { inceptions: 2, kernels: 4, filters: 1, highways: 2 };
     let policy = random_genome(&Architecture::policy(shape).unwrap(), 0.2, 2);
-    let evaluator = random_genome(&Architecture::linear(Variant::ENGLISH), 0.5, 3);
+    let evaluator = random_genome(&Architecture::linear(Variant::english()), 0.5, 3);
     let named = |name: &str, genomes: &[Genome]| Contestant::with_genomes(name.parse().unwrap(), genomes).unwrap();
     let genomes = [scorer, policy, evaluator];
     let players = [
@@ -121,7 +121,7 @@ fn networks_without_a_search_give_the_same_bits_everywhere() {
         named("policy,epsilon=0.1,temperature=0.7", &genomes[1..2]),
         named("mcts,simulations=8", &genomes[1..]),
     ];
-    let line = random_game(Variant::ENGLISH, 1);
+    let line = random_game(Variant::english(), 1);
     for kernel in Kernel::available() {
         let mut engine = Engine::new(kernel);
         let mut hasher = blake3::Hasher::new();
@@ -129,11 +129,11 @@ fn networks_without_a_search_give_the_same_bits_everywhere() {
             for analysis in line.iter().step_by(4).filter_map(|position| engine.analyse(player, position)) {
                 let written = analysis.moves.iter().map(|(played, value)| {
                     let ends = (played.from().index() as u64) << 58 | (played.to().index() as u64) << 52;
-                    format!("(Move({}), {value:?})", ends | played.captured().bits())
+                    format!("(Move({}), {value:?})", ends | played.victims(Variant::english().board).bits())
                 });
                 hasher.update(format!("[{}]", written.collect::<Vec<_>>().join(", ")).as_bytes());
             }
-            let pairing = Pairing::new(Variant::ENGLISH, 30, player.clone(), players[(index + 1) % 3].clone(), 5);
+            let pairing = Pairing::new(Variant::english(), 30, player.clone(), players[(index + 1) % 3].clone(), 5);
             hasher.update(&engine.play(&pairing).moves);
         }
         assert_eq!(&hasher.finalize().to_hex()[..16], "2835b40660145df8", "{kernel}");
@@ -157,7 +157,7 @@ fn a_multiple_jump_is_chosen_hop_by_hop() {
     assert_eq!(hops("12x26"), [(4 * 20 + 1, 2), (4 * 13 + 1, 1)]);
 
     let mut engine = engine();
-    let policy = player("policy,sample", Variant::ENGLISH);
+    let policy = player("policy,sample", Variant::english());
     let moves = engine.analyse(&policy, &position).unwrap().moves;
     assert_eq!(moves.len(), 3);
     for (played, worth) in moves {
@@ -170,8 +170,8 @@ fn a_multiple_jump_is_chosen_hop_by_hop() {
 #[test]
 fn thinking_deepens_to_the_players_move_or_stops_with_one() {
     let mut engine = engine();
-    let champion = player("champion,depth=5", Variant::INTERNATIONAL);
-    let start = [Position::start(Variant::INTERNATIONAL)];
+    let champion = player("champion,depth=5", Variant::international());
+    let start = [Position::start(Variant::international())];
     for (stop, depths) in [(false, 5), (true, 1)] {
         let mut reports = 0;
         let choice = engine.think(&champion, &start, &mut ties(0), &AtomicBool::new(stop), |_| reports += 1).unwrap();

@@ -6,7 +6,7 @@ use blondie_engine::{Abilities, MoveValue, Pairing};
 use crate::support::{engine, english, player};
 
 fn pairing(first: &str, second: &str) -> Pairing {
-    Pairing::new(Variant::ENGLISH, 100, player(first, Variant::ENGLISH), player(second, Variant::ENGLISH), 3)
+    Pairing::new(Variant::english(), 100, player(first, Variant::english()), player(second, Variant::english()), 3)
 }
 
 fn from(fen: &str) -> Opening {
@@ -18,7 +18,7 @@ fn the_first_player_has_black_also_where_white_is_to_move() {
     let opening = from("W:W27,31,32:B12,16,20");
     let game = pairing("random", "material,depth=4").with_opening(opening.clone());
     let record = engine().play(&game);
-    let start = opening.start(Variant::ENGLISH);
+    let start = opening.start(Variant::english());
     let best = engine().analyse(&game.second, &start).unwrap().moves;
     let played = start.decode(&record.moves).unwrap()[0];
     assert!(best.iter().any(|&(candidate, value)| candidate == played && value == best[0].1));
@@ -27,7 +27,7 @@ fn the_first_player_has_black_also_where_white_is_to_move() {
     let record = engine().play(&pairing("random", "random").with_opening(from("W:W18:B14")));
     assert_eq!((record.plies, record.outcome), (1, Outcome::Loss));
     assert!(Opening::from_position(english("W:W:B14"), &[]).is_err());
-    assert_eq!(Opening::from_position(Position::start(Variant::ENGLISH), &[]).unwrap(), Opening::default());
+    assert_eq!(Opening::from_position(Position::start(Variant::english()), &[]).unwrap(), Opening::default());
 }
 
 #[test]
@@ -44,13 +44,14 @@ fn a_games_own_rules_hold_whoever_plays() {
 
 #[test]
 fn scores_are_those_of_the_search_and_change_no_move() {
-    let plain = pairing("champion,depth=3", "heuristic").with_opening(Opening::new(Variant::ENGLISH, &[1, 2]).unwrap());
+    let plain =
+        pairing("champion,depth=3", "heuristic").with_opening(Opening::new(Variant::english(), &[1, 2]).unwrap());
     let mut scored = plain.clone();
     scored.scored = true;
     let mut engine = engine();
     let record = engine.play(&scored);
     assert!(record.moves == engine.play(&plain).moves && record.outcome == Outcome::Win);
-    let mut position = Position::start(Variant::ENGLISH);
+    let mut position = Position::start(Variant::english());
     for (ply, (played, &score)) in position.decode(&record.moves).unwrap().into_iter().zip(&record.scores).enumerate() {
         let values = engine.analyse(&scored.first, &position).unwrap().moves;
         let expected = match values[0].1 {
@@ -70,7 +71,7 @@ fn scores_are_those_of_the_search_and_change_no_move() {
 
 #[test]
 fn a_start_rules_and_scores_each_need_an_ability() {
-    let old = pairing("mcts", "material").with_opening(Opening::new(Variant::ENGLISH, &[1]).unwrap());
+    let old = pairing("mcts", "material").with_opening(Opening::new(Variant::english(), &[1]).unwrap());
     let plain = Abilities::for_games([&old]);
     assert_eq!(plain.to_string(), "board:english, player:material, player:mcts, network:layered, network:policy");
     let mut scored = old.clone();

@@ -16,7 +16,7 @@ pub fn player(name: &str, variant: Variant) -> Contestant {
 }
 
 pub fn english(fen: &str) -> Position {
-    Position::from_fen(Variant::ENGLISH, fen).unwrap()
+    Position::from_fen(Variant::english(), fen).unwrap()
 }
 
 /// A genome whose weights are within ±`spread`.

@@ -38,9 +38,9 @@ fn line(fen: &str, moves: &str) -> Vec<Position> {
 #[test]
 fn a_limit_of_nodes_gives_the_same_bits_everywhere_and_after_any_game() {
     let pairings = [
-        pairing(Variant::ENGLISH, ["champion,nodes=600", "material,nodes=300"], 1),
-        pairing(Variant::ENGLISH, ["champion,nodes=100", "champion,nodes=600"], 2),
-        pairing(Variant::INTERNATIONAL, ["material,nodes=200,hash=1", "champion,nodes=300,depth=3"], 3),
+        pairing(Variant::english(), ["champion,nodes=600", "material,nodes=300"], 1),
+        pairing(Variant::english(), ["champion,nodes=100", "champion,nodes=600"], 2),
+        pairing(Variant::international(), ["material,nodes=200,hash=1", "champion,nodes=300,depth=3"], 3),
     ];
     for kernel in Kernel::available() {
         let mut engine = Engine::new(kernel);
@@ -55,7 +55,7 @@ fn a_limit_of_nodes_gives_the_same_bits_everywhere_and_after_any_game() {
 
 #[test]
 fn a_table_that_has_run_out_of_stamps_plays_as_a_new_one() {
-    let game = pairing(Variant::ENGLISH, ["champion,nodes=60"; 2], 5);
+    let game = pairing(Variant::english(), ["champion,nodes=60"; 2], 5);
     let mut engine = engine();
     let first = engine.play(&game);
     assert!((0..10_000 / first.plies * 2).all(|_| engine.play(&game) == first));
@@ -64,7 +64,7 @@ fn a_table_that_has_run_out_of_stamps_plays_as_a_new_one() {
 #[test]
 fn without_its_guesses_it_finds_what_the_exact_search_does() {
     let unpruned = "material,nodes=1e9,depth=4,without=table+reductions+futility+probcut+endings";
-    for variant in [Variant::ENGLISH, Variant::INTERNATIONAL] {
+    for variant in [Variant::english(), Variant::international()] {
         for seed in 0..60 {
             let position = opening(variant, 6 + seed as usize % 20, seed).position(variant);
             let exact = engine().analyse(&player("material,depth=4", variant), &position).unwrap();
@@ -94,7 +94,7 @@ fn it_knows_the_game_so_far_and_its_rules() {
     assert_eq!(value(DrawRules::tournament(1), &line("B:WK10,K11:B2", "")), MoveValue::Loss(2));
     let quiet =
         |at: &Position| at.legal_moves().into_iter().map(|own| at.after(own)).rfind(|next| !next.must_capture());
-    let lone_king = std::iter::successors(Position::from_fen(Variant::INTERNATIONAL, "W:WK46,K47:BK15").ok(), quiet);
+    let lone_king = std::iter::successors(Position::from_fen(Variant::international(), "W:WK46,K47:BK15").ok(), quiet);
     // Six of the ten plies that two kings get against one are gone.
     let lone_king: Vec<_> = lone_king.take(7).collect();
     assert_eq!(think(name, rules, &lone_king[6..]).search.unwrap().1, MoveValue::Value(3.0));
@@ -106,7 +106,7 @@ fn it_wins_endings_that_the_exact_search_draws() {
     for fen in ["B:WK28:BK1,K2", "B:WK5,K32:BK13,K15,K21", "B:WK1,K5:BK29,K30,K31"] {
         let outcome = |name| {
             let start = Opening::from_position(english(fen), &[]).unwrap();
-            engine().play(&pairing(Variant::ENGLISH, [name; 2], 0).with_opening(start)).outcome
+            engine().play(&pairing(Variant::english(), [name; 2], 0).with_opening(start)).outcome
         };
         assert_eq!(["champion,nodes=30000", "champion,depth=4"].map(outcome), [Outcome::Win, Outcome::Draw], "{fen}");
     }
@@ -115,13 +115,13 @@ fn it_wins_endings_that_the_exact_search_draws() {
 #[test]
 fn it_keeps_to_its_limits() {
     let rules = DrawRules::tournament(1000);
-    let start = [Position::start(Variant::ENGLISH)];
+    let start = [Position::start(Variant::english())];
     assert!((5000..5100).contains(&think("champion,nodes=5000", rules, &start).nodes));
     assert_eq!(think("champion,nodes=1", rules, &start).search.unwrap().0, 1);
     assert_eq!(think("champion,move-time=3600,depth=7", rules, &start).search.unwrap().0, 7);
     assert_eq!(think("champion,clock=3600,depth=9,threads=3", rules, &start).search.unwrap().0, 9);
     let mut engine = engine();
-    let endless = player("champion,move-time=3600", Variant::ENGLISH);
+    let endless = player("champion,move-time=3600", Variant::english());
     let stop = AtomicBool::new(false);
     let mut stop_at_six = |choice: Choice, expected: &[_]| {
         assert!(expected[0] == choice.played && start[0].written_line(expected).len() == expected.len());
@@ -143,13 +143,13 @@ fn a_weight_file_keeps_its_limits() {
 #[test]
 fn a_search_stops_inside_captures_that_branch_into_millions_of_positions() {
     let kings = "W:WK1,K3,K4,K6,K8,K9,K17,K18,K20,K25,K30,K34,K35,K42,K45,K48:BK5,K7,K11,K13,K15,K16,K21,K22,K24,K26,K28,K32,K38,K43,K47,K50";
-    let line = [Position::from_fen(Variant::INTERNATIONAL, kings).unwrap()];
+    let line = [Position::from_fen(Variant::international(), kings).unwrap()];
     for name in
         ["champion,depth=1", "champion,depth=3", "material,captures=true", "champion,nodes=1", "master,move-time=9"]
     {
         let mut engine = engine();
         let choice =
-            engine.think(&player(name, Variant::INTERNATIONAL), &line, &mut ties(1), &AtomicBool::new(true), |_| {});
+            engine.think(&player(name, Variant::international()), &line, &mut ties(1), &AtomicBool::new(true), |_| {});
         assert!(line[0].legal_moves().contains(&choice.unwrap().played));
         assert!((1000..30_000).contains(&engine.evaluations()), "{name}: {}", engine.evaluations());
     }
@@ -159,15 +159,15 @@ fn a_search_stops_inside_captures_that_branch_into_millions_of_positions() {
 #[test]
 fn the_selective_search_gives_the_same_bits_everywhere_and_needs_a_worker_that_has_it() {
     let names = ["champion,nodes=2000,selective=true", "material,nodes=2000,selective=true"];
-    let pairings = [Variant::ENGLISH, Variant::INTERNATIONAL].map(|variant| pairing(variant, names, 1));
+    let pairings = [Variant::english(), Variant::international()].map(|variant| pairing(variant, names, 1));
     for kernel in Kernel::available() {
         let records = pairings.each_ref().map(|pairing| Engine::new(kernel).play(pairing));
         let bytes: Vec<u8> = records.iter().flat_map(GameRecord::score_bytes).collect();
         assert_eq!(&blake3::hash(&bytes).to_hex()[..16], "316e53f3c126592b", "{kernel}");
     }
     let needs_it = |name| {
-        let side = player(name, Variant::ENGLISH);
-        let pairing = Pairing::new(Variant::ENGLISH, 100, side.clone(), side, 0);
+        let side = player(name, Variant::english());
+        let pairing = Pairing::new(Variant::english(), 100, side.clone(), side, 0);
         Abilities::for_games([&pairing]).names().any(|need| need == "search:selective")
     };
     assert_eq!(["master", "master:1", "champion,nodes=9"].map(needs_it), [true, false, false]);
@@ -205,5 +205,5 @@ fn keeps_its_king_around_a_draw_by_counting(variant: Variant) {
 
 #[test]
 fn it_plays_on_where_a_game_goes_on_after_a_draw_by_counting() {
-    Variant::ALL.into_iter().for_each(keeps_its_king_around_a_draw_by_counting);
+    Variant::shipped().into_iter().for_each(keeps_its_king_around_a_draw_by_counting);
 }

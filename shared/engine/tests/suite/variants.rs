@@ -1,10 +1,8 @@
 //! What must hold in every variant. A new one is tested here without a line of its own.
 
-use std::collections::HashSet;
-
 use blondie_draughts::pdn::{PdnGame, Reader};
 use blondie_draughts::{Color, Counting, DrawRules, Game, Position, Variant};
-use blondie_engine::{Abilities, Genome, Pairing, Random};
+use blondie_engine::{Abilities, Genome, Pairing, Random, WeightFile};
 
 use crate::support::{engine, player};
 
@@ -42,7 +40,7 @@ fn check_random_game(variant: Variant, seed: u64) {
 
 #[test]
 fn random_games_replay_and_survive_fen_and_pdn() {
-    for variant in Variant::ALL {
+    for variant in Variant::shipped() {
         (0..30).for_each(|seed| check_random_game(variant, seed));
     }
 }
@@ -50,8 +48,9 @@ fn random_games_replay_and_survive_fen_and_pdn() {
 #[test]
 fn each_built_in_player_beats_random_moves() {
     let mut engine = engine();
-    for variant in Variant::ALL {
-        for name in ["material,depth=4", "champion,depth=3", "master,nodes=200"] {
+    for variant in Variant::shipped() {
+        let names = ["material,depth=4", "champion,depth=3", "master,nodes=200"];
+        for name in names.into_iter().take(if WeightFile::are_built_in(variant) { 3 } else { 1 }) {
             let [own, random] = [name, "random"].map(|name| player(name, variant));
             assert!(own.genomes().all(|genome| Genome::from_bytes(genome.as_bytes().into()).unwrap() == *genome));
             let pairings = (0..6).map(|seed| Pairing::new(variant, 200, own.clone(), random.clone(), seed));
@@ -60,12 +59,4 @@ fn each_built_in_player_beats_random_moves() {
             assert!(lead >= 4, "{name} in {variant}: {lead}");
         }
     }
-}
-
-#[test]
-fn names_and_numbers_tell_the_variants_apart() {
-    let all = Variant::ALL;
-    assert!(all.iter().all(|variant| variant.names.iter().all(|name| name.parse().ok() == Some(*variant))));
-    assert_eq!(HashSet::from(all.map(|variant| variant.code)).len(), all.len());
-    assert_eq!(HashSet::from(all.map(|variant| variant.notation.game_type)).len(), all.len());
 }

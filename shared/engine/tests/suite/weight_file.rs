@@ -24,7 +24,7 @@ fn edited(old: &str, new: &str) -> Vec<u8> {
 fn every_shape_round_trips_to_the_same_bytes() {
     for inputs in [Inputs::Signed, Inputs::Pieces] {
         for (subsquares, hidden) in [(&[][..], &[1][..]), (&[2, 5], &[7, 3]), (&[2, 3, 4, 5, 6, 7, 8], &[256; 4])] {
-            let architecture = Architecture::new(Variant::ENGLISH, subsquares, hidden).unwrap().with_inputs(inputs);
+            let architecture = Architecture::new(Variant::english(), subsquares, hidden).unwrap().with_inputs(inputs);
             let genome = random_genome(&architecture, 8.0, hidden.len() as u64);
             let file = WeightFile::new(genome, SearchSettings::new(7, true).unwrap(), "\"🦀\"\n\\".into());
             let bytes = file.to_bytes();

@@ -22,7 +22,7 @@ use crate::stop::Stop;
 pub(super) struct CommonKeys {
     #[schemars(extend("format" = "preset"))]
     pub preset: String,
-    #[schemars(extend("enum" = Variant::ALL.map(|variant| variant.to_string())))]
+    #[schemars(extend("format" = "variant"))]
     pub variant: String,
     pub seed: u64,
     pub stop: Stop,
@@ -43,6 +43,10 @@ pub(super) fn check(name: &str, value: &Value) -> Result<Value, ConfigError> {
     let text = || value.as_str().map_or_else(|| value.to_string(), |text| plain(text).trim().to_ascii_lowercase());
     match key.annotation("format").and_then(Value::as_str) {
         Some("preset") => Ok(preset(&text())?.0.into()),
+        Some("variant") => {
+            let variant = value.as_str().map_or_else(text, plain).parse::<Variant>();
+            Ok(variant.map_err(|error| ConfigError::Syntax(error.to_string()))?.portable().into())
+        }
         Some("fixed-opponent") => {
             Ok(FixedOpponent::try_from(text()).map_err(|problem| ConfigError::value(name, problem))?.name().into())
         }
@@ -117,7 +121,13 @@ mod tests {
         let annotations = ["ignored_when", "only_for_curves_when", "only_for_founders_when"];
         let lists = KEYS.values().flat_map(|key| annotations.map(|name| key.annotation(name))).flatten();
         for condition in lists.flat_map(|list| list.as_array().unwrap()).map(|text| Condition(text.as_str().unwrap())) {
-            assert!(condition.comparisons().all(|[key, ..]| KEYS.contains_key(key)), "{}", condition.0);
+            assert!(
+                condition
+                    .comparisons()
+                    .all(|[key, ..]| KEYS.contains_key(key) || Variant::english().values().contains_key(key)),
+                "{}",
+                condition.0
+            );
         }
     }
 

@@ -1,9 +1,9 @@
 //! A run's configuration: a preset, with settings laid over it.
 
 mod condition;
+mod fitting;
 mod fork;
 mod keys;
-mod mending;
 mod models;
 mod parts;
 mod setting;
@@ -55,15 +55,14 @@ impl Config {
         Self::from_files(keys::preset(name)?.1)
     }
 
+    /// This configuration's preset as it is for its variant, with no other setting.
+    pub fn defaults(&self) -> Result<Self, ConfigError> {
+        Self::preset(self.preset_name())?.with(&[Setting::variant(self.variant)])
+    }
+
     /// The configuration of a match or a tournament: the keys `match.*`, with these settings applied.
     pub fn for_match(settings: &[Setting]) -> Result<Self, ConfigError> {
-        // A variant without ballots has rules of its own that end a game.
-        let has_no_ballots = |setting: &Setting| {
-            setting.key == "variant" && setting.text().parse().is_ok_and(|variant: Variant| !variant.has_ballots)
-        };
-        let defaults = [Setting::new("match.openings", "random"), Setting::new("game.move_limit", 1000)];
-        Self::from_files(&[MATCH])?
-            .with(&[if settings.iter().any(has_no_ballots) { &defaults } else { &defaults[..0] }, settings].concat())
+        Self::from_files(&[MATCH])?.with(settings)
     }
 
     fn from_files(files: &[&str]) -> Result<Self, ConfigError> {
@@ -112,6 +111,10 @@ impl Config {
     fn values_with(&self, settings: &[Setting]) -> Result<Values, ConfigError> {
         let mut values = self.values.clone();
         parts::choose(self.preset_name(), &mut values, settings)?;
+        let named = settings.iter().rfind(|setting| setting.key == "variant");
+        if let Some(variant) = named.and_then(|named| named.text().parse().ok()).filter(|&own| own != self.variant) {
+            fitting::fit(&mut values, variant);
+        }
         let is_unset = |key: &&str| settings.iter().all(|setting| setting.key != *key);
         for setting @ Setting { key, value } in settings {
             if !values.contains_key(key) {
@@ -182,6 +185,8 @@ impl Config {
         let gained =
             other.values.keys().filter(|key| !self.values.contains_key(*key)).filter_map(|key| keys::known(key));
         let all = self.values.keys().map(String::as_str).chain(gained);
+        // Rules are the same under any name.
+        let all = all.filter(|&key| key != "variant" || self.variant != other.variant);
         all.map(|key| (key, shown(self, key), shown(other, key))).filter(|(_, ours, theirs)| ours != theirs).collect()
     }
 

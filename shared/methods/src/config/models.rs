@@ -14,7 +14,7 @@ fn layers_of(genome: &Genome) -> Vec<Setting> {
         Kind::Incremental => Vec::new(),
         Kind::Model { size } => {
             let name = Setting::new("network.model", serde_json::Value::from(architecture.model()));
-            return vec![Setting::new("variant", architecture.variant()), name, Setting::new("network.size", size)];
+            return vec![Setting::variant(architecture.variant()), name, Setting::new("network.size", size)];
         }
         _ => vec![
             Setting::new("network.inputs", architecture.inputs().name()),
@@ -22,7 +22,7 @@ fn layers_of(genome: &Genome) -> Vec<Setting> {
         ],
     };
     let hidden = Setting::new("network.hidden", format!("{:?}", architecture.hidden()));
-    [Setting::new("variant", architecture.variant())].into_iter().chain(own).chain([hidden]).collect()
+    [Setting::variant(architecture.variant())].into_iter().chain(own).chain([hidden]).collect()
 }
 
 impl Config {

@@ -1,11 +1,12 @@
 //! Reads settings from TOML, from `key=value` and from stored JSON.
 
+use std::path::Path;
 use std::str::FromStr;
 
+use blondie_draughts::Variant;
+use blondie_input::settings::{key_in, normal_key, read_toml, read_value};
 use serde_json::Value;
-use toml::de::{DeTable, DeValue};
 
-use super::mending;
 use crate::error::ConfigError;
 
 /// A key and a value, not yet checked.
@@ -17,11 +18,16 @@ pub struct Setting {
 
 impl Setting {
     /// The longest TOML text, in bytes.
-    pub const MAX_TOML_BYTES: usize = 1 << 20;
+    pub const MAX_TOML_BYTES: usize = blondie_input::settings::MAX_TOML_BYTES;
 
     /// A setting from its dotted key, in any letter case, and its value as one would type it.
     pub fn new(key: &str, value: impl ToString) -> Self {
         Self { key: normal_key(key), value: value.to_string().into() }
+    }
+
+    /// The setting that chooses a variant.
+    pub fn variant(variant: Variant) -> Self {
+        Self::new("variant", variant.portable())
     }
 
     /// The dotted key, in lower case.
@@ -47,22 +53,21 @@ impl Setting {
 
     /// The settings in a TOML document, in its order.
     pub fn from_toml(text: &str) -> Result<Vec<Self>, ConfigError> {
-        if text.len() > Self::MAX_TOML_BYTES {
-            return Err(ConfigError::Syntax(format!("a configuration has at most {} bytes", Self::MAX_TOML_BYTES)));
-        }
-        let text = mending::document(text);
-        let table = DeTable::parse(&text).map_err(|error| {
-            let offset = error.span().map_or(0, |span| span.start);
-            let number = text.bytes().take(offset).filter(|&byte| byte == b'\n').count();
-            let line: String = text.lines().nth(number).unwrap_or_default().trim().chars().take(80).collect();
-            let hint = if line.contains(['=', '[']) { "" } else { "; write `key = value`, or start a comment with #" };
-            ConfigError::Syntax(format!("line {}, {line:?}: {}{hint}", number + 1, error.message()))
-        })?;
-        let mut placed = Vec::new();
-        flatten_toml("", table.get_ref(), &mut placed);
-        placed.sort_by_key(|(offset, _)| *offset);
-        let settings: Vec<Self> = placed.into_iter().map(|(_, setting)| setting).collect();
+        let entries = read_toml(text).map_err(ConfigError::Syntax)?;
+        let settings = Vec::from_iter(entries.into_iter().map(|entry| Self { key: entry.key, value: entry.value }));
         Self::check_unique(&settings).map(|()| settings)
+    }
+
+    /// Reads `key=value` as the user has typed it, [with the rules](Self::with_rules_of_files) of a file that it names.
+    pub fn typed(text: &str) -> Result<Self, ConfigError> {
+        text.parse::<Self>()?.with_rules_of_files(Path::new(""))
+    }
+
+    /// This setting with the rules of each file that it names as a variant. A path is tried in the `folder` first.
+    ///
+    /// Only the user's own settings go through here, so neither the network nor the database can have a file read.
+    pub fn with_rules_of_files(mut self, folder: &Path) -> Result<Self, ConfigError> {
+        read_rules(&self.key, &mut self.value, folder).map(|()| self)
     }
 
     pub(crate) fn check_unique(settings: &[Self]) -> Result<(), ConfigError> {
@@ -91,55 +96,29 @@ impl FromStr for Setting {
     fn from_str(text: &str) -> Result<Self, ConfigError> {
         let missing = || ConfigError::Syntax(format!("{text:?} is not key=value, such as search.depth=6"));
         let (key, typed) = text.split_once('=').ok_or_else(missing)?;
-        let typed = mending::trimmed(typed);
-        let mended = mending::outside_strings(typed);
-        let value = DeValue::parse(&mended).map_or_else(|_| typed.into(), |value| to_json(value.get_ref()));
-        Ok(Self { key: normal_key(key), value })
+        // Rules on one line are the text of one value, and no table of settings.
+        let are_rules = normal_key(key) == "variant" && typed.trim_start().starts_with('{');
+        Ok(Self { key: normal_key(key), value: if are_rules { typed.into() } else { read_value(typed) } })
     }
 }
 
-fn normal_key(key: &str) -> String {
-    key.trim().to_ascii_lowercase().replace('-', "_")
-}
-
-fn join(section: &str, name: &str) -> String {
-    if section.is_empty() { normal_key(name) } else { format!("{section}.{}", normal_key(name)) }
-}
-
-fn flatten_toml(section: &str, table: &DeTable<'_>, placed: &mut Vec<(usize, Setting)>) {
-    for (name, value) in table {
-        let key = join(section, name.get_ref());
-        match value.get_ref() {
-            DeValue::Table(inner) => flatten_toml(&key, inner, placed),
-            leaf => placed.push((name.span().start, Setting { key, value: to_json(leaf) })),
+/// A study has variants in the lists of its grid, and in the tables of its arms and groups.
+fn read_rules(key: &str, value: &mut Value, folder: &Path) -> Result<(), ConfigError> {
+    match value {
+        Value::String(typed) if key.rsplit('.').next() == Some("variant") => {
+            let variant = Variant::open_in(folder, typed).map_err(|error| ConfigError::Syntax(error.to_string()))?;
+            *typed = variant.portable().into();
+            Ok(())
         }
+        Value::Array(values) => values.iter_mut().try_for_each(|value| read_rules(key, value, folder)),
+        Value::Object(table) => {
+            table.iter_mut().try_for_each(|(key, value)| read_rules(&normal_key(key), value, folder))
+        }
+        _ => Ok(()),
     }
 }
 
 pub(crate) fn flatten_json(key: &str, value: Value) -> Vec<Setting> {
     let Value::Object(section) = value else { return vec![Setting { key: key.into(), value }] };
-    section.into_iter().flat_map(|(name, inner)| flatten_json(&join(key, &name), inner)).collect()
-}
-
-/// What JSON cannot hold becomes text, which the key's check then refuses by name.
-fn to_json(value: &DeValue<'_>) -> Value {
-    match value {
-        DeValue::String(text) => text.as_ref().into(),
-        DeValue::Boolean(flag) => (*flag).into(),
-        DeValue::Integer(integer) => u64::from_str_radix(integer.as_str(), integer.radix())
-            .map(Value::from)
-            .or_else(|_| i64::from_str_radix(integer.as_str(), integer.radix()).map(Value::from))
-            .unwrap_or_else(|_| integer.to_string().into()),
-        DeValue::Float(float) => match float.as_str().parse::<f64>() {
-            Ok(number) if number.is_finite() => number.into(),
-            _ => float.as_str().into(),
-        },
-        DeValue::Array(items) => items.iter().map(|item| to_json(item.get_ref())).collect(),
-        DeValue::Datetime(time) => time.to_string().into(),
-        DeValue::Table(table) => {
-            let mut entries: Vec<_> = table.iter().collect();
-            entries.sort_by_key(|(name, _)| name.span().start);
-            entries.into_iter().map(|(name, inner)| (name.get_ref().to_string(), to_json(inner.get_ref()))).collect()
-        }
-    }
+    section.into_iter().flat_map(|(name, inner)| flatten_json(&key_in(key, &name), inner)).collect()
 }

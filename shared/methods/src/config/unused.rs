@@ -2,6 +2,8 @@
 
 use std::collections::HashSet;
 
+use blondie_input::settings::nearest_key;
+
 use super::{Config, Setting, keys, parts};
 use crate::error::ConfigError;
 use crate::registry::{CHOICES, Values};
@@ -27,15 +29,19 @@ impl Config {
     /// A sentence for each of the `settings` that were used to make this configuration, and have no effect in it. One that
     /// only repeats the preset's value is no cause for that.
     pub fn warnings(&self, settings: &[Setting]) -> Vec<String> {
-        let preset = Self::preset(self.preset_name()).map(|preset| preset.values).unwrap_or_default();
+        let preset = self.defaults().map(|preset| preset.values).unwrap_or_default();
+        // A condition may also name a key of the rules.
+        let mut facts = self.values.clone();
+        facts.extend(self.variant.values().clone());
+        facts["variant"] = self.variant.to_string().into();
         let warning = |Setting { key, .. }: &Setting| {
             let Some(value) = self.values.get(key) else {
                 let choice = parts::choice_with(key, &self.values)?;
                 return Some(format!("`{key}` is ignored, since `{choice}` is {}", self.values[choice]));
             };
             let explain = |(annotation, effect): (&str, &str)| {
-                let condition = keys::condition_met(key, annotation, &self.values)?;
-                Some(format!("`{key}` {effect}, since {}", condition.in_words(&self.values)))
+                let condition = keys::condition_met(key, annotation, &facts)?;
+                Some(format!("`{key}` {effect}, since {}", condition.in_words(&facts)))
             };
             let kinds = [("ignored_when", "is ignored"), ("only_for_curves_when", "counts only for the curves")];
             kinds.into_iter().find_map(explain).filter(|_| preset.get(key) != Some(value))
@@ -58,19 +64,11 @@ impl Config {
         let problem = match (Self::preset_names().find(has_it), parts::choice_with(key, result)) {
             (Some(other), _) => format!("is a key of the preset {other}, not of {}", self.preset_name()),
             (_, Some(choice)) => format!("needs another `{choice}` than {}", result[choice]),
-            _ => return ConfigError::UnknownKey { key: key.into(), nearest: nearest_key(key, result) },
+            _ => {
+                let nearest = nearest_key(key, result.keys().map(String::as_str)).map(String::from);
+                return ConfigError::UnknownKey { key: key.into(), nearest };
+            }
         };
         ConfigError::value(key, problem)
     }
-}
-
-/// The known key that is nearest in spelling, with or without its section.
-fn nearest_key(key: &str, values: &Values) -> Option<String> {
-    let last = |key: &str| key.rsplit('.').next().unwrap_or_default().to_owned();
-    let likeness = |known: &str| {
-        let whole = strsim::normalized_damerau_levenshtein(key, known);
-        whole.max(0.8 * strsim::normalized_damerau_levenshtein(&last(key), &last(known)) + 0.1 * whole)
-    };
-    let nearest = values.keys().max_by(|a, b| likeness(a).total_cmp(&likeness(b)))?;
-    (likeness(nearest) > 0.55).then(|| nearest.clone())
 }

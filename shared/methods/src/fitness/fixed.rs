@@ -40,14 +40,15 @@ enum Measure {
 }
 
 impl FitnessKeys for Keys {
-    fn check(&self, _: &RunSettings, size: PopulationSize) -> Result<(), ConfigError> {
+    fn check(&self, run: &RunSettings, size: PopulationSize) -> Result<(), ConfigError> {
+        self.opponent.contestant(run.architecture.variant(), run.edition)?;
         self.games.check(size)
     }
 
     fn start(&self, run: &Arc<RunSettings>, size: PopulationSize) -> Box<dyn Fitness> {
         Box::new(Fixed {
             keys: self.clone(),
-            opponent: self.opponent.contestant(run.architecture.variant(), run.edition),
+            opponent: self.opponent.contestant(run.architecture.variant(), run.edition).expect("the keys are checked"),
             run: Arc::clone(run),
             survivors: size.survivors,
             priors: HashMap::new(),

@@ -45,7 +45,7 @@ pub(super) struct PlayKeys {
     #[schemars(range(min = 16, max = 1000))]
     pub moves: u32,
     #[serde(rename = "play.king_moves")]
-    #[schemars(extend("ignored_when" = ["variant != english"]))]
+    #[schemars(extend("ignored_when" = ["variant != english and draws.king_moves >= 0"]))]
     #[schemars(range(min = 1, max = 1000))]
     pub king_moves: u32,
 }

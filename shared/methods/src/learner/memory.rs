@@ -36,27 +36,27 @@ fn worth(score: i16) -> Option<f64> {
 }
 
 /// What a game's last position is worth to the side to move: the result, or the last score of a game that was adjourned.
-pub(super) fn final_value(record: &GameRecord) -> f64 {
+pub(super) fn final_value(variant: Variant, record: &GameRecord) -> f64 {
     let for_last_mover = |(&score, sign): (&i16, f64)| Some(sign * worth(score)?);
     match record.ending {
         Ending::Adjourned => {
             record.scores.iter().rev().zip([-1.0, 1.0].into_iter().cycle()).find_map(for_last_mover).unwrap_or(0.0)
         }
         ending if ending.is_draw() => 0.0,
-        _ => -1.0,
+        _ => -f64::from(variant.goal.sign()),
     }
 }
 
 /// Temporal differences on the search's scores. Going backwards from the result, each ply's target is a blend of its own
 /// score and the next ply's target.
 fn targets(positions: &[Position], record: &GameRecord, keys: &LearnKeys) -> Vec<i16> {
-    let mut value = final_value(record);
+    let mut value = positions.first().map_or(0.0, |first| final_value(first.variant(), record));
     let mut targets = vec![GameRecord::NO_SCORE; positions.len()];
     for ((target, position), &score) in targets.iter_mut().zip(positions).zip(&record.scores).rev() {
         value *= -keys.discount;
         if let Some(own) = worth(score) {
             value = keys.lambda * value + (1.0 - keys.lambda) * own;
-            // The search never asks the network about a position with a capture pending.
+            // The search never asks the network about a position in which a capture is forced.
             if !position.must_capture() {
                 *target = (value * TARGET_SCALE) as i16;
             }
@@ -140,7 +140,7 @@ mod tests {
 
     #[test]
     fn targets_go_backwards_from_the_result_or_the_last_score_and_skip_captures() {
-        let start = Position::from_fen(Variant::ENGLISH, "B:W23:B9,10").unwrap();
+        let start = Position::from_fen(Variant::english(), "B:W23:B9,10").unwrap();
         let mut game = Game::from_position(DrawRules::threefold(9), start);
         for written in ["9-14", "23-18", "14x23"] {
             game.play_move(game.position().read_move(written).unwrap());

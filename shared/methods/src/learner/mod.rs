@@ -155,7 +155,7 @@ impl Method for Learner {
             games.iter().zip(records).map(|(game, record)| self.memory.add(game.pairing.start(), record, learn));
         let positions: usize = added.sum();
         self.memory.forget(learn, positions);
-        let draws = records.iter().filter(|record| final_value(record).abs() < 0.5).count();
+        let draws = records.iter().filter(|record| final_value(run.architecture.variant(), record).abs() < 0.5).count();
         let rounds = TrainingRounds::new(learn, generation, positions, run.random(generation, "batches", 0));
         self.unfinished = Some(Unfinished { positions, draw_rate: draws as f64 / records.len() as f64, rounds });
         self.finish()

@@ -122,7 +122,7 @@ mod tests {
     #[test]
     fn no_kernel_changes_a_bit_and_no_impossible_result_is_admitted() {
         for shards in [1, 3] {
-            let shard = &Fixture::new(Variant::ENGLISH).plan(&LearnKeys::for_test(shards), 20, 0.002).1[0];
+            let shard = &Fixture::new(Variant::english()).plan(&LearnKeys::for_test(shards), 20, 0.002).1[0];
             let right = result(shard, Kernel::best());
             assert!(Kernel::available().into_iter().all(|kernel| result(shard, kernel) == right));
             assert!(shard.admits(&right) && !shard.admits(&right[4..]) && !shard.admits(&[]));
@@ -161,8 +161,8 @@ mod tests {
     #[test]
     fn the_loss_falls_and_is_that_of_the_network_in_play() {
         for shards in [1, 2] {
-            plays_as_it_was_trained(Variant::ENGLISH, shards);
-            plays_as_it_was_trained(Variant::INTERNATIONAL, shards);
+            plays_as_it_was_trained(Variant::english(), shards);
+            plays_as_it_was_trained(Variant::international(), shards);
         }
     }
 }

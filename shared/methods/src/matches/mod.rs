@@ -53,6 +53,10 @@ pub struct Match {
     matchups: Vec<[usize; 2]>,
     /// For each matchup, the first entrant's outcomes in each pair so far.
     results: Vec<Vec<[Outcome; 2]>>,
+    /// For each matchup, the plies of both games of each pair.
+    plies: Vec<Vec<u32>>,
+    /// How many openings a pair of games takes. Equal deterministic players would play one game twice, so they take two.
+    openings_a_pair: usize,
 }
 
 impl Match {
@@ -68,13 +72,18 @@ impl Match {
         if settings.pairs == 0 {
             settings.pairs = listed.len();
         }
+        let is_against_itself = matches!(&entrants[..], [one, other] if one.contestant == other.contestant
+            && one.contestant.player().is_deterministic());
+        let openings_a_pair = 1 + usize::from(is_against_itself && !settings.repeats);
+        let wanted = openings_a_pair * settings.pairs;
         let mut random = Random::new(settings.seed, 0, "openings", 0);
         let openings = match listed[..] {
-            [] => settings.openings.draw(settings.variant, settings.pairs, &mut random),
-            _ => listed.into_iter().take(settings.pairs).collect(),
+            [] => settings.openings.draw(settings.variant, wanted, &mut random),
+            _ => listed.into_iter().take(wanted).collect(),
         };
         let results = vec![Vec::new(); matchups.len()];
-        Self { history: History::default(), settings, entrants, openings, matchups, results }
+        let plies = vec![Vec::new(); matchups.len()];
+        Self { history: History::default(), settings, entrants, openings, matchups, results, plies, openings_a_pair }
     }
 
     fn check(&self) -> Result<(), ConfigError> {
@@ -92,7 +101,8 @@ impl Match {
         }
         for Entrant { label, contestant } in entrants {
             if let Some(variant) = contestant.variant().filter(|&variant| variant != settings.variant) {
-                let problem = format!("{label} plays on another board: {variant}, not {}", settings.variant);
+                let [own, board] = [variant.told_from(settings.variant), settings.variant.told_from(variant)];
+                let problem = format!("{label} plays on another board: {own}, not {board}");
                 return Err(ConfigError::Entrants(problem));
             }
         }
@@ -114,6 +124,9 @@ impl Match {
             let outcomes = reader.field()?.iter().map(outcome).collect::<Result<Vec<_>, _>>()?;
             *results = outcomes.as_chunks().0.into();
         }
+        for plies in contest.plies.iter_mut().filter(|_| !settings.repeats) {
+            *plies = reader.field()?.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect();
+        }
         Ok(contest)
     }
 
@@ -121,7 +134,8 @@ impl Match {
     fn game(&self, matchup: usize, pair: usize, game: usize) -> PlannedGame {
         let [first, second] = [game, 1 - game].map(|side| &self.entrants[self.matchups[matchup][side]]);
         let seed = Random::new(self.settings.seed, matchup as u64, "match", (2 * pair + game) as u64).bits();
-        let opening = self.openings[pair % self.openings.len()].clone();
+        let opening =
+            self.openings[(self.openings_a_pair * pair + game % self.openings_a_pair) % self.openings.len()].clone();
         let players = [&first.contestant, &second.contestant];
         let pairing = self.settings.game.pairing(self.settings.variant, players, opening, seed);
         PlannedGame { pairing, individuals: [None; 2], labels: Some([first.label.clone(), second.label.clone()]) }
@@ -131,7 +145,7 @@ impl Match {
     fn pairs(&self, matchup: usize) -> usize {
         let is_deterministic =
             self.matchups[matchup].iter().all(|&place| self.entrants[place].contestant.player().is_deterministic());
-        if is_deterministic { self.openings.len() } else { self.settings.pairs }
+        if is_deterministic { (self.openings.len() / self.openings_a_pair).max(1) } else { self.settings.pairs }
     }
 
     /// The pairs that the longest matchup has had.
@@ -183,6 +197,7 @@ impl Match {
         self.history.add(round, records);
         for ((matchup, _), [one, other]) in self.block(self.played()).into_iter().zip(records.as_chunks().0) {
             self.results[matchup].push([one.outcome, other.outcome.reversed()]);
+            self.plies[matchup].push(one.plies + other.plies);
         }
         self.history.finish(&[])
     }
@@ -201,6 +216,9 @@ impl Match {
             for results in &self.results {
                 let signs: Vec<u8> = results.as_flattened().iter().map(|outcome| outcome.sign() as u8).collect();
                 checkpoint::write_field(bytes, &signs);
+            }
+            for plies in self.plies.iter().filter(|_| !self.settings.repeats) {
+                checkpoint::write_field(bytes, &Vec::from_iter(plies.iter().flat_map(|plies| plies.to_le_bytes())));
             }
         })
     }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use blondie_draughts::{GameRecord, Outcome};
-use blondie_ratings::{Evidence, Pairs, Rating, Sprt, half_points, rate};
+use blondie_ratings::{Character, Evidence, Pairs, Rating, Sprt, half_points, rate};
 
 use super::Match;
 
@@ -27,32 +27,47 @@ pub struct Matchup {
     pub players: [usize; 2],
     /// The results, for the first.
     pub pairs: Pairs,
+    /// The first's outcomes in each pair of games.
+    pub outcomes: Vec<[Outcome; 2]>,
+    /// The plies of each pair of games, as far as they are known.
+    pub plies: Vec<u32>,
     /// Whether the two ran out of openings: they are deterministic, so further games would have been repeats.
     pub exhausted: bool,
+}
+
+impl Matchup {
+    /// What the games were like, whoever won them.
+    pub fn character(&self) -> Character {
+        Character::of(&self.outcomes, &self.plies)
+    }
 }
 
 impl Match {
     /// The results, once the match is over.
     pub fn report(&self) -> Option<Report> {
-        self.conclusion().map(|_| self.report_of(&self.results))
+        self.conclusion().map(|_| self.report_of(&self.results, &self.plies))
     }
 
     /// The results of a match that is stopped inside its planned block, with a record for each game that has ended. An
     /// opening counts once both its games have. There are none before every two players have such a pair.
     pub fn report_so_far(&self, records: &[Option<GameRecord>]) -> Option<Report> {
         let mut results = self.results.clone();
+        let mut plies = self.plies.clone();
         for ((matchup, _), pair) in self.block(self.played()).into_iter().zip(records.as_chunks().0) {
             if let [Some(one), Some(other)] = pair {
                 results[matchup].push([one.outcome, other.outcome.reversed()]);
+                plies[matchup].push(one.plies + other.plies);
             }
         }
-        results.iter().all(|pairs| !pairs.is_empty()).then(|| self.report_of(&results))
+        results.iter().all(|pairs| !pairs.is_empty()).then(|| self.report_of(&results, &plies))
     }
 
-    fn report_of(&self, results: &[Vec<[Outcome; 2]>]) -> Report {
+    fn report_of(&self, results: &[Vec<[Outcome; 2]>], plies: &[Vec<u32>]) -> Report {
         let matchup = |(index, (&players, results)): (usize, (_, &Vec<_>))| Matchup {
             players,
             pairs: Pairs::of(results),
+            outcomes: results.clone(),
+            plies: plies[index].clone(),
             exhausted: results.len() == self.pairs(index) && results.len() < self.settings.pairs,
         };
         Report {

@@ -18,6 +18,9 @@ pub(crate) struct Keys {
     #[serde(rename = "match.games")]
     #[schemars(range(max = 1_000_000))]
     games: usize,
+    #[serde(rename = "match.repeats")]
+    #[schemars(extend("before" = true))]
+    repeats: bool,
     #[serde(rename = "match.rate")]
     rate: bool,
     #[serde(rename = "match.sprt")]
@@ -52,6 +55,8 @@ pub struct MatchSettings {
     pub(super) openings: Openings,
     /// The most pairs of games that two players get. Zero is one for each listed opening.
     pub(super) pairs: usize,
+    /// Whether a player against itself plays each game twice. The checkpoints of such a match lack the games' lengths.
+    pub(super) repeats: bool,
     /// Whether the players are rated, with the last as zero.
     pub(super) rate: bool,
     pub(super) sprt: Option<Sprt>,
@@ -59,7 +64,7 @@ pub struct MatchSettings {
 
 impl Keys {
     pub fn check(self, variant: Variant, seed: u64) -> Result<MatchSettings, ConfigError> {
-        let Self { game, openings, games, rate, sprt, elo0, elo1, alpha, beta } = self;
+        let Self { game, openings, games, repeats, rate, sprt, elo0, elo1, alpha, beta } = self;
         openings.check("match.openings", variant)?;
         if elo0 >= elo1 {
             let problem = format!("is {elo0}, which is not below `match.elo1`, {elo1}");
@@ -74,6 +79,6 @@ impl Keys {
             Openings::Listed => 0,
         };
         let sprt = sprt.then_some(Sprt { elo0, elo1, alpha, beta });
-        Ok(MatchSettings { variant, draw_rules: game.draw_rules(), seed, game, openings, pairs, rate, sprt })
+        Ok(MatchSettings { variant, draw_rules: game.draw_rules(), seed, game, openings, pairs, repeats, rate, sprt })
     }
 }

@@ -38,7 +38,7 @@ impl MeanKeys {
     fn random_network(&self, run: &RunSettings) -> Genome {
         let mut weights = self.founders.draw_weights(run, IndividualId(1));
         weights.pop();
-        weights.push(self.piece_difference);
+        weights.push(self.piece_difference * run.architecture.variant().goal.sign() as f32);
         if self.mirrored {
             run.architecture.mirror(&mut weights);
         }

@@ -15,7 +15,7 @@ pub(crate) struct GameKeys {
     #[schemars(range(min = 1, max = 1000))]
     move_limit: u32,
     #[serde(rename = "game.rules")]
-    #[schemars(extend("ignored_when" = ["variant != english"], "only_for_curves_when" = SELF_PLAY))]
+    #[schemars(extend("ignored_when" = ["variant != english and draws.repetitions >= 0 and draws.king_moves >= 0"], "only_for_curves_when" = SELF_PLAY))]
     #[schemars(extend("before" = "classic"))]
     draw_rules: DrawRulesName,
     #[serde(rename = "game.scores")]

@@ -68,7 +68,7 @@ impl TryFrom<String> for FixedOpponent {
                 .into());
         }
         // The options that are stored add to those of whichever edition plays, and the first has the fewest.
-        let player = Contestant::built_in_as(&spec.with_edition(Edition::First), Variant::ENGLISH);
+        let player = Contestant::built_in_as(&spec.with_edition(Edition::First), Variant::english());
         let player = player.map(|built_in| built_in.player());
         let checked = player.and_then(|player| player.check_storable().map(|()| Self { network, player }));
         checked.map_err(|error| format!("is not a fixed opponent: {error}"))
@@ -86,9 +86,10 @@ impl FixedOpponent {
     }
 
     /// `master` plays in this `edition`, unless its name has one.
-    pub fn contestant(&self, variant: Variant, edition: Edition) -> Contestant {
+    pub fn contestant(&self, variant: Variant, edition: Edition) -> Result<Contestant, ConfigError> {
         let name = PlayerSpec::parse(&self.name()).map(|spec| spec.with_edition(edition));
-        name.and_then(|name| Contestant::built_in_as(&name, variant)).expect("the name was read before")
+        let contestant = name.and_then(|name| Contestant::built_in_as(&name, variant));
+        contestant.map_err(|error| ConfigError::Syntax(error.to_string()))
     }
 }
 
@@ -149,12 +150,12 @@ impl CurveKeys {
             return Err(ConfigError::value("rating.games", "must be even: each opening is played with both colours"));
         }
         let curve = |named: &FixedOpponent, openings, games, every| {
-            let opponent = (games > 0 && every > 0).then(|| named.contestant(variant, edition))?;
-            Some(CurveSettings { opponent, opponent_kind: named.kind(), openings, games, every })
+            let opponent = (games > 0 && every > 0).then(|| named.contestant(variant, edition)).transpose()?;
+            Ok(opponent.map(|opponent| CurveSettings { opponent, opponent_kind: named.kind(), openings, games, every }))
         };
         Ok([
-            curve(&self.parents_opponent, Openings::Start, self.parents_games, self.parents_every),
-            curve(&self.champion_opponent, self.champion_openings, self.champion_games, self.champion_every),
+            curve(&self.parents_opponent, Openings::Start, self.parents_games, self.parents_every)?,
+            curve(&self.champion_opponent, self.champion_openings, self.champion_games, self.champion_every)?,
         ])
     }
 }

@@ -28,9 +28,9 @@ fn an_epoch_is_seven_swiss_rounds_scored_as_the_author_does() {
             assert!(rounds == 0 || scores[&upper] >= sorted[16] && scores[&lower] <= sorted[15]);
         }
         for (game, record) in round.games.iter().zip(&records) {
-            let start = Position::start(Variant::INTERNATIONAL);
+            let start = Position::start(Variant::international());
             let end = start.decode(&record.moves).unwrap().into_iter().fold(start, |at, played| at.after(played));
-            let pieces: f64 = Square::all(Variant::INTERNATIONAL.board)
+            let pieces: f64 = Square::all(Variant::international().board)
                 .filter_map(|square| end.letter(square))
                 .map(|letter| if letter.is_uppercase() { 7.0 } else { 3.0 })
                 .sum();

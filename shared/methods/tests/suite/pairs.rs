@@ -42,7 +42,7 @@ fn an_outside_optimiser_waits_for_each_generations_candidates() {
     let mut evolution =
         Evolution::new(&config("linear", &["optimiser.kind=outside", "population.size=4", "search.depth=2"]));
     let candidate = |piece: f32| {
-        Genome::new(&Architecture::linear(Variant::ENGLISH), 1.5, &[&[0.0; 32][..], &[piece]].concat()).unwrap()
+        Genome::new(&Architecture::linear(Variant::english()), 1.5, &[&[0.0; 32][..], &[piece]].concat()).unwrap()
     };
     let candidates = [-1.0, -0.5, 1.0, -2.0].map(candidate);
     let mut refusal = |given: &[Genome]| evolution.give(&input_of(given)).unwrap_err().to_string();
@@ -64,7 +64,7 @@ fn a_round_that_is_planned_ahead_is_the_one_that_comes() {
     let contest = |settings: &[Setting]| {
         let entrant = |name: &str| Entrant {
             label: name.into(),
-            contestant: Contestant::built_in(name, Variant::ENGLISH).unwrap(),
+            contestant: Contestant::built_in(name, Variant::english()).unwrap(),
         };
         let settings = [settings, &[Setting::new("match.games", 50_000), Setting::new("game.move_limit", 2)]].concat();
         let config = Config::for_match(&settings).unwrap();

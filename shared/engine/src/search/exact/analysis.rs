@@ -48,9 +48,8 @@ impl ExactSearch {
                 line.push(played);
                 position = position.after(played);
                 score = -score;
-                let goes_on = line.len() < settings.depth() as usize || settings.captures() && position.must_capture();
                 let is_best = |&reply: &Move| {
-                    goes_on
+                    (line.len() < settings.depth() as usize || settings.captures() && reply.is_capture())
                         && tree.score_within(&seen(&position), seen_move(reply), line.len(), [score - 1, score])
                             >= score
                 };

@@ -35,7 +35,7 @@ impl Ordering {
 
     #[inline(always)]
     pub fn note_best(&mut self, white: bool, ply: usize, best: Move) {
-        if best.captured().is_empty() {
+        if !best.is_capture() {
             self.killers[ply] = best;
             self.clock = self.clock.wrapping_add(1);
             self.last_best[usize::from(white)][best.route()] = self.clock;

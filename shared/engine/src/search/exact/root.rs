@@ -23,7 +23,7 @@ const DEEPEST_GUESS: usize = 4;
 impl ExactSearch {
     /// [`Self::choose`], by the quicker search of a sum over the pieces where that applies.
     pub fn choose_by_sum(&mut self, linear: &mut LinearSearch, settings: SearchSettings, turn: Turn<'_>) -> usize {
-        if settings.captures() {
+        if settings.captures() || !LinearSearch::suits(turn.position().variant()) {
             return self.choose(&mut linear.sum, settings, turn);
         }
         let (index, score, leaves) = linear.choose(settings.depth(), turn);

@@ -11,7 +11,7 @@ use blondie_draughts::{Color, Family, Move, Position, with_family};
 use super::ExactSearch;
 use crate::evaluation::{Batch, Judge, Score, WIN};
 use crate::kernel::BATCH;
-use crate::search::GRACE;
+use crate::search::{GRACE, score_without_move};
 use crate::spec::SearchSettings;
 
 /// Stands for any distance to the leaves above two plies.
@@ -69,7 +69,7 @@ impl<'a, J: Judge> Tree<'a, J> {
     /// Whether the search ends at a position at or past its depth.
     #[inline(always)]
     fn stops_at<F: Family>(&self, position: &Position<F>) -> bool {
-        !(self.captures && position.must_capture())
+        !(self.captures && position.can_capture())
     }
 
     /// Counts a position past the depth, and says whether the search is to be given up. Captures can go on without end.
@@ -99,20 +99,31 @@ impl<'a, J: Judge> Tree<'a, J> {
         if LEFT == 1 && self.is_cut_short() {
             return beta;
         }
+        // Past the depth, a side that need not capture may let the position be judged as it stands.
+        let mut ceiling = [WIN];
+        if LEFT == 1 && !position.movement().captures.compulsory && child.can_step() {
+            self.score_leaves::<F, WHITE, 1>(position, ply, &[played], None, &mut ceiling);
+            if ceiling[0] <= alpha {
+                return ceiling[0];
+            }
+        }
+        let limited =
+            |score: Score| if position.movement().captures.compulsory { score } else { score.min(ceiling[0]) };
+        let beta = limited(beta);
         self.judge.descend(ply, position, played);
         let left = match LEFT {
             FAR if ply + 3 < self.depth => FAR,
             FAR => 2,
             _ => 1,
         };
-        -match (WHITE, left) {
+        limited(-match (WHITE, left) {
             (true, 1) => self.node::<F, false, 1>(&child, ply + 1, -beta, -alpha),
             (true, 2) => self.node::<F, false, 2>(&child, ply + 1, -beta, -alpha),
             (true, _) => self.node::<F, false, FAR>(&child, ply + 1, -beta, -alpha),
             (false, 1) => self.node::<F, true, 1>(&child, ply + 1, -beta, -alpha),
             (false, 2) => self.node::<F, true, 2>(&child, ply + 1, -beta, -alpha),
             (false, _) => self.node::<F, true, FAR>(&child, ply + 1, -beta, -alpha),
-        }
+        })
     }
 
     /// The score for the side to move: exact inside the window, and a bound outside it.
@@ -132,9 +143,11 @@ impl<'a, J: Judge> Tree<'a, J> {
         let mut best = None;
         let mut most = -WIN;
 
+        let only_captures = LEFT == 1 && !position.movement().captures.compulsory && ply >= self.depth;
+
         // Most nodes are cut off by the killer, before any list of moves is made.
         let killer = self.search.ordering.killer(ply);
-        let killer_tried = position.allows_quiet(killer);
+        let killer_tried = !only_captures && position.allows_quiet(killer);
         if killer_tried {
             let score = self.score_move::<F, WHITE, LEFT>(position, killer, ply, alpha, beta);
             if score >= beta {
@@ -145,9 +158,12 @@ impl<'a, J: Judge> Tree<'a, J> {
         }
 
         let first = self.search.stack.len();
-        position.append_legal_moves(&mut self.search.stack);
+        match only_captures {
+            true => position.append_captures(&mut self.search.stack),
+            false => position.append_legal_moves(&mut self.search.stack),
+        }
         if self.search.stack.len() == first {
-            return ply as Score - WIN;
+            return score_without_move(position, ply, WIN);
         }
         let mut next = first;
         if killer_tried {
@@ -210,7 +226,8 @@ impl<'a, J: Judge> Tree<'a, J> {
         next: usize,
         alpha: Score,
     ) -> Score {
-        if !self.search.stack[next].captured().is_empty() {
+        let is_compulsory = position.movement().captures.compulsory;
+        if is_compulsory && self.search.stack[next].is_capture() {
             return -WIN;
         }
         let reply = self.search.ordering.killer(ply + 1);
@@ -218,7 +235,7 @@ impl<'a, J: Judge> Tree<'a, J> {
         let mut scores = [0; BATCH];
         let count = self.take_from_list(next, &mut moves, |tree, played| {
             let child = position.after(played);
-            child.allows_quiet(reply) & tree.stops_at(&child.after(reply))
+            (is_compulsory || !played.is_capture()) & child.allows_quiet(reply) & tree.stops_at(&child.after(reply))
         });
         self.score_leaves::<F, WHITE, BATCH>(position, ply, &moves[..count], Some(reply), &mut scores);
         let mut most = -WIN;
@@ -268,7 +285,10 @@ impl<'a, J: Judge> Tree<'a, J> {
     ) {
         let sign = if WHITE { 1 } else { -1 };
         let leaf = |played| reply.map_or(position.after(played), |reply| position.after(played).after(reply));
-        let stuck = if reply.is_none() { WIN - (ply as Score + 1) } else { (ply as Score + 2) - WIN };
+        let stuck = match reply {
+            None => -score_without_move(position, ply + 1, WIN),
+            Some(_) => score_without_move(position, ply + 2, WIN),
+        };
         let mut unknown = [Move::default(); N];
         let mut places = [0u8; N];
         let mut count = 0;

@@ -15,7 +15,7 @@ const SINGLE_CORNERS: [u32; 2] = [4, 29];
 #[inline(always)]
 pub(super) fn score<F: Family>(variant: Variant, position: &Position<F>) -> Option<Score> {
     let [white, black] = [Color::White, Color::Black].map(|side| position.pieces(side));
-    let applies = white | black == position.kings() && variant == Variant::ENGLISH && white.size() != black.size();
+    let applies = white | black == position.kings() && white.size() != black.size() && variant == Variant::english();
     applies.then(|| score_of_kings(position.board(), white, black))
 }
 

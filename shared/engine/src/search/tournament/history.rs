@@ -1,6 +1,6 @@
 //! Which moves to try first: those that have cut the search off elsewhere.
 
-use blondie_draughts::{Color, Move};
+use blondie_draughts::{Color, Family, Move, Position};
 
 use crate::kernel::PLIES;
 
@@ -52,14 +52,21 @@ impl History {
         }
     }
 
-    /// Swaps the most promising of some moves to the front. Among captures, that takes the most.
+    /// Swaps the most promising of some moves to the front. Among captures, that takes the most, or in give-away the fewest.
     #[inline(always)]
-    pub fn bring_forward(&self, side: Color, moves: &mut [Move], are_captures: bool, favourites: Option<[u16; 2]>) {
+    pub fn bring_forward<F: Family>(
+        &self,
+        position: &Position<F>,
+        moves: &mut [Move],
+        are_captures: bool,
+        favourites: Option<[u16; 2]>,
+    ) {
         // No move has this route.
         let [killer, answer] = favourites.unwrap_or([u16::MAX; 2]).map(usize::from);
-        let merits = &self.merits[side as usize];
+        let merits = &self.merits[position.turn() as usize];
+        let sign = i64::from(position.movement().goal.sign());
         let ranked = moves.iter().zip(0..).map(|(played, index)| {
-            let victims = if are_captures { played.captured().size() as i64 } else { 0 };
+            let victims = if are_captures { sign * i64::from(position.victims(*played).size()) } else { 0 };
             let favour = FAVOUR * (i64::from(played.route() == killer) + i64::from(played.route() == answer));
             ((victims << 16) + i64::from(merits[played.route()]) + favour) << 16 | index
         });

@@ -20,9 +20,10 @@ pub(super) fn key<F: Family>(position: &Position<F>) -> u64 {
         product as u64 ^ (product >> 64) as u64
     };
     let [mover, waiter] = [position.turn(), !position.turn()].map(|side| position.pieces(side).bits());
-    // No board has a square above bit 53.
+    let above_the_squares = position.board().unused_from().max(54);
     let streaks = (16 * position.streak_number(Color::Black) + position.streak_number(Color::White)) as u64;
-    let kings = position.kings().bits() ^ streaks << 54 | u64::from(position.turn() == Color::White) << 62;
+    let kings =
+        position.kings().bits() ^ streaks << above_the_squares | u64::from(position.turn() == Color::White) << 62;
     fold(fold(mover ^ 0x9e37_79b9_7f4a_7c15, waiter ^ 0xd1b5_4a32_d192_ed03), kings ^ 0xa076_1d64_78bd_642f)
 }
 

@@ -1,5 +1,6 @@
 //! The recursion: fail-soft negamax, which searches promising lines further than others.
 
+use blondie_draughts::rules::Goal;
 use blondie_draughts::{Color, Family, Move, Position};
 use blondie_endgame::{Tables, Value};
 
@@ -11,6 +12,7 @@ use super::score::{MAN, MOST_JUDGED, Scale, Score, WIN, Window, seen_earlier};
 use super::selective::{self, Prospects};
 use super::table::{Entry, Table};
 use crate::evaluation::Judge;
+use crate::search::score_without_move;
 use crate::spec::{LeftOut, Technique};
 
 /// Up to this depth, a position that is far above beta is not searched.
@@ -94,12 +96,12 @@ impl<J: Judge> Tree<'_, J> {
 
     /// The score for the side to move: exact inside the window, and a bound outside it. It means nothing once the budget
     /// is spent. From a `depth` of 0 down, only captures are played out.
-    fn node<F: Family>(&mut self, ply: usize, depth: i32, window: Window) -> Score {
+    fn node<F: Family>(&mut self, ply: usize, depth: i32, mut window: Window) -> Score {
         self.budget.count_node();
         let position = &self.line.position::<F>(ply);
-        let must_capture = position.must_capture();
-        if !must_capture && position.neighbouring_targets().is_empty() {
-            return ply as Score - WIN;
+        let can_capture = position.can_capture();
+        if !can_capture && !position.can_step() {
+            return score_without_move(position, ply, WIN);
         }
         if self.line.is_drawn(ply) || self.budget.is_spent {
             return 0;
@@ -108,7 +110,7 @@ impl<J: Judge> Tree<'_, J> {
             return score;
         }
         let mut known = Entry::default();
-        if self.uses(Technique::Table) && (depth > 0 || (J::CACHED && !must_capture)) {
+        if self.uses(Technique::Table) && (depth > 0 || (J::CACHED && !can_capture)) {
             known = self.table.get(self.line.key(ply)).unwrap_or_default();
             if let Some(score) = self.settled(known, ply, depth, window) {
                 return score;
@@ -117,15 +119,24 @@ impl<J: Judge> Tree<'_, J> {
         if ply == LAST_PLY {
             return self.evaluate::<F>(ply, &mut known);
         }
-        if !must_capture {
+        let mut if_stopped = -WIN;
+        if !can_capture {
             if depth <= 0 {
                 return self.leaf::<F>(ply, known);
             }
             if let Some(score) = self.prune::<F>(ply, depth, window, &mut known) {
                 return score;
             }
+        } else if !position.movement().captures.compulsory && depth <= 0 && position.can_step() {
+            // A side that need not capture may let the position be judged as it stands.
+            if_stopped = self.evaluate::<F>(ply, &mut known);
+            if if_stopped >= window.beta {
+                return if_stopped;
+            }
+            window.alpha = window.alpha.max(if_stopped);
         }
         let (score, best) = self.search_moves::<F>(ply, depth, window, &known);
+        let score = if position.movement().captures.compulsory { score } else { score.max(if_stopped) };
         if depth > 0 && !self.budget.is_spent {
             let entry = Entry {
                 score: seen_earlier(score, -(ply as i32)),
@@ -199,6 +210,10 @@ impl<J: Judge> Tree<'_, J> {
         {
             return None;
         }
+        // Under another goal, only a trained network's lead is a safe one.
+        if J::TRAINED_UNIT.is_none() && self.line.position::<F>(ply).movement().goal != Goal::LastMove {
+            return None;
+        }
         let evaluation = self.evaluate::<F>(ply, known);
         let pruning = match self.is_selective {
             true => self.prune_selectively::<F>(ply, depth, window, evaluation),
@@ -260,9 +275,14 @@ impl<J: Judge> Tree<'_, J> {
     ) -> (Score, Option<Move>) {
         let position = self.line.position::<F>(ply);
         let first = self.stack.len();
-        position.append_legal_moves(&mut self.stack);
+        let is_compulsory = position.movement().captures.compulsory;
+        match is_compulsory || depth > 0 {
+            true => position.append_legal_moves(&mut self.stack),
+            false => position.append_captures(&mut self.stack),
+        }
         let count = self.stack.len() - first;
-        let are_captures = !self.stack[first].captured().is_empty();
+        let has_captures = self.stack[first].is_capture();
+        let are_captures = has_captures && (is_compulsory || self.stack[first + count - 1].is_capture());
         let reduces = !are_captures && self.uses(Technique::Reductions);
         let prospects = (self.is_selective && reduces).then(|| Prospects::new(&position, window, known.evaluation));
         let favourites = self.is_selective.then(|| self.history.favourites(ply, self.line.played(ply)));
@@ -279,14 +299,14 @@ impl<J: Judge> Tree<'_, J> {
                 .position(|played| played.route() == known.route)
             {
                 Some(found) => untried.swap(0, found),
-                None => self.history.bring_forward(position.turn(), untried, are_captures, favourites),
+                None => self.history.bring_forward(&position, untried, has_captures, favourites),
             }
             let played = untried[0];
             let reduced = match prospects {
-                _ if !reduces || place == 0 => 0,
+                _ if !reduces || place == 0 || !is_compulsory && played.is_capture() => 0,
                 None => reduction(depth, place),
                 Some(prospects) => {
-                    let offers = position.after(played).must_capture();
+                    let offers = position.after(played).can_capture();
                     if !offers && best_score > -MOST_JUDGED && prospects.drops(depth, place) {
                         continue;
                     }

@@ -1,12 +1,12 @@
 //! Turns settings as editors and word processors leave them into TOML. The text inside a string stays as it was typed.
 
-use blondie_input::text::{is_invisible, plain};
+use crate::text::{is_invisible, plain};
 
 /// The straight quote of each kind, and then the curly ones that stand for it.
 const QUOTES: [&[char]; 2] = [&['"', '“', '”', '„'], &['\'', '‘', '’']];
 
 /// A whole file. Each line keeps its number.
-pub(super) fn document(text: &str) -> String {
+pub(crate) fn document(text: &str) -> String {
     let mend = |line: &str| {
         // A code fence, pasted with the settings, becomes a blank line.
         if trimmed(line).starts_with("```") { String::new() } else { outside_strings(&quote_bare_word(line)) }
@@ -15,7 +15,7 @@ pub(super) fn document(text: &str) -> String {
 }
 
 /// Without the blanks at its ends, including those that do not show.
-pub(super) fn trimmed(text: &str) -> &str {
+pub(crate) fn trimmed(text: &str) -> &str {
     text.trim_matches(is_blank)
 }
 
@@ -24,7 +24,7 @@ fn is_blank(c: char) -> bool {
 }
 
 /// One line, with straight quotes round its strings and plain characters between them.
-pub(super) fn outside_strings(line: &str) -> String {
+pub(crate) fn outside_strings(line: &str) -> String {
     let mut mended = String::new();
     let mut rest = line;
     while let Some((start, opener)) =
