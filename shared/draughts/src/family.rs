@@ -1,9 +1,10 @@
 //! The families of move generator. Move generation, search and solving are compiled once for each family.
 //!
-//! Variants whose pieces move alike share a family, whatever their start, draws and notation. Most families are types without
-//! data, so their rules are constants in the code. [`General`] plays all other rules, and reads them at run time.
-//! A [`Variant`] can stand in for its family.
+//! Variants whose pieces move alike share a family, whatever their start, draws and notation. A closed family is a type without
+//! data, so all its rules are constants in the code. An open family has only some constants, and reads its other rules at run
+//! time. A [`Variant`] can stand in for its family.
 
+use std::convert::identity;
 use std::fmt::Debug;
 use std::hash::Hash;
 
@@ -12,14 +13,14 @@ use crate::{Board, Move, Position, Variant, generator};
 
 /// The rules that move generation reads.
 pub trait Family: Copy + Debug + Eq + Hash + Send + Sync + 'static {
-    /// The family's rules of moving, unless they are known only at run time.
-    const FIXED: Option<&'static Movement>;
+    /// Whether the faster of the two generators plays all the family's variants.
+    const IS_STEPPING: bool;
 
     /// The value for one of the family's variants.
     fn of(variant: Variant) -> Self;
 
-    /// The rules of moving.
-    fn movement(self) -> &'static Movement;
+    /// The rules of moving. Callers read only single fields, and the compiler drops the rest of the copy.
+    fn movement(self) -> Movement;
 
     /// The four diagonals as bit offsets: up-left, up-right, down-left, down-right. Stored games depend on this order.
     #[inline(always)]
@@ -40,16 +41,20 @@ pub trait Family: Copy + Debug + Eq + Hash + Send + Sync + 'static {
     }
 }
 
-/// Defines the families, each by its moves. The first argument is a dollar sign, which the inner macro needs.
+/// Defines the families. The first argument is a dollar sign, which the inner macro needs.
 macro_rules! families {
-    ($d:tt $($(#[$doc:meta])* $name:ident = $movement:expr;)*) => {
+    (
+        $d:tt
+        closed { $($(#[$closed_doc:meta])* $closed:ident = $movement:expr;)* }
+        open { $($(#[$open_doc:meta])* $open:ident = $narrowed:ident;)* }
+    ) => {
         $(
-            $(#[$doc])*
+            $(#[$closed_doc])*
             #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-            pub struct $name;
+            pub struct $closed;
 
-            impl Family for $name {
-                const FIXED: Option<&'static Movement> = Some(&$movement);
+            impl Family for $closed {
+                const IS_STEPPING: bool = $movement.is_stepping();
 
                 #[inline(always)]
                 fn of(_: Variant) -> Self {
@@ -57,8 +62,35 @@ macro_rules! families {
                 }
 
                 #[inline(always)]
-                fn movement(self) -> &'static Movement {
-                    const { &$movement }
+                fn movement(self) -> Movement {
+                    $movement
+                }
+            }
+        )*
+
+        $(
+            $(#[$open_doc])*
+            #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+            pub struct $open(Variant);
+
+            impl Family for $open {
+                // Frisian rules stand for all those that the stepping generator cannot play.
+                const IS_STEPPING: bool = $narrowed(FRISIAN).is_stepping();
+
+                #[inline(always)]
+                fn of(variant: Variant) -> Self {
+                    Self(variant)
+                }
+
+                #[inline(always)]
+                fn movement(self) -> Movement {
+                    $narrowed(self.0.movement())
+                }
+
+                /// An open family's boards are all [wide](Board::wide).
+                #[inline(always)]
+                fn diagonals(self) -> [i8; 4] {
+                    INTERNATIONAL.board.diagonals
                 }
             }
         )*
@@ -66,12 +98,18 @@ macro_rules! families {
         /// Names a [`Family`] at run time.
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         pub enum FamilyName {
-            $($(#[$doc])* $name,)*
-            /// Any other rules.
-            General,
+            $($(#[$closed_doc])* $closed,)*
+            $($(#[$open_doc])* $open,)*
         }
 
-        const FIXED_FAMILIES: &[(Movement, FamilyName)] = &[$(($movement, FamilyName::$name),)*];
+        impl FamilyName {
+            /// The first family that plays some rules on a [wide](Board::wide) board, and those rules on the family's own board.
+            pub(crate) fn for_movement(wanted: Movement) -> (Movement, Self) {
+                let widened = |own: Movement| Movement { board: Board::wide(own.board.side, own.board.is_mirrored), ..own };
+                let families = [$(($movement, Self::$closed),)* $(($narrowed(wanted), Self::$open),)*];
+                families.into_iter().find(|&(own, _)| widened(own) == wanted).expect("the last family plays any rules")
+            }
+        }
 
         /// Evaluates an expression with a type name bound to a variant's [`Family`].
         ///
@@ -85,14 +123,14 @@ macro_rules! families {
         macro_rules! with_family {
             ($d variant:expr, $d alias:ident => $d body:expr) => {
                 match $d variant.family() {
-                    $($crate::family::FamilyName::$name => {
-                        type $d alias = $crate::family::$name;
+                    $($crate::family::FamilyName::$closed => {
+                        type $d alias = $crate::family::$closed;
                         $d body
                     })*
-                    $crate::family::FamilyName::General => {
-                        type $d alias = $crate::family::General;
+                    $($crate::family::FamilyName::$open => {
+                        type $d alias = $crate::family::$open;
                         $d body
-                    }
+                    })*
                 }
             };
         }
@@ -135,55 +173,53 @@ const FRISIAN: Movement = Movement {
     ..INTERNATIONAL
 };
 
+/// Some rules without captures along rows and columns, and without a limit on a king's moves.
+#[inline(always)]
+const fn diagonal(mut own: Movement) -> Movement {
+    own.captures.straight = false;
+    own.kings.most_steps = 0;
+    own
+}
+
+/// The nearest rules that the stepping generator plays.
+#[inline(always)]
+const fn stepping(mut own: Movement) -> Movement {
+    own.kings.fly = false;
+    own.men.capture_backwards = false;
+    if matches!(own.men.crowning, Crowning::InPassing) {
+        own.men.crowning = Crowning::EndsMove;
+    }
+    diagonal(own)
+}
+
 families! { $
-    /// Kings that step, on 8x8.
-    Stepping8 = ENGLISH;
-    /// Kings that step and are safe from men, on the mirrored 8x8.
-    MirroredStepping8 = ITALIAN;
-    /// Kings that fly, on 8x8.
-    Flying8 = BRAZILIAN;
-    /// Kings that fly and men that are crowned in passing, on 8x8.
-    Passing8 = RUSSIAN;
-    /// Kings that fly, on 10x10.
-    Flying10 = INTERNATIONAL;
-    /// Kings that fly, and captures along rows and columns, on 10x10.
-    Straight10 = FRISIAN;
-}
-
-impl FamilyName {
-    /// The family for some rules on a [wide](Board::wide) board, and those rules on the family's own board.
-    pub(crate) fn for_movement(wanted: Movement) -> (Movement, Self) {
-        let widened = |own: Movement| Movement { board: Board::wide(own.board.side, own.board.is_mirrored), ..own };
-        FIXED_FAMILIES.iter().copied().find(|&(own, _)| widened(own) == wanted).unwrap_or((wanted, Self::General))
+    closed {
+        /// Kings that step, on 8x8.
+        Stepping8 = ENGLISH;
+        /// Kings that step and are safe from men, on the mirrored 8x8.
+        MirroredStepping8 = ITALIAN;
+        /// Kings that fly, on 8x8.
+        Flying8 = BRAZILIAN;
+        /// Kings that fly and men that are crowned in passing, on 8x8.
+        Passing8 = RUSSIAN;
+        /// Kings that fly, on 10x10.
+        Flying10 = INTERNATIONAL;
+        /// Kings that fly, and captures along rows and columns, on 10x10.
+        Straight10 = FRISIAN;
     }
-}
-
-/// The family of all rules that have none of their own. Its boards are wide, so at least their diagonals are constants.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct General(Variant);
-
-impl Family for General {
-    const FIXED: Option<&'static Movement> = None;
-
-    #[inline(always)]
-    fn of(variant: Variant) -> Self {
-        Self(variant)
-    }
-
-    #[inline(always)]
-    fn movement(self) -> &'static Movement {
-        self.0.movement()
-    }
-
-    #[inline(always)]
-    fn diagonals(self) -> [i8; 4] {
-        INTERNATIONAL.board.diagonals
+    open {
+        /// Kings that step, and men that capture only diagonally forwards.
+        AnyStepping = stepping;
+        /// Captures along diagonals only, and kings that may move as often as they like.
+        AnyDiagonal = diagonal;
+        /// Any rules.
+        General = identity;
     }
 }
 
 /// The two commonest questions go to the faster code of the variant's family.
 impl Family for Variant {
-    const FIXED: Option<&'static Movement> = None;
+    const IS_STEPPING: bool = false;
 
     #[inline(always)]
     fn of(variant: Variant) -> Self {
@@ -191,8 +227,8 @@ impl Family for Variant {
     }
 
     #[inline(always)]
-    fn movement(self) -> &'static Movement {
-        &self.rules().movement
+    fn movement(self) -> Movement {
+        self.rules().movement
     }
 
     fn can_capture(position: &Position) -> bool {

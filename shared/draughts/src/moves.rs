@@ -28,9 +28,15 @@ impl Move {
         Self::new(from, to, victims & board.victims | overflow | flag)
     }
 
+    /// The victims and the flags, at their bits of the board. The compiler sees that a quiet move has none.
+    #[inline(always)]
+    fn marks(self) -> u64 {
+        self.0 << 12 >> 11
+    }
+
     #[inline(always)]
     pub(crate) fn has_flag(self, flag: u64) -> bool {
-        self.0 & flag >> 1 != 0
+        self.marks() & flag != 0
     }
 
     /// Where the piece starts.
@@ -48,13 +54,13 @@ impl Move {
     /// Whether the move takes any piece.
     #[inline]
     pub fn is_capture(self) -> bool {
-        self.0 << 12 != 0
+        self.marks() != 0
     }
 
     /// The pieces that the move takes on its board.
     #[inline(always)]
     pub fn victims(self, board: &Board) -> SquareSet {
-        SquareSet(self.0 << 1 & board.victims | u64::from(self.has_flag(board.overflow)) << 53)
+        SquareSet(self.marks() & board.victims | u64::from(self.has_flag(board.overflow)) << 53)
     }
 
     /// A number that is unique to the start and end, for indexing tables.

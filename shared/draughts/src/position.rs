@@ -100,7 +100,7 @@ impl<F: Family> Position<F> {
 
     /// The rules of moving.
     #[inline(always)]
-    pub fn movement(&self) -> &'static Movement {
+    pub fn movement(&self) -> Movement {
         self.rules.movement()
     }
 

@@ -139,11 +139,11 @@ pub(crate) fn locate<F: Family>(position: &Position<F>) -> (Material, usize) {
     let [own, other] = if position.turn() == Color::Black { [of_black, of_white] } else { [of_white, of_black] };
     let material = Material([own[0].0, other[0].0, own[1].0, other[1].0]);
     let with_streak = |number: usize, group: usize, side: Color| {
-        number * material.streaks(position.movement(), group) + position.streak_number(side)
+        number * material.streaks(&position.movement(), group) + position.streak_number(side)
     };
     let numbers =
         [own[0].1, other[0].1, with_streak(own[1].1, 2, position.turn()), with_streak(other[1].1, 3, !position.turn())];
-    let sets = material.sets(position.movement());
+    let sets = material.sets(&position.movement());
     (material, numbers.into_iter().zip(sets).fold(0, |place, (number, sets)| place * sets + number))
 }
 

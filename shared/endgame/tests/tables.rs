@@ -34,16 +34,19 @@ fn solve_plainly(variant: Variant, pieces: u32) -> Vec<(Position, Value)> {
     };
     let mut open: Vec<(usize, Vec<usize>)> = positions.iter().map(after).enumerate().collect();
     let mut values = vec![Value::Draw; positions.len()];
-    for plies in 0.. {
-        let ends = |(_, next): &mut (usize, Vec<usize>)| match plies % 2 {
-            0 => next.iter().all(|&next| matches!(values[next], Value::Win(_))),
-            _ => next.iter().any(|&next| matches!(values[next], Value::Loss(_))),
-        };
-        let found: Vec<_> = open.extract_if(.., ends).collect();
+    loop {
+        let mut found = Vec::new();
+        open.retain(|(number, next)| {
+            let is_won = positions[*number].winner() == Color::Black;
+            let best = next.iter().map(|&next| values[next].before()).max_by_key(|value| value.merit());
+            let value = best.unwrap_or(if is_won { Value::Win(0) } else { Value::Loss(0) });
+            found.extend((value != Value::Draw).then_some((*number, value)));
+            value == Value::Draw
+        });
         if found.is_empty() {
             break;
         }
-        found.iter().for_each(|&(number, _)| values[number] = [Value::Loss, Value::Win][plies as usize % 2](plies));
+        found.into_iter().for_each(|(number, value)| values[number] = value);
     }
     positions.into_iter().zip(values).collect()
 }

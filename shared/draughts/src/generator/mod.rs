@@ -9,8 +9,7 @@ use crate::{Family, Move, Position, Square};
 
 impl Movement {
     /// Whether kings step without a limit, and men capture only diagonally forwards and stop on the far row.
-    #[inline(always)]
-    const fn is_stepping(&self) -> bool {
+    pub(crate) const fn is_stepping(&self) -> bool {
         !(self.kings.fly | self.men.capture_backwards | self.captures.straight)
             && self.kings.most_steps == 0
             && !matches!(self.men.crowning, Crowning::InPassing)
@@ -24,12 +23,10 @@ macro_rules! by_generator {
         #[inline(always)]
         pub(crate) fn $name<F: Family>(position: &Position<F>, $($argument: $type),*) $(-> $result)? {
             // Behind a constant condition, the other generator is not compiled at all.
-            if const { matches!(F::FIXED, Some(fixed) if !fixed.is_stepping()) }
-                || const { F::FIXED.is_none() } && !position.movement().is_stepping()
-            {
-                general::$name(position, $($argument),*)
-            } else {
+            if F::IS_STEPPING {
                 stepping::$name(position, $($argument),*)
+            } else {
+                general::$name(position, $($argument),*)
             }
         }
     )*};

@@ -31,7 +31,7 @@ pub(super) const PLAIN: Conventions = Conventions {
 };
 
 const FMJD: Conventions = Conventions { draws_owner: "the FMJD's", ..PLAIN };
-const FRISIAN: Conventions = Conventions { draws_owner: "the Frisian federation's", ..TWO_POINTS };
+const FRISIAN: Conventions = Conventions { draws_owner: "the Frisian federation's", ..PLAIN };
 const TWO_POINTS: Conventions = Conventions { results: ["2-0", "1-1", "0-2"], ..FMJD };
 const LIDRAUGHTS: Conventions = Conventions { draws_owner: "lidraughts'", ..TWO_POINTS };
 

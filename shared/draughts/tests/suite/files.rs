@@ -25,8 +25,16 @@ fn the_published_counts_hold() {
 #[test]
 fn the_shipped_rules_and_their_one_line_never_change() {
     let all = Vec::from_iter(Variant::shipped().map(|variant| format!("{variant} {}", variant.content()))).join("\n");
-    assert_eq!(&blake3::hash(all.as_bytes()).to_hex()[..16], "SHIPPED_HASH", "{all}");
-    assert!(Variant::shipped()[..6].iter().all(|variant| variant.family() != FamilyName::General));
+    assert_eq!(&blake3::hash(all.as_bytes()).to_hex()[..16], "e714529ddd820540", "{all}");
+}
+
+#[test]
+fn rules_get_the_fastest_family_that_plays_them() {
+    use FamilyName::*;
+    let closed = [Stepping8, Flying10, Passing8, Flying8, MirroredStepping8, Straight10];
+    assert_eq!(Variant::shipped().map(Variant::family)[..6], closed);
+    let changes = ["board.rows = 2", "board.size = 6", "kings.fly = true", "captures.straight = true"];
+    assert_eq!(changes.map(|change| rules(change).family()), [Stepping8, AnyStepping, AnyDiagonal, General]);
 }
 
 #[test]

@@ -99,7 +99,7 @@ fn a_bad_game_names_its_line_and_cause_and_the_next_is_read() {
             "[FEN \"W:WK4:B13,20,32,37\"]\n1. 4x15".into(),
             "line 3: ambiguous move, ply 1: 4x15 in W:WK4:B13,20,32,37; it could be 4x27x38x15 or 4x31x42x15",
         ),
-        ("[GameType \"24\"]\n1. c3-d4".into(), "line 2: unsupported variant: Spanish"),
+        ("[GameType \"30\"]\n1. c3-d4".into(), "line 2: unsupported variant: Turkish"),
         ("[Variant \"Antidraughts\"]\n1. 32-28".into(), "line 2: unsupported variant: \"Antidraughts\""),
         ("[GameType \"99\"] [Variant \"Antidraughts\"] *".into(), "line 2: unsupported variant: \"Antidraughts\""),
         ("[GameType \"99,W,8,8,A0,0\"] *".into(), "line 2: unsupported variant: GameType"),

@@ -31,8 +31,7 @@ fn check_spelling(variant: Variant, spell: impl Fn(&Position, Move) -> String) {
             position = position.after(played);
         }
         for (body, encoding) in [(&numbered, UTF_8), (&numbered, WINDOWS_1251), (&bare, UTF_8)] {
-            let text =
-                format!("[GameType \"{}\"]\n[White \"Петров\"]\n{body}1-0", variant.conventions().game_type.unwrap());
+            let text = format!("[Variant \"{variant}\"]\n[White \"Петров\"]\n{body}1-0");
             let games =
                 read(encoding.encode(&text).0).into_iter().map(|game| game.map(|game| (game.moves, game.notes)));
             assert_eq!(Vec::from_iter(games), [Ok((moves.clone(), Vec::new()))], "{text}");

@@ -71,7 +71,8 @@ fn the_tables_follow_from_their_moves_and_agree_with_a_search() {
         tables.verify(&|_| {}).unwrap_or_else(|error| panic!("{error} in {variant:?}"));
         let mut random = ties(1);
         for position in tables.positions(|places| random.below(places)).filter(Position::can_move).take(30) {
-            let found = engine.analyse(&player("material,depth=5", variant), &position).unwrap().moves[0].1;
+            let found =
+                engine.analyse(&player("material,depth=5,captures=false", variant), &position).unwrap().moves[0].1;
             let expected = match tables.probe(&position).unwrap() {
                 Value::Win(plies @ ..=5) => Some(MoveValue::Win(plies)),
                 Value::Loss(plies @ ..=5) => Some(MoveValue::Loss(plies)),

@@ -46,7 +46,11 @@ fn a_bad_study_is_refused_by_its_cause() {
 
 #[test]
 fn every_shipped_study_can_be_read() {
-    let files = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../../studies")).unwrap();
-    let open = |file: std::fs::DirEntry| read(&std::fs::read_to_string(file.path()).unwrap(), &[]).unwrap();
-    assert_eq!(files.map(Result::unwrap).map(open).filter(|study| !study.groups.is_empty()).count(), 12);
+    let folder = std::path::Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/../../studies"));
+    let files = folder.read_dir().unwrap().map(|entry| entry.unwrap().path()).filter(|path| path.is_file());
+    let open = |file| {
+        let settings = Setting::from_toml(&std::fs::read_to_string(file).unwrap()).unwrap();
+        Study::new(settings.into_iter().map(|own| own.with_rules_of_files(folder).unwrap()).collect(), &[]).unwrap()
+    };
+    assert_eq!(files.map(open).filter(|study| !study.groups.is_empty()).count(), 13);
 }
