@@ -188,7 +188,7 @@ impl<F: Family> Position<F> {
     }
 
     /// The position after a move, which must be legal here.
-    #[inline]
+    #[inline(always)]
     #[must_use]
     pub fn after(&self, played: Move) -> Self {
         let from = played.from().bit();

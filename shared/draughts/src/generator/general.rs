@@ -26,11 +26,15 @@ impl<F: Family> Lines<F> {
         }
     }
 
-    /// The directions of [`Self::for_each`], for a loop whose body is too large to repeat.
+    /// The directions that pass a test. The test is compiled once for each direction, and the caller's loop only once.
     #[inline(always)]
-    fn directions(self) -> impl Iterator<Item = i8> {
-        let [a, b, c, d] = self.0.diagonals();
-        [a, b, c, d, -1, 1, a + b, c + d].into_iter().take(if self.0.movement().captures.straight { 8 } else { 4 })
+    fn passing(self, test: impl Fn(i8) -> bool) -> impl Iterator<Item = i8> {
+        let mut found = 0;
+        self.for_each(
+            #[inline(always)]
+            |direction| found |= u64::from(test(direction)) << (direction + 32),
+        );
+        SquareSet(found).map(|bit| bit.0 as i8 - 32)
     }
 
     /// The squares that have a neighbour before them in one direction. Only along a row does no unused bit say so.
@@ -134,23 +138,51 @@ impl<F: Family, C: FnMut(Move, &[Square])> Jump<'_, F, C> {
 
     fn as_man(&mut self, at: u64, captured: u64, hops: usize) {
         let men = &self.rules.movement().men;
-        let lines = Lines(self.rules);
+        if men.crowning != Crowning::AtEnd && at & self.far_row != 0 {
+            if !(men.crowning == Crowning::InPassing && self.turn_king(at, 0, captured, hops)) {
+                self.end(at, captured, hops, false);
+            }
+            return;
+        }
+        let (lines, side, free) = (Lines(self.rules), self.turn, self.free(captured));
         let prey = self.opponents & !captured & if men.take_kings { u64::MAX } else { !self.kings };
         let mut ended = true;
-        for direction in lines.directions() {
-            let victim = lines.next(at, direction) & prey;
-            let landing = lines.next(victim, direction) & self.free(captured);
-            if men.crowning != Crowning::AtEnd && at & self.far_row != 0 {
-                ended &= !(men.crowning == Crowning::InPassing && self.as_king(at, direction, captured, hops));
-            } else if landing != 0 && lines.suits_men(self.turn, direction) {
-                ended = false;
-                self.path[hops] = square_of(landing);
-                self.as_man(landing, captured | victim, hops + 1);
-            }
+        for direction in lines.passing(
+            #[inline(always)]
+            |direction| {
+                (lines.next(lines.next(at, direction) & prey, direction) & free != 0) & lines.suits_men(side, direction)
+            },
+        ) {
+            ended = false;
+            let landing = shift(at, 2 * direction);
+            self.path[hops] = square_of(landing);
+            self.as_man(landing, captured | shift(at, direction), hops + 1);
         }
         if ended {
             self.end(at, captured, hops, false);
         }
+    }
+
+    /// Goes on with a king from each of some squares, off the line that it came along. Says whether it could.
+    fn turn_king(&mut self, squares: u64, came: i8, captured: u64, hops: usize) -> bool {
+        let (lines, free, prey) = (Lines(self.rules), self.free(captured), self.opponents & !captured);
+        let mut goes_on = false;
+        for direction in lines.passing(
+            #[inline(always)]
+            |direction| {
+                direction.abs() != came.abs()
+                    && lines.next(lines.flight(squares, free, direction), direction)
+                        & prey
+                        & lines.next(free, -direction)
+                        != 0
+            },
+        ) {
+            for square in SquareSet(squares) {
+                self.path[hops.saturating_sub(1)] = square;
+                goes_on |= self.as_king(square.bit(), direction, captured, hops);
+            }
+        }
+        goes_on
     }
 
     /// Takes the first piece in one direction, if it can, and goes on from there. Says whether it could.
@@ -173,12 +205,7 @@ impl<F: Family, C: FnMut(Move, &[Square])> Jump<'_, F, C> {
         if rules.captures.remove_at_once {
             goes_on |= self.as_king(behind, -direction, captured, hops);
         }
-        for landing in SquareSet(landings) {
-            for turn in lines.directions().filter(|turn| turn.abs() != direction.abs()) {
-                self.path[hops - 1] = landing;
-                goes_on |= self.as_king(landing.bit(), turn, captured, hops);
-            }
-        }
+        goes_on |= self.turn_king(landings, direction, captured, hops);
         if !goes_on {
             let halts = rules.kings.landing == Landing::BehindLastKing && victim & self.kings != 0;
             SquareSet(if halts { behind } else { landings }).for_each(|end| self.end(end.bit(), captured, hops, true));
@@ -310,7 +337,7 @@ pub(super) fn captures<F: Family>(position: &Position<F>, mut visit: impl FnMut(
         if position.kings & from.bit() == 0 {
             jump.as_man(from.bit(), 0, 0);
         } else {
-            lines.directions().for_each(|direction| _ = jump.as_king(from.bit(), direction, 0, 0));
+            jump.turn_king(from.bit(), 0, 0, 0);
         }
     }
 }
