@@ -1,8 +1,8 @@
 """Every variant through Python, held against the command, which cli/tests/e2e/every_variant.rs holds against the rest."""
 
 import copy
+import json
 import pickle
-import re
 import subprocess
 import sys
 import threading
@@ -14,9 +14,11 @@ from pettingzoo.test import api_test, seed_test
 
 import blondie
 
-HELP = subprocess.check_output([sys.executable, "-m", "blondie", "perft", "--help"], text=True)
-VARIANTS = re.findall(r"One of: (.*)", HELP)[0].split(", ")
-pytestmark = pytest.mark.parametrize("variant", VARIANTS)
+SHIPPED = json.loads(subprocess.check_output([sys.executable, "-m", "blondie", "variants", "--json"]))
+WITH_MASTER = [variant["name"] for variant in SHIPPED if variant["has_master"]]
+FILES = [str(Path(__file__).parents[2] / "cli/tests/data" / name) for name in ["small.toml", "wide.toml"]]
+VARIANTS = [variant["name"] for variant in SHIPPED] + FILES
+pytestmark = pytest.mark.parametrize("variant", VARIANTS, ids=lambda variant: Path(variant).name)
 
 
 def leaves(board, depth):
@@ -39,6 +41,10 @@ def test_a_board_has_the_commands_moves(site, variant):
 def test_a_player_has_the_commands_move_and_scores(site, variant, player):
     board = blondie.Board(variant=variant)
     board = board.after(board.moves()[0])
+    if variant not in WITH_MASTER and not player.startswith("material"):
+        with pytest.raises(ValueError, match="evolve self-play"):
+            blondie.move(board, player)
+        return
     facts = site.json("analyse", player, "--variant", variant, "--fen", board.fen)
     assert blondie.analyse(board, player) == facts["moves"] and facts["moves"][0]["line"] == facts["line"]
     # `material` breaks ties by chance.
@@ -47,7 +53,7 @@ def test_a_player_has_the_commands_move_and_scores(site, variant, player):
 
 
 def test_a_match_is_the_commands_and_its_games_are_read_as_arrays(site, variant):
-    players = ["champion,depth=2", "material,depth=2"]
+    players = ["champion,depth=2" if variant in WITH_MASTER else "material,depth=3", "material,depth=2"]
     own = blondie.match(*players, games=6, variant=variant, openings="random", seed=5, pdn="own.pdn")
     flags = ["--games=6", f"--variant={variant}", "--openings=random", "--seed=5", "--pdn=theirs.pdn"]
     theirs = site.json("match", *players, *flags)
@@ -75,7 +81,8 @@ def test_games_follow_the_boards_rules_and_start_again(variant):
             assert np.flatnonzero(legal[place]).tolist() == list(board.actions())
             assert sorted(board.actions().values()) == sorted(board.moves())
             after = board.after(board.actions()[actions[place]])
-            assert (rewards[place], done[place]) == (after.result == board.turn, after.result is not None)
+            reward = {None: 0, "draw": 0, board.turn: 1}.get(after.result, -1)
+            assert (rewards[place], done[place]) == (reward, after.result is not None)
             boards[place] = blondie.Board(variant=variant) if done[place] else after
         ended += done.sum()
     assert ended >= len(games) and games.board(-1) == boards[-1]
@@ -108,12 +115,14 @@ def test_a_function_plays_the_same_games_here_and_as_an_engine(site, variant):
         threads.add(threading.get_ident())
         return max(board.moves(), key=lambda move: move.count("x"))
 
-    rules = "tournament" if variant == "english" else None
+    has_own_draws = site.json("variants", variant)["rules"]["draws.repetitions"] is not None
+    rules = None if has_own_draws else "tournament"
     own = blondie.match(
         noting, "random", games=10, variant=variant, rules=rules, move_limit=1000, threads=2, pdn="own.pdn"
     )
     assert (own["player"], own["games"], threads) == ("noting", 10, {threading.get_ident()})
-    script = "import blondie\nblondie.serve_hub(lambda b: print('done') or max(b.moves(), key=lambda m: m.count('x')))"
+    player = "lambda b: print('done') or max(b.moves(), key=lambda m: m.count('x'))"
+    script = f"import blondie\nblondie.serve_hub({player}, variant={variant if variant in FILES else None!r})"
     Path("mine.py").write_text(script)
     site.run("match", f"hub:{sys.executable} mine.py", "random", "--games=10", f"--variant={variant}", "--pdn=hub.pdn")
     assert movetext("own.pdn") == movetext("hub.pdn")
