@@ -294,7 +294,8 @@ fn an_engine_over_hub_plays_the_games_of_its_player() {
     for (variant, typed) in variants() {
         let site = with_networks(variant);
         let games = |player: &str| {
-            let pdn = site.run(&format!("match '{player}' material,depth=2 --variant {typed} --games 2 --pdn -"));
+            let flags = format!("--variant {typed} --rules tournament --games 2 --pdn -");
+            let pdn = site.run(&format!("match '{player}' material,depth=2 {flags}"));
             // Over Hub the exact search stops at the first win that it sees, so the last moves may be another win.
             let before_the_win =
                 |game: &PdnGame| (game.outcome, game.moves[..game.moves.len().saturating_sub(6)].to_vec());

@@ -5,6 +5,7 @@ use std::process::Command;
 
 use blondie_draughts::{Color, Position, Square, Variant};
 
+use crate::support::games::with_built_in_networks;
 use crate::support::peers::{ROOT, python};
 use crate::support::site::{BLONDIE, Site, finish};
 
@@ -121,7 +122,7 @@ fn score(player: &str, positions: &[Position]) -> f64 {
 
 #[test]
 fn scores_are_in_men_for_every_player_and_variant() {
-    for (variant, player) in Variant::shipped().into_iter().flat_map(|own| [(own, "master"), (own, "champion")]) {
+    for (variant, player) in with_built_in_networks().flat_map(|own| [(own, "master"), (own, "champion")]) {
         let start = Position::start(variant);
         let men: Vec<Square> = start.pieces(!start.turn()).collect();
         let without = |men: &[Square]| men.iter().fold(start, |position, &man| position.without_piece(man));

@@ -8,7 +8,7 @@ use blondie_endgame::{Tables, Value};
 use blondie_engine::Random;
 use serde_json::json;
 
-use crate::support::games::read_games;
+use crate::support::games::{read_games, with_built_in_networks};
 use crate::support::http::{Pages, play_request};
 use crate::support::site::{Site, finish};
 
@@ -98,7 +98,7 @@ fn a_man_up(variant: Variant) -> Vec<String> {
 #[test]
 fn the_expected_score_of_a_man_more_is_what_games_from_there_give() {
     let site = Site::sqlite();
-    for variant in Variant::shipped() {
+    for variant in with_built_in_networks() {
         let fens = a_man_up(variant);
         let expected = |fen: &String| {
             let facts = site.json(&format!("analyse master,nodes=5000 --variant {variant} --fen {fen}"));

@@ -13,9 +13,11 @@ const LAYERS: [&[&str]; 6] =
     [&["shared"], &["proto", "migrations", "worker"], &["coordinator"], &["play"], &["web"], &["python", "cli"]];
 
 /// The folders whose files import each other.
-const WITH_CIRCLES: [&str; 2] = [
+const WITH_CIRCLES: [&str; 3] = [
     // A position lists its moves with its family's generator, and the generator reads positions.
     "shared/draughts/src",
+    // A variant is read from a file, and that file's base is a variant.
+    "shared/draughts/src/variant",
     // Layers hold their kernel's table of routines, and those routines take layers.
     "shared/engine/src/kernel",
 ];

@@ -49,7 +49,11 @@ fn deterministic_players_never_repeat_a_game() {
         assert_eq!(ending.json()["games"], games);
     }
     assert_eq!(site.json("match champion,depth=1 heuristic --games 1000 --openings start")["games"], 1000);
-    assert_eq!(site.json("match champion,depth=1 champion,depth=1")["score"], 0.5);
+    site.run("match champion,depth=1 champion,depth=1 --games 20 --pdn games.pdn").succeeds();
+    let games =
+        crate::support::games::read_games(&std::fs::read_to_string(site.folder.path().join("games.pdn")).unwrap());
+    assert_eq!(std::collections::HashSet::<_>::from_iter(games.iter().map(|game| &game.moves)).len(), 20);
+    assert_eq!(site.json("match champion,depth=1 built-in:champion,depth=1")["score"], 0.5);
     assert_eq!(
         site.json("match champion,depth=3 champion,depth=1 --openings start --sprt 0,20")["sprt"]["accepted"],
         Value::Null

@@ -4,12 +4,13 @@ use blondie_draughts::Variant;
 use blondie_engine::Abilities;
 
 use crate::support::cluster::{Coordinator, NO_ABLE_WORKER};
+use crate::support::games::with_built_in_networks;
 use crate::support::peers::data;
 use crate::support::site::{Site, finish};
 use crate::support::workers::{InProcessWorker, honestly};
 
 fn later_variants() -> impl Iterator<Item = Variant> {
-    Variant::shipped().into_iter().skip(2)
+    with_built_in_networks().skip(2)
 }
 
 #[test]

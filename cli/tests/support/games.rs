@@ -18,3 +18,8 @@ pub fn random_positions(variant: Variant) -> impl Iterator<Item = Position> {
 pub fn read_games(pdn: &str) -> Vec<PdnGame> {
     Reader::new(pdn.as_bytes()).collect::<Result<_, _>>().unwrap()
 }
+
+/// The variants that have a `master` and a `champion`.
+pub fn with_built_in_networks() -> impl Iterator<Item = blondie_draughts::Variant> {
+    blondie_draughts::Variant::shipped().into_iter().filter(|&own| blondie_engine::WeightFile::are_built_in(own))
+}

@@ -55,7 +55,8 @@ pub struct Match {
     results: Vec<Vec<[Outcome; 2]>>,
     /// For each matchup, the plies of both games of each pair.
     plies: Vec<Vec<u32>>,
-    /// How many openings a pair of games takes. Equal deterministic players would play one game twice, so they take two.
+    /// How many openings a pair of games takes. A deterministic player against itself would play one game twice, so it
+    /// takes two. Under two names it takes one, and a score of exactly 0.5 then shows that both play alike.
     openings_a_pair: usize,
 }
 
@@ -72,7 +73,7 @@ impl Match {
         if settings.pairs == 0 {
             settings.pairs = listed.len();
         }
-        let is_against_itself = matches!(&entrants[..], [one, other] if one.contestant == other.contestant
+        let is_against_itself = matches!(&entrants[..], [one, other] if one == other
             && one.contestant.player().is_deterministic());
         let openings_a_pair = 1 + usize::from(is_against_itself && !settings.repeats);
         let wanted = openings_a_pair * settings.pairs;
