@@ -130,6 +130,12 @@ impl<F: Family, C: FnMut(Move, &[Square])> Jump<'_, F, C> {
         (self.visit)(Move::capture(rules.board, [self.from, square_of(at)], captured, needs_flag), &self.path[..hops]);
     }
 
+    /// Starts with the piece on a square. That piece may cross its square, or come back to it.
+    #[inline(always)]
+    fn leave(&mut self, from: Square, position: &Position<F>) {
+        (self.from, self.empty) = (from, position.empty() | from.bit());
+    }
+
     /// The squares that are free once some victims are jumped.
     #[inline(always)]
     fn free(&self, captured: u64) -> u64 {
@@ -315,10 +321,12 @@ pub(super) fn sole_capture<F: Family>(position: &Position<F>) -> Option<Move> {
 #[inline]
 pub(super) fn captures<F: Family>(position: &Position<F>, mut visit: impl FnMut(Move, &[Square])) {
     let lines = Lines(position.rules);
-    let mut pieces = position.mover & position.kings;
+    let far_row = position.board().crowning_row(position.turn);
+    // The squares from which a man's first jump may lead to more. Most do not.
+    let mut onward = if position.movement().men.crowning == Crowning::AtEnd { 0 } else { far_row };
     lines.for_each(
         #[inline(always)]
-        |direction| pieces |= shift(victims(position, direction), -direction),
+        |direction| onward |= lines.next(position.waiter & lines.next(position.empty(), -direction), -direction),
     );
     let mut jump = Jump {
         from: Square::default(),
@@ -326,18 +334,28 @@ pub(super) fn captures<F: Family>(position: &Position<F>, mut visit: impl FnMut(
         opponents: position.waiter,
         kings: position.kings,
         empty: 0,
-        far_row: position.board().crowning_row(position.turn),
+        far_row,
         path: [Square::default(); LONGEST_JUMP],
         visit: &mut visit,
         rules: position.rules,
     };
-    for from in SquareSet(pieces) {
-        // The piece has left its square, so it may cross it or come back to it.
-        (jump.from, jump.empty) = (from, position.empty() | from.bit());
-        if position.kings & from.bit() == 0 {
-            jump.as_man(from.bit(), 0, 0);
-        } else {
-            jump.turn_king(from.bit(), 0, 0, 0);
+    for direction in lines.passing(
+        #[inline(always)]
+        |direction| victims(position, direction) != 0,
+    ) {
+        for from in SquareSet(shift(victims(position, direction), -direction) & !position.kings) {
+            let [victim, landing] = [1, 2].map(|steps| shift(from.bit(), steps * direction));
+            jump.leave(from, position);
+            if landing & onward == 0 {
+                jump.end(landing, victim, 1, false);
+            } else {
+                jump.path[0] = square_of(landing);
+                jump.as_man(landing, victim, 1);
+            }
         }
+    }
+    for from in SquareSet(position.mover & position.kings) {
+        jump.leave(from, position);
+        jump.turn_king(from.bit(), 0, 0, 0);
     }
 }
