@@ -24,6 +24,11 @@ fn with_avx512(work: impl Vectorised) {
 }
 
 impl Kernel {
+    /// The kernel that the environment names, or else the best. Whoever has started the work has reported a wrong name.
+    pub fn usual() -> Self {
+        Self::from_env().unwrap_or_else(|_| Self::best())
+    }
+
     /// Does some work with this kernel's instructions.
     pub fn run(self, work: impl Vectorised) {
         match self.0 {

@@ -1,20 +1,12 @@
 //! The shape of CMA-ES's distribution: a whole covariance matrix, or its diagonal alone.
 
+use blondie_engine::{Kernel, Vectorised};
+
+use super::factor::{FLOOR, Factor, Triangle};
 use crate::checkpoint::{self, CheckpointError, Reader};
 
-/// Where chance decides the ranks, some directions shrink for ever. So every variance gains this share of the widest in each
-/// generation, which keeps rounding errors from making a matrix singular.
-const FLOOR: f64 = 1e-12;
-
-/// A lower triangle, by rows.
-type Triangle = Vec<Vec<f64>>;
-
 pub(super) enum Covariance {
-    Full {
-        matrix: Triangle,
-        /// Cholesky's: the matrix is this times its transpose.
-        factor: Triangle,
-    },
+    Full { matrix: Triangle, factor: Factor },
     Diagonal(Vec<f64>),
 }
 
@@ -30,23 +22,31 @@ pub(super) fn dot(a: &[f64], b: &[f64]) -> f64 {
     a.iter().zip(b).map(|(a, b)| a * b).sum()
 }
 
-fn cholesky(matrix: &Triangle) -> Triangle {
-    let mut factor = Triangle::with_capacity(matrix.len());
-    for entries in matrix {
-        let mut row = Vec::with_capacity(entries.len());
-        for (entry, earlier) in entries.iter().zip(&factor) {
-            row.push((entry - dot(&row, earlier)) / earlier[row.len()]);
+/// Has a full matrix keep a share of itself, and adds some steps and a `floor` to it.
+struct Blend<'a> {
+    matrix: &'a mut Triangle,
+    kept: f64,
+    weighted_steps: &'a [WeightedStep],
+    floor: f64,
+}
+
+impl Vectorised for Blend<'_> {
+    #[inline(always)]
+    fn run(self) {
+        for (place, row) in self.matrix.iter_mut().enumerate() {
+            row.iter_mut().for_each(|entry| *entry *= self.kept);
+            for WeightedStep { weight, step, scale } in self.weighted_steps {
+                let own = weight * scale * step[place];
+                row.iter_mut().zip(step).for_each(|(entry, other)| *entry += own * other);
+            }
+            row[place] += self.floor;
         }
-        let variance = entries[row.len()];
-        row.push((variance - dot(&row, &row)).max(FLOOR * variance).sqrt());
-        factor.push(row);
     }
-    factor
 }
 
 impl Covariance {
     fn full(matrix: Triangle) -> Self {
-        Self::Full { factor: cholesky(&matrix), matrix }
+        Self::Full { factor: Factor::of(&matrix, Kernel::usual()), matrix }
     }
 
     pub fn identity(dimensions: usize, is_diagonal: bool) -> Self {
@@ -74,7 +74,7 @@ impl Covariance {
     /// Turns independent normal draws into a step that has this covariance.
     pub fn shape(&self, draws: &[f64]) -> Vec<f64> {
         match self {
-            Self::Full { factor, .. } => factor.iter().map(|row| dot(row, draws)).collect(),
+            Self::Full { factor, .. } => factor.times(draws),
             Self::Diagonal(variances) => variances.iter().zip(draws).map(|(own, draw)| own.sqrt() * draw).collect(),
         }
     }
@@ -84,15 +84,8 @@ impl Covariance {
         let floor = FLOOR * self.widest_variance();
         match self {
             Self::Full { matrix, factor } => {
-                for (place, row) in matrix.iter_mut().enumerate() {
-                    row.iter_mut().for_each(|entry| *entry *= 1.0 - forgotten);
-                    for WeightedStep { weight, step, scale } in weighted_steps {
-                        let own = weight * scale * step[place];
-                        row.iter_mut().zip(step).for_each(|(entry, other)| *entry += own * other);
-                    }
-                    row[place] += floor;
-                }
-                *factor = cholesky(matrix);
+                Kernel::usual().run(Blend { matrix, kept: 1.0 - forgotten, weighted_steps, floor });
+                *factor = Factor::of(matrix, Kernel::usual());
             }
             Self::Diagonal(variances) => {
                 for (place, variance) in variances.iter_mut().enumerate() {
@@ -109,7 +102,7 @@ impl Covariance {
         match self {
             Self::Full { matrix, factor } => {
                 matrix.iter_mut().flatten().for_each(|entry| *entry *= ratio * ratio);
-                *factor = cholesky(matrix);
+                *factor = Factor::of(matrix, Kernel::usual());
             }
             Self::Diagonal(variances) => variances.iter_mut().for_each(|variance| *variance *= ratio * ratio),
         }

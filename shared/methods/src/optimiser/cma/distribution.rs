@@ -22,6 +22,12 @@ pub(super) struct Distribution {
     updates: u32,
 }
 
+/// Some independent normal draws, and the step that the covariance makes of them.
+pub(super) struct Sample {
+    draws: Vec<f64>,
+    step: Vec<f64>,
+}
+
 /// Lets a path fade by `rate`, and adds a move so that the path's variance stays the same.
 fn extend(path: &mut [f64], rate: f64, step: &[f64], scale: f64) {
     let gain = scale * (rate * (2.0 - rate)).sqrt();
@@ -35,9 +41,13 @@ impl Distribution {
         Self { mean, sigma, covariance, step_path: zeros.clone(), path: zeros, updates: 0 }
     }
 
-    /// The point that some independent normal draws stand for.
-    pub fn point(&self, draws: &[f64]) -> Vec<f64> {
-        self.mean.iter().zip(self.covariance.shape(draws)).map(|(mean, step)| mean + self.sigma * step).collect()
+    pub fn sample(&self, draws: Vec<f64>) -> Sample {
+        Sample { step: self.covariance.shape(&draws), draws }
+    }
+
+    /// The point that a sample stands for.
+    pub fn point(&self, sample: &Sample) -> Vec<f64> {
+        self.mean.iter().zip(&sample.step).map(|(mean, step)| mean + self.sigma * step).collect()
     }
 
     /// The standard deviation in each dimension.
@@ -45,13 +55,13 @@ impl Distribution {
         self.covariance.variances().into_iter().map(|variance| self.sigma * variance.sqrt()).collect()
     }
 
-    /// Learns from the draws of a generation's points, best first. The mean goes `mean_rate` of the way to the weighted
+    /// Learns from a generation's samples, best first. The mean goes `mean_rate` of the way to the weighted
     /// mean of the better half.
-    pub fn update(&mut self, ranked: &[Vec<f64>], mean_rate: f64) {
+    pub fn update(&mut self, ranked: Vec<Sample>, mean_rate: f64) {
         let n = self.mean.len() as f64;
         let rates = Rates::new(self.mean.len(), ranked.len(), self.covariance.is_diagonal());
         let mut mean_draws = vec![0.0; self.mean.len()];
-        for (draws, weight) in ranked.iter().zip(&rates.weights).take(ranked.len() / 2) {
+        for (Sample { draws, .. }, weight) in ranked.iter().zip(&rates.weights).take(ranked.len() / 2) {
             mean_draws.iter_mut().zip(draws).for_each(|(sum, draw)| *sum += weight * draw);
         }
         let mean_step = self.covariance.shape(&mean_draws);
@@ -73,13 +83,13 @@ impl Distribution {
     }
 
     /// `lost` is the share of its variance that the path has missed in this generation.
-    fn reshape(&mut self, ranked: &[Vec<f64>], rates: &Rates, lost: f64) {
-        let weighted_step = |(draws, &weight): (&Vec<f64>, &f64)| WeightedStep {
+    fn reshape(&mut self, ranked: Vec<Sample>, rates: &Rates, lost: f64) {
+        let weighted_step = |(Sample { draws, step }, &weight): (Sample, &f64)| WeightedStep {
             weight: rates.rank_mu * weight,
-            step: self.covariance.shape(draws),
-            scale: if weight < 0.0 { draws.len() as f64 / dot(draws, draws) } else { 1.0 },
+            step,
+            scale: if weight < 0.0 { draws.len() as f64 / dot(&draws, &draws) } else { 1.0 },
         };
-        let mut weighted_steps: Vec<WeightedStep> = ranked.iter().zip(&rates.weights).map(weighted_step).collect();
+        let mut weighted_steps: Vec<WeightedStep> = ranked.into_iter().zip(&rates.weights).map(weighted_step).collect();
         weighted_steps.push(WeightedStep { weight: rates.rank_one, step: self.path.clone(), scale: 1.0 });
         let forgotten = rates.rank_one * (1.0 - lost) + rates.rank_mu * rates.weights.iter().sum::<f64>();
         self.covariance.learn(forgotten, &weighted_steps);

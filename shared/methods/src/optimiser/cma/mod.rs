@@ -6,6 +6,7 @@
 
 mod covariance;
 mod distribution;
+mod factor;
 mod rates;
 #[cfg(test)]
 mod tests;
@@ -27,7 +28,7 @@ use crate::method::{SavedSize, Selection};
 use crate::presets;
 use crate::settings::RunSettings;
 use crate::surrogate::Screen;
-use distribution::Distribution;
+use distribution::{Distribution, Sample};
 
 /// The most weights with a full covariance: by default, and at all. Its time grows with their cube.
 const FULL_BY_DEFAULT: usize = 200;
@@ -77,7 +78,7 @@ impl Keys {
 
     fn start(&self, run: &Arc<RunSettings>, mean: Individual, distribution: Distribution) -> Box<Cma> {
         let free = self.free_weights(run);
-        Box::new(Cma { keys: self.clone(), run: Arc::clone(run), free, mean, distribution, draws: Vec::new() })
+        Box::new(Cma { keys: self.clone(), run: Arc::clone(run), free, mean, distribution, samples: Vec::new() })
     }
 }
 
@@ -144,8 +145,8 @@ struct Cma {
     /// The distribution's mean as a network, with the mean of its standard deviations as the step size.
     mean: Individual,
     distribution: Distribution,
-    /// The draws that made the open generation's candidates.
-    draws: Vec<Vec<f64>>,
+    /// The samples that made the open generation's candidates.
+    samples: Vec<Sample>,
 }
 
 impl Cma {
@@ -169,12 +170,13 @@ impl Optimiser for Cma {
     fn ask(&mut self, generation: u32, screen: &mut Screen) -> Vec<Candidate> {
         let draw = |number: usize| {
             let draws = normal_draws(&mut self.run.random(generation, "noise", number as u64), self.free.len());
-            (self.genome(&self.distribution.point(&draws)), draws)
+            let sample = self.distribution.sample(draws);
+            (self.genome(&self.distribution.point(&sample)), sample)
         };
         let picks =
             screen.pick(generation, self.keys.population.size, draw, |(genome, _)| [genome.weights().collect()]);
         let genomes: Vec<Genome>;
-        (genomes, self.draws) = picks.into_iter().unzip();
+        (genomes, self.samples) = picks.into_iter().unzip();
         let children =
             genomes.into_iter().enumerate().map(|(place, own)| mean::child(&self.mean, generation, place, own));
         children.map(|child| Candidate::new(&self.run, generation, &child)).collect()
@@ -182,16 +184,16 @@ impl Optimiser for Cma {
 
     fn tell(&mut self, generation: u32, candidates: Vec<Candidate>, fitnesses: Fitnesses) -> Selection {
         let count = candidates.len();
-        let members = candidates.into_iter().zip(self.draws.drain(..));
+        let members = candidates.into_iter().zip(self.samples.drain(..));
         let mut ranked: Vec<_> = fitnesses.ranking.into_iter().zip(members).collect();
         let mut standings =
             Selection::rank(&mut ranked, count, self.run.seed, generation, |(own, _)| &own.individual).standings;
         standings.iter_mut().for_each(|standing| standing.survived = false);
-        let draws: Vec<Vec<f64>> = ranked.into_iter().map(|(_, (_, draws))| draws).collect();
+        let samples = ranked.into_iter().map(|(_, (_, sample))| sample).collect();
 
         let mut metrics = step_range(self.distribution.deviations());
         metrics.push(("cma.sigma", self.distribution.sigma));
-        self.distribution.update(&draws, self.keys.mean_rate);
+        self.distribution.update(samples, self.keys.mean_rate);
         confine(&mut self.distribution);
         let step_size = (self.distribution.deviations().iter().sum::<f64>() / self.free.len() as f64) as f32;
         let next = mean::child(&self.mean, generation, count, self.genome(&self.distribution.mean));

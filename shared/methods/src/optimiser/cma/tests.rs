@@ -29,13 +29,13 @@ fn value(function: &str, x: &[f64]) -> f64 {
 fn evaluations(function: &str, mut distribution: Distribution, candidates: usize, seed: u64) -> usize {
     let mut random = Random::new(seed, 0, function, 0);
     for spent in (candidates..MOST_EVALUATIONS).step_by(candidates) {
-        let draws = (0..candidates).map(|_| normal_draws(&mut random, distribution.mean.len()));
-        let mut ranked: Vec<_> = draws.map(|draws| (value(function, &distribution.point(&draws)), draws)).collect();
+        let samples = (0..candidates).map(|_| distribution.sample(normal_draws(&mut random, distribution.mean.len())));
+        let mut ranked: Vec<_> = samples.map(|own| (value(function, &distribution.point(&own)), own)).collect();
         ranked.sort_by(|a, b| a.0.total_cmp(&b.0));
         if ranked[0].0 <= TARGET {
             return spent;
         }
-        distribution.update(&ranked.into_iter().map(|(_, draws)| draws).collect::<Vec<_>>(), 1.0);
+        distribution.update(ranked.into_iter().map(|(_, sample)| sample).collect(), 1.0);
     }
     MOST_EVALUATIONS
 }
@@ -62,10 +62,10 @@ fn ranks_by_chance_never_break_it() {
         let mut distribution = Distribution::new(vec![0.0; 3], 1.0, is_diagonal);
         let mut random = Random::new(1, 0, "chance", 0);
         for _ in 0..20_000 {
-            distribution.update(&(0..12).map(|_| normal_draws(&mut random, 3)).collect::<Vec<_>>(), 1.0);
+            distribution.update((0..12).map(|_| distribution.sample(normal_draws(&mut random, 3))).collect(), 1.0);
             super::confine(&mut distribution);
         }
-        let point = distribution.point(&[1.0; 3]);
+        let point = distribution.point(&distribution.sample(vec![1.0; 3]));
         assert!(point.iter().all(|weight| weight.abs() < 100.0) && point != distribution.mean, "{point:?}");
     }
 }
