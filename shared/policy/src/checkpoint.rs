@@ -32,6 +32,8 @@ struct Header {
     archive: String,
     steps: u64,
     seconds: f64,
+    #[serde(default)]
+    set_aside: f64,
     curve: Vec<Point>,
 }
 
@@ -41,8 +43,9 @@ impl Training<'_> {
         let settings = self.settings.clone();
         let archive = self.archive.fingerprint();
         let curve = self.curve.clone();
+        let Self { seconds, set_aside, .. } = *self;
         let header =
-            Header { format: FORMAT.into(), settings, archive, steps: self.steps(), seconds: self.seconds, curve };
+            Header { format: FORMAT.into(), settings, archive, steps: self.steps(), seconds, set_aside, curve };
         let line = serde_json::to_string(&header)? + "\n";
         let mut hasher = blake3::Hasher::new();
         let numbers =
@@ -63,7 +66,8 @@ impl Training<'_> {
         file.by_ref().take(MAX_HEADER_BYTES).read_until(b'\n', &mut line).map_err(|_| CheckpointError::Damaged)?;
         hasher.update(&line);
         let header = serde_json::from_slice::<Header>(&line).ok().filter(|header| header.format == FORMAT);
-        let Header { settings, archive, steps, seconds, curve, .. } = header.ok_or(CheckpointError::Damaged)?;
+        let Header { settings, archive, steps, seconds, set_aside, curve, .. } =
+            header.ok_or(CheckpointError::Damaged)?;
         let matters = |key: &str| key != "train.steps" && !key.starts_with("reinforce.");
         let mut entries = settings.entries().into_iter().zip(self.settings.entries());
         if let Some(((key, value), _)) = entries.find(|(stored, wanted)| stored != wanted && matters(&stored.0)) {
@@ -82,7 +86,7 @@ impl Training<'_> {
             hasher.update(&bytes);
             chunk.iter_mut().zip(bytes.as_chunks().0).for_each(|(number, bytes)| *number = f32::from_le_bytes(*bytes));
         }
-        (learner.steps, self.seconds, self.curve) = (steps, seconds, curve);
+        (learner.steps, self.seconds, self.set_aside, self.curve) = (steps, seconds, set_aside, curve);
         if hasher.finalize() == read(32)?[..] { Ok(self) } else { Err(CheckpointError::Damaged) }
     }
 }

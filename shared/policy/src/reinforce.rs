@@ -69,7 +69,7 @@ impl Reinforcement {
         let began = Instant::now();
         let planned = self.settings.reinforce.rounds as f64;
         let mut score = 0.0;
-        while let progress = schedule.progress(self.rounds as f64 / planned, began.elapsed().as_secs_f64())
+        while let progress = schedule.progress(self.rounds as f64 / planned, began.elapsed().as_secs_f64(), 0.0)
             && schedule.goes_on(progress)
         {
             score += (self.round(progress) - score) / self.rounds.min(20) as f64;

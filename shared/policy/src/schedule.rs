@@ -17,9 +17,10 @@ impl<'a> Schedule<'a> {
         Self { minutes, is_stopped, saved: Instant::now() }
     }
 
-    /// How far the training is, from 0 to 1.
-    pub(crate) fn progress(&self, by_count: f64, seconds: f64) -> f64 {
-        by_count.max(self.minutes.map_or(0.0, |minutes| seconds / (60.0 * minutes)))
+    /// How far the training is, from 0 to 1, after so many `seconds`. The seconds that are `set_aside` for other work come
+    /// off its time, but leave it a quarter.
+    pub(crate) fn progress(&self, by_count: f64, seconds: f64, set_aside: f64) -> f64 {
+        by_count.max(self.minutes.map_or(0.0, |minutes| seconds / (60.0 * minutes - set_aside).max(15.0 * minutes)))
     }
 
     pub(crate) fn goes_on(&self, progress: f64) -> bool {

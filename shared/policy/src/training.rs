@@ -10,7 +10,7 @@ use crate::accuracy::judge_all;
 use crate::learner::{Learner, StepSettings};
 use crate::{Archive, Example, Schedule, Settings, SettingsError, loss};
 
-/// How many held-out hops a point of the curve is taken from.
+/// The most held-out hops that a point of the curve is taken from.
 const SAMPLE: usize = 4096;
 
 /// The points of a whole training's curve.
@@ -36,6 +36,8 @@ pub struct Training<'a> {
     pub curve: Vec<Point>,
     /// The time that the steps so far have taken.
     pub seconds: f64,
+    /// The time that goes into other work: reading the games, the curve so far, and the evaluation at the end.
+    pub(crate) set_aside: f64,
     /// An epoch, and the order of its examples.
     order: (u64, Vec<u32>),
     /// Sums over the steps since the latest point, and their count.
@@ -50,7 +52,7 @@ impl<'a> Training<'a> {
         learner.initialise(settings.seed);
         let (curve, recent) = Default::default();
         let order = (u64::MAX, Vec::new());
-        Ok(Self { settings: settings.clone(), archive, learner, curve, seconds: 0.0, order, recent })
+        Ok(Self { settings: settings.clone(), archive, learner, curve, seconds: 0.0, set_aside: 0.0, order, recent })
     }
 
     /// Steps so far.
@@ -63,6 +65,14 @@ impl<'a> Training<'a> {
         self.steps() as f64 / self.settings.train.steps as f64
     }
 
+    /// Sets aside the time that has passed since the work `began`, and the time that judging all held-out moves will take.
+    pub fn set_time_aside(&mut self, began: Instant) {
+        let trial = Instant::now();
+        let judged = self.judge_sample(SAMPLE / 8).len().max(1);
+        let moves = self.archive.held_out.iter().filter(|example| example.is_first).count();
+        self.set_aside = began.elapsed().as_secs_f64() + trial.elapsed().as_secs_f64() * moves as f64 / judged as f64;
+    }
+
     /// Trains until the schedule ends. After each step `show` gets the progress, from 0 to 1. The caller saves at the end.
     pub fn run<E>(
         &mut self,
@@ -70,15 +80,17 @@ impl<'a> Training<'a> {
         save: impl Fn(&Self) -> Result<(), E>,
         mut show: impl FnMut(&Self, f64),
     ) -> Result<(), E> {
-        let mut progress = schedule.progress(self.progress(), self.seconds);
+        let mut progress = schedule.progress(self.progress(), self.seconds, self.set_aside);
         while schedule.goes_on(progress) {
             let began = Instant::now();
             self.step(progress);
             self.seconds += began.elapsed().as_secs_f64();
             let points = (POINTS * progress).floor();
-            progress = schedule.progress(self.progress(), self.seconds);
+            progress = schedule.progress(self.progress(), self.seconds, self.set_aside);
             if (POINTS * progress).floor() > points {
+                let began = Instant::now();
                 self.measure();
+                self.set_aside += began.elapsed().as_secs_f64();
             }
             schedule.save_if_due(|| save(self))?;
             show(self, progress);
@@ -119,16 +131,21 @@ impl<'a> Training<'a> {
     /// Adds a point to the curve, if there has been a step since the latest.
     fn measure(&mut self) {
         let (sums, steps @ 1..) = std::mem::take(&mut self.recent) else { return };
-        let held_out = &self.archive.held_out;
-        let sample: Vec<&Example> = held_out.iter().step_by(held_out.len().div_ceil(SAMPLE).max(1)).collect();
-        let figures =
-            judge_all(&self.learner.layout, &self.learner.weights, &sample, |Example { decision, .. }, logits| {
-                let loss = loss::loss(logits, decision, self.settings.train.masked as f32, 0.0, &mut [0.0; _]);
-                [f64::from(loss), f64::from(loss::rank(logits, decision.legal, decision.hop) == 0)]
-            });
+        // A short training would otherwise spend most of its time here.
+        let figures = self.judge_sample(SAMPLE.min(steps as usize * self.settings.train.batch.div_ceil(2)));
         let mean = |part: usize| figures.iter().map(|figures| figures[part]).sum::<f64>() / figures.len() as f64;
         let held_out = (!figures.is_empty()).then(|| [0, 1].map(mean));
         self.curve.push(Point { step: self.steps(), training: sums.map(|sum| sum / f64::from(steps)), held_out });
+    }
+
+    /// The loss of each of up to so many held-out hops, and whether the network's first guess is right.
+    fn judge_sample(&self, size: usize) -> Vec<[f64; 2]> {
+        let held_out = &self.archive.held_out;
+        let sample: Vec<&Example> = held_out.iter().step_by(held_out.len().div_ceil(size).max(1)).collect();
+        judge_all(&self.learner.layout, &self.learner.weights, &sample, |Example { decision, .. }, logits| {
+            let loss = loss::loss(logits, decision, self.settings.train.masked as f32, 0.0, &mut [0.0; _]);
+            [f64::from(loss), f64::from(loss::rank(logits, decision.legal, decision.hop) == 0)]
+        })
     }
 
     /// The network as it is now.

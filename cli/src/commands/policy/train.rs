@@ -4,6 +4,7 @@ use std::fs::File;
 use std::io::BufReader;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Instant;
 
 use anyhow::{Result, ensure};
 use blondie_input::save::{Output, beside};
@@ -49,6 +50,7 @@ pub struct Arguments {
 }
 
 pub fn execute(arguments: &Arguments, stop: &AtomicBool) -> Result<()> {
+    let began = Instant::now();
     let shared = &arguments.shared;
     let settings = shared.begin("train.steps", &["network", "train"])?;
     let checkpoint = beside(&shared.output, ".checkpoint");
@@ -73,6 +75,8 @@ pub fn execute(arguments: &Arguments, stop: &AtomicBool) -> Result<()> {
             |error| Usage(format!("cannot resume from {}: {error}. --restart starts afresh", checkpoint.display()));
         training = training.resume(BufReader::new(file)).map_err(unusable)?;
         status.say(&format!("Resuming after step {}, from {}", training.steps(), checkpoint.display()));
+    } else if shared.minutes.is_some() {
+        training.set_time_aside(began);
     }
     let save = |training: &Training<'_>| {
         state.write(|file| training.save(file))?;
