@@ -14,5 +14,5 @@ mod server;
 mod service;
 mod term;
 
-pub use host::{HostError, LocalWorkers, OneRun, Watch};
+pub use host::{HostError, LocalWorkers, OneRun, Watch, Watched};
 pub use server::{Coordinator, Options, ServeError, TlsIdentity};

@@ -107,11 +107,12 @@ impl outside_runs_server::OutsideRuns for OutsideRuns {
 
     async fn give(&self, request: Request<wire::GivenInput>) -> Result<Response<wire::TakenInput>, Status> {
         let wire::GivenInput { run, generation, input } = request.into_inner();
-        with_database!(self, database => async {
+        let run = with_database!(self, database => async {
             let run = database.run_called(&run.parse()?).await?;
-            outside::give(database, &run, generation, &input).await
+            outside::give(database, &run, generation, &input).await.map(|()| run)
         })?;
-        self.current.borrow().iter().for_each(|scheduler| lock(scheduler).announce_input());
+        self.current.borrow().iter().for_each(|scheduler| lock(scheduler).announce_input(run.name().as_str()));
+        self.notifications.changed.notify_one();
         Ok(wire::TakenInput {}.into())
     }
 

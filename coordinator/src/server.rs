@@ -106,6 +106,7 @@ pub enum ServeError {
 /// A coordinator that has its port, and has not yet touched its database.
 pub struct Coordinator {
     pub(crate) options: Options,
+    pub(crate) notifications: Arc<Notifications>,
     ports: Vec<(Server, TcpListener)>,
     capacity: Capacity,
     address: SocketAddr,
@@ -150,7 +151,8 @@ impl Coordinator {
                 exact => exact,
             });
         }
-        Ok(Self { options, ports, capacity, address, local_url: local.map(|address| format!("http://{address}")) })
+        let local_url = local.map(|address| format!("http://{address}"));
+        Ok(Self { options, notifications: Arc::default(), ports, capacity, address, local_url })
     }
 
     /// The URL that the coordinator listens on, with the port that it got.
@@ -189,7 +191,7 @@ impl Coordinator {
         let metrics = Metrics::default();
         let (current, watcher) = watch::channel(None);
         let (reporter, health) = tonic_health::server::health_reporter();
-        let notifications = Arc::<Notifications>::default();
+        let notifications = self.notifications;
         let outside_runs =
             outside_runs::service(location.clone(), token.clone(), watcher.clone(), Arc::clone(&notifications));
         let service = Service { current: watcher.clone(), token, metrics: metrics.clone() };

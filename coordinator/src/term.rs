@@ -9,12 +9,14 @@ use std::time::{Duration, Instant};
 
 use blondie_engine::{Abilities, Kernel};
 use blondie_proto::Backoff;
-use blondie_store::{Database, Epoch, Journal, LeaderIdentity, Location, RunId, StoreError, WorkerCounts, lock};
+use blondie_store::{
+    Database, Epoch, Journal, LeaderIdentity, Location, Run, RunId, RunState, ServedRun, StoreError, WorkerCounts, lock,
+};
 use tokio::sync::{Notify, mpsc, watch};
 use tokio::time::sleep;
 use tokio_util::sync::CancellationToken;
 
-use crate::driver::{self, DriverHandle, Shared};
+use crate::driver::{DriverHandle, Shared};
 use crate::metrics::Metrics;
 use crate::scheduler::Scheduler;
 use crate::service::CurrentScheduler;
@@ -28,12 +30,12 @@ const LOOK_EVERY: Duration = Duration::from_millis(100);
 /// The longest silence of the database that a term sits out.
 const MOST_PATIENCE: Duration = Duration::from_secs(640);
 
-/// Spares a program that gives runs their input the wait for the next regular look at the database.
+/// Spares a program that starts runs or gives them input the wait for the next regular look at the database.
 #[derive(Default)]
 pub(crate) struct Notifications {
     /// Notified after each commit.
     pub committed: Notify,
-    /// Notified after a run was started or changed.
+    /// Notified after a run was started, changed or given input.
     pub changed: Notify,
 }
 
@@ -193,11 +195,18 @@ impl Term {
     /// gets a new one next time, when the old one's writes are committed.
     async fn follow_runs(&mut self, leader: &LeaderIdentity) -> Result<(), StoreError> {
         let runs = self.database.runs_served_by(leader).await?;
-        let (driven, new): (Vec<_>, Vec<_>) = runs.into_iter().partition(|run| self.drivers.contains_key(&run.id));
-        self.drivers.retain(|&id, driver| driven.iter().any(|run| (run.id, run.revision) == (id, driver.revision)));
-        for run in new {
-            let id = run.id;
-            match driver::start(&self.shared, run) {
+        let mut earlier = std::mem::take(&mut self.drivers);
+        for ServedRun { id, revision, has_input } in runs {
+            let is_unchanged = |run: &Run| (run.revision, run.state()) == (revision, RunState::Running);
+            let followed = match earlier.remove(&id) {
+                Some(driver) if driver.revision != revision => continue,
+                Some(mut driver) => driver.follow(has_input).map(|()| driver),
+                None => match self.database.run_with_id(id).await?.filter(is_unchanged) {
+                    Some(run) => DriverHandle::start(&self.shared, run),
+                    None => continue,
+                },
+            };
+            match followed {
                 Ok(driver) => drop(self.drivers.insert(id, driver)),
                 Err(error) => tracing::error!("cannot start a thread for a run: {error}"),
             }

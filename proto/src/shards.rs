@@ -29,9 +29,9 @@ impl ShardSender {
     pub fn messages(&mut self, batch: u64, shard: &Shard, announce: bool) -> (Vec<Message>, usize) {
         let previous = std::mem::replace(&mut self.previous_start, shard.start.clone());
         let start = if std::ptr::eq(&*previous, &*shard.start) { Bytes::new() } else { shard.start.clone() };
-        let chunks = Chunk::cut(batch, &start).chain(Chunk::cut(batch, &shard.examples)).map(Message::Chunk);
+        let chunks = Chunk::cut(batch, &start).chain(Chunk::cut(batch, &shard.share)).map(Message::Chunk);
         let end = Message::Piece(Piece { batch, start_bytes: start.len() as u64, announce });
-        (chunks.chain([end]).collect(), start.len() + shard.examples.len())
+        (chunks.chain([end]).collect(), start.len() + shard.share.len())
     }
 }
 
@@ -52,12 +52,12 @@ impl ShardReceiver {
         Ok(())
     }
 
-    /// The shard that the chunks so far make.
+    /// The shard that the chunks so far make, without any genome that it wants.
     pub fn finish(&mut self, end: Piece) -> Shard {
-        let mut examples = Bytes::from(std::mem::take(&mut self.chunks));
+        let mut share = Bytes::from(std::mem::take(&mut self.chunks));
         if end.start_bytes > 0 {
-            self.previous_start = examples.split_to(examples.len().min(end.start_bytes as usize));
+            self.previous_start = share.split_to(share.len().min(end.start_bytes as usize));
         }
-        Shard { start: self.previous_start.clone(), examples }
+        Shard { start: self.previous_start.clone(), share, genome: None }
     }
 }

@@ -49,7 +49,7 @@ def analyse(board: Board, player: Player = "master", *, database: PathLike | Non
 
 def move(board: Board, player: Player = "master", *, seed: int = 1, database: PathLike | None = None) -> str:
     """The move that a player makes, who knows the board's game. The `seed` is for a player that has chance in it."""
-    if not board.moves():
+    if board.result is not None and not board.moves():
         raise ValueError(f"there is no move in {board.fen}")
     if callable(player):
         return player(board)

@@ -38,7 +38,8 @@ class raw_env(AECEnv):  # type: ignore[misc]
             raise ValueError(f'render_mode is "ansi" or "human", not {render_mode!r}')
         shape = Games(1, variant)
         self.render_mode = render_mode
-        self.board = Board(variant=variant)
+        self.board = self._start = Board(variant=variant)
+        self._squares = shape.squares
         self.possible_agents = ["player_0", "player_1"]
         self.action_spaces = {agent: spaces.Discrete(shape.actions) for agent in self.possible_agents}
         self.observation_spaces = {
@@ -57,7 +58,7 @@ class raw_env(AECEnv):  # type: ignore[misc]
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         """The game has no chance in it, so the seed changes nothing."""
-        self.board = Board(variant=self.board.variant)
+        self.board = self._start
         self._plies = 0
         self.agents = self.possible_agents[:]
         self.agent_selection = self._mover = self.agents[0]
@@ -68,21 +69,22 @@ class raw_env(AECEnv):  # type: ignore[misc]
         self.infos: dict[str, dict[str, Any]] = {agent: {} for agent in self.agents}
 
     def observe(self, agent: str) -> Observation:
-        cells = self.board.cells()
-        mask = np.zeros(self.action_spaces[agent].n, np.int8)
-        if agent == self._mover and self.board.result is None and self._plies < _MOST_PLIES:
-            mask[list(self.board.actions())] = 1
+        both = np.frombuffer(self.board._observe(), np.int8)
+        cells, mask = both[: self._squares], both[self._squares :]
+        if agent != self._mover or self.board.result is not None or self._plies >= _MOST_PLIES:
+            mask.fill(0)
         return {"observation": cells if agent == self._mover else -cells[::-1], "action_mask": mask}
 
     def step(self, action: int | None) -> None:
         if self.terminations[self.agent_selection] or self.truncations[self.agent_selection]:
             self._was_dead_step(action)
             return
-        moves = self.board.actions()
-        if action is None or int(action) not in moves:
-            raise ValueError(f"the action {action} is illegal in {self.board.fen}; the legal ones are {list(moves)}")
+        after = self.board._after_action(None if action is None else int(action))
+        if after is None:
+            legal = list(self.board.actions())
+            raise ValueError(f"the action {action} is illegal in {self.board.fen}; the legal ones are {legal}")
         mover, side = self._mover, self.board.turn
-        self.board = self.board.after(moves[int(action)])
+        self.board = after
         self._plies += 1
         self.agent_selection = self._mover = self.possible_agents[mover == self.possible_agents[0]]
         if self.board.result is not None:

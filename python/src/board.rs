@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use blondie_draughts::{Color, Counting, DrawRules, Ending, Game, Move, Square};
 use pyo3::prelude::*;
+use pyo3::types::PyByteArray;
 
 use crate::failure::Failure;
 use crate::picture;
@@ -37,6 +38,19 @@ impl Board {
         self.earlier_draw.or_else(|| self.game.ending())
     }
 
+    fn played(&self, played: Move) -> Self {
+        let mut game = self.game.clone();
+        game.play_move(played);
+        Self { game, earlier_draw: self.why_over() }
+    }
+
+    /// The action of each legal move.
+    fn legal_actions(&self) -> Vec<u16> {
+        let mut actions = Vec::new();
+        self.game.position().actions(self.game.legal(), &mut actions);
+        actions
+    }
+
     /// The legal move that a text names. `who` has chosen it.
     pub fn read(&self, who: &str, written: &str) -> Result<Move, Failure> {
         let shown: String = written.chars().take(60).collect();
@@ -62,9 +76,24 @@ impl Board {
     /// The board after a move. One that is not legal is a `ValueError`. A game that is drawn stays drawn.
     #[pyo3(signature = (r#move))]
     fn after(&self, r#move: &str) -> Result<Self, Failure> {
-        let mut game = self.game.clone();
-        game.play_move(self.read("the move ", r#move)?);
-        Ok(Self { game, earlier_draw: self.why_over() })
+        Ok(self.played(self.read("the move ", r#move)?))
+    }
+
+    /// The board after an action, if that is legal.
+    fn _after_action(&self, action: &Bound<'_, PyAny>) -> Option<Self> {
+        let action: u16 = action.extract().ok()?;
+        Some(self.played(self.game.legal()[self.legal_actions().iter().position(|&own| own == action)?]))
+    }
+
+    /// A byte for each square as the side to move sees it, and then for each action a byte that is 1 if that is legal.
+    fn _observe<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyByteArray>> {
+        let mut cells = Vec::new();
+        self.game.position().append_cells(&mut cells);
+        PyByteArray::new_with(py, cells.len() + self.game.position().board().actions(), |bytes| {
+            bytes.iter_mut().zip(&cells).for_each(|(byte, cell)| *byte = cell.cast_unsigned());
+            self.legal_actions().into_iter().for_each(|action| bytes[cells.len() + usize::from(action)] = 1);
+            Ok(())
+        })
     }
 
     /// A row of `positions()["boards"]`: an int8 for each square, as the side to move sees it.
@@ -76,11 +105,8 @@ impl Board {
 
     /// The legal moves by their actions, as `Games` and `positions()["move"]` have those.
     fn actions(&self) -> BTreeMap<u16, String> {
-        let position = self.game.position();
-        let legal = self.game.legal();
-        let mut actions = Vec::new();
-        position.actions(legal, &mut actions);
-        actions.into_iter().zip(legal.iter().map(|&legal| position.written(legal))).collect()
+        let written = self.game.legal().iter().map(|&legal| self.game.position().written(legal));
+        self.legal_actions().into_iter().zip(written).collect()
     }
 
     /// The position as FEN. A Frisian one ends with its counts of king moves, unless both are zero.

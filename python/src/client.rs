@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use blondie_coordinator::Watch;
+use blondie_coordinator::{Watch, Watched};
 use blondie_proto::wire::outside_runs_client::OutsideRunsClient;
 use blondie_proto::{Backoff, Channel, MAX_INPUT_BYTES, Token, endpoint, unreachable};
 use blondie_runs::RunError;
@@ -43,8 +43,8 @@ struct Hosting {
 struct Endless;
 
 impl Watch for Endless {
-    async fn look(&mut self, _: &mut Database, _: Option<&Leader>, _: bool) -> Result<bool, RunError> {
-        Ok(true)
+    async fn look(&mut self, _: &mut Database, _: Option<&Leader>, _: bool) -> Result<Watched, RunError> {
+        Ok(Watched::Going)
     }
 
     fn cut_off(&mut self) {}

@@ -17,6 +17,7 @@ mod networks;
 mod picture;
 mod player;
 mod positions;
+mod ready;
 mod run;
 mod session;
 mod stored;

@@ -1,10 +1,11 @@
 //! Players from Python, and what they make of one board.
 
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 use blondie_analysis::Inquiry;
-use blondie_draughts::{Game, Variant};
-use blondie_engine::{Engine, Kernel, Random, SearchSettings, WeightFile};
+use blondie_draughts::{Game, Move, Variant};
+use blondie_engine::{Contestant, Engine, Kernel, Random, SearchSettings, WeightFile};
 use blondie_methods::Entrant;
 use blondie_players::{Lineup, Participant};
 use blondie_store::Location;
@@ -16,6 +17,7 @@ use crate::call::{Caller, block_on, call};
 use crate::failure::Failure;
 use crate::function::OnCallingThread;
 use crate::model::{Judge, SearcherJudge};
+use crate::ready::{Origin, Ready};
 use crate::stored::location;
 use crate::variant::GivenVariant;
 
@@ -63,19 +65,11 @@ pub async fn lineup(
     caller.until_stopped(async { Ok(Lineup::of(participants, variant, location).await?) }).await
 }
 
-/// Gets a player that is no function ready for a board, and gives what `ask` learns from it.
-fn inquire<T: Send + 'static>(
-    progress: &Bound<'_, PyAny>,
-    (board, player, seed, database): (&Board, Given, u64, Option<String>),
-    ask: impl FnOnce(Inquiry<'_>, &Game) -> T + Send + 'static,
-) -> PyResult<T> {
-    let game = board.game.clone();
-    call(progress, move |caller| {
-        let lineup = block_on(lineup(vec![player], Some(game.variant()), &location(database)?, &caller))?;
-        let contestant = &lineup.own_player()?.contestant;
-        let kernel = Kernel::from_env()?;
-        Ok(ask(Inquiry { contestant, model: lineup.model(), kernel, seed, stop: &caller.stop }, &game))
-    })
+/// Gets a player that is no function ready for a game.
+fn get_ready(player: Given, game: &Game, location: &Location, caller: &Caller) -> Result<Lineup, Failure> {
+    let lineup = block_on(lineup(vec![player], Some(game.variant()), location, caller))?;
+    lineup.own_player()?;
+    Ok(lineup)
 }
 
 /// The facts of `analyse --json`, or null for a side without a move.
@@ -86,8 +80,13 @@ pub fn analyse(
     player: Given,
     database: Option<String>,
 ) -> PyResult<String> {
-    inquire(progress, (board, player, 1, database), move |inquiry, game| {
-        inquiry.about(game.position(), &mut drop).unwrap_or_default().to_string()
+    let game = board.game.clone();
+    call(progress, move |caller| {
+        let lineup = get_ready(player, &game, &location(database)?, &caller)?;
+        let contestant = &lineup.entrants()[0].contestant;
+        let inquiry =
+            Inquiry { contestant, model: lineup.model(), kernel: Kernel::from_env()?, seed: 1, stop: &caller.stop };
+        Ok(inquiry.about(game.position(), &mut drop).unwrap_or_default().to_string())
     })
 }
 
@@ -100,16 +99,45 @@ pub fn choose(
     seed: u64,
     database: Option<String>,
 ) -> PyResult<Option<String>> {
-    inquire(progress, (board, player, seed, database), choose_in)
+    let location = location(database)?;
+    let origin = Origin::of(&player, board.game.variant(), &location);
+    let (played, ready) = match origin.as_ref().and_then(Ready::take) {
+        // Handing the move to another thread would take longer than finding it.
+        Some(mut ready) if ready.is_quick() => {
+            let Ready { engine, contestant, .. } = &mut ready;
+            (
+                progress.py().detach(|| think(engine, contestant, &board.game, seed, &AtomicBool::new(false))),
+                Some(ready),
+            )
+        }
+        Some(mut ready) => {
+            let game = board.game.clone();
+            call(progress, move |caller| {
+                Ok((think(&mut ready.engine, &ready.contestant, &game, seed, &caller.stop), Some(ready)))
+            })?
+        }
+        None => {
+            let game = board.game.clone();
+            call(progress, move |caller| {
+                let lineup = get_ready(player, &game, &location, &caller)?;
+                let contestant = lineup.entrants()[0].contestant.clone();
+                let mut engine = Engine::new(Kernel::from_env()?);
+                if let Some(model) = lineup.model() {
+                    let analysis = engine.analyse_by(Some(model), &contestant, game.position(), &caller.stop);
+                    return Ok((analysis.ok().flatten().and_then(|own| Some(own.moves.first()?.0)), None));
+                }
+                let played = think(&mut engine, &contestant, &game, seed, &caller.stop);
+                Ok((played, origin.map(|origin| Ready { origin, contestant, engine })))
+            })?
+        }
+    };
+    ready.into_iter().for_each(Ready::keep);
+    Ok(played.map(|played| board.game.position().written(played)))
 }
 
-fn choose_in(Inquiry { contestant, model, kernel, seed, stop }: Inquiry<'_>, game: &Game) -> Option<String> {
-    let mut engine = Engine::new(kernel);
+/// A contestant's move, which depends on no earlier one of the engine.
+fn think(engine: &mut Engine, contestant: &Contestant, game: &Game, seed: u64, stop: &AtomicBool) -> Option<Move> {
     engine.new_game(Board::rules());
     let ties = &mut Random::new(seed, game.plies().into(), "ties", 0);
-    let played = match model {
-        Some(_) => engine.analyse_by(model, contestant, game.position(), stop).ok()??.moves.first()?.0,
-        None => engine.think(contestant, game.line(), ties, stop, drop)?.played,
-    };
-    Some(game.position().written(played))
+    Some(engine.think(contestant, game.line(), ties, stop, drop)?.played)
 }

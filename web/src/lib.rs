@@ -12,6 +12,7 @@ mod play;
 mod refusal;
 mod replay;
 mod resources;
+mod run_list;
 mod upload;
 mod variants;
 
@@ -57,7 +58,7 @@ pub fn router(location: Location, token: Option<Token>, url: Option<String>, ker
         .layer(DefaultBodyLimit::max(MAX_FILE_BYTES))
         .layer(middleware::from_fn(few_large_at_once));
     let api = Router::new()
-        .route("/runs", get(overview::runs))
+        .route("/runs", get(run_list::runs))
         .route("/curves", get(overview::curves))
         .route("/settings", get(overview::settings))
         .route("/study", get(overview::study))

@@ -1,10 +1,10 @@
-//! The runs with their curves, the studies, and the workers.
+//! A run's curves and settings, the studies, and the workers.
 
 use axum::Json;
 use axum::extract::{Query, State};
-use blondie_methods::{RunKind, Subject};
+use blondie_methods::Subject;
 use blondie_ratings::{Mean, elo};
-use blondie_store::{RunState, StoreError};
+use blondie_store::StoreError;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -14,9 +14,6 @@ use crate::resources::Shared;
 /// A curve has at most about this many points. In a longer run each is the mean of several generations.
 const POINTS: u32 = 400;
 
-/// The pace of a run is that of its latest generations.
-const RECENT: u32 = 20;
-
 #[derive(Deserialize)]
 pub(crate) struct Named {
     #[serde(alias = "run", alias = "study")]
@@ -25,59 +22,6 @@ pub(crate) struct Named {
 
 fn number(row: &Value, column: &str) -> f64 {
     row[column].as_f64().unwrap_or_default()
-}
-
-pub(crate) async fn runs(State(resources): Shared) -> Answer {
-    let mut reader = match resources.reader().await {
-        Err(StoreError::Missing(_)) => return Ok(Json(json!({ "runs": [], "studies": [] }))),
-        reader => reader?,
-    };
-    let runs = reader.runs().await?;
-    let leader = reader.leader().await?;
-    let recent = |part: &str| {
-        format!(
-            "(SELECT SUM({part}) FROM generations g WHERE g.run_id = r.id AND g.generation > r.generations - {RECENT})"
-        )
-    };
-    let games = recent("g.games");
-    let seconds = recent("g.seconds");
-    let sql = format!("SELECT name, {games} / NULLIF({seconds}, 0) AS pace FROM runs r WHERE state = 'running'");
-    let paces = reader.objects(&sql).await?;
-    let sql = "SELECT study, COUNT(*) AS runs, COUNT(CASE WHEN state = 'done' THEN 1 END) AS done FROM study_runs GROUP BY study ORDER BY study";
-    let studies = reader.objects(sql).await?;
-    let sql = "SELECT name, COUNT(*) AS points, SUM(wins - losses) AS lead FROM runs JOIN curve_points ON run_id = id
-               WHERE id IN (SELECT run_id FROM measured_players) AND subject LIKE 'measured%' GROUP BY name";
-    let measured = reader.objects(sql).await?;
-    reader.release();
-
-    let describe = |run: &blondie_store::Run| {
-        let config = run.config().ok();
-        let waiting = run.waiting(leader.as_ref());
-        let stop =
-            config.as_ref().filter(|config| matches!(config.kind(), RunKind::Evolution(_))).map(|config| config.stop());
-        let share = stop.map(|stop| stop.share_reached(run.generations(), run.games(), run.seconds()));
-        let is_own = |row: &&Value| row["name"] == run.name().as_str();
-        let pace = paces.iter().find(is_own).filter(|_| waiting.is_none()).and_then(|row| row["pace"].as_f64());
-        let left = share.zip(pace).map(|(share, pace)| run.games() as f64 * (1.0 - share) / share / pace);
-        json!({
-            "run": run.name().as_str(),
-            "method": run.method(),
-            "variant": config.as_ref().map(|config| config.variant().portable()),
-            "state": run.state().name(),
-            "reason": run.reason(),
-            "waiting": waiting,
-            "generations": run.generations(),
-            "limit": stop.map(|stop| stop.generations),
-            "games": run.games(),
-            "seconds": run.seconds(),
-            "share": if run.state() == RunState::Done { Some(1.0) } else { share },
-            "games_per_second": pace,
-            "seconds_left": left,
-            // It changes when a curve that `measure` has added does.
-            "measured": measured.iter().find(is_own).map(|row| [&row["points"], &row["lead"]]),
-        })
-    };
-    Ok(Json(json!({ "runs": runs.iter().rev().map(describe).collect::<Vec<_>>(), "studies": studies })))
 }
 
 /// Each curve as points of a generation and a value, and for a rating the two ends of its band.

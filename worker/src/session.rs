@@ -1,6 +1,6 @@
 //! One stream to one coordinator.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::{BTreeSet, HashMap, VecDeque};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Weak};
 use std::time::Duration;
@@ -10,6 +10,7 @@ use blondie_proto::wire::coordinator_client::CoordinatorClient;
 use blondie_proto::wire::from_worker::Message;
 use blondie_proto::wire::{self, to_worker};
 use blondie_proto::{Endpoint, KEEPALIVE, MAX_MESSAGE_BYTES, ShardReceiver, unreachable};
+use blondie_training::Shard;
 use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
 use tokio::task::spawn_blocking;
 use tokio::time::timeout;
@@ -25,11 +26,48 @@ use crate::threads::{Batch, Threads};
 /// How long a stopping worker waits for its goodbye to be heard.
 const FAREWELL: Duration = Duration::from_millis(500);
 
+/// A batch as the coordinator has sent it, without its genomes.
+enum Received {
+    Games(wire::Batch),
+    Shard(wire::Piece, Shard),
+}
+
+impl Received {
+    /// The batch's number, and whether its start has to be announced.
+    fn heading(&self) -> (u64, bool) {
+        match self {
+            Self::Games(batch) => (batch.id, batch.announce),
+            Self::Shard(end, _) => (end.batch, end.announce),
+        }
+    }
+
+    fn hashes(&self) -> BTreeSet<GenomeHash> {
+        match self {
+            Self::Games(batch) => batch.hashes(),
+            Self::Shard(_, shard) => shard.wanted_genome().into_iter().collect(),
+        }
+    }
+
+    fn into_jobs(self, genomes: &HashMap<GenomeHash, Genome>) -> Result<Jobs, Status> {
+        match self {
+            Self::Games(batch) => {
+                let pairings = batch.to_pairings(genomes).map_err(|error| unplayable(&error))?;
+                let wire::RunModel { run, fingerprint } = batch.model.unwrap_or_default();
+                Ok(Jobs::Games(pairings, RunModel { run, fingerprint: Fingerprint::from_bytes(&fingerprint) }))
+            }
+            Self::Shard(_, shard) => {
+                let genome = shard.wanted_genome().and_then(|hash| genomes.get(&hash).cloned());
+                Ok(Jobs::Shard(Shard { genome, ..shard }))
+            }
+        }
+    }
+}
+
 pub(crate) struct Session {
     inbound: Streaming<wire::ToWorker>,
     outbound: UnboundedSender<wire::FromWorker>,
-    /// Batches that cannot be played yet. Only the first asks for genomes, since the next often needs the same.
-    waiting: VecDeque<(wire::Batch, Arc<AtomicBool>)>,
+    /// Batches that cannot be done yet. Only the first asks for genomes, since the next often needs the same.
+    waiting: VecDeque<(Received, Arc<AtomicBool>)>,
     /// For each unfinished batch, the flag that makes its thread give up.
     unfinished: HashMap<u64, Weak<AtomicBool>>,
     /// The first waiting batch's genomes, safe from the cache's evictions.
@@ -74,13 +112,14 @@ impl Session {
             match received?.ok_or_else(|| Status::unavailable("it closed the stream"))?.message {
                 Some(to_worker::Message::Batch(batch)) => {
                     let abandoned = self.take_on(batch.id);
-                    self.waiting.push_back((batch, abandoned));
+                    self.waiting.push_back((Received::Games(batch), abandoned));
                 }
                 Some(to_worker::Message::Chunk(chunk)) => self.shards.add(&chunk)?,
                 Some(to_worker::Message::Piece(end)) => {
-                    let shard = self.shards.finish(end);
+                    let shard = Received::Shard(end, self.shards.finish(end));
                     let abandoned = self.take_on(end.batch);
-                    self.queue(threads, end.batch, Jobs::Shard(shard), end.announce, abandoned);
+                    // A shard is urgent, so it waits only behind the batch that has asked for genomes.
+                    self.waiting.insert(self.waiting.len().min(1), (shard, abandoned));
                 }
                 Some(to_worker::Message::Cancel(cancel)) => {
                     self.unfinished.get(&cancel.batch).into_iter().for_each(abandon)
@@ -109,10 +148,6 @@ impl Session {
         abandoned
     }
 
-    fn queue(&self, threads: &Threads, id: u64, jobs: Jobs, announce: bool, abandoned: Arc<AtomicBool>) {
-        threads.queue(Batch { id, jobs, announce, abandoned, reply: self.outbound.clone() });
-    }
-
     async fn say_goodbye(&mut self) {
         self.send(Message::Goodbye(wire::Goodbye {}));
         let _ = timeout(FAREWELL, async { while let Ok(Some(_)) = self.inbound.message().await {} }).await;
@@ -135,8 +170,9 @@ impl Session {
 
     async fn start_batches(&mut self, threads: &Threads, cache: &mut GenomeCache) -> Result<(), Status> {
         while self.awaited == 0
-            && let Some((batch, abandoned)) = self.waiting.front()
+            && let Some((batch, abandoned)) = self.waiting.pop_front()
         {
+            let (id, announce) = batch.heading();
             let mut hashes = Vec::new();
             for hash in batch.hashes() {
                 if let Some(genome) = cache.get(hash) {
@@ -147,18 +183,16 @@ impl Session {
             }
             if !hashes.is_empty() {
                 self.awaited = hashes.len();
-                self.send(Message::GenomeRequest(wire::GenomeRequest { batch: batch.id, hashes }));
+                self.send(Message::GenomeRequest(wire::GenomeRequest { batch: id, hashes }));
+                self.waiting.push_front((batch, abandoned));
                 break;
             }
-            let pairings = batch.to_pairings(&self.gathered).map_err(|error| unplayable(&error))?;
-            let wire::RunModel { run, fingerprint } = batch.model.clone().unwrap_or_default();
-            let model = RunModel { run, fingerprint: Fingerprint::from_bytes(&fingerprint) };
-            let wire::Batch { id, announce, .. } = *batch;
-            let abandoned = Arc::clone(abandoned);
-            self.load_tables(&pairings).await?;
-            self.queue(threads, id, Jobs::Games(pairings, model), announce, abandoned);
+            let jobs = batch.into_jobs(&self.gathered)?;
+            if let Jobs::Games(pairings, _) = &jobs {
+                self.load_tables(pairings).await?;
+            }
+            threads.queue(Batch { id, jobs, announce, abandoned, reply: self.outbound.clone() });
             self.gathered.clear();
-            self.waiting.pop_front();
         }
         Ok(())
     }

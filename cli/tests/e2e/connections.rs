@@ -9,7 +9,6 @@ use blondie_proto::wire::outside_runs_client::OutsideRunsClient;
 use crate::support::cluster::{Coordinator, QUICK};
 use crate::support::free_port;
 use crate::support::http::ask;
-use crate::support::process::Process;
 use crate::support::site::Site;
 use crate::support::wire::Wire;
 use crate::support::workers::RUNTIME;
@@ -70,19 +69,10 @@ fn a_worker_warns_of_a_missing_coordinator_only_after_a_while() {
     assert_eq!(levels, ["INFO", "WARN"]);
 }
 
-/// Starts a command that serves, under the limit that `ulimit` sets with these `flags`.
-fn serve_under(site: &Site, flags: &str, line: &str) -> Coordinator {
-    let port = free_port();
-    let mut shell = site.limited(flags, &format!("{line} --listen {port}"));
-    let process = Process::start(&mut shell, site.folder.path());
-    process.wait_for_log(&format!("http://127.0.0.1:{port}"));
-    Coordinator { process, port }
-}
-
 #[test]
 fn more_workers_join_than_the_soft_limit_on_open_files_allows() {
     let site = Site::sqlite();
-    let coordinator = serve_under(&site, "-Sn 48", "coordinator");
+    let coordinator = Coordinator::under_limit(&site, "-Sn 48", "coordinator");
     coordinator.wait_for_lead();
     let _workers: Vec<_> = (0..60).map(|number| coordinator.scripted(&number.to_string())).collect();
     coordinator.wait_for_workers(60);
@@ -92,7 +82,7 @@ fn more_workers_join_than_the_soft_limit_on_open_files_allows() {
 fn at_the_hard_limit_on_open_files_a_server_says_so_once_and_goes_on() {
     let site = Site::sqlite();
     for line in [&format!("evolve {QUICK} --name main --generations 100000 --workers 1"), "ui"] {
-        let server = serve_under(&site, "-n 100", line);
+        let server = Coordinator::under_limit(&site, "-n 100", line);
         let advance = || (line != "ui").then(|| site.advance("main", 2));
         advance();
         let crowd: Vec<_> = (0..110).map(|_| TcpStream::connect(("127.0.0.1", server.port)).unwrap()).collect();

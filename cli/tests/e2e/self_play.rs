@@ -70,9 +70,9 @@ fn a_result_that_is_damaged_on_the_way_never_counts_even_with_no_audits() {
     site.run(&format!("run start self-play {SMALL} --set rating.every=0 --generations 1")).succeeds();
     let coordinator = Coordinator::leading(&site, "--audit-share 0");
     let url = coordinator.url();
-    let all_but_training = Abilities::all().names().filter(|&name| name != "job:training").collect();
+    let all_but_training = Abilities::all().names().filter(|&name| !name.starts_with("job:training")).collect();
     let _player = InProcessWorker::with_abilities(&url, "player", all_but_training, honestly);
-    let trainer = ["job:training", "network:incremental", "board:english"].map(String::from).to_vec();
+    let trainer = ["job:training-games", "network:incremental", "board:english"].map(String::from).to_vec();
     for (has_hash, verdict) in [(true, "damaged on the way"), (false, "it gave wrong weights")] {
         let hello = wire::Hello { abilities: trainer.clone(), ..ScriptedWorker::hello("trainer") };
         let mut scripted = ScriptedWorker::connect(&url, hello).unwrap();
@@ -99,7 +99,7 @@ fn a_spoilt_run_says_how_to_go_on_from_its_last_sound_generation() {
         let mut result = trained_honestly(shard).to_vec();
         shards += 1;
         // The 25th shard is of the third generation, and gets the signs of its first row wrong.
-        result[8..].iter_mut().skip(1).step_by(2).take(64).for_each(|byte| *byte ^= u8::from(shards == 25) << 7);
+        result[16..24].iter_mut().skip(1).step_by(2).for_each(|byte| *byte ^= u8::from(shards == 25) << 7);
         result.into()
     });
     site.wait_for("self-play", "state", "done");
@@ -113,11 +113,16 @@ fn a_spoilt_run_says_how_to_go_on_from_its_last_sound_generation() {
 }
 
 #[test]
-fn a_fork_may_change_the_number_of_shards() {
+fn a_fork_may_change_the_number_of_shards_and_what_they_are_dealt() {
     let site = Site::sqlite();
     site.run(&format!("evolve self-play --name whole {SMALL} --set learn.pieces=1 --generations 3")).succeeds();
-    for (name, source, shards, at) in [("three", "whole", 3, 2), ("one", "three", 1, 4)] {
-        site.run(&format!("run fork {source} --name {name} --at {at} --set learn.pieces={shards}")).succeeds();
+    for (name, source, change, at) in [
+        ("three", "whole", "pieces=3", 2),
+        ("positions", "three", "deal=positions", 3),
+        ("games", "positions", "deal=games", 4),
+        ("one", "games", "pieces=1", 5),
+    ] {
+        site.run(&format!("run fork {source} --name {name} --at {at} --set learn.{change}")).succeeds();
         site.run(&format!("evolve --name {name} --generations {}", at + 3)).succeeds();
         assert_eq!(site.json(&format!("run verify {name}"))["replayed"], at + 3);
         assert_eq!(site.digests(name)[..at], site.digests(source)[..at]);

@@ -29,6 +29,15 @@ impl Coordinator {
         Self { process, port }
     }
 
+    /// Starts a command that serves, under the limit that `ulimit` sets with these flags.
+    pub fn under_limit(site: &Site, ulimit_flags: &str, line: &str) -> Self {
+        let port = free_port();
+        let mut shell = site.limited(ulimit_flags, &format!("{line} --listen {port}"));
+        let process = Process::start(&mut shell, site.folder.path());
+        process.wait_for_log(&format!("http://127.0.0.1:{port}"));
+        Self { process, port }
+    }
+
     /// Starts a coordinator, and waits until it leads.
     pub fn leading(site: &Site, flags: &str) -> Self {
         let coordinator = Self::start(site, flags);

@@ -6,7 +6,7 @@ use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use blondie_draughts::GameRecord;
-use blondie_engine::{Abilities, ENGINE_VERSION, Engine, Genome, Kernel, Pairing};
+use blondie_engine::{Abilities, ENGINE_VERSION, Engine, Genome, GenomeHash, Kernel, Pairing};
 use blondie_proto::ShardReceiver;
 use blondie_proto::wire::coordinator_client::CoordinatorClient;
 use blondie_proto::wire::from_worker::Message;
@@ -176,21 +176,23 @@ impl ScriptedWorker {
         }))
     }
 
+    fn fetch(&mut self, batch: u64, wanted: &[GenomeHash]) -> HashMap<GenomeHash, Genome> {
+        let hashes = wanted.iter().map(|hash| hash.0.into()).collect();
+        self.send(Message::GenomeRequest(wire::GenomeRequest { batch, hashes }));
+        let mut sent = Vec::new();
+        while sent.len() < wanted.len() {
+            sent.extend(self.receive(Duration::from_secs(60)).unwrap().unwrap());
+        }
+        sent.into_iter().map(|bytes| Genome::from_bytes(bytes).unwrap()).map(|genome| (genome.hash(), genome)).collect()
+    }
+
     /// The next batch with its pairings, unless none comes within `patience`.
     pub fn batch_within(&mut self, patience: Duration) -> Option<(wire::Batch, Vec<Pairing>)> {
         while self.batches.is_empty() {
             self.receive(patience)?.unwrap();
         }
         let batch = self.batches.pop_front().unwrap();
-        let hashes = batch.hashes().into_iter().map(|hash| hash.0.into()).collect();
-        self.send(Message::GenomeRequest(wire::GenomeRequest { batch: batch.id, hashes }));
-        let mut sent = Vec::new();
-        while sent.len() < batch.hashes().len() {
-            sent.extend(self.receive(Duration::from_secs(60)).unwrap().unwrap());
-        }
-        let genomes = sent.into_iter().map(|bytes| Genome::from_bytes(bytes).unwrap());
-        let pairings =
-            batch.to_pairings(&genomes.map(|genome| (genome.hash(), genome)).collect::<HashMap<_, _>>()).unwrap();
+        let pairings = batch.to_pairings(&self.fetch(batch.id, &Vec::from_iter(batch.hashes()))).unwrap();
         Some((batch, pairings))
     }
 
@@ -199,7 +201,9 @@ impl ScriptedWorker {
         while self.shards.is_empty() {
             self.receive(patience)?.unwrap();
         }
-        self.shards.pop_front()
+        let (batch, shard) = self.shards.pop_front().unwrap();
+        let genome = shard.wanted_genome().and_then(|hash| self.fetch(batch, &[hash]).remove(&hash));
+        Some((batch, Shard { genome, ..shard }))
     }
 
     pub fn batch(&mut self) -> (wire::Batch, Vec<Pairing>) {

@@ -5,12 +5,12 @@ use serde_json::{Value, json};
 
 /// What a run's row says. A configuration that this release cannot read does not hide the run.
 pub fn overview(run: &Run, leader: Option<&Leader>) -> Value {
-    let config = run.config().ok();
+    let outline = run.outline();
     json!({
         "run": run.name().as_str(),
         "method": run.method(),
-        "variant": config.as_ref().map(|config| config.variant().to_string()),
-        "seed": config.as_ref().map(|config| config.seed()),
+        "variant": outline.as_ref().map(|outline| outline.variant.to_string()),
+        "seed": outline.as_ref().map(|outline| outline.seed),
         "state": run.state().name(),
         "generations": run.generations(),
         "games": run.games(),

@@ -4,6 +4,7 @@
 //! it goes back to a checkpoint, takes every game that is stored, and asks for the rest.
 
 mod checkpoints;
+mod handle;
 mod referee;
 mod rounds;
 
@@ -23,8 +24,12 @@ use crate::metrics::Metrics;
 use crate::scheduler::{Event, QueueId, RoundId, Scheduler};
 use checkpoints::Checkpoint;
 
+pub(crate) use handle::DriverHandle;
+
 /// How often a run that waits for input looks for it, in case it has come through another coordinator.
 const INPUT_EVERY: Duration = Duration::from_millis(50);
+/// After so long without input, a driver gives up its thread until some comes.
+const REST_AFTER: Duration = Duration::from_secs(1);
 
 /// What the drivers of one term share.
 pub(crate) struct Shared {
@@ -39,50 +44,11 @@ pub(crate) struct Shared {
     pub metrics: Metrics,
 }
 
-/// A running driver. Dropping the handle stops the driver, which then writes nothing more.
-pub(crate) struct DriverHandle {
-    pub revision: i64,
-    queue: QueueId,
-    cancel: Arc<AtomicBool>,
-    shared: Arc<Shared>,
-}
-
-impl Drop for DriverHandle {
-    fn drop(&mut self) {
-        self.cancel.store(true, Ordering::SeqCst);
-        lock(&self.shared.scheduler).close_queue(self.queue);
-    }
-}
-
-/// Starts driving a run, which must have been read after every write of its earlier drivers was committed.
-pub(crate) fn start(shared: &Arc<Shared>, run: Run) -> std::io::Result<DriverHandle> {
-    let (sender, events) = mpsc::channel();
-    let queue = lock(&shared.scheduler).open_queue(sender);
-    let cancel = Arc::<AtomicBool>::default();
-    let handle = DriverHandle { revision: run.revision, queue, cancel: cancel.clone(), shared: Arc::clone(shared) };
-    let driver = Driver {
-        shared: Arc::clone(shared),
-        queue,
-        events,
-        cancel,
-        progress: run.progress,
-        measured: run.progress.settled,
-        run,
-        open: BTreeMap::new(),
-        ahead: VecDeque::new(),
-        latest_played: 0,
-        curve: BTreeMap::new(),
-        watched: None,
-        referee: None,
-        cpu_seconds: 0.0,
-    };
-    std::thread::Builder::new().name("driver".into()).spawn(|| driver.run())?;
-    Ok(handle)
-}
-
 /// Why a driver stops before its run is done.
 enum Halt {
     Cancelled,
+    /// The run has waited long for input, and has nothing else to do.
+    Resting,
     Failed(String),
     /// The user's model has raised an error. The script that waits for the run gets that error, and may go on.
     ModelFailed(String),
@@ -104,6 +70,13 @@ struct OpenRound {
     missing: usize,
     /// What the round's jobs have taken so far.
     cpu_seconds: f64,
+}
+
+/// A run between two generations.
+struct RunInProgress {
+    replay: Replay,
+    checkpoint: Checkpoint,
+    stop: Stop,
 }
 
 struct Driver {
@@ -128,6 +101,8 @@ struct Driver {
     referee: Option<Engine>,
     /// What the open generation's selection games and the method's own work have taken.
     cpu_seconds: f64,
+    /// Where a driver that has rested goes on.
+    rested: Option<RunInProgress>,
 }
 
 /// Why the games of a run's own rounds are played.
@@ -136,9 +111,37 @@ fn purpose_of(replay: &Replay) -> Purpose {
 }
 
 impl Driver {
-    fn run(mut self) {
-        tracing::info!(run = %self.run.name(), generation = self.progress.generations + 1, "serving a run");
-        let driven = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| self.drive()));
+    fn new(shared: Arc<Shared>, run: Run) -> Self {
+        let (sender, events) = mpsc::channel();
+        let queue = lock(&shared.scheduler).open_queue(sender);
+        Self {
+            shared,
+            queue,
+            events,
+            cancel: Arc::default(),
+            progress: run.progress,
+            measured: run.progress.settled,
+            run,
+            open: BTreeMap::new(),
+            ahead: VecDeque::new(),
+            latest_played: 0,
+            curve: BTreeMap::new(),
+            watched: None,
+            referee: None,
+            cpu_seconds: 0.0,
+            rested: None,
+        }
+    }
+
+    /// Drives the run to its end. A driver that rests before that gives itself back, to be run again.
+    fn run(mut self) -> Option<Self> {
+        let drive = || {
+            let mut state = self.rested.take().map_or_else(|| self.resume(), Ok)?;
+            let ended = self.drive(&mut state);
+            self.rested = Some(state);
+            ended
+        };
+        let driven = std::panic::catch_unwind(std::panic::AssertUnwindSafe(drive));
         let panicked = |_| Err(Halt::Failed("the coordinator panicked; its log has the cause".into()));
         let run = self.run.name();
         let (state, reason) = match driven.unwrap_or_else(panicked) {
@@ -154,10 +157,15 @@ impl Driver {
                 tracing::error!(%run, "the run has failed: {reason}");
                 (RunState::Failed, reason)
             }
-            Err(Halt::Store(error)) => return drop(self.shared.failures.send(error)),
-            Err(Halt::Cancelled) => return,
+            Err(Halt::Store(error)) => {
+                let _ = self.shared.failures.send(error);
+                return None;
+            }
+            Err(Halt::Cancelled) => return None,
+            Err(Halt::Resting) => return Some(self),
         };
         self.write(|writes| writes.ending = Some((state, reason)));
+        None
     }
 
     fn read<T>(&self, read: impl AsyncFnOnce(&mut Database) -> Result<T, StoreError>) -> Result<T, Halt> {
@@ -172,8 +180,9 @@ impl Driver {
         self.shared.journal.write(&self.cancel, &self.run, self.progress, add);
     }
 
-    /// Gives the reason why the run is done.
-    fn drive(&mut self) -> Result<String, Halt> {
+    /// Takes the run to its latest stored generation.
+    fn resume(&mut self) -> Result<RunInProgress, Halt> {
+        tracing::info!(run = %self.run.name(), generation = self.progress.generations + 1, "serving a run");
         let config = self.run.config()?;
         let stop = config.stop();
         let stored = self.run.progress;
@@ -191,21 +200,25 @@ impl Driver {
             self.curve = points.into_iter().map(|point| (point.generation, point.mean_payoff)).collect();
         }
         let mut replay = self.read(async |database| Replay::open(database, &self.run, stored.settled).await)?;
-        let mut checkpoint = Checkpoint::after(&replay);
+        let checkpoint = Checkpoint::after(&replay);
         self.name_model(&replay);
         while replay.generations() < stored.generations {
             self.replay_round(&mut replay)?;
         }
-
         self.cpu_seconds = 0.0;
+        Ok(RunInProgress { replay, checkpoint, stop: stop.clone() })
+    }
+
+    /// Gives the reason why the run is done.
+    fn drive(&mut self, RunInProgress { replay, checkpoint, stop }: &mut RunInProgress) -> Result<String, Halt> {
         let mut began = Instant::now();
         let reason = loop {
             let conclusion = replay.planner.as_match().and_then(Match::conclusion);
             if let Some(reason) = conclusion.or(self.reason_to_stop(stop, replay.generations())?) {
                 break reason;
             }
-            began += self.wait_for_input(&mut replay)?;
-            let generation = self.play_generation(&mut replay, stop)?;
+            began += self.wait_for_input(replay)?;
+            let generation = self.play_generation(replay, stop)?;
             let seconds = std::mem::replace(&mut began, Instant::now()).elapsed().as_secs_f64();
             let generations = generation.number;
             let games = replay.planner.history().games;
@@ -214,7 +227,7 @@ impl Driver {
             self.progress.seconds += seconds;
             let state = checkpoint.is_due(&generation, games).then(|| replay.planner.checkpoint());
             if state.is_some() {
-                checkpoint = Checkpoint::after(&replay);
+                *checkpoint = Checkpoint::after(replay);
             }
             let report = self.timed(|| replay.planner.as_match().and_then(Match::report));
             let cpu_seconds = std::mem::take(&mut self.cpu_seconds);
@@ -276,6 +289,8 @@ impl Driver {
             self.set_lack((!is_ready).then_some(Lack::Input));
             if is_ready {
                 self.name_model(replay);
+            } else if began.elapsed() >= REST_AFTER && self.open.is_empty() {
+                return Err(Halt::Resting);
             } else {
                 self.take_event_within(INPUT_EVERY)?;
             }

@@ -2,12 +2,14 @@
 
 mod one_run;
 
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use blondie_runs::RunError;
 use blondie_store::{Database, Leader, Location, StoreError};
 use tokio_util::sync::CancellationToken;
 
+use crate::term::Notifications;
 use crate::{Coordinator, ServeError};
 
 pub use one_run::OneRun;
@@ -25,11 +27,27 @@ pub trait LocalWorkers {
     async fn stop(&mut self);
 }
 
+/// What a look at some runs has come to.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Watched {
+    /// There is more to wait for.
+    Going,
+    /// The look has started further runs.
+    Started,
+    /// There is nothing left to wait for.
+    Over,
+}
+
 /// Follows some runs through the database, whichever coordinator serves them.
 #[allow(async_fn_in_trait)]
 pub trait Watch {
-    /// Says whether there is more to wait for. With `attend`, it also renews its attendance of its runs.
-    async fn look(&mut self, database: &mut Database, leader: Option<&Leader>, attend: bool) -> Result<bool, RunError>;
+    /// Looks at the runs. With `attend`, it also renews its attendance of them.
+    async fn look(
+        &mut self,
+        database: &mut Database,
+        leader: Option<&Leader>,
+        attend: bool,
+    ) -> Result<Watched, RunError>;
 
     /// Shows that the database cannot be reached for now.
     fn cut_off(&mut self);
@@ -59,11 +77,12 @@ impl Coordinator {
         interruption: impl Future<Output = T>,
     ) -> Result<Option<T>, HostError> {
         let location = self.options.database.clone();
+        let notifications = Arc::clone(&self.notifications);
         let stop = CancellationToken::new();
         let watching = async {
             let _stop_serving = stop.drop_guard_ref();
             let ended = tokio::select! {
-                watched = follow(watch, workers, &location) => watched.map(|()| None),
+                watched = follow(watch, workers, &location, &notifications) => watched.map(|()| None),
                 cause = interruption => Ok(Some(cause)),
                 () = stop.cancelled() => Ok(None),
             };
@@ -85,13 +104,20 @@ impl Coordinator {
     }
 }
 
-async fn follow(watch: &mut impl Watch, workers: &mut impl LocalWorkers, location: &Location) -> Result<(), RunError> {
+async fn follow(
+    watch: &mut impl Watch,
+    workers: &mut impl LocalWorkers,
+    location: &Location,
+    notifications: &Notifications,
+) -> Result<(), RunError> {
     let mut attended = Instant::now();
     let mut pause = LOOK_EVERY / 16;
     let mut open = None;
     let mut served = String::new();
+    let mut committed = notifications.committed.notified();
     loop {
-        tokio::time::sleep(pause).await;
+        let _ = tokio::time::timeout(pause, committed).await;
+        committed = notifications.committed.notified();
         pause = LOOK_EVERY.min(2 * pause);
         let attend = attended.elapsed() >= ATTEND_EVERY;
         let look = async {
@@ -109,8 +135,14 @@ async fn follow(watch: &mut impl Watch, workers: &mut impl LocalWorkers, locatio
             Ok::<_, RunError>((watch.look(&mut database, leader.as_ref(), attend).await?, database))
         };
         match look.await {
-            Ok((true, database)) => (open, attended) = (Some(database), if attend { Instant::now() } else { attended }),
-            Ok((false, _)) => return Ok(()),
+            Ok((Watched::Over, _)) => return Ok(()),
+            Ok((watched, database)) => {
+                if watched == Watched::Started {
+                    notifications.changed.notify_one();
+                }
+                open = Some(database);
+                attended = if attend { Instant::now() } else { attended };
+            }
             Err(RunError::Store(StoreError::NoSuchRun(name))) => {
                 return Err(RunError::Ended(format!("the run {name:?} was deleted")));
             }

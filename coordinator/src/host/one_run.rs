@@ -4,7 +4,7 @@ use blondie_runs::RunError;
 use blondie_runs::progress::ProgressLine;
 use blondie_store::{Database, Leader, Run, RunState, StoreError};
 
-use super::Watch;
+use super::{Watch, Watched};
 
 /// Attends a run until it is no longer running.
 pub struct OneRun<Show> {
@@ -28,7 +28,12 @@ impl<Show: FnMut(f64, String)> OneRun<Show> {
 }
 
 impl<Show: FnMut(f64, String)> Watch for OneRun<Show> {
-    async fn look(&mut self, database: &mut Database, leader: Option<&Leader>, attend: bool) -> Result<bool, RunError> {
+    async fn look(
+        &mut self,
+        database: &mut Database,
+        leader: Option<&Leader>,
+        attend: bool,
+    ) -> Result<Watched, RunError> {
         if attend {
             database.attend(&self.run, true).await?;
         }
@@ -37,7 +42,7 @@ impl<Show: FnMut(f64, String)> Watch for OneRun<Show> {
             self.line.measured(&database.curve(&self.run, subject, self.run.generations().saturating_sub(12)).await?);
         }
         self.show(self.run.waiting(leader));
-        Ok(self.run.state() == RunState::Running)
+        Ok(if self.run.state() == RunState::Running { Watched::Going } else { Watched::Over })
     }
 
     fn cut_off(&mut self) {

@@ -1,8 +1,8 @@
-//! Shards of training as jobs. A batch is one shard, which carries all that it needs.
+//! Shards of training as jobs. A batch is one shard.
 
 use std::sync::atomic::AtomicBool;
 
-use blondie_engine::{Abilities, Engine};
+use blondie_engine::{Engine, Genome};
 use blondie_proto::ShardSender;
 use blondie_proto::wire::to_worker;
 use blondie_store::RunWrites;
@@ -34,7 +34,7 @@ impl Jobs for Shards {
     fn terms(&self, metrics: &Metrics) -> Terms {
         Terms {
             priority: Priority::Urgent,
-            needs: self.shards.first().and_then(Shard::variant).map(Abilities::for_training).unwrap_or_default(),
+            needs: self.shards.first().map(Shard::needs).unwrap_or_default(),
             largest_batch: 1,
             games_a_job: 0,
             accepted: metrics.shards.clone(),
@@ -46,6 +46,10 @@ impl Jobs for Shards {
         let (messages, bytes) = sender.messages(batch.id, &self.shards[batch.indices[0]], batch.announce);
         metrics.shard_bytes.inc_by(bytes as u64);
         messages
+    }
+
+    fn genomes(&self, indices: &[usize]) -> Vec<&Genome> {
+        self.shards[indices[0]].genome.iter().collect()
     }
 
     fn chunk_bytes(&self, indices: &[usize]) -> Option<usize> {

@@ -49,7 +49,7 @@ pub(crate) enum Event {
     /// A round in the background will not be finished, for this reason.
     GivenUp(RoundId, String),
     Failed(Fault),
-    /// Some run has been given input.
+    /// The run has been given input.
     Input,
 }
 
@@ -235,10 +235,10 @@ impl Scheduler {
         self.dispatch(now);
     }
 
-    /// Has the drivers that wait for input look for it now.
-    pub fn announce_input(&self) {
-        let waits = |queue: &&Queue| queue.rounds.values().all(|round| round.terms.priority == Priority::Background);
-        self.queues.values().filter(waits).for_each(|queue| drop(queue.events.send(Event::Input)));
+    /// Has a run's driver look for input now.
+    pub fn announce_input(&self, run: &str) {
+        let own = self.queues.values().filter(|queue| queue.model.run == run);
+        own.for_each(|queue| drop(queue.events.send(Event::Input)));
     }
 
     /// Says which model plays a run's games from now on. The workers that have refused its open rounds are asked again.

@@ -53,7 +53,7 @@ pub use origins::Origin;
 pub use purpose::Purpose;
 pub use rows::RunWrites;
 pub use run_name::RunName;
-pub use runs::{Lack, Progress, Run, RunId, RunState};
+pub use runs::{Lack, Progress, Run, RunId, RunState, ServedRun};
 pub use studies::StudyArm;
 pub use transfer::{RunFile, RunFileError, TransferError};
 pub use workers::{Activity, WorkerId, WorkerInfo};

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use blondie_methods::Config;
+use blondie_methods::{Config, Outline};
 
 use crate::value::{Value, decode_fields, values};
 use crate::{Database, Leader, LeaderIdentity, RunName, StoreError};
@@ -152,6 +152,11 @@ impl Run {
         read_config(&self.config)
     }
 
+    /// The few keys of the configuration that a list shows, if this release can read them.
+    pub fn outline(&self) -> Option<Outline> {
+        Outline::from_json(&self.config)
+    }
+
     /// Why the run makes no progress although it is running, given the database's [`Database::leader`].
     pub fn waiting(&self, leader: Option<&Leader>) -> Option<&'static str> {
         match leader {
@@ -186,12 +191,23 @@ impl Run {
     }
 }
 
+/// What a leader keeps looking up about each run that it drives.
+pub struct ServedRun {
+    /// The run's key.
+    pub id: RunId,
+    /// See [`Run::revision`].
+    pub revision: i64,
+    /// Whether another program has given input for a generation that is not finished.
+    pub has_input: bool,
+}
+
 pub(crate) fn read_config(json: &str) -> Result<Config, StoreError> {
     Config::from_json(json).map_err(|error| {
         StoreError::Damaged(format!("the run's configuration is damaged, or is from a newer release: {error}"))
     })
 }
 
+decode_fields!(ServedRun: id, revision, has_input);
 decode_fields!(Progress: generations, settled, games, seconds, lack);
 decode_fields!(Run: id, revision, name, method, state, reason, config, progress, engine_version, attended);
 
@@ -211,11 +227,18 @@ impl Database {
         self.find_run(name).await?.ok_or_else(|| StoreError::NoSuchRun(name.clone()))
     }
 
+    /// The run with this key, unless it has been deleted.
+    pub async fn run_with_id(&mut self, id: RunId) -> Result<Option<Run>, StoreError> {
+        Ok(self.runs_where("id = $1", &values![id]).await?.pop())
+    }
+
     /// The runs that a leader should be driving.
-    pub async fn runs_served_by(&mut self, leader: &LeaderIdentity) -> Result<Vec<Run>, StoreError> {
-        let mut runs = self.runs_where("state = $1", &values![RunState::Running]).await?;
-        runs.retain(|run| run.is_served(leader.attended_only));
-        Ok(runs)
+    pub async fn runs_served_by(&mut self, leader: &LeaderIdentity) -> Result<Vec<ServedRun>, StoreError> {
+        let sql = format!(
+            "SELECT id, revision, EXISTS (SELECT 1 FROM inputs i WHERE i.run_id = r.id AND i.generation > r.generations)
+             FROM runs r WHERE state = $1 AND ({ATTENDED} OR NOT $2) ORDER BY id"
+        );
+        self.fetch(&sql, &values![RunState::Running, leader.attended_only]).await
     }
 
     async fn runs_where(&mut self, condition: &str, values: &[Value]) -> Result<Vec<Run>, StoreError> {

@@ -100,7 +100,7 @@ impl Evolution {
     pub fn learn(&mut self, round: &Round, records: &[GameRecord]) -> Option<Generation> {
         let mut finished = self.take_games(round, records);
         while let Some(shards) = self.plan_training() {
-            let kernel = Kernel::from_env().unwrap_or_else(|_| Kernel::best());
+            let kernel = Kernel::usual();
             let train = |shard: &Shard| shard.train(kernel, &AtomicBool::new(false)).ok().flatten();
             let results: Option<Vec<Bytes>> = shards.par_iter().map(train).collect();
             finished = self.take_training(&results.expect("a method's own shards are sound"));

@@ -1,6 +1,7 @@
 //! A position with the value that the network should give it, in the form in which it is kept and sent.
 
 use blondie_draughts::{Board, Color, Position, SquareSet, Variant};
+use blondie_engine::Random;
 
 /// A target of 1 is this.
 pub const TARGET_SCALE: f64 = 32_767.0;
@@ -13,6 +14,9 @@ pub struct Example(pub [u8; Self::BYTES]);
 impl Example {
     /// The length of an example.
     pub const BYTES: usize = 3 * 8 + 2;
+
+    /// An empty board, which no game can start from.
+    pub const EMPTY: Self = Self([0; Self::BYTES]);
 
     /// A position with its target for the side to move.
     pub fn new(position: &Position, target: i16) -> Self {
@@ -39,6 +43,13 @@ impl Example {
     pub fn position(&self, variant: Variant) -> Option<Position> {
         let [own, other, kings] = self.sets(variant.board);
         Position::from_sets(variant, [other - kings, own - kings], [other & kings, own & kings], Color::White)
+    }
+
+    /// Whether a new game should start here. The target has to be within `balance` of a draw. Positions with more pieces
+    /// are taken more often, since games get to those with fewer anyway.
+    pub fn suits_a_start(&self, variant: Variant, balance: f64, random: &mut Random) -> bool {
+        let at_the_start = Position::start(variant).piece_count() as usize;
+        f64::from(self.target().abs()) <= balance && random.below(at_the_start) < self.pieces(variant) as usize
     }
 
     /// The target, from −1 to 1.

@@ -21,6 +21,15 @@ pub(crate) const OUTPUT: usize = SECOND;
 pub(crate) const COUNTS: usize = OUTPUT + SECOND;
 pub(crate) const OUTPUT_BIAS: usize = COUNTS + 4;
 
+/// A number rounded to its upper 16 bits, which is bfloat16.
+pub(crate) fn to_short(number: f32) -> [u8; 2] {
+    ((number.to_bits().wrapping_add(0x8000) >> 16) as u16).to_le_bytes()
+}
+
+pub(crate) fn from_short(bytes: [u8; 2]) -> f32 {
+    f32::from_bits(u32::from(u16::from_le_bytes(bytes)) << 16)
+}
+
 /// One number for each node of a block.
 #[derive(Clone, Copy)]
 #[repr(C, align(64))]
@@ -38,15 +47,13 @@ impl Row {
         Ok(Self(std::array::from_fn(|lane| f32::from_le_bytes(numbers[lane]))))
     }
 
-    /// Writes each number rounded to its upper 16 bits, which is bfloat16.
     pub fn write_short(&self, bytes: &mut Vec<u8>) {
-        let shorten = |number: f32| ((number.to_bits().wrapping_add(0x8000) >> 16) as u16).to_le_bytes();
-        bytes.extend_from_slice(self.0.map(shorten).as_flattened());
+        bytes.extend_from_slice(self.0.map(to_short).as_flattened());
     }
 
     pub fn read_short(bytes: &mut &[u8]) -> Result<Self, Malformed> {
         let numbers = bytes.split_off(..2 * BLOCK).ok_or(Malformed)?.as_chunks().0;
-        Ok(Self(std::array::from_fn(|lane| f32::from_bits(u32::from(u16::from_le_bytes(numbers[lane])) << 16))))
+        Ok(Self(std::array::from_fn(|lane| from_short(numbers[lane]))))
     }
 
     #[inline(always)]
@@ -232,6 +239,11 @@ impl Network {
             weights.extend_from_slice(&part.rounded.get(row).unwrap_or(&part.weights[row]).0[lanes]);
         });
         weights
+    }
+
+    /// Each row of weights with its mean squares.
+    pub fn weights_and_squares(&mut self) -> impl Iterator<Item = (&mut Row, &mut Row)> {
+        self.parts.iter_mut().flat_map(|part| part.weights.iter_mut().zip(&mut part.mean_square))
     }
 
     /// How many rows all its parts have.

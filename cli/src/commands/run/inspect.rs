@@ -22,7 +22,7 @@ pub async fn list(database: &mut Database, json: bool) -> Result<()> {
     let mut rows = Rows::new(Format::Table);
     rows.push(["run", "method", "seed", "state", "generations", "games", "note"].map(text).into())?;
     for run in runs {
-        let seed = run.config().map(|config| config.seed().to_string()).unwrap_or_default();
+        let seed = run.outline().map(|outline| outline.seed.to_string()).unwrap_or_default();
         let note = run.waiting(leader.as_ref()).map(|reason| format!("waiting: {reason}"));
         let mut row: Vec<Cell> = [run.name().as_str(), run.method(), &seed, run.state().name()].map(text).into();
         row.extend([Cell::Integer(run.generations().into()), Cell::Integer(run.games() as i64)]);

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use blondie_coordinator::Watch;
+use blondie_coordinator::{Watch, Watched};
 use blondie_runs::{RunError, RunRequest, check_state};
 use blondie_store::{Database, Leader, Run, RunState, StoreError};
 
@@ -32,8 +32,7 @@ impl<Show: FnMut(f64, String)> StudyQueue<Show> {
     }
 
     fn show(&mut self, waiting: Option<&str>) {
-        let share =
-            |run: &Run| Some(run.config().ok()?.stop().share_reached(run.generations(), run.games(), run.seconds()));
+        let share = |run: &Run| Some(run.outline()?.stop?.share_reached(run.generations(), run.games(), run.seconds()));
         let done = self.done() as f64 + self.running.iter().filter_map(share).sum::<f64>();
         let mut line = format!("{} of {} runs done", self.done(), self.total);
         line.extend(self.running.first().map(|run| format!(", {} at generation {}", run.name(), run.generations())));
@@ -43,7 +42,12 @@ impl<Show: FnMut(f64, String)> StudyQueue<Show> {
 }
 
 impl<Show: FnMut(f64, String)> Watch for StudyQueue<Show> {
-    async fn look(&mut self, database: &mut Database, leader: Option<&Leader>, attend: bool) -> Result<bool, RunError> {
+    async fn look(
+        &mut self,
+        database: &mut Database,
+        leader: Option<&Leader>,
+        attend: bool,
+    ) -> Result<Watched, RunError> {
         for run in &mut self.running {
             if attend {
                 database.attend(run, true).await?;
@@ -53,14 +57,16 @@ impl<Show: FnMut(f64, String)> Watch for StudyQueue<Show> {
         }
         self.running.retain(|run| run.state() == RunState::Running);
         let at_once = leader.map_or(0, |leader| leader.workers as usize).clamp(4, 64);
+        let mut watched = if self.running.is_empty() { Watched::Over } else { Watched::Going };
         while self.running.len() < at_once
             && let Some(request) = self.waiting.front()
         {
             self.running.push(request.apply(database, true).await?);
             self.waiting.pop_front();
+            watched = Watched::Started;
         }
         self.show(self.running.first().and_then(|run| run.waiting(leader)));
-        Ok(!self.running.is_empty())
+        Ok(watched)
     }
 
     fn cut_off(&mut self) {

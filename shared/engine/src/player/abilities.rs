@@ -33,6 +33,7 @@ const NAMES: &[&str] = &[
     "game:fingerprint",
     "game:king-moves",
     "board:file",
+    "job:training-games",
 ];
 
 const MODEL: &str = "model:";
@@ -90,11 +91,10 @@ impl Abilities {
         distinct.into_iter().collect()
     }
 
-    /// What a shard of training for a network of this variant needs.
-    pub fn for_training(variant: Variant) -> Self {
-        [Ability::Named("job:training"), Ability::Named("network:incremental"), Ability::Variant(variant)]
-            .into_iter()
-            .collect()
+    /// What a shard of training for a network of this variant needs, with whole games or with single examples.
+    pub fn for_training(variant: Variant, has_games: bool) -> Self {
+        let job = if has_games { "job:training-games" } else { "job:training" };
+        [Ability::Named(job), Ability::Named("network:incremental"), Ability::Variant(variant)].into_iter().collect()
     }
 
     /// Adds having a user's model.

@@ -31,10 +31,10 @@ pub(super) struct CommonKeys {
 static KEYS: LazyLock<HashMap<String, Key>> =
     LazyLock::new(|| keys_of::<CommonKeys>().into_iter().chain(registry::keys()).collect());
 
-/// The entry of [`PRESETS`] with this name, however the name was typed.
-pub(super) fn preset(name: &str) -> Result<(&'static str, &'static [&'static str]), ConfigError> {
+/// The place in [`PRESETS`] of this name, however the name was typed.
+pub(super) fn preset(name: &str) -> Result<usize, ConfigError> {
     let wanted = plain(name).trim().to_ascii_lowercase().replace('_', "-");
-    PRESETS.into_iter().find(|(name, _)| *name == wanted).ok_or_else(|| ConfigError::Preset(name.into()))
+    PRESETS.iter().position(|(name, _)| *name == wanted).ok_or_else(|| ConfigError::Preset(name.into()))
 }
 
 /// The value in its one stored spelling, if the key may take it.
@@ -42,7 +42,7 @@ pub(super) fn check(name: &str, value: &Value) -> Result<Value, ConfigError> {
     let key = KEYS.get(name).ok_or_else(|| ConfigError::UnknownKey { key: name.into(), nearest: None })?;
     let text = || value.as_str().map_or_else(|| value.to_string(), |text| plain(text).trim().to_ascii_lowercase());
     match key.annotation("format").and_then(Value::as_str) {
-        Some("preset") => Ok(preset(&text())?.0.into()),
+        Some("preset") => Ok(PRESETS[preset(&text())?].0.into()),
         Some("variant") => {
             let variant = value.as_str().map_or_else(text, plain).parse::<Variant>();
             Ok(variant.map_err(|error| ConfigError::Syntax(error.to_string()))?.portable().into())

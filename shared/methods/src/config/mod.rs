@@ -5,11 +5,12 @@ mod fitting;
 mod fork;
 mod keys;
 mod models;
+mod outline;
 mod parts;
 mod setting;
 mod unused;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use blondie_draughts::Variant;
 use blondie_engine::{Architecture, Contestant, Edition, SearchSettings};
@@ -28,6 +29,7 @@ use crate::settings::RunSettings;
 use crate::stop::Stop;
 use keys::CommonKeys;
 
+pub use outline::Outline;
 pub use setting::Setting;
 pub(crate) use setting::flatten_json;
 
@@ -52,7 +54,9 @@ impl Config {
 
     /// A preset, unchanged.
     pub fn preset(name: &str) -> Result<Self, ConfigError> {
-        Self::from_files(keys::preset(name)?.1)
+        static READ: [OnceLock<Config>; PRESETS.len()] = [const { OnceLock::new() }; _];
+        let place = keys::preset(name)?;
+        Ok(READ[place].get_or_init(|| Self::from_files(PRESETS[place].1).expect("a test reads the presets")).clone())
     }
 
     /// This configuration's preset as it is for its variant, with no other setting.

@@ -93,6 +93,19 @@ pub(super) struct LearnKeys {
     #[serde(rename = "learn.outer_momentum")]
     #[schemars(range(min = 0, max = 0.95), extend("before" = 0.0, "ignored_when" = ["learn.pieces = 1"]))]
     pub outer_momentum: f64,
+    #[serde(rename = "learn.deal")]
+    #[schemars(extend("before" = "positions"))]
+    pub deal: Deal,
+}
+
+/// What the coordinator draws at random for the shards.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub(super) enum Deal {
+    // The shards replay the games, and pick the starts of later ones.
+    Games,
+    // The coordinator replays every game.
+    Positions,
 }
 
 #[derive(Clone, Debug)]
@@ -130,7 +143,7 @@ impl LearnKeys {
     }
 
     #[cfg(test)]
-    pub fn for_test(shards: usize) -> Self {
+    pub fn for_test(shards: usize, deal: Deal) -> Self {
         Self {
             generations: 1,
             rate: 0.0,
@@ -145,6 +158,7 @@ impl LearnKeys {
             shards,
             outer_rate: 1.0,
             outer_momentum: 0.3,
+            deal,
         }
     }
 }

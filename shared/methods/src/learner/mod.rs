@@ -7,12 +7,13 @@ mod keys;
 mod memory;
 mod rounds;
 mod starts;
+mod targets;
 
 use std::collections::VecDeque;
 
 use blondie_draughts::{DrawRules, GameRecord, Opening};
-use blondie_engine::Genome;
-use blondie_training::{Shard, TrainingState};
+use blondie_engine::{Genome, Random};
+use blondie_training::{Example, Shard, Starts, TrainingState};
 use bytes::Bytes;
 
 use crate::checkpoint::{self, CheckpointError, Reader};
@@ -21,8 +22,10 @@ use crate::individual::{Individual, IndividualId};
 use crate::method::{Method, MethodSettings, Selection};
 use crate::round::PlannedGame;
 use crate::settings::RunSettings;
-use memory::{Memory, final_value};
+use keys::Deal;
+use memory::Memory;
 use rounds::TrainingRounds;
+use targets::final_value;
 
 pub(crate) use keys::{Keys, Settings};
 
@@ -61,7 +64,7 @@ impl MethodSettings for Settings {
             [] => TrainingState::random(&self.run.architecture, &mut self.run.random(0, "founders", 0)),
             [model, ..] => TrainingState::from_genome(model),
         };
-        let latest = Individual::founder(IndividualId(1), self.run.genome(1.0, &training.weights()), 0.0);
+        let latest = Individual::founder(IndividualId(1), training.genome(), 0.0);
         let mut learner = Learner {
             settings: self.clone(),
             training,
@@ -71,7 +74,7 @@ impl MethodSettings for Settings {
             latest,
             planned: VecDeque::new(),
         };
-        learner.plan_more();
+        learner.plan_more(Vec::new());
         Ok(Box::new(learner))
     }
 
@@ -80,7 +83,7 @@ impl MethodSettings for Settings {
         let finished = reader.u32()?;
         let latest = reader.individual(architecture)?;
         let mut training = TrainingState::restore(architecture, &mut reader.0).or(Err(CheckpointError::Damaged))?;
-        let memory = Memory::restore(architecture.variant(), reader)?;
+        let memory = Memory::restore(architecture.variant(), self.learn.deal, reader)?;
         let mut planned = VecDeque::new();
         for _ in 0..reader.u32()? {
             let player = reader.individual(architecture)?;
@@ -96,17 +99,18 @@ impl Learner {
     fn finish(&mut self) -> Option<Selection> {
         let Unfinished { positions, draw_rate, rounds } = self.unfinished.take_if(|open| open.rounds.are_over())?;
         self.finished += 1;
-        let genome = self.settings.run.genome(1.0, &self.training.weights());
+        let genome = self.training.genome();
         let child = self.latest.child(IndividualId(u64::from(self.finished) + 1), self.finished, genome);
         let parent = std::mem::replace(&mut self.latest, child.clone());
         self.planned.pop_front();
-        self.plan_more();
+        let loss = rounds.mean_loss();
+        self.plan_more(rounds.starts);
         Some(Selection {
             unranked: (self.finished == 1).then(|| parent.clone()).into_iter().chain([child.clone()]).collect(),
             parents: vec![parent],
             champion: Some(child),
             metrics: vec![
-                ("loss", rounds.mean_loss()),
+                ("loss", loss),
                 ("draw_rate", draw_rate),
                 ("positions", positions as f64),
                 ("learning_rate", rounds.rate),
@@ -117,12 +121,18 @@ impl Learner {
         })
     }
 
-    /// Gives the latest network the generations that are now near enough, and have no player yet.
-    fn plan_more(&mut self) {
-        let Settings { run, play, .. } = &self.settings;
+    /// Gives the latest network the generations that are now near enough, and have no player yet. Their games start from
+    /// the positions that the shards have `picked`, if the shards get whole games.
+    fn plan_more(&mut self, mut picked: Vec<Example>) {
+        let Settings { run, play, learn } = &self.settings;
+        let variant = run.architecture.variant();
+        let mut offer = |random: &mut Random| match learn.deal {
+            Deal::Games => picked.pop(),
+            Deal::Positions => self.memory.draw(random).filter(|own| own.suits_a_start(variant, play.balance, random)),
+        };
         for generation in self.finished + 1 + self.planned.len() as u32..=self.finished + 1 + play.lag {
             let mut random = run.random(generation, "openings", 0);
-            let draw = |_| starts::draw(run.architecture.variant(), play, &self.memory, &mut random);
+            let draw = |_| starts::draw(variant, play, &mut offer, &mut random);
             let openings = (0..play.games_in(generation)).map(draw).collect();
             self.planned.push_back(Planned { player: self.latest.clone(), openings });
         }
@@ -150,13 +160,16 @@ impl Method for Learner {
     }
 
     fn learn(&mut self, generation: u32, games: &[PlannedGame], records: &[GameRecord]) -> Option<Selection> {
-        let Settings { run, learn, .. } = &self.settings;
-        let added =
-            games.iter().zip(records).map(|(game, record)| self.memory.add(game.pairing.start(), record, learn));
+        let Settings { run, play, learn } = &self.settings;
+        let added = games.iter().zip(records).map(|(game, record)| self.memory.add(&game.pairing, record, learn));
         let positions: usize = added.sum();
         self.memory.forget(learn, positions);
         let draws = records.iter().filter(|record| final_value(run.architecture.variant(), record).abs() < 0.5).count();
-        let rounds = TrainingRounds::new(learn, generation, positions, run.random(generation, "batches", 0));
+        let starts = Starts {
+            count: play.games_in(generation + 1 + play.lag).div_ceil(learn.shards) as u32,
+            balance: play.balance,
+        };
+        let rounds = TrainingRounds::new(learn, generation, positions, starts, run.random(generation, "batches", 0));
         self.unfinished = Some(Unfinished { positions, draw_rate: draws as f64 / records.len() as f64, rounds });
         self.finish()
     }

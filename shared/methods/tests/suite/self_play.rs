@@ -18,9 +18,13 @@ fn training_gives_the_same_bits_everywhere() {
         let more = [more, &["search.selective=false"]].concat();
         ["self-play", "self-play-10x10"].map(|preset| digest(&generation(&small(preset, &more), 4)))
     };
-    assert_eq!(digests(&["learn.pieces=1"]), ["8441b851562dc23d", "7f0cc63a2d9fce08"]);
+    assert_eq!(digests(&["learn.pieces=1", "learn.deal=positions"]), ["8441b851562dc23d", "7f0cc63a2d9fce08"]);
     let in_shards = ["learn.pieces=10", "learn.outer_rate=1", "learn.outer_momentum=0.75"];
-    assert_eq!(digests(&in_shards), ["607d9b4811c1f625", "0bb39a966be7720c"]);
+    assert_eq!(
+        digests(&[&in_shards[..], &["learn.deal=positions"]].concat()),
+        ["607d9b4811c1f625", "0bb39a966be7720c"]
+    );
+    assert_eq!(digests(&[&in_shards[..], &["learn.deal=games"]].concat()), ["937797c22d2a93fc", "6480988e02e95678"]);
 }
 
 #[test]

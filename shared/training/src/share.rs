@@ -1,0 +1,59 @@
+//! One shard's share of the data: single examples that the coordinator has drawn, or whole games that the shard unpacks itself.
+
+use blondie_draughts::Variant;
+use blondie_engine::Random;
+
+use crate::example::Example;
+use crate::game::TrainingGame;
+use crate::plan::Starts;
+use crate::{MOST_EXAMPLES, Malformed, take};
+
+/// A share of whole games, as it is being dealt.
+pub struct GamesShare {
+    bytes: Vec<u8>,
+    targets_lacking: usize,
+}
+
+impl GamesShare {
+    /// A share that is to train on so many examples. The `seed` decides their order.
+    pub fn new(examples: usize, seed: u64) -> Self {
+        let mut bytes = Vec::with_capacity(12 * examples);
+        bytes.extend((examples as u32).to_le_bytes());
+        bytes.extend(seed.to_le_bytes());
+        Self { bytes, targets_lacking: examples }
+    }
+
+    /// Takes games until it has enough targets, and gives the bytes of [`crate::Shard::share`].
+    pub fn fill<'a>(mut self, mut draw: impl FnMut() -> &'a TrainingGame) -> Vec<u8> {
+        while self.targets_lacking > 0 {
+            let game = draw();
+            self.targets_lacking = self.targets_lacking.saturating_sub(game.targets());
+            self.bytes.extend_from_slice(game.as_bytes());
+        }
+        self.bytes
+    }
+}
+
+/// How many examples a share of games trains on.
+pub(crate) fn size_of_games(bytes: &mut &[u8]) -> Result<usize, Malformed> {
+    Some(u32::from_le_bytes(take(bytes)?) as usize).filter(|&size| size <= MOST_EXAMPLES).ok_or(Malformed)
+}
+
+/// The examples of a share of games in a random order, and the starts among them. Some examples come twice, in place of
+/// the positions that have lost their targets.
+pub(crate) fn unpack(mut bytes: &[u8], variant: Variant, starts: Starts) -> Result<[Vec<Example>; 2], Malformed> {
+    let size = size_of_games(&mut bytes)?;
+    let mut random = Random::new(u64::from_le_bytes(take(&mut bytes)?), 0, "share", 0);
+    let mut examples = Vec::with_capacity(size + 256);
+    while !bytes.is_empty() {
+        examples.extend(TrainingGame::take(&mut bytes)?.replay(variant)?);
+    }
+    random.shuffle(&mut examples);
+    let mut open = examples.iter().filter(|example| example.suits_a_start(variant, starts.balance, &mut random));
+    let picked = (0..starts.count).map(|_| open.next().copied().unwrap_or(Example::EMPTY)).collect();
+    while (1..size).contains(&examples.len()) {
+        examples.extend_from_within(..examples.len().min(size - examples.len()));
+    }
+    examples.truncate(size);
+    Ok([examples, picked])
+}
