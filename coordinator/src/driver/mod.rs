@@ -260,7 +260,7 @@ impl Driver {
         self.name_model(replay);
         let round = replay.planner.plan();
         let records = self.read(async |database| database.records(&self.run, &round).await)?;
-        let Some(generation) = self.learn(replay, &round, &complete(&round, records)?)? else { return Ok(()) };
+        let Some(generation) = self.learn(replay, &round, &complete(&round, records)?, None)? else { return Ok(()) };
         let (stored, _) = self.read(async |database| database.digest(&self.run, generation.number).await)?;
         check_digest(&self.run, &generation, &stored)?;
         if generation.number > self.run.progress.settled {
@@ -322,9 +322,12 @@ impl Driver {
                     self.open_games(round, purpose_of(replay), None)?
                 }
             };
-            self.plan_ahead(replay, stop)?;
+            // If the games are all in, any training goes out first, so that it does not wait behind later games.
+            if self.open[&id].missing > 0 {
+                self.plan_ahead(replay, stop)?;
+            }
             let records = self.finish_round(id, Product::into_record)?;
-            let generation = self.learn(replay, &round, &records)?;
+            let generation = self.learn(replay, &round, &records, Some(stop))?;
             self.cpu_seconds += helper_time(replay).saturating_sub(helped).as_secs_f64();
             if let Some(generation) = generation {
                 return Ok(generation);

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use blondie_draughts::GameRecord;
 use blondie_engine::Abilities;
-use blondie_methods::{Curve, Generation, Planner, Round};
+use blondie_methods::{Curve, Generation, Planner, Round, Stop};
 use blondie_runs::Replay;
 use blondie_store::{Lack, Purpose, lock};
 
@@ -50,22 +50,25 @@ impl Driver {
     }
 
     /// Learns from a round, with any training that workers do after it. Gives the generation if `round` was its last.
+    /// With a `stop`, later generations up to that are played during the training.
     pub(super) fn learn(
         &mut self,
         replay: &mut Replay,
         round: &Round,
         records: &[GameRecord],
+        stop: Option<&Stop>,
     ) -> Result<Option<Generation>, Halt> {
         let evolution = match &mut replay.planner {
             Planner::Evolution(evolution) => evolution,
             Planner::Match(contest) => return Ok(Some(self.timed(|| contest.learn(round, records)))),
         };
         let mut finished = self.timed(|| evolution.take_games(round, records));
-        while let Some(shards) = self.timed(|| evolution.plan_training()) {
+        while let Some(shards) = self.timed(|| replay.planner.as_evolution_mut()?.plan_training()) {
             let products = vec![None; shards.len()];
             let id = self.open_round(Arc::new(Shards { generation: round.generation, shards }), products, None);
+            stop.map_or(Ok(()), |stop| self.plan_ahead(replay, stop))?;
             let results = self.finish_round(id, Product::into_trained)?;
-            finished = self.timed(|| evolution.take_training(&results));
+            finished = self.timed(|| replay.planner.as_evolution_mut()?.take_training(&results));
         }
         Ok(replay.follow(finished)?)
     }

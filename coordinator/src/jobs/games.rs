@@ -12,6 +12,9 @@ use blondie_store::{Purpose, RunWrites};
 use super::{Answer, Batch, Claim, GenomeKey, Jobs, Priority, Product, Terms};
 use crate::metrics::Metrics;
 
+/// Sending so many bytes costs the coordinator about as much as the rest of a game does.
+const GENOME_BYTES_A_GAME: usize = 16 << 10;
+
 #[derive(Debug)]
 pub(crate) struct Games {
     pub round: Arc<Round>,
@@ -22,6 +25,10 @@ fn sides(pairing: &Pairing) -> [&Contestant; 2] {
     [&pairing.first, &pairing.second]
 }
 
+fn genome_bytes(side: &Contestant) -> usize {
+    side.sources().map(|genome| genome.as_bytes().len()).sum()
+}
+
 impl Games {
     fn pairings(&self, indices: &[usize]) -> impl ExactSizeIterator<Item = &Pairing> {
         indices.iter().map(|&index| &self.round.games[index].pairing)
@@ -30,11 +37,17 @@ impl Games {
     /// As many games as have genomes that are sure to fit in one message, but at least one.
     fn largest_batch(&self) -> usize {
         let all = || self.round.games.iter().flat_map(|game| sides(&game.pairing));
-        let bytes = |side: &Contestant| side.sources().map(|genome| genome.as_bytes().len()).sum::<usize>();
         // A batch has each genome once, so the round's first player takes no more room with each game.
         let first = all().next();
-        let largest = all().filter(|&side| Some(side) != first).map(bytes).fold(0, usize::max);
-        (MAX_MESSAGE_BYTES.saturating_sub(first.map_or(0, bytes)) / (2 * largest + 64)).max(1)
+        let largest = all().filter(|&side| Some(side) != first).map(genome_bytes).fold(0, usize::max);
+        (MAX_MESSAGE_BYTES.saturating_sub(first.map_or(0, genome_bytes)) / (2 * largest + 64)).max(1)
+    }
+
+    /// Where one player plays all the games, every further worker has to be sent its genome.
+    fn worthwhile_batch(&self) -> usize {
+        let mut all = self.round.games.iter().flat_map(|game| sides(&game.pairing));
+        let only = all.next().filter(|&first| all.all(|side| side == first));
+        only.map_or(0, genome_bytes) / GENOME_BYTES_A_GAME
     }
 }
 
@@ -59,6 +72,7 @@ impl Jobs for Games {
             },
             needs: Abilities::for_games(self.round.games.iter().map(|game| &game.pairing)),
             largest_batch: self.largest_batch(),
+            worthwhile_batch: self.worthwhile_batch(),
             games_a_job: 1,
             accepted: metrics.games.clone(),
             audited: metrics.audited_games.clone(),

@@ -44,6 +44,8 @@ pub(crate) struct Terms {
     /// What a worker has to know to be given any of the jobs.
     pub needs: Abilities,
     pub largest_batch: usize,
+    /// So many jobs are worth what a worker has to fetch for them. A cluster with more threads than such batches leaves some idle.
+    pub worthwhile_batch: usize,
     /// What a job adds to the games that its worker has played.
     pub games_a_job: u64,
     /// Count the jobs that are accepted, and those of them that were audited.

@@ -36,6 +36,7 @@ impl Jobs for Shards {
             priority: Priority::Urgent,
             needs: self.shards.first().map(Shard::needs).unwrap_or_default(),
             largest_batch: 1,
+            worthwhile_batch: 1,
             games_a_job: 0,
             accepted: metrics.shards.clone(),
             audited: metrics.audited_shards.clone(),

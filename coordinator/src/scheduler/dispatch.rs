@@ -143,8 +143,8 @@ impl Scheduler {
             let longest = pace::longest_batch(round.has_model, has_urgent_jobs, threads);
             // A worker that has not shown its pace may be a very slow one.
             let own = stream.pace(queue_id, priority);
-            let size =
-                pace::batch_size(own, longest, round.jobs.len(), waiting, threads).min(round.terms.largest_batch);
+            let share = round.jobs.len().div_ceil(threads).max(round.terms.worthwhile_batch);
+            let size = pace::batch_size(own, longest, share, waiting, threads).min(round.terms.largest_batch);
             let holds_nothing = stream.leases.is_empty();
             let taker = Taker { worker: stream.worker.id, holds_nothing, for_idle_thread, is_in_doubt: hedged };
             let genomes = stream.genomes.entry(queue_id).or_default();

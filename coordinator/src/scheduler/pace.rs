@@ -45,17 +45,17 @@ pub(super) fn longest_batch(has_model: bool, has_urgent_jobs: bool, threads: usi
 }
 
 /// Batches shrink as the `waiting` jobs of all runs run out, so that all threads finish together, but not so far that
-/// the messages of a large cluster swamp the coordinator. An unknown pace gets one job.
+/// the messages of a large cluster swamp the coordinator. An unknown pace gets one job. A `share` is what one thread should get of a round.
 pub(super) fn batch_size(
     seconds_a_job: Option<f64>,
     longest: f64,
-    round: usize,
+    share: usize,
     waiting: usize,
     threads: usize,
 ) -> usize {
     let Some(seconds) = seconds_a_job else { return 1 };
     let shortest = SHORTEST_BATCH.max(threads as f64 * BETWEEN_BATCHES);
-    let least = ((shortest / seconds) as usize).min(round.div_ceil(threads));
+    let least = ((shortest / seconds) as usize).min(share);
     waiting.div_ceil(2 * threads).max(least).min((longest / seconds) as usize).clamp(1, MOST_JOBS)
 }
 

@@ -58,6 +58,8 @@ pub struct GameRecord {
     /// If the game was asked for with scores, what the search made of each ply, for the side that played it. A lead of
     /// one is 1,024, a win in N plies is 32,767 − N, and a ply that was not searched has [`Self::NO_SCORE`].
     pub scores: Vec<i16>,
+    /// For each ply, whether every legal move was a capture.
+    pub forced_captures: Vec<bool>,
 }
 
 impl GameRecord {
@@ -93,6 +95,7 @@ pub struct Game {
     legal: Vec<Move>,
     countdown: Countdown,
     moves: Vec<u8>,
+    forced_captures: Vec<bool>,
 }
 
 impl Game {
@@ -108,7 +111,8 @@ impl Game {
         let mut legal = Vec::with_capacity(32);
         line.push(position);
         position.append_legal_moves(&mut legal);
-        Self { draw_rules, line, legal, countdown: Countdown::new(draw_rules, &position), moves: Vec::new() }
+        let countdown = Countdown::new(draw_rules, &position);
+        Self { draw_rules, line, legal, countdown, moves: Vec::new(), forced_captures: Vec::new() }
     }
 
     /// The game that is played.
@@ -154,6 +158,7 @@ impl Game {
         let mut rest = moves;
         let mut plies = self.plies();
         self.moves.reserve_exact(moves.len());
+        self.forced_captures.reserve_exact(moves.len());
         loop {
             match (self.ending(), rest) {
                 (Some(ending), []) => return Ok(GameRecord { plies, ..self.finish(ending) }),
@@ -185,6 +190,8 @@ impl Game {
         let position = self.position().in_family::<F>();
         let next = position.after(self.legal[index]);
         self.countdown = self.countdown.after(variant, &position, &next);
+        // Captures come before any other move.
+        self.forced_captures.push(self.legal[self.legal.len() - 1].is_capture());
         if index < 0x80 {
             self.moves.push(index as u8);
         } else {
@@ -234,7 +241,8 @@ impl Game {
     fn finish(self, ending: Ending) -> GameRecord {
         let winner = if ending == Ending::Forfeit { Some(!self.position().turn) } else { self.winner() };
         let outcome = winner.map_or(Outcome::Draw, |winner| Outcome::won_by(self.variant(), winner));
-        GameRecord { plies: self.plies(), moves: self.moves, outcome, ending, scores: Vec::new() }
+        let (plies, Self { moves, forced_captures, .. }) = (self.plies(), self);
+        GameRecord { plies, moves, outcome, ending, scores: Vec::new(), forced_captures }
     }
 }
 

@@ -211,7 +211,9 @@ impl<F: Family> Position<F> {
         }
         let first = moves.len();
         self.list_captures(moves, |moves, capture, _| {
-            if let Err(place) = moves[first..].binary_search(&capture) {
+            if moves.len() == first {
+                moves.push(capture);
+            } else if let Err(place) = moves[first..].binary_search(&capture) {
                 moves.insert(first + place, capture);
             }
         });

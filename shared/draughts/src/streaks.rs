@@ -38,7 +38,7 @@ impl<F: Family> Position<F> {
     #[inline(always)]
     pub(crate) fn streaks_after(&self, played: Move) -> Streaks {
         let mut streaks = self.streaks();
-        if self.movement().kings.most_steps == 0 {
+        if self.movement().kings.most_steps == 0 || self.kings == 0 {
             return streaks;
         }
         let victims = self.victims(played).0;

@@ -72,6 +72,11 @@ impl Planner {
         if let Self::Evolution(evolution) = self { Some(evolution) } else { None }
     }
 
+    /// [`Self::as_evolution`], to be changed.
+    pub fn as_evolution_mut(&mut self) -> Option<&mut Evolution> {
+        if let Self::Evolution(evolution) = self { Some(evolution) } else { None }
+    }
+
     /// The match, if the run is one.
     pub fn as_match(&self) -> Option<&Match> {
         if let Self::Match(contest) = self { Some(contest) } else { None }

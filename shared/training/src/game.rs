@@ -66,27 +66,17 @@ impl TrainingGame {
         self.targets
     }
 
-    /// Replays the game, and gives an example for each position with a target.
-    ///
-    /// The search never asks the network about a position in which a capture is forced, so such a position loses its target.
-    pub fn replay(&mut self, variant: Variant) -> Result<Vec<Example>, Malformed> {
-        let Parts { fen, moves, .. } = Parts::take(&mut &*self.bytes)?;
+    /// Replays the game, and adds an example for each position with a target.
+    pub fn add_examples(&self, variant: Variant, examples: &mut impl Extend<Example>) -> Result<(), Malformed> {
+        let Parts { fen, moves, targets } = Parts::take(&mut &*self.bytes)?;
         let start = match str::from_utf8(fen).or(Err(Malformed))? {
             "" => Position::start(variant),
             fen => Position::from_fen(variant, fen).or(Err(Malformed))?,
         };
         let moves = start.decode(moves).or(Err(Malformed))?;
-        let first_target = self.bytes.len() - 2 * moves.len();
-        let mut examples = Vec::with_capacity(self.targets);
-        for (position, target) in start.along(&moves).zip(self.bytes[first_target..].as_chunks_mut().0) {
-            if *target == NO_TARGET || position.must_capture() {
-                *target = NO_TARGET;
-            } else {
-                examples.push(Example::new(&position, i16::from_le_bytes(*target)));
-            }
-        }
-        self.targets = examples.len();
-        Ok(examples)
+        let learnt = start.along(&moves).zip(targets).filter(|(_, target)| **target != NO_TARGET);
+        examples.extend(learnt.map(|(position, &target)| Example::new(&position, i16::from_le_bytes(target))));
+        Ok(())
     }
 }
 
@@ -95,16 +85,17 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_replay_leaves_out_forced_captures_and_a_damaged_game_is_refused() {
-        let mut game = TrainingGame::new(Some("B:W18:B9,10"), &[2, 0], &[100, 200]);
+    fn a_game_gives_the_examples_of_its_targets_and_a_damaged_one_is_refused() {
+        let game = TrainingGame::new(Some("B:W18:B9,10"), &[2, 0], &[100, GameRecord::NO_SCORE]);
         let bytes = [game.as_bytes(), &[7]].concat();
         let mut rest = &bytes[..];
-        assert_eq!((TrainingGame::take(&mut rest).unwrap().targets(), rest), (2, &[7][..]));
+        assert_eq!((TrainingGame::take(&mut rest).unwrap().targets(), rest), (1, &[7][..]));
         assert!((0..bytes.len() - 1).all(|length| TrainingGame::take(&mut &bytes[..length]).is_err()));
 
-        let examples = game.replay(Variant::english()).unwrap();
-        assert_eq!((examples.len(), game.targets()), (1, 1));
-        assert_eq!(examples[0].0[24..], 100i16.to_le_bytes());
-        assert!(TrainingGame::new(None, &[7], &[0]).replay(Variant::english()).is_err());
+        let mut examples = Vec::new();
+        game.add_examples(Variant::english(), &mut examples).unwrap();
+        let start = Position::from_fen(Variant::english(), "B:W18:B9,10").unwrap();
+        assert_eq!(Vec::from_iter(examples.iter().map(|example| example.0)), [Example::new(&start, 100).0]);
+        assert!(TrainingGame::new(None, &[7], &[0]).add_examples(Variant::english(), &mut examples).is_err());
     }
 }

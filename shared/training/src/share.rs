@@ -39,21 +39,17 @@ pub(crate) fn size_of_games(bytes: &mut &[u8]) -> Result<usize, Malformed> {
     Some(u32::from_le_bytes(take(bytes)?) as usize).filter(|&size| size <= MOST_EXAMPLES).ok_or(Malformed)
 }
 
-/// The examples of a share of games in a random order, and the starts among them. Some examples come twice, in place of
-/// the positions that have lost their targets.
+/// The examples of a share of games in a random order, and the starts among them.
 pub(crate) fn unpack(mut bytes: &[u8], variant: Variant, starts: Starts) -> Result<[Vec<Example>; 2], Malformed> {
     let size = size_of_games(&mut bytes)?;
     let mut random = Random::new(u64::from_le_bytes(take(&mut bytes)?), 0, "share", 0);
     let mut examples = Vec::with_capacity(size + 256);
     while !bytes.is_empty() {
-        examples.extend(TrainingGame::take(&mut bytes)?.replay(variant)?);
+        TrainingGame::take(&mut bytes)?.add_examples(variant, &mut examples)?;
     }
     random.shuffle(&mut examples);
     let mut open = examples.iter().filter(|example| example.suits_a_start(variant, starts.balance, &mut random));
     let picked = (0..starts.count).map(|_| open.next().copied().unwrap_or(Example::EMPTY)).collect();
-    while (1..size).contains(&examples.len()) {
-        examples.extend_from_within(..examples.len().min(size - examples.len()));
-    }
     examples.truncate(size);
     Ok([examples, picked])
 }

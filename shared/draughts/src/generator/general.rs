@@ -1,6 +1,6 @@
 //! The moves under any rules.
 
-use crate::rules::{Crowning, Landing};
+use crate::rules::{Crowning, Landing, Priority};
 use crate::square::shift;
 use crate::{Color, Family, Move, Position, Square, SquareSet};
 
@@ -160,9 +160,9 @@ impl<F: Family, C: FnMut(Move, &[Square])> Jump<'_, F, C> {
             },
         ) {
             ended = false;
-            let landing = shift(at, 2 * direction);
+            let [victim, landing] = [1, 2].map(|steps| at.rotate_left((steps * direction) as u32));
             self.path[hops] = square_of(landing);
-            self.as_man(landing, captured | shift(at, direction), hops + 1);
+            self.as_man(landing, captured | victim, hops + 1);
         }
         if ended {
             self.end(at, captured, hops, false);
@@ -292,6 +292,10 @@ pub(super) fn count_steps<F: Family>(position: &Position<F>) -> u32 {
 
 #[inline(always)]
 pub(super) fn sole_capture<F: Family>(position: &Position<F>) -> Option<Move> {
+    // With eight directions, a capture is too seldom the only one to be worth the test.
+    if position.movement().captures.straight {
+        return None;
+    }
     let lines = Lines(position.rules);
     let mut from = 0;
     let mut to = 0;
@@ -339,18 +343,31 @@ pub(super) fn captures<F: Family>(position: &Position<F>, mut visit: impl FnMut(
         visit: &mut visit,
         rules: position.rules,
     };
-    for direction in lines.passing(
+    // Each direction in which men can jump, with the squares that they land on. Filling the list takes no branch.
+    let (mut jumps, mut count, mut landings) = ([(0, 0); 8], 0, 0);
+    lines.for_each(
         #[inline(always)]
-        |direction| victims(position, direction) != 0,
-    ) {
-        for from in SquareSet(shift(victims(position, direction), -direction) & !position.kings) {
-            let [victim, landing] = [1, 2].map(|steps| shift(from.bit(), steps * direction));
+        |direction| {
+            let own = shift(victims(position, direction) & !shift(position.kings, direction), direction);
+            jumps[count % 8] = (direction, own);
+            count += usize::from(own != 0);
+            landings |= own;
+        },
+    );
+    let rules = position.movement();
+    let outranks_single_jumps = (rules.men.capture_backwards & rules.men.take_kings)
+        && rules.men.crowning == Crowning::AtEnd
+        && matches!(rules.captures.priority, [Priority::Most | Priority::Value, ..]);
+    let wanted = if outranks_single_jumps && landings & onward != 0 { onward } else { u64::MAX };
+    for &(direction, landings) in &jumps[..count] {
+        for landing in SquareSet(landings & wanted) {
+            let [victim, from] = [1, 2].map(|steps| Square(landing.0.wrapping_add_signed(-steps * direction)));
             jump.leave(from, position);
-            if landing & onward == 0 {
-                jump.end(landing, victim, 1, false);
+            if landing.bit() & onward == 0 {
+                jump.end(landing.bit(), victim.bit(), 1, false);
             } else {
-                jump.path[0] = square_of(landing);
-                jump.as_man(landing, victim, 1);
+                jump.path[0] = landing;
+                jump.as_man(landing.bit(), victim.bit(), 1);
             }
         }
     }

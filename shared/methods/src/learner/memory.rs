@@ -29,9 +29,9 @@ impl Memory {
         added
     }
 
-    fn push(&mut self, mut game: TrainingGame, variant: Variant, deal: Deal) -> Result<usize, Malformed> {
+    fn push(&mut self, game: TrainingGame, variant: Variant, deal: Deal) -> Result<usize, Malformed> {
         match deal {
-            Deal::Positions => self.examples.extend(game.replay(variant)?),
+            Deal::Positions => game.add_examples(variant, &mut self.examples)?,
             Deal::Games if game.targets() == 0 => return Ok(0),
             Deal::Games => {}
         }

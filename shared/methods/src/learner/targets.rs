@@ -33,11 +33,14 @@ pub(super) fn final_value(variant: Variant, record: &GameRecord) -> f64 {
 pub(super) fn targets(variant: Variant, record: &GameRecord, keys: &LearnKeys) -> Vec<i16> {
     let mut value = final_value(variant, record);
     let mut targets = vec![GameRecord::NO_SCORE; record.plies as usize];
-    for (target, &score) in targets.iter_mut().zip(&record.scores).rev() {
+    for ((target, &score), &is_forced) in targets.iter_mut().zip(&record.scores).zip(&record.forced_captures).rev() {
         value *= -keys.discount;
         if let Some(own) = worth(score) {
             value = keys.lambda * value + (1.0 - keys.lambda) * own;
-            *target = (value * TARGET_SCALE) as i16;
+            // The search never asks the network about a position in which a capture is forced.
+            if !is_forced {
+                *target = (value * TARGET_SCALE) as i16;
+            }
         }
     }
     targets
@@ -51,7 +54,7 @@ mod tests {
     use crate::learner::keys::Deal;
 
     #[test]
-    fn targets_go_backwards_from_the_result_or_the_last_score() {
+    fn targets_go_backwards_from_the_result_or_the_last_score_and_skip_captures() {
         let english = Variant::english();
         let mut game =
             Game::from_position(DrawRules::threefold(9), Position::from_fen(english, "B:W23:B9,10").unwrap());
@@ -63,6 +66,9 @@ mod tests {
         let keys = &LearnKeys::for_test(1, Deal::Games);
         let expected = [(0.25 + 0.5 * 1f64.tanh()) * TARGET_SCALE, -0.5 * TARGET_SCALE].map(|target| target as i16);
         assert_eq!(targets(english, &record, keys), [expected[0], expected[1], GameRecord::NO_SCORE]);
+
+        record.scores[2] = 1024;
+        assert_eq!(targets(english, &record, keys)[2], GameRecord::NO_SCORE);
 
         record.ending = Ending::Adjourned;
         record.scores = vec![0, -1024, GameRecord::NO_SCORE];

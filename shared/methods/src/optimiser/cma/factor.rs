@@ -16,11 +16,13 @@ const COLUMNS: usize = 4;
 /// A lower triangle, by rows.
 pub(super) type Triangle = Vec<Vec<f64>>;
 
-/// One column of a panel.
-type Column = [f64; ROWS];
+/// One column of a panel, which is one cache line.
+#[derive(Clone, Copy)]
+#[repr(align(64))]
+struct Column([f64; ROWS]);
 
 /// A sum of no terms. Adding to it keeps the sign of a zero.
-const NOTHING: Column = [-0.0; ROWS];
+const NOTHING: Column = Column([-0.0; ROWS]);
 
 /// The factor as panels of rows. Each panel has the columns up to its last row's diagonal, with zeros above the diagonal.
 pub(super) struct Factor {
@@ -30,7 +32,7 @@ pub(super) struct Factor {
 
 #[inline(always)]
 fn add_scaled(sums: &mut Column, column: &Column, factor: f64) {
-    sums.iter_mut().zip(column).for_each(|(sum, entry)| *sum += entry * factor);
+    sums.0.iter_mut().zip(&column.0).for_each(|(sum, entry)| *sum += entry * factor);
 }
 
 impl Factor {
@@ -48,7 +50,7 @@ impl Factor {
     pub fn times(&self, vector: &[f64]) -> Vec<f64> {
         let mut product = vec![NOTHING; self.panels.len()];
         self.kernel.run(Product { panels: &self.panels, vector, product: &mut product });
-        product.as_flattened()[..vector.len()].into()
+        product.iter().flat_map(|column| column.0).take(vector.len()).collect()
     }
 }
 
@@ -90,14 +92,14 @@ impl Vectorised for NextPanel<'_> {
                 // The factor's row with this column's number is this lane of its panel.
                 let lane = column % ROWS;
                 for (own, other) in panel[first..].iter().zip(&above.unwrap_or(panel)[first..]) {
-                    add_scaled(&mut sums, own, other[lane]);
+                    add_scaled(&mut sums, own, other.0[lane]);
                 }
-                let left: Column = std::array::from_fn(|row| entry(row, column) - sums[row]);
-                panel.push(match above {
-                    Some(above) => left.map(|left| left / above[column][lane]),
+                let left: [f64; ROWS] = std::array::from_fn(|row| entry(row, column) - sums.0[row]);
+                panel.push(Column(match above {
+                    Some(above) => left.map(|left| left / above[column].0[lane]),
                     None if lane < rows.len() => through_diagonal(left, lane, entry(lane, column)),
                     None => [0.0; ROWS],
-                });
+                }));
             }
         }
     }
@@ -108,7 +110,7 @@ impl Vectorised for NextPanel<'_> {
 fn sums_of_block(panel: &[Column], other: &[Column], half: usize) -> [Column; COLUMNS] {
     let [mut a, mut b, mut c, mut d] = [NOTHING; COLUMNS];
     for (own, other) in panel.iter().zip(other) {
-        let factors = other.as_chunks::<COLUMNS>().0[half % 2];
+        let factors = other.0.as_chunks::<COLUMNS>().0[half % 2];
         add_scaled(&mut a, own, factors[0]);
         add_scaled(&mut b, own, factors[1]);
         add_scaled(&mut c, own, factors[2]);
@@ -119,7 +121,7 @@ fn sums_of_block(panel: &[Column], other: &[Column], half: usize) -> [Column; CO
 }
 
 /// A column whose diagonal is in this panel, from what is `left` of the matrix's entries.
-fn through_diagonal(left: Column, lane: usize, variance: f64) -> Column {
+fn through_diagonal(left: [f64; ROWS], lane: usize, variance: f64) -> [f64; ROWS] {
     let diagonal = left[lane].max(FLOOR * variance).sqrt();
     let mut column = left.map(|left| left / diagonal);
     column[..lane].fill(0.0);
