@@ -64,6 +64,18 @@ fn every_position_of_three_pieces_is_as_the_plain_solver_has_it() {
     }
 }
 
+/// Four pieces are the fewest with a streak on each side, or with two kings that take turns beside a man.
+#[test]
+fn under_a_limit_on_a_kings_moves_each_value_follows_from_those_of_its_moves() {
+    for rules in
+        ["base = 'frisian'", "draws.one_king_moves = 1", "draws.one_king_moves = 2, captures.compulsory = false"]
+    {
+        let variant: Variant = format!("{{ board.size = 6, {rules} }}").parse().unwrap();
+        let counts = Tables::in_memory(variant, 4).unwrap().verify(&|_| {}).unwrap();
+        assert!(counts[2].won > 0 && counts[2].lost > 0, "{rules}: {counts:?}");
+    }
+}
+
 #[test]
 fn english_checkers_has_the_published_counts() {
     let counts = Tables::in_memory(Variant::english(), 4).unwrap().verify(&|_| {}).unwrap();
