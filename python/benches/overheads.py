@@ -40,7 +40,7 @@ def serve(word: str) -> tuple[subprocess.Popen[bytes], int]:
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
-    server = subprocess.Popen([COMMAND, word, "--listen", str(port)], stderr=subprocess.DEVNULL)
+    server = subprocess.Popen([COMMAND, word, "--listen", str(port)], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     time.sleep(2)
     return server, port
 

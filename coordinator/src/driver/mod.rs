@@ -200,7 +200,7 @@ impl Driver {
             self.curve = points.into_iter().map(|point| (point.generation, point.mean_payoff)).collect();
         }
         let mut replay = self.read(async |database| Replay::open(database, &self.run, stored.settled).await)?;
-        let checkpoint = Checkpoint::after(&replay);
+        let checkpoint = Checkpoint::after(&replay, 0);
         self.name_model(&replay);
         while replay.generations() < stored.generations {
             self.replay_round(&mut replay)?;
@@ -226,8 +226,8 @@ impl Driver {
             self.progress.games = games;
             self.progress.seconds += seconds;
             let state = checkpoint.is_due(&generation, games).then(|| replay.planner.checkpoint());
-            if state.is_some() {
-                *checkpoint = Checkpoint::after(replay);
+            if let Some(state) = &state {
+                *checkpoint = Checkpoint::after(replay, state.len());
             }
             let report = self.timed(|| replay.planner.as_match().and_then(Match::report));
             let cpu_seconds = std::mem::take(&mut self.cpu_seconds);

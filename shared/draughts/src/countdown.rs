@@ -55,6 +55,7 @@ impl Countdown {
         line.array_windows().try_fold(first, |counts, step| if_running(counts.after_step(step)))
     }
 
+    #[inline(always)]
     fn after_step(self, [before, after]: &[Position; 2]) -> Self {
         self.after(before.variant(), before, after)
     }

@@ -116,7 +116,7 @@ impl Learner {
                 ("learning_rate", rounds.rate),
             ],
             per_second: vec![("positions_per_second", positions as f64)],
-            extra_work: 1,
+            extra_work: u32::from(self.settings.learn.deal == Deal::Positions),
             ..Selection::default()
         })
     }

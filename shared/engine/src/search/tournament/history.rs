@@ -65,11 +65,13 @@ impl History {
         let [killer, answer] = favourites.unwrap_or([u16::MAX; 2]).map(usize::from);
         let merits = &self.merits[position.turn() as usize];
         let sign = i64::from(position.movement().goal.sign());
-        let ranked = moves.iter().zip(0..).map(|(played, index)| {
+        // The compiler would not inline a `fold` here.
+        let mut best = i64::MIN;
+        for (played, index) in moves.iter().zip(0..) {
             let victims = if are_captures { sign * i64::from(position.victims(*played).size()) } else { 0 };
             let favour = FAVOUR * (i64::from(played.route() == killer) + i64::from(played.route() == answer));
-            ((victims << 16) + i64::from(merits[played.route()]) + favour) << 16 | index
-        });
-        moves.swap(0, usize::from(ranked.fold(i64::MIN, i64::max) as u16));
+            best = best.max(((victims << 16) + i64::from(merits[played.route()]) + favour) << 16 | index);
+        }
+        moves.swap(0, usize::from(best as u16));
     }
 }
