@@ -58,7 +58,7 @@ fn advised(text: String, advice: &Advice) -> String {
         Advice::OnlyRead => text + ", and `blondie sql` is read-only",
         Advice::RenameOrFork => text + ". Start a new run with another --name, or branch off with `blondie run fork`",
         Advice::RenameOrResume => {
-            text + ". Give another --name to start from what it holds now, or give only the run's name to go on"
+            text + ". Give another --name to start a new run, or give only the run's name to go on"
         }
         Advice::Resume => text + "; this command resumes it with the study",
         Advice::Extend => text + "; `blondie run extend` takes it further",

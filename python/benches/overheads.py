@@ -85,14 +85,15 @@ def time_steps() -> None:
 def time_cma() -> None:
     settings = {"optimiser.kind": "cma", "cma.covariance": "full", "search.depth": 1, "curve.games": 0}
     blondie.evolve("blondie-1999", name="cma", generations=40, settings=settings, workers=1, progress=False)
-    own = blondie.sql("SELECT AVG(cpu_seconds) AS cpu FROM generation_history WHERE run = 'cma'")[0]["cpu"]
-    print(f"a generation of full CMA-ES, with its games at depth 1: {1e3 * own:.0f} ms of CPU")
+    whole = blondie.sql("SELECT AVG(cpu_seconds) AS cpu FROM generation_history")[0]["cpu"]
+    own = whole - blondie.sql("SELECT SUM(busy_seconds) AS busy FROM worker_activity")[0]["busy"] / 40
+    print(f"a generation of full CMA-ES: {1e3 * own:.0f} ms of CPU, and {1e3 * whole:.0f} ms with its games at depth 1")
     if importlib.util.find_spec("cma"):
         strategy = importlib.import_module("cma").CMAEvolutionStrategy([0.0] * 1742, 0.1, {"popsize": 30, "verbose": -9})
         began = time.process_time()
         for _ in range(40):
             strategy.tell(strategy.ask(), list(np.random.default_rng().random(30)))
-        print(f"  {own * 40 / (time.process_time() - began):.2f} of pycma's, which plays no games")
+        print(f"  {own * 40 / (time.process_time() - began):.2f} of pycma's")
 
 
 def time_waiting() -> None:

@@ -34,26 +34,32 @@ def given(player: Player) -> Given:
     return player, _arguments.name_of(player)
 
 
-def analyse(board: Board, player: Player = "master", *, database: PathLike | None = None) -> list[dict[str, Any]]:
+def analyse(board: Board, player: Player | None = None, *, database: PathLike | None = None) -> list[dict[str, Any]]:
     """The `moves` of `blondie analyse --json`: a row for each legal move, best first, with its `move`, `score` and `line`.
 
-    A side that has lost has no rows. With a limit of nodes or time, only the best move has one.
+    A side that has lost has no rows. With a limit of nodes or time, only the best move has one. The default player is
+    `master`. Where none is built in, it is the trained run that stands in for it.
     """
     if callable(player):
         raise TypeError("a function gives only a move; to score moves with a judge of your own, use Searcher")
-    facts = json.loads(_native.analyse(Progress(False), board, given(player), _arguments.path(database)))
+    named = None if player is None else given(player)
+    facts = json.loads(_native.analyse(Progress(False), board, named, _arguments.path(database)))
     if facts and not facts["moves"]:
         raise ValueError(f"{player} scores no moves; blondie.move gives the one that it plays")
     return list(facts["moves"]) if facts else []
 
 
-def move(board: Board, player: Player = "master", *, seed: int = 1, database: PathLike | None = None) -> str:
-    """The move that a player makes, who knows the board's game. The `seed` is for a player that has chance in it."""
+def move(board: Board, player: Player | None = None, *, seed: int = 1, database: PathLike | None = None) -> str:
+    """The move that a player makes, who knows the board's game. The `seed` is for a player that has chance in it.
+
+    The default player is that of `analyse`.
+    """
     if board.result is not None and not board.moves():
         raise ValueError(f"there is no move in {board.fen}")
     if callable(player):
         return player(board)
-    return str(_native.choose(Progress(False), board, given(player), seed, _arguments.path(database)))
+    named = None if player is None else given(player)
+    return str(_native.choose(Progress(False), board, named, seed, _arguments.path(database)))
 
 
 def serve_hub(function: Callable[[Board], str], variant: PathLike | None = None) -> None:

@@ -65,9 +65,20 @@ pub async fn lineup(
     caller.until_stopped(async { Ok(Lineup::of(participants, variant, location).await?) }).await
 }
 
-/// Gets a player that is no function ready for a game.
-fn get_ready(player: Given, game: &Game, location: &Location, caller: &Caller) -> Result<Lineup, Failure> {
-    let lineup = block_on(lineup(vec![player], Some(game.variant()), location, caller))?;
+/// The player that a user has given, or else `master` if that is built in.
+fn or_master(player: Option<Given>, board: &Board) -> Option<Given> {
+    player.or_else(|| WeightFile::are_built_in(board.game.variant()).then(|| Given::Named("master".into())))
+}
+
+/// Gets a player that is no function ready for a game. Without one, it takes whoever stands in for `master`.
+fn get_ready(player: Option<Given>, game: &Game, location: &Location, caller: &Caller) -> Result<Lineup, Failure> {
+    let variant = Some(game.variant());
+    let lineup = match player {
+        Some(player) => block_on(lineup(vec![player], variant, location, caller))?,
+        None => {
+            block_on(caller.until_stopped(async { Ok(Lineup::for_person(None, "master", variant, location).await?) }))?
+        }
+    };
     lineup.own_player()?;
     Ok(lineup)
 }
@@ -77,10 +88,10 @@ fn get_ready(player: Given, game: &Game, location: &Location, caller: &Caller) -
 pub fn analyse(
     progress: &Bound<'_, PyAny>,
     board: &Board,
-    player: Given,
+    player: Option<Given>,
     database: Option<String>,
 ) -> PyResult<String> {
-    let game = board.game.clone();
+    let (player, game) = (or_master(player, board), board.game.clone());
     call(progress, move |caller| {
         let lineup = get_ready(player, &game, &location(database)?, &caller)?;
         let contestant = &lineup.entrants()[0].contestant;
@@ -95,12 +106,13 @@ pub fn analyse(
 pub fn choose(
     progress: &Bound<'_, PyAny>,
     board: &Board,
-    player: Given,
+    player: Option<Given>,
     seed: u64,
     database: Option<String>,
 ) -> PyResult<Option<String>> {
     let location = location(database)?;
-    let origin = Origin::of(&player, board.game.variant(), &location);
+    let player = or_master(player, board);
+    let origin = player.as_ref().and_then(|player| Origin::of(player, board.game.variant(), &location));
     let (played, ready) = match origin.as_ref().and_then(Ready::take) {
         // Handing the move to another thread would take longer than finding it.
         Some(mut ready) if ready.is_quick() => {

@@ -8,10 +8,12 @@ use pyo3::prelude::*;
 /// A name, the path of a file of rules, or the `variant` of a board.
 #[derive(FromPyObject)]
 pub enum GivenVariant {
+    #[pyo3(annotation = "the variant of a board")]
     WithRules {
         #[pyo3(attribute)]
         rules: String,
     },
+    #[pyo3(annotation = "a name or the path of a file")]
     Typed(PathBuf),
 }
 

@@ -49,3 +49,16 @@ def test_a_wrong_file_is_refused_with_its_line(file):
     file.write_text(GIVE_AWAY + "gaol = 1\n")
     with pytest.raises(ValueError, match="mine.toml: line 6: unknown key `game.gaol`"):
         blondie.Board(variant=file)
+
+
+def test_a_trained_run_stands_in_for_master_and_keeps_the_name_of_its_rules(site, file):
+    board = blondie.Board(variant=file)
+    assert blondie.move(board) in board.moves()
+    blondie.evolve("self-play", "mine", generations=3, settings={"variant": file, "rating.every": 0}, progress=False)
+    assert blondie.analyse(board) == site.json("analyse", "--variant", str(file))["moves"]
+    assert len(blondie.analyse(board)) == len(board.moves())
+
+    Path("other.toml").write_text(GIVE_AWAY.replace("mine", "other"))
+    assert blondie.Board(variant="other.toml") == board
+    blondie.match("run:mine", "random", 2, pdn="games.pdn", progress=False)
+    assert '[Variant "mine"]' in Path("games.pdn").read_text()

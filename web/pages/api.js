@@ -90,7 +90,9 @@ export function trouble(error) {
   const banner = /** @type {HTMLElement} */ (document.getElementById("trouble"));
   const text = error instanceof Error ? error.message : "";
   banner.hidden = !text;
-  banner.textContent = text && `${text[0].toUpperCase()}${text.slice(1)}.`;
+  // A text that begins with a file's name keeps its letters.
+  const sentence = /^\S+\.\w+:/.test(text) ? text : text.charAt(0).toUpperCase() + text.slice(1);
+  banner.textContent = text && !text.endsWith("?") ? `${sentence}.` : sentence;
 }
 
 /**

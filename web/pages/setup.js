@@ -79,7 +79,8 @@ export function setupForm(runs, setup, begin) {
     const builtIn = Object.entries(PLAYERS).filter(([kind]) => playsHere(kind));
     const stored = runs.filter((run) => VARIANTS[run.variant ?? ""]?.key === key && run.method !== "match" && run.generations > 0);
     offer(opponent, [...builtIn, ...stored.map(({ run }) => [`run:${run}`, `The champion of the run ${run}`])], wanted);
-    fill(advice, training && stored.length === 0 && `This game has no built-in network. ${training}.`);
+    const [, command, result] = training?.split("`") ?? [];
+    fill(advice, ...(training && stored.length === 0 ? ["This game has no built-in network. ", h("code", {}, command), `${result}.`] : []));
     const [first, second] = blackOpens(variant.value) ? ["Black", "White"] : ["White", "Black"];
     offer(colour, [[first, `${first}, who opens`], [second, second]], white ? "White" : "Black");
     offerStrengths(strength.value || setup.options);

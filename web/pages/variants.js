@@ -6,8 +6,14 @@
 /** The variants by name, or for those from files by their rules. `api.js` adds each that it meets. @type {Record<string, Variant>} */
 export const VARIANTS = await (await fetch("variants.json")).json();
 
-/** Each variant's name and title, for a menu. */
-export const titles = () => Object.entries(VARIANTS).map(([name, { title }]) => [name, title]);
+/** Each variant's name and title, for a menu. Later variants of one title get a number. */
+export function titles() {
+  const all = Object.entries(VARIANTS);
+  return all.map(([name, { title }], place) => {
+    const earlier = all.slice(0, place).filter(([, other]) => other.title === title).length;
+    return [name, earlier > 0 ? `${title} (${earlier + 1})` : title];
+  });
+}
 
 /** @param {string | undefined} variant */
 export const blackOpens = (variant) => VARIANTS[variant ?? ""]?.first === "black";

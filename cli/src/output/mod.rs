@@ -75,3 +75,11 @@ fn decimals(low: f64, high: f64) -> usize {
 fn bounds(numbers: impl Iterator<Item = f64>) -> (f64, f64) {
     numbers.fold((f64::MAX, f64::MIN), |(low, high), number| (low.min(number), high.max(number)))
 }
+
+/// Says which run judges in the place of `master`, if the user has `named` nobody.
+pub fn name_trained_judge(named: Option<&str>, lineup: &blondie_players::Lineup) {
+    let judge = &lineup.entrants()[0].label;
+    if named.is_none() && judge.starts_with("run:") {
+        note(format!("{judge} judges, since {} has no built-in master.", lineup.variant));
+    }
+}

@@ -55,6 +55,25 @@ fn a_run_its_files_and_its_games_keep_their_rules_when_the_file_changes_or_goes(
 }
 
 #[test]
+fn rules_are_told_apart_by_their_content_over_hub_and_at_the_start_of_a_run() {
+    let site = Site::sqlite();
+    site.write("mine.toml", SMALL);
+    site.write("namesake.toml", format!("{SMALL}{GIVE_AWAY}"));
+    site.write("twin.toml", SMALL.replace("mine", "twin"));
+    let against = |file: &str| {
+        let engine = format!("hub:{} hub material --variant {file},depth=1", crate::support::site::BLONDIE);
+        site.run(&format!("match '{engine}' random --variant mine.toml --games 2"))
+    };
+    against("twin.toml").succeeds();
+    against("namesake.toml").fails(1, "it plays on another board");
+
+    site.run("evolve mine.toml").fails(2, "mine.toml is a file of rules");
+    site.run(&format!("evolve {SHORT} --name first --set variant=mine.toml --generations 1")).succeeds();
+    site.run(&format!("evolve {SHORT} --from run:first --set variant=namesake.toml --generations 1"))
+        .fails(2, "`variant`");
+}
+
+#[test]
 fn neither_a_page_nor_a_game_has_a_file_read() {
     let site = Site::sqlite();
     site.write("mine.toml", SMALL);
@@ -80,6 +99,8 @@ fn one_command_trains_a_player_that_then_judges_in_the_masters_place() {
     site.run(&format!("{command} --set learn.generations=30")).succeeds();
     let facts = site.json("match run:mine,nodes=50 material,nodes=50 --games 200");
     assert!(facts["score"].as_f64().unwrap() > 0.55, "{facts}");
+    site.run("match level:5 random --variant mine.toml").fails(2, "so write run:mine");
+    assert!(site.run("analyse --variant mine.toml").err.contains("run:mine judges"));
     let judged = site.json("analyse --variant mine.toml");
     assert!(judged["moves"][0]["verdict"].is_string() && judged["moves"] == site.json("analyse run:mine")["moves"]);
     assert!(

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use blondie_draughts::Variant;
 use blondie_engine::PlayerSpec;
 use blondie_input::text;
 use blondie_methods::{Config, ConfigError, Setting, Stop};
@@ -37,6 +38,10 @@ pub fn source_settings(source: Option<&str>) -> Result<(Vec<Setting>, Option<&Pa
         Some(path) => read_settings(path)?,
         None => source.iter().map(|preset| Setting::new("preset", preset)).collect(),
     };
+    let has_key = |key| base.iter().any(|setting| setting.key() == key);
+    if let Some(path) = file.filter(|path| has_key("name") && Variant::open(&path.to_string_lossy()).is_ok()) {
+        refuse!("{} is a file of rules, so give it as the setting `variant` of a preset", path.display());
+    }
     Ok((base, file))
 }
 

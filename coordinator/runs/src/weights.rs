@@ -4,13 +4,13 @@ use std::path::{Path, PathBuf};
 
 use blondie_draughts::Variant;
 use blondie_endgame::Library;
-use blondie_engine::{Kind, PlayerSource, PlayerSpec, WeightFile};
+use blondie_engine::{Kind, PlayerError, PlayerSource, PlayerSpec, WeightFile};
 use blondie_input::text::{Unreadable, at_home};
 use blondie_store::{Database, Location, StoreError};
 
 use crate::error::refuse;
 use crate::run_names::{Meaning, ambiguous, meanings, resolve};
-use crate::{Refusal, RunError, Which, stored_network};
+use crate::{Judge, Refusal, RunError, Which, stored_network};
 
 fn unknown(name: &str) -> Refusal {
     Refusal::new(match Path::new(name).is_file() {
@@ -25,6 +25,21 @@ fn is_policy(file: &WeightFile) -> bool {
     matches!(file.genome.architecture().kind(), Kind::Policy(_))
 }
 
+/// A built-in network. Where a variant has none, the error also names a player that has been trained for it.
+async fn or_advice(
+    found: Result<WeightFile, PlayerError>,
+    variant: Variant,
+    location: &Location,
+) -> Result<WeightFile, RunError> {
+    if let Err(error) = &found
+        && let Ok(mut database) = Database::open(location).await
+        && let Ok(Some(Judge { name, .. })) = Judge::trained(&mut database, variant).await
+    {
+        refuse!("{error}. You have trained one already, so write {name}");
+    }
+    Ok(found?)
+}
+
 /// The one network that a name stands for, and the options that are still to be applied to it.
 pub async fn weights<'a>(
     spec: &'a PlayerSpec,
@@ -32,8 +47,8 @@ pub async fn weights<'a>(
     location: &Location,
 ) -> Result<(WeightFile, &'a str), RunError> {
     let file = match &spec.source {
-        PlayerSource::Champion => WeightFile::champion_of(variant)?,
-        PlayerSource::Master(edition) => WeightFile::master(variant, *edition)?,
+        PlayerSource::Champion => or_advice(WeightFile::champion_of(variant), variant, location).await?,
+        PlayerSource::Master(edition) => or_advice(WeightFile::master(variant, *edition), variant, location).await?,
         PlayerSource::Policy(None) => WeightFile::policy(),
         PlayerSource::Policy(Some(path)) => match read(path)? {
             file if is_policy(&file) => file,

@@ -101,7 +101,9 @@ fn check_size(runs: usize) -> Result<(), ConfigError> {
 fn check_names<'a>(key: &str, names: impl Iterator<Item = &'a String>) -> Result<(), ConfigError> {
     let mut seen = std::collections::HashSet::new();
     let twice = names.into_iter().find(|name| !seen.insert(*name));
-    twice.map_or(Ok(()), |name| Err(ConfigError::value(key, format!("has {name:?} twice"))))
+    twice.map_or(Ok(()), |name| {
+        Err(ConfigError::value(key, format!("has {name:?} twice; give each a `name` of its own")))
+    })
 }
 
 impl Study {

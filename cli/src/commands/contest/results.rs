@@ -24,7 +24,11 @@ fn rules_in_words(config: &Config) -> String {
     };
     let is_english =
         |(key, value): (&String, &_)| !key.starts_with("draws.") || Variant::english().values()[key] == *value;
-    if variant.values().iter().all(is_english) { of_match } else { of_match + "; the variant's own draws come first" }
+    if variant.values().iter().all(is_english) {
+        of_match
+    } else {
+        of_match + "; the variant's keys `draws.*` replace or add to those"
+    }
 }
 
 fn written_elo(score: f64) -> String {

@@ -73,7 +73,11 @@ impl<'a> HubEngine<'a> {
         if let Some(own) = given.or(offer.as_ref().and_then(|offer| offer.get("value"))).filter(|own| !is_wanted(own)) {
             let offered = offer.iter().filter(|_| given.is_none()).flat_map(|offer| offer.get("values"));
             let Some(name) = offered.flat_map(|names| names.split(' ')).find(|name| is_wanted(name)) else {
-                let wanted = self.variant;
+                let wanted = if self.variant.code().is_some() {
+                    self.variant.to_string()
+                } else {
+                    message::variant_name(self.variant)
+                };
                 return Err(format!("it plays on another board: its variant is {own}, and the match is {wanted}"));
             };
             settings.push(("variant".into(), name.into()));

@@ -31,11 +31,17 @@ impl Message {
     }
 }
 
-/// What Hub calls a variant. It is one word.
+/// A variant's name as one word.
+fn word(variant: Variant) -> String {
+    variant.to_string().replace(|letter: char| !letter.is_alphanumeric() && letter != '-', "_")
+}
+
+/// What Hub calls a variant. Hub cannot carry rules, so those from a file add their hash to the name.
 pub fn variant_name(variant: Variant) -> String {
-    match variant.portable() {
-        "international" => "normal".into(),
-        _ => variant.to_string().replace(|letter: char| !letter.is_alphanumeric() && letter != '-', "_"),
+    match (variant.code(), &*variant.key()) {
+        (_, "international") => "normal".into(),
+        (Some(_), shipped) => shipped.into(),
+        (None, _) => format!("{}.{}", word(variant), variant.short_hash()),
     }
 }
 
@@ -47,7 +53,8 @@ pub fn means(name: &str, variant: Variant) -> bool {
         "losing" => "antidraughts",
         _ => name,
     };
-    name.eq_ignore_ascii_case(&variant_name(variant)) || Variant::shipped_as(shipped) == Some(variant)
+    let has_its_hash = name.rsplit_once('.').is_some_and(|(_, hash)| hash == variant.short_hash());
+    has_its_hash || name.eq_ignore_ascii_case(&word(variant)) || Variant::shipped_as(shipped) == Some(variant)
 }
 
 /// An engine's answer to `hub`. It begins on the first of its `variants`.

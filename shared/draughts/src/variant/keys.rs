@@ -34,7 +34,7 @@ pub(super) static KEYS: LazyLock<Vec<Definition>> = LazyLock::new(|| {
     let priorities = word(&["most", "by-king", "most-kings", "kings-first", "value"]);
     let keys = [
         ("board.size", json!({ "type": "integer", "title": "6, 8 or 10" }), "6, 8 or 10"),
-        ("board.rows", number(1, 50), "of men on each side"),
+        ("board.rows", number(1, 4), "of men on each side"),
         ("board.start", json!({ "type": "string", "title": "a FEN" }), "a FEN, in place of `rows` and `first`"),
         ("board.mirrored", flag(), "true: the top left corner is a playing square"),
         ("board.first", word(&["black", "white"]), "black or white"),

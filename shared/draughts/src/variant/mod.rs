@@ -234,6 +234,11 @@ impl Variant {
         self.code().map_or_else(|| format!("rules-{:032x}", self.0.hash), |code| SHIPPED[usize::from(code)].name.into())
     }
 
+    /// Eight digits that tell these rules from others of the same name.
+    pub fn short_hash(self) -> String {
+        format!("{:08x}", self.0.hash >> 96)
+    }
+
     /// The name in a menu.
     pub fn title(self) -> &'static str {
         if self.is_shipped() { self.conventions().title } else { &self.0.name }
@@ -348,9 +353,14 @@ impl FromStr for Variant {
         let text = text.trim();
         if !text.starts_with('{') {
             return Self::shipped_as(text).ok_or_else(|| VariantError::Unknown(text.chars().take(200).collect()));
-        } else if let Some(&variant) = known().get(text) {
+        }
+        let mut known = known();
+        if let Some(&variant) = known.get(text) {
+            // As in `of`, these rules have the name that was read last.
+            known.get_mut(variant.content()).into_iter().for_each(|latest| *latest = variant);
             return Ok(variant);
         }
+        drop(known);
         let read =
             reading::read(text).map_err(|problem| VariantError::Rules(format!("the rules are wrong: {problem}")))?;
         Self::of(read.name.as_deref().filter(|name| !name.is_empty()), read.values, None)

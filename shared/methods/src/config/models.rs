@@ -63,7 +63,11 @@ impl Config {
                 let problem = format!("names a kind of network that {} does not evolve", self.preset_name());
                 return Err(ConfigError::value("start.from", problem));
             }
-            if let Some((key, ours, its)) = self.differences(&self.with(&layers_of(model))?).pop() {
+            // Another variant changes some defaults too, which are not at fault.
+            let fitted = self.with(&layers_of(model))?;
+            if let Some((key, ours, its)) =
+                self.differences(&fitted).into_iter().max_by_key(|(key, ..)| *key == "variant")
+            {
                 return Err(ConfigError::value(key, format!("is {ours}, and the network to start from has {its}")));
             }
         }
