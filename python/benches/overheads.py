@@ -116,7 +116,7 @@ def time_many_runs() -> None:
     before = cpu_seconds(server.pid)
     for _ in range(20):
         urllib.request.urlopen(f"http://127.0.0.1:{port}/api/runs").read()
-    print(f"/api/runs, once a second: {(cpu_seconds(server.pid) - before) / 20:.1%} of a core")
+    print(f"/api/runs: {1e3 * (cpu_seconds(server.pid) - before) / 20:.0f} ms of CPU")
     server.terminate()
     server.wait()
 

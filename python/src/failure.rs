@@ -22,9 +22,7 @@ fn advised(text: String, advice: &Advice) -> String {
         Advice::ListRuns => text + "; `blondie run list` shows the runs",
         Advice::OnlyRead => text + ", and `sql` is read-only",
         Advice::RenameOrFork => text + ". Start a new run with another name, or branch off with `blondie run fork`",
-        Advice::RenameOrResume => {
-            text + ". Give another name to start a new run, or give only the run's name to go on"
-        }
+        Advice::RenameOrResume => text + ". Give another name to start a new run, or give only the run's name to go on",
         Advice::Resume => text + "; the same call resumes it",
         Advice::NameCurve => text + "; give one with name=",
         Advice::RenameCurve => text + "; give another name with name=",

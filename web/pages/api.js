@@ -97,20 +97,22 @@ export function trouble(error) {
 
 /**
  * Does some work now, and again a second after each time, until the user leaves the page. A hidden tab rests.
+ * Work that gives true has found nothing going on, and then waits three seconds.
  * @param {AbortSignal} left
- * @param {() => Promise<void>} work
+ * @param {() => Promise<boolean | void>} work
  */
 export async function keepDoing(left, work) {
   for (let first = true, failed = false; !left.aborted; first = false) {
+    let isIdle = false;
     try {
-      if (first || !document.hidden) await work();
+      if (first || !document.hidden) isIdle = (await work()) === true;
       if (failed && !left.aborted) trouble();
       failed = false;
     } catch (error) {
       failed = true;
       if (!left.aborted) trouble(error);
     }
-    await new Promise((resolve) => setTimeout(resolve, 1000));
+    await new Promise((resolve) => setTimeout(resolve, isIdle ? 3000 : 1000));
   }
 }
 

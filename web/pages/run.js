@@ -5,7 +5,7 @@ import { ciaoCard } from "./ciao.js";
 import { CurveCharts } from "./curves.js";
 import { aside, button, duration, fill, h, number } from "./dom.js";
 import { generation } from "./generation.js";
-import { badge, generations, meter } from "./runs.js";
+import { badge, generations, isLongAndIdle, meter } from "./runs.js";
 
 /** @typedef {import("./runs.js").Run} Run */
 
@@ -79,5 +79,6 @@ export async function run(view, query, left) {
     if (!current) return fill(inside, aside("There is no such run."));
     describe(current);
     await Promise.all([charts.show([current]), picked === 0 && current.generations > 0 && pick(Number(query.get("generation") ?? Infinity))]);
+    return isLongAndIdle(overview);
   });
 }

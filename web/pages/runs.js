@@ -23,6 +23,9 @@ import { aside, button, card, duration, fill, h, number, refill, styled, table }
  */
 /** @typedef {{ runs: Run[], studies: { study: string, runs: number, done: number }[] }} Overview */
 
+/** Whether a list costs the server much, and is not about to change. @param {Overview} overview */
+export const isLongAndIdle = ({ runs }) => runs.length > 500 && runs.every(({ state, waiting }) => state !== "running" || waiting);
+
 /** So many runs are listed at first, and so many more with each click. */
 const FIRST_ROWS = 12;
 const MORE_ROWS = 100;
@@ -111,5 +114,6 @@ export async function runs(view, query, left) {
   await keepDoing(left, async () => {
     overview = await get("runs");
     await update();
+    return isLongAndIdle(overview);
   });
 }

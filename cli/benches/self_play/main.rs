@@ -93,7 +93,8 @@ fn time(most_workers: usize, recipe: &str) {
         site.run(&format!("run start {recipe} --name main --set rating.games=0")).succeeds();
         site.run("run pause main").succeeds();
         let times = simulation.get_or_insert_with(|| Simulation::of(&site));
-        let coordinator = Coordinator::leading(&site, "");
+        // The coordinator would audit an only worker by really playing, and find its games wrong.
+        let coordinator = Coordinator::leading(&site, if workers == 1 { "--audit-share 0" } else { "" });
         let _workers = times.workers(workers, &coordinator);
         site.run("run resume main").succeeds();
         wait_until_done(&site);
