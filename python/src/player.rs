@@ -112,7 +112,11 @@ pub fn choose(
 ) -> PyResult<Option<String>> {
     let location = location(database)?;
     let player = or_master(player, board);
-    let origin = player.as_ref().and_then(|player| Origin::of(player, board.game.variant(), &location));
+    let origin = match &player {
+        Some(Given::Named(text)) => Origin::of_name(text, board.game.variant(), &location),
+        Some(Given::Network(file, _)) => Some(Origin::of_network(file, board.game.variant())),
+        Some(Given::Function(..) | Given::Searcher(..)) | None => None,
+    };
     let (played, ready) = match origin.as_ref().and_then(Ready::take) {
         // Handing the move to another thread would take longer than finding it.
         Some(mut ready) if ready.is_quick() => {

@@ -10,8 +10,6 @@ use blondie_engine::{Contestant, Engine, Player, PlayerSource};
 use blondie_players::PlayerName;
 use blondie_store::{Location, lock};
 
-use crate::player::Given;
-
 /// So many players are kept.
 const KEPT: usize = 8;
 
@@ -38,13 +36,13 @@ pub struct Origin {
 }
 
 impl Origin {
-    /// A player has none if a change of it could go unnoticed.
-    pub fn of(player: &Given, variant: Variant, location: &Location) -> Option<Self> {
-        let text = match player {
-            Given::Named(text) => text,
-            Given::Network(file, _) => return Some(Self { player: file.to_vec(), variant, files: Vec::new() }),
-            Given::Function(..) | Given::Searcher(..) => return None,
-        };
+    /// The origin of a weight file's bytes.
+    pub fn of_network(file: &[u8], variant: Variant) -> Self {
+        Self { player: file.into(), variant, files: Vec::new() }
+    }
+
+    /// A name has no origin if a change of its player could go unnoticed.
+    pub fn of_name(text: &str, variant: Variant, location: &Location) -> Option<Self> {
         let name: PlayerName = text.parse().ok()?;
         let mut paths = name.files();
         if matches!(name.network().source, PlayerSource::Run(_)) {
@@ -57,11 +55,7 @@ impl Origin {
             let is_settled = stamp.is_none_or(|(_, changed)| changed.elapsed().is_ok_and(|age| age > TICK));
             is_settled.then_some((std::path::absolute(path).ok()?, stamp))
         };
-        Some(Self {
-            player: text.clone().into(),
-            variant,
-            files: paths.into_iter().map(stamped).collect::<Option<_>>()?,
-        })
+        Some(Self { player: text.into(), variant, files: paths.into_iter().map(stamped).collect::<Option<_>>()? })
     }
 }
 

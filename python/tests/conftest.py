@@ -17,6 +17,9 @@ import pytest
 ROOT = Path(__file__).parents[2]
 BINARY = os.environ.get("BLONDIE", str(ROOT / "target/release/blondie"))
 
+# A shell has its background jobs ignore Ctrl-C, and the scripts that the tests start would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
+
 
 class Site:
     root = ROOT

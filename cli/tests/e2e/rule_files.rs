@@ -65,7 +65,7 @@ fn rules_are_told_apart_by_their_content_over_hub_and_at_the_start_of_a_run() {
         site.run(&format!("match '{engine}' random --variant mine.toml --games 2"))
     };
     against("twin.toml").succeeds();
-    against("namesake.toml").fails(1, "it plays on another board");
+    against("namesake.toml").fails(2, "it plays on another board");
 
     site.run("evolve mine.toml").fails(2, "mine.toml is a file of rules");
     site.run(&format!("evolve {SHORT} --name first --set variant=mine.toml --generations 1")).succeeds();

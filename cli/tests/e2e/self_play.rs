@@ -98,8 +98,8 @@ fn a_spoilt_run_says_how_to_go_on_from_its_last_sound_generation() {
     let faulty = InProcessWorker::training(&coordinator.url(), "faulty", honestly, move |shard| {
         let mut result = trained_honestly(shard).to_vec();
         shards += 1;
-        // The 25th shard is of the third generation, and gets the signs of its first row wrong.
-        result[16..24].iter_mut().skip(1).step_by(2).for_each(|byte| *byte ^= u8::from(shards == 25) << 7);
+        // The 25th shard is of the third generation, and gets the signs of some changes wrong.
+        result[8..].chunks_mut(48).take(100).for_each(|row| row[9] ^= u8::from(shards == 25) << 7);
         result.into()
     });
     site.wait_for("self-play", "state", "done");

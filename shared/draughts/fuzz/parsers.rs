@@ -14,7 +14,10 @@ fn check_rules(text: &str) {
     for variant in [Variant::from_toml(text, "fuzzed.toml"), text.parse()].into_iter().flatten() {
         assert!(Position::start(variant).can_move());
         for again in [Variant::from_toml(&variant.to_toml(), "again.toml"), variant.portable().parse()] {
-            assert!(again == Ok(variant) || again == Err(VariantError::TooMany), "{variant:?} is read back as {again:?}");
+            assert!(
+                again == Ok(variant) || again == Err(VariantError::TooMany),
+                "{variant:?} is read back as {again:?}"
+            );
         }
     }
 }

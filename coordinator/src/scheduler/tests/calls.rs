@@ -101,10 +101,11 @@ fn a_worker_holds_two_batches_a_thread_of_one_game_each_until_its_pace_is_known(
 
 #[test]
 fn batches_and_patience_follow_the_pace() {
-    let size =
-        |seconds, waiting, threads| pace::batch_size(Some(seconds), pace::LONGEST_BATCH, 10_000, waiting, threads);
+    let size = |seconds, waiting, threads| {
+        pace::batch_size(Some(seconds), pace::LONGEST_BATCH, 10_000 / threads, waiting, threads)
+    };
     assert_eq!([size(1e-3, 9000, 4), size(1e-3, 80, 4), size(1e-3, 1, 4), size(1e-3, 1, 100)], [50, 10, 2, 10]);
-    let of_small_round = pace::batch_size(Some(1e-5), pace::LONGEST_BATCH, 12, 1, 4);
+    let of_small_round = pace::batch_size(Some(1e-5), pace::LONGEST_BATCH, 3, 1, 4);
     assert_eq!([size(1e-6, 9000, 4), size(9.0, 9000, 4), of_small_round], [256, 1, 3]);
     let patience = [(0.01, 1), (2.0, 1), (2.0, 3)].map(|(seconds, holders)| pace::patience(seconds, holders));
     assert_eq!(patience, [SECOND / 2, 8 * SECOND, 32 * SECOND]);

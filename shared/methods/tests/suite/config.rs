@@ -87,7 +87,7 @@ fn errors_name_the_key_or_the_line() {
 /// Values of a key's own type that are not the one it has. Some will break its range, or a rule between keys.
 fn other_values(value: Value) -> Vec<Value> {
     let words = "blondie-1999 blondie-2001 linear linear-svm strong strong-10x10 english international tournament signed pieces \
-                 sigmoid step lognormal elo start random heuristic swiss plus genetic classic";
+                 sigmoid step lognormal elo start random heuristic swiss plus genetic classic positions";
     let mut others = match &value {
         Value::Bool(flag) => vec![json!(!flag)],
         Value::Number(number) if number.is_f64() => [0.03125, 1.25, 2.5, 0.75].map(Value::from).into(),

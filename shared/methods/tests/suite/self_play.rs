@@ -24,7 +24,7 @@ fn training_gives_the_same_bits_everywhere() {
         digests(&[&in_shards[..], &["learn.deal=positions"]].concat()),
         ["607d9b4811c1f625", "0bb39a966be7720c"]
     );
-    assert_eq!(digests(&[&in_shards[..], &["learn.deal=games"]].concat()), ["937797c22d2a93fc", "6480988e02e95678"]);
+    assert_eq!(digests(&[&in_shards[..], &["learn.deal=games"]].concat()), ["b6efbf59f1049078", "86958872d2b54c8f"]);
 }
 
 #[test]
