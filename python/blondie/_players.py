@@ -37,7 +37,7 @@ def given(player: Player) -> Given:
 def analyse(board: Board, player: Player | None = None, *, database: PathLike | None = None) -> list[dict[str, Any]]:
     """The `moves` of `blondie analyse --json`: a row for each legal move, best first, with its `move`, `score` and `line`.
 
-    A side that has lost has no rows. With a limit of nodes or time, only the best move has one. The default player is
+    A side without a move has no rows. With a limit of nodes or time, only the best move has one. The default player is
     `master`. Where none is built in, it is the trained run that stands in for it.
     """
     if callable(player):

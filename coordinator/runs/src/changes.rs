@@ -35,13 +35,13 @@ pub(crate) fn changed(run: &Run, stored: &Config, settings: &[Setting]) -> Resul
 
 /// Refuses any change but to the limits.
 pub(crate) fn require_same_history(run: &Run, stored: &Config, wanted: &Config) -> Result<(), RunError> {
-    let changes = stored.differences(wanted).into_iter().filter(|(key, ..)| !key.starts_with("stop."));
-    let changes: Vec<_> = changes.map(|(key, was, now)| format!("`{key}` is {was}, not {now}")).collect();
     if stored.variant() != wanted.variant() {
         let [was, now] = [stored.variant().told_from(wanted.variant()), wanted.variant().told_from(stored.variant())];
         let reason = format!("the run {:?} has other settings: `variant` is {was}, not {now}", run.name());
         return Err(Refusal::new(reason).with(Advice::RenameOrResume).into());
     }
+    let changes = stored.differences(wanted).into_iter().filter(|(key, ..)| !key.starts_with("stop."));
+    let changes: Vec<_> = changes.map(|(key, was, now)| format!("`{key}` is {was}, not {now}")).collect();
     if changes.is_empty() { Ok(()) } else { Err(other_settings(run, &changes.join("; "))) }
 }
 

@@ -16,10 +16,10 @@ pub struct IllegalAction {
 /// How far the random numbers have been read, and each game's moves as their places among the legal ones.
 pub type State = (u128, Vec<Vec<usize>>);
 
-/// A game that is not over, with the actions of its legal moves.
 /// How often random plies are drawn, to find some that do not end the game.
 const TRIES: usize = 100;
 
+/// A game that is not over, with the actions of its legal moves.
 struct OpenGame {
     game: Game,
     actions: Vec<u16>,

@@ -18,7 +18,7 @@ pub use example::{Example, TARGET_SCALE};
 pub use game::TrainingGame;
 pub use plan::Starts;
 pub use shard::Shard;
-pub use share::GamesShare;
+pub use share::share_of_games;
 pub use state::{Merged, RoundSettings, TrainingState};
 
 /// A round has no more examples than these, which bounds its messages and memory. Several shards' history depends on it.

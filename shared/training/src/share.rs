@@ -8,30 +8,18 @@ use crate::game::TrainingGame;
 use crate::plan::Starts;
 use crate::{MOST_EXAMPLES, Malformed, take};
 
-/// A share of whole games, as it is being dealt.
-pub struct GamesShare {
-    bytes: Vec<u8>,
-    targets_lacking: usize,
-}
-
-impl GamesShare {
-    /// A share that is to train on so many examples. The `seed` decides their order.
-    pub fn new(examples: usize, seed: u64) -> Self {
-        let mut bytes = Vec::with_capacity(12 * examples);
-        bytes.extend((examples as u32).to_le_bytes());
-        bytes.extend(seed.to_le_bytes());
-        Self { bytes, targets_lacking: examples }
+/// The bytes of [`crate::Shard::share`]: as many games as it takes to have so many examples. The `seed` decides their order.
+pub fn share_of_games<'a>(examples: usize, seed: u64, mut draw: impl FnMut() -> &'a TrainingGame) -> Vec<u8> {
+    let mut bytes = Vec::with_capacity(12 * examples);
+    bytes.extend((examples as u32).to_le_bytes());
+    bytes.extend(seed.to_le_bytes());
+    let mut targets = 0;
+    while targets < examples {
+        let game = draw();
+        targets += game.targets();
+        bytes.extend_from_slice(game.as_bytes());
     }
-
-    /// Takes games until it has enough targets, and gives the bytes of [`crate::Shard::share`].
-    pub fn fill<'a>(mut self, mut draw: impl FnMut() -> &'a TrainingGame) -> Vec<u8> {
-        while self.targets_lacking > 0 {
-            let game = draw();
-            self.targets_lacking = self.targets_lacking.saturating_sub(game.targets());
-            self.bytes.extend_from_slice(game.as_bytes());
-        }
-        self.bytes
-    }
+    bytes
 }
 
 /// How many examples a share of games trains on.

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use blondie_draughts::{GameRecord, Variant};
 use blondie_engine::{Pairing, Random};
-use blondie_training::{Example, GamesShare, Malformed, TrainingGame};
+use blondie_training::{Example, Malformed, TrainingGame, share_of_games};
 
 use super::keys::{Deal, LearnKeys};
 use super::targets::targets;
@@ -65,7 +65,7 @@ impl Memory {
 
     /// A shard's share of games with so many targets, drawn at random. There has to be a game.
     pub fn sample_games(&self, targets: usize, random: &mut Random) -> Vec<u8> {
-        GamesShare::new(targets, random.bits()).fill(|| &self.games[random.below(self.games.len())])
+        share_of_games(targets, random.bits(), || &self.games[random.below(self.games.len())])
     }
 
     pub fn save(&self, bytes: &mut Vec<u8>) {
