@@ -265,7 +265,7 @@ pub(super) fn steps<F: Family>(position: &Position<F>, mut visit: impl FnMut(Mov
         for from in SquareSet(position.able(direction) & shift(empty, -direction)) {
             let mut to = Square(from.0.wrapping_add_signed(direction));
             visit(Move::new(from, to, 0));
-            while shift(to.bit(), direction) & empty != 0 && flying & from.bit() != 0 {
+            while flying & from.bit() != 0 && shift(to.bit(), direction) & empty != 0 {
                 to = Square(to.0.wrapping_add_signed(direction));
                 visit(Move::new(from, to, 0));
             }

@@ -1,77 +1,94 @@
-//! An incremental network as the judge of a search: turns moves into changes of the first layer, as both sides see it.
+//! An incremental network (NNUE) as the judge of a search. It does as little of the network's arithmetic as it can.
 
-use blondie_draughts::{Board, Color, Family, Move, Position, Square};
+use blondie_draughts::{Color, Family, Move, Position};
 
-use super::layered::{row, travel};
 use crate::evaluation::{Batch, Judge, OwnJudge, Score};
-use crate::kernel::{BLANK_ROW, Census, Change, IntegerLayers, Kernel, RowChange};
-use crate::network::{Genome, Incremental, ONE};
+use crate::kernel::{IntegerLayers, Kernel, Pieces, prefetch};
+use crate::network::{Genome, ONE};
 
-/// White's view of the board, and Black's.
-const VIEWS: [usize; 2] = [0, 1];
+/// The judge remembers the scores of two to the power of so many positions. More would not fit in a core's own cache.
+const REMEMBERED_BITS: u32 = 13;
+
+/// A position with its score for White. The whole position is kept, so that no other can be taken for it.
+#[derive(Clone, Copy, Default)]
+#[repr(align(32))]
+struct Judged {
+    pieces: Pieces,
+    /// 1 if White is to move, 2 if Black is, and 0 in an empty slot.
+    turn: u32,
+    score: Score,
+}
 
 /// A genome, ready to evaluate.
+///
+/// The first layer's sums are made only when a score needs them. A position within an exchange gets none. The position after
+/// the exchange starts from the sums before it, so a piece that has moved and was taken costs one row in place of three.
 #[derive(Clone)]
 pub(crate) struct IncrementalJudge {
     layers: IntegerLayers,
-    /// For each view, what each of White's rows is there.
-    rows: Box<[[u8; 256]; 2]>,
-    /// The pieces of each kind at each ply, as White sees them, a byte each.
-    counts: [u32; 128],
-    board: &'static Board,
+    /// The line's boards, at the plies from which a quiet move is played.
+    boards: Box<[Pieces; IntegerLayers::PLIES]>,
+    /// For each ply, the earlier ply whose sums it starts from.
+    bases: [u8; IntegerLayers::PLIES],
     root_turn: Color,
+    remembered: Box<[Judged; 1 << REMEMBERED_BITS]>,
 }
 
-/// What the piece in a row adds to a word of counts.
 #[inline(always)]
-fn one_of(row: u8) -> u32 {
-    1 << (8 * (row & 3))
+fn pieces<F: Family>(position: &Position<F>) -> Pieces {
+    let [white, black] = [Color::White, Color::Black].map(|side| position.pieces(side).bits());
+    Pieces { white, black, kings: position.kings().bits() }
+}
+
+/// Where a board's score is remembered.
+#[inline(always)]
+fn slot(pieces: &Pieces) -> usize {
+    let mixed = pieces.white.wrapping_mul(0x9e37_79b9_7f4a_7c15) ^ pieces.black.wrapping_mul(0xd1b5_4a32_d192_ed03);
+    (mixed >> (64 - REMEMBERED_BITS)) as usize
 }
 
 impl IncrementalJudge {
     pub fn new(kernel: Kernel, genome: &Genome) -> Self {
-        let board = genome.architecture().variant().board;
-        let mut rows = Box::new([[BLANK_ROW; 256]; 2]);
-        for (square, piece) in Square::all(board).flat_map(|square| (0..4).map(move |piece| (square, piece))) {
-            let row = 4 * square.index() as u8 + piece;
-            rows[0][usize::from(row)] = row;
-            rows[1][usize::from(row)] = 4 * square.turned(board).index() as u8 + (piece ^ Change::OPPONENT);
+        Self {
+            layers: IntegerLayers::new(kernel, genome),
+            boards: Box::new([Pieces::default(); _]),
+            bases: [0; _],
+            root_turn: Color::White,
+            remembered: vec![Judged::default(); 1 << REMEMBERED_BITS].try_into().ok().expect("the length is right"),
         }
-        Self { layers: IntegerLayers::new(kernel, genome), rows, counts: [0; 128], board, root_turn: Color::White }
     }
 
-    #[inline(always)]
-    fn seen(&self, view: usize, RowChange { added, removed }: RowChange) -> RowChange {
-        let seen = |row: u8| self.rows[view][usize::from(row)];
-        RowChange { added: seen(added), removed: [seen(removed[0]), seen(removed[1])] }
+    /// Makes the sums of the line's board at a ply, and before them those that they start from.
+    fn make_sums(&mut self, ply: usize) {
+        let base = self.bases[ply].into();
+        if !self.layers.holds(base, &self.boards[base]) {
+            self.make_sums(base);
+        }
+        self.layers.update([base, ply], &self.boards[ply]);
     }
 
-    /// The score for White of the position at `ply` after a change, with these `counts` and side to move.
+    /// The score for White of a position at `ply`.
     #[inline(always)]
-    fn score(&mut self, board: &Board, ply: usize, change: RowChange, counts: u32, turn: Color) -> Score {
-        let view = usize::from(turn == Color::Black);
-        let [a, b, c, d] = counts.rotate_left(16 * view as u32).to_le_bytes().map(i32::from);
-        let census = Census { set: Incremental::set(board, (a + b + c + d) as u32), counts: [a, b, c, d] };
-        let changes = [self.seen(view, change), self.seen(1 - view, change)];
-        (1 - 2 * view as Score) * self.layers.evaluate(view, ply, changes, census)
-    }
-
-    /// A move's change, which has only its first victim, and the counts after that.
-    #[inline(always)]
-    fn first_change<F: Family>(&self, ply: usize, position: &Position<F>, played: Move) -> (RowChange, u32) {
-        let [arrival, departure] = travel(position, played);
-        let counts = self.counts[ply] + one_of(arrival) - one_of(departure);
-        let victim = position.victims(played).next().map(|square| row(position, !position.turn(), square));
-        let change = RowChange { added: arrival, removed: [departure, victim.unwrap_or(BLANK_ROW)] };
-        (change, counts - victim.map_or(0, one_of))
+    fn score(&mut self, ply: usize, pieces: Pieces, turn: Color) -> Score {
+        let view = u32::from(turn == Color::Black);
+        let slot = slot(&pieces);
+        let known = &self.remembered[slot];
+        if known.pieces.differences(&pieces) | u64::from(known.turn ^ (1 + view)) == 0 {
+            return known.score;
+        }
+        let base = self.bases[ply].into();
+        if !self.layers.holds(base, &self.boards[base]) {
+            self.make_sums(base);
+        }
+        let score = (1 - 2 * view as Score) * self.layers.evaluate([base, ply], &pieces, view as usize);
+        self.remembered[slot] = Judged { pieces, turn: 1 + view, score };
+        score
     }
 }
 
-const NO_CHANGE: RowChange = RowChange { added: BLANK_ROW, removed: [BLANK_ROW; 2] };
-
 impl OwnJudge for IncrementalJudge {
     fn root_score(&mut self) -> Score {
-        self.score(self.board, 0, NO_CHANGE, self.counts[0], self.root_turn)
+        self.score(0, self.boards[0], self.root_turn)
     }
 }
 
@@ -79,69 +96,31 @@ impl Judge for IncrementalJudge {
     const CACHED: bool = false;
     const TRAINED_UNIT: Option<Score> = Some(ONE as Score);
 
+    /// The sums are made from those of the root before, which in a game is only two moves away.
     fn start(&mut self, position: &Position) {
-        let of_side = |owner| position.pieces(owner).map(move |square| row(position, owner, square));
-        let rows = || of_side(Color::White).chain(of_side(Color::Black));
-        for view in VIEWS {
-            self.layers.start(view, rows().map(|row| self.rows[view][usize::from(row)]));
-        }
-        self.counts[0] = rows().map(one_of).sum();
+        self.boards[0] = pieces(position);
         self.root_turn = position.turn();
+        self.layers.update([0, 0], &self.boards[0]);
     }
 
     #[inline(always)]
     fn descend<F: Family>(&mut self, ply: usize, position: &Position<F>, played: Move) {
-        let (change, mut counts) = self.first_change(ply, position, played);
-        for view in VIEWS {
-            self.layers.update(view, [ply, ply + 1], self.seen(view, change));
-        }
-        for victim in position.victims(played).skip(1).map(|square| row(position, !position.turn(), square)) {
-            counts -= one_of(victim);
-            for view in VIEWS {
-                self.layers.update(
-                    view,
-                    [ply + 1; 2],
-                    self.seen(view, RowChange { removed: [victim, BLANK_ROW], ..NO_CHANGE }),
-                );
-            }
-        }
-        self.counts[ply + 1] = counts;
+        self.boards[ply] = pieces(position);
+        self.bases[ply + 1] = if played.is_capture() { self.bases[ply] } else { ply as u8 };
+    }
+
+    #[inline(always)]
+    fn expect<F: Family>(&self, position: &Position<F>) {
+        prefetch(&self.remembered[slot(&pieces(position))]);
     }
 
     #[inline(always)]
     fn judge<F: Family>(&mut self, ply: usize, position: &Position<F>, batch: Batch<'_>, scores: &mut [Score]) {
-        let Batch { moves, reply } = batch;
-        for (&played, score) in moves.iter().zip(scores) {
-            let victims = position.victims(played).bits();
-            *score = if reply.is_none() && victims & victims.wrapping_sub(1) == 0 {
-                let (change, counts) = self.first_change(ply, position, played);
-                self.score(position.board(), ply, change, counts, !position.turn())
-            } else {
-                self.judge_in_two_steps(ply, position, played, reply)
-            };
+        for (&played, score) in batch.moves.iter().zip(scores) {
+            self.descend(ply, position, played);
+            let next = position.after(played);
+            let leaf = batch.reply.map_or(next, |reply| next.after(reply));
+            *score = self.score(ply + 1, pieces(&leaf), leaf.turn());
         }
-    }
-}
-
-impl IncrementalJudge {
-    #[inline(never)]
-    fn judge_in_two_steps<F: Family>(
-        &mut self,
-        ply: usize,
-        position: &Position<F>,
-        played: Move,
-        reply: Option<Move>,
-    ) -> Score {
-        self.descend(ply, position, played);
-        let next = position.after(played);
-        let (change, counts) =
-            reply.map_or((NO_CHANGE, self.counts[ply + 1]), |reply| self.first_change(ply + 1, &next, reply));
-        self.score(
-            position.board(),
-            ply + 1,
-            change,
-            counts,
-            if reply.is_some() { position.turn() } else { next.turn() },
-        )
     }
 }

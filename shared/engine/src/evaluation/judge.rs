@@ -33,6 +33,10 @@ pub(crate) trait Judge {
     /// Makes the position after a move from the one at `ply` the one at `ply + 1`.
     fn descend<F: Family>(&mut self, ply: usize, position: &Position<F>, played: Move);
 
+    /// Is told that a position may soon be judged.
+    #[inline(always)]
+    fn expect<F: Family>(&self, _: &Position<F>) {}
+
     /// Scores for White a batch whose moves are from the position at `ply`.
     fn judge<F: Family>(&mut self, ply: usize, position: &Position<F>, batch: Batch<'_>, scores: &mut [Score]);
 }

@@ -16,6 +16,7 @@ mod dense;
 mod forward;
 mod integer;
 mod layers;
+mod memory;
 #[cfg(target_arch = "aarch64")]
 mod neon;
 mod portable;
@@ -24,8 +25,9 @@ mod vectorised;
 use std::fmt;
 
 pub(crate) use dense::{Dense, RowBuffer};
-pub(crate) use integer::{BLANK_ROW, Census, IntegerLayers, RowChange};
+pub(crate) use integer::{IntegerLayers, Pieces};
 pub(crate) use layers::{BATCH, Layers, PLIES};
+pub(crate) use memory::{SharedLine, SharedLines, prefetch};
 pub use vectorised::Vectorised;
 
 /// An implementation of the network's arithmetic that this CPU can run.

@@ -2,39 +2,50 @@
 
 use std::array::from_fn;
 
-use blondie_draughts::Square;
+use blondie_draughts::{Board, Square};
 
+use crate::kernel::Change;
 use crate::network::{Genome, Incremental, Matrix};
 
 pub(super) const SECOND: usize = Incremental::SECOND;
 
-/// The first layer's row of a piece on a square, as in [`crate::kernel::Change`]. This one is all zeros.
-pub(crate) const BLANK_ROW: u8 = u8::MAX;
-/// The row of the biases. No board has a square at bit 63.
+/// The row of the biases. A piece's row is as in [`crate::kernel::Change`], and no board has a square at bit 63.
 pub(super) const BIAS_ROW: u8 = u8::MAX - 1;
-
-/// A row to add to the first layer's sums, and two to subtract.
-#[derive(Clone, Copy)]
-pub(crate) struct RowChange {
-    pub added: u8,
-    pub removed: [u8; 2],
-}
-
-/// Which set of the later layers judges a board, and its counts of own men and kings and of the opponent's.
-#[derive(Clone, Copy)]
-pub(crate) struct Census {
-    pub set: usize,
-    pub counts: [i32; 4],
-}
 
 /// A cache line, which is also the widest vector.
 #[derive(Clone, Copy)]
 #[repr(C, align(64))]
 pub(super) struct Line(pub [i16; 32]);
 
+/// Some of the second layer's weights: 16 lanes, each with one node's weights for a group of four inputs.
 #[derive(Clone, Copy)]
 #[repr(C, align(64))]
-pub(super) struct ByteLine(pub [i8; 64]);
+pub(super) struct WeightLine([[i8; 4]; SECOND]);
+
+/// Which group and which node each lane of a [`WeightLine`] has.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Order {
+    /// A line has one group, and the nodes in turn.
+    ByGroup,
+    /// Four lines have a block of four groups, each in every fourth lane. From line to line, the nodes turn by one lane
+    /// within each four.
+    #[cfg_attr(not(target_arch = "x86_64"), expect(dead_code))]
+    ByBlock,
+}
+
+impl Order {
+    fn group_and_node(self, line: usize, lane: usize) -> (usize, usize) {
+        match self {
+            Self::ByGroup => (line, lane),
+            Self::ByBlock => (line / 4 * 4 + lane % 4, lane / 4 * 4 + (lane + line) % 4),
+        }
+    }
+}
+
+/// A sum for each node of the second layer.
+#[derive(Clone, Copy, Default)]
+#[repr(C, align(64))]
+pub(super) struct NodeSums(pub [i32; SECOND]);
 
 /// The features of one state of a region.
 #[derive(Clone, Copy)]
@@ -48,9 +59,9 @@ pub(super) const STATE_SLOTS: usize = Incremental::STATES.next_power_of_two();
 
 /// One set's second layer and output.
 pub(super) struct LaterLayers {
-    /// For each vector of activations, one of weights for each node.
-    pub weights: Vec<ByteLine>,
-    pub biases: [i32; SECOND],
+    /// The weights of the products, and then those of the regions' features.
+    pub weights: Vec<WeightLine>,
+    pub biases: NodeSums,
     pub output_weights: [i32; SECOND],
     pub count_weights: [i32; 4],
     pub output_bias: i32,
@@ -62,9 +73,11 @@ pub(super) struct Weights {
     pub lines: usize,
     /// 256 rows.
     pub rows: Vec<Line>,
+    /// For each of White's rows, the row of the same piece as Black sees the board.
+    pub turned_rows: [u8; 256],
+    pub board: &'static Board,
     pub regions: usize,
-    /// [`STATE_SLOTS`] of them.
-    pub features: Vec<Features>,
+    features: Box<[Features; STATE_SLOTS]>,
     pub sets: [LaterLayers; Incremental::SETS],
 }
 
@@ -81,9 +94,10 @@ fn coarse(genome: &Genome, index: usize, steps: f32) -> i32 {
 }
 
 impl Weights {
-    pub(super) fn new(genome: &Genome, vector_bytes: usize) -> Self {
+    pub(super) fn new(genome: &Genome, order: Order) -> Self {
         let matrices = genome.architecture().matrices();
         let width = matrices[0].outputs;
+        let board = genome.architecture().variant().board;
         let of_state = |state: usize| {
             let first = matrices[1].weight_range().start + state.min(Incremental::STATES - 1) * Incremental::FEATURES;
             Features(from_fn(|place| (coarse(genome, first + place, 128.0).clamp(-63, 63) + FEATURE_OFFSET) as u8))
@@ -91,12 +105,20 @@ impl Weights {
         Self {
             lines: width / 32 + 1,
             rows: rows(genome, width),
+            turned_rows: turned_rows(board),
+            board,
             regions: (matrices[2].inputs - width) / Incremental::FEATURES,
-            features: (0..STATE_SLOTS).map(of_state).collect(),
+            features: Vec::from_iter((0..STATE_SLOTS).map(of_state)).try_into().ok().expect("each slot has features"),
             sets: from_fn(|set| {
-                LaterLayers::new(genome, [&matrices[2 + 2 * set], &matrices[3 + 2 * set]], width, vector_bytes)
+                LaterLayers::new(genome, [&matrices[2 + 2 * set], &matrices[3 + 2 * set]], width, order)
             }),
         }
+    }
+
+    /// The features of a region in this state.
+    #[inline(always)]
+    pub(super) fn features(&self, state: i16) -> &Features {
+        &self.features[state as usize % STATE_SLOTS]
     }
 }
 
@@ -119,29 +141,38 @@ fn rows(genome: &Genome, width: usize) -> Vec<Line> {
     rows
 }
 
-/// Which of the second layer's inputs is this `byte` of the vector of products that begins with byte `first` of them all.
-/// Eight of each view come in turn, as x86 packs them.
-pub(super) fn source_of(first: usize, byte: usize) -> usize {
-    first / 64 * 64 + byte / 8 % 2 * 32 + first % 64 / 2 + byte / 16 * 8 + byte % 8
+/// A row that is no piece's stays as it is.
+fn turned_rows(board: &Board) -> [u8; 256] {
+    let mut rows = from_fn(|row| row as u8);
+    for (square, piece) in Square::all(board).flat_map(|square| (0..4).map(move |piece| (square, piece))) {
+        rows[4 * square.index() + usize::from(piece)] =
+            4 * square.turned(board).index() as u8 + (piece ^ Change::OPPONENT);
+    }
+    rows
+}
+
+/// Which of the second layer's inputs this byte of the products is. Eight of each view come in turn, as x86 packs them.
+pub(super) fn source_of(byte: usize) -> usize {
+    byte / 64 * 64 + byte / 8 % 2 * 32 + byte % 64 / 16 * 8 + byte % 8
 }
 
 impl LaterLayers {
     /// The second layer's first `width` inputs are products, and the others are features.
-    fn new(genome: &Genome, [second, output]: [&Matrix; 2], width: usize, vector_bytes: usize) -> Self {
+    fn new(genome: &Genome, [second, output]: [&Matrix; 2], width: usize, order: Order) -> Self {
+        let weight = |byte: usize, node: usize| {
+            let input = if byte < width { source_of(byte) } else { byte };
+            coarse(genome, second.weight_range().start + input * SECOND + node, Incremental::COARSE_STEPS)
+                .clamp(-127, 127)
+        };
         // With half an activation's step in a bias, shifting down rounds to nearest.
-        let mut biases: [i32; SECOND] = from_fn(|node| 2 * fine(genome, second.bias_range().start + node) + 16);
-        let mut weights = vec![ByteLine([0; 64]); second.inputs * SECOND / 64];
-        let mut slots = weights.iter_mut().flat_map(|line| &mut line.0);
-        for first in (0..second.inputs).step_by(vector_bytes) {
-            let source = |byte| if first < width { source_of(first, byte) } else { first + byte };
-            let inputs: Vec<usize> = (0..vector_bytes).map(source).collect();
-            for (node, bias) in biases.iter_mut().enumerate() {
-                for (input, slot) in inputs.iter().zip(&mut slots) {
-                    let index = second.weight_range().start + input * SECOND + node;
-                    *slot = coarse(genome, index, Incremental::COARSE_STEPS).clamp(-127, 127) as i8;
-                    *bias -= if first < width { 0 } else { FEATURE_OFFSET * i32::from(*slot) };
-                }
-            }
+        let mut biases = NodeSums(from_fn(|node| 2 * fine(genome, second.bias_range().start + node) + 16));
+        // A kernel may read the weights of the 64th group after a product's, for a group that is zero.
+        let mut weights = vec![WeightLine([[0; 4]; SECOND]); (second.inputs / 4).max(width / 4 + 64)];
+        for (line, lane) in (0..second.inputs / 4).flat_map(|line| (0..SECOND).map(move |lane| (line, lane))) {
+            let (group, node) = order.group_and_node(line, lane);
+            let own: [i32; 4] = from_fn(|byte| weight(4 * group + byte, node));
+            weights[line].0[lane] = own.map(|weight| weight as i8);
+            biases.0[node] -= if 4 * group < width { 0 } else { FEATURE_OFFSET * own.iter().sum::<i32>() };
         }
         let first = output.weight_range().start;
         Self {

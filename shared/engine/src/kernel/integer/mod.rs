@@ -10,6 +10,7 @@ mod layout;
 mod neon;
 mod pass;
 mod plain;
+mod sparse;
 #[cfg(target_arch = "x86_64")]
 mod x86;
 
@@ -17,20 +18,33 @@ use std::sync::Arc;
 
 use super::{Instructions, Kernel, PLIES};
 use crate::network::Genome;
-use layout::{BIAS_ROW, Line, Weights};
-use pass::Routines;
+use layout::{BIAS_ROW, Line, Order, Weights};
+use pass::{Routines, Sums};
+use sparse::RegionCache;
 
-pub(crate) use layout::{BLANK_ROW, Census, RowChange};
+/// What stands on a board, with a bit for each square.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Pieces {
+    pub white: u64,
+    pub black: u64,
+    pub kings: u64,
+}
+
+impl Pieces {
+    /// The squares that hold something else on the `other` board.
+    #[inline(always)]
+    pub fn differences(&self, other: &Self) -> u64 {
+        self.white ^ other.white | self.black ^ other.black | self.kings ^ other.kings
+    }
+}
 
 impl Kernel {
     fn integer_routines(self) -> Routines {
         match self.0 {
             #[cfg(target_arch = "x86_64")]
-            Instructions::Avx512 if is_x86_feature_detected!("avx512bw") && is_x86_feature_detected!("avx512vnni") => {
-                x86::AVX512
+            Instructions::Avx2 | Instructions::Avx512 => {
+                x86::routines(self.0 == Instructions::Avx512).unwrap_or(plain::PLAIN)
             }
-            #[cfg(target_arch = "x86_64")]
-            Instructions::Avx2 | Instructions::Avx512 => x86::AVX2,
             #[cfg(target_arch = "aarch64")]
             Instructions::Neon => neon::NEON,
             _ => plain::PLAIN,
@@ -38,53 +52,64 @@ impl Kernel {
     }
 }
 
-/// An incremental network, with the first layer's sums along a line, as White and as Black see the board. Nothing
-/// resizes its buffers; the kernels' pointer arithmetic relies on that.
+/// An incremental network, with a board at each ply and the first layer's sums for that board, as White and as Black see it.
+/// Nothing resizes its buffers; the kernels' pointer arithmetic relies on that.
 #[derive(Clone)]
 pub(crate) struct IntegerLayers {
     routines: Routines,
     weights: Arc<Weights>,
+    boards: Box<[Pieces; Self::PLIES]>,
     sums: Vec<Line>,
+    regions: RegionCache,
 }
 
 impl IntegerLayers {
-    /// Two plies more than a search goes, for the leaves that take more than one change.
-    const PLIES: usize = PLIES + 2;
+    /// One ply more than a search goes, for its leaves.
+    pub const PLIES: usize = PLIES + 1;
 
+    /// Every ply begins with an empty board.
     pub fn new(kernel: Kernel, genome: &Genome) -> Self {
         let routines = kernel.integer_routines();
-        let weights = Weights::new(genome, routines.vector_bytes);
-        Self { routines, sums: vec![Line([0; 32]); 2 * Self::PLIES * weights.lines], weights: Arc::new(weights) }
+        let weights = Weights::new(genome, routines.order);
+        Self {
+            routines,
+            boards: Box::new([Pieces::default(); _]),
+            sums: weights.rows[usize::from(BIAS_ROW) * weights.lines..][..weights.lines].repeat(2 * Self::PLIES),
+            regions: RegionCache::new(if routines.order == Order::ByGroup { weights.regions } else { 0 }),
+            weights: Arc::new(weights),
+        }
     }
 
-    /// Where the sums of one `view` at a ply begin.
     #[inline(always)]
-    fn sums_at(&mut self, ply: usize, view: usize) -> *mut Line {
-        assert!(ply < Self::PLIES && view < 2);
-        self.sums.as_mut_ptr().wrapping_add((2 * ply + view) * self.weights.lines)
+    fn sums_at(&mut self, plies: [usize; 2]) -> [Sums; 2] {
+        assert!(plies[0] < Self::PLIES && plies[1] < Self::PLIES);
+        let boards = self.boards.as_mut_ptr();
+        let lines = self.sums.as_mut_ptr();
+        plies.map(|ply| Sums {
+            board: boards.wrapping_add(ply),
+            lines: lines.wrapping_add(2 * ply * self.weights.lines),
+        })
     }
 
-    /// Sets one view's sums at ply 0 to those of a board with the pieces in these rows.
-    pub fn start(&mut self, view: usize, pieces: impl Iterator<Item = u8>) {
-        let Weights { lines, ref rows, .. } = *self.weights;
-        self.sums[view * lines..][..lines].copy_from_slice(&rows[usize::from(BIAS_ROW) * lines..][..lines]);
-        pieces.for_each(|added| self.update(view, [0, 0], RowChange { added, removed: [BLANK_ROW; 2] }));
-    }
-
-    /// Sets one view's sums at the second ply to those at the first after a change. The two may be the same.
+    /// Whether the sums at a ply are those of this board.
     #[inline(always)]
-    pub fn update(&mut self, view: usize, [from, to]: [usize; 2], change: RowChange) {
-        let before = self.sums_at(from, view);
-        let after = self.sums_at(to, view);
+    pub fn holds(&self, ply: usize, board: &Pieces) -> bool {
+        self.boards[ply].differences(board) == 0
+    }
+
+    /// Gives the second ply this board. Its sums are made from those of the first ply, which may be the same one.
+    #[inline(always)]
+    pub fn update(&mut self, plies: [usize; 2], board: &Pieces) {
+        let [before, after] = self.sums_at(plies);
         // SAFETY: a `Kernel` exists only for instructions that the CPU has, and both plies are in range.
-        unsafe { (self.routines.update)(&self.weights, before, change, after) }
+        unsafe { (self.routines.update)(&self.weights, before, after, board) }
     }
 
-    /// The output for the sums at a ply after a change, which is given in the `view` of the side to move, and in the other.
+    /// [`Self::update`], and then the output for the side to move. Its `view` is 0 for White, and 1 for Black.
     #[inline(always)]
-    pub fn evaluate(&mut self, view: usize, ply: usize, [own, other]: [RowChange; 2], census: Census) -> i32 {
-        let views = [(self.sums_at(ply, view).cast_const(), own), (self.sums_at(ply, 1 - view).cast_const(), other)];
+    pub fn evaluate(&mut self, plies: [usize; 2], board: &Pieces, view: usize) -> i32 {
+        let sums = self.sums_at(plies);
         // SAFETY: as above.
-        unsafe { (self.routines.evaluate)(&self.weights, &views, &census) }
+        unsafe { (self.routines.evaluate)(&self.weights, &mut self.regions, &sums, board, view & 1) }
     }
 }

@@ -1,11 +1,12 @@
 //! The forward pass, written once for any vector of integers.
 //!
-//! Every function here needs a CPU with the instructions of `V`, and pointers to sums that are as long as a row of the
+//! Every function here needs a CPU with the instructions of `V`, and [`Sums`] whose views are as long as a row of the
 //! weights. Each is inlined into a kernel's entry point, which enables those instructions.
 
-use std::mem::MaybeUninit;
-
-use super::layout::{ByteLine, Census, Features, Line, RowChange, SECOND, STATE_SLOTS, Weights};
+use super::Pieces;
+use super::layout::{Line, NodeSums, Order, SECOND, Weights};
+use super::sparse::RegionCache;
+use crate::kernel::Change;
 use crate::network::Incremental;
 
 /// The greatest activation of the first layer.
@@ -13,8 +14,11 @@ pub(super) const CEILING: i16 = (Incremental::CEILINGS[0] * Incremental::FINE_ST
 
 /// A register of 16, 32 or 64 bytes. Every method needs the instructions behind it.
 pub(super) trait Integers: Copy {
-    /// How many nodes' sums fit in the registers at once: 4, 8 or 16.
-    const NODES: usize;
+    /// How many of these make a cache line.
+    const PER_LINE: usize = size_of::<Line>() / size_of::<Self>();
+
+    /// The order in which [`Self::second_layer`] reads its weights.
+    const ORDER: Order = Order::ByGroup;
 
     unsafe fn zero() -> Self;
     /// In lanes of 16 bits, which wrap around.
@@ -25,135 +29,145 @@ pub(super) trait Integers: Copy {
     unsafe fn multiply(self, other: Self) -> Self;
     /// The 16-bit lanes of both, which are at most 127, as bytes from 0 up, in the order of [`super::layout::source_of`].
     unsafe fn pack(self, next: Self) -> Self;
-    /// As many of these as fit.
-    unsafe fn gather(features: [*const Features; 4]) -> Self;
-    /// Adds the products of the bytes to lanes of 32 bits, each to any one of them.
-    unsafe fn add_products(self, activations: Self, weights: Self) -> Self;
-    /// The sum of each one's lanes of 32 bits.
-    unsafe fn totals(vectors: [Self; 4]) -> [i32; 4];
+    /// The second layer's sums in one `set`, from the first layer's sums of the side to move and of its opponent.
+    unsafe fn second_layer(weights: &Weights, cache: &mut RegionCache, set: usize, views: [*const Line; 2])
+    -> NodeSums;
 }
 
-/// The rows of a change, and the sums that it is made to.
+/// A board, and the first layer's sums for it: White's view, and then Black's.
 #[derive(Clone, Copy)]
-struct Terms<V> {
-    plus: [*const V; 2],
-    minus: [*const V; 2],
+pub(super) struct Sums {
+    pub board: *mut Pieces,
+    pub lines: *mut Line,
 }
 
-impl<V: Integers> Terms<V> {
-    #[inline(always)]
-    fn new(weights: &Weights, before: *const Line, change: RowChange) -> Self {
-        let row = |row: u8| weights.rows.as_ptr().wrapping_add(usize::from(row) * weights.lines).cast();
-        Self { plus: [before.cast(), row(change.added)], minus: [row(change.removed[0]), row(change.removed[1])] }
-    }
-
-    #[inline(always)]
-    unsafe fn sum(self, vector: usize) -> V {
-        let Self { plus: [a, b], minus: [c, d] } = self;
-        // SAFETY: see the module's contract.
-        unsafe { (*a.add(vector)).add(*b.add(vector)).subtract((*c.add(vector)).add(*d.add(vector))) }
-    }
-}
-
+/// Takes the first square out of a set, and gives White's row of what stands there. An empty set gives a row of zeros.
 #[inline(always)]
-pub(super) unsafe fn update<V: Integers>(weights: &Weights, before: *const Line, change: RowChange, after: *mut Line) {
-    let terms = Terms::<V>::new(weights, before, change);
-    for vector in 0..weights.lines * size_of::<Line>() / size_of::<V>() {
-        // SAFETY: see the module's contract.
-        unsafe { *after.cast::<V>().add(vector) = terms.sum(vector) };
+fn take_row(squares: &mut u64, board: &Pieces) -> u8 {
+    let square = (*squares | 1 << 63).trailing_zeros();
+    *squares &= squares.wrapping_sub(1);
+    let has = |set: u64| (set >> square & 1) as u8;
+    4 * square as u8 + has(board.black) * Change::OPPONENT + has(board.kings) * Change::KING
+}
+
+/// Adds one row to both views' sums, and subtracts some.
+#[inline(always)]
+unsafe fn change<V: Integers, const REMOVED: usize>(
+    weights: &Weights,
+    [before, after]: [*mut Line; 2],
+    added: u8,
+    removed: [u8; REMOVED],
+) {
+    let vectors = weights.lines * V::PER_LINE;
+    let [before, after] = [before.cast::<V>(), after.cast::<V>()];
+    let views = |row: u8| {
+        let start = |row: u8| weights.rows.as_ptr().wrapping_add(usize::from(row) * weights.lines).cast::<V>();
+        [start(row), start(weights.turned_rows[usize::from(row)])]
+    };
+    let added = views(added);
+    let removed = removed.map(views);
+    for vector in 0..vectors {
+        for view in 0..2 {
+            // SAFETY: see the module's contract. There are 256 rows.
+            unsafe {
+                let mut sum = (*before.add(view * vectors + vector)).add(*added[view].add(vector));
+                for row in removed {
+                    sum = sum.subtract(*row[view].add(vector));
+                }
+                *after.add(view * vectors + vector) = sum;
+            }
+        }
     }
 }
 
-/// Writes the second layer's inputs, and gives how many vectors they fill.
+/// Makes the sums of a `board` from those of another.
 #[inline(always)]
-unsafe fn read_board<V: Integers>(weights: &Weights, [own, other]: [Terms<V>; 2], inputs: *mut V) -> usize {
-    let per_line = size_of::<Line>() / size_of::<V>();
-    let per_vector = size_of::<V>() / size_of::<Features>();
-    let products = (weights.lines - 1) / 2 * per_line;
-    let mut states = Line([0; 32]);
-    // SAFETY: see the module's contract. The mask keeps a state inside the table, and no board has 29 regions.
+pub(super) unsafe fn update<V: Integers>(weights: &Weights, before: Sums, after: Sums, board: &Pieces) {
+    // SAFETY: see the module's contract.
     unsafe {
-        for vector in 0..per_line.div_ceil(2) {
-            *(&raw mut states).cast::<V>().add(vector) = own.sum(2 * products + vector);
+        let old = *before.board;
+        *after.board = *board;
+        let differences = old.differences(board);
+        let mut added = differences & (board.white | board.black);
+        let mut removed = differences & (old.white | old.black);
+        let mut lines = [before.lines, after.lines];
+        if added & added.wrapping_sub(1) | removed & removed.wrapping_sub(1) == 0 {
+            return change::<V, 1>(weights, lines, take_row(&mut added, board), [take_row(&mut removed, &old)]);
         }
-        for vector in 0..weights.regions / per_vector {
-            let state = |place: usize| *states.0.as_ptr().add(vector * per_vector + place) as usize % STATE_SLOTS;
-            let features = |place| weights.features.as_ptr().add(state(place));
-            *inputs.add(products + vector) = V::gather([features(0), features(1), features(2), features(3)]);
-        }
-        for vector in 0..products {
-            let first = vector + vector / per_line * per_line;
-            let of_own = own.sum(first).multiply(own.sum(first + per_line));
-            *inputs.add(vector) = of_own.pack(other.sum(first).multiply(other.sum(first + per_line)));
+        while added | removed != 0 {
+            let rows = [take_row(&mut removed, &old), take_row(&mut removed, &old), take_row(&mut removed, &old)];
+            change::<V, 3>(weights, lines, take_row(&mut added, board), rows);
+            lines[0] = after.lines;
         }
     }
-    products + weights.regions / per_vector
 }
 
+/// The `vector`th of the first layer's products, from the sums of the side to move and of its opponent.
+#[inline(always)]
+pub(super) unsafe fn products<V: Integers>([own, other]: [*const Line; 2], vector: usize) -> V {
+    let first = vector + vector / V::PER_LINE * V::PER_LINE;
+    let [own, other] = [own.cast::<V>(), other.cast::<V>()];
+    // SAFETY: see the module's contract.
+    unsafe {
+        let of_own = (*own.add(first)).multiply(*own.add(first + V::PER_LINE));
+        of_own.pack((*other.add(first)).multiply(*other.add(first + V::PER_LINE)))
+    }
+}
+
+/// [`update`], and then the output in one `view`.
 #[inline(always)]
 pub(super) unsafe fn evaluate<V: Integers>(
     weights: &Weights,
-    [own, other]: &[(*const Line, RowChange); 2],
-    census: &Census,
+    cache: &mut RegionCache,
+    &[before, after]: &[Sums; 2],
+    board: &Pieces,
+    view: usize,
 ) -> i32 {
-    const MOST_INPUTS: usize = Incremental::MAX_WIDTH + Incremental::MAX_REGIONS * Incremental::FEATURES;
-    let later = &weights.sets[census.set];
-    let mut buffer = MaybeUninit::<[ByteLine; MOST_INPUTS / 64]>::uninit();
-    let inputs = buffer.as_mut_ptr().cast::<V>();
-    let mut totals = [[0; 4]; SECOND / 4];
-    // SAFETY: see the module's contract. Only the inputs that were written are read.
-    unsafe {
-        let views = [Terms::new(weights, own.0, own.1), Terms::new(weights, other.0, other.1)];
-        let vectors = read_board(weights, views, inputs);
-        for first in (0..SECOND).step_by(V::NODES) {
-            let mut sums = [V::zero(); SECOND];
-            for vector in 0..vectors {
-                let factors = later.weights.as_ptr().cast::<V>().add(vector * SECOND + first);
-                for (node, sum) in sums[..V::NODES].iter_mut().enumerate() {
-                    *sum = sum.add_products(*inputs.add(vector), *factors.add(node));
-                }
-            }
-            for (group, four) in sums[..V::NODES].as_chunks().0.iter().enumerate() {
-                totals[first / 4 + group] = V::totals(*four);
-            }
-        }
-    }
+    let [own, other] = if view == 0 { [board.white, board.black] } else { [board.black, board.white] };
+    let counts =
+        [own & !board.kings, own & board.kings, other & !board.kings, other & board.kings].map(u64::count_ones);
+    let set = Incremental::set(weights.board, (own | other).count_ones());
+    let later = &weights.sets[set];
+    // SAFETY: see the module's contract.
+    let sums = unsafe {
+        update::<V>(weights, before, after, board);
+        let [own, other] = [view, 1 - view].map(|view| after.lines.add(view * weights.lines).cast_const());
+        V::second_layer(weights, cache, set, [own, other])
+    };
     let mut output = later.output_bias;
-    for (node, total) in totals.as_flattened().iter().enumerate() {
-        output += ((total + later.biases[node]) >> 5).clamp(0, 4096) * later.output_weights[node];
+    for node in 0..SECOND {
+        output += (sums.0[node] >> 5).clamp(0, 4096) * later.output_weights[node];
     }
-    output + (0..4).map(|piece| census.counts[piece] * later.count_weights[piece]).sum::<i32>()
+    output + (0..4).map(|piece| counts[piece] as i32 * later.count_weights[piece]).sum::<i32>()
 }
 
 /// One kernel's entry points. They are unsafe to call on a CPU without its instructions.
 #[derive(Clone, Copy)]
 pub(super) struct Routines {
-    pub vector_bytes: usize,
-    /// Takes the sums before, and the place of those after.
-    pub update: unsafe fn(&Weights, *const Line, RowChange, *mut Line),
-    /// Takes the sums before and the change, as the side to move and as its opponent see them.
-    pub evaluate: unsafe fn(&Weights, &[(*const Line, RowChange); 2], &Census) -> i32,
+    pub order: Order,
+    pub update: unsafe fn(&Weights, Sums, Sums, &Pieces),
+    pub evaluate: unsafe fn(&Weights, &mut RegionCache, &[Sums; 2], &Pieces, usize) -> i32,
 }
 
 /// The [`Routines`] of one vector type and its CPU features.
 macro_rules! routines {
     ($vector:ty $(, $features:literal)?) => {{
-        use $crate::kernel::integer::layout::{Census, Line, RowChange, Weights};
-        use $crate::kernel::integer::pass::{self, Routines};
+        use $crate::kernel::integer::pass::{self, Routines, Sums};
+        use $crate::kernel::integer::{Pieces, RegionCache, Weights};
 
         $(#[target_feature(enable = $features)])?
-        unsafe fn update(weights: &Weights, before: *const Line, change: RowChange, after: *mut Line) {
+        unsafe fn update(weights: &Weights, before: Sums, after: Sums, board: &Pieces) {
             // SAFETY: the caller keeps the contract of `pass`.
-            unsafe { pass::update::<$vector>(weights, before, change, after) }
+            unsafe { pass::update::<$vector>(weights, before, after, board) }
         }
 
         $(#[target_feature(enable = $features)])?
-        unsafe fn evaluate(weights: &Weights, views: &[(*const Line, RowChange); 2], census: &Census) -> i32 {
+        unsafe fn evaluate(weights: &Weights, cache: &mut RegionCache, sums: &[Sums; 2], board: &Pieces, view: usize) -> i32 {
             // SAFETY: as above.
-            unsafe { pass::evaluate::<$vector>(weights, views, census) }
+            unsafe { pass::evaluate::<$vector>(weights, cache, sums, board, view) }
         }
 
-        Routines { vector_bytes: size_of::<$vector>(), update, evaluate }
+        Routines { order: <$vector as pass::Integers>::ORDER, update, evaluate }
     }};
 }
 pub(super) use routines;

@@ -3,23 +3,23 @@
 use std::arch::x86_64::*;
 use std::mem::transmute;
 
-use super::layout::Features;
-use super::pass::{CEILING, Integers, Routines, routines};
+use super::layout::{Line, NodeSums, Order, WeightLine, Weights};
+use super::pass::{CEILING, Integers, Routines, products, routines};
+use super::sparse::{Groups, RegionCache, sparse_second_layer};
 use crate::kernel::forward::operations;
 
-pub(super) const AVX2: Routines = routines!(__m256i, "avx2");
-pub(super) const AVX512: Routines = routines!(__m512i, "avx2,avx512f,avx512bw,avx512vnni");
+const AVX2: Routines = routines!(__m256i, "avx2,bmi1,bmi2,popcnt");
+const AVX512: Routines = routines!(__m512i, "avx2,bmi1,bmi2,popcnt,avx512f,avx512bw,avx512vnni");
 
-/// The sums of the two halves of a vector, lane by lane.
-#[inline(always)]
-unsafe fn fold(vector: __m256i) -> [i32; 4] {
-    // SAFETY: the caller has AVX2, and any bits are integers.
-    unsafe { transmute(_mm_add_epi32(_mm256_castsi256_si128(vector), _mm256_extracti128_si256::<1>(vector))) }
+/// The best routines for a CPU that is known to have AVX2, and perhaps the foundation of AVX-512.
+pub(super) fn routines(has_avx512: bool) -> Option<Routines> {
+    let counts_bits =
+        is_x86_feature_detected!("bmi1") && is_x86_feature_detected!("bmi2") && is_x86_feature_detected!("popcnt");
+    let has_dot_products = has_avx512 && is_x86_feature_detected!("avx512bw") && is_x86_feature_detected!("avx512vnni");
+    counts_bits.then_some(if has_dot_products { AVX512 } else { AVX2 })
 }
 
 impl Integers for __m256i {
-    const NODES: usize = 8;
-
     operations! {
         fn zero() -> Self = _mm256_setzero_si256();
         fn add(self, other: Self) -> Self = _mm256_add_epi16(self, other);
@@ -30,17 +30,26 @@ impl Integers for __m256i {
             _mm256_mulhrs_epi16(_mm256_slli_epi16::<2>(held), _mm256_min_epi16(other, ceiling))
         };
         fn pack(self, next: Self) -> Self = _mm256_packus_epi16(self, next);
-        fn gather(features: [*const Features; 4]) -> Self = _mm256_loadu2_m128i(features[1].cast(), features[0].cast());
+    }
+
+    sparse_second_layer!();
+}
+
+impl Groups for __m256i {
+    operations! {
+        fn add_wide(self, other: Self) -> Self = _mm256_add_epi32(self, other);
+        fn nonzero_groups(self) -> u64 =
+            _mm256_movemask_ps(_mm256_castsi256_ps(_mm256_cmpgt_epi32(self, Self::zero()))) as u64;
         // Two products of at most 127 by 127 fit in 16 bits.
-        fn add_products(self, activations: Self, weights: Self) -> Self =
-            _mm256_add_epi32(self, _mm256_madd_epi16(_mm256_maddubs_epi16(activations, weights), _mm256_set1_epi16(1)));
-        fn totals(vectors: [Self; 4]) -> [i32; 4] =
-            fold(_mm256_hadd_epi32(_mm256_hadd_epi32(vectors[0], vectors[1]), _mm256_hadd_epi32(vectors[2], vectors[3])));
+        fn add_products(self, group: u32, weights: Self) -> Self = {
+            let pairs = _mm256_maddubs_epi16(_mm256_set1_epi32(group as i32), weights);
+            _mm256_add_epi32(self, _mm256_madd_epi16(pairs, _mm256_set1_epi16(1)))
+        };
     }
 }
 
 impl Integers for __m512i {
-    const NODES: usize = 16;
+    const ORDER: Order = Order::ByBlock;
 
     operations! {
         fn zero() -> Self = _mm512_setzero_si512();
@@ -52,17 +61,49 @@ impl Integers for __m512i {
             _mm512_mulhrs_epi16(_mm512_slli_epi16::<2>(held), _mm512_min_epi16(other, ceiling))
         };
         fn pack(self, next: Self) -> Self = _mm512_packus_epi16(self, next);
-        fn gather(features: [*const Features; 4]) -> Self = _mm512_inserti64x4::<1>(
-            _mm512_castsi256_si512(__m256i::gather(features)),
-            _mm256_loadu2_m128i(features[3].cast(), features[2].cast())
-        );
-        fn add_products(self, activations: Self, weights: Self) -> Self = _mm512_dpbusd_epi32(self, activations, weights);
-        fn totals(vectors: [Self; 4]) -> [i32; 4] = {
-            let [a, b, c, d] = vectors;
-            let ab = _mm512_add_epi32(_mm512_unpacklo_epi32(a, b), _mm512_unpackhi_epi32(a, b));
-            let cd = _mm512_add_epi32(_mm512_unpacklo_epi32(c, d), _mm512_unpackhi_epi32(c, d));
-            let all = _mm512_add_epi32(_mm512_unpacklo_epi64(ab, cd), _mm512_unpackhi_epi64(ab, cd));
-            fold(_mm256_add_epi32(_mm512_castsi512_si256(all), _mm512_extracti64x4_epi64::<1>(all)))
-        };
+    }
+
+    /// With dot products of bytes, multiplying every input is faster than finding those that can be skipped.
+    #[inline(always)]
+    unsafe fn second_layer(weights: &Weights, _: &mut RegionCache, set: usize, views: [*const Line; 2]) -> NodeSums {
+        let later = &weights.sets[set];
+        let product_lines = weights.lines / 2;
+        let of_products = later.weights.as_ptr();
+        // SAFETY: see the contract of `pass`. There are four lines of weights for each block, and a multiple of four regions.
+        unsafe {
+            // Two copies of the sums take turns, so that no addition waits for the one before.
+            let mut sums = [[Self::zero(); 4]; 2];
+            for line in 0..product_lines {
+                let inputs = products::<Self>(views, line);
+                let lines = of_products.add(16 * line);
+                add_block(&mut sums[0], _mm512_shuffle_i32x4::<0x00>(inputs, inputs), lines);
+                add_block(&mut sums[1], _mm512_shuffle_i32x4::<0x55>(inputs, inputs), lines.add(4));
+                add_block(&mut sums[0], _mm512_shuffle_i32x4::<0xaa>(inputs, inputs), lines.add(8));
+                add_block(&mut sums[1], _mm512_shuffle_i32x4::<0xff>(inputs, inputs), lines.add(12));
+            }
+            let states = views[0].add(weights.lines - 1).cast::<i16>();
+            let of_regions = of_products.add(16 * product_lines);
+            for four in 0..weights.regions / 4 {
+                for region in 4 * four..4 * four + 4 {
+                    let features = _mm_load_si128(weights.features(*states.add(region)).0.as_ptr().cast());
+                    add_block(&mut sums[region % 2], _mm512_broadcast_i32x4(features), of_regions.add(4 * region));
+                }
+            }
+            let mut total = Self::zero();
+            for turn in (0..4).rev() {
+                let turned = _mm512_shuffle_epi32::<0b10_01_00_11>(total);
+                total = _mm512_add_epi32(turned, _mm512_add_epi32(sums[0][turn], sums[1][turn]));
+            }
+            transmute(_mm512_add_epi32(total, transmute::<NodeSums, Self>(later.biases)))
+        }
+    }
+}
+
+/// Adds the products of a block of 16 inputs, which stands in the vector four times, with its four lines of weights.
+#[inline(always)]
+unsafe fn add_block(sums: &mut [__m512i; 4], block: __m512i, weights: *const WeightLine) {
+    for (turn, sum) in sums.iter_mut().enumerate() {
+        // SAFETY: the caller has the instructions, and the four lines.
+        *sum = unsafe { _mm512_dpbusd_epi32(*sum, block, *weights.add(turn).cast()) };
     }
 }

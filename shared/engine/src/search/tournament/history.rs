@@ -7,7 +7,10 @@ use crate::kernel::PLIES;
 const MOST: i32 = 1 << 13;
 
 /// What being one of the favourites adds to a route's merit.
-const FAVOUR: i64 = 4000;
+const FAVOUR: i16 = 4000;
+
+/// No move has this route, since no board has a square at bit 63.
+pub(super) const NO_FAVOURITES: [u16; 2] = [Move::ROUTES as u16 - 1; 2];
 
 #[derive(Clone)]
 pub(super) struct History {
@@ -55,23 +58,23 @@ impl History {
     /// Swaps the most promising of some moves to the front. Among captures, that takes the most, or in give-away the fewest.
     #[inline(always)]
     pub fn bring_forward<F: Family>(
-        &self,
+        &mut self,
         position: &Position<F>,
         moves: &mut [Move],
         are_captures: bool,
-        favourites: Option<[u16; 2]>,
+        favourites: [u16; 2],
     ) {
-        // No move has this route.
-        let [killer, answer] = favourites.unwrap_or([u16::MAX; 2]).map(usize::from);
-        let merits = &self.merits[position.turn() as usize];
+        let merits = &mut self.merits[position.turn() as usize];
         let sign = i64::from(position.movement().goal.sign());
+        // Raising two merits for a moment is cheaper than comparing each move with the favourites.
+        favourites.iter().for_each(|&route| merits[usize::from(route) % Move::ROUTES] += FAVOUR);
         // The compiler would not inline a `fold` here.
         let mut best = i64::MIN;
         for (played, index) in moves.iter().zip(0..) {
             let victims = if are_captures { sign * i64::from(position.victims(*played).size()) } else { 0 };
-            let favour = FAVOUR * (i64::from(played.route() == killer) + i64::from(played.route() == answer));
-            best = best.max(((victims << 16) + i64::from(merits[played.route()]) + favour) << 16 | index);
+            best = best.max(((victims << 16) + i64::from(merits[played.route()])) << 16 | index);
         }
+        favourites.iter().for_each(|&route| merits[usize::from(route) % Move::ROUTES] -= FAVOUR);
         moves.swap(0, usize::from(best as u16));
     }
 }

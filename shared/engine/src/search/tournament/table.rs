@@ -1,11 +1,12 @@
 //! The transposition table: what searches have found out about positions, shared by a player's threads.
 
-use std::sync::atomic::AtomicU64;
+use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
 
 use blondie_draughts::{Color, Family, Position};
 
 use super::score::Score;
+use crate::kernel::{SharedLine, SharedLines, prefetch};
 use crate::spec::SearchSettings;
 
 /// Stamps have 12 bits, and a game has at most 1,000 moves.
@@ -66,16 +67,15 @@ impl Entry {
     }
 }
 
-/// One cache line. A slot holds its key xor its data, so one that two threads wrote at once matches no key.
-#[derive(Default)]
-#[repr(align(64))]
-struct Bucket([[AtomicU64; 2]; 4]);
-
 /// Each search has a stamp of its own. Entries with one from before the game count as empty, so a game starts with
 /// a fresh table without the cost of clearing it.
 #[derive(Default)]
 pub(super) struct Table {
-    buckets: Vec<Bucket>,
+    /// A bucket has four slots. Each holds its key xor its data, so a slot that two threads wrote at once matches no key.
+    buckets: SharedLines,
+    /// For each bucket, the last byte of each slot's key. Most positions are new, and their bucket is in no cache. These bytes
+    /// take a sixteenth of the room, and say that a position is new without the wait for its bucket.
+    tags: Vec<AtomicU32>,
     first_stamp: u64,
     stamp: u64,
 }
@@ -84,7 +84,7 @@ pub(super) struct Table {
 fn buckets_for(settings: SearchSettings) -> usize {
     let by_time = settings.move_time().map(|time| 2 * time.as_micros() as usize);
     let by_limit = settings.nodes().map(|nodes| nodes as usize).or(by_time).unwrap_or(1 << 18);
-    let named = settings.hash_megabytes().map(|megabytes| ((megabytes as usize) << 20) / size_of::<Bucket>());
+    let named = settings.hash_megabytes().map(|megabytes| ((megabytes as usize) << 20) / size_of::<SharedLine>());
     named.unwrap_or(by_limit.clamp(1 << 8, 1 << 20).next_power_of_two())
 }
 
@@ -92,14 +92,16 @@ impl Table {
     /// Gives the table the size for these settings. A table that changes its size is empty afterwards.
     pub fn fit(&mut self, settings: SearchSettings) {
         if self.buckets.len() != buckets_for(settings) {
-            *self = Self { buckets: Vec::new(), first_stamp: 1, stamp: 1 };
-            self.buckets.resize_with(buckets_for(settings), Bucket::default);
+            // The old table's memory is free before the new one takes its own.
+            *self = Self::default();
+            let tags = std::iter::repeat_with(AtomicU32::default).take(buckets_for(settings)).collect();
+            *self = Self { buckets: SharedLines::new(buckets_for(settings)), tags, first_stamp: 1, stamp: 1 };
         }
     }
 
     pub fn forget(&mut self) {
         if self.stamp > LAST_STAMP_FOR_A_NEW_GAME {
-            self.buckets.fill_with(Bucket::default);
+            self.buckets.clear();
             self.stamp = 0;
         }
         self.stamp += 1;
@@ -114,13 +116,25 @@ impl Table {
     }
 
     #[inline(always)]
-    fn bucket(&self, key: u64) -> &[[AtomicU64; 2]; 4] {
-        &self.buckets[((u128::from(key) * self.buckets.len() as u128) >> 64) as usize].0
+    fn index(&self, key: u64) -> usize {
+        ((u128::from(key) * self.buckets.len() as u128) >> 64) as usize
+    }
+
+    #[inline(always)]
+    pub fn prefetch(&self, key: u64) {
+        prefetch(&self.tags[self.index(key)]);
+        prefetch(&self.buckets[self.index(key)]);
     }
 
     #[inline(always)]
     pub fn get(&self, key: u64) -> Option<Entry> {
-        self.bucket(key).iter().find_map(|[check, data]| {
+        let index = self.index(key);
+        let differences = self.tags[index].load(Relaxed) ^ u32::from_ne_bytes([key as u8; 4]);
+        let has_a_zero_byte = differences.wrapping_sub(0x0101_0101) & !differences & 0x8080_8080 != 0;
+        if !has_a_zero_byte {
+            return None;
+        }
+        self.buckets[index].0.iter().find_map(|[check, data]| {
             let data = data.load(Relaxed);
             (check.load(Relaxed) ^ data == key && data >> 52 >= self.first_stamp).then(|| Entry::unpack(data))
         })
@@ -129,14 +143,23 @@ impl Table {
     /// Replaces the position's own entry, or else an empty one, or else the oldest and shallowest.
     #[inline(always)]
     pub fn put(&self, key: u64, entry: Entry) {
-        let bucket = self.bucket(key);
+        let index = self.index(key);
+        let bucket = &self.buckets[index].0;
         let ranked = (0..).zip(bucket).map(|(place, [check, data])| {
             let data = data.load(Relaxed);
             let worth = 2 + 4 * (data >> 52) + (data >> 46 & 63);
             let worth = if check.load(Relaxed) ^ data == key { 0 } else { worth };
             (if data >> 52 < self.first_stamp { 1 } else { worth }) << 2 | place
         });
-        let [check, slot] = &bucket[ranked.fold(u64::MAX, u64::min) as usize & 3];
+        let mut lowest = u64::MAX;
+        // The compiler would not inline a `fold` here.
+        for rank in ranked {
+            lowest = lowest.min(rank);
+        }
+        let place = lowest as usize & 3;
+        let tags = self.tags[index].load(Relaxed) & !(0xff << (8 * place));
+        self.tags[index].store(tags | u32::from(key as u8) << (8 * place), Relaxed);
+        let [check, slot] = &bucket[place];
         let data = entry.pack(self.stamp);
         check.store(key ^ data, Relaxed);
         slot.store(data, Relaxed);

@@ -6,7 +6,7 @@ use blondie_endgame::{Tables, Value};
 
 use super::budget::Budget;
 use super::endings;
-use super::history::History;
+use super::history::{History, NO_FAVOURITES};
 use super::line::{LAST_PLY, Line};
 use super::score::{MAN, MOST_JUDGED, Scale, Score, WIN, Window, seen_earlier};
 use super::selective::{self, Prospects};
@@ -83,6 +83,10 @@ impl<J: Judge> Tree<'_, J> {
         window: Window,
     ) -> Score {
         self.line.play::<F>(ply, played);
+        self.judge.expect(&self.line.position::<F>(ply + 1));
+        if depth > 0 || J::CACHED {
+            self.table.prefetch(self.line.key(ply + 1));
+        }
         let trial = if place > 0 && self.uses(Technique::NarrowWindows) { Window::above(window.alpha) } else { window };
         let mut score = -self.node::<F>(ply + 1, depth - reduced, trial.for_opponent());
         if reduced > 0 && score > window.alpha {
@@ -285,7 +289,8 @@ impl<J: Judge> Tree<'_, J> {
         let are_captures = has_captures && (is_compulsory || self.stack[first + count - 1].is_capture());
         let reduces = !are_captures && self.uses(Technique::Reductions);
         let prospects = (self.is_selective && reduces).then(|| Prospects::new(&position, window, known.evaluation));
-        let favourites = self.is_selective.then(|| self.history.favourites(ply, self.line.played(ply)));
+        let favourites =
+            if self.is_selective { self.history.favourites(ply, self.line.played(ply)) } else { NO_FAVOURITES };
         // In the selective search, a forced move costs no depth.
         let deeper = depth - i32::from(!self.is_selective || count > 1 || depth <= 0);
 
@@ -299,6 +304,7 @@ impl<J: Judge> Tree<'_, J> {
                 .position(|played| played.route() == known.route)
             {
                 Some(found) => untried.swap(0, found),
+                None if untried.len() == 1 => {}
                 None => self.history.bring_forward(&position, untried, has_captures, favourites),
             }
             let played = untried[0];
