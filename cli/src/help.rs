@@ -8,7 +8,7 @@ use blondie_draughts::Variant;
 const JOBS: [(&str, &[&str]); 6] = [
     ("Training", &["evolve", "study", "policy", "run"]),
     ("Measuring", &["match", "tournament", "measure", "ciao", "plot", "sql"]),
-    ("Playing", &["play", "ui", "analyse", "annotate", "tables", "hub"]),
+    ("Playing", &["play", "ui", "analyse", "annotate", "tables", "hub", "dxp"]),
     ("Cluster", &["coordinator", "worker"]),
     ("File", &["export", "pdn", "variants"]),
     ("Other", &[]),
@@ -58,7 +58,8 @@ pub const PLAYERS: &str = "Players:
   mcts, mcts:PATH               Tree search on a policy; takes simulations=N, value=PLAYER
   hub:COMMAND, cb:LIBRARY       In a match, a Hub or a CheckerBoard engine; takes move-time,
                                 clock, dir=FOLDER and param.NAME=VALUE
+  dxp:HOST:PORT                 In a match, a program that listens for DXP; takes clock
 One that searches takes options. depth=N and captures=true|false set the exact search, as in
-material,depth=6. nodes=N, move-time=SECONDS or clock=BASE+INCREMENT choose the far stronger
-tournament search, which also takes hash=MB, threads=N and tables=PIECES, as in
-master,move-time=0.1.";
+material,depth=6. nodes=N, move-time=SECONDS or a clock choose the far stronger tournament
+search, which also takes hash=MB, threads=N and tables=PIECES, as in master,move-time=0.1.
+clock=60+0.5 is seconds for the game and for each move, and clock=75/60 is 75 moves in 60 seconds.";

@@ -19,7 +19,7 @@ use blondie_store::Location;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use commands::{
-    analyse, annotate, bench, champions, contest, coordinator, evolve, export, pdn, play, plot, policy, position, run,
+    analyse, annotate, bench, champions, contest, coordinator, engine, evolve, export, pdn, play, plot, policy, position, run,
     sql, study, tables, ui, variants, worker,
 };
 
@@ -73,7 +73,8 @@ enum Command {
     /// Train, evaluate and reinforce the network that predicts moves
     #[command(subcommand, after_help = "Example:\n  blondie policy train OCA_2.0.pdn -o mine.safetensors --minutes 5")]
     Policy(policy::Command),
-    Hub(commands::hub::Arguments),
+    Hub(engine::Hub),
+    Dxp(engine::Dxp),
     #[command(name = blondie_engines::HOST_COMMAND, hide = true)]
     CheckerBoardHost {
         library: std::path::PathBuf,
@@ -151,8 +152,9 @@ async fn execute(arguments: Arguments) -> Result<()> {
         Command::Ui(command) => ui::execute(command, database()?, named.is_some()).await,
         Command::Pdn(command) => pdn::execute(command),
         Command::Policy(command) => policy::execute(command).await,
-        Command::Hub(command) => commands::hub::execute(command, database()?).await,
-        Command::CheckerBoardHost { library } => commands::hub::host(&library),
+        Command::Hub(command) => engine::hub(command, database()?).await,
+        Command::Dxp(command) => engine::dxp(command, database()?).await,
+        Command::CheckerBoardHost { library } => engine::host(&library),
         #[cfg(unix)]
         Command::SqliteHolder => Ok(blondie_store::serve_as_holder()?),
         Command::Completions { shell } => {

@@ -67,7 +67,7 @@ pub async fn lineup(
 
 /// The player that a user has given, or else `master` if that is built in.
 fn or_master(player: Option<Given>, board: &Board) -> Option<Given> {
-    player.or_else(|| WeightFile::are_built_in(board.game.variant()).then(|| Given::Named("master".into())))
+    player.or_else(|| WeightFile::has_master(board.game.variant()).then(|| Given::Named("master".into())))
 }
 
 /// Gets a player that is no function ready for a game. Without one, it takes whoever stands in for `master`.
@@ -76,7 +76,7 @@ fn get_ready(player: Option<Given>, game: &Game, location: &Location, caller: &C
     let lineup = match player {
         Some(player) => block_on(lineup(vec![player], variant, location, caller))?,
         None => {
-            block_on(caller.until_stopped(async { Ok(Lineup::for_person(None, "master", variant, location).await?) }))?
+            block_on(caller.until_stopped(async { Ok(Lineup::for_person(None, variant, location).await?) }))?
         }
     };
     lineup.own_player()?;

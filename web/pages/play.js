@@ -36,7 +36,7 @@ async function linked(query) {
   const [run, fen, variant] = [query.get("run"), query.get("fen") ?? "", query.get("variant") ?? "english"];
   if (run === null && !fen && !query.has("variant")) return null;
   await learn(variant);
-  const opponent = VARIANTS[variant]?.training && run === null && { player: "material", options: "depth=4" };
+  const opponent = VARIANTS[variant]?.has_champion === false && run === null && { player: "material", options: "depth=4" };
   const white = fen ? fen.startsWith("W") : !blackOpens(variant);
   return fresh({ ...opponent, variant, run, fen, white, generation: Number(query.get("generation")) || null });
 }

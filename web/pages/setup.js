@@ -30,6 +30,7 @@ export const PLAYERS = {
 };
 
 const WITHOUT_NETWORK = ["material", "heuristic", "random"];
+const WITH_CHAMPION = ["champion", "level:casual", "level:club"];
 
 const DEPTHS = [
   ...[1, 2, 4, 6, 10].map((depth) => [`depth=${depth}`, `Depth ${depth}`]),
@@ -74,9 +75,9 @@ export function setupForm(runs, setup, begin) {
 
   /** @param {string} wanted @param {boolean} white */
   function offerOpponents(wanted, white) {
-    const { key, training } = VARIANTS[variant.value];
+    const { key, training, has_champion } = VARIANTS[variant.value];
     const playsHere = (/** @type {string} */ kind) => (training ? WITHOUT_NETWORK.includes(kind) : key === "english" || (kind !== "policy" && kind !== "mcts"));
-    const builtIn = Object.entries(PLAYERS).filter(([kind]) => playsHere(kind));
+    const builtIn = Object.entries(PLAYERS).filter(([kind]) => playsHere(kind) && (has_champion || !WITH_CHAMPION.includes(kind)));
     const stored = runs.filter((run) => VARIANTS[run.variant ?? ""]?.key === key && run.method !== "match" && run.generations > 0);
     offer(opponent, [...builtIn, ...stored.map(({ run }) => [`run:${run}`, `The champion of the run ${run}`])], wanted);
     const [, command, result] = training?.split("`") ?? [];

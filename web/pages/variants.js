@@ -1,6 +1,6 @@
 // The variants, as the server lists them.
 
-/** @typedef {{ title: string, side: number, first: "black" | "white", squares: { name: string, row: number, column: number }[], key: string, training: string | null }} Variant
+/** @typedef {{ title: string, side: number, first: "black" | "white", squares: { name: string, row: number, column: number }[], key: string, has_champion: boolean, training: string | null }} Variant
  * Equal rules have equal keys. A variant without built-in networks says how to train a player. */
 
 /** The variants by name, or for those from files by their rules. `api.js` adds each that it meets. @type {Record<string, Variant>} */

@@ -55,7 +55,7 @@ impl Resources {
     pub async fn judge(&self, variant: Variant) -> Result<Judge, NetworkError> {
         let mut trained = None;
         // The pages play and analyse without a database too.
-        if !WeightFile::are_built_in(variant)
+        if !WeightFile::has_master(variant)
             && let Ok(mut reader) = self.reader().await
         {
             trained = Judge::trained(&mut reader, variant).await?;

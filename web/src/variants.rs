@@ -22,7 +22,8 @@ fn describe(variant: Variant) -> (String, Value) {
         "first": colour(variant.first),
         "squares": Square::all(variant.board).map(square).collect::<Vec<_>>(),
         "key": variant.key(),
-        "training": (!WeightFile::are_built_in(variant)).then(|| how_to_train(variant)),
+        "has_champion": WeightFile::has_champion(variant),
+        "training": (!WeightFile::has_master(variant)).then(|| how_to_train(variant)),
     });
     (variant.portable().into(), facts)
 }

@@ -57,7 +57,7 @@ pub struct Arguments {
 }
 
 pub async fn execute(arguments: Arguments, location: Location) -> Result<()> {
-    let lineup = Lineup::for_person(arguments.player.as_deref(), "master", arguments.variant, &location).await?;
+    let lineup = Lineup::for_person(arguments.player.as_deref(), arguments.variant, &location).await?;
     let contestant = lineup.own_player()?.contestant.clone();
     output::name_trained_judge(arguments.player.as_deref(), &lineup);
     let json = arguments.json;

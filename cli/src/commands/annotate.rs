@@ -92,7 +92,7 @@ pub async fn execute(arguments: Arguments, location: Location) -> Result<()> {
     let kernel = Kernel::from_env()?;
     let write = async move |stop: &AtomicBool| {
         let find = async |board| {
-            let lineup = Lineup::for_person(player.as_deref(), "master", Some(board), &location).await?;
+            let lineup = Lineup::for_person(player.as_deref(), Some(board), &location).await?;
             let judge = lineup.own_player()?.contestant.clone();
             output::name_trained_judge(player.as_deref(), &lineup);
             check_hash_memory(judge.hash_megabytes() * rayon::current_num_threads() as u64)?;

@@ -8,7 +8,7 @@ pub mod contest;
 pub mod coordinator;
 pub mod evolve;
 pub mod export;
-pub mod hub;
+pub mod engine;
 pub mod pdn;
 pub mod play;
 pub mod plot;

@@ -35,10 +35,11 @@ On the board, b and w are men, and B and W are kings.";
 
 Examples:
   blondie play
+  blondie play level:3
   blondie play master,move-time=1 --second
   blondie play material,depth=2 --variant international", crate::help::PLAYERS))]
 pub struct Arguments {
-    /// Your opponent [default: champion]
+    /// Your opponent [default: master]
     player: Option<String>,
 
     /// Your side [default: the one that moves first]
@@ -71,7 +72,7 @@ pub struct Arguments {
 }
 
 pub async fn execute(arguments: Arguments, location: Location) -> Result<()> {
-    let lineup = Lineup::for_person(arguments.player.as_deref(), "champion", arguments.variant, &location).await?;
+    let lineup = Lineup::for_person(arguments.player.as_deref(), arguments.variant, &location).await?;
     let opponent = lineup.own_player()?.clone();
     let inputs = output::inputs(&location, lineup.files());
     let pdn = arguments.pdn.as_deref().map(|path| Output::named(path, &inputs)).transpose()?;

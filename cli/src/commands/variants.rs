@@ -39,7 +39,7 @@ fn facts(variant: Variant) -> Value {
         "name": variant.to_string(),
         "title": variant.title(),
         "game_type": variant.conventions().game_type,
-        "has_master": WeightFile::are_built_in(variant),
+        "has_master": WeightFile::has_master(variant),
         "rules": variant.values(),
     })
 }
@@ -58,7 +58,7 @@ fn list() -> Result<()> {
     rows.push(["name", "board", "opens", "master", "game"].map(|name| Cell::Text(name.into())).into())?;
     for variant in Variant::shipped() {
         let board = format!("{0}x{0}", variant.board.side);
-        let master = if WeightFile::are_built_in(variant) { "built in" } else { "to be trained" };
+        let master = if WeightFile::has_master(variant) { "built in" } else { "to be trained" };
         let cells = [variant.to_string(), board, variant.first.to_string(), master.into(), variant.title().into()];
         rows.push(cells.map(Cell::Text).into())?;
     }

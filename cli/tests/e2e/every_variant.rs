@@ -24,7 +24,7 @@ fn variants() -> impl Iterator<Item = (Variant, String)> {
 
 /// A built-in network, or the player that stands in for it.
 fn built_in_or(network: &'static str, other: &'static str, variant: Variant) -> &'static str {
-    if WeightFile::are_built_in(variant) { network } else { other }
+    if WeightFile::has_master(variant) { network } else { other }
 }
 
 /// Where a kind of player plays.
@@ -43,7 +43,7 @@ impl Plays {
         match self {
             Self::Everywhere => None,
             Self::OnlyEnglish => (variant != Variant::english()).then_some("plays on another board"),
-            Self::WhereBuiltIn => (!WeightFile::are_built_in(variant)).then_some("`blondie evolve self-play --name"),
+            Self::WhereBuiltIn => (!WeightFile::has_master(variant)).then_some("`blondie evolve self-play --name"),
             Self::Nowhere => Some("unknown player"),
         }
     }
@@ -379,7 +379,7 @@ fn the_tables_give_one_result_to_a_probe_a_search_and_a_page_and_serve_a_review(
         let best = &Pages::start(&site).post("best-lines", line)["lines"][0];
         assert_eq!(best["win_in"], plies, "{variant}, /api/best-lines: {fen}");
 
-        if !WeightFile::are_built_in(variant) {
+        if !WeightFile::has_master(variant) {
             continue;
         }
         let engine = format!("hub:{BLONDIE} hub master --variant {typed},nodes=300");

@@ -32,7 +32,7 @@ impl Judge {
 
     /// An opponent as the judge of its own game, if it is a trained network of a variant that has no `master`.
     pub fn of_opponent(name: &str, opponent: &Contestant) -> Option<Self> {
-        let stands_in = !WeightFile::are_built_in(opponent.variant()?) && opponent.is_master();
+        let stands_in = !WeightFile::has_master(opponent.variant()?) && opponent.is_master();
         stands_in.then(|| Self { name: name.into(), contestant: opponent.clone().searching_as_master() })
     }
 

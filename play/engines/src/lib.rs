@@ -3,12 +3,19 @@
 //! A program starts only from a name that the user has typed. The database and the network never name one.
 
 pub mod checkerboard;
+mod dxp;
+mod external;
 mod hub;
+mod own_player;
 mod process;
 mod process_group;
 mod program;
+mod squares;
 
-pub use hub::{HubEngine, HubRelay, HubServer};
+pub use dxp::{DXP_PORT, DxpServer};
+pub use external::{Answer, ExternalEngine};
+pub use hub::{HubRelay, HubServer};
+pub use own_player::{OwnPlayer, until_hurried};
 #[cfg(windows)]
 pub use process_group::NEW_PROCESS_GROUP;
 pub use program::{HOST_COMMAND, Program, ProgramError};

@@ -10,6 +10,8 @@ use std::time::Duration;
 use blondie_engine::{Clock, PlayerOption, PlayerSource, PlayerSpec, SearchSettings};
 use blondie_input::shell::{Shell, own_command};
 
+use crate::dxp;
+
 /// The subcommand under which the running program has to call [`crate::checkerboard::host`], with the library's path after it.
 pub const HOST_COMMAND: &str = "checkerboard-host";
 
@@ -20,13 +22,19 @@ pub enum ProgramError {
     #[error("{0:?} is not a command: a quote is not closed")]
     Command(String),
     #[error(
-        "{0:?} is not an option of hub; it takes move-time=SECONDS, depth=N and timeout=SECONDS, each up to 3600, and nodes=N, clock=BASE+INCREMENT, dir=FOLDER and param.NAME=VALUE"
+        "{0:?} is not an option of hub; it takes move-time=SECONDS, depth=N and timeout=SECONDS, each up to 3600, and nodes=N, clock=[MOVES/]SECONDS[+INCREMENT], dir=FOLDER and param.NAME=VALUE"
     )]
     Option(String),
     #[error(
-        "{0:?} is not an option of cb; it takes move-time=SECONDS and timeout=SECONDS, each up to 3600, and clock=BASE+INCREMENT, dir=FOLDER and param.NAME=VALUE"
+        "{0:?} is not an option of cb; it takes move-time=SECONDS and timeout=SECONDS, each up to 3600, and clock=[MOVES/]SECONDS[+INCREMENT], dir=FOLDER and param.NAME=VALUE"
     )]
     LibraryOption(String),
+    #[error(
+        "{0:?} is not an option of dxp; it takes timeout=SECONDS, and clock=SECONDS or clock=MOVES/SECONDS. DXP counts whole minutes, and has up to 999 moves and no increment, as in clock=75/60"
+    )]
+    RemoteOption(String),
+    #[error("{0:?} is not an address; write dxp:HOST:PORT, such as dxp:127.0.0.1:27531")]
+    Address(String),
     #[error("there is no folder {0:?}")]
     Folder(PathBuf),
     #[error("cannot start {0:?}: {1}")]
@@ -40,6 +48,8 @@ enum Source {
     /// A program and its arguments.
     Command(Vec<String>),
     Library(String),
+    /// The host and port of a program that speaks DXP.
+    Remote(String),
 }
 
 /// An engine, and the terms on which it plays.
@@ -51,7 +61,8 @@ pub struct Program {
     pub(crate) settings: Vec<(String, String)>,
     pub(crate) depth: Option<u32>,
     pub(crate) nodes: Option<u32>,
-    pub(crate) move_time: Option<Duration>,
+    /// The engine's time for a move.
+    pub move_time: Option<Duration>,
     /// The engine's time for a game.
     pub clock: Option<Clock>,
     /// How long the engine may take to start, and over its time for a move, if the user has said so.
@@ -59,8 +70,8 @@ pub struct Program {
 }
 
 impl Program {
-    /// The engine that a name stands for, if that is `hub:COMMAND` or `cb:LIBRARY`. A command is split as a shell would,
-    /// but no shell runs it.
+    /// The engine that a name stands for, if that is `hub:COMMAND`, `cb:LIBRARY` or `dxp:HOST:PORT`. A command is split as
+    /// a shell would, but no shell runs it.
     pub fn named(spec: &PlayerSpec) -> Result<Option<Self>, ProgramError> {
         let source = match &spec.source {
             PlayerSource::Hub(command) => {
@@ -68,6 +79,7 @@ impl Program {
                 Source::Command(words.ok_or_else(|| ProgramError::Command(command.into()))?)
             }
             PlayerSource::CheckerBoard(library) => Source::Library(library.into()),
+            PlayerSource::Dxp(address) => Source::Remote(dxp::with_port(address).ok_or_else(|| ProgramError::Address(address.into()))?),
             _ => return Ok(None),
         };
         let (folder, settings, depth, nodes, move_time, clock, timeout) = Default::default();
@@ -76,7 +88,11 @@ impl Program {
             program.take(&option).ok_or_else(|| match program.source {
                 Source::Command(_) => ProgramError::Option(option.text.into()),
                 Source::Library(_) => ProgramError::LibraryOption(option.text.into()),
+                Source::Remote(_) => ProgramError::RemoteOption(option.text.into()),
             })?;
+        }
+        if program.is_remote() {
+            program.clock.get_or_insert(dxp::USUAL_CLOCK);
         }
         if program.depth.or(program.nodes).is_none() && program.clock.is_none() {
             program.move_time.get_or_insert(Duration::from_millis(100));
@@ -88,11 +104,12 @@ impl Program {
         let within = |least: f64, most: f64| value.parse().ok().filter(|number| (least..=most).contains(number));
         let is_hub = !self.is_library();
         match &**key {
-            "move-time" | "movetime" | "time" => self.move_time = Some(Duration::from_secs_f64(within(1e-5, 3600.0)?)),
             "timeout" => self.timeout = Some(Duration::from_secs_f64(within(0.001, 3600.0)?)),
+            "clock" => self.clock = Some(value.parse().ok().filter(|&clock| !self.is_remote() || dxp::can_carry(clock))?),
+            _ if self.is_remote() => return None,
+            "move-time" | "movetime" | "time" => self.move_time = Some(Duration::from_secs_f64(within(1e-5, 3600.0)?)),
             "depth" if is_hub => self.depth = Some(within(1.0, 3600.0)? as u32),
             "nodes" if is_hub => self.nodes = Some(within(1.0, SearchSettings::MAX_NODES.into())? as u32),
-            "clock" => self.clock = Some(value.parse().ok()?),
             "dir" => self.folder = Some(value.into()),
             // The name keeps its letter case. The protocol has no way to write a quote.
             _ if key.starts_with("param.") && !text.contains('"') => {
@@ -116,6 +133,7 @@ impl Program {
         let words = match &self.source {
             Source::Command(words) => &words[..],
             Source::Library(library) => std::slice::from_ref(library),
+            Source::Remote(_) => &[],
         };
         let words = words.iter().chain(self.settings.iter().map(|(_, value)| value));
         let places = |word: &String| [word.into(), self.folder.clone().unwrap_or_default().join(word)];
@@ -127,11 +145,16 @@ impl Program {
         matches!(self.source, Source::Library(_))
     }
 
-    /// The program or the library.
+    /// Whether the engine runs by itself, and is called over DXP.
+    pub fn is_remote(&self) -> bool {
+        matches!(self.source, Source::Remote(_))
+    }
+
+    /// The program, the library or the address.
     pub(crate) fn name(&self) -> &str {
         match &self.source {
             Source::Command(words) => &words[0],
-            Source::Library(library) => library,
+            Source::Library(name) | Source::Remote(name) => name,
         }
     }
 
@@ -141,20 +164,19 @@ impl Program {
         Ok(std::path::absolute(inside.unwrap_or_else(|| self.name().into()))?.into())
     }
 
-    /// What starts a process that speaks Hub.
+    /// What starts a process that speaks Hub. A remote engine has none.
     pub(crate) fn command(&self) -> Result<Command, ProgramError> {
         let failure = |error| ProgramError::Start(self.name().into(), error);
         let file = || self.file().map_err(failure);
         let is_on_the_path = Path::new(self.name()).file_name() == Some(self.name().as_ref());
-        let mut command = match &self.source {
-            Source::Command(_) if is_on_the_path => Command::new(self.name()),
-            Source::Command(_) => Command::new(file()?),
-            Source::Library(_) => own_command().map_err(failure)?,
-        };
-        match &self.source {
-            Source::Command(words) => command.args(&words[1..]),
-            Source::Library(_) => command.arg(HOST_COMMAND).arg(file()?),
-        };
+        let mut command;
+        if let Source::Command(words) = &self.source {
+            command = Command::new(if is_on_the_path { self.name().into() } else { file()? });
+            command.args(&words[1..]);
+        } else {
+            command = own_command().map_err(failure)?;
+            command.arg(HOST_COMMAND).arg(file()?);
+        }
         match &self.folder {
             Some(folder) if !folder.is_dir() => return Err(ProgramError::Folder(folder.clone())),
             Some(folder) => _ = command.current_dir(folder),

@@ -6,6 +6,7 @@ pub mod endings;
 mod error;
 mod game_log;
 mod local;
+mod notation;
 mod openings;
 mod referee;
 mod request;

@@ -5,7 +5,6 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::mpsc;
 
 use blondie_draughts::GameRecord;
-use blondie_draughts::pdn::PdnGame;
 use blondie_engine::{Kernel, Lane, Pairing, check_hash_memory};
 use blondie_engines::ProgramError;
 use blondie_input::save::Output;
@@ -15,6 +14,7 @@ use blondie_runs::Refusal;
 
 use crate::MatchError;
 use crate::game_log::GameLog;
+use crate::notation::as_pdn;
 use crate::referee::{Conduct, Played, Referee};
 
 /// What happens during a match.
@@ -74,20 +74,19 @@ pub fn play(
             check_hash_memory(a_game * threads.min(round.games.len()) as u64).map_err(Refusal::new)?;
         }
         let mut records: Vec<Option<GameRecord>> = vec![None; round.games.len()];
-        let take = |index: usize, Played { record, conduct, forfeit }| {
+        let take = |index: usize, played: Played| {
             let number = earlier_games + index as u64;
             let places = places(&round, index, entrants);
-            if let Some((side, reason)) = &forfeit {
+            if let Some((side, reason)) = &played.forfeit {
                 let loser = &entrants[places[*side]].label;
-                let ply = record.plies + 1;
+                let ply = played.record.plies + 1;
                 observer(Event::Forfeited(&format!("{loser} forfeits game {} at ply {ply}: {reason}", number + 1)));
             }
-            results.count(places, conduct);
-            let record = &*records[index].insert(record);
-            let reason = forfeit.as_ref().map(|(_, reason)| &**reason);
+            results.count(places, played.conduct);
             if let Some(log) = &mut log {
-                log.add(number, &as_pdn(&round, index, record, reason))?;
+                log.add(number, &as_pdn(&round, index, lineup, places, &played))?;
             }
+            records[index] = Some(played.record);
             done += 1;
             observer(Event::Played(done, total));
             Ok(())
@@ -162,13 +161,4 @@ fn places(round: &Round, index: usize, entrants: &[Entrant]) -> [usize; 2] {
     let labels = round.games[index].labels.clone().unwrap_or_default();
     let [first, second] = labels.map(|label| entrants.iter().take_while(|entrant| entrant.label != label).count());
     if first == second { [index % 2, 1 - index % 2] } else { [first, second] }
-}
-
-fn as_pdn(round: &Round, index: usize, record: &GameRecord, forfeit: Option<&str>) -> PdnGame {
-    let start = round.games[index].pairing.start();
-    let [first, second] = round.games[index].labels.clone().unwrap_or_default();
-    let game = PdnGame::new(start, start.decode(&record.moves).unwrap_or_default(), Some(record.outcome))
-        .with_tag("Event", "match");
-    let game = game.with_tag("Round", format!("{}.{}", round.generation, index + 1)).with_players(&first, &second);
-    game.with_tag("Termination", forfeit.map_or(record.ending.name().into(), |reason| format!("forfeit: {reason}")))
 }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use blondie_draughts::{Game, Move, Variant};
 use blondie_endgame::TablesError;
 use blondie_engine::{
-    Architecture, Contestant, Genome, Model, ModelFailed, Player, PlayerSource, SearchSettings, WeightFile,
+    Architecture, Clock, Contestant, Genome, Model, ModelFailed, Player, PlayerSource, SearchSettings, WeightFile,
     check_hash_memory, how_to_train,
 };
 use blondie_engines::Program;
@@ -71,7 +71,7 @@ impl Lineup {
     }
 
     /// Finds the players. Their board is the one `given`, or else that of the first who has only one, or else 10x10 with
-    /// a Hub engine among them, and else the English one.
+    /// a Hub or DXP engine among them, and else the English one.
     pub async fn of(
         participants: Vec<Participant>,
         given: Option<Variant>,
@@ -115,20 +115,19 @@ impl Lineup {
         Self::of(names.iter().map(|name| Participant::named(name)).collect::<Result<_, _>>()?, given, location).await
     }
 
-    /// The one player of a person's game or analysis: the one `named`, or else the built-in network that is `usual`.
+    /// The one player of a person's game or analysis: the one `named`, or else `master`.
     ///
-    /// Where a variant has no built-in network, [`usual_judge`] stands in, and a run of self-play searches as `master` does.
+    /// Where a variant has no built-in `master`, [`usual_judge`] stands in, and a run of self-play searches as `master` does.
     pub async fn for_person(
         named: Option<&str>,
-        usual: &str,
         given: Option<Variant>,
         location: &Location,
     ) -> Result<Self, LineupError> {
-        if let (None, Some(variant)) = (named, given.filter(|&own| !WeightFile::are_built_in(own))) {
+        if let (None, Some(variant)) = (named, given.filter(|&own| !WeightFile::has_master(own))) {
             let Judge { name, contestant } = usual_judge(variant, location).await?;
             return Ok(Self::new(variant, vec![Entrant { label: name.into(), contestant }]));
         }
-        let mut lineup = Self::named(&[named.unwrap_or(usual)], given, location).await?;
+        let mut lineup = Self::named(&[named.unwrap_or("master")], given, location).await?;
         let is_bare_run =
             |name: &PlayerName| matches!(name.spec.source, PlayerSource::Run(_)) && name.spec.options.is_empty();
         let judge = Judge::of_opponent("", &lineup.entrants[0].contestant);
@@ -189,6 +188,11 @@ impl Lineup {
         self.name(place)?.program.as_ref()
     }
 
+    /// The clock of the player at this place, if it has one.
+    pub fn clock(&self, place: usize) -> Option<Clock> {
+        self.program(place).map_or_else(|| self.entrants[place].contestant.player().search()?.clock(), |own| own.clock)
+    }
+
     /// The player at this place, if it is a function.
     pub fn function(&self, place: usize) -> Option<&dyn Function> {
         if let Participant::Function(function) = &self.participants[place] { Some(&**function) } else { None }
@@ -226,7 +230,11 @@ impl Lineup {
 
     /// How many games between them this machine has cores for. A function gets its moves in one order, so one game.
     /// The games of a searcher take turns on one thread, unless its opponent is a program or has a long search.
+    /// Most DXP programs take one caller at a time.
     pub fn games_at_once(&self) -> usize {
+        if (0..self.entrants.len()).any(|place| self.program(place).is_some_and(Program::is_remote)) {
+            return 1;
+        }
         if self.has_function() {
             let mut players = self.entrants.iter().map(|entrant| entrant.contestant.player());
             // Each game has hash tables of its own.
@@ -241,7 +249,7 @@ impl Lineup {
 
 /// A variant's `master`. Where none is built in, that is the database's best run of self-play, or else `material`.
 pub async fn usual_judge(variant: Variant, location: &Location) -> Result<Judge, LineupError> {
-    if WeightFile::are_built_in(variant) {
+    if WeightFile::has_master(variant) {
         return Ok(Judge::built_in(variant));
     }
     let trained = match Database::open(location).await {
@@ -290,7 +298,7 @@ impl Participant {
     fn usual_variant(&self) -> Option<Variant> {
         match self.name()?.spec.source {
             PlayerSource::CheckerBoard(_) => Some(Variant::english()),
-            PlayerSource::Hub(_) => Some(Variant::international()),
+            PlayerSource::Hub(_) | PlayerSource::Dxp(_) => Some(Variant::international()),
             _ => None,
         }
     }
@@ -299,7 +307,7 @@ impl Participant {
     fn board_priority(&self) -> u8 {
         match self.name().map(|name| &name.spec.source) {
             Some(PlayerSource::CheckerBoard(_)) => 1,
-            Some(PlayerSource::Hub(_)) => 2,
+            Some(PlayerSource::Hub(_) | PlayerSource::Dxp(_)) => 2,
             Some(PlayerSource::Champion | PlayerSource::Master(_)) => 3,
             Some(_) => 0,
             None => 4,

@@ -108,6 +108,14 @@ impl Opening {
 }
 
 impl Ballots {
+    /// How many plies each opening has.
+    pub fn plies(self) -> usize {
+        match self {
+            Self::TwoMove => 2,
+            Self::ThreeMove => 3,
+        }
+    }
+
     /// The openings of English checkers, in the order of their numbers.
     pub fn openings(self) -> Vec<Opening> {
         let list = match self {

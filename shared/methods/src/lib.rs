@@ -14,6 +14,7 @@
 //! # Ok::<(), blondie_methods::ConfigError>(())
 //! ```
 
+mod ballots;
 mod checkpoint;
 mod closing;
 mod config;

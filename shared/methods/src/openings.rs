@@ -7,7 +7,7 @@ use blondie_engine::Random;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::error::ConfigError;
+use crate::ballots;
 
 /// A random opening has at least this many plies.
 const RANDOM_PLIES: usize = 4;
@@ -33,29 +33,15 @@ pub(crate) fn random_opening(variant: Variant, plies: usize, random: &mut Random
 }
 
 impl Openings {
-    pub fn check(self, key: &str, variant: Variant) -> Result<(), ConfigError> {
-        match self {
-            Self::TwoMove | Self::ThreeMove if !variant.has_ballots() => {
-                Err(ConfigError::value(key, "must be random or start: the ballots are those of English checkers"))
-            }
-            _ => Ok(()),
-        }
-    }
-
     /// Openings that all lead to different positions, in a random order: `count` of them, or as many as there are.
     pub fn draw(self, variant: Variant, count: usize, random: &mut Random) -> Vec<Opening> {
-        let mut openings = match self {
-            Self::Start | Self::Listed => vec![Opening::default()],
-            Self::TwoMove => Ballots::TwoMove.openings(),
-            Self::ThreeMove => Ballots::ThreeMove.openings(),
+        match self {
+            Self::Start | Self::Listed => vec![Opening::default(); count.min(1)],
+            Self::TwoMove => ballots::draw(variant, Ballots::TwoMove, count, random),
+            Self::ThreeMove => ballots::draw(variant, Ballots::ThreeMove, count, random),
+            // Random openings are in no order but that of their lengths, so fewer of them are the first of more.
             Self::Random => distinct(variant, count, random),
-        };
-        // Random openings are in no order but that of their lengths, so fewer of them are the first of more.
-        if self != Self::Random {
-            random.shuffle(&mut openings);
         }
-        openings.truncate(count);
-        openings
     }
 }
 

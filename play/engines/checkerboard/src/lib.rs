@@ -5,11 +5,12 @@
 mod player;
 mod settings;
 
-use std::ffi::{CStr, c_char, c_int, c_void};
+use std::ffi::{CStr, c_char, c_int};
 use std::sync::atomic::{AtomicI32, Ordering};
 use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 
-use blondie_engines::checkerboard::Board;
+use blondie_draughts::Square;
+use blondie_engines::checkerboard::{Board, MoveDescription, read_board};
 
 use player::LibraryPlayer;
 use settings::Settings;
@@ -39,7 +40,7 @@ unsafe fn write_text(buffer: *mut c_char, text: &str) {
 /// Plays a move for `colour` on the `board`, in about so many `seconds`, or as soon as `play_now` is not zero.
 ///
 /// # Safety
-/// The pointers must be valid as CheckerBoard's interface says, with 1,024 bytes at `status`.
+/// The pointers must be valid as CheckerBoard's interface says, with 1,024 bytes at `status`. `description` may be null.
 #[unsafe(no_mangle)]
 pub unsafe extern "system" fn getmove(
     board: *mut Board,
@@ -49,7 +50,7 @@ pub unsafe extern "system" fn getmove(
     play_now: *mut c_int,
     info: c_int,
     _more_info: c_int,
-    _description: *mut c_void,
+    description: *mut MoveDescription,
 ) -> c_int {
     // SAFETY: the caller's pointers are valid, and only `play_now` is written by another thread.
     unsafe {
@@ -57,7 +58,29 @@ pub unsafe extern "system" fn getmove(
         let is_hurried = || play_now.load(Ordering::Relaxed) != 0;
         let show = |text: &str| write_text(status, text);
         let terms = lock(&SETTINGS).terms(seconds, info & 1 != 0);
-        lock(&PLAYER).play(&mut *board, colour, terms, is_hurried, show) as c_int
+        let (result, described) = lock(&PLAYER).play(&mut *board, colour, terms, is_hurried, show);
+        if !description.is_null() {
+            description.write(described);
+        }
+        result as c_int
+    }
+}
+
+/// Returns whether `colour` has a move between the squares of these numbers, and describes that move.
+///
+/// # Safety
+/// The pointers must be valid as CheckerBoard's interface says.
+#[unsafe(no_mangle)]
+pub unsafe extern "system" fn islegal(board: *const Board, colour: c_int, from: c_int, to: c_int, description: *mut MoveDescription) -> c_int {
+    let variant = lock(&SETTINGS).variant();
+    let ends = [from, to].map(|number| Square::from_number(variant.board, number as u32));
+    // SAFETY: the caller's pointers are valid.
+    unsafe {
+        let described = read_board(variant, &*board, colour).and_then(|position| {
+            let played = position.legal_moves().into_iter().find(|legal| [Some(legal.from()), Some(legal.to())] == ends)?;
+            Some(MoveDescription::new(&position, played))
+        });
+        described.map(|described| description.write(described)).is_some().into()
     }
 }
 

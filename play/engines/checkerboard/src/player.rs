@@ -1,17 +1,14 @@
 //! What the library does when CheckerBoard asks for a move.
 
 use std::ffi::c_int;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::mpsc::{self, RecvTimeoutError};
-use std::time::Duration;
+use std::sync::atomic::Ordering;
 
 use blondie_draughts::{DrawRules, Move, Position};
 use blondie_engine::{Choice, Engine, Kernel, MoveValue, Random, ScoreScale};
-use blondie_engines::checkerboard::{Board, ResultCode, read_board, read_history, write_board};
+use blondie_engines::checkerboard::{Board, MoveDescription, ResultCode, read_board, read_history, write_board};
+use blondie_engines::until_hurried;
 
 use crate::settings::Terms;
-
-const LOOK_EVERY: Duration = Duration::from_millis(10);
 
 pub struct LibraryPlayer {
     engine: Engine,
@@ -27,7 +24,7 @@ impl LibraryPlayer {
         Self { engine, ties: Random::new(1, 0, "ties", 0), line: Vec::new() }
     }
 
-    /// Plays a move on the board. `show` gets what there is to say, and the board stays as it is if there is no move.
+    /// Plays a move on the board, and describes it. `show` gets what there is to say, and the board stays as it is if there is no move.
     pub fn play(
         &mut self,
         board: &mut Board,
@@ -35,7 +32,7 @@ impl LibraryPlayer {
         Terms { variant, contestant, history, is_new_game, .. }: Terms,
         is_hurried: impl Fn() -> bool + Sync,
         show: impl Fn(&str),
-    ) -> ResultCode {
+    ) -> (ResultCode, MoveDescription) {
         let told = history.and_then(|history| read_history(variant, &history));
         let mut line = told.unwrap_or_else(|| self.line.clone());
         let position = read_board(variant, board, colour).ok_or_else(|| "the board is no position".to_owned());
@@ -43,7 +40,7 @@ impl LibraryPlayer {
             Ok(both) => both,
             Err(problem) => {
                 show(&problem);
-                return ResultCode::Unknown;
+                return (ResultCode::Unknown, MoveDescription::default());
             }
         };
         if is_new_game {
@@ -52,30 +49,22 @@ impl LibraryPlayer {
         arrive_at(&mut line, position);
         let scale = self.engine.score_scale(&contestant, variant);
         let is_forced = position.legal_moves().len() == 1;
-        let is_hurried = &is_hurried;
-        let stop = &AtomicBool::new(false);
-        let (thinking, finished) = mpsc::channel::<()>();
-        let choice = std::thread::scope(|scope| {
-            scope.spawn(move || {
-                while finished.recv_timeout(LOOK_EVERY) == Err(RecvTimeoutError::Timeout) {
-                    stop.fetch_or(is_hurried(), Ordering::Relaxed);
-                }
-            });
-            let _thinking = thinking;
+        let choice = until_hurried(is_hurried, |stop| {
             self.engine.think_aloud(&contestant, &line, &mut self.ties, stop, &mut |choice, expected| {
                 show(&status(position, scale, choice, expected));
                 stop.fetch_or(is_forced, Ordering::Relaxed);
             })
         });
-        let Some(choice) = choice else { return ResultCode::Loss };
+        let Some(choice) = choice else { return (ResultCode::Loss, MoveDescription::default()) };
         line.push(position.after(choice.played));
         self.line = line;
         *board = write_board(&position.after(choice.played)).0;
-        match choice.search {
+        let result = match choice.search {
             Some((_, MoveValue::Win(_))) => ResultCode::Win,
             Some((_, MoveValue::Loss(_))) => ResultCode::Loss,
             _ => ResultCode::Unknown,
-        }
+        };
+        (result, MoveDescription::new(&position, choice.played))
     }
 }
 

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use blondie_draughts::Variant;
 use blondie_engine::{Contestant, PlayerOption, PlayerSource, PlayerSpec, WeightFile, check_hash_memory};
-use blondie_engines::checkerboard::{read_history, variant_of};
+use blondie_engines::checkerboard::{read_history, variant_of, write_move_list};
 
 const HASH_MEGABYTES: u16 = 16;
 
@@ -72,6 +72,10 @@ impl Settings {
         Terms { contestant, history: self.history.take(), variant: self.variant, is_new_game }
     }
 
+    pub fn variant(&self) -> Variant {
+        self.variant
+    }
+
     /// The reply to a command: `Ok` if it is understood.
     pub fn obey(&mut self, command: &str) -> Result<String, String> {
         let mut words = command.trim().splitn(3, ' ');
@@ -81,6 +85,7 @@ impl Settings {
             ("about" | "help", _) => format!("Blondie learns checkers from its own games. {HELP}"),
             ("get", "protocolversion") => "2".into(),
             ("get", "gametype") => self.variant.conventions().game_type.unwrap_or_default().to_string(),
+            ("get", "movelist") => write_move_list(self.variant, value).ok_or("that is no position")?,
             ("get", "book") => "0".into(),
             ("get", "player") => self.name.clone(),
             ("get", "hashsize") => self.hash_megabytes.to_string(),

@@ -45,7 +45,7 @@ fn serve(variant: Variant, library: &Library, output: &mut dyn Write) -> io::Res
     for order in text::lines(io::stdin()) {
         let order = Message::parse(&order?);
         let answer = match &*order.command {
-            "hub" => Some(introduction("CheckerBoard", &[variant])),
+            "hub" => Some(introduction("CheckerBoard", &[variant], &[])),
             "init" => Some("ready".into()),
             "set-param" => {
                 let [name, value] = ["name", "value"].map(|key| order.get(key).unwrap_or_default());
@@ -55,7 +55,7 @@ fn serve(variant: Variant, library: &Library, output: &mut dyn Write) -> io::Res
                 refusal.map(|reply| complaint(format!("it does not take `set {name} {value}` {reply}").trim_end()))
             }
             "go" => {
-                let time = level.for_search().time.unwrap_or_default();
+                let time = level.for_search().usual_time().unwrap_or_default();
                 Some(ask(library, &line, time, std::mem::take(&mut is_new_game)))
             }
             "quit" => break,

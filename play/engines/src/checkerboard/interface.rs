@@ -29,10 +29,10 @@ pub enum ResultCode {
 
 /// The variant that CheckerBoard means by a game type, if Blondie has it. Its numbers are PDN's, and its board is 8x8.
 pub fn variant_of(game_type: u32) -> Option<Variant> {
-    Variant::with_game_type(game_type).filter(|own| own.board.side == 8 && WeightFile::are_built_in(*own))
+    Variant::with_game_type(game_type).filter(|own| own.board.side == 8 && WeightFile::has_master(*own))
 }
 
-fn place(variant: Variant, square: Square) -> (usize, usize) {
+pub(super) fn place(variant: Variant, square: Square) -> (usize, usize) {
     let (row, column) = square.coordinates(variant.board);
     (if variant.board.is_mirrored { column } else { 7 - column } as usize, row as usize)
 }
@@ -41,15 +41,19 @@ fn code(side: Color) -> c_int {
     if side == Color::White { WHITE } else { BLACK }
 }
 
+/// What stands on a square, or 0.
+pub(super) fn piece(position: &Position, square: Square) -> c_int {
+    let owner = [Color::Black, Color::White].into_iter().find(|&side| position.pieces(side).contains(square));
+    owner.map_or(0, |side| code(side) | if position.kings().contains(square) { KING } else { MAN })
+}
+
 /// The board, and the colour that is to move.
 pub fn write_board(position: &Position) -> (Board, c_int) {
     let variant = position.variant();
     let mut board = Board::default();
-    for side in [Color::Black, Color::White] {
-        for square in position.pieces(side) {
-            let (x, y) = place(variant, square);
-            board[x][y] = code(side) | if position.kings().contains(square) { KING } else { MAN };
-        }
+    for square in Square::all(variant.board) {
+        let (x, y) = place(variant, square);
+        board[x][y] = piece(position, square);
     }
     (board, code(position.turn()))
 }

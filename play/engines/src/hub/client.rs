@@ -1,16 +1,15 @@
-//! An external engine as a process that is asked for moves. What it does wrong in a game costs it that game, and no more.
+//! An external engine as a process that is asked for moves.
 
 use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
-use blondie_draughts::{Game, Move, Variant};
+use blondie_draughts::{Color, Game, Move, Variant};
+use blondie_engine::Clock;
 
 use super::message::{self, Message};
+use crate::external::{Answer, CLOCK_MARGIN, ExternalEngine, GRACE};
 use crate::process::{Process, Silence};
 use crate::program::{Program, ProgramError};
-
-/// How long an engine may take to start, and over its time for a move, unless its name has a `timeout`.
-const GRACE: Duration = Duration::from_secs(5);
 
 /// A program's process, which is started again after it has forfeited.
 pub struct HubEngine<'a> {
@@ -25,9 +24,6 @@ pub struct HubEngine<'a> {
 }
 
 impl<'a> HubEngine<'a> {
-    /// How far past its clock an answer may come, for the way through the pipes.
-    pub const CLOCK_MARGIN: Duration = Duration::from_millis(100);
-
     /// Starts the program, and waits until it is ready to play on a board.
     pub fn start(program: &'a Program, variant: Variant, stop: &'a AtomicBool) -> Result<Self, ProgramError> {
         let mut engine =
@@ -128,8 +124,26 @@ impl<'a> HubEngine<'a> {
         }
     }
 
-    /// Gets the engine ready for a game. An engine that has to be started again, and does not start, is an error.
-    pub fn new_game(&mut self) -> Result<(), ProgramError> {
+    fn level(&self, clock: Option<Clock>) -> Vec<String> {
+        let by_clock = clock.map(|Clock { moves, time, increment }| {
+            // The protocol adds the increment before the move.
+            let increment = increment.min(time);
+            let moves = moves.map_or(String::new(), |moves| format!(" moves={moves}"));
+            format!("level{moves} time={:.6} inc={}", (time - increment).as_secs_f64(), increment.as_secs_f64())
+        });
+        let lines = [
+            self.program.depth.map(|depth| format!("level depth={depth}")),
+            self.program.nodes.map(|nodes| format!("level nodes={nodes}")),
+            self.program.move_time.map(|time| format!("level move-time={}", time.as_secs_f64())),
+            by_clock,
+        ];
+        lines.into_iter().flatten().collect()
+    }
+}
+
+impl ExternalEngine for HubEngine<'_> {
+    /// An engine that has to be started again, and does not start, is an error.
+    fn new_game(&mut self, _: &Game, _: Color) -> Result<(), ProgramError> {
         match &self.process {
             Some(process) if self.has_played => process.say("new-game".into()),
             Some(_) => {}
@@ -140,39 +154,28 @@ impl<'a> HubEngine<'a> {
         Ok(())
     }
 
-    /// The CPU time of the engine's processes so far, where the system tells it.
-    pub fn cpu_time(&self) -> Option<Duration> {
+    fn cpu_time(&self) -> Option<Duration> {
         self.process.as_ref()?.group.cpu_time()
     }
 
-    fn level(&self, time_left: Option<Duration>) -> Vec<String> {
-        let by_clock = time_left.zip(self.program.clock).map(|(left, clock)| {
-            // The protocol adds the increment before the move.
-            let increment = clock.increment().min(left);
-            format!("level time={:.6} inc={}", (left - increment).as_secs_f64(), increment.as_secs_f64())
-        });
-        let lines = [
-            self.program.depth.map(|depth| format!("level depth={depth}")),
-            self.program.nodes.map(|nodes| format!("level nodes={nodes}")),
-            self.program.move_time.map(|time| format!("level move-time={}", time.as_secs_f64())),
-            by_clock,
-        ];
-        lines.into_iter().flatten().collect()
-    }
-
-    /// The engine's move in a game with these `moves` so far, or why it forfeits. With neither a time nor a `timeout`, it may
-    /// take as long as it likes.
-    pub fn choose(&mut self, game: &Game, moves: &[Move], time_left: Option<Duration>) -> Result<Move, String> {
+    /// With neither a time nor a `timeout`, the engine may take as long as it likes.
+    fn choose(&mut self, game: &Game, moves: &[Move], clock: Option<Clock>) -> Result<Answer, String> {
         let mut process = self.process.take().ok_or("it is not running")?;
         let Program { move_time, timeout, .. } = *self.program;
         let for_a_move =
-            move_time.map(|time| time + timeout.unwrap_or(GRACE)).or(timeout.filter(|_| time_left.is_none()));
-        let on_the_clock = time_left.map(|left| left + Self::CLOCK_MARGIN);
+            move_time.map(|time| time + timeout.unwrap_or(GRACE)).or(timeout.filter(|_| clock.is_none()));
+        let on_the_clock = clock.map(|left| left.time + CLOCK_MARGIN);
         let patience = for_a_move.into_iter().chain(on_the_clock).min();
         let order =
-            format!("{}\n{}\ngo think", message::write_game(&game.line()[0], moves), self.level(time_left).join("\n"));
+            format!("{}\n{}\ngo think", message::write_game(&game.line()[0], moves), self.level(clock).join("\n"));
         let began = Instant::now();
-        let chosen = self.ask(&mut process, order, "done", patience, drop).and_then(|done| {
+        let mut score = None;
+        let mut depth = None;
+        let note_search = |info: Message| {
+            score = info.get("score").and_then(|score| score.parse::<f64>().ok()).filter(|score| score.abs() < 1e6).or(score);
+            depth = info.get("depth").and_then(|depth| depth.parse().ok()).or(depth);
+        };
+        let chosen = self.ask(&mut process, order, "done", patience, note_search).and_then(|done| {
             let written: String = done.get("move").unwrap_or_default().chars().take(200).collect();
             let illegal = || format!("its move {written:?} is illegal in {}", game.position());
             message::read_move(game.position(), &written).ok_or_else(illegal)
@@ -184,6 +187,6 @@ impl<'a> HubEngine<'a> {
             }
             Err(reason) => return Err(process.with_last_words(reason)),
         }
-        chosen
+        chosen.map(|played| Answer { played, time: began.elapsed(), score, depth })
     }
 }

@@ -2,20 +2,21 @@
 
 use std::time::Duration;
 
-use blondie_engine::{Clock, SearchSettings};
+use blondie_engine::{Clock, Contestant, SearchSettings};
 
 use super::message::Message;
 
 /// The hash table of a search whose time changes from move to move, and whose table should not.
-const HASH_MEGABYTES: u16 = 16;
+pub(super) const HASH_MEGABYTES: u16 = 16;
 
 /// What the `level` lines before a search have said.
 #[derive(Clone, Copy, Default)]
 pub struct Level {
     depth: Option<u32>,
     nodes: Option<u32>,
-    /// The time for this move.
-    pub time: Option<Duration>,
+    move_time: Option<Duration>,
+    pub clock: Option<Clock>,
+    /// Whether the game has a clock, even if this search does not go by it.
     is_on_a_clock: bool,
     infinite: bool,
     /// Whether a search has used this level, so that the next `level` line starts a new one.
@@ -23,6 +24,27 @@ pub struct Level {
 }
 
 impl Level {
+    /// The level of a game that has this clock, or else no limit.
+    pub fn on_clock(clock: Option<Clock>) -> Self {
+        Self { clock, is_on_a_clock: clock.is_some(), ..Self::default() }
+    }
+
+    /// The time for an average move.
+    pub fn usual_time(self) -> Option<Duration> {
+        self.move_time.into_iter().chain(self.clock.map(Clock::share)).min()
+    }
+
+    /// The time after which a contestant's search has to be stopped. Only the tournament search knows when to take more than usual.
+    pub fn most_time(self, contestant: &Contestant) -> Option<Duration> {
+        let search = contestant.player().search().filter(|search| search.is_tournament() && self.usual_time().is_some());
+        search.and_then(SearchSettings::move_time).or(self.usual_time())
+    }
+
+    /// This level with the clock's share as a fixed time for the move.
+    pub fn without_clock(self) -> Self {
+        Self { move_time: self.usual_time(), clock: None, ..self }
+    }
+
     /// Takes a `level` line. A limit that is no number is an error, and changes nothing.
     pub fn take(&mut self, message: &Message) -> Result<(), String> {
         let number = |key| message.get(key)?.parse::<f64>().ok().filter(|number| number.is_finite());
@@ -36,13 +58,14 @@ impl Level {
         let duration = |seconds: f64| Duration::from_secs_f64(seconds.clamp(0.0, 1e6));
         let seconds = |key| number(key).map(duration);
         // The protocol adds the increment before the move, so a clock that is below the increment has a negative time.
-        let by_clock = number("time").map(|time| {
+        let clock = number("time").map(|time| {
             let increment = seconds("inc").unwrap_or_default();
             let moves = number("moves").map(|moves| moves as u32).filter(|&moves| moves > 0);
-            Clock::share(duration(time + increment.as_secs_f64()), increment, moves)
+            Clock { moves, time: duration(time + increment.as_secs_f64()), increment }
         });
-        self.is_on_a_clock |= by_clock.is_some();
-        self.time = [self.time, seconds("move-time"), by_clock].into_iter().flatten().min();
+        self.clock = clock.or(self.clock);
+        self.is_on_a_clock = self.clock.is_some();
+        self.move_time = self.move_time.into_iter().chain(seconds("move-time")).min();
         self.depth = number("depth").map(|depth| depth as u32).or(self.depth);
         self.nodes = number("nodes").map(|nodes| nodes as u32).or(self.nodes);
         self.infinite |= message.get("infinite").is_some();
@@ -57,19 +80,20 @@ impl Level {
 
     /// This level without its time, for a search that is stopped from outside.
     pub fn untimed(self) -> Self {
-        Self { time: None, infinite: self.infinite || self.time.is_some(), ..self }
+        Self { move_time: None, clock: None, infinite: self.infinite || self.usual_time().is_some(), ..self }
     }
 
     /// A player's search within this level. One that was named with a depth alone `is_exact`, and stays so. Any other
     /// uses the tournament search once it has a limit of nodes or time.
     pub fn apply(self, own: SearchSettings, options: &str, is_exact: bool) -> SearchSettings {
-        let is_set = self.time.is_some() || self.nodes.is_some() || self.depth.is_some() || self.infinite;
+        let time = self.move_time.into_iter().chain(self.clock.map(Clock::limit)).min();
+        let is_set = time.is_some() || self.nodes.is_some() || self.depth.is_some() || self.infinite;
         let own = if is_set { own.open_ended(options) } else { own };
         let endless = self.infinite.then_some(SearchSettings::MAX_MOVE_TIME);
         let mut search = own;
         if !is_exact {
             search = self.nodes.map_or(search, |nodes| search.within_nodes(nodes));
-            search = self.time.or(endless).map_or(search, |time| search.within_time(time));
+            search = time.or(endless).map_or(search, |time| search.within_time(time));
         }
         match self.depth {
             Some(depth) if is_exact || search.is_tournament() => search = search.within_depth(depth),
@@ -91,7 +115,7 @@ mod tests {
         for (line, seconds) in [("level time=-13 inc=15", 1), ("level time=-20 inc=15", 0)] {
             let mut level = Level::default();
             level.take(&Message::parse(line)).unwrap();
-            assert_eq!(level.time, Some(Duration::from_secs(seconds)), "{line}");
+            assert_eq!(level.clock.map(Clock::limit), Some(Duration::from_secs(seconds)), "{line}");
         }
         assert!(Level::default().take(&Message::parse("level move-time=0,5")).is_err());
     }

@@ -5,9 +5,10 @@ mod client;
 mod level;
 mod message;
 mod relay;
+mod resources;
 mod server;
 
-pub use client::HubEngine;
+pub(crate) use client::HubEngine;
 pub(crate) use level::Level;
 pub(crate) use message::{Message, complaint, introduction, read_game, write_move};
 pub use relay::HubRelay;

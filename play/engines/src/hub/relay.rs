@@ -33,7 +33,7 @@ impl HubRelay {
     ) -> Result<Option<String>, E> {
         let order = Message::parse(order.trim_start_matches('\u{feff}'));
         let answer = match &*order.command {
-            "hub" => message::introduction(&self.name, &self.variants),
+            "hub" => message::introduction(&self.name, &self.variants, &[]),
             "init" => "ready".into(),
             "ping" => "pong".into(),
             "set-param" if order.get("name") == Some("variant") => {

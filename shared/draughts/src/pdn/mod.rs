@@ -45,12 +45,14 @@ pub struct PdnGame {
     pub notes: Vec<(u64, String)>,
     /// The scores of a stored game, as [`crate::GameRecord::scores`], if it has any. PDN has no place for them.
     pub scores: Vec<i16>,
+    /// The comment to write after each move, if any. The reader leaves this empty.
+    pub comments: Vec<String>,
 }
 
 impl PdnGame {
     /// A game without tags. The moves must be legal.
     pub fn new(start: Position, moves: Vec<Move>, outcome: Option<Outcome>) -> Self {
-        Self { tags: Vec::new(), start, moves, outcome, notes: Vec::new(), scores: Vec::new() }
+        Self { tags: Vec::new(), start, moves, outcome, notes: Vec::new(), scores: Vec::new(), comments: Vec::new() }
     }
 
     /// The game that is played.

@@ -50,7 +50,11 @@ impl PdnGame {
 
     fn write_moves(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let mut column = 0;
-        for word in self.numbered_moves().into_iter().chain(["*".into()]) {
+        let mut words = self.numbered_moves();
+        for (word, comment) in words.iter_mut().zip(&self.comments).filter(|(_, comment)| !comment.is_empty()) {
+            *word += &format!(" {{{}}}", comment.replace(|c: char| c == '}' || c.is_control(), " "));
+        }
+        for word in words.into_iter().chain(["*".into()]) {
             let (gap, start) = match column {
                 0 => ("", 0),
                 _ if column + 1 + word.len() > WIDTH => ("\n", 0),

@@ -284,11 +284,6 @@ impl Variant {
         if self.captures.straight || self.kings.most_steps > 0 { 3 } else { 4 }
     }
 
-    /// Whether the ballots of opening moves are for this game.
-    pub fn has_ballots(self) -> bool {
-        self == Self::english()
-    }
-
     #[inline(always)]
     pub(crate) fn rules(self) -> &'static Rules {
         &self.0.rules

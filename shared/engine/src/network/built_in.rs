@@ -17,30 +17,41 @@ macro_rules! built_in {
     };
 }
 
+type File = fn() -> WeightFile;
+
 /// The networks of one variant.
 struct Networks {
-    champion: fn() -> WeightFile,
-    /// The editions of self-play's network, the oldest first.
-    masters: &'static [fn() -> WeightFile],
+    variant: &'static str,
+    champion: Option<File>,
+    /// Each network of self-play with the edition that brought it, the oldest first.
+    masters: &'static [(Edition, File)],
 }
 
-/// By [`Variant::code`]. The later variants have none.
-const NETWORKS: [Networks; 6] = [
-    Networks { champion: built_in!("english"), masters: &[built_in!("master-1"), built_in!("master")] },
-    Networks {
-        champion: built_in!("international"),
-        masters: &[built_in!("master-1-10x10"), built_in!("master-10x10")],
-    },
-    Networks { champion: built_in!("russian"), masters: &[built_in!("master-russian")] },
-    Networks { champion: built_in!("brazilian"), masters: &[built_in!("master-brazilian")] },
-    Networks { champion: built_in!("italian"), masters: &[built_in!("master-italian")] },
-    Networks { champion: built_in!("frisian"), masters: &[built_in!("master-frisian")] },
+/// The networks of a variant, by the names of their files.
+macro_rules! networks {
+    ($variant:literal, $champion:expr, $($edition:ident: $master:literal),+) => {
+        Networks { variant: $variant, champion: $champion, masters: &[$((Edition::$edition, built_in!($master))),+] }
+    };
+}
+
+const ENGLISH_CHAMPION: File = built_in!("english");
+const POLICY: File = built_in!("policy");
+
+const NETWORKS: [Networks; 9] = [
+    networks!("english", Some(ENGLISH_CHAMPION), First: "master-1", Second: "master-2", Third: "master"),
+    networks!("international", Some(built_in!("international")), First: "master-1-10x10", Second: "master-2-10x10", Third: "master-10x10"),
+    networks!("russian", Some(built_in!("russian")), Second: "master-2-russian", Third: "master-russian"),
+    networks!("brazilian", Some(built_in!("brazilian")), Second: "master-brazilian"),
+    networks!("italian", Some(built_in!("italian")), Second: "master-italian"),
+    networks!("frisian", Some(built_in!("frisian")), Second: "master-2-frisian", Third: "master-frisian"),
+    networks!("antidraughts", None, Third: "master-antidraughts"),
+    networks!("breakthrough", None, Third: "master-breakthrough"),
+    networks!("frysk", None, Third: "master-frysk"),
 ];
 
-const POLICY: fn() -> WeightFile = built_in!("policy");
-
 fn networks(variant: Variant) -> Option<&'static Networks> {
-    NETWORKS.get(usize::from(variant.code()?))
+    let name = Variant::shipped_names().nth(variant.code()?.into())?;
+    NETWORKS.iter().find(|own| own.variant == name)
 }
 
 fn read(bytes: &[u8]) -> WeightFile {
@@ -50,12 +61,12 @@ fn read(bytes: &[u8]) -> WeightFile {
 impl WeightFile {
     /// The built-in player of English checkers. `docs/results.md` has the command that evolves it.
     pub fn champion() -> Self {
-        (NETWORKS[0].champion)()
+        ENGLISH_CHAMPION()
     }
 
     /// The built-in evolved network of a variant.
     pub fn champion_of(variant: Variant) -> Result<Self, PlayerError> {
-        networks(variant).map(|own| (own.champion)()).ok_or(PlayerError::NotBuiltIn("champion", variant))
+        networks(variant).and_then(|own| own.champion).map(|file| file()).ok_or(PlayerError::NotBuiltIn("champion", variant))
     }
 
     /// The latest built-in network of self-play for a variant. `docs/self-play.md` has the commands that train it.
@@ -66,14 +77,18 @@ impl WeightFile {
     /// One edition of self-play's network, or else the latest. A variant that is younger than an edition has its own first one for it.
     pub fn master(variant: Variant, edition: Option<Edition>) -> Result<Self, PlayerError> {
         let masters = networks(variant).ok_or(PlayerError::NotBuiltIn("master", variant))?.masters;
-        Ok(match edition.unwrap_or(Edition::LATEST) {
-            Edition::First => masters[0](),
-            Edition::Second => masters[masters.len() - 1](),
-        })
+        let edition = edition.unwrap_or(Edition::LATEST);
+        let (_, file) = masters.iter().rfind(|(since, _)| *since <= edition).unwrap_or(&masters[0]);
+        Ok(file())
     }
 
-    /// Whether a variant has a `champion` and a `master`.
-    pub fn are_built_in(variant: Variant) -> bool {
+    /// Whether a variant has a built-in `champion`.
+    pub fn has_champion(variant: Variant) -> bool {
+        networks(variant).is_some_and(|own| own.champion.is_some())
+    }
+
+    /// Whether a variant has a built-in `master`.
+    pub fn has_master(variant: Variant) -> bool {
         networks(variant).is_some()
     }
 

@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::time::Duration;
 
-use blondie_draughts::{Color, DrawRules, Game, GameRecord, Move, Position};
+use blondie_draughts::{Color, DrawRules, Game, GameRecord, Move, Position, Variant};
 
 use super::loaded::LoadedPlayer;
 use crate::evaluation::{Lane, Model, ModelFailed};
@@ -14,7 +14,7 @@ use crate::network::Genome;
 use crate::player::{Contestant, Pairing};
 use crate::random::Random;
 use crate::search::{Analysis, Choice, MoveValue, Turn};
-use crate::spec::Player;
+use crate::spec::{Clock, Player};
 
 /// Plays games on one thread. It keeps memory and caches between them, which never changes a move.
 pub struct Engine {
@@ -97,12 +97,12 @@ impl Engine {
         self.ties = Random::new(pairing.seed, 0, "ties", 0);
     }
 
-    /// The index of the next move in the game that was begun, which is not over. `time_left` is what the caller's clock
+    /// The index of the next move in the game that was begun, which is not over. `clock` is what the caller's clock
     /// shows for that player, if it keeps one. Once `stop` is set, it soon gives any index. A user's model needs a `lane`.
     pub fn next_move(
         &mut self,
         game: &Game,
-        time_left: Option<Duration>,
+        clock: Option<Clock>,
         lane: Option<&Lane<'_>>,
         stop: &AtomicBool,
     ) -> usize {
@@ -111,9 +111,16 @@ impl Engine {
         if let Some(index) = lane.and_then(|lane| loaded.choose_in(lane, turn)) {
             return index;
         }
-        loaded.tournament.time_left = time_left.or(loaded.tournament.time_left);
+        loaded.tournament.clock = clock.or(loaded.tournament.clock);
         let player = loaded.contestant.as_ref().map_or(Player::Random, Contestant::player);
         loaded.choose(player, turn, &mut self.ties)
+    }
+
+    /// The depth and the value of the [`Self::next_move`] that was just given for a game, if a minimax has chosen it.
+    pub fn latest_search(&self, game: &Game) -> Option<(u32, MoveValue)> {
+        let loaded = &self.players[usize::from(game.position().turn() != game.variant().first)];
+        let search = loaded.contestant.as_ref()?.player().search().filter(|_| game.legal().len() > 1)?;
+        Some((if search.is_tournament() { loaded.depth } else { search.depth() }, loaded.value))
     }
 
     /// Has the tournament search start afresh, with a full clock, for a game under these draw rules.
@@ -121,9 +128,14 @@ impl Engine {
         self.players.iter_mut().for_each(|loaded| loaded.new_game(draw_rules));
     }
 
-    /// Sets the clock of the player who is asked next.
-    pub(super) fn set_time_left(&mut self, time_left: Option<Duration>) {
-        self.players[0].tournament.time_left = time_left;
+    /// Sets the clock of the player who is asked next, unless that is by [`Self::next_move`].
+    pub fn set_clock(&mut self, clock: Option<Clock>) {
+        self.players[0].tournament.clock = clock;
+    }
+
+    /// Lays out a contestant's weights and gets its memory, so that no move's time goes into that.
+    pub fn prepare(&mut self, contestant: &Contestant, variant: Variant) {
+        self.players[0].take(contestant, variant);
     }
 
     /// [`Self::new_game`] for judging a game that others have played, in which only a third occurrence is a draw.

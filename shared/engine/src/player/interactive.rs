@@ -33,7 +33,7 @@ pub struct InteractiveEngine {
     seed: u64,
     patience: Duration,
     /// What the clock of a player that has one shows after its latest reply.
-    time_left: Option<Duration>,
+    clock: Option<Clock>,
     abandoned: Arc<AtomicBool>,
 }
 
@@ -42,7 +42,7 @@ impl InteractiveEngine {
     pub fn new(kernel: Kernel, seed: u64, patience: Duration) -> Self {
         let mut engine = Engine::new(kernel);
         engine.new_game(friendly::draw_rules());
-        Self { engine, seed, patience, time_left: None, abandoned: Arc::default() }
+        Self { engine, seed, patience, clock: None, abandoned: Arc::default() }
     }
 
     /// Once another thread sets `abandoned`, every answer comes at once, and may be a poor one.
@@ -53,7 +53,7 @@ impl InteractiveEngine {
 
     /// Gives the player a full clock, for another game.
     pub fn reset_clock(&mut self) {
-        self.time_left = None;
+        self.clock = None;
     }
 
     /// A contestant's move at the end of a `line` of positions, if there is a legal one. Among moves of nearly equal value,
@@ -61,23 +61,19 @@ impl InteractiveEngine {
     pub fn reply(&mut self, contestant: &Contestant, line: &[Position]) -> Option<Move> {
         let began = Instant::now();
         let clock = contestant.player().search().and_then(SearchSettings::clock);
-        let before = clock.map(|clock| self.time_left.unwrap_or_else(|| self.likely_time_left(clock, line.len())));
+        let before = clock.map(|clock| self.clock.unwrap_or_else(|| self.likely_clock(clock, line.len())));
         // A page has a new engine for each move, and must get the moves that a terminal gets.
         self.engine.new_game(friendly::draw_rules());
-        self.engine.set_time_left(before);
+        self.engine.set_clock(before);
         let played = self.varied_move(contestant, line);
-        self.time_left =
-            clock.zip(before).map(|(clock, left)| left.saturating_sub(began.elapsed()) + clock.increment());
+        self.clock = before.zip(clock).map(|(left, full)| left.after(began.elapsed(), full));
         played
     }
 
     /// The clock of a player that has taken its share for each of its moves in a game of so many positions. A page's new
     /// engine has not timed those.
-    fn likely_time_left(&self, clock: Clock, positions: usize) -> Duration {
-        let after_a_move = |left: Duration, _| {
-            left - Clock::share(left, clock.increment(), None).min(self.patience) + clock.increment()
-        };
-        (0..positions.saturating_sub(1) / 2).fold(clock.base(), after_a_move)
+    fn likely_clock(&self, full: Clock, positions: usize) -> Clock {
+        (0..positions.saturating_sub(1) / 2).fold(full, |left, _| left.after(left.share().min(self.patience), full))
     }
 
     fn varied_move(&mut self, contestant: &Contestant, line: &[Position]) -> Option<Move> {
@@ -167,8 +163,8 @@ mod tests {
             let played = engine.reply(&player, &line).unwrap();
             line.push(line[line.len() - 1].after(played));
         }
-        assert!((800..900).contains(&engine.time_left.unwrap().as_secs()), "{:?}", engine.time_left);
-        let after_two_moves = engine.likely_time_left("400.1".parse().unwrap(), 5);
-        assert_eq!(after_two_moves, Duration::from_millis(361_100));
+        assert!((800..900).contains(&engine.clock.unwrap().time.as_secs()), "{:?}", engine.clock);
+        let after_two_moves = engine.likely_clock("400.1".parse().unwrap(), 5);
+        assert_eq!(after_two_moves.time, Duration::from_millis(361_100));
     }
 }

@@ -28,6 +28,8 @@ pub(crate) struct LoadedPlayer {
     pub tournament: TournamentSearch,
     /// What the latest minimax has made of its move.
     pub value: MoveValue,
+    /// The depth that the latest tournament search has reached.
+    pub depth: u32,
     shuffled: Vec<Move>,
     replies: Vec<Move>,
 }
@@ -47,6 +49,7 @@ impl LoadedPlayer {
             exact: ExactSearch::new(),
             tournament: TournamentSearch::new(),
             value: MoveValue::Value(0.0),
+            depth: 0,
             shuffled,
             replies,
         }
@@ -82,7 +85,7 @@ impl LoadedPlayer {
         self.tournament.forget();
         self.tournament.draw_rules = draw_rules.for_players();
         self.tournament.is_reviewing = false;
-        self.tournament.time_left = None;
+        self.tournament.clock = None;
     }
 
     pub fn load(&mut self, genome: &Genome) {
@@ -215,7 +218,7 @@ impl LoadedPlayer {
             _ if legal.len() == 1 => return 0,
             (Player::Network(settings) | Player::Material(settings), ..) if settings.is_tournament() => {
                 let choice = self.search_tournament(settings, turn, ties, None);
-                self.value = choice.search.map_or(self.value, |(_, value)| value);
+                (self.depth, self.value) = choice.search.unwrap_or((self.depth, self.value));
                 return index_of(choice.played);
             }
             (Player::Network(settings), Some(Evaluator::Linear(sum)), _) => {

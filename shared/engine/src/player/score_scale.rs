@@ -5,6 +5,7 @@ use blondie_draughts::{Color, Position, Variant};
 use super::{Contestant, Engine, ScoreCurve};
 use crate::evaluation::worth_of_a_man;
 use crate::network::Kind;
+use crate::search::MoveValue;
 
 /// Under some rules a man is worth next to nothing at the start. A score in men is then in units of this value.
 const LEAST_TRAINED_MAN: f64 = 0.125;
@@ -39,6 +40,15 @@ impl ScoreScale {
     /// A position's value in men, less what a king's defence takes from it. Three kings against one on 10x10 are no lead.
     pub fn men(self, value: f64, position: &Position) -> f64 {
         self.curve.map_or(self.lead(value), |curve| curve.real_lead(self.lead(value), position))
+    }
+
+    /// A search's result as engines tell it: in men, and a win is 100 less a hundredth for each ply.
+    pub fn engine_score(self, value: MoveValue, position: &Position) -> f64 {
+        match value {
+            MoveValue::Win(plies) => 100.0 - f64::from(plies) / 100.0,
+            MoveValue::Value(value) => self.men(value, position).clamp(-80.0, 80.0),
+            MoveValue::Loss(plies) => f64::from(plies) / 100.0 - 100.0,
+        }
     }
 
     /// What the side to move can expect to score in a position of this value, between 0 and 1.

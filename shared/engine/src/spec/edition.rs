@@ -1,17 +1,19 @@
 //! The editions of `master`. A stored run goes on against the one that it began with, so none is ever dropped.
 
 /// Which of the built-in networks from self-play a name stands for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Edition {
     /// `master:1`.
     First = 1,
     /// `master:2`.
     Second = 2,
+    /// `master:3`.
+    Third = 3,
 }
 
 impl Edition {
     /// The oldest first.
-    pub const ALL: [Self; 2] = [Self::First, Self::Second];
+    pub const ALL: [Self; 3] = [Self::First, Self::Second, Self::Third];
     /// What `master` alone stands for, outside a stored run.
     pub const LATEST: Self = Self::ALL[Self::ALL.len() - 1];
 
@@ -25,6 +27,7 @@ impl Edition {
         match self {
             Self::First => "master:1",
             Self::Second => "master:2",
+            Self::Third => "master:3",
         }
     }
 }

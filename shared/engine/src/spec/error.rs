@@ -13,7 +13,7 @@ pub enum PlayerError {
     #[error("{0:?} is not a level; write level:1 to level:7, or one of the names {names}, with no options", names = super::level::names())]
     Level(String),
     #[error(
-        "{0:?} is not an option of this player; one that searches takes depth=N and captures=true|false, or nodes=N, move-time=SECONDS, clock=BASE+INCREMENT, hash=MB, threads=N and tables=PIECES, policy takes epsilon=P and temperature=T, and mcts takes simulations=N and exploration=C"
+        "{0:?} is not an option of this player; one that searches takes depth=N and captures=true|false, or nodes=N, move-time=SECONDS, clock=[MOVES/]SECONDS[+INCREMENT], hash=MB, threads=N and tables=PIECES, policy takes epsilon=P and temperature=T, and mcts takes simulations=N and exploration=C"
     )]
     Option(String),
     #[error("the depth must be from 1 to {MAX_DEPTH}")]
@@ -23,7 +23,7 @@ pub enum PlayerError {
     #[error("move-time is in seconds, from 0.00001 to 3600")]
     MoveTime,
     #[error(
-        "a clock is BASE+INCREMENT in seconds, such as 60+0.5, with a base from 0.001 to 86400 and an increment up to 3600"
+        "a clock is BASE+INCREMENT in seconds, such as 60+0.5, or MOVES/SECONDS, such as 75/60; the moves are from 1 to 1000, the seconds from 0.001 to 86400, and an increment is up to 3600"
     )]
     Clock,
     #[error("{0} is an option of the tournament search, which needs a limit: nodes, move-time or clock")]

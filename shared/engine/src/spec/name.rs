@@ -48,12 +48,14 @@ pub enum PlayerSource {
     Hub(String),
     /// `cb:LIBRARY`.
     CheckerBoard(String),
+    /// `dxp:HOST:PORT`.
+    Dxp(String),
     /// Anything else.
     Unknown,
 }
 
 impl PlayerSource {
-    /// The name of a built-in network that every variant has.
+    /// The name of a built-in network that several variants have.
     pub fn built_in_network(&self) -> Option<&'static str> {
         match self {
             Self::Champion => Some("champion"),
@@ -70,7 +72,8 @@ fn split_options(argument: &str, is_external: bool) -> (&str, &str) {
         None => ["captures", "greedy", "sample", "selective"].iter().any(|flag| part.trim().eq_ignore_ascii_case(flag)),
         Some((key, _)) if is_external && (key.trim() == "dir" || key.trim().starts_with("param.")) => true,
         Some((key, value)) => {
-            let is_numbers = value.split('+').all(|number| number.trim().parse::<f64>().is_ok());
+            let signs = if key.trim() == "clock" { &['+', '/'][..] } else { &['+'] };
+            let is_numbers = value.split(signs).all(|number| number.trim().parse::<f64>().is_ok());
             key.trim().chars().all(|c| c.is_ascii_alphabetic() || c == '-')
                 && (!value.contains(['.', '/']) || is_numbers)
         }
@@ -110,7 +113,7 @@ impl PlayerSpec {
             Some((own, value)) if kind == "mcts" => (own, Some(Self::parse(value)?.into())),
             _ => (rest, None),
         };
-        let is_external = matches!(&*kind, "hub" | "cb");
+        let is_external = matches!(&*kind, "hub" | "cb" | "dxp");
         let (argument, options) = match rest.strip_prefix(':') {
             None => ("", rest),
             Some(rest) if kind == "run" => split_run_options(rest),
@@ -134,6 +137,7 @@ impl PlayerSpec {
             ("run", Some(_)) => PlayerSource::Run([argument, options].concat()),
             ("hub", Some(command)) => PlayerSource::Hub(command),
             ("cb", Some(library)) => PlayerSource::CheckerBoard(library),
+            ("dxp", Some(address)) => PlayerSource::Dxp(address),
             _ => PlayerSource::Unknown,
         };
         Ok(Self { text: text.into(), source, options: options.into() })
@@ -199,6 +203,8 @@ mod tests {
             ("./scan hub,move-time=0.5", "./scan hub"),
             ("main,dept=6", "main"),
             ("main,clock=0.5+0.01", "main"),
+            ("main,clock=75/60", "main"),
+            ("runs,seed=1/2", "runs,seed=1/2"),
             ("a,dir=b/c.safetensors", "a,dir=b/c.safetensors"),
         ] {
             assert_eq!(split_options(argument, false).0, name);

@@ -9,16 +9,16 @@ pub(crate) enum Technique {
     History,
     NarrowWindows,
     Aspiration,
-
     Reductions,
     Futility,
     Probcut,
     Endings,
+    Pacing,
 }
 
 /// In the order of [`Technique`].
-const NAMES: [&str; 8] =
-    ["table", "history", "narrow-windows", "aspiration", "reductions", "futility", "probcut", "endings"];
+const NAMES: [&str; 9] =
+    ["table", "history", "narrow-windows", "aspiration", "reductions", "futility", "probcut", "endings", "pacing"];
 
 /// The techniques that a player does without.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]

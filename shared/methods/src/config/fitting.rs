@@ -12,14 +12,14 @@ pub(super) fn fit(values: &mut Values, variant: Variant) {
     if let Some(Value::Array(sizes)) = values.get_mut("network.subsquares") {
         sizes.retain(|size| size.as_u64() <= Some(side.into()));
     }
-    if values["preset"] == "match" && !variant.has_ballots() {
+    if values["preset"] == "match" && variant != Variant::english() {
         values["match.openings"] = "random".into();
     }
     // Such a variant's own rules end its games.
     if values["preset"] == "match" && variant.draws.are_fixed() {
         values["game.move_limit"] = 1000.into();
     }
-    if WeightFile::are_built_in(variant) {
+    if WeightFile::has_champion(variant) {
         return;
     }
     if let Some(Value::String(opponent)) = values.get_mut("rating.opponent") {

@@ -43,7 +43,10 @@ pub(super) struct PlayKeys {
     pub balance: f64,
     #[serde(rename = "play.moves")]
     #[schemars(range(min = 16, max = 1000))]
-    pub moves: u32,
+    moves: u32,
+    #[serde(rename = "play.played_out")]
+    #[schemars(range(min = 0, max = 1), extend("before" = 0.0))]
+    played_out: f64,
     #[serde(rename = "play.king_moves")]
     #[schemars(extend("ignored_when" = ["variant != english and draws.king_moves >= 0"]))]
     #[schemars(range(min = 1, max = 1000))]
@@ -128,7 +131,17 @@ impl Keys {
     }
 }
 
+/// Even a game that is played out is adjourned after so many moves each, unless `play.moves` is higher.
+const PLAYED_OUT_MOVES: u32 = 200;
+
 impl PlayKeys {
+    /// The moves after which a generation's game is adjourned. The games that are played out are spread evenly.
+    pub fn moves_in_game(&self, index: usize) -> u32 {
+        let played_out_before = |index: usize| (index as f64 * self.played_out) as usize;
+        let is_played_out = played_out_before(index + 1) > played_out_before(index);
+        if is_played_out { self.moves.max(PLAYED_OUT_MOVES) } else { self.moves }
+    }
+
     /// Early networks change fast, and so get few games each.
     pub fn games_in(&self, generation: u32) -> usize {
         self.games.min(self.growth.saturating_mul(generation as usize + 3))

@@ -148,15 +148,15 @@ impl Method for Learner {
         let Planned { player, openings } = self.planned.get((generation - self.finished - 1) as usize)?;
         let Settings { run, play, .. } = &self.settings;
         let side = (Some(player.id), &run.contestant(&player.genome));
-        let game = |opening: &Opening| {
+        let game = |(index, opening): (usize, &Opening)| {
             let mut game = run.game([side; 2], opening.clone(), 0);
             // Little is left to learn once a position has come back, or kings have only shuffled for a while.
-            game.pairing =
-                game.pairing.with_draw_rules(DrawRules::with_limits(play.moves, 1, play.king_moves).adjourning(true));
+            let draw_rules = DrawRules::with_limits(play.moves_in_game(index), 1, play.king_moves);
+            game.pairing = game.pairing.with_draw_rules(draw_rules.adjourning(true));
             game.pairing.scored = true;
             game
         };
-        Some(openings.iter().map(game).collect())
+        Some(openings.iter().enumerate().map(game).collect())
     }
 
     fn learn(&mut self, generation: u32, games: &[PlannedGame], records: &[GameRecord]) -> Option<Selection> {

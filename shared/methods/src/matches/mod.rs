@@ -70,18 +70,18 @@ impl Match {
     fn unchecked(settings: &MatchSettings, entrants: Vec<Entrant>, listed: Vec<Opening>) -> Self {
         let matchups: Vec<_> = (0..entrants.len()).flat_map(|a| (a + 1..entrants.len()).map(move |b| [a, b])).collect();
         let mut settings = settings.clone();
-        if settings.pairs == 0 {
-            settings.pairs = listed.len();
-        }
         let is_against_itself = matches!(&entrants[..], [one, other] if one == other
             && one.contestant.player().is_deterministic());
         let openings_a_pair = 1 + usize::from(is_against_itself && !settings.repeats);
-        let wanted = openings_a_pair * settings.pairs;
+        let wanted = if settings.pairs == 0 { usize::MAX } else { openings_a_pair * settings.pairs };
         let mut random = Random::new(settings.seed, 0, "openings", 0);
         let openings = match listed[..] {
-            [] => settings.openings.draw(settings.variant, wanted, &mut random),
+            [] if settings.openings != Openings::Listed || settings.pairs > 0 => settings.openings.draw(settings.variant, wanted, &mut random),
             _ => listed.into_iter().take(wanted).collect(),
         };
+        if settings.pairs == 0 {
+            settings.pairs = openings.len();
+        }
         let results = vec![Vec::new(); matchups.len()];
         let plies = vec![Vec::new(); matchups.len()];
         Self { history: History::default(), settings, entrants, openings, matchups, results, plies, openings_a_pair }

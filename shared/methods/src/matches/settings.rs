@@ -53,7 +53,7 @@ pub struct MatchSettings {
     pub(super) seed: u64,
     pub(super) game: GameKeys,
     pub(super) openings: Openings,
-    /// The most pairs of games that two players get. Zero is one for each listed opening.
+    /// The most pairs of games that two players get. Zero is one for each ballot, or each listed opening.
     pub(super) pairs: usize,
     /// Whether a player against itself plays each game twice. The checkpoints of such a match lack the games' lengths.
     pub(super) repeats: bool,
@@ -65,7 +65,6 @@ pub struct MatchSettings {
 impl Keys {
     pub fn check(self, variant: Variant, seed: u64) -> Result<MatchSettings, ConfigError> {
         let Self { game, openings, games, repeats, rate, sprt, elo0, elo1, alpha, beta } = self;
-        openings.check("match.openings", variant)?;
         if elo0 >= elo1 {
             let problem = format!("is {elo0}, which is not below `match.elo1`, {elo1}");
             return Err(ConfigError::value("match.elo0", problem));
@@ -73,10 +72,8 @@ impl Keys {
         let pairs = match openings {
             _ if games > 0 => games.div_ceil(2),
             _ if sprt => 10_000,
-            Openings::TwoMove => 43,
-            Openings::ThreeMove => 156,
             Openings::Start | Openings::Random => 150,
-            Openings::Listed => 0,
+            Openings::TwoMove | Openings::ThreeMove | Openings::Listed => 0,
         };
         let sprt = sprt.then_some(Sprt { elo0, elo1, alpha, beta });
         Ok(MatchSettings { variant, draw_rules: game.draw_rules(), seed, game, openings, pairs, repeats, rate, sprt })

@@ -141,7 +141,6 @@ impl CurveSettings {
 impl CurveKeys {
     /// The parents' curve and the champion's, each unless it is turned off.
     pub fn check(self, variant: Variant, edition: Edition) -> Result<[Option<CurveSettings>; 2], ConfigError> {
-        self.champion_openings.check("rating.openings", variant)?;
         if self.champion_openings == Openings::Listed {
             let problem = "cannot be listed: only a match takes a file of openings";
             return Err(ConfigError::value("rating.openings", problem));

@@ -3,12 +3,15 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
+use super::pace::Pace;
 use crate::search::GRACE;
 
 /// Counts nodes, and looks at the clock and the stop flag between some of them.
 pub(super) struct Budget<'a> {
     pub nodes: u64,
     pub is_spent: bool,
+    /// Ends a search on a clock between two iterations.
+    pub pace: Option<Pace>,
     most_nodes: u64,
     /// Off at first, so that a limit on nodes never cuts the first depth short.
     limits_nodes: bool,
@@ -24,6 +27,7 @@ impl<'a> Budget<'a> {
         Self {
             nodes: 0,
             is_spent: false,
+            pace: None,
             most_nodes: most_nodes.unwrap_or(u64::MAX),
             deadline: time.map(|time| Instant::now() + time),
             stop,

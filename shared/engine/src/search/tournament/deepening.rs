@@ -21,6 +21,8 @@ pub(super) struct Best {
     pub played: Move,
     pub score: Score,
     pub depth: i32,
+    /// The nodes that the latest search of the move took.
+    nodes: u64,
 }
 
 impl<J: Judge> Tree<'_, J> {
@@ -37,16 +39,19 @@ impl<J: Judge> Tree<'_, J> {
         report: &mut dyn FnMut(&mut Self, Best),
     ) -> Best {
         self.judge.start(&self.position(0));
-        let mut best = Best { played: moves[0], score: 0, depth: 0 };
+        let mut best = Best { played: moves[0], score: 0, depth: 0, nodes: 0 };
         for depth in depths {
+            let nodes_before = self.budget.nodes;
             self.iterate(moves, depth, &mut best);
             if self.budget.is_spent {
                 break;
             }
             report(self, best);
             self.budget.enforce();
+            let part_of_nodes = best.nodes as f64 / (self.budget.nodes - nodes_before) as f64;
+            let is_paced_out = self.budget.pace.as_mut().is_some_and(|pace| pace.has_had_enough(best.played, part_of_nodes));
             // Reductions can hide a shorter win for some plies.
-            if self.budget.is_spent || 2 * (WIN - best.score.abs()) <= depth {
+            if self.budget.is_spent || is_paced_out || 2 * (WIN - best.score.abs()) <= depth {
                 break;
             }
         }
@@ -75,6 +80,7 @@ impl<J: Judge> Tree<'_, J> {
         let mut best_score = -WIN;
         for place in 0..moves.len() {
             let reduced = i32::from(depth >= 3 && place >= 3 && self.uses(Technique::Reductions));
+            let nodes_before = self.budget.nodes;
             let score = with_family!(self.line.variant, F => {
                 self.score_move::<F>(0, moves[place], place, depth - 1, reduced, window)
             });
@@ -84,7 +90,7 @@ impl<J: Judge> Tree<'_, J> {
             best_score = best_score.max(score);
             if score > window.alpha {
                 moves[..=place].rotate_right(1);
-                *best = Best { played: moves[0], score, depth };
+                *best = Best { played: moves[0], score, depth, nodes: self.budget.nodes - nodes_before };
                 window.alpha = score;
             }
             if score >= window.beta {

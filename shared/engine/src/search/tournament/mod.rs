@@ -7,6 +7,7 @@ mod deepening;
 mod endings;
 mod history;
 mod line;
+mod pace;
 mod score;
 mod selective;
 mod solved;
@@ -23,11 +24,12 @@ use cpu_time::ThreadTime;
 
 use crate::evaluation::OwnJudge;
 use crate::search::{Choice, MoveValue, Turn};
-use crate::spec::{Clock, SearchSettings};
+use crate::spec::{Clock, SearchSettings, Technique};
 use budget::Budget;
 use deepening::Best;
 use history::History;
 use line::Line;
+use pace::Pace;
 use score::Scale;
 use solved::RootValue;
 use table::Table;
@@ -47,7 +49,7 @@ struct Root<'a> {
     turn: Turn<'a>,
     counts: Countdown,
     settings: SearchSettings,
-    time: Option<Duration>,
+    clock: Option<Clock>,
 }
 
 /// One player's search, with what it keeps between the moves of a game.
@@ -65,8 +67,8 @@ pub(crate) struct TournamentSearch {
     /// A player takes any return to one of the game's positions for a draw, since it could do no better the first time. A
     /// reviewer knows that the game's players could.
     pub is_reviewing: bool,
-    /// What is left on the player's clock. At the start of a game that is the clock's base.
-    pub time_left: Option<Duration>,
+    /// What is left of the player's clock, unless the game has just begun.
+    pub clock: Option<Clock>,
     /// Positions handed to a judge so far.
     pub evaluations: u64,
     /// The CPU time of the further threads so far.
@@ -84,7 +86,7 @@ impl TournamentSearch {
             was_played_on: false,
             draw_rules: DrawRules::threefold(u32::MAX),
             is_reviewing: false,
-            time_left: None,
+            clock: None,
             evaluations: 0,
             helper_time: Duration::ZERO,
         }
@@ -124,16 +126,15 @@ impl TournamentSearch {
         turn: Turn<'_>,
         mut listener: Listener<'_>,
     ) -> Choice {
-        let clock =
-            settings.clock().map(|clock| (Instant::now(), self.time_left.unwrap_or(clock.base()), clock.increment()));
-        let share = clock.map(|(_, left, increment)| Clock::share(left, increment, None));
+        let began = Instant::now();
+        let clock = self.clock.or(settings.clock());
         let running = Countdown::unless_run_out(self.draw_rules, turn.line);
         // The table's draws are those of the other counts.
         if std::mem::replace(&mut self.was_played_on, running.is_none()) != running.is_none() {
             self.forget();
         }
         let counts = running.unwrap_or_else(|| Countdown::afresh(self.draw_rules, turn.line));
-        let root = Root { turn, counts, settings, time: share.into_iter().chain(settings.move_time()).min() };
+        let root = Root { turn, counts, settings, clock };
         let mut choice = self.search(judge, root, &mut listener);
         // The games of runs and matches have no listener, and those do end by the counts.
         if let Some(listener) = listener
@@ -142,7 +143,7 @@ impl TournamentSearch {
             choice.played = sounder;
             listener(choice, &[sounder]);
         }
-        self.time_left = clock.map(|(began, left, increment)| left.saturating_sub(began.elapsed()) + increment);
+        self.clock = clock.zip(settings.clock()).map(|(left, full)| left.after(began.elapsed(), full));
         choice
     }
 
@@ -153,7 +154,7 @@ impl TournamentSearch {
         if root.counts.plies_left() > LAST_PLIES || root.turn.moves.len() == 1 || choice.search?.1 != draw {
             return None;
         }
-        let root = Root { settings: root.settings.within_nodes(SOUNDER_MOVE_NODES), time: None, ..root };
+        let root = Root { settings: root.settings.within_nodes(SOUNDER_MOVE_NODES), clock: None, ..root };
         let afresh = Countdown::afresh(self.draw_rules, root.turn.line);
         let mut search_alone = |root: Root<'_>| {
             self.forget();
@@ -165,9 +166,12 @@ impl TournamentSearch {
     }
 
     fn search<J: OwnJudge>(&mut self, judge: &mut J, root: Root<'_>, listener: &mut Listener<'_>) -> Choice {
-        let Root { turn: Turn { line: game, moves, stop }, counts, settings, time } = root;
+        let Root { turn: Turn { line: game, moves, stop }, counts, settings, clock } = root;
         let nodes = settings.nodes().map(|nodes| nodes.div_ceil(settings.threads()).into());
-        let budget = Budget::new(nodes, time, stop);
+        let is_paced = settings.left_out.keeps(Technique::Pacing);
+        let by_clock = clock.map(if is_paced { Clock::limit } else { Clock::share });
+        let mut budget = Budget::new(nodes, by_clock.into_iter().chain(settings.move_time()).min(), stop);
+        budget.pace = clock.filter(|_| is_paced).map(|clock| Pace::new(clock.share()));
         let position = root.turn.position();
         let drawing = match self.endgame.as_ref().and_then(|tables| solved::verdict(tables, position, counts, moves)) {
             Some(RootValue::Play(choice, replies)) => {
