@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Fuzzes the readers of PDN, FEN and rules with libFuzzer, for so many seconds (60). It needs a C++ compiler, and no nightly Rust.
+# Fuzzes the readers of PDN, FEN, rules and DXP with libFuzzer, for so many seconds (60). It needs a C++ compiler, and no nightly Rust.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 

@@ -35,6 +35,8 @@ if ! target/python/bin/python -c 'import draughts, maturin, numpy, playwright, s
 fi
 # Its module has the same name as that of pydraughts.
 [ -d target/py-draughts/draughts ] || pip_install --target target/py-draughts py-draughts==1.10.1
+# lidraughts-bot pins this version.
+[ -d target/bots-pydraughts/draughts ] || pip_install --target target/bots-pydraughts pydraughts==0.5.7
 
 if ! command -v chromium >/dev/null && ! command -v chromium-browser >/dev/null; then
     echo "Installing Chromium for the tests" >&2

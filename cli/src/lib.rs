@@ -19,8 +19,8 @@ use blondie_store::Location;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use commands::{
-    analyse, annotate, bench, champions, contest, coordinator, engine, evolve, export, pdn, play, plot, policy, position, run,
-    sql, study, tables, ui, variants, worker,
+    analyse, annotate, bench, champions, contest, coordinator, engine, evolve, export, pdn, play, plot, policy,
+    position, run, sql, study, tables, ui, variants, worker,
 };
 
 /// Evolves checkers players from the results of their own games.

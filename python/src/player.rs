@@ -75,9 +75,7 @@ fn get_ready(player: Option<Given>, game: &Game, location: &Location, caller: &C
     let variant = Some(game.variant());
     let lineup = match player {
         Some(player) => block_on(lineup(vec![player], variant, location, caller))?,
-        None => {
-            block_on(caller.until_stopped(async { Ok(Lineup::for_person(None, variant, location).await?) }))?
-        }
+        None => block_on(caller.until_stopped(async { Ok(Lineup::for_person(None, variant, location).await?) }))?,
     };
     lineup.own_player()?;
     Ok(lineup)

@@ -6,6 +6,7 @@ use std::process::Command;
 
 use serde_json::json;
 
+use crate::support::games::read_games;
 use crate::support::peers::{ROOT, python};
 use crate::support::site::{Site, finish};
 
@@ -79,7 +80,7 @@ fn blondies_own_library_plays_as_its_player_does_here() {
         let mut command =
             site.command(&format!("match '{player}' champion,depth=2 --games 8 --rules tournament --pdn -"));
         let text = finish(command.env("BLONDIE_PLAYER", own), b"").succeeds();
-        text.lines().filter(|line| line.starts_with(|c: char| c.is_ascii_digit())).collect::<String>()
+        Vec::from_iter(read_games(&text).into_iter().map(|game| game.moves))
     };
     let outside = format!("cb:{},move-time=60", library.display());
     assert_eq!(games(&outside, "file:mine.safetensors,depth=3"), games("champion,depth=3", ""));
@@ -94,6 +95,13 @@ fn blondies_own_library_answers_commands_during_a_search() {
     let site = Site::sqlite();
     let mut host = python(&site, "cli/tests/peers/checkerboard_host.py");
     assert_eq!(finish(host.arg(own_library()), b"").succeeds(), "21\n");
+}
+
+#[test]
+fn blondies_own_library_lists_and_describes_the_moves_of_other_variants() {
+    let site = Site::sqlite();
+    let mut host = python(&site, "cli/tests/peers/checkerboard_moves.py");
+    assert_eq!(finish(host.arg(own_library()), b"").succeeds(), "italian won\nrussian won\nbrazilian won\n");
 }
 
 #[test]

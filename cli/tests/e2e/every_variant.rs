@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use blondie_draughts::pdn::PdnGame;
 use blondie_draughts::{Color, Counting, Move, Position, Square, Variant};
 use blondie_endgame::Tables;
-use blondie_engine::{Player, PlayerSource, PlayerSpec, Random, WeightFile};
+use blondie_engine::{Contestant, Player, PlayerSource, PlayerSpec, Random, WeightFile};
 use blondie_methods::Config;
 use serde_json::{Value, json};
 
@@ -24,7 +24,7 @@ fn variants() -> impl Iterator<Item = (Variant, String)> {
 
 /// A built-in network, or the player that stands in for it.
 fn built_in_or(network: &'static str, other: &'static str, variant: Variant) -> &'static str {
-    if WeightFile::has_master(variant) { network } else { other }
+    if Contestant::built_in(network, variant).is_ok() { network } else { other }
 }
 
 /// Where a kind of player plays.
@@ -32,7 +32,10 @@ fn built_in_or(network: &'static str, other: &'static str, variant: Variant) -> 
 enum Plays {
     Everywhere,
     OnlyEnglish,
-    WhereBuiltIn,
+    /// Where this network is built in.
+    WhereBuiltIn(&'static str),
+    /// The player needs a server, so `dxp.rs` tests it.
+    WhenCalled,
     /// The name is of no player that a user can have.
     Nowhere,
 }
@@ -41,9 +44,11 @@ impl Plays {
     /// The words with which a match of this variant is refused, if it is.
     fn refusal(self, variant: Variant) -> Option<&'static str> {
         match self {
-            Self::Everywhere => None,
+            Self::Everywhere | Self::WhenCalled => None,
             Self::OnlyEnglish => (variant != Variant::english()).then_some("plays on another board"),
-            Self::WhereBuiltIn => (!WeightFile::has_master(variant)).then_some("`blondie evolve self-play --name"),
+            Self::WhereBuiltIn(network) => {
+                Contestant::built_in(network, variant).is_err().then_some("`blondie evolve self-play --name")
+            }
             Self::Nowhere => Some("unknown player"),
         }
     }
@@ -66,22 +71,25 @@ fn players(variant: Variant) -> Vec<(String, Plays)> {
     use Player::{External, Heuristic, Material, Mcts, Network, Policy, Random, Scorer};
     use PlayerSource::Fixed;
     let typed = variant.as_argument();
-    examples! {
+    let mut all = examples! {
         Fixed(Random) => ("random", Plays::Everywhere),
         Fixed(Heuristic) => ("heuristic", Plays::Everywhere),
         Fixed(Material(_)) => ("material,depth=2", Plays::Everywhere),
-        PlayerSource::Champion => ("champion,depth=2", Plays::WhereBuiltIn),
-        PlayerSource::Master(None) => ("master,nodes=100", Plays::WhereBuiltIn),
-        PlayerSource::Master(Some(_)) => ("master:1,nodes=100", Plays::WhereBuiltIn),
+        PlayerSource::Champion => ("champion,depth=2", Plays::WhereBuiltIn("champion")),
+        PlayerSource::Master(None) => ("master,nodes=100", Plays::WhereBuiltIn("master")),
+        PlayerSource::Master(Some(_)) => ("master:1,nodes=100", Plays::WhereBuiltIn("master")),
         PlayerSource::Policy(_) => ("policy", Plays::OnlyEnglish),
         PlayerSource::Mcts { .. } => ("mcts,simulations=10", Plays::OnlyEnglish),
         PlayerSource::File(_) => ("file:mine.safetensors", Plays::Everywhere),
         PlayerSource::Run(_) => ("run:mine", Plays::Everywhere),
         PlayerSource::Hub(_) => (format!("hub:{BLONDIE} hub --variant {typed},depth=1"), Plays::Everywhere),
         PlayerSource::CheckerBoard(_) => (format!("cb:{},move-time=0.001", own_library().display()), Plays::OnlyEnglish),
+        PlayerSource::Dxp(_) => ("dxp:127.0.0.1:27531", Plays::WhenCalled),
         PlayerSource::WithoutGenome(_) => ("network", Plays::Nowhere),
         PlayerSource::Unknown | Fixed(Network(_) | Scorer | Policy(_) | Mcts(_) | External(_)) => ("nobody", Plays::Nowhere),
-    }
+    };
+    all.retain(|(_, plays)| !matches!(plays, Plays::WhenCalled));
+    all
 }
 
 /// Settings that make a run short. A preset gets each one whose key it has.

@@ -5,13 +5,76 @@ use std::process::Command;
 
 use blondie_draughts::{Color, Position, Square, Variant};
 
-use crate::support::games::with_built_in_networks;
-use crate::support::peers::{ROOT, python};
+use crate::support::games::{read_games, with_built_in_networks};
+use crate::support::peers::{ROOT, bots_python, python};
 use crate::support::site::{BLONDIE, Site, finish};
 
 #[test]
 fn pydraughts_plays_a_whole_game_through_it() {
     assert_eq!(finish(&mut python(&Site::sqlite(), "cli/tests/peers/hub_client.py"), b"").succeeds(), "white\n");
+}
+
+#[test]
+fn a_lidraughts_bot_wins_every_variant_with_one_command() {
+    let said = finish(&mut bots_python(&Site::sqlite(), "cli/tests/peers/lidraughts_bot.py"), b"").succeeds();
+    let variants = ["standard", "breakthrough", "antidraughts", "frisian", "frysk!", "russian", "brazilian"];
+    assert_eq!(said, variants.map(|variant| format!("{variant} won\n")).concat());
+}
+
+#[test]
+fn it_announces_and_obeys_scans_parameters() {
+    let site = Site::sqlite();
+    let said = site.type_in("hub master,threads=3,hash=64", "hub\n").succeeds();
+    for parameter in [
+        "variant value=normal type=enum values=\"normal english",
+        "threads value=3 ",
+        "tt-size value=22 ",
+        "bb-size value=0 ",
+    ] {
+        assert!(said.contains(&format!("param name={parameter}")), "{said}");
+    }
+    // The last report of a search, without its time.
+    let search = |arguments: &str, parameters: &[&str], position: &str| {
+        let set: String =
+            parameters.iter().map(|own| format!("set-param name={}\n", own.replace('=', " value="))).collect();
+        let said = site
+            .type_in(&format!("hub {arguments}"), format!("{set}init\n{position}\nlevel nodes=200000\ngo think\n"))
+            .succeeds();
+        said.rsplit("info ").next().unwrap().split(" time=").next().unwrap().to_owned()
+    };
+    assert_eq!(search("", &["tt-size=16"], ""), search("master,hash=1", &[], ""));
+    assert_ne!(search("", &["tt-size=16"], ""), search("", &[], ""));
+    assert_ne!(search("", &["threads=2"], ""), search("", &[], ""));
+    let ending = pos(&Position::from_fen(Variant::english(), "B:WK1:BK18,K19").unwrap());
+    assert!(search("", &["variant=english", "bb-size=3"], &ending).starts_with("depth=1 score=99."));
+    let frysk = pos(&Position::start(Variant::shipped_as("frysk").unwrap()));
+    assert_eq!(search("", &["variant=frisian"], &frysk), search("--variant frysk", &[], ""));
+    let said = site.type_in("hub", "set-param name=threads value=0\nset-param name=book value=true\n").succeeds();
+    assert_eq!(said, "error message=\"threads is a number from 1 to 128\"\n");
+}
+
+#[test]
+fn a_matchs_pdn_has_the_date_the_clocks_and_each_search() {
+    let site = Site::sqlite();
+    let engine = format!("hub:{BLONDIE} hub,nodes=500,clock=40/600");
+    let text = site.run(&format!("match '{engine}' material,depth=2 --games 2 --openings two-move --pdn -")).succeeds();
+    let game = &read_games(&text)[0];
+    let tag = |name: &str| game.tags.iter().find(|(own, _)| own == name).unwrap().1.as_str();
+    assert_eq!([tag("TimeControlWhite"), tag("TimeControlBlack")], ["40/600", "-"]);
+    assert_eq!(
+        Vec::from_iter(tag("Date").split('.').map(|part| part.parse::<u32>().map(|_| part.len()))),
+        [Ok(4), Ok(2), Ok(2)]
+    );
+    let comments = Vec::from_iter(text.split("[Event").nth(1).unwrap().split(['{', '}']).skip(1).step_by(2));
+    assert_eq!(comments.len(), game.moves.len() - 2);
+    for ((comment, position), ply) in comments.iter().zip(&game.positions()[2..]).zip(0..) {
+        let parts =
+            Vec::from_iter(comment.trim_end_matches('s').split(['/', ' ']).map(|part| part.parse::<f64>().unwrap()));
+        assert!(
+            position.legal_moves().len() == 1 || matches!(parts[..], [_, depth, _] if ply % 2 == 0 || depth == 2.0),
+            "{comment}"
+        );
+    }
 }
 
 #[test]
@@ -64,7 +127,7 @@ fn an_engine_gets_its_folder_its_settings_and_its_clock() {
     std::fs::create_dir(site.path("home")).unwrap();
     let answer = "case $line in hub) echo wait;; init) echo ready;; go*) exit;; esac";
     site.write("home/engine.sh", format!("while read -r line; do echo \"$line\" >>orders; {answer}; done"));
-    let player = "hub:/bin/sh engine.sh,dir=home,param.bookFile=my books/a.bin,param.tt-size=20,clock=60+2";
+    let player = "hub:/bin/sh engine.sh,dir=home,param.bookFile=my books/a.bin,param.tt-size=20,clock=40/60+2";
     site.run(&format!("match '{player}' random --games 2 --threads 1")).succeeds();
     let orders = site.read("home/orders");
     assert!(
@@ -72,7 +135,7 @@ fn an_engine_gets_its_folder_its_settings_and_its_clock() {
             "hub\nset-param name=bookFile value=\"my books/a.bin\"\nset-param name=tt-size value=20\ninit\n"
         )
     );
-    assert!(orders.contains("\nlevel time=58.000000 inc=2\ngo think\n"), "{orders}");
+    assert!(orders.contains("\nlevel moves=40 time=58.000000 inc=2\ngo think\n"), "{orders}");
 }
 
 #[test]
@@ -80,7 +143,7 @@ fn it_gives_no_move_for_a_variant_that_it_does_not_play() {
     let site = Site::sqlite();
     let said =
         |variant| site.type_in("hub", format!("set-param name=variant value={variant}\nlevel depth=1\ngo think\n"));
-    assert!(said("killer").succeeds().ends_with("the only variant is normal\"\ndone\n"));
+    assert!(said("killer").succeeds().ends_with("losing, bt, frysk\"\ndone\n"));
     assert!(said("normal").succeeds().contains("done move="));
     let greeting = "echo 'param name=variant value=frisian type=enum values=frisian'; echo wait";
     site.write(

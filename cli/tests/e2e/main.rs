@@ -12,6 +12,7 @@ mod connections;
 mod coordinator_faults;
 mod database_faults;
 mod determinism;
+mod dxp;
 mod every_variant;
 mod evolve;
 mod help;

@@ -40,7 +40,7 @@ fn an_engine_that_never_starts_is_an_error_with_its_last_words() {
             assert_eq!(site.run(&line).fails(2, cause).out, "");
         }
     }
-    site.run(&format!("match random 'hub:{BLONDIE} hub' --variant english")).fails(2, "it plays on another board");
+    site.run(&format!("match random 'hub:{BLONDIE} hub' --variant thai")).fails(2, "it plays on another board");
 
     assert_eq!(site.read("earlier.pdn"), "1. 32-28 *\n");
 }

@@ -21,5 +21,5 @@ pub fn read_games(pdn: &str) -> Vec<PdnGame> {
 
 /// The variants that have a `master` and a `champion`.
 pub fn with_built_in_networks() -> impl Iterator<Item = blondie_draughts::Variant> {
-    blondie_draughts::Variant::shipped().into_iter().filter(|&own| blondie_engine::WeightFile::has_master(own))
+    blondie_draughts::Variant::shipped().into_iter().filter(|&own| blondie_engine::WeightFile::has_champion(own))
 }

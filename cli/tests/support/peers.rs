@@ -19,6 +19,13 @@ pub fn python(site: &Site, script: &str) -> Command {
     command
 }
 
+/// [`python`] with the older pydraughts that lidraughts-bot pins.
+pub fn bots_python(site: &Site, script: &str) -> Command {
+    let mut command = python(site, script);
+    command.env("PYTHONPATH", format!("{ROOT}/target/bots-pydraughts"));
+    command
+}
+
 /// The folder of public game files. CI requires it, and elsewhere a test says that it is skipped.
 pub fn data() -> Option<PathBuf> {
     let folder = std::env::var_os("BLONDIE_TEST_DATA").map_or(Path::new(ROOT).join("../shared/data"), PathBuf::from);

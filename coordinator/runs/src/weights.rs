@@ -57,7 +57,9 @@ pub async fn weights<'a>(
         PlayerSource::File(path) => read(path)?,
         PlayerSource::Run(run) => return of_run(run, &spec.options, Which::Latest, location).await,
         PlayerSource::Mcts { .. } => refuse!("mcts is not one network"),
-        PlayerSource::Hub(_) | PlayerSource::CheckerBoard(_) | PlayerSource::Dxp(_) => refuse!("an external engine is not one network"),
+        PlayerSource::Hub(_) | PlayerSource::CheckerBoard(_) | PlayerSource::Dxp(_) => {
+            refuse!("an external engine is not one network")
+        }
         PlayerSource::Fixed(player) => refuse!("{} is a fixed opponent, and has no weights", player.kind()),
         PlayerSource::WithoutGenome(_) | PlayerSource::Unknown => return Err(unknown(&spec.text).into()),
     };

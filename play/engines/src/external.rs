@@ -55,7 +55,11 @@ pub trait ExternalEngine: Send {
 
 impl Program {
     /// Starts or calls the engine. Once `stop` is set, the engine is not waited for.
-    pub fn start<'a>(&'a self, variant: Variant, stop: &'a AtomicBool) -> Result<Box<dyn ExternalEngine + 'a>, ProgramError> {
+    pub fn start<'a>(
+        &'a self,
+        variant: Variant,
+        stop: &'a AtomicBool,
+    ) -> Result<Box<dyn ExternalEngine + 'a>, ProgramError> {
         Ok(match self.is_remote() {
             true => Box::new(DxpEngine::new(self, stop)),
             false => Box::new(HubEngine::start(self, variant, stop)?),

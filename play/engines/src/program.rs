@@ -79,7 +79,9 @@ impl Program {
                 Source::Command(words.ok_or_else(|| ProgramError::Command(command.into()))?)
             }
             PlayerSource::CheckerBoard(library) => Source::Library(library.into()),
-            PlayerSource::Dxp(address) => Source::Remote(dxp::with_port(address).ok_or_else(|| ProgramError::Address(address.into()))?),
+            PlayerSource::Dxp(address) => {
+                Source::Remote(dxp::with_port(address).ok_or_else(|| ProgramError::Address(address.into()))?)
+            }
             _ => return Ok(None),
         };
         let (folder, settings, depth, nodes, move_time, clock, timeout) = Default::default();
@@ -105,7 +107,9 @@ impl Program {
         let is_hub = !self.is_library();
         match &**key {
             "timeout" => self.timeout = Some(Duration::from_secs_f64(within(0.001, 3600.0)?)),
-            "clock" => self.clock = Some(value.parse().ok().filter(|&clock| !self.is_remote() || dxp::can_carry(clock))?),
+            "clock" => {
+                self.clock = Some(value.parse().ok().filter(|&clock| !self.is_remote() || dxp::can_carry(clock))?)
+            }
             _ if self.is_remote() => return None,
             "move-time" | "movetime" | "time" => self.move_time = Some(Duration::from_secs_f64(within(1e-5, 3600.0)?)),
             "depth" if is_hub => self.depth = Some(within(1.0, 3600.0)? as u32),

@@ -36,7 +36,8 @@ pub fn numbers(variant: Variant, played: Move) -> Vec<u32> {
 
 /// The legal move with these [`numbers`]. The victims may come in any order, or not at all where only one capture has those ends.
 pub fn find_move(position: &Position, numbers: &[u32]) -> Option<Move> {
-    let mut squares = numbers.iter().map(|&own| Square::from_number(position.board(), own)).collect::<Option<Vec<_>>>()?;
+    let mut squares =
+        numbers.iter().map(|&own| Square::from_number(position.board(), own)).collect::<Option<Vec<_>>>()?;
     let [from, to, victims @ ..] = &mut squares[..] else { return None };
     victims.sort();
     let fits = |legal: &Move| {

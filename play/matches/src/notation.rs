@@ -12,7 +12,8 @@ use crate::referee::Played;
 fn time_control(lineup: &Lineup, place: usize) -> String {
     let own_move_time = || lineup.entrants()[place].contestant.player().search()?.move_time();
     let move_time = lineup.program(place).map_or_else(own_move_time, |program| program.move_time);
-    let clock = lineup.clock(place).or(move_time.map(|time| Clock { moves: Some(1), time, increment: Default::default() }));
+    let clock =
+        lineup.clock(place).or(move_time.map(|time| Clock { moves: Some(1), time, increment: Default::default() }));
     clock.map_or("-".into(), |clock| clock.to_string().trim_end_matches("+0").into())
 }
 
@@ -40,7 +41,9 @@ pub(crate) fn as_pdn(round: &Round, index: usize, lineup: &Lineup, places: [usiz
     let opener = lineup.variant.first;
     game = match places.map(|place| time_control(lineup, place)) {
         [first, second] if first == second => game.with_tag("TimeControl", first),
-        [first, second] => game.with_tag(&format!("TimeControl{opener}"), first).with_tag(&format!("TimeControl{}", !opener), second),
+        [first, second] => {
+            game.with_tag(&format!("TimeControl{opener}"), first).with_tag(&format!("TimeControl{}", !opener), second)
+        }
     };
     game.comments = vec![String::new(); game.moves.len() - answers.len()];
     game.comments.extend(answers.iter().map(comment));

@@ -47,7 +47,8 @@ pub(crate) struct Referee<'a> {
 impl<'a> Referee<'a> {
     /// Starts each entrant's program, if it has one.
     pub fn new(lineup: &'a Lineup, kernel: Kernel, stop: &'a AtomicBool) -> Result<Self, ProgramError> {
-        let external = (0..lineup.entrants().len()).map(|place| lineup.program(place).map(|own| own.start(lineup.variant, stop)).transpose());
+        let external = (0..lineup.entrants().len())
+            .map(|place| lineup.program(place).map(|own| own.start(lineup.variant, stop)).transpose());
         let mut engine = Engine::new(kernel);
         let scales = lineup.entrants().iter().map(|own| engine.score_scale(&own.contestant, lineup.variant)).collect();
         Ok(Self { engine, external: external.collect::<Result<_, _>>()?, scales, lineup, stop })
@@ -96,8 +97,8 @@ impl<'a> Referee<'a> {
             }
         }
         for place in places {
- self.external[place].iter_mut().for_each(|engine| engine.end_game(&game));
-}
+            self.external[place].iter_mut().for_each(|engine| engine.end_game(&game));
+        }
         Ok((!self.stop.load(Ordering::Relaxed)).then(|| Played { record: game.record(), conduct, answers, forfeit }))
     }
 

@@ -47,7 +47,10 @@ struct Judge {
 impl Judge {
     fn new(variant: Variant, openings: usize) -> Self {
         let name = format!("material,nodes={}", (NODES_IN_ALL / openings).clamp(1, NODES));
-        Self { engine: Engine::new(Kernel::best()), player: Contestant::built_in(&name, variant).expect("it is a player") }
+        Self {
+            engine: Engine::new(Kernel::best()),
+            player: Contestant::built_in(&name, variant).expect("it is a player"),
+        }
     }
 
     /// Whether one side loses the game by force, or a man. In give-away a man is no loss.

@@ -71,13 +71,20 @@ pub unsafe extern "system" fn getmove(
 /// # Safety
 /// The pointers must be valid as CheckerBoard's interface says.
 #[unsafe(no_mangle)]
-pub unsafe extern "system" fn islegal(board: *const Board, colour: c_int, from: c_int, to: c_int, description: *mut MoveDescription) -> c_int {
+pub unsafe extern "system" fn islegal(
+    board: *const Board,
+    colour: c_int,
+    from: c_int,
+    to: c_int,
+    description: *mut MoveDescription,
+) -> c_int {
     let variant = lock(&SETTINGS).variant();
     let ends = [from, to].map(|number| Square::from_number(variant.board, number as u32));
     // SAFETY: the caller's pointers are valid.
     unsafe {
         let described = read_board(variant, &*board, colour).and_then(|position| {
-            let played = position.legal_moves().into_iter().find(|legal| [Some(legal.from()), Some(legal.to())] == ends)?;
+            let played =
+                position.legal_moves().into_iter().find(|legal| [Some(legal.from()), Some(legal.to())] == ends)?;
             Some(MoveDescription::new(&position, played))
         });
         described.map(|described| description.write(described)).is_some().into()

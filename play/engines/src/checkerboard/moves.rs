@@ -37,7 +37,8 @@ fn jumps(position: &Position, path: &[Square], played: Move) -> Vec<[Square; 2]>
         let is_between = |victim: &Square| {
             let (row, column) = victim.coordinates(board);
             let [before, after] = [row.abs_diff(from_row), row.abs_diff(to_row)];
-            [before, after] == [column.abs_diff(from_column), column.abs_diff(to_column)] && before + after == from_row.abs_diff(to_row)
+            [before, after] == [column.abs_diff(from_column), column.abs_diff(to_column)]
+                && before + after == from_row.abs_diff(to_row)
         };
         Some([to, position.victims(played).find(is_between)?])
     };
@@ -69,7 +70,8 @@ impl MoveDescription {
 
 /// The reply to `get movelist FEN`, if that is a position.
 pub fn write_move_list(variant: Variant, fen: &str) -> Option<String> {
-    let position = if fen == PROBE { Position::without_pieces(variant) } else { Position::from_fen(variant, fen).ok()? };
+    let position =
+        if fen == PROBE { Position::without_pieces(variant) } else { Position::from_fen(variant, fen).ok()? };
     let number = |square: Square| square.number(variant.board);
     let mut paths = position.paths();
     // Of several ways to make one capture, CheckerBoard gets the first.
@@ -78,8 +80,16 @@ pub fn write_move_list(variant: Variant, fen: &str) -> Option<String> {
     let entry = |&(ref path, played): &(Vec<Square>, Move)| {
         let jumps = jumps(&position, path, played);
         let [old, new] = [piece(&position, played.from()), piece(&position.after(played), played.to())];
-        let jump = |&[landing, victim]: &[Square; 2]| format!(",{},{},{}", number(landing), number(victim), piece(&position, victim));
-        format!("{},{old},{new},{},{}{}", jumps.len(), number(played.from()), number(played.to()), String::from_iter(jumps.iter().map(jump)))
+        let jump = |&[landing, victim]: &[Square; 2]| {
+            format!(",{},{},{}", number(landing), number(victim), piece(&position, victim))
+        };
+        format!(
+            "{},{old},{new},{},{}{}",
+            jumps.len(),
+            number(played.from()),
+            number(played.to()),
+            String::from_iter(jumps.iter().map(jump))
+        )
     };
     let entries = Vec::from_iter(paths.iter().take(MOST_MOVES).map(entry)).join(";");
     Some(match paths.len() {

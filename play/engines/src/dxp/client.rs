@@ -115,12 +115,16 @@ impl<'a> DxpEngine<'a> {
         match self.ask(held_back, clock.time + CLOCK_MARGIN, "it ran out of time")? {
             Message::Move(_, numbers) => {
                 let played = squares::find_move(position, &numbers);
-                let played = played.ok_or_else(|| format!("its move from {} to {} is illegal in {position}", numbers[0], numbers[1]))?;
+                let played = played.ok_or_else(|| {
+                    format!("its move from {} to {} is illegal in {position}", numbers[0], numbers[1])
+                })?;
                 self.known = Some((position.after(played), made + 1));
                 Ok(Answer::bare(played, began.elapsed()))
             }
             Message::GameEnd(Reason::Loss, _) => Err("it resigned".into()),
-            Message::GameEnd(Reason::Draw, _) => Err(format!("it claimed a draw in {position}, where the game goes on")),
+            Message::GameEnd(Reason::Draw, _) => {
+                Err(format!("it claimed a draw in {position}, where the game goes on"))
+            }
             Message::GameEnd(Reason::Win, _) => Err(format!("it claimed a win in {position}, where the game goes on")),
             Message::GameEnd(Reason::Unknown, _) => Err(format!("it ended the game in {position}")),
             other => Err(format!("it sent {:?} in place of a move", other.to_string())),
@@ -135,7 +139,8 @@ impl ExternalEngine for DxpEngine<'_> {
         if self.has_accepted_a_game {
             return Ok(());
         }
-        self.request(game.position()).map_err(|reason| ProgramError::Unready(self.program.name().into(), self.give_up(reason)))
+        self.request(game.position())
+            .map_err(|reason| ProgramError::Unready(self.program.name().into(), self.give_up(reason)))
     }
 
     fn choose(&mut self, game: &Game, moves: &[Move], clock: Option<Clock>) -> Result<Answer, String> {

@@ -52,7 +52,14 @@ pub enum Message {
 impl Request {
     pub fn new(name: &str, follower: Color, (time, moves): (Duration, u32), start: &Position) -> Self {
         let is_usual = *start == Position::start(Variant::international());
-        Self { version: 1, name: name.into(), follower, time, moves, position: (!is_usual).then(|| squares::write_position(start)) }
+        Self {
+            version: 1,
+            name: name.into(),
+            follower,
+            time,
+            moves,
+            position: (!is_usual).then(|| squares::write_position(start)),
+        }
     }
 
     /// The first position under some rules, which the protocol cannot name.
@@ -89,7 +96,12 @@ impl Fields<'_> {
             name: self.text(32)?,
             follower: self.colour()?,
             // Some programs take fractions of a minute, such as `0.5`.
-            time: self.text(3)?.parse::<f64>().ok().filter(|minutes| (0.0..=999.0).contains(minutes)).map(|minutes| Duration::from_secs_f64(60.0 * minutes))?,
+            time: self
+                .text(3)?
+                .parse::<f64>()
+                .ok()
+                .filter(|minutes| (0.0..=999.0).contains(minutes))
+                .map(|minutes| Duration::from_secs_f64(60.0 * minutes))?,
             moves: self.number(3)?,
             position: match &*self.text(1)? {
                 "A" => None,
@@ -125,7 +137,9 @@ impl Message {
     /// Reads a message without the zero at its end. The error has the text.
     pub fn parse(bytes: &[u8]) -> Result<Self, String> {
         let message = Fields(bytes).message().filter(|_| bytes.len() <= MOST_BYTES);
-        message.ok_or_else(|| format!("{:?} is no message of DXP", Fields(bytes).text(bytes.len().min(MOST_BYTES)).unwrap_or_default()))
+        message.ok_or_else(|| {
+            format!("{:?} is no message of DXP", Fields(bytes).text(bytes.len().min(MOST_BYTES)).unwrap_or_default())
+        })
     }
 }
 
@@ -144,7 +158,10 @@ impl Display for Message {
             Self::Move(seconds, numbers) => {
                 let (ends, victims) = numbers.split_at(2);
                 write!(f, "M{:04}", seconds.min(&9999))?;
-                ends.iter().chain(&[victims.len() as u32]).chain(victims).try_for_each(|number| write!(f, "{number:02}"))
+                ends.iter()
+                    .chain(&[victims.len() as u32])
+                    .chain(victims)
+                    .try_for_each(|number| write!(f, "{number:02}"))
             }
             Self::GameEnd(reason, is_last) => write!(f, "E{}{}", *reason as u8, u8::from(*is_last)),
             Self::Chat(text) => write!(f, "C{:.1$}", text.replace(|c: char| !c.is_ascii(), "?"), MOST_BYTES - 1),
@@ -161,7 +178,7 @@ mod tests {
     #[test]
     fn messages_are_written_as_the_specification_has_them() {
         let start = Position::from_fen(Variant::international(), "B:WK1,50:B2,K3").unwrap();
-        let request = |start| Request::new("Mine", Color::Black, (Duration::from_secs(3600), 75), start);
+        let request = |start: &Position| Request::new("Mine", Color::Black, (Duration::from_secs(3600), 75), start);
         for (message, text) in [
             (Message::GameRequest(request(&Position::start(start.variant()))), format!("R01{:32}Z060075A", "Mine")),
             (Message::GameRequest(request(&start)), format!("R01{:32}Z060075BZWzZ{}w", "Mine", "e".repeat(46))),
@@ -174,7 +191,10 @@ mod tests {
         ] {
             assert_eq!(message.to_string(), text);
             assert_eq!(Message::parse(text.as_bytes()), Ok(message));
-            assert!((0..text.len().min(42)).all(|length| Message::parse(&text.as_bytes()[..length]).is_err()), "{text}");
+            assert!(
+                (0..text.len().min(42)).all(|length| Message::parse(&text.as_bytes()[..length]).is_err()),
+                "{text}"
+            );
         }
         assert_eq!(request(&start).start(start.variant()), Ok(start));
         assert_eq!(Message::parse(b"C\x1b[2J\xff"), Ok(Message::Chat("?[2J?".into())));

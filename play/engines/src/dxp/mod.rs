@@ -16,7 +16,8 @@ pub use server::DxpServer;
 pub const DXP_PORT: u16 = 27531;
 
 /// The shortest of the clocks that programs commonly play with.
-pub(crate) const USUAL_CLOCK: Clock = Clock { moves: Some(75), time: Duration::from_secs(60), increment: Duration::ZERO };
+pub(crate) const USUAL_CLOCK: Clock =
+    Clock { moves: Some(75), time: Duration::from_secs(60), increment: Duration::ZERO };
 
 /// What Blondie calls itself.
 const NAME: &str = concat!("Blondie ", env!("CARGO_PKG_VERSION"));

@@ -115,7 +115,8 @@ impl Caller<'_> {
     /// Plays a game, and says how it has ended. After an error the caller is dropped.
     fn play(&mut self, request: &Request) -> Result<String, String> {
         let moves = Some(request.moves).filter(|&moves| moves > 0);
-        let full = Some(Clock { moves, time: request.time, increment: Duration::ZERO }).filter(|full| !full.time.is_zero());
+        let full =
+            Some(Clock { moves, time: request.time, increment: Duration::ZERO }).filter(|full| !full.time.is_zero());
         self.engine.new_game(DrawRules::tournament(u32::MAX));
         self.engine.prepare(&self.player.within(Level::on_clock(full)).0, self.player.variant);
         let mut line = match self.accept(request) {
@@ -140,7 +141,11 @@ impl Caller<'_> {
             } else if Some(made) == moves || line.len() > MOST_PLIES {
                 return Ok(self.end(Reason::Unknown, format!("its {made} moves are played")));
             } else {
-                let left = |full: Clock| Clock { moves: moves.map(|moves| moves - made), time: full.time.saturating_sub(spent[0]), ..full };
+                let left = |full: Clock| Clock {
+                    moves: moves.map(|moves| moves - made),
+                    time: full.time.saturating_sub(spent[0]),
+                    ..full
+                };
                 self.make_move(&mut line, full.map(left));
             }
             spent[usize::from(!is_own_turn)] += began.elapsed();
@@ -164,18 +169,25 @@ impl Caller<'_> {
         if line.len() == 1 {
             std::thread::sleep(FIRST_MOVE_DELAY.saturating_sub(began.elapsed()));
         }
-        self.connection.say(&Message::Move(began.elapsed().as_secs() as u32, squares::numbers(position.variant(), played)));
+        self.connection
+            .say(&Message::Move(began.elapsed().as_secs() as u32, squares::numbers(position.variant(), played)));
         line.push(position.after(played));
     }
 
     /// Takes the caller's next message in its turn. If that ends the game, the result says how.
     fn follow(&mut self, line: &mut Vec<Position>, patience: Duration) -> Result<Option<String>, String> {
         let position = line[line.len() - 1];
-        match self.hear(patience).map_err(|reason| self.end(Reason::Win, format!("the caller forfeits, since {reason}")))? {
+        match self
+            .hear(patience)
+            .map_err(|reason| self.end(Reason::Win, format!("the caller forfeits, since {reason}")))?
+        {
             Message::Move(_, numbers) => match squares::find_move(&position, &numbers) {
                 Some(played) => line.push(position.after(played)),
                 None => {
-                    let words = format!("the caller forfeits, since its move from {} to {} is illegal in {position}", numbers[0], numbers[1]);
+                    let words = format!(
+                        "the caller forfeits, since its move from {} to {} is illegal in {position}",
+                        numbers[0], numbers[1]
+                    );
                     return Ok(Some(self.end(Reason::Win, words)));
                 }
             },

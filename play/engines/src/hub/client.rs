@@ -162,8 +162,7 @@ impl ExternalEngine for HubEngine<'_> {
     fn choose(&mut self, game: &Game, moves: &[Move], clock: Option<Clock>) -> Result<Answer, String> {
         let mut process = self.process.take().ok_or("it is not running")?;
         let Program { move_time, timeout, .. } = *self.program;
-        let for_a_move =
-            move_time.map(|time| time + timeout.unwrap_or(GRACE)).or(timeout.filter(|_| clock.is_none()));
+        let for_a_move = move_time.map(|time| time + timeout.unwrap_or(GRACE)).or(timeout.filter(|_| clock.is_none()));
         let on_the_clock = clock.map(|left| left.time + CLOCK_MARGIN);
         let patience = for_a_move.into_iter().chain(on_the_clock).min();
         let order =
@@ -172,7 +171,11 @@ impl ExternalEngine for HubEngine<'_> {
         let mut score = None;
         let mut depth = None;
         let note_search = |info: Message| {
-            score = info.get("score").and_then(|score| score.parse::<f64>().ok()).filter(|score| score.abs() < 1e6).or(score);
+            score = info
+                .get("score")
+                .and_then(|score| score.parse::<f64>().ok())
+                .filter(|score| score.abs() < 1e6)
+                .or(score);
             depth = info.get("depth").and_then(|depth| depth.parse().ok()).or(depth);
         };
         let chosen = self.ask(&mut process, order, "done", patience, note_search).and_then(|done| {

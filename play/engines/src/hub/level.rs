@@ -36,7 +36,8 @@ impl Level {
 
     /// The time after which a contestant's search has to be stopped. Only the tournament search knows when to take more than usual.
     pub fn most_time(self, contestant: &Contestant) -> Option<Duration> {
-        let search = contestant.player().search().filter(|search| search.is_tournament() && self.usual_time().is_some());
+        let search =
+            contestant.player().search().filter(|search| search.is_tournament() && self.usual_time().is_some());
         search.and_then(SearchSettings::move_time).or(self.usual_time())
     }
 

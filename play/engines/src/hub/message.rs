@@ -37,7 +37,8 @@ fn word(variant: Variant) -> String {
 }
 
 /// The variants that Scan has other names for: its name, and Blondie's.
-const SCANS_NAMES: [(&str, &str); 3] = [("normal", "international"), ("bt", "breakthrough"), ("losing", "antidraughts")];
+const SCANS_NAMES: [(&str, &str); 3] =
+    [("normal", "international"), ("bt", "breakthrough"), ("losing", "antidraughts")];
 
 /// What Hub calls a variant. Hub cannot carry rules, so those from a file add their hash to the name.
 pub fn variant_name(variant: Variant) -> String {
@@ -82,7 +83,8 @@ pub fn write_game(start: &Position, moves: &[Move]) -> String {
 /// Each position of the game that a `pos` describes, and the moves between them.
 pub fn read_game(variant: Variant, order: &Message) -> Result<(Vec<Position>, Vec<Move>), String> {
     let mut moves = Vec::new();
-    let mut line = vec![order.get("pos").map_or(Ok(Position::start(variant)), |text| squares::read_position(variant, text))?];
+    let mut line =
+        vec![order.get("pos").map_or(Ok(Position::start(variant)), |text| squares::read_position(variant, text))?];
     for written in order.get("moves").unwrap_or_default().split_whitespace() {
         let position = line[line.len() - 1];
         let played =

@@ -12,7 +12,8 @@ use super::level::HASH_MEGABYTES;
 const MEGABYTE: u32 = 16;
 
 /// Each parameter's name and values. Scan's largest bitbases have seven pieces.
-const PARAMETERS: [(&str, RangeInclusive<u32>); 3] = [("threads", 1..=128), ("tt-size", MEGABYTE..=30), ("bb-size", 0..=7)];
+const PARAMETERS: [(&str, RangeInclusive<u32>); 3] =
+    [("threads", 1..=128), ("tt-size", MEGABYTE..=30), ("bb-size", 0..=7)];
 
 /// The value that each of the [`PARAMETERS`] has been given.
 #[derive(Default)]
@@ -54,7 +55,11 @@ impl Resources {
             let mut sizes = (2..=most.min(library.stored(variant).max(variant.quick_table_pieces()))).rev();
             sizes.find(|&pieces| library.solve(variant, pieces).is_ok()).unwrap_or(0)
         };
-        let options = [("threads", threads), ("hash", tt_size.map(|size| 1 << (size - MEGABYTE))), ("tables", bb_size.map(at_hand))];
+        let options = [
+            ("threads", threads),
+            ("hash", tt_size.map(|size| 1 << (size - MEGABYTE))),
+            ("tables", bb_size.map(at_hand)),
+        ];
         let options = Vec::from_iter(options.iter().filter_map(|&(key, value)| Some(format!("{key}={}", value?))));
         contestant.clone().with_options(&options.join(",")).unwrap_or(contestant)
     }

@@ -101,7 +101,11 @@ impl HubServer {
 
     fn introduction(&self) -> String {
         let search = self.named.contestant.player().search().filter(|_| !self.named.is_exact());
-        message::introduction("Blondie", &self.named.variants(), &search.map(Resources::announcement).unwrap_or_default())
+        message::introduction(
+            "Blondie",
+            &self.named.variants(),
+            &search.map(Resources::announcement).unwrap_or_default(),
+        )
     }
 
     fn set_parameter(&mut self, order: &Message) -> Result<(), String> {

@@ -25,7 +25,7 @@ unsafe impl Sync for SharedLines {}
 
 impl Default for SharedLines {
     fn default() -> Self {
-        Self { lines: &mut [], _map: None }
+        Self { lines: std::ptr::slice_from_raw_parts_mut(std::ptr::dangling_mut(), 0), _map: None }
     }
 }
 

@@ -38,7 +38,7 @@ const ENGLISH_CHAMPION: File = built_in!("english");
 const POLICY: File = built_in!("policy");
 
 const NETWORKS: [Networks; 9] = [
-    networks!("english", Some(ENGLISH_CHAMPION), First: "master-1", Second: "master-2", Third: "master"),
+    networks!("english", Some(ENGLISH_CHAMPION), First: "master-1", Second: "master"),
     networks!("international", Some(built_in!("international")), First: "master-1-10x10", Second: "master-2-10x10", Third: "master-10x10"),
     networks!("russian", Some(built_in!("russian")), Second: "master-2-russian", Third: "master-russian"),
     networks!("brazilian", Some(built_in!("brazilian")), Second: "master-brazilian"),
@@ -66,7 +66,10 @@ impl WeightFile {
 
     /// The built-in evolved network of a variant.
     pub fn champion_of(variant: Variant) -> Result<Self, PlayerError> {
-        networks(variant).and_then(|own| own.champion).map(|file| file()).ok_or(PlayerError::NotBuiltIn("champion", variant))
+        networks(variant)
+            .and_then(|own| own.champion)
+            .map(|file| file())
+            .ok_or(PlayerError::NotBuiltIn("champion", variant))
     }
 
     /// The latest built-in network of self-play for a variant. `docs/self-play.md` has the commands that train it.

@@ -106,7 +106,10 @@ mod tests {
     fn the_time_comes_again_after_its_moves() {
         let full: Clock = "2/10+1".parse().unwrap();
         let second = full.after(Duration::from_secs(3), full);
-        assert_eq!([second, second.after(Duration::from_secs(4), full)].map(|own| own.to_string()), ["1/8+1", "2/15+1"]);
+        assert_eq!(
+            [second, second.after(Duration::from_secs(4), full)].map(|own| own.to_string()),
+            ["1/8+1", "2/15+1"]
+        );
         assert_eq!("75 / 60".parse::<Clock>().unwrap().to_string(), "75/60");
         assert!(["0/5", "2.5/5", "/5", "5/", "1/2/3"].iter().all(|text| text.parse::<Clock>().is_err()));
     }

@@ -207,6 +207,6 @@ fn keeps_its_king_around_a_draw_by_counting(variant: Variant) {
 fn it_plays_on_where_a_game_goes_on_after_a_draw_by_counting() {
     Variant::shipped()
         .into_iter()
-        .filter(|&own| WeightFile::has_master(own))
+        .filter(|&own| WeightFile::has_champion(own))
         .for_each(keeps_its_king_around_a_draw_by_counting);
 }

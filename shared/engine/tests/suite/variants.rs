@@ -50,7 +50,7 @@ fn each_built_in_player_beats_random_moves() {
     let mut engine = engine();
     for variant in Variant::shipped() {
         let names = ["material,depth=4", "champion,depth=3", "master,nodes=200"];
-        for name in names.into_iter().take(if WeightFile::has_master(variant) { 3 } else { 1 }) {
+        for name in names.into_iter().take(if WeightFile::has_champion(variant) { 3 } else { 1 }) {
             let [own, random] = [name, "random"].map(|name| player(name, variant));
             assert!(own.genomes().all(|genome| Genome::from_bytes(genome.as_bytes().into()).unwrap() == *genome));
             let pairings = (0..6).map(|seed| Pairing::new(variant, 200, own.clone(), random.clone(), seed));

@@ -27,13 +27,14 @@ pub(super) fn fit(values: &mut Values, variant: Variant) {
     }
     // A first strong player of a new game takes a few minutes of CPU.
     if values.contains_key("learn.generations") {
-        let (width, random_plies) = match side {
-            6 => (64, 6),
-            8 => (128, 10),
-            _ => (128, 16),
+        let (width, random_plies, played_out) = match side {
+            6 => (64, 6, 0.0),
+            8 => (128, 10, 0.0),
+            _ => (128, 16, 0.25),
         };
         values["network.hidden"] = json!([width, 16]);
         values["play.random_plies"] = random_plies.into();
+        values["play.played_out"] = played_out.into();
         values["learn.generations"] = 120.into();
         values["stop.generations"] = 120.into();
     }

@@ -76,7 +76,9 @@ impl Match {
         let wanted = if settings.pairs == 0 { usize::MAX } else { openings_a_pair * settings.pairs };
         let mut random = Random::new(settings.seed, 0, "openings", 0);
         let openings = match listed[..] {
-            [] if settings.openings != Openings::Listed || settings.pairs > 0 => settings.openings.draw(settings.variant, wanted, &mut random),
+            [] if settings.openings != Openings::Listed || settings.pairs > 0 => {
+                settings.openings.draw(settings.variant, wanted, &mut random)
+            }
             _ => listed.into_iter().take(wanted).collect(),
         };
         if settings.pairs == 0 {

@@ -15,7 +15,7 @@ fn small(preset: &str, more: &[&str]) -> Config {
 #[test]
 fn training_gives_the_same_bits_everywhere() {
     let digests = |more: &[&str]| {
-        let more = [more, &["search.selective=false"]].concat();
+        let more = [more, &["search.selective=false", "play.played_out=0"]].concat();
         ["self-play", "self-play-10x10"].map(|preset| digest(&generation(&small(preset, &more), 4)))
     };
     assert_eq!(digests(&["learn.pieces=1", "learn.deal=positions"]), ["8441b851562dc23d", "7f0cc63a2d9fce08"]);
@@ -50,6 +50,13 @@ fn games_are_those_of_a_network_that_is_so_many_generations_old() {
         generations(&mut evolution).next();
         assert_eq!(evolution.plan(), round);
     }
+}
+
+#[test]
+fn a_share_of_the_games_is_played_out() {
+    let round = Evolution::new(&small("self-play", &["play.games=8", "play.played_out=0.25"])).plan();
+    let limits = Vec::from_iter(round.games.iter().map(|game| game.pairing.move_limit));
+    assert_eq!(limits, [26, 26, 26, 200, 26, 26, 26, 200]);
 }
 
 #[test]

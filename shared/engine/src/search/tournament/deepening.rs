@@ -49,7 +49,8 @@ impl<J: Judge> Tree<'_, J> {
             report(self, best);
             self.budget.enforce();
             let part_of_nodes = best.nodes as f64 / (self.budget.nodes - nodes_before) as f64;
-            let is_paced_out = self.budget.pace.as_mut().is_some_and(|pace| pace.has_had_enough(best.played, part_of_nodes));
+            let is_paced_out =
+                self.budget.pace.as_mut().is_some_and(|pace| pace.has_had_enough(best.played, part_of_nodes));
             // Reductions can hide a shorter win for some plies.
             if self.budget.is_spent || is_paced_out || 2 * (WIN - best.score.abs()) <= depth {
                 break;
