@@ -72,7 +72,7 @@ windows run export blondie-1999 -o 'C:\My Games\my run.blondie'
 say "Files that are replaced"
 games=(match "material,depth=2" random --games 40 --threads 2 --pdn)
 "$linux" "${games[@]}" "$work/games.pdn" >/dev/null
-moves() { grep -v '^\[Date ' "$1"; }
+moves() { "$linux" pdn check "$1"; }
 moves "$work/games.pdn" >"$work/moves"
 for file in "a new file" "an earlier file"; do
     windows "${games[@]}" 'C:\My Games\games.pdn' >/dev/null || fail "the match cannot write $file"

@@ -3,6 +3,7 @@
 import copy
 import json
 import pickle
+import re
 import subprocess
 import sys
 import threading
@@ -16,6 +17,7 @@ import blondie
 
 SHIPPED = json.loads(subprocess.check_output([sys.executable, "-m", "blondie", "variants", "--json"]))
 WITH_MASTER = [variant["name"] for variant in SHIPPED if variant["has_master"]]
+WITH_CHAMPION = ["english", "international", "russian", "brazilian", "italian", "frisian"]
 FILES = [str(Path(__file__).parents[2] / "cli/tests/data" / name) for name in ["small.toml", "wide.toml"]]
 VARIANTS = [variant["name"] for variant in SHIPPED] + FILES
 pytestmark = pytest.mark.parametrize("variant", VARIANTS, ids=lambda variant: Path(variant).name)
@@ -26,7 +28,7 @@ def leaves(board, depth):
 
 
 def movetext(file):
-    return [line for line in Path(file).read_text().splitlines() if line[:1] != "["]
+    return re.sub(r"^\[.*|\{.*?\}", " ", Path(file).read_text(), flags=re.MULTILINE).split()
 
 
 def test_a_board_has_the_commands_moves(site, variant):
@@ -41,7 +43,7 @@ def test_a_board_has_the_commands_moves(site, variant):
 def test_a_player_has_the_commands_move_and_scores(site, variant, player):
     board = blondie.Board(variant=variant)
     board = board.after(board.moves()[0])
-    if variant not in WITH_MASTER and not player.startswith("material"):
+    if variant not in {"champion": WITH_CHAMPION, "master": WITH_MASTER}.get(player.split(",")[0], VARIANTS):
         with pytest.raises(ValueError, match="evolve self-play"):
             blondie.move(board, player)
         return
@@ -53,7 +55,7 @@ def test_a_player_has_the_commands_move_and_scores(site, variant, player):
 
 
 def test_a_match_is_the_commands_and_its_games_are_read_as_arrays(site, variant):
-    players = ["champion,depth=2" if variant in WITH_MASTER else "material,depth=3", "material,depth=2"]
+    players = ["champion,depth=2" if variant in WITH_CHAMPION else "material,depth=3", "material,depth=2"]
     own = blondie.match(*players, games=6, variant=variant, openings="random", seed=5, pdn="own.pdn")
     flags = ["--games=6", f"--variant={variant}", "--openings=random", "--seed=5", "--pdn=theirs.pdn"]
     theirs = site.json("match", *players, *flags)

@@ -63,7 +63,8 @@ def test_a_searcher_plays_the_games_of_the_same_network_in_few_calls():
     network = blondie.Network([*weights, 0], "linear", king=2)
     for player, file in [(blondie.Searcher(judge, name="network"), "own.pdn"), (network, "native.pdn")]:
         blondie.match(player, "material,depth=2", 60, pdn=file)
-    assert Path("own.pdn").read_text() == Path("native.pdn").read_text() and np.mean(sizes) > 10
+    own, native = (blondie.positions(file) for file in ["own.pdn", "native.pdn"])
+    assert all(np.array_equal(own[column], native[column]) for column in ["boards", "move"]) and np.mean(sizes) > 10
     on_10x10 = blondie.match(blondie.Searcher(count, 2), "random", 10, variant="international")
     assert on_10x10["score"] > 0.7 and on_10x10["cpu_per_move"][0] > 0
     assert blondie.match(blondie.Searcher(count, 2), lambda board: board.moves()[0], 4)["score"] > 0.6

@@ -1,8 +1,10 @@
 //! Matches from the user's own openings, and their rules.
 
+use blondie_draughts::pdn::PdnGame;
 use serde_json::json;
 
 use crate::support::cluster::Coordinator;
+use crate::support::games::read_games;
 use crate::support::peers::data;
 use crate::support::site::Site;
 
@@ -10,7 +12,12 @@ const FENS: [&str; 2] = ["B:W18,21,22,K30:B1,2,K9,10", "W:W21,22,23,24:B5,6,7,8"
 
 fn games(site: &Site, flags: &str) -> String {
     site.run(&format!("match champion,depth=2 champion,depth=1 --pdn games.pdn {flags}")).succeeds();
-    site.read("games.pdn")
+    // The date and the times differ from match to match.
+    let undated = |mut game: PdnGame| {
+        game.tags.retain(|(name, _)| name != "Date");
+        format!("{game}\n")
+    };
+    read_games(&site.read("games.pdn")).into_iter().map(undated).collect()
 }
 
 #[test]

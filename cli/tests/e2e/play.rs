@@ -3,15 +3,12 @@
 use crate::support::site::Site;
 
 #[test]
-fn with_no_arguments_it_plays_the_champion_and_answers_a_mistake() {
+fn with_no_arguments_it_plays_the_master_and_answers_a_mistake() {
     let site = Site::sqlite();
     let said = site.type_in("play", "11-19\r\nhello\n\n11 15\nundo\nfen\nHINT\ndraw\n9-13\nsave\n").succeeds();
     let legal = "The legal moves are: 9-13 9-14 10-14 10-15 11-15 11-16 12-16";
-    assert!(said.starts_with("You are Black against champion") && said.matches(legal).count() == 2, "{said}");
-    assert!(
-        said.matches("champion plays").count() == 2 && said.contains("Try ") && said.contains("declines"),
-        "{said}"
-    );
+    assert!(said.starts_with("You are Black against master") && said.matches(legal).count() == 2, "{said}");
+    assert!(said.matches("master plays").count() == 2 && said.contains("Try ") && said.contains("declines"), "{said}");
     assert!(said.contains("B:W21,22,23,24,25,26,27,28,29,30,31,32:B1,2,3,4,5,6,7,8,9,10,11,12"), "{said}");
     assert!(site.read("game.pdn").contains("1. 9-13 ") && !site.path("blondie.db").exists());
 }
@@ -27,7 +24,7 @@ fn a_game_ends_on_the_board_or_by_a_word() {
     let said = site.type_in("play policy --second", "resign").succeeds();
     assert!(said.contains("its best guesses: 11-15") && said.contains("policy wins: you resigned"), "{said}");
     let said = site.type_in("play --variant international", "32-28").succeeds();
-    assert!(said.starts_with("You are White") && said.contains("champion plays") && said.contains("50"), "{said}");
+    assert!(said.starts_with("You are White") && said.contains("master plays") && said.contains("50"), "{said}");
 }
 
 #[test]

@@ -1,14 +1,11 @@
 //! Another program in a match, whichever protocol it speaks. What it does wrong in a game costs it that game, and no more.
 
-use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
-use blondie_draughts::{Color, Game, Move, Variant};
+use blondie_draughts::{Color, Game, Move};
 use blondie_engine::Clock;
 
-use crate::dxp::DxpEngine;
-use crate::hub::HubEngine;
-use crate::program::{Program, ProgramError};
+use crate::program::ProgramError;
 
 /// How long an engine may take to start, and over its time for a move, unless its name has a `timeout`.
 pub(crate) const GRACE: Duration = Duration::from_secs(5);
@@ -50,19 +47,5 @@ pub trait ExternalEngine: Send {
     /// The CPU time of the engine's processes so far, where the system tells it.
     fn cpu_time(&self) -> Option<Duration> {
         None
-    }
-}
-
-impl Program {
-    /// Starts or calls the engine. Once `stop` is set, the engine is not waited for.
-    pub fn start<'a>(
-        &'a self,
-        variant: Variant,
-        stop: &'a AtomicBool,
-    ) -> Result<Box<dyn ExternalEngine + 'a>, ProgramError> {
-        Ok(match self.is_remote() {
-            true => Box::new(DxpEngine::new(self, stop)),
-            false => Box::new(HubEngine::start(self, variant, stop)?),
-        })
     }
 }

@@ -6,16 +6,20 @@ pub mod checkerboard;
 mod dxp;
 mod external;
 mod hub;
+mod level;
 mod own_player;
 mod process;
 mod process_group;
 mod program;
+mod remote;
 mod squares;
+mod start;
 
-pub use dxp::{DXP_PORT, DxpServer};
+pub use dxp::DxpServer;
 pub use external::{Answer, ExternalEngine};
 pub use hub::{HubRelay, HubServer};
 pub use own_player::{OwnPlayer, until_hurried};
 #[cfg(windows)]
 pub use process_group::NEW_PROCESS_GROUP;
 pub use program::{HOST_COMMAND, Program, ProgramError};
+pub use remote::DXP_PORT;

@@ -7,7 +7,7 @@ use std::time::Duration;
 use blondie_draughts::Variant;
 use blondie_engine::{Clock, Contestant, PlayerOption, PlayerSource, PlayerSpec, WeightFile};
 
-use crate::hub::Level;
+use crate::level::Level;
 
 const LOOK_EVERY: Duration = Duration::from_millis(10);
 

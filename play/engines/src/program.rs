@@ -10,7 +10,7 @@ use std::time::Duration;
 use blondie_engine::{Clock, PlayerOption, PlayerSource, PlayerSpec, SearchSettings};
 use blondie_input::shell::{Shell, own_command};
 
-use crate::dxp;
+use crate::remote;
 
 /// The subcommand under which the running program has to call [`crate::checkerboard::host`], with the library's path after it.
 pub const HOST_COMMAND: &str = "checkerboard-host";
@@ -80,7 +80,7 @@ impl Program {
             }
             PlayerSource::CheckerBoard(library) => Source::Library(library.into()),
             PlayerSource::Dxp(address) => {
-                Source::Remote(dxp::with_port(address).ok_or_else(|| ProgramError::Address(address.into()))?)
+                Source::Remote(remote::with_port(address).ok_or_else(|| ProgramError::Address(address.into()))?)
             }
             _ => return Ok(None),
         };
@@ -94,7 +94,7 @@ impl Program {
             })?;
         }
         if program.is_remote() {
-            program.clock.get_or_insert(dxp::USUAL_CLOCK);
+            program.clock.get_or_insert(remote::USUAL_CLOCK);
         }
         if program.depth.or(program.nodes).is_none() && program.clock.is_none() {
             program.move_time.get_or_insert(Duration::from_millis(100));
@@ -108,7 +108,7 @@ impl Program {
         match &**key {
             "timeout" => self.timeout = Some(Duration::from_secs_f64(within(0.001, 3600.0)?)),
             "clock" => {
-                self.clock = Some(value.parse().ok().filter(|&clock| !self.is_remote() || dxp::can_carry(clock))?)
+                self.clock = Some(value.parse().ok().filter(|&clock| !self.is_remote() || remote::can_carry(clock))?)
             }
             _ if self.is_remote() => return None,
             "move-time" | "movetime" | "time" => self.move_time = Some(Duration::from_secs_f64(within(1e-5, 3600.0)?)),

@@ -19,7 +19,8 @@ fn time_control(lineup: &Lineup, place: usize) -> String {
 
 /// Such as `+0.25/12 0.010s`: the score in men for the side that has moved, the depth, and the time.
 fn comment(Answer { time, score, depth, .. }: &Answer) -> String {
-    let search = match (score, depth) {
+    // Adding zero takes the sign off a score that rounds to nothing.
+    let search = match (score.map(|score| (100.0 * score).round() / 100.0 + 0.0), depth) {
         (Some(score), Some(depth)) => format!("{score:+.2}/{depth} "),
         (Some(score), None) => format!("{score:+.2} "),
         (None, _) => String::new(),

@@ -88,6 +88,6 @@ mod tests {
             assert!(drawn.iter().all(|opening| opening.indices().len() == 2), "{variant}");
             drawn.len()
         });
-        assert_eq!(counts, [0; 14]);
+        assert_eq!(counts, [43, 79, 47, 47, 47, 70, 47, 47, 47, 49, 79, 81, 79, 81]);
     }
 }

@@ -8,7 +8,8 @@ use blondie_input::text;
 
 use super::interface::{read_board, variant_of, write_board, write_history};
 use super::library::Library;
-use crate::hub::{Level, Message, complaint, introduction, read_game, write_move};
+use crate::hub::{Message, complaint, introduction, read_game, write_move};
+use crate::level::Level;
 
 /// Standard output, for the protocol alone. What the engine prints goes to standard error from now on.
 fn take_output() -> io::Result<Box<dyn Write>> {
@@ -63,7 +64,7 @@ fn serve(variant: Variant, library: &Library, output: &mut dyn Write) -> io::Res
                 match other {
                     "new-game" => is_new_game = true,
                     "pos" => (line, _) = read_game(variant, &order).map_err(io::Error::other)?,
-                    "level" => level.take(&order).map_err(io::Error::other)?,
+                    "level" => level.take(|key| order.get(key)).map_err(io::Error::other)?,
                     _ => {}
                 }
                 None

@@ -110,7 +110,7 @@ mod tests {
         assert_eq!(list(PROBE), "movelist 0");
         assert_eq!(list("B:W31:B3"), "movelist 2,0,6,6,3,6;0,6,6,3,7;");
         assert_eq!(list("B:W11,13,19,21:B6,9"), "movelist 2,2,6,6,6,22,15,11,5,22,19,5;2,6,6,9,25,18,13,5,25,21,5;");
-        let crowded = write_move_list(Variant::russian(), "W:WKa1,Kd2,Kg1,Kf4:Bb8").unwrap();
+        let crowded = write_move_list(Variant::russian(), "W:WKa1,Kd2,Kg1,Kf4,a3:Bb8").unwrap();
         assert!(crowded.starts_with("movelist 28,") && crowded.matches(';').count() == 27, "{crowded}");
     }
 

@@ -11,12 +11,13 @@ use std::time::{Duration, Instant};
 use blondie_draughts::{Color, Game, Move, Position};
 use blondie_engine::Clock;
 
+use super::NAME;
 use super::connection::Connection;
 use super::message::{Message, Reason, Request};
-use super::{NAME, USUAL_CLOCK};
 use crate::external::{Answer, CLOCK_MARGIN, ExternalEngine, GRACE};
 use crate::process::Silence;
 use crate::program::{Program, ProgramError};
+use crate::remote::USUAL_CLOCK;
 use crate::squares;
 
 pub struct DxpEngine<'a> {

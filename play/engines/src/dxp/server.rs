@@ -11,9 +11,10 @@ use blondie_engine::{Clock, Engine, Kernel, Random};
 use super::NAME;
 use super::connection::Connection;
 use super::message::{Message, Reason, Request};
-use crate::hub::Level;
+use crate::level::Level;
+use crate::own_player::{OwnPlayer, until_hurried};
 use crate::process::Silence;
-use crate::{OwnPlayer, squares, until_hurried};
+use crate::squares;
 
 /// The most callers at once. Each has a thread and a hash table.
 const MOST_CALLERS: usize = 64;

@@ -2,14 +2,12 @@
 //! with 32 squares.
 
 mod client;
-mod level;
 mod message;
 mod relay;
 mod resources;
 mod server;
 
 pub(crate) use client::HubEngine;
-pub(crate) use level::Level;
 pub(crate) use message::{Message, complaint, introduction, read_game, write_move};
 pub use relay::HubRelay;
 pub use server::HubServer;

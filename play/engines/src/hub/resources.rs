@@ -6,7 +6,7 @@ use blondie_draughts::Variant;
 use blondie_endgame::Library;
 use blondie_engine::{Contestant, SearchSettings, check_hash_memory};
 
-use super::level::HASH_MEGABYTES;
+use crate::level::HASH_MEGABYTES;
 
 /// `tt-size` is the logarithm of a table's entries, and so many fill a megabyte.
 const MEGABYTE: u32 = 16;

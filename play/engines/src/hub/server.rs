@@ -10,10 +10,10 @@ use blondie_draughts::{DrawRules, Move, Position, Variant};
 use blondie_engine::{Choice, Contestant, Engine, MoveValue, Player, Random, ScoreScale, SearchSettings};
 use blondie_input::text;
 
-use super::level::Level;
 use super::message::{self, Message};
 use super::resources::Resources;
-use crate::OwnPlayer;
+use crate::level::Level;
+use crate::own_player::OwnPlayer;
 
 /// A search says how far it is from this time on. Before, a line would cost more time than it is worth.
 const QUIET: Duration = Duration::from_millis(20);
@@ -85,7 +85,7 @@ impl HubServer {
                 "ping" => line("pong")?,
                 "new-game" => self.engine.new_game(rules),
                 "pos" => outcome = self.set_position(&order),
-                "level" => outcome = self.level.take(&order),
+                "level" => outcome = self.level.take(|key| order.get(key)),
                 "go" => match self.player.clone() {
                     Ok(player) => self.search(&player, &order)?,
                     Err(problem) => line(format_args!("{}\ndone", message::complaint(&problem)))?,

@@ -1,13 +1,11 @@
-//! The limits of a search, as `level` lines give them.
+//! The limits that another program gives a search, as Hub's `level` lines have them.
 
 use std::time::Duration;
 
 use blondie_engine::{Clock, Contestant, SearchSettings};
 
-use super::message::Message;
-
 /// The hash table of a search whose time changes from move to move, and whose table should not.
-pub(super) const HASH_MEGABYTES: u16 = 16;
+pub const HASH_MEGABYTES: u16 = 16;
 
 /// What the `level` lines before a search have said.
 #[derive(Clone, Copy, Default)]
@@ -46,11 +44,11 @@ impl Level {
         Self { move_time: self.usual_time(), clock: None, ..self }
     }
 
-    /// Takes a `level` line. A limit that is no number is an error, and changes nothing.
-    pub fn take(&mut self, message: &Message) -> Result<(), String> {
-        let number = |key| message.get(key)?.parse::<f64>().ok().filter(|number| number.is_finite());
+    /// Takes a `level` line, whose values `get` gives by their keys. A limit that is no number is an error, and changes nothing.
+    pub fn take<'a>(&mut self, get: impl Fn(&str) -> Option<&'a str>) -> Result<(), String> {
+        let number = |key| get(key)?.parse::<f64>().ok().filter(|number| number.is_finite());
         let limits = ["depth", "nodes", "move-time", "time", "inc", "moves"];
-        if let Some(key) = limits.into_iter().find(|key| message.get(key).is_some() && number(key).is_none()) {
+        if let Some(key) = limits.into_iter().find(|key| get(key).is_some() && number(key).is_none()) {
             return Err(format!("the level's {key} is no number"));
         }
         if self.is_used {
@@ -69,7 +67,7 @@ impl Level {
         self.move_time = self.move_time.into_iter().chain(seconds("move-time")).min();
         self.depth = number("depth").map(|depth| depth as u32).or(self.depth);
         self.nodes = number("nodes").map(|nodes| nodes as u32).or(self.nodes);
-        self.infinite |= message.get("infinite").is_some();
+        self.infinite |= get("infinite").is_some();
         Ok(())
     }
 
@@ -113,11 +111,15 @@ mod tests {
 
     #[test]
     fn a_move_takes_at_most_half_of_a_clock_that_is_below_the_increment() {
-        for (line, seconds) in [("level time=-13 inc=15", 1), ("level time=-20 inc=15", 0)] {
+        for (time, seconds) in [("-13", 1), ("-20", 0)] {
             let mut level = Level::default();
-            level.take(&Message::parse(line)).unwrap();
-            assert_eq!(level.clock.map(Clock::limit), Some(Duration::from_secs(seconds)), "{line}");
+            level
+                .take(|key| {
+                    [("time", time), ("inc", "15")].into_iter().find_map(|(own, value)| (own == key).then_some(value))
+                })
+                .unwrap();
+            assert_eq!(level.clock.map(Clock::limit), Some(Duration::from_secs(seconds)), "{time}");
         }
-        assert!(Level::default().take(&Message::parse("level move-time=0,5")).is_err());
+        assert!(Level::default().take(|key| (key == "move-time").then_some("0,5")).is_err());
     }
 }
