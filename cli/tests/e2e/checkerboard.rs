@@ -105,6 +105,15 @@ fn blondies_own_library_lists_and_describes_the_moves_of_other_variants() {
 }
 
 #[test]
+fn a_setting_can_change_a_librarys_variant() {
+    for variant in ["italian", "russian", "brazilian"] {
+        let player = format!("cb:{},move-time=0.001,param.variant={variant}", own_library().display());
+        let facts = Site::sqlite().json(&format!("match '{player}' random --games 4 --variant {variant}"));
+        assert_eq!(facts["forfeits"], json!([0, 0]), "{variant}");
+    }
+}
+
+#[test]
 fn blondies_own_library_refuses_a_hash_table_that_does_not_fit() {
     let site = Site::sqlite();
     let line = format!("match 'cb:{},param.hashsize=16384' random --games 2", own_library().display());

@@ -169,12 +169,11 @@ fn a_follower_that_hangs_forfeits_on_time() {
 fn a_follower_that_plays_no_first_game_is_an_error() {
     let site = Site::sqlite();
     let refusing = faulty_follower("AFaulty                          2", None);
-    site.run(&format!("match dxp:{refusing} random")).fails(2, "Faulty refuses the game, with code 2");
+    site.run(&format!("match dxp:{refusing} random")).fails(2, "Faulty refuses the game, perhaps for its clock");
     let (server, address) = server(&site, "");
     site.run(&format!("dxp --listen {address}")).fails(1, "cannot listen");
     site.run(&format!("match dxp:{address} random --variant english")).fails(2, "refuses the game");
-    for (rest, cause) in
-        [(",clock=90", "whole minutes"), (",move-time=1", "not an option of dxp"), ("x", "not an address")]
+    for (rest, cause) in [(",clock=90", "whole minutes"), (",move-time=1", "dxp cannot take"), ("x", "not an address")]
     {
         site.run(&format!("match dxp:{address}{rest} random")).fails(2, cause);
     }

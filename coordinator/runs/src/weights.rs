@@ -16,7 +16,8 @@ fn unknown(name: &str) -> Refusal {
     Refusal::new(match Path::new(name).is_file() {
         true => format!("unknown player {name:?}; for a file, write file:{name}"),
         false => format!(
-            "unknown player {name:?}; the players are random, heuristic, material, champion, master[:EDITION], level:N, run:NAME[@GENERATION], file:PATH, policy[:PATH], mcts[:PATH], hub:COMMAND and cb:LIBRARY"
+            "unknown player {name:?}; the players are random, heuristic, material, champion, master, master:1 to master:{latest}, level:N, run:NAME[@GENERATION], file:PATH, policy[:PATH], mcts[:PATH], hub:COMMAND, dxp:HOST:PORT and cb:LIBRARY",
+            latest = blondie_engine::Edition::LATEST as u8
         ),
     })
 }

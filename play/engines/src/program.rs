@@ -30,7 +30,7 @@ pub enum ProgramError {
     )]
     LibraryOption(String),
     #[error(
-        "{0:?} is not an option of dxp; it takes timeout=SECONDS, and clock=SECONDS or clock=MOVES/SECONDS. DXP counts whole minutes, and has up to 999 moves and no increment, as in clock=75/60"
+        "dxp cannot take {0:?}; it takes timeout=SECONDS, and clock=SECONDS or clock=MOVES/SECONDS. DXP counts whole minutes, and has up to 999 moves and no increment, as in clock=75/60"
     )]
     RemoteOption(String),
     #[error("{0:?} is not an address; write dxp:HOST:PORT, such as dxp:127.0.0.1:27531")]

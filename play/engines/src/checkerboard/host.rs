@@ -33,13 +33,19 @@ fn take_output() -> io::Result<Box<dyn Write>> {
 pub fn host(path: &Path) -> io::Result<()> {
     let mut output = take_output()?;
     let library = Library::open(path).map_err(io::Error::other)?;
+    serve(&library, &mut output)
+}
+
+/// The variant that a library plays now.
+fn variant_in(library: &Library) -> io::Result<Variant> {
     let game = library.command("get gametype").ok().filter(|game| !game.trim().is_empty());
     let variant = game.as_ref().map_or(Some(Variant::english()), |game| variant_of(game.trim().parse().ok()?));
     let unknown = || format!("it plays the game type {}, which Blondie does not", game.unwrap_or_default());
-    serve(variant.ok_or_else(unknown).map_err(io::Error::other)?, &library, &mut output)
+    variant.ok_or_else(unknown).map_err(io::Error::other)
 }
 
-fn serve(variant: Variant, library: &Library, output: &mut dyn Write) -> io::Result<()> {
+fn serve(library: &Library, output: &mut dyn Write) -> io::Result<()> {
+    let mut variant = variant_in(library)?;
     let mut line = vec![Position::start(variant)];
     let mut level = Level::default();
     let mut is_new_game = true;
@@ -47,7 +53,11 @@ fn serve(variant: Variant, library: &Library, output: &mut dyn Write) -> io::Res
         let order = Message::parse(&order?);
         let answer = match &*order.command {
             "hub" => Some(introduction("CheckerBoard", &[variant], &[])),
-            "init" => Some("ready".into()),
+            "init" => {
+                // A setting may have changed the variant.
+                variant = variant_in(library)?;
+                Some("ready".into())
+            }
             "set-param" => {
                 let [name, value] = ["name", "value"].map(|key| order.get(key).unwrap_or_default());
                 // Some engines take a setting, and report only that they cannot save it.

@@ -75,7 +75,14 @@ impl<'a> DxpEngine<'a> {
         let late = format!("it did not accept a game within {:.3?}", self.grace());
         match self.ask(Some(request), self.grace(), &late)? {
             Message::GameAccept(_, 0) => {}
-            Message::GameAccept(name, code) => return Err(format!("{name} refuses the game, with code {code}")),
+            Message::GameAccept(name, 1) => return Err(format!("{name} refuses version 1 of DXP")),
+            Message::GameAccept(name, 2) => {
+                return Err(format!(
+                    "{name} refuses the game, perhaps for its clock or since it does not play {} draughts",
+                    start.variant()
+                ));
+            }
+            Message::GameAccept(name, _) => return Err(format!("{name} refuses all games")),
             other => return Err(format!("it answered a request for a game with {:?}", other.to_string())),
         }
         self.known = Some((*start, 0));

@@ -144,7 +144,9 @@ fn of_game(variant: Variant, game: &PdnGame, rules: DrawRules) -> Result<Opening
     let line = game.positions();
     let last = line[line.len() - 1];
     if !last.can_move() {
-        return Err(Problem::Wrong(Refusal::new(format!("the game is over in {last:#}"))));
+        return Err(Problem::Wrong(Refusal::new(format!(
+            "the game is over in {last:#}, and an opening is the last position of a game"
+        ))));
     }
     let endless = DrawRules::with_limits(u32::MAX, rules.repetitions, rules.king_moves);
     check_undrawn(&line, endless)?;
