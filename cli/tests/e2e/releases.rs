@@ -83,10 +83,11 @@ fn without_adjournments(answer: &mut Value) {
 }
 
 /// Keys whose values may differ in the steps that have some words: times, and what the changelog says has changed.
-const CHANGED: [(&str, &str); 4] = [
+const CHANGED: [(&str, &str); 5] = [
     ("match", "cpu_per_move"),
     ("tournament", "cpu_per_move"),
     ("presets.db", "samples"),
+    ("presets.db", "edition"),
     ("study study.toml", "differences"),
 ];
 

@@ -13,7 +13,7 @@ const SHORT: &str = "self-play --set play.games=16 --set rating.every=0 --worker
 #[test]
 fn a_printed_variant_plays_the_games_of_its_name_under_any_other_name() {
     let site = Site::sqlite();
-    assert!(site.run("variants").succeeds().contains("antidraughts   10x10  White  to be trained"));
+    assert!(site.run("variants").succeeds().contains("killer         10x10  White  to be trained"));
     site.write("copy.toml", site.run("variants italian").succeeds().replace("\"italian\"", "\"copy\""));
     for (run, variant) in [("named", "italian"), ("copied", "copy.toml")] {
         site.run(&format!("evolve {SHORT} --name {run} --set variant={variant} --generations 2")).succeeds();

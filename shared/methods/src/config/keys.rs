@@ -63,6 +63,11 @@ pub(super) fn value_before(name: &str) -> Option<&'static Value> {
     KEYS.get(name)?.annotation("before")
 }
 
+/// The values that the presets of earlier releases gave a key: its [`value_before`], and any that its definition has as `earlier_default`.
+pub(super) fn earlier_defaults(name: &str) -> impl Iterator<Item = &'static Value> + use<> {
+    [value_before(name), KEYS.get(name).and_then(|key| key.annotation("earlier_default"))].into_iter().flatten()
+}
+
 /// The key that takes this one's value too, unless it is set itself. Its definition names that in `leads`.
 pub(super) fn follower(name: &str) -> Option<&'static str> {
     KEYS.get(name)?.annotation("leads")?.as_str()

@@ -175,12 +175,12 @@ impl Config {
 
     /// Whether runs of an earlier release have another value for a key, or lack it.
     pub fn has_earlier_default(key: &str) -> bool {
-        keys::value_before(key).is_some()
+        keys::earlier_defaults(key).next().is_some()
     }
 
-    /// Whether a key has the value that runs have which were stored before there was such a key.
+    /// Whether a key has a value that an earlier release gave it, or that runs have which were stored before there was such a key.
     pub fn is_as_before(&self, key: &str) -> bool {
-        keys::value_before(key).is_some_and(|before| self.values.get(key) == Some(before))
+        keys::earlier_defaults(key).any(|earlier| self.values.get(key) == Some(earlier))
     }
 
     /// The keys whose values differ in `other`, each with this value and the other.

@@ -39,7 +39,7 @@ pub(crate) struct RunKeys {
     #[serde(flatten)]
     curves: CurveKeys,
     #[serde(rename = "master.edition")]
-    #[schemars(range(min = 1, max = Edition::LATEST as u64), extend("before" = 1))]
+    #[schemars(range(min = 1, max = Edition::LATEST as u64), extend("before" = 1, "earlier_default" = 2))]
     edition: u64,
 }
 

@@ -12,6 +12,22 @@ pub(super) const SECOND: usize = Incremental::SECOND;
 /// The row of the biases. A piece's row is as in [`crate::kernel::Change`], and no board has a square at bit 63.
 pub(super) const BIAS_ROW: u8 = u8::MAX - 1;
 
+/// What stands on a board, with a bit for each square.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Pieces {
+    pub white: u64,
+    pub black: u64,
+    pub kings: u64,
+}
+
+impl Pieces {
+    /// The squares that hold something else on the `other` board.
+    #[inline(always)]
+    pub fn differences(&self, other: &Self) -> u64 {
+        self.white ^ other.white | self.black ^ other.black | self.kings ^ other.kings
+    }
+}
+
 /// A cache line, which is also the widest vector.
 #[derive(Clone, Copy)]
 #[repr(C, align(64))]

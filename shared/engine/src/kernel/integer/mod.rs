@@ -10,6 +10,7 @@ mod layout;
 mod neon;
 mod pass;
 mod plain;
+mod regions;
 mod sparse;
 #[cfg(target_arch = "x86_64")]
 mod x86;
@@ -20,23 +21,9 @@ use super::{Instructions, Kernel, PLIES};
 use crate::network::Genome;
 use layout::{BIAS_ROW, Line, Order, Weights};
 use pass::{Routines, Sums};
-use sparse::RegionCache;
+use regions::RegionCache;
 
-/// What stands on a board, with a bit for each square.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Pieces {
-    pub white: u64,
-    pub black: u64,
-    pub kings: u64,
-}
-
-impl Pieces {
-    /// The squares that hold something else on the `other` board.
-    #[inline(always)]
-    pub fn differences(&self, other: &Self) -> u64 {
-        self.white ^ other.white | self.black ^ other.black | self.kings ^ other.kings
-    }
-}
+pub(crate) use layout::Pieces;
 
 impl Kernel {
     fn integer_routines(self) -> Routines {

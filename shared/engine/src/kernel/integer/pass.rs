@@ -3,9 +3,8 @@
 //! Every function here needs a CPU with the instructions of `V`, and [`Sums`] whose views are as long as a row of the
 //! weights. Each is inlined into a kernel's entry point, which enables those instructions.
 
-use super::Pieces;
-use super::layout::{Line, NodeSums, Order, SECOND, Weights};
-use super::sparse::RegionCache;
+use super::layout::{Line, NodeSums, Order, Pieces, SECOND, Weights};
+use super::regions::RegionCache;
 use crate::kernel::Change;
 use crate::network::Incremental;
 
@@ -153,7 +152,8 @@ pub(super) struct Routines {
 macro_rules! routines {
     ($vector:ty $(, $features:literal)?) => {{
         use $crate::kernel::integer::pass::{self, Routines, Sums};
-        use $crate::kernel::integer::{Pieces, RegionCache, Weights};
+        use $crate::kernel::integer::layout::{Pieces, Weights};
+        use $crate::kernel::integer::regions::RegionCache;
 
         $(#[target_feature(enable = $features)])?
         unsafe fn update(weights: &Weights, before: Sums, after: Sums, board: &Pieces) {

@@ -5,6 +5,7 @@ use std::mem::MaybeUninit;
 
 use super::layout::{LaterLayers, Line, NodeSums, STATE_SLOTS, WeightLine, Weights};
 use super::pass::{Integers, products};
+use super::regions::RegionCache;
 use crate::network::Incremental;
 
 /// The operations on groups of four bytes, and on the lanes of 32 bits that sum them.
@@ -14,26 +15,6 @@ pub(super) trait Groups: Integers {
     unsafe fn nonzero_groups(self) -> u64;
     /// Adds to each lane the products of a group's four bytes with the lane's four weights.
     unsafe fn add_products(self, group: u32, weights: Self) -> Self;
-}
-
-/// How many states are remembered for each region. A search meets few of them.
-const SLOTS: usize = 256;
-
-#[derive(Clone)]
-struct Region {
-    /// The key of each slot's state and set, or 0.
-    keys: [u16; SLOTS],
-    sums: [NodeSums; SLOTS],
-}
-
-/// What each region has lately added to the second layer's sums.
-#[derive(Clone)]
-pub(super) struct RegionCache(Vec<Region>);
-
-impl RegionCache {
-    pub fn new(regions: usize) -> Self {
-        Self(vec![Region { keys: [0; _], sums: [NodeSums::default(); _] }; regions])
-    }
 }
 
 #[inline(always)]
@@ -130,10 +111,10 @@ macro_rules! sparse_second_layer {
     () => {
         $crate::kernel::forward::operations! {
             fn second_layer(
-                weights: &super::Weights,
-                cache: &mut super::RegionCache,
+                weights: &super::layout::Weights,
+                cache: &mut super::regions::RegionCache,
                 set: usize,
-                views: [*const super::Line; 2]
+                views: [*const super::layout::Line; 2]
             ) -> super::layout::NodeSums = super::sparse::second_layer::<Self>(weights, cache, set, views);
         }
     };

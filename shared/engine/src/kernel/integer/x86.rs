@@ -5,7 +5,8 @@ use std::mem::transmute;
 
 use super::layout::{Line, NodeSums, Order, WeightLine, Weights};
 use super::pass::{CEILING, Integers, Routines, products, routines};
-use super::sparse::{Groups, RegionCache, sparse_second_layer};
+use super::regions::RegionCache;
+use super::sparse::{Groups, sparse_second_layer};
 use crate::kernel::forward::operations;
 
 const AVX2: Routines = routines!(__m256i, "avx2,bmi1,bmi2,popcnt");
