@@ -6,6 +6,7 @@ WORKDIR /source
 COPY . .
 # A static binary needs nothing from the image that runs it. It still picks its SIMD kernel at run time.
 RUN cargo rustc --release --locked --package blondie-cli --bin blondie -- -C target-feature=+crt-static -C strip=symbols \
+    -C link-arg=-Wl,-z,pack-relative-relocs \
     && mkdir -p /image/usr/local/bin /image/data \
     && cp target/release/blondie /image/usr/local/bin/ \
     && rm -r target

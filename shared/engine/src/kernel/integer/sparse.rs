@@ -71,6 +71,10 @@ unsafe fn add_products<V: Groups>(sums: &mut NodeSums, later: &LaterLayers, view
     }
 }
 
+/// Tells the compiler that a branch is seldom taken.
+#[cold]
+fn seldom() {}
+
 /// [`Integers::second_layer`].
 #[inline(always)]
 pub(super) unsafe fn second_layer<V: Groups>(
@@ -91,7 +95,7 @@ pub(super) unsafe fn second_layer<V: Groups>(
             let key = (state as u16).wrapping_add(((set + 1) * STATE_SLOTS) as u16).wrapping_mul(40_503);
             let slot = usize::from(key >> 8);
             if region.keys[slot] != key {
-                std::hint::cold_path();
+                seldom();
                 let mut own = NodeSums::default();
                 for (group, line) in weights.features(state).0.as_chunks().0.iter().zip(own_weights) {
                     add_group::<V>(&mut own, u32::from_ne_bytes(*group), line);
