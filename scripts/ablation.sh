@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Runs studies/ablation.toml, has each champion play two matches, and prints the table in docs/results.md.
+# Runs studies/ablation.toml, has each champion play two matches, and prints the table in studies/README.md.
 # It judges on random openings, so that the ballots stay unseen. The runs go into ablation.db, and it resumes from there.
 set -euo pipefail
 root=$(dirname "$0")/..

@@ -15,7 +15,7 @@ case $target in
 esac
 rm -rf "dist/$name" "dist/$archive"
 mkdir -p "dist/$name"
-cp -R "${files[@]/#/$built/}" README.md LICENSE CITATION.cff deploy docs "dist/$name/"
+cp -R "${files[@]/#/$built/}" README.md CHANGELOG.md LICENSE CITATION.cff deploy docs "dist/$name/"
 cd dist
 "${pack[@]}" "$archive" "$name"
 rm -r "$name"

@@ -15,7 +15,7 @@ const JOBS: [(&str, &[&str]); 6] = [
 ];
 
 /// Has the long help of each `--variant` list the variants.
-fn listing_variants(command: clap::Command) -> clap::Command {
+pub fn listing_variants(command: clap::Command) -> clap::Command {
     let names = Vec::from_iter(Variant::shipped_names()).join(", ");
     let listing = |flag: clap::Arg| match flag.get_help().filter(|_| flag.get_id() == "variant") {
         Some(help) => flag.clone().long_help(format!(
@@ -53,8 +53,10 @@ pub const PLAYERS: &str = "Players:
   master                        The built-in network from self-play, which is far stronger
   level:1 to level:7            Opponents for people, named beginner to master
   run:NAME, run:NAME@120        A run's latest champion, or that of a generation
+  run:NAME#57                   Any individual of a run, by its id
   file:PATH                     A network that `blondie export` wrote
   policy, policy:PATH           Predicts human masters' moves; takes epsilon=P and temperature=T
+  policy:1, master:2            An earlier edition of a built-in network
   mcts, mcts:PATH               Tree search on a policy; takes simulations=N, value=PLAYER
   hub:COMMAND, cb:LIBRARY       In a match, a Hub or a CheckerBoard engine; takes move-time,
                                 clock, dir=FOLDER and param.NAME=VALUE

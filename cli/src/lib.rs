@@ -7,6 +7,8 @@ mod help;
 mod host;
 mod logging;
 mod output;
+#[cfg(test)]
+mod reference;
 mod run_arguments;
 mod seconds;
 mod serving;
@@ -22,6 +24,11 @@ use commands::{
     analyse, annotate, bench, champions, contest, coordinator, engine, evolve, export, pdn, play, plot, policy,
     position, run, sql, study, tables, ui, variants, worker,
 };
+
+// The Python package draws the command's pictures.
+pub use commands::plot::{Arguments as Plot, draw as plot};
+pub use error::explain;
+pub use output::heat_map::AncestryPicture;
 
 /// Evolves checkers players from the results of their own games.
 #[derive(Parser)]

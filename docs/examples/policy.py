@@ -1,8 +1,8 @@
-"""The policy network in PyTorch, with the weights of a file that Blondie wrote.
+"""The inception policy network in PyTorch, with the weights of a file that Blondie wrote.
 
     pip install torch safetensors
-    blondie export policy -o policy.safetensors
-    python policy.py policy.safetensors              # the chances of the first moves, as `blondie analyse policy` has them
+    blondie export policy:1 -o policy.safetensors
+    python policy.py policy.safetensors              # the chances of the first moves, as `blondie analyse policy:1` has them
     python policy.py policy.safetensors THREADS      # training steps a second, on random batches of 128
 """
 

@@ -1,12 +1,14 @@
-"""How fast a judge in numpy plays, how fast `positions` reads, and how fast `Games` steps.
+"""How fast a judge in numpy plays, and how fast `values` judges, `positions` reads and `Games` steps.
 
 python own_models.py [PDN]
 
 Each is measured on one core. It compares `Games` with OpenSpiel's checkers if `open_spiel` is installed.
 """
 
+import functools
 import importlib.util
 import random
+import statistics
 import sys
 import tempfile
 import time
@@ -42,12 +44,42 @@ def play(players: list[blondie.Player], threads: int | None) -> int:
     return int(blondie.match(players[0], players[1], 1000, openings="random", threads=threads, progress=False)["games"])
 
 
+ROWS = np.arange(32) // 4
+COLUMNS = np.arange(32) % 4 * 2 + 1 - ROWS % 2
+UPPER, LOWER = np.nonzero((ROWS[:, None] + 1 == ROWS) & (abs(COLUMNS[:, None] - COLUMNS) == 1))
+TABLES = 25 * np.arange(len(UPPER)) + 12
+call_sizes: list[int] = []
+
+
+def pairs(weights: NDArray[np.float32], boards: NDArray[np.int8]) -> NDArray[np.float32]:
+    """A 2-tuple network, with a table for every two neighbouring squares."""
+    call_sizes.append(len(boards))
+    values: NDArray[np.float32] = weights[TABLES + (5 * boards[:, UPPER] + boards[:, LOWER])].sum(axis=1)
+    return values + boards.sum(axis=1, dtype=np.float32)
+
+
+def evaluate(run: blondie.Run, against: str | None) -> int:
+    """Five generations of 50 candidates with four games each."""
+    for generation in range(5):
+        run.evaluate(np.random.default_rng(generation).normal(0, 0.05, (50, run.size)), against, games=4)
+    return 5 * len(run.games)
+
+
+def show_calls() -> None:
+    print(f"  a median of {statistics.median(call_sizes):.0f} boards a call")
+    call_sizes.clear()
+
+
 def step_games(variant: str) -> int:
     games = blondie.Games(1024, variant)
     for _ in range(1000):
         games.observe()
         games.step(games.sample())
     return 1000 * len(games)
+
+
+def count_values(name: str, boards: NDArray[np.int8]) -> int:
+    return sum(len(blondie.values(name, boards)) for _ in range(20))
 
 
 def step_open_spiel() -> int:
@@ -72,7 +104,21 @@ if importlib.util.find_spec("pyspiel"):
 
 with tempfile.TemporaryDirectory() as folder:
     database = Path(folder, "blondie.db")
+    settings = {"curve.games": 0}
+    with blondie.Run("own", model=pairs, size=25 * len(UPPER), settings=settings, database=database, progress=False) as run:
+        rate("games of a 2-tuple model in a run, against material", lambda: evaluate(run, "material"))
+        show_calls()
+        rate("games of a 2-tuple model in a run, against itself", lambda: evaluate(run, None))
+        show_calls()
+    weights = np.random.default_rng(1).normal(0, 0.05, run.size).astype(np.float32)
+    deep = blondie.Searcher(lambda boards: pairs(weights, boards), depth=8)
+    rate("games at depth 8, one at a time", lambda: blondie.match(deep, "material", 4, threads=1, progress=False)["games"])
+    show_calls()
     blondie.evolve("self-play", generations=40, database=database, progress=False)
     rate("positions of a run", lambda: len(blondie.positions("run:self-play", database=database)["move"]))
+    boards = blondie.positions("run:self-play", database=database)["boards"][:60_000]
+for name in ["master", "champion"]:
+    blondie.values(name, boards)
+    rate(f"values of {name}", functools.partial(count_values, name, boards))
 if sys.argv[1:]:
     rate("positions of the file", lambda: len(blondie.positions(sys.argv[1])["move"]))

@@ -14,15 +14,17 @@ from typing import TYPE_CHECKING
 import blondie_command
 
 from . import _native
+from ._curves import ciao, measure, plot
 from ._games import Games
-from ._matches import match, measure
+from ._matches import match, tournament
 from ._models import Model, Searcher, work
 from ._native import Board
 from ._network import Network
-from ._players import Player, analyse, move, serve_hub
+from ._players import Player, analyse, move, serve_hub, values
 from ._positions import positions, positions_in_pieces
 from ._run import Run
-from ._stored import evolve, king_value, load, sql
+from ._sql import sql
+from ._stored import evolve, king_value, load
 from ._study import study_runs
 
 if TYPE_CHECKING:
@@ -45,17 +47,21 @@ __all__ = [
     "Run",
     "Searcher",
     "analyse",
+    "ciao",
     "evolve",
     "king_value",
     "load",
     "match",
     "measure",
     "move",
+    "plot",
     "positions",
     "positions_in_pieces",
     "serve_hub",
     "sql",
     "study_runs",
+    "tournament",
+    "values",
     "work",
 ]
 __version__ = _native.VERSION

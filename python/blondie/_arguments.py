@@ -7,6 +7,9 @@ import os
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
 PathLike = str | os.PathLike[str]
 Settings = Mapping[str, Any]
 
@@ -42,6 +45,16 @@ def count(name: str, value: int | None, most: int, least: int = 1) -> int | None
     if value is not None and not least <= operator.index(value) <= most:
         raise ValueError(f"{name} must be from {least} to {most}, not {value}")
     return value
+
+
+def boards(given: ArrayLike) -> NDArray[np.int8]:
+    """Boards of the shape [n, squares], in whatever type of number they come."""
+    numbers = np.asarray(given)
+    if numbers.ndim != 2 or numbers.dtype.kind not in "iuf":
+        raise ValueError(f"the boards are {numbers.dtype} of the shape {numbers.shape}; give numbers of the shape [n, squares]")
+    if numbers.dtype != np.int8 and not np.isin(numbers, range(-2, 3)).all():
+        raise ValueError("each square of a board is -2, -1, 0, 1 or 2")
+    return numbers.astype(np.int8, copy=False)
 
 
 def settings(given: Settings | None, section: str = "") -> list[str]:

@@ -1,5 +1,6 @@
 """Many games at once, as an environment for reinforcement learning."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -68,4 +69,34 @@ class Games:
 
     def board(self, game: int) -> Board:
         """One game as a `Board`."""
-        return Board(None, self.variant, self._games.moves(range(self.count)[game]))
+        return self._games.board(range(self.count)[game])
+
+    def finished(self) -> dict[int, Board]:
+        """The games that the latest `step` has ended, by their places. Each `Board` has its last `cells()`, `ending` and `result`."""
+        return dict(self._games.finished())
+
+    def reset(
+        self, positions: Sequence[Board | str] | NDArray[np.int8] | None = None, games: ArrayLike | None = None
+    ) -> None:
+        """Has the games go on from these `positions`, or else begin again. `games` picks some of them, by places or by a mask.
+
+        The positions are a list of boards or FENs, or an array as `observe` gives it, with one for each game. A `Board` brings its
+        earlier moves, which count towards a draw. A game that ends later starts again from the usual start.
+        """
+        places = np.arange(self.count)
+        if games is not None:
+            chosen = np.atleast_1d(games)
+            places = places[chosen] if chosen.size else places[:0]
+        starts: bytes | list[Board] | None = None
+        if isinstance(positions, (Board, str)):
+            raise TypeError("positions is a list, with a position for each game")
+        if isinstance(positions, np.ndarray) and positions.dtype.kind in "iuf":
+            cells = _arguments.boards(positions)
+            if cells.shape[1] != self.squares:
+                raise ValueError(f"the boards have {cells.shape[1]} squares, and those of these games have {self.squares}")
+            starts = cells.tobytes()
+        elif positions is not None:
+            starts = [own if isinstance(own, Board) else Board(own, self.variant) for own in positions]
+        if positions is not None and len(positions) != len(places):
+            raise ValueError(f"there are {len(positions)} positions for {len(places)} games")
+        self._games.reset(places.tolist(), starts)

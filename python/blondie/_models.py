@@ -1,7 +1,8 @@
 """Your own judges of boards: as players, and on workers."""
 
+import weakref
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +14,10 @@ from ._progress import Progress
 
 Model = Callable[[NDArray[np.float32], NDArray[np.int8]], Any]
 """A function from one candidate's weights and boards of the shape [n, squares] to n values, each for the side to move."""
+
+
+OPEN_RUNS: "weakref.WeakKeyDictionary[object, tuple[str, Model]]" = weakref.WeakKeyDictionary()
+"""The name and the model of each open `Run` that has one."""
 
 
 class Judge:
@@ -48,9 +53,12 @@ class Searcher:
     """A player that runs the exact search, with your `judge` at the leaves.
 
     `judge` takes int8 boards of the shape [n, squares], as `positions()` has them, and gives what each is worth to its side
-    to move: n numbers within ±7000. It has to give a board the same value each time. In a match it gets the leaves of many
-    games at once, on a thread of Blondie's. With `captures`, the search goes on past its `depth` while a capture is pending.
+    to move: n numbers within ±7000. It has to give a board the same value each time. It gets whole subtrees, or the leaves of many
+    games, at once, on a thread of Blondie's. With `captures`, the search goes on past its `depth` while a capture is pending.
     With a `variant`, it plays only that one, and a match needs no `variant=`.
+
+    With `view="searcher"`, each board is seen from the side of the player who searches, whoever is to move in it, and its value is for
+    that player. The layered and linear networks judge in that way.
     """
 
     def __init__(
@@ -59,12 +67,16 @@ class Searcher:
         depth: int = 4,
         *,
         captures: bool = False,
+        view: Literal["mover", "searcher"] = "mover",
         name: str | None = None,
         variant: PathLike | None = None,
     ) -> None:
         if not callable(judge):
             raise TypeError(f"a judge is a function from boards to their values, not {type(judge).__name__}")
         _arguments.count("depth", depth, 20)
+        if view not in ("mover", "searcher"):
+            raise ValueError(f"view is 'mover' or 'searcher', not {view!r}")
+        self.view = view
         self.judge = judge
         self.depth = depth
         self.captures = captures
@@ -81,6 +93,15 @@ def named(model: Model) -> tuple[str, Judge]:
         raise TypeError(f"a model is a function from weights and boards to values, not {type(model).__name__}")
     name = _arguments.name_of(model)
     return name, Judge(model, name)
+
+
+def known(models: Iterable[Model]) -> list[tuple[str, Judge, str | None]]:
+    """The models of the open runs, each with its run, and then these `models`."""
+    if callable(models):
+        raise TypeError("models is a list of functions, such as models=[model]")
+    of_runs = dict(OPEN_RUNS.values())
+    handed = {id(model): model for model in models}.values()
+    return [(*named(model), run) for run, model in of_runs.items()] + [(*named(model), None) for model in handed]
 
 
 def work(

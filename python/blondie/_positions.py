@@ -14,7 +14,16 @@ from ._progress import Progress
 
 Columns = dict[str, NDArray[Any]]
 
-_TYPES = {"boards": "i1", "move": "<i2", "score": "<f4", "result": "<f4", "game": "<i8", "ply": "<i4"}
+_TYPES = {
+    "boards": "i1",
+    "move": "<i2",
+    "score": "<f4",
+    "result": "<f4",
+    "game": "<i8",
+    "ply": "<i4",
+    "generation": "<i4",
+    "game_in_generation": "<i4",
+}
 
 
 def positions(
@@ -29,6 +38,7 @@ def positions(
     - `score`: the tanh of the search's score, or NaN. Self-play stores scores, and other runs do with `game.scores`.
     - `result`: 1, 0 or -1, or NaN for a game that was not finished.
     - `game`, from 1 in the order of the file or the run, and `ply`, from 0.
+    - `generation` and `game_in_generation`: the game's `generation` and `game` in `game_history`. All of a file is generation 0.
 
     The games of a run's curves are left out, and `generations` limits the others. A file's game that cannot be replayed, or
     that is of another variant than the first or than `variant`, is left out with a warning. `positions_in_pieces` reads a

@@ -16,7 +16,9 @@ LINE_EVERY = 5.0
 class Progress:
     """What one call tells its user. Its warnings wait for its end, so that they point to the user's own line."""
 
-    def __init__(self, is_shown: bool) -> None:
+    def __init__(self, is_shown: bool, calls: int = 1) -> None:
+        """The user's line is so many `calls` above the one that has this object."""
+        self.calls = calls
         self.is_shown = is_shown and sys.stderr is not None
         self.rewrites = self.is_shown and (sys.stderr.isatty() or "ipykernel" in sys.modules)
         self.due = time.monotonic() + (QUIET_SECONDS if self.rewrites else LINE_EVERY)
@@ -49,4 +51,4 @@ class Progress:
         if error is not None and self.kept is not None:
             vars(error)["blondie_results"] = self.kept
         for sentence in self.warnings:
-            warnings.warn(sentence, stacklevel=3)
+            warnings.warn(sentence, stacklevel=2 + self.calls)

@@ -1,4 +1,4 @@
-"""Built-in methods, stored networks and queries."""
+"""Built-in methods and stored networks."""
 
 import json
 from typing import Any
@@ -56,8 +56,3 @@ def load(player: str, *, variant: PathLike = "english", database: PathLike | Non
 def king_value(player: str, *, variant: PathLike = "english", database: PathLike | None = None) -> float:
     """What a king counts for in a network's inputs, where a man is 1. It is not among the weights."""
     return _native.load(Progress(False), player, variant, _arguments.path(database))[1]
-
-
-def sql(query: str, *, database: PathLike | None = None) -> list[dict[str, Any]]:
-    """Runs one read-only query, and gives a dictionary for each row. `pandas.DataFrame` takes the list as it is."""
-    return _native.sql(Progress(False), query, _arguments.path(database))

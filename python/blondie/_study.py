@@ -6,7 +6,7 @@ from typing import Any
 
 from ._arguments import PathLike
 from ._run import Run
-from ._stored import sql
+from ._sql import sql
 
 
 def study_runs(study: str, arm: str, *, database: PathLike | None = None, **options: Any) -> Iterator[Run]:
@@ -16,7 +16,7 @@ def study_runs(study: str, arm: str, *, database: PathLike | None = None, **opti
     """
     given: set[str] = set()
     while True:
-        rows = [row for row in sql("SELECT * FROM study_runs", database=database) if row["study"] == study]
+        rows = sql("SELECT * FROM study_runs WHERE study = ?", [study], database=database)
         own = [row for row in rows if row["arm"] == arm]
         if not own:
             arms = ", ".join(sorted({row["arm"] for row in rows}))

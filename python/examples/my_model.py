@@ -36,6 +36,6 @@ settings = {"search.depth": 2, "search.captures": True, "curve.games": 0}
 with blondie.Run("neighbours", model=neighbours, size=65, settings=settings, coordinator=COORDINATOR) as run:
     for _ in range(generations):
         noise = random.normal(0, 0.02, (20, run.size))
-        payoffs = run.evaluate(mean + noise, games=8)
+        payoffs = run.evaluate(mean + noise, games=8, champion=mean)
         mean += noise[np.argsort(-payoffs)[:5]].mean(axis=0)
     print("against material:", blondie.match(run.player(mean), "material,depth=2", games)["score"])

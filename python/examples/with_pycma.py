@@ -19,7 +19,8 @@ with blondie.Run("pycma", preset="strong", seed=1) as run:
     strategy = cma.CMAEvolutionStrategy(start, 0.05, {"popsize": 64, "CMA_diagonal": True, "seed": 1, "verbose": -9})
     for _ in range(generations):
         candidates = strategy.ask()
-        payoffs = run.evaluate(np.clip(candidates, -8, 8), games=4)  # They play each other.
+        # The candidates play each other. The mean is stronger than the luckiest of them, so it is the champion.
+        payoffs = run.evaluate(np.clip(candidates, -8, 8), games=4, champion=np.clip(strategy.mean, -8, 8))
         strategy.tell(candidates, (-payoffs).tolist())  # pycma minimises.
 
 print(blondie.match("run:pycma", "material")["score"])

@@ -31,13 +31,10 @@ fn advised(text: String, advice: &Advice) -> String {
         Advice::CheckOpenings => format!("openings= takes {} or a file, and {text}", NAMED_OPENINGS.join(", ")),
         Advice::CheckVariant => text + "; see variant=",
         Advice::UseLargerBoard => text + "; for a position of 10x10, add variant=\"international\"",
+        Advice::SampleEvery(least) => format!("{text}; give every={least} or more"),
+        Advice::PlayHere => text + "; leave out cluster=True",
         // Python has no call that gets these.
-        Advice::Extend
-        | Advice::NameLimit
-        | Advice::GenerationsAbove(_)
-        | Advice::Verify
-        | Advice::SampleEvery(_)
-        | Advice::PlayHere => text,
+        Advice::Extend | Advice::NameLimit | Advice::GenerationsAbove(_) | Advice::Verify => text,
     }
 }
 
@@ -59,7 +56,10 @@ impl Failure {
 
     fn of(error: &dyn Explain) -> Self {
         let (blame, advice) = error.explain();
-        let text = advice.iter().fold(error.to_string(), advised);
+        Self::blaming(blame, advice.iter().fold(error.to_string(), advised))
+    }
+
+    pub fn blaming(blame: Blame, text: String) -> Self {
         match blame {
             Blame::Request | Blame::State => Self::Value(text),
             Blame::Resource | Blame::System | Blame::ClosedPipe => Self::System(text),

@@ -2,11 +2,14 @@
 
 use std::sync::Mutex;
 
-use blondie_arrays::{Environment, State};
+use blondie_arrays::{Environment, State, read_boards};
+use blondie_draughts::Game;
 use blondie_store::lock;
 use pyo3::prelude::*;
+use pyo3::pybacked::PyBackedBytes;
 use pyo3::types::PyByteArray;
 
+use crate::board::Board;
 use crate::failure::Failure;
 use crate::variant::GivenVariant;
 
@@ -67,11 +70,37 @@ impl ManyGames {
     }
 
     fn restore(&self, py: Python<'_>, state: State) -> Result<(), Failure> {
-        let is_valid = py.detach(|| lock(&self.games).restore(&state));
-        is_valid.then_some(()).ok_or_else(|| Failure::value("that is not the state of such games"))
+        py.detach(|| lock(&self.games).restore(&state))
+            .ok_or_else(|| Failure::value("that is not the state of such games"))
     }
 
-    fn moves(&self, py: Python<'_>, game: usize) -> Vec<String> {
-        py.detach(|| lock(&self.games).moves(game)).unwrap_or_default()
+    fn board(&self, py: Python<'_>, place: usize) -> Board {
+        py.detach(|| Board::of(lock(&self.games).game(place).clone()))
     }
+
+    fn finished(&self, py: Python<'_>) -> Vec<(usize, Board)> {
+        py.detach(|| {
+            lock(&self.games).finished().iter().map(|(place, game)| (*place, Board::of(game.clone()))).collect()
+        })
+    }
+
+    fn reset(&self, py: Python<'_>, places: Vec<usize>, starts: Option<Starts<'_>>) -> Result<(), Failure> {
+        let games = match starts {
+            Some(Starts::Cells(cells)) => {
+                let variant = py.detach(|| lock(&self.games).variant());
+                let positions = read_boards(variant, bytemuck::cast_slice(&cells), 0).map_err(Failure::value)?;
+                Some(Vec::from_iter(positions.into_iter().map(|start| Game::from_position(Board::rules(), start))))
+            }
+            Some(Starts::Boards(boards)) => Some(boards.iter().map(|board| board.get().game.clone()).collect()),
+            None => None,
+        };
+        py.detach(|| lock(&self.games).reset(&places, games.as_deref())).map_err(Failure::value)
+    }
+}
+
+/// The positions that some games are to go on from.
+#[derive(FromPyObject)]
+enum Starts<'py> {
+    Cells(PyBackedBytes),
+    Boards(Vec<Bound<'py, Board>>),
 }

@@ -55,7 +55,7 @@ pub fn work(progress: &Bound<'_, PyAny>, terms: WorkerTerms) -> PyResult<()> {
         let mut options = blondie_worker::Options::new(terms.coordinators, terms.name.unwrap_or_else(worker_name));
         options.token = token(terms.token)?;
         options.authority = authority(terms.tls_ca)?;
-        let judge = |(name, function)| Judge::new(name, function, None) as _;
+        let judge = |(name, function)| Arc::new(Judge::new(name, function, None)) as _;
         let models = Vec::from_iter(terms.models.into_iter().map(judge));
         let kernel = Kernel::from_env()?;
         let engines = (0..terms.threads).map(|_| WithModels::new(kernel, models.clone())).collect();
@@ -86,8 +86,8 @@ pub async fn bind(
     options.kernel = Kernel::from_env()?;
     options.token.clone_from(&token);
     let workers = WorkerThreads {
-        // Threads would only wait for each other's turn with the interpreter.
-        count: workers.unwrap_or_else(|| if model.is_none() { blondie_runs::cores() } else { 1 }),
+        // One thread searches while a model judges for another. More would only wait for their turn.
+        count: workers.unwrap_or_else(|| blondie_runs::cores().min(if model.is_some() { 2 } else { usize::MAX })),
         model,
         token,
         kernel: options.kernel,

@@ -2,9 +2,11 @@
 //!
 //! The files in `python/blondie` give these functions their defaults, their arrays and their documentation.
 
+mod asking;
 mod board;
 mod call;
 mod client;
+mod curves;
 mod failure;
 mod function;
 mod games;
@@ -32,16 +34,17 @@ mod native {
     use pyo3::prelude::*;
 
     #[pymodule_export]
-    use super::{board::Board, function::Hub, games::ManyGames, positions::PositionReader, run::OutsideRun};
-    #[pymodule_export]
     use super::{
+        asking::{analyse, choose, values},
+        curves::{ciao, measure, plot},
         host::work,
         interpreter::leave_python,
         layout::{save, weight_file},
-        matches::{measure, play_match},
-        player::{analyse, choose},
+        matches::play_match,
         stored::{evolve, load, sql},
     };
+    #[pymodule_export]
+    use super::{board::Board, function::Hub, games::ManyGames, positions::PositionReader, run::OutsideRun};
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -5,9 +5,11 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
-use blondie_engine::{Fingerprint, Genome, GenomeHash, Lane, Model, ModelFailed, Probes, Trial};
+use blondie_engine::{
+    Architecture, Fingerprint, Genome, GenomeHash, Lane, Model, ModelFailed, Probes, RunModel, Trial, UsersModel,
+};
+use blondie_players::Models;
 use blondie_store::lock;
-use blondie_worker::UsersModel;
 use pyo3::prelude::*;
 use pyo3::types::{PyByteArray, PyBytes};
 
@@ -30,6 +32,8 @@ pub struct Judge {
     weights: Mutex<HashMap<GenomeHash, Py<PyAny>>>,
     /// The first exception in a worker's game, until it is taken.
     failure: Mutex<Option<PyErr>>,
+    /// Held during a call, if the user has not asked for several threads. A function that keeps a buffer is then safe.
+    turn: Option<Mutex<()>>,
 }
 
 /// An exception as Python would print it.
@@ -43,8 +47,13 @@ fn traceback(error: &PyErr) -> String {
 
 impl Judge {
     /// A judge that is given to one run has that run's name as `only_run`.
-    pub fn new(name: String, function: Py<PyAny>, only_run: Option<String>) -> Arc<Self> {
-        Arc::new(Self { name, function, only_run, weights: Mutex::default(), failure: Mutex::default() })
+    pub fn new(name: String, function: Py<PyAny>, only_run: Option<String>) -> Self {
+        Self { name, function, only_run, weights: Mutex::default(), failure: Mutex::default(), turn: None }
+    }
+
+    /// The judge, with one call at a time if it is to `take_turns`.
+    pub fn taking_turns(self, take_turns: bool) -> Self {
+        Self { turn: take_turns.then(Mutex::default), ..self }
     }
 
     pub fn take_failure(&self) -> Option<PyErr> {
@@ -72,13 +81,15 @@ impl Judge {
     fn ask(&self, method: &str, genome: &Genome, boards: &[i8], values: &mut [f32]) -> PyResult<()> {
         let squares = genome.architecture().variant().board.squares as usize;
         let call = |py: Python<'_>| {
-            let cells = PyByteArray::new(py, &Vec::from_iter(boards.iter().map(|&cell| cell as u8)));
+            let cells = PyByteArray::new(py, bytemuck::cast_slice(boards));
             let answer = self.function.bind(py).call_method1(method, (self.weights_of(py, genome)?, cells, squares))?;
             let answer = answer.cast::<PyBytes>()?.as_bytes().as_chunks().0;
             values.iter_mut().zip(answer).for_each(|(value, &bytes)| *value = f32::from_le_bytes(bytes));
             PyResult::Ok(())
         };
+        let turn = self.turn.as_ref().map(lock);
         attach(call)?;
+        drop(turn);
         let most = Lane::MAX_VALUE;
         let is_wrong = |(value, _): &(&f32, _)| value.is_nan() || value.abs() > most;
         let Some((value, board)) = values.iter().zip(boards.chunks(squares)).find(is_wrong) else { return Ok(()) };
@@ -88,16 +99,56 @@ impl Judge {
     }
 }
 
-/// The judge of a `Searcher`. The calling thread raises its exception, which stops the call.
-pub struct SearcherJudge(pub Arc<Judge>, pub Caller);
+/// A judge outside a worker. The calling thread raises its exception, which stops the call.
+pub struct RaisingJudge {
+    pub judge: Arc<Judge>,
+    pub caller: Caller,
+    pub is_for_searcher: bool,
+}
 
-impl Model for SearcherJudge {
+impl Model for RaisingJudge {
     fn judge(&self, genome: &Genome, boards: &[i8], values: &mut [f32]) -> Result<(), ModelFailed> {
-        let Self(judge, caller) = self;
-        judge.ask(IN_GAME, genome, boards, values).map_err(|error| {
-            caller.raise(error);
+        self.judge.ask(IN_GAME, genome, boards, values).map_err(|error| {
+            self.caller.raise(error);
             ModelFailed
         })
+    }
+
+    fn judges_for_searcher(&self, _: &Genome) -> bool {
+        self.is_for_searcher
+    }
+}
+
+/// The models of one call, as `_models.known` gives them: each with its name, and with its run if it is that of an open `Run`.
+#[derive(Default, FromPyObject)]
+pub struct GivenModels(Vec<(String, Py<PyAny>, Option<String>)>);
+
+pub struct KnownModels {
+    /// Those of open runs, and then those that the call was handed.
+    judges: [Vec<Arc<Judge>>; 2],
+    caller: Caller,
+}
+
+impl GivenModels {
+    /// `None` if there is no model.
+    pub fn open(self, caller: &Caller) -> Option<Box<dyn Models>> {
+        let judges = self.0.into_iter().map(|(name, function, run)| Arc::new(Judge::new(name, function, run)));
+        let (of_runs, handed): (Vec<_>, Vec<_>) = judges.partition(|judge| judge.only_run.is_some());
+        let is_any = !of_runs.is_empty() || !handed.is_empty();
+        is_any.then(|| Box::new(KnownModels { judges: [of_runs, handed], caller: caller.clone() }) as _)
+    }
+}
+
+impl Models for KnownModels {
+    fn find(&self, wanted: &RunModel, architecture: &Architecture) -> Result<Option<Arc<dyn Model>>, String> {
+        let [of_runs, handed] = &self.judges;
+        let probes = &mut None;
+        let found = match wanted.find(of_runs, architecture, probes) {
+            Ok(Some(judge)) => Some(judge),
+            of_run => wanted.find(handed, architecture, probes)?.map_or(of_run, |judge| Ok(Some(judge)))?,
+        };
+        Ok(found
+            .map(|judge| Arc::new(RaisingJudge { judge, caller: self.caller.clone(), is_for_searcher: false }) as _))
     }
 }
 

@@ -3,11 +3,11 @@
 use std::time::Duration;
 
 use blondie_draughts::Variant;
-use blondie_engine::{Genome, PlayerSource, PlayerSpec, WeightFile};
+use blondie_engine::{Contestant, Genome, PlayerSource, PlayerSpec, WeightFile};
 use blondie_methods::Entrant;
-use blondie_players::{Lineup, Participant};
+use blondie_players::{Lineup, Participant, PlayerName};
 use blondie_proto::wire;
-use blondie_runs::weights;
+use blondie_runs::{origin_of, outside, weights};
 use blondie_store::Location;
 
 use crate::call::{Caller, block_on};
@@ -39,6 +39,29 @@ impl Networks<'_> {
         }
         let found = async { Ok(weights::network(&spec, variant, self.location).await?) };
         Ok(block_on(self.caller.until_stopped(found))?.genome)
+    }
+
+    /// The player that a name stands for, if that is a network of this `run`, whose model is at hand.
+    pub fn of_own_model(&mut self, name: &PlayerName, run: &str) -> Result<Option<Contestant>, Failure> {
+        let spec = &name.spec;
+        if !matches!(spec.source, PlayerSource::Run(_)) {
+            return Ok(None);
+        }
+        let (network, options) = match self.fetch(spec)? {
+            Some(fetched) => fetched,
+            None => {
+                block_on(self.caller.until_stopped(async { Ok(outside::network(&spec.text, self.location).await?) }))?
+            }
+        };
+        if network.genome.architecture().model().is_none() {
+            return Ok(None);
+        } else if origin_of(&network).is_none_or(|origin| origin.run.as_str() != run) {
+            let text = &spec.text;
+            let problem =
+                format!("{text} has the model of another run; to judge it by this run's, give blondie.load({text:?})");
+            return Err(Failure::Value(problem));
+        }
+        Ok(Some(name.judged_by_model(&network, &options)?))
     }
 
     /// A player of this variant.

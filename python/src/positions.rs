@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
-use blondie_arrays::Positions;
+use blondie_arrays::{GameNumber, Positions};
 use blondie_draughts::Variant;
 use blondie_draughts::pdn::{PdnError, PdnGame, Reader};
 use blondie_input::text;
@@ -44,6 +44,12 @@ struct Reading {
 
 fn is_of_a_curve(game: &PdnGame) -> bool {
     game.tags.iter().any(|(name, value)| name == "Purpose" && value == "curve")
+}
+
+/// A stored game's generation, and its number there.
+fn place_in_run(game: &PdnGame) -> Option<[i32; 2]> {
+    let (generation, number) = game.tags.iter().find(|(name, _)| name == "Round")?.1.split_once('.')?;
+    Some([generation.parse().ok()?, number.parse().ok()?])
 }
 
 impl Reading {
@@ -98,7 +104,9 @@ impl Reading {
             self.count += 1;
             match game {
                 Ok(game) if *self.variant.get_or_insert(game.variant()) == game.variant() => {
-                    positions.add(self.count, &game)
+                    let stored = place_in_run(&game).filter(|_| matches!(self.source, Source::Run { .. }));
+                    let in_generation = stored.unwrap_or([0, self.count as i32]);
+                    positions.add(GameNumber { overall: self.count, in_generation }, &game)
                 }
                 Ok(game) => left_out.push(format!("game {} is {} draughts", self.count, game.variant())),
                 Err(cause) => left_out.push(format!("game {}, {cause}", self.count)),
@@ -128,7 +136,7 @@ impl PositionReader {
     }
 
     /// The squares of a board, and the next columns in the order of [`Positions`]. At the end they are empty.
-    fn read<'py>(&self, progress: &Bound<'py, PyAny>, enough: usize) -> PyResult<(u32, [Array<'py>; 6])> {
+    fn read<'py>(&self, progress: &Bound<'py, PyAny>, enough: usize) -> PyResult<(u32, [Array<'py>; 8])> {
         let reading = Arc::clone(&self.0);
         let (read, variant) = call(progress, move |caller| {
             let mut reading = lock(&reading);
@@ -142,6 +150,8 @@ impl PositionReader {
             array(py, &read.results, f32::to_le_bytes)?,
             array(py, &read.games, i64::to_le_bytes)?,
             array(py, &read.plies, i32::to_le_bytes)?,
+            array(py, &read.generations, i32::to_le_bytes)?,
+            array(py, &read.games_in_generation, i32::to_le_bytes)?,
         ];
         Ok((variant.map_or(0, |variant| variant.board.squares), columns))
     }

@@ -31,18 +31,19 @@ type Stamp = Option<(u64, SystemTime)>;
 pub struct Origin {
     /// The player's name, or its weight file.
     player: Vec<u8>,
-    variant: Variant,
+    /// The variant that was asked for, if any.
+    variant: Option<Variant>,
     files: Vec<(PathBuf, Stamp)>,
 }
 
 impl Origin {
     /// The origin of a weight file's bytes.
-    pub fn of_network(file: &[u8], variant: Variant) -> Self {
+    pub fn of_network(file: &[u8], variant: Option<Variant>) -> Self {
         Self { player: file.into(), variant, files: Vec::new() }
     }
 
     /// A name has no origin if a change of its player could go unnoticed.
-    pub fn of_name(text: &str, variant: Variant, location: &Location) -> Option<Self> {
+    pub fn of_name(text: &str, variant: Option<Variant>, location: &Location) -> Option<Self> {
         let name: PlayerName = text.parse().ok()?;
         let mut paths = name.files();
         if matches!(name.network().source, PlayerSource::Run(_)) {
@@ -63,6 +64,7 @@ impl Origin {
 pub struct Ready {
     pub origin: Origin,
     pub contestant: Contestant,
+    pub variant: Variant,
     pub engine: Engine,
 }
 
@@ -91,7 +93,7 @@ impl Ready {
         match player.search() {
             None => !matches!(player, Player::Mcts(_)),
             Some(search) if search.is_tournament() => search.nodes().is_some_and(|nodes| nodes <= QUICK_NODES),
-            Some(search) => search.depth() <= QUICK_DEPTH && self.origin.variant.movement.captures.compulsory,
+            Some(search) => search.depth() <= QUICK_DEPTH && self.variant.movement.captures.compulsory,
         }
     }
 }

@@ -42,6 +42,9 @@ pub struct OutsideRun {
     session: Arc<Mutex<Session>>,
     /// The process that has made this object.
     process: u32,
+    /// The name that the run is stored under.
+    #[pyo3(get)]
+    name: String,
     /// The configuration, as JSON.
     #[pyo3(get)]
     config: String,
@@ -73,7 +76,8 @@ impl Opening {
     fn open(mut self, caller: &Caller) -> Result<OutsideRun, Failure> {
         let location = location(self.layout.database.clone())?;
         let stored_name = self.name.parse::<RunName>()?.to_string();
-        let judge = self.model.take().map(|(name, function)| Judge::new(name, function, Some(stored_name)));
+        let judge = self.model.take().map(|(name, function)| Judge::new(name, function, Some(stored_name.clone())));
+        let judge = judge.map(|judge| Arc::new(judge.taking_turns(self.workers.is_none())));
         let place = self.place(&location, judge.clone(), caller)?;
         let token = host::token(self.token)?;
         // A client that starts a coordinator here makes the database, so it waits until the settings have been read.
@@ -90,6 +94,7 @@ impl Opening {
         let size = config.architecture().map_or(1, |layers| layers.weight_count());
         Ok(OutsideRun {
             process: std::process::id(),
+            name: stored_name,
             config: opened.config,
             size,
             most_candidates: Input::MAX_CANDIDATES.min(MAX_INPUT_BYTES / (2 * size)),

@@ -3,12 +3,12 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use blondie_engine::{Architecture, Fingerprint, Probes};
+use blondie_engine::{Architecture, Contestant, Fingerprint, Probes};
 use blondie_methods::{Config, Entrant, Input, Opponents, Schedule};
 use blondie_players::Participant;
 use blondie_proto::{MAX_INPUT_BYTES, Token, wire};
 use blondie_runs::check_for_workers;
-use blondie_store::Location;
+use blondie_store::{Location, RunName};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 
@@ -26,11 +26,21 @@ pub struct Call {
     /// Each candidate's weights, as little-endian floats.
     weights: PyBackedBytes,
     kings: Vec<f32>,
-    against: Option<Given>,
+    against: Option<Vec<Opponent>>,
+    champion: Option<PyBackedBytes>,
+    /// The king value of the champion, and of the opponents that are vectors.
+    usual_king: f32,
     pairings: Option<Vec<[u32; 2]>>,
     games: u32,
     parents: Vec<[u64; 2]>,
     metrics: Vec<(String, f64)>,
+}
+
+#[derive(FromPyObject)]
+enum Opponent {
+    /// Weights for the run's own layers or model, as little-endian floats.
+    Vector(PyBackedBytes),
+    Player(Given),
 }
 
 /// What a generation has come to. [`wire::GenerationState`] has the meanings.
@@ -84,34 +94,54 @@ pub struct Session {
 }
 
 impl Session {
-    fn opponent(&self, client: &mut Client, given: Given, caller: &Caller) -> Result<Opponents, Failure> {
+    fn opponent(&self, client: &mut Client, given: Given, caller: &Caller) -> Result<Contestant, Failure> {
         let mut player = given.participant(caller)?;
+        let remote = self.place.is_remote().then_some((client, Duration::MAX));
+        let mut networks = Networks { location: &self.location, remote, caller };
         if let Participant::Named(name) = &mut player {
             name.spec = name.spec.with_edition(self.config.edition());
+            let run = self.opening.run.parse::<RunName>()?;
+            if self.model.is_some()
+                && let Some(own) = networks.of_own_model(name, run.as_str())?
+            {
+                return Ok(own);
+            }
         }
-        let remote = self.place.is_remote().then_some((client, Duration::MAX));
-        let Entrant { label, contestant } =
-            Networks { location: &self.location, remote, caller }.entrant(player, self.config.variant())?;
+        let Entrant { label, contestant } = networks.entrant(player, self.config.variant())?;
         check_for_workers(&label, &contestant)?;
-        Ok(Opponents::Fixed(contestant))
+        Ok(contestant)
     }
 
     fn input(&self, client: &mut Client, call: Call, caller: &Caller) -> Result<Input, Failure> {
-        let layers = self.config.architecture().ok_or_else(|| Failure::value("a match takes no candidates"))?;
+        let (layers, search) = self
+            .config
+            .architecture()
+            .zip(self.config.search())
+            .ok_or_else(|| Failure::value("a match takes no candidates"))?;
         let size = layers.weight_count();
-        let genome = |(place, (bytes, &king)): (usize, (&[u8], &f32))| {
-            genome(layers, king, bytes).map_err(|error| Failure::Value(format!("candidate {place}: {error}")))
+        let genome = |what: String, king, bytes: &[u8]| {
+            genome(layers, king, bytes).map_err(|error| Failure::Value(format!("{what}: {error}")))
         };
+        let candidate = |(place, (bytes, &king))| genome(format!("candidate {place}"), king, bytes);
         let candidates =
-            call.weights.chunks(4 * size).zip(&call.kings).enumerate().map(genome).collect::<Result<_, _>>()?;
+            call.weights.chunks(4 * size).zip(&call.kings).enumerate().map(candidate).collect::<Result<_, _>>()?;
+        let opponent = |(place, opponent)| match opponent {
+            Opponent::Player(given) => self.opponent(client, given, caller),
+            Opponent::Vector(bytes) => {
+                Ok(Contestant::network(genome(format!("opponent {place}"), call.usual_king, &bytes)?, search))
+            }
+        };
         let opponents = match (call.against, call.pairings) {
             (Some(_), Some(_)) => return Err(Failure::value("give against= or pairings=, and not both")),
-            (Some(given), None) => self.opponent(client, given, caller)?,
+            (Some(given), None) => {
+                Opponents::Fixed(given.into_iter().enumerate().map(opponent).collect::<Result<_, _>>()?)
+            }
             (None, pairings) => pairings.map_or(Opponents::EachOther, Opponents::Listed),
         };
         Ok(Input {
             candidates,
             schedule: Some(Schedule { opponents, games: call.games }),
+            champion: call.champion.map(|bytes| genome("the champion".into(), call.usual_king, &bytes)).transpose()?,
             parents: call.parents,
             metrics: call.metrics,
             fingerprint: self.model.as_ref().map(|model| model.fingerprint(caller)).transpose()?,

@@ -85,12 +85,18 @@ pub fn load(
     })
 }
 
-/// A dictionary for each row.
+/// A dictionary for each row. The query comes in pieces, each of SQL and then of a text that is a value.
 #[pyfunction]
-pub fn sql<'py>(progress: &Bound<'py, PyAny>, query: String, database: Option<String>) -> PyResult<Bound<'py, PyList>> {
+pub fn sql<'py>(
+    progress: &Bound<'py, PyAny>,
+    pieces: Vec<(String, Option<String>)>,
+    database: Option<String>,
+) -> PyResult<Bound<'py, PyList>> {
     let table = call(progress, move |caller| {
         block_on(caller.until_stopped(async {
             let database = Database::open(&location(database)?).await?;
+            let literal = |text: Option<String>| text.map_or(String::new(), |text| database.literal(&text));
+            let query: String = pieces.into_iter().flat_map(|(sql, text)| [sql, literal(text)]).collect();
             let mut table = Vec::new();
             let take = |row| {
                 table.push(row);

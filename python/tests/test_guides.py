@@ -1,6 +1,6 @@
-"""Follows each guide as a reader would, the student's as it stands and the others at a small size.
+"""Follows each guide as a reader would, and holds it to the output that it shows.
 
-scripts/test-install.sh covers their first step.
+scripts/test-install.sh covers the installation, and test_manual.py the links.
 """
 
 import os
@@ -11,44 +11,39 @@ from pathlib import Path
 
 import pytest
 
-SMALLER = {
-    r"(generations[ =]+)100": r"\g<1>3",
-    r"(games[ =])(100|20)\b": r"\g<1>2",
-    r"range\(60\)": "range(2)",
-    r"seeds = 3": "seeds = 2",
-    r"rating.every = 10": "rating.every = 1",
-}
+MARK = "==== the next command ===="
 
 
-@pytest.mark.parametrize(
-    ("guide", "file", "text"),
-    [
-        ("student", "both.png", "line       10-15 19x10 6x15x22"),
-        ("researcher", "trial-study.svg", "too few seeds to tell"),
-        ("hobbyist", "reviewed.pdn", "wins in "),
-    ],
-)
-def test_a_guide_leads_to_its_result(site, monkeypatch, guide, file, text):
-    path = site.root / f"docs/guides/{guide}.md"
-    page = path.read_text()
-    for link in re.findall(r"]\((?!https)([^)#]+)", page):
-        assert (path.parent / link).exists(), link
-    page = page[page.index("\n## 2.") :].replace("7424", str(site.free_port()))
-    for pattern, smaller in SMALLER.items() if guide != "student" else []:
-        page = re.sub(pattern, smaller, page)
-    for content, name in re.findall(r"```(?:python|toml)\n(# (\S+)\n.*?)```", page, re.DOTALL):
+def steps(page):
+    """Each command of a page, with the lines that the page shows below it."""
+    blocks = re.findall(r"```console\n(.*?)```", page, re.DOTALL)
+    return [step.rstrip("\n").split("\n") for block in blocks for step in re.split(r"^\$ ", block, flags=re.MULTILINE)[1:]]
+
+
+def is_shown(lines, printed):
+    """Whether the output is these lines, in which an ellipsis stands for any text."""
+    pattern = "\n".join(".*?".join(map(re.escape, line.rstrip().split("…"))) for line in lines)
+    return re.fullmatch(pattern, "\n".join(line.rstrip() for line in printed.strip("\n").split("\n")), re.DOTALL)
+
+
+@pytest.mark.parametrize("guide", ["student", "club", "hobbyist", "researcher", "rules"])
+def test_a_guide_prints_what_it_shows(site, monkeypatch, guide):
+    page = (site.root / f"docs/guides/{guide}.md").read_text().replace("7424", str(site.free_port()))
+    for content, name in re.findall(r"```(?:python|toml|text)\n([#%] (\S+)\n.*?)```", page, re.DOTALL):
         Path(name).write_text(content)
 
     # A server is stopped once it has printed its address, and whatever runs in the background at the end.
     serve = f"blondie ui --listen {site.free_port()} &>ui.log & until grep -qs http: ui.log; do sleep 0.1; done"
-    commands = [serve if line == "blondie ui" else line for line in re.findall(r"^\$ (.*)", page, re.MULTILINE)]
-    script = "\n".join(["set -e", "trap 'kill $(jobs -p) 2>/dev/null || true; wait' EXIT", *commands])
+    commands = [serve if command == "blondie ui" else command for command, *_ in steps(page)]
+    script = ["set -e", "trap 'kill $(jobs -p) 2>/dev/null || true; wait' EXIT"]
+    script += [f"{command}\necho '{MARK}'" for command in commands]
     folders = [Path(site.binary).parent, Path(sys.executable).parent, os.environ["PATH"]]
     monkeypatch.setenv("PATH", os.pathsep.join(map(str, folders)))
     monkeypatch.setenv("BLONDIE_TABLES", "tables")
-    shell = subprocess.run(["timeout", "600", "bash", "-c", script], capture_output=True, text=True, check=False)
+    bash = ["timeout", "600", "bash", "-c", "\n".join(script)]
+    shell = subprocess.run(bash, capture_output=True, text=True, check=False)
     assert shell.returncode == 0, shell.stderr
-    assert text in shell.stdout and Path(file).stat().st_size > 0
-    rises = re.findall(r"(\w+): the parents' mean payoff goes from (\S+) to (\S+)", shell.stdout)
-    rising = [run for run, first, last in rises if float(last) - float(first) > 0.5]
-    assert rising == (["class", "larger"] if guide == "student" else []), rises
+
+    shown = [(step, printed) for step, printed in zip(steps(page), shell.stdout.split(MARK), strict=False) if step[1:]]
+    assert len(shown) >= 3
+    assert not [f"$ {step[0]}{printed}" for step, printed in shown if not is_shown(step[1:], printed)]

@@ -28,7 +28,9 @@ pub(crate) async fn duel(State(resources): Shared, Query(Cell { run, generation,
     let (mut reader, run) = resources.open(&run).await?;
     let duel = Duel::of(&mut reader, &run, [ancestor, generation]).await?;
     reader.release();
-    let play = move |kernel, stop: Arc<AtomicBool>| duel.play(Terms { games: GAMES, threads: Some(1), kernel }, &stop);
+    let play = move |kernel, stop: Arc<AtomicBool>| {
+        duel.play(&Terms { games: GAMES, threads: Some(1), kernel, model: None }, &stop)
+    };
     let of_ancestor = resources.lanes.analysis.within(PATIENCE, play).await?.0.map_err(Refusal::wrong)?;
     let of_ancestor =
         of_ancestor.ok_or_else(|| Refusal::wrong("these games take too long for a page; `blondie ciao` plays them"))?;

@@ -18,7 +18,7 @@ use tonic::Code;
 use genomes::GenomeCache;
 use threads::Threads;
 
-pub use models::{UsersModel, WithModels};
+pub use models::WithModels;
 pub use options::Options;
 pub use play::{Play, Refusal};
 

@@ -7,6 +7,7 @@ use std::sync::{Arc, OnceLock};
 use blondie_draughts::GameRecord;
 use blondie_engine::{
     Abilities, Architecture, Engine, Fingerprint, Genome, Kernel, Model, ModelFailed, Pairing, Probes, RunModel,
+    UsersModel,
 };
 use blondie_proto::wire::panic::Cause;
 use blondie_training::{Malformed, Shard};
@@ -16,21 +17,6 @@ use crate::{Play, Refusal};
 
 /// So many games of a batch share the calls of a model.
 const LANES: usize = 128;
-
-/// A model in the user's own program. Each error is a text for that user, such as a traceback.
-pub trait UsersModel: Send + Sync {
-    /// The name that a run stores for the model.
-    fn name(&self) -> &str;
-
-    /// The one run that the model plays for, if it was given to a run and not to a worker.
-    fn only_run(&self) -> Option<&str>;
-
-    /// See [`Model::judge`].
-    fn judge_in_game(&self, genome: &Genome, boards: &[i8], values: &mut [f32]) -> Result<(), String>;
-
-    /// Whether this model has the fingerprint. A model that fails where the fingerprint's did not gives its error.
-    fn check(&self, probes: &Probes, known: &Fingerprint) -> Result<(), Option<String>>;
-}
 
 /// A model for the length of one batch, with the error that ended the batch.
 struct InBatch<'a> {
@@ -74,25 +60,9 @@ impl WithModels {
 
     /// The one model that has a run's name and fingerprint.
     fn find(&mut self, wanted: &RunModel, architecture: &Architecture) -> Result<Arc<dyn UsersModel>, Refusal> {
-        let name = architecture.model().unwrap_or_default();
-        let mut fitting = self.models.clone();
-        fitting.retain(|model| model.name() == name && model.only_run().is_none_or(|run| run == wanted.run));
-        if fitting.is_empty() {
-            return Err(Refusal { cause: Cause::OtherRun, reason: String::new() });
-        }
-        let mut first_error = None;
-        if let Some(known) = &wanted.fingerprint {
-            self.probes.take_if(|probes| probes.architecture() != architecture);
-            let probes = self.probes.get_or_insert_with(|| Probes::new(architecture));
-            fitting.retain(|model| {
-                model.check(probes, known).map_err(|error| first_error = first_error.take().or(error)).is_ok()
-            });
-        }
-        let reason = match (&fitting[..], first_error) {
-            ([model], _) => return Ok(Arc::clone(model)),
-            ([], None) => format!("its {name} gives other values than the run's"),
-            ([], Some(error)) => format!("its {name} fails where the run's does not:\n{error}"),
-            _ => format!("it has several models called {name} that could be the run's; give them different names"),
+        let reason = match wanted.find(&self.models, architecture, &mut self.probes) {
+            Ok(found) => return found.ok_or(Refusal { cause: Cause::OtherRun, reason: String::new() }),
+            Err(reason) => reason,
         };
         if self.warned_of.insert(wanted.run.clone()) {
             tracing::warn!(run = wanted.run, "this worker cannot play the run's games: {reason}");

@@ -24,6 +24,10 @@ pub struct Arguments {
     #[arg(value_name = "PRESET")]
     presets: Vec<String>,
 
+    /// Change a setting of each preset, such as network.kind=ntuple. May be repeated
+    #[arg(long = "set", value_name = "KEY=VALUE")]
+    settings: Vec<String>,
+
     /// CPU seconds for each preset
     #[arg(long, default_value = "3", value_parser = crate::seconds::parse)]
     seconds: Duration,
@@ -43,7 +47,10 @@ pub fn execute(mut arguments: Arguments) -> Result<()> {
         arguments.presets.extend(Config::preset_names().map(String::from));
     }
     let mut report = Map::new();
-    for config in arguments.presets.iter().map(|name| Config::preset(name)).collect::<Result<Vec<_>, _>>()? {
+    let settings = arguments.settings.iter().map(|text| Setting::typed(text)).collect::<Result<Vec<_>, _>>()?;
+    for config in
+        arguments.presets.iter().map(|name| Config::preset(name)?.with(&settings)).collect::<Result<Vec<_>, _>>()?
+    {
         let mut figures = play(&config, kernel, arguments.seconds)?;
         if !arguments.json {
             let pace = &figures["moves_per_second"];

@@ -155,8 +155,10 @@ async fn games(arguments: Arguments, location: &Location) -> Result<()> {
     };
     let output =
         Output::named_or(arguments.output.as_deref(), output::file_name(&stem, ".pdn"), &output::inputs(location, []))?;
-    let (count, path) =
-        signals::interruptible(output::games::write_stored(&output, &mut database, runs, &filter)).await?;
+    let (count, path) = signals::interruptible(async {
+        Ok(blondie_matches::write_stored(&output, &mut database, runs, &filter).await?)
+    })
+    .await?;
     output::note(format_args!("Wrote {count} games."));
     if output.is_standard_output() { Ok(()) } else { output::line(path.display()) }
 }

@@ -22,26 +22,31 @@ use crate::output::{self, picture};
 pub struct Arguments {
     /// The runs' names
     #[arg(required = true, value_name = "RUN")]
-    runs: Vec<String>,
+    pub runs: Vec<String>,
 
     /// Draw this figure of the view `metric_history` instead, such as diversity. May be repeated
     #[arg(long = "metric", value_name = "NAME", value_delimiter = ',')]
-    metrics: Vec<String>,
+    pub metrics: Vec<String>,
 
     /// Draw the mean of the runs of each preset, or of each arm of a study, with a band from the lowest run to the highest
     #[arg(long)]
-    mean: bool,
+    pub mean: bool,
 
     /// Draw them by the CPU time that they had taken, and not by generation
     #[arg(long, conflicts_with = "mean")]
-    by_cpu: bool,
+    pub by_cpu: bool,
 
     /// The file to write [default: curves.svg]
     #[arg(short, long, value_name = "FILE.svg|png")]
-    output: Option<PathBuf>,
+    pub output: Option<PathBuf>,
 }
 
 pub async fn execute(arguments: Arguments, location: Location) -> Result<()> {
+    output::line(draw(arguments, location).await?.display())
+}
+
+/// Writes the picture, and gives its path.
+pub async fn draw(arguments: Arguments, location: Location) -> Result<PathBuf> {
     let picture = picture::output(arguments.output.as_deref(), "curves.svg", &output::inputs(&location, []))?;
     let mut database = Database::open(&location).await?;
     let mut all = Vec::new();
@@ -80,7 +85,7 @@ pub async fn execute(arguments: Arguments, location: Location) -> Result<()> {
     if arguments.by_cpu {
         panels.iter_mut().for_each(|panel| panel.axis = "seconds of CPU");
     }
-    output::line(picture::save(&picture, &panels[..])?.display())
+    picture::save(&picture, &panels[..])
 }
 
 /// What a curve shows. Each has a panel, in this order.

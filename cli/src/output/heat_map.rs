@@ -1,21 +1,46 @@
 //! The scores of champions against their ancestors, as a triangle of coloured squares.
 
+use std::path::{Path, PathBuf};
+
 use anyhow::Result;
+use blondie_input::save::Output;
+use blondie_matches::champions::Ancestry;
+use blondie_store::Location;
 use plotters::coord::Shift;
 use plotters::prelude::*;
 
-use super::picture::{Drawing, INK, text};
+use super::picture::{self, Drawing, INK, text};
 
 const EVEN: [f64; 3] = [240.0, 240.0, 240.0];
 const WON: [f64; 3] = [0.0, 90.0, 160.0];
 const LOST: [f64; 3] = [200.0, 80.0, 0.0];
 
-pub struct HeatMap<'a> {
-    pub title: String,
+/// Where the picture of a run's [`Ancestry`] is to go.
+pub struct AncestryPicture {
+    output: Output,
+    run: String,
+}
+
+impl AncestryPicture {
+    /// Checks the `path`, before any game is played. Without one, the file is named after the `run`.
+    pub fn new(path: Option<&Path>, run: &str, location: &Location) -> Result<Self> {
+        let output = picture::output(path, super::file_name(run, "-ciao.svg"), &super::inputs(location, []))?;
+        Ok(Self { output, run: run.into() })
+    }
+
+    /// Gives the path of the file.
+    pub fn save(&self, ancestry: &Ancestry) -> Result<PathBuf> {
+        let title = format!("{}: each champion against its ancestors", self.run);
+        picture::save(&self.output, &HeatMap { title, generations: &ancestry.generations, scores: &ancestry.scores() })
+    }
+}
+
+struct HeatMap<'a> {
+    title: String,
     /// At least two generations.
-    pub generations: &'a [u32],
+    generations: &'a [u32],
     /// The score of each generation's champion against each other's.
-    pub scores: &'a [Vec<f64>],
+    scores: &'a [Vec<f64>],
 }
 
 fn colour(score: f64) -> RGBColor {

@@ -2,7 +2,6 @@
 
 pub mod board;
 pub mod chart;
-pub mod games;
 pub mod heat_map;
 pub mod hint;
 pub mod notes;

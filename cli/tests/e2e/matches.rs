@@ -130,7 +130,7 @@ async fn store_with_another_meaning(site: &Site, run: &str, label: &str, player:
     entrants[0].label = label.into();
     let lineup = Lineup::new(found.variant, entrants);
     let prepared = MatchRequest { games: Some(2), ..Default::default() }.prepare(&lineup).unwrap();
-    blondie_matches::store(&prepared, lineup.entrants(), Some(run.parse().unwrap()), &location).await.unwrap();
+    blondie_matches::store(&prepared, &lineup, Some(run.parse().unwrap()), &location).await.unwrap();
 }
 
 #[test]

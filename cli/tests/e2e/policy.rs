@@ -6,7 +6,7 @@ use crate::support::process::Signal;
 use crate::support::site::{Site, finish};
 
 const TRAIN: &str =
-    "policy train games.pdn --threads 1 --set network.filters=2 --set network.highways=0 --set train.steps=1500";
+    "policy train games.pdn --threads 1 --set network.hidden=64,16 --set train.batch=128 --set train.steps=2500";
 
 #[test]
 fn a_training_that_is_stopped_resumes_to_the_same_file() {
@@ -16,6 +16,12 @@ fn a_training_that_is_stopped_resumes_to_the_same_file() {
     assert!(trained["top1"].as_f64() > Some(0.5) && trained["unseen"]["positions"].as_u64() > Some(100), "{trained}");
     assert!(site.read("calm-training.svg").contains("held out"));
     assert_eq!(site.json("policy eval calm.safetensors games.pdn")["top3"], trained["top3"]);
+    assert!(trained["training"]["top1"].as_f64() > trained["top1"].as_f64(), "{trained}");
+
+    let elsewhere = "--set data.split=3 --set data.validation=true --set teacher.share=0 --set train.steps=50";
+    let validated = site.json(&format!("{TRAIN} -o other.safetensors {elsewhere}"));
+    assert!(validated["training_games"].as_u64() < trained["training_games"].as_u64(), "{validated}");
+    assert_eq!(site.json("policy eval other.safetensors games.pdn")["unseen"], validated["unseen"]);
 
     let mut first = site.spawn(&format!("{TRAIN} -o stopped.safetensors"));
     first.wait_for_log("Training");

@@ -23,6 +23,7 @@ fn any_individual_is_exported_and_plays_as_it_did() {
             ("'run:a, b@c@2'", "generation = 2 AND rank = 1"),
             ("'a, b@c' --generation 3", "generation = 3 AND rank = 1"),
             ("'a, b@c' --individual 70", "individual = 70"),
+            ("'run:a, b@c#70'", "individual = 70"),
         ] {
             let path = site.run(&format!("export {source}")).succeeds();
             assert_eq!(read(&site, path.trim()).genome.hash().to_string(), hash(condition));
@@ -35,6 +36,8 @@ fn any_individual_is_exported_and_plays_as_it_did() {
 
         site.run("export 'run:a, b@c@5'").fails(2, "generations 1 to 4, not 5");
         site.run("export 'a, b@c' --individual 999").fails(2, "no individual 999");
+        site.run("match 'run:a, b@c#70,depth=1' 'run:\"a, b@c\"#3' --games 2").succeeds();
+        site.run("analyse 'run:a, b@c#999'").fails(2, "no individual 999");
         site.run("export material").fails(2, "has no weights");
         site.run("export champion -o blondie.db").fails(2, "must end in .safetensors");
         site.run("analyse mine.safetensors").fails(2, "write file:mine.safetensors");
@@ -120,4 +123,16 @@ fn metadata_that_the_engine_does_not_honour_is_refused() {
     bytes[..8].copy_from_slice(&(length + added.len() as u64).to_le_bytes());
     site.write("net.safetensors", bytes);
     site.run("analyse file:net.safetensors").fails(2, "activation");
+}
+
+#[test]
+fn workers_train_an_n_tuple_network_that_is_exported_and_evolved_further() {
+    let site = Site::sqlite();
+    let small = "--set search.nodes=30 --set rating.games=0 --generations 3";
+    site.run(&format!("evolve self-play --set network.kind=ntuple --set variant=russian {small}")).succeeds();
+    site.run("run verify self-play").succeeds();
+    site.run("export self-play -o tuples.safetensors").succeeds();
+    assert_eq!(read(&site, "tuples.safetensors").genome.architecture().tuples().len(), 25);
+    site.run("evolve strong --from file:tuples.safetensors --set rating.games=0 --generations 2").succeeds();
+    assert_eq!(site.json("match run:strong file:tuples.safetensors,nodes=100 --games 4")["games"], 4);
 }

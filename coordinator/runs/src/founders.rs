@@ -6,7 +6,7 @@ use blondie_store::{Database, Location, Origin};
 
 use crate::error::refuse;
 use crate::run_names::{Meaning, listed, resolve};
-use crate::{RunError, weights};
+use crate::{RunError, origin_of, weights};
 
 pub(crate) struct Founders {
     given: Given,
@@ -17,12 +17,6 @@ enum Given {
     Networks(Vec<WeightFile>),
     /// Another run's first checkpoint, and the settings that it was made with.
     State(Vec<u8>, Box<Config>),
-}
-
-fn origin_of(file: &WeightFile) -> Option<Origin> {
-    let origin: serde_json::Value = serde_json::from_str(&file.origin).ok()?;
-    let run = origin["run"].as_str()?.parse().ok()?;
-    Some(Origin { is_fork: false, run, generation: origin["generation"].as_u64()? as u32 })
 }
 
 impl Founders {

@@ -1,7 +1,7 @@
 //! Who judges, hints and reviews for a user who names nobody.
 
 use blondie_draughts::Variant;
-use blondie_engine::{Contestant, Player, SearchSettings, WeightFile};
+use blondie_engine::{Contestant, Kind, Player, SearchSettings, WeightFile};
 use blondie_store::{Database, Run};
 
 use crate::{NetworkError, Which, player_of, stored_network};
@@ -41,7 +41,10 @@ impl Judge {
         let is_trained = |run: &Run| {
             run.method().starts_with("self-play")
                 && run.generations() > 0
-                && run.config().is_ok_and(|config| config.variant() == variant)
+                && run.config().is_ok_and(|config| {
+                    config.variant() == variant
+                        && config.architecture().is_some_and(|own| own.kind() == Kind::Incremental)
+                })
         };
         let Some(run) = database.runs().await?.into_iter().filter(is_trained).max_by_key(Run::games) else {
             return Ok(None);

@@ -27,7 +27,7 @@ pub use error::{RunError, check_state};
 pub use explain::{Advice, Blame, Explain, Refusal};
 pub use facts::{facts, overview};
 pub use judge::Judge;
-pub use networks::{NetworkError, Which, champions_config, stored_network};
+pub use networks::{NetworkError, Which, champions_config, origin_of, stored_network};
 pub use position::read_position;
 pub use repeat::repeating_file;
 pub use replay::{Rebuilder, Replay, check_digest, complete, match_report, rebuild};

@@ -2,7 +2,7 @@
 
 use blondie_engine::WeightFile;
 use blondie_methods::{Config, IndividualId, RunKind};
-use blondie_store::{Database, Run, RunName, StoreError};
+use blondie_store::{Database, Origin, Run, RunName, StoreError};
 use serde_json::{Value, json};
 
 use crate::{Advice, Blame, Explain, rebuild};
@@ -89,4 +89,11 @@ pub async fn stored_network(database: &mut Database, run: &Run, which: Which) ->
         "config": settings,
     });
     Ok(WeightFile::new(genome, config.search().ok_or(NetworkError::Match(name))?, origin.to_string()))
+}
+
+/// The run and the generation that a network of [`stored_network`] comes from.
+pub fn origin_of(file: &WeightFile) -> Option<Origin> {
+    let origin: Value = serde_json::from_str(&file.origin).ok()?;
+    let run = origin["run"].as_str()?.parse().ok()?;
+    Some(Origin { is_fork: false, run, generation: origin["generation"].as_u64()? as u32 })
 }

@@ -3,7 +3,7 @@
 //! Each step goes through the database and may be repeated, so the program and the coordinator can both start again.
 
 use blondie_draughts::Variant;
-use blondie_engine::{Fingerprint, PlayerSource, PlayerSpec, WeightFile};
+use blondie_engine::{Fingerprint, PlayerSource, PlayerSpec, RunModel, WeightFile};
 use blondie_methods::{Config, Evolution, IndividualId, Input, Opponents, Schedule, Setting, Stop};
 use blondie_store::{Database, Evaluation, Location, Run, RunName, RunState};
 
@@ -81,8 +81,8 @@ pub async fn give(database: &mut Database, run: &Run, generation: u32, input: &[
     {
         refuse!("a parent is an individual of an earlier generation, and {youngest} is none");
     }
-    if let Some(Schedule { opponents: Opponents::Fixed(opponent), .. }) = schedule {
-        check_for_workers("the opponent", &opponent)?;
+    if let Some(Schedule { opponents: Opponents::Fixed(opponents), .. }) = schedule {
+        opponents.iter().try_for_each(|opponent| check_for_workers("the opponent", opponent))?;
     }
     if !database.offer_input(run, generation, input).await? {
         refuse!(
@@ -93,6 +93,18 @@ pub async fn give(database: &mut Database, run: &Run, generation: u32, input: &[
     Ok(())
 }
 
+/// The fingerprint that a generation was given with, if any.
+async fn fingerprint(database: &mut Database, run: &Run, generation: u32) -> Result<Option<Fingerprint>, RunError> {
+    let stored = database.input(run, generation).await?.map(|input| Input::from_bytes(&input)).transpose()?;
+    Ok(stored.and_then(|input| input.fingerprint))
+}
+
+/// What tells the model of a run from any other.
+pub async fn model_of(database: &mut Database, run: &Run) -> Result<RunModel, RunError> {
+    let latest = database.latest_input(run).await?;
+    Ok(RunModel { run: run.name().to_string(), fingerprint: fingerprint(database, run, latest).await? })
+}
+
 /// Refuses a model that is not the one that a generation was given with.
 async fn require_same_model(
     database: &mut Database,
@@ -101,8 +113,7 @@ async fn require_same_model(
     found: Option<Fingerprint>,
 ) -> Result<(), RunError> {
     let name = run.name();
-    let stored = database.input(run, generation).await?.map(|input| Input::from_bytes(&input)).transpose()?;
-    let Some(known) = stored.and_then(|input| input.fingerprint) else { return Ok(()) };
+    let Some(known) = fingerprint(database, run, generation).await? else { return Ok(()) };
     let Some(found) = found else {
         refuse!(
             "the run {name:?} checks its model, and this script's package sends no fingerprint; upgrade the package"

@@ -3,7 +3,7 @@
 
 use blondie_engine::{PlayerSource, PlayerSpec};
 use blondie_input::shell::Shell;
-use blondie_methods::Config;
+use blondie_methods::{Config, IndividualId};
 use blondie_store::{Database, Run, RunName, StoreError};
 
 use crate::error::refuse;
@@ -112,6 +112,22 @@ pub(crate) async fn resolve<'a>(
         name = run;
     }
     Err(StoreError::NoSuchRun(RunName::unquoted(name).as_deref().unwrap_or(name).parse()?).into())
+}
+
+/// The run, the individual and the options of `NAME#INDIVIDUAL[,OPTION]…`, unless a run is called just that.
+pub(crate) async fn individual<'a>(
+    database: &mut Database,
+    text: &'a str,
+    options: &str,
+) -> Result<Option<(Run, IndividualId, &'a str)>, RunError> {
+    let Some((name, rest)) = text.rsplit_once('#') else { return Ok(None) };
+    let (number, own_options) = rest.split_at(rest.find(',').unwrap_or(rest.len()));
+    let Ok(number) = number.trim().parse() else { return Ok(None) };
+    if !meanings(database, text, options).await?.is_empty() {
+        return Ok(None);
+    }
+    let name = RunName::unquoted(name).unwrap_or_else(|| name.into());
+    Ok(Some((database.run(&name.parse()?).await?, IndividualId(number), own_options)))
 }
 
 /// The run that a text names, with or without `run:`, where neither a generation nor options may follow.

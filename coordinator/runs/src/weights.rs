@@ -4,26 +4,26 @@ use std::path::{Path, PathBuf};
 
 use blondie_draughts::Variant;
 use blondie_endgame::Library;
-use blondie_engine::{Kind, PlayerError, PlayerSource, PlayerSpec, WeightFile};
+use blondie_engine::{PlayerError, PlayerSource, PlayerSpec, WeightFile};
 use blondie_input::text::{Unreadable, at_home};
 use blondie_store::{Database, Location, StoreError};
 
 use crate::error::refuse;
-use crate::run_names::{Meaning, ambiguous, meanings, resolve};
+use crate::run_names::{Meaning, ambiguous, individual, meanings, resolve};
 use crate::{Judge, Refusal, RunError, Which, stored_network};
 
 fn unknown(name: &str) -> Refusal {
     Refusal::new(match Path::new(name).is_file() {
         true => format!("unknown player {name:?}; for a file, write file:{name}"),
         false => format!(
-            "unknown player {name:?}; the players are random, heuristic, material, champion, master, master:1 to master:{latest}, level:N, run:NAME[@GENERATION], file:PATH, policy[:PATH], mcts[:PATH], hub:COMMAND, dxp:HOST:PORT and cb:LIBRARY",
+            "unknown player {name:?}; the players are random, heuristic, material, champion, master, master:1 to master:{latest}, level:N, run:NAME[@GENERATION], run:NAME#INDIVIDUAL, file:PATH, policy[:PATH], policy:1, mcts[:PATH], hub:COMMAND, dxp:HOST:PORT and cb:LIBRARY",
             latest = blondie_engine::Edition::LATEST as u8
         ),
     })
 }
 
 fn is_policy(file: &WeightFile) -> bool {
-    matches!(file.genome.architecture().kind(), Kind::Policy(_))
+    file.genome.architecture().kind().is_policy()
 }
 
 /// A built-in network. Where a variant has none, the error also names a player that has been trained for it.
@@ -50,7 +50,7 @@ pub async fn weights<'a>(
     let file = match &spec.source {
         PlayerSource::Champion => or_advice(WeightFile::champion_of(variant), variant, location).await?,
         PlayerSource::Master(edition) => or_advice(WeightFile::master(variant, *edition), variant, location).await?,
-        PlayerSource::Policy(None) => WeightFile::policy(),
+        PlayerSource::Policy(None) => WeightFile::policy(spec.policy_edition),
         PlayerSource::Policy(Some(path)) => match read(path)? {
             file if is_policy(&file) => file,
             _ => refuse!("{path} is not a policy network; write file:{path}"),
@@ -74,9 +74,10 @@ pub async fn network(spec: &PlayerSpec, variant: Variant, location: &Location) -
 
 /// A policy network: `policy` for the built-in one, or a path with or without `policy:`.
 pub fn policy(name: &str) -> Result<WeightFile, RunError> {
-    let file = match &PlayerSpec::parse(name)?.source {
+    let spec = PlayerSpec::parse(name)?;
+    let file = match &spec.source {
         _ if Path::new(name).is_file() => read(name)?,
-        PlayerSource::Policy(None) => WeightFile::policy(),
+        PlayerSource::Policy(None) => WeightFile::policy(spec.policy_edition),
         PlayerSource::Policy(Some(path)) | PlayerSource::File(path) => read(path)?,
         _ => read(name)?,
     };
@@ -150,7 +151,7 @@ pub fn files(spec: &PlayerSpec) -> Vec<PathBuf> {
     files
 }
 
-/// A network of the run `NAME[@GENERATION][,OPTION]…`, and its options. The text ends in what may be `options`. With a
+/// A network of the run `NAME[@GENERATION|#INDIVIDUAL][,OPTION]…`, and its options. The text ends in what may be `options`. With a
 /// generation, [`Which::Latest`] is that generation's champion.
 async fn of_run<'a>(
     text: &'a str,
@@ -159,6 +160,12 @@ async fn of_run<'a>(
     location: &Location,
 ) -> Result<(WeightFile, &'a str), RunError> {
     let mut database = Database::open(location).await?;
+    if let Some((run, id, options)) = individual(&mut database, text.trim(), options).await? {
+        if which != Which::Latest {
+            refuse!("{text} names an individual already");
+        }
+        return Ok((stored_network(&mut database, &run, Which::Individual(id)).await?, options));
+    }
     let Meaning { run, generation, options } = resolve(&mut database, text.trim(), options).await?;
     if generation.is_some() && which != Which::Latest {
         refuse!("{text} names a generation already");

@@ -94,7 +94,9 @@ impl Database {
     /// How the candidates of a finished generation did.
     pub async fn evaluation(&mut self, run: &Run, generation: u32) -> Result<Evaluation, StoreError> {
         let values = values![run.id, generation];
-        let sql = "SELECT individual, fitness FROM standings WHERE run_id = $1 AND generation = $2 ORDER BY individual";
+        // A champion that was given beside the candidates survives without a rank.
+        let sql = "SELECT individual, fitness FROM standings
+                   WHERE run_id = $1 AND generation = $2 AND (rank IS NOT NULL OR NOT survived) ORDER BY individual";
         let standings: Vec<(IndividualId, Option<f64>)> = self.fetch(sql, &values).await?;
         let first_individual = standings.first().map_or(IndividualId(0), |(first, _)| *first);
         let payoffs = standings.iter().map(|(_, fitness)| fitness.unwrap_or(f64::NAN)).collect();

@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
-use blondie_engine::{Edition, PlayerSource, PlayerSpec};
+use blondie_engine::Edition;
 use blondie_methods::{Config, Entrant, Match, Report, Setting};
-use blondie_players::PlayerName;
+use blondie_players::{Lineup, PlayerName};
 use blondie_runs::{Advice, Refusal, check_for_workers, match_report};
 use blondie_store::{Database, Location, NewRun, Run, RunName, RunState, StoreError};
 
@@ -12,14 +12,19 @@ use crate::{MatchError, Prepared};
 
 const LOOK_EVERY: Duration = Duration::from_millis(200);
 
-/// Stores a match between these `entrants`, or finds the same one under its name. Without a name it is `match-N`.
+/// Stores a match between these players, or finds the same one under its name. Without a name it is `match-N`.
 pub async fn store(
     prepared: &Prepared,
-    entrants: &[Entrant],
+    lineup: &Lineup,
     named: Option<RunName>,
     location: &Location,
 ) -> Result<(Database, Run), MatchError> {
     let Prepared { config, contest, .. } = prepared;
+    let entrants = lineup.entrants();
+    if lineup.has_function() {
+        let reason = "a function or a model of your own plays a match only in your program";
+        return Err(Refusal::new(reason).with(Advice::PlayHere).into());
+    }
     let checked = entrants.iter().try_for_each(|entrant| check_for_workers(&entrant.label, &entrant.contestant));
     checked.map_err(|refusal| refusal.with(Advice::PlayHere))?;
     let mut database = Database::open(location).await?;
@@ -46,7 +51,7 @@ pub async fn store(
     Ok((database, run))
 }
 
-/// Whether a stored match has these players and openings. It keeps the edition of `master` that it began with.
+/// Whether a stored match has these players and openings. It keeps the edition of `master` and `policy` that it began with.
 async fn has_same_games(
     database: &mut Database,
     run: &Run,
@@ -58,8 +63,7 @@ async fn has_same_games(
         let mut entrants = entrants.to_vec();
         for entrant in &mut entrants {
             // An earlier edition may refuse the options, and then the match was not stored with it.
-            if let Ok(mut name) = entrant.label.parse::<PlayerName>()
-                && set_edition(&mut name.spec, edition)
+            if let Some(name) = entrant.label.parse().ok().and_then(|name: PlayerName| name.in_edition(edition))
                 && let Ok(contestant) = name.contestant(config.variant(), database.location()).await
             {
                 entrant.contestant = contestant;
@@ -70,15 +74,6 @@ async fn has_same_games(
         }
     }
     Ok(false)
-}
-
-/// Gives `master` this edition, also as the evaluator of `mcts`. Says whether the name had left the edition open.
-fn set_edition(spec: &mut PlayerSpec, edition: Edition) -> bool {
-    match &mut spec.source {
-        PlayerSource::Master(open @ None) => open.replace(edition).is_none(),
-        PlayerSource::Mcts { value: Some(value), .. } => set_edition(value, edition),
-        _ => false,
-    }
 }
 
 /// Waits for a stored match to end, through any failure of the database. `seen` is told several times a second how many

@@ -11,6 +11,7 @@ mod openings;
 mod referee;
 mod request;
 mod sheet;
+mod stored_games;
 pub mod study;
 
 pub use cluster::{store, wait};
@@ -19,3 +20,4 @@ pub use local::{Event, Results, play};
 pub use referee::Conduct;
 pub use request::{MatchRequest, NAMED_OPENINGS, Prepared};
 pub use sheet::Sheet;
+pub use stored_games::write_stored;

@@ -33,6 +33,10 @@ pub enum LineupError {
     /// The player is one that the user's program has made.
     #[error("{player} plays on another board than {} draughts: its variant is {}", .board.told_from(*.own), .own.told_from(*.board))]
     MadeForAnotherBoard { player: String, own: Variant, board: Variant },
+    #[error("this program cannot play for {0}: {1}")]
+    OtherModel(String, String),
+    #[error("{0}: a model of your own searches to a fixed depth, so it takes only the options depth and captures")]
+    ModelSearch(String),
     #[error("{first} and {second} are the same player")]
     Duplicate { first: String, second: String },
     #[error("an external engine plays only in a match or a tournament")]

@@ -2,8 +2,12 @@
 
 mod error;
 mod lineup;
+mod models;
 mod name;
+mod participant;
 
 pub use error::LineupError;
-pub use lineup::{Function, Lineup, Participant, usual_judge};
+pub use lineup::{Lineup, usual_judge};
+pub use models::Models;
 pub use name::PlayerName;
+pub use participant::{Function, Participant};

@@ -4,49 +4,18 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use blondie_draughts::{Game, Move, Variant};
+use blondie_draughts::Variant;
 use blondie_endgame::TablesError;
 use blondie_engine::{
-    Architecture, Clock, Contestant, Genome, Model, ModelFailed, Player, PlayerSource, SearchSettings, WeightFile,
-    check_hash_memory, how_to_train,
+    Clock, Genome, Model, ModelFailed, Player, PlayerSource, SearchSettings, WeightFile, how_to_train,
 };
 use blondie_engines::Program;
 use blondie_methods::Entrant;
 use blondie_runs::{Judge, RunError};
 use blondie_store::{Database, Location, StoreError};
 
-use crate::{LineupError, PlayerName};
-
-/// A player in the caller's own process. It never plays in a stored game.
-pub trait Function: Send + Sync {
-    /// What the player is called in results.
-    fn name(&self) -> &str;
-
-    /// One of the game's legal moves, of which there is at least one. `None` stops the match.
-    fn choose(&self, game: Game) -> Option<Move>;
-}
-
-/// A player as the user gives it.
-#[derive(Clone)]
-pub enum Participant {
-    /// Such as `material,depth=6`.
-    Named(Box<PlayerName>),
-    /// A function of the user's own program.
-    Function(Arc<dyn Function>),
-    /// A network that the user's program has made, with its label.
-    Network(Entrant),
-    /// The exact search with a judge of the user's own.
-    Searcher {
-        /// What judges the leaves.
-        judge: Arc<dyn Model>,
-        /// The depth, and whether captures are played out.
-        search: SearchSettings,
-        /// The searcher's name in the results.
-        label: String,
-        /// The searcher's variant, if it plays only one.
-        variant: Option<Variant>,
-    },
-}
+use crate::participant::numbered;
+use crate::{Function, LineupError, Participant, PlayerName};
 
 /// So many games share the calls of a searcher's judge.
 const LANES: usize = 256;
@@ -67,7 +36,13 @@ pub struct Lineup {
 impl Lineup {
     /// Players that the engine plays for.
     pub fn new(variant: Variant, entrants: Vec<Entrant>) -> Self {
-        Self { variant, participants: entrants.iter().cloned().map(Participant::Network).collect(), entrants }
+        Self::of_run(variant, entrants, None)
+    }
+
+    /// Networks of one run, with the run's `model` if it has one.
+    pub fn of_run(variant: Variant, entrants: Vec<Entrant>, model: Option<&Arc<dyn Model>>) -> Self {
+        let participants = entrants.iter().map(|own| Participant::of_run(own.clone(), model.cloned())).collect();
+        Self { variant, participants, entrants }
     }
 
     /// Finds the players. Their board is the one `given`, or else that of the first who has only one, or else 10x10 with
@@ -83,8 +58,7 @@ impl Lineup {
         in_order.sort_by_key(|(_, participant)| participant.board_priority());
         let mut entrants = BTreeMap::new();
         for (place, participant) in in_order {
-            let entrant =
-                participant.entrant(&participants[..place], board.unwrap_or(Variant::english()), location).await?;
+            let entrant = participant.entrant(place, board.unwrap_or(Variant::english()), location).await?;
             let player = entrant.label.to_string();
             match (participant.variant().or(entrant.contestant.variant()), board) {
                 (own, None) => {
@@ -139,30 +113,44 @@ impl Lineup {
 
     /// The players of a tournament. The anchor of its ratings joins in, and comes last.
     pub async fn for_tournament(
-        names: &[&str],
+        mut participants: Vec<Participant>,
         given: Option<Variant>,
         location: &Location,
     ) -> Result<Self, LineupError> {
-        let mut lineup = Self::named(&[names, &[ANCHOR]].concat(), given, location).await?;
+        let count = participants.len();
+        participants.push(Participant::named(ANCHOR)?);
+        let mut lineup = Self::of(participants, given, location).await?;
         for place in 0..lineup.entrants.len() {
             let Entrant { label, contestant } = &lineup.entrants[place];
             let Some(twin) = lineup.entrants[..place].iter().position(|own| own.contestant == *contestant) else {
                 continue;
             };
             // The games of such a player would be counted twice.
-            if place < names.len() {
+            if place < count {
                 let first = lineup.entrants[twin].label.to_string();
                 return Err(LineupError::Duplicate { first, second: label.to_string() });
             }
             lineup.entrants.remove(twin);
             lineup.participants.remove(twin);
         }
+        // Results know a player by its label, and the players that a program has made can share one.
+        for place in 0..lineup.entrants.len() {
+            let label = lineup.entrants[place].label.clone();
+            if lineup.entrants[..place].iter().any(|earlier| earlier.label == label) {
+                lineup.entrants[place].label = format!("{label} (player {})", place + 1).into();
+            }
+        }
         Ok(lineup)
     }
 
-    /// What judges for the searchers, if there are any.
+    /// What judges for the searchers and the users' models, if there are any.
     pub fn model(&self) -> Option<&dyn Model> {
         self.participants.iter().find_map(Participant::judge).and(Some(self))
+    }
+
+    fn judge_of(&self, genome: &Genome) -> Option<&dyn Model> {
+        let place = self.entrants.iter().position(|entrant| entrant.contestant.genome() == Some(genome))?;
+        self.participants[place].judge()
     }
 
     /// The first player, ready to be asked. That player has to be one that the engine plays for.
@@ -200,7 +188,7 @@ impl Lineup {
 
     /// Whether any of the user's own code plays.
     pub fn has_function(&self) -> bool {
-        self.participants.iter().any(|own| matches!(own, Participant::Function(_) | Participant::Searcher { .. }))
+        self.participants.iter().any(|own| matches!(own, Participant::Function(_)) || own.judge().is_some())
     }
 
     /// The files that the players come from.
@@ -210,21 +198,21 @@ impl Lineup {
 
     /// Reads the players' endgame tables, and refuses a network whose model is not at hand.
     pub fn get_ready(&self) -> Result<(), LineupError> {
-        for Entrant { label, contestant } in &self.entrants {
+        for (Entrant { label, contestant }, participant) in self.entrants.iter().zip(&self.participants) {
             contestant.tables(self.variant)?;
-            if contestant.genome().is_some_and(|genome| genome.weights().len() > 0) {
+            if participant.judge().is_none() {
                 contestant.clone().without_model().map_err(|error| LineupError::Player(label.to_string(), error))?;
             }
         }
         Ok(())
     }
 
-    /// These players, with one more in front.
+    /// These players, with a network of a run in front, and that run's `model` if it has one.
     #[must_use]
-    pub fn after(&self, first: Entrant) -> Self {
+    pub fn after(&self, first: Entrant, model: Option<&Arc<dyn Model>>) -> Self {
         let mut lineup = self.clone();
-        lineup.entrants.insert(0, first.clone());
-        lineup.participants.insert(0, Participant::Network(first));
+        lineup.entrants.insert(0, if model.is_some() { numbered(&first, self.entrants.len()) } else { first.clone() });
+        lineup.participants.insert(0, Participant::of_run(first, model.cloned()));
         lineup
     }
 
@@ -265,76 +253,10 @@ pub async fn usual_judge(variant: Variant, location: &Location) -> Result<Judge,
 
 impl Model for Lineup {
     fn judge(&self, genome: &Genome, boards: &[i8], values: &mut [f32]) -> Result<(), ModelFailed> {
-        let mut judges = self.participants.iter().filter_map(Participant::judge);
-        let judge = genome.architecture().model().and_then(|number| judges.nth(number.parse().ok()?));
-        judge.ok_or(ModelFailed)?.judge(genome, boards, values)
-    }
-}
-
-impl Participant {
-    /// Reads a player's name.
-    pub fn named(text: &str) -> Result<Self, LineupError> {
-        Ok(Self::Named(Box::new(text.parse()?)))
+        self.judge_of(genome).ok_or(ModelFailed)?.judge(genome, boards, values)
     }
 
-    fn name(&self) -> Option<&PlayerName> {
-        if let Self::Named(name) = self { Some(name) } else { None }
-    }
-
-    fn judge(&self) -> Option<&dyn Model> {
-        if let Self::Searcher { judge, .. } = self { Some(&**judge) } else { None }
-    }
-
-    /// The one variant of a player that the user's program has made.
-    fn variant(&self) -> Option<Variant> {
-        match self {
-            Self::Named(_) | Self::Function(_) => None,
-            Self::Network(entrant) => entrant.contestant.variant(),
-            Self::Searcher { variant, .. } => *variant,
-        }
-    }
-
-    /// The variant of a program, unless another player decides that.
-    fn usual_variant(&self) -> Option<Variant> {
-        match self.name()?.spec.source {
-            PlayerSource::CheckerBoard(_) => Some(Variant::english()),
-            PlayerSource::Hub(_) | PlayerSource::Dxp(_) => Some(Variant::international()),
-            _ => None,
-        }
-    }
-
-    /// A player plays on the board that those with a lower number have decided.
-    fn board_priority(&self) -> u8 {
-        match self.name().map(|name| &name.spec.source) {
-            Some(PlayerSource::CheckerBoard(_)) => 1,
-            Some(PlayerSource::Hub(_) | PlayerSource::Dxp(_)) => 2,
-            Some(PlayerSource::Champion | PlayerSource::Master(_)) => 3,
-            Some(_) => 0,
-            None => 4,
-        }
-    }
-
-    /// The entrant on a board, after these `earlier` participants.
-    async fn entrant(&self, earlier: &[Self], variant: Variant, location: &Location) -> Result<Entrant, LineupError> {
-        let (label, contestant) = match self {
-            Self::Named(name) => {
-                let contestant = name.contestant(variant, location).await?;
-                check_hash_memory(contestant.hash_megabytes()).map_err(name.wrong())?;
-                (&*name.spec.text, contestant)
-            }
-            Self::Function(function) => {
-                let player = Player::External(earlier.len() as u64);
-                (function.name(), Contestant::new(player, None)?)
-            }
-            Self::Network(entrant) => return Ok(entrant.clone()),
-            Self::Searcher { search, label, .. } => {
-                // The name of a searcher's model is its number among the searchers.
-                let model = earlier.iter().filter_map(Self::judge).count().to_string();
-                let architecture = Architecture::of_model(variant, &model, 0).expect("a number is a name");
-                let genome = Genome::new(&architecture, 0.0, &[]).expect("it has no weights to be wrong");
-                (&**label, Contestant::network(genome, *search))
-            }
-        };
-        Ok(Entrant { label: label.into(), contestant })
+    fn judges_for_searcher(&self, genome: &Genome) -> bool {
+        self.judge_of(genome).is_some_and(|judge| judge.judges_for_searcher(genome))
     }
 }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::str::FromStr;
 
 use blondie_draughts::Variant;
-use blondie_engine::{Contestant, Player, PlayerError, PlayerSource, PlayerSpec, WeightFile};
+use blondie_engine::{Contestant, Edition, Player, PlayerError, PlayerSource, PlayerSpec, WeightFile};
 use blondie_engines::Program;
 use blondie_runs::weights;
 use blondie_store::Location;
@@ -34,6 +34,11 @@ impl PlayerName {
         self.program.iter().flat_map(Program::files).chain(weights::files(&self.spec)).collect()
     }
 
+    /// See [`PlayerSpec::with_edition`]. `None` if the name leaves no edition open.
+    pub fn in_edition(&self, edition: Edition) -> Option<Self> {
+        Some(Self { spec: self.spec.with_edition(edition), ..self.clone() }).filter(|name| name.spec != self.spec)
+    }
+
     /// The name of the network that [`Self::with_network`] takes. For `mcts` that is the evaluator.
     pub fn network(&self) -> &PlayerSpec {
         if let PlayerSource::Mcts { value: Some(value), .. } = &self.spec.source { value } else { &self.spec }
@@ -46,6 +51,13 @@ impl PlayerName {
             _ => network.contestant().with_options(options).map_err(self.wrong())?,
         };
         contestant.without_model().map_err(self.wrong())
+    }
+
+    /// [`Self::with_network`] for a network of a user's model, in a program that has the model.
+    pub fn judged_by_model(&self, network: &WeightFile, options: &str) -> Result<Contestant, LineupError> {
+        let contestant = network.contestant().with_options(options).map_err(self.wrong())?;
+        let is_exact = contestant.player().search().is_some_and(|search| !search.is_tournament());
+        if is_exact { Ok(contestant) } else { Err(LineupError::ModelSearch(self.spec.text.clone())) }
     }
 
     /// Finds the player. `variant` is the board of `champion` and `master`.
@@ -69,7 +81,7 @@ impl PlayerName {
 
     /// The `file` has either network of the search, and an `evaluator` takes precedence over it.
     fn tree_search(&self, file: Option<&str>, evaluator: Option<WeightFile>) -> Result<Contestant, LineupError> {
-        let mut genomes = [WeightFile::policy().genome, WeightFile::champion().genome];
+        let mut genomes = [WeightFile::policy(self.spec.policy_edition).genome, WeightFile::champion().genome];
         if let Some(file) = file.map(weights::read).transpose()? {
             let place = usize::from(file.genome.architecture().kind().searches());
             genomes[place] = file.genome;

@@ -13,8 +13,44 @@ pub struct IllegalAction {
     legal: Vec<u16>,
 }
 
-/// How far the random numbers have been read, and each game's moves as their places among the legal ones.
-pub type State = (u128, Vec<Vec<usize>>);
+/// Why some games cannot take the place of others.
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+#[allow(missing_docs, reason = "each message is the description")]
+pub enum ResetError {
+    #[error("position {0} is of another variant than the games")]
+    Variant(usize),
+    #[error("position {0} is that of a game that is over")]
+    Over(usize),
+}
+
+/// A game as its first position, and its moves as their places among the legal ones.
+type SavedGame = (String, Vec<usize>);
+
+/// How far the random numbers have been read, the open games, and those that the latest step has ended.
+pub type State = (u128, Vec<SavedGame>, Vec<(usize, SavedGame)>);
+
+fn rules() -> DrawRules {
+    DrawRules::tournament(1000)
+}
+
+fn moves_of(game: &Game) -> Vec<usize> {
+    let index =
+        |[before, after]: &[Position; 2]| before.legal_moves().iter().position(|&own| before.after(own) == *after);
+    game.line().array_windows().map_while(index).collect()
+}
+
+/// The game with these moves, if they are legal and only the last may end it.
+fn replay(start: Position, moves: &[usize]) -> Option<Game> {
+    let mut game = Game::from_position(rules(), start);
+    for &index in moves {
+        (game.ending().is_none() && index < game.legal().len()).then(|| game.play(index))?;
+    }
+    Some(game)
+}
+
+fn save(game: &Game) -> SavedGame {
+    (format!("{:#}", game.line()[0]), moves_of(game))
+}
 
 /// How often random plies are drawn, to find some that do not end the game.
 const TRIES: usize = 100;
@@ -26,40 +62,24 @@ struct OpenGame {
 }
 
 impl OpenGame {
-    fn at_the_start(variant: Variant) -> Self {
-        Self { game: Game::new(variant, DrawRules::tournament(1000)), actions: Vec::new() }
+    /// `None` if the game is over.
+    fn of(game: Game) -> Option<Self> {
+        let mut actions = Vec::new();
+        game.position().actions(game.legal(), &mut actions);
+        game.ending().is_none().then_some(Self { game, actions })
     }
 
     /// Where games seldom last so many plies, it has fewer.
     fn new(variant: Variant, random_plies: u32, random: &mut Random) -> Self {
-        for _ in 0..TRIES {
-            let mut own = Self::at_the_start(variant);
-            while own.game.plies() < random_plies && own.game.ending().is_none() {
-                own.game.play(random.below(own.game.legal().len()));
+        let try_one = |_| {
+            let mut game = Game::new(variant, rules());
+            while game.plies() < random_plies && game.ending().is_none() {
+                game.play(random.below(game.legal().len()));
             }
-            if own.game.ending().is_none() {
-                own.game.position().actions(own.game.legal(), &mut own.actions);
-                return own;
-            }
-        }
-        Self::new(variant, random_plies / 2, random)
-    }
-
-    /// The game with these moves, if they are legal and do not end it.
-    fn after(variant: Variant, moves: &[usize]) -> Option<Self> {
-        let mut own = Self::at_the_start(variant);
-        for &index in moves {
-            (index < own.game.legal().len()).then(|| own.game.play(index))?;
-            own.game.ending().is_none().then_some(())?;
-        }
-        own.game.position().actions(own.game.legal(), &mut own.actions);
-        Some(own)
-    }
-
-    fn moves(&self) -> Vec<usize> {
-        let index =
-            |[before, after]: &[Position; 2]| before.legal_moves().iter().position(|&own| before.after(own) == *after);
-        self.game.line().array_windows().map_while(index).collect()
+            Self::of(game)
+        };
+        let found = (0..TRIES).find_map(try_one);
+        found.unwrap_or_else(|| Self::new(variant, random_plies / 2, random))
     }
 }
 
@@ -67,6 +87,8 @@ impl OpenGame {
 pub struct Environment {
     variant: Variant,
     open: Vec<OpenGame>,
+    /// The games that the latest step has ended, each with its place.
+    finished: Vec<(usize, Game)>,
     random: Random,
     random_plies: u32,
 }
@@ -76,7 +98,7 @@ impl Environment {
     pub fn new(variant: Variant, count: usize, seed: u64, random_plies: u32) -> Self {
         let mut random = Random::new(seed, 0, "environment", 0);
         let open = (0..count).map(|_| OpenGame::new(variant, random_plies, &mut random)).collect();
-        Self { variant, open, random, random_plies }
+        Self { variant, open, finished: Vec::new(), random, random_plies }
     }
 
     /// How many games, squares and actions there are.
@@ -103,18 +125,22 @@ impl Environment {
             own.actions.iter().position(|&legal| i64::from(legal) == action).ok_or_else(illegal)
         };
         let indices: Vec<usize> = self.open.iter().zip(actions).enumerate().map(find).collect::<Result<_, _>>()?;
-        let play = |(own, index): (&mut OpenGame, usize)| {
+        self.finished.clear();
+        let play = |(place, (own, index)): (usize, (&mut OpenGame, usize))| {
             let mover = own.game.position().turn();
             own.game.play(index);
             let ending = own.game.ending();
             let reward = own.game.winner().map_or(0.0, |winner| if winner == mover { 1.0 } else { -1.0 });
             match ending {
-                Some(_) => *own = OpenGame::new(self.variant, self.random_plies, &mut self.random),
+                Some(_) => {
+                    let next = OpenGame::new(self.variant, self.random_plies, &mut self.random);
+                    self.finished.push((place, std::mem::replace(own, next).game));
+                }
                 None => own.game.position().actions(own.game.legal(), &mut own.actions),
             }
             (reward, u8::from(ending.is_some()))
         };
-        Ok(self.open.iter_mut().zip(indices).map(play).unzip())
+        Ok(self.open.iter_mut().zip(indices).enumerate().map(play).unzip())
     }
 
     /// A legal action for each game, drawn at random.
@@ -122,22 +148,49 @@ impl Environment {
         self.open.iter().map(|own| own.actions[self.random.below(own.actions.len())].into()).collect()
     }
 
+    /// Has the games at some places go on from the `given` ones, or else begin again. After an error, no game has changed.
+    pub fn reset(&mut self, places: &[usize], given: Option<&[Game]>) -> Result<(), ResetError> {
+        let adopt = |(number, game): (usize, &Game)| match game.variant() == self.variant {
+            true => replay(game.line()[0], &moves_of(game)).and_then(OpenGame::of).ok_or(ResetError::Over(number)),
+            false => Err(ResetError::Variant(number)),
+        };
+        let games: Vec<OpenGame> = match given {
+            Some(given) => given.iter().enumerate().map(adopt).collect::<Result<_, _>>()?,
+            None => places.iter().map(|_| OpenGame::new(self.variant, self.random_plies, &mut self.random)).collect(),
+        };
+        places.iter().zip(games).for_each(|(&place, game)| self.open[place] = game);
+        Ok(())
+    }
+
     /// All that has happened since the environment was made.
     pub fn state(&self) -> State {
-        (self.random.place(), self.open.iter().map(OpenGame::moves).collect())
+        let finished = self.finished.iter().map(|(place, game)| (*place, save(game)));
+        (self.random.place(), self.open.iter().map(|own| save(&own.game)).collect(), finished.collect())
     }
 
-    /// Takes on the state of an environment that was made with the same arguments, and says whether the state is a valid one.
-    pub fn restore(&mut self, (place, games): &State) -> bool {
-        let open: Option<Vec<_>> = games.iter().map(|moves| OpenGame::after(self.variant, moves)).collect();
-        let Some(open) = open.filter(|open| open.len() == self.open.len()) else { return false };
-        self.open = open;
-        self.random.seek(*place);
-        true
+    /// Takes on the state of an environment that was made with the same arguments, unless the state is not a valid one.
+    pub fn restore(&mut self, (random_place, open, finished): &State) -> Option<()> {
+        let game = |(fen, moves): &SavedGame| replay(Position::from_fen(self.variant, fen).ok()?, moves);
+        let open: Vec<_> = open.iter().map(|saved| OpenGame::of(game(saved)?)).collect::<Option<_>>()?;
+        let finished = finished.iter().map(|(place, saved)| Some((*place, game(saved)?))).collect::<Option<_>>()?;
+        (open.len() == self.open.len()).then(|| {
+            (self.open, self.finished) = (open, finished);
+            self.random.seek(*random_place);
+        })
     }
 
-    /// The moves of a game so far, as people write them, if there is one at that place.
-    pub fn moves(&self, game: usize) -> Option<Vec<String>> {
-        Some(self.open.get(game)?.game.written_moves())
+    /// The variant of the games.
+    pub fn variant(&self) -> Variant {
+        self.variant
+    }
+
+    /// The game that goes on at a place.
+    pub fn game(&self, place: usize) -> &Game {
+        &self.open[place].game
+    }
+
+    /// The games that the latest step has ended, each with its place.
+    pub fn finished(&self) -> &[(usize, Game)] {
+        &self.finished
     }
 }

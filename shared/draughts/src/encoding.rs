@@ -1,9 +1,20 @@
 //! Boards and moves as numbers, for programs that learn. Both are seen from the side to move, as if it were White.
 
-use crate::{Board, Color, Family, Move, Position, Square};
+use crate::{Board, Color, Family, Move, Position, Square, SquareSet, Variant};
 
 /// The actions beyond those of the pairs of squares. They are for captures that share their ends with another.
 const SPARE_ACTIONS: usize = 32;
+
+/// For five bits, a byte of 1 or 0 for each.
+const ONES: [u64; 32] = {
+    let mut ones = [0; 32];
+    let mut bits = 1;
+    while bits < ones.len() {
+        ones[bits] = ones[bits / 2] << 8 | bits as u64 & 1;
+        bits += 1;
+    }
+    ones
+};
 
 impl Board {
     /// How many actions there are.
@@ -23,17 +34,35 @@ impl<F: Family> Position<F> {
     /// Appends a number for each square: 1 for an own man, 2 for an own king, and the negatives for the opponent's.
     #[inline]
     pub fn append_cells(&self, cells: &mut Vec<i8>) {
-        let first = cells.len();
-        cells.resize(first + self.board().squares as usize, 0);
-        for (owner, sign) in [(self.turn, 1), (!self.turn, -1)] {
-            for square in self.pieces(owner) {
-                cells[first + self.place(square)] = sign * (1 + i8::from(self.kings().contains(square)));
-            }
+        let board = self.board();
+        let seen = self.seen_by(self.turn);
+        let [own, other] = [Color::White, Color::Black].map(|side| seen.pieces(side).bits());
+        let kings = seen.kings().bits();
+        let row_length = board.side as usize / 2;
+        // A row's squares are neighbouring bits, so a row becomes its bytes at once. The next row overwrites what is left over.
+        let start = cells.len();
+        cells.extend([0; 56]);
+        for first in (0..board.squares as usize).step_by(row_length) {
+            let spread = |set: u64| ONES[(set >> board.bits[first + 1]) as usize % ONES.len()];
+            let row = spread(own) + spread(own & kings) + 0xff * spread(other) - spread(other & kings);
+            cells[start + first..][..8].copy_from_slice(&row.to_le_bytes().map(u8::cast_signed));
         }
+        cells.truncate(start + board.squares as usize);
     }
 }
 
 impl Position {
+    /// The position with White to move that has these [`Self::append_cells`], if there is one.
+    pub fn from_cells(variant: Variant, cells: &[i8]) -> Option<Self> {
+        let mut sets = [0; 5];
+        for (square, &cell) in Square::all(variant.board).zip(cells) {
+            *sets.get_mut(usize::from(cell.wrapping_add(2).cast_unsigned()))? |= 1 << square.index();
+        }
+        let [black_kings, black_men, _, men, kings] = sets.map(|bits| SquareSet::from_bits(variant.board, bits));
+        let position = Self::from_sets(variant, [black_men, men], [black_kings, kings], Color::White);
+        position.filter(|_| cells.len() == variant.board.squares as usize)
+    }
+
     /// Fills in an action of its own for each of the `legal` moves, in their order.
     ///
     /// An action is the place of the move's start times the squares, plus the place of its end. Of captures with the same
@@ -74,6 +103,7 @@ mod tests {
         };
         let (cells, actions) = seen(position);
         assert_eq!((cells[25], cells[13], cells.iter().sum::<i8>()), (1, -1, -3));
+        assert_eq!(Position::from_cells(Variant::english(), &cells), Some(position));
         assert_eq!(actions, [25 * 32 + 9, 1024]);
         assert_eq!(seen(position.turned()), (cells, vec![1024, 25 * 32 + 9]));
     }

@@ -22,15 +22,15 @@ mod random;
 mod search;
 mod spec;
 
-pub use evaluation::{Decision, Lane, Model, ModelFailed, PolicyBoard};
+pub use evaluation::{Afterstates, Decision, Lane, Model, ModelFailed, PolicyBoard};
 pub use kernel::{Kernel, KernelError, Vectorised};
 pub use network::{
     Activation, Architecture, ArchitectureError, Genome, GenomeError, GenomeHash, Incremental, Inputs, Kind, Matrix,
-    Perturbation, PolicyShape, Tap, WeightFile, WeightFileError,
+    Perturbation, PolicyShape, Tap, Tuple, Tuples, WeightFile, WeightFileError,
 };
 pub use player::{
     Abilities, Contestant, Engine, Fingerprint, FriendlyGame, InteractiveEngine, Pairing, Probes, RunModel, ScoreCurve,
-    ScoreScale, Trial, check_hash_memory, free_memory,
+    ScoreScale, Trial, UsersModel, check_hash_memory, free_memory,
 };
 pub use random::Random;
 pub use search::{Analysis, Choice, MoveValue, plain};

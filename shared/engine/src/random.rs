@@ -48,6 +48,17 @@ impl Random {
         ((self.bits() >> 12) as f64 + 0.5) / (1u64 << 52) as f64
     }
 
+    /// The place of one of some chances, which add up to 1.
+    pub fn pick(&mut self, chances: impl ExactSizeIterator<Item = f64>) -> usize {
+        let mut left = self.uniform();
+        let others = chances.len() - 1;
+        let is_past = |chance: &f64| {
+            left -= chance;
+            left > 0.0
+        };
+        chances.take(others).take_while(is_past).count()
+    }
+
     /// Puts `items` in a random order.
     pub fn shuffle<T>(&mut self, items: &mut [T]) {
         for last in (1..items.len()).rev() {

@@ -1,7 +1,8 @@
 //! The values that a key of a configuration may take, derived from the struct that reads it.
 //!
 //! A field's type and its `#[schemars(…)]` attributes are the one definition of a key: `range` bounds a number,
-//! `length` a list or a text, and `title` replaces the words that say what is expected.
+//! `length` a list or a text, and `title` replaces the words that say what is expected. The field's doc comment
+//! is the key's entry in the manual's reference.
 
 use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
@@ -35,15 +36,25 @@ impl Key {
         Self(json!({ "type": "string", "enum": words.collect::<Vec<_>>() }))
     }
 
+    /// The key with a description, which a field has from its doc comment.
+    pub fn meaning(mut self, description: &str) -> Self {
+        self.0["description"] = description.into();
+        self
+    }
+
+    /// What the key must be, such as "a whole number from 1 to 20".
+    pub fn expected(&self) -> String {
+        self.0["title"].as_str().map_or_else(|| expected(&self.0), String::from)
+    }
+
     /// What the definition says under a name of its own, as with `#[schemars(extend("name" = …))]`.
     pub fn annotation(&self, name: &str) -> Option<&Value> {
         self.0.get(name)
     }
 
-    /// The value in its one stored spelling, however it was typed. The error says what the key must be, such as "a whole
-    /// number from 1 to 20".
+    /// The value in its one stored spelling, however it was typed. The error is [`Self::expected`].
     pub fn check(&self, value: &Value) -> Result<Value, String> {
-        checked(&self.0, value).ok_or_else(|| self.0["title"].as_str().map_or_else(|| expected(&self.0), String::from))
+        checked(&self.0, value).ok_or_else(|| self.expected())
     }
 }
 

@@ -1,6 +1,7 @@
 //! The performance curves: games against a fixed opponent, which never affect selection.
 
 use blondie_draughts::{GameRecord, Opening};
+use blondie_engine::Contestant;
 use blondie_ratings::{Estimate, Pairs};
 
 use crate::individual::Individual;
@@ -80,8 +81,9 @@ impl Curve {
             payoffs: run.payoffs,
         };
         // Colours alternate.
-        let game = |index: usize, individual: &Individual, settings: &CurveSettings, opening, seed| {
-            let mut sides = [(Some(individual.id), &run.contestant(&individual.genome)), (None, &settings.opponent)];
+        let game = |index: usize, individual: &Individual, search, settings: &CurveSettings, opening, seed| {
+            let contestant = Contestant::network(individual.genome.clone(), search);
+            let mut sides = [(Some(individual.id), &contestant), (None, &settings.opponent)];
             sides.rotate_left(index % 2);
             run.game(sides, opening, seed)
         };
@@ -89,7 +91,8 @@ impl Curve {
         if let Some(settings) = run.curve.as_ref().filter(due).filter(|_| !selection.parents.is_empty()) {
             let mut seeds = run.random(generation, "curve", 0);
             let players = selection.parents.iter().flat_map(|parent| std::iter::repeat_n(parent, settings.games));
-            let from_the_start = |(index, parent)| game(index, parent, settings, Opening::default(), seeds.bits());
+            let from_the_start =
+                |(index, parent)| game(index, parent, run.search, settings, Opening::default(), seeds.bits());
             let games = players.enumerate().map(from_the_start);
             curves.push(curve(Subject::Parents, settings, games.collect()));
         }
@@ -97,7 +100,8 @@ impl Curve {
             let mut random = run.random(generation, "rating", 0);
             let openings = settings.openings.draw(run.architecture.variant(), settings.games / 2, &mut random);
             let opening = |index: usize| openings[index / 2 % openings.len()].clone();
-            let games = (0..settings.games).map(|index| game(index, champion, settings, opening(index), random.bits()));
+            let games = (0..settings.games)
+                .map(|index| game(index, champion, run.rating_search, settings, opening(index), random.bits()));
             curves.push(curve(Subject::Champion, settings, games.collect()));
         }
         curves

@@ -1,7 +1,7 @@
 //! What another program gives a run for one generation.
 //!
 //! An input is stored, so it has a checkpoint's format byte and hash. Each candidate is a field. A field of one byte announces
-//! the parents, a metric or the fingerprint, and an empty one the schedule, which comes last.
+//! the parents, a metric, the fingerprint or the champion, and an empty one the schedule, which comes last.
 
 use blondie_engine::{Contestant, Fingerprint, Genome};
 
@@ -21,18 +21,21 @@ pub struct Input {
     pub metrics: Vec<(String, f64)>,
     /// The fingerprint of the program's model, if the run has one.
     pub fingerprint: Option<Fingerprint>,
+    /// The network that stands for the generation, such as the optimiser's mean. Without one, the best candidate does.
+    pub champion: Option<Genome>,
 }
 
 const PARENTS: u8 = 1;
 const METRIC: u8 = 2;
 const FINGERPRINT: u8 = 3;
+const CHAMPION: u8 = 4;
 
 /// Who plays whom in one generation.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Schedule {
     /// Whom the candidates meet.
     pub opponents: Opponents,
-    /// The games for each candidate, or for each listed pairing.
+    /// The games for each candidate against each fixed opponent, or for each listed pairing.
     pub games: u32,
 }
 
@@ -41,14 +44,14 @@ pub struct Schedule {
 pub enum Opponents {
     /// Each other. Each moves first in its games, and second in as many more.
     EachOther,
-    /// One player, with alternating colours.
-    Fixed(Contestant),
+    /// Each of these players in turn, with alternating colours.
+    Fixed(Vec<Contestant>),
     /// Each other in these pairings, by place from 0. Colours alternate, and the first of a pairing begins.
     Listed(Vec<[u32; 2]>),
 }
 
 impl Input {
-    /// The most candidates in a generation.
+    /// The most candidates in a generation, and the most fixed opponents.
     pub const MAX_CANDIDATES: usize = 10_000;
 
     /// The most metrics for a generation, and the most bytes in the name of one.
@@ -102,14 +105,18 @@ impl Input {
                 checkpoint::write_field(bytes, &[FINGERPRINT]);
                 checkpoint::write_field(bytes, &fingerprint.to_bytes());
             }
+            if let Some(champion) = &self.champion {
+                checkpoint::write_field(bytes, &[CHAMPION]);
+                checkpoint::write_field(bytes, champion.as_bytes());
+            }
             let Some(Schedule { opponents, games }) = &self.schedule else { return };
             checkpoint::write_field(bytes, &[]);
             bytes.extend(games.to_le_bytes());
             match opponents {
                 Opponents::EachOther => bytes.push(0),
-                Opponents::Fixed(opponent) => {
+                Opponents::Fixed(opponents) => {
                     bytes.push(1);
-                    checkpoint::write_contestant(bytes, opponent);
+                    opponents.iter().for_each(|opponent| checkpoint::write_contestant(bytes, opponent));
                 }
                 Opponents::Listed(pairings) => {
                     bytes.push(2);
@@ -132,6 +139,7 @@ impl Input {
     fn read(bytes: &[u8]) -> Result<Self, CheckpointError> {
         let mut reader = Reader::open(bytes)?;
         let mut input = Self::default();
+        let genome = |bytes: &[u8]| Genome::from_bytes(bytes.into()).or(Err(CheckpointError::Damaged));
         while !reader.is_empty() && input.candidates.len() <= Self::MAX_CANDIDATES {
             match reader.field()? {
                 [] => input.schedule = Some(Schedule::read(&mut reader)?),
@@ -143,7 +151,8 @@ impl Input {
                 [FINGERPRINT] => {
                     input.fingerprint = Some(Fingerprint::from_bytes(reader.field()?).ok_or(CheckpointError::Damaged)?);
                 }
-                genome => input.candidates.push(Genome::from_bytes(genome.into()).or(Err(CheckpointError::Damaged))?),
+                [CHAMPION] => input.champion = Some(genome(reader.field()?)?),
+                candidate => input.candidates.push(genome(candidate)?),
             }
         }
         Ok(input)
@@ -155,7 +164,13 @@ impl Schedule {
         let games = reader.u32()?;
         let opponents = match reader.array()? {
             [0] => Opponents::EachOther,
-            [1] => Opponents::Fixed(reader.contestant()?),
+            [1] => {
+                let mut opponents = Vec::new();
+                while !reader.is_empty() && opponents.len() <= Input::MAX_CANDIDATES {
+                    opponents.push(reader.contestant()?);
+                }
+                Opponents::Fixed(opponents)
+            }
             [2] => {
                 let mut pairings = Vec::new();
                 while !reader.is_empty() {
@@ -170,7 +185,11 @@ impl Schedule {
 
     /// How many games so many candidates play in all.
     pub fn total_games(&self, candidates: usize) -> usize {
-        let series = if let Opponents::Listed(pairings) = &self.opponents { pairings.len() } else { candidates };
+        let series = match &self.opponents {
+            Opponents::EachOther => candidates,
+            Opponents::Fixed(opponents) => candidates.saturating_mul(opponents.len()),
+            Opponents::Listed(pairings) => pairings.len(),
+        };
         series.saturating_mul(self.games as usize)
     }
 }

@@ -164,6 +164,9 @@ impl Method for Pair {
         {
             return Err(InputError::Unfit(format!("candidate {} does not fit the keys `network.*`", place + 1)));
         }
+        if input.champion.as_ref().is_some_and(|genome| *genome.architecture() != self.run.architecture) {
+            return Err(InputError::Unfit("the champion does not fit the keys `network.*`".into()));
+        }
         self.fitness.give(input.candidates.len(), input.schedule.take(), self.size)?;
         self.optimiser.give(input);
         Ok(())

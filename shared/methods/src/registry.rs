@@ -14,7 +14,7 @@ use crate::matches::MatchSettings;
 use crate::method::MethodSettings;
 use crate::optimiser::{OptimiserKeys, cma, genetic, outside, plus, strategy};
 use crate::pair::PairSettings;
-use crate::settings::{EarlySearchKeys, ModelKeys, RunKeys};
+use crate::settings::{EarlySearchKeys, KindKeys, ModelKeys, PieceDifferenceKey, RatingDepthKey, RunKeys};
 use crate::{learner, matches, presets, surrogate};
 
 /// A kind of run, with its checked settings.
@@ -49,7 +49,7 @@ static FITNESS_SCHEMES: &[Entry<dyn FitnessKeys>] = &[
     fitness::<given::Keys>(&["given"], &["openings.plies = 4"]),
 ];
 
-/// What any pair of an optimiser and a scheme can have as well. Setting one of its keys brings them all.
+/// What a preset can have as well. Setting one of its keys brings them all.
 pub(crate) static EXTRAS: &[Extra] = &[
     Extra { keys: keys_of::<surrogate::Keys>, defaults: presets::LINEAR_SVM, needs: OPTIMISER, has_state: true },
     Extra { keys: keys_of::<EarlySearchKeys>, defaults: presets::STRONG, needs: "search.depth", has_state: false },
@@ -59,6 +59,19 @@ pub(crate) static EXTRAS: &[Extra] = &[
         needs: "search.depth",
         has_state: true,
     },
+    Extra {
+        keys: keys_of::<KindKeys>,
+        defaults: "network.kind = 'ntuple'\nnetwork.tuples = 'straight:2'",
+        needs: "network.hidden",
+        has_state: true,
+    },
+    Extra {
+        keys: keys_of::<PieceDifferenceKey>,
+        defaults: "network.piece_difference = true",
+        needs: "search.nodes",
+        has_state: true,
+    },
+    Extra { keys: keys_of::<RatingDepthKey>, defaults: "rating.depth = 0", needs: "search.nodes", has_state: false },
 ];
 
 /// By preset. A preset that is not named here is a [`PAIR`].
@@ -183,7 +196,11 @@ pub(crate) fn chosen(choice: &str, values: &Values) -> Option<&'static Part> {
 pub(crate) fn keys() -> impl Iterator<Item = (String, Key)> {
     let of_methods = METHODS.iter().chain([&PAIR]).flat_map(|method| (method.keys)());
     let of_choice = |choice: &str| {
-        let names = Key::one_of(parts(choice).into_iter().flat_map(|part| part.names).copied());
+        let meaning = match choice {
+            OPTIMISER => "The optimiser, which makes each generation's candidates.",
+            _ => "The fitness scheme, which says whom each candidate plays.",
+        };
+        let names = Key::one_of(parts(choice).into_iter().flat_map(|part| part.names).copied()).meaning(meaning);
         parts(choice).into_iter().flat_map(|part| (part.keys)()).chain([(choice.to_owned(), names)])
     };
     of_methods.chain(EXTRAS.iter().flat_map(|extra| (extra.keys)())).chain(CHOICES.into_iter().flat_map(of_choice))

@@ -6,19 +6,20 @@ use serde::Deserialize;
 /// The keys `stop.*`. A run ends with the first generation that reaches any of its limits; zero means no limit.
 #[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
 pub struct Stop {
-    /// Generations to evolve.
+    /// The run ends after this many generations.
     #[schemars(range(min = 1, max = Stop::ENDLESS))]
     pub generations: u32,
-    /// Selection games to play.
+    /// The run ends after this many selection games. 0 is no limit.
     #[schemars(range(max = 1_000_000_000_000_u64))]
     pub games: u64,
-    /// Minutes to spend on generations.
+    /// The run ends after this many minutes of generations, over all its resumes. 0 is no limit.
     #[schemars(range(min = 0, max = 1e7))]
     pub minutes: f64,
-    /// How many points of the curve to average when asking whether it has levelled off.
+    /// The run ends when the mean of this many latest points of its curve has levelled off. 0 is no limit. The rule reads the
+    /// curve 16 generations back, so that it stops at the same generation on any cluster.
     #[schemars(range(max = 10_000))]
     pub plateau: usize,
-    /// The curve has levelled off when that average has risen by no more than this.
+    /// The curve has levelled off when that mean is no more than this above the mean of the points before.
     #[schemars(range(min = 0, max = 1000), extend("ignored_when" = ["stop.plateau = 0"]))]
     pub plateau_gain: f64,
 }

@@ -8,6 +8,7 @@ use blondie_input::Key;
 use serde_json::{Value, json};
 
 use crate::config::{Config, Setting, flatten_json};
+use crate::curve::Subject;
 use crate::error::ConfigError;
 
 const MAX_RUNS: usize = 10_000;
@@ -156,9 +157,11 @@ impl Study {
         });
         let overridden: Vec<String> = overridden.collect();
         let group = |group: &Case| {
+            let settings = |arm: &Case| [&common[..], &group.settings, &arm.settings, &changes].concat();
+            let measuring = measuring(&Vec::from_iter(arms.iter().map(settings)))?;
             let arm = |arm: &Case| {
-                let settings = [&common[..], &group.settings, &arm.settings, &changes].concat();
-                let runs = seeded(&settings, &seeds)?;
+                let settings = settings(arm);
+                let runs = seeded(&[&measuring[..], &settings].concat(), &seeds)?;
                 let name = if arm.name.is_empty() { runs[0].preset_name().into() } else { arm.name.clone() };
                 Ok(Arm { name, warnings: [runs[0].warnings(&settings), overridden.clone()].concat(), runs })
             };
@@ -173,6 +176,17 @@ impl Study {
 /// Whether a setting is the study's, and not its runs'.
 fn is_own(setting: &Setting) -> bool {
     matches!(&*setting.key, "seeds" | "level" | "self_match.games" | "self_match.nodes")
+}
+
+/// The settings under which some arms are measured alike, which the arms' own settings override. The parents of different
+/// optimisers are not alike: `strategy` has only its mean. So such arms are measured by their champions, unless they set `curve.*`.
+fn measuring(arms: &[Vec<Setting>]) -> Result<Vec<Setting>, ConfigError> {
+    let configs = arms.iter().map(|settings| Config::from_settings(settings)).collect::<Result<Vec<_>, _>>()?;
+    let is_mixed = configs.iter().any(|config| config.value("optimiser.kind") != configs[0].value("optimiser.kind"));
+    let has_parents = configs.iter().any(|config| config.main_curve() == Some(Subject::Parents));
+    let is_set = arms.iter().flatten().any(|setting| setting.key.starts_with("curve."));
+    let by_champions = [Setting::new("curve.games", 0), Setting::new("rating.every", 10)];
+    Ok(if is_mixed && has_parents && !is_set { by_champions.into() } else { Vec::new() })
 }
 
 fn seeded(settings: &[Setting], seeds: &[Value]) -> Result<Vec<Config>, ConfigError> {

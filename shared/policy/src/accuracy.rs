@@ -3,13 +3,13 @@
 use std::collections::HashSet;
 
 use blondie_engine::Genome;
-use rayon::prelude::*;
 
 use crate::Example;
-use crate::loss::{self, Logits};
-use crate::pass::{Layout, Pass};
+use crate::learner::Learner;
+use crate::loss;
 
-const BATCH: usize = 64;
+/// The most moves of the training games that are judged.
+pub(crate) const TRAINING_SAMPLE: usize = 100_000;
 
 /// Where the played hop ranked, over some positions.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -42,47 +42,45 @@ impl Accuracy {
 pub struct Evaluation {
     /// Among the legal hops.
     pub masked: Accuracy,
-    /// Among all 128.
+    /// Among all the hops that the network scores. An afterstate network scores only the legal ones.
     pub unmasked: Accuracy,
     /// Among the legal hops, where more than one move was legal.
     pub with_choice: Accuracy,
     /// Among the legal hops, in positions that the training games never had, if those are known.
     pub unseen: Option<Accuracy>,
-}
-
-/// What `judge` makes of each example's logits.
-pub(crate) fn judge_all<T: Send>(
-    layout: &Layout,
-    weights: &[f32],
-    examples: &[&Example],
-    judge: impl Fn(&Example, &Logits) -> T + Sync,
-) -> Vec<T> {
-    let judge_batch = |pass: &mut Pass, batch: &[&Example]| {
-        let logits = pass.forward(layout, weights, batch.iter().map(|example| example.decision.board), None);
-        let judged = batch.iter().enumerate().map(|(index, example)| judge(example, &loss::column(logits, index)));
-        judged.collect::<Vec<_>>()
-    };
-    examples.par_chunks(BATCH).map_init(Pass::default, judge_batch).flatten_iter().collect()
+    /// Among the legal hops, in an even sample of the training games, if those are known.
+    pub training: Option<Accuracy>,
 }
 
 /// Evaluates a genome, unless it is not a policy network.
 pub fn evaluate(genome: &Genome, examples: &[Example], training: Option<&[Example]>) -> Option<Evaluation> {
-    let layout = Layout::of(genome.architecture())?;
-    let weights = genome.weights().collect::<Vec<_>>();
-    let firsts: Vec<&Example> = examples.iter().filter(|example| example.is_first).collect();
-    let ranks = judge_all(&layout, &weights, &firsts, |Example { decision, .. }, logits| {
-        [decision.legal, u128::MAX].map(|hops| loss::rank(logits, hops, decision.hop) as u8)
-    });
+    let learner = Learner::of(genome)?;
+    let ranks = |examples: &[&Example]| {
+        learner.judge(&Vec::from_iter(examples.iter().map(|example| example.decision)), |decision, logits| {
+            let scored = if learner.network.scores_every_hop() { u128::MAX } else { decision.legal };
+            [decision.legal, scored].map(|hops| loss::rank(logits, hops, decision.hop) as u8)
+        })
+    };
+    let is_first = |example: &&Example| example.is_first;
+    let firsts = Vec::from_iter(examples.iter().filter(is_first));
+    let ranked = ranks(&firsts);
     let accuracy = |mask: usize, wanted: &dyn Fn(&Example) -> bool| {
-        let chosen = firsts.iter().zip(&ranks).filter(|(example, _)| wanted(example));
+        let chosen = firsts.iter().zip(&ranked).filter(|(example, _)| wanted(example));
         Accuracy::of(chosen.map(|(_, ranks)| ranks[mask].into()))
     };
-    let seen: Option<HashSet<_>> =
-        training.map(|training| training.iter().map(|example| example.decision.board).collect());
+    let unseen = |training: &[Example]| {
+        let seen: HashSet<_> = training.iter().map(|example| example.decision.board).collect();
+        accuracy(0, &|example| !seen.contains(&example.decision.board))
+    };
+    let on_sample = |training: &[Example]| {
+        let sample = training.iter().filter(is_first).step_by(training.len().div_ceil(TRAINING_SAMPLE).max(1));
+        Accuracy::of(ranks(&Vec::from_iter(sample)).into_iter().map(|[rank, _]| rank.into()))
+    };
     Some(Evaluation {
         masked: accuracy(0, &|_| true),
         unmasked: accuracy(1, &|_| true),
         with_choice: accuracy(0, &|example| example.had_choice),
-        unseen: seen.map(|seen| accuracy(0, &|example| !seen.contains(&example.decision.board))),
+        unseen: training.map(unseen),
+        training: training.map(on_sample),
     })
 }

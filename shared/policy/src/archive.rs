@@ -7,9 +7,11 @@ use std::path::{Path, PathBuf};
 use blondie_draughts::pdn::{Cause, PdnError, Reader};
 use blondie_draughts::{Move, Position, Variant};
 use blondie_engine::{Decision, WeightFile};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
-/// One game in this many is held out.
-const HELD_OUT: u8 = 10;
+/// The parts that the games fall into.
+const PARTS: u16 = 10;
 
 /// The most hops. They take 3 GB.
 const MAX_EXAMPLES: usize = 50_000_000;
@@ -39,25 +41,56 @@ pub struct Example {
     pub had_choice: bool,
 }
 
+/// Which games a training leaves alone.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Split {
+    /// Which tenth of the games is held out.
+    #[schemars(range(max = 9))]
+    pub split: u16,
+    /// Leaves the held-out games unread, and measures on another tenth in their place. Use it to compare settings.
+    pub validation: bool,
+}
+
+impl Split {
+    /// The split of the training that made a network.
+    pub fn of(network: &WeightFile) -> Self {
+        let origin: serde_json::Value = serde_json::from_str(&network.origin).unwrap_or_default();
+        Self::deserialize(&origin["settings"]["data"]).unwrap_or_default()
+    }
+}
+
 /// The games of a file. A hash of a game's moves decides whether it is held out, so the split is the same in any file,
 /// in any order and with any seed.
 #[derive(Default)]
 pub struct Archive {
     /// The hops of the games to learn from.
     pub training: Vec<Example>,
-    /// The hops of the games that are held out.
+    /// The hops of the games to measure on.
     pub held_out: Vec<Example>,
+    /// The hops of the games that a validation neither learns from nor measures on.
+    pub sealed: Vec<Example>,
     /// How many games there are to learn from, and how many are held out.
     pub games: [u32; 2],
     /// Games that were dropped, since an earlier one had the same moves.
     pub duplicates: u32,
+    split: Split,
     seen: HashSet<[u8; 32]>,
 }
 
 impl Archive {
+    /// An archive without games.
+    pub fn new(split: Split) -> Self {
+        Self { split, ..Self::default() }
+    }
+
     /// The games of English checkers in the file at `path`. The others are left out, and `note` gets a sentence about them.
-    pub fn read(source: &mut dyn BufRead, path: &Path, note: &dyn Fn(String)) -> Result<Self, ArchiveError> {
-        let mut archive = Self::default();
+    pub fn read(
+        source: &mut dyn BufRead,
+        path: &Path,
+        split: Split,
+        note: &dyn Fn(String),
+    ) -> Result<Self, ArchiveError> {
+        let mut archive = Self::new(split);
         let mut left_out = 0;
         let mut first = None;
         for (number, game) in (1..).zip(Reader::new(source)) {
@@ -84,6 +117,11 @@ impl Archive {
         if archive.games == [0, 0] { Err(ArchiveError::Empty(path.into())) } else { Ok(archive) }
     }
 
+    /// How many games there are in all.
+    pub fn total(&self) -> u32 {
+        self.seen.len() as u32
+    }
+
     /// Whether a network was trained on these very games.
     pub fn has_trained(&self, network: &WeightFile) -> bool {
         serde_json::from_str::<serde_json::Value>(&network.origin)
@@ -103,9 +141,13 @@ impl Archive {
         if moves.is_empty() || !self.seen.insert(hash) {
             return self.duplicates += u32::from(!moves.is_empty());
         }
-        let is_held_out = u16::from_le_bytes([hash[0], hash[1]]).is_multiple_of(HELD_OUT.into());
-        let examples = if is_held_out { &mut self.held_out } else { &mut self.training };
-        self.games[usize::from(is_held_out)] += 1;
+        let part = (u16::from_le_bytes([hash[0], hash[1]]) % PARTS + PARTS - self.split.split % PARTS) % PARTS;
+        let (examples, games) = match (part, self.split.validation) {
+            (0, true) => (&mut self.sealed, &mut 0),
+            (0, false) | (1, true) => (&mut self.held_out, &mut self.games[1]),
+            _ => (&mut self.training, &mut self.games[0]),
+        };
+        *games += 1;
         for (position, &played) in start.along(moves).zip(moves) {
             let had_choice = position.legal_moves().len() > 1;
             let example = |(hop, decision)| Example { decision, is_first: hop == 0, had_choice };

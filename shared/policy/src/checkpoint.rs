@@ -37,6 +37,30 @@ struct Header {
     curve: Vec<Point>,
 }
 
+/// A checkpoint whose first line has been read.
+pub struct Checkpoint<R> {
+    header: Header,
+    hasher: blake3::Hasher,
+    rest: R,
+}
+
+impl<R: BufRead> Checkpoint<R> {
+    /// Reads the first line.
+    pub fn open(mut file: R) -> Result<Self, CheckpointError> {
+        let mut line = Vec::new();
+        let mut hasher = blake3::Hasher::new();
+        file.by_ref().take(MAX_HEADER_BYTES).read_until(b'\n', &mut line).map_err(|_| CheckpointError::Damaged)?;
+        hasher.update(&line);
+        let header = serde_json::from_slice::<Header>(&line).ok().filter(|header| header.format == FORMAT);
+        Ok(Self { header: header.ok_or(CheckpointError::Damaged)?, hasher, rest: file })
+    }
+
+    /// The settings that it was made with.
+    pub fn settings(&self) -> &Settings {
+        &self.header.settings
+    }
+}
+
 impl Training<'_> {
     /// Writes a checkpoint.
     pub fn save(&self, mut file: impl Write) -> io::Result<()> {
@@ -60,14 +84,9 @@ impl Training<'_> {
     }
 
     /// Goes on from a checkpoint of the same games and settings. Only `train.steps` may differ.
-    pub fn resume(mut self, mut file: impl BufRead) -> Result<Self, CheckpointError> {
-        let mut line = Vec::new();
-        let mut hasher = blake3::Hasher::new();
-        file.by_ref().take(MAX_HEADER_BYTES).read_until(b'\n', &mut line).map_err(|_| CheckpointError::Damaged)?;
-        hasher.update(&line);
-        let header = serde_json::from_slice::<Header>(&line).ok().filter(|header| header.format == FORMAT);
-        let Header { settings, archive, steps, seconds, set_aside, curve, .. } =
-            header.ok_or(CheckpointError::Damaged)?;
+    pub fn resume(mut self, checkpoint: Checkpoint<impl BufRead>) -> Result<Self, CheckpointError> {
+        let Checkpoint { header, mut hasher, rest: mut file } = checkpoint;
+        let Header { settings, archive, steps, seconds, set_aside, curve, .. } = header;
         let matters = |key: &str| key != "train.steps" && !key.starts_with("reinforce.");
         let mut entries = settings.entries().into_iter().zip(self.settings.entries());
         if let Some(((key, value), _)) = entries.find(|(stored, wanted)| stored != wanted && matters(&stored.0)) {

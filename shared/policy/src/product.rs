@@ -1,4 +1,4 @@
-//! The product of two matrices, behind a safe signature.
+//! The product of two matrices, behind a safe signature, and the sum of two rows.
 
 use matrixmultiply::sgemm;
 
@@ -33,4 +33,10 @@ pub(crate) fn multiply(a: View<'_>, b: View<'_>, keep: f32, result: &mut [f32]) 
     let (out, out_row) = (result.as_mut_ptr(), columns as isize);
     // SAFETY: a view's shape and strides stay within its slice, and the result's size was just checked.
     unsafe { sgemm(rows, inner, columns, 1.0, left, a_row, a_column, right, b_row, b_column, keep, out, out_row, 1) };
+}
+
+/// Adds each term to its sum.
+#[inline(always)]
+pub(crate) fn add(sums: &mut [f32], terms: &[f32]) {
+    sums.iter_mut().zip(terms).for_each(|(sum, term)| *sum += term);
 }

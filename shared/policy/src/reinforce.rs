@@ -9,7 +9,9 @@ use blondie_draughts::{GameRecord, Move, Opening, Position, Variant};
 use blondie_engine::{Contestant, Decision, Engine, Genome, Kernel, Pairing, Player, Random, WeightFile};
 use serde_json::{Value, json};
 
-use crate::learner::{Learner, StepSettings};
+use crate::learner::{Learner, Update};
+use crate::loss::Lesson;
+use crate::network::Objective;
 use crate::{Schedule, Settings};
 
 /// Games from one opening with one colour.
@@ -40,14 +42,14 @@ fn contestant(genome: &Genome, options: &str) -> Contestant {
 impl Reinforcement {
     /// Starts from a genome, unless that is not a policy network.
     pub fn new(settings: &Settings, start: &Genome, kernel: Kernel) -> Option<Self> {
-        let learner = Learner::new(start.architecture(), start.weights().collect())?;
+        let learner = Learner::of(start)?;
         let engines = (0..rayon::current_num_threads()).map(|_| Engine::new(kernel)).collect();
         Some(Self { settings: settings.clone(), learner, opponents: vec![start.clone()], engines, rounds: 0 })
     }
 
     /// The network as it is now.
     pub fn genome(&self) -> Genome {
-        self.learner.genome()
+        self.learner.genome(0.0)
     }
 
     /// The network as it is now, with the origin of the one that it has started from.
@@ -112,16 +114,20 @@ impl Reinforcement {
             for episode in episodes {
                 let result = episode.reward - mean;
                 let credited = episode.choices(keys.discount as f32).into_iter();
-                examples.extend(credited.map(|(decision, gain)| (decision, keys.material as f32 * gain + result)));
+                let credit = |gain: f32| keys.material as f32 * gain + result;
+                examples.extend(credited.map(|(decision, gain)| Lesson { weight: credit(gain), ..decision.into() }));
             }
         }
-        examples.retain(|(_, credit)| credit.abs() > NEGLIGIBLE);
+        examples.retain(|lesson| lesson.weight.abs() > NEGLIGIBLE);
         random.shuffle(&mut examples);
         let rate = (keys.rate * (1.0 - progress.min(1.0))) as f32;
         let temperature = keys.temperature as f32;
-        let step = StepSettings { rate, l2: 0.0, keep: 1.0, masked: 1.0, temperature, seed };
+        let objective = Objective { keep: 1.0, masked: 1.0, temperature, draws: [seed, 0] };
+        let update = Update { rate, l2: 0.0, decay: 0.0, beta2: 0.999 };
         let batches = examples.len().div_ceil(keys.batch).max(1);
-        examples.chunks(examples.len().div_ceil(batches).max(1)).for_each(|batch| _ = self.learner.step(batch, step));
+        for batch in examples.chunks(examples.len().div_ceil(batches).max(1)) {
+            self.learner.step(batch, objective, update);
+        }
 
         self.rounds += 1;
         if self.rounds.is_multiple_of(keys.opponents_every) {

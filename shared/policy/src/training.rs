@@ -1,27 +1,33 @@
-//! Learning to predict the hops of an archive's games.
+//! Learning to predict the hops of an archive's games, with a teacher's lessons among them.
 
 use std::time::Instant;
 
-use blondie_engine::{Genome, Random, WeightFile};
+use blondie_engine::{Decision, Genome, Random, WeightFile};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use crate::accuracy::judge_all;
-use crate::learner::{Learner, StepSettings};
-use crate::{Archive, Example, Schedule, Settings, SettingsError, loss};
+use crate::accuracy::TRAINING_SAMPLE;
+use crate::learner::{Learner, Update};
+use crate::loss::Lesson;
+use crate::network::Objective;
+use crate::teacher::Teacher;
+use crate::{Archive, Schedule, Settings, SettingsError, loss};
 
 /// The most held-out hops that a point of the curve is taken from.
 const SAMPLE: usize = 4096;
 
+/// The teacher's share in the output of the network that plays. The games' row alone fits their own positions too closely.
+const BLEND: f32 = 0.4;
+
 /// The points of a whole training's curve.
 const POINTS: f64 = 50.0;
 
-/// How training stood after some steps. The figures are over all hops, with top-1 among the legal ones.
+/// How training stood after some steps. The figures are over the hops that the network learns from, with top-1 among the legal ones.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Point {
     /// Steps so far.
     pub step: u64,
-    /// The mean loss and the top-1 accuracy of the batches since the point before.
+    /// The mean loss and the top-1 accuracy of the games' hops in the batches since the point before.
     pub training: [f64; 2],
     /// The loss and the accuracy on a sample of the held-out games, if there are any.
     pub held_out: Option<[f64; 2]>,
@@ -38,6 +44,9 @@ pub struct Training<'a> {
     pub seconds: f64,
     /// The time that goes into other work: reading the games, the curve so far, and the evaluation at the end.
     pub(crate) set_aside: f64,
+    teacher: Option<Teacher>,
+    /// The hops to learn from, and those for the curve.
+    examples: [Vec<Decision>; 2],
     /// An epoch, and the order of its examples.
     order: (u64, Vec<u32>),
     /// Sums over the steps since the latest point, and their count.
@@ -45,14 +54,22 @@ pub struct Training<'a> {
 }
 
 impl<'a> Training<'a> {
-    /// A random network. The archive must have games to learn from.
+    /// A random network.
     pub fn new(settings: &Settings, archive: &'a Archive) -> Result<Self, SettingsError> {
         let architecture = settings.architecture()?;
-        let mut learner = Learner::new(&architecture, vec![0.0; architecture.weight_count()]).expect("it is a policy");
-        learner.initialise(settings.seed);
-        let (curve, recent) = Default::default();
-        let order = (u64::MAX, Vec::new());
-        Ok(Self { settings: settings.clone(), archive, learner, curve, seconds: 0.0, set_aside: 0.0, order, recent })
+        let mut learner = Learner::new(&architecture).expect("it is a policy");
+        learner.network.initialise(&mut learner.weights, settings.seed);
+        let teacher = (settings.teacher.share > 0.0).then(|| Teacher::new(&settings.teacher, settings.seed, archive));
+        // A network that scores only the legal hops can learn nothing from a forced one.
+        let teaches = |decision: &Decision| learner.network.scores_every_hop() || decision.legal.count_ones() > 1;
+        let examples = [&archive.training, &archive.held_out]
+            .map(|examples| Vec::from_iter(examples.iter().map(|example| example.decision).filter(teaches)));
+        if examples[0].is_empty() {
+            return Err(SettingsError::NoChoice);
+        }
+        let (settings, order) = (settings.clone(), (u64::MAX, Vec::new()));
+        let (curve, recent, seconds, set_aside) = Default::default();
+        Ok(Self { settings, archive, learner, curve, seconds, set_aside, teacher, examples, order, recent })
     }
 
     /// Steps so far.
@@ -65,11 +82,11 @@ impl<'a> Training<'a> {
         self.steps() as f64 / self.settings.train.steps as f64
     }
 
-    /// Sets aside the time that has passed since the work `began`, and the time that judging all held-out moves will take.
+    /// Sets aside the time that has passed since the work `began`, and the time that the evaluation at the end will take.
     pub fn set_time_aside(&mut self, began: Instant) {
         let trial = Instant::now();
         let judged = self.judge_sample(SAMPLE / 8).len().max(1);
-        let moves = self.archive.held_out.iter().filter(|example| example.is_first).count();
+        let moves = self.archive.held_out.len() + self.archive.training.len().min(TRAINING_SAMPLE);
         self.set_aside = began.elapsed().as_secs_f64() + trial.elapsed().as_secs_f64() * moves as f64 / judged as f64;
     }
 
@@ -106,25 +123,29 @@ impl<'a> Training<'a> {
     }
 
     /// Each epoch goes through all the examples, in an order of its own.
-    fn example(&mut self, index: u64) -> &'a Example {
-        let examples = &self.archive.training;
-        let count = self.archive.training.len() as u64;
+    fn example(&mut self, index: u64) -> Decision {
+        let count = self.examples[0].len() as u64;
         if self.order.0 != index / count {
             self.order = (index / count, (0..count as u32).collect());
             Random::new(self.settings.seed, index / count, "epoch", 0).shuffle(&mut self.order.1);
         }
-        &examples[self.order.1[(index % count) as usize] as usize]
+        self.examples[0][self.order.1[(index % count) as usize] as usize]
     }
 
     /// Learns from the next batch. The rate falls in a line as `progress` goes from 0 to 1.
     pub fn step(&mut self, progress: f64) {
         let train = self.settings.train.clone();
-        let seed = self.settings.seed;
-        let first = self.steps() * train.batch as u64;
-        let batch: Vec<_> = (first..).take(train.batch).map(|index| (self.example(index).decision, 1.0)).collect();
-        let rate = (train.rate + (train.final_rate - train.rate) * progress.min(1.0)) as f32;
-        let [l2, keep, masked] = [train.l2, train.keep, train.masked].map(|value| value as f32);
-        let figures = self.learner.step(&batch, StepSettings { rate, l2, keep, masked, temperature: 1.0, seed });
+        let steps = self.steps();
+        let taught = (train.batch as f64 * self.settings.teacher.share) as usize;
+        let played = train.batch - taught;
+        let mut batch = Vec::from_iter((steps * played as u64..).take(played).map(|index| self.example(index).into()));
+        batch.extend(self.teacher.iter_mut().flat_map(|teacher| teacher.lessons(steps, taught)));
+        let warmth = ((steps + 1) as f64 / (train.warm_up + 1) as f64).min(1.0);
+        let rate = warmth * (train.rate + (train.final_rate - train.rate) * progress.min(1.0));
+        let [rate, l2, decay, beta2, keep, masked] =
+            [rate, train.l2, train.decay, train.beta2, train.keep, train.masked].map(|value| value as f32);
+        let objective = Objective { keep, masked, temperature: 1.0, draws: [self.settings.seed, steps] };
+        let figures = self.learner.step(&batch, objective, Update { rate, l2, decay, beta2 });
         self.recent = ([0, 1].map(|part| self.recent.0[part] + f64::from(figures[part])), self.recent.1 + 1);
     }
 
@@ -140,16 +161,16 @@ impl<'a> Training<'a> {
 
     /// The loss of each of up to so many held-out hops, and whether the network's first guess is right.
     fn judge_sample(&self, size: usize) -> Vec<[f64; 2]> {
-        let held_out = &self.archive.held_out;
-        let sample: Vec<&Example> = held_out.iter().step_by(held_out.len().div_ceil(size).max(1)).collect();
-        judge_all(&self.learner.layout, &self.learner.weights, &sample, |Example { decision, .. }, logits| {
-            let loss = loss::loss(logits, decision, self.settings.train.masked as f32, 0.0, &mut [0.0; _]);
+        let held_out = &self.examples[1];
+        let sample = Vec::from_iter(held_out.iter().copied().step_by(held_out.len().div_ceil(size).max(1)));
+        self.learner.judge(&sample, |decision, logits| {
+            let loss = Lesson::from(*decision).loss(logits, self.settings.train.masked as f32, 0.0, &mut [0.0; _]);
             [f64::from(loss), f64::from(loss::rank(logits, decision.legal, decision.hop) == 0)]
         })
     }
 
     /// The network as it is now.
     pub fn genome(&self) -> Genome {
-        self.learner.genome()
+        self.learner.genome(if self.teacher.is_some() { BLEND } else { 0.0 })
     }
 }

@@ -11,6 +11,7 @@ mod plan;
 mod shard;
 mod share;
 mod state;
+mod sum;
 mod trainer;
 mod update;
 

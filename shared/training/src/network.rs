@@ -1,9 +1,9 @@
-//! An incremental network in floating point, cut into parts that fit in the cache.
+//! A network in floating point, cut into parts that fit in the cache.
 
 use std::ops::Range;
 
 use blondie_draughts::Square;
-use blondie_engine::{Architecture, Genome, Incremental, Random};
+use blondie_engine::{Architecture, Genome, Incremental, Kind, Random};
 
 use crate::Malformed;
 
@@ -20,6 +20,9 @@ pub(crate) const STATES_OF_PART: usize = 1 << 10;
 pub(crate) const OUTPUT: usize = SECOND;
 pub(crate) const COUNTS: usize = OUTPUT + SECOND;
 pub(crate) const OUTPUT_BIAS: usize = COUNTS + 4;
+
+/// K in a network that starts from nothing, as in the preset `linear`.
+const FIRST_KING_VALUE: f32 = 1.5;
 
 /// A number rounded to its upper 16 bits, which is bfloat16.
 pub(crate) fn to_short(number: f32) -> [u8; 2] {
@@ -72,6 +75,8 @@ pub(crate) enum Role {
     Regions(usize),
     /// A row for each set, with all the rest.
     Head,
+    /// All the weights of a network that is a sum, in a genome's order. It is that network's only part.
+    Sum,
 }
 
 /// Some weights, with Adam's running means of their gradients and of the squares of those.
@@ -100,7 +105,7 @@ impl Part {
             Role::First(_) => 2.0,
             Role::Second(_) => 127.0 / Incremental::COARSE_STEPS,
             Role::Regions(_) => Incremental::FEATURE_LIMIT,
-            Role::Head => 7.9,
+            Role::Head | Role::Sum => 7.9,
         }
     }
 
@@ -123,6 +128,8 @@ pub(crate) fn place_in_part(state: usize) -> (usize, Range<usize>) {
 
 pub(crate) struct Network {
     pub architecture: Architecture,
+    /// K, which training never changes.
+    pub king_value: f32,
     /// Each [`Role::First`], each [`Role::Second`], each [`Role::Regions`], and the head.
     pub parts: Vec<Part>,
     /// The blocks of the first layer.
@@ -134,7 +141,12 @@ pub(crate) struct Network {
 }
 
 impl Network {
-    pub fn zeros(architecture: &Architecture) -> Self {
+    pub fn zeros(architecture: &Architecture, king_value: f32) -> Self {
+        let architecture = architecture.clone();
+        if architecture.kind() != Kind::Incremental {
+            let parts = vec![Part::new(Role::Sum, architecture.weight_count().div_ceil(BLOCK))];
+            return Self { architecture, king_value, parts, first_blocks: 0, blocks: 0, state_steps: Vec::new() };
+        }
         let matrices = architecture.matrices();
         let first_blocks = matrices[0].outputs / BLOCK;
         let blocks = matrices[2].inputs / BLOCK;
@@ -147,7 +159,13 @@ impl Network {
         let parts = firsts.chain(seconds).chain(regions).chain([Part::new(Role::Head, Incremental::SETS)]).collect();
         let board = architecture.variant().board;
         let state_steps = Square::all(board).map(|square| Incremental::state_steps(board, square)).collect();
-        Self { architecture: architecture.clone(), parts, first_blocks, blocks, state_steps }
+        // An incremental network has no use for K.
+        Self { architecture, king_value: 1.0, parts, first_blocks, blocks, state_steps }
+    }
+
+    /// Whether the network's value is a sum of weights.
+    pub fn is_sum(&self) -> bool {
+        matches!(self.parts[0].role, Role::Sum)
     }
 
     /// The rounded weights from one block of inputs to each node of a set's second layer.
@@ -170,6 +188,10 @@ impl Network {
 
     /// Visits the part, row and lanes of each stretch of a genome's weights, in their order there.
     fn visit_places(&self, mut visit: impl FnMut(usize, usize, Range<usize>)) {
+        if self.is_sum() {
+            let count = self.architecture.weight_count();
+            return (0..count.div_ceil(BLOCK)).for_each(|row| visit(0, row, 0..BLOCK.min(count - row * BLOCK)));
+        }
         for row in 0..self.parts[0].weights.len() {
             (0..self.first_blocks).for_each(|block| visit(block, row, 0..BLOCK));
         }
@@ -187,9 +209,9 @@ impl Network {
     }
 
     pub fn from_genome(genome: &Genome) -> Self {
-        let mut network = Self::zeros(genome.architecture());
+        let mut network = Self::zeros(genome.architecture(), genome.king_value());
         let mut weights = genome.weights();
-        Self::zeros(genome.architecture()).visit_places(|part, row, lanes| {
+        Self::zeros(genome.architecture(), genome.king_value()).visit_places(|part, row, lanes| {
             let part = &mut network.parts[part];
             let limit = part.limit();
             let places = part.weights[row].0[lanes].iter_mut();
@@ -201,7 +223,7 @@ impl Network {
 
     /// Random weights, the same in every set. The counts of the pieces start with none.
     pub fn random(architecture: &Architecture, random: &mut Random) -> Self {
-        let mut network = Self::zeros(architecture);
+        let mut network = Self::zeros(architecture, FIRST_KING_VALUE);
         let spread_of_second = (1.0 / (network.blocks * BLOCK) as f32).sqrt();
         for part in &mut network.parts {
             let (spread, distinct) = match part.role {
@@ -209,6 +231,7 @@ impl Network {
                 Role::Second(_) => (spread_of_second, SECOND),
                 Role::Regions(_) => (0.02, part.weights.len()),
                 Role::Head => (0.1, 1),
+                Role::Sum => (0.002, part.weights.len()),
             };
             for row in 0..part.weights.len() {
                 if row < distinct {
@@ -256,8 +279,8 @@ impl Network {
         rows.for_each(|row| row.write(bytes));
     }
 
-    pub fn restore(architecture: &Architecture, bytes: &mut &[u8]) -> Result<Self, Malformed> {
-        let mut network = Self::zeros(architecture);
+    pub fn restore(architecture: &Architecture, king_value: f32, bytes: &mut &[u8]) -> Result<Self, Malformed> {
+        let mut network = Self::zeros(architecture, king_value);
         for part in &mut network.parts {
             for row in [&mut part.weights, &mut part.mean, &mut part.mean_square].into_iter().flatten() {
                 *row = Row::read(bytes)?;

@@ -1,7 +1,7 @@
-//! What all the shards of a round have in common: the settings and the network. `docs/protocol.md` has the formats.
+//! What all the shards of a round have in common: the settings and the network. `coordinator.proto` has the formats.
 
 use blondie_draughts::Variant;
-use blondie_engine::{Architecture, Genome, GenomeHash};
+use blondie_engine::{Architecture, Genome, GenomeHash, Kind};
 use bytes::Bytes;
 
 use crate::coarse::{GROUPED_BYTES, STEPS_BYTES};
@@ -52,6 +52,7 @@ impl Precision {
 
 pub(crate) struct Plan {
     pub architecture: Architecture,
+    pub king_value: f32,
     pub precision: Precision,
     pub steps: u32,
     /// The steps of all earlier rounds.
@@ -68,9 +69,15 @@ impl Plan {
     /// The bytes of [`crate::Shard::start`].
     pub fn write(&self, network: &Network) -> Bytes {
         let mut bytes = Vec::with_capacity(128 + self.precision.row_bytes()[0] * network.rows());
-        bytes.push(u8::from(self.precision == Precision::Whole) | u8::from(self.starts.is_some()) << 1);
-        self.architecture.variant().write(&mut bytes);
-        self.architecture.hidden().iter().for_each(|width| bytes.extend(width.to_le_bytes()));
+        let flags = [self.precision == Precision::Whole, self.starts.is_some(), network.is_sum()];
+        bytes.push(flags.into_iter().rfold(0, |bits, flag| 2 * bits + u8::from(flag)));
+        if network.is_sum() {
+            self.architecture.write(&mut bytes);
+            bytes.extend(self.king_value.to_le_bytes());
+        } else {
+            self.architecture.variant().write(&mut bytes);
+            self.architecture.hidden().iter().for_each(|width| bytes.extend(width.to_le_bytes()));
+        }
         bytes.extend(self.steps.to_le_bytes());
         bytes.extend(self.steps_before.to_le_bytes());
         bytes.extend(self.rate.to_le_bytes());
@@ -94,13 +101,19 @@ impl Plan {
 
     /// Reads a start up to its rows.
     pub fn read(bytes: &mut &[u8]) -> Result<Self, Malformed> {
-        let [flags @ 0..=3] = take(bytes)? else { return Err(Malformed) };
+        let [flags @ 0..=7] = take(bytes)? else { return Err(Malformed) };
         let has_games = flags & 2 != 0;
         let precision = Precision::new(flags & 1 != 0, has_games);
-        let variant = Variant::take(bytes).ok_or(Malformed)?;
-        let hidden = [take(bytes)?, take(bytes)?].map(u32::from_le_bytes);
+        let (architecture, king_value) = if flags & 4 != 0 {
+            let is_sum = |own: &Architecture| matches!(own.kind(), Kind::Linear | Kind::NTuple);
+            (Architecture::take(bytes).ok().filter(is_sum), f32::from_le_bytes(take(bytes)?))
+        } else {
+            let variant = Variant::take(bytes).ok_or(Malformed)?;
+            (Architecture::incremental(variant, &[take(bytes)?, take(bytes)?].map(u32::from_le_bytes)).ok(), 1.0)
+        };
         Ok(Self {
-            architecture: Architecture::incremental(variant, &hidden).or(Err(Malformed))?,
+            architecture: architecture.ok_or(Malformed)?,
+            king_value,
             precision,
             steps: u32::from_le_bytes(take(bytes)?),
             steps_before: u64::from_le_bytes(take(bytes)?),
@@ -115,9 +128,9 @@ impl Plan {
     pub fn read_network(&self, mut bytes: &[u8], genome: Option<&Genome>) -> Result<Network, Malformed> {
         let bytes = &mut bytes;
         match self.precision {
-            Precision::Whole => Network::restore(&self.architecture, bytes),
+            Precision::Whole => Network::restore(&self.architecture, self.king_value, bytes),
             Precision::Short => {
-                let mut network = Network::zeros(&self.architecture);
+                let mut network = Network::zeros(&self.architecture, self.king_value);
                 for (weights, squares) in network.weights_and_squares() {
                     *weights = Row::read(bytes)?;
                     *squares = Row::read_short(bytes)?;

@@ -1,6 +1,6 @@
 //! A shard of training: a job that any worker can do, and whose result is the same bits wherever it is done.
 //!
-//! `docs/protocol.md` has the formats.
+//! `coordinator.proto` has the formats.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -50,7 +50,7 @@ impl Shard {
 
     /// What a worker has to know to do the shard.
     pub fn needs(&self) -> Abilities {
-        let needs = |(plan, _): (Plan, _)| Abilities::for_training(plan.architecture.variant(), plan.starts.is_some());
+        let needs = |(plan, _): (Plan, _)| Abilities::for_training(&plan.architecture, plan.starts.is_some());
         self.plan().map(needs).unwrap_or_default()
     }
 

@@ -67,7 +67,7 @@ impl TrainingState {
 
     /// The network as it plays.
     pub fn genome(&self) -> Genome {
-        let rounded = || Genome::new(&self.network.architecture, 1.0, &self.network.weights());
+        let rounded = || Genome::new(&self.network.architecture, self.network.king_value, &self.network.weights());
         self.genome.get_or_init(|| rounded().expect("training keeps the weights within a genome's range")).clone()
     }
 
@@ -77,10 +77,10 @@ impl TrainingState {
         self.network.save(bytes);
     }
 
-    /// Reads what [`Self::save`] wrote.
-    pub fn restore(architecture: &Architecture, bytes: &mut &[u8]) -> Result<Self, Malformed> {
+    /// Reads what [`Self::save`] wrote for a network with the architecture and the K of a `genome`.
+    pub fn restore(genome: &Genome, bytes: &mut &[u8]) -> Result<Self, Malformed> {
         let steps = u64::from_le_bytes(take(bytes)?);
-        Ok(Self::new(Network::restore(architecture, bytes)?, steps))
+        Ok(Self::new(Network::restore(genome.architecture(), genome.king_value(), bytes)?, steps))
     }
 
     /// Appends the velocity, which may be no bytes.
@@ -102,6 +102,7 @@ impl TrainingState {
         let genome = (precision == Precision::Coarse).then(|| self.genome());
         let plan = Plan {
             architecture: self.network.architecture.clone(),
+            king_value: self.network.king_value,
             precision,
             steps,
             steps_before: self.steps,
@@ -122,7 +123,9 @@ impl TrainingState {
         let mut results: Vec<&[u8]> = results.iter().map(|result| &**result).collect();
         let losses = results.iter_mut().map(|result| take(result).map(f64::from_le_bytes)).collect::<Result<_, _>>()?;
         match Precision::new(results.len() == 1, round.starts.is_some()) {
-            Precision::Whole => self.network = Network::restore(&self.network.architecture, &mut results[0])?,
+            Precision::Whole => {
+                self.network = Network::restore(&self.network.architecture, self.network.king_value, &mut results[0])?
+            }
             precision => self.move_by_mean(round, precision, &mut results)?,
         }
         for part in &mut self.network.parts {

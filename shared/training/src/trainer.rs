@@ -6,6 +6,7 @@ use blondie_engine::{Incremental, Kernel};
 use crate::example::Example;
 use crate::network::Network;
 use crate::passes::{BlockTrace, Passes, Trace};
+use crate::sum;
 use crate::update::{DECAYS, Step, Sum};
 
 /// A batch is worked on in stretches of so many examples, whose traces fit in the cache.
@@ -28,6 +29,9 @@ impl Trainer {
 
     pub fn add_gradients(&mut self, variant: Variant, batch: &mut [Example]) {
         let Self { network, kernel, loss, .. } = self;
+        if network.is_sum() {
+            return *loss += sum::add_gradients(network, batch);
+        }
         // The examples that one set of weights judges go together, which keeps that set in the cache.
         batch.sort_by_cached_key(|example| Incremental::set(variant.board, example.pieces(variant)));
         for examples in batch.chunks(STRETCH) {

@@ -44,6 +44,7 @@ impl Vectorised for Sum<'_> {
                 }
                 Role::Regions(stretch) => add_features(gradient, stretch, trace, &blocks[first_of_regions..]),
                 Role::Head => gradient[set].add_scaled(&trace.head, 1.0),
+                Role::Sum => unreachable!("a sum has no traces"),
             }
         }
     }
@@ -82,7 +83,8 @@ impl Vectorised for Step<'_> {
         const TINY: f32 = 1e-12;
         let Self { part, rate, decay } = self;
         let limit = part.limit();
-        let kept = if matches!(part.role, Role::First(_) | Role::Regions(_)) { 1.0 - rate * decay } else { 1.0 };
+        let kept =
+            if matches!(part.role, Role::First(_) | Role::Regions(_) | Role::Sum) { 1.0 - rate * decay } else { 1.0 };
         let rows = part.weights.iter_mut().zip(&mut part.mean).zip(&mut part.mean_square).zip(&mut part.gradient);
         for (((weights, means), squares), slopes) in rows {
             let slopes = std::mem::replace(slopes, Row::ZERO);

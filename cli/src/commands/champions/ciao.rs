@@ -6,13 +6,12 @@ use anyhow::{Result, bail};
 use blondie_matches::champions::{Ancestry, against_ancestors};
 use blondie_ratings::Triples;
 use blondie_store::Location;
-use serde_json::json;
 
 use super::SharedArguments;
 use crate::error::Interrupted;
-use crate::output::heat_map::HeatMap;
+use crate::output::heat_map::AncestryPicture;
 use crate::output::status::Status;
-use crate::output::{self, line, picture};
+use crate::output::{self, line};
 use crate::signals;
 
 /// Draw each sampled champion of a run against its ancestors, and count the cycles among them
@@ -46,38 +45,23 @@ pub async fn execute(arguments: Arguments, location: Location) -> Result<()> {
     let terms = shared.terms(games)?;
     let (mut database, run) = shared.named.open(&location).await?;
     let name = run.name().to_string();
-    let picture =
-        picture::output(output.as_deref(), output::file_name(&name, "-ciao.svg"), &output::inputs(&location, []))?;
+    let picture = AncestryPicture::new(output.as_deref(), &name, &location)?;
     let (played, signal) = signals::stoppable_async(async move |stop| {
         let mut status = Status::new();
         let show = &mut |done, line| status.show(done, line);
-        against_ancestors(&mut database, &run, every, terms, stop, show).await
+        against_ancestors(&mut database, &run, every, &terms, stop, show).await
     })
     .await?;
-    let Some(Ancestry { generations, results, .. }) = played? else {
+    let Some(ancestry) = played? else {
         bail!(Interrupted { signal: signal.unwrap_or_default() });
     };
-    let triples = Triples::of(&results);
-    let scores: Vec<Vec<f64>> = results.iter().map(|row| row.iter().map(|estimate| estimate.score).collect()).collect();
-    let title = format!("{name}: each champion against its ancestors");
-    let path = picture::save(&picture, &HeatMap { title, generations: &generations, scores: &scores })?;
-
-    let games = games.next_multiple_of(2);
-    let Triples { all, decided, cycles, clear_cycles, .. } = triples;
+    let path = picture.save(&ancestry)?;
     if shared.json {
-        return output::json(&json!({
-            "run": name,
-            "generations": generations,
-            "scores": scores,
-            "games": games,
-            "cycle_share": triples.share_of_cycles(),
-            "triples": all,
-            "decided_triples": decided,
-            "cycles": cycles,
-            "clear_cycles": clear_cycles,
-            "plot": path.display().to_string(),
-        }));
+        return output::json(&ancestry.to_json(&name, &path));
     }
+    let Ancestry { generations, results, games } = ancestry;
+    let triples = Triples::of(&results);
+    let Triples { all, decided, cycles, clear_cycles, .. } = triples;
     let percent = 100.0 * triples.share_of_cycles();
     line(format_args!("{} champions played {games} games against each other.\n", generations.len()))?;
     line(format_args!("  cycles        {cycles} of {all} triples, or {percent:.1}%"))?;

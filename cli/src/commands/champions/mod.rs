@@ -25,6 +25,11 @@ struct SharedArguments {
 
 impl SharedArguments {
     fn terms(&self, games: u32) -> Result<Terms> {
-        Ok(Terms { games, threads: self.threads.map(|threads| threads as usize), kernel: Kernel::from_env()? })
+        Ok(Terms {
+            games,
+            threads: self.threads.map(|threads| threads as usize),
+            kernel: Kernel::from_env()?,
+            model: None,
+        })
     }
 }

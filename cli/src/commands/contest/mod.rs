@@ -7,7 +7,7 @@ use anyhow::{Result, bail};
 use blondie_draughts::Variant;
 use blondie_matches::{MatchRequest, Sheet};
 use blondie_methods::Setting;
-use blondie_players::Lineup;
+use blondie_players::{Lineup, Participant};
 use blondie_store::Location;
 
 use crate::error::{Interrupted, Usage};
@@ -159,7 +159,7 @@ pub async fn play_match(arguments: Match, location: Location) -> Result<()> {
 }
 
 pub async fn play_tournament(arguments: Tournament, location: Location) -> Result<()> {
-    let names: Vec<&str> = arguments.players.iter().map(String::as_str).collect();
-    let entrants = Lineup::for_tournament(&names, arguments.shared.variant, &location).await?;
+    let players = arguments.players.iter().map(|name| Participant::named(name)).collect::<Result<_, _>>()?;
+    let entrants = Lineup::for_tournament(players, arguments.shared.variant, &location).await?;
     arguments.shared.hold(vec![Setting::new("match.rate", true)], entrants, &location, results::of_tournament).await
 }

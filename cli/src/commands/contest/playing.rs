@@ -59,7 +59,7 @@ impl Arguments {
             return self.here(prepared.contest, lineup, bar, pdn).await;
         }
         let name = self.name.as_deref().map(str::parse).transpose()?;
-        let (mut database, run) = matches::store(&prepared, lineup.entrants(), name, location).await?;
+        let (mut database, run) = matches::store(&prepared, &lineup, name, location).await?;
         output::note(format_args!("Stored as {:?} in {location}. It goes on if this command is stopped.", run.name()));
         let mut said = None;
         let show = |games: Option<u64>, waiting| {
@@ -73,7 +73,7 @@ impl Arguments {
         };
         let report = matches::wait(&mut database, &run, show).await?;
         if let Some(pdn) = &pdn {
-            output::games::write_stored(pdn, &mut database, vec![run.clone()], &GameFilter::default()).await?;
+            matches::write_stored(pdn, &mut database, vec![run.clone()], &GameFilter::default()).await?;
         }
         let results = Results { report: Some(report), ..Results::default() };
         Ok(Finished { results, run: Some(run.name().to_string()), signal: None })

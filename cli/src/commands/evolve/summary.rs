@@ -60,9 +60,13 @@ pub async fn report(database: &mut Database, run: &Run, plot: &Output, json: boo
     );
     let named = format!("--name={name}");
     let longer = (2 * run.generations()).to_string();
+    // The opponent of the run's curve is of about the run's strength.
+    let config = run.config()?;
+    let key = if config.main_curve() == Some(Subject::Parents) { "curve.opponent" } else { "rating.opponent" };
+    let opponent = config.value(key).and_then(serde_json::Value::as_str).unwrap_or("heuristic");
     line("\nTry next:")?;
     for (words, operand) in [
-        (&["match", &blondie_runs::player_of(name), "material"][..], None),
+        (&["match", &blondie_runs::player_of(name), opponent][..], None),
         (&["play", &blondie_runs::player_of(name)], None),
         (&["ui"], None),
         (&["sql"], Some(query.as_str())),

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use blondie_input::text;
-use blondie_policy::{Accuracy, Archive, Evaluation, evaluate};
+use blondie_policy::{Accuracy, Archive, Evaluation, Split, evaluate};
 use blondie_store::Cell;
 use serde_json::{Value, json};
 
@@ -41,8 +41,10 @@ pub struct Arguments {
 
 pub fn execute(arguments: &Arguments) -> Result<()> {
     let model = blondie_runs::weights::policy(&arguments.model)?;
-    let mut archive = Archive::read(&mut text::open(&arguments.file)?, &arguments.file, &output::note)?;
-    let [others, held_out] = archive.games;
+    let mut archive =
+        Archive::read(&mut text::open(&arguments.file)?, &arguments.file, Split::of(&model), &output::note)?;
+    let held_out = archive.games[1];
+    let others = archive.total() - held_out;
     let is_its_own = archive.has_trained(&model);
     let (games, training) = if arguments.held_out || is_its_own && !arguments.all && held_out > 0 {
         ensure!(held_out > 0, "none of the games is one that is held out");
@@ -52,20 +54,25 @@ pub fn execute(arguments: &Arguments) -> Result<()> {
         (held_out, Some(&archive.training[..]).filter(|_| is_its_own))
     } else {
         archive.held_out.append(&mut archive.training);
-        (others + held_out, None)
+        archive.held_out.append(&mut archive.sealed);
+        (archive.total(), None)
     };
     let evaluation = evaluate(&model.genome, &archive.held_out, training).context("it is not a policy network")?;
     if arguments.json { output::json(&facts(&evaluation, games)) } else { print(&evaluation) }
 }
 
 fn rows(evaluation: &Evaluation) -> impl Iterator<Item = (&'static str, &'static str, Accuracy)> {
-    let Evaluation { masked, unmasked, with_choice, unseen, .. } = *evaluation;
+    let Evaluation { masked, unmasked, with_choice, unseen, training } = *evaluation;
     let always = [
         ("", "all, legal hops only", masked),
         ("unmasked", "all, without the mask", unmasked),
         ("choice", "with a real choice", with_choice),
     ];
-    always.into_iter().chain(unseen.map(|unseen| ("unseen", "not in the training games", unseen)))
+    let unseen = unseen.map(|unseen| ("unseen", "not in the training games", unseen));
+    always
+        .into_iter()
+        .chain(unseen)
+        .chain(training.map(|sample| ("training", "a sample of the training games", sample)))
 }
 
 pub(super) fn facts(evaluation: &Evaluation, games: u32) -> Value {

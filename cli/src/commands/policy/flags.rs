@@ -17,11 +17,11 @@ pub struct SharedArguments {
     #[arg(long, value_name = "M", value_parser = minutes)]
     pub minutes: Option<f64>,
 
-    /// The settings to start from: default, author, or a TOML file
+    /// The settings to start from: default, inception, author, or a TOML file
     #[arg(long, value_name = "NAME|FILE.toml", default_value = "default")]
     preset: String,
 
-    /// Change a setting, such as network.filters=8. May be repeated
+    /// Change a setting, such as teacher.share=0. May be repeated
     #[arg(long = "set", value_name = "KEY=VALUE")]
     settings: Vec<String>,
 
@@ -49,8 +49,8 @@ impl SharedArguments {
     }
 
     /// Sets up the threads, and gives the settings. `length` is the key that `--minutes` lifts, unless it is set too. Of
-    /// the sections of keys, only those that are `used` count.
-    pub fn begin(&self, length: &str, used: &[&str]) -> Result<Settings> {
+    /// the sections of keys, only those that are `used` count. `earlier` has the settings of a training that is to go on.
+    pub fn begin(&self, length: &str, used: &[&str], earlier: Option<&Settings>) -> Result<Settings> {
         let mut changes = match self.file() {
             Some(file) => blondie_runs::read_settings(&file)?,
             None => vec![Setting::new("preset", &self.preset)],
@@ -60,11 +60,9 @@ impl SharedArguments {
         }
         changes.extend(self.seed.map(|seed| Setting::new("seed", seed)));
         let preset = changes.extract_if(.., |change| change.key() == "preset").last();
-        let mut settings = preset.map_or_else(|| Ok(Settings::default()), |preset| Settings::preset(&preset.text()))?;
-        for change in self.minutes.map(|_| Setting::new(length, 1_000_000_000)).iter().chain(&changes) {
-            settings.set(change.key(), &change.text())?;
-        }
-        settings.architecture()?;
+        let unlimited = self.minutes.map(|_| Setting::new(length, 1_000_000_000));
+        let typed = Vec::from_iter(unlimited.iter().chain(&changes).map(|change| (change.key(), change.text())));
+        let settings = Settings::new(&preset.map_or("default".into(), |preset| preset.text()), &typed, earlier)?;
         for change in &changes {
             if change.key().split_once('.').is_some_and(|(section, _)| !used.contains(&section)) {
                 tracing::warn!("`{}` is ignored, since this command has no use for it", change.key());

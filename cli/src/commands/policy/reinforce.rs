@@ -36,7 +36,7 @@ pub fn execute(arguments: &Arguments, stop: &AtomicBool) -> Result<()> {
     let files =
         weights::files(&PlayerSpec::parse(&arguments.model)?).into_iter().chain([arguments.model.clone().into()]);
     let model = Output::named(&shared.output, &Vec::from_iter(files.chain(shared.file())))?;
-    let settings = shared.begin("reinforce.rounds", &["reinforce"])?;
+    let settings = shared.begin("reinforce.rounds", &["reinforce"], None)?;
     let mut learner =
         Reinforcement::new(&settings, &start.genome, Kernel::from_env()?).context("it is not a policy network")?;
     let save = |learner: &Reinforcement| model.write(|file| learner.weight_file(&start).write(file)).map(drop);

@@ -9,7 +9,7 @@ use std::time::Instant;
 use anyhow::{Result, ensure};
 use blondie_input::save::{Output, beside};
 use blondie_input::text;
-use blondie_policy::{Archive, Point, Schedule, Training, evaluate};
+use blondie_policy::{Archive, Checkpoint, Point, Schedule, Training, evaluate};
 use serde_json::json;
 
 use super::eval;
@@ -22,7 +22,8 @@ use crate::output::{self, line};
 
 /// Train a network to predict the moves of some games
 ///
-/// Training drops duplicate games, holds out a tenth of the rest, and ends with its accuracy on those. It keeps its state in
+/// Training drops duplicate games, holds out a tenth of the rest, and ends with its accuracy on those. The network also
+/// learns from `master`'s scores of the moves in positions near those of the other games. Training keeps its state in
 /// MODEL.checkpoint, and the same command resumes from there.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -52,15 +53,20 @@ pub struct Arguments {
 pub fn execute(arguments: &Arguments, stop: &AtomicBool) -> Result<()> {
     let began = Instant::now();
     let shared = &arguments.shared;
-    let settings = shared.begin("train.steps", &["network", "train"])?;
     let checkpoint = beside(&shared.output, ".checkpoint");
+    let unusable =
+        |error| Usage(format!("cannot resume from {}: {error}. --restart starts afresh", checkpoint.display()));
+    let earlier = File::open(&checkpoint).ok().filter(|_| !arguments.restart);
+    let earlier = earlier.map(|file| Checkpoint::open(BufReader::new(file))).transpose().map_err(unusable)?;
+    let sections = ["network", "train", "teacher", "data"];
+    let settings = shared.begin("train.steps", &sections, earlier.as_ref().map(Checkpoint::settings))?;
     let mut taken = Vec::from_iter([arguments.file.clone()].into_iter().chain(shared.file()));
     let model = Output::named(&shared.output, &taken)?;
     let state = Output::named(&checkpoint, &taken)?;
     taken.push(shared.output.clone());
     let plot =
         picture::output(arguments.plot.as_deref(), beside(&shared.output.with_extension(""), "-training.svg"), &taken)?;
-    let archive = Archive::read(&mut text::open(&arguments.file)?, &arguments.file, &output::note)?;
+    let archive = Archive::read(&mut text::open(&arguments.file)?, &arguments.file, settings.data, &output::note)?;
     let [games, held_out] = archive.games;
     ensure!(games > 0, "every game of {} is one that is held out; give more", arguments.file.display());
     let mut training = Training::new(&settings, &archive)?;
@@ -70,10 +76,8 @@ pub fn execute(arguments: &Arguments, stop: &AtomicBool) -> Result<()> {
         settings.architecture()?.weight_count(),
         archive.duplicates
     ));
-    if let (Ok(file), false) = (File::open(&checkpoint), arguments.restart) {
-        let unusable =
-            |error| Usage(format!("cannot resume from {}: {error}. --restart starts afresh", checkpoint.display()));
-        training = training.resume(BufReader::new(file)).map_err(unusable)?;
+    if let Some(earlier) = earlier {
+        training = training.resume(earlier).map_err(unusable)?;
         status.say(&format!("Resuming after step {}, from {}", training.steps(), checkpoint.display()));
     } else if shared.minutes.is_some() {
         training.set_time_aside(began);
@@ -106,7 +110,8 @@ pub fn execute(arguments: &Arguments, stop: &AtomicBool) -> Result<()> {
     }
     line(format_args!("  steps  {steps} in {}, {:.1} a second", output::duration(seconds), steps as f64 / seconds))?;
     line(format_args!("  model  {}\n  plot   {}\n", shared.output.display(), plot.display()))?;
-    line(format_args!("On the {held_out} games that were held out:\n"))?;
+    let purpose = if settings.data.validation { "kept for validation" } else { "held out" };
+    line(format_args!("On the {held_out} games that were {purpose}:\n"))?;
     evaluation.as_ref().map_or(Ok(()), eval::print)
 }
 

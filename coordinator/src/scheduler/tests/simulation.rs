@@ -159,7 +159,7 @@ fn neither_rounds_nor_audits_wait_for_workers_that_crawl() {
     }
 }
 
-/// With `--nocapture` it prints the figures of `docs/performance.md`.
+/// With `--nocapture` it prints the figures of `docs/results.md`.
 #[test]
 fn thousands_of_workers_are_kept_busy_by_a_round_that_is_large_enough() {
     const GAME: Duration = Duration::from_millis(10);

@@ -1,4 +1,7 @@
-//! The file that holds one run: gzip over lines of JSON. `docs/operations.md` has the format.
+//! The file that holds one run: gzip over lines of JSON.
+//!
+//! The first line is `{"format":"blondie-run","version":1}`. Then each table has a line with its `table` and `columns`, and an array
+//! for each row, with bytes in base64. The last line counts the `rows`. Later releases read every earlier version.
 
 use std::io::{self, BufRead, BufReader, BufWriter, Read, Write};
 

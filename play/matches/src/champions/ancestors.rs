@@ -1,12 +1,14 @@
 //! Each sampled champion against the earlier ones: Cliff and Miller's "current individual against ancestral opponents".
 
+use std::path::Path;
 use std::sync::atomic::AtomicBool;
 
 use blondie_methods::Entrant;
 use blondie_players::Lineup;
-use blondie_ratings::Estimate;
+use blondie_ratings::{Estimate, Triples};
 use blondie_runs::{Advice, NetworkError, Refusal, champions_config};
 use blondie_store::{Database, Run};
+use serde_json::{Value, json};
 
 use super::{Terms, champion, sample};
 use crate::MatchError;
@@ -20,6 +22,32 @@ pub struct Ancestry {
     pub generations: Vec<u32>,
     /// `results[a][b]` is the score of the champion of `generations[a]` against that of `generations[b]`.
     pub results: Vec<Vec<Estimate>>,
+    /// The games of every two champions.
+    pub games: u32,
+}
+
+impl Ancestry {
+    /// The scores of the [`Self::results`], without their intervals.
+    pub fn scores(&self) -> Vec<Vec<f64>> {
+        self.results.iter().map(|row| row.iter().map(|estimate| estimate.score).collect()).collect()
+    }
+
+    /// What `ciao --json` prints for a `run`, whose picture is at `plot`.
+    pub fn to_json(&self, run: &str, plot: &Path) -> Value {
+        let triples = Triples::of(&self.results);
+        json!({
+            "run": run,
+            "generations": self.generations,
+            "scores": self.scores(),
+            "games": self.games,
+            "cycle_share": triples.share_of_cycles(),
+            "triples": triples.all,
+            "decided_triples": triples.decided,
+            "cycles": triples.cycles,
+            "clear_cycles": triples.clear_cycles,
+            "plot": plot.display().to_string(),
+        })
+    }
 }
 
 /// Two champions of a run, for a match of their own: one cell of [`Ancestry::results`].
@@ -33,7 +61,7 @@ impl Duel {
     }
 
     /// The first champion's score, unless `stop` is set before the end.
-    pub fn play(&self, terms: Terms, stop: &AtomicBool) -> Result<Option<Estimate>, MatchError> {
+    pub fn play(&self, terms: &Terms, stop: &AtomicBool) -> Result<Option<Estimate>, MatchError> {
         let report = terms.play(&self.0, Vec::new(), stop, &mut |_, _| {})?;
         Ok(report.and_then(|report| Some(report.matchups.first()?.pairs.estimate())))
     }
@@ -45,7 +73,7 @@ pub async fn against_ancestors(
     database: &mut Database,
     run: &Run,
     every: Option<u32>,
-    terms: Terms,
+    terms: &Terms,
     stop: &AtomicBool,
     show: &mut dyn FnMut(f64, String),
 ) -> Result<Option<Ancestry>, MatchError> {
@@ -64,7 +92,7 @@ pub async fn against_ancestors(
     for &generation in &generations {
         entrants.push(champion(database, run, generation).await?);
     }
-    let lineup = Lineup::new(config.variant(), entrants);
+    let lineup = Lineup::of_run(config.variant(), entrants, terms.model.as_ref());
     let played = &mut |done, total| show(done as f64 / total as f64, format!("{done} of {total} games"));
     let Some(report) = terms.play(&lineup, Vec::new(), stop, played)? else { return Ok(None) };
     let mut results = vec![vec![Estimate { score: 0.5, low: 0.5, high: 0.5 }; count]; count];
@@ -73,5 +101,5 @@ pub async fn against_ancestors(
         results[a][b] = matchup.pairs.estimate();
         results[b][a] = matchup.pairs.reversed().estimate();
     }
-    Ok(Some(Ancestry { generations, results }))
+    Ok(Some(Ancestry { generations, results, games: terms.games.next_multiple_of(2) }))
 }

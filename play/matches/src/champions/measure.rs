@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use blondie_engine::{Contestant, Edition, Player};
 use blondie_methods::{Entrant, Individual, Setting, Subject};
-use blondie_players::{Lineup, PlayerName};
+use blondie_players::Lineup;
 use blondie_ratings::{Estimate, Pairs};
 use blondie_runs::{Advice, Rebuilder, Refusal, champions_config, player_at};
 use blondie_store::{CurveName, Database, Measurement, MeasurementId, Run, RunName, RunState, StoreError};
@@ -116,19 +116,19 @@ impl MeasuredCurve {
         Ok(curve)
     }
 
-    /// Takes the edition of `master` that the run already has under the curve's name: in its own curves, or in a measured one
+    /// Takes the edition of `master` or `policy` that the run already has under the curve's name: in its own curves, or in a measured one
     /// that is not to be replaced. Any other opponent stays as it is.
     async fn keep_edition(&mut self, replace: bool) -> Result<(), MatchError> {
-        let Some(PlayerName { spec, .. }) = self.opponent.name(0).cloned() else { return Ok(()) };
+        let Some(given) = self.opponent.name(0).cloned() else { return Ok(()) };
         let config = self.run.config()?;
-        for name in Edition::ALL.map(|edition| spec.with_edition(edition)).iter().filter(|name| **name != spec) {
-            let master = Contestant::built_in_as(name, config.variant()).map_err(Refusal::new)?;
-            let stored = self.database.measured_curve(&self.run, &self.name, &identity(&master)).await?;
-            if config.curve_opponents().any(|own| own == (&*self.name.opponent, &master))
+        for name in Edition::ALL.iter().filter_map(|&edition| given.in_edition(edition)) {
+            let contestant = name.contestant(config.variant(), self.database.location()).await?;
+            let stored = self.database.measured_curve(&self.run, &self.name, &identity(&contestant)).await?;
+            if config.curve_opponents().any(|own| own == (&*self.name.opponent, &contestant))
                 || !replace && stored.is_some_and(|stored| stored.is_same_player)
             {
-                let master = Entrant { label: spec.text.as_str().into(), contestant: master };
-                self.opponent = Lineup::new(config.variant(), vec![master]);
+                let entrant = Entrant { label: given.spec.text.as_str().into(), contestant };
+                self.opponent = Lineup::new(config.variant(), vec![entrant]);
             }
         }
         Ok(())
@@ -188,7 +188,7 @@ impl MeasuredCurve {
 
     /// The terms of each of so many players, who share a point's games equally.
     fn terms_among(&self, players: u32) -> Terms {
-        Terms { games: self.terms.games.div_ceil(players).next_multiple_of(2), ..self.terms }
+        Terms { games: self.terms.games.div_ceil(players).next_multiple_of(2), ..self.terms.clone() }
     }
 
     /// The results of a generation's players together, unless `stop` is set before the end. `show` gets the share that is done.
@@ -202,7 +202,7 @@ impl MeasuredCurve {
         let count = players.len() as u32;
         let mut results = Pairs::default();
         for (seed, player) in (1..).zip(players) {
-            let lineup = self.opponent.after(player);
+            let lineup = self.opponent.after(player, self.terms.model.as_ref());
             let played = &mut |done, total| show((f64::from(seed - 1) + done as f64 / total as f64) / f64::from(count));
             let report = self.terms_among(count).play(&lineup, vec![Setting::new("seed", seed)], stop, played)?;
             let Some(report) = report else { return Ok(None) };

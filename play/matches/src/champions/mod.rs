@@ -4,9 +4,10 @@
 mod ancestors;
 mod measure;
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use blondie_engine::Kernel;
+use blondie_engine::{Kernel, Model};
 use blondie_methods::{Entrant, Report, Setting};
 use blondie_players::Lineup;
 use blondie_runs::{NetworkError, Which, player_at, stored_network};
@@ -18,7 +19,7 @@ pub use ancestors::{Ancestry, Duel, against_ancestors};
 pub use measure::{MeasuredCurve, Point, Scores};
 
 /// How the matches of champions are played.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone)]
 pub struct Terms {
     /// For every two players, rounded up to an even number.
     pub games: u32,
@@ -26,13 +27,15 @@ pub struct Terms {
     pub threads: Option<usize>,
     /// What evaluates networks.
     pub kernel: Kernel,
+    /// What judges for the run's networks, if they are those of a user's model.
+    pub model: Option<Arc<dyn Model>>,
 }
 
 impl Terms {
     /// Plays the games of `blondie match --openings random`, so that every generation has the same openings. Gives their
     /// report, unless `stop` is set before the end. `played` is told how many games of how many are done.
     fn play(
-        self,
+        &self,
         lineup: &Lineup,
         settings: Vec<Setting>,
         stop: &AtomicBool,

@@ -6,6 +6,8 @@ use std::sync::LazyLock;
 use blondie_input::Key;
 use serde_json::{Map, Value, json};
 
+use super::meanings::meaning;
+
 /// A checked value for each key of the rules. A key that is not set has null.
 pub type Values = Map<String, Value>;
 
@@ -60,8 +62,16 @@ pub(super) static KEYS: LazyLock<Vec<Definition>> = LazyLock::new(|| {
         ("draws.long_diagonal", hunts, "the same while the lone king holds the long diagonal"),
         ("draws.no_progress", waits, "with kings on both sides, the moves without a capture or a crowning"),
     ];
-    keys.into_iter().map(|(name, schema, comment)| Definition { name, key: Key(schema), comment }).collect()
+    let define = |(name, schema, comment)| Definition { name, key: Key(schema).meaning(meaning(name)), comment };
+    keys.into_iter().map(define).collect()
 });
+
+impl super::Variant {
+    /// The definition of each key of a file of rules, but for `name` and `base`.
+    pub fn definitions() -> impl Iterator<Item = (&'static str, &'static Key)> {
+        KEYS.iter().map(|definition| (definition.name, &definition.key))
+    }
+}
 
 /// A value as TOML. With `quote` as `'`, it can stand inside JSON and PDN without escapes.
 pub(super) fn written(value: &Value, quote: char) -> String {

@@ -2,6 +2,7 @@
 
 mod building;
 mod keys;
+mod meanings;
 mod reading;
 mod shipped;
 

@@ -2,7 +2,9 @@
 
 use blondie_draughts::{Color, Family, Move, Position, Variant};
 
-/// In units of [`crate::network::ONE`].
+use crate::network::ONE;
+
+/// In units of [`ONE`].
 pub(crate) type Score = i32;
 
 /// Beyond any evaluation, even after the plies that lead to the win are taken off.
@@ -45,6 +47,12 @@ pub(crate) trait Judge {
 pub(crate) trait OwnJudge: Judge + Clone + Send {
     /// The score for White of the position at ply 0.
     fn root_score(&mut self) -> Score;
+
+    /// What a position is worth to `player`, before the output's tanh.
+    fn value(&mut self, position: &Position, player: Color) -> f64 {
+        self.start(&position.seen_by(player));
+        f64::from(self.root_score()) / f64::from(ONE)
+    }
 }
 
 /// What a man is worth to a network, found by lifting each from the start position. `value` is a position's worth to White.

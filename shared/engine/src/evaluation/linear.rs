@@ -42,17 +42,14 @@ impl Linear {
     }
 
     pub fn new(genome: &Genome) -> Self {
-        let signed = |index| {
-            let [man, king] = genome.signed_terms(index);
-            [man, king, -man, -king]
-        };
+        let by_piece = |[man, king]: [Score; 2]| [man, king, -man, -king];
         let architecture = genome.architecture();
-        let difference = signed(genome.weights().len() - 1);
+        let difference = by_piece(genome.piece_difference_terms());
         Self::with_terms(architecture.variant(), |square| {
             std::array::from_fn(|piece| {
                 difference[piece]
                     + match architecture.inputs() {
-                        Inputs::Signed => signed(square)[piece],
+                        Inputs::Signed => by_piece(genome.signed_terms(square))[piece],
                         Inputs::Pieces => genome.signed_terms(4 * square + piece)[0],
                     }
             })

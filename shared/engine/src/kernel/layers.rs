@@ -93,7 +93,7 @@ impl Layers {
             bias_indices.push(index);
             index += 1;
         }
-        for square in Square::all(architecture.variant().board) {
+        for square in Square::all(architecture.variant().board).filter(|_| architecture.has_piece_difference()) {
             links[square.index()].push((widths[0], architecture.weight_count() - 1));
         }
 

@@ -2,7 +2,7 @@
 
 use blondie_draughts::{Square, Variant};
 
-use super::{Activation, PolicyShape};
+use super::{Activation, PolicyShape, Tuple};
 
 /// The layers of a network.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -12,6 +12,9 @@ pub struct Architecture {
     pub(super) inputs: Inputs,
     pub(super) subsquares: Vec<u32>,
     pub(super) hidden: Vec<u32>,
+    pub(super) tuples: Vec<Tuple>,
+    /// Whether a user has turned off the piece difference of a kind that has one.
+    pub(super) lacks_piece_difference: bool,
     /// The name of a [`Kind::Model`]. Any other kind has none.
     pub(super) model: Option<Box<str>>,
 }
@@ -24,6 +27,9 @@ pub enum Kind {
     Layered,
     /// Judges the leaves of a search. The squares and the piece difference feed the output, which has no bias.
     Linear,
+    /// Judges the leaves of a search. Each [`Tuple`] adds a weight for the board as the player sees it, and takes one off for
+    /// the board as the opponent sees it. The piece difference also feeds the output.
+    NTuple,
     /// Scores each legal move, without a search. The move and the boards of the player's latest turns feed dense
     /// hidden layers, and then one linear output.
     Scorer {
@@ -32,8 +38,10 @@ pub enum Kind {
         /// The activation of the hidden layers.
         activation: Activation,
     },
-    /// Gives each hop of English checkers its chance of being played.
+    /// Gives each hop of English checkers its chance of being played, by inception and highway layers over the board.
     Policy(PolicyShape),
+    /// Gives each legal hop of English checkers its chance of being played, from the board that it leaves. See [`crate::Afterstates`].
+    Afterstate,
     /// Judges the leaves of a search, for the side to move. The pieces feed a wide layer of integers that follows the
     /// moves by differences, then a narrow one, and then one output, which the counts of the pieces also feed.
     Incremental,
@@ -47,7 +55,17 @@ pub enum Kind {
 impl Kind {
     /// Whether the network judges the leaves of a search.
     pub fn searches(self) -> bool {
-        matches!(self, Self::Layered | Self::Linear | Self::Incremental | Self::Model { .. })
+        self.takes_piece_difference() || matches!(self, Self::Incremental | Self::Model { .. })
+    }
+
+    /// Whether the network gives hops their chances.
+    pub fn is_policy(self) -> bool {
+        matches!(self, Self::Policy(_) | Self::Afterstate)
+    }
+
+    /// Whether the piece difference feeds the output, unless that is turned off.
+    pub fn takes_piece_difference(self) -> bool {
+        matches!(self, Self::Layered | Self::Linear | Self::NTuple)
     }
 }
 
@@ -99,6 +117,10 @@ pub enum ArchitectureError {
         "a policy network has 1 to 16 inception layers with 1 to 4 kernels of 1 to 64 filters, up to 8 highway layers, and at most 100 million weights"
     )]
     Policy,
+    #[error(
+        "an afterstate policy has a first layer of a multiple of 32 nodes up to 4096, and then 1 to 4 layers of a multiple of 8 up to 256"
+    )]
+    Afterstate,
     #[error("a self-play network has two hidden layers: a multiple of 64 nodes up to 1024, and then 16")]
     Incremental,
     #[error(
@@ -106,6 +128,16 @@ pub enum ArchitectureError {
         Architecture::MAX_MODEL_SIZE
     )]
     Model,
+    #[error(
+        "tuples are written as straight:LENGTH, snakes:COUNTxLENGTH, or lists of squares such as [[1, 5], [2, 6, 9]]"
+    )]
+    TupleText,
+    #[error(
+        "an n-tuple network has 1 to 256 tuples of 1 to 8 squares that fit on its board, and at most 2 million weights; a tuple of N squares has 5^N"
+    )]
+    Tuples,
+    #[error("the tuple {0:?} must have different squares, from 1 to {1}")]
+    TupleSquares(Vec<u32>, u32),
 }
 
 impl Architecture {
@@ -137,6 +169,8 @@ impl Architecture {
             inputs: Inputs::Signed,
             subsquares: Vec::new(),
             hidden: Vec::new(),
+            tuples: Vec::new(),
+            lacks_piece_difference: false,
             model: None,
         }
     }
@@ -171,6 +205,22 @@ impl Architecture {
     #[must_use]
     pub fn with_inputs(self, inputs: Inputs) -> Self {
         Self { inputs, ..self }
+    }
+
+    /// This network with or without the piece difference, if its kind takes that.
+    #[must_use]
+    pub fn with_piece_difference(self, is_wanted: bool) -> Self {
+        Self { lacks_piece_difference: !is_wanted && self.kind.takes_piece_difference(), ..self }
+    }
+
+    /// Whether the piece difference feeds the output. Its weight is then a genome's last.
+    pub fn has_piece_difference(&self) -> bool {
+        self.kind.takes_piece_difference() && !self.lacks_piece_difference
+    }
+
+    /// Whether the network is of a kind that takes the piece difference, and has none.
+    pub fn lacks_piece_difference(&self) -> bool {
+        self.lacks_piece_difference
     }
 
     /// How the first layer reads a square.
@@ -230,16 +280,18 @@ impl Architecture {
 
     /// The number of weights, biases included.
     pub fn weight_count(&self) -> usize {
+        let of_difference = usize::from(self.has_piece_difference());
         match self.kind {
-            Kind::Layered => self.layered_weights(),
-            Kind::Linear => self.input_count() + 1,
-            Kind::Scorer { .. } | Kind::Policy(_) | Kind::Incremental | Kind::Model { .. } => {
+            Kind::Layered => self.layered_weights() + of_difference,
+            Kind::Linear => self.input_count() + of_difference,
+            Kind::NTuple => self.table_weights() + of_difference,
+            Kind::Scorer { .. } | Kind::Policy(_) | Kind::Afterstate | Kind::Incremental | Kind::Model { .. } => {
                 self.matrices().last().map_or(0, |last| last.bias_range().end)
             }
         }
     }
 
-    /// For each node its inputs and a bias, then one for the piece difference.
+    /// For each node its inputs and a bias.
     fn layered_weights(&self) -> usize {
         let side = self.variant.board.side;
         let widths = self.widths();
@@ -252,7 +304,6 @@ impl Architecture {
         links * self.inputs.per_square()
             + widths[0]
             + widths.windows(2).map(|pair| (pair[0] + 1) * pair[1]).sum::<usize>()
-            + 1
     }
 }
 
@@ -266,6 +317,7 @@ mod tests {
         assert_eq!((dense.widths(), dense.weight_count()), (vec![40, 10, 1], 1742));
         let spatial = Architecture::new(Variant::english(), &[3, 4, 5, 6, 7, 8], &[40, 10]).unwrap();
         assert_eq!((spatial.widths(), spatial.weight_count()), (vec![91, 40, 10, 1], 5047));
+        assert_eq!(dense.with_piece_difference(false).weight_count(), 1741);
         assert_eq!(Architecture::linear(Variant::english()).weight_count(), 33);
         assert_eq!(spatial.receptive_fields().iter().map(|field| field.len() + 1).sum::<usize>(), 945);
     }

@@ -1,18 +1,20 @@
 //! The networks that come with Blondie. The `.toml` file beside each has its recipe.
 
+use std::io::Read;
 use std::sync::OnceLock;
 
 use blondie_draughts::Variant;
+use flate2::bufread::DeflateDecoder;
 
 use super::WeightFile;
 use crate::spec::{Edition, PlayerError};
 
-/// A file of the folder `champions`, which is read once.
+/// A file of the folder `champions`, which the build compresses and which is read once.
 macro_rules! built_in {
     ($name:literal) => {
         || {
             static FILE: OnceLock<WeightFile> = OnceLock::new();
-            FILE.get_or_init(|| read(include_bytes!(concat!("../../champions/", $name, ".safetensors")))).clone()
+            FILE.get_or_init(|| read(include_bytes!(concat!(env!("OUT_DIR"), "/", $name, ".safetensors")))).clone()
         }
     };
 }
@@ -35,7 +37,7 @@ macro_rules! networks {
 }
 
 const ENGLISH_CHAMPION: File = built_in!("english");
-const POLICY: File = built_in!("policy");
+const POLICIES: [File; 2] = [built_in!("policy-1"), built_in!("policy")];
 
 const NETWORKS: [Networks; 9] = [
     networks!("english", Some(ENGLISH_CHAMPION), First: "master-1", Second: "master"),
@@ -54,12 +56,14 @@ fn networks(variant: Variant) -> Option<&'static Networks> {
     NETWORKS.iter().find(|own| own.variant == name)
 }
 
-fn read(bytes: &[u8]) -> WeightFile {
-    WeightFile::from_bytes(bytes).expect("a test reads the built-in files")
+fn read(compressed: &[u8]) -> WeightFile {
+    let mut bytes = Vec::new();
+    DeflateDecoder::new(compressed).read_to_end(&mut bytes).expect("the build has compressed it");
+    WeightFile::from_bytes(&bytes).expect("a test reads the built-in files")
 }
 
 impl WeightFile {
-    /// The built-in player of English checkers. `docs/results.md` has the command that evolves it.
+    /// The built-in player of English checkers.
     pub fn champion() -> Self {
         ENGLISH_CHAMPION()
     }
@@ -72,7 +76,7 @@ impl WeightFile {
             .ok_or(PlayerError::NotBuiltIn("champion", variant))
     }
 
-    /// The latest built-in network of self-play for a variant. `docs/self-play.md` has the commands that train it.
+    /// The latest built-in network of self-play for a variant.
     pub fn master_of(variant: Variant) -> Result<Self, PlayerError> {
         Self::master(variant, None)
     }
@@ -95,8 +99,8 @@ impl WeightFile {
         networks(variant).is_some()
     }
 
-    /// The built-in policy network, trained on the Open Checker Archive.
-    pub fn policy() -> Self {
-        POLICY()
+    /// The built-in policy network of an edition, or else the latest. Each has learnt from the Open Checker Archive.
+    pub fn policy(edition: Option<Edition>) -> Self {
+        POLICIES[usize::from(edition.is_none_or(|edition| edition >= Edition::OF_SECOND_POLICY))]()
     }
 }

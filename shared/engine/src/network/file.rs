@@ -17,8 +17,10 @@ use crate::spec::SearchSettings;
 const FORMAT: &str = "blondie-network";
 const SCORER_FORMAT: &str = "blondie-scorer";
 const POLICY_FORMAT: &str = "blondie-policy";
+const AFTERSTATE_FORMAT: &str = "blondie-afterstate-policy";
 const INCREMENTAL_FORMAT: &str = "blondie-incremental";
 const MODEL_FORMAT: &str = "blondie-model";
+const N_TUPLE_FORMAT: &str = "blondie-ntuple";
 const VERSION: u32 = 1;
 
 /// A network, with how it searches and where it comes from.
@@ -130,6 +132,11 @@ impl WeightFile {
                 ("subsquares", format!("{:?}", architecture.subsquares())),
                 hidden,
             ]),
+            Kind::NTuple => {
+                metadata
+                    .extend([("format", N_TUPLE_FORMAT.into()), ("tuples", architecture.listed_tuples().to_string())]);
+            }
+            Kind::Afterstate => metadata.extend([("format", AFTERSTATE_FORMAT.into()), hidden]),
             Kind::Incremental => metadata.extend([("format", INCREMENTAL_FORMAT.into()), hidden]),
             Kind::Model { size } => metadata.extend([
                 ("format", MODEL_FORMAT.into()),
@@ -149,6 +156,7 @@ impl WeightFile {
                 metadata.push(("format", POLICY_FORMAT.into()));
             }
         }
+        metadata.extend(architecture.lacks_piece_difference().then(|| ("piece_difference", "false".into())));
         if architecture.kind().searches() {
             let depth = if self.search.is_tournament() { 4 } else { self.search.depth() };
             metadata.extend([("depth", depth.to_string()), ("captures", self.search.captures().to_string())]);
@@ -163,7 +171,9 @@ impl WeightFile {
         let (_, header) = SafeTensors::read_metadata(bytes).map_err(broken)?;
         let metadata = Metadata(header.metadata().as_ref().ok_or(WeightFileError::Foreign)?);
         let format = metadata.get::<String>("format").unwrap_or_default();
-        if ![FORMAT, SCORER_FORMAT, POLICY_FORMAT, INCREMENTAL_FORMAT, MODEL_FORMAT].contains(&&*format) {
+        if ![FORMAT, SCORER_FORMAT, POLICY_FORMAT, INCREMENTAL_FORMAT, MODEL_FORMAT, N_TUPLE_FORMAT, AFTERSTATE_FORMAT]
+            .contains(&&*format)
+        {
             return Err(WeightFileError::Foreign);
         }
         if metadata.get::<u32>("format_version")? > VERSION {
@@ -222,6 +232,9 @@ impl Metadata<'_> {
         if matches!(architecture.kind(), Kind::Layered | Kind::Linear) {
             honoured.insert("activation".into(), "tanh".into());
         }
+        if architecture.has_piece_difference() {
+            honoured.insert("piece_difference".into(), "true".into());
+        }
         let mut ignored = Vec::new();
         for (key, value) in self.0 {
             let name = key.trim().to_ascii_lowercase();
@@ -254,10 +267,12 @@ impl Metadata<'_> {
             INCREMENTAL_FORMAT => {
                 return Ok(Architecture::incremental(variant, &sizes("hidden")?).map_err(GenomeError::from)?);
             }
+            AFTERSTATE_FORMAT => return Ok(Architecture::afterstate(&sizes("hidden")?).map_err(GenomeError::from)?),
             MODEL_FORMAT => {
                 let name = self.0.get("model").map_or("", String::as_str);
                 return Ok(Architecture::of_model(variant, name, self.get("size")?).map_err(GenomeError::from)?);
             }
+            N_TUPLE_FORMAT => Architecture::n_tuple(variant, &self.get("tuples")?),
             POLICY_FORMAT => Architecture::policy(PolicyShape {
                 inceptions: self.get("inceptions")?,
                 kernels: self.get("kernels")?,
@@ -266,6 +281,10 @@ impl Metadata<'_> {
             }),
             _ => Architecture::evaluator(variant, &sizes("subsquares")?, &sizes("hidden")?),
         };
-        Ok(layers.map_err(GenomeError::from)?.with_inputs(self.read("inputs", Inputs::from_name)?))
+        let layers = layers.map_err(GenomeError::from)?;
+        let inputs =
+            if layers.kind() == Kind::NTuple { layers.inputs() } else { self.read("inputs", Inputs::from_name)? };
+        let has_difference = self.read("piece_difference", |text| Some(text != "false")).unwrap_or(true);
+        Ok(layers.with_inputs(inputs).with_piece_difference(has_difference))
     }
 }

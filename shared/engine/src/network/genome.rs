@@ -3,15 +3,10 @@
 use std::fmt;
 use std::sync::Arc;
 
-use blondie_draughts::Variant;
-
-use crate::network::{Activation, Architecture, ArchitectureError, Inputs, Kind, PolicyShape};
+use crate::network::{Architecture, ArchitectureError};
 
 /// A value of 1 in the first layer's sums and in scores.
 pub(crate) const ONE: f32 = (1 << 18) as f32;
-/// A genome's first byte is 1 more than its place here, plus twice its family: layered or linear, move scorer, policy,
-/// incremental, or a user's model.
-const INPUTS: [Inputs; 2] = [Inputs::Signed, Inputs::Pieces];
 
 /// The BLAKE3 hash of a genome's bytes.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -56,7 +51,7 @@ pub enum GenomeError {
 /// A network: its architecture, the value K of a king, and its weights. Cloning shares the data.
 ///
 /// Weights are 16-bit multiples of 1/4096. An evaluator's come layer by layer and node by node, each node's inputs
-/// and then its bias; the weight of the piece difference is last. Others' come as [`Architecture::matrices`].
+/// and then its bias. An n-tuple network's come table by table. The weight of the piece difference is last. Others' come as [`Architecture::matrices`].
 #[derive(Clone)]
 pub struct Genome(Arc<Contents>);
 
@@ -87,7 +82,8 @@ impl Genome {
         if let Some(index) = weights.iter().position(|weight| weight.is_nan() || weight.abs() > Self::MAX_WEIGHT) {
             return Err(GenomeError::Weight(index, weights[index]));
         }
-        let mut bytes = header(architecture);
+        let mut bytes = Vec::new();
+        architecture.write(&mut bytes);
         bytes.reserve_exact(4 + 2 * weights.len());
         bytes.extend(king_value.to_le_bytes());
         bytes.extend(weights.iter().flat_map(|&weight| {
@@ -100,7 +96,7 @@ impl Genome {
     /// Reads [`Self::as_bytes`].
     pub fn from_bytes(bytes: Vec<u8>) -> Result<Self, GenomeError> {
         let mut rest = &bytes[..];
-        let architecture = take_header(&mut rest)?;
+        let architecture = Architecture::take(&mut rest)?;
         let king_value = f32::from_le_bytes(take(&mut rest)?);
         if !(0.0..=Self::MAX_KING_VALUE).contains(&king_value) {
             return Err(GenomeError::KingValue(king_value));
@@ -115,7 +111,7 @@ impl Genome {
         Ok(Self(Arc::new(Contents { architecture, king_value, bytes: bytes.into(), header_length, hash })))
     }
 
-    /// The compact form, which `docs/protocol.md` defines.
+    /// The compact form, which `coordinator.proto` defines.
     pub fn as_bytes(&self) -> &[u8] {
         &self.0.bytes
     }
@@ -154,6 +150,11 @@ impl Genome {
         [man as i32, ((man * king_value + (1 << 23)) >> 24) as i32]
     }
 
+    /// [`Self::signed_terms`] through the weight of the piece difference, if there is one.
+    pub(crate) fn piece_difference_terms(&self) -> [i32; 2] {
+        if self.architecture().has_piece_difference() { self.signed_terms(self.grid().len() - 1) } else { [0; 2] }
+    }
+
     /// The weights as little-endian counts of grid steps.
     pub(crate) fn grid(&self) -> &[[u8; 2]] {
         self.0.bytes[self.0.header_length..].as_chunks().0
@@ -180,66 +181,9 @@ fn round_to_even(value: f32) -> i32 {
     (value + SHIFT).to_bits() as i32 - SHIFT.to_bits() as i32
 }
 
-/// The format, the variant, two lists of sizes, and the name of a user's model.
-fn header(architecture: &Architecture) -> Vec<u8> {
-    fn place<T: PartialEq>(list: &[T], wanted: T) -> u8 {
-        list.iter().take_while(|listed| **listed != wanted).count() as u8
-    }
-    let (family, sizes) = match architecture.kind() {
-        Kind::Layered | Kind::Linear => (0, architecture.subsquares().to_vec()),
-        Kind::Scorer { history, activation } => (1, vec![history, place(&Activation::ALL, activation).into()]),
-        Kind::Policy(PolicyShape { inceptions, kernels, filters, highways }) => {
-            (2, vec![inceptions, kernels, filters, highways])
-        }
-        Kind::Incremental => (3, Vec::new()),
-        Kind::Model { size } => (4, vec![size & 0xffff, size >> 16]),
-    };
-    let mut bytes = vec![1 + place(&INPUTS, architecture.inputs()) + 2 * family];
-    architecture.variant().write(&mut bytes);
-    for sizes in [&sizes, architecture.hidden()] {
-        bytes.push(sizes.len() as u8);
-        bytes.extend(sizes.iter().flat_map(|&size| (size as u16).to_le_bytes()));
-    }
-    if let Some(name) = architecture.model() {
-        bytes.push(name.len() as u8);
-        bytes.extend(name.bytes());
-    }
-    bytes
-}
-
-fn take_header(rest: &mut &[u8]) -> Result<Architecture, GenomeError> {
-    let [format @ (1..=3 | 5..=6 | 8..=9)] = take(rest)?.map(usize::from) else {
-        return Err(GenomeError::Format);
-    };
-    let variant = Variant::take(rest).ok_or(GenomeError::Format)?;
-    let sizes = take_sizes(rest)?;
-    let hidden = take_sizes(rest)?;
-    let architecture = match ((format - 1) / 2, &sizes[..]) {
-        (0, subsquares) => Architecture::evaluator(variant, subsquares, &hidden)?,
-        (1, &[history, activation @ 0..=1]) => {
-            Architecture::scorer(variant, history, &hidden, Activation::ALL[activation as usize])?
-        }
-        (2, &[inceptions, kernels, filters, highways]) if variant == Variant::english() && hidden.is_empty() => {
-            Architecture::policy(PolicyShape { inceptions, kernels, filters, highways })?
-        }
-        (3, []) => Architecture::incremental(variant, &hidden)?,
-        (4, &[low, high]) if hidden.is_empty() => {
-            let [length] = take(rest)?;
-            let name = rest.split_off(..length.into()).ok_or(GenomeError::Truncated)?;
-            Architecture::of_model(variant, str::from_utf8(name).or(Err(GenomeError::Format))?, high << 16 | low)?
-        }
-        _ => return Err(GenomeError::Format),
-    };
-    Ok(architecture.with_inputs(INPUTS[(format - 1) % 2]))
-}
-
-fn take<const N: usize>(rest: &mut &[u8]) -> Result<[u8; N], GenomeError> {
+/// Takes the first `N` bytes off a genome.
+pub(super) fn take<const N: usize>(rest: &mut &[u8]) -> Result<[u8; N], GenomeError> {
     let (head, tail) = rest.split_first_chunk().ok_or(GenomeError::Truncated)?;
     *rest = tail;
     Ok(*head)
-}
-
-fn take_sizes(rest: &mut &[u8]) -> Result<Vec<u32>, GenomeError> {
-    let [count] = take(rest)?;
-    (0..count).map(|_| Ok(u16::from_le_bytes(take(rest)?).into())).collect()
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use blondie_draughts::Variant;
 
-use super::{Activation, Architecture, ArchitectureError, Kind, PolicyShape};
+use super::{Activation, Architecture, ArchitectureError, Inputs, Kind, PolicyShape};
 
 /// One layer's weights in a genome: a row of `outputs` for each input, and then the biases of its first outputs.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -59,10 +59,28 @@ impl Architecture {
         if fits && policy.weight_count() <= 100_000_000 { Ok(policy) } else { Err(ArchitectureError::Policy) }
     }
 
+    /// A [`Kind::Afterstate`] policy, with the widths of its hidden layers.
+    pub fn afterstate(hidden: &[u32]) -> Result<Self, ArchitectureError> {
+        let is_width =
+            |step: u32, most: u32| move |width: &u32| (1..=most).contains(width) && width.is_multiple_of(step);
+        match hidden {
+            [first, later @ ..]
+                if is_width(32, 4096)(first)
+                    && (1..=4).contains(&later.len())
+                    && later.iter().all(is_width(8, 256)) =>
+            {
+                let layers = Self { kind: Kind::Afterstate, hidden: hidden.into(), ..Self::linear(Variant::english()) };
+                Ok(layers.with_inputs(Inputs::Pieces))
+            }
+            _ => Err(ArchitectureError::Afterstate),
+        }
+    }
+
     /// The layers of a move scorer, a policy or an incremental network, in order. A user's model is one row.
     ///
     /// A highway layer's outputs are those of its ReLU and then those of its gate. A policy's last layer reads the
-    /// inception layers' output, and then that of the highway layers.
+    /// inception layers' output, and then that of the highway layers. An afterstate policy's second layer reads the products of the
+    /// two halves of its first, and its output reads all the layers after the first.
     pub fn matrices(&self) -> Vec<Matrix> {
         let mut matrices: Vec<Matrix> = Vec::new();
         let mut add = |name: String, inputs, outputs, biases| {
@@ -70,7 +88,7 @@ impl Architecture {
             matrices.push(Matrix { name, inputs, outputs, biases, start });
         };
         match self.kind {
-            Kind::Layered | Kind::Linear => {}
+            Kind::Layered | Kind::Linear | Kind::NTuple => {}
             Kind::Model { size } => add("model".into(), 1, size as usize, 0),
             Kind::Incremental => self.add_incremental_layers(add),
             Kind::Scorer { history, .. } => {
@@ -78,6 +96,15 @@ impl Architecture {
                 for (layer, outputs) in self.widths().into_iter().enumerate() {
                     add(format!("layers.{layer}"), std::mem::replace(&mut inputs, outputs), outputs, outputs);
                 }
+            }
+            Kind::Afterstate => {
+                let widths = Vec::from_iter(self.hidden.iter().map(|&width| width as usize));
+                add("first".into(), PolicyShape::AFTERSTATE_INPUTS, widths[0], widths[0]);
+                let mut inputs = widths[0] / 2;
+                for (layer, &outputs) in widths[1..].iter().enumerate() {
+                    add(format!("layers.{layer}"), std::mem::replace(&mut inputs, outputs), outputs, outputs);
+                }
+                add("output".into(), widths[1..].iter().sum(), 1, 0);
             }
             Kind::Policy(shape) => {
                 let cells: u32 = (1..=shape.kernels).map(|size| size * size).sum();

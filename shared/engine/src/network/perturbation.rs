@@ -20,7 +20,7 @@ impl Perturbation {
     /// The noise before it is multiplied by the step.
     pub fn noise(&self, architecture: &Architecture) -> Vec<f32> {
         let mut noise = vec![0.0; architecture.weight_count()];
-        Random::new(self.seed, 0, "perturbation", 0).fill_normal(&mut noise[..architecture.weight_count() - 1]);
+        Random::new(self.seed, 0, "perturbation", 0).fill_normal(&mut noise[..architecture.perturbed_weights()]);
         if self.mirrored {
             architecture.mirror(&mut noise);
         }
@@ -48,16 +48,26 @@ impl Genome {
 }
 
 impl Architecture {
-    /// Whether [`Self::mirror`] works: there are hidden layers, all of even width, and no spatial one.
+    /// How many weights a [`Perturbation`] changes. It leaves the last, unless the piece difference is turned off.
+    pub fn perturbed_weights(&self) -> usize {
+        self.weight_count() - usize::from(!self.lacks_piece_difference())
+    }
+
+    /// Whether the network is mirrored after [`Self::mirror`]. An n-tuple network always is.
     pub fn can_mirror(&self) -> bool {
+        self.has_twin_nodes() || self.kind() == Kind::NTuple
+    }
+
+    /// Whether there are hidden layers, all of even width, and no spatial one.
+    fn has_twin_nodes(&self) -> bool {
         self.kind() == Kind::Layered && self.subsquares().is_empty() && self.hidden().iter().all(|width| width % 2 == 0)
     }
 
     /// Ties the weights so that a position is worth to one player exactly what it costs the other. Every second node
     /// becomes the twin of the one before, and sees the board from across the table. The output takes the difference
-    /// within each pair, and has no bias. Does nothing unless [`Self::can_mirror`].
+    /// within each pair, and has no bias. Any network without such pairs stays as it is.
     pub fn mirror(&self, weights: &mut [f32]) {
-        if !self.can_mirror() || weights.len() != self.weight_count() {
+        if !self.has_twin_nodes() || weights.len() != self.weight_count() {
             return;
         }
         let mut inputs = self.input_count();

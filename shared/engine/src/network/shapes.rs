@@ -55,6 +55,9 @@ impl PolicyShape {
     /// The network's outputs: four directions from each square.
     pub const HOPS: usize = 4 * Self::SQUARES;
 
+    /// The inputs of an afterstate policy: 28 planes of the board, and the hop.
+    pub const AFTERSTATE_INPUTS: usize = 28 * Self::SQUARES + Self::HOPS;
+
     /// The channels that an inception layer gives.
     pub fn channels(self) -> usize {
         (self.kernels * self.filters) as usize

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use safetensors::{Dtype, SafeTensors};
 
-use crate::network::{Architecture, Genome, Kind, Matrix};
+use crate::network::{Architecture, Genome, Kind, Matrix, Tuple};
 
 /// A tensor, with the index in the genome of each of its values. A spatial node has none for a square that it misses.
 pub(super) struct Tensor {
@@ -32,11 +32,28 @@ pub(super) fn tensors(architecture: &Architecture) -> Vec<Tensor> {
             tensor("bias", vec![matrix.biases], matrix.bias_range()),
         ]
     };
-    if matches!(architecture.kind(), Kind::Layered | Kind::Linear) {
-        of_evaluator(architecture)
-    } else {
-        architecture.matrices().into_iter().flat_map(of_matrix).filter(|tensor| tensor.shape != [0]).collect()
+    let mut tensors = match architecture.kind() {
+        Kind::Layered | Kind::Linear => of_evaluator(architecture),
+        Kind::NTuple => of_tuples(architecture),
+        Kind::Scorer { .. } | Kind::Policy(_) | Kind::Afterstate | Kind::Incremental | Kind::Model { .. } => {
+            architecture.matrices().into_iter().flat_map(of_matrix).filter(|tensor| tensor.shape != [0]).collect()
+        }
+    };
+    if architecture.has_piece_difference() {
+        tensors.push(scattered("piece_difference".into(), vec![1], vec![Some(architecture.weight_count() - 1)]));
     }
+    tensors
+}
+
+fn scattered(name: String, shape: Vec<usize>, places: Vec<Option<usize>>) -> Tensor {
+    Tensor { name, shape, places: Places::Scattered(places) }
+}
+
+fn of_tuples(architecture: &Architecture) -> Vec<Tensor> {
+    let mut indices = (0..).map(Some);
+    let table =
+        |(number, size)| scattered(format!("tuples.{number}"), vec![size], indices.by_ref().take(size).collect());
+    architecture.tuples().iter().map(Tuple::table_size).enumerate().map(table).collect()
 }
 
 fn of_evaluator(architecture: &Architecture) -> Vec<Tensor> {
@@ -50,7 +67,6 @@ fn of_evaluator(architecture: &Architecture) -> Vec<Tensor> {
         let number = (input / per_square + 1) as u32;
         fields[node].iter().any(|square| square.number(variant.board) == number)
     };
-    let scattered = |name, shape, places| Tensor { name, shape, places: Places::Scattered(places) };
     let has_biases = architecture.kind() != Kind::Linear;
     for (layer, nodes) in architecture.widths().into_iter().enumerate() {
         let mut weights = Vec::new();
@@ -63,7 +79,6 @@ fn of_evaluator(architecture: &Architecture) -> Vec<Tensor> {
         tensors.extend(has_biases.then(|| scattered(format!("layers.{layer}.bias"), vec![nodes], biases)));
         inputs = nodes;
     }
-    tensors.push(scattered("piece_difference".into(), vec![1], vec![indices.next()]));
     tensors
 }
 

@@ -8,7 +8,7 @@ use blondie_endgame::Library;
 
 use super::tables::are_solved_unasked;
 use super::{Contestant, Pairing};
-use crate::network::Kind;
+use crate::network::{Architecture, Kind};
 
 /// The abilities that are the same in every variant, as the protocol names them. A new player, network or rule adds one.
 const NAMES: &[&str] = &[
@@ -34,6 +34,10 @@ const NAMES: &[&str] = &[
     "game:king-moves",
     "board:file",
     "job:training-games",
+    "network:ntuple",
+    "network:no-piece-difference",
+    "job:training-sums",
+    "network:afterstate",
 ];
 
 const MODEL: &str = "model:";
@@ -91,10 +95,12 @@ impl Abilities {
         distinct.into_iter().collect()
     }
 
-    /// What a shard of training for a network of this variant needs, with whole games or with single examples.
-    pub fn for_training(variant: Variant, has_games: bool) -> Self {
+    /// What a shard of training for such a network needs, with whole games or with single examples.
+    pub fn for_training(architecture: &Architecture, has_games: bool) -> Self {
         let job = if has_games { "job:training-games" } else { "job:training" };
-        [Ability::Named(job), Ability::Named("network:incremental"), Ability::Variant(variant)].into_iter().collect()
+        let network =
+            if architecture.kind() == Kind::Incremental { "network:incremental" } else { "job:training-sums" };
+        [Ability::Named(job), Ability::Named(network), Ability::Variant(architecture.variant())].into_iter().collect()
     }
 
     /// Adds having a user's model.
@@ -162,9 +168,13 @@ fn needs_of_player(contestant: &Contestant) -> impl Iterator<Item = Ability<'_>>
         Kind::Incremental => Ability::Named("network:incremental"),
         Kind::Model { .. } => Ability::Model(genome.architecture().model().unwrap_or_default()),
         Kind::Linear => Ability::Named("network:linear"),
+        Kind::NTuple => Ability::Named("network:ntuple"),
         Kind::Scorer { .. } => Ability::Named("network:scorer"),
+        Kind::Afterstate => Ability::Named("network:afterstate"),
         Kind::Policy(_) => Ability::Named("network:policy"),
     });
+    let lacking = contestant.genomes().filter(|genome| genome.architecture().lacks_piece_difference());
+    let networks = networks.chain(lacking.map(|_| Ability::Named("network:no-piece-difference")));
     let tournament = contestant.player().search().filter(|search| search.is_tournament());
     let selective = tournament.filter(|search| search.names_selective()).map(|_| "search:selective");
     let searches = tournament.map(|_| "search:tournament").into_iter().chain(selective).map(Ability::Named);

@@ -43,11 +43,11 @@ impl Contestant {
         let fits = match player {
             Player::Network(_) => matches!(kinds[..], [kind] if kind.searches()),
             Player::Mcts(_) => {
-                matches!(kinds[..], [Kind::Policy(_), kind] if kind.searches())
+                matches!(kinds[..], [policy, kind] if policy.is_policy() && kind.searches())
                     && genomes[1].architecture().variant() == Variant::english()
             }
             Player::Scorer => matches!(kinds[..], [Kind::Scorer { .. }]),
-            Player::Policy(_) => matches!(kinds[..], [Kind::Policy(_)]),
+            Player::Policy(_) => matches!(kinds[..], [kind] if kind.is_policy()),
             Player::Random | Player::Heuristic | Player::Material(_) | Player::External(_) => kinds.is_empty(),
         };
         let [genome, evaluator] = [0, 1].map(|place| genomes.get(place).cloned());
@@ -71,10 +71,13 @@ impl Contestant {
             PlayerSource::Master(edition) => {
                 WeightFile::master(variant, edition)?.contestant().with_options(&spec.options)
             }
-            PlayerSource::Policy(None) => WeightFile::policy().contestant().with_options(&spec.options),
-            PlayerSource::Mcts { .. } => {
-                Self::with_genomes(spec.player()?, &[WeightFile::policy().genome, WeightFile::champion().genome])
+            PlayerSource::Policy(None) => {
+                WeightFile::policy(spec.policy_edition).contestant().with_options(&spec.options)
             }
+            PlayerSource::Mcts { .. } => Self::with_genomes(
+                spec.player()?,
+                &[WeightFile::policy(spec.policy_edition).genome, WeightFile::champion().genome],
+            ),
             _ => Self::new(spec.player()?, None),
         }
     }
@@ -82,9 +85,11 @@ impl Contestant {
     /// A genome that searches with these settings, if it is of a kind that searches. A policy plays greedily.
     pub fn network(genome: Genome, search: SearchSettings) -> Self {
         let player = match genome.architecture().kind() {
-            Kind::Layered | Kind::Linear | Kind::Incremental | Kind::Model { .. } => Player::Network(search),
+            Kind::Layered | Kind::Linear | Kind::NTuple | Kind::Incremental | Kind::Model { .. } => {
+                Player::Network(search)
+            }
             Kind::Scorer { .. } => Player::Scorer,
-            Kind::Policy(_) => Player::Policy(Sampling::default()),
+            Kind::Policy(_) | Kind::Afterstate => Player::Policy(Sampling::default()),
         };
         Self(Arc::new(Parts { player, genome: Some(genome), evaluator: None, noise: None }))
     }

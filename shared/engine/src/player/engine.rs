@@ -61,27 +61,35 @@ impl Engine {
         records.into_iter().filter_map(OnceLock::into_inner).collect()
     }
 
-    /// Plays some games on this thread, as many at once as there are engines, with a `model` that judges for their
-    /// players of [`crate::Kind::Model`]. It gives their records in order, or `None` as [`Self::play_unless`] does.
+    /// Plays some games on this thread, with a `model` that judges for their players of [`crate::Kind::Model`]. The games of one
+    /// such player go on at once, as many as there are engines. It gives their records in order, or `None` as [`Self::play_unless`] does.
     pub fn play_together(
         engines: &mut [Self],
         pairings: &[Pairing],
         model: &dyn Model,
         abandoned: &AtomicBool,
     ) -> Result<Option<Vec<GameRecord>>, ModelFailed> {
-        let next = &Cell::new(0);
         let records = &RefCell::new(vec![None; pairings.len()]);
-        let tasks = engines.iter_mut().take(pairings.len()).map(|engine| {
-            move |lane: &Lane<'_>| {
-                while let index = next.replace(next.get() + 1)
-                    && let Some(pairing) = pairings.get(index).filter(|_| !abandoned.load(Ordering::Relaxed))
-                {
-                    let record = engine.play_on(pairing, Some(lane), abandoned);
-                    records.borrow_mut()[index] = Some(record);
+        let first_judged = |&index: &usize| {
+            let mut sides = [&pairings[index].first, &pairings[index].second].into_iter();
+            sides.find(|side| side.model().is_some()).and_then(Contestant::genome).map(Genome::hash)
+        };
+        let mut order = Vec::from_iter(0..pairings.len());
+        order.sort_by_key(first_judged);
+        for group in order.chunk_by(|one, next| first_judged(one) == first_judged(next)) {
+            let next = &Cell::new(0);
+            let tasks = engines.iter_mut().take(group.len()).map(|engine| {
+                move |lane: &Lane<'_>| {
+                    while let Some(&index) = group.get(next.replace(next.get() + 1))
+                        && !abandoned.load(Ordering::Relaxed)
+                    {
+                        let record = engine.play_on(&pairings[index], Some(lane), abandoned);
+                        records.borrow_mut()[index] = Some(record);
+                    }
                 }
-            }
-        });
-        Lane::run_all(tasks, model)?;
+            });
+            Lane::run_all(tasks, model)?;
+        }
         Ok(records.take().into_iter().collect::<Option<_>>().filter(|_| !abandoned.load(Ordering::Relaxed)))
     }
 
@@ -264,6 +272,15 @@ impl Engine {
         loaded.load(genome);
         let evaluator = loaded.evaluator.as_mut().filter(|_| genome.architecture().kind().searches());
         evaluator.map_or(0.0, |evaluator| evaluator.value(position, player))
+    }
+
+    /// What each of some positions is worth to its side to move, by a contestant's judge and before any tanh. A contestant that
+    /// judges no positions gives `None`, and so does one whose judge is a user's model.
+    pub fn values(&mut self, contestant: &Contestant, variant: Variant, positions: &[Position]) -> Option<Vec<f32>> {
+        let loaded = &mut self.players[0];
+        loaded.take(contestant, variant);
+        loaded.judge(&Position::start(variant))?;
+        positions.iter().map(|position| loaded.judge(position).map(|value| value as f32)).collect()
     }
 
     /// The leaves evaluated by this engine so far. Those found in a cache do not count.

@@ -143,15 +143,6 @@ impl Fingerprint {
     }
 }
 
-/// The model that a run's games need.
-#[derive(Clone, Debug, Default)]
-pub struct RunModel {
-    /// The run's name.
-    pub run: String,
-    /// A run that was not started from Python has none, and takes any model of the right name.
-    pub fingerprint: Option<Fingerprint>,
-}
-
 #[cfg(test)]
 mod tests {
     use blondie_draughts::Variant;

@@ -4,7 +4,9 @@ use std::sync::atomic::AtomicBool;
 
 use blondie_draughts::{DrawRules, Move, Position, Variant};
 
-use crate::evaluation::{IncrementalJudge, Lane, Layered, Linear, Policy, Scorer, first_best};
+use crate::evaluation::{
+    IncrementalJudge, Lane, Layered, Linear, NTupleJudge, OwnJudge, Pausing, Policy, Scorer, first_best,
+};
 use crate::kernel::Kernel;
 use crate::network::{Genome, GenomeHash, Kind};
 use crate::player::Contestant;
@@ -91,9 +93,9 @@ impl LoadedPlayer {
     pub fn load(&mut self, genome: &Genome) {
         let kind = genome.architecture().kind();
         let slot = match kind {
-            Kind::Layered | Kind::Linear | Kind::Incremental | Kind::Model { .. } => 0,
+            Kind::Layered | Kind::Linear | Kind::NTuple | Kind::Incremental | Kind::Model { .. } => 0,
             Kind::Scorer { .. } => 1,
-            Kind::Policy(_) => 2,
+            Kind::Policy(_) | Kind::Afterstate => 2,
         };
         if self.loaded[slot].take() != Some(genome.hash()) {
             match kind {
@@ -104,6 +106,10 @@ impl LoadedPlayer {
                 Kind::Linear => {
                     self.evaluator = Some(Evaluator::Linear(Box::new(LinearSearch::new(Linear::new(genome)))))
                 }
+                Kind::NTuple => {
+                    let old = if let Some(Evaluator::NTuple(old)) = self.evaluator.take() { Some(*old) } else { None };
+                    self.evaluator = Some(Evaluator::NTuple(Box::new(NTupleJudge::new(genome, old))));
+                }
                 Kind::Incremental => {
                     self.evaluator = Some(Evaluator::Incremental(Box::new(IncrementalJudge::new(self.kernel, genome))))
                 }
@@ -111,10 +117,19 @@ impl LoadedPlayer {
                 Kind::Scorer { history, activation } => {
                     self.scorer = Some(Scorer::new(self.kernel, genome, history, activation))
                 }
-                Kind::Policy(shape) => self.policy = Some(Policy::new(self.kernel, genome, shape)),
+                Kind::Policy(_) | Kind::Afterstate => self.policy = Some(Policy::new(self.kernel, genome)),
             }
         }
         self.loaded[slot] = Some(genome.hash());
+    }
+
+    /// What a position is worth to the side to move with no search, if the contestant has a judge of the engine's own.
+    pub fn judge(&mut self, position: &Position) -> Option<f64> {
+        match self.contestant.as_ref()?.player() {
+            Player::Network(_) | Player::Mcts(_) => Some(self.evaluator.as_mut()?.value(position, position.turn())),
+            Player::Material(_) => Some(self.material.1.sum.value(position, position.turn())),
+            Player::Random | Player::Heuristic | Player::Scorer | Player::Policy(_) | Player::External(_) => None,
+        }
     }
 
     /// What a network that uses no minimax makes of each of a turn's moves.
@@ -175,7 +190,7 @@ impl LoadedPlayer {
     /// [`Self::choose`], if a user's model judges for the contestant.
     pub fn choose_in(&mut self, lane: &Lane<'_>, turn: Turn<'_>) -> Option<usize> {
         let (genome, settings) = self.of_model().filter(|_| turn.moves.len() > 1)?;
-        let index = self.exact.choose(&mut lane.judge_by(&genome), settings, turn);
+        let index = self.exact.choose(&mut Pausing::new(lane, genome, settings), settings, turn);
         self.value = self.exact.value();
         Some(index)
     }
@@ -183,7 +198,7 @@ impl LoadedPlayer {
     /// [`Self::analyse`], if a user's model judges for the contestant.
     pub fn analyse_in(&mut self, lane: &Lane<'_>, position: &Position, stop: &AtomicBool) -> Option<Analysis> {
         let (genome, settings) = self.of_model()?;
-        Some(self.exact.analyse(&mut lane.judge_by(&genome), settings, position, stop))
+        Some(self.exact.analyse(&mut Pausing::new(lane, genome, settings), settings, position, stop))
     }
 
     /// The tournament search's move.

@@ -12,14 +12,16 @@ mod pairing;
 mod score_curve;
 mod score_scale;
 mod tables;
+mod users_model;
 
 pub use abilities::Abilities;
 pub use contestant::Contestant;
 pub use engine::Engine;
-pub use fingerprint::{Fingerprint, Probes, RunModel, Trial};
+pub use fingerprint::{Fingerprint, Probes, Trial};
 pub use friendly::FriendlyGame;
 pub use interactive::InteractiveEngine;
 pub use memory::{check_hash_memory, free_memory};
 pub use pairing::Pairing;
 pub use score_curve::ScoreCurve;
 pub use score_scale::ScoreScale;
+pub use users_model::{RunModel, UsersModel};

@@ -1,4 +1,10 @@
 //! From a lead in men to an expected score, which depends on the variant and on the pieces that are left.
+//!
+//! A man is what the player's network loses, on average, when one is lifted from the start position.
+//!
+//! `cargo bench --bench scale -- russian` fits a variant's curve by least squares, to 3,000 games of `master` against itself, and
+//! prints its line for this file. The games start from openings with up to two men removed, from all stages of careless games, and
+//! from random endings. The benchmark then checks the curve on 1,500 other games.
 
 use blondie_draughts::rules::Goal;
 use blondie_draughts::{Position, Variant};

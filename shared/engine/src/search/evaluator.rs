@@ -2,14 +2,14 @@
 
 use blondie_draughts::{Color, Position};
 
-use crate::evaluation::{IncrementalJudge, Judge, Layered, OwnJudge};
-use crate::network::ONE;
+use crate::evaluation::{IncrementalJudge, Layered, NTupleJudge, OwnJudge};
 use crate::search::LinearSearch;
 
 /// What judges a search's leaves.
 pub(crate) enum Evaluator {
     Layered(Box<Layered>),
     Linear(Box<LinearSearch>),
+    NTuple(Box<NTupleJudge>),
     Incremental(Box<IncrementalJudge>),
 }
 
@@ -18,6 +18,10 @@ macro_rules! with_judge {
     ($evaluator:expr, $judge:ident => $body:expr) => {
         match $evaluator {
             Evaluator::Layered(boxed) => {
+                let $judge = &mut **boxed;
+                $body
+            }
+            Evaluator::NTuple(boxed) => {
                 let $judge = &mut **boxed;
                 $body
             }
@@ -38,10 +42,6 @@ pub(crate) use with_judge;
 impl Evaluator {
     /// What the position is worth to `player`, before the output's tanh.
     pub fn value(&mut self, position: &Position, player: Color) -> f64 {
-        let score = with_judge!(self, judge => {
-            judge.start(&position.seen_by(player));
-            judge.root_score()
-        });
-        f64::from(score) / f64::from(ONE)
+        with_judge!(self, judge => judge.value(position, player))
     }
 }

@@ -76,6 +76,20 @@ impl Network {
         layer(&matrices[3 + 2 * set], &second, &of_output)[0]
     }
 
+    /// The sum of the weights that an n-tuple network's tuples pick, as White sees the board.
+    fn tuples(&self, position: &Position) -> f64 {
+        let mut cells = Vec::new();
+        position.with_turn(Color::White).append_cells(&mut cells);
+        let weights = Vec::from_iter(self.genome.weights());
+        let mut table = 0;
+        let mut sum = 0.0;
+        for tuple in self.genome.architecture().tuples() {
+            sum += f64::from(weights[table + tuple.place(|square| cells[usize::from(square) - 1])]);
+            table += tuple.table_size();
+        }
+        sum
+    }
+
     /// What the position is worth to `player`, before the output's tanh.
     pub fn value(&self, position: &Position, player: Color) -> f64 {
         // The network always plays up the board, as White does.
@@ -109,6 +123,12 @@ impl Network {
             }
         };
         let piece_difference: f64 = Square::all(position.board()).map(input).sum();
+        if self.genome.architecture().kind() == Kind::NTuple {
+            let of_difference =
+                self.genome.weights().last().filter(|_| self.genome.architecture().has_piece_difference());
+            let of_difference = piece_difference * f64::from(of_difference.unwrap_or(0.0));
+            return self.tuples(&position) - self.tuples(&position.turned()) + of_difference;
+        }
         if self.genome.architecture().kind() == Kind::Linear {
             let inputs = self.fields[0].iter().flat_map(read).chain([piece_difference]);
             return inputs.zip(self.genome.weights()).map(|(input, weight)| input * f64::from(weight)).sum();

@@ -1,4 +1,4 @@
-//! The editions of `master`. A stored run goes on against the one that it began with, so none is ever dropped.
+//! The editions of the built-in `master` and `policy`. A stored run goes on against the one that it began with, so none is ever dropped.
 
 /// Which of the built-in networks from self-play a name stands for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -16,6 +16,9 @@ impl Edition {
     pub const ALL: [Self; 3] = [Self::First, Self::Second, Self::Third];
     /// What `master` alone stands for, outside a stored run.
     pub const LATEST: Self = Self::ALL[Self::ALL.len() - 1];
+
+    /// The edition that has brought `policy:2`. The earlier ones have `policy:1`.
+    pub const OF_SECOND_POLICY: Self = Self::Third;
 
     /// The edition with this number.
     pub fn numbered(number: u64) -> Option<Self> {

@@ -43,7 +43,9 @@ pub enum PlayerError {
     #[error("a network needs a genome, and no other player takes one")]
     Genome,
     /// A player needs the user's model of this name, and that is not at hand.
-    #[error("it is judged by the model {0:?}, so it plays only in a Python program that has that model")]
+    #[error(
+        "it is judged by the model {0:?}, so it plays only in a Python program that has that model: within the `with` block of its Run, or with models=[{0}]"
+    )]
     Model(String),
     /// The variant has no built-in network of this name.
     #[error("{} has no built-in {}; {}", .1, .0, how_to_train(*.1))]

@@ -1,6 +1,6 @@
 //! Opponents for people, from the weakest to the strongest.
 
-/// Each level's name, and the player that it stands for. `docs/pages.md` has the matches that show their order.
+/// Each level's name, and the player that it stands for. `docs/players.md` has the matches that show their order.
 const LEVELS: [(&str, &str); 7] = [
     ("beginner", "random"),
     ("learner", "heuristic"),

@@ -18,6 +18,8 @@ pub struct PlayerSpec {
     pub source: PlayerSource,
     /// The options, each after a comma.
     pub options: String,
+    /// Which built-in policy `policy` or `mcts` has, as in `policy:1`. Without an edition, it is the latest.
+    pub policy_edition: Option<Edition>,
 }
 
 /// What a name stands for, before its options.
@@ -119,7 +121,14 @@ impl PlayerSpec {
             Some(rest) if kind == "run" => split_run_options(rest),
             Some(rest) => split_options(rest, is_external),
         };
-        let source = match (&*kind, Some(argument.trim().to_owned()).filter(|argument| !argument.is_empty())) {
+        let policy_edition = match (&*kind, argument.trim()) {
+            ("policy" | "mcts", "1") => Some(Edition::First),
+            ("policy" | "mcts", "2") => Some(Edition::OF_SECOND_POLICY),
+            _ => None,
+        };
+        let named =
+            Some(argument.trim().to_owned()).filter(|argument| !argument.is_empty() && policy_edition.is_none());
+        let source = match (&*kind, named) {
             ("random", None) => PlayerSource::Fixed(Player::Random),
             ("heuristic", None) => PlayerSource::Fixed(Player::Heuristic),
             ("material", None) => PlayerSource::Fixed(Player::Material(SearchSettings::new(4, true)?)),
@@ -140,16 +149,24 @@ impl PlayerSpec {
             ("dxp", Some(address)) => PlayerSource::Dxp(address),
             _ => PlayerSource::Unknown,
         };
-        Ok(Self { text: text.into(), source, options: options.into() })
+        Ok(Self { text: text.into(), source, options: options.into(), policy_edition })
     }
 
-    /// Gives `master` this edition, unless its name has one. Any other name stays as it is.
+    /// Gives `master` and the built-in policy this edition, unless their names have one. Any other name stays as it is.
     #[must_use]
     pub fn with_edition(&self, edition: Edition) -> Self {
         let mut spec = self.clone();
-        if spec.source == PlayerSource::Master(None) {
-            spec.text = [edition.player(), &spec.options].concat();
-            spec.source = PlayerSource::Master(Some(edition));
+        match &mut spec.source {
+            PlayerSource::Master(open @ None) => {
+                *open = Some(edition);
+                spec.text = [edition.player(), &spec.options].concat();
+            }
+            PlayerSource::Policy(None) => _ = spec.policy_edition.get_or_insert(edition),
+            PlayerSource::Mcts { value, .. } => {
+                value.iter_mut().for_each(|value| **value = value.with_edition(edition));
+                spec.policy_edition.get_or_insert(edition);
+            }
+            _ => {}
         }
         spec
     }

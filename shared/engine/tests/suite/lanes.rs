@@ -59,7 +59,7 @@ fn together(engines: &mut [Engine], options: &str, model: &Sum) -> Result<Option
 fn games_in_lanes_are_those_of_the_engines_own_network_and_share_the_calls() {
     let mut engines = [(); 16].map(|()| engine());
     for options in ["depth=1", "depth=3,captures", "depth=4"] {
-        assert_eq!(together(&mut engines, options, &sum(50)), Err(ModelFailed));
+        assert_eq!(together(&mut engines, options, &sum(10)), Err(ModelFailed));
         let model = sum(usize::MAX);
         let records = together(&mut engines, options, &model).unwrap().unwrap();
         assert_eq!(records, Vec::from_iter(pairings(1, options).iter().map(|pairing| engines[0].play(pairing))));
@@ -79,4 +79,15 @@ fn a_model_analyses_as_the_network_does_and_is_stored_by_its_name() {
     let read = WeightFile::from_bytes(&file.to_bytes()).unwrap();
     assert_eq!((read.contestant().model(), &read), (Some("sum"), &file));
     assert_eq!(Genome::from_bytes(file.genome.as_bytes().into()), Ok(file.genome));
+}
+
+#[test]
+fn one_game_alone_gives_its_model_whole_subtrees() {
+    for options in ["depth=4", "depth=6", "depth=4,captures"] {
+        let model = sum(usize::MAX);
+        let [own, native] = [0, 1].map(|kind| pairings(kind, options).swap_remove(1));
+        let records = Engine::play_together(&mut [engine()], &[own], &model, &AtomicBool::new(false));
+        assert_eq!(records, Ok(Some(vec![engine().play(&native)])));
+        assert!(model.boards.into_inner() > 100 * model.calls.into_inner(), "{options}");
+    }
 }

@@ -5,6 +5,7 @@ mod against_plain;
 mod any_rules;
 mod incremental;
 mod lanes;
+mod n_tuple;
 mod other_networks;
 mod pairings;
 mod support;

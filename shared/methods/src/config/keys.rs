@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use blondie_draughts::Variant;
+use blondie_engine::Tuples;
 use blondie_input::text::plain;
 use blondie_input::{Key, keys_of};
 use schemars::JsonSchema;
@@ -20,16 +21,26 @@ use crate::stop::Stop;
 /// The keys that every preset has.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 pub(super) struct CommonKeys {
+    /// The preset that the other keys start from.
     #[schemars(extend("format" = "preset"))]
     pub preset: String,
+    /// The name of a shipped variant, or the path of a file of rules.
     #[schemars(extend("format" = "variant"))]
     pub variant: String,
+    /// The seed of every random draw.
     pub seed: u64,
     pub stop: Stop,
 }
 
 static KEYS: LazyLock<HashMap<String, Key>> =
     LazyLock::new(|| keys_of::<CommonKeys>().into_iter().chain(registry::keys()).collect());
+
+impl super::Config {
+    /// The definition of every key, in no order.
+    pub fn definitions() -> impl Iterator<Item = (&'static str, &'static Key)> {
+        KEYS.iter().map(|(name, key)| (name.as_str(), key))
+    }
+}
 
 /// The place in [`PRESETS`] of this name, however the name was typed.
 pub(super) fn preset(name: &str) -> Result<usize, ConfigError> {
@@ -46,6 +57,10 @@ pub(super) fn check(name: &str, value: &Value) -> Result<Value, ConfigError> {
         Some("variant") => {
             let variant = value.as_str().map_or_else(text, plain).parse::<Variant>();
             Ok(variant.map_err(|error| ConfigError::Syntax(error.to_string()))?.portable().into())
+        }
+        Some("tuples") => {
+            let tuples = text().parse::<Tuples>();
+            Ok(tuples.map_err(|error| ConfigError::value(name, format!("cannot be read: {error}")))?.to_string().into())
         }
         Some("fixed-opponent") => {
             Ok(FixedOpponent::try_from(text()).map_err(|problem| ConfigError::value(name, problem))?.name().into())

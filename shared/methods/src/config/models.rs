@@ -1,29 +1,9 @@
 //! A run that starts from given networks.
 
-use blondie_engine::{Genome, Kind};
+use blondie_engine::{Genome, Inputs, Kind};
 
 use super::{Config, Setting};
 use crate::error::ConfigError;
-
-fn layers_of(genome: &Genome) -> Vec<Setting> {
-    let architecture = genome.architecture();
-    let own = match architecture.kind() {
-        Kind::Scorer { history, activation } => {
-            vec![Setting::new("network.history", history), Setting::new("network.activation", activation.name())]
-        }
-        Kind::Incremental => Vec::new(),
-        Kind::Model { size } => {
-            let name = Setting::new("network.model", serde_json::Value::from(architecture.model()));
-            return vec![Setting::variant(architecture.variant()), name, Setting::new("network.size", size)];
-        }
-        _ => vec![
-            Setting::new("network.inputs", architecture.inputs().name()),
-            Setting::new("network.subsquares", format!("{:?}", architecture.subsquares())),
-        ],
-    };
-    let hidden = Setting::new("network.hidden", format!("{:?}", architecture.hidden()));
-    [Setting::variant(architecture.variant())].into_iter().chain(own).chain([hidden]).collect()
-}
 
 impl Config {
     /// What stands between two players in `start.from`.
@@ -39,18 +19,38 @@ impl Config {
         self.run()?.start.as_deref()
     }
 
-    /// Whether the preset's keys `network.*` describe networks of this genome's family.
-    fn evolves(&self, genome: &Genome) -> bool {
-        let family = |kind: Kind| std::mem::discriminant(if kind == Kind::Linear { &Kind::Layered } else { &kind });
-        self.run().is_some_and(|run| match (run.architecture.kind(), genome.architecture().kind()) {
-            (Kind::Layered | Kind::Linear, Kind::Model { .. }) => true,
-            (own, other) => family(own) == family(other),
-        })
+    /// The keys `network.*` that describe a genome, if this preset can have such a network.
+    fn layers_of(&self, genome: &Genome) -> Option<Vec<Setting>> {
+        let architecture = genome.architecture();
+        let has = |key| self.values.contains_key(key);
+        let list = |key, sizes: &[u32]| Setting::new(key, format!("{sizes:?}"));
+        let hidden = list("network.hidden", architecture.hidden());
+        let mut settings = match architecture.kind() {
+            Kind::Layered | Kind::Linear if has("network.inputs") => {
+                let inputs = Setting::new("network.inputs", architecture.inputs().name());
+                vec![inputs, list("network.subsquares", architecture.subsquares()), hidden]
+            }
+            Kind::Linear if has("learn.rate") && architecture.inputs() == Inputs::Signed => vec![hidden],
+            Kind::Incremental if has("learn.rate") => vec![hidden],
+            Kind::NTuple => vec![Setting::new("network.tuples", architecture.listed_tuples().to_string())],
+            Kind::Scorer { history, activation } if has("network.history") => {
+                let activation = Setting::new("network.activation", activation.name());
+                vec![Setting::new("network.history", history), activation, hidden]
+            }
+            Kind::Model { size } if has("network.inputs") => {
+                let name = Setting::new("network.model", serde_json::Value::from(architecture.model()));
+                vec![name, Setting::new("network.size", size)]
+            }
+            _ => return None,
+        };
+        settings.insert(0, Setting::variant(architecture.variant()));
+        settings.extend(architecture.lacks_piece_difference().then(|| Setting::new("network.piece_difference", false)));
+        Some(settings)
     }
 
     /// The settings that fit this preset to a genome that a run starts from.
     pub fn settings_for(&self, genome: &Genome) -> Vec<Setting> {
-        let mut settings = if self.evolves(genome) { layers_of(genome) } else { Vec::new() };
+        let mut settings = self.layers_of(genome).unwrap_or_default();
         if self.values.contains_key("network.mirrored") {
             settings.push(Setting::new("network.mirrored", genome.is_mirrored()));
         }
@@ -58,18 +58,17 @@ impl Config {
     }
 
     pub(crate) fn check_models(&self, models: &[Genome]) -> Result<(), ConfigError> {
-        for model in models {
-            if !self.evolves(model) {
-                let problem = format!("names a kind of network that {} does not evolve", self.preset_name());
-                return Err(ConfigError::value("start.from", problem));
-            }
+        if let Some(model) = models.iter().find(|model| Some(model.architecture()) != self.architecture()) {
+            let other_kind = format!("names a kind of network that {} does not evolve", self.preset_name());
+            let layers = self.layers_of(model).ok_or_else(|| ConfigError::value("start.from", other_kind))?;
             // Another variant changes some defaults too, which are not at fault.
-            let fitted = self.with(&layers_of(model))?;
-            if let Some((key, ours, its)) =
-                self.differences(&fitted).into_iter().max_by_key(|(key, ..)| *key == "variant")
-            {
-                return Err(ConfigError::value(key, format!("is {ours}, and the network to start from has {its}")));
-            }
+            let fitted = self.with(&layers)?;
+            return Err(match self.differences(&fitted).into_iter().max_by_key(|(key, ..)| *key == "variant") {
+                Some((key, ours, its)) => {
+                    ConfigError::value(key, format!("is {ours}, and the network to start from has {its}"))
+                }
+                None => ConfigError::value("start.from", "names a network that does not fit the keys `network.*`"),
+            });
         }
         Ok(())
     }

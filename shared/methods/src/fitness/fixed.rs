@@ -18,15 +18,20 @@ use crate::settings::{FixedOpponent, RunSettings};
 
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 pub(crate) struct Keys {
+    /// What a candidate's fitness is under the scheme `fixed`: its mean payoff, or a Glicko rating that its child
+    /// inherits. With ratings, the games go to the candidates whose survival is most in doubt.
     #[serde(rename = "fitness.measure")]
     measure: Measure,
+    /// The player that every candidate meets under the scheme `fixed`.
     #[serde(rename = "fitness.opponent")]
     opponent: FixedOpponent,
     #[serde(flatten)]
     games: GamesKeys,
+    /// The rounds in which a generation's games are dealt out.
     #[serde(rename = "elo.rounds")]
     #[schemars(range(min = 1, max = 1000), extend("ignored_when" = ["fitness.measure != elo"]))]
     rounds: usize,
+    /// How far a child's rating is taken to differ from its parent's.
     #[serde(rename = "elo.drift")]
     #[schemars(range(min = 1, max = 1000), extend("ignored_when" = ["fitness.measure != elo"]))]
     drift: f64,

@@ -5,13 +5,14 @@
 use std::sync::Arc;
 
 use blondie_draughts::GameRecord;
+use blondie_engine::Contestant;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{Candidate, Fitness, FitnessKeys, Fitnesses, OpeningKey, Paid, PopulationSize, count};
 use crate::checkpoint::Notes;
 use crate::error::{ConfigError, InputError};
-use crate::input::{Opponents, Schedule};
+use crate::input::{Input, Opponents, Schedule};
 use crate::round::{PlannedGame, Tally};
 use crate::settings::RunSettings;
 
@@ -52,17 +53,13 @@ impl Given {
         } else if schedule.total_games(candidates) > RunSettings::MAX_GAMES {
             return Err(format!("a generation has at most {} games", RunSettings::MAX_GAMES));
         }
-        let architecture = &self.run.architecture;
         match &schedule.opponents {
             Opponents::EachOther if candidates < 2 => Err("one candidate cannot play others; name an opponent".into()),
             Opponents::EachOther => Ok(()),
-            Opponents::Fixed(opponent) if opponent.variant().is_some_and(|own| own != architecture.variant()) => {
-                Err("the opponent plays on another board".into())
+            Opponents::Fixed(opponents) if !(1..=Input::MAX_CANDIDATES).contains(&opponents.len()) => {
+                Err(format!("a generation has 1 to {} fixed opponents", Input::MAX_CANDIDATES))
             }
-            Opponents::Fixed(opponent) if opponent.model().is_some_and(|own| Some(own) != architecture.model()) => {
-                Err("the opponent has a model that is not the run's".into())
-            }
-            Opponents::Fixed(opponent) => opponent.player().check_storable().map_err(|error| error.to_string()),
+            Opponents::Fixed(opponents) => opponents.iter().try_for_each(|opponent| self.check_opponent(opponent)),
             Opponents::Listed(pairings) if pairings.is_empty() => Err("there are no pairings".into()),
             Opponents::Listed(pairings) => {
                 let is_wrong = |&[a, b]: &[u32; 2]| a == b || a.max(b) as usize >= candidates;
@@ -73,9 +70,26 @@ impl Given {
         }
     }
 
+    fn check_opponent(&self, opponent: &Contestant) -> Result<(), String> {
+        let architecture = &self.run.architecture;
+        if opponent.variant().is_some_and(|own| own != architecture.variant()) {
+            Err("the opponent plays on another board".into())
+        } else if opponent.model().is_some_and(|own| Some(own) != architecture.model()) {
+            Err("the opponent has a model that is not the run's".into())
+        } else {
+            opponent.player().check_storable().map_err(|error| error.to_string())
+        }
+    }
+
+    /// The games of one candidate or pairing.
+    fn series_length(&self) -> usize {
+        let opponents = if let Opponents::Fixed(opponents) = &self.schedule.opponents { opponents.len() } else { 1 };
+        opponents * self.schedule.games as usize
+    }
+
     /// Each game's players, and its number among those of its candidate or pairing.
     fn places(&self, generation: u32, candidates: usize) -> Vec<(Paid, usize)> {
-        let games = self.schedule.games as usize;
+        let games = self.series_length();
         let turns = |series: usize| (0..series).flat_map(move |series| (0..games).map(move |turn| (series, turn)));
         let ordered = |[a, b]: Paid, swaps: usize| if swaps.is_multiple_of(2) { [a, b] } else { [b, a] };
         match &self.schedule.opponents {
@@ -114,14 +128,14 @@ impl Fitness for Given {
     fn plan(&mut self, generation: u32, candidates: &[Candidate]) -> Vec<PlannedGame> {
         let mut random = self.run.random(generation, "games", 0);
         let mut draw = |_| (self.keys.openings.draw(&self.run, &mut random), [random.bits(), random.bits()]);
-        let starts: Vec<_> = (0..self.schedule.games.div_ceil(2)).map(&mut draw).collect();
-        let side = |place: Option<usize>| match (place, &self.schedule.opponents) {
-            (None, Opponents::Fixed(opponent)) => (None, opponent),
+        let starts: Vec<_> = (0..self.series_length().div_ceil(2)).map(&mut draw).collect();
+        let side = |place: Option<usize>, turn: usize| match (place, &self.schedule.opponents) {
+            (None, Opponents::Fixed(opponents)) => (None, &opponents[turn / self.schedule.games as usize]),
             (place, _) => candidates[place.unwrap_or_default()].side(),
         };
         let game = |(places, turn): (Paid, usize)| {
             let (opening, seeds) = &starts[turn / 2];
-            (places, self.run.game(places.map(side), opening.clone(), seeds[turn % 2]))
+            (places, self.run.game(places.map(|place| side(place, turn)), opening.clone(), seeds[turn % 2]))
         };
         let games;
         (self.paid, games) = self.places(generation, candidates.len()).into_iter().map(game).unzip();

@@ -22,9 +22,12 @@ pub(crate) const DEFAULTS: &[&str] = &["hall.share = 0.5\nhall.size = 64\nopenin
 pub(crate) struct Keys {
     #[serde(flatten)]
     games: GamesKeys,
+    /// The share of `fitness.games` that is against the hall of fame, rounded up. The other games are against other
+    /// candidates.
     #[serde(rename = "hall.share")]
     #[schemars(range(min = 0, max = 1))]
     share: f64,
+    /// When the hall of fame passes this size, every second member leaves, and champions join half as often.
     #[serde(rename = "hall.size")]
     #[schemars(range(min = 2, max = 10_000), extend("ignored_when" = ["hall.share = 0.0"]))]
     size: usize,

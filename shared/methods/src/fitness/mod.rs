@@ -125,6 +125,7 @@ pub(crate) trait Fitness: Notes + Send {
 /// The keys of a scheme in which everyone has so many games, each with a payoff.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 struct GamesKeys {
+    /// The games of each candidate in a generation.
     #[serde(rename = "fitness.games")]
     #[schemars(range(min = 1, max = 10_000))]
     each: usize,
@@ -149,6 +150,7 @@ impl GamesKeys {
 /// The key of a scheme whose games may start from random openings.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 struct OpeningKey {
+    /// The random plies before each selection game.
     #[serde(rename = "openings.plies")]
     #[schemars(range(max = Opening::MAX_PLIES))]
     plies: usize,

@@ -16,6 +16,7 @@ use crate::settings::RunSettings;
 pub(crate) struct Keys {
     #[serde(flatten)]
     games: GamesKeys,
+    /// Whether the second mover of a game gets a payoff too. In the papers only the first mover does.
     #[serde(rename = "fitness.pay_both")]
     pay_both: bool,
 }

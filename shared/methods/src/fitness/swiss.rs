@@ -17,18 +17,24 @@ use crate::settings::RunSettings;
 
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 pub(crate) struct Keys {
+    /// The rounds of a Swiss tournament beyond the base-2 logarithm of the population's size.
     #[serde(rename = "swiss.extra_rounds")]
     #[schemars(range(max = 100))]
     extra_rounds: u32,
+    /// What a decided game of a Swiss tournament is worth before its pieces and plies count. The winner gets the whole
+    /// worth, which is at least 1, and the loser pays it.
     #[serde(rename = "worth.base")]
     #[schemars(range(min = -1e6, max = 1e6))]
     base: f64,
+    /// What each man that is left adds to a game's worth.
     #[serde(rename = "worth.man")]
     #[schemars(range(min = -1e6, max = 1e6))]
     man: f64,
+    /// What each king that is left adds to a game's worth.
     #[serde(rename = "worth.king")]
     #[schemars(range(min = -1e6, max = 1e6))]
     king: f64,
+    /// What each ply adds to a game's worth.
     #[serde(rename = "worth.ply")]
     #[schemars(range(min = -1e6, max = 1e6))]
     ply: f64,

@@ -30,6 +30,7 @@ pub(crate) struct Keys {
     games: GamesKeys,
     #[serde(flatten)]
     openings: OpeningKey,
+    /// Whether both games of a pair of twins start from one opening.
     #[serde(rename = "openings.paired")]
     #[schemars(extend("ignored_when" = ["openings.plies = 0"]))]
     paired: bool,

@@ -82,7 +82,7 @@ impl MethodSettings for Settings {
         let architecture = &self.run.architecture;
         let finished = reader.u32()?;
         let latest = reader.individual(architecture)?;
-        let mut training = TrainingState::restore(architecture, &mut reader.0).or(Err(CheckpointError::Damaged))?;
+        let mut training = TrainingState::restore(&latest.genome, &mut reader.0).or(Err(CheckpointError::Damaged))?;
         let memory = Memory::restore(architecture.variant(), self.learn.deal, reader)?;
         let mut planned = VecDeque::new();
         for _ in 0..reader.u32()? {

@@ -20,20 +20,25 @@ use crate::surrogate::Screen;
 pub(crate) struct Keys {
     #[serde(flatten)]
     population: SizeKey,
+    /// The share of the genetic algorithm's population that survives.
     #[serde(rename = "population.survivors")]
     #[schemars(range(min = 0, max = 1))]
     surviving: f64,
+    /// How many of the longest-lived individuals the genetic algorithm keeps for its championship.
     #[serde(rename = "population.hall")]
     #[schemars(range(min = 2, max = 1000))]
     hall: usize,
+    /// How many others each finalist meets, with both colours. With 0, each meets all.
     #[serde(rename = "championship.opponents")]
     #[schemars(range(max = 100), extend("before" = 0))]
     opponents: usize,
     #[serde(flatten)]
     founders: FounderKeys,
+    /// The chance that a child's weight comes from its second parent.
     #[serde(rename = "crossover.chance")]
     #[schemars(range(min = 0, max = 1))]
     crossing: f64,
+    /// The chance that the genetic algorithm then moves a weight by a uniform step.
     #[serde(rename = "mutation.chance")]
     #[schemars(range(min = 0, max = 1))]
     mutating: f64,

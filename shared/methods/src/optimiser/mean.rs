@@ -14,11 +14,15 @@ use crate::settings::RunSettings;
 pub(super) struct MeanKeys {
     #[serde(flatten)]
     pub founders: FounderKeys,
+    /// The founder's weight of the piece difference, under `strategy` and `cma`.
     #[serde(rename = "weights.piece_difference")]
     #[schemars(extend("only_for_founders_when" = [""]))]
-    #[schemars(range(min = 0, max = Genome::MAX_WEIGHT), extend("ignored_when" = ["start.from != ''"]))]
+    #[schemars(range(min = 0, max = Genome::MAX_WEIGHT), extend("ignored_when" = ["start.from != ''", "network.piece_difference = false"]))]
     piece_difference: f32,
+    /// Ties the hidden nodes in pairs, so that a position is worth to one side what it costs the other. That halves the
+    /// free weights. It needs even widths and no spatial layer.
     #[serde(rename = "network.mirrored")]
+    #[schemars(extend("ignored_when" = ["network.kind = ntuple"]))]
     pub mirrored: bool,
 }
 
@@ -37,8 +41,8 @@ impl MeanKeys {
 
     fn random_network(&self, run: &RunSettings) -> Genome {
         let mut weights = self.founders.draw_weights(run, IndividualId(1));
-        weights.pop();
-        weights.push(self.piece_difference * run.architecture.variant().goal.sign() as f32);
+        let piece_difference = self.piece_difference * run.architecture.variant().goal.sign() as f32;
+        weights[run.architecture.perturbed_weights()..].fill(piece_difference);
         if self.mirrored {
             run.architecture.mirror(&mut weights);
         }

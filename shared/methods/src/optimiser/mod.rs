@@ -102,14 +102,17 @@ const WITHOUT_RANDOM_FOUNDERS: &str = "start.from != '' and optimiser.kind != ge
 /// The keys of a random founder.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 struct FounderKeys {
+    /// The founders' weights are uniform within plus and minus this number.
     #[serde(rename = "weights.initial")]
     #[schemars(extend("ignored_when" = [WITHOUT_RANDOM_FOUNDERS], "only_for_founders_when" = [""]))]
     #[schemars(range(min = 0, max = Genome::MAX_WEIGHT))]
     weights: f32,
+    /// The founders' value of a king, K.
     #[serde(rename = "king.initial")]
     #[schemars(extend("ignored_when" = [WITHOUT_RANDOM_FOUNDERS], "only_for_founders_when" = [""]))]
     #[schemars(range(min = 0, max = Genome::MAX_KING_VALUE))]
     king: f32,
+    /// The step size σ of mutation. Where step sizes adapt, this is the first one.
     #[serde(rename = "mutation.step")]
     #[schemars(extend("ignored_when" = ["mutation.chance = 0"]))]
     #[schemars(extend("only_for_founders_when" = ["optimiser.kind = cma", "mutation.tau_scale >= 0"]))]
@@ -134,6 +137,7 @@ impl FounderKeys {
 /// The key of a population that is not counted in parents or pairs.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 struct SizeKey {
+    /// The candidates of a generation, under `cma`, `genetic` and `outside`.
     #[serde(rename = "population.size")]
     #[schemars(range(min = 4, max = 10_000), extend("ignored_when" = ["fitness.opponents = given"]))]
     size: usize,

@@ -21,29 +21,38 @@ pub(super) struct Mutation {
 
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 struct Adaptation {
+    /// Weights stay within plus and minus this number. Unbounded weights and step sizes ruin long runs.
     #[serde(rename = "weights.limit")]
     #[schemars(range(min = 0, max = Genome::MAX_WEIGHT))]
     limit: f32,
+    /// The least step size of a weight.
     #[serde(rename = "mutation.step_min")]
     #[schemars(extend("ignored_when" = ["mutation.tau_scale = 0"]))]
     #[schemars(range(min = 0, max = Genome::MAX_WEIGHT))]
     step_min: f32,
+    /// The greatest step size of a weight.
     #[serde(rename = "mutation.step_max")]
     #[schemars(extend("ignored_when" = ["mutation.tau_scale = 0"]))]
     #[schemars(range(min = 0, max = Genome::MAX_WEIGHT))]
     step_max: f32,
+    /// Multiplies τ, which says how fast step sizes change. For n weights, τ is 1/√(2√n).
     #[serde(rename = "mutation.tau_scale")]
     #[schemars(range(min = 0, max = 10))]
     tau_scale: f32,
+    /// The least value of a king.
     #[serde(rename = "king.min")]
     #[schemars(range(min = 0, max = Genome::MAX_KING_VALUE))]
     king_min: f32,
+    /// The greatest value of a king.
     #[serde(rename = "king.max")]
     #[schemars(range(min = 0, max = Genome::MAX_KING_VALUE))]
     king_max: f32,
+    /// With `lognormal`, a child's K is its parent's times exp(τ·N), for a normal draw N. With `step`, it moves by
+    /// `king.step` either way, or stays.
     #[serde(rename = "king.mutation")]
     #[schemars(extend("ignored_when" = ["king.min >= king.max"]))]
     king_mutation: KingMutation,
+    /// The step by which a child's K may differ from its parent's.
     #[serde(rename = "king.step")]
     #[schemars(range(min = 0, max = Genome::MAX_KING_VALUE), extend("ignored_when" = ["king.mutation != step", "king.min >= king.max"]))]
     king_step: f32,

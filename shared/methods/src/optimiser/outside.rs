@@ -55,7 +55,7 @@ impl OptimiserKeys for Keys {
 struct Outside {
     run: Arc<RunSettings>,
     born_so_far: u64,
-    /// The latest generation's best, which the parents' curve measures.
+    /// The latest generation's champion, which the parents' curve measures.
     champion: Option<Individual>,
     given: Input,
 }
@@ -90,9 +90,14 @@ impl Optimiser for Outside {
         let (idle, mut ranked): (Vec<_>, Vec<_>) =
             fitnesses.ranking.into_iter().zip(candidates).partition(|(fitness, _)| fitness.is_nan());
         let selection = Selection::rank(&mut ranked, 0, self.run.seed, generation, |candidate| &candidate.individual);
-        self.champion.clone_from(&selection.champion);
-        let unranked = idle.into_iter().map(|(_, candidate)| candidate.individual).collect();
-        Selection { unranked, given_metrics: std::mem::take(&mut self.given.metrics), ..selection }
+        let given = self.given.champion.take().map(|genome| {
+            self.born_so_far += 1;
+            Individual { born: generation, ..Individual::founder(IndividualId(self.born_so_far), genome, 0.0) }
+        });
+        self.champion = given.clone().or(selection.champion.clone());
+        let unranked = idle.into_iter().map(|(_, candidate)| candidate.individual).chain(given).collect();
+        let given_metrics = std::mem::take(&mut self.given.metrics);
+        Selection { unranked, champion: self.champion.clone(), given_metrics, ..selection }
     }
 
     fn save(&self, bytes: &mut Vec<u8>, _: &dyn Notes) {

@@ -27,9 +27,11 @@ pub(crate) struct Keys {
     #[serde(rename = "optimiser.kind")]
     #[schemars(skip)]
     kind: Kind,
+    /// The survivors of each generation, under `plus` and `comma`.
     #[serde(rename = "population.parents")]
     #[schemars(range(min = 1, max = 100_000))]
     parents: usize,
+    /// The children of each parent. `comma` needs at least 2.
     #[serde(rename = "population.children")]
     #[schemars(range(min = 1, max = 1000), extend("least_for" = {"comma": 2}))]
     children: usize,

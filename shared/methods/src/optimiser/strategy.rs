@@ -22,24 +22,30 @@ pub(crate) const DEFAULTS: &[&str] = &[MeanKeys::DEFAULTS, presets::STRONG];
 
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 pub(crate) struct Keys {
+    /// The pairs of twins of a generation, under `strategy`.
     #[serde(rename = "population.pairs")]
     #[schemars(range(min = 1, max = 100_000))]
     pairs: usize,
     #[serde(flatten)]
     mean: MeanKeys,
+    /// The strategy's learning rate at the start. The mean moves by the rate times the gradient, less the decay.
     #[serde(rename = "update.rate")]
     #[schemars(range(min = 0, max = 100))]
     rate: f32,
+    /// The strategy's learning rate at the end of its schedule, and after it.
     #[serde(rename = "update.final_rate")]
     #[schemars(range(min = 0, max = 100))]
     final_rate: f32,
+    /// The generations over which the rate falls in a line. Raise it for a longer run.
     #[serde(rename = "update.generations")]
     #[schemars(extend("ignored_when" = ["update.rate = update.final_rate"]))]
     #[schemars(range(min = 1, max = 100_000_000))]
     generations: u32,
+    /// The share of the previous gradient that is kept.
     #[serde(rename = "update.momentum")]
     #[schemars(range(min = 0, max = 1))]
     momentum: f32,
+    /// How strongly the weights are pulled towards 0.
     #[serde(rename = "update.decay")]
     #[schemars(range(min = 0, max = 1))]
     decay: f32,
@@ -113,8 +119,8 @@ impl Strategy {
         let Keys { momentum, decay, .. } = self.keys;
         let rate = self.keys.rate(generation);
         let weights = self.weights.iter_mut().zip(&mut self.velocity).zip(gradient);
-        // The last weight, that of the piece difference, stays as it is.
-        for ((weight, velocity), gradient) in weights.rev().skip(1) {
+        // The weight of the piece difference stays as it is.
+        for ((weight, velocity), gradient) in weights.take(self.run.architecture.perturbed_weights()) {
             *velocity = momentum * *velocity + (1.0 - momentum) * gradient;
             *weight += rate * (*velocity - decay * *weight);
             *weight = weight.clamp(-Genome::MAX_WEIGHT, Genome::MAX_WEIGHT);

@@ -10,14 +10,17 @@ const SELF_PLAY: [&str; 2] = ["preset = self-play", "preset = self-play-10x10"];
 
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 pub(crate) struct GameKeys {
+    /// A game is drawn after this many moves by each side.
     #[serde(rename = "game.move_limit")]
     #[schemars(extend("only_for_curves_when" = SELF_PLAY))]
     #[schemars(range(min = 1, max = 1000))]
     move_limit: u32,
+    /// The draw rules of a variant that has none of its own, such as English checkers.
     #[serde(rename = "game.rules")]
     #[schemars(extend("ignored_when" = ["variant != english and draws.repetitions >= 0 and draws.king_moves >= 0"], "only_for_curves_when" = SELF_PLAY))]
     #[schemars(extend("before" = "classic"))]
     draw_rules: DrawRulesName,
+    /// Whether each game is stored with the search's score of each move.
     #[serde(rename = "game.scores")]
     #[schemars(extend("only_for_curves_when" = SELF_PLAY))]
     #[schemars(extend("before" = false))]

@@ -15,14 +15,17 @@ const WITHOUT_PAYOFFS: [&str; 3] = ["fitness.opponents = swiss", "fitness.oppone
 /// What a win, a draw and a loss are worth.
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]
 pub(crate) struct Payoffs {
+    /// The payoff of a win.
     #[serde(rename = "fitness.win")]
     #[schemars(extend("only_for_curves_when" = WITHOUT_PAYOFFS))]
     #[schemars(range(min = -1000, max = 1000))]
     win: f64,
+    /// The payoff of a draw.
     #[serde(rename = "fitness.draw")]
     #[schemars(extend("only_for_curves_when" = WITHOUT_PAYOFFS))]
     #[schemars(range(min = -1000, max = 1000))]
     draw: f64,
+    /// The payoff of a loss.
     #[serde(rename = "fitness.loss")]
     #[schemars(extend("only_for_curves_when" = WITHOUT_PAYOFFS))]
     #[schemars(range(min = -1000, max = 1000))]
@@ -95,26 +98,33 @@ impl FixedOpponent {
 
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 pub(super) struct CurveKeys {
+    /// The player that the parents meet for their curve, from the start position.
     #[serde(rename = "curve.opponent")]
     #[schemars(extend("ignored_when" = ["curve.games = 0"]))]
     parents_opponent: FixedOpponent,
+    /// The games of each parent for that curve. 0 turns the curve off.
     #[serde(rename = "curve.games")]
     #[schemars(range(max = 10_000))]
     parents_games: usize,
+    /// The generations from one point of the parents' curve to the next.
     #[serde(rename = "curve.every")]
     #[schemars(extend("ignored_when" = ["curve.games = 0"]))]
     #[schemars(range(min = 1, max = 1_000_000))]
     parents_every: u32,
+    /// The player that the champion meets for its curve.
     #[serde(rename = "rating.opponent")]
     #[schemars(extend("ignored_when" = ["rating.every = 0", "rating.games = 0"]))]
     champion_opponent: FixedOpponent,
+    /// The openings of the champion's curve, as in a match. `listed` is only for stored matches.
     #[serde(rename = "rating.openings")]
     #[schemars(extend("ignored_when" = ["rating.every = 0", "rating.games = 0"]))]
     champion_openings: Openings,
+    /// The games of each point of the champion's curve, which have to be an even number.
     #[serde(rename = "rating.games")]
     #[schemars(extend("ignored_when" = ["rating.every = 0"]))]
     #[schemars(range(max = 10_000))]
     champion_games: usize,
+    /// The generations from one point of the champion's curve to the next. 0 turns the curve off.
     #[serde(rename = "rating.every")]
     #[schemars(extend("ignored_when" = ["rating.games = 0 and rating.every != 0"]))]
     #[schemars(range(max = 1_000_000))]

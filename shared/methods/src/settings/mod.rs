@@ -7,5 +7,5 @@ mod run;
 
 pub(crate) use game::GameKeys;
 pub(crate) use measurement::{CurveSettings, FixedOpponent, Payoffs};
-pub(crate) use network::ModelKeys;
-pub(crate) use run::{EarlySearchKeys, RunKeys, RunSettings, Side};
+pub(crate) use network::{KindKeys, ModelKeys, PieceDifferenceKey};
+pub(crate) use run::{EarlySearchKeys, RatingDepthKey, RunKeys, RunSettings, Side};

@@ -17,6 +17,8 @@ const MAX_WEIGHTS: usize = 200_000_000;
 
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 pub(crate) struct RunKeys {
+    /// A network that every founder is a copy of, such as `champion`, `file:PATH` or `run:NAME@100`. The run keeps a
+    /// copy of it.
     #[serde(rename = "start.from")]
     #[schemars(title = "a player, on one line", length(max = 4096))]
     from: String,
@@ -26,9 +28,11 @@ pub(crate) struct RunKeys {
     network: NetworkKeys,
     #[serde(flatten)]
     search: Option<SearchKeys>,
+    /// Above 0, networks use the tournament search with this many nodes a move, in place of a fixed depth.
     #[serde(rename = "search.nodes", default)]
     #[schemars(range(max = SearchSettings::MAX_NODES), extend("before" = 0))]
     nodes: u32,
+    /// Whether the tournament search prunes more.
     #[serde(rename = "search.selective", default)]
     #[schemars(extend("before" = false))]
     selective: bool,
@@ -38,6 +42,10 @@ pub(crate) struct RunKeys {
     payoffs: Option<Payoffs>,
     #[serde(flatten)]
     curves: CurveKeys,
+    #[serde(flatten)]
+    rating: Option<RatingDepthKey>,
+    /// Which edition of `master` and of `policy` the run's other keys mean. So a stored run keeps its opponent through
+    /// an upgrade.
     #[serde(rename = "master.edition")]
     #[schemars(range(min = 1, max = Edition::LATEST as u64), extend("before" = 1, "earlier_default" = 2))]
     edition: u64,
@@ -45,9 +53,11 @@ pub(crate) struct RunKeys {
 
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 struct SearchKeys {
+    /// The plies that the networks search.
     #[serde(rename = "search.depth")]
     #[schemars(range(min = 1, max = SearchSettings::MAX_DEPTH), extend("ignored_when" = ["search.nodes != 0"]))]
     depth: u32,
+    /// Whether the search goes on past its depth while a capture is pending.
     #[serde(rename = "search.captures")]
     #[schemars(extend("ignored_when" = ["search.nodes != 0"]))]
     captures: bool,
@@ -55,13 +65,24 @@ struct SearchKeys {
 
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 pub(crate) struct EarlySearchKeys {
+    /// Selection games search no deeper than this at first. The champion still plays at `search.depth`.
     #[serde(rename = "search.early_depth")]
     #[schemars(range(min = 1, max = SearchSettings::MAX_DEPTH), extend("ignored_when" = ["search.early_generations = 0", "search.nodes != 0"]))]
     depth: u32,
+    /// The generations for which `search.early_depth` holds. Raise it for a longer run.
     #[serde(rename = "search.early_generations")]
     #[schemars(extend("ignored_when" = ["search.nodes != 0", "search.early_depth >= search.depth"]))]
     #[schemars(range(max = 100_000_000))]
     generations: u32,
+}
+
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+pub(crate) struct RatingDepthKey {
+    /// The fixed depth at which the champion plays for its curve, with captures searched on. With 0, or without this
+    /// key, it plays with the run's own search.
+    #[serde(rename = "rating.depth")]
+    #[schemars(range(max = SearchSettings::MAX_DEPTH), extend("ignored_when" = ["rating.every = 0", "rating.games = 0"]))]
+    rating_depth: u32,
 }
 
 #[derive(Debug)]
@@ -76,6 +97,8 @@ pub(crate) struct RunSettings {
     pub payoffs: Payoffs,
     pub curve: Option<CurveSettings>,
     pub rating: Option<CurveSettings>,
+    /// How the champion searches on its curve.
+    pub rating_search: SearchSettings,
     /// Up to which generation the games of selection have a shallower search, and that search.
     early: (u32, SearchSettings),
     game: GameKeys,
@@ -98,6 +121,12 @@ impl RunKeys {
             Ok(exact) => Ok(exact.within_nodes(self.nodes)),
             Err(error) => Err(ConfigError::value("search.depth", error)),
         };
+        // The tournament search plays captures out, so the fixed depth that stands in for it does too.
+        let rating_search = match self.rating.map_or(0, |key| key.rating_depth) {
+            0 => search(depth)?,
+            depth => SearchSettings::new(depth, captures || self.nodes > 0)
+                .map_err(|error| ConfigError::value("rating.depth", error))?,
+        };
         Ok(RunSettings {
             seed,
             start: Some(self.from).filter(|from| !from.is_empty()),
@@ -107,6 +136,7 @@ impl RunKeys {
             edition,
             curve,
             rating,
+            rating_search,
             early: (early.generations, search(early.depth.min(depth))?),
             game: self.game,
         })

@@ -12,15 +12,20 @@ const GRID: f64 = 4096.0;
 
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 pub(crate) struct JumpKeys {
+    /// The furthest that a mutant is from its parent, which the paper calls MAXJUMP. Only `linear-svm` has this key.
     #[serde(rename = "surrogate.max_jump")]
     #[schemars(range(min = 0.001, max = 100))]
     max_jump: f64,
+    /// A mutant's usual distance from its parent, as a share of `surrogate.max_jump`.
     #[serde(rename = "surrogate.reach")]
     #[schemars(range(min = 0, max = 10))]
     reach: f64,
+    /// Each generation, MAXJUMP is multiplied by exp(adapt · (ρ − target)), within a factor of 4 of its setting. ρ is
+    /// the rank correlation of the predictions with the fitness that followed.
     #[serde(rename = "surrogate.adapt")]
     #[schemars(range(min = 0, max = 10))]
     adapt: f64,
+    /// The rank correlation at which MAXJUMP stays as it is.
     #[serde(rename = "surrogate.target")]
     #[schemars(range(min = -1, max = 1), extend("ignored_when" = ["surrogate.adapt = 0.0"]))]
     target: f64,

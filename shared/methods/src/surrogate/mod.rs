@@ -20,24 +20,32 @@ pub(crate) use jumps::JumpKeys;
 
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 pub(crate) struct Keys {
+    /// The latest evaluations that the surrogate learns from, which the paper calls TAILLENGTH. A fit's time and memory
+    /// grow with the square of this number.
     #[serde(rename = "surrogate.tail")]
     #[schemars(range(min = 2, max = 5000))]
     tail: usize,
+    /// The mutants that the surrogate picks from in each generation.
     #[serde(rename = "surrogate.mutants")]
     #[schemars(range(min = 2, max = 1_000_000))]
     mutants: usize,
+    /// The ε of the support vector regression.
     #[serde(rename = "surrogate.epsilon")]
     #[schemars(range(min = 0, max = 10))]
     epsilon: f64,
+    /// The values of C that cross-validation chooses from.
     #[serde(rename = "surrogate.c")]
     #[schemars(title = "a list of 1 to 20 numbers above 0 and up to 1000, such as [0.1, 1]", length(min = 1, max = 20), inner(range(min = f64::MIN_POSITIVE, max = 1000)))]
     c: Vec<f64>,
+    /// The values of γ, of the RBF kernel, that cross-validation chooses from.
     #[serde(rename = "surrogate.gamma")]
     #[schemars(title = "a list of 1 to 20 numbers above 0 and up to 1000, such as [0.1, 1]", length(min = 1, max = 20), inner(range(min = f64::MIN_POSITIVE, max = 1000)))]
     gamma: Vec<f64>,
+    /// The folds of cross-validation.
     #[serde(rename = "surrogate.folds")]
     #[schemars(range(min = 2, max = 20))]
     folds: usize,
+    /// The generations from one cross-validation to the next.
     #[serde(rename = "surrogate.validate_every")]
     #[schemars(range(min = 1, max = 1_000_000))]
     validate_every: u32,

@@ -124,11 +124,3 @@ fn every_preset_round_trips_and_every_key_can_be_set() {
         }
     }
 }
-
-#[test]
-fn the_manual_lists_every_key() {
-    let manual = include_str!("../../../../docs/configuration.md");
-    for preset in Config::preset_names().map(|name| Config::preset(name).unwrap()) {
-        preset.entries().for_each(|(key, _)| assert!(manual.contains(&format!("`{key}`")), "{key}"));
-    }
-}

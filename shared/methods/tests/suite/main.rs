@@ -6,6 +6,7 @@ mod config;
 mod genetic;
 mod linear;
 mod mixing;
+mod networks;
 mod pairs;
 mod self_play;
 mod strategy;

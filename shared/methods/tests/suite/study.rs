@@ -35,13 +35,25 @@ fn a_bad_study_is_refused_by_its_cause() {
         ("level = 70", "`level` must be a number from 0 to 1"),
         ("[grid]\nserch.depth = [1]", "did you mean `search.depth`?"),
         ("[grid]\nsearch.depth = [1, 1]", "twice"),
-        ("[grid]\npreset = [\"linear\", \"strong\"]", "not measured alike"),
+        ("[grid]\npreset = [\"linear\", \"blondie-1999\"]", "not measured alike"),
         ("curve.games = 0", "has no curve"),
         ("arm = 3", "[[arm]]"),
     ] {
         let error = read(text, &[]).unwrap_err().to_string();
         assert!(error.contains(cause), "{text}: {error}");
     }
+}
+
+#[test]
+fn different_optimisers_are_measured_by_their_champions_unless_the_file_says_otherwise() {
+    let subjects = |text: &str| {
+        let study = read(&format!("preset = \"blondie-1999\"\n{text}"), &[]).unwrap();
+        Vec::from_iter(study.groups[0].arms.iter().map(|arm| arm.runs[0].main_curve().unwrap()))
+    };
+    let mixed = "[grid]\noptimiser.kind = [\"plus\", \"strategy\"]";
+    assert_eq!(subjects(mixed), [blondie_methods::Subject::Champion; 2]);
+    assert_eq!(subjects(&format!("curve.games = 2\n{mixed}")), [blondie_methods::Subject::Parents; 2]);
+    assert_eq!(subjects("[grid]\nsearch.depth = [2, 3]"), [blondie_methods::Subject::Parents; 2]);
 }
 
 #[test]

@@ -1,16 +1,20 @@
 //! A move as a policy network sees it: one hop after another, each a choice among 32 squares × 4 directions.
 
-use blondie_draughts::{Move, Position, Square};
+use blondie_draughts::{Move, Position, Square, Variant};
 
-use crate::network::Inputs;
+use crate::network::{Inputs, PolicyShape};
+
+/// A number for each hop.
+pub(super) type Logits = [f32; PolicyShape::HOPS];
 
 /// The pieces from the mover's side of an 8x8 board, as a bit for each square: own men, own kings, the opponent's men
 /// and the opponent's kings.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct PolicyBoard([u32; 4]);
+pub struct PolicyBoard(pub [u32; 4]);
 
 impl PolicyBoard {
-    fn of(position: &Position) -> Self {
+    /// A position of English checkers as its side to move sees it.
+    pub fn of(position: &Position) -> Self {
         let mut pieces = [0; 4];
         for (side, owner) in [position.turn(), !position.turn()].into_iter().enumerate() {
             for square in position.pieces(owner) {
@@ -19,6 +23,13 @@ impl PolicyBoard {
             }
         }
         Self(pieces)
+    }
+
+    /// The position with White to move, if the sets make one.
+    pub fn position(self) -> Option<Position> {
+        let mut cells = [0; PolicyShape::SQUARES];
+        self.inputs(Inputs::Pieces).for_each(|(piece, square, _)| cells[square] = [1, 2, -1, -2][piece]);
+        Position::from_cells(Variant::english(), &cells)
     }
 
     /// Each input that is not zero, as its channel, its square from 0, and its value. A signed king is 3.
@@ -54,12 +65,21 @@ impl Decision {
             let board = partial.board();
             let branches = partial.branches();
             let legal = branches.iter().fold(0, |legal, (hop, _)| legal | 1 << hop);
-            let leads_to_it = |(_, branch): &(u8, PartialMove<'_>)| branch.paths.iter().any(|(_, its)| *its == played);
-            let Some((hop, branch)) = branches.into_iter().find(leads_to_it) else { break };
+            let Some((hop, branch)) = branches.into_iter().find(|(_, branch)| branch.leads_to(played)) else { break };
             decisions.push(Self { board, legal, hop });
             partial = branch;
         }
         decisions
+    }
+
+    /// The first hop of each of the `legal` moves of a position of English checkers.
+    pub fn first_hops(position: &Position, legal: &[Move]) -> Vec<Self> {
+        let paths = position.paths();
+        let start = PartialMove::new(position, &paths);
+        let branches = start.branches();
+        let (board, hops) = (start.board(), branches.iter().fold(0, |legal, (hop, _)| legal | 1 << hop));
+        let first = |&played: &Move| branches.iter().find(|(_, branch)| branch.leads_to(played));
+        legal.iter().filter_map(first).map(|&(hop, _)| Self { board, legal: hops, hop }).collect()
     }
 }
 
@@ -78,6 +98,10 @@ impl<'a> PartialMove<'a> {
 
     pub fn board(&self) -> PolicyBoard {
         PolicyBoard::of(&self.position)
+    }
+
+    fn leads_to(&self, played: Move) -> bool {
+        self.paths.iter().any(|(_, its)| *its == played)
     }
 
     /// The move, once its last hop is made.

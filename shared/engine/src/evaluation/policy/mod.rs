@@ -1,22 +1,62 @@
 //! The player `policy`: a network that predicts moves, and the ways to pick one by it.
 
+mod afterstate_layers;
+mod afterstates;
 mod hops;
-mod network;
+mod inception;
+
+use std::collections::HashMap;
 
 use blondie_draughts::{Move, Position};
 
+use crate::kernel::Kernel;
+use crate::network::{Genome, Kind};
 use crate::random::Random;
 use crate::spec::Sampling;
-use hops::PartialMove;
+use afterstate_layers::AfterstateLayers;
+use hops::{Logits, PartialMove};
+use inception::InceptionLayers;
 
+pub use afterstates::Afterstates;
 pub use hops::{Decision, PolicyBoard};
-pub(crate) use network::Policy;
+
+/// About 5 MB. One tree search meets most of the boards of the one before.
+const REMEMBERED: usize = 8192;
+
+enum Layers {
+    Inception(InceptionLayers),
+    Afterstate(AfterstateLayers),
+}
+
+pub(crate) struct Policy {
+    layers: Layers,
+    known: HashMap<(PolicyBoard, u128), Box<Logits>>,
+}
 
 impl Policy {
+    pub fn new(kernel: Kernel, genome: &Genome) -> Self {
+        let layers = match genome.architecture().kind() {
+            Kind::Policy(shape) => Layers::Inception(InceptionLayers::new(kernel, genome, shape)),
+            _ => Layers::Afterstate(AfterstateLayers::new(kernel, genome)),
+        };
+        Self { layers, known: HashMap::new() }
+    }
+
+    fn logits(&mut self, board: PolicyBoard, legal: u128) -> Logits {
+        if self.known.len() == REMEMBERED {
+            self.known.clear();
+        }
+        **self.known.entry((board, legal)).or_insert_with(|| match &mut self.layers {
+            Layers::Inception(layers) => layers.forward(board).into(),
+            Layers::Afterstate(layers) => layers.forward(board, legal).into(),
+        })
+    }
+
     /// Each legal hop from a point in a move, with its chance: the softmax of the logits over the `temperature`.
     fn weigh<'a>(&mut self, partial: &PartialMove<'a>, temperature: f64) -> Vec<(f64, PartialMove<'a>)> {
         let branches = partial.branches();
-        let logits = if branches.len() > 1 { self.logits(partial.board()) } else { [0.0; _] };
+        let legal = branches.iter().fold(0, |legal, (hop, _)| legal | 1 << hop);
+        let logits = if branches.len() > 1 { self.logits(partial.board(), legal) } else { [0.0; _] };
         let logit = |hop: u8| f64::from(logits[usize::from(hop)]);
         let highest = branches.iter().map(|(hop, _)| logit(*hop)).fold(f64::MIN, f64::max);
         let weigh = |(hop, branch)| (libm::exp((logit(hop) - highest) / temperature), branch);
@@ -56,16 +96,7 @@ impl Policy {
             }
             let mut branches = self.weigh(&partial, if is_greedy { 1.0 } else { sampling.temperature() });
             let chances = branches.iter().map(|(chance, _)| *chance);
-            let index = if is_greedy {
-                crate::evaluation::first_best(chances)
-            } else {
-                let mut left = random.uniform();
-                let is_past = |chance: &f64| {
-                    left -= chance;
-                    left > 0.0
-                };
-                chances.take(branches.len() - 1).take_while(is_past).count()
-            };
+            let index = if is_greedy { crate::evaluation::first_best(chances) } else { random.pick(chances) };
             partial = branches.swap_remove(index).1;
         }
     }

@@ -1,6 +1,6 @@
 //! The tournament search's scores. They count in the judge's own men, so that one set of margins fits every network.
 
-use blondie_draughts::Variant;
+use blondie_draughts::{Color, Variant};
 
 use crate::evaluation::{OwnJudge, worth_of_a_man};
 use crate::network::ONE;
@@ -29,10 +29,7 @@ impl Scale {
             return Self::with_man(unit.into());
         }
         // The sums are exact, since scores are integers and `ONE` is a power of two.
-        let man = worth_of_a_man(variant, |position| {
-            judge.start(position);
-            f64::from(judge.root_score()) / f64::from(ONE)
-        });
+        let man = worth_of_a_man(variant, |position| judge.value(position, Color::White));
         Self::with_man((man * f64::from(ONE)) as i64)
     }
 

@@ -46,9 +46,12 @@ pub(crate) struct Keys {
     population: SizeKey,
     #[serde(flatten)]
     mean: MeanKeys,
+    /// With `full`, CMA-ES learns how weights go together, for at most 2,000 weights. With `diagonal` it learns only a
+    /// scale for each. `auto` is full for up to 200 weights.
     #[serde(rename = "cma.covariance")]
     #[schemars(extend("shapes_state" = true))]
     form: Form,
+    /// How much of the way to the better half of the candidates the mean goes. Less averages more noise away.
     #[serde(rename = "cma.mean_rate")]
     #[schemars(range(min = 0, max = 10))]
     mean_rate: f64,

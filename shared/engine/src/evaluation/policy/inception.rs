@@ -1,48 +1,27 @@
-//! The policy network's forward pass, on the engine's fixed arithmetic.
+//! The forward pass of a policy of inception layers, on the engine's fixed arithmetic.
 
-use std::collections::HashMap;
-
-use super::PolicyBoard;
+use super::hops::{Logits, PolicyBoard};
 use crate::kernel::{Dense, Kernel, RowBuffer};
 use crate::network::{Activation, Genome, Inputs, PolicyShape, Tap};
 
-/// About 5 MB. One tree search meets most of the boards of the one before.
-const REMEMBERED: usize = 8192;
-
 const SQUARES: usize = PolicyShape::SQUARES;
 
-pub(super) type Logits = [f32; PolicyShape::HOPS];
-
-pub(crate) struct Policy {
+pub(super) struct InceptionLayers {
     shape: PolicyShape,
     inputs: Inputs,
     taps: Vec<Tap>,
     layers: Vec<Dense>,
     buffers: [RowBuffer; 3],
-    known: HashMap<PolicyBoard, Box<Logits>>,
 }
 
-impl Policy {
+impl InceptionLayers {
     pub fn new(kernel: Kernel, genome: &Genome, shape: PolicyShape) -> Self {
         let architecture = genome.architecture();
-        let (buffers, known) = Default::default();
         let layers = architecture.matrices().iter().map(|matrix| Dense::whole(kernel, genome, matrix)).collect();
-        Self { shape, inputs: architecture.inputs(), taps: shape.taps(), layers, buffers, known }
+        Self { shape, inputs: architecture.inputs(), taps: shape.taps(), layers, buffers: Default::default() }
     }
 
-    pub(super) fn logits(&mut self, board: PolicyBoard) -> Logits {
-        if let Some(known) = self.known.get(&board) {
-            return **known;
-        }
-        if self.known.len() == REMEMBERED {
-            self.known.clear();
-        }
-        let logits = self.forward(board);
-        self.known.insert(board, Box::new(logits));
-        logits
-    }
-
-    fn forward(&mut self, board: PolicyBoard) -> Logits {
+    pub fn forward(&mut self, board: PolicyBoard) -> Logits {
         let [values, sums, joined] = &mut self.buffers;
         let shape = self.shape;
         let filters = shape.filters as usize;

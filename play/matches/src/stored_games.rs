@@ -3,9 +3,10 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use anyhow::Result;
 use blondie_input::save::Output;
 use blondie_store::{Database, GameFilter, GamePages, Run};
+
+use crate::MatchError;
 
 /// Gives how many games there were, and the path of their file. With none, an earlier file stays as it is.
 pub async fn write_stored(
@@ -13,7 +14,7 @@ pub async fn write_stored(
     database: &mut Database,
     runs: Vec<Run>,
     filter: &GameFilter,
-) -> Result<(u64, PathBuf)> {
+) -> Result<(u64, PathBuf), MatchError> {
     let mut draft = output.draft()?;
     let mut count = 0;
     for run in runs {

@@ -3,14 +3,14 @@
 //! Every buffer has a row for each feature and a column for each example. Flattening is then free, and a convolution is
 //! one product followed by additions of whole rows, with no copy of the input for each cell of the kernel.
 
-use blondie_engine::{Architecture, Inputs, Kind, Matrix, PolicyBoard, PolicyShape, Random, Tap};
+use blondie_engine::{Architecture, Inputs, Matrix, PolicyBoard, PolicyShape, Random, Tap};
 
-use crate::product::{View, multiply};
+use crate::product::{View, add, multiply};
 
 const SQUARES: usize = PolicyShape::SQUARES;
 
 /// What all the threads know of the network.
-pub(crate) struct Layout {
+pub(super) struct Layout {
     pub shape: PolicyShape,
     inputs: Inputs,
     pub matrices: Vec<Matrix>,
@@ -18,9 +18,8 @@ pub(crate) struct Layout {
 }
 
 impl Layout {
-    pub fn of(architecture: &Architecture) -> Option<Self> {
-        let Kind::Policy(shape) = architecture.kind() else { return None };
-        Some(Self { shape, inputs: architecture.inputs(), matrices: architecture.matrices(), taps: shape.taps() })
+    pub fn new(architecture: &Architecture, shape: PolicyShape) -> Self {
+        Self { shape, inputs: architecture.inputs(), matrices: architecture.matrices(), taps: shape.taps() }
     }
 
     /// For each cell of each filter and each square, the row of a matrix's output and the row of the layer's that it
@@ -40,7 +39,7 @@ impl Layout {
 
 /// What one matrix saw.
 #[derive(Default)]
-pub(crate) struct Tape {
+pub(super) struct Tape {
     pub input: Vec<f32>,
     /// The matrix's output on the way forward, and the loss's gradient for that on the way back.
     pub output: Vec<f32>,
@@ -66,7 +65,7 @@ impl Tape {
 }
 
 #[derive(Default)]
-pub(crate) struct Pass {
+pub(super) struct Pass {
     /// One for each matrix.
     pub tapes: Vec<Tape>,
     /// The latest layer's output on the way forward, and the gradient for it on the way back.
@@ -180,8 +179,4 @@ impl Pass {
             activations = &tape.input;
         }
     }
-}
-
-fn add(sums: &mut [f32], terms: &[f32]) {
-    sums.iter_mut().zip(terms).for_each(|(sum, term)| *sum += term);
 }
