@@ -118,7 +118,7 @@ fn keys_of_runs() -> String {
         values.retain(|key, _| key != "network.kind" && examples.iter().all(|(_, known)| !known.contains_key(key)));
         examples.push((mix.into(), values));
     }
-    let keys = Config::definitions().filter(|(name, _)| !name.starts_with("match."));
+    let keys = blondie_methods::definitions().filter(|(name, _)| !name.starts_with("match."));
     "# Keys of a run\n\n[Runs](../runs.md#settings) says how to set a key. A run has only the keys of its own method. A default without a preset's \
      name is that of all the other presets that have the key.\n"
         .to_owned()

@@ -69,6 +69,9 @@ impl Reading {
         if variant.is_some_and(|variant| variant != own) {
             return Err(Failure::Value(format!("the run {:?} plays {own} draughts", run.name())));
         }
+        if let Some(generation) = generation.filter(|&generation| generation > run.generations()) {
+            return Err(Failure::Value(format!("the run {:?} has not finished generation {generation}", run.name())));
+        }
         // A generation that is not finished would lack some of its games.
         let [first, last] = generation.map(|only| [only; 2]).or(wanted.generations).unwrap_or([1, u32::MAX]);
         let filter = GameFilter { generations: Some(first..=last.min(run.generations())), ..GameFilter::default() };

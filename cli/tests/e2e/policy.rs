@@ -22,6 +22,12 @@ fn a_training_that_is_stopped_resumes_to_the_same_file() {
     let validated = site.json(&format!("{TRAIN} -o other.safetensors {elsewhere}"));
     assert!(validated["training_games"].as_u64() < trained["training_games"].as_u64(), "{validated}");
     assert_eq!(site.json("policy eval other.safetensors games.pdn")["unseen"], validated["unseen"]);
+    let last = site.json("policy eval other.safetensors games.pdn --held-out");
+    let games = |facts: &serde_json::Value, key: &str| facts[key].as_u64().unwrap();
+    assert_eq!(
+        games(&last, "games") + games(&validated, "games") + games(&validated, "training_games"),
+        games(&trained, "games") + games(&trained, "training_games")
+    );
 
     let mut first = site.spawn(&format!("{TRAIN} -o stopped.safetensors"));
     first.wait_for_log("Training");

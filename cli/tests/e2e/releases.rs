@@ -91,6 +91,12 @@ const CHANGED: [(&str, &str); 5] = [
     ("study study.toml", "differences"),
 ];
 
+/// A command's JSON, with the built-in policy that the releases had. The changelog says to name that one in this way.
+fn with_first_policy(site: &Site, line: &str) -> Value {
+    let answer = site.json(&line.replace(" policy,", " policy:1,").replace(" mcts,", " mcts:1,"));
+    serde_json::from_str(&answer.to_string().replace("policy:1,", "policy,").replace("mcts:1,", "mcts,")).unwrap()
+}
+
 fn follow(site: &Site, release: &Path, steps: &[Value]) {
     assert!(steps.len() > 50);
     let pages = Pages::start(site);
@@ -98,7 +104,7 @@ fn follow(site: &Site, release: &Path, steps: &[Value]) {
         let line = step["command"].as_str().or(step["route"].as_str()).unwrap();
         if let Some(volatile) = step["volatile"].as_array() {
             let mut answer = if step["route"].is_null() {
-                site.json(line)
+                with_first_policy(site, line)
             } else {
                 let body = if step["body"].is_null() { String::new() } else { step["body"].to_string() };
                 pages.json(line, &body)

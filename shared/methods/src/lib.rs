@@ -41,7 +41,7 @@ mod study;
 mod surrogate;
 
 pub use checkpoint::CheckpointError;
-pub use config::{Config, Outline, Setting};
+pub use config::{Config, Outline, Setting, definitions};
 pub use curve::{Curve, CurvePoint, Subject};
 pub use error::{ConfigError, InputError};
 pub use evolution::Evolution;

@@ -117,6 +117,14 @@ impl Archive {
         if archive.games == [0, 0] { Err(ArchiveError::Empty(path.into())) } else { Ok(archive) }
     }
 
+    /// Has the held-out games take the place of those of a validation.
+    pub fn unseal(&mut self) {
+        if self.split.validation {
+            std::mem::swap(&mut self.held_out, &mut self.sealed);
+            self.games[1] = self.total() - self.games[0] - self.games[1];
+        }
+    }
+
     /// How many games there are in all.
     pub fn total(&self) -> u32 {
         self.seen.len() as u32

@@ -37,24 +37,25 @@ pub struct Settings {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub(crate) struct Network {
-    /// The widths of an afterstate network's layers. An empty list gives an inception network.
+    /// The widths of an afterstate network's layers: a multiple of 32 up to 4,096, and then 1 to 4 multiples of 8 up to 256. An
+    /// empty list gives an inception network.
     #[serde(default)]
-    #[schemars(length(max = 5), inner(range(max = 4096)))]
+    #[schemars(title = "a list of widths, such as [768, 32, 32]", length(max = 5), inner(range(max = 4096)))]
     hidden: Vec<u32>,
     /// An inception network's input: one channel with ±1 for a man and ±3 for a king, or a channel for each kind of piece.
     #[schemars(extend("enum" = ["signed", "pieces"]))]
     inputs: String,
-    /// An inception network's inception layers, from 1 to 16.
-    #[schemars(range(max = 1000))]
+    /// An inception network's inception layers.
+    #[schemars(range(min = 1, max = 16))]
     inceptions: u32,
-    /// Each inception layer has convolutions from 1×1 up to this size, which is at most 4.
-    #[schemars(range(max = 1000))]
+    /// Each inception layer has convolutions from 1×1 up to this size.
+    #[schemars(range(min = 1, max = 4))]
     kernels: u32,
-    /// The filters of each size of convolution, from 1 to 64.
-    #[schemars(range(max = 1000))]
+    /// The filters of each size of convolution.
+    #[schemars(range(min = 1, max = 64))]
     filters: u32,
-    /// An inception network's highway layers, from 0 to 8.
-    #[schemars(range(max = 1000))]
+    /// An inception network's highway layers.
+    #[schemars(range(max = 8))]
     highways: u32,
 }
 
@@ -159,7 +160,7 @@ pub enum SettingsError {
     Key(String),
     #[error("`{0}` must be {1}")]
     Value(String, String),
-    #[error("`network.*` is out of range: {0}")]
+    #[error("`network.*` is out of range")]
     Network(#[from] ArchitectureError),
     #[error("`{0}` is for an inception network, and `network.hidden` makes this an afterstate network")]
     Kind(String),

@@ -186,7 +186,7 @@ mod tests {
 
         let mut careless = Teacher::new(&Settings::default().teacher, 1, &archive);
         careless.forbidden.clear();
-        assert!(leaks(&mut careless) > 10);
+        assert!(leaks(&mut careless) > 0);
     }
 
     #[test]

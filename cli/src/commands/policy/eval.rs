@@ -30,7 +30,7 @@ pub struct Arguments {
     #[arg(long)]
     all: bool,
 
-    /// Take only the games that a training would hold out
+    /// Take only the games that a training would hold out, and not those of its validation
     #[arg(long, conflicts_with = "all")]
     held_out: bool,
 
@@ -41,16 +41,21 @@ pub struct Arguments {
 
 pub fn execute(arguments: &Arguments) -> Result<()> {
     let model = blondie_runs::weights::policy(&arguments.model)?;
-    let mut archive =
-        Archive::read(&mut text::open(&arguments.file)?, &arguments.file, Split::of(&model), &output::note)?;
+    let split = Split::of(&model);
+    let mut archive = Archive::read(&mut text::open(&arguments.file)?, &arguments.file, split, &output::note)?;
+    if arguments.held_out {
+        archive.unseal();
+    }
     let held_out = archive.games[1];
     let others = archive.total() - held_out;
     let is_its_own = archive.has_trained(&model);
     let (games, training) = if arguments.held_out || is_its_own && !arguments.all && held_out > 0 {
         ensure!(held_out > 0, "none of the games is one that is held out");
-        output::note(format_args!(
-            "Taking the {held_out} games that are held out. --all takes the other {others} too."
-        ));
+        let which = match split.validation && !arguments.held_out {
+            true => "kept for validation. --held-out takes those that are held out, and",
+            false => "held out.",
+        };
+        output::note(format_args!("Taking the {held_out} games that are {which} --all takes the other {others} too."));
         (held_out, Some(&archive.training[..]).filter(|_| is_its_own))
     } else {
         archive.held_out.append(&mut archive.training);

@@ -71,8 +71,9 @@ pub fn execute(arguments: &Arguments, stop: &AtomicBool) -> Result<()> {
     ensure!(games > 0, "every game of {} is one that is held out; give more", arguments.file.display());
     let mut training = Training::new(&settings, &archive)?;
     let mut status = Status::new();
+    let purpose = if settings.data.validation { "kept for validation" } else { "held out" };
     status.say(&format!(
-        "Training {} weights on {games} games; {held_out} are held out, and {} duplicates dropped",
+        "Training {} weights on {games} games; {held_out} are {purpose}, and {} duplicates dropped",
         settings.architecture()?.weight_count(),
         archive.duplicates
     ));
@@ -92,7 +93,12 @@ pub fn execute(arguments: &Arguments, stop: &AtomicBool) -> Result<()> {
     status.clear();
     save(&training)?;
     if stop.load(Ordering::Relaxed) {
-        status.say(&format!("Stopped after step {}. The same command resumes the training.", training.steps()));
+        status.say(&format!(
+            "Stopped after step {}, and {} has the network so far. The same command resumes the training{}.",
+            training.steps(),
+            shared.output.display(),
+            if arguments.restart { ", without --restart" } else { "" }
+        ));
         return Ok(());
     }
 
@@ -110,7 +116,6 @@ pub fn execute(arguments: &Arguments, stop: &AtomicBool) -> Result<()> {
     }
     line(format_args!("  steps  {steps} in {}, {:.1} a second", output::duration(seconds), steps as f64 / seconds))?;
     line(format_args!("  model  {}\n  plot   {}\n", shared.output.display(), plot.display()))?;
-    let purpose = if settings.data.validation { "kept for validation" } else { "held out" };
     line(format_args!("On the {held_out} games that were {purpose}:\n"))?;
     evaluation.as_ref().map_or(Ok(()), eval::print)
 }

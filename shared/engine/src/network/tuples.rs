@@ -164,7 +164,7 @@ mod tests {
     #[test]
     fn snakes_never_change() {
         let snakes = |text| network(text, Variant::english()).unwrap().listed_tuples().to_string();
-        assert_eq!(snakes("snakes:2x4"), "SNAKES");
+        assert_eq!(snakes("snakes:2x4"), "[[18, 22, 17, 21], [16, 19, 15, 23]]");
         assert_ne!(snakes("snakes:2x4:2"), snakes("snakes:2x4"));
     }
 

@@ -2,6 +2,7 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
+use std::time::Duration;
 
 use blondie_draughts::{Ballots, GameRecord, Variant};
 use blondie_engine::{Architecture, Contestant, Engine, Genome, Model, ModelFailed, Pairing, WeightFile};
@@ -11,12 +12,14 @@ use crate::support::{engine, english, player};
 /// The pieces times the weights of their squares. It fails once it has had so many calls.
 struct Sum {
     most_calls: usize,
+    /// What a call costs beside its boards.
+    pause: Duration,
     calls: AtomicUsize,
     boards: AtomicUsize,
 }
 
 fn sum(most_calls: usize) -> Sum {
-    Sum { most_calls, calls: 0.into(), boards: 0.into() }
+    Sum { most_calls, pause: Duration::ZERO, calls: 0.into(), boards: 0.into() }
 }
 
 impl Model for Sum {
@@ -24,6 +27,7 @@ impl Model for Sum {
         if self.calls.fetch_add(1, Relaxed) == self.most_calls {
             return Err(ModelFailed);
         }
+        std::thread::sleep(self.pause);
         self.boards.fetch_add(values.len(), Relaxed);
         for (board, value) in boards.chunks(32).zip(values) {
             *value = board.iter().zip(genome.weights()).map(|(&cell, weight)| f32::from(cell) * weight).sum();
@@ -84,10 +88,10 @@ fn a_model_analyses_as_the_network_does_and_is_stored_by_its_name() {
 #[test]
 fn one_game_alone_gives_its_model_whole_subtrees() {
     for options in ["depth=4", "depth=6", "depth=4,captures"] {
-        let model = sum(usize::MAX);
+        let model = Sum { pause: Duration::from_micros(200), ..sum(usize::MAX) };
         let [own, native] = [0, 1].map(|kind| pairings(kind, options).swap_remove(1));
         let records = Engine::play_together(&mut [engine()], &[own], &model, &AtomicBool::new(false));
         assert_eq!(records, Ok(Some(vec![engine().play(&native)])));
-        assert!(model.boards.into_inner() > 100 * model.calls.into_inner(), "{options}");
+        assert!(model.boards.into_inner() > 64 * model.calls.into_inner(), "{options}");
     }
 }

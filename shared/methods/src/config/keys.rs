@@ -35,11 +35,9 @@ pub(super) struct CommonKeys {
 static KEYS: LazyLock<HashMap<String, Key>> =
     LazyLock::new(|| keys_of::<CommonKeys>().into_iter().chain(registry::keys()).collect());
 
-impl super::Config {
-    /// The definition of every key, in no order.
-    pub fn definitions() -> impl Iterator<Item = (&'static str, &'static Key)> {
-        KEYS.iter().map(|(name, key)| (name.as_str(), key))
-    }
+/// The definition of every key of a run, in no order.
+pub fn definitions() -> impl Iterator<Item = (&'static str, &'static Key)> {
+    KEYS.iter().map(|(name, key)| (name.as_str(), key))
 }
 
 /// The place in [`PRESETS`] of this name, however the name was typed.

@@ -29,6 +29,7 @@ use crate::settings::RunSettings;
 use crate::stop::Stop;
 use keys::CommonKeys;
 
+pub use keys::definitions;
 pub use outline::Outline;
 pub use setting::Setting;
 pub(crate) use setting::flatten_json;

@@ -37,7 +37,8 @@ pub(crate) struct KindKeys {
     kind: KindName,
     /// The tuples of an n-tuple network. `straight:N` is every straight line of N squares. `snakes:CxL` is C random
     /// walks of L squares, and `snakes:CxL:SEED` picks other walks. A list such as `[[1, 5], [14, 18, 23]]` names the
-    /// squares. There are at most 256 tuples of up to 8 squares.
+    /// squares. There are at most 256 tuples of up to 8 squares, and 2 million weights.
+    /// Setting this key alone also picks an n-tuple network.
     #[serde(rename = "network.tuples")]
     #[schemars(extend("format" = "tuples", "ignored_when" = [WITH_MODEL, "network.kind != ntuple"]))]
     tuples: String,

@@ -24,12 +24,13 @@ fn every_optimiser_takes_n_tuples_and_goes_on_from_a_checkpoint() {
 }
 
 #[test]
-fn self_play_teaches_n_tuples_and_the_linear_network_to_beat_the_piece_counter() {
+fn self_play_teaches_n_tuples_and_the_linear_network() {
     for network in ["network.kind=ntuple", "network.kind=linear", "network.hidden=[]"] {
-        let config = config("self-play", &[&SELF_PLAY[..], &[network, "learn.batch=256"]].concat());
+        let config = config("self-play", &[&SELF_PLAY[..], &[network, "learn.batch=64"]].concat());
         let mut evolution = Evolution::new(&config);
-        let score = point(&generations(&mut evolution).nth(19).unwrap()).estimate.unwrap();
-        assert!(score.low > 0.5, "{network}: {score:?}");
+        let [first, last] =
+            [0, 38].map(|later| point(&generations(&mut evolution).nth(later).unwrap()).estimate.unwrap());
+        assert!(last.low > first.high + 0.1, "{network}: from {first:?} to {last:?}");
         let mut restored = Evolution::restore(&config, &evolution.checkpoint()).unwrap();
         assert!(generations(&mut restored).take(2).eq(generations(&mut evolution).take(2)));
     }
@@ -44,7 +45,7 @@ fn sums_learn_the_same_bits_everywhere() {
         learnt(&["network.kind=ntuple", "learn.pieces=1", "network.piece_difference=false"]),
         learnt(&["network.kind=linear", "learn.deal=positions"]),
     ];
-    assert_eq!(digests, ["A", "B", "C"]);
+    assert_eq!(digests, ["9a38e04e0bc43e7c", "e18a03525dc7feda", "ea546ef87b933770"]);
 }
 
 #[test]

@@ -59,10 +59,14 @@ fn different_optimisers_are_measured_by_their_champions_unless_the_file_says_oth
 #[test]
 fn every_shipped_study_can_be_read() {
     let folder = std::path::Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/../../studies"));
-    let files = folder.read_dir().unwrap().map(|entry| entry.unwrap().path()).filter(|path| path.is_file());
+    let files = folder
+        .read_dir()
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
+        .filter(|path| path.extension() == Some("toml".as_ref()));
     let open = |file| {
         let settings = Setting::from_toml(&std::fs::read_to_string(file).unwrap()).unwrap();
         Study::new(settings.into_iter().map(|own| own.with_rules_of_files(folder).unwrap()).collect(), &[]).unwrap()
     };
-    assert_eq!(files.map(open).filter(|study| !study.groups.is_empty()).count(), 13);
+    assert_eq!(files.map(open).filter(|study| !study.groups.is_empty()).count(), 14);
 }
