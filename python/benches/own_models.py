@@ -55,7 +55,8 @@ def pairs(weights: NDArray[np.float32], boards: NDArray[np.int8]) -> NDArray[np.
     """A 2-tuple network, with a table for every two neighbouring squares."""
     call_sizes.append(len(boards))
     values: NDArray[np.float32] = weights[TABLES + (5 * boards[:, UPPER] + boards[:, LOWER])].sum(axis=1)
-    return values + boards.sum(axis=1, dtype=np.float32)
+    values += boards.sum(axis=1, dtype=np.float32)
+    return values
 
 
 def evaluate(run: blondie.Run, against: str | None) -> int:

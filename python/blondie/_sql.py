@@ -32,7 +32,7 @@ def _pieces(query: str, parameters: Parameters) -> list[tuple[str, str | None]]:
     """The query as pieces of SQL, each with the text that follows it as a value, if any."""
     if isinstance(parameters, (str, bytes)):
         raise TypeError("parameters is a list or a dictionary, such as ['mine']")
-    values = dict(parameters if isinstance(parameters, Mapping) else enumerate(parameters, 1))
+    values: dict[object, object] = dict(parameters.items() if isinstance(parameters, Mapping) else enumerate(parameters, 1))
     pieces: list[tuple[str, str | None]] = []
     end, questions, used = 0, 0, set()
     for found in _MARKS.finditer(query):

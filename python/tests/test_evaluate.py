@@ -110,7 +110,7 @@ def test_a_wrong_call_names_its_cause_and_stores_nothing(site):
         ]:
             with pytest.raises(ValueError, match=cause):
                 run.evaluate(candidates, **options)
-        with pytest.raises(TypeError, match="only in match and measure"):
+        with pytest.raises(TypeError, match="cannot play on workers"):
             run.evaluate(good, against=min)
         run.evaluate(good)
         assert run.generation == 1

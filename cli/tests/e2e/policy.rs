@@ -53,7 +53,9 @@ fn the_built_in_policy_has_the_manuals_accuracy() {
     let printed = finish(site.command("policy eval --json policy").arg(data.join("games/english/OCA_2.0.pdn")), b"");
     let found = printed.json();
     assert!(
-        found["games"] == 2277 && found["top1"].as_f64() >= Some(0.68) && found["top5"].as_f64() >= Some(0.97),
+        found["games"] == 2277
+            && found["top1"].as_f64() >= Some(0.7135)
+            && found["unseen"]["top1"].as_f64() >= Some(0.68),
         "{found}"
     );
     site.run("export policy -o policy.safetensors").succeeds();
