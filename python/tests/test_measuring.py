@@ -120,7 +120,7 @@ def test_a_match_on_the_cluster_has_the_games_of_one_here(site):
     port = site.free_port()
     site.spawn("coordinator", "--listen", f"127.0.0.1:{port}")
     site.spawn("worker", "--coordinator", f"127.0.0.1:{port}")
-    site.until(lambda: Path("blondie.db").exists())
+    site.until(lambda: site.spawn("run", "list").wait() == 0)
     network = blondie.Network(site.candidates(1, 33)[0], "linear")
     stored = blondie.match(network, "heuristic", 10, cluster=True, name="trial", pdn="games.pdn")
     assert (stored["run"], stored["pairs"]) == ("trial", blondie.match(network, "heuristic", 10)["pairs"])

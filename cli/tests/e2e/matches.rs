@@ -145,7 +145,7 @@ fn a_stored_match_keeps_the_master_that_it_began_with() {
     for (run, label, player) in [
         ("plain", "master,nodes=50", "master:1,nodes=50"),
         ("level", "level:5", "master:1,nodes=1000"),
-        ("tree", "mcts,simulations=50,value=master", "mcts,simulations=50,value=master:1"),
+        ("tree", "mcts,simulations=50,value=master", "mcts:1,simulations=50,value=master:1"),
     ] {
         RUNTIME.block_on(store_with_another_meaning(&site, run, label, player));
         assert_eq!(site.json(&on_cluster(label, run))["games"], 2);

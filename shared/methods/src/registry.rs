@@ -100,7 +100,7 @@ static PAIR: MethodEntry = MethodEntry {
     },
 };
 
-const OPTIMISER: &str = "optimiser.kind";
+pub(crate) const OPTIMISER: &str = "optimiser.kind";
 const FITNESS: &str = "fitness.opponents";
 /// The keys that each choose a [`Part`].
 pub(crate) const CHOICES: [&str; 2] = [OPTIMISER, FITNESS];

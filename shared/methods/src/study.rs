@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 use crate::config::{Config, Setting, flatten_json};
 use crate::curve::Subject;
 use crate::error::ConfigError;
+use crate::registry::{self, OPTIMISER};
 
 const MAX_RUNS: usize = 10_000;
 
@@ -182,10 +183,16 @@ fn is_own(setting: &Setting) -> bool {
 /// optimisers are not alike: `strategy` has only its mean. So such arms are measured by their champions, unless they set `curve.*`.
 fn measuring(arms: &[Vec<Setting>]) -> Result<Vec<Setting>, ConfigError> {
     let configs = arms.iter().map(|settings| Config::from_settings(settings)).collect::<Result<Vec<_>, _>>()?;
-    let is_mixed = configs.iter().any(|config| config.value("optimiser.kind") != configs[0].value("optimiser.kind"));
+    let optimiser = |config: &Config| {
+        let kind = config.value(OPTIMISER)?.as_str()?;
+        registry::parts(OPTIMISER).iter().position(|part| part.names.contains(&kind))
+    };
+    let is_mixed = configs.iter().any(|config| optimiser(config) != optimiser(&configs[0]));
     let has_parents = configs.iter().any(|config| config.main_curve() == Some(Subject::Parents));
     let is_set = arms.iter().flatten().any(|setting| setting.key.starts_with("curve."));
-    let by_champions = [Setting::new("curve.games", 0), Setting::new("rating.every", 10)];
+    // That curve has as many games as the papers' curve of the parents, and a point in every generation.
+    let by_champions =
+        [Setting::new("curve.games", 0), Setting::new("rating.every", 1), Setting::new("rating.games", 30)];
     Ok(if is_mixed && has_parents && !is_set { by_champions.into() } else { Vec::new() })
 }
 

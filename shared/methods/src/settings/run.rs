@@ -44,8 +44,7 @@ pub(crate) struct RunKeys {
     curves: CurveKeys,
     #[serde(flatten)]
     rating: Option<RatingDepthKey>,
-    /// Which edition of `master` and of `policy` the run's other keys mean. So a stored run keeps its opponent through
-    /// an upgrade.
+    /// Which edition of `master` or `policy` the run plays. So a stored run keeps its opponents through an upgrade.
     #[serde(rename = "master.edition")]
     #[schemars(range(min = 1, max = Edition::LATEST as u64), extend("before" = 1, "earlier_default" = 2))]
     edition: u64,

@@ -53,7 +53,7 @@ fn different_optimisers_are_measured_by_their_champions_unless_the_file_says_oth
     let mixed = "[grid]\noptimiser.kind = [\"plus\", \"strategy\"]";
     assert_eq!(subjects(mixed), [blondie_methods::Subject::Champion; 2]);
     assert_eq!(subjects(&format!("curve.games = 2\n{mixed}")), [blondie_methods::Subject::Parents; 2]);
-    assert_eq!(subjects("[grid]\nsearch.depth = [2, 3]"), [blondie_methods::Subject::Parents; 2]);
+    assert_eq!(subjects(&mixed.replace("strategy", "comma")), [blondie_methods::Subject::Parents; 2]);
 }
 
 #[test]
