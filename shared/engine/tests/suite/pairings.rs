@@ -73,7 +73,7 @@ fn scores_are_those_of_the_search_and_change_no_move() {
 fn a_start_rules_and_scores_each_need_an_ability() {
     let old = pairing("mcts", "material").with_opening(Opening::new(Variant::english(), &[1]).unwrap());
     let plain = Abilities::for_games([&old]);
-    assert_eq!(plain.to_string(), "board:english, player:material, player:mcts, network:afterstate, network:layered");
+    assert_eq!(plain.to_string(), "board:english, player:material, player:mcts, network:layered, network:afterstate");
     let mut scored = old.clone();
     scored.scored = true;
     for new in [scored, old.clone().with_draw_rules(DrawRules::tournament(100)), old.with_opening(from("B:WK28:BK5"))] {
